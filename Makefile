@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark setup
+
+demo: setup
+	$(BIN)/vledger demo
+
+test: setup
+	$(BIN)/pytest -n auto
+	$(BIN)/pytest tests/domain/test_scoring.py -q --cov=verdict_ledger.domain.scoring --cov-fail-under=100
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: setup
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+setup: .venv/installed
+	@sh scripts/ensure-postgres.sh
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

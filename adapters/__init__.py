@@ -1,0 +1,1 @@
+"""The edges: PostgreSQL, files, model judges and the web."""

@@ -1,0 +1,1 @@
+"""File readers. They return commands and problems, and never write to the ledger."""

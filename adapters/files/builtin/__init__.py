@@ -1,0 +1,1 @@
+"""The built-in rubrics, as ordinary rubric files."""

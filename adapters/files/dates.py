@@ -1,0 +1,78 @@
+"""Times as people write them. One with no zone is UTC."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from dateutil import parser, tz
+
+from verdict_ledger.adapters.files.reading import DateOrder
+from verdict_ledger.domain.errors import InvalidInput, quoted
+
+_TWO_NUMBERS_FIRST = re.compile(r"(?:^|\s)(\d{1,2})([/.-])\s?(\d{1,2})\2\s?\d{2,4}\b")
+_EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
+_NO_DATE = [datetime(year, month, month, tzinfo=UTC) for year, month in ((2001, 1), (2002, 2))]
+
+
+def date_order(texts: Iterable[str]) -> DateOrder | None:
+    """What a whole column proves: one 13/04 settles every 03/04 beside it."""
+    proofs: set[DateOrder] = set()
+    for text in texts:
+        if found := _TWO_NUMBERS_FIRST.search(text):
+            if int(found[1]) > 12:
+                proofs.add("day-first")
+            elif int(found[3]) > 12:
+                proofs.add("month-first")
+    return proofs.pop() if len(proofs) == 1 else None
+
+
+def read_time(text: str, field: str, order: DateOrder | None = None) -> datetime:
+    try:
+        moment = _parse(text, field, order)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise InvalidInput(
+            f"{field} {quoted(text)} is not a whole{f' {order}' if order else ''} date. Write it "
+            "as 2026-03-01 or 2026-03-01T14:30, with any zone as an offset such as +01:00.",
+            field,
+        ) from None
+
+
+def _parse(text: str, field: str, order: DateOrder | None) -> datetime:
+    if _EPOCH.fullmatch(text):
+        return datetime.fromtimestamp(
+            float(text) / (1000 if text.isdigit() and text[10:] else 1), UTC
+        )
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    if len(text) > 100:
+        raise ValueError(text)
+    numbers = _TWO_NUMBERS_FIRST.search(text)
+    if numbers:
+        first, second = int(numbers[1]), int(numbers[3])
+        if order is None and first != second and max(first, second) <= 12:
+            raise InvalidInput(
+                f"{field} {quoted(text)} could be day first or month first. "
+                "Say which with --dates day-first or --dates month-first.",
+                field,
+            )
+        if order and (second if order == "day-first" else first) > 12:
+            raise ValueError(text)
+    # dateutil reads GMT+2 as POSIX does, two hours behind, which nobody who types it means.
+    text = re.sub(r"\b(?:GMT|UTC)\s?(?=[+-]\d)", "", text)
+    day_first = bool(numbers) and order == "day-first"
+    # It also fills in whatever is missing, so a partial date differs between two defaults.
+    one, other = (
+        parser.parse(text, default=d, dayfirst=day_first, tzinfos=_zone) for d in _NO_DATE
+    )
+    if one != other:
+        raise ValueError(text)
+    return one
+
+
+def _zone(name: str | None, offset: int | None) -> tz.tzoffset:
+    if name and offset is None:
+        # Abbreviations such as IST name several zones.
+        raise ValueError(name)
+    return tz.tzoffset(None, offset or 0)

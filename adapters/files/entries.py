@@ -1,0 +1,36 @@
+"""Reading the fields of a JSON object that a person may have edited."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from verdict_ledger.adapters.files.reading import plain
+from verdict_ledger.domain.errors import InvalidInput, quoted
+
+T = TypeVar("T")
+_WORDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+
+
+def fields_of(value: object, what: str, known: Iterable[str]) -> dict[str, Any]:
+    """The object, with each known key under its proper spelling and the others as they are."""
+    entry = expect(value, dict, what)
+    spellings = {plain(name): name for name in known if name not in entry}
+    return {spellings.pop(plain(key), key): inner for key, inner in entry.items()}
+
+
+def expect(value: object, kind: type[T], what: str) -> T:
+    if not isinstance(value, kind):
+        found = "missing" if value is None else quoted(value)
+        raise InvalidInput(f"{what} must be {_WORDS[kind]}, but is {found}.", what)
+    return value
+
+
+def optional_text(value: object, what: str) -> str | None:
+    return None if value is None else expect(value, str, what).strip() or None
+
+
+def id_text(value: object, what: str) -> str:
+    return str(value) if type(value) is int else expect(value, str, what)
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())

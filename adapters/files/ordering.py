@@ -1,0 +1,78 @@
+"""The order in which a file's entries are recorded, and the count among identical ones."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from datetime import UTC, datetime
+from hashlib import sha256
+
+import orjson
+
+from verdict_ledger.domain.commands import Command, Rate, Submit
+from verdict_ledger.domain.item_events import Content
+
+UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+def by_item(commands: Iterable[Command]) -> dict[str, list[Command]]:
+    groups: dict[str, list[Command]] = {}
+    for command in commands:
+        groups.setdefault(command.item, []).append(command)
+    return groups
+
+
+def arrange(
+    commands: list[Command],
+    *,
+    in_order: bool,
+    time_of: Callable[[Command], datetime | None] = lambda command: command.occurred_at,
+) -> list[Command]:
+    """By time where there is one. Otherwise by a hash of the item's id, unless the rows are known
+    to be in order: a file sorted by label or topic would raise false drift alerts."""
+    if not in_order:
+        groups = by_item(commands)
+        order = sorted(groups, key=lambda item: sha256(item.encode()).digest())
+        commands = [command for item in order for command in groups.pop(item)]
+    if any(map(time_of, commands)):
+        commands.sort(key=lambda command: time_of(command) or UNDATED)
+    commands = list(_with_content_first(commands))
+    for group in by_item(commands).values():
+        _number_repeats(group)
+    return commands
+
+
+def _with_content_first(commands: list[Command]) -> Iterable[Command]:
+    """Submit the content that a rating names, wherever it differs from the item's last."""
+    last: dict[str, Content] = {}
+    for command in commands:
+        if isinstance(command, Submit):
+            if last.get(command.item) == command.content:
+                continue
+            last[command.item] = command.content
+        elif isinstance(command, Rate) and isinstance(content := command.revision, Content):
+            before = last.get(command.item)
+            if before is None or before.substance != content.substance:
+                last[command.item] = content
+                yield Submit(
+                    rubric=command.rubric, item=command.item, content=content, origin=command.origin
+                )
+        yield command
+
+
+def _number_repeats(commands: list[Command]) -> None:
+    # Most items have one entry per rater, and then nothing can repeat.
+    if len({getattr(command, "rater", None) for command in commands}) == len(commands):
+        return
+    seen: Counter[Hashable] = Counter()
+    for command in commands:
+        identity = _identity(command)
+        seen[identity] += 1
+        if command.origin and seen[identity] > 1:
+            command.origin = command.origin._replace(occurrence=seen[identity])
+
+
+def _identity(command: Command) -> Hashable:
+    if isinstance(command, Submit):
+        return orjson.dumps(command.content.model_dump(), option=orjson.OPT_SORT_KEYS)
+    said = ("rater", "model", "run", "verdict", "stated_verdict", "occurred_at")
+    scores = frozenset(getattr(command, "scores", {}).items())
+    return (type(command).__name__, scores, *(getattr(command, name, None) for name in said))

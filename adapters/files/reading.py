@@ -1,0 +1,132 @@
+"""What a reader is given, and what it gives back."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from verdict_ledger.domain.catalogue import Describe
+from verdict_ledger.domain.commands import Command, Origin
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, quoted
+from verdict_ledger.domain.rubric import Kind, label_text
+from verdict_ledger.domain.scoring import Scorer
+from verdict_ledger.domain.text import clean_handle
+
+Counted = Literal["ratings", "items"]
+DateOrder = Literal["day-first", "month-first"]
+_KINDS: dict[str, Kind] = {"human": "human", "judge": "judge", "model": "judge", "llm": "judge"}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    format: str | None = None
+    rubric: str | None = None
+    rater: str | None = None
+    kind: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    missing: Collection[str] = ()
+    run: str | None = None
+    in_order: bool = False
+    encoding: str | None = None
+    separator: str | None = None
+    dates: DateOrder | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Why one row, or one entry of a document, cannot be recorded."""
+
+    file: str
+    # A row number as a spreadsheet shows it, or a path within a JSON document.
+    place: int | str
+    column: str | None
+    message: str
+
+    def __str__(self) -> str:
+        column = f", column {self.column}" if self.column else ""
+        return f"{Origin(self.file, self.place)}{column}: {self.message}"
+
+
+@dataclass(slots=True)
+class Reading:
+    file: str
+    # In the order in which to record them.
+    commands: list[Command] = field(default_factory=list)
+    descriptions: list[Describe] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    invalid: dict[Counted, int] = field(default_factory=lambda: {"ratings": 0, "items": 0})
+    # Rows that hold no rating.
+    blank: int = 0
+    ignored_columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def refuse(
+        self, what: Counted, place: int | str, error: LedgerError, column: str | None = None
+    ) -> None:
+        self.invalid[what] += 1
+        self.problems.append(Problem(self.file, place, column, str(error)))
+
+
+class Context:
+    """The options, and what the ledger already knows."""
+
+    def __init__(
+        self,
+        options: Options,
+        versions: Callable[[str], list[Scorer]],
+        known_raters: Callable[[str], Mapping[str, Kind]],
+    ) -> None:
+        self.options = options
+        self.versions = versions
+        self.known_raters = known_raters
+        self.notes: list[str] = []
+        self._aliases = {folded(old): new for old, new in options.aliases.items()}
+        self._spellings: dict[str, dict[str, str]] = {}
+
+    def handle(self, rubric: str, name: str) -> str:
+        """A rater's handle. Ann and ann are one rater, under the spelling that came first."""
+        handle = clean_handle(self._aliases.get(folded(name), name))
+        known = self.known_raters(rubric)
+        if rubric not in self._spellings:
+            self._spellings[rubric] = {folded(rater): rater for rater in known}
+        first = self._spellings[rubric].setdefault(folded(handle), handle)
+        if first == handle or handle in known:
+            return handle
+        if (note := f"Rater {handle!r} was taken to be {first!r}.") not in self.notes:
+            self.notes.append(note)
+        return first
+
+    def scores(self, rubric: str, raw: Mapping[str, object]) -> dict[str, str]:
+        """Checked scores in their plainest spelling. Older items may keep an older scale."""
+        latest, *earlier = reversed(self.versions(rubric))
+        try:
+            scores = latest.read(raw)
+        except InvalidInput as error:
+            for scorer in earlier:
+                try:
+                    scores = scorer.read(raw)
+                    break
+                except InvalidInput:
+                    continue
+            else:
+                raise error from None
+        return {name: label_text(score) for name, score in scores.items()}
+
+
+def kind_of(text: str) -> Kind:
+    if folded(text) not in _KINDS:
+        raise InvalidInput(
+            f"kind cannot be {quoted(text)}. Allowed: human, or judge (also model or llm).", "kind"
+        )
+    return _KINDS[folded(text)]
+
+
+def folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def plain(name: str) -> str:
+    """A heading or key without its case, spaces or punctuation: `Rated At` is `rated_at`."""
+    return re.sub(r"[\W_]+", "", folded(name)) or folded(name)

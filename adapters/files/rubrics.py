@@ -1,0 +1,30 @@
+"""Rubric files on disk, the built-in ones among them."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from os import PathLike
+
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.rubric import Rubric
+from verdict_ledger.domain.rubric_file import checked_rubric, parse_rubric
+
+
+@cache
+def builtin_rubrics() -> Mapping[str, Rubric]:
+    folder = files("verdict_ledger.adapters.files.builtin")
+    texts = (file.read_text("utf-8") for file in folder.iterdir() if file.name.endswith(".toml"))
+    return {rubric.name: rubric for rubric in map(parse_rubric, texts)}
+
+
+def read_rubric(rubric: str | PathLike[str] | Rubric) -> Rubric:
+    if isinstance(rubric, Rubric):
+        return checked_rubric(rubric.model_dump(exclude_defaults=True))
+    source = Source(rubric, limit=limits.RUBRIC_BYTES)
+    text = source.text()
+    try:
+        return parse_rubric(text)
+    except InvalidInput as error:
+        raise InvalidInput(f"{source.name}: {error}", error.field) from None

@@ -1,0 +1,90 @@
+"""A file's bytes, as text or as a JSON document."""
+
+import io
+import json
+from collections import Counter
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput, quoted
+
+# Guessing among more code pages misreads short files, so the rest need --encoding.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+class Source:
+    def __init__(
+        self, path: str | PathLike[str], encoding: str | None = None, limit: int = limits.FILE_BYTES
+    ) -> None:
+        self.path = Path(path)
+        # The log names the file but not its folder, which may say who and where its owner is.
+        self.name = self.path.name.encode(errors="replace").decode()
+        self.stated_encoding = encoding
+        try:
+            with self.path.open("rb") as file:
+                self.data = (
+                    b"" if (large := self.path.stat().st_size > limit) else file.read(limit + 1)
+                )
+        except OSError as error:
+            raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
+        if large or len(self.data) > limit:
+            raise self.fault(f"it is larger than the limit of {limit // 2**20} MiB. Split it")
+
+    def fault(self, problem: str) -> InvalidInput:
+        return InvalidInput(f"{self.name}: {problem.rstrip('.')}" + "." * (problem[-1] != "?"))
+
+    @cached_property
+    def encoding(self) -> str:
+        found = (
+            self.stated_encoding
+            or chardet.detect(
+                self.data, max_bytes=len(self.data) or 1, include_encodings=_ENCODINGS
+            )["encoding"]
+        )
+        if found is None:
+            raise self.fault("it is not text, or holds NUL characters. Save it again as UTF-8")
+        return found
+
+    def text(self) -> str:
+        try:
+            return self.data.decode(self.encoding).removeprefix("\ufeff")
+        except (UnicodeError, LookupError) as error:
+            raise self.fault(
+                f"it cannot be read as {self.encoding} ({error}). "
+                "Save it as UTF-8, or name its encoding with --encoding"
+            ) from None
+
+    def lines(self) -> io.TextIOWrapper:
+        """The text, checked, as a stream: StringIO would hold four bytes a character."""
+        self.text()
+        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+
+    @cached_property
+    def document(self) -> Any:
+        return self.parse_json(self.text())
+
+    def parse_json(self, text: str, first_line: int = 1) -> Any:
+        # Unlike orjson this accepts NaN, so that it can be refused by the name of its field.
+        try:
+            return json.loads(text, object_pairs_hook=self._without_repeats)
+        except json.JSONDecodeError as error:
+            line = error.lineno + first_line - 1
+            raise self.fault(
+                f"line {line}, column {error.colno} is not valid JSON: {error.msg}"
+            ) from None
+        except RecursionError:
+            raise self.fault(f"it is nested deeper than the limit of {limits.NESTING}") from None
+        except ValueError:
+            raise self.fault("it holds a number that is too long") from None
+
+    def _without_repeats(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found = dict(pairs)
+        if len(found) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise self.fault(f"the key {quoted(key)} appears twice in one object. Keep one")
+        return found

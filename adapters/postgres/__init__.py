@@ -1,0 +1,1 @@
+"""The store: one PostgreSQL schema per ledger."""

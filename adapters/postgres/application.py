@@ -1,0 +1,66 @@
+"""A ledger as an eventsourcing application, whose recorder appends sealed events in bulk."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+from eventsourcing.application import Application
+from eventsourcing.persistence import StoredEvent, Tracking
+from eventsourcing.postgres import PostgresDatastore, PostgresProcessRecorder
+from eventsourcing.utils import Environment, EnvType
+from psycopg import Connection
+
+from verdict_ledger.adapters.postgres.mapper import RecordMapper
+from verdict_ledger.domain.errors import Refused
+
+EVENTS = "ledger_events"
+TRACKING = "ledger_tracking"
+NAME = "Ledger"
+COLUMNS = "notification_id, originator_id, originator_version, topic, state"
+
+# Position, stream, version in the stream, event name, stored bytes and seal.
+SealedRow = tuple[int, str, int, str, bytes, bytes]
+
+
+class SealedRecorder(PostgresProcessRecorder):
+    def __init__(self, datastore: PostgresDatastore) -> None:
+        super().__init__(datastore, events_table_name=EVENTS, tracking_table_name=TRACKING)
+        self._copy = (
+            f'COPY "{datastore.schema}".{EVENTS} ({COLUMNS}, seal) FROM STDIN (FORMAT BINARY)'
+        )
+
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> NoReturn:
+        # The stock method would commit events with no lock, decision, seal or projection.
+        raise Refused("Events are recorded only through Ledger, which decides and seals them.")
+
+    def append(self, connection: Connection[Any], rows: Iterable[SealedRow]) -> None:
+        """The caller holds the ledger's lock, and commits."""
+        with connection.cursor().copy(self._copy) as copy:
+            copy.set_types(["bigint", "text", "bigint", "text", "bytea", "bytea"])
+            for row in rows:
+                copy.write_row(row)
+
+    def announce(self, connection: Connection[Any], position: int) -> None:
+        """Mark the projections as current to here, and wake subscribers at the commit."""
+        cursor = connection.cursor()
+        self._notify_channel(cursor)
+        self._insert_tracking(cursor, Tracking(NAME, position))
+
+
+class LedgerApplication(Application[str]):
+    name = NAME
+    log_section_size = 10_000
+    recorder: SealedRecorder
+
+    def __init__(self, datastore: PostgresDatastore) -> None:
+        self._datastore = datastore
+        super().__init__()
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        # The default reads POSTGRES_* and other variables that are meant for other programs.
+        return Environment(name, {})
+
+    def construct_mapper(self) -> RecordMapper:
+        return RecordMapper()
+
+    def construct_recorder(self) -> SealedRecorder:
+        return SealedRecorder(self._datastore)

@@ -1,0 +1,187 @@
+"""One ledger's connections and transactions."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from eventsourcing.persistence import PersistenceError
+from eventsourcing.postgres import PostgresDatastore
+from psycopg import Connection
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import TransactionStatus
+from psycopg.rows import dict_row
+from psycopg_pool import PoolTimeout
+
+from verdict_ledger.adapters.postgres import failures, migrations
+from verdict_ledger.adapters.postgres.account import default_folder
+from verdict_ledger.adapters.postgres.application import LedgerApplication
+from verdict_ledger.adapters.postgres.local_server import LocalServer
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.programs import OLDEST_MAJOR
+from verdict_ledger.domain.errors import InvalidInput, StoreError, quoted
+
+_LEDGER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
+_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+# Each statement after the lock must see what its last holder committed.
+_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
+
+# The pool would log each failed attempt to standard error; we report the cause ourselves.
+logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
+
+
+class Database:
+    def __init__(
+        self, place: str | PathLike[str] | None, ledger: str, reproject: Callable[[Log], None]
+    ) -> None:
+        """`reproject` makes the projections anew after a migration, in its transaction."""
+        if not _LEDGER_NAME.fullmatch(ledger):
+            raise InvalidInput(
+                f"{quoted(ledger)} cannot name a ledger. "
+                "Use up to 50 letters, digits, hyphens and underscores.",
+                "ledger",
+            )
+        # eventsourcing uses the schema's name unquoted, where a hyphen is a syntax error.
+        self.schema = f"vledger_{ledger.replace('-', '$')}"
+        self._reproject = reproject
+        self._lock_key = int.from_bytes(sha256(self.schema.encode()).digest()[:7])
+        self._current = False
+        self._opening = threading.RLock()
+        self._application: LedgerApplication | None = None
+        self.server: LocalServer | None = None
+        self.conninfo = fspath(place or default_folder())
+        if "://" in self.conninfo or re.match(r"(host|dbname|user|service)\s*=", self.conninfo):
+            failures.check_url(self.conninfo)
+        else:
+            self.server = LocalServer(Path(self.conninfo))
+
+    @property
+    def application(self) -> LedgerApplication:
+        with self._opening:
+            if self._application is None:
+                self._reach_server()
+                datastore = PostgresDatastore(
+                    "", "", "", "", "",
+                    schema=self.schema,
+                    originator_id_type="text",
+                    max_overflow=15,
+                    connect_timeout=30,
+                )  # fmt: skip
+                # It takes no URL. A function, because a restarted local server has a new socket.
+                datastore.pool.conninfo = lambda: self.conninfo
+                datastore.pool.kwargs = {"row_factory": dict_row}
+                try:
+                    self._application = LedgerApplication(datastore)
+                except PersistenceError as error:
+                    datastore.close()
+                    raise failures.explained(error.__cause__ or error) from error
+            return self._application
+
+    def close(self) -> None:
+        with self._opening:
+            if self._application:
+                self._application.recorder.datastore.close()
+                self._application = None
+            if self.server:
+                self.server.release()
+
+    @contextmanager
+    def reading(self) -> Iterator[Log]:
+        """One consistent view. A ledger that does not exist yet reads as empty."""
+        if not self._current:
+            with self.transaction(_READ) as connection:
+                version = migrations.stored_version(connection, self.schema)
+            if 0 < version < len(migrations.STEPS):
+                with self.writing():
+                    pass
+            self._current = version > 0
+        exists = self._current
+        with self.transaction(_READ) as connection:
+            yield Log(connection, self.schema, exists=exists)
+
+    @contextmanager
+    def writing(self) -> Iterator[Log]:
+        """The ledger to oneself, made or migrated first if need be."""
+        with self.transaction(f"{_WRITE}; {self._lock}") as connection:
+            if not self._current and migrations.migrate(connection, self.schema):
+                self._reproject(Log(connection, self.schema, exists=True))
+            yield Log(connection, self.schema, exists=True)
+        self._current = True
+
+    def lock(self, connection: Connection[Any]) -> Log:
+        """Take the lock part way through a transaction, and see the log as it then is."""
+        connection.execute(self._lock)
+        return Log(connection, self.schema, exists=True)
+
+    @property
+    def _lock(self) -> str:
+        return f"SELECT pg_advisory_xact_lock({self._lock_key})"
+
+    @contextmanager
+    def transaction(self, begin: str = _WRITE) -> Iterator[Connection[Any]]:
+        pool, committing = self.application.recorder.datastore.pool, False
+        try:
+            connection = self._begin(begin)
+            try:
+                yield connection
+                committing = begin != _READ
+                connection.commit()
+            finally:
+                if connection.info.transaction_status != TransactionStatus.IDLE:
+                    _abandon(connection)
+                pool.putconn(connection)
+        except psycopg.Error as error:
+            raise failures.explained(error, committing=committing) from error
+
+    def _begin(self, begin: str) -> Connection[Any]:
+        """Nothing has happened yet, so a connection that died while idle can be replaced."""
+        pool = self.application.recorder.datastore.pool
+        for last_try in (False, True):
+            try:
+                connection = pool.getconn()
+            except PoolTimeout:
+                self._reach_server()
+                raise
+            try:
+                connection.execute(begin, prepare=False)
+                return connection
+            except BaseException as error:
+                connection.close()
+                pool.putconn(connection)
+                if last_try or not isinstance(error, psycopg.OperationalError):
+                    raise
+            self._reach_server()
+            pool.check()
+        raise AssertionError("unreachable")
+
+    def _reach_server(self) -> None:
+        """Connect once directly, because the pool hides why it fails behind a time-out."""
+        with self._opening:
+            given = self.server.acquire() if self.server else self.conninfo
+            defaults: dict[str, Any] = {"connect_timeout": 10, "application_name": "vledger"}
+            settings = defaults | conninfo_to_dict(given) | {"client_encoding": "UTF8"}
+            self.conninfo = make_conninfo("", **settings)
+            try:
+                with psycopg.connect(self.conninfo) as connection:
+                    major = connection.info.server_version // 10_000
+                    encoding = connection.info.parameter_status("server_encoding")
+            except psycopg.Error as error:
+                raise failures.unreachable(error, self.conninfo) from None
+        if major < OLDEST_MAJOR or encoding != "UTF8":
+            raise StoreError(
+                f"The ledger needs PostgreSQL {OLDEST_MAJOR} or later and a UTF8 database; "
+                f"this is version {major} with encoding {encoding}."
+            )
+
+
+def _abandon(connection: Connection[Any]) -> None:
+    try:
+        connection.rollback()
+    except psycopg.Error:
+        connection.close()

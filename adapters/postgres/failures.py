@@ -1,0 +1,59 @@
+"""The database's errors, put as a cause and a remedy."""
+
+import re
+
+import psycopg
+from psycopg import errors
+from psycopg.conninfo import conninfo_to_dict
+
+from verdict_ledger.domain.errors import InvalidInput, StoreError
+
+
+def check_url(url: str) -> None:
+    try:
+        conninfo_to_dict(url)
+    except (psycopg.Error, UnicodeError):
+        # libpq's own message quotes the URL, password and all.
+        raise InvalidInput(
+            "--db is not a valid PostgreSQL URL. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+            "with any special character in the password percent-encoded.",
+            "db",
+        ) from None
+    if re.match(r"[^/]*//[^?]*@[^?]*@|[^/]*//[^/@]*:[^/@]*[^\d/@][^/@]*/[^?]*@", url):
+        raise InvalidInput(
+            "The password in --db holds '@' or '/'. Write them as %40 and %2F.", "db"
+        )
+
+
+def unreachable(error: Exception, conninfo: str) -> StoreError:
+    settings = conninfo_to_dict(conninfo)
+    place = f"{settings.get('host', 'the default host')}:{settings.get('port', 5432)}"
+    return StoreError(
+        f"Cannot connect to PostgreSQL at {place}: {_first_line(error)}. "
+        "Check that the server is running and that --db (or VLEDGER_DB) is right."
+    )
+
+
+def explained(error: BaseException, *, committing: bool = False) -> StoreError:
+    cause = _first_line(error)
+    if isinstance(error, errors.DiskFull) or "No space left" in cause:
+        remedy = "Its disk is full. Free some space and run the command again."
+    elif isinstance(error, errors.InsufficientPrivilege):
+        remedy = "This role lacks a grant; docs/operations.md lists them."
+    elif isinstance(error, errors.ReadOnlySqlTransaction):
+        remedy = "This server is read-only. Point --db at the primary to write."
+    elif isinstance(error, errors.UndefinedTable | errors.UndefinedColumn):
+        remedy = "The ledger's tables were changed from outside. Run `vledger rebuild`."
+    elif isinstance(error, psycopg.OperationalError) and committing:
+        remedy = (
+            "The connection was lost while committing, so the last step may or may not be "
+            "recorded. An import or a command with --key is safe to repeat; otherwise look at "
+            "`vledger log` first."
+        )
+    else:
+        remedy = "The step in progress was not recorded. Run the command again."
+    return StoreError(f"The database reported: {cause}. {remedy}")
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".")

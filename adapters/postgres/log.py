@@ -1,0 +1,107 @@
+"""The log as one transaction sees it, up to a position."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from psycopg import Connection
+from psycopg.rows import tuple_row
+
+from verdict_ledger.adapters.postgres.application import (
+    COLUMNS,
+    EVENTS,
+    NAME,
+    TRACKING,
+    SealedRow,
+)
+from verdict_ledger.adapters.postgres.mapper import decode
+from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.merkle import Frontier, peaks
+from verdict_ledger.domain.record import Record
+
+PAGE = 5_000
+
+
+class Log:
+    def __init__(self, connection: Connection[Any], schema: str, *, exists: bool) -> None:
+        self.connection = connection
+        self.schema = schema
+        self._table = f'"{schema}".{EVENTS}'
+        self._cursor = connection.cursor(row_factory=tuple_row, binary=True)
+        # The last position in the table, and the last that the projections reflect.
+        self.head = self.projected = 0
+        if exists:
+            [(self.head, self.projected)] = self._cursor.execute(
+                f"SELECT (SELECT coalesce(max(notification_id), 0) FROM {self._table}), "
+                f'(SELECT coalesce(max(notification_id), 0) FROM "{schema}".{TRACKING} '
+                f"WHERE application_name = '{NAME}')"
+            )
+        # Reads stop here. An as-of query lowers it.
+        self.size = self.head
+
+    def streams(self, names: Collection[str], until: int | None = None) -> list[Record[Any]]:
+        """The events of these streams, in log order."""
+        if not names:
+            return []
+        # No name holds a line feed, and one string crosses the wire much faster than an array.
+        rows = self._select(
+            COLUMNS, "originator_id = ANY(string_to_array(%s, E'\\n'))", "\n".join(names)
+        )
+        last = self.size if until is None else until
+        return [decode(*row) for row in sorted(rows) if row[0] <= last]
+
+    def length(self, stream: str) -> int:
+        rows = self._select("coalesce(max(originator_version), 0)", "originator_id = %s", stream)
+        return int(rows[0][0]) if rows else 0
+
+    def between(self, after: int, until: int) -> list[Record[Any]]:
+        return [decode(*row) for row in self._range(COLUMNS, after, until)]
+
+    def pages(self, after: int = 0) -> Iterator[list[Record[Any]]]:
+        for start in range(after, self.size, PAGE):
+            if page := self.between(start, start + PAGE):
+                yield page
+
+    def sealed_rows(self) -> Iterator[SealedRow]:
+        """Every stored row in order, undecoded, wherever a tamperer may have put it."""
+        after = -(2**63)
+        while rows := self._select(
+            f"{COLUMNS}, seal", f"notification_id > %s ORDER BY notification_id LIMIT {PAGE}", after
+        ):
+            yield from rows
+            after = rows[-1][0]
+
+    def frontier(self, start: int = 0, end: int | None = None) -> Frontier:
+        end = self.size if end is None else end
+        positions = [position for position, _ in peaks(start, end)]
+        seals = dict(self._select("notification_id, seal", "notification_id = ANY(%s)", positions))
+        if len(seals) < len(positions):
+            raise StoreError("Events are missing from the log. Run `vledger verify`.")
+        return Frontier.from_seals(seals, end, start)
+
+    def recorded_at(self, position: int) -> str:
+        records = self.between(position - 1, position)
+        return records[0].recorded_at if records else ""
+
+    def position_at(self, stamp: str) -> int:
+        """The last position recorded by a time. Recording times never run backwards."""
+        return bisect_right(range(1, self.size + 1), stamp, key=self.recorded_at)
+
+    def mark_projected(self) -> None:
+        """Set the tracking outright. eventsourcing's own method only ever moves it forward."""
+        self._cursor.execute(
+            f'INSERT INTO "{self.schema}".{TRACKING} VALUES (%s, %s) '
+            "ON CONFLICT (application_name) "
+            "DO UPDATE SET notification_id = excluded.notification_id",
+            [NAME, self.size],
+        )
+
+    def _range(self, columns: str, after: int, until: int) -> list[Any]:
+        condition = "notification_id > %s AND notification_id <= %s ORDER BY notification_id"
+        return self._select(columns, condition, after, min(until, self.size))
+
+    def _select(self, columns: str, condition: str, *values: object) -> list[Any]:
+        if not self.head:
+            return []
+        statement = f"SELECT {columns} FROM {self._table} WHERE {condition}"
+        return self._cursor.execute(statement, values).fetchall()

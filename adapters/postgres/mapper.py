@@ -1,0 +1,61 @@
+"""Records to stored bytes and back, in place of eventsourcing's class-path mapper."""
+
+from typing import Any
+
+import orjson
+from eventsourcing.persistence import JSONTranscoder, Mapper, Notification, StoredEvent
+from pydantic import BaseModel
+
+from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.registry import read_event
+
+
+def _said(model: BaseModel) -> dict[str, Any]:
+    return {name: value for name, value in model.__dict__.items() if value is not None}
+
+
+def encode(record: Record[Any]) -> bytes:
+    state = {"by": record.by, "channel": record.channel, "recorded_at": record.recorded_at}
+    if record.occurred_at:
+        state["occurred_at"] = record.occurred_at
+    if record.origin:
+        state["origin"] = record.origin
+    if record.key and record.digest:
+        state["key"], state["digest"] = record.key, record.digest
+    state["data"] = record.event
+    return orjson.dumps(state, default=_said)
+
+
+def decode(position: int, stream: str, version: int, topic: str, state: bytes) -> Record[Any]:
+    try:
+        fields = orjson.loads(state)
+        return Record(stream, version, position, read_event(topic, fields.pop("data")), **fields)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise StoreError(
+            f"The event at position {position} cannot be read. It was altered, or written by a "
+            "later release: run `vledger verify`, or upgrade verdict-ledger."
+        ) from error
+
+
+class RecordMapper(Mapper[str]):
+    def __init__(self) -> None:
+        super().__init__(JSONTranscoder())
+
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        return StoredEvent(
+            domain_event.originator_id,
+            domain_event.originator_version,
+            domain_event.event.topic,
+            encode(domain_event),
+        )
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Record[Any]:
+        """eventsourcing gives a position only with a notification; otherwise it is 0."""
+        return decode(
+            stored_event.id if isinstance(stored_event, Notification) else 0,
+            str(stored_event.originator_id),
+            stored_event.originator_version,
+            stored_event.topic,
+            stored_event.state,
+        )

@@ -1,0 +1,144 @@
+"""Projection tables in PostgreSQL. Names come from the code, and values go in as parameters."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, get_args
+
+import orjson
+from psycopg import Connection
+from psycopg.rows import tuple_row
+
+from verdict_ledger.projections.store import Above, AnyOf, Piece, Row, Table, Where
+
+_TYPES = {str: "text", int: "bigint", bool: "boolean"}
+PAGE = 5_000
+
+
+class PostgresStore:
+    def __init__(self, connection: Connection[Any], schema: str) -> None:
+        self.schema = schema
+        self._cursor = connection.cursor(row_factory=tuple_row)
+
+    def name(self, table: Table[Any]) -> str:
+        return f'"{self.schema}".{table.name}'
+
+    def create(self, table: Table[Any], *, indexed: bool = True) -> None:
+        # Byte order, so that rows sort as they do in Python on every server.
+        columns = ", ".join(
+            f'"{name}" {kind}' + (' COLLATE "C"' if kind == "text" else "")
+            for name, kind in _types(table).items()
+        )
+        self._cursor.execute(f"CREATE TABLE {self.name(table)} ({columns}, PRIMARY KEY (key))")
+        for index in table.indexes if indexed else ():
+            self._cursor.execute(
+                f"CREATE INDEX ON {self.name(table)} ({', '.join(index)}) "
+                f"WHERE {index[0]} IS NOT NULL"
+            )
+
+    def exists(self, table: Table[Any]) -> bool:
+        [(found,)] = self._cursor.execute("SELECT to_regclass(%s)::text", [self.name(table)])
+        return found is not None
+
+    def drop(self, table: Table[Any]) -> None:
+        self._cursor.execute(f"DROP TABLE IF EXISTS {self.name(table)}")
+
+    def put(self, table: Table[Row], rows: Collection[Row]) -> None:
+        if rows:
+            document = orjson.dumps(list(map(tuple, rows))).decode()
+            self._cursor.execute(_upsert(self.name(table), table), [document])
+
+    def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
+        return {row[0]: row for row in self.select(table, {"key": AnyOf(keys)})} if keys else {}
+
+    def select(
+        self,
+        table: Table[Row],
+        where: Where,
+        order: Sequence[str] = ("key",),
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Row]:
+        condition, values = _condition(where)
+        self._cursor.execute(
+            f"SELECT {_list(table.columns)} FROM {self.name(table)} WHERE {condition} "
+            f"ORDER BY {_list(order)} LIMIT %s OFFSET %s",
+            [*values, limit, offset],
+        )
+        return [table.row(*row) for row in self._cursor.fetchall()]
+
+    def tally(
+        self, table: Table[Any], columns: Sequence[str | Piece], where: Where
+    ) -> Mapping[tuple[Any, ...], int]:
+        condition, values = _condition(where)
+        groups = ", ".join(
+            f'"{c}"' if isinstance(c, str) else f"split_part(\"{c.column}\", ',', {c.index + 1})"
+            for c in columns
+        )
+        self._cursor.execute(
+            f"SELECT {groups}, count(*) FROM {self.name(table)} "
+            f"WHERE {condition} GROUP BY {groups}",
+            values,
+        )
+        return {row[:-1]: row[-1] for row in self._cursor.fetchall()}
+
+    def scan(self, table: Table[Row]) -> Iterator[Row]:
+        after = None
+        while rows := self.select(table, {"key": after}, limit=PAGE):
+            yield from rows
+            after = Above(rows[-1][0])
+
+    def take_from(self, other: "PostgresStore", table: Table[Any]) -> int:
+        """Make a table equal to its twin, and return how many rows differed.
+
+        Unlike swapping the tables, this keeps grants and lets readers finish on the old rows.
+        """
+        mine, theirs = self.name(table), other.name(table)
+        self._cursor.execute(
+            f"DELETE FROM {mine} mine WHERE NOT EXISTS (SELECT FROM {theirs} WHERE key = mine.key)"
+        )
+        strays = self._cursor.rowcount
+        self._cursor.execute(
+            f"INSERT INTO {mine} SELECT theirs.* FROM {theirs} theirs "
+            f"LEFT JOIN {mine} mine USING (key) WHERE ROW(mine.*) IS DISTINCT FROM ROW(theirs.*) "
+            f"{_on_conflict(table)}"
+        )
+        return strays + self._cursor.rowcount
+
+
+def _types(table: Table[Any]) -> dict[str, str]:
+    return {name: _TYPES[(get_args(kind) or [kind])[0]] for name, kind in table.columns.items()}
+
+
+def _list(columns: Collection[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
+
+
+def _on_conflict(table: Table[Any]) -> str:
+    changes = ", ".join(f'"{name}" = excluded."{name}"' for name in list(table.columns)[1:])
+    return f"ON CONFLICT (key) DO UPDATE SET {changes}"
+
+
+@cache
+def _upsert(name: str, table: Table[Any]) -> str:
+    """One JSON document carries all the rows, so any number of them takes one statement."""
+    values = ", ".join(f"(r ->> {i})::{kind}" for i, kind in enumerate(_types(table).values()))
+    return (
+        f"INSERT INTO {name} ({_list(table.columns)}) SELECT {values} "
+        f"FROM jsonb_array_elements(%s::jsonb) r {_on_conflict(table)}"
+    )
+
+
+def _condition(where: Where) -> tuple[str, list[object]]:
+    parts = ["true"]
+    values: list[object] = []
+    for column, wanted in where.items():
+        if isinstance(wanted, AnyOf):
+            parts.append(f'"{column}" = ANY(%s)')
+            values.append(list(wanted.values))
+        elif isinstance(wanted, Above):
+            parts.append(f'"{column}" > %s')
+            values.append(wanted.value)
+        elif wanted is not None:
+            parts.append(f'"{column}" = %s')
+            values.append(wanted)
+    return " AND ".join(parts), values

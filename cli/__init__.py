@@ -1,0 +1,1 @@
+"""The `vledger` command. Modules here import heavy libraries only inside commands."""

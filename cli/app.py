@@ -1,0 +1,166 @@
+"""What every command shares: the common options, the ledger, output and errors."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from verdict_ledger.ledger import Ledger
+
+CHECK_FAILED = 3
+TOO_LITTLE_DATA = 4
+
+Answer = TypeVar("Answer")
+
+
+class App:
+    def __init__(self, context: click.Context) -> None:
+        self._context = context
+        self.settings: dict[str, Any] = {}
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return self.open(self.settings.get("ledger"))
+
+    def open(self, name: str | None) -> Ledger:
+        from verdict_ledger.ledger import Ledger
+
+        db, by = self.settings.get("db"), self.settings.get("by")
+        return self._context.with_resource(Ledger(db, name, by=by, channel="cli"))
+
+    @property
+    def json(self) -> bool:
+        return bool(self.settings.get("json"))
+
+    def show(self, answer: Answer, render: Callable[[Answer], object]) -> None:
+        if self.json:
+            self.print_json(answer)
+        else:
+            render(answer)
+
+    def print_json(self, answer: object) -> None:
+        import orjson
+
+        options = orjson.OPT_INDENT_2 | orjson.OPT_UTC_Z
+        click.echo(orjson.dumps(answer, default=lambda model: model.model_dump(), option=options))
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
+        """A bar on a terminal's standard error, drawn only if the work takes several steps."""
+        with ExitStack() as stack:
+            bar = None
+
+            def advance(done: int, total: int) -> None:
+                nonlocal bar
+                if bar is None and done < total and sys.stderr.isatty():
+                    bar = stack.enter_context(
+                        click.progressbar(length=total, label=label, file=sys.stderr, show_pos=True)
+                    )
+                if bar is not None:
+                    bar.update(done - bar.pos)
+
+            yield advance
+
+
+def _app_of(context: click.Context) -> App:
+    root = context.find_root()
+    if root.obj is None:
+        root.obj = App(root)
+    app: App = root.obj
+    return app
+
+
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value == "":
+        raise click.BadParameter("it is empty.")
+    if value and option.name:
+        _app_of(context).settings[option.name] = value
+
+
+def _common_options() -> list[click.Option]:
+    """On every group and command, so that they work before or after its name."""
+    shared: dict[str, Any] = {"expose_value": False, "callback": _remember}
+    where = "A PostgreSQL URL, or a folder for a private server.  [env: VLEDGER_DB]"
+    which = "Which ledger in that database.  [env: VLEDGER_LEDGER; default: default]"
+    who = "Who acts.  [env: VLEDGER_USER; default: the login name]"
+    return [
+        click.Option(["--db"], metavar="URL|FOLDER", help=where, **shared),
+        click.Option(["--ledger"], metavar="NAME", help=which, **shared),
+        click.Option(["--by"], metavar="NAME", help=who, **shared),
+        click.Option(["--json"], is_flag=True, help="Print one JSON document.", **shared),
+    ]
+
+
+class Command(click.Command):
+    """Passes the `App` as the first argument, and turns the ledger's errors into exit code 1."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += _common_options()
+
+    def invoke(self, ctx: click.Context) -> None:
+        from verdict_ledger.cli.render.terminal import safe
+        from verdict_ledger.domain.errors import LedgerError
+
+        assert self.callback is not None
+        try:
+            self.callback(_app_of(ctx), **ctx.params)
+        except LedgerError as error:
+            raise click.ClickException(safe(str(error), lines=True)) from None
+
+
+class Group(click.Group):
+    command_class = Command
+    group_class = type
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += _common_options()
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order of the work, not of the alphabet."""
+        return list(self.commands)
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., None]], Command]:
+    return click.command(name, cls=Command)
+
+
+def _pairs(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for value in values:
+        name, equals, rest = (part.strip() for part in value.partition("="))
+        if not name or not equals:
+            raise click.BadParameter(f"write it as {option.metavar}, not {value!r}.")
+        if pairs.setdefault(name, rest) != rest:
+            raise click.BadParameter(f"{name!r} is given twice.")
+    return pairs
+
+
+def pairs_option(
+    *names: str, metavar: str, help: str, required: bool = False
+) -> Callable[[Any], Any]:
+    return click.option(
+        *names, multiple=True, callback=_pairs, metavar=metavar, help=help, required=required
+    )
+
+
+as_of_option = click.option(
+    "--as-of",
+    metavar="POSITION|TIME",
+    help="Answer from the events up to a position, time or date.",
+)
+item_rubric_option = click.option(
+    "--rubric", metavar="NAME", help="Needed only if the id exists under several rubrics."
+)
+only_rubric_option = click.option("--rubric", metavar="NAME", help="Only this rubric.")
+reason_option = click.option("--reason", required=True, help="Why, for whoever audits this later.")
+key_option = click.option("--key", help="An idempotency key: a retry with it records nothing.")

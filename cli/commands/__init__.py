@@ -1,0 +1,1 @@
+"""The commands, grouped by job. Each calls one method of `Ledger` and renders its answer."""

@@ -1,0 +1,17 @@
+"""The `demo` command."""
+
+from verdict_ledger.cli.app import App, command
+
+
+@command()
+def demo(app: App) -> None:
+    """Take a guided run through a synthetic review.
+
+    Each run makes a new ledger (demo, demo-2 and so on) and touches no other.
+    """
+    from verdict_ledger.cli.tour import run_tour
+
+    run_tour(app)
+
+
+COMMANDS = [demo]

@@ -1,0 +1,50 @@
+"""Commands that move data between files and the ledger."""
+
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import App, command, pairs_option
+
+
+@command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--format", metavar="NAME", help="history, catalogue or table. Default: recognised.")
+@click.option("--rubric", metavar="NAME", help="The rubric of a table.")
+@click.option("--rater", metavar="NAME", help="The rater, for a file with no such column.")
+@click.option("--kind", metavar="human|judge", help="Their kind, likewise.  [default: human]")
+@pairs_option("--column", "columns", metavar="FIELD=HEADER", help="A column under another name.")
+@pairs_option("--alias", "aliases", metavar="OLD=NEW", help="The handle to record for a rater.")
+@click.option("--missing", multiple=True, metavar="TEXT", help='A value that means "not rated".')
+@click.option("--run", metavar="LABEL", help="Name a judge's run, so that repeats count as new.")
+@click.option("--in-order", is_flag=True, help="The rows are in the order of rating.")
+@click.option("--skip-invalid", is_flag=True, help="Record the valid rows and report the rest.")
+@click.option("--dry-run", is_flag=True, help="Report without recording.")
+@click.option("--encoding", metavar="NAME", help="Such as cp1251. Default: recognised.")
+@click.option("--separator", metavar="CHARACTER", help="Between cells. Default: recognised.")
+@click.option(
+    "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2026."
+)
+def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
+    """Record claims, ratings or a catalogue from files.
+
+    A table has a row per rating, with the columns item, rater and one per dimension.
+    Importing a file again records only what is new. One invalid row refuses everything.
+
+    \b
+    vledger import review_version_history.json pillar_definitions.json
+    vledger import votes.csv --rubric screening --rater R1 --column item=ID
+    """
+    from verdict_ledger.cli.render.imports import show_import
+    from verdict_ledger.jobs.import_report import ImportRefused
+
+    try:
+        with app.progress("Importing") as progress:
+            report = app.ledger.import_files(*files, **options, progress=progress)
+    except ImportRefused as refusal:
+        app.show(refusal.report, lambda report: None)
+        raise
+    app.show(report, show_import)
+
+
+COMMANDS = [import_files]

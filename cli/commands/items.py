@@ -1,0 +1,102 @@
+"""Commands that say something about one item."""
+
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import (
+    App,
+    command,
+    item_rubric_option,
+    key_option,
+    pairs_option,
+    reason_option,
+)
+
+revision_option = click.option(
+    "--revision", type=int, help="The revision that you saw.  [default: the latest]"
+)
+
+
+def _finish(app: App, result: Any, repeat: str = "This was already recorded") -> None:
+    from verdict_ledger.cli.render.cards import show_recorded
+
+    app.show(result, lambda result: show_recorded(result, repeat))
+
+
+@command()
+@click.argument("item")
+@click.option("--rubric", required=True, metavar="NAME", help="The rubric to rate it under.")
+@click.option("--text", required=True, help="The claim or the answer.")
+@click.option("--evidence", help="The passage that supports it.")
+@click.option("--requirement", metavar="ID", help="The sub-requirement that it addresses.")
+@click.option("--source", help="Where it comes from.")
+@key_option
+def submit(app: App, item: str, **options: Any) -> None:
+    """Add an item, or start a revision of one.
+
+    \b
+    vledger submit c1 --rubric evidence --text "Walking lowers blood pressure"
+    """
+    _finish(app, app.ledger.submit(item, **options))
+
+
+@command()
+@click.argument("item")
+@pairs_option("--score", "scores", metavar="DIM=VALUE", help="Once per dimension.", required=True)
+@click.option("--kind", type=click.Choice(["human", "judge"]), default="human", show_default=True)
+@click.option("--note", help="The reasons for these scores.")
+@click.option("--model", help="For a judge: the model behind it.")
+@item_rubric_option
+@revision_option
+@key_option
+def rate(app: App, item: str, **options: Any) -> None:
+    """Give scores, as the rater named by --by.
+
+    \b
+    vledger rate c1 --by rater-a --score strength_score=4 --score is_recent=true
+    """
+    _finish(app, app.ledger.rate(item, **options))
+
+
+@command()
+@click.argument("item")
+@click.option("--rater", required=True, metavar="NAME", help="Whose rating to withdraw.")
+@reason_option
+@item_rubric_option
+@revision_option
+@key_option
+def retract(app: App, item: str, **options: Any) -> None:
+    """Withdraw a rater's scores. They stay in the history."""
+    _finish(app, app.ledger.retract(item, **options))
+
+
+@command()
+@click.argument("item")
+@reason_option
+@item_rubric_option
+@revision_option
+@key_option
+def flag(app: App, item: str, **options: Any) -> None:
+    """Raise a doubt, which stays open until reconciled."""
+    _finish(app, app.ledger.flag(item, **options), "This flag or another manual one came first")
+
+
+@command()
+@click.argument("item")
+@reason_option
+@click.option("--verdict", type=click.Choice(["approved", "rejected"]), help="The final verdict.")
+@pairs_option("--score", "scores", metavar="DIM=VALUE", help="The final scores, one by one.")
+@item_rubric_option
+@revision_option
+@key_option
+def reconcile(app: App, item: str, **options: Any) -> None:
+    """Give the final word on an item, and close its flags.
+
+    \b
+    vledger reconcile c1 --verdict approved --reason "The trial was randomised"
+    """
+    _finish(app, app.ledger.reconcile(item, **options))
+
+
+COMMANDS = [submit, rate, retract, flag, reconcile]

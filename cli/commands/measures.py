@@ -1,0 +1,93 @@
+"""Commands that measure the whole review: gaps, agreement and drift."""
+
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from verdict_ledger.cli.app import (
+    CHECK_FAILED,
+    TOO_LITTLE_DATA,
+    App,
+    as_of_option,
+    command,
+    only_rubric_option,
+)
+
+
+def _fail(code: int, message: str) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(code)
+
+
+@command()
+@click.option("--rubric", default="evidence", show_default=True, help="The rubric of the claims.")
+@as_of_option
+def gaps(app: App, **options: Any) -> None:
+    """Show which requirements lack good evidence."""
+    from verdict_ledger.cli.render.gaps import show_gaps
+
+    app.show(app.ledger.gaps(**options), show_gaps)
+
+
+@command()
+@click.option("--rubric", required=True, metavar="NAME")
+@click.option("--dimension", help="Default: the verdict, or the rubric's only dimension.")
+@click.option("--raters", metavar="A,B,...", help="Only these raters.")
+@click.option(
+    "--kind", type=click.Choice(["human", "judge", "model", "llm"]), help="Only this kind."
+)
+@click.option(
+    "--basis",
+    type=click.Choice(["independent", "current"]),
+    default="independent",
+    help="independent (the default): each person's first rating and each judge's latest. "
+    "current: everyone's latest.",
+)
+@click.option("--min", "least", type=float, metavar="K", help="Exit 3 if the lead is below K.")
+@as_of_option
+def agreement(
+    app: App, rubric: str, raters: str | None, kind: str | None, least: float | None, **options: Any
+) -> None:
+    """Measure how far raters agree, with 95% intervals.
+
+    The lead coefficient is Cohen's kappa for two raters and Krippendorff's alpha for more.
+
+    \b
+    vledger agreement --rubric evidence --dimension strength_score --min 0.6
+    """
+    from verdict_ledger.cli.render.agreement import show_agreement
+
+    if least is not None and not -1 <= least <= 1:
+        raise click.BadParameter("give a number from -1 to 1.", param_hint="--min")
+    names = raters and [name.strip() for name in raters.split(",") if name.strip()]
+    options["kind"] = kind and ("human" if kind == "human" else "judge")
+    found = app.ledger.agreement(rubric, raters=names or None, **options)
+    app.show(found, show_agreement)
+    lead = found.coefficients[found.lead]
+    if least is None:
+        return
+    if lead.value is None:
+        _fail(TOO_LITTLE_DATA, f"Cannot check --min: {lead.reason}")
+    # A kappa of exactly 0.6 can come out a hair below it in floating point.
+    if lead.value < least - 1e-12:
+        _fail(CHECK_FAILED, f"{found.lead} is {lead.value:.6g}, below the minimum of {least}.")
+
+
+@command()
+@only_rubric_option
+@click.option("--check", is_flag=True, help="Exit 3 if an alert is open, 4 if nothing is watched.")
+@as_of_option
+def drift(app: App, check: bool, **options: Any) -> None:
+    """Show alerts of falling agreement."""
+    from verdict_ledger.cli.render.drift import show_drift
+
+    report = app.ledger.drift(**options)
+    app.show(report, show_drift)
+    if check and any(alert.open for alert in report.alerts):
+        _fail(CHECK_FAILED, "An alert is open.")
+    if check and not report.alerts and not any(series.watching for series in report.series):
+        _fail(TOO_LITTLE_DATA, "Too little data: no two raters have more than 30 items in common.")
+
+
+COMMANDS = [gaps, agreement, drift]

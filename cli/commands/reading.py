@@ -1,0 +1,93 @@
+"""Commands that show items and events."""
+
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import (
+    App,
+    as_of_option,
+    command,
+    item_rubric_option,
+    only_rubric_option,
+)
+
+STATUSES = ["pending", "scored", "approved", "rejected", "disputed"]
+count = click.IntRange(min=0)
+
+
+@command()
+@as_of_option
+def status(app: App, as_of: str | None) -> None:
+    """Count items by status, and show what waits."""
+    from verdict_ledger.cli.render.lists import show_summary
+
+    app.show(app.ledger.summary(as_of=as_of), show_summary)
+
+
+@command()
+@click.argument("item")
+@item_rubric_option
+@as_of_option
+def why(app: App, item: str, **options: Any) -> None:
+    """Explain an item's status, from the events up.
+
+    \b
+    vledger why c1
+    vledger why c1 --as-of 2026-03-01
+    """
+    from verdict_ledger.cli.render.why import show_why
+
+    app.show(app.ledger.why(item, **options), show_why)
+
+
+@command()
+@click.argument("item")
+@item_rubric_option
+@as_of_option
+def card(app: App, item: str, **options: Any) -> None:
+    """Show an item's score card."""
+    from verdict_ledger.cli.render.cards import show_card
+
+    app.show(app.ledger.card(item, **options), show_card)
+
+
+@command()
+@only_rubric_option
+@click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
+@click.option("--limit", type=count, help="At most this many.  [default: all]")
+@click.option("--offset", type=count, default=0, help="Skip this many first.")
+@as_of_option
+def cards(app: App, **options: Any) -> None:
+    """List score cards."""
+    from verdict_ledger.cli.render.lists import show_cards
+
+    app.show(app.ledger.cards(**options), show_cards)
+
+
+@command()
+@only_rubric_option
+@click.option("--limit", type=count, default=1_000, show_default=True, help="At most this many.")
+@click.option("--offset", type=count, default=0, help="Skip this many first.")
+@as_of_option
+def queue(app: App, **options: Any) -> None:
+    """List what waits for a person, flags first."""
+    from verdict_ledger.cli.render.lists import show_queue
+
+    app.show(app.ledger.queue(**options), show_queue)
+
+
+@command()
+@click.option("--item", help="Only this item's events.")
+@item_rubric_option
+@click.option("--after", type=count, default=0, metavar="POSITION", help="Start after this one.")
+@click.option("--limit", type=count, help="At most this many.  [default: all]")
+@as_of_option
+def log(app: App, **options: Any) -> None:
+    """List the events, in order."""
+    from verdict_ledger.cli.render.lists import show_log
+
+    app.show(app.ledger.log(**options), show_log)
+
+
+COMMANDS = [status, why, card, cards, queue, log]

@@ -1,0 +1,34 @@
+"""The `vledger` command."""
+
+import io
+import signal
+import sys
+
+import click
+
+from verdict_ledger.cli.app import Group
+from verdict_ledger.cli.commands import demo, files, integrity, items, measures, reading, rubrics
+
+
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="verdict-ledger", prog_name="vledger")
+def vledger() -> None:
+    """Record how claims and answers were judged, explain each decision, and watch agreement.
+
+    New here? Run `vledger demo`.
+    """
+
+
+for module in (demo, files, items, reading, measures, rubrics, integrity):
+    for command in module.COMMANDS:
+        vledger.add_command(command)
+
+
+def main() -> None:
+    # Unwinding, and not dying on the spot, rolls back and stops a private server.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    vledger(prog_name="vledger")

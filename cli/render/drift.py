@@ -1,0 +1,57 @@
+"""Drift alerts and monitored series."""
+
+import click
+
+from verdict_ledger.cli.render.terminal import field, number, safe, say, table
+from verdict_ledger.domain.alerts import Alert, explain_cause
+from verdict_ledger.projections.drift_report import DriftReport
+
+_FINDINGS = {"drift": "has fallen", "floor": "is below the rubric's floor"}
+
+
+def show_drift(report: DriftReport) -> None:
+    show_alerts(report.alerts)
+    if not report.series:
+        say("No two raters have rated the same item yet.")
+        return
+    say()
+    table(
+        ["rubric", "raters", "on", "observations", "kappa", "last 200", "monitors"],
+        (
+            (
+                s.rubric,
+                ", ".join(s.raters),
+                s.dimension,
+                s.observations,
+                number(s.kappa),
+                number(s.recent_kappa),
+                ", ".join(s.watching) or "warming up",
+            )
+            for s in report.series
+        ),
+        right=(3, 4, 5),
+    )
+
+
+def show_alerts(alerts: list[Alert]) -> None:
+    if not alerts:
+        say("No alerts.")
+    for index, alert in enumerate(alerts):
+        if index:
+            say()
+        state = "open" if alert.open else f"closed at position {alert.closed_at}"
+        title = (
+            f"{alert.id} ({state}): agreement between {' and '.join(alert.raters)} "
+            f"on {alert.dimension} {_FINDINGS[alert.monitor]}"
+        )
+        click.secho(safe(title), bold=True, fg="yellow" if alert.open else None)
+        field(
+            "Kappa",
+            f"{number(alert.kappa_before)} before the onset, {number(alert.kappa_since)} since",
+        )
+        field("Onset", f"observation {alert.onset:,}, position {alert.onset_position}")
+        field(
+            "Raised",
+            f"observation {alert.observation:,}, position {alert.position}, rubric {alert.rubric}",
+        )
+        field("Likely cause", f"{explain_cause(alert)} ({alert.cause})")

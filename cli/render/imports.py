@@ -1,0 +1,36 @@
+"""An import's report."""
+
+from verdict_ledger.cli.render.terminal import heading, hint, paragraph, safe, say, table
+from verdict_ledger.domain.text import counted
+from verdict_ledger.jobs.import_report import ImportReport, describe_problems
+
+
+def show_import(report: ImportReport) -> None:
+    for file in report.files:
+        say(safe(f"{file.file}: {file.format}"))
+        if file.ignored_columns:
+            paragraph(f"Ignored columns: {', '.join(file.ignored_columns)}.", "  ")
+        if file.blank:
+            say(f"  Not rated: {counted(file.blank, 'row')}.")
+        for note in file.notes:
+            paragraph(note, "  ")
+    say()
+    counts = {"ratings": report.ratings, "items": report.items, "catalogues": report.catalogues}
+    table(
+        ["", "would record" if report.dry_run else "recorded", "duplicates", "invalid"],
+        (
+            (name, f"{c.recorded:,}", f"{c.duplicates:,}", f"{c.invalid:,}")
+            for name, c in counts.items()
+            if name != "catalogues" or c.recorded or c.duplicates
+        ),
+        right=(1, 2, 3),
+    )
+    if report.ratings.recorded and report.ratings.duplicates:
+        say("\nIf the duplicates are a judge's new run with the same answers, name it with --run.")
+    if report.problems:
+        heading("Skipped")
+        say(safe(describe_problems(report.problems), lines=True))
+    if report.dry_run:
+        say("\nThis was a dry run, and nothing was recorded.")
+    else:
+        hint("status")

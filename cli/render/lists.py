@@ -1,0 +1,84 @@
+"""Lists of cards, queue entries and events, and the summary."""
+
+from collections import Counter
+
+from verdict_ledger.cli.render.terminal import hint, safe, say, short, table
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.cards import Card
+from verdict_ledger.projections.narration import LogEntry
+from verdict_ledger.projections.queue import Queue
+from verdict_ledger.projections.summary import Summary
+
+
+def show_summary(summary: Summary) -> None:
+    if not summary.events:
+        say("This ledger has no events. Check --db and --ledger, or start with `vledger import`.")
+        return
+    say(f"{counted(summary.events, 'event')}.\n")
+    rows = [
+        [r.rubric, r.version, r.items, *r.statuses.values(), r.queue["flagged"], r.open_alerts]
+        for r in summary.rubrics
+    ]
+    statuses = list(summary.rubrics[0].statuses) if rows else []
+    table(["rubric", "version", "items", *statuses, "flagged", "open alerts"], rows, range(1, 10))
+    if any(rubric.open_alerts for rubric in summary.rubrics):
+        hint("drift")
+    elif any(any(rubric.queue.values()) for rubric in summary.rubrics):
+        hint("queue")
+
+
+def show_cards(cards: list[Card]) -> None:
+    if not cards:
+        say("No items match.")
+        return
+    table(
+        ["item", "rubric", "status", "composite", "ratings", "open flags", "text"],
+        (
+            (
+                card.item,
+                card.rubric,
+                card.status,
+                card.composite_text,
+                len(card.ratings),
+                ", ".join(flag.reason for flag in card.flags if flag.open),
+                short(card.query or card.text, 50),
+            )
+            for card in cards
+        ),
+        right=(3, 4),
+    )
+    statuses = Counter(card.status for card in cards).most_common()
+    say(f"\n{counted(len(cards), 'item')}: {', '.join(f'{n:,} {name}' for name, n in statuses)}.")
+    hint("why", cards[0].item, "--rubric", cards[0].rubric)
+
+
+def show_queue(queue: Queue) -> None:
+    if not queue.entries:
+        say("Nothing waits.")
+        return
+    table(
+        ["item", "rubric", "why it waits", "status", "composite"],
+        (
+            (e.item, e.rubric, ", ".join(e.flags) or e.reason, e.status, e.composite_text)
+            for e in queue.entries
+        ),
+        right=(4,),
+    )
+    reasons = ", ".join(
+        f"{n:,} {why}" for why, n in Counter(e.reason for e in queue.entries).items()
+    )
+    say(f"\n{reasons}." + (" More wait: raise --limit, or use --offset." if queue.more else ""))
+    hint("why", queue.entries[0].item, "--rubric", queue.entries[0].rubric)
+
+
+def show_log(entries: list[LogEntry]) -> None:
+    if not entries:
+        say("No events.")
+    for entry in entries:
+        show_log_entry(entry)
+
+
+def show_log_entry(entry: LogEntry) -> None:
+    about = f"{entry.item}: " if entry.item else ""
+    when = f"{entry.recorded_at:%Y-%m-%d %H:%M:%S}Z"
+    say(safe(f"{entry.position:>6}  {when}  {entry.type:<21}  {about}{short(entry.summary, 200)}"))

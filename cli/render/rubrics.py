@@ -1,0 +1,42 @@
+"""Rubrics and their adoption."""
+
+import re
+
+import click
+
+from verdict_ledger.cli.render.terminal import hint, say, short, table
+from verdict_ledger.jobs.rubrics import Adoption, RubricVersion
+
+
+def show_rubrics(rubrics: list[RubricVersion]) -> None:
+    table(
+        ["rubric", "version", "adopted", "dimensions"],
+        (
+            (
+                rubric.name,
+                rubric.version,
+                f"by {rubric.by} at position {rubric.position}"
+                if rubric.by
+                else "built in, unused",
+                short(", ".join(rubric.definition.dimensions)),
+            )
+            for rubric in rubrics
+        ),
+        right=(1,),
+    )
+    hint("rubric", "show", rubrics[0].name)
+
+
+def show_rubric_file(rubric: RubricVersion) -> None:
+    # TOML's own escapes keep it both harmless on a terminal and the same when read back.
+    hidden = "[\x80-\x9f\u2028-\u202e\u2066-\u2069]"
+    text = re.sub(hidden, lambda found: f"\\u{ord(found.group()):04x}", rubric.toml)
+    click.echo(text.encode(), nl=False)
+
+
+def show_adoption(adoption: Adoption) -> None:
+    if not adoption.recorded:
+        say(f"Nothing was recorded: this is version {adoption.version} of {adoption.rubric}.")
+        return
+    say(f"Adopted version {adoption.version} of rubric {adoption.rubric}.")
+    hint("import", "FILE", "--rubric", adoption.rubric)

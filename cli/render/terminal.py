@@ -1,0 +1,108 @@
+"""Writing to a terminal. Users' text passes through `safe`, so that it stays text."""
+
+import re
+import shlex
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import click
+
+# Control characters, and those that reorder or break the line around them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOURS = {"approved": "green", "rejected": "red", "disputed": "yellow"}
+_hints = ContextVar("hints", default=True)
+
+
+def safe(text: object, *, lines: bool = False) -> str:
+    if lines:
+        return "\n".join(map(safe, str(text).split("\n")))
+    return _UNSAFE.sub(lambda found: ascii(found.group())[1:-1], str(text))
+
+
+def say(text: str = "") -> None:
+    """For text that is ours, or already safe."""
+    click.echo(text)
+
+
+def heading(text: str) -> None:
+    say()
+    click.secho(safe(text), bold=True)
+
+
+def paragraph(text: str, first: str = "") -> None:
+    """Later lines are indented, so that quoted text cannot pass for a line of the report."""
+    line = safe(re.sub(r"[ \t\r\n]+", " ", text))
+    if not sys.stdout.isatty():
+        say(first + line)
+        return
+    width = min(shutil.get_terminal_size().columns, 110)
+    indent = " " * len(first)
+    say(
+        textwrap.fill(
+            line, width, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
+        )
+    )
+
+
+def field(name: str, value: object, indent: int = 2, width: int = 13) -> None:
+    if value not in (None, ""):
+        paragraph(str(value), f"{' ' * indent}{safe(name):<{width - 1}} ")
+
+
+def table(
+    headers: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    right: Sequence[int] = (),
+    indent: int = 0,
+) -> None:
+    from tabulate import tabulate
+
+    cells = [["" if cell is None else safe(cell) for cell in row] for row in rows]
+    if not cells:
+        return
+    text = tabulate(
+        cells,
+        [safe(header) for header in headers],
+        tablefmt="simple" if headers else "plain",
+        disable_numparse=True,
+        colalign=["right" if index in right else "left" for index in range(len(cells[0]))],
+    )
+    say("\n".join(" " * indent + line.rstrip() for line in text.split("\n")))
+
+
+def status_text(status: str) -> str:
+    return click.style(status, fg=_COLOURS.get(status), bold=True)
+
+
+def short(text: str | None, length: int = 60) -> str:
+    line = " ".join((text or "")[: length * 4].split())
+    return line if len(line) <= length else f"{line[: length - 3]}..."
+
+
+def number(value: float | None, places: int = 2) -> str:
+    return "-" if value is None else f"{value:z.{places}f}"
+
+
+def hint(*words: str) -> None:
+    """Suggest a command, quoted so that it can be pasted, and aimed at the same ledger."""
+    if not _hints.get():
+        return
+    context = click.get_current_context(silent=True)
+    settings = context.find_root().obj.settings if context else {}
+    db = settings.get("db", "")
+    where = ["--db", "URL" if "://" in db or "=" in db else db] if db else []
+    where += ["--ledger", settings["ledger"]] if "ledger" in settings else []
+    click.secho(f"\nNext: {safe(shlex.join(['vledger', *where, *words]))}", dim=True)
+
+
+@contextmanager
+def hints_off() -> Iterator[None]:
+    token = _hints.set(False)
+    try:
+        yield
+    finally:
+        _hints.reset(token)

@@ -1,0 +1,89 @@
+"""`why`, for an auditor."""
+
+from verdict_ledger.cli.render.cards import headline, show_content
+from verdict_ledger.cli.render.terminal import field, heading, paragraph, say, table
+from verdict_ledger.domain.rubric import label_text
+from verdict_ledger.projections.cards import CardRating
+from verdict_ledger.projections.narration import scores_text
+from verdict_ledger.projections.why import Step, Why, Working
+
+
+def show_why(why: Why) -> None:
+    card = why.card
+    say(headline(card))
+    paragraph(why.conclusion)
+    if card.text or card.query:
+        heading("What was rated")
+        show_content(card)
+    workings = {(w.rater, w.reconciliation): w for w in why.workings}
+    for rating in card.ratings:
+        _show_rating(rating, workings.get((rating.rater, False)))
+    if card.flags:
+        heading("Flags")
+    for flag in card.flags:
+        state = "still open" if flag.open else f"closed at position {flag.closed_at}"
+        paragraph(
+            f"{flag.reason}, raised at position {flag.position} and {state}: {flag.note}", "  "
+        )
+    if final := card.reconciliation:
+        heading(f"Reconciled by {final.by}, position {final.position}")
+        field("Verdict", final.verdict)
+        field("Reason", final.reason)
+        if working := workings.get((final.by, True)):
+            _show_working(working)
+    if why.composite_basis:
+        say()
+        paragraph(why.composite_basis)
+    heading(f"History up to position {why.as_of}, with recording times in UTC")
+    _show_history(why.events)
+
+
+def _show_rating(rating: CardRating, working: Working | None) -> None:
+    who = ", ".join(filter(None, [rating.kind, rating.model]))
+    positions = ", ".join(map(str, rating.positions))
+    heading(f"{rating.rater} ({who}), position {positions}: {rating.verdict or 'no verdict'}")
+    if working:
+        _show_working(working)
+    elif rating.scores:
+        paragraph(
+            f"A legacy verdict, shown with imputed scores ({scores_text(rating.scores)}) and a "
+            "fixed composite of 3.00. No rubric re-decides it.",
+            "  ",
+        )
+    field("Still needs", ", ".join(rating.missing))
+    stated: list[str] = [rating.stated_verdict] if rating.stated_verdict else []
+    if rating.stated_composite is not None:
+        stated.append(f"composite {rating.stated_composite}")
+    if stated:
+        field("It stated", f"{', '.join(stated)}; what counts is the rubric's result above")
+    field("Note", rating.note)
+    for name, value in rating.details.items():
+        if isinstance(value, str | int | float):
+            field(name, value, width=20)
+
+
+def _show_working(working: Working) -> None:
+    rows = [(w.dimension, label_text(w.score), w.arithmetic, w.meaning) for w in working.lines]
+    if working.composite_text:
+        rows.append(("composite", "", f"sum = {working.composite_text}", None))
+    table([], rows, indent=2)
+    for clause in working.clauses:
+        field("holds" if clause.holds else "FAILS", clause.text, width=7)
+
+
+def _show_history(steps: list[Step]) -> None:
+    width = len(str(steps[-1].position))
+    indent = " " * (width + 4)
+    standing = None
+    for step in steps:
+        how = f"{step.recorded_at:%Y-%m-%d %H:%M:%S}, recorded by {step.by} through {step.channel}"
+        if step.origin:
+            how += f"; from {step.origin}"
+        if step.occurred_at and step.occurred_at != step.recorded_at:
+            how += f"; happened {step.occurred_at:%Y-%m-%d %H:%M:%S}"
+        paragraph(step.summary, f"  {step.position:>{width}}  ")
+        paragraph(f"({how})", indent)
+        if step.status and (now := (step.status, step.rubric_version)) != standing:
+            composite = f", composite {step.composite_text}" if step.composite_text else ""
+            say(f"{indent}=> {step.status} under version {step.rubric_version}{composite}")
+            standing = now

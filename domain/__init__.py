@@ -1,0 +1,1 @@
+"""Events, rubrics, rules and statistics: pure, with no clock, I/O or database."""

@@ -1,0 +1,252 @@
+"""The rules for commands: state and command in, an event out, or none for a repeat."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from verdict_ledger.domain.commands import (
+    AboutRevision,
+    Command,
+    RaiseFlag,
+    Rate,
+    Reconcile,
+    RecordLegacyVerdict,
+    Retract,
+    Submit,
+)
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, quoted
+from verdict_ledger.domain.flags import review_flags
+from verdict_ledger.domain.item import Item, Revision
+from verdict_ledger.domain.item_events import (
+    Content,
+    FlagRaised,
+    ItemEvent,
+    ItemReconciled,
+    ItemRevised,
+    ItemSubmitted,
+    JudgeRuled,
+    LegacyVerdictRecorded,
+    RaterScored,
+    Rating,
+    RatingRetracted,
+)
+from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.scoring import VERDICTS
+from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_handle, listed
+
+# Rules that run after a command's own event, each seeing what the one before recorded.
+CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (review_flags,)
+
+
+def decide(item: Item, command: Command) -> ItemEvent | None:
+    return _RULES[type(command)](item, command)
+
+
+def check_content(content: Content) -> None:
+    for field, value in content:
+        check_data(value, field)
+    if not (content.text or "").strip() and not (content.query or "").strip():
+        raise InvalidInput("text is empty. Give the claim or answer that is to be rated.", "text")
+
+
+def _submit(item: Item, command: Submit) -> ItemEvent | None:
+    content = command.content
+    check_content(content)
+    if not item.revisions:
+        return ItemSubmitted(revision=1, rubric_version=len(item.versions), content=content)
+    if _imported_before(item, command, ItemSubmitted, lambda event: event.content == content):
+        return None
+    latest = item.latest
+    if latest.content is None or latest.content.substance == content.substance:
+        if latest.content == content:
+            return None
+        return ItemSubmitted(revision=latest.number, rubric_version=latest.version, content=content)
+    return ItemRevised(revision=latest.number + 1, rubric_version=latest.version, content=content)
+
+
+def check_rating(command: Rate) -> None:
+    """All that can be said against a rating without its rubric or its item."""
+    if command.kind not in ("human", "judge"):
+        raise InvalidInput(
+            f"kind cannot be {quoted(command.kind)}. Allowed: human or judge.", "kind"
+        )
+    if not command.scores:
+        raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
+    for field in ("note", "model", "run", "details", "stated_composite"):
+        if (value := getattr(command, field)) is not None:
+            check_data(value, field)
+    if command.stated_verdict is not None:
+        _check_verdict(command.stated_verdict)
+
+
+def _rate(item: Item, command: Rate) -> ItemEvent | None:
+    check_rating(command)
+    rater = clean_handle(command.rater)
+    for revision in item.revisions:
+        if rater in revision.heard_from and _rating_imported_before(item, command, rater):
+            return None
+    number, version = _place_of_rating(item, command, rater, command.kind)
+    fields: dict[str, Any] = {
+        "revision": number,
+        "rubric_version": version,
+        "rater": rater,
+        "scores": item.versions[version - 1].read(command.scores),
+        "note": command.note,
+        "model": command.model,
+        "run": command.run,
+        "details": command.details,
+    }
+    if command.kind == "human":
+        return RaterScored(**fields)
+    return JudgeRuled(
+        **fields, stated_verdict=command.stated_verdict, stated_composite=command.stated_composite
+    )
+
+
+def _record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None:
+    _check_verdict(command.verdict)
+    check_data(command.note, "note")
+    check_data(command.details, "details")
+    rater = clean_handle(command.rater)
+    if _imported_before(
+        item,
+        command,
+        LegacyVerdictRecorded,
+        lambda event: (event.rater, event.verdict) == (rater, command.verdict),
+    ):
+        return None
+    number, version = _place_of_rating(item, command, rater, "judge")
+    return LegacyVerdictRecorded(
+        revision=number,
+        rubric_version=version,
+        rater=rater,
+        verdict=command.verdict,
+        note=command.note,
+        details=command.details,
+    )
+
+
+def _retract(item: Item, command: Retract) -> ItemEvent | None:
+    reason, rater = check_reason(command.reason), clean_handle(command.rater)
+    if _imported_before(item, command, RatingRetracted, lambda event: event.rater == rater):
+        return None
+    revision = revision_seen(item, command)
+    if rater not in revision.raters:
+        if command.origin:
+            return None
+        others = listed(list(revision.raters)) or "nobody"
+        raise NotFound(
+            f"{rater!r} has no rating of {item.id!r} to retract. It is rated by {others}."
+        )
+    return RatingRetracted(revision=revision.number, rater=rater, reason=reason)
+
+
+def _flag(item: Item, command: RaiseFlag) -> ItemEvent | None:
+    note = check_reason(command.reason)
+    revision = revision_seen(item, command)
+    if "manual" in revision.open_flags:
+        return None
+    return FlagRaised(revision=revision.number, reason="manual", note=note)
+
+
+def _reconcile(item: Item, command: Reconcile) -> ItemEvent:
+    reason = check_reason(command.reason)
+    revision = revision_seen(item, command)
+    if command.seen is not None and command.seen != item.records[-1].position:
+        raise Conflict(
+            f"{item.id!r} has changed since you looked at it. Look again, then reconcile."
+        )
+    scorer = revision.scorer
+    scores = scorer.read(command.scores or {})
+    if command.verdict is not None:
+        _check_verdict(command.verdict)
+    elif not scores:
+        raise InvalidInput("A reconciliation needs a verdict, final scores or both.", "verdict")
+    elif missing := scorer.assess(scores, has_plan=revision.has_plan).missing:
+        raise InvalidInput(
+            f"These scores give no verdict without {listed(list(missing))}. "
+            "Add them, or state the verdict.",
+            missing[0],
+        )
+    return ItemReconciled(
+        revision=revision.number,
+        rubric_version=revision.version,
+        reason=reason,
+        verdict=command.verdict,
+        scores=scores or None,
+    )
+
+
+def revision_seen(item: Item, command: AboutRevision) -> Revision:
+    latest, seen = item.latest, command.revision
+    if seen is None:
+        return latest
+    for revision in reversed(item.revisions):
+        content = revision.content
+        if revision.number == seen or (
+            content and isinstance(seen, Content) and content.substance == seen.substance
+        ):
+            return revision
+    which = f"revision {seen}" if isinstance(seen, int) else "revision with that content"
+    raise NotFound(f"{item.id!r} has no {which}. Its latest is revision {latest.number}.")
+
+
+def _place_of_rating(item: Item, command: AboutRevision, name: str, kind: str) -> tuple[int, int]:
+    """The revision and rubric version that a rating belongs to. An import may create its item."""
+    if command.origin and not item.revisions:
+        return 1, len(item.versions)
+    revision = revision_seen(item, command)
+    rater = revision.raters.get(name)
+    if rater and rater.kind != kind:
+        raise Refused(
+            f"{name!r} rated {item.id!r} as a {rater.kind}, so cannot now rate it as a {kind}. "
+            f"Give the kind as {rater.kind}, or use another name."
+        )
+    return revision.number, revision.version
+
+
+def _check_verdict(verdict: object) -> None:
+    if verdict not in VERDICTS:
+        raise InvalidInput(
+            f"verdict cannot be {quoted(check_text(verdict, 'verdict'))}. "
+            "Allowed: approved or rejected.",
+            "verdict",
+        )
+
+
+def _imported_before(
+    item: Item, command: Command, kind: type[ItemEvent], matches: Callable[[Any], bool]
+) -> bool:
+    if command.origin is None:
+        return False
+    when = command.occurred_at and timestamp(command.occurred_at)
+    # Content is the same content whenever it was sent; an opinion repeated later is a new one.
+    timeless = kind is ItemSubmitted
+    return command.origin.occurrence <= sum(
+        isinstance(record.event, kind)
+        and (timeless or record.occurred_at == when)
+        and matches(record.event)
+        for record in item.records
+    )
+
+
+def _rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
+    def matches(event: Rating) -> bool:
+        if (event.rater, event.model, event.run) == (rater, command.model, command.run):
+            with suppress(InvalidInput):
+                scores = item.versions[event.rubric_version - 1].read(command.scores)
+                stated = getattr(event, "stated_verdict", None)
+                return scores == event.scores and command.stated_verdict in (None, stated)
+        return False
+
+    return _imported_before(item, command, Rating, matches)
+
+
+_RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
+    Submit: _submit,
+    Rate: _rate,
+    RecordLegacyVerdict: _record_legacy,
+    Retract: _retract,
+    RaiseFlag: _flag,
+    Reconcile: _reconcile,
+}

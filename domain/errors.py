@@ -1,0 +1,45 @@
+"""Every failure that a user can act on. Messages name the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LedgerError(Exception):
+    """The base of all errors that the ledger raises on purpose."""
+
+
+class InvalidInput(LedgerError):
+    """A value or file is malformed, off its scale or past a limit."""
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class NotFound(LedgerError):
+    """The item, rubric, alert or case does not exist."""
+
+
+class Refused(LedgerError):
+    """The input is well formed, but a rule of the ledger forbids it."""
+
+
+class Conflict(Refused):
+    """The ledger has moved on, or an idempotency key was used for other content."""
+
+
+class StoreError(LedgerError):
+    """The database is unreachable, damaged or refuses the operation."""
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """A "did you mean" sentence with a leading space, or nothing."""
+    spellings = {name.casefold(): name for name in known}
+    close = get_close_matches(wrong.casefold()[:200], spellings, n=1)
+    return f" Did you mean {spellings[close[0]]!r}?" if close else ""
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: escaped, and short whatever its size."""
+    shown = repr(value)
+    return shown if len(shown) <= 80 else f"{shown[:77]}..."

@@ -1,0 +1,35 @@
+"""Exact arithmetic. Only display rounds."""
+
+import math
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+
+def exact(number: float) -> Fraction:
+    """The decimal that was written, so that 0.1 is one tenth and not the nearest double."""
+    return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
+
+
+def mean(values: Sequence[Fraction]) -> Fraction | None:
+    if not values:
+        return None
+    # One reduction at the end is several times as fast as adding fractions in turn.
+    common = math.lcm(*[value.denominator for value in values])
+    total = sum([value.numerator * (common // value.denominator) for value in values])
+    return Fraction(total, common * len(values))
+
+
+def show(value: Fraction, places: int, thresholds: Iterable[Fraction] = ()) -> str:
+    """Round half up, with more digits wherever rounding would land on or cross a threshold."""
+    limits = [limit for limit in thresholds if limit != value]
+    while True:
+        units = math.floor(value * 10**places + Fraction(1, 2))
+        rounded = Fraction(units, 10**places)
+        if all((rounded - limit) * (value - limit) > 0 for limit in limits):
+            return f"{Decimal(f'{units}e-{places}'):f}"
+        places += 1
+
+
+def approximate(value: Fraction | None) -> float | None:
+    return None if value is None else float(value)

@@ -1,0 +1,213 @@
+"""An item's state, which is a fold of its stream.
+
+`evolve` updates in place: a copy per event would make long histories quadratic.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.item_events import (
+    Content,
+    FlagClosed,
+    FlagRaised,
+    FlagReason,
+    ItemReconciled,
+    ItemRevised,
+    ItemSubmitted,
+    JudgeRuled,
+    LegacyVerdictRecorded,
+    RaterScored,
+    Rating,
+    RatingRetracted,
+)
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubric import Kind, Scores, Verdict
+from verdict_ledger.domain.scoring import Assessment, Scorer
+
+ITEM_STREAMS = "item/"
+
+
+def stream_of(rubric: str, item: str) -> str:
+    return f"{ITEM_STREAMS}{rubric}/{item}"
+
+
+@dataclass(slots=True)
+class Flag:
+    raised: Record[FlagRaised]
+    closed: Record[Any] | None = None
+
+
+class Rater:
+    """What one rater has said about one revision and not retracted."""
+
+    __slots__ = ("current", "independent", "kind", "legacy", "name", "position", "ratings")
+    current: Assessment
+    independent: Assessment
+
+    def __init__(self, name: str, kind: Kind) -> None:
+        self.name = name
+        self.kind = kind
+        self.position = 0
+        self.ratings: list[Record[Rating]] = []
+        self.legacy: Record[LegacyVerdictRecorded] | None = None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.legacy.event.verdict if self.legacy else self.current.verdict
+
+
+class Revision:
+    __slots__ = (
+        "content",
+        "flags",
+        "has_plan",
+        "heard_from",
+        "number",
+        "open_flags",
+        "raters",
+        "reconciliation",
+        "scorer",
+        "version",
+        "versions",
+    )
+
+    def __init__(self, number: int, versions: list[Scorer], version: int) -> None:
+        self.number = number
+        self.versions = versions
+        self.version = version
+        self.scorer = versions[version - 1]
+        self.content: Content | None = None
+        self.has_plan = False
+        self.raters: dict[str, Rater] = {}
+        # Everyone who has given scores, retracted or not, in order of arrival.
+        self.heard_from: list[str] = []
+        self.flags: list[Flag] = []
+        self.open_flags: dict[FlagReason, Flag] = {}
+        self.reconciliation: Record[ItemReconciled] | None = None
+
+    def assess(self, scores: Scores, version: int, scorer: Scorer) -> Assessment:
+        """Scores given under one version, as another version sees them."""
+        return scorer.assess(self._usable(scores, version, scorer), has_plan=self.has_plan)
+
+    def merged(self, ratings: Iterable[Record[Rating]], scorer: Scorer) -> Assessment:
+        """Ratings laid over one another, dimension by dimension, the last on top."""
+        scores: Scores = {}
+        for record in ratings:
+            scores |= self._usable(record.event.scores, record.event.rubric_version, scorer)
+        return scorer.assess(scores, has_plan=self.has_plan)
+
+    def independent(self, rater: Rater, scorer: Scorer) -> Assessment:
+        """A person's first score on each dimension, or a judge's latest."""
+        ratings = rater.ratings
+        return self.merged(reversed(ratings) if rater.kind == "human" else ratings, scorer)
+
+    def reassess(self, rater: Rater) -> None:
+        rater.current = self.merged(rater.ratings, self.scorer)
+        alone = len(rater.ratings) < 2
+        rater.independent = rater.current if alone else self.independent(rater, self.scorer)
+
+    def _usable(self, scores: Scores, version: int, scorer: Scorer) -> Scores:
+        given_under = self.versions[version - 1]
+        if given_under is scorer:
+            return scores
+        return {
+            name: score
+            for name, score in scores.items()
+            if name in scorer.scales
+            and scorer.scales[name].identity == given_under.scales[name].identity
+        }
+
+
+class Item:
+    __slots__ = ("id", "records", "revisions", "rubric", "stream", "versions")
+
+    def __init__(self, stream: str, rubrics: dict[str, list[Scorer]]) -> None:
+        self.stream = stream
+        _, self.rubric, self.id = stream.split("/", 2)
+        self.versions = rubrics[self.rubric]
+        self.records: list[Record[Any]] = []
+        self.revisions: list[Revision] = []
+
+    @property
+    def latest(self) -> Revision:
+        if not self.revisions:
+            raise NotFound(
+                f"There is no item {self.id!r} under rubric {self.rubric!r}. "
+                "Add it with `vledger submit`, or list items with `vledger cards`."
+            )
+        return self.revisions[-1]
+
+
+def evolve(item: Item, record: Record[Any]) -> Revision:
+    """Apply one event, and return the revision that it is about."""
+    event = record.event
+    if event.revision > len(item.revisions):
+        item.revisions.append(Revision(event.revision, item.versions, event.rubric_version))
+    revision: Revision = item.revisions[event.revision - 1]
+    item.records.append(record)
+    _APPLY[type(event)](revision, record)
+    return revision
+
+
+def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
+    revision.content = record.event.content
+    revision.has_plan = bool(revision.content.plan)
+    for rater in revision.raters.values():
+        revision.reassess(rater)
+
+
+def _rated(revision: Revision, record: Record[Rating]) -> None:
+    event = record.event
+    rater = revision.raters.get(event.rater)
+    if rater is None:
+        rater = revision.raters[event.rater] = Rater(event.rater, event.kind)
+    if event.rater not in revision.heard_from:
+        revision.heard_from.append(event.rater)
+    rater.ratings.append(record)
+    rater.position = record.position
+    revision.reassess(rater)
+    if rater.legacy and rater.current.complete:
+        rater.legacy = None
+
+
+def _legacy(revision: Revision, record: Record[LegacyVerdictRecorded]) -> None:
+    # A later bare verdict supersedes earlier scores, which no longer explain it.
+    rater = revision.raters[record.event.rater] = Rater(record.event.rater, "judge")
+    rater.legacy = record
+    rater.position = record.position
+    revision.reassess(rater)
+
+
+def _retracted(revision: Revision, record: Record[RatingRetracted]) -> None:
+    del revision.raters[record.event.rater]
+
+
+def _flag_raised(revision: Revision, record: Record[FlagRaised]) -> None:
+    flag = revision.open_flags[record.event.reason] = Flag(record)
+    revision.flags.append(flag)
+
+
+def _flag_closed(revision: Revision, record: Record[FlagClosed]) -> None:
+    revision.open_flags.pop(record.event.reason).closed = record
+
+
+def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
+    revision.reconciliation = record
+    for flag in revision.open_flags.values():
+        flag.closed = record
+    revision.open_flags.clear()
+
+
+_APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
+    ItemSubmitted: _submitted,
+    ItemRevised: _submitted,
+    RaterScored: _rated,
+    JudgeRuled: _rated,
+    LegacyVerdictRecorded: _legacy,
+    RatingRetracted: _retracted,
+    FlagRaised: _flag_raised,
+    FlagClosed: _flag_closed,
+    ItemReconciled: _reconciled,
+}

@@ -1,0 +1,110 @@
+"""The events of one item's stream. Each names the revision that its author saw."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.rubric import Kind, Scores, Verdict
+
+FlagReason = Literal["verdicts_differ", "score_gap", "judge_inconsistent", "manual"]
+
+
+class Content(BaseModel):
+    """What is rated: a claim with its evidence, or an answer (`text`) with its query and plan."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    text: str | None = None
+    evidence: str | None = None
+    requirement: str | None = None
+    query: str | None = None
+    plan: list[dict[str, Any]] | None = None
+    source: str | None = None
+    details: dict[str, Any] | None = None
+
+    @property
+    def substance(self) -> tuple[object, ...]:
+        """The part that raters judge. A change to it starts a revision."""
+        return (self.text, self.evidence, self.requirement, self.query, self.plan)
+
+
+class ItemEvent(Event):
+    revision: int
+
+
+class ItemSubmitted(ItemEvent):
+    """An item's first content, or a new source or details for the same substance."""
+
+    topic = "item.submitted.v1"
+    rubric_version: int
+    content: Content
+
+
+class ItemRevised(ItemSubmitted):
+    topic = "item.revised.v1"
+
+
+class Rating(ItemEvent):
+    """Raw scores, on the scales of the named rubric version."""
+
+    kind: ClassVar[Kind]
+    rubric_version: int
+    rater: str
+    scores: Scores
+    note: str | None = None
+    model: str | None = None
+    run: str | None = None
+    details: dict[str, Any] | None = None
+
+
+class RaterScored(Rating):
+    topic = "rating.scored.v1"
+    kind = "human"
+
+
+class JudgeRuled(Rating):
+    topic = "rating.judged.v1"
+    kind = "judge"
+    stated_verdict: Verdict | None = None
+    stated_composite: float | None = None
+
+
+class LegacyVerdictRecorded(ItemEvent):
+    """A verdict from before there were scores. No rubric re-decides it."""
+
+    topic = "rating.legacy.v1"
+    rubric_version: int
+    rater: str
+    verdict: Verdict
+    note: str | None = None
+    details: dict[str, Any] | None = None
+
+
+class RatingRetracted(ItemEvent):
+    """Withdraws all that the rater has said so far about this revision."""
+
+    topic = "rating.retracted.v1"
+    rater: str
+    reason: str
+
+
+class FlagRaised(ItemEvent):
+    topic = "flag.raised.v1"
+    reason: FlagReason
+    note: str
+
+
+class FlagClosed(ItemEvent):
+    """The cause of a flag has gone. A reconciliation closes flags without this event."""
+
+    topic = "flag.closed.v1"
+    reason: FlagReason
+
+
+class ItemReconciled(ItemEvent):
+    topic = "item.reconciled.v1"
+    rubric_version: int
+    reason: str
+    verdict: Verdict | None = None
+    scores: Scores | None = None

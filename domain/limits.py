@@ -1,0 +1,12 @@
+"""The stated limits on input. docs/limits.md lists them for users."""
+
+FILE_BYTES = 512 * 1024 * 1024
+RUBRIC_BYTES = 1024 * 1024
+TEXT_CHARACTERS = 1_000_000
+# Ids and names go into index keys, which PostgreSQL caps at about 2,700 bytes.
+ID_CHARACTERS = 500
+NAME_CHARACTERS = 100
+NESTING = 32
+DIMENSIONS = 200
+LABELS = 200
+COLUMNS = 2_000

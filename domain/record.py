@@ -1,0 +1,48 @@
+"""An event, and the record that places it in the log."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Event(BaseModel):
+    """What was said. A released field never changes its name, meaning or default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+    topic: ClassVar[str]
+
+
+E_co = TypeVar("E_co", bound=Event, covariant=True)
+
+
+# Treated as frozen; the dataclass option would triple the cost of making one.
+@dataclass(slots=True)
+class Record(Generic[E_co]):
+    """Who said it, how, when, and where it stands. The first two names are eventsourcing's."""
+
+    originator_id: str
+    originator_version: int
+    position: int
+    event: E_co
+    by: str
+    channel: str
+    recorded_at: str
+    # None where an imported file did not say.
+    occurred_at: str | None = None
+    # The file and row of an import.
+    origin: str | None = None
+    # The caller's idempotency key, and a digest of the command that it came with.
+    key: str | None = None
+    digest: str | None = None
+
+
+def timestamp(moment: datetime) -> str:
+    """UTC at a fixed width, so that text order is time order. No zone means UTC."""
+    aware = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return aware.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def moment_of(stamp: str | None) -> datetime | None:
+    return None if stamp is None else datetime.fromisoformat(stamp)

@@ -1,0 +1,38 @@
+"""The closed list of stored event names. A name is never reused and never removed."""
+
+from collections.abc import Callable
+from typing import Any
+
+from verdict_ledger.domain import catalogue, governance, item_events
+from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.record import Event
+
+_CLASSES: tuple[type[Event], ...] = (
+    catalogue.CatalogueRecorded,
+    catalogue.SourceDescribed,
+    governance.RubricAdopted,
+    item_events.FlagClosed,
+    item_events.FlagRaised,
+    item_events.ItemReconciled,
+    item_events.ItemRevised,
+    item_events.ItemSubmitted,
+    item_events.JudgeRuled,
+    item_events.LegacyVerdictRecorded,
+    item_events.RaterScored,
+    item_events.RatingRetracted,
+)
+
+# Each name's reader. When a class moves to a new version, its old name gets a function here
+# that turns the old fields into the new class, and the stored bytes stay as they are.
+READERS: dict[str, Callable[[dict[str, Any]], Event]] = {
+    event.topic: event.model_validate for event in _CLASSES
+}
+
+
+def read_event(topic: str, data: dict[str, Any]) -> Event:
+    if topic not in READERS:
+        raise StoreError(
+            f"This ledger holds an event of unknown type {topic!r}. "
+            "A later release may have written it: upgrade verdict-ledger."
+        )
+    return READERS[topic](data)

@@ -1,0 +1,54 @@
+"""A rubric as data. `rubric_file` checks a new one; a stored one is never judged again."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Label = bool | int | float | str
+Number = int | float
+Scores = dict[str, Label]
+Verdict = Literal["approved", "rejected"]
+Kind = Literal["human", "judge"]
+Status = Literal["pending", "scored", "approved", "rejected", "disputed"]
+
+VERDICT = "verdict"
+COMPOSITE = "composite"
+
+
+class Data(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+
+class Dimension(Data):
+    type: Literal["ordinal", "nominal", "boolean", "number"]
+    description: str | None = None
+    labels: list[Label] = []
+    min: Number | None = None
+    max: Number | None = None
+    weight: Number | None = None
+    divisor: Number = 1
+    aliases: dict[str, Label] = {}
+    bands: dict[str, Number] = {}
+    levels: dict[str, str] = {}
+
+
+class Policy(Data):
+    min_ratings: int = 1
+    min_human_ratings: int = 0
+    flag_gap: int = 2
+    borderline: list[Number] | None = None
+    kappa_floor: Number = 0.6
+
+
+class Rubric(Data):
+    name: str
+    description: str | None = None
+    reply: Literal["evidence", "coverage"] | None = None
+    dimensions: dict[str, Dimension]
+    approve: dict[str, Label | list[Label]] = {}
+    policy: Policy = Policy()
+
+
+def label_text(label: Label) -> str:
+    """A label as it is written in a rubric file or on the command line."""
+    return str(label).lower() if isinstance(label, bool) else str(label)

@@ -1,0 +1,186 @@
+"""What a rubric makes of one set of raw scores: the composite, the clauses and the verdict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
+from verdict_ledger.domain.exact import exact, show
+from verdict_ledger.domain.rubric import COMPOSITE, VERDICT, Label, Rubric, Scores, Verdict
+from verdict_ledger.domain.scale import Scale
+
+# A category is one character, so a rater's categories on every series make one short string.
+FIRST_CODE = ord("0")
+NO_CODE = "."
+VERDICTS: tuple[Verdict, Verdict] = ("rejected", "approved")
+PLAN_QUALITY = "plan_quality_score"
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    dimension: str
+    score: Label
+    worth: Fraction
+    divisor: Fraction
+    weight: Fraction
+
+    @property
+    def product(self) -> Fraction:
+        return self.worth / self.divisor * self.weight
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One clause of the approval rule, applied to one set of scores."""
+
+    clause: str
+    value: Label | Fraction
+    required: Label | list[Label]
+    holds: bool
+    margin: Fraction | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Assessment:
+    scores: Scores
+    missing: tuple[str, ...]
+    complete: bool
+    terms: tuple[Term, ...]
+    composite: Fraction | None
+    checks: tuple[Check, ...]
+    verdict: Verdict | None
+    # The category on the verdict, then on each dimension.
+    code: str
+    # One bit per category given, and one per category that would be a score gap away from it.
+    given: int
+    clashes: int
+
+
+class Scorer:
+    """A rubric made ready to score. Equal scores share one cached assessment."""
+
+    def __init__(self, rubric: Rubric) -> None:
+        self.rubric = rubric
+        self.policy = rubric.policy
+        self.scales = {name: Scale(name, spec) for name, spec in rubric.dimensions.items()}
+        self.series = (VERDICT, *self.scales)
+        self.places = 3 if rubric.reply == "coverage" else 2
+        self.weights = {
+            name: exact(spec.weight) for name, spec in rubric.dimensions.items() if spec.weight
+        }
+        minimum = rubric.approve.get(COMPOSITE)
+        self.threshold = exact(minimum) if isinstance(minimum, int | float) else None
+        self.borderline = [exact(bound) for bound in self.policy.borderline or ()]
+        self._cached = lru_cache(maxsize=20_000)(self._assess)
+
+    def read(self, raw: Mapping[str, object]) -> Scores:
+        """Scores as they are stored, from scores as they were typed."""
+        try:
+            return {name: self.scales[name].read(value) for name, value in raw.items()}
+        except KeyError as error:
+            name = str(error.args[0])
+            raise InvalidInput(
+                f"Rubric {self.rubric.name!r} has no dimension {quoted(name)}."
+                f"{suggestion(name, self.scales)} Its dimensions: {', '.join(self.scales)}.",
+                name,
+            ) from None
+
+    def assess(self, scores: Scores, *, has_plan: bool = False) -> Assessment:
+        return self._cached(has_plan, *map(scores.get, self.scales))
+
+    def show(self, composite: Fraction) -> str:
+        thresholds = [] if self.threshold is None else [self.threshold]
+        return show(composite, self.places, thresholds + self.borderline)
+
+    def is_borderline(self, composite: Fraction) -> bool:
+        return bool(self.borderline) and self.borderline[0] <= composite <= self.borderline[1]
+
+    def _assess(self, has_plan: bool, *values: Label | None) -> Assessment:
+        scores = {name: v for name, v in zip(self.scales, values, strict=True) if v is not None}
+        waived = self._waived(scores, has_plan)
+        weights = self._weights_without(waived)
+        clauses = [name for name in self.rubric.approve if name not in waived]
+        needed = {*clauses, *(weights if COMPOSITE in clauses else ())}
+        missing = tuple(name for name in self.scales if name in needed and name not in scores)
+        complete = bool(scores) and not missing
+        terms = self._terms(scores, weights)
+        composite = sum((term.product for term in terms), Fraction()) if terms else None
+        checks = tuple(self._check(name, scores, composite) for name in clauses if complete)
+        verdict = VERDICTS[all(check.holds for check in checks)] if checks else None
+        categories = [
+            scale.category(scores[name]) if name in scores else None
+            for name, scale in self.scales.items()
+        ]
+        code = "".join(
+            NO_CODE if category is None else chr(FIRST_CODE + category)
+            for category in (VERDICTS.index(verdict) if verdict else None, *categories)
+        )
+        given, clashes = self._masks(categories)
+        return Assessment(
+            scores, missing, complete, terms, composite, checks, verdict, code, given, clashes
+        )
+
+    def _waived(self, scores: Scores, has_plan: bool) -> set[str]:
+        """An answer that was written without a plan is not marked on one."""
+        if self.rubric.reply != "coverage" or has_plan or PLAN_QUALITY in scores:
+            return set()
+        return {name for name in self.scales if name.startswith("plan_")}
+
+    def _weights_without(self, waived: set[str]) -> dict[str, Fraction]:
+        kept = {name: weight for name, weight in self.weights.items() if name not in waived}
+        if not kept or len(kept) == len(self.weights):
+            return self.weights
+        stretch = sum(self.weights.values()) / sum(kept.values(), Fraction())
+        return {name: weight * stretch for name, weight in kept.items()}
+
+    def _terms(self, scores: Scores, weights: dict[str, Fraction]) -> tuple[Term, ...]:
+        if not weights.keys() <= scores.keys():
+            return ()
+        return tuple(
+            Term(
+                name,
+                scores[name],
+                self.scales[name].worth(scores[name]),
+                exact(self.scales[name].dimension.divisor),
+                weight,
+            )
+            for name, weight in weights.items()
+        )
+
+    def _check(self, name: str, scores: Scores, composite: Fraction | None) -> Check:
+        required = self.rubric.approve[name]
+        if name == COMPOSITE:
+            assert composite is not None and self.threshold is not None
+            margin = composite - self.threshold
+            return Check(name, composite, required, margin >= 0, margin)
+        scale, score = self.scales[name], scores[name]
+        if isinstance(required, list):
+            return Check(name, score, required, score in required, None)
+        if not scale.ordered:
+            return Check(name, score, required, score == required, None)
+        margin = scale.height(score) - scale.height(required)
+        return Check(name, score, required, margin >= 0, margin)
+
+    def _masks(self, categories: list[int | None]) -> tuple[int, int]:
+        given = clashes = offset = 0
+        for scale, category in zip(self.scales.values(), categories, strict=True):
+            if category is not None:
+                given |= 1 << (offset + category)
+                for other in range(len(scale.categories)):
+                    clashes |= self.is_gap(scale, category, other) << (offset + other)
+            offset += len(scale.categories)
+        return given, clashes
+
+    def is_gap(self, scale: Scale, one: int, other: int) -> bool:
+        return abs(one - other) >= (self.policy.flag_gap if scale.ordered else 1)
+
+
+@lru_cache(maxsize=64)
+def _scorer_of_json(definition: str) -> Scorer:
+    return Scorer(Rubric.model_validate_json(definition))
+
+
+def scorer_of(rubric: Rubric) -> Scorer:
+    """The shared scorer of a rubric, so that its cache outlives one transaction."""
+    return _scorer_of_json(rubric.model_dump_json())

@@ -1,0 +1,75 @@
+"""An item's standing: its status and composite, from each rater's current rating."""
+
+from fractions import Fraction
+
+from verdict_ledger.domain.exact import mean
+from verdict_ledger.domain.item import Rater, Revision
+from verdict_ledger.domain.rubric import Scores, Status
+from verdict_ledger.domain.scoring import Assessment
+
+# The formula would give these scores 2.62 and reject every legacy claim, so 3.0 is fixed.
+LEGACY_COMPOSITE = Fraction(3)
+LEGACY_SCORES: Scores = {
+    "strength_score": 3,
+    "rigor_score": 3,
+    "relevance_score": 3,
+    "directness": 2,
+    "is_recent": False,
+    "reproducibility_score": 3,
+}
+
+
+def reconciled_scores(revision: Revision) -> Assessment | None:
+    if revision.reconciliation is None or not (event := revision.reconciliation.event).scores:
+        return None
+    return revision.assess(event.scores, event.rubric_version, revision.scorer)
+
+
+def counting_raters(revision: Revision) -> list[Rater]:
+    """Those who have given every score that the rule needs."""
+    return [rater for rater in revision.raters.values() if rater.current.complete or rater.legacy]
+
+
+def status_of(revision: Revision) -> Status:
+    if revision.reconciliation:
+        final = reconciled_scores(revision)
+        return revision.reconciliation.event.verdict or (final and final.verdict) or "scored"
+    raters = counting_raters(revision)
+    if not raters:
+        return "pending"
+    # No later policy re-decides a claim that rests on legacy verdicts alone.
+    if not all(rater.legacy for rater in raters):
+        policy = revision.scorer.policy
+        people = sum([rater.kind == "human" for rater in raters])
+        if len(raters) < policy.min_ratings or people < policy.min_human_ratings:
+            return "pending"
+        if not revision.scorer.rubric.approve:
+            return "scored"
+    verdicts = {rater.verdict for rater in raters}
+    return "disputed" if len(verdicts) > 1 else verdicts.pop() or "scored"
+
+
+def composite_of_rater(rater: Rater) -> Fraction | None:
+    if rater.legacy:
+        return LEGACY_COMPOSITE if rater.verdict == "approved" else None
+    return rater.current.composite
+
+
+def composite_of(revision: Revision) -> Fraction | None:
+    final = reconciled_scores(revision)
+    if final and final.composite is not None:
+        return final.composite
+    composites = map(composite_of_rater, revision.raters.values())
+    return mean([composite for composite in composites if composite is not None])
+
+
+def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
+    """Borderline on real scores, with no person's word on it yet."""
+    raters = counting_raters(revision)
+    return (
+        composite is not None
+        and not revision.reconciliation
+        and all(rater.kind == "judge" for rater in raters)
+        and not all(rater.legacy for rater in raters)
+        and revision.scorer.is_borderline(composite)
+    )

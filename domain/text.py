@@ -1,0 +1,94 @@
+"""Checks that keep unstorable text and numbers out of a log that cannot be corrected."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput, quoted
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_EMAIL = re.compile(r"[^\s@]@[^\s@]+\.[A-Za-z]{2,}\b")
+
+
+def check_text(value: object, field: str) -> str:
+    if not isinstance(value, str):
+        raise InvalidInput(f"{field} must be text, not {quoted(value)}.", field)
+    if len(value) > limits.TEXT_CHARACTERS:
+        raise InvalidInput(
+            f"{field} is longer than the limit of {limits.TEXT_CHARACTERS:,} characters.", field
+        )
+    if found := _UNSTORABLE.search(value):
+        what = "a NUL character" if found.group() == "\x00" else "a lone surrogate (broken Unicode)"
+        raise InvalidInput(
+            f"{field} holds {what} at character {found.start() + 1}. Remove it.", field
+        )
+    return value
+
+
+def check_reason(value: object, field: str = "reason") -> str:
+    reason = check_text(value, field).strip()
+    if not reason:
+        raise InvalidInput(f"{field} is empty. Say why, for whoever audits this later.", field)
+    return reason
+
+
+def clean_id(value: object, field: str, limit: int = limits.ID_CHARACTERS) -> str:
+    """An id as stored: trimmed and composed, so that two ids that look alike are alike."""
+    name = unicodedata.normalize("NFC", check_text(value, field).strip())
+    if not name:
+        raise InvalidInput(f"{field} is empty.", field)
+    if len(name) > limit:
+        raise InvalidInput(f"{field} is longer than the limit of {limit} characters.", field)
+    if _CONTROL.search(name):
+        raise InvalidInput(
+            f"{field} {quoted(name)} holds a line break or control character. Remove it.", field
+        )
+    return name
+
+
+@lru_cache(maxsize=4096)
+def clean_handle(value: str, field: str = "rater") -> str:
+    handle = clean_id(value, field, limits.NAME_CHARACTERS)
+    if is_email(handle):
+        raise InvalidInput(
+            f"{field} {quoted(handle)} is an e-mail address, and the log cannot be erased. "
+            "Use a handle instead; in an import, give --alias ADDRESS=HANDLE.",
+            field,
+        )
+    return handle
+
+
+def is_email(name: str) -> bool:
+    return _EMAIL.search(name) is not None
+
+
+def check_data(value: object, field: str, depth: int = 0) -> None:
+    """Refuse anything in nested data that JSON would not give back unchanged."""
+    if depth > limits.NESTING:
+        raise InvalidInput(f"{field} is nested deeper than the limit of {limits.NESTING}.", field)
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            check_data(inner, f"{field}.{check_text(key, f'A key of {field}')}", depth + 1)
+    elif isinstance(value, list | tuple):
+        for index, inner in enumerate(value):
+            check_data(inner, f"{field}[{index}]", depth + 1)
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise InvalidInput(f"{field} is NaN or infinite. Give a number or leave it out.", field)
+    elif isinstance(value, int):
+        if not -(2**63) <= value < 2**63:
+            raise InvalidInput(f"{field} is too large a number. Write it as text.", field)
+    elif value is not None:
+        check_text(value, field)
+
+
+def listed(words: list[str], last: str = "and") -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

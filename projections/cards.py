@@ -1,0 +1,203 @@
+"""Score cards. The table finds and counts items; a full card is read from the item's events."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from verdict_ledger.domain.exact import approximate
+from verdict_ledger.domain.item import Flag, Item, Rater, Revision
+from verdict_ledger.domain.item_events import Content, FlagReason, JudgeRuled
+from verdict_ledger.domain.rubric import Kind, Scores, Status, Verdict
+from verdict_ledger.domain.scoring import Scorer
+from verdict_ledger.domain.standing import (
+    LEGACY_SCORES,
+    composite_of,
+    composite_of_rater,
+    needs_a_person,
+    status_of,
+)
+from verdict_ledger.projections.base import Projection
+from verdict_ledger.projections.store import Table
+
+FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
+
+
+class CardRow(NamedTuple):
+    key: str
+    rubric: str
+    item: str
+    version: int
+    status: str
+    # An exact fraction, such as 53/60.
+    composite: str | None
+    requirement: str | None
+    open_flags: str | None
+    queue: int | None
+    first_position: int
+    last_position: int
+
+
+CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"),))
+
+
+class Cards(Projection):
+    tables = (CARDS,)
+
+    def flush(self, items: Collection[Item]) -> None:
+        self.store.put(CARDS, [card_row(item) for item in items])
+
+
+def card_row(item: Item) -> CardRow:
+    revision = item.latest
+    status, composite = status_of(revision), composite_of(revision)
+    return CardRow(
+        item.stream,
+        item.rubric,
+        item.id,
+        revision.version,
+        status,
+        None if composite is None else str(composite),
+        revision.content.requirement if revision.content else None,
+        ",".join(revision.open_flags) or None,
+        _place_in_queue(revision, status, composite),
+        item.records[0].position,
+        item.records[-1].position,
+    )
+
+
+def _place_in_queue(revision: Revision, status: Status, composite: Fraction | None) -> int | None:
+    if revision.open_flags:
+        return FLAGGED
+    if needs_a_person(revision, composite):
+        return BORDERLINE
+    return PENDING if status == "pending" else None
+
+
+@dataclass(frozen=True, slots=True)
+class CardRating:
+    rater: str
+    kind: Kind
+    verdict: Verdict | None
+    composite: float | None
+    composite_text: str | None
+    scores: Scores
+    # The dimensions that the rule still needs from this rater.
+    missing: list[str]
+    # A verdict with no scores of its own. If approved, `scores` are imputed.
+    legacy: bool
+    stated_verdict: Verdict | None
+    stated_composite: float | None
+    model: str | None
+    note: str | None
+    details: dict[str, Any]
+    positions: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class CardFlag:
+    reason: FlagReason
+    open: bool
+    note: str
+    by: str
+    position: int
+    closed_at: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class CardReconciliation:
+    by: str
+    reason: str
+    verdict: Verdict | None
+    scores: Scores | None
+    position: int
+    recorded_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """An item's standing, on its latest revision."""
+
+    item: str
+    status: Status
+    composite: float | None
+    # Rounded for people, with more digits where rounding would hide which side of a bound it is.
+    composite_text: str | None
+    rubric: str
+    rubric_version: int
+    revision: int
+    text: str | None
+    evidence: str | None
+    requirement: str | None
+    query: str | None
+    plan: list[dict[str, Any]] | None
+    source: str | None
+    details: dict[str, Any]
+    ratings: list[CardRating]
+    flags: list[CardFlag]
+    reconciliation: CardReconciliation | None
+    # The position of the item's last event.
+    position: int
+
+
+def card_of(item: Item) -> Card:
+    revision = item.latest
+    content, composite = revision.content or Content(), composite_of(revision)
+    return Card(
+        item=item.id,
+        status=status_of(revision),
+        composite=approximate(composite),
+        composite_text=None if composite is None else revision.scorer.show(composite),
+        rubric=item.rubric,
+        rubric_version=revision.version,
+        revision=revision.number,
+        text=content.text,
+        evidence=content.evidence,
+        requirement=content.requirement,
+        query=content.query,
+        plan=content.plan,
+        source=content.source,
+        details=content.details or {},
+        ratings=[_rating(rater, revision.scorer) for rater in revision.raters.values()],
+        flags=[_flag(flag) for flag in revision.flags],
+        reconciliation=_reconciliation(revision),
+        position=item.records[-1].position,
+    )
+
+
+def _rating(rater: Rater, scorer: Scorer) -> CardRating:
+    records = [rater.legacy] if rater.legacy else rater.ratings
+    last, composite = records[-1].event, composite_of_rater(rater)
+    imputed = LEGACY_SCORES if rater.verdict == "approved" else {}
+    return CardRating(
+        rater=rater.name,
+        kind=rater.kind,
+        verdict=rater.verdict,
+        composite=approximate(composite),
+        composite_text=None if composite is None else scorer.show(composite),
+        scores=dict(imputed if rater.legacy else rater.current.scores),
+        missing=[] if rater.legacy else list(rater.current.missing),
+        legacy=rater.legacy is not None,
+        stated_verdict=last.stated_verdict if isinstance(last, JudgeRuled) else None,
+        stated_composite=last.stated_composite if isinstance(last, JudgeRuled) else None,
+        model=getattr(last, "model", None),
+        note=last.note,
+        details=last.details or {},
+        positions=[record.position for record in records],
+    )
+
+
+def _flag(flag: Flag) -> CardFlag:
+    raised, closed_at = flag.raised, flag.closed.position if flag.closed else None
+    event = raised.event
+    return CardFlag(event.reason, not closed_at, event.note, raised.by, raised.position, closed_at)
+
+
+def _reconciliation(revision: Revision) -> CardReconciliation | None:
+    if (record := revision.reconciliation) is None:
+        return None
+    event, when = record.event, datetime.fromisoformat(record.recorded_at)
+    return CardReconciliation(
+        record.by, event.reason, event.verdict, event.scores, record.position, when
+    )

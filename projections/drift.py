@@ -1,0 +1,249 @@
+"""The drift monitors' fold: a row of series per pair of raters, and a row per alert."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any, NamedTuple
+
+import orjson
+
+from verdict_ledger.domain.agreement import PairTable, cohen, quadratic, unequal
+from verdict_ledger.domain.alerts import Alert, alert_id, likely_cause
+from verdict_ledger.domain.governance import Governance, RubricAdopted
+from verdict_ledger.domain.item import Item, Revision
+from verdict_ledger.domain.item_events import Rating
+from verdict_ledger.domain.monitor import FLOOR_WARM_UP, Monitor, Series, Signal, observe
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubric import VERDICT
+from verdict_ledger.domain.scoring import FIRST_CODE, NO_CODE, VERDICTS, Scorer
+from verdict_ledger.projections.agreement import comparable
+from verdict_ledger.projections.base import Projection
+from verdict_ledger.projections.observations import monitored, pairs_completed
+from verdict_ledger.projections.store import Store, Table
+
+
+class PairRow(NamedTuple):
+    # The rubric and the two raters, a line each.
+    key: str
+    rubric: str
+    series: str
+
+
+class WatchedRow(NamedTuple):
+    """M: how many of a rubric's series are past the floor monitor's warm-up."""
+
+    key: str
+    series: int
+
+
+class AlertRow(NamedTuple):
+    key: str
+    rubric: str
+    position: int
+    alert: str
+
+
+PAIRS = Table("pairs", PairRow, reread=True)
+WATCHED = Table("watched", WatchedRow, reread=True)
+ALERTS = Table("alerts", AlertRow, reread=True)
+
+_TO_INDEX = bytes((code - FIRST_CODE) % 256 for code in range(256))
+_ABSENT = _TO_INDEX[ord(NO_CODE)]
+
+
+@dataclass(slots=True)
+class _Waiting:
+    """One pair's observations since the last flush. Monitors run much faster on many at once."""
+
+    firsts: list[str] = field(default_factory=list)
+    seconds: list[str] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+
+
+class Drift(Projection):
+    tables = (PAIRS, WATCHED, ALERTS)
+
+    def __init__(self, store: Store, governance: Governance) -> None:
+        super().__init__(store, governance)
+        self._waiting: dict[Scorer, dict[tuple[str, str], _Waiting]] = {}
+        self._counts: dict[str, int] = {}
+
+    def see(self, record: Record[Any], revision: Revision | None) -> None:
+        event = record.event
+        if revision is None:
+            if isinstance(event, RubricAdopted) and event.version > 1:
+                self.flush(())
+                self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
+        elif isinstance(event, Rating):
+            # Always the version in force, so that one series never mixes two rules or scales.
+            scorer = revision.versions[-1]
+            for first, second, x, y in pairs_completed(revision, event, scorer):
+                pairs = self._waiting.setdefault(scorer, {})
+                waiting = pairs.get((first, second)) or pairs.setdefault(
+                    (first, second), _Waiting()
+                )
+                waiting.firsts.append(x)
+                waiting.seconds.append(y)
+                waiting.positions.append(record.position)
+
+    def flush(self, items: Collection[Item]) -> None:
+        for scorer, pairs in self._waiting.items():
+            self._observe(scorer, pairs)
+        self._waiting = {}
+
+    def _observe(self, scorer: Scorer, waiting: dict[tuple[str, str], _Waiting]) -> None:
+        rubric = scorer.rubric.name
+        keys = {raters: pair_key(rubric, *raters) for raters in waiting}
+        stored = self.store.get(PAIRS, keys.values())
+        pairs = {raters: load_series(stored.get(key)) for raters, key in keys.items()}
+        work = []
+        warmed = []
+        for dimension, index in monitored(scorer).items():
+            labels, ordered = _scale(scorer, dimension)
+            for raters, new in waiting.items():
+                xs, ys, positions = _column(new, index, len(scorer.series))
+                if not xs:
+                    continue
+                series = pairs[raters].get(dimension) or Series.empty(len(labels), ordered=ordered)
+                pairs[raters][dimension] = series
+                if series.count < FLOOR_WARM_UP <= series.count + len(xs):
+                    warmed.append(positions[FLOOR_WARM_UP - series.count - 1])
+                work.append((raters, dimension, series, xs, ys, positions))
+        warmed.sort()
+
+        def watched(position: int) -> int:
+            return self._watched(rubric) + bisect_left(warmed, position)
+
+        alerts = [
+            _alert(scorer, list(raters), dimension, signal)
+            for raters, dimension, series, xs, ys, positions in work
+            for signal in observe(series, xs, ys, positions, scorer.policy.kappa_floor, watched)
+        ]
+        self.store.put(PAIRS, [_row(keys[raters], rubric, pairs[raters]) for raters in pairs])
+        self.store.put(ALERTS, [alert_row(alert) for alert in alerts])
+        self._add_watched(rubric, len(warmed))
+
+    def _watched(self, rubric: str) -> int:
+        if rubric not in self._counts:
+            row = self.store.get(WATCHED, [rubric]).get(rubric)
+            self._counts[rubric] = row.series if row else 0
+        return self._counts[rubric]
+
+    def _add_watched(self, rubric: str, change: int) -> None:
+        if change:
+            self._counts[rubric] = self._watched(rubric) + change
+            self.store.put(WATCHED, [WatchedRow(rubric, self._counts[rubric])])
+
+    def _restart_changed(self, old: Scorer, new: Scorer) -> None:
+        changed = {name for name in old.series if name == VERDICT or not comparable(old, new, name)}
+        for row in self.store.select(PAIRS, {"rubric": new.rubric.name}):
+            self._restart(row, changed)
+
+    def _restart(
+        self, row: PairRow, dimensions: Collection[str], closed: str | None = None
+    ) -> None:
+        """Empty some series. A monitor goes on resting unless it is the one whose alert closed."""
+        scorer = self.governance.rubrics[row.rubric][-1]
+        pair, watched = load_series(row), monitored(scorer)
+        for dimension in pair.keys() & dimensions:
+            old = pair[dimension]
+            labels, ordered = _scale(scorer, dimension) if dimension in watched else ([], False)
+            new = pair[dimension] = Series.empty(len(labels), ordered=ordered)
+            new.drift.alerted = old.drift.alerted and closed != "drift"
+            new.floor.alerted = old.floor.alerted and closed != "floor"
+            self._add_watched(row.rubric, -(old.count >= FLOOR_WARM_UP))
+        self.store.put(PAIRS, [_row(row.key, row.rubric, pair)])
+
+
+def pair_key(rubric: str, first: str, second: str) -> str:
+    return f"{rubric}\n{first}\n{second}"
+
+
+def _scale(scorer: Scorer, dimension: str) -> tuple[list[str], bool]:
+    if dimension == VERDICT:
+        return list(VERDICTS), False
+    return scorer.scales[dimension].categories, scorer.scales[dimension].ordered
+
+
+def _column(waiting: _Waiting, index: int, width: int) -> tuple[bytes, bytes, list[int]]:
+    xs, ys = (
+        "".join(codes)[index::width].encode("latin-1").translate(_TO_INDEX)
+        for codes in (waiting.firsts, waiting.seconds)
+    )
+    if _ABSENT not in xs and _ABSENT not in ys:
+        return xs, ys, waiting.positions
+    both = [_ABSENT not in pair for pair in zip(xs, ys, strict=True)]
+    return (
+        bytes(compress(xs, both)),
+        bytes(compress(ys, both)),
+        [*compress(waiting.positions, both)],
+    )
+
+
+def _alert(scorer: Scorer, raters: list[str], dimension: str, signal: Signal) -> Alert:
+    labels, ordered = _scale(scorer, dimension)
+    cause, shifted = likely_cause(signal.before, signal.since, len(labels), ordered=ordered)
+    distance = quadratic if ordered else unequal
+    return Alert(
+        id=alert_id(scorer.rubric.name, raters, dimension, signal.monitor, signal.position),
+        monitor=signal.monitor,
+        rubric=scorer.rubric.name,
+        raters=raters,
+        dimension=dimension,
+        observation=signal.observation,
+        onset=signal.onset,
+        position=signal.position,
+        onset_position=signal.onset_position,
+        score=signal.score,
+        cause=cause,
+        shifted_rater=None if shifted is None else raters[shifted],
+        kappa_before=cohen(signal.before, len(labels), distance).value,
+        kappa_since=cohen(signal.since, len(labels), distance).value,
+        labels=labels,
+        ordered=ordered,
+        before=_cells(signal.before),
+        since=_cells(signal.since),
+    )
+
+
+def _cells(table: PairTable) -> list[list[int]]:
+    return [[*cell, count] for cell, count in table.items()]
+
+
+def alert_row(alert: Alert) -> AlertRow:
+    return AlertRow(alert.id, alert.rubric, alert.position, orjson.dumps(alert).decode())
+
+
+def load_alert(row: AlertRow) -> Alert:
+    return Alert(**orjson.loads(row.alert))
+
+
+def _row(key: str, rubric: str, pair: dict[str, Series]) -> PairRow:
+    packed = {
+        dimension: (
+            series.labels,
+            series.ordered,
+            series.drift,
+            series.floor,
+            series.count,
+            sorted(series.table.items()),
+            series.recent,
+            series.distances,
+            series.moments,
+        )
+        for dimension, series in sorted(pair.items())
+    }
+    return PairRow(key, rubric, orjson.dumps(packed).decode())
+
+
+def load_series(row: PairRow | None) -> dict[str, Series]:
+    return {
+        dimension: Series(
+            labels, ordered, Monitor(**drift), Monitor(**floor), count, Counter(dict(table)), *rest
+        )
+        for dimension, (labels, ordered, drift, floor, count, table, *rest) in (
+            orjson.loads(row.series).items() if row else ()
+        )
+    }

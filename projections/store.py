@@ -1,0 +1,120 @@
+"""Where projections keep their rows: PostgreSQL for the present, memory for an earlier position."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, Generic, Protocol, TypeVar
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
+
+
+@dataclass(frozen=True)
+class Table(Generic[Row]):
+    """Rows are named tuples of str, int and bool. The first field, `key`, is unique."""
+
+    name: str
+    row: type[Row]
+    # Each index covers only the rows in which its first column is not null.
+    indexes: tuple[tuple[str, ...], ...] = ()
+    # Whether the fold reads rows back. `verify` keeps only a digest of those that it does not.
+    reread: bool = False
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        return self.row.__annotations__
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    values: Collection[str | int]
+
+
+@dataclass(frozen=True)
+class Above:
+    value: str | int
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One comma-separated piece of a text column, counted from 0."""
+
+    column: str
+    index: int
+
+
+# A column equals a plain value. A condition of None is left out.
+Where = Mapping[str, str | int | AnyOf | Above | None]
+
+
+class Store(Protocol):
+    def put(self, table: Table[Row], rows: Collection[Row]) -> None: ...
+
+    def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]: ...
+
+    def select(
+        self,
+        table: Table[Row],
+        where: Where,
+        order: Sequence[str] = ("key",),
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Row]: ...
+
+    def tally(
+        self, table: Table[Any], columns: Sequence[str | Piece], where: Where
+    ) -> Mapping[tuple[Any, ...], int]:
+        """How many rows have each combination of values."""
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self._tables: dict[str, dict[str, Any]] = {}
+
+    def rows(self, table: Table[Row]) -> dict[str, Row]:
+        return self._tables.setdefault(table.name, {})
+
+    def put(self, table: Table[Row], rows: Collection[Row]) -> None:
+        self.rows(table).update((row[0], row) for row in rows)
+
+    def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
+        rows = self.rows(table)
+        return {key: rows[key] for key in keys if key in rows}
+
+    def select(
+        self,
+        table: Table[Row],
+        where: Where,
+        order: Sequence[str] = ("key",),
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Row]:
+        return sorted(self._matching(table, where), key=attrgetter(*order))[offset:][:limit]
+
+    def tally(
+        self, table: Table[Any], columns: Sequence[str | Piece], where: Where
+    ) -> Mapping[tuple[Any, ...], int]:
+        readers = [_reader(column) for column in columns]
+        return Counter(tuple(read(row) for read in readers) for row in self._matching(table, where))
+
+    def _matching(self, table: Table[Row], where: Where) -> Iterable[Row]:
+        conditions = [(name, wanted) for name, wanted in where.items() if wanted is not None]
+        return (
+            row
+            for row in self.rows(table).values()
+            if all(_holds(getattr(row, name), wanted) for name, wanted in conditions)
+        )
+
+
+def _reader(column: str | Piece) -> Callable[[Any], Any]:
+    if isinstance(column, str):
+        return attrgetter(column)
+    return lambda row: getattr(row, column.column).split(",")[column.index]
+
+
+def _holds(value: Any, wanted: object) -> bool:
+    if isinstance(wanted, AnyOf):
+        return value in wanted.values
+    if isinstance(wanted, Above):
+        return value is not None and value > wanted.value
+    return bool(value == wanted)

@@ -1,0 +1,18 @@
+#!/bin/sh
+# Builds the wheel, installs it outside the checkout, and runs the demo from it.
+set -eu
+
+checkout=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# As root, the server's unprivileged account has to reach its folder in here.
+chmod 755 "$work"
+
+.venv/bin/python -m build --outdir "$work/dist" . >"$work/build.log" 2>&1 || { cat "$work/build.log"; exit 1; }
+.venv/bin/python -m venv "$work/venv"
+"$work/venv/bin/pip" install --quiet --constraint "$checkout/constraints.txt" "$work"/dist/*.whl
+cd "$work"
+export VLEDGER_DB="$work/data"
+venv/bin/vledger demo >demo.txt
+grep -q rater_shifted demo.txt
+venv/bin/vledger --ledger demo verify

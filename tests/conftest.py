@@ -1,0 +1,90 @@
+import os
+import shutil
+import tempfile
+import uuid
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from tests.support import Cli, fixed_clock
+from verdict_ledger import Ledger
+from verdict_ledger.adapters.postgres.local_server import LocalServer
+
+
+def reachable_folder():
+    """pytest's own folders are closed to the account that a server runs as under root."""
+    folder = Path(tempfile.mkdtemp(prefix="vl-test-"))
+    folder.chmod(0o755)
+    return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_settings_from_outside():
+    for name in [name for name in os.environ if name.startswith("VLEDGER_")]:
+        if not name.startswith("VLEDGER_TEST_"):
+            del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def url():
+    folder = reachable_folder()
+    server = LocalServer(folder / "server")
+    yield server.acquire()
+    server.release()
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def folder():
+    folder = reachable_folder()
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def new_ledger(url):
+    opened = []
+
+    def make(name=None, **options):
+        options = {"by": "lead", "clock": fixed_clock} | options
+        opened.append(Ledger(url, name or f"t{uuid.uuid4().hex[:16]}", **options))
+        return opened[-1]
+
+    yield make
+    for ledger in opened:
+        ledger.close()
+
+
+@pytest.fixture
+def ledger(new_ledger):
+    return new_ledger()
+
+
+@pytest.fixture
+def owner(url, ledger):
+    """The table owner's own connection, with the ledger's schema first on its path."""
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f'SET search_path = "vledger_{ledger.name}"')
+        yield connection
+
+
+@pytest.fixture
+def cli(url, ledger):
+    return Cli(url, ledger.name)
+
+
+@pytest.fixture
+def installed(url, ledger):
+    """The same, but through the installed command in a process of its own."""
+    return Cli(url, ledger.name, installed=True)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

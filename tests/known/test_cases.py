@@ -1,0 +1,70 @@
+"""Small reference cases with exact answers."""
+
+import json
+
+import pytest
+
+from tests.support import SHARED, adopt, needs_shared, scale_rubric
+
+pytestmark = needs_shared
+CASES = SHARED / "cases"
+
+
+def expected(path):
+    return json.loads((CASES / path).read_text()) if CASES.is_dir() else {}
+
+
+def test_evidence(installed):
+    installed.run("import", *sorted((CASES / "evidence").glob("*.json")))
+    cards = {card["item"]: card for card in installed.json("cards")}
+    assert {item: (card["composite_text"], card["status"]) for item, card in cards.items()} == {
+        "strong": ("3.80", "approved"),
+        "edge": ("3.20", "approved"),
+        "weak": ("3.50", "rejected"),
+        "floor": ("0.88", "rejected"),
+        "legacy": ("3.00", "approved"),
+        "waiting": (None, "pending"),
+    }
+    assert cards["strong"]["ratings"][0]["stated_composite"] == 4.2
+    assert [flag["reason"] for card in cards.values() for flag in card["flags"]] == [
+        "judge_inconsistent"
+    ]
+    assert [entry["item"] for entry in installed.json("queue")["entries"]] == [
+        "weak",
+        "edge",
+        "waiting",
+    ]
+    keys = ("claim_count", "avg_quality", "priority", "reason")
+    assert {gap["id"]: [gap[key] for key in keys] for gap in installed.json("gaps")["gaps"]} == {
+        "Sub-1.1.1": [2, 3.5, 0.375, "sufficient_evidence"],
+        "Sub-1.1.10": [1, 3.0, 0.5, "low_quality_evidence"],
+        "Sub-1.1.2": [0, None, 1.0, "no_evidence"],
+    }
+
+
+@pytest.mark.parametrize("name", expected("agreement/expected.json").get("cases", []))
+def test_agreement(cli, ledger, name):
+    case = expected("agreement/expected.json")["cases"][name]
+    adopt(ledger, scale_rubric(case["scale"]))
+    cli.run("import", CASES / "agreement" / case["file"], "--rubric", "scale")
+    found = cli.json("agreement", "--rubric", "scale")["coefficients"]
+    for key, value in case["values"].items():
+        coefficient = found[key.removesuffix("_se").removesuffix("_generalised")]
+        part = "standard_error" if key.endswith("_se") else "value"
+        assert coefficient[part] == pytest.approx(value, abs=1e-9), key
+
+
+@pytest.mark.parametrize("name", expected("drift/expected.json"))
+def test_drift(cli, name):
+    case = expected("drift/expected.json")[name]
+    cli.run(
+        "rubric", "adopt", CASES / f"drift/rubric-{len(case['scale'])}.toml", "--reason", "Test"
+    )
+    cli.run("import", CASES / "drift" / name, "--rubric", "stream", "--in-order")
+    alerts = cli.json("drift")["alerts"]
+    assert sorted(alert["monitor"] for alert in alerts) == [
+        m for m in ("drift", "floor") if case[m]
+    ]
+    for alert in alerts:
+        wanted = case[alert["monitor"]]
+        assert {key: alert[key] for key in wanted} == pytest.approx(wanted)

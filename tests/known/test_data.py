@@ -1,0 +1,92 @@
+"""Public data with published or independently computed answers, through the installed command."""
+
+from collections import Counter
+
+import pytest
+
+from tests.support import SHARED, needs_shared
+
+pytestmark = needs_shared
+DATA = SHARED / "data"
+
+
+def adopt(installed, name):
+    installed.run("rubric", "adopt", DATA / name / "rubric.toml", "--reason", "The protocol")
+
+
+def value(installed, key, *words):
+    return installed.json("agreement", "--rubric", *words)["coefficients"][key]["value"]
+
+
+def test_literature_review(installed):
+    files = sorted((DATA / "literature-review").glob("*.json"))
+    assert installed.json("import", *files)["items"]["recorded"] == 58
+    cards, gaps = installed.json("cards"), installed.json("gaps")
+    assert Counter(card["status"] for card in cards) == {"pending": 58}
+    assert Counter(event["type"] for event in installed.json("log"))["source.described.v1"] == 5
+    assert (len(gaps["gaps"]), len(gaps["unmatched"])) == (108, 8)
+    assert installed.json("import", *files)["items"] == {
+        "recorded": 0,
+        "duplicates": 58,
+        "invalid": 0,
+    }
+
+
+def test_hearing_loss_screening(installed):
+    adopt(installed, "hearing-loss-screening")
+    columns = ["--column", "item=ID", "--column", "decision=response", "--column", "note=comments"]
+    for rater in ("R1", "R2"):
+        path = DATA / "hearing-loss-screening" / f"{rater}_response_complete.csv"
+        installed.run("import", path, "--rubric", "screening", "--rater", rater, *columns)
+    cards = installed.json("cards")
+    assert Counter(card["status"] for card in cards) == {
+        "approved": 14,
+        "rejected": 1478,
+        "disputed": 6,
+    }
+    assert {int(c["item"]) for c in cards if c["status"] == "disputed"} == {
+        16,
+        43,
+        59,
+        82,
+        159,
+        365,
+    }
+    assert value(installed, "cohen", "screening") == pytest.approx(0.821504, abs=1e-6)
+    assert installed.json("drift", "--check")["alerts"] == []
+
+
+def test_realsumm(installed):
+    adopt(installed, "realsumm")
+    report = installed.json(
+        "import", *sorted((DATA / "realsumm").glob("*.csv")), "--rubric", "support"
+    )
+    assert (report["items"]["recorded"], report["ratings"]["recorded"]) == (1056, 3329)
+    statuses = Counter(card["status"] for card in installed.json("cards"))
+    assert statuses == {"approved": 465, "rejected": 459, "disputed": 132}
+    assert value(installed, "alpha_nominal", "support") == pytest.approx(0.837838, abs=1e-6)
+
+
+def test_hanna(installed):
+    adopt(installed, "hanna")
+    words = ["import", DATA / "hanna/ratings.csv", "--rubric", "story"]
+    assert "4,685 invalid rows" in installed.run(*words, code=1).err
+    assert installed.json("cards") == []
+    ratings = installed.json(*words, "--skip-invalid")["ratings"]
+    assert ratings == {"recorded": 3168 + 595, "duplicates": 0, "invalid": 4685}
+    humans = ["story", "--dimension", "relevance", "--kind", "human"]
+    assert value(installed, "alpha_ordinal", *humans) == pytest.approx(0.165052, abs=1e-6)
+    assert value(installed, "fleiss", *humans) == pytest.approx(0.058714, abs=1e-6)
+
+
+def test_llm_drift(installed):
+    adopt(installed, "llm-drift")
+    truth, march, june = (DATA / f"llm-drift/{name}.csv" for name in ("truth", "march", "june"))
+    installed.run("import", truth, march, "--rubric", "prime", "--in-order")
+    assert value(installed, "cohen", "prime") == pytest.approx(0.686920, abs=1e-6)
+    assert installed.json("drift")["alerts"] == []
+    installed.run("import", june, "--rubric", "prime", "--in-order")
+    assert value(installed, "cohen", "prime") == pytest.approx(0.022, abs=5e-4)
+    drift, floor = installed.json("drift", "--check", code=3)["alerts"]
+    assert (drift["monitor"], drift["observation"], drift["onset"]) == ("drift", 1050, 987)
+    assert (floor["monitor"], floor["observation"]) == ("floor", 1057)

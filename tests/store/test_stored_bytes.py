@@ -1,0 +1,39 @@
+"""stored_events.tsv holds each event as it is stored. Add lines to it; never change one."""
+
+from pathlib import Path
+
+import orjson
+import pytest
+
+from verdict_ledger import StoreError
+from verdict_ledger.adapters.postgres.mapper import decode, encode
+from verdict_ledger.domain.registry import READERS
+from verdict_ledger.projections.narration import log_entry
+
+LINES = Path(__file__).with_name("stored_events.tsv").read_text("utf-8").splitlines()
+STORED = [line.split("\t") for line in LINES]
+
+
+def test_every_event_name_has_a_fixture():
+    assert {topic for _, topic, _ in STORED} == set(READERS)
+
+
+@pytest.mark.parametrize(("stream", "topic", "state"), STORED, ids=[row[1] for row in STORED])
+def test_stored_bytes_read_back_whole_and_can_be_told(stream, topic, state):
+    record = decode(1, stream, 1, topic, state.encode())
+    assert orjson.loads(encode(record)) == orjson.loads(state)
+    assert log_entry(record).summary
+
+
+def test_an_unknown_name_is_refused():
+    with pytest.raises(StoreError, match=r"unknown type 'rating\.scored\.v9'"):
+        decode(1, "item/r/c1", 1, "rating.scored.v9", b'{"data": {}}')
+
+
+def test_an_old_name_is_upcast_on_reading(monkeypatch):
+    def upcast(data):
+        return READERS["flag.closed.v1"]({"revision": 1, "reason": data["why"]})
+
+    monkeypatch.setitem(READERS, "flag.closed.v0", upcast)
+    state = b'{"by":"a","channel":"cli","recorded_at":"2026-01-01","data":{"why":"manual"}}'
+    assert decode(1, "item/r/c1", 1, "flag.closed.v0", state).event.reason == "manual"

@@ -1,0 +1,3 @@
+from verdict_ledger.cli.main import main
+
+main()

@@ -1,0 +1,69 @@
+"""Everything that `verdict_ledger` exports. Other modules are private and may change."""
+
+from verdict_ledger.adapters.files.reading import Problem
+from verdict_ledger.domain.agreement import Coefficient
+from verdict_ledger.domain.alerts import Alert
+from verdict_ledger.domain.commands import RaiseFlag, Rate, Reconcile, Retract, Submit
+from verdict_ledger.domain.errors import (
+    Conflict,
+    InvalidInput,
+    LedgerError,
+    NotFound,
+    Refused,
+    StoreError,
+)
+from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.rubric import Dimension, Policy, Rubric
+from verdict_ledger.jobs.batch import Outcome
+from verdict_ledger.jobs.import_report import ImportRefused, ImportReport
+from verdict_ledger.jobs.rebuild import Rebuilt
+from verdict_ledger.jobs.recording import Recorded
+from verdict_ledger.jobs.rubrics import Adoption, RubricVersion
+from verdict_ledger.jobs.verify import Verification
+from verdict_ledger.ledger import Ledger
+from verdict_ledger.projections.agreement import Agreement
+from verdict_ledger.projections.cards import Card
+from verdict_ledger.projections.drift_report import DriftReport
+from verdict_ledger.projections.gaps import Gaps
+from verdict_ledger.projections.narration import LogEntry
+from verdict_ledger.projections.queue import Queue
+from verdict_ledger.projections.summary import Summary
+from verdict_ledger.projections.why import Why
+
+__all__ = [
+    "Adoption",
+    "Agreement",
+    "Alert",
+    "Card",
+    "Coefficient",
+    "Conflict",
+    "Content",
+    "Dimension",
+    "DriftReport",
+    "Gaps",
+    "ImportRefused",
+    "ImportReport",
+    "InvalidInput",
+    "Ledger",
+    "LedgerError",
+    "LogEntry",
+    "NotFound",
+    "Outcome",
+    "Policy",
+    "Problem",
+    "Queue",
+    "RaiseFlag",
+    "Rate",
+    "Rebuilt",
+    "Reconcile",
+    "Recorded",
+    "Refused",
+    "Retract",
+    "Rubric",
+    "RubricVersion",
+    "StoreError",
+    "Submit",
+    "Summary",
+    "Verification",
+    "Why",
+]

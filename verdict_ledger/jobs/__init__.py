@@ -1,0 +1,1 @@
+"""The command loop, and the methods of `Ledger` grouped by job."""

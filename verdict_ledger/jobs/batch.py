@@ -1,0 +1,192 @@
+"""The one write path: decide each command on current state, then append and project together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from hashlib import sha256
+from typing import Any
+
+import orjson
+
+from verdict_ledger.adapters.files.rubrics import builtin_rubrics
+from verdict_ledger.adapters.postgres.application import SealedRecorder, SealedRow
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.mapper import encode
+from verdict_ledger.domain.commands import Command, Origin
+from verdict_ledger.domain.decide import CONSEQUENCES, decide
+from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
+from verdict_ledger.domain.governance import RUBRICS_STREAM, RubricAdopted
+from verdict_ledger.domain.item import Item, Revision, stream_of
+from verdict_ledger.domain.item_events import ItemEvent
+from verdict_ledger.domain.merkle import leaf_data
+from verdict_ledger.domain.record import Event, Record, timestamp
+from verdict_ledger.domain.scale import spelling
+from verdict_ledger.domain.text import clean_id
+from verdict_ledger.jobs.snapshot import Snapshot, live_store
+from verdict_ledger.projections.fold import Fold
+from verdict_ledger.projections.keys import KEYS, KeyRow
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    by: str
+    channel: str
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What became of one command."""
+
+    # False for a repeat, which records nothing.
+    recorded: bool
+    # Of its event; for a repeated key, of the event that was recorded the first time.
+    position: int | None = None
+    created_item: bool = False
+
+
+class Batch(Snapshot):
+    """The work of one transaction. With no recorder it is a rehearsal, and writes nothing."""
+
+    def __init__(self, log: Log, actor: Actor, now: str, recorder: SealedRecorder | None) -> None:
+        super().__init__(log)
+        self.actor = actor
+        self._recorder = recorder
+        if recorder:
+            self.store = live_store(log)
+        self.fold = Fold(self.governance, self.store if recorder else None)
+        # A clock that was set back must not break as-of queries by time.
+        self.now = max(now, log.recorded_at(log.size))
+        self._pending: list[Record[Any]] = []
+        self._lengths: dict[str, int] = {}
+        self._keys: dict[str, KeyRow] = {}
+
+    def execute(self, commands: Sequence[Command]) -> list[Outcome | LedgerError]:
+        """A refused command changes nothing. The caller chooses whether the rest still stand."""
+        streams = self._load(commands)
+        outcomes: list[Outcome | LedgerError] = []
+        for command, stream in zip(commands, streams, strict=True):
+            try:
+                outcomes.append(self._execute(command, stream))
+            except (InvalidInput, NotFound, Refused) as error:
+                outcomes.append(error)
+        return outcomes
+
+    def append(self, stream: str, event: Event, origin: Origin | None = None) -> Record[Any]:
+        """Record an event that is not about one item."""
+        if stream not in self._lengths:
+            self._lengths[stream] = self.log.length(stream)
+        self._lengths[stream] += 1
+        record = self._record(stream, self._lengths[stream], event)
+        if origin:
+            record.channel, record.origin, record.occurred_at = "import", str(origin), None
+        self.fold.apply(record)
+        return record
+
+    def use_rubric(self, name: str) -> None:
+        if name not in self.governance.rubrics:
+            self.versions(name)
+            reason = "Built in, and recorded on first use"
+            adopted = RubricAdopted(version=1, rubric=builtin_rubrics()[name], reason=reason)
+            self.append(RUBRICS_STREAM, adopted)
+
+    def flush(self) -> None:
+        """Append and project what is pending, so that later reads in this transaction see it."""
+        if not self._pending or not self._recorder:
+            return
+        log = self.log
+        self._recorder.append(log.connection, self._sealed())
+        self.fold.flush()
+        log.size = log.head = log.projected = self._pending[-1].position
+        self._recorder.announce(log.connection, log.size)
+        self._pending = []
+
+    def _sealed(self) -> list[SealedRow]:
+        frontier = self.log.frontier()
+        rows = []
+        for record in self._pending:
+            row = (
+                record.originator_id,
+                record.originator_version,
+                record.event.topic,
+                encode(record),
+            )
+            rows.append((record.position, *row, frontier.append(leaf_data(*row))))
+        return rows
+
+    def _load(self, commands: Sequence[Command]) -> list[str]:
+        names = dict.fromkeys([(command.rubric, command.item) for command in commands], "")
+        for rubric, item in names:
+            names[rubric, item] = stream_of(clean_id(rubric, "rubric"), clean_id(item, "item"))
+        wanted = {stream for stream in names.values() if stream not in self.fold.items}
+        self.fold.recall(self.log.streams(wanted))
+        if keys := {clean_id(c.key, "key") for c in commands if c.key is not None}:
+            self._keys |= self.store.get(KEYS, keys)
+        return [names[command.rubric, command.item] for command in commands]
+
+    def _execute(self, command: Command, stream: str) -> Outcome:
+        item = self.fold.items.get(stream)
+        if item is None:
+            self.use_rubric(command.rubric)
+            item = self.fold.item(stream)
+        key = None if command.key is None else clean_id(command.key, "key")
+        if key in self._keys:
+            return _repeat(command, self._keys[key])
+        event = decide(item, command)
+        if event is None:
+            return Outcome(recorded=False)
+        record = self._record(stream, len(item.records) + 1, event)
+        if command.origin:
+            record.channel, record.origin = "import", str(command.origin)
+        if command.origin or command.occurred_at:
+            record.occurred_at = timestamp(command.occurred_at) if command.occurred_at else None
+        if key:
+            record.key, record.digest = key, _digest(command)
+            self._keys[key] = KeyRow(key, record.digest, record.position)
+        revision = self.fold.apply(record)
+        assert revision is not None
+        self.follow_up(item, revision, record.channel)
+        return Outcome(True, record.position, record.originator_version == 1)
+
+    def follow_up(self, item: Item, revision: Revision, channel: str | None = None) -> None:
+        for rule in CONSEQUENCES:
+            for event in rule(revision):
+                self.emit(item, event, channel)
+
+    def emit(self, item: Item, event: ItemEvent, channel: str | None = None) -> None:
+        record = self._record(item.stream, len(item.records) + 1, event)
+        record.channel = channel or record.channel
+        self.fold.apply(record)
+
+    def _record(self, stream: str, version: int, event: Event) -> Record[Any]:
+        position, actor = self.log.size + len(self._pending) + 1, self.actor
+        record = Record(
+            stream, version, position, event, actor.by, actor.channel, self.now, self.now
+        )
+        self._pending.append(record)
+        return record
+
+
+def _repeat(command: Command, first: KeyRow) -> Outcome:
+    if _digest(command) != first.digest:
+        raise Conflict(
+            f"The key {first.key!r} was used for other content at position {first.position}. "
+            "Use a new key for a new command."
+        )
+    return Outcome(recorded=False, position=first.position)
+
+
+def _digest(command: Command) -> str:
+    """Of what the caller said. Fields left empty are left out, so later ones change no digest."""
+    said = {field.name: getattr(command, field.name) for field in fields(command)}
+    if said.get("scores"):
+        said["scores"] = {name: spelling(score) for name, score in said["scores"].items()}
+    said = {name: value for name, value in said.items() if value is not None}
+    try:
+        document = orjson.dumps(
+            [type(command).__name__, said],
+            default=lambda model: model.model_dump(exclude_none=True),
+            option=orjson.OPT_SORT_KEYS,
+        )
+    except TypeError:
+        # What cannot be encoded cannot have been recorded.
+        return ""
+    return sha256(document).hexdigest()[:32]

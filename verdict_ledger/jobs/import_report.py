@@ -1,0 +1,60 @@
+"""What an import did with every row."""
+
+from dataclasses import dataclass, field
+
+from verdict_ledger.adapters.files.reading import Problem
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.text import counted
+
+PROBLEMS_SHOWN = 10
+
+
+@dataclass(slots=True)
+class Counts:
+    recorded: int = 0
+    duplicates: int = 0
+    invalid: int = 0
+
+
+@dataclass(slots=True)
+class ImportedFile:
+    file: str
+    format: str
+    # Rows that name an item but hold no score.
+    blank: int
+    ignored_columns: list[str]
+    notes: list[str]
+
+
+@dataclass(slots=True)
+class ImportReport:
+    ratings: Counts = field(default_factory=Counts)
+    items: Counts = field(default_factory=Counts)
+    catalogues: Counts = field(default_factory=Counts)
+    files: list[ImportedFile] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    rubrics: list[str] = field(default_factory=list)
+    # If true, `recorded` says what would have been.
+    dry_run: bool = False
+
+
+class ImportRefused(InvalidInput):
+    """Some rows are invalid. `report.problems` lists them all."""
+
+    def __init__(self, report: ImportReport) -> None:
+        invalid = counted(report.ratings.invalid + report.items.invalid, "invalid row")
+        done = report.ratings.recorded + report.items.recorded
+        outcome = f"It stopped after recording {done:,}" if done else "Nothing was recorded"
+        super().__init__(
+            f"Found {invalid}. {outcome}.\n{describe_problems(report.problems)}\n"
+            "Mend them and import again. Or add --skip-invalid to record the rest, "
+            'or --missing TEXT for a value that means "not rated".'
+        )
+        self.report = report
+
+
+def describe_problems(problems: list[Problem]) -> str:
+    lines = [f"  {problem}" for problem in problems[:PROBLEMS_SHOWN]]
+    if more := len(problems[PROBLEMS_SHOWN:]):
+        lines.append(f"  ... and {more:,} more; --json lists them all.")
+    return "\n".join(lines)

@@ -1,0 +1,107 @@
+"""Checking the stored log against its seals, and the projections against the log."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+import orjson
+
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.tables import PostgresStore
+from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.merkle import HASH_BYTES, Frontier, leaf_data
+from verdict_ledger.domain.text import counted
+from verdict_ledger.jobs.rebuild import reported
+from verdict_ledger.jobs.snapshot import project
+from verdict_ledger.projections.fold import TABLES, Fold
+from verdict_ledger.projections.store import MemoryStore, Row, Table
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    message: str
+    # The first position that is affected, where that can be known.
+    position: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    ok: bool
+    events: int
+    # The Merkle root in hexadecimal, recomputed from the stored bytes.
+    root: str
+    faults: list[Fault]
+
+
+def verify(log: Log, progress: Callable[[int, int], None] | None) -> Verification:
+    frontier, faults = _check_seals(log)
+    if not faults and log.head:
+        faults = _check_projections(log, progress)
+    return Verification(not faults, frontier.size, frontier.root().hex(), faults)
+
+
+def _check_seals(log: Log) -> tuple[Frontier, list[Fault]]:
+    frontier = Frontier()
+    fault = None
+    for position, stream, version, topic, state, seal in log.sealed_rows():
+        expected = frontier.append(leaf_data(stream, version, topic, state))
+        # Every seal after a fault may differ too, so only the first says anything.
+        if not fault and position != frontier.size:
+            fault = Fault(f"The event at position {frontier.size} is missing.", frontier.size)
+        elif not fault and seal != expected:
+            fault = _broken_seal(position, seal, expected)
+    if not fault and log.projected != log.head:
+        first = min(log.head, log.projected) + 1
+        change = "removed from" if log.projected > log.head else "added to"
+        fault = Fault(f"Events were {change} the end of the log, from position {first}.", first)
+    return frontier, [fault] if fault else []
+
+
+def _broken_seal(position: int, seal: bytes, expected: bytes) -> Fault:
+    """An event that was given a fresh seal shows later, in the first subtree that covers it."""
+    ends = range(HASH_BYTES, len(expected) + 1, HASH_BYTES)
+    height = next((height for height, end in enumerate(ends) if seal[:end] != expected[:end]), 0)
+    first = position - 2**height + 1
+    which = f"An event from position {first} to" if first < position else "The event at position"
+    return Fault(f"{which} {position} was changed, moved or inserted: its seal differs.", first)
+
+
+def _check_projections(log: Log, progress: Callable[[int, int], None] | None) -> list[Fault]:
+    fresh, live = _Digests(), PostgresStore(log.connection, log.schema)
+    try:
+        project(log, Fold(Governance(), fresh), reported(log, progress))
+    except StoreError as error:
+        return [Fault(str(error))]
+    faults = []
+    for table in TABLES:
+        expected = fresh.digests.get(table.name, {})
+        rows = live.scan(table) if live.exists(table) else ()
+        wrong = [row[0] for row in rows if expected.pop(row[0], None) != _digest(row)]
+        if wrong := wrong + list(expected):
+            faults.append(
+                Fault(
+                    f"The {table.name} projection differs from the events in "
+                    f"{counted(len(wrong), 'row')}, first at {wrong[0]!r}. "
+                    "Run `vledger rebuild`."
+                )
+            )
+    return faults
+
+
+class _Digests(MemoryStore):
+    """Keeps a row whole only if the fold will read it again, so that a large ledger fits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.digests: dict[str, dict[str, bytes]] = {}
+
+    def put(self, table: Table[Row], rows: Collection[Row]) -> None:
+        self.digests.setdefault(table.name, {}).update((row[0], _digest(row)) for row in rows)
+        if table.reread:
+            super().put(table, rows)
+
+
+def _digest(row: tuple[Any, ...]) -> bytes:
+    return blake2b(orjson.dumps(tuple(row)), digest_size=15).digest()
