@@ -1,7 +1,9 @@
 """The product beside its baselines, on one server in one run: python -m benchmarks.speed"""
 
 import argparse
+from functools import partial
 from itertools import islice
+from statistics import median
 
 from benchmarks import stock
 from benchmarks.workload import read_ratings, scratch_server, seconds, write_ratings
@@ -16,11 +18,15 @@ def main():
     ratings = parser.parse_args().ratings
     with scratch_server() as (folder, conninfo):
         path = write_ratings(folder / "ratings.csv", ratings)
-        with stock.application(conninfo, "Stock") as app:
-            theirs = seconds(lambda: stock.import_batched(app, path))
-        with Ledger(conninfo, by="benchmark") as ledger:
-            ours = seconds(lambda: ledger.import_files(path, rubric="evidence"))
-            events = ledger.position()
+        rounds = []
+        for number in range(3):
+            with stock.application(conninfo, f"Stock{number}") as app:
+                theirs = seconds(partial(stock.import_batched, app, path))
+            with Ledger(conninfo, f"round{number}", by="benchmark") as ledger:
+                ours = seconds(partial(ledger.import_files, path, rubric="evidence"))
+                events = ledger.position()
+            rounds.append((theirs, ours))
+        theirs, ours = map(median, zip(*rounds, strict=True))
         sample = [scores for _, _, scores in islice(read_ratings(path), 500)]
     print(f"import: {ratings / ours:,.0f} ratings/s ({events:,} events, all projections)")
     print(f"stock:  {ratings / theirs:,.0f} ratings/s; ratio {theirs / ours:.2f}")

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
+
+from pydantic import ValidationError
 
 from verdict_ledger.domain.commands import (
     AboutRevision,
@@ -14,7 +17,14 @@ from verdict_ledger.domain.commands import (
     Retract,
     Submit,
 )
-from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, quoted
+from verdict_ledger.domain.errors import (
+    Conflict,
+    InvalidInput,
+    NotFound,
+    Refused,
+    invalid_field,
+    quoted,
+)
 from verdict_ledger.domain.flags import review_flags
 from verdict_ledger.domain.item import Item, Revision
 from verdict_ledger.domain.item_events import (
@@ -31,7 +41,7 @@ from verdict_ledger.domain.item_events import (
     RatingRetracted,
 )
 from verdict_ledger.domain.record import timestamp
-from verdict_ledger.domain.scoring import VERDICTS
+from verdict_ledger.domain.scoring import VERDICTS, Scorer
 from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_handle, listed
 
 # Rules that run after a command's own event, each seeing what the one before recorded.
@@ -64,43 +74,58 @@ def _submit(item: Item, command: Submit) -> ItemEvent | None:
     return ItemRevised(revision=latest.number + 1, rubric_version=latest.version, content=content)
 
 
-def check_rating(command: Rate) -> None:
-    """All that can be said against a rating without its rubric or its item."""
-    if command.kind not in ("human", "judge"):
-        raise InvalidInput(
-            f"kind cannot be {quoted(command.kind)}. Allowed: human or judge.", "kind"
-        )
-    if not command.scores:
-        raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
-    for field in ("note", "model", "run", "details", "stated_composite"):
-        if (value := getattr(command, field)) is not None:
-            check_data(value, field)
-    if command.stated_verdict is not None:
-        _check_verdict(command.stated_verdict)
-
-
 def _rate(item: Item, command: Rate) -> ItemEvent | None:
-    check_rating(command)
     rater = clean_handle(command.rater)
     for revision in item.revisions:
         if rater in revision.heard_from and _rating_imported_before(item, command, rater):
             return None
     number, version = _place_of_rating(item, command, rater, command.kind)
-    fields: dict[str, Any] = {
-        "revision": number,
-        "rubric_version": version,
-        "rater": rater,
-        "scores": item.versions[version - 1].read(command.scores),
-        "note": command.note,
-        "model": command.model,
-        "run": command.run,
-        "details": command.details,
-    }
-    if command.kind == "human":
-        return RaterScored(**fields)
-    return JudgeRuled(
-        **fields, stated_verdict=command.stated_verdict, stated_composite=command.stated_composite
+    event = _bare_rating(
+        item.versions[version - 1],
+        number,
+        version,
+        rater,
+        command.kind,
+        tuple(command.scores),
+        *map(str, command.scores.values()),
     )
+    if not (command.note or command.model or command.run or command.details) and (
+        command.stated_verdict is None and command.stated_composite is None
+    ):
+        return event
+    return _with_remarks(event, command)
+
+
+# Events are values and a review repeats the same few, so each is read and built once.
+@lru_cache(maxsize=30_000)
+def _bare_rating(
+    scorer: Scorer,
+    revision: int,
+    version: int,
+    rater: str,
+    kind: str,
+    dimensions: tuple[str, ...],
+    *values: str,
+) -> Rating:
+    if kind not in ("human", "judge"):
+        raise InvalidInput(f"kind cannot be {quoted(kind)}. Allowed: human or judge.", "kind")
+    if not dimensions:
+        raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
+    scores = scorer.read(dict(zip(dimensions, values, strict=True)))
+    event = RaterScored if kind == "human" else JudgeRuled
+    return event(revision=revision, rubric_version=version, rater=rater, scores=scores)
+
+
+def _with_remarks(event: Rating, command: Rate) -> Rating:
+    remarks = {}
+    for field in ("note", "model", "run", "details", "stated_verdict", "stated_composite"):
+        if (value := getattr(command, field)) not in (None, "", {}):
+            check_data(value, field)
+            remarks[field] = value
+    try:
+        return type(event)(**event.__dict__ | remarks)
+    except ValidationError as error:
+        raise invalid_field(error) from None
 
 
 def _record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None:
@@ -232,7 +257,8 @@ def _imported_before(
 
 def _rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
     def matches(event: Rating) -> bool:
-        if (event.rater, event.model, event.run) == (rater, command.model, command.run):
+        said = (rater, command.model or None, command.run or None)
+        if (event.rater, event.model, event.run) == said:
             with suppress(InvalidInput):
                 scores = item.versions[event.rubric_version - 1].read(command.scores)
                 stated = getattr(event, "stated_verdict", None)

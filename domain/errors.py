@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from pydantic import ValidationError
+
 
 class LedgerError(Exception):
     """The base of all errors that the ledger raises on purpose."""
@@ -43,3 +45,9 @@ def quoted(value: object) -> str:
     """A user's value for a message: escaped, and short whatever its size."""
     shown = repr(value)
     return shown if len(shown) <= 80 else f"{shown[:77]}..."
+
+
+def invalid_field(error: ValidationError) -> InvalidInput:
+    fault = error.errors()[0]
+    field = str(fault["loc"][0])
+    return InvalidInput(f"{field} cannot be {quoted(fault['input'])}: {fault['msg']}.", field)

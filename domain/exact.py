@@ -11,13 +11,17 @@ def exact(number: float) -> Fraction:
     return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
 
 
+def total(values: Sequence[Fraction], divided_by: int = 1) -> Fraction:
+    """One reduction at the end is several times as fast as adding fractions in turn."""
+    numerator, denominator = 0, 1
+    for value in values:
+        top, bottom = value.as_integer_ratio()
+        numerator, denominator = numerator * bottom + top * denominator, denominator * bottom
+    return Fraction(numerator, denominator * divided_by)
+
+
 def mean(values: Sequence[Fraction]) -> Fraction | None:
-    if not values:
-        return None
-    # One reduction at the end is several times as fast as adding fractions in turn.
-    common = math.lcm(*[value.denominator for value in values])
-    total = sum([value.numerator * (common // value.denominator) for value in values])
-    return Fraction(total, common * len(values))
+    return total(values, len(values)) if values else None
 
 
 def show(value: Fraction, places: int, thresholds: Iterable[Fraction] = ()) -> str:

@@ -1,5 +1,7 @@
 """Which flags a revision should have open, and the events that bring it there."""
 
+from collections.abc import Collection
+
 from verdict_ledger.domain.item import Rater, Revision
 from verdict_ledger.domain.item_events import FlagClosed, FlagRaised, ItemEvent, JudgeRuled
 from verdict_ledger.domain.rubric import label_text
@@ -11,7 +13,7 @@ _RECONCILIATION = "the reconciliation"
 
 
 def review_flags(revision: Revision) -> list[ItemEvent]:
-    raters = list(revision.raters.values())
+    raters: Collection[Rater] = revision.raters.values()
     final = None
     verdicts: set[str | None] = set()
     if revision.reconciliation:
@@ -29,6 +31,8 @@ def review_flags(revision: Revision) -> list[ItemEvent]:
             inconsistent = inconsistent or _inconsistency(revision, rater)
     differ = "approved" in verdicts and "rejected" in verdicts
     gap = given & clashes
+    if not (differ or gap or inconsistent or revision.open_flags):
+        return []
 
     number, already = revision.number, revision.open_flags
     events: list[ItemEvent] = [
@@ -60,7 +64,7 @@ def _inconsistency(revision: Revision, judge: Rater) -> str | None:
     return f"{judge.name} said {event.stated_verdict}, but its own scores give {computed}"
 
 
-def _describe_verdicts(revision: Revision, raters: list[Rater]) -> str:
+def _describe_verdicts(revision: Revision, raters: Collection[Rater]) -> str:
     sides = []
     for verdict in reversed(VERDICTS):
         names = [rater.name for rater in raters if rater.verdict == verdict]
@@ -70,7 +74,7 @@ def _describe_verdicts(revision: Revision, raters: list[Rater]) -> str:
     return "; ".join(sides)
 
 
-def _describe_gaps(revision: Revision, raters: list[Rater], final: Assessment | None) -> str:
+def _describe_gaps(revision: Revision, raters: Collection[Rater], final: Assessment | None) -> str:
     voices = [(rater.name, rater.current) for rater in raters]
     if final:
         voices.append((_RECONCILIATION, final))

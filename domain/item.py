@@ -104,9 +104,13 @@ class Revision:
         return self.merged(reversed(ratings) if rater.kind == "human" else ratings, scorer)
 
     def reassess(self, rater: Rater) -> None:
-        rater.current = self.merged(rater.ratings, self.scorer)
-        alone = len(rater.ratings) < 2
-        rater.independent = rater.current if alone else self.independent(rater, self.scorer)
+        if len(rater.ratings) == 1:
+            only = rater.ratings[0].event
+            rater.current = self.assess(only.scores, only.rubric_version, self.scorer)
+            rater.independent = rater.current
+        else:
+            rater.current = self.merged(rater.ratings, self.scorer)
+            rater.independent = self.independent(rater, self.scorer)
 
     def _usable(self, scores: Scores, version: int, scorer: Scorer) -> Scores:
         given_under = self.versions[version - 1]

@@ -1,8 +1,9 @@
 """The two CUSUM monitors on one series of paired labels. docs/drift.md gives the method."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import Literal
 
 from verdict_ledger.domain.agreement import PairTable
@@ -82,28 +83,23 @@ def observe(
     labels, earlier = series.labels, len(series.recent)
     cells = [x * labels + y for x, y in zip(xs, ys, strict=True)]
     series.recent += cells
-    squared = series.ordered or labels == 2
-    steps = (_squared_steps if squared else _nominal_steps)(series, xs, ys, earlier)
     signals = []
-    for name, fixed_q in (("drift", None), ("floor", 1 - kappa_floor)):
-        monitor = getattr(series, name)
-        at = None if monitor.alerted else _run(series, monitor, steps, positions, fixed_q, watched)
-        if at is not None:
-            observation, end = series.count + at + 1, earlier + at + 1
-            since = Counter(series.recent[end - (observation - monitor.onset + 1) : end])
-            before = series.table + Counter(cells[: at + 1]) - since
-            signals.append(
-                Signal(
-                    "drift" if fixed_q is None else "floor",
-                    observation,
-                    positions[at],
-                    monitor.onset,
-                    monitor.onset_position,
-                    monitor.score,
-                    series.pairs(before),
-                    series.pairs(since),
-                )
+    for name, monitor, at in _scan(series, xs, ys, positions, 1 - kappa_floor, watched):
+        observation, end = series.count + at + 1, earlier + at + 1
+        since = Counter(series.recent[end - (observation - monitor.onset + 1) : end])
+        before = series.table + Counter(cells[: at + 1]) - since
+        signals.append(
+            Signal(
+                name,
+                observation,
+                positions[at],
+                monitor.onset,
+                monitor.onset_position,
+                monitor.score,
+                series.pairs(before),
+                series.pairs(since),
             )
+        )
     series.count += len(cells)
     series.table.update(cells)
     rising = [m.onset for m in (series.drift, series.floor) if m.onset and not m.alerted]
@@ -111,96 +107,96 @@ def observe(
     return signals
 
 
-# Per observation: its distance d, and from the earlier ones alone e, φ and n·s1/X(A,B).
-# The last is None while X(A,B) is 0.
-Step = tuple[int, float, float, float | None]
-
-
-def _run(
+def _scan(
     series: Series,
-    monitor: Monitor,
-    steps: list[Step],
+    xs: Sequence[int],
+    ys: Sequence[int],
     positions: Sequence[int],
-    fixed_q: float | None,
+    floor_q: float,
     watched: Callable[[int], int],
-) -> int | None:
-    """Move one monitor along the steps, and return the index of the one that alerts."""
-    first = max(0, (DRIFT_WARM_UP if fixed_q is None else FLOOR_WARM_UP) - series.count)
-    threshold = alert_threshold(series.labels)
-    score, rising, began, alerted = monitor.score, monitor.onset > 0, None, None
-    # This loop runs fourteen times for each evidence rating, so it avoids calls such as max().
-    for index, (d, e, phi, q) in enumerate(steps[first:], first):
-        if q is None:
-            continue
-        q = fixed_q or (q if q > 0.05 else 0.05)
-        expected = q * e
-        spread, least = phi - expected, 2 * SHIFT * e
-        score *= 1 + SHIFT / (q * (spread if spread > least else least)) * (d - expected)
-        if score <= 1:
-            score, rising = 1.0, False
-            continue
-        if not rising:
-            rising, began = True, index
-        if score >= threshold and score >= threshold * watched(positions[index]):
-            alerted = index
-            break
-    monitor.score, monitor.alerted = score, alerted is not None
-    if not rising:
-        monitor.onset = monitor.onset_position = 0
-    elif began is not None:
-        monitor.onset, monitor.onset_position = series.count + began + 1, positions[began]
-    return alerted
+) -> Iterator[tuple[MonitorName, Monitor, int]]:
+    """Move both monitors along, and yield each that alerts with the index at which it does.
+
+    This runs seven times per evidence rating, which is why it spells out max() and min().
+    """
+    squared = series.ordered or series.labels == 2
+    drift, floor, threshold = series.drift, series.floor, alert_threshold(series.labels)
+    chances = (_squared_chances if squared else _nominal_chances)(series, xs, ys)
+    n, (s1, s2) = series.count, series.distances
+    for d, overall, near in chances:
+        # Agreement cannot lift a score off 1, so most observations need no arithmetic.
+        if overall and n >= FLOOR_WARM_UP and (d or drift.score > 1 or floor.score > 1):
+            e = near / (n * n if n < WINDOW else WINDOW * WINDOW)
+            phi, least = (s2 + 1) / (s1 + 1), 2 * SHIFT * e
+            for monitor in (floor,) if n < DRIFT_WARM_UP else (drift, floor):
+                if monitor.alerted or not (d or monitor.score > 1):
+                    continue
+                q = floor_q if monitor is floor else n * s1 / overall
+                if q < 0.05 and monitor is drift:
+                    q = 0.05
+                spread = phi - q * e
+                gain = SHIFT / (q * (spread if spread > least else least))
+                score = monitor.score = monitor.score * (1 + gain * (d - q * e))
+                if score <= 1:
+                    monitor.score, monitor.onset, monitor.onset_position = 1.0, 0, 0
+                    continue
+                at = n - series.count
+                if not monitor.onset:
+                    monitor.onset, monitor.onset_position = n + 1, positions[at]
+                if score >= threshold and score >= threshold * watched(positions[at]):
+                    monitor.alerted = True
+                    yield ("drift" if monitor is drift else "floor"), monitor, at
+        n += 1
+        if d:
+            s1, s2 = s1 + d, s2 + d * d
+    series.distances = (s1, s2)
 
 
-def _squared_steps(series: Series, xs: Sequence[int], ys: Sequence[int], at: int) -> list[Step]:
+# For each observation: its distance d, then X(A,B) and X(a,b) from the earlier ones alone.
+Chances = Iterator[tuple[int, int, int]]
+
+
+def _leaving(series: Series, new: int) -> Iterator[int | None]:
+    """For each new observation, the cell that it pushes out of the window, if any."""
+    start = len(series.recent) - new - WINDOW
+    return chain(repeat(None, -start), series.recent[max(start, 0) :])
+
+
+def _squared_chances(series: Series, xs: Sequence[int], ys: Sequence[int]) -> Chances:
     """With w = (i−j)², X is n·Σ(x² + y²) − 2·Σx·Σy."""
     sum_x, sum_y, squares, near_x, near_y, near_squares = series.moments or [0] * 6
-    s1, s2 = series.distances
-    n, recent, labels = series.count, series.recent, series.labels
-    steps: list[Step] = []
-    for x, y in zip(xs, ys, strict=True):
-        d, both = (x - y) * (x - y), x * x + y * y
-        span = n if n < WINDOW else WINDOW
-        if chance := n * squares - 2 * sum_x * sum_y:
-            e = (span * near_squares - 2 * near_x * near_y) / (span * span)
-            steps.append((d, e, (s2 + 1) / (s1 + 1), n * s1 / chance))
+    n, span, labels = series.count, min(series.count, WINDOW), series.labels
+    for x, y, old in zip(xs, ys, _leaving(series, len(xs)), strict=False):
+        both = x * x + y * y
+        yield (
+            both - 2 * x * y,
+            n * squares - 2 * sum_x * sum_y,
+            span * near_squares - 2 * near_x * near_y,
+        )
+        n, sum_x, sum_y = n + 1, sum_x + x, sum_y + y
+        squares += both
+        if old is None:
+            span += 1
         else:
-            steps.append((d, 0.0, 0.0, None))
-        if n >= WINDOW:
-            old_x, old_y = divmod(recent[at - WINDOW], labels)
-            near_x, near_y = near_x - old_x, near_y - old_y
-            near_squares -= old_x * old_x + old_y * old_y
-        sum_x, sum_y, squares = sum_x + x, sum_y + y, squares + both
+            old_x, old_y = old // labels, old % labels
+            x, y, both = x - old_x, y - old_y, both - old_x * old_x - old_y * old_y
         near_x, near_y, near_squares = near_x + x, near_y + y, near_squares + both
-        s1, s2 = s1 + d, s2 + d * d
-        n, at = n + 1, at + 1
     series.moments = [sum_x, sum_y, squares, near_x, near_y, near_squares]
-    series.distances = (s1, s2)
-    return steps
 
 
-def _nominal_steps(series: Series, xs: Sequence[int], ys: Sequence[int], at: int) -> list[Step]:
+def _nominal_chances(series: Series, xs: Sequence[int], ys: Sequence[int]) -> Chances:
     """With w = [i≠j], X is n² less the number of ways to draw the same label from both."""
     labels, n = series.labels, series.count
     alike, near_alike, *counts = series.moments or [0] * (2 + 4 * labels)
     a, b, near_a, near_b = (counts[k * labels : (k + 1) * labels] for k in range(4))
-    s1, _ = series.distances
-    steps: list[Step] = []
-    for x, y in zip(xs, ys, strict=True):
-        d, span = int(x != y), min(n, WINDOW)
-        if chance := n * n - alike:
-            steps.append((d, (span * span - near_alike) / (span * span), 1.0, n * s1 / chance))
-        else:
-            steps.append((d, 0.0, 0.0, None))
-        if n >= WINDOW:
-            old_x, old_y = divmod(series.recent[at - WINDOW], labels)
-            near_alike += _shift(near_a, near_b, old_x, old_y, -1)
+    for x, y, old in zip(xs, ys, _leaving(series, len(xs)), strict=False):
+        yield int(x != y), n * n - alike, min(n, WINDOW) ** 2 - near_alike
+        if old is not None:
+            near_alike += _shift(near_a, near_b, *divmod(old, labels), -1)
         alike += _shift(a, b, x, y, 1)
         near_alike += _shift(near_a, near_b, x, y, 1)
-        s1, n, at = s1 + d, n + 1, at + 1
+        n += 1
     series.moments = [alike, near_alike, *a, *b, *near_a, *near_b]
-    series.distances = (s1, s1)
-    return steps
 
 
 def _shift(a: list[int], b: list[int], x: int, y: int, by: int) -> int:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
-from verdict_ledger.domain.exact import exact, show
+from verdict_ledger.domain.exact import exact, show, total
 from verdict_ledger.domain.rubric import COMPOSITE, VERDICT, Label, Rubric, Scores, Verdict
 from verdict_ledger.domain.scale import Scale
 
@@ -24,10 +24,7 @@ class Term:
     worth: Fraction
     divisor: Fraction
     weight: Fraction
-
-    @property
-    def product(self) -> Fraction:
-        return self.worth / self.divisor * self.weight
+    product: Fraction
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +70,7 @@ class Scorer:
         self.threshold = exact(minimum) if isinstance(minimum, int | float) else None
         self.borderline = [exact(bound) for bound in self.policy.borderline or ()]
         self._cached = lru_cache(maxsize=20_000)(self._assess)
+        self._cached_term = lru_cache(maxsize=2_000)(self._term)
 
     def read(self, raw: Mapping[str, object]) -> Scores:
         """Scores as they are stored, from scores as they were typed."""
@@ -104,8 +102,9 @@ class Scorer:
         needed = {*clauses, *(weights if COMPOSITE in clauses else ())}
         missing = tuple(name for name in self.scales if name in needed and name not in scores)
         complete = bool(scores) and not missing
-        terms = self._terms(scores, weights)
-        composite = sum((term.product for term in terms), Fraction()) if terms else None
+        weighed = weights.items() if weights.keys() <= scores.keys() else ()
+        terms = tuple([self._cached_term(name, scores[name], weight) for name, weight in weighed])
+        composite = total([term.product for term in terms]) if terms else None
         checks = tuple(self._check(name, scores, composite) for name in clauses if complete)
         verdict = VERDICTS[all(check.holds for check in checks)] if checks else None
         categories = [
@@ -134,19 +133,10 @@ class Scorer:
         stretch = sum(self.weights.values()) / sum(kept.values(), Fraction())
         return {name: weight * stretch for name, weight in kept.items()}
 
-    def _terms(self, scores: Scores, weights: dict[str, Fraction]) -> tuple[Term, ...]:
-        if not weights.keys() <= scores.keys():
-            return ()
-        return tuple(
-            Term(
-                name,
-                scores[name],
-                self.scales[name].worth(scores[name]),
-                exact(self.scales[name].dimension.divisor),
-                weight,
-            )
-            for name, weight in weights.items()
-        )
+    def _term(self, name: str, score: Label, weight: Fraction) -> Term:
+        scale = self.scales[name]
+        worth, divisor = scale.worth(score), exact(scale.dimension.divisor)
+        return Term(name, score, worth, divisor, weight, worth / divisor * weight)
 
     def _check(self, name: str, scores: Scores, composite: Fraction | None) -> Check:
         required = self.rubric.approve[name]

@@ -57,19 +57,22 @@ class Votes(Projection):
 
 def vote_row(item: Item, revision: Revision) -> VoteRow:
     raters = [rater for _, rater in sorted(revision.raters.items()) if rater.ratings]
-    width = len(revision.scorer.series)
+    independent = [rater.independent.code for rater in raters]
+    current = [rater.current.code for rater in raters]
+    first = _by_series(independent, revision.scorer)
     return VoteRow(
         f"{item.stream}\n{revision.number}",
         item.rubric,
         revision.version,
         "\n".join([rater.kind[0] + rater.name for rater in raters]),
-        _by_series("".join([rater.independent.code for rater in raters]), width),
-        _by_series("".join([rater.current.code for rater in raters]), width),
+        first,
+        first if current == independent else _by_series(current, revision.scorer),
     )
 
 
-def _by_series(codes: str, width: int) -> str:
-    return ",".join([codes[series::width] for series in range(width)])
+def _by_series(codes: list[str], scorer: Scorer) -> str:
+    joined, width = "".join(codes), len(scorer.series)
+    return ",".join([joined[series::width] for series in range(width)])
 
 
 def known_raters(store: Store, rubric: str) -> dict[str, Kind]:

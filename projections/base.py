@@ -21,5 +21,8 @@ class Projection:
     def see(self, record: Record[Any], revision: Revision | None) -> None:
         """Called for each event, once it is applied. An item's event comes with its revision."""
 
+    def prepare(self) -> None:
+        """Read any rows that `flush` will need, before other projections' writes are in the way."""
+
     def flush(self, items: Collection[Item]) -> None:
         """Write rows, given the items that changed since the last flush."""

@@ -68,12 +68,14 @@ class Drift(Projection):
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
         self._waiting: dict[Scorer, dict[tuple[str, str], _Waiting]] = {}
+        self._stored: dict[str, PairRow] = {}
         self._counts: dict[str, int] = {}
 
     def see(self, record: Record[Any], revision: Revision | None) -> None:
         event = record.event
         if revision is None:
             if isinstance(event, RubricAdopted) and event.version > 1:
+                self.prepare()
                 self.flush(())
                 self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
         elif isinstance(event, Rating):
@@ -88,6 +90,12 @@ class Drift(Projection):
                 waiting.seconds.append(y)
                 waiting.positions.append(record.position)
 
+    def prepare(self) -> None:
+        keys = [
+            pair_key(s.rubric.name, *two) for s, pairs in self._waiting.items() for two in pairs
+        ]
+        self._stored = self.store.get(PAIRS, keys)
+
     def flush(self, items: Collection[Item]) -> None:
         for scorer, pairs in self._waiting.items():
             self._observe(scorer, pairs)
@@ -96,8 +104,7 @@ class Drift(Projection):
     def _observe(self, scorer: Scorer, waiting: dict[tuple[str, str], _Waiting]) -> None:
         rubric = scorer.rubric.name
         keys = {raters: pair_key(rubric, *raters) for raters in waiting}
-        stored = self.store.get(PAIRS, keys.values())
-        pairs = {raters: load_series(stored.get(key)) for raters, key in keys.items()}
+        pairs = {raters: load_series(self._stored.get(key)) for raters, key in keys.items()}
         work = []
         warmed = []
         for dimension, index in monitored(scorer).items():

@@ -53,6 +53,8 @@ class Fold:
     def flush(self) -> None:
         """Write the rows and forget the items, so that memory stays level."""
         for projection in self._projections:
+            projection.prepare()
+        for projection in self._projections:
             projection.flush(self._changed.values())
         self._changed = {}
         self.items = {}

@@ -48,7 +48,7 @@ def at(*moment):
 def test_a_refused_batch_leaves_no_event_and_no_gap(ledger, claim):
     good = Rate(rubric="evidence", item="c1", rater="a", scores=STRONG)
     bad = Rate(rubric="evidence", item="c1", rater="b", scores={"rigor_score": 9})
-    with pytest.raises(InvalidInput, match="Command 2 of 2: rigor_score cannot be 9"):
+    with pytest.raises(InvalidInput, match="Command 2 of 2: rigor_score cannot be '9'"):
         ledger.record([good, bad])
     assert ledger.position() == 2
     assert ledger.rate("c1", EDGE).position == 3

@@ -1,6 +1,6 @@
 """The one write path: decide each command on current state, then append and project together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from hashlib import sha256
 from typing import Any
@@ -17,7 +17,7 @@ from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, No
 from verdict_ledger.domain.governance import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.item import Item, Revision, stream_of
 from verdict_ledger.domain.item_events import ItemEvent
-from verdict_ledger.domain.merkle import leaf_data
+from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.text import clean_id
@@ -93,15 +93,16 @@ class Batch(Snapshot):
         if not self._pending or not self._recorder:
             return
         log = self.log
-        self._recorder.append(log.connection, self._sealed())
-        self.fold.flush()
+        # Rows are sealed as they stream, and projection writes do not wait for their replies,
+        # so the server works while Python does.
+        self._recorder.append(log.connection, self._sealed(log.frontier()))
         log.size = log.head = log.projected = self._pending[-1].position
-        self._recorder.announce(log.connection, log.size)
+        with log.connection.pipeline():
+            self.fold.flush()
+            self._recorder.announce(log.connection, log.size)
         self._pending = []
 
-    def _sealed(self) -> list[SealedRow]:
-        frontier = self.log.frontier()
-        rows = []
+    def _sealed(self, frontier: Frontier) -> Iterator[SealedRow]:
         for record in self._pending:
             row = (
                 record.originator_id,
@@ -109,8 +110,7 @@ class Batch(Snapshot):
                 record.event.topic,
                 encode(record),
             )
-            rows.append((record.position, *row, frontier.append(leaf_data(*row))))
-        return rows
+            yield (record.position, *row, frontier.append(leaf_data(*row)))
 
     def _load(self, commands: Sequence[Command]) -> list[str]:
         names = dict.fromkeys([(command.rubric, command.item) for command in commands], "")

@@ -15,6 +15,7 @@ from verdict_ledger.domain.rubric import Kind
 from verdict_ledger.domain.scoring import Scorer
 from verdict_ledger.domain.text import check_text
 from verdict_ledger.jobs.batch import Batch, Outcome
+from verdict_ledger.jobs.bulk import fewer_collections
 from verdict_ledger.jobs.import_report import ImportedFile, ImportRefused, ImportReport
 from verdict_ledger.jobs.queries import check_choice
 from verdict_ledger.jobs.session import Progress, Session
@@ -22,6 +23,7 @@ from verdict_ledger.projections.agreement import known_raters
 
 
 class Importing(Session):
+    @fewer_collections()
     def import_files(
         self,
         *paths: str | PathLike[str],

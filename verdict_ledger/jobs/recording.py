@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from verdict_ledger.domain.catalogue import requirement_id
 from verdict_ledger.domain.commands import Command, RaiseFlag, Rate, Reconcile, Retract, Submit
-from verdict_ledger.domain.errors import InvalidInput, LedgerError
+from verdict_ledger.domain.errors import LedgerError, invalid_field
 from verdict_ledger.domain.item import stream_of
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.rubric import Kind, Verdict
@@ -171,5 +171,4 @@ def _content(said: dict[str, Any]) -> Content:
     try:
         return Content(**{field: value for field, value in said.items() if value})
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InvalidInput(f"{fault['loc'][0]}: {fault['msg']}.", str(fault["loc"][0])) from None
+        raise invalid_field(error) from None

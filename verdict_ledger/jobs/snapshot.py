@@ -16,6 +16,7 @@ from verdict_ledger.domain.item import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.record import Record, timestamp
 from verdict_ledger.domain.scoring import Scorer, scorer_of
 from verdict_ledger.domain.text import clean_id, listed
+from verdict_ledger.jobs.bulk import fewer_collections
 from verdict_ledger.projections.fold import Fold
 from verdict_ledger.projections.store import MemoryStore, Store
 
@@ -99,6 +100,7 @@ def live_store(log: Log) -> PostgresStore:
     return PostgresStore(log.connection, log.schema)
 
 
+@fewer_collections()
 def project(log: Log, fold: Fold, pages: Iterable[list[Record[Any]]]) -> None:
     """Fold pages of the log, reading back the earlier events of each page's items."""
     for page in pages:
@@ -108,7 +110,8 @@ def project(log: Log, fold: Fold, pages: Iterable[list[Record[Any]]]) -> None:
         fold.recall(log.streams(items, until=page[0].position - 1))
         for record in page:
             fold.apply(record)
-        fold.flush()
+        with log.connection.pipeline():
+            fold.flush()
 
 
 def _position(log: Log, as_of: int | str | date | datetime) -> int:

@@ -1,0 +1,69 @@
+"""The manual's commands, programs and rubrics are run, and its links are followed."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.support import ROOT
+from verdict_ledger.domain.registry import READERS
+from verdict_ledger.domain.rubric_file import parse_rubric
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+def pages_with(language):
+    found = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", found, ids=[page.name for page in found])
+
+
+@pytest.fixture
+def in_a_clone(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pages_with("console")
+def test_commands_run_and_print_what_is_shown(page, cli, in_a_clone, tmp_path):
+    for session in blocks(page, "console"):
+        for step in session.replace("\\\n", "").split("$ vledger ")[1:]:
+            line, *shown = step.splitlines()
+            line, _, target = line.partition(" > ")
+            printed = cli.run(*shlex.split(line, comments=True)).out
+            if target:
+                (tmp_path / target).write_text(printed)
+            for expected in shown:
+                assert expected.removesuffix("...").strip() in printed
+
+
+@pages_with("python")
+def test_programs_run(page, cli, ledger, monkeypatch, in_a_clone):
+    for name, value in cli.env.items():
+        monkeypatch.setenv(name, value)
+    for program in blocks(page, "python"):
+        exec(program, {})
+    assert ledger.verify().events
+
+
+@pages_with("toml")
+def test_rubrics_are_valid(page):
+    assert all(parse_rubric(text).dimensions for text in blocks(page, "toml"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_every_event_is_documented():
+    assert [name for name in READERS if name not in (ROOT / "docs/events.md").read_text()] == []
