@@ -97,22 +97,25 @@ def _common_options() -> list[click.Option]:
     ]
 
 
-class Command(click.Command):
-    """Passes the `App` as the first argument, and turns the ledger's errors into exit code 1."""
+def run(context: click.Context, work: Callable[..., None], /, **options: Any) -> None:
+    """Run a command with the `App` first, and turn the ledger's errors into exit code 1."""
+    from verdict_ledger.cli.render.terminal import safe
+    from verdict_ledger.domain.errors import LedgerError
 
+    try:
+        work(_app_of(context), **options)
+    except LedgerError as error:
+        raise click.ClickException(safe(str(error), lines=True)) from None
+
+
+class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += _common_options()
 
     def invoke(self, ctx: click.Context) -> None:
-        from verdict_ledger.cli.render.terminal import safe
-        from verdict_ledger.domain.errors import LedgerError
-
         assert self.callback is not None
-        try:
-            self.callback(_app_of(ctx), **ctx.params)
-        except LedgerError as error:
-            raise click.ClickException(safe(str(error), lines=True)) from None
+        run(ctx, self.callback, **ctx.params)
 
 
 class Group(click.Group):
@@ -164,3 +167,6 @@ item_rubric_option = click.option(
 only_rubric_option = click.option("--rubric", metavar="NAME", help="Only this rubric.")
 reason_option = click.option("--reason", required=True, help="Why, for whoever audits this later.")
 key_option = click.option("--key", help="An idempotency key: a retry with it records nothing.")
+from_now_option = click.option(
+    "--from-now", is_flag=True, help="Existing items keep the rubric version that they have."
+)

@@ -7,7 +7,16 @@ import sys
 import click
 
 from verdict_ledger.cli.app import Group
-from verdict_ledger.cli.commands import demo, files, integrity, items, measures, reading, rubrics
+from verdict_ledger.cli.commands import (
+    demo,
+    files,
+    integrity,
+    items,
+    measures,
+    reading,
+    rubrics,
+    senate,
+)
 
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
@@ -19,7 +28,7 @@ def vledger() -> None:
     """
 
 
-for module in (demo, files, items, reading, measures, rubrics, integrity):
+for module in (demo, files, items, reading, measures, rubrics, senate, integrity):
     for command in module.COMMANDS:
         vledger.add_command(command)
 

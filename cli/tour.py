@@ -11,10 +11,12 @@ from verdict_ledger.cli.app import App
 from verdict_ledger.cli.render.cards import show_card, show_recorded
 from verdict_ledger.cli.render.drift import show_alerts
 from verdict_ledger.cli.render.gaps import show_gaps
+from verdict_ledger.cli.render.replay import show_replay
+from verdict_ledger.cli.render.senate import show_case, show_dossier
 from verdict_ledger.cli.render.terminal import hints_off, paragraph, safe, say
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.errors import Refused
-from verdict_ledger.jobs.synthetic import CLAIMS, LENIENT_FROM
+from verdict_ledger.jobs.synthetic import CLAIMS, LENIENT_FROM, RATER
 from verdict_ledger.ledger import Ledger
 
 
@@ -22,6 +24,7 @@ def run_tour(app: App) -> None:
     ledger = _seeded_ledger(app)
     with redirect_stdout(io.StringIO()) if app.json else nullcontext(), hints_off():
         item = _show_review(ledger)
+        _show_ruling(ledger)
         _suggest(app, ledger, item)
     if app.json:
         alerts = ledger.drift().alerts
@@ -69,6 +72,22 @@ def _show_review(ledger: Ledger) -> str:
     return item
 
 
+def _show_ruling(ledger: Ledger) -> None:
+    alert, members = ledger.drift().alerts[0], ["synthetic-chair", "synthetic-statistician", RATER]
+    ledger.seat(*members)
+    case = ledger.open_case(alert.id).case
+    _step("The alert goes before the Senate, which reads the dossier", f"senate show {case}")
+    show_dossier(ledger.dossier(case))
+    _step("It votes to suspend the judge", f"senate vote {case} yes")
+    ledger.acting_as(members[0]).propose(case, "suspend", reason="Until the old model is back")
+    ledger.acting_as(members[0]).vote(case, True)
+    show_case(ledger.acting_as(members[1]).vote(case, True, reason="It began with the new model"))
+    _step("What would a stricter rubric have decided?", "replay stricter.toml")
+    rubric = ledger.rubric("evidence").definition
+    stricter = rubric.model_copy(update={"approve": rubric.approve | {"composite": 3.3}})
+    show_replay(ledger.replay(stricter), most=5)
+
+
 def _suggest(app: App, ledger: Ledger, item: str) -> None:
     say()
     click.secho("== Try next", bold=True, fg="cyan")
@@ -80,6 +99,7 @@ def _suggest(app: App, ledger: Ledger, item: str) -> None:
         "queue --limit 10",
         f"why {item} --as-of {before}",
         "agreement --rubric evidence --dimension strength_score",
+        "senate show case-1",
         "verify",
     ):
         say(safe(f"vledger{where} --ledger {ledger.name} {command}"))

@@ -8,15 +8,20 @@ from typing import Literal
 
 from verdict_ledger.domain.agreement import PairTable, disagreement, quadratic, unequal
 from verdict_ledger.domain.monitor import MonitorName
+from verdict_ledger.domain.record import Event
 
+ALERTS_STREAM = "alerts"
 Cause = Literal["rater_shifted", "label_mix", "both", "raters_disagree"]
 
 
 @dataclass(frozen=True, slots=True)
 class Alert:
+    """Copies of this are stored in events, so its fields are as fixed as theirs."""
+
     id: str
     monitor: MonitorName
     rubric: str
+    rubric_version: int
     raters: list[str]
     dimension: str
     # Counted within the series, from 1.
@@ -37,6 +42,15 @@ class Alert:
     since: list[list[int]]
     open: bool = True
     closed_at: int | None = None
+
+
+class AlertsClosed(Event):
+    """By a ruling, or with no case by acknowledgement. Each alert's series restarts here."""
+
+    topic = "alerts.closed.v1"
+    alerts: list[Alert]
+    reason: str
+    case: str | None = None
 
 
 def alert_id(rubric: str, raters: list[str], dimension: str, monitor: str, position: int) -> str:

@@ -26,6 +26,7 @@ from verdict_ledger.domain.errors import (
     quoted,
 )
 from verdict_ledger.domain.flags import review_flags
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.item import Item, Revision
 from verdict_ledger.domain.item_events import (
     Content,
@@ -43,13 +44,18 @@ from verdict_ledger.domain.item_events import (
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.scoring import VERDICTS, Scorer
 from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_handle, listed
+from verdict_ledger.domain.versions import catch_up
 
 # Rules that run after a command's own event, each seeing what the one before recorded.
-CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (review_flags,)
+CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, review_flags)
 
 
-def decide(item: Item, command: Command) -> ItemEvent | None:
-    return _RULES[type(command)](item, command)
+def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
+    event = _RULES[type(command)](item, command)
+    # After the rule, so that a suspended rater's old rows still count as duplicates.
+    if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
+        governance.check_not_suspended(event.rater)
+    return event
 
 
 def check_content(content: Content) -> None:
@@ -71,7 +77,8 @@ def _submit(item: Item, command: Submit) -> ItemEvent | None:
         if latest.content == content:
             return None
         return ItemSubmitted(revision=latest.number, rubric_version=latest.version, content=content)
-    return ItemRevised(revision=latest.number + 1, rubric_version=latest.version, content=content)
+    version = latest.rating_version
+    return ItemRevised(revision=latest.number + 1, rubric_version=version, content=content)
 
 
 def _rate(item: Item, command: Rate) -> ItemEvent | None:
@@ -80,15 +87,16 @@ def _rate(item: Item, command: Rate) -> ItemEvent | None:
         if rater in revision.heard_from and _rating_imported_before(item, command, rater):
             return None
     number, version = _place_of_rating(item, command, rater, command.kind)
-    event = _bare_rating(
-        item.versions[version - 1],
-        number,
-        version,
-        rater,
-        command.kind,
-        tuple(command.scores),
-        *map(str, command.scores.values()),
-    )
+    scorer, scores = item.versions[version - 1], command.scores
+    try:
+        event = _bare_rating(
+            scorer, number, version, rater, command.kind, tuple(scores), *map(str, scores.values())
+        )
+    except InvalidInput as error:
+        if len(item.versions) == 1:
+            raise
+        which = f"{item.id!r} is rated under version {version} of the rubric."
+        raise InvalidInput(f"{error} {which}", error.field) from None
     if not (command.note or command.model or command.run or command.details) and (
         command.stated_verdict is None and command.stated_composite is None
     ):
@@ -181,7 +189,7 @@ def _reconcile(item: Item, command: Reconcile) -> ItemEvent:
         raise Conflict(
             f"{item.id!r} has changed since you looked at it. Look again, then reconcile."
         )
-    scorer = revision.scorer
+    scorer = revision.versions[revision.rating_version - 1]
     scores = scorer.read(command.scores or {})
     if command.verdict is not None:
         _check_verdict(command.verdict)
@@ -195,7 +203,7 @@ def _reconcile(item: Item, command: Reconcile) -> ItemEvent:
         )
     return ItemReconciled(
         revision=revision.number,
-        rubric_version=revision.version,
+        rubric_version=revision.rating_version,
         reason=reason,
         verdict=command.verdict,
         scores=scores or None,
@@ -227,7 +235,7 @@ def _place_of_rating(item: Item, command: AboutRevision, name: str, kind: str) -
             f"{name!r} rated {item.id!r} as a {rater.kind}, so cannot now rate it as a {kind}. "
             f"Give the kind as {rater.kind}, or use another name."
         )
-    return revision.number, revision.version
+    return revision.number, revision.rating_version
 
 
 def _check_verdict(verdict: object) -> None:

@@ -13,6 +13,8 @@ from verdict_ledger.domain.item_events import (
     FlagClosed,
     FlagRaised,
     FlagReason,
+    ItemHeld,
+    ItemMoved,
     ItemReconciled,
     ItemRevised,
     ItemSubmitted,
@@ -60,6 +62,7 @@ class Rater:
 
 class Revision:
     __slots__ = (
+        "awaits",
         "content",
         "flags",
         "has_plan",
@@ -78,6 +81,8 @@ class Revision:
         self.versions = versions
         self.version = version
         self.scorer = versions[version - 1]
+        # A later version that it needs re-rating for. New scores are given under that one.
+        self.awaits: int | None = None
         self.content: Content | None = None
         self.has_plan = False
         self.raters: dict[str, Rater] = {}
@@ -86,6 +91,10 @@ class Revision:
         self.flags: list[Flag] = []
         self.open_flags: dict[FlagReason, Flag] = {}
         self.reconciliation: Record[ItemReconciled] | None = None
+
+    @property
+    def rating_version(self) -> int:
+        return self.awaits or self.version
 
     def assess(self, scores: Scores, version: int, scorer: Scorer) -> Assessment:
         """Scores given under one version, as another version sees them."""
@@ -172,7 +181,8 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
     rater.ratings.append(record)
     rater.position = record.position
     revision.reassess(rater)
-    if rater.legacy and rater.current.complete:
+    given_under = revision.versions[event.rubric_version - 1]
+    if rater.legacy and revision.merged(rater.ratings, given_under).complete:
         rater.legacy = None
 
 
@@ -204,6 +214,21 @@ def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
     revision.open_flags.clear()
 
 
+def move(revision: Revision, version: int) -> None:
+    revision.version, revision.awaits = version, None
+    revision.scorer = revision.versions[version - 1]
+    for rater in revision.raters.values():
+        revision.reassess(rater)
+
+
+def _moved(revision: Revision, record: Record[ItemMoved]) -> None:
+    move(revision, record.event.rubric_version)
+
+
+def _held(revision: Revision, record: Record[ItemHeld]) -> None:
+    revision.awaits = record.event.rubric_version
+
+
 _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     ItemSubmitted: _submitted,
     ItemRevised: _submitted,
@@ -214,4 +239,6 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     FlagRaised: _flag_raised,
     FlagClosed: _flag_closed,
     ItemReconciled: _reconciled,
+    ItemMoved: _moved,
+    ItemHeld: _held,
 }

@@ -63,11 +63,39 @@ class RaterScored(Rating):
     kind = "human"
 
 
+class Exchange(BaseModel):
+    """One call to a model, exactly as it was sent and answered."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    messages: list[dict[str, str]]
+    reply: str | None = None
+    finish_reason: str | None = None
+    # The model as the server named it, which may be more exact than the name that was asked for.
+    served_model: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    seconds: float
+
+
+class Provenance(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    endpoint: str
+    # Everything in the request apart from the model and the messages.
+    settings: dict[str, Any]
+    # A digest of the instructions, which is the same from item to item.
+    prompt_id: str
+    # Two if the first reply needed repair.
+    exchanges: list[Exchange]
+
+
 class JudgeRuled(Rating):
     topic = "rating.judged.v1"
     kind = "judge"
     stated_verdict: Verdict | None = None
     stated_composite: float | None = None
+    provenance: Provenance | None = None
 
 
 class LegacyVerdictRecorded(ItemEvent):
@@ -108,3 +136,17 @@ class ItemReconciled(ItemEvent):
     reason: str
     verdict: Verdict | None = None
     scores: Scores | None = None
+
+
+class ItemMoved(ItemEvent):
+    """From here on, this rubric version decides the revision."""
+
+    topic = "item.moved.v1"
+    rubric_version: int
+
+
+class ItemHeld(ItemEvent):
+    """Its ratings do not fit this rubric version, so it keeps its own until it is re-rated."""
+
+    topic = "item.held.v1"
+    rubric_version: int

@@ -3,16 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from verdict_ledger.domain import catalogue, governance, item_events
+from verdict_ledger.domain import alerts, catalogue, governance, item_events, senate_events
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.record import Event
 
 _CLASSES: tuple[type[Event], ...] = (
+    alerts.AlertsClosed,
     catalogue.CatalogueRecorded,
     catalogue.SourceDescribed,
+    governance.RaterReinstated,
+    governance.RaterSuspended,
     governance.RubricAdopted,
     item_events.FlagClosed,
     item_events.FlagRaised,
+    item_events.ItemHeld,
+    item_events.ItemMoved,
     item_events.ItemReconciled,
     item_events.ItemRevised,
     item_events.ItemSubmitted,
@@ -20,6 +25,14 @@ _CLASSES: tuple[type[Event], ...] = (
     item_events.LegacyVerdictRecorded,
     item_events.RaterScored,
     item_events.RatingRetracted,
+    senate_events.CaseExtended,
+    senate_events.CaseLapsed,
+    senate_events.CaseOpened,
+    senate_events.MemberSeated,
+    senate_events.MemberUnseated,
+    senate_events.MotionDecided,
+    senate_events.MotionProposed,
+    senate_events.VoteCast,
 )
 
 # Each name's reader. When a class moves to a new version, its old name gets a function here

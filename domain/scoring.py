@@ -96,7 +96,7 @@ class Scorer:
 
     def _assess(self, has_plan: bool, *values: Label | None) -> Assessment:
         scores = {name: v for name, v in zip(self.scales, values, strict=True) if v is not None}
-        waived = self._waived(scores, has_plan)
+        waived = self.waived(scores, has_plan)
         weights = self._weights_without(waived)
         clauses = [name for name in self.rubric.approve if name not in waived]
         needed = {*clauses, *(weights if COMPOSITE in clauses else ())}
@@ -120,7 +120,7 @@ class Scorer:
             scores, missing, complete, terms, composite, checks, verdict, code, given, clashes
         )
 
-    def _waived(self, scores: Scores, has_plan: bool) -> set[str]:
+    def waived(self, scores: Scores, has_plan: bool) -> set[str]:
         """An answer that was written without a plan is not marked on one."""
         if self.rubric.reply != "coverage" or has_plan or PLAN_QUALITY in scores:
             return set()

@@ -14,7 +14,7 @@ from verdict_ledger.domain.agreement import (
     unequal,
 )
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
-from verdict_ledger.domain.item import Item, Revision
+from verdict_ledger.domain.item import Item, Rater, Revision
 from verdict_ledger.domain.rubric import VERDICT, Kind
 from verdict_ledger.domain.scoring import FIRST_CODE, NO_CODE, VERDICTS, Scorer
 from verdict_ledger.projections.base import Projection
@@ -55,8 +55,13 @@ class Votes(Projection):
         self.store.put(VOTES, rows)
 
 
-def vote_row(item: Item, revision: Revision) -> VoteRow:
+def panel_of(revision: Revision) -> tuple[str, list[Rater]]:
     raters = [rater for _, rater in sorted(revision.raters.items()) if rater.ratings]
+    return "\n".join([rater.kind[0] + rater.name for rater in raters]), raters
+
+
+def vote_row(item: Item, revision: Revision) -> VoteRow:
+    panel, raters = panel_of(revision)
     independent = [rater.independent.code for rater in raters]
     current = [rater.current.code for rater in raters]
     first = _by_series(independent, revision.scorer)
@@ -64,7 +69,7 @@ def vote_row(item: Item, revision: Revision) -> VoteRow:
         f"{item.stream}\n{revision.number}",
         item.rubric,
         revision.version,
-        "\n".join([rater.kind[0] + rater.name for rater in raters]),
+        panel,
         first,
         first if current == independent else _by_series(current, revision.scorer),
     )

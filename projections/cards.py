@@ -29,6 +29,7 @@ class CardRow(NamedTuple):
     rubric: str
     item: str
     version: int
+    awaits: int | None
     status: str
     # An exact fraction, such as 53/60.
     composite: str | None
@@ -57,6 +58,7 @@ def card_row(item: Item) -> CardRow:
         item.rubric,
         item.id,
         revision.version,
+        revision.awaits,
         status,
         None if composite is None else str(composite),
         revision.content.requirement if revision.content else None,
@@ -72,6 +74,8 @@ def _place_in_queue(revision: Revision, status: Status, composite: Fraction | No
         return FLAGGED
     if needs_a_person(revision, composite):
         return BORDERLINE
+    if revision.awaits:
+        return NEEDS_RERATING
     return PENDING if status == "pending" else None
 
 
@@ -126,6 +130,8 @@ class Card:
     composite_text: str | None
     rubric: str
     rubric_version: int
+    # The later rubric version that it needs re-rating for, if any.
+    needs_rerating: int | None
     revision: int
     text: str | None
     evidence: str | None
@@ -151,6 +157,7 @@ def card_of(item: Item) -> Card:
         composite_text=None if composite is None else revision.scorer.show(composite),
         rubric=item.rubric,
         rubric_version=revision.version,
+        needs_rerating=revision.awaits,
         revision=revision.number,
         text=content.text,
         evidence=content.evidence,

@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any, NamedTuple
 
 import orjson
 
 from verdict_ledger.domain.agreement import PairTable, cohen, quadratic, unequal
-from verdict_ledger.domain.alerts import Alert, alert_id, likely_cause
+from verdict_ledger.domain.alerts import Alert, AlertsClosed, alert_id, likely_cause
 from verdict_ledger.domain.governance import Governance, RubricAdopted
 from verdict_ledger.domain.item import Item, Revision
 from verdict_ledger.domain.item_events import Rating
@@ -67,22 +67,19 @@ class Drift(Projection):
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
-        self._waiting: dict[Scorer, dict[tuple[str, str], _Waiting]] = {}
+        self._waiting: dict[tuple[Scorer, int], dict[tuple[str, str], _Waiting]] = {}
         self._stored: dict[str, PairRow] = {}
         self._counts: dict[str, int] = {}
 
     def see(self, record: Record[Any], revision: Revision | None) -> None:
         event = record.event
         if revision is None:
-            if isinstance(event, RubricAdopted) and event.version > 1:
-                self.prepare()
-                self.flush(())
-                self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
+            self._see_governance(record)
         elif isinstance(event, Rating):
             # Always the version in force, so that one series never mixes two rules or scales.
             scorer = revision.versions[-1]
             for first, second, x, y in pairs_completed(revision, event, scorer):
-                pairs = self._waiting.setdefault(scorer, {})
+                pairs = self._waiting.setdefault((scorer, len(revision.versions)), {})
                 waiting = pairs.get((first, second)) or pairs.setdefault(
                     (first, second), _Waiting()
                 )
@@ -90,18 +87,40 @@ class Drift(Projection):
                 waiting.seconds.append(y)
                 waiting.positions.append(record.position)
 
+    def _see_governance(self, record: Record[Any]) -> None:
+        event = record.event
+        if not isinstance(event, AlertsClosed | RubricAdopted):
+            return
+        self.prepare()
+        self.flush(())
+        if isinstance(event, AlertsClosed):
+            for alert in event.alerts:
+                self._close(alert, record.position)
+        elif event.version > 1:
+            self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
+
+    def _close(self, alert: Alert, position: int) -> None:
+        # The event's copy, so that a ruling holds even if a later monitor would not have alerted.
+        self.store.put(ALERTS, [alert_row(replace(alert, open=False, closed_at=position))])
+        for row in self.store.get(PAIRS, [pair_key(alert.rubric, *alert.raters)]).values():
+            self._restart(row, [alert.dimension], alert.monitor)
+
     def prepare(self) -> None:
         keys = [
-            pair_key(s.rubric.name, *two) for s, pairs in self._waiting.items() for two in pairs
+            pair_key(s.rubric.name, *two)
+            for (s, _), pairs in self._waiting.items()
+            for two in pairs
         ]
         self._stored = self.store.get(PAIRS, keys)
 
     def flush(self, items: Collection[Item]) -> None:
-        for scorer, pairs in self._waiting.items():
-            self._observe(scorer, pairs)
+        for (scorer, version), pairs in self._waiting.items():
+            self._observe(scorer, version, pairs)
         self._waiting = {}
 
-    def _observe(self, scorer: Scorer, waiting: dict[tuple[str, str], _Waiting]) -> None:
+    def _observe(
+        self, scorer: Scorer, version: int, waiting: dict[tuple[str, str], _Waiting]
+    ) -> None:
         rubric = scorer.rubric.name
         keys = {raters: pair_key(rubric, *raters) for raters in waiting}
         pairs = {raters: load_series(self._stored.get(key)) for raters, key in keys.items()}
@@ -124,7 +143,7 @@ class Drift(Projection):
             return self._watched(rubric) + bisect_left(warmed, position)
 
         alerts = [
-            _alert(scorer, list(raters), dimension, signal)
+            _alert(scorer, version, list(raters), dimension, signal)
             for raters, dimension, series, xs, ys, positions in work
             for signal in observe(series, xs, ys, positions, scorer.policy.kappa_floor, watched)
         ]
@@ -189,7 +208,9 @@ def _column(waiting: _Waiting, index: int, width: int) -> tuple[bytes, bytes, li
     )
 
 
-def _alert(scorer: Scorer, raters: list[str], dimension: str, signal: Signal) -> Alert:
+def _alert(
+    scorer: Scorer, version: int, raters: list[str], dimension: str, signal: Signal
+) -> Alert:
     labels, ordered = _scale(scorer, dimension)
     cause, shifted = likely_cause(signal.before, signal.since, len(labels), ordered=ordered)
     distance = quadratic if ordered else unequal
@@ -197,6 +218,7 @@ def _alert(scorer: Scorer, raters: list[str], dimension: str, signal: Signal) ->
         id=alert_id(scorer.rubric.name, raters, dimension, signal.monitor, signal.position),
         monitor=signal.monitor,
         rubric=scorer.rubric.name,
+        rubric_version=version,
         raters=raters,
         dimension=dimension,
         observation=signal.observation,

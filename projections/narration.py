@@ -6,11 +6,13 @@ from functools import singledispatch
 from typing import Any
 
 from verdict_ledger.domain import item_events as events
+from verdict_ledger.domain import senate_events as senate
+from verdict_ledger.domain.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.catalogue import CatalogueRecorded, SourceDescribed
-from verdict_ledger.domain.governance import RubricAdopted
+from verdict_ledger.domain.governance import RaterReinstated, RaterSuspended, RubricAdopted
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.rubric import Scores, label_text
-from verdict_ledger.domain.text import counted
+from verdict_ledger.domain.text import counted, listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,3 +130,76 @@ def _(event: events.ItemReconciled, by: str) -> str:
     verdict = f" as {event.verdict}" if event.verdict else ""
     scores = f" with {scores_text(event.scores)}" if event.scores else ""
     return _because(f"{by} reconciled it{verdict}{scores}", event.reason)
+
+
+@narrate.register
+def _(event: events.ItemMoved, by: str) -> str:
+    return f"Re-decided under version {event.rubric_version} of the rubric"
+
+
+@narrate.register
+def _(event: events.ItemHeld, by: str) -> str:
+    return f"Needs re-rating before version {event.rubric_version} of the rubric can decide it"
+
+
+@narrate.register
+def _(event: senate.MemberSeated, by: str) -> str:
+    return f"{by} seated {event.member} in the Senate"
+
+
+@narrate.register
+def _(event: senate.MemberUnseated, by: str) -> str:
+    return f"{by} unseated {event.member}"
+
+
+@narrate.register
+def _(event: senate.CaseOpened, by: str) -> str:
+    about = f" on {_ids(event.alerts)}" if event.alerts else ""
+    return _because(f"{by} opened {event.case}{about}", event.reason)
+
+
+@narrate.register
+def _(event: senate.CaseExtended, by: str) -> str:
+    return f"{_ids(event.alerts)} joined {event.case}"
+
+
+@narrate.register
+def _(event: senate.CaseLapsed, by: str) -> str:
+    return f"{event.case} lapsed, as too few of its electorate are still seated"
+
+
+@narrate.register
+def _(event: senate.MotionProposed, by: str) -> str:
+    subject = event.rater or (event.rubric.name if event.rubric else "")
+    motion = f"{event.motion} {subject}".strip()
+    return _because(f"{by} proposed to {motion} in {event.case}", event.reason)
+
+
+@narrate.register
+def _(event: senate.VoteCast, by: str) -> str:
+    return _because(f"{by} voted {'yes' if event.yes else 'no'} in {event.case}", event.reason)
+
+
+@narrate.register
+def _(event: senate.MotionDecided, by: str) -> str:
+    return f"The motion in {event.case} {event.result}: {event.note}"
+
+
+@narrate.register
+def _(event: AlertsClosed, by: str) -> str:
+    how = f"{event.case} closed" if event.case else f"{by} acknowledged"
+    return _because(f"{how} {_ids(event.alerts)}", event.reason)
+
+
+@narrate.register
+def _(event: RaterSuspended, by: str) -> str:
+    return f"{event.rater} was suspended by the ruling in {event.case}"
+
+
+@narrate.register
+def _(event: RaterReinstated, by: str) -> str:
+    return f"{event.rater} was reinstated by the ruling in {event.case}"
+
+
+def _ids(alerts: list[Alert]) -> str:
+    return listed([alert.id for alert in alerts])

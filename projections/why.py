@@ -7,8 +7,10 @@ from typing import Any
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.item import Item, Revision, evolve
+from verdict_ledger.domain.item_events import ItemMoved
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubric import Label, Status, Verdict, label_text
+from verdict_ledger.domain.rubric_changes import describe_changes
 from verdict_ledger.domain.scoring import VERDICTS, Assessment, Check, Scorer, Term
 from verdict_ledger.domain.standing import (
     composite_of,
@@ -66,6 +68,21 @@ class Step(LogEntry):
 
 
 @dataclass(frozen=True, slots=True)
+class Decision:
+    """How the item stood under a rubric version, when it left that version or now."""
+
+    rubric_version: int
+    status: Status
+    conclusion: str
+    clauses: list[Clause]
+    # Who adopted the version, why, where in the log, and what it changed.
+    adopted_by: str
+    reason: str
+    position: int
+    changes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Why:
     card: Card
     conclusion: str
@@ -73,6 +90,7 @@ class Why:
     composite_basis: str | None
     workings: list[Working]
     clauses: list[Clause]
+    decisions: list[Decision]
     events: list[Step]
     # The position that this answer is as of.
     as_of: int
@@ -87,6 +105,7 @@ def explain(item: Item, governance: Governance, as_of: int) -> Why:
         _composite_basis(revision),
         workings,
         [clause for working in workings for clause in working.clauses],
+        _decisions(item, governance),
         _history(item, governance),
         as_of,
     )
@@ -105,6 +124,15 @@ def workings_of(revision: Revision) -> list[Working]:
 
 
 def conclusion(revision: Revision) -> str:
+    if revision.awaits:
+        return (
+            f"{_decision(revision)} It keeps version {revision.version} of the rubric until it is "
+            f"re-rated for version {revision.awaits}."
+        )
+    return _decision(revision)
+
+
+def _decision(revision: Revision) -> str:
     status, raters = status_of(revision), counting_raters(revision)
     if record := revision.reconciliation:
         how = "stated that verdict" if record.event.verdict else "gave its final scores"
@@ -205,6 +233,30 @@ def clause_of(rater: str, check: Check, scorer: Scorer) -> Clause:
         check.holds,
         approximate(check.margin),
         f"{check.clause} is {shown}, and must be {needs}",
+    )
+
+
+def _decisions(item: Item, governance: Governance) -> list[Decision]:
+    again, decisions = Item(item.stream, governance.rubrics), []
+    for record in item.records:
+        if isinstance(record.event, ItemMoved) and record.event.revision == len(item.revisions):
+            decisions.append(_under_its_version(again.latest, governance))
+        evolve(again, record)
+    return [*decisions, _under_its_version(item.latest, governance)]
+
+
+def _under_its_version(revision: Revision, governance: Governance) -> Decision:
+    version, rubric = revision.version, revision.scorer.rubric
+    adoption = governance.adoptions[rubric.name][version - 1]
+    return Decision(
+        version,
+        status_of(revision),
+        _decision(revision),
+        [clause for working in workings_of(revision) for clause in working.clauses],
+        adoption.by,
+        adoption.event.reason,
+        adoption.position,
+        describe_changes(revision.versions[version - 2].rubric, rubric) if version > 1 else [],
     )
 
 

@@ -4,6 +4,7 @@ from verdict_ledger import Content, RaiseFlag, Rate, Reconcile, Retract, Submit
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.commands import RecordLegacyVerdict
 from verdict_ledger.domain.decide import CONSEQUENCES, decide
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.item import Item, evolve
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubric import Policy
@@ -22,7 +23,7 @@ class Story:
     def when(self, kind, /, **fields):
         """The names of the events that a command gives."""
         before = len(self.item.records)
-        if event := decide(self.item, kind(rubric="r", item="c1", **fields)):
+        if event := decide(self.item, kind(rubric="r", item="c1", **fields), Governance()):
             revision = self.apply(event)
             for rule in CONSEQUENCES:
                 for consequence in rule(revision):

@@ -14,19 +14,23 @@ from verdict_ledger.domain.errors import (
 )
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.rubric import Dimension, Policy, Rubric
+from verdict_ledger.jobs.adoption import Adoption
 from verdict_ledger.jobs.batch import Outcome
 from verdict_ledger.jobs.import_report import ImportRefused, ImportReport
 from verdict_ledger.jobs.rebuild import Rebuilt
 from verdict_ledger.jobs.recording import Recorded
-from verdict_ledger.jobs.rubrics import Adoption, RubricVersion
+from verdict_ledger.jobs.rubrics import RubricVersion
 from verdict_ledger.jobs.verify import Verification
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.agreement import Agreement
 from verdict_ledger.projections.cards import Card
+from verdict_ledger.projections.dossier import Dossier
 from verdict_ledger.projections.drift_report import DriftReport
 from verdict_ledger.projections.gaps import Gaps
 from verdict_ledger.projections.narration import LogEntry
 from verdict_ledger.projections.queue import Queue
+from verdict_ledger.projections.replay import Replay
+from verdict_ledger.projections.senate import CaseView, SenateView
 from verdict_ledger.projections.summary import Summary
 from verdict_ledger.projections.why import Why
 
@@ -35,10 +39,12 @@ __all__ = [
     "Agreement",
     "Alert",
     "Card",
+    "CaseView",
     "Coefficient",
     "Conflict",
     "Content",
     "Dimension",
+    "Dossier",
     "DriftReport",
     "Gaps",
     "ImportRefused",
@@ -58,9 +64,11 @@ __all__ = [
     "Reconcile",
     "Recorded",
     "Refused",
+    "Replay",
     "Retract",
     "Rubric",
     "RubricVersion",
+    "SenateView",
     "StoreError",
     "Submit",
     "Summary",

@@ -50,6 +50,19 @@ class Log:
         last = self.size if until is None else until
         return [decode(*row) for row in sorted(rows) if row[0] <= last]
 
+    def stream_names(self, prefix: str, after: int = 0) -> list[str]:
+        """The streams under a prefix that have an event after a position, in order of name."""
+        rows = self._select(
+            "DISTINCT originator_id",
+            "originator_id >= %s AND originator_id < %s AND notification_id BETWEEN %s AND %s"
+            + ("" if after else " AND originator_version = 1"),
+            prefix,
+            prefix[:-1] + chr(ord(prefix[-1]) + 1),
+            after + 1,
+            self.size,
+        )
+        return sorted(name for (name,) in rows)
+
     def length(self, stream: str) -> int:
         rows = self._select("coalesce(max(originator_version), 0)", "originator_id = %s", stream)
         return int(rows[0][0]) if rows else 0

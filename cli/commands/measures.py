@@ -9,9 +9,12 @@ from verdict_ledger.cli.app import (
     CHECK_FAILED,
     TOO_LITTLE_DATA,
     App,
+    Group,
     as_of_option,
     command,
     only_rubric_option,
+    reason_option,
+    run,
 )
 
 
@@ -74,12 +77,18 @@ def agreement(
         _fail(CHECK_FAILED, f"{found.lead} is {lead.value:.6g}, below the minimum of {least}.")
 
 
-@command()
+@click.group(cls=Group, invoke_without_command=True, subcommand_metavar="[acknowledge ...]")
 @only_rubric_option
 @click.option("--check", is_flag=True, help="Exit 3 if an alert is open, 4 if nothing is watched.")
 @as_of_option
-def drift(app: App, check: bool, **options: Any) -> None:
+@click.pass_context
+def drift(context: click.Context, /, **options: Any) -> None:
     """Show alerts of falling agreement."""
+    if context.invoked_subcommand is None:
+        run(context, _show_drift, **options)
+
+
+def _show_drift(app: App, check: bool, **options: Any) -> None:
     from verdict_ledger.cli.render.drift import show_drift
 
     report = app.ledger.drift(**options)
@@ -88,6 +97,16 @@ def drift(app: App, check: bool, **options: Any) -> None:
         _fail(CHECK_FAILED, "An alert is open.")
     if check and not report.alerts and not any(series.watching for series in report.series):
         _fail(TOO_LITTLE_DATA, "Too little data: no two raters have more than 30 items in common.")
+
+
+@drift.command()
+@click.argument("alerts", nargs=-1, required=True, metavar="ALERT...")
+@reason_option
+def acknowledge(app: App, alerts: tuple[str, ...], reason: str) -> None:
+    """Close alerts that no Senate member is eligible to vote on."""
+    from verdict_ledger.cli.render.drift import show_alerts
+
+    app.show(app.ledger.acknowledge(*alerts, reason=reason), show_alerts)
 
 
 COMMANDS = [gaps, agreement, drift]

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, Group, as_of_option, reason_option
+from verdict_ledger.cli.app import App, Group, as_of_option, command, from_now_option, reason_option
 
 
 @click.group(cls=Group)
@@ -39,11 +39,42 @@ def show(app: App, name: str, **options: Any) -> None:
 @rubric.command()
 @click.argument("file")
 @reason_option
+@from_now_option
 def adopt(app: App, file: str, **options: Any) -> None:
-    """Record a rubric from a TOML file."""
+    """Record a rubric, or its next version, from a TOML file.
+
+    A new version re-decides items just as `vledger replay FILE` shows.
+    """
     from verdict_ledger.cli.render.rubrics import show_adoption
 
     app.show(app.ledger.adopt(file, **options), show_adoption)
 
 
-COMMANDS = [rubric]
+@command()
+@click.argument("file", required=False)
+@click.option("--rubric", "name", metavar="NAME", help="Replay a stored rubric in place of a file.")
+@click.option("--version", type=int, help="Which stored version.  [default: the one in force]")
+@as_of_option
+def replay(
+    app: App, file: str | None, name: str | None, version: int | None, as_of: str | None
+) -> None:
+    """Show what another rubric version would decide. It writes nothing.
+
+    \b
+    vledger replay stricter.toml
+    vledger replay --rubric evidence --version 1
+    """
+    from verdict_ledger.cli.render.replay import show_replay
+    from verdict_ledger.cli.render.terminal import hint
+
+    if (file is None) == (name is None) or (file and version is not None):
+        raise click.UsageError("Give either FILE, or --rubric NAME with an optional --version.")
+    candidate = file or app.ledger.rubric(name or "", version=version).definition
+    with app.progress("Replaying") as progress:
+        result = app.ledger.replay(candidate, as_of=as_of, progress=progress)
+    app.show(result, show_replay)
+    if file and result.changes and not (as_of or app.json):
+        hint("rubric", "adopt", file, "--reason", "WHY")
+
+
+COMMANDS = [rubric, replay]

@@ -19,6 +19,8 @@ from verdict_ledger.projections.cards import Card, CardRating
 def headline(card: Card) -> str:
     composite = f", composite {card.composite_text}" if card.composite_text else ""
     revision = f", revision {card.revision}" if card.revision > 1 else ""
+    if card.needs_rerating:
+        revision += f", needs re-rating for version {card.needs_rerating}"
     return (
         f"{safe(card.item)}: {status_text(card.status)}{composite} "
         f"(rubric {card.rubric}, version {card.rubric_version}{revision})"

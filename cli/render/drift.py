@@ -2,7 +2,7 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import field, number, safe, say, table
+from verdict_ledger.cli.render.terminal import field, hint, number, safe, say, table
 from verdict_ledger.domain.alerts import Alert, explain_cause
 from verdict_ledger.projections.drift_report import DriftReport
 
@@ -31,6 +31,8 @@ def show_drift(report: DriftReport) -> None:
         ),
         right=(3, 4, 5),
     )
+    for alert in [alert for alert in report.alerts if alert.open][:1]:
+        hint("senate", "open", alert.id)
 
 
 def show_alerts(alerts: list[Alert]) -> None:

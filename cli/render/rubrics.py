@@ -5,7 +5,8 @@ import re
 import click
 
 from verdict_ledger.cli.render.terminal import hint, say, short, table
-from verdict_ledger.jobs.rubrics import Adoption, RubricVersion
+from verdict_ledger.jobs.adoption import Adoption
+from verdict_ledger.jobs.rubrics import RubricVersion
 
 
 def show_rubrics(rubrics: list[RubricVersion]) -> None:
@@ -39,4 +40,8 @@ def show_adoption(adoption: Adoption) -> None:
         say(f"Nothing was recorded: this is version {adoption.version} of {adoption.rubric}.")
         return
     say(f"Adopted version {adoption.version} of rubric {adoption.rubric}.")
-    hint("import", "FILE", "--rubric", adoption.rubric)
+    if adoption.version == 1:
+        hint("import", "FILE", "--rubric", adoption.rubric)
+    else:
+        say(f"Items that changed status: {adoption.flipped:,}. To be re-rated: {adoption.held:,}.")
+        hint("queue", "--rubric", adoption.rubric)

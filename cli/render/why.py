@@ -5,7 +5,7 @@ from verdict_ledger.cli.render.terminal import field, heading, paragraph, say, t
 from verdict_ledger.domain.rubric import label_text
 from verdict_ledger.projections.cards import CardRating
 from verdict_ledger.projections.narration import scores_text
-from verdict_ledger.projections.why import Step, Why, Working
+from verdict_ledger.projections.why import Decision, Step, Why, Working
 
 
 def show_why(why: Why) -> None:
@@ -34,6 +34,8 @@ def show_why(why: Why) -> None:
     if why.composite_basis:
         say()
         paragraph(why.composite_basis)
+    if len(why.decisions) > 1:
+        _show_decisions(why.decisions)
     heading(f"History up to position {why.as_of}, with recording times in UTC")
     _show_history(why.events)
 
@@ -69,6 +71,17 @@ def _show_working(working: Working) -> None:
     table([], rows, indent=2)
     for clause in working.clauses:
         field("holds" if clause.holds else "FAILS", clause.text, width=7)
+
+
+def _show_decisions(decisions: list[Decision]) -> None:
+    for decision in decisions:
+        heading(f"Under version {decision.rubric_version} of the rubric: {decision.status}")
+        field("Adopted", f"by {decision.adopted_by} at position {decision.position}")
+        field("Reason", decision.reason)
+        field("Changes", "; ".join(decision.changes))
+        field("Decision", decision.conclusion)
+        for clause in decision.clauses:
+            field("holds" if clause.holds else "FAILS", f"{clause.rater}: {clause.text}")
 
 
 def _show_history(steps: list[Step]) -> None:

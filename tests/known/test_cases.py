@@ -68,3 +68,17 @@ def test_drift(cli, name):
     for alert in alerts:
         wanted = case[alert["monitor"]]
         assert {key: alert[key] for key in wanted} == pytest.approx(wanted)
+
+
+def test_the_stricter_rubric_flips_exactly_one_claim(cli):
+    cli.run("import", CASES / "evidence/judged_history.json")
+    replay = cli.json("replay", CASES / "evidence/stricter.toml")
+    assert [(f["item"], f["before"], f["after"]) for f in replay["flips"]] == [
+        ("edge", "approved", "rejected")
+    ]
+    assert (replay["unchanged"], replay["needs_rerating"], replay["legacy"]) == (5, [], ["legacy"])
+    cli.run("rubric", "adopt", CASES / "evidence/stricter.toml", "--reason", "A higher bar")
+    assert [card["item"] for card in cli.json("cards", "--status", "approved")] == [
+        "legacy",
+        "strong",
+    ]

@@ -90,3 +90,19 @@ def test_llm_drift(installed):
     drift, floor = installed.json("drift", "--check", code=3)["alerts"]
     assert (drift["monitor"], drift["observation"], drift["onset"]) == ("drift", 1050, 987)
     assert (floor["monitor"], floor["observation"]) == ("floor", 1057)
+
+
+def test_llm_drift_before_the_senate(cli):
+    adopt(cli, "llm-drift")
+    files = [DATA / f"llm-drift/{name}.csv" for name in ("truth", "march", "june")]
+    cli.run("import", *files, "--rubric", "prime", "--in-order")
+    cli.run("senate", "seat", "m1", "m2", "m3")
+    case = cli.json("senate", "open", cli.json("drift")["alerts"][0]["id"])["case"]
+    assert "changed model from gpt-4-0314 to gpt-4-0613" in cli.run("senate", "show", case).out
+    cli.run("senate", "propose", case, "recalibrate", "--by", "m1")
+    for member in ("m1", "m2"):
+        cli.run("senate", "vote", case, "yes", "--by", member)
+    ruled = cli.json("drift", "--check"), cli.json("senate", "show", case)
+    assert [alert["open"] for alert in ruled[0]["alerts"]] == [False, False]
+    assert cli.json("rebuild")["corrected"] == 0
+    assert (cli.json("drift"), cli.json("senate", "show", case)) == ruled

@@ -20,8 +20,9 @@ from verdict_ledger.domain.item_events import ItemEvent
 from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.scale import spelling
+from verdict_ledger.domain.senate_events import SENATE_STREAM
 from verdict_ledger.domain.text import clean_id
-from verdict_ledger.jobs.snapshot import Snapshot, live_store
+from verdict_ledger.jobs.snapshot import ITEMS_AT_ONCE, Snapshot, live_store
 from verdict_ledger.projections.fold import Fold
 from verdict_ledger.projections.keys import KEYS, KeyRow
 
@@ -78,8 +79,18 @@ class Batch(Snapshot):
         record = self._record(stream, self._lengths[stream], event)
         if origin:
             record.channel, record.origin, record.occurred_at = "import", str(origin), None
+        if stream == SENATE_STREAM:
+            self.senate.evolve(record)
         self.fold.apply(record)
         return record
+
+    def editing(self, streams: list[str]) -> Iterator[Item]:
+        """Items to emit events for, flushed a chunk at a time so that memory stays level."""
+        for start in range(0, len(streams), ITEMS_AT_ONCE):
+            self.flush()
+            self.fold.items.clear()
+            self.fold.recall(self.log.streams(streams[start : start + ITEMS_AT_ONCE]))
+            yield from list(self.fold.items.values())
 
     def use_rubric(self, name: str) -> None:
         if name not in self.governance.rubrics:
@@ -130,7 +141,7 @@ class Batch(Snapshot):
         key = None if command.key is None else clean_id(command.key, "key")
         if key in self._keys:
             return _repeat(command, self._keys[key])
-        event = decide(item, command)
+        event = decide(item, command, self.governance)
         if event is None:
             return Outcome(recorded=False)
         record = self._record(stream, len(item.records) + 1, event)

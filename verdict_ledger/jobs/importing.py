@@ -107,7 +107,9 @@ class Importing(Session):
             commands += reading.commands
             descriptions += reading.descriptions
         report.rubrics = sorted({command.rubric for command in commands})
-        return commands, descriptions, _could_be_refused(commands, context)
+        with self._reading() as now:
+            suspensions = bool(now.governance.suspended)
+        return commands, descriptions, suspensions or _could_be_refused(commands, context)
 
     def _rehearse(
         self, commands: list[Command], descriptions: list[Describe], report: ImportReport, size: int

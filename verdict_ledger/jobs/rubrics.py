@@ -4,13 +4,19 @@ from dataclasses import dataclass
 from os import PathLike
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics, read_rubric
-from verdict_ledger.domain.errors import NotFound, Refused
-from verdict_ledger.domain.governance import RUBRICS_STREAM, RubricAdopted
+from verdict_ledger.domain.errors import Conflict, NotFound, Refused
 from verdict_ledger.domain.rubric import Rubric
-from verdict_ledger.domain.rubric_file import format_rubric, inherit
+from verdict_ledger.domain.rubric_file import format_rubric
+from verdict_ledger.domain.scoring import VERDICTS
 from verdict_ledger.domain.text import check_reason
-from verdict_ledger.jobs.session import Session
+from verdict_ledger.jobs import adoption
+from verdict_ledger.jobs.adoption import Adoption
+from verdict_ledger.jobs.session import Progress, Session
 from verdict_ledger.jobs.snapshot import AsOf, Snapshot
+from verdict_ledger.projections.agreement import VOTES
+from verdict_ledger.projections.cards import CARDS
+from verdict_ledger.projections.replay import Replay
+from verdict_ledger.projections.store import AnyOf, Where
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
@@ -29,14 +35,6 @@ class RubricVersion:
     reason: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Adoption:
-    rubric: str
-    version: int
-    # False if this very rubric was already in force.
-    recorded: bool
-
-
 class Rubrics(Session):
     def rubrics(self, *, as_of: AsOf = None) -> list[RubricVersion]:
         """The version in force of every rubric, the built-in ones included."""
@@ -48,20 +46,54 @@ class Rubrics(Session):
         with self._reading(as_of) as now:
             return stored_version(now, name, version)
 
-    def adopt(self, rubric: RubricSource, *, reason: str) -> Adoption:
-        """Record a new rubric."""
+    def adopt(
+        self,
+        rubric: RubricSource,
+        *,
+        reason: str,
+        from_now: bool = False,
+        replacing: int | None = None,
+    ) -> Adoption:
+        """Record a rubric or its next version, and re-decide items as its replay says.
+
+        With `from_now`, existing items keep their version. With `replacing`, a replay's
+        `version`, it is refused if another version has been adopted since.
+        """
         reason, candidate = check_reason(reason), read_rubric(rubric)
         name = candidate.name
         with self._writing() as batch:
-            versions = batch.governance.rubrics.get(name, [])
-            if earlier := versions[-1].rubric if versions else builtin_rubrics().get(name):
-                candidate = inherit(candidate, earlier)
-            if versions and candidate == earlier:
-                return Adoption(name, len(versions), recorded=False)
-            if versions:
-                raise Refused(f"There is already a rubric {name!r}. Give this one another name.")
-            batch.append(RUBRICS_STREAM, RubricAdopted(version=1, rubric=candidate, reason=reason))
-            return Adoption(name, 1, recorded=True)
+            candidate = adoption.completed(batch, candidate)
+            version = len(batch.governance.rubrics.get(name, []))
+            if adoption.changes_nothing(batch, candidate, from_now=from_now):
+                return Adoption(name, version, recorded=False)
+            if version and replacing not in (None, version):
+                raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
+            if batch.senate.members and _has_ratings(batch, name):
+                raise Refused(
+                    f"A Senate is seated and {name} has ratings, so it changes only by vote. Run "
+                    "`vledger senate open`, then `vledger senate propose CASE amend --file FILE`."
+                )
+            return adoption.adopt(batch, candidate, reason, from_now=from_now)
+
+    def replay(
+        self, rubric: RubricSource, *, as_of: AsOf = None, progress: Progress | None = None
+    ) -> Replay:
+        """What a rubric would decide from the raw scores. It writes nothing.
+
+        To replay a stored version, pass `ledger.rubric(name, version=n).definition`.
+        """
+        candidate = read_rubric(rubric)
+        with self._reading(as_of) as now:
+            return adoption.replay(now, adoption.completed(now, candidate), progress)
+
+
+def _has_ratings(now: Snapshot, rubric: str) -> bool:
+    decided: Where = {"rubric": rubric, "status": AnyOf(VERDICTS)}
+    # A legacy verdict shows only in its card.
+    return bool(
+        now.store.select(VOTES, {"rubric": rubric}, limit=1)
+        or now.store.select(CARDS, decided, limit=1)
+    )
 
 
 def stored_version(now: Snapshot, name: str, version: int | None) -> RubricVersion:

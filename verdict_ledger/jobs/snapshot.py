@@ -15,6 +15,8 @@ from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance, unk
 from verdict_ledger.domain.item import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.record import Record, timestamp
 from verdict_ledger.domain.scoring import Scorer, scorer_of
+from verdict_ledger.domain.senate import Senate
+from verdict_ledger.domain.senate_events import SENATE_STREAM
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.jobs.bulk import fewer_collections
 from verdict_ledger.projections.fold import Fold
@@ -36,6 +38,13 @@ class Snapshot:
         for record in self.log.streams(GOVERNANCE_STREAMS):
             governance.evolve(record)
         return governance
+
+    @cached_property
+    def senate(self) -> Senate:
+        senate = Senate()
+        for record in self.log.streams([SENATE_STREAM]):
+            senate.evolve(record)
+        return senate
 
     @cached_property
     def store(self) -> Store:
@@ -78,11 +87,14 @@ class Snapshot:
             )
         return found[0]
 
-    def items(self, streams: list[str]) -> Iterator[Item]:
+    def item_streams(self, rubric: str | None, after: int = 0) -> list[str]:
+        return self.log.stream_names(stream_of(rubric, "") if rubric else ITEM_STREAMS, after)
+
+    def items(self, streams: list[str], governance: Governance | None = None) -> Iterator[Item]:
         """Those of the items that exist, in the order given, a bounded number at a time."""
         for start in range(0, len(streams), ITEMS_AT_ONCE):
             some = streams[start : start + ITEMS_AT_ONCE]
-            fold = Fold(self.governance)
+            fold = Fold(governance or self.governance)
             fold.recall(self.log.streams(some))
             yield from (fold.items[stream] for stream in some if stream in fold.items)
 
