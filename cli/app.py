@@ -63,6 +63,7 @@ class App:
                         click.progressbar(length=total, label=label, file=sys.stderr, show_pos=True)
                     )
                 if bar is not None:
+                    bar.length = total
                     bar.update(done - bar.pos)
 
             yield advance

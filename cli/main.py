@@ -12,6 +12,7 @@ from verdict_ledger.cli.commands import (
     files,
     integrity,
     items,
+    judging,
     measures,
     reading,
     rubrics,
@@ -28,7 +29,7 @@ def vledger() -> None:
     """
 
 
-for module in (demo, files, items, reading, measures, rubrics, senate, integrity):
+for module in (demo, files, items, judging, reading, measures, rubrics, senate, integrity):
     for command in module.COMMANDS:
         vledger.add_command(command)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.item_events import Content, Failure, Provenance
 from verdict_ledger.domain.rubric import Kind, Verdict
 
 
@@ -56,6 +56,23 @@ class Rate(AboutRevision):
     stated_verdict: Verdict | None = None
     stated_composite: float | None = None
     details: dict[str, Any] | None = None
+    provenance: Provenance | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class RecordFailure(AboutRevision):
+    rater: str
+    failure: Failure
+    detail: str
+    model: str | None = None
+    run: str | None = None
+    provenance: Provenance | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class RecordFactuality(AboutRevision):
+    score: float | str
+    note: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,22 +1,25 @@
 """The rules for commands: state and command in, an event out, or none for a repeat."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
 
+from verdict_ledger.domain.catalogue import requirement_id
 from verdict_ledger.domain.commands import (
     AboutRevision,
     Command,
     RaiseFlag,
     Rate,
     Reconcile,
+    RecordFactuality,
+    RecordFailure,
     RecordLegacyVerdict,
     Retract,
     Submit,
 )
+from verdict_ledger.domain.duplicates import imported_before, rating_imported_before
 from verdict_ledger.domain.errors import (
     Conflict,
     InvalidInput,
@@ -30,11 +33,13 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.item import Item, Revision
 from verdict_ledger.domain.item_events import (
     Content,
+    FactualityRecorded,
     FlagRaised,
     ItemEvent,
     ItemReconciled,
     ItemRevised,
     ItemSubmitted,
+    JudgeFailed,
     JudgeRuled,
     LegacyVerdictRecorded,
     RaterScored,
@@ -42,6 +47,7 @@ from verdict_ledger.domain.item_events import (
     RatingRetracted,
 )
 from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.scoring import VERDICTS, Scorer
 from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_handle, listed
 from verdict_ledger.domain.versions import catch_up
@@ -63,19 +69,26 @@ def check_content(content: Content) -> None:
         check_data(value, field)
     if not (content.text or "").strip() and not (content.query or "").strip():
         raise InvalidInput("text is empty. Give the claim or answer that is to be rated.", "text")
+    for number, step in enumerate(content.plan or (), 1):
+        if not isinstance(step.get("aspect"), str) or not step["aspect"].strip():
+            raise InvalidInput(f"Entry {number} of the plan needs an aspect, as text.", "plan")
 
 
 def _submit(item: Item, command: Submit) -> ItemEvent | None:
-    content = command.content
+    given = command.content
+    if given.requirement and (named := requirement_id(given.requirement)) != given.requirement:
+        given = given.model_copy(update={"requirement": named or None})
+    earlier = item.revisions[-1].content if item.revisions else None
+    content = given.laid_over(earlier) if earlier else given
     check_content(content)
     if not item.revisions:
         return ItemSubmitted(revision=1, rubric_version=len(item.versions), content=content)
-    if _imported_before(item, command, ItemSubmitted, lambda event: event.content == content):
+    if content == earlier or imported_before(
+        item, command, ItemSubmitted, lambda event: given.laid_over(event.content) == event.content
+    ):
         return None
     latest = item.latest
-    if latest.content is None or latest.content.substance == content.substance:
-        if latest.content == content:
-            return None
+    if earlier is None or given.restates(earlier):
         return ItemSubmitted(revision=latest.number, rubric_version=latest.version, content=content)
     version = latest.rating_version
     return ItemRevised(revision=latest.number + 1, rubric_version=version, content=content)
@@ -83,8 +96,10 @@ def _submit(item: Item, command: Submit) -> ItemEvent | None:
 
 def _rate(item: Item, command: Rate) -> ItemEvent | None:
     rater = clean_handle(command.rater)
+    if not command.origin:
+        rater = _as_first_spelt(item, rater)
     for revision in item.revisions:
-        if rater in revision.heard_from and _rating_imported_before(item, command, rater):
+        if rater in revision.heard_from and rating_imported_before(item, command, rater):
             return None
     number, version = _place_of_rating(item, command, rater, command.kind)
     scorer, scores = item.versions[version - 1], command.scores
@@ -98,10 +113,17 @@ def _rate(item: Item, command: Rate) -> ItemEvent | None:
         which = f"{item.id!r} is rated under version {version} of the rubric."
         raise InvalidInput(f"{error} {which}", error.field) from None
     if not (command.note or command.model or command.run or command.details) and (
-        command.stated_verdict is None and command.stated_composite is None
+        command.stated_composite is None and not (command.stated_verdict or command.provenance)
     ):
         return event
     return _with_remarks(event, command)
+
+
+def _as_first_spelt(item: Item, rater: str) -> str:
+    """Ann and ann must not count as two raters of one item."""
+    names = [name for revision in item.revisions for name in revision.heard_from]
+    alike = [name for name in names if name.casefold() == rater.casefold()]
+    return rater if rater in alike or not alike else alike[0]
 
 
 # Events are values and a review repeats the same few, so each is read and built once.
@@ -125,11 +147,15 @@ def _bare_rating(
 
 
 def _with_remarks(event: Rating, command: Rate) -> Rating:
-    remarks = {}
+    remarks: dict[str, Any] = {}
     for field in ("note", "model", "run", "details", "stated_verdict", "stated_composite"):
         if (value := getattr(command, field)) not in (None, "", {}):
             check_data(value, field)
             remarks[field] = value
+    if command.provenance:
+        remarks["provenance"] = command.provenance
+    for field in sorted(remarks.keys() - type(event).model_fields.keys()):
+        raise InvalidInput(f"Only a judge's rating has a {field}. Give the kind as judge.", field)
     try:
         return type(event)(**event.__dict__ | remarks)
     except ValidationError as error:
@@ -141,7 +167,7 @@ def _record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None
     check_data(command.note, "note")
     check_data(command.details, "details")
     rater = clean_handle(command.rater)
-    if _imported_before(
+    if imported_before(
         item,
         command,
         LegacyVerdictRecorded,
@@ -149,6 +175,8 @@ def _record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None
     ):
         return None
     number, version = _place_of_rating(item, command, rater, "judge")
+    if item.revisions and _scores_say_more(item.revisions[number - 1], rater, command):
+        return None
     return LegacyVerdictRecorded(
         revision=number,
         rubric_version=version,
@@ -159,9 +187,54 @@ def _record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None
     )
 
 
+def _scores_say_more(revision: Revision, name: str, command: RecordLegacyVerdict) -> bool:
+    """A bare verdict replaces real scores only if it is later, and says otherwise."""
+    rater = revision.raters.get(name)
+    if not rater or not rater.ratings:
+        return False
+    last, when = rater.ratings[-1], command.occurred_at and timestamp(command.occurred_at)
+    said = getattr(last.event, "stated_verdict", None) or rater.verdict
+    return said == command.verdict or not when or when <= (last.occurred_at or "")
+
+
+def _record_failure(item: Item, command: RecordFailure) -> ItemEvent | None:
+    said = {"rater": clean_handle(command.rater), "model": command.model, "run": command.run}
+    said |= {"failure": command.failure, "detail": check_reason(command.detail, "detail")}
+    check_data(said, "failure")
+    if imported_before(item, command, JudgeFailed, lambda e: said.items() <= dict(e).items()):
+        return None
+    where = {"revision": revision_seen(item, command).number, "provenance": command.provenance}
+    try:
+        return JudgeFailed.model_validate(said | where)
+    except ValidationError as error:
+        raise invalid_field(error) from None
+
+
+def read_factuality(value: object) -> float:
+    if not isinstance(score := spelling(value), float) or not 0 <= score <= 1:
+        raise InvalidInput(
+            f"factuality cannot be {quoted(value)}. Allowed: a number from 0 to 1.", "score"
+        )
+    return abs(score)
+
+
+def _record_factuality(item: Item, command: RecordFactuality) -> ItemEvent | None:
+    revision, score = revision_seen(item, command), read_factuality(command.score)
+    if revision.scorer.rubric.reply != "coverage":
+        raise Refused(
+            f"Factuality is recorded for answers, and {item.id!r} is under {item.rubric}."
+        )
+    if revision.content and not revision.content.text:
+        raise Refused(f"{item.id!r} has no answer yet, so there are no facts to verify.")
+    if imported_before(item, command, FactualityRecorded, lambda event: event.score == score):
+        return None
+    note = None if command.note is None else check_text(command.note, "note")
+    return FactualityRecorded(revision=revision.number, score=score, note=note or None)
+
+
 def _retract(item: Item, command: Retract) -> ItemEvent | None:
     reason, rater = check_reason(command.reason), clean_handle(command.rater)
-    if _imported_before(item, command, RatingRetracted, lambda event: event.rater == rater):
+    if imported_before(item, command, RatingRetracted, lambda event: event.rater == rater):
         return None
     revision = revision_seen(item, command)
     if rater not in revision.raters:
@@ -217,7 +290,7 @@ def revision_seen(item: Item, command: AboutRevision) -> Revision:
     for revision in reversed(item.revisions):
         content = revision.content
         if revision.number == seen or (
-            content and isinstance(seen, Content) and content.substance == seen.substance
+            content and isinstance(seen, Content) and seen.restates(content)
         ):
             return revision
     which = f"revision {seen}" if isinstance(seen, int) else "revision with that content"
@@ -247,39 +320,12 @@ def _check_verdict(verdict: object) -> None:
         )
 
 
-def _imported_before(
-    item: Item, command: Command, kind: type[ItemEvent], matches: Callable[[Any], bool]
-) -> bool:
-    if command.origin is None:
-        return False
-    when = command.occurred_at and timestamp(command.occurred_at)
-    # Content is the same content whenever it was sent; an opinion repeated later is a new one.
-    timeless = kind is ItemSubmitted
-    return command.origin.occurrence <= sum(
-        isinstance(record.event, kind)
-        and (timeless or record.occurred_at == when)
-        and matches(record.event)
-        for record in item.records
-    )
-
-
-def _rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
-    def matches(event: Rating) -> bool:
-        said = (rater, command.model or None, command.run or None)
-        if (event.rater, event.model, event.run) == said:
-            with suppress(InvalidInput):
-                scores = item.versions[event.rubric_version - 1].read(command.scores)
-                stated = getattr(event, "stated_verdict", None)
-                return scores == event.scores and command.stated_verdict in (None, stated)
-        return False
-
-    return _imported_before(item, command, Rating, matches)
-
-
 _RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
     Submit: _submit,
     Rate: _rate,
     RecordLegacyVerdict: _record_legacy,
+    RecordFailure: _record_failure,
+    RecordFactuality: _record_factuality,
     Retract: _retract,
     RaiseFlag: _flag,
     Reconcile: _reconcile,

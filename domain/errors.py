@@ -34,6 +34,10 @@ class StoreError(LedgerError):
     """The database is unreachable, damaged or refuses the operation."""
 
 
+class JudgeError(LedgerError):
+    """A model's endpoint cannot be used. What it had judged until then is recorded."""
+
+
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """A "did you mean" sentence with a leading space, or nothing."""
     spellings = {name.casefold(): name for name in known}

@@ -10,6 +10,7 @@ from typing import Any
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.item_events import (
     Content,
+    FactualityRecorded,
     FlagClosed,
     FlagRaised,
     FlagReason,
@@ -18,6 +19,7 @@ from verdict_ledger.domain.item_events import (
     ItemReconciled,
     ItemRevised,
     ItemSubmitted,
+    JudgeFailed,
     JudgeRuled,
     LegacyVerdictRecorded,
     RaterScored,
@@ -64,6 +66,8 @@ class Revision:
     __slots__ = (
         "awaits",
         "content",
+        "factuality",
+        "failures",
         "flags",
         "has_plan",
         "heard_from",
@@ -88,6 +92,9 @@ class Revision:
         self.raters: dict[str, Rater] = {}
         # Everyone who has given scores, retracted or not, in order of arrival.
         self.heard_from: list[str] = []
+        # Each judge's last call, if it failed.
+        self.failures: dict[str, Record[JudgeFailed]] = {}
+        self.factuality: float | None = None
         self.flags: list[Flag] = []
         self.open_flags: dict[FlagReason, Flag] = {}
         self.reconciliation: Record[ItemReconciled] | None = None
@@ -178,6 +185,8 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
         rater = revision.raters[event.rater] = Rater(event.rater, event.kind)
     if event.rater not in revision.heard_from:
         revision.heard_from.append(event.rater)
+    if revision.failures:
+        revision.failures.pop(event.rater, None)
     rater.ratings.append(record)
     rater.position = record.position
     revision.reassess(rater)
@@ -192,6 +201,14 @@ def _legacy(revision: Revision, record: Record[LegacyVerdictRecorded]) -> None:
     rater.legacy = record
     rater.position = record.position
     revision.reassess(rater)
+
+
+def _failed(revision: Revision, record: Record[JudgeFailed]) -> None:
+    revision.failures[record.event.rater] = record
+
+
+def _verified(revision: Revision, record: Record[FactualityRecorded]) -> None:
+    revision.factuality = record.event.score
 
 
 def _retracted(revision: Revision, record: Record[RatingRetracted]) -> None:
@@ -235,6 +252,8 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     RaterScored: _rated,
     JudgeRuled: _rated,
     LegacyVerdictRecorded: _legacy,
+    JudgeFailed: _failed,
+    FactualityRecorded: _verified,
     RatingRetracted: _retracted,
     FlagRaised: _flag_raised,
     FlagClosed: _flag_closed,

@@ -8,6 +8,8 @@ from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubric import Kind, Scores, Verdict
 
 FlagReason = Literal["verdicts_differ", "score_gap", "judge_inconsistent", "manual"]
+Failure = Literal["unusable", "refused", "cut_off", "no_reply"]
+_SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
 
 
 class Content(BaseModel):
@@ -25,8 +27,26 @@ class Content(BaseModel):
 
     @property
     def substance(self) -> tuple[object, ...]:
-        """The part that raters judge. A change to it starts a revision."""
-        return (self.text, self.evidence, self.requirement, self.query, self.plan)
+        """The part that raters judge. A change to more than its spacing starts a revision."""
+        return tuple(_spaced_alike(getattr(self, name)) for name in _SUBSTANCE)
+
+    def restates(self, other: "Content") -> bool:
+        """Whether all the substance that this gives is the other's. It may give less."""
+        return all(
+            mine == theirs or name not in self.model_fields_set
+            for name, mine, theirs in zip(_SUBSTANCE, self.substance, other.substance, strict=True)
+        )
+
+    def laid_over(self, earlier: "Content") -> "Content":
+        """Fields that were not given carry over, except an answer to a plan that has changed."""
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        if self.restates(earlier):
+            return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
+        return earlier.model_copy(update={"text": None} | given)
+
+
+def _spaced_alike(value: object) -> object:
+    return " ".join(value.split()) if isinstance(value, str) else value
 
 
 class ItemEvent(Event):
@@ -96,6 +116,28 @@ class JudgeRuled(Rating):
     stated_verdict: Verdict | None = None
     stated_composite: float | None = None
     provenance: Provenance | None = None
+
+
+class JudgeFailed(ItemEvent):
+    """A call that gave no rating. It says nothing about the item."""
+
+    topic = "judge.failed.v1"
+
+    rater: str
+    failure: Failure
+    detail: str
+    model: str | None = None
+    run: str | None = None
+    provenance: Provenance | None = None
+
+
+class FactualityRecorded(ItemEvent):
+    """A verifier's score for an answer, from 0 to 1. It steers the next action, not the status."""
+
+    topic = "factuality.recorded.v1"
+
+    score: float
+    note: str | None = None
 
 
 class LegacyVerdictRecorded(ItemEvent):

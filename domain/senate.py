@@ -131,7 +131,8 @@ def open_case(
         why = "every member is recused" if senate.members else "no Senate is seated"
         other = ", or close the alert with `vledger drift acknowledge`" if alerts else ""
         raise Refused(
-            f"Nobody is left to vote, because {why}. Seat someone with `vledger senate seat`{other}."
+            f"Nobody is left to vote, because {why}. "
+            f"Seat someone with `vledger senate seat`{other}."
         )
     return events.CaseOpened(
         case=f"case-{len(senate.cases) + 1}",

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,7 @@ from verdict_ledger.domain.item import Item, Rater, Revision
 from verdict_ledger.domain.rubric import VERDICT, Kind
 from verdict_ledger.domain.scoring import FIRST_CODE, NO_CODE, VERDICTS, Scorer
 from verdict_ledger.projections.base import Projection
-from verdict_ledger.projections.store import AnyOf, Piece, Store, Table, Where
+from verdict_ledger.projections.store import Above, AnyOf, Piece, Store, Table, Where
 
 Basis = Literal["independent", "current"]
 # Above this, a table of every pair is too long to read and too slow to make.
@@ -37,9 +37,11 @@ class VoteRow(NamedTuple):
     # A piece per series, the verdict first, with a character per rater.
     independent: str
     current: str
+    # A line per judge whose calls have all failed.
+    failed: str | None
 
 
-VOTES = Table("votes", VoteRow)
+VOTES = Table("votes", VoteRow, indexes=(("failed",),))
 
 
 class Votes(Projection):
@@ -50,7 +52,7 @@ class Votes(Projection):
             vote_row(item, revision)
             for item in items
             for revision in item.revisions
-            if revision.heard_from
+            if revision.heard_from or revision.failures
         ]
         self.store.put(VOTES, rows)
 
@@ -72,6 +74,9 @@ def vote_row(item: Item, revision: Revision) -> VoteRow:
         panel,
         first,
         first if current == independent else _by_series(current, revision.scorer),
+        "\n".join(sorted(revision.failures.keys() - revision.raters.keys()))
+        if revision.failures
+        else None,
     )
 
 
@@ -117,6 +122,8 @@ class Agreement:
     pairs: list[PairAgreement]
     # Items left out because their rubric version has another scale.
     other_scale: int
+    # Ratings that are missing because a judge's call failed. They count as no label at all.
+    failures: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,7 +186,15 @@ def read_agreement(store: Store, versions: Sequence[Scorer], question: Question)
         patterns.update(store.tally(VOTES, ("panel", Piece(question.basis, index)), where))
     where = {"rubric": question.rubric, "version": AnyOf(left_out)}
     other_scale = sum(store.tally(VOTES, ("version",), where).values()) if left_out else 0
-    return measure(question, patterns, other_scale)
+    failures = sum(
+        count
+        for (names,), count in store.tally(
+            VOTES, ("failed",), {"rubric": question.rubric, "failed": Above("")}
+        ).items()
+        for name in names.split("\n")
+        if question.kind != "human" and (question.raters is None or name in question.raters)
+    )
+    return replace(measure(question, patterns, other_scale), failures=failures)
 
 
 def comparable(one: Scorer, other: Scorer, dimension: str) -> bool:

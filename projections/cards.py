@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.item import Flag, Item, Rater, Revision
-from verdict_ledger.domain.item_events import Content, FlagReason, JudgeRuled
+from verdict_ledger.domain.item_events import (
+    Content,
+    Failure,
+    FlagReason,
+    JudgeFailed,
+    JudgeRuled,
+    Provenance,
+)
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubric import Kind, Scores, Status, Verdict
 from verdict_ledger.domain.scoring import Scorer
 from verdict_ledger.domain.standing import (
@@ -80,6 +88,31 @@ def _place_in_queue(revision: Revision, status: Status, composite: Fraction | No
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    """A judge's call in brief. Its event, in `why` or the log, has the prompt and the reply."""
+
+    endpoint: str
+    served_model: str | None
+    settings: dict[str, Any]
+    prompt_id: str
+    # Two if the first reply needed repair.
+    attempts: int
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class CardFailure:
+    rater: str
+    model: str | None
+    failure: Failure
+    detail: str
+    call: Call | None
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
 class CardRating:
     rater: str
     kind: Kind
@@ -96,6 +129,7 @@ class CardRating:
     model: str | None
     note: str | None
     details: dict[str, Any]
+    call: Call | None
     positions: list[int]
 
 
@@ -141,6 +175,9 @@ class Card:
     source: str | None
     details: dict[str, Any]
     ratings: list[CardRating]
+    # Judges whose last call failed.
+    failures: list[CardFailure]
+    factuality: float | None
     flags: list[CardFlag]
     reconciliation: CardReconciliation | None
     # The position of the item's last event.
@@ -167,6 +204,8 @@ def card_of(item: Item) -> Card:
         source=content.source,
         details=content.details or {},
         ratings=[_rating(rater, revision.scorer) for rater in revision.raters.values()],
+        failures=[_failure(record) for record in revision.failures.values()],
+        factuality=revision.factuality,
         flags=[_flag(flag) for flag in revision.flags],
         reconciliation=_reconciliation(revision),
         position=item.records[-1].position,
@@ -191,7 +230,30 @@ def _rating(rater: Rater, scorer: Scorer) -> CardRating:
         model=getattr(last, "model", None),
         note=last.note,
         details=last.details or {},
+        call=_call(getattr(last, "provenance", None)),
         positions=[record.position for record in records],
+    )
+
+
+def _failure(record: Record[JudgeFailed]) -> CardFailure:
+    event = record.event
+    call = _call(event.provenance)
+    return CardFailure(event.rater, event.model, event.failure, event.detail, call, record.position)
+
+
+def _call(provenance: Provenance | None) -> Call | None:
+    if provenance is None:
+        return None
+    exchanges = provenance.exchanges
+    return Call(
+        provenance.endpoint,
+        exchanges[-1].served_model if exchanges else None,
+        {name: value for name, value in provenance.settings.items() if name != "response_format"},
+        provenance.prompt_id,
+        len(exchanges),
+        sum(exchange.prompt_tokens or 0 for exchange in exchanges) or None,
+        sum(exchange.completion_tokens or 0 for exchange in exchanges) or None,
+        sum(exchange.seconds for exchange in exchanges),
     )
 
 

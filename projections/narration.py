@@ -109,6 +109,17 @@ def _(event: events.LegacyVerdictRecorded, by: str) -> str:
 
 
 @narrate.register
+def _(event: events.JudgeFailed, by: str) -> str:
+    model = f" ({event.model})" if event.model else ""
+    return _because(f"{event.rater}{model} gave no rating ({event.failure})", event.detail)
+
+
+@narrate.register
+def _(event: events.FactualityRecorded, by: str) -> str:
+    return _because(f"{by} recorded a factuality of {event.score}", event.note)
+
+
+@narrate.register
 def _(event: events.RatingRetracted, by: str) -> str:
     return _because(f"{by} retracted the rating by {event.rater}", event.reason)
 

@@ -173,6 +173,8 @@ def _composite_basis(revision: Revision) -> str | None:
 def _what_is_awaited(revision: Revision) -> str:
     raters, policy = counting_raters(revision), revision.scorer.policy
     people = sum(rater.kind == "human" for rater in raters)
+    if not revision.raters and revision.failures:
+        return f"the call to {listed(list(revision.failures))} failed, and nobody else has rated it"
     if not revision.raters:
         return "nobody has rated it" if revision.number == 1 else "nobody has rated this revision"
     lacks = [

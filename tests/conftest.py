@@ -7,6 +7,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from tests.model_server import ModelServer
 from tests.support import Cli, fixed_clock
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.postgres.local_server import LocalServer
@@ -21,7 +22,7 @@ def reachable_folder():
 
 @pytest.fixture(autouse=True, scope="session")
 def no_settings_from_outside():
-    for name in [name for name in os.environ if name.startswith("VLEDGER_")]:
+    for name in [name for name in os.environ if name.startswith(("VLEDGER_", "OPENAI_"))]:
         if not name.startswith("VLEDGER_TEST_"):
             del os.environ[name]
 
@@ -88,3 +89,10 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with ModelServer() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        yield server

@@ -3,20 +3,31 @@
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.domain.agreement import Coefficient
 from verdict_ledger.domain.alerts import Alert
-from verdict_ledger.domain.commands import RaiseFlag, Rate, Reconcile, Retract, Submit
+from verdict_ledger.domain.commands import (
+    RaiseFlag,
+    Rate,
+    Reconcile,
+    RecordFactuality,
+    RecordFailure,
+    Retract,
+    Submit,
+)
 from verdict_ledger.domain.errors import (
     Conflict,
     InvalidInput,
+    JudgeError,
     LedgerError,
     NotFound,
     Refused,
     StoreError,
 )
-from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.item_events import Content, Exchange, Provenance
 from verdict_ledger.domain.rubric import Dimension, Policy, Rubric
 from verdict_ledger.jobs.adoption import Adoption
 from verdict_ledger.jobs.batch import Outcome
+from verdict_ledger.jobs.exporting import Exported
 from verdict_ledger.jobs.import_report import ImportRefused, ImportReport
+from verdict_ledger.jobs.judge_report import JudgeReport
 from verdict_ledger.jobs.rebuild import Rebuilt
 from verdict_ledger.jobs.recording import Recorded
 from verdict_ledger.jobs.rubrics import RubricVersion
@@ -24,6 +35,7 @@ from verdict_ledger.jobs.verify import Verification
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.agreement import Agreement
 from verdict_ledger.projections.cards import Card
+from verdict_ledger.projections.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.dossier import Dossier
 from verdict_ledger.projections.drift_report import DriftReport
 from verdict_ledger.projections.gaps import Gaps
@@ -43,13 +55,19 @@ __all__ = [
     "Coefficient",
     "Conflict",
     "Content",
+    "Coverage",
+    "CoverageSummary",
     "Dimension",
     "Dossier",
     "DriftReport",
+    "Exchange",
+    "Exported",
     "Gaps",
     "ImportRefused",
     "ImportReport",
     "InvalidInput",
+    "JudgeError",
+    "JudgeReport",
     "Ledger",
     "LedgerError",
     "LogEntry",
@@ -57,11 +75,14 @@ __all__ = [
     "Outcome",
     "Policy",
     "Problem",
+    "Provenance",
     "Queue",
     "RaiseFlag",
     "Rate",
     "Rebuilt",
     "Reconcile",
+    "RecordFactuality",
+    "RecordFailure",
     "Recorded",
     "Refused",
     "Replay",

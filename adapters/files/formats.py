@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+from verdict_ledger.adapters.files.answers import is_answers, is_feedback, read_answers
 from verdict_ledger.adapters.files.catalogue import is_catalogue, read_catalogue
 from verdict_ledger.adapters.files.history import is_history, read_history
 from verdict_ledger.adapters.files.reading import Context, Reading
@@ -23,9 +24,17 @@ class Format:
 FORMATS = {
     "history": Format(read_history, is_history),
     "catalogue": Format(read_catalogue, is_catalogue),
+    "coverage": Format(read_answers, is_feedback),
+    "answers": Format(read_answers, is_answers),
     "table": Format(read_delimited),
 }
-_OTHER_NAMES = {"csv": "table", "tsv": "table", "version-history": "history"}
+_OTHER_NAMES = {
+    "csv": "table",
+    "tsv": "table",
+    "version-history": "history",
+    "final-answers": "answers",
+    "coverage-feedback": "coverage",
+}
 
 
 def read_file(path: str | PathLike[str], context: Context) -> tuple[str, Reading]:

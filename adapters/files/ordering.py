@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from datetime import UTC, datetime
 from hashlib import sha256
+from heapq import merge
 
 import orjson
 
@@ -73,6 +74,21 @@ def _number_repeats(commands: list[Command]) -> None:
 def _identity(command: Command) -> Hashable:
     if isinstance(command, Submit):
         return orjson.dumps(command.content.model_dump(), option=orjson.OPT_SORT_KEYS)
-    said = ("rater", "model", "run", "verdict", "stated_verdict", "occurred_at")
+    said = ("rater", "model", "run", "verdict", "stated_verdict", "score", "occurred_at")
     scores = frozenset(getattr(command, "scores", {}).items())
-    return (type(command).__name__, scores, *(getattr(command, name, None) for name in said))
+    seen = getattr(command, "revision", None)
+    content = repr(seen.substance) if isinstance(seen, Content) else None
+    return (
+        type(command).__name__,
+        content,
+        scores,
+        *(getattr(command, name, None) for name in said),
+    )
+
+
+def merge_files(files: list[list[Command]], *, in_order: bool) -> list[Command]:
+    """One after another, unless every rating has a time: then the later vote must come later."""
+    ratings = (c for commands in files for c in commands if isinstance(c, Rate))
+    if in_order or len(files) < 2 or not all(rating.occurred_at for rating in ratings):
+        return [command for commands in files for command in commands]
+    return list(merge(*files, key=lambda command: command.occurred_at or UNDATED))

@@ -12,6 +12,7 @@ import chardet
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.text import is_email
 
 # Guessing among more code pages misreads short files, so the rest need --encoding.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -23,7 +24,8 @@ class Source:
     ) -> None:
         self.path = Path(path)
         # The log names the file but not its folder, which may say who and where its owner is.
-        self.name = self.path.name.encode(errors="replace").decode()
+        name = self.path.name.encode(errors="replace").decode()
+        self.name = f"[address]{self.path.suffix}" if is_email(name) else name
         self.stated_encoding = encoding
         try:
             with self.path.open("rb") as file:

@@ -90,6 +90,8 @@ class _Table:
         for field in ("rater", "kind", "run"):
             if field in header.fields and getattr(self.options, field):
                 notes.append(f"It has a {field} column, so --{field} only fills its blank cells.")
+        if "model" in header.fields and "kind" not in header.fields and not self.options.kind:
+            notes.append("It has a model column, but its raters count as people. See --kind.")
         if absent := [name for name in self.versions[-1].scales if name not in header.dimensions]:
             notes.append(f"It has no column for {', '.join(absent)}, so its ratings are partial.")
 
@@ -188,7 +190,8 @@ class _Table:
         if not (said["text"] or said["query"]):
             return None
         said["requirement"] = requirement_id(said["requirement"] or "") or None
-        return Content.model_validate(said)
+        # A column that the file lacks leaves that part of the item as it was.
+        return Content.model_validate({f: said[f] for f in said if f in self.header.fields})
 
     def _time(self, cell: str) -> datetime | None:
         text = self._text(cell, "rated_at")

@@ -92,6 +92,14 @@ class Log:
             raise StoreError("Events are missing from the log. Run `vledger verify`.")
         return Frontier.from_seals(seals, end, start)
 
+    def writable(self) -> bool:
+        if not self.head:
+            return True
+        [(allowed,)] = self._cursor.execute(
+            "SELECT has_table_privilege(%s, 'INSERT') AND NOT pg_is_in_recovery()", [self._table]
+        )
+        return bool(allowed)
+
     def recorded_at(self, position: int) -> str:
         records = self.between(position - 1, position)
         return records[0].recorded_at if records else ""

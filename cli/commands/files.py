@@ -1,15 +1,16 @@
 """Commands that move data between files and the ledger."""
 
+import sys
 from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, command, pairs_option
+from verdict_ledger.cli.app import App, as_of_option, command, pairs_option
 
 
 @command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--format", metavar="NAME", help="history, catalogue or table. Default: recognised.")
+@click.option("--format", metavar="NAME", help="Such as history or table. Default: recognised.")
 @click.option("--rubric", metavar="NAME", help="The rubric of a table.")
 @click.option("--rater", metavar="NAME", help="The rater, for a file with no such column.")
 @click.option("--kind", metavar="human|judge", help="Their kind, likewise.  [default: human]")
@@ -47,4 +48,18 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     app.show(report, show_import)
 
 
-COMMANDS = [import_files]
+@command()
+@click.option("--format", required=True, type=click.Choice(["coverage"]))
+@click.option("-o", "--output", metavar="FILE", help="Default: standard output.")
+@click.option("--rubric", metavar="NAME", help="Only this rubric.")
+@as_of_option
+def export(app: App, format: Any, output: str | None, **options: Any) -> None:
+    """Write the ledger's data to a file."""
+    from verdict_ledger.cli.render.terminal import safe, say
+
+    done = app.ledger.export(format, output or sys.stdout.buffer, **options)
+    if output:
+        app.show(done, lambda done: say(safe(f"Wrote {output}, with {done.entries:,} in all.")))
+
+
+COMMANDS = [import_files, export]

@@ -18,7 +18,7 @@ revision_option = click.option(
 )
 
 
-def _finish(app: App, result: Any, repeat: str = "This was already recorded") -> None:
+def finish(app: App, result: Any, repeat: str = "This was already recorded") -> None:
     from verdict_ledger.cli.render.cards import show_recorded
 
     app.show(result, lambda result: show_recorded(result, repeat))
@@ -27,18 +27,24 @@ def _finish(app: App, result: Any, repeat: str = "This was already recorded") ->
 @command()
 @click.argument("item")
 @click.option("--rubric", required=True, metavar="NAME", help="The rubric to rate it under.")
-@click.option("--text", required=True, help="The claim or the answer.")
+@click.option("--text", help="The claim or the answer.")
 @click.option("--evidence", help="The passage that supports it.")
 @click.option("--requirement", metavar="ID", help="The sub-requirement that it addresses.")
 @click.option("--source", help="Where it comes from.")
+@click.option("--query", help="For an answer: the question that it answers.")
+@click.option("--aspect", "plan", multiple=True, help="For an answer: each aspect of its plan.")
 @key_option
-def submit(app: App, item: str, **options: Any) -> None:
-    """Add an item, or start a revision of one.
+def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
+    """Add an item, or start a revision of one. What you leave out carries over.
 
     \b
     vledger submit c1 --rubric evidence --text "Walking lowers blood pressure"
     """
-    _finish(app, app.ledger.submit(item, **options))
+    if options["text"] is None and options["query"] is None:
+        raise click.UsageError(
+            "Missing option '--text'. A plan with no answer yet needs '--query'."
+        )
+    finish(app, app.ledger.submit(item, plan=plan or None, **options))
 
 
 @command()
@@ -56,7 +62,7 @@ def rate(app: App, item: str, **options: Any) -> None:
     \b
     vledger rate c1 --by rater-a --score strength_score=4 --score is_recent=true
     """
-    _finish(app, app.ledger.rate(item, **options))
+    finish(app, app.ledger.rate(item, **options))
 
 
 @command()
@@ -68,7 +74,7 @@ def rate(app: App, item: str, **options: Any) -> None:
 @key_option
 def retract(app: App, item: str, **options: Any) -> None:
     """Withdraw a rater's scores. They stay in the history."""
-    _finish(app, app.ledger.retract(item, **options))
+    finish(app, app.ledger.retract(item, **options))
 
 
 @command()
@@ -79,7 +85,7 @@ def retract(app: App, item: str, **options: Any) -> None:
 @key_option
 def flag(app: App, item: str, **options: Any) -> None:
     """Raise a doubt, which stays open until reconciled."""
-    _finish(app, app.ledger.flag(item, **options), "This flag or another manual one came first")
+    finish(app, app.ledger.flag(item, **options), "This flag or another manual one came first")
 
 
 @command()
@@ -96,7 +102,7 @@ def reconcile(app: App, item: str, **options: Any) -> None:
     \b
     vledger reconcile c1 --verdict approved --reason "The trial was randomised"
     """
-    _finish(app, app.ledger.reconcile(item, **options))
+    finish(app, app.ledger.reconcile(item, **options))
 
 
 COMMANDS = [submit, rate, retract, flag, reconcile]

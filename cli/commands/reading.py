@@ -29,7 +29,8 @@ def status(app: App, as_of: str | None) -> None:
 @click.argument("item")
 @item_rubric_option
 @as_of_option
-def why(app: App, item: str, **options: Any) -> None:
+@click.option("--prompts", is_flag=True, help="Also print each judge's prompt and raw reply.")
+def why(app: App, item: str, prompts: bool, **options: Any) -> None:
     """Explain an item's status, from the events up.
 
     \b
@@ -38,7 +39,7 @@ def why(app: App, item: str, **options: Any) -> None:
     """
     from verdict_ledger.cli.render.why import show_why
 
-    app.show(app.ledger.why(item, **options), show_why)
+    app.show(app.ledger.why(item, **options), lambda why: show_why(why, prompts=prompts))
 
 
 @command()

@@ -31,6 +31,8 @@ def show_agreement(found: Agreement) -> None:
     field("Basis", _BASES[found.basis])
     if found.other_scale:
         field("Left out", f"{counted(found.other_scale, 'item')} on another version's scale")
+    if found.failures:
+        field("Failures", f"{counted(found.failures, 'call')} to a judge gave no rating")
     if not found.items:
         return
     field(

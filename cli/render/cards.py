@@ -44,6 +44,8 @@ def show_card(card: Card) -> None:
     if card.ratings:
         say()
         _show_ratings(card.ratings)
+    for failure in card.failures:
+        paragraph(f"{failure.rater} gave no rating ({failure.failure}): {failure.detail}", "  ")
     if card.flags:
         heading("Flags")
     for flag in card.flags:

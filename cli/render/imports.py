@@ -25,6 +25,16 @@ def show_import(report: ImportReport) -> None:
         ),
         right=(1, 2, 3),
     )
+    if report.revised:
+        say(
+            f"\nNew content began a revision of {counted(report.revised, 'item')}. "
+            "Earlier ratings stay with the earlier content."
+        )
+    if report.backdated:
+        say(
+            f"\n{counted(report.backdated, 'rating')} superseded one with a later date. "
+            "To let the dates decide, import the files together into a new ledger."
+        )
     if report.ratings.recorded and report.ratings.duplicates:
         say("\nIf the duplicates are a judge's new run with the same answers, name it with --run.")
     if report.problems:

@@ -37,9 +37,9 @@ def show_replay(replay: Replay, most: int = 50) -> None:
         heading(f"Reconciled verdicts that stand: {replay.reconciliations:,}")
     for one in replay.overruled[:most]:
         paragraph(f"{one.item} stays {one.verdict}, though its scores say {one.scores_say}.", "  ")
-    if change := replay.agreement:
-        heading(f"{NAMES[change.coefficient]} on the verdict")
-        sides = (("before", change.before), ("after", change.after))
+    if effect := replay.agreement:
+        heading(f"{NAMES[effect.coefficient]} on the verdict")
+        sides = (("before", effect.before), ("after", effect.after))
         table([], ((name, number(c.value, 3), interval(c)) for name, c in sides), indent=2)
     if replay.gaps:
         heading("Gap priorities")

@@ -125,7 +125,8 @@ def _show_motion(motion: MotionView) -> None:
         scope = "It would apply to new items only. On the rest, its" if motion.from_now else "Its"
         flips, held = counted(totals["flips"], "item"), totals["needs_rerating"]
         paragraph(
-            f"{scope} replay at position {replay['as_of']} flips {flips}, and {held:,} would need re-rating.",
+            f"{scope} replay at position {replay['as_of']} flips {flips}, "
+            f"and {held:,} would need re-rating.",
             "  ",
         )
         rows = (

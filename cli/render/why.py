@@ -1,14 +1,15 @@
 """`why`, for an auditor."""
 
 from verdict_ledger.cli.render.cards import headline, show_content
-from verdict_ledger.cli.render.terminal import field, heading, paragraph, say, table
+from verdict_ledger.cli.render.judging import show_call, show_exchanges
+from verdict_ledger.cli.render.terminal import field, heading, hint, paragraph, say, table
 from verdict_ledger.domain.rubric import label_text
 from verdict_ledger.projections.cards import CardRating
 from verdict_ledger.projections.narration import scores_text
 from verdict_ledger.projections.why import Decision, Step, Why, Working
 
 
-def show_why(why: Why) -> None:
+def show_why(why: Why, *, prompts: bool = False) -> None:
     card = why.card
     say(headline(card))
     paragraph(why.conclusion)
@@ -18,6 +19,10 @@ def show_why(why: Why) -> None:
     workings = {(w.rater, w.reconciliation): w for w in why.workings}
     for rating in card.ratings:
         _show_rating(rating, workings.get((rating.rater, False)))
+    for failure in card.failures:
+        heading(f"{failure.rater} ({failure.model}), position {failure.position}: no rating")
+        field("Failure", f"{failure.failure}. {failure.detail}")
+        show_call(failure.call)
     if card.flags:
         heading("Flags")
     for flag in card.flags:
@@ -38,6 +43,12 @@ def show_why(why: Why) -> None:
         _show_decisions(why.decisions)
     heading(f"History up to position {why.as_of}, with recording times in UTC")
     _show_history(why.events)
+    calls = [step for step in why.events if step.data.get("provenance")]
+    if prompts:
+        for step in calls:
+            show_exchanges(step)
+    elif calls:
+        hint("why", card.item, "--rubric", card.rubric, "--prompts")
 
 
 def _show_rating(rating: CardRating, working: Working | None) -> None:
@@ -62,6 +73,7 @@ def _show_rating(rating: CardRating, working: Working | None) -> None:
     for name, value in rating.details.items():
         if isinstance(value, str | int | float):
             field(name, value, width=20)
+    show_call(rating.call)
 
 
 def _show_working(working: Working) -> None:

@@ -82,3 +82,15 @@ def test_the_stricter_rubric_flips_exactly_one_claim(cli):
         "legacy",
         "strong",
     ]
+
+
+def test_the_coverage_case_gives_its_results_and_exports_whole(installed):
+    path = SHARED / "cases/coverage/coverage_feedback.json"
+    installed.run("import", path)
+    found = installed.json("coverage", "q1")
+    assert (found["overall_coverage_score"], found["good_enough"]) == (0.885, False)
+    assert (found["plan_band"], found["answer_band"]) == ("good", "excellent")
+    assert [len(found[f"{level}_refinements"]) for level in ("plan", "answer")] == [1, 1]
+    assert json.loads(installed.run("export", "--format=coverage").out) == json.loads(
+        path.read_text()
+    )

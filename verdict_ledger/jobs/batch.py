@@ -16,7 +16,7 @@ from verdict_ledger.domain.decide import CONSEQUENCES, decide
 from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.governance import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.item import Item, Revision, stream_of
-from verdict_ledger.domain.item_events import ItemEvent
+from verdict_ledger.domain.item_events import ItemEvent, ItemRevised, Rating
 from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.scale import spelling
@@ -42,6 +42,9 @@ class Outcome:
     # Of its event; for a repeated key, of the event that was recorded the first time.
     position: int | None = None
     created_item: bool = False
+    began_revision: bool = False
+    # It superseded a rating by the same rater that is dated later.
+    backdated: bool = False
 
 
 class Batch(Snapshot):
@@ -155,7 +158,13 @@ class Batch(Snapshot):
         revision = self.fold.apply(record)
         assert revision is not None
         self.follow_up(item, revision, record.channel)
-        return Outcome(True, record.position, record.originator_version == 1)
+        outcome = Outcome(True, record.position, record.originator_version == 1)
+        outcome.began_revision = type(event) is ItemRevised
+        if command.occurred_at and isinstance(event, Rating):
+            earlier = revision.raters[event.rater].ratings[-2:-1]
+            when = timestamp(command.occurred_at)
+            outcome.backdated = any((r.occurred_at or "") > when for r in earlier)
+        return outcome
 
     def follow_up(self, item: Item, revision: Revision, channel: str | None = None) -> None:
         for rule in CONSEQUENCES:

@@ -31,6 +31,10 @@ class ImportReport:
     ratings: Counts = field(default_factory=Counts)
     items: Counts = field(default_factory=Counts)
     catalogues: Counts = field(default_factory=Counts)
+    # Items whose new content began a revision, which has no ratings yet.
+    revised: int = 0
+    # Ratings that superseded one with a later date.
+    backdated: int = 0
     files: list[ImportedFile] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     rubrics: list[str] = field(default_factory=list)

@@ -5,10 +5,16 @@ from functools import cache
 from os import PathLike
 
 from verdict_ledger.adapters.files.formats import read_file
-from verdict_ledger.adapters.files.ordering import by_item
+from verdict_ledger.adapters.files.ordering import by_item, merge_files
 from verdict_ledger.adapters.files.reading import Context, DateOrder, Options, Problem, kind_of
 from verdict_ledger.domain.catalogue import CATALOGUE_STREAM, Describe
-from verdict_ledger.domain.commands import Command, Rate, RecordLegacyVerdict, Submit
+from verdict_ledger.domain.commands import (
+    Command,
+    Rate,
+    RecordFactuality,
+    RecordLegacyVerdict,
+    Submit,
+)
 from verdict_ledger.domain.errors import InvalidInput, LedgerError
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubric import Kind
@@ -49,6 +55,8 @@ class Importing(Session):
         Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
         """
         check_choice("dates", dates, DateOrder)
+        if not all(isinstance(path, str | PathLike) for path in paths):
+            raise InvalidInput("Give each path as its own argument, as in *paths.", "paths")
         if batch_size < 1:
             raise InvalidInput("batch_size must be 1 or more.", "batch_size")
         options = Options(
@@ -93,7 +101,7 @@ class Importing(Session):
                 return known_raters(now.store, rubric)
 
         context = Context(options, versions, raters)
-        commands: list[Command] = []
+        files: list[list[Command]] = []
         descriptions: list[Describe] = []
         for path in paths:
             name, reading = read_file(path, context)
@@ -104,8 +112,9 @@ class Importing(Session):
             report.problems += reading.problems
             report.ratings.invalid += reading.invalid["ratings"]
             report.items.invalid += reading.invalid["items"]
-            commands += reading.commands
+            files.append(reading.commands)
             descriptions += reading.descriptions
+        commands = merge_files(files, in_order=options.in_order)
         report.rubrics = sorted({command.rubric for command in commands})
         with self._reading() as now:
             suspensions = bool(now.governance.suspended)
@@ -210,8 +219,10 @@ def _count(
     commands: list[Command], outcomes: list[Outcome | LedgerError], report: ImportReport
 ) -> None:
     for command, outcome in zip(commands, outcomes, strict=True):
-        if isinstance(outcome, Outcome):
+        if isinstance(outcome, Outcome) and not isinstance(command, RecordFactuality):
             counts = report.items if isinstance(command, Submit) else report.ratings
             counts.recorded += outcome.recorded
             counts.duplicates += not outcome.recorded
+            report.revised += outcome.began_revision
+            report.backdated += outcome.backdated
             report.items.recorded += outcome.created_item and counts is report.ratings

@@ -10,6 +10,7 @@ from verdict_ledger.jobs.session import Session
 from verdict_ledger.jobs.snapshot import AsOf
 from verdict_ledger.projections.agreement import Agreement, Basis, ask, read_agreement
 from verdict_ledger.projections.cards import CARDS, Card, card_of
+from verdict_ledger.projections.coverage import Coverage, CoverageSummary, coverage_of, summarise
 from verdict_ledger.projections.drift_report import DriftReport, read_drift
 from verdict_ledger.projections.gaps import Gaps, read_gaps
 from verdict_ledger.projections.narration import LogEntry, log_entry
@@ -99,6 +100,16 @@ class Queries(Session):
                 )
             return read_gaps(now.store, rubric, catalogue)
 
+    def coverage(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Coverage:
+        """One query: its scores, bands, refinements, next action and trend."""
+        with self._reading(as_of) as now:
+            return coverage_of(now.item(item, rubric, preferring="coverage"))
+
+    def coverage_summary(self, *, rubric: str = "coverage", as_of: AsOf = None) -> CoverageSummary:
+        """Every query, and the mean of each score."""
+        with self._reading(as_of) as now:
+            return summarise(now.versions(rubric)[-1], now.items(now.item_streams(rubric)))
+
     def agreement(
         self,
         rubric: str,
@@ -112,6 +123,7 @@ class Queries(Session):
         """Every coefficient that applies, on the verdict or on one dimension."""
         check_choice("kind", kind, Kind)
         check_choice("basis", basis, Basis)
+        raters = [name.strip() for name in raters.split(",")] if isinstance(raters, str) else raters
         with self._reading(as_of) as now:
             versions = now.versions(rubric)
             question = ask(versions[-1], dimension, basis, raters, kind)

@@ -1,15 +1,22 @@
 """`Ledger`'s methods that say something about an item."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from pydantic import ValidationError
 
-from verdict_ledger.domain.catalogue import requirement_id
-from verdict_ledger.domain.commands import Command, RaiseFlag, Rate, Reconcile, Retract, Submit
-from verdict_ledger.domain.errors import LedgerError, invalid_field
+from verdict_ledger.domain.commands import (
+    Command,
+    RaiseFlag,
+    Rate,
+    Reconcile,
+    RecordFactuality,
+    Retract,
+    Submit,
+)
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, invalid_field, quoted
 from verdict_ledger.domain.item import stream_of
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.rubric import Kind, Verdict
@@ -32,7 +39,7 @@ class Recorded:
 class Recording(Session):
     def record(self, commands: Iterable[Command]) -> list[Outcome]:
         """Run commands in order in one transaction. If any is refused, none is recorded."""
-        commands = list(commands)
+        commands = [_well_formed(command) for command in commands]
         outcomes = []
         with self._writing() as batch:
             for index, outcome in enumerate(batch.execute(commands)):
@@ -52,11 +59,14 @@ class Recording(Session):
         requirement: str | None = None,
         source: str | None = None,
         query: str | None = None,
-        plan: list[dict[str, Any]] | None = None,
+        plan: Sequence[dict[str, Any] | str] | None = None,
         details: dict[str, Any] | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Add an item. New text, evidence, requirement, query or plan starts a revision."""
+        """Add an item. New text, evidence, requirement, query or plan starts a revision.
+
+        What is left out carries over from the last revision, and "" or [] clears it.
+        """
         said = {"text": text, "evidence": evidence, "source": source, "query": query}
         content = _content(said | {"requirement": requirement, "plan": plan, "details": details})
         return self._one(
@@ -151,24 +161,53 @@ class Recording(Session):
             ),
         )
 
+    def factuality(
+        self,
+        item: str,
+        score: float | str,
+        *,
+        note: str | None = None,
+        rubric: str | None = None,
+        revision: int | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Record a verifier's score for an answer, from 0 to 1."""
+        said: dict[str, Any] = {"score": score, "note": note, "revision": revision, "key": key}
+        return self._one(item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **said))
+
     def _one(self, item: str, rubric: str | None, make: Callable[[str], Command]) -> Recorded:
         with self._writing() as batch:
             if rubric is None:
                 found = batch.item(item)
                 rubric, batch.fold.items[found.stream] = found.rubric, found
-            [outcome] = batch.execute([make(rubric)])
+            [outcome] = batch.execute([_well_formed(make(rubric))])
             if isinstance(outcome, LedgerError):
                 raise outcome
             card = card_of(batch.fold.item(stream_of(rubric, clean_id(item, "item"))))
             return Recorded(outcome.recorded, outcome.position, card)
 
 
+def _well_formed(command: Command) -> Command:
+    """Commands are plain dataclasses, for speed, so a program's slips are caught here."""
+    if not isinstance(command, Command):
+        raise InvalidInput(f"{quoted(command)} is not a command, such as Rate or Submit.")
+    for field, kind, words in (
+        ("occurred_at", datetime | None, "a datetime"),
+        ("content", Content, "a Content"),
+        ("scores", Mapping if isinstance(command, Rate) else Mapping | None, "a dict"),
+        ("rater", str, "text"),
+    ):
+        if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
+            raise InvalidInput(f"{field} must be {words}, not {quoted(value)}.", field)
+    return command
+
+
 def _content(said: dict[str, Any]) -> Content:
     for field, value in said.items():
         check_data(value, field)
-    if isinstance(said["requirement"], str):
-        said["requirement"] = requirement_id(said["requirement"])
+    if isinstance(plan := said["plan"], list | tuple):
+        said["plan"] = [{"aspect": step} if isinstance(step, str) else step for step in plan]
     try:
-        return Content(**{field: value for field, value in said.items() if value})
+        return Content(**{name: value or None for name, value in said.items() if value is not None})
     except ValidationError as error:
         raise invalid_field(error) from None

@@ -16,7 +16,7 @@ from verdict_ledger.jobs.snapshot import AsOf, Snapshot
 from verdict_ledger.projections.agreement import VOTES
 from verdict_ledger.projections.cards import CARDS
 from verdict_ledger.projections.replay import Replay
-from verdict_ledger.projections.store import AnyOf, Where
+from verdict_ledger.projections.store import Above, AnyOf, Where
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
@@ -91,7 +91,7 @@ def _has_ratings(now: Snapshot, rubric: str) -> bool:
     decided: Where = {"rubric": rubric, "status": AnyOf(VERDICTS)}
     # A legacy verdict shows only in its card.
     return bool(
-        now.store.select(VOTES, {"rubric": rubric}, limit=1)
+        now.store.select(VOTES, {"rubric": rubric, "panel": Above("")}, limit=1)
         or now.store.select(CARDS, decided, limit=1)
     )
 

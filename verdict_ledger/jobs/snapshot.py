@@ -67,11 +67,12 @@ class Snapshot:
         if rubric is not None:
             self.versions(rubric)
 
-    def item(self, item: str, rubric: str | None = None) -> Item:
+    def item(self, item: str, rubric: str | None = None, preferring: str | None = None) -> Item:
         item = clean_id(item, "item")
         self.check_rubric(rubric)
         rubrics = self.governance.rubrics if rubric is None else [rubric]
         found = list(self.items([stream_of(name, item) for name in rubrics]))
+        found = [one for one in found if one.rubric == preferring] or found
         if len(found) > 1:
             raise InvalidInput(
                 f"{item!r} exists under the rubrics {listed([one.rubric for one in found])}. "

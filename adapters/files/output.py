@@ -1,0 +1,57 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from verdict_ledger.domain.errors import InvalidInput
+
+# A path, or a binary file that is already open.
+Output = str | PathLike[str] | IO[bytes]
+
+
+@contextmanager
+def writing(output: Output) -> Iterator[IO[bytes]]:
+    if not isinstance(output, str | PathLike):
+        yield output
+        return
+    path = Path(output)
+    try:
+        # A pipe or a device, such as /dev/stdout, cannot be replaced.
+        direct = path.exists() and not path.is_file()
+        with path.open("wb") if direct else _replacing(path.resolve()) as file:
+            yield file
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {output}: {error.strerror}.", "output") from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_object(file: IO[bytes], members: Iterable[tuple[str, Any]]) -> int:
+    """One JSON object, a member at a time. Returns how many there were."""
+    count = 0
+    file.write(b"{")
+    for count, (key, value) in enumerate(members, 1):
+        member = orjson.dumps({key: value}, option=orjson.OPT_INDENT_2)[1:-2]
+        file.write(b"," * (count > 1) + member)
+    file.write(b"\n}\n")
+    return count

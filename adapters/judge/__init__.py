@@ -1,0 +1,1 @@
+"""Asking a model for a rating, through any OpenAI-compatible endpoint."""

@@ -1,0 +1,174 @@
+"""The form of a judge's reply: its JSON Schema, made from the rubric, and how it is read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from verdict_ledger.adapters.files.reading import plain
+from verdict_ledger.domain.coverage import (
+    ANSWER,
+    ASPECT_STATUSES,
+    LEVELS,
+    PLAN,
+    PRIORITIES,
+    section_of,
+)
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.rubric import Verdict
+from verdict_ledger.domain.scale import Scale
+from verdict_ledger.domain.scoring import VERDICTS, Scorer
+
+Schema = dict[str, Any]
+
+STUDY_TYPES = ("experimental", "observational", "theoretical", "review", "opinion")
+_TEXT: Schema = {"type": "string"}
+_POINTS: Schema = {"type": "array", "items": _TEXT}
+_NUMBER: Schema = {"type": "number"}
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    scores: dict[str, Any]
+    details: dict[str, Any]
+    note: str | None = None
+    stated_verdict: Verdict | None = None
+    stated_composite: float | None = None
+
+
+def _object(properties: dict[str, Schema]) -> Schema:
+    # Strict structured output wants every property required, and no others allowed.
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _one_of(words: tuple[str, ...]) -> Schema:
+    return {"type": "string", "enum": list(words)}
+
+
+def _score(scale: Scale) -> Schema:
+    if scale.is_number:
+        return _NUMBER | {"minimum": scale.dimension.min, "maximum": scale.dimension.max}
+    if scale.dimension.type == "boolean":
+        return {"type": "boolean"}
+    if any(isinstance(label, str) for label in scale.labels):
+        return _one_of(tuple(scale.categories))
+    whole = all(isinstance(label, int) for label in scale.labels)
+    return {"type": "integer" if whole else "number", "enum": scale.labels}
+
+
+class Form:
+    """A reason and a score per dimension. Reasons come first, so that scores can follow them."""
+
+    guidance = "For each dimension give a short reason, and then the score."
+
+    def __init__(self, scorer: Scorer, content: Content) -> None:
+        self.scorer, self.content = scorer, content
+        self.scales = {name: s for name, s in scorer.scales.items() if self.asks(name)}
+
+    def asks(self, dimension: str) -> bool:
+        return True
+
+    def schema(self) -> Schema:
+        return _object(
+            {n: _object({"reason": _TEXT, "score": _score(s)}) for n, s in self.scales.items()}
+        )
+
+    def read(self, reply: dict[str, Any]) -> Ruling:
+        """The reply has passed the schema."""
+        scores = {name: reply[name]["score"] for name in self.scales}
+        return Ruling(scores, {name: reply[name]["reason"] for name in self.scales})
+
+
+class EvidenceForm(Form):
+    guidance = (
+        "Grade the evidence as it is quoted, not the claim's plausibility. Give your rationale "
+        "before the scores. Work out recency from the year of publication and today's date."
+    )
+
+    def schema(self) -> Schema:
+        quality = {"study_type": _one_of(STUDY_TYPES), "strength_rationale": _TEXT}
+        quality |= {"relevance_notes": _TEXT} | {n: _score(s) for n, s in self.scales.items()}
+        quality.setdefault("composite_score", _NUMBER)
+        quality.setdefault("confidence_level", _one_of(PRIORITIES))
+        return _object(
+            {
+                "evidence_quality": _object(quality),
+                "judge_notes": _TEXT,
+                "verdict": _one_of(VERDICTS),
+            }
+        )
+
+    def read(self, reply: dict[str, Any]) -> Ruling:
+        quality = dict(reply["evidence_quality"])
+        composite = quality.get("composite_score")
+        scores = {name: quality.pop(name) for name in self.scales}
+        quality.pop("composite_score", None)
+        return Ruling(scores, quality, reply["judge_notes"], reply["verdict"], composite)
+
+
+class CoverageForm(Form):
+    guidance = (
+        "Judge the plan against the query alone: which salient points does it cover or miss, and "
+        "which of its aspects are redundant? Judge the answer against the plan, with one entry in "
+        "aspect_coverage for each planned aspect, in the plan's order and words. With no plan, "
+        "judge the answer against the query. With no answer, judge only the plan."
+    )
+
+    def asks(self, dimension: str) -> bool:
+        return bool(self.content.plan if section_of(dimension) == PLAN else self.content.text)
+
+    def _scores(self, section: str) -> dict[str, Schema]:
+        return {n: _score(s) for n, s in self.scales.items() if section_of(n) == section}
+
+    def schema(self) -> Schema:
+        parts, planned = {}, len(self.content.plan or ())
+        if planned:
+            points = ("covered_salient_points", "missing_salient_points", "redundant_aspects")
+            words = dict.fromkeys(points, _POINTS) | {"plan_feedback": _TEXT}
+            parts[PLAN] = _object(words | self._scores(PLAN))
+        if self.content.text:
+            aspect = _object(
+                {"aspect": _TEXT, "explanation": _TEXT, "coverage_status": _one_of(ASPECT_STATUSES)}
+            )
+            count = {"minItems": planned, "maxItems": planned} if planned else {}
+            words = {"aspect_coverage": {"type": "array", "items": aspect} | count}
+            words |= dict.fromkeys(
+                ("covered_aspects", "missing_aspects", "additional_coverage"), _POINTS
+            )
+            parts[ANSWER] = _object(words | self._scores(ANSWER))
+            parts["overall_coverage_score"] = _NUMBER
+        suggestion = _object(
+            {"level": _one_of(LEVELS), "suggestion": _TEXT, "priority": _one_of(PRIORITIES)}
+        )
+        parts |= {"strengths": _POINTS, "weaknesses": _POINTS}
+        parts["improvement_suggestions"] = {"type": "array", "items": suggestion}
+        return _object(parts | {"overall_feedback": _TEXT})
+
+    def read(self, reply: dict[str, Any]) -> Ruling:
+        said = {name: reply[name] for name in self.schema()["properties"]}
+        scores = {name: said[section_of(name)].pop(name) for name in self.scales}
+        if self.content.plan and self.content.text:
+            said[ANSWER]["aspect_coverage"] = self._by_plan(said[ANSWER]["aspect_coverage"])
+        note, composite = said.pop("overall_feedback"), said.pop("overall_coverage_score", None)
+        return Ruling(scores, said, note, None, composite)
+
+    def _by_plan(self, entries: list[dict[str, str]]) -> list[dict[str, str]]:
+        """An entry belongs to the aspect that it names or, if it is reworded, to its place."""
+        planned = [step["aspect"] for step in self.content.plan or ()]
+        names = [plain(aspect) for aspect in planned]
+        placed = {}
+        for place, entry in enumerate(entries):
+            name = plain(entry["aspect"])
+            placed[names.index(name) if name in names and name != names[place] else place] = entry
+        for place in [place for place in range(len(planned)) if place not in placed]:
+            raise InvalidInput(f"aspect_coverage leaves out the aspect {planned[place][:200]!r}.")
+        return [placed[place] | {"aspect": aspect} for place, aspect in enumerate(planned)]
+
+
+def form_for(scorer: Scorer, content: Content) -> Form:
+    kind = {"evidence": EvidenceForm, "coverage": CoverageForm, None: Form}[scorer.rubric.reply]
+    return kind(scorer, content)

@@ -1,0 +1,105 @@
+"""Commands that run a model judge, and read coverage."""
+
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import (
+    App,
+    as_of_option,
+    command,
+    item_rubric_option,
+    key_option,
+    pairs_option,
+)
+from verdict_ledger.cli.commands.items import finish, revision_option
+from verdict_ledger.cli.commands.reading import STATUSES, count
+
+
+@command()
+@click.argument("items", nargs=-1, metavar="[ITEM]...")
+@click.option("--rubric", required=True, metavar="NAME")
+@click.option("--model", required=True, help="As the server names it.")
+@click.option("--base-url", metavar="URL", help="The endpoint.  [env: OPENAI_BASE_URL]")
+@click.option(
+    "--rater", default="judge", show_default=True, metavar="NAME", help="The judge's name."
+)
+@click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
+@click.option("--again", is_flag=True, help="Judge rated items too, or finish doing so.")
+@click.option(
+    "--run", metavar="LABEL", help="Name the run. With --again, it visits each item once."
+)
+@click.option(
+    "--panel", type=count, default=0, metavar="N", help="N more judges on borderline items."
+)
+@click.option("--panel-model", "panel_models", multiple=True, help="Their models, in turn.")
+@click.option("--limit", type=count, metavar="N", help="At most this many items.")
+@click.option("--dry-run", is_flag=True, help="Count the calls, and show the first prompt.")
+@click.option("--temperature", type=float, help="Default: 0, and 0.7 for a panel.")
+@click.option(
+    "--max-tokens", type=click.IntRange(min=1), metavar="N", help="Default: the server's."
+)
+@pairs_option(
+    "--setting", "settings", metavar="NAME=JSON", help="Any request field; null drops one."
+)
+@click.option("--concurrency", type=int, default=4, show_default=True, help="Calls at once.")
+@click.option("--timeout", type=float, default=300, show_default=True, help="Seconds per call.")
+@click.option(
+    "--retries", type=int, default=4, show_default=True, help="After 429, 5xx or time-out."
+)
+def judge(app: App, rubric: str, settings: dict[str, str], **options: Any) -> None:
+    """Have a model rate the items that it has not rated yet.
+
+    It works with any OpenAI-compatible server, and takes the key from OPENAI_API_KEY.
+    Exits 1 if calls were made and none gave a rating.
+
+    \b
+    vledger judge --rubric evidence --model qwen3 --base-url http://localhost:11434/v1
+    """
+    from verdict_ledger.cli.render.judging import show_judge_report
+
+    values = {name: _setting(value) for name, value in settings.items()}
+    with app.progress("Judging") as progress:
+        report = app.ledger.judge(rubric, settings=values, progress=progress, **options)
+    app.show(report, show_judge_report)
+    if report.failed and not report.judged:
+        raise click.ClickException("No call gave a rating. The failures are recorded.")
+
+
+def _setting(text: str) -> object:
+    import json
+
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+@command()
+@click.argument("item", required=False)
+@click.option("--rubric", metavar="NAME", help="Default: coverage.")
+@as_of_option
+def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) -> None:
+    """Show how well plans and answers cover their queries."""
+    from verdict_ledger.cli.render.coverage import show_coverage, show_coverage_summary
+
+    if item is None:
+        summary = app.ledger.coverage_summary(rubric=rubric or "coverage", as_of=as_of)
+        app.show(summary, show_coverage_summary)
+    else:
+        app.show(app.ledger.coverage(item, rubric=rubric, as_of=as_of), show_coverage)
+
+
+@command()
+@click.argument("item")
+@click.argument("score")
+@click.option("--note", help="What the verifier found.")
+@item_rubric_option
+@revision_option
+@key_option
+def factuality(app: App, item: str, score: str, **options: Any) -> None:
+    """Record a verifier's score for an answer, from 0 to 1."""
+    finish(app, app.ledger.factuality(item, score, **options))
+
+
+COMMANDS = [judge, coverage, factuality]

@@ -1,0 +1,90 @@
+"""Plan and answer coverage."""
+
+import click
+
+from verdict_ledger.cli.render.terminal import (
+    field,
+    heading,
+    hint,
+    number,
+    paragraph,
+    safe,
+    say,
+    short,
+    table,
+)
+from verdict_ledger.projections.coverage import Coverage, CoverageSummary
+
+_UNMET = {"good_enough": "it is not good enough", "finalize": "the next action is not finalize"}
+
+
+def show_coverage(found: Coverage) -> None:
+    overall = f"overall coverage {found.overall_text}" if found.overall_text else "no overall score"
+    click.secho(
+        safe(f"{found.item}: {overall}, {found.status} (revision {found.revision})"), bold=True
+    )
+    field("Query", found.query)
+    field("Plan", found.plan_band and f"{found.plan_band}: {found.plan_advice or 'see the scores'}")
+    field(
+        "Answer",
+        found.answer_band and f"{found.answer_band}: {found.answer_advice or 'see the scores'}",
+    )
+    field(
+        "Factuality", "not verified" if found.factuality_score is None else found.factuality_score
+    )
+    field("Next action", found.next_action)
+    field(
+        "Stop?",
+        "Yes" if found.stop else f"No: {', and '.join(map(_UNMET.__getitem__, found.unmet))}",
+    )
+    if found.scores:
+        say()
+        table([], ((name, number(score, 3)) for name, score in found.scores.items()), indent=2)
+    if found.aspects:
+        heading("Aspects")
+        rows = (
+            (a.coverage_status, short(a.aspect, 50), a.rater, short(a.explanation))
+            for a in found.aspects
+        )
+        table([], rows, indent=2)
+    for title, points in (
+        ("Add to the plan", found.plan_refinements),
+        ("Add to the answer", found.answer_refinements),
+        ("Redundant in the plan", found.redundant_aspects),
+        ("Covered beyond the plan", found.additional_coverage),
+        ("Suggestions", [f"{s.priority}, {s.level}: {s.suggestion}" for s in found.suggestions]),
+    ):
+        if points:
+            heading(title)
+        for point in points:
+            paragraph(point, "  - ")
+    if len(found.trend) > 1:
+        heading(f"Over its revisions: {_trend(found)}")
+
+
+def _trend(found: Coverage) -> str:
+    return " -> ".join(step.overall_text or "-" for step in found.trend)
+
+
+def show_coverage_summary(summary: CoverageSummary) -> None:
+    if not summary.queries:
+        say("There are no queries. Add some with `vledger import final_answers.json`.")
+        return
+    say(f"Queries: {summary.total_queries:,}. Good enough: {summary.good_enough:,}.")
+    table([], ((f"mean {name}", number(mean, 3)) for name, mean in summary.means.items()), indent=2)
+    say()
+    table(
+        ["item", "overall, by revision", "plan", "answer", "next action", "query"],
+        (
+            (q.item, _trend(q), q.plan_band, q.answer_band, q.next_action, short(q.query, 40))
+            for q in summary.queries
+        ),
+    )
+    for query in summary.queries:
+        missing = query.plan_refinements + query.answer_refinements
+        fixes = [s.suggestion for s in query.suggestions if s.priority == "high"]
+        if missing or fixes:
+            heading(query.item)
+            field("Missing", "; ".join(missing))
+            field("Fix first", " ".join(fixes))
+    hint("coverage", summary.queries[0].item, "--rubric", summary.rubric)

@@ -1,0 +1,57 @@
+"""A judge's run, and the provenance of its calls."""
+
+import json
+
+from verdict_ledger.cli.render.terminal import field, heading, hint, safe, say, short, table
+from verdict_ledger.domain.text import counted
+from verdict_ledger.jobs.judge_report import JudgeReport
+from verdict_ledger.projections.cards import Call
+from verdict_ledger.projections.narration import LogEntry
+
+
+def show_judge_report(report: JudgeReport) -> None:
+    if report.preview:
+        heading(f"The prompt for {report.preview.item}")
+        _show_messages(report.preview.messages)
+        say()
+    if report.dry_run:
+        say(f"Would make {counted(report.planned, 'call')}. Nothing was sent or recorded.")
+    elif not report.planned:
+        say("Nothing is due." + " --again judges rated items anew." * bool(report.already_judged))
+    else:
+        say(f"Judged {report.judged:,} ({report.repaired:,} repaired); {report.failed:,} failed.")
+        field("Tokens", f"{report.prompt_tokens:,} in, {report.completion_tokens:,} out", width=15)
+    field("Rated before", report.already_judged or None, width=15)
+    field("No text", report.without_content or None, width=15)
+    field("Past --limit", report.remaining or None, width=15)
+    if report.failures:
+        heading("Failures, which the next run tries again")
+        rows = ((f.item, f.rater, f.failure, short(f.detail, 160)) for f in report.failures[:10])
+        table([], rows, indent=2)
+    if report.judged:
+        hint("cards", "--rubric", report.rubric)
+
+
+def show_call(call: Call | None) -> None:
+    if call is None:
+        return
+    field("Asked", f"{call.served_model or 'the model'} at {call.endpoint}")
+    field("Settings", ", ".join(f"{name} {json.dumps(v)}" for name, v in call.settings.items()))
+    field("Prompt", call.prompt_id + ", and one repair" * (call.attempts > 1))
+    tokens = (
+        f"{call.prompt_tokens or 'unknown'} tokens in, {call.completion_tokens or 'unknown'} out"
+    )
+    field("Cost", f"{tokens}, {call.seconds:.1f} s")
+
+
+def show_exchanges(entry: LogEntry) -> None:
+    """A repair repeats the conversation so far, so the last exchange holds it all."""
+    heading(f"The call to {entry.data['rater']} at position {entry.position}")
+    for last in entry.data["provenance"]["exchanges"][-1:]:
+        _show_messages([*last["messages"], {"role": "reply", "content": last["reply"] or ""}])
+
+
+def _show_messages(messages: list[dict[str, str]]) -> None:
+    for message in messages:
+        say(safe(f"[{message.get('role')}]"))
+        say("\n".join(f"  {safe(line)}" for line in message.get("content", "").split("\n")))
