@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark setup
+.PHONY: demo test faults lint benchmark setup
 
 demo: setup
 	$(BIN)/vledger demo
@@ -9,6 +9,9 @@ demo: setup
 test: setup
 	$(BIN)/pytest -n auto
 	$(BIN)/pytest tests/domain/test_scoring.py -q --cov=verdict_ledger.domain.scoring --cov-fail-under=100
+
+faults: setup
+	VLEDGER_TEST_ROUNDS=200 $(BIN)/pytest -n auto tests/faults
 
 lint: setup
 	$(BIN)/ruff check .

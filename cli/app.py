@@ -45,10 +45,9 @@ class App:
             render(answer)
 
     def print_json(self, answer: object) -> None:
-        import orjson
+        from verdict_ledger.adapters.files.output import to_json
 
-        options = orjson.OPT_INDENT_2 | orjson.OPT_UTC_Z
-        click.echo(orjson.dumps(answer, default=lambda model: model.model_dump(), option=options))
+        click.echo(to_json(answer))
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
@@ -166,6 +165,7 @@ item_rubric_option = click.option(
     "--rubric", metavar="NAME", help="Needed only if the id exists under several rubrics."
 )
 only_rubric_option = click.option("--rubric", metavar="NAME", help="Only this rubric.")
+output_option = click.option("-o", "--output", metavar="FILE", help="Default: standard output.")
 reason_option = click.option("--reason", required=True, help="Why, for whoever audits this later.")
 key_option = click.option("--key", help="An idempotency key: a retry with it records nothing.")
 from_now_option = click.option(

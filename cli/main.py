@@ -14,6 +14,7 @@ from verdict_ledger.cli.commands import (
     items,
     judging,
     measures,
+    proofs,
     reading,
     rubrics,
     senate,
@@ -29,7 +30,7 @@ def vledger() -> None:
     """
 
 
-for module in (demo, files, items, judging, reading, measures, rubrics, senate, integrity):
+for module in (demo, files, items, judging, reading, measures, rubrics, senate, proofs, integrity):
     for command in module.COMMANDS:
         vledger.add_command(command)
 

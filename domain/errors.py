@@ -34,6 +34,10 @@ class StoreError(LedgerError):
     """The database is unreachable, damaged or refuses the operation."""
 
 
+class BadProof(LedgerError):
+    """A checkpoint or receipt does not hold. The checks report this as a fault."""
+
+
 class JudgeError(LedgerError):
     """A model's endpoint cannot be used. What it had judged until then is recorded."""
 

@@ -4,14 +4,11 @@ Each event's seal is its leaf hash followed by the root of every perfect subtree
 smallest first. So any subtree's root is one slice of one seal, whatever the batches were.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 
 HASH_BYTES = 32
 EMPTY_ROOT = sha256(b"").digest()
-
-# The root of the leaves from a start, inclusive, to an end, exclusive.
-Subtree = Callable[[int, int], bytes]
 
 
 def leaf_data(stream: str, version: int, topic: str, state: bytes) -> bytes:

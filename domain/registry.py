@@ -3,11 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from verdict_ledger.domain import alerts, catalogue, governance, item_events, senate_events
+from verdict_ledger.domain import (
+    access_events,
+    alerts,
+    catalogue,
+    governance,
+    item_events,
+    senate_events,
+)
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.record import Event
 
 _CLASSES: tuple[type[Event], ...] = (
+    access_events.KeyRecorded,
     alerts.AlertsClosed,
     catalogue.CatalogueRecorded,
     catalogue.SourceDescribed,

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import singledispatch
 from typing import Any
 
+from verdict_ledger.domain import access_events as access
 from verdict_ledger.domain import item_events as events
 from verdict_ledger.domain import senate_events as senate
 from verdict_ledger.domain.alerts import Alert, AlertsClosed
@@ -72,6 +73,11 @@ def _(event: RubricAdopted, by: str) -> str:
     scope = ", for new items only" if event.from_now else ""
     adopted = f"{by} adopted version {event.version} of rubric {event.rubric.name}{scope}"
     return _because(adopted, event.reason)
+
+
+@narrate.register
+def _(event: access.KeyRecorded, by: str) -> str:
+    return f"{by} recorded the verifier key {event.key}"
 
 
 @narrate.register

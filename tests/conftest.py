@@ -21,10 +21,11 @@ def reachable_folder():
 
 
 @pytest.fixture(autouse=True, scope="session")
-def no_settings_from_outside():
+def no_settings_from_outside(tmp_path_factory):
     for name in [name for name in os.environ if name.startswith(("VLEDGER_", "OPENAI_"))]:
         if not name.startswith("VLEDGER_TEST_"):
             del os.environ[name]
+    os.environ["VLEDGER_KEYS"] = str(tmp_path_factory.mktemp("keys"))
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Everything that `verdict_ledger` exports. Other modules are private and may change."""
 
+from verdict_ledger.adapters.files.archive import Archive
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.domain.agreement import Coefficient
 from verdict_ledger.domain.alerts import Alert
@@ -28,7 +29,9 @@ from verdict_ledger.jobs.batch import Outcome
 from verdict_ledger.jobs.exporting import Exported
 from verdict_ledger.jobs.import_report import ImportRefused, ImportReport
 from verdict_ledger.jobs.judge_report import JudgeReport
+from verdict_ledger.jobs.proving import Checkpoint
 from verdict_ledger.jobs.rebuild import Rebuilt
+from verdict_ledger.jobs.receipts import Receipt, ReceiptCheck
 from verdict_ledger.jobs.recording import Recorded
 from verdict_ledger.jobs.rubrics import RubricVersion
 from verdict_ledger.jobs.verify import Verification
@@ -50,8 +53,10 @@ __all__ = [
     "Adoption",
     "Agreement",
     "Alert",
+    "Archive",
     "Card",
     "CaseView",
+    "Checkpoint",
     "Coefficient",
     "Conflict",
     "Content",
@@ -80,6 +85,8 @@ __all__ = [
     "RaiseFlag",
     "Rate",
     "Rebuilt",
+    "Receipt",
+    "ReceiptCheck",
     "Reconcile",
     "RecordFactuality",
     "RecordFailure",

@@ -55,3 +55,17 @@ def write_object(file: IO[bytes], members: Iterable[tuple[str, Any]]) -> int:
         file.write(b"," * (count > 1) + member)
     file.write(b"\n}\n")
     return count
+
+
+def write_values(file: IO[bytes], values: Iterable[object], *, as_array: bool) -> int:
+    """A JSON value a line, as JSON Lines or within one array. Returns how many there were."""
+    count = 0
+    file.write(b"[\n" * as_array)
+    for count, value in enumerate(values, 1):
+        file.write(b"," * (as_array and count > 1) + to_json(value, orjson.OPT_APPEND_NEWLINE))
+    file.write(b"]\n" * as_array)
+    return count
+
+
+def to_json(value: object, option: int = orjson.OPT_INDENT_2) -> bytes:
+    return orjson.dumps(value, lambda model: model.model_dump(), option | orjson.OPT_UTC_Z)

@@ -3,6 +3,7 @@
 import io
 import json
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -28,13 +29,13 @@ class Source:
         self.name = f"[address]{self.path.suffix}" if is_email(name) else name
         self.stated_encoding = encoding
         try:
+            size = self.path.stat().st_size
             with self.path.open("rb") as file:
-                self.data = (
-                    b"" if (large := self.path.stat().st_size > limit) else file.read(limit + 1)
-                )
+                # A pipe has no size.
+                self.data = b"" if size > limit else file.read(size or limit + 1)
         except OSError as error:
             raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
-        if large or len(self.data) > limit:
+        if max(size, len(self.data)) > limit:
             raise self.fault(f"it is larger than the limit of {limit // 2**20} MiB. Split it")
 
     def fault(self, problem: str) -> InvalidInput:
@@ -61,10 +62,16 @@ class Source:
                 "Save it as UTF-8, or name its encoding with --encoding"
             ) from None
 
-    def lines(self) -> io.TextIOWrapper:
+    def lines(self) -> Iterator[str]:
         """The text, checked, as a stream: StringIO would hold four bytes a character."""
         self.text()
-        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+        stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+        while line := stream.readline(limits.LINE_CHARACTERS + 1):
+            if len(line) > limits.LINE_CHARACTERS:
+                raise self.fault(
+                    f"a line is over the limit of {limits.LINE_CHARACTERS:,} characters"
+                )
+            yield line
 
     @cached_property
     def document(self) -> Any:

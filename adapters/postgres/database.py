@@ -114,6 +114,21 @@ class Database:
             yield Log(connection, self.schema, exists=True)
         self._current = True
 
+    @contextmanager
+    def listening(self) -> Iterator[Callable[[], object]]:
+        """A function that returns at the next commit, or after a second.
+
+        The second is for a replica, which passes on no notifications.
+        """
+        channel = self.application.recorder.channel_name
+        try:
+            with psycopg.connect(self.conninfo, autocommit=True) as connection:
+                if connection.info.parameter_status("in_hot_standby") != "on":
+                    connection.execute(f"LISTEN {channel}")
+                yield lambda: list(connection.notifies(timeout=1, stop_after=1))
+        except psycopg.Error as error:
+            raise failures.explained(error) from error
+
     def lock(self, connection: Connection[Any]) -> Log:
         """Take the lock part way through a transaction, and see the log as it then is."""
         connection.execute(self._lock)

@@ -40,6 +40,8 @@ def explained(error: BaseException, *, committing: bool = False) -> StoreError:
         remedy = "Its disk is full. Free some space and run the command again."
     elif isinstance(error, errors.InsufficientPrivilege):
         remedy = "This role lacks a grant; docs/operations.md lists them."
+    elif isinstance(error, errors.UniqueViolation):
+        remedy = "An event is there twice. The backup or the log was altered; nothing was recorded."
     elif isinstance(error, errors.ReadOnlySqlTransaction):
         remedy = "This server is read-only. Point --db at the primary to write."
     elif isinstance(error, errors.UndefinedTable | errors.UndefinedColumn):

@@ -210,7 +210,14 @@ class LocalServer:
     def _log_tail(self) -> str:
         with self._open("server.log") as log:
             log.seek(0)
-            return "".join(log.readlines()[-5:]).rstrip()
+            tail = "".join(log.readlines()[-5:]).rstrip()
+        # On a full disk the server cannot even write why it stopped.
+        full = shutil.disk_usage(self.folder).free < 2**20
+        return (
+            f"{tail}\nNo space left on its disk. Free some, and try again.".lstrip()
+            if full
+            else tail
+        )
 
 
 def _ticks(verb: str) -> Iterator[None]:

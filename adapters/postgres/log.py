@@ -17,6 +17,7 @@ from verdict_ledger.adapters.postgres.application import (
 from verdict_ledger.adapters.postgres.mapper import decode
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.merkle import Frontier, peaks
+from verdict_ledger.domain.proofs import Range
 from verdict_ledger.domain.record import Record
 
 PAGE = 5_000
@@ -84,13 +85,25 @@ class Log:
             yield from rows
             after = rows[-1][0]
 
-    def frontier(self, start: int = 0, end: int | None = None) -> Frontier:
-        end = self.size if end is None else end
-        positions = [position for position, _ in peaks(start, end)]
+    def frontier(self) -> Frontier:
+        return Frontier.from_seals(self._seals([(0, self.size)]), self.size)
+
+    def roots(self, ranges: Collection[Range]) -> dict[Range, bytes]:
+        """The Merkle root of each range of leaves, from the seals."""
+        seals = self._seals(ranges)
+        return {
+            (start, end): Frontier.from_seals(seals, end, start).root() for start, end in ranges
+        }
+
+    def _seals(self, ranges: Collection[Range]) -> dict[int, bytes]:
+        positions = list({position for span in ranges for position, _ in peaks(*span)})
         seals = dict(self._select("notification_id, seal", "notification_id = ANY(%s)", positions))
         if len(seals) < len(positions):
             raise StoreError("Events are missing from the log. Run `vledger verify`.")
-        return Frontier.from_seals(seals, end, start)
+        return seals
+
+    def stored(self, positions: list[int]) -> list[tuple[int, str, int, str, bytes]]:
+        return sorted(self._select(COLUMNS, "notification_id = ANY(%s)", positions))
 
     def writable(self) -> bool:
         if not self.head:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, as_of_option, command, pairs_option
+from verdict_ledger.cli.app import App, as_of_option, command, output_option, pairs_option
 
 
 @command("import")
@@ -49,8 +49,8 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
 
 
 @command()
-@click.option("--format", required=True, type=click.Choice(["coverage"]))
-@click.option("-o", "--output", metavar="FILE", help="Default: standard output.")
+@click.option("--format", required=True, type=click.Choice(["events", "coverage"]))
+@output_option
 @click.option("--rubric", metavar="NAME", help="Only this rubric.")
 @as_of_option
 def export(app: App, format: Any, output: str | None, **options: Any) -> None:

@@ -1,5 +1,7 @@
 """Commands that show items and events."""
 
+from contextlib import closing, suppress
+from itertools import islice
 from typing import Any
 
 import click
@@ -84,11 +86,23 @@ def queue(app: App, **options: Any) -> None:
 @click.option("--after", type=count, default=0, metavar="POSITION", help="Start after this one.")
 @click.option("--limit", type=count, help="At most this many.  [default: all]")
 @as_of_option
-def log(app: App, **options: Any) -> None:
+@click.option("--follow", is_flag=True, help="Wait for new events. With --json, one to a line.")
+def log(app: App, follow: bool, limit: int | None, as_of: str | None, **options: Any) -> None:
     """List the events, in order."""
-    from verdict_ledger.cli.render.lists import show_log
+    from verdict_ledger.adapters.files.output import to_json
+    from verdict_ledger.cli.render.lists import show_log, show_log_entry
 
-    app.show(app.ledger.log(**options), show_log)
+    if not follow:
+        app.show(app.ledger.log(limit=limit, as_of=as_of, **options), show_log)
+        return
+    if as_of:
+        raise click.UsageError("--follow waits for new events, so it cannot take --as-of.")
+    with suppress(KeyboardInterrupt), closing(app.ledger.follow(**options)) as entries:
+        for entry in islice(entries, limit):
+            if app.json:
+                click.echo(to_json(entry, 0))
+            else:
+                show_log_entry(entry)
 
 
 COMMANDS = [status, why, card, cards, queue, log]

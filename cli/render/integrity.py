@@ -2,9 +2,12 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import paragraph, say
+from verdict_ledger.adapters.files.archive import Archive
+from verdict_ledger.cli.render.terminal import hints_off, paragraph, say
+from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.text import counted
 from verdict_ledger.jobs.rebuild import Rebuilt
+from verdict_ledger.jobs.receipts import ReceiptCheck
 from verdict_ledger.jobs.verify import Verification
 
 
@@ -18,6 +21,8 @@ def show_verification(result: Verification) -> None:
             f"OK: {counted(result.events, 'event')} match their seals, "
             "and the projections follow from them."
         )
+        for size in result.extends:
+            say(f"The log extends the signed checkpoint of {counted(size, 'event')}.")
         say(f"Root: {result.root}")
     else:
         say(
@@ -30,3 +35,22 @@ def show_rebuilt(result: Rebuilt) -> None:
         f"{counted(result.corrected, 'row')} changed" if result.corrected else "Nothing changed"
     )
     say(f"Rebuilt the projections from {counted(result.events, 'event')}. {changed}.")
+
+
+def show_archive(done: str, archive: Archive) -> None:
+    say(f"{done} {counted(archive.events, 'event')}.\nRoot: {archive.root}")
+
+
+def show_receipt_check(check: ReceiptCheck) -> None:
+    if check.why is None:
+        click.secho("The receipt FAILS.", fg="red", bold=True)
+        for fault in check.faults:
+            paragraph(fault.message, "  ")
+        return
+    paragraph(
+        f"OK: these events are in the log {check.origin}, as signed at {check.size:,} events, and "
+        "they give the decision below. A receipt cannot show that no later event was left out."
+    )
+    say()
+    with hints_off():
+        show_why(check.why)

@@ -17,14 +17,14 @@ def running(data):
     return (data / "postgres" / "postmaster.pid").exists()
 
 
-def as_nobody(work):
+def as_nobody(work, uid=65534):
     """Run a function as an ordinary user, in a fork that has already imported all it needs."""
     if (child := os.fork()) == 0:
         code = 1
         try:
             os.setgroups([])
-            os.setgid(65534)
-            os.setuid(65534)
+            os.setgid(uid)
+            os.setuid(uid)
             work()
             code = 0
         finally:

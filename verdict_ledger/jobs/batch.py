@@ -11,6 +11,7 @@ from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.postgres.application import SealedRecorder, SealedRow
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.mapper import encode
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.commands import Command, Origin
 from verdict_ledger.domain.decide import CONSEQUENCES, decide
 from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
@@ -124,6 +125,11 @@ class Batch(Snapshot):
                 record.event.topic,
                 encode(record),
             )
+            if len(row[3]) > limits.EVENT_BYTES:
+                raise InvalidInput(
+                    f"{record.origin or record.originator_id} would make an event larger than "
+                    f"the limit of {limits.EVENT_BYTES // 2**20} MiB. Shorten it."
+                )
             yield (record.position, *row, frontier.append(leaf_data(*row)))
 
     def _load(self, commands: Sequence[Command]) -> list[str]:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from verdict_ledger.adapters.files.answers import feedback_entry
-from verdict_ledger.adapters.files.output import Output, write_object, writing
+from verdict_ledger.adapters.files.output import Output, write_object, write_values, writing
 from verdict_ledger.jobs.queries import check_choice
 from verdict_ledger.jobs.session import Session
 from verdict_ledger.jobs.snapshot import AsOf
 from verdict_ledger.projections.coverage import check_coverage_rubric
+from verdict_ledger.projections.narration import log_entry
 
-ExportFormat = Literal["coverage"]
+ExportFormat = Literal["events", "coverage"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,12 @@ class Exporting(Session):
         """Write to a path, which is replaced only once the file is whole, or to a binary file."""
         check_choice("format", format, ExportFormat)
         with self._reading(as_of) as now:
+            if format == "events":
+                entries = (log_entry(record) for page in now.log.pages() for record in page)
+                with writing(output) as file:
+                    return Exported(
+                        format, write_values(file, entries, as_array=False), now.log.size
+                    )
             rubric = rubric or "coverage"
             check_coverage_rubric(now.versions(rubric)[-1])
             with writing(output) as file:

@@ -1,15 +1,34 @@
 """`Ledger`'s methods that check and repair."""
 
+from collections.abc import Sequence
+from os import PathLike
+
+from verdict_ledger.adapters.files.proof_files import CheckpointSource, read_key, read_note
+from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.jobs.rebuild import Rebuilt, rebuild
 from verdict_ledger.jobs.session import Progress, Session
 from verdict_ledger.jobs.verify import Verification, verify
 
 
 class Integrity(Session):
-    def verify(self, *, progress: Progress | None = None) -> Verification:
-        """Recompute the Merkle root, and compare the projections with a fresh fold."""
+    def verify(
+        self,
+        *,
+        checkpoint: CheckpointSource | Sequence[CheckpointSource] = (),
+        key: str | PathLike[str] | None = None,
+        progress: Progress | None = None,
+    ) -> Verification:
+        """Recompute the Merkle root, and compare the projections with a fresh fold.
+
+        With checkpoints, as paths or as text, also prove that the log extends each. They must be
+        signed by `key`, or else by a key that the ledger records.
+        """
+        given = [checkpoint] if isinstance(checkpoint, str | PathLike) else checkpoint
+        notes, verifier = [read_note(one) for one in given], None if key is None else read_key(key)
+        if verifier and not notes:
+            raise InvalidInput("A key checks a checkpoint, so give --checkpoint too.", "key")
         with self._database.reading() as log:
-            return verify(log, progress)
+            return verify(log, notes, verifier, progress)
 
     def rebuild(self, *, progress: Progress | None = None) -> Rebuilt:
         """Make every projection again from the events. Others can read and write meanwhile."""

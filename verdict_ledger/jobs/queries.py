@@ -1,8 +1,9 @@
 """`Ledger`'s methods that only read. Each takes `as_of`: a position, a time or a date."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Generator
 from typing import get_args
 
+from verdict_ledger.adapters.postgres.log import PAGE
 from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
 from verdict_ledger.domain.rubric import Kind, Status
 from verdict_ledger.domain.text import listed
@@ -78,6 +79,19 @@ class Queries(Session):
             else:
                 records = [r for r in now.item(item, rubric).records if r.position > after][:limit]
             return [log_entry(record) for record in records]
+
+    def follow(
+        self, *, item: str | None = None, rubric: str | None = None, after: int = 0
+    ) -> Generator[LogEntry, None, None]:
+        """Every event after a position, once and in order, waiting for new ones for ever."""
+        check_page(None, after)
+        with self._database.listening() as wait:
+            while True:
+                if entries := self.log(item=item, rubric=rubric, after=after, limit=PAGE):
+                    yield from entries
+                    after = entries[-1].position
+                else:
+                    wait()
 
     def position(self, *, as_of: AsOf = None) -> int:
         """The position of the last event, or 0 if there is none."""

@@ -9,9 +9,11 @@ import orjson
 
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
-from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.access_events import SIGNING_STREAM
+from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.merkle import HASH_BYTES, Frontier, leaf_data
+from verdict_ledger.domain.merkle import EMPTY_ROOT, HASH_BYTES, Frontier, leaf_data
+from verdict_ledger.domain.signing import TreeHead, Verifier, open_checkpoint
 from verdict_ledger.domain.text import counted
 from verdict_ledger.jobs.rebuild import reported
 from verdict_ledger.jobs.snapshot import project
@@ -33,20 +35,69 @@ class Verification:
     # The Merkle root in hexadecimal, recomputed from the stored bytes.
     root: str
     faults: list[Fault]
+    # The size of each given checkpoint that the log was shown to extend.
+    extends: list[int]
 
 
-def verify(log: Log, progress: Callable[[int, int], None] | None) -> Verification:
-    frontier, faults = _check_seals(log)
+def recorded_keys(log: Log) -> list[Verifier]:
+    return [Verifier.parse(record.event.key) for record in log.streams([SIGNING_STREAM])]
+
+
+def verify(
+    log: Log, notes: list[str], key: Verifier | None, progress: Callable[[int, int], None] | None
+) -> Verification:
+    heads, refused = _open_checkpoints(log, notes, key)
+    roots = dict.fromkeys([head.size for head in heads], EMPTY_ROOT)
+    frontier, faults = _check_seals(log, roots)
     if not faults and log.head:
         faults = _check_projections(log, progress)
-    return Verification(not faults, frontier.size, frontier.root().hex(), faults)
+    extends: list[int] = []
+    for head in sorted(heads, key=lambda head: head.size):
+        if head.size <= frontier.size and roots[head.size] == head.root:
+            extends.append(head.size)
+        else:
+            refused.append(_not_extended(head, frontier.size, max(extends, default=0)))
+    faults += refused
+    return Verification(not faults, frontier.size, frontier.root().hex(), faults, extends)
 
 
-def _check_seals(log: Log) -> tuple[Frontier, list[Fault]]:
+def _open_checkpoints(
+    log: Log, notes: list[str], key: Verifier | None
+) -> tuple[list[TreeHead], list[Fault]]:
+    heads, faults = [], []
+    for note in notes:
+        try:
+            if not (keys := [key] if key else recorded_keys(log)):
+                raise BadProof(
+                    "This ledger records no key, so it is another ledger or was cut short. "
+                    "Give --key to learn more."
+                )
+            heads.append(open_checkpoint(note, keys, keys[-1].name))
+        except LedgerError as error:
+            faults.append(Fault(f"The checkpoint fails. {error}"))
+    return heads, faults
+
+
+def _not_extended(head: TreeHead, size: int, sound: int) -> Fault:
+    if head.size > size:
+        return Fault(
+            f"The checkpoint covers {head.size:,} events, but the log has only {size:,}.", size + 1
+        )
+    return Fault(
+        f"The log does not extend the checkpoint of {head.size:,} events: something from position "
+        f"{sound + 1} to {head.size} was rewritten. Earlier checkpoints would narrow that down.",
+        sound + 1 if sound + 1 == head.size else None,
+    )
+
+
+def _check_seals(log: Log, roots: dict[int, bytes]) -> tuple[Frontier, list[Fault]]:
+    """Also fills in the root at each size in `roots`, from the events and not from their seals."""
     frontier = Frontier()
     fault = None
     for position, stream, version, topic, state, seal in log.sealed_rows():
         expected = frontier.append(leaf_data(stream, version, topic, state))
+        if frontier.size in roots:
+            roots[frontier.size] = frontier.root()
         # Every seal after a fault may differ too, so only the first says anything.
         if not fault and position != frontier.size:
             fault = Fault(f"The event at position {frontier.size} is missing.", frontier.size)

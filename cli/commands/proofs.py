@@ -1,0 +1,76 @@
+"""Commands that give an outsider something to check."""
+
+import sys
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import (
+    CHECK_FAILED,
+    App,
+    as_of_option,
+    command,
+    item_rubric_option,
+    output_option,
+)
+
+
+def _deliver(app: App, answer: object, content: bytes, output: str | None, advice: str) -> None:
+    from verdict_ledger.adapters.files.output import writing
+    from verdict_ledger.cli.render.terminal import safe
+
+    if output:
+        with writing(output) as file:
+            file.write(content)
+    if app.json:
+        app.print_json(answer)
+    else:
+        click.echo(b"" if output else content, nl=False)
+        click.echo(safe(advice, lines=True), err=True)
+
+
+@command()
+@output_option
+@click.option(
+    "--new-key", is_flag=True, help="Replace a lost key. Earlier checkpoints still verify."
+)
+def checkpoint(app: App, output: str | None, new_key: bool) -> None:
+    """Sign the log's size and root, for someone else to keep.
+
+    The first use makes a key, in the folder VLEDGER_KEYS or your configuration folder.
+    """
+    signed = app.ledger.checkpoint(new_key=new_key)
+    advice = f"Signed {signed.size:,} events. Publish this verifier key:\n{signed.key}"
+    _deliver(app, signed, signed.checkpoint.encode(), output, advice)
+
+
+@command()
+@click.argument("item")
+@output_option
+@click.option("--checkpoint", metavar="FILE", help="Use this one, and so need no private key.")
+@item_rubric_option
+@as_of_option
+def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
+    """Write one file that proves an item's decision."""
+    from verdict_ledger.adapters.files.output import to_json
+
+    made = app.ledger.receipt(item, **options)
+    advice = "Check it with `vledger check-receipt FILE --key KEY`; `checkpoint` shows the key."
+    _deliver(app, made, to_json(made) + b"\n", output, advice)
+
+
+@command("check-receipt")
+@click.argument("file")
+@click.option("--key", required=True, help="The ledger's verifier key, or a file that holds it.")
+def check_receipt(app: App, file: str, key: str) -> None:
+    """Check a receipt, with no database. Exits 3 if it fails."""
+    from verdict_ledger.cli.render.integrity import show_receipt_check
+    from verdict_ledger.ledger import Ledger
+
+    check = Ledger.check_receipt(file, key=key)
+    app.show(check, show_receipt_check)
+    if not check.ok:
+        sys.exit(CHECK_FAILED)
+
+
+COMMANDS = [checkpoint, receipt, check_receipt]

@@ -1,0 +1,13 @@
+"""Events about who and what is trusted. They hold nothing secret."""
+
+from verdict_ledger.domain.record import Event
+
+SIGNING_STREAM = "signing"
+
+
+class KeyRecorded(Event):
+    """The public half of the key that signs checkpoints from here on. Its name is the origin."""
+
+    topic = "key.recorded.v1"
+
+    key: str

@@ -1,0 +1,90 @@
+import gzip
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.histories import answers, random_history
+from tests.merkle_reference import tree_root
+from verdict_ledger import InvalidInput, Ledger, Refused
+from verdict_ledger.domain.registry import READERS
+
+RELEASED = sorted(Path(__file__).with_name("released").iterdir())
+
+
+@pytest.fixture
+def archive(ledger, tmp_path):
+    ledger.record(random_history(random.Random(1), 200, 12)[0])
+    ledger.backup(tmp_path / "b")
+    return tmp_path / "b"
+
+
+def test_a_restore_gives_the_same_root_answers_and_keys(archive, ledger, new_ledger):
+    copy = new_ledger()
+    assert copy.restore(archive).root == ledger.verify().root == copy.verify().root
+    assert answers(copy) == answers(ledger)
+    assert not copy.record(random_history(random.Random(1), 1, 12)[0])[0].recorded
+    with pytest.raises(Refused, match="not empty"):
+        copy.restore(archive)
+    with pytest.raises(Refused, match="no events"):
+        new_ledger().backup(archive)
+
+
+def test_the_archive_is_as_documented(archive, ledger, cli):
+    head, *events = map(json.loads, gzip.decompress(archive.read_bytes()).splitlines())
+    leaves = ["\n".join(map(str, event)).encode() for event in events]
+    assert (head["events"], head["root"]) == (len(leaves), tree_root(leaves).hex())
+    lines = cli.run("export", "--format=events").out.splitlines()
+    assert [json.loads(line) for line in lines] == cli.json("log")
+
+
+def repacked(change):
+    return lambda data: gzip.compress(b"".join(change(gzip.decompress(data).splitlines(True))))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-3],
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:],
+        lambda data: b"item,rater\n",
+        lambda data: b"",
+        repacked(lambda lines: lines[:-1]),
+        repacked(lambda lines: lines[1:]),
+        repacked(lambda lines: [line.replace(b"A slip", b"A lie") for line in lines]),
+        repacked(lambda lines: [*lines[:5], b"[1]\n"]),
+        repacked(lambda lines: [lines[0].replace(b'"version":1', b'"version":2')]),
+    ],
+)
+def test_a_damaged_archive_restores_nothing(damage, archive, new_ledger, write):
+    copy = new_ledger()
+    with pytest.raises(InvalidInput, match=r"is damaged|later release"):
+        copy.restore(write("damaged", damage(archive.read_bytes())))
+    assert copy.position() == 0
+    assert copy.restore(archive).events == copy.position()
+
+
+def holds(recorded, given):
+    """A later release may add keys, and may reword what is meant for people."""
+    if isinstance(recorded, dict):
+        return all(key in given and holds(value, given[key]) for key, value in recorded.items())
+    if isinstance(recorded, list):
+        return len(recorded) == len(given) and all(map(holds, recorded, given))
+    return given == (pytest.approx(recorded) if isinstance(recorded, float) else recorded)
+
+
+@pytest.mark.parametrize("folder", RELEASED, ids=[folder.name for folder in RELEASED])
+def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, ledger):
+    """These synthetic files are never changed. A new format adds a folder."""
+    cli.run("restore", folder / "ledger.backup")
+    for command, recorded in json.loads((folder / "answers.json").read_text()).items():
+        assert holds(recorded, cli.json(*command.split())), command
+    cli.run("verify", "--checkpoint", folder / "checkpoint", "--key", folder / "verifier")
+    assert Ledger.check_receipt(folder / "receipt.json", key=folder / "verifier").ok
+
+
+def test_released_backups_hold_every_kind_of_event():
+    archives = (gzip.decompress((folder / "ledger.backup").read_bytes()) for folder in RELEASED)
+    assert {json.loads(line)[2] for a in archives for line in a.splitlines()[1:]} == set(READERS)

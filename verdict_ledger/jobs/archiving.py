@@ -1,0 +1,71 @@
+"""`Ledger`'s backup and restore."""
+
+from collections.abc import Iterator
+from itertools import islice
+from os import PathLike
+
+from verdict_ledger.adapters.files.archive import (
+    Archive,
+    Stored,
+    damaged,
+    read_archive,
+    write_archive,
+)
+from verdict_ledger.adapters.files.output import Output, writing
+from verdict_ledger.adapters.postgres.application import SealedRow
+from verdict_ledger.adapters.postgres.log import PAGE, Log
+from verdict_ledger.domain.errors import Refused, StoreError
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.merkle import Frontier, leaf_data
+from verdict_ledger.jobs.rebuild import reported
+from verdict_ledger.jobs.session import Progress, Session
+from verdict_ledger.jobs.snapshot import live_store, project
+from verdict_ledger.projections.fold import Fold
+
+
+class Archiving(Session):
+    def backup(self, output: Output, *, progress: Progress | None = None) -> Archive:
+        """Write every stored event. A log that fails its seals never replaces an earlier file."""
+        with self._database.reading() as log:
+            if not log.size:
+                raise Refused(f"Ledger {self.name!r} has no events. Check --db and --ledger.")
+            head = Archive(self.name, log.size, log.frontier().root().hex())
+            with writing(output) as file:
+                write_archive(file, head, _checked(log, progress))
+            return head
+
+    def restore(self, path: str | PathLike[str], *, progress: Progress | None = None) -> Archive:
+        """Fill an empty ledger from a backup, whole or not at all."""
+        with read_archive(path) as (head, events), self._database.writing() as log:
+            if log.head or log.projected:
+                raise Refused(f"Ledger {self.name!r} is not empty. Name a new one with --ledger.")
+            store, frontier = live_store(log), Frontier()
+            recorder = self._database.application.recorder
+            recorder.append(log.connection, _sealed(events, frontier, head, path))
+            log = self._database.lock(log.connection)
+            project(log, Fold(Governance(), store), reported(log, progress))
+            recorder.announce(log.connection, log.size)
+            return head
+
+
+def _checked(log: Log, progress: Progress | None) -> Iterator[Stored]:
+    frontier = Frontier()
+    for position, stream, version, topic, state, seal in log.sealed_rows():
+        if frontier.append(leaf_data(stream, version, topic, state)) != seal:
+            raise StoreError(
+                f"The log fails its seal at position {position}. Run `vledger verify`."
+            )
+        yield stream, version, topic, state
+        if progress and (position % PAGE == 0 or position == log.size):
+            progress(position, log.size)
+    if log.projected > log.size:
+        raise StoreError("Events were removed from the end of the log. Run `vledger verify`.")
+
+
+def _sealed(
+    events: Iterator[Stored], frontier: Frontier, head: Archive, path: object
+) -> Iterator[SealedRow]:
+    for position, stored in enumerate(islice(events, max(head.events, 0) + 1), 1):
+        yield position, *stored, frontier.append(leaf_data(*stored))
+    if not frontier.size or (frontier.size, frontier.root().hex()) != (head.events, head.root):
+        raise damaged(path, f"its events do not give the root of the {head.events:,} that it lists")
