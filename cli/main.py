@@ -18,6 +18,7 @@ from verdict_ledger.cli.commands import (
     reading,
     rubrics,
     senate,
+    web,
 )
 
 
@@ -30,7 +31,19 @@ def vledger() -> None:
     """
 
 
-for module in (demo, files, items, judging, reading, measures, rubrics, senate, proofs, integrity):
+for module in (
+    demo,
+    files,
+    items,
+    judging,
+    reading,
+    measures,
+    rubrics,
+    senate,
+    web,
+    proofs,
+    integrity,
+):
     for command in module.COMMANDS:
         vledger.add_command(command)
 

@@ -101,6 +101,7 @@ def _suggest(app: App, ledger: Ledger, item: str) -> None:
         "agreement --rubric evidence --dimension strength_score",
         "senate show case-1",
         "verify",
+        "serve",
     ):
         say(safe(f"vledger{where} --ledger {ledger.name} {command}"))
     say()

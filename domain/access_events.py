@@ -1,8 +1,13 @@
 """Events about who and what is trusted. They hold nothing secret."""
 
+from typing import Literal
+
 from verdict_ledger.domain.record import Event
 
 SIGNING_STREAM = "signing"
+USERS_STREAM = "users"
+
+Role = Literal["rater", "reconciler", "auditor", "pipeline", "admin"]
 
 
 class KeyRecorded(Event):
@@ -11,3 +16,19 @@ class KeyRecorded(Event):
     topic = "key.recorded.v1"
 
     key: str
+
+
+class UserAdded(Event):
+    """Replaces any earlier token and roles. A token is too random to be found from its hash."""
+
+    topic = "user.added.v1"
+
+    user: str
+    roles: list[Role]
+    token_hash: str
+
+
+class UserRevoked(Event):
+    topic = "user.revoked.v1"
+
+    user: str

@@ -32,6 +32,8 @@ class Command:
     key: str | None = None
     occurred_at: datetime | None = None
     origin: Origin | None = None
+    # Set by `Ledger.record`: a digest of all the commands that came under one key.
+    batch: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)

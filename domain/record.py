@@ -6,6 +6,8 @@ from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from verdict_ledger.domain.errors import InvalidInput
+
 
 class Event(BaseModel):
     """What was said. A released field never changes its name, meaning or default."""
@@ -40,7 +42,10 @@ class Record(Generic[E_co]):
 
 def timestamp(moment: datetime) -> str:
     """UTC at a fixed width, so that text order is time order. No zone means UTC."""
-    aware = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    try:
+        aware = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise InvalidInput(f"{moment} is outside the years 1 to 9999 in UTC.") from None
     return aware.isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 

@@ -16,6 +16,8 @@ from verdict_ledger.domain.record import Event
 
 _CLASSES: tuple[type[Event], ...] = (
     access_events.KeyRecorded,
+    access_events.UserAdded,
+    access_events.UserRevoked,
     alerts.AlertsClosed,
     catalogue.CatalogueRecorded,
     catalogue.SourceDescribed,

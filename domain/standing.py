@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from verdict_ledger.domain.coverage import PLAN, section_of
 from verdict_ledger.domain.exact import mean
 from verdict_ledger.domain.item import Rater, Revision
 from verdict_ledger.domain.rubric import Scores, Status
@@ -73,3 +74,26 @@ def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
         and not all(rater.legacy for rater in raters)
         and revision.scorer.is_borderline(composite)
     )
+
+
+def asked_of_raters(revision: Revision) -> list[str]:
+    """The dimensions to rate now: none on a plan or an answer that is not there."""
+    scorer, content = revision.versions[revision.rating_version - 1], revision.content
+    if scorer.rubric.reply != "coverage" or content is None:
+        return list(scorer.scales)
+    return [n for n in scorer.scales if (content.plan if section_of(n) == PLAN else content.text)]
+
+
+def scores_so_far(revision: Revision, rater: Rater) -> Scores:
+    """On the scales of the version that new ratings are given under."""
+    if revision.awaits is None:
+        return rater.current.scores
+    return revision.merged(rater.ratings, revision.versions[revision.awaits - 1]).scores
+
+
+def finished_raters(revision: Revision) -> list[str]:
+    """Those who have given every score that is asked, and so may see what others said."""
+    asked = set(asked_of_raters(revision))
+    return [
+        n for n, rater in revision.raters.items() if asked <= scores_so_far(revision, rater).keys()
+    ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.item import Flag, Item, Rater, Revision
@@ -23,11 +24,13 @@ from verdict_ledger.domain.standing import (
     LEGACY_SCORES,
     composite_of,
     composite_of_rater,
+    finished_raters,
     needs_a_person,
     status_of,
 )
+from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.projections.base import Projection
-from verdict_ledger.projections.store import Table
+from verdict_ledger.projections.store import Holding, Table
 
 FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
 
@@ -46,9 +49,15 @@ class CardRow(NamedTuple):
     queue: int | None
     first_position: int
     last_position: int
+    # A hash of the key, which lays the items out in no meaningful order.
+    lot: int
+    # Each rater who has finished it, between line feeds.
+    rated_by: str
+    # What a search looks in.
+    words: str
 
 
-CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"),))
+CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("lot",)))
 
 
 class Cards(Projection):
@@ -74,7 +83,22 @@ def card_row(item: Item) -> CardRow:
         _place_in_queue(revision, status, composite),
         item.records[0].position,
         item.records[-1].position,
+        crc32(item.stream.encode()),
+        "\n".join(["", *finished_raters(revision), ""]),
+        _words(item.id, revision.content).casefold(),
     )
+
+
+def _words(item: str, content: Content | None) -> str:
+    if content is None:
+        return item
+    return " ".join(
+        filter(None, [item, content.query, content.text, content.requirement, content.source])
+    )
+
+
+def rated_by(rater: str | None, *, wanted: bool = True) -> Holding | None:
+    return None if rater is None else Holding([f"\n{clean_handle(rater)}\n"], wanted)
 
 
 def _place_in_queue(revision: Revision, status: Status, composite: Fraction | None) -> int | None:

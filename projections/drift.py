@@ -22,6 +22,7 @@ from verdict_ledger.projections.agreement import comparable
 from verdict_ledger.projections.base import Projection
 from verdict_ledger.projections.observations import monitored, pairs_completed
 from verdict_ledger.projections.store import Store, Table
+from verdict_ledger.projections.trail import MARKS, MarkRow, marks
 
 
 class PairRow(NamedTuple):
@@ -63,7 +64,7 @@ class _Waiting:
 
 
 class Drift(Projection):
-    tables = (PAIRS, WATCHED, ALERTS)
+    tables = (PAIRS, WATCHED, ALERTS, MARKS)
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
@@ -126,6 +127,7 @@ class Drift(Projection):
         pairs = {raters: load_series(self._stored.get(key)) for raters, key in keys.items()}
         work = []
         warmed = []
+        passed: list[MarkRow] = []
         for dimension, index in monitored(scorer).items():
             labels, ordered = _scale(scorer, dimension)
             for raters, new in waiting.items():
@@ -136,6 +138,7 @@ class Drift(Projection):
                 pairs[raters][dimension] = series
                 if series.count < FLOOR_WARM_UP <= series.count + len(xs):
                     warmed.append(positions[FLOOR_WARM_UP - series.count - 1])
+                passed += marks(f"{keys[raters]}\n{dimension}", series, xs, ys, positions)
                 work.append((raters, dimension, series, xs, ys, positions))
         warmed.sort()
 
@@ -149,6 +152,7 @@ class Drift(Projection):
         ]
         self.store.put(PAIRS, [_row(keys[raters], rubric, pairs[raters]) for raters in pairs])
         self.store.put(ALERTS, [alert_row(alert) for alert in alerts])
+        self.store.put(MARKS, passed)
         self._add_watched(rubric, len(warmed))
 
     def _watched(self, rubric: str) -> int:

@@ -81,6 +81,18 @@ def _(event: access.KeyRecorded, by: str) -> str:
 
 
 @narrate.register
+def _(event: access.UserAdded, by: str) -> str:
+    return (
+        f"{by} issued a token to {event.user}, as {listed([*event.roles]) or 'a user with no role'}"
+    )
+
+
+@narrate.register
+def _(event: access.UserRevoked, by: str) -> str:
+    return f"{by} revoked the token of {event.user}"
+
+
+@narrate.register
 def _(event: CatalogueRecorded, by: str) -> str:
     return f"{by} recorded a catalogue of {counted(len(event.entries), 'sub-requirement')}"
 

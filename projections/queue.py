@@ -31,9 +31,9 @@ class Queue:
 
 
 def read_queue(
-    store: Store, governance: Governance, rubric: str | None, limit: int | None, offset: int
+    store: Store, governance: Governance, where: Where, limit: int | None, offset: int
 ) -> Queue:
-    where: Where = {"queue": Above(-1), "rubric": rubric}
+    where = {"queue": Above(-1), **where}
     one_more = None if limit is None else limit + 1
     rows = store.select(CARDS, where, ("queue", "first_position"), one_more, offset)
     return Queue([_entry(row, governance) for row in rows[:limit]], len(rows) == one_more)

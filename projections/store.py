@@ -36,6 +36,14 @@ class Above:
 
 
 @dataclass(frozen=True)
+class Holding:
+    """A text column holds all of these texts or, if `wanted` is false, none."""
+
+    texts: Collection[str]
+    wanted: bool = True
+
+
+@dataclass(frozen=True)
 class Piece:
     """One comma-separated piece of a text column, counted from 0."""
 
@@ -44,7 +52,7 @@ class Piece:
 
 
 # A column equals a plain value. A condition of None is left out.
-Where = Mapping[str, str | int | AnyOf | Above | None]
+Where = Mapping[str, str | int | AnyOf | Above | Holding | None]
 
 
 class Store(Protocol):
@@ -117,4 +125,6 @@ def _holds(value: Any, wanted: object) -> bool:
         return value in wanted.values
     if isinstance(wanted, Above):
         return value is not None and value > wanted.value
+    if isinstance(wanted, Holding):
+        return all((text in value) == wanted.wanted for text in wanted.texts)
     return bool(value == wanted)

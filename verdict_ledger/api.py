@@ -34,6 +34,7 @@ from verdict_ledger.jobs.rebuild import Rebuilt
 from verdict_ledger.jobs.receipts import Receipt, ReceiptCheck
 from verdict_ledger.jobs.recording import Recorded
 from verdict_ledger.jobs.rubrics import RubricVersion
+from verdict_ledger.jobs.users import IssuedToken, Serving, User
 from verdict_ledger.jobs.verify import Verification
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.agreement import Agreement
@@ -43,10 +44,12 @@ from verdict_ledger.projections.dossier import Dossier
 from verdict_ledger.projections.drift_report import DriftReport
 from verdict_ledger.projections.gaps import Gaps
 from verdict_ledger.projections.narration import LogEntry
+from verdict_ledger.projections.overview import Overview
 from verdict_ledger.projections.queue import Queue
 from verdict_ledger.projections.replay import Replay
 from verdict_ledger.projections.senate import CaseView, SenateView
 from verdict_ledger.projections.summary import Summary
+from verdict_ledger.projections.tasks import Task, Workload
 from verdict_ledger.projections.why import Why
 
 __all__ = [
@@ -71,6 +74,7 @@ __all__ = [
     "ImportRefused",
     "ImportReport",
     "InvalidInput",
+    "IssuedToken",
     "JudgeError",
     "JudgeReport",
     "Ledger",
@@ -78,6 +82,7 @@ __all__ = [
     "LogEntry",
     "NotFound",
     "Outcome",
+    "Overview",
     "Policy",
     "Problem",
     "Provenance",
@@ -97,9 +102,13 @@ __all__ = [
     "Rubric",
     "RubricVersion",
     "SenateView",
+    "Serving",
     "StoreError",
     "Submit",
     "Summary",
+    "Task",
+    "User",
     "Verification",
     "Why",
+    "Workload",
 ]

@@ -1,5 +1,7 @@
 """The one object that programs, the command and the web app all go through."""
 
+from collections.abc import Callable
+
 from verdict_ledger.jobs.archiving import Archiving
 from verdict_ledger.jobs.demo import Demo
 from verdict_ledger.jobs.exporting import Exporting
@@ -10,7 +12,9 @@ from verdict_ledger.jobs.judging import Judging
 from verdict_ledger.jobs.proving import Proving
 from verdict_ledger.jobs.queries import Queries
 from verdict_ledger.jobs.recording import Recording
+from verdict_ledger.jobs.reporting import Reporting
 from verdict_ledger.jobs.rubrics import Rubrics
+from verdict_ledger.jobs.users import Serving, Users
 
 
 class Ledger(
@@ -21,6 +25,8 @@ class Ledger(
     Rubrics,
     Governing,
     Queries,
+    Reporting,
+    Users,
     Integrity,
     Proving,
     Archiving,
@@ -35,3 +41,16 @@ class Ledger(
     `db` is a PostgreSQL URL, or a folder for a private server. One `Ledger` can be shared
     between threads; give each process its own.
     """
+
+    def serve(
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8000,
+        announce: Callable[[Serving], None] = print,
+    ) -> None:
+        """Run the web app and the HTTP API until interrupted. `announce` is told the address."""
+        # The one import against the grain: the app is built on this class.
+        from verdict_ledger.adapters.web.server import serve
+
+        serve(self, host, port, announce)

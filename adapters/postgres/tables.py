@@ -8,7 +8,7 @@ import orjson
 from psycopg import Connection
 from psycopg.rows import tuple_row
 
-from verdict_ledger.projections.store import Above, AnyOf, Piece, Row, Table, Where
+from verdict_ledger.projections.store import Above, AnyOf, Holding, Piece, Row, Table, Where
 
 _TYPES = {str: "text", int: "bigint", bool: "boolean"}
 PAGE = 5_000
@@ -138,6 +138,11 @@ def _condition(where: Where) -> tuple[str, list[object]]:
         elif isinstance(wanted, Above):
             parts.append(f'"{column}" > %s')
             values.append(wanted.value)
+        elif isinstance(wanted, Holding):
+            parts += [f'strpos("{column}", %s) {">" if wanted.wanted else "="} 0'] * len(
+                wanted.texts
+            )
+            values += wanted.texts
         elif wanted is not None:
             parts.append(f'"{column}" = %s')
             values.append(wanted)

@@ -25,12 +25,16 @@ def _fail(code: int, message: str) -> NoReturn:
 
 @command()
 @click.option("--rubric", default="evidence", show_default=True, help="The rubric of the claims.")
+@click.option("--plot", metavar="FILE", help="Also draw them by pillar, as .png or .svg.")
 @as_of_option
-def gaps(app: App, **options: Any) -> None:
+def gaps(app: App, plot: str | None, **options: Any) -> None:
     """Show which requirements lack good evidence."""
     from verdict_ledger.cli.render.gaps import show_gaps
 
-    app.show(app.ledger.gaps(**options), show_gaps)
+    found = app.ledger.gaps(**options)
+    if plot:
+        app.ledger.plot("gaps", plot, **options)
+    app.show(found, show_gaps)
 
 
 @command()

@@ -19,10 +19,12 @@ def test_a_live_model_is_judged_with_provenance(rubric, folder, wanted, ledger, 
     monkeypatch.setenv("OPENAI_API_KEY", os.environ.get("VLEDGER_TEST_KEY", ""))
     ledger.import_files(*sorted((SHARED / "data" / folder).glob("*.json")))
     model, judged, failures = os.environ["VLEDGER_TEST_MODEL"], 0, []
-    while judged < wanted and len(failures) < 6:
-        report = ledger.judge(
-            rubric, model=model, base_url=URL, limit=1, max_tokens=1500, timeout=900
-        )
+    # The shortest first, and a penalty on loops, so that a small model on a CPU gets through.
+    patient = {"max_tokens": 1500, "timeout": 900, "settings": {"frequency_penalty": 0.3}}
+    for card in sorted(ledger.cards(), key=lambda card: len(f"{card.plan}{card.text}")):
+        if judged == wanted:
+            break
+        report = ledger.judge(rubric, items=[card.item], model=model, base_url=URL, **patient)
         judged, failures = judged + report.judged, failures + report.failures
     print(f"{rubric}: {judged} valid, {len(failures)} failed", *failures, sep="\n")
     rated = [card for card in ledger.cards() if card.ratings]

@@ -159,7 +159,7 @@ class Batch(Snapshot):
         if command.origin or command.occurred_at:
             record.occurred_at = timestamp(command.occurred_at) if command.occurred_at else None
         if key:
-            record.key, record.digest = key, _digest(command)
+            record.key, record.digest = key, digest_of(command)
             self._keys[key] = KeyRow(key, record.digest, record.position)
         revision = self.fold.apply(record)
         assert revision is not None
@@ -192,7 +192,7 @@ class Batch(Snapshot):
 
 
 def _repeat(command: Command, first: KeyRow) -> Outcome:
-    if _digest(command) != first.digest:
+    if digest_of(command) != first.digest:
         raise Conflict(
             f"The key {first.key!r} was used for other content at position {first.position}. "
             "Use a new key for a new command."
@@ -200,7 +200,7 @@ def _repeat(command: Command, first: KeyRow) -> Outcome:
     return Outcome(recorded=False, position=first.position)
 
 
-def _digest(command: Command) -> str:
+def digest_of(command: Command) -> str:
     """Of what the caller said. Fields left empty are left out, so later ones change no digest."""
     said = {field.name: getattr(command, field.name) for field in fields(command)}
     if said.get("scores"):

@@ -6,7 +6,7 @@ from typing import Any
 from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.domain import senate
 from verdict_ledger.domain.alerts import ALERTS_STREAM, Alert, AlertsClosed
-from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.senate_events import (
     SENATE_STREAM,
     MotionDecided,
@@ -96,12 +96,19 @@ class Governing(Session):
             batch.append(SENATE_STREAM, MotionProposed(case=found.id, **said))
             return case_view(batch.senate, found)
 
-    def vote(self, case: str, yes: bool, *, reason: str | None = None) -> CaseView:
-        """The deciding vote and the motion's effects are one transaction."""
+    def vote(
+        self, case: str, yes: bool, *, reason: str | None = None, motion: int | None = None
+    ) -> CaseView:
+        """The deciding vote and the motion's effects are one transaction.
+
+        With `motion`, the position of the motion that the voter read, any other is refused.
+        """
         if not isinstance(yes, bool):
             raise InvalidInput("A vote is True or False.", "yes")
         with self._writing() as batch:
             found = batch.senate.case(case)
+            if found.pending and motion not in (None, found.pending.proposed.position):
+                raise Conflict(f"Another motion is now before {found.id}. Read it, then vote.")
             cast = senate.vote(batch.senate, found, self.by, yes, _said(reason))
             motions.join_late_alerts(batch, found)
             batch.append(SENATE_STREAM, cast)

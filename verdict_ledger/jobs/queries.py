@@ -6,17 +6,19 @@ from typing import get_args
 from verdict_ledger.adapters.postgres.log import PAGE
 from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
 from verdict_ledger.domain.rubric import Kind, Status
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.text import check_text, listed
 from verdict_ledger.jobs.session import Session
 from verdict_ledger.jobs.snapshot import AsOf
 from verdict_ledger.projections.agreement import Agreement, Basis, ask, read_agreement
-from verdict_ledger.projections.cards import CARDS, Card, card_of
+from verdict_ledger.projections.cards import CARDS, Card, card_of, rated_by
 from verdict_ledger.projections.coverage import Coverage, CoverageSummary, coverage_of, summarise
 from verdict_ledger.projections.drift_report import DriftReport, read_drift
 from verdict_ledger.projections.gaps import Gaps, read_gaps
 from verdict_ledger.projections.narration import LogEntry, log_entry
 from verdict_ledger.projections.queue import Queue, read_queue
+from verdict_ledger.projections.store import Holding, Where
 from verdict_ledger.projections.summary import Summary, read_summary
+from verdict_ledger.projections.tasks import Task, Workload, draw, read_workload, task_of
 from verdict_ledger.projections.why import Why, explain
 
 
@@ -30,18 +32,47 @@ class Queries(Session):
         *,
         rubric: str | None = None,
         status: Status | None = None,
+        search: str | None = None,
+        rater: str | None = None,
         limit: int | None = None,
         offset: int = 0,
         as_of: AsOf = None,
     ) -> list[Card]:
-        """Score cards, in order of rubric and id."""
+        """Score cards, in order of rubric and id.
+
+        `search` keeps those whose id, text, query, requirement and source hold all its words, and
+        `rater` those that this rater has finished rating.
+        """
+        words = Holding(check_text(search, "search").casefold().split()[:50]) if search else None
         check_choice("status", status, Status)
         check_page(limit, offset)
         with self._reading(as_of) as now:
             now.check_rubric(rubric)
-            where = {"rubric": rubric, "status": status}
+            where: Where = {
+                "rubric": rubric,
+                "status": status,
+                "words": words,
+                "rated_by": rated_by(rater),
+            }
             rows = now.store.select(CARDS, where, limit=limit, offset=offset)
             return [card_of(item) for item in now.items([row.key for row in rows])]
+
+    def task(self, item: str, *, rubric: str | None = None) -> Task:
+        """An item as whoever is acting may see it before rating: nothing that others have said."""
+        with self._reading() as now:
+            return task_of(now.item(item, rubric), self.by, now.catalogue())
+
+    def next_task(self, *, rubric: str | None = None, after: str | None = None) -> Task | None:
+        """An item that they have not finished, drawn by their name and the item `after`."""
+        with self._reading() as now:
+            now.check_rubric(rubric)
+            drawn = now.items(draw(now.store, self.by, rubric, after))
+            return next((task_of(item, self.by, now.catalogue()) for item in drawn), None)
+
+    def workload(self) -> list[Workload]:
+        """Under each rubric, how many items whoever is acting has rated."""
+        with self._reading() as now:
+            return read_workload(now.store, self.by)
 
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
@@ -52,6 +83,7 @@ class Queries(Session):
         self,
         *,
         rubric: str | None = None,
+        rater: str | None = None,
         limit: int | None = 1_000,
         offset: int = 0,
         as_of: AsOf = None,
@@ -60,7 +92,13 @@ class Queries(Session):
         check_page(limit, offset)
         with self._reading(as_of) as now:
             now.check_rubric(rubric)
-            return read_queue(now.store, now.governance, rubric, limit, offset)
+            return read_queue(
+                now.store,
+                now.governance,
+                {"rubric": rubric, "rated_by": rated_by(rater)},
+                limit,
+                offset,
+            )
 
     def log(
         self,

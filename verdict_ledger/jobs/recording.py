@@ -1,8 +1,9 @@
 """`Ledger`'s methods that say something about an item."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from hashlib import sha256
 from typing import Any
 
 from pydantic import ValidationError
@@ -19,9 +20,10 @@ from verdict_ledger.domain.commands import (
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, invalid_field, quoted
 from verdict_ledger.domain.item import stream_of
 from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.rubric import Kind, Verdict
 from verdict_ledger.domain.text import check_data, clean_id
-from verdict_ledger.jobs.batch import Outcome
+from verdict_ledger.jobs.batch import Outcome, digest_of
 from verdict_ledger.jobs.session import Session
 from verdict_ledger.projections.cards import Card, card_of
 
@@ -37,14 +39,23 @@ class Recorded:
 
 
 class Recording(Session):
-    def record(self, commands: Iterable[Command]) -> list[Outcome]:
-        """Run commands in order in one transaction. If any is refused, none is recorded."""
+    def record(self, commands: Iterable[Command], *, key: str | None = None) -> list[Outcome]:
+        """Run commands in order in one transaction. If any is refused, none is recorded.
+
+        `key` makes the whole batch safe to retry.
+        """
         commands = [_well_formed(command) for command in commands]
+        if key is not None:
+            whole = sha256("".join(map(digest_of, commands)).encode()).hexdigest()
+            commands = [
+                replace(c, key=c.key or f"{key}#{n}", batch=whole) for n, c in enumerate(commands)
+            ]
         outcomes = []
         with self._writing() as batch:
             for index, outcome in enumerate(batch.execute(commands)):
                 if isinstance(outcome, LedgerError):
-                    outcome.args = (f"Command {index + 1} of {len(commands)}: {outcome}",)
+                    if len(commands) > 1:
+                        outcome.args = (f"Command {index + 1} of {len(commands)}: {outcome}",)
                     raise outcome
                 outcomes.append(outcome)
         return outcomes
@@ -68,7 +79,7 @@ class Recording(Session):
         What is left out carries over from the last revision, and "" or [] clears it.
         """
         said = {"text": text, "evidence": evidence, "source": source, "query": query}
-        content = _content(said | {"requirement": requirement, "plan": plan, "details": details})
+        content = content_of(said | {"requirement": requirement, "plan": plan, "details": details})
         return self._one(
             item, rubric, lambda r: Submit(rubric=r, item=item, content=content, key=key)
         )
@@ -199,10 +210,12 @@ def _well_formed(command: Command) -> Command:
     ):
         if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
             raise InvalidInput(f"{field} must be {words}, not {quoted(value)}.", field)
+    if command.occurred_at:
+        timestamp(command.occurred_at)
     return command
 
 
-def _content(said: dict[str, Any]) -> Content:
+def content_of(said: dict[str, Any]) -> Content:
     for field, value in said.items():
         check_data(value, field)
     if isinstance(plan := said["plan"], list | tuple):

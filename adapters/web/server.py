@@ -1,0 +1,76 @@
+"""Putting the app together, and running it."""
+
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import version
+from ipaddress import ip_address
+
+import uvicorn
+from fastapi import Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from verdict_ledger.adapters.web import (
+    api_governing,
+    api_reading,
+    api_recording,
+    auditing,
+    entrance,
+    governing,
+    rating,
+    reconciling,
+    replaying,
+)
+from verdict_ledger.adapters.web.bodies import Error
+from verdict_ledger.adapters.web.guards import Guards, check_query
+from verdict_ledger.adapters.web.replies import API, on_error
+from verdict_ledger.domain.errors import LedgerError, Refused
+from verdict_ledger.jobs.users import Serving
+from verdict_ledger.ledger import Ledger
+
+
+def create_app(ledger: Ledger) -> FastAPI:
+    app = FastAPI(
+        title="Verdict Ledger",
+        version=version("verdict-ledger"),
+        # The stock pages load scripts from another site.
+        docs_url=None,
+        redoc_url=None,
+        dependencies=[Depends(check_query)],
+    )
+    app.state.ledger = ledger
+    app.add_middleware(Guards)
+    for kind in (LedgerError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, on_error)
+    for pages in (entrance, rating, reconciling, auditing, replaying, governing):
+        app.include_router(pages.router, include_in_schema=False)
+    for routes in (api_reading, api_recording, api_governing):
+        app.include_router(routes.router, prefix=API, responses={"4XX": {"model": Error}})
+    return app
+
+
+def serve(ledger: Ledger, host: str, port: int, announce: Callable[[Serving], None]) -> None:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, UnicodeError, TypeError) as error:
+        raise Refused(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from None
+    with listener:
+        # Otherwise each reply's last packet waits 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        address, port = listener.getsockname()[:2]
+        url, sign_in = f"http://{f'[{host}]' if ':' in host else host}:{port}", None
+        if not ledger.users():
+            if not ip_address(address).is_loopback:
+                raise Refused(
+                    "Nobody could sign in. First run `vledger user add NAME --role admin`."
+                )
+            sign_in = f"{url}/sign-in?token={ledger.add_user(ledger.by, roles=['admin']).token}"
+        # An access log would record sign-in links.
+        config = uvicorn.Config(
+            create_app(ledger), log_level="warning", access_log=False, lifespan="off"
+        )
+        announce(Serving(url, sign_in))
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])

@@ -1,0 +1,25 @@
+import re
+
+from fastapi.testclient import TestClient
+
+
+class Client(TestClient):
+    """Signed in to the pages, and sending the same token to the API."""
+
+    def __init__(self, app, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(app, headers=headers, follow_redirects=False)
+        self.token, self.signed_in = token, self.get("/sign-in", params={"token": token})
+        self.csrf = re.search(r'name="csrf" value="(\w+)"', self.get("/sign-in").text)[1]
+
+    def submit(self, path, /, **fields):
+        return self.post(path, data={"csrf": self.csrf} | fields)
+
+    def call(self, path, /, key=None, **body):
+        return self.post(
+            f"/api/v1/{path}", json=body, headers={"Idempotency-Key": key} if key else {}
+        )
+
+
+def score_fields(scores):
+    return {f"score.{name}": str(value).lower() for name, value in scores.items()}
