@@ -101,8 +101,8 @@ def _suggest(app: App, ledger: Ledger, item: str) -> None:
         "agreement --rubric evidence --dimension strength_score",
         "senate show case-1",
         "verify",
-        "serve",
     ):
         say(safe(f"vledger{where} --ledger {ledger.name} {command}"))
     say()
+    say(safe(f"To see it in a browser: vledger{where} --ledger {ledger.name} serve"))
     say("For your own data: vledger import --help")

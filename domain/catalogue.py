@@ -10,6 +10,7 @@ from verdict_ledger.domain.record import Event
 
 CATALOGUE_STREAM = "catalogue"
 SOURCE_STREAMS = "source/"
+ROWS_STREAMS = "rows/"
 
 
 class SubRequirement(BaseModel):
@@ -38,12 +39,21 @@ class SourceDescribed(Event):
     version: dict[str, Any]
 
 
+class RowsNumbered(Event):
+    """A checksum of each row whose number became an item's id, over these columns."""
+
+    topic = "rows.numbered.v1"
+
+    columns: list[str]
+    rows: dict[str, str]
+
+
 @dataclass(frozen=True, slots=True)
 class Describe:
     """A command to record a catalogue or a source, unless it was imported before."""
 
     stream: str
-    event: CatalogueRecorded | SourceDescribed
+    event: CatalogueRecorded | SourceDescribed | RowsNumbered
     origin: Origin
 
 

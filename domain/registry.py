@@ -20,6 +20,7 @@ _CLASSES: tuple[type[Event], ...] = (
     access_events.UserRevoked,
     alerts.AlertsClosed,
     catalogue.CatalogueRecorded,
+    catalogue.RowsNumbered,
     catalogue.SourceDescribed,
     governance.RaterReinstated,
     governance.RaterSuspended,

@@ -23,7 +23,7 @@ from verdict_ledger.domain.scale import Scale, spelling
 from verdict_ledger.domain.text import check_data, clean_id
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
-_RESERVED = (COMPOSITE, VERDICT, "item", "rater", "kind", "rated_at", "model", "note", "text")
+RESERVED = (COMPOSITE, VERDICT, "item", "rater", "kind", "rated_at", "model", "note", "text")
 _KEYS_OF_TYPE = {
     "ordinal": {"labels", "aliases", "weight", "divisor"},
     "nominal": {"labels", "aliases"},
@@ -43,7 +43,7 @@ def parse_rubric(text: str) -> Rubric:
 def checked_rubric(data: dict[str, Any]) -> Rubric:
     check_data(data, "rubric")
     try:
-        rubric = Rubric.model_validate(_with_named_bands(data))
+        rubric = Rubric.model_validate(_tidied(data))
     except ValidationError as error:
         _explain(error)
     if not _NAME.fullmatch(rubric.name):
@@ -112,10 +112,12 @@ def _explain(error: ValidationError) -> NoReturn:
     _fail(key, f"{quoted(fault['input'])} {wanted}")
 
 
-def _with_named_bands(data: dict[str, Any]) -> dict[str, Any]:
+def _tidied(data: dict[str, Any]) -> dict[str, Any]:
     """Bands may be a plain list of where each begins; name those after their bounds."""
     dimensions = data.get("dimensions")
     for spec in dimensions.values() if isinstance(dimensions, dict) else ():
+        if isinstance(spec, dict) and isinstance(spec.get("type"), str):
+            spec["type"] = spec["type"].strip().lower()
         if isinstance(spec, dict) and isinstance(starts := spec.get("bands"), list):
             if spec.get("min") not in starts:
                 starts = [spec.get("min"), *starts]
@@ -127,8 +129,8 @@ def _dimension(name: str, spec: Dimension) -> Dimension:
     key = f"dimensions.{name}"
     if clean_id(name, key, limits.NAME_CHARACTERS) != name or "=" in name:
         _fail(key, "a name cannot hold '=' or begin or end with a space")
-    if name.casefold() in _RESERVED:
-        _fail(key, f"choose another name; these have their own meaning: {', '.join(_RESERVED)}")
+    if name.casefold() in RESERVED:
+        _fail(key, f"choose another name; these have their own meaning: {', '.join(RESERVED)}")
     allowed = {"type", "description", "levels"} | _KEYS_OF_TYPE[spec.type]
     for extra in sorted(spec.model_dump(exclude_defaults=True).keys() - allowed):
         _fail(f"{key}.{extra}", f"type {spec.type} takes only: {', '.join(sorted(allowed))}")

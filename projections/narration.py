@@ -9,7 +9,7 @@ from verdict_ledger.domain import access_events as access
 from verdict_ledger.domain import item_events as events
 from verdict_ledger.domain import senate_events as senate
 from verdict_ledger.domain.alerts import Alert, AlertsClosed
-from verdict_ledger.domain.catalogue import CatalogueRecorded, SourceDescribed
+from verdict_ledger.domain.catalogue import CatalogueRecorded, RowsNumbered, SourceDescribed
 from verdict_ledger.domain.governance import RaterReinstated, RaterSuspended, RubricAdopted
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.rubric import Scores, label_text
@@ -95,6 +95,11 @@ def _(event: access.UserRevoked, by: str) -> str:
 @narrate.register
 def _(event: CatalogueRecorded, by: str) -> str:
     return f"{by} recorded a catalogue of {counted(len(event.entries), 'sub-requirement')}"
+
+
+@narrate.register
+def _(event: RowsNumbered, by: str) -> str:
+    return f"{by} made ids from the numbers of {counted(len(event.rows), 'row')}"
 
 
 @narrate.register

@@ -1,6 +1,7 @@
 """Everything that `verdict_ledger` exports. Other modules are private and may change."""
 
 from verdict_ledger.adapters.files.archive import Archive
+from verdict_ledger.adapters.files.drafting import Draft
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.domain.agreement import Coefficient
 from verdict_ledger.domain.alerts import Alert
@@ -67,6 +68,7 @@ __all__ = [
     "CoverageSummary",
     "Dimension",
     "Dossier",
+    "Draft",
     "DriftReport",
     "Exchange",
     "Exported",

@@ -131,7 +131,7 @@ def _take_scores(
     said: dict[str, Any], content: Content, context: Context, rubric: str
 ) -> dict[str, object]:
     """Scores for a plan or an answer that is not there are placeholders, and stay as details."""
-    dimensions = list({name: None for v in context.versions(rubric) for name in v.scales})
+    dimensions = context.dimensions(rubric)
     scores: dict[str, object] = {}
     for section, present in ((PLAN, content.plan), (ANSWER, content.text)):
         if not (present and said.get(section)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser, tz
 
@@ -12,6 +12,8 @@ from verdict_ledger.domain.errors import InvalidInput, quoted
 
 _TWO_NUMBERS_FIRST = re.compile(r"(?:^|\s)(\d{1,2})([/.-])\s?(\d{1,2})\2\s?\d{2,4}\b")
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
+# A spreadsheet's count of days, from 1982 to 2091.
+_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _NO_DATE = [datetime(year, month, month, tzinfo=UTC) for year, month in ((2001, 1), (2002, 2))]
 
 
@@ -44,6 +46,9 @@ def _parse(text: str, field: str, order: DateOrder | None) -> datetime:
         return datetime.fromtimestamp(
             float(text) / (1000 if text.isdigit() and text[10:] else 1), UTC
         )
+    if _SERIAL.fullmatch(text):
+        days = timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+        return datetime(1899, 12, 30, tzinfo=UTC) + days
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     if len(text) > 100:

@@ -1,50 +1,150 @@
-"""A delimited text file as numbered rows of cells."""
+"""A table as numbered rows of text cells, whatever kind of file holds it."""
 
 import csv
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import chain, islice
+from typing import Any
 
-from clevercsv import Detector
-
-from verdict_ledger.adapters.files.reading import Options
+from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
 
 # Each row with the number that a spreadsheet shows for it.
 Rows = Iterator[tuple[int, list[str]]]
 
+ROWS_ABOVE_HEADER = 50
+# A CSV export puts an apostrophe before text that a spreadsheet would take for a formula.
+FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _SEPARATORS = ",;\t|"
-_SAMPLE_LINES = 60
 
 
-def delimited_rows(source: Source, options: Options) -> Rows:
-    lines = source.lines()
-    sample = list(islice(lines, _SAMPLE_LINES))
-    if sample:
-        sample[0] = sample[0].removeprefix("\ufeff")
-    separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
-    # Excel's own way to name the separator. It does not show this line as a row.
-    if sample and (stated := re.fullmatch(r'"?sep=(.)"?\s*', sample[0])):
-        separator, sample = separator or stated[1], sample[1:]
-    separator = separator or _detect("".join(sample)[:20_000])
-    if len(separator) != 1 or separator in '"\r\n':
-        raise source.fault("--separator takes one character, or the word tab")
-    csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS))
-    reader = csv.reader(
-        chain(sample, lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    number = 0
-    try:
-        for number, row in enumerate(reader, 1):
-            yield number, row
-    except csv.Error as error:
-        raise source.fault(
-            f"row {number + 1} cannot be read ({error}). Look for a stray or unclosed quotation "
-            f"mark, or a cell over the limit of {limits.TEXT_CHARACTERS:,} characters"
-        ) from None
+class Grid:
+    def __init__(self, source: Source, options: Options) -> None:
+        self.source, self.options = source, options
+        self.notes: dict[str, str] = {}
+
+    def rows(self) -> Rows:
+        """From the top, each time that it is called."""
+        return self._opener()
+
+    @cached_property
+    def _opener(self) -> Callable[[], Rows]:
+        source = self.source
+        if source.is_archive:
+            from verdict_ledger.adapters.files.workbook import open_sheet
+
+            return open_sheet(source, self.options, self.notes)
+        if source.is_json_lines:
+            return lambda: self._objects(self._lines)
+        if source.is_json:
+            return lambda: self._objects(
+                lambda: enumerate(listed_objects(source.document) or (), 1)
+            )
+        return self._delimited
+
+    @cached_property
+    def top(self) -> list[tuple[int, list[str]]]:
+        top = list(islice(self.rows(), ROWS_ABOVE_HEADER))
+        if any(len(row) > limits.COLUMNS for _, row in top):
+            raise self.source.fault(f"it has more than the limit of {limits.COLUMNS:,} columns")
+        return top
+
+    def has(self, *headings: str) -> bool:
+        return any({*map(plain, headings)} <= {*map(plain, row)} for _, row in self.top)
+
+    def records(self, *headings: str) -> Iterator[tuple[int, dict[str, str]]]:
+        """The rows under the header that has these headings, by each heading's plain spelling."""
+        if not self.has(*headings):
+            raise self.source.fault(f"it needs the columns {', '.join(headings)}")
+        rows, wanted = self.rows(), {*map(plain, headings)}
+        header = next(names for _, row in rows if wanted <= set(names := [*map(plain, row)]))
+        for number, row in rows:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise self.source.fault(f"row {number} has more cells than there are headings")
+            if any(cells := [cell.strip() for cell in row]) and plain(cells[0]) != header[0]:
+                yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+
+    def _lines(self) -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(self.source.lines(), 1):
+            if line := line.lstrip("\ufeff").strip():
+                yield number, self.source.parse_json(line, number)
+
+    def _objects(self, entries: Callable[[], Iterator[tuple[int, Any]]]) -> Rows:
+        """A key is a column, and so is each key of an object under `scores`."""
+
+        def flattened() -> Iterator[tuple[int, dict[str, Any]]]:
+            for number, entry in entries():
+                if not isinstance(entry, dict):
+                    raise self.source.fault(f"entry {number} is not a JSON object")
+                if isinstance(scores := entry.get("scores"), dict):
+                    entry = {key: v for key, v in entry.items() if key != "scores"} | scores
+                yield number, entry
+
+        header = list({key: None for _, entry in flattened() for key in entry})
+        yield 0, header
+        for number, entry in flattened():
+            yield number, [cell_text(entry.get(key)) for key in header]
+
+    @cached_property
+    def _separator(self) -> str:
+        from clevercsv import Detector
+
+        sample = "".join(line[:20_000] for line in islice(self.source.lines(), 60))[:20_000]
+        dialect = Detector().detect(sample.replace("\x00", ""), delimiters=_SEPARATORS)
+        return (dialect and dialect.delimiter) or ","
+
+    def _delimited(self) -> Rows:
+        lines, given = self.source.lines(), self.options.separator
+        first = [line.removeprefix("\ufeff") for line in islice(lines, 1)]
+        separator = {"tab": "\t", "\\t": "\t"}.get(given or "", given)
+        # Excel's own way to name the separator. It does not show this line as a row.
+        if first and (stated := re.fullmatch(r'"?sep=(.)"?\s*', first[0])):
+            separator, first = separator or stated[1], []
+        separator = separator or self._separator
+        if len(separator) != 1 or separator in '"\r\n':
+            raise self.source.fault("--separator takes one character, or the word tab")
+        csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS))
+        reader = csv.reader(
+            chain(first, lines), delimiter=separator, skipinitialspace=True, strict=True
+        )
+        number, line, guarded = 0, 0, b"'" in self.source.data
+        try:
+            for number, row in enumerate(reader, 1):
+                if reader.line_num > line + 1:
+                    self._check_swallowed(number, row, separator)
+                line = reader.line_num
+                yield number, [*map(_unguarded, row)] if guarded else row
+        except csv.Error as error:
+            raise self.source.fault(
+                f"row {number + 1} cannot be read ({error}). Look for a stray or unclosed "
+                f"quotation mark, or a cell over the limit of {limits.TEXT_CHARACTERS:,} characters"
+            ) from None
+
+    def _check_swallowed(self, number: int, row: list[str], separator: str) -> None:
+        """Two stray quotation marks make one valid cell of all the rows between them."""
+        for cell in row:
+            counts = {line.count(separator) for line in cell.splitlines()[1:]}
+            if len(row) > 2 and counts == {len(row) - 1}:
+                note = f"A cell in row {number} holds lines that look like rows. Is a quote stray?"
+                self.notes.setdefault("swallowed", note)
 
 
-def _detect(sample: str) -> str:
-    dialect = Detector().detect(sample.replace("\x00", ""), delimiters=_SEPARATORS)
-    return (dialect and dialect.delimiter) or ","
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
+
+
+def listed_objects(document: Any) -> list[Any] | None:
+    """A JSON table is a list of objects, bare or under `data`."""
+    rows = document.get("data") if isinstance(document, dict) else document
+    return rows if isinstance(rows, list) and all(isinstance(r, dict) for r in rows) else None
+
+
+def cell_text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False)

@@ -1,11 +1,12 @@
 """A version history: each paper's versions, each repeating all its claims. Changes are kept."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from verdict_ledger.adapters.files.dates import read_time
+from verdict_ledger.adapters.files.dates import date_order, read_time
 from verdict_ledger.adapters.files.entries import expect, fields_of, id_text, optional_text
 from verdict_ledger.adapters.files.history_verdicts import CLAIM_KEYS, Opinion, split_claim
 from verdict_ledger.adapters.files.ordering import UNDATED, arrange
@@ -37,6 +38,8 @@ def is_history(document: Any) -> bool:
 
 def read_history(source: Source, context: Context) -> Reading:
     history = _History(source, context)
+    stamps = re.finditer(r'(?i)timestamp\s*"\s*:\s*"([^"]{1,40})', source.text())
+    context.dates = context.options.dates or date_order(stamp[1] for stamp in stamps)
     if not isinstance(source.document, dict):
         raise source.fault("a version history maps each paper's file name to a list of versions")
     for paper, versions in source.document.items():
@@ -138,7 +141,7 @@ class _History:
 
     def _time(self, value: object, what: str) -> datetime | None:
         text = None if value is None else id_text(value, what).strip()
-        return read_time(text, what, self.context.options.dates) if text else None
+        return read_time(text, what, self.context.dates) if text else None
 
 
 def _changes(

@@ -12,14 +12,15 @@ from verdict_ledger.adapters.files.entries import (
     is_blank,
     optional_text,
 )
-from verdict_ledger.adapters.files.reading import Context, folded, plain
+from verdict_ledger.adapters.files.reading import Context, folded, kind_of, plain
 from verdict_ledger.domain.commands import Command, Rate, RecordLegacyVerdict
 from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.rubric import Verdict
+from verdict_ledger.domain.rubric import Kind, Verdict
 from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.scoring import VERDICTS
 
 PENDING = "pending_judge_review"
+OWN_STATUS = "ledger_status"
 LEGACY_MARK = "Legacy claim (default score)"
 _JUDGE_KEYS = ("judge_notes", "judge_timestamp", "evidence_quality")
 CLAIM_KEYS = (
@@ -39,6 +40,7 @@ class Opinion:
     model: str | None = None
     run: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
+    kind: Kind = "judge"
     # Migrating a legacy claim adds these, which changes nothing that the judge said.
     legacy_details: dict[str, Any] = field(default_factory=dict, compare=False)
 
@@ -50,7 +52,7 @@ class Opinion:
             return RecordLegacyVerdict(**shared, verdict=self.verdict, details=details)
         return Rate(
             **shared,
-            kind="judge",
+            kind=self.kind,
             scores=self.scores,
             stated_verdict=self.verdict,
             stated_composite=self.stated_composite,
@@ -66,12 +68,14 @@ def split_claim(
     """The claim's own fields, and each judge's opinion."""
     rest = dict(claim)
     status = rest.pop("status", None)
-    if isinstance(status, str) and plain(status) == plain(PENDING):
+    pending = isinstance(status, str) and plain(status) == plain(PENDING)
+    consensus = rest.get("consensus_metadata") or {}
+    # Only our own export lists ratings that still count under a pending status.
+    if pending and not (isinstance(consensus, dict) and OWN_STATUS in consensus):
         return rest, {}
-    verdict = _verdict(status, "status", f"{PENDING}, approved or rejected")
+    verdict = None if pending else read_verdict(status, "status", f"{PENDING}, ")
     judged = {key: rest.pop(key) for key in _JUDGE_KEYS if key in rest}
     judge = context.options.rater or "judge"
-    consensus = rest.get("consensus_metadata") or {}
     consensus = fields_of(consensus, "consensus_metadata", ["individual_judgments"])
     if not (panel := consensus.pop("individual_judgments", None)):
         return rest, {context.handle(rubric, judge): _opinion(judged, verdict, context, rubric)}
@@ -86,16 +90,18 @@ def split_claim(
         if name in opinions:
             raise InvalidInput(f"individual_judgments lists {name} twice.")
         stated = said.pop("verdict", None)
-        own = None if stated is None else _verdict(stated, "verdict", "approved or rejected")
+        own = None if stated is None else read_verdict(stated, "verdict")
         opinions[name] = _opinion(said, own, context, rubric)
     return rest, opinions
 
 
-def _verdict(value: object, what: str, allowed: str) -> Verdict:
+def read_verdict(value: object, what: str, also: str = "") -> Verdict:
     for verdict in VERDICTS:
         if isinstance(value, str) and folded(value) == verdict:
             return verdict
-    raise InvalidInput(f"{what} cannot be {quoted(value)}. Allowed: {allowed}.", what)
+    raise InvalidInput(
+        f"{what} cannot be {quoted(value)}. Allowed: {also}approved or rejected.", what
+    )
 
 
 def _opinion(
@@ -107,9 +113,9 @@ def _opinion(
     time = None
     if not is_blank(stamp):
         time = read_time(
-            id_text(stamp, "judge_timestamp").strip(), "judge_timestamp", context.options.dates
+            id_text(stamp, "judge_timestamp").strip(), "judge_timestamp", context.dates
         )
-    dimensions = {name: None for scorer in context.versions(rubric) for name in scorer.scales}
+    dimensions = context.dimensions(rubric)
     known = (*dimensions, "composite_score", "strength_rationale")
     quality = fields_of(said.pop("evidence_quality", None) or {}, "evidence_quality", known)
     if not quality or folded(str(quality.get("strength_rationale"))) == folded(LEGACY_MARK):
@@ -125,6 +131,8 @@ def _opinion(
     if composite is not None:
         del quality["composite_score"]
     model = optional_text(said.pop("model", None), "model")
-    return Opinion(
-        verdict, note, time, scores, composite, model, context.options.run, said | quality
-    )
+    kind = kind_of(str(said.pop("kind", "judge")))
+    if kind == "human":
+        verdict = composite = None
+    run = context.options.run
+    return Opinion(verdict, note, time, scores, composite, model, run, said | quality, kind)

@@ -8,7 +8,7 @@ from heapq import merge
 
 import orjson
 
-from verdict_ledger.domain.commands import Command, Rate, Submit
+from verdict_ledger.domain.commands import AboutRevision, Command, Rate, Submit
 from verdict_ledger.domain.item_events import Content
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -49,7 +49,9 @@ def _with_content_first(commands: list[Command]) -> Iterable[Command]:
             if last.get(command.item) == command.content:
                 continue
             last[command.item] = command.content
-        elif isinstance(command, Rate) and isinstance(content := command.revision, Content):
+        elif isinstance(command, AboutRevision) and isinstance(
+            content := command.revision, Content
+        ):
             before = last.get(command.item)
             if before is None or before.substance != content.substance:
                 last[command.item] = content
@@ -92,3 +94,32 @@ def merge_files(files: list[list[Command]], *, in_order: bool) -> list[Command]:
     if in_order or len(files) < 2 or not all(rating.occurred_at for rating in ratings):
         return [command for commands in files for command in commands]
     return list(merge(*files, key=lambda command: command.occurred_at or UNDATED))
+
+
+def join_partial_ratings(commands: list[Command]) -> list[Command]:
+    """Rows that each give one dimension make one rating, until a dimension comes again."""
+    joined: list[Command] = []
+    growing: dict[Hashable, Rate] = {}
+    for command in commands:
+        if isinstance(command, Rate):
+            key = (
+                command.item,
+                command.rater,
+                command.kind,
+                command.model,
+                command.run,
+                command.occurred_at,
+            )
+            rating = growing.get(key)
+            if (
+                rating
+                and rating.revision == command.revision
+                and not rating.scores.keys() & command.scores.keys()
+            ):
+                rating.scores = {**rating.scores, **command.scores}
+                if command.note and command.note not in (rating.note or ""):
+                    rating.note = "\n".join(filter(None, [rating.note, command.note]))
+                continue
+            growing[key] = command
+        joined.append(command)
+    return joined

@@ -8,9 +8,10 @@ from typing import Literal
 
 from verdict_ledger.domain.catalogue import Describe
 from verdict_ledger.domain.commands import Command, Origin
-from verdict_ledger.domain.errors import InvalidInput, LedgerError, quoted
-from verdict_ledger.domain.rubric import Kind, label_text
-from verdict_ledger.domain.scoring import Scorer
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
+from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.rubric import Kind, Rubric, label_text
+from verdict_ledger.domain.scoring import Scorer, scorer_of
 from verdict_ledger.domain.text import clean_handle
 
 Counted = Literal["ratings", "items"]
@@ -29,6 +30,11 @@ class Options:
     missing: Collection[str] = ()
     run: str | None = None
     in_order: bool = False
+    # Each RATER or RATER:DIMENSION, with its column.
+    wide: Mapping[str, str] = field(default_factory=dict)
+    id_prefix: str | None = None
+    sheet: str | None = None
+    rater_from_file: bool = False
     encoding: str | None = None
     separator: str | None = None
     dates: DateOrder | None = None
@@ -59,6 +65,8 @@ class Reading:
     invalid: dict[Counted, int] = field(default_factory=lambda: {"ratings": 0, "items": 0})
     # Rows that hold no rating.
     blank: int = 0
+    # Ratings that the file itself lists twice, under one id of its own.
+    repeats: int = 0
     ignored_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -75,15 +83,55 @@ class Context:
     def __init__(
         self,
         options: Options,
-        versions: Callable[[str], list[Scorer]],
+        stored_versions: Callable[[str], list[Scorer]],
         known_raters: Callable[[str], Mapping[str, Kind]],
+        last_event: Callable[[str], Event | None],
     ) -> None:
         self.options = options
-        self.versions = versions
+        self._stored_versions = stored_versions
+        self.last_event = last_event
+        # As given, or as the JSON file that is being read proves.
+        self.dates = options.dates
+        # The formats of all the files that are imported together.
+        self.formats: list[str] = []
+        # Rubrics that the import brings with it.
+        self.offered: dict[str, Rubric] = {}
         self.known_raters = known_raters
         self.notes: list[str] = []
         self._aliases = {folded(old): new for old, new in options.aliases.items()}
         self._spellings: dict[str, dict[str, str]] = {}
+
+    def versions(self, rubric: str) -> list[Scorer]:
+        if rubric in self.offered:
+            return [scorer_of(self.offered[rubric])]
+        return self._stored_versions(rubric)
+
+    def offer(self, rubric: Rubric) -> Rubric:
+        """The rubric in force under that name, which is this one if the name is new."""
+        try:
+            return self.versions(rubric.name)[-1].rubric
+        except NotFound:
+            self.notes.append(
+                f"The rubric {rubric.name} is new, and is adopted with the first row."
+            )
+            return self.offered.setdefault(rubric.name, rubric)
+
+    def dimensions(self, rubric: str) -> list[str]:
+        return list(
+            {name: None for scorer in reversed(self.versions(rubric)) for name in scorer.scales}
+        )
+
+    def need_rubric(self, file: str) -> str:
+        if self.options.rubric is None:
+            raise InvalidInput(
+                f"{file}: say which rubric it is rated under, with --rubric NAME. "
+                "`vledger rubric list` shows them, and `vledger rubric init FILE` drafts one."
+            )
+        return self.options.rubric
+
+    def aliased(self, *names: str) -> str:
+        """Of several names for one rater, the first that has an alias, or else the first."""
+        return next((name for name in names if folded(name) in self._aliases), names[0])
 
     def handle(self, rubric: str, name: str) -> str:
         """A rater's handle. Ann and ann are one rater, under the spelling that came first."""

@@ -1,5 +1,6 @@
 """Rubric files on disk, the built-in ones among them."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -23,7 +24,8 @@ def read_rubric(rubric: str | PathLike[str] | Rubric) -> Rubric:
     if isinstance(rubric, Rubric):
         return checked_rubric(rubric.model_dump(exclude_defaults=True))
     source = Source(rubric, limit=limits.RUBRIC_BYTES)
-    text = source.text()
+    # Editors leave both behind, and TOML allows neither between its keys.
+    text = re.sub(r"\r\n?", "\n", source.text()).replace("\xa0", " ")
     try:
         return parse_rubric(text)
     except InvalidInput as error:

@@ -2,9 +2,12 @@
 
 import io
 import json
+import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +17,12 @@ import chardet
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.text import is_email
+
+if sys.version_info >= (3, 14):
+    import zipfile
+else:
+    # The same module, but able to read zstd.
+    from backports.zstd import zipfile
 
 # Guessing among more code pages misreads short files, so the rest need --encoding.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -53,6 +62,50 @@ class Source:
             raise self.fault("it is not text, or holds NUL characters. Save it again as UTF-8")
         return found
 
+    @property
+    def is_archive(self) -> bool:
+        if self.data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise self.fault(
+                "it is an old .xls workbook, or has a password. Save it as plain .xlsx"
+            )
+        return self.data.startswith(b"PK\x03\x04")
+
+    def archive(self) -> zipfile.ZipFile:
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(self.data))
+        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+            raise self.fault(f"it is a damaged or unfinished archive ({error})") from None
+        if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+            raise self.fault(
+                f"unpacked, it is over the limit of {limits.UNPACKED_BYTES // 2**30} GiB"
+            )
+        return archive
+
+    @cached_property
+    def _opening(self) -> list[str]:
+        """The first two lines that are not empty."""
+        stream = io.TextIOWrapper(io.BytesIO(self.data[: 2**22]), self._codec, "replace")
+        return list(islice(filter(None, (line.strip("\ufeff \t\n") for line in stream)), 2))
+
+    @property
+    def is_json(self) -> bool:
+        if self.is_archive:
+            return False
+        first = "".join(self._opening)
+        return self.path.suffix.lower() == ".json" or bool(re.match(r"\{|\[\s*\{", first))
+
+    @property
+    def is_json_lines(self) -> bool:
+        return self.path.suffix.lower() in (".jsonl", ".ndjson") or (
+            self.is_json and [line[0] + line[-1] for line in self._opening] == ["{}", "{}"]
+        )
+
+    @cached_property
+    def _codec(self) -> str:
+        """The encoding, once all of the file is known to be in it."""
+        self.text()
+        return self.encoding
+
     def text(self) -> str:
         try:
             return self.data.decode(self.encoding).removeprefix("\ufeff")
@@ -64,8 +117,7 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """The text, checked, as a stream: StringIO would hold four bytes a character."""
-        self.text()
-        stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+        stream = io.TextIOWrapper(io.BytesIO(self.data), self._codec, newline="")
         while line := stream.readline(limits.LINE_CHARACTERS + 1):
             if len(line) > limits.LINE_CHARACTERS:
                 raise self.fault(

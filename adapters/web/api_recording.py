@@ -9,7 +9,8 @@ from verdict_ledger.adapters.web.access import Visitor, api_needs
 from verdict_ledger.adapters.web.bodies import Entry, Result, ResultWithCard
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.domain import commands
-from verdict_ledger.domain.text import clean_handle
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.text import clean_handle, listed
 from verdict_ledger.jobs.recording import content_of
 
 router = APIRouter(tags=["Recording"])
@@ -51,6 +52,13 @@ def _rater(visitor: Visitor, said: dict[str, Any]) -> dict[str, str]:
     visitor.must("rate")
     if said["rater"] not in (None, visitor.user.name):
         raise HTTPException(403, "A person rates only as themself. For a judge, give the kind.")
+    if visitor.blind_as:
+        # Whether a first score raised a flag would show in the next position, and hint at the rest.
+        task = visitor.ledger.task(said["item"], rubric=said["rubric"])
+        if missing := [
+            name for name in task.dimensions if name not in task.scores | said["scores"]
+        ]:
+            raise InvalidInput(f"A blind rating is whole. It lacks {listed(missing)}.", missing[0])
     return {"kind": "human", "rater": visitor.user.name}
 
 

@@ -1,28 +1,51 @@
 """Commands that move data between files and the ledger."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from verdict_ledger.cli.app import App, as_of_option, command, output_option, pairs_option
 
+_TABLE_OPTIONS = (
+    pairs_option(
+        "--column", "columns", metavar="FIELD=HEADER", help="A column under another name."
+    ),
+    pairs_option("--wide", metavar="RATER[:DIM]=HEADER", help="A rater's column, side by side."),
+    click.option(
+        "--missing", multiple=True, metavar="TEXT", help='A value that means "not rated".'
+    ),
+    click.option("--sheet", metavar="NAME|NUMBER", help="Of a workbook that has several."),
+    click.option("--encoding", metavar="NAME", help="Such as cp1251. Default: recognised."),
+    click.option("--separator", metavar="CHARACTER", help="Between cells. Default: recognised."),
+)
+
+
+def table_options(work: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_TABLE_OPTIONS):
+        work = option(work)
+    return work
+
 
 @command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--format", metavar="NAME", help="Such as history or table. Default: recognised.")
-@click.option("--rubric", metavar="NAME", help="The rubric of a table.")
+@click.option(
+    "--rubric", metavar="NAME|FILE", help="A table's rubric. A new .toml file is adopted."
+)
 @click.option("--rater", metavar="NAME", help="The rater, for a file with no such column.")
+@click.option("--rater-from-file", is_flag=True, help="Name that rater after each file.")
 @click.option("--kind", metavar="human|judge", help="Their kind, likewise.  [default: human]")
-@pairs_option("--column", "columns", metavar="FIELD=HEADER", help="A column under another name.")
+@table_options
+@click.option(
+    "--id-prefix", metavar="TEXT", help="For ids that are made up.  [default: the file's name]"
+)
 @pairs_option("--alias", "aliases", metavar="OLD=NEW", help="The handle to record for a rater.")
-@click.option("--missing", multiple=True, metavar="TEXT", help='A value that means "not rated".')
 @click.option("--run", metavar="LABEL", help="Name a judge's run, so that repeats count as new.")
 @click.option("--in-order", is_flag=True, help="The rows are in the order of rating.")
 @click.option("--skip-invalid", is_flag=True, help="Record the valid rows and report the rest.")
 @click.option("--dry-run", is_flag=True, help="Report without recording.")
-@click.option("--encoding", metavar="NAME", help="Such as cp1251. Default: recognised.")
-@click.option("--separator", metavar="CHARACTER", help="Between cells. Default: recognised.")
 @click.option(
     "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2026."
 )
@@ -30,11 +53,13 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     """Record claims, ratings or a catalogue from files.
 
     A table has a row per rating, with the columns item, rater and one per dimension.
+    Exports of Rayyan, Label Studio, Inspect and Langfuse are recognised.
     Importing a file again records only what is new. One invalid row refuses everything.
 
     \b
     vledger import review_version_history.json pillar_definitions.json
     vledger import votes.csv --rubric screening --rater R1 --column item=ID
+    vledger import sheet.xlsx --rubric screening --wide R1=first --wide R2=second
     """
     from verdict_ledger.cli.render.imports import show_import
     from verdict_ledger.jobs.import_report import ImportRefused
@@ -49,17 +74,36 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
 
 
 @command()
-@click.option("--format", required=True, type=click.Choice(["events", "coverage"]))
+@click.option(
+    "--format",
+    required=True,
+    type=click.Choice(["events", "ratings", "cards", "history", "coverage"]),
+)
 @output_option
+@click.option(
+    "--type",
+    "file_type",
+    type=click.Choice(["csv", "tsv", "xlsx", "jsonl", "json"]),
+    help="Default: by the file's ending, or csv for ratings and cards.",
+)
 @click.option("--rubric", metavar="NAME", help="Only this rubric.")
 @as_of_option
 def export(app: App, format: Any, output: str | None, **options: Any) -> None:
-    """Write the ledger's data to a file."""
-    from verdict_ledger.cli.render.terminal import safe, say
+    """Write the ledger's data to a file.
 
-    done = app.ledger.export(format, output or sys.stdout.buffer, **options)
+    \b
+    vledger export --format ratings -o ratings.xlsx
+    """
+    from verdict_ledger.cli.render.terminal import SafeOutput, safe, say
+
     if output:
+        done = app.ledger.export(format, output, **options)
         app.show(done, lambda done: say(safe(f"Wrote {output}, with {done.entries:,} in all.")))
+        return
+    if app.json:
+        options["file_type"] = "json"
+    screen: Any = SafeOutput()
+    app.ledger.export(format, screen if sys.stdout.isatty() else sys.stdout.buffer, **options)
 
 
 COMMANDS = [import_files, export]

@@ -1,15 +1,25 @@
 """Commands for rubrics."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, Group, as_of_option, command, from_now_option, reason_option
+from verdict_ledger.cli.app import (
+    App,
+    Group,
+    as_of_option,
+    command,
+    from_now_option,
+    output_option,
+    reason_option,
+)
+from verdict_ledger.cli.commands.files import table_options
 
 
 @click.group(cls=Group)
 def rubric() -> None:
-    """List, show and adopt rubrics."""
+    """List, show, draft and adopt rubrics."""
 
 
 @rubric.command("list")
@@ -34,6 +44,29 @@ def show(app: App, name: str, **options: Any) -> None:
     from verdict_ledger.cli.render.rubrics import show_rubric_file
 
     app.show(app.ledger.rubric(name, **options), show_rubric_file)
+
+
+@rubric.command()
+@click.argument("file")
+@click.option("--name", help="Default: the file's name.")
+@output_option
+@table_options
+def init(app: App, file: str, output: str | None, **options: Any) -> None:
+    """Draft a rubric from a table's columns and labels.
+
+    \b
+    vledger rubric init votes.xlsx -o votes.toml
+    """
+    from verdict_ledger.adapters.files.output import writing
+    from verdict_ledger.cli.render.rubrics import show_draft
+
+    if output and Path(output).is_file():
+        raise click.ClickException(f"{output!r} exists, and may hold your edits. Remove it first.")
+    draft = app.ledger.draft_rubric(file, **options)
+    if output:
+        with writing(output) as written:
+            written.write(draft.toml.encode())
+    app.show(draft, lambda draft: show_draft(draft, file, output))
 
 
 @rubric.command()

@@ -1,10 +1,13 @@
 """Rubrics and their adoption."""
 
 import re
+import sys
+from contextlib import redirect_stdout
 
 import click
 
-from verdict_ledger.cli.render.terminal import hint, say, short, table
+from verdict_ledger.adapters.files.drafting import Draft
+from verdict_ledger.cli.render.terminal import hint, paragraph, say, short, table
 from verdict_ledger.jobs.adoption import Adoption
 from verdict_ledger.jobs.rubrics import RubricVersion
 
@@ -28,11 +31,23 @@ def show_rubrics(rubrics: list[RubricVersion]) -> None:
     hint("rubric", "show", rubrics[0].name)
 
 
-def show_rubric_file(rubric: RubricVersion) -> None:
+def show_rubric_file(rubric: RubricVersion | Draft) -> None:
     # TOML's own escapes keep it both harmless on a terminal and the same when read back.
     hidden = "[\x80-\x9f\u2028-\u202e\u2066-\u2069]"
     text = re.sub(hidden, lambda found: f"\\u{ord(found.group()):04x}", rubric.toml)
     click.echo(text.encode(), nl=False)
+
+
+def show_draft(draft: Draft, file: str, output: str | None) -> None:
+    show_rubric_file(draft)
+    # Standard output may be going to the file.
+    with redirect_stdout(sys.stderr):
+        if draft.ignored_columns:
+            paragraph(f"Not taken for scores: {', '.join(draft.ignored_columns)}.")
+        saved = output or f"{draft.definition.name}.toml"
+        if not output:
+            say(f"\nSave this as {saved}, with -o.")
+        hint("import", file, "--rubric", saved, *draft.options)
 
 
 def show_adoption(adoption: Adoption) -> None:

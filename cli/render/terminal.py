@@ -1,5 +1,6 @@
 """Writing to a terminal. Users' text passes through `safe`, so that it stays text."""
 
+import io
 import re
 import shlex
 import shutil
@@ -8,6 +9,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 import click
 
@@ -21,6 +23,15 @@ def safe(text: object, *, lines: bool = False) -> str:
     if lines:
         return "\n".join(map(safe, str(text).split("\n")))
     return _UNSAFE.sub(lambda found: ascii(found.group())[1:-1], str(text))
+
+
+class SafeOutput(io.BytesIO):
+    """A file's bytes, for when it goes to a terminal and not to a pipe."""
+
+    def write(self, data: Any) -> int:
+        text = bytes(data).decode("utf-8-sig", "replace").replace("\r", "")
+        click.echo(safe(text, lines=True), nl=False)
+        return len(data)
 
 
 def say(text: str = "") -> None:

@@ -106,3 +106,32 @@ def test_llm_drift_before_the_senate(cli):
     assert [alert["open"] for alert in ruled[0]["alerts"]] == [False, False]
     assert cli.json("rebuild")["corrected"] == 0
     assert (cli.json("drift"), cli.json("senate", "show", case)) == ruled
+
+
+def test_forced_swim_screening_from_the_untouched_workbook(installed):
+    folder = SHARED / "data/forced-swim-screening"
+    sides = ("--wide", "r1=full_r1", "--wide", "r2=full_r2")
+    installed.run(
+        "import", folder / "Selection_embase.xlsx", "--rubric", folder / "rubric.toml", *sides
+    )
+    found = installed.json("agreement", "--rubric=full-text")
+    assert (found["items"], round(found["coefficients"]["cohen"]["value"], 6)) == (1120, 0.772169)
+
+
+@pytest.mark.parametrize(
+    ("file", "ratings", "first"),
+    [
+        ("label-studio/csv_test_history.json", 1, ("14", None, {"sentiment": "Positive"})),
+        (
+            "inspect/security-guide.json",
+            3,
+            ("judge", "gpt-4o-mini-2024-07-18", {"model_graded_fact": "C"}),
+        ),
+        ("inspect/log_formats.eval", 1, ("judge", None, {"match": "I"})),
+    ],
+)
+def test_real_exports_of_other_tools(file, ratings, first, ledger):
+    ledger.adopt(ledger.draft_rubric(SHARED / "data" / file, name="r").definition, reason="A draft")
+    assert ledger.import_files(SHARED / "data" / file, rubric="r").ratings.recorded == ratings
+    rating = ledger.cards()[0].ratings[0]
+    assert (rating.rater, rating.model, rating.scores) == first

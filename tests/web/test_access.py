@@ -129,6 +129,7 @@ def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
         ledger.acting_as("chair").propose(ledger.open_case().case, "amend", rubric=stricter)
         me = Client(server.create_app(ledger), ledger.add_user("me", roles=["rater", *roles]).token)
         # Some scores are not all of them, and open nothing.
+        ledger.acting_as("me").rate("c1", {"directness": 2})
         seen = [me.call("rate", **ITEM, scores={"rigor_score": 3})]
         for route in [route for route in ROUTES if not route.endswith(("v1/rate", "v1/submit"))]:
             seen += [visit(me, route), visit(me, route, as_of=4)]

@@ -7,7 +7,6 @@ from typing import Any
 
 import orjson
 
-from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.postgres.application import SealedRecorder, SealedRow
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.mapper import encode
@@ -20,6 +19,7 @@ from verdict_ledger.domain.item import Item, Revision, stream_of
 from verdict_ledger.domain.item_events import ItemEvent, ItemRevised, Rating
 from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Event, Record, timestamp
+from verdict_ledger.domain.rubric import Rubric
 from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.senate_events import SENATE_STREAM
 from verdict_ledger.domain.text import clean_id
@@ -96,12 +96,11 @@ class Batch(Snapshot):
             self.fold.recall(self.log.streams(streams[start : start + ITEMS_AT_ONCE]))
             yield from list(self.fold.items.values())
 
-    def use_rubric(self, name: str) -> None:
+    def use_rubric(self, name: str, brought: Rubric | None = None) -> None:
         if name not in self.governance.rubrics:
-            self.versions(name)
-            reason = "Built in, and recorded on first use"
-            adopted = RubricAdopted(version=1, rubric=builtin_rubrics()[name], reason=reason)
-            self.append(RUBRICS_STREAM, adopted)
+            rubric = brought or self.versions(name)[0].rubric
+            reason = "Brought by an import" if brought else "Built in, and recorded on first use"
+            self.append(RUBRICS_STREAM, RubricAdopted(version=1, rubric=rubric, reason=reason))
 
     def flush(self) -> None:
         """Append and project what is pending, so that later reads in this transaction see it."""
