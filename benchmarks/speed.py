@@ -1,9 +1,20 @@
-"""The product beside its baselines, on one server in one run: python -m benchmarks.speed"""
+"""The product beside its baselines, on one server in one run: python -m benchmarks.speed
+
+It exits 1 if a ratio is missed. `--sizes 10000 100000` gives a quick run.
+"""
 
 import argparse
+import multiprocessing
+import os
+import re
+import subprocess
+import sys
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from statistics import median
+
+from tabulate import tabulate
 
 from benchmarks import stock
 from benchmarks.workload import read_ratings, scratch_server, seconds, write_ratings
@@ -11,28 +22,163 @@ from verdict_ledger import Ledger
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.scoring import Scorer
 
+ROUNDS = 100
+
+
+def _run(url, name, method, arguments, options):
+    with Ledger(url, name, by="benchmark") as ledger:
+        ledger.position()
+        taken = seconds(partial(getattr(ledger, method), *arguments, **options))
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return taken, int(peak[1]) * 1024 / 1e6
+
+
+def alone(url, name, method, *arguments, **options):
+    """Seconds and peak megabytes, in a new process with nothing cached."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_run, (url, name, method, arguments, options))
+
+
+def in_turn(*jobs, rounds=ROUNDS):
+    """Each job's median seconds. They alternate, so that noise falls on all alike."""
+    times = [[seconds(partial(job, turn)) for job in jobs] for turn in range(rounds)]
+    return [median(column) for column in zip(*times, strict=True)]
+
+
+class Table:
+    def __init__(self):
+        self.rows = []
+
+    def add(self, job, ours, baseline, ratio, least=None, most=None):
+        target = f"at least {least}" if least else f"at most {most:.3g}" if most else ""
+        missed = ratio < (least or 0) or ratio > (most or ratio)
+        self.rows.append([job, ours, baseline, f"{ratio:.2f}", target + " MISSED" * missed])
+        print(*self.rows[-1], sep=" | ", file=sys.stderr)
+
+
+def bulk_jobs(table, folder, url, size):
+    path, name, label = write_ratings(folder / f"{size}.csv", size), f"size{size}", f"at {size:,}"
+    with stock.application(url, f"Stock{size}") as app, Ledger(url, name, by="late") as ledger:
+        theirs = seconds(partial(stock.import_batched, app, path))
+        jobs = {"import": alone(url, name, "import_files", path, rubric="evidence")}
+        ours, copy = jobs["import"][0], seconds(partial(stock.raw_copy, url, path, f"raw{size}"))
+        for job, baseline, least in (("stock save", theirs, 1.5), ("raw COPY", copy, None)):
+            rates = (f"{size / taken:,.0f}/s" for taken in (ours, baseline))
+            table.add(f"Import {label}, against {job}", *rates, baseline / ours, least)
+
+        jobs |= {job: alone(url, name, job) for job in ("rebuild", "verify")}
+        jobs["backup"] = alone(url, name, "backup", folder / "backup")
+        rebuild, runner = jobs["rebuild"][0], stock.project(url, app, 5_000)
+        table.add(
+            f"`rebuild` {label}",
+            f"{size / rebuild:,.0f}/s",
+            f"{runner:,.0f}/s",
+            size / rebuild / runner,
+            25,
+        )
+
+        rubric = ledger.rubric("evidence").definition
+        stricter = rubric.model_copy(update={"approve": rubric.approve | {"composite": 3.3}})
+        replay, _ = alone(url, name, "replay", stricter)
+        table.add(
+            f"`replay` {label}", f"{replay:.1f} s", f"{rebuild:.1f} s", replay / rebuild, most=1 / 3
+        )
+
+        ours, theirs = in_turn(
+            lambda _: ledger.agreement("evidence", dimension="rigor_score"),
+            lambda _: stock.kappas(path, "rigor_score"),
+            rounds=5,
+        )
+        table.add(f"`agreement` {label}", *milliseconds(ours, theirs), most=1)
+
+        sample = [scores for _, _, scores in islice(read_ratings(path), ROUNDS * 3)]
+        ours, theirs = in_turn(
+            lambda n: ledger.rate(f"claim-{n}", sample[n * 3 % len(sample)], rubric="evidence"),
+            lambda n: stock.rate(app, f"claim-{n}", "late", sample[n * 3 % len(sample)]),
+            rounds=ROUNDS * 3,
+        )
+        table.add(f"One `rate` {label}", *milliseconds(ours, theirs), most=2.5)
+    return jobs
+
+
+def milliseconds(ours, theirs):
+    return f"{ours * 1000:.1f} ms", f"{theirs * 1000:.1f} ms", ours / theirs
+
+
+def queries(table, url, sizes):
+    def earlier(ledger, item):
+        return ledger.why(item, as_of=ledger.card(item).position)
+
+    with Ledger(url, f"size{sizes[0]}") as small, Ledger(url, f"size{sizes[1]}") as large:
+        for name, query in {
+            "why": Ledger.why,
+            "card": Ledger.card,
+            "drift": lambda ledger, _: ledger.drift(),
+            "queue": lambda ledger, _: ledger.queue(),
+            "receipt": Ledger.receipt,
+            "why --as-of": earlier,
+        }.items():
+            jobs = (
+                lambda n, on=on, ask=query: ask(on, f"claim-{ROUNDS * 3 + n}")
+                for on in (large, small)
+            )
+            table.add(f"`{name}`, large against small", *milliseconds(*in_turn(*jobs)), most=1.5)
+
+
+def crowds(table, folder, url, size):
+    each = []
+    for ratings in (size, size * 3):
+        path = write_ratings(folder / "crowd.csv", ratings, per_item=30, raters=100)
+        each.append(
+            alone(url, f"crowd{ratings}", "import_files", path, rubric="evidence")[0] / ratings
+        )
+    costs = (f"{cost * 1e6:.0f} µs" for cost in reversed(each))
+    table.add(
+        f"100 raters, 30 an item: a rating at {size * 3:,} against {size:,}",
+        *costs,
+        each[1] / each[0],
+        most=1.5,
+    )
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ratings", type=int, default=100_000)
-    ratings = parser.parse_args().ratings
-    with scratch_server() as (folder, conninfo):
-        path = write_ratings(folder / "ratings.csv", ratings)
-        rounds = []
-        for number in range(3):
-            with stock.application(conninfo, f"Stock{number}") as app:
-                theirs = seconds(partial(stock.import_batched, app, path))
-            with Ledger(conninfo, f"round{number}", by="benchmark") as ledger:
-                ours = seconds(partial(ledger.import_files, path, rubric="evidence"))
-                events = ledger.position()
-            rounds.append((theirs, ours))
-        theirs, ours = map(median, zip(*rounds, strict=True))
-        sample = [scores for _, _, scores in islice(read_ratings(path), 500)]
-    print(f"import: {ratings / ours:,.0f} ratings/s ({events:,} events, all projections)")
-    print(f"stock:  {ratings / theirs:,.0f} ratings/s; ratio {theirs / ours:.2f}")
-    rubric = builtin_rubrics()["evidence"]
-    cold = seconds(lambda: [Scorer(rubric).assess(scores) for scores in sample]) / len(sample)
-    print(f"scoring one claim with nothing cached: {cold * 1000:.2f} ms")
+    parser.add_argument("--sizes", type=int, nargs=2, default=[100_000, 1_000_000])
+    sizes, table = parser.parse_args().sizes, Table()
+    with scratch_server() as (folder, url):
+        os.environ["VLEDGER_KEYS"] = str(folder / "keys")
+        small, large = (bulk_jobs(table, folder, url, size) for size in sizes)
+        for job, (taken, memory) in large.items():
+            name = f"`{job}`, large against small"
+            table.add(
+                name, f"{taken:.1f} s", f"{small[job][0]:.1f} s", taken / small[job][0], most=12
+            )
+            table.add(f"`{job}`, peak memory", f"{memory:.0f} MB", "500 MB", memory / 500, most=1)
+        queries(table, url, sizes)
+        crowds(table, folder, url, sizes[0])
+        sample = [
+            scores for _, _, scores in islice(read_ratings(folder / f"{sizes[0]}.csv"), ROUNDS)
+        ]
+    [cold] = in_turn(lambda n: Scorer(builtin_rubrics()["evidence"]).assess(sample[n]))
+    table.add("Scoring a claim, nothing cached", *milliseconds(cold, 0.01), most=1)
+    commands = (
+        [Path(sys.executable).with_name("vledger"), "--help"],
+        [sys.executable, "-c", "import click"],
+    )
+    jobs = (
+        lambda _, words=words: subprocess.run(words, capture_output=True, check=True)
+        for words in commands
+    )
+    table.add("`vledger --help`", *milliseconds(*in_turn(*jobs, rounds=30)), most=2)
+    print(
+        tabulate(
+            table.rows,
+            ["Job", "Ours", "Baseline", "Ratio", "Target"],
+            "github",
+            disable_numparse=True,
+        )
+    )
+    sys.exit(any("MISSED" in row[-1] for row in table.rows))
 
 
 if __name__ == "__main__":

@@ -130,14 +130,7 @@ class Revision:
 
     def _usable(self, scores: Scores, version: int, scorer: Scorer) -> Scores:
         given_under = self.versions[version - 1]
-        if given_under is scorer:
-            return scores
-        return {
-            name: score
-            for name, score in scores.items()
-            if name in scorer.scales
-            and scorer.scales[name].identity == given_under.scales[name].identity
-        }
+        return scores if given_under is scorer else scorer.carried_over(scores, given_under)
 
 
 class Item:

@@ -62,6 +62,7 @@ class Scorer:
         self.policy = rubric.policy
         self.scales = {name: Scale(name, spec) for name, spec in rubric.dimensions.items()}
         self.series = (VERDICT, *self.scales)
+        self.has_numbers = any(scale.is_number for scale in self.scales.values())
         self.places = 3 if rubric.reply == "coverage" else 2
         self.weights = {
             name: exact(spec.weight) for name, spec in rubric.dimensions.items() if spec.weight
@@ -86,6 +87,20 @@ class Scorer:
 
     def assess(self, scores: Scores, *, has_plan: bool = False) -> Assessment:
         return self._cached(has_plan, *map(scores.get, self.scales))
+
+    def scores_of(self, code: str) -> Scores:
+        """The scores behind an assessment's code, on scales that are not numbers."""
+        given = zip(self.scales.items(), code[1:], strict=True)
+        return {name: s.labels[ord(c) - FIRST_CODE] for (name, s), c in given if c != NO_CODE}
+
+    def carried_over(self, scores: Scores, given_under: "Scorer") -> Scores:
+        """Those of another version's scores that are on the same scale here."""
+        return {
+            name: score
+            for name, score in scores.items()
+            if name in self.scales
+            and self.scales[name].identity == given_under.scales[name].identity
+        }
 
     def show(self, composite: Fraction) -> str:
         thresholds = [] if self.threshold is None else [self.threshold]

@@ -55,6 +55,8 @@ class CardRow(NamedTuple):
     rated_by: str
     # What a search looks in.
     words: str
+    # Where categories tell all that a replay needs: a line per rater, of kind, code and name.
+    basis: str | None
 
 
 CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("lot",)))
@@ -86,7 +88,29 @@ def card_row(item: Item) -> CardRow:
         crc32(item.stream.encode()),
         "\n".join(["", *finished_raters(revision), ""]),
         _words(item.id, revision.content).casefold(),
+        _basis(item),
     )
+
+
+def _basis(item: Item) -> str | None:
+    revision = item.revisions[0]
+    if (
+        len(item.revisions) > 1
+        or revision.reconciliation
+        or revision.awaits
+        or revision.scorer.has_numbers
+    ):
+        return None
+    lines = []
+    for rater in revision.raters.values():
+        if (
+            len(rater.ratings) != 1
+            or rater.legacy
+            or rater.ratings[0].event.rubric_version != revision.version
+        ):
+            return None
+        lines.append(f"{rater.kind[0]}{rater.current.code}{rater.name}")
+    return None if revision.has_plan else "\n".join(lines)
 
 
 def _words(item: str, content: Content | None) -> str:

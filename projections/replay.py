@@ -4,26 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache, partial
 
 from verdict_ledger.domain.agreement import Coefficient
 from verdict_ledger.domain.catalogue import SubRequirement
 from verdict_ledger.domain.exact import approximate
-from verdict_ledger.domain.flags import review_flags
-from verdict_ledger.domain.item import Item, Revision, move
-from verdict_ledger.domain.item_events import FlagRaised
 from verdict_ledger.domain.rubric import VERDICT, Status, Verdict
 from verdict_ledger.domain.rubric_changes import describe_changes
-from verdict_ledger.domain.scoring import VERDICTS, Assessment, Scorer
-from verdict_ledger.domain.standing import (
-    composite_of,
-    counting_raters,
-    reconciled_scores,
-    status_of,
-)
-from verdict_ledger.domain.versions import fits
-from verdict_ledger.projections.agreement import Question, measure, panel_of
+from verdict_ledger.domain.scoring import VERDICTS, Scorer
+from verdict_ledger.projections.agreement import Question, measure
+from verdict_ledger.projections.cards import CardRow
+from verdict_ledger.projections.effects import Effect, Voice, reasons_for
 from verdict_ledger.projections.gaps import gaps_of
-from verdict_ledger.projections.why import Clause, clause_of, conclusion
+from verdict_ledger.projections.why import Clause
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,29 +88,14 @@ class _Side:
     """The counts of the ledger either before or after."""
 
     def __init__(self) -> None:
+        self.statuses: Counter[str] = Counter()
         self.claims: Counter[tuple[str | None, Status, Fraction | None]] = Counter()
         self.verdicts: Counter[tuple[str, str]] = Counter()
-
-    def count_verdicts(self, revision: Revision) -> None:
-        panel, raters = panel_of(revision)
-        self.verdicts[panel, "".join([rater.independent.code[0] for rater in raters])] += 1
-
-    def count(self, revision: Revision) -> tuple[Status, Fraction | None]:
-        self.count_verdicts(revision)
-        standing = status_of(revision), composite_of(revision)
-        self.claims[revision.content.requirement if revision.content else None, *standing] += 1
-        return standing
-
-    def statuses(self) -> dict[str, int]:
-        counts: Counter[str] = Counter()
-        for (_, status, _), count in self.claims.items():
-            counts[status] += count
-        return dict(sorted(counts.items()))
 
 
 class Replayer:
     def __init__(self, versions: Sequence[Scorer]) -> None:
-        """`versions` ends with the candidate, and is the list that the items were folded with."""
+        """`versions` ends with the candidate, and is the list that the items are folded with."""
         self.versions = versions
         self.before, self.after = _Side(), _Side()
         self.flips: list[Flip] = []
@@ -125,45 +103,39 @@ class Replayer:
         self.legacy: list[str] = []
         self.overruled: list[Overruled] = []
         self.counts: Counter[str] = Counter()
+        self.reasons = lru_cache(maxsize=50_000)(partial(reasons_for, versions[-1]))
 
-    def see(self, item: Item) -> None:
-        """Moves the item, in memory."""
-        *earlier, revision = item.revisions
-        for superseded in earlier:
-            self.before.count_verdicts(superseded)
-            self.after.count_verdicts(superseded)
-        status, composite = self.before.count(revision)
-        was = _deciding(revision)
-        if any(rater.legacy for rater in revision.raters.values()):
-            self.legacy.append(item.id)
-        if not fits(revision, len(self.versions)):
-            self.held.append(item.id)
-            self.after.count(revision)
-            return
-        move(revision, len(self.versions))
-        for event in review_flags(revision):
-            self.counts["raised" if isinstance(event, FlagRaised) else "closed"] += 1
-        new_status, new_composite = self.after.count(revision)
-        self._check_reconciliation(item.id, revision)
-        if new_status == status:
-            self.counts["unchanged"] += 1
-            return
-        clauses, reason = _responsible(revision, was)
-        composites = approximate(composite), approximate(new_composite)
-        self.flips.append(Flip(item.id, status, new_status, *composites, clauses, reason))
-
-    def _check_reconciliation(self, item: str, revision: Revision) -> None:
-        if revision.reconciliation and (stated := revision.reconciliation.event.verdict):
-            self.counts["reconciliations"] += 1
-            final = reconciled_scores(revision)
-            voices = (
-                [final]
-                if final and final.verdict
-                else [r.current for r in revision.raters.values()]
+    def see(self, row: CardRow, effect: Effect, voices: Sequence[Voice]) -> None:
+        item, (status, new_status) = row.item, effect.statuses
+        if row.requirement:
+            composite, new_composite = effect.composites(voices)
+            self.before.claims[row.requirement, status, composite] += 1
+            self.after.claims[row.requirement, new_status, new_composite] += 1
+        if effect.legacy:
+            self.legacy.append(item)
+        if effect.overruled:
+            self.overruled.append(Overruled(item, *effect.overruled))
+        if effect.held:
+            self.held.append(item)
+        elif new_status != status:
+            found = [self.reasons(v.name, v.before, v.after) for v in voices if v.changed]
+            clauses = (
+                [clause for own, _ in found for clause in own] if effect.conclusion is None else []
             )
-            verdicts = {voice.verdict for voice in voices if voice.verdict}
-            if verdicts and stated not in verdicts:
-                self.overruled.append(Overruled(item, stated, verdicts.pop()))
+            reason = effect.conclusion or "; ".join([words for _, words in found if words])
+            composites = map(approximate, effect.composites(voices))
+            self.flips.append(
+                Flip(item, status, new_status, next(composites), next(composites), clauses, reason)
+            )
+
+    def count(self, effect: Effect, items: int) -> None:
+        for side, status, patterns in zip(
+            (self.before, self.after), effect.statuses, effect.verdicts, strict=True
+        ):
+            side.statuses[status] += items
+            for pattern in patterns:
+                side.verdicts[pattern] += items
+        self.counts.update({name: count * items for name, count in effect.counts.items()})
 
     def result(self, catalogue: Sequence[SubRequirement], as_of: int) -> Replay:
         old, new = self.versions[-2].rubric, self.versions[-1].rubric
@@ -184,8 +156,8 @@ class Replayer:
             version=len(self.versions) - 1,
             as_of=as_of,
             changes=describe_changes(old, new),
-            before=self.before.statuses(),
-            after=self.after.statuses(),
+            before=dict(sorted(self.before.statuses.items())),
+            after=dict(sorted(self.after.statuses.items())),
             flips=self.flips,
             unchanged=self.counts["unchanged"],
             needs_rerating=self.held,
@@ -201,38 +173,3 @@ class Replayer:
                 if (a.priority, a.reason) != (b.priority, b.reason)
             ],
         )
-
-
-def _deciding(revision: Revision) -> dict[str, Assessment]:
-    """The scores that the status rests on, by whose they are."""
-    if revision.reconciliation:
-        final = reconciled_scores(revision)
-        return {revision.reconciliation.by: final} if final else {}
-    return {rater.name: rater.current for rater in counting_raters(revision) if not rater.legacy}
-
-
-def _responsible(revision: Revision, was: dict[str, Assessment]) -> tuple[list[Clause], str]:
-    clauses, dropped = [], []
-    for name, now in _deciding(revision).items():
-        before = was.get(name)
-        if before and before.verdict == now.verdict:
-            continue
-        failed = {check.clause for check in before.checks if not check.holds} if before else set()
-        changed = [
-            check
-            for check in now.checks
-            if not check.holds or (now.verdict == "approved" and check.clause in failed)
-        ]
-        clauses += [clause_of(name, check, revision.scorer) for check in changed]
-        dropped += [
-            f"{name}: the clause on {clause} is dropped"
-            for clause in sorted(failed - revision.scorer.rubric.approve.keys())
-        ]
-    reasons = [f"{c.rater}: {c.text}{_margin(c)}" for c in clauses] + dropped
-    if not reasons or status_of(revision) in ("pending", "scored"):
-        return [], conclusion(revision)
-    return clauses, "; ".join(reasons)
-
-
-def _margin(clause: Clause) -> str:
-    return "" if clause.margin is None else f" (margin {clause.margin:+.3g})"

@@ -1,10 +1,12 @@
 """Where projections keep their rows: PostgreSQL for the present, memory for an earlier position."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
+
+PAGE = 5_000
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -73,6 +75,15 @@ class Store(Protocol):
         self, table: Table[Any], columns: Sequence[str | Piece], where: Where
     ) -> Mapping[tuple[Any, ...], int]:
         """How many rows have each combination of values."""
+
+
+def pages(store: Store, table: Table[Row], where: Where) -> Iterator[list[Row]]:
+    """All the matching rows, in order of key."""
+    # Memory would sort them again for each page.
+    size, after = None if isinstance(store, MemoryStore) else PAGE, None
+    while rows := store.select(table, {**where, "key": after}, limit=size):
+        yield from (rows[start : start + PAGE] for start in range(0, len(rows), PAGE))
+        after = Above(rows[-1][0])
 
 
 class MemoryStore:

@@ -1,6 +1,6 @@
 """Projection tables in PostgreSQL. Names come from the code, and values go in as parameters."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, get_args
 
@@ -11,7 +11,6 @@ from psycopg.rows import tuple_row
 from verdict_ledger.projections.store import Above, AnyOf, Holding, Piece, Row, Table, Where
 
 _TYPES = {str: "text", int: "bigint", bool: "boolean"}
-PAGE = 5_000
 
 
 class PostgresStore:
@@ -80,12 +79,6 @@ class PostgresStore:
             values,
         )
         return {row[:-1]: row[-1] for row in self._cursor.fetchall()}
-
-    def scan(self, table: Table[Row]) -> Iterator[Row]:
-        after = None
-        while rows := self.select(table, {"key": after}, limit=PAGE):
-            yield from rows
-            after = Above(rows[-1][0])
 
     def take_from(self, other: "PostgresStore", table: Table[Any]) -> int:
         """Make a table equal to its twin, and return how many rows differed.

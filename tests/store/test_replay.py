@@ -4,11 +4,22 @@ from collections import Counter
 
 import pytest
 
-from tests.histories import answers, composite, random_history
+from tests.histories import answers, composite, random_history, random_scores
 from tests.support import EDGE, SCREENING, STRONG, WEAK, adopt, open_flags, rate_all, scale_rubric
-from verdict_ledger import Conflict, Dimension, InvalidInput, NotFound, Policy
+from verdict_ledger import (
+    Conflict,
+    Content,
+    Dimension,
+    InvalidInput,
+    NotFound,
+    Policy,
+    Rate,
+    Rubric,
+    Submit,
+)
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.commands import RecordLegacyVerdict
+from verdict_ledger.projections.effects import Effects
 
 EVIDENCE = builtin_rubrics()["evidence"]
 CATALOGUE = {"P": {"requirements": {"R": ["Sub-1: a", "Sub-2: b", "Sub-3: c"]}}}
@@ -228,3 +239,33 @@ def test_an_unknown_rubric_and_a_stale_replay_are_refused(ledger):
     adopt(ledger, SCREENING + "[policy]\nmin_ratings = 2")
     with pytest.raises(Conflict, match="version 2"):
         ledger.adopt(ledger.rubric("screening", version=1).definition, reason="Back", replacing=1)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_item_standing_for_its_kind_changes_no_answer(seed, ledger, monkeypatch):
+    chance, commands = random.Random(seed), []
+    for n in range(250):
+        about = {"rubric": "evidence", "item": f"c{n}"}
+        commands.append(Submit(**about, content=Content(text="A", requirement=f"Sub-1.1.{n % 3}")))
+        for name in chance.sample("ab", chance.randint(0, 2)):
+            scores = random_scores(chance, 3.2)
+            if chance.random() < 0.15:
+                del scores[chance.choice(["rigor_score", "is_recent"])]
+            commands.append(
+                Rate(**about, rater=name, scores=scores, kind="judge" if name == "b" else "human")
+            )
+    ledger.seed_demo()
+    ledger.record(commands)
+    data = ledger.rubric("evidence").definition.model_dump(exclude_defaults=True)
+    first = {"policy": {"min_ratings": 2}} if seed % 2 else {"approve": {"rigor_score": 3}}
+    ledger.adopt(Rubric(**data | first), reason="To start from")
+    data["dimensions"]["is_recent"]["weight"] = chance.choice([0, 0.05, 0.4])
+    data["dimensions"]["directness"]["labels"] += [4] * (seed == 7)
+    data["policy"] = {"flag_gap": chance.randint(1, 3), "min_human_ratings": chance.randint(0, 1)}
+    data["approve"] = chance.choice(
+        [{}, {"composite": 3.3}, {"strength_score": 4}, data["approve"]]
+    )
+    shared = ledger.replay(Rubric(**data))
+    monkeypatch.setattr(Effects, "_kind", lambda self, row: (row.key, []))
+    assert shared == ledger.replay(Rubric(**data))
+    assert shared.flips or shared.needs_rerating

@@ -1,5 +1,6 @@
 """Changing a rubric: trying a version on history, and adopting it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,7 +17,9 @@ from verdict_ledger.jobs.batch import Batch
 from verdict_ledger.jobs.bulk import fewer_collections
 from verdict_ledger.jobs.snapshot import Snapshot
 from verdict_ledger.projections.cards import CARDS
+from verdict_ledger.projections.effects import Effect, Effects
 from verdict_ledger.projections.replay import Replay, Replayer
+from verdict_ledger.projections.store import pages
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +55,17 @@ def replay(
 ) -> Replay:
     name, supposed = candidate.name, Governance()
     supposed.rubrics[name] = [*now.versions(name), scorer_of(candidate)]
-    replayer, streams = Replayer(supposed.rubrics[name]), now.item_streams(name)
-    for done, item in enumerate(now.items(streams, supposed), 1):
-        replayer.see(item)
-        if progress and (done % 1_000 == 0 or done == len(streams)):
-            progress(done, len(streams))
+    replayer, counts = Replayer(supposed.rubrics[name]), Counter[Effect]()
+    effects = Effects(replayer.versions, lambda streams: now.items(streams, supposed))
+    done, total = 0, sum(now.store.tally(CARDS, ("rubric",), {"rubric": name}).values())
+    for rows in pages(now.store, CARDS, {"rubric": name}):
+        for row, effect, voices in effects.of(rows):
+            replayer.see(row, effect, voices)
+            counts[effect] += 1
+        while counts:
+            replayer.count(*counts.popitem())
+        if progress:
+            progress(done := done + len(rows), total)
     return replayer.result(now.catalogue(), now.log.size)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -18,7 +19,7 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.jobs.rebuild import reported
 from verdict_ledger.jobs.snapshot import project
 from verdict_ledger.projections.fold import TABLES, Fold
-from verdict_ledger.projections.store import MemoryStore, Row, Table
+from verdict_ledger.projections.store import MemoryStore, Row, Table, pages
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +129,7 @@ def _check_projections(log: Log, progress: Callable[[int, int], None] | None) ->
     faults = []
     for table in TABLES:
         expected = fresh.digests.get(table.name, {})
-        rows = live.scan(table) if live.exists(table) else ()
+        rows = chain.from_iterable(pages(live, table, {})) if live.exists(table) else ()
         wrong = [row[0] for row in rows if expected.pop(row[0], None) != _digest(row)]
         if wrong := wrong + list(expected):
             faults.append(
