@@ -20,7 +20,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 benchmark: setup
-	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(BIN)/python -m benchmarks.$(or $(OF),speed) $(ARGS)
 
 setup: .venv/installed
 	@sh scripts/ensure-postgres.sh

@@ -80,7 +80,7 @@ class CardsView(PostgresTrackingRecorder):
             cursor.execute(
                 f"INSERT INTO {self.table} AS card VALUES (%s, %s) "
                 "ON CONFLICT (item) DO UPDATE "
-"SET composites = card.composites || excluded.composites",
+                "SET composites = card.composites || excluded.composites",
                 [item, Jsonb({rater: composite})],
                 prepare=True,
             )

@@ -1,6 +1,6 @@
 """Whether an entry of a file is one that the ledger already holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +9,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.item import Item
 from verdict_ledger.domain.item_events import Content, ItemEvent, ItemSubmitted, Rating
 from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.rubric import label_text
 
 
 def imported_before(
@@ -45,3 +46,24 @@ def rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
         return False
 
     return imported_before(item, command, Rating, matches)
+
+
+def new_scores(item: Item, command: Rate, rater: str) -> Mapping[str, object]:
+    """Where a row has only gained scores, those alone: the rest may have been corrected since."""
+    scores, place = dict(command.scores), str(command.origin)
+    when = command.occurred_at and timestamp(command.occurred_at)
+    said = (place, when, rater, command.model or None, command.run or None)
+    for record in item.records:
+        event = record.event
+        if isinstance(event, Rating) and said == (
+            record.origin,
+            record.occurred_at,
+            event.rater,
+            event.model,
+            event.run,
+        ):
+            before = {name: label_text(score) for name, score in event.scores.items()}
+            part = before.items() < command.scores.items()
+            if part and _same_revision(item, command, event):
+                scores = {name: score for name, score in scores.items() if name not in before}
+    return scores

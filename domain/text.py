@@ -3,10 +3,11 @@
 import math
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.errors import InvalidInput, Refused, quoted
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -59,6 +60,14 @@ def clean_handle(value: str, field: str = "rater") -> str:
             field,
         )
     return handle
+
+
+def check_spelling(name: str, known: Collection[str]) -> None:
+    for other in () if name in known else known:
+        if other.casefold() == name.casefold():
+            raise Refused(
+                f"The ledger already knows {other!r}. Use that spelling, or another name."
+            )
 
 
 def is_email(name: str) -> bool:

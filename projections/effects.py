@@ -24,7 +24,7 @@ from verdict_ledger.domain.standing import (
 )
 from verdict_ledger.domain.versions import fits
 from verdict_ledger.projections.agreement import panel_of
-from verdict_ledger.projections.cards import CardRow
+from verdict_ledger.projections.card_table import CardRow
 from verdict_ledger.projections.why import Clause, clause_of, conclusion
 
 KINDS_KEPT = 20_000

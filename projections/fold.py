@@ -10,7 +10,7 @@ from verdict_ledger.domain.item_events import ItemEvent
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.agreement import Votes
 from verdict_ledger.projections.base import Projection
-from verdict_ledger.projections.cards import Cards
+from verdict_ledger.projections.card_table import Cards
 from verdict_ledger.projections.drift import Drift
 from verdict_ledger.projections.keys import Keys
 from verdict_ledger.projections.store import Store

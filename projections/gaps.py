@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from verdict_ledger.domain.catalogue import SubRequirement
 from verdict_ledger.domain.exact import approximate, show
-from verdict_ledger.projections.cards import CARDS
+from verdict_ledger.projections.card_table import CARDS
 from verdict_ledger.projections.store import AnyOf, Store
 
 GapReason = Literal["no_evidence", "low_quality_evidence", "sufficient_evidence"]

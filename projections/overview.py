@@ -9,7 +9,7 @@ from verdict_ledger.domain.exact import approximate, exact
 from verdict_ledger.domain.rubric import VERDICT
 from verdict_ledger.domain.scoring import Scorer
 from verdict_ledger.projections.agreement import Agreement, ask, read_agreement
-from verdict_ledger.projections.cards import CARDS
+from verdict_ledger.projections.card_table import CARDS
 from verdict_ledger.projections.coverage import CoverageSummary
 from verdict_ledger.projections.drift import pair_key
 from verdict_ledger.projections.drift_report import DriftReport

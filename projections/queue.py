@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.projections.cards import CARDS, CardRow
+from verdict_ledger.projections.card_table import CARDS, CardRow
 from verdict_ledger.projections.store import Above, Store, Where
 
 Reason = Literal["flagged", "borderline", "needs_rerating", "pending"]

@@ -13,7 +13,7 @@ from verdict_ledger.domain.rubric import VERDICT, Status, Verdict
 from verdict_ledger.domain.rubric_changes import describe_changes
 from verdict_ledger.domain.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement import Question, measure
-from verdict_ledger.projections.cards import CardRow
+from verdict_ledger.projections.card_table import CardRow
 from verdict_ledger.projections.effects import Effect, Voice, reasons_for
 from verdict_ledger.projections.gaps import gaps_of
 from verdict_ledger.projections.why import Clause

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.projections.cards import CARDS
+from verdict_ledger.projections.card_table import CARDS
 from verdict_ledger.projections.drift_report import read_alerts
 from verdict_ledger.projections.queue import REASONS
 from verdict_ledger.projections.store import Store

@@ -10,7 +10,7 @@ from verdict_ledger.domain.item import Item
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.rubric import Dimension, Scores
 from verdict_ledger.domain.standing import asked_of_raters, finished_raters, scores_so_far
-from verdict_ledger.projections.cards import CARDS, rated_by
+from verdict_ledger.projections.card_table import CARDS, rated_by
 from verdict_ledger.projections.store import Above, Store, Where
 
 
@@ -46,6 +46,7 @@ class Workload:
 
 def task_of(item: Item, name: str, catalogue: Sequence[SubRequirement]) -> Task:
     revision = item.latest
+    name = next((known for known in revision.raters if known.casefold() == name.casefold()), name)
     content, rater = revision.content or Content(), revision.raters.get(name)
     rubric = revision.versions[revision.rating_version - 1].rubric
     title, year = ((content.details or {}).get(field) for field in ("title", "year"))

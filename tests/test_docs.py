@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from tests.support import ROOT
+from tests.model_server import verdict
+from tests.support import ROOT, STRONG
 from verdict_ledger.domain.registry import READERS
 from verdict_ledger.domain.rubric_file import parse_rubric
 
@@ -29,7 +30,8 @@ def in_a_clone(tmp_path, monkeypatch):
 
 
 @pages_with("console")
-def test_commands_run_and_print_what_is_shown(page, cli, in_a_clone, tmp_path):
+def test_commands_run_and_print_what_is_shown(page, cli, in_a_clone, tmp_path, model):
+    model.will_say(verdict(STRONG))
     for session in blocks(page, "console"):
         for step in session.replace("\\\n", "").split("$ vledger ")[1:]:
             line, *shown = step.splitlines()

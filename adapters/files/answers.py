@@ -17,10 +17,11 @@ from verdict_ledger.domain.coverage import (
     by_section,
     section_of,
 )
-from verdict_ledger.domain.decide import check_content, read_factuality
+from verdict_ledger.domain.decide import read_factuality
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.item import Item
 from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.revisions import check_content
 from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.text import check_data, clean_id, listed
 from verdict_ledger.projections.coverage import (

@@ -9,9 +9,9 @@ from verdict_ledger.adapters.files.header import CONTENT_FIELDS, Header
 from verdict_ledger.adapters.files.reading import Context, DateOrder, folded, kind_of
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.catalogue import requirement_id
-from verdict_ledger.domain.decide import check_content
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.revisions import check_content
 from verdict_ledger.domain.rubric import Kind
 from verdict_ledger.domain.text import check_text, clean_id
 
@@ -25,6 +25,8 @@ class Cells:
         self.source, self.context, self.rubric = source, context, rubric
         self.header, self.dates = header, dates
         self.missing = {"", *map(folded, context.options.missing)}
+        # Other kinds of file keep an id as text, so there it is what it says.
+        self.delimited = not (source.is_archive or source.is_json)
         self.item = lru_cache(maxsize=1024)(self._item)
         self.scores = lru_cache(maxsize=50_000)(self._scores)
         self.rater = lru_cache(maxsize=50_000)(self._rater)
@@ -32,7 +34,7 @@ class Cells:
         self.time = lru_cache(maxsize=1024)(self._time)
 
     def _item(self, cell: str) -> str:
-        if "+" in cell and _ROUNDED.fullmatch(cell.strip()):
+        if "+" in cell and _ROUNDED.fullmatch(cell.strip()) and self.delimited:
             raise InvalidInput(
                 f"item {quoted(cell)} is an id that a spreadsheet has rounded. "
                 "Take the ids from the original again, into a column formatted as text.",

@@ -83,10 +83,13 @@ class Grid:
                     entry = {key: v for key, v in entry.items() if key != "scores"} | scores
                 yield number, entry
 
-        header = list({key: None for _, entry in flattened() for key in entry})
-        yield 0, header
+        spellings = {plain(key): key for _, entry in flattened() for key in entry}
+        yield 0, list(spellings.values())
         for number, entry in flattened():
-            yield number, [cell_text(entry.get(key)) for key in header]
+            cells = {plain(key): cell_text(value) for key, value in entry.items()}
+            if len(cells) < len(entry):
+                raise self.source.fault(f"entry {number} has one key in two spellings")
+            yield number, [cells.get(key, "") for key in spellings]
 
     @cached_property
     def _separator(self) -> str:

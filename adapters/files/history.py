@@ -19,9 +19,9 @@ from verdict_ledger.domain.catalogue import (
     requirement_id,
 )
 from verdict_ledger.domain.commands import Command, Origin, Retract, Submit
-from verdict_ledger.domain.decide import check_content
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.revisions import check_content
 from verdict_ledger.domain.text import check_data, clean_id
 
 CLAIMS = "Requirement(s)"

@@ -7,7 +7,7 @@ from verdict_ledger.adapters.files.grid import cell_text
 from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.votes import Entries, Unread, Vote, guarded
-from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.errors import quoted
 from verdict_ledger.domain.item_events import Content
 
 
@@ -46,7 +46,7 @@ def _opinion(place: str, entry: object, item: str, predicted: bool, options: Opt
     if opinion.get("was_cancelled"):
         yield Unread(place, "skipped tasks", passed_over=True)
         return
-    scores: dict[str, object] = {}
+    answers: dict[str, list[str]] = {}
     for part in expect(opinion.get("result") or [], list, "result"):
         kind = expect(part, dict, "A result").get("type")
         if kind not in ("choices", "rating"):
@@ -56,9 +56,14 @@ def _opinion(place: str, entry: object, item: str, predicted: bool, options: Opt
             expect(part.get("from_name"), str, "from_name"),
             expect(part.get("value"), dict, "value").get(kind),
         )
-        for value in given if isinstance(given, list) else [given]:
-            if value is not None and scores.setdefault(name, value) != value:
-                raise InvalidInput(f"{name} has several answers, and a dimension takes one.")
+        values = given if isinstance(given, list) else [given]
+        answers.setdefault(name, []).extend(cell_text(v) for v in values if v is not None)
+    # Several answers stay a list, which is on no scale, and harmless if the rubric ignores it.
+    scores: dict[str, object] = {
+        name: values[0] if len(set(values)) == 1 else values
+        for name, values in answers.items()
+        if values
+    }
     yield Vote(
         place,
         item,

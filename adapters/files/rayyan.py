@@ -29,7 +29,11 @@ _DECISION = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"(\w*)"')
 
 
 def log_votes(grid: Grid) -> Entries:
-    for number, row in grid.records(*LOG_COLUMNS):
+    rows = list(grid.records(*LOG_COLUMNS))
+    # In a file that runs backwards, so do the rows that share a second.
+    times = [row["createdat"] for _, row in rows]
+    backwards = len(set(times)) > 1 and times == sorted(times, reverse=True)
+    for number, row in rows[::-1] if backwards else rows:
         vote = Vote(
             number,
             row["articleid"],

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from verdict_ledger.domain.catalogue import Describe
@@ -175,6 +176,7 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A heading or key without its case, spaces or punctuation: `Rated At` is `rated_at`."""
     return re.sub(r"[\W_]+", "", folded(name)) or folded(name)

@@ -20,9 +20,9 @@ from verdict_ledger.adapters.files.numbering import Numbering
 from verdict_ledger.adapters.files.ordering import arrange, join_partial_ratings
 from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Reading, plain
 from verdict_ledger.domain.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
-from verdict_ledger.domain.decide import check_content
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.revisions import check_content
 from verdict_ledger.domain.text import counted
 
 

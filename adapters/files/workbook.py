@@ -18,11 +18,18 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.errors import LedgerError, quoted, suggestion
 
 LAST_ROW = 1_048_576
+# As scripts write formulas. One whose result is empty text has t="str".
+_UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(<v ?/>|<v></v>|</c>)')
 
 
 def open_sheet(source: Source, options: Options, notes: dict[str, str]) -> Callable[[], Rows]:
-    source.archive().close()
-    with _reading(source):
+    with _reading(source), source.archive() as archive:
+        parts = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+        if any(_UNCALCULATED.search(archive.open(name).read(2**22)) for name in parts):
+            notes["formulas"] = (
+                "Some formulas have no saved result, and were read as blank. "
+                "Open the workbook in a spreadsheet, save it, and import it again."
+            )
         book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     name = (
@@ -105,8 +112,12 @@ def _text(cell: Any) -> str:
         return unescape(value)
     if isinstance(value, date | time | timedelta):
         return str(value)
-    if type(value) is int and re.fullmatch("00+", cell.number_format):
-        # It is stored as 7 and shown as 007.
-        return str(value).zfill(len(cell.number_format))
+    if type(value) in (int, float) and (
+        shape := re.fullmatch(r"(0+)(?:\.(0+))?", cell.number_format)
+    ):
+        # The ids 007 and 1.10 are stored as 7 and 1.1. A format that would round is not applied.
+        shown = f"{value:0{len(shape[0])}.{len(shape[2] or '')}f}"
+        if float(shown) == value:
+            return shown
     # A spreadsheet shows 15 digits, so that 0.1 + 0.2 is 0.3.
     return cell_text(float(f"{value:.15g}") if isinstance(value, float) else value)

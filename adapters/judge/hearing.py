@@ -20,6 +20,7 @@ from verdict_ledger.domain.text import check_data
 
 # A field that was not asked for does no harm.
 _Validator: Any = extend(Draft202012Validator, {"additionalProperties": lambda *arguments: None})  # type: ignore[no-untyped-call]
+_OPENING = re.compile(r'\{\s*"')
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)
 
 
@@ -84,11 +85,13 @@ def hear(endpoint: Endpoint, hearing: Hearing) -> Rate | RecordFailure:
 def read_reply(text: str, form: Form) -> Ruling:
     """The one JSON object in a reply, whether bare, fenced or between words."""
     text = _THINKING.sub("", text)
-    start, end = text.find("{"), text.rfind("}")
-    if not 0 <= start < end:
+    if not (opening := _OPENING.search(text)):
         raise InvalidInput("It holds no JSON object.")
     try:
-        reply = json.loads(text[start : end + 1], object_pairs_hook=_once_each, strict=False)
+        decoder = json.JSONDecoder(object_pairs_hook=_once_each, strict=False)
+        reply, end = decoder.raw_decode(text, opening.start())
+        if _OPENING.search(text, end):
+            raise ValueError("another follows it")
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"It is not one valid JSON object: {error}.") from None
     check_data(reply, "reply")

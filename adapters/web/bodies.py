@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import Query
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat
 
 from verdict_ledger.domain.item_events import Failure
 from verdict_ledger.domain.rubric import Kind, Scores, Verdict
@@ -85,7 +85,7 @@ class Rating(AboutRevision):
     model: str | None = None
     run: str | None = None
     stated_verdict: Verdict | None = None
-    stated_composite: float | None = None
+    stated_composite: StrictFloat | None = None
     details: dict[str, Any] | None = None
     rated_at: datetime | None = None
 
@@ -101,7 +101,7 @@ class JudgeFailure(AboutRevision):
 
 class Factuality(AboutRevision):
     type: Literal["factuality"] = "factuality"
-    score: float
+    score: StrictFloat
     note: str | None = None
 
 

@@ -30,6 +30,8 @@ def show_import(report: ImportReport) -> None:
             f"\nNew content began a revision of {counted(report.revised, 'item')}. "
             "Earlier ratings stay with the earlier content."
         )
+    if report.superseded:
+        say(f"\n{counted(report.superseded, 'rating')} replaced earlier scores by the same rater.")
     if report.backdated:
         say(
             f"\n{counted(report.backdated, 'rating')} superseded one with a later date. "

@@ -42,6 +42,7 @@ def show_draft(draft: Draft, file: str, output: str | None) -> None:
     show_rubric_file(draft)
     # Standard output may be going to the file.
     with redirect_stdout(sys.stderr):
+        paragraph(f"The file was taken for {draft.layout}. If it is not, see --column and --wide.")
         if draft.ignored_columns:
             paragraph(f"Not taken for scores: {', '.join(draft.ignored_columns)}.")
         saved = output or f"{draft.definition.name}.toml"

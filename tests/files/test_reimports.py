@@ -85,3 +85,14 @@ def test_slips_in_a_program_are_invalid_input(ledger):
     ):
         with pytest.raises(InvalidInput):
             slip()
+
+
+def test_a_row_that_gains_a_score_does_not_undo_a_correction(ledger, write):
+    def take(row):
+        path = write("r.csv", f"item,rater,rigor_score,directness\nx,lead,{row}")
+        return ledger.import_files(path, rubric="evidence").ratings.recorded
+
+    take("1,")
+    ledger.rate("x", {"rigor_score": 5})
+    assert [take("1,2"), take("1,2")] == [1, 0]
+    assert ledger.card("x").ratings[0].scores == {"rigor_score": 5, "directness": 2}

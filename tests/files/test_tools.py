@@ -94,6 +94,7 @@ def test_label_studio(ledger, write, drafted):
             {"from_name": "tone", "type": "choices", "value": {"choices": choice.split()}},
             {"from_name": "stars", "type": "rating", "value": {"rating": stars}},
             {"from_name": "span", "type": "labels", "value": {}},
+            {"from_name": "tags", "type": "choices", "value": {"choices": ["a", "b"]}},
         ]
 
     task = {
@@ -119,7 +120,9 @@ def test_label_studio(ledger, write, drafted):
     }
     assert (ledger.card("9").text, ledger.card("9").ratings[2].model) == ("Hello", "v2")
     task["annotations"][0]["result"] = result("Kind Rude", 5)
-    with pytest.raises(ImportRefused, match="task 1, annotation 1: tone has several answers"):
+    with pytest.raises(
+        ImportRefused, match=r"task 1, annotation 1: tone cannot be ..'Kind', 'Rude"
+    ):
         ledger.import_files(write("export.json", json.dumps([task])), rubric="r")
 
 
@@ -287,3 +290,42 @@ def test_a_rubric_file_in_an_import_is_adopted_only_if_new_and_only_with_its_row
         ledger.import_files(
             write("v.csv", good), rubric=write("r.toml", SCREENING + "[policy]\nflag_gap=1")
         )
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        (
+            "Study,Reviewer Name,Vote\n1,a,yes\n1,b,no\n2,a,no",
+            {"a": {"vote": True}, "b": {"vote": False}},
+        ),
+        ("id,a,b\n1,in,in\n2,out,out\n3,in,maybe", {"a": {"label": "in"}, "b": {"label": "in"}}),
+        (
+            "id,xx_r1,yy_r1,xx_r2,yy_r2\n1,1,2,3,4\n2,2,3,2,3",
+            {"r1": {"xx": 1, "yy": 2}, "r2": {"xx": 3, "yy": 4}},
+        ),
+        ("item,rater,criterion,score\n1,a,x,2\n1,a,y,3\n2,a,x,1\n2,a,y,1", {"a": {"x": 2, "y": 3}}),
+        ("id,vote\n1,yes\n2,no", {"t": {"vote": True}}),
+    ],
+)
+def test_a_draft_finds_the_layout(text, first, drafted, write, ledger):
+    assert drafted(write("t.csv", text))["superseded"] == 0
+    assert {rating.rater: rating.scores for rating in ledger.card("1").ratings} == first
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("id,who,vote\n1,a,yes\n1,b,no", "rater="), ("rater,vote\na,no", "item=")]
+)
+def test_a_draft_asks_for_what_it_cannot_find(text, words, cli, write):
+    assert f"--column {words}" in cli.run("rubric", "init", write("t.csv", text), code=1).err
+
+
+def test_a_backwards_rayyan_log_keeps_the_order_within_a_second(ledger, write):
+    rows = [
+        f"2026-03-01T10:0{minute}:00,1,5,included,{value}"
+        for minute, value in ((5, -1), (5, "deleted"), (0, 1))
+    ]
+    ledger.import_files(
+        write("l.csv", "\n".join(["created_at,user_id,article_id,key,value", *rows]))
+    )
+    assert ledger.card("5").status == "rejected"

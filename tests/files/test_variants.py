@@ -80,6 +80,7 @@ TABLES = {
     "notes sheet first.xlsx": workbook(Notes=[["Read me"]], Data=ROWS, Empty=[]),
     "workbook misnamed.csv": workbook(ROWS),
     "clean.jsonl": json_lines(ROWS),
+    "keys in two cases.jsonl": json_lines(ROWS).replace(b"grade", b"Grade", 1),
     "bom and blank lines.json": b"\xef\xbb\xbf" + json_lines(ROWS, "\r\n\r\n"),
     "nested scores.json": json.dumps(NESTED, indent=1),
 }
@@ -272,3 +273,14 @@ RUBRICS = TEXTS | {
 def test_a_rubric(kind, write):
     text = f'description = "Café"{SCREENING}'
     assert read_rubric(write("r.toml", RUBRICS[kind](text))) == parse_rubric(text)
+
+
+def test_what_a_workbook_shows_and_what_it_has_not_worked_out(ledger, write):
+    def two_places(book):
+        book.active["A3"].number_format = "0.00"
+
+    adopt(ledger, RUBRIC)
+    rows = [["item", "rater", "grade"], [1.1, "a", 1], [1.1, "a", 2], [2, "a", "=1+2"]]
+    report = ledger.import_files(write("t.xlsx", workbook(rows, change=two_places)), rubric="r")
+    assert [card.item for card in ledger.cards()] == ["1.1", "1.10"]
+    assert "no saved result" in str(report.files[0].notes)

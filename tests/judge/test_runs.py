@@ -166,7 +166,14 @@ def test_failures_are_counted_beside_agreement_and_not_in_it(ledger, model):
     assert (found.coefficients["cohen"].value, found.items, found.failures) == (0.5, 4, 2)
     assert ledger.verify().ok
     with pytest.raises(Refused, match="is a person"):
-        ledger.judge("screening", model="m", rater="a")
+        ledger.judge("screening", model="m", rater="A")
+    for name_it in (
+        lambda: ledger.judge("screening", model="m", rater="Judge"),
+        lambda: ledger.add_user("a"),
+    ):
+        with pytest.raises(Refused, match="Use that spelling"):
+            name_it()
+    assert ledger.acting_as("a").next_task() is None and ledger.acting_as("a").task("i0").finished
 
 
 def test_no_secret_reaches_the_ledger_a_log_or_an_error(ledger, model, cli, owner, caplog):

@@ -88,3 +88,13 @@ def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, 
 def test_released_backups_hold_every_kind_of_event():
     archives = (gzip.decompress((folder / "ledger.backup").read_bytes()) for folder in RELEASED)
     assert {json.loads(line)[2] for a in archives for line in a.splitlines()[1:]} == set(READERS)
+
+
+def test_a_backup_replaces_only_an_earlier_one_of_its_log(archive, ledger, new_ledger, write):
+    other = new_ledger()
+    for each in (ledger, other):
+        each.submit("new", rubric="evidence", text="A claim")
+    assert ledger.backup(archive).events == ledger.position()
+    for path in (archive, write("checkpoint", "Keep this")):
+        with pytest.raises(Refused, match="not an earlier backup"):
+            other.backup(path)

@@ -184,10 +184,12 @@ def test_a_bent_receipt_fails(bend, words, signed, cli, write):
     )
 
 
-def test_an_edited_event_gets_no_receipt_and_no_backup(signed, ledger, owner, write):
+def test_an_edited_event_gets_no_receipt_and_no_backup(signed, ledger, owner, tmp_path):
+    ledger.backup(earlier := tmp_path / "b")
+    sound = earlier.read_bytes()
     tamper(owner, EDIT)
     with pytest.raises(StoreError, match="position 6 is not in the signed log"):
         ledger.receipt("c1")
     with pytest.raises(StoreError, match="fails its seal at position 6"):
-        ledger.backup(earlier := write("b", "An earlier backup"))
-    assert earlier.read_text() == "An earlier backup" and len(list(earlier.parent.iterdir())) == 1
+        ledger.backup(earlier)
+    assert earlier.read_bytes() == sound and len(list(earlier.parent.iterdir())) == 1

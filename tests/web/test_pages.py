@@ -96,3 +96,10 @@ def test_a_server_for_others_makes_no_admin_unasked(cli, monkeypatch):
     monkeypatch.setattr("ipaddress.IPv4Address.is_loopback", False)
     assert "user add" in cli.run("serve", "--port=0", code=1).err
     assert cli.json("user", "list") == []
+
+
+def test_a_digit_never_stands_for_another_number(ledger, user):
+    adopt(ledger, scale_rubric([-1, 0, 1, 7, 10]))
+    ledger.submit("c1", rubric="scale", text="A claim")
+    keys = re.findall(r'value="(\S+)" data-key="(.)"', user("me", "rater").get("/rate").text)
+    assert keys == [("0", "0"), ("1", "1"), ("7", "7")]

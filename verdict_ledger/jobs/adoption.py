@@ -16,7 +16,7 @@ from verdict_ledger.domain.versions import redecide
 from verdict_ledger.jobs.batch import Batch
 from verdict_ledger.jobs.bulk import fewer_collections
 from verdict_ledger.jobs.snapshot import Snapshot
-from verdict_ledger.projections.cards import CARDS
+from verdict_ledger.projections.card_table import CARDS
 from verdict_ledger.projections.effects import Effect, Effects
 from verdict_ledger.projections.replay import Replay, Replayer
 from verdict_ledger.projections.store import pages

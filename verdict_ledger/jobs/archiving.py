@@ -1,8 +1,10 @@
 """`Ledger`'s backup and restore."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from os import PathLike
+from pathlib import Path
 
 from verdict_ledger.adapters.files.archive import (
     Archive,
@@ -14,7 +16,7 @@ from verdict_ledger.adapters.files.archive import (
 from verdict_ledger.adapters.files.output import Output, writing
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import PAGE, Log
-from verdict_ledger.domain.errors import Refused, StoreError
+from verdict_ledger.domain.errors import InvalidInput, Refused, StoreError
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.jobs.rebuild import reported
@@ -25,11 +27,13 @@ from verdict_ledger.projections.fold import Fold
 
 class Archiving(Session):
     def backup(self, output: Output, *, progress: Progress | None = None) -> Archive:
-        """Write every stored event. A log that fails its seals never replaces an earlier file."""
+        """Write every stored event. It replaces only an earlier backup of the same log."""
         with self._database.reading() as log:
             if not log.size:
                 raise Refused(f"Ledger {self.name!r} has no events. Check --db and --ledger.")
             head = Archive(self.name, log.size, log.frontier().root().hex())
+            if isinstance(output, str | PathLike):
+                _check_replaceable(Path(output), log)
             with writing(output) as file:
                 write_archive(file, head, _checked(log, progress))
             return head
@@ -46,6 +50,18 @@ class Archiving(Session):
             project(log, Fold(Governance(), store), reported(log, progress))
             recorder.announce(log.connection, log.size)
             return head
+
+
+def _check_replaceable(path: Path, log: Log) -> None:
+    if not (path.is_file() and path.stat().st_size):
+        return
+    with suppress(InvalidInput), read_archive(path) as (old, _):
+        if (
+            0 < old.events <= log.size
+            and log.roots([(0, old.events)])[0, old.events].hex() == old.root
+        ):
+            return
+    raise Refused(f"{path} is not an earlier backup of this log. Remove it, or use another name.")
 
 
 def _checked(log: Log, progress: Progress | None) -> Iterator[Stored]:

@@ -44,7 +44,8 @@ class Outcome:
     position: int | None = None
     created_item: bool = False
     began_revision: bool = False
-    # It superseded a rating by the same rater that is dated later.
+    # It replaced scores by the same rater, and those are dated later than it.
+    superseded: bool = False
     backdated: bool = False
 
 
@@ -165,10 +166,12 @@ class Batch(Snapshot):
         self.follow_up(item, revision, record.channel)
         outcome = Outcome(True, record.position, record.originator_version == 1)
         outcome.began_revision = type(event) is ItemRevised
-        if command.occurred_at and isinstance(event, Rating):
-            earlier = revision.raters[event.rater].ratings[-2:-1]
-            when = timestamp(command.occurred_at)
-            outcome.backdated = any((r.occurred_at or "") > when for r in earlier)
+        if isinstance(event, Rating) and len(said := revision.raters[event.rater].ratings) > 1:
+            last = said[-2]
+            outcome.superseded = not last.event.scores.keys().isdisjoint(event.scores)
+            outcome.backdated = outcome.superseded and (last.occurred_at or "") > (
+                record.occurred_at or "~"
+            )
         return outcome
 
     def follow_up(self, item: Item, revision: Revision, channel: str | None = None) -> None:

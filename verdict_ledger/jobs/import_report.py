@@ -33,7 +33,8 @@ class ImportReport:
     catalogues: Counts = field(default_factory=Counts)
     # Items whose new content began a revision, which has no ratings yet.
     revised: int = 0
-    # Ratings that superseded one with a later date.
+    # Ratings that replaced their rater's earlier scores, and how many of those are dated later.
+    superseded: int = 0
     backdated: int = 0
     files: list[ImportedFile] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)

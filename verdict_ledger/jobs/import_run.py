@@ -61,6 +61,9 @@ class Import:
                 "to use it, or first change it with `vledger rubric adopt`."
             )
         grids = [Grid(Source(path, options.encoding), options) for path in paths]
+        stems = {grid.source.path.stem.casefold() for grid in grids}
+        if options.rater_from_file and len(stems) < len(grids):
+            raise Refused("Two files have one name, so --rater-from-file would join their raters.")
         context.formats = [format_of(grid) for grid in grids]
         files = []
         for name in context.formats:
@@ -198,5 +201,6 @@ def _count(
             counts.recorded += outcome.recorded
             counts.duplicates += not outcome.recorded
             report.revised += outcome.began_revision
+            report.superseded += outcome.superseded
             report.backdated += outcome.backdated
             report.items.recorded += outcome.created_item and counts is report.ratings

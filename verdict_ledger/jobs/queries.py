@@ -10,7 +10,8 @@ from verdict_ledger.domain.text import check_text, listed
 from verdict_ledger.jobs.session import Session
 from verdict_ledger.jobs.snapshot import AsOf
 from verdict_ledger.projections.agreement import Agreement, Basis, ask, read_agreement
-from verdict_ledger.projections.cards import CARDS, Card, card_of, rated_by
+from verdict_ledger.projections.card_table import CARDS, rated_by
+from verdict_ledger.projections.cards import Card, card_of
 from verdict_ledger.projections.coverage import Coverage, CoverageSummary, coverage_of, summarise
 from verdict_ledger.projections.drift_report import DriftReport, read_drift
 from verdict_ledger.projections.gaps import Gaps, read_gaps

@@ -14,7 +14,7 @@ from verdict_ledger.jobs.adoption import Adoption
 from verdict_ledger.jobs.session import Progress, Session
 from verdict_ledger.jobs.snapshot import AsOf, Snapshot
 from verdict_ledger.projections.agreement import VOTES
-from verdict_ledger.projections.cards import CARDS
+from verdict_ledger.projections.card_table import CARDS
 from verdict_ledger.projections.replay import Replay
 from verdict_ledger.projections.store import Above, AnyOf, Where
 

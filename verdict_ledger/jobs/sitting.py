@@ -15,6 +15,7 @@ from verdict_ledger.domain.errors import InvalidInput, JudgeError, LedgerError, 
 from verdict_ledger.domain.item import Item
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.standing import status_of
+from verdict_ledger.domain.text import check_spelling
 from verdict_ledger.jobs.docket import can_be_judged, docket, is_borderline
 from verdict_ledger.jobs.judge_report import FailedCall, JudgeReport, Preview
 from verdict_ledger.jobs.session import Progress, Session
@@ -65,10 +66,11 @@ class Sitting:
                 "panel",
             )
         now.check_rubric(self.rubric)
-        kinds = {name.casefold(): k for name, k in known_raters(now.store, self.rubric).items()}
+        kinds = known_raters(now.store, self.rubric)
         for judge in judges:
             now.governance.check_not_suspended(judge.rater)
-            if kinds.get(judge.rater.casefold()) == "human":
+            check_spelling(judge.rater, kinds)
+            if kinds.get(judge.rater) == "human":
                 raise Refused(f"{judge.rater!r} is a person here. Name the judge with --rater.")
         if self.endpoint and self.session.by and not now.log.writable():
             raise Refused("This connection cannot record events, so no reply could be kept.")

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from verdict_ledger.domain.access_events import USERS_STREAM, Role, UserAdded, UserRevoked
-from verdict_ledger.domain.errors import NotFound, Refused, suggestion
-from verdict_ledger.domain.text import clean_handle
+from verdict_ledger.domain.errors import NotFound, suggestion
+from verdict_ledger.domain.text import check_spelling, clean_handle
 from verdict_ledger.jobs.queries import check_choice
 from verdict_ledger.jobs.session import Session
 from verdict_ledger.jobs.snapshot import AsOf, Snapshot
+from verdict_ledger.projections.agreement import known_raters
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +46,10 @@ class Users(Session):
         for role in given:
             check_choice("role", role, Role)
         with self._writing() as batch:
-            for other in _accounts(batch):
-                if other != name and other.casefold() == name.casefold():
-                    raise Refused(f"There is already a user {other!r}. Use that spelling.")
+            raters = [
+                r for rubric in batch.governance.rubrics for r in known_raters(batch.store, rubric)
+            ]
+            check_spelling(name, [*_accounts(batch), *raters, *batch.senate.members])
             batch.append(USERS_STREAM, UserAdded(user=name, roles=given, token_hash=_hash(token)))
         return IssuedToken(name, given, token)
 
