@@ -29,6 +29,8 @@ def optional_text(value: object, what: str) -> str | None:
 
 
 def id_text(value: object, what: str) -> str:
+    if type(value) is float and value.is_integer() and abs(value) < 1e15:
+        value = int(value)
     return str(value) if type(value) is int else expect(value, str, what)
 
 

@@ -78,7 +78,8 @@ def _words(content: object) -> str:
 def _sample(place: str, entry: object, run: dict[str, Any], options: Options) -> Entries:
     sample = expect(entry, dict, "A sample")
     item = f"{options.id_prefix or run.get('task')}-{id_text(sample.get('id'), 'id')}"
-    item += "" if sample.get("epoch", 1) == 1 else f"-epoch-{sample['epoch']}"
+    epoch = id_text(sample.get("epoch", 1), "epoch")
+    item += "" if epoch == "1" else f"-epoch-{epoch}"
     asked, target = sample.get("input"), sample.get("target")
     if isinstance(asked, list):
         asked = "\n".join(_words(_at(m, "content")) for m in asked if _at(m, "role") == "user")

@@ -4,7 +4,7 @@ from typing import Any
 
 from verdict_ledger.adapters.files.entries import expect, id_text, optional_text
 from verdict_ledger.adapters.files.grid import cell_text
-from verdict_ledger.adapters.files.reading import Options
+from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.votes import Entries, Unread, Vote, guarded
 from verdict_ledger.domain.errors import quoted
@@ -48,7 +48,7 @@ def _opinion(place: str, entry: object, item: str, predicted: bool, options: Opt
         return
     answers: dict[str, list[str]] = {}
     for part in expect(opinion.get("result") or [], list, "result"):
-        kind = expect(part, dict, "A result").get("type")
+        kind = plain(str(expect(part, dict, "A result").get("type")))
         if kind not in ("choices", "rating"):
             yield Unread(place, f"results of type {quoted(kind)}", passed_over=True)
             continue

@@ -3,8 +3,9 @@
 import re
 
 from verdict_ledger.adapters.files.grid import Grid
-from verdict_ledger.adapters.files.reading import kind_of
+from verdict_ledger.adapters.files.reading import kind_of, plain
 from verdict_ledger.adapters.files.votes import Entries, Unread, Vote
+from verdict_ledger.domain.errors import quoted
 
 COLUMNS = ("traceId", "name", "value", "source", "dataType")
 _AUTHORS = ("authorusername", "authoruserid", "author")
@@ -16,11 +17,14 @@ def votes(grid: Grid) -> Entries:
         row = {name: _bare(cell) for name, cell in cells.items()}
         target = [row["traceid"], row.get("observationid")]
         item = "/".join(filter(None, target)) or row.get("sessionid") or row.get("datasetrunid")
-        by_hand, kind = row["source"].upper() == "ANNOTATION", row["datatype"].upper()
+        source, kind = plain(row["source"]).upper(), plain(row["datatype"]).upper()
+        by_hand = source == "ANNOTATION"
         # `userId` is whoever used the traced app, and is never the rater.
         authors = tuple(filter(None, map(row.get, _AUTHORS))) if by_hand else ()
-        if kind not in ("NUMERIC", "CATEGORICAL", "BOOLEAN"):
-            yield Unread(number, "scores that are free text", passed_over=True)
+        if source not in ("ANNOTATION", "EVAL", "API"):
+            yield Unread(number, f"source is {quoted(source)}, not ANNOTATION, EVAL or API.")
+        elif kind not in ("NUMERIC", "CATEGORICAL", "BOOLEAN"):
+            yield Unread(number, f"scores of type {quoted(kind)}", passed_over=True)
         elif by_hand and not (authors or options.rater):
             yield Unread(number, "It names no author. Export from the API, or give --rater NAME.")
         else:

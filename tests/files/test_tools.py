@@ -120,9 +120,7 @@ def test_label_studio(ledger, write, drafted):
     }
     assert (ledger.card("9").text, ledger.card("9").ratings[2].model) == ("Hello", "v2")
     task["annotations"][0]["result"] = result("Kind Rude", 5)
-    with pytest.raises(
-        ImportRefused, match=r"task 1, annotation 1: tone cannot be ..'Kind', 'Rude"
-    ):
+    with pytest.raises(ImportRefused, match=r"task 1, annotation 1: tone cannot be .'Kind', 'Rude"):
         ledger.import_files(write("export.json", json.dumps([task])), rubric="r")
 
 
@@ -253,6 +251,10 @@ def test_langfuse(content, ledger, write, drafted):
         "u1": ("human", {"tone": "kind", "safe": False}),
         "judge": ("judge", {"tone": "rude", "depth": 0.5}),
     }
+    with pytest.raises(ImportRefused, match="source is 'HUMAN'"):
+        ledger.import_files(
+            write("odd.csv", delimited(SCORES).replace(b"ANNOTATION", b"human")), rubric="r"
+        )
     with pytest.raises(ImportRefused, match="names no author"):
         ledger.import_files(write("bare.csv", delimited(row[:-1] for row in SCORES)), rubric="r")
 
