@@ -67,7 +67,7 @@ def bulk_jobs(table, folder, url, size):
             table.add(f"Import {label}, against {job}", *rates, baseline / ours, least)
 
         jobs |= {job: alone(url, name, job) for job in ("rebuild", "verify")}
-        jobs["backup"] = alone(url, name, "backup", folder / "backup")
+        jobs["backup"] = alone(url, name, "backup", folder / f"{name}.backup")
         rebuild, runner = jobs["rebuild"][0], stock.project(url, app, 5_000)
         table.add(
             f"`rebuild` {label}",
