@@ -38,7 +38,7 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
     scores = command.scores
     if not command.origin:
         rater = _as_first_spelt(item, rater)
-    elif item.revisions and any(rater in revision.heard_from for revision in item.revisions):
+    elif _has_rated(item, rater):
         scores = new_scores(item, command, rater)
         if not scores or rating_imported_before(item, command, rater):
             return None
@@ -58,6 +58,13 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
     ):
         return event
     return _with_remarks(event, command)
+
+
+def _has_rated(item: Item, rater: str) -> bool:
+    for revision in item.revisions:  # noqa: SIM110 - any() takes four times as long.
+        if rater in revision.heard_from:
+            return True
+    return False
 
 
 def _as_first_spelt(item: Item, rater: str) -> str:

@@ -38,15 +38,19 @@ def status_of(revision: Revision) -> Status:
     raters = counting_raters(revision)
     if not raters:
         return "pending"
+    people = legacy = 0
+    verdicts = set()
+    for rater in raters:
+        people += rater.kind == "human"
+        legacy += rater.legacy is not None
+        verdicts.add(rater.verdict)
     # No later policy re-decides a claim that rests on legacy verdicts alone.
-    if not all(rater.legacy for rater in raters):
+    if legacy < len(raters):
         policy = revision.scorer.policy
-        people = sum([rater.kind == "human" for rater in raters])
         if len(raters) < policy.min_ratings or people < policy.min_human_ratings:
             return "pending"
         if not revision.scorer.rubric.approve:
             return "scored"
-    verdicts = {rater.verdict for rater in raters}
     return "disputed" if len(verdicts) > 1 else verdicts.pop() or "scored"
 
 
@@ -66,14 +70,14 @@ def composite_of(revision: Revision) -> Fraction | None:
 
 def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
     """Borderline on real scores, with no person's word on it yet."""
-    raters = counting_raters(revision)
-    return (
-        composite is not None
-        and not revision.reconciliation
-        and all(rater.kind == "judge" for rater in raters)
-        and not all(rater.legacy for rater in raters)
-        and revision.scorer.is_borderline(composite)
-    )
+    if composite is None or revision.reconciliation:
+        return False
+    scored = False
+    for rater in revision.raters.values():
+        if rater.current.complete and rater.kind == "human":
+            return False
+        scored = scored or (rater.current.complete and not rater.legacy)
+    return scored and revision.scorer.is_borderline(composite)
 
 
 def asked_of_raters(revision: Revision) -> list[str]:
@@ -93,7 +97,10 @@ def scores_so_far(revision: Revision, rater: Rater) -> Scores:
 
 def finished_raters(revision: Revision) -> list[str]:
     """Those who have given every score that is asked, and so may see what others said."""
-    asked = set(asked_of_raters(revision))
+    whole = len(revision.versions[revision.rating_version - 1].scales)
     return [
-        n for n, rater in revision.raters.items() if asked <= scores_so_far(revision, rater).keys()
+        name
+        for name, rater in revision.raters.items()
+        if len(scores := scores_so_far(revision, rater)) == whole
+        or scores.keys() >= set(asked_of_raters(revision))
     ]

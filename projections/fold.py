@@ -15,7 +15,8 @@ from verdict_ledger.projections.drift import Drift
 from verdict_ledger.projections.keys import Keys
 from verdict_ledger.projections.store import Store
 
-PROJECTIONS: tuple[type[Projection], ...] = (Cards, Votes, Drift, Keys)
+# In this order the server has stored one's rows by the time that Python has made the next's.
+PROJECTIONS: tuple[type[Projection], ...] = (Votes, Cards, Drift, Keys)
 TABLES = tuple(table for projection in PROJECTIONS for table in projection.tables)
 
 

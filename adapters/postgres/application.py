@@ -1,6 +1,7 @@
 """A ledger as an eventsourcing application, whose recorder appends sealed events in bulk."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from eventsourcing.application import Application
@@ -32,12 +33,12 @@ class SealedRecorder(PostgresProcessRecorder):
         # The stock method would commit events with no lock, decision, seal or projection.
         raise Refused("Events are recorded only through Ledger, which decides and seals them.")
 
-    def append(self, connection: Connection[Any], rows: Iterable[SealedRow]) -> None:
-        """The caller holds the ledger's lock, and commits."""
+    @contextmanager
+    def appending(self, connection: Connection[Any]) -> Iterator[Callable[[SealedRow], None]]:
+        """A function that appends a row. The caller holds the ledger's lock, and commits."""
         with connection.cursor().copy(self._copy) as copy:
             copy.set_types(["bigint", "text", "bigint", "text", "bytea", "bytea"])
-            for row in rows:
-                copy.write_row(row)
+            yield copy.write_row
 
     def announce(self, connection: Connection[Any], position: int) -> None:
         """Mark the projections as current to here, and wake subscribers at the commit."""

@@ -45,7 +45,9 @@ class Archiving(Session):
                 raise Refused(f"Ledger {self.name!r} is not empty. Name a new one with --ledger.")
             store, frontier = live_store(log), Frontier()
             recorder = self._database.application.recorder
-            recorder.append(log.connection, _sealed(events, frontier, head, path))
+            with recorder.appending(log.connection) as append:
+                for row in _sealed(events, frontier, head, path):
+                    append(row)
             log = self._database.lock(log.connection)
             project(log, Fold(Governance(), store), reported(log, progress))
             recorder.announce(log.connection, log.size)

@@ -1,23 +1,22 @@
 """The one write path: decide each command on current state, then append and project together."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, fields
 from hashlib import sha256
 from typing import Any
 
 import orjson
 
-from verdict_ledger.adapters.postgres.application import SealedRecorder, SealedRow
+from verdict_ledger.adapters.postgres.appender import Appender
+from verdict_ledger.adapters.postgres.application import SealedRecorder
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.adapters.postgres.mapper import encode
-from verdict_ledger.domain import limits
 from verdict_ledger.domain.commands import Command, Origin
 from verdict_ledger.domain.decide import CONSEQUENCES, decide
 from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.governance import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.item import Item, Revision, stream_of
 from verdict_ledger.domain.item_events import ItemEvent, ItemRevised, Rating
-from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.rubric import Rubric
 from verdict_ledger.domain.scale import spelling
@@ -26,6 +25,8 @@ from verdict_ledger.domain.text import clean_id
 from verdict_ledger.jobs.snapshot import ITEMS_AT_ONCE, Snapshot, live_store
 from verdict_ledger.projections.fold import Fold
 from verdict_ledger.projections.keys import KEYS, KeyRow
+
+SENT_AT_ONCE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +56,14 @@ class Batch(Snapshot):
     def __init__(self, log: Log, actor: Actor, now: str, recorder: SealedRecorder | None) -> None:
         super().__init__(log)
         self.actor = actor
-        self._recorder = recorder
+        self._appender = Appender(log, recorder) if recorder else None
         if recorder:
             self.store = live_store(log)
         self.fold = Fold(self.governance, self.store if recorder else None)
         # A clock that was set back must not break as-of queries by time.
         self.now = max(now, log.recorded_at(log.size))
-        self._pending: list[Record[Any]] = []
+        self._position = log.size
+        self._unsent: list[Record[Any]] = []
         self._lengths: dict[str, int] = {}
         self._keys: dict[str, KeyRow] = {}
 
@@ -69,15 +71,21 @@ class Batch(Snapshot):
         """A refused command changes nothing. The caller chooses whether the rest still stand."""
         streams = self._load(commands)
         outcomes: list[Outcome | LedgerError] = []
-        for command, stream in zip(commands, streams, strict=True):
-            try:
-                outcomes.append(self._execute(command, stream))
-            except (InvalidInput, NotFound, Refused) as error:
-                outcomes.append(error)
+        with self._appender or nullcontext():
+            for command, stream in zip(commands, streams, strict=True):
+                try:
+                    outcomes.append(self._execute(command, stream))
+                except (InvalidInput, NotFound, Refused) as error:
+                    outcomes.append(error)
+                if len(self._unsent) >= SENT_AT_ONCE:
+                    self._send()
+            self._send()
         return outcomes
 
     def append(self, stream: str, event: Event, origin: Origin | None = None) -> Record[Any]:
         """Record an event that is not about one item."""
+        if self._appender:
+            self._appender.close()
         if stream not in self._lengths:
             self._lengths[stream] = self.log.length(stream)
         self._lengths[stream] += 1
@@ -105,42 +113,33 @@ class Batch(Snapshot):
 
     def flush(self) -> None:
         """Append and project what is pending, so that later reads in this transaction see it."""
-        if not self._pending or not self._recorder:
-            return
         log = self.log
-        # Rows are sealed as they stream, and projection writes do not wait for their replies,
-        # so the server works while Python does.
-        self._recorder.append(log.connection, self._sealed(log.frontier()))
-        log.size = log.head = log.projected = self._pending[-1].position
+        if self._position == log.size or self._appender is None:
+            return
+        with self._appender:
+            self._send()
+        log.size = log.head = log.projected = self._position
+        # These writes do not wait for their replies.
         with log.connection.pipeline():
             self.fold.flush()
-            self._recorder.announce(log.connection, log.size)
-        self._pending = []
+            self._appender.announce()
 
-    def _sealed(self, frontier: Frontier) -> Iterator[SealedRow]:
-        for record in self._pending:
-            row = (
-                record.originator_id,
-                record.originator_version,
-                record.event.topic,
-                encode(record),
-            )
-            if len(row[3]) > limits.EVENT_BYTES:
-                raise InvalidInput(
-                    f"{record.origin or record.originator_id} would make an event larger than "
-                    f"the limit of {limits.EVENT_BYTES // 2**20} MiB. Shorten it."
-                )
-            yield (record.position, *row, frontier.append(leaf_data(*row)))
+    def _send(self) -> None:
+        if self._unsent and self._appender:
+            self._appender.write(self._unsent)
+        self._unsent = []
 
     def _load(self, commands: Sequence[Command]) -> list[str]:
-        names = dict.fromkeys([(command.rubric, command.item) for command in commands], "")
+        named = [(command.rubric, command.item) for command in commands]
+        rubrics = {rubric: clean_id(rubric, "rubric") for rubric in {rubric for rubric, _ in named}}
+        names = dict.fromkeys(named, "")
         for rubric, item in names:
-            names[rubric, item] = stream_of(clean_id(rubric, "rubric"), clean_id(item, "item"))
+            names[rubric, item] = stream_of(rubrics[rubric], clean_id(item, "item"))
         wanted = {stream for stream in names.values() if stream not in self.fold.items}
         self.fold.recall(self.log.streams(wanted))
         if keys := {clean_id(c.key, "key") for c in commands if c.key is not None}:
             self._keys |= self.store.get(KEYS, keys)
-        return [names[command.rubric, command.item] for command in commands]
+        return [names[name] for name in named]
 
     def _execute(self, command: Command, stream: str) -> Outcome:
         item = self.fold.items.get(stream)
@@ -185,11 +184,10 @@ class Batch(Snapshot):
         self.fold.apply(record)
 
     def _record(self, stream: str, version: int, event: Event) -> Record[Any]:
-        position, actor = self.log.size + len(self._pending) + 1, self.actor
-        record = Record(
-            stream, version, position, event, actor.by, actor.channel, self.now, self.now
-        )
-        self._pending.append(record)
+        self._position += 1
+        actor, now = self.actor, self.now
+        record = Record(stream, version, self._position, event, actor.by, actor.channel, now, now)
+        self._unsent.append(record)
         return record
 
 

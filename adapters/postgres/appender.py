@@ -1,0 +1,46 @@
+"""Seals records and streams them into the log, so that the server works while Python does."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+from verdict_ledger.adapters.postgres.application import SealedRecorder, SealedRow
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.mapper import encode
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.merkle import Frontier, leaf_data
+from verdict_ledger.domain.record import Record
+
+
+class Appender(ExitStack):
+    """After a `write`, the connection can do nothing else until this is left or closed."""
+
+    def __init__(self, log: Log, recorder: SealedRecorder) -> None:
+        super().__init__()
+        self._log, self._recorder = log, recorder
+        self._write_row: Callable[[SealedRow], None] | None = None
+
+    @cached_property
+    def _frontier(self) -> Frontier:
+        return self._log.frontier()
+
+    def write(self, records: Iterable[Record[Any]]) -> None:
+        seal = self._frontier.append
+        if self._write_row is None:
+            self._write_row = self.enter_context(self._recorder.appending(self._log.connection))
+            self.callback(setattr, self, "_write_row", None)
+        for record in records:
+            stream, version = record.originator_id, record.originator_version
+            topic, state = record.event.topic, encode(record)
+            if len(state) > limits.EVENT_BYTES:
+                raise InvalidInput(
+                    f"{record.origin or stream} would make an event larger than "
+                    f"the limit of {limits.EVENT_BYTES // 2**20} MiB. Shorten it."
+                )
+            leaf = leaf_data(stream, version, topic, state)
+            self._write_row((record.position, stream, version, topic, state, seal(leaf)))
+
+    def announce(self) -> None:
+        self._recorder.announce(self._log.connection, self._log.size)
