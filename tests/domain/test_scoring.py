@@ -173,3 +173,8 @@ def test_a_comma_that_may_mark_thousands_is_not_guessed():
 def test_a_misspelt_dimension_gets_a_suggestion():
     with pytest.raises(InvalidInput, match="Did you mean 'rigor_score'"):
         EVIDENCE.read({"rigour_score": 3})
+
+
+@pytest.mark.parametrize("scores", [STRONG, EDGE, {"directness": 2, "is_recent": False}])
+def test_an_assessments_code_gives_back_its_scores(scores):
+    assert EVIDENCE.scores_of(EVIDENCE.assess(scores).code) == scores
