@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from verdict_ledger.domain.item_events import Content, Failure, Provenance
 from verdict_ledger.domain.rubric import Kind, Verdict
 
 
-class Origin(NamedTuple):
+@dataclass(slots=True)
+class Origin:
     """Where in a file a command came from."""
 
     file: str

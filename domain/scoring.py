@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import takewhile
 
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.exact import exact, show, total
@@ -72,6 +73,7 @@ class Scorer:
         self.borderline = [exact(bound) for bound in self.policy.borderline or ()]
         self._cached = lru_cache(maxsize=20_000)(self._assess)
         self._cached_term = lru_cache(maxsize=2_000)(self._term)
+        self._cached_masks = cache(self._masks)
 
     def read(self, raw: Mapping[str, object]) -> Scores:
         """Scores as they are stored, from scores as they were typed."""
@@ -117,8 +119,8 @@ class Scorer:
         needed = {*clauses, *(weights if COMPOSITE in clauses else ())}
         missing = tuple(name for name in self.scales if name in needed and name not in scores)
         complete = bool(scores) and not missing
-        weighed = weights.items() if weights.keys() <= scores.keys() else ()
-        terms = tuple([self._cached_term(name, scores[name], weight) for name, weight in weighed])
+        weighed = weights if weights.keys() <= scores.keys() else ()
+        terms = tuple([self._cached_term(name, scores[name], waived) for name in weighed])
         composite = total([term.product for term in terms]) if terms else None
         checks = tuple(self._check(name, scores, composite) for name in clauses if complete)
         verdict = VERDICTS[all(check.holds for check in checks)] if checks else None
@@ -130,26 +132,28 @@ class Scorer:
             NO_CODE if category is None else chr(FIRST_CODE + category)
             for category in (VERDICTS.index(verdict) if verdict else None, *categories)
         )
-        given, clashes = self._masks(categories)
+        given = clashes = 0
+        for own, far in map(self._cached_masks, self.scales, categories):
+            given, clashes = given | own, clashes | far
         return Assessment(
             scores, missing, complete, terms, composite, checks, verdict, code, given, clashes
         )
 
-    def waived(self, scores: Scores, has_plan: bool) -> set[str]:
+    def waived(self, scores: Scores, has_plan: bool) -> frozenset[str]:
         """An answer that was written without a plan is not marked on one."""
         if self.rubric.reply != "coverage" or has_plan or PLAN_QUALITY in scores:
-            return set()
-        return {name for name in self.scales if name.startswith("plan_")}
+            return frozenset()
+        return frozenset(name for name in self.scales if name.startswith("plan_"))
 
-    def _weights_without(self, waived: set[str]) -> dict[str, Fraction]:
+    def _weights_without(self, waived: frozenset[str]) -> dict[str, Fraction]:
         kept = {name: weight for name, weight in self.weights.items() if name not in waived}
         if not kept or len(kept) == len(self.weights):
             return self.weights
         stretch = sum(self.weights.values()) / sum(kept.values(), Fraction())
         return {name: weight * stretch for name, weight in kept.items()}
 
-    def _term(self, name: str, score: Label, weight: Fraction) -> Term:
-        scale = self.scales[name]
+    def _term(self, name: str, score: Label, waived: frozenset[str]) -> Term:
+        scale, weight = self.scales[name], self._weights_without(waived)[name]
         worth, divisor = scale.worth(score), exact(scale.dimension.divisor)
         return Term(name, score, worth, divisor, weight, worth / divisor * weight)
 
@@ -167,15 +171,13 @@ class Scorer:
         margin = scale.height(score) - scale.height(required)
         return Check(name, score, required, margin >= 0, margin)
 
-    def _masks(self, categories: list[int | None]) -> tuple[int, int]:
-        given = clashes = offset = 0
-        for scale, category in zip(self.scales.values(), categories, strict=True):
-            if category is not None:
-                given |= 1 << (offset + category)
-                for other in range(len(scale.categories)):
-                    clashes |= self.is_gap(scale, category, other) << (offset + other)
-            offset += len(scale.categories)
-        return given, clashes
+    def _masks(self, name: str, category: int | None) -> tuple[int, int]:
+        if category is None:
+            return 0, 0
+        scale, earlier = self.scales[name], takewhile(name.__ne__, self.scales)
+        offset = sum(len(self.scales[other].categories) for other in earlier)
+        far = sum(self.is_gap(scale, category, c) << c for c in range(len(scale.categories)))
+        return 1 << (offset + category), far << offset
 
     def is_gap(self, scale: Scale, one: int, other: int) -> bool:
         return abs(one - other) >= (self.policy.flag_gap if scale.ordered else 1)

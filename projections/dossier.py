@@ -138,9 +138,10 @@ class Inquiry:
             revision = evolve(again, record)
             if not isinstance(record.event, Rating):
                 continue
-            for *names, x, y in pairs_completed(revision, record.event, scorer):
-                if names == alert.raters and NO_CODE not in (x[index], y[index]):
-                    cell = ord(x[index]) - FIRST_CODE, ord(y[index]) - FIRST_CODE
+            for names, codes in pairs_completed(revision, record.event, scorer):
+                x, y = codes[index :: len(scorer.series)]
+                if list(names) == alert.raters and NO_CODE not in (x, y):
+                    cell = ord(x) - FIRST_CODE, ord(y) - FIRST_CODE
                     content = item.revisions[revision.number - 1].content
                     setups = [_setup(revision, name) for name in names]
                     text = content.query or content.text if content else None

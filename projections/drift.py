@@ -1,7 +1,7 @@
 """The drift monitors' fold: a row of series per pair of raters, and a row per alert."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -58,8 +58,7 @@ _ABSENT = _TO_INDEX[ord(NO_CODE)]
 class _Waiting:
     """One pair's observations since the last flush. Monitors run much faster on many at once."""
 
-    firsts: list[str] = field(default_factory=list)
-    seconds: list[str] = field(default_factory=list)
+    codes: list[str] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)
 
 
@@ -68,24 +67,22 @@ class Drift(Projection):
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
-        self._waiting: dict[tuple[Scorer, int], dict[tuple[str, str], _Waiting]] = {}
+        self._waiting: dict[tuple[Scorer, int], dict[tuple[str, str], _Waiting]] = defaultdict(
+            lambda: defaultdict(_Waiting)
+        )
         self._stored: dict[str, PairRow] = {}
         self._counts: dict[str, int] = {}
 
     def see(self, record: Record[Any], revision: Revision | None) -> None:
-        event = record.event
         if revision is None:
             self._see_governance(record)
-        elif isinstance(event, Rating):
+        elif len(revision.heard_from) > 1 and isinstance(record.event, Rating):
             # Always the version in force, so that one series never mixes two rules or scales.
             scorer = revision.versions[-1]
-            for first, second, x, y in pairs_completed(revision, event, scorer):
-                pairs = self._waiting.setdefault((scorer, len(revision.versions)), {})
-                waiting = pairs.get((first, second)) or pairs.setdefault(
-                    (first, second), _Waiting()
-                )
-                waiting.firsts.append(x)
-                waiting.seconds.append(y)
+            pairs = self._waiting[scorer, len(revision.versions)]
+            for raters, codes in pairs_completed(revision, record.event, scorer):
+                waiting = pairs[raters]
+                waiting.codes.append(codes)
                 waiting.positions.append(record.position)
 
     def _see_governance(self, record: Record[Any]) -> None:
@@ -117,7 +114,7 @@ class Drift(Projection):
     def flush(self, items: Collection[Item]) -> None:
         for (scorer, version), pairs in self._waiting.items():
             self._observe(scorer, version, pairs)
-        self._waiting = {}
+        self._waiting.clear()
 
     def _observe(
         self, scorer: Scorer, version: int, waiting: dict[tuple[str, str], _Waiting]
@@ -198,10 +195,8 @@ def _scale(scorer: Scorer, dimension: str) -> tuple[list[str], bool]:
 
 
 def _column(waiting: _Waiting, index: int, width: int) -> tuple[bytes, bytes, list[int]]:
-    xs, ys = (
-        "".join(codes)[index::width].encode("latin-1").translate(_TO_INDEX)
-        for codes in (waiting.firsts, waiting.seconds)
-    )
+    labels = "".join(waiting.codes)[index::width].encode("latin-1").translate(_TO_INDEX)
+    xs, ys = labels[::2], labels[1::2]
     if _ABSENT not in xs and _ABSENT not in ys:
         return xs, ys, waiting.positions
     both = [_ABSENT not in pair for pair in zip(xs, ys, strict=True)]

@@ -26,16 +26,16 @@ def monitored(scorer: Scorer) -> dict[str, int]:
 
 def pairs_completed(
     revision: Revision, event: Rating, scorer: Scorer
-) -> Iterator[tuple[str, str, str, str]]:
-    """Two names in order and their codes. A series is observed where both codes have a label."""
-    panel = revision.heard_from[:PAIRED_RATERS]
-    if len(panel) < 2 or event.rater not in panel:
+) -> Iterator[tuple[tuple[str, str], str]]:
+    """Two names in order, and their codes joined. A series is observed where both have a label."""
+    name, panel, raters = event.rater, revision.heard_from[:PAIRED_RATERS], revision.raters
+    if name not in panel:
         return
-    name, new = event.rater, _newly_said(revision, revision.raters[event.rater], event, scorer)
+    new = _newly_said(revision, raters[name], event, scorer)
     for other in panel:
-        if other != name and (rater := revision.raters.get(other)):
+        if other != name and (rater := raters.get(other)):
             theirs = _independent(revision, rater, scorer)
-            yield (name, other, new, theirs) if name < other else (other, name, theirs, new)
+            yield ((name, other), new + theirs) if name < other else ((other, name), theirs + new)
 
 
 def _independent(revision: Revision, rater: Rater, scorer: Scorer) -> str:

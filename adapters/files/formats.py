@@ -110,4 +110,5 @@ def read_file(grid: Grid, name: str, context: Context) -> Reading:
             "It is not UTF-8, and was read as Western European (Windows-1252). "
             "If it was saved in another encoding, give --encoding."
         )
+    source.release()
     return reading

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from hashlib import sha256
 from heapq import merge
 
@@ -30,15 +32,19 @@ def arrange(
     """By time where there is one. Otherwise by a hash of the item's id, unless the rows are known
     to be in order: a file sorted by label or topic would raise false drift alerts."""
     if not in_order:
-        groups = by_item(commands)
-        order = sorted(groups, key=lambda item: sha256(item.encode()).digest())
-        commands = [command for item in order for command in groups.pop(item)]
+        commands.sort(key=lambda command: _lot(command.item))
     if any(map(time_of, commands)):
         commands.sort(key=lambda command: time_of(command) or UNDATED)
     commands = list(_with_content_first(commands))
-    for group in by_item(commands).values():
-        _number_repeats(group)
+    if repeating := _items_that_may_repeat(commands):
+        for group in by_item(c for c in commands if c.item in repeating).values():
+            _number_repeats(group)
     return commands
+
+
+@lru_cache(maxsize=1024)
+def _lot(item: str) -> int:
+    return int.from_bytes(sha256(item.encode()).digest()[:7])
 
 
 def _with_content_first(commands: list[Command]) -> Iterable[Command]:
@@ -61,16 +67,28 @@ def _with_content_first(commands: list[Command]) -> Iterable[Command]:
         yield command
 
 
+def _items_that_may_repeat(commands: list[Command]) -> set[str]:
+    """Most have one entry per rater. A bit for each finds the rest, in less memory than sets."""
+    bits: dict[str | None, int] = {}
+    heard: dict[str, int] = {}
+    repeating = set()
+    for command in commands:
+        item, rater = command.item, getattr(command, "rater", None)
+        bit = bits.get(rater) or bits.setdefault(rater, 1 << len(bits) % 256)
+        before = heard.get(item, 0)
+        if before & bit:
+            repeating.add(item)
+        heard[item] = before | bit
+    return repeating
+
+
 def _number_repeats(commands: list[Command]) -> None:
-    # Most items have one entry per rater, and then nothing can repeat.
-    if len({getattr(command, "rater", None) for command in commands}) == len(commands):
-        return
     seen: Counter[Hashable] = Counter()
     for command in commands:
         identity = _identity(command)
         seen[identity] += 1
         if command.origin and seen[identity] > 1:
-            command.origin = command.origin._replace(occurrence=seen[identity])
+            command.origin = replace(command.origin, occurrence=seen[identity])
 
 
 def _identity(command: Command) -> Hashable:

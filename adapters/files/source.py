@@ -47,6 +47,11 @@ class Source:
         if max(size, len(self.data)) > limit:
             raise self.fault(f"it is larger than the limit of {limit // 2**20} MiB. Split it")
 
+    def release(self) -> None:
+        """Readers' caches refer back to this, and would keep the whole file until a collection."""
+        self.data = b""
+        vars(self).pop("document", None)
+
     def fault(self, problem: str) -> InvalidInput:
         return InvalidInput(f"{self.name}: {problem.rstrip('.')}" + "." * (problem[-1] != "?"))
 

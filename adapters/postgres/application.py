@@ -9,6 +9,7 @@ from eventsourcing.persistence import StoredEvent, Tracking
 from eventsourcing.postgres import PostgresDatastore, PostgresProcessRecorder
 from eventsourcing.utils import Environment, EnvType
 from psycopg import Connection
+from psycopg.types.string import BytesBinaryDumper
 
 from verdict_ledger.adapters.postgres.mapper import RecordMapper
 from verdict_ledger.domain.errors import Refused
@@ -36,7 +37,10 @@ class SealedRecorder(PostgresProcessRecorder):
     @contextmanager
     def appending(self, connection: Connection[Any]) -> Iterator[Callable[[SealedRow], None]]:
         """A function that appends a row. The caller holds the ledger's lock, and commits."""
-        with connection.cursor().copy(self._copy) as copy:
+        cursor = connection.cursor()
+        # For bytea, psycopg would choose a wrapper in Python over this one in C.
+        cursor.adapters.register_dumper(None, BytesBinaryDumper)
+        with cursor.copy(self._copy) as copy:
             copy.set_types(["bigint", "text", "bigint", "text", "bytea", "bytea"])
             yield copy.write_row
 

@@ -178,3 +178,9 @@ def test_a_misspelt_dimension_gets_a_suggestion():
 @pytest.mark.parametrize("scores", [STRONG, EDGE, {"directness": 2, "is_recent": False}])
 def test_an_assessments_code_gives_back_its_scores(scores):
     assert EVIDENCE.scores_of(EVIDENCE.assess(scores).code) == scores
+
+
+def test_only_scores_on_an_unchanged_scale_carry_over_to_another_version():
+    old = Scorer(parse_rubric(MIXED))
+    new = Scorer(parse_rubric(MIXED.replace("max = 5000", "max = 900")))
+    assert new.carried_over({"bias": "low", "pages": 12.0}, old) == {"bias": "low"}

@@ -183,9 +183,9 @@ def _note_refusals(
 ) -> bool:
     before = len(report.problems)
     for command, outcome in zip(commands, outcomes, strict=True):
-        if isinstance(outcome, LedgerError) and command.origin:
+        if isinstance(outcome, LedgerError) and (origin := command.origin):
             (report.items if isinstance(command, Submit) else report.ratings).invalid += 1
-            report.problems.append(Problem(*command.origin[:2], None, str(outcome)))
+            report.problems.append(Problem(origin.file, origin.place, None, str(outcome)))
     return len(report.problems) > before
 
 
