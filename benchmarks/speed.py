@@ -1,6 +1,6 @@
 """The product beside its baselines, on one server in one run: python -m benchmarks.speed
 
-It exits 1 if a ratio is missed. `--sizes 10000 100000` gives a quick run.
+It exits 1 if a ratio is missed. `--sizes 10000 100000 --rounds 1` gives a quick run.
 """
 
 import argparse
@@ -9,10 +9,11 @@ import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import median, median_low
 
 from tabulate import tabulate
 
@@ -22,7 +23,7 @@ from verdict_ledger import Ledger
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.scoring import Scorer
 
-ROUNDS = 100
+CALLS = 100
 
 
 def _run(url, name, method, arguments, options):
@@ -39,21 +40,30 @@ def alone(url, name, method, *arguments, **options):
         return pool.apply(_run, (url, name, method, arguments, options))
 
 
-def in_turn(*jobs, rounds=ROUNDS):
+def in_turn(*jobs, calls=CALLS):
     """Each job's median seconds. They alternate, so that noise falls on all alike."""
-    times = [[seconds(partial(job, turn)) for job in jobs] for turn in range(rounds)]
+    times = [[seconds(partial(job, turn)) for job in jobs] for turn in range(calls)]
     return [median(column) for column in zip(*times, strict=True)]
 
 
 class Table:
     def __init__(self):
-        self.rows = []
+        self.rounds = defaultdict(list)
+        self.targets = {}
 
     def add(self, job, ours, baseline, ratio, least=None, most=None):
-        target = f"at least {least}" if least else f"at most {most:.3g}" if most else ""
-        missed = ratio < (least or 0) or ratio > (most or ratio)
-        self.rows.append([job, ours, baseline, f"{ratio:.2f}", target + " MISSED" * missed])
-        print(*self.rows[-1], sep=" | ", file=sys.stderr)
+        self.rounds[job].append((ratio, ours, baseline))
+        self.targets[job] = least, most
+        print(job, ours, baseline, f"{ratio:.2f}", sep=" | ", file=sys.stderr)
+
+    def rows(self):
+        """For each job, the round with the median ratio."""
+        for job, rounds in self.rounds.items():
+            (ratio, ours, baseline), (least, most) = median_low(rounds), self.targets[job]
+            target = f"at least {least}" if least else f"at most {most:.3g}" if most else ""
+            missed = ratio < (least or 0) or ratio > (most or ratio)
+            spread = f"{min(rounds)[0]:.2f} to {max(rounds)[0]:.2f}"
+            yield job, ours, baseline, f"{ratio:.2f}", spread, target + " MISSED" * missed
 
 
 def bulk_jobs(table, folder, url, size):
@@ -87,15 +97,15 @@ def bulk_jobs(table, folder, url, size):
         ours, theirs = in_turn(
             lambda _: ledger.agreement("evidence", dimension="rigor_score"),
             lambda _: stock.kappas(path, "rigor_score"),
-            rounds=5,
+            calls=5,
         )
         table.add(f"`agreement` {label}", *milliseconds(ours, theirs), most=1)
 
-        sample = [scores for _, _, scores in islice(read_ratings(path), ROUNDS * 3)]
+        sample = [scores for _, _, scores in islice(read_ratings(path), CALLS * 3)]
         ours, theirs = in_turn(
             lambda n: ledger.rate(f"claim-{n}", sample[n * 3 % len(sample)], rubric="evidence"),
             lambda n: stock.rate(app, f"claim-{n}", "late", sample[n * 3 % len(sample)]),
-            rounds=ROUNDS * 3,
+            calls=CALLS * 3,
         )
         table.add(f"One `rate` {label}", *milliseconds(ours, theirs), most=2.5)
     return jobs
@@ -119,7 +129,7 @@ def queries(table, url, sizes):
             "why --as-of": earlier,
         }.items():
             jobs = (
-                lambda n, on=on, ask=query: ask(on, f"claim-{ROUNDS * 3 + n}")
+                lambda n, on=on, ask=query: ask(on, f"claim-{CALLS * 3 + n}")
                 for on in (large, small)
             )
             table.add(f"`{name}`, large against small", *milliseconds(*in_turn(*jobs)), most=1.5)
@@ -141,10 +151,7 @@ def crowds(table, folder, url, size):
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs=2, default=[100_000, 1_000_000])
-    sizes, table = parser.parse_args().sizes, Table()
+def one_round(table, sizes):
     with scratch_server() as (folder, url):
         os.environ["VLEDGER_KEYS"] = str(folder / "keys")
         small, large = (bulk_jobs(table, folder, url, size) for size in sizes)
@@ -157,7 +164,7 @@ def main():
         queries(table, url, sizes)
         crowds(table, folder, url, sizes[0])
         sample = [
-            scores for _, _, scores in islice(read_ratings(folder / f"{sizes[0]}.csv"), ROUNDS)
+            scores for _, _, scores in islice(read_ratings(folder / f"{sizes[0]}.csv"), CALLS)
         ]
     [cold] = in_turn(lambda n: Scorer(builtin_rubrics()["evidence"]).assess(sample[n]))
     table.add("Scoring a claim, nothing cached", *milliseconds(cold, 0.01), most=1)
@@ -169,16 +176,19 @@ def main():
         lambda _, words=words: subprocess.run(words, capture_output=True, check=True)
         for words in commands
     )
-    table.add("`vledger --help`", *milliseconds(*in_turn(*jobs, rounds=30)), most=2)
-    print(
-        tabulate(
-            table.rows,
-            ["Job", "Ours", "Baseline", "Ratio", "Target"],
-            "github",
-            disable_numparse=True,
-        )
-    )
-    sys.exit(any("MISSED" in row[-1] for row in table.rows))
+    table.add("`vledger --help`", *milliseconds(*in_turn(*jobs, calls=30)), most=2)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs=2, default=[100_000, 1_000_000])
+    parser.add_argument("--rounds", type=int, default=3)
+    options, table = parser.parse_args(), Table()
+    for _ in range(options.rounds):
+        one_round(table, options.sizes)
+    rows, headings = list(table.rows()), ["Job", "Ours", "Baseline", "Ratio", "Range", "Target"]
+    print(tabulate(rows, headings, "github", disable_numparse=True))
+    sys.exit(any("MISSED" in row[-1] for row in rows))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from psycopg.types.json import Jsonb
 
 from benchmarks.workload import DIMENSIONS, read_ratings
 
-BATCH = 2_000
+BATCH = 5_000
 
 
 class Claim(Aggregate):

@@ -156,9 +156,9 @@ class Item:
 def evolve(item: Item, record: Record[Any]) -> Revision:
     """Apply one event, and return the revision that it is about."""
     event = record.event
-    if event.revision > len(item.revisions):
-        item.revisions.append(Revision(event.revision, item.versions, event.rubric_version))
-    revision: Revision = item.revisions[event.revision - 1]
+    if (number := event.revision) > len(item.revisions):
+        item.revisions.append(Revision(number, item.versions, event.rubric_version))
+    revision: Revision = item.revisions[number - 1]
     item.records.append(record)
     _APPLY[type(event)](revision, record)
     return revision
@@ -173,19 +173,20 @@ def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
 
 def _rated(revision: Revision, record: Record[Rating]) -> None:
     event = record.event
-    rater = revision.raters.get(event.rater)
+    rater = revision.raters.get(name := event.rater)
     if rater is None:
-        rater = revision.raters[event.rater] = Rater(event.rater, event.kind)
-    if event.rater not in revision.heard_from:
-        revision.heard_from.append(event.rater)
+        rater = revision.raters[name] = Rater(name, event.kind)
+    if name not in revision.heard_from:
+        revision.heard_from.append(name)
     if revision.failures:
-        revision.failures.pop(event.rater, None)
+        revision.failures.pop(name, None)
     rater.ratings.append(record)
     rater.position = record.position
     revision.reassess(rater)
-    given_under = revision.versions[event.rubric_version - 1]
-    if rater.legacy and revision.merged(rater.ratings, given_under).complete:
-        rater.legacy = None
+    if rater.legacy:
+        given_under = revision.versions[event.rubric_version - 1]
+        if revision.merged(rater.ratings, given_under).complete:
+            rater.legacy = None
 
 
 def _legacy(revision: Revision, record: Record[LegacyVerdictRecorded]) -> None:

@@ -139,7 +139,7 @@ class Inquiry:
             if not isinstance(record.event, Rating):
                 continue
             for names, codes in pairs_completed(revision, record.event, scorer):
-                x, y = codes[index :: len(scorer.series)]
+                x, y = codes[index], codes[index + len(scorer.series)]
                 if list(names) == alert.raters and NO_CODE not in (x, y):
                     cell = ord(x) - FIRST_CODE, ord(y) - FIRST_CODE
                     content = item.revisions[revision.number - 1].content

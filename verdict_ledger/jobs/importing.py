@@ -40,7 +40,7 @@ class Importing(Session):
         encoding: str | None = None,
         separator: str | None = None,
         dates: DateOrder | None = None,
-        batch_size: int = 2_000,
+        batch_size: int = 5_000,
         progress: Progress | None = None,
     ) -> ImportReport:
         """Record what is new in each file. The options are those of `vledger import`.
