@@ -74,6 +74,7 @@ class Scorer:
         self._cached = lru_cache(maxsize=20_000)(self._assess)
         self._cached_term = lru_cache(maxsize=2_000)(self._term)
         self._cached_masks = cache(self._masks)
+        self.show = lru_cache(maxsize=2_000)(self._show)
 
     def read(self, raw: Mapping[str, object]) -> Scores:
         """Scores as they are stored, from scores as they were typed."""
@@ -104,7 +105,7 @@ class Scorer:
             and self.scales[name].identity == given_under.scales[name].identity
         }
 
-    def show(self, composite: Fraction) -> str:
+    def _show(self, composite: Fraction) -> str:
         thresholds = [] if self.threshold is None else [self.threshold]
         return show(composite, self.places, thresholds + self.borderline)
 

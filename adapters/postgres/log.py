@@ -14,13 +14,15 @@ from verdict_ledger.adapters.postgres.application import (
     TRACKING,
     SealedRow,
 )
-from verdict_ledger.adapters.postgres.mapper import decode
+from verdict_ledger.adapters.postgres.mapper import decode, sharing_reader
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.merkle import Frontier, peaks
 from verdict_ledger.domain.proofs import Range
 from verdict_ledger.domain.record import Record
 
 PAGE = 5_000
+# A sealed row without its seal.
+StoredRow = tuple[int, str, int, str, bytes]
 
 
 class Log:
@@ -69,12 +71,13 @@ class Log:
         return int(rows[0][0]) if rows else 0
 
     def between(self, after: int, until: int) -> list[Record[Any]]:
-        return [decode(*row) for row in self._range(COLUMNS, after, until)]
+        return [decode(*row) for row in self._range(after, until)]
 
     def pages(self, after: int = 0) -> Iterator[list[Record[Any]]]:
+        read = sharing_reader()
         for start in range(after, self.size, PAGE):
-            if page := self.between(start, start + PAGE):
-                yield page
+            if rows := self._range(start, start + PAGE):
+                yield [decode(*row, read) for row in rows]
 
     def sealed_rows(self) -> Iterator[SealedRow]:
         """Every stored row in order, undecoded, wherever a tamperer may have put it."""
@@ -102,7 +105,7 @@ class Log:
             raise StoreError("Events are missing from the log. Run `vledger verify`.")
         return seals
 
-    def stored(self, positions: list[int]) -> list[tuple[int, str, int, str, bytes]]:
+    def stored(self, positions: list[int]) -> list[StoredRow]:
         return sorted(self._select(COLUMNS, "notification_id = ANY(%s)", positions))
 
     def writable(self) -> bool:
@@ -130,9 +133,9 @@ class Log:
             [NAME, self.size],
         )
 
-    def _range(self, columns: str, after: int, until: int) -> list[Any]:
+    def _range(self, after: int, until: int) -> list[StoredRow]:
         condition = "notification_id > %s AND notification_id <= %s ORDER BY notification_id"
-        return self._select(columns, condition, after, min(until, self.size))
+        return self._select(COLUMNS, condition, after, min(until, self.size))
 
     def _select(self, columns: str, condition: str, *values: object) -> list[Any]:
         if not self.head:

@@ -1,5 +1,6 @@
 """Records to stored bytes and back, in place of eventsourcing's class-path mapper."""
 
+from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -7,8 +8,10 @@ from eventsourcing.persistence import JSONTranscoder, Mapper, Notification, Stor
 from pydantic import BaseModel
 
 from verdict_ledger.domain.errors import StoreError
-from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.registry import read_event
+
+Reader = Callable[[str, dict[str, Any]], Event]
 
 
 def _said(model: BaseModel) -> dict[str, Any]:
@@ -27,10 +30,27 @@ def encode(record: Record[Any]) -> bytes:
     return orjson.dumps(state, default=_said)
 
 
-def decode(position: int, stream: str, version: int, topic: str, state: bytes) -> Record[Any]:
+def sharing_reader() -> Reader:
+    """A long log repeats the same few short events, so this one reads each of those once."""
+    known: dict[bytes, Event] = {}
+
+    def read(topic: str, data: dict[str, Any]) -> Event:
+        key = orjson.dumps((topic, data))
+        if (event := known.get(key)) is None:
+            event = read_event(topic, data)
+            if len(key) < 500 and len(known) < 30_000:
+                known[key] = event
+        return event
+
+    return read
+
+
+def decode(
+    position: int, stream: str, version: int, topic: str, state: bytes, read: Reader = read_event
+) -> Record[Any]:
     try:
         fields = orjson.loads(state)
-        return Record(stream, version, position, read_event(topic, fields.pop("data")), **fields)
+        return Record(stream, version, position, read(topic, fields.pop("data")), **fields)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise StoreError(
             f"The event at position {position} cannot be read. It was altered, or written by a "

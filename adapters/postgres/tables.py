@@ -27,7 +27,11 @@ class PostgresStore:
             f'"{name}" {kind}' + (' COLLATE "C"' if kind == "text" else "")
             for name, kind in _types(table).items()
         )
-        self._cursor.execute(f"CREATE TABLE {self.name(table)} ({columns}, PRIMARY KEY (key))")
+        # Each rating rewrites its pairs' rows, and compressing those would slow it.
+        inline = "WITH (toast_tuple_target = 8160)" if table.reread else ""
+        self._cursor.execute(
+            f"CREATE TABLE {self.name(table)} ({columns}, PRIMARY KEY (key)) {inline}"
+        )
         for index in table.indexes if indexed else ():
             self._cursor.execute(
                 f"CREATE INDEX ON {self.name(table)} ({', '.join(index)}) "
