@@ -46,6 +46,13 @@ def test_votes_of_a_b_a_end_at_a(take, ledger):
     assert ledger.card("1").status == "approved"
 
 
+def test_a_repeated_vote_is_counted_among_hundreds_of_raters(take, ledger):
+    crowd = "".join(f"{n // 3},R{n},include\n" for n in range(300))
+    text = HEADER + crowd + "x,R299,include\nx,R299,exclude\nx,R299,include\n"
+    assert [counts(take(text).ratings) for _ in range(2)] == [(303, 0, 0), (0, 303, 0)]
+    assert ledger.card("x").status == "approved"
+
+
 def test_a_reimport_never_revives_a_superseded_or_retracted_rating(take, ledger):
     text = HEADER + "1,A,include\n2,A,include\n"
     take(text)

@@ -6,7 +6,7 @@ import orjson
 import pytest
 
 from verdict_ledger import StoreError
-from verdict_ledger.adapters.postgres.mapper import decode, encode
+from verdict_ledger.adapters.postgres.mapper import decode, encode, sharing_reader
 from verdict_ledger.domain.registry import READERS
 from verdict_ledger.projections.narration import log_entry
 
@@ -23,6 +23,18 @@ def test_stored_bytes_read_back_whole_and_can_be_told(stream, topic, state):
     record = decode(1, stream, 1, topic, state.encode())
     assert orjson.loads(encode(record)) == orjson.loads(state)
     assert log_entry(record).summary
+
+
+def test_events_are_shared_only_if_their_names_and_values_are_the_same():
+    read, said = sharing_reader(), {"revision": 1, "rubric_version": 1, "rater": "a"}
+    events = [
+        read(topic, said | {"scores": {"x": score}})
+        for topic in ("rating.scored.v1", "rating.judged.v1")
+        for score in (1, True, 1.0, "1", 1)
+    ]
+    assert [type(event.scores["x"]) for event in events] == [int, bool, float, str, int] * 2
+    assert [event.kind for event in events] == ["human"] * 5 + ["judge"] * 5
+    assert events[0] is events[4]
 
 
 def test_an_unknown_name_is_refused():
