@@ -8,7 +8,7 @@ demo: setup
 	$(BIN)/vledger demo
 
 test: setup
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 	$(BIN)/pytest tests/domain/test_scoring.py -q --cov=verdict_ledger.domain.scoring --cov-fail-under=100
 
 faults: setup
