@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import accumulate
 
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.exact import exact, show, total
@@ -71,6 +71,8 @@ class Scorer:
         minimum = rubric.approve.get(COMPOSITE)
         self.threshold = exact(minimum) if isinstance(minimum, int | float) else None
         self.borderline = [exact(bound) for bound in self.policy.borderline or ()]
+        widths = (len(scale.categories) for scale in self.scales.values())
+        self._first_bit = dict(zip(self.scales, accumulate(widths, initial=0), strict=False))
         self._cached = lru_cache(maxsize=20_000)(self._assess)
         self._cached_term = lru_cache(maxsize=2_000)(self._term)
         self._cached_masks = cache(self._masks)
@@ -175,8 +177,7 @@ class Scorer:
     def _masks(self, name: str, category: int | None) -> tuple[int, int]:
         if category is None:
             return 0, 0
-        scale, earlier = self.scales[name], takewhile(name.__ne__, self.scales)
-        offset = sum(len(self.scales[other].categories) for other in earlier)
+        scale, offset = self.scales[name], self._first_bit[name]
         far = sum(self.is_gap(scale, category, c) << c for c in range(len(scale.categories)))
         return 1 << (offset + category), far << offset
 

@@ -94,7 +94,7 @@ def _basis(item: Item) -> str | None:
         if (
             len(rater.ratings) != 1
             or rater.legacy
-            or (revision.version > 1 and rater.ratings[0].event.rubric_version != revision.version)
+            or rater.ratings[0].event.rubric_version != revision.version
         ):
             return None
         lines.append(f"{rater.kind[0]}{rater.current.code}{rater.name}")

@@ -74,6 +74,7 @@ def _items_that_may_repeat(commands: list[Command]) -> set[str]:
     repeating = set()
     for command in commands:
         item, rater = command.item, getattr(command, "rater", None)
+        # Raters who share a bit only send an item to the exact count needlessly.
         bit = bits.get(rater) or bits.setdefault(rater, 1 << len(bits) % 256)
         before = heard.get(item, 0)
         if before & bit:
