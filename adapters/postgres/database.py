@@ -36,6 +36,12 @@ _WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
 logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
 
 
+class _Datastore(PostgresDatastore):
+    def after_connect_func(self) -> Callable[[Connection[Any]], None]:
+        """The stock function also switches off the role's idle time-out."""
+        return lambda connection: connection.set_autocommit(True)
+
+
 class Database:
     def __init__(
         self, place: str | PathLike[str] | None, ledger: str, reproject: Callable[[Log], None]
@@ -66,7 +72,7 @@ class Database:
         with self._opening:
             if self._application is None:
                 self._reach_server()
-                datastore = PostgresDatastore(
+                datastore = _Datastore(
                     "", "", "", "", "",
                     schema=self.schema,
                     originator_id_type="text",
@@ -76,6 +82,9 @@ class Database:
                 # It takes no URL. A function, because a restarted local server has a new socket.
                 datastore.pool.conninfo = lambda: self.conninfo
                 datastore.pool.kwargs = {"row_factory": dict_row}
+                if not self.server:
+                    # Behind a pooler, another client's prepared statement may have the same name.
+                    datastore.pool.kwargs["prepare_threshold"] = None
                 try:
                     self._application = LedgerApplication(datastore)
                 except PersistenceError as error:
