@@ -50,7 +50,7 @@ for module in (
 
 def main() -> None:
     # Unwinding, and not dying on the spot, rolls back and stops a private server.
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in [known for known in signal.Signals if known.name in ("SIGTERM", "SIGHUP")]:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -34,6 +34,14 @@ class StoreError(LedgerError):
     """The database is unreachable, damaged or refuses the operation."""
 
 
+class DamagedLog(StoreError):
+    """The stored events themselves were changed from outside. `verify` reports this as a fault."""
+
+
+class Busy(StoreError):
+    """Another writer held the ledger for too long. It is safe to try again."""
+
+
 class BadProof(LedgerError):
     """A checkpoint or receipt does not hold. The checks report this as a fault."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.item import Item, Revision, evolve
 from verdict_ledger.domain.item_events import ItemEvent
@@ -64,7 +64,7 @@ class Fold:
         try:
             return evolve(self.item(record.originator_id), record)
         except (LookupError, AttributeError, ValueError) as error:
-            raise StoreError(
+            raise DamagedLog(
                 f"The event at position {record.position} does not follow from those before it. "
                 "The log may have been altered: run `vledger verify`."
             ) from error

@@ -231,7 +231,8 @@ def clause_of(rater: str, check: Check, scorer: Scorer) -> Clause:
         rater,
         check.clause,
         float(value) if isinstance(value, Fraction) else value,
-        required,
+        # The rubric's own list is shared with every ledger in the process.
+        list(required) if isinstance(required, list) else required,
         check.holds,
         approximate(check.margin),
         f"{check.clause} is {shown}, and must be {needs}",

@@ -15,6 +15,7 @@ from verdict_ledger.domain.commands import (
     Submit,
 )
 from verdict_ledger.domain.errors import (
+    Busy,
     Conflict,
     InvalidInput,
     JudgeError,
@@ -58,6 +59,7 @@ __all__ = [
     "Agreement",
     "Alert",
     "Archive",
+    "Busy",
     "Card",
     "CaseView",
     "Checkpoint",

@@ -1,6 +1,5 @@
 """Private signing keys, and the last checkpoint that each log's keys have signed."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +21,9 @@ class Keyring:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Two signers at once could each extend the last checkpoint in another direction."""
+        # Windows lacks it, and must still be able to check a receipt.
+        import fcntl
+
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with (self.folder / "lock").open("a") as lock:

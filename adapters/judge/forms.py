@@ -57,7 +57,7 @@ def _score(scale: Scale) -> Schema:
     if any(isinstance(label, str) for label in scale.labels):
         return _one_of(tuple(scale.categories))
     whole = all(isinstance(label, int) for label in scale.labels)
-    return {"type": "integer" if whole else "number", "enum": scale.labels}
+    return {"type": "integer" if whole else "number", "enum": list(scale.labels)}
 
 
 class Form:

@@ -5,10 +5,9 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from hashlib import sha256
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psycopg
 from eventsourcing.persistence import PersistenceError
@@ -19,13 +18,15 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 from psycopg_pool import PoolTimeout
 
-from verdict_ledger.adapters.postgres import failures, migrations
-from verdict_ledger.adapters.postgres.account import default_folder
+from verdict_ledger.adapters.postgres import failures, migrations, structure
 from verdict_ledger.adapters.postgres.application import LedgerApplication
-from verdict_ledger.adapters.postgres.local_server import LocalServer
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.programs import OLDEST_MAJOR
-from verdict_ledger.domain.errors import InvalidInput, StoreError, quoted
+from verdict_ledger.adapters.postgres.write_lock import WriteLock
+from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
+
+if TYPE_CHECKING:
+    from verdict_ledger.adapters.postgres.local_server import LocalServer
 
 _LEDGER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -44,9 +45,16 @@ class _Datastore(PostgresDatastore):
 
 class Database:
     def __init__(
-        self, place: str | PathLike[str] | None, ledger: str, reproject: Callable[[Log], None]
+        self,
+        place: str | PathLike[str] | None,
+        ledger: str,
+        reproject: Callable[[Log], None],
+        patience: float,
     ) -> None:
-        """`reproject` makes the projections anew after a migration, in its transaction."""
+        """`reproject` makes the projections anew after a migration, in its transaction.
+
+        `patience` is how many seconds a writer waits for another.
+        """
         if not _LEDGER_NAME.fullmatch(ledger):
             raise InvalidInput(
                 f"{quoted(ledger)} cannot name a ledger. "
@@ -56,16 +64,19 @@ class Database:
         # eventsourcing uses the schema's name unquoted, where a hyphen is a syntax error.
         self.schema = f"vledger_{ledger.replace('-', '$')}"
         self._reproject = reproject
-        self._lock_key = int.from_bytes(sha256(self.schema.encode()).digest()[:7])
+        self._lock = WriteLock(self.schema, patience)
         self._current = False
         self._opening = threading.RLock()
         self._application: LedgerApplication | None = None
         self.server: LocalServer | None = None
-        self.conninfo = fspath(place or default_folder())
+        self.conninfo = fspath(place or "")
         if "://" in self.conninfo or re.match(r"(host|dbname|user|service)\s*=", self.conninfo):
             failures.check_url(self.conninfo)
         else:
-            self.server = LocalServer(Path(self.conninfo))
+            # These need POSIX, and an auditor who only checks a receipt may be on Windows.
+            from verdict_ledger.adapters.postgres import account, local_server
+
+            self.server = local_server.LocalServer(Path(place or account.default_folder()))
 
     @property
     def application(self) -> LedgerApplication:
@@ -100,27 +111,52 @@ class Database:
             if self.server:
                 self.server.release()
 
+    def upgrade(self) -> bool:
+        """Migrate the ledger if it is of an earlier release, and return whether it exists."""
+        if not self._current:
+            with self.transaction(_READ) as connection:
+                version = migrations.known_version(connection, self.schema)
+            if 0 < version < len(migrations.STEPS):
+                with self.writing("a migration"):
+                    pass
+            self._current = version > 0
+        return self._current
+
     @contextmanager
     def reading(self) -> Iterator[Log]:
         """One consistent view. A ledger that does not exist yet reads as empty."""
-        if not self._current:
-            with self.transaction(_READ) as connection:
-                version = migrations.stored_version(connection, self.schema)
-            if 0 < version < len(migrations.STEPS):
-                with self.writing():
-                    pass
-            self._current = version > 0
-        exists = self._current
+        exists = self.upgrade()
         with self.transaction(_READ) as connection:
             yield Log(connection, self.schema, exists=exists)
 
     @contextmanager
-    def writing(self) -> Iterator[Log]:
+    def examining(self) -> Iterator[Log]:
+        """The same for a ledger that may be damaged: it needs no table but the log's own."""
+        with self.transaction(_READ) as connection:
+            yield self.examined(connection)
+
+    def examined(self, connection: Connection[Any]) -> Log:
+        if migrations.stored_version(connection, self.schema) == 0:
+            return Log(connection, self.schema, exists=False)
+        if cause := structure.unreadable_log(connection, self.schema):
+            raise DamagedLog(f"{cause} Restore a backup into a new ledger.")
+        tracked = structure.has_tracking(connection, self.schema)
+        return Log(connection, self.schema, exists=True, tracked=tracked)
+
+    @contextmanager
+    def writing(self, writer: str) -> Iterator[Log]:
         """The ledger to oneself, made or migrated first if need be."""
-        with self.transaction(f"{_WRITE}; {self._lock}") as connection:
-            if not self._current and migrations.migrate(connection, self.schema):
+        with self._lock.turn() as deadline, self.transaction() as connection:
+            self._lock.take(connection, writer, deadline)
+            version = None if self._current else migrations.known_version(connection, self.schema)
+            if version is not None and version < len(migrations.STEPS):
+                migrations.migrate(connection, self.schema, version)
                 self._reproject(Log(connection, self.schema, exists=True))
             yield Log(connection, self.schema, exists=True)
+            if version == 0 and not Log(connection, self.schema, exists=True).head:
+                # Tables with no event in them would look like a log that someone has emptied.
+                connection.rollback()
+                return
         self._current = True
 
     @contextmanager
@@ -138,14 +174,12 @@ class Database:
         except psycopg.Error as error:
             raise failures.explained(error) from error
 
-    def lock(self, connection: Connection[Any]) -> Log:
-        """Take the lock part way through a transaction, and see the log as it then is."""
-        connection.execute(self._lock)
-        return Log(connection, self.schema, exists=True)
-
-    @property
-    def _lock(self) -> str:
-        return f"SELECT pg_advisory_xact_lock({self._lock_key})"
+    @contextmanager
+    def locking(self, connection: Connection[Any], writer: str) -> Iterator[None]:
+        """Take the lock part way through a transaction. It is held until that ends."""
+        with self._lock.turn() as deadline:
+            self._lock.take(connection, writer, deadline)
+            yield
 
     @contextmanager
     def transaction(self, begin: str = _WRITE) -> Iterator[Connection[Any]]:

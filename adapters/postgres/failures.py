@@ -8,6 +8,15 @@ from psycopg.conninfo import conninfo_to_dict
 
 from verdict_ledger.domain.errors import InvalidInput, StoreError
 
+_CHANGED_TABLES = (
+    errors.DatatypeMismatch,
+    errors.InvalidColumnReference,
+    errors.NotNullViolation,
+    errors.UndefinedColumn,
+    errors.UndefinedFunction,
+    errors.UndefinedTable,
+)
+
 
 def check_url(url: str) -> None:
     try:
@@ -44,7 +53,7 @@ def explained(error: BaseException, *, committing: bool = False) -> StoreError:
         remedy = "An event is there twice. The backup or the log was altered; nothing was recorded."
     elif isinstance(error, errors.ReadOnlySqlTransaction):
         remedy = "This server is read-only. Point --db at the primary to write."
-    elif isinstance(error, errors.UndefinedTable | errors.UndefinedColumn):
+    elif isinstance(error, _CHANGED_TABLES):
         remedy = "The ledger's tables were changed from outside. Run `vledger rebuild`."
     elif isinstance(error, psycopg.OperationalError) and committing:
         remedy = (

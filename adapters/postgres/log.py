@@ -2,9 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
+from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
-from psycopg import Connection
+from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
 from verdict_ledger.adapters.postgres.application import (
@@ -15,7 +17,7 @@ from verdict_ledger.adapters.postgres.application import (
     SealedRow,
 )
 from verdict_ledger.adapters.postgres.mapper import decode, sharing_reader
-from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.merkle import Frontier, peaks
 from verdict_ledger.domain.proofs import Range
 from verdict_ledger.domain.record import Record
@@ -26,21 +28,30 @@ StoredRow = tuple[int, str, int, str, bytes]
 
 
 class Log:
-    def __init__(self, connection: Connection[Any], schema: str, *, exists: bool) -> None:
+    def __init__(
+        self, connection: Connection[Any], schema: str, *, exists: bool, tracked: bool = True
+    ) -> None:
         self.connection = connection
         self.schema = schema
-        self._table = f'"{schema}".{EVENTS}'
+        self.exists = exists
+        self._table = sql.Identifier(schema, EVENTS).as_string()
+        self._tracking = sql.Identifier(schema, TRACKING).as_string()
         self._cursor = connection.cursor(row_factory=tuple_row, binary=True)
+        head = f"SELECT max(notification_id) FROM {self._table} WHERE notification_id > 0"
+        projected = (
+            f"SELECT max(notification_id) FROM {self._tracking} WHERE application_name = '{NAME}'"
+        )
+        [row] = self._cursor.execute(
+            f"SELECT coalesce(({head if exists else 0}), 0), "
+            f"coalesce(({projected if exists and tracked else 0}), 0), "
+            "clock_timestamp() AT TIME ZONE 'UTC'"
+        )
         # The last position in the table, and the last that the projections reflect.
-        self.head = self.projected = 0
-        if exists:
-            [(self.head, self.projected)] = self._cursor.execute(
-                f"SELECT (SELECT coalesce(max(notification_id), 0) FROM {self._table}), "
-                f'(SELECT coalesce(max(notification_id), 0) FROM "{schema}".{TRACKING} '
-                f"WHERE application_name = '{NAME}')"
-            )
+        self.head: int = row[0]
+        self.projected: int = row[1]
+        self.server_time: datetime = row[2]
         # Reads stop here. An as-of query lowers it.
-        self.size = self.head
+        self.size: int = self.head
 
     def streams(self, names: Collection[str], until: int | None = None) -> list[Record[Any]]:
         """The events of these streams, in log order."""
@@ -51,7 +62,9 @@ class Log:
             COLUMNS, "originator_id = ANY(string_to_array(%s, E'\\n'))", "\n".join(names)
         )
         last = self.size if until is None else until
-        return [decode(*row) for row in sorted(rows) if row[0] <= last]
+        # A row outside the log's positions is no event of it. `verify` reports such rows.
+        within = [row for row in rows if 0 < (row[0] or 0) <= last]
+        return [decode(*row) for row in sorted(within, key=itemgetter(0))]
 
     def stream_names(self, prefix: str, after: int = 0) -> list[str]:
         """The streams under a prefix that have an event after a position, in order of name."""
@@ -76,17 +89,24 @@ class Log:
     def pages(self, after: int = 0) -> Iterator[list[Record[Any]]]:
         read = sharing_reader()
         for start in range(after, self.size, PAGE):
-            if rows := self._range(start, start + PAGE):
-                yield [decode(*row, read) for row in rows]
+            yield [decode(*row, read) for row in self._range(start, start + PAGE)]
 
-    def sealed_rows(self) -> Iterator[SealedRow]:
-        """Every stored row in order, undecoded, wherever a tamperer may have put it."""
-        after = -(2**63)
-        while rows := self._select(
-            f"{COLUMNS}, seal", f"notification_id > %s ORDER BY notification_id LIMIT {PAGE}", after
-        ):
-            yield from rows
-            after = rows[-1][0]
+    def every_row(self) -> Iterator[SealedRow]:
+        """The whole table in order, undecoded. A damaged row may hold None anywhere.
+
+        It is one scan with no condition, because paging by position would skip a row that shares
+        its position with another, or has none.
+        """
+        if not self.exists:
+            return
+        with self.connection.cursor("every_row", row_factory=tuple_row, binary=True) as cursor:
+            cursor.execute(f"SELECT {COLUMNS}, seal FROM {self._table} ORDER BY notification_id")
+            while rows := cursor.fetchmany(PAGE):
+                yield from rows
+
+    def row_count(self) -> int:
+        [(count,)] = self._cursor.execute(f"SELECT count(*) FROM {self._table}")
+        return int(count)
 
     def frontier(self) -> Frontier:
         return Frontier.from_seals(self._seals([(0, self.size)]), self.size)
@@ -101,8 +121,8 @@ class Log:
     def _seals(self, ranges: Collection[Range]) -> dict[int, bytes]:
         positions = list({position for span in ranges for position, _ in peaks(*span)})
         seals = dict(self._select("notification_id, seal", "notification_id = ANY(%s)", positions))
-        if len(seals) < len(positions):
-            raise StoreError("Events are missing from the log. Run `vledger verify`.")
+        if len(seals) < len(positions) or None in seals.values():
+            raise DamagedLog("Events are missing from the log. Run `vledger verify`.")
         return seals
 
     def stored(self, positions: list[int]) -> list[StoredRow]:
@@ -127,7 +147,7 @@ class Log:
     def mark_projected(self) -> None:
         """Set the tracking outright. eventsourcing's own method only ever moves it forward."""
         self._cursor.execute(
-            f'INSERT INTO "{self.schema}".{TRACKING} VALUES (%s, %s) '
+            f"INSERT INTO {self._tracking} VALUES (%s, %s) "
             "ON CONFLICT (application_name) "
             "DO UPDATE SET notification_id = excluded.notification_id",
             [NAME, self.size],
@@ -135,7 +155,14 @@ class Log:
 
     def _range(self, after: int, until: int) -> list[StoredRow]:
         condition = "notification_id > %s AND notification_id <= %s ORDER BY notification_id"
-        return self._select(COLUMNS, condition, after, min(until, self.size))
+        after, until = max(after, 0), min(until, self.size)
+        rows = self._select(COLUMNS, condition, after, until)
+        if [row[0] for row in rows] != list(range(after + 1, until + 1)):
+            raise DamagedLog(
+                f"An event from position {after + 1} to {until} is missing or is there twice. "
+                "Run `vledger verify`."
+            )
+        return rows
 
     def _select(self, columns: str, condition: str, *values: object) -> list[Any]:
         if not self.head:

@@ -7,7 +7,7 @@ import orjson
 from eventsourcing.persistence import JSONTranscoder, Mapper, Notification, StoredEvent
 from pydantic import BaseModel
 
-from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.registry import read_event
 
@@ -52,7 +52,7 @@ def decode(
         fields = orjson.loads(state)
         return Record(stream, version, position, read(topic, fields.pop("data")), **fields)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise StoreError(
+        raise DamagedLog(
             f"The event at position {position} cannot be read. It was altered, or written by a "
             "later release: run `vledger verify`, or upgrade verdict-ledger."
         ) from error

@@ -1,20 +1,42 @@
-"""The schema's versions. Append a step; never edit one that was released.
+"""The schema's versions. Append a step; never change what a released one makes.
 
 Steps cover the log alone. After any step the projections are made anew from the events, so a
-change to a projection needs only an empty step here.
+change to a projection needs only an empty step here. Every step after the first must be safe to
+repeat, because `rebuild` takes a ledger that has lost its version to be at the first.
 """
 
 from typing import Any
 
-from psycopg import Connection
+from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
 from verdict_ledger.domain.errors import StoreError
 
-STEPS: list[str] = [
-    """
-    CREATE TABLE {schema}.schema_version (version integer PRIMARY KEY);
-
+_VERSIONS = "CREATE TABLE {schema}.schema_version (version integer PRIMARY KEY);"
+FORGET_VERSION = f"""
+    DROP TABLE IF EXISTS {{schema}}.schema_version;
+    {_VERSIONS}
+    INSERT INTO {{schema}}.schema_version VALUES (1);
+"""
+TRACKING = """
+    CREATE TABLE {schema}.ledger_tracking (
+        application_name text PRIMARY KEY,
+        notification_id bigint NOT NULL
+    );
+"""
+REFUSAL = """
+    BEGIN
+        RAISE EXCEPTION 'The log is append-only: % is refused', TG_OP;
+    END """
+APPEND_ONLY = f"""
+    CREATE OR REPLACE FUNCTION {{schema}}.refuse_change() RETURNS trigger LANGUAGE plpgsql
+        AS $${REFUSAL}$$;
+    CREATE OR REPLACE TRIGGER append_only
+        BEFORE UPDATE OR DELETE OR TRUNCATE ON {{schema}}.ledger_events
+        FOR EACH STATEMENT EXECUTE FUNCTION {{schema}}.refuse_change();
+    ALTER TABLE {{schema}}.ledger_events ENABLE ALWAYS TRIGGER append_only;
+"""
+_LOG = """
     CREATE TABLE {schema}.ledger_events (
         notification_id bigint PRIMARY KEY CHECK (notification_id > 0),
         originator_version bigint NOT NULL,
@@ -24,46 +46,57 @@ STEPS: list[str] = [
         seal bytea NOT NULL,
         UNIQUE (originator_id, originator_version)
     );
+"""
 
-    CREATE TABLE {schema}.ledger_tracking (
-        application_name text PRIMARY KEY,
-        notification_id bigint NOT NULL
-    );
-
-    CREATE FUNCTION {schema}.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
-    BEGIN
-        RAISE EXCEPTION 'The log is append-only: % is refused', TG_OP;
-    END $$;
-
-    CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {schema}.ledger_events
-        FOR EACH STATEMENT EXECUTE FUNCTION {schema}.refuse_change();
-    ALTER TABLE {schema}.ledger_events ENABLE ALWAYS TRIGGER append_only;
-    """,
+STEPS: list[str] = [
+    _VERSIONS + _LOG + TRACKING + APPEND_ONLY,
+    "-- The handles projection.",
 ]
 
+_COLUMNS = """
+    SELECT relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+    JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s
+    AND (relname = 'ledger_events' OR (relname = 'schema_version' AND atttypid = 'int'::regtype))
+"""
 
-def stored_version(connection: Connection[Any], schema: str) -> int:
-    """0 if the ledger does not exist yet."""
+
+def in_schema(statements: str, schema: str) -> sql.Composed:
+    return sql.SQL(statements).format(schema=sql.Identifier(schema))
+
+
+def stored_version(connection: Connection[Any], schema: str) -> int | None:
+    """0 if the ledger does not exist yet, and None if it does but has lost its version."""
     cursor = connection.cursor(row_factory=tuple_row)
-    listed = "SELECT FROM pg_tables WHERE schemaname = %s AND tablename = 'schema_version'"
-    if not cursor.execute(listed, [schema]).rowcount:
-        return 0
-    [(version,)] = cursor.execute(f'SELECT max(version) FROM "{schema}".schema_version')
-    if version > len(STEPS):
+    columns = cursor.execute(_COLUMNS, [schema]).fetchall()
+    if ("schema_version", "version") not in columns:
+        return None if columns else 0
+    [(version,)] = cursor.execute(
+        in_schema("SELECT max(version) FROM {schema}.schema_version WHERE version > 0", schema)
+    )
+    if version and version > len(STEPS):
         raise StoreError(
-            f"This ledger has format {version}, and this release reads up to {len(STEPS)}. "
-            "Upgrade verdict-ledger."
+            f"This ledger's schema has version {version}, and this release reads up to "
+            f"{len(STEPS)}. Upgrade verdict-ledger."
         )
-    return int(version)
+    return version and int(version)
 
 
-def migrate(connection: Connection[Any], schema: str) -> bool:
-    """Apply what is missing, under the ledger's lock. Returns whether anything was."""
-    version = stored_version(connection, schema)
+def known_version(connection: Connection[Any], schema: str) -> int:
+    if (version := stored_version(connection, schema)) is None:
+        raise StoreError(
+            "This ledger's table schema_version was dropped, emptied or changed. "
+            "Run `vledger rebuild`."
+        )
+    return version
+
+
+def migrate(connection: Connection[Any], schema: str, version: int) -> None:
+    """Apply the steps after a version, under the ledger's lock."""
     # An administrator may have made the schema for a role that cannot make one itself.
     if not connection.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema]).rowcount:
-        connection.execute(f'CREATE SCHEMA "{schema}"')
+        connection.execute(in_schema("CREATE SCHEMA {schema}", schema))
     for number, step in enumerate(STEPS[version:], version + 1):
-        connection.execute(step.format(schema=f'"{schema}"'))
-        connection.execute(f'INSERT INTO "{schema}".schema_version VALUES ({number})')
-    return version < len(STEPS)
+        connection.execute(in_schema(step, schema))
+        connection.execute(
+            in_schema("INSERT INTO {schema}.schema_version VALUES (%s)", schema), [number]
+        )

@@ -5,9 +5,10 @@ from functools import cache
 from typing import Any, get_args
 
 import orjson
-from psycopg import Connection
+from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
+from verdict_ledger.adapters.postgres.structure import TEXT, shape_of
 from verdict_ledger.projections.store import Above, AnyOf, Holding, Piece, Row, Table, Where
 
 _TYPES = {str: "text", int: "bigint", bool: "boolean"}
@@ -19,14 +20,10 @@ class PostgresStore:
         self._cursor = connection.cursor(row_factory=tuple_row)
 
     def name(self, table: Table[Any]) -> str:
-        return f'"{self.schema}".{table.name}'
+        return sql.Identifier(self.schema, table.name).as_string()
 
     def create(self, table: Table[Any], *, indexed: bool = True) -> None:
-        # Byte order, so that rows sort as they do in Python on every server.
-        columns = ", ".join(
-            f'"{name}" {kind}' + (' COLLATE "C"' if kind == "text" else "")
-            for name, kind in _types(table).items()
-        )
+        columns = ", ".join(f"{_list([name])} {kind}" for name, kind in _columns(table).items())
         # Each rating rewrites its pairs' rows, and compressing those would slow it.
         inline = "WITH (toast_tuple_target = 8160)" if table.reread else ""
         self._cursor.execute(
@@ -38,9 +35,17 @@ class PostgresStore:
                 f"WHERE {index[0]} IS NOT NULL"
             )
 
-    def exists(self, table: Table[Any]) -> bool:
-        [(found,)] = self._cursor.execute("SELECT to_regclass(%s)::text", [self.name(table)])
-        return found is not None
+    def is_sound(self, table: Table[Any]) -> bool:
+        """Whether the table is there, with its columns, its key and at least its indexes."""
+        shape = shape_of(self._cursor.connection, self.schema, table.name)
+        return (
+            shape is not None
+            and shape.plain
+            and not shape.triggers
+            and list(shape.columns.items()) == list(_columns(table).items())
+            and shape.constraints == ["PRIMARY KEY (key)"]
+            and shape.indexes > len(table.indexes)
+        )
 
     def drop(self, table: Table[Any]) -> None:
         self._cursor.execute(f"DROP TABLE IF EXISTS {self.name(table)}")
@@ -104,6 +109,11 @@ class PostgresStore:
 
 def _types(table: Table[Any]) -> dict[str, str]:
     return {name: _TYPES[(get_args(kind) or [kind])[0]] for name, kind in table.columns.items()}
+
+
+def _columns(table: Table[Any]) -> dict[str, str]:
+    # Byte order, so that rows sort as they do in Python on every server.
+    return {name: TEXT if kind == "text" else kind for name, kind in _types(table).items()}
 
 
 def _list(columns: Collection[str]) -> str:

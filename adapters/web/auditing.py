@@ -76,6 +76,7 @@ def receipt(
     visitor.must_see(item, rubric)
     made = visitor.ledger.receipt(item, rubric=rubric, as_of=as_of)
     name = "".join(c if c.isascii() and c.isalnum() else "-" for c in made.item[:80])
+    name += "" if made.as_of is None else f"-as-of-{made.as_of}"
     headers = {"Content-Disposition": f'attachment; filename="receipt-{name}.json"'}
     return Response(to_json(made), headers=headers, media_type="application/json")
 

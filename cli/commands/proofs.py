@@ -56,18 +56,23 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
 
     made = app.ledger.receipt(item, **options)
     advice = "Check it with `vledger check-receipt FILE --key KEY`; `checkpoint` shows the key."
+    if options["checkpoint"]:
+        advice = f"Under a plain checkpoint, it cannot show that it is complete.\n{advice}"
+    if made.as_of is not None:
+        advice = f"This receipt is as of position {made.as_of:,}, not of today.\n{advice}"
     _deliver(app, made, to_json(made) + b"\n", output, advice)
 
 
 @command("check-receipt")
 @click.argument("file")
 @click.option("--key", required=True, help="The ledger's verifier key, or a file that holds it.")
-def check_receipt(app: App, file: str, key: str) -> None:
+@click.option("--complete", is_flag=True, help="Refuse one that may have later events left out.")
+def check_receipt(app: App, file: str, **options: Any) -> None:
     """Check a receipt, with no database. Exits 3 if it fails."""
     from verdict_ledger.cli.render.integrity import show_receipt_check
     from verdict_ledger.ledger import Ledger
 
-    check = Ledger.check_receipt(file, key=key)
+    check = Ledger.check_receipt(file, **options)
     app.show(check, show_receipt_check)
     if not check.ok:
         sys.exit(CHECK_FAILED)

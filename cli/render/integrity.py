@@ -32,9 +32,11 @@ def show_verification(result: Verification) -> None:
 
 def show_rebuilt(result: Rebuilt) -> None:
     changed = (
-        f"{counted(result.corrected, 'row')} changed" if result.corrected else "Nothing changed"
+        f"{counted(result.corrected, 'row')} changed" if result.corrected else "No row changed"
     )
     say(f"Rebuilt the projections from {counted(result.events, 'event')}. {changed}.")
+    for damage in result.mended:
+        paragraph(damage, "Mended: ")
 
 
 def show_archive(done: str, archive: Archive) -> None:
@@ -47,9 +49,21 @@ def show_receipt_check(check: ReceiptCheck) -> None:
         for fault in check.faults:
             paragraph(fault.message, "  ")
         return
+    cautions = []
+    if not check.complete:
+        cautions.append(
+            "This receipt may be incomplete: its checkpoint was not signed for it, so later events "
+            "may have been left out."
+        )
+    if check.as_of is not None:
+        cautions.append(f"It is as of position {check.as_of:,}, and shows nothing after that.")
+    if cautions:
+        click.secho(" ".join(cautions), fg="yellow", bold=True)
+    end = check.as_of or check.size
+    whole = f" The signer vouches that they are all of the item's up to position {end:,}."
     paragraph(
         f"OK: these events are in the log {check.origin}, as signed at {check.size:,} events, and "
-        "they give the decision below. A receipt cannot show that no later event was left out."
+        f"they give the decision below.{whole * check.complete}"
     )
     say()
     with hints_off():

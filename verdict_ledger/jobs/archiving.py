@@ -16,10 +16,11 @@ from verdict_ledger.adapters.files.archive import (
 from verdict_ledger.adapters.files.output import Output, writing
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import PAGE, Log
-from verdict_ledger.domain.errors import InvalidInput, Refused, StoreError
+from verdict_ledger.domain.errors import DamagedLog, InvalidInput, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.jobs.rebuild import reported
+from verdict_ledger.jobs.seals import check_row
 from verdict_ledger.jobs.session import Progress, Session
 from verdict_ledger.jobs.snapshot import live_store, project
 from verdict_ledger.projections.fold import Fold
@@ -28,7 +29,7 @@ from verdict_ledger.projections.fold import Fold
 class Archiving(Session):
     def backup(self, output: Output, *, progress: Progress | None = None) -> Archive:
         """Write every stored event. It replaces only an earlier backup of the same log."""
-        with self._database.reading() as log:
+        with self._database.examining() as log:
             if not log.size:
                 raise Refused(f"Ledger {self.name!r} has no events. Check --db and --ledger.")
             head = Archive(self.name, log.size, log.frontier().root().hex())
@@ -40,7 +41,7 @@ class Archiving(Session):
 
     def restore(self, path: str | PathLike[str], *, progress: Progress | None = None) -> Archive:
         """Fill an empty ledger from a backup, whole or not at all."""
-        with read_archive(path) as (head, events), self._database.writing() as log:
+        with read_archive(path) as (head, events), self._database.writing("a restore") as log:
             if log.head or log.projected:
                 raise Refused(f"Ledger {self.name!r} is not empty. Name a new one with --ledger.")
             store, frontier = live_store(log), Frontier()
@@ -48,7 +49,7 @@ class Archiving(Session):
             with recorder.appending(log.connection) as append:
                 for row in _sealed(events, frontier, head, path):
                     append(row)
-            log = self._database.lock(log.connection)
+            log = Log(log.connection, log.schema, exists=True)
             project(log, Fold(Governance(), store), reported(log, progress))
             recorder.announce(log.connection, log.size)
             return head
@@ -68,16 +69,12 @@ def _check_replaceable(path: Path, log: Log) -> None:
 
 def _checked(log: Log, progress: Progress | None) -> Iterator[Stored]:
     frontier = Frontier()
-    for position, stream, version, topic, state, seal in log.sealed_rows():
-        if frontier.append(leaf_data(stream, version, topic, state)) != seal:
-            raise StoreError(
-                f"The log fails its seal at position {position}. Run `vledger verify`."
-            )
-        yield stream, version, topic, state
-        if progress and (position % PAGE == 0 or position == log.size):
-            progress(position, log.size)
-    if log.projected > log.size:
-        raise StoreError("Events were removed from the end of the log. Run `vledger verify`.")
+    for row in log.every_row():
+        if fault := check_row(frontier, row):
+            raise DamagedLog(f"{fault.message} Run `vledger verify`.")
+        yield row[1:5]
+        if progress and (frontier.size % PAGE == 0 or frontier.size == log.size):
+            progress(frontier.size, log.size)
 
 
 def _sealed(

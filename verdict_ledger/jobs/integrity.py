@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from os import PathLike
 
 from verdict_ledger.adapters.files.proof_files import CheckpointSource, read_key, read_note
-from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError
+from verdict_ledger.domain.merkle import EMPTY_ROOT
 from verdict_ledger.jobs.rebuild import Rebuilt, rebuild
+from verdict_ledger.jobs.seals import Fault
 from verdict_ledger.jobs.session import Progress, Session
 from verdict_ledger.jobs.verify import Verification, verify
 
@@ -27,9 +29,24 @@ class Integrity(Session):
         notes, verifier = [read_note(one) for one in given], None if key is None else read_key(key)
         if verifier and not notes:
             raise InvalidInput("A key checks a checkpoint, so give --checkpoint too.", "key")
-        with self._database.reading() as log:
-            return verify(log, notes, verifier, progress)
+        unmigrated = None
+        try:
+            self._database.upgrade()
+        except StoreError as error:
+            # Damage can be the cause, and then the faults say more than this error does.
+            unmigrated = error
+        try:
+            with self._database.examining() as log:
+                result = verify(log, notes, verifier, progress)
+        except DamagedLog as error:
+            return Verification(False, 0, EMPTY_ROOT.hex(), [Fault(str(error))], [])
+        if unmigrated and result.ok:
+            raise unmigrated
+        return result
 
     def rebuild(self, *, progress: Progress | None = None) -> Rebuilt:
-        """Make every projection again from the events. Others can read and write meanwhile."""
+        """Make every projection again from the events, and mend the tables around the log.
+
+        Others can read and write meanwhile.
+        """
         return rebuild(self._database, progress)

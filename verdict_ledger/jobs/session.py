@@ -6,16 +6,20 @@ import os
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Self
 
 from verdict_ledger.adapters.postgres.database import Database
-from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.jobs.batch import Actor, Batch
 from verdict_ledger.jobs.rebuild import project_anew
 from verdict_ledger.jobs.snapshot import AsOf, Snapshot
+
+WAIT_SECONDS = 30
 
 # Called during long work with how much is done, and how much there is.
 Progress = Callable[[int, int], None]
@@ -30,13 +34,20 @@ class Session:
         by: str | None = None,
         channel: str = "python",
         clock: Callable[[], datetime] | None = None,
+        wait: float | None = None,
     ) -> None:
-        """`db`, `ledger` and `by` default to VLEDGER_DB, VLEDGER_LEDGER and VLEDGER_USER."""
+        """`db`, `ledger` and `by` default to VLEDGER_DB, VLEDGER_LEDGER and VLEDGER_USER.
+
+        Recording times come from the database server, unless `clock` is given. A write waits
+        for another writer for `wait` seconds, which defaults to VLEDGER_WAIT or 30.
+        """
         self.name = ledger or os.environ.get("VLEDGER_LEDGER") or "default"
         self._by = os.environ.get("VLEDGER_USER") or None if by is None else by
         self._channel = channel
-        self._clock = clock or (lambda: datetime.now(UTC))
-        self._database = Database(db or os.environ.get("VLEDGER_DB"), self.name, project_anew)
+        self._clock = clock
+        self._database = Database(
+            db or os.environ.get("VLEDGER_DB"), self.name, project_anew, _patience(wait)
+        )
         # A script that forgets to close must not leave its private server running.
         self._closer = _Closer(self._database)
 
@@ -72,15 +83,30 @@ class Session:
     @contextmanager
     def _writing(self) -> Iterator[Batch]:
         actor = Actor(self.by, clean_handle(self._channel, "channel"))
-        with self._database.writing() as log:
-            batch = Batch(log, actor, timestamp(self._clock()), self._database.application.recorder)
+        with self._database.writing(actor.by) as log:
+            batch = Batch(log, actor, self._now(log), self._database.application.recorder)
             yield batch
             batch.flush()
 
     @contextmanager
     def _rehearsing(self) -> Iterator[Batch]:
         with self._database.reading() as log:
-            yield Batch(log, Actor(self.by, self._channel), timestamp(self._clock()), None)
+            yield Batch(log, Actor(self.by, self._channel), self._now(log), None)
+
+    def _now(self, log: Log) -> str:
+        """One client's wrong clock would date every later event, since times never run back."""
+        return timestamp(self._clock() if self._clock else log.server_time)
+
+
+def _patience(wait: float | None) -> float:
+    given = os.environ.get("VLEDGER_WAIT") or WAIT_SECONDS if wait is None else wait
+    seconds = spelling(given)
+    if not isinstance(seconds, float) or not 0 <= seconds <= 86_400:
+        raise InvalidInput(
+            f"The wait, or VLEDGER_WAIT, cannot be {quoted(given)}. Give 0 to 86,400 seconds.",
+            "wait",
+        )
+    return seconds
 
 
 class _Closer:

@@ -13,7 +13,6 @@ from verdict_ledger.adapters.judge.prompt import prompt_for
 from verdict_ledger.domain.commands import Rate, RecordFailure
 from verdict_ledger.domain.errors import InvalidInput, JudgeError, LedgerError, Refused
 from verdict_ledger.domain.item import Item
-from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.standing import status_of
 from verdict_ledger.domain.text import check_spelling
 from verdict_ledger.jobs.docket import can_be_judged, docket, is_borderline
@@ -131,11 +130,11 @@ class Sitting:
             with self.session._reading() as now:
                 items = {item.stream: item for item in now.items([stream for _, stream in some])}
                 catalogue = {entry.id: entry for entry in now.catalogue()}
+                today = date.fromisoformat(self.session._now(now.log)[:10])
             for judge, stream in some:
                 item, revision = items[stream], items[stream].latest
                 assert revision.content is not None
                 form = form_for(revision.versions[revision.rating_version - 1], revision.content)
-                today = date.fromisoformat(timestamp(self.session._clock())[:10])
                 prompt = prompt_for(form, catalogue.get(revision.content.requirement or ""), today)
                 yield Hearing(judge, item.id, revision.number, form, prompt)
 

@@ -108,7 +108,7 @@ def live_store(log: Log) -> PostgresStore:
     if log.projected != log.head:
         raise StoreError(
             f"The log ends at position {log.head}, but the projections are at {log.projected}. "
-            "Something outside the ledger changed it: run `vledger verify`."
+            "Something outside the ledger changed one of them: run `vledger verify`."
         )
     return PostgresStore(log.connection, log.schema)
 

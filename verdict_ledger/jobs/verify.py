@@ -8,25 +8,20 @@ from typing import Any
 
 import orjson
 
+from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.domain.access_events import SIGNING_STREAM
 from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.merkle import EMPTY_ROOT, HASH_BYTES, Frontier, leaf_data
+from verdict_ledger.domain.merkle import EMPTY_ROOT, Frontier
 from verdict_ledger.domain.signing import TreeHead, Verifier, open_checkpoint
 from verdict_ledger.domain.text import counted
 from verdict_ledger.jobs.rebuild import reported
+from verdict_ledger.jobs.seals import Fault, check_row
 from verdict_ledger.jobs.snapshot import project
 from verdict_ledger.projections.fold import TABLES, Fold
 from verdict_ledger.projections.store import MemoryStore, Row, Table, pages
-
-
-@dataclass(frozen=True, slots=True)
-class Fault:
-    message: str
-    # The first position that is affected, where that can be known.
-    position: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +45,12 @@ def verify(
     heads, refused = _open_checkpoints(log, notes, key)
     roots = dict.fromkeys([head.size for head in heads], EMPTY_ROOT)
     frontier, faults = _check_seals(log, roots)
-    if not faults and log.head:
+    if not faults and migrations.stored_version(log.connection, log.schema) == len(
+        migrations.STEPS
+    ):
         faults = _check_projections(log, progress)
+    for damage in structure.damage_to(log.connection, log.schema) if log.exists else ():
+        faults.append(Fault(f"{damage.what} `vledger rebuild` mends that."))
     extends: list[int] = []
     for head in sorted(heads, key=lambda head: head.size):
         if head.size <= frontier.size and roots[head.size] == head.root:
@@ -93,31 +92,32 @@ def _not_extended(head: TreeHead, size: int, sound: int) -> Fault:
 
 def _check_seals(log: Log, roots: dict[int, bytes]) -> tuple[Frontier, list[Fault]]:
     """Also fills in the root at each size in `roots`, from the events and not from their seals."""
-    frontier = Frontier()
-    fault = None
-    for position, stream, version, topic, state, seal in log.sealed_rows():
-        expected = frontier.append(leaf_data(stream, version, topic, state))
+    frontier, first = Frontier(), None
+    for row in log.every_row():
+        fault = check_row(frontier, row)
+        # Every seal after a fault may differ too, so only the first says anything.
+        first = first or fault
         if frontier.size in roots:
             roots[frontier.size] = frontier.root()
-        # Every seal after a fault may differ too, so only the first says anything.
-        if not fault and position != frontier.size:
-            fault = Fault(f"The event at position {frontier.size} is missing.", frontier.size)
-        elif not fault and seal != expected:
-            fault = _broken_seal(position, seal, expected)
-    if not fault and log.projected != log.head:
-        first = min(log.head, log.projected) + 1
-        change = "removed from" if log.projected > log.head else "added to"
-        fault = Fault(f"Events were {change} the end of the log, from position {first}.", first)
-    return frontier, [fault] if fault else []
+    first = first or _check_end(log)
+    return frontier, [first] if first else []
 
 
-def _broken_seal(position: int, seal: bytes, expected: bytes) -> Fault:
-    """An event that was given a fresh seal shows later, in the first subtree that covers it."""
-    ends = range(HASH_BYTES, len(expected) + 1, HASH_BYTES)
-    height = next((height for height, end in enumerate(ends) if seal[:end] != expected[:end]), 0)
-    first = position - 2**height + 1
-    which = f"An event from position {first} to" if first < position else "The event at position"
-    return Fault(f"{which} {position} was changed, moved or inserted: its seal differs.", first)
+def _check_end(log: Log) -> Fault | None:
+    if log.exists and not log.head:
+        return Fault(
+            "The ledger has tables but no events. Unless it never had any, it was emptied.", 1
+        )
+    if log.projected == log.head:
+        return None
+    first = min(log.head, log.projected) + 1
+    change = "removed from" if log.projected > log.head else "added to"
+    return Fault(
+        f"The log ends at position {log.head}, but its tracking is at {log.projected}. Either "
+        f"events were {change} the end, from position {first}, or the tracking is wrong, which "
+        "`vledger rebuild` mends.",
+        first,
+    )
 
 
 def _check_projections(log: Log, progress: Callable[[int, int], None] | None) -> list[Fault]:
@@ -129,7 +129,11 @@ def _check_projections(log: Log, progress: Callable[[int, int], None] | None) ->
     faults = []
     for table in TABLES:
         expected = fresh.digests.get(table.name, {})
-        rows = chain.from_iterable(pages(live, table, {})) if live.exists(table) else ()
+        if not live.is_sound(table):
+            changed = f"The table {table.name} was dropped or changed. Run `vledger rebuild`."
+            faults.append(Fault(changed))
+            continue
+        rows = chain.from_iterable(pages(live, table, {}))
         wrong = [row[0] for row in rows if expected.pop(row[0], None) != _digest(row)]
         if wrong := wrong + list(expected):
             faults.append(

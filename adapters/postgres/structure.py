@@ -1,0 +1,115 @@
+"""The tables as the server's catalogue describes them, against how the ledger made them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from psycopg import Connection, sql
+from psycopg.rows import tuple_row
+
+from verdict_ledger.adapters.postgres import migrations
+from verdict_ledger.adapters.postgres.application import EVENTS, TRACKING
+from verdict_ledger.domain.text import listed
+
+TEXT = 'text COLLATE "C"'
+_LOG_COLUMNS = {
+    "notification_id": "bigint",
+    "originator_version": "bigint",
+    "originator_id": TEXT,
+    "topic": "text",
+    "state": "bytea",
+    "seal": "bytea",
+}
+_LOG_CONSTRAINTS = (
+    "PRIMARY KEY (notification_id)",
+    "CHECK ((notification_id > 0))",
+    "UNIQUE (originator_id, originator_version)",
+)
+_TRACKING_COLUMNS = {"application_name": "text", "notification_id": "bigint"}
+_TRACKING_KEY = "PRIMARY KEY (application_name)"
+# pg_trigger's bits for a trigger before DELETE, UPDATE and TRUNCATE, once per statement.
+_BEFORE_ANY_CHANGE = 2 | 8 | 16 | 32
+
+_SHAPE = """
+    SELECT
+        relkind = 'r' AND NOT relrowsecurity
+            AND NOT EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid)
+            AND NOT EXISTS (SELECT FROM pg_inherits WHERE c.oid IN (inhparent, inhrelid)),
+        (SELECT json_object_agg(attname, format_type(atttypid, atttypmod) || coalesce(
+            ' COLLATE ' || quote_ident(nullif(collname, 'default')), '') ORDER BY attnum)
+         FROM pg_attribute LEFT JOIN pg_collation l ON l.oid = attcollation
+         WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+        ARRAY(SELECT pg_get_constraintdef(oid) FROM pg_constraint
+              WHERE conrelid = c.oid AND contype <> 'n'),
+        (SELECT count(*) FROM pg_index WHERE indrelid = c.oid),
+        (SELECT json_object_agg(tgname, json_build_array(
+            tgtype, tgenabled = 'A' AND tgqual IS NULL AND tgattr::text = '', prosrc))
+         FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid WHERE tgrelid = c.oid)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s AND relname = %s
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    # False for a view, and for a table whose policies, rules or heirs change what a reader sees.
+    plain: bool
+    columns: dict[str, str]
+    constraints: list[str]
+    indexes: int
+    # Each one's type, whether it always fires, and its function's text.
+    triggers: dict[str, list[Any]]
+
+
+def shape_of(connection: Connection[Any], schema: str, table: str) -> Shape | None:
+    cursor = connection.cursor(row_factory=tuple_row)
+    for plain, columns, constraints, indexes, triggers in cursor.execute(_SHAPE, [schema, table]):
+        return Shape(plain, columns or {}, constraints, indexes, triggers or {})
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class Damage:
+    what: str
+    repair: sql.Composed
+
+
+def unreadable_log(connection: Connection[Any], schema: str) -> str | None:
+    """Why the log's table cannot be read as a log, if it cannot."""
+    shape = shape_of(connection, schema, EVENTS)
+    if shape is None:
+        return "The log's table was dropped."
+    if not shape.plain:
+        return "The log's table was replaced by a view, or given a policy, a rule or a child table."
+    wrong = [name for name, kind in _LOG_COLUMNS.items() if shape.columns.get(name) != kind]
+    return f"The log's table has lost or changed the column {listed(wrong)}." if wrong else None
+
+
+def has_tracking(connection: Connection[Any], schema: str) -> bool:
+    shape = shape_of(connection, schema, TRACKING)
+    return shape is not None and (shape.columns, shape.constraints) == (
+        _TRACKING_COLUMNS,
+        [_TRACKING_KEY],
+    )
+
+
+def damage_to(connection: Connection[Any], schema: str) -> list[Damage]:
+    """What is wrong with the guards of a readable log, and with the tables beside it."""
+    log = shape_of(connection, schema, EVENTS)
+    assert log is not None
+    found = [
+        (
+            f"The log's constraint {rule} was dropped.",
+            f"ALTER TABLE {{schema}}.{EVENTS} ADD {rule}",
+        )
+        for rule in _LOG_CONSTRAINTS
+        if rule not in log.constraints
+    ]
+    if log.triggers.get("append_only") != [_BEFORE_ANY_CHANGE, True, migrations.REFUSAL]:
+        what = "The trigger that keeps the log append-only was dropped, disabled or changed."
+        found.append((what, migrations.APPEND_ONLY))
+    if not has_tracking(connection, schema):
+        what = f"The table {TRACKING} was dropped or changed."
+        found.append((what, f"DROP TABLE IF EXISTS {{schema}}.{TRACKING}; {migrations.TRACKING}"))
+    if not migrations.stored_version(connection, schema):
+        what = "The table schema_version was dropped, emptied or changed."
+        found.append((what, migrations.FORGET_VERSION))
+    return [Damage(what, migrations.in_schema(repair, schema)) for what, repair in found]

@@ -1,0 +1,113 @@
+"""Taking turns to write. A writer who waits says for whom, and gives up in the end."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from typing import Any
+from urllib.parse import quote, unquote
+
+from psycopg import Connection, errors, sql
+from psycopg.rows import tuple_row
+
+from verdict_ledger.domain.errors import Busy
+
+# A shorter wait than this is ordinary, and is not mentioned.
+QUIET_SECONDS = 2.0
+
+_HOLDER = """
+    SELECT pid, usename, application_name FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = %s
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+
+# With no handler of the program's own, Python prints a warning on standard error.
+_logger = logging.getLogger("verdict_ledger")
+
+
+class WriteLock:
+    """A process's writers queue here first, so that only one of them ties up a connection.
+
+    The others would use up the pool, and leave none for reads.
+    """
+
+    def __init__(self, schema: str, patience: float) -> None:
+        self._key = int.from_bytes(sha256(schema.encode()).digest()[:7])
+        self._patience = patience
+        self._queue = threading.Lock()
+        self._ahead = "another writer"
+
+    @contextmanager
+    def turn(self) -> Iterator[float]:
+        """Wait for this process's other writers. It gives the time at which to give up."""
+        deadline = time.monotonic() + self._patience
+        if not self._queue.acquire(timeout=min(QUIET_SECONDS, self._patience)):
+            self._mention()
+            if not self._queue.acquire(timeout=max(0.0, deadline - time.monotonic())):
+                raise self._given_up()
+        try:
+            yield deadline
+        finally:
+            self._queue.release()
+
+    def take(self, connection: Connection[Any], writer: str, deadline: float) -> None:
+        """Wait for other processes, and then hold the lock until the transaction ends."""
+        cursor = connection.cursor(row_factory=tuple_row)
+        # This name is how a writer in another process learns whom it waits for.
+        name = f"vledger {os.getpid()} {quote(writer)}"[:63]
+        [(_, taken)] = cursor.execute(
+            "SELECT set_config('application_name', %s, true), pg_try_advisory_xact_lock(%s)",
+            [name, self._key],
+        )
+        if not taken:
+            self._ahead = self._holder(connection)
+            if not self._wait(connection, min(deadline, time.monotonic() + QUIET_SECONDS)):
+                self._ahead = self._holder(connection)
+                self._mention()
+                if not self._wait(connection, deadline):
+                    self._ahead = self._holder(connection)
+                    raise self._given_up()
+        self._ahead = f"{writer!r} in this process"
+
+    def _wait(self, connection: Connection[Any], until: float) -> bool:
+        milliseconds = max(1, round((until - time.monotonic()) * 1000))
+        waiting = sql.SQL(
+            "SAVEPOINT waiting; SET LOCAL lock_timeout = {}; SELECT pg_advisory_xact_lock({}); "
+            "SET LOCAL lock_timeout = DEFAULT; RELEASE waiting"
+        )
+        try:
+            connection.execute(waiting.format(milliseconds, self._key), prepare=False)
+        except errors.LockNotAvailable:
+            connection.execute("ROLLBACK TO waiting; RELEASE waiting", prepare=False)
+            return False
+        return True
+
+    def _holder(self, connection: Connection[Any]) -> str:
+        cursor = connection.cursor(row_factory=tuple_row)
+        # Within a transaction the server would otherwise repeat its first answer.
+        cursor.execute("SELECT pg_stat_clear_snapshot()")
+        for backend, role, name in cursor.execute(_HOLDER, [self._key]):
+            match name.split(" "):
+                case ["vledger", process, writer]:
+                    return f"{unquote(writer)!r} (process {process}, server process {backend})"
+                case _:
+                    return f"the database role {role!r} (server process {backend})"
+        return "another writer"
+
+    def _mention(self) -> None:
+        if self._patience > QUIET_SECONDS:
+            _logger.warning(
+                "Waiting up to %g s for %s, who is writing to this ledger.",
+                self._patience,
+                self._ahead,
+            )
+
+    def _given_up(self) -> Busy:
+        return Busy(
+            f"Gave up after waiting {self._patience:g} s for {self._ahead}, who is writing to this "
+            "ledger. This step was not recorded. If that process is suspended, resume or end it; "
+            "otherwise try again, or wait longer by setting VLEDGER_WAIT."
+        )
