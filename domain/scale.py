@@ -73,6 +73,13 @@ class Scale:
             f"{self.name} cannot be {quoted(value)}. Allowed: {self.allowed()}.", self.name
         )
 
+    def own(self, score: Label) -> Label:
+        """A score from a scale of the same identity, which may have had 1 for "1" or 1.0."""
+        if self.is_number:
+            return score
+        rank = self._ranks.get(score)
+        return self._written[label_text(score)] if rank is None else self.labels[rank]
+
     def _within_range(self, number: float) -> bool:
         low, high = self.dimension.min, self.dimension.max
         assert low is not None and high is not None

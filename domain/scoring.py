@@ -101,7 +101,7 @@ class Scorer:
     def carried_over(self, scores: Scores, given_under: "Scorer") -> Scores:
         """Those of another version's scores that are on the same scale here."""
         return {
-            name: score
+            name: self.scales[name].own(score)
             for name, score in scores.items()
             if name in self.scales
             and self.scales[name].identity == given_under.scales[name].identity

@@ -131,8 +131,10 @@ class Drift(Projection):
                 xs, ys, positions = _column(new, index, len(scorer.series))
                 if not xs:
                     continue
-                series = pairs[raters].get(dimension) or Series.empty(len(labels), ordered=ordered)
-                pairs[raters][dimension] = series
+                series = pairs[raters].get(dimension)
+                # One that was left out of a version has had no scale since.
+                if series is None or not series.labels:
+                    series = pairs[raters][dimension] = _afresh(len(labels), ordered, series)
                 if series.count < FLOOR_WARM_UP <= series.count + len(xs):
                     warmed.append(positions[FLOOR_WARM_UP - series.count - 1])
                 passed += marks(f"{keys[raters]}\n{dimension}", series, xs, ys, positions)
@@ -171,21 +173,27 @@ class Drift(Projection):
     def _restart(
         self, row: PairRow, dimensions: Collection[str], closed: str | None = None
     ) -> None:
-        """Empty some series. A monitor goes on resting unless it is the one whose alert closed."""
         scorer = self.governance.rubrics[row.rubric][-1]
         pair, watched = load_series(row), monitored(scorer)
         for dimension in pair.keys() & dimensions:
             old = pair[dimension]
             labels, ordered = _scale(scorer, dimension) if dimension in watched else ([], False)
-            new = pair[dimension] = Series.empty(len(labels), ordered=ordered)
-            new.drift.alerted = old.drift.alerted and closed != "drift"
-            new.floor.alerted = old.floor.alerted and closed != "floor"
+            pair[dimension] = _afresh(len(labels), ordered, old, closed)
             self._add_watched(row.rubric, -(old.count >= FLOOR_WARM_UP))
         self.store.put(PAIRS, [_row(row.key, row.rubric, pair)])
 
 
 def pair_key(rubric: str, first: str, second: str) -> str:
     return f"{rubric}\n{first}\n{second}"
+
+
+def _afresh(labels: int, ordered: bool, old: Series | None, closed: str | None = None) -> Series:
+    """An empty series. A monitor goes on resting unless it is the one whose alert closed."""
+    new = Series.empty(labels, ordered=ordered)
+    if old:
+        new.drift.alerted = old.drift.alerted and closed != "drift"
+        new.floor.alerted = old.floor.alerted and closed != "floor"
+    return new
 
 
 def _scale(scorer: Scorer, dimension: str) -> tuple[list[str], bool]:

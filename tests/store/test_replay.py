@@ -269,3 +269,119 @@ def test_one_item_standing_for_its_kind_changes_no_answer(seed, ledger, monkeypa
     monkeypatch.setattr(Effects, "_kind", lambda self, row: (row.key, []))
     assert shared == ledger.replay(Rubric(**data))
     assert shared.flips or shared.needs_rerating
+
+
+def test_items_that_differ_only_in_their_open_flags_are_replayed_apart(ledger):
+    adopt(ledger, scale_rubric([1, 2, 3], extra="[policy]\nflag_gap = 2"))
+    rate_all(ledger, "scale", "label", A=[1, 1, 1], B=[3, 1, 1])
+    assert [open_flags(card) for card in ledger.cards()] == [["score_gap"], [], []]
+    replay = ledger.replay(scale_rubric([1, 2, 3], extra="[policy]\nflag_gap = 3"))
+    assert (replay.flags_raised, replay.flags_closed) == (0, 1)
+
+
+def two_dimensions(second='type = "ordinal"\nlabels = [1, 2, 3]', rule="[approve]\nfirst = true"):
+    second = f"[dimensions.second]\n{second}\n" if second else ""
+    return f'name = "two"\n[dimensions.first]\ntype = "boolean"\n{second}{rule}'
+
+
+def both_rate(ledger, item, one, other):
+    ledger.submit(item, rubric="two", text="A claim")
+    ledger.acting_as("A").rate(item, {"first": True, "second": one})
+    ledger.acting_as("B").rate(item, {"first": False, "second": other})
+
+
+@pytest.mark.parametrize(
+    ("away", "back", "second"),
+    [
+        (two_dimensions(None), two_dimensions(), 2),
+        (two_dimensions(None), two_dimensions('type = "nominal"\nlabels = [0, 1, 2, 3]'), 2),
+        (two_dimensions(None, rule=""), two_dimensions(), 2),
+        (two_dimensions(rule=""), two_dimensions(), 3),
+        (two_dimensions('type = "number"\nmin = 1\nmax = 3'), two_dimensions(), 2),
+    ],
+    ids=["dimension", "on-another-scale", "dimension-and-rule", "rule", "categories"],
+)
+def test_a_series_that_was_away_starts_afresh(ledger, away, back, second):
+    adopt(ledger, two_dimensions())
+    both_rate(ledger, "before", 1, 2)
+    adopt(ledger, away)
+    adopt(ledger, back)
+    both_rate(ledger, "after", 1, 1)
+    both_rate(ledger, "later", 3, 3)
+    series = {s.dimension: s for s in ledger.drift().series}
+    assert {name: s.observations for name, s in series.items()} == {
+        "first": 3,
+        "second": second,
+        "verdict": 2,
+    }
+    assert (series["second"].kappa == 1) == (second == 2)
+    assert ledger.rebuild().corrected == 0
+
+
+def test_a_monitor_with_an_open_alert_still_rests_when_its_dimension_is_back(ledger):
+    def disagree(prefix):
+        rate_all(ledger, "two", "second", prefix=prefix, A=[1, 3] * 30, B=[3, 1] * 30)
+
+    adopt(ledger, two_dimensions())
+    disagree("i")
+    [alert] = ledger.drift().alerts
+    adopt(ledger, two_dimensions(None))
+    adopt(ledger, two_dimensions())
+    disagree("j")
+    assert ledger.drift().alerts == [alert]
+
+
+def respelt(ledger, kind, old, new):
+    """Rate under some labels, then replay and adopt others with a rule that asks for the 3."""
+    adopt(ledger, scale_rubric(old, kind, extra="[approve]\nlabel = 2"))
+    rate_all(ledger, "scale", "label", A=[2, 3], B=[2, None])
+    candidate = scale_rubric(new, kind, extra="[approve]\nlabel = 3")
+    return ledger.replay(candidate), adopt(ledger, candidate)
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "three"),
+    [
+        ("nominal", [1, 2, 3], ["1", "2", "3"], "3"),
+        ("nominal", ["1", "2", "3"], [1, 2, 3], 3),
+        ("nominal", [1, 2, 3], [3, 1, 2], 3),
+        ("nominal", [1, 2, 3], ["3", 1, "2"], "3"),
+        ("nominal", [1.0, 2.0, 3.0], ["1.0", "2.0", "3.0"], "3.0"),
+        ("ordinal", [1, 2, 3], [1.0, 2.0, 3.0], 3.0),
+        ("ordinal", [1.0, 2.0, 3.0], [1, 2, 3], 3),
+    ],
+)
+def test_scores_carry_over_to_the_same_labels_written_another_way(ledger, kind, old, new, three):
+    replay, adoption = respelt(ledger, kind, old, new)
+    assert (replay.flips[0].item, replay.flips[0].after) == ("i0", "rejected")
+    assert (replay.needs_rerating, adoption.held) == ([], 0)
+    card = ledger.acting_as("B").rate("i1", {"label": 3}).card
+    assert (card.status, open_flags(card)) == ("approved", [])
+    assert [repr(rating.scores["label"]) for rating in card.ratings] == [repr(three)] * 2
+    assert ledger.agreement("scale").coefficients["percent"].value == 1
+    assert ledger.verify().ok
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        ("ordinal", [1, 2, 3], ["1", "2", "3"]),
+        ("ordinal", ["1", "2", "3"], [1, 2, 3]),
+        ("ordinal", [1, 2, 3], [3, 1, 2]),
+        ("nominal", [1, 2, 3], [1.0, 2.0, 3.0]),
+    ],
+)
+def test_labels_that_make_another_scale_hold_items_for_rerating(ledger, kind, old, new):
+    replay, adoption = respelt(ledger, kind, old, new)
+    assert (replay.needs_rerating, adoption.held) == (["i0", "i1"], 2)
+    card = ledger.acting_as("A").rate("i1", {"label": 3}).card
+    assert (card.status, card.rubric_version) == ("approved", 2)
+    assert ledger.verify().ok
+
+
+def test_a_rubric_that_would_hold_items_is_not_taken_for_the_one_in_force(ledger):
+    adopt(ledger, scale_rubric([1, 2], "nominal"))
+    rate_all(ledger, "scale", "label", A=[1])
+    candidate = scale_rubric([1.0, 2.0], "nominal")
+    assert ledger.replay(candidate).needs_rerating == ["i0"]
+    assert adopt(ledger, candidate).held == 1

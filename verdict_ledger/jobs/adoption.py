@@ -45,6 +45,10 @@ def changes_nothing(now: Snapshot, candidate: Rubric, *, from_now: bool) -> bool
     versions = now.governance.rubrics.get(candidate.name)
     if not versions or versions[-1].rubric != candidate:
         return False
+    # Python takes the labels 1 and 1.0 for equal, but a nominal scale does not.
+    scales = scorer_of(candidate).scales
+    if any(scale.identity != scales[name].identity for name, scale in versions[-1].scales.items()):
+        return False
     places = now.store.tally(CARDS, ("version", "awaits"), {"rubric": candidate.name})
     return from_now or all(len(versions) in place for place in places)
 
