@@ -56,6 +56,24 @@ def test_cohen_and_its_standard_error_match_scikit_learn_and_statsmodels(seed):
         assert -1 <= found[key].low <= found[key].value <= found[key].high <= 1
 
 
+@pytest.mark.parametrize(
+    "table", [[[20, 3], [4, 5]], [[45, 2], [2, 1]], [[9, 3, 0], [2, 6, 3], [1, 2, 5]]]
+)
+def test_kappas_interval_is_that_of_statsmodels_with_two_items_spread_over_the_table(table):
+    labels = len(table)
+    rows = [[i, j] for i in range(labels) for j in range(labels) for _ in range(table[i][j])]
+    found = of_rows(rows, labels)
+    for key, weights in (
+        ("cohen", None),
+        ("cohen_linear", "linear"),
+        ("cohen_quadratic", "quadratic"),
+    ):
+        expected = cohens_kappa(np.array(table) + 2 / labels**2, wt=weights)
+        assert (found[key].low, found[key].high) == pytest.approx(
+            (expected.kappa_low, expected.kappa_upp)
+        )
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_fleiss_matches_statsmodels(seed):
     rows = noisy_rows(random.Random(seed), 40, 4, 3)

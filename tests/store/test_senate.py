@@ -6,6 +6,7 @@ import pytest
 from tests.streams import stream
 from tests.support import adopt, open_flags, rate_all, scale_rubric
 from verdict_ledger import Content, ImportRefused, InvalidInput, NotFound, Rate, Refused, Submit
+from verdict_ledger.domain.governance import Governance
 
 RULE = "[approve]\nlabel = 1\n"
 TWO_NEEDED = scale_rubric([0, 1], extra=RULE + "[policy]\nmin_ratings = 2")
@@ -162,6 +163,50 @@ def test_suspension_refuses_ratings_and_flags_what_rests_on_that_rater_alone(led
     carry(ledger, second, "reinstate")
     ledger.acting_as("m3").vote(second, True)
     assert ledger.acting_as("judge").rate("i1", {"label": 1}, kind="judge").recorded
+
+
+def judge_alone(ledger, item):
+    ledger.submit(item, rubric="scale", text="Seen by no person")
+    ledger.acting_as("judge").rate(item, {"label": 1}, kind="judge")
+
+
+def test_suspension_spares_a_reconciled_item(ledger, case):
+    judge_alone(ledger, "open")
+    judge_alone(ledger, "settled")
+    ledger.reconcile("settled", verdict="approved", reason="Checked")
+    carry(ledger, case, "suspend")
+    assert flagged_by_hand(ledger) == {"open"}
+
+
+def test_suspension_spares_a_rating_from_before_the_onset(ledger):
+    adopt(ledger, scale_rubric([0, 1], extra=RULE))
+    judge_alone(ledger, "early")
+    alerts = lenient_judge(ledger)
+    judge_alone(ledger, "late")
+    # Events since the onset, so that it is the time of the rating that spares the item.
+    ledger.acting_as("B").rate("early", {"label": 1})
+    ledger.retract("early", rater="B", reason="A slip")
+    ledger.seat(*MEMBERS)
+    carry(ledger, ledger.open_case(alerts[0].id).case, "suspend")
+    assert flagged_by_hand(ledger) == {"late"}
+
+
+@pytest.mark.parametrize(
+    ("suspended", "rater"), [("ann", "ANN"), ("Ann", "ann"), ("Groß", "GROSS")]
+)
+def test_a_suspension_holds_in_any_letter_case(suspended, rater):
+    governance = Governance()
+    governance.suspended[suspended] = "case-1"
+    governance.check_not_suspended("bob")
+    with pytest.raises(Refused, match="suspended by the Senate in case-1"):
+        governance.check_not_suspended(rater)
+
+
+def test_a_suspended_rater_cannot_rate_a_new_item_in_capitals(ledger, case):
+    carry(ledger, case, "suspend")
+    ledger.submit("new", rubric="scale", text="Unrated")
+    with pytest.raises(Refused, match="suspended by the Senate in case-1"):
+        ledger.acting_as("JUDGE").rate("new", {"label": 1}, kind="judge")
 
 
 def test_nobody_votes_on_their_own_suspension(ledger, case):

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import orjson
 import pytest
 
 from verdict_ledger import StoreError
@@ -21,7 +20,7 @@ def test_every_event_name_has_a_fixture():
 @pytest.mark.parametrize(("stream", "topic", "state"), STORED, ids=[row[1] for row in STORED])
 def test_stored_bytes_read_back_whole_and_can_be_told(stream, topic, state):
     record = decode(1, stream, 1, topic, state.encode())
-    assert orjson.loads(encode(record)) == orjson.loads(state)
+    assert encode(record) == state.encode()
     assert log_entry(record).summary
 
 
