@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from statistics import NormalDist
+
+from verdict_ledger.domain.distances import Distance, Squared, dot, linear, quadratic, unequal
 
 # How many items had each pair of labels from two raters.
 PairTable = Mapping[tuple[int, int], int]
 # How many items had each sorted bag of labels, from any raters.
 Bags = Mapping[tuple[int, ...], int]
-Distance = Callable[[int, int], float]
 
 Z = NormalDist().inv_cdf(0.975)
 NO_OVERLAP = "No item was rated by two of these raters."
@@ -42,18 +43,6 @@ class Coefficient:
     high: float | None = None
     reason: str | None = None
     standard_error: float | None = None
-
-
-def unequal(i: int, j: int) -> int:
-    return int(i != j)
-
-
-def linear(i: int, j: int) -> int:
-    return abs(i - j)
-
-
-def quadratic(i: int, j: int) -> int:
-    return (i - j) ** 2
 
 
 def disagreement(
@@ -91,11 +80,7 @@ def cohen(table: PairTable, labels: int, distance: Distance) -> Coefficient:
     value = 0.0 if constant else 1 - observed / chance
     # The plain interval is far too narrow on small or skewed tables; two items spread evenly
     # over the cells bring its coverage to about 95%.
-    smoothed = {
-        (i, j): table.get((i, j), 0) + 2 / labels**2 for i in range(labels) for j in range(labels)
-    }
-    smooth_observed, smooth_chance, smooth_variance = disagreement(smoothed, distance)
-    centre = 1 - smooth_observed / smooth_chance
+    centre, smooth_variance = _smoothed(table, labels, distance)
     half = Z * math.sqrt(smooth_variance / (items + 2))
     return Coefficient(
         value,
@@ -104,6 +89,24 @@ def cohen(table: PairTable, labels: int, distance: Distance) -> Coefficient:
         CONSTANT_RATER if constant else None,
         math.sqrt(variance / items),
     )
+
+
+def _smoothed(table: PairTable, labels: int, distance: Distance) -> tuple[float, float]:
+    """Kappa and its variance for one item, once two items are spread evenly over the cells."""
+    extra, total = 2 / labels**2, sum(table.values()) + 2
+    rows, columns = [2 / labels / total] * labels, [2 / labels / total] * labels
+    for (i, j), count in table.items():
+        rows[i] += count / total
+        columns[j] += count / total
+    by_row, by_column = distance.to_all(columns), distance.to_all(rows)
+    seen = sum(distance(*cell) * count for cell, count in table.items())
+    chance = dot(by_row, rows)
+    ratio = (seen + extra * sum(distance.to_all([1.0] * labels))) / total / chance
+    down, across = [ratio * (chance - x) for x in by_row], [-ratio * y for y in by_column]
+    spread = extra * distance.spread(down, across) + sum(
+        count * (distance(i, j) + down[i] + across[j]) ** 2 for (i, j), count in table.items()
+    )
+    return 1 - ratio, spread / total / chance**2
 
 
 class Panel:
@@ -137,7 +140,7 @@ class Panel:
     def gwet(self, distance: Distance) -> Coefficient:
         """AC1 with `unequal`, and AC2 with a weighted distance."""
         size, widest = self.labels, distance(0, self.labels - 1)
-        likeness = sum(1 - distance(i, j) / widest for i in range(size) for j in range(size))
+        likeness = size**2 - sum(distance.to_all([1.0] * size)) / widest
         factor = likeness / (size * (size - 1))
         return self._corrected(distance, [factor * (1 - share) for share in self.shares])
 
@@ -178,7 +181,7 @@ class Panel:
                 totals[label] += count * times
         distance = distance or _rank_distance(totals)
         total = sum(totals)
-        pull = [sum(distance(i, j) * n for j, n in enumerate(totals)) for i in range(self.labels)]
+        pull = distance.to_all(totals)
         chance = sum(n * pull[label] for label, n in enumerate(totals))
         within = [_pair_distance(votes, distance) / (size - 1) for votes, size, _ in units]
         observed = sum(own * count for own, (_, _, count) in zip(within, units, strict=True))
@@ -215,8 +218,7 @@ def _pair_distance(votes: Mapping[int, int], distance: Distance) -> float:
 
 
 def _rank_distance(totals: list[int]) -> Distance:
-    middles = [end - count / 2 for end, count in zip(accumulate(totals), totals, strict=True)]
-    return lambda i, j: (middles[i] - middles[j]) ** 2
+    return Squared([end - count / 2 for end, count in zip(accumulate(totals), totals, strict=True)])
 
 
 def coefficients(

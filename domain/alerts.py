@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
 
-from verdict_ledger.domain.agreement import PairTable, disagreement, quadratic, unequal
+from verdict_ledger.domain.agreement import PairTable, disagreement
+from verdict_ledger.domain.distances import quadratic, unequal
 from verdict_ledger.domain.monitor import MonitorName
 from verdict_ledger.domain.record import Event
 

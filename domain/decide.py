@@ -1,6 +1,7 @@
 """The rules for commands: state and command in, an event out, or none for a repeat."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.domain.commands import (
@@ -24,6 +25,7 @@ from verdict_ledger.domain.errors import (
 )
 from verdict_ledger.domain.flags import review_flags
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.handles import Handles, handle_key, named_by, spelling_among
 from verdict_ledger.domain.item import Item, Revision
 from verdict_ledger.domain.item_events import (
     FactualityRecorded,
@@ -35,6 +37,7 @@ from verdict_ledger.domain.item_events import (
     RatingRetracted,
 )
 from verdict_ledger.domain.rating_rules import check_verdict, rate, record_failure, record_legacy
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.revisions import revision_seen, submit
 from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle, listed
@@ -44,12 +47,32 @@ from verdict_ledger.domain.versions import catch_up
 CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, review_flags)
 
 
+ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
+
+
 def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
+    if isinstance(command, ByRater):
+        rater = _spelt(item, clean_handle(command.rater), governance.handles)
+        command = command if rater == command.rater else replace(command, rater=rater)
     event = _RULES[type(command)](item, command)
     # After the rule, so that a suspended rater's old rows still count as duplicates.
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
         governance.check_not_suspended(event.rater)
     return event
+
+
+def _spelt(item: Item, name: str, handles: Handles) -> str:
+    """As the ledger first spelt it, unless an earlier release let this item spell it otherwise."""
+    if item.records and name in item.revisions[-1].raters:
+        return name
+    key = handle_key(name)
+    own = [record.event.rater for record in item.records_by(_rater_key)[key]]
+    return spelling_among(name, own) or handles.first.get(key, name)
+
+
+def _rater_key(record: Record[Any]) -> str | None:
+    name = named_by(record.event)
+    return name and handle_key(name)
 
 
 def read_factuality(value: object) -> float:
@@ -75,7 +98,7 @@ def _record_factuality(item: Item, command: RecordFactuality) -> ItemEvent | Non
 
 
 def _retract(item: Item, command: Retract) -> ItemEvent | None:
-    reason, rater = check_reason(command.reason), clean_handle(command.rater)
+    reason, rater = check_reason(command.reason), command.rater
     if imported_before(item, command, RatingRetracted, lambda event: event.rater == rater):
         return None
     revision = revision_seen(item, command)

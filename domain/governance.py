@@ -3,6 +3,7 @@
 from typing import Any
 
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
+from verdict_ledger.domain.handles import Handles, handle_key
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.rubric import Rubric
 from verdict_ledger.domain.scoring import Scorer, scorer_of
@@ -40,6 +41,7 @@ class Governance:
         self.adoptions: dict[str, list[Record[RubricAdopted]]] = {}
         # Each suspended rater, with the case that ruled so.
         self.suspended: dict[str, str] = {}
+        self.handles = Handles()
 
     def evolve(self, record: Record[Any]) -> None:
         if isinstance(event := record.event, RubricAdopted):
@@ -52,7 +54,7 @@ class Governance:
 
     def check_not_suspended(self, rater: str) -> None:
         for name, case in self.suspended.items():
-            if name.casefold() == rater.casefold():
+            if handle_key(name) == handle_key(rater):
                 raise Refused(
                     f"{name!r} was suspended by the Senate in {case}, so cannot rate. "
                     "A motion to reinstate lifts that."

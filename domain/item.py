@@ -3,7 +3,7 @@
 `evolve` updates in place: a copy per event would make long histories quadratic.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +29,7 @@ from verdict_ledger.domain.item_events import (
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubric import Kind, Scores, Verdict
 from verdict_ledger.domain.scoring import Assessment, Scorer
+from verdict_ledger.domain.tally import Index, Tally
 
 ITEM_STREAMS = "item/"
 
@@ -46,7 +47,16 @@ class Flag:
 class Rater:
     """What one rater has said about one revision and not retracted."""
 
-    __slots__ = ("current", "independent", "kind", "legacy", "name", "position", "ratings")
+    __slots__ = (
+        "current",
+        "in_effect",
+        "independent",
+        "kind",
+        "legacy",
+        "name",
+        "position",
+        "ratings",
+    )
     current: Assessment
     independent: Assessment
 
@@ -55,11 +65,29 @@ class Rater:
         self.kind = kind
         self.position = 0
         self.ratings: list[Record[Rating]] = []
+        # Those that hold a first or a latest score. Merging them equals merging them all.
+        self.in_effect: list[Record[Rating]] = []
         self.legacy: Record[LegacyVerdictRecorded] | None = None
 
     @property
     def verdict(self) -> Verdict | None:
         return self.legacy.event.verdict if self.legacy else self.current.verdict
+
+    def add(self, record: Record[Rating]) -> None:
+        self.position = record.position
+        self.ratings.append(record)
+        self.in_effect.append(record)
+        if len(self.in_effect) > 2:
+            kept = _first_on_a_scale(self.in_effect) | _first_on_a_scale(self.in_effect[::-1])
+            self.in_effect = [rating for rating in self.in_effect if id(rating) in kept]
+
+
+def _first_on_a_scale(ratings: list[Record[Rating]]) -> set[int]:
+    first: dict[tuple[int, str], int] = {}
+    for record in ratings:
+        for dimension in record.event.scores:
+            first.setdefault((record.event.rubric_version, dimension), id(record))
+    return set(first.values())
 
 
 class Revision:
@@ -76,6 +104,8 @@ class Revision:
         "raters",
         "reconciliation",
         "scorer",
+        "tally",
+        "unsettled",
         "version",
         "versions",
     )
@@ -91,7 +121,10 @@ class Revision:
         self.has_plan = False
         self.raters: dict[str, Rater] = {}
         # Everyone who has given scores, retracted or not, in order of arrival.
-        self.heard_from: list[str] = []
+        self.heard_from: dict[str, None] = {}
+        self.tally = Tally(self.raters)
+        # The raters who have spoken since the last reconciliation, which settled all before it.
+        self.unsettled: dict[str, Rater] = {}
         # Each judge's last call, if it failed.
         self.failures: dict[str, Record[JudgeFailed]] = {}
         self.factuality: float | None = None
@@ -116,16 +149,17 @@ class Revision:
 
     def independent(self, rater: Rater, scorer: Scorer) -> Assessment:
         """A person's first score on each dimension, or a judge's latest."""
-        ratings = rater.ratings
+        ratings = rater.in_effect
         return self.merged(reversed(ratings) if rater.kind == "human" else ratings, scorer)
 
     def reassess(self, rater: Rater) -> None:
+        self.tally.changed(rater.name)
         if len(rater.ratings) == 1:
             only = rater.ratings[0].event
             rater.current = self.assess(only.scores, only.rubric_version, self.scorer)
             rater.independent = rater.current
         else:
-            rater.current = self.merged(rater.ratings, self.scorer)
+            rater.current = self.merged(rater.in_effect, self.scorer)
             rater.independent = self.independent(rater, self.scorer)
 
     def _usable(self, scores: Scores, version: int, scorer: Scorer) -> Scores:
@@ -134,7 +168,7 @@ class Revision:
 
 
 class Item:
-    __slots__ = ("id", "records", "revisions", "rubric", "stream", "versions")
+    __slots__ = ("_indexes", "id", "records", "revisions", "rubric", "stream", "versions")
 
     def __init__(self, stream: str, rubrics: dict[str, list[Scorer]]) -> None:
         self.stream = stream
@@ -142,6 +176,12 @@ class Item:
         self.versions = rubrics[self.rubric]
         self.records: list[Record[Any]] = []
         self.revisions: list[Revision] = []
+        self._indexes: dict[object, Index[Record[Any]]] = {}
+
+    def records_by(self, key: Callable[[Record[Any]], Hashable]) -> Index[Record[Any]]:
+        if key not in self._indexes:
+            self._indexes[key] = Index(self.records, key)
+        return self._indexes[key]
 
     @property
     def latest(self) -> Revision:
@@ -166,9 +206,10 @@ def evolve(item: Item, record: Record[Any]) -> Revision:
 
 def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
     revision.content = record.event.content
-    revision.has_plan = bool(revision.content.plan)
-    for rater in revision.raters.values():
-        revision.reassess(rater)
+    if revision.has_plan != bool(revision.content.plan):
+        revision.has_plan = not revision.has_plan
+        for rater in revision.raters.values():
+            revision.reassess(rater)
 
 
 def _rated(revision: Revision, record: Record[Rating]) -> None:
@@ -176,22 +217,22 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
     rater = revision.raters.get(name := event.rater)
     if rater is None:
         rater = revision.raters[name] = Rater(name, event.kind)
-    if name not in revision.heard_from:
-        revision.heard_from.append(name)
+    revision.heard_from[name] = None
+    revision.unsettled[name] = rater
     if revision.failures:
         revision.failures.pop(name, None)
-    rater.ratings.append(record)
-    rater.position = record.position
+    rater.add(record)
     revision.reassess(rater)
     if rater.legacy:
         given_under = revision.versions[event.rubric_version - 1]
-        if revision.merged(rater.ratings, given_under).complete:
+        if revision.merged(rater.in_effect, given_under).complete:
             rater.legacy = None
 
 
 def _legacy(revision: Revision, record: Record[LegacyVerdictRecorded]) -> None:
     # A later bare verdict supersedes earlier scores, which no longer explain it.
     rater = revision.raters[record.event.rater] = Rater(record.event.rater, "judge")
+    revision.unsettled[rater.name] = rater
     rater.legacy = record
     rater.position = record.position
     revision.reassess(rater)
@@ -207,6 +248,8 @@ def _verified(revision: Revision, record: Record[FactualityRecorded]) -> None:
 
 def _retracted(revision: Revision, record: Record[RatingRetracted]) -> None:
     del revision.raters[record.event.rater]
+    revision.unsettled.pop(record.event.rater, None)
+    revision.tally.changed(record.event.rater)
 
 
 def _flag_raised(revision: Revision, record: Record[FlagRaised]) -> None:
@@ -220,6 +263,8 @@ def _flag_closed(revision: Revision, record: Record[FlagClosed]) -> None:
 
 def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
     revision.reconciliation = record
+    while revision.unsettled:
+        revision.tally.changed(revision.unsettled.popitem()[0])
     for flag in revision.open_flags.values():
         flag.closed = record
     revision.open_flags.clear()
@@ -238,6 +283,7 @@ def _moved(revision: Revision, record: Record[ItemMoved]) -> None:
 
 def _held(revision: Revision, record: Record[ItemHeld]) -> None:
     revision.awaits = record.event.rubric_version
+    revision.tally.all_changed()
 
 
 _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {

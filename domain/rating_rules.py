@@ -30,15 +30,12 @@ from verdict_ledger.domain.item_events import (
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.revisions import revision_seen
 from verdict_ledger.domain.scoring import VERDICTS, Scorer
-from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_handle
+from verdict_ledger.domain.text import check_data, check_reason, check_text
 
 
 def rate(item: Item, command: Rate) -> ItemEvent | None:
-    rater = clean_handle(command.rater)
-    scores = command.scores
-    if not command.origin:
-        rater = _as_first_spelt(item, rater)
-    elif _has_rated(item, rater):
+    rater, scores = command.rater, command.scores
+    if command.origin and _has_rated(item, rater):
         scores = new_scores(item, command, rater)
         if not scores or rating_imported_before(item, command, rater):
             return None
@@ -65,13 +62,6 @@ def _has_rated(item: Item, rater: str) -> bool:
         if rater in revision.heard_from:
             return True
     return False
-
-
-def _as_first_spelt(item: Item, rater: str) -> str:
-    """Ann and ann must not count as two raters of one item."""
-    names = [name for revision in item.revisions for name in revision.heard_from]
-    alike = [name for name in names if name.casefold() == rater.casefold()]
-    return rater if rater in alike or not alike else alike[0]
 
 
 # Events are values and a review repeats the same few, so each is read and built once.
@@ -114,7 +104,7 @@ def record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None:
     check_verdict(command.verdict)
     check_data(command.note, "note")
     check_data(command.details, "details")
-    rater = clean_handle(command.rater)
+    rater = command.rater
     if imported_before(
         item,
         command,
@@ -146,7 +136,7 @@ def _scores_say_more(revision: Revision, name: str, command: RecordLegacyVerdict
 
 
 def record_failure(item: Item, command: RecordFailure) -> ItemEvent | None:
-    said = {"rater": clean_handle(command.rater), "model": command.model, "run": command.run}
+    said = {"rater": command.rater, "model": command.model, "run": command.run}
     said |= {"failure": command.failure, "detail": check_reason(command.detail, "detail")}
     check_data(said, "failure")
     if imported_before(item, command, JudgeFailed, lambda e: said.items() <= dict(e).items()):

@@ -2,14 +2,13 @@
 
 import math
 import re
-import unicodedata
 from bisect import bisect_right
 from fractions import Fraction
 
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.exact import exact
 from verdict_ledger.domain.rubric import Dimension, Label, label_text
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.text import folded, listed
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}[.,]?\d{0,40}|[.,]\d{1,40})(e[+-]?\d{1,3})?", re.ASCII)
 # 1,000 may be a thousand or a decimal comma; 0,125 can only be the latter.
@@ -21,7 +20,7 @@ _FALSE = "false f no n 0 falsch faux falso onwaar"
 
 def spelling(value: object) -> str | float:
     """What is left of a score once case, spaces and the way of writing a number are set aside."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+    text = folded(str(value))
     number = text.replace("−", "-")
     if _NUMBER.fullmatch(number) and not _GROUPED.fullmatch(number):
         return float(number.replace(",", "."))

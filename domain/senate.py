@@ -7,6 +7,7 @@ from typing import Any
 from verdict_ledger.domain import senate_events as events
 from verdict_ledger.domain.alerts import Alert
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.text import listed
 
@@ -86,8 +87,8 @@ class Senate:
         return [case for case in self.cases.values() if case.closed_at is None]
 
     def eligible(self, alerts: Collection[Alert]) -> list[str]:
-        raters = {name.casefold() for alert in alerts for name in alert.raters}
-        return [member for member in self.members if member.casefold() not in raters]
+        raters = {handle_key(name) for alert in alerts for name in alert.raters}
+        return [member for member in self.members if handle_key(member) not in raters]
 
     def case_with(self, alert: Alert) -> Case | None:
         return next((c for c in self.open_cases if alert.id in [a.id for a in c.alerts]), None)
@@ -95,15 +96,12 @@ class Senate:
 
 def _voters(case: Case, motion: events.MotionProposed) -> list[str]:
     """Nobody votes on their own suspension or reinstatement."""
-    subject = (motion.rater or "").casefold()
-    return [name for name in case.opened.event.electorate if name.casefold() != subject]
+    subject = handle_key(motion.rater or "")
+    return [name for name in case.opened.event.electorate if handle_key(name) != subject]
 
 
 def seat(senate: Senate, member: str) -> list[Event]:
-    for seated in senate.members:
-        if seated != member and seated.casefold() == member.casefold():
-            raise Refused(f"{seated!r} is already seated, and {member!r} would give a second vote.")
-    return [] if member in senate.members else [events.MemberSeated(member=member)]
+    return [] if spelling_among(member, senate.members) else [events.MemberSeated(member=member)]
 
 
 def unseat(senate: Senate, member: str) -> list[Event]:

@@ -3,9 +3,8 @@
 from fractions import Fraction
 
 from verdict_ledger.domain.coverage import PLAN, section_of
-from verdict_ledger.domain.exact import mean
 from verdict_ledger.domain.item import Rater, Revision
-from verdict_ledger.domain.rubric import Scores, Status
+from verdict_ledger.domain.rubric import Scores, Status, Verdict
 from verdict_ledger.domain.scoring import Assessment
 
 # The formula would give these scores 2.62 and reject every legacy claim, so 3.0 is fixed.
@@ -35,23 +34,30 @@ def status_of(revision: Revision) -> Status:
     if revision.reconciliation:
         final = reconciled_scores(revision)
         return revision.reconciliation.event.verdict or (final and final.verdict) or "scored"
-    raters = counting_raters(revision)
+    raters = people = legacy = 0
+    verdicts = set()
+    for vote, count in revision.tally.counts(_vote, revision):
+        if vote:
+            verdict, is_person, is_legacy = vote
+            raters, people = raters + count, people + count * is_person
+            legacy += count * is_legacy
+            verdicts.add(verdict)
     if not raters:
         return "pending"
-    people = legacy = 0
-    verdicts = set()
-    for rater in raters:
-        people += rater.kind == "human"
-        legacy += rater.legacy is not None
-        verdicts.add(rater.verdict)
     # No later policy re-decides a claim that rests on legacy verdicts alone.
-    if legacy < len(raters):
+    if legacy < raters:
         policy = revision.scorer.policy
-        if len(raters) < policy.min_ratings or people < policy.min_human_ratings:
+        if raters < policy.min_ratings or people < policy.min_human_ratings:
             return "pending"
         if not revision.scorer.rubric.approve:
             return "scored"
     return "disputed" if len(verdicts) > 1 else verdicts.pop() or "scored"
+
+
+def _vote(revision: Revision, rater: Rater) -> tuple[Verdict | None, bool, bool] | None:
+    if rater.legacy:
+        return rater.verdict, rater.kind == "human", True
+    return (rater.current.verdict, rater.kind == "human", False) if rater.current.complete else None
 
 
 def composite_of_rater(rater: Rater) -> Fraction | None:
@@ -64,8 +70,11 @@ def composite_of(revision: Revision) -> Fraction | None:
     final = reconciled_scores(revision)
     if final and final.composite is not None:
         return final.composite
-    composites = map(composite_of_rater, revision.raters.values())
-    return mean([composite for composite in composites if composite is not None])
+    return revision.tally.mean(_composite, revision)
+
+
+def _composite(revision: Revision, rater: Rater) -> Fraction | None:
+    return composite_of_rater(rater)
 
 
 def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
@@ -92,7 +101,7 @@ def scores_so_far(revision: Revision, rater: Rater) -> Scores:
     """On the scales of the version that new ratings are given under."""
     if revision.awaits is None:
         return rater.current.scores
-    return revision.merged(rater.ratings, revision.versions[revision.awaits - 1]).scores
+    return revision.merged(rater.in_effect, revision.versions[revision.awaits - 1]).scores
 
 
 def finished_raters(revision: Revision) -> list[str]:

@@ -3,11 +3,15 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection
 from functools import lru_cache
 
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.errors import InvalidInput, Refused, quoted
+from verdict_ledger.domain.errors import InvalidInput, quoted
+
+MARKS_IN_A_ROW = 500
+# Normalising takes time in the square of a run of accents. It never makes four characters into
+# less than one, so anything longer than this is no id, label or name however it is spelt.
+_LONGEST_NORMALISED = 4 * limits.ID_CHARACTERS
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -26,6 +30,13 @@ def check_text(value: object, field: str) -> str:
         raise InvalidInput(
             f"{field} holds {what} at character {found.start() + 1}. Remove it.", field
         )
+    # Any run that is too long holds one of these characters, so most text needs no closer look.
+    if any(map(unicodedata.combining, value[MARKS_IN_A_ROW::MARKS_IN_A_ROW])):
+        runs = bytes(map(unicodedata.combining, value)).split(b"\0")
+        if max(map(len, runs)) > MARKS_IN_A_ROW:
+            raise InvalidInput(
+                f"{field} has more than the limit of {MARKS_IN_A_ROW} accents on one letter.", field
+            )
     return value
 
 
@@ -38,7 +49,9 @@ def check_reason(value: object, field: str = "reason") -> str:
 
 def clean_id(value: object, field: str, limit: int = limits.ID_CHARACTERS) -> str:
     """An id as stored: trimmed and composed, so that two ids that look alike are alike."""
-    name = unicodedata.normalize("NFC", check_text(value, field).strip())
+    name = check_text(value, field).strip()
+    if len(name) <= _LONGEST_NORMALISED:
+        name = unicodedata.normalize("NFC", name)
     if not name:
         raise InvalidInput(f"{field} is empty.", field)
     if len(name) > limit:
@@ -62,12 +75,11 @@ def clean_handle(value: str, field: str = "rater") -> str:
     return handle
 
 
-def check_spelling(name: str, known: Collection[str]) -> None:
-    for other in () if name in known else known:
-        if other.casefold() == name.casefold():
-            raise Refused(
-                f"The ledger already knows {other!r}. Use that spelling, or another name."
-            )
+def folded(text: str) -> str:
+    """Without its case, its spacing, or the width of its letters."""
+    if len(text) <= _LONGEST_NORMALISED:
+        text = unicodedata.normalize("NFKC", text)
+    return " ".join(text.casefold().split())
 
 
 def is_email(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Bringing an item to a later rubric version. Scores that it lacks are never guessed."""
 
-from verdict_ledger.domain.item import Revision
+from verdict_ledger.domain.item import Rater, Revision
 from verdict_ledger.domain.item_events import ItemEvent, ItemHeld, ItemMoved
 from verdict_ledger.domain.scoring import Assessment, Scorer
 from verdict_ledger.domain.standing import reconciled_scores
@@ -35,17 +35,26 @@ def fits(revision: Revision, version: int) -> bool:
             return True
         if not serves and not final.verdict:
             return False
-    shortfall = 0
-    for rater in revision.raters.values():
-        if rater.legacy:
-            continue
-        after = revision.merged(rater.ratings, new)
-        serves = _serves(revision, rater.current, after, new)
-        if rater.ratings[0].event.rubric_version >= version:
-            shortfall -= serves and after.complete
-        else:
-            shortfall += not serves
-    return shortfall <= 0
+    if version == revision.awaits:
+        shortfalls = revision.tally.counts(_shortfall_for_awaited, revision)
+        return sum(shortfall * raters for shortfall, raters in shortfalls) <= 0
+    return sum(_shortfall(revision, rater, version) for rater in revision.raters.values()) <= 0
+
+
+def _shortfall_for_awaited(revision: Revision, rater: Rater) -> int:
+    return _shortfall(revision, rater, revision.rating_version)
+
+
+def _shortfall(revision: Revision, rater: Rater, version: int) -> int:
+    """1 for a rater whose scores no longer serve, and −1 for a newcomer who can stand in."""
+    if rater.legacy:
+        return 0
+    new = revision.versions[version - 1]
+    after = revision.merged(rater.in_effect, new)
+    serves = _serves(revision, rater.current, after, new)
+    if rater.ratings[0].event.rubric_version >= version:
+        return -(serves and after.complete)
+    return int(not serves)
 
 
 def _serves(revision: Revision, before: Assessment, after: Assessment, new: Scorer) -> bool:

@@ -6,14 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from verdict_ledger.domain.agreement import (
-    Coefficient,
-    coefficients,
-    cohen,
-    quadratic,
-    unequal,
-)
+from verdict_ledger.domain.agreement import Coefficient, coefficients, cohen
+from verdict_ledger.domain.distances import quadratic, unequal
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.item import Item, Rater, Revision
 from verdict_ledger.domain.rubric import VERDICT, Kind
 from verdict_ledger.domain.scoring import FIRST_CODE, NO_CODE, VERDICTS, Scorer
@@ -137,6 +133,7 @@ class Question:
     basis: Basis = "independent"
     raters: Collection[str] | None = None
     kind: Kind | None = None
+    with_table: bool = True
 
 
 def ask(
@@ -206,6 +203,11 @@ def comparable(one: Scorer, other: Scorer, dimension: str) -> bool:
 
 
 def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agreement:
+    if question.raters is not None:
+        known = sorted({line[1:] for panel, _ in patterns for line in panel.split("\n") if line})
+        question = replace(
+            question, raters={spelling_among(n, known) or n for n in question.raters}
+        )
     units = _units(question, patterns)
     given: Counter[str] = Counter(dict.fromkeys(question.raters or (), 0))
     bags: Counter[tuple[int, ...]] = Counter()
@@ -234,7 +236,9 @@ def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agr
             label: shares[index] / shares.total() if shares.total() else None
             for index, label in enumerate(question.labels)
         },
-        table=None if pair is None else [[pair[i, j] for j in range(size)] for i in range(size)],
+        table=None
+        if pair is None or not question.with_table
+        else [[pair[i, j] for j in range(size)] for i in range(size)],
         pairs=[
             PairAgreement(
                 list(raters),

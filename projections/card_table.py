@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 from zlib import crc32
 
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.item import Item, Revision
 from verdict_ledger.domain.item_events import (
     Content,
@@ -74,7 +75,7 @@ def card_row(item: Item) -> CardRow:
         item.records[0].position,
         item.records[-1].position,
         crc32(item.stream.encode()),
-        "\n".join(["", *finished_raters(revision), ""]).casefold(),
+        "\n".join(["", *map(handle_key, finished_raters(revision)), ""]),
         _words(item.id, revision.content).casefold(),
         _basis(item),
     )
@@ -110,7 +111,7 @@ def _words(item: str, content: Content | None) -> str:
 
 
 def rated_by(rater: str | None, *, wanted: bool = True) -> Holding | None:
-    return None if rater is None else Holding([f"\n{clean_handle(rater).casefold()}\n"], wanted)
+    return None if rater is None else Holding([f"\n{handle_key(clean_handle(rater))}\n"], wanted)
 
 
 def _place_in_queue(revision: Revision, status: Status, composite: Fraction | None) -> int | None:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from verdict_ledger.domain.agreement import Coefficient, cohen, quadratic, unequal
+from verdict_ledger.domain.agreement import Coefficient, cohen
 from verdict_ledger.domain.alerts import Alert, explain_cause
+from verdict_ledger.domain.distances import quadratic, unequal
 from verdict_ledger.domain.item import Item, Revision, evolve
 from verdict_ledger.domain.item_events import JudgeRuled, Rating
 from verdict_ledger.domain.scoring import FIRST_CODE, NO_CODE

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from verdict_ledger.domain.agreement import PairTable, cohen, quadratic, unequal
+from verdict_ledger.domain.agreement import PairTable, cohen
 from verdict_ledger.domain.alerts import Alert, AlertsClosed, alert_id, likely_cause
+from verdict_ledger.domain.distances import quadratic, unequal
 from verdict_ledger.domain.governance import Governance, RubricAdopted
 from verdict_ledger.domain.item import Item, Revision
 from verdict_ledger.domain.item_events import Rating

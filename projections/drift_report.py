@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from verdict_ledger.domain.agreement import disagreement, quadratic, unequal
+from verdict_ledger.domain.agreement import disagreement
 from verdict_ledger.domain.alerts import Alert
+from verdict_ledger.domain.distances import quadratic, unequal
 from verdict_ledger.domain.monitor import DRIFT_WARM_UP, FLOOR_WARM_UP, WINDOW, Series
 from verdict_ledger.projections.drift import ALERTS, PAIRS, load_alert, load_series
 from verdict_ledger.projections.store import Store

@@ -12,11 +12,12 @@ from verdict_ledger.projections.agreement import Votes
 from verdict_ledger.projections.base import Projection
 from verdict_ledger.projections.card_table import Cards
 from verdict_ledger.projections.drift import Drift
+from verdict_ledger.projections.handles import FirstSpellings
 from verdict_ledger.projections.keys import Keys
 from verdict_ledger.projections.store import Store
 
 # In this order the server has stored one's rows by the time that Python has made the next's.
-PROJECTIONS: tuple[type[Projection], ...] = (Votes, Cards, Drift, Keys)
+PROJECTIONS: tuple[type[Projection], ...] = (Votes, Cards, Drift, Keys, FirstSpellings)
 TABLES = tuple(table for projection in PROJECTIONS for table in projection.tables)
 
 

@@ -1,6 +1,7 @@
 """Which observations a rating adds, and to which series."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from verdict_ledger.domain.item import Rater, Revision
 from verdict_ledger.domain.item_events import Rating
@@ -28,7 +29,11 @@ def pairs_completed(
     revision: Revision, event: Rating, scorer: Scorer
 ) -> Iterator[tuple[tuple[str, str], str]]:
     """Two names in order, and their codes joined. A series is observed where both have a label."""
-    name, panel, raters = event.rater, revision.heard_from[:PAIRED_RATERS], revision.raters
+    name, panel, raters = (
+        event.rater,
+        [*islice(revision.heard_from, PAIRED_RATERS)],
+        revision.raters,
+    )
     if name not in panel:
         return
     new = _newly_said(revision, raters[name], event, scorer)
@@ -50,7 +55,7 @@ def _newly_said(revision: Revision, rater: Rater, event: Rating, scorer: Scorer)
     if len(rater.ratings) == 1:
         return code
     if rater.kind == "human":
-        earlier = revision.merged(rater.ratings[:-1], scorer).code
+        earlier = revision.merged(rater.in_effect[:-1], scorer).code
         return "".join(
             new if old == NO_CODE else NO_CODE for new, old in zip(code, earlier, strict=True)
         )

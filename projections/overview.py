@@ -1,7 +1,7 @@
 """One rubric as a whole: what the overview page, the report and the plots show."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verdict_ledger.domain.alerts import Alert
@@ -21,6 +21,8 @@ from verdict_ledger.projections.trail import TrailPoint, read_trail
 
 BINS = 20
 TRAILS = 6
+# A pair's table grows with the square of the labels. `agreement` gives a larger one.
+TABULATED_LABELS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +87,11 @@ def _composite_range(scorer: Scorer) -> list[Fraction]:
 
 
 def read_agreements(store: Store, versions: list[Scorer]) -> list[Agreement]:
-    return [read_agreement(store, versions, ask(versions[-1], n)) for n in monitored(versions[-1])]
+    questions = (ask(versions[-1], name) for name in monitored(versions[-1]))
+    return [
+        read_agreement(store, versions, replace(q, with_table=len(q.labels) <= TABULATED_LABELS))
+        for q in questions
+    ]
 
 
 def read_trails(store: Store, drift: DriftReport, dimension: str | None) -> list[Trail]:

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from verdict_ledger.domain.catalogue import SubRequirement
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.item import Item
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.rubric import Dimension, Scores
@@ -46,7 +47,7 @@ class Workload:
 
 def task_of(item: Item, name: str, catalogue: Sequence[SubRequirement]) -> Task:
     revision = item.latest
-    name = next((known for known in revision.raters if known.casefold() == name.casefold()), name)
+    name = spelling_among(name, revision.raters) or name
     content, rater = revision.content or Content(), revision.raters.get(name)
     rubric = revision.versions[revision.rating_version - 1].rubric
     title, year = ((content.details or {}).get(field) for field in ("title", "year"))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import orjson
 
-from verdict_ledger.domain.agreement import cohen, quadratic, unequal
+from verdict_ledger.domain.agreement import cohen
+from verdict_ledger.domain.distances import quadratic, unequal
 from verdict_ledger.domain.monitor import Series
 from verdict_ledger.projections.store import Store, Table
 

@@ -180,7 +180,7 @@ def _what_is_awaited(revision: Revision) -> str:
     lacks = [
         f"{rater.name} has yet to give {listed(list(rater.current.missing))}"
         for rater in revision.raters.values()
-        if rater not in raters
+        if not (rater.current.complete or rater.legacy)
     ]
     if raters and len(raters) < policy.min_ratings:
         lacks.append(f"it has {len(raters)} of the {policy.min_ratings} ratings that it needs")

@@ -14,6 +14,15 @@ from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Record
 
 
+def stored_bytes(record: Record[Any]) -> bytes:
+    if len(state := encode(record)) > limits.EVENT_BYTES:
+        raise InvalidInput(
+            f"{record.origin or record.originator_id} would make an event larger than "
+            f"the limit of {limits.EVENT_BYTES // 2**20} MiB. Shorten it."
+        )
+    return state
+
+
 class Appender(ExitStack):
     """After a `write`, the connection can do nothing else until this is left or closed."""
 
@@ -33,12 +42,7 @@ class Appender(ExitStack):
             self.callback(setattr, self, "_write_row", None)
         for record in records:
             stream, version = record.originator_id, record.originator_version
-            topic, state = record.event.topic, encode(record)
-            if len(state) > limits.EVENT_BYTES:
-                raise InvalidInput(
-                    f"{record.origin or stream} would make an event larger than "
-                    f"the limit of {limits.EVENT_BYTES // 2**20} MiB. Shorten it."
-                )
+            topic, state = record.event.topic, stored_bytes(record)
             leaf = leaf_data(stream, version, topic, state)
             self._write_row((record.position, stream, version, topic, state, seal(leaf)))
 

@@ -8,7 +8,7 @@ from eventsourcing.persistence import JSONTranscoder, Mapper, Notification, Stor
 from pydantic import BaseModel
 
 from verdict_ledger.domain.errors import DamagedLog
-from verdict_ledger.domain.record import Event, Record
+from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.registry import read_event
 
 Reader = Callable[[str, dict[str, Any]], Event]
@@ -50,7 +50,11 @@ def decode(
 ) -> Record[Any]:
     try:
         fields = orjson.loads(state)
-        return Record(stream, version, position, read(topic, fields.pop("data")), **fields)
+        record = Record(stream, version, position, read(topic, fields.pop("data")), **fields)
+        # Both are parsed later, far from anything that could name the event.
+        moment_of(record.recorded_at or "")
+        moment_of(record.occurred_at)
+        return record
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise DamagedLog(
             f"The event at position {position} cannot be read. It was altered, or written by a "

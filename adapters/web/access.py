@@ -1,16 +1,19 @@
 """Who is asking, what their roles allow, and what blindness hides from them."""
 
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.jobs.users import User
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.dossier import Dossier, Exposure
 from verdict_ledger.projections.senate import CaseView
+from verdict_ledger.projections.tasks import Task
 
 SEAT = "seat"
 # Who may do each job. docs/web.md has the same table.
@@ -35,6 +38,7 @@ class Visitor:
     user: User
     # Acting as that user.
     ledger: Ledger
+    tasks: dict[tuple[str, str | None], Task] = field(default_factory=dict)
 
     def may(self, job: str) -> bool:
         return not RIGHTS[job].isdisjoint([*self.user.roles, *[SEAT] * self.user.seated])
@@ -62,10 +66,16 @@ class Visitor:
 
     @cached_property
     def user_names(self) -> set[str]:
-        return {user.name.casefold() for user in self.ledger.users()}
+        return {handle_key(user.name) for user in self.ledger.users()}
 
     def can_see(self, item: str, rubric: str | None) -> bool:
-        return not self.blind_as or self.ledger.task(item, rubric=rubric).finished
+        return not self.blind_as or self.task(item, rubric).finished
+
+    def task(self, item: str, rubric: str | None) -> Task:
+        """Read once, however many commands of a batch are about the item."""
+        if (item, rubric) not in self.tasks:
+            self.tasks[item, rubric] = self.ledger.task(item, rubric=rubric)
+        return self.tasks[item, rubric]
 
     def must_see(self, item: str, rubric: str | None) -> None:
         if not self.can_see(item, rubric):
@@ -117,7 +127,17 @@ def page_needs(job: str | None) -> Any:
             visitor.must(job)
         return visitor
 
-    return Depends(check)
+    return _in_turn(check)
+
+
+def _in_turn(check: Callable[..., Visitor]) -> Any:
+    async def admit(
+        request: Request, visitor: Annotated[Visitor, Depends(check)]
+    ) -> AsyncIterator[Visitor]:
+        with request.app.state.load.admitting(request, visitor.user.name):
+            yield visitor
+
+    return Depends(admit)
 
 
 _bearer = HTTPBearer(auto_error=False, description="A token from `vledger user add`.")
@@ -134,4 +154,4 @@ def api_needs(job: str | None) -> Any:
             visitor.must(job)
         return visitor
 
-    return Depends(check)
+    return _in_turn(check)

@@ -10,6 +10,7 @@ from verdict_ledger.adapters.web.bodies import Entry, Result, ResultWithCard
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.domain import commands
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.text import clean_handle, listed
 from verdict_ledger.jobs.recording import content_of
 
@@ -54,7 +55,7 @@ def _rater(visitor: Visitor, said: dict[str, Any]) -> dict[str, str]:
         raise HTTPException(403, "A person rates only as themself. For a judge, give the kind.")
     if visitor.blind_as:
         # Whether a first score raised a flag would show in the next position, and hint at the rest.
-        task = visitor.ledger.task(said["item"], rubric=said["rubric"])
+        task = visitor.task(said["item"], said["rubric"])
         if missing := [
             name for name in task.dimensions if name not in task.scores | said["scores"]
         ]:
@@ -68,7 +69,7 @@ def _judge(visitor: Visitor, name: str | None) -> str:
     if name in (None, visitor.user.name):
         return visitor.user.name
     judge = clean_handle(name)
-    if judge.casefold() in visitor.user_names:
+    if handle_key(judge) in visitor.user_names:
         raise HTTPException(403, f"{judge!r} is another user. Give the judge its own name.")
     return judge
 
@@ -77,6 +78,7 @@ def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Res
     # Each user has their own keys, so one cannot probe or use up another's.
     own = None if key is None else f"api/{len(visitor.user.name)}/{visitor.user.name}/{key}"
     outcomes = visitor.ledger.record([_command(visitor, entry) for entry in entries], key=own)
+    visitor.tasks.clear()
     return [Result(outcome.recorded, outcome.position) for outcome in outcomes]
 
 

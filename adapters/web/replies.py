@@ -12,7 +12,8 @@ from starlette.exceptions import HTTPException
 from verdict_ledger.adapters.files.output import to_json
 from verdict_ledger.adapters.pages import link, render
 from verdict_ledger.adapters.web.forms import form_token
-from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, Refused
+from verdict_ledger.adapters.web.load import RETRY_SECONDS
+from verdict_ledger.domain.errors import Busy, InvalidInput, LedgerError, NotFound, Refused
 
 API = "/api/v1"
 _STATUSES = ((InvalidInput, 422), (NotFound, 404), (Refused, 409), (LedgerError, 503))
@@ -66,10 +67,13 @@ def on_error(request: Request, error: Exception) -> Response:
     else:
         assert isinstance(error, LedgerError)
         status, message = status_of(error), str(error)
+        headers = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, Busy) else None
     if request.url.path.startswith("/api/"):
         body = json.dumps({"error": message, "field": field})
         return Response(body, status, headers, "application/json")
     if status == 401:
         wanted = f"{request.url.path}?{request.url.query}" if request.method == "GET" else "/"
         return page(request, "sign_in", 401, wanted=wanted)
-    return page(request, "error", status, message=_for_a_page(message), code=status)
+    response = page(request, "error", status, message=_for_a_page(message), code=status)
+    response.headers.update(headers or {})
+    return response

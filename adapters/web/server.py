@@ -24,6 +24,7 @@ from verdict_ledger.adapters.web import (
 )
 from verdict_ledger.adapters.web.bodies import Error
 from verdict_ledger.adapters.web.guards import Guards, check_query
+from verdict_ledger.adapters.web.load import Load
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.jobs.users import Serving
@@ -39,7 +40,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         redoc_url=None,
         dependencies=[Depends(check_query)],
     )
-    app.state.ledger = ledger
+    app.state.ledger, app.state.load = ledger, Load()
     app.add_middleware(Guards)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)

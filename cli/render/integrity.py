@@ -32,8 +32,10 @@ def show_verification(result: Verification) -> None:
 
 def show_rebuilt(result: Rebuilt) -> None:
     changed = (
-        f"{counted(result.corrected, 'row')} changed" if result.corrected else "No row changed"
+        f"{counted(result.corrected, 'row')} changed" if result.corrected else "Nothing changed"
     )
+    if result.mended and not result.corrected:
+        changed = "No row changed"
     say(f"Rebuilt the projections from {counted(result.events, 'event')}. {changed}.")
     for damage in result.mended:
         paragraph(damage, "Mended: ")

@@ -43,6 +43,8 @@ def tamper(owner, statements, *, cover_up=False):
             update = "UPDATE ledger_events SET seal = %s WHERE notification_id = %s"
             owner.execute(update, [frontier.append(leaf), position])
         owner.execute("UPDATE ledger_tracking SET notification_id = %s", [frontier.size])
+        owner.execute("DELETE FROM cards WHERE last_position > %s", [frontier.size])
+    owner.execute("ALTER TABLE ledger_events ENABLE ALWAYS TRIGGER append_only")
 
 
 def shift(source, target):
@@ -69,7 +71,7 @@ def test_a_checkpoint_and_a_proof_are_what_an_outside_verifier_expects(signed, l
     Ed25519PublicKey.from_public_bytes(key[1:]).verify(signature[4:], f"{text}\n".encode())
     hashes = "".join(b64encode(h).decode() + "\n" for h in path(2, leaves(owner)))
     expected = f"c2sp.org/tlog-proof@v1\nindex 2\n{hashes}\n{signed.checkpoint}"
-    assert ledger.receipt("c1").events[2].proof == expected
+    assert ledger.receipt("c1", checkpoint=signed.checkpoint).events[2].proof == expected
     [private] = Path(os.environ["VLEDGER_KEYS"]).glob(f"*.{key_id}.key")
     assert private.stat().st_mode & 0o077 == 0
     assert private.read_bytes().strip()[-40:] not in b"".join(leaves(owner))
@@ -190,6 +192,6 @@ def test_an_edited_event_gets_no_receipt_and_no_backup(signed, ledger, owner, tm
     tamper(owner, EDIT)
     with pytest.raises(StoreError, match="position 6 is not in the signed log"):
         ledger.receipt("c1")
-    with pytest.raises(StoreError, match="fails its seal at position 6"):
+    with pytest.raises(StoreError, match="position 6 was changed"):
         ledger.backup(earlier)
     assert earlier.read_bytes() == sound and len(list(earlier.parent.iterdir())) == 1

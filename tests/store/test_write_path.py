@@ -1,3 +1,4 @@
+from verdict_ledger.domain.commands import RecordLegacyVerdict
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from itertools import islice
@@ -120,7 +121,7 @@ def test_verify_finds_an_edited_event_and_an_edited_projection(ledger, owner, cl
     assert ledger.rebuild().corrected == 1
     owner.execute("ALTER TABLE ledger_events DISABLE TRIGGER append_only")
     owner.execute("UPDATE ledger_events SET state = state || ' ' WHERE notification_id = 2")
-    assert [fault.position for fault in ledger.verify().faults] == [2]
+    assert [fault.position for fault in ledger.verify().faults] == [2, None]
 
 
 def test_a_dropped_projection_is_made_again(ledger, owner, claim):
@@ -252,3 +253,42 @@ def test_an_unreachable_server_is_named_without_its_password(folder):
         with pytest.raises(InvalidInput) as caught:
             Ledger(url)
         assert "hunter2" not in str(caught.value)
+
+
+def test_a_batch_takes_a_key_of_the_stated_length(ledger, claim):
+    rating = [Rate(rubric="evidence", item="c1", rater="a", scores=STRONG)]
+    assert [ledger.record(rating, key="k" * 500)[0].recorded for _ in "12"] == [True, False]
+    for attempt in (
+        lambda: ledger.record(rating, key="k" * 501),
+        lambda: ledger.rate("c1", STRONG, key="k" * 501),
+    ):
+        with pytest.raises(InvalidInput, match="limit of 500"):
+            attempt()
+
+
+def test_a_pile_of_accents_is_refused_in_every_field_before_it_is_normalised(ledger, claim):
+    pile = "a" + "\u0301" * 499_500 + "\u0316" * 499_500
+    # These marks turn into accents only as they are normalised.
+    hidden = "a" + "\u0f73" * 900_000
+    for attempt in (
+        lambda: ledger.flag(pile, reason="A doubt"),
+        lambda: ledger.flag(hidden, reason="A doubt"),
+        lambda: ledger.flag("c1", reason=pile),
+        lambda: ledger.rate("c1", {"rigor_score": pile}, key="k"),
+        lambda: ledger.record([Rate(rubric="evidence", item="c1", rater=pile, scores=STRONG)]),
+        lambda: ledger.factuality("c1", hidden),
+        lambda: ledger.seat(hidden),
+        lambda: ledger.cards(search=pile),
+    ):
+        with pytest.raises(InvalidInput):
+            attempt()
+    assert ledger.flag("c1", reason="e" + "\u0301" * 500).recorded
+
+
+def test_a_refusal_in_a_later_batch_of_an_import_records_nothing(ledger, claim, write):
+    ledger.record([RecordLegacyVerdict(rubric="evidence", item="c1", rater="j", verdict="approved")])
+    rows = [f"n{n},a,3" for n in range(5)] + ["c1,j,3"]
+    table = write("votes.csv", "\n".join(["item,rater,rigor_score", *rows]))
+    with pytest.raises(InvalidInput, match="Nothing was recorded"):
+        ledger.import_files(table, rubric="evidence", in_order=True, batch_size=2)
+    assert ledger.position() == 3

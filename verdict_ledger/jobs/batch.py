@@ -1,29 +1,32 @@
 """The one write path: decide each command on current state, then append and project together."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, fields, replace
 from hashlib import sha256
 from typing import Any
 
 import orjson
 
-from verdict_ledger.adapters.postgres.appender import Appender
+from verdict_ledger.adapters.postgres.appender import Appender, stored_bytes
 from verdict_ledger.adapters.postgres.application import SealedRecorder
 from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.commands import Command, Origin
-from verdict_ledger.domain.decide import CONSEQUENCES, decide
+from verdict_ledger.domain.decide import CONSEQUENCES, ByRater, decide
 from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.governance import RUBRICS_STREAM, RubricAdopted
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.item import Item, Revision, stream_of
 from verdict_ledger.domain.item_events import ItemEvent, ItemRevised, Rating
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.rubric import Rubric
 from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.senate_events import SENATE_STREAM
-from verdict_ledger.domain.text import clean_id
+from verdict_ledger.domain.text import clean_handle, clean_id
 from verdict_ledger.jobs.snapshot import ITEMS_AT_ONCE, Snapshot, live_store
 from verdict_ledger.projections.fold import Fold
+from verdict_ledger.projections.handles import first_spellings
 from verdict_ledger.projections.keys import KEYS, KeyRow
 
 SENT_AT_ONCE = 100
@@ -66,10 +69,13 @@ class Batch(Snapshot):
         self._unsent: list[Record[Any]] = []
         self._lengths: dict[str, int] = {}
         self._keys: dict[str, KeyRow] = {}
+        self._given_name, self._actor_is_spelt = actor.by, False
+        self._looked_up: set[str] = set()
 
     def execute(self, commands: Sequence[Command]) -> list[Outcome | LedgerError]:
         """A refused command changes nothing. The caller chooses whether the rest still stand."""
         streams = self._load(commands)
+        self._look_up({command.rater for command in commands if isinstance(command, ByRater)})
         outcomes: list[Outcome | LedgerError] = []
         with self._appender or nullcontext():
             for command, stream in zip(commands, streams, strict=True):
@@ -86,6 +92,7 @@ class Batch(Snapshot):
         """Record an event that is not about one item."""
         if self._appender:
             self._appender.close()
+        self._look_up(())
         if stream not in self._lengths:
             self._lengths[stream] = self.log.length(stream)
         self._lengths[stream] += 1
@@ -124,8 +131,35 @@ class Batch(Snapshot):
             self.fold.flush()
             self._appender.announce()
 
+    def spelt(self, name: str, among: Collection[str] = ()) -> str:
+        """A handle as it is spelt among these names, or else as the ledger first spelt it."""
+        self._look_up([name])
+        return spelling_among(name, among) or self.governance.handles.spelt(name)
+
+    def act_as_one_of(self, names: Collection[str]) -> str:
+        """Record under the actor's spelling among these names, and return that."""
+        self.actor = replace(self.actor, by=self.spelt(self._given_name, names))
+        self._actor_is_spelt = True
+        return self.actor.by
+
+    def _look_up(self, names: Collection[str]) -> None:
+        """Read first spellings beforehand, since nothing can be read while events are sent."""
+        handles, wanted = self.governance.handles, set()
+        for name in (*names, self._given_name):
+            # A name that is not valid is refused later, with its own command.
+            with suppress(InvalidInput):
+                wanted.add(clean_handle(name))
+        handles.first |= first_spellings(self.store, wanted - self._looked_up)
+        self._looked_up |= wanted
+        if not self._actor_is_spelt:
+            self.actor = replace(self.actor, by=handles.spelt(self._given_name))
+            self._actor_is_spelt = True
+
     def _send(self) -> None:
-        if self._unsent and self._appender:
+        if not self._appender:
+            for record in self._unsent:
+                stored_bytes(record)
+        elif self._unsent:
             self._appender.write(self._unsent)
         self._unsent = []
 
@@ -137,7 +171,7 @@ class Batch(Snapshot):
             names[rubric, item] = stream_of(rubrics[rubric], clean_id(item, "item"))
         wanted = {stream for stream in names.values() if stream not in self.fold.items}
         self.fold.recall(self.log.streams(wanted))
-        if keys := {clean_id(c.key, "key") for c in commands if c.key is not None}:
+        if keys := {_stored_key(c.key) for c in commands if c.key is not None}:
             self._keys |= self.store.get(KEYS, keys)
         return [names[name] for name in named]
 
@@ -146,7 +180,7 @@ class Batch(Snapshot):
         if item is None:
             self.use_rubric(command.rubric)
             item = self.fold.item(stream)
-        key = None if command.key is None else clean_id(command.key, "key")
+        key = None if command.key is None else _stored_key(command.key)
         if key in self._keys:
             return _repeat(command, self._keys[key])
         event = decide(item, command, self.governance)
@@ -189,6 +223,11 @@ class Batch(Snapshot):
         record = Record(stream, version, self._position, event, actor.by, actor.channel, now, now)
         self._unsent.append(record)
         return record
+
+
+def _stored_key(key: str) -> str:
+    # A batch's key comes with each command's number added to it.
+    return clean_id(key, "key", limits.ID_CHARACTERS + 20)
 
 
 def _repeat(command: Command, first: KeyRow) -> Outcome:

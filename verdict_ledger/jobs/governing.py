@@ -42,14 +42,16 @@ class Governing(Session):
     def seat(self, *members: str) -> SenateView:
         with self._writing() as batch:
             for member in members:
-                for event in senate.seat(batch.senate, clean_handle(member, "member")):
+                name = batch.spelt(clean_handle(member, "member"), batch.senate.members)
+                for event in senate.seat(batch.senate, name):
                     batch.append(SENATE_STREAM, event)
             return senate_view(batch.senate, batch.governance)
 
     def unseat(self, member: str) -> SenateView:
         """Votes already cast stand. A motion or a case that is now out of reach ends."""
         with self._writing() as batch:
-            for event in senate.unseat(batch.senate, clean_handle(member, "member")):
+            name = batch.spelt(clean_handle(member, "member"), batch.senate.members)
+            for event in senate.unseat(batch.senate, name):
                 batch.append(SENATE_STREAM, event)
             for case in batch.senate.open_cases:
                 _count(batch, case)
@@ -85,10 +87,20 @@ class Governing(Session):
         with self._writing() as batch:
             found = batch.senate.case(case)
             if motion in ("suspend", "reinstate"):
-                named = None if rater is None else clean_handle(rater)
+                named = (
+                    None
+                    if rater is None
+                    else batch.spelt(
+                        clean_handle(rater),
+                        [*batch.governance.suspended, *(r for a in found.alerts for r in a.raters)],
+                    )
+                )
                 said["rater"] = motions.subject_of(batch, found, motion, named)
             senate.check_proposal(
-                batch.senate, found, self.by, MotionProposed(case=found.id, **said)
+                batch.senate,
+                found,
+                batch.act_as_one_of(batch.senate.members),
+                MotionProposed(case=found.id, **said),
             )
             if rubric is not None:
                 said |= motions.amendment(batch, read_rubric(rubric), from_now=from_now)
@@ -109,7 +121,9 @@ class Governing(Session):
             found = batch.senate.case(case)
             if found.pending and motion not in (None, found.pending.proposed.position):
                 raise Conflict(f"Another motion is now before {found.id}. Read it, then vote.")
-            cast = senate.vote(batch.senate, found, self.by, yes, _said(reason))
+            cast = senate.vote(
+                batch.senate, found, batch.act_as_one_of(batch.senate.members), yes, _said(reason)
+            )
             motions.join_late_alerts(batch, found)
             batch.append(SENATE_STREAM, cast)
             _count(batch, found)

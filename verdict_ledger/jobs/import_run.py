@@ -12,10 +12,8 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.catalogue import CATALOGUE_STREAM, Describe
 from verdict_ledger.domain.commands import (
     Command,
-    Rate,
     RecordFactuality,
     RecordFailure,
-    RecordLegacyVerdict,
     Submit,
 )
 from verdict_ledger.domain.errors import LedgerError, Refused
@@ -83,11 +81,7 @@ class Import:
 
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
         report = self.report
-        with self.session._reading() as now:
-            suspensions = bool(now.governance.suspended)
-        if report.dry_run or (
-            not skip_invalid and (suspensions or _could_be_refused(self.commands, self.context))
-        ):
+        if report.dry_run or not skip_invalid:
             self._rehearse()
         if report.problems and not skip_invalid:
             for counts in (report.ratings, report.items, report.catalogues):
@@ -130,21 +124,6 @@ class Import:
             _count(chunk, outcomes, report)
             if progress:
                 progress(start + len(chunk), len(commands))
-
-
-def _could_be_refused(commands: list[Command], context: Context) -> bool:
-    """A reader checks rows against the rubric in force. These are the rules that it cannot."""
-    raters = {
-        (command.rubric, command.rater, getattr(command, "kind", "judge"))
-        for command in commands
-        if isinstance(command, Rate | RecordLegacyVerdict)
-    }
-    kinds: dict[tuple[str, str], str] = {}
-    return any(
-        len(context.versions(rubric)) > 1
-        or kinds.setdefault((rubric, name), context.known_raters(rubric).get(name, kind)) != kind
-        for rubric, name, kind in raters
-    )
 
 
 def _whole_items(commands: list[Command], size: int) -> Iterator[list[Command]]:

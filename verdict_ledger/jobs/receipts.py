@@ -212,7 +212,10 @@ def _recompute(receipt: Receipt, records: Iterable[Record[Any]]) -> tuple[Item, 
         item = fold.items.get(stream)
     if item is None:
         raise BadProof("The receipt holds no event of its item.")
-    why = explain(item, governance, position)
+    try:
+        why = explain(item, governance, position)
+    except (LookupError, ArithmeticError, ValueError, TypeError):
+        raise BadProof("Its events are signed, but no ledger could have recorded them.") from None
     if (why.card.status, why.card.composite) != (receipt.status, receipt.composite):
         raise BadProof(
             f"The receipt says {receipt.status!r} with composite {receipt.composite}, but its "

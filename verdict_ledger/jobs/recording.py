@@ -45,6 +45,8 @@ class Recording(Session):
         `key` makes the whole batch safe to retry.
         """
         commands = [_well_formed(command) for command in commands]
+        if key:
+            clean_id(key, "key")
         if key is not None:
             whole = sha256("".join(map(digest_of, commands)).encode()).hexdigest()
             commands = [
@@ -210,6 +212,8 @@ def _well_formed(command: Command) -> Command:
     ):
         if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
             raise InvalidInput(f"{field} must be {words}, not {quoted(value)}.", field)
+    if command.key is not None:
+        clean_id(command.key, "key")
     if command.occurred_at:
         timestamp(command.occurred_at)
     return command

@@ -1,5 +1,6 @@
 """`Ledger`'s methods for rubrics."""
 
+from typing import TypeGuard
 from dataclasses import dataclass
 from os import PathLike
 
@@ -82,9 +83,16 @@ class Rubrics(Session):
 
         To replay a stored version, pass `ledger.rubric(name, version=n).definition`.
         """
-        candidate = read_rubric(rubric)
         with self._reading(as_of) as now:
+            candidate = rubric if _is_stored(now, rubric) else read_rubric(rubric)
             return adoption.replay(now, adoption.completed(now, candidate), progress)
+
+
+def _is_stored(now: Snapshot, rubric: RubricSource) -> TypeGuard[Rubric]:
+    """An adopted version is never checked again, since limits may have been added since."""
+    return isinstance(rubric, Rubric) and any(
+        version.rubric == rubric for version in now.governance.rubrics.get(rubric.name, ())
+    )
 
 
 def _has_ratings(now: Snapshot, rubric: str) -> bool:

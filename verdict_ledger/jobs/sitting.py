@@ -1,7 +1,7 @@
 """One run of a judge. No transaction is open while a model is being asked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
@@ -12,14 +12,15 @@ from verdict_ledger.adapters.judge.pool import Pool
 from verdict_ledger.adapters.judge.prompt import prompt_for
 from verdict_ledger.domain.commands import Rate, RecordFailure
 from verdict_ledger.domain.errors import InvalidInput, JudgeError, LedgerError, Refused
+from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.item import Item
 from verdict_ledger.domain.standing import status_of
-from verdict_ledger.domain.text import check_spelling
 from verdict_ledger.jobs.docket import can_be_judged, docket, is_borderline
 from verdict_ledger.jobs.judge_report import FailedCall, JudgeReport, Preview
 from verdict_ledger.jobs.session import Progress, Session
 from verdict_ledger.jobs.snapshot import Snapshot
 from verdict_ledger.projections.agreement import known_raters
+from verdict_ledger.projections.handles import first_spellings
 
 # A server that leaves this many calls in a row unanswered is down, or refuses our settings.
 UNANSWERED_LIMIT = 8
@@ -44,6 +45,7 @@ class Sitting:
     ) -> JudgeReport:
         report = self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None)
         with self.session._reading() as now:
+            first, *panel = (replace(j, rater=self._spelt(now, j.rater)) for j in (first, *panel))
             self._check(now, [first, *panel])
             streams = self._streams(now)
             first, due, report.already_judged = docket(
@@ -57,6 +59,10 @@ class Sitting:
             self._hear_panel(first, panel, streams, set(taken), again, limit)
         return report
 
+    def _spelt(self, now: Snapshot, name: str) -> str:
+        own = spelling_among(name, known_raters(now.store, self.rubric))
+        return own or first_spellings(now.store, [name]).get(handle_key(name), name)
+
     def _check(self, now: Snapshot, judges: list[Judge]) -> None:
         """Refuse before paying for replies that could not be recorded."""
         if len(judges) > 1 and not now.versions(self.rubric)[-1].borderline:
@@ -68,7 +74,6 @@ class Sitting:
         kinds = known_raters(now.store, self.rubric)
         for judge in judges:
             now.governance.check_not_suspended(judge.rater)
-            check_spelling(judge.rater, kinds)
             if kinds.get(judge.rater) == "human":
                 raise Refused(f"{judge.rater!r} is a person here. Name the judge with --rater.")
         if self.endpoint and self.session.by and not now.log.writable():

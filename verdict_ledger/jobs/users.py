@@ -7,11 +7,11 @@ from hashlib import sha256
 
 from verdict_ledger.domain.access_events import USERS_STREAM, Role, UserAdded, UserRevoked
 from verdict_ledger.domain.errors import NotFound, suggestion
-from verdict_ledger.domain.text import check_spelling, clean_handle
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.jobs.queries import check_choice
 from verdict_ledger.jobs.session import Session
 from verdict_ledger.jobs.snapshot import AsOf, Snapshot
-from verdict_ledger.projections.agreement import known_raters
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,17 +46,15 @@ class Users(Session):
         for role in given:
             check_choice("role", role, Role)
         with self._writing() as batch:
-            raters = [
-                r for rubric in batch.governance.rubrics for r in known_raters(batch.store, rubric)
-            ]
-            check_spelling(name, [*_accounts(batch), *raters, *batch.senate.members])
+            name = batch.spelt(name, _accounts(batch))
             batch.append(USERS_STREAM, UserAdded(user=name, roles=given, token_hash=_hash(token)))
         return IssuedToken(name, given, token)
 
     def revoke_user(self, name: str) -> User:
         name = clean_handle(name, "name")
         with self._writing() as batch:
-            if name not in (accounts := _accounts(batch)):
+            accounts = _accounts(batch)
+            if (name := batch.spelt(name, accounts)) not in accounts:
                 raise NotFound(f"There is no user {name!r}.{suggestion(name, accounts)}")
             user, _ = accounts[name]
             if not user.revoked:
@@ -83,7 +81,8 @@ def _accounts(now: Snapshot) -> dict[str, tuple[User, str]]:
     accounts = {}
     for record in now.log.streams([USERS_STREAM]):
         if isinstance(event := record.event, UserAdded):
-            user = User(event.user, event.roles, event.user in now.senate.members, revoked=False)
+            seated = spelling_among(event.user, now.senate.members) is not None
+            user = User(event.user, event.roles, seated, revoked=False)
             accounts[event.user] = user, event.token_hash
         else:
             accounts[event.user] = replace(accounts[event.user][0], revoked=True), ""

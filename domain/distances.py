@@ -1,0 +1,85 @@
+"""How far apart two labels are. Sums over all pairs of labels take one pass, not one per pair."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import mul
+
+
+class Distance(ABC):
+    """Between labels that are numbered from 0, in the scale's order."""
+
+    @abstractmethod
+    def __call__(self, i: int, j: int) -> float: ...
+
+    @abstractmethod
+    def to_all(self, weights: Sequence[float]) -> list[float]:
+        """For each label i, Σ d(i, j)·weights[j]."""
+
+    @abstractmethod
+    def squares(self, labels: int) -> float:
+        """Σ d(i, j)² over all pairs."""
+
+    def spread(self, rows: Sequence[float], columns: Sequence[float]) -> float:
+        """Σ (d(i, j) + rows[i] + columns[j])² over all pairs."""
+        labels = len(rows)
+        reach = self.to_all([1.0] * labels)
+        return (
+            self.squares(labels)
+            + 2 * (dot(reach, rows) + dot(reach, columns) + sum(rows) * sum(columns))
+            + labels * (dot(rows, rows) + dot(columns, columns))
+        )
+
+
+def dot(one: Sequence[float], other: Sequence[float]) -> float:
+    return float(sum(map(mul, one, other)))
+
+
+class _Unequal(Distance):
+    def __call__(self, i: int, j: int) -> float:
+        return int(i != j)
+
+    def to_all(self, weights: Sequence[float]) -> list[float]:
+        total = sum(weights)
+        return [total - weight for weight in weights]
+
+    def squares(self, labels: int) -> float:
+        return labels * (labels - 1)
+
+
+class _Linear(Distance):
+    def __call__(self, i: int, j: int) -> float:
+        return abs(i - j)
+
+    def to_all(self, weights: Sequence[float]) -> list[float]:
+        # A step up the scale moves away from all at or below it, and towards the rest.
+        total = sum(weights)
+        steps = [2 * below - total for below in accumulate(weights[:-1])]
+        return list(accumulate(steps, initial=dot(range(len(weights)), weights)))
+
+    def squares(self, labels: int) -> float:
+        return labels**2 * (labels**2 - 1) / 6
+
+
+class Squared(Distance):
+    """Between places on a line. Without any, the labels lie one apart."""
+
+    def __init__(self, places: Sequence[float] = range(2**31)) -> None:
+        self._places = places
+
+    def __call__(self, i: int, j: int) -> float:
+        return (self._places[i] - self._places[j]) ** 2
+
+    def to_all(self, weights: Sequence[float]) -> list[float]:
+        places = self._places[: len(weights)]
+        total, first = sum(weights), dot(places, weights)
+        second = dot([x * x for x in places], weights)
+        return [total * x * x - 2 * first * x + second for x in places]
+
+    def squares(self, labels: int) -> float:
+        centre = sum(self._places[:labels]) / labels
+        squared = [(x - centre) ** 2 for x in self._places[:labels]]
+        return 2 * labels * dot(squared, squared) + 6 * sum(squared) ** 2
+
+
+unequal, linear, quadratic = _Unequal(), _Linear(), Squared()

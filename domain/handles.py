@@ -1,0 +1,36 @@
+"""The names of raters, users and members. Ann and ann are one person, under the first spelling."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.text import folded
+
+
+@lru_cache(maxsize=20_000)
+def handle_key(name: str) -> str:
+    """What all spellings of one name have in common."""
+    return folded(name)
+
+
+def spelling_among(name: str, known: Collection[str]) -> str | None:
+    """A ledger from before this rule may know two spellings, and then the exact one is meant."""
+    if name in known:
+        return name
+    return next((other for other in known if handle_key(other) == handle_key(name)), None)
+
+
+def named_by(event: Event) -> str | None:
+    fields = event.__dict__
+    name: str | None = fields.get("rater") or fields.get("user") or fields.get("member")
+    return name
+
+
+class Handles:
+    """The first spellings of those names that have been looked up or recorded so far."""
+
+    def __init__(self) -> None:
+        self.first: dict[str, str] = {}
+
+    def spelt(self, name: str) -> str:
+        return self.first.get(handle_key(name), name)
