@@ -9,6 +9,11 @@ NAME_CHARACTERS = 100
 NESTING = 32
 DIMENSIONS = 200
 LABELS = 200
+# The deepest key of a rubric has four parts.
+KEY_PARTS = 8
+RUBRIC_ENTRIES = 2_000
+# Within these a composite stays under 1e125, even with stretched weights, so it fits a float.
+SMALLEST_NUMBER, LARGEST_NUMBER = 1e-20, 1e20
 COLUMNS = 2_000
 EVENT_BYTES = 64 * 1024 * 1024
 LINE_CHARACTERS = 16_000_000

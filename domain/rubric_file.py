@@ -19,6 +19,7 @@ from verdict_ledger.domain.rubric import (
     Rubric,
     label_text,
 )
+from verdict_ledger.domain.rubric_bounds import check_sizes, check_toml, check_waiver
 from verdict_ledger.domain.scale import Scale, spelling
 from verdict_ledger.domain.text import check_data, clean_id
 
@@ -33,19 +34,18 @@ _KEYS_OF_TYPE = {
 
 
 def parse_rubric(text: str) -> Rubric:
+    check_toml(text)
     try:
         data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise InvalidInput(f"This is not valid TOML: {error}.") from None
     return checked_rubric(data)
 
 
 def checked_rubric(data: dict[str, Any]) -> Rubric:
+    check_sizes(data)
     check_data(data, "rubric")
-    try:
-        rubric = Rubric.model_validate(_tidied(data))
-    except ValidationError as error:
-        _explain(error)
+    rubric = _validated(_tidied(data))
     if not _NAME.fullmatch(rubric.name):
         _fail("name", "use up to 64 letters, digits, dots, hyphens and underscores")
     if not 0 < len(rubric.dimensions) <= limits.DIMENSIONS:
@@ -55,6 +55,7 @@ def checked_rubric(data: dict[str, Any]) -> Rubric:
     dimensions = {name: _dimension(name, spec) for name, spec in rubric.dimensions.items()}
     rubric = rubric.model_copy(update={"dimensions": dimensions})
     _check_policy(rubric)
+    check_waiver(rubric)
     approve = {name: _clause(rubric, name, value) for name, value in rubric.approve.items()}
     return rubric.model_copy(update={"approve": approve})
 
@@ -77,17 +78,31 @@ def inherit(rubric: Rubric, earlier: Rubric) -> Rubric:
                 "levels": (old.levels if same_scale else {}) | new.levels,
             }
         )
-    return rubric.model_copy(
+    heir = rubric.model_copy(
         update={
             "description": rubric.description or earlier.description,
             "reply": rubric.reply or earlier.reply,
             "dimensions": dimensions,
         }
     )
+    if heir.reply != rubric.reply:
+        check_waiver(heir)
+    return heir
 
 
 def _fail(key: str, problem: str) -> NoReturn:
     raise InvalidInput(f"{key}: {problem.rstrip('.')}.", key) from None
+
+
+def _validated(data: dict[str, Any]) -> Rubric:
+    dimensions = data.get("dimensions")
+    try:
+        # One at a time first, since pydantic would hold the faults of them all.
+        for name, spec in dimensions.items() if isinstance(dimensions, dict) else ():
+            Rubric.model_validate({"name": "", "dimensions": {name: spec}})
+        return Rubric.model_validate(data)
+    except ValidationError as error:
+        _explain(error)
 
 
 def _explain(error: ValidationError) -> NoReturn:

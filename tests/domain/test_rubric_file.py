@@ -1,4 +1,7 @@
+import random
 import re
+import tomllib
+import tracemalloc
 
 import pytest
 
@@ -6,6 +9,7 @@ from tests.domain.test_scoring import MIXED
 from tests.support import SCREENING
 from verdict_ledger import InvalidInput
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
+from verdict_ledger.domain.rubric_bounds import check_toml
 from verdict_ledger.domain.rubric_file import format_rubric, inherit, parse_rubric
 
 ORDINAL = 'name = "r"\n[dimensions.d]\ntype = "ordinal"\nlabels = [1, 2, 3]\n'
@@ -65,3 +69,94 @@ def test_a_new_version_inherits_descriptions_but_not_levels_of_a_changed_scale()
     assert inherit(parse_rubric(ORDINAL), earlier) == earlier
     wider = inherit(parse_rubric(ORDINAL.replace("[1,", "[0, 1,")), earlier).dimensions["d"]
     assert (wider.description, wider.levels) == ("What it means", {})
+
+
+COSTLY = {
+    "key": ("a." * 5_000 + "a=1", "Line 1 has a dotted key of more than the limit of 8 parts"),
+    "header": ("\n[" + "a." * 5_000 + "a]", "Line 2 has a dotted key"),
+    "array header": ("[[" + "a." * 5_000 + "a]]", "8 parts"),
+    "quoted": ("\"=\".'#'." * 2_500 + "a=1", "8 parts"),
+    "spaced": ("a \t. " * 5_000 + "a=1", "8 parts"),
+    "inline": ("x={" + "1." * 5_000 + "a=1}", "8 parts"),
+    "tables": ("x=" + "{a=" * 5_000, "limit of 32"),
+    "lists": ("x=" + "[\n" * 5_000, "limit of 32"),
+    "long key": ("k" * 20_000 + "=[" + "1," * 1_000 + "]", "limit of 500"),
+    "long list": (NUMBER + "bands=[" + "1," * 2_001 + "]", "bands: it has more than the limit"),
+    "list of tables": (NUMBER + "labels=[{}]", "labels: should be a table, or a list of plain"),
+    "many faults": (
+        "".join(
+            f"dimensions.d{n}.bands=[{','.join(map(repr, 'abcdefghij'))}]\n" for n in range(900)
+        ),
+        "dimensions.d0.type: this key is required",
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "message"), COSTLY.values(), ids=COSTLY)
+def test_costly_text_is_refused_in_little_memory(text, message):
+    tracemalloc.start()
+    try:
+        with pytest.raises(InvalidInput, match=message):
+            parse_rubric(text)
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_full_stops_and_brackets_in_text_and_comments_are_free(quote):
+    prose = ("a.b.[{" * 50 + "\n" * (len(quote) == 3)) * 200
+    text = f"# {'.[' * 50}\ndescription = {quote}{prose}{quote}\n{NUMBER}"
+    rubric = parse_rubric(text + f"bands = {[n / 100 for n in range(100)]}")
+    assert (rubric.description, len(rubric.dimensions["d"].bands)) == (prose, 100)
+
+
+def test_strings_end_where_tomllib_ends_them():
+    rng, valid = random.Random(1), 0
+    pieces = ['"', "'", '""', "''", "\\", "\\\\", '\\"', "\n", "#", "." * 9]
+    for _ in range(5_000):
+        quote = rng.choice(['"', "'", '"""', "'''"])
+        value = quote + "".join(rng.choices(pieces, k=rng.randrange(6))) + quote
+        try:
+            tomllib.loads(text := f"x = {{ y = {value}, key = 1 }}")
+        except tomllib.TOMLDecodeError:
+            continue
+        valid += 1
+        check_toml(text.replace("key", "a." * 7 + "a"))
+        with pytest.raises(InvalidInput, match="8 parts"):
+            check_toml(text.replace("key", "a." * 8 + "a"))
+    assert valid > 1_000
+
+
+@pytest.mark.parametrize("number", ["1e308", "-1.1e20", "1e-308", "-9e-21"])
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        (NUMBER.replace("min = 0", "min = X"), "dimensions.d.min"),
+        (NUMBER.replace("max = 1", "max = X"), "dimensions.d.max"),
+        (NUMBER + "weight = X", "dimensions.d.weight"),
+        (NUMBER + "divisor = X", "dimensions.d.divisor"),
+        (NUMBER + "bands = { a = 0, b = X }", "dimensions.d.bands.b"),
+        (ORDINAL.replace("3]", "X]"), "dimensions.d.labels"),
+        (NUMBER + "weight = 1\n[approve]\ncomposite = X", "approve.composite"),
+        (NUMBER + "weight = 1\n[policy]\nborderline = [X, X]", "policy.borderline"),
+    ],
+)
+def test_a_number_past_the_limit_is_refused_by_its_key(text, key, number):
+    with pytest.raises(InvalidInput, match=r"from 1e-20 to 1e\+20") as refusal:
+        parse_rubric(text.replace("X", number))
+    assert refusal.value.field == key
+
+
+def test_weights_that_would_be_stretched_cannot_sum_to_zero():
+    weights = {"plan_quality_score": 1, "a": 0.1, "b": 0.2, "c": -0.3}
+    text = 'name = "coverage"\n' + "".join(
+        f'dimensions.{name} = {{ type = "boolean", weight = {weight} }}\n'
+        for name, weight in weights.items()
+    )
+    with pytest.raises(InvalidInput, match="sum to 0"):
+        parse_rubric('reply = "coverage"\n' + text)
+    never_stretched = parse_rubric(text)
+    with pytest.raises(InvalidInput, match="sum to 0"):
+        inherit(never_stretched, builtin_rubrics()["coverage"])
+    assert parse_rubric('reply = "coverage"\n' + text.replace("plan_", "")).reply == "coverage"
