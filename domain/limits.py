@@ -11,6 +11,7 @@ DIMENSIONS = 200
 LABELS = 200
 # The deepest key of a rubric has four parts.
 KEY_PARTS = 8
+RUBRIC_MARKS = 100_000
 RUBRIC_ENTRIES = 2_000
 # Within these a composite stays under 1e125, even with stretched weights, so it fits a float.
 SMALLEST_NUMBER, LARGEST_NUMBER = 1e-20, 1e20

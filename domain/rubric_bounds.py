@@ -21,17 +21,21 @@ _TOKEN = re.compile(
 
 def check_toml(text: str) -> None:
     """tomllib takes time and memory in the square of a key's parts, and recurses on brackets."""
-    parts, depth = 1, 0
+    parts, depth, marks = 1, 0, 0
     for token in _TOKEN.finditer(text):
         if not (mark := token["mark"]):
             continue
         parts = parts + 1 if mark == "." else 1
         depth += (mark in "[{") - (mark in "]}")
+        # Each may open a table, which costs tomllib about a kilobyte.
+        marks += mark in ".[{"
         if parts > limits.KEY_PARTS:
             problem = f"has a dotted key of more than the limit of {limits.KEY_PARTS} parts"
             problem += ". If it is text, put it in quotes"
         elif depth > limits.NESTING:
             problem = f"is nested deeper than the limit of {limits.NESTING}"
+        elif marks > limits.RUBRIC_MARKS:
+            problem = f"passes the limit of {limits.RUBRIC_MARKS:,} dots and opening brackets"
         else:
             continue
         line = text.count("\n", 0, token.start()) + 1

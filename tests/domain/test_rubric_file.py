@@ -80,6 +80,7 @@ COSTLY = {
     "inline": ("x={" + "1." * 5_000 + "a=1}", "8 parts"),
     "tables": ("x=" + "{a=" * 5_000, "limit of 32"),
     "lists": ("x=" + "[\n" * 5_000, "limit of 32"),
+    "many tables": ("".join(f"[k{n}.a.a.a.a.a.a.a]\n" for n in range(12_501)), "limit of 100,000"),
     "long key": ("k" * 20_000 + "=[" + "1," * 1_000 + "]", "limit of 500"),
     "long list": (NUMBER + "bands=[" + "1," * 2_001 + "]", "bands: it has more than the limit"),
     "list of tables": (NUMBER + "labels=[{}]", "labels: should be a table, or a list of plain"),
