@@ -19,6 +19,7 @@ ROWS_ABOVE_HEADER = 50
 # A CSV export puts an apostrophe before text that a spreadsheet would take for a formula.
 FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _SEPARATORS = ",;\t|"
+_LONG_RUN = re.compile(rf'[^{_SEPARATORS}"\r\n]{{100,}}')
 
 
 class Grid:
@@ -96,7 +97,9 @@ class Grid:
         from clevercsv import Detector
 
         sample = "".join(line[:20_000] for line in islice(self.source.lines(), 60))[:20_000]
-        dialect = Detector().detect(sample.replace("\x00", ""), delimiters=_SEPARATORS)
+        # The detector looks for URLs, in the square of a word's length.
+        sample = _LONG_RUN.sub(lambda run: run[0][:50] + run[0][-50:], sample.replace("\x00", ""))
+        dialect = Detector().detect(sample, delimiters=_SEPARATORS)
         return (dialect and dialect.delimiter) or ","
 
     def _delimited(self) -> Rows:

@@ -7,6 +7,7 @@ from verdict_ledger.adapters.files.grid import Grid
 from verdict_ledger.adapters.files.guessing import MOST_LABELS
 from verdict_ledger.adapters.files.header import CONTENT_FIELDS, EXPORT_FIELDS, RATING_FIELDS
 from verdict_ledger.adapters.files.reading import folded, plain
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.text import listed
 
 # What each column, or each dimension, holds.
@@ -107,7 +108,9 @@ def _side_by_side(values: Values) -> dict[str, str]:
     few = [heading for heading in labels if 2 <= len(labels[heading]) <= MOST_LABELS]
     # A column that is mostly blank holds reasons or remarks.
     few = [heading for heading in few if 2 * values[heading][""] < values[heading].total()]
-    suffixed = [found for heading in few if (found := _SUFFIXED.fullmatch(heading))]
+    # The pattern is quadratic, and a longer heading could not name a dimension and a rater.
+    short = [heading for heading in few if len(heading) <= 2 * limits.NAME_CHARACTERS]
+    suffixed = [found for heading in short if (found := _SUFFIXED.fullmatch(heading))]
     if len({found[2] for found in suffixed}) > 1:
         return {f"{m[2]}:{re.sub('[:=]', '-', m[1])}": m[0] for m in suffixed}
     for heading in few:

@@ -1,8 +1,8 @@
 """Checkpoints and verifier keys, as they arrive by mail or through a shell."""
 
+import os
 import re
 from os import PathLike
-from pathlib import Path
 
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
@@ -21,6 +21,7 @@ def read_note(checkpoint: CheckpointSource) -> str:
 
 def read_key(key: str | PathLike[str]) -> Verifier:
     """The key itself, or a file that holds it."""
-    if isinstance(key, str) and ("+" in key or not Path(key[:200]).exists()):
+    # Unlike Path.exists, this does not raise on text that could be no name of a file.
+    if isinstance(key, str) and ("+" in key or not os.path.lexists(key)):
         return Verifier.parse(key)
     return Verifier.parse(Source(key, limit=limits.CHECKPOINT_BYTES).text())

@@ -24,7 +24,10 @@ SCREENING = Rubric(
 _MEANINGS: dict[str | float, str] = dict(
     zip((-1, 0, 1, "excluded", "maybe", "included"), LABELS * 2, strict=True)
 )
-_INCLUSION = re.compile(r'RAYYAN-INCLUSION:\s*\{((?:\s*"(?:[^"\\]|\\.)*"\s*=>\s*"\w*"\s*,?)*)\s*\}')
+# A space can match in only one place, or a list that is cut short would take exponential time.
+_INCLUSION = re.compile(
+    r'RAYYAN-INCLUSION:\s*\{((?:\s*"(?:[^"\\]|\\.)*"\s*=>\s*"\w*"(?:\s*,)?)*)\s*\}'
+)
 _DECISION = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"(\w*)"')
 
 

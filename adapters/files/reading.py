@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.catalogue import Describe
 from verdict_ledger.domain.commands import Command, Origin
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
@@ -101,6 +102,7 @@ class Context:
         self.notes: list[str] = []
         self._aliases = {folded(old): new for old, new in options.aliases.items()}
         self._spellings: dict[str, dict[str, str]] = {}
+        self._respelled: set[tuple[str, str]] = set()
 
     def versions(self, rubric: str) -> list[Scorer]:
         if rubric in self.offered:
@@ -143,8 +145,9 @@ class Context:
         first = self._spellings[rubric].setdefault(folded(handle), handle)
         if first == handle or handle in known:
             return handle
-        if (note := f"Rater {handle!r} was taken to be {first!r}.") not in self.notes:
-            self.notes.append(note)
+        if (handle, first) not in self._respelled:
+            self._respelled.add((handle, first))
+            self.notes.append(f"Rater {handle!r} was taken to be {first!r}.")
         return first
 
     def scores(self, rubric: str, raw: Mapping[str, object]) -> dict[str, str]:
@@ -173,7 +176,11 @@ def kind_of(text: str) -> Kind:
 
 
 def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    text = " ".join(text.split())
+    # Normalising is quadratic in a run of accents, and no name or label is this long.
+    if len(text) <= 4 * limits.ID_CHARACTERS:
+        text = unicodedata.normalize("NFKC", text)
+    return " ".join(text.casefold().split())
 
 
 @lru_cache(maxsize=4096)

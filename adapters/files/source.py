@@ -57,12 +57,12 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        found = (
-            self.stated_encoding
-            or chardet.detect(
-                self.data, max_bytes=len(self.data) or 1, include_encodings=_ENCODINGS
-            )["encoding"]
-        )
+        if self.stated_encoding:
+            return self.stated_encoding
+        # chardet tries a plus sign as the start of UTF-7, in the square of the run after it.
+        data = self.data.replace(b"+", b",")
+        guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
+        found = guess["encoding"]
         if found is None:
             raise self.fault("it is not text, or holds NUL characters. Save it again as UTF-8")
         return found

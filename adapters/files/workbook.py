@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time, timedelta
 from itertools import islice
@@ -92,17 +92,18 @@ def _rows(source: Source, sheet: Any) -> Rows:
     rows = enumerate(islice(sheet.iter_rows(), LAST_ROW), 1)
     while True:
         with _reading(source):
-            some = [
-                (number, _trimmed([_text(c) for c in row])) for number, row in islice(rows, 200)
-            ]
+            some = [(number, _cells(row)) for number, row in islice(rows, 200)]
         if not some:
             return
         yield from some
 
 
-def _trimmed(cells: list[str]) -> list[str]:
-    while cells and not cells[-1]:
-        cells.pop()
+def _cells(row: Sequence[Any]) -> list[str]:
+    """Up to the last that holds anything. One formatted cell can pad a row with 16,000 blanks."""
+    said = {i: text for i, c in enumerate(row) if c.value is not None and (text := _text(c))}
+    cells = [""] * (max(said, default=-1) + 1)
+    for index, text in said.items():
+        cells[index] = text
     return cells
 
 
