@@ -10,6 +10,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -40,6 +41,12 @@ SETTINGS = {
     "log_min_error_statement": "panic",
     "log_checkpoints": "off",
 }
+
+
+def settings_for(platform: str) -> dict[str, object]:
+    # On macOS the default method leaves a commit in the drive's cache, for a power cut to lose.
+    # Linux has no such method, and PostgreSQL would refuse to start there.
+    return SETTINGS | ({"wal_sync_method": "fsync_writethrough"} if platform == "darwin" else {})
 
 
 class LocalServer:
@@ -172,7 +179,7 @@ class LocalServer:
             # A socket's path is limited to about 100 bytes, so it cannot live with the data.
             socket = Path(tempfile.mkdtemp(prefix="vledger-", dir="/tmp"))
             self.account.give(socket)
-            settings = SETTINGS | {"unix_socket_directories": socket}
+            settings = settings_for(sys.platform) | {"unix_socket_directories": socket}
             flags = [f"--{name}={value}" for name, value in settings.items()]
             self._process = subprocess.Popen(
                 [programs / "postgres", "-D", self.data, *flags],

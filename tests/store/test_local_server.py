@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import Cli
 from verdict_ledger import Ledger, StoreError
-from verdict_ledger.adapters.postgres import programs
+from verdict_ledger.adapters.postgres import local_server, programs
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to act as other accounts")
 
@@ -46,6 +46,23 @@ def test_the_last_client_stops_a_private_durable_server(folder):
     assert not socket.exists()
     assert Cli(data, "default", installed=True).json("card", "c1")["status"] == "pending"
     assert not running(data)
+
+
+@pytest.mark.parametrize(
+    ("platform", "method"), [("darwin", "fsync_writethrough"), ("linux", None), ("freebsd14", None)]
+)
+def test_only_macos_is_told_to_write_through_the_drives_cache(platform, method):
+    settings = local_server.settings_for(platform)
+    assert (settings["fsync"], settings.get("wal_sync_method")) == ("on", method)
+
+
+def test_the_server_runs_with_its_platforms_settings(folder, monkeypatch):
+    # Every platform has this method, and none has it as its default.
+    chosen = {sys.platform: local_server.SETTINGS | {"wal_sync_method": "fsync"}}
+    monkeypatch.setattr(local_server, "settings_for", chosen.get)
+    with Ledger(folder / "db") as ledger, ledger._database.reading() as log:
+        shown = log.connection.execute("SHOW wal_sync_method").fetchone()
+    assert shown == {"wal_sync_method": "fsync"}
 
 
 def test_a_cleaned_away_socket_folder_is_replaced(folder):
