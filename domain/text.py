@@ -8,7 +8,6 @@ from functools import lru_cache
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
 
-MARKS_IN_A_ROW = 500
 # Normalising takes time in the square of a run of accents. It never makes four characters into
 # less than one, so anything longer than this is no id, label or name however it is spelt.
 _LONGEST_NORMALISED = 4 * limits.ID_CHARACTERS
@@ -31,11 +30,11 @@ def check_text(value: object, field: str) -> str:
             f"{field} holds {what} at character {found.start() + 1}. Remove it.", field
         )
     # Any run that is too long holds one of these characters, so most text needs no closer look.
-    if any(map(unicodedata.combining, value[MARKS_IN_A_ROW::MARKS_IN_A_ROW])):
+    if any(map(unicodedata.combining, value[limits.ACCENTS :: limits.ACCENTS])):
         runs = bytes(map(unicodedata.combining, value)).split(b"\0")
-        if max(map(len, runs)) > MARKS_IN_A_ROW:
+        if max(map(len, runs)) > limits.ACCENTS:
             raise InvalidInput(
-                f"{field} has more than the limit of {MARKS_IN_A_ROW} accents on one letter.", field
+                f"{field} has more than the limit of {limits.ACCENTS} accents on one letter.", field
             )
     return value
 
@@ -77,6 +76,7 @@ def clean_handle(value: str, field: str = "rater") -> str:
 
 def folded(text: str) -> str:
     """Without its case, its spacing, or the width of its letters."""
+    text = " ".join(text.split())
     if len(text) <= _LONGEST_NORMALISED:
         text = unicodedata.normalize("NFKC", text)
     return " ".join(text.casefold().split())

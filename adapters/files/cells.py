@@ -6,14 +6,14 @@ from functools import lru_cache
 
 from verdict_ledger.adapters.files.dates import read_time
 from verdict_ledger.adapters.files.header import CONTENT_FIELDS, Header
-from verdict_ledger.adapters.files.reading import Context, DateOrder, folded, kind_of
+from verdict_ledger.adapters.files.reading import Context, DateOrder, kind_of
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.catalogue import requirement_id
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.revisions import check_content
 from verdict_ledger.domain.rubric import Kind
-from verdict_ledger.domain.text import check_text, clean_id
+from verdict_ledger.domain.text import check_text, clean_id, folded
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 

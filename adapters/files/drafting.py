@@ -9,10 +9,11 @@ from verdict_ledger.adapters.files.formats import FORMATS, format_of
 from verdict_ledger.adapters.files.grid import Grid
 from verdict_ledger.adapters.files.guessing import guess_approval, guess_dimension
 from verdict_ledger.adapters.files.layouts import MISSING, Values, guess_layout
-from verdict_ledger.adapters.files.reading import folded, plain
+from verdict_ledger.adapters.files.reading import plain
 from verdict_ledger.adapters.files.votes import Vote
 from verdict_ledger.domain.rubric import Rubric
 from verdict_ledger.domain.rubric_file import RESERVED, checked_rubric, format_rubric
+from verdict_ledger.domain.text import folded
 
 # Stands for a list of answers, which no dimension takes.
 SEVERAL = "\0"

@@ -12,12 +12,13 @@ from verdict_ledger.adapters.files.entries import (
     is_blank,
     optional_text,
 )
-from verdict_ledger.adapters.files.reading import Context, folded, kind_of, plain
+from verdict_ledger.adapters.files.reading import Context, kind_of, plain
 from verdict_ledger.domain.commands import Command, Rate, RecordLegacyVerdict
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.rubric import Kind, Verdict
 from verdict_ledger.domain.scale import spelling
 from verdict_ledger.domain.scoring import VERDICTS
+from verdict_ledger.domain.text import folded
 
 PENDING = "pending_judge_review"
 OWN_STATUS = "ledger_status"

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from verdict_ledger.adapters.files.grid import Grid
 from verdict_ledger.adapters.files.guessing import MOST_LABELS
 from verdict_ledger.adapters.files.header import CONTENT_FIELDS, EXPORT_FIELDS, RATING_FIELDS
-from verdict_ledger.adapters.files.reading import folded, plain
+from verdict_ledger.adapters.files.reading import plain
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.text import folded, listed
 
 # What each column, or each dimension, holds.
 Values = dict[str, Counter[str]]

@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from verdict_ledger.adapters.files.grid import Grid
-from verdict_ledger.adapters.files.reading import Context, Reading, folded, plain
+from verdict_ledger.adapters.files.reading import Context, Reading, plain
 from verdict_ledger.adapters.files.votes import Entries, Unread, Vote, read_votes
 from verdict_ledger.domain.errors import quoted
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.rubric import Dimension, Policy, Rubric
 from verdict_ledger.domain.scale import spelling
+from verdict_ledger.domain.text import folded
 
 LOG_COLUMNS = ("created_at", "user_id", "article_id", "key", "value")
 ARTICLE_COLUMNS = ("key", "title", "authors", "notes")

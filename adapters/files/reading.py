@@ -1,20 +1,18 @@
 """What a reader is given, and what it gives back."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from verdict_ledger.domain import limits
 from verdict_ledger.domain.catalogue import Describe
 from verdict_ledger.domain.commands import Command, Origin
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubric import Kind, Rubric, label_text
 from verdict_ledger.domain.scoring import Scorer, scorer_of
-from verdict_ledger.domain.text import clean_handle
+from verdict_ledger.domain.text import clean_handle, folded
 
 Counted = Literal["ratings", "items"]
 DateOrder = Literal["day-first", "month-first"]
@@ -173,14 +171,6 @@ def kind_of(text: str) -> Kind:
             f"kind cannot be {quoted(text)}. Allowed: human, or judge (also model or llm).", "kind"
         )
     return _KINDS[folded(text)]
-
-
-def folded(text: str) -> str:
-    text = " ".join(text.split())
-    # Normalising is quadratic in a run of accents, and no name or label is this long.
-    if len(text) <= 4 * limits.ID_CHARACTERS:
-        text = unicodedata.normalize("NFKC", text)
-    return " ".join(text.casefold().split())
 
 
 @lru_cache(maxsize=4096)

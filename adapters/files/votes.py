@@ -7,13 +7,13 @@ from typing import Any
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
 from verdict_ledger.adapters.files.ordering import arrange
-from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, folded, plain
+from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, plain
 from verdict_ledger.domain.commands import Command, Origin, Rate, RecordFailure, Retract, Submit
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.item_events import Content
 from verdict_ledger.domain.revisions import check_content
 from verdict_ledger.domain.rubric import Kind
-from verdict_ledger.domain.text import check_text, clean_id
+from verdict_ledger.domain.text import check_text, clean_id, folded
 
 
 @dataclass(slots=True)

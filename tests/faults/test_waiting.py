@@ -1,12 +1,10 @@
 """One writer is suspended while it holds the ledger's lock."""
 
-from datetime import datetime
-from verdict_ledger.jobs import session
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
-import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
@@ -15,6 +13,7 @@ from tests.support import STRONG
 from tests.web.client import Client
 from verdict_ledger import Busy, InvalidInput, Ledger
 from verdict_ledger.adapters.web.server import create_app
+from verdict_ledger.jobs import session
 
 # The clock is read under the lock.
 SUSPENDED = """
@@ -61,7 +60,9 @@ def test_reads_go_on_and_no_abandoned_write_lands(suspended, token, ledger, new_
             assert client.get("/api/v1/card", params={"item": "c1"}).status_code == 200
             reads += 1
     replies = [write.result() for write in writes]
-    assert reads > 3 and {(r.status_code, r.headers["Retry-After"]) for r in replies} == {(503, "5")}
+    assert reads > 3 and {(r.status_code, r.headers["Retry-After"]) for r in replies} == {
+        (503, "5")
+    }
     assert all("Zoë" in reply.json()["error"] for reply in replies)
     with pytest.raises(Busy):
         new_ledger(ledger.name, wait=0).rebuild()

@@ -167,12 +167,8 @@ def test_failures_are_counted_beside_agreement_and_not_in_it(ledger, model):
     assert ledger.verify().ok
     with pytest.raises(Refused, match="is a person"):
         ledger.judge("screening", model="m", rater="A")
-    for name_it in (
-        lambda: ledger.judge("screening", model="m", rater="Judge"),
-        lambda: ledger.add_user("a"),
-    ):
-        with pytest.raises(Refused, match="Use that spelling"):
-            name_it()
+    assert ledger.judge("screening", model="m", rater="Judge", dry_run=True).already_judged == 4
+    assert ledger.add_user("a").name == "A"
     assert ledger.acting_as("a").next_task() is None and ledger.acting_as("a").task("i0").finished
 
 

@@ -66,8 +66,9 @@ def test_independent_takes_a_persons_first_and_a_judges_latest(ledger):
     ledger.retract("i0", rater="B", reason="A slip")
     ledger.reconcile("i1", scores={"label": 1}, reason="Agreed")
     assert percent(kind="human") == pytest.approx(2 / 3)
+    assert percent(raters=["a", "B"]) == percent(raters=["A", "B"])
     with pytest.raises(NotFound, match="Did you mean 'A'"):
-        percent(raters=["a", "B"])
+        percent(raters=["A2", "B"])
 
 
 def test_several_dimensions_and_no_verdict_need_a_choice(ledger):

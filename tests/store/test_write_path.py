@@ -1,4 +1,3 @@
-from verdict_ledger.domain.commands import RecordLegacyVerdict
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from itertools import islice
@@ -23,6 +22,7 @@ from verdict_ledger import (
     Submit,
 )
 from verdict_ledger.adapters.postgres import migrations
+from verdict_ledger.domain.commands import RecordLegacyVerdict
 
 
 @pytest.fixture
@@ -286,7 +286,9 @@ def test_a_pile_of_accents_is_refused_in_every_field_before_it_is_normalised(led
 
 
 def test_a_refusal_in_a_later_batch_of_an_import_records_nothing(ledger, claim, write):
-    ledger.record([RecordLegacyVerdict(rubric="evidence", item="c1", rater="j", verdict="approved")])
+    ledger.record(
+        [RecordLegacyVerdict(rubric="evidence", item="c1", rater="j", verdict="approved")]
+    )
     rows = [f"n{n},a,3" for n in range(5)] + ["c1,j,3"]
     table = write("votes.csv", "\n".join(["item,rater,rigor_score", *rows]))
     with pytest.raises(InvalidInput, match="Nothing was recorded"):

@@ -1,8 +1,8 @@
 """`Ledger`'s methods for rubrics."""
 
-from typing import TypeGuard
 from dataclasses import dataclass
 from os import PathLike
+from typing import TypeGuard
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics, read_rubric
 from verdict_ledger.domain.errors import Conflict, NotFound, Refused
