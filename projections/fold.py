@@ -18,6 +18,7 @@ from verdict_ledger.projections.store import Store
 
 # In this order the server has stored one's rows by the time that Python has made the next's.
 PROJECTIONS: tuple[type[Projection], ...] = (Votes, Cards, Drift, Keys, FirstSpellings)
+LONG = 1_000
 TABLES = tuple(table for projection in PROJECTIONS for table in projection.tables)
 
 
@@ -58,8 +59,9 @@ class Fold:
             projection.prepare()
         for projection in self._projections:
             projection.flush(self._changed.values())
+        # An item with a very long history is likely to go on, and is costly to read again.
+        self.items = {s: item for s, item in self._changed.items() if len(item.records) > LONG}
         self._changed = {}
-        self.items = {}
 
     def _evolve(self, record: Record[Any]) -> Revision:
         try:

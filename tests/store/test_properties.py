@@ -4,6 +4,7 @@ import pytest
 
 from tests.histories import answers, random_history
 from verdict_ledger.adapters.postgres import log
+from verdict_ledger.projections import fold
 from verdict_ledger.projections.fold import TABLES
 
 
@@ -22,6 +23,7 @@ def test_a_rebuild_equals_the_live_state_and_both_match_the_model(ledger, owner,
     }
     assert live["drift"].alerts
     monkeypatch.setattr(log, "PAGE", 101)
+    monkeypatch.setattr(fold, "LONG", 8)
     assert ledger.rebuild().corrected == 0
     for table in TABLES:
         owner.execute(f"DELETE FROM {table.name}")

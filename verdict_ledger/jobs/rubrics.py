@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from typing import TypeGuard
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics, read_rubric
 from verdict_ledger.domain.errors import Conflict, NotFound, Refused
@@ -84,15 +83,14 @@ class Rubrics(Session):
         To replay a stored version, pass `ledger.rubric(name, version=n).definition`.
         """
         with self._reading(as_of) as now:
-            candidate = rubric if _is_stored(now, rubric) else read_rubric(rubric)
+            candidate = _stored_twin(now, rubric) or read_rubric(rubric)
             return adoption.replay(now, adoption.completed(now, candidate), progress)
 
 
-def _is_stored(now: Snapshot, rubric: RubricSource) -> TypeGuard[Rubric]:
+def _stored_twin(now: Snapshot, rubric: RubricSource) -> Rubric | None:
     """An adopted version is never checked again, since limits may have been added since."""
-    return isinstance(rubric, Rubric) and any(
-        version.rubric == rubric for version in now.governance.rubrics.get(rubric.name, ())
-    )
+    versions = now.governance.rubrics.get(rubric.name, []) if isinstance(rubric, Rubric) else []
+    return next((version.rubric for version in versions if version.rubric == rubric), None)
 
 
 def _has_ratings(now: Snapshot, rubric: str) -> bool:

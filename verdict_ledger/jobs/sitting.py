@@ -1,6 +1,7 @@
 """One run of a judge. No transaction is open while a model is being asked."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -127,7 +128,7 @@ class Sitting:
             self._advance()
             self.pool.run(self._hearings(calls), self._record)
         elif not report.preview and (one := next(self._hearings(calls[:1]), None)):
-            report.preview = Preview(one.item, one.prompt.messages, one.prompt.schema)
+            report.preview = Preview(one.item, one.prompt.messages, deepcopy(one.prompt.schema))
 
     def _hearings(self, calls: list[tuple[Judge, str]]) -> Iterator[Hearing]:
         for start in range(0, len(calls), LOADED_AT_ONCE):

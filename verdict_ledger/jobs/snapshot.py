@@ -118,7 +118,7 @@ def project(log: Log, fold: Fold, pages: Iterable[list[Record[Any]]]) -> None:
     """Fold pages of the log, reading back the earlier events of each page's items."""
     for page in pages:
         begun = {record.originator_id for record in page if record.originator_version == 1}
-        resumed = {record.originator_id for record in page} - begun
+        resumed = {record.originator_id for record in page} - begun - fold.items.keys()
         items = [stream for stream in resumed if stream.startswith(ITEM_STREAMS)]
         fold.recall(log.streams(items, until=page[0].position - 1))
         for record in page:
