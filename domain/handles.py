@@ -1,5 +1,6 @@
 """The names of raters, users and members. Ann and ann are one person, under the first spelling."""
 
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -10,7 +11,8 @@ from verdict_ledger.domain.text import folded
 @lru_cache(maxsize=20_000)
 def handle_key(name: str) -> str:
     """What all spellings of one name have in common."""
-    return folded(name)
+    # Pasted text brings invisible characters with it, such as a space of no width.
+    return folded("".join(c for c in name if unicodedata.category(c) != "Cf"))
 
 
 def spelling_among(name: str, known: Collection[str]) -> str | None:

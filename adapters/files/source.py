@@ -140,8 +140,9 @@ class Source:
             return json.loads(text, object_pairs_hook=self._without_repeats)
         except json.JSONDecodeError as error:
             line = error.lineno + first_line - 1
+            cause = re.sub(" at$", " here", error.msg)
             raise self.fault(
-                f"line {line}, column {error.colno} is not valid JSON: {error.msg}"
+                f"line {line}, column {error.colno} is not valid JSON: {cause}"
             ) from None
         except RecursionError:
             raise self.fault(f"it is nested deeper than the limit of {limits.NESTING}") from None

@@ -158,6 +158,11 @@ class Database:
                 connection.rollback()
                 return
         self._current = True
+        if version and version < len(migrations.STEPS):
+            logging.getLogger("verdict_ledger").warning(
+                "This ledger's tables were upgraded for this release. Its events are unchanged, "
+                "but earlier releases can no longer open it."
+            )
 
     @contextmanager
     def listening(self) -> Iterator[Callable[[], object]]:

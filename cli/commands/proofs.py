@@ -57,9 +57,11 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
     made = app.ledger.receipt(item, **options)
     advice = "Check it with `vledger check-receipt FILE --key KEY`; `checkpoint` shows the key."
     if options["checkpoint"]:
-        advice = f"Under a plain checkpoint, it cannot show that it is complete.\n{advice}"
+        advice = f"It leaves out whatever came after the checkpoint that you gave.\n{advice}"
     if made.as_of is not None:
-        advice = f"This receipt is as of position {made.as_of:,}, not of today.\n{advice}"
+        advice = (
+            f"This receipt is as of position {made.as_of:,}, and shows nothing later.\n{advice}"
+        )
     _deliver(app, made, to_json(made) + b"\n", output, advice)
 
 

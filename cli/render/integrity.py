@@ -58,7 +58,8 @@ def show_receipt_check(check: ReceiptCheck) -> None:
             "may have been left out."
         )
     if check.as_of is not None:
-        cautions.append(f"It is as of position {check.as_of:,}, and shows nothing after that.")
+        claim = "is" if check.complete else "claims to be"
+        cautions.append(f"It {claim} as of position {check.as_of:,}, and shows nothing after that.")
     if cautions:
         click.secho(" ".join(cautions), fg="yellow", bold=True)
     end = check.as_of or check.size

@@ -111,6 +111,7 @@ def test_damage_around_the_log_is_reported_backed_up_and_mended(
             f"UPDATE ledger_events SET state = NULL WHERE notification_id = 3{GUARDED}",
             "position 3",
         ),
+        (f"{UNGUARDED}UPDATE ledger_events SET state = state || ' '", "Restore a backup"),
         (f"{UNGUARDED}TRUNCATE ledger_events, ledger_tracking{GUARDED}", "emptied"),
         ("ALTER TABLE ledger_events DROP COLUMN seal", "column seal"),
         ("ALTER TABLE ledger_events ENABLE ROW LEVEL SECURITY", "policy"),
@@ -127,10 +128,13 @@ def test_damage_to_the_log_is_named(statements, words, checkpoint, owner, cli, t
         assert cli.run(*command, code=None).code in (0, 1)
 
 
-def test_a_rebuild_does_not_hide_that_events_were_cut_off(checkpoint, ledger, owner):
+def test_neither_a_rebuild_nor_a_backup_hides_that_events_were_cut_off(
+    checkpoint, ledger, owner, tmp_path, caplog
+):
     owner.execute(f"{UNGUARDED}DELETE FROM ledger_events WHERE notification_id > 4{GUARDED}")
     with pytest.raises(StoreError, match="reflect later events"):
         ledger.rebuild()
+    assert ledger.backup(tmp_path / "b").events == 4 and "may lack events" in caplog.text
 
 
 def test_a_write_that_records_nothing_leaves_no_ledger_that_looks_emptied(ledger):

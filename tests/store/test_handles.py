@@ -45,7 +45,7 @@ def test_an_import_under_another_rubric_uses_it_too_and_repeats_as_a_duplicate(
 def test_users_and_seats_use_it_too(ledger, items):
     ledger.acting_as("ann").rate("c1", STRONG)
     assert ledger.add_user("Ann").name == "ann"
-    assert ledger.seat(WIDE, "ANN", "Bo", "bo").members == ["ann", "Bo"]
+    assert ledger.seat(WIDE, "ANN", "Bo", "b\u200bo").members == ["ann", "Bo"]
     assert ledger.add_user("BO").name == "Bo" and all(user.seated for user in ledger.users())
     case = ledger.open_case(reason="A question").case
     ledger.acting_as("ANN").propose(case, "dismiss")

@@ -1,5 +1,6 @@
 """`Ledger`'s backup and restore."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -16,11 +17,11 @@ from verdict_ledger.adapters.files.archive import (
 from verdict_ledger.adapters.files.output import Output, writing
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import PAGE, Log
-from verdict_ledger.domain.errors import DamagedLog, InvalidInput, Refused
+from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.merkle import Frontier, leaf_data
 from verdict_ledger.jobs.rebuild import reported
-from verdict_ledger.jobs.seals import check_row
+from verdict_ledger.jobs.seals import sealed_events
 from verdict_ledger.jobs.session import Progress, Session
 from verdict_ledger.jobs.snapshot import live_store, project
 from verdict_ledger.projections.fold import Fold
@@ -68,13 +69,17 @@ def _check_replaceable(path: Path, log: Log) -> None:
 
 
 def _checked(log: Log, progress: Progress | None) -> Iterator[Stored]:
-    frontier = Frontier()
-    for row in log.every_row():
-        if fault := check_row(frontier, row):
-            raise DamagedLog(f"{fault.message} Run `vledger verify`.")
+    for row in sealed_events(log):
         yield row[1:5]
-        if progress and (frontier.size % PAGE == 0 or frontier.size == log.size):
-            progress(frontier.size, log.size)
+        if progress and (row[0] % PAGE == 0 or row[0] == log.size):
+            progress(row[0], log.size)
+    if log.projected > log.size:
+        logging.getLogger("verdict_ledger").warning(
+            "The log ends at position %d, but its tracking is at %d, so this backup may lack "
+            "events that were removed. Keep your earlier backups.",
+            log.size,
+            log.projected,
+        )
 
 
 def _sealed(

@@ -121,7 +121,8 @@ def _under_checkpoint(
     try:
         head = open_checkpoint(note, keys, keys[-1].name if keys else "")
         vouched = scope_in(open_note(note, keys), rubric, clean_id(item, "item"))
-        until = until and min(until, head.size)
+        if until and until > head.size:
+            raise BadProof(f"It ends at position {head.size}, which is before {until}.")
         if vouched and vouched.as_of != until:
             raise BadProof("It was signed for this item as of another position.")
     except BadProof as error:

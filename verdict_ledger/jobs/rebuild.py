@@ -11,6 +11,7 @@ from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.record import Record
+from verdict_ledger.jobs.seals import RESTORE, sealed_events
 from verdict_ledger.jobs.snapshot import project
 from verdict_ledger.projections.card_table import CARDS
 from verdict_ledger.projections.fold import TABLES, Fold
@@ -43,8 +44,7 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
             return Rebuilt(0, 0)
         if log.row_count() != log.head:
             raise DamagedLog(
-                "Rows were removed from the log, or put in beside its events. Run `vledger "
-                "verify`, and restore a backup into a new ledger."
+                "Rows were removed from the log, or put in beside its events. Run `vledger verify`."
             )
     with database.transaction() as connection:
         fresh = PostgresStore(connection, "pg_temp")
@@ -65,7 +65,7 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
         # Going on would erase the sign that the log was cut short.
         raise DamagedLog(
             f"The log ends at position {log.head}, but the score cards reflect later events, so "
-            "those were removed. Restore a backup into a new ledger."
+            f"those were removed. {RESTORE}"
         )
     for damage in structure.damage_to(log.connection, log.schema):
         log.connection.execute(damage.repair)
@@ -86,6 +86,10 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
             f"The tracking was at position {log.projected}, and the log ends at {log.head}. Only "
             f"a checkpoint or a backup can show that no events were {change} its end."
         )
+    if corrected or mended:
+        # Something was changed from outside. If it was an event, the old rows are the true ones.
+        for _ in sealed_events(log):
+            pass
     log.mark_projected()
     return Rebuilt(log.size, corrected, mended)
 

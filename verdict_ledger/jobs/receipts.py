@@ -216,9 +216,13 @@ def _recompute(receipt: Receipt, records: Iterable[Record[Any]]) -> tuple[Item, 
         why = explain(item, governance, position)
     except (LookupError, ArithmeticError, ValueError, TypeError):
         raise BadProof("Its events are signed, but no ledger could have recorded them.") from None
-    if (why.card.status, why.card.composite) != (receipt.status, receipt.composite):
+    said, found = (receipt.status, receipt.composite), (why.card.status, why.card.composite)
+    if said != found:
         raise BadProof(
-            f"The receipt says {receipt.status!r} with composite {receipt.composite}, but its "
-            f"events give {why.card.status!r} with {why.card.composite}."
+            f"The receipt says {_standing(*said)}, but its events give {_standing(*found)}."
         )
     return item, why
+
+
+def _standing(status: str, composite: float | None) -> str:
+    return quoted(status) + ("" if composite is None else f" with {composite} as its composite")

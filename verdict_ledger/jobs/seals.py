@@ -1,9 +1,14 @@
 """Checking each row of the log's table against its place and its seal."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from verdict_ledger.adapters.postgres.application import SealedRow
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.merkle import HASH_BYTES, Frontier, leaf_data
+
+RESTORE = "Restore a backup from before the damage into a new ledger."
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +32,15 @@ def check_row(frontier: Frontier, row: SealedRow) -> Fault | None:
     if None in row:
         return Fault(f"A part of the event at position {position} was set to NULL.", position)
     return None if seal == expected else _broken_seal(position, seal, expected)
+
+
+def sealed_events(log: Log) -> Iterator[SealedRow]:
+    """Every row in order, each once it is known to be sound."""
+    frontier = Frontier()
+    for row in log.every_row():
+        if fault := check_row(frontier, row):
+            raise DamagedLog(f"{fault.message} Run `vledger verify`.")
+        yield row
 
 
 def _broken_seal(position: int, seal: bytes, expected: bytes) -> Fault:

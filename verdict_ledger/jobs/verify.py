@@ -18,7 +18,7 @@ from verdict_ledger.domain.merkle import EMPTY_ROOT, Frontier
 from verdict_ledger.domain.signing import TreeHead, Verifier, open_checkpoint
 from verdict_ledger.domain.text import counted
 from verdict_ledger.jobs.rebuild import reported
-from verdict_ledger.jobs.seals import Fault, check_row
+from verdict_ledger.jobs.seals import RESTORE, Fault, check_row
 from verdict_ledger.jobs.snapshot import project
 from verdict_ledger.projections.fold import TABLES, Fold
 from verdict_ledger.projections.store import MemoryStore, Row, Table, pages
@@ -49,8 +49,11 @@ def verify(
         migrations.STEPS
     ):
         faults = _check_projections(log, progress)
+    damages = []
     for damage in structure.damage_to(log.connection, log.schema) if log.exists else ():
-        faults.append(Fault(f"{damage.what} `vledger rebuild` mends that."))
+        advice = "" if faults else " `vledger rebuild` mends that."
+        damages.append(Fault(damage.what + advice))
+    faults += damages
     extends: list[int] = []
     for head in sorted(heads, key=lambda head: head.size):
         if head.size <= frontier.size and roots[head.size] == head.root:
@@ -99,8 +102,9 @@ def _check_seals(log: Log, roots: dict[int, bytes]) -> tuple[Frontier, list[Faul
         first = first or fault
         if frontier.size in roots:
             roots[frontier.size] = frontier.root()
-    first = first or _check_end(log)
-    return frontier, [first] if first else []
+    if first:
+        return frontier, [Fault(f"{first.message} {RESTORE}", first.position)]
+    return frontier, [end] if (end := _check_end(log)) else []
 
 
 def _check_end(log: Log) -> Fault | None:
@@ -108,14 +112,14 @@ def _check_end(log: Log) -> Fault | None:
         return Fault(
             "The ledger has tables but no events. Unless it never had any, it was emptied.", 1
         )
-    if log.projected == log.head:
+    if log.projected == log.head or not structure.has_tracking(log.connection, log.schema):
         return None
     first = min(log.head, log.projected) + 1
     change = "removed from" if log.projected > log.head else "added to"
     return Fault(
         f"The log ends at position {log.head}, but its tracking is at {log.projected}. Either "
-        f"events were {change} the end, from position {first}, or the tracking is wrong, which "
-        "`vledger rebuild` mends.",
+        f"events were {change} the end, from position {first}, or the tracking is wrong. "
+        "`vledger rebuild` mends the tracking, unless the score cards show events to be lost.",
         first,
     )
 
