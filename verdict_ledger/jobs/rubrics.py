@@ -90,7 +90,8 @@ class Rubrics(Session):
 def _stored_twin(now: Snapshot, rubric: RubricSource) -> Rubric | None:
     """An adopted version is never checked again, since limits may have been added since."""
     versions = now.governance.rubrics.get(rubric.name, []) if isinstance(rubric, Rubric) else []
-    return next((version.rubric for version in versions if version.rubric == rubric), None)
+    # Not ==, for which the labels 1 and 1.0 are the same.
+    return next((each.rubric for each in versions if repr(each.rubric) == repr(rubric)), None)
 
 
 def _has_ratings(now: Snapshot, rubric: str) -> bool:
