@@ -9,7 +9,7 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -n auto --dist worksteal
-	$(BIN)/pytest tests/domain/test_scoring.py -q --cov=verdict_ledger.domain.scoring --cov-fail-under=100
+	$(BIN)/pytest tests/domain/rubrics/test_scoring.py -q --cov=verdict_ledger.domain.rubrics.scoring --cov-fail-under=100
 
 faults: setup
 	VLEDGER_TEST_ROUNDS=200 $(BIN)/pytest -n auto tests/faults

@@ -16,7 +16,7 @@ from scipy.optimize import brentq
 from scipy.stats import multivariate_normal, norm
 from tabulate import tabulate
 
-from verdict_ledger.domain.monitor import Series, observe
+from verdict_ledger.domain.agreement.monitors import Series, observe
 
 LENGTH, CHANGE, USUAL = 5_000, 1_000, 0.8
 # The labels, the kind of miss, and the longest median delay allowed for a fall to 0.5.

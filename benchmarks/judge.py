@@ -4,8 +4,8 @@ import sys
 from functools import partial
 
 from benchmarks.workload import scratch_server, seconds
-from tests.model_server import ModelServer, Reply, verdict
-from tests.support import STRONG
+from tests.support.basics import STRONG
+from tests.support.model_server import ModelServer, Reply, verdict
 from verdict_ledger import Content, Ledger, Submit
 
 CLAIMS = 320

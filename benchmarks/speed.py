@@ -21,7 +21,7 @@ from benchmarks import stock
 from benchmarks.workload import read_ratings, scratch_server, seconds, write_ratings
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
-from verdict_ledger.domain.scoring import Scorer
+from verdict_ledger.domain.rubrics.scoring import Scorer
 
 CALLS = 100
 

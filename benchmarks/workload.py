@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from verdict_ledger.adapters.postgres.local_server import LocalServer
+from verdict_ledger.adapters.postgres.local.server import LocalServer
 
 GRADED = ("strength_score", "rigor_score", "relevance_score", "reproducibility_score")
 DIMENSIONS = (*GRADED, "directness", "is_recent")

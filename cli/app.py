@@ -45,7 +45,7 @@ class App:
             render(answer)
 
     def print_json(self, answer: object) -> None:
-        from verdict_ledger.adapters.files.output import to_json
+        from verdict_ledger.adapters.files.output.writing import to_json
 
         click.echo(to_json(answer))
 

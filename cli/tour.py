@@ -16,8 +16,8 @@ from verdict_ledger.cli.render.senate import show_case, show_dossier
 from verdict_ledger.cli.render.terminal import hints_off, paragraph, safe, say
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.errors import Refused
-from verdict_ledger.jobs.synthetic import CLAIMS, LENIENT_FROM, RATER
 from verdict_ledger.ledger import Ledger
+from verdict_ledger.services.demo.synthetic import CLAIMS, LENIENT_FROM, RATER
 
 
 def run_tour(app: App) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import Handles, handle_key
 from verdict_ledger.domain.record import Event, Record
-from verdict_ledger.domain.rubric import Rubric
-from verdict_ledger.domain.scoring import Scorer, scorer_of
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 
 RUBRICS_STREAM = "rubrics"
 RATERS_STREAM = "raters"

@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from verdict_ledger.domain import (
-    access_events,
-    alerts,
-    catalogue,
-    governance,
-    item_events,
-    senate_events,
-)
+from verdict_ledger.domain import governance
+from verdict_ledger.domain.access import events as access_events
+from verdict_ledger.domain.agreement import alerts
 from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.items import events as item_events
 from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.research import catalogue
+from verdict_ledger.domain.senate import events as senate_events
 
 _CLASSES: tuple[type[Event], ...] = (
     access_events.KeyRecorded,

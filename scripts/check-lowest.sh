@@ -16,12 +16,12 @@ install --constraint "$work/lowest.txt" --editable . httpx pytest pytest-xdist s
 
 "$work/venv/bin/pytest" -q -n auto --dist worksteal -p no:cacheprovider --disable-warnings \
     -k 'not schemathesis' \
-    tests/files/test_dates.py \
-    tests/files/test_export.py \
-    tests/files/test_variants.py \
-    tests/judge/test_runs.py \
-    tests/store/test_proofs.py \
+    tests/adapters/files/test_dates.py \
+    tests/adapters/files/test_export.py \
+    tests/adapters/files/test_variants.py \
+    tests/adapters/judge/test_runs.py \
+    tests/services/test_proofs.py \
     tests/store/test_stored_bytes.py \
-    tests/web/test_api.py \
-    tests/web/test_pages.py \
+    tests/adapters/web/test_api.py \
+    tests/adapters/web/test_pages.py \
     tests/cli/test_commands.py::test_each_command_for_people_and_for_programs

@@ -4,7 +4,7 @@
 set -eu
 
 found() {
-    .venv/bin/python -c 'from verdict_ledger.adapters.postgres.programs import find_programs as f; f()' \
+    .venv/bin/python -c 'from verdict_ledger.adapters.postgres.local.programs import find_programs as f; f()' \
         2>/dev/null
 }
 

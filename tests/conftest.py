@@ -7,10 +7,10 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.model_server import ModelServer
-from tests.support import Cli, fixed_clock
+from tests.support.basics import Cli, fixed_clock
+from tests.support.model_server import ModelServer
 from verdict_ledger import Ledger
-from verdict_ledger.adapters.postgres.local_server import LocalServer
+from verdict_ledger.adapters.postgres.local.server import LocalServer
 
 
 def reachable_folder():

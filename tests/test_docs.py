@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from tests.model_server import verdict
-from tests.support import ROOT, STRONG
+from tests.support.basics import ROOT, STRONG
+from tests.support.model_server import verdict
 from verdict_ledger.domain.registry import READERS
-from verdict_ledger.domain.rubric_file import parse_rubric
+from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

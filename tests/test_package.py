@@ -3,7 +3,7 @@ import subprocess
 import sys
 import zipfile
 
-from tests.support import ROOT
+from tests.support.basics import ROOT
 
 LAYERS = ("adapters", "cli", "domain", "projections")
 

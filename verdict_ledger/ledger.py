@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-from verdict_ledger.jobs.archiving import Archiving
-from verdict_ledger.jobs.demo import Demo
-from verdict_ledger.jobs.exporting import Exporting
-from verdict_ledger.jobs.governing import Governing
-from verdict_ledger.jobs.importing import Importing
-from verdict_ledger.jobs.integrity import Integrity
-from verdict_ledger.jobs.judging import Judging
-from verdict_ledger.jobs.proving import Proving
-from verdict_ledger.jobs.queries import Queries
-from verdict_ledger.jobs.recording import Recording
-from verdict_ledger.jobs.reporting import Reporting
-from verdict_ledger.jobs.rubrics import Rubrics
-from verdict_ledger.jobs.users import Serving, Users
+from verdict_ledger.services.demo.methods import Demo
+from verdict_ledger.services.exports import Exporting
+from verdict_ledger.services.imports.methods import Importing
+from verdict_ledger.services.integrity.backup import Archiving
+from verdict_ledger.services.integrity.methods import Integrity
+from verdict_ledger.services.items import Recording
+from verdict_ledger.services.judging.methods import Judging
+from verdict_ledger.services.proofs.methods import Proving
+from verdict_ledger.services.queries import Queries
+from verdict_ledger.services.reports import Reporting
+from verdict_ledger.services.rubrics.methods import Rubrics
+from verdict_ledger.services.senate import Governing
+from verdict_ledger.services.users import Serving, Users
 
 
 class Ledger(

@@ -10,8 +10,8 @@ from heapq import merge
 
 import orjson
 
-from verdict_ledger.domain.commands import AboutRevision, Command, Rate, Submit
-from verdict_ledger.domain.item_events import Content
+from verdict_ledger.domain.items.commands import AboutRevision, Command, Rate, Submit
+from verdict_ledger.domain.items.events import Content
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
 

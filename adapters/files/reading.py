@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from verdict_ledger.domain.catalogue import Describe
-from verdict_ledger.domain.commands import Command, Origin
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
+from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.record import Event
-from verdict_ledger.domain.rubric import Kind, Rubric, label_text
-from verdict_ledger.domain.scoring import Scorer, scorer_of
+from verdict_ledger.domain.research.catalogue import Describe
+from verdict_ledger.domain.rubrics.model import Kind, Rubric, label_text
+from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.text import clean_handle, folded
 
 Counted = Literal["ratings", "items"]

@@ -9,8 +9,8 @@ from os import PathLike
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.rubric import Rubric
-from verdict_ledger.domain.rubric_file import checked_rubric, parse_rubric
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.parsing import checked_rubric, parse_rubric
 
 
 @cache

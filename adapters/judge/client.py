@@ -12,7 +12,7 @@ import openai
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, JudgeError
-from verdict_ledger.domain.item_events import Exchange, Failure
+from verdict_ledger.domain.items.events import Exchange, Failure
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 # These mean that no other item would fare better.

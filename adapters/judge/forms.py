@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import plain
-from verdict_ledger.domain.coverage import (
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.research.coverage import (
     ANSWER,
     ASPECT_STATUSES,
     LEVELS,
@@ -12,11 +14,9 @@ from verdict_ledger.domain.coverage import (
     PRIORITIES,
     section_of,
 )
-from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.item_events import Content
-from verdict_ledger.domain.rubric import Verdict
-from verdict_ledger.domain.scale import Scale
-from verdict_ledger.domain.scoring import VERDICTS, Scorer
+from verdict_ledger.domain.rubrics.model import Verdict
+from verdict_ledger.domain.rubrics.scales import Scale
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 
 Schema = dict[str, Any]
 

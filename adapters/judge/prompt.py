@@ -9,11 +9,11 @@ from hashlib import sha256
 from typing import Any
 
 from verdict_ledger.adapters.judge.forms import Form, Schema, form_for
-from verdict_ledger.domain.catalogue import SubRequirement
-from verdict_ledger.domain.item_events import Content
-from verdict_ledger.domain.rubric import label_text
-from verdict_ledger.domain.scale import Scale
-from verdict_ledger.domain.scoring import Scorer
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.domain.rubrics.scales import Scale
+from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.domain.text import listed
 
 _DATA_RULE = (

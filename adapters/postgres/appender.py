@@ -10,7 +10,7 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.mapper import encode
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.merkle import Frontier, leaf_data
+from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Record
 
 

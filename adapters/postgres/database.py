@@ -20,13 +20,13 @@ from psycopg_pool import PoolTimeout
 
 from verdict_ledger.adapters.postgres import failures, migrations, structure
 from verdict_ledger.adapters.postgres.application import LedgerApplication
+from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.adapters.postgres.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.write_lock import WriteLock
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
 
 if TYPE_CHECKING:
-    from verdict_ledger.adapters.postgres.local_server import LocalServer
+    from verdict_ledger.adapters.postgres.local.server import LocalServer
 
 _LEDGER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -74,7 +74,8 @@ class Database:
             failures.check_url(self.conninfo)
         else:
             # These need POSIX, and an auditor who only checks a receipt may be on Windows.
-            from verdict_ledger.adapters.postgres import account, local_server
+            from verdict_ledger.adapters.postgres.local import account
+            from verdict_ledger.adapters.postgres.local import server as local_server
 
             self.server = local_server.LocalServer(Path(place or account.default_folder()))
 

@@ -18,8 +18,8 @@ from verdict_ledger.adapters.postgres.application import (
 )
 from verdict_ledger.adapters.postgres.mapper import decode, sharing_reader
 from verdict_ledger.domain.errors import DamagedLog
-from verdict_ledger.domain.merkle import Frontier, peaks
-from verdict_ledger.domain.proofs import Range
+from verdict_ledger.domain.proofs.merkle import Frontier, peaks
+from verdict_ledger.domain.proofs.paths import Range
 from verdict_ledger.domain.record import Record
 
 PAGE = 5_000

@@ -9,7 +9,7 @@ from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
 from verdict_ledger.adapters.postgres.structure import TEXT, shape_of
-from verdict_ledger.projections.store import Above, AnyOf, Holding, Piece, Row, Table, Where
+from verdict_ledger.projections.engine.store import Above, AnyOf, Holding, Piece, Row, Table, Where
 
 _TYPES = {str: "text", int: "bigint", bool: "boolean"}
 

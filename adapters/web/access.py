@@ -9,11 +9,11 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.jobs.users import User
 from verdict_ledger.ledger import Ledger
-from verdict_ledger.projections.dossier import Dossier, Exposure
-from verdict_ledger.projections.senate import CaseView
-from verdict_ledger.projections.tasks import Task
+from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.drift.dossier import Dossier, Exposure
+from verdict_ledger.projections.reports.senate import CaseView
+from verdict_ledger.services.users import User
 
 SEAT = "seat"
 # Who may do each job. docs/web.md has the same table.

@@ -9,10 +9,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
-from verdict_ledger.adapters.files.output import to_json
-from verdict_ledger.adapters.pages import link, render
-from verdict_ledger.adapters.web.forms import form_token
+from verdict_ledger.adapters.files.output.writing import to_json
+from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.load import RETRY_SECONDS
+from verdict_ledger.adapters.web.pages.forms import form_token
 from verdict_ledger.domain.errors import Busy, InvalidInput, LedgerError, NotFound, Refused
 
 API = "/api/v1"

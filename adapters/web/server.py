@@ -11,24 +11,18 @@ from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from verdict_ledger.adapters.web import (
-    api_governing,
-    api_reading,
-    api_recording,
-    auditing,
-    entrance,
-    governing,
-    rating,
-    reconciling,
-    replaying,
-)
-from verdict_ledger.adapters.web.bodies import Error
+from verdict_ledger.adapters.web import sign_in as entrance
+from verdict_ledger.adapters.web.api import governing as api_governing
+from verdict_ledger.adapters.web.api import reading as api_reading
+from verdict_ledger.adapters.web.api import recording as api_recording
+from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.guards import Guards, check_query
 from verdict_ledger.adapters.web.load import Load
+from verdict_ledger.adapters.web.pages import auditing, governing, rating, reconciling, replaying
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.domain.errors import LedgerError, Refused
-from verdict_ledger.jobs.users import Serving
 from verdict_ledger.ledger import Ledger
+from verdict_ledger.services.users import Serving
 
 
 def create_app(ledger: Ledger) -> FastAPI:

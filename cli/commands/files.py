@@ -62,7 +62,7 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     vledger import sheet.xlsx --rubric screening --wide R1=first --wide R2=second
     """
     from verdict_ledger.cli.render.imports import show_import
-    from verdict_ledger.jobs.import_report import ImportRefused
+    from verdict_ledger.services.imports.report import ImportRefused
 
     try:
         with app.progress("Importing") as progress:

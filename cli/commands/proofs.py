@@ -16,7 +16,7 @@ from verdict_ledger.cli.app import (
 
 
 def _deliver(app: App, answer: object, content: bytes, output: str | None, advice: str) -> None:
-    from verdict_ledger.adapters.files.output import writing
+    from verdict_ledger.adapters.files.output.writing import writing
     from verdict_ledger.cli.render.terminal import safe
 
     if output:
@@ -52,7 +52,7 @@ def checkpoint(app: App, output: str | None, new_key: bool) -> None:
 @as_of_option
 def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
     """Write one file that proves an item's decision."""
-    from verdict_ledger.adapters.files.output import to_json
+    from verdict_ledger.adapters.files.output.writing import to_json
 
     made = app.ledger.receipt(item, **options)
     advice = "Check it with `vledger check-receipt FILE --key KEY`; `checkpoint` shows the key."

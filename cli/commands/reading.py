@@ -90,7 +90,7 @@ def queue(app: App, **options: Any) -> None:
 @click.option("--follow", is_flag=True, help="Wait for new events. With --json, one to a line.")
 def log(app: App, follow: bool, limit: int | None, as_of: str | None, **options: Any) -> None:
     """List the events, in order."""
-    from verdict_ledger.adapters.files.output import to_json
+    from verdict_ledger.adapters.files.output.writing import to_json
     from verdict_ledger.cli.render.lists import show_log, show_log_entry
 
     if not follow:

@@ -57,7 +57,7 @@ def init(app: App, file: str, output: str | None, **options: Any) -> None:
     \b
     vledger rubric init votes.xlsx -o votes.toml
     """
-    from verdict_ledger.adapters.files.output import writing
+    from verdict_ledger.adapters.files.output.writing import writing
     from verdict_ledger.cli.render.rubrics import show_draft
 
     if output and Path(output).is_file():

@@ -3,9 +3,9 @@
 import click
 
 from verdict_ledger.cli.render.terminal import field, heading, number, paragraph, safe, say, table
-from verdict_ledger.domain.agreement import NAMES, Coefficient
+from verdict_ledger.domain.agreement.coefficients import NAMES, Coefficient
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.agreement import Agreement
+from verdict_ledger.projections.agreement.report import Agreement
 
 _BASES = {
     "independent": "independent: each person's first rating, and each judge's latest",

@@ -11,9 +11,9 @@ from verdict_ledger.cli.render.terminal import (
     status_text,
     table,
 )
-from verdict_ledger.domain.rubric import label_text
-from verdict_ledger.jobs.recording import Recorded
-from verdict_ledger.projections.cards import Card, CardRating
+from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.projections.cards.card import Card, CardRating
+from verdict_ledger.services.items import Recorded
 
 
 def headline(card: Card) -> str:

@@ -13,7 +13,7 @@ from verdict_ledger.cli.render.terminal import (
     short,
     table,
 )
-from verdict_ledger.projections.coverage import Coverage, CoverageSummary
+from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 
 _UNMET = {"good_enough": "it is not good enough", "finalize": "the next action is not finalize"}
 

@@ -3,8 +3,8 @@
 import click
 
 from verdict_ledger.cli.render.terminal import field, hint, number, safe, say, table
-from verdict_ledger.domain.alerts import Alert, explain_cause
-from verdict_ledger.projections.drift_report import DriftReport
+from verdict_ledger.domain.agreement.alerts import Alert, explain_cause
+from verdict_ledger.projections.drift.report import DriftReport
 
 _FINDINGS = {"drift": "has fallen", "floor": "is below the rubric's floor"}
 

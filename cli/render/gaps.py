@@ -2,7 +2,7 @@
 
 from verdict_ledger.cli.render.terminal import heading, number, paragraph, say, short, table
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.gaps import GapGroup, Gaps
+from verdict_ledger.projections.reports.gaps import GapGroup, Gaps
 
 
 def show_gaps(gaps: Gaps) -> None:

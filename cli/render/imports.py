@@ -2,7 +2,7 @@
 
 from verdict_ledger.cli.render.terminal import heading, hint, paragraph, safe, say, table
 from verdict_ledger.domain.text import counted
-from verdict_ledger.jobs.import_report import ImportReport, describe_problems
+from verdict_ledger.services.imports.report import ImportReport, describe_problems
 
 
 def show_import(report: ImportReport) -> None:

@@ -2,13 +2,13 @@
 
 import click
 
-from verdict_ledger.adapters.files.archive import Archive
+from verdict_ledger.adapters.files.proofs.archive import Archive
 from verdict_ledger.cli.render.terminal import hints_off, paragraph, say
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.text import counted
-from verdict_ledger.jobs.rebuild import Rebuilt
-from verdict_ledger.jobs.receipts import ReceiptCheck
-from verdict_ledger.jobs.verify import Verification
+from verdict_ledger.services.integrity.rebuild import Rebuilt
+from verdict_ledger.services.integrity.verify import Verification
+from verdict_ledger.services.proofs.receipts import ReceiptCheck
 
 
 def show_verification(result: Verification) -> None:

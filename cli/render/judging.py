@@ -4,9 +4,9 @@ import json
 
 from verdict_ledger.cli.render.terminal import field, heading, hint, safe, say, short, table
 from verdict_ledger.domain.text import counted
-from verdict_ledger.jobs.judge_report import JudgeReport
-from verdict_ledger.projections.cards import Call
-from verdict_ledger.projections.narration import LogEntry
+from verdict_ledger.projections.cards.card import Call
+from verdict_ledger.projections.reports.narration import LogEntry
+from verdict_ledger.services.judging.report import JudgeReport
 
 
 def show_judge_report(report: JudgeReport) -> None:

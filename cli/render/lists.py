@@ -4,10 +4,10 @@ from collections import Counter
 
 from verdict_ledger.cli.render.terminal import hint, safe, say, short, table
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.cards import Card
-from verdict_ledger.projections.narration import LogEntry
-from verdict_ledger.projections.queue import Queue
-from verdict_ledger.projections.summary import Summary
+from verdict_ledger.projections.cards.card import Card
+from verdict_ledger.projections.cards.queue import Queue
+from verdict_ledger.projections.cards.summary import Summary
+from verdict_ledger.projections.reports.narration import LogEntry
 
 
 def show_summary(summary: Summary) -> None:

@@ -4,9 +4,9 @@ import click
 
 from verdict_ledger.cli.render.agreement import interval
 from verdict_ledger.cli.render.terminal import heading, number, paragraph, say, table
-from verdict_ledger.domain.agreement import NAMES
+from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.replay import Replay
+from verdict_ledger.projections.replay.report import Replay
 
 
 def show_replay(replay: Replay, most: int = 50) -> None:

@@ -6,10 +6,10 @@ from contextlib import redirect_stdout
 
 import click
 
-from verdict_ledger.adapters.files.drafting import Draft
+from verdict_ledger.adapters.files.tables.drafting import Draft
 from verdict_ledger.cli.render.terminal import hint, paragraph, say, short, table
-from verdict_ledger.jobs.adoption import Adoption
-from verdict_ledger.jobs.rubrics import RubricVersion
+from verdict_ledger.services.rubrics.adoption import Adoption
+from verdict_ledger.services.rubrics.methods import RubricVersion
 
 
 def show_rubrics(rubrics: list[RubricVersion]) -> None:

@@ -14,8 +14,8 @@ from verdict_ledger.cli.render.terminal import (
     table,
 )
 from verdict_ledger.domain.text import counted, listed
-from verdict_ledger.projections.dossier import Dossier, Evidence, describe_exposure
-from verdict_ledger.projections.senate import CaseView, MotionView, SenateView
+from verdict_ledger.projections.drift.dossier import Dossier, Evidence, describe_exposure
+from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView
 
 
 def _state(case: CaseView) -> str:

@@ -2,7 +2,7 @@
 
 from verdict_ledger.cli.render.terminal import hint, safe, say, table
 from verdict_ledger.domain.text import listed
-from verdict_ledger.jobs.users import IssuedToken, Serving, User
+from verdict_ledger.services.users import IssuedToken, Serving, User
 
 
 def show_token(issued: IssuedToken) -> None:

@@ -3,10 +3,10 @@
 from verdict_ledger.cli.render.cards import headline, show_content
 from verdict_ledger.cli.render.judging import show_call, show_exchanges
 from verdict_ledger.cli.render.terminal import field, heading, hint, paragraph, say, table
-from verdict_ledger.domain.rubric import label_text
-from verdict_ledger.projections.cards import CardRating
-from verdict_ledger.projections.narration import scores_text
-from verdict_ledger.projections.why import Decision, Step, Why, Working
+from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.projections.cards.card import CardRating
+from verdict_ledger.projections.reports.narration import scores_text
+from verdict_ledger.projections.reports.why import Decision, Step, Why, Working
 
 
 def show_why(why: Why, *, prompts: bool = False) -> None:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support import EDGE, SCREENING, STRONG, WEAK, Cli, adopt, rate_all, scale_rubric
+from tests.support.basics import EDGE, SCREENING, STRONG, WEAK, Cli, adopt, rate_all, scale_rubric
 
 
 def scores(values):

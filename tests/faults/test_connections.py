@@ -10,7 +10,7 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from benchmarks.workload import write_ratings
-from tests.support import STRONG, Cli
+from tests.support.basics import STRONG, Cli
 from verdict_ledger import Ledger, StoreError
 
 

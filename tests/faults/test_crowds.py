@@ -8,15 +8,15 @@ from itertools import islice
 import psycopg
 import pytest
 
-from tests.store.test_local_server import as_nobody, as_root, running
-from tests.store.test_write_path import stock_recorder
-from tests.support import ROOT, VLEDGER, Cli
+from tests.adapters.postgres.test_local_server import as_nobody, as_root, running
+from tests.core.test_write_path import stock_recorder
+from tests.support.basics import ROOT, VLEDGER, Cli
 from verdict_ledger import Ledger
-from verdict_ledger.adapters.postgres.local_server import LocalServer
+from verdict_ledger.adapters.postgres.local.server import LocalServer
 
 WRITER = """
 import sys
-from tests.support import STRONG, WEAK
+from tests.support.basics import STRONG, WEAK
 from verdict_ledger import Ledger
 with Ledger(by=sys.argv[1]) as ledger:
     print(ledger.position(), flush=True)

@@ -15,7 +15,7 @@ import pytest
 from benchmarks.workload import write_ratings
 from tests.conftest import reachable_folder
 from tests.faults.worker import JOBS, RATINGS
-from tests.support import ROOT
+from tests.support.basics import ROOT
 from verdict_ledger import Ledger
 
 ROUNDS = int(os.environ.get("VLEDGER_TEST_ROUNDS", 8))

@@ -10,9 +10,9 @@ from contextlib import closing
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from tests.support import STRONG, WEAK
+from tests.support.basics import STRONG, WEAK
 from verdict_ledger import Ledger
-from verdict_ledger.adapters.postgres.account import Account
+from verdict_ledger.adapters.postgres.local.account import Account
 
 PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 ITEMS = 150

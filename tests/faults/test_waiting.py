@@ -8,12 +8,12 @@ from datetime import datetime
 import pytest
 from psycopg.conninfo import make_conninfo
 
+from tests.adapters.web.client import Client
 from tests.faults.test_crowds import start
-from tests.support import STRONG
-from tests.web.client import Client
+from tests.support.basics import STRONG
 from verdict_ledger import Busy, InvalidInput, Ledger
 from verdict_ledger.adapters.web.server import create_app
-from verdict_ledger.jobs import session
+from verdict_ledger.core import session
 
 # The clock is read under the lock.
 SUSPENDED = """

@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.workload import write_ratings
-from tests.support import STRONG
+from tests.support.basics import STRONG
 from verdict_ledger import Ledger, StoreError
 
 RATINGS = 120

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import SHARED, adopt, needs_shared, scale_rubric
+from tests.support.basics import SHARED, adopt, needs_shared, scale_rubric
 
 pytestmark = needs_shared
 CASES = SHARED / "cases"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support import SHARED, needs_shared
+from tests.support.basics import SHARED, needs_shared
 
 pytestmark = needs_shared
 DATA = SHARED / "data"

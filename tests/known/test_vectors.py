@@ -5,16 +5,16 @@ from base64 import b64decode
 
 import pytest
 
-from tests.support import SHARED, needs_shared
+from tests.support.basics import SHARED, needs_shared
 from verdict_ledger.domain.errors import BadProof
-from verdict_ledger.domain.merkle import Frontier, leaf_hash
-from verdict_ledger.domain.proofs import (
+from verdict_ledger.domain.proofs.merkle import Frontier, leaf_hash
+from verdict_ledger.domain.proofs.paths import (
     consistency_ranges,
     inclusion_ranges,
     is_consistent,
     is_included,
 )
-from verdict_ledger.domain.signing import Verifier, open_checkpoint, open_note
+from verdict_ledger.domain.proofs.signing import Verifier, open_checkpoint, open_note
 
 pytestmark = needs_shared
 

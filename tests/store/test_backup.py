@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.histories import answers, random_history
-from tests.merkle_reference import tree_root
+from tests.support.histories import answers, random_history
+from tests.support.merkle_reference import tree_root
 from verdict_ledger import InvalidInput, Ledger, Refused
 from verdict_ledger.domain.registry import READERS
 

@@ -7,7 +7,7 @@ import pytest
 from verdict_ledger import StoreError
 from verdict_ledger.adapters.postgres.mapper import decode, encode, sharing_reader
 from verdict_ledger.domain.registry import READERS
-from verdict_ledger.projections.narration import log_entry
+from verdict_ledger.projections.reports.narration import log_entry
 
 LINES = Path(__file__).with_name("stored_events.tsv").read_text("utf-8").splitlines()
 STORED = [line.split("\t") for line in LINES]

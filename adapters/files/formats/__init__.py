@@ -1,0 +1,1 @@
+"""The formats that can be imported, apart from plain tables."""

@@ -1,0 +1,189 @@
+"""A version history: each paper's versions, each repeating all its claims. Changes are kept."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from verdict_ledger.adapters.files.dates import date_order, read_time
+from verdict_ledger.adapters.files.formats.entries import expect, fields_of, id_text, optional_text
+from verdict_ledger.adapters.files.formats.history_verdicts import CLAIM_KEYS, Opinion, split_claim
+from verdict_ledger.adapters.files.ordering import UNDATED, arrange
+from verdict_ledger.adapters.files.reading import Context, Reading, plain
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.commands import Command, Origin, Retract, Submit
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.research.catalogue import (
+    SOURCE_STREAMS,
+    Describe,
+    SourceDescribed,
+    requirement_id,
+)
+from verdict_ledger.domain.text import check_data, clean_id
+
+CLAIMS = "Requirement(s)"
+
+
+def is_history(document: Any) -> bool:
+    return isinstance(document, dict) and any(
+        isinstance(version, dict) and "review" in map(plain, version)
+        for versions in document.values()
+        if isinstance(versions, list)
+        for version in versions
+    )
+
+
+def read_history(source: Source, context: Context) -> Reading:
+    history = _History(source, context)
+    stamps = re.finditer(r'(?i)timestamp\s*"\s*:\s*"([^"]{1,40})', source.text())
+    context.dates = context.options.dates or date_order(stamp[1] for stamp in stamps)
+    if not isinstance(source.document, dict):
+        raise source.fault("a version history maps each paper's file name to a list of versions")
+    for paper, versions in source.document.items():
+        try:
+            history.read_paper(clean_id(paper, "A paper's name"), versions)
+        except InvalidInput as error:
+            history.reading.refuse("items", ascii(paper), error)
+    history.reading.commands = arrange(
+        history.commands,
+        in_order=context.options.in_order,
+        time_of=lambda command: history.times[id(command)],
+    )
+    return history.reading
+
+
+@dataclass(slots=True)
+class _Claim:
+    """A claim as the previous version left it."""
+
+    paper: str
+    content: Content | None = None
+    opinions: dict[str, Opinion] = field(default_factory=dict)
+    # Those who have given a verdict on the present revision.
+    standing: set[str] = field(default_factory=set)
+    time: datetime = UNDATED
+
+
+class _History:
+    def __init__(self, source: Source, context: Context) -> None:
+        self.context = context
+        self.rubric = context.options.rubric or "evidence"
+        context.versions(self.rubric)
+        self.reading = Reading(source.name)
+        self.commands: list[Command] = []
+        self.times: dict[int, datetime] = {}
+        self._claims: dict[str, _Claim] = {}
+        self._refused: set[str] = set()
+
+    def read_paper(self, paper: str, versions: object) -> None:
+        described = None
+        ever: set[str] = set()
+        present: set[str] = set()
+        for number, entry in enumerate(expect(versions, list, "A paper's versions"), 1):
+            place = f"{paper}, version {number}"
+            version = fields_of(entry, f"version {number}", ("timestamp", "review", "changes"))
+            known = (CLAIMS, "TITLE", "PUBLICATION_YEAR")
+            review = fields_of(version.pop("review", None), f"review of version {number}", known)
+            claims = expect(review.pop(CLAIMS, None), list, f"{CLAIMS} of version {number}")
+            check_data(review, "review")
+            check_data(version, "version")
+            when = self._time(version.get("timestamp"), "timestamp")
+            if review != described:
+                described = review
+                event = SourceDescribed(review=review, version=version)
+                origin = Origin(self.reading.file, place)
+                self.reading.descriptions.append(Describe(SOURCE_STREAMS + paper, event, origin))
+            present = set()
+            for index, claim in enumerate(claims, 1):
+                self._read_claim(paper, review, claim, when, f"{place}, claim {index}", present)
+            ever |= present
+        if dropped := sorted(ever - present):
+            self.reading.notes.append(
+                f"The last version of {paper} drops {', '.join(dropped)}; the ledger keeps them."
+            )
+
+    def _read_claim(
+        self,
+        paper: str,
+        review: dict[str, Any],
+        entry: object,
+        when: datetime | None,
+        place: str,
+        present: set[str],
+    ) -> None:
+        item = place
+        try:
+            claim = fields_of(entry, "A claim", CLAIM_KEYS)
+            item = clean_id(id_text(claim.pop("claim_id", None), "claim_id"), "claim_id")
+            present.add(item)
+            check_data(claim, "claim")
+            state = self._claims.setdefault(item, _Claim(paper))
+            if state.paper != paper:
+                raise InvalidInput(f"claim_id {item!r} is also used by {state.paper}. Change one.")
+            rest, opinions = split_claim(claim, self.context, self.rubric)
+            content = _content(paper, review, rest)
+        except InvalidInput as error:
+            # Later versions repeat the claim, and its fault with it.
+            if (fault := f"{item}\n{error}") not in self._refused:
+                self._refused.add(fault)
+                scored = error.field in self.context.versions(self.rubric)[-1].scales
+                where = place if item == place else f"{place} ({item})"
+                self.reading.refuse("ratings" if scored else "items", where, error)
+            return
+        shared = {"rubric": self.rubric, "item": item, "origin": Origin(self.reading.file, place)}
+        for command in _changes(state, content, opinions, when, shared):
+            # A judge's clock may be behind the file's, but a claim must precede its verdict.
+            state.time = self.times[id(command)] = max(state.time, command.occurred_at or UNDATED)
+            self.commands.append(command)
+
+    def _time(self, value: object, what: str) -> datetime | None:
+        text = None if value is None else id_text(value, what).strip()
+        return read_time(text, what, self.context.dates) if text else None
+
+
+def _changes(
+    state: _Claim,
+    content: Content,
+    opinions: dict[str, Opinion],
+    when: datetime | None,
+    shared: dict[str, Any],
+) -> Iterator[Command]:
+    if content != state.content:
+        if state.content and state.content.substance != content.substance:
+            state.standing = set()
+        yield Submit(**shared, content=content, occurred_at=when)
+    for rater, opinion in opinions.items():
+        if opinion != state.opinions.get(rater):
+            state.standing.add(rater)
+            yield opinion.command(rater, revision=content, when=when, **shared)
+    if not opinions:
+        reason = "The version history returned it to pending"
+        for rater in sorted(state.standing):
+            yield Retract(**shared, rater=rater, reason=reason, revision=content, occurred_at=when)
+        state.standing = set()
+    state.content, state.opinions = content, opinions
+
+
+def _content(paper: str, review: dict[str, Any], claim: dict[str, Any]) -> Content:
+    text = optional_text(claim.pop("claim_summary", None), "claim_summary")
+    evidence = optional_text(claim.pop("evidence_chunk", None), "evidence_chunk")
+    if not text and not evidence:
+        raise InvalidInput("A claim needs a claim_summary or an evidence_chunk.")
+    named = claim.get("sub_requirement") or claim.get("sub_requirement_key")
+    details = {
+        "title": review.get("TITLE"),
+        "year": review.get("PUBLICATION_YEAR"),
+        "fields": claim,
+    }
+    content = Content(
+        text=text or evidence,
+        evidence=evidence,
+        requirement=requirement_id(optional_text(named, "sub_requirement") or "") or None,
+        source=paper,
+        details={name: value for name, value in details.items() if value},
+    )
+    check_content(content)
+    return content

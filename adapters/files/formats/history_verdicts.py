@@ -1,0 +1,139 @@
+"""The verdicts inside one claim of a version history."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from verdict_ledger.adapters.files.dates import read_time
+from verdict_ledger.adapters.files.formats.entries import (
+    expect,
+    fields_of,
+    id_text,
+    is_blank,
+    optional_text,
+)
+from verdict_ledger.adapters.files.reading import Context, kind_of, plain
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.items.commands import Command, Rate, RecordLegacyVerdict
+from verdict_ledger.domain.rubrics.model import Kind, Verdict
+from verdict_ledger.domain.rubrics.scales import spelling
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+from verdict_ledger.domain.text import folded
+
+PENDING = "pending_judge_review"
+OWN_STATUS = "ledger_status"
+LEGACY_MARK = "Legacy claim (default score)"
+_JUDGE_KEYS = ("judge_notes", "judge_timestamp", "evidence_quality")
+CLAIM_KEYS = (
+    *("claim_id", "claim_summary", "evidence_chunk", "sub_requirement", "pillar", "status"),
+    *("consensus_metadata", *_JUDGE_KEYS),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    verdict: Verdict | None
+    note: str | None
+    time: datetime | None
+    # Empty for a legacy verdict.
+    scores: dict[str, str]
+    stated_composite: float | None = None
+    model: str | None = None
+    run: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    kind: Kind = "judge"
+    # Migrating a legacy claim adds these, which changes nothing that the judge said.
+    legacy_details: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    def command(self, rater: str, when: datetime | None, **shared: Any) -> Command:
+        shared |= {"rater": rater, "note": self.note, "occurred_at": self.time or when}
+        if not self.scores:
+            assert self.verdict is not None
+            details = self.legacy_details or None
+            return RecordLegacyVerdict(**shared, verdict=self.verdict, details=details)
+        return Rate(
+            **shared,
+            kind=self.kind,
+            scores=self.scores,
+            stated_verdict=self.verdict,
+            stated_composite=self.stated_composite,
+            model=self.model,
+            run=self.run,
+            details=self.details or None,
+        )
+
+
+def split_claim(
+    claim: dict[str, Any], context: Context, rubric: str
+) -> tuple[dict[str, Any], dict[str, Opinion]]:
+    """The claim's own fields, and each judge's opinion."""
+    rest = dict(claim)
+    status = rest.pop("status", None)
+    pending = isinstance(status, str) and plain(status) == plain(PENDING)
+    consensus = rest.get("consensus_metadata") or {}
+    # Only our own export lists ratings that still count under a pending status.
+    if pending and not (isinstance(consensus, dict) and OWN_STATUS in consensus):
+        return rest, {}
+    verdict = None if pending else read_verdict(status, "status", f"{PENDING}, ")
+    judged = {key: rest.pop(key) for key in _JUDGE_KEYS if key in rest}
+    judge = context.options.rater or "judge"
+    consensus = fields_of(consensus, "consensus_metadata", ["individual_judgments"])
+    if not (panel := consensus.pop("individual_judgments", None)):
+        return rest, {context.handle(rubric, judge): _opinion(judged, verdict, context, rubric)}
+    # The claim's own scores are then the panel's summary, and not one more opinion.
+    rest |= judged | {"consensus_metadata": consensus | {"status": verdict}}
+    opinions = {}
+    for seat, entry in enumerate(expect(panel, list, "individual_judgments"), 1):
+        said = fields_of(entry, f"judgment {seat}", ("verdict", "judge_id", *_JUDGE_KEYS))
+        said.setdefault("judge_timestamp", judged.get("judge_timestamp"))
+        name = id_text(said.pop("judge_id", seat), "judge_id")
+        name = context.handle(rubric, f"{judge}-{name}" if name.isdigit() else name)
+        if name in opinions:
+            raise InvalidInput(f"individual_judgments lists {name} twice.")
+        stated = said.pop("verdict", None)
+        own = None if stated is None else read_verdict(stated, "verdict")
+        opinions[name] = _opinion(said, own, context, rubric)
+    return rest, opinions
+
+
+def read_verdict(value: object, what: str, also: str = "") -> Verdict:
+    for verdict in VERDICTS:
+        if isinstance(value, str) and folded(value) == verdict:
+            return verdict
+    raise InvalidInput(
+        f"{what} cannot be {quoted(value)}. Allowed: {also}approved or rejected.", what
+    )
+
+
+def _opinion(
+    said: dict[str, Any], verdict: Verdict | None, context: Context, rubric: str
+) -> Opinion:
+    said = dict(said)
+    note = optional_text(said.pop("judge_notes", None), "judge_notes")
+    stamp = said.pop("judge_timestamp", None)
+    time = None
+    if not is_blank(stamp):
+        time = read_time(
+            id_text(stamp, "judge_timestamp").strip(), "judge_timestamp", context.dates
+        )
+    dimensions = context.dimensions(rubric)
+    known = (*dimensions, "composite_score", "strength_rationale")
+    quality = fields_of(said.pop("evidence_quality", None) or {}, "evidence_quality", known)
+    if not quality or folded(str(quality.get("strength_rationale"))) == folded(LEGACY_MARK):
+        if verdict is None:
+            raise InvalidInput("A judgment needs a verdict or scores.")
+        return Opinion(verdict, note, time, {}, legacy_details=said | quality)
+    raw = {name: quality.pop(name) for name in dimensions if name in quality}
+    scores = context.scores(rubric, {name: v for name, v in raw.items() if not is_blank(v)})
+    if not scores:
+        raise InvalidInput(f"evidence_quality has none of the scores {', '.join(dimensions)}.")
+    stated = spelling(quality.get("composite_score"))
+    composite = stated if isinstance(stated, float) else None
+    if composite is not None:
+        del quality["composite_score"]
+    model = optional_text(said.pop("model", None), "model")
+    kind = kind_of(str(said.pop("kind", "judge")))
+    if kind == "human":
+        verdict = composite = None
+    run = context.options.run
+    return Opinion(verdict, note, time, scores, composite, model, run, said | quality, kind)

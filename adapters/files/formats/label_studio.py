@@ -1,0 +1,81 @@
+"""A Label Studio JSON export: tasks, with annotations by people and predictions by models."""
+
+from typing import Any
+
+from verdict_ledger.adapters.files.formats.entries import expect, id_text, optional_text
+from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, guarded
+from verdict_ledger.adapters.files.reading import Options, plain
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.grid import cell_text
+from verdict_ledger.domain.errors import quoted
+from verdict_ledger.domain.items.events import Content
+
+
+def is_export(document: Any) -> bool:
+    return isinstance(document, list) and any(
+        isinstance(task, dict) and "data" in task and task.keys() & {"annotations", "predictions"}
+        for task in document
+    )
+
+
+def votes(source: Source, options: Options) -> Entries:
+    for number, task in enumerate(expect(source.document, list, source.name), 1):
+        yield from guarded(f"task {number}", _task, task, options)
+
+
+def _task(place: str, entry: object, options: Options) -> Entries:
+    task = expect(entry, dict, "A task")
+    item = "-".join(filter(None, [options.id_prefix, id_text(task.get("id"), "id")]))
+    data = expect(task.get("data") or {}, dict, "data")
+    shown = "\n".join(f"{name}: {cell_text(value)}" for name, value in data.items())
+    text = cell_text(next(iter(data.values()))) if len(data) == 1 else shown
+    content = Content(text=text) if text.strip() else None
+    if content:
+        yield Vote(place, item, content=content)
+    for key in ("annotations", "predictions"):
+        for number, opinion in enumerate(expect(task.get(key) or [], list, key), 1):
+            where = f"{place}, {key[:-1]} {number}"
+            yield from guarded(where, _opinion, opinion, item, key == "predictions", options)
+
+
+def _opinion(place: str, entry: object, item: str, predicted: bool, options: Options) -> Entries:
+    if isinstance(entry, int):
+        yield Unread(place, "predictions that were exported as ids only", passed_over=True)
+        return
+    opinion = expect(entry, dict, "It")
+    if opinion.get("was_cancelled"):
+        yield Unread(place, "skipped tasks", passed_over=True)
+        return
+    answers: dict[str, list[str]] = {}
+    for part in expect(opinion.get("result") or [], list, "result"):
+        kind = plain(str(expect(part, dict, "A result").get("type")))
+        if kind not in ("choices", "rating"):
+            yield Unread(place, f"results of type {quoted(kind)}", passed_over=True)
+            continue
+        name, given = (
+            expect(part.get("from_name"), str, "from_name"),
+            expect(part.get("value"), dict, "value").get(kind),
+        )
+        values = given if isinstance(given, list) else [given]
+        answers.setdefault(name, []).extend(cell_text(v) for v in values if v is not None)
+    # Several answers stay a list, which is on no scale, and harmless if the rubric ignores it.
+    scores: dict[str, object] = {
+        name: values[0] if len(set(values)) == 1 else values
+        for name, values in answers.items()
+        if values
+    }
+    yield Vote(
+        place,
+        item,
+        (options.rater or "judge",) if predicted else _names(opinion.get("completed_by"), options),
+        "judge" if predicted else "human",
+        scores,
+        optional_text(opinion.get("updated_at") or opinion.get("created_at"), "created_at"),
+        model=cell_text(opinion.get("model_version")) or None,
+        id=(predicted, opinion.get("id") or ascii(opinion)),
+    )
+
+
+def _names(author: object, options: Options) -> tuple[str, ...]:
+    given = [author.get("id"), author.get("email")] if isinstance(author, dict) else [author]
+    return tuple(cell_text(name) for name in given if name is not None) or (options.rater or "",)

@@ -1,0 +1,114 @@
+"""The file formats that can be imported. Add one with a module and a line in `FORMATS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from verdict_ledger.adapters.files.formats import inspect_logs, label_studio, langfuse, rayyan
+from verdict_ledger.adapters.files.formats.answers import is_answers, is_feedback, read_answers
+from verdict_ledger.adapters.files.formats.catalogue import is_catalogue, read_catalogue
+from verdict_ledger.adapters.files.formats.history import is_history, read_history
+from verdict_ledger.adapters.files.formats.votes import Entries, read_votes
+from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.grid import Grid, listed_objects
+from verdict_ledger.adapters.files.tables.table import read_table
+from verdict_ledger.domain.errors import InvalidInput, quoted
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    # A grid reads nothing until it is asked, so formats that are not tables use only its source.
+    recognises: Callable[[Grid], bool]
+    read: Callable[[Grid, Context], Reading]
+    # For another tool's export: its votes, from which a rubric can be drafted.
+    votes: Callable[[Grid], Entries] | None = None
+
+
+def _is_document(source: Source) -> bool:
+    return source.is_json and not source.is_json_lines
+
+
+def _is_table(grid: Grid) -> bool:
+    return not _is_document(grid.source) or listed_objects(grid.source.document) is not None
+
+
+def _json(recognises: Callable[[Any], bool]) -> Callable[[Grid], bool]:
+    return lambda grid: _is_document(grid.source) and recognises(grid.source.document)
+
+
+def _columns(headings: tuple[str, ...]) -> Callable[[Grid], bool]:
+    return lambda grid: _is_table(grid) and grid.has(*headings) and not grid.has("item", *headings)
+
+
+def _document(
+    recognises: Callable[[Any], bool], read: Callable[[Source, Context], Reading]
+) -> Format:
+    return Format(_json(recognises), lambda grid, context: read(grid.source, context))
+
+
+def _tool(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) -> Format:
+    def read(grid: Grid, context: Context) -> Reading:
+        name = grid.source.name
+        return read_votes(name, votes(grid), context, context.need_rubric(name))
+
+    return Format(recognises, read, votes)
+
+
+# The first that recognises a file reads it.
+FORMATS = {
+    "inspect": _tool(
+        lambda g: inspect_logs.is_log(g.source), lambda g: inspect_logs.votes(g.source, g.options)
+    ),
+    "history": _document(is_history, read_history),
+    "catalogue": _document(is_catalogue, read_catalogue),
+    "coverage": _document(is_feedback, read_answers),
+    "answers": _document(is_answers, read_answers),
+    "label-studio": _tool(
+        _json(label_studio.is_export), lambda g: label_studio.votes(g.source, g.options)
+    ),
+    "langfuse": _tool(_columns(langfuse.COLUMNS), langfuse.votes),
+    "rayyan": Format(_columns(rayyan.LOG_COLUMNS), rayyan.read_log, rayyan.log_votes),
+    "rayyan-articles": Format(
+        _columns(rayyan.ARTICLE_COLUMNS), rayyan.read_articles, rayyan.article_votes
+    ),
+    "table": Format(_is_table, read_table),
+}
+_OTHER_NAMES = dict.fromkeys(("csv", "tsv", "xlsx", "jsonl"), "table") | {
+    "version-history": "history",
+    "final-answers": "answers",
+    "coverage-feedback": "coverage",
+}
+
+
+def format_of(grid: Grid) -> str:
+    source, options = grid.source, grid.options
+    if stated := options.format and _OTHER_NAMES.get(options.format, options.format):
+        if stated not in FORMATS:
+            raise InvalidInput(
+                f"--format cannot be {quoted(stated)}. Allowed: {', '.join(FORMATS)}.", "format"
+            )
+        return stated
+    if source.path.suffix.lower() == ".toml":
+        raise source.fault("a rubric is added with `vledger rubric adopt FILE --reason TEXT`")
+    if options.wide or "item" in options.columns:
+        return "table"
+    for name, known in FORMATS.items():
+        if known.recognises(grid):
+            return name
+    raise source.fault(
+        f"this JSON is of no known format ({', '.join(FORMATS)}). "
+        "Name one with --format to see what it lacks"
+    )
+
+
+def read_file(grid: Grid, name: str, context: Context) -> Reading:
+    source, reading = grid.source, FORMATS[name].read(grid, context)
+    reading.notes += grid.notes.values()
+    if not (context.options.encoding or source.is_archive) and source.encoding == "Windows-1252":
+        reading.notes.append(
+            "It is not UTF-8, and was read as Western European (Windows-1252). "
+            "If it was saved in another encoding, give --encoding."
+        )
+    source.release()
+    return reading

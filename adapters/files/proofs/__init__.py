@@ -1,0 +1,1 @@
+"""Backups, keys and checkpoints on disk."""

@@ -1,0 +1,86 @@
+"""Reading a table's cells. They repeat from row to row, so each is read once and then shared."""
+
+import re
+from datetime import datetime
+from functools import lru_cache
+
+from verdict_ledger.adapters.files.dates import read_time
+from verdict_ledger.adapters.files.reading import Context, DateOrder, kind_of
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, Header
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.research.catalogue import requirement_id
+from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.domain.text import check_text, clean_id, folded
+
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
+
+
+class Cells:
+    def __init__(
+        self, source: Source, context: Context, rubric: str, header: Header, dates: DateOrder | None
+    ) -> None:
+        self.source, self.context, self.rubric = source, context, rubric
+        self.header, self.dates = header, dates
+        self.missing = {"", *map(folded, context.options.missing)}
+        # Other kinds of file keep an id as text, so there it is what it says.
+        self.delimited = not (source.is_archive or source.is_json)
+        self.item = lru_cache(maxsize=1024)(self._item)
+        self.scores = lru_cache(maxsize=50_000)(self._scores)
+        self.rater = lru_cache(maxsize=50_000)(self._rater)
+        self.content = lru_cache(maxsize=1024)(self._content)
+        self.time = lru_cache(maxsize=1024)(self._time)
+
+    def _item(self, cell: str) -> str:
+        if "+" in cell and _ROUNDED.fullmatch(cell.strip()) and self.delimited:
+            raise InvalidInput(
+                f"item {quoted(cell)} is an id that a spreadsheet has rounded. "
+                "Take the ids from the original again, into a column formatted as text.",
+                "item",
+            )
+        return clean_id(cell, "item")
+
+    def _scores(self, dimensions: tuple[str, ...], cells: tuple[str, ...]) -> dict[str, str]:
+        given = zip(dimensions, cells, strict=False)
+        raw = {name: cell for name, cell in given if folded(cell) not in self.missing}
+        return self.context.scores(self.rubric, raw)
+
+    def _rater(
+        self, side: str | None, cells: tuple[str, ...]
+    ) -> tuple[str, Kind, str | None, str | None]:
+        options = self.context.options
+        rater, kind, model, run = (cell.strip() for cell in cells)
+        usual = self.source.path.stem if options.rater_from_file else options.rater
+        return (
+            self.context.handle(self.rubric, side or rater or usual or ""),
+            kind_of(kind or options.kind or "human"),
+            self.text(model, "model"),
+            self.text(run or options.run or "", "run"),
+        )
+
+    def _content(self, cells: tuple[str, ...]) -> Content | None:
+        said = {f: self.text(cell, f) for f, cell in zip(CONTENT_FIELDS, cells, strict=True)}
+        if not (said["text"] or said["query"]):
+            return None
+        said["requirement"] = requirement_id(said["requirement"] or "") or None
+        # A column that the file lacks leaves that part of the item as it was.
+        given: dict[str, object] = {f: said[f] for f in said if f in self.header.fields}
+        if plan := said["plan"]:
+            steps = (
+                self.source.parse_json(plan) if re.match(r"\[\s*[{\"]", plan) else plan.splitlines()
+            )
+            given["plan"] = [s if isinstance(s, dict) else {"aspect": s} for s in steps if s]
+        content = Content.model_validate(given)
+        check_content(content)
+        return content
+
+    def _time(self, cell: str) -> datetime | None:
+        text = self.text(cell, "rated_at")
+        return read_time(text, "rated_at", self.dates) if text else None
+
+    def text(self, cell: str, field: str) -> str | None:
+        # Line ends inside a cell change with the system that saved the file; its text does not.
+        text = check_text(cell, field).strip().replace("\r\n", "\n").replace("\r", "\n")
+        return None if len(text) < 100 and folded(text) in self.missing else text

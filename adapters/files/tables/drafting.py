@@ -1,0 +1,80 @@
+"""A first rubric, from the labels that a file holds, and the options that import the file."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of
+from verdict_ledger.adapters.files.formats.votes import Vote
+from verdict_ledger.adapters.files.reading import plain
+from verdict_ledger.adapters.files.tables.grid import Grid
+from verdict_ledger.adapters.files.tables.guessing import guess_approval, guess_dimension
+from verdict_ledger.adapters.files.tables.layouts import MISSING, Values, guess_layout
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.parsing import RESERVED, checked_rubric, format_rubric
+from verdict_ledger.domain.text import folded
+
+# Stands for a list of answers, which no dimension takes.
+SEVERAL = "\0"
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    definition: Rubric
+    # As a rubric file, to be checked and edited.
+    toml: str
+    # What `vledger import` needs for this file, besides the rubric.
+    options: list[str]
+    # How the file was taken to be laid out, in words.
+    layout: str
+    ignored_columns: list[str]
+
+
+def draft_rubric(grid: Grid, name: str | None) -> Draft:
+    known = FORMATS[kind := format_of(grid)]
+    options: list[str] = []
+    layout = f"an export of the format {kind}"
+    values: Values = defaultdict(Counter)
+    if known.votes:
+        for vote in known.votes(grid):
+            for scored, value in (
+                vote.scores.items() if isinstance(vote, Vote) and not vote.failure else ()
+            ):
+                values[scored][SEVERAL if isinstance(value, list) else str(value)] += 1
+    elif kind == "table":
+        values, options, layout = guess_layout(grid)
+    else:
+        raise grid.source.fault("it is read under a built-in rubric, so just import it")
+    given = {"", *map(folded, grid.options.missing)}
+    blanks = {v.strip() for counts in values.values() for v in counts if folded(v) in MISSING}
+    options += [
+        word for blank in sorted({*blanks, *grid.options.missing}) for word in ("--missing", blank)
+    ]
+    dimensions: dict[str, dict[str, Any]] = {}
+    ignored = []
+    for heading, counts in values.items():
+        labels = Counter({v: n for v, n in counts.items() if folded(v) not in (*given, *MISSING)})
+        if SEVERAL in labels or not (
+            guessed := guess_dimension(labels, certain=bool(known.votes or grid.options.wide))
+        ):
+            ignored.append(heading)
+            continue
+        own = re.sub(r"\W+", "_", heading.strip().lower()).strip("_")[:90] or "label"
+        if own in RESERVED or own in dimensions:
+            own = f"{own}_{len(dimensions) + 1}"
+        options += ["--column", f"{own}={heading}"] * (plain(own) != plain(heading))
+        dimensions[own] = guessed
+    if not dimensions:
+        raise grid.source.fault(
+            "no column holds a few repeated labels or scores. With raters side by side, give --wide"
+        )
+    stem = re.sub(r"\W+", "-", grid.source.name.rsplit(".", 1)[0].lower()).strip("-")[:64]
+    data = {
+        "name": name or stem or "mine",
+        "dimensions": dimensions,
+        "approve": guess_approval(dimensions),
+    }
+    rubric = checked_rubric(data)
+    advice = "# A draft. Check each type, the order of the labels (lowest first), and [approve].\n"
+    return Draft(rubric, advice + format_rubric(rubric), options, layout, ignored)

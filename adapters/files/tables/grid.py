@@ -1,0 +1,156 @@
+"""A table as numbered rows of text cells, whatever kind of file holds it."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+from verdict_ledger.adapters.files.reading import Options, plain
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain import limits
+
+# Each row with the number that a spreadsheet shows for it.
+Rows = Iterator[tuple[int, list[str]]]
+
+ROWS_ABOVE_HEADER = 50
+# A CSV export puts an apostrophe before text that a spreadsheet would take for a formula.
+FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+_SEPARATORS = ",;\t|"
+_LONG_RUN = re.compile(rf'[^{_SEPARATORS}"\r\n]{{100,}}')
+
+
+class Grid:
+    def __init__(self, source: Source, options: Options) -> None:
+        self.source, self.options = source, options
+        self.notes: dict[str, str] = {}
+
+    def rows(self) -> Rows:
+        """From the top, each time that it is called."""
+        return self._opener()
+
+    @cached_property
+    def _opener(self) -> Callable[[], Rows]:
+        source = self.source
+        if source.is_archive:
+            from verdict_ledger.adapters.files.tables.workbook import open_sheet
+
+            return open_sheet(source, self.options, self.notes)
+        if source.is_json_lines:
+            return lambda: self._objects(self._lines)
+        if source.is_json:
+            return lambda: self._objects(
+                lambda: enumerate(listed_objects(source.document) or (), 1)
+            )
+        return self._delimited
+
+    @cached_property
+    def top(self) -> list[tuple[int, list[str]]]:
+        top = list(islice(self.rows(), ROWS_ABOVE_HEADER))
+        if any(len(row) > limits.COLUMNS for _, row in top):
+            raise self.source.fault(f"it has more than the limit of {limits.COLUMNS:,} columns")
+        return top
+
+    def has(self, *headings: str) -> bool:
+        return any({*map(plain, headings)} <= {*map(plain, row)} for _, row in self.top)
+
+    def records(self, *headings: str) -> Iterator[tuple[int, dict[str, str]]]:
+        """The rows under the header that has these headings, by each heading's plain spelling."""
+        if not self.has(*headings):
+            raise self.source.fault(f"it needs the columns {', '.join(headings)}")
+        rows, wanted = self.rows(), {*map(plain, headings)}
+        header = next(names for _, row in rows if wanted <= set(names := [*map(plain, row)]))
+        for number, row in rows:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise self.source.fault(f"row {number} has more cells than there are headings")
+            if any(cells := [cell.strip() for cell in row]) and plain(cells[0]) != header[0]:
+                yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+
+    def _lines(self) -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(self.source.lines(), 1):
+            if line := line.lstrip("\ufeff").strip():
+                yield number, self.source.parse_json(line, number)
+
+    def _objects(self, entries: Callable[[], Iterator[tuple[int, Any]]]) -> Rows:
+        """A key is a column, and so is each key of an object under `scores`."""
+
+        def flattened() -> Iterator[tuple[int, dict[str, Any]]]:
+            for number, entry in entries():
+                if not isinstance(entry, dict):
+                    raise self.source.fault(f"entry {number} is not a JSON object")
+                if isinstance(scores := entry.get("scores"), dict):
+                    entry = {key: v for key, v in entry.items() if key != "scores"} | scores
+                yield number, entry
+
+        spellings = {plain(key): key for _, entry in flattened() for key in entry}
+        yield 0, list(spellings.values())
+        for number, entry in flattened():
+            cells = {plain(key): cell_text(value) for key, value in entry.items()}
+            if len(cells) < len(entry):
+                raise self.source.fault(f"entry {number} has one key in two spellings")
+            yield number, [cells.get(key, "") for key in spellings]
+
+    @cached_property
+    def _separator(self) -> str:
+        from clevercsv import Detector
+
+        sample = "".join(line[:20_000] for line in islice(self.source.lines(), 60))[:20_000]
+        # The detector looks for URLs, in the square of a word's length.
+        sample = _LONG_RUN.sub(lambda run: run[0][:50] + run[0][-50:], sample.replace("\x00", ""))
+        dialect = Detector().detect(sample, delimiters=_SEPARATORS)
+        return (dialect and dialect.delimiter) or ","
+
+    def _delimited(self) -> Rows:
+        lines, given = self.source.lines(), self.options.separator
+        first = [line.removeprefix("\ufeff") for line in islice(lines, 1)]
+        separator = {"tab": "\t", "\\t": "\t"}.get(given or "", given)
+        # Excel's own way to name the separator. It does not show this line as a row.
+        if first and (stated := re.fullmatch(r'"?sep=(.)"?\s*', first[0])):
+            separator, first = separator or stated[1], []
+        separator = separator or self._separator
+        if len(separator) != 1 or separator in '"\r\n':
+            raise self.source.fault("--separator takes one character, or the word tab")
+        csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS))
+        reader = csv.reader(
+            chain(first, lines), delimiter=separator, skipinitialspace=True, strict=True
+        )
+        number, line, guarded = 0, 0, b"'" in self.source.data
+        try:
+            for number, row in enumerate(reader, 1):
+                if reader.line_num > line + 1:
+                    self._check_swallowed(number, row, separator)
+                line = reader.line_num
+                yield number, [*map(_unguarded, row)] if guarded else row
+        except csv.Error as error:
+            raise self.source.fault(
+                f"row {number + 1} cannot be read ({error}). Look for a stray or unclosed "
+                f"quotation mark, or a cell over the limit of {limits.TEXT_CHARACTERS:,} characters"
+            ) from None
+
+    def _check_swallowed(self, number: int, row: list[str], separator: str) -> None:
+        """Two stray quotation marks make one valid cell of all the rows between them."""
+        for cell in row:
+            counts = {line.count(separator) for line in cell.splitlines()[1:]}
+            if len(row) > 2 and counts == {len(row) - 1}:
+                note = f"A cell in row {number} holds lines that look like rows. Is a quote stray?"
+                self.notes.setdefault("swallowed", note)
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
+
+
+def listed_objects(document: Any) -> list[Any] | None:
+    """A JSON table is a list of objects, bare or under `data`."""
+    rows = document.get("data") if isinstance(document, dict) else document
+    return rows if isinstance(rows, list) and all(isinstance(r, dict) for r in rows) else None
+
+
+def cell_text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False)

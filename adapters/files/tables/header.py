@@ -1,0 +1,181 @@
+"""Finding a table's header, and which column holds which field."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+
+from verdict_ledger.adapters.files.reading import Options, Reading, plain
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Rows
+from verdict_ledger.domain.errors import quoted, suggestion
+
+RATING_FIELDS = ("rater", "kind", "rated_at", "model", "run", "note", "stated_verdict")
+CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan")
+# A row per dimension has these two in place of a column for each.
+TALL_FIELDS = ("dimension", "score")
+# An export has these, so that it goes back in the order in which it came out.
+EXPORT_FIELDS = ("rubric", "ledger_position")
+_OTHER_NAMES = {"kind": ["rater_kind"], "score": ["value"]}
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    cells: list[str]
+    # The index of the column for each of our fields, and for each dimension.
+    fields: dict[str, int]
+    dimensions: dict[str, int]
+    # With raters side by side: each one's column for each dimension.
+    wide: dict[str, dict[str, int]]
+
+    @property
+    def has_scores(self) -> bool:
+        return bool(self.dimensions or self.wide or "dimension" in self.fields)
+
+    @property
+    def has_content(self) -> bool:
+        return bool(self.fields.keys() & {"text", "query"})
+
+    def heading(self, field: str | None) -> str | None:
+        index = (self.fields | self.dimensions).get(field or "")
+        return None if index is None else self.cells[index]
+
+
+def find_header(
+    source: Source, rows: Rows, dimensions: list[str], options: Options, reading: Reading
+) -> Header:
+    """Reads `rows` up to and including the header."""
+    names = _names(source, dimensions, options)
+    wanted = {plain(name) for others in names.values() for name in others}
+    keys = {*map(plain, options.wide.values() or names["item"])}
+    wanted |= keys
+    best: list[str] = []
+    skipped = 0
+    for _, row in islice(rows, ROWS_ABOVE_HEADER):
+        cells = [cell.strip() for cell in row]
+        found = wanted.intersection(map(plain, cells))
+        if keys <= found and (len(found) > 1 or options.wide):
+            if skipped:
+                reading.notes.append(f"Lines above the header were passed over: {skipped}.")
+            return _match(source, cells, names, dimensions, options, reading)
+        skipped += any(cells)
+        best = max(best, cells, key=lambda c: (len(wanted.intersection(map(plain, c))), len(c)))
+    if not any(best):
+        raise source.fault("it is empty")
+    return _match(source, best, names, dimensions, options, reading)
+
+
+def _names(source: Source, dimensions: list[str], options: Options) -> dict[str, list[str]]:
+    """The headings that each field may have. A dimension takes a name before a field does."""
+    taken = {plain(name) for name in dimensions}
+    own = () if options.wide else (*TALL_FIELDS, "ledger_position")
+    fields = [f for f in ("item", *RATING_FIELDS, *CONTENT_FIELDS, *own) if plain(f) not in taken]
+    names = {field: [field, *_OTHER_NAMES.get(field, [])] for field in fields}
+    names |= {name: [] if options.wide else [name] for name in dimensions}
+    spellings = {plain(name): field for field, others in names.items() for name in others}
+    claimed = {plain(heading) for heading in (*options.columns.values(), *options.wide.values())}
+    names = {
+        field: [
+            n for n in others if plain(n) not in claimed and (n == field or plain(n) not in taken)
+        ]
+        for field, others in names.items()
+    }
+    for given, heading in options.columns.items():
+        if plain(given) not in spellings:
+            raise source.fault(
+                f"--column names {quoted(given)}, which is neither a field nor a dimension."
+                f"{suggestion(given, names)} Allowed: {', '.join(names)}"
+            )
+        names[given if given in names else spellings[plain(given)]] = [heading] if heading else []
+    if not names["item"] and not options.wide:
+        raise source.fault("say which column holds the item's id, with --column item=HEADER")
+    return names
+
+
+def _match(
+    source: Source,
+    cells: list[str],
+    names: dict[str, list[str]],
+    dimensions: list[str],
+    options: Options,
+    reading: Reading,
+) -> Header:
+    def find(field: str, headings: list[str]) -> int | None:
+        loose = [i for i, cell in enumerate(cells) if plain(cell) in map(plain, headings)]
+        if len(found := [i for i in loose if cells[i] in headings] or loose) > 1:
+            places = " and ".join(str(index + 1) for index in found)
+            raise source.fault(f"columns {places} could each be {field}. Rename or remove one")
+        return found[0] if found else None
+
+    tall = not any(find(name, names[name]) is not None for name in dimensions)
+    if not tall or find("dimension", names.get("dimension", [])) is None:
+        tall, names = (
+            False,
+            {
+                field: names[field]
+                for field in names
+                if field in dimensions or field not in TALL_FIELDS
+            },
+        )
+    columns = {f: index for f in names if (index := find(f, names[f])) is not None}
+    sides = {key: find(key, [heading]) for key, heading in options.wide.items()}
+    used = {*columns.values(), *sides.values()}
+    spare = [cell for index, cell in enumerate(cells) if cell and index not in used]
+    listing = f"Its columns: {', '.join(quoted(cell) for cell in cells[:30])}"
+    for heading in (*options.columns.values(), *options.wide.values()):
+        if heading and plain(heading) not in map(plain, cells):
+            raise source.fault(
+                f"it has no column {quoted(heading)}.{suggestion(heading, spare)} {listing}"
+            )
+    if tall and "score" not in columns:
+        raise source.fault(f"it has a dimension column, but no score column. {listing}")
+    if "item" not in columns and not sides:
+        raise source.fault(
+            f"it has no item column.{suggestion('item', spare)} Name the one with the ids, as in "
+            f"--column item=ID, or for raters side by side give --wide. {listing}"
+            + (". If those run together, give --separator" * (len(cells) == 1))
+        )
+    for field in [
+        f for f in names if names[f] and f not in columns and not (tall and f in dimensions)
+    ]:
+        spellings = {plain(cell): cell for cell in spare}
+        for close in get_close_matches(plain(field), spellings, n=1, cutoff=0.82):
+            advice = (
+                f"Did you mean {spellings[close]!r}? Then add --column {field}={spellings[close]}"
+            )
+            if field in dimensions:
+                # Going on would record every rating without this score.
+                raise source.fault(f"it has no column {field}. {advice}; if not, --column {field}=")
+            reading.notes.append(f"There is no column {field}. {advice}.")
+    header = Header(
+        cells,
+        {field: index for field, index in columns.items() if field not in dimensions},
+        {field: index for field, index in columns.items() if field in dimensions},
+        _sides(source, sides, dimensions),
+    )
+    if not header.has_scores and not header.has_content:
+        raise source.fault(
+            f"it has no column of scores ({', '.join(dimensions)}) and none of text. "
+            f"Name one, as in --column {dimensions[0]}=HEADER. {listing}"
+        )
+    reading.ignored_columns = spare
+    return header
+
+
+def _sides(
+    source: Source, columns: dict[str, int | None], dimensions: list[str]
+) -> dict[str, dict[str, int]]:
+    sides: dict[str, dict[str, int]] = {}
+    spellings = {plain(name): name for name in dimensions}
+    for key, index in columns.items():
+        rater, colon, named = key.rpartition(":")
+        if not colon and len(dimensions) == 1:
+            rater, named = key, dimensions[0]
+        if not rater or plain(named) not in spellings or index is None:
+            raise source.fault(
+                f"write --wide {quoted(key)} as RATER:DIMENSION=HEADER."
+                f"{suggestion(named, dimensions)} The dimensions: {', '.join(dimensions)}"
+            )
+        sides.setdefault(rater.strip(), {})[spellings[plain(named)]] = index
+    if len(set(columns.values())) < len(columns):
+        raise source.fault("--wide names one column twice")
+    return sides

@@ -1,0 +1,239 @@
+"""A table with a row per rating, per item, per dimension, or with raters side by side."""
+
+import re
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
+
+from verdict_ledger.adapters.files.dates import date_order
+from verdict_ledger.adapters.files.formats.history_verdicts import read_verdict
+from verdict_ledger.adapters.files.ordering import arrange, join_partial_ratings
+from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Reading, plain
+from verdict_ledger.adapters.files.tables.cells import Cells
+from verdict_ledger.adapters.files.tables.grid import Grid, Rows
+from verdict_ledger.adapters.files.tables.header import (
+    CONTENT_FIELDS,
+    EXPORT_FIELDS,
+    RATING_FIELDS,
+    TALL_FIELDS,
+    find_header,
+)
+from verdict_ledger.adapters.files.tables.numbering import Numbering
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.text import counted
+
+
+def read_table(grid: Grid, context: Context) -> Reading:
+    reading, chosen = Reading(grid.source.name), context.options.rubric
+    if not grid.has(*EXPORT_FIELDS):
+        _Table(grid, grid.rows(), context, context.need_rubric(reading.file), reading).read()
+        return reading
+    # An export names each row's rubric.
+    rubrics = {number: row["rubric"] for number, row in grid.records(*EXPORT_FIELDS)}
+    for rubric in [chosen] if chosen else dict.fromkeys(rubrics.values()):
+        rows = ((n, row) for n, row in grid.rows() if rubrics.get(n, rubric) == rubric)
+        _Table(grid, rows, context, rubric, reading).read()
+    if others := sum(chosen not in (None, rubric) for rubric in rubrics.values()):
+        reading.notes.append(f"{counted(others, 'row')} under other rubrics were left out.")
+    reading.ignored_columns = []
+    return reading
+
+
+@dataclass(frozen=True, slots=True)
+class _Side:
+    """Where a row holds one rater's scores. Only a wide table has several, and names them."""
+
+    rater: str | None
+    columns: dict[str, int]
+    dimensions: tuple[str, ...]
+    cells: Any
+
+
+class _Table:
+    def __init__(
+        self, grid: Grid, rows: Rows, context: Context, rubric: str, reading: Reading
+    ) -> None:
+        self.grid, self.rows, self.context = grid, rows, context
+        self.rubric, self.reading, self.options = rubric, reading, context.options
+        dimensions = context.dimensions(rubric)
+        self.header = header = find_header(grid.source, rows, dimensions, self.options, reading)
+        self.width, self.has_content = len(header.cells), header.has_content
+        self.spellings = {plain(name): name for name in dimensions}
+        self._check_columns()
+        # A field with no column reads from an empty cell that is added to each row.
+        fields = ("item", *RATING_FIELDS, *CONTENT_FIELDS, *TALL_FIELDS, *EXPORT_FIELDS)
+        self.at = at = dict.fromkeys(fields, -1) | header.fields
+        self.rater_cells = itemgetter(*(at[field] for field in ("rater", "kind", "model", "run")))
+        self.content_cells = itemgetter(*(at[field] for field in CONTENT_FIELDS))
+        self.other_cells = itemgetter(at["item"], at["rated_at"], at["note"], at["stated_verdict"])
+        sides = header.wide.items() or [("", header.dimensions)]
+        self.sides = [
+            _Side(name or None, c, tuple(c), itemgetter(*c.values(), -1, -1)) for name, c in sides
+        ]
+        dates = self.options.dates
+        if at["rated_at"] >= 0 and not dates:
+            times = (row[at["rated_at"]] for _, row in grid.rows() if len(row) > at["rated_at"])
+            if dates := date_order(times):
+                reading.notes.append(f"Its dates were read as {dates}, as some of them must be.")
+        self.cells = Cells(grid.source, context, rubric, header, dates)
+        self.numbering = (
+            None if at["item"] >= 0 else Numbering(grid.source, context, rubric, header.cells)
+        )
+        self.positions: dict[int | str, int] = {}
+
+    def _check_columns(self) -> None:
+        header, notes, options = self.header, self.reading.notes, self.options
+        unused = [f for f in CONTENT_FIELDS if not header.has_content] + ["rater"] * bool(
+            header.wide
+        )
+        self.reading.ignored_columns += filter(None, map(header.heading, unused))
+        named = "rater" in header.fields or options.rater or options.rater_from_file or header.wide
+        if not header.has_scores:
+            if named or self.reading.ignored_columns:
+                notes.append("No column holds scores, so only text was read. See --column.")
+            return
+        if not named:
+            raise self.grid.source.fault(
+                "it has no rater column. Name it with --column rater=HEADER or, "
+                "if one rater gave all the scores, give --rater NAME or --rater-from-file"
+            )
+        for field in ("rater", "kind", "run"):
+            if field in header.fields and getattr(options, field):
+                notes.append(f"It has a {field} column, so --{field} only fills its blank cells.")
+        if "model" in header.fields and "kind" not in header.fields and not options.kind:
+            notes.append("It has a model column, but its raters count as people. See --kind.")
+        given = {*header.dimensions, *(name for side in header.wide.values() for name in side)}
+        absent = [n for n in self.context.versions(self.rubric)[-1].scales if n not in given]
+        if given and absent:
+            notes.append(f"It has no column for {', '.join(absent)}, so its ratings are partial.")
+
+    def read(self) -> None:
+        reading, width, numbering = self.reading, self.width, self.numbering
+        commands: list[Command] = []
+        for number, row in self.rows:
+            count, problems = len(commands), len(reading.problems)
+            if len(row) > width and any(cell.strip() for cell in row[width:]):
+                self._refuse(number, row, self.sides[0], _too_long(row, width))
+                continue
+            row += [""] * (max(width - len(row), 0) + 1)
+            for side in self.sides:
+                try:
+                    if command := self._command(number, row, side):
+                        commands.append(command)
+                except InvalidInput as error:
+                    self._refuse(number, row, side, error)
+            if numbering:
+                numbering.see(number, row, recorded=len(commands) > count)
+            if len(commands) == count and len(reading.problems) == problems:
+                reading.blank += any(map(str.strip, row)) and not self._is_header(row)
+        if numbering:
+            reading.descriptions.append(numbering.finish())
+        reading.commands += self._arranged(commands)
+
+    def _arranged(self, commands: list[Command]) -> list[Command]:
+        notes, positions = self.reading.notes, self.positions
+        if self.at["dimension"] >= 0:
+            commands = join_partial_ratings(commands)
+        if commands and all(re.fullmatch(r"\d+\.0", command.item) for command in commands):
+            notes.append(
+                f"Ids are kept as typed, so {commands[0].item} is not {commands[0].item[:-2]}."
+            )
+        if positions:
+            commands.sort(key=lambda c: positions.get(c.origin.place if c.origin else 0, 2**63))
+            return arrange(commands, in_order=True, time_of=lambda command: None)
+        undated = sum(isinstance(c, Rate) and not c.occurred_at for c in commands)
+        if undated and any(command.occurred_at for command in commands):
+            notes.append(f"{counted(undated, 'rating')} with no time went before the rest.")
+        return arrange(commands, in_order=self.options.in_order)
+
+    def _command(self, number: int, row: list[str], side: _Side) -> Command | None:
+        cells, at = self.cells, self.at
+        if at["dimension"] < 0:
+            scores = cells.scores(side.dimensions, side.cells(row))
+        else:
+            named = row[at["dimension"]].strip()
+            scores = cells.scores((self.spellings.get(plain(named), named),), (row[at["score"]],))
+        content = cells.content(self.content_cells(row)) if self.has_content else None
+        item, when, note, stated = self.other_cells(row)
+        if not (scores or content or stated.strip()):
+            if not self.header.has_scores and item.strip():
+                check_content(Content())
+            return None
+        item = self.numbering.id_of(number) if self.numbering else cells.item(item)
+        origin, moment = Origin(self.reading.file, number), cells.time(when) if when else None
+        if (
+            at["ledger_position"] >= 0
+            and (position := row[at["ledger_position"]].strip()).isdecimal()
+        ):
+            self.positions[number] = int(position[:18])
+        verdict = (
+            read_verdict(stated, "stated_verdict")
+            if stated and cells.text(stated, "stated_verdict")
+            else None
+        )
+        if not (scores or verdict):
+            if content is None or self._is_header(row):
+                return None
+            return Submit(
+                rubric=self.rubric, item=item, content=content, occurred_at=moment, origin=origin
+            )
+        rater, kind, model, run = cells.rater(side.rater, self.rater_cells(row))
+        note = cells.text(note, "note") if note else None
+        if verdict and kind != "judge":
+            raise InvalidInput("Only a judge states a verdict. See --kind.", "stated_verdict")
+        if verdict and not scores:
+            return RecordLegacyVerdict(
+                rubric=self.rubric,
+                item=item,
+                rater=rater,
+                verdict=verdict,
+                note=note,
+                revision=content,
+                occurred_at=moment,
+                origin=origin,
+            )
+        return Rate(
+            rubric=self.rubric,
+            item=item,
+            rater=rater,
+            scores=scores,
+            kind=kind,
+            note=note,
+            model=model,
+            run=run,
+            stated_verdict=verdict,
+            revision=content,
+            occurred_at=moment,
+            origin=origin,
+        )
+
+    def _refuse(self, number: int, row: list[str], side: _Side, error: InvalidInput) -> None:
+        if self._is_header(row):
+            return
+        header, at = self.header, side.columns.get(error.field or "")
+        what: Counted = "ratings" if header.has_scores else "items"
+        self.reading.refuse(
+            what, number, error, header.heading(error.field) if at is None else header.cells[at]
+        )
+        # Name the row's other bad scores too, so that one pass over the file mends it.
+        for name, index in side.columns.items() if at is not None else ():
+            try:
+                self.cells.scores((name,), (row[index] * (index != at),))
+            except InvalidInput as other:
+                self.reading.problems.append(
+                    Problem(self.reading.file, number, header.cells[index], str(other))
+                )
+
+    def _is_header(self, row: list[str]) -> bool:
+        """Files that were joined end to end repeat it."""
+        return [cell.strip("\ufeff \t") for cell in row[: self.width]] == self.header.cells
+
+
+def _too_long(row: list[str], width: int) -> InvalidInput:
+    return InvalidInput(
+        f"it has {len(row)} cells under {width} headings. "
+        "Put quotation marks around any cell that holds the separator."
+    )

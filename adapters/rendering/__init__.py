@@ -1,0 +1,1 @@
+"""Page templates and charts, for the web app and for reports."""

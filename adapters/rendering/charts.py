@@ -1,0 +1,184 @@
+"""The charts, as PNG or SVG. Pages, reports and `plot` all draw these."""
+
+import io
+import re
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from verdict_ledger.projections.reports.overview import Overview, Trail
+
+WIDTH = 5.4
+INK, ACCENT, MUTED, ALARM = "#1d2430", "#24579e", "#697384", "#b4332a"
+# They differ in lightness as well as hue, for colour-blind readers and for print.
+STATUS_COLOURS = {"approved": "#1b7560", "disputed": "#eab54a", "rejected": "#c8604f"}
+_STYLE: Any = {
+    # Users' text stays text: a dollar sign starts no formula.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#b9c0cb",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "svg.hashsalt": "vledger",
+    # The viewer's own fonts then draw any script.
+    "svg.fonttype": "none",
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), INK),
+}
+# matplotlib's settings are global.
+_drawing = threading.Lock()
+
+
+def draw(chart: str, overview: Overview, image_type: str) -> bytes:
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure, file = Figure(figsize=(WIDTH, 3.2), layout="constrained"), io.BytesIO()
+        _CHARTS[chart](figure, overview)
+        undated = {"Date": None} if image_type == "svg" else {}
+        figure.savefig(file, format=image_type, dpi=200, metadata=undated)
+    return file.getvalue()
+
+
+def _label(text: str, length: int = 28) -> str:
+    line = re.sub(r"\s+", " ", "".join(c if c.isprintable() else " " for c in text[:200]))
+    return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
+def _nothing(figure: Figure, words: str) -> None:
+    figure.set_figheight(1)
+    figure.text(0.5, 0.5, words, ha="center", va="center", color=MUTED)
+
+
+def _rows(figure: Figure, names: list[str], unit: str) -> Axes:
+    figure.set_figheight(1.1 + 0.34 * len(names))
+    axes = figure.subplots()
+    axes.set_yticks(range(len(names)), [_label(name) for name in names])
+    axes.tick_params(axis="y", length=0)
+    axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=unit)
+    return axes
+
+
+def _quality(figure: Figure, overview: Overview) -> None:
+    if not (found := overview.quality):
+        _nothing(figure, "No item has a composite.")
+        return
+    axes, below = figure.subplots(), [0] * (len(found.edges) - 1)
+    width = found.edges[1] - found.edges[0]
+    for status, counts in found.counts.items():
+        look: Any = {"color": STATUS_COLOURS.get(status, "#a9b2c0"), "edgecolor": "white"}
+        axes.bar(found.edges[:-1], counts, width, below, align="edge", label=status, **look)
+        below = [a + b for a, b in zip(below, counts, strict=True)]
+    if found.threshold is not None:
+        axes.axvline(
+            found.threshold, color=INK, ls="--", lw=1, label=f"threshold {found.threshold:g}"
+        )
+    axes.set(xlabel="Composite", ylabel="Items", ylim=(0, max(below) * 1.05))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    figure.legend(loc="outside upper left", ncols=4, columnspacing=1, handlelength=1.2)
+
+
+def _gaps(figure: Figure, overview: Overview) -> None:
+    if not overview.gaps:
+        _nothing(figure, "There is no requirement catalogue.")
+        return
+    pillars = sorted(overview.gaps.pillars, key=lambda pillar: -pillar.priority)[:40]
+    axes, left = _rows(figure, [p.name for p in pillars], "Sub-requirements"), [0] * len(pillars)
+    for name, colour, counts in (
+        ("sufficient", STATUS_COLOURS["approved"], [p.sufficient for p in pillars]),
+        (
+            "low quality",
+            STATUS_COLOURS["disputed"],
+            [p.with_evidence - p.sufficient for p in pillars],
+        ),
+        ("no evidence", "#ccd2db", [p.sub_requirements - p.with_evidence for p in pillars]),
+    ):
+        axes.barh(range(len(pillars)), counts, 0.65, left, color=colour, label=name)
+        left = [a + b for a, b in zip(left, counts, strict=True)]
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    figure.legend(loc="outside upper left", ncols=3)
+
+
+def _coverage(figure: Figure, overview: Overview) -> None:
+    given = overview.coverage.means if overview.coverage else {}
+    if not (means := {name: mean for name, mean in given.items() if mean is not None}):
+        _nothing(figure, "No plan or answer has been rated.")
+        return
+    axes = _rows(
+        figure, [name.removesuffix("_score").replace("_", " ") for name in means], "Mean score"
+    )
+    axes.bar_label(
+        axes.barh(range(len(means)), [*means.values()], 0.6, color=ACCENT), fmt="%.2f", padding=3
+    )
+    axes.set_xlim(0, max(1, *means.values()) * 1.1)
+
+
+def _agreement(figure: Figure, overview: Overview) -> None:
+    leads = {a.dimension: a.coefficients[a.lead] for a in overview.agreement if a.items}
+    if not leads:
+        _nothing(figure, "No two raters have rated the same item.")
+        return
+    axes, least = _rows(figure, list(leads), "Kappa or alpha, with 95% interval"), 0.0
+    for row, lead in enumerate(leads.values()):
+        if lead.value is None:
+            axes.text(0.02, row, "undefined", va="center", color=MUTED)
+            continue
+        if lead.low is not None and lead.high is not None:
+            axes.hlines(row, lead.low, lead.high, color=ACCENT, lw=2)
+        axes.plot(lead.value, row, "o", color=ACCENT)
+        least = min(least, lead.value, lead.low or 0)
+    axes.axvline(overview.kappa_floor, color=MUTED, ls=":", label=f"floor {overview.kappa_floor:g}")
+    axes.set_xlim(least - 0.03, 1.03)
+    figure.legend(loc="outside upper right")
+
+
+def _drift(figure: Figure, overview: Overview) -> None:
+    if not (trails := overview.trails):
+        _nothing(figure, "No two raters have 25 items in common.")
+        return
+    figure.set_figheight(0.9 + 1.5 * len(trails))
+    panels = figure.subplots(len(trails), sharex=True, sharey=True, squeeze=False)[:, 0]
+    for axes, trail in zip(panels, trails, strict=True):
+        _trail(axes, trail, overview.kappa_floor)
+    least = min([0, *(p.kappa or 0 for trail in trails for p in trail.points)])
+    panels[-1].set(xlabel="Position in the log", ylim=(least - 0.08, 1.05))
+    panels[-1].xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    panels[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    handles, names = panels[0].get_legend_handles_labels()
+    key = dict(zip(names, handles, strict=True))
+    figure.legend(key.values(), key.keys(), loc="outside upper left", ncols=4, columnspacing=1)
+
+
+def _trail(axes: Axes, trail: Trail, floor: float) -> None:
+    at = [point.position for point in trail.points]
+    kappa, low, high = (
+        [float("nan") if (value := getattr(p, name)) is None else value for p in trail.points]
+        for name in ("kappa", "low", "high")
+    )
+    axes.fill_between(at, low, high, color=ACCENT, alpha=0.15, lw=0)
+    axes.plot(at, kappa, ".-", color=ACCENT, ms=3, lw=1.3, label="recent kappa")
+    axes.axhline(floor, color=MUTED, ls=":", lw=1, label="floor")
+    for alert in trail.alerts:
+        axes.axvline(alert.onset_position, color=ALARM, ls="--", lw=1, label="onset")
+        axes.axvline(alert.position, color=ALARM, lw=1.5, label="alert")
+    axes.set_title(
+        f"{_label(trail.dimension, 22)}: {' and '.join(_label(r, 18) for r in trail.raters)}"
+    )
+
+
+_CHARTS: dict[str, Callable[[Figure, Overview], None]] = {
+    "quality": _quality,
+    "gaps": _gaps,
+    "coverage": _coverage,
+    "agreement": _agreement,
+    "drift": _drift,
+}

@@ -1,0 +1,172 @@
+"""The API's requests and replies, where they are not `Ledger`'s own results."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat
+
+from verdict_ledger.domain.items.events import Failure
+from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
+from verdict_ledger.domain.senate.events import MotionKind
+from verdict_ledger.projections.cards.card import Card
+from verdict_ledger.projections.reports.narration import LogEntry
+
+PAGE = 50
+MOST = 1_000
+Offset = Annotated[int, Query(ge=0, lt=2**53)]
+Limit = Annotated[int, Query(ge=1, le=MOST)]
+
+
+@dataclass(frozen=True, slots=True)
+class Error:
+    error: str
+    field: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class CardPage:
+    entries: list[Card]
+    more: bool
+
+
+@dataclass(frozen=True, slots=True)
+class LogPage:
+    entries: list[LogEntry]
+    more: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    # False for a repeat, which records nothing.
+    recorded: bool
+    position: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class ResultWithCard(Result):
+    # None for a rater who has yet to finish the item.
+    card: Card | None
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class AboutItem(Body):
+    item: str
+    rubric: str
+
+
+class Submission(AboutItem):
+    type: Literal["submit"] = "submit"
+    text: str | None = None
+    evidence: str | None = None
+    requirement: str | None = None
+    source: str | None = None
+    query: str | None = None
+    plan: list[dict[str, Any] | str] | None = None
+    details: dict[str, Any] | None = None
+
+
+class AboutRevision(AboutItem):
+    revision: int | None = Field(None, description="The one that was seen. Default: the latest.")
+
+
+class Rating(AboutRevision):
+    type: Literal["rate"] = "rate"
+    scores: Scores
+    kind: Kind | None = Field(None, description="Default: human for a rater, judge for a pipeline.")
+    rater: str | None = Field(
+        None, description="A judge's name. A person always rates as themself."
+    )
+    note: str | None = None
+    model: str | None = None
+    run: str | None = None
+    stated_verdict: Verdict | None = None
+    stated_composite: StrictFloat | None = None
+    details: dict[str, Any] | None = None
+    rated_at: datetime | None = None
+
+
+class JudgeFailure(AboutRevision):
+    type: Literal["failure"] = "failure"
+    failure: Failure
+    detail: str
+    rater: str | None = None
+    model: str | None = None
+    run: str | None = None
+
+
+class Factuality(AboutRevision):
+    type: Literal["factuality"] = "factuality"
+    score: StrictFloat
+    note: str | None = None
+
+
+class Retraction(AboutRevision):
+    type: Literal["retract"] = "retract"
+    rater: str
+    reason: str
+
+
+class Flag(AboutRevision):
+    type: Literal["flag"] = "flag"
+    reason: str
+
+
+class Reconciliation(AboutRevision):
+    type: Literal["reconcile"] = "reconcile"
+    reason: str
+    verdict: Verdict | None = None
+    scores: Scores | None = None
+    seen: int | None = Field(None, description="The card's position. Anything newer refuses it.")
+
+
+Entry = Submission | Rating | JudgeFailure | Factuality | Retraction | Flag | Reconciliation
+
+
+class Batch(Body):
+    commands: list[Annotated[Entry, Field(discriminator="type")]] = Field(
+        min_length=1, max_length=MOST
+    )
+
+
+class Candidate(Body):
+    toml: str = Field(description="The text of a rubric file.")
+
+
+class Adopting(Candidate):
+    reason: str
+    from_now: bool = False
+    replacing: int | None = Field(None, description="The replay's version. A later one refuses it.")
+
+
+class Seats(Body):
+    members: list[str] = Field(min_length=1, max_length=MOST)
+
+
+class Member(Body):
+    member: str
+
+
+class AboutAlerts(Body):
+    alerts: list[str] = []
+    reason: str | None = None
+
+
+class Proposal(Body):
+    case: str
+    motion: MotionKind
+    reason: str | None = None
+    rater: str | None = None
+    toml: str | None = Field(None, description="For amend: the text of the new rubric file.")
+    from_now: bool = False
+
+
+class Ballot(Body):
+    case: str
+    yes: StrictBool
+    reason: str | None = None
+    motion: int | None = Field(None, description="The position of the motion that was read.")

@@ -1,0 +1,163 @@
+"""The API's routes that only read. Each gives the JSON of the command of the same name."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+
+from verdict_ledger.adapters.web.access import Visitor, api_needs
+from verdict_ledger.adapters.web.api.bodies import PAGE, CardPage, Limit, LogPage, Offset
+from verdict_ledger.adapters.web.replies import answer
+from verdict_ledger.domain.rubrics.model import Kind, Status
+from verdict_ledger.projections.agreement.report import Agreement, Basis
+from verdict_ledger.projections.cards.card import Card
+from verdict_ledger.projections.cards.queue import Queue
+from verdict_ledger.projections.cards.summary import Summary
+from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.drift.report import DriftReport
+from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
+from verdict_ledger.projections.reports.gaps import Gaps
+from verdict_ledger.projections.reports.overview import Overview
+from verdict_ledger.projections.reports.why import Why
+from verdict_ledger.services.proofs.receipts import Receipt
+from verdict_ledger.services.rubrics.methods import RubricVersion
+from verdict_ledger.services.users import User
+
+router = APIRouter(tags=["Reading"])
+Reader = Annotated[Visitor, api_needs("see items")]
+Overseer = Annotated[Visitor, api_needs("see the whole")]
+Text = str | None
+
+
+@router.get("/me", response_model=User)
+def me(visitor: Annotated[Visitor, api_needs(None)]) -> Response:
+    return answer(visitor.user)
+
+
+@router.get("/rubrics", response_model=list[RubricVersion])
+def rubrics(visitor: Reader, as_of: Text = None) -> Response:
+    return answer(visitor.ledger.rubrics(as_of=as_of))
+
+
+@router.get("/next", response_model=Task | None)
+def next_task(
+    visitor: Annotated[Visitor, api_needs("rate")], rubric: Text = None, after: Text = None
+) -> Response:
+    """An item to rate blind, or null. `after` is the last one, rated or skipped."""
+    return answer(visitor.ledger.next_task(rubric=rubric, after=after))
+
+
+@router.get("/card", response_model=Card)
+def card(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
+    visitor.must_see(item, rubric)
+    return answer(visitor.ledger.card(item, rubric=rubric, as_of=as_of))
+
+
+@router.get("/why", response_model=Why)
+def why(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
+    visitor.must_see(item, rubric)
+    return answer(visitor.ledger.why(item, rubric=rubric, as_of=as_of))
+
+
+@router.get("/receipt", response_model=Receipt)
+def receipt(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
+    visitor.must_see(item, rubric)
+    return answer(visitor.ledger.receipt(item, rubric=rubric, as_of=as_of))
+
+
+@router.get("/coverage", response_model=Coverage)
+def coverage(visitor: Reader, item: str, rubric: str = "coverage", as_of: Text = None) -> Response:
+    visitor.must_see(item, rubric)
+    return answer(visitor.ledger.coverage(item, rubric=rubric, as_of=as_of))
+
+
+@router.get("/cards", response_model=CardPage)
+def cards(
+    visitor: Reader,
+    rubric: Text = None,
+    status: Status | None = None,
+    search: Text = None,
+    limit: Limit = PAGE,
+    offset: Offset = 0,
+    as_of: Text = None,
+) -> Response:
+    found = visitor.ledger.cards(
+        rubric=rubric,
+        status=status,
+        search=search,
+        rater=visitor.blind_as,
+        limit=limit + 1,
+        offset=offset,
+        as_of=as_of,
+    )
+    return answer(CardPage(found[:limit], len(found) > limit))
+
+
+@router.get("/queue", response_model=Queue)
+def queue(
+    visitor: Reader,
+    rubric: Text = None,
+    limit: Limit = PAGE,
+    offset: Offset = 0,
+    as_of: Text = None,
+) -> Response:
+    ledger, rater = visitor.ledger, visitor.blind_as
+    return answer(ledger.queue(rubric=rubric, rater=rater, limit=limit, offset=offset, as_of=as_of))
+
+
+@router.get("/log", response_model=LogPage)
+def log(
+    visitor: Overseer,
+    item: Text = None,
+    rubric: Text = None,
+    after: Offset = 0,
+    limit: Limit = PAGE,
+    as_of: Text = None,
+) -> Response:
+    """For the next page, give the last position as `after`."""
+    found = visitor.ledger.log(item=item, rubric=rubric, after=after, limit=limit + 1, as_of=as_of)
+    return answer(LogPage(found[:limit], len(found) > limit))
+
+
+@router.get("/status", response_model=Summary)
+def status(visitor: Overseer, as_of: Text = None) -> Response:
+    return answer(visitor.ledger.summary(as_of=as_of))
+
+
+@router.get("/overview", response_model=Overview)
+def overview(
+    visitor: Overseer, rubric: Text = None, dimension: Text = None, as_of: Text = None
+) -> Response:
+    return answer(visitor.ledger.overview(rubric=rubric, dimension=dimension, as_of=as_of))
+
+
+@router.get("/gaps", response_model=Gaps)
+def gaps(visitor: Overseer, rubric: str = "evidence", as_of: Text = None) -> Response:
+    return answer(visitor.ledger.gaps(rubric=rubric, as_of=as_of))
+
+
+@router.get("/coverage-summary", response_model=CoverageSummary)
+def coverage_summary(visitor: Overseer, rubric: str = "coverage", as_of: Text = None) -> Response:
+    return answer(visitor.ledger.coverage_summary(rubric=rubric, as_of=as_of))
+
+
+@router.get("/agreement", response_model=Agreement)
+def agreement(
+    visitor: Overseer,
+    rubric: str,
+    dimension: Text = None,
+    raters: Text = None,
+    kind: Kind | None = None,
+    basis: Basis = "independent",
+    as_of: Text = None,
+) -> Response:
+    """`raters` is a list of names with commas between them."""
+    return answer(
+        visitor.ledger.agreement(
+            rubric, dimension=dimension, raters=raters, kind=kind, basis=basis, as_of=as_of
+        )
+    )
+
+
+@router.get("/drift", response_model=DriftReport)
+def drift(visitor: Overseer, rubric: Text = None, as_of: Text = None) -> Response:
+    return answer(visitor.ledger.drift(rubric=rubric, as_of=as_of))

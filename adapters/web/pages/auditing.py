@@ -1,0 +1,100 @@
+"""The pages for auditing: score cards, `why`, receipts and the overview."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response
+
+from verdict_ledger.adapters.files.output.writing import to_json
+from verdict_ledger.adapters.web.access import Visitor, page_needs
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
+from verdict_ledger.adapters.web.pages.forms import Form
+from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.domain.errors import InvalidInput, NotFound
+
+router = APIRouter()
+Reader = Annotated[Visitor, page_needs("see items")]
+
+
+@router.get("/cards")
+def cards(
+    request: Request,
+    visitor: Reader,
+    search: str = "",
+    rubric: str = "",
+    status: str = "",
+    offset: Offset = 0,
+) -> Response:
+    typed = {"search": search, "rubric": rubric, "status": status}
+    wanted: dict[str, Any] = {name: value for name, value in typed.items() if value}
+    found = visitor.ledger.cards(**wanted, rater=visitor.blind_as, limit=PAGE + 1, offset=offset)
+    rubrics = [version.name for version in visitor.ledger.rubrics() if version.position]
+    return page(
+        request, "cards", cards=found, rubrics=rubrics, typed=typed, offset=offset, size=PAGE
+    )
+
+
+@router.get("/why")
+def why(
+    request: Request, visitor: Reader, item: str, rubric: str | None = None, as_of: str = ""
+) -> Response:
+    visitor.must_see(item, rubric)
+    typed = {"as_of": as_of}
+    try:
+        found = visitor.ledger.why(item, rubric=rubric, as_of=as_of.strip() or None)
+    except (InvalidInput, NotFound) as error:
+        found = visitor.ledger.why(item, rubric=rubric)
+        return page(
+            request, "why", 422, why=found, past=False, typed=typed, errors={"as_of": str(error)}
+        )
+    return page(request, "why", why=found, past=bool(as_of.strip()), typed=typed)
+
+
+@router.post("/flag")
+def flag(
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("flag")],
+    form: Form,
+    item: str,
+    rubric: str,
+) -> Response:
+    visitor.must_see(item, rubric)
+    try:
+        if not visitor.ledger.flag(item, rubric=rubric, reason=form.get("reason", "")).recorded:
+            raise InvalidInput(
+                "Someone has already flagged this item, and that flag is open.", "reason"
+            )
+    except InvalidInput as error:
+        found = visitor.ledger.why(item, rubric=rubric)
+        return page(request, "why", why=found, past=False, **retyping(error, form))
+    return redirect("/why", item=item, rubric=rubric)
+
+
+@router.get("/receipt")
+def receipt(
+    visitor: Reader, item: str, rubric: str | None = None, as_of: str | None = None
+) -> Response:
+    visitor.must_see(item, rubric)
+    made = visitor.ledger.receipt(item, rubric=rubric, as_of=as_of)
+    name = "".join(c if c.isascii() and c.isalnum() else "-" for c in made.item[:80])
+    name += "" if made.as_of is None else f"-as-of-{made.as_of}"
+    headers = {"Content-Disposition": f'attachment; filename="receipt-{name}.json"'}
+    return Response(to_json(made), headers=headers, media_type="application/json")
+
+
+@router.get("/overview")
+def overview(
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("see the whole")],
+    rubric: str | None = None,
+    dimension: str | None = None,
+) -> Response:
+    rubrics = rubrics_in_use(visitor)
+    found = visitor.ledger.overview(
+        rubric=rubric or next(iter(rubrics), None), dimension=dimension or None
+    )
+    return page(request, "overview", overview=found, rubrics=rubrics, dimension=dimension)
+
+
+def rubrics_in_use(visitor: Visitor) -> list[str]:
+    """The one with the most items first."""
+    return [each.rubric for each in sorted(visitor.ledger.workload(), key=lambda each: -each.items)]

@@ -1,0 +1,88 @@
+"""The Senate's pages."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response
+
+from verdict_ledger.adapters.web.access import Visitor, page_needs
+from verdict_ledger.adapters.web.pages.forms import Form, whole_number
+from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+
+router = APIRouter()
+Onlooker = Annotated[Visitor, page_needs("see the Senate")]
+Member = Annotated[Visitor, page_needs("vote")]
+
+
+@router.get("/senate")
+def senate_page(request: Request, visitor: Onlooker) -> Response:
+    return _senate(request, visitor)
+
+
+def _senate(request: Request, visitor: Visitor, **values: Any) -> Response:
+    senate = visitor.ledger.senate()
+    heard = {alert.id for case in senate.cases if case.open for alert in case.alerts}
+    alerts = [a for a in visitor.ledger.drift().alerts if a.open and a.id not in heard]
+    return page(request, "senate", senate=senate, alerts=alerts, **values)
+
+
+@router.post("/senate/open")
+def open_case(
+    request: Request, visitor: Annotated[Visitor, page_needs("open cases")], form: Form
+) -> Response:
+    alerts = [form["alert"]] if form.get("alert") else []
+    try:
+        if form.get("action") == "acknowledge":
+            visitor.must("administer")
+            visitor.ledger.acknowledge(*alerts, reason=form.get("reason", ""))
+            return redirect("/senate")
+        case = visitor.ledger.open_case(*alerts, reason=form.get("reason", "").strip() or None)
+    except (InvalidInput, NotFound, Refused) as error:
+        return _senate(request, visitor, **retyping(error, form))
+    return redirect("/case", case=case.case)
+
+
+@router.post("/senate/seats")
+def seats(
+    request: Request, visitor: Annotated[Visitor, page_needs("administer")], form: Form
+) -> Response:
+    change = visitor.ledger.unseat if form.get("action") == "unseat" else visitor.ledger.seat
+    try:
+        change(form.get("member", ""))
+    except (InvalidInput, NotFound, Refused) as error:
+        return _senate(request, visitor, **retyping(error, form))
+    return redirect("/senate")
+
+
+@router.get("/case")
+def case_page(request: Request, visitor: Onlooker, case: str) -> Response:
+    return _case(request, visitor, case)
+
+
+def _case(request: Request, visitor: Visitor, case: str, **values: Any) -> Response:
+    return page(request, "case", case=visitor.blinded(visitor.ledger.dossier(case)), **values)
+
+
+@router.post("/case/propose")
+def propose(request: Request, visitor: Member, form: Form, case: str) -> Response:
+    motion: Any = form.get("motion", "")
+    rater = form.get("rater", "").strip() if motion in ("suspend", "reinstate") else ""
+    try:
+        visitor.ledger.propose(
+            case, motion, reason=form.get("reason", "").strip() or None, rater=rater or None
+        )
+    except (InvalidInput, NotFound, Refused) as error:
+        return _case(request, visitor, case, **retyping(error, form))
+    return redirect("/case", case=case)
+
+
+@router.post("/case/vote")
+def vote(request: Request, visitor: Member, form: Form, case: str) -> Response:
+    try:
+        if form.get("vote") not in ("yes", "no"):
+            raise InvalidInput("Choose yes or no.", "vote")
+        reason, seen = form.get("reason", "").strip() or None, whole_number(form, "motion")
+        visitor.ledger.vote(case, form["vote"] == "yes", reason=reason, motion=seen)
+    except (InvalidInput, Refused) as error:
+        return _case(request, visitor, case, **retyping(error, form))
+    return redirect("/case", case=case)

@@ -1,0 +1,71 @@
+"""Signing in and out, the front page, and the two static files."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from verdict_ledger.adapters.rendering.pages import asset
+from verdict_ledger.adapters.web.access import Visitor, cookie_name, page_needs
+from verdict_ledger.adapters.web.pages.forms import Form, read_form
+from verdict_ledger.adapters.web.replies import page, redirect
+
+router = APIRouter()
+SIGNED_IN_SECONDS = 30 * 24 * 3600
+
+
+@router.get("/")
+def home(request: Request, visitor: Annotated[Visitor, page_needs(None)]) -> Response:
+    if visitor.blind_as:
+        return redirect("/work")
+    if visitor.user.roles == ["reconciler"]:
+        return redirect("/queue")
+    if visitor.may("see the whole"):
+        return redirect("/overview" if visitor.user.roles else "/senate")
+    return page(
+        request, "error", message="You have no role and no seat in this ledger yet.", code=403
+    )
+
+
+@router.get("/sign-in")
+def sign_in_page(request: Request, token: str | None = None) -> Response:
+    return _sign_in(request, token, "/") if token else page(request, "sign_in", wanted="/")
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)]) -> Response:
+    return _sign_in(request, form.get("token", "").strip(), form.get("wanted", "/"))
+
+
+def _sign_in(request: Request, token: str, wanted: str) -> Response:
+    if not request.app.state.ledger.authenticate(token):
+        errors = {"token": "That token is wrong, or has been replaced or revoked."}
+        return page(request, "sign_in", 401, wanted=wanted, errors=errors)
+    # Only to one of our own pages.
+    response = redirect(wanted.rstrip("?") if re.fullmatch(r"/[a-z]*(\?[!-~]*)?", wanted) else "/")
+    response.set_cookie(
+        cookie_name(request),
+        token.strip(),
+        SIGNED_IN_SECONDS,
+        httponly=True,
+        samesite="lax",
+        secure=request.url.scheme == "https",
+    )
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, form: Form) -> Response:
+    response = redirect("/sign-in")
+    response.delete_cookie(cookie_name(request), httponly=True)
+    return response
+
+
+@router.get("/style.css")
+async def style() -> Response:
+    return Response(asset("style.css"), media_type="text/css")
+
+
+@router.get("/keys.js")
+async def keys() -> Response:
+    return Response(asset("keys.js"), media_type="text/javascript")

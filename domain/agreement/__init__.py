@@ -1,0 +1,1 @@
+"""Agreement between raters: its coefficients, and the monitors that watch it for drift."""

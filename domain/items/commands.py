@@ -1,0 +1,106 @@
+"""What a caller may ask of an item. `Ledger.record` takes these in batches."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from verdict_ledger.domain.items.events import Content, Failure, Provenance
+from verdict_ledger.domain.rubrics.model import Kind, Verdict
+
+
+@dataclass(slots=True)
+class Origin:
+    """Where in a file a command came from."""
+
+    file: str
+    # A row number, or a path within a JSON document.
+    place: int | str
+    # Its count among identical entries of that file, from 1. It is a duplicate if the ledger
+    # already holds that many, which lets votes of A, B, A end at A and a re-import do nothing.
+    occurrence: int = 1
+
+    def __str__(self) -> str:
+        row = "row " if isinstance(self.place, int) else ""
+        return f"{self.file}, {row}{self.place}"
+
+
+@dataclass(slots=True, kw_only=True)
+class Command:
+    rubric: str
+    item: str
+    # A retry with the same key records nothing; the same key with other content is refused.
+    key: str | None = None
+    occurred_at: datetime | None = None
+    origin: Origin | None = None
+    # Set by `Ledger.record`: a digest of all the commands that came under one key.
+    batch: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Submit(Command):
+    content: Content
+
+
+@dataclass(slots=True, kw_only=True)
+class AboutRevision(Command):
+    # The revision that the author saw, by number or by its content. The default is the latest.
+    revision: int | Content | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Rate(AboutRevision):
+    rater: str
+    scores: Mapping[str, object]
+    kind: Kind = "human"
+    note: str | None = None
+    model: str | None = None
+    run: str | None = None
+    stated_verdict: Verdict | None = None
+    stated_composite: float | None = None
+    details: dict[str, Any] | None = None
+    provenance: Provenance | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class RecordFailure(AboutRevision):
+    rater: str
+    failure: Failure
+    detail: str
+    model: str | None = None
+    run: str | None = None
+    provenance: Provenance | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class RecordFactuality(AboutRevision):
+    score: float | str
+    note: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class RecordLegacyVerdict(AboutRevision):
+    rater: str
+    verdict: Verdict
+    note: str | None = None
+    details: dict[str, Any] | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Retract(AboutRevision):
+    rater: str
+    reason: str
+
+
+@dataclass(slots=True, kw_only=True)
+class RaiseFlag(AboutRevision):
+    reason: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Reconcile(AboutRevision):
+    reason: str
+    verdict: Verdict | None = None
+    scores: Mapping[str, object] | None = None
+    # The position of the item's last event when its author looked. Anything newer refuses it.
+    seen: int | None = None

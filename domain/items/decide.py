@@ -1,0 +1,160 @@
+"""The rules for commands: state and command in, an event out, or none for a repeat."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from verdict_ledger.domain.errors import (
+    Conflict,
+    InvalidInput,
+    NotFound,
+    Refused,
+    quoted,
+)
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.handles import Handles, handle_key, named_by, spelling_among
+from verdict_ledger.domain.items.commands import (
+    Command,
+    RaiseFlag,
+    Rate,
+    Reconcile,
+    RecordFactuality,
+    RecordFailure,
+    RecordLegacyVerdict,
+    Retract,
+    Submit,
+)
+from verdict_ledger.domain.items.duplicates import imported_before
+from verdict_ledger.domain.items.events import (
+    FactualityRecorded,
+    FlagRaised,
+    ItemEvent,
+    ItemReconciled,
+    LegacyVerdictRecorded,
+    Rating,
+    RatingRetracted,
+)
+from verdict_ledger.domain.items.flags import review_flags
+from verdict_ledger.domain.items.ratings import check_verdict, rate, record_failure, record_legacy
+from verdict_ledger.domain.items.revisions import revision_seen, submit
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.versions import catch_up
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.scales import spelling
+from verdict_ledger.domain.text import check_reason, check_text, clean_handle, listed
+
+# Rules that run after a command's own event, each seeing what the one before recorded.
+CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, review_flags)
+
+
+ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
+
+
+def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
+    if isinstance(command, ByRater):
+        rater = _spelt(item, clean_handle(command.rater), governance.handles)
+        command = command if rater == command.rater else replace(command, rater=rater)
+    event = _RULES[type(command)](item, command)
+    # After the rule, so that a suspended rater's old rows still count as duplicates.
+    if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
+        governance.check_not_suspended(event.rater)
+    return event
+
+
+def _spelt(item: Item, name: str, handles: Handles) -> str:
+    """As the ledger first spelt it, unless an earlier release let this item spell it otherwise."""
+    if item.records and name in item.revisions[-1].raters:
+        return name
+    key = handle_key(name)
+    own = [record.event.rater for record in item.records_by(_rater_key)[key]]
+    return spelling_among(name, own) or handles.first.get(key, name)
+
+
+def _rater_key(record: Record[Any]) -> str | None:
+    name = named_by(record.event)
+    return name and handle_key(name)
+
+
+def read_factuality(value: object) -> float:
+    if not isinstance(score := spelling(value), float) or not 0 <= score <= 1:
+        raise InvalidInput(
+            f"factuality cannot be {quoted(value)}. Allowed: a number from 0 to 1.", "score"
+        )
+    return abs(score)
+
+
+def _record_factuality(item: Item, command: RecordFactuality) -> ItemEvent | None:
+    revision, score = revision_seen(item, command), read_factuality(command.score)
+    if revision.scorer.rubric.reply != "coverage":
+        raise Refused(
+            f"Factuality is recorded for answers, and {item.id!r} is under {item.rubric}."
+        )
+    if revision.content and not revision.content.text:
+        raise Refused(f"{item.id!r} has no answer yet, so there are no facts to verify.")
+    if imported_before(item, command, FactualityRecorded, lambda event: event.score == score):
+        return None
+    note = None if command.note is None else check_text(command.note, "note")
+    return FactualityRecorded(revision=revision.number, score=score, note=note or None)
+
+
+def _retract(item: Item, command: Retract) -> ItemEvent | None:
+    reason, rater = check_reason(command.reason), command.rater
+    if imported_before(item, command, RatingRetracted, lambda event: event.rater == rater):
+        return None
+    revision = revision_seen(item, command)
+    if rater not in revision.raters:
+        if command.origin:
+            return None
+        others = listed(list(revision.raters)) or "nobody"
+        raise NotFound(
+            f"{rater!r} has no rating of {item.id!r} to retract. It is rated by {others}."
+        )
+    return RatingRetracted(revision=revision.number, rater=rater, reason=reason)
+
+
+def _flag(item: Item, command: RaiseFlag) -> ItemEvent | None:
+    note = check_reason(command.reason)
+    revision = revision_seen(item, command)
+    if "manual" in revision.open_flags:
+        return None
+    return FlagRaised(revision=revision.number, reason="manual", note=note)
+
+
+def _reconcile(item: Item, command: Reconcile) -> ItemEvent:
+    reason = check_reason(command.reason)
+    revision = revision_seen(item, command)
+    if command.seen is not None and command.seen != item.records[-1].position:
+        raise Conflict(
+            f"{item.id!r} has changed since you looked at it. Look again, then reconcile."
+        )
+    scorer = revision.versions[revision.rating_version - 1]
+    scores = scorer.read(command.scores or {})
+    if command.verdict is not None:
+        check_verdict(command.verdict)
+    elif not scores:
+        raise InvalidInput("A reconciliation needs a verdict, final scores or both.", "verdict")
+    elif missing := scorer.assess(scores, has_plan=revision.has_plan).missing:
+        raise InvalidInput(
+            f"These scores give no verdict without {listed(list(missing))}. "
+            "Add them, or state the verdict.",
+            missing[0],
+        )
+    return ItemReconciled(
+        revision=revision.number,
+        rubric_version=revision.rating_version,
+        reason=reason,
+        verdict=command.verdict,
+        scores=scores or None,
+    )
+
+
+_RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
+    Submit: submit,
+    Rate: rate,
+    RecordLegacyVerdict: record_legacy,
+    RecordFailure: record_failure,
+    RecordFactuality: _record_factuality,
+    Retract: _retract,
+    RaiseFlag: _flag,
+    Reconcile: _reconcile,
+}

@@ -1,0 +1,83 @@
+"""Whether an entry of a file is one that the ledger already holds."""
+
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.commands import Command, Rate
+from verdict_ledger.domain.items.events import Content, ItemEvent, ItemSubmitted, Rating
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.record import Record, timestamp
+from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+
+
+def imported_before(
+    item: Item, command: Command, kind: type[ItemEvent], matches: Callable[[Any], bool]
+) -> bool:
+    if command.origin is None:
+        return False
+    # Content is the same content whenever it was sent; an opinion repeated later is a new one.
+    when = None if kind is ItemSubmitted else _when(command)
+    alike = item.records_by(_kind_and_time)[kind.topic, when]
+    return command.origin.occurrence <= sum(
+        matches(record.event) and _same_revision(item, command, record.event.revision)
+        for record in alike
+    )
+
+
+def _kind_and_time(record: Record[Any]) -> Hashable:
+    if isinstance(record.event, ItemSubmitted):
+        return ItemSubmitted.topic, None
+    return record.event.topic, record.occurred_at
+
+
+def _when(command: Command) -> str | None:
+    return timestamp(command.occurred_at) if command.occurred_at else None
+
+
+def _same_revision(item: Item, command: Command, revision: int) -> bool:
+    """The same scores for other content are a new rating."""
+    seen, content = getattr(command, "revision", None), item.revisions[revision - 1].content
+    return not isinstance(seen, Content) or content is None or seen.restates(content)
+
+
+def rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
+    assert command.origin is not None
+    run, held = (rater, command.model or None, command.run or None, _when(command)), 0
+    revisions = [r.number for r in item.revisions if _same_revision(item, command, r.number)]
+    stated = [command.stated_verdict] if command.stated_verdict else [None, *VERDICTS]
+    ratings = item.records_by(_rating_itself)
+    for version, scorer in enumerate(item.versions, 1):
+        with suppress(InvalidInput):
+            scores = frozenset(scorer.read(command.scores).items())
+            held += sum(len(ratings[run, version, scores, r, s]) for r in revisions for s in stated)
+    return command.origin.occurrence <= held
+
+
+def _run_of(record: Record[Rating]) -> Hashable:
+    return record.event.rater, record.event.model, record.event.run, record.occurred_at
+
+
+def _rating_itself(record: Record[Any]) -> Hashable:
+    if not isinstance(event := record.event, Rating):
+        return None
+    scores, stated = frozenset(event.scores.items()), getattr(event, "stated_verdict", None)
+    return _run_of(record), event.rubric_version, scores, event.revision, stated
+
+
+def _row_of_rating(record: Record[Any]) -> Hashable:
+    return (_run_of(record), record.origin) if isinstance(record.event, Rating) else None
+
+
+def new_scores(item: Item, command: Rate, rater: str) -> Mapping[str, object]:
+    """Where a row has only gained scores, those alone: the rest may have been corrected since."""
+    scores = dict(command.scores)
+    run = (rater, command.model or None, command.run or None, _when(command))
+    for record in item.records_by(_row_of_rating)[run, str(command.origin)]:
+        before = {name: label_text(score) for name, score in record.event.scores.items()}
+        part = before.items() < command.scores.items()
+        if part and _same_revision(item, command, record.event.revision):
+            scores = {name: score for name, score in scores.items() if name not in before}
+    return scores

@@ -1,0 +1,194 @@
+"""The events of one item's stream. Each names the revision that its author saw."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
+
+FlagReason = Literal["verdicts_differ", "score_gap", "judge_inconsistent", "manual"]
+Failure = Literal["unusable", "refused", "cut_off", "no_reply"]
+_SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
+
+
+class Content(BaseModel):
+    """What is rated: a claim with its evidence, or an answer (`text`) with its query and plan."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    text: str | None = None
+    evidence: str | None = None
+    requirement: str | None = None
+    query: str | None = None
+    plan: list[dict[str, Any]] | None = None
+    source: str | None = None
+    details: dict[str, Any] | None = None
+
+    @property
+    def substance(self) -> tuple[object, ...]:
+        """The part that raters judge. A change to more than its spacing starts a revision."""
+        return tuple(_spaced_alike(getattr(self, name)) for name in _SUBSTANCE)
+
+    def restates(self, other: "Content") -> bool:
+        """Whether all the substance that this gives is the other's. It may give less."""
+        return all(
+            mine == theirs or name not in self.model_fields_set
+            for name, mine, theirs in zip(_SUBSTANCE, self.substance, other.substance, strict=True)
+        )
+
+    def laid_over(self, earlier: "Content") -> "Content":
+        """Fields that were not given carry over, except an answer to a plan that has changed."""
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        if self.restates(earlier):
+            return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
+        return earlier.model_copy(update={"text": None} | given)
+
+
+def _spaced_alike(value: object) -> object:
+    return " ".join(value.split()) if isinstance(value, str) else value
+
+
+class ItemEvent(Event):
+    revision: int
+
+
+class ItemSubmitted(ItemEvent):
+    """An item's first content, or a new source or details for the same substance."""
+
+    topic = "item.submitted.v1"
+    rubric_version: int
+    content: Content
+
+
+class ItemRevised(ItemSubmitted):
+    topic = "item.revised.v1"
+
+
+class Rating(ItemEvent):
+    """Raw scores, on the scales of the named rubric version."""
+
+    kind: ClassVar[Kind]
+    rubric_version: int
+    rater: str
+    scores: Scores
+    note: str | None = None
+    model: str | None = None
+    run: str | None = None
+    details: dict[str, Any] | None = None
+
+
+class RaterScored(Rating):
+    topic = "rating.scored.v1"
+    kind = "human"
+
+
+class Exchange(BaseModel):
+    """One call to a model, exactly as it was sent and answered."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    messages: list[dict[str, str]]
+    reply: str | None = None
+    finish_reason: str | None = None
+    # The model as the server named it, which may be more exact than the name that was asked for.
+    served_model: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    seconds: float
+
+
+class Provenance(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    endpoint: str
+    # Everything in the request apart from the model and the messages.
+    settings: dict[str, Any]
+    # A digest of the instructions, which is the same from item to item.
+    prompt_id: str
+    # Two if the first reply needed repair.
+    exchanges: list[Exchange]
+
+
+class JudgeRuled(Rating):
+    topic = "rating.judged.v1"
+    kind = "judge"
+    stated_verdict: Verdict | None = None
+    stated_composite: float | None = None
+    provenance: Provenance | None = None
+
+
+class JudgeFailed(ItemEvent):
+    """A call that gave no rating. It says nothing about the item."""
+
+    topic = "judge.failed.v1"
+
+    rater: str
+    failure: Failure
+    detail: str
+    model: str | None = None
+    run: str | None = None
+    provenance: Provenance | None = None
+
+
+class FactualityRecorded(ItemEvent):
+    """A verifier's score for an answer, from 0 to 1. It steers the next action, not the status."""
+
+    topic = "factuality.recorded.v1"
+
+    score: float
+    note: str | None = None
+
+
+class LegacyVerdictRecorded(ItemEvent):
+    """A verdict from before there were scores. No rubric re-decides it."""
+
+    topic = "rating.legacy.v1"
+    rubric_version: int
+    rater: str
+    verdict: Verdict
+    note: str | None = None
+    details: dict[str, Any] | None = None
+
+
+class RatingRetracted(ItemEvent):
+    """Withdraws all that the rater has said so far about this revision."""
+
+    topic = "rating.retracted.v1"
+    rater: str
+    reason: str
+
+
+class FlagRaised(ItemEvent):
+    topic = "flag.raised.v1"
+    reason: FlagReason
+    note: str
+
+
+class FlagClosed(ItemEvent):
+    """The cause of a flag has gone. A reconciliation closes flags without this event."""
+
+    topic = "flag.closed.v1"
+    reason: FlagReason
+
+
+class ItemReconciled(ItemEvent):
+    topic = "item.reconciled.v1"
+    rubric_version: int
+    reason: str
+    verdict: Verdict | None = None
+    scores: Scores | None = None
+
+
+class ItemMoved(ItemEvent):
+    """From here on, this rubric version decides the revision."""
+
+    topic = "item.moved.v1"
+    rubric_version: int
+
+
+class ItemHeld(ItemEvent):
+    """Its ratings do not fit this rubric version, so it keeps its own until it is re-rated."""
+
+    topic = "item.held.v1"
+    rubric_version: int

@@ -1,0 +1,175 @@
+"""The rules for what a rater or a judge says of an item."""
+
+from functools import lru_cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from verdict_ledger.domain.errors import (
+    InvalidInput,
+    Refused,
+    invalid_field,
+    quoted,
+)
+from verdict_ledger.domain.items.commands import (
+    AboutRevision,
+    Rate,
+    RecordFailure,
+    RecordLegacyVerdict,
+)
+from verdict_ledger.domain.items.duplicates import (
+    imported_before,
+    new_scores,
+    rating_imported_before,
+)
+from verdict_ledger.domain.items.events import (
+    ItemEvent,
+    JudgeFailed,
+    JudgeRuled,
+    LegacyVerdictRecorded,
+    RaterScored,
+    Rating,
+)
+from verdict_ledger.domain.items.revisions import revision_seen
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
+from verdict_ledger.domain.text import check_data, check_reason, check_text
+
+
+def rate(item: Item, command: Rate) -> ItemEvent | None:
+    rater, scores = command.rater, command.scores
+    if command.origin and _has_rated(item, rater):
+        scores = new_scores(item, command, rater)
+        if not scores or rating_imported_before(item, command, rater):
+            return None
+    number, version = _place_of_rating(item, command, rater, command.kind)
+    scorer = item.versions[version - 1]
+    try:
+        event = _bare_rating(
+            scorer, number, version, rater, command.kind, tuple(scores), *map(str, scores.values())
+        )
+    except InvalidInput as error:
+        if len(item.versions) == 1:
+            raise
+        which = f"{item.id!r} is rated under version {version} of the rubric."
+        raise InvalidInput(f"{error} {which}", error.field) from None
+    if not (command.note or command.model or command.run or command.details) and (
+        command.stated_composite is None and not (command.stated_verdict or command.provenance)
+    ):
+        return event
+    return _with_remarks(event, command)
+
+
+def _has_rated(item: Item, rater: str) -> bool:
+    for revision in item.revisions:  # noqa: SIM110 - any() takes four times as long.
+        if rater in revision.heard_from:
+            return True
+    return False
+
+
+# Events are values and a review repeats the same few, so each is read and built once.
+@lru_cache(maxsize=30_000)
+def _bare_rating(
+    scorer: Scorer,
+    revision: int,
+    version: int,
+    rater: str,
+    kind: str,
+    dimensions: tuple[str, ...],
+    *values: str,
+) -> Rating:
+    if kind not in ("human", "judge"):
+        raise InvalidInput(f"kind cannot be {quoted(kind)}. Allowed: human or judge.", "kind")
+    if not dimensions:
+        raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
+    scores = scorer.read(dict(zip(dimensions, values, strict=True)))
+    event = RaterScored if kind == "human" else JudgeRuled
+    return event(revision=revision, rubric_version=version, rater=rater, scores=scores)
+
+
+def _with_remarks(event: Rating, command: Rate) -> Rating:
+    remarks: dict[str, Any] = {}
+    for field in ("note", "model", "run", "details", "stated_verdict", "stated_composite"):
+        if (value := getattr(command, field)) not in (None, "", {}):
+            check_data(value, field)
+            remarks[field] = value
+    if command.provenance:
+        remarks["provenance"] = command.provenance
+    for field in sorted(remarks.keys() - type(event).model_fields.keys()):
+        raise InvalidInput(f"Only a judge's rating has a {field}. Give the kind as judge.", field)
+    try:
+        return type(event)(**event.__dict__ | remarks)
+    except ValidationError as error:
+        raise invalid_field(error) from None
+
+
+def record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None:
+    check_verdict(command.verdict)
+    check_data(command.note, "note")
+    check_data(command.details, "details")
+    rater = command.rater
+    if imported_before(
+        item,
+        command,
+        LegacyVerdictRecorded,
+        lambda event: (event.rater, event.verdict) == (rater, command.verdict),
+    ):
+        return None
+    number, version = _place_of_rating(item, command, rater, "judge")
+    if item.revisions and _scores_say_more(item.revisions[number - 1], rater, command):
+        return None
+    return LegacyVerdictRecorded(
+        revision=number,
+        rubric_version=version,
+        rater=rater,
+        verdict=command.verdict,
+        note=command.note,
+        details=command.details,
+    )
+
+
+def _scores_say_more(revision: Revision, name: str, command: RecordLegacyVerdict) -> bool:
+    """A bare verdict replaces real scores only if it is later, and says otherwise."""
+    rater = revision.raters.get(name)
+    if not rater or not rater.ratings:
+        return False
+    last, when = rater.ratings[-1], command.occurred_at and timestamp(command.occurred_at)
+    said = getattr(last.event, "stated_verdict", None) or rater.verdict
+    return said == command.verdict or not when or when <= (last.occurred_at or "")
+
+
+def record_failure(item: Item, command: RecordFailure) -> ItemEvent | None:
+    said = {"rater": command.rater, "model": command.model, "run": command.run}
+    said |= {"failure": command.failure, "detail": check_reason(command.detail, "detail")}
+    check_data(said, "failure")
+    if imported_before(item, command, JudgeFailed, lambda e: said.items() <= dict(e).items()):
+        return None
+    where = {"revision": revision_seen(item, command).number, "provenance": command.provenance}
+    try:
+        return JudgeFailed.model_validate(said | where)
+    except ValidationError as error:
+        raise invalid_field(error) from None
+
+
+def _place_of_rating(item: Item, command: AboutRevision, name: str, kind: str) -> tuple[int, int]:
+    """The revision and rubric version that a rating belongs to. An import may create its item."""
+    if command.origin and not item.revisions:
+        return 1, len(item.versions)
+    revision = revision_seen(item, command)
+    rater = revision.raters.get(name)
+    if rater and rater.kind != kind:
+        raise Refused(
+            f"{name!r} rated {item.id!r} as a {rater.kind}, so cannot now rate it as a {kind}. "
+            f"Give the kind as {rater.kind}, or use another name."
+        )
+    return revision.number, revision.rating_version
+
+
+def check_verdict(verdict: object) -> None:
+    if verdict not in VERDICTS:
+        raise InvalidInput(
+            f"verdict cannot be {quoted(check_text(verdict, 'verdict'))}. "
+            "Allowed: approved or rejected.",
+            "verdict",
+        )

@@ -1,0 +1,64 @@
+"""The rules for content: what starts a revision, and which one a command is about."""
+
+from verdict_ledger.domain.errors import (
+    InvalidInput,
+    NotFound,
+)
+from verdict_ledger.domain.items.commands import (
+    AboutRevision,
+    Submit,
+)
+from verdict_ledger.domain.items.duplicates import imported_before
+from verdict_ledger.domain.items.events import (
+    Content,
+    ItemEvent,
+    ItemRevised,
+    ItemSubmitted,
+)
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.research.catalogue import requirement_id
+from verdict_ledger.domain.text import check_data
+
+
+def check_content(content: Content) -> None:
+    for field, value in content:
+        check_data(value, field)
+    if not (content.text or "").strip() and not (content.query or "").strip():
+        raise InvalidInput("text is empty. Give the claim or answer that is to be rated.", "text")
+    for number, step in enumerate(content.plan or (), 1):
+        if not isinstance(step.get("aspect"), str) or not step["aspect"].strip():
+            raise InvalidInput(f"Entry {number} of the plan needs an aspect, as text.", "plan")
+
+
+def submit(item: Item, command: Submit) -> ItemEvent | None:
+    given = command.content
+    if given.requirement and (named := requirement_id(given.requirement)) != given.requirement:
+        given = given.model_copy(update={"requirement": named or None})
+    earlier = item.revisions[-1].content if item.revisions else None
+    content = given.laid_over(earlier) if earlier else given
+    check_content(content)
+    if not item.revisions:
+        return ItemSubmitted(revision=1, rubric_version=len(item.versions), content=content)
+    if content == earlier or imported_before(
+        item, command, ItemSubmitted, lambda event: given.laid_over(event.content) == event.content
+    ):
+        return None
+    latest = item.latest
+    if earlier is None or given.restates(earlier):
+        return ItemSubmitted(revision=latest.number, rubric_version=latest.version, content=content)
+    version = latest.rating_version
+    return ItemRevised(revision=latest.number + 1, rubric_version=version, content=content)
+
+
+def revision_seen(item: Item, command: AboutRevision) -> Revision:
+    latest, seen = item.latest, command.revision
+    if seen is None:
+        return latest
+    for revision in reversed(item.revisions):
+        content = revision.content
+        if revision.number == seen or (
+            content and isinstance(seen, Content) and seen.restates(content)
+        ):
+            return revision
+    which = f"revision {seen}" if isinstance(seen, int) else "revision with that content"
+    raise NotFound(f"{item.id!r} has no {which}. Its latest is revision {latest.number}.")

@@ -1,0 +1,303 @@
+"""An item's state, which is a fold of its stream.
+
+`evolve` updates in place: a copy per event would make long histories quadratic.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.items.events import (
+    Content,
+    FactualityRecorded,
+    FlagClosed,
+    FlagRaised,
+    FlagReason,
+    ItemHeld,
+    ItemMoved,
+    ItemReconciled,
+    ItemRevised,
+    ItemSubmitted,
+    JudgeFailed,
+    JudgeRuled,
+    LegacyVerdictRecorded,
+    RaterScored,
+    Rating,
+    RatingRetracted,
+)
+from verdict_ledger.domain.items.tally import Index, Tally
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
+from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
+
+ITEM_STREAMS = "item/"
+
+
+def stream_of(rubric: str, item: str) -> str:
+    return f"{ITEM_STREAMS}{rubric}/{item}"
+
+
+@dataclass(slots=True)
+class Flag:
+    raised: Record[FlagRaised]
+    closed: Record[Any] | None = None
+
+
+class Rater:
+    """What one rater has said about one revision and not retracted."""
+
+    __slots__ = (
+        "current",
+        "in_effect",
+        "independent",
+        "kind",
+        "legacy",
+        "name",
+        "position",
+        "ratings",
+    )
+    current: Assessment
+    independent: Assessment
+
+    def __init__(self, name: str, kind: Kind) -> None:
+        self.name = name
+        self.kind = kind
+        self.position = 0
+        self.ratings: list[Record[Rating]] = []
+        # Those that hold a first or a latest score. Merging them equals merging them all.
+        self.in_effect: list[Record[Rating]] = []
+        self.legacy: Record[LegacyVerdictRecorded] | None = None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.legacy.event.verdict if self.legacy else self.current.verdict
+
+    def add(self, record: Record[Rating]) -> None:
+        self.position = record.position
+        self.ratings.append(record)
+        self.in_effect.append(record)
+        if len(self.in_effect) > 2:
+            kept = _first_on_a_scale(self.in_effect) | _first_on_a_scale(self.in_effect[::-1])
+            self.in_effect = [rating for rating in self.in_effect if id(rating) in kept]
+
+
+def _first_on_a_scale(ratings: list[Record[Rating]]) -> set[int]:
+    first: dict[tuple[int, str], int] = {}
+    for record in ratings:
+        for dimension in record.event.scores:
+            first.setdefault((record.event.rubric_version, dimension), id(record))
+    return set(first.values())
+
+
+class Revision:
+    __slots__ = (
+        "awaits",
+        "content",
+        "factuality",
+        "failures",
+        "flags",
+        "has_plan",
+        "heard_from",
+        "number",
+        "open_flags",
+        "raters",
+        "reconciliation",
+        "scorer",
+        "tally",
+        "unsettled",
+        "version",
+        "versions",
+    )
+
+    def __init__(self, number: int, versions: list[Scorer], version: int) -> None:
+        self.number = number
+        self.versions = versions
+        self.version = version
+        self.scorer = versions[version - 1]
+        # A later version that it needs re-rating for. New scores are given under that one.
+        self.awaits: int | None = None
+        self.content: Content | None = None
+        self.has_plan = False
+        self.raters: dict[str, Rater] = {}
+        # Everyone who has given scores, retracted or not, in order of arrival.
+        self.heard_from: dict[str, None] = {}
+        self.tally = Tally(self.raters)
+        # The raters who have spoken since the last reconciliation, which settled all before it.
+        self.unsettled: dict[str, Rater] = {}
+        # Each judge's last call, if it failed.
+        self.failures: dict[str, Record[JudgeFailed]] = {}
+        self.factuality: float | None = None
+        self.flags: list[Flag] = []
+        self.open_flags: dict[FlagReason, Flag] = {}
+        self.reconciliation: Record[ItemReconciled] | None = None
+
+    @property
+    def rating_version(self) -> int:
+        return self.awaits or self.version
+
+    def assess(self, scores: Scores, version: int, scorer: Scorer) -> Assessment:
+        """Scores given under one version, as another version sees them."""
+        return scorer.assess(self._usable(scores, version, scorer), has_plan=self.has_plan)
+
+    def merged(self, ratings: Iterable[Record[Rating]], scorer: Scorer) -> Assessment:
+        """Ratings laid over one another, dimension by dimension, the last on top."""
+        scores: Scores = {}
+        for record in ratings:
+            scores |= self._usable(record.event.scores, record.event.rubric_version, scorer)
+        return scorer.assess(scores, has_plan=self.has_plan)
+
+    def independent(self, rater: Rater, scorer: Scorer) -> Assessment:
+        """A person's first score on each dimension, or a judge's latest."""
+        ratings = rater.in_effect
+        return self.merged(reversed(ratings) if rater.kind == "human" else ratings, scorer)
+
+    def reassess(self, rater: Rater) -> None:
+        self.tally.changed(rater.name)
+        if len(rater.ratings) == 1:
+            only = rater.ratings[0].event
+            rater.current = self.assess(only.scores, only.rubric_version, self.scorer)
+            rater.independent = rater.current
+        else:
+            rater.current = self.merged(rater.in_effect, self.scorer)
+            rater.independent = self.independent(rater, self.scorer)
+
+    def _usable(self, scores: Scores, version: int, scorer: Scorer) -> Scores:
+        given_under = self.versions[version - 1]
+        return scores if given_under is scorer else scorer.carried_over(scores, given_under)
+
+
+class Item:
+    __slots__ = ("_indexes", "id", "records", "revisions", "rubric", "stream", "versions")
+
+    def __init__(self, stream: str, rubrics: dict[str, list[Scorer]]) -> None:
+        self.stream = stream
+        _, self.rubric, self.id = stream.split("/", 2)
+        self.versions = rubrics[self.rubric]
+        self.records: list[Record[Any]] = []
+        self.revisions: list[Revision] = []
+        self._indexes: dict[object, Index[Record[Any]]] = {}
+
+    def records_by(self, key: Callable[[Record[Any]], Hashable]) -> Index[Record[Any]]:
+        if key not in self._indexes:
+            self._indexes[key] = Index(self.records, key)
+        return self._indexes[key]
+
+    @property
+    def latest(self) -> Revision:
+        if not self.revisions:
+            raise NotFound(
+                f"There is no item {self.id!r} under rubric {self.rubric!r}. "
+                "Add it with `vledger submit`, or list items with `vledger cards`."
+            )
+        return self.revisions[-1]
+
+
+def evolve(item: Item, record: Record[Any]) -> Revision:
+    """Apply one event, and return the revision that it is about."""
+    event = record.event
+    if (number := event.revision) > len(item.revisions):
+        item.revisions.append(Revision(number, item.versions, event.rubric_version))
+    revision: Revision = item.revisions[number - 1]
+    item.records.append(record)
+    _APPLY[type(event)](revision, record)
+    return revision
+
+
+def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
+    revision.content = record.event.content
+    if revision.has_plan != bool(revision.content.plan):
+        revision.has_plan = not revision.has_plan
+        for rater in revision.raters.values():
+            revision.reassess(rater)
+
+
+def _rated(revision: Revision, record: Record[Rating]) -> None:
+    event = record.event
+    rater = revision.raters.get(name := event.rater)
+    if rater is None:
+        rater = revision.raters[name] = Rater(name, event.kind)
+    revision.heard_from[name] = None
+    revision.unsettled[name] = rater
+    if revision.failures:
+        revision.failures.pop(name, None)
+    rater.add(record)
+    revision.reassess(rater)
+    if rater.legacy:
+        given_under = revision.versions[event.rubric_version - 1]
+        if revision.merged(rater.in_effect, given_under).complete:
+            rater.legacy = None
+
+
+def _legacy(revision: Revision, record: Record[LegacyVerdictRecorded]) -> None:
+    # A later bare verdict supersedes earlier scores, which no longer explain it.
+    rater = revision.raters[record.event.rater] = Rater(record.event.rater, "judge")
+    revision.unsettled[rater.name] = rater
+    rater.legacy = record
+    rater.position = record.position
+    revision.reassess(rater)
+
+
+def _failed(revision: Revision, record: Record[JudgeFailed]) -> None:
+    revision.failures[record.event.rater] = record
+
+
+def _verified(revision: Revision, record: Record[FactualityRecorded]) -> None:
+    revision.factuality = record.event.score
+
+
+def _retracted(revision: Revision, record: Record[RatingRetracted]) -> None:
+    del revision.raters[record.event.rater]
+    revision.unsettled.pop(record.event.rater, None)
+    revision.tally.changed(record.event.rater)
+
+
+def _flag_raised(revision: Revision, record: Record[FlagRaised]) -> None:
+    flag = revision.open_flags[record.event.reason] = Flag(record)
+    revision.flags.append(flag)
+
+
+def _flag_closed(revision: Revision, record: Record[FlagClosed]) -> None:
+    revision.open_flags.pop(record.event.reason).closed = record
+
+
+def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
+    revision.reconciliation = record
+    while revision.unsettled:
+        revision.tally.changed(revision.unsettled.popitem()[0])
+    for flag in revision.open_flags.values():
+        flag.closed = record
+    revision.open_flags.clear()
+
+
+def move(revision: Revision, version: int) -> None:
+    revision.version, revision.awaits = version, None
+    revision.scorer = revision.versions[version - 1]
+    for rater in revision.raters.values():
+        revision.reassess(rater)
+
+
+def _moved(revision: Revision, record: Record[ItemMoved]) -> None:
+    move(revision, record.event.rubric_version)
+
+
+def _held(revision: Revision, record: Record[ItemHeld]) -> None:
+    revision.awaits = record.event.rubric_version
+    revision.tally.all_changed()
+
+
+_APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
+    ItemSubmitted: _submitted,
+    ItemRevised: _submitted,
+    RaterScored: _rated,
+    JudgeRuled: _rated,
+    LegacyVerdictRecorded: _legacy,
+    JudgeFailed: _failed,
+    FactualityRecorded: _verified,
+    RatingRetracted: _retracted,
+    FlagRaised: _flag_raised,
+    FlagClosed: _flag_closed,
+    ItemReconciled: _reconciled,
+    ItemMoved: _moved,
+    ItemHeld: _held,
+}

@@ -1,0 +1,115 @@
+"""An item's standing: its status and composite, from each rater's current rating."""
+
+from fractions import Fraction
+
+from verdict_ledger.domain.items.state import Rater, Revision
+from verdict_ledger.domain.research.coverage import PLAN, section_of
+from verdict_ledger.domain.rubrics.model import Scores, Status, Verdict
+from verdict_ledger.domain.rubrics.scoring import Assessment
+
+# The formula would give these scores 2.62 and reject every legacy claim, so 3.0 is fixed.
+LEGACY_COMPOSITE = Fraction(3)
+LEGACY_SCORES: Scores = {
+    "strength_score": 3,
+    "rigor_score": 3,
+    "relevance_score": 3,
+    "directness": 2,
+    "is_recent": False,
+    "reproducibility_score": 3,
+}
+
+
+def reconciled_scores(revision: Revision) -> Assessment | None:
+    if revision.reconciliation is None or not (event := revision.reconciliation.event).scores:
+        return None
+    return revision.assess(event.scores, event.rubric_version, revision.scorer)
+
+
+def counting_raters(revision: Revision) -> list[Rater]:
+    """Those who have given every score that the rule needs."""
+    return [rater for rater in revision.raters.values() if rater.current.complete or rater.legacy]
+
+
+def status_of(revision: Revision) -> Status:
+    if revision.reconciliation:
+        final = reconciled_scores(revision)
+        return revision.reconciliation.event.verdict or (final and final.verdict) or "scored"
+    raters = people = legacy = 0
+    verdicts = set()
+    for vote, count in revision.tally.counts(_vote, revision):
+        if vote:
+            verdict, is_person, is_legacy = vote
+            raters, people = raters + count, people + count * is_person
+            legacy += count * is_legacy
+            verdicts.add(verdict)
+    if not raters:
+        return "pending"
+    # No later policy re-decides a claim that rests on legacy verdicts alone.
+    if legacy < raters:
+        policy = revision.scorer.policy
+        if raters < policy.min_ratings or people < policy.min_human_ratings:
+            return "pending"
+        if not revision.scorer.rubric.approve:
+            return "scored"
+    return "disputed" if len(verdicts) > 1 else verdicts.pop() or "scored"
+
+
+def _vote(revision: Revision, rater: Rater) -> tuple[Verdict | None, bool, bool] | None:
+    if rater.legacy:
+        return rater.verdict, rater.kind == "human", True
+    return (rater.current.verdict, rater.kind == "human", False) if rater.current.complete else None
+
+
+def composite_of_rater(rater: Rater) -> Fraction | None:
+    if rater.legacy:
+        return LEGACY_COMPOSITE if rater.verdict == "approved" else None
+    return rater.current.composite
+
+
+def composite_of(revision: Revision) -> Fraction | None:
+    final = reconciled_scores(revision)
+    if final and final.composite is not None:
+        return final.composite
+    return revision.tally.mean(_composite, revision)
+
+
+def _composite(revision: Revision, rater: Rater) -> Fraction | None:
+    return composite_of_rater(rater)
+
+
+def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
+    """Borderline on real scores, with no person's word on it yet."""
+    if composite is None or revision.reconciliation:
+        return False
+    scored = False
+    for rater in revision.raters.values():
+        if rater.current.complete and rater.kind == "human":
+            return False
+        scored = scored or (rater.current.complete and not rater.legacy)
+    return scored and revision.scorer.is_borderline(composite)
+
+
+def asked_of_raters(revision: Revision) -> list[str]:
+    """The dimensions to rate now: none on a plan or an answer that is not there."""
+    scorer, content = revision.versions[revision.rating_version - 1], revision.content
+    if scorer.rubric.reply != "coverage" or content is None:
+        return list(scorer.scales)
+    return [n for n in scorer.scales if (content.plan if section_of(n) == PLAN else content.text)]
+
+
+def scores_so_far(revision: Revision, rater: Rater) -> Scores:
+    """On the scales of the version that new ratings are given under."""
+    if revision.awaits is None:
+        return rater.current.scores
+    return revision.merged(rater.in_effect, revision.versions[revision.awaits - 1]).scores
+
+
+def finished_raters(revision: Revision) -> list[str]:
+    """Those who have given every score that is asked, and so may see what others said."""
+    whole = len(revision.versions[revision.rating_version - 1].scales)
+    return [
+        name
+        for name, rater in revision.raters.items()
+        if len(scores := scores_so_far(revision, rater)) == whole
+        or scores.keys() >= set(asked_of_raters(revision))
+    ]

@@ -1,0 +1,64 @@
+"""Bringing an item to a later rubric version. Scores that it lacks are never guessed."""
+
+from verdict_ledger.domain.items.events import ItemEvent, ItemHeld, ItemMoved
+from verdict_ledger.domain.items.state import Rater, Revision
+from verdict_ledger.domain.items.status import reconciled_scores
+from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
+
+
+def redecide(revision: Revision, version: int) -> ItemEvent | None:
+    """What adopting a version does to an item's latest revision."""
+    if revision.version == version:
+        return None
+    if fits(revision, version):
+        return ItemMoved(revision=revision.number, rubric_version=version)
+    if revision.awaits == version:
+        return None
+    return ItemHeld(revision=revision.number, rubric_version=version)
+
+
+def catch_up(revision: Revision) -> list[ItemEvent]:
+    """A held item moves as soon as it has been re-rated."""
+    if revision.awaits and fits(revision, revision.awaits):
+        return [ItemMoved(revision=revision.number, rubric_version=revision.awaits)]
+    return []
+
+
+def fits(revision: Revision, version: int) -> bool:
+    """Each rater's scores serve the new version, or a newcomer has rated in their place."""
+    new = revision.versions[version - 1]
+    if revision.reconciliation and (before := reconciled_scores(revision)):
+        final = revision.reconciliation.event
+        after = revision.assess(final.scores or {}, final.rubric_version, new)
+        serves = _serves(revision, before, after, new)
+        if serves and after.complete and final.rubric_version >= version:
+            return True
+        if not serves and not final.verdict:
+            return False
+    if version == revision.awaits:
+        shortfalls = revision.tally.counts(_shortfall_for_awaited, revision)
+        return sum(shortfall * raters for shortfall, raters in shortfalls) <= 0
+    return sum(_shortfall(revision, rater, version) for rater in revision.raters.values()) <= 0
+
+
+def _shortfall_for_awaited(revision: Revision, rater: Rater) -> int:
+    return _shortfall(revision, rater, revision.rating_version)
+
+
+def _shortfall(revision: Revision, rater: Rater, version: int) -> int:
+    """1 for a rater whose scores no longer serve, and −1 for a newcomer who can stand in."""
+    if rater.legacy:
+        return 0
+    new = revision.versions[version - 1]
+    after = revision.merged(rater.in_effect, new)
+    serves = _serves(revision, rater.current, after, new)
+    if rater.ratings[0].event.rubric_version >= version:
+        return -(serves and after.complete)
+    return int(not serves)
+
+
+def _serves(revision: Revision, before: Assessment, after: Assessment, new: Scorer) -> bool:
+    added = new.scales.keys() - revision.scorer.scales.keys()
+    kept = before.scores.keys() & new.scales.keys()
+    wanted = (added | kept) - new.waived(after.scores, revision.has_plan)
+    return wanted <= after.scores.keys() and (after.complete or not before.complete)

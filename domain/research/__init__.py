@@ -1,0 +1,1 @@
+"""Rules for research: the requirement catalogue, its gaps, and the coverage of answers."""

@@ -1,0 +1,62 @@
+"""What claims are measured against and drawn from: the requirement catalogue, and sources."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from verdict_ledger.domain.items.commands import Origin
+from verdict_ledger.domain.record import Event
+
+CATALOGUE_STREAM = "catalogue"
+SOURCE_STREAMS = "source/"
+ROWS_STREAMS = "rows/"
+
+
+class SubRequirement(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    id: str
+    text: str
+    requirement: str
+    pillar: str
+
+
+class CatalogueRecorded(Event):
+    """Replaces the catalogue. `document` is the file as it came, with every other field."""
+
+    topic = "catalogue.recorded.v1"
+    entries: list[SubRequirement]
+    document: dict[str, Any]
+
+
+class SourceDescribed(Event):
+    """What a version history says of a paper, apart from its claims."""
+
+    topic = "source.described.v1"
+    review: dict[str, Any]
+    # The fields of the version in which this description first appeared.
+    version: dict[str, Any]
+
+
+class RowsNumbered(Event):
+    """A checksum of each row whose number became an item's id, over these columns."""
+
+    topic = "rows.numbered.v1"
+
+    columns: list[str]
+    rows: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Describe:
+    """A command to record a catalogue or a source, unless it was imported before."""
+
+    stream: str
+    event: CatalogueRecorded | SourceDescribed | RowsNumbered
+    origin: Origin
+
+
+def requirement_id(text: str) -> str:
+    """`Sub-1.1.1` from `Sub-1.1.1: Walking lowers blood pressure`."""
+    return text.partition(":")[0].strip()

@@ -1,0 +1,87 @@
+"""Bounds that keep a rubric cheap to read and safe to compute with."""
+
+import re
+
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.exact import exact
+from verdict_ledger.domain.rubrics.model import Rubric
+
+# Strings and comments match whole, closed or not, so that nothing is scanned twice.
+_TOKEN = re.compile(
+    r'"""(?:[^"\\]+|\\.?|"(?!""))*"{0,5}'
+    r"|'''(?:[^']+|'(?!''))*'{0,5}"
+    r'|"(?:[^"\\\n]+|\\[^\n]?)*"?'
+    r"|'[^'\n]*'?"
+    r"|#[^\n]*"
+    r"|(?P<mark>[.=,\n\[\]{}])",
+    re.DOTALL,
+)
+
+
+def check_toml(text: str) -> None:
+    """tomllib takes time and memory in the square of a key's parts, and recurses on brackets."""
+    parts, depth, marks = 1, 0, 0
+    for token in _TOKEN.finditer(text):
+        if not (mark := token["mark"]):
+            continue
+        parts = parts + 1 if mark == "." else 1
+        depth += (mark in "[{") - (mark in "]}")
+        # Each may open a table, which costs tomllib about a kilobyte.
+        marks += mark in ".[{"
+        if parts > limits.KEY_PARTS:
+            problem = f"has a dotted key of more than the limit of {limits.KEY_PARTS} parts"
+            problem += ". If it is text, put it in quotes"
+        elif depth > limits.NESTING:
+            problem = f"is nested deeper than the limit of {limits.NESTING}"
+        elif marks > limits.RUBRIC_MARKS:
+            problem = f"passes the limit of {limits.RUBRIC_MARKS:,} dots and opening brackets"
+        else:
+            continue
+        line = text.count("\n", 0, token.start()) + 1
+        raise InvalidInput(f"Line {line} {problem}.")
+
+
+def check_sizes(value: object, path: tuple[str, ...] = ()) -> None:
+    """Later checks spell out the path of each value, and collect every fault before naming one."""
+    if len(path) > limits.NESTING:
+        raise _fault(path[:1], f"it is nested deeper than the limit of {limits.NESTING}")
+    if isinstance(value, dict | list) and len(value) > limits.RUBRIC_ENTRIES:
+        raise _fault(path, f"it has more than the limit of {limits.RUBRIC_ENTRIES:,} entries")
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if len(str(key)) > limits.ID_CHARACTERS:
+                limit = f"the limit of {limits.ID_CHARACTERS} characters"
+                raise _fault(path, f"the key {quoted(key)} is longer than {limit}")
+            check_sizes(inner, (*path, str(key)))
+    elif isinstance(value, list):
+        for inner in value:
+            if isinstance(inner, dict | list):
+                raise _fault(path, "should be a table, or a list of plain values")
+            check_sizes(inner, path)
+    # NaN and infinity are refused later, by name.
+    elif isinstance(value, float) and 0 < abs(value) < float("inf"):
+        low, high = limits.SMALLEST_NUMBER, limits.LARGEST_NUMBER
+        if not low <= abs(value) <= high:
+            raise _fault(path, f"{value} is past the limit: use 0, or a size from {low} to {high}")
+
+
+def check_waiver(rubric: Rubric) -> None:
+    """With no plan, the other weights are stretched to the full total, by dividing by their sum."""
+    kept = [
+        exact(spec.weight)
+        for name, spec in rubric.dimensions.items()
+        if spec.weight and not name.startswith("plan_")
+    ]
+    weighed = sum(bool(spec.weight) for spec in rubric.dimensions.values())
+    if rubric.reply == "coverage" and 0 < len(kept) < weighed and not sum(kept):
+        raise _fault(
+            ("dimensions",),
+            "the weights outside the plan_ dimensions sum to 0, so an answer without a plan "
+            "would have no composite. Change one",
+        )
+
+
+def _fault(path: tuple[str, ...], problem: str) -> InvalidInput:
+    key = ".".join(path).encode(errors="backslashreplace").decode() or "rubric"
+    return InvalidInput(f"{key}: {problem}.", key)

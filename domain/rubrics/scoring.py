@@ -1,0 +1,195 @@
+"""What a rubric makes of one set of raw scores: the composite, the clauses and the verdict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import accumulate
+
+from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
+from verdict_ledger.domain.exact import exact, show, total
+from verdict_ledger.domain.rubrics.model import COMPOSITE, VERDICT, Label, Rubric, Scores, Verdict
+from verdict_ledger.domain.rubrics.scales import Scale
+
+# A category is one character, so a rater's categories on every series make one short string.
+FIRST_CODE = ord("0")
+NO_CODE = "."
+VERDICTS: tuple[Verdict, Verdict] = ("rejected", "approved")
+PLAN_QUALITY = "plan_quality_score"
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    dimension: str
+    score: Label
+    worth: Fraction
+    divisor: Fraction
+    weight: Fraction
+    product: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One clause of the approval rule, applied to one set of scores."""
+
+    clause: str
+    value: Label | Fraction
+    required: Label | list[Label]
+    holds: bool
+    margin: Fraction | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Assessment:
+    scores: Scores
+    missing: tuple[str, ...]
+    complete: bool
+    terms: tuple[Term, ...]
+    composite: Fraction | None
+    checks: tuple[Check, ...]
+    verdict: Verdict | None
+    # The category on the verdict, then on each dimension.
+    code: str
+    # One bit per category given, and one per category that would be a score gap away from it.
+    given: int
+    clashes: int
+
+
+class Scorer:
+    """A rubric made ready to score. Equal scores share one cached assessment."""
+
+    def __init__(self, rubric: Rubric) -> None:
+        self.rubric = rubric
+        self.policy = rubric.policy
+        self.scales = {name: Scale(name, spec) for name, spec in rubric.dimensions.items()}
+        self.series = (VERDICT, *self.scales)
+        self.has_numbers = any(scale.is_number for scale in self.scales.values())
+        self.places = 3 if rubric.reply == "coverage" else 2
+        self.weights = {
+            name: exact(spec.weight) for name, spec in rubric.dimensions.items() if spec.weight
+        }
+        minimum = rubric.approve.get(COMPOSITE)
+        self.threshold = exact(minimum) if isinstance(minimum, int | float) else None
+        self.borderline = [exact(bound) for bound in self.policy.borderline or ()]
+        widths = (len(scale.categories) for scale in self.scales.values())
+        self._first_bit = dict(zip(self.scales, accumulate(widths, initial=0), strict=False))
+        self._cached = lru_cache(maxsize=20_000)(self._assess)
+        self._cached_term = lru_cache(maxsize=2_000)(self._term)
+        self._cached_masks = cache(self._masks)
+        self.show = lru_cache(maxsize=2_000)(self._show)
+
+    def read(self, raw: Mapping[str, object]) -> Scores:
+        """Scores as they are stored, from scores as they were typed."""
+        try:
+            return {name: self.scales[name].read(value) for name, value in raw.items()}
+        except KeyError as error:
+            name = str(error.args[0])
+            raise InvalidInput(
+                f"Rubric {self.rubric.name!r} has no dimension {quoted(name)}."
+                f"{suggestion(name, self.scales)} Its dimensions: {', '.join(self.scales)}.",
+                name,
+            ) from None
+
+    def assess(self, scores: Scores, *, has_plan: bool = False) -> Assessment:
+        return self._cached(has_plan, *map(scores.get, self.scales))
+
+    def scores_of(self, code: str) -> Scores:
+        """The scores behind an assessment's code, on scales that are not numbers."""
+        given = zip(self.scales.items(), code[1:], strict=True)
+        return {name: s.labels[ord(c) - FIRST_CODE] for (name, s), c in given if c != NO_CODE}
+
+    def carried_over(self, scores: Scores, given_under: "Scorer") -> Scores:
+        """Those of another version's scores that are on the same scale here."""
+        return {
+            name: self.scales[name].own(score)
+            for name, score in scores.items()
+            if name in self.scales
+            and self.scales[name].identity == given_under.scales[name].identity
+        }
+
+    def _show(self, composite: Fraction) -> str:
+        thresholds = [] if self.threshold is None else [self.threshold]
+        return show(composite, self.places, thresholds + self.borderline)
+
+    def is_borderline(self, composite: Fraction) -> bool:
+        return bool(self.borderline) and self.borderline[0] <= composite <= self.borderline[1]
+
+    def _assess(self, has_plan: bool, *values: Label | None) -> Assessment:
+        scores = {name: v for name, v in zip(self.scales, values, strict=True) if v is not None}
+        waived = self.waived(scores, has_plan)
+        weights = self._weights_without(waived)
+        clauses = [name for name in self.rubric.approve if name not in waived]
+        needed = {*clauses, *(weights if COMPOSITE in clauses else ())}
+        missing = tuple(name for name in self.scales if name in needed and name not in scores)
+        complete = bool(scores) and not missing
+        weighed = weights if weights.keys() <= scores.keys() else ()
+        terms = tuple([self._cached_term(name, scores[name], waived) for name in weighed])
+        composite = total([term.product for term in terms]) if terms else None
+        checks = tuple(self._check(name, scores, composite) for name in clauses if complete)
+        verdict = VERDICTS[all(check.holds for check in checks)] if checks else None
+        categories = [
+            scale.category(scores[name]) if name in scores else None
+            for name, scale in self.scales.items()
+        ]
+        code = "".join(
+            NO_CODE if category is None else chr(FIRST_CODE + category)
+            for category in (VERDICTS.index(verdict) if verdict else None, *categories)
+        )
+        given = clashes = 0
+        for own, far in map(self._cached_masks, self.scales, categories):
+            given, clashes = given | own, clashes | far
+        return Assessment(
+            scores, missing, complete, terms, composite, checks, verdict, code, given, clashes
+        )
+
+    def waived(self, scores: Scores, has_plan: bool) -> frozenset[str]:
+        """An answer that was written without a plan is not marked on one."""
+        if self.rubric.reply != "coverage" or has_plan or PLAN_QUALITY in scores:
+            return frozenset()
+        return frozenset(name for name in self.scales if name.startswith("plan_"))
+
+    def _weights_without(self, waived: frozenset[str]) -> dict[str, Fraction]:
+        kept = {name: weight for name, weight in self.weights.items() if name not in waived}
+        if not kept or len(kept) == len(self.weights):
+            return self.weights
+        stretch = sum(self.weights.values()) / sum(kept.values(), Fraction())
+        return {name: weight * stretch for name, weight in kept.items()}
+
+    def _term(self, name: str, score: Label, waived: frozenset[str]) -> Term:
+        scale, weight = self.scales[name], self._weights_without(waived)[name]
+        worth, divisor = scale.worth(score), exact(scale.dimension.divisor)
+        return Term(name, score, worth, divisor, weight, worth / divisor * weight)
+
+    def _check(self, name: str, scores: Scores, composite: Fraction | None) -> Check:
+        required = self.rubric.approve[name]
+        if name == COMPOSITE:
+            assert composite is not None and self.threshold is not None
+            margin = composite - self.threshold
+            return Check(name, composite, required, margin >= 0, margin)
+        scale, score = self.scales[name], scores[name]
+        if isinstance(required, list):
+            return Check(name, score, required, score in required, None)
+        if not scale.ordered:
+            return Check(name, score, required, score == required, None)
+        margin = scale.height(score) - scale.height(required)
+        return Check(name, score, required, margin >= 0, margin)
+
+    def _masks(self, name: str, category: int | None) -> tuple[int, int]:
+        if category is None:
+            return 0, 0
+        scale, offset = self.scales[name], self._first_bit[name]
+        far = sum(self.is_gap(scale, category, c) << c for c in range(len(scale.categories)))
+        return 1 << (offset + category), far << offset
+
+    def is_gap(self, scale: Scale, one: int, other: int) -> bool:
+        return abs(one - other) >= (self.policy.flag_gap if scale.ordered else 1)
+
+
+@lru_cache(maxsize=64)
+def _scorer_of_json(definition: str) -> Scorer:
+    return Scorer(Rubric.model_validate_json(definition))
+
+
+def scorer_of(rubric: Rubric) -> Scorer:
+    """The shared scorer of a rubric, so that its cache outlives one transaction."""
+    return _scorer_of_json(rubric.model_dump_json())

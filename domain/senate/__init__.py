@@ -1,0 +1,1 @@
+"""The Senate: its cases, motions and votes, and what each ruling does."""

@@ -1,0 +1,74 @@
+"""The Senate's events."""
+
+from typing import Any, Literal
+
+from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.rubrics.model import Rubric
+
+SENATE_STREAM = "senate"
+MotionKind = Literal["dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend"]
+Result = Literal["carried", "failed", "lapsed"]
+
+
+class MemberSeated(Event):
+    topic = "senate.seated.v1"
+    member: str
+
+
+class MemberUnseated(Event):
+    topic = "senate.unseated.v1"
+    member: str
+
+
+class CaseEvent(Event):
+    case: str
+
+
+class CaseOpened(CaseEvent):
+    """Copies the alerts and the electorate, so that a ruling outlives any change to either."""
+
+    topic = "case.opened.v1"
+    alerts: list[Alert]
+    electorate: list[str]
+    recused: list[str]
+    reason: str | None = None
+
+
+class CaseExtended(CaseEvent):
+    """Later alerts on the same pair of raters join the open case."""
+
+    topic = "case.extended.v1"
+    alerts: list[Alert]
+
+
+class CaseLapsed(CaseEvent):
+    """Too few of its electorate are still seated for any motion to carry."""
+
+    topic = "case.lapsed.v1"
+
+
+class MotionProposed(CaseEvent):
+    topic = "motion.proposed.v1"
+    motion: MotionKind
+    # For `recalibrate`, this is the instruction to the raters.
+    reason: str | None = None
+    rater: str | None = None
+    # For `amend`: the new version, and what its replay showed when it was proposed.
+    rubric: Rubric | None = None
+    from_now: bool = False
+    replay: dict[str, Any] | None = None
+
+
+class VoteCast(CaseEvent):
+    topic = "vote.cast.v1"
+    yes: bool
+    reason: str | None = None
+
+
+class MotionDecided(CaseEvent):
+    """A carried motion closes its case."""
+
+    topic = "motion.decided.v1"
+    result: Result
+    note: str | None = None

@@ -1,0 +1,1 @@
+"""Who gave which label, and the agreement figures that follow."""

@@ -1,0 +1,210 @@
+"""An item's score card, which is read from its events and trusts no table."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from verdict_ledger.domain.exact import approximate
+from verdict_ledger.domain.items.events import (
+    Content,
+    Failure,
+    FlagReason,
+    JudgeFailed,
+    JudgeRuled,
+    Provenance,
+)
+from verdict_ledger.domain.items.state import Flag, Item, Rater, Revision
+from verdict_ledger.domain.items.status import (
+    LEGACY_SCORES,
+    composite_of,
+    composite_of_rater,
+    status_of,
+)
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.model import Kind, Scores, Status, Verdict
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A judge's call in brief. Its event, in `why` or the log, has the prompt and the reply."""
+
+    endpoint: str
+    served_model: str | None
+    settings: dict[str, Any]
+    prompt_id: str
+    # Two if the first reply needed repair.
+    attempts: int
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class CardFailure:
+    rater: str
+    model: str | None
+    failure: Failure
+    detail: str
+    call: Call | None
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class CardRating:
+    rater: str
+    kind: Kind
+    verdict: Verdict | None
+    composite: float | None
+    composite_text: str | None
+    scores: Scores
+    # The dimensions that the rule still needs from this rater.
+    missing: list[str]
+    # A verdict with no scores of its own. If approved, `scores` are imputed.
+    legacy: bool
+    stated_verdict: Verdict | None
+    stated_composite: float | None
+    model: str | None
+    note: str | None
+    details: dict[str, Any]
+    call: Call | None
+    positions: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class CardFlag:
+    reason: FlagReason
+    open: bool
+    note: str
+    by: str
+    position: int
+    closed_at: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class CardReconciliation:
+    by: str
+    reason: str
+    verdict: Verdict | None
+    scores: Scores | None
+    position: int
+    recorded_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """An item's standing, on its latest revision."""
+
+    item: str
+    status: Status
+    composite: float | None
+    # Rounded for people, with more digits where rounding would hide which side of a bound it is.
+    composite_text: str | None
+    rubric: str
+    rubric_version: int
+    # The later rubric version that it needs re-rating for, if any.
+    needs_rerating: int | None
+    revision: int
+    text: str | None
+    evidence: str | None
+    requirement: str | None
+    query: str | None
+    plan: list[dict[str, Any]] | None
+    source: str | None
+    details: dict[str, Any]
+    ratings: list[CardRating]
+    # Judges whose last call failed.
+    failures: list[CardFailure]
+    factuality: float | None
+    flags: list[CardFlag]
+    reconciliation: CardReconciliation | None
+    # The position of the item's last event.
+    position: int
+
+
+def card_of(item: Item) -> Card:
+    revision = item.latest
+    content, composite = revision.content or Content(), composite_of(revision)
+    return Card(
+        item=item.id,
+        status=status_of(revision),
+        composite=approximate(composite),
+        composite_text=None if composite is None else revision.scorer.show(composite),
+        rubric=item.rubric,
+        rubric_version=revision.version,
+        needs_rerating=revision.awaits,
+        revision=revision.number,
+        text=content.text,
+        evidence=content.evidence,
+        requirement=content.requirement,
+        query=content.query,
+        plan=content.plan,
+        source=content.source,
+        details=content.details or {},
+        ratings=[_rating(rater, revision.scorer) for rater in revision.raters.values()],
+        failures=[_failure(record) for record in revision.failures.values()],
+        factuality=revision.factuality,
+        flags=[_flag(flag) for flag in revision.flags],
+        reconciliation=_reconciliation(revision),
+        position=item.records[-1].position,
+    )
+
+
+def _rating(rater: Rater, scorer: Scorer) -> CardRating:
+    records = [rater.legacy] if rater.legacy else rater.ratings
+    last, composite = records[-1].event, composite_of_rater(rater)
+    imputed = LEGACY_SCORES if rater.verdict == "approved" else {}
+    return CardRating(
+        rater=rater.name,
+        kind=rater.kind,
+        verdict=rater.verdict,
+        composite=approximate(composite),
+        composite_text=None if composite is None else scorer.show(composite),
+        scores=dict(imputed if rater.legacy else rater.current.scores),
+        missing=[] if rater.legacy else list(rater.current.missing),
+        legacy=rater.legacy is not None,
+        stated_verdict=last.stated_verdict if isinstance(last, JudgeRuled) else None,
+        stated_composite=last.stated_composite if isinstance(last, JudgeRuled) else None,
+        model=getattr(last, "model", None),
+        note=last.note,
+        details=last.details or {},
+        call=_call(getattr(last, "provenance", None)),
+        positions=[record.position for record in records],
+    )
+
+
+def _failure(record: Record[JudgeFailed]) -> CardFailure:
+    event = record.event
+    call = _call(event.provenance)
+    return CardFailure(event.rater, event.model, event.failure, event.detail, call, record.position)
+
+
+def _call(provenance: Provenance | None) -> Call | None:
+    if provenance is None:
+        return None
+    exchanges = provenance.exchanges
+    return Call(
+        provenance.endpoint,
+        exchanges[-1].served_model if exchanges else None,
+        {name: value for name, value in provenance.settings.items() if name != "response_format"},
+        provenance.prompt_id,
+        len(exchanges),
+        sum(exchange.prompt_tokens or 0 for exchange in exchanges) or None,
+        sum(exchange.completion_tokens or 0 for exchange in exchanges) or None,
+        sum(exchange.seconds for exchange in exchanges),
+    )
+
+
+def _flag(flag: Flag) -> CardFlag:
+    raised, closed_at = flag.raised, flag.closed.position if flag.closed else None
+    event = raised.event
+    return CardFlag(event.reason, not closed_at, event.note, raised.by, raised.position, closed_at)
+
+
+def _reconciliation(revision: Revision) -> CardReconciliation | None:
+    if (record := revision.reconciliation) is None:
+        return None
+    event, when = record.event, datetime.fromisoformat(record.recorded_at)
+    return CardReconciliation(
+        record.by, event.reason, event.verdict, event.scores, record.position, when
+    )

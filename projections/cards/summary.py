@@ -1,0 +1,44 @@
+"""The ledger at a glance."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.projections.cards.queue import REASONS
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.drift.report import read_alerts
+from verdict_ledger.projections.engine.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class RubricSummary:
+    rubric: str
+    version: int
+    items: int
+    # Counts of items by status, and by their reason for being in the queue.
+    statuses: dict[str, int]
+    queue: dict[str, int]
+    open_alerts: int
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    events: int
+    rubrics: list[RubricSummary]
+
+
+def read_summary(store: Store, governance: Governance, events: int) -> Summary:
+    counts = store.tally(CARDS, ("rubric", "status", "queue"), {})
+    alerts = Counter(alert.rubric for alert in read_alerts(store) if alert.open)
+    rubrics = []
+    for name, versions in sorted(governance.rubrics.items()):
+        statuses = dict.fromkeys(("approved", "rejected", "disputed", "scored", "pending"), 0)
+        queue: dict[str, int] = dict.fromkeys(REASONS, 0)
+        for (rubric, status, place), count in counts.items():
+            if rubric == name:
+                statuses[status] += count
+                if place is not None:
+                    queue[REASONS[place]] += count
+        items = sum(statuses.values())
+        rubrics.append(RubricSummary(name, len(versions), items, statuses, queue, alerts[name]))
+    return Summary(events, rubrics)

@@ -1,0 +1,1 @@
+"""The fold, the store of rows, and the packed encodings in those rows."""

@@ -1,0 +1,1 @@
+"""What a candidate rubric would decide."""

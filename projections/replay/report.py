@@ -1,0 +1,175 @@
+"""What a candidate rubric would decide. It applies the very events that adoption would record."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, partial
+
+from verdict_ledger.domain.agreement.coefficients import Coefficient
+from verdict_ledger.domain.exact import approximate
+from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.rubrics.changes import describe_changes
+from verdict_ledger.domain.rubrics.model import VERDICT, Status, Verdict
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
+from verdict_ledger.projections.agreement.report import Question, measure
+from verdict_ledger.projections.cards.table import CardRow
+from verdict_ledger.projections.replay.replay_groups import Effect, Voice, reasons_for
+from verdict_ledger.projections.reports.gaps import gaps_of
+from verdict_ledger.projections.reports.why import Clause
+
+
+@dataclass(frozen=True, slots=True)
+class Flip:
+    item: str
+    before: Status
+    after: Status
+    composite_before: float | None
+    composite_after: float | None
+    # The clauses, as the candidate has them, that changed a verdict. Empty if the policy did it,
+    # or a clause was dropped.
+    clauses: list[Clause]
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Overruled:
+    """A reconciliation's stated verdict stands, although the scores would say otherwise."""
+
+    item: str
+    verdict: Verdict
+    scores_say: str
+
+
+@dataclass(frozen=True, slots=True)
+class AgreementChange:
+    """Independent agreement on the verdict, by the lead coefficient."""
+
+    coefficient: str
+    before: Coefficient
+    after: Coefficient
+
+
+@dataclass(frozen=True, slots=True)
+class GapChange:
+    id: str
+    priority_before: float
+    priority_after: float
+    reason_before: str
+    reason_after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    rubric: str
+    # The version in force, which the candidate is compared with.
+    version: int
+    as_of: int
+    changes: list[str]
+    # How many items have each status.
+    before: dict[str, int]
+    after: dict[str, int]
+    # Each item is in exactly one of these three.
+    flips: list[Flip]
+    unchanged: int
+    needs_rerating: list[str]
+    # How many stated verdicts of reconciliations stand, and those against the scores.
+    reconciliations: int
+    overruled: list[Overruled]
+    # Items with a legacy verdict, which stands.
+    legacy: list[str]
+    flags_raised: int
+    flags_closed: int
+    agreement: AgreementChange | None
+    gaps: list[GapChange]
+
+
+class _Side:
+    """The counts of the ledger either before or after."""
+
+    def __init__(self) -> None:
+        self.statuses: Counter[str] = Counter()
+        self.claims: Counter[tuple[str | None, Status, Fraction | None]] = Counter()
+        self.verdicts: Counter[tuple[str, str]] = Counter()
+
+
+class Replayer:
+    def __init__(self, versions: Sequence[Scorer]) -> None:
+        """`versions` ends with the candidate, and is the list that the items are folded with."""
+        self.versions = versions
+        self.before, self.after = _Side(), _Side()
+        self.flips: list[Flip] = []
+        self.held: list[str] = []
+        self.legacy: list[str] = []
+        self.overruled: list[Overruled] = []
+        self.counts: Counter[str] = Counter()
+        self.reasons = lru_cache(maxsize=50_000)(partial(reasons_for, versions[-1]))
+
+    def see(self, row: CardRow, effect: Effect, voices: Sequence[Voice]) -> None:
+        item, (status, new_status) = row.item, effect.statuses
+        if row.requirement:
+            composite, new_composite = effect.composites(voices)
+            self.before.claims[row.requirement, status, composite] += 1
+            self.after.claims[row.requirement, new_status, new_composite] += 1
+        if effect.legacy:
+            self.legacy.append(item)
+        if effect.overruled:
+            self.overruled.append(Overruled(item, *effect.overruled))
+        if effect.held:
+            self.held.append(item)
+        elif new_status != status:
+            found = [self.reasons(v.name, v.before, v.after) for v in voices if v.changed]
+            clauses = (
+                [clause for own, _ in found for clause in own] if effect.conclusion is None else []
+            )
+            reason = effect.conclusion or "; ".join([words for _, words in found if words])
+            composites = map(approximate, effect.composites(voices))
+            self.flips.append(
+                Flip(item, status, new_status, next(composites), next(composites), clauses, reason)
+            )
+
+    def count(self, effect: Effect, items: int) -> None:
+        for side, status, patterns in zip(
+            (self.before, self.after), effect.statuses, effect.verdicts, strict=True
+        ):
+            side.statuses[status] += items
+            for pattern in patterns:
+                side.verdicts[pattern] += items
+        self.counts.update({name: count * items for name, count in effect.counts.items()})
+
+    def result(self, catalogue: Sequence[SubRequirement], as_of: int) -> Replay:
+        old, new = self.versions[-2].rubric, self.versions[-1].rubric
+        question = Question(new.name, VERDICT, VERDICTS, ordered=False)
+        then, now = (measure(question, side.verdicts) for side in (self.before, self.after))
+        lead = now.lead if now.items else then.lead
+        agreement = None
+        if then.items or now.items:
+            undefined = Coefficient(reason="There are no verdicts to compare.")
+            agreement = AgreementChange(
+                lead, *(a.coefficients.get(lead, undefined) for a in (then, now))
+            )
+        gaps = zip(
+            *(gaps_of(side.claims, catalogue) for side in (self.before, self.after)), strict=True
+        )
+        return Replay(
+            rubric=new.name,
+            version=len(self.versions) - 1,
+            as_of=as_of,
+            changes=describe_changes(old, new),
+            before=dict(sorted(self.before.statuses.items())),
+            after=dict(sorted(self.after.statuses.items())),
+            flips=self.flips,
+            unchanged=self.counts["unchanged"],
+            needs_rerating=self.held,
+            reconciliations=self.counts["reconciliations"],
+            overruled=self.overruled,
+            legacy=self.legacy,
+            flags_raised=self.counts["raised"],
+            flags_closed=self.counts["closed"],
+            agreement=agreement,
+            gaps=[
+                GapChange(a.id, a.priority, b.priority, a.reason, b.reason)
+                for a, b in gaps
+                if (a.priority, a.reason) != (b.priority, b.reason)
+            ],
+        )

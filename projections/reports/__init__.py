@@ -1,0 +1,1 @@
+"""Answers that have no table of their own."""

@@ -1,0 +1,220 @@
+"""Coverage on two levels: does the plan cover the query, and does the answer cover the plan."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.exact import approximate, exact, mean, show
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
+from verdict_ledger.domain.research.coverage import (
+    ADVICE,
+    ANSWER,
+    ANSWER_QUALITY,
+    PLAN,
+    PRIORITIES,
+    SOUND,
+    NextAction,
+    next_action,
+)
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.rubrics.scoring import PLAN_QUALITY, Scorer
+
+OVERALL = "overall_coverage_score"
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    level: str | None
+    suggestion: str
+    priority: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Aspect:
+    aspect: str
+    coverage_status: str | None
+    explanation: str | None
+    rater: str
+
+
+@dataclass(frozen=True, slots=True)
+class Iteration:
+    revision: int
+    overall_coverage_score: float | None
+    overall_text: str | None
+    plan_quality_score: float | None
+    answer_quality_score: float | None
+    factuality_score: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    item: str
+    rubric: str
+    revision: int
+    query: str | None
+    status: Status
+    overall_coverage_score: float | None
+    overall_text: str | None
+    # The reconciled scores, or else the mean of the raters'.
+    scores: dict[str, float]
+    factuality_score: float | None
+    plan_band: str | None
+    plan_advice: str | None
+    answer_band: str | None
+    answer_advice: str | None
+    good_enough: bool
+    next_action: NextAction | None
+    # Whether a loop should end, and if not, which of the two conditions are unmet.
+    stop: bool
+    unmet: list[str]
+    plan_refinements: list[str]
+    answer_refinements: list[str]
+    redundant_aspects: list[str]
+    additional_coverage: list[str]
+    aspects: list[Aspect]
+    # Highest priority first.
+    suggestions: list[Suggestion]
+    trend: list[Iteration]
+
+
+@dataclass(frozen=True, slots=True)
+class CoverageSummary:
+    rubric: str
+    total_queries: int
+    good_enough: int
+    # Each over the queries that have that score.
+    means: dict[str, float | None]
+    queries: list[Coverage]
+
+
+def check_coverage_rubric(scorer: Scorer) -> None:
+    if scorer.rubric.reply != "coverage":
+        raise InvalidInput(
+            f'Rubric {scorer.rubric.name!r} does not grade coverage: it lacks reply = "coverage". '
+            "`vledger cards` shows its scores.",
+            "rubric",
+        )
+
+
+def summarise(scorer: Scorer, items: Iterable[Item]) -> CoverageSummary:
+    check_coverage_rubric(scorer)
+    queries = [coverage_of(item) for item in items]
+    scores = [query.scores | {OVERALL: query.overall_coverage_score} for query in queries]
+    means = {
+        name: approximate(mean([exact(v) for s in scores if (v := s.get(name)) is not None]))
+        for name in (OVERALL, *scorer.scales)
+    }
+    enough = sum(query.good_enough for query in queries)
+    return CoverageSummary(scorer.rubric.name, len(queries), enough, means, queries)
+
+
+def coverage_of(item: Item) -> Coverage:
+    revision = item.latest
+    check_coverage_rubric(revision.versions[-1])
+    trend, scores = [_iteration(each) for each in item.revisions], _scores(revision)
+    factuality = None if revision.factuality is None else exact(revision.factuality)
+    action, status = next_action(composite_of(revision), factuality), status_of(revision)
+    conditions = {"good_enough": status == "approved", "finalize": action == "finalize"}
+    plan_band, answer_band = (_band(revision, scores, n) for n in (PLAN_QUALITY, ANSWER_QUALITY))
+    said = evaluations(revision)
+
+    def points(section: str, name: str) -> list[str]:
+        found = (p for e in said.values() for p in _entries(e.get(section), name, str))
+        return list(dict.fromkeys(found))
+
+    return Coverage(
+        item=item.id,
+        rubric=item.rubric,
+        revision=revision.number,
+        query=revision.content.query if revision.content else None,
+        status=status,
+        overall_coverage_score=trend[-1].overall_coverage_score,
+        overall_text=trend[-1].overall_text,
+        scores={name: float(score) for name, score in scores.items()},
+        factuality_score=revision.factuality,
+        plan_band=plan_band,
+        plan_advice=ADVICE[PLAN].get(plan_band or ""),
+        answer_band=answer_band,
+        answer_advice=ADVICE[ANSWER].get(answer_band or ""),
+        good_enough=conditions["good_enough"],
+        next_action=action,
+        stop=all(conditions.values()),
+        unmet=[name for name, met in conditions.items() if not met],
+        plan_refinements=points(PLAN, "missing_salient_points"),
+        answer_refinements=points(ANSWER, "missing_aspects"),
+        redundant_aspects=points(PLAN, "redundant_aspects"),
+        additional_coverage=points(ANSWER, "additional_coverage"),
+        aspects=[
+            Aspect(str(a.get("aspect")), a.get("coverage_status"), a.get("explanation"), rater)
+            for rater, evaluation in said.items()
+            for a in _entries(evaluation.get(ANSWER), "aspect_coverage", dict)
+        ],
+        suggestions=_suggestions(said.values()),
+        trend=trend,
+    )
+
+
+def evaluations(revision: Revision) -> dict[str, dict[str, Any]]:
+    """What each rater last wrote beside their scores."""
+    return {
+        rater.name: record.event.details
+        for rater in revision.raters.values()
+        for record in rater.ratings
+        if record.event.details
+    }
+
+
+def _entries(section: object, name: str, kind: type) -> list[Any]:
+    """A program may give a rating any details, so only those of the usual shape are read."""
+    found = section.get(name) if isinstance(section, dict) else None
+    return [entry for entry in found if isinstance(entry, kind)] if isinstance(found, list) else []
+
+
+def _suggestions(said: Iterable[dict[str, Any]]) -> list[Suggestion]:
+    found = {
+        str(s.get("suggestion")): Suggestion(
+            s.get("level"), str(s.get("suggestion")), s.get("priority")
+        )
+        for evaluation in said
+        for s in _entries(evaluation, "improvement_suggestions", dict)
+    }
+    return sorted(found.values(), key=lambda s: (*PRIORITIES, s.priority).index(s.priority))
+
+
+def _scores(revision: Revision) -> dict[str, Fraction]:
+    final = reconciled_scores(revision)
+    scores = {}
+    for name, scale in revision.scorer.scales.items():
+        voices = (
+            [final]
+            if final and name in final.scores
+            else [r.current for r in revision.raters.values()]
+        )
+        score = mean([scale.worth(v.scores[name]) for v in voices if name in v.scores])
+        if score is not None:
+            scores[name] = score
+    return scores
+
+
+def _band(revision: Revision, scores: dict[str, Fraction], name: str) -> str | None:
+    if name not in scores:
+        return None
+    bands = revision.scorer.scales[name].dimension.bands
+    return next((b for b, start in reversed(bands.items()) if scores[name] >= exact(start)), None)
+
+
+def _iteration(revision: Revision) -> Iteration:
+    scores, overall, scorer = _scores(revision), composite_of(revision), revision.scorer
+    bounds = [SOUND] if scorer.threshold is None else [SOUND, scorer.threshold]
+    return Iteration(
+        revision.number,
+        approximate(overall),
+        None if overall is None else show(overall, scorer.places, bounds),
+        approximate(scores.get(PLAN_QUALITY)),
+        approximate(scores.get(ANSWER_QUALITY)),
+        revision.factuality,
+    )

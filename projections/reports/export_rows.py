@@ -1,0 +1,86 @@
+"""Items as rows of a table, for export."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.cards.card import card_of
+
+Row = dict[str, Any]
+CONTENT = ("text", "evidence", "requirement", "source", "query", "plan")
+RATING_COLUMNS = (
+    ("item", "rater", "kind"),
+    ("stated_verdict", "rated_at", "model", "run", "note", *CONTENT, "rubric", "ledger_position"),
+)
+CARD_COLUMNS = (
+    ("item", "status", "composite"),
+    (
+        "ratings",
+        "raters",
+        "open_flags",
+        "reconciled_by",
+        "reconciled_because",
+        *CONTENT,
+        "rubric",
+        "rubric_version",
+        "revision",
+    ),
+)
+
+
+def columns(own: tuple[tuple[str, ...], tuple[str, ...]], scorers: Iterable[Scorer]) -> list[str]:
+    """The dimensions go in the middle. One that has the name of our own column takes its place."""
+    return list(dict.fromkeys([*own[0], *(name for s in scorers for name in s.scales), *own[1]]))
+
+
+def _about(item: Item, revision: Revision) -> Row:
+    content = {name: getattr(revision.content, name, None) for name in CONTENT}
+    return {"item": item.id, "rubric": item.rubric} | content
+
+
+def rating_rows(item: Item) -> Iterator[Row]:
+    """Each rating that is not retracted, even if superseded, and each unrated revision."""
+    position, dimensions = 0, {name: None for scorer in item.versions for name in scorer.scales}
+    for revision in item.revisions:
+        records = [
+            r for rater in revision.raters.values() for r in (rater.legacy, *rater.ratings) if r
+        ]
+        about = _about(item, revision) | dimensions
+        if not records and revision.content:
+            position = max(
+                position,
+                next(r.position for r in item.records if r.event.revision == revision.number),
+            )
+            yield about | {"ledger_position": position}
+        for record in sorted(records, key=lambda record: record.position):
+            # A late rating of an earlier revision must still come before the next revision.
+            event, position = record.event, max(position, record.position)
+            said = {
+                "rater": event.rater,
+                "kind": revision.raters[event.rater].kind,
+                "stated_verdict": getattr(event, "stated_verdict", getattr(event, "verdict", None)),
+                "rated_at": record.occurred_at,
+                "ledger_position": position,
+            } | {name: getattr(event, name, None) for name in ("model", "run", "note")}
+            yield said | about | getattr(event, "scores", {})
+
+
+def card_rows(item: Item) -> Iterator[Row]:
+    """A dimension has the reconciled score, or else the one that all who gave it agree on."""
+    card, final = card_of(item), item.latest.reconciliation
+    row = _about(item, item.latest) | {
+        "status": card.status,
+        "composite": card.composite_text and float(card.composite_text),
+        "ratings": len(card.ratings),
+        "raters": ", ".join(rating.rater for rating in card.ratings),
+        "open_flags": ", ".join(item.latest.open_flags),
+        "reconciled_by": final and final.by,
+        "reconciled_because": final and final.event.reason,
+        "rubric_version": card.rubric_version,
+        "revision": card.revision,
+    }
+    for name in item.latest.scorer.scales:
+        given = {r.scores[name] for r in card.ratings if name in r.scores and not r.legacy}
+        row[name] = given.pop() if len(given) == 1 else None
+    yield row | ((final and final.event.scores) or {})

@@ -1,0 +1,115 @@
+"""One rubric as a whole: what the overview page, the report and the plots show."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.agreement.observations import monitored
+from verdict_ledger.domain.exact import approximate, exact
+from verdict_ledger.domain.rubrics.model import VERDICT
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement
+from verdict_ledger.projections.cards.summary import RubricSummary
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.drift.report import DriftReport
+from verdict_ledger.projections.drift.table import pair_key
+from verdict_ledger.projections.drift.trail import TrailPoint, read_trail
+from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.reports.coverage import CoverageSummary
+from verdict_ledger.projections.reports.gaps import Gaps
+
+BINS = 20
+TRAILS = 6
+# A pair's table grows with the square of the labels. `agreement` gives a larger one.
+TABULATED_LABELS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Histogram:
+    # 21 of them, over every composite that the rubric allows. A bin holds its lower edge.
+    edges: list[float]
+    # Each status's count in each bin.
+    counts: dict[str, list[int]]
+    threshold: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Trail:
+    raters: list[str]
+    dimension: str
+    points: list[TrailPoint]
+    alerts: list[Alert]
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    rubric: str
+    as_of: int
+    summary: RubricSummary
+    kappa_floor: float
+    # None with no composite, with no catalogue, and under a rubric that is not for coverage.
+    quality: Histogram | None
+    gaps: Gaps | None
+    coverage: CoverageSummary | None
+    # On the verdict and on each dimension.
+    agreement: list[Agreement]
+    drift: DriftReport
+    # Up to six series: those with alerts, then the longest.
+    trails: list[Trail]
+
+
+def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:
+    tally = store.tally(CARDS, ("status", "composite"), {"rubric": scorer.rubric.name})
+    found = [(status, Fraction(value), n) for (status, value), n in tally.items() if value]
+    if not found:
+        return None
+    bounds = [*_composite_range(scorer), *(value for _, value, _ in found)]
+    low, width = min(bounds), (max(bounds) - min(bounds)) / BINS or Fraction(1, BINS)
+    bins: Counter[tuple[str, int]] = Counter()
+    for status, value, count in found:
+        bins[status, min(BINS - 1, (value - low) // width)] += count
+    return Histogram(
+        [float(low + width * index) for index in range(BINS + 1)],
+        {status: [bins[status, i] for i in range(BINS)] for status in sorted({s for s, _ in bins})},
+        approximate(scorer.threshold),
+    )
+
+
+def _composite_range(scorer: Scorer) -> list[Fraction]:
+    ends = []
+    for name, weight in scorer.weights.items():
+        scale, spec = scorer.scales[name], scorer.scales[name].dimension
+        scores = scale.labels or [spec.min or 0, spec.max or 0]
+        terms = [scale.worth(score) * weight / exact(spec.divisor) for score in scores]
+        ends.append((min(terms), max(terms)))
+    return [sum(side, Fraction()) for side in zip(*ends, strict=True)]
+
+
+def read_agreements(store: Store, versions: list[Scorer]) -> list[Agreement]:
+    questions = (ask(versions[-1], name) for name in monitored(versions[-1]))
+    return [
+        read_agreement(store, versions, replace(q, with_table=len(q.labels) <= TABULATED_LABELS))
+        for q in questions
+    ]
+
+
+def read_trails(store: Store, drift: DriftReport, dimension: str | None) -> list[Trail]:
+    found = []
+    for series in drift.series:
+        named = (series.raters, series.dimension)
+        alerts = [alert for alert in drift.alerts if (alert.raters, alert.dimension) == named]
+        if dimension in (None, series.dimension):
+            found.append(
+                ((not alerts, series.dimension != VERDICT, -series.observations), series, alerts)
+            )
+    trails = (
+        Trail(
+            s.raters,
+            s.dimension,
+            read_trail(store, f"{pair_key(s.rubric, *s.raters)}\n{s.dimension}"),
+            alerts,
+        )
+        for _, s, alerts in sorted(found, key=lambda entry: entry[0])[:TRAILS]
+    )
+    return [trail for trail in trails if trail.points]

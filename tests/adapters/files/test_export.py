@@ -1,0 +1,112 @@
+import csv
+import json
+import random
+
+import openpyxl
+import pytest
+
+from tests.support.basics import EDGE, STRONG, WEAK
+from tests.support.histories import random_history
+from tests.support.model_server import evaluation
+from verdict_ledger import InvalidInput, Reconcile
+from verdict_ledger.domain.items.commands import RecordLegacyVerdict
+
+ODD = ["=1+1", "'=A1", "+7", "-x", "@me", "007", "1e5", "TRUE", 'a,"b";c', "日本"]
+
+
+def standing(ledger):
+    return [
+        (
+            c.item,
+            c.rubric,
+            c.text,
+            c.plan,
+            c.requirement,
+            c.status,
+            c.composite,
+            c.revision,
+            ratings(c),
+        )
+        for c in ledger.cards()
+    ]
+
+
+def ratings(card):
+    return {r.rater: (r.kind, r.legacy, r.note, r.verdict, r.scores) for r in card.ratings}
+
+
+@pytest.mark.parametrize(
+    ("seed", "ending"), [*enumerate(["csv", "tsv", "xlsx", "jsonl", "json"] * 2)]
+)
+def test_ratings_go_out_and_come_back_the_same(seed, ending, ledger, new_ledger, tmp_path, write):
+    chance = random.Random(seed)
+    commands, _ = random_history(chance, 150, 10)
+    ledger.record(command for command in commands if not isinstance(command, Reconcile))
+    for text in ODD:
+        ledger.submit(text, rubric="evidence", text=f"{text}\nand more")
+        ledger.acting_as(chance.choice(ODD)).rate(text, EDGE, note=chance.choice(ODD))
+    ledger.submit("007", rubric="evidence", text="Revised")
+    ledger.rate("007", WEAK, revision=1)
+    ledger.record(
+        [RecordLegacyVerdict(rubric="evidence", item="1e5", rater="old", verdict="approved")]
+    )
+    answer = {"query": "Why?", "answer": "So.", "plan": ["A"], "coverage_evaluation": evaluation()}
+    ledger.import_files(write("a.json", json.dumps({"c1": answer})))
+    ledger.export("ratings", path := tmp_path / f"ratings.{ending}")
+    copy = new_ledger()
+    copy.import_files(path)
+    assert standing(copy) == standing(ledger)
+    assert copy.agreement("evidence", dimension="rigor_score") == ledger.agreement(
+        "evidence", dimension="rigor_score"
+    )
+    assert [each.import_files(path).ratings.recorded for each in (copy, ledger)] == [0, 0]
+
+
+def test_a_formula_stays_text_and_a_long_cell_is_not_cut(ledger, cli, tmp_path):
+    ledger.submit("=1+1", rubric="evidence", text="@SUM(A1)")
+    ledger.rate("=1+1", STRONG)
+    [card] = csv.DictReader(cli.run("export", "--format=cards").out.lstrip("\ufeff").splitlines())
+    assert [card[n] for n in ("item", "text", "composite", "rigor_score")] == [
+        "'=1+1",
+        "'@SUM(A1)",
+        "3.8",
+        "5",
+    ]
+    assert cli.json("export", "--format=cards")[0]["item"] == "=1+1"
+    ledger.export("cards", tmp_path / "c.xlsx")
+    item, _, composite, *_ = openpyxl.load_workbook(tmp_path / "c.xlsx").active[2]
+    assert (item.value, item.data_type, composite.value) == ("=1+1", "s", 3.8)
+    ledger.submit("long", rubric="evidence", text="x" * 40_000)
+    with pytest.raises(InvalidInput, match="text of 'long' does not fit"):
+        ledger.export("cards", tmp_path / "c.xlsx")
+
+
+def test_a_history_goes_back_with_its_statuses_and_scores(ledger, new_ledger, write, tmp_path):
+    claims = [
+        {"claim_id": name, "claim_summary": name, "status": "pending_judge_review", "page": 3}
+        for name in ("judged", "disputed", "reconciled", "waiting")
+    ]
+    ledger.import_files(
+        write(
+            "h.json", json.dumps({"p.pdf": [{"review": {"TITLE": "T", "Requirement(s)": claims}}]})
+        )
+    )
+    for item in ("judged", "disputed", "reconciled"):
+        ledger.acting_as("judge").rate(item, STRONG, kind="judge", note="Sound")
+    ledger.rate("disputed", WEAK)
+    ledger.reconcile("reconciled", scores=WEAK, reason="Anecdotal")
+    ledger.export("history", tmp_path / "out.json")
+    [version] = json.loads((tmp_path / "out.json").read_text())["p.pdf"]
+    given = {claim["claim_id"]: claim for claim in version["review"]["Requirement(s)"]}
+    assert {name: (c["status"], c["page"]) for name, c in given.items()} == {
+        "judged": ("approved", 3),
+        "disputed": ("pending_judge_review", 3),
+        "reconciled": ("rejected", 3),
+        "waiting": ("pending_judge_review", 3),
+    }
+    assert given["judged"]["evidence_quality"] == STRONG | {"composite_score": 3.8}
+    assert given["reconciled"]["evidence_quality"] == WEAK | {"composite_score": 1.73}
+    assert (version["review"]["TITLE"], given["reconciled"]["judge_notes"]) == ("T", "Anecdotal")
+    copy = new_ledger()
+    copy.import_files(tmp_path / "out.json")
+    assert [row[8:] for row in standing(copy)] == [row[8:] for row in standing(ledger)]

@@ -1,0 +1,211 @@
+"""Every route, with every role and with none."""
+
+import random
+import re
+
+import pytest
+from fastapi.routing import APIRoute
+
+from tests.adapters.web.client import Client, score_fields
+from tests.support.basics import SCREENING, STRONG, WEAK, adopt, rate_all
+from verdict_ledger.adapters.web import server
+
+ITEM = {"item": "c1", "rubric": "evidence"}
+ANYONE = "rater reconciler auditor pipeline admin seat nothing"
+ITEMS = "rater reconciler auditor pipeline admin seat"
+WHOLE = "reconciler auditor pipeline admin seat"
+SENATE = "auditor admin seat"
+WHY = {"reason": "Because"}
+TOML = {"toml": SCREENING}
+# Each route, who may use it, and a body for it. Here the rater has rated c1, and not c2.
+ROUTES = {
+    "GET /": (ANYONE, None),
+    "GET /work": ("rater admin", None),
+    "GET /rate": ("rater admin", None),
+    "POST /rate": ("rater admin", {}),
+    "GET /queue": ("reconciler admin", None),
+    "GET /reconcile": ("reconciler admin", None),
+    "POST /reconcile": ("reconciler admin", {}),
+    "POST /flag": ("rater reconciler pipeline admin", WHY),
+    **{f"GET /{path}": (ITEMS, None) for path in ("cards", "why", "receipt")},
+    **{f"GET /{path}": (WHOLE, None) for path in ("overview", "replay")},
+    "POST /replay": (WHOLE, {"approve.composite": "4"}),
+    "GET /senate": (SENATE, None),
+    "GET /case": (SENATE, None),
+    "POST /senate/open": ("admin seat", {}),
+    "POST /senate/seats": ("admin", {}),
+    "POST /case/propose": ("seat", {"motion": "reopen"}),
+    "POST /case/vote": ("seat", {}),
+    "GET /api/v1/me": (ANYONE, None),
+    "GET /api/v1/next": ("rater admin", None),
+    **{
+        f"GET /api/v1/{path}": (ITEMS, None)
+        for path in ["rubrics", "card", "why", "receipt", "coverage", "cards", "queue"]
+    },
+    **{
+        f"GET /api/v1/{path}": (WHOLE, None)
+        for path in ["log", "status", "overview", "gaps", "coverage-summary", "agreement", "drift"]
+    },
+    "POST /api/v1/batch": ("pipeline admin", {"commands": [ITEM | {"type": "submit"}]}),
+    "POST /api/v1/submit": ("pipeline admin", ITEM),
+    "POST /api/v1/rate": ("rater pipeline admin", ITEM | {"scores": STRONG}),
+    "POST /api/v1/factuality": ("pipeline admin", ITEM | {"score": 1}),
+    "POST /api/v1/retract": ("reconciler admin", ITEM | WHY | {"rater": "nobody"}),
+    "POST /api/v1/flag": ("rater reconciler pipeline admin", ITEM | WHY),
+    "POST /api/v1/reconcile": ("reconciler admin", ITEM | WHY),
+    "POST /api/v1/replay": (WHOLE, TOML),
+    "POST /api/v1/adopt": ("admin", TOML | WHY),
+    "POST /api/v1/checkpoint": (WHOLE, {}),
+    "POST /api/v1/acknowledge": ("admin", WHY),
+    "GET /api/v1/senate": (SENATE, None),
+    "GET /api/v1/senate/dossier": (SENATE, None),
+    "POST /api/v1/senate/seat": ("admin", {"members": ["seat"]}),
+    "POST /api/v1/senate/unseat": ("admin", {"member": "nobody"}),
+    "POST /api/v1/senate/open": ("admin seat", {}),
+    "POST /api/v1/senate/propose": ("seat", {"case": "1", "motion": "reopen"}),
+    "POST /api/v1/senate/vote": ("seat", {"case": "1", "yes": True}),
+}
+OPEN = {"GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /style.css", "GET /keys.js"}
+
+
+def visit(client, route, about=ITEM, **more):
+    method, path = route.split()
+    query, body = about | {"case": "1"} | more, ROUTES[route][1]
+    if method == "GET":
+        return client.get(path, params=query)
+    if "api" in path:
+        return client.post(path, json=body | (about if "item" in body else {}))
+    return client.post(path, params=query, data=body | {"csrf": client.csrf})
+
+
+def test_the_table_lists_every_route():
+    routers = {
+        name: module.router for name, module in vars(server).items() if hasattr(module, "router")
+    }
+    assert set(ROUTES) | OPEN == {
+        f"{method} {'/api/v1' * name.startswith('api')}{route.path}"
+        for name, router in routers.items()
+        for route in router.routes
+        if isinstance(route, APIRoute)
+        for method in route.methods
+    }
+
+
+@pytest.mark.parametrize("role", [*ANYONE.split(), "stranger", "revoked"])
+def test_each_role_gets_just_its_routes(role, ledger, user, app):
+    for item in ("c1", "c2"):
+        ledger.submit(item, rubric="evidence", text="A claim")
+    ledger.acting_as("rater").rate("c1", STRONG)
+    ledger.seat("seat")
+    ledger.open_case()
+    roles = {"seat": [], "nothing": [], "revoked": ["admin"]}.get(role, [role])
+    client = Client(app) if role == "stranger" else user(role, *roles)
+    if role == "revoked":
+        ledger.revoke_user(role)
+    for route, (allowed, _) in ROUTES.items():
+        before, status = ledger.position(), visit(client, route).status_code
+        if role in allowed.split():
+            assert status not in (401, 403) and status < 500, route
+        else:
+            expected = 401 if role in ("stranger", "revoked") else 403
+            assert (status, ledger.position()) == (expected, before), route
+
+
+@pytest.mark.parametrize("roles", [[], ["reconciler", "auditor", "pipeline", "admin"]])
+def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
+    """Two ledgers differ only in what others said of one item, so every reply must be the same."""
+    replies = []
+    for scores in (STRONG, WEAK):
+        ledger, said = new_ledger(), f"secret-{scores['rigor_score']}"
+        ledger.submit("c1", rubric="evidence", text="A claim", details={"fields": {"status": said}})
+        ledger.acting_as("other").rate("c1", scores, note=said)
+        ledger.acting_as("judge").rate("c1", scores, kind="judge", model=said)
+        ledger.flag("c1", reason=said)
+        ledger.reconcile("c1", scores=scores, reason=said)
+        ledger.seat("me", "chair")
+        stricter = ledger.rubric("evidence").definition.model_copy(
+            update={"approve": {"composite": 2.5, "rigor_score": 2}}
+        )
+        ledger.acting_as("chair").propose(ledger.open_case().case, "amend", rubric=stricter)
+        me = Client(server.create_app(ledger), ledger.add_user("me", roles=["rater", *roles]).token)
+        # Some scores are not all of them, and open nothing.
+        ledger.acting_as("me").rate("c1", {"directness": 2})
+        seen = [me.call("rate", **ITEM, scores={"rigor_score": 3})]
+        for route in [route for route in ROUTES if not route.endswith(("v1/rate", "v1/submit"))]:
+            seen += [visit(me, route), visit(me, route, as_of=4)]
+        for status in ("approved", "rejected"):
+            seen += [
+                me.get(path, params={"status": status}) for path in ("/cards", "/api/v1/cards")
+            ]
+        if roles:
+            seen.append(me.call("submit", **ITEM, text="A claim"))
+        texts = [re.sub(rf"{ledger.name}|[0-9a-f]{{16,}}", "", reply.text) for reply in seen]
+        assert not any("secret" in text for text in texts)
+        replies.append([(r.url.path, r.status_code, t) for r, t in zip(seen, texts, strict=True)])
+        assert said in me.call("rate", **ITEM, scores=STRONG).text
+        assert said in me.get("/why", params=ITEM).text
+    assert replies[0] == replies[1]
+
+
+def test_a_dossier_names_only_items_that_a_blind_member_has_rated(ledger, user):
+    adopt(ledger, SCREENING)
+    chance = random.Random(1)
+    a, b = ([chance.choice(["include", "exclude"]) for _ in range(90)] for _ in "ab")
+    rate_all(ledger, "screening", "decision", a=a, b=b)
+    ledger.seat("me")
+    case = ledger.open_case(ledger.drift().alerts[0].id).case
+    item = ledger.dossier(case).evidence[0].disagreements[1].item
+    ledger.acting_as("me").rate(item, {"decision": "include"})
+    me = user("me", "rater")
+    for path in ("/case", "/api/v1/senate/dossier"):
+        assert set(re.findall(r"\bi\d+\b", me.get(path, params={"case": case}).text)) == {item}
+
+
+def test_the_actor_is_the_user_and_never_a_field(ledger, user):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    me, pipeline = user("me", "rater"), user("ci", "pipeline")
+    fields = score_fields(STRONG) | {"revision": 1, "version": 1, "rater": "x", "by": "x"}
+    me.submit("/rate?item=c1&rubric=evidence", **fields)
+    for client, said in [
+        (me, {"rater": "x"}),
+        (me, {"kind": "judge"}),
+        (pipeline, {"kind": "human"}),
+        (pipeline, {"rater": "ME"}),
+    ]:
+        assert client.call("rate", **ITEM, scores=WEAK, **said).status_code == 403
+    pipeline.call("rate", **ITEM, scores=STRONG, rater="judge-a")
+    assert [(e.by, e.channel, e.data["rater"]) for e in ledger.log(item="c1")[1:]] == [
+        ("me", "web", "me"),
+        ("ci", "api", "judge-a"),
+    ]
+
+
+def test_tokens_cookies_and_cross_site_requests(ledger, user, app, owner):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    old, admin, path = user("a", "admin"), user("a", "admin"), "/flag?item=c1&rubric=evidence"
+    assert old.get("/cards").status_code == 401
+    assert re.search("HttpOnly.*SameSite=lax", admin.signed_in.headers["set-cookie"])
+    assert admin.token.encode() not in b"".join(
+        s for (s,) in owner.execute("SELECT state FROM ledger_events")
+    )
+    before, form = ledger.position(), {"csrf": admin.csrf, "reason": "x"}
+    for data, headers in [
+        ({"reason": "x"}, {}),
+        (form | {"csrf": old.csrf}, {}),
+        (form, {"Origin": "http://testserver:81"}),
+        (form, {"Sec-Fetch-Site": "same-site"}),
+    ]:
+        assert admin.post(path, data=data, headers=headers).status_code == 403
+    assert admin.get("/api/v1/me", headers={"Authorization": ""}).status_code == 401
+    assert admin.submit(path, reason="x" * 9_000_000).status_code == 413
+    assert admin.post("/api/v1/submit", content=iter([b" " * 9_000_000])).status_code == 413
+    assert ledger.position() == before
+    for wanted, goes in (
+        ("//elsewhere", "/"),
+        ("/\\elsewhere", "/"),
+        ("/why?item=c1", "/why?item=c1"),
+    ):
+        assert (
+            Client(app).submit("/sign-in", token=admin.token, wanted=wanted).headers["location"]
+            == goes
+        )

@@ -1,1 +1,0 @@
-"""The command loop, and the methods of `Ledger` grouped by job."""

@@ -1,0 +1,110 @@
+"""`Ledger`'s export."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any, Literal, get_args
+
+from verdict_ledger.adapters.files.formats.answers import feedback_entry
+from verdict_ledger.adapters.files.formats.history import CLAIMS
+from verdict_ledger.adapters.files.output.history import history_claim
+from verdict_ledger.adapters.files.output.sheets import write_csv, write_xlsx
+from verdict_ledger.adapters.files.output.writing import Output, write_object, write_values, writing
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.view import AsOf, Snapshot
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.research.catalogue import SOURCE_STREAMS
+from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.reports import export_rows as flat
+from verdict_ledger.projections.reports.coverage import check_coverage_rubric
+from verdict_ledger.projections.reports.narration import log_entry
+from verdict_ledger.services.queries import check_choice
+
+ExportFormat = Literal["events", "ratings", "cards", "history", "coverage"]
+FileType = Literal["csv", "tsv", "xlsx", "jsonl", "json"]
+# The first is the default.
+_TYPES = {"events": ("jsonl", "json"), "history": ("json",), "coverage": ("json",)}
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    format: ExportFormat
+    # Events, rows, papers or queries, as the format has it.
+    entries: int
+    as_of: int
+
+
+class Exporting(Session):
+    def export(
+        self,
+        format: ExportFormat,
+        output: Output,
+        *,
+        file_type: FileType | None = None,
+        rubric: str | None = None,
+        as_of: AsOf = None,
+    ) -> Exported:
+        """Write to a path, which is replaced only once the file is whole, or to a binary file.
+
+        A path's ending gives the type of file, unless `file_type` does.
+        """
+        check_choice("format", format, ExportFormat)
+        allowed = _TYPES.get(format, get_args(FileType))
+        ending = Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else ""
+        kind = file_type or (ending if ending in (*get_args(FileType), "xls") else allowed[0])
+        if kind not in allowed:
+            raise InvalidInput(
+                f"{format} can be written as {listed([*allowed], 'or')}.", "file_type"
+            )
+        if format == "events" and rubric:
+            raise InvalidInput("Events are exported whole, so leave out --rubric.", "rubric")
+        with self._reading(as_of) as now, writing(output) as file:
+            now.check_rubric(rubric)
+            return Exported(format, _write(now, format, kind, rubric, file), now.log.size)
+
+
+def _write(now: Snapshot, format: str, kind: str, rubric: str | None, file: IO[bytes]) -> int:
+    if format == "events":
+        entries = (log_entry(record) for page in now.log.pages() for record in page)
+        return write_values(file, entries, as_array=kind == "json")
+    if format == "history":
+        return write_object(file, _papers(now, rubric or "evidence"))
+    if format == "coverage":
+        check_coverage_rubric(now.versions(rubric or "coverage")[-1])
+        items = now.items(now.item_streams(rubric or "coverage"))
+        return write_object(file, ((item.id, feedback_entry(item)) for item in items))
+    scorers = [
+        s for name in ([rubric] if rubric else now.governance.rubrics) for s in now.versions(name)
+    ]
+    own, rows_of = (
+        (flat.RATING_COLUMNS, flat.rating_rows)
+        if format == "ratings"
+        else (flat.CARD_COLUMNS, flat.card_rows)
+    )
+    columns = flat.columns(own, scorers)
+    rows = (row for item in now.items(now.item_streams(rubric)) for row in rows_of(item))
+    if kind in ("json", "jsonl"):
+        return write_values(
+            file, ({n: row.get(n) for n in columns} for row in rows), as_array=kind == "json"
+        )
+    if kind == "xlsx":
+        return write_xlsx(file, columns, rows)
+    return write_csv(file, columns, rows, "\t" if kind == "tsv" else ",")
+
+
+def _papers(now: Snapshot, rubric: str) -> Iterator[tuple[str, Any]]:
+    """One version for each paper, which is how it stands now."""
+    described = now.log.streams(now.log.stream_names(SOURCE_STREAMS))
+    reviews = {r.originator_id.removeprefix(SOURCE_STREAMS): r.event.review for r in described}
+    claims: dict[str, list[Any]] = {paper: [] for paper in reviews}
+    catalogue = {entry.id: entry for entry in now.catalogue()}
+    for item in now.items(now.item_streams(rubric)):
+        paper = item.latest.content and item.latest.content.source
+        claims.setdefault(paper or "unknown source", []).append(history_claim(item, catalogue))
+    version = {
+        "timestamp": now.log.recorded_at(now.log.size),
+        "changes": {"status": "judge_update"},
+    }
+    for paper, own in claims.items():
+        yield paper, [version | {"review": reviews.get(paper, {}) | {CLAIMS: own}}]

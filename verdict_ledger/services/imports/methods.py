@@ -1,0 +1,103 @@
+"""`Ledger`'s methods that take in files."""
+
+from collections.abc import Collection, Mapping
+from os import PathLike, fspath
+
+from verdict_ledger.adapters.files.reading import DateOrder, Options, kind_of
+from verdict_ledger.adapters.files.rubrics import read_rubric
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.drafting import Draft, draft_rubric
+from verdict_ledger.adapters.files.tables.grid import Grid
+from verdict_ledger.cli.gc_tuning import fewer_collections
+from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.text import check_text
+from verdict_ledger.services.imports.report import ImportReport
+from verdict_ledger.services.imports.run import Import
+from verdict_ledger.services.queries import check_choice
+
+
+class Importing(Session):
+    @fewer_collections()
+    def import_files(
+        self,
+        *paths: str | PathLike[str],
+        format: str | None = None,
+        rubric: str | PathLike[str] | None = None,
+        rater: str | None = None,
+        kind: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        aliases: Mapping[str, str] | None = None,
+        missing: Collection[str] = (),
+        run: str | None = None,
+        in_order: bool = False,
+        skip_invalid: bool = False,
+        dry_run: bool = False,
+        wide: Mapping[str, str] | None = None,
+        id_prefix: str | None = None,
+        sheet: str | None = None,
+        rater_from_file: bool = False,
+        encoding: str | None = None,
+        separator: str | None = None,
+        dates: DateOrder | None = None,
+        batch_size: int = 5_000,
+        progress: Progress | None = None,
+    ) -> ImportReport:
+        """Record what is new in each file. The options are those of `vledger import`.
+
+        Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
+        """
+        check_choice("dates", dates, DateOrder)
+        if not all(isinstance(path, str | PathLike) for path in paths):
+            raise InvalidInput("Give each path as its own argument, as in *paths.", "paths")
+        if batch_size < 1:
+            raise InvalidInput("batch_size must be 1 or more.", "batch_size")
+        brought = read_rubric(rubric) if rubric and _is_file(rubric) else None
+        options = Options(
+            format=format,
+            rubric=brought.name if brought else fspath(rubric) if rubric else None,
+            rater=rater,
+            kind=kind and kind_of(kind),
+            columns=columns or {},
+            aliases=aliases or {},
+            missing=[missing] if isinstance(missing, str) else missing,
+            run=run and check_text(run, "run"),
+            in_order=in_order,
+            wide=wide or {},
+            id_prefix=id_prefix,
+            sheet=sheet,
+            rater_from_file=rater_from_file,
+            encoding=encoding,
+            separator=separator,
+            dates=dates,
+        )
+        job = Import(self, options, ImportReport(dry_run=dry_run), batch_size)
+        job.read(paths, brought)
+        return job.run(skip_invalid=skip_invalid, progress=progress)
+
+    def draft_rubric(
+        self,
+        path: str | PathLike[str],
+        *,
+        name: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        wide: Mapping[str, str] | None = None,
+        missing: Collection[str] = (),
+        sheet: str | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+    ) -> Draft:
+        """Guess a rubric from a table's columns and labels. It records nothing."""
+        options = Options(
+            columns=columns or {},
+            wide=wide or {},
+            missing=missing,
+            sheet=sheet,
+            encoding=encoding,
+            separator=separator,
+        )
+        return draft_rubric(Grid(Source(path, encoding), options), name)
+
+
+def _is_file(rubric: str | PathLike[str]) -> bool:
+    return not isinstance(rubric, str) or rubric.lower().endswith(".toml")

@@ -1,0 +1,185 @@
+"""One import: read every file, check every row, then record in chunks."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from os import PathLike
+
+from verdict_ledger.adapters.files.formats.registry import format_of, read_file
+from verdict_ledger.adapters.files.ordering import by_item, merge_files
+from verdict_ledger.adapters.files.reading import Context, Options, Problem
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.grid import Grid
+from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.unit_of_work import Batch, Outcome
+from verdict_ledger.domain.errors import LedgerError, Refused
+from verdict_ledger.domain.items.commands import (
+    Command,
+    RecordFactuality,
+    RecordFailure,
+    Submit,
+)
+from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
+from verdict_ledger.domain.rubrics.model import Kind, Rubric
+from verdict_ledger.domain.rubrics.parsing import inherit
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.agreement.report import known_raters
+from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
+
+
+class Import:
+    def __init__(self, session: Session, options: Options, report: ImportReport, size: int) -> None:
+        self.session, self.report, self.size = session, report, size
+        self.context = Context(
+            options, cache(self._versions), cache(self._raters), self._last_event
+        )
+        self.commands: list[Command] = []
+        self.descriptions: list[Describe] = []
+
+    def _versions(self, rubric: str) -> list[Scorer]:
+        with self.session._reading() as now:
+            return now.versions(rubric)
+
+    def _raters(self, rubric: str) -> dict[str, Kind]:
+        with self.session._reading() as now:
+            return known_raters(now.store, rubric)
+
+    def _last_event(self, stream: str) -> Event | None:
+        """An earlier file of this import counts too."""
+        with self.session._reading() as now:
+            events = [record.event for record in now.log.streams([stream])]
+        events += [each.event for each in self.descriptions if each.stream == stream]
+        return events[-1] if events else None
+
+    def read(self, paths: Sequence[str | PathLike[str]], brought: Rubric | None) -> None:
+        context, report, options = self.context, self.report, self.context.options
+        if brought and (known := context.offer(brought)) != inherit(brought, known):
+            raise Refused(
+                f"The ledger has another version of {brought.name}. Give --rubric {brought.name} "
+                "to use it, or first change it with `vledger rubric adopt`."
+            )
+        grids = [Grid(Source(path, options.encoding), options) for path in paths]
+        stems = {grid.source.path.stem.casefold() for grid in grids}
+        if options.rater_from_file and len(stems) < len(grids):
+            raise Refused("Two files have one name, so --rater-from-file would join their raters.")
+        context.formats = [format_of(grid) for grid in grids]
+        files = []
+        for name in context.formats:
+            reading = read_file(grids.pop(0), name, context)
+            notes, context.notes = reading.notes + context.notes, []
+            report.files.append(
+                ImportedFile(reading.file, name, reading.blank, reading.ignored_columns, notes)
+            )
+            report.problems += reading.problems
+            report.ratings.invalid += reading.invalid["ratings"]
+            report.ratings.duplicates += reading.repeats
+            report.items.invalid += reading.invalid["items"]
+            files.append(reading.commands)
+            self.descriptions += reading.descriptions
+        self.commands = merge_files(files, in_order=options.in_order)
+        report.rubrics = sorted({command.rubric for command in self.commands})
+
+    def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
+        report = self.report
+        if report.dry_run or not skip_invalid:
+            self._rehearse()
+        if report.problems and not skip_invalid:
+            for counts in (report.ratings, report.items, report.catalogues):
+                counts.recorded = 0
+            raise ImportRefused(report)
+        if not report.dry_run:
+            self._record(skip_invalid, progress)
+        return report
+
+    def _rehearse(self) -> None:
+        """Decide everything and write nothing. Only a dry run keeps the counts."""
+        report = self.report
+        if report.dry_run:
+            with self.session._rehearsing() as batch:
+                _describe(batch, self.descriptions, report)
+        for chunk in _whole_items(self.commands, self.size):
+            with self.session._rehearsing() as batch:
+                outcomes = self._execute(batch, chunk)
+            _note_refusals(chunk, outcomes, report)
+            if report.dry_run:
+                _count(chunk, outcomes, report)
+
+    def _execute(self, batch: Batch, chunk: list[Command]) -> list[Outcome | LedgerError]:
+        for rubric in self.context.offered.values():
+            batch.use_rubric(rubric.name, rubric)
+        return batch.execute(chunk)
+
+    def _record(self, skip_invalid: bool, progress: Progress | None) -> None:
+        report, commands = self.report, self.commands
+        if self.descriptions:
+            with self.session._writing() as batch:
+                _describe(batch, self.descriptions, report)
+        for start in range(0, len(commands), self.size):
+            chunk = commands[start : start + self.size]
+            with self.session._writing() as batch:
+                outcomes = self._execute(batch, chunk)
+                # Only another writer, since the checks above, can cause this.
+                if _note_refusals(chunk, outcomes, report) and not skip_invalid:
+                    raise ImportRefused(report)
+            _count(chunk, outcomes, report)
+            if progress:
+                progress(start + len(chunk), len(commands))
+
+
+def _whole_items(commands: list[Command], size: int) -> Iterator[list[Command]]:
+    """A rehearsal forgets each chunk, so all of an item's commands must be in the same one."""
+    chunk: list[Command] = []
+    for group in by_item(commands).values():
+        chunk += group
+        if len(chunk) >= size:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def _describe(batch: Batch, descriptions: list[Describe], report: ImportReport) -> None:
+    said: dict[str, list[Event]] = {description.stream: [] for description in descriptions}
+    for record in batch.log.streams(said):
+        said[record.originator_id].append(record.event)
+    for description in descriptions:
+        earlier = said[description.stream]
+        new = description.event not in earlier
+        if new:
+            earlier.append(
+                batch.append(description.stream, description.event, description.origin).event
+            )
+        if description.stream == CATALOGUE_STREAM:
+            report.catalogues.recorded += new
+            report.catalogues.duplicates += not new
+            if description.event != earlier[-1]:
+                file = next(f for f in report.files if f.file == description.origin.file)
+                file.notes.append("It was imported before, and a later catalogue stays in force.")
+
+
+def _note_refusals(
+    commands: list[Command], outcomes: list[Outcome | LedgerError], report: ImportReport
+) -> bool:
+    before = len(report.problems)
+    for command, outcome in zip(commands, outcomes, strict=True):
+        if isinstance(outcome, LedgerError) and (origin := command.origin):
+            (report.items if isinstance(command, Submit) else report.ratings).invalid += 1
+            report.problems.append(Problem(origin.file, origin.place, None, str(outcome)))
+    return len(report.problems) > before
+
+
+_UNCOUNTED = RecordFactuality | RecordFailure
+
+
+def _count(
+    commands: list[Command], outcomes: list[Outcome | LedgerError], report: ImportReport
+) -> None:
+    for command, outcome in zip(commands, outcomes, strict=True):
+        if isinstance(outcome, Outcome) and not isinstance(command, _UNCOUNTED):
+            counts = report.items if isinstance(command, Submit) else report.ratings
+            counts.recorded += outcome.recorded
+            counts.duplicates += not outcome.recorded
+            report.revised += outcome.began_revision
+            report.superseded += outcome.superseded
+            report.backdated += outcome.backdated
+            report.items.recorded += outcome.created_item and counts is report.ratings

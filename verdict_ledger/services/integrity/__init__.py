@@ -1,0 +1,1 @@
+"""Checking, rebuilding, backing up and restoring."""

@@ -1,0 +1,91 @@
+"""`Ledger`'s backup and restore."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+
+from verdict_ledger.adapters.files.output.writing import Output, writing
+from verdict_ledger.adapters.files.proofs.archive import (
+    Archive,
+    Stored,
+    damaged,
+    read_archive,
+    write_archive,
+)
+from verdict_ledger.adapters.postgres.application import SealedRow
+from verdict_ledger.adapters.postgres.log import PAGE, Log
+from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.view import live_store, project
+from verdict_ledger.domain.errors import InvalidInput, Refused
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
+from verdict_ledger.projections.engine.fold import Fold
+from verdict_ledger.services.integrity.rebuild import reported
+from verdict_ledger.services.integrity.seals import sealed_events
+
+
+class Archiving(Session):
+    def backup(self, output: Output, *, progress: Progress | None = None) -> Archive:
+        """Write every stored event. It replaces only an earlier backup of the same log."""
+        with self._database.examining() as log:
+            if not log.size:
+                raise Refused(f"Ledger {self.name!r} has no events. Check --db and --ledger.")
+            head = Archive(self.name, log.size, log.frontier().root().hex())
+            if isinstance(output, str | PathLike):
+                _check_replaceable(Path(output), log)
+            with writing(output) as file:
+                write_archive(file, head, _checked(log, progress))
+            return head
+
+    def restore(self, path: str | PathLike[str], *, progress: Progress | None = None) -> Archive:
+        """Fill an empty ledger from a backup, whole or not at all."""
+        with read_archive(path) as (head, events), self._database.writing("a restore") as log:
+            if log.head or log.projected:
+                raise Refused(f"Ledger {self.name!r} is not empty. Name a new one with --ledger.")
+            store, frontier = live_store(log), Frontier()
+            recorder = self._database.application.recorder
+            with recorder.appending(log.connection) as append:
+                for row in _sealed(events, frontier, head, path):
+                    append(row)
+            log = Log(log.connection, log.schema, exists=True)
+            project(log, Fold(Governance(), store), reported(log, progress))
+            recorder.announce(log.connection, log.size)
+            return head
+
+
+def _check_replaceable(path: Path, log: Log) -> None:
+    if not (path.is_file() and path.stat().st_size):
+        return
+    with suppress(InvalidInput), read_archive(path) as (old, _):
+        if (
+            0 < old.events <= log.size
+            and log.roots([(0, old.events)])[0, old.events].hex() == old.root
+        ):
+            return
+    raise Refused(f"{path} is not an earlier backup of this log. Remove it, or use another name.")
+
+
+def _checked(log: Log, progress: Progress | None) -> Iterator[Stored]:
+    for row in sealed_events(log):
+        yield row[1:5]
+        if progress and (row[0] % PAGE == 0 or row[0] == log.size):
+            progress(row[0], log.size)
+    if log.projected > log.size:
+        logging.getLogger("verdict_ledger").warning(
+            "The log ends at position %d, but its tracking is at %d, so this backup may lack "
+            "events that were removed. Keep your earlier backups.",
+            log.size,
+            log.projected,
+        )
+
+
+def _sealed(
+    events: Iterator[Stored], frontier: Frontier, head: Archive, path: object
+) -> Iterator[SealedRow]:
+    for position, stored in enumerate(islice(events, max(head.events, 0) + 1), 1):
+        yield position, *stored, frontier.append(leaf_data(*stored))
+    if not frontier.size or (frontier.size, frontier.root().hex()) != (head.events, head.root):
+        raise damaged(path, f"its events do not give the root of the {head.events:,} that it lists")

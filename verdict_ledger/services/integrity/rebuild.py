@@ -1,0 +1,101 @@
+"""Making the projections again from the events, and mending the tables around the log."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from verdict_ledger.adapters.postgres import migrations, structure
+from verdict_ledger.adapters.postgres.database import Database
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.tables import PostgresStore
+from verdict_ledger.core.view import project
+from verdict_ledger.domain.errors import DamagedLog
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.record import Record
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.fold import TABLES, Fold
+from verdict_ledger.projections.engine.store import Above
+from verdict_ledger.services.integrity.seals import RESTORE, sealed_events
+
+
+@dataclass(frozen=True, slots=True)
+class Rebuilt:
+    events: int
+    # Rows that were missing, wrong or stray. 0 unless something outside the ledger changed them.
+    corrected: int
+    # What else was found wrong, and put right.
+    mended: list[str] = field(default_factory=list)
+
+
+def project_anew(log: Log) -> None:
+    """After a migration, when the tables themselves may have another shape."""
+    store = PostgresStore(log.connection, log.schema)
+    for table in TABLES:
+        store.drop(table)
+        store.create(table)
+    # The tracking is left alone: if it is wrong, that is for `verify` to report.
+    project(log, Fold(Governance(), store), log.pages())
+
+
+def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> Rebuilt:
+    """Fold into temporary tables while others write, then lock, catch up and swap."""
+    with database.examining() as log:
+        if not log.exists:
+            return Rebuilt(0, 0)
+        if log.row_count() != log.head:
+            raise DamagedLog(
+                "Rows were removed from the log, or put in beside its events. Run `vledger verify`."
+            )
+    with database.transaction() as connection:
+        fresh = PostgresStore(connection, "pg_temp")
+        for table in TABLES:
+            fresh.create(table, indexed=False)
+        fold = Fold(Governance(), fresh)
+        first = database.examined(connection)
+        project(first, fold, reported(first, progress))
+        with database.locking(connection, "a rebuild"):
+            log = database.examined(connection)
+            project(log, fold, log.pages(first.size))
+            return _mend(log, fresh)
+
+
+def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
+    live, corrected, mended = PostgresStore(log.connection, log.schema), 0, []
+    if live.is_sound(CARDS) and live.select(CARDS, {"last_position": Above(log.head)}, limit=1):
+        # Going on would erase the sign that the log was cut short.
+        raise DamagedLog(
+            f"The log ends at position {log.head}, but the score cards reflect later events, so "
+            f"those were removed. {RESTORE}"
+        )
+    for damage in structure.damage_to(log.connection, log.schema):
+        log.connection.execute(damage.repair)
+        mended.append(damage.what)
+    version = migrations.known_version(log.connection, log.schema)
+    migrations.migrate(log.connection, log.schema, version)
+    for table in TABLES:
+        if not live.is_sound(table):
+            live.drop(table)
+            live.create(table)
+            if version == len(migrations.STEPS):
+                mended.append(f"The table {table.name} was dropped or changed.")
+        corrected += live.take_from(fresh, table)
+        fresh.drop(table)
+    if log.projected != log.head:
+        change = "removed from" if log.projected > log.head else "added to"
+        mended.append(
+            f"The tracking was at position {log.projected}, and the log ends at {log.head}. Only "
+            f"a checkpoint or a backup can show that no events were {change} its end."
+        )
+    if corrected or mended:
+        # Something was changed from outside. If it was an event, the old rows are the true ones.
+        for _ in sealed_events(log):
+            pass
+    log.mark_projected()
+    return Rebuilt(log.size, corrected, mended)
+
+
+def reported(log: Log, progress: Callable[[int, int], None] | None) -> Iterator[list[Record[Any]]]:
+    for page in log.pages():
+        yield page
+        if progress:
+            progress(page[-1].position, log.size)

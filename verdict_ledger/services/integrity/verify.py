@@ -1,0 +1,167 @@
+"""Checking the stored log against its seals, and the projections against the log."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import chain
+from typing import Any
+
+import orjson
+
+from verdict_ledger.adapters.postgres import migrations, structure
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.tables import PostgresStore
+from verdict_ledger.core.view import project
+from verdict_ledger.domain.access.events import SIGNING_STREAM
+from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.proofs.merkle import EMPTY_ROOT, Frontier
+from verdict_ledger.domain.proofs.signing import TreeHead, Verifier, open_checkpoint
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.engine.fold import TABLES, Fold
+from verdict_ledger.projections.engine.store import MemoryStore, Row, Table, pages
+from verdict_ledger.services.integrity.rebuild import reported
+from verdict_ledger.services.integrity.seals import RESTORE, Fault, check_row
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    ok: bool
+    events: int
+    # The Merkle root in hexadecimal, recomputed from the stored bytes.
+    root: str
+    faults: list[Fault]
+    # The size of each given checkpoint that the log was shown to extend.
+    extends: list[int]
+
+
+def recorded_keys(log: Log) -> list[Verifier]:
+    return [Verifier.parse(record.event.key) for record in log.streams([SIGNING_STREAM])]
+
+
+def verify(
+    log: Log, notes: list[str], key: Verifier | None, progress: Callable[[int, int], None] | None
+) -> Verification:
+    heads, refused = _open_checkpoints(log, notes, key)
+    roots = dict.fromkeys([head.size for head in heads], EMPTY_ROOT)
+    frontier, faults = _check_seals(log, roots)
+    if not faults and migrations.stored_version(log.connection, log.schema) == len(
+        migrations.STEPS
+    ):
+        faults = _check_projections(log, progress)
+    damages = []
+    for damage in structure.damage_to(log.connection, log.schema) if log.exists else ():
+        advice = "" if faults else " `vledger rebuild` mends that."
+        damages.append(Fault(damage.what + advice))
+    faults += damages
+    extends: list[int] = []
+    for head in sorted(heads, key=lambda head: head.size):
+        if head.size <= frontier.size and roots[head.size] == head.root:
+            extends.append(head.size)
+        else:
+            refused.append(_not_extended(head, frontier.size, max(extends, default=0)))
+    faults += refused
+    return Verification(not faults, frontier.size, frontier.root().hex(), faults, extends)
+
+
+def _open_checkpoints(
+    log: Log, notes: list[str], key: Verifier | None
+) -> tuple[list[TreeHead], list[Fault]]:
+    heads, faults = [], []
+    for note in notes:
+        try:
+            if not (keys := [key] if key else recorded_keys(log)):
+                raise BadProof(
+                    "This ledger records no key, so it is another ledger or was cut short. "
+                    "Give --key to learn more."
+                )
+            heads.append(open_checkpoint(note, keys, keys[-1].name))
+        except LedgerError as error:
+            faults.append(Fault(f"The checkpoint fails. {error}"))
+    return heads, faults
+
+
+def _not_extended(head: TreeHead, size: int, sound: int) -> Fault:
+    if head.size > size:
+        return Fault(
+            f"The checkpoint covers {head.size:,} events, but the log has only {size:,}.", size + 1
+        )
+    return Fault(
+        f"The log does not extend the checkpoint of {head.size:,} events: something from position "
+        f"{sound + 1} to {head.size} was rewritten. Earlier checkpoints would narrow that down.",
+        sound + 1 if sound + 1 == head.size else None,
+    )
+
+
+def _check_seals(log: Log, roots: dict[int, bytes]) -> tuple[Frontier, list[Fault]]:
+    """Also fills in the root at each size in `roots`, from the events and not from their seals."""
+    frontier, first = Frontier(), None
+    for row in log.every_row():
+        fault = check_row(frontier, row)
+        # Every seal after a fault may differ too, so only the first says anything.
+        first = first or fault
+        if frontier.size in roots:
+            roots[frontier.size] = frontier.root()
+    if first:
+        return frontier, [Fault(f"{first.message} {RESTORE}", first.position)]
+    return frontier, [end] if (end := _check_end(log)) else []
+
+
+def _check_end(log: Log) -> Fault | None:
+    if log.exists and not log.head:
+        return Fault(
+            "The ledger has tables but no events. Unless it never had any, it was emptied.", 1
+        )
+    if log.projected == log.head or not structure.has_tracking(log.connection, log.schema):
+        return None
+    first = min(log.head, log.projected) + 1
+    change = "removed from" if log.projected > log.head else "added to"
+    return Fault(
+        f"The log ends at position {log.head}, but its tracking is at {log.projected}. Either "
+        f"events were {change} the end, from position {first}, or the tracking is wrong. "
+        "`vledger rebuild` mends the tracking, unless the score cards show events to be lost.",
+        first,
+    )
+
+
+def _check_projections(log: Log, progress: Callable[[int, int], None] | None) -> list[Fault]:
+    fresh, live = _Digests(), PostgresStore(log.connection, log.schema)
+    try:
+        project(log, Fold(Governance(), fresh), reported(log, progress))
+    except StoreError as error:
+        return [Fault(str(error))]
+    faults = []
+    for table in TABLES:
+        expected = fresh.digests.get(table.name, {})
+        if not live.is_sound(table):
+            changed = f"The table {table.name} was dropped or changed. Run `vledger rebuild`."
+            faults.append(Fault(changed))
+            continue
+        rows = chain.from_iterable(pages(live, table, {}))
+        wrong = [row[0] for row in rows if expected.pop(row[0], None) != _digest(row)]
+        if wrong := wrong + list(expected):
+            faults.append(
+                Fault(
+                    f"The {table.name} projection differs from the events in "
+                    f"{counted(len(wrong), 'row')}, first at {wrong[0]!r}. "
+                    "Run `vledger rebuild`."
+                )
+            )
+    return faults
+
+
+class _Digests(MemoryStore):
+    """Keeps a row whole only if the fold will read it again, so that a large ledger fits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.digests: dict[str, dict[str, bytes]] = {}
+
+    def put(self, table: Table[Row], rows: Collection[Row]) -> None:
+        self.digests.setdefault(table.name, {}).update((row[0], _digest(row)) for row in rows)
+        if table.reread:
+            super().put(table, rows)
+
+
+def _digest(row: tuple[Any, ...]) -> bytes:
+    return blake2b(orjson.dumps(tuple(row)), digest_size=15).digest()

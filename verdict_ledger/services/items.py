@@ -1,0 +1,230 @@
+"""`Ledger`'s methods that say something about an item."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from pydantic import ValidationError
+
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.unit_of_work import Outcome, digest_of
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, invalid_field, quoted
+from verdict_ledger.domain.items.commands import (
+    Command,
+    RaiseFlag,
+    Rate,
+    Reconcile,
+    RecordFactuality,
+    Retract,
+    Submit,
+)
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.rubrics.model import Kind, Verdict
+from verdict_ledger.domain.text import check_data, clean_id
+from verdict_ledger.projections.cards.card import Card, card_of
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    """What one command did, and the item's card afterwards."""
+
+    # False for a repeat, which records nothing.
+    recorded: bool
+    position: int | None
+    card: Card
+
+
+class Recording(Session):
+    def record(self, commands: Iterable[Command], *, key: str | None = None) -> list[Outcome]:
+        """Run commands in order in one transaction. If any is refused, none is recorded.
+
+        `key` makes the whole batch safe to retry.
+        """
+        commands = [_well_formed(command) for command in commands]
+        if key:
+            clean_id(key, "key")
+        if key is not None:
+            whole = sha256("".join(map(digest_of, commands)).encode()).hexdigest()
+            commands = [
+                replace(c, key=c.key or f"{key}#{n}", batch=whole) for n, c in enumerate(commands)
+            ]
+        outcomes = []
+        with self._writing() as batch:
+            for index, outcome in enumerate(batch.execute(commands)):
+                if isinstance(outcome, LedgerError):
+                    if len(commands) > 1:
+                        outcome.args = (f"Command {index + 1} of {len(commands)}: {outcome}",)
+                    raise outcome
+                outcomes.append(outcome)
+        return outcomes
+
+    def submit(
+        self,
+        item: str,
+        *,
+        rubric: str,
+        text: str | None = None,
+        evidence: str | None = None,
+        requirement: str | None = None,
+        source: str | None = None,
+        query: str | None = None,
+        plan: Sequence[dict[str, Any] | str] | None = None,
+        details: dict[str, Any] | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Add an item. New text, evidence, requirement, query or plan starts a revision.
+
+        What is left out carries over from the last revision, and "" or [] clears it.
+        """
+        said = {"text": text, "evidence": evidence, "source": source, "query": query}
+        content = content_of(said | {"requirement": requirement, "plan": plan, "details": details})
+        return self._one(
+            item, rubric, lambda r: Submit(rubric=r, item=item, content=content, key=key)
+        )
+
+    def rate(
+        self,
+        item: str,
+        scores: Mapping[str, object],
+        *,
+        rubric: str | None = None,
+        kind: Kind = "human",
+        note: str | None = None,
+        model: str | None = None,
+        stated_verdict: Verdict | None = None,
+        revision: int | None = None,
+        rated_at: datetime | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Give scores, on any of the dimensions, as whoever is acting."""
+        return self._one(
+            item,
+            rubric,
+            lambda found: Rate(
+                rubric=found,
+                item=item,
+                rater=self.by,
+                scores=scores,
+                kind=kind,
+                note=note,
+                model=model,
+                stated_verdict=stated_verdict,
+                revision=revision,
+                occurred_at=rated_at,
+                key=key,
+            ),
+        )
+
+    def retract(
+        self,
+        item: str,
+        *,
+        rater: str,
+        reason: str,
+        rubric: str | None = None,
+        revision: int | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Withdraw all of a rater's scores on a revision. They stay in the history."""
+        said: dict[str, Any] = {"rater": rater, "reason": reason, "revision": revision, "key": key}
+        return self._one(item, rubric, lambda found: Retract(rubric=found, item=item, **said))
+
+    def flag(
+        self,
+        item: str,
+        *,
+        reason: str,
+        rubric: str | None = None,
+        revision: int | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Raise a doubt by hand. Nothing is recorded if such a flag is already open."""
+        said: dict[str, Any] = {"reason": reason, "revision": revision, "key": key}
+        return self._one(item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **said))
+
+    def reconcile(
+        self,
+        item: str,
+        *,
+        reason: str,
+        verdict: Verdict | None = None,
+        scores: Mapping[str, object] | None = None,
+        rubric: str | None = None,
+        revision: int | None = None,
+        seen: int | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Give the final word. With `seen`, a card's `position`, refuse if it is out of date."""
+        return self._one(
+            item,
+            rubric,
+            lambda found: Reconcile(
+                rubric=found,
+                item=item,
+                reason=reason,
+                verdict=verdict,
+                scores=scores,
+                revision=revision,
+                seen=seen,
+                key=key,
+            ),
+        )
+
+    def factuality(
+        self,
+        item: str,
+        score: float | str,
+        *,
+        note: str | None = None,
+        rubric: str | None = None,
+        revision: int | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Record a verifier's score for an answer, from 0 to 1."""
+        said: dict[str, Any] = {"score": score, "note": note, "revision": revision, "key": key}
+        return self._one(item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **said))
+
+    def _one(self, item: str, rubric: str | None, make: Callable[[str], Command]) -> Recorded:
+        with self._writing() as batch:
+            if rubric is None:
+                found = batch.item(item)
+                rubric, batch.fold.items[found.stream] = found.rubric, found
+            [outcome] = batch.execute([_well_formed(make(rubric))])
+            if isinstance(outcome, LedgerError):
+                raise outcome
+            card = card_of(batch.fold.item(stream_of(rubric, clean_id(item, "item"))))
+            return Recorded(outcome.recorded, outcome.position, card)
+
+
+def _well_formed(command: Command) -> Command:
+    """Commands are plain dataclasses, for speed, so a program's slips are caught here."""
+    if not isinstance(command, Command):
+        raise InvalidInput(f"{quoted(command)} is not a command, such as Rate or Submit.")
+    for field, kind, words in (
+        ("occurred_at", datetime | None, "a datetime"),
+        ("content", Content, "a Content"),
+        ("scores", Mapping if isinstance(command, Rate) else Mapping | None, "a dict"),
+        ("rater", str, "text"),
+    ):
+        if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
+            raise InvalidInput(f"{field} must be {words}, not {quoted(value)}.", field)
+    if command.key is not None:
+        clean_id(command.key, "key")
+    if command.occurred_at:
+        timestamp(command.occurred_at)
+    return command
+
+
+def content_of(said: dict[str, Any]) -> Content:
+    for field, value in said.items():
+        check_data(value, field)
+    if isinstance(plan := said["plan"], list | tuple):
+        said["plan"] = [{"aspect": step} if isinstance(step, str) else step for step in plan]
+    try:
+        return Content(**{name: value or None for name, value in said.items() if value is not None})
+    except ValidationError as error:
+        raise invalid_field(error) from None

@@ -1,0 +1,90 @@
+"""`Ledger`'s method that runs a model judge."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.text import check_data, clean_handle, clean_id
+from verdict_ledger.services.judging.report import JudgeReport
+from verdict_ledger.services.queries import check_choice, check_page
+
+# At temperature 0, a panel on one model would be one opinion several times over.
+PANEL_TEMPERATURE = 0.7
+
+
+class Judging(Session):
+    def judge(
+        self,
+        rubric: str,
+        *,
+        model: str,
+        base_url: str | None = None,
+        rater: str = "judge",
+        items: Sequence[str] = (),
+        status: Status | None = None,
+        again: bool = False,
+        run: str | None = None,
+        panel: int = 0,
+        panel_models: Sequence[str] = (),
+        limit: int | None = None,
+        dry_run: bool = False,
+        temperature: float | None = None,
+        max_tokens: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+        concurrency: int = 4,
+        timeout: float = 300,
+        retries: int = 4,
+        progress: Progress | None = None,
+    ) -> JudgeReport:
+        """Ask a model about each item that this judge has not rated. See `vledger judge`.
+
+        The key comes from OPENAI_API_KEY. Raises `JudgeError` if the endpoint cannot be used.
+        """
+        # The model client takes as long to load as all the rest.
+        from verdict_ledger.adapters.judge.call import Judge
+        from verdict_ledger.adapters.judge.client import Endpoint
+        from verdict_ledger.services.judging.judge_run import Sitting
+
+        check_choice("status", status, Status)
+        check_page(limit, 0)
+        for name, value, low, high in (
+            ("panel", panel, 0, 20),
+            ("concurrency", concurrency, 1, 256),
+            ("timeout", timeout, 0.001, 86_400),
+            ("retries", retries, 0, 100),
+        ):
+            if not low <= value <= high:
+                raise InvalidInput(f"{name} must be from {low} to {high:,}.", name)
+        own = {"temperature": temperature or 0, "max_tokens": max_tokens} | dict(settings or {})
+        check_data(own, "settings")
+        for name in sorted(own.keys() & {"model", "messages", "stream", "n"}):
+            raise InvalidInput(f"{name} is set by the ledger, and cannot be a setting.", "settings")
+        first = Judge(
+            clean_handle(rater), clean_id(model, "model"), own, run and clean_id(run, "run")
+        )
+        varied = {"temperature": PANEL_TEMPERATURE} if temperature is None else {}
+        models = [clean_id(name, "model") for name in panel_models] or [first.model]
+        members = [
+            replace(
+                first,
+                rater=clean_handle(f"{first.rater}-{seat + 1}"),
+                model=models[seat % len(models)],
+                settings=own | varied | dict(settings or {}),
+            )
+            for seat in range(panel)
+        ]
+        endpoint = None if dry_run else Endpoint(base_url, timeout=timeout, retries=retries)
+        if endpoint and endpoint.storable(said := f"{own} {models} {first}") != said:
+            raise InvalidInput(
+                "A setting holds the key, which would then be in the log.", "settings"
+            )
+        chosen = [items] if isinstance(items, str) else list(items)
+        sitting = Sitting(self, rubric, chosen, status, endpoint, concurrency, progress)
+        try:
+            return sitting.hold(first, members, again=again, limit=limit)
+        finally:
+            if endpoint:
+                endpoint.close()

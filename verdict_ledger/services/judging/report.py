@@ -1,0 +1,42 @@
+"""What a judge's run did."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from verdict_ledger.domain.items.events import Failure
+
+
+@dataclass(frozen=True, slots=True)
+class FailedCall:
+    item: str
+    rater: str
+    failure: Failure
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    item: str
+    messages: list[dict[str, str]]
+    schema: dict[str, Any]
+
+
+@dataclass(slots=True)
+class JudgeReport:
+    rubric: str
+    dry_run: bool
+    # Calls that were due, within the limit, and those that the limit left for later.
+    planned: int = 0
+    remaining: int = 0
+    judged: int = 0
+    # Of those judged, how many needed a second reply.
+    repaired: int = 0
+    failed: int = 0
+    # Items that the judge had rated before, and items with no text to judge.
+    already_judged: int = 0
+    without_content: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    failures: list[FailedCall] = field(default_factory=list)
+    # In a dry run: the first prompt.
+    preview: Preview | None = None

@@ -1,0 +1,157 @@
+"""`Ledger`'s methods that give an outsider something to check."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+
+from verdict_ledger.adapters.files.proofs.keyring import Keyring
+from verdict_ledger.adapters.files.proofs.notes import CheckpointSource, read_key, read_note
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.view import AsOf, Snapshot
+from verdict_ledger.domain.access.events import SIGNING_STREAM, KeyRecorded
+from verdict_ledger.domain.errors import BadProof, Refused, StoreError
+from verdict_ledger.domain.proofs.paths import consistency_ranges, is_consistent
+from verdict_ledger.domain.proofs.scope import scope_in
+from verdict_ledger.domain.proofs.signing import (
+    Signer,
+    TreeHead,
+    Verifier,
+    open_checkpoint,
+    open_note,
+)
+from verdict_ledger.domain.text import clean_id
+from verdict_ledger.services.integrity.verify import recorded_keys
+from verdict_ledger.services.proofs.receipts import (
+    Receipt,
+    ReceiptCheck,
+    check_receipt,
+    make_receipt,
+    scope_of,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    # The signed note, to be saved as it is.
+    checkpoint: str
+    origin: str
+    size: int
+    # In hexadecimal.
+    root: str
+    # The verifier key, which is public.
+    key: str
+
+
+class Proving(Session):
+    def checkpoint(self, *, new_key: bool = False) -> Checkpoint:
+        """Sign the log's size and root. The first use makes a key, in the folder VLEDGER_KEYS."""
+        with self._signing(new_key) as (_, head, signer):
+            note = signer.sign(str(head))
+        return Checkpoint(note, head.origin, head.size, head.root.hex(), str(signer.verifier))
+
+    @contextmanager
+    def _signing(self, new_key: bool = False) -> Iterator[tuple[Snapshot, TreeHead, Signer]]:
+        """A log that extends the last one signed, with its head and its signer."""
+        keyring = Keyring()
+        with keyring.locked():
+            self._ensure_key(keyring, new_key)
+            with self._reading() as now:
+                key = recorded_keys(now.log)[-1]
+                signer = keyring.signer(key)
+                head = TreeHead(key.name, now.log.size, now.log.frontier().root())
+                if last := keyring.last_signed(key.name):
+                    _check_extends(now.log, head, last)
+                yield now, head, signer
+            if (note := signer.sign(str(head))) != last:
+                keyring.remember(key.name, note)
+
+    def _ensure_key(self, keyring: Keyring, new_key: bool) -> None:
+        with self._database.reading() as log:
+            if not log.size:
+                raise Refused(f"Ledger {self.name!r} has no events. Check --db and --ledger.")
+            if log.projected > log.size:
+                raise StoreError("The log ends before its tracking does. Run `vledger verify`.")
+            if recorded_keys(log) and not new_key:
+                return
+        with self._writing() as batch:
+            keys = recorded_keys(batch.log)
+            if new_key or not keys:
+                origin = keys[-1].name if keys else f"vledger/{self.name}/{secrets.token_hex(8)}"
+                batch.append(SIGNING_STREAM, KeyRecorded(key=str(keyring.create(origin).verifier)))
+
+    def receipt(
+        self,
+        item: str,
+        *,
+        rubric: str | None = None,
+        checkpoint: CheckpointSource | None = None,
+        as_of: AsOf = None,
+    ) -> Receipt:
+        """An item's events with their proofs, under a checkpoint that says where they end.
+
+        Under a `checkpoint` that is given, it needs no private key, but may be incomplete.
+        """
+        with self._reading(as_of) as now:
+            rubric = now.item(item, rubric).rubric
+            until = None if as_of is None else now.log.size
+        if checkpoint is not None:
+            with self._reading() as now:
+                return _under_checkpoint(now, item, rubric, read_note(checkpoint), until)
+        with self._signing() as (now, head, signer):
+            then = Snapshot(now.log, until)
+            found = then.item(item, rubric)
+            note = signer.sign(f"{head}{scope_of(found, until).line()}")
+            receipt = make_receipt(then.log, found, then.governance, note, head.size, until)
+            return _sound(receipt, [signer.verifier])
+
+    @staticmethod
+    def check_receipt(
+        receipt: str | PathLike[str] | Receipt, *, key: str | PathLike[str], complete: bool = False
+    ) -> ReceiptCheck:
+        """Check the signature and proofs, and work the decision out again. It needs no database.
+
+        With `complete`, a receipt fails unless its signer vouched that nothing is left out.
+        """
+        document = receipt if isinstance(receipt, Receipt) else Source(receipt).document
+        return check_receipt(document, read_key(key), complete=complete)
+
+
+def _under_checkpoint(
+    now: Snapshot, item: str, rubric: str, note: str, until: int | None
+) -> Receipt:
+    keys = recorded_keys(now.log)
+    try:
+        head = open_checkpoint(note, keys, keys[-1].name if keys else "")
+        vouched = scope_in(open_note(note, keys), rubric, clean_id(item, "item"))
+        if until and until > head.size:
+            raise BadProof(f"It ends at position {head.size}, which is before {until}.")
+        if vouched and vouched.as_of != until:
+            raise BadProof("It was signed for this item as of another position.")
+    except BadProof as error:
+        raise Refused(f"The checkpoint cannot be used for this receipt. {error}") from None
+    then = Snapshot(now.log, min(until or head.size, now.log.size))
+    found = then.item(item, rubric)
+    return _sound(make_receipt(then.log, found, then.governance, note, head.size, until), keys)
+
+
+def _sound(receipt: Receipt, keys: list[Verifier]) -> Receipt:
+    checks = [check_receipt(receipt, key) for key in keys]
+    if not any(check.ok for check in checks):
+        raise StoreError(f"{checks[-1].faults[0].message} Run `vledger verify`.")
+    return receipt
+
+
+def _check_extends(log: Log, head: TreeHead, last: str) -> None:
+    old = TreeHead.parse(last.partition("\n\n")[0] + "\n")
+    ranges = consistency_ranges(old.size, head.size) if 0 < old.size <= head.size else []
+    roots = log.roots(ranges)
+    if not is_consistent(old.size, old.root, head.size, head.root, [roots[r] for r in ranges]):
+        raise Refused(
+            f"This log does not extend the {old.size:,} events that were last signed, so it will "
+            "not be signed. It was altered, or restored from an older backup, or is a replica that "
+            "lags. docs/proofs.md says what to do."
+        )

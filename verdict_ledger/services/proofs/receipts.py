@@ -1,0 +1,228 @@
+"""An item's receipt: its events and rubric versions, each with a proof."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.mapper import decode
+from verdict_ledger.domain.errors import BadProof, LedgerError, quoted
+from verdict_ledger.domain.governance import RUBRICS_STREAM, Governance, RubricAdopted
+from verdict_ledger.domain.items.state import Item, stream_of
+from verdict_ledger.domain.proofs.merkle import leaf_data, leaf_hash
+from verdict_ledger.domain.proofs.paths import inclusion_ranges, is_included
+from verdict_ledger.domain.proofs.scope import Scope, scope_in
+from verdict_ledger.domain.proofs.signing import (
+    TreeHead,
+    Verifier,
+    from_base64,
+    open_checkpoint,
+    open_note,
+    to_base64,
+)
+from verdict_ledger.domain.record import Record
+from verdict_ledger.projections.cards.card import card_of
+from verdict_ledger.projections.engine.fold import Fold
+from verdict_ledger.projections.reports.why import Why, explain
+from verdict_ledger.services.integrity.seals import Fault
+
+_HEADER = "c2sp.org/tlog-proof@v1"
+# A field that nothing checks could say anything to a person who opens the file.
+_NOTHING_ELSE = ConfigDict(extra="forbid")
+_PROOF = re.compile(re.escape(_HEADER) + r"\nindex (0|[1-9][0-9]{0,18})\n((?:\S+\n){0,64})\n")
+
+
+@dataclass(frozen=True, slots=True)
+class ProvenEvent:
+    __pydantic_config__ = _NOTHING_ELSE
+
+    stream: str
+    version: int
+    topic: str
+    # The stored bytes, which are UTF-8.
+    state: str
+    # A C2SP tlog-proof, which ends with the checkpoint.
+    proof: str
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    __pydantic_config__ = _NOTHING_ELSE
+
+    format: Literal["verdict-ledger-receipt/1"]
+    # The position that it shows the item as of, if that is not the checkpoint's.
+    as_of: int | None = field(default=None, kw_only=True)
+    item: str
+    rubric: str
+    # What it claims. A checker works these out again.
+    status: str
+    composite: float | None
+    checkpoint: str
+    events: list[ProvenEvent]
+
+
+@dataclass(frozen=True, slots=True)
+class ReceiptCheck:
+    ok: bool
+    faults: list[Fault]
+    # The rest are None unless it is ok.
+    item: str | None = None
+    status: str | None = None
+    origin: str | None = None
+    # How many events the log had at the checkpoint.
+    size: int | None = None
+    why: Why | None = None
+    # Whether the signer vouched that none of the item's events or its rubric's is left out.
+    complete: bool = False
+    as_of: int | None = None
+
+
+def scope_of(item: Item, as_of: int | None) -> Scope:
+    return Scope(item.rubric, item.id, item.records[-1].position, len(item.versions), as_of)
+
+
+def make_receipt(
+    log: Log, item: Item, governance: Governance, note: str, size: int, as_of: int | None
+) -> Receipt:
+    records = [*governance.adoptions[item.rubric], *item.records]
+    paths = {record.position: inclusion_ranges(record.position - 1, size) for record in records}
+    roots = log.roots({span for path in paths.values() for span in path})
+    events = []
+    for position, stream, version, topic, state in log.stored(list(paths)):
+        hashes = "".join(f"{to_base64(roots[span])}\n" for span in paths[position])
+        proof = f"{_HEADER}\nindex {position - 1}\n{hashes}\n{note}"
+        events.append(ProvenEvent(stream, version, topic, state.decode(), proof))
+    card = card_of(item)
+    return Receipt(
+        "verdict-ledger-receipt/1",
+        item.id,
+        item.rubric,
+        card.status,
+        card.composite,
+        note,
+        events,
+        as_of=as_of,
+    )
+
+
+_RECEIPT = TypeAdapter(Receipt)
+
+
+def check_receipt(document: object, key: Verifier, *, complete: bool = False) -> ReceiptCheck:
+    try:
+        return _checked(_read(document), key, complete)
+    except LedgerError as error:
+        return ReceiptCheck(False, [Fault(str(error))])
+
+
+def _read(document: object) -> Receipt:
+    try:
+        return _RECEIPT.validate_python(document)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "unexpected_keyword_argument":
+            raise BadProof(f"It has a field {quoted(where)}, which no signature covers.") from None
+        raise BadProof(
+            f"This is not a receipt of a known format: see {where or 'the top'}."
+        ) from None
+
+
+def _checked(receipt: Receipt, key: Verifier, must_be_complete: bool) -> ReceiptCheck:
+    try:
+        head = open_checkpoint(receipt.checkpoint, [key], key.name)
+        vouched = scope_in(open_note(receipt.checkpoint, [key]), receipt.rubric, receipt.item)
+    except BadProof as error:
+        raise BadProof(f"The receipt's checkpoint fails. {error}") from None
+    item, why = _recompute(receipt, (_proven(e, head, receipt.checkpoint) for e in receipt.events))
+    if vouched:
+        _check_scope(scope_of(item, receipt.as_of), vouched)
+    elif must_be_complete:
+        raise BadProof(
+            "Its checkpoint was not signed for this receipt, so later events may have been left "
+            "out. Ask the ledger's keeper for a new receipt."
+        )
+    if receipt.as_of is not None and not why.as_of <= receipt.as_of <= head.size:
+        raise BadProof(f"Its events cannot be those as of position {receipt.as_of}.")
+    return ReceiptCheck(
+        True,
+        [],
+        item.id,
+        why.card.status,
+        head.origin,
+        head.size,
+        why,
+        bool(vouched),
+        receipt.as_of,
+    )
+
+
+def _check_scope(given: Scope, vouched: Scope) -> None:
+    if given.last_event != vouched.last_event:
+        raise BadProof(
+            f"Its item's events end at position {given.last_event}, but the signer says that they "
+            f"end at {vouched.last_event}. It was cut short or added to."
+        )
+    if given.rubric_version != vouched.rubric_version:
+        raise BadProof(
+            f"It has the rubric up to version {given.rubric_version}, but the signer says that the "
+            f"last was {vouched.rubric_version}. It was cut short or added to."
+        )
+    if given.as_of != vouched.as_of:
+        when = "the whole log" if vouched.as_of is None else f"position {vouched.as_of}"
+        raise BadProof(f"It was signed as of {when}, and its as_of says otherwise.")
+
+
+def _proven(event: ProvenEvent, head: TreeHead, note: str) -> Record[Any]:
+    found = _PROOF.match(event.proof)
+    if not found or event.proof[found.end() :] != note or "\n" in event.stream + event.topic:
+        raise BadProof(f"The proof of event {event.version} of {event.stream!r} is malformed.")
+    index, path = int(found[1]), [from_base64(line) for line in found[2].split()]
+    try:
+        stored = (event.stream, event.version, event.topic, event.state.encode())
+        included = is_included(leaf_hash(leaf_data(*stored)), index, head.size, path, head.root)
+    except UnicodeError:
+        included = False
+    if not included:
+        raise BadProof(f"The event given for position {index + 1} is not in the signed log.")
+    return decode(index + 1, *stored)
+
+
+def _recompute(receipt: Receipt, records: Iterable[Record[Any]]) -> tuple[Item, Why]:
+    governance, stream = Governance(), stream_of(receipt.rubric, receipt.item)
+    fold, item, position = Fold(governance), None, 0
+    for record in records:
+        event, known = record.event, len(governance.rubrics.get(receipt.rubric, ()))
+        if record.originator_id == RUBRICS_STREAM and isinstance(event, RubricAdopted):
+            follows = (event.rubric.name, event.version) == (receipt.rubric, known + 1)
+        else:
+            place = (stream, len(item.records) + 1 if item else 1)
+            follows = (record.originator_id, record.originator_version) == place
+            follows &= getattr(event, "rubric_version", 1) <= known
+        if not follows or record.position <= position:
+            raise BadProof(
+                f"The event at position {record.position} is out of place: an event before it "
+                "is left out, or it is not this item's."
+            )
+        position = record.position
+        fold.apply(record)
+        item = fold.items.get(stream)
+    if item is None:
+        raise BadProof("The receipt holds no event of its item.")
+    try:
+        why = explain(item, governance, position)
+    except (LookupError, ArithmeticError, ValueError, TypeError):
+        raise BadProof("Its events are signed, but no ledger could have recorded them.") from None
+    said, found = (receipt.status, receipt.composite), (why.card.status, why.card.composite)
+    if said != found:
+        raise BadProof(
+            f"The receipt says {_standing(*said)}, but its events give {_standing(*found)}."
+        )
+    return item, why
+
+
+def _standing(status: str, composite: float | None) -> str:
+    return quoted(status) + ("" if composite is None else f" with {composite} as its composite")

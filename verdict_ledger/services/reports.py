@@ -1,0 +1,124 @@
+"""`Ledger`'s methods that make pictures and reports."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from verdict_ledger.adapters.files.output.writing import Output, writing
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.view import AsOf, Snapshot
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.agreement.report import ask
+from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
+from verdict_ledger.projections.drift.report import read_drift
+from verdict_ledger.projections.reports.coverage import summarise
+from verdict_ledger.projections.reports.gaps import read_gaps
+from verdict_ledger.projections.reports.overview import (
+    Overview,
+    read_agreements,
+    read_histogram,
+    read_trails,
+)
+from verdict_ledger.projections.reports.senate import senate_view
+from verdict_ledger.projections.reports.why import explain
+from verdict_ledger.services.queries import check_choice
+
+Chart = Literal["quality", "agreement", "drift", "gaps", "coverage"]
+ImageType = Literal["png", "svg"]
+
+
+class Reporting(Session):
+    def overview(
+        self, *, rubric: str | None = None, dimension: str | None = None, as_of: AsOf = None
+    ) -> Overview:
+        """The numbers behind the charts. `dimension` narrows the trails of kappa to one."""
+        with self._reading(as_of) as now:
+            return _overview(now, _chosen(now, rubric), dimension)
+
+    def plot(
+        self,
+        chart: Chart,
+        output: Output,
+        *,
+        rubric: str | None = None,
+        dimension: str | None = None,
+        image_type: ImageType | None = None,
+        as_of: AsOf = None,
+    ) -> None:
+        """Draw a chart. A path's ending gives the type of image, unless `image_type` does."""
+        from verdict_ledger.adapters.rendering.charts import draw
+
+        ending = Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else "png"
+        check_choice("chart", chart, Chart)
+        check_choice("The picture's ending", image_type or ending, ImageType)
+        overview = self.overview(rubric=rubric, dimension=dimension, as_of=as_of)
+        with writing(output) as file:
+            file.write(draw(chart, overview, image_type or ending))
+
+    def report(
+        self,
+        output: Output,
+        *,
+        item: str | None = None,
+        rubric: str | None = None,
+        as_of: AsOf = None,
+    ) -> None:
+        """Write one HTML file that needs no other: an item's `why`, or the whole ledger."""
+        from verdict_ledger.adapters.rendering.pages import render
+
+        with self._reading(as_of) as now:
+            why, overviews = None, []
+            if item is None:
+                summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
+                overviews = [_overview(now, summary, None) for summary in summaries]
+            else:
+                why = explain(now.item(item, rubric), now.governance, now.log.size)
+            page = render(
+                "report",
+                name=self.name,
+                size=now.log.size,
+                recorded_at=now.log.recorded_at(now.log.size),
+                root=now.log.frontier().root().hex(),
+                why=why,
+                overviews=overviews,
+                adoptions=now.governance.adoptions,
+                senate=senate_view(now.senate, now.governance),
+            )
+        with writing(output) as file:
+            file.write(page)
+
+
+def _in_use(now: Snapshot) -> list[RubricSummary]:
+    return [r for r in read_summary(now.store, now.governance, now.log.size).rubrics if r.items]
+
+
+def _chosen(now: Snapshot, rubric: str | None) -> RubricSummary:
+    used = {summary.rubric: summary for summary in _in_use(now)}
+    if rubric is None and len(used) > 1 and "evidence" not in used:
+        raise InvalidInput(f"Choose a --rubric: {listed(list(used), 'or')}.", "rubric")
+    name = rubric or (next(iter(used)) if len(used) == 1 else "evidence")
+    return used.get(name) or RubricSummary(name, len(now.versions(name)), 0, {}, {}, 0)
+
+
+def _overview(now: Snapshot, summary: RubricSummary, dimension: str | None) -> Overview:
+    name, versions = summary.rubric, now.versions(summary.rubric)
+    scorer, drift, catalogue = versions[-1], read_drift(now.store, name), now.catalogue()
+    if dimension:
+        ask(scorer, dimension)
+    gaps = read_gaps(now.store, name, catalogue) if catalogue else None
+    # The catalogue is the ledger's, and says nothing of a rubric whose items never name it.
+    unrelated = gaps and gaps.unassigned == summary.items and scorer.rubric.reply != "evidence"
+    answers = scorer.rubric.reply == "coverage"
+    return Overview(
+        rubric=name,
+        as_of=now.log.size,
+        summary=summary,
+        kappa_floor=scorer.policy.kappa_floor,
+        quality=read_histogram(now.store, scorer),
+        gaps=None if unrelated else gaps,
+        coverage=summarise(scorer, now.items(now.item_streams(name))) if answers else None,
+        agreement=read_agreements(now.store, versions),
+        drift=drift,
+        trails=read_trails(now.store, drift, dimension),
+    )

@@ -1,0 +1,1 @@
+"""Listing, replaying and adopting rubrics."""
