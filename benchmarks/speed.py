@@ -21,12 +21,14 @@ from benchmarks import stock
 from benchmarks.workload import read_ratings, scratch_server, seconds, write_ratings
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
+from verdict_ledger.cli.gc_tuning import collect_less_often
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 CALLS = 100
 
 
 def _run(url, name, method, arguments, options):
+    collect_less_often()
     with Ledger(url, name, by="benchmark") as ledger:
         ledger.position()
         taken = seconds(partial(getattr(ledger, method), *arguments, **options))

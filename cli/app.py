@@ -46,8 +46,9 @@ class App:
 
     def print_json(self, answer: object) -> None:
         from verdict_ledger.adapters.files.output.writing import to_json
+        from verdict_ledger.cli.wording import for_terminal
 
-        click.echo(to_json(answer))
+        click.echo(to_json(answer, wording=for_terminal))
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
@@ -105,7 +106,7 @@ def run(context: click.Context, work: Callable[..., None], /, **options: Any) ->
     try:
         work(_app_of(context), **options)
     except LedgerError as error:
-        raise click.ClickException(safe(str(error), lines=True)) from None
+        raise click.ClickException(safe(error.message, lines=True)) from None
 
 
 class Command(click.Command):

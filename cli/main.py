@@ -20,6 +20,7 @@ from verdict_ledger.cli.commands import (
     senate,
     web,
 )
+from verdict_ledger.cli.gc_tuning import collect_less_often
 
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
@@ -55,4 +56,5 @@ def main() -> None:
             signal.signal(number, lambda number, frame: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    collect_less_often()
     vledger(prog_name="vledger")

@@ -9,6 +9,11 @@ from pydantic import ValidationError
 class LedgerError(Exception):
     """The base of all errors that the ledger raises on purpose."""
 
+    @property
+    def message(self) -> str:
+        """The text with its remedies still as data, for an interface to word. See `remedies`."""
+        return self.args[0] if self.args and isinstance(self.args[0], str) else str(self)
+
 
 class InvalidInput(LedgerError):
     """A value or file is malformed, off its scale or past a limit."""

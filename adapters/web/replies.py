@@ -1,7 +1,6 @@
 """Turning results and errors into responses."""
 
 import json
-import re
 from typing import Any
 
 from fastapi import Request, Response
@@ -13,6 +12,7 @@ from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.load import RETRY_SECONDS
 from verdict_ledger.adapters.web.pages.forms import form_token
+from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Busy, InvalidInput, LedgerError, NotFound, Refused
 
 API = "/api/v1"
@@ -43,13 +43,11 @@ def page(request: Request, template: str, /, status: int = 200, **values: Any) -
 def retyping(error: LedgerError, typed: dict[str, str]) -> dict[str, Any]:
     """The values for a page that shows a refused form again."""
     field = getattr(error, "field", None) or ""
-    return {"status": status_of(error), "typed": typed, "errors": {field: _for_a_page(str(error))}}
-
-
-def _for_a_page(message: str) -> str:
-    """Without the remedies that only someone at a terminal can use."""
-    first, *rest = re.split(r"(?<=[.?]) ", message)
-    return " ".join([first, *(s for s in rest if "`vledger" not in s and " --" not in s)])
+    return {
+        "status": status_of(error),
+        "typed": typed,
+        "errors": {field: for_a_page(error.message)},
+    }
 
 
 def redirect(path: str, /, **query: object) -> Response:
@@ -66,7 +64,7 @@ def on_error(request: Request, error: Exception) -> Response:
         status, message = 422, f"{field or 'The body'}: {fault['msg']}."
     else:
         assert isinstance(error, LedgerError)
-        status, message = status_of(error), str(error)
+        status, message = status_of(error), error.message
         headers = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, Busy) else None
     if request.url.path.startswith("/api/"):
         body = json.dumps({"error": message, "field": field})
@@ -74,6 +72,6 @@ def on_error(request: Request, error: Exception) -> Response:
     if status == 401:
         wanted = f"{request.url.path}?{request.url.query}" if request.method == "GET" else "/"
         return page(request, "sign_in", 401, wanted=wanted)
-    response = page(request, "error", status, message=_for_a_page(message), code=status)
+    response = page(request, "error", status, message=for_a_page(message), code=status)
     response.headers.update(headers or {})
     return response

@@ -13,6 +13,8 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli.wording import for_terminal
+
 # Control characters, and those that reorder or break the line around them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {"approved": "green", "rejected": "red", "disputed": "yellow"}
@@ -20,6 +22,8 @@ _hints = ContextVar("hints", default=True)
 
 
 def safe(text: object, *, lines: bool = False) -> str:
+    """A message's remedies are worded here too, since all that is printed comes this way."""
+    text = for_terminal(text) if isinstance(text, str) else text
     if lines:
         return "\n".join(map(safe, str(text).split("\n")))
     return _UNSAFE.sub(lambda found: ascii(found.group())[1:-1], str(text))
@@ -46,7 +50,7 @@ def heading(text: str) -> None:
 
 def paragraph(text: str, first: str = "") -> None:
     """Later lines are indented, so that quoted text cannot pass for a line of the report."""
-    line = safe(re.sub(r"[ \t\r\n]+", " ", text))
+    line = safe(re.sub(r"[ \t\r\n]+", " ", for_terminal(text)))
     if not sys.stdout.isatty():
         say(first + line)
         return

@@ -1,7 +1,9 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +13,7 @@ from click.testing import CliRunner
 
 from verdict_ledger import Content, Rate, Submit
 from verdict_ledger.cli.main import vledger
+from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 ROOT = Path(__file__).parents[2]
@@ -70,6 +73,14 @@ def rate_all(ledger, rubric, dimension, judges=(), prefix="i", **labels):
             if x is not None
         ]
     ledger.record(commands)
+
+
+@contextmanager
+def refused(kind, match):
+    """As pytest.raises, but it matches the message as the command would print it."""
+    with pytest.raises(kind) as caught:
+        yield caught
+    assert re.search(match, for_terminal(caught.value.message)), caught.value
 
 
 def open_flags(card):

@@ -9,7 +9,6 @@ from typing import Any
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
-from verdict_ledger.cli.gc_tuning import fewer_collections
 from verdict_ledger.domain.errors import InvalidInput, NotFound, StoreError, quoted
 from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance, unknown_rubric
 from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
@@ -113,7 +112,6 @@ def live_store(log: Log) -> PostgresStore:
     return PostgresStore(log.connection, log.schema)
 
 
-@fewer_collections()
 def project(log: Log, fold: Fold, pages: Iterable[list[Record[Any]]]) -> None:
     """Fold pages of the log, reading back the earlier events of each page's items."""
     for page in pages:

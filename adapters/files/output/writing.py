@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -67,5 +67,17 @@ def write_values(file: IO[bytes], values: Iterable[object], *, as_array: bool) -
     return count
 
 
-def to_json(value: object, option: int = orjson.OPT_INDENT_2) -> bytes:
-    return orjson.dumps(value, lambda model: model.model_dump(), option | orjson.OPT_UTC_Z)
+def to_json(
+    value: object, option: int = orjson.OPT_INDENT_2, wording: Callable[[str], str] = str
+) -> bytes:
+    """`wording` puts the remedies of any messages into an interface's own words."""
+
+    def plain(other: Any) -> object:
+        return wording(other) if isinstance(other, str) else _plain(other)
+
+    return orjson.dumps(value, plain, option | orjson.OPT_UTC_Z | orjson.OPT_PASSTHROUGH_SUBCLASS)
+
+
+def _plain(value: Any) -> object:
+    kind = next((kind for kind in (dict, list, int) if isinstance(value, kind)), None)
+    return kind(value) if kind else value.model_dump()

@@ -9,6 +9,7 @@ from verdict_ledger.adapters.web.access import Visitor, page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 
 router = APIRouter()
@@ -44,7 +45,13 @@ def why(
     except (InvalidInput, NotFound) as error:
         found = visitor.ledger.why(item, rubric=rubric)
         return page(
-            request, "why", 422, why=found, past=False, typed=typed, errors={"as_of": str(error)}
+            request,
+            "why",
+            422,
+            why=found,
+            past=False,
+            typed=typed,
+            errors={"as_of": for_a_page(error.message)},
         )
     return page(request, "why", why=found, past=bool(as_of.strip()), typed=typed)
 

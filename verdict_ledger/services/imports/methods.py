@@ -8,7 +8,6 @@ from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.drafting import Draft, draft_rubric
 from verdict_ledger.adapters.files.tables.grid import Grid
-from verdict_ledger.cli.gc_tuning import fewer_collections
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.text import check_text
@@ -18,7 +17,6 @@ from verdict_ledger.services.queries import check_choice
 
 
 class Importing(Session):
-    @fewer_collections()
     def import_files(
         self,
         *paths: str | PathLike[str],

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
-from verdict_ledger.cli.gc_tuning import fewer_collections
 from verdict_ledger.core.unit_of_work import Batch
 from verdict_ledger.core.view import Snapshot
 from verdict_ledger.domain.governance import RUBRICS_STREAM, Governance, RubricAdopted
@@ -53,7 +52,6 @@ def changes_nothing(now: Snapshot, candidate: Rubric, *, from_now: bool) -> bool
     return from_now or all(len(versions) in place for place in places)
 
 
-@fewer_collections()
 def replay(
     now: Snapshot, candidate: Rubric, progress: Callable[[int, int], None] | None = None
 ) -> Replay:
@@ -73,7 +71,6 @@ def replay(
     return replayer.result(now.catalogue(), now.log.size)
 
 
-@fewer_collections()
 def adopt(batch: Batch, rubric: Rubric, reason: str, *, from_now: bool) -> Adoption:
     name = rubric.name
     version = len(batch.governance.rubrics.get(name, [])) + 1

@@ -1,0 +1,22 @@
+"""The ledger's remedies, as the pages' own controls. One that needs a terminal is left out."""
+
+from verdict_ledger.domain.remedies import Control, Option, worded
+
+_JOBS = {
+    "cards": "the Cards page",
+    "drift": "the Senate page",
+    "senate show": "the Senate page",
+    "senate seat": "the Seat button",
+    "senate open": "“Open the case”",
+    "senate propose": "“Propose”",
+    "drift acknowledge": "the Acknowledge button",
+}
+_FIELDS = {"as_of": "“As of”", "rater": "the rater's name"}
+
+
+def _control(control: Control) -> str | None:
+    return (_FIELDS if isinstance(control, Option) else _JOBS).get(control.name)
+
+
+def for_a_page(message: str) -> str:
+    return worded(message, _control)

@@ -1,0 +1,22 @@
+"""The ledger's remedies, as flags and commands."""
+
+from verdict_ledger.domain.remedies import Control, Option, worded
+
+# Where a flag is not simply its keyword with hyphens.
+_FLAGS = {"aliases": "alias", "columns": "column", "file_type": "type", "settings": "setting"}
+
+
+def flag(option: Option) -> str:
+    name = _FLAGS.get(option.name, option.name).replace("_", "-")
+    return f"--{name} {option.example}".strip()
+
+
+def _typed(control: Control) -> str:
+    if isinstance(control, Option):
+        return flag(control)
+    words = [word if isinstance(word, str) else flag(word) for word in control.arguments]
+    return f"`{' '.join(['vledger', control.name, *words])}`"
+
+
+def for_terminal(message: str) -> str:
+    return worded(message, _typed)

@@ -1,0 +1,88 @@
+"""Messages that say what to do, without saying which flag or button does it.
+
+    NotFound("There is no case 7." + remedy(Job("senate show"), " lists the cases."))
+
+The command line words that job as a command. A page words it as one of its own controls, or
+leaves the remedy out if it has none. As plain text, a message is worded for a program.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """Something that the caller can give. Its name is the keyword of `Ledger`'s method."""
+
+    name: str
+    example: str = ""
+
+
+class Job:
+    """Something that the caller can have done, such as `senate open`, with what it needs."""
+
+    def __init__(self, name: str, *arguments: str | Option) -> None:
+        self.name = name
+        self.arguments = arguments
+
+
+Control = Option | Job
+# A control in one interface's words, or None where that interface lacks it.
+Wording = Callable[[Control], str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    """One sentence, which is shown only where all its controls exist."""
+
+    parts: tuple[str | Control, ...]
+
+
+Part = str | Control | Remedy
+
+
+def for_programs(control: Control) -> str:
+    example = control.example if isinstance(control, Option) else ""
+    return f"`{control.name}`" + (f" ({example})" if example else "")
+
+
+class Message(str):
+    """Text that remembers its controls. Adding text keeps them; an f-string would lose them."""
+
+    parts: tuple[Part, ...]
+
+    def __new__(cls, *parts: Part) -> "Message":
+        flat = tuple(p for part in parts for p in _parts_of(part))
+        message = super().__new__(cls, _joined(flat, for_programs))
+        message.parts = flat
+        return message
+
+    def __add__(self, other: str) -> "Message":
+        return Message(self, other)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message(other, self)
+
+
+def _parts_of(part: Part) -> tuple[Part, ...]:
+    return part.parts if isinstance(part, Message) else (part,)
+
+
+def remedy(*parts: str | Control) -> Message:
+    """A sentence to add to a cause."""
+    return Message(Remedy(parts))
+
+
+def worded(text: str, wording: Wording) -> str:
+    return _joined(text.parts, wording) if isinstance(text, Message) else text
+
+
+def _joined(parts: tuple[Part, ...], wording: Wording) -> str:
+    text = ""
+    for part in parts:
+        if isinstance(part, Remedy):
+            if all(isinstance(inner, str) or wording(inner) for inner in part.parts):
+                text += " " * bool(text[-1:].strip()) + _joined(part.parts, wording)
+        else:
+            text += part if isinstance(part, str) else wording(part) or for_programs(part)
+    return text
