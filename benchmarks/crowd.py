@@ -1,5 +1,6 @@
 """Cost on one item: ten times the ratings may cost at most twelve times as much."""
 
+import gc
 import sys
 import tempfile
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from verdict_ledger import Content, Ledger, Rate, Submit
+from verdict_ledger.cli.gc_tuning import collect_less_often
 
 SIZES = (500, 5_000)
 ROUNDS = 5
@@ -41,6 +43,7 @@ def costs(folder: Path, size: int, rater: Callable[[int], str]) -> dict[str, flo
         }
         seconds = {}
         for name, job in jobs.items():
+            gc.collect()
             start = time.process_time()
             job()
             seconds[name] = time.process_time() - start
@@ -48,6 +51,7 @@ def costs(folder: Path, size: int, rater: Callable[[int], str]) -> dict[str, flo
 
 
 def main() -> int:
+    collect_less_often()
     worst = 0.0
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name)).chmod(0o755)

@@ -35,6 +35,10 @@ class Conflict(Refused):
     """The ledger has moved on, or an idempotency key was used for other content."""
 
 
+class Forbidden(LedgerError):
+    """A user's roles, or their blindness, do not allow it. Only the server knows its users."""
+
+
 class StoreError(LedgerError):
     """The database is unreachable, damaged or refuses the operation."""
 

@@ -2,51 +2,26 @@
 
 from typing import Any
 
-from verdict_ledger.domain.errors import NotFound, Refused, suggestion
+from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.handles import Handles, handle_key
-from verdict_ledger.domain.record import Event, Record
-from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics import state as rubrics
+from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
+from verdict_ledger.domain.senate.events import RATERS_STREAM, RaterReinstated, RaterSuspended
 
-RUBRICS_STREAM = "rubrics"
-RATERS_STREAM = "raters"
 GOVERNANCE_STREAMS = (RUBRICS_STREAM, RATERS_STREAM)
 
 
-class RubricAdopted(Event):
-    """Holds the whole rubric, built-in or not, so that no upgrade re-decides a ledger."""
-
-    topic = "rubric.adopted.v1"
-    version: int
-    rubric: Rubric
-    reason: str
-    from_now: bool = False
-
-
-class RaterSuspended(Event):
-    topic = "rater.suspended.v1"
-    rater: str
-    case: str
-
-
-class RaterReinstated(Event):
-    topic = "rater.reinstated.v1"
-    rater: str
-    case: str
-
-
-class Governance:
+class Governance(rubrics.AdoptedRubrics):
     def __init__(self) -> None:
-        self.rubrics: dict[str, list[Scorer]] = {}
-        self.adoptions: dict[str, list[Record[RubricAdopted]]] = {}
+        super().__init__()
         # Each suspended rater, with the case that ruled so.
         self.suspended: dict[str, str] = {}
         self.handles = Handles()
 
     def evolve(self, record: Record[Any]) -> None:
         if isinstance(event := record.event, RubricAdopted):
-            self.rubrics.setdefault(event.rubric.name, []).append(scorer_of(event.rubric))
-            self.adoptions.setdefault(event.rubric.name, []).append(record)
+            rubrics.evolve(self, record)
         elif isinstance(event, RaterSuspended):
             self.suspended[event.rater] = event.case
         elif isinstance(event, RaterReinstated):
@@ -59,10 +34,3 @@ class Governance:
                     f"{name!r} was suspended by the Senate in {case}, so cannot rate. "
                     "A motion to reinstate lifts that."
                 )
-
-
-def unknown_rubric(name: str, known: list[str]) -> NotFound:
-    return NotFound(
-        f"There is no rubric {name!r}.{suggestion(name, known)} Known: {', '.join(known)}. "
-        "Add one with `vledger rubric adopt FILE --reason TEXT`."
-    )

@@ -3,26 +3,27 @@
 from collections.abc import Callable
 from typing import Any
 
-from verdict_ledger.domain import governance
 from verdict_ledger.domain.access import events as access_events
 from verdict_ledger.domain.agreement import alerts
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.items import events as item_events
+from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.research import catalogue
+from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.senate import events as senate_events
 
 _CLASSES: tuple[type[Event], ...] = (
-    access_events.KeyRecorded,
     access_events.UserAdded,
     access_events.UserRevoked,
     alerts.AlertsClosed,
     catalogue.CatalogueRecorded,
     catalogue.RowsNumbered,
     catalogue.SourceDescribed,
-    governance.RaterReinstated,
-    governance.RaterSuspended,
-    governance.RubricAdopted,
+    senate_events.RaterReinstated,
+    senate_events.RaterSuspended,
+    RubricAdopted,
+    KeyRecorded,
     item_events.FactualityRecorded,
     item_events.FlagClosed,
     item_events.FlagRaised,

@@ -86,3 +86,8 @@ def _joined(parts: tuple[Part, ...], wording: Wording) -> str:
         else:
             text += part if isinstance(part, str) else wording(part) or for_programs(part)
     return text
+
+
+RUN_VERIFY = remedy("Run ", Job("verify"), ".")
+RUN_REBUILD = remedy("Run ", Job("rebuild"), ".")
+CHECK_PLACE = remedy("Check ", Option("db"), " and ", Option("ledger"), ".")

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.remedies import Option, remedy
 
 # Normalising takes time in the square of a run of accents. It never makes four characters into
 # less than one, so anything longer than this is no id, label or name however it is spelt.
@@ -68,7 +69,8 @@ def clean_handle(value: str, field: str = "rater") -> str:
     if is_email(handle):
         raise InvalidInput(
             f"{field} {quoted(handle)} is an e-mail address, and the log cannot be erased. "
-            "Use a handle instead; in an import, give --alias ADDRESS=HANDLE.",
+            "Use a handle instead."
+            + remedy("In an import, give ", Option("aliases", "ADDRESS=HANDLE"), "."),
             field,
         )
     return handle

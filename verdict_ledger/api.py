@@ -4,6 +4,7 @@ from verdict_ledger.adapters.files.proofs.archive import Archive
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.adapters.files.tables.drafting import Draft
 from verdict_ledger.core.unit_of_work import Outcome
+from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.errors import (
@@ -50,9 +51,8 @@ from verdict_ledger.services.items import Recorded
 from verdict_ledger.services.judging.report import JudgeReport
 from verdict_ledger.services.proofs.methods import Checkpoint
 from verdict_ledger.services.proofs.receipts import Receipt, ReceiptCheck
-from verdict_ledger.services.rubrics.adoption import Adoption
-from verdict_ledger.services.rubrics.methods import RubricVersion
-from verdict_ledger.services.users import IssuedToken, Serving, User
+from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
+from verdict_ledger.services.users import IssuedToken, Serving
 
 __all__ = [
     "Adoption",

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from verdict_ledger.services.agreement import Measures
+from verdict_ledger.services.cards import Cards
 from verdict_ledger.services.demo.methods import Demo
 from verdict_ledger.services.exports import Exporting
 from verdict_ledger.services.imports.methods import Importing
@@ -9,9 +11,10 @@ from verdict_ledger.services.integrity.backup import Archiving
 from verdict_ledger.services.integrity.methods import Integrity
 from verdict_ledger.services.items import Recording
 from verdict_ledger.services.judging.methods import Judging
+from verdict_ledger.services.log import Events
 from verdict_ledger.services.proofs.methods import Proving
-from verdict_ledger.services.queries import Queries
 from verdict_ledger.services.reports import Reporting
+from verdict_ledger.services.research import Research
 from verdict_ledger.services.rubrics.methods import Rubrics
 from verdict_ledger.services.senate import Governing
 from verdict_ledger.services.users import Serving, Users
@@ -24,7 +27,10 @@ class Ledger(
     Judging,
     Rubrics,
     Governing,
-    Queries,
+    Cards,
+    Events,
+    Measures,
+    Research,
     Reporting,
     Users,
     Integrity,

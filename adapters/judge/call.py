@@ -34,7 +34,7 @@ class Judge:
 
 
 @dataclass(frozen=True, slots=True)
-class Hearing:
+class Call:
     judge: Judge
     item: str
     revision: int
@@ -42,8 +42,8 @@ class Hearing:
     prompt: Prompt
 
 
-def hear(endpoint: Endpoint, hearing: Hearing) -> Rate | RecordFailure:
-    judge, prompt, messages = hearing.judge, hearing.prompt, hearing.prompt.messages
+def ask(endpoint: Endpoint, call: Call) -> Rate | RecordFailure:
+    judge, prompt, messages = call.judge, call.prompt, call.prompt.messages
     structured = {"name": "rating", "strict": True, "schema": prompt.schema}
     settings = {"response_format": {"type": "json_schema", "json_schema": structured}}
     settings = {name: v for name, v in (settings | judge.settings).items() if v is not None}
@@ -56,7 +56,7 @@ def hear(endpoint: Endpoint, hearing: Hearing) -> Rate | RecordFailure:
         if failure:
             break
         try:
-            ruling = read_reply(reply, hearing.form)
+            ruling = read_reply(reply, call.form)
             break
         except InvalidInput as error:
             failure, detail = "unusable", endpoint.storable(str(error))[:500]
@@ -67,9 +67,9 @@ def hear(endpoint: Endpoint, hearing: Hearing) -> Rate | RecordFailure:
             {"role": "user", "content": repair},
         ]
     said: dict[str, Any] = {
-        "rubric": hearing.form.scorer.rubric.name,
-        "item": hearing.item,
-        "revision": hearing.revision,
+        "rubric": call.form.scorer.rubric.name,
+        "item": call.item,
+        "revision": call.revision,
         "rater": judge.rater,
         "model": judge.model,
         "run": judge.run,

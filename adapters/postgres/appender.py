@@ -46,5 +46,5 @@ class Appender(ExitStack):
             leaf = leaf_data(stream, version, topic, state)
             self._write_row((record.position, stream, version, topic, state, seal(leaf)))
 
-    def announce(self) -> None:
-        self._recorder.announce(self._log.connection, self._log.size)
+    def announce(self, position: int) -> None:
+        self._recorder.announce(self._log.connection, position)

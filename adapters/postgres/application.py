@@ -8,7 +8,7 @@ from eventsourcing.application import Application
 from eventsourcing.persistence import StoredEvent, Tracking
 from eventsourcing.postgres import PostgresDatastore, PostgresProcessRecorder
 from eventsourcing.utils import Environment, EnvType
-from psycopg import Connection
+from psycopg import Connection, sql
 from psycopg.types.string import BytesBinaryDumper
 
 from verdict_ledger.adapters.postgres.mapper import RecordMapper
@@ -26,8 +26,8 @@ SealedRow = tuple[int, str, int, str, bytes, bytes]
 class SealedRecorder(PostgresProcessRecorder):
     def __init__(self, datastore: PostgresDatastore) -> None:
         super().__init__(datastore, events_table_name=EVENTS, tracking_table_name=TRACKING)
-        self._copy = (
-            f'COPY "{datastore.schema}".{EVENTS} ({COLUMNS}, seal) FROM STDIN (FORMAT BINARY)'
+        self._copy = sql.SQL(f"COPY {{}} ({COLUMNS}, seal) FROM STDIN (FORMAT BINARY)").format(
+            sql.Identifier(datastore.schema, EVENTS)
         )
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> NoReturn:
@@ -55,6 +55,7 @@ class LedgerApplication(Application[str]):
     name = NAME
     log_section_size = 10_000
     recorder: SealedRecorder
+    mapper: RecordMapper
 
     def __init__(self, datastore: PostgresDatastore) -> None:
         self._datastore = datastore

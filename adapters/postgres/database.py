@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import psycopg
 from eventsourcing.persistence import PersistenceError
 from eventsourcing.postgres import PostgresDatastore
-from psycopg import Connection
+from psycopg import Connection, sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
@@ -21,9 +21,10 @@ from psycopg_pool import PoolTimeout
 from verdict_ledger.adapters.postgres import failures, migrations, structure
 from verdict_ledger.adapters.postgres.application import LedgerApplication
 from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
-from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.log import PAGE, Log
 from verdict_ledger.adapters.postgres.write_lock import WriteLock
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
+from verdict_ledger.domain.record import Record
 
 if TYPE_CHECKING:
     from verdict_ledger.adapters.postgres.local.server import LocalServer
@@ -165,6 +166,17 @@ class Database:
                 "but earlier releases can no longer open it."
             )
 
+    def events_after(self, position: int) -> list[Record[Any]]:
+        """A page of committed events, from eventsourcing's recorder and in no transaction."""
+        if not self.upgrade():
+            return []
+        application = self.application
+        try:
+            page = application.recorder.select_notifications(position + 1, PAGE)
+        except PersistenceError as error:
+            raise failures.explained(error.__cause__ or error) from error
+        return [application.mapper.to_domain_event(event) for event in page]
+
     @contextmanager
     def listening(self) -> Iterator[Callable[[], object]]:
         """A function that returns at the next commit, or after a second.
@@ -175,7 +187,7 @@ class Database:
         try:
             with psycopg.connect(self.conninfo, autocommit=True) as connection:
                 if connection.info.parameter_status("in_hot_standby") != "on":
-                    connection.execute(f"LISTEN {channel}")
+                    connection.execute(sql.SQL("LISTEN {}").format(sql.Identifier(channel)))
                 yield lambda: list(connection.notifies(timeout=1, stop_after=1))
         except psycopg.Error as error:
             raise failures.explained(error) from error

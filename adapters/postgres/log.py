@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
+from copy import copy
 from datetime import datetime
 from operator import itemgetter
 from typing import Any
@@ -21,6 +22,7 @@ from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.merkle import Frontier, peaks
 from verdict_ledger.domain.proofs.paths import Range
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import RUN_VERIFY
 
 PAGE = 5_000
 # A sealed row without its seal.
@@ -50,8 +52,20 @@ class Log:
         self.head: int = row[0]
         self.projected: int = row[1]
         self.server_time: datetime = row[2]
-        # Reads stop here. An as-of query lowers it.
+        # Reads stop here.
         self.size: int = self.head
+
+    def until(self, position: int) -> "Log":
+        """The same log as it was at an earlier position."""
+        earlier = copy(self)
+        earlier.size = position
+        return earlier
+
+    def grown_to(self, position: int) -> "Log":
+        """The log once this transaction has appended and projected events up to a position."""
+        later = copy(self)
+        later.size = later.head = later.projected = position
+        return later
 
     def streams(self, names: Collection[str], until: int | None = None) -> list[Record[Any]]:
         """The events of these streams, in log order."""
@@ -122,7 +136,7 @@ class Log:
         positions = list({position for span in ranges for position, _ in peaks(*span)})
         seals = dict(self._select("notification_id, seal", "notification_id = ANY(%s)", positions))
         if len(seals) < len(positions) or None in seals.values():
-            raise DamagedLog("Events are missing from the log. Run `vledger verify`.")
+            raise DamagedLog("Events are missing from the log." + RUN_VERIFY)
         return seals
 
     def stored(self, positions: list[int]) -> list[StoredRow]:
@@ -159,8 +173,8 @@ class Log:
         rows = self._select(COLUMNS, condition, after, until)
         if [row[0] for row in rows] != list(range(after + 1, until + 1)):
             raise DamagedLog(
-                f"An event from position {after + 1} to {until} is missing or is there twice. "
-                "Run `vledger verify`."
+                f"An event from position {after + 1} to {until} is missing or is there twice."
+                + RUN_VERIFY
             )
         return rows
 

@@ -11,6 +11,7 @@ from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
 from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.remedies import RUN_REBUILD
 
 _VERSIONS = "CREATE TABLE {schema}.schema_version (version integer PRIMARY KEY);"
 FORGET_VERSION = f"""
@@ -84,8 +85,7 @@ def stored_version(connection: Connection[Any], schema: str) -> int | None:
 def known_version(connection: Connection[Any], schema: str) -> int:
     if (version := stored_version(connection, schema)) is None:
         raise StoreError(
-            "This ledger's table schema_version was dropped, emptied or changed. "
-            "Run `vledger rebuild`."
+            "This ledger's table schema_version was dropped, emptied or changed." + RUN_REBUILD
         )
     return version
 

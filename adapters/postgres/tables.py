@@ -20,10 +20,10 @@ class PostgresStore:
         self._cursor = connection.cursor(row_factory=tuple_row)
 
     def name(self, table: Table[Any]) -> str:
-        return sql.Identifier(self.schema, table.name).as_string()
+        return _quoted(self.schema, table.name)
 
     def create(self, table: Table[Any], *, indexed: bool = True) -> None:
-        columns = ", ".join(f"{_list([name])} {kind}" for name, kind in _columns(table).items())
+        columns = ", ".join(f"{_quoted(name)} {kind}" for name, kind in _columns(table).items())
         # Each rating rewrites its pairs' rows, and compressing those would slow it.
         inline = "WITH (toast_tuple_target = 8160)" if table.reread else ""
         self._cursor.execute(
@@ -31,8 +31,8 @@ class PostgresStore:
         )
         for index in table.indexes if indexed else ():
             self._cursor.execute(
-                f"CREATE INDEX ON {self.name(table)} ({', '.join(index)}) "
-                f"WHERE {index[0]} IS NOT NULL"
+                f"CREATE INDEX ON {self.name(table)} ({_list(index)}) "
+                f"WHERE {_quoted(index[0])} IS NOT NULL"
             )
 
     def is_sound(self, table: Table[Any]) -> bool:
@@ -41,7 +41,6 @@ class PostgresStore:
         return (
             shape is not None
             and shape.plain
-            and not shape.triggers
             and list(shape.columns.items()) == list(_columns(table).items())
             and shape.constraints == ["PRIMARY KEY (key)"]
             and shape.indexes > len(table.indexes)
@@ -79,7 +78,9 @@ class PostgresStore:
     ) -> Mapping[tuple[Any, ...], int]:
         condition, values = _condition(where)
         groups = ", ".join(
-            f'"{c}"' if isinstance(c, str) else f"split_part(\"{c.column}\", ',', {c.index + 1})"
+            _quoted(c)
+            if isinstance(c, str)
+            else f"split_part({_quoted(c.column)}, ',', {c.index + 1:d})"
             for c in columns
         )
         self._cursor.execute(
@@ -116,12 +117,17 @@ def _columns(table: Table[Any]) -> dict[str, str]:
     return {name: TEXT if kind == "text" else kind for name, kind in _types(table).items()}
 
 
+@cache
+def _quoted(*name: str) -> str:
+    return sql.Identifier(*name).as_string()
+
+
 def _list(columns: Collection[str]) -> str:
-    return ", ".join(f'"{column}"' for column in columns)
+    return ", ".join(map(_quoted, columns))
 
 
 def _on_conflict(table: Table[Any]) -> str:
-    changes = ", ".join(f'"{name}" = excluded."{name}"' for name in list(table.columns)[1:])
+    changes = ", ".join(f"{c} = excluded.{c}" for c in map(_quoted, list(table.columns)[1:]))
     return f"ON CONFLICT (key) DO UPDATE SET {changes}"
 
 
@@ -138,19 +144,18 @@ def _upsert(name: str, table: Table[Any]) -> str:
 def _condition(where: Where) -> tuple[str, list[object]]:
     parts = ["true"]
     values: list[object] = []
-    for column, wanted in where.items():
+    for name, wanted in where.items():
+        column = _quoted(name)
         if isinstance(wanted, AnyOf):
-            parts.append(f'"{column}" = ANY(%s)')
+            parts.append(f"{column} = ANY(%s)")
             values.append(list(wanted.values))
         elif isinstance(wanted, Above):
-            parts.append(f'"{column}" > %s')
+            parts.append(f"{column} > %s")
             values.append(wanted.value)
         elif isinstance(wanted, Holding):
-            parts += [f'strpos("{column}", %s) {">" if wanted.wanted else "="} 0'] * len(
-                wanted.texts
-            )
+            parts += [f"strpos({column}, %s) {'>' if wanted.wanted else '='} 0"] * len(wanted.texts)
             values += wanted.texts
         elif wanted is not None:
-            parts.append(f'"{column}" = %s')
+            parts.append(f"{column} = %s")
             values.append(wanted)
     return " AND ".join(parts), values

@@ -13,10 +13,23 @@ from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.load import RETRY_SECONDS
 from verdict_ledger.adapters.web.pages.forms import form_token
 from verdict_ledger.adapters.web.wording import for_a_page
-from verdict_ledger.domain.errors import Busy, InvalidInput, LedgerError, NotFound, Refused
+from verdict_ledger.domain.errors import (
+    Busy,
+    Forbidden,
+    InvalidInput,
+    LedgerError,
+    NotFound,
+    Refused,
+)
 
 API = "/api/v1"
-_STATUSES = ((InvalidInput, 422), (NotFound, 404), (Refused, 409), (LedgerError, 503))
+_STATUSES = (
+    (InvalidInput, 422),
+    (NotFound, 404),
+    (Refused, 409),
+    (Forbidden, 403),
+    (LedgerError, 503),
+)
 
 
 def status_of(error: LedgerError) -> int:

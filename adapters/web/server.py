@@ -11,7 +11,7 @@ from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from verdict_ledger.adapters.web import sign_in as entrance
+from verdict_ledger.adapters.web import sign_in
 from verdict_ledger.adapters.web.api import governing as api_governing
 from verdict_ledger.adapters.web.api import reading as api_reading
 from verdict_ledger.adapters.web.api import recording as api_recording
@@ -21,6 +21,7 @@ from verdict_ledger.adapters.web.load import Load
 from verdict_ledger.adapters.web.pages import auditing, governing, rating, reconciling, replaying
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.domain.errors import LedgerError, Refused
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.services.users import Serving
 
@@ -38,7 +39,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     app.add_middleware(Guards)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
-    for pages in (entrance, rating, reconciling, auditing, replaying, governing):
+    for pages in (sign_in, rating, reconciling, auditing, replaying, governing):
         app.include_router(pages.router, include_in_schema=False)
     for routes in (api_reading, api_recording, api_governing):
         app.include_router(routes.router, prefix=API, responses={"4XX": {"model": Error}})
@@ -50,22 +51,26 @@ def serve(ledger: Ledger, host: str, port: int, announce: Callable[[Serving], No
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except (OSError, UnicodeError, TypeError) as error:
-        raise Refused(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from None
+        raise Refused(
+            f"Cannot listen on {host}:{port}: {error}."
+            + remedy("Try another ", Option("port"), ".")
+        ) from None
     with listener:
         # Otherwise each reply's last packet waits 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address, port = listener.getsockname()[:2]
-        url, sign_in = f"http://{f'[{host}]' if ':' in host else host}:{port}", None
+        url, link = f"http://{f'[{host}]' if ':' in host else host}:{port}", None
         if not ledger.users():
             if not ip_address(address).is_loopback:
                 raise Refused(
-                    "Nobody could sign in. First run `vledger user add NAME --role admin`."
+                    "Nobody could sign in."
+                    + remedy("First run ", Job("user add", "NAME", Option("role", "admin")), ".")
                 )
-            sign_in = f"{url}/sign-in?token={ledger.add_user(ledger.by, roles=['admin']).token}"
+            link = f"{url}/sign-in?token={ledger.add_user(ledger.by, roles=['admin']).token}"
         # An access log would record sign-in links.
         config = uvicorn.Config(
             create_app(ledger), log_level="warning", access_log=False, lifespan="off"
         )
-        announce(Serving(url, sign_in))
+        announce(Serving(url, link))
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

@@ -3,19 +3,23 @@
 import re
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Depends, Request, Response
 
 from verdict_ledger.adapters.rendering.pages import asset
-from verdict_ledger.adapters.web.access import Visitor, cookie_name, page_needs
+from verdict_ledger.adapters.web.access import OPEN, cookie_name, guarded_router, page_needs
 from verdict_ledger.adapters.web.pages.forms import Form, read_form
 from verdict_ledger.adapters.web.replies import page, redirect
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
 
-router = APIRouter()
+router = guarded_router()
 SIGNED_IN_SECONDS = 30 * 24 * 3600
 
 
 @router.get("/")
-def home(request: Request, visitor: Annotated[Visitor, page_needs(None)]) -> Response:
+def home(
+    request: Request, visitor: Annotated[Visitor, page_needs("sign in", Shows.NO_RATINGS)]
+) -> Response:
     if visitor.blind_as:
         return redirect("/work")
     if visitor.user.roles == ["reconciler"]:
@@ -27,12 +31,12 @@ def home(request: Request, visitor: Annotated[Visitor, page_needs(None)]) -> Res
     )
 
 
-@router.get("/sign-in")
+@router.get("/sign-in", dependencies=OPEN)
 def sign_in_page(request: Request, token: str | None = None) -> Response:
     return _sign_in(request, token, "/") if token else page(request, "sign_in", wanted="/")
 
 
-@router.post("/sign-in")
+@router.post("/sign-in", dependencies=OPEN)
 def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)]) -> Response:
     return _sign_in(request, form.get("token", "").strip(), form.get("wanted", "/"))
 
@@ -54,18 +58,18 @@ def _sign_in(request: Request, token: str, wanted: str) -> Response:
     return response
 
 
-@router.post("/sign-out")
+@router.post("/sign-out", dependencies=OPEN)
 def sign_out(request: Request, form: Form) -> Response:
     response = redirect("/sign-in")
     response.delete_cookie(cookie_name(request), httponly=True)
     return response
 
 
-@router.get("/style.css")
+@router.get("/style.css", dependencies=OPEN)
 async def style() -> Response:
     return Response(asset("style.css"), media_type="text/css")
 
 
-@router.get("/keys.js")
+@router.get("/keys.js", dependencies=OPEN)
 async def keys() -> Response:
     return Response(asset("keys.js"), media_type="text/javascript")

@@ -8,8 +8,7 @@ import click
 
 from verdict_ledger.adapters.files.tables.drafting import Draft
 from verdict_ledger.cli.render.terminal import hint, paragraph, say, short, table
-from verdict_ledger.services.rubrics.adoption import Adoption
-from verdict_ledger.services.rubrics.methods import RubricVersion
+from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 
 
 def show_rubrics(rubrics: list[RubricVersion]) -> None:

@@ -1,8 +1,9 @@
 """Users, their tokens, and the server's address."""
 
 from verdict_ledger.cli.render.terminal import hint, safe, say, table
+from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.text import listed
-from verdict_ledger.services.users import IssuedToken, Serving, User
+from verdict_ledger.services.users import IssuedToken, Serving
 
 
 def show_token(issued: IssuedToken) -> None:

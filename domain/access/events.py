@@ -1,21 +1,12 @@
-"""Events about who and what is trusted. They hold nothing secret."""
+"""Events about who may sign in. They hold nothing secret."""
 
 from typing import Literal
 
 from verdict_ledger.domain.record import Event
 
-SIGNING_STREAM = "signing"
 USERS_STREAM = "users"
 
 Role = Literal["rater", "reconciler", "auditor", "pipeline", "admin"]
-
-
-class KeyRecorded(Event):
-    """The public half of the key that signs checkpoints from here on. Its name is the origin."""
-
-    topic = "key.recorded.v1"
-
-    key: str
 
 
 class UserAdded(Event):

@@ -5,8 +5,9 @@ from itertools import islice
 
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Rater, Revision
+from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import VERDICT
-from verdict_ledger.domain.rubrics.scoring import NO_CODE, Scorer
+from verdict_ledger.domain.rubrics.scoring import Scorer
 
 # Pairs grow with the square of a panel, so only an item's first raters form them.
 PAIRED_RATERS = 8
@@ -55,11 +56,16 @@ def _newly_said(revision: Revision, rater: Rater, event: Rating, scorer: Scorer)
     if len(rater.ratings) == 1:
         return code
     if rater.kind == "human":
-        earlier = revision.merged(rater.in_effect[:-1], scorer).code
-        return "".join(
-            new if old == NO_CODE else NO_CODE for new, old in zip(code, earlier, strict=True)
-        )
+        return codes.without(code, revision.merged(rater.in_effect[:-1], scorer).code)
     own = revision.assess(event.scores, event.rubric_version, scorer)
     # A judge's re-run is a new verdict only if it touched a score that the rule uses.
     decisive = own.scores.keys() & {*scorer.rubric.approve, *scorer.weights}
-    return (code[0] if decisive else NO_CODE) + own.code[1:]
+    return codes.with_verdict_of(own.code, code if decisive else None)
+
+
+def comparable(one: Scorer, other: Scorer, dimension: str) -> bool:
+    """Whether both versions put ratings of this dimension into the same categories."""
+    if dimension == VERDICT:
+        return True
+    scales = one.scales.get(dimension), other.scales.get(dimension)
+    return bool(scales[0] and scales[1] and scales[0].layout == scales[1].layout)

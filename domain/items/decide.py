@@ -85,7 +85,7 @@ def read_factuality(value: object) -> float:
 
 def _record_factuality(item: Item, command: RecordFactuality) -> ItemEvent | None:
     revision, score = revision_seen(item, command), read_factuality(command.score)
-    if revision.scorer.rubric.reply != "coverage":
+    if not revision.scorer.rules.grades_answers:
         raise Refused(
             f"Factuality is recorded for answers, and {item.id!r} is under {item.rubric}."
         )

@@ -1,10 +1,14 @@
 """Which flags a revision should have open, and the events that bring it there."""
 
+from itertools import chain
+from operator import itemgetter
+
 from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, ItemEvent, JudgeRuled
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import reconciled_scores, status_of
+from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Verdict, label_text
-from verdict_ledger.domain.rubrics.scoring import FIRST_CODE, NO_CODE, VERDICTS, Assessment
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment
 from verdict_ledger.domain.text import listed
 
 _RECONCILIATION = "the reconciliation"
@@ -59,19 +63,13 @@ def _stance(revision: Revision, rater: Rater) -> tuple[Verdict | None, bool] | N
     return rater.verdict, rater.kind == "judge" and bool(_inconsistency(revision, rater))
 
 
-def _categories(revision: Revision, rater: Rater) -> tuple[int, int]:
-    if rater.name not in revision.unsettled:
-        return 0, 0
-    return rater.current.given, rater.current.clashes
+def _footprint(revision: Revision, rater: Rater) -> codes.Footprint:
+    return rater.current.footprint if rater.name in revision.unsettled else codes.NO_FOOTPRINT
 
 
 def _has_gap(revision: Revision, final: Assessment | None) -> bool:
-    given = final.given if final else 0
-    for (own, clashes), _ in revision.tally.counts(_categories, revision):
-        if given & clashes:
-            return True
-        given |= own
-    return False
+    footprints = map(itemgetter(0), revision.tally.counts(_footprint, revision))
+    return codes.any_gap(chain([final.footprint], footprints) if final else footprints)
 
 
 def _inconsistency(revision: Revision, judge: Rater) -> str | None:
@@ -98,15 +96,15 @@ def _describe_verdicts(revision: Revision) -> str:
 
 
 def _describe_gaps(revision: Revision, final: Assessment | None) -> str:
-    voices = [(rater.name, rater.current) for rater in _unsettled(revision)]
+    assessments = [(rater.name, rater.current) for rater in _unsettled(revision)]
     if final:
-        voices.append((_RECONCILIATION, final))
+        assessments.append((_RECONCILIATION, final))
     gaps = []
     for index, (dimension, scale) in enumerate(revision.scorer.scales.items(), 1):
         given = [
-            (ord(code) - FIRST_CODE, name, assessment.scores[dimension])
-            for name, assessment in voices
-            if (code := assessment.code[index]) != NO_CODE
+            (category, name, assessment.scores[dimension])
+            for name, assessment in assessments
+            if (category := codes.category_in(assessment.code, index)) is not None
         ]
         if given:
             low, high = min(given), max(given)

@@ -28,10 +28,14 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.tally import Index, Tally
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
 
 ITEM_STREAMS = "item/"
+FIND_OR_ADD = remedy("List items with ", Job("cards"), ".") + remedy(
+    "Add one with ", Job("submit"), "."
+)
 
 
 def stream_of(rubric: str, item: str) -> str:
@@ -187,8 +191,7 @@ class Item:
     def latest(self) -> Revision:
         if not self.revisions:
             raise NotFound(
-                f"There is no item {self.id!r} under rubric {self.rubric!r}. "
-                "Add it with `vledger submit`, or list items with `vledger cards`."
+                f"There is no item {self.id!r} under rubric {self.rubric!r}." + FIND_OR_ADD
             )
         return self.revisions[-1]
 

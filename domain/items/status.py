@@ -1,9 +1,8 @@
-"""An item's standing: its status and composite, from each rater's current rating."""
+"""An item's status and composite, from each rater's current rating."""
 
 from fractions import Fraction
 
 from verdict_ledger.domain.items.state import Rater, Revision
-from verdict_ledger.domain.research.coverage import PLAN, section_of
 from verdict_ledger.domain.rubrics.model import Scores, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment
 
@@ -92,9 +91,10 @@ def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
 def asked_of_raters(revision: Revision) -> list[str]:
     """The dimensions to rate now: none on a plan or an answer that is not there."""
     scorer, content = revision.versions[revision.rating_version - 1], revision.content
-    if scorer.rubric.reply != "coverage" or content is None:
+    if content is None:
         return list(scorer.scales)
-    return [n for n in scorer.scales if (content.plan if section_of(n) == PLAN else content.text)]
+    there = {"has_plan": bool(content.plan), "has_text": bool(content.text)}
+    return [name for name in scorer.scales if scorer.rules.asks(name, **there)]
 
 
 def scores_so_far(revision: Revision, rater: Rater) -> Scores:

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from verdict_ledger.domain.errors import BadProof, InvalidInput
 from verdict_ledger.domain.proofs.merkle import HASH_BYTES
+from verdict_ledger.domain.remedies import Job, remedy
 
 _ED25519 = b"\x01"
 _PRIVATE = "PRIVATE+KEY+"
@@ -49,7 +50,8 @@ class Verifier:
         if not found or str(key := cls(found[1], from_base64(found[3])[1:])) != found[0]:
             # The text is not quoted, in case it is a private key given by mistake.
             raise InvalidInput(
-                "That is not a whole verifier key, NAME+ID+KEY, as `vledger checkpoint` shows it.",
+                "That is not a whole verifier key, NAME+ID+KEY."
+                + remedy(Job("checkpoint"), " shows it."),
                 "key",
             )
         return key

@@ -1,12 +1,13 @@
-"""What to do next about a plan or an answer, and the shape of a coverage evaluation."""
+"""Coverage's rules: what is rated of a plan and an answer, and what to do about them next."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal
 
-from verdict_ledger.domain.rubrics.model import Scores
+from verdict_ledger.domain.rubrics.model import Rubric, Scores
 
 PLAN, ANSWER = "plan_coverage", "answer_coverage"
-ANSWER_QUALITY = "answer_quality_score"
+PLAN_QUALITY, ANSWER_QUALITY = "plan_quality_score", "answer_quality_score"
 ASPECT_STATUSES = ("well-covered", "partially-covered", "not-covered")
 LEVELS = ("plan", "answer", "both")
 PRIORITIES = ("high", "medium", "low")
@@ -28,6 +29,44 @@ ADVICE = {
         "poor": "regenerate in full",
     },
 }
+
+
+class ClaimRules:
+    """How a rubric treats its items, unless they are answers to a query."""
+
+    grades_answers = False
+    # The decimal places that a composite is shown to.
+    places = 2
+
+    def waivable(self, dimensions: Iterable[str]) -> frozenset[str]:
+        return frozenset()
+
+    def waived(self, dimensions: Iterable[str], scores: Scores, has_plan: bool) -> frozenset[str]:
+        """The dimensions that a rating need not have. The others' weights are stretched."""
+        return frozenset()
+
+    def asks(self, dimension: str, *, has_plan: bool, has_text: bool) -> bool:
+        return True
+
+
+class CoverageRules(ClaimRules):
+    """A plan and an answer are each rated only if they are there."""
+
+    grades_answers = True
+    places = 3
+
+    def waivable(self, dimensions: Iterable[str]) -> frozenset[str]:
+        return frozenset(name for name in dimensions if section_of(name) == PLAN)
+
+    def waived(self, dimensions: Iterable[str], scores: Scores, has_plan: bool) -> frozenset[str]:
+        return frozenset() if has_plan or PLAN_QUALITY in scores else self.waivable(dimensions)
+
+    def asks(self, dimension: str, *, has_plan: bool, has_text: bool) -> bool:
+        return has_plan if section_of(dimension) == PLAN else has_text
+
+
+def rules_for(rubric: Rubric) -> ClaimRules:
+    return CoverageRules() if rubric.reply == "coverage" else ClaimRules()
 
 
 def section_of(dimension: str) -> str:

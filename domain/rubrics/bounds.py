@@ -5,6 +5,7 @@ import re
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.exact import exact
+from verdict_ledger.domain.research.coverage import rules_for
 from verdict_ledger.domain.rubrics.model import Rubric
 
 # Strings and comments match whole, closed or not, so that nothing is scanned twice.
@@ -68,13 +69,14 @@ def check_sizes(value: object, path: tuple[str, ...] = ()) -> None:
 
 def check_waiver(rubric: Rubric) -> None:
     """With no plan, the other weights are stretched to the full total, by dividing by their sum."""
+    waivable = rules_for(rubric).waivable(rubric.dimensions)
     kept = [
         exact(spec.weight)
         for name, spec in rubric.dimensions.items()
-        if spec.weight and not name.startswith("plan_")
+        if spec.weight and name not in waivable
     ]
     weighed = sum(bool(spec.weight) for spec in rubric.dimensions.values())
-    if rubric.reply == "coverage" and 0 < len(kept) < weighed and not sum(kept):
+    if 0 < len(kept) < weighed and not sum(kept):
         raise _fault(
             ("dimensions",),
             "the weights outside the plan_ dimensions sum to 0, so an answer without a plan "

@@ -3,19 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache
-from itertools import accumulate
+from functools import lru_cache
 
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.exact import exact, show, total
+from verdict_ledger.domain.research.coverage import rules_for
+from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import COMPOSITE, VERDICT, Label, Rubric, Scores, Verdict
 from verdict_ledger.domain.rubrics.scales import Scale
 
-# A category is one character, so a rater's categories on every series make one short string.
-FIRST_CODE = ord("0")
-NO_CODE = "."
 VERDICTS: tuple[Verdict, Verdict] = ("rejected", "approved")
-PLAN_QUALITY = "plan_quality_score"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +45,9 @@ class Assessment:
     composite: Fraction | None
     checks: tuple[Check, ...]
     verdict: Verdict | None
-    # The category on the verdict, then on each dimension.
+    # The category on the verdict, then on each dimension. Only `codes` knows how they are packed.
     code: str
-    # One bit per category given, and one per category that would be a score gap away from it.
-    given: int
-    clashes: int
+    footprint: codes.Footprint
 
 
 class Scorer:
@@ -64,18 +59,16 @@ class Scorer:
         self.scales = {name: Scale(name, spec) for name, spec in rubric.dimensions.items()}
         self.series = (VERDICT, *self.scales)
         self.has_numbers = any(scale.is_number for scale in self.scales.values())
-        self.places = 3 if rubric.reply == "coverage" else 2
+        self.rules = rules_for(rubric)
         self.weights = {
             name: exact(spec.weight) for name, spec in rubric.dimensions.items() if spec.weight
         }
         minimum = rubric.approve.get(COMPOSITE)
         self.threshold = exact(minimum) if isinstance(minimum, int | float) else None
         self.borderline = [exact(bound) for bound in self.policy.borderline or ()]
-        widths = (len(scale.categories) for scale in self.scales.values())
-        self._first_bit = dict(zip(self.scales, accumulate(widths, initial=0), strict=False))
+        self._footprints = codes.Footprints(self.scales.values(), self.is_gap)
         self._cached = lru_cache(maxsize=20_000)(self._assess)
         self._cached_term = lru_cache(maxsize=2_000)(self._term)
-        self._cached_masks = cache(self._masks)
         self.show = lru_cache(maxsize=2_000)(self._show)
 
     def read(self, raw: Mapping[str, object]) -> Scores:
@@ -95,8 +88,15 @@ class Scorer:
 
     def scores_of(self, code: str) -> Scores:
         """The scores behind an assessment's code, on scales that are not numbers."""
-        given = zip(self.scales.items(), code[1:], strict=True)
-        return {name: s.labels[ord(c) - FIRST_CODE] for (name, s), c in given if c != NO_CODE}
+        given = zip(self.scales.items(), codes.unpack(code)[1:], strict=True)
+        return {name: scale.labels[at] for (name, scale), at in given if at is not None}
+
+    def is_of(self, rubric: Rubric) -> bool:
+        """Equal rubrics may still differ: the labels 1 and 1.0 are equal, but not one scale."""
+        return self.rubric == rubric and all(
+            scale.identity == Scale(name, rubric.dimensions[name]).identity
+            for name, scale in self.scales.items()
+        )
 
     def carried_over(self, scores: Scores, given_under: "Scorer") -> Scores:
         """Those of another version's scores that are on the same scale here."""
@@ -109,7 +109,7 @@ class Scorer:
 
     def _show(self, composite: Fraction) -> str:
         thresholds = [] if self.threshold is None else [self.threshold]
-        return show(composite, self.places, thresholds + self.borderline)
+        return show(composite, self.rules.places, thresholds + self.borderline)
 
     def is_borderline(self, composite: Fraction) -> bool:
         return bool(self.borderline) and self.borderline[0] <= composite <= self.borderline[1]
@@ -131,22 +131,14 @@ class Scorer:
             scale.category(scores[name]) if name in scores else None
             for name, scale in self.scales.items()
         ]
-        code = "".join(
-            NO_CODE if category is None else chr(FIRST_CODE + category)
-            for category in (VERDICTS.index(verdict) if verdict else None, *categories)
-        )
-        given = clashes = 0
-        for own, far in map(self._cached_masks, self.scales, categories):
-            given, clashes = given | own, clashes | far
+        code = codes.pack([VERDICTS.index(verdict) if verdict else None, *categories])
+        footprint = self._footprints.of(categories)
         return Assessment(
-            scores, missing, complete, terms, composite, checks, verdict, code, given, clashes
+            scores, missing, complete, terms, composite, checks, verdict, code, footprint
         )
 
     def waived(self, scores: Scores, has_plan: bool) -> frozenset[str]:
-        """An answer that was written without a plan is not marked on one."""
-        if self.rubric.reply != "coverage" or has_plan or PLAN_QUALITY in scores:
-            return frozenset()
-        return frozenset(name for name in self.scales if name.startswith("plan_"))
+        return self.rules.waived(self.scales, scores, has_plan)
 
     def _weights_without(self, waived: frozenset[str]) -> dict[str, Fraction]:
         kept = {name: weight for name, weight in self.weights.items() if name not in waived}
@@ -173,13 +165,6 @@ class Scorer:
             return Check(name, score, required, score == required, None)
         margin = scale.height(score) - scale.height(required)
         return Check(name, score, required, margin >= 0, margin)
-
-    def _masks(self, name: str, category: int | None) -> tuple[int, int]:
-        if category is None:
-            return 0, 0
-        scale, offset = self.scales[name], self._first_bit[name]
-        far = sum(self.is_gap(scale, category, c) << c for c in range(len(scale.categories)))
-        return 1 << (offset + category), far << offset
 
     def is_gap(self, scale: Scale, one: int, other: int) -> bool:
         return abs(one - other) >= (self.policy.flag_gap if scale.ordered else 1)

@@ -7,6 +7,8 @@ from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Rubric
 
 SENATE_STREAM = "senate"
+# Suspensions have their own stream, because every write reads it.
+RATERS_STREAM = "raters"
 MotionKind = Literal["dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend"]
 Result = Literal["carried", "failed", "lapsed"]
 
@@ -72,3 +74,15 @@ class MotionDecided(CaseEvent):
     topic = "motion.decided.v1"
     result: Result
     note: str | None = None
+
+
+class RaterSuspended(Event):
+    topic = "rater.suspended.v1"
+    rater: str
+    case: str
+
+
+class RaterReinstated(Event):
+    topic = "rater.reinstated.v1"
+    rater: str
+    case: str

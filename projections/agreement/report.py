@@ -1,93 +1,33 @@
-"""Agreement. A row per revision holds who gave which label, and a query counts the patterns."""
+"""The answer to `agreement`: every coefficient that applies to one dimension."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from verdict_ledger.domain.agreement.coefficients import Coefficient, coefficients, cohen
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
+from verdict_ledger.domain.agreement.observations import comparable
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.items.state import Item, Rater, Revision
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
-from verdict_ledger.domain.rubrics.scoring import FIRST_CODE, NO_CODE, VERDICTS, Scorer
-from verdict_ledger.projections.engine.projection import Projection
-from verdict_ledger.projections.engine.store import Above, AnyOf, Piece, Store, Table, Where
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
+from verdict_ledger.projections.agreement.table import (
+    Pattern,
+    count_failures,
+    count_patterns,
+    count_revisions,
+)
+from verdict_ledger.projections.engine.store import Store
 
 Basis = Literal["independent", "current"]
 # Above this, a table of every pair is too long to read and too slow to make.
 MOST_RATERS_FOR_PAIRS = 12
 
-# How many revisions have each panel and each string of labels, as they are in `VoteRow`.
-Patterns = Mapping[tuple[str, str], int]
-
-
-class VoteRow(NamedTuple):
-    key: str
-    rubric: str
-    version: int
-    # A line per rater: h or j for the kind, then the name.
-    panel: str
-    # A piece per series, the verdict first, with a character per rater.
-    independent: str
-    current: str
-    # A line per judge whose calls have all failed.
-    failed: str | None
-
-
-VOTES = Table("votes", VoteRow, indexes=(("failed",),))
-
-
-class Votes(Projection):
-    tables = (VOTES,)
-
-    def flush(self, items: Collection[Item]) -> None:
-        rows = [
-            vote_row(item, revision)
-            for item in items
-            for revision in item.revisions
-            if revision.heard_from or revision.failures
-        ]
-        self.store.put(VOTES, rows)
-
-
-def panel_of(revision: Revision) -> tuple[str, list[Rater]]:
-    raters = [rater for _, rater in sorted(revision.raters.items()) if rater.ratings]
-    return "\n".join([rater.kind[0] + rater.name for rater in raters]), raters
-
-
-def vote_row(item: Item, revision: Revision) -> VoteRow:
-    panel, raters = panel_of(revision)
-    independent = [rater.independent.code for rater in raters]
-    current = [rater.current.code for rater in raters]
-    first = _by_series(independent, revision.scorer)
-    return VoteRow(
-        f"{item.stream}\n{revision.number}",
-        item.rubric,
-        revision.version,
-        panel,
-        first,
-        first if current == independent else _by_series(current, revision.scorer),
-        "\n".join(sorted(revision.failures.keys() - revision.raters.keys()))
-        if revision.failures
-        else None,
-    )
-
-
-def _by_series(codes: list[str], scorer: Scorer) -> str:
-    joined, width = "".join(codes), len(scorer.series)
-    return ",".join([joined[series::width] for series in range(width)])
-
-
-def known_raters(store: Store, rubric: str) -> dict[str, Kind]:
-    return {
-        line[1:]: "human" if line[0] == "h" else "judge"
-        for (panel,) in sorted(store.tally(VOTES, ("panel",), {"rubric": rubric}))
-        for line in panel.split("\n")
-        if line
-    }
+# How many revisions have each.
+Patterns = Mapping[Pattern, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +87,8 @@ def ask(
     known = list(scorer.series if decides else scorer.scales)
     if dimension is None and len(scorer.scales) > 1 and not decides:
         raise InvalidInput(
-            f"Rubric {name!r} gives no verdict, so choose a --dimension: {', '.join(known)}.",
+            f"Rubric {name!r} gives no verdict, so name a dimension: {', '.join(known)}."
+            + remedy("Give ", Option("dimension", "NAME"), "."),
             "dimension",
         )
     if dimension is None:
@@ -177,34 +118,22 @@ def read_agreement(store: Store, versions: Sequence[Scorer], question: Question)
             pieces.setdefault(scorer.series.index(question.dimension), []).append(number)
         else:
             left_out.append(number)
-    patterns: Counter[tuple[str, str]] = Counter()
+    rubric, patterns = question.rubric, Counter[Pattern]()
     for index, numbers in pieces.items():
-        where: Where = {"rubric": question.rubric, "version": AnyOf(numbers)}
-        patterns.update(store.tally(VOTES, ("panel", Piece(question.basis, index)), where))
-    where = {"rubric": question.rubric, "version": AnyOf(left_out)}
-    other_scale = sum(store.tally(VOTES, ("version",), where).values()) if left_out else 0
+        patterns += count_patterns(store, rubric, numbers, question.basis, index)
     failures = sum(
         count
-        for (names,), count in store.tally(
-            VOTES, ("failed",), {"rubric": question.rubric, "failed": Above("")}
-        ).items()
-        for name in names.split("\n")
-        if question.kind != "human" and (question.raters is None or name in question.raters)
+        for name, count in count_failures(store, rubric).items()
+        if question.kind != "human"
+        and (question.raters is None or spelling_among(name, question.raters))
     )
-    return replace(measure(question, patterns, other_scale), failures=failures)
-
-
-def comparable(one: Scorer, other: Scorer, dimension: str) -> bool:
-    """Whether both versions put ratings of this dimension into the same categories."""
-    if dimension == VERDICT:
-        return True
-    scales = one.scales.get(dimension), other.scales.get(dimension)
-    return bool(scales[0] and scales[1] and scales[0].layout == scales[1].layout)
+    found = measure(question, patterns, count_revisions(store, rubric, left_out))
+    return replace(found, failures=failures)
 
 
 def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agreement:
     if question.raters is not None:
-        known = sorted({line[1:] for panel, _ in patterns for line in panel.split("\n") if line})
+        known = sorted({name for pattern in patterns for name, _, _ in pattern})
         question = replace(
             question, raters={spelling_among(n, known) or n for n in question.raters}
         )
@@ -256,15 +185,14 @@ def _units(question: Question, patterns: Patterns) -> list[tuple[dict[str, int],
     units = []
     present: set[str] = set()
     # Sorted, so that sums of floats come out the same from any store.
-    for (panel, codes), count in sorted(patterns.items()):
-        lines = panel.split("\n") if panel else []
-        present.update(line[1:] for line in lines)
+    for pattern, count in sorted(patterns.items(), key=repr):
+        present.update(name for name, _, _ in pattern)
         votes = {
-            line[1:]: ord(code) - FIRST_CODE
-            for line, code in zip(lines, codes, strict=True)
-            if code != NO_CODE
-            and (question.raters is None or line[1:] in question.raters)
-            and (question.kind is None or line[0] == question.kind[0])
+            name: category
+            for name, kind, category in pattern
+            if category is not None
+            and (question.raters is None or name in question.raters)
+            and question.kind in (None, kind)
         }
         units.append((votes, count))
     for name in question.raters or ():

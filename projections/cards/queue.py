@@ -6,6 +6,7 @@ from typing import Literal
 
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.cards.table import CARDS, CardRow
+from verdict_ledger.projections.engine.packing import unpack_names
 from verdict_ledger.projections.engine.store import Above, Store, Where
 
 Reason = Literal["flagged", "borderline", "needs_rerating", "pending"]
@@ -46,5 +47,5 @@ def _entry(row: CardRow, governance: Governance) -> QueueEntry:
         composite = Fraction(row.composite)
         number = float(composite)
         text = governance.rubrics[row.rubric][row.version - 1].show(composite)
-    flags = row.open_flags.split(",") if row.open_flags else []
+    flags = unpack_names(row.open_flags)
     return QueueEntry(row.item, row.rubric, REASONS[row.queue], row.status, number, text, flags)

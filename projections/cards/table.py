@@ -18,8 +18,10 @@ from verdict_ledger.domain.items.status import (
 )
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import clean_handle
+from verdict_ledger.projections.engine.packing import in_set, pack_names, pack_set
 from verdict_ledger.projections.engine.projection import Projection
 from verdict_ledger.projections.engine.store import Holding, Table
+from verdict_ledger.projections.replay.plain_items import plain_ratings
 
 FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
 
@@ -39,16 +41,16 @@ class CardRow(NamedTuple):
     first_position: int
     last_position: int
     # A hash of the key, which lays the items out in no meaningful order.
-    lot: int
-    # Each rater who has finished it, between line feeds.
+    shuffled: int
+    # The set of raters who have finished it.
     rated_by: str
     # What a search looks in.
     words: str
-    # Where categories tell all that a replay needs: a line per rater, of kind, code and name.
-    basis: str | None
+    # All that a replay needs to know of its ratings, or None if it needs the item's events.
+    plain_ratings: str | None
 
 
-CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("lot",)))
+CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("shuffled",)))
 
 
 class Cards(Projection):
@@ -70,36 +72,15 @@ def card_row(item: Item) -> CardRow:
         status,
         None if composite is None else str(composite),
         revision.content.requirement if revision.content else None,
-        ",".join(revision.open_flags) or None,
+        pack_names(revision.open_flags) or None,
         _place_in_queue(revision, status, composite),
         item.records[0].position,
         item.records[-1].position,
         crc32(item.stream.encode()),
-        "\n".join(["", *map(handle_key, finished_raters(revision)), ""]),
+        pack_set(map(handle_key, finished_raters(revision))),
         _words(item.id, revision.content).casefold(),
-        _basis(item),
+        plain_ratings(item),
     )
-
-
-def _basis(item: Item) -> str | None:
-    revision = item.revisions[0]
-    if (
-        len(item.revisions) > 1
-        or revision.reconciliation
-        or revision.awaits
-        or revision.scorer.has_numbers
-    ):
-        return None
-    lines = []
-    for rater in revision.raters.values():
-        if (
-            len(rater.ratings) != 1
-            or rater.legacy
-            or rater.ratings[0].event.rubric_version != revision.version
-        ):
-            return None
-        lines.append(f"{rater.kind[0]}{rater.current.code}{rater.name}")
-    return None if revision.has_plan else "\n".join(lines)
 
 
 def _words(item: str, content: Content | None) -> str:
@@ -111,7 +92,7 @@ def _words(item: str, content: Content | None) -> str:
 
 
 def rated_by(rater: str | None, *, wanted: bool = True) -> Holding | None:
-    return None if rater is None else Holding([f"\n{handle_key(clean_handle(rater))}\n"], wanted)
+    return None if rater is None else in_set(handle_key(clean_handle(rater)), wanted=wanted)
 
 
 def _place_in_queue(revision: Revision, status: Status, composite: Fraction | None) -> int | None:

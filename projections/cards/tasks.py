@@ -74,15 +74,15 @@ def task_of(item: Item, name: str, catalogue: Sequence[SubRequirement]) -> Task:
 
 
 def draw(store: Store, rater: str, rubric: str | None, after: str | None) -> list[str]:
-    """The stream of the first unfinished item past a random lot, if there is any.
+    """The stream of the first unfinished item after a random place in the shuffled order.
 
     Sorting all items for each rater would slow down as the ledger grows; this is one index probe.
     """
     start = int.from_bytes(sha256(ascii((rater, after)).encode()).digest()[:4])
     where: Where = {"rubric": rubric, "rated_by": rated_by(rater, wanted=False)}
-    rows = store.select(CARDS, {**where, "lot": Above(start)}, ("lot",), limit=2)
+    rows = store.select(CARDS, {**where, "shuffled": Above(start)}, ("shuffled",), limit=2)
     if len(rows) < 2:
-        rows += store.select(CARDS, {**where, "lot": Above(-1)}, ("lot",), limit=2)
+        rows += store.select(CARDS, {**where, "shuffled": Above(-1)}, ("shuffled",), limit=2)
     return [row.key for row in sorted(rows, key=lambda row: row.item == after)[:1]]
 
 

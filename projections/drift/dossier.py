@@ -1,9 +1,10 @@
 """The evidence on an alert, put so that a voter needs no statistics to weigh it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any, TypeVar
 
 from verdict_ledger.domain.agreement.alerts import Alert, explain_cause
 from verdict_ledger.domain.agreement.coefficients import Coefficient, cohen
@@ -12,7 +13,7 @@ from verdict_ledger.domain.agreement.observations import pairs_completed
 from verdict_ledger.domain.items.events import JudgeRuled, Rating
 from verdict_ledger.domain.items.state import Item, Revision, evolve
 from verdict_ledger.domain.items.status import counting_raters, status_of
-from verdict_ledger.domain.rubrics.scoring import FIRST_CODE, NO_CODE
+from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.reports.senate import CaseView
 
@@ -140,13 +141,12 @@ class Inquiry:
             if not isinstance(record.event, Rating):
                 continue
             for names, codes in pairs_completed(revision, record.event, scorer):
-                x, y = codes[index], codes[index + len(scorer.series)]
-                if list(names) == alert.raters and NO_CODE not in (x, y):
-                    cell = ord(x) - FIRST_CODE, ord(y) - FIRST_CODE
+                x, y = (category_in(codes, at) for at in (index, index + len(scorer.series)))
+                if list(names) == alert.raters and x is not None and y is not None:
                     content = item.revisions[revision.number - 1].content
                     setups = [_setup(revision, name) for name in names]
                     text = content.query or content.text if content else None
-                    yield _Observation(record.position, item.id, text, cell, setups)
+                    yield _Observation(record.position, item.id, text, (x, y), setups)
 
     def _note_decision(self, item: Item) -> None:
         revision, concerned = item.latest, self.alert.raters
@@ -226,3 +226,26 @@ def _summary(alert: Alert, before: Period, since: Period, changes: list[JudgeCha
         f"{before.observations:,} comparisons, and then on {since.percent:.0%} of the next "
         f"{since.observations:,}. {finding} Most likely, {explain_cause(alert)}."
     ) + "".join(f" Note that {describe_change(change)}." for change in changes)
+
+
+AnyCase = TypeVar("AnyCase", bound=CaseView)
+
+
+def without_totals(case: AnyCase, can_see: Callable[[str, str], bool]) -> AnyCase:
+    """A case with no word on items that its reader has yet to rate."""
+    # Even a replay's totals can tell how one item stands.
+    motions = [
+        replace(m, replay=m.replay and {"changes": m.replay["changes"]}) for m in case.motions
+    ]
+    changes: dict[str, Any] = {"motions": motions}
+    if isinstance(case, Dossier):
+        changes["evidence"] = [
+            replace(
+                e,
+                disagreements=[d for d in e.disagreements if can_see(d.item, e.alert.rubric)],
+                exposure=Exposure({}, {}, []),
+                to_date=None,
+            )
+            for e in case.evidence
+        ]
+    return replace(case, **changes)

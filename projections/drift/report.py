@@ -8,6 +8,7 @@ from verdict_ledger.domain.agreement.coefficients import disagreement
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
 from verdict_ledger.domain.agreement.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, WINDOW, Series
 from verdict_ledger.projections.drift.table import ALERTS, PAIRS, load_alert, load_series
+from verdict_ledger.projections.engine.packing import unpack_names
 from verdict_ledger.projections.engine.store import Store
 
 
@@ -35,7 +36,7 @@ def read_drift(store: Store, rubric: str | None) -> DriftReport:
     standings = [
         SeriesStanding(
             row.rubric,
-            row.key.split("\n")[1:],
+            unpack_names(row.key)[1:],
             dimension,
             series.count,
             _kappa(series, series.table),

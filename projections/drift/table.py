@@ -2,9 +2,8 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from typing import Any, NamedTuple
 
 import orjson
@@ -13,15 +12,17 @@ from verdict_ledger.domain.agreement.alerts import Alert, AlertsClosed, alert_id
 from verdict_ledger.domain.agreement.coefficients import PairTable, cohen
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
 from verdict_ledger.domain.agreement.monitors import FLOOR_WARM_UP, Monitor, Series, Signal, observe
-from verdict_ledger.domain.agreement.observations import monitored, pairs_completed
-from verdict_ledger.domain.governance import Governance, RubricAdopted
+from verdict_ledger.domain.agreement.observations import comparable, monitored, pairs_completed
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.codes import PairedCodes
+from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.model import VERDICT
-from verdict_ledger.domain.rubrics.scoring import FIRST_CODE, NO_CODE, VERDICTS, Scorer
-from verdict_ledger.projections.agreement.report import comparable
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.drift.trail import MARKS, MarkRow, marks
+from verdict_ledger.projections.engine.packing import pack_names
 from verdict_ledger.projections.engine.projection import Projection
 from verdict_ledger.projections.engine.store import Store, Table
 
@@ -50,9 +51,6 @@ class AlertRow(NamedTuple):
 PAIRS = Table("pairs", PairRow, reread=True)
 WATCHED = Table("watched", WatchedRow, reread=True)
 ALERTS = Table("alerts", AlertRow, reread=True)
-
-_TO_INDEX = bytes((code - FIRST_CODE) % 256 for code in range(256))
-_ABSENT = _TO_INDEX[ord(NO_CODE)]
 
 
 @dataclass(slots=True)
@@ -123,13 +121,14 @@ class Drift(Projection):
         rubric = scorer.rubric.name
         keys = {raters: pair_key(rubric, *raters) for raters in waiting}
         pairs = {raters: load_series(self._stored.get(key)) for raters, key in keys.items()}
+        paired = {two: PairedCodes(new.codes, len(scorer.series)) for two, new in waiting.items()}
         work = []
         warmed = []
         passed: list[MarkRow] = []
         for dimension, index in monitored(scorer).items():
             labels, ordered = _scale(scorer, dimension)
             for raters, new in waiting.items():
-                xs, ys, positions = _column(new, index, len(scorer.series))
+                xs, ys, positions = paired[raters].series(index, new.positions)
                 if not xs:
                     continue
                 series = pairs[raters].get(dimension)
@@ -138,7 +137,7 @@ class Drift(Projection):
                     series = pairs[raters][dimension] = _afresh(len(labels), ordered, series)
                 if series.count < FLOOR_WARM_UP <= series.count + len(xs):
                     warmed.append(positions[FLOOR_WARM_UP - series.count - 1])
-                passed += marks(f"{keys[raters]}\n{dimension}", series, xs, ys, positions)
+                passed += marks(series_key(rubric, raters, dimension), series, xs, ys, positions)
                 work.append((raters, dimension, series, xs, ys, positions))
         warmed.sort()
 
@@ -185,7 +184,11 @@ class Drift(Projection):
 
 
 def pair_key(rubric: str, first: str, second: str) -> str:
-    return f"{rubric}\n{first}\n{second}"
+    return pack_names([rubric, first, second])
+
+
+def series_key(rubric: str, raters: Sequence[str], dimension: str) -> str:
+    return pack_names([rubric, *raters, dimension])
 
 
 def _afresh(labels: int, ordered: bool, old: Series | None, closed: str | None = None) -> Series:
@@ -201,19 +204,6 @@ def _scale(scorer: Scorer, dimension: str) -> tuple[list[str], bool]:
     if dimension == VERDICT:
         return list(VERDICTS), False
     return scorer.scales[dimension].categories, scorer.scales[dimension].ordered
-
-
-def _column(waiting: _Waiting, index: int, width: int) -> tuple[bytes, bytes, list[int]]:
-    labels = "".join(waiting.codes)[index::width].encode("latin-1").translate(_TO_INDEX)
-    xs, ys = labels[::2], labels[1::2]
-    if _ABSENT not in xs and _ABSENT not in ys:
-        return xs, ys, waiting.positions
-    both = [_ABSENT not in pair for pair in zip(xs, ys, strict=True)]
-    return (
-        bytes(compress(xs, both)),
-        bytes(compress(ys, both)),
-        [*compress(waiting.positions, both)],
-    )
 
 
 def _alert(

@@ -8,7 +8,8 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import ItemEvent
 from verdict_ledger.domain.items.state import Item, Revision, evolve
 from verdict_ledger.domain.record import Record
-from verdict_ledger.projections.agreement.report import Votes
+from verdict_ledger.domain.remedies import RUN_VERIFY
+from verdict_ledger.projections.agreement.table import Votes
 from verdict_ledger.projections.cards.table import Cards
 from verdict_ledger.projections.drift.table import Drift
 from verdict_ledger.projections.engine.handles import FirstSpellings
@@ -16,7 +17,7 @@ from verdict_ledger.projections.engine.keys import Keys
 from verdict_ledger.projections.engine.projection import Projection
 from verdict_ledger.projections.engine.store import Store
 
-# In this order the server has stored one's rows by the time that Python has made the next's.
+# Largest first, so that the server stores one projection's rows while Python makes the next's.
 PROJECTIONS: tuple[type[Projection], ...] = (Votes, Cards, Drift, Keys, FirstSpellings)
 LONG = 1_000
 TABLES = tuple(table for projection in PROJECTIONS for table in projection.tables)
@@ -69,5 +70,5 @@ class Fold:
         except (LookupError, AttributeError, ValueError) as error:
             raise DamagedLog(
                 f"The event at position {record.position} does not follow from those before it. "
-                "The log may have been altered: run `vledger verify`."
+                "The log may have been altered." + RUN_VERIFY
             ) from error

@@ -1,7 +1,8 @@
 """What a candidate rubric does to one item, worked out by the rules that adoption applies.
 
-Most items differ only in ways that those rules cannot see. So one of each kind is folded from its
-events, and its effect stands for the rest.
+Most items differ only in ways that those rules cannot see, such as their text. They are put into
+groups, and only one item of each group is folded from its events. What the candidate does to that
+item, it does to the whole group. `plain_items` says which items can be grouped.
 """
 
 from collections import Counter
@@ -21,32 +22,35 @@ from verdict_ledger.domain.items.status import (
     status_of,
 )
 from verdict_ledger.domain.items.versions import fits
+from verdict_ledger.domain.rubrics.codes import any_gap
 from verdict_ledger.domain.rubrics.model import Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
-from verdict_ledger.projections.agreement.report import panel_of
+from verdict_ledger.projections.agreement.table import Pattern, verdict_pattern
 from verdict_ledger.projections.cards.table import CardRow
+from verdict_ledger.projections.engine.packing import unpack_names, unpack_rating
+from verdict_ledger.projections.replay.plain_items import as_stand_in
 from verdict_ledger.projections.reports.why import Clause, clause_of, conclusion
 
-KINDS_KEPT = 20_000
+GROUPS_KEPT = 20_000
 
 
 @dataclass(slots=True)
-class Voice:
+class Rescored:
     """Scores that the status rests on, as the version in force and the candidate see them."""
 
     name: str
     before: Assessment | None
     after: Assessment
     changed: bool
-    # All that the rules ask of these scores, apart from gaps.
-    kind: str = ""
+    # All that the rules ask of these scores, apart from gaps: whose, which, and their verdicts.
+    outline: str = ""
 
 
 @dataclass(slots=True, eq=False)
 class Effect:
     # Each pair is before and after.
     statuses: tuple[Status, Status]
-    verdicts: tuple[list[tuple[str, str]], list[tuple[str, str]]]
+    verdicts: tuple[list[Pattern], list[Pattern]]
     held: bool
     legacy: bool
     counts: Counter[str]
@@ -56,17 +60,17 @@ class Effect:
     # None where it stands for several items.
     own_composites: tuple[Fraction | None, Fraction | None] | None
 
-    def composites(self, voices: Sequence[Voice]) -> tuple[Fraction | None, Fraction | None]:
+    def composites(self, ratings: Sequence[Rescored]) -> tuple[Fraction | None, Fraction | None]:
         if self.own_composites:
             return self.own_composites
         before = mean(
-            [v.before.composite for v in voices if v.before and v.before.composite is not None]
+            [v.before.composite for v in ratings if v.before and v.before.composite is not None]
         )
-        after = [v.after.composite for v in voices if v.after.composite is not None]
+        after = [v.after.composite for v in ratings if v.after.composite is not None]
         return before, before if self.held else mean(after)
 
 
-def effect_on(item: Item) -> tuple[Effect, list[Voice]]:
+def effect_on(item: Item) -> tuple[Effect, list[Rescored]]:
     """It moves the item, in memory, to the last of its versions."""
     revision, counts = item.latest, Counter[str]()
     status, composite, verdicts = status_of(revision), composite_of(revision), _verdicts(item)
@@ -79,12 +83,12 @@ def effect_on(item: Item) -> tuple[Effect, list[Voice]]:
         counts["unchanged"] = status_of(revision) == status
         if revision.reconciliation and (stated := revision.reconciliation.event.verdict):
             counts["reconciliations"], overruled = 1, _overruled(revision, stated)
-    voices = [_voice(name, was.get(name), now) for name, now in _deciding(revision).items()]
+    ratings = [_rescored(name, was.get(name), now) for name, now in _deciding(revision).items()]
     statuses = status, status_of(revision)
     explained = statuses[0] == statuses[1] or (
         statuses[1] not in ("pending", "scored")
         and any(
-            reasons_for(revision.scorer, v.name, v.before, v.after)[1] for v in voices if v.changed
+            reasons_for(revision.scorer, v.name, v.before, v.after)[1] for v in ratings if v.changed
         )
     )
     return Effect(
@@ -96,16 +100,15 @@ def effect_on(item: Item) -> tuple[Effect, list[Voice]]:
         overruled,
         None if explained else conclusion(revision),
         (composite, composite_of(revision)),
-    ), voices
+    ), ratings
 
 
-def _voice(name: str, before: Assessment | None, after: Assessment) -> Voice:
-    return Voice(name, before, after, before is None or before.verdict != after.verdict)
+def _rescored(name: str, before: Assessment | None, after: Assessment) -> Rescored:
+    return Rescored(name, before, after, before is None or before.verdict != after.verdict)
 
 
-def _verdicts(item: Item) -> list[tuple[str, str]]:
-    panels = map(panel_of, item.revisions)
-    return [(panel, "".join([r.independent.code[0] for r in raters])) for panel, raters in panels]
+def _verdicts(item: Item) -> list[Pattern]:
+    return [verdict_pattern(revision) for revision in item.revisions]
 
 
 def _deciding(revision: Revision) -> dict[str, Assessment]:
@@ -139,58 +142,48 @@ def reasons_for(
     return clauses, "; ".join(f"{name}: {reason}" for reason in reasons)
 
 
-class Effects:
+class ReplayGroups:
+    """Gives each item's effect, folding the events of only one item from each group."""
+
     def __init__(
         self, versions: Sequence[Scorer], load: Callable[[list[str]], Iterable[Item]]
     ) -> None:
         self.versions, self.load = versions, load
-        self._known: dict[Hashable, Effect] = {}
-        self._voice = lru_cache(maxsize=100_000)(self._read_voice)
+        self._effects: dict[Hashable, Effect] = {}
+        self._rescored = lru_cache(maxsize=100_000)(self._rescore)
 
-    def of(self, rows: list[CardRow]) -> Iterator[tuple[CardRow, Effect, list[Voice]]]:
-        if len(self._known) > KINDS_KEPT:
-            self._known.clear()
-        known, kinds = self._known, [self._kind(row) for row in rows]
-        unknown = {
-            kind: row.key for row, (kind, _) in zip(rows, kinds, strict=True) if kind not in known
+    def effects(self, rows: list[CardRow]) -> Iterator[tuple[CardRow, Effect, list[Rescored]]]:
+        if len(self._effects) > GROUPS_KEPT:
+            self._effects.clear()
+        grouped = {r.key: self._group(r) for r in rows if r.plain_ratings is not None}
+        stand_ins = {
+            key: stream for stream, (key, _) in grouped.items() if key not in self._effects
         }
-        own = {item.stream: effect_on(item) for item in self.load(list(unknown.values()))}
-        alone = set()
-        for kind, stream in unknown.items():
-            # A rejection's conclusion lists the very clauses that failed.
-            if (
-                kind != stream
-                and (effect := own[stream][0]).conclusion
-                and effect.statuses[1] == "rejected"
-            ):
-                alone.add(kind)
-            elif kind != stream:
-                known[kind] = replace(own[stream][0], own_composites=None)
-        rest = (
-            [row.key for row, (kind, _) in zip(rows, kinds, strict=True) if kind in alone]
-            if alone
-            else []
-        )
-        own |= {item.stream: effect_on(item) for item in self.load(rest)}
-        for row, (kind, voices) in zip(rows, kinds, strict=True):
-            yield (row, *own[row.key]) if row.key in own else (row, known[kind], voices)
+        for item in self.load(list(stand_ins.values())):
+            effect, _ = effect_on(as_stand_in(item))
+            # Such a conclusion lists the very clauses that failed, which differ within a group.
+            if not (effect.conclusion and effect.statuses[1] == "rejected"):
+                self._effects[grouped[item.stream][0]] = replace(effect, own_composites=None)
+        grouped = {stream: found for stream, found in grouped.items() if found[0] in self._effects}
+        singles = self.load([row.key for row in rows if row.key not in grouped])
+        own = {item.stream: effect_on(item) for item in singles}
+        for row in rows:
+            if row.key in own:
+                yield row, *own[row.key]
+            else:
+                key, ratings = grouped[row.key]
+                yield row, self._effects[key], ratings
 
-    def _kind(self, row: CardRow) -> tuple[Hashable, list[Voice]]:
-        if row.basis is None:
-            return row.key, []
-        voices, kinds, given, clashes = [], [], 0, 0
-        for line in row.basis.split("\n") if row.basis else ():
-            voices.append(voice := self._voice(line, row.version))
-            kinds.append(voice.kind)
-            given |= voice.after.given
-            clashes |= voice.after.clashes
-        return (row.version, row.open_flags, not given & clashes, *kinds), voices
+    def _group(self, row: CardRow) -> tuple[Hashable, list[Rescored]]:
+        ratings = [self._rescored(one, row.version) for one in unpack_names(row.plain_ratings)]
+        gap = any_gap([rating.after.footprint for rating in ratings])
+        return (row.version, row.open_flags, gap, *[rating.outline for rating in ratings]), ratings
 
-    def _read_voice(self, line: str, version: int) -> Voice:
+    def _rescore(self, packed: str, version: int) -> Rescored:
         old, new = self.versions[version - 1], self.versions[-1]
-        code, name = line[1 : len(old.series) + 1], line[len(old.series) + 1 :]
+        kind, code, name = unpack_rating(packed, len(old.series))
         before = old.assess(scores := old.scores_of(code))
         after = new.assess(new.carried_over(scores, old))
-        voice = _voice(name, before, after)
-        voice.kind = f"{line[0]}{code[0]}{after.code[0]}{sorted(scores)}{name}"
-        return voice
+        rescored = _rescored(name, before, after)
+        rescored.outline = repr((name, kind, before.verdict, after.verdict, sorted(scores)))
+        return rescored

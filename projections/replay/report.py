@@ -1,20 +1,29 @@
 """What a candidate rubric would decide. It applies the very events that adoption would record."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 
 from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.exact import approximate
+from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.model import VERDICT, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement.report import Question, measure
+from verdict_ledger.projections.agreement.table import Pattern
+from verdict_ledger.projections.cards.queries import count_items, rows_under
 from verdict_ledger.projections.cards.table import CardRow
-from verdict_ledger.projections.replay.replay_groups import Effect, Voice, reasons_for
+from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.replay.replay_groups import (
+    Effect,
+    ReplayGroups,
+    Rescored,
+    reasons_for,
+)
 from verdict_ledger.projections.reports.gaps import gaps_of
 from verdict_ledger.projections.reports.why import Clause
 
@@ -90,7 +99,7 @@ class _Side:
     def __init__(self) -> None:
         self.statuses: Counter[str] = Counter()
         self.claims: Counter[tuple[str | None, Status, Fraction | None]] = Counter()
-        self.verdicts: Counter[tuple[str, str]] = Counter()
+        self.verdicts: Counter[Pattern] = Counter()
 
 
 class Replayer:
@@ -105,10 +114,28 @@ class Replayer:
         self.counts: Counter[str] = Counter()
         self.reasons = lru_cache(maxsize=50_000)(partial(reasons_for, versions[-1]))
 
-    def see(self, row: CardRow, effect: Effect, voices: Sequence[Voice]) -> None:
+    def go_through(
+        self,
+        store: Store,
+        load: Callable[[list[str]], Iterable[Item]],
+        progress: Callable[[int, int], None] | None,
+    ) -> None:
+        rubric, groups = self.versions[-1].rubric.name, ReplayGroups(self.versions, load)
+        done, total = 0, count_items(store, rubric)
+        for rows in rows_under(store, rubric):
+            items: Counter[Effect] = Counter()
+            for row, effect, ratings in groups.effects(rows):
+                self._list(row, effect, ratings)
+                items[effect] += 1
+            for effect, count in items.items():
+                self._count(effect, count)
+            if progress:
+                progress(done := done + len(rows), total)
+
+    def _list(self, row: CardRow, effect: Effect, ratings: Sequence[Rescored]) -> None:
         item, (status, new_status) = row.item, effect.statuses
         if row.requirement:
-            composite, new_composite = effect.composites(voices)
+            composite, new_composite = effect.composites(ratings)
             self.before.claims[row.requirement, status, composite] += 1
             self.after.claims[row.requirement, new_status, new_composite] += 1
         if effect.legacy:
@@ -118,17 +145,17 @@ class Replayer:
         if effect.held:
             self.held.append(item)
         elif new_status != status:
-            found = [self.reasons(v.name, v.before, v.after) for v in voices if v.changed]
+            found = [self.reasons(v.name, v.before, v.after) for v in ratings if v.changed]
             clauses = (
                 [clause for own, _ in found for clause in own] if effect.conclusion is None else []
             )
             reason = effect.conclusion or "; ".join([words for _, words in found if words])
-            composites = map(approximate, effect.composites(voices))
+            composites = map(approximate, effect.composites(ratings))
             self.flips.append(
                 Flip(item, status, new_status, next(composites), next(composites), clauses, reason)
             )
 
-    def count(self, effect: Effect, items: int) -> None:
+    def _count(self, effect: Effect, items: int) -> None:
         for side, status, patterns in zip(
             (self.before, self.after), effect.statuses, effect.verdicts, strict=True
         ):

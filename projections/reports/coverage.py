@@ -9,18 +9,20 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.exact import approximate, exact, mean, show
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.coverage import (
     ADVICE,
     ANSWER,
     ANSWER_QUALITY,
     PLAN,
+    PLAN_QUALITY,
     PRIORITIES,
     SOUND,
     NextAction,
     next_action,
 )
 from verdict_ledger.domain.rubrics.model import Status
-from verdict_ledger.domain.rubrics.scoring import PLAN_QUALITY, Scorer
+from verdict_ledger.domain.rubrics.scoring import Scorer
 
 OVERALL = "overall_coverage_score"
 
@@ -92,10 +94,10 @@ class CoverageSummary:
 
 
 def check_coverage_rubric(scorer: Scorer) -> None:
-    if scorer.rubric.reply != "coverage":
+    if not scorer.rules.grades_answers:
         raise InvalidInput(
-            f'Rubric {scorer.rubric.name!r} does not grade coverage: it lacks reply = "coverage". '
-            "`vledger cards` shows its scores.",
+            f'Rubric {scorer.rubric.name!r} does not grade coverage: it lacks reply = "coverage".'
+            + remedy("See ", Job("cards"), " for its scores."),
             "rubric",
         )
 
@@ -213,7 +215,7 @@ def _iteration(revision: Revision) -> Iteration:
     return Iteration(
         revision.number,
         approximate(overall),
-        None if overall is None else show(overall, scorer.places, bounds),
+        None if overall is None else show(overall, scorer.rules.places, bounds),
         approximate(scores.get(PLAN_QUALITY)),
         approximate(scores.get(ANSWER_QUALITY)),
         revision.factuality,

@@ -2,17 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.research.catalogue import SubRequirement
-from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import AnyOf, Store
-
-GapReason = Literal["no_evidence", "low_quality_evidence", "sufficient_evidence"]
-SUFFICIENT = Fraction(7, 2)
+from verdict_ledger.domain.research.gaps import SUFFICIENT, GapReason, Support
+from verdict_ledger.projections.cards.queries import count_claims, items_naming
+from verdict_ledger.projections.engine.store import Store
 
 # How many claims have each requirement, status and exact composite.
 Claims = Mapping[tuple[Any, ...], int]
@@ -62,47 +60,16 @@ class Gaps:
     unassigned: int
 
 
-@dataclass(slots=True)
-class _Evidence:
-    statuses: Counter[str] = field(default_factory=Counter)
-    total: Fraction = Fraction()
-    scored: int = 0
-
-    @property
-    def quality(self) -> Fraction | None:
-        return self.total / self.scored if self.scored else None
-
-    @property
-    def priority(self) -> Fraction:
-        if self.quality is None:
-            return Fraction(1)
-        return min(Fraction(1), max(Fraction(), 1 - (self.quality - 1) / 4))
-
-    @property
-    def reason(self) -> GapReason:
-        if not self.statuses["approved"]:
-            return "no_evidence"
-        good = self.quality is not None and self.quality >= SUFFICIENT
-        return "sufficient_evidence" if good else "low_quality_evidence"
-
-
-def count_claims(store: Store, rubric: str) -> Claims:
-    return store.tally(CARDS, ("requirement", "status", "composite"), {"rubric": rubric})
-
-
 def read_gaps(store: Store, rubric: str, catalogue: Sequence[SubRequirement]) -> Gaps:
     claims = count_claims(store, rubric)
     evidence = _gather(claims)
     outside = {name for name in evidence if name} - {entry.id for entry in catalogue}
-    strays = (
-        store.select(CARDS, {"rubric": rubric, "requirement": AnyOf(outside)}) if outside else []
-    )
     return Gaps(
         rubric,
         sorted(gaps_of(claims, catalogue), key=lambda gap: -gap.priority),
         _roll_up(catalogue, evidence, lambda entry: entry.requirement),
         _roll_up(catalogue, evidence, lambda entry: entry.pillar),
-        [row.item for row in strays],
+        items_naming(store, rubric, outside),
         evidence[None].statuses.total(),
     )
 
@@ -112,18 +79,15 @@ def gaps_of(claims: Claims, catalogue: Sequence[SubRequirement]) -> list[Gap]:
     return [_gap(entry, evidence[entry.id]) for entry in catalogue]
 
 
-def _gather(claims: Claims) -> defaultdict[str | None, _Evidence]:
-    evidence: defaultdict[str | None, _Evidence] = defaultdict(_Evidence)
+def _gather(claims: Claims) -> defaultdict[str | None, Support]:
+    evidence: defaultdict[str | None, Support] = defaultdict(Support)
     for (requirement, status, composite), count in claims.items():
-        found = evidence[requirement]
-        found.statuses[status] += count
-        if status == "approved" and composite is not None:
-            found.total += Fraction(composite) * count
-            found.scored += count
+        exact = None if composite is None else Fraction(composite)
+        evidence[requirement].add(status, exact, count)
     return evidence
 
 
-def _gap(entry: SubRequirement, found: _Evidence) -> Gap:
+def _gap(entry: SubRequirement, found: Support) -> Gap:
     return Gap(
         **dict(entry),
         priority=float(found.priority),
@@ -139,17 +103,17 @@ def _gap(entry: SubRequirement, found: _Evidence) -> Gap:
 
 def _roll_up(
     catalogue: Sequence[SubRequirement],
-    evidence: defaultdict[str | None, _Evidence],
+    evidence: defaultdict[str | None, Support],
     name_of: Callable[[SubRequirement], str],
 ) -> list[GapGroup]:
-    groups: defaultdict[str, list[_Evidence]] = defaultdict(list)
+    groups: defaultdict[str, list[Support]] = defaultdict(list)
     for entry in catalogue:
         groups[name_of(entry)].append(evidence[entry.id])
     return [_group(name, members) for name, members in groups.items()]
 
 
-def _group(name: str, members: list[_Evidence]) -> GapGroup:
-    whole = _Evidence(
+def _group(name: str, members: list[Support]) -> GapGroup:
+    whole = Support(
         sum((member.statuses for member in members), Counter()),
         sum((member.total for member in members), Fraction()),
         sum(member.scored for member in members),

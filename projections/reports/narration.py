@@ -7,16 +7,18 @@ from typing import Any
 
 from verdict_ledger.domain.access import events as access
 from verdict_ledger.domain.agreement.alerts import Alert, AlertsClosed
-from verdict_ledger.domain.governance import RaterReinstated, RaterSuspended, RubricAdopted
 from verdict_ledger.domain.items import events
+from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.research.catalogue import (
     CatalogueRecorded,
     RowsNumbered,
     SourceDescribed,
 )
+from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
+from verdict_ledger.domain.senate.events import RaterReinstated, RaterSuspended
 from verdict_ledger.domain.text import counted, listed
 
 
@@ -80,7 +82,7 @@ def _(event: RubricAdopted, by: str) -> str:
 
 
 @narrate.register
-def _(event: access.KeyRecorded, by: str) -> str:
+def _(event: KeyRecorded, by: str) -> str:
     return f"{by} recorded the verifier key {event.key}"
 
 

@@ -10,10 +10,10 @@ from verdict_ledger.domain.exact import approximate, exact
 from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement
+from verdict_ledger.projections.cards.queries import count_composites
 from verdict_ledger.projections.cards.summary import RubricSummary
-from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.drift.report import DriftReport
-from verdict_ledger.projections.drift.table import pair_key
+from verdict_ledger.projections.drift.table import series_key
 from verdict_ledger.projections.drift.trail import TrailPoint, read_trail
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.reports.coverage import CoverageSummary
@@ -60,7 +60,7 @@ class Overview:
 
 
 def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:
-    tally = store.tally(CARDS, ("status", "composite"), {"rubric": scorer.rubric.name})
+    tally = count_composites(store, scorer.rubric.name)
     found = [(status, Fraction(value), n) for (status, value), n in tally.items() if value]
     if not found:
         return None
@@ -107,7 +107,7 @@ def read_trails(store: Store, drift: DriftReport, dimension: str | None) -> list
         Trail(
             s.raters,
             s.dimension,
-            read_trail(store, f"{pair_key(s.rubric, *s.raters)}\n{s.dimension}"),
+            read_trail(store, series_key(s.rubric, s.raters, s.dimension)),
             alerts,
         )
         for _, s, alerts in sorted(found, key=lambda entry: entry[0])[:TRAILS]

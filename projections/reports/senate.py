@@ -7,8 +7,8 @@ from typing import Any
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.senate.decide import Case, Motion, Senate
 from verdict_ledger.domain.senate.events import MotionKind, Result
+from verdict_ledger.domain.senate.state import Case, Motion, Senate
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastor
 from eventsourcing.projection import ApplicationSubscription
 from psycopg.conninfo import conninfo_to_dict
 
-from tests.support.basics import EDGE, STRONG, WEAK
+from tests.support.basics import EDGE, STRONG, WEAK, refused
 from tests.support.merkle_reference import tree_root
 from verdict_ledger import (
     Conflict,
@@ -126,7 +126,7 @@ def test_verify_finds_an_edited_event_and_an_edited_projection(ledger, owner, cl
 
 def test_a_dropped_projection_is_made_again(ledger, owner, claim):
     owner.execute("DROP TABLE cards")
-    with pytest.raises(StoreError, match="vledger rebuild"):
+    with refused(StoreError, "vledger rebuild"):
         ledger.cards()
     ledger.rebuild()
     assert [card.item for card in ledger.cards()] == ["c1"]
@@ -141,7 +141,7 @@ def test_unstorable_text_is_refused_by_field_name(ledger, claim, bad):
         "key": lambda: ledger.rate("c1", STRONG, key=bad),
         "reason": lambda: ledger.flag("c1", reason=bad),
         "rater": lambda: ledger.retract("c1", rater=bad, reason="Fine"),
-        "--by": lambda: ledger.acting_as(bad).flag("c1", reason="Fine"),
+        "`by`: the name": lambda: ledger.acting_as(bad).flag("c1", reason="Fine"),
         r"details\.deep\[0\]": lambda: ledger.submit(
             "c2", rubric="evidence", text="Fine", details={"deep": [bad]}
         ),
@@ -191,7 +191,7 @@ def test_as_of_by_date_and_time_even_after_the_clock_is_set_back(ledger, new_led
     )
     assert [ledger.position(as_of=moment) for moment in moments] == [0, 2, 2, 2, 4]
     for wrong in ("yesterday", "03/04/2026", 5, -1):
-        with pytest.raises(InvalidInput, match="--as-of"):
+        with refused(InvalidInput, "--as-of"):
             ledger.position(as_of=wrong)
 
 
@@ -207,7 +207,7 @@ def test_the_application_reads_tracks_and_refuses_unsealed_writes(ledger, claim,
     monkeypatch.setenv("POSTGRES_HOST", "not-this-one")
     monkeypatch.setenv("PERSISTENCE_MODULE", "eventsourcing.postgres")
     ledger.close()
-    application = ledger._database.application
+    application = ledger._session.database.application
     assert application.recorder.max_tracking_id("Ledger") == 2
     [record] = application.repository.get("item/evidence/c1", projector_func=lambda _, e: list(e))
     assert record.event.content.text == "A claim"

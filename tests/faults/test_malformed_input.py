@@ -9,10 +9,11 @@ from tests.adapters.files.saving import delimited, workbook
 from tests.support.basics import adopt
 from verdict_ledger import InvalidInput
 from verdict_ledger.adapters.files.proofs.notes import read_key, read_note
-from verdict_ledger.adapters.files.reading import Options, folded
+from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.text import folded
 
 
 @pytest.mark.parametrize("key", ["\ufeff" * 200, "k" * 5_000, "a\x00b", "\ud800"], ids=range(4))

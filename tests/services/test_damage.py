@@ -5,7 +5,7 @@ from hashlib import sha256
 import orjson
 import pytest
 
-from tests.support.basics import STRONG, WEAK
+from tests.support.basics import STRONG, WEAK, refused
 from tests.support.histories import answers
 from verdict_ledger import StoreError
 from verdict_ledger.adapters.postgres import log
@@ -50,7 +50,7 @@ def test_a_row_put_in_beside_the_events_is_found(
     result = ledger.verify(checkpoint=checkpoint.checkpoint, key=checkpoint.key)
     assert not result.ok and "constraint" not in result.faults[0].message
     for job in (ledger.rebuild, lambda: ledger.backup(tmp_path / "b")):
-        with pytest.raises(StoreError, match="vledger verify"):
+        with refused(StoreError, "vledger verify"):
             job()
 
 

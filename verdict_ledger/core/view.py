@@ -1,49 +1,75 @@
 """The ledger at one position: its events, its governance and its projections."""
 
-import re
-from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.adapters.postgres.tables import PostgresStore
-from verdict_ledger.domain.errors import InvalidInput, NotFound, StoreError, quoted
-from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance, unknown_rubric
-from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
-from verdict_ledger.domain.record import Record, timestamp
+from verdict_ledger.core.as_of import AsOf, position_of
+from verdict_ledger.core.projecting import live_store, project
+from verdict_ledger.domain.access import accounts
+from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance
+from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, SubRequirement
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
-from verdict_ledger.domain.senate.decide import Senate
+from verdict_ledger.domain.rubrics.state import unknown_rubric
+from verdict_ledger.domain.senate import state as senate_state
 from verdict_ledger.domain.senate.events import SENATE_STREAM
+from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.store import MemoryStore, Store
 
-AsOf = int | str | date | datetime | None
 ITEMS_AT_ONCE = 1_000
 
 
-class Snapshot:
-    def __init__(self, log: Log, as_of: AsOf = None) -> None:
+def load_governance(log: Log) -> Governance:
+    governance = Governance()
+    for record in log.streams(GOVERNANCE_STREAMS):
+        governance.evolve(record)
+    return governance
+
+
+def load_senate(log: Log) -> Senate:
+    senate = Senate()
+    for record in log.streams([SENATE_STREAM]):
+        senate_state.evolve(senate, record)
+    return senate
+
+
+class LedgerView:
+    """It only reads, and always gives the same answer."""
+
+    def __init__(self, log: Log, governance: Governance | None = None) -> None:
+        """`governance` saves reading it again, for a caller who has it as of that position."""
         self.log = log
-        if as_of is not None:
-            log.size = _position(log, as_of)
+        if governance:
+            self.governance = governance
+
+    def at(self, as_of: AsOf) -> "LedgerView":
+        return self if as_of is None else LedgerView(self.log.until(position_of(self.log, as_of)))
+
+    @property
+    def position(self) -> int:
+        return self.log.size
 
     @cached_property
     def governance(self) -> Governance:
-        governance = Governance()
-        for record in self.log.streams(GOVERNANCE_STREAMS):
-            governance.evolve(record)
-        return governance
+        return load_governance(self.log)
 
     @cached_property
     def senate(self) -> Senate:
-        senate = Senate()
-        for record in self.log.streams([SENATE_STREAM]):
-            senate.evolve(record)
-        return senate
+        return load_senate(self.log)
+
+    @cached_property
+    def accounts(self) -> accounts.Accounts:
+        found: accounts.Accounts = {}
+        for record in self.log.streams([USERS_STREAM]):
+            accounts.evolve(found, record)
+        return found
 
     @cached_property
     def store(self) -> Store:
@@ -74,17 +100,14 @@ class Snapshot:
         found = [one for one in found if one.rubric == preferring] or found
         if len(found) > 1:
             raise InvalidInput(
-                f"{item!r} exists under the rubrics {listed([one.rubric for one in found])}. "
-                "Choose one with --rubric.",
+                f"{item!r} exists under the rubrics {listed([one.rubric for one in found])}."
+                + remedy("Choose one with ", Option("rubric"), "."),
                 "rubric",
             )
         if not found:
             under = f" under rubric {rubric!r}" if rubric else ""
             when = f" as of position {self.log.size}" if self.log.size < self.log.head else ""
-            raise NotFound(
-                f"There is no item {item!r}{under}{when}. "
-                "List items with `vledger cards`, or add it with `vledger submit`."
-            )
+            raise NotFound(f"There is no item {item!r}{under}{when}." + FIND_OR_ADD)
         return found[0]
 
     def item_streams(self, rubric: str | None, after: int = 0) -> list[str]:
@@ -101,53 +124,3 @@ class Snapshot:
     def catalogue(self) -> list[SubRequirement]:
         records = self.log.streams([CATALOGUE_STREAM])
         return list(records[-1].event.entries) if records else []
-
-
-def live_store(log: Log) -> PostgresStore:
-    if log.projected != log.head:
-        raise StoreError(
-            f"The log ends at position {log.head}, but the projections are at {log.projected}. "
-            "Something outside the ledger changed one of them: run `vledger verify`."
-        )
-    return PostgresStore(log.connection, log.schema)
-
-
-def project(log: Log, fold: Fold, pages: Iterable[list[Record[Any]]]) -> None:
-    """Fold pages of the log, reading back the earlier events of each page's items."""
-    for page in pages:
-        begun = {record.originator_id for record in page if record.originator_version == 1}
-        resumed = {record.originator_id for record in page} - begun - fold.items.keys()
-        items = [stream for stream in resumed if stream.startswith(ITEM_STREAMS)]
-        fold.recall(log.streams(items, until=page[0].position - 1))
-        for record in page:
-            fold.apply(record)
-        with log.connection.pipeline():
-            fold.flush()
-
-
-def _position(log: Log, as_of: int | str | date | datetime) -> int:
-    try:
-        when = _parse(as_of.strip()) if isinstance(as_of, str) else as_of
-        if isinstance(when, datetime):
-            return log.position_at(timestamp(when))
-    except (ValueError, OverflowError):
-        raise InvalidInput(
-            f"--as-of cannot be {quoted(as_of)}. Give a position such as 120, a date such as "
-            "2026-03-01, or a time such as 2026-03-01T14:30+01:00.",
-            "as_of",
-        ) from None
-    if isinstance(when, date):
-        return log.position_at(timestamp(datetime.combine(when, time.max)))
-    if not 0 <= when <= log.head:
-        raise InvalidInput(
-            f"--as-of {when} is not a position in this log, which ends at {log.head}. "
-            "For a date, write it as 2026-03-01.",
-            "as_of",
-        )
-    return when
-
-
-def _parse(text: str) -> int | date | datetime:
-    if re.fullmatch(r"-?\d+", text):
-        return int(text)
-    return date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)

@@ -11,15 +11,17 @@ from verdict_ledger.adapters.files.formats.history import CLAIMS
 from verdict_ledger.adapters.files.output.history import history_claim
 from verdict_ledger.adapters.files.output.sheets import write_csv, write_xlsx
 from verdict_ledger.adapters.files.output.writing import Output, write_object, write_values, writing
-from verdict_ledger.core.session import Session
-from verdict_ledger.core.view import AsOf, Snapshot
+from verdict_ledger.core.arguments import check_choice
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import SOURCE_STREAMS
 from verdict_ledger.domain.text import listed
-from verdict_ledger.projections.reports import export_rows as flat
+from verdict_ledger.projections.reports import export_rows
 from verdict_ledger.projections.reports.coverage import check_coverage_rubric
 from verdict_ledger.projections.reports.narration import log_entry
-from verdict_ledger.services.queries import check_choice
 
 ExportFormat = Literal["events", "ratings", "cards", "history", "coverage"]
 FileType = Literal["csv", "tsv", "xlsx", "jsonl", "json"]
@@ -35,7 +37,7 @@ class Exported:
     as_of: int
 
 
-class Exporting(Session):
+class Exporting(Service):
     def export(
         self,
         format: ExportFormat,
@@ -58,13 +60,15 @@ class Exporting(Session):
                 f"{format} can be written as {listed([*allowed], 'or')}.", "file_type"
             )
         if format == "events" and rubric:
-            raise InvalidInput("Events are exported whole, so leave out --rubric.", "rubric")
-        with self._reading(as_of) as now, writing(output) as file:
+            raise InvalidInput(
+                "Events are exported whole." + remedy("Leave out ", Option("rubric"), "."), "rubric"
+            )
+        with self._session.reading(as_of) as now, writing(output) as file:
             now.check_rubric(rubric)
-            return Exported(format, _write(now, format, kind, rubric, file), now.log.size)
+            return Exported(format, _write(now, format, kind, rubric, file), now.position)
 
 
-def _write(now: Snapshot, format: str, kind: str, rubric: str | None, file: IO[bytes]) -> int:
+def _write(now: LedgerView, format: str, kind: str, rubric: str | None, file: IO[bytes]) -> int:
     if format == "events":
         entries = (log_entry(record) for page in now.log.pages() for record in page)
         return write_values(file, entries, as_array=kind == "json")
@@ -78,11 +82,11 @@ def _write(now: Snapshot, format: str, kind: str, rubric: str | None, file: IO[b
         s for name in ([rubric] if rubric else now.governance.rubrics) for s in now.versions(name)
     ]
     own, rows_of = (
-        (flat.RATING_COLUMNS, flat.rating_rows)
+        (export_rows.RATING_COLUMNS, export_rows.rating_rows)
         if format == "ratings"
-        else (flat.CARD_COLUMNS, flat.card_rows)
+        else (export_rows.CARD_COLUMNS, export_rows.card_rows)
     )
-    columns = flat.columns(own, scorers)
+    columns = export_rows.columns(own, scorers)
     rows = (row for item in now.items(now.item_streams(rubric)) for row in rows_of(item))
     if kind in ("json", "jsonl"):
         return write_values(
@@ -93,7 +97,7 @@ def _write(now: Snapshot, format: str, kind: str, rubric: str | None, file: IO[b
     return write_csv(file, columns, rows, "\t" if kind == "tsv" else ",")
 
 
-def _papers(now: Snapshot, rubric: str) -> Iterator[tuple[str, Any]]:
+def _papers(now: LedgerView, rubric: str) -> Iterator[tuple[str, Any]]:
     """One version for each paper, which is how it stands now."""
     described = now.log.streams(now.log.stream_names(SOURCE_STREAMS))
     reviews = {r.originator_id.removeprefix(SOURCE_STREAMS): r.event.review for r in described}
@@ -103,7 +107,7 @@ def _papers(now: Snapshot, rubric: str) -> Iterator[tuple[str, Any]]:
         paper = item.latest.content and item.latest.content.source
         claims.setdefault(paper or "unknown source", []).append(history_claim(item, catalogue))
     version = {
-        "timestamp": now.log.recorded_at(now.log.size),
+        "timestamp": now.log.recorded_at(now.position),
         "changes": {"status": "judge_update"},
     }
     for paper, own in claims.items():

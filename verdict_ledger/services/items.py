@@ -1,15 +1,15 @@
 """`Ledger`'s methods that say something about an item."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 from typing import Any
 
 from pydantic import ValidationError
 
-from verdict_ledger.core.session import Session
-from verdict_ledger.core.unit_of_work import Outcome, digest_of
+from verdict_ledger.core.idempotency import under_one_key
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.unit_of_work import Outcome
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, invalid_field, quoted
 from verdict_ledger.domain.items.commands import (
     Command,
@@ -38,26 +38,23 @@ class Recorded:
     card: Card
 
 
-class Recording(Session):
+class Recording(Service):
     def record(self, commands: Iterable[Command], *, key: str | None = None) -> list[Outcome]:
         """Run commands in order in one transaction. If any is refused, none is recorded.
 
         `key` makes the whole batch safe to retry.
         """
         commands = [_well_formed(command) for command in commands]
-        if key:
-            clean_id(key, "key")
         if key is not None:
-            whole = sha256("".join(map(digest_of, commands)).encode()).hexdigest()
-            commands = [
-                replace(c, key=c.key or f"{key}#{n}", batch=whole) for n, c in enumerate(commands)
-            ]
+            commands = under_one_key(commands, key)
         outcomes = []
-        with self._writing() as batch:
-            for index, outcome in enumerate(batch.execute(commands)):
+        with self._session.writing() as work:
+            for index, outcome in enumerate(work.execute(commands)):
                 if isinstance(outcome, LedgerError):
                     if len(commands) > 1:
-                        outcome.args = (f"Command {index + 1} of {len(commands)}: {outcome}",)
+                        outcome.args = (
+                            f"Command {index + 1} of {len(commands)}: " + outcome.message,
+                        )
                     raise outcome
                 outcomes.append(outcome)
         return outcomes
@@ -189,14 +186,14 @@ class Recording(Session):
         return self._one(item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **said))
 
     def _one(self, item: str, rubric: str | None, make: Callable[[str], Command]) -> Recorded:
-        with self._writing() as batch:
+        with self._session.writing() as work:
             if rubric is None:
-                found = batch.item(item)
-                rubric, batch.fold.items[found.stream] = found.rubric, found
-            [outcome] = batch.execute([_well_formed(make(rubric))])
+                found = work.view.item(item)
+                rubric, work.fold.items[found.stream] = found.rubric, found
+            [outcome] = work.execute([_well_formed(make(rubric))])
             if isinstance(outcome, LedgerError):
                 raise outcome
-            card = card_of(batch.fold.item(stream_of(rubric, clean_id(item, "item"))))
+            card = card_of(work.fold.item(stream_of(rubric, clean_id(item, "item"))))
             return Recorded(outcome.recorded, outcome.position, card)
 
 

@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 from verdict_ledger.adapters.files.output.writing import Output, writing
-from verdict_ledger.core.session import Session
-from verdict_ledger.core.view import AsOf, Snapshot
+from verdict_ledger.core.arguments import check_choice
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.agreement.report import ask
 from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
@@ -22,18 +25,17 @@ from verdict_ledger.projections.reports.overview import (
 )
 from verdict_ledger.projections.reports.senate import senate_view
 from verdict_ledger.projections.reports.why import explain
-from verdict_ledger.services.queries import check_choice
 
 Chart = Literal["quality", "agreement", "drift", "gaps", "coverage"]
 ImageType = Literal["png", "svg"]
 
 
-class Reporting(Session):
+class Reporting(Service):
     def overview(
         self, *, rubric: str | None = None, dimension: str | None = None, as_of: AsOf = None
     ) -> Overview:
         """The numbers behind the charts. `dimension` narrows the trails of kappa to one."""
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             return _overview(now, _chosen(now, rubric), dimension)
 
     def plot(
@@ -67,18 +69,18 @@ class Reporting(Session):
         """Write one HTML file that needs no other: an item's `why`, or the whole ledger."""
         from verdict_ledger.adapters.rendering.pages import render
 
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             why, overviews = None, []
             if item is None:
                 summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
                 overviews = [_overview(now, summary, None) for summary in summaries]
             else:
-                why = explain(now.item(item, rubric), now.governance, now.log.size)
+                why = explain(now.item(item, rubric), now.governance, now.position)
             page = render(
                 "report",
                 name=self.name,
-                size=now.log.size,
-                recorded_at=now.log.recorded_at(now.log.size),
+                size=now.position,
+                recorded_at=now.log.recorded_at(now.position),
                 root=now.log.frontier().root().hex(),
                 why=why,
                 overviews=overviews,
@@ -89,19 +91,23 @@ class Reporting(Session):
             file.write(page)
 
 
-def _in_use(now: Snapshot) -> list[RubricSummary]:
-    return [r for r in read_summary(now.store, now.governance, now.log.size).rubrics if r.items]
+def _in_use(now: LedgerView) -> list[RubricSummary]:
+    return [r for r in read_summary(now.store, now.governance, now.position).rubrics if r.items]
 
 
-def _chosen(now: Snapshot, rubric: str | None) -> RubricSummary:
+def _chosen(now: LedgerView, rubric: str | None) -> RubricSummary:
     used = {summary.rubric: summary for summary in _in_use(now)}
     if rubric is None and len(used) > 1 and "evidence" not in used:
-        raise InvalidInput(f"Choose a --rubric: {listed(list(used), 'or')}.", "rubric")
+        raise InvalidInput(
+            f"Choose a rubric: {listed(list(used), 'or')}."
+            + remedy("Give ", Option("rubric", "NAME"), "."),
+            "rubric",
+        )
     name = rubric or (next(iter(used)) if len(used) == 1 else "evidence")
     return used.get(name) or RubricSummary(name, len(now.versions(name)), 0, {}, {}, 0)
 
 
-def _overview(now: Snapshot, summary: RubricSummary, dimension: str | None) -> Overview:
+def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) -> Overview:
     name, versions = summary.rubric, now.versions(summary.rubric)
     scorer, drift, catalogue = versions[-1], read_drift(now.store, name), now.catalogue()
     if dimension:
@@ -109,10 +115,10 @@ def _overview(now: Snapshot, summary: RubricSummary, dimension: str | None) -> O
     gaps = read_gaps(now.store, name, catalogue) if catalogue else None
     # The catalogue is the ledger's, and says nothing of a rubric whose items never name it.
     unrelated = gaps and gaps.unassigned == summary.items and scorer.rubric.reply != "evidence"
-    answers = scorer.rubric.reply == "coverage"
+    answers = scorer.rules.grades_answers
     return Overview(
         rubric=name,
-        as_of=now.log.size,
+        as_of=now.position,
         summary=summary,
         kappa_floor=scorer.policy.kappa_floor,
         quality=read_histogram(now.store, scorer),

@@ -1,70 +1,65 @@
 """`Ledger`'s methods for the Senate."""
 
-from dataclasses import fields
-from typing import Any
+from collections.abc import Collection
+from dataclasses import fields, replace
 
 from verdict_ledger.adapters.files.rubrics import read_rubric
-from verdict_ledger.core.session import Session
-from verdict_ledger.core.unit_of_work import Batch
-from verdict_ledger.core.view import AsOf, Snapshot
-from verdict_ledger.domain.agreement.alerts import ALERTS_STREAM, Alert, AlertsClosed
-from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, suggestion
-from verdict_ledger.domain.senate import decide as senate
+from verdict_ledger.core.arguments import check_choice, optional_reason
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Message, Option, remedy
+from verdict_ledger.domain.senate import commands
+from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide, named_alerts
 from verdict_ledger.domain.senate.events import (
-    SENATE_STREAM,
-    MotionDecided,
     MotionKind,
-    MotionProposed,
 )
+from verdict_ledger.domain.senate.rulings import count_votes
 from verdict_ledger.domain.text import check_reason, clean_handle
+from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.drift.dossier import NEAR, Dossier, Evidence, Inquiry
 from verdict_ledger.projections.drift.report import read_alerts
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
-from verdict_ledger.services import motions
-from verdict_ledger.services.queries import check_choice
+from verdict_ledger.services.rubrics.candidates import amendment
 from verdict_ledger.services.rubrics.methods import RubricSource
 
 
-class Governing(Session):
+class Governing(Service):
     def senate(self, *, as_of: AsOf = None) -> SenateView:
         """The members, the suspended raters and every case."""
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             return senate_view(now.senate, now.governance)
 
     def dossier(self, case: str, *, as_of: AsOf = None) -> Dossier:
         """A case with its evidence. For a closed case, that is the evidence that its voters had."""
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             view = case_view(now.senate, now.senate.case(case))
-            then = Snapshot(now.log, view.closed_at)
-            said = {field.name: getattr(view, field.name) for field in fields(view)}
-            return Dossier(**said, evidence=[_evidence(then, alert) for alert in view.alerts])
+            then = now.at(view.closed_at)
+            values = {field.name: getattr(view, field.name) for field in fields(view)}
+            return Dossier(**values, evidence=[_evidence(then, alert) for alert in view.alerts])
 
     def seat(self, *members: str) -> SenateView:
-        with self._writing() as batch:
+        with self._session.writing() as work:
             for member in members:
-                name = batch.spelt(clean_handle(member, "member"), batch.senate.members)
-                for event in senate.seat(batch.senate, name):
-                    batch.append(SENATE_STREAM, event)
-            return senate_view(batch.senate, batch.governance)
+                _decide(work, commands.Seat(_member(work, member)))
+            return senate_view(work.senate, work.governance)
 
     def unseat(self, member: str) -> SenateView:
         """Votes already cast stand. A motion or a case that is now out of reach ends."""
-        with self._writing() as batch:
-            name = batch.spelt(clean_handle(member, "member"), batch.senate.members)
-            for event in senate.unseat(batch.senate, name):
-                batch.append(SENATE_STREAM, event)
-            for case in batch.senate.open_cases:
-                _count(batch, case)
-            return senate_view(batch.senate, batch.governance)
+        with self._session.writing() as work:
+            _decide(work, commands.Unseat(_member(work, member)))
+            return senate_view(work.senate, work.governance)
 
     def open_case(self, *alerts: str, reason: str | None = None) -> CaseView:
         """Put alerts before the Senate, with every other open alert on the same pair of raters."""
-        with self._writing() as batch:
-            known = read_alerts(batch.store)
-            still_open = [alert for alert in known if alert.open]
-            event = senate.open_case(batch.senate, _named(known, alerts), still_open, _said(reason))
-            batch.append(SENATE_STREAM, event)
-            return case_view(batch.senate, batch.senate.case(event.case))
+        with self._session.writing() as work:
+            _decide(work, commands.OpenCase(alerts, optional_reason(reason)))
+            cases = work.senate.open_cases
+            with_them = [c for c in cases if any(alert.id in alerts for alert in c.alerts)]
+            return case_view(work.senate, (with_them or cases)[-1])
 
     def propose(
         self,
@@ -79,34 +74,22 @@ class Governing(Session):
         """`rater` is for `suspend` and `reinstate`, and `rubric` and `from_now` for `amend`."""
         check_choice("motion", motion, MotionKind)
         if (rubric is not None) != (motion == "amend") or (from_now and motion != "amend"):
-            raise InvalidInput("Give --file, the new rubric, with amend and only then.", "rubric")
+            how = remedy("Give it with ", Option("file"), ".") if motion == "amend" else ""
+            raise InvalidInput("A new rubric goes with amend, and only with amend." + how, "rubric")
         if rater is not None and motion not in ("suspend", "reinstate"):
-            raise InvalidInput("--rater goes only with suspend and reinstate.", "rater")
-        usual = motions.USUAL_INSTRUCTION if motion == "recalibrate" else None
-        said: dict[str, Any] = {"motion": motion, "reason": _said(reason) or usual}
-        with self._writing() as batch:
-            found = batch.senate.case(case)
-            if motion in ("suspend", "reinstate"):
-                named = (
-                    None
-                    if rater is None
-                    else batch.spelt(
-                        clean_handle(rater),
-                        [*batch.governance.suspended, *(r for a in found.alerts for r in a.raters)],
-                    )
-                )
-                said["rater"] = motions.subject_of(batch, found, motion, named)
-            senate.check_proposal(
-                batch.senate,
-                found,
-                batch.act_as_one_of(batch.senate.members),
-                MotionProposed(case=found.id, **said),
-            )
+            only = Message(Option("rater"), " goes only with suspend and reinstate.")
+            raise InvalidInput(only, "rater")
+        reason, rater = optional_reason(reason), None if rater is None else clean_handle(rater)
+        with self._session.writing() as work:
+            by = work.names.act_as_one_of(work.senate.members)
+            proposal = commands.Propose(case, by, motion, reason, rater)
             if rubric is not None:
-                said |= motions.amendment(batch, read_rubric(rubric), from_now=from_now)
-            motions.join_late_alerts(batch, found)
-            batch.append(SENATE_STREAM, MotionProposed(case=found.id, **said))
-            return case_view(batch.senate, found)
+                # Before the replay, which may take long.
+                check_may_propose(work.senate, work.senate.case(case), by)
+                amended, shown = amendment(work.view, read_rubric(rubric), from_now=from_now)
+                proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
+            _decide(work, proposal, known_raters(work.view.store) if motion == "suspend" else ())
+            return case_view(work.senate, work.senate.case(case))
 
     def vote(
         self, case: str, yes: bool, *, reason: str | None = None, motion: int | None = None
@@ -117,53 +100,33 @@ class Governing(Session):
         """
         if not isinstance(yes, bool):
             raise InvalidInput("A vote is True or False.", "yes")
-        with self._writing() as batch:
-            found = batch.senate.case(case)
-            if found.pending and motion not in (None, found.pending.proposed.position):
-                raise Conflict(f"Another motion is now before {found.id}. Read it, then vote.")
-            cast = senate.vote(
-                batch.senate, found, batch.act_as_one_of(batch.senate.members), yes, _said(reason)
-            )
-            motions.join_late_alerts(batch, found)
-            batch.append(SENATE_STREAM, cast)
-            _count(batch, found)
-            return case_view(batch.senate, found)
+        with self._session.writing() as work:
+            by = work.names.act_as_one_of(work.senate.members)
+            _decide(work, commands.Vote(case, by, yes, optional_reason(reason), motion))
+            return case_view(work.senate, work.senate.case(case))
 
     def acknowledge(self, *alerts: str, reason: str) -> list[Alert]:
         """Close alerts that nobody is eligible to vote on, and restart their series."""
-        reason = check_reason(reason)
-        if not alerts:
-            raise InvalidInput("Name at least one alert. `vledger drift` lists them.", "alerts")
-        with self._writing() as batch:
-            named = _named(read_alerts(batch.store), alerts)
-            senate.check_acknowledgement(batch.senate, named)
-            batch.append(ALERTS_STREAM, AlertsClosed(alerts=named, reason=reason))
-            batch.flush()
-            return _named(read_alerts(batch.store), alerts)
+        with self._session.writing() as work:
+            _decide(work, commands.Acknowledge(alerts, check_reason(reason)))
+            work.flush()
+            return named_alerts(read_alerts(work.view.store), alerts)
 
 
-def _said(reason: str | None) -> str | None:
-    return None if reason is None else check_reason(reason)
+def _member(work: UnitOfWork, name: str) -> str:
+    return work.names.spelt(clean_handle(name, "member"), work.senate.members)
 
 
-def _named(known: list[Alert], names: tuple[str, ...]) -> list[Alert]:
-    alerts = {alert.id: alert for alert in known}
-    for name in names:
-        if name not in alerts:
-            raise NotFound(
-                f"There is no alert {name!r}.{suggestion(name, alerts)} `vledger drift` lists them."
-            )
-    return [alerts[name] for name in dict.fromkeys(names)]
+def _decide(
+    work: UnitOfWork, command: commands.SenateCommand, raters: Collection[str] = ()
+) -> None:
+    facts = Facts(read_alerts(work.view.store), work.governance.suspended, raters)
+    work.record(decide(work.senate, command, facts))
+    for case in work.senate.open_cases:
+        work.record(count_votes(work.senate, case, work.governance))
 
 
-def _count(batch: Batch, case: senate.Case) -> None:
-    for event in senate.count_votes(batch.senate, case):
-        batch.append(SENATE_STREAM, event)
-        if isinstance(event, MotionDecided) and event.result == "carried":
-            motions.carry_out(batch, case)
-
-
-def _evidence(now: Snapshot, alert: Alert) -> Evidence:
+def _evidence(now: LedgerView, alert: Alert) -> Evidence:
     """Reach back from the onset until enough of the series before it is in view."""
     reach = 20 * NEAR
     while True:

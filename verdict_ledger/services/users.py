@@ -3,24 +3,20 @@
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from hashlib import sha256
 
-from verdict_ledger.core.session import Session
-from verdict_ledger.core.view import AsOf, Snapshot
-from verdict_ledger.domain.access.events import USERS_STREAM, Role, UserAdded, UserRevoked
-from verdict_ledger.domain.errors import NotFound, suggestion
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.core.arguments import check_choice
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.domain.access.accounts import (
+    AddUser,
+    RevokeUser,
+    User,
+    decide,
+    holder_of,
+    user_named,
+)
+from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.text import clean_handle
-from verdict_ledger.services.queries import check_choice
-
-
-@dataclass(frozen=True, slots=True)
-class User:
-    name: str
-    roles: list[Role]
-    # Whether they have a seat in the Senate.
-    seated: bool
-    revoked: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,52 +34,32 @@ class Serving:
     sign_in: str | None
 
 
-class Users(Session):
+class Users(Service):
     def add_user(self, name: str, *, roles: Collection[Role] | None = None) -> IssuedToken:
         """Issue a token. It replaces the name's token and roles. The default role is rater."""
         name, token = clean_handle(name, "name"), f"vl_{secrets.token_hex(24)}"
         given: list[Role] = ["rater"] if roles is None else list(dict.fromkeys(roles))
         for role in given:
             check_choice("role", role, Role)
-        with self._writing() as batch:
-            name = batch.spelt(name, _accounts(batch))
-            batch.append(USERS_STREAM, UserAdded(user=name, roles=given, token_hash=_hash(token)))
+        with self._session.writing() as work:
+            accounts = work.view.accounts
+            name = work.names.spelt(name, accounts)
+            work.record(decide(accounts, AddUser(name, given, token)))
         return IssuedToken(name, given, token)
 
     def revoke_user(self, name: str) -> User:
-        name = clean_handle(name, "name")
-        with self._writing() as batch:
-            accounts = _accounts(batch)
-            if (name := batch.spelt(name, accounts)) not in accounts:
-                raise NotFound(f"There is no user {name!r}.{suggestion(name, accounts)}")
-            user, _ = accounts[name]
-            if not user.revoked:
-                batch.append(USERS_STREAM, UserRevoked(user=name))
-            return replace(user, revoked=True)
+        with self._session.writing() as work:
+            accounts = work.view.accounts
+            name = work.names.spelt(clean_handle(name, "name"), accounts)
+            work.record(decide(accounts, RevokeUser(name)))
+            return replace(user_named(accounts, name, work.senate.members), revoked=True)
 
     def users(self, *, as_of: AsOf = None) -> list[User]:
-        with self._reading(as_of) as now:
-            return [user for user, _ in _accounts(now).values()]
+        with self._session.reading(as_of) as now:
+            return [user_named(now.accounts, name, now.senate.members) for name in now.accounts]
 
     def authenticate(self, token: str) -> User | None:
         """The token's user, unless it is unknown, replaced or revoked."""
-        given = _hash(token)
-        with self._reading() as now:
-            accounts = _accounts(now).values()
-        return next((user for user, known in accounts if known == given and not user.revoked), None)
-
-
-def _hash(token: str) -> str:
-    return sha256(token.strip().encode(errors="replace")).hexdigest()
-
-
-def _accounts(now: Snapshot) -> dict[str, tuple[User, str]]:
-    accounts = {}
-    for record in now.log.streams([USERS_STREAM]):
-        if isinstance(event := record.event, UserAdded):
-            seated = spelling_among(event.user, now.senate.members) is not None
-            user = User(event.user, event.roles, seated, revoked=False)
-            accounts[event.user] = user, event.token_hash
-        else:
-            accounts[event.user] = replace(accounts[event.user][0], revoked=True), ""
-    return accounts
+        with self._session.reading() as now:
+            name = holder_of(now.accounts, token)
+            return None if name is None else user_named(now.accounts, name, now.senate.members)

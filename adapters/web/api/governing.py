@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Visitor, api_needs
+from verdict_ledger.adapters.web.access import api_needs, guarded_router
 from verdict_ledger.adapters.web.api import bodies
 from verdict_ledger.adapters.web.replies import answer
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
@@ -16,13 +18,13 @@ from verdict_ledger.projections.drift.dossier import Dossier
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
 from verdict_ledger.services.proofs.methods import Checkpoint
-from verdict_ledger.services.rubrics.adoption import Adoption
+from verdict_ledger.services.rubrics.methods import Adoption
 
-router = APIRouter(tags=["Governing"])
-Admin = Annotated[Visitor, api_needs("administer")]
-Onlooker = Annotated[Visitor, api_needs("see the Senate")]
-Member = Annotated[Visitor, api_needs("vote")]
-Overseer = Annotated[Visitor, api_needs("see the whole")]
+router = guarded_router("Governing")
+Admin = Annotated[Visitor, api_needs("administer", Shows.RATED_ITEMS)]
+Onlooker = Annotated[Visitor, api_needs("see the Senate", Shows.RATED_ITEMS)]
+Member = Annotated[Visitor, api_needs("vote", Shows.RATED_ITEMS)]
+Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
 
 
 def _rubric(toml: str) -> Rubric:
@@ -41,7 +43,7 @@ def replay(visitor: Overseer, body: bodies.Candidate, as_of: str | None = None) 
 
 @router.post("/adopt", response_model=Adoption)
 def adopt(visitor: Admin, body: bodies.Adopting) -> Response:
-    visitor.must("see the whole")
+    visitor.must_see_totals()
     return answer(visitor.ledger.adopt(_rubric(body.toml), **body.model_dump(exclude={"toml"})))
 
 
@@ -77,7 +79,8 @@ def unseat(visitor: Admin, body: bodies.Member) -> Response:
 
 @router.post("/senate/open", response_model=CaseView)
 def open_case(
-    visitor: Annotated[Visitor, api_needs("open cases")], body: bodies.AboutAlerts
+    visitor: Annotated[Visitor, api_needs("open cases", Shows.RATED_ITEMS)],
+    body: bodies.AboutAlerts,
 ) -> Response:
     return answer(visitor.blinded(visitor.ledger.open_case(*body.alerts, reason=body.reason)))
 
@@ -87,7 +90,7 @@ def propose(visitor: Member, body: bodies.Proposal) -> Response:
     rubric = None
     if body.toml is not None:
         # Its replay counts flips, which a chosen threshold could narrow down to one item.
-        visitor.must("see the whole")
+        visitor.must_see_totals()
         rubric = _rubric(body.toml)
     said = {name: value for name, value in body if name != "toml"}
     return answer(visitor.blinded(visitor.ledger.propose(**said, rubric=rubric)))

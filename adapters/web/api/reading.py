@@ -2,11 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Visitor, api_needs
+from verdict_ledger.adapters.web.access import api_needs, guarded_router
 from verdict_ledger.adapters.web.api.bodies import PAGE, CardPage, Limit, LogPage, Offset
 from verdict_ledger.adapters.web.replies import answer
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.accounts import User
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.rubrics.model import Kind, Status
 from verdict_ledger.projections.agreement.report import Agreement, Basis
 from verdict_ledger.projections.cards.card import Card
@@ -20,27 +23,31 @@ from verdict_ledger.projections.reports.overview import Overview
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.services.proofs.receipts import Receipt
 from verdict_ledger.services.rubrics.methods import RubricVersion
-from verdict_ledger.services.users import User
 
-router = APIRouter(tags=["Reading"])
-Reader = Annotated[Visitor, api_needs("see items")]
-Overseer = Annotated[Visitor, api_needs("see the whole")]
+router = guarded_router("Reading")
+Reader = Annotated[Visitor, api_needs("see items", Shows.ONE_ITEM)]
+Lister = Annotated[Visitor, api_needs("see items", Shows.RATED_ITEMS)]
+Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
 Text = str | None
 
 
 @router.get("/me", response_model=User)
-def me(visitor: Annotated[Visitor, api_needs(None)]) -> Response:
+def me(visitor: Annotated[Visitor, api_needs("sign in", Shows.NO_RATINGS)]) -> Response:
     return answer(visitor.user)
 
 
 @router.get("/rubrics", response_model=list[RubricVersion])
-def rubrics(visitor: Reader, as_of: Text = None) -> Response:
+def rubrics(
+    visitor: Annotated[Visitor, api_needs("see items", Shows.NO_RATINGS)], as_of: Text = None
+) -> Response:
     return answer(visitor.ledger.rubrics(as_of=as_of))
 
 
 @router.get("/next", response_model=Task | None)
 def next_task(
-    visitor: Annotated[Visitor, api_needs("rate")], rubric: Text = None, after: Text = None
+    visitor: Annotated[Visitor, api_needs("rate", Shows.NO_RATINGS)],
+    rubric: Text = None,
+    after: Text = None,
 ) -> Response:
     """An item to rate blind, or null. `after` is the last one, rated or skipped."""
     return answer(visitor.ledger.next_task(rubric=rubric, after=after))
@@ -48,31 +55,29 @@ def next_task(
 
 @router.get("/card", response_model=Card)
 def card(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
-    visitor.must_see(item, rubric)
     return answer(visitor.ledger.card(item, rubric=rubric, as_of=as_of))
 
 
 @router.get("/why", response_model=Why)
 def why(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
-    visitor.must_see(item, rubric)
     return answer(visitor.ledger.why(item, rubric=rubric, as_of=as_of))
 
 
 @router.get("/receipt", response_model=Receipt)
 def receipt(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
-    visitor.must_see(item, rubric)
     return answer(visitor.ledger.receipt(item, rubric=rubric, as_of=as_of))
 
 
 @router.get("/coverage", response_model=Coverage)
-def coverage(visitor: Reader, item: str, rubric: str = "coverage", as_of: Text = None) -> Response:
+def coverage(visitor: Lister, item: str, rubric: str = "coverage", as_of: Text = None) -> Response:
+    # Here, because the rubric has a default.
     visitor.must_see(item, rubric)
     return answer(visitor.ledger.coverage(item, rubric=rubric, as_of=as_of))
 
 
 @router.get("/cards", response_model=CardPage)
 def cards(
-    visitor: Reader,
+    visitor: Lister,
     rubric: Text = None,
     status: Status | None = None,
     search: Text = None,
@@ -94,7 +99,7 @@ def cards(
 
 @router.get("/queue", response_model=Queue)
 def queue(
-    visitor: Reader,
+    visitor: Lister,
     rubric: Text = None,
     limit: Limit = PAGE,
     offset: Offset = 0,

@@ -2,25 +2,27 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, HTTPException, Response
+from fastapi import Header, Response
 
-from verdict_ledger.adapters.web.access import Visitor, api_needs
+from verdict_ledger.adapters.web.access import api_needs, guarded_router
 from verdict_ledger.adapters.web.api import bodies
 from verdict_ledger.adapters.web.api.bodies import Entry, Result, ResultWithCard
 from verdict_ledger.adapters.web.replies import answer
-from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows, check_whole_rating
+from verdict_ledger.domain.access.rights import Right, rating_as
 from verdict_ledger.domain.items import commands
-from verdict_ledger.domain.text import clean_handle, listed
+from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.services.items import content_of
 
-router = APIRouter(tags=["Recording"])
-Anyone = Annotated[Visitor, api_needs(None)]
+router = guarded_router("Recording")
+# Each command needs its own right, and is about its own item.
+Anyone = Annotated[Visitor, api_needs("sign in", Shows.RATED_ITEMS)]
 Key = Annotated[
     str | None,
     Header(alias="Idempotency-Key", max_length=255, description="A retry with it records nothing."),
 ]
-_PLAIN: dict[str, tuple[str, type[commands.Command]]] = {
+_PLAIN: dict[str, tuple[Right, type[commands.Command]]] = {
     "factuality": ("feed", commands.RecordFactuality),
     "retract": ("reconcile", commands.Retract),
     "flag": ("flag", commands.RaiseFlag),
@@ -29,49 +31,30 @@ _PLAIN: dict[str, tuple[str, type[commands.Command]]] = {
 
 
 def _command(visitor: Visitor, entry: Entry) -> commands.Command:
-    said: dict[str, Any] = {name: value for name, value in entry if name != "type"}
+    fields: dict[str, Any] = {name: value for name, value in entry if name != "type"}
     if entry.type in _PLAIN:
-        job, kind = _PLAIN[entry.type]
-        visitor.must(job)
+        right, kind = _PLAIN[entry.type]
+        visitor.must(right)
         visitor.must_see(entry.item, entry.rubric)
-        return kind(**said)
+        return kind(**fields)
     if isinstance(entry, bodies.Submission):
         visitor.must("feed")
-        about = {name: said.pop(name) for name in ("item", "rubric")}
-        return commands.Submit(**about, content=content_of(said))
+        about = {name: fields.pop(name) for name in ("item", "rubric")}
+        return commands.Submit(**about, content=content_of(fields))
     if isinstance(entry, bodies.JudgeFailure):
-        said["rater"] = _judge(visitor, entry.rater)
-        return commands.RecordFailure(**said)
-    said["occurred_at"] = said.pop("rated_at")
-    said |= _rater(visitor, said)
-    return commands.Rate(**said)
+        _, fields["rater"] = _rating_as(visitor, "judge", entry.rater)
+        return commands.RecordFailure(**fields)
+    assert isinstance(entry, bodies.Rating)
+    fields["occurred_at"] = fields.pop("rated_at")
+    fields["kind"], fields["rater"] = _rating_as(visitor, entry.kind, entry.rater)
+    if fields["kind"] == "human" and visitor.blind_as:
+        task = visitor.task(entry.item, entry.rubric)
+        check_whole_rating(visitor.user, task.dimensions, task.scores | entry.scores)
+    return commands.Rate(**fields)
 
 
-def _rater(visitor: Visitor, said: dict[str, Any]) -> dict[str, str]:
-    if (said["kind"] or ("human" if visitor.may("rate") else "judge")) == "judge":
-        return {"kind": "judge", "rater": _judge(visitor, said["rater"])}
-    visitor.must("rate")
-    if said["rater"] not in (None, visitor.user.name):
-        raise HTTPException(403, "A person rates only as themself. For a judge, give the kind.")
-    if visitor.blind_as:
-        # Whether a first score raised a flag would show in the next position, and hint at the rest.
-        task = visitor.task(said["item"], said["rubric"])
-        if missing := [
-            name for name in task.dimensions if name not in task.scores | said["scores"]
-        ]:
-            raise InvalidInput(f"A blind rating is whole. It lacks {listed(missing)}.", missing[0])
-    return {"kind": "human", "rater": visitor.user.name}
-
-
-def _judge(visitor: Visitor, name: str | None) -> str:
-    """One pipeline may run several judges, but none of them can pass for another user."""
-    visitor.must("feed")
-    if name in (None, visitor.user.name):
-        return visitor.user.name
-    judge = clean_handle(name)
-    if handle_key(judge) in visitor.user_names:
-        raise HTTPException(403, f"{judge!r} is another user. Give the judge its own name.")
-    return judge
+def _rating_as(visitor: Visitor, kind: Kind | None, name: str | None) -> tuple[Kind, str]:
+    return rating_as(visitor.user, kind, name, visitor.user_names if name else ())
 
 
 def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Result]:

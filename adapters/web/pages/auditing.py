@@ -2,24 +2,26 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
-from verdict_ledger.adapters.web.access import Visitor, page_needs
+from verdict_ledger.adapters.web.access import guarded_router, page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 
-router = APIRouter()
-Reader = Annotated[Visitor, page_needs("see items")]
+router = guarded_router()
+Reader = Annotated[Visitor, page_needs("see items", Shows.ONE_ITEM)]
 
 
 @router.get("/cards")
 def cards(
     request: Request,
-    visitor: Reader,
+    visitor: Annotated[Visitor, page_needs("see items", Shows.RATED_ITEMS)],
     search: str = "",
     rubric: str = "",
     status: str = "",
@@ -38,7 +40,6 @@ def cards(
 def why(
     request: Request, visitor: Reader, item: str, rubric: str | None = None, as_of: str = ""
 ) -> Response:
-    visitor.must_see(item, rubric)
     typed = {"as_of": as_of}
     try:
         found = visitor.ledger.why(item, rubric=rubric, as_of=as_of.strip() or None)
@@ -59,12 +60,11 @@ def why(
 @router.post("/flag")
 def flag(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("flag")],
+    visitor: Annotated[Visitor, page_needs("flag", Shows.ONE_ITEM)],
     form: Form,
     item: str,
     rubric: str,
 ) -> Response:
-    visitor.must_see(item, rubric)
     try:
         if not visitor.ledger.flag(item, rubric=rubric, reason=form.get("reason", "")).recorded:
             raise InvalidInput(
@@ -80,7 +80,6 @@ def flag(
 def receipt(
     visitor: Reader, item: str, rubric: str | None = None, as_of: str | None = None
 ) -> Response:
-    visitor.must_see(item, rubric)
     made = visitor.ledger.receipt(item, rubric=rubric, as_of=as_of)
     name = "".join(c if c.isascii() and c.isalnum() else "-" for c in made.item[:80])
     name += "" if made.as_of is None else f"-as-of-{made.as_of}"
@@ -91,7 +90,7 @@ def receipt(
 @router.get("/overview")
 def overview(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("see the whole")],
+    visitor: Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)],
     rubric: str | None = None,
     dimension: str | None = None,
 ) -> Response:

@@ -2,16 +2,18 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import Visitor, page_needs
+from verdict_ledger.adapters.web.access import guarded_router, page_needs
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
 from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
 
-router = APIRouter()
-Onlooker = Annotated[Visitor, page_needs("see the Senate")]
-Member = Annotated[Visitor, page_needs("vote")]
+router = guarded_router()
+Onlooker = Annotated[Visitor, page_needs("see the Senate", Shows.RATED_ITEMS)]
+Member = Annotated[Visitor, page_needs("vote", Shows.RATED_ITEMS)]
 
 
 @router.get("/senate")
@@ -28,7 +30,9 @@ def _senate(request: Request, visitor: Visitor, **values: Any) -> Response:
 
 @router.post("/senate/open")
 def open_case(
-    request: Request, visitor: Annotated[Visitor, page_needs("open cases")], form: Form
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("open cases", Shows.RATED_ITEMS)],
+    form: Form,
 ) -> Response:
     alerts = [form["alert"]] if form.get("alert") else []
     try:
@@ -44,7 +48,9 @@ def open_case(
 
 @router.post("/senate/seats")
 def seats(
-    request: Request, visitor: Annotated[Visitor, page_needs("administer")], form: Form
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("administer", Shows.RATED_ITEMS)],
+    form: Form,
 ) -> Response:
     change = visitor.ledger.unseat if form.get("action") == "unseat" else visitor.ledger.seat
     try:

@@ -4,17 +4,19 @@ import secrets
 from hashlib import sha256
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import Visitor, page_needs
+from verdict_ledger.adapters.web.access import guarded_router, page_needs
 from verdict_ledger.adapters.web.pages.forms import Form, scores_in, whole_number
 from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, LedgerError
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.cards.tasks import Task
 
-router = APIRouter()
-Rater = Annotated[Visitor, page_needs("rate")]
+router = guarded_router()
+Rater = Annotated[Visitor, page_needs("rate", Shows.NO_RATINGS)]
 
 
 @router.get("/work")

@@ -2,20 +2,26 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import Visitor, page_needs
+from verdict_ledger.adapters.web.access import guarded_router, page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.forms import Form, scores_in, whole_number
 from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 
-router = APIRouter()
-Reconciler = Annotated[Visitor, page_needs("reconcile")]
+router = guarded_router()
+Reconciler = Annotated[Visitor, page_needs("reconcile", Shows.ONE_ITEM)]
 
 
 @router.get("/queue")
-def queue(request: Request, visitor: Reconciler, offset: Offset = 0) -> Response:
+def queue(
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("reconcile", Shows.RATED_ITEMS)],
+    offset: Offset = 0,
+) -> Response:
     found = visitor.ledger.queue(rater=visitor.blind_as, limit=PAGE, offset=offset)
     return page(request, "queue", queue=found, offset=offset, size=PAGE)
 
@@ -24,7 +30,6 @@ def queue(request: Request, visitor: Reconciler, offset: Offset = 0) -> Response
 def reconcile_page(
     request: Request, visitor: Reconciler, item: str, rubric: str | None = None
 ) -> Response:
-    visitor.must_see(item, rubric)
     return _form(request, visitor, item, rubric)
 
 
@@ -43,7 +48,6 @@ def _form(
 def reconcile(
     request: Request, visitor: Reconciler, form: Form, item: str, rubric: str
 ) -> Response:
-    visitor.must_see(item, rubric)
     verdict: Any = form.get("verdict") or None
     try:
         visitor.ledger.reconcile(

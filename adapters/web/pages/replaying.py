@@ -2,12 +2,14 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import Visitor, page_needs
+from verdict_ledger.adapters.web.access import guarded_router, page_needs
 from verdict_ledger.adapters.web.pages.auditing import rubrics_in_use
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
 from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused
 from verdict_ledger.domain.rubrics.model import COMPOSITE, Rubric, label_text
 from verdict_ledger.domain.rubrics.parsing import checked_rubric
@@ -15,8 +17,8 @@ from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.text import check_reason
 from verdict_ledger.services.rubrics.methods import RubricVersion
 
-router = APIRouter()
-Reader = Annotated[Visitor, page_needs("see the whole")]
+router = guarded_router()
+Reader = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
 POLICIES = ("min_ratings", "min_human_ratings", "flag_gap", "kappa_floor")
 
 

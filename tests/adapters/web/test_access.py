@@ -9,6 +9,7 @@ from fastapi.routing import APIRoute
 from tests.adapters.web.client import Client, score_fields
 from tests.support.basics import SCREENING, STRONG, WEAK, adopt, rate_all
 from verdict_ledger.adapters.web import server
+from verdict_ledger.adapters.web.access import GuardedRoute, guarded_router
 
 ITEM = {"item": "c1", "rubric": "evidence"}
 ANYONE = "rater reconciler auditor pipeline admin seat nothing"
@@ -209,3 +210,10 @@ def test_tokens_cookies_and_cross_site_requests(ledger, user, app, owner):
             Client(app).submit("/sign-in", token=admin.token, wanted=wanted).headers["location"]
             == goes
         )
+
+
+def test_a_route_that_declares_no_right_cannot_be_added():
+    with pytest.raises(TypeError, match="must declare a right"):
+        guarded_router().get("/secret")(lambda: None)
+    routers = [module.router for module in vars(server).values() if hasattr(module, "router")]
+    assert {router.route_class for router in routers} == {GuardedRoute}

@@ -8,15 +8,16 @@ from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.drafting import Draft, draft_rubric
 from verdict_ledger.adapters.files.tables.grid import Grid
-from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.arguments import check_choice
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.text import check_text
 from verdict_ledger.services.imports.report import ImportReport
 from verdict_ledger.services.imports.run import Import
-from verdict_ledger.services.queries import check_choice
 
 
-class Importing(Session):
+class Importing(Service):
     def import_files(
         self,
         *paths: str | PathLike[str],
@@ -69,7 +70,7 @@ class Importing(Session):
             separator=separator,
             dates=dates,
         )
-        job = Import(self, options, ImportReport(dry_run=dry_run), batch_size)
+        job = Import(self._session, options, ImportReport(dry_run=dry_run), batch_size)
         job.read(paths, brought)
         return job.run(skip_invalid=skip_invalid, progress=progress)
 

@@ -10,7 +10,7 @@ from verdict_ledger.adapters.files.reading import Context, Options, Problem
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.core.session import Progress, Session
-from verdict_ledger.core.unit_of_work import Batch, Outcome
+from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.domain.items.commands import (
     Command,
@@ -19,11 +19,12 @@ from verdict_ledger.domain.items.commands import (
     Submit,
 )
 from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
 from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
-from verdict_ledger.projections.agreement.report import known_raters
+from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
 
 
@@ -37,16 +38,16 @@ class Import:
         self.descriptions: list[Describe] = []
 
     def _versions(self, rubric: str) -> list[Scorer]:
-        with self.session._reading() as now:
+        with self.session.reading() as now:
             return now.versions(rubric)
 
     def _raters(self, rubric: str) -> dict[str, Kind]:
-        with self.session._reading() as now:
+        with self.session.reading() as now:
             return known_raters(now.store, rubric)
 
     def _last_event(self, stream: str) -> Event | None:
         """An earlier file of this import counts too."""
-        with self.session._reading() as now:
+        with self.session.reading() as now:
             events = [record.event for record in now.log.streams([stream])]
         events += [each.event for each in self.descriptions if each.stream == stream]
         return events[-1] if events else None
@@ -55,13 +56,25 @@ class Import:
         context, report, options = self.context, self.report, self.context.options
         if brought and (known := context.offer(brought)) != inherit(brought, known):
             raise Refused(
-                f"The ledger has another version of {brought.name}. Give --rubric {brought.name} "
-                "to use it, or first change it with `vledger rubric adopt`."
+                f"The ledger has another version of {brought.name}."
+                + remedy(
+                    "Give ",
+                    Option("rubric", brought.name),
+                    " to use it, or first change it with ",
+                    Job("rubric adopt"),
+                    ".",
+                )
             )
         grids = [Grid(Source(path, options.encoding), options) for path in paths]
         stems = {grid.source.path.stem.casefold() for grid in grids}
         if options.rater_from_file and len(stems) < len(grids):
-            raise Refused("Two files have one name, so --rater-from-file would join their raters.")
+            raise Refused(
+                Message(
+                    "Two files have one name, so ",
+                    Option("rater_from_file"),
+                    " would join their raters.",
+                )
+            )
         context.formats = [format_of(grid) for grid in grids]
         files = []
         for name in context.formats:
@@ -95,29 +108,29 @@ class Import:
         """Decide everything and write nothing. Only a dry run keeps the counts."""
         report = self.report
         if report.dry_run:
-            with self.session._rehearsing() as batch:
-                _describe(batch, self.descriptions, report)
+            with self.session.rehearsing() as work:
+                _describe(work, self.descriptions, report)
         for chunk in _whole_items(self.commands, self.size):
-            with self.session._rehearsing() as batch:
-                outcomes = self._execute(batch, chunk)
+            with self.session.rehearsing() as work:
+                outcomes = self._execute(work, chunk)
             _note_refusals(chunk, outcomes, report)
             if report.dry_run:
                 _count(chunk, outcomes, report)
 
-    def _execute(self, batch: Batch, chunk: list[Command]) -> list[Outcome | LedgerError]:
+    def _execute(self, work: UnitOfWork, chunk: list[Command]) -> list[Outcome | LedgerError]:
         for rubric in self.context.offered.values():
-            batch.use_rubric(rubric.name, rubric)
-        return batch.execute(chunk)
+            work.use_rubric(rubric.name, rubric)
+        return work.execute(chunk)
 
     def _record(self, skip_invalid: bool, progress: Progress | None) -> None:
         report, commands = self.report, self.commands
         if self.descriptions:
-            with self.session._writing() as batch:
-                _describe(batch, self.descriptions, report)
+            with self.session.writing() as work:
+                _describe(work, self.descriptions, report)
         for start in range(0, len(commands), self.size):
             chunk = commands[start : start + self.size]
-            with self.session._writing() as batch:
-                outcomes = self._execute(batch, chunk)
+            with self.session.writing() as work:
+                outcomes = self._execute(work, chunk)
                 # Only another writer, since the checks above, can cause this.
                 if _note_refusals(chunk, outcomes, report) and not skip_invalid:
                     raise ImportRefused(report)
@@ -138,16 +151,16 @@ def _whole_items(commands: list[Command], size: int) -> Iterator[list[Command]]:
         yield chunk
 
 
-def _describe(batch: Batch, descriptions: list[Describe], report: ImportReport) -> None:
+def _describe(work: UnitOfWork, descriptions: list[Describe], report: ImportReport) -> None:
     said: dict[str, list[Event]] = {description.stream: [] for description in descriptions}
-    for record in batch.log.streams(said):
+    for record in work.view.log.streams(said):
         said[record.originator_id].append(record.event)
     for description in descriptions:
         earlier = said[description.stream]
         new = description.event not in earlier
         if new:
             earlier.append(
-                batch.append(description.stream, description.event, description.origin).event
+                work.append(description.stream, description.event, description.origin).event
             )
         if description.stream == CATALOGUE_STREAM:
             report.catalogues.recorded += new
@@ -164,7 +177,7 @@ def _note_refusals(
     for command, outcome in zip(commands, outcomes, strict=True):
         if isinstance(outcome, LedgerError) and (origin := command.origin):
             (report.items if isinstance(command, Submit) else report.ratings).invalid += 1
-            report.problems.append(Problem(origin.file, origin.place, None, str(outcome)))
+            report.problems.append(Problem(origin.file, origin.place, None, outcome.message))
     return len(report.problems) > before
 
 

@@ -17,22 +17,24 @@ from verdict_ledger.adapters.files.proofs.archive import (
 )
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import PAGE, Log
-from verdict_ledger.core.session import Progress, Session
-from verdict_ledger.core.view import live_store, project
+from verdict_ledger.core.projecting import live_store, project
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
+from verdict_ledger.domain.remedies import CHECK_PLACE, Option, remedy
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.services.integrity.rebuild import reported
 from verdict_ledger.services.integrity.seals import sealed_events
 
 
-class Archiving(Session):
+class Archiving(Service):
     def backup(self, output: Output, *, progress: Progress | None = None) -> Archive:
         """Write every stored event. It replaces only an earlier backup of the same log."""
-        with self._database.examining() as log:
+        with self._session.database.examining() as log:
             if not log.size:
-                raise Refused(f"Ledger {self.name!r} has no events. Check --db and --ledger.")
+                raise Refused(f"Ledger {self.name!r} has no events." + CHECK_PLACE)
             head = Archive(self.name, log.size, log.frontier().root().hex())
             if isinstance(output, str | PathLike):
                 _check_replaceable(Path(output), log)
@@ -42,11 +44,17 @@ class Archiving(Session):
 
     def restore(self, path: str | PathLike[str], *, progress: Progress | None = None) -> Archive:
         """Fill an empty ledger from a backup, whole or not at all."""
-        with read_archive(path) as (head, events), self._database.writing("a restore") as log:
+        with (
+            read_archive(path) as (head, events),
+            self._session.database.writing("a restore") as log,
+        ):
             if log.head or log.projected:
-                raise Refused(f"Ledger {self.name!r} is not empty. Name a new one with --ledger.")
+                raise Refused(
+                    f"Ledger {self.name!r} is not empty."
+                    + remedy("Name a new one with ", Option("ledger"), ".")
+                )
             store, frontier = live_store(log), Frontier()
-            recorder = self._database.application.recorder
+            recorder = self._session.database.application.recorder
             with recorder.appending(log.connection) as append:
                 for row in _sealed(events, frontier, head, path):
                     append(row)

@@ -8,13 +8,16 @@ from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
-from verdict_ledger.core.view import project
+from verdict_ledger.core.projecting import project
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import (
+    RUN_VERIFY,
+)
+from verdict_ledger.projections.cards.queries import any_changed_after
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.fold import TABLES, Fold
-from verdict_ledger.projections.engine.store import Above
 from verdict_ledger.services.integrity.seals import RESTORE, sealed_events
 
 
@@ -27,16 +30,6 @@ class Rebuilt:
     mended: list[str] = field(default_factory=list)
 
 
-def project_anew(log: Log) -> None:
-    """After a migration, when the tables themselves may have another shape."""
-    store = PostgresStore(log.connection, log.schema)
-    for table in TABLES:
-        store.drop(table)
-        store.create(table)
-    # The tracking is left alone: if it is wrong, that is for `verify` to report.
-    project(log, Fold(Governance(), store), log.pages())
-
-
 def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> Rebuilt:
     """Fold into temporary tables while others write, then lock, catch up and swap."""
     with database.examining() as log:
@@ -44,7 +37,7 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
             return Rebuilt(0, 0)
         if log.row_count() != log.head:
             raise DamagedLog(
-                "Rows were removed from the log, or put in beside its events. Run `vledger verify`."
+                "Rows were removed from the log, or put in beside its events." + RUN_VERIFY
             )
     with database.transaction() as connection:
         fresh = PostgresStore(connection, "pg_temp")
@@ -61,7 +54,7 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
 
 def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
     live, corrected, mended = PostgresStore(log.connection, log.schema), 0, []
-    if live.is_sound(CARDS) and live.select(CARDS, {"last_position": Above(log.head)}, limit=1):
+    if live.is_sound(CARDS) and any_changed_after(live, log.head):
         # Going on would erase the sign that the log was cut short.
         raise DamagedLog(
             f"The log ends at position {log.head}, but the score cards reflect later events, so "

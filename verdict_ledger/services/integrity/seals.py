@@ -7,6 +7,7 @@ from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.merkle import HASH_BYTES, Frontier, leaf_data
+from verdict_ledger.domain.remedies import RUN_VERIFY
 
 RESTORE = "Restore a backup from before the damage into a new ledger."
 
@@ -39,7 +40,7 @@ def sealed_events(log: Log) -> Iterator[SealedRow]:
     frontier = Frontier()
     for row in log.every_row():
         if fault := check_row(frontier, row):
-            raise DamagedLog(f"{fault.message} Run `vledger verify`.")
+            raise DamagedLog(fault.message + RUN_VERIFY)
         yield row
 
 

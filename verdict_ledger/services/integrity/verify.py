@@ -11,12 +11,13 @@ import orjson
 from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
-from verdict_ledger.core.view import project
-from verdict_ledger.domain.access.events import SIGNING_STREAM
+from verdict_ledger.core.projecting import project
 from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.proofs.events import SIGNING_STREAM
 from verdict_ledger.domain.proofs.merkle import EMPTY_ROOT, Frontier
 from verdict_ledger.domain.proofs.signing import TreeHead, Verifier, open_checkpoint
+from verdict_ledger.domain.remedies import RUN_REBUILD, Job, Option, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.engine.fold import TABLES, Fold
 from verdict_ledger.projections.engine.store import MemoryStore, Row, Table, pages
@@ -51,7 +52,7 @@ def verify(
         faults = _check_projections(log, progress)
     damages = []
     for damage in structure.damage_to(log.connection, log.schema) if log.exists else ():
-        advice = "" if faults else " `vledger rebuild` mends that."
+        advice = "" if faults else remedy(Job("rebuild"), " mends that.")
         damages.append(Fault(damage.what + advice))
     faults += damages
     extends: list[int] = []
@@ -72,12 +73,12 @@ def _open_checkpoints(
         try:
             if not (keys := [key] if key else recorded_keys(log)):
                 raise BadProof(
-                    "This ledger records no key, so it is another ledger or was cut short. "
-                    "Give --key to learn more."
+                    "This ledger records no key, so it is another ledger or was cut short."
+                    + remedy("Give ", Option("key"), " to learn more.")
                 )
             heads.append(open_checkpoint(note, keys, keys[-1].name))
         except LedgerError as error:
-            faults.append(Fault(f"The checkpoint fails. {error}"))
+            faults.append(Fault("The checkpoint fails. " + error.message))
     return heads, faults
 
 
@@ -118,8 +119,10 @@ def _check_end(log: Log) -> Fault | None:
     change = "removed from" if log.projected > log.head else "added to"
     return Fault(
         f"The log ends at position {log.head}, but its tracking is at {log.projected}. Either "
-        f"events were {change} the end, from position {first}, or the tracking is wrong. "
-        "`vledger rebuild` mends the tracking, unless the score cards show events to be lost.",
+        f"events were {change} the end, from position {first}, or the tracking is wrong."
+        + remedy(
+            Job("rebuild"), " mends the tracking, unless the score cards show events to be lost."
+        ),
         first,
     )
 
@@ -129,12 +132,12 @@ def _check_projections(log: Log, progress: Callable[[int, int], None] | None) ->
     try:
         project(log, Fold(Governance(), fresh), reported(log, progress))
     except StoreError as error:
-        return [Fault(str(error))]
+        return [Fault(error.message)]
     faults = []
     for table in TABLES:
         expected = fresh.digests.get(table.name, {})
         if not live.is_sound(table):
-            changed = f"The table {table.name} was dropped or changed. Run `vledger rebuild`."
+            changed = f"The table {table.name} was dropped or changed." + RUN_REBUILD
             faults.append(Fault(changed))
             continue
         rows = chain.from_iterable(pages(live, table, {}))
@@ -143,8 +146,7 @@ def _check_projections(log: Log, progress: Callable[[int, int], None] | None) ->
             faults.append(
                 Fault(
                     f"The {table.name} projection differs from the events in "
-                    f"{counted(len(wrong), 'row')}, first at {wrong[0]!r}. "
-                    "Run `vledger rebuild`."
+                    f"{counted(len(wrong), 'row')}, first at {wrong[0]!r}." + RUN_REBUILD
                 )
             )
     return faults

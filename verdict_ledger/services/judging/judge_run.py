@@ -6,22 +6,23 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
-from verdict_ledger.adapters.judge.call import Hearing, Judge, hear
+from verdict_ledger.adapters.judge.call import Call, Judge, ask
 from verdict_ledger.adapters.judge.client import Endpoint
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.adapters.judge.pool import Pool
 from verdict_ledger.adapters.judge.prompt import prompt_for
 from verdict_ledger.core.session import Progress, Session
-from verdict_ledger.core.view import Snapshot
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput, JudgeError, LedgerError, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
-from verdict_ledger.projections.agreement.report import known_raters
+from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.services.judging.report import FailedCall, JudgeReport, Preview
-from verdict_ledger.services.judging.selection import can_be_judged, docket, is_borderline
+from verdict_ledger.services.judging.selection import can_be_judged, is_borderline, select_items
 
 # A server that leaves this many calls in a row unanswered is down, or refuses our settings.
 UNANSWERED_LIMIT = 8
@@ -29,7 +30,7 @@ LOADED_AT_ONCE = 200
 
 
 @dataclass
-class Sitting:
+class JudgeRun:
     session: Session
     rubric: str
     items: list[str]
@@ -41,30 +42,30 @@ class Sitting:
     report: JudgeReport = field(init=False)
     _unanswered: int = 0
 
-    def hold(
+    def run(
         self, first: Judge, panel: list[Judge], *, again: bool, limit: int | None
     ) -> JudgeReport:
         report = self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None)
-        with self.session._reading() as now:
+        with self.session.reading() as now:
             first, *panel = (replace(j, rater=self._spelt(now, j.rater)) for j in (first, *panel))
             self._check(now, [first, *panel])
             streams = self._streams(now)
-            first, due, report.already_judged = docket(
-                self._judgeable(now, streams), first, again=again, position=now.log.size
+            first, due, report.already_judged = select_items(
+                self._judgeable(now, streams), first, again=again, position=now.position
             )
         report.without_content = len(streams) - len(due) - report.already_judged
         taken = due[:limit]
         report.remaining = len(due) - len(taken)
-        self._hear([(first, stream) for stream in taken])
+        self._ask([(first, stream) for stream in taken])
         if panel:
-            self._hear_panel(first, panel, streams, set(taken), again, limit)
+            self._ask_panel(first, panel, streams, set(taken), again, limit)
         return report
 
-    def _spelt(self, now: Snapshot, name: str) -> str:
+    def _spelt(self, now: LedgerView, name: str) -> str:
         own = spelling_among(name, known_raters(now.store, self.rubric))
         return own or first_spellings(now.store, [name]).get(handle_key(name), name)
 
-    def _check(self, now: Snapshot, judges: list[Judge]) -> None:
+    def _check(self, now: LedgerView, judges: list[Judge]) -> None:
         """Refuse before paying for replies that could not be recorded."""
         if len(judges) > 1 and not now.versions(self.rubric)[-1].borderline:
             raise InvalidInput(
@@ -76,21 +77,24 @@ class Sitting:
         for judge in judges:
             now.governance.check_not_suspended(judge.rater)
             if kinds.get(judge.rater) == "human":
-                raise Refused(f"{judge.rater!r} is a person here. Name the judge with --rater.")
+                raise Refused(
+                    f"{judge.rater!r} is a person here."
+                    + remedy("Name the judge with ", Option("rater"), ".")
+                )
         if self.endpoint and self.session.by and not now.log.writable():
             raise Refused("This connection cannot record events, so no reply could be kept.")
 
-    def _streams(self, now: Snapshot) -> list[str]:
+    def _streams(self, now: LedgerView) -> list[str]:
         named = list(dict.fromkeys(now.item(item, self.rubric).stream for item in self.items))
         streams = named or now.item_streams(self.rubric)
         if self.status is None:
             return streams
         return [item.stream for item in now.items(streams) if status_of(item.latest) == self.status]
 
-    def _judgeable(self, now: Snapshot, streams: list[str]) -> Iterator[Item]:
+    def _judgeable(self, now: LedgerView, streams: list[str]) -> Iterator[Item]:
         return (item for item in now.items(streams) if can_be_judged(item.latest))
 
-    def _hear_panel(
+    def _ask_panel(
         self,
         first: Judge,
         panel: list[Judge],
@@ -102,53 +106,53 @@ class Sitting:
         """The limit counts items: a panel hears those just judged, and others if there is room."""
         names = [member.rater for member in panel]
         calls: dict[str, list[Judge]] = {}
-        with self.session._reading() as now:
+        with self.session.reading() as now:
             close = [
                 item.stream
                 for item in self._judgeable(now, streams)
                 if is_borderline(item.latest, first.rater, names)
             ]
             for member in panel:
-                member, due, _ = docket(
-                    now.items(close), member, again=again, position=now.log.size
+                member, due, _ = select_items(
+                    now.items(close), member, again=again, position=now.position
                 )
                 for stream in due:
                     calls.setdefault(stream, []).append(member)
         room = None if limit is None else limit - len(taken)
-        heard = [s for s in calls if s in taken] + [s for s in calls if s not in taken][:room]
-        due_now = [(member, stream) for stream in heard for member in calls[stream]]
+        asked = [s for s in calls if s in taken] + [s for s in calls if s not in taken][:room]
+        due_now = [(member, stream) for stream in asked for member in calls[stream]]
         self.report.remaining += sum(map(len, calls.values())) - len(due_now)
-        self._hear(due_now)
+        self._ask(due_now)
 
-    def _hear(self, calls: list[tuple[Judge, str]]) -> None:
+    def _ask(self, calls: list[tuple[Judge, str]]) -> None:
         report = self.report
         report.planned += len(calls)
         if self.endpoint:
-            self.pool = Pool(partial(hear, self.endpoint), self.concurrency)
+            self.pool = Pool(partial(ask, self.endpoint), self.concurrency)
             self._advance()
-            self.pool.run(self._hearings(calls), self._record)
-        elif not report.preview and (one := next(self._hearings(calls[:1]), None)):
+            self.pool.run(self._calls(calls), self._record)
+        elif not report.preview and (one := next(self._calls(calls[:1]), None)):
             report.preview = Preview(one.item, one.prompt.messages, deepcopy(one.prompt.schema))
 
-    def _hearings(self, calls: list[tuple[Judge, str]]) -> Iterator[Hearing]:
+    def _calls(self, calls: list[tuple[Judge, str]]) -> Iterator[Call]:
         for start in range(0, len(calls), LOADED_AT_ONCE):
             some = calls[start : start + LOADED_AT_ONCE]
-            with self.session._reading() as now:
+            with self.session.reading() as now:
                 items = {item.stream: item for item in now.items([stream for _, stream in some])}
                 catalogue = {entry.id: entry for entry in now.catalogue()}
-                today = date.fromisoformat(self.session._now(now.log)[:10])
+                today = date.fromisoformat(self.session.now(now.log)[:10])
             for judge, stream in some:
                 item, revision = items[stream], items[stream].latest
                 assert revision.content is not None
                 form = form_for(revision.versions[revision.rating_version - 1], revision.content)
                 prompt = prompt_for(form, catalogue.get(revision.content.requirement or ""), today)
-                yield Hearing(judge, item.id, revision.number, form, prompt)
+                yield Call(judge, item.id, revision.number, form, prompt)
 
     def _record(self, commands: list[Rate | RecordFailure]) -> None:
         if not commands:
             return
-        with self.session.acting_as(self.session.by, "judge")._writing() as batch:
-            outcomes = batch.execute(commands)
+        with replace(self.session, channel="judge").writing() as work:
+            outcomes = work.execute(commands)
         for command, outcome in zip(commands, outcomes, strict=True):
             if isinstance(outcome, LedgerError):
                 # A suspension or a new rubric version came while the model was answering.

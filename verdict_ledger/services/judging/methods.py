@@ -4,18 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.arguments import check_choice, check_page
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_data, clean_handle, clean_id
 from verdict_ledger.services.judging.report import JudgeReport
-from verdict_ledger.services.queries import check_choice, check_page
 
 # At temperature 0, a panel on one model would be one opinion several times over.
 PANEL_TEMPERATURE = 0.7
 
 
-class Judging(Session):
+class Judging(Service):
     def judge(
         self,
         rubric: str,
@@ -46,7 +47,7 @@ class Judging(Session):
         # The model client takes as long to load as all the rest.
         from verdict_ledger.adapters.judge.call import Judge
         from verdict_ledger.adapters.judge.client import Endpoint
-        from verdict_ledger.services.judging.judge_run import Sitting
+        from verdict_ledger.services.judging.judge_run import JudgeRun
 
         check_choice("status", status, Status)
         check_page(limit, 0)
@@ -82,9 +83,9 @@ class Judging(Session):
                 "A setting holds the key, which would then be in the log.", "settings"
             )
         chosen = [items] if isinstance(items, str) else list(items)
-        sitting = Sitting(self, rubric, chosen, status, endpoint, concurrency, progress)
+        judge_run = JudgeRun(self._session, rubric, chosen, status, endpoint, concurrency, progress)
         try:
-            return sitting.hold(first, members, again=again, limit=limit)
+            return judge_run.run(first, members, again=again, limit=limit)
         finally:
             if endpoint:
                 endpoint.close()

@@ -44,7 +44,7 @@ def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:
     )
 
 
-def docket(
+def select_items(
     items: Iterable[Item], judge: Judge, *, again: bool, position: int
 ) -> tuple[Judge, list[str], int]:
     """The judge with its run's label, the streams that are due, and how many are not."""
@@ -53,8 +53,8 @@ def docket(
         begun = _unfinished_round(entries, judge.model)
         judge = replace(judge, run=f"again-{begun or position}")
     due = [e for e in entries if e.outdated or (again and e.run != judge.run)]
-    # Earlier failures go last, so that --limit makes headway. The hash keeps ids that are sorted
-    # by topic from looking like drift.
+    # Earlier failures go last, so that a run with a limit makes headway. The hash keeps ids that
+    # are sorted by topic from looking like drift.
     due.sort(key=lambda e: (e.failed_at, not e.pending, sha256(e.stream.encode()).digest()))
     return judge, [entry.stream for entry in due], len(entries) - len(due)
 

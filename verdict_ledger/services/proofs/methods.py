@@ -10,10 +10,11 @@ from verdict_ledger.adapters.files.proofs.keyring import Keyring
 from verdict_ledger.adapters.files.proofs.notes import CheckpointSource, read_key, read_note
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.core.session import Session
-from verdict_ledger.core.view import AsOf, Snapshot
-from verdict_ledger.domain.access.events import SIGNING_STREAM, KeyRecorded
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import BadProof, Refused, StoreError
+from verdict_ledger.domain.proofs.events import SIGNING_STREAM, KeyRecorded
 from verdict_ledger.domain.proofs.paths import consistency_ranges, is_consistent
 from verdict_ledger.domain.proofs.scope import scope_in
 from verdict_ledger.domain.proofs.signing import (
@@ -23,6 +24,7 @@ from verdict_ledger.domain.proofs.signing import (
     open_checkpoint,
     open_note,
 )
+from verdict_ledger.domain.remedies import CHECK_PLACE, RUN_VERIFY
 from verdict_ledger.domain.text import clean_id
 from verdict_ledger.services.integrity.verify import recorded_keys
 from verdict_ledger.services.proofs.receipts import (
@@ -46,7 +48,7 @@ class Checkpoint:
     key: str
 
 
-class Proving(Session):
+class Proving(Service):
     def checkpoint(self, *, new_key: bool = False) -> Checkpoint:
         """Sign the log's size and root. The first use makes a key, in the folder VLEDGER_KEYS."""
         with self._signing(new_key) as (_, head, signer):
@@ -54,15 +56,15 @@ class Proving(Session):
         return Checkpoint(note, head.origin, head.size, head.root.hex(), str(signer.verifier))
 
     @contextmanager
-    def _signing(self, new_key: bool = False) -> Iterator[tuple[Snapshot, TreeHead, Signer]]:
+    def _signing(self, new_key: bool = False) -> Iterator[tuple[LedgerView, TreeHead, Signer]]:
         """A log that extends the last one signed, with its head and its signer."""
         keyring = Keyring()
         with keyring.locked():
             self._ensure_key(keyring, new_key)
-            with self._reading() as now:
+            with self._session.reading() as now:
                 key = recorded_keys(now.log)[-1]
                 signer = keyring.signer(key)
-                head = TreeHead(key.name, now.log.size, now.log.frontier().root())
+                head = TreeHead(key.name, now.position, now.log.frontier().root())
                 if last := keyring.last_signed(key.name):
                     _check_extends(now.log, head, last)
                 yield now, head, signer
@@ -70,18 +72,18 @@ class Proving(Session):
                 keyring.remember(key.name, note)
 
     def _ensure_key(self, keyring: Keyring, new_key: bool) -> None:
-        with self._database.reading() as log:
+        with self._session.database.reading() as log:
             if not log.size:
-                raise Refused(f"Ledger {self.name!r} has no events. Check --db and --ledger.")
+                raise Refused(f"Ledger {self.name!r} has no events." + CHECK_PLACE)
             if log.projected > log.size:
-                raise StoreError("The log ends before its tracking does. Run `vledger verify`.")
+                raise StoreError("The log ends before its tracking does." + RUN_VERIFY)
             if recorded_keys(log) and not new_key:
                 return
-        with self._writing() as batch:
-            keys = recorded_keys(batch.log)
+        with self._session.writing() as work:
+            keys = recorded_keys(work.view.log)
             if new_key or not keys:
                 origin = keys[-1].name if keys else f"vledger/{self.name}/{secrets.token_hex(8)}"
-                batch.append(SIGNING_STREAM, KeyRecorded(key=str(keyring.create(origin).verifier)))
+                work.append(SIGNING_STREAM, KeyRecorded(key=str(keyring.create(origin).verifier)))
 
     def receipt(
         self,
@@ -95,14 +97,14 @@ class Proving(Session):
 
         Under a `checkpoint` that is given, it needs no private key, but may be incomplete.
         """
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             rubric = now.item(item, rubric).rubric
-            until = None if as_of is None else now.log.size
+            until = None if as_of is None else now.position
         if checkpoint is not None:
-            with self._reading() as now:
+            with self._session.reading() as now:
                 return _under_checkpoint(now, item, rubric, read_note(checkpoint), until)
         with self._signing() as (now, head, signer):
-            then = Snapshot(now.log, until)
+            then = now.at(until)
             found = then.item(item, rubric)
             note = signer.sign(f"{head}{scope_of(found, until).line()}")
             receipt = make_receipt(then.log, found, then.governance, note, head.size, until)
@@ -121,7 +123,7 @@ class Proving(Session):
 
 
 def _under_checkpoint(
-    now: Snapshot, item: str, rubric: str, note: str, until: int | None
+    now: LedgerView, item: str, rubric: str, note: str, until: int | None
 ) -> Receipt:
     keys = recorded_keys(now.log)
     try:
@@ -133,7 +135,7 @@ def _under_checkpoint(
             raise BadProof("It was signed for this item as of another position.")
     except BadProof as error:
         raise Refused(f"The checkpoint cannot be used for this receipt. {error}") from None
-    then = Snapshot(now.log, min(until or head.size, now.log.size))
+    then = now.at(min(until or head.size, now.position))
     found = then.item(item, rubric)
     return _sound(make_receipt(then.log, found, then.governance, note, head.size, until), keys)
 
@@ -141,7 +143,7 @@ def _under_checkpoint(
 def _sound(receipt: Receipt, keys: list[Verifier]) -> Receipt:
     checks = [check_receipt(receipt, key) for key in keys]
     if not any(check.ok for check in checks):
-        raise StoreError(f"{checks[-1].faults[0].message} Run `vledger verify`.")
+        raise StoreError(checks[-1].faults[0].message + RUN_VERIFY)
     return receipt
 
 

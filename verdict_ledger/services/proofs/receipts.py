@@ -10,7 +10,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.mapper import decode
 from verdict_ledger.domain.errors import BadProof, LedgerError, quoted
-from verdict_ledger.domain.governance import RUBRICS_STREAM, Governance, RubricAdopted
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.proofs.merkle import leaf_data, leaf_hash
 from verdict_ledger.domain.proofs.paths import inclusion_ranges, is_included
@@ -24,6 +24,7 @@ from verdict_ledger.domain.proofs.signing import (
     to_base64,
 )
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.projections.cards.card import card_of
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.reports.why import Why, explain
@@ -115,7 +116,7 @@ def check_receipt(document: object, key: Verifier, *, complete: bool = False) ->
     try:
         return _checked(_read(document), key, complete)
     except LedgerError as error:
-        return ReceiptCheck(False, [Fault(str(error))])
+        return ReceiptCheck(False, [Fault(error.message)])
 
 
 def _read(document: object) -> Receipt:
@@ -136,7 +137,7 @@ def _checked(receipt: Receipt, key: Verifier, must_be_complete: bool) -> Receipt
         head = open_checkpoint(receipt.checkpoint, [key], key.name)
         vouched = scope_in(open_note(receipt.checkpoint, [key]), receipt.rubric, receipt.item)
     except BadProof as error:
-        raise BadProof(f"The receipt's checkpoint fails. {error}") from None
+        raise BadProof("The receipt's checkpoint fails. " + error.message) from None
     item, why = _recompute(receipt, (_proven(e, head, receipt.checkpoint) for e in receipt.events))
     if vouched:
         _check_scope(scope_of(item, receipt.as_of), vouched)

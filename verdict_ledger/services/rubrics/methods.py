@@ -4,19 +4,17 @@ from dataclasses import dataclass
 from os import PathLike
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics, read_rubric
-from verdict_ledger.core.session import Progress, Session
-from verdict_ledger.core.view import AsOf, Snapshot
-from verdict_ledger.domain.errors import Conflict, NotFound, Refused
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.rubrics.adoption import Adopt, decide
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import format_rubric
-from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.domain.text import check_reason
-from verdict_ledger.projections.agreement.report import VOTES
-from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import Above, AnyOf, Where
 from verdict_ledger.projections.replay.report import Replay
-from verdict_ledger.services.rubrics import adoption
-from verdict_ledger.services.rubrics.adoption import Adoption
+from verdict_ledger.services.rubrics import candidates
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
@@ -35,15 +33,26 @@ class RubricVersion:
     reason: str | None
 
 
-class Rubrics(Session):
+@dataclass(frozen=True, slots=True)
+class Adoption:
+    rubric: str
+    version: int
+    # False if this very rubric was already in force.
+    recorded: bool
+    # How many items changed status, and how many keep their version until they are re-rated.
+    flipped: int = 0
+    held: int = 0
+
+
+class Rubrics(Service):
     def rubrics(self, *, as_of: AsOf = None) -> list[RubricVersion]:
         """The version in force of every rubric, the built-in ones included."""
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             names = sorted({*now.governance.rubrics, *builtin_rubrics()})
             return [stored_version(now, name, None) for name in names]
 
     def rubric(self, name: str, *, version: int | None = None, as_of: AsOf = None) -> RubricVersion:
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             return stored_version(now, name, version)
 
     def adopt(
@@ -61,19 +70,12 @@ class Rubrics(Session):
         """
         reason, candidate = check_reason(reason), read_rubric(rubric)
         name = candidate.name
-        with self._writing() as batch:
-            candidate = adoption.completed(batch, candidate)
-            version = len(batch.governance.rubrics.get(name, []))
-            if adoption.changes_nothing(batch, candidate, from_now=from_now):
-                return Adoption(name, version, recorded=False)
-            if version and replacing not in (None, version):
-                raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
-            if batch.senate.members and _has_ratings(batch, name):
-                raise Refused(
-                    f"A Senate is seated and {name} has ratings, so it changes only by vote. Run "
-                    "`vledger senate open`, then `vledger senate propose CASE amend --file FILE`."
-                )
-            return adoption.adopt(batch, candidate, reason, from_now=from_now)
+        with self._session.writing() as work:
+            command = Adopt(candidates.completed(work.view, candidate), reason, from_now, replacing)
+            use = candidates.in_use(work.view, name)
+            decision = decide(work.governance, command, work.senate, use)
+            swept, version = work.record(decision), len(work.governance.rubrics[name])
+            return Adoption(name, version, bool(decision), swept.flipped, swept.behind)
 
     def replay(
         self, rubric: RubricSource, *, as_of: AsOf = None, progress: Progress | None = None
@@ -82,28 +84,20 @@ class Rubrics(Session):
 
         To replay a stored version, pass `ledger.rubric(name, version=n).definition`.
         """
-        with self._reading(as_of) as now:
+        with self._session.reading(as_of) as now:
             candidate = _stored_twin(now, rubric) or read_rubric(rubric)
-            return adoption.replay(now, adoption.completed(now, candidate), progress)
+            return candidates.replay(now, candidates.completed(now, candidate), progress)
 
 
-def _stored_twin(now: Snapshot, rubric: RubricSource) -> Rubric | None:
+def _stored_twin(now: LedgerView, rubric: RubricSource) -> Rubric | None:
     """An adopted version is never checked again, since limits may have been added since."""
-    versions = now.governance.rubrics.get(rubric.name, []) if isinstance(rubric, Rubric) else []
-    # Not ==, for which the labels 1 and 1.0 are the same.
-    return next((each.rubric for each in versions if repr(each.rubric) == repr(rubric)), None)
+    if not isinstance(rubric, Rubric):
+        return None
+    versions = now.governance.rubrics.get(rubric.name, [])
+    return next((each.rubric for each in versions if each.is_of(rubric)), None)
 
 
-def _has_ratings(now: Snapshot, rubric: str) -> bool:
-    decided: Where = {"rubric": rubric, "status": AnyOf(VERDICTS)}
-    # A legacy verdict shows only in its card.
-    return bool(
-        now.store.select(VOTES, {"rubric": rubric, "panel": Above("")}, limit=1)
-        or now.store.select(CARDS, decided, limit=1)
-    )
-
-
-def stored_version(now: Snapshot, name: str, version: int | None) -> RubricVersion:
+def stored_version(now: LedgerView, name: str, version: int | None) -> RubricVersion:
     versions = now.versions(name)
     number = len(versions) if version is None else version
     if not 1 <= number <= len(versions):

@@ -1,0 +1,62 @@
+"""The user behind a request. The rules that apply to them are in `domain/access`."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from verdict_ledger.domain.access import blindness, rights
+from verdict_ledger.domain.access.accounts import User
+from verdict_ledger.domain.access.rights import Right
+from verdict_ledger.ledger import Ledger
+from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.drift.dossier import AnyCase, without_totals
+
+
+@dataclass
+class Visitor:
+    user: User
+    # Acting as that user.
+    ledger: Ledger
+    tasks: dict[tuple[str, str | None], Task] = field(default_factory=dict)
+
+    def may(self, right: Right) -> bool:
+        return rights.may(self.user, right)
+
+    def must(self, right: Right) -> None:
+        rights.check_right(self.user, right)
+
+    @property
+    def blind_as(self) -> str | None:
+        return self.user.name if blindness.is_blind(self.user) else None
+
+    @cached_property
+    def has_work(self) -> bool:
+        return bool(self.blind_as and self.ledger.next_task())
+
+    @cached_property
+    def user_names(self) -> set[str]:
+        return {user.name for user in self.ledger.users()}
+
+    def task(self, item: str, rubric: str | None) -> Task:
+        """Read once, however many commands of a batch are about the item."""
+        if (item, rubric) not in self.tasks:
+            self.tasks[item, rubric] = self.ledger.task(item, rubric=rubric)
+        return self.tasks[item, rubric]
+
+    def can_see(self, item: str, rubric: str | None) -> bool:
+        return blindness.may_see_item(self.user, rated=self._has_rated(item, rubric))
+
+    def must_see(self, item: str, rubric: str | None) -> None:
+        blindness.check_item(self.user, rated=self._has_rated(item, rubric))
+
+    def must_see_totals(self) -> None:
+        self.must("see the whole")
+        blindness.check_totals(self.user, has_work=self.has_work)
+
+    def _has_rated(self, item: str, rubric: str | None) -> bool:
+        # It matters only to someone who is blind, so nobody else pays for the query.
+        return bool(self.blind_as) and self.task(item, rubric).finished
+
+    def blinded(self, case: AnyCase) -> AnyCase:
+        if blindness.may_see_totals(self.user, has_work=self.has_work):
+            return case
+        return without_totals(case, self.can_see)

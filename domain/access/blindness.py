@@ -1,0 +1,50 @@
+"""Rating blind: what others said of an item stays hidden from a rater until they have rated it."""
+
+from collections.abc import Collection
+from enum import Enum, auto
+
+from verdict_ledger.domain.access.accounts import User
+from verdict_ledger.domain.errors import Forbidden, InvalidInput
+from verdict_ledger.domain.text import listed
+
+
+class Shows(Enum):
+    """What a reply can give away of other people's ratings. Every route declares one."""
+
+    # Such as a rubric, a task, or the user's own progress.
+    NO_RATINGS = auto()
+    # The item that the query names, which a blind user must have rated.
+    ONE_ITEM = auto()
+    # Totals give single ratings away, to anyone who watches them change.
+    TOTALS = auto()
+    # The route itself keeps to the items that a blind user has rated.
+    RATED_ITEMS = auto()
+
+
+def is_blind(user: User) -> bool:
+    """The rater role blinds its holder, whatever other roles they have."""
+    return "rater" in user.roles
+
+
+def may_see_item(user: User, *, rated: bool) -> bool:
+    return rated or not is_blind(user)
+
+
+def may_see_totals(user: User, *, has_work: bool) -> bool:
+    return not (has_work and is_blind(user))
+
+
+def check_item(user: User, *, rated: bool) -> None:
+    if not may_see_item(user, rated=rated):
+        raise Forbidden("You rate blind, so this opens once you have rated the item.")
+
+
+def check_totals(user: User, *, has_work: bool) -> None:
+    if not may_see_totals(user, has_work=has_work):
+        raise Forbidden("You rate blind, so this opens once you have rated every item.")
+
+
+def check_whole_rating(user: User, asked: Collection[str], given: Collection[str]) -> None:
+    """Whether a first score raised a flag would show in the next position, and hint at the rest."""
+    if is_blind(user) and (missing := [name for name in asked if name not in given]):
+        raise InvalidInput(f"A blind rating is whole. It lacks {listed(missing)}.", missing[0])

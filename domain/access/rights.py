@@ -1,0 +1,67 @@
+"""What each role may do, and in whose name. docs/web.md has the same table."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from verdict_ledger.domain.access.accounts import User
+from verdict_ledger.domain.errors import Forbidden
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.domain.text import clean_handle
+
+Right = Literal[
+    "sign in",
+    "rate",
+    "see items",
+    "flag",
+    "reconcile",
+    "feed",
+    "see the whole",
+    "see the Senate",
+    "open cases",
+    "vote",
+    "administer",
+]
+
+SEAT = "seat"
+_HOLDERS: dict[Right, set[str]] = {
+    "rate": {"rater", "admin"},
+    "see items": {"rater", "reconciler", "auditor", "pipeline", "admin", SEAT},
+    "flag": {"rater", "reconciler", "pipeline", "admin"},
+    "reconcile": {"reconciler", "admin"},
+    "feed": {"pipeline", "admin"},
+    "see the whole": {"reconciler", "auditor", "pipeline", "admin", SEAT},
+    "see the Senate": {"auditor", "admin", SEAT},
+    "open cases": {"admin", SEAT},
+    "vote": {SEAT},
+    "administer": {"admin"},
+}
+
+
+def may(user: User, right: Right) -> bool:
+    held = [*user.roles, SEAT] if user.seated else user.roles
+    return right == "sign in" or not _HOLDERS[right].isdisjoint(held)
+
+
+def check_right(user: User, right: Right) -> None:
+    if not may(user, right):
+        needed = ["a seat in the Senate" if r == SEAT else r for r in sorted(_HOLDERS[right])]
+        raise Forbidden(f"{user.name} may not do this. It needs one of: {', '.join(needed)}.")
+
+
+def rating_as(
+    user: User, kind: Kind | None, name: str | None, users: Collection[str]
+) -> tuple[Kind, str]:
+    """The kind and the name under which a user's rating is recorded.
+
+    One pipeline may run several judges, but none of them can pass for another user.
+    """
+    kind = kind or ("human" if may(user, "rate") else "judge")
+    check_right(user, "rate" if kind == "human" else "feed")
+    if name is None or name == user.name:
+        return kind, user.name
+    if kind == "human":
+        raise Forbidden("A person rates only as themself. For a judge, give the kind.")
+    if spelling_among(judge := clean_handle(name), users):
+        raise Forbidden(f"{judge!r} is another user. Give the judge its own name.")
+    return kind, judge

@@ -1,0 +1,81 @@
+"""The rules for adopting a rubric or its next version. `items/versions` has each item's part."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+
+from verdict_ledger.domain.decision import Addressed, Decision, Sweep
+from verdict_ledger.domain.errors import Conflict, Refused
+from verdict_ledger.domain.items.versions import redecide
+from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.state import AdoptedRubrics
+from verdict_ledger.domain.senate.events import SENATE_STREAM, MotionDecided
+from verdict_ledger.domain.senate.state import Case, Senate
+
+
+@dataclass(frozen=True, slots=True)
+class Adopt:
+    rubric: Rubric
+    reason: str
+    # Existing items keep the version that they have.
+    from_now: bool = False
+    # The version that its author replayed against.
+    replacing: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class InUse:
+    """How the rubric's items stand."""
+
+    rated: bool = False
+    # For each item, the version that it has or else the later one that it awaits.
+    versions: Collection[int] = ()
+
+
+def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) -> Decision:
+    name = command.rubric.name
+    version = len(adopted.rubrics.get(name, []))
+    if changes_nothing(adopted, command, use):
+        return []
+    if version and command.replacing not in (None, version):
+        raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
+    if senate.members and use.rated:
+        amend = Job("senate propose", "CASE", "amend", Option("file", "FILE"))
+        raise Refused(
+            f"A Senate is seated and {name} has ratings, so it changes only by vote."
+            + remedy("Use ", Job("senate open"), ", then ", amend, ".")
+        )
+    return adopt(adopted, command, senate.open_cases)
+
+
+def changes_nothing(adopted: AdoptedRubrics, command: Adopt, use: InUse) -> bool:
+    """Adopting the rubric in force again still matters if it brings older items along."""
+    versions = adopted.rubrics.get(command.rubric.name)
+    if not versions or not versions[-1].is_of(command.rubric):
+        return False
+    return command.from_now or all(version == len(versions) for version in use.versions)
+
+
+def adopt(adopted: AdoptedRubrics, command: Adopt, open_cases: list[Case]) -> Decision:
+    name = command.rubric.name
+    version = len(adopted.rubrics.get(name, [])) + 1
+    from_now = command.from_now and version > 1
+    event = RubricAdopted(
+        version=version, rubric=command.rubric, reason=command.reason, from_now=from_now
+    )
+    items = [] if from_now else [Sweep(partial(redecide, version=version), name)]
+    return [Addressed(RUBRICS_STREAM, event), *_lapses(open_cases, name, version), *items]
+
+
+def _lapses(open_cases: list[Case], rubric: str, version: int) -> list[Addressed]:
+    """An amendment's voters were shown a replay against a version that is no longer in force."""
+    note = f"rubric {rubric} moved on to version {version} after it was proposed"
+    return [
+        Addressed(SENATE_STREAM, MotionDecided(case=case.id, result="lapsed", note=note))
+        for case in open_cases
+        if case.pending
+        and (amended := case.pending.proposed.event.rubric)
+        and amended.name == rubric
+    ]

@@ -1,0 +1,101 @@
+"""Packed forms of a rater's categories, for the work that is done once per rating.
+
+A code has a character for the verdict and then one for each dimension. A footprint has a bit for
+each category of each dimension. No other module knows either layout.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import accumulate, compress
+from typing import NamedTuple
+
+from verdict_ledger.domain.rubrics.scales import Scale
+
+_FIRST, _NONE = ord("0"), "."
+_TO_CATEGORY = bytes((byte - _FIRST) % 256 for byte in range(256))
+_ABSENT = _TO_CATEGORY[ord(_NONE)]
+
+
+def pack(categories: Iterable[int | None]) -> str:
+    return "".join([_NONE if at is None else chr(_FIRST + at) for at in categories])
+
+
+def unpack(code: str) -> list[int | None]:
+    return [category_in(code, series) for series in range(len(code))]
+
+
+def category_in(code: str, series: int) -> int | None:
+    return None if code[series] == _NONE else ord(code[series]) - _FIRST
+
+
+def without(code: str, earlier: str) -> str:
+    """Only the categories on those series where the earlier code has none."""
+    return "".join(new if old == _NONE else _NONE for new, old in zip(code, earlier, strict=True))
+
+
+def with_verdict_of(code: str, other: str | None) -> str:
+    return (other[0] if other else _NONE) + code[1:]
+
+
+def across(codes: Iterable[str], width: int) -> list[str]:
+    """Several raters' codes, turned into one for each series with a category per rater."""
+    joined = "".join(codes)
+    return [joined[series::width] for series in range(width)]
+
+
+class PairedCodes:
+    """Many comparisons of two codes, from which each series is cut out in one step."""
+
+    def __init__(self, pairs: list[str], width: int) -> None:
+        """Each of `pairs` is two codes joined."""
+        self._labels = "".join(pairs).encode("latin-1").translate(_TO_CATEGORY)
+        self._width = width
+
+    def series(self, index: int, *beside: list) -> tuple:  # type: ignore[type-arg]
+        """Both sides' categories where both have one, and the same entries of any other lists."""
+        labels = self._labels[index :: self._width]
+        xs, ys = labels[::2], labels[1::2]
+        if _ABSENT not in labels:
+            return xs, ys, *beside
+        both = [_ABSENT not in pair for pair in zip(xs, ys, strict=True)]
+        kept = ([*compress(values, both)] for values in beside)
+        return bytes(compress(xs, both)), bytes(compress(ys, both)), *kept
+
+
+class Footprint(NamedTuple):
+    # The categories that were given, and those that would be a score gap away from them.
+    given: int
+    far: int
+
+
+NO_FOOTPRINT = Footprint(0, 0)
+
+
+def any_gap(footprints: Iterable[Footprint]) -> bool:
+    """Whether any two of them are a score gap apart on some dimension."""
+    seen = 0
+    for given, far in footprints:
+        if seen & far:
+            return True
+        seen |= given
+    return False
+
+
+class Footprints:
+    def __init__(self, scales: Iterable[Scale], is_gap: Callable[[Scale, int, int], bool]) -> None:
+        self._scales, self._is_gap = list(scales), is_gap
+        self._first_bits = [*accumulate((len(s.categories) for s in self._scales), initial=0)]
+        self._of_one = cache(self._work_out)
+
+    def of(self, categories: Sequence[int | None]) -> Footprint:
+        given = far = 0
+        for own, clashing in map(self._of_one, range(len(categories)), categories):
+            given, far = given | own, far | clashing
+        return Footprint(given, far)
+
+    def _work_out(self, dimension: int, category: int | None) -> Footprint:
+        if category is None:
+            return NO_FOOTPRINT
+        scale, offset = self._scales[dimension], self._first_bits[dimension]
+        far = sum(self._is_gap(scale, category, c) << c for c in range(len(scale.categories)))
+        return Footprint(1 << (offset + category), far << offset)

@@ -1,0 +1,56 @@
+"""How several values share one text column. No other module knows these layouts.
+
+Names hold no line feed, so that is the usual separator.
+"""
+
+from collections.abc import Iterable
+
+from verdict_ledger.domain.rubrics import codes
+from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.projections.engine.store import Holding, Piece
+
+_KINDS: dict[str, Kind] = {"h": "human", "j": "judge"}
+
+
+def pack_names(names: Iterable[str]) -> str:
+    return "\n".join(names)
+
+
+def unpack_names(packed: str | None) -> list[str]:
+    return packed.split("\n") if packed else []
+
+
+def pack_set(names: Iterable[str]) -> str:
+    """Names that a query can look for whole, with `in_set`."""
+    return "\n".join(["", *names, ""])
+
+
+def in_set(name: str, *, wanted: bool = True) -> Holding:
+    return Holding([f"\n{name}\n"], wanted)
+
+
+def pack_panel(raters: Iterable[tuple[Kind, str]]) -> str:
+    return "\n".join([kind[0] + name for kind, name in raters])
+
+
+def unpack_panel(packed: str) -> list[tuple[Kind, str]]:
+    return [(_KINDS[line[0]], line[1:]) for line in unpack_names(packed)]
+
+
+def pack_votes(raters_codes: Iterable[str], series: int) -> str:
+    """A panel's codes, laid out so that a query can count one series with `votes_on`."""
+    # Codes begin at "0", above the comma.
+    return ",".join(codes.across(raters_codes, series))
+
+
+def votes_on(column: str, series: int) -> Piece:
+    """Its values are codes with a category for each rater of the panel."""
+    return Piece(column, series)
+
+
+def pack_rating(kind: Kind, code: str, name: str) -> str:
+    return f"{kind[0]}{code}{name}"
+
+
+def unpack_rating(packed: str, series: int) -> tuple[Kind, str, str]:
+    return _KINDS[packed[0]], packed[1 : series + 1], packed[series + 1 :]

@@ -1,0 +1,49 @@
+"""Which items a replay can take in groups, and what it may then know of them.
+
+An item is plain if its row tells all that a rule can read of it. That is worked out from the
+fields of `Revision` and `Rater` themselves: a field that is not listed here must be empty, so a
+field that is added later makes its items be replayed one by one, and never wrongly.
+"""
+
+from operator import attrgetter
+
+from verdict_ledger.domain.items.state import Item, Rater, Revision
+from verdict_ledger.projections.engine.packing import pack_names, pack_rating
+
+# These are in the row, or follow from what is.
+_IN_THE_ROW = {
+    *("number", "version", "versions", "scorer", "open_flags", "raters", "tally", "unsettled"),
+    *("name", "kind", "position", "ratings", "in_effect", "current", "independent"),
+}
+# These are not. They are removed from the item that stands for a group, so that a rule which
+# begins to read one fails at once, and does not give one item's answer for all.
+_WITHHELD = ("content", "factuality", "failures", "flags", "heard_from")
+
+_REST_OF_REVISION, _REST_OF_RATER = (
+    # Each name twice, since with one name the result would be no tuple.
+    attrgetter(*[name for name in kind.__slots__ if name not in {*_IN_THE_ROW, *_WITHHELD}] * 2)
+    for kind in (Revision, Rater)
+)
+
+
+def plain_ratings(item: Item) -> str | None:
+    """Each rater's kind, categories and name; or None if the item is not plain."""
+    revision = item.revisions[0]
+    if len(item.revisions) > 1 or revision.scorer.has_numbers or any(_REST_OF_REVISION(revision)):
+        return None
+    ratings = []
+    for rater in revision.raters.values():
+        if (
+            any(_REST_OF_RATER(rater))
+            or len(rater.ratings) != 1
+            or rater.ratings[0].event.rubric_version != revision.version
+        ):
+            return None
+        ratings.append(pack_rating(rater.kind, rater.current.code, rater.name))
+    return pack_names(ratings)
+
+
+def as_stand_in(item: Item) -> Item:
+    for name in _WITHHELD:
+        delattr(item.latest, name)
+    return item

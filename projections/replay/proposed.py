@@ -1,0 +1,51 @@
+"""A replay as a motion stores it. Each key is spelt out, so that the view is free to change."""
+
+from typing import Any
+
+from verdict_ledger.projections.replay.report import Flip, Replay
+
+# How much of each long list is kept.
+LISTED = 200
+
+
+def as_proposed(replay: Replay) -> dict[str, Any]:
+    change = replay.agreement
+    return {
+        **_fields(replay, "rubric version as_of changes before after"),
+        "flips": [_flip(flip) for flip in replay.flips[:LISTED]],
+        "unchanged": replay.unchanged,
+        "needs_rerating": replay.needs_rerating[:LISTED],
+        "reconciliations": replay.reconciliations,
+        "overruled": [_fields(one, "item verdict scores_say") for one in replay.overruled[:LISTED]],
+        "legacy": replay.legacy[:LISTED],
+        **_fields(replay, "flags_raised flags_closed"),
+        "agreement": change
+        and {
+            "coefficient": change.coefficient,
+            "before": _fields(change.before, "value low high reason standard_error"),
+            "after": _fields(change.after, "value low high reason standard_error"),
+        },
+        "gaps": [
+            _fields(gap, "id priority_before priority_after reason_before reason_after")
+            for gap in replay.gaps
+        ],
+        "totals": {
+            name: len(getattr(replay, name))
+            for name in ("flips", "needs_rerating", "overruled", "legacy")
+        },
+    }
+
+
+def _flip(flip: Flip) -> dict[str, Any]:
+    return {
+        **_fields(flip, "item before after composite_before composite_after"),
+        "clauses": [
+            _fields(clause, "rater clause value required holds margin text")
+            for clause in flip.clauses
+        ],
+        "reason": flip.reason,
+    }
+
+
+def _fields(view: object, names: str) -> dict[str, Any]:
+    return {name: getattr(view, name) for name in names.split()}

@@ -1,0 +1,119 @@
+"""A whole review with no database, for tests of the rules that span items."""
+
+from verdict_ledger import Alert, Content, Rate, Reconcile, Submit
+from verdict_ledger.domain.decision import Sweep
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.items import decide as items
+from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics import adoption
+from verdict_ledger.domain.rubrics.parsing import parse_rubric
+from verdict_ledger.domain.senate import commands, rulings
+from verdict_ledger.domain.senate import decide as senate_rules
+from verdict_ledger.domain.senate import state as senate
+from verdict_ledger.domain.senate.events import SENATE_STREAM
+from verdict_ledger.projections.engine.fold import Fold
+
+RUBRIC = """
+name = "r"
+[dimensions.grade]
+type = "ordinal"
+labels = [1, 2, 3]
+[approve]
+grade = 2
+"""
+
+
+class Review:
+    def __init__(self, *members):
+        self.governance, self.senate = Governance(), senate.Senate()
+        self.fold, self.position, self.alerts = Fold(self.governance), 0, []
+        self.adopt(RUBRIC)
+        for member in members:
+            self.ask(commands.Seat(member))
+
+    def rate(self, item, **grades):
+        if stream_of("r", item) not in self.fold.items:
+            self._on_item(Submit(rubric="r", item=item, content=Content(text=item)))
+        for rater, grade in grades.items():
+            self._on_item(Rate(rubric="r", item=item, rater=rater, scores={"grade": grade}))
+
+    def reconcile(self, item, verdict):
+        self._on_item(Reconcile(rubric="r", item=item, verdict=verdict, reason="Agreed"))
+
+    def onset(self, *raters, shifted=None):
+        """An alert whose onset is the next event."""
+        start, name = self.position + 1, f"alert-{len(self.alerts) + 1}"
+        where = (name, "drift", "r", 1, list(raters), "grade", 9, 5, start + 9, start)
+        self.alerts.append(Alert(*where, 1e4, "both", shifted, 0.8, 0.4, [], True, [], []))
+        return name
+
+    def adopt(self, text, **options):
+        revisions = [item.latest for item in self.fold.items.values()]
+        use = adoption.InUse(
+            any(revision.raters for revision in revisions),
+            {revision.rating_version for revision in revisions},
+        )
+        command = adoption.Adopt(parse_rubric(text), "For a test", **options)
+        return self._record(adoption.decide(self.governance, command, self.senate, use))
+
+    def ask(self, command):
+        """The names of the events that a command to the Senate gives."""
+        raters = {name for item in self.fold.items.values() for name in item.latest.raters}
+        facts = senate_rules.Facts(self.alerts, self.governance.suspended, raters)
+        by = getattr(command, "by", "lead")
+        names = self._record(senate_rules.decide(self.senate, command, facts), by)
+        for case in self.senate.open_cases:
+            names += self._record(rulings.count_votes(self.senate, case, self.governance), by)
+        return names
+
+    def propose(self, motion, *alerts, **fields):
+        """In a new case, which it returns."""
+        self.ask(commands.OpenCase(alerts))
+        case = self.senate.open_cases[-1]
+        self.ask(commands.Propose(case.id, case.opened.event.electorate[0], motion, **fields))
+        return case
+
+    def carry(self, motion, *alerts, **fields):
+        case = self.propose(motion, *alerts, **fields)
+        voters = case.pending.electorate[: case.pending.needed]
+        return [self.ask(commands.Vote(case.id, voter, True)) for voter in voters][-1]
+
+    @property
+    def flagged(self):
+        return [i.id for i in self.fold.items.values() if "manual" in i.latest.open_flags]
+
+    @property
+    def statuses(self):
+        return {item.id: status_of(item.latest) for item in self.fold.items.values()}
+
+    def _record(self, decision, by="lead"):
+        names = []
+        for part in decision:
+            if not isinstance(part, Sweep):
+                names.append(self._apply(*part, by))
+                continue
+            for item in self.fold.items.values():
+                if item.records[-1].position >= part.since and (event := part.rule(item.latest)):
+                    names.append(self._with_consequences(item, event))
+        return names
+
+    def _on_item(self, command):
+        item = self.fold.item(stream_of("r", command.item))
+        self._with_consequences(item, items.decide(item, command, self.governance))
+
+    def _with_consequences(self, item, event):
+        name = self._apply(item.stream, event)
+        for rule in items.CONSEQUENCES:
+            for consequence in rule(item.latest):
+                self._apply(item.stream, consequence)
+        return name
+
+    def _apply(self, stream, event, by="lead"):
+        self.position += 1
+        record = Record(stream, 0, self.position, event, by, "test", "2026-03-01T12:00:00Z")
+        if stream == SENATE_STREAM:
+            senate.evolve(self.senate, record)
+        self.fold.apply(record)
+        return event.topic.rpartition(".")[0]

@@ -1,0 +1,41 @@
+"""Turning a position, a time or a date into a position."""
+
+import re
+from datetime import date, datetime, time
+
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.remedies import Message, Option
+
+AsOf = int | str | date | datetime | None
+
+
+def position_of(log: Log, as_of: int | str | date | datetime) -> int:
+    try:
+        when = _parse(as_of.strip()) if isinstance(as_of, str) else as_of
+        if isinstance(when, datetime):
+            return log.position_at(timestamp(when))
+    except (ValueError, OverflowError):
+        raise InvalidInput(
+            Message(Option("as_of"))
+            + f" cannot be {quoted(as_of)}. Give a position such as 120, a date such as "
+            "2026-03-01, or a time such as 2026-03-01T14:30+01:00.",
+            "as_of",
+        ) from None
+    if isinstance(when, date):
+        return log.position_at(timestamp(datetime.combine(when, time.max)))
+    if not 0 <= when <= log.head:
+        raise InvalidInput(
+            Message(Option("as_of"))
+            + f" {when} is not a position in this log, which ends at {log.head}. "
+            "For a date, write it as 2026-03-01.",
+            "as_of",
+        )
+    return when
+
+
+def _parse(text: str) -> int | date | datetime:
+    if re.fullmatch(r"-?\d+", text):
+        return int(text)
+    return date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)

@@ -1,0 +1,57 @@
+"""Idempotency keys: a command that is sent again records nothing.
+
+Released ledgers hold digests of the names of command classes and their fields, so those names
+can never change.
+"""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from hashlib import sha256
+
+import orjson
+
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import Conflict
+from verdict_ledger.domain.items.commands import Command
+from verdict_ledger.domain.rubrics.scales import spelling
+from verdict_ledger.domain.text import clean_id
+from verdict_ledger.projections.engine.keys import KeyRow
+
+
+def stored_key(key: str) -> str:
+    # A batch's key comes with each command's number added to it.
+    return clean_id(key, "key", limits.ID_CHARACTERS + 20)
+
+
+def check_repeat(command: Command, first: KeyRow) -> None:
+    if digest_of(command) != first.digest:
+        raise Conflict(
+            f"The key {first.key!r} was used for other content at position {first.position}. "
+            "Use a new key for a new command."
+        )
+
+
+def digest_of(command: Command) -> str:
+    """Of what the caller said. Fields left empty are left out, so later ones change no digest."""
+    said = {field.name: getattr(command, field.name) for field in fields(command)}
+    if said.get("scores"):
+        said["scores"] = {name: spelling(score) for name, score in said["scores"].items()}
+    said = {name: value for name, value in said.items() if value is not None}
+    try:
+        document = orjson.dumps(
+            [type(command).__name__, said],
+            default=lambda model: model.model_dump(exclude_none=True),
+            option=orjson.OPT_SORT_KEYS,
+        )
+    except TypeError:
+        # What cannot be encoded cannot have been recorded.
+        return ""
+    return sha256(document).hexdigest()[:32]
+
+
+def under_one_key(commands: Sequence[Command], key: str) -> list[Command]:
+    """Each gets its own key, and a digest of them all, so that only the whole batch repeats."""
+    if key:
+        clean_id(key, "key")
+    whole = sha256("".join(map(digest_of, commands)).encode()).hexdigest()
+    return [replace(c, key=c.key or f"{key}#{n}", batch=whole) for n, c in enumerate(commands)]

@@ -1,0 +1,37 @@
+"""`Ledger`'s methods for agreement and drift."""
+
+from collections.abc import Collection
+
+from verdict_ledger.core.arguments import check_choice
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.projections.agreement.report import Agreement, Basis, ask, read_agreement
+from verdict_ledger.projections.drift.report import DriftReport, read_drift
+
+
+class Measures(Service):
+    def agreement(
+        self,
+        rubric: str,
+        *,
+        dimension: str | None = None,
+        raters: Collection[str] | None = None,
+        kind: Kind | None = None,
+        basis: Basis = "independent",
+        as_of: AsOf = None,
+    ) -> Agreement:
+        """Every coefficient that applies, on the verdict or on one dimension."""
+        check_choice("kind", kind, Kind)
+        check_choice("basis", basis, Basis)
+        raters = [name.strip() for name in raters.split(",")] if isinstance(raters, str) else raters
+        with self._session.reading(as_of) as now:
+            versions = now.versions(rubric)
+            question = ask(versions[-1], dimension, basis, raters, kind)
+            return read_agreement(now.store, versions, question)
+
+    def drift(self, *, rubric: str | None = None, as_of: AsOf = None) -> DriftReport:
+        """All alerts, open and closed, and every monitored series."""
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            return read_drift(now.store, rubric)

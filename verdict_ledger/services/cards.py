@@ -1,0 +1,100 @@
+"""`Ledger`'s methods that show items, and what waits to be done."""
+
+from verdict_ledger.core.arguments import check_choice, check_page
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.text import check_text
+from verdict_ledger.projections.cards.card import Card, card_of
+from verdict_ledger.projections.cards.queries import find_streams
+from verdict_ledger.projections.cards.queue import Queue, read_queue
+from verdict_ledger.projections.cards.summary import Summary, read_summary
+from verdict_ledger.projections.cards.table import rated_by
+from verdict_ledger.projections.cards.tasks import Task, Workload, draw, read_workload, task_of
+from verdict_ledger.projections.reports.why import Why, explain
+
+
+class Cards(Service):
+    def card(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Card:
+        with self._session.reading(as_of) as now:
+            return card_of(now.item(item, rubric))
+
+    def cards(
+        self,
+        *,
+        rubric: str | None = None,
+        status: Status | None = None,
+        search: str | None = None,
+        rater: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        as_of: AsOf = None,
+    ) -> list[Card]:
+        """Score cards, in order of rubric and id.
+
+        `search` keeps those whose id, text, query, requirement and source hold all its words, and
+        `rater` those that this rater has finished rating.
+        """
+        check_text(search or "", "search")
+        check_choice("status", status, Status)
+        check_page(limit, offset)
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            streams = find_streams(
+                now.store,
+                rubric=rubric,
+                status=status,
+                search=search,
+                rater=rater,
+                limit=limit,
+                offset=offset,
+            )
+            return [card_of(item) for item in now.items(streams)]
+
+    def task(self, item: str, *, rubric: str | None = None) -> Task:
+        """An item as whoever is acting may see it before rating: nothing that others have said."""
+        with self._session.reading() as now:
+            return task_of(now.item(item, rubric), self.by, now.catalogue())
+
+    def next_task(self, *, rubric: str | None = None, after: str | None = None) -> Task | None:
+        """An item that they have not finished, drawn by their name and the item `after`."""
+        with self._session.reading() as now:
+            now.check_rubric(rubric)
+            drawn = now.items(draw(now.store, self.by, rubric, after))
+            return next((task_of(item, self.by, now.catalogue()) for item in drawn), None)
+
+    def workload(self) -> list[Workload]:
+        """Under each rubric, how many items whoever is acting has rated."""
+        with self._session.reading() as now:
+            return read_workload(now.store, self.by)
+
+    def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
+        """Why an item has its status, worked out afresh from its events."""
+        with self._session.reading(as_of) as now:
+            return explain(now.item(item, rubric), now.governance, now.position)
+
+    def queue(
+        self,
+        *,
+        rubric: str | None = None,
+        rater: str | None = None,
+        limit: int | None = 1_000,
+        offset: int = 0,
+        as_of: AsOf = None,
+    ) -> Queue:
+        """Open flags, then borderline items, then those that need re-rating, then pending ones."""
+        check_page(limit, offset)
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            return read_queue(
+                now.store,
+                now.governance,
+                {"rubric": rubric, "rated_by": rated_by(rater)},
+                limit,
+                offset,
+            )
+
+    def summary(self, *, as_of: AsOf = None) -> Summary:
+        """For each rubric, how many items have each status, and what waits."""
+        with self._session.reading(as_of) as now:
+            return read_summary(now.store, now.governance, now.position)

@@ -1,0 +1,51 @@
+"""A candidate version of a rubric: completing it, and trying it on history."""
+
+from typing import Any
+
+from verdict_ledger.adapters.files.rubrics import builtin_rubrics
+from verdict_ledger.core.session import Progress
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.parsing import inherit
+from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.projections.agreement.table import any_scores
+from verdict_ledger.projections.cards.queries import any_decided, versions_in_use
+from verdict_ledger.projections.replay.proposed import as_proposed
+from verdict_ledger.projections.replay.report import Replay, Replayer
+
+
+def completed(now: LedgerView, candidate: Rubric) -> Rubric:
+    """The candidate with what it inherits from the version before it."""
+    versions = now.governance.rubrics.get(candidate.name)
+    earlier = versions[-1].rubric if versions else builtin_rubrics().get(candidate.name)
+    return inherit(candidate, earlier) if earlier else candidate
+
+
+def in_use(now: LedgerView, rubric: str) -> InUse:
+    # A legacy verdict has no scores, and shows only in its card.
+    rated = any_scores(now.store, rubric) or any_decided(now.store, rubric)
+    return InUse(rated, versions_in_use(now.store, rubric))
+
+
+def replay(now: LedgerView, candidate: Rubric, progress: Progress | None = None) -> Replay:
+    supposed = Governance()
+    versions = supposed.rubrics[candidate.name] = [
+        *now.versions(candidate.name),
+        scorer_of(candidate),
+    ]
+    replayer = Replayer(versions)
+    replayer.go_through(now.store, lambda streams: now.items(streams, supposed), progress)
+    return replayer.result(now.catalogue(), now.position)
+
+
+def amendment(
+    now: LedgerView, candidate: Rubric, *, from_now: bool
+) -> tuple[Rubric, dict[str, Any]]:
+    """The rubric for a motion to amend, and its replay as the voters are shown it."""
+    rubric = completed(now, candidate)
+    if changes_nothing(now.governance, Adopt(rubric, "", from_now), in_use(now, rubric.name)):
+        raise Refused(f"This is the version of {rubric.name} that is already in force.")
+    return rubric, as_proposed(replay(now, rubric))
