@@ -3,7 +3,14 @@
 from verdict_ledger.domain.remedies import Control, Option, worded
 
 # Where a flag is not simply its keyword with hyphens.
-_FLAGS = {"aliases": "alias", "columns": "column", "file_type": "type", "settings": "setting"}
+_FLAGS = {
+    "aliases": "alias",
+    "columns": "column",
+    "file_type": "type",
+    "settings": "setting",
+    # A program finds them in the report, which the command prints whole only as JSON.
+    "problems": "json",
+}
 
 
 def flag(option: Option) -> str:

@@ -9,6 +9,7 @@ from dateutil import parser, tz
 
 from verdict_ledger.adapters.files.reading import DateOrder
 from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.remedies import Option, remedy
 
 _TWO_NUMBERS_FIRST = re.compile(r"(?:^|\s)(\d{1,2})([/.-])\s?(\d{1,2})\2\s?\d{2,4}\b")
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
@@ -58,8 +59,14 @@ def _parse(text: str, field: str, order: DateOrder | None) -> datetime:
         first, second = int(numbers[1]), int(numbers[3])
         if order is None and first != second and max(first, second) <= 12:
             raise InvalidInput(
-                f"{field} {quoted(text)} could be day first or month first. "
-                "Say which with --dates day-first or --dates month-first.",
+                f"{field} {quoted(text)} could be day first or month first."
+                + remedy(
+                    "Say which with ",
+                    Option("dates", "day-first"),
+                    " or ",
+                    Option("dates", "month-first"),
+                    ".",
+                ),
                 field,
             )
         if order and (second if order == "day-first" else first) > 12:

@@ -9,6 +9,7 @@ from typing import Literal
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import Describe
 from verdict_ledger.domain.rubrics.model import Kind, Rubric, label_text
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
@@ -51,8 +52,12 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
+        return str(self.described())
+
+    def described(self) -> str:
+        """The place and the message, with any remedy still as data."""
         column = f", column {self.column}" if self.column else ""
-        return f"{Origin(self.file, self.place)}{column}: {self.message}"
+        return f"{Origin(self.file, self.place)}{column}: " + self.message
 
 
 @dataclass(slots=True)
@@ -74,7 +79,7 @@ class Reading:
         self, what: Counted, place: int | str, error: LedgerError, column: str | None = None
     ) -> None:
         self.invalid[what] += 1
-        self.problems.append(Problem(self.file, place, column, str(error)))
+        self.problems.append(Problem(self.file, place, column, error.message))
 
 
 class Context:
@@ -125,8 +130,14 @@ class Context:
     def need_rubric(self, file: str) -> str:
         if self.options.rubric is None:
             raise InvalidInput(
-                f"{file}: say which rubric it is rated under, with --rubric NAME. "
-                "`vledger rubric list` shows them, and `vledger rubric init FILE` drafts one."
+                f"{file}: say which rubric it is rated under, with "
+                + Message(Option("rubric", "NAME"), ".")
+                + remedy(
+                    Job("rubric list"),
+                    " shows them, and ",
+                    Job("rubric init", "FILE"),
+                    " drafts one.",
+                )
             )
         return self.options.rubric
 

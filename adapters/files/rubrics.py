@@ -29,4 +29,4 @@ def read_rubric(rubric: str | PathLike[str] | Rubric) -> Rubric:
     try:
         return parse_rubric(text)
     except InvalidInput as error:
-        raise InvalidInput(f"{source.name}: {error}", error.field) from None
+        raise InvalidInput(f"{source.name}: " + error.message, error.field) from None

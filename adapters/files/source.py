@@ -16,6 +16,7 @@ import chardet
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import is_email
 
 if sys.version_info >= (3, 14):
@@ -24,7 +25,7 @@ else:
     # The same module, but able to read zstd.
     from backports.zstd import zipfile
 
-# Guessing among more code pages misreads short files, so the rest need --encoding.
+# Guessing among more code pages misreads short files, so the rest must be named.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
@@ -53,7 +54,8 @@ class Source:
         vars(self).pop("document", None)
 
     def fault(self, problem: str) -> InvalidInput:
-        return InvalidInput(f"{self.name}: {problem.rstrip('.')}" + "." * (problem[-1] != "?"))
+        stop = "" if problem.endswith((".", "?")) else "."
+        return InvalidInput(f"{self.name}: " + problem + stop)
 
     @cached_property
     def encoding(self) -> str:
@@ -116,8 +118,8 @@ class Source:
             return self.data.decode(self.encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:
             raise self.fault(
-                f"it cannot be read as {self.encoding} ({error}). "
-                "Save it as UTF-8, or name its encoding with --encoding"
+                f"it cannot be read as {self.encoding} ({error})."
+                + remedy("Save it as UTF-8, or name its encoding with ", Option("encoding"), ".")
             ) from None
 
     def lines(self) -> Iterator[str]:

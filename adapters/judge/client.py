@@ -10,17 +10,21 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import openai
 
+from verdict_ledger.adapters.judge.advice import CUT_OFF, TIMED_OUT
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, JudgeError
 from verdict_ledger.domain.items.events import Exchange, Failure
+from verdict_ledger.domain.remedies import Message, Option, remedy
 
 KEY_VARIABLE = "OPENAI_API_KEY"
+_BASE_URL = Option("base_url")
+_ENDING = " ends as the server's docs say, usually in /v1."
 # These mean that no other item would fare better.
 _FATAL = {
     401: f"Check the key in {KEY_VARIABLE}.",
     402: "Check the account's credit.",
-    404: "Check --model, and that --base-url ends as the server's docs say, usually in /v1.",
-    405: "Check that --base-url ends as the server's docs say, usually in /v1.",
+    404: remedy("Check ", Option("model"), ", and that ", _BASE_URL, _ENDING),
+    405: remedy("Check that ", _BASE_URL, _ENDING),
 }
 # A shorter key is a placeholder such as "none", and would turn up in honest replies.
 _REAL_KEY = 8
@@ -38,8 +42,13 @@ class Endpoint:
         url = base_url or os.environ.get("OPENAI_BASE_URL")
         if not url:
             raise InvalidInput(
-                "There is no default endpoint. Give --base-url, or set OPENAI_BASE_URL, to an "
-                "OpenAI-compatible server such as http://localhost:11434/v1.",
+                "There is no default endpoint."
+                + remedy(
+                    "Give ",
+                    _BASE_URL,
+                    ", or set OPENAI_BASE_URL, to an OpenAI-compatible server such as "
+                    "http://localhost:11434/v1.",
+                ),
                 "base_url",
             )
         try:
@@ -48,7 +57,9 @@ class Endpoint:
         except ValueError:
             sound = False
         if not sound or not re.fullmatch(r"[!-~]+", url):
-            raise InvalidInput("--base-url must be an http:// or https:// address.", "base_url")
+            raise InvalidInput(
+                Message(_BASE_URL, " must be an http:// or https:// address."), "base_url"
+            )
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not re.fullmatch(r"[!-~]*", key):
             raise InvalidInput(f"{KEY_VARIABLE} holds a space or an unusual character.", "key")
@@ -93,19 +104,20 @@ class Endpoint:
             ).text
             said, failure, detail = self._read(body)
         except openai.APITimeoutError:
-            failure, detail = "no_reply", "The call timed out. See --timeout."
+            failure, detail = "no_reply", TIMED_OUT
         except openai.APIConnectionError as error:
             cause = self.storable(str(error.__cause__ or error), 1)
             if type(error.__cause__).__name__ == "ConnectError":
                 raise JudgeError(
-                    f"Cannot reach {self.address}: {cause}. Check the server and --base-url."
+                    f"Cannot reach {self.address}: {cause}."
+                    + remedy("Check the server and ", _BASE_URL, ".")
                 ) from None
             failure, detail = "no_reply", f"The connection was lost: {cause}"
         except openai.APIStatusError as error:
             text = " ".join(self.storable(error.response.text, 1).split())[:500]
             failure, detail = "no_reply", f"The server answered {error.status_code}: {text}"
             if error.status_code in _FATAL:
-                raise JudgeError(f"{detail} {_FATAL[error.status_code]}") from None
+                raise JudgeError(f"{detail} " + _FATAL[error.status_code]) from None
         seconds = round(time.monotonic() - start, 3)
         return Answer(Exchange(messages=messages, seconds=seconds, **said), failure, detail)
 
@@ -128,5 +140,5 @@ class Endpoint:
         if refusal or said.get("finish_reason") == "content_filter":
             return said, "refused", "The model or its filter declined to answer."
         if said.get("finish_reason") == "length":
-            return said, "cut_off", "The reply reached its limit of tokens. See --max-tokens."
+            return said, "cut_off", CUT_OFF
         return said, None, ""

@@ -7,6 +7,7 @@ from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 
 from verdict_ledger.domain.errors import InvalidInput, StoreError
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 
 _CHANGED_TABLES = (
     errors.DatatypeMismatch,
@@ -24,13 +25,17 @@ def check_url(url: str) -> None:
     except (psycopg.Error, UnicodeError):
         # libpq's own message quotes the URL, password and all.
         raise InvalidInput(
-            "--db is not a valid PostgreSQL URL. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+            Message(Option("db"))
+            + " is not a valid PostgreSQL URL. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, "
             "with any special character in the password percent-encoded.",
             "db",
         ) from None
     if re.match(r"[^/]*//[^?]*@[^?]*@|[^/]*//[^/@]*:[^/@]*[^\d/@][^/@]*/[^?]*@", url):
         raise InvalidInput(
-            "The password in --db holds '@' or '/'. Write them as %40 and %2F.", "db"
+            Message(
+                "The password in ", Option("db"), " holds '@' or '/'. Write them as %40 and %2F."
+            ),
+            "db",
         )
 
 
@@ -38,32 +43,43 @@ def unreachable(error: Exception, conninfo: str) -> StoreError:
     settings = conninfo_to_dict(conninfo)
     place = f"{settings.get('host', 'the default host')}:{settings.get('port', 5432)}"
     return StoreError(
-        f"Cannot connect to PostgreSQL at {place}: {_first_line(error)}. "
-        "Check that the server is running and that --db (or VLEDGER_DB) is right."
+        f"Cannot connect to PostgreSQL at {place}: {_first_line(error)}."
+        + remedy(
+            "Check that the server is running and that ", Option("db"), " (or VLEDGER_DB) is right."
+        )
     )
 
 
 def explained(error: BaseException, *, committing: bool = False) -> StoreError:
     cause = _first_line(error)
     if isinstance(error, errors.DiskFull) or "No space left" in cause:
-        remedy = "Its disk is full. Free some space and run the command again."
+        advice = "Its disk is full. Free some space and run the command again."
     elif isinstance(error, errors.InsufficientPrivilege):
-        remedy = "This role lacks a grant; docs/operations.md lists them."
+        advice = "This role lacks a grant; docs/operations.md lists them."
     elif isinstance(error, errors.UniqueViolation):
-        remedy = "An event is there twice. The backup or the log was altered; nothing was recorded."
+        advice = "An event is there twice. The backup or the log was altered; nothing was recorded."
     elif isinstance(error, errors.ReadOnlySqlTransaction):
-        remedy = "This server is read-only. Point --db at the primary to write."
+        advice = "This server is read-only." + remedy(
+            "Point ", Option("db"), " at the primary to write."
+        )
     elif isinstance(error, _CHANGED_TABLES):
-        remedy = "The ledger's tables were changed from outside. Run `vledger rebuild`."
+        advice = "The ledger's tables were changed from outside." + remedy(
+            "Run ", Job("rebuild"), "."
+        )
     elif isinstance(error, psycopg.OperationalError) and committing:
-        remedy = (
-            "The connection was lost while committing, so the last step may or may not be "
-            "recorded. An import or a command with --key is safe to repeat; otherwise look at "
-            "`vledger log` first."
+        advice = (
+            "The connection was lost while committing, so the last step may or may not be recorded."
+            + remedy(
+                "An import or a command with ",
+                Option("key"),
+                " is safe to repeat; otherwise look at ",
+                Job("log"),
+                " first.",
+            )
         )
     else:
-        remedy = "The step in progress was not recorded. Run the command again."
-    return StoreError(f"The database reported: {cause}. {remedy}")
+        advice = "The step in progress was not recorded. Run the command again."
+    return StoreError(f"The database reported: {cause}. " + advice)
 
 
 def _first_line(error: BaseException) -> str:

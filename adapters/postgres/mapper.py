@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.registry import read_event
+from verdict_ledger.domain.remedies import Job, remedy
 
 Reader = Callable[[str, dict[str, Any]], Event]
 
@@ -58,7 +59,7 @@ def decode(
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise DamagedLog(
             f"The event at position {position} cannot be read. It was altered, or written by a "
-            "later release: run `vledger verify`, or upgrade verdict-ledger."
+            "later release." + remedy("Run ", Job("verify"), ", or upgrade verdict-ledger.")
         ) from error
 
 

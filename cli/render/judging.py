@@ -2,7 +2,9 @@
 
 import json
 
+from verdict_ledger.adapters.judge.advice import with_advice
 from verdict_ledger.cli.render.terminal import field, heading, hint, safe, say, short, table
+from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.card import Call
 from verdict_ledger.projections.reports.narration import LogEntry
@@ -26,7 +28,10 @@ def show_judge_report(report: JudgeReport) -> None:
     field("Past --limit", report.remaining or None, width=15)
     if report.failures:
         heading("Failures, which the next run tries again")
-        rows = ((f.item, f.rater, f.failure, short(f.detail, 160)) for f in report.failures[:10])
+        rows = (
+            (f.item, f.rater, f.failure, short(for_terminal(with_advice(f.detail)), 160))
+            for f in report.failures[:10]
+        )
         table([], rows, indent=2)
     if report.judged:
         hint("cards", "--rubric", report.rubric)

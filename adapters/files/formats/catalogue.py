@@ -25,13 +25,13 @@ def is_catalogue(document: Any) -> bool:
 
 
 def read_catalogue(source: Source, context: Context) -> Reading:
-    reading = Reading(source.name)
+    reading, parsed = Reading(source.name), source.document
     try:
-        document = expect(source.document, dict, "A catalogue")
+        document = expect(parsed, dict, "A catalogue")
         check_data(document, "catalogue")
         entries = _entries(document, reading)
     except InvalidInput as error:
-        raise source.fault(str(error).removeprefix(f"{source.name}: ")) from None
+        raise source.fault(error.message) from None
     event = CatalogueRecorded(entries=entries, document=document)
     reading.descriptions.append(Describe(CATALOGUE_STREAM, event, Origin(source.name, "all")))
     return reading

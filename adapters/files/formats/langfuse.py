@@ -6,6 +6,7 @@ from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote
 from verdict_ledger.adapters.files.reading import kind_of, plain
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.domain.errors import quoted
+from verdict_ledger.domain.remedies import Option, remedy
 
 COLUMNS = ("traceId", "name", "value", "source", "dataType")
 _AUTHORS = ("authorusername", "authoruserid", "author")
@@ -26,7 +27,11 @@ def votes(grid: Grid) -> Entries:
         elif kind not in ("NUMERIC", "CATEGORICAL", "BOOLEAN"):
             yield Unread(number, f"scores of type {quoted(kind)}", passed_over=True)
         elif by_hand and not (authors or options.rater):
-            yield Unread(number, "It names no author. Export from the API, or give --rater NAME.")
+            yield Unread(
+                number,
+                "It names no author."
+                + remedy("Export from the API, or give ", Option("rater", "NAME"), "."),
+            )
         else:
             # A category's `value` is only its number in the configuration, or 0.
             value = row.get("stringvalue", row["value"]) if kind == "CATEGORICAL" else row["value"]

@@ -8,6 +8,7 @@ from verdict_ledger.adapters.files.reading import Context, Reading, plain
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.domain.errors import quoted
 from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.text import folded
@@ -100,6 +101,6 @@ def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
     if new and people and {n.isdigit() for n in new}.isdisjoint(n.isdigit() for n in people):
         reading.notes.append(
             "Rayyan's log names raters by number and its articles by name. If these are the same "
-            "people as before, they now count twice: --alias joins them."
+            "people as before, they now count twice." + remedy(Option("aliases"), " joins them.")
         )
     return reading

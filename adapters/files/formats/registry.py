@@ -14,6 +14,7 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid, listed_objects
 from verdict_ledger.adapters.files.tables.table import read_table
 from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,19 +87,23 @@ def format_of(grid: Grid) -> str:
     if stated := options.format and _OTHER_NAMES.get(options.format, options.format):
         if stated not in FORMATS:
             raise InvalidInput(
-                f"--format cannot be {quoted(stated)}. Allowed: {', '.join(FORMATS)}.", "format"
+                Message(
+                    Option("format"), f" cannot be {quoted(stated)}. Allowed: {', '.join(FORMATS)}."
+                ),
+                "format",
             )
         return stated
     if source.path.suffix.lower() == ".toml":
-        raise source.fault("a rubric is added with `vledger rubric adopt FILE --reason TEXT`")
+        adopt = Job("rubric adopt", "FILE", Option("reason", "TEXT"))
+        raise source.fault("a rubric is not imported." + remedy("It is added with ", adopt, "."))
     if options.wide or "item" in options.columns:
         return "table"
     for name, known in FORMATS.items():
         if known.recognises(grid):
             return name
     raise source.fault(
-        f"this JSON is of no known format ({', '.join(FORMATS)}). "
-        "Name one with --format to see what it lacks"
+        f"this JSON is of no known format ({', '.join(FORMATS)})."
+        + remedy("Name one with ", Option("format"), " to see what it lacks.")
     )
 
 
@@ -107,8 +112,8 @@ def read_file(grid: Grid, name: str, context: Context) -> Reading:
     reading.notes += grid.notes.values()
     if not (context.options.encoding or source.is_archive) and source.encoding == "Windows-1252":
         reading.notes.append(
-            "It is not UTF-8, and was read as Western European (Windows-1252). "
-            "If it was saved in another encoding, give --encoding."
+            "It is not UTF-8, and was read as Western European (Windows-1252)."
+            + remedy("If it was saved in another encoding, give ", Option("encoding"), ".")
         )
     source.release()
     return reading

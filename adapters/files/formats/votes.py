@@ -19,6 +19,7 @@ from verdict_ledger.domain.items.commands import (
 )
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.domain.text import check_text, clean_id, folded
 
@@ -61,7 +62,7 @@ def guarded(place: int | str, read: Callable[..., Entries], *arguments: Any) -> 
     try:
         return list(read(place, *arguments))
     except InvalidInput as error:
-        return [Unread(place, str(error))]
+        return [Unread(place, error.message)]
 
 
 def read_votes(
@@ -111,9 +112,10 @@ def _dimensions(
     names = {name: spellings[plain(name)] for name in theirs if plain(name) in spellings}
     reading.ignored_columns = [name for name in theirs if name not in names]
     if theirs and not names:
+        example = Option("columns", f"{own[0]}={theirs[0][:100]}")
         raise InvalidInput(
             f"{file}: it scores {', '.join(map(quoted, theirs[:20]))}, and rubric {rubric} has "
-            f"{', '.join(own)}. Match them, as in --column {own[0]}={theirs[0][:100]}."
+            f"{', '.join(own)}." + remedy("Match them, as in ", example, ".")
         )
     return names
 

@@ -14,6 +14,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Job, Message
 
 FORMAT, VERSION = "verdict-ledger-backup", 1
 # Stream, version in the stream, event name and stored bytes.
@@ -53,7 +54,13 @@ def read_archive(path: str | PathLike[str]) -> Iterator[tuple[Archive, Iterator[
 
 def damaged(path: object, how: str) -> InvalidInput:
     return InvalidInput(
-        f"{path} is damaged, or is not from `vledger backup`: {how}. Nothing was restored."
+        Message(
+            f"{path} is damaged, or is not from ",
+            Job("backup"),
+            ": ",
+            how,
+            ". Nothing was restored.",
+        )
     )
 
 

@@ -11,6 +11,7 @@ import platformdirs
 from verdict_ledger.adapters.files.output.writing import writing
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.proofs.signing import Signer, Verifier
+from verdict_ledger.domain.remedies import Job, Option, remedy
 
 
 class Keyring:
@@ -52,8 +53,13 @@ class Keyring:
         if signer is None or signer.verifier != key:
             raise Refused(
                 f"This ledger's private key is not at {path}. Copy its folder from where it was "
-                "made, or set VLEDGER_KEYS. If it is lost, run `vledger checkpoint --new-key`. "
-                "A receipt can also be made without it, with --checkpoint FILE."
+                "made, or set VLEDGER_KEYS."
+                + remedy("If it is lost, run ", Job("checkpoint", Option("new_key")), ".")
+                + remedy(
+                    "A receipt can also be made without it, with ",
+                    Option("checkpoint", "FILE"),
+                    ".",
+                )
             )
         return signer
 

@@ -10,7 +10,9 @@ from verdict_ledger.adapters.files.formats.votes import Vote
 from verdict_ledger.adapters.files.reading import plain
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.guessing import guess_approval, guess_dimension
+from verdict_ledger.adapters.files.tables.import_words import import_words
 from verdict_ledger.adapters.files.tables.layouts import MISSING, Values, guess_layout
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import RESERVED, checked_rubric, format_rubric
 from verdict_ledger.domain.text import folded
@@ -33,7 +35,7 @@ class Draft:
 
 def draft_rubric(grid: Grid, name: str | None) -> Draft:
     known = FORMATS[kind := format_of(grid)]
-    options: list[str] = []
+    options: list[Option] = []
     layout = f"an export of the format {kind}"
     values: Values = defaultdict(Counter)
     if known.votes:
@@ -48,9 +50,7 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
         raise grid.source.fault("it is read under a built-in rubric, so just import it")
     given = {"", *map(folded, grid.options.missing)}
     blanks = {v.strip() for counts in values.values() for v in counts if folded(v) in MISSING}
-    options += [
-        word for blank in sorted({*blanks, *grid.options.missing}) for word in ("--missing", blank)
-    ]
+    options += [Option("missing", blank) for blank in sorted({*blanks, *grid.options.missing})]
     dimensions: dict[str, dict[str, Any]] = {}
     ignored = []
     for heading, counts in values.items():
@@ -63,11 +63,12 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
         own = re.sub(r"\W+", "_", heading.strip().lower()).strip("_")[:90] or "label"
         if own in RESERVED or own in dimensions:
             own = f"{own}_{len(dimensions) + 1}"
-        options += ["--column", f"{own}={heading}"] * (plain(own) != plain(heading))
+        options += [Option("columns", f"{own}={heading}")] * (plain(own) != plain(heading))
         dimensions[own] = guessed
     if not dimensions:
         raise grid.source.fault(
-            "no column holds a few repeated labels or scores. With raters side by side, give --wide"
+            "no column holds a few repeated labels or scores."
+            + remedy("With raters side by side, give ", Option("wide"), ".")
         )
     stem = re.sub(r"\W+", "-", grid.source.name.rsplit(".", 1)[0].lower()).strip("-")[:64]
     data = {
@@ -77,4 +78,4 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
     }
     rubric = checked_rubric(data)
     advice = "# A draft. Check each type, the order of the labels (lowest first), and [approve].\n"
-    return Draft(rubric, advice + format_rubric(rubric), options, layout, ignored)
+    return Draft(rubric, advice + format_rubric(rubric), import_words(options), layout, ignored)

@@ -11,6 +11,7 @@ from typing import Any
 from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.remedies import Message, Option
 
 # Each row with the number that a spreadsheet shows for it.
 Rows = Iterator[tuple[int, list[str]]]
@@ -111,7 +112,9 @@ class Grid:
             separator, first = separator or stated[1], []
         separator = separator or self._separator
         if len(separator) != 1 or separator in '"\r\n':
-            raise self.source.fault("--separator takes one character, or the word tab")
+            raise self.source.fault(
+                Message(Option("separator"), " takes one character, or the word tab")
+            )
         csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS))
         reader = csv.reader(
             chain(first, lines), delimiter=separator, skipinitialspace=True, strict=True

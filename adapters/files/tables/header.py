@@ -8,6 +8,7 @@ from verdict_ledger.adapters.files.reading import Options, Reading, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Rows
 from verdict_ledger.domain.errors import quoted, suggestion
+from verdict_ledger.domain.remedies import Message, Option, remedy
 
 RATING_FIELDS = ("rater", "kind", "rated_at", "model", "run", "note", "stated_verdict")
 CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan")
@@ -15,6 +16,7 @@ CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan")
 TALL_FIELDS = ("dimension", "score")
 # An export has these, so that it goes back in the order in which it came out.
 EXPORT_FIELDS = ("rubric", "ledger_position")
+ITEM_COLUMN = Option("columns", "item=HEADER")
 _OTHER_NAMES = {"kind": ["rater_kind"], "score": ["value"]}
 
 
@@ -82,12 +84,13 @@ def _names(source: Source, dimensions: list[str], options: Options) -> dict[str,
     for given, heading in options.columns.items():
         if plain(given) not in spellings:
             raise source.fault(
-                f"--column names {quoted(given)}, which is neither a field nor a dimension."
+                Message(Option("columns"))
+                + f" names {quoted(given)}, which is neither a field nor a dimension."
                 f"{suggestion(given, names)} Allowed: {', '.join(names)}"
             )
         names[given if given in names else spellings[plain(given)]] = [heading] if heading else []
     if not names["item"] and not options.wide:
-        raise source.fault("say which column holds the item's id, with --column item=HEADER")
+        raise source.fault(Message("say which column holds the item's id, with ", ITEM_COLUMN))
     return names
 
 
@@ -129,23 +132,34 @@ def _match(
     if tall and "score" not in columns:
         raise source.fault(f"it has a dimension column, but no score column. {listing}")
     if "item" not in columns and not sides:
-        raise source.fault(
-            f"it has no item column.{suggestion('item', spare)} Name the one with the ids, as in "
-            f"--column item=ID, or for raters side by side give --wide. {listing}"
-            + (". If those run together, give --separator" * (len(cells) == 1))
+        problem = (
+            f"it has no item column.{suggestion('item', spare)}"
+            + remedy(
+                "Name the one with the ids, as in ",
+                Option("columns", "item=ID"),
+                ", or for raters side by side give ",
+                Option("wide"),
+                ".",
+            )
+            + f" {listing}."
         )
+        if len(cells) == 1:
+            problem += remedy("If those run together, give ", Option("separator"), ".")
+        raise source.fault(problem)
     for field in [
         f for f in names if names[f] and f not in columns and not (tall and f in dimensions)
     ]:
         spellings = {plain(cell): cell for cell in spare}
         for close in get_close_matches(plain(field), spellings, n=1, cutoff=0.82):
-            advice = (
-                f"Did you mean {spellings[close]!r}? Then add --column {field}={spellings[close]}"
-            )
+            absent = f"no column {field}. Did you mean {spellings[close]!r}?"
+            match = Option("columns", f"{field}={spellings[close]}")
             if field in dimensions:
                 # Going on would record every rating without this score.
-                raise source.fault(f"it has no column {field}. {advice}; if not, --column {field}=")
-            reading.notes.append(f"There is no column {field}. {advice}.")
+                without = Option("columns", f"{field}=")
+                raise source.fault(
+                    f"it has {absent}" + remedy("Then add ", match, "; if not, ", without, ".")
+                )
+            reading.notes.append(f"There is {absent}" + remedy("Then add ", match, "."))
     header = Header(
         cells,
         {field: index for field, index in columns.items() if field not in dimensions},
@@ -154,8 +168,9 @@ def _match(
     )
     if not header.has_scores and not header.has_content:
         raise source.fault(
-            f"it has no column of scores ({', '.join(dimensions)}) and none of text. "
-            f"Name one, as in --column {dimensions[0]}=HEADER. {listing}"
+            f"it has no column of scores ({', '.join(dimensions)}) and none of text."
+            + remedy("Name one, as in ", Option("columns", f"{dimensions[0]}=HEADER"), ".")
+            + f" {listing}"
         )
     reading.ignored_columns = spare
     return header
@@ -172,10 +187,10 @@ def _sides(
             rater, named = key, dimensions[0]
         if not rater or plain(named) not in spellings or index is None:
             raise source.fault(
-                f"write --wide {quoted(key)} as RATER:DIMENSION=HEADER."
-                f"{suggestion(named, dimensions)} The dimensions: {', '.join(dimensions)}"
+                Message("write ", Option("wide", quoted(key)), " as RATER:DIMENSION=HEADER.")
+                + f"{suggestion(named, dimensions)} The dimensions: {', '.join(dimensions)}"
             )
         sides.setdefault(rater.strip(), {})[spellings[plain(named)]] = index
     if len(set(columns.values())) < len(columns):
-        raise source.fault("--wide names one column twice")
+        raise source.fault(Message(Option("wide"), " names one column twice"))
     return sides

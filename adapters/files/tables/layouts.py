@@ -6,8 +6,14 @@ from collections import Counter, defaultdict
 from verdict_ledger.adapters.files.reading import plain
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.guessing import MOST_LABELS
-from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, EXPORT_FIELDS, RATING_FIELDS
+from verdict_ledger.adapters.files.tables.header import (
+    CONTENT_FIELDS,
+    EXPORT_FIELDS,
+    ITEM_COLUMN,
+    RATING_FIELDS,
+)
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import folded, listed
 
 # What each column, or each dimension, holds.
@@ -34,7 +40,7 @@ _NOT_SCORES = (
 _SUFFIXED = re.compile(r"(.{2,}?)[ _.-]+((?:r|rater|reviewer|coder|annotator)[ _]?\d+)", re.I)
 
 
-def guess_layout(grid: Grid) -> tuple[Values, list[str], str]:
+def guess_layout(grid: Grid) -> tuple[Values, list[Option], str]:
     """What may be dimensions, the options that import them, and the guess in words."""
     options, header = grid.options, _header(grid)
     rows = [
@@ -53,38 +59,37 @@ def guess_layout(grid: Grid) -> tuple[Values, list[str], str]:
     wide = dict(options.wide) or (
         {} if columns["rater"] or "score" in columns else _side_by_side(values)
     )
-    words = [("--column", f"{f}={h}") for f, h in columns.items() if h and plain(h) != plain(f)]
-    words += [("--wide", f"{key}={heading}") for key, heading in wide.items()]
-    words += [
-        (f"--{n}", v) for n in ("sheet", "encoding", "separator") if (v := getattr(options, n))
+    needed = [
+        Option("columns", f"{f}={h}") for f, h in columns.items() if h and plain(h) != plain(f)
     ]
-    flat, layout = (
-        [word for pair in words for word in pair],
-        f"ratings by the raters in {columns['rater']}",
-    )
+    needed += [Option("wide", f"{key}={heading}") for key, heading in wide.items()]
+    needed += [
+        Option(n, v) for n in ("sheet", "encoding", "separator") if (v := getattr(options, n))
+    ]
     if wide:
         values = defaultdict(Counter)
         for key, heading in wide.items():
             values[key.rpartition(":")[2] if ":" in key else "label"].update(
                 row[plain(heading)] for row in rows
             )
-        return values, flat, f"raters side by side, in {listed(list(wide.values()))}"
+        return values, needed, f"raters side by side, in {listed(list(wide.values()))}"
     if not columns["item"]:
         raise grid.source.fault(
-            f"say which column has the ids, with --column item=HEADER: {listed(header, 'or')}"
+            Message("say which column has the ids, with ", ITEM_COLUMN, f": {listed(header, 'or')}")
         )
     if "score" in columns:
         values = defaultdict(Counter)
         for row in rows:
             values[row[plain(columns["dimension"])]][row[plain(columns["score"])]] += 1
     if columns["rater"]:
-        return values, flat, layout
+        return values, needed, f"ratings by the raters in {columns['rater']}"
     keys = [plain(columns[field]) for field in ("item", "dimension") if field in columns]
     if len({tuple(row[key] for key in keys) for row in rows}) < len(rows):
         raise grid.source.fault(
-            "its items repeat. Say whose each row is, with --column rater=HEADER"
+            "its items repeat."
+            + remedy("Say whose each row is, with ", Option("columns", "rater=HEADER"), ".")
         )
-    return values, [*flat, "--rater-from-file"], "the ratings of one rater"
+    return values, [*needed, Option("rater_from_file")], "the ratings of one rater"
 
 
 def _header(grid: Grid) -> list[str]:

@@ -4,7 +4,9 @@ from zlib import crc32
 
 from verdict_ledger.adapters.files.reading import Context, plain
 from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Origin
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, Describe, RowsNumbered
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.text import clean_id
@@ -13,9 +15,7 @@ from verdict_ledger.domain.text import clean_id
 class Numbering:
     def __init__(self, source: Source, context: Context, rubric: str, headings: list[str]) -> None:
         self.source, self.headings = source, [plain(heading) for heading in headings]
-        self.prefix = clean_id(
-            context.options.id_prefix or source.name.rsplit(".", 1)[0], "--id-prefix", 400
-        )
+        self.prefix = _prefix(context.options.id_prefix or source.name.rsplit(".", 1)[0])
         self.stream = f"{ROWS_STREAMS}{rubric}/{self.prefix}"
         earlier = context.last_event(self.stream)
         self.earlier = (
@@ -47,9 +47,18 @@ class Numbering:
     def _refuse(self, number: int) -> None:
         raise self.source.fault(
             f"row {number} has changed since it was imported as {self.id_of(number)}, and these "
-            "ids are row numbers. Put the rows back, and correct a rating with `vledger rate`. "
-            "If this is another set of items, give it its own --id-prefix"
+            "ids are row numbers."
+            + remedy("Put the rows back, and correct a rating with ", Job("rate"), ".")
+            + remedy("If this is another set of items, give it its own ", Option("id_prefix"), ".")
         )
+
+
+def _prefix(text: str) -> str:
+    try:
+        return clean_id(text, "The prefix of the ids", 400)
+    except InvalidInput as error:
+        advice = remedy("Give another with ", Option("id_prefix"), ".")
+        raise InvalidInput(error.message + advice, "id_prefix") from None
 
 
 def _print(cells: dict[str, str], columns: list[str]) -> str:

@@ -23,7 +23,10 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import counted
+
+_SEE_KIND = remedy("See ", Option("kind"), ".")
 
 
 def read_table(grid: Grid, context: Context) -> Reading:
@@ -93,18 +96,35 @@ class _Table:
         named = "rater" in header.fields or options.rater or options.rater_from_file or header.wide
         if not header.has_scores:
             if named or self.reading.ignored_columns:
-                notes.append("No column holds scores, so only text was read. See --column.")
+                notes.append(
+                    "No column holds scores, so only text was read."
+                    + remedy("See ", Option("columns"), ".")
+                )
             return
         if not named:
             raise self.grid.source.fault(
-                "it has no rater column. Name it with --column rater=HEADER or, "
-                "if one rater gave all the scores, give --rater NAME or --rater-from-file"
+                "it has no rater column."
+                + remedy(
+                    "Name it with ",
+                    Option("columns", "rater=HEADER"),
+                    " or, if one rater gave all the scores, give ",
+                    Option("rater", "NAME"),
+                    " or ",
+                    Option("rater_from_file"),
+                    ".",
+                )
             )
         for field in ("rater", "kind", "run"):
             if field in header.fields and getattr(options, field):
-                notes.append(f"It has a {field} column, so --{field} only fills its blank cells.")
+                notes.append(
+                    Message(
+                        f"It has a {field} column, so ",
+                        Option(field),
+                        " only fills its blank cells.",
+                    )
+                )
         if "model" in header.fields and "kind" not in header.fields and not options.kind:
-            notes.append("It has a model column, but its raters count as people. See --kind.")
+            notes.append("It has a model column, but its raters count as people." + _SEE_KIND)
         given = {*header.dimensions, *(name for side in header.wide.values() for name in side)}
         absent = [n for n in self.context.versions(self.rubric)[-1].scales if n not in given]
         if given and absent:
@@ -183,7 +203,7 @@ class _Table:
         rater, kind, model, run = cells.rater(side.rater, self.rater_cells(row))
         note = cells.text(note, "note") if note else None
         if verdict and kind != "judge":
-            raise InvalidInput("Only a judge states a verdict. See --kind.", "stated_verdict")
+            raise InvalidInput("Only a judge states a verdict." + _SEE_KIND, "stated_verdict")
         if verdict and not scores:
             return RecordLegacyVerdict(
                 rubric=self.rubric,
@@ -224,7 +244,7 @@ class _Table:
                 self.cells.scores((name,), (row[index] * (index != at),))
             except InvalidInput as other:
                 self.reading.problems.append(
-                    Problem(self.reading.file, number, header.cells[index], str(other))
+                    Problem(self.reading.file, number, header.cells[index], other.message)
                 )
 
     def _is_header(self, row: list[str]) -> bool:

@@ -16,6 +16,7 @@ from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Rows, cell_text
 from verdict_ledger.domain.errors import LedgerError, quoted, suggestion
+from verdict_ledger.domain.remedies import Message, Option
 
 LAST_ROW = 1_048_576
 # As scripts write formulas. One whose result is empty text has t="str".
@@ -81,8 +82,10 @@ def _likely(source: Source, sheets: dict[str, Any], options: Options) -> str:
     for names in (used, [name for name in used if wanted <= tops[name]]):
         if len(names) == 1:
             return str(names[0])
+    if not used:
+        raise source.fault("it is empty")
     raise source.fault(
-        f"say which sheet to read, with --sheet: {', '.join(used)}" if used else "it is empty"
+        Message("say which sheet to read, with ", Option("sheet"), f": {', '.join(used)}")
     )
 
 

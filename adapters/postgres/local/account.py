@@ -10,6 +10,7 @@ from typing import Any
 import platformdirs
 
 from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.remedies import Option, remedy
 
 
 def default_folder() -> Path:
@@ -31,8 +32,12 @@ class Account:
         if os.geteuid() != 0:
             if owner and owner.st_uid != os.geteuid():
                 raise StoreError(
-                    f"{data} belongs to another user. Give --db a folder of your own; "
-                    "to share a ledger, use a server's URL."
+                    f"{data} belongs to another user."
+                    + remedy(
+                        "Give ",
+                        Option("db"),
+                        " a folder of your own; to share a ledger, use a server's URL.",
+                    )
                 )
             return cls(os.geteuid(), os.getegid())
         if owner and owner.st_uid != 0:

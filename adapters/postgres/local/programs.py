@@ -8,11 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.remedies import Job, Option, remedy
 
 OLDEST_MAJOR = 15
-_INSTALL = (
+_INSTALL = remedy(
     "Install it with `apt install postgresql`, `brew install postgresql@17` or "
-    "`conda install -c conda-forge postgresql`, or give --db the URL of a server."
+    "`conda install -c conda-forge postgresql`, or give ",
+    Option("db"),
+    " the URL of a server.",
 )
 
 
@@ -28,10 +31,12 @@ def find_programs(major: int | None = None) -> Path:
         others = ", ".join(str(found) for found in sorted(seen) if found) or "none"
         raise StoreError(
             f"This data folder was made by PostgreSQL {major} and opens only with it "
-            f"(versions found: {others}). Install PostgreSQL {major} and put it on PATH. "
-            "To move to a newer version, run `vledger backup` and restore into a new folder."
+            f"(versions found: {others}). Install PostgreSQL {major} and put it on PATH."
+            + remedy(
+                "To move to a newer version, run ", Job("backup"), " and restore into a new folder."
+            )
         )
-    raise StoreError(f"PostgreSQL {OLDEST_MAJOR} or later was not found. {_INSTALL}")
+    raise StoreError(f"PostgreSQL {OLDEST_MAJOR} or later was not found." + _INSTALL)
 
 
 def _candidates() -> Iterator[Path]:

@@ -23,6 +23,7 @@ from psycopg.conninfo import make_conninfo
 from verdict_ledger.adapters.postgres.local.account import Account
 from verdict_ledger.adapters.postgres.local.programs import find_programs
 from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.remedies import Option, remedy
 
 USER = "vledger"
 PORT = 5432
@@ -69,8 +70,10 @@ class LocalServer:
                 socket = self._ensure_running()
         except OSError as error:
             raise StoreError(
-                f"Cannot use {error.filename or self.folder} for the database: {error.strerror}. "
-                "Give --db a folder that you can write to, or a PostgreSQL URL."
+                f"Cannot use {error.filename or self.folder} for the database: {error.strerror}."
+                + remedy(
+                    "Give ", Option("db"), " a folder that you can write to, or a PostgreSQL URL."
+                )
             ) from error
         return make_conninfo(host=str(socket), port=PORT, user=USER, dbname="postgres")
 

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.basics import refused
 from verdict_ledger import InvalidInput
 from verdict_ledger.adapters.files.dates import date_order, read_time
 
@@ -27,7 +28,7 @@ def test_spellings_of_one_moment(text, order):
 
 
 def test_an_ambiguous_date_names_the_option_unless_its_column_settles_it():
-    with pytest.raises(InvalidInput, match="--dates day-first"):
+    with refused(InvalidInput, "--dates day-first"):
         read_time("03/04/2026", "rated_at")
     assert date_order(["03/04/2026", "13/04/2026", "2026-04-13"]) == "day-first"
     assert date_order(["04/13/2026", "13/04/2026"]) is None

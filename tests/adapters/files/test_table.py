@@ -3,7 +3,7 @@ from hashlib import sha256
 
 import pytest
 
-from tests.support.basics import SCREENING, STRONG, adopt
+from tests.support.basics import SCREENING, STRONG, adopt, refused
 from verdict_ledger import ImportRefused, InvalidInput, NotFound
 
 HEADER = "item,rater,decision\n"
@@ -160,7 +160,7 @@ def test_columns_raters_and_missing_values_under_other_names(take, ledger):
 
 
 def test_an_email_address_asks_for_an_alias(take):
-    with pytest.raises(ImportRefused, match="--alias"):
+    with refused(ImportRefused, "--alias"):
         take(HEADER + "1,someone@example.org,include\n")
 
 
@@ -220,7 +220,7 @@ def test_a_malformed_table_says_what_is_wrong(take, ledger, text, message):
 def test_an_unknown_rubric_or_file(take, ledger):
     with pytest.raises(NotFound, match="Did you mean 'screening'"):
         take(HEADER, rubric="screning")
-    with pytest.raises(InvalidInput, match="--rubric"):
+    with refused(InvalidInput, "--rubric"):
         take(HEADER, rubric=None)
     with pytest.raises(InvalidInput, match=r"Cannot read nowhere\.csv"):
         ledger.import_files("nowhere.csv")

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from tests.adapters.files.saving import delimited, json_lines, objects, workbook
-from tests.support.basics import SCREENING
+from tests.support.basics import SCREENING, refused
 from verdict_ledger import ImportRefused, Refused
 from verdict_ledger.adapters.files.source import zipfile
 
@@ -165,7 +165,7 @@ def test_inspect(packed, ledger, write, drafted):
         "grader",
         1,
     )
-    with pytest.raises(ImportRefused, match="--alias"):
+    with refused(ImportRefused, "--alias"):
         ledger.import_files(path, rubric="r")
     ledger.import_files(path, rubric="r", aliases={"a@example.org": "lead"})
     assert ledger.position() == position

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.adapters.files.saving import changed, delimited, json_lines, objects, workbook
-from tests.support.basics import SCREENING, STRONG, adopt
+from tests.support.basics import SCREENING, STRONG, adopt, refused
 from tests.support.model_server import evaluation
 from verdict_ledger import InvalidInput
 from verdict_ledger.adapters.files.rubrics import read_rubric
@@ -203,7 +203,7 @@ def test_wide_with_dimensions_and_a_file_for_each_rater(ledger, write, cli):
 )
 def test_what_is_ambiguous_or_damaged_names_its_cause(content, words, ledger, write):
     adopt(ledger, RUBRIC)
-    with pytest.raises(InvalidInput, match=words):
+    with refused(InvalidInput, words):
         ledger.import_files(write("t.txt", content), rubric="r")
     assert ledger.cards() == []
 

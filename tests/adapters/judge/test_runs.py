@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from tests.support.basics import EDGE, SCREENING, STRONG, VLEDGER, WEAK, adopt, rate_all
+from tests.support.basics import EDGE, SCREENING, STRONG, VLEDGER, WEAK, adopt, rate_all, refused
 from tests.support.model_server import Reply, verdict
 from verdict_ledger import Content, InvalidInput, JudgeError, Refused, Submit
 
@@ -60,7 +60,7 @@ def test_no_endpoint_a_dead_one_and_a_wrong_model_record_nothing(ledger, model, 
     claims(ledger, 20)
     before = ledger.position()
     model.will_say(Reply(status=404, body="no such model"))
-    with pytest.raises(JudgeError, match="no such model Check --model"):
+    with refused(JudgeError, "no such model Check --model"):
         ledger.judge("evidence", model="m")
     with socket.socket() as closed, pytest.raises(JudgeError, match="Cannot reach"):
         closed.bind(("127.0.0.1", 0))

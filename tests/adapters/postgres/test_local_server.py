@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.basics import Cli
+from tests.support.basics import Cli, refused
 from verdict_ledger import Ledger, StoreError
 from verdict_ledger.adapters.postgres.local import programs
 from verdict_ledger.adapters.postgres.local import server as local_server
@@ -114,7 +114,7 @@ def test_with_no_postgresql_it_says_how_to_install_it(folder, monkeypatch):
 
 def test_a_file_is_not_a_database_folder(folder):
     (folder / "file").touch()
-    with Ledger(folder / "file") as ledger, pytest.raises(StoreError, match="Give --db a folder"):
+    with Ledger(folder / "file") as ledger, refused(StoreError, "Give --db a folder"):
         ledger.cards()
 
 

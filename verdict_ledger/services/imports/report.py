@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import counted
 
 PROBLEMS_SHOWN = 10
@@ -51,15 +52,22 @@ class ImportRefused(InvalidInput):
         done = report.ratings.recorded + report.items.recorded
         outcome = f"It stopped after recording {done:,}" if done else "Nothing was recorded"
         super().__init__(
-            f"Found {invalid}. {outcome}.\n{describe_problems(report.problems)}\n"
-            "Mend them and import again. Or add --skip-invalid to record the rest, "
-            'or --missing TEXT for a value that means "not rated".'
+            f"Found {invalid}. {outcome}.\n"
+            + describe_problems(report.problems)
+            + "\nMend them and import again."
+            + remedy(
+                "Or add ",
+                Option("skip_invalid"),
+                " to record the rest, or ",
+                Option("missing", "TEXT"),
+                ' for a value that means "not rated".',
+            )
         )
         self.report = report
 
 
 def describe_problems(problems: list[Problem]) -> str:
-    lines = [f"  {problem}" for problem in problems[:PROBLEMS_SHOWN]]
+    lines = ["  " + problem.described() for problem in problems[:PROBLEMS_SHOWN]]
     if more := len(problems[PROBLEMS_SHOWN:]):
-        lines.append(f"  ... and {more:,} more; --json lists them all.")
-    return "\n".join(lines)
+        lines.append(f"  ... and {more:,} more." + remedy(Option("problems"), " lists them all."))
+    return Message(*lines[:1], *("\n" + line for line in lines[1:]))

@@ -1,0 +1,25 @@
+"""`Draft.options` is released as words for the command line, so this one module spells flags."""
+
+from collections.abc import Iterable
+
+from verdict_ledger.domain.remedies import Option
+
+_TAKE_A_VALUE = {
+    "columns": "--column",
+    "encoding": "--encoding",
+    "missing": "--missing",
+    "separator": "--separator",
+    "sheet": "--sheet",
+    "wide": "--wide",
+}
+_SWITCHES = {"rater_from_file": "--rater-from-file"}
+
+
+def import_words(options: Iterable[Option]) -> list[str]:
+    words = []
+    for option in options:
+        if option.name in _SWITCHES:
+            words.append(_SWITCHES[option.name])
+        else:
+            words += [_TAKE_A_VALUE[option.name], option.example]
+    return words
