@@ -1,20 +1,23 @@
 """The templates that the web app and the reports share. Everything in them is escaped."""
 
 from base64 import b64encode
-from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from verdict_ledger.domain.agreement.alerts import explain_cause
-from verdict_ledger.domain.agreement.coefficients import NAMES, Coefficient
+from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.agreement import sentences as agreement_sentences
+from verdict_ledger.projections.cards import sentences as card_sentences
+from verdict_ledger.projections.drift import sentences as drift_sentences
 from verdict_ledger.projections.drift.dossier import describe_exposure
+from verdict_ledger.projections.replay import sentences as replay_sentences
+from verdict_ledger.projections.reports import sentences as report_sentences
 from verdict_ledger.projections.reports.overview import Overview
 
 
@@ -40,16 +43,9 @@ def _chart(name: str, overview: Overview) -> str:
     return f"data:image/svg+xml;base64,{b64encode(draw(name, overview, 'svg')).decode()}"
 
 
-def _number(value: float | None, places: int = 2) -> str:
-    return "–" if value is None else f"{value:z,.{places}f}"
-
-
-def _interval(found: Coefficient) -> str:
-    return "–" if found.low is None else f"{_number(found.low)} to {_number(found.high)}"
-
-
-def _moment(when: datetime) -> str:
-    return f"{when:%Y-%m-%d %H:%M} UTC"
+def _upper_first(text: str) -> str:
+    """Jinja's `capitalize` would also put the names in a sentence into lower case."""
+    return text[:1].upper() + text[1:]
 
 
 @cache
@@ -63,18 +59,27 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters |= {
-        "number": _number,
+        "number": partial(agreement_sentences.number, blank="–"),
         "whole": "{:,}".format,
         "percent": "{:.0%}".format,
-        "interval": _interval,
-        "moment": _moment,
+        "interval": partial(agreement_sentences.interval, places=2, blank="–"),
+        "upper_first": _upper_first,
         "label": label_text,
         "words": lambda name: name.replace("_", " "),
         "counted": counted,
         "listed": listed,
-        "cause": explain_cause,
         "exposure": describe_exposure,
         "coefficient": NAMES.__getitem__,
     }
-    environment.globals |= {"link": link, "chart": _chart, "asset": asset, "Scale": Scale}
+    environment.globals |= {
+        "link": link,
+        "chart": _chart,
+        "asset": asset,
+        "Scale": Scale,
+        "card_sentences": card_sentences,
+        "agreement_sentences": agreement_sentences,
+        "drift_sentences": drift_sentences,
+        "replay_sentences": replay_sentences,
+        "report_sentences": report_sentences,
+    }
     return environment

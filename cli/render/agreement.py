@@ -2,33 +2,29 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import field, heading, number, paragraph, safe, say, table
-from verdict_ledger.domain.agreement.coefficients import NAMES, Coefficient
+from verdict_ledger.cli.render.terminal import field, heading, paragraph, safe, say, table
+from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.agreement.report import Agreement
-
-_BASES = {
-    "independent": "independent: each person's first rating, and each judge's latest",
-    "current": "current: everyone's latest rating, which may follow discussion",
-}
-
-
-def interval(coefficient: Coefficient) -> str:
-    if coefficient.low is None:
-        return "-"
-    return f"{number(coefficient.low, 3)} to {number(coefficient.high, 3)}"
+from verdict_ledger.projections.agreement.sentences import (
+    BASES,
+    INTERVAL,
+    interval,
+    number,
+    table_axes,
+)
 
 
 def show_agreement(found: Agreement) -> None:
     lead = found.coefficients[found.lead]
     value = "undefined" if lead.value is None else number(lead.value, 3)
-    spread = f" (95% interval {interval(lead)})" if lead.low is not None else ""
+    spread = f" ({INTERVAL} {interval(lead)})" if lead.low is not None else ""
     click.secho(safe(f"{NAMES[found.lead]} on {found.dimension}: {value}{spread}"), bold=True)
     if lead.reason:
         paragraph(lead.reason)
     field("Items", f"{found.items:,} with two or more ratings")
     field("Raters", ", ".join(f"{name} ({n:,})" for name, n in found.raters.items()) or "none")
-    field("Basis", _BASES[found.basis])
+    field("Basis", BASES[found.basis])
     if found.other_scale:
         field("Left out", f"{counted(found.other_scale, 'item')} on another version's scale")
     if found.failures:
@@ -40,18 +36,17 @@ def show_agreement(found: Agreement) -> None:
     )
     say()
     table(
-        ["coefficient", "value", "95% interval"],
+        ["coefficient", "value", INTERVAL],
         ((NAMES[key], number(c.value, 3), interval(c)) for key, c in found.coefficients.items()),
         right=(1, 2),
     )
     if found.table:
-        first, second = found.raters
-        heading(f"{first} in rows, {second} in columns")
+        heading(table_axes(found.raters))
         show_contingency(list(found.label_shares), found.table)
     elif found.pairs:
         say()
         table(
-            ["pair", "items", "agree", "kappa", "95% interval"],
+            ["pair", "items", "agree", "kappa", INTERVAL],
             (
                 (
                     ", ".join(p.raters),

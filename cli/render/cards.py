@@ -4,7 +4,6 @@ from verdict_ledger.cli.render.terminal import (
     field,
     heading,
     hint,
-    number,
     paragraph,
     safe,
     say,
@@ -12,30 +11,33 @@ from verdict_ledger.cli.render.terminal import (
     table,
 )
 from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.projections.agreement.sentences import number
+from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import Card, CardRating
 from verdict_ledger.services.items import Recorded
 
 
 def headline(card: Card) -> str:
     composite = f", composite {card.composite_text}" if card.composite_text else ""
-    revision = f", revision {card.revision}" if card.revision > 1 else ""
-    if card.needs_rerating:
-        revision += f", needs re-rating for version {card.needs_rerating}"
-    return (
-        f"{safe(card.item)}: {status_text(card.status)}{composite} "
-        f"(rubric {card.rubric}, version {card.rubric_version}{revision})"
-    )
+    versions = sentences.version_line(card)
+    return f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)})"
 
 
 def show_content(card: Card) -> None:
     field("Query", card.query)
     for index, aspect in enumerate(card.plan or ()):
         field("" if index else "Plan", f"{index + 1}. {aspect.get('aspect')}")
-    field("Answer" if card.query else "Claim", card.text)
+    field(sentences.text_label(card), card.text)
     field("Evidence", card.evidence)
     field("Requirement", card.requirement)
-    about = [card.source, card.details.get("title"), card.details.get("year")]
-    field("Source", ", ".join(str(part) for part in about if part))
+    field("Source", sentences.source(card))
+
+
+def show_flags(card: Card) -> None:
+    if card.flags:
+        heading("Flags")
+    for flag in card.flags:
+        paragraph(f"{flag.reason}, {sentences.flag_history(flag)}", "  ")
 
 
 def show_card(card: Card) -> None:
@@ -45,14 +47,10 @@ def show_card(card: Card) -> None:
         say()
         _show_ratings(card.ratings)
     for failure in card.failures:
-        paragraph(f"{failure.rater} gave no rating ({failure.failure}): {failure.detail}", "  ")
-    if card.flags:
-        heading("Flags")
-    for flag in card.flags:
-        state = "open" if flag.open else f"closed at position {flag.closed_at}"
-        paragraph(f"{flag.reason} ({state}): {flag.note}", "  ")
+        paragraph(sentences.failure(failure), "  ")
+    show_flags(card)
     if final := card.reconciliation:
-        heading(f"Reconciled by {final.by}")
+        heading(sentences.reconciled_by(final))
         paragraph(final.reason, "  ")
     hint("why", card.item, "--rubric", card.rubric)
 

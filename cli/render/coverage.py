@@ -6,13 +6,14 @@ from verdict_ledger.cli.render.terminal import (
     field,
     heading,
     hint,
-    number,
     paragraph,
     safe,
     say,
     short,
     table,
 )
+from verdict_ledger.projections.agreement.sentences import number
+from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 
 _UNMET = {"good_enough": "it is not good enough", "finalize": "the next action is not finalize"}
@@ -70,7 +71,7 @@ def show_coverage_summary(summary: CoverageSummary) -> None:
     if not summary.queries:
         say("There are no queries. Add some with `vledger import final_answers.json`.")
         return
-    say(f"Queries: {summary.total_queries:,}. Good enough: {summary.good_enough:,}.")
+    say(sentences.good_enough(summary))
     table([], ((f"mean {name}", number(mean, 3)) for name, mean in summary.means.items()), indent=2)
     say()
     table(
@@ -81,10 +82,10 @@ def show_coverage_summary(summary: CoverageSummary) -> None:
         ),
     )
     for query in summary.queries:
-        missing = query.plan_refinements + query.answer_refinements
+        missing = sentences.missing_points(query)
         fixes = [s.suggestion for s in query.suggestions if s.priority == "high"]
         if missing or fixes:
             heading(query.item)
-            field("Missing", "; ".join(missing))
+            field("Missing", missing)
             field("Fix first", " ".join(fixes))
     hint("coverage", summary.queries[0].item, "--rubric", summary.rubric)

@@ -2,17 +2,17 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import field, hint, number, safe, say, table
+from verdict_ledger.cli.render.terminal import field, hint, safe, say, table
 from verdict_ledger.domain.agreement.alerts import Alert, explain_cause
+from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
+from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.report import DriftReport
-
-_FINDINGS = {"drift": "has fallen", "floor": "is below the rubric's floor"}
 
 
 def show_drift(report: DriftReport) -> None:
     show_alerts(report.alerts)
     if not report.series:
-        say("No two raters have rated the same item yet.")
+        say(NO_OVERLAP)
         return
     say()
     table(
@@ -42,15 +42,9 @@ def show_alerts(alerts: list[Alert]) -> None:
         if index:
             say()
         state = "open" if alert.open else f"closed at position {alert.closed_at}"
-        title = (
-            f"{alert.id} ({state}): agreement between {' and '.join(alert.raters)} "
-            f"on {alert.dimension} {_FINDINGS[alert.monitor]}"
-        )
+        title = f"{alert.id} ({state}): {sentences.finding(alert)}"
         click.secho(safe(title), bold=True, fg="yellow" if alert.open else None)
-        field(
-            "Kappa",
-            f"{number(alert.kappa_before)} before the onset, {number(alert.kappa_since)} since",
-        )
+        field("Kappa", sentences.kappas(alert))
         field("Onset", f"observation {alert.onset:,}, position {alert.onset_position}")
         field(
             "Raised",

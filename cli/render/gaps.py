@@ -1,7 +1,9 @@
 """Evidence gaps."""
 
-from verdict_ledger.cli.render.terminal import heading, number, paragraph, say, short, table
+from verdict_ledger.cli.render.terminal import heading, paragraph, say, short, table
 from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.agreement.sentences import number
+from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.gaps import GapGroup, Gaps
 
 
@@ -26,7 +28,7 @@ def show_gaps(gaps: Gaps) -> None:
     _show_groups("requirement", gaps.requirements)
     _show_groups("pillar", gaps.pillars)
     if gaps.unmatched:
-        heading(f"Outside the catalogue: {counted(len(gaps.unmatched), 'claim')}")
+        heading(sentences.outside_catalogue(gaps))
         paragraph(", ".join(gaps.unmatched), "  ")
     if gaps.unassigned:
         say(f"\nWith no requirement: {counted(gaps.unassigned, 'claim')}.")

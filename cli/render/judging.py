@@ -7,6 +7,7 @@ from verdict_ledger.cli.render.terminal import field, heading, hint, safe, say, 
 from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.card import Call
+from verdict_ledger.projections.cards.sentences import call_facts
 from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.services.judging.report import JudgeReport
 
@@ -38,15 +39,8 @@ def show_judge_report(report: JudgeReport) -> None:
 
 
 def show_call(call: Call | None) -> None:
-    if call is None:
-        return
-    field("Asked", f"{call.served_model or 'the model'} at {call.endpoint}")
-    field("Settings", ", ".join(f"{name} {json.dumps(v)}" for name, v in call.settings.items()))
-    field("Prompt", call.prompt_id + ", and one repair" * (call.attempts > 1))
-    tokens = (
-        f"{call.prompt_tokens or 'unknown'} tokens in, {call.completion_tokens or 'unknown'} out"
-    )
-    field("Cost", f"{tokens}, {call.seconds:.1f} s")
+    for label, text in call_facts(call):
+        field(label, text)
 
 
 def show_exchanges(entry: LogEntry) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from verdict_ledger.cli.render.terminal import hint, safe, say, short, table
 from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue
 from verdict_ledger.projections.cards.summary import Summary
@@ -29,7 +30,7 @@ def show_summary(summary: Summary) -> None:
 
 def show_cards(cards: list[Card]) -> None:
     if not cards:
-        say("No items match.")
+        say(sentences.NO_MATCH)
         return
     table(
         ["item", "rubric", "status", "composite", "ratings", "open flags", "text"],
@@ -54,12 +55,12 @@ def show_cards(cards: list[Card]) -> None:
 
 def show_queue(queue: Queue) -> None:
     if not queue.entries:
-        say("Nothing waits.")
+        say(sentences.NOTHING_WAITS)
         return
     table(
         ["item", "rubric", "why it waits", "status", "composite"],
         (
-            (e.item, e.rubric, ", ".join(e.flags) or e.reason, e.status, e.composite_text)
+            (e.item, e.rubric, sentences.why_it_waits(e), e.status, e.composite_text)
             for e in queue.entries
         ),
         right=(4,),

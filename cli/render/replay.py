@@ -2,10 +2,9 @@
 
 import click
 
-from verdict_ledger.cli.render.agreement import interval
-from verdict_ledger.cli.render.terminal import heading, number, paragraph, say, table
-from verdict_ledger.domain.agreement.coefficients import NAMES
-from verdict_ledger.domain.text import counted
+from verdict_ledger.cli.render.terminal import heading, paragraph, say, table
+from verdict_ledger.projections.agreement.sentences import interval, number
+from verdict_ledger.projections.replay import sentences
 from verdict_ledger.projections.replay.report import Replay
 
 
@@ -15,7 +14,7 @@ def show_replay(replay: Replay, most: int = 50) -> None:
         f"{replay.as_of}. Nothing was recorded.",
         bold=True,
     )
-    for change in replay.changes or ["The rubric is the same."]:
+    for change in sentences.changes(replay):
         paragraph(change, "  ")
     say()
     counts = (
@@ -23,22 +22,22 @@ def show_replay(replay: Replay, most: int = 50) -> None:
         for status in sorted(replay.before | replay.after)
     )
     table(["status", "before", "after"], counts, right=(1, 2))
-    heading(f"{counted(len(replay.flips), 'flip')}, {replay.unchanged:,} unchanged")
+    heading(sentences.summary(replay))
     table(
         [], ((f.item, f"{f.before} -> {f.after}", f.reason) for f in replay.flips[:most]), indent=2
     )
     if len(replay.flips) > most:
         say(f"  ... and {len(replay.flips) - most:,} more; --json lists them all.")
     if replay.flags_raised or replay.flags_closed:
-        say(f"  Flags: {replay.flags_raised:,} would be raised and {replay.flags_closed:,} closed.")
-    _show_items("Would keep their version until re-rated", replay.needs_rerating, most)
-    _show_items("Legacy verdicts that stand", replay.legacy, most)
+        paragraph(sentences.flags(replay), "  ")
+    _show_items(sentences.needs_rerating(replay), replay.needs_rerating, most)
+    _show_items(sentences.legacy_verdicts(replay), replay.legacy, most)
     if replay.reconciliations:
-        heading(f"Reconciled verdicts that stand: {replay.reconciliations:,}")
+        heading(sentences.reconciled_verdicts(replay))
     for one in replay.overruled[:most]:
-        paragraph(f"{one.item} stays {one.verdict}, though its scores say {one.scores_say}.", "  ")
+        paragraph(f"{one.item} {sentences.overruled(one)}", "  ")
     if effect := replay.agreement:
-        heading(f"{NAMES[effect.coefficient]} on the verdict")
+        heading(sentences.agreement_title(effect))
         sides = (("before", effect.before), ("after", effect.after))
         table([], ((name, number(c.value, 3), interval(c)) for name, c in sides), indent=2)
     if replay.gaps:
@@ -61,5 +60,5 @@ def show_replay(replay: Replay, most: int = 50) -> None:
 
 def _show_items(title: str, items: list[str], most: int) -> None:
     if items:
-        heading(f"{title}: {len(items):,}")
+        heading(title)
         paragraph(", ".join(items[:most]) + (", ..." if len(items) > most else ""), "  ")

@@ -98,10 +98,6 @@ def short(text: str | None, length: int = 60) -> str:
     return line if len(line) <= length else f"{line[: length - 3]}..."
 
 
-def number(value: float | None, places: int = 2) -> str:
-    return "-" if value is None else f"{value:z.{places}f}"
-
-
 def hint(*words: str) -> None:
     """Suggest a command, quoted so that it can be pasted, and aimed at the same ledger."""
     if not _hints.get():

@@ -1,11 +1,11 @@
 """`why`, for an auditor."""
 
-from verdict_ledger.cli.render.cards import headline, show_content
+from verdict_ledger.cli.render.cards import headline, show_content, show_flags
 from verdict_ledger.cli.render.judging import show_call, show_exchanges
 from verdict_ledger.cli.render.terminal import field, heading, hint, paragraph, say, table
 from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import CardRating
-from verdict_ledger.projections.reports.narration import scores_text
 from verdict_ledger.projections.reports.why import Decision, Step, Why, Working
 
 
@@ -20,18 +20,12 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     for rating in card.ratings:
         _show_rating(rating, workings.get((rating.rater, False)))
     for failure in card.failures:
-        heading(f"{failure.rater} ({failure.model}), position {failure.position}: no rating")
-        field("Failure", f"{failure.failure}. {failure.detail}")
+        heading(f"{failure.rater} ({failure.model}), position {failure.position}")
+        paragraph(sentences.failure(failure), "  ")
         show_call(failure.call)
-    if card.flags:
-        heading("Flags")
-    for flag in card.flags:
-        state = "still open" if flag.open else f"closed at position {flag.closed_at}"
-        paragraph(
-            f"{flag.reason}, raised at position {flag.position} and {state}: {flag.note}", "  "
-        )
+    show_flags(card)
     if final := card.reconciliation:
-        heading(f"Reconciled by {final.by}, position {final.position}")
+        heading(f"{sentences.reconciled_by(final)}, position {final.position}")
         field("Verdict", final.verdict)
         field("Reason", final.reason)
         if working := workings.get((final.by, True)):
@@ -41,7 +35,7 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
         paragraph(why.composite_basis)
     if len(why.decisions) > 1:
         _show_decisions(why.decisions)
-    heading(f"History up to position {why.as_of}, with recording times in UTC")
+    heading(f"History up to position {why.as_of}")
     _show_history(why.events)
     calls = [step for step in why.events if step.data.get("provenance")]
     if prompts:
@@ -52,24 +46,15 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
 
 
 def _show_rating(rating: CardRating, working: Working | None) -> None:
-    who = ", ".join(filter(None, [rating.kind, rating.model]))
+    who = sentences.rater_kind(rating)
     positions = ", ".join(map(str, rating.positions))
     heading(f"{rating.rater} ({who}), position {positions}: {rating.verdict or 'no verdict'}")
     if working:
         _show_working(working)
-    elif rating.scores:
-        paragraph(
-            f"A legacy verdict, shown with imputed scores ({scores_text(rating.scores)}) and a "
-            "fixed composite of 3.00. No rubric re-decides it.",
-            "  ",
-        )
-    field("Still needs", ", ".join(rating.missing))
-    stated: list[str] = [rating.stated_verdict] if rating.stated_verdict else []
-    if rating.stated_composite is not None:
-        stated.append(f"composite {rating.stated_composite}")
-    if stated:
-        field("It stated", f"{', '.join(stated)}; what counts is the rubric's result above")
-    field("Note", rating.note)
+    if rating.legacy:
+        paragraph(sentences.legacy_verdict(rating), "  ")
+    for label, text in sentences.rating_facts(rating):
+        field(label, text)
     for name, value in rating.details.items():
         if isinstance(value, str | int | float):
             field(name, value, width=20)
@@ -87,13 +72,12 @@ def _show_working(working: Working) -> None:
 
 def _show_decisions(decisions: list[Decision]) -> None:
     for decision in decisions:
-        heading(f"Under version {decision.rubric_version} of the rubric: {decision.status}")
-        field("Adopted", f"by {decision.adopted_by} at position {decision.position}")
-        field("Reason", decision.reason)
-        field("Changes", "; ".join(decision.changes))
+        heading(f"{sentences.decision_title(decision)}: {decision.status}")
+        for label, text in sentences.adoption_facts(decision):
+            field(label, text)
         field("Decision", decision.conclusion)
         for clause in decision.clauses:
-            field("holds" if clause.holds else "FAILS", f"{clause.rater}: {clause.text}")
+            field("holds" if clause.holds else "FAILS", sentences.rater_clause(clause))
 
 
 def _show_history(steps: list[Step]) -> None:
@@ -101,13 +85,8 @@ def _show_history(steps: list[Step]) -> None:
     indent = " " * (width + 4)
     standing = None
     for step in steps:
-        how = f"{step.recorded_at:%Y-%m-%d %H:%M:%S}, recorded by {step.by} through {step.channel}"
-        if step.origin:
-            how += f"; from {step.origin}"
-        if step.occurred_at and step.occurred_at != step.recorded_at:
-            how += f"; happened {step.occurred_at:%Y-%m-%d %H:%M:%S}"
         paragraph(step.summary, f"  {step.position:>{width}}  ")
-        paragraph(f"({how})", indent)
+        paragraph(f"({sentences.how_recorded(step)})", indent)
         if step.status and (now := (step.status, step.rubric_version)) != standing:
             composite = f", composite {step.composite_text}" if step.composite_text else ""
             say(f"{indent}=> {step.status} under version {step.rubric_version}{composite}")

@@ -1,0 +1,142 @@
+"""What the terminal and the pages say about a card and its history, as plain text."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+
+from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.cards.card import (
+    Call,
+    Card,
+    CardFailure,
+    CardFlag,
+    CardRating,
+    CardReconciliation,
+)
+from verdict_ledger.projections.cards.queue import QueueEntry
+from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.reports.narration import scores_text
+from verdict_ledger.projections.reports.why import Clause, Decision, Step
+
+NO_MATCH = "No items match."
+NOTHING_WAITS = "Nothing waits."
+
+# Labels, each with the text that goes beside it.
+Facts = list[tuple[str, str]]
+
+
+def moment(when: datetime) -> str:
+    return f"{when:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def rubric_version(rated: Card | Task) -> str:
+    return f"rubric {rated.rubric}, version {rated.rubric_version}"
+
+
+def version_line(card: Card) -> str:
+    line = rubric_version(card)
+    if card.revision > 1:
+        line += f", revision {card.revision}"
+    if card.needs_rerating:
+        line += f", needs re-rating for version {card.needs_rerating}"
+    return line
+
+
+def text_label(rated: Card | Task) -> str:
+    return "Answer" if rated.query else "Claim"
+
+
+def source(rated: Card | Task) -> str:
+    if isinstance(rated, Task):
+        return _joined([rated.source, rated.title, rated.year])
+    return _joined([rated.source, rated.details.get("title"), rated.details.get("year")])
+
+
+def rater_kind(rating: CardRating) -> str:
+    return _joined([rating.kind, rating.model])
+
+
+def legacy_verdict(rating: CardRating) -> str:
+    if not rating.scores:
+        return "A legacy verdict with no scores. No rubric re-decides it."
+    return (
+        f"A legacy verdict, shown with imputed scores ({scores_text(rating.scores)}) and a "
+        "fixed composite of 3.00. No rubric re-decides it."
+    )
+
+
+def rating_facts(rating: CardRating) -> Facts:
+    """What a rating lacks, what its judge stated, and its note, where it has them."""
+    facts = [
+        ("Still needs", listed(rating.missing)),
+        ("It stated", _stated(rating)),
+        ("Note", rating.note),
+    ]
+    return [(label, text) for label, text in facts if text]
+
+
+def _stated(rating: CardRating) -> str | None:
+    composite = None if rating.stated_composite is None else f"composite {rating.stated_composite}"
+    stated = _joined([rating.stated_verdict, composite])
+    return f"{stated}; what counts is the rubric's result above" if stated else None
+
+
+def call_facts(call: Call | None) -> Facts:
+    if call is None:
+        return []
+    tokens_in, tokens_out = call.prompt_tokens or "unknown", call.completion_tokens or "unknown"
+    facts = [
+        ("Asked", f"{call.served_model or 'the model'} at {call.endpoint}"),
+        ("Settings", _joined(f"{name} {json.dumps(v)}" for name, v in call.settings.items())),
+        ("Prompt", call.prompt_id + (", and one repair" if call.attempts > 1 else "")),
+        ("Cost", f"{tokens_in} tokens in, {tokens_out} out, {call.seconds:.1f} s"),
+    ]
+    return [(label, text) for label, text in facts if text]
+
+
+def failure(failed: CardFailure) -> str:
+    return f"{failed.rater} gave no rating ({failed.failure}): {failed.detail}"
+
+
+def flag_history(flag: CardFlag) -> str:
+    """It follows the flag's reason, which a page sets apart."""
+    state = "still open" if flag.open else f"closed at position {flag.closed_at}"
+    return f"raised at position {flag.position} and {state}: {flag.note}"
+
+
+def reconciled_by(final: CardReconciliation) -> str:
+    return f"Reconciled by {final.by}"
+
+
+def rater_clause(clause: Clause) -> str:
+    return f"{clause.rater}: {clause.text}"
+
+
+def decision_title(decision: Decision) -> str:
+    return f"Under version {decision.rubric_version} of the rubric"
+
+
+def adoption_facts(decision: Decision) -> Facts:
+    facts = [
+        ("Adopted", f"by {decision.adopted_by} at position {decision.position}"),
+        ("Reason", decision.reason),
+        ("Changes", "; ".join(decision.changes)),
+    ]
+    return [(label, text) for label, text in facts if text]
+
+
+def how_recorded(step: Step) -> str:
+    how = f"{moment(step.recorded_at)}, recorded by {step.by} through {step.channel}"
+    if step.origin:
+        how += f"; from {step.origin}"
+    if step.occurred_at and step.occurred_at != step.recorded_at:
+        how += f"; happened {moment(step.occurred_at)}"
+    return how
+
+
+def why_it_waits(entry: QueueEntry) -> str:
+    return ", ".join(entry.flags) or entry.reason
+
+
+def _joined(parts: Iterable[object]) -> str:
+    return ", ".join(str(part) for part in parts if part)
