@@ -1,8 +1,5 @@
 """A judge's run, and the provenance of its calls."""
 
-import json
-
-from verdict_ledger.adapters.judge.advice import with_advice
 from verdict_ledger.cli.render.terminal import field, heading, hint, safe, say, short, table
 from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.text import counted
@@ -30,7 +27,7 @@ def show_judge_report(report: JudgeReport) -> None:
     if report.failures:
         heading("Failures, which the next run tries again")
         rows = (
-            (f.item, f.rater, f.failure, short(for_terminal(with_advice(f.detail)), 160))
+            (f.item, f.rater, f.failure, short(for_terminal(f.detail), 160))
             for f in report.failures[:10]
         )
         table([], rows, indent=2)

@@ -26,7 +26,7 @@ def count_votes(senate: Senate, case: Case, adopted: AdoptedRubrics) -> Decision
             case=case.id,
             result="carried" if carried else "failed",
             note=f"{motion.ayes} of {len(motion.electorate)} voted yes, "
-            f"and {motion.needed} were needed",
+            f"and {motion.needed} {'was' if motion.needed == 1 else 'were'} needed",
         )
         decision.append(Addressed(SENATE_STREAM, decided))
         if carried:

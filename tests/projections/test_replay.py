@@ -28,7 +28,7 @@ from verdict_ledger import (
 )
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.items.commands import RecordLegacyVerdict
-from verdict_ledger.projections.replay.replay_groups import Effects
+from verdict_ledger.projections.cards import table
 
 EVIDENCE = builtin_rubrics()["evidence"]
 CATALOGUE = {"P": {"requirements": {"R": ["Sub-1: a", "Sub-2: b", "Sub-3: c"]}}}
@@ -275,7 +275,8 @@ def test_one_item_standing_for_its_kind_changes_no_answer(seed, ledger, monkeypa
         [{}, {"composite": 3.3}, {"strength_score": 4}, data["approve"]]
     )
     shared = ledger.replay(Rubric(**data))
-    monkeypatch.setattr(Effects, "_kind", lambda self, row: (row.key, []))
+    monkeypatch.setattr(table, "plain_ratings", lambda item: None)
+    assert ledger.rebuild().corrected
     assert shared == ledger.replay(Rubric(**data))
     assert shared.flips or shared.needs_rerating
 

@@ -7,7 +7,21 @@ import pytest
 
 from tests.support.histories import answers, random_history
 from tests.support.merkle_reference import tree_root
-from verdict_ledger import InvalidInput, Ledger, Refused
+from verdict_ledger import (
+    Conflict,
+    Content,
+    InvalidInput,
+    Ledger,
+    RaiseFlag,
+    Rate,
+    Reconcile,
+    RecordFactuality,
+    RecordFailure,
+    Refused,
+    Retract,
+    Submit,
+)
+from verdict_ledger.core.idempotency import digest_of
 from verdict_ledger.domain.registry import READERS
 
 RELEASED = sorted(Path(__file__).with_name("released").iterdir())
@@ -98,3 +112,32 @@ def test_a_backup_replaces_only_an_earlier_one_of_its_log(archive, ledger, new_l
     for path in (archive, write("checkpoint", "Keep this")):
         with pytest.raises(Refused, match="not an earlier backup"):
             other.backup(path)
+
+
+def test_a_key_in_a_released_ledger_still_repeats(ledger):
+    ledger.restore(RELEASED[0] / "ledger.backup")
+    claim = {"rubric": "evidence", "requirement": "Sub-1", "key": "k0"}
+    again = Submit(
+        rubric="evidence", item="c3", content=Content(text="Claim 0", requirement="Sub-1"), key="k0"
+    )
+    assert not ledger.record([again])[0].recorded
+    with pytest.raises(Conflict):
+        ledger.submit("c3", text="Other words", **claim)
+
+
+def test_each_commands_digest_is_as_the_first_release_made_it():
+    about = {"rubric": "r", "item": "i", "key": "k"}
+    released = {
+        "131cc27ebaa9803d589bf39662ade651": Submit(**about, content=Content(text="t")),
+        "3ded2271922b26ff215f0211e9ac2a10": Rate(**about, rater="a", scores={"x": 1}, note="n"),
+        "c73f0eae2dc9c7502be4a2e79a8c9aa1": RecordFailure(
+            **about, rater="j", failure="refused", detail="d"
+        ),
+        "10e37d58761e44bb88c166700026639e": RecordFactuality(**about, score=0.5),
+        "dc614019675c94ad984e7da482171683": Retract(**about, rater="a", reason="w"),
+        "1f5b3471f76cde7466c75e25aa2e797c": RaiseFlag(**about, reason="w"),
+        "77352a788e00e119f3da23d613450408": Reconcile(
+            **about, reason="w", verdict="approved", seen=3
+        ),
+    }
+    assert [digest_of(command) for command in released.values()] == list(released)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
+from verdict_ledger.adapters.judge.advice import with_advice
 from verdict_ledger.adapters.judge.call import Call, Judge, ask
 from verdict_ledger.adapters.judge.client import Endpoint
 from verdict_ledger.adapters.judge.forms import form_for
@@ -172,13 +173,15 @@ class JudgeRun:
             return
         report.failed += 1
         report.failures.append(
-            FailedCall(command.item, command.rater, command.failure, command.detail)
+            FailedCall(command.item, command.rater, command.failure, with_advice(command.detail))
         )
         self._unanswered = self._unanswered + 1 if command.failure == "no_reply" else 0
         if self._unanswered >= UNANSWERED_LIMIT:
             self.pool.error = self.pool.error or JudgeError(
                 f"Stopped after {UNANSWERED_LIMIT} calls in a row got no reply, with "
-                f"{report.judged:,} judged. {command.detail} Run the command again to go on."
+                f"{report.judged:,} judged. "
+                + with_advice(command.detail)
+                + " Run the command again to go on."
             )
 
     def _advance(self) -> None:
