@@ -19,7 +19,11 @@ def spelling_among(name: str, known: Collection[str]) -> str | None:
     """A ledger from before this rule may know two spellings, and then the exact one is meant."""
     if name in known:
         return name
-    return next((other for other in known if handle_key(other) == handle_key(name)), None)
+    key = handle_key(name)
+    for other in known:
+        if handle_key(other) == key:
+            return other
+    return None
 
 
 def named_by(event: Event) -> str | None:

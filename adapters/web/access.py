@@ -66,7 +66,7 @@ def _guard(identify: Callable[..., Visitor], right: Right, shows: Shows) -> Any:
     async def admit(
         request: Request, visitor: Annotated[Visitor, Depends(check)]
     ) -> AsyncIterator[Visitor]:
-        with request.app.state.load.admitting(request, visitor.user.name):
+        with request.app.state.capacity.admitting(request, visitor.user.name):
             yield visitor
 
     _GUARDS.add(admit)

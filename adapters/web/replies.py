@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.pages import link, render
-from verdict_ledger.adapters.web.load import RETRY_SECONDS
+from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
 from verdict_ledger.adapters.web.pages.forms import form_token
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import (

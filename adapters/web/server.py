@@ -16,8 +16,8 @@ from verdict_ledger.adapters.web.api import governing as api_governing
 from verdict_ledger.adapters.web.api import reading as api_reading
 from verdict_ledger.adapters.web.api import recording as api_recording
 from verdict_ledger.adapters.web.api.bodies import Error
-from verdict_ledger.adapters.web.guards import Guards, check_query
-from verdict_ledger.adapters.web.load import Load
+from verdict_ledger.adapters.web.capacity import Capacity
+from verdict_ledger.adapters.web.hardening import Hardening, check_query
 from verdict_ledger.adapters.web.pages import auditing, governing, rating, reconciling, replaying
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.domain.errors import LedgerError, Refused
@@ -35,8 +35,8 @@ def create_app(ledger: Ledger) -> FastAPI:
         redoc_url=None,
         dependencies=[Depends(check_query)],
     )
-    app.state.ledger, app.state.load = ledger, Load()
-    app.add_middleware(Guards)
+    app.state.ledger, app.state.capacity = ledger, Capacity()
+    app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
     for pages in (sign_in, rating, reconciling, auditing, replaying, governing):

@@ -45,6 +45,8 @@ def check_totals(user: User, *, has_work: bool) -> None:
 
 
 def check_whole_rating(user: User, asked: Collection[str], given: Collection[str]) -> None:
-    """Whether a first score raised a flag would show in the next position, and hint at the rest."""
+    """Otherwise the next position would show if a first score raised a flag, and so differed."""
     if is_blind(user) and (missing := [name for name in asked if name not in given]):
-        raise InvalidInput(f"A blind rating is whole. It lacks {listed(missing)}.", missing[0])
+        raise InvalidInput(
+            f"A blind rating gives every score at once. It lacks {listed(missing)}.", missing[0]
+        )

@@ -15,7 +15,9 @@ Right = Literal[
     "see items",
     "flag",
     "reconcile",
+    # Submit items, and record what judges and verifiers say.
     "feed",
+    # Totals, figures, replays and the log.
     "see the whole",
     "see the Senate",
     "open cases",

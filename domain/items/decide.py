@@ -38,6 +38,7 @@ from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.ratings import check_verdict, rate, record_failure, record_legacy
 from verdict_ledger.domain.items.revisions import revision_seen, submit
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.tally import FEW
 from verdict_ledger.domain.items.versions import catch_up
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.scales import spelling
@@ -66,8 +67,10 @@ def _spelt(item: Item, name: str, handles: Handles) -> str:
     if item.records and name in item.revisions[-1].raters:
         return name
     key = handle_key(name)
-    own = [record.event.rater for record in item.records_by(_rater_key)[key]]
-    return spelling_among(name, own) or handles.first.get(key, name)
+    # An index costs more than it saves on the usual short history.
+    records = item.records if len(item.records) <= FEW else item.records_by(_rater_key)[key]
+    own = [other for record in records if (other := named_by(record.event))]
+    return (own and spelling_among(name, own)) or handles.first.get(key, name)
 
 
 def _rater_key(record: Record[Any]) -> str | None:

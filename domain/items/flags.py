@@ -17,6 +17,9 @@ NAMED = 20
 
 
 def review_flags(revision: Revision) -> list[ItemEvent]:
+    lone = len(revision.raters) == 1 and not (revision.reconciliation or revision.open_flags)
+    if lone and next(iter(revision.raters.values())).kind == "human":
+        return []
     final = None
     verdicts: set[str | None] = set()
     if revision.reconciliation:

@@ -69,7 +69,7 @@ _SEE_ALERTS = remedy("See ", Job("drift"), " for the alerts.")
 def _open_case(senate: Senate, command: commands.OpenCase, facts: Facts) -> Event:
     named = named_alerts(facts.alerts, command.alerts)
     for alert in named:
-        _check_unheard(senate, alert)
+        _check_open_and_in_no_case(senate, alert)
     pairs = [alert.raters for alert in named]
     alerts = [a for a in facts.alerts if a.open and a.raters in pairs and not senate.case_with(a)]
     for case in senate.open_cases:
@@ -101,7 +101,7 @@ def _acknowledge(senate: Senate, command: commands.Acknowledge, facts: Facts) ->
         raise InvalidInput("Name at least one alert." + _SEE_ALERTS, "alerts")
     alerts = named_alerts(facts.alerts, command.alerts)
     for alert in alerts:
-        _check_unheard(senate, alert)
+        _check_open_and_in_no_case(senate, alert)
         if eligible := senate.eligible([alert]):
             raise Refused(
                 f"{listed(eligible)} can vote on {alert.id}, so it goes before the Senate."
@@ -110,7 +110,7 @@ def _acknowledge(senate: Senate, command: commands.Acknowledge, facts: Facts) ->
     return AlertsClosed(alerts=alerts, reason=command.reason)
 
 
-def _check_unheard(senate: Senate, alert: Alert) -> None:
+def _check_open_and_in_no_case(senate: Senate, alert: Alert) -> None:
     if not alert.open:
         raise Refused(f"{alert.id} was closed at position {alert.closed_at}.")
     if case := senate.case_with(alert):

@@ -1,8 +1,9 @@
 """Which items a replay can take in groups, and what it may then know of them.
 
 An item is plain if its row tells all that a rule can read of it. That is worked out from the
-fields of `Revision` and `Rater` themselves: a field that is not listed here must be empty, so a
-field that is added later makes its items be replayed one by one, and never wrongly.
+fields of `Revision` and `Rater` themselves: a field that is not listed here must be unset. So items
+that use a field which is added later are replayed one by one, provided that it is falsy only while
+it is unset.
 """
 
 from operator import attrgetter
@@ -20,7 +21,7 @@ _IN_THE_ROW = {
 _WITHHELD = ("content", "factuality", "failures", "flags", "heard_from")
 
 _REST_OF_REVISION, _REST_OF_RATER = (
-    # Each name twice, since with one name the result would be no tuple.
+    # Each name is given twice, because attrgetter returns a tuple only for two or more.
     attrgetter(*[name for name in kind.__slots__ if name not in {*_IN_THE_ROW, *_WITHHELD}] * 2)
     for kind in (Revision, Rater)
 )

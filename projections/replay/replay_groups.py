@@ -42,8 +42,8 @@ class Rescored:
     before: Assessment | None
     after: Assessment
     changed: bool
-    # All that the rules ask of these scores, apart from gaps: whose, which, and their verdicts.
-    outline: str = ""
+    # Its part of the group's key: the rater, the dimensions scored, and the two verdicts.
+    group_key: str = ""
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +56,7 @@ class Effect:
     counts: Counter[str]
     overruled: tuple[Verdict, str] | None
     # The reason for a flip that no clause explains.
-    conclusion: str | None
+    fallback_reason: str | None
     # None where it stands for several items.
     own_composites: tuple[Fraction | None, Fraction | None] | None
 
@@ -162,7 +162,7 @@ class ReplayGroups:
         for item in self.load(list(stand_ins.values())):
             effect, _ = effect_on(as_stand_in(item))
             # Such a conclusion lists the very clauses that failed, which differ within a group.
-            if not (effect.conclusion and effect.statuses[1] == "rejected"):
+            if not (effect.fallback_reason and effect.statuses[1] == "rejected"):
                 self._effects[grouped[item.stream][0]] = replace(effect, own_composites=None)
         grouped = {stream: found for stream, found in grouped.items() if found[0] in self._effects}
         singles = self.load([row.key for row in rows if row.key not in grouped])
@@ -177,7 +177,12 @@ class ReplayGroups:
     def _group(self, row: CardRow) -> tuple[Hashable, list[Rescored]]:
         ratings = [self._rescored(one, row.version) for one in unpack_names(row.plain_ratings)]
         gap = any_gap([rating.after.footprint for rating in ratings])
-        return (row.version, row.open_flags, gap, *[rating.outline for rating in ratings]), ratings
+        return (
+            row.version,
+            row.open_flags,
+            gap,
+            *[rating.group_key for rating in ratings],
+        ), ratings
 
     def _rescore(self, packed: str, version: int) -> Rescored:
         old, new = self.versions[version - 1], self.versions[-1]
@@ -185,5 +190,5 @@ class ReplayGroups:
         before = old.assess(scores := old.scores_of(code))
         after = new.assess(new.carried_over(scores, old))
         rescored = _rescored(name, before, after)
-        rescored.outline = repr((name, kind, before.verdict, after.verdict, sorted(scores)))
+        rescored.group_key = repr((name, kind, before.verdict, after.verdict, sorted(scores)))
         return rescored

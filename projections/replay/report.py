@@ -147,9 +147,11 @@ class Replayer:
         elif new_status != status:
             found = [self.reasons(v.name, v.before, v.after) for v in ratings if v.changed]
             clauses = (
-                [clause for own, _ in found for clause in own] if effect.conclusion is None else []
+                [clause for own, _ in found for clause in own]
+                if effect.fallback_reason is None
+                else []
             )
-            reason = effect.conclusion or "; ".join([words for _, words in found if words])
+            reason = effect.fallback_reason or "; ".join([words for _, words in found if words])
             composites = map(approximate, effect.composites(ratings))
             self.flips.append(
                 Flip(item, status, new_status, next(composites), next(composites), clauses, reason)

@@ -91,9 +91,10 @@ def holds(recorded, given):
 
 @pytest.mark.parametrize("folder", RELEASED, ids=[folder.name for folder in RELEASED])
 def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, ledger):
-    """These synthetic files are never changed. A new format adds a folder."""
+    """These synthetic files are never changed. `python -m tests.store` writes a new folder."""
     cli.run("restore", folder / "ledger.backup")
-    for command, recorded in json.loads((folder / "answers.json").read_text()).items():
+    assert (recorded_answers := json.loads((folder / "answers.json").read_text()))
+    for command, recorded in recorded_answers.items():
         assert holds(recorded, cli.json(*command.split())), command
     cli.run("verify", "--checkpoint", folder / "checkpoint", "--key", folder / "verifier")
     assert Ledger.check_receipt(folder / "receipt.json", key=folder / "verifier").ok
@@ -115,7 +116,7 @@ def test_a_backup_replaces_only_an_earlier_one_of_its_log(archive, ledger, new_l
 
 
 def test_a_key_in_a_released_ledger_still_repeats(ledger):
-    ledger.restore(RELEASED[0] / "ledger.backup")
+    ledger.restore(Path(__file__).with_name("released") / "format-1/ledger.backup")
     claim = {"rubric": "evidence", "requirement": "Sub-1", "key": "k0"}
     again = Submit(
         rubric="evidence", item="c3", content=Content(text="Claim 0", requirement="Sub-1"), key="k0"

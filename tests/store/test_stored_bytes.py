@@ -6,6 +6,8 @@ import pytest
 
 from verdict_ledger import StoreError
 from verdict_ledger.adapters.postgres.mapper import decode, encode, sharing_reader
+from verdict_ledger.domain.items.events import ItemEvent
+from verdict_ledger.domain.items.state import _APPLY
 from verdict_ledger.domain.registry import READERS
 from verdict_ledger.projections.reports.narration import log_entry
 
@@ -48,3 +50,8 @@ def test_an_old_name_is_upcast_on_reading(monkeypatch):
     monkeypatch.setitem(READERS, "flag.closed.v0", upcast)
     state = b'{"by":"a","channel":"cli","recorded_at":"2026-01-01","data":{"why":"manual"}}'
     assert decode(1, "item/r/c1", 1, "flag.closed.v0", state).event.reason == "manual"
+
+
+def test_every_event_of_an_item_has_its_place_in_the_fold():
+    events = [decode(1, stream, 1, topic, state.encode()).event for stream, topic, state in STORED]
+    assert {type(event) for event in events if isinstance(event, ItemEvent)} == set(_APPLY)

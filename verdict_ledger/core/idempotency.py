@@ -32,7 +32,7 @@ def check_repeat(command: Command, first: KeyRow) -> None:
 
 
 def digest_of(command: Command) -> str:
-    """Of what the caller said. Fields left empty are left out, so later ones change no digest."""
+    """A hash of a command. It omits fields that are None, so a new optional one changes no hash."""
     said = {field.name: getattr(command, field.name) for field in fields(command)}
     if said.get("scores"):
         said["scores"] = {name: spelling(score) for name, score in said["scores"].items()}

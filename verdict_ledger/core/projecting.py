@@ -41,5 +41,5 @@ def project_anew(log: Log) -> None:
     for table in TABLES:
         store.drop(table)
         store.create(table)
-    # The tracking is left alone: if it is wrong, that is for `verify` to report.
+    # The tracking table is left alone: if it is wrong, that is for `verify` to report.
     project(log, Fold(Governance(), store), log.pages())

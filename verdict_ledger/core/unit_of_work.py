@@ -9,8 +9,8 @@ from typing import Any
 from verdict_ledger.adapters.postgres.appender import Appender, stored_bytes
 from verdict_ledger.adapters.postgres.application import SealedRecorder
 from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.core.handles import Names
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
-from verdict_ledger.core.names import Names
 from verdict_ledger.core.projecting import live_store
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView, load_governance, load_senate
 from verdict_ledger.domain.decision import Decision, Sweep
@@ -212,6 +212,7 @@ class UnitOfWork:
         if isinstance(event, Rating) and len(ratings := revision.raters[event.rater].ratings) > 1:
             last = ratings[-2]
             outcome.superseded = not last.event.scores.keys().isdisjoint(event.scores)
+            # An undated rating counts as the latest, and ~ sorts after any date.
             outcome.backdated = outcome.superseded and (last.occurred_at or "") > (
                 record.occurred_at or "~"
             )

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 
 from verdict_ledger.adapters.web.access import cookie_name
-from verdict_ledger.adapters.web.guards import BODY_BYTES
+from verdict_ledger.adapters.web.hardening import BODY_BYTES
 from verdict_ledger.domain.errors import InvalidInput
 
 

@@ -23,7 +23,7 @@ async def check_query(request: Request) -> None:
         check_text(value, name[:50])
 
 
-class Guards:
+class Hardening:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 

@@ -30,7 +30,7 @@ def is_long(request: Request) -> bool:
     return past or f"{request.method} {path}" in _LONG
 
 
-class Load:
+class Capacity:
     """Used only on the event loop, so it needs no lock."""
 
     def __init__(self) -> None:
