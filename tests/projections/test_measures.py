@@ -11,6 +11,7 @@ from tests.support.basics import (
     adopt,
     evidence,
     rate_all,
+    refused,
     scale_rubric,
 )
 from tests.support.streams import first_alert, stream
@@ -82,7 +83,7 @@ def test_independent_takes_a_persons_first_and_a_judges_latest(ledger):
 
 def test_several_dimensions_and_no_verdict_need_a_choice(ledger):
     adopt(ledger, scale_rubric([0, 1], extra='[dimensions.other]\ntype = "boolean"'))
-    with pytest.raises(InvalidInput, match="choose a --dimension: label, other"):
+    with refused(InvalidInput, "name a dimension: label, other. Give --dimension"):
         ledger.agreement("scale")
 
 
@@ -189,7 +190,7 @@ def test_one_id_under_two_rubrics_needs_the_rubric_named(ledger):
     adopt(ledger, SCREENING)
     for rubric in ("screening", "evidence"):
         ledger.submit("c1", rubric=rubric, text="A claim")
-    with pytest.raises(InvalidInput, match="Choose one with --rubric"):
+    with refused(InvalidInput, "Choose one with --rubric"):
         ledger.card("c1")
     assert ledger.rate("c1", {"decision": "include"}, rubric="screening").card.status == "approved"
     assert ledger.card("c1", rubric="evidence").status == "pending"

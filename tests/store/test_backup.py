@@ -93,7 +93,8 @@ def holds(recorded, given):
 def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, ledger):
     """These synthetic files are never changed. `python -m tests.store` writes a new folder."""
     cli.run("restore", folder / "ledger.backup")
-    assert (recorded_answers := json.loads((folder / "answers.json").read_text()))
+    recorded_answers = json.loads((folder / "answers.json").read_text())
+    assert recorded_answers
     for command, recorded in recorded_answers.items():
         assert holds(recorded, cli.json(*command.split())), command
     cli.run("verify", "--checkpoint", folder / "checkpoint", "--key", folder / "verifier")
