@@ -121,7 +121,9 @@ class Panel:
 
     def __init__(self, bags: Bags, labels: int) -> None:
         self.labels = labels
-        self.units = [(Counter(bag), len(bag), count) for bag, count in sorted(bags.items()) if bag]
+        self.units = [
+            (Counter(bag), len(bag), count) for bag, count in sorted(bags.items()) if len(bag) > 1
+        ]
         self.rated = sum(count for _, _, count in self.units)
         self.paired = sum(count for _, size, count in self.units if size > 1)
         self.shares = [0.0] * labels

@@ -48,7 +48,11 @@ def test_agreement(cli, ledger, name):
     adopt(ledger, scale_rubric(case["scale"]))
     cli.run("import", CASES / "agreement" / case["file"], "--rubric", "scale")
     found = cli.json("agreement", "--rubric", "scale")["coefficients"]
-    for key, value in case["values"].items():
+    values = case["values"]
+    if compared := case.get("compared_items_only"):
+        # The published standard errors count the item that has one rating.
+        values = {key: v for key, v in values.items() if not key.endswith("_se")} | compared
+    for key, value in values.items():
         coefficient = found[key.removesuffix("_se").removesuffix("_generalised")]
         part = "standard_error" if key.endswith("_se") else "value"
         assert coefficient[part] == pytest.approx(value, abs=1e-9), key
