@@ -172,3 +172,4 @@ key_option = click.option("--key", help="An idempotency key: a retry with it rec
 from_now_option = click.option(
     "--from-now", is_flag=True, help="Existing items keep the rubric version that they have."
 )
+where_option = pairs_option("--where", metavar="NAME=VALUE", help="Only items with this tag.")

@@ -32,6 +32,7 @@ _CLASSES: tuple[type[Event], ...] = (
     item_events.ItemReconciled,
     item_events.ItemRevised,
     item_events.ItemSubmitted,
+    item_events.ItemTagged,
     item_events.JudgeFailed,
     item_events.JudgeRuled,
     item_events.LegacyVerdictRecorded,

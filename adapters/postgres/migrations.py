@@ -52,6 +52,7 @@ _LOG = """
 STEPS: list[str] = [
     _VERSIONS + _LOG + TRACKING + APPEND_ONLY,
     "-- The handles projection.",
+    "-- Tags, and series for each rater and the team.",
 ]
 
 _COLUMNS = """

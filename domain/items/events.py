@@ -192,3 +192,12 @@ class ItemHeld(ItemEvent):
 
     topic = "item.held.v1"
     rubric_version: int
+
+
+class ItemTagged(ItemEvent):
+    """Sets some of the item's tags, for all its revisions. An empty value removes that tag."""
+
+    topic = "item.tagged.v1"
+    # Only for an item that this event creates.
+    rubric_version: int | None = None
+    tags: dict[str, str]

@@ -19,6 +19,7 @@ from verdict_ledger.domain.items.events import (
     ItemReconciled,
     ItemRevised,
     ItemSubmitted,
+    ItemTagged,
     JudgeFailed,
     JudgeRuled,
     LegacyVerdictRecorded,
@@ -108,6 +109,7 @@ class Revision:
         "raters",
         "reconciliation",
         "scorer",
+        "tags",
         "tally",
         "unsettled",
         "version",
@@ -123,6 +125,8 @@ class Revision:
         self.awaits: int | None = None
         self.content: Content | None = None
         self.has_plan = False
+        # The item's, so all its revisions share this.
+        self.tags: dict[str, str] = {}
         self.raters: dict[str, Rater] = {}
         # Everyone who has given scores, retracted or not, in order of arrival.
         self.heard_from: dict[str, None] = {}
@@ -201,6 +205,7 @@ def evolve(item: Item, record: Record[Any]) -> Revision:
     event = record.event
     if (number := event.revision) > len(item.revisions):
         item.revisions.append(Revision(number, item.versions, event.rubric_version))
+        item.revisions[-1].tags = item.revisions[0].tags
     revision: Revision = item.revisions[number - 1]
     item.records.append(record)
     _APPLY[type(event)](revision, record)
@@ -213,6 +218,14 @@ def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
         revision.has_plan = not revision.has_plan
         for rater in revision.raters.values():
             revision.reassess(rater)
+
+
+def _tagged(revision: Revision, record: Record[ItemTagged]) -> None:
+    for name, value in record.event.tags.items():
+        if value:
+            revision.tags[name] = value
+        else:
+            revision.tags.pop(name, None)
 
 
 def _rated(revision: Revision, record: Record[Rating]) -> None:
@@ -303,4 +316,5 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     ItemReconciled: _reconciled,
     ItemMoved: _moved,
     ItemHeld: _held,
+    ItemTagged: _tagged,
 }

@@ -38,6 +38,8 @@ class Policy(Data):
     flag_gap: int = 2
     borderline: list[Number] | None = None
     kappa_floor: Number = 0.6
+    # The tag whose values the drift monitors keep apart.
+    topic: str | None = None
 
 
 class Rubric(Data):

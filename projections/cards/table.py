@@ -18,7 +18,7 @@ from verdict_ledger.domain.items.status import (
 )
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import clean_handle
-from verdict_ledger.projections.engine.packing import in_set, pack_names, pack_set
+from verdict_ledger.projections.engine.packing import in_set, pack_names, pack_set, pack_tags
 from verdict_ledger.projections.engine.projection import Projection
 from verdict_ledger.projections.engine.store import Holding, Table
 from verdict_ledger.projections.replay.plain_items import plain_ratings
@@ -48,6 +48,7 @@ class CardRow(NamedTuple):
     words: str
     # All that a replay needs to know of its ratings, or None if it needs the item's events.
     plain_ratings: str | None
+    tags: str | None
 
 
 CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("shuffled",)))
@@ -80,6 +81,7 @@ def card_row(item: Item) -> CardRow:
         pack_set(map(handle_key, finished_raters(revision))),
         _words(item.id, revision.content).casefold(),
         plain_ratings(item),
+        pack_tags(revision.tags),
     )
 
 

@@ -3,7 +3,7 @@
 Names hold no line feed, so that is the usual separator.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Kind
@@ -27,6 +27,19 @@ def pack_set(names: Iterable[str]) -> str:
 
 def in_set(name: str, *, wanted: bool = True) -> Holding:
     return Holding([f"\n{name}\n"], wanted)
+
+
+def pack_tags(tags: Mapping[str, str]) -> str | None:
+    """A tag's name holds no equals sign."""
+    return pack_set(f"{name}={tags[name]}" for name in sorted(tags)) if tags else None
+
+
+def unpack_tags(packed: str | None) -> dict[str, str]:
+    return dict(line.split("=", 1) for line in unpack_names(packed) if line)
+
+
+def with_tags(wanted: Mapping[str, str]) -> Holding | None:
+    return Holding([f"\n{name}={value}\n" for name, value in wanted.items()]) if wanted else None
 
 
 def pack_panel(raters: Iterable[tuple[Kind, str]]) -> str:

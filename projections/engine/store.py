@@ -137,5 +137,5 @@ def _holds(value: Any, wanted: object) -> bool:
     if isinstance(wanted, Above):
         return value is not None and value > wanted.value
     if isinstance(wanted, Holding):
-        return all((text in value) == wanted.wanted for text in wanted.texts)
+        return value is not None and all((text in value) == wanted.wanted for text in wanted.texts)
     return bool(value == wanted)

@@ -127,6 +127,12 @@ def _(event: events.ItemRevised, by: str) -> str:
 
 
 @narrate.register
+def _(event: events.ItemTagged, by: str) -> str:
+    changes = [f"{name}={value}" if value else f"no {name}" for name, value in event.tags.items()]
+    return f"{by} tagged it: {', '.join(changes)}"
+
+
+@narrate.register
 def _(event: events.Rating, by: str) -> str:
     model = f" ({event.model})" if event.model else ""
     return _because(f"{event.rater}{model} gave {scores_text(event.scores)}", event.note)

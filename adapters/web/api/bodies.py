@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import Query
+from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat
 
+from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.events import Failure
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
 from verdict_ledger.domain.senate.events import MotionKind
@@ -170,3 +171,17 @@ class Ballot(Body):
     yes: StrictBool
     reason: str | None = None
     motion: int | None = Field(None, description="The position of the motion that was read.")
+
+
+def _tags(
+    where: Annotated[list[str] | None, Query(description="NAME=VALUE")] = None,
+) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in where or ()]
+    tags = {name: value for name, _, value in pairs}
+    if len(tags) < len(pairs) or not all(equals for _, equals, _ in pairs):
+        raise InvalidInput("Write each where as NAME=VALUE, and give a tag once.", "where")
+    return tags
+
+
+# The query's `where`, which may be given several times.
+Where = Annotated[dict[str, str], Depends(_tags)]

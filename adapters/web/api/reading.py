@@ -10,13 +10,11 @@ from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.rubrics.model import Kind, Status
-from verdict_ledger.projections.agreement.report import Agreement, Basis
+from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue
 from verdict_ledger.projections.cards.summary import Summary
 from verdict_ledger.projections.cards.tasks import Task
-from verdict_ledger.projections.drift.report import DriftReport
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 from verdict_ledger.projections.reports.overview import Overview
@@ -143,26 +141,3 @@ def gaps(visitor: Overseer, rubric: str = "evidence", as_of: Text = None) -> Res
 @router.get("/coverage-summary", response_model=CoverageSummary)
 def coverage_summary(visitor: Overseer, rubric: str = "coverage", as_of: Text = None) -> Response:
     return answer(visitor.ledger.coverage_summary(rubric=rubric, as_of=as_of))
-
-
-@router.get("/agreement", response_model=Agreement)
-def agreement(
-    visitor: Overseer,
-    rubric: str,
-    dimension: Text = None,
-    raters: Text = None,
-    kind: Kind | None = None,
-    basis: Basis = "independent",
-    as_of: Text = None,
-) -> Response:
-    """`raters` is a list of names with commas between them."""
-    return answer(
-        visitor.ledger.agreement(
-            rubric, dimension=dimension, raters=raters, kind=kind, basis=basis, as_of=as_of
-        )
-    )
-
-
-@router.get("/drift", response_model=DriftReport)
-def drift(visitor: Overseer, rubric: Text = None, as_of: Text = None) -> Response:
-    return answer(visitor.ledger.drift(rubric=rubric, as_of=as_of))

@@ -1,0 +1,53 @@
+"""The tags that items have, for checking those that a query names."""
+
+from collections.abc import Mapping
+
+from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.text import clean_id, listed
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.packing import unpack_tags
+from verdict_ledger.projections.engine.store import Store
+
+SHOWN = 30
+# Each tag's name, with the values that it has.
+KnownTags = dict[str, set[str]]
+
+
+def known_tags(store: Store, rubric: str | None) -> KnownTags:
+    known: KnownTags = {}
+    for (packed,) in store.tally(CARDS, ("tags",), {"rubric": rubric}):
+        for name, value in unpack_tags(packed).items():
+            known.setdefault(name, set()).add(value)
+    return known
+
+
+def checked_name(known: KnownTags, name: str) -> str:
+    name = clean_id(name, "tag")
+    if found := spelling_among(name, sorted(known)):
+        return found
+    there = f"Tags: {_some(set(known))}." if known else "No item has a tag."
+    raise NotFound(f"There is no tag {name!r}.{suggestion(name, known)} {there}")
+
+
+def checked_where(
+    store: Store, rubric: str | None, where: Mapping[str, str] | None
+) -> dict[str, str]:
+    """The tags as they are stored. One that no item has is more likely a slip than a question."""
+    if not isinstance(where, Mapping | None):
+        raise InvalidInput("where must be a dict of tags.", "where")
+    known, checked = known_tags(store, rubric) if where else {}, {}
+    for given, value in (where or {}).items():
+        name = checked_name(known, given)
+        checked[name] = value = clean_id(value, name)
+        if value not in known[name]:
+            raise NotFound(
+                f"No item has {name}={value}.{suggestion(value, known[name])} "
+                f"Its values: {_some(known[name])}."
+            )
+    return checked
+
+
+def _some(words: set[str]) -> str:
+    more = [f"{len(words) - SHOWN:,} more"] if len(words) > SHOWN else []
+    return listed(sorted(words)[:SHOWN] + more)
