@@ -16,6 +16,9 @@ class Event(BaseModel):
     topic: ClassVar[str]
 
 
+# Marks a later field of a stored dataclass, which is stored only where it is not the default.
+ADDED = {"added": True}
+
 E_co = TypeVar("E_co", bound=Event, covariant=True)
 
 

@@ -1,5 +1,6 @@
 """Records to stored bytes and back, in place of eventsourcing's class-path mapper."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -15,8 +16,11 @@ from verdict_ledger.domain.remedies import Job, remedy
 Reader = Callable[[str, dict[str, Any]], Event]
 
 
-def _said(model: BaseModel) -> dict[str, Any]:
-    return {name: value for name, value in model.__dict__.items() if value is not None}
+def _stored_fields(part: Any) -> dict[str, Any]:
+    if isinstance(part, BaseModel):
+        return {name: value for name, value in part.__dict__.items() if value is not None}
+    values = ((field, getattr(part, field.name)) for field in dataclasses.fields(part))
+    return {f.name: value for f, value in values if not (f.metadata and value == f.default)}
 
 
 def encode(record: Record[Any]) -> bytes:
@@ -28,7 +32,7 @@ def encode(record: Record[Any]) -> bytes:
     if record.key and record.digest:
         state["key"], state["digest"] = record.key, record.digest
     state["data"] = record.event
-    return orjson.dumps(state, default=_said)
+    return orjson.dumps(state, _stored_fields, orjson.OPT_PASSTHROUGH_DATACLASS)
 
 
 def sharing_reader() -> Reader:

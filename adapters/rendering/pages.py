@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verdict_ledger.domain.agreement.coefficients import NAMES
+from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.text import counted, listed
@@ -16,6 +17,7 @@ from verdict_ledger.projections.agreement import sentences as agreement_sentence
 from verdict_ledger.projections.cards import sentences as card_sentences
 from verdict_ledger.projections.drift import sentences as drift_sentences
 from verdict_ledger.projections.drift.dossier import describe_exposure
+from verdict_ledger.projections.drift.report import blind_spots
 from verdict_ledger.projections.replay import sentences as replay_sentences
 from verdict_ledger.projections.reports import sentences as report_sentences
 from verdict_ledger.projections.reports.overview import Overview
@@ -76,6 +78,8 @@ def _environment() -> Environment:
         "chart": _chart,
         "asset": asset,
         "Scale": Scale,
+        "adopter": adopter,
+        "blind_spots": blind_spots,
         "card_sentences": card_sentences,
         "agreement_sentences": agreement_sentences,
         "drift_sentences": drift_sentences,

@@ -21,7 +21,7 @@ _LONG = {
     *(f"POST {path}" for path in ("replay", "adopt", "senate/propose")),
 }
 # Any other answer at an earlier position folds the log up to there.
-_QUICK_IN_THE_PAST = {"card", "why", "receipt", "coverage", "log", "rubrics", "senate"}
+_QUICK_IN_THE_PAST = {"card", "why", "receipt", "coverage", "log", "rubrics"}
 
 
 def is_long(request: Request) -> bool:

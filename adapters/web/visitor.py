@@ -8,7 +8,7 @@ from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.tasks import Task
-from verdict_ledger.projections.drift.dossier import AnyCase, without_totals
+from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
 
 
 @dataclass

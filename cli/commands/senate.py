@@ -38,7 +38,7 @@ def unseat(app: App, name: str) -> None:
 def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
     """Open a case, on alerts or without one.
 
-    Other open alerts on the same pair of raters join it.
+    Other open alerts on the same rater or pair join it.
     """
     from verdict_ledger.cli.render.senate import show_case
 

@@ -2,52 +2,72 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import field, hint, safe, say, table
-from verdict_ledger.domain.agreement.alerts import Alert, explain_cause
+from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, table
+from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
 from verdict_ledger.projections.drift import sentences
-from verdict_ledger.projections.drift.report import DriftReport
+from verdict_ledger.projections.drift.report import DriftReport, blind_spots
+
+PAIRS_SHOWN = 30
 
 
 def show_drift(report: DriftReport) -> None:
     show_alerts(report.alerts)
     if not report.series:
         say(NO_OVERLAP)
-        return
-    say()
+    if lines := blind_spots(report):
+        say()
+    for line in lines:
+        paragraph(line)
+    pooled = [series for series in report.series if series.series != "pair"]
+    pairs = [series for series in report.series if series.series == "pair"]
+    if len(pairs) > PAIRS_SHOWN:
+        pairs.sort(key=lambda series: -series.observations)
+    if report.series:
+        say()
     table(
-        ["rubric", "raters", "on", "observations", "kappa", "last 200", "monitors"],
+        ["rubric", "between", "on", "comparisons", "kappa", "last 200", "monitors"],
         (
             (
                 s.rubric,
-                ", ".join(s.raters),
+                sentences.who(s.series, s.raters),
                 s.dimension,
                 s.observations,
                 number(s.kappa),
                 number(s.recent_kappa),
                 ", ".join(s.watching) or "warming up",
             )
-            for s in report.series
+            for s in pooled + pairs[:PAIRS_SHOWN]
         ),
         right=(3, 4, 5),
     )
-    for alert in [alert for alert in report.alerts if alert.open][:1]:
-        hint("senate", "open", alert.id)
+    if more := len(pairs[PAIRS_SHOWN:]):
+        say(f"... and {more:,} shorter series of pairs; --json lists them all.")
+    for finding in report.findings[:1]:
+        hint("senate", "open", finding.alerts[0])
 
 
 def show_alerts(alerts: list[Alert]) -> None:
+    """Open alerts on one matter are one finding."""
     if not alerts:
         say("No alerts.")
-    for index, alert in enumerate(alerts):
+    for index, (lead, *others) in enumerate(findings(alerts).values()):
         if index:
             say()
-        state = "open" if alert.open else f"closed at position {alert.closed_at}"
-        title = f"{alert.id} ({state}): {sentences.finding(alert)}"
-        click.secho(safe(title), bold=True, fg="yellow" if alert.open else None)
-        field("Kappa", sentences.kappas(alert))
-        field("Onset", f"observation {alert.onset:,}, position {alert.onset_position}")
+        click.secho(safe(f"{lead.id} (open): {sentences.finding(lead)}"), bold=True, fg="yellow")
+        field("Figures", f"{sentences.kappas(lead)}. {sentences.topics(lead)}".strip())
+        field("Cause", sentences.cause(lead))
+        field("Onset", sentences.onset(lead))
         field(
             "Raised",
-            f"observation {alert.observation:,}, position {alert.position}, rubric {alert.rubric}",
+            f"at comparison {lead.observation:,}, position {lead.position:,}, "
+            f"under rubric {lead.rubric}",
         )
-        field("Likely cause", f"{explain_cause(alert)} ({alert.cause})")
+        if lead.series == "team":
+            changed = [f"{name} ({was}, then {now})" for name, was, now in sentences.ranking(lead)]
+            field("Differed in", "; ".join(changed[:3]))
+        for place, other in enumerate(others):
+            field("" if place else "With it", f"{other.id}: {sentences.finding(other)}")
+    for alert in [alert for alert in alerts if not alert.open]:
+        paragraph(f"{alert.id} (closed at position {alert.closed_at}): {sentences.finding(alert)}")

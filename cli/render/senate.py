@@ -1,5 +1,7 @@
 """The Senate, its cases and their dossiers."""
 
+from typing import Any
+
 import click
 
 from verdict_ledger.cli.render.agreement import show_contingency
@@ -19,8 +21,8 @@ from verdict_ledger.projections.agreement.sentences import (
     number,
     table_axes,
 )
+from verdict_ledger.projections.drift import sentences as drift
 from verdict_ledger.projections.drift.dossier import Dossier, Evidence, describe_exposure
-from verdict_ledger.projections.drift.sentences import DISAGREEMENTS, compared_periods, periods
 from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView
 
@@ -50,13 +52,13 @@ def show_case(case: CaseView) -> None:
 
 def show_dossier(dossier: Dossier) -> None:
     _show_head(dossier)
-    for evidence in dossier.evidence:
+    for evidence in sentences.in_order_shown(dossier):
         show_evidence(evidence)
     if dossier.evidence:
         say()
         paragraph(KAPPA_EXPLAINED)
     for motion in dossier.motions:
-        _show_motion(motion)
+        _show_motion(motion, dossier.replay_now if motion is dossier.motions[-1] else None)
     _suggest(dossier, ["propose", dossier.case, "MOTION"])
 
 
@@ -73,6 +75,8 @@ def _show_head(case: CaseView) -> None:
         field(label, text)
     field("Reason", case.reason)
     field("Alerts", ", ".join(alert.id for alert in case.alerts))
+    if case.left_open:
+        paragraph(sentences.left_open(case), "  ")
 
 
 def show_evidence(evidence: Evidence) -> None:
@@ -81,41 +85,65 @@ def show_evidence(evidence: Evidence) -> None:
     paragraph(evidence.summary, "  ")
     say()
     table(
-        ["", "comparisons", "agreed", "kappa", INTERVAL],
+        ["", "comparisons", "items", "agreed", drift.kappa_name(alert), INTERVAL],
         (
-            (name, p.observations, f"{p.percent:.0%}", number(p.kappa.value), interval(p.kappa))
-            for name, p in periods(evidence)
+            (
+                p.title,
+                p.observations,
+                p.items,
+                f"{p.percent:.0%}",
+                number(p.kappa.value),
+                interval(p.kappa),
+            )
+            for p in evidence.periods
         ),
-        right=range(1, 5),
+        right=range(1, 6),
         indent=2,
     )
-    for name, period in compared_periods(evidence):
+    shown = drift.labels_shown(alert)
+    for period in evidence.periods:
         say()
-        paragraph(f"{name}, with {table_axes(alert.raters)}:", "  ")
-        show_contingency(alert.labels, period.table)
-    say(f"\n  {DISAGREEMENTS}:")
-    rows = ((d.item, *d.labels, short(d.text, 50)) for d in evidence.disagreements)
-    table(["item", *alert.raters, ""], rows, indent=2)
+        paragraph(f"{period.title}, with {table_axes(drift.sides(alert))}:", "  ")
+        counts = [[period.table[i][j] for j in shown] for i in shown]
+        show_contingency([alert.labels[i] for i in shown], counts)
+    if alert.ranking:
+        say(f"\n  {drift.RANKING}:")
+        table(["", "before the onset", "onset to date"], drift.ranking(alert), (1, 2), indent=2)
+    if evidence.disagreements:
+        say(f"\n  {drift.DISAGREEMENTS}:")
+    rows = (
+        (d.item, *map("{}: {}".format, d.raters, d.labels), short(d.text, 50))
+        for d in evidence.disagreements
+    )
+    table([], rows, indent=2)
     say()
     paragraph(describe_exposure(evidence.exposure), "  ")
     if items := evidence.exposure.items:
-        paragraph(f"Among them: {', '.join(items[:10])}.", "  ")
+        total = sum(evidence.exposure.statuses.values())
+        paragraph(f"{drift.listed_of(len(items), total)} {', '.join(items)}.", "  ")
 
 
-def _show_motion(motion: MotionView) -> None:
+def _show_motion(motion: MotionView, replay_now: dict[str, Any] | None = None) -> None:
     heading(f"{sentences.motion_title(motion)}: {sentences.motion_result(motion)}")
     field(sentences.reason_label(motion), motion.reason)
     if replay := motion.replay:
         field("Changes", "; ".join(replay["changes"]) or "none")
         if outcome := sentences.motion_replay(motion):
             paragraph(outcome, "  ")
-        rows = (
-            (f["item"], f["before"], f["after"], short(f["reason"], 90))
-            for f in replay["flips"][:10]
-        )
-        table(["item", "before", "after", "because"], rows, indent=2)
+        _show_flips(replay)
+        if replay_now:
+            paragraph(sentences.replay_now(replay_now), "  ")
+        if replay_now and replay_now["flips"] != replay["flips"]:
+            _show_flips(replay_now)
     for vote in motion.votes:
         field("yes" if vote.yes else "no", sentences.voter(vote))
     field("Result", motion.note)
     if motion.awaiting:
         paragraph(sentences.awaited(motion), "  ")
+
+
+def _show_flips(replay: dict[str, Any]) -> None:
+    rows = (
+        (f["item"], f["before"], f["after"], short(f["reason"], 90)) for f in replay["flips"][:10]
+    )
+    table(["item", "before", "after", "because"], rows, indent=2)

@@ -1,23 +1,62 @@
-"""An alert, and the likely cause of the fall that it reports."""
+"""An alert, with the evidence that it carries, and its closing."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Literal
 
-from verdict_ledger.domain.agreement.coefficients import PairTable, disagreement
-from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.agreement.monitors import MonitorName
-from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.agreement.distances import Distance, quadratic, unequal
+from verdict_ledger.domain.agreement.monitors import MonitorName, SeriesKind
+from verdict_ledger.domain.agreement.observations import SeriesName
+from verdict_ledger.domain.record import ADDED, Event
 
 ALERTS_STREAM = "alerts"
-Cause = Literal["rater_shifted", "label_mix", "both", "raters_disagree"]
+Cause = Literal[
+    "rater_shifted",
+    "raters_parted",
+    "partners",
+    "from_start",
+    "label_mix",
+    "both",
+    "rare_label",
+    "raters_disagree",
+    "unclear",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeChange:
+    rater: str
+    # `model` or `prompt`.
+    what: str
+    before: str | None
+    after: str | None
+    # The first observation with the change, less the onset: negative if it came first.
+    from_onset: int
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class RaterChange:
+    """One person's part in a pooled series, before the onset and from then to date."""
+
+    rater: str
+    compared_before: int
+    differed_before: int
+    compared_since: int
+    differed_since: int
+    # Σd in each period, and Σd² over both, where d is the distance that the monitor uses.
+    distance_before: int
+    distance_since: int
+    squares: int
 
 
 @dataclass(frozen=True, slots=True)
 class Alert:
-    """Copies of this are stored in events, so its fields are as fixed as theirs."""
+    """Copies of this are stored in events, so its fields are as fixed as theirs.
+
+    While it is open, `cause` and `shifted_rater` follow the evidence to date.
+    """
 
     id: str
     monitor: MonitorName
@@ -43,6 +82,49 @@ class Alert:
     since: list[list[int]]
     open: bool = True
     closed_at: int | None = None
+    series: SeriesKind = field(default="pair", metadata=ADDED)
+    # When the onset's rating was given or, if `onset_undated`, recorded.
+    onset_at: str | None = field(default=None, metadata=ADDED)
+    onset_undated: bool = field(default=False, metadata=ADDED)
+    kappa_floor: float | None = field(default=None, metadata=ADDED)
+    # Whether the floor monitor's score has been rising since its first observation.
+    from_start: bool | None = field(default=None, metadata=ADDED)
+    # Under a policy with topics: those since the onset, to which the tables are kept.
+    topics: list[str] | None = field(default=None, metadata=ADDED)
+    # How many distinct items the observations before the onset are of.
+    items_before: int | None = field(default=None, metadata=ADDED)
+    # From the onset until now, or until the series restarted.
+    to_date: list[list[int]] | None = field(default=None, metadata=ADDED)
+    # For a pooled series: the people in it, those whose disagreement has risen most first.
+    ranking: list[RaterChange] | None = field(default=None, metadata=ADDED)
+    # For a pair: how often a third rater gave the first's label and the second's where they
+    # differed, before the onset and since.
+    sided: list[list[int]] | None = field(default=None, metadata=ADDED)
+    judge_changes: list[JudgeChange] | None = field(default=None, metadata=ADDED)
+
+    @property
+    def distance(self) -> Distance:
+        return quadratic if self.ordered and self.monitor != "exact" else unequal
+
+    @property
+    def recused(self) -> list[str]:
+        if self.series == "pair":
+            return self.raters
+        return [self.shifted_rater] if self.shifted_rater else []
+
+    @property
+    def people(self) -> list[str]:
+        """Those whose ratings are in question."""
+        if self.series == "team":
+            return [change.rater for change in self.ranking or ()]
+        return self.raters if self.series == "pair" else self.raters[:1]
+
+
+def table_of(*periods: list[list[int]]) -> Counter[tuple[int, int]]:
+    table: Counter[tuple[int, int]] = Counter()
+    for cells in periods:
+        table.update({(x, y): count for x, y, count in cells})
+    return table
 
 
 class AlertsClosed(Event):
@@ -52,62 +134,16 @@ class AlertsClosed(Event):
     alerts: list[Alert]
     reason: str
     case: str | None = None
+    # Closings from before there were pooled series lack this, and settle those too.
+    only_listed: bool | None = None
 
 
-def alert_id(rubric: str, raters: list[str], dimension: str, monitor: str, position: int) -> str:
+def alert_id(rubric: str, name: SeriesName, dimension: str, monitor: str, position: int) -> str:
     """Made from what happened and where, so that a rebuild gives the same id."""
-    parts = "\n".join([rubric, *raters, dimension, monitor, str(position)])
+    pooled = [] if name.kind == "pair" else [name.kind]
+    parts = "\n".join([rubric, name.first, name.second, dimension, monitor, str(position), *pooled])
     return f"{monitor}-{sha256(parts.encode()).hexdigest()[:10]}"
 
 
-def likely_cause(
-    before: PairTable, since: PairTable, labels: int, *, ordered: bool
-) -> tuple[Cause, int | None]:
-    """The cause, and for a shift which rater moved: 0 or 1."""
-    # Unordered labels have no mean, so each label's share is tested in its place.
-    measures: list[Callable[[int], float]] = (
-        [float] if ordered or labels == 2 else [_share_of(label) for label in range(labels)]
-    )
-    for measure in measures:
-        if (rater := _shifted_rater(before, since, measure)) is not None:
-            return "rater_shifted", rater
-    distance = quadratic if ordered else unequal
-    observed_before, chance_before, _ = disagreement(before, distance)
-    observed_since, chance_since, _ = disagreement(since, distance)
-    if chance_before >= 1.25 * chance_since:
-        mix_alone = observed_since * chance_since <= observed_before * chance_before
-        return ("label_mix" if mix_alone else "both"), None
-    return "raters_disagree", None
-
-
-def _share_of(label: int) -> Callable[[int], float]:
-    return lambda given: float(given == label)
-
-
-def _shifted_rater(
-    before: PairTable, since: PairTable, measure: Callable[[int], float]
-) -> int | None:
-    x0, y0, variance0 = _means(before, measure)
-    x1, y1, variance1 = _means(since, measure)
-    if abs((x1 - y1) - (x0 - y0)) <= 2.5 * math.sqrt(variance0 + variance1):
-        return None
-    return int(abs(y1 - y0) > abs(x1 - x0))
-
-
-def _means(table: PairTable, measure: Callable[[int], float]) -> tuple[float, float, float]:
-    """Each rater's mean, and the variance of the mean of their difference."""
-    total = sum(table.values())
-    cells = [(measure(i), measure(j), count) for (i, j), count in table.items()]
-    mean_x = sum(x * count for x, _, count in cells) / total
-    mean_y = sum(y * count for _, y, count in cells) / total
-    spread = sum((x - y - (mean_x - mean_y)) ** 2 * count for x, y, count in cells)
-    return mean_x, mean_y, spread / total**2
-
-
-def explain_cause(alert: Alert) -> str:
-    return {
-        "rater_shifted": f"{alert.shifted_rater} has shifted towards other labels",
-        "label_mix": "the items have become more alike, which lowers kappa by itself",
-        "both": "the items have become more alike, and the raters disagree more",
-        "raters_disagree": "the raters disagree more, in both directions",
-    }[alert.cause]
+def series_of(alert: Alert) -> SeriesName:
+    return SeriesName(alert.series, *alert.raters)

@@ -1,15 +1,14 @@
-"""The two CUSUM monitors on one series of paired labels. docs/drift.md gives the method."""
+"""The CUSUM monitors, and the running sums that they bet from. docs/drift.md gives the method."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, repeat
 from typing import Literal
 
-from verdict_ledger.domain.agreement.coefficients import PairTable
-
-MonitorName = Literal["drift", "floor"]
+MonitorName = Literal["drift", "floor", "exact"]
+SeriesKind = Literal["pair", "rater", "team"]
 
 SHIFT = 0.15
 WINDOW = 200
@@ -18,122 +17,90 @@ FLOOR_WARM_UP = 30
 FLOOR_HEAD_START = 1 / 50
 
 
-def alert_threshold(labels: int) -> int:
-    return 3_000 if labels == 2 else 20_000
+def alert_threshold(kind: SeriesKind, labels: int, monitor: MonitorName = "drift") -> int:
+    """H. A pooled series is longer than a pair's, so it has more chances to alert by luck."""
+    if kind == "pair":
+        return 10_000 if monitor == "exact" else 3_000 if labels == 2 else 20_000
+    return (6_000 if labels == 2 else 100_000) * (2 if kind == "team" else 1)
 
 
 @dataclass(slots=True)
 class Monitor:
     score: float = 1.0
-    # The observation and the log position at which the present rise began, or 0 with none.
+    # The observation at which the present rise began, or 0 with none.
     onset: int = 0
-    onset_position: int = 0
+    # Whether the score has ever fallen to 1. Until then the floor monitor has seen no good spell.
+    settled: bool = False
     # A monitor rests while its alert is open.
     alerted: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Signal:
-    monitor: MonitorName
-    observation: int
-    position: int
-    onset: int
-    onset_position: int
-    score: float
-    before: PairTable
-    since: PairTable
+@dataclass(slots=True)
+class Sums:
+    """What a monitor knows of earlier observations, under one measure of distance."""
+
+    # Σd and Σd².
+    distances: tuple[float, float] = (0.0, 0.0)
+    # These give chance disagreement in constant time, overall and for the window.
+    moments: list[float] = field(default_factory=list)
 
 
 @dataclass(slots=True)
-class Series:
-    labels: int
-    ordered: bool
-    drift: Monitor
-    floor: Monitor
+class Baseline:
+    """The earlier observations on one topic. Each is stored as its cell, x * labels + y."""
+
     count: int = 0
-    # Each observation is stored as its cell, x * labels + y.
+    # How many came from a judge's rating an item again, and how many of those changed nothing
+    # about the judge.
+    reruns: int = 0
+    same_reruns: int = 0
     table: Counter[int] = field(default_factory=Counter)
-    # The window, and further back if an onset lies there.
-    recent: list[int] = field(default_factory=list)
-    # Σd and Σd².
-    distances: tuple[float, float] = (0.0, 0.0)
-    # Running sums that give X in constant time, overall and for the window.
-    moments: list[float] = field(default_factory=list)
-
-    @classmethod
-    def empty(cls, labels: int, *, ordered: bool) -> "Series":
-        head_start = alert_threshold(labels) * FLOOR_HEAD_START
-        return cls(labels, ordered, Monitor(), Monitor(head_start))
-
-    def pairs(self, cells: Counter[int]) -> dict[tuple[int, int], int]:
-        return {divmod(cell, self.labels): count for cell, count in sorted(cells.items())}
+    window: list[int] = field(default_factory=list)
+    weighted: Sums = field(default_factory=Sums)
+    exact: Sums = field(default_factory=Sums)
 
 
-def observe(
-    series: Series,
-    xs: Sequence[int],
-    ys: Sequence[int],
-    positions: Sequence[int],
-    kappa_floor: float,
-    watched: Callable[[int], int] = lambda position: 1,
-) -> list[Signal]:
-    """Add observations in log order. `watched` gives M, the rubric's series at a position.
+# For each observation: how many came before, its distance d, and their chance disagreement
+# times their number squared, both over them all and over the window.
+Chances = Iterator[tuple[float, float, float, float]]
 
-    The result is the same however the observations are split between calls.
-    """
-    labels, earlier = series.labels, len(series.recent)
-    cells = [x * labels + y for x, y in zip(xs, ys, strict=True)]
-    series.recent += cells
-    signals = []
-    for name, monitor, at in _scan(series, cells, positions, 1 - kappa_floor, watched):
-        observation, end = series.count + at + 1, earlier + at + 1
-        since = Counter(series.recent[end - (observation - monitor.onset + 1) : end])
-        before = series.table + Counter(cells[: at + 1]) - since
-        signals.append(
-            Signal(
-                name,
-                observation,
-                positions[at],
-                monitor.onset,
-                monitor.onset_position,
-                monitor.score,
-                series.pairs(before),
-                series.pairs(since),
-            )
-        )
-    series.count += len(cells)
-    series.table.update(cells)
-    rising = [m.onset for m in (series.drift, series.floor) if m.onset and not m.alerted]
-    del series.recent[: -max([WINDOW, *(series.count - onset + 1 for onset in rising)])]
-    return signals
+_RESTING = Monitor(alerted=True)
 
 
-def _scan(
-    series: Series,
-    cells: list[int],
-    positions: Sequence[int],
-    floor_q: float,
+def scan(
+    chances: Iterable[tuple[float, float, float, float]],
+    sums: Sums,
+    drift: Monitor | None,
+    floor: Monitor | None,
+    *,
+    floor_from: int = 0,
+    floor_q: float = 0.0,
+    threshold: float,
+    offset: int,
     watched: Callable[[int], int],
-) -> Iterator[tuple[MonitorName, Monitor, int]]:
-    """Move both monitors along, and yield each that alerts with the index at which it does.
+) -> Iterator[tuple[Monitor, int]]:
+    """Move the monitors along, and yield each that alerts with the observation at which it does.
 
-    This runs seven times per evidence rating. So it spells out max() and min(), and keeps even
-    whole numbers as floats, because Python is much slower on a mixture.
+    An observation's number is `offset` more than its number within the topic, and `watched` gives
+    M at that number. This runs dozens of times per rating. So it spells out max() and min(), and
+    keeps even whole numbers as floats, because Python is much slower on a mixture.
     """
-    squared = series.ordered or series.labels == 2
-    drift, floor, threshold = series.drift, series.floor, float(alert_threshold(series.labels))
-    both, window = (drift, floor), float(WINDOW)
-    floor_from, drift_from = float(FLOOR_WARM_UP), float(DRIFT_WARM_UP)
-    s1, s2 = series.distances
-    for n, d, overall, near in (_squared_chances if squared else _nominal_chances)(series, cells):
+    drift = _RESTING if not drift or drift.alerted else drift
+    floor = _RESTING if not floor or floor.alerted else floor
+    both, only_floor, window = (drift, floor), (floor,), float(WINDOW)
+    start, drift_from = float(floor_from), float(DRIFT_WARM_UP)
+    s1, s2 = sums.distances
+    for n, d, overall, near in chances:
         # Agreement cannot lift a score off 1, so many observations need no arithmetic.
-        if (d > 0.0 or drift.score > 1.0 or floor.score > 1.0) and overall and n >= floor_from:
+        if (d > 0.0 or drift.score > 1.0 or floor.score > 1.0) and overall:
             e = near / (n * n if n < window else window * window)
             phi, least = (s2 + 1.0) / (s1 + 1.0), 2.0 * SHIFT * e
-            for monitor in both if n >= drift_from else (floor,):
+            for monitor in both if n >= drift_from else only_floor:
                 if monitor.alerted or not (d > 0.0 or monitor.score > 1.0):
                     continue
                 if monitor is floor:
+                    if n < start:
+                        continue
                     q = floor_q
                 elif (q := n * s1 / overall) < 0.05:
                     q = 0.05
@@ -142,27 +109,21 @@ def _scan(
                 gain = SHIFT / (q * (spread if spread > least else least))
                 score = monitor.score = monitor.score * (1.0 + gain * (d - expected))
                 if score <= 1.0:
-                    monitor.score, monitor.onset, monitor.onset_position = 1.0, 0, 0
+                    monitor.score, monitor.onset, monitor.settled = 1.0, 0, True
                 elif not monitor.onset or score >= threshold:
-                    at = int(n) - series.count
-                    if not monitor.onset:
-                        monitor.onset, monitor.onset_position = int(n) + 1, positions[at]
-                    if score >= threshold and score >= threshold * watched(positions[at]):
+                    observation = int(n) + 1 + offset
+                    monitor.onset = monitor.onset or observation
+                    if score >= threshold and score >= threshold * watched(observation):
                         monitor.alerted = True
-                        yield ("drift" if monitor is drift else "floor"), monitor, at
+                        yield monitor, observation
         if d > 0.0:
             s1, s2 = s1 + d, s2 + d * d
-    series.distances = (s1, s2)
+    sums.distances = (s1, s2)
 
 
-# For each observation: how many came before, its distance d, and their X(A,B) and X(a,b).
-Chances = Iterator[tuple[float, float, float, float]]
-
-
-def _leaving(series: Series, new: int) -> Iterator[int | None]:
+def _leaving(baseline: Baseline, cells: Sequence[int]) -> Iterator[int | None]:
     """For each new observation, the cell that it pushes out of the window, if any."""
-    start = len(series.recent) - new - WINDOW
-    return chain(repeat(None, -start), series.recent[max(start, 0) :])
+    return chain(repeat(None, WINDOW - len(baseline.window)), baseline.window, cells)
 
 
 @cache
@@ -172,11 +133,11 @@ def _terms(labels: int) -> list[tuple[float, float, float, float]]:
     return [(x, 2 * y, x * x + y * y, (x - y) ** 2) for x in scale for y in scale]
 
 
-def _squared_chances(series: Series, cells: list[int]) -> Chances:
-    """With w = (i−j)², X is n·Σ(x² + y²) − Σx·Σ2y."""
-    sum_x, sum_y, squares, near_x, near_y, near_squares = series.moments or [0.0] * 6
-    n, span, terms = float(series.count), float(min(series.count, WINDOW)), _terms(series.labels)
-    for cell, old in zip(cells, _leaving(series, len(cells)), strict=False):
+def squared_chances(baseline: Baseline, sums: Sums, labels: int, cells: Sequence[int]) -> Chances:
+    """With w = (i−j)², the sum of w over all pairs is n·Σ(x² + y²) − Σx·Σ2y."""
+    sum_x, sum_y, squares, near_x, near_y, near_squares = sums.moments or [0.0] * 6
+    n, span, terms = float(baseline.count), float(len(baseline.window)), _terms(labels)
+    for cell, old in zip(cells, _leaving(baseline, cells), strict=False):
         x, y, square, d = terms[cell]
         yield n, d, n * squares - sum_x * sum_y, span * near_squares - near_x * near_y
         n, sum_x, sum_y = n + 1.0, sum_x + x, sum_y + y
@@ -187,28 +148,36 @@ def _squared_chances(series: Series, cells: list[int]) -> Chances:
             old_x, old_y, old_square, _ = terms[old]
             x, y, square = x - old_x, y - old_y, square - old_square
         near_x, near_y, near_squares = near_x + x, near_y + y, near_squares + square
-    series.moments = [sum_x, sum_y, squares, near_x, near_y, near_squares]
+    sums.moments = [sum_x, sum_y, squares, near_x, near_y, near_squares]
 
 
-def _nominal_chances(series: Series, cells: list[int]) -> Chances:
-    """With w = [i≠j], X is n² less the number of ways to draw the same label from both."""
-    labels, n = series.labels, float(series.count)
-    alike, near_alike, *counts = series.moments or [0.0] * (2 + 4 * labels)
+@cache
+def _sides(labels: int) -> list[tuple[int, int, float]]:
+    return [(x, y, float(x != y)) for x in range(labels) for y in range(labels)]
+
+
+def nominal_chances(baseline: Baseline, sums: Sums, labels: int, cells: Sequence[int]) -> Chances:
+    """With w = [i≠j], that sum is n² less the number of ways to draw one label from both sides."""
+    alike, near_alike, *counts = sums.moments or [0.0] * (2 + 4 * labels)
     a, b, near_a, near_b = (counts[k * labels : (k + 1) * labels] for k in range(4))
-    for cell, old in zip(cells, _leaving(series, len(cells)), strict=False):
-        x, y = divmod(cell, labels)
-        yield n, float(x != y), n * n - alike, min(n, WINDOW) ** 2 - near_alike
-        if old is not None:
-            near_alike += _shift(near_a, near_b, *divmod(old, labels), -1.0)
-        alike += _shift(a, b, x, y, 1.0)
-        near_alike += _shift(near_a, near_b, x, y, 1.0)
+    n, span, sides = float(baseline.count), float(len(baseline.window)), _sides(labels)
+    for cell, old in zip(cells, _leaving(baseline, cells), strict=False):
+        x, y, d = sides[cell]
+        yield n, d, n * n - alike, span * span - near_alike
         n += 1.0
-    series.moments = [alike, near_alike, *a, *b, *near_a, *near_b]
-
-
-def _shift(a: list[float], b: list[float], x: int, y: int, by: float) -> float:
-    """Count a pair in or out, and return the change in Σ a(i)·b(i)."""
-    a[x] += by
-    change = by * (b[x] + a[y])
-    b[y] += by
-    return change
+        a[x] += 1.0
+        alike += b[x] + a[y]
+        b[y] += 1.0
+        if old == cell:
+            continue
+        near_a[x] += 1.0
+        near_alike += near_b[x] + near_a[y]
+        near_b[y] += 1.0
+        if old is None:
+            span += 1.0
+        else:
+            x, y, _ = sides[old]
+            near_a[x] -= 1.0
+            near_alike -= near_b[x] + near_a[y]
+            near_b[y] -= 1.0
+    sums.moments = [alike, near_alike, *a, *b, *near_a, *near_b]

@@ -8,7 +8,7 @@ from verdict_ledger.domain.decision import Addressed, Decision, Sweep
 from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.items.versions import redecide
 from verdict_ledger.domain.remedies import Job, Option, remedy
-from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
+from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted, ruling_in
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate.events import SENATE_STREAM, MotionDecided
@@ -41,6 +41,8 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
         return []
     if version and command.replacing not in (None, version):
         raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
+    if ruling_in(command.reason):
+        raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
     if senate.members and use.rated:
         amend = Job("senate propose", "CASE", "amend", Option("file", "FILE"))
         raise Refused(
@@ -58,12 +60,15 @@ def changes_nothing(adopted: AdoptedRubrics, command: Adopt, use: InUse) -> bool
     return command.from_now or all(version == len(versions) for version in use.versions)
 
 
-def adopt(adopted: AdoptedRubrics, command: Adopt, open_cases: list[Case]) -> Decision:
+def adopt(
+    adopted: AdoptedRubrics, command: Adopt, open_cases: list[Case], case: str | None = None
+) -> Decision:
+    """`case` is the one whose ruling this carries out."""
     name = command.rubric.name
     version = len(adopted.rubrics.get(name, [])) + 1
     from_now = command.from_now and version > 1
     event = RubricAdopted(
-        version=version, rubric=command.rubric, reason=command.reason, from_now=from_now
+        version=version, rubric=command.rubric, reason=command.reason, from_now=from_now, case=case
     )
     items = [] if from_now else [Sweep(partial(redecide, version=version), name)]
     return [Addressed(RUBRICS_STREAM, event), *_lapses(open_cases, name, version), *items]

@@ -4,7 +4,7 @@ A code has a character for the verdict and then one for each dimension. A footpr
 each category of each dimension. No other module knows either layout.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, compress
 from typing import NamedTuple
@@ -35,6 +35,13 @@ def without(code: str, earlier: str) -> str:
 
 def with_verdict_of(code: str, other: str | None) -> str:
     return (other[0] if other else _NONE) + code[1:]
+
+
+def odd_ones_out(first: str, second: str, third: str) -> Iterator[tuple[int, int]]:
+    """Each series on which two of three codes agree and one does not, with that one's index."""
+    for series, (a, b, c) in enumerate(zip(first, second, third, strict=True)):
+        if not a == b == c and _NONE not in (a, b, c) and (a in (b, c) or b == c):
+            yield series, 2 if a == b else 1 if a == c else 0
 
 
 def across(codes: Iterable[str], width: int) -> list[str]:

@@ -1,5 +1,7 @@
 """The event by which a rubric or its next version comes into force."""
 
+import re
+
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Rubric
 
@@ -14,3 +16,17 @@ class RubricAdopted(Event):
     rubric: Rubric
     reason: str
     from_now: bool = False
+    # The Senate's case, for an amendment.
+    case: str | None = None
+
+
+def ruling_in(reason: str) -> str | None:
+    """An amendment from before `case` was stored names its case only in its reason."""
+    found = re.match(r"The Senate ruled amend in (case-\d+)(:|$)", reason)
+    return found[1] if found else None
+
+
+def adopter(event: RubricAdopted, by: str) -> str:
+    """An amendment is recorded with the last vote, but is not that voter's doing."""
+    case = event.case or ruling_in(event.reason)
+    return f"the Senate ({case})" if case else by

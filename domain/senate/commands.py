@@ -52,6 +52,8 @@ class Vote:
     reason: str | None = None
     # The position of the motion that the voter read.
     motion: int | None = None
+    # The case's `evidence_id` when the voter read it.
+    evidence_id: str | None = None
 
 
 SenateCommand = Seat | Unseat | OpenCase | Acknowledge | Propose | Vote

@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from verdict_ledger.domain.agreement.alerts import ALERTS_STREAM, Alert, AlertsClosed
+from verdict_ledger.domain.agreement.findings import subjects
 from verdict_ledger.domain.decision import Addressed, Decision
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.senate import commands, events
-from verdict_ledger.domain.senate.state import Case, Senate, voters
+from verdict_ledger.domain.senate.state import Case, Senate, evidence_id, voters
 from verdict_ledger.domain.text import listed
 
 USUAL_INSTRUCTION = "Go through the items on which you differ, and agree how to apply the rubric"
@@ -45,7 +46,7 @@ def decide(senate: Senate, command: commands.SenateCommand, facts: Facts) -> Dec
             decided = [*_late_alerts(senate, case, facts), _propose(senate, case, command, facts)]
         case commands.Vote():
             case = senate.case(command.case)
-            decided = [*_late_alerts(senate, case, facts), _vote(senate, case, command)]
+            decided = [*_late_alerts(senate, case, facts), _vote(senate, case, command, facts)]
     return [Addressed(events.SENATE_STREAM, event) for event in decided]
 
 
@@ -70,12 +71,14 @@ def _open_case(senate: Senate, command: commands.OpenCase, facts: Facts) -> Even
     named = named_alerts(facts.alerts, command.alerts)
     for alert in named:
         _check_open_and_in_no_case(senate, alert)
-    pairs = [alert.raters for alert in named]
-    alerts = [a for a in facts.alerts if a.open and a.raters in pairs and not senate.case_with(a)]
+    subject = subjects([alert for alert in facts.alerts if alert.open])
+    matters = {subject[alert.id] for alert in named}
+    alerts = [a for a in facts.alerts if subject.get(a.id) in matters and not senate.case_with(a)]
     for case in senate.open_cases:
-        if alerts and all(map(case.concerns, alerts)):
+        belong = [alert in senate.late_alerts(case, facts.alerts) for alert in alerts]
+        if alerts and all(belong):
             return events.CaseExtended(case=case.id, alerts=alerts)
-        if any(map(case.concerns, alerts)):
+        if any(belong):
             raise Refused(
                 f"Some of these alerts belong in {case.id}. Open those on their own first."
             )
@@ -107,7 +110,7 @@ def _acknowledge(senate: Senate, command: commands.Acknowledge, facts: Facts) ->
                 f"{listed(eligible)} can vote on {alert.id}, so it goes before the Senate."
                 + remedy("Use ", Job("senate open", alert.id), ".")
             )
-    return AlertsClosed(alerts=alerts, reason=command.reason)
+    return AlertsClosed(alerts=alerts, reason=command.reason, only_listed=True)
 
 
 def _check_open_and_in_no_case(senate: Senate, alert: Alert) -> None:
@@ -118,12 +121,12 @@ def _check_open_and_in_no_case(senate: Senate, alert: Alert) -> None:
 
 
 def _late_alerts(senate: Senate, case: Case, facts: Facts) -> list[Event]:
-    late = [a for a in facts.alerts if a.open and case.concerns(a) and not senate.case_with(a)]
+    late = senate.late_alerts(case, facts.alerts)
     return [events.CaseExtended(case=case.id, alerts=late)] if late else []
 
 
-def check_may_propose(senate: Senate, case: Case, by: str) -> None:
-    _check_member(senate, case, by, "propose")
+def check_may_propose(senate: Senate, case: Case, by: str, facts: Facts) -> None:
+    _check_member(senate, case, by, "propose", facts)
     if case.pending:
         raise Refused(
             f"The motion to {case.pending.proposed.event.motion} is still before {case.id}. "
@@ -132,9 +135,9 @@ def check_may_propose(senate: Senate, case: Case, by: str) -> None:
 
 
 def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> Event:
-    kind = command.motion
-    rater = _subject(case, command, facts) if kind in ("suspend", "reinstate") else None
-    check_may_propose(senate, case, command.by)
+    kind, alerts = command.motion, senate.before_the_senate(case, facts.alerts)
+    rater = _subject(alerts, command, facts) if kind in ("suspend", "reinstate") else None
+    check_may_propose(senate, case, command.by, facts)
     if kind == "reopen" and not case.alerts:
         raise InvalidInput(
             f"{case.id} has no alert, so there is no onset to reopen from.", "motion"
@@ -148,20 +151,23 @@ def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts
         from_now=command.from_now,
         replay=command.replay,
     )
-    if not senate.can_decide(voters(case, motion)):
-        raise Refused(f"Too few are left to vote: {rater} cannot vote on this motion.")
+    if not senate.can_decide(voters(case, motion), alerts):
+        able = set(voters(case, motion)) & set(senate.eligible(alerts))
+        out = [name for name in case.opened.event.electorate if name not in able]
+        raise Refused(f"Too few are left to vote: {listed(out)} cannot vote on this motion.")
     return motion
 
 
-def _subject(case: Case, command: commands.Propose, facts: Facts) -> str:
+def _subject(alerts: list[Alert], command: commands.Propose, facts: Facts) -> str:
     """The rater whom a suspension or reinstatement is about."""
     suspended, suspending = facts.suspended, command.motion == "suspend"
-    likely = {a.shifted_rater for a in case.alerts} - {None} if suspending else {*suspended}
+    likely = {a.shifted_rater for a in alerts} - {None} if suspending else {*suspended}
     named = command.rater or (likely.pop() if len(likely) == 1 else None)
     if named is None:
+        why = ", since the evidence singles out no one rater" * suspending
         how = remedy("Give ", Option("rater", "NAME"), ".")
-        raise InvalidInput(f"Say whom to {command.motion}." + how, "rater")
-    known = [*suspended, *(name for alert in case.alerts for name in alert.raters), *facts.raters]
+        raise InvalidInput(f"Say whom to {command.motion}{why}." + how, "rater")
+    known = [*suspended, *(name for alert in alerts for name in alert.people), *facts.raters]
     rater = spelling_among(named, known) or named
     if not suspending and rater not in suspended:
         raise Refused(f"{rater!r} is not suspended. Suspended: {listed([*suspended]) or 'none'}.")
@@ -172,11 +178,15 @@ def _subject(case: Case, command: commands.Propose, facts: Facts) -> str:
     return rater
 
 
-def _vote(senate: Senate, case: Case, command: commands.Vote) -> Event:
+def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> Event:
     by, motion = command.by, case.pending
     if motion and command.motion not in (None, motion.proposed.position):
         raise Conflict(f"Another motion is now before {case.id}. Read it, then vote.")
-    _check_member(senate, case, by, "vote")
+    _check_member(senate, case, by, "vote", facts)
+    if command.evidence_id not in (None, evidence_id(senate.before_the_senate(case, facts.alerts))):
+        raise Conflict(
+            f"The evidence in {case.id} has grown since you read it. Read it, then vote."
+        )
     if by not in case.opened.event.electorate:
         raise Refused(
             f"{by!r} was seated after {case.id} was opened, and is not in its electorate."
@@ -194,10 +204,10 @@ def _vote(senate: Senate, case: Case, command: commands.Vote) -> Event:
     return events.VoteCast(case=case.id, yes=command.yes, reason=command.reason)
 
 
-def _check_member(senate: Senate, case: Case, by: str, verb: str) -> None:
+def _check_member(senate: Senate, case: Case, by: str, verb: str, facts: Facts) -> None:
     if case.closed_at:
         raise Refused(f"{case.id} was closed at position {case.closed_at}. Open a new case.")
     if by not in senate.members:
         raise Refused(f"{by!r} is not a member of the Senate, so cannot {verb}.")
-    if by not in senate.eligible(case.alerts):
+    if by not in senate.eligible(senate.before_the_senate(case, facts.alerts)):
         raise Refused(f"{by!r} is recused from {case.id}, as one of the raters that it concerns.")

@@ -38,7 +38,7 @@ class CaseOpened(CaseEvent):
 
 
 class CaseExtended(CaseEvent):
-    """Later alerts on the same pair of raters join the open case."""
+    """Later alerts on the same matter join the open case."""
 
     topic = "case.extended.v1"
     alerts: list[Alert]

@@ -1,10 +1,12 @@
 """The Senate's state, which is a fold of its stream."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any
 
-from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.agreement.alerts import Alert, series_of
+from verdict_ledger.domain.agreement.findings import subjects
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.record import Record
@@ -18,6 +20,8 @@ class Motion:
     electorate: list[str]
     votes: dict[str, Record[events.VoteCast]] = field(default_factory=dict)
     decided: Record[events.MotionDecided] | None = None
+    # How many of the case's alerts were before the first voter. A ruling closes only those.
+    alerts_seen: int | None = None
 
     @property
     def needed(self) -> int:
@@ -43,8 +47,10 @@ class Case:
     def pending(self) -> Motion | None:
         return self.motions[-1] if self.motions and not self.motions[-1].decided else None
 
-    def concerns(self, alert: Alert) -> bool:
-        return any(alert.raters == own.raters for own in self.alerts)
+    def alerts_now(self, alerts: Sequence[Alert]) -> list[Alert]:
+        """Its alerts with the evidence that has come since they were copied into it."""
+        current = {alert.id: alert for alert in alerts}
+        return [current.get(alert.id, alert) for alert in self.alerts]
 
 
 class Senate:
@@ -66,12 +72,24 @@ class Senate:
         return [case for case in self.cases.values() if case.closed_at is None]
 
     def eligible(self, alerts: Collection[Alert]) -> list[str]:
-        raters = {handle_key(name) for alert in alerts for name in alert.raters}
+        raters = {handle_key(name) for alert in alerts for name in alert.recused}
         return [member for member in self.members if handle_key(member) not in raters]
 
-    def can_decide(self, electorate: list[str]) -> bool:
-        """Whether more than half of it is still seated. An electorate itself never shrinks."""
-        return 2 * len(set(electorate) & set(self.members)) > len(electorate)
+    def can_decide(self, electorate: list[str], alerts: Collection[Alert]) -> bool:
+        """Whether more than half of it can still vote. An electorate itself never shrinks."""
+        return 2 * len(set(electorate) & set(self.eligible(alerts))) > len(electorate)
+
+    def late_alerts(self, case: Case, alerts: Sequence[Alert]) -> list[Alert]:
+        """Open alerts that are in no case yet, and are about the same matter as this one."""
+        if case.closed_at:
+            return []
+        heard = {alert.id for other in self.open_cases for alert in other.alerts}
+        own, subject = case.alerts_now(alerts), subjects([a for a in alerts if a.open])
+        matters = {subject.get(alert.id, series_of(alert)) for alert in own}
+        return [a for a in alerts if a.open and a.id not in heard and subject[a.id] in matters]
+
+    def before_the_senate(self, case: Case, alerts: Sequence[Alert]) -> list[Alert]:
+        return case.alerts_now(alerts) + self.late_alerts(case, alerts)
 
     def case_with(self, alert: Alert) -> Case | None:
         return next((c for c in self.open_cases if alert.id in [a.id for a in c.alerts]), None)
@@ -93,7 +111,10 @@ def evolve(senate: Senate, record: Record[Any]) -> None:
             case = senate.cases[event.case]
             case.motions.append(Motion(record, voters(case, event)))
         case events.VoteCast():
-            senate.cases[event.case].motions[-1].votes[record.by] = record
+            case = senate.cases[event.case]
+            if not (motion := case.motions[-1]).votes:
+                motion.alerts_seen = len(case.alerts)
+            motion.votes[record.by] = record
         case events.MotionDecided():
             senate.cases[event.case].motions[-1].decided = record
             if event.result == "carried":
@@ -106,3 +127,8 @@ def voters(case: Case, motion: events.MotionProposed) -> list[str]:
     """Nobody votes on their own suspension or reinstatement."""
     subject = handle_key(motion.rater or "")
     return [name for name in case.opened.event.electorate if handle_key(name) != subject]
+
+
+def evidence_id(alerts: Sequence[Alert]) -> str:
+    """It changes when an alert joins a case, or when another rater is named."""
+    return sha256(repr([(a.id, a.shifted_rater) for a in alerts]).encode()).hexdigest()[:12]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.cards.queue import REASONS
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.drift.report import read_alerts
+from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.store import Store
 
 

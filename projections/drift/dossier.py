@@ -1,24 +1,23 @@
 """The evidence on an alert, put so that a voter needs no statistics to weigh it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
-from verdict_ledger.domain.agreement.alerts import Alert, explain_cause
+from verdict_ledger.domain.agreement.alerts import Alert, JudgeChange, series_of, table_of
 from verdict_ledger.domain.agreement.coefficients import Coefficient, cohen
-from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.agreement.observations import pairs_completed
-from verdict_ledger.domain.items.events import JudgeRuled, Rating
-from verdict_ledger.domain.items.state import Item, Revision, evolve
+from verdict_ledger.domain.agreement.observations import Setup, comparisons, setup_of
+from verdict_ledger.domain.agreement.series import NEAR
+from verdict_ledger.domain.items.events import Rating
+from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.items.status import counting_raters, status_of
 from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.reports.senate import CaseView
 
-# How many observations before the onset count as near it.
-NEAR = 100
 EXAMPLES = 10
 LISTED = 100
 
@@ -27,21 +26,13 @@ LISTED = 100
 class Period:
     observations: int
     percent: float
+    # Its interval counts each item once, however often a judge has rated it.
     kappa: Coefficient
     # The first rater's labels are the rows.
     table: list[list[int]]
-
-
-@dataclass(frozen=True, slots=True)
-class JudgeChange:
-    rater: str
-    # `model` or `prompt`.
-    what: str
-    before: str | None
-    after: str | None
-    # The first observation with the change, less the onset: negative if it came first.
-    from_onset: int
-    position: int
+    # The stretch that it covers, in words.
+    title: str = ""
+    items: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +41,7 @@ class Disagreement:
     labels: list[str]
     text: str | None
     position: int
+    raters: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,28 +66,40 @@ class Evidence:
     judge_changes: list[JudgeChange]
     disagreements: list[Disagreement]
     exposure: Exposure
+    # For an alert that was below the floor from the start, which has no before and since.
+    from_start: Period | None = None
+
+    @property
+    def periods(self) -> list[Period]:
+        """Those to show."""
+        if self.from_start:
+            return [self.from_start]
+        return [self.before, self.since, *([self.to_date] if self.to_date else [])]
 
 
 @dataclass(frozen=True, slots=True)
 class Dossier(CaseView):
     evidence: list[Evidence]
+    # For a pending amendment: its replay as of now, in the form of the motion's own.
+    replay_now: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class _Observation:
     position: int
-    item: str
+    # The item and its revision.
+    unit: tuple[str, int]
     text: str | None
     cell: tuple[int, int]
-    # Each rater's model and prompt.
-    setups: list[dict[str, str | None]]
+    raters: list[str]
+    setups: list[Setup | None]
 
 
 class Inquiry:
     """Retraces an alert's series through the items that were rated around and since its onset."""
 
     def __init__(self, alert: Alert, items: Iterable[Item], after: int) -> None:
-        self.alert = alert
+        self.alert, self._people = alert, set(alert.people)
         self.observations: list[_Observation] = []
         self._decisions: list[tuple[str, str, str | None]] = []
         for item in items:
@@ -106,66 +110,80 @@ class Inquiry:
 
     def evidence(self) -> Evidence:
         alert, run = self.alert, self.observations[self.lead_in :]
-        before, since = (
-            self._period({(i, j): n for i, j, n in t}) for t in (alert.before, alert.since)
-        )
-        later = len(run) > since.observations
+        to_alert = [o for o in run if o.position <= alert.position]
+        before, since = table_of(alert.before), table_of(alert.since)
+        to_date = table_of(alert.to_date) if alert.to_date else Counter(o.cell for o in run)
+        items_before = before.total() if alert.items_before is None else alert.items_before
+        first_seen = _items(self.observations[: self.lead_in] + to_alert)
         changes = self._changes()
-        distance = quadratic if alert.ordered else unequal
-        worst = sorted(run, key=lambda o: -distance(*o.cell))[:EXAMPLES]
+        worst = sorted(run, key=lambda o: -alert.distance(*o.cell))[:EXAMPLES]
         return Evidence(
             alert=alert,
-            summary=_summary(alert, before, since, changes),
-            before=before,
-            since=since,
-            to_date=self._period(Counter(o.cell for o in run)) if later else None,
+            summary=summary_of(alert, changes),
+            before=self._period("Before the onset", before, items_before),
+            since=self._period("Onset to alert", since, _items(to_alert)),
+            to_date=self._period("Onset to date", to_date, _items(run))
+            if to_date.total() > since.total()
+            else None,
             judge_changes=changes,
             disagreements=[
-                Disagreement(o.item, [alert.labels[i] for i in o.cell], o.text, o.position)
+                Disagreement(
+                    o.unit[0], [alert.labels[i] for i in o.cell], o.text, o.position, o.raters
+                )
                 for o in worst
-                if distance(*o.cell)
+                if alert.distance(*o.cell)
             ],
             exposure=Exposure(
                 dict(sorted(Counter(status for _, status, _ in self._decisions).items())),
                 dict(sorted(Counter(names for _, _, names in self._decisions if names).items())),
                 [item for item, _, _ in sorted(self._decisions, key=lambda d: not d[2])[:LISTED]],
             ),
+            from_start=self._period("From the start to the alert", before + since, first_seen)
+            if sentences.is_from_start(alert)
+            else None,
         )
 
     def _retrace(self, item: Item) -> Iterator[_Observation]:
         alert, scorer = self.alert, item.versions[self.alert.rubric_version - 1]
-        index = scorer.series.index(alert.dimension)
+        index, wanted = scorer.series.index(alert.dimension), series_of(alert)
         again = Item(item.stream, {item.rubric: item.versions})
         for record in item.records:
             revision = evolve(again, record)
             if not isinstance(record.event, Rating):
                 continue
-            for names, codes in pairs_completed(revision, record.event, scorer):
+            for name, first, second, codes in comparisons(revision, record.event, scorer):
                 x, y = (category_in(codes, at) for at in (index, index + len(scorer.series)))
-                if list(names) == alert.raters and x is not None and y is not None:
+                if name == wanted and x is not None and y is not None:
                     content = item.revisions[revision.number - 1].content
-                    setups = [_setup(revision, name) for name in names]
-                    text = content.query or content.text if content else None
-                    yield _Observation(record.position, item.id, text, (x, y), setups)
+                    yield _Observation(
+                        record.position,
+                        (item.id, revision.number),
+                        content.query or content.text if content else None,
+                        (x, y),
+                        [first.name, second.name],
+                        [setup_of(first), setup_of(second)],
+                    )
 
     def _note_decision(self, item: Item) -> None:
-        revision, concerned = item.latest, self.alert.raters
+        revision, people = item.latest, self._people
         raters, status = counting_raters(revision), status_of(revision)
-        recent = any(
-            r.name in concerned and r.position >= self.alert.onset_position for r in raters
-        )
+        recent = any(r.name in people and r.position >= self.alert.onset_position for r in raters)
         if recent and not revision.reconciliation and status != "pending":
             names = sorted(rater.name for rater in raters)
-            alone = " and ".join(names) if set(names) <= set(concerned) else None
-            self._decisions.append((item.id, status, alone))
+            alone = self.alert.series != "team" and set(names) <= people
+            self._decisions.append((item.id, status, " and ".join(names) if alone else None))
 
-    def _period(self, cells: dict[tuple[int, int], int]) -> Period:
-        size, total = len(self.alert.labels), sum(cells.values())
+    def _period(self, title: str, cells: Counter[tuple[int, int]], items: int) -> Period:
+        size, total = len(self.alert.labels), cells.total()
+        items = min(items, total) or total
+        once_each: Any = {cell: count * items / total for cell, count in cells.items()}
         return Period(
             total,
             sum(count for (i, j), count in cells.items() if i == j) / total,
-            cohen(cells, size, quadratic if self.alert.ordered else unequal),
-            [[cells.get((i, j), 0) for j in range(size)] for i in range(size)],
+            cohen(once_each if items < total else cells, size, self.alert.distance),
+            [[cells[i, j] for j in range(size)] for i in range(size)],
+            title,
+            items,
         )
 
     def _changes(self) -> list[JudgeChange]:
@@ -173,36 +191,17 @@ class Inquiry:
         near = [o for o in self.observations[start:] if o.position <= self.alert.position]
         changes: dict[tuple[str, str, str | None], JudgeChange] = {}
         for offset, (last, this) in enumerate(pairwise(near), start + 1 - self.lead_in):
-            for rater, old, new in zip(self.alert.raters, last.setups, this.setups, strict=True):
-                for what in [what for what in new if old.get(what, new[what]) != new[what]]:
-                    change = JudgeChange(rater, what, old[what], new[what], offset, this.position)
-                    # Two models that take turns would otherwise fill the page.
-                    changes.setdefault((rater, what, new[what]), change)
+            for rater, old, new in zip(this.raters, last.setups, this.setups, strict=True):
+                for what, was, now in zip(("model", "prompt"), old or (), new or (), strict=False):
+                    if was != now:
+                        change = JudgeChange(rater, what, was, now, offset, this.position)
+                        # Two models that take turns would otherwise fill the page.
+                        changes.setdefault((rater, what, now), change)
         return list(changes.values())[:EXAMPLES]
 
 
-def _setup(revision: Revision, name: str) -> dict[str, str | None]:
-    ratings = revision.raters[name].ratings
-    if not ratings or not isinstance(event := ratings[-1].event, JudgeRuled):
-        return {}
-    return {
-        "model": event.model,
-        "prompt": event.provenance.prompt_id if event.provenance else None,
-    }
-
-
-def describe_change(change: JudgeChange) -> str:
-    distance = abs(change.from_onset)
-    side = "after" if change.from_onset > 0 else "before"
-    when = (
-        f"{distance} comparison{'s' * (distance > 1)} {side} the onset"
-        if distance
-        else "at the onset"
-    )
-    return (
-        f"{change.rater} changed {change.what} from {change.before or 'an unnamed one'} "
-        f"to {change.after or 'an unnamed one'}, {when}"
-    )
+def _items(observations: list[_Observation]) -> int:
+    return len({observation.unit for observation in observations})
 
 
 def describe_exposure(exposure: Exposure) -> str:
@@ -214,38 +213,8 @@ def describe_exposure(exposure: Exposure) -> str:
     )
 
 
-def _summary(alert: Alert, before: Period, since: Period, changes: list[JudgeChange]) -> str:
-    first, second = alert.raters
-    finding = (
-        "That fall is more than luck would explain."
-        if alert.monitor == "drift"
-        else "Allowing for chance, that is less agreement than the rubric's policy asks for."
-    )
-    return (
-        f"On {alert.dimension}, {first} and {second} agreed on {before.percent:.0%} of "
-        f"{before.observations:,} comparisons, and then on {since.percent:.0%} of the next "
-        f"{since.observations:,}. {finding} Most likely, {explain_cause(alert)}."
-    ) + "".join(f" Note that {describe_change(change)}." for change in changes)
-
-
-AnyCase = TypeVar("AnyCase", bound=CaseView)
-
-
-def without_totals(case: AnyCase, can_see: Callable[[str, str], bool]) -> AnyCase:
-    """A case with no word on items that its reader has yet to rate."""
-    # Even a replay's totals can tell how one item stands.
-    motions = [
-        replace(m, replay=m.replay and {"changes": m.replay["changes"]}) for m in case.motions
-    ]
-    changes: dict[str, Any] = {"motions": motions}
-    if isinstance(case, Dossier):
-        changes["evidence"] = [
-            replace(
-                e,
-                disagreements=[d for d in e.disagreements if can_see(d.item, e.alert.rubric)],
-                exposure=Exposure({}, {}, []),
-                to_date=None,
-            )
-            for e in case.evidence
-        ]
-    return replace(case, **changes)
+def summary_of(alert: Alert, changes: list[JudgeChange]) -> str:
+    text = sentences.alert_in_brief(alert)
+    parts = [text[0].upper() + text[1:], sentences.onset(alert), sentences.topics(alert)]
+    notes = [sentences.describe_change(change) for change in changes]
+    return " ".join(filter(None, parts + [f"Note that {n}." for n in notes if n not in text]))

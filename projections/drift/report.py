@@ -1,14 +1,20 @@
-"""The answer to `drift`: the alerts, and how each monitored series stands."""
+"""The answer to `drift`: the alerts, how each series stands, and who is not being watched."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.coefficients import disagreement
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.agreement.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, WINDOW, Series
-from verdict_ledger.projections.drift.table import ALERTS, PAIRS, load_alert, load_series
-from verdict_ledger.projections.engine.packing import unpack_names
+from verdict_ledger.domain.agreement.findings import findings
+from verdict_ledger.domain.agreement.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, SeriesKind
+from verdict_ledger.domain.agreement.observations import SeriesName
+from verdict_ledger.domain.agreement.series import Series
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.drift import sentences
+from verdict_ledger.projections.drift.table import PAIRS, name_in, read_alerts
+from verdict_ledger.projections.engine.series_packing import unpack_series
 from verdict_ledger.projections.engine.store import Store
 
 
@@ -19,44 +25,118 @@ class SeriesStanding:
     dimension: str
     # Since the series last restarted.
     observations: int
-    # Cohen's, quadratic on an ordered scale: over them all, and over the last 200.
+    # Cohen's, quadratic on an ordered scale: over them all, and over the latest topic's last 200.
     kappa: float | None
     recent_kappa: float | None
     # The monitors that have seen enough to raise an alert.
     watching: list[str]
+    series: SeriesKind = "pair"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The open alerts on one rater, one pair or the team."""
+
+    series: SeriesKind
+    raters: list[str]
+    # Their ids, led by the one that `text` describes.
+    alerts: list[str]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unwatched:
+    """A rater none of whose series is long enough for the `drift` monitor."""
+
+    rubric: str
+    rater: str
+    ratings: int
+    # In the longest of their series, and whether that is enough for the floor monitor.
+    observations: int
+    floor: bool
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeChecks:
+    rubric: str
+    judge: str
+    ratings: int
+    # Since one of them was last compared with a person's.
+    unchecked: int
 
 
 @dataclass(frozen=True, slots=True)
 class DriftReport:
     alerts: list[Alert]
     series: list[SeriesStanding]
+    findings: list[Finding] = field(default_factory=list)
+    unwatched: list[Unwatched] = field(default_factory=list)
+    judges: list[JudgeChecks] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
-def read_drift(store: Store, rubric: str | None) -> DriftReport:
-    standings = [
-        SeriesStanding(
-            row.rubric,
-            unpack_names(row.key)[1:],
-            dimension,
-            series.count,
-            _kappa(series, series.table),
-            _kappa(series, Counter(series.recent[-WINDOW:])),
-            [
-                monitor
-                for monitor, warm_up in (("drift", DRIFT_WARM_UP), ("floor", FLOOR_WARM_UP))
-                if series.count > warm_up
-            ],
-        )
-        for row in store.select(PAIRS, {"rubric": rubric})
-        for dimension, series in load_series(row).items()
-        if series.labels
+def read_drift(store: Store, governance: Governance, rubric: str | None) -> DriftReport:
+    rows, standings = store.select(PAIRS, {"rubric": rubric}), []
+    longest: dict[tuple[str, str], tuple[bool, bool, int]] = {}
+    tagged: dict[str, bool] = {}
+    for row in rows:
+        name = name_in(row)
+        for dimension, series in unpack_series(row.series).items():
+            if not (series.labels and series.runs):
+                continue
+            standings.append(standing := _standing(row.rubric, name, dimension, series))
+            tagged[row.rubric] = tagged.get(row.rubric, False) or any(series.topics)
+            for rater in name[1 : {"pair": 3, "rater": 2, "team": 1}[name.kind]]:
+                own = "drift" in standing.watching, "floor" in standing.watching, series.count
+                longest[row.rubric, rater] = max(own, longest.get((row.rubric, rater), own))
+    raters = [(row, name_in(row).first) for row in rows if row.kind]
+    unwatched = []
+    for row, rater in raters:
+        drift, floor, observations = longest.get((row.rubric, rater), (False, False, 0))
+        if not drift:
+            unwatched.append(Unwatched(row.rubric, rater, row.ratings, observations, floor))
+    alerts = read_alerts(store, rubric)
+    return DriftReport(
+        alerts,
+        standings,
+        findings_of(alerts),
+        unwatched,
+        [
+            JudgeChecks(r.rubric, name, r.ratings, r.unchecked)
+            for r, name in raters
+            if r.kind == "judge"
+        ],
+        [
+            f"Rubric {name} keeps topics apart by the tag {topic}, but no item had that tag when "
+            "it was compared."
+            for name, any_tagged in tagged.items()
+            if not any_tagged and (topic := governance.rubrics[name][-1].policy.topic)
+        ],
+    )
+
+
+def findings_of(alerts: list[Alert]) -> list[Finding]:
+    return [
+        Finding(name.kind, [*name[1:]], [a.id for a in own], sentences.finding_in_brief(own))
+        for name, own in findings(alerts).items()
     ]
-    return DriftReport(read_alerts(store, rubric), standings)
 
 
-def read_alerts(store: Store, rubric: str | None = None) -> list[Alert]:
-    rows = store.select(ALERTS, {"rubric": rubric}, ("position", "key"))
-    return [load_alert(row) for row in rows]
+def _standing(rubric: str, name: SeriesName, dimension: str, series: Series) -> SeriesStanding:
+    baselines = list(series.topics.values())
+    drift = any(baseline.count > DRIFT_WARM_UP for baseline in baselines)
+    floor = any(baseline.count - baseline.same_reruns > FLOOR_WARM_UP for baseline in baselines)
+    running = {"drift": drift, "floor": floor, "exact": drift and series.has_exact}
+    return SeriesStanding(
+        rubric,
+        [name.first, name.second],
+        dimension,
+        series.count,
+        _kappa(series, series.table()),
+        _kappa(series, Counter(baselines[-1].window if baselines else ())),
+        [monitor for monitor, runs in running.items() if runs],
+        name.kind,
+    )
 
 
 def _kappa(series: Series, cells: Counter[int]) -> float | None:
@@ -65,3 +145,27 @@ def _kappa(series: Series, cells: Counter[int]) -> float | None:
     distance = quadratic if series.ordered else unequal
     observed, chance, _ = disagreement(series.pairs(cells), distance)
     return 1 - observed / chance if chance else None
+
+
+def blind_spots(report: DriftReport) -> list[str]:
+    """What the lack of an alert does not show."""
+    lines = list(report.notes)
+    groups: dict[tuple[str, bool], list[str]] = {}
+    for one in report.unwatched:
+        groups.setdefault((one.rubric, one.floor), []).append(one.rater)
+    for (rubric, floor), names in groups.items():
+        names[12:] = [f"{len(names) - 12:,} others"] if len(names) > 13 else names[12:]
+        state = "Watched only against the floor" if floor else "Not watched yet"
+        need = f"more than {DRIFT_WARM_UP if floor else FLOOR_WARM_UP} comparisons"
+        lines.append(
+            f"{state} under {rubric}: {listed(names)}. {'Drift' if floor else 'The floor'} is "
+            f"watched once a rater has {need}, with one colleague or with people in general."
+        )
+    for judge in report.judges:
+        given = f"{judge.judge} has given {counted(judge.unchecked, 'rating')} under {judge.rubric}"
+        never = judge.unchecked == judge.ratings
+        lines.append(
+            given
+            + (", and no person has checked one." if never else " since a person last checked one.")
+        )
+    return lines

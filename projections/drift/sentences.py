@@ -1,36 +1,249 @@
-"""What the terminal and the pages say about an alert and its evidence, as plain text."""
+"""What is said about an alert. Each sentence is true of the tables that are shown with it."""
 
-from verdict_ledger.domain.agreement.alerts import Alert, explain_cause
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.agreement.alerts import Alert, JudgeChange, RaterChange, table_of
+from verdict_ledger.domain.agreement.causes import (
+    Diagnosis,
+    Lean,
+    Measure,
+    diagnose,
+    differ_more_often,
+    fell,
+    is_below_floor,
+    kappa_of,
+)
+from verdict_ledger.domain.agreement.observations import SeriesName
+from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.agreement.sentences import number
-from verdict_ledger.projections.drift.dossier import Evidence, Period
 
 DISAGREEMENTS = "Where they disagree most"
+AT_RISK = "Decisions at risk"
+RANKING = "Who has changed most, by the share of comparisons in which they differed"
+RANKED = 12
 
-_FINDINGS = {"drift": "has fallen", "floor": "is below the rubric's floor"}
+
+def who(kind: str, raters: list[str]) -> str:
+    """A series, as in "agreement between ..."."""
+    if kind == "pair":
+        return listed(raters)
+    return f"{raters[0]} and their partners" if kind == "rater" else "the people of the team"
+
+
+def subject(name: SeriesName) -> str:
+    if name.kind == "pair":
+        return f"{name.first} and {name.second}"
+    return name.first if name.kind == "rater" else "the team"
+
+
+def sides(alert: Alert) -> list[str]:
+    """Whose labels are a table's rows, and whose its columns."""
+    if alert.series == "team":
+        return ["the first person", "the second person"]
+    return alert.raters if alert.series == "pair" else [alert.raters[0], "the partner"]
+
+
+def kappa_name(alert: Alert) -> str:
+    if not alert.ordered or len(alert.labels) == 2:
+        return "kappa"
+    return "unweighted kappa" if alert.monitor == "exact" else "quadratic kappa"
+
+
+def is_from_start(alert: Alert) -> bool:
+    return diagnose(alert).cause == "from_start"
 
 
 def finding(alert: Alert) -> str:
-    raters = listed(alert.raters)
-    return f"agreement between {raters} on {alert.dimension} {_FINDINGS[alert.monitor]}"
+    exact = "exact " * (alert.monitor == "exact")
+    what = f"{exact}agreement between {who(alert.series, alert.raters)} on {alert.dimension}"
+    floor = "the floor" + ("" if alert.kappa_floor is None else f" of {alert.kappa_floor:g}")
+    if is_from_start(alert):
+        return f"{what} has been below {floor} from the start"
+    if is_below_floor(alert, alert.kappa_since):
+        return f"{what} {'fell, and was' if fell(alert) else 'was'} below {floor}"
+    if fell(alert):
+        return f"{what} fell"
+    return f"{what} was lower than the monitor expected of their recent mix of labels"
 
 
 def kappas(alert: Alert) -> str:
-    return f"{number(alert.kappa_before)} before the onset, {number(alert.kappa_since)} since"
+    name = kappa_name(alert)
+    if is_from_start(alert):
+        whole = table_of(alert.before, alert.since)
+        value = number(kappa_of(alert, whole))
+        text = f"{name} was {value} over the first {whole.total():,} comparisons"
+    else:
+        text = (
+            f"{name} was {_kappa(alert.kappa_before)} before the onset, "
+            f"and {_kappa(alert.kappa_since)} from then to the alert"
+        )
+    if alert.to_date and alert.to_date != alert.since and not is_from_start(alert):
+        text += f" ({_kappa(kappa_of(alert, table_of(alert.to_date)))} from the onset to date)"
+    return text
 
 
-def alert_in_brief(alert: Alert) -> str:
+def _kappa(value: float | None) -> str:
+    return "undefined" if value is None else number(value)
+
+
+def onset(alert: Alert) -> str:
+    """Nothing for an alert that has been below the floor from the start."""
+    if is_from_start(alert):
+        return ""
+    verb = "recorded" if alert.onset_undated else "rated"
+    when = f", {verb} on {alert.onset_at[:10]}" if alert.onset_at else ""
     return (
-        f"{finding(alert)}: kappa {kappas(alert)}. The onset is at position "
-        f"{alert.onset_position}. Most likely, {explain_cause(alert)}."
+        f"The onset is comparison {alert.onset:,}{when}, at position {alert.onset_position:,}. "
+        "That is where the run of disagreements began, and only an estimate of when anything "
+        "changed."
     )
 
 
-def periods(evidence: Evidence) -> list[tuple[str, Period]]:
-    named = [("Before the onset", evidence.before), ("Onset to alert", evidence.since)]
-    return [*named, ("Onset to date", evidence.to_date)] if evidence.to_date else named
+def topics(alert: Alert) -> str:
+    if not alert.topics:
+        return ""
+    names = [{"": "(untagged)", "\n": "(all others)"}.get(topic, topic) for topic in alert.topics]
+    return (
+        f"These figures cover only the topics rated from the onset to the alert: {listed(names)}."
+    )
 
 
-def compared_periods(evidence: Evidence) -> list[tuple[str, Period]]:
-    """The two periods whose contingency tables are shown."""
-    return [("Before the onset", evidence.before), ("Since the onset", evidence.since)]
+def causes(alert: Alert) -> list[str]:
+    found = diagnose(alert)
+    sentences = [_cause(alert, found), _direction(alert, found)]
+    if alert.series == "rater" and found.named is None and found.cause != "from_start":
+        sentences.append(
+            f"The partners may be the cause: the evidence does not single out {alert.raters[0]}."
+        )
+    return [sentence for sentence in sentences if sentence]
+
+
+def cause(alert: Alert) -> str:
+    return " ".join(causes(alert))
+
+
+def _cause(alert: Alert, found: Diagnosis) -> str:
+    names = sides(alert)
+    if found.named is not None:
+        return _blame(alert, found, names[found.named], names[1 - found.named])
+    if move := found.move:
+        return (
+            f"They have parted: relative to {names[1 - move.side]}, {names[move.side]} gives "
+            f"{_more(alert, move.measure, up=True)} than before the onset. "
+            "The data cannot tell who moved."
+        )
+    if missed := found.missed:
+        near = " or a label next to it" * (alert.ordered and len(alert.labels) > 2)
+        return (
+            f"They part on the rarest label: where {names[1 - missed.side]} gave "
+            f"{alert.labels[missed.label]} from the onset to the alert, {names[missed.side]} did "
+            f"not give it{near} in {missed.misses:,} of {counted(missed.of, 'comparison')}."
+        )
+    worse = (
+        "they disagree more often" if differ_more_often(alert) else "their disagreements are wider"
+    )
+    alike = "The labels given have become more alike, which lowers kappa by itself"
+    return {
+        "label_mix": f"{alike}.",
+        "both": f"{alike}, and {worse}.",
+        "raters_disagree": f"{worse.capitalize()} than before the onset.",
+        "unclear": "The tables show no clear cause.",
+    }.get(found.cause, "")
+
+
+def _blame(alert: Alert, found: Diagnosis, name: str, other: str) -> str:
+    assert found.named is not None
+    if found.ground == "third_raters" and alert.sided:
+        own, theirs = (alert.sided[1][side] for side in (found.named, 1 - found.named))
+        return (
+            f"Most likely {name} has changed: where the two have differed since the onset, third "
+            f"raters sided with {other} {counted(theirs, 'time')} and with {name} {own:,}."
+        )
+    if found.ground == "judge_changed" and alert.judge_changes:
+        return f"Most likely {name} has changed: {describe_change(alert.judge_changes[0])}."
+    if move := found.move:
+        return (
+            f"Most likely {name} has shifted, unless the items changed: {name} gives "
+            f"{_more(alert, move.measure, up=move.up)} than before the onset."
+        )
+    return (
+        f"Most likely {name} has changed: among partners seen both before and since the onset, "
+        "disagreement has risen, whichever one of them is left out."
+    )
+
+
+def _more(alert: Alert, measure: Measure, *, up: bool) -> str:
+    if measure is None:
+        return "higher labels" if up else "lower labels"
+    return f"{alert.labels[measure]} {'more' if up else 'less'} often"
+
+
+def _direction(alert: Alert, found: Diagnosis) -> str:
+    when = "Up to the alert" if found.cause == "from_start" else "From the onset to the alert"
+    if found.one_sided:
+        return f"{when}, they differed mostly one way: {_lean(alert, found.one_sided)}."
+    if found.both_ways:
+        return f"{when}, they differed in both directions: {_lean(alert, found.both_ways)}."
+    return ""
+
+
+def _lean(alert: Alert, lean: Lean) -> str:
+    (more, name), (fewer, other) = sorted(zip(lean[1:], sides(alert), strict=True), reverse=True)
+    gave = (
+        "gave the higher label"
+        if lean.measure is None
+        else f"alone gave {alert.labels[lean.measure]}"
+    )
+    return f"{name} {gave} {counted(more, 'time')}, and {other} {fewer:,}"
+
+
+def describe_change(change: JudgeChange) -> str:
+    side = "after" if change.from_onset > 0 else "before"
+    when = f"{counted(abs(change.from_onset), 'comparison')} {side}" if change.from_onset else "at"
+    return (
+        f"{change.rater} changed {change.what} from {change.before or 'an unnamed one'} "
+        f"to {change.after or 'an unnamed one'}, {when} the onset"
+    )
+
+
+def ranking(alert: Alert) -> list[tuple[str, str, str]]:
+    """Each person, before the onset and from then to date. Only the first few are given."""
+    return [(change.rater, *_shares(change)) for change in (alert.ranking or [])[:RANKED]]
+
+
+def _shares(change: RaterChange) -> tuple[str, str]:
+    before, since = (
+        f"{differed / compared:.0%} of {compared:,}" if compared else "none compared"
+        for differed, compared in (
+            (change.differed_before, change.compared_before),
+            (change.differed_since, change.compared_since),
+        )
+    )
+    return before, since
+
+
+def alert_in_brief(alert: Alert) -> str:
+    return f"{finding(alert)}: {kappas(alert)}. {cause(alert)}".strip()
+
+
+def finding_in_brief(alerts: list[Alert]) -> str:
+    """Of alerts on one subject, led by the first."""
+    text = alert_in_brief(alerts[0])
+    if len(alerts) > 1:
+        dimensions = sorted({alert.dimension for alert in alerts})
+        dimensions[6:] = (
+            [f"{len(dimensions) - 6:,} more"] if len(dimensions) > 7 else dimensions[6:]
+        )
+        text += (
+            f" It is one of {len(alerts):,} open alerts that go together, on {listed(dimensions)}."
+        )
+    return text
+
+
+def labels_shown(alert: Alert) -> list[int]:
+    """On a long scale, a table leaves out the labels that nobody gave."""
+    cells = [*alert.before, *alert.since, *(alert.to_date or ())]
+    used = sorted({label for x, y, _ in cells for label in (x, y)})
+    return used if len(alert.labels) > 12 else list(range(len(alert.labels)))
+
+
+def listed_of(shown: int, total: int) -> str:
+    return "They are:" if shown == total else f"The first {shown:,}:"

@@ -1,7 +1,7 @@
 """Kappa over time. A series leaves its running table at marks that thin out as it grows."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import orjson
 
 from verdict_ledger.domain.agreement.coefficients import cohen
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.agreement.monitors import Series
+from verdict_ledger.domain.agreement.series import Observations, Series
 from verdict_ledger.projections.engine.store import Store, Table
 
 FIRST_STEP = 25
@@ -39,21 +39,19 @@ class TrailPoint:
     observations: int
 
 
-def marks(
-    name: str, series: Series, xs: Sequence[int], ys: Sequence[int], positions: Sequence[int]
-) -> Iterator[MarkRow]:
+def marks(name: str, series: Series, new: Observations) -> Iterator[MarkRow]:
     """The marks that these observations will pass: 32 to begin with, then 16 for each doubling."""
-    table, done = None, 0
+    table, done, xs, ys = None, 0, new.xs, new.ys
     while True:
         count = series.count + done
         step = FIRST_STEP << (count // (32 * FIRST_STEP)).bit_length()
         end = done + step - count % step
         if end > len(xs):
             return
-        table = table or Counter(series.pairs(series.table))
+        table = table or Counter(series.pairs(series.table()))
         table.update(zip(xs[done:end], ys[done:end], strict=True))
         cells = [series.labels, series.ordered, [[*cell, n] for cell, n in sorted(table.items())]]
-        position, done = positions[end - 1], end
+        position, done = new.occasions[end - 1].position, end
         yield MarkRow(
             f"{name}\n{position}", name, position, series.count + end, orjson.dumps(cells).decode()
         )

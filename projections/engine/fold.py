@@ -11,7 +11,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import RUN_VERIFY
 from verdict_ledger.projections.agreement.table import Votes
 from verdict_ledger.projections.cards.table import Cards
-from verdict_ledger.projections.drift.table import Drift
+from verdict_ledger.projections.drift.fold import Drift
 from verdict_ledger.projections.engine.handles import FirstSpellings
 from verdict_ledger.projections.engine.keys import Keys
 from verdict_ledger.projections.engine.projection import Projection

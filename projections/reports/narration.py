@@ -15,7 +15,7 @@ from verdict_ledger.domain.research.catalogue import (
     RowsNumbered,
     SourceDescribed,
 )
-from verdict_ledger.domain.rubrics.events import RubricAdopted
+from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.events import RaterReinstated, RaterSuspended
@@ -77,7 +77,9 @@ def narrate(event: Event, by: str) -> str:
 @narrate.register
 def _(event: RubricAdopted, by: str) -> str:
     scope = ", for new items only" if event.from_now else ""
-    adopted = f"{by} adopted version {event.version} of rubric {event.rubric.name}{scope}"
+    adopted = (
+        f"{adopter(event, by)} adopted version {event.version} of rubric {event.rubric.name}{scope}"
+    )
     return _because(adopted, event.reason)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.agreement.monitors import SeriesKind
 from verdict_ledger.domain.agreement.observations import monitored
 from verdict_ledger.domain.exact import approximate, exact
 from verdict_ledger.domain.rubrics.model import VERDICT
@@ -40,6 +41,7 @@ class Trail:
     dimension: str
     points: list[TrailPoint]
     alerts: list[Alert]
+    series: SeriesKind = "pair"
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,8 +99,8 @@ def read_agreements(store: Store, versions: list[Scorer]) -> list[Agreement]:
 def read_trails(store: Store, drift: DriftReport, dimension: str | None) -> list[Trail]:
     found = []
     for series in drift.series:
-        named = (series.raters, series.dimension)
-        alerts = [alert for alert in drift.alerts if (alert.raters, alert.dimension) == named]
+        named = (series.series, series.raters, series.dimension)
+        alerts = [a for a in drift.alerts if (a.series, a.raters, a.dimension) == named]
         if dimension in (None, series.dimension):
             found.append(
                 ((not alerts, series.dimension != VERDICT, -series.observations), series, alerts)
@@ -107,8 +109,9 @@ def read_trails(store: Store, drift: DriftReport, dimension: str | None) -> list
         Trail(
             s.raters,
             s.dimension,
-            read_trail(store, series_key(s.rubric, s.raters, s.dimension)),
+            read_trail(store, series_key(s.rubric, [s.series, *s.raters], s.dimension)),
             alerts,
+            s.series,
         )
         for _, s, alerts in sorted(found, key=lambda entry: entry[0])[:TRAILS]
     )

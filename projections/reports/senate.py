@@ -1,6 +1,7 @@
 """The Senate as it is shown: members, cases, motions and votes."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +9,7 @@ from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate.events import MotionKind, Result
-from verdict_ledger.domain.senate.state import Case, Motion, Senate
+from verdict_ledger.domain.senate.state import Case, Motion, Senate, evidence_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,10 @@ class CaseView:
     # The motion that carried. A case that closed without one lapsed.
     ruling: MotionKind | None
     closed_at: int | None
+    # For `vote`, which it lets refuse a voter who has not seen the latest alerts.
+    evidence_id: str = field(default="", kw_only=True)
+    # Alerts that came after voting began, so that the last motion does not close them.
+    left_open: list[str] = field(default_factory=list, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,39 +68,40 @@ class SenateView:
     cases: list[CaseView]
 
 
-def senate_view(senate: Senate, governance: Governance) -> SenateView:
-    cases = [case_view(senate, case) for case in senate.cases.values()]
+def senate_view(senate: Senate, governance: Governance, alerts: Sequence[Alert]) -> SenateView:
+    cases = [case_view(senate, case, alerts) for case in senate.cases.values()]
     return SenateView(list(senate.members), sorted(governance.suspended), cases)
 
 
-def case_view(senate: Senate, case: Case) -> CaseView:
-    opened, motions = case.opened, [_motion(senate, motion) for motion in case.motions]
+def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
+    """An open case shows each alert that belongs in it, before any event has added it."""
+    opened, own = case.opened, senate.before_the_senate(case, alerts)
+    able = senate.eligible(own)
+    motions = [_motion(able, motion) for motion in case.motions]
+    newly_recused = [m for m in opened.event.electorate if m in senate.members and m not in able]
     ruling = motions[-1].motion if motions and motions[-1].result == "carried" else None
+    seen = case.motions[-1].alerts_seen if ruling or case.pending else None
     return CaseView(
         case=case.id,
         open=case.closed_at is None,
         electorate=opened.event.electorate,
-        recused=opened.event.recused,
+        recused=opened.event.recused + (newly_recused if case.closed_at is None else []),
         reason=opened.event.reason,
         opened_by=opened.by,
         opened_at=datetime.fromisoformat(opened.recorded_at),
         position=opened.position,
-        # The event that closes a ruling's alerts comes straight after the ruling.
-        alerts=[
-            replace(alert, open=False, closed_at=case.closed_at + 1)
-            if ruling and case.closed_at
-            else alert
-            for alert in case.alerts
-        ],
+        alerts=own,
         motions=motions,
         ruling=ruling,
         closed_at=case.closed_at,
+        evidence_id=evidence_id(own),
+        left_open=[] if seen is None else [a.id for a in own[seen:] if a.open],
     )
 
 
-def _motion(senate: Senate, motion: Motion) -> MotionView:
+def _motion(eligible: list[str], motion: Motion) -> MotionView:
     proposed, decided = motion.proposed.event, motion.decided
-    able = [] if decided else [name for name in motion.electorate if name in senate.members]
+    able = [] if decided else [name for name in motion.electorate if name in eligible]
     return MotionView(
         motion=proposed.motion,
         by=motion.proposed.by,

@@ -1,7 +1,12 @@
 """What the terminal and the pages say about the Senate, gaps and coverage, as plain text."""
 
+from typing import Any
+
+from verdict_ledger.domain.agreement.findings import subjects
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.sentences import moment
+from verdict_ledger.projections.drift.dossier import Dossier, Evidence
+from verdict_ledger.projections.drift.sentences import subject
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView, VoteView
@@ -70,3 +75,24 @@ def good_enough(summary: CoverageSummary) -> str:
 
 def missing_points(query: Coverage) -> str:
     return "; ".join(query.plan_refinements + query.answer_refinements)
+
+
+def case_subject(case: CaseView) -> str:
+    return "; ".join(dict.fromkeys(subject(name) for name in subjects(case.alerts).values()))
+
+
+def in_order_shown(dossier: Dossier) -> list[Evidence]:
+    """An alert that names a rater comes first."""
+    return sorted(dossier.evidence, key=lambda evidence: not evidence.alert.shifted_rater)
+
+
+def left_open(case: CaseView) -> str:
+    return f"Raised after voting began, and so not closed by this motion: {listed(case.left_open)}."
+
+
+def replay_now(replay: dict[str, Any]) -> str:
+    totals = replay["totals"]
+    return (
+        f"As of now, at position {replay['as_of']}, it flips {counted(totals['flips'], 'item')}, "
+        f"and {totals['needs_rerating']:,} would need re-rating."
+    )

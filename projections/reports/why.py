@@ -17,6 +17,7 @@ from verdict_ledger.domain.items.status import (
 )
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.changes import describe_changes
+from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import Label, Status, Verdict, label_text
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Check, Scorer, Term
 from verdict_ledger.domain.text import counted, listed
@@ -256,7 +257,7 @@ def _under_its_version(revision: Revision, governance: Governance) -> Decision:
         status_of(revision),
         _decision(revision),
         [clause for working in workings_of(revision) for clause in working.clauses],
-        adoption.by,
+        adopter(adoption.event, adoption.by),
         adoption.event.reason,
         adoption.position,
         describe_changes(revision.versions[version - 2].rubric, rubric) if version > 1 else [],

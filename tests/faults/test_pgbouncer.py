@@ -12,6 +12,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from tests.support.basics import STRONG, WEAK
 from verdict_ledger import Ledger
+from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.local.account import Account
 
 PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
@@ -80,15 +81,15 @@ def test_two_ledgers_share_a_small_pool(pooled, new_ledger, tmp_path):
 def test_a_follower_gets_an_event_though_no_notification_reaches_it(pooled, ledger, monkeypatch):
     ledger.submit("c1", rubric="evidence", text="A claim")
     with Ledger(pooled, ledger.name) as follower:
-        read = follower.log
+        read = Database.events_after
 
-        def read_then_write(**page):
+        def read_then_write(*page):
             """The event comes just after the follower has found nothing, so it has to wait."""
-            if not (entries := read(**page)):
+            if not (entries := read(*page)):
                 assert ledger.rate("c1", STRONG).recorded
             return entries
 
-        monkeypatch.setattr(follower, "log", read_then_write)
+        monkeypatch.setattr(Database, "events_after", read_then_write)
         with closing(follower.follow(after=2)) as events:
             entry = next(events)
     assert (entry.position, entry.type) == (3, "rating.scored.v1")

@@ -65,7 +65,9 @@ class Review:
         by = getattr(command, "by", "lead")
         names = self._record(senate_rules.decide(self.senate, command, facts), by)
         for case in self.senate.open_cases:
-            names += self._record(rulings.count_votes(self.senate, case, self.governance), by)
+            names += self._record(
+                rulings.count_votes(self.senate, case, self.governance, self.alerts), by
+            )
         return names
 
     def propose(self, motion, *alerts, **fields):

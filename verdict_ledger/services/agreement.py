@@ -34,4 +34,4 @@ class Measures(Service):
         """All alerts, open and closed, and every monitored series."""
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            return read_drift(now.store, rubric)
+            return read_drift(now.store, now.governance, rubric)

@@ -15,6 +15,7 @@ from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.agreement.report import ask
 from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
 from verdict_ledger.projections.drift.report import read_drift
+from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.reports.coverage import summarise
 from verdict_ledger.projections.reports.gaps import read_gaps
 from verdict_ledger.projections.reports.overview import (
@@ -85,7 +86,7 @@ class Reporting(Service):
                 why=why,
                 overviews=overviews,
                 adoptions=now.governance.adoptions,
-                senate=senate_view(now.senate, now.governance),
+                senate=senate_view(now.senate, now.governance, read_alerts(now.store)),
             )
         with writing(output) as file:
             file.write(page)
@@ -109,7 +110,11 @@ def _chosen(now: LedgerView, rubric: str | None) -> RubricSummary:
 
 def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) -> Overview:
     name, versions = summary.rubric, now.versions(summary.rubric)
-    scorer, drift, catalogue = versions[-1], read_drift(now.store, name), now.catalogue()
+    scorer, drift, catalogue = (
+        versions[-1],
+        read_drift(now.store, now.governance, name),
+        now.catalogue(),
+    )
     if dimension:
         ask(scorer, dimension)
     gaps = read_gaps(now.store, name, catalogue) if catalogue else None

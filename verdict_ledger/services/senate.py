@@ -10,6 +10,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.agreement.series import NEAR
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.senate import commands
@@ -20,10 +21,11 @@ from verdict_ledger.domain.senate.events import (
 from verdict_ledger.domain.senate.rulings import count_votes
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.agreement.table import known_raters
-from verdict_ledger.projections.drift.dossier import NEAR, Dossier, Evidence, Inquiry
-from verdict_ledger.projections.drift.report import read_alerts
+from verdict_ledger.projections.drift.dossier import Dossier, Evidence, Inquiry
+from verdict_ledger.projections.drift.table import read_alerts
+from verdict_ledger.projections.replay.proposed import as_proposed
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
-from verdict_ledger.services.rubrics.candidates import amendment
+from verdict_ledger.services.rubrics.candidates import amendment, replay
 from verdict_ledger.services.rubrics.methods import RubricSource
 
 
@@ -31,35 +33,40 @@ class Governing(Service):
     def senate(self, *, as_of: AsOf = None) -> SenateView:
         """The members, the suspended raters and every case."""
         with self._session.reading(as_of) as now:
-            return senate_view(now.senate, now.governance)
+            return senate_view(now.senate, now.governance, _alerts(now))
 
     def dossier(self, case: str, *, as_of: AsOf = None) -> Dossier:
         """A case with its evidence. For a closed case, that is the evidence that its voters had."""
         with self._session.reading(as_of) as now:
-            view = case_view(now.senate, now.senate.case(case))
-            then = now.at(view.closed_at)
+            found = now.senate.case(case)
+            view, then = case_view(now.senate, found, _alerts(now)), now.at(found.closed_at)
             values = {field.name: getattr(view, field.name) for field in fields(view)}
-            return Dossier(**values, evidence=[_evidence(then, alert) for alert in view.alerts])
+            amended = found.pending and found.pending.proposed.event.rubric
+            return Dossier(
+                **values,
+                evidence=[_evidence(then, alert) for alert in view.alerts],
+                replay_now=as_proposed(replay(now, amended)) if amended else None,
+            )
 
     def seat(self, *members: str) -> SenateView:
         with self._session.writing() as work:
             for member in members:
                 _decide(work, commands.Seat(_member(work, member)))
-            return senate_view(work.senate, work.governance)
+            return senate_view(work.senate, work.governance, _alerts(work.view))
 
     def unseat(self, member: str) -> SenateView:
         """Votes already cast stand. A motion or a case that is now out of reach ends."""
         with self._session.writing() as work:
             _decide(work, commands.Unseat(_member(work, member)))
-            return senate_view(work.senate, work.governance)
+            return senate_view(work.senate, work.governance, _alerts(work.view))
 
     def open_case(self, *alerts: str, reason: str | None = None) -> CaseView:
-        """Put alerts before the Senate, with every other open alert on the same pair of raters."""
+        """Put alerts before the Senate, with every other open alert on the same rater or pair."""
         with self._session.writing() as work:
             _decide(work, commands.OpenCase(alerts, optional_reason(reason)))
             cases = work.senate.open_cases
             with_them = [c for c in cases if any(alert.id in alerts for alert in c.alerts)]
-            return case_view(work.senate, (with_them or cases)[-1])
+            return case_view(work.senate, (with_them or cases)[-1], _alerts(work.view))
 
     def propose(
         self,
@@ -85,31 +92,39 @@ class Governing(Service):
             proposal = commands.Propose(case, by, motion, reason, rater)
             if rubric is not None:
                 # Before the replay, which may take long.
-                check_may_propose(work.senate, work.senate.case(case), by)
+                check_may_propose(work.senate, work.senate.case(case), by, _facts(work))
                 amended, shown = amendment(work.view, read_rubric(rubric), from_now=from_now)
                 proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
             _decide(work, proposal, known_raters(work.view.store) if motion == "suspend" else ())
-            return case_view(work.senate, work.senate.case(case))
+            return case_view(work.senate, work.senate.case(case), _alerts(work.view))
 
     def vote(
-        self, case: str, yes: bool, *, reason: str | None = None, motion: int | None = None
+        self,
+        case: str,
+        yes: bool,
+        *,
+        reason: str | None = None,
+        motion: int | None = None,
+        evidence_id: str | None = None,
     ) -> CaseView:
         """The deciding vote and the motion's effects are one transaction.
 
         With `motion`, the position of the motion that the voter read, any other is refused.
+        With the `evidence_id` that they read, it is refused if the evidence has grown since.
         """
         if not isinstance(yes, bool):
             raise InvalidInput("A vote is True or False.", "yes")
         with self._session.writing() as work:
             by = work.names.act_as_one_of(work.senate.members)
-            _decide(work, commands.Vote(case, by, yes, optional_reason(reason), motion))
-            return case_view(work.senate, work.senate.case(case))
+            _decide(
+                work, commands.Vote(case, by, yes, optional_reason(reason), motion, evidence_id)
+            )
+            return case_view(work.senate, work.senate.case(case), _alerts(work.view))
 
     def acknowledge(self, *alerts: str, reason: str) -> list[Alert]:
         """Close alerts that nobody is eligible to vote on, and restart their series."""
         with self._session.writing() as work:
             _decide(work, commands.Acknowledge(alerts, check_reason(reason)))
-            work.flush()
             return named_alerts(read_alerts(work.view.store), alerts)
 
 
@@ -120,10 +135,20 @@ def _member(work: UnitOfWork, name: str) -> str:
 def _decide(
     work: UnitOfWork, command: commands.SenateCommand, raters: Collection[str] = ()
 ) -> None:
-    facts = Facts(read_alerts(work.view.store), work.governance.suspended, raters)
+    facts = _facts(work, raters)
     work.record(decide(work.senate, command, facts))
     for case in work.senate.open_cases:
-        work.record(count_votes(work.senate, case, work.governance))
+        work.record(count_votes(work.senate, case, work.governance, facts.alerts))
+    work.flush()
+
+
+def _facts(work: UnitOfWork, raters: Collection[str] = ()) -> Facts:
+    return Facts(read_alerts(work.view.store), work.governance.suspended, raters)
+
+
+def _alerts(now: LedgerView) -> list[Alert]:
+    """At an earlier position they take a fold of the log, which a Senate with none can spare."""
+    return read_alerts(now.store) if any(case.alerts for case in now.senate.cases.values()) else []
 
 
 def _evidence(now: LedgerView, alert: Alert) -> Evidence:

@@ -171,6 +171,9 @@ class Ballot(Body):
     yes: StrictBool
     reason: str | None = None
     motion: int | None = Field(None, description="The position of the motion that was read.")
+    evidence_id: str | None = Field(
+        None, description="The case's, as read. A later one refuses it."
+    )
 
 
 def _tags(

@@ -10,6 +10,8 @@ from verdict_ledger.adapters.web.replies import page, redirect, retyping
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+from verdict_ledger.projections.drift.blinded import as_raised
+from verdict_ledger.projections.drift.report import findings_of
 
 router = guarded_router()
 Onlooker = Annotated[Visitor, page_needs("see the Senate", Shows.RATED_ITEMS)]
@@ -25,7 +27,8 @@ def _senate(request: Request, visitor: Visitor, **values: Any) -> Response:
     senate = visitor.ledger.senate()
     heard = {alert.id for case in senate.cases if case.open for alert in case.alerts}
     alerts = [a for a in visitor.ledger.drift().alerts if a.open and a.id not in heard]
-    return page(request, "senate", senate=senate, alerts=alerts, **values)
+    findings = findings_of([as_raised(a) for a in alerts] if visitor.has_work else alerts)
+    return page(request, "senate", senate=senate, findings=findings, **values)
 
 
 @router.post("/senate/open")
@@ -34,7 +37,7 @@ def open_case(
     visitor: Annotated[Visitor, page_needs("open cases", Shows.RATED_ITEMS)],
     form: Form,
 ) -> Response:
-    alerts = [form["alert"]] if form.get("alert") else []
+    alerts = form.get("alert", "").split()
     try:
         if form.get("action") == "acknowledge":
             visitor.must("administer")
@@ -74,6 +77,8 @@ def propose(request: Request, visitor: Member, form: Form, case: str) -> Respons
     motion: Any = form.get("motion", "")
     rater = form.get("rater", "").strip() if motion in ("suspend", "reinstate") else ""
     try:
+        if motion in ("suspend", "reinstate") and not rater:
+            raise InvalidInput(f"Say whom to {motion}.", "rater")
         visitor.ledger.propose(
             case, motion, reason=form.get("reason", "").strip() or None, rater=rater or None
         )
@@ -88,7 +93,13 @@ def vote(request: Request, visitor: Member, form: Form, case: str) -> Response:
         if form.get("vote") not in ("yes", "no"):
             raise InvalidInput("Choose yes or no.", "vote")
         reason, seen = form.get("reason", "").strip() or None, whole_number(form, "motion")
-        visitor.ledger.vote(case, form["vote"] == "yes", reason=reason, motion=seen)
+        visitor.ledger.vote(
+            case,
+            form["vote"] == "yes",
+            reason=reason,
+            motion=seen,
+            evidence_id=form.get("evidence_id"),
+        )
     except (InvalidInput, Refused) as error:
         return _case(request, visitor, case, **retyping(error, form))
     return redirect("/case", case=case)

@@ -37,7 +37,7 @@ def test_the_last_client_stops_a_private_durable_server(folder):
     data = folder / ("a long name with spaces " * 6).strip()
     with Ledger(data, by="lead") as first:
         first.submit("c1", rubric="evidence", text="A claim")
-        with Ledger(data) as second, second._database.reading() as log:
+        with Ledger(data) as second, second._session.database.reading() as log:
             settings = "SELECT current_setting('fsync') f, current_setting('listen_addresses') l"
             assert log.connection.execute(settings).fetchone() == {"f": "on", "l": ""}
         assert running(data)
@@ -61,7 +61,7 @@ def test_the_server_runs_with_its_platforms_settings(folder, monkeypatch):
     # Every platform has this method, and none has it as its default.
     chosen = {sys.platform: local_server.SETTINGS | {"wal_sync_method": "fsync"}}
     monkeypatch.setattr(local_server, "settings_for", chosen.get)
-    with Ledger(folder / "db") as ledger, ledger._database.reading() as log:
+    with Ledger(folder / "db") as ledger, ledger._session.database.reading() as log:
         shown = log.connection.execute("SHOW wal_sync_method").fetchone()
     assert shown == {"wal_sync_method": "fsync"}
 

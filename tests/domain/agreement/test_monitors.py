@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.streams import first_alert, stream
 from verdict_ledger.domain.agreement.alerts import likely_cause
-from verdict_ledger.domain.agreement.monitors import Series, observe
+from verdict_ledger.domain.agreement.series import Series, observe
 
 
 def run(pairs, labels, ordered, step, watched=1):

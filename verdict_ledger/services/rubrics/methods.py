@@ -10,6 +10,7 @@ from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.rubrics.adoption import Adopt, decide
+from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import format_rubric
 from verdict_ledger.domain.text import check_reason
@@ -108,5 +109,11 @@ def stored_version(now: LedgerView, name: str, version: int | None) -> RubricVer
         return RubricVersion(name, number, rubric, format_rubric(rubric), None, None, None)
     record = now.governance.adoptions[name][number - 1]
     return RubricVersion(
-        name, number, rubric, format_rubric(rubric), record.position, record.by, record.event.reason
+        name,
+        number,
+        rubric,
+        format_rubric(rubric),
+        record.position,
+        adopter(record.event, record.by),
+        record.event.reason,
     )

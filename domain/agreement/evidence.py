@@ -1,0 +1,141 @@
+"""Drawing up an alert from its series, and adding the evidence that comes while it is open."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verdict_ledger.domain.agreement.alerts import (
+    Alert,
+    JudgeChange,
+    RaterChange,
+    alert_id,
+    table_of,
+)
+from verdict_ledger.domain.agreement.causes import kappa_of, rise_of, with_cause
+from verdict_ledger.domain.agreement.monitors import MonitorName
+from verdict_ledger.domain.agreement.observations import Repeat, SeriesName, scale_of
+from verdict_ledger.domain.agreement.series import NEAR, Series, credit
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
+CHANGES_LISTED = 10
+
+
+def raise_alert(
+    scorer: Scorer,
+    version: int,
+    name: SeriesName,
+    dimension: str,
+    series: Series,
+    monitor: MonitorName,
+    observation: int,
+) -> Alert:
+    """The series may have gone on past the observation, but still has its run since the onset."""
+    state, (labels, ordered) = series.monitors[monitor], scale_of(scorer, dimension)
+    run = series.since(state.onset)
+    since = run[: observation - state.onset + 1]
+    onset, position = run[0].occasion, since[-1].occasion.position
+    topics = sorted({entry.topic for entry in since})
+    later = [entry for entry in run if entry.topic in topics]
+    baselines = [series.topics[topic] for topic in topics]
+    recent: dict[str, list[int]] = {}
+    for entry in run:
+        known = [partner for partner in entry.partners if partner in series.partners]
+        credit(series, recent, known, entry.cell, 1)
+    alert = Alert(
+        id=alert_id(scorer.rubric.name, name, dimension, monitor, position),
+        monitor=monitor,
+        rubric=scorer.rubric.name,
+        rubric_version=version,
+        raters=[name.first, name.second],
+        dimension=dimension,
+        observation=observation,
+        onset=state.onset,
+        position=position,
+        onset_position=onset.position,
+        score=state.score,
+        cause="unclear",
+        shifted_rater=None,
+        kappa_before=None,
+        kappa_since=None,
+        labels=list(labels),
+        ordered=ordered,
+        before=_cells(series, series.table(topics) - Counter(entry.cell for entry in later)),
+        since=_cells(series, Counter(entry.cell for entry in since)),
+        series=name.kind,
+        onset_at=onset.when,
+        onset_undated=onset.undated,
+        kappa_floor=scorer.policy.kappa_floor,
+        from_start=monitor == "floor" and not state.settled,
+        topics=topics if scorer.policy.topic else None,
+        items_before=sum(baseline.count - baseline.reruns for baseline in baselines)
+        - sum(entry.occasion.repeat == Repeat.NO for entry in later),
+        judge_changes=_judge_changes(series, name, state.onset, observation),
+    )
+    before = {
+        partner: [a - b for a, b in zip(totals, recent.get(partner, [0] * 4), strict=True)]
+        for partner, totals in series.partners.items()
+    }
+    alert = replace(
+        alert,
+        kappa_before=kappa_of(alert, table_of(alert.before)),
+        kappa_since=kappa_of(alert, table_of(alert.since)),
+        ranking=[
+            RaterChange(p, b[0], b[1], 0, 0, _distance(alert, b), 0, 0) for p, b in before.items()
+        ],
+    )
+    return brought_up_to_date(alert, series, series.sidings)
+
+
+def brought_up_to_date(alert: Alert, series: Series, sidings: Sequence[tuple[int, int]]) -> Alert:
+    """`sidings` are those that the alert has not yet counted."""
+    before = Counter({x * series.labels + y: count for x, y, count in alert.before})
+    alert = replace(alert, to_date=_cells(series, series.table(alert.topics) - before))
+    if alert.series != "pair":
+        return with_cause(replace(alert, ranking=_ranking(alert, series)))
+    since = list(alert.sided[1]) if alert.sided else [0, 0]
+    for position, side in sidings:
+        since[side] += position >= alert.onset_position
+    earlier = [total - recent for total, recent in zip(series.sided, since, strict=True)]
+    return with_cause(replace(alert, ranking=None, sided=[earlier, since]))
+
+
+def _ranking(alert: Alert, series: Series) -> list[RaterChange]:
+    earlier, changes = {change.rater: change for change in alert.ranking or ()}, []
+    for name, totals in series.partners.items():
+        old = earlier.get(name) or RaterChange(name, 0, 0, 0, 0, 0, 0, 0)
+        changes.append(
+            replace(
+                old,
+                compared_since=totals[0] - old.compared_before,
+                differed_since=totals[1] - old.differed_before,
+                distance_since=_distance(alert, totals) - old.distance_before,
+                squares=totals[1 if alert.monitor == "exact" else 3],
+            )
+        )
+
+    def order(change: RaterChange) -> tuple[float, str]:
+        excess, variance = rise_of(change)
+        return -excess / math.sqrt(variance) if variance else 0.0, change.rater
+
+    return sorted(changes, key=order)
+
+
+def _distance(alert: Alert, totals: list[int]) -> int:
+    return totals[1 if alert.monitor == "exact" else 2]
+
+
+def _judge_changes(series: Series, name: SeriesName, onset: int, alert: int) -> list[JudgeChange]:
+    return [
+        JudgeChange(
+            name[1 + change.side], what, old, new, change.observation - onset, change.position
+        )
+        for change in series.changes
+        if onset - NEAR <= change.observation <= min(onset + NEAR, alert)
+        for what, old, new in zip(("model", "prompt"), change.before, change.after, strict=True)
+        if old != new
+    ][:CHANGES_LISTED]
+
+
+def _cells(series: Series, table: Counter[int]) -> list[list[int]]:
+    return [[*cell, count] for cell, count in series.pairs(table).items()]

@@ -1,0 +1,41 @@
+"""Which alerts are about the same matter. They are shown together, and one case takes them all."""
+
+from collections.abc import Sequence
+
+from verdict_ledger.domain.agreement.alerts import Alert, series_of
+from verdict_ledger.domain.agreement.observations import ANYONE, SeriesName
+
+
+def subjects(alerts: Sequence[Alert]) -> dict[str, SeriesName]:
+    """For each alert's id, the rater, pair or team that it is about, given the other alerts."""
+    named = {alert.shifted_rater for alert in alerts if alert.shifted_rater}
+    alerting = {alert.raters[0] for alert in alerts if alert.series == "rater"}
+    by_series: dict[SeriesName, SeriesName] = {}
+    for alert in alerts:
+        if (name := series_of(alert)) not in by_series:
+            rater = _rater_behind(alert, named, alerting)
+            by_series[name] = SeriesName("rater", rater, ANYONE) if rater else name
+    return {alert.id: by_series[series_of(alert)] for alert in alerts}
+
+
+def _rater_behind(alert: Alert, named: set[str], alerting: set[str]) -> str | None:
+    if alert.series == "pair":
+        likely = named.intersection(alert.raters) or alerting.intersection(alert.raters)
+        return likely.pop() if len(likely) == 1 else None
+    if alert.series == "rater" and alert.raters[0] in named:
+        return None
+    # A named rater pulls down the team's series, and those of their partners.
+    most_changed = alert.ranking[0].rater if alert.ranking else None
+    return most_changed if most_changed in named else None
+
+
+def findings(alerts: Sequence[Alert]) -> dict[SeriesName, list[Alert]]:
+    """The open alerts by subject, each list led by the alert that says most."""
+    still_open = [alert for alert in alerts if alert.open]
+    subject, grouped = subjects(still_open), dict[SeriesName, list[Alert]]()
+    for alert in still_open:
+        grouped.setdefault(subject[alert.id], []).append(alert)
+    return {
+        name: sorted(own, key=lambda a: (not a.shifted_rater, series_of(a) != name, a.position))
+        for name, own in grouped.items()
+    }

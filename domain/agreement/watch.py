@@ -1,0 +1,104 @@
+"""All the series of one rubric, which share their thresholds."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from verdict_ledger.domain.agreement.alerts import Alert, series_of
+from verdict_ledger.domain.agreement.evidence import raise_alert
+from verdict_ledger.domain.agreement.monitors import FLOOR_WARM_UP, Monitor
+from verdict_ledger.domain.agreement.observations import SeriesName, monitored, scale_of
+from verdict_ledger.domain.agreement.series import Observations, Series, forget, observe, runs_from
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
+
+@dataclass(slots=True)
+class Watch:
+    scorer: Scorer
+    version: int
+    # By name and dimension. It need hold only those that are about to be used.
+    series: dict[SeriesName, dict[str, Series]] = field(default_factory=lambda: defaultdict(dict))
+    judges: Collection[str] = ()
+    # M for pairs, judges, people and the team: how many of their series are past the warm-up.
+    watched: Counter[str] = field(default_factory=Counter)
+
+    def observe(self, new: Mapping[tuple[SeriesName, str], Observations]) -> list[Alert]:
+        joining: dict[str, list[int]] = defaultdict(list)
+        for (name, dimension), observations in new.items():
+            series = self.ready(name, dimension)
+            at = max(FLOOR_WARM_UP - series.count - 1, runs_from(series, observations))
+            if not series.counts_towards_m and at < len(observations.xs):
+                joining[self._class_of(name)].append(observations.occasions[at].position)
+        for positions in joining.values():
+            positions.sort()
+        alerts = [
+            alert
+            for (name, dimension), observations in new.items()
+            for alert in self._observe(name, dimension, observations, joining[self._class_of(name)])
+        ]
+        self.watched.update({kind: len(positions) for kind, positions in joining.items()})
+        return alerts
+
+    def _observe(
+        self, name: SeriesName, dimension: str, new: Observations, joining: list[int]
+    ) -> list[Alert]:
+        series, already = self.series[name][dimension], self.watched[self._class_of(name)]
+        floor = self.scorer.policy.kappa_floor
+        raised = observe(series, new, floor, lambda at: already + bisect_left(joining, at))
+        alerts = [
+            raise_alert(self.scorer, self.version, name, dimension, series, *r) for r in raised
+        ]
+        series.alerts = sorted([*series.alerts, *(alert.id for alert in alerts)])
+        forget(series)
+        return alerts
+
+    def ready(self, name: SeriesName, dimension: str) -> Series:
+        series = self.series[name].get(dimension)
+        # One that was left out of a version has had no scale since.
+        return series if series and series.labels else self.restart(name, dimension)
+
+    def restart(self, name: SeriesName, dimension: str) -> Series:
+        """Empty a series. A monitor whose alert is still open goes on resting."""
+        in_use = dimension in monitored(self.scorer)
+        labels, ordered = scale_of(self.scorer, dimension) if in_use else ([], False)
+        new = Series.empty(name.kind, len(labels), ordered=ordered)
+        if old := self.series[name].get(dimension):
+            for monitor, state in old.monitors.items():
+                new.monitors[monitor].alerted = state.alerted
+            self.watched[self._class_of(name)] -= old.counts_towards_m
+        self.series[name][dimension] = new
+        return new
+
+    def close(self, alert: Alert) -> None:
+        if alert.dimension in self.series.get(name := series_of(alert), ()):
+            self.restart(name, alert.dimension).monitors[alert.monitor].alerted = False
+
+    def settle_pooled(self, closed: list[Alert], alerts: list[Alert]) -> list[Alert]:
+        """Close what a ruling would have covered, had today's monitors existed when it was made.
+
+        It returns those alerts. No pair's series is restarted, since that would change the ids of
+        its later alerts.
+        """
+        raters, settled = {name for alert in closed for name in alert.raters}, []
+        pairs = {series_of(alert) for alert in closed}
+        for name, by_dimension in self.series.items():
+            own = [alert for alert in alerts if alert.open and series_of(alert) == name]
+            partners = {partner for series in by_dimension.values() for partner in series.partners}
+            if name in pairs:
+                for alert in [alert for alert in own if alert.monitor == "exact"]:
+                    series = by_dimension[alert.dimension]
+                    series.monitors["exact"] = Monitor()
+                    series.alerts = [other for other in series.alerts if other != alert.id]
+                    settled.append(alert)
+            elif (name.kind == "rater" and name.first in raters) or (
+                partners & raters and (own or name.kind == "team")
+            ):
+                for dimension in by_dimension:
+                    for monitor in self.restart(name, dimension).monitors.values():
+                        monitor.alerted = False
+                settled += own
+        return settled
+
+    def _class_of(self, name: SeriesName) -> str:
+        return "judge" if name.kind == "rater" and name.first in self.judges else name.kind
