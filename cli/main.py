@@ -18,6 +18,7 @@ from verdict_ledger.cli.commands import (
     reading,
     rubrics,
     senate,
+    watch,
     web,
 )
 from verdict_ledger.cli.gc_tuning import collect_less_often
@@ -41,6 +42,7 @@ for module in (
     measures,
     rubrics,
     senate,
+    watch,
     web,
     proofs,
     integrity,

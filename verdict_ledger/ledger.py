@@ -12,6 +12,7 @@ from verdict_ledger.services.integrity.methods import Integrity
 from verdict_ledger.services.items import Recording
 from verdict_ledger.services.judging.methods import Judging
 from verdict_ledger.services.log import Events
+from verdict_ledger.services.notices import Watching
 from verdict_ledger.services.proofs.methods import Proving
 from verdict_ledger.services.reports import Reporting
 from verdict_ledger.services.research import Research
@@ -29,6 +30,7 @@ class Ledger(
     Governing,
     Cards,
     Events,
+    Watching,
     Measures,
     Research,
     Reporting,

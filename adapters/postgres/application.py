@@ -1,11 +1,11 @@
 """A ledger as an eventsourcing application, whose recorder appends sealed events in bulk."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 from eventsourcing.application import Application
-from eventsourcing.persistence import StoredEvent, Tracking
+from eventsourcing.persistence import IntegrityError, StoredEvent, Tracking
 from eventsourcing.postgres import PostgresDatastore, PostgresProcessRecorder
 from eventsourcing.utils import Environment, EnvType
 from psycopg import Connection, sql
@@ -17,6 +17,8 @@ from verdict_ledger.domain.errors import Refused
 EVENTS = "ledger_events"
 TRACKING = "ledger_tracking"
 NAME = "Ledger"
+# Before a watcher's name in the tracking table, so that no watcher can move the row above.
+WATCHER = "watch:"
 COLUMNS = "notification_id, originator_id, originator_version, topic, state"
 
 # Position, stream, version in the stream, event name, stored bytes and seal.
@@ -49,6 +51,11 @@ class SealedRecorder(PostgresProcessRecorder):
         cursor = connection.cursor()
         self._notify_channel(cursor)
         self._insert_tracking(cursor, Tracking(NAME, position))
+
+    def keep_place(self, connection: Connection[Any], watcher: str, position: int) -> None:
+        # The library refuses to move a place back, as when another of this name is ahead.
+        with suppress(IntegrityError):
+            self._insert_tracking(connection.cursor(), Tracking(WATCHER + watcher, position))
 
 
 class LedgerApplication(Application[str]):

@@ -177,6 +177,11 @@ class Database:
             raise failures.explained(error.__cause__ or error) from error
         return [application.mapper.to_domain_event(event) for event in page]
 
+    def keep_place(self, watcher: str, position: int) -> None:
+        """Move a watcher's place forward. It has a row of its own, so no writer waits for this."""
+        with self.transaction() as connection:
+            self.application.recorder.keep_place(connection, watcher, position)
+
     @contextmanager
     def listening(self) -> Iterator[Callable[[], object]]:
         """A function that returns at the next commit, or after a second.
@@ -254,6 +259,12 @@ class Database:
                 f"The ledger needs PostgreSQL {OLDEST_MAJOR} or later and a UTF8 database; "
                 f"this is version {major} with encoding {encoding}."
             )
+
+
+def may_pass(error: BaseException) -> bool:
+    """Whether the server was lost or overloaded, and not a matter of rights or of damage."""
+    cause = error.__cause__ or error.__context__
+    return isinstance(error, StoreError) and isinstance(cause, psycopg.OperationalError)
 
 
 def _abandon(connection: Connection[Any]) -> None:

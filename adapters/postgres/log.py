@@ -15,6 +15,7 @@ from verdict_ledger.adapters.postgres.application import (
     EVENTS,
     NAME,
     TRACKING,
+    WATCHER,
     SealedRow,
 )
 from verdict_ledger.adapters.postgres.mapper import decode, sharing_reader
@@ -157,6 +158,16 @@ class Log:
     def position_at(self, stamp: str) -> int:
         """The last position recorded by a time. Recording times never run backwards."""
         return bisect_right(range(1, self.size + 1), stamp, key=self.recorded_at)
+
+    def place_of(self, watcher: str) -> int:
+        """The position up to which a watcher has delivered every notice."""
+        if not self.exists:
+            return 0
+        [(place,)] = self._cursor.execute(
+            f"SELECT max(notification_id) FROM {self._tracking} WHERE application_name = %s",
+            [WATCHER + watcher],
+        )
+        return int(place or 0)
 
     def mark_projected(self) -> None:
         """Set the tracking outright. eventsourcing's own method only ever moves it forward."""

@@ -1,0 +1,105 @@
+"""Posting to a webhook, by the Standard Webhooks scheme. No message shows its URL."""
+
+import asyncio
+import base64
+import logging
+import threading
+from contextlib import suppress
+from datetime import UTC, datetime
+from queue import SimpleQueue
+
+import httpx
+import standardwebhooks
+import tenacity
+
+from verdict_ledger.domain.errors import InvalidInput, LedgerError
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
+
+DEADLINE_SECONDS = 15.0
+BACK_OFF = tenacity.wait_exponential(max=300) + tenacity.wait_random(0, 1)
+_THREAD = "vledger-webhook"
+
+# httpx logs each request's URL.
+logging.getLogger("httpx").addFilter(lambda _: threading.current_thread().name != _THREAD)
+
+
+class Undelivered(LedgerError):
+    """A webhook did not take a notice. The next watcher of that name sends it again."""
+
+
+class Webhook:
+    def __init__(self, url: str, secret: str | None) -> None:
+        self._url = _checked(url)
+        self._signer = None if secret is None else _signer(secret)
+
+    def deliver(self, message_id: str, body: str, tries: int | None) -> None:
+        """Return once the receiver has taken it. `tries` is None to go on for ever."""
+        stop = tenacity.stop_after_attempt(tries) if tries else tenacity.stop_never
+        retrying = tenacity.Retrying(retry=tenacity.retry_if_result(bool), wait=BACK_OFF, stop=stop)
+        try:
+            retrying(self._attempt, message_id, body)
+        except tenacity.RetryError:
+            raise Undelivered(
+                f"The webhook did not take {message_id} in {tries} tries. No notice is lost."
+                + remedy("Check ", Option("webhook"), ", and run ", Job("watch"), " again.")
+            ) from None
+
+    def _attempt(self, message_id: str, body: str) -> str | None:
+        """Why it failed, if it did."""
+        now = datetime.now(UTC)
+        headers = {
+            "content-type": "application/json",
+            "webhook-id": message_id,
+            "webhook-timestamp": str(int(now.timestamp())),
+        }
+        if self._signer:
+            headers["webhook-signature"] = self._signer.sign(message_id, now, body)
+        outcome: SimpleQueue[str | None] = SimpleQueue()
+
+        async def post() -> None:
+            outcome.put(await self._post(headers, body))
+
+        # The caller may have an event loop, and a stuck name look-up keeps ours from closing.
+        threading.Thread(target=lambda: asyncio.run(post()), name=_THREAD, daemon=True).start()
+        if failure := outcome.get():
+            logging.getLogger("verdict_ledger").warning(
+                "The webhook did not take %s: %s.", message_id, failure
+            )
+        return failure
+
+    async def _post(self, headers: dict[str, str], body: str) -> str | None:
+        try:
+            # httpx's own time-outs are for each read, so a trickle of bytes would never meet them.
+            async with (
+                asyncio.timeout(DEADLINE_SECONDS),
+                httpx.AsyncClient(timeout=None, follow_redirects=False) as client,
+                client.stream("POST", self._url, headers=headers, content=body) as reply,
+            ):
+                return None if reply.is_success else f"it answered {reply.status_code}"
+        except TimeoutError:
+            return f"no answer in {DEADLINE_SECONDS:g} seconds"
+        except Exception as error:
+            # The error's own words may quote the URL.
+            return f"the request failed with {type(error).__name__}"
+
+
+def _checked(url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL, ValueError):
+        parsed = httpx.URL(url)
+        # httpx escapes what cannot be in a host's name, where it might have refused it.
+        named = parsed.host and "%" not in parsed.host
+        if parsed.scheme in ("http", "https") and named and 0 <= (parsed.port or 0) < 2**16:
+            return parsed
+    raise InvalidInput(Message(Option("webhook"), " is not a valid http or https URL."), "webhook")
+
+
+def _signer(secret: str) -> standardwebhooks.Webhook:
+    # The library would skip what is not base64, and sign with the rest.
+    with suppress(ValueError):
+        encoded = secret.strip().removeprefix("whsec_")
+        key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+        if 24 <= len(key) <= 64:
+            return standardwebhooks.Webhook(key)
+    raise InvalidInput(
+        "VLEDGER_WEBHOOK_SECRET is malformed. Write whsec_ and 24 to 64 random bytes in base64."
+    )

@@ -1,0 +1,37 @@
+"""The command that tells of alerts and cases."""
+
+from contextlib import closing, suppress
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import App, command
+
+
+@command()
+@click.option(
+    "--webhook", metavar="URL", help="Post each notice here. VLEDGER_WEBHOOK_SECRET signs it."
+)
+@click.option(
+    "--name",
+    metavar="NAME",
+    default="default",
+    show_default=True,
+    help="Each name has its own place.",
+)
+@click.option("--once", is_flag=True, help="Stop on catching up, or after 5 tries at one notice.")
+def watch(app: App, once: bool, **options: Any) -> None:
+    """Print a JSON line when an alert is raised, or a case opens or is ruled.
+
+    It goes on from where the last watcher of that name stopped.
+    """
+    from verdict_ledger.adapters.files.output.writing import to_json
+
+    # An interrupted single run has not caught up, so it must not look like a success.
+    endings = () if once else (KeyboardInterrupt,)
+    with suppress(*endings), closing(app.ledger.watch(once=once, **options)) as notices:
+        for notice in notices:
+            click.echo(to_json(notice, 0))
+
+
+COMMANDS = [watch]

@@ -1,0 +1,75 @@
+"""What people are told of without asking. A notice holds no item's text, and nobody's reasons."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Literal, NamedTuple
+
+from verdict_ledger.domain.senate.state import Senate
+from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.drift.report import read_alerts
+from verdict_ledger.projections.drift.sentences import alert_in_brief
+from verdict_ledger.projections.engine.store import Store
+
+NoticeType = Literal["alert.raised", "case.opened", "case.ruled"]
+
+# Chat services make mentions and disguised links of these, and each has its own way to escape them.
+_LOOKALIKES = str.maketrans("<>@[]", "\u2039\u203a\uff20\uff3b\uff3d")
+# Control characters, and those that reorder or break the line around them.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    # The same however often it is delivered.
+    id: str
+    type: NoticeType
+    position: int
+    text: str
+    # The id of the alert or the case.
+    subject: str
+
+
+class Happening(NamedTuple):
+    position: int
+    type: NoticeType
+    subject: str
+    text: str
+
+
+def happenings(store: Store, senate: Senate, after: int) -> list[Happening]:
+    """In order of position. Each source of notices is listed here, and its type in `NoticeType`."""
+    sources: list[Iterable[Happening]] = [_alerts(store), _cases(senate)]
+    return sorted(found for source in sources for found in source if found.position > after)
+
+
+def notice_of(happening: Happening, root: bytes) -> Notice:
+    """`root` is the log's at that position, so that no other history gives the same id."""
+    position, kind, subject, text = happening
+    digest = sha256(root + f"{kind}\n{subject}".encode()).hexdigest()
+    plain = _CONTROL.sub("\ufffd", text).translate(_LOOKALIKES)
+    return Notice(f"notice-{digest[:32]}", kind, position, plain, subject)
+
+
+def _alerts(store: Store) -> Iterator[Happening]:
+    for alert in read_alerts(store):
+        text = f"Alert {alert.id} under rubric {alert.rubric}: {alert_in_brief(alert)}"
+        yield Happening(alert.position, "alert.raised", alert.id, text)
+
+
+def _cases(senate: Senate) -> Iterator[Happening]:
+    for case in senate.cases.values():
+        opened = case.opened
+        about = f" on {listed([a.id for a in opened.event.alerts])}" if opened.event.alerts else ""
+        text = f"{opened.by} opened {case.id}{about}. {listed(opened.event.electorate)} can vote."
+        yield Happening(opened.position, "case.opened", case.id, text)
+        for motion in case.motions:
+            if motion.decided and motion.decided.event.result == "carried":
+                proposed = motion.proposed.event
+                what = f"{proposed.motion} {proposed.rater}" if proposed.rater else proposed.motion
+                text = (
+                    f"The Senate ruled on {case.id}: the motion to {what} carried, "
+                    f"with {motion.ayes} of {len(motion.electorate)} in favour."
+                )
+                yield Happening(motion.decided.position, "case.ruled", case.id, text)

@@ -1,0 +1,100 @@
+"""`Ledger`'s method that tells of alerts and cases as they come."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Callable, Generator
+from itertools import groupby
+from typing import TypeVar
+
+import orjson
+import tenacity
+
+from verdict_ledger.adapters.postgres.database import may_pass
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Session
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Message, Option
+from verdict_ledger.projections.reports.notices import Notice, happenings, notice_of
+
+TRIES = 5
+POLL_SECONDS = 1.0
+_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
+
+T = TypeVar("T")
+
+
+class Watching(Service):
+    def watch(
+        self, *, webhook: str | None = None, name: str = "default", once: bool = False
+    ) -> Generator[Notice, None, None]:
+        """Each notice that the watcher of this name has yet to deliver, in order and at least once.
+
+        A notice is posted to `webhook` first, signed if VLEDGER_WEBHOOK_SECRET is set. It counts as
+        delivered when the next is asked for. With `once` it ends on catching up, and gives up on a
+        webhook after five tries.
+        """
+        if not _NAME.fullmatch(name):
+            rule = " takes up to 50 letters, digits, hyphens and underscores."
+            raise InvalidInput(Message(Option("name"), rule), "name")
+        return _Watcher(self._session, name, once).notices(_sender(webhook, once))
+
+
+def _sender(url: str | None, once: bool) -> Callable[[Notice], None]:
+    if url is None:
+        return lambda notice: None
+    # Other commands should not wait for the HTTP client to load.
+    from verdict_ledger.adapters.webhook import Webhook
+
+    webhook, tries = Webhook(url, os.environ.get("VLEDGER_WEBHOOK_SECRET")), TRIES if once else None
+    return lambda notice: webhook.deliver(notice.id, orjson.dumps(notice).decode(), tries)
+
+
+class _Watcher:
+    def __init__(self, session: Session, name: str, once: bool) -> None:
+        self._session, self._name, self._once = session, name, once
+
+    def notices(self, send: Callable[[Notice], None]) -> Generator[Notice, None, None]:
+        # A database that cannot be reached at the start is more likely misnamed than down.
+        place, head, due = self._look()
+        while True:
+            if due:
+                # Whoever cannot keep a place finds out before anything is sent.
+                self._keep(place)
+            for place, together in groupby(due, lambda notice: notice.position):
+                for notice in together:
+                    send(notice)
+                    yield notice
+                self._keep(place)
+            if head > place:
+                self._keep(head)
+            if self._once:
+                return
+            # Not LISTEN: a listener stuck on its webhook would fill a queue that writers need.
+            time.sleep(POLL_SECONDS)
+            place, head, due = self._patiently(self._look)
+
+    def _look(self) -> tuple[int, int, list[Notice]]:
+        """The place, the log's end and the notices between them, all from one snapshot."""
+        with self._session.reading() as now:
+            place = now.log.place_of(self._name)
+            if place >= now.position:
+                return place, now.position, []
+            found = happenings(now.store, now.senate, place)
+            roots = now.log.roots({(0, one.position) for one in found})
+            return place, now.position, [notice_of(one, roots[0, one.position]) for one in found]
+
+    def _keep(self, position: int) -> None:
+        self._patiently(lambda: self._session.database.keep_place(self._name, position))
+
+    def _patiently(self, step: Callable[[], T]) -> T:
+        if self._once:
+            return step()
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception(may_pass),
+            wait=tenacity.wait_exponential(POLL_SECONDS, max=30),
+            before_sleep=lambda _: logging.getLogger("verdict_ledger").warning(
+                "The database is not answering. Trying again."
+            ),
+        )(step)
