@@ -23,6 +23,7 @@ from benchmarks.teams import (
     spot_checks,
     wild_misses,
 )
+from verdict_ledger.cli.gc_tuning import collect_less_often
 
 ITEMS, CHANGE = 5_000, 1_000
 # One of twelve rates a sixth of the items, so needs longer to get past the warm-up.
@@ -186,7 +187,7 @@ def main():
         target = f"at most {most:{form}}" if most else f"at least {least:{form}}" if least else ""
         return f"{value:{form}}", target + " MISSED" * missed[-1]
 
-    with multiprocessing.Pool() as pool:
+    with multiprocessing.Pool(initializer=collect_less_often) as pool:
 
         def results(measure, table):
             for name in [name for name in table if options.only in name]:

@@ -247,9 +247,15 @@ def rise_of(change: RaterChange) -> tuple[float, float]:
 
 
 def rose_with_every_partner(ranking: Sequence[RaterChange]) -> bool:
-    """The Mantel–Haenszel test within partners, whichever one partner is left out."""
-    rises = [rise for rise in map(rise_of, ranking) if rise[1]]
+    """The Mantel–Haenszel test within partners, whichever one partner is left out.
+
+    Several partners may worsen at once. So some rise must also remain without the worst third.
+    """
+    rises = sorted(rise for rise in map(rise_of, ranking) if rise[1])
     excess, variance = sum(e for e, _ in rises), sum(v for _, v in rises)
-    return len(rises) > 1 and all(
-        excess - e > CONVINCING * math.sqrt(max(variance - v, 0.0)) for e, v in rises
+    rest = rises[: len(rises) - len(rises) // 3]
+    return (
+        len(rises) > 1
+        and all(excess - e > CONVINCING * math.sqrt(max(variance - v, 0.0)) for e, v in rises)
+        and sum(e for e, _ in rest) > math.sqrt(sum(v for _, v in rest))
     )
