@@ -6,6 +6,9 @@ TEXT_CHARACTERS = 1_000_000
 # Ids and names go into index keys, which PostgreSQL caps at about 2,700 bytes.
 ID_CHARACTERS = 500
 NAME_CHARACTERS = 100
+# The tags of one item, and the length of a value.
+TAGS = 50
+TAG_CHARACTERS = 200
 # On one letter. Putting a run of them in order takes time in the square of its length.
 ACCENTS = 500
 NESTING = 32

@@ -25,6 +25,7 @@ from verdict_ledger.domain.items.commands import (
     RecordFailure,
     Retract,
     Submit,
+    Tag,
 )
 from verdict_ledger.domain.items.events import Content, Exchange, Provenance
 from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
@@ -110,6 +111,7 @@ __all__ = [
     "StoreError",
     "Submit",
     "Summary",
+    "Tag",
     "Task",
     "User",
     "Verification",

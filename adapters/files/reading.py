@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from verdict_ledger.adapters.files.tagging import Tagging, TagOptions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.record import Event
@@ -15,7 +16,7 @@ from verdict_ledger.domain.rubrics.model import Kind, Rubric, label_text
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.text import clean_handle, folded
 
-Counted = Literal["ratings", "items"]
+Counted = Literal["ratings", "items", "tags"]
 DateOrder = Literal["day-first", "month-first"]
 _KINDS: dict[str, Kind] = {"human": "human", "judge": "judge", "model": "judge", "llm": "judge"}
 
@@ -39,6 +40,7 @@ class Options:
     encoding: str | None = None
     separator: str | None = None
     dates: DateOrder | None = None
+    tags: TagOptions = field(default_factory=TagOptions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +69,9 @@ class Reading:
     commands: list[Command] = field(default_factory=list)
     descriptions: list[Describe] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    invalid: dict[Counted, int] = field(default_factory=lambda: {"ratings": 0, "items": 0})
+    invalid: dict[Counted, int] = field(
+        default_factory=lambda: {"ratings": 0, "items": 0, "tags": 0}
+    )
     # Rows that hold no rating.
     blank: int = 0
     # Ratings that the file itself lists twice, under one id of its own.
@@ -103,6 +107,7 @@ class Context:
         self.offered: dict[str, Rubric] = {}
         self.known_raters = known_raters
         self.notes: list[str] = []
+        self.tagging = Tagging(options.tags)
         self._aliases = {folded(old): new for old, new in options.aliases.items()}
         self._spellings: dict[str, dict[str, str]] = {}
         self._respelled: set[tuple[str, str]] = set()

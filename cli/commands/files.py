@@ -42,6 +42,13 @@ def table_options(work: Callable[..., None]) -> Callable[..., None]:
     "--id-prefix", metavar="TEXT", help="For ids that are made up.  [default: the file's name]"
 )
 @pairs_option("--alias", "aliases", metavar="OLD=NEW", help="The handle to record for a rater.")
+@click.option(
+    "--tag",
+    "tags",
+    multiple=True,
+    metavar="COLUMN|NAME=VALUE",
+    help="Tag each item from a table's column, or all with one value.",
+)
 @click.option("--run", metavar="LABEL", help="Name a judge's run, so that repeats count as new.")
 @click.option("--in-order", is_flag=True, help="The rows are in the order of rating.")
 @click.option("--skip-invalid", is_flag=True, help="Record the valid rows and report the rest.")

@@ -10,6 +10,7 @@ from verdict_ledger.cli.app import (
     item_rubric_option,
     key_option,
     pairs_option,
+    read_pairs,
     reason_option,
 )
 
@@ -33,6 +34,7 @@ def finish(app: App, result: Any, repeat: str = "This was already recorded") -> 
 @click.option("--source", help="Where it comes from.")
 @click.option("--query", help="For an answer: the question that it answers.")
 @click.option("--aspect", "plan", multiple=True, help="For an answer: each aspect of its plan.")
+@pairs_option("--tag", "tags", metavar="NAME=VALUE", help="A tag, which raters never see.")
 @key_option
 def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
     """Add an item, or start a revision of one. What you leave out carries over.
@@ -45,6 +47,20 @@ def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
             "Missing option '--text'. A plan with no answer yet needs '--query'."
         )
     finish(app, app.ledger.submit(item, plan=plan or None, **options))
+
+
+@command()
+@click.argument("item")
+@click.argument("tags", nargs=-1, required=True, metavar="NAME=VALUE...", callback=read_pairs)
+@item_rubric_option
+@key_option
+def tag(app: App, item: str, **options: Any) -> None:
+    """Set an item's tags. An empty value removes one.
+
+    \b
+    vledger tag c1 topic=sleep release=
+    """
+    finish(app, app.ledger.tag(item, **options), "Its tags were already so")
 
 
 @command()
@@ -105,4 +121,4 @@ def reconcile(app: App, item: str, **options: Any) -> None:
     finish(app, app.ledger.reconcile(item, **options))
 
 
-COMMANDS = [submit, rate, retract, flag, reconcile]
+COMMANDS = [submit, tag, rate, retract, flag, reconcile]

@@ -31,6 +31,7 @@ def show_content(card: Card) -> None:
     field("Evidence", card.evidence)
     field("Requirement", card.requirement)
     field("Source", sentences.source(card))
+    field("Tags", sentences.tags_text(card.tags))
 
 
 def show_flags(card: Card) -> None:
@@ -78,6 +79,7 @@ def show_recorded(result: Recorded, repeat: str = "") -> None:
         else f"{repeat}; nothing new was recorded."
     )
     say(headline(card))
+    field("Tags", sentences.tags_text(card.tags))
     for rating in card.ratings:
         if rating.missing:
             paragraph(f"{rating.rater} has no verdict without {', '.join(rating.missing)}.", "  ")

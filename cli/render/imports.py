@@ -16,12 +16,13 @@ def show_import(report: ImportReport) -> None:
             paragraph(note, "  ")
     say()
     counts = {"ratings": report.ratings, "items": report.items, "catalogues": report.catalogues}
+    counts["tags"] = report.tags
     table(
         ["", "would record" if report.dry_run else "recorded", "duplicates", "invalid"],
         (
             (name, f"{c.recorded:,}", f"{c.duplicates:,}", f"{c.invalid:,}")
             for name, c in counts.items()
-            if name != "catalogues" or c.recorded or c.duplicates
+            if name in ("ratings", "items") or c.recorded or c.duplicates or c.invalid
         ),
         right=(1, 2, 3),
     )

@@ -40,6 +40,15 @@ class Command:
 @dataclass(slots=True, kw_only=True)
 class Submit(Command):
     content: Content
+    tags: Mapping[str, str] | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Tag(Command):
+    # An empty value removes that tag. Tags that are not named stay.
+    tags: Mapping[str, str]
+    # Whether it may add the item, so as to come before a rating that would have added it.
+    create: bool = False
 
 
 @dataclass(slots=True, kw_only=True)

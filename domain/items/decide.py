@@ -23,6 +23,7 @@ from verdict_ledger.domain.items.commands import (
     RecordLegacyVerdict,
     Retract,
     Submit,
+    Tag,
 )
 from verdict_ledger.domain.items.duplicates import imported_before
 from verdict_ledger.domain.items.events import (
@@ -30,6 +31,7 @@ from verdict_ledger.domain.items.events import (
     FlagRaised,
     ItemEvent,
     ItemReconciled,
+    ItemTagged,
     LegacyVerdictRecorded,
     Rating,
     RatingRetracted,
@@ -38,6 +40,7 @@ from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.ratings import check_verdict, rate, record_failure, record_legacy
 from verdict_ledger.domain.items.revisions import revision_seen, submit
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.tally import FEW
 from verdict_ledger.domain.items.versions import catch_up
 from verdict_ledger.domain.record import Record
@@ -76,6 +79,17 @@ def _spelt(item: Item, name: str, handles: Handles) -> str:
 def _rater_key(record: Record[Any]) -> str | None:
     name = named_by(record.event)
     return name and handle_key(name)
+
+
+def _submit(item: Item, command: Submit) -> ItemEvent | None:
+    # Now, so that a bad tag refuses the content too.
+    tagged = changes(item, command)
+    return submit(item, command) or tagged
+
+
+def sequel(item: Item, command: Command) -> ItemTagged | None:
+    """What is left of a command once its first event is applied: a submission's tags."""
+    return changes(item, command) if type(command) is Submit else None
 
 
 def read_factuality(value: object) -> float:
@@ -152,7 +166,8 @@ def _reconcile(item: Item, command: Reconcile) -> ItemEvent:
 
 
 _RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
-    Submit: submit,
+    Submit: _submit,
+    Tag: tag,
     Rate: rate,
     RecordLegacyVerdict: record_legacy,
     RecordFailure: record_failure,

@@ -194,10 +194,11 @@ class Item:
     @property
     def latest(self) -> Revision:
         if not self.revisions:
-            raise NotFound(
-                f"There is no item {self.id!r} under rubric {self.rubric!r}." + FIND_OR_ADD
-            )
+            raise self.not_found()
         return self.revisions[-1]
+
+    def not_found(self) -> NotFound:
+        return NotFound(f"There is no item {self.id!r} under rubric {self.rubric!r}." + FIND_OR_ADD)
 
 
 def evolve(item: Item, record: Record[Any]) -> Revision:

@@ -1,6 +1,6 @@
 """An item's score card, which is read from its events and trusts no table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -120,6 +120,7 @@ class Card:
     reconciliation: CardReconciliation | None
     # The position of the item's last event.
     position: int
+    tags: dict[str, str] = field(default_factory=dict)
 
 
 def card_of(item: Item) -> Card:
@@ -147,6 +148,7 @@ def card_of(item: Item) -> Card:
         flags=[_flag(flag) for flag in revision.flags],
         reconciliation=_reconciliation(revision),
         position=item.records[-1].position,
+        tags=dict(sorted(revision.tags.items())),
     )
 
 

@@ -1,7 +1,7 @@
 """What the terminal and the pages say about a card and its history, as plain text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from verdict_ledger.domain.text import listed
@@ -50,6 +50,10 @@ def source(rated: Card | Task) -> str:
     if isinstance(rated, Task):
         return _joined([rated.source, rated.title, rated.year])
     return _joined([rated.source, rated.details.get("title"), rated.details.get("year")])
+
+
+def tags_text(tags: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in tags.items())
 
 
 def rater_kind(rating: CardRating) -> str:

@@ -16,8 +16,8 @@ from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView, load_governance,
 from verdict_ledger.domain.decision import Decision, Sweep
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.items.commands import Command, Origin
-from verdict_ledger.domain.items.decide import CONSEQUENCES, ByRater, decide
-from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, Rating
+from verdict_ledger.domain.items.decide import CONSEQUENCES, ByRater, decide, sequel
+from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemTagged, Rating
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.record import Event, Record, timestamp
@@ -52,6 +52,8 @@ class Outcome:
     # It replaced scores by the same rater, and those are dated later than it.
     superseded: bool = False
     backdated: bool = False
+    # How many tags it set or removed.
+    tags: int = 0
 
 
 @dataclass(slots=True)
@@ -206,8 +208,14 @@ class UnitOfWork:
             self._keys[key] = KeyRow(key, record.digest, record.position)
         revision = self.fold.apply(record)
         assert revision is not None
-        self._follow_up(item, revision, record.channel)
         outcome = Outcome(True, record.position, record.originator_version == 1)
+        if type(event) is ItemTagged:
+            outcome.tags = len(event.tags)
+            return outcome
+        self._follow_up(item, revision, record.channel)
+        if tagged := sequel(item, command):
+            self._emit(item, tagged, record.channel)
+            outcome.tags = len(tagged.tags)
         outcome.began_revision = type(event) is ItemRevised
         if isinstance(event, Rating) and len(ratings := revision.raters[event.rater].ratings) > 1:
             last = ratings[-2]

@@ -19,6 +19,7 @@ from verdict_ledger.domain.items.commands import (
     RecordFactuality,
     Retract,
     Submit,
+    Tag,
 )
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.state import stream_of
@@ -71,6 +72,7 @@ class Recording(Service):
         query: str | None = None,
         plan: Sequence[dict[str, Any] | str] | None = None,
         details: dict[str, Any] | None = None,
+        tags: Mapping[str, str] | None = None,
         key: str | None = None,
     ) -> Recorded:
         """Add an item. New text, evidence, requirement, query or plan starts a revision.
@@ -79,9 +81,19 @@ class Recording(Service):
         """
         said = {"text": text, "evidence": evidence, "source": source, "query": query}
         content = content_of(said | {"requirement": requirement, "plan": plan, "details": details})
-        return self._one(
-            item, rubric, lambda r: Submit(rubric=r, item=item, content=content, key=key)
-        )
+        more: dict[str, Any] = {"content": content, "tags": tags or None, "key": key}
+        return self._one(item, rubric, lambda found: Submit(rubric=found, item=item, **more))
+
+    def tag(
+        self,
+        item: str,
+        tags: Mapping[str, str],
+        *,
+        rubric: str | None = None,
+        key: str | None = None,
+    ) -> Recorded:
+        """Set some of an item's tags. An empty value removes that tag, and the others stay."""
+        return self._one(item, rubric, lambda r: Tag(rubric=r, item=item, tags=tags, key=key))
 
     def rate(
         self,
@@ -206,6 +218,7 @@ def _well_formed(command: Command) -> Command:
         ("content", Content, "a Content"),
         ("scores", Mapping if isinstance(command, Rate) else Mapping | None, "a dict"),
         ("rater", str, "text"),
+        ("tags", dict | None, "a dict"),
     ):
         if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
             raise InvalidInput(f"{field} must be {words}, not {quoted(value)}.", field)

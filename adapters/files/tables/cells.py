@@ -11,6 +11,7 @@ from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, Header
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.items.tags import tag_value
 from verdict_ledger.domain.research.catalogue import requirement_id
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.domain.text import check_text, clean_id, folded
@@ -32,6 +33,7 @@ class Cells:
         self.rater = lru_cache(maxsize=50_000)(self._rater)
         self.content = lru_cache(maxsize=1024)(self._content)
         self.time = lru_cache(maxsize=1024)(self._time)
+        self.tags = lru_cache(maxsize=1024)(self._tags)
 
     def _item(self, cell: str) -> str:
         if "+" in cell and _ROUNDED.fullmatch(cell.strip()) and self.delimited:
@@ -75,6 +77,16 @@ class Cells:
         content = Content.model_validate(given)
         check_content(content)
         return content
+
+    def _tags(self, cells: tuple[str, ...]) -> dict[str, str]:
+        tags = {}
+        for name, cell in zip(self.header.tags, cells, strict=False):
+            try:
+                if folded(value := tag_value(name, cell)) not in self.missing:
+                    tags[name] = value
+            except InvalidInput as error:
+                raise InvalidInput(error.message, name) from None
+        return tags
 
     def _time(self, cell: str) -> datetime | None:
         text = self.text(cell, "rated_at")

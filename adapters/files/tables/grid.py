@@ -11,6 +11,7 @@ from typing import Any
 from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.remedies import Message, Option
 
 # Each row with the number that a spreadsheet shows for it.
@@ -85,10 +86,10 @@ class Grid:
                     entry = {key: v for key, v in entry.items() if key != "scores"} | scores
                 yield number, entry
 
-        spellings = {plain(key): key for _, entry in flattened() for key in entry}
+        spellings = {_column(key): key for _, entry in flattened() for key in entry}
         yield 0, list(spellings.values())
         for number, entry in flattened():
-            cells = {plain(key): cell_text(value) for key, value in entry.items()}
+            cells = {_column(key): cell_text(value) for key, value in entry.items()}
             if len(cells) < len(entry):
                 raise self.source.fault(f"entry {number} has one key in two spellings")
             yield number, [cells.get(key, "") for key in spellings]
@@ -139,6 +140,11 @@ class Grid:
             if len(row) > 2 and counts == {len(row) - 1}:
                 note = f"A cell in row {number} holds lines that look like rows. Is a quote stray?"
                 self.notes.setdefault("swallowed", note)
+
+
+def _column(key: str) -> str:
+    """Punctuation tells one tag from another."""
+    return key if key.startswith(TAG_COLUMN) else plain(key)
 
 
 def _unguarded(cell: str) -> str:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import islice
 
 from verdict_ledger.adapters.files.reading import Options, Reading, plain
 from verdict_ledger.adapters.files.source import Source
-from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Rows
-from verdict_ledger.domain.errors import quoted, suggestion
+from verdict_ledger.adapters.files.tagging import no_such_column
+from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
+from verdict_ledger.domain.items.tags import TAG_COLUMN, tag_name
 from verdict_ledger.domain.remedies import Message, Option, remedy
 
 RATING_FIELDS = ("rater", "kind", "rated_at", "model", "run", "note", "stated_verdict")
@@ -28,6 +28,8 @@ class Header:
     dimensions: dict[str, int]
     # With raters side by side: each one's column for each dimension.
     wide: dict[str, dict[str, int]]
+    # The column of each tag.
+    tags: dict[str, int]
 
     @property
     def has_scores(self) -> bool:
@@ -43,27 +45,25 @@ class Header:
 
 
 def find_header(
-    source: Source, rows: Rows, dimensions: list[str], options: Options, reading: Reading
-) -> Header:
-    """Reads `rows` up to and including the header."""
+    source: Source, top: list[list[str]], dimensions: list[str], options: Options, reading: Reading
+) -> tuple[int, Header]:
+    """Which of a table's first rows is its header, and what that says."""
     names = _names(source, dimensions, options)
     wanted = {plain(name) for others in names.values() for name in others}
     keys = {*map(plain, options.wide.values() or names["item"])}
-    wanted |= keys
-    best: list[str] = []
-    skipped = 0
-    for _, row in islice(rows, ROWS_ABOVE_HEADER):
-        cells = [cell.strip() for cell in row]
+    wanted |= keys | {*map(plain, options.tags.columns)}
+    rows = [[cell.strip() for cell in row] for row in top]
+    if not any(map(any, rows)):
+        raise source.fault("it is empty")
+    for cells in rows:
         found = wanted.intersection(map(plain, cells))
         if keys <= found and (len(found) > 1 or options.wide):
-            if skipped:
-                reading.notes.append(f"Lines above the header were passed over: {skipped}.")
-            return _match(source, cells, names, dimensions, options, reading)
-        skipped += any(cells)
-        best = max(best, cells, key=lambda c: (len(wanted.intersection(map(plain, c))), len(c)))
-    if not any(best):
-        raise source.fault("it is empty")
-    return _match(source, best, names, dimensions, options, reading)
+            break
+    else:
+        cells = max(rows, key=lambda c: (len(wanted.intersection(map(plain, c))), len(c)))
+    if skipped := sum(map(any, rows[: (index := rows.index(cells))])):
+        reading.notes.append(f"Lines above the header were passed over: {skipped}.")
+    return index, _match(source, cells, names, dimensions, options, reading)
 
 
 def _names(source: Source, dimensions: list[str], options: Options) -> dict[str, list[str]]:
@@ -102,8 +102,11 @@ def _match(
     options: Options,
     reading: Reading,
 ) -> Header:
+    tags = _tag_columns(source, cells, dimensions)
+    others = [(i, cell) for i, cell in enumerate(cells) if i not in tags.values()]
+
     def find(field: str, headings: list[str]) -> int | None:
-        loose = [i for i, cell in enumerate(cells) if plain(cell) in map(plain, headings)]
+        loose = [i for i, cell in others if plain(cell) in map(plain, headings)]
         if len(found := [i for i in loose if cells[i] in headings] or loose) > 1:
             places = " and ".join(str(index + 1) for index in found)
             raise source.fault(f"columns {places} could each be {field}. Rename or remove one")
@@ -121,7 +124,10 @@ def _match(
         )
     columns = {f: index for f in names if (index := find(f, names[f])) is not None}
     sides = {key: find(key, [heading]) for key, heading in options.wide.items()}
-    used = {*columns.values(), *sides.values()}
+    for name in options.tags.columns:
+        if name not in tags and (index := find(f"the tag {name}", [name])) is not None:
+            tags[name] = index
+    used = {*columns.values(), *sides.values(), *tags.values()}
     spare = [cell for index, cell in enumerate(cells) if cell and index not in used]
     listing = f"Its columns: {', '.join(quoted(cell) for cell in cells[:30])}"
     for heading in (*options.columns.values(), *options.wide.values()):
@@ -165,8 +171,15 @@ def _match(
         {field: index for field, index in columns.items() if field not in dimensions},
         {field: index for field, index in columns.items() if field in dimensions},
         _sides(source, sides, dimensions),
+        tags,
     )
-    if not header.has_scores and not header.has_content:
+    # With a rater it is meant to hold scores, and recording only its tags would hide the slip.
+    rated = "rater" in columns or options.rater or options.rater_from_file
+    if not (
+        header.has_scores or header.has_content or ((tags or options.tags.fixed) and not rated)
+    ):
+        if options.tags.columns and not rated:
+            raise InvalidInput(f"{source.name}: " + no_such_column(options.tags.columns[0], cells))
         raise source.fault(
             f"it has no column of scores ({', '.join(dimensions)}) and none of text."
             + remedy("Name one, as in ", Option("columns", f"{dimensions[0]}=HEADER"), ".")
@@ -174,6 +187,20 @@ def _match(
         )
     reading.ignored_columns = spare
     return header
+
+
+def _tag_columns(source: Source, cells: list[str], dimensions: list[str]) -> dict[str, int]:
+    """Those that their heading marks as tags, as in an export."""
+    tags: dict[str, int] = {}
+    for index, cell in enumerate(cells):
+        if cell.lower().startswith(TAG_COLUMN) and cell not in dimensions:
+            try:
+                name = tag_name(cell[len(TAG_COLUMN) :])
+            except InvalidInput as error:
+                raise source.fault(f"column {index + 1}: {error}") from None
+            if tags.setdefault(name, index) != index:
+                raise source.fault(f"it has two columns {quoted(cell)}. Rename or remove one")
+    return tags
 
 
 def _sides(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -10,7 +11,7 @@ from verdict_ledger.adapters.files.formats.history_verdicts import read_verdict
 from verdict_ledger.adapters.files.ordering import arrange, join_partial_ratings
 from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Reading, plain
 from verdict_ledger.adapters.files.tables.cells import Cells
-from verdict_ledger.adapters.files.tables.grid import Grid, Rows
+from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
     CONTENT_FIELDS,
     EXPORT_FIELDS,
@@ -23,6 +24,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import counted
 
@@ -59,10 +61,21 @@ class _Table:
     def __init__(
         self, grid: Grid, rows: Rows, context: Context, rubric: str, reading: Reading
     ) -> None:
-        self.grid, self.rows, self.context = grid, rows, context
+        self.grid, self.context = grid, context
         self.rubric, self.reading, self.options = rubric, reading, context.options
         dimensions = context.dimensions(rubric)
-        self.header = header = find_header(grid.source, rows, dimensions, self.options, reading)
+        top = list(islice(rows, ROWS_ABOVE_HEADER))
+        index, header = find_header(
+            grid.source, [row for _, row in top], dimensions, self.options, reading
+        )
+        self.header, self.rows = header, chain(top[index + 1 :], rows)
+        context.tagging.saw_table(header.cells, header.tags)
+        self.has_tags = bool(header.tags or self.options.tags.fixed)
+        self.tag_cells = itemgetter(*header.tags.values(), -1, -1)
+        # Among ratings, an unrated row adds no item, unless an export wrote it for its tags.
+        self.tags_create = not header.has_scores or any(
+            header.cells[at].startswith(TAG_COLUMN) for at in header.tags.values()
+        )
         self.width, self.has_content = len(header.cells), header.has_content
         self.spellings = {plain(name): name for name in dimensions}
         self._check_columns()
@@ -92,12 +105,16 @@ class _Table:
         unused = [f for f in CONTENT_FIELDS if not header.has_content] + ["rater"] * bool(
             header.wide
         )
+        unused = [field for field in unused if header.fields.get(field) not in header.tags.values()]
         self.reading.ignored_columns += filter(None, map(header.heading, unused))
+        for name in [name for name in options.tags.fixed if name in header.tags]:
+            notes.append(f"It has a column for the tag {name}, so the value given only fills gaps.")
         named = "rater" in header.fields or options.rater or options.rater_from_file or header.wide
         if not header.has_scores:
             if named or self.reading.ignored_columns:
+                read = "text was" if header.has_content else "tags were"
                 notes.append(
-                    "No column holds scores, so only text was read."
+                    f"No column holds scores, so only {read} read."
                     + remedy("See ", Option("columns"), ".")
                 )
             return
@@ -139,19 +156,46 @@ class _Table:
                 self._refuse(number, row, self.sides[0], _too_long(row, width))
                 continue
             row += [""] * (max(width - len(row), 0) + 1)
-            for side in self.sides:
+            tagged, sides = None, self.sides
+            try:
+                tagged = self._tags(number, row) if self.has_tags else None
+            except InvalidInput as error:
+                at = self.header.tags[error.field or ""]
+                reading.refuse("tags", number, error, self.header.cells[at])
+                sides = []
+            for side in sides:
                 try:
                     if command := self._command(number, row, side):
                         commands.append(command)
                 except InvalidInput as error:
                     self._refuse(number, row, side, error)
+            if tagged and (len(commands) > count or len(reading.problems) == problems):
+                origin = Origin(reading.file, number)
+                self.context.tagging.add_row(*tagged, origin, create=self.tags_create)
+            used = len(commands) > count or bool(tagged and self.tags_create)
             if numbering:
-                numbering.see(number, row, recorded=len(commands) > count)
-            if len(commands) == count and len(reading.problems) == problems:
+                numbering.see(number, row, recorded=used)
+            if not used and len(reading.problems) == problems:
                 reading.blank += any(map(str.strip, row)) and not self._is_header(row)
         if numbering:
             reading.descriptions.append(numbering.finish())
         reading.commands += self._arranged(commands)
+
+    def _tags(self, number: int, row: list[str]) -> tuple[tuple[str, str], dict[str, str]] | None:
+        """The rubric and id of the row's item, and the row's tags."""
+        if not any(map(str.strip, row)):
+            return None
+        try:
+            numbering, cell = self.numbering, row[self.at["item"]]
+            item = numbering.id_of(number) if numbering else self.cells.item(cell)
+        except InvalidInput:
+            # `_command` refuses it.
+            return None
+        if (numbering or item == self.header.heading("item")) and self._is_header(row):
+            return None
+        key, tags = (self.rubric, item), self.cells.tags(self.tag_cells(row))
+        self.context.tagging.check_row(key, tags)
+        return (key, tags) if tags or self.options.tags.fixed else None
 
     def _arranged(self, commands: list[Command]) -> list[Command]:
         notes, positions = self.reading.notes, self.positions
@@ -179,7 +223,10 @@ class _Table:
         content = cells.content(self.content_cells(row)) if self.has_content else None
         item, when, note, stated = self.other_cells(row)
         if not (scores or content or stated.strip()):
-            if not self.header.has_scores and item.strip():
+            tagged = self.tags_create and any(map(str.strip, self.tag_cells(row)))
+            if tagged or (item.strip() and not (self.header.has_scores or self.has_content)):
+                cells.item(item)
+            elif not self.header.has_scores and item.strip():
                 check_content(Content())
             return None
         item = self.numbering.id_of(number) if self.numbering else cells.item(item)

@@ -8,6 +8,7 @@ from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.drafting import Draft, draft_rubric
 from verdict_ledger.adapters.files.tables.grid import Grid
+from verdict_ledger.adapters.files.tagging import GivenTags, tag_options
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
@@ -39,11 +40,13 @@ class Importing(Service):
         encoding: str | None = None,
         separator: str | None = None,
         dates: DateOrder | None = None,
+        tags: GivenTags | None = None,
         batch_size: int = 5_000,
         progress: Progress | None = None,
     ) -> ImportReport:
         """Record what is new in each file. The options are those of `vledger import`.
 
+        `tags` is a dict for all items, or a list of which each is COLUMN or NAME=VALUE.
         Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
         """
         check_choice("dates", dates, DateOrder)
@@ -69,6 +72,7 @@ class Importing(Service):
             encoding=encoding,
             separator=separator,
             dates=dates,
+            tags=tag_options(tags or ()),
         )
         job = Import(self._session, options, ImportReport(dry_run=dry_run), batch_size)
         job.read(paths, brought)

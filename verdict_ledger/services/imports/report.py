@@ -42,14 +42,17 @@ class ImportReport:
     rubrics: list[str] = field(default_factory=list)
     # If true, `recorded` says what would have been.
     dry_run: bool = False
+    # Each name and value of each item counts once. `invalid` counts rows.
+    tags: Counts = field(default_factory=Counts)
 
 
 class ImportRefused(InvalidInput):
     """Some rows are invalid. `report.problems` lists them all."""
 
     def __init__(self, report: ImportReport) -> None:
-        invalid = counted(report.ratings.invalid + report.items.invalid, "invalid row")
-        done = report.ratings.recorded + report.items.recorded
+        parts = report.ratings, report.items, report.tags
+        invalid = counted(sum(part.invalid for part in parts), "invalid row")
+        done = sum(part.recorded for part in parts)
         outcome = f"It stopped after recording {done:,}" if done else "Nothing was recorded"
         super().__init__(
             f"Found {invalid}. {outcome}.\n"

@@ -17,7 +17,9 @@ from verdict_ledger.domain.items.commands import (
     RecordFactuality,
     RecordFailure,
     Submit,
+    Tag,
 )
+from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
@@ -25,7 +27,8 @@ from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import known_raters
-from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
+from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportRefused, ImportReport
+from verdict_ledger.services.imports.tag_notes import TagNotes
 
 
 class Import:
@@ -36,6 +39,7 @@ class Import:
         )
         self.commands: list[Command] = []
         self.descriptions: list[Describe] = []
+        self.tag_notes = TagNotes()
 
     def _versions(self, rubric: str) -> list[Scorer]:
         with self.session.reading() as now:
@@ -87,9 +91,11 @@ class Import:
             report.ratings.invalid += reading.invalid["ratings"]
             report.ratings.duplicates += reading.repeats
             report.items.invalid += reading.invalid["items"]
+            report.tags.invalid += reading.invalid["tags"]
             files.append(reading.commands)
             self.descriptions += reading.descriptions
-        self.commands = merge_files(files, in_order=options.in_order)
+        context.tagging.check_columns()
+        self.commands = context.tagging.among(merge_files(files, in_order=options.in_order))
         report.rubrics = sorted({command.rubric for command in self.commands})
 
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
@@ -97,11 +103,12 @@ class Import:
         if report.dry_run or not skip_invalid:
             self._rehearse()
         if report.problems and not skip_invalid:
-            for counts in (report.ratings, report.items, report.catalogues):
+            for counts in (report.ratings, report.items, report.catalogues, report.tags):
                 counts.recorded = 0
             raise ImportRefused(report)
         if not report.dry_run:
             self._record(skip_invalid, progress)
+        self.tag_notes.add_to(report.files)
         return report
 
     def _rehearse(self) -> None:
@@ -116,11 +123,30 @@ class Import:
             _note_refusals(chunk, outcomes, report)
             if report.dry_run:
                 _count(chunk, outcomes, report)
+                self._count_tags(work, chunk, outcomes)
 
     def _execute(self, work: UnitOfWork, chunk: list[Command]) -> list[Outcome | LedgerError]:
         for rubric in self.context.offered.values():
             work.use_rubric(rubric.name, rubric)
         return work.execute(chunk)
+
+    def _count_tags(
+        self, work: UnitOfWork, chunk: list[Command], outcomes: list[Outcome | LedgerError]
+    ) -> None:
+        report, rubrics = self.report, work.governance.rubrics
+        with_topic = {name for name in rubrics if rubrics[name][-1].policy.topic}
+        for command, outcome in zip(chunk, outcomes, strict=True):
+            if isinstance(outcome, Outcome) and (
+                type(command) is Tag or command.rubric in with_topic
+            ):
+                item = work.fold.items.get(stream_of(command.rubric, command.item))
+                if item is None or not item.revisions:
+                    continue
+                self.tag_notes.see(command, item)
+                if isinstance(command, Tag):
+                    report.tags.recorded += outcome.tags
+                    report.tags.duplicates += len(command.tags) - outcome.tags
+                    report.items.recorded += outcome.created_item
 
     def _record(self, skip_invalid: bool, progress: Progress | None) -> None:
         report, commands = self.report, self.commands
@@ -134,6 +160,8 @@ class Import:
                 # Only another writer, since the checks above, can cause this.
                 if _note_refusals(chunk, outcomes, report) and not skip_invalid:
                     raise ImportRefused(report)
+                # The fold forgets its items when the transaction ends.
+                self._count_tags(work, chunk, outcomes)
             _count(chunk, outcomes, report)
             if progress:
                 progress(start + len(chunk), len(commands))
@@ -176,12 +204,18 @@ def _note_refusals(
     before = len(report.problems)
     for command, outcome in zip(commands, outcomes, strict=True):
         if isinstance(outcome, LedgerError) and (origin := command.origin):
-            (report.items if isinstance(command, Submit) else report.ratings).invalid += 1
+            _counts_of(command, report).invalid += 1
             report.problems.append(Problem(origin.file, origin.place, None, outcome.message))
     return len(report.problems) > before
 
 
-_UNCOUNTED = RecordFactuality | RecordFailure
+def _counts_of(command: Command, report: ImportReport) -> Counts:
+    if isinstance(command, Tag):
+        return report.tags
+    return report.items if isinstance(command, Submit) else report.ratings
+
+
+_UNCOUNTED = RecordFactuality | RecordFailure | Tag
 
 
 def _count(
@@ -189,7 +223,7 @@ def _count(
 ) -> None:
     for command, outcome in zip(commands, outcomes, strict=True):
         if isinstance(outcome, Outcome) and not isinstance(command, _UNCOUNTED):
-            counts = report.items if isinstance(command, Submit) else report.ratings
+            counts = _counts_of(command, report)
             counts.recorded += outcome.recorded
             counts.duplicates += not outcome.recorded
             report.revised += outcome.began_revision

@@ -1,0 +1,89 @@
+"""The rules for tags: short names and values on an item, which decide nothing about it."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.items.commands import Submit, Tag
+from verdict_ledger.domain.items.events import ItemTagged
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.text import check_text, clean_id
+
+# In a table, a heading that begins with this holds the tag that the rest of it names.
+TAG_COLUMN = "tag:"
+
+
+def tag_name(name: object) -> str:
+    cleaned = clean_id(name, "A tag's name", limits.NAME_CHARACTERS)
+    if "=" in cleaned:
+        raise InvalidInput(f"A tag's name cannot hold '=', as {quoted(name)} does.", "tags")
+    return cleaned
+
+
+def tag_value(name: str, value: object) -> str:
+    """Empty for no tag."""
+    field = f"The tag {name}"
+    return check_text(value, field).strip() and clean_id(value, field, limits.TAG_CHARACTERS)
+
+
+def checked_tags(tags: object) -> dict[str, str]:
+    if not isinstance(tags, Mapping) or not all(isinstance(v, str) for v in tags.values()):
+        raise InvalidInput(f"tags must be a dict of text, not {quoted(tags)}.", "tags")
+    try:
+        return dict(_checked(tuple(tags.items())))
+    except InvalidInput as error:
+        raise InvalidInput(error.message, "tags") from None
+
+
+# An import gives many items the same few tags.
+@lru_cache(maxsize=1024)
+def _checked(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    checked: dict[str, tuple[str, str]] = {}
+    for given, value in pairs:
+        if (key := handle_key(name := tag_name(given))) in checked:
+            raise InvalidInput(f"The tag {name} is given twice.")
+        checked[key] = name, tag_value(name, value)
+    return dict(checked.values())
+
+
+def tag(item: Item, command: Tag) -> ItemTagged | None:
+    if not command.tags:
+        raise InvalidInput("Give at least one tag, as NAME=VALUE.", "tags")
+    if item.revisions or command.create:
+        return changes(item, command)
+    if command.origin:
+        # A file's unrated row may name an item that does not exist.
+        return None
+    raise item.not_found()
+
+
+def changes(item: Item, command: Tag | Submit) -> ItemTagged | None:
+    """Those of a command's tags that are news to the item."""
+    if command.tags is None:
+        return None
+    held = item.revisions[-1].tags if item.revisions else {}
+    changed = {}
+    for given, value in checked_tags(command.tags).items():
+        name = spelling_among(given, held) or given
+        if held.get(name, "") != value and not (command.origin and _has_had(item, name, value)):
+            changed[name] = value
+    if not changed:
+        return None
+    if (count := sum(map(bool, (held | changed).values()))) > limits.TAGS:
+        raise InvalidInput(
+            f"{item.id!r} would have {count:,} tags, over the limit of {limits.TAGS}.", "tags"
+        )
+    if item.revisions:
+        return ItemTagged(revision=item.latest.number, tags=changed)
+    return ItemTagged(revision=1, rubric_version=len(item.versions), tags=changed)
+
+
+def _has_had(item: Item, name: str, value: str) -> bool:
+    """Importing a file again must not undo a later correction."""
+    return any(
+        record.event.tags.get(spelling_among(name, record.event.tags) or name) == value
+        for record in item.records
+        if isinstance(record.event, ItemTagged)
+    )

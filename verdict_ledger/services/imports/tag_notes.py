@@ -1,0 +1,50 @@
+"""What an import's report says of the tags that its items are left with."""
+
+from collections import defaultdict
+
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.commands import Command, Rate, Tag
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.text import counted
+from verdict_ledger.services.imports.report import ImportedFile
+
+
+class TagNotes:
+    def __init__(self) -> None:
+        # The items that lack their topic, by file and topic, and that kept another value, by file.
+        self._no_topic: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._kept: dict[str, list[str]] = defaultdict(list)
+
+    def see(self, command: Command, item: Item) -> None:
+        """`item` is as it stands after the command."""
+        assert command.origin is not None
+        held, file = item.latest.tags, command.origin.file
+        if isinstance(command, Rate):
+            if (topic := item.versions[-1].policy.topic) and topic not in held:
+                self._no_topic[file, topic].add(item.stream)
+        elif isinstance(command, Tag) and any(
+            held.get(spelling_among(name, held) or name) != value
+            for name, value in command.tags.items()
+        ):
+            self._kept[file].append(item.id)
+
+    def add_to(self, files: list[ImportedFile]) -> None:
+        notes = {file.file: file.notes for file in files}
+        for (file, topic), items in self._no_topic.items():
+            notes[file].append(
+                f"The rubric's topic is the tag {topic}, which is missing from "
+                f"{counted(len(items), 'rated item')}."
+                + remedy(
+                    "Give it with ",
+                    Option("tags", topic),
+                    " or ",
+                    Option("tags", f"{topic}=VALUE"),
+                    ".",
+                )
+            )
+        for file, ids in self._kept.items():
+            notes[file].append(
+                f"Later changes to the tags of {counted(len(ids), 'item')}, such as {ids[0]!r}, "
+                "stay in force." + remedy("Undo one with ", Job("tag"), ".")
+            )
