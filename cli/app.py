@@ -136,16 +136,14 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], Command]
     return click.command(name, cls=Command)
 
 
-def read_pairs(
+def _pairs(
     context: click.Context, option: click.Parameter, values: tuple[str, ...]
 ) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for value in values:
         name, equals, rest = (part.strip() for part in value.partition("="))
         if not name or not equals:
-            raise click.BadParameter(
-                f"write it as {(option.metavar or '').rstrip('.')}, not {value!r}."
-            )
+            raise click.BadParameter(f"write it as {option.metavar}, not {value!r}.")
         if pairs.setdefault(name, rest) != rest:
             raise click.BadParameter(f"{name!r} is given twice.")
     return pairs
@@ -155,7 +153,7 @@ def pairs_option(
     *names: str, metavar: str, help: str, required: bool = False
 ) -> Callable[[Any], Any]:
     return click.option(
-        *names, multiple=True, callback=read_pairs, metavar=metavar, help=help, required=required
+        *names, multiple=True, callback=_pairs, metavar=metavar, help=help, required=required
     )
 
 

@@ -8,7 +8,6 @@ _FLAGS = {
     "columns": "column",
     "file_type": "type",
     "settings": "setting",
-    "tags": "tag",
     # A program finds them in the report, which the command prints whole only as JSON.
     "problems": "json",
 }

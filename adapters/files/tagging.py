@@ -7,7 +7,6 @@ from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Command, Origin, Submit, Tag
 from verdict_ledger.domain.items.tags import checked_tags
-from verdict_ledger.domain.remedies import Option, remedy
 
 # Names with their values, or words that are each COLUMN or NAME=VALUE.
 GivenTags = Mapping[str, str] | Collection[str]
@@ -40,7 +39,7 @@ def tag_options(given: GivenTags) -> TagOptions:
 
 
 def no_such_column(name: str, headings: Collection[str]) -> str:
-    instead = remedy("To give every item one value, write ", Option("tags", f"{name}=VALUE"), ".")
+    instead = f" To give every item one value, write the tag as {name}=VALUE."
     if not headings:
         return f"Only a plain table has columns for tags, such as {quoted(name)}." + instead
     return (

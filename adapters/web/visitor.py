@@ -1,14 +1,19 @@
 """The user behind a request. The rules that apply to them are in `domain/access`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from verdict_ledger.domain.access import blindness, rights
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.rights import Right
+from verdict_ledger.domain.items.events import ItemTagged
 from verdict_ledger.ledger import Ledger
+from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
+from verdict_ledger.projections.reports.why import Why
+from verdict_ledger.services.proofs.receipts import Receipt
 
 
 @dataclass
@@ -51,6 +56,39 @@ class Visitor:
     def must_see_totals(self) -> None:
         self.must("see the whole")
         blindness.check_totals(self.user, has_work=self.has_work)
+
+    @property
+    def sees_tags(self) -> bool:
+        return blindness.may_see_tags(self.user, has_work=self.has_work)
+
+    def must_see_tags(self) -> None:
+        blindness.check_tags(self.user, has_work=self.has_work)
+
+    def card(self, item: str, rubric: str | None, as_of: str | None = None) -> Card:
+        return self._shown(self.ledger.card(item, rubric=rubric, as_of=as_of))
+
+    def cards(self, where: dict[str, str], **options: Any) -> list[Card]:
+        if where:
+            self.must_see_tags()
+        found = self.ledger.cards(where=where, rater=self.blind_as, **options)
+        return [self._shown(card) for card in found]
+
+    def why(self, item: str, rubric: str | None, as_of: str | None = None) -> Why:
+        why = self.ledger.why(item, rubric=rubric, as_of=as_of)
+        if self.sees_tags:
+            return why
+        events = [step for step in why.events if step.type != ItemTagged.topic]
+        return replace(why, card=self._shown(why.card), events=events)
+
+    def receipt(self, item: str, rubric: str | None, as_of: str | None) -> Receipt:
+        """A receipt cannot leave an event out."""
+        receipt = self.ledger.receipt(item, rubric=rubric, as_of=as_of)
+        if any(event.topic == ItemTagged.topic for event in receipt.events):
+            self.must_see_tags()
+        return receipt
+
+    def _shown(self, card: Card) -> Card:
+        return replace(card, tags={}) if card.tags and not self.sees_tags else card
 
     def _has_rated(self, item: str, rubric: str | None) -> bool:
         # It matters only to someone who is blind, so nobody else pays for the query.

@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, as_of_option, command, output_option, pairs_option
+from verdict_ledger.cli.app import (
+    App,
+    as_of_option,
+    command,
+    output_option,
+    pairs_option,
+    where_option,
+)
 
 _TABLE_OPTIONS = (
     pairs_option(
@@ -94,6 +101,7 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     help="Default: by the file's ending, or csv for ratings and cards.",
 )
 @click.option("--rubric", metavar="NAME", help="Only this rubric.")
+@where_option
 @as_of_option
 def export(app: App, format: Any, output: str | None, **options: Any) -> None:
     """Write the ledger's data to a file.

@@ -10,7 +10,6 @@ from verdict_ledger.cli.app import (
     item_rubric_option,
     key_option,
     pairs_option,
-    read_pairs,
     reason_option,
 )
 
@@ -51,16 +50,20 @@ def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
 
 @command()
 @click.argument("item")
-@click.argument("tags", nargs=-1, required=True, metavar="NAME=VALUE...", callback=read_pairs)
+@click.argument("tags", nargs=-1, required=True, metavar="NAME=VALUE...")
 @item_rubric_option
 @key_option
-def tag(app: App, item: str, **options: Any) -> None:
+def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     """Set an item's tags. An empty value removes one.
 
     \b
     vledger tag c1 topic=sleep release=
     """
-    finish(app, app.ledger.tag(item, **options), "Its tags were already so")
+    pairs = [word.partition("=") for word in tags]
+    given = {name: value for name, _, value in pairs}
+    if len(given) < len(set(pairs)) or not all(equals for _, equals, _ in pairs):
+        raise click.UsageError("Write each tag once, as NAME=VALUE, or as NAME= to remove it.")
+    finish(app, app.ledger.tag(item, given, **options), "Its tags were already so")
 
 
 @command()

@@ -12,6 +12,7 @@ from verdict_ledger.cli.app import (
     command,
     item_rubric_option,
     only_rubric_option,
+    where_option,
 )
 
 STATUSES = ["pending", "scored", "approved", "rejected", "disputed"]
@@ -19,12 +20,13 @@ count = click.IntRange(min=0)
 
 
 @command()
+@where_option
 @as_of_option
-def status(app: App, as_of: str | None) -> None:
+def status(app: App, **options: Any) -> None:
     """Count items by status, and show what waits."""
     from verdict_ledger.cli.render.lists import show_summary
 
-    app.show(app.ledger.summary(as_of=as_of), show_summary)
+    app.show(app.ledger.summary(**options), show_summary)
 
 
 @command()
@@ -59,6 +61,7 @@ def card(app: App, item: str, **options: Any) -> None:
 @only_rubric_option
 @click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
 @click.option("--search", metavar="WORDS", help="Only items whose id or text holds them all.")
+@where_option
 @click.option("--limit", type=count, help="At most this many.  [default: all]")
 @click.option("--offset", type=count, default=0, help="Skip this many first.")
 @as_of_option

@@ -20,7 +20,8 @@ from verdict_ledger.services.items import Recorded
 def headline(card: Card) -> str:
     composite = f", composite {card.composite_text}" if card.composite_text else ""
     versions = sentences.version_line(card)
-    return f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)})"
+    tags = f"\nTags: {safe(sentences.tags_text(card.tags))}" if card.tags else ""
+    return f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)}){tags}"
 
 
 def show_content(card: Card) -> None:
@@ -31,7 +32,6 @@ def show_content(card: Card) -> None:
     field("Evidence", card.evidence)
     field("Requirement", card.requirement)
     field("Source", sentences.source(card))
-    field("Tags", sentences.tags_text(card.tags))
 
 
 def show_flags(card: Card) -> None:
@@ -79,7 +79,6 @@ def show_recorded(result: Recorded, repeat: str = "") -> None:
         else f"{repeat}; nothing new was recorded."
     )
     say(headline(card))
-    field("Tags", sentences.tags_text(card.tags))
     for rating in card.ratings:
         if rating.missing:
             paragraph(f"{rating.rater} has no verdict without {', '.join(rating.missing)}.", "  ")

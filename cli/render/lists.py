@@ -15,6 +15,9 @@ def show_summary(summary: Summary) -> None:
     if not summary.events:
         say("This ledger has no events. Check --db and --ledger, or start with `vledger import`.")
         return
+    if summary.where:
+        _show_narrowed(summary)
+        return
     say(f"{counted(summary.events, 'event')}.\n")
     rows = [
         [r.rubric, r.version, r.items, *r.statuses.values(), r.queue["flagged"], r.open_alerts]
@@ -28,12 +31,38 @@ def show_summary(summary: Summary) -> None:
         hint("queue")
 
 
+def _show_narrowed(summary: Summary) -> None:
+    """Events and alerts belong to the whole ledger, so they stay out of the table."""
+    say(safe(f"Items with {sentences.tags_text(summary.where)}.") + "\n")
+    if rubrics := [rubric for rubric in summary.rubrics if rubric.items]:
+        rows = [
+            [r.rubric, r.version, r.items, *r.statuses.values(), r.queue["flagged"]]
+            for r in rubrics
+        ]
+        table(["rubric", "version", "items", *rubrics[0].statuses, "flagged"], rows, range(1, 9))
+    else:
+        say(sentences.NO_MATCH)
+    if alerts := sum(rubric.open_alerts for rubric in summary.rubrics):
+        say(f"\nThe whole ledger has {counted(alerts, 'open alert')}.")
+        hint("drift")
+
+
 def show_cards(cards: list[Card]) -> None:
     if not cards:
         say(sentences.NO_MATCH)
         return
+    tagged = any(card.tags for card in cards)
     table(
-        ["item", "rubric", "status", "composite", "ratings", "open flags", "text"],
+        [
+            "item",
+            "rubric",
+            "status",
+            "composite",
+            "ratings",
+            "open flags",
+            *["tags"] * tagged,
+            "text",
+        ],
         (
             (
                 card.item,
@@ -42,6 +71,7 @@ def show_cards(cards: list[Card]) -> None:
                 card.composite_text,
                 len(card.ratings),
                 ", ".join(flag.reason for flag in card.flags if flag.open),
+                *[short(sentences.tags_text(card.tags), 40)] * tagged,
                 short(card.query or card.text, 50),
             )
             for card in cards

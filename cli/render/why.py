@@ -16,8 +16,6 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     if card.text or card.query:
         heading("What was rated")
         show_content(card)
-    else:
-        field("Tags", sentences.tags_text(card.tags))
     workings = {(w.rater, w.reconciliation): w for w in why.workings}
     for rating in card.ratings:
         _show_rating(rating, workings.get((rating.rater, False)))

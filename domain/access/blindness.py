@@ -34,6 +34,18 @@ def may_see_totals(user: User, *, has_work: bool) -> bool:
     return not (has_work and is_blind(user))
 
 
+def may_see_tags(user: User, *, has_work: bool) -> bool:
+    """The tags of rated items would teach a rater to tell those of the rest."""
+    return not (has_work and is_blind(user))
+
+
+def check_tags(user: User, *, has_work: bool) -> None:
+    if not may_see_tags(user, has_work=has_work):
+        raise Forbidden(
+            "You rate blind, and this would show tags, so it opens once you have rated every item."
+        )
+
+
 def check_item(user: User, *, rated: bool) -> None:
     if not may_see_item(user, rated=rated):
         raise Forbidden("You rate blind, so this opens once you have rated the item.")

@@ -198,6 +198,6 @@ class ItemTagged(ItemEvent):
     """Sets some of the item's tags, for all its revisions. An empty value removes that tag."""
 
     topic = "item.tagged.v1"
-    # Only for an item that this event creates.
+    # The version that the item has, or gets if this event creates it.
     rubric_version: int | None = None
     tags: dict[str, str]

@@ -76,7 +76,9 @@ def changes(item: Item, command: Tag | Submit) -> ItemTagged | None:
             f"{item.id!r} would have {count:,} tags, over the limit of {limits.TAGS}.", "tags"
         )
     if item.revisions:
-        return ItemTagged(revision=item.latest.number, tags=changed)
+        return ItemTagged(
+            revision=item.latest.number, rubric_version=item.latest.version, tags=changed
+        )
     return ItemTagged(revision=1, rubric_version=len(item.versions), tags=changed)
 
 

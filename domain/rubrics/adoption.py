@@ -11,6 +11,7 @@ from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted, ruling_in
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
+from verdict_ledger.domain.rubrics.topic import check_topic
 from verdict_ledger.domain.senate.events import SENATE_STREAM, MotionDecided
 from verdict_ledger.domain.senate.state import Case, Senate
 
@@ -32,6 +33,8 @@ class InUse:
     rated: bool = False
     # For each item, the version that it has or else the later one that it awaits.
     versions: Collection[int] = ()
+    # The names of their tags.
+    tags: Collection[str] = ()
 
 
 def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) -> Decision:
@@ -43,6 +46,7 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
         raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
     if ruling_in(command.reason):
         raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
+    check_topic(command.rubric, use.tags)
     if senate.members and use.rated:
         amend = Job("senate propose", "CASE", "amend", Option("file", "FILE"))
         raise Refused(

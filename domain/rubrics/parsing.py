@@ -239,6 +239,10 @@ def _check_policy(rubric: Rubric) -> None:
             _fail(f"policy.{name}", f"must be {least} or more")
     if not 0 <= policy.kappa_floor < 1:
         _fail("policy.kappa_floor", "must be at least 0 and below 1")
+    if (topic := policy.topic) is not None and (
+        clean_id(topic, "policy.topic", limits.NAME_CHARACTERS) != topic or "=" in topic
+    ):
+        _fail("policy.topic", "give a tag's name alone, with no '=' and no space at either end")
     if policy.borderline is not None:
         if len(policy.borderline) != 2 or policy.borderline[0] > policy.borderline[1]:
             _fail("policy.borderline", "give the lowest and highest composite, as in [2.5, 3.5]")

@@ -5,6 +5,7 @@ from typing import Any
 
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.cards.table import CARDS, CardRow, rated_by
+from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Above, AnyOf, Holding, Store, Where, pages
 
 SEARCHED_WORDS = 50
@@ -19,14 +20,21 @@ def find_streams(
     rater: str | None,
     limit: int | None,
     offset: int,
+    tags: Mapping[str, str],
 ) -> list[str]:
     where: Where = {
         "rubric": rubric,
         "status": status,
         "words": Holding(search.casefold().split()[:SEARCHED_WORDS]) if search else None,
         "rated_by": rated_by(rater),
+        "tags": with_tags(tags),
     }
     return [row.key for row in store.select(CARDS, where, limit=limit, offset=offset)]
+
+
+def tagged_streams(store: Store, rubric: str | None, tags: Mapping[str, str]) -> set[str]:
+    where: Where = {"rubric": rubric, "tags": with_tags(tags)}
+    return {key for (key,) in store.tally(CARDS, ("key",), where)}
 
 
 def rows_under(store: Store, rubric: str) -> Iterator[list[CardRow]]:

@@ -1,12 +1,13 @@
 """The ledger at a glance."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.cards.queue import REASONS
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.drift.table import read_alerts
+from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Store
 
 
@@ -25,10 +26,15 @@ class RubricSummary:
 class Summary:
     events: int
     rubrics: list[RubricSummary]
+    # The tags that the items were chosen by, and the figures that are still the whole ledger's.
+    where: dict[str, str] = field(default_factory=dict)
+    not_narrowed: list[str] = field(default_factory=list)
 
 
-def read_summary(store: Store, governance: Governance, events: int) -> Summary:
-    counts = store.tally(CARDS, ("rubric", "status", "queue"), {})
+def read_summary(
+    store: Store, governance: Governance, events: int, where: dict[str, str] | None = None
+) -> Summary:
+    counts = store.tally(CARDS, ("rubric", "status", "queue"), {"tags": with_tags(where or {})})
     alerts = Counter(alert.rubric for alert in read_alerts(store) if alert.open)
     rubrics = []
     for name, versions in sorted(governance.rubrics.items()):
@@ -41,4 +47,4 @@ def read_summary(store: Store, governance: Governance, events: int) -> Summary:
                     queue[REASONS[place]] += count
         items = sum(statuses.values())
         rubrics.append(RubricSummary(name, len(versions), items, statuses, queue, alerts[name]))
-    return Summary(events, rubrics)
+    return Summary(events, rubrics, where or {}, ["events", "open_alerts"] if where else [])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.card import card_of
 
@@ -29,14 +30,19 @@ CARD_COLUMNS = (
 )
 
 
-def columns(own: tuple[tuple[str, ...], tuple[str, ...]], scorers: Iterable[Scorer]) -> list[str]:
+def columns(
+    own: tuple[tuple[str, ...], tuple[str, ...]], scorers: Iterable[Scorer], tags: Iterable[str]
+) -> list[str]:
     """The dimensions go in the middle. One that has the name of our own column takes its place."""
-    return list(dict.fromkeys([*own[0], *(name for s in scorers for name in s.scales), *own[1]]))
+    dimensions = (name for scorer in scorers for name in scorer.scales)
+    tagged = (TAG_COLUMN + name for name in sorted(tags))
+    return list(dict.fromkeys([*own[0], *dimensions, *own[1], *tagged]))
 
 
 def _about(item: Item, revision: Revision) -> Row:
     content = {name: getattr(revision.content, name, None) for name in CONTENT}
-    return {"item": item.id, "rubric": item.rubric} | content
+    tags = {TAG_COLUMN + name: value for name, value in revision.tags.items()}
+    return {"item": item.id, "rubric": item.rubric} | content | tags
 
 
 def rating_rows(item: Item) -> Iterator[Row]:
@@ -47,7 +53,7 @@ def rating_rows(item: Item) -> Iterator[Row]:
             r for rater in revision.raters.values() for r in (rater.legacy, *rater.ratings) if r
         ]
         about = _about(item, revision) | dimensions
-        if not records and revision.content:
+        if not records and (revision.content or revision.tags):
             position = max(
                 position,
                 next(r.position for r in item.records if r.event.revision == revision.number),

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support.basics import SCREENING, STRONG, WEAK, adopt
-from verdict_ledger import Conflict, ImportRefused, InvalidInput, NotFound, Rate, Tag
+from verdict_ledger import Conflict, ImportRefused, InvalidInput, NotFound, Rate, Refused, Tag
+from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 VOTES = """item,rater,decision,Topic,rated_at
 a,ann,include,,2026-01-01
@@ -161,3 +162,57 @@ def test_any_format_takes_one_value_for_all(ledger, write):
     before = ledger.position()
     ledger.import_files(history, tags=["arm=a"])
     assert ledger.position() == before
+
+
+def test_where_narrows_cards_status_and_exports(ledger, bring, cli, tmp_path):
+    bring(VOTES, tags=["topic", "arm=x"])
+    then = ledger.position()
+    cli.run("tag", "c", "topic=diet", "arm=")
+    diet = {"topic": "diet"}
+    assert [card.item for card in ledger.cards(where=diet)] == ["b", "c"]
+    assert [card.item for card in ledger.cards(where=diet | {"arm": "x"})] == ["b"]
+    assert [card.item for card in ledger.cards(where=diet, as_of=then)] == ["b"]
+    summary = ledger.summary(where=diet)
+    assert (summary.rubrics[0].items, summary.not_narrowed) == (2, ["events", "open_alerts"])
+    printed = cli.run("status", "--where", "topic=diet").out
+    assert "Items with topic=diet" in printed and "event" not in printed
+    for format, entries in (("ratings", 3), ("cards", 2)):
+        assert ledger.export(format, tmp_path / "out.csv", where=diet).entries == entries
+    for words in (["cards"], ["card", "b"], ["why", "b"]):
+        assert "arm=x, topic=diet" in cli.run(*words).out
+    with pytest.raises(NotFound, match="Tags: arm and topic"):
+        ledger.cards(where={"system": "x"})
+    with pytest.raises(NotFound, match="Its values: diet and sleep"):
+        ledger.summary(where={"topic": "naps"})
+    with pytest.raises(InvalidInput, match="exported whole"):
+        ledger.export("events", tmp_path / "out.jsonl", where=diet)
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl"])
+def test_exported_tags_import_by_themselves(ending, ledger, bring, new_ledger, tmp_path):
+    bring(VOTES, "item,topic\nunrated,naps\n", tags=["topic"])
+    ledger.tag("a", {"decision": "=1+1", "rater": "007", "a-b": "1.0", "a_b": "true"})
+    for format, options in (("ratings", {}), ("cards", {"columns": {"decision": ""}})):
+        ledger.export(format, path := tmp_path / f"{format}.{ending}")
+        adopt(copy := new_ledger(), SCREENING)
+        copy.import_files(path, rubric="screening", **options)
+        assert tags_of(copy) == tags_of(ledger)
+        assert len(copy.cards()) == 4
+
+
+def with_topic(topic):
+    return parse_rubric(f'{SCREENING}[policy]\ntopic = "{topic}"\n')
+
+
+def test_a_topic_must_be_a_tag_that_items_have(ledger, bring):
+    for name in ("", "topic=diet", " topic"):
+        with pytest.raises(InvalidInput, match=r"policy\.topic"):
+            with_topic(name)
+    adopt(ledger, with_topic("topic"))
+    assert "missing from 3 rated items" in bring(VOTES).files[0].notes[-1]
+    assert "missing from 1 rated item." in bring(VOTES, tags=["topic"]).files[0].notes[-1]
+    with pytest.raises(Refused, match="Tags: topic"):
+        adopt(ledger, with_topic("subject"))
+    ledger.seat("lead")
+    with pytest.raises(Refused, match="Tags: topic"):
+        ledger.propose(ledger.open_case().case, "amend", rubric=with_topic("subject"))

@@ -1,5 +1,7 @@
 """`Ledger`'s methods that show items, and what waits to be done."""
 
+from collections.abc import Mapping
+
 from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
@@ -10,6 +12,7 @@ from verdict_ledger.projections.cards.queries import find_streams
 from verdict_ledger.projections.cards.queue import Queue, read_queue
 from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import rated_by
+from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.cards.tasks import Task, Workload, draw, read_workload, task_of
 from verdict_ledger.projections.reports.why import Why, explain
 
@@ -26,6 +29,7 @@ class Cards(Service):
         status: Status | None = None,
         search: str | None = None,
         rater: str | None = None,
+        where: Mapping[str, str] | None = None,
         limit: int | None = None,
         offset: int = 0,
         as_of: AsOf = None,
@@ -33,7 +37,7 @@ class Cards(Service):
         """Score cards, in order of rubric and id.
 
         `search` keeps those whose id, text, query, requirement and source hold all its words, and
-        `rater` those that this rater has finished rating.
+        `rater` those that this rater has finished rating. `where` keeps those with all its tags.
         """
         check_text(search or "", "search")
         check_choice("status", status, Status)
@@ -48,6 +52,7 @@ class Cards(Service):
                 rater=rater,
                 limit=limit,
                 offset=offset,
+                tags=checked_where(now.store, rubric, where),
             )
             return [card_of(item) for item in now.items(streams)]
 
@@ -94,7 +99,8 @@ class Cards(Service):
                 offset,
             )
 
-    def summary(self, *, as_of: AsOf = None) -> Summary:
+    def summary(self, *, where: Mapping[str, str] | None = None, as_of: AsOf = None) -> Summary:
         """For each rubric, how many items have each status, and what waits."""
         with self._session.reading(as_of) as now:
-            return read_summary(now.store, now.governance, now.position)
+            tags = checked_where(now.store, None, where)
+            return read_summary(now.store, now.governance, now.position, tags)

@@ -1,6 +1,6 @@
 """`Ledger`'s export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,9 +16,12 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import SOURCE_STREAMS
 from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.cards.queries import tagged_streams
+from verdict_ledger.projections.cards.tags import checked_where, known_tags
 from verdict_ledger.projections.reports import export_rows
 from verdict_ledger.projections.reports.coverage import check_coverage_rubric
 from verdict_ledger.projections.reports.narration import log_entry
@@ -27,6 +30,7 @@ ExportFormat = Literal["events", "ratings", "cards", "history", "coverage"]
 FileType = Literal["csv", "tsv", "xlsx", "jsonl", "json"]
 # The first is the default.
 _TYPES = {"events": ("jsonl", "json"), "history": ("json",), "coverage": ("json",)}
+_USUAL_RUBRIC = {"history": "evidence", "coverage": "coverage"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +49,7 @@ class Exporting(Service):
         *,
         file_type: FileType | None = None,
         rubric: str | None = None,
+        where: Mapping[str, str] | None = None,
         as_of: AsOf = None,
     ) -> Exported:
         """Write to a path, which is replaced only once the file is whole, or to a binary file.
@@ -59,24 +64,43 @@ class Exporting(Service):
             raise InvalidInput(
                 f"{format} can be written as {listed([*allowed], 'or')}.", "file_type"
             )
-        if format == "events" and rubric:
+        if format == "events" and (rubric or where):
+            given = "rubric" if rubric else "where"
             raise InvalidInput(
-                "Events are exported whole." + remedy("Leave out ", Option("rubric"), "."), "rubric"
+                "Events are exported whole." + remedy("Leave out ", Option(given), "."), given
             )
         with self._session.reading(as_of) as now, writing(output) as file:
             now.check_rubric(rubric)
-            return Exported(format, _write(now, format, kind, rubric, file), now.position)
+            rubric = rubric or _USUAL_RUBRIC.get(format)
+            tags = checked_where(now.store, rubric, where)
+            return Exported(format, _write(now, format, kind, rubric, tags, file), now.position)
 
 
-def _write(now: LedgerView, format: str, kind: str, rubric: str | None, file: IO[bytes]) -> int:
+def _items(now: LedgerView, rubric: str | None, tags: dict[str, str]) -> Iterator[Item]:
+    streams = now.item_streams(rubric)
+    if tags:
+        chosen = tagged_streams(now.store, rubric, tags)
+        streams = [stream for stream in streams if stream in chosen]
+    return now.items(streams)
+
+
+def _write(
+    now: LedgerView,
+    format: str,
+    kind: str,
+    rubric: str | None,
+    tags: dict[str, str],
+    file: IO[bytes],
+) -> int:
     if format == "events":
         entries = (log_entry(record) for page in now.log.pages() for record in page)
         return write_values(file, entries, as_array=kind == "json")
     if format == "history":
-        return write_object(file, _papers(now, rubric or "evidence"))
+        return write_object(file, _papers(now, rubric, tags))
+    items = _items(now, rubric, tags)
     if format == "coverage":
-        check_coverage_rubric(now.versions(rubric or "coverage")[-1])
-        items = now.items(now.item_streams(rubric or "coverage"))
+        assert rubric is not None
+        check_coverage_rubric(now.versions(rubric)[-1])
         return write_object(file, ((item.id, feedback_entry(item)) for item in items))
     scorers = [
         s for name in ([rubric] if rubric else now.governance.rubrics) for s in now.versions(name)
@@ -86,8 +110,8 @@ def _write(now: LedgerView, format: str, kind: str, rubric: str | None, file: IO
         if format == "ratings"
         else (export_rows.CARD_COLUMNS, export_rows.card_rows)
     )
-    columns = export_rows.columns(own, scorers)
-    rows = (row for item in now.items(now.item_streams(rubric)) for row in rows_of(item))
+    columns = export_rows.columns(own, scorers, known_tags(now.store, rubric))
+    rows = (row for item in items for row in rows_of(item))
     if kind in ("json", "jsonl"):
         return write_values(
             file, ({n: row.get(n) for n in columns} for row in rows), as_array=kind == "json"
@@ -97,13 +121,13 @@ def _write(now: LedgerView, format: str, kind: str, rubric: str | None, file: IO
     return write_csv(file, columns, rows, "\t" if kind == "tsv" else ",")
 
 
-def _papers(now: LedgerView, rubric: str) -> Iterator[tuple[str, Any]]:
+def _papers(now: LedgerView, rubric: str | None, tags: dict[str, str]) -> Iterator[tuple[str, Any]]:
     """One version for each paper, which is how it stands now."""
     described = now.log.streams(now.log.stream_names(SOURCE_STREAMS))
     reviews = {r.originator_id.removeprefix(SOURCE_STREAMS): r.event.review for r in described}
-    claims: dict[str, list[Any]] = {paper: [] for paper in reviews}
+    claims: dict[str, list[Any]] = {} if tags else {paper: [] for paper in reviews}
     catalogue = {entry.id: entry for entry in now.catalogue()}
-    for item in now.items(now.item_streams(rubric)):
+    for item in _items(now, rubric, tags):
         paper = item.latest.content and item.latest.content.source
         claims.setdefault(paper or "unknown source", []).append(history_claim(item, catalogue))
     version = {

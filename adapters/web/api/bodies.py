@@ -69,6 +69,13 @@ class Submission(AboutItem):
     query: str | None = None
     plan: list[dict[str, Any] | str] | None = None
     details: dict[str, Any] | None = None
+    tags: dict[str, str] | None = None
+
+
+class Tagging(AboutItem):
+    type: Literal["tag"] = "tag"
+    tags: dict[str, str] = Field(description="An empty value removes that tag.")
+    create: bool = Field(False, description="Add the item if it does not exist.")
 
 
 class AboutRevision(AboutItem):
@@ -125,7 +132,9 @@ class Reconciliation(AboutRevision):
     seen: int | None = Field(None, description="The card's position. Anything newer refuses it.")
 
 
-Entry = Submission | Rating | JudgeFailure | Factuality | Retraction | Flag | Reconciliation
+Entry = (
+    Submission | Tagging | Rating | JudgeFailure | Factuality | Retraction | Flag | Reconciliation
+)
 
 
 class Batch(Body):
@@ -176,7 +185,7 @@ class Ballot(Body):
     )
 
 
-def _tags(
+def read_where(
     where: Annotated[list[str] | None, Query(description="NAME=VALUE")] = None,
 ) -> dict[str, str]:
     pairs = [pair.partition("=") for pair in where or ()]
@@ -187,4 +196,4 @@ def _tags(
 
 
 # The query's `where`, which may be given several times.
-Where = Annotated[dict[str, str], Depends(_tags)]
+Where = Annotated[dict[str, str], Depends(read_where)]

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Response
 
 from verdict_ledger.adapters.web.access import api_needs, guarded_router
-from verdict_ledger.adapters.web.api.bodies import PAGE, CardPage, Limit, LogPage, Offset
+from verdict_ledger.adapters.web.api.bodies import PAGE, CardPage, Limit, LogPage, Offset, Where
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
@@ -53,17 +53,17 @@ def next_task(
 
 @router.get("/card", response_model=Card)
 def card(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
-    return answer(visitor.ledger.card(item, rubric=rubric, as_of=as_of))
+    return answer(visitor.card(item, rubric, as_of))
 
 
 @router.get("/why", response_model=Why)
 def why(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
-    return answer(visitor.ledger.why(item, rubric=rubric, as_of=as_of))
+    return answer(visitor.why(item, rubric, as_of))
 
 
 @router.get("/receipt", response_model=Receipt)
 def receipt(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
-    return answer(visitor.ledger.receipt(item, rubric=rubric, as_of=as_of))
+    return answer(visitor.receipt(item, rubric, as_of))
 
 
 @router.get("/coverage", response_model=Coverage)
@@ -76,6 +76,7 @@ def coverage(visitor: Lister, item: str, rubric: str = "coverage", as_of: Text =
 @router.get("/cards", response_model=CardPage)
 def cards(
     visitor: Lister,
+    where: Where,
     rubric: Text = None,
     status: Status | None = None,
     search: Text = None,
@@ -83,11 +84,11 @@ def cards(
     offset: Offset = 0,
     as_of: Text = None,
 ) -> Response:
-    found = visitor.ledger.cards(
+    found = visitor.cards(
+        where,
         rubric=rubric,
         status=status,
         search=search,
-        rater=visitor.blind_as,
         limit=limit + 1,
         offset=offset,
         as_of=as_of,
@@ -122,8 +123,8 @@ def log(
 
 
 @router.get("/status", response_model=Summary)
-def status(visitor: Overseer, as_of: Text = None) -> Response:
-    return answer(visitor.ledger.summary(as_of=as_of))
+def status(visitor: Overseer, where: Where, as_of: Text = None) -> Response:
+    return answer(visitor.ledger.summary(where=where, as_of=as_of))
 
 
 @router.get("/overview", response_model=Overview)

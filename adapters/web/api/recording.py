@@ -37,10 +37,16 @@ def _command(visitor: Visitor, entry: Entry) -> commands.Command:
         visitor.must(right)
         visitor.must_see(entry.item, entry.rubric)
         return kind(**fields)
-    if isinstance(entry, bodies.Submission):
+    if isinstance(entry, bodies.Submission | bodies.Tagging):
         visitor.must("feed")
+        if entry.tags:
+            # Whether it is a repeat would give the value away.
+            visitor.must_see_tags()
+        if isinstance(entry, bodies.Tagging):
+            return commands.Tag(**fields)
         about = {name: fields.pop(name) for name in ("item", "rubric")}
-        return commands.Submit(**about, content=content_of(fields))
+        tags = fields.pop("tags") or None
+        return commands.Submit(**about, content=content_of(fields), tags=tags)
     if isinstance(entry, bodies.JudgeFailure):
         _, fields["rater"] = _rating_as(visitor, "judge", entry.rater)
         return commands.RecordFailure(**fields)
@@ -68,7 +74,7 @@ def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Res
 def _one(visitor: Visitor, entry: Entry, key: str | None) -> Response:
     [result] = _record(visitor, [entry], key)
     seen = visitor.can_see(entry.item, entry.rubric)
-    card = visitor.ledger.card(entry.item, rubric=entry.rubric) if seen else None
+    card = visitor.card(entry.item, entry.rubric) if seen else None
     return answer(ResultWithCard(result.recorded, result.position, card))
 
 
@@ -80,6 +86,11 @@ def batch(visitor: Anyone, body: bodies.Batch, key: Key = None) -> Response:
 
 @router.post("/submit", response_model=ResultWithCard)
 def submit(visitor: Anyone, body: bodies.Submission, key: Key = None) -> Response:
+    return _one(visitor, body, key)
+
+
+@router.post("/tag", response_model=ResultWithCard)
+def tag(visitor: Anyone, body: bodies.Tagging, key: Key = None) -> Response:
     return _one(visitor, body, key)
 
 

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.web.access import guarded_router, page_needs
-from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.replies import page, redirect, retyping
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -25,14 +25,30 @@ def cards(
     search: str = "",
     rubric: str = "",
     status: str = "",
+    where: str = "",
     offset: Offset = 0,
 ) -> Response:
     typed = {"search": search, "rubric": rubric, "status": status}
     wanted: dict[str, Any] = {name: value for name, value in typed.items() if value}
-    found = visitor.ledger.cards(**wanted, rater=visitor.blind_as, limit=PAGE + 1, offset=offset)
+    typed["where"], errors = where, {}
+    try:
+        tags = read_where([where] if where.strip() else [])
+        found = visitor.cards(tags, **wanted, limit=PAGE + 1, offset=offset)
+    except (InvalidInput, NotFound) as error:
+        if not where:
+            raise
+        found, errors = [], {"where": for_a_page(error.message)}
     rubrics = [version.name for version in visitor.ledger.rubrics() if version.position]
     return page(
-        request, "cards", cards=found, rubrics=rubrics, typed=typed, offset=offset, size=PAGE
+        request,
+        "cards",
+        422 if errors else 200,
+        errors=errors,
+        cards=found,
+        rubrics=rubrics,
+        typed=typed,
+        offset=offset,
+        size=PAGE,
     )
 
 
@@ -42,9 +58,9 @@ def why(
 ) -> Response:
     typed = {"as_of": as_of}
     try:
-        found = visitor.ledger.why(item, rubric=rubric, as_of=as_of.strip() or None)
+        found = visitor.why(item, rubric, as_of.strip() or None)
     except (InvalidInput, NotFound) as error:
-        found = visitor.ledger.why(item, rubric=rubric)
+        found = visitor.why(item, rubric)
         return page(
             request,
             "why",
@@ -71,7 +87,7 @@ def flag(
                 "Someone has already flagged this item, and that flag is open.", "reason"
             )
     except InvalidInput as error:
-        found = visitor.ledger.why(item, rubric=rubric)
+        found = visitor.why(item, rubric)
         return page(request, "why", why=found, past=False, **retyping(error, form))
     return redirect("/why", item=item, rubric=rubric)
 
@@ -80,7 +96,7 @@ def flag(
 def receipt(
     visitor: Reader, item: str, rubric: str | None = None, as_of: str | None = None
 ) -> Response:
-    made = visitor.ledger.receipt(item, rubric=rubric, as_of=as_of)
+    made = visitor.receipt(item, rubric, as_of)
     name = "".join(c if c.isascii() and c.isalnum() else "-" for c in made.item[:80])
     name += "" if made.as_of is None else f"-as-of-{made.as_of}"
     headers = {"Content-Disposition": f'attachment; filename="receipt-{name}.json"'}

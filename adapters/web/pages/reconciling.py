@@ -36,7 +36,7 @@ def reconcile_page(
 def _form(
     request: Request, visitor: Visitor, item: str, rubric: str | None, /, **values: Any
 ) -> Response:
-    card = visitor.ledger.card(item, rubric=rubric)
+    card = visitor.card(item, rubric)
     task = visitor.ledger.task(item, rubric=card.rubric)
     decides = bool(
         visitor.ledger.rubric(card.rubric, version=task.rubric_version).definition.approve

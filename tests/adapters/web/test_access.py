@@ -49,6 +49,7 @@ ROUTES = {
     },
     "POST /api/v1/batch": ("pipeline admin", {"commands": [ITEM | {"type": "submit"}]}),
     "POST /api/v1/submit": ("pipeline admin", ITEM),
+    "POST /api/v1/tag": ("pipeline admin", ITEM | {"tags": {"arm": "a"}}),
     "POST /api/v1/rate": ("rater pipeline admin", ITEM | {"scores": STRONG}),
     "POST /api/v1/factuality": ("pipeline admin", ITEM | {"score": 1}),
     "POST /api/v1/retract": ("reconciler admin", ITEM | WHY | {"rater": "nobody"}),
@@ -145,6 +146,40 @@ def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
         replies.append([(r.url.path, r.status_code, t) for r, t in zip(seen, texts, strict=True)])
         assert said in me.call("rate", **ITEM, scores=STRONG).text
         assert said in me.get("/why", params=ITEM).text
+    assert replies[0] == replies[1]
+
+
+@pytest.mark.parametrize("roles", [[], ["reconciler", "auditor", "pipeline", "admin"]])
+def test_no_tag_reaches_a_rater_who_has_work_left(roles, new_ledger):
+    """Two ledgers differ only in their tags, so every reply must be the same."""
+    replies = []
+    for said in ("secret-a", "secret-b"):
+        ledger = new_ledger()
+        for item in ("c1", "c2"):
+            ledger.submit(item, rubric="evidence", text="A claim", tags={"arm": said, said: "x"})
+        ledger.seat("me", "chair")
+        ledger.open_case()
+        me = Client(server.create_app(ledger), ledger.add_user("me", roles=["rater", *roles]).token)
+        seen = [me.call("rate", **ITEM, scores=STRONG)]
+        assert seen[0].json()["card"]["status"] == "approved"
+        for route in ROUTES:
+            seen += [visit(me, route), visit(me, route, as_of=3)]
+            if route.startswith("GET"):
+                seen.append(visit(me, route, where="arm=secret-a"))
+        seen += [
+            me.get("/why", params=ITEM | {"as_of": "never"}),
+            me.submit("/flag?item=c1&rubric=evidence"),
+        ]
+        seen += [me.call(path, **ITEM, tags={"arm": "secret-a"}) for path in ("tag", "submit")]
+        seen.append(me.get("/api/v1/cards", params={"search": "secret-a"}))
+        texts = [re.sub(rf"{ledger.name}|[0-9a-f]{{16,}}", "", reply.text) for reply in seen]
+        assert [r.url for r, text in zip(seen, texts, strict=True) if "secret" in text] == []
+        replies.append([(r.url.path, r.status_code, t) for r, t in zip(seen, texts, strict=True)])
+        assert me.get("/api/v1/receipt", params=ITEM).status_code == 403
+        assert said in me.call("rate", item="c2", rubric="evidence", scores=STRONG).text
+        for path in ("/why", "/cards", "/api/v1/why", "/api/v1/cards", "/api/v1/receipt"):
+            reply = me.get(path, params=ITEM | {"where": f"arm={said}"})
+            assert reply.status_code == 200 and said in reply.text, path
     assert replies[0] == replies[1]
 
 

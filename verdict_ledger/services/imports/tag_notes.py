@@ -5,7 +5,7 @@ from collections import defaultdict
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Command, Rate, Tag
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports.report import ImportedFile
 
@@ -35,13 +35,7 @@ class TagNotes:
             notes[file].append(
                 f"The rubric's topic is the tag {topic}, which is missing from "
                 f"{counted(len(items), 'rated item')}."
-                + remedy(
-                    "Give it with ",
-                    Option("tags", topic),
-                    " or ",
-                    Option("tags", f"{topic}=VALUE"),
-                    ".",
-                )
+                + remedy("Name it as a tag when importing, or set it with ", Job("tag"), ".")
             )
         for file, ids in self._kept.items():
             notes[file].append(

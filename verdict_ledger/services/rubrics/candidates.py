@@ -11,8 +11,10 @@ from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.domain.rubrics.topic import check_topic
 from verdict_ledger.projections.agreement.table import any_scores
 from verdict_ledger.projections.cards.queries import any_decided, versions_in_use
+from verdict_ledger.projections.cards.tags import known_tags
 from verdict_ledger.projections.replay.proposed import as_proposed
 from verdict_ledger.projections.replay.report import Replay, Replayer
 
@@ -27,7 +29,7 @@ def completed(now: LedgerView, candidate: Rubric) -> Rubric:
 def in_use(now: LedgerView, rubric: str) -> InUse:
     # A legacy verdict has no scores, and shows only in its card.
     rated = any_scores(now.store, rubric) or any_decided(now.store, rubric)
-    return InUse(rated, versions_in_use(now.store, rubric))
+    return InUse(rated, versions_in_use(now.store, rubric), known_tags(now.store, rubric))
 
 
 def replay(now: LedgerView, candidate: Rubric, progress: Progress | None = None) -> Replay:
@@ -46,6 +48,8 @@ def amendment(
 ) -> tuple[Rubric, dict[str, Any]]:
     """The rubric for a motion to amend, and its replay as the voters are shown it."""
     rubric = completed(now, candidate)
-    if changes_nothing(now.governance, Adopt(rubric, "", from_now), in_use(now, rubric.name)):
+    use = in_use(now, rubric.name)
+    if changes_nothing(now.governance, Adopt(rubric, "", from_now), use):
         raise Refused(f"This is the version of {rubric.name} that is already in force.")
+    check_topic(rubric, use.tags)
     return rubric, as_proposed(replay(now, rubric))
