@@ -224,10 +224,10 @@ class _Table:
         item, when, note, stated = self.other_cells(row)
         if not (scores or content or stated.strip()):
             tagged = self.tags_create and any(map(str.strip, self.tag_cells(row)))
-            if tagged or (item.strip() and not (self.header.has_scores or self.has_content)):
+            if tagged or (item.strip() and not self.header.has_scores):
                 cells.item(item)
-            elif not self.header.has_scores and item.strip():
-                check_content(Content())
+                if self.has_content and not self.header.tags:
+                    check_content(Content())
             return None
         item = self.numbering.id_of(number) if self.numbering else cells.item(item)
         origin, moment = Origin(self.reading.file, number), cells.time(when) if when else None
