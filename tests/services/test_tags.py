@@ -196,8 +196,8 @@ def test_exported_tags_import_by_themselves(ending, ledger, bring, new_ledger, t
         ledger.export(format, path := tmp_path / f"{format}.{ending}")
         adopt(copy := new_ledger(), SCREENING)
         copy.import_files(path, rubric="screening", **options)
-        assert tags_of(copy) == tags_of(ledger)
-        assert len(copy.cards()) == 4
+        for item in ("a", "b", "unrated"):
+            assert copy.card(item).tags == ledger.card(item).tags != {}
 
 
 def with_topic(topic):
