@@ -10,14 +10,25 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from verdict_ledger.projections.agreement.sentences import Lead, leads, with_figures
 from verdict_ledger.projections.reports.overview import Overview, Trail
 
 WIDTH = 5.4
 INK, ACCENT, MUTED, ALARM = "#1d2430", "#24579e", "#697384", "#b4332a"
 # They differ in lightness as well as hue, for colour-blind readers and for print.
 STATUS_COLOURS = {"approved": "#1b7560", "disputed": "#eab54a", "rejected": "#c8604f"}
+# A colour and a marker for each group of raters, as far as they go.
+GROUP_LOOKS = (
+    (ACCENT, "o"),
+    ("#c8604f", "s"),
+    ("#1b7560", "D"),
+    ("#a87a12", "^"),
+    ("#7a4a9e", "v"),
+    (INK, "P"),
+)
 _STYLE: Any = {
     # Users' text stays text: a dollar sign starts no formula.
     "text.parse_math": False,
@@ -123,22 +134,49 @@ def _coverage(figure: Figure, overview: Overview) -> None:
 
 
 def _agreement(figure: Figure, overview: Overview) -> None:
-    leads = {a.dimension: a.coefficients[a.lead] for a in overview.agreement if a.items}
-    if not leads:
+    # For each dimension its leads, and whether each is on first scores.
+    rows = {
+        found.dimension: [(lead, False) for lead in leads(found)]
+        + [(lead, True) for lead in (leads(found.first) if found.first else ())]
+        for found in with_figures(overview.agreement)
+    }
+    if not rows:
         _nothing(figure, "No two raters have rated the same item.")
         return
-    axes, least = _rows(figure, list(leads), "Kappa or alpha, with 95% interval"), 0.0
-    for row, lead in enumerate(leads.values()):
-        if lead.value is None:
-            axes.text(0.02, row, "undefined", va="center", color=MUTED)
-            continue
-        if lead.low is not None and lead.high is not None:
-            axes.hlines(row, lead.low, lead.high, color=ACCENT, lw=2)
-        axes.plot(lead.value, row, "o", color=ACCENT)
-        least = min(least, lead.value, lead.low or 0)
-    axes.axvline(overview.kappa_floor, color=MUTED, ls=":", label=f"floor {overview.kappa_floor:g}")
+    groups = list(dict.fromkeys(lead.who for row in rows.values() for lead, _ in row))
+    looks = dict(zip(groups, GROUP_LOOKS, strict=False))
+    rows = {name: [mark for mark in row if mark[0].who in looks] for name, row in rows.items()}
+    axes, most = _rows(figure, list(rows), "Kappa or alpha, with 95% interval"), 1
+    for place, row in enumerate(rows.values()):
+        most = max(most, len(row))
+        for index, (lead, first) in enumerate(row):
+            height = place + 0.8 * ((index + 0.5) / len(row) - 0.5)
+            _lead(axes, height, lead, *looks[lead.who], hollow=first)
+    floor = overview.kappa_floor
+    key = [axes.axvline(floor, color=MUTED, ls=":", label=f"floor {floor:g}")]
+    key += [
+        Line2D([], [], color=colour, marker=marker, label=_label(who or "all raters", 32))
+        for who, (colour, marker) in looks.items()
+        if who or len(looks) > 1
+    ]
+    if any(first for row in rows.values() for _, first in row):
+        key.append(Line2D([], [], color=MUTED, marker="o", mfc="white", label="on first scores"))
+    if unseen := len(groups) - len(looks):
+        key.append(Line2D([], [], ls="", label=f"{unseen} more not drawn"))
+    least = min([0, *(m.figure.low or m.figure.value or 0 for r in rows.values() for m, _ in r)])
     axes.set_xlim(least - 0.03, 1.03)
-    figure.legend(loc="outside upper right")
+    figure.set_figheight(0.9 + 0.2 * ((len(key) + 1) // 2) + len(rows) * max(0.34, 0.16 * most))
+    figure.legend(handles=key, loc="outside upper right", ncols=2)
+
+
+def _lead(axes: Axes, height: float, lead: Lead, colour: str, marker: str, *, hollow: bool) -> None:
+    found = lead.figure
+    if found.value is None:
+        axes.text(0.02, height, "undefined", va="center", color=colour, size=8)
+        return
+    if found.low is not None and found.high is not None:
+        axes.hlines(height, found.low, found.high, color=colour, lw=1 if hollow else 2)
+    axes.plot(found.value, height, marker, color=colour, mfc="white" if hollow else colour)
 
 
 def _drift(figure: Figure, overview: Overview) -> None:

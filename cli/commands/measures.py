@@ -15,6 +15,7 @@ from verdict_ledger.cli.app import (
     only_rubric_option,
     reason_option,
     run,
+    where_option,
 )
 
 
@@ -46,24 +47,34 @@ def gaps(app: App, plot: str | None, **options: Any) -> None:
 )
 @click.option(
     "--basis",
-    type=click.Choice(["independent", "current"]),
+    type=click.Choice(["independent", "current", "first"]),
     default="independent",
     help="independent (the default): each person's first rating and each judge's latest. "
-    "current: everyone's latest.",
+    "current: everyone's latest. first: as independent, but retracted scores of people count.",
 )
-@click.option("--min", "least", type=float, metavar="K", help="Exit 3 if the lead is below K.")
+@where_option
+@click.option("--group-by", metavar="TAG", help="Also measure each value of this tag apart.")
+@click.option(
+    "--min",
+    "least",
+    type=float,
+    metavar="K",
+    help="Exit 3 if the lead coefficient of all these raters is below K, and 4 under ten items.",
+)
 @as_of_option
 def agreement(
     app: App, rubric: str, raters: str | None, kind: str | None, least: float | None, **options: Any
 ) -> None:
     """Measure how far raters agree, with 95% intervals.
 
-    The lead coefficient is Cohen's kappa for two raters and Krippendorff's alpha for more.
+    The lead coefficient is Cohen's kappa for two raters and Krippendorff's alpha for more. With
+    both people and judges, each kind is first shown apart.
 
     \b
     vledger agreement --rubric evidence --dimension strength_score --min 0.6
     """
     from verdict_ledger.cli.render.agreement import show_agreement
+    from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 
     if least is not None and not -1 <= least <= 1:
         raise click.BadParameter("give a number from -1 to 1.", param_hint="--min")
@@ -76,6 +87,12 @@ def agreement(
         return
     if lead.value is None:
         _fail(TOO_LITTLE_DATA, f"Cannot check --min: {lead.reason}")
+    if found.items < LEAST_TO_CHECK:
+        _fail(
+            TOO_LITTLE_DATA,
+            f"Cannot check --min: it needs {LEAST_TO_CHECK} items with two or more ratings, "
+            f"and has {found.items}.",
+        )
     # A kappa of exactly 0.6 can come out a hair below it in floating point.
     if lead.value < least - 1e-12:
         _fail(CHECK_FAILED, f"{found.lead} is {lead.value:.6g}, below the minimum of {least}.")

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from statistics import NormalDist
+from typing import NamedTuple
 
 from verdict_ledger.domain.agreement.distances import (
     Distance,
@@ -18,10 +19,15 @@ from verdict_ledger.domain.agreement.distances import (
 
 # How many items had each pair of labels from two raters.
 PairTable = Mapping[tuple[int, int], int]
+# The same, where an item may be shared out over several cells.
+SharedTable = Mapping[tuple[int, int], float]
 # How many items had each sorted bag of labels, from any raters.
 Bags = Mapping[tuple[int, ...], int]
 
 Z = NormalDist().inv_cdf(0.975)
+# A plain interval is far too narrow on few items or rare labels. So each is worked out with this
+# many more items, of two ratings each, spread evenly over all pairs of labels.
+PSEUDO_ITEMS = 2
 NO_OVERLAP = "No item was rated by two of these raters."
 ONE_LABEL = "Only one label is in use, so chance alone would give full agreement."
 ONE_ITEM = "One item gives no interval."
@@ -52,9 +58,12 @@ class Coefficient:
     standard_error: float | None = None
 
 
-def disagreement(
-    table: Mapping[tuple[int, int], float], distance: Distance
-) -> tuple[float, float, float]:
+class _Estimate(NamedTuple):
+    value: float
+    error: float
+
+
+def disagreement(table: SharedTable, distance: Distance) -> tuple[float, float, float]:
     """Observed disagreement D, chance disagreement E, and the variance of 1 − D/E for one item."""
     total = sum(table.values())
     rows: dict[int, float] = {}
@@ -76,7 +85,7 @@ def disagreement(
     return observed, chance, spread / total / chance**2
 
 
-def cohen(table: PairTable, labels: int, distance: Distance) -> Coefficient:
+def cohen(table: SharedTable, labels: int, distance: Distance) -> Coefficient:
     items = sum(table.values())
     if not items:
         return Coefficient(reason=NO_OVERLAP)
@@ -85,30 +94,36 @@ def cohen(table: PairTable, labels: int, distance: Distance) -> Coefficient:
         return Coefficient(reason=ONE_LABEL)
     constant = any(len(set(side)) == 1 for side in zip(*table, strict=True))
     value = 0.0 if constant else 1 - observed / chance
-    # The plain interval is far too narrow on small or skewed tables; two items spread evenly
-    # over the cells bring its coverage to about 95%.
     centre, smooth_variance = _smoothed(table, labels, distance)
-    half = Z * math.sqrt(smooth_variance / (items + 2))
-    return Coefficient(
-        value,
-        min(value, max(-1.0, centre - half)),
-        max(value, min(1.0, centre + half)),
-        CONSTANT_RATER if constant else None,
-        math.sqrt(variance / items),
+    return _with_interval(
+        _Estimate(value, math.sqrt(variance / items)),
+        _Estimate(centre, math.sqrt(smooth_variance / (items + PSEUDO_ITEMS))),
+        reason=CONSTANT_RATER if constant else None,
     )
 
 
-def _smoothed(table: PairTable, labels: int, distance: Distance) -> tuple[float, float]:
-    """Kappa and its variance for one item, once two items are spread evenly over the cells."""
-    extra, total = 2 / labels**2, sum(table.values()) + 2
-    rows, columns = [2 / labels / total] * labels, [2 / labels / total] * labels
+def _with_interval(
+    plain: _Estimate, smoothed: _Estimate, lowest: float = -1.0, reason: str | None = None
+) -> Coefficient:
+    low, high = smoothed.value - Z * smoothed.error, smoothed.value + Z * smoothed.error
+    value = plain.value
+    return Coefficient(
+        value, min(value, max(lowest, low)), max(value, min(1.0, high)), reason, plain.error
+    )
+
+
+def _smoothed(table: SharedTable, labels: int, distance: Distance) -> tuple[float, float]:
+    """Kappa and its variance for one item, with the pseudo-items."""
+    extra, total = PSEUDO_ITEMS / labels**2, sum(table.values()) + PSEUDO_ITEMS
+    rows = [PSEUDO_ITEMS / labels / total] * labels
+    columns = rows.copy()
     for (i, j), count in table.items():
         rows[i] += count / total
         columns[j] += count / total
     by_row, by_column = distance.to_all(columns), distance.to_all(rows)
     seen = sum(distance(*cell) * count for cell, count in table.items())
     chance = dot(by_row, rows)
-    ratio = (seen + extra * sum(distance.to_all([1.0] * labels))) / total / chance
+    ratio = (seen + extra * distance.total(labels)) / total / chance
     down, across = [ratio * (chance - x) for x in by_row], [-ratio * y for y in by_column]
     spread = extra * distance.spread(down, across) + sum(
         count * (distance(i, j) + down[i] + across[j]) ** 2 for (i, j), count in table.items()
@@ -117,116 +132,127 @@ def _smoothed(table: PairTable, labels: int, distance: Distance) -> tuple[float,
 
 
 class Panel:
-    """Label counts per item, which give every coefficient that does not care who said what."""
+    """Label counts per item, which give every coefficient that does not care who said what.
+
+    Only items with two or more ratings count. `extra` is a number of pseudo-items.
+    """
 
     def __init__(self, bags: Bags, labels: int) -> None:
         self.labels = labels
         self.units = [
             (Counter(bag), len(bag), count) for bag, count in sorted(bags.items()) if len(bag) > 1
         ]
-        self.rated = sum(count for _, _, count in self.units)
-        self.paired = sum(count for _, size, count in self.units if size > 1)
-        self.shares = [0.0] * labels
+        self.items = sum(count for _, _, count in self.units)
+        # For each label, its ratings, and its items when each is shared among its ratings.
+        self.totals, self.portions = [0] * labels, [0.0] * labels
         for votes, size, count in self.units:
             for label, times in votes.items():
-                self.shares[label] += count * times / size / self.rated
-        self.labels_paired = {label for votes, size, _ in self.units if size > 1 for label in votes}
+                self.totals[label] += count * times
+                self.portions[label] += count * times / size
+        self.one_label = self.totals.count(0) == labels - 1
 
     def percent(self) -> Coefficient:
-        paired = Panel(
-            {tuple(sorted(v.elements())): n for v, size, n in self.units if size > 1}, self.labels
-        )
-        return paired._corrected(unequal, [0.0] * self.labels, lowest=0.0)
+        return self._corrected(unequal, lambda _: [0.0] * self.labels, lowest=0.0)
 
     def pabak(self) -> Coefficient:
-        return self._corrected(unequal, [1 / self.labels] * self.labels)
+        return self._corrected(unequal, lambda _: [1 / self.labels] * self.labels)
 
     def fleiss(self) -> Coefficient:
-        if len(self.labels_paired) == 1:
+        if self.one_label:
             return Coefficient(reason=ONE_LABEL)
-        return self._corrected(unequal, self.shares)
+        return self._corrected(unequal, lambda shares: shares)
 
     def gwet(self, distance: Distance) -> Coefficient:
         """AC1 with `unequal`, and AC2 with a weighted distance."""
         size, widest = self.labels, distance(0, self.labels - 1)
-        likeness = size**2 - sum(distance.to_all([1.0] * size)) / widest
+        likeness = size**2 - distance.total(size) / widest
         factor = likeness / (size * (size - 1))
-        return self._corrected(distance, [factor * (1 - share) for share in self.shares])
-
-    def _corrected(
-        self, distance: Distance, luck: list[float], lowest: float = -1.0
-    ) -> Coefficient:
-        """(pa − pe)/(1 − pe), where pe is the mean of `luck` over labels, with Gwet's variance."""
-        if not self.paired:
-            return Coefficient(reason=NO_OVERLAP)
-        widest = distance(0, self.labels - 1)
-        agreement = [
-            1 - _pair_distance(votes, distance) / widest / (size * (size - 1)) if size > 1 else None
-            for votes, size, _ in self.units
-        ]
-        observed = (
-            sum(a * n for a, (_, _, n) in zip(agreement, self.units, strict=True) if a)
-            / self.paired
-        )
-        chance = sum(share * luck[label] for label, share in enumerate(self.shares))
-        value = (observed - chance) / (1 - chance)
-        influences = []
-        for agreed, (votes, size, count) in zip(agreement, self.units, strict=True):
-            own = 0.0 if agreed is None else (agreed - chance) * self.rated / self.paired
-            own_chance = sum(luck[label] * times for label, times in votes.items()) / size
-            influences.append(
-                ((own - 2 * (1 - value) * (own_chance - chance)) / (1 - chance), count)
-            )
-        return self._with_interval(value, influences, 1 - chance, lowest)
+        return self._corrected(distance, lambda shares: [factor * (1 - s) for s in shares])
 
     def alpha(self, distance: Distance | None) -> Coefficient:
         """Krippendorff's alpha. With no distance it is the ordinal one, made from the counts."""
-        if len(self.labels_paired) < 2:
-            return Coefficient(reason=ONE_LABEL if self.paired else NO_OVERLAP)
-        units = [unit for unit in self.units if unit[1] > 1]
-        totals = [0] * self.labels
-        for votes, _, count in units:
-            for label, times in votes.items():
-                totals[label] += count * times
-        distance = distance or _rank_distance(totals)
-        total = sum(totals)
-        pull = distance.to_all(totals)
-        chance = sum(n * pull[label] for label, n in enumerate(totals))
-        within = [_pair_distance(votes, distance) / (size - 1) for votes, size, _ in units]
-        observed = sum(own * count for own, (_, _, count) in zip(within, units, strict=True))
-        influences = []
-        for own, (votes, size, count) in zip(within, units, strict=True):
-            own_pull = sum(pull[label] * times for label, times in votes.items())
-            change = (total - 1) * (own - 2 * observed * own_pull / chance) + observed * size
-            influences.append((self.paired * change / chance, count))
-        room = chance / (total * (total - 1)) / distance(0, self.labels - 1)
-        return self._with_interval(1 - (total - 1) * observed / chance, influences, room, -1.0)
+        if self.one_label:
+            return Coefficient(reason=ONE_LABEL)
+        return self._coefficient(lambda extra: self._alpha(distance, extra))
 
-    def _with_interval(
-        self, value: float, influences: list[tuple[float, int]], room: float, lowest: float
+    def _coefficient(self, given: Callable[[int], _Estimate], lowest: float = -1.0) -> Coefficient:
+        if not self.items:
+            return Coefficient(reason=NO_OVERLAP)
+        if self.items == 1:
+            return Coefficient(given(0).value, reason=ONE_ITEM)
+        return _with_interval(given(0), given(PSEUDO_ITEMS), lowest)
+
+    def _corrected(
+        self,
+        distance: Distance,
+        luck_of: Callable[[list[float]], list[float]],
+        lowest: float = -1.0,
     ) -> Coefficient:
-        """`room` is how much raw disagreement takes the coefficient from 1 to 0."""
-        if self.paired < 2:
-            return Coefficient(value, reason=ONE_ITEM)
-        items = sum(count for _, count in influences)
-        centre = sum(influence * count for influence, count in influences) / items
-        spread = sum((influence - centre) ** 2 * count for influence, count in influences)
-        error = math.sqrt(spread / (items * (items - 1)))
-        low, high = value - Z * error, value + Z * error
-        if error < 1e-12 or value > 1 - 1e-12:
-            # Items that all look alike have no variance, but a run of n proves only so much.
-            unseen = (1 - 0.025 ** (1 / self.paired)) / room
-            low, high = value - unseen, value + unseen
-        return Coefficient(
-            value, min(value, max(lowest, low)), max(value, min(1.0, high)), None, error
-        )
+        """(pa − pe)/(1 − pe), where pe is the mean luck of a rating, with Gwet's variance."""
+        widest = distance(0, self.labels - 1)
+        apart = [_pair_distance(votes, distance) / (n * (n - 1)) for votes, n, _ in self.units]
+
+        def given(extra: int) -> _Estimate:
+            items, each = self.items + extra, extra / self.labels
+            shares = [(portion + each) / items for portion in self.portions]
+            luck = luck_of(shares)
+            chance = dot(shares, luck)
+            observed = self._sum(apart, distance, extra) / items
+            room = widest * (1 - chance)
+            slope = observed / (1 - chance)
+            shift = [slope * (own - chance) - observed / 2 for own in luck]
+            influences = [
+                own + 2 * _sum_over(votes, shift) / size
+                for own, (votes, size, _) in zip(apart, self.units, strict=True)
+            ]
+            error = self._error(influences, distance, shift, extra)
+            return _Estimate(1 - observed / room, error / room)
+
+        return self._coefficient(given, lowest)
+
+    def _alpha(self, distance: Distance | None, extra: int) -> _Estimate:
+        items, each = self.items + extra, 2 * extra / self.labels
+        totals = [count + each for count in self.totals]
+        distance = distance or _rank_distance(totals)
+        others = sum(self.totals) + 2 * extra - 1
+        pull = distance.to_all(totals)
+        chance = dot(totals, pull)
+        # Halved, so that an item of two ratings has the distance between them.
+        apart = [_pair_distance(votes, distance) / (2 * (n - 1)) for votes, n, _ in self.units]
+        observed = self._sum(apart, distance, extra)
+        shift = [observed * (1 / others - 2 * own / chance) for own in pull]
+        centre = observed / others / items
+        influences = [
+            own + _sum_over(votes, shift) - centre
+            for own, (votes, _, _) in zip(apart, self.units, strict=True)
+        ]
+        error = self._error(influences, distance, [s - centre / 2 for s in shift], extra)
+        return _Estimate(1 - 2 * others * observed / chance, 2 * others * items * error / chance)
+
+    def _sum(self, apart: list[float], distance: Distance, extra: int) -> float:
+        seen = dot(apart, [count for _, _, count in self.units])
+        return seen + extra * distance.total(self.labels) / self.labels**2 if extra else seen
+
+    def _error(
+        self, influences: list[float], distance: Distance, shift: list[float], extra: int
+    ) -> float:
+        """Of a mean of centred influences. A pseudo-item's is d(i, j) + shift[i] + shift[j]."""
+        items = self.items + extra
+        spread = dot([x * x for x in influences], [count for _, _, count in self.units])
+        if extra:
+            spread += extra * distance.spread(shift, shift) / self.labels**2
+        return math.sqrt(spread / (items * (items - 1))) if items > 1 else math.nan
 
 
 def _pair_distance(votes: Mapping[int, int], distance: Distance) -> float:
     return sum(distance(i, j) * a * b for i, a in votes.items() for j, b in votes.items())
 
 
-def _rank_distance(totals: list[int]) -> Distance:
+def _sum_over(votes: Mapping[int, int], by_label: list[float]) -> float:
+    return sum(by_label[label] * times for label, times in votes.items())
+
+
+def _rank_distance(totals: Sequence[float]) -> Distance:
     return Squared([end - count / 2 for end, count in zip(accumulate(totals), totals, strict=True)])
 
 

@@ -20,6 +20,10 @@ class Distance(ABC):
     def squares(self, labels: int) -> float:
         """Σ d(i, j)² over all pairs."""
 
+    def total(self, labels: int) -> float:
+        """Σ d(i, j) over all pairs."""
+        return sum(self.to_all([1.0] * labels))
+
     def spread(self, rows: Sequence[float], columns: Sequence[float]) -> float:
         """Σ (d(i, j) + rows[i] + columns[j])² over all pairs."""
         labels = len(rows)

@@ -2,27 +2,32 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from verdict_ledger.domain.agreement import cautions
+from verdict_ledger.domain.agreement.cautions import Caution
 from verdict_ledger.domain.agreement.coefficients import Coefficient, coefficients, cohen
-from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.agreement.observations import comparable
+from verdict_ledger.domain.agreement.groups import (
+    GroupAgreement,
+    Unit,
+    bags_of,
+    compared_raters,
+    groups_of,
+    lead_for,
+    pair_tables,
+    weights_for,
+)
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
-from verdict_ledger.projections.agreement.table import (
-    Pattern,
-    count_failures,
-    count_patterns,
-    count_revisions,
-)
+from verdict_ledger.projections.agreement.counts import Counts, read_counts
+from verdict_ledger.projections.agreement.table import Pattern, known_raters
 from verdict_ledger.projections.engine.store import Store
 
-Basis = Literal["independent", "current"]
+Basis = Literal["independent", "current", "first"]
 # Above this, a table of every pair is too long to read and too slow to make.
 MOST_RATERS_FOR_PAIRS = 12
 
@@ -35,8 +40,16 @@ class PairAgreement:
     raters: list[str]
     items: int
     percent: float
-    # Cohen's, quadratic on an ordered scale.
     kappa: Coefficient
+    # Which kappa that is: `cohen`, or `cohen_quadratic` on an ordered scale.
+    coefficient: str = "cohen"
+
+
+@dataclass(frozen=True, slots=True)
+class TagAgreement:
+    # The tag's value, or None for the items without it.
+    group: str | None
+    agreement: "Agreement"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +66,23 @@ class Agreement:
     coefficients: dict[str, Coefficient]
     # Each label's share of the ratings of those items.
     label_shares: dict[str, float | None]
-    # With two raters: counts with the first's labels as rows.
+    # If just two raters share items: counts, with the labels of the pair's first as rows.
     table: list[list[int]] | None
     pairs: list[PairAgreement]
     # Items left out because their rubric version has another scale.
     other_scale: int
-    # Ratings that are missing because a judge's call failed. They count as no label at all.
+    # Judges' latest calls that failed. A failure is no label, but an earlier rating still counts.
     failures: int = 0
+    # If both people and judges share items: each kind apart, and each judge against people.
+    groups: list[GroupAgreement] = field(default_factory=list)
+    cautions: list[Caution] = field(default_factory=list)
+    # How many times these raters have retracted a rating.
+    retractions: int = 0
+    # The same question on the basis `first`, if people have retracted and its figures differ.
+    first: "Agreement | None" = None
+    # The tag that `by_tag` is split by.
+    group_by: str | None = None
+    by_tag: list[TagAgreement] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +97,12 @@ class Question:
     raters: Collection[str] | None = None
     kind: Kind | None = None
     with_table: bool = True
+    # Tags, as they are stored.
+    where: Mapping[str, str] = field(default_factory=dict)
+    group_by: str | None = None
+
+    def includes(self, name: str, kind: Kind) -> bool:
+        return self.kind in (None, kind) and (self.raters is None or name in self.raters)
 
 
 def ask(
@@ -111,58 +140,116 @@ def ask(
 
 
 def read_agreement(store: Store, versions: Sequence[Scorer], question: Question) -> Agreement:
-    pieces: dict[int, list[int]] = {}
-    left_out = []
-    for number, scorer in enumerate(versions, 1):
-        if comparable(scorer, versions[-1], question.dimension):
-            pieces.setdefault(scorer.series.index(question.dimension), []).append(number)
-        else:
-            left_out.append(number)
-    rubric, patterns = question.rubric, Counter[Pattern]()
-    for index, numbers in pieces.items():
-        patterns += count_patterns(store, rubric, numbers, question.basis, index)
-    failures = sum(
-        count
-        for name, count in count_failures(store, rubric).items()
-        if question.kind != "human"
-        and (question.raters is None or spelling_among(name, question.raters))
+    whole, parts = read_counts(
+        store, versions, question.dimension, question.basis, question.where, question.group_by
     )
-    found = measure(question, patterns, count_revisions(store, rubric, left_out))
-    return replace(found, failures=failures)
+    if question.raters is not None:
+        # A rater may be known to the rubric and yet have rated none of the items with a tag.
+        known = {*known_raters(store, question.rubric), *(name for _, name in whole.retractions)}
+        question = _with_known_raters(question, known)
+    by_tag = [
+        TagAgreement(value, _explained(question, parts[value]))
+        for value in sorted(parts, key=lambda value: (value is None, value))
+    ]
+    return replace(_explained(question, whole), group_by=question.group_by, by_tag=by_tag)
 
 
 def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agreement:
-    if question.raters is not None:
-        known = sorted({name for pattern in patterns for name, _, _ in pattern})
-        question = replace(
-            question, raters={spelling_among(n, known) or n for n in question.raters}
-        )
-    units = _units(question, patterns)
+    known = {name for pattern in patterns for name, _, _ in pattern}
+    return _measured(_with_known_raters(question, known), patterns, other_scale)
+
+
+def _with_known_raters(question: Question, known: Collection[str]) -> Question:
+    if question.raters is None:
+        return question
+    names, spelt = sorted(known), set()
+    for name in question.raters:
+        if not (spelling := spelling_among(name, names)):
+            raise NotFound(
+                f"{name!r} has no ratings under rubric {question.rubric!r}."
+                f"{suggestion(name, names)} Raters: {', '.join(names[:50]) or 'none'}."
+            )
+        spelt.add(spelling)
+    return replace(question, raters=spelt)
+
+
+def _explained(question: Question, counts: Counts) -> Agreement:
+    """The figures, with what the failures, retractions and models behind them mean."""
+    said, on_first = counts.said[question.basis], question.basis == "first"
+    found = _measured(question, said.patterns, counts.other_scale)
+    failed, retracted = Counter[bool](), Counter[Kind]()
+    for (name, stands_in), count in counts.failures.items():
+        failed[stands_in] += count * question.includes(name, "judge")
+    for (kind, name), count in counts.retractions.items():
+        retracted[kind] += count * question.includes(name, kind)
+    first = None
+    if retracted["human"] and not on_first:
+        first = _explained(replace(question, basis="first"), counts)
+        first = first if _figures(first) != _figures(found) else None
+    models: dict[str, set[str]] = {}
+    for pattern, judge, model in said.models:
+        votes = _votes(question, pattern)
+        if len(votes) > 1 and judge in votes and votes[judge][0] == "judge":
+            models.setdefault(judge, set()).add(model)
+    return replace(
+        found,
+        failures=failed.total(),
+        retractions=retracted.total(),
+        first=first,
+        cautions=[
+            *found.cautions,
+            *cautions.mixed_models(models),
+            *cautions.retractions(retracted["human"], retracted["judge"], on_first=on_first),
+            *cautions.failures(failed.total(), failed[True]),
+        ],
+    )
+
+
+def _figures(found: Agreement) -> object:
+    values = [c.value for c in found.coefficients.values()] + [g.value for g in found.groups]
+    return found.items, [value and round(value, 9) for value in values]
+
+
+def _votes(question: Question, pattern: Pattern) -> dict[str, tuple[Kind, int]]:
+    return {
+        name: (kind, category)
+        for name, kind, category in pattern
+        if category is not None and question.includes(name, kind)
+    }
+
+
+def _measured(question: Question, patterns: Patterns, other_scale: int) -> Agreement:
+    units: list[Unit] = []
     given: Counter[str] = Counter(dict.fromkeys(question.raters or (), 0))
-    bags: Counter[tuple[int, ...]] = Counter()
-    shares: Counter[int] = Counter()
-    for votes, count in units:
-        bags[tuple(sorted(votes.values()))] += count
-        for name, label in votes.items():
+    totals: Counter[int] = Counter()
+    # Sorted, so that sums of floats come out the same from any store.
+    for pattern, count in sorted(patterns.items(), key=repr):
+        votes = _votes(question, pattern)
+        for name, (_, label) in votes.items():
             given[name] += count
-            shares[label] += count * (len(votes) > 1)
-    names, size = sorted(given), len(question.labels)
-    tables = _pair_tables(units) if len(names) <= MOST_RATERS_FOR_PAIRS else {}
+            totals[label] += count * (len(votes) > 1)
+        if len(votes) > 1:
+            units.append((votes, count))
+    # Someone who shares no item has no part in any figure, and so none in choosing it.
+    names = compared_raters(units) or sorted(given)
+    size, ordered = len(question.labels), question.ordered
+    tables = pair_tables(units) if len(names) <= MOST_RATERS_FOR_PAIRS else {}
     pair = tables.get((names[0], names[1]), Counter()) if len(names) == 2 else None
-    distance = quadratic if question.ordered else unequal
-    leads = ("alpha_ordinal", "cohen_quadratic") if question.ordered else ("alpha_nominal", "cohen")
+    kappa, distance = weights_for(ordered=ordered)
+    items, ratings = sum(count for _, count in units), totals.total()
+    groups = groups_of(units, size, ordered=ordered)
     return Agreement(
         rubric=question.rubric,
         dimension=question.dimension,
         basis=question.basis,
-        raters={name: given[name] for name in names},
-        items=sum(count for bag, count in bags.items() if len(bag) > 1),
-        lead=leads[len(names) <= 2],
+        raters=dict(sorted(given.items())),
+        items=items,
+        lead=lead_for(len(names), ordered=ordered),
         coefficients=coefficients(
-            bags, {} if len(names) < 2 else pair, size, ordered=question.ordered
+            bags_of(units), {} if len(names) < 2 else pair, size, ordered=ordered
         ),
         label_shares={
-            label: shares[index] / shares.total() if shares.total() else None
+            label: totals[index] / ratings if ratings else None
             for index, label in enumerate(question.labels)
         },
         table=None
@@ -174,41 +261,15 @@ def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agr
                 table.total(),
                 sum(count for (i, j), count in table.items() if i == j) / table.total(),
                 cohen(table, size, distance),
+                kappa,
             )
             for raters, table in sorted(tables.items())
         ],
         other_scale=other_scale,
+        groups=groups,
+        cautions=[
+            *cautions.few_items(items, groups),
+            *cautions.rare_labels({question.labels[i]: n for i, n in sorted(totals.items()) if n}),
+            *cautions.pooled_kinds(groups),
+        ],
     )
-
-
-def _units(question: Question, patterns: Patterns) -> list[tuple[dict[str, int], int]]:
-    units = []
-    present: set[str] = set()
-    # Sorted, so that sums of floats come out the same from any store.
-    for pattern, count in sorted(patterns.items(), key=repr):
-        present.update(name for name, _, _ in pattern)
-        votes = {
-            name: category
-            for name, kind, category in pattern
-            if category is not None
-            and (question.raters is None or name in question.raters)
-            and question.kind in (None, kind)
-        }
-        units.append((votes, count))
-    for name in question.raters or ():
-        if name not in present:
-            raise NotFound(
-                f"{name!r} has no ratings under rubric {question.rubric!r}."
-                f"{suggestion(name, present)} Raters: {', '.join(sorted(present)[:50]) or 'none'}."
-            )
-    return units
-
-
-def _pair_tables(
-    units: list[tuple[dict[str, int], int]],
-) -> dict[tuple[str, str], Counter[tuple[int, int]]]:
-    tables: dict[tuple[str, str], Counter[tuple[int, int]]] = {}
-    for votes, count in units:
-        for (first, x), (second, y) in combinations(votes.items(), 2):
-            tables.setdefault((first, second), Counter())[x, y] += count
-    return tables

@@ -1,8 +1,12 @@
 """What the terminal and the pages say about agreement, and how they write its figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from verdict_ledger.domain.agreement.coefficients import Coefficient
+from verdict_ledger.domain.agreement.cautions import IN_GENERAL, some_of
+from verdict_ledger.domain.agreement.coefficients import NAMES, Coefficient
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.agreement.report import Agreement
 
 NO_OVERLAP = "No two raters have rated the same item yet."
 INTERVAL = "95% interval"
@@ -13,7 +17,18 @@ KAPPA_EXPLAINED = (
 BASES = {
     "independent": "independent: each person's first rating, and each judge's latest",
     "current": "current: everyone's latest rating, which may follow discussion",
+    "first": "first: each person's very first rating, retracted or not, and each judge's latest",
 }
+POOLED = "all raters pooled"
+
+
+class Lead(NamedTuple):
+    """A figure to show first. `who` is empty unless there are both people and judges."""
+
+    who: str
+    items: int
+    coefficient: str
+    figure: Coefficient
 
 
 def number(value: float | None, places: int = 2, blank: str = "-") -> str:
@@ -29,3 +44,43 @@ def interval(coefficient: Coefficient, places: int = 3, blank: str = "-") -> str
 def table_axes(raters: Iterable[str]) -> str:
     first, second = raters
     return f"{first} in rows, {second} in columns"
+
+
+def leads(found: Agreement) -> list[Lead]:
+    return [
+        Lead(g.title, g.items, g.coefficient, Coefficient(g.value, g.low, g.high, g.reason))
+        for g in found.groups
+    ] or [Lead("", found.items, found.lead, found.coefficients[found.lead])]
+
+
+def weighted(coefficient: str) -> str:
+    """A kappa's name, with its weights even if it has none."""
+    return NAMES[coefficient] + (", unweighted" if coefficient == "cohen" else "")
+
+
+def first_scores(found: Agreement) -> str:
+    return f"on first scores, before {counted(found.retractions, 'retraction')}"
+
+
+def with_figures(measured: Iterable[Agreement]) -> list[Agreement]:
+    """Retractions may have left only the first scores to compare."""
+    return [found for found in measured if found.items or found.first]
+
+
+def cautions_once(parts: Mapping[str, Agreement]) -> list[str]:
+    """Each kind of caution once, with the names of the parts that it is true of, if not all."""
+    said: dict[str, dict[str, str]] = {code: {} for code in IN_GENERAL}
+    for name, found in parts.items():
+        for caution in found.cautions:
+            said[caution.code][name] = caution.text
+    lines = []
+    for code, texts in said.items():
+        if distinct := set(texts.values()):
+            text = distinct.pop() if len(distinct) == 1 else IN_GENERAL[code]
+            where = "" if len(texts) == len(parts) else f" This is so of {some_of(list(texts))}."
+            lines.append(text + where)
+    return lines
+
+
+def overview_cautions(measured: list[Agreement]) -> list[str]:
+    return cautions_once({found.dimension: found for found in with_figures(measured) or measured})

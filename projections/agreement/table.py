@@ -1,15 +1,18 @@
 """A row per revision holds who gave which label, and a query counts the patterns."""
 
-from collections import Counter
+import json
 from collections.abc import Collection
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from verdict_ledger.domain.agreement.bases import first_scores, latest_failures, models_behind
+from verdict_ledger.domain.items.events import RatingRetracted
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.projections.engine import packing
 from verdict_ledger.projections.engine.projection import Projection
-from verdict_ledger.projections.engine.store import Above, AnyOf, Store, Table, Where
+from verdict_ledger.projections.engine.store import Above, Store, Table
 
 # Each rater of a revision, with their kind and their category on one series, if they gave one.
 Pattern = tuple[tuple[str, Kind, int | None], ...]
@@ -23,23 +26,34 @@ class VoteRow(NamedTuple):
     # The panel's votes on each basis.
     independent: str
     current: str
-    # The judges whose calls have all failed.
+    # The judges whose latest call failed.
     failed: str | None
+    tags: str | None
+    # What `models_behind` gives, as JSON.
+    models: str | None
+    # These are null unless a rating was retracted: whose, once for each time, and the basis
+    # `first`, which is otherwise the same as `independent`.
+    retracted: str | None = None
+    first_panel: str | None = None
+    first: str | None = None
 
 
-VOTES = Table("votes", VoteRow, indexes=(("failed",),))
+VOTES = Table("votes", VoteRow, indexes=(("failed",), ("retracted",)))
 
 
 class Votes(Projection):
     tables = (VOTES,)
 
     def flush(self, items: Collection[Item]) -> None:
-        rows = [
-            _row(item, revision)
-            for item in items
-            for revision in item.revisions
-            if revision.heard_from or revision.failures
-        ]
+        rows = []
+        for item in items:
+            retracted = {r.event.revision for r in item.records if type(r.event) is RatingRetracted}
+            for revision in item.revisions:
+                if revision.heard_from or revision.failures:
+                    row = _row(item, revision)
+                    if revision.number in retracted:
+                        row = _with_first(row, item, revision)
+                    rows.append(row)
         self.store.put(VOTES, rows)
 
 
@@ -51,17 +65,32 @@ def _row(item: Item, revision: Revision) -> VoteRow:
     raters, width = _panel(revision), len(revision.scorer.series)
     independent = [rater.independent.code for rater in raters]
     current = [rater.current.code for rater in raters]
-    first = packing.pack_votes(independent, width)
+    packed = packing.pack_votes(independent, width)
+    models = models_behind(revision, raters)
     return VoteRow(
         packing.pack_names([item.stream, str(revision.number)]),
         item.rubric,
         revision.version,
         packing.pack_panel([(rater.kind, rater.name) for rater in raters]),
-        first,
-        first if current == independent else packing.pack_votes(current, width),
-        packing.pack_names(sorted(revision.failures.keys() - revision.raters.keys()))
-        if revision.failures
-        else None,
+        packed,
+        packed if current == independent else packing.pack_votes(current, width),
+        packing.pack_names(latest_failures(revision)) or None if revision.failures else None,
+        packing.pack_tags(revision.tags),
+        _as_json(*models) if models else None,
+    )
+
+
+@lru_cache(maxsize=1_000)
+def _as_json(*values: Any) -> str:
+    return json.dumps(values)
+
+
+def _with_first(row: VoteRow, item: Item, revision: Revision) -> VoteRow:
+    votes, retracted = first_scores(item, revision)
+    return row._replace(
+        retracted=packing.pack_panel(retracted) or None,
+        first_panel=packing.pack_panel((kind, name) for name, kind, _ in votes),
+        first=packing.pack_votes((code for _, _, code in votes), len(revision.scorer.series)),
     )
 
 
@@ -71,31 +100,18 @@ def verdict_pattern(revision: Revision) -> Pattern:
     )
 
 
-def count_patterns(
-    store: Store, rubric: str, versions: list[int], basis: str, series: int
-) -> Counter[Pattern]:
-    where: Where = {"rubric": rubric, "version": AnyOf(versions)}
-    patterns: Counter[Pattern] = Counter()
-    for (panel, votes), count in store.tally(
-        VOTES, ("panel", packing.votes_on(basis, series)), where
-    ).items():
-        said = zip(packing.unpack_panel(panel), codes.unpack(votes), strict=True)
-        patterns[tuple((name, kind, category) for (kind, name), category in said)] += count
-    return patterns
+def pattern_of(panel: str, votes: str) -> Pattern:
+    said = zip(packing.unpack_panel(panel), codes.unpack(votes), strict=True)
+    return tuple((name, kind, category) for (kind, name), category in said)
 
 
-def count_revisions(store: Store, rubric: str, versions: list[int]) -> int:
-    where: Where = {"rubric": rubric, "version": AnyOf(versions)}
-    return sum(store.tally(VOTES, ("version",), where).values()) if versions else 0
-
-
-def count_failures(store: Store, rubric: str) -> Counter[str]:
-    """By judge."""
-    failures: Counter[str] = Counter()
-    where: Where = {"rubric": rubric, "failed": Above("")}
-    for (names,), count in store.tally(VOTES, ("failed",), where).items():
-        failures.update(dict.fromkeys(packing.unpack_names(names), count))
-    return failures
+def models_in(packed: str, dimension: str) -> list[tuple[str, str]]:
+    """Each judge with each model that its label on this dimension comes from."""
+    return [
+        (judge, model)
+        for judge, model, series in json.loads(packed)
+        if series is None or dimension in series
+    ]
 
 
 def known_raters(store: Store, rubric: str | None = None) -> dict[str, Kind]:

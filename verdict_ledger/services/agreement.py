@@ -1,12 +1,14 @@
 """`Ledger`'s methods for agreement and drift."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.projections.agreement.report import Agreement, Basis, ask, read_agreement
+from verdict_ledger.projections.cards.tags import checked_name, checked_where, known_tags
 from verdict_ledger.projections.drift.report import DriftReport, read_drift
 
 
@@ -19,16 +21,26 @@ class Measures(Service):
         raters: Collection[str] | None = None,
         kind: Kind | None = None,
         basis: Basis = "independent",
+        where: Mapping[str, str] | None = None,
+        group_by: str | None = None,
         as_of: AsOf = None,
     ) -> Agreement:
-        """Every coefficient that applies, on the verdict or on one dimension."""
+        """Every coefficient that applies, on the verdict or on one dimension.
+
+        `where` keeps the items that have those tags, and `group_by` splits them by one tag.
+        """
         check_choice("kind", kind, Kind)
         check_choice("basis", basis, Basis)
         raters = [name.strip() for name in raters.split(",")] if isinstance(raters, str) else raters
         with self._session.reading(as_of) as now:
             versions = now.versions(rubric)
             question = ask(versions[-1], dimension, basis, raters, kind)
-            return read_agreement(now.store, versions, question)
+            if group_by is not None:
+                group_by = checked_name(known_tags(now.store, question.rubric), group_by)
+            tags = checked_where(now.store, question.rubric, where)
+            return read_agreement(
+                now.store, versions, replace(question, where=tags, group_by=group_by)
+            )
 
     def drift(self, *, rubric: str | None = None, as_of: AsOf = None) -> DriftReport:
         """All alerts, open and closed, and every monitored series."""

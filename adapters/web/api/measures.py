@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Response
 
 from verdict_ledger.adapters.web.access import api_needs, guarded_router
+from verdict_ledger.adapters.web.api.bodies import Where
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
@@ -21,16 +22,25 @@ Text = str | None
 def agreement(
     visitor: Overseer,
     rubric: str,
+    where: Where,
     dimension: Text = None,
     raters: Text = None,
     kind: Kind | None = None,
     basis: Basis = "independent",
+    group_by: Text = None,
     as_of: Text = None,
 ) -> Response:
     """`raters` is a list of names with commas between them."""
     return answer(
         visitor.ledger.agreement(
-            rubric, dimension=dimension, raters=raters, kind=kind, basis=basis, as_of=as_of
+            rubric,
+            dimension=dimension,
+            raters=raters,
+            kind=kind,
+            basis=basis,
+            where=where,
+            group_by=group_by,
+            as_of=as_of,
         )
     )
 

@@ -1,0 +1,102 @@
+"""When a figure of agreement may mislead. Each rule gives one caution or none."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from verdict_ledger.domain.agreement.groups import GroupAgreement
+from verdict_ledger.domain.text import counted, listed
+
+FEW_ITEMS = 20
+# Under this many items, no figure passes or fails a check.
+LEAST_TO_CHECK = 10
+# A label is rare if an even share among the labels in use would be this many times its own.
+RARITY = 5
+NAMED = 6
+_RARE = "Kappa and alpha can then be low although the raters mostly agree."
+_MIXED = "The figures then describe no single model."
+# What is true wherever that code is given, for saying once what holds in several places.
+IN_GENERAL = {
+    "few_items": f"Some figures rest on fewer than {FEW_ITEMS} items, and say little.",
+    "rare_labels": f"Some labels are rare. {_RARE}",
+    "pooled_kinds": "A figure for all raters pools people and judges, so it is not the agreement "
+    "of either. Read each group's own.",
+    "mixed_models": f"A judge's ratings come from several models. {_MIXED}",
+    "retractions": "Ratings were retracted.",
+    "failures": "The latest calls to a judge on some items failed.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Caution:
+    code: str
+    text: str
+
+
+def some_of(names: list[str]) -> str:
+    return listed(names if len(names) <= NAMED else [*names[:NAMED], f"{len(names) - NAMED} more"])
+
+
+def few_items(items: int, groups: Sequence[GroupAgreement]) -> list[Caution]:
+    if 0 < items < FEW_ITEMS:
+        text = f"Only {counted(items, 'item')} could be compared."
+    elif thin := [f"{g.title} ({g.items})" for g in groups if g.items < FEW_ITEMS]:
+        text = f"Few items could be compared for {some_of(thin)}."
+    else:
+        return []
+    return [Caution("few_items", f"{text} A figure on fewer than {FEW_ITEMS} says little.")]
+
+
+def rare_labels(in_use: Mapping[str, int]) -> list[Caution]:
+    total = sum(in_use.values())
+    rare = [
+        f"{label} ({count:,} of {total:,} ratings)"
+        for label, count in in_use.items()
+        if count * RARITY * len(in_use) <= total
+    ]
+    if not rare:
+        return []
+    subject = "A label is" if len(rare) == 1 else "Some labels are"
+    return [Caution("rare_labels", f"{subject} rare: {some_of(rare)}. {_RARE}")]
+
+
+def pooled_kinds(groups: Sequence[GroupAgreement]) -> list[Caution]:
+    # With one group, every comparison is of that judge with a person.
+    return [Caution("pooled_kinds", IN_GENERAL["pooled_kinds"])] if len(groups) > 1 else []
+
+
+def mixed_models(models: Mapping[str, Collection[str]]) -> list[Caution]:
+    mixed = [
+        f"The ratings of {judge} come from {len(used)} models: {some_of(sorted(used))}."
+        for judge, used in sorted(models.items())
+        if len(used) > 1
+    ]
+    return [Caution("mixed_models", " ".join([*mixed, _MIXED]))] if mixed else []
+
+
+def retractions(of_people: int, of_judges: int, *, on_first: bool) -> list[Caution]:
+    said = []
+    if of_people:
+        effect = (
+            "This basis counts each person's very first score all the same."
+            if on_first
+            else "A score given again may follow discussion. Only the basis 'first' counts each "
+            "person's very first score."
+        )
+        said.append(f"People's ratings have had {counted(of_people, 'retraction')}. {effect}")
+    if of_judges:
+        said.append(
+            f"Judges' ratings have had {counted(of_judges, 'retraction')}. "
+            "No basis counts a judge's retracted rating."
+        )
+    return [Caution("retractions", " ".join(said))] if said else []
+
+
+def failures(failed: int, standing_in: int) -> list[Caution]:
+    if not failed:
+        return []
+    text = f"{counted(failed, 'call')} to a judge failed, with no rating since."
+    if standing_in:
+        text += f" For {standing_in:,}, the judge's earlier rating stands in."
+    if missing := failed - standing_in:
+        text += f" For {missing:,}, the figures have no rating from that judge."
+    return [Caution("failures", text)]

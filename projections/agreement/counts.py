@@ -1,0 +1,111 @@
+"""All that agreement on one dimension needs from the votes, in the whole and by a tag's value."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from verdict_ledger.domain.agreement.observations import comparable
+from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.agreement.table import VOTES, Pattern, models_in, pattern_of
+from verdict_ledger.projections.engine import packing
+from verdict_ledger.projections.engine.store import Above, AnyOf, Piece, Store, Where
+
+
+@dataclass(slots=True)
+class Said:
+    """The votes on one basis."""
+
+    # How many revisions have each.
+    patterns: Counter[Pattern] = field(default_factory=Counter)
+    # A pattern, a judge in it, and a model behind that judge's label.
+    models: set[tuple[Pattern, str, str]] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class Counts:
+    # On the basis that was asked for and, if a rating was retracted, on `first`.
+    said: defaultdict[str, Said] = field(default_factory=lambda: defaultdict(Said))
+    # By judge, and by whether an earlier rating stands in.
+    failures: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    retractions: Counter[tuple[Kind, str]] = field(default_factory=Counter)
+    other_scale: int = 0
+
+
+_Tallied = tuple[Counts, tuple[Any, ...], int]
+
+
+def read_counts(
+    store: Store,
+    versions: Sequence[Scorer],
+    dimension: str,
+    basis: str,
+    tags: Mapping[str, str],
+    group_by: str | None,
+) -> tuple[Counts, dict[str | None, Counts]]:
+    reader = _Reader(store, versions[-1].rubric.name, tags, group_by)
+    pieces: dict[int, list[int]] = {}
+    left_out = []
+    for number, scorer in enumerate(versions, 1):
+        if comparable(scorer, versions[-1], dimension):
+            pieces.setdefault(scorer.series.index(dimension), []).append(number)
+        else:
+            left_out.append(number)
+    reader.read_failures()
+    reader.read_retractions()
+    for each in {basis, "first"} if reader.whole.retractions else {basis}:
+        for series, numbers in pieces.items():
+            reader.read_votes(each, numbers, dimension, series)
+    if left_out:
+        for counts, _, count in reader.tally(["version"], {"version": AnyOf(left_out)}):
+            counts.other_scale += count
+    return reader.whole, reader.parts
+
+
+class _Reader:
+    def __init__(
+        self, store: Store, rubric: str, tags: Mapping[str, str], group_by: str | None
+    ) -> None:
+        self._store, self._group_by = store, group_by
+        self._where: Where = {"rubric": rubric, "tags": packing.with_tags(tags)}
+        self.whole = Counts()
+        self.parts: dict[str | None, Counts] = defaultdict(Counts)
+
+    def tally(self, columns: list[str | Piece], where: Where) -> Iterator[_Tallied]:
+        """Each combination with its count, for the whole and again for its part."""
+        asked = [*columns, "tags"] if self._group_by else columns
+        for values, count in self._store.tally(VOTES, asked, {**self._where, **where}).items():
+            yield self.whole, values[: len(columns)], count
+            if self._group_by:
+                value = packing.unpack_tags(values[-1]).get(self._group_by)
+                yield self.parts[value], values[:-1], count
+
+    def read_failures(self) -> None:
+        for counts, (failed, panel), n in self.tally(["failed", "panel"], {"failed": Above("")}):
+            rated = packing.unpack_panel(panel)
+            for name in packing.unpack_names(failed):
+                counts.failures[name, ("judge", name) in rated] += n
+
+    def read_retractions(self) -> None:
+        for counts, (retracted,), count in self.tally(["retracted"], {"retracted": Above("")}):
+            for rater in packing.unpack_panel(retracted):
+                counts.retractions[rater] += count
+
+    def read_votes(self, basis: str, versions: list[int], dimension: str, series: int) -> None:
+        where: Where = {"version": AnyOf(versions)}
+
+        def tally(panel: str, column: str, where: Where) -> list[_Tallied]:
+            votes = packing.votes_on(column, series)
+            return list(self.tally([panel, votes, "models", "retracted"], where))
+
+        rows = tally("panel", "independent" if basis == "first" else basis, where)
+        if basis == "first":
+            # Only a revision with a retraction stores this basis.
+            rows = [(counts, values, count) for counts, values, count in rows if not values[-1]]
+            rows += tally("first_panel", "first", {**where, "retracted": Above("")})
+        for counts, (panel, votes, models, _), count in rows:
+            said, pattern = counts.said[basis], pattern_of(panel, votes)
+            said.patterns[pattern] += count
+            if models:
+                said.models.update((pattern, *used) for used in models_in(models, dimension))
