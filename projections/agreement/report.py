@@ -76,7 +76,7 @@ class Agreement:
     # If both people and judges share items: each kind apart, and each judge against people.
     groups: list[GroupAgreement] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
-    # How many times these raters have retracted a rating.
+    # How many times a rating by one of these people was retracted.
     retractions: int = 0
     # The same question on the basis `first`, if people have retracted and its figures differ.
     first: "Agreement | None" = None
@@ -194,7 +194,7 @@ def _explained(question: Question, counts: Counts) -> Agreement:
     return replace(
         found,
         failures=failed.total(),
-        retractions=retracted.total(),
+        retractions=retracted["human"],
         first=first,
         cautions=[
             *found.cautions,

@@ -80,13 +80,40 @@ def test_a_damaged_archive_restores_nothing(damage, archive, new_ledger, write):
     assert copy.restore(archive).events == copy.position()
 
 
-def holds(recorded, given):
-    """A later release may add keys, and may reword what is meant for people."""
-    if isinstance(recorded, dict):
-        return all(key in given and holds(value, given[key]) for key, value in recorded.items())
-    if isinstance(recorded, list):
-        return len(recorded) == len(given) and all(map(holds, recorded, given))
-    return given == (pytest.approx(recorded) if isinstance(recorded, float) else recorded)
+def figures(command, **parts):
+    return {(command, "coefficients", key, p) for key, each in parts.items() for p in each.split()}
+
+
+# What a release recorded and has been corrected since. Intervals had no pseudo-items and were too
+# narrow, and items with one rating entered some values and standard errors.
+CORRECTED = {
+    "format-1": figures(
+        "agreement --rubric evidence",
+        percent="low",
+        fleiss="value standard_error low",
+        alpha_nominal="low high",
+        ac1="value standard_error low",
+        pabak="standard_error low",
+    )
+    | figures(
+        "agreement --rubric screening --dimension decision",
+        percent="low high",
+        fleiss="value standard_error low high",
+        alpha_nominal="low high",
+        ac1="value standard_error low high",
+        pabak="standard_error low high",
+    )
+}
+
+
+def changed(recorded, given, *path):
+    """The keys that lead to each difference. A later release may add keys."""
+    if isinstance(recorded, dict) and recorded.keys() <= given.keys():
+        return {at for key in recorded for at in changed(recorded[key], given[key], *path, key)}
+    if isinstance(recorded, list) and len(recorded) == len(given):
+        return {at for pair in zip(recorded, given, strict=True) for at in changed(*pair, *path)}
+    same = given == (pytest.approx(recorded) if isinstance(recorded, float) else recorded)
+    return set() if same else {path}
 
 
 @pytest.mark.parametrize("folder", RELEASED, ids=[folder.name for folder in RELEASED])
@@ -95,8 +122,8 @@ def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, 
     cli.run("restore", folder / "ledger.backup")
     recorded_answers = json.loads((folder / "answers.json").read_text())
     assert recorded_answers
-    for command, recorded in recorded_answers.items():
-        assert holds(recorded, cli.json(*command.split())), command
+    given = {command: cli.json(*command.split()) for command in recorded_answers}
+    assert changed(recorded_answers, given) == CORRECTED.get(folder.name, set())
     cli.run("verify", "--checkpoint", folder / "checkpoint", "--key", folder / "verifier")
     assert Ledger.check_receipt(folder / "receipt.json", key=folder / "verifier").ok
 

@@ -1,13 +1,14 @@
 import random
 from collections import Counter
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import cohens_kappa, fleiss_kappa
 
-from verdict_ledger.domain.agreement.coefficients import coefficients
+from verdict_ledger.domain.agreement.coefficients import coefficients, cohen
+from verdict_ledger.domain.agreement.distances import quadratic
 
 
 def of_rows(rows, labels, ordered=True):
@@ -122,13 +123,76 @@ def test_intervals_hold_the_true_value_about_95_times_in_100(raters):
         assert 0.91 <= held / 400 <= 0.985, key
 
 
+def by_definition(key, units, weights, labels, places):
+    """A coefficient of weighted items, from full matrices."""
+    votes = np.array([np.bincount(unit, minlength=labels) for unit in units])
+    sizes, weighted = votes.sum(1), key.endswith(("quadratic", "interval", "ordinal"))
+    apart = np.subtract.outer(places, places) ** 2 if weighted else 1 - np.eye(labels)
+    apart = apart / apart.max()
+    within = np.einsum("ui,ij,uj->u", votes, apart, votes) / (sizes - 1)
+    if key.startswith("alpha"):
+        totals = weights @ votes
+        return 1 - (totals.sum() - 1) * (weights @ within) / (totals @ apart @ totals)
+    shares = weights @ (votes / sizes[:, None]) / weights.sum()
+    gwet = (1 - apart).sum() / (labels * (labels - 1)) * shares @ (1 - shares)
+    chance = {"percent": 0, "pabak": 1 / labels, "fleiss": shares @ shares}.get(key, gwet)
+    return 1 - weights @ (within / sizes) / weights.sum() / (1 - chance)
+
+
+def by_brute_force(key, units, weights, labels):
+    """The value and its standard error, with each item's influence as a numerical derivative."""
+    weights, places = np.array(weights, float), np.arange(labels)
+    if key == "alpha_ordinal":
+        totals = weights @ np.array([np.bincount(unit, minlength=labels) for unit in units])
+        places = totals.cumsum() - totals / 2
+    items, steps = weights.sum(), 1e-5 * np.eye(len(units))
+
+    def value(weights):
+        return by_definition(key, units, weights, labels, places)
+
+    influences = np.array([items * (value(weights + s) - value(weights - s)) / 2e-5 for s in steps])
+    influences -= weights @ influences / items
+    return value(weights), (weights @ influences**2 / (items * (items - 1))) ** 0.5
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_each_interval_is_that_of_the_items_with_a_pseudo_item_in_every_cell(seed):
+    chance = random.Random(seed)
+    labels = chance.randint(2, 6)
+    rows = noisy_rows(chance, chance.randint(8, 30), chance.randint(3, 5), labels, absent=0.3)
+    units = [u for u in ([x for x in row if x is not None] for row in rows) if len(u) > 1]
+    cells = list(product(range(labels), repeat=2))
+    weights = [1] * len(units) + [2 / len(cells)] * len(cells)
+    for key, found in of_rows(rows, labels).items():
+        value, error = by_brute_force(key, units, [1] * len(units), labels)
+        assert (found.value, found.standard_error) == pytest.approx((value, error), abs=1e-6), key
+        centre, error = by_brute_force(key, units + cells, weights, labels)
+        low = max(0 if key == "percent" else -1, centre - 1.959964 * error)
+        expected = min(value, low), max(value, min(1, centre + 1.959964 * error))
+        assert (found.low, found.high) == pytest.approx(expected, abs=1e-6), key
+
+
+def test_one_stray_vote_in_five_items_leaves_alpha_wide_open():
+    alpha = of_rows([[0, 0, 0]] * 4 + [[0, 0, 1]], 2)["alpha_nominal"]
+    assert alpha.value == pytest.approx(0)
+    assert alpha.low < -0.3
+    assert alpha.high > 0.6
+
+
+def test_kappa_takes_fractional_counts():
+    table = np.array([[6.5, 1.25, 0], [0.75, 4, 1.5], [0.25, 0.75, 5]])
+    found = cohen(dict(np.ndenumerate(table)), 3, quadratic)
+    plain, smoothed = (cohens_kappa(table + extra, wt="quadratic") for extra in (0, 2 / 9))
+    assert (found.value, found.low) == pytest.approx((plain.kappa, smoothed.kappa_low))
+
+
 def test_one_label_in_use_leaves_kappa_and_alpha_undefined():
     found = of_rows([[1, 1]] * 5, 2, ordered=False)
     for key in ("cohen", "fleiss", "alpha_nominal"):
         assert found[key].value is None
         assert "one label" in found[key].reason
-    # Five agreements in five leave the true share as low as 0.025 ** (1/5).
-    assert (found["percent"].value, found["percent"].low) == (1, pytest.approx(0.4782, abs=1e-4))
+    # With the pseudo-items six of seven agree, and the variance of that share is 1/49.
+    assert (found["percent"].value, found["percent"].low) == (1, pytest.approx((6 - 1.959964) / 7))
 
 
 def test_no_overlap_leaves_everything_undefined():
