@@ -149,6 +149,7 @@ class Panel:
             for label, times in votes.items():
                 self.totals[label] += count * times
                 self.portions[label] += count * times / size
+        self._apart: dict[Distance, list[float]] = {}
         self.one_label = self.totals.count(0) == labels - 1
 
     def percent(self) -> Coefficient:
@@ -190,7 +191,7 @@ class Panel:
     ) -> Coefficient:
         """(pa − pe)/(1 − pe), where pe is the mean luck of a rating, with Gwet's variance."""
         widest = distance(0, self.labels - 1)
-        apart = [_pair_distance(votes, distance) / (n * (n - 1)) for votes, n, _ in self.units]
+        apart = self._mean_distances(distance)
 
         def given(extra: int) -> _Estimate:
             items, each = self.items + extra, extra / self.labels
@@ -217,8 +218,9 @@ class Panel:
         others = sum(self.totals) + 2 * extra - 1
         pull = distance.to_all(totals)
         chance = dot(totals, pull)
-        # Halved, so that an item of two ratings has the distance between them.
-        apart = [_pair_distance(votes, distance) / (2 * (n - 1)) for votes, n, _ in self.units]
+        # Alpha weighs an item by its ratings. A pseudo-item's two have a weight of 1.
+        means = zip(self._mean_distances(distance), self.units, strict=True)
+        apart = [own * size / 2 for own, (_, size, _) in means]
         observed = self._sum(apart, distance, extra)
         shift = [observed * (1 / others - 2 * own / chance) for own in pull]
         centre = observed / others / items
@@ -228,6 +230,15 @@ class Panel:
         ]
         error = self._error(influences, distance, [s - centre / 2 for s in shift], extra)
         return _Estimate(1 - 2 * others * observed / chance, 2 * others * items * error / chance)
+
+    def _mean_distances(self, distance: Distance) -> list[float]:
+        """Between the ratings of each unit."""
+        if distance not in self._apart:
+            self._apart[distance] = [
+                _pair_distance(votes, distance) / (size * (size - 1))
+                for votes, size, _ in self.units
+            ]
+        return self._apart[distance]
 
     def _sum(self, apart: list[float], distance: Distance, extra: int) -> float:
         seen = dot(apart, [count for _, _, count in self.units])

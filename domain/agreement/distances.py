@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 from operator import mul
 
@@ -22,17 +23,23 @@ class Distance(ABC):
 
     def total(self, labels: int) -> float:
         """Σ d(i, j) over all pairs."""
-        return sum(self.to_all([1.0] * labels))
+        return sum(_even_sums(self, labels)[0])
 
     def spread(self, rows: Sequence[float], columns: Sequence[float]) -> float:
         """Σ (d(i, j) + rows[i] + columns[j])² over all pairs."""
         labels = len(rows)
-        reach = self.to_all([1.0] * labels)
+        reach, squares = _even_sums(self, labels)
         return (
-            self.squares(labels)
+            squares
             + 2 * (dot(reach, rows) + dot(reach, columns) + sum(rows) * sum(columns))
             + labels * (dot(rows, rows) + dot(columns, columns))
         )
+
+
+@lru_cache(maxsize=32)
+def _even_sums(distance: Distance, labels: int) -> tuple[Sequence[float], float]:
+    """They depend on no data, and every interval on a scale needs them."""
+    return distance.to_all([1.0] * labels), distance.squares(labels)
 
 
 def dot(one: Sequence[float], other: Sequence[float]) -> float:
