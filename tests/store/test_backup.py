@@ -103,6 +103,8 @@ CORRECTED = {
         ac1="value standard_error low high",
         pabak="standard_error low high",
     )
+    # An amendment was credited to whoever voted last, and not to the Senate's case.
+    | {("why c1", "decisions", "adopted_by")}
 }
 
 
