@@ -12,7 +12,7 @@ import httpx
 import standardwebhooks
 import tenacity
 
-from verdict_ledger.domain.errors import InvalidInput, LedgerError
+from verdict_ledger.domain.errors import InvalidInput, Undelivered
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 
 DEADLINE_SECONDS = 15.0
@@ -21,10 +21,6 @@ _THREAD = "vledger-webhook"
 
 # httpx logs each request's URL.
 logging.getLogger("httpx").addFilter(lambda _: threading.current_thread().name != _THREAD)
-
-
-class Undelivered(LedgerError):
-    """A webhook did not take a notice. The next watcher of that name sends it again."""
 
 
 class Webhook:

@@ -8,6 +8,7 @@ _FLAGS = {
     "columns": "column",
     "file_type": "type",
     "settings": "setting",
+    "tags": "tag",
     # A program finds them in the report, which the command prints whole only as JSON.
     "problems": "json",
 }

@@ -59,6 +59,10 @@ class JudgeError(LedgerError):
     """A model's endpoint cannot be used. What it had judged until then is recorded."""
 
 
+class Undelivered(LedgerError):
+    """A webhook did not take a notice. The next watcher of that name sends it again."""
+
+
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """A "did you mean" sentence with a leading space, or nothing."""
     spellings = {name.casefold(): name for name in known}

@@ -16,6 +16,7 @@ from verdict_ledger.domain.errors import (
     NotFound,
     Refused,
     StoreError,
+    Undelivered,
 )
 from verdict_ledger.domain.items.commands import (
     RaiseFlag,
@@ -41,6 +42,7 @@ from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 from verdict_ledger.projections.reports.narration import LogEntry
+from verdict_ledger.projections.reports.notices import Notice
 from verdict_ledger.projections.reports.overview import Overview
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
 from verdict_ledger.projections.reports.why import Why
@@ -86,6 +88,7 @@ __all__ = [
     "LedgerError",
     "LogEntry",
     "NotFound",
+    "Notice",
     "Outcome",
     "Overview",
     "Policy",
@@ -113,6 +116,7 @@ __all__ = [
     "Summary",
     "Tag",
     "Task",
+    "Undelivered",
     "User",
     "Verification",
     "Why",

@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from verdict_ledger.projections.agreement.sentences import Lead, leads, with_figures
+from verdict_ledger.projections.drift.sentences import who
 from verdict_ledger.projections.reports.overview import Overview, Trail
 
 WIDTH = 5.4
@@ -209,7 +210,7 @@ def _trail(axes: Axes, trail: Trail, floor: float) -> None:
         axes.axvline(alert.onset_position, color=ALARM, ls="--", lw=1, label="onset")
         axes.axvline(alert.position, color=ALARM, lw=1.5, label="alert")
     axes.set_title(
-        f"{_label(trail.dimension, 22)}: {' and '.join(_label(r, 18) for r in trail.raters)}"
+        f"{_label(trail.dimension, 22)}: {who(trail.series, [_label(r, 18) for r in trail.raters])}"
     )
 
 

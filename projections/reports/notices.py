@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import listed
-from verdict_ledger.projections.drift.report import read_alerts
 from verdict_ledger.projections.drift.sentences import alert_in_brief
+from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.store import Store
 
 NoticeType = Literal["alert.raised", "case.opened", "case.ruled"]
