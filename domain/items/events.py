@@ -199,5 +199,5 @@ class ItemTagged(ItemEvent):
 
     topic = "item.tagged.v1"
     # The version that the item has, or gets if this event creates it.
-    rubric_version: int | None = None
+    rubric_version: int
     tags: dict[str, str]

@@ -10,6 +10,15 @@ pytestmark = needs_shared
 CASES = SHARED / "cases"
 
 
+# As commit 6bf7e7e gives them.
+RELEASED_IDS = {
+    "drift_bin_stable3.csv": ["floor-05909c21d8"],
+    "drift_bin_step5.csv": ["drift-5b6443cad3", "floor-bf8d546202"],
+    "drift_ord5_lenient.csv": ["drift-af9849ea22"],
+    "drift_ord5_prev.csv": ["drift-cc5b2ff8af"],
+}
+
+
 def expected(path):
     return json.loads((CASES / path).read_text()) if CASES.is_dir() else {}
 
@@ -65,7 +74,8 @@ def test_drift(cli, name):
         "rubric", "adopt", CASES / f"drift/rubric-{len(case['scale'])}.toml", "--reason", "Test"
     )
     cli.run("import", CASES / "drift" / name, "--rubric", "stream", "--in-order")
-    alerts = cli.json("drift")["alerts"]
+    alerts = [alert for alert in cli.json("drift")["alerts"] if alert["monitor"] != "exact"]
+    assert [alert["id"] for alert in alerts] == RELEASED_IDS[name]
     assert sorted(alert["monitor"] for alert in alerts) == [
         m for m in ("drift", "floor") if case[m]
     ]
@@ -98,3 +108,31 @@ def test_the_coverage_case_gives_its_results_and_exports_whole(installed):
     assert json.loads(installed.run("export", "--format=coverage").out) == json.loads(
         path.read_text()
     )
+
+
+def team_alerts(ledger, file, rubric=CASES / "teams/rubric.toml", **options):
+    """Each alert, with the number of the item at which it was raised."""
+    ledger.import_files(CASES / "teams" / file, rubric=rubric, in_order=True, **options)
+    return [
+        (alert, int(ledger.log(after=alert.position - 1, limit=1)[0].item[1:]))
+        for alert in ledger.drift().alerts
+    ]
+
+
+def test_a_spot_checked_judge(ledger):
+    alert, item = team_alerts(ledger, "spot-checked-judge.csv")[0]
+    assert (alert.series, alert.shifted_rater) == ("rater", "judge") and 1200 <= item <= 1400
+
+
+def test_one_of_twelve(ledger):
+    found = [
+        (a, item) for a, item in team_alerts(ledger, "one-of-twelve.csv") if a.series == "rater"
+    ]
+    assert {alert.raters[0] for alert, _ in found} == {"r3"} and 2500 <= found[0][1] <= 3500
+    assert {alert.shifted_rater for alert in ledger.drift().alerts} - {None} == {"r3"}
+
+
+def test_topics_in_order(new_ledger, write):
+    assert team_alerts(new_ledger(), "topics-in-order.csv")[0][0].observation == 2109
+    by_topic = write("team.toml", (CASES / "teams/rubric.toml").read_text() + 'topic = "topic"\n')
+    assert team_alerts(new_ledger(), "topics-in-order.csv", by_topic, tags=["topic"]) == []

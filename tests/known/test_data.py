@@ -65,6 +65,7 @@ def test_realsumm(installed):
     statuses = Counter(card["status"] for card in installed.json("cards"))
     assert statuses == {"approved": 465, "rejected": 459, "disputed": 132}
     assert value(installed, "alpha_nominal", "support") == pytest.approx(0.837838, abs=1e-6)
+    assert "drift" not in [alert["monitor"] for alert in installed.json("drift")["alerts"]]
 
 
 def test_hanna(installed):
@@ -90,6 +91,8 @@ def test_llm_drift(installed):
     drift, floor = installed.json("drift", "--check", code=3)["alerts"]
     assert (drift["monitor"], drift["observation"], drift["onset"]) == ("drift", 1050, 987)
     assert (floor["monitor"], floor["observation"]) == ("floor", 1057)
+    # As commit 6bf7e7e gives them.
+    assert [drift["id"], floor["id"]] == ["drift-257942d81a", "floor-dbd463dc8b"]
 
 
 def test_llm_drift_before_the_senate(cli):

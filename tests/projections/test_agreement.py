@@ -10,8 +10,6 @@ from tests.domain.agreement.test_coefficients import alpha_by_pairs, noisy_rows
 from tests.support.basics import SCREENING, STRONG, adopt, rate_all, refused, scale_rubric
 from verdict_ledger import NotFound, Rate, RecordFailure, Retract
 from verdict_ledger.adapters.web.server import create_app
-from verdict_ledger.domain.items.events import ItemTagged
-from verdict_ledger.domain.items.state import stream_of
 
 A = [0, 1] * 12
 # A's labels, but for the first four items.
@@ -53,10 +51,7 @@ def fall_into_line(ledger):
 
 
 def tag(ledger, index, **tags):
-    with ledger._session.writing() as work:
-        stream = stream_of("scale", f"i{index}")
-        work.fold.recall(work._log.streams([stream]))
-        work.append(stream, ItemTagged(revision=1, tags=tags))
+    ledger.tag(f"i{index}", tags)
 
 
 def report(ledger, cli, tmp_path, rubric="scale"):

@@ -13,7 +13,7 @@ def stream(chance, labels, *stretches):
     return pairs
 
 
-def first_alert(pairs, labels, monitor, *, ordered=True, watched=1):
+def first_alert(pairs, labels, monitor, *, ordered=True, watched=1, limit=None, topics=None):
     """The observation, onset and score of the first alert, from counts made afresh each time."""
 
     def w(i, j):
@@ -23,18 +23,18 @@ def first_alert(pairs, labels, monitor, *, ordered=True, watched=1):
         a, b = Counter(x for x, _ in some), Counter(y for _, y in some)
         return sum(w(i, j) * a[i] * b[j] for i in a for j in b)
 
-    limit = 3000 if labels == 2 else 20000
+    limit = limit or (3000 if labels == 2 else 20000)
     score, onset = (1 if monitor == "drift" else limit / 50), None
-    for n in range(200 if monitor == "drift" else 30, len(pairs)):
-        earlier = pairs[:n]
-        if not cross(earlier):
+    for at, pair in enumerate(pairs):
+        earlier = [p for i, p in enumerate(pairs[:at]) if not topics or topics[i] == topics[at]]
+        if (n := len(earlier)) < (200 if monitor == "drift" else 30) or not cross(earlier):
             continue
         s1, s2 = sum(w(*p) for p in earlier), sum(w(*p) ** 2 for p in earlier)
         e = cross(earlier[-200:]) / min(n, 200) ** 2
         q = max(n * s1 / cross(earlier), 0.05) if monitor == "drift" else 0.4
         g = 0.15 / (q * max((s2 + 1) / (s1 + 1) - q * e, 0.3 * e))
-        score = max(1, score * (1 + g * (w(*pairs[n]) - q * e)))
-        onset = None if score == 1 else onset or n + 1
+        score = max(1, score * (1 + g * (w(*pair) - q * e)))
+        onset = None if score == 1 else onset or at + 1
         if score >= limit * watched:
-            return n + 1, onset, score
+            return at + 1, onset, score
     return None

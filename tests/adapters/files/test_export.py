@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -56,9 +57,17 @@ def test_ratings_go_out_and_come_back_the_same(seed, ending, ledger, new_ledger,
     copy = new_ledger()
     copy.import_files(path)
     assert standing(copy) == standing(ledger)
-    assert copy.agreement("evidence", dimension="rigor_score") == ledger.agreement(
-        "evidence", dimension="rigor_score"
+    # An export leaves out retracted ratings, and so all that is said of those.
+    theirs, ours = (
+        replace(
+            each.agreement("evidence", dimension="rigor_score"),
+            cautions=[],
+            retractions=0,
+            first=None,
+        )
+        for each in (copy, ledger)
     )
+    assert theirs == ours
     assert [each.import_files(path).ratings.recorded for each in (copy, ledger)] == [0, 0]
 
 

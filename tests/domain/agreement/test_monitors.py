@@ -3,62 +3,98 @@ from collections import Counter
 
 import pytest
 
+from tests.support.basics import scale_rubric
 from tests.support.streams import first_alert, stream
-from verdict_ledger.domain.agreement.alerts import likely_cause
-from verdict_ledger.domain.agreement.series import Series, observe
+from verdict_ledger.domain.agreement.alerts import table_of
+from verdict_ledger.domain.agreement.observations import TEAM, Occasion, Repeat, SeriesName
+from verdict_ledger.domain.agreement.series import Observations
+from verdict_ledger.domain.agreement.watch import Watch
+from verdict_ledger.domain.rubrics.scoring import scorer_of
+
+PAIR, RATER = SeriesName("pair", "A", "B"), SeriesName("rater", "A", "*")
 
 
-def run(pairs, labels, ordered, step, watched=1):
-    series, signals = Series.empty(labels, ordered=ordered), []
+def run(pairs, labels, ordered, step=5000, *, name=PAIR, others=0, topics=None, partners=()):
+    policy = '[policy]\ntopic = "topic"' if topics else ""
+    rubric = scale_rubric([*range(labels)], "ordinal" if ordered else "nominal", extra=policy)
+    watch, alerts = Watch(scorer_of(rubric), 1, watched=Counter({name.kind: others})), []
+    occasions = [
+        Occasion(n + 1, "2026-03-01", False, topics[n] if topics else "", Repeat.NO)
+        for n in range(len(pairs))
+    ]
     for start in range(0, len(pairs), step):
-        xs, ys = zip(*pairs[start : start + step], strict=True)
-        positions = range(start + 1, start + step + 1)
-        signals += observe(series, xs, ys, positions, 0.6, lambda position: watched)
-    return series, {signal.monitor: signal for signal in signals}
+        part = slice(start, start + step)
+        new = Observations(*zip(*pairs[part], strict=True), occasions[part], partners[part])
+        alerts += watch.observe({(name, "label"): new})
+    return watch, {alert.monitor: alert for alert in alerts}
+
+
+def place(alert):
+    return alert.observation, alert.onset, alert.score
 
 
 @pytest.mark.parametrize(("labels", "ordered"), [(2, False), (5, True), (4, False)])
 @pytest.mark.parametrize("seed", range(4))
 def test_both_monitors_match_the_plain_definition(labels, ordered, seed):
     pairs = stream(random.Random(seed), labels, (320, 0.85), (330, 0.2))
-    _, signals = run(pairs, labels, ordered, step=1000, watched=1 + seed)
+    _, alerts = run(pairs, labels, ordered, others=seed)
     for name in ("drift", "floor"):
-        found = signals[name]
+        found = alerts[name]
         expected = first_alert(pairs, labels, name, ordered=ordered, watched=1 + seed)
-        assert (found.observation, found.onset, found.score) == pytest.approx(expected)
-        assert found.before == Counter(pairs[: found.onset - 1])
-        assert found.since == Counter(pairs[found.onset - 1 : found.observation])
+        assert place(found) == pytest.approx(expected)
+        assert table_of(found.before) == Counter(pairs[: found.onset - 1])
+        assert table_of(found.since) == Counter(pairs[found.onset - 1 : found.observation])
+        assert table_of(found.to_date) == Counter(pairs[found.onset - 1 :])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_exact_is_drift_on_plain_misses_and_rests_once_drift_has_alerted(seed):
+    pairs = stream(random.Random(seed), 5, (300, 0.85), (200, 0.45))
+    _, alerts = run(pairs, 5, True)
+    exact = first_alert(pairs, 5, "drift", ordered=False, limit=10_000)
+    drift = first_alert(pairs, 5, "drift")
+    if drift and drift[0] <= exact[0]:
+        assert "exact" not in alerts
+    else:
+        assert place(alerts["exact"]) == pytest.approx(exact)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_topic_has_its_own_baseline_under_one_score(seed):
+    chance = random.Random(seed)
+    topics = [chance.choice(["easy", "hard"]) for _ in range(800)]
+    kappas = [{"easy": 0.95, "hard": 0.7}[t] - 0.5 * (n > 550) for n, t in enumerate(topics)]
+    pairs = stream(chance, 2, *[(1, kappa) for kappa in kappas])
+    found = run(pairs, 2, False, topics=topics)[1]["drift"]
+    assert place(found) == pytest.approx(first_alert(pairs, 2, "drift", topics=topics))
+
+
+@pytest.mark.parametrize(("name", "limit"), [(RATER, 6_000), (TEAM, 12_000)])
+def test_a_pooled_series_has_its_own_threshold_and_needs_a_second_pair(name, limit):
+    pairs = stream(random.Random(1), 2, (320, 0.85), (200, 0.2))
+    first = ("A",) if name == TEAM else ()
+    varied = [(*first, "BC"[n % 2]) for n in range(len(pairs))]
+    found = run(pairs, 2, False, name=name, partners=varied)[1]["drift"]
+    assert place(found) == pytest.approx(first_alert(pairs, 2, "drift", limit=limit))
+    assert run(pairs, 2, False, name=name, partners=[(*first, "B")] * len(pairs))[1] == {}
 
 
 @pytest.mark.parametrize("ordered", [True, False])
 @pytest.mark.parametrize("step", [1, 7, 199, 201])
 def test_how_observations_are_split_changes_nothing(ordered, step):
-    pairs = stream(random.Random(1), 3, (400, 0.8), (900, 0.5))
-    assert run(pairs, 3, ordered, step) == run(pairs, 3, ordered, 5000)
+    chance = random.Random(1)
+    pairs = stream(chance, 3, (600, 0.8), (700, 0.4))
+    options = {
+        "name": RATER,
+        "topics": [chance.choice("aab") for _ in pairs],
+        "partners": [(chance.choice("BCD" if n > 50 else "B"),) for n in range(len(pairs))],
+    }
+    (split, alerts), (whole, same) = (run(pairs, 3, ordered, s, **options) for s in (step, 5000))
+    assert split == whole and alerts
+    assert [(a.id, a.before, a.since) for a in map(same.get, alerts)] == [
+        (a.id, a.before, a.since) for a in alerts.values()
+    ]
 
 
 def test_perfect_agreement_on_one_label_raises_nothing():
     assert run([(1, 1)] * 600, 2, False, 50)[1] == {}
-
-
-BALANCED = {(0, 0): 450, (1, 1): 450, (0, 1): 50, (1, 0): 50}
-
-
-@pytest.mark.parametrize(
-    ("since", "cause"),
-    [
-        ({(0, 0): 20, (1, 1): 50, (0, 1): 30}, ("rater_shifted", 1)),
-        ({(0, 0): 20, (1, 1): 50, (1, 0): 30}, ("rater_shifted", 0)),
-        ({(0, 0): 30, (1, 1): 30, (0, 1): 20, (1, 0): 20}, ("raters_disagree", None)),
-        ({(0, 0): 88, (1, 1): 2, (0, 1): 5, (1, 0): 5}, ("label_mix", None)),
-        ({(0, 0): 68, (1, 1): 2, (0, 1): 15, (1, 0): 15}, ("both", None)),
-    ],
-)
-def test_likely_causes(since, cause):
-    assert likely_cause(BALANCED, since, 2, ordered=False) == cause
-
-
-def test_a_shift_on_unordered_labels_is_found_though_the_mean_position_holds_still():
-    before = {(0, 0): 300, (1, 1): 300, (2, 2): 300, (0, 1): 10, (1, 0): 10}
-    since = {(0, 1): 20, (2, 1): 20, (0, 0): 15, (1, 1): 35, (2, 2): 15}
-    assert likely_cause(before, since, 3, ordered=False) == ("rater_shifted", 1)
