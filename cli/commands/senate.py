@@ -58,7 +58,7 @@ def propose(app: App, case: str, motion: Any, **options: Any) -> None:
     \b
     dismiss      only closes the case
     recalibrate  records an instruction to the raters
-    reopen       flags the items that they have rated since the onset
+    reopen       flags the decisions at risk, which `senate show CASE` lists
     suspend      refuses a rater's new ratings, and flags items that rest on them alone
     reinstate    accepts that rater's ratings again
     amend        adopts a rubric version

@@ -22,9 +22,12 @@ from verdict_ledger.projections.agreement.sentences import (
     table_axes,
 )
 from verdict_ledger.projections.drift import sentences as drift
-from verdict_ledger.projections.drift.dossier import Dossier, Evidence, describe_exposure
+from verdict_ledger.projections.drift.dossier import Dossier, Evidence
+from verdict_ledger.projections.drift.exposure import Exposure, describe_exposure
 from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView
+
+FLIPS_SHOWN = 10
 
 
 def show_senate(senate: SenateView) -> None:
@@ -46,7 +49,7 @@ def show_senate(senate: SenateView) -> None:
 def show_case(case: CaseView) -> None:
     _show_head(case)
     if case.motions:
-        _show_motion(case.motions[-1])
+        _show_motion(case, case.motions[-1])
     _suggest(case, ["show", case.case])
 
 
@@ -57,8 +60,10 @@ def show_dossier(dossier: Dossier) -> None:
     if dossier.evidence:
         say()
         paragraph(KAPPA_EXPLAINED)
+    if dossier.at_risk:
+        _show_at_risk(dossier.at_risk)
     for motion in dossier.motions:
-        _show_motion(motion, dossier.replay_now if motion is dossier.motions[-1] else None)
+        _show_motion(dossier, motion, dossier.replay_now if motion is dossier.motions[-1] else None)
     _suggest(dossier, ["propose", dossier.case, "MOTION"])
 
 
@@ -107,8 +112,12 @@ def show_evidence(evidence: Evidence) -> None:
         counts = [[period.table[i][j] for j in shown] for i in shown]
         show_contingency([alert.labels[i] for i in shown], counts)
     if alert.ranking:
-        say(f"\n  {drift.RANKING}:")
-        table(["", "before the onset", "onset to date"], drift.ranking(alert), (1, 2), indent=2)
+        say()
+        paragraph(f"{drift.ranking_title(alert)}:", "  ")
+        headings = [drift.ranked_as(alert), "before the onset", "onset to date"]
+        table(headings, drift.ranking(alert), (1, 2), indent=2)
+        if more := drift.unranked(alert):
+            paragraph(more, "  ")
     if evidence.disagreements:
         say(f"\n  {drift.DISAGREEMENTS}:")
     rows = (
@@ -116,15 +125,21 @@ def show_evidence(evidence: Evidence) -> None:
         for d in evidence.disagreements
     )
     table([], rows, indent=2)
-    say()
-    paragraph(describe_exposure(evidence.exposure), "  ")
-    if items := evidence.exposure.items:
-        total = sum(evidence.exposure.statuses.values())
+
+
+def _show_at_risk(exposure: Exposure) -> None:
+    heading(drift.AT_RISK)
+    paragraph(describe_exposure(exposure), "  ")
+    if items := exposure.items:
+        total = sum(exposure.statuses.values())
         paragraph(f"{drift.listed_of(len(items), total)} {', '.join(items)}.", "  ")
 
 
-def _show_motion(motion: MotionView, replay_now: dict[str, Any] | None = None) -> None:
+def _show_motion(
+    case: CaseView, motion: MotionView, replay_now: dict[str, Any] | None = None
+) -> None:
     heading(f"{sentences.motion_title(motion)}: {sentences.motion_result(motion)}")
+    field("Effect", sentences.motion_effect(case, motion))
     field(sentences.reason_label(motion), motion.reason)
     if replay := motion.replay:
         field("Changes", "; ".join(replay["changes"]) or "none")
@@ -144,6 +159,9 @@ def _show_motion(motion: MotionView, replay_now: dict[str, Any] | None = None) -
 
 def _show_flips(replay: dict[str, Any]) -> None:
     rows = (
-        (f["item"], f["before"], f["after"], short(f["reason"], 90)) for f in replay["flips"][:10]
+        (f["item"], f["before"], f["after"], short(f["reason"], 90))
+        for f in replay["flips"][:FLIPS_SHOWN]
     )
     table(["item", "before", "after", "because"], rows, indent=2)
+    if more := drift.and_more(replay["totals"]["flips"] - FLIPS_SHOWN):
+        paragraph(more, "  ")

@@ -87,10 +87,15 @@ def is_below_floor(alert: Alert, kappa: float | None) -> bool:
     return alert.monitor == "floor" and kappa is not None and (floor is None or kappa < floor)
 
 
+def is_from_start(alert: Alert) -> bool:
+    """Whether it has been below the floor all along, and so has no onset."""
+    rising = alert.onset == FLOOR_WARM_UP + 1 if alert.from_start is None else alert.from_start
+    return rising and is_below_floor(alert, kappa_of(alert, table_of(alert.before, alert.since)))
+
+
 def diagnose(alert: Alert) -> Diagnosis:
     before, since = table_of(alert.before), table_of(alert.since)
-    from_start = alert.onset == FLOOR_WARM_UP + 1 if alert.from_start is None else alert.from_start
-    if from_start and is_below_floor(alert, kappa_of(alert, before + since)):
+    if is_from_start(alert):
         return _with_direction(Diagnosis("from_start"), alert, before + since)
     if alert.series == "pair" and (found := _blame_in_a_pair(alert, before, since)):
         return _with_direction(found, alert, since)

@@ -30,10 +30,13 @@ def _rater_behind(alert: Alert, named: set[str], alerting: set[str]) -> str | No
 
 
 def findings(alerts: Sequence[Alert]) -> dict[SeriesName, list[Alert]]:
-    """The open alerts by subject, each list led by the alert that says most."""
-    still_open = [alert for alert in alerts if alert.open]
-    subject, grouped = subjects(still_open), dict[SeriesName, list[Alert]]()
-    for alert in still_open:
+    return by_subject([alert for alert in alerts if alert.open])
+
+
+def by_subject(alerts: Sequence[Alert]) -> dict[SeriesName, list[Alert]]:
+    """Each list is led by the alert that says most."""
+    subject, grouped = subjects(alerts), dict[SeriesName, list[Alert]]()
+    for alert in alerts:
         grouped.setdefault(subject[alert.id], []).append(alert)
     return {
         name: sorted(own, key=lambda a: (not a.shifted_rater, series_of(a) != name, a.position))

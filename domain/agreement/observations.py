@@ -183,6 +183,12 @@ def comparable(one: Scorer, other: Scorer, dimension: str) -> bool:
     return bool(scales[0] and scales[1] and scales[0].layout == scales[1].layout)
 
 
+def carries_over(old: Scorer, new: Scorer, dimension: str) -> bool:
+    """Whether a series goes on from one version of its rubric to the next, or else restarts."""
+    same_topics = old.policy.topic == new.policy.topic
+    return dimension != VERDICT and same_topics and comparable(old, new, dimension)
+
+
 def scale_of(scorer: Scorer, dimension: str) -> tuple[list[str], bool]:
     """Its labels, and whether they are ordered."""
     if dimension == VERDICT:

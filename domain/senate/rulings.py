@@ -1,18 +1,26 @@
 """What follows from a vote or from a member's leaving, and what each carried motion does."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
+from itertools import takewhile
+from typing import Any
 
 from verdict_ledger.domain.agreement.alerts import ALERTS_STREAM, Alert, AlertsClosed
 from verdict_ledger.domain.decision import Addressed, Decision, Sweep
-from verdict_ledger.domain.items.events import FlagRaised
+from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, ItemHeld, ItemMoved
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.items.status import counting_raters
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.adoption import Adopt, adopt
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate import events
+from verdict_ledger.domain.senate.at_risk import Stretch, earliest, stretches
 from verdict_ledger.domain.senate.events import RATERS_STREAM, SENATE_STREAM
 from verdict_ledger.domain.senate.state import Case, Senate
+
+FLAGGING = ("reopen", "suspend")
+# What those motions record, and what may follow from any event of an item.
+_EFFECTS = (AlertsClosed, events.RaterSuspended, FlagRaised, FlagClosed, ItemMoved, ItemHeld)
 
 
 def count_votes(
@@ -34,8 +42,9 @@ def count_votes(
         )
         decision.append(Addressed(SENATE_STREAM, decided))
         if carried:
-            seen = own[: motion.alerts_seen]
-            return decision + _carry_out(senate, case, seen, motion.proposed.event, adopted)
+            seen, proposed = own[: motion.alerts_seen], motion.proposed.event
+            decision += _carry_out(senate, case, seen, proposed, adopted)
+            return [*decision, *flagging(case, proposed, stretches(seen, alerts, adopted).values())]
     if not senate.can_decide(case.opened.event.electorate, own):
         decision.append(Addressed(SENATE_STREAM, events.CaseLapsed(case=case.id)))
     return decision
@@ -48,17 +57,15 @@ def _carry_out(
     motion: events.MotionProposed,
     adopted: AdoptedRubrics,
 ) -> Decision:
-    """A ruling closes the alerts that its voters had. To dismiss or recalibrate does no more."""
-    ruling = f"The Senate ruled {motion.motion} in {case.id}"
-    ruling += f": {motion.reason}" if motion.reason else ""
+    """A ruling closes the alerts that its voters had. `flagging` has what it does to items."""
+    ruling = ruling_text(case, motion)
     decision: Decision = []
     if alerts:
         closed = AlertsClosed(alerts=alerts, reason=ruling, case=case.id, only_listed=True)
         decision.append(Addressed(ALERTS_STREAM, closed))
-    if motion.motion == "reopen":
-        decision += reopen(alerts, ruling)
-    elif motion.motion == "suspend" and motion.rater:
-        decision += suspend(case, alerts, motion.rater, ruling)
+    if motion.motion == "suspend" and motion.rater:
+        stopped = events.RaterSuspended(rater=motion.rater, case=case.id)
+        decision.append(Addressed(RATERS_STREAM, stopped))
     elif motion.motion == "reinstate" and motion.rater:
         reinstated = events.RaterReinstated(rater=motion.rater, case=case.id)
         decision.append(Addressed(RATERS_STREAM, reinstated))
@@ -68,30 +75,36 @@ def _carry_out(
     return decision
 
 
-def reopen(alerts: list[Alert], ruling: str) -> Decision:
-    """Flag what an alert's raters have rated since its onset."""
-    stretches = dict.fromkeys((a.rubric, tuple(a.people), a.onset_position) for a in alerts)
-    return [
-        Sweep(partial(_flag_if_rated, names=names, onset=onset, note=ruling), rubric, onset)
-        for rubric, names, onset in stretches
-    ]
+def ruling_text(case: Case, motion: events.MotionProposed) -> str:
+    ruling = f"The Senate ruled {motion.motion} in {case.id}"
+    return f"{ruling}: {motion.reason}" if motion.reason else ruling
 
 
-def suspend(case: Case, alerts: list[Alert], rater: str, ruling: str) -> Decision:
-    """Stop the rater, and flag the decisions since the onset that rest on them alone."""
-    stopped = Addressed(RATERS_STREAM, events.RaterSuspended(rater=rater, case=case.id))
-    if not alerts:
-        return [stopped]
-    onset = min(alert.onset_position for alert in alerts)
-    rule = partial(_flag_if_resting_on, name=rater, onset=onset, note=ruling)
-    return [stopped, Sweep(rule, since=onset)]
+def flagging(
+    case: Case, motion: events.MotionProposed, doubted: Collection[Stretch]
+) -> list[Sweep]:
+    """`reopen` flags the decisions at risk, and `suspend` those that rest on its rater alone."""
+    note = ruling_text(case, motion)
+    if motion.motion == "reopen":
+        rule = partial(_flag_if_at_risk, doubted=set(doubted), note=note)
+        return [Sweep(rule, rubric, since) for rubric, since in earliest(doubted).items()]
+    if motion.motion == "suspend" and motion.rater and doubted:
+        onset = min(stretch.since for stretch in doubted)
+        rule = partial(_flag_if_resting_on, name=motion.rater, onset=onset, note=note)
+        return [Sweep(rule, since=onset)]
+    return []
 
 
-def _flag_if_rated(
-    revision: Revision, names: tuple[str, ...], onset: int, note: str
-) -> FlagRaised | None:
-    rated = any(r.name in names and r.position >= onset for r in revision.raters.values())
-    return _flag(revision, note) if rated else None
+def flags_raised(case: Case, later: Iterable[Record[Any]]) -> int:
+    """How many items a ruling flagged, from the events after it, which begin with its effects."""
+    note = ruling_text(case, case.motions[-1].proposed.event)
+    effects = takewhile(lambda event: isinstance(event, _EFFECTS), (r.event for r in later))
+    return sum(isinstance(event, FlagRaised) and event.note == note for event in effects)
+
+
+def _flag_if_at_risk(revision: Revision, doubted: set[Stretch], note: str) -> FlagRaised | None:
+    at_risk = any(stretch.puts_at_risk(revision) for stretch in doubted)
+    return _flag(revision, note) if at_risk else None
 
 
 def _flag_if_resting_on(revision: Revision, name: str, onset: int, note: str) -> FlagRaised | None:

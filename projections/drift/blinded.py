@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.causes import with_cause
-from verdict_ledger.projections.drift.dossier import Dossier, Exposure, summary_of
+from verdict_ledger.projections.drift.dossier import Dossier, summary_of
+from verdict_ledger.projections.drift.exposure import Exposure
 from verdict_ledger.projections.reports.senate import CaseView
 
 AnyCase = TypeVar("AnyCase", bound=CaseView)
@@ -20,11 +21,12 @@ def as_raised(alert: Alert) -> Alert:
 def without_totals(case: AnyCase, can_see: Callable[[str, str], bool]) -> AnyCase:
     # Even a replay's totals can tell how one item stands.
     motions = [
-        replace(m, replay=m.replay and {"changes": m.replay["changes"]}) for m in case.motions
+        replace(m, replay=m.replay and {"changes": m.replay["changes"]}, flags=None)
+        for m in case.motions
     ]
     changes: dict[str, Any] = {"motions": motions, "alerts": [as_raised(a) for a in case.alerts]}
     if isinstance(case, Dossier):
-        changes["replay_now"] = None
+        changes["replay_now"] = changes["at_risk"] = None
         changes["evidence"] = [
             replace(
                 e,

@@ -7,19 +7,18 @@ from itertools import pairwise
 from typing import Any
 
 from verdict_ledger.domain.agreement.alerts import Alert, JudgeChange, series_of, table_of
+from verdict_ledger.domain.agreement.causes import is_from_start
 from verdict_ledger.domain.agreement.coefficients import Coefficient, cohen
 from verdict_ledger.domain.agreement.observations import Setup, comparisons, setup_of
 from verdict_ledger.domain.agreement.series import NEAR
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Item, evolve
-from verdict_ledger.domain.items.status import counting_raters, status_of
 from verdict_ledger.domain.rubrics.codes import category_in
-from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.drift import sentences
+from verdict_ledger.projections.drift.exposure import Exposure
 from verdict_ledger.projections.reports.senate import CaseView
 
 EXAMPLES = 10
-LISTED = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,17 +41,6 @@ class Disagreement:
     text: str | None
     position: int
     raters: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True, slots=True)
-class Exposure:
-    """Decided, unreconciled items that these raters have rated since the onset."""
-
-    statuses: dict[str, int]
-    # How many have no other rater, by the one or two names that they rest on.
-    resting_on: dict[str, int]
-    # The first hundred, those with no other rater first.
-    items: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +70,8 @@ class Dossier(CaseView):
     evidence: list[Evidence]
     # For a pending amendment: its replay as of now, in the form of the motion's own.
     replay_now: dict[str, Any] | None = None
+    # Over the alerts that a ruling would close, or did. `reopen` flags these.
+    at_risk: Exposure | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,16 +89,14 @@ class Inquiry:
     """Retraces an alert's series through the items that were rated around and since its onset."""
 
     def __init__(self, alert: Alert, items: Iterable[Item], after: int) -> None:
-        self.alert, self._people = alert, set(alert.people)
+        self.alert = alert
         self.observations: list[_Observation] = []
-        self._decisions: list[tuple[str, str, str | None]] = []
         for item in items:
             self.observations += [o for o in self._retrace(item) if o.position > after]
-            self._note_decision(item)
         self.observations.sort(key=lambda observation: observation.position)
         self.lead_in = sum(o.position < alert.onset_position for o in self.observations)
 
-    def evidence(self) -> Evidence:
+    def evidence(self, exposure: Exposure) -> Evidence:
         alert, run = self.alert, self.observations[self.lead_in :]
         to_alert = [o for o in run if o.position <= alert.position]
         before, since = table_of(alert.before), table_of(alert.since)
@@ -133,13 +121,9 @@ class Inquiry:
                 for o in worst
                 if alert.distance(*o.cell)
             ],
-            exposure=Exposure(
-                dict(sorted(Counter(status for _, status, _ in self._decisions).items())),
-                dict(sorted(Counter(names for _, _, names in self._decisions if names).items())),
-                [item for item, _, _ in sorted(self._decisions, key=lambda d: not d[2])[:LISTED]],
-            ),
+            exposure=exposure,
             from_start=self._period("From the start to the alert", before + since, first_seen)
-            if sentences.is_from_start(alert)
+            if is_from_start(alert)
             else None,
         )
 
@@ -163,15 +147,6 @@ class Inquiry:
                         [first.name, second.name],
                         [setup_of(first), setup_of(second)],
                     )
-
-    def _note_decision(self, item: Item) -> None:
-        revision, people = item.latest, self._people
-        raters, status = counting_raters(revision), status_of(revision)
-        recent = any(r.name in people and r.position >= self.alert.onset_position for r in raters)
-        if recent and not revision.reconciliation and status != "pending":
-            names = sorted(rater.name for rater in raters)
-            alone = self.alert.series != "team" and set(names) <= people
-            self._decisions.append((item.id, status, " and ".join(names) if alone else None))
 
     def _period(self, title: str, cells: Counter[tuple[int, int]], items: int) -> Period:
         size, total = len(self.alert.labels), cells.total()
@@ -202,15 +177,6 @@ class Inquiry:
 
 def _items(observations: list[_Observation]) -> int:
     return len({observation.unit for observation in observations})
-
-
-def describe_exposure(exposure: Exposure) -> str:
-    if not exposure.statuses:
-        return "No unreconciled decision since the onset rests on these raters."
-    statuses = listed([f"{count:,} {status}" for status, count in exposure.statuses.items()])
-    return f"Decisions since the onset that rest on these raters: {statuses}." + "".join(
-        f" On {names} alone: {count:,}." for names, count in exposure.resting_on.items()
-    )
 
 
 def summary_of(alert: Alert, changes: list[JudgeChange]) -> str:

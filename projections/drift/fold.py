@@ -12,7 +12,7 @@ from verdict_ledger.domain.agreement.observations import (
     Occasion,
     SeriesName,
     Setup,
-    comparable,
+    carries_over,
     comparisons,
     monitored,
     occasion_of,
@@ -27,7 +27,6 @@ from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.codes import PairedCodes
 from verdict_ledger.domain.rubrics.events import RubricAdopted
-from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.drift.table import (
     ALERTS,
@@ -177,8 +176,7 @@ class Drift(Projection):
 
     def _restart_changed(self, old: Scorer, new: Scorer) -> None:
         watch, rows = self._whole(new.rubric.name)
-        same_topics = old.policy.topic == new.policy.topic
-        kept = {d for d in old.series if d != VERDICT and same_topics and comparable(old, new, d)}
+        kept = {dimension for dimension in old.series if carries_over(old, new, dimension)}
         for name, by_dimension in watch.series.items():
             for dimension in by_dimension.keys() & (set(old.series) - kept):
                 watch.restart(name, dimension)

@@ -9,15 +9,14 @@ from verdict_ledger.domain.agreement.causes import (
     differ_more_often,
     fell,
     is_below_floor,
+    is_from_start,
     kappa_of,
 )
-from verdict_ledger.domain.agreement.observations import SeriesName
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.agreement.sentences import number
 
 DISAGREEMENTS = "Where they disagree most"
 AT_RISK = "Decisions at risk"
-RANKING = "Who has changed most, by the share of comparisons in which they differed"
 RANKED = 12
 
 
@@ -26,12 +25,6 @@ def who(kind: str, raters: list[str]) -> str:
     if kind == "pair":
         return listed(raters)
     return f"{raters[0]} and their partners" if kind == "rater" else "the people of the team"
-
-
-def subject(name: SeriesName) -> str:
-    if name.kind == "pair":
-        return f"{name.first} and {name.second}"
-    return name.first if name.kind == "rater" else "the team"
 
 
 def sides(alert: Alert) -> list[str]:
@@ -45,10 +38,6 @@ def kappa_name(alert: Alert) -> str:
     if not alert.ordered or len(alert.labels) == 2:
         return "kappa"
     return "unweighted kappa" if alert.monitor == "exact" else "quadratic kappa"
-
-
-def is_from_start(alert: Alert) -> bool:
-    return diagnose(alert).cause == "from_start"
 
 
 def finding(alert: Alert) -> str:
@@ -101,9 +90,8 @@ def topics(alert: Alert) -> str:
     if not alert.topics:
         return ""
     names = [{"": "(untagged)", "\n": "(all others)"}.get(topic, topic) for topic in alert.topics]
-    return (
-        f"These figures cover only the topics rated from the onset to the alert: {listed(names)}."
-    )
+    when = "that raised" if is_from_start(alert) else "rated from the onset to"
+    return f"These figures cover only the topics {when} the alert: {listed(names)}."
 
 
 def causes(alert: Alert) -> list[str]:
@@ -207,6 +195,25 @@ def describe_change(change: JudgeChange) -> str:
 def ranking(alert: Alert) -> list[tuple[str, str, str]]:
     """Each person, before the onset and from then to date. Only the first few are given."""
     return [(change.rater, *_shares(change)) for change in (alert.ranking or [])[:RANKED]]
+
+
+def ranking_title(alert: Alert) -> str:
+    """A rater's series cannot tell that a partner changed, only how often the two differed."""
+    if alert.series == "rater":
+        return f"How often {alert.raters[0]} differed from each partner, the clearest rise first"
+    return "How often each person differed from their partner, the clearest rise first"
+
+
+def ranked_as(alert: Alert) -> str:
+    return "partner" if alert.series == "rater" else "person"
+
+
+def unranked(alert: Alert) -> str:
+    return and_more(len(alert.ranking or ()) - RANKED)
+
+
+def and_more(count: int) -> str:
+    return f"... and {count:,} more." if count > 0 else ""
 
 
 def _shares(change: RaterChange) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate.events import MotionKind, Result
 from verdict_ledger.domain.senate.state import Case, Motion, Senate, evidence_id
@@ -18,6 +19,8 @@ class VoteView:
     yes: bool
     reason: str | None
     position: int
+    # Whether later evidence has recused the voter. The vote stands.
+    recused_since: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,8 @@ class MotionView:
     # None while it is pending.
     result: Result | None
     note: str | None
+    # How many items it would flag now, or did flag. Only one case's own view counts them.
+    flags: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +65,11 @@ class CaseView:
     # Alerts that came after voting began, so that the last motion does not close them.
     left_open: list[str] = field(default_factory=list, kw_only=True)
 
+    @property
+    def ruled_on(self) -> list[Alert]:
+        """The alerts that a ruling would close, or did."""
+        return [alert for alert in self.alerts if alert.id not in self.left_open]
+
 
 @dataclass(frozen=True, slots=True)
 class SenateView:
@@ -76,16 +86,21 @@ def senate_view(senate: Senate, governance: Governance, alerts: Sequence[Alert])
 def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
     """An open case shows each alert that belongs in it, before any event has added it."""
     opened, own = case.opened, senate.before_the_senate(case, alerts)
-    able = senate.eligible(own)
-    motions = [_motion(able, motion) for motion in case.motions]
-    newly_recused = [m for m in opened.event.electorate if m in senate.members and m not in able]
-    ruling = motions[-1].motion if motions and motions[-1].result == "carried" else None
-    seen = case.motions[-1].alerts_seen if ruling or case.pending else None
+    last = case.motions[-1] if case.motions else None
+    carried = last and last.decided and last.decided.event.result == "carried"
+    ruling = last.proposed.event.motion if last and carried else None
+    seen = last.alerts_seen if last and (case.closed_at or case.pending) else None
+    # An alert that outlives its case goes on changing, so the case's copy tells whom it recused.
+    settled = len(own[:seen]) if ruling else 0
+    heard = own[:settled] + case.alerts[settled:] if case.closed_at else own
+    concerned = {handle_key(name) for alert in heard for name in alert.recused}
+    newly_recused = [name for name in opened.event.electorate if handle_key(name) in concerned]
+    motions = [_motion(senate.eligible(own), newly_recused, motion) for motion in case.motions]
     return CaseView(
         case=case.id,
         open=case.closed_at is None,
         electorate=opened.event.electorate,
-        recused=opened.event.recused + (newly_recused if case.closed_at is None else []),
+        recused=opened.event.recused + newly_recused,
         reason=opened.event.reason,
         opened_by=opened.by,
         opened_at=datetime.fromisoformat(opened.recorded_at),
@@ -95,11 +110,11 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
         ruling=ruling,
         closed_at=case.closed_at,
         evidence_id=evidence_id(own),
-        left_open=[] if seen is None else [a.id for a in own[seen:] if a.open],
+        left_open=[] if seen is None else [alert.id for alert in own[seen:]],
     )
 
 
-def _motion(eligible: list[str], motion: Motion) -> MotionView:
+def _motion(eligible: list[str], recused: list[str], motion: Motion) -> MotionView:
     proposed, decided = motion.proposed.event, motion.decided
     able = [] if decided else [name for name in motion.electorate if name in eligible]
     return MotionView(
@@ -112,7 +127,8 @@ def _motion(eligible: list[str], motion: Motion) -> MotionView:
         from_now=proposed.from_now,
         replay=proposed.replay,
         votes=[
-            VoteView(v.by, v.event.yes, v.event.reason, v.position) for v in motion.votes.values()
+            VoteView(v.by, v.event.yes, v.event.reason, v.position, v.by in recused)
+            for v in motion.votes.values()
         ],
         needed=motion.needed,
         awaiting=[name for name in able if name not in motion.votes],

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from verdict_ledger.domain.agreement.findings import subjects
+from verdict_ledger.domain.agreement.findings import by_subject
+from verdict_ledger.domain.senate.rulings import FLAGGING
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.drift.dossier import Dossier, Evidence
-from verdict_ledger.projections.drift.sentences import subject
+from verdict_ledger.projections.drift.sentences import finding
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView, VoteView
@@ -37,6 +38,41 @@ def motion_title(motion: MotionView) -> str:
     return f"Motion to {motion.motion} {subject}".strip() + f", by {motion.by}"
 
 
+def motion_effect(case: CaseView, motion: MotionView) -> str:
+    """What a pending motion would do, or a carried one did. Nothing for any other."""
+    if motion.result not in (None, "carried"):
+        return ""
+    alerts = f" and {counted(len(case.ruled_on), 'alert')}" * bool(case.ruled_on)
+    rubric = motion.rubric.name if motion.rubric else ""
+    scope = ", for new items only" * motion.from_now
+    further = {
+        "dismiss": [("changes", "changed", "nothing else")],
+        "recalibrate": [("records", "recorded", "the instruction to the raters")],
+        "suspend": [("stops", "stopped", f"new ratings by {motion.rater}")],
+        "reinstate": [("lets", "let", f"{motion.rater} rate again")],
+        "amend": [("adopts", "adopted", f"a new version of rubric {rubric}{scope}")],
+    }
+    effects = [("closes", "closed", f"the case{alerts}"), *further.get(motion.motion, [])]
+    if motion.motion in FLAGGING:
+        effects.append(("flags", "flagged", _flagged(case, motion)))
+    *first, last = [f"{did if motion.result else does} {what}" for does, did, what in effects]
+    return f"{'It' if motion.result else 'If it carries, it'} {', '.join(first)}, and {last}."
+
+
+def _flagged(case: CaseView, motion: MotionView) -> str:
+    """An item that already has a manual flag gets no other, and is not counted."""
+    if not case.ruled_on:
+        return "no items, as the case has no alert"
+    count = "the items" if motion.flags is None else counted(motion.flags, "item")
+    if motion.motion == "suspend":
+        if motion.flags == 0:
+            return f"no items, as no unflagged item in question rests on {motion.rater} alone"
+        return f"{count} resting on {motion.rater} alone"
+    if motion.flags == 0:
+        return "no items, as no unflagged decision is at risk"
+    return count if motion.result else f"{count}: each decision at risk that is not yet flagged"
+
+
 def motion_result(motion: MotionView) -> str:
     return motion.result or "pending"
 
@@ -58,7 +94,8 @@ def motion_replay(motion: MotionView) -> str | None:
 
 
 def voter(vote: VoteView) -> str:
-    return f"{vote.by}: {vote.reason}" if vote.reason else vote.by
+    who = vote.by + " (voted before being recused, and the vote stands)" * vote.recused_since
+    return f"{who}: {vote.reason}" if vote.reason else who
 
 
 def awaited(motion: MotionView) -> str:
@@ -78,7 +115,8 @@ def missing_points(query: Coverage) -> str:
 
 
 def case_subject(case: CaseView) -> str:
-    return "; ".join(dict.fromkeys(subject(name) for name in subjects(case.alerts).values()))
+    leads = [alerts[0] for alerts in by_subject(case.alerts).values()]
+    return " ".join(f"Under rubric {lead.rubric}, {finding(lead)}." for lead in leads)
 
 
 def in_order_shown(dossier: Dossier) -> list[Evidence]:

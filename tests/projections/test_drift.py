@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.teams import JUDGE, Simulation, erring, panels, spot_checks
 from tests.adapters.web.client import Client
-from tests.support.basics import adopt, rate_all, scale_rubric
+from tests.support.basics import adopt, open_flags, rate_all, scale_rubric
 from tests.support.streams import stream
 from verdict_ledger import Conflict, InvalidInput, Rate, Refused, Tag
 from verdict_ledger.adapters.web.server import create_app
@@ -62,7 +62,9 @@ def test_a_spot_checked_judge_is_caught_named_and_dated(ledger, checked_judge, c
     case = ledger.open_case(alert.id)
     assert (case.recused, len(case.alerts)) == ([JUDGE], len(report.alerts))
     shown = cli.run("senate", "show", case.case).out
-    assert f"rated on {alert.onset_at[:10]}" in shown and "Who has changed most" in shown
+    assert f"rated on {alert.onset_at[:10]}" in shown
+    assert "How often judge differed from each partner, the clearest rise first" in shown
+    assert re.search(r"partner +before the onset", shown) and "... and 8 more." in shown
     assert ledger.acting_as("chair").propose(case.case, "suspend").motions[0].rater == JUDGE
 
 
@@ -196,3 +198,82 @@ def test_a_topic_that_no_item_has_is_pointed_out(ledger):
     adopt(ledger, scale_rubric([0, 1], extra='[policy]\ntopic = "subject"'))
     rate_all(ledger, "scale", "label", A=[0], B=[1])
     assert "no item had that tag" in ledger.drift().notes[0]
+
+
+def flagged(ledger):
+    return {card.item for card in ledger.cards() if "manual" in open_flags(card)}
+
+
+def reopen(ledger, case):
+    ledger.acting_as("chair").propose(case, "reopen")
+    return ledger.acting_as("chair").vote(case, True)
+
+
+def test_reopening_flags_only_the_named_raters_decisions_and_counts_them(ledger, cli):
+    work = team(ledger, panels(np.random.default_rng(3), 1100, 4, 2), "r0", change=700)
+    record(ledger, work)
+    ledger.seat("chair")
+    case = ledger.open_case(ledger.drift().findings[0].alerts[0])
+    assert "team" in {alert.series for alert in case.alerts}
+    onset = min(a.onset_position for a in case.alerts if "r0" in a.raters)
+    first = int(ledger.log(after=onset - 1, limit=1)[0].item[1:])
+    settled, *theirs = [f"i{n}" for n in range(first, 1100) if "r0" in work.raters[n]][::-1]
+    ledger.reconcile(settled, verdict="approved", reason="Checked")
+
+    at_risk = ledger.dossier(case.case).at_risk
+    assert (at_risk.raters, sum(at_risk.statuses.values())) == (["r0"], len(theirs))
+    proposed = cli.run("senate", "propose", case.case, "reopen", "--by", "chair").out
+    assert f"and flags {len(theirs)} items" in proposed
+    ruled = cli.run("senate", "vote", case.case, "yes", "--by", "chair").out
+    assert f"and flagged {len(theirs)} items." in ruled and flagged(ledger) == set(theirs)
+    ledger.flag("i0", reason="Doubtful")
+    assert ledger.dossier(case.case).motions[0].flags == len(theirs)
+
+
+def test_the_onsets_item_is_at_risk_though_the_named_rater_rated_it_first(ledger, checked_judge):
+    alerts = ledger.drift().alerts
+    ledger.seat("chair")
+    case, onset = ledger.open_case(alerts[0].id).case, min(alert.onset for alert in alerts)
+    for evidence in ledger.dossier(case).evidence:
+        assert sum(evidence.exposure.statuses.values()) == evidence.to_date.items
+    reopen(ledger, case)
+    assert flagged(ledger) == {f"i{n}" for n in range(onset - 1, 450)}
+
+
+@pytest.mark.parametrize("restart", [None, "closing", "version"])
+def test_an_alert_from_the_start_puts_its_whole_series_at_risk(ledger, cli, restart):
+    adopt(ledger, scale_rubric([0, 1], extra=RULE))
+    xs, ys = zip(*stream(random.Random(1), 2, (120, 0.1)), strict=True)
+    if restart == "closing":
+        rate_all(ledger, "scale", "label", prefix="old", A=xs, B=ys)
+        ledger.acknowledge(ledger.drift().alerts[0].id, reason="Retrained")
+    elif restart == "version":
+        rate_all(ledger, "scale", "label", prefix="old", A=xs, B=xs)
+        adopt(ledger, scale_rubric([0, 1], extra=RULE + '[policy]\ntopic = "topic"'))
+    rate_all(ledger, "scale", "label", A=xs, B=ys)
+    ledger.seat("chair")
+    case = ledger.open_case(ledger.drift().findings[0].alerts[0]).case
+    shown = cli.run("senate", "show", case).out
+    assert "from the start that rest on A or B: 120" in shown and "the onset" not in shown
+    reopen(ledger, case)
+    assert flagged(ledger) == {f"i{n}" for n in range(120)}
+
+
+def test_a_closed_case_keeps_a_late_recusal_and_the_alert_that_it_left_open(ledger, cli):
+    adopt(ledger, scale_rubric([0, 1], extra=RULE))
+    xs, ys = zip(*stream(random.Random(1), 2, (120, 0.1)), strict=True)
+    rate_all(ledger, "scale", "label", a=xs, b=ys)
+    rate_all(ledger, "scale", "label", prefix="j", b=ys, dee=xs)
+    ledger.seat("m1", "m2", "cy")
+    case = ledger.open_case(*ledger.drift().findings[0].alerts).case
+    ledger.acting_as("cy").propose(case, "dismiss")
+    ledger.acting_as("cy").vote(case, True)
+    rate_all(ledger, "scale", "label", prefix="k", b=ys, cy=xs)
+    late = ledger.acting_as("m1").vote(case, True).left_open
+    second = ledger.open_case(*late).case
+    ledger.acting_as("m1").propose(second, "dismiss")
+    assert [ledger.acting_as(m).vote(second, True).open for m in ("m1", "m2")] == [True, False]
+
+    shown = " ".join(cli.run("senate", "show", case).out.split())
+    assert "Recused cy" in shown and f"not closed by this motion: {late[0]}" in shown
+    assert "yes cy (voted before being recused, and the vote stands) yes m1 Result" in shown

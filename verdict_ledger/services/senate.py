@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import fields, replace
+from itertools import chain
 
 from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.core.arguments import check_choice, optional_reason
@@ -14,14 +15,17 @@ from verdict_ledger.domain.agreement.series import NEAR
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.senate import commands
+from verdict_ledger.domain.senate.at_risk import earliest, stretches
 from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide, named_alerts
 from verdict_ledger.domain.senate.events import (
     MotionKind,
 )
-from verdict_ledger.domain.senate.rulings import count_votes
+from verdict_ledger.domain.senate.rulings import FLAGGING, count_votes, flagging, flags_raised
+from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.agreement.table import known_raters
-from verdict_ledger.projections.drift.dossier import Dossier, Evidence, Inquiry
+from verdict_ledger.projections.drift.dossier import Dossier, Inquiry
+from verdict_ledger.projections.drift.exposure import AtRisk, Exposure
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.replay.proposed import as_proposed
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
@@ -39,12 +43,14 @@ class Governing(Service):
         """A case with its evidence. For a closed case, that is the evidence that its voters had."""
         with self._session.reading(as_of) as now:
             found = now.senate.case(case)
-            view, then = case_view(now.senate, found, _alerts(now)), now.at(found.closed_at)
+            view, then = _case(now, now.senate, case), now.at(found.closed_at)
             values = {field.name: getattr(view, field.name) for field in fields(view)}
             amended = found.pending and found.pending.proposed.event.rubric
+            each, whole = _exposures(now, then, view)
             return Dossier(
                 **values,
-                evidence=[_evidence(then, alert) for alert in view.alerts],
+                evidence=[_inquiry(then, a).evidence(each[a.id]) for a in view.alerts],
+                at_risk=whole if view.alerts else None,
                 replay_now=as_proposed(replay(now, amended)) if amended else None,
             )
 
@@ -96,7 +102,7 @@ class Governing(Service):
                 amended, shown = amendment(work.view, read_rubric(rubric), from_now=from_now)
                 proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
             _decide(work, proposal, known_raters(work.view.store) if motion == "suspend" else ())
-            return case_view(work.senate, work.senate.case(case), _alerts(work.view))
+            return _case(work.view, work.senate, case)
 
     def vote(
         self,
@@ -119,7 +125,7 @@ class Governing(Service):
             _decide(
                 work, commands.Vote(case, by, yes, optional_reason(reason), motion, evidence_id)
             )
-            return case_view(work.senate, work.senate.case(case), _alerts(work.view))
+            return _case(work.view, work.senate, case)
 
     def acknowledge(self, *alerts: str, reason: str) -> list[Alert]:
         """Close alerts that nobody is eligible to vote on, and restart their series."""
@@ -151,12 +157,48 @@ def _alerts(now: LedgerView) -> list[Alert]:
     return read_alerts(now.store) if any(case.alerts for case in now.senate.cases.values()) else []
 
 
-def _evidence(now: LedgerView, alert: Alert) -> Evidence:
+def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
+    """With the number of items that its last motion would flag, or has flagged."""
+    case, alerts = senate.case(name), _alerts(now)
+    view = case_view(senate, case, alerts)
+    if not case.motions or (motion := case.motions[-1].proposed.event).motion not in FLAGGING:
+        return view
+    if case.pending:
+        sweeps = flagging(case, motion, stretches(view.ruled_on, alerts, now.governance).values())
+        flags = sum(
+            sweep.rule(item.latest) is not None
+            for sweep in sweeps
+            for item in now.items(now.item_streams(sweep.rubric, after=sweep.since - 1))
+        )
+    elif view.ruling and case.closed_at:
+        flags = flags_raised(case, chain.from_iterable(now.log.pages(after=case.closed_at)))
+    else:
+        return view
+    return replace(view, motions=[*view.motions[:-1], replace(view.motions[-1], flags=flags)])
+
+
+def _exposures(
+    now: LedgerView, then: LedgerView, case: CaseView
+) -> tuple[dict[str, Exposure], Exposure]:
+    """By alert, and for the whole case, from one pass over the items as they were `then`."""
+    alerts = _alerts(now)
+    ruled_on = stretches(case.ruled_on, alerts, now.governance)
+    doubted = stretches(case.alerts, alerts, now.governance) | ruled_on
+    each = {stretch: AtRisk([stretch]) for stretch in doubted.values()}
+    whole = AtRisk(ruled_on.values())
+    for rubric, since in earliest(each).items():
+        for item in then.items(then.item_streams(rubric, after=since - 1)):
+            for tally in (whole, *each.values()):
+                tally.see(item)
+    return {alert: each[stretch].exposure() for alert, stretch in doubted.items()}, whole.exposure()
+
+
+def _inquiry(now: LedgerView, alert: Alert) -> Inquiry:
     """Reach back from the onset until enough of the series before it is in view."""
     reach = 20 * NEAR
     while True:
         after = max(0, alert.onset_position - reach)
         inquiry = Inquiry(alert, now.items(now.item_streams(alert.rubric, after=after)), after)
         if not after or inquiry.lead_in >= min(NEAR, alert.onset - 1):
-            return inquiry.evidence()
+            return inquiry
         reach *= 8
