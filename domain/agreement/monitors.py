@@ -20,8 +20,8 @@ FLOOR_HEAD_START = 1 / 50
 def alert_threshold(kind: SeriesKind, labels: int, monitor: MonitorName = "drift") -> int:
     """H. A pooled series is longer than a pair's, so it has more chances to alert by luck."""
     if kind == "pair":
-        return 10_000 if monitor == "exact" else 3_000 if labels == 2 else 20_000
-    return (6_000 if labels == 2 else 100_000) * (2 if kind == "team" else 1)
+        return 25_000 if monitor == "exact" else 3_000 if labels == 2 else 20_000
+    return (6_000 if labels == 2 else 500_000) * (2 if kind == "team" else 1)
 
 
 @dataclass(slots=True)

@@ -51,7 +51,7 @@ def test_both_monitors_match_the_plain_definition(labels, ordered, seed):
 def test_exact_is_drift_on_plain_misses_and_rests_once_drift_has_alerted(seed):
     pairs = stream(random.Random(seed), 5, (300, 0.85), (200, 0.45))
     _, alerts = run(pairs, 5, True)
-    exact = first_alert(pairs, 5, "drift", ordered=False, limit=10_000)
+    exact = first_alert(pairs, 5, "drift", ordered=False, limit=25_000)
     drift = first_alert(pairs, 5, "drift")
     if drift and drift[0] <= exact[0]:
         assert "exact" not in alerts
