@@ -73,7 +73,8 @@ def agreement(
     \b
     vledger agreement --rubric evidence --dimension strength_score --min 0.6
     """
-    from verdict_ledger.cli.render.agreement import show_agreement
+    from verdict_ledger.cli.render.agreement import checked, show_agreement
+    from verdict_ledger.cli.render.terminal import safe
     from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 
     if least is not None and not -1 <= least <= 1:
@@ -94,8 +95,10 @@ def agreement(
             f"and has {found.items}.",
         )
     # A kappa of exactly 0.6 can come out a hair below it in floating point.
-    if lead.value < least - 1e-12:
-        _fail(CHECK_FAILED, f"{found.lead} is {lead.value:.6g}, below the minimum of {least}.")
+    passed = lead.value >= least - 1e-12
+    click.echo(safe(checked(found, least, passed=passed)), err=True)
+    if not passed:
+        sys.exit(CHECK_FAILED)
 
 
 @click.group(cls=Group, invoke_without_command=True, subcommand_metavar="[acknowledge ...]")

@@ -95,10 +95,15 @@ def _show_by_tag(found: Agreement) -> None:
         f"no {tag}" if part.group is None else f"{tag}={part.group}": part.agreement
         for part in found.by_tag
     }
-    rows = []
+    rows, undefined = [], []
     for name, part in parts.items():
         shown = [(lead, "") for lead in leads(part)]
         shown += [(lead, first_scores(part)) for lead in leads(part.first)] if part.first else []
+        undefined += [
+            f"{', '.join(filter(None, [name, lead.who, basis]))}: {lead.figure.reason}"
+            for lead, basis in shown
+            if lead.figure.value is None
+        ]
         rows += [
             (
                 ", ".join(filter(None, [name, lead.who, basis])),
@@ -111,8 +116,23 @@ def _show_by_tag(found: Agreement) -> None:
         ]
     heading(f"By {tag}")
     table(["group", "coefficient", "items", "value", INTERVAL], rows, right=(2, 3, 4))
-    for text in cautions_once(parts):
+    for text in undefined:
+        field("Undefined", text)
+    # This table has no figure that pools people and judges.
+    for text in cautions_once(parts, without=["pooled_kinds"]):
         field("Caution", text)
+
+
+def checked(found: Agreement, least: float, *, passed: bool) -> str:
+    """What `--min` compared, in enough places to show which side of the minimum it is on."""
+    value, places = found.coefficients[found.lead].value or 0.0, 3
+    while places < 12 and (round(value, places) >= least) != passed:
+        places += 1
+    pooled = f", {POOLED}," if len(found.groups) > 1 else ""
+    return (
+        f"{NAMES[found.lead]} on {found.dimension}{pooled} is {number(value, places)}, "
+        f"{'which meets' if passed else 'below'} the minimum of {least}."
+    )
 
 
 def show_contingency(labels: list[str], counts: list[list[int]]) -> None:

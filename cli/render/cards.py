@@ -84,5 +84,5 @@ def show_recorded(result: Recorded, repeat: str = "") -> None:
             paragraph(f"{rating.rater} has no verdict without {', '.join(rating.missing)}.", "  ")
     for flag in card.flags:
         if flag.open:
-            paragraph(f"Open flag {flag.reason}: {flag.note}", "  ")
+            paragraph(sentences.open_flag(card, flag), "  ")
     hint("why", card.item, "--rubric", card.rubric)

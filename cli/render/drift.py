@@ -13,7 +13,7 @@ PAIRS_SHOWN = 30
 
 
 def show_drift(report: DriftReport) -> None:
-    show_alerts(report.alerts)
+    show_alerts(report.alerts, {f.alerts[0]: f.case for f in report.findings if f.case})
     if not report.series:
         say(NO_OVERLAP)
     if lines := blind_spots(report):
@@ -31,7 +31,7 @@ def show_drift(report: DriftReport) -> None:
         (
             (
                 s.rubric,
-                sentences.who(s.series, s.raters),
+                sentences.who(s.series, [_marked(report, name) for name in s.raters]),
                 s.dimension,
                 s.observations,
                 number(s.kappa),
@@ -44,11 +44,15 @@ def show_drift(report: DriftReport) -> None:
     )
     if more := len(pairs[PAIRS_SHOWN:]):
         say(f"... and {more:,} shorter series of pairs; --json lists them all.")
-    for finding in report.findings[:1]:
-        hint("senate", "open", finding.alerts[0])
+    for finding in sorted(report.findings, key=lambda finding: bool(finding.case))[:1]:
+        hint("senate", *(("show", finding.case) if finding.case else ("open", finding.alerts[0])))
 
 
-def show_alerts(alerts: list[Alert]) -> None:
+def _marked(report: DriftReport, name: str) -> str:
+    return f"{name} (suspended)" if name in report.suspended else name
+
+
+def show_alerts(alerts: list[Alert], cases: dict[str, str] | None = None) -> None:
     """Open alerts on one matter are one finding."""
     if not alerts:
         say("No alerts.")
@@ -64,6 +68,7 @@ def show_alerts(alerts: list[Alert]) -> None:
             f"at comparison {lead.observation:,}, position {lead.position:,}, "
             f"under rubric {lead.rubric}",
         )
+        field("Case", (cases or {}).get(lead.id))
         if lead.series == "team":
             changed = [f"{name} ({was}, then {now})" for name, was, now in sentences.ranking(lead)]
             field("Differed in", "; ".join(changed[:3]))

@@ -39,6 +39,7 @@ from verdict_ledger.domain.items.events import (
 from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.ratings import check_verdict, rate, record_failure, record_legacy
 from verdict_ledger.domain.items.revisions import revision_seen, submit
+from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.tally import FEW
@@ -131,6 +132,8 @@ def _retract(item: Item, command: Retract) -> ItemEvent | None:
 
 def _flag(item: Item, command: RaiseFlag) -> ItemEvent | None:
     note = check_reason(command.reason)
+    if case_behind(note):
+        raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
     revision = revision_seen(item, command)
     if "manual" in revision.open_flags:
         return None

@@ -1,6 +1,6 @@
 """What the terminal and the pages say about agreement, and how they write its figures."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from verdict_ledger.domain.agreement.cautions import IN_GENERAL, some_of
@@ -67,7 +67,7 @@ def with_figures(measured: Iterable[Agreement]) -> list[Agreement]:
     return [found for found in measured if found.items or found.first]
 
 
-def cautions_once(parts: Mapping[str, Agreement]) -> list[str]:
+def cautions_once(parts: Mapping[str, Agreement], without: Collection[str] = ()) -> list[str]:
     """Each kind of caution once, with the names of the parts that it is true of, if not all."""
     said: dict[str, dict[str, str]] = {code: {} for code in IN_GENERAL}
     for name, found in parts.items():
@@ -75,7 +75,7 @@ def cautions_once(parts: Mapping[str, Agreement]) -> list[str]:
             said[caution.code][name] = caution.text
     lines = []
     for code, texts in said.items():
-        if distinct := set(texts.values()):
+        if code not in without and (distinct := set(texts.values())):
             text = distinct.pop() if len(distinct) == 1 else IN_GENERAL[code]
             where = "" if len(texts) == len(parts) else f" This is so of {some_of(list(texts))}."
             lines.append(text + where)

@@ -105,7 +105,14 @@ def failure(failed: CardFailure) -> str:
 def flag_history(flag: CardFlag) -> str:
     """It follows the flag's reason, which a page sets apart."""
     state = "still open" if flag.open else f"closed at position {flag.closed_at}"
-    return f"raised at position {flag.position} and {state}: {flag.note}"
+    # The note quotes the ratings as they were, and some may since have been changed or retracted.
+    then = "" if flag.reason == "manual" else ". When raised"
+    return f"raised at position {flag.position} and {state}{then}: {flag.note}"
+
+
+def open_flag(card: Card, flag: CardFlag) -> str:
+    current = flag.reason == "manual" or flag.position == card.position
+    return f"Open flag {flag.reason}{'' if current else ', when raised'}: {flag.note}"
 
 
 def reconciled_by(final: CardReconciliation) -> str:

@@ -1,6 +1,7 @@
 """The answer to `drift`: the alerts, how each series stands, and who is not being watched."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from verdict_ledger.domain.agreement.alerts import Alert
@@ -10,8 +11,12 @@ from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.domain.agreement.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, SeriesKind
 from verdict_ledger.domain.agreement.observations import SeriesName
 from verdict_ledger.domain.agreement.series import Series
+from verdict_ledger.domain.errors import suggestion
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.cards.tags import known_tags
 from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.table import PAIRS, name_in, read_alerts
 from verdict_ledger.projections.engine.series_packing import unpack_series
@@ -42,6 +47,8 @@ class Finding:
     # Their ids, led by the one that `text` describes.
     alerts: list[str]
     text: str
+    # The open case that they are in, if any.
+    case: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +80,13 @@ class DriftReport:
     unwatched: list[Unwatched] = field(default_factory=list)
     judges: list[JudgeChecks] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # Each suspended rater among these, with the case that ruled so.
+    suspended: dict[str, str] = field(default_factory=dict)
 
 
-def read_drift(store: Store, governance: Governance, rubric: str | None) -> DriftReport:
+def read_drift(
+    store: Store, governance: Governance, senate: Senate, rubric: str | None
+) -> DriftReport:
     rows, standings = store.select(PAIRS, {"rubric": rubric}), []
     longest: dict[tuple[str, str], tuple[bool, bool, int]] = {}
     tagged: dict[str, bool] = {}
@@ -95,11 +106,14 @@ def read_drift(store: Store, governance: Governance, rubric: str | None) -> Drif
         drift, floor, observations = longest.get((row.rubric, rater), (False, False, 0))
         if not drift:
             unwatched.append(Unwatched(row.rubric, rater, row.ratings, observations, floor))
-    alerts = read_alerts(store, rubric)
+    every = read_alerts(store)
+    alerts = [alert for alert in every if rubric in (None, alert.rubric)]
+    cases = {a.id: c.id for c in senate.open_cases for a in senate.before_the_senate(c, every)}
+    suspended = {handle_key(name): case for name, case in governance.suspended.items()}
     return DriftReport(
         alerts,
         standings,
-        findings_of(alerts),
+        findings_of(alerts, cases),
         unwatched,
         [
             JudgeChecks(r.rubric, name, r.ratings, r.unchecked)
@@ -108,16 +122,28 @@ def read_drift(store: Store, governance: Governance, rubric: str | None) -> Drif
         ],
         [
             f"Rubric {name} keeps topics apart by the tag {topic}, but no item had that tag when "
-            "it was compared."
+            f"it was compared.{_other_tag(store, name, topic)}"
             for name, any_tagged in tagged.items()
             if not any_tagged and (topic := governance.rubrics[name][-1].policy.topic)
         ],
+        {name: suspended[handle_key(name)] for _, name in raters if handle_key(name) in suspended},
     )
 
 
-def findings_of(alerts: list[Alert]) -> list[Finding]:
+def _other_tag(store: Store, rubric: str, topic: str) -> str:
+    tags = known_tags(store, rubric)
+    return "" if topic in tags else suggestion(topic, tags)
+
+
+def findings_of(alerts: list[Alert], cases: Mapping[str, str]) -> list[Finding]:
     return [
-        Finding(name.kind, [*name[1:]], [a.id for a in own], sentences.finding_in_brief(own))
+        Finding(
+            name.kind,
+            [*name[1:]],
+            [a.id for a in own],
+            sentences.finding_in_brief(own),
+            next((cases[a.id] for a in own if a.id in cases), None),
+        )
         for name, own in findings(alerts).items()
     ]
 
@@ -149,7 +175,10 @@ def _kappa(series: Series, cells: Counter[int]) -> float | None:
 
 def blind_spots(report: DriftReport) -> list[str]:
     """What the lack of an alert does not show."""
-    lines = list(report.notes)
+    lines = report.notes + [
+        f"{name} is suspended by the ruling in {case}, and can give no new ratings."
+        for name, case in report.suspended.items()
+    ]
     groups: dict[tuple[str, bool], list[str]] = {}
     for one in report.unwatched:
         groups.setdefault((one.rubric, one.floor), []).append(one.rater)
@@ -161,7 +190,7 @@ def blind_spots(report: DriftReport) -> list[str]:
             f"{state} under {rubric}: {listed(names)}. {'Drift' if floor else 'The floor'} is "
             f"watched once a rater has {need}, with one colleague or with people in general."
         )
-    for judge in report.judges:
+    for judge in [judge for judge in report.judges if judge.unchecked]:
         given = f"{judge.judge} has given {counted(judge.unchecked, 'rating')} under {judge.rubric}"
         never = judge.unchecked == judge.ratings
         lines.append(

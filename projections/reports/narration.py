@@ -8,6 +8,7 @@ from typing import Any
 from verdict_ledger.domain.access import events as access
 from verdict_ledger.domain.agreement.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.items import events
+from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.research.catalogue import (
@@ -164,7 +165,8 @@ def _(event: events.RatingRetracted, by: str) -> str:
 @narrate.register
 def _(event: events.FlagRaised, by: str) -> str:
     if event.reason == "manual":
-        return _because(f"{by} flagged it", event.note)
+        who = f"The Senate ({case})" if (case := case_behind(event.note)) else by
+        return _because(f"{who} flagged it", event.note)
     return f"Flag {event.reason} raised: {event.note}"
 
 

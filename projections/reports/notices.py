@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
+from verdict_ledger.domain.rubrics.state import AdoptedRubrics
+from verdict_ledger.domain.senate.events import MotionProposed
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.drift.sentences import alert_in_brief
@@ -38,9 +40,11 @@ class Happening(NamedTuple):
     text: str
 
 
-def happenings(store: Store, senate: Senate, after: int) -> list[Happening]:
+def happenings(
+    store: Store, senate: Senate, adopted: AdoptedRubrics, after: int
+) -> list[Happening]:
     """In order of position. Each source of notices is listed here, and its type in `NoticeType`."""
-    sources: list[Iterable[Happening]] = [_alerts(store), _cases(senate)]
+    sources: list[Iterable[Happening]] = [_alerts(store), _cases(senate, adopted)]
     return sorted(found for source in sources for found in source if found.position > after)
 
 
@@ -58,7 +62,7 @@ def _alerts(store: Store) -> Iterator[Happening]:
         yield Happening(alert.position, "alert.raised", alert.id, text)
 
 
-def _cases(senate: Senate) -> Iterator[Happening]:
+def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:
     for case in senate.cases.values():
         opened = case.opened
         about = f" on {listed([a.id for a in opened.event.alerts])}" if opened.event.alerts else ""
@@ -66,10 +70,17 @@ def _cases(senate: Senate) -> Iterator[Happening]:
         yield Happening(opened.position, "case.opened", case.id, text)
         for motion in case.motions:
             if motion.decided and motion.decided.event.result == "carried":
-                proposed = motion.proposed.event
-                what = f"{proposed.motion} {proposed.rater}" if proposed.rater else proposed.motion
+                what = _motion(motion.proposed.event, motion.decided.position, adopted)
                 text = (
                     f"The Senate ruled on {case.id}: the motion to {what} carried, "
                     f"with {motion.ayes} of {len(motion.electorate)} in favour."
                 )
                 yield Happening(motion.decided.position, "case.ruled", case.id, text)
+
+
+def _motion(proposed: MotionProposed, carried_at: int, adopted: AdoptedRubrics) -> str:
+    if proposed.rubric:
+        name = proposed.rubric.name
+        earlier = sum(record.position < carried_at for record in adopted.adoptions.get(name, ()))
+        return f"amend rubric {name} to version {earlier + 1}"
+    return f"{proposed.motion} {proposed.rater}" if proposed.rater else proposed.motion

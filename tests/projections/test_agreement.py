@@ -288,3 +288,26 @@ def test_the_api_and_the_page_give_what_the_command_does(ledger, rate, cli):
     assert (found["items"], [part["group"] for part in found["by_tag"]]) == (12, ["0", "1"])
     page = client.get("/overview?rubric=scale").text
     assert "J against people, on first scores, before 4 retractions" in page
+
+
+def test_the_minimum_says_what_it_checked_in_enough_places(ledger, cli):
+    adopt(ledger, scale_rubric([0, 1]))
+    # They agree on 10 of 12 with even labels, so kappa is 2/3.
+    rate_all(ledger, "scale", "label", A=[0] * 6 + [1] * 6, B=[1] + [0] * 5 + [1] * 5 + [0])
+    check = ("agreement", "--rubric", "scale", "--min")
+    assert (
+        "quadratic on label is 0.667, which meets the minimum of 0.6." in cli.run(*check, 0.6).err
+    )
+    assert "is 0.6667, below the minimum of 0.667." in cli.run(*check, 0.667, code=3).err
+
+
+def test_a_table_by_tag_explains_a_blank_and_has_no_caution_on_pooling(ledger, cli):
+    adopt(ledger, scale_rubric([0, 1]))
+    rate_all(ledger, "scale", "label", ["j"], A=[0, 1, 1], B=[0, 1, 1], j=[0, 1, 1])
+    for item, topic in {"i0": "x", "i1": "x", "i2": "y"}.items():
+        ledger.tag(item, {"topic": topic})
+    shown = cli.run("agreement", "--rubric", "scale", "--group-by", "topic").out
+    total, by_tag = shown.split("By topic")
+    assert "pools people and judges" in total and "pools people and judges" not in by_tag
+    reason = ledger.agreement("scale", where={"topic": "y"}).groups[0].reason
+    assert "Undefined    topic=y, " in by_tag and reason in by_tag

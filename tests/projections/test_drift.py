@@ -277,3 +277,24 @@ def test_a_closed_case_keeps_a_late_recusal_and_the_alert_that_it_left_open(ledg
     shown = " ".join(cli.run("senate", "show", case).out.split())
     assert "Recused cy" in shown and f"not closed by this motion: {late[0]}" in shown
     assert "yes cy (voted before being recused, and the vote stands) yes m1 Result" in shown
+
+
+def test_drift_and_the_pages_lead_to_an_open_case_and_mark_a_suspension(ledger, checked_judge, cli):
+    assert "Next: vledger senate open" in (before := cli.run("drift").out)
+    assert "has given 0" not in before
+    ledger.seat("chair")
+    case = ledger.open_case(ledger.drift().alerts[0].id).case
+    assert cli.run("drift").out.endswith(f"Next: vledger senate show {case}\n")
+    chair = Client(create_app(ledger), ledger.add_user("chair", roles=["admin"]).token)
+    overview = chair.get("/overview").text
+    assert f'in <a href="/case?case={case}">' in overview and "or all so far while" in overview
+    assert "Under rubric r, agreement between judge and their partners" in chair.get("/senate").text
+
+    ledger.acting_as("chair").propose(case, "suspend")
+    page = chair.get(f"/case?case={case}").text
+    assert "stops new ratings by judge, and flags no items, as no unflagged item" in page
+    assert page.index('href="#motion">Go to the vote') < page.index('id="motion"')
+    assert "and flagged no items" in cli.run("senate", "vote", case, "yes", "--by", "chair").out
+    after = cli.run("drift").out
+    assert f"judge is suspended by the ruling in {case}" in after
+    assert "judge (suspended) and r1 " in after

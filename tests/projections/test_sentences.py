@@ -91,8 +91,8 @@ def test_an_alert_and_its_case(demo, browser, ledger, cli):
     assert_both_say(
         cli.run("drift"),
         overview,
-        f"agreement between {first} and {second} on {alert.dimension} has fallen",
-        f"{alert.kappa_before:.2f} before the onset, {alert.kappa_since:.2f} since",
+        f"agreement between {first} and {second} on {alert.dimension} fell",
+        f"{alert.kappa_before:.2f} before the onset, and {alert.kappa_since:.2f} from then",
     )
     assert_both_say(
         cli.run("agreement", "--rubric", alert.rubric),
@@ -108,9 +108,21 @@ def test_an_alert_and_its_case(demo, browser, ledger, cli):
         "Opened by lead on",
         "Kappa is agreement beyond chance: 1 is perfect, and 0 is no better than guessing.",
         "Onset to alert",
-        "Since the onset",
+        "Onset to date",
+        "Decisions at risk",
         f"{first} in rows, {second} in columns",
         "Where they disagree most",
+    )
+
+
+def test_a_flag_does_not_quote_a_retracted_rating_as_current(browser, ledger, cli):
+    ledger.submit("c1", rubric="evidence", text="Walking helps")
+    for name, scores in {"ann": STRONG, "bob": STRONG, "cy": WEAK}.items():
+        rate(cli, "c1", scores, "--by", name)
+    retracted = cli.run("retract", "c1", "--rater", "bob", "--reason", "A slip").out
+    assert "Open flag verdicts_differ, when raised: ann and bob approved" in retracted
+    assert_both_say(
+        cli.run("card", "c1"), browser.get("/why?item=c1"), "When raised: ann and bob approved"
     )
 
 

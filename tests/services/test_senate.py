@@ -7,6 +7,7 @@ from tests.support.basics import adopt, open_flags, rate_all, scale_rubric
 from tests.support.streams import stream
 from verdict_ledger import Content, ImportRefused, InvalidInput, NotFound, Rate, Refused, Submit
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.projections.drift.blinded import without_totals
 
 RULE = "[approve]\nlabel = 1\n"
 TWO_NEEDED = scale_rubric([0, 1], extra=RULE + "[policy]\nmin_ratings = 2")
@@ -147,6 +148,29 @@ def test_reopen_flags_what_was_rated_since_the_onset(ledger, case):
     onset = min(alert.onset for alert in ledger.drift().alerts)
     carry(ledger, case, "reopen")
     assert flagged_by_hand(ledger) == {f"i{index}" for index in range(onset - 1, 330)}
+
+
+def test_a_flag_from_a_ruling_is_credited_to_the_senate_and_no_other_is(ledger, case):
+    carry(ledger, case, "reopen")
+    assert ledger.why("i329").events[-1].summary.startswith("The Senate (case-1) flagged it")
+    with pytest.raises(Refused, match="reads as a ruling"):
+        ledger.flag("i0", reason="The Senate ruled reopen in case-1")
+
+
+def test_a_blind_member_is_not_told_how_many_items_a_motion_would_flag(ledger, case):
+    ledger.acting_as("m1").propose(case, "reopen")
+    blind = without_totals(dossier := ledger.dossier(case), lambda item, rubric: False)
+    assert dossier.motions[0].flags == sum(dossier.at_risk.statuses.values()) > 0
+    assert (blind.motions[0].flags, blind.at_risk) == (None, None)
+
+
+def test_an_amendment_counts_the_flips_not_shown_and_its_notice_names_the_version(ledger, cli):
+    adopt(ledger, scale_rubric([0, 1], extra=RULE))
+    rate_all(ledger, "scale", "label", A=[1] * 13)
+    ledger.seat(*MEMBERS)
+    case = carry(ledger, ledger.open_case().case, "amend", rubric=TWO_NEEDED).case
+    assert "... and 3 more." in cli.run("senate", "show", case).out
+    assert "amend rubric scale to version 2 carried" in [*ledger.watch(once=True)][-1].text
 
 
 def test_suspension_refuses_ratings_and_flags_what_rests_on_that_rater_alone(ledger, case, write):

@@ -204,6 +204,11 @@ def with_topic(topic):
     return parse_rubric(f'{SCREENING}[policy]\ntopic = "{topic}"\n')
 
 
+def test_a_misspelt_topic_is_met_with_the_tag_that_was_imported(ledger, bring):
+    adopt(ledger, with_topic("topci"))
+    assert "Did you mean 'topic'?" in bring(VOTES, tags=["topic"]).files[0].notes[-1]
+
+
 def test_a_topic_must_be_a_tag_that_items_have(ledger, bring):
     for name in ("", "topic=diet", " topic"):
         with pytest.raises(InvalidInput, match=r"policy\.topic"):

@@ -81,7 +81,7 @@ class _Watcher:
             place = now.log.place_of(self._name)
             if place >= now.position:
                 return place, now.position, []
-            found = happenings(now.store, now.senate, place)
+            found = happenings(now.store, now.senate, now.governance, place)
             roots = now.log.roots({(0, one.position) for one in found})
             return place, now.position, [notice_of(one, roots[0, one.position]) for one in found]
 

@@ -112,7 +112,7 @@ def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) ->
     name, versions = summary.rubric, now.versions(summary.rubric)
     scorer, drift, catalogue = (
         versions[-1],
-        read_drift(now.store, now.governance, name),
+        read_drift(now.store, now.governance, now.senate, name),
         now.catalogue(),
     )
     if dimension:

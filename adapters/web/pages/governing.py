@@ -27,7 +27,7 @@ def _senate(request: Request, visitor: Visitor, **values: Any) -> Response:
     senate = visitor.ledger.senate()
     heard = {alert.id for case in senate.cases if case.open for alert in case.alerts}
     alerts = [a for a in visitor.ledger.drift().alerts if a.open and a.id not in heard]
-    findings = findings_of([as_raised(a) for a in alerts] if visitor.has_work else alerts)
+    findings = findings_of([as_raised(a) for a in alerts] if visitor.has_work else alerts, {})
     return page(request, "senate", senate=senate, findings=findings, **values)
 
 

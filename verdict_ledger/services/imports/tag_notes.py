@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from verdict_ledger.domain.errors import suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Command, Rate, Tag
 from verdict_ledger.domain.items.state import Item
@@ -15,14 +16,18 @@ class TagNotes:
         # The items that lack their topic, by file and topic, and that kept another value, by file.
         self._no_topic: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._kept: dict[str, list[str]] = defaultdict(list)
+        # The names of the tags that rated items have, by their rubric's topic.
+        self._names: dict[str, set[str]] = defaultdict(set)
 
     def see(self, command: Command, item: Item) -> None:
         """`item` is as it stands after the command."""
         assert command.origin is not None
         held, file = item.latest.tags, command.origin.file
         if isinstance(command, Rate):
-            if (topic := item.versions[-1].policy.topic) and topic not in held:
-                self._no_topic[file, topic].add(item.stream)
+            if topic := item.versions[-1].policy.topic:
+                self._names[topic].update(held)
+                if topic not in held:
+                    self._no_topic[file, topic].add(item.stream)
         elif isinstance(command, Tag) and any(
             held.get(spelling_among(name, held) or name) != value
             for name, value in command.tags.items()
@@ -32,10 +37,14 @@ class TagNotes:
     def add_to(self, files: list[ImportedFile]) -> None:
         notes = {file.file: file.notes for file in files}
         for (file, topic), items in self._no_topic.items():
+            names = self._names[topic]
+            if topic not in names and (likely := suggestion(topic, names)):
+                advice = f"{likely} Correct policy.topic in a new version of the rubric."
+            else:
+                advice = remedy("Name it as a tag when importing, or set it with ", Job("tag"), ".")
             notes[file].append(
                 f"The rubric's topic is the tag {topic}, which is missing from "
-                f"{counted(len(items), 'rated item')}."
-                + remedy("Name it as a tag when importing, or set it with ", Job("tag"), ".")
+                f"{counted(len(items), 'rated item')}." + advice
             )
         for file, ids in self._kept.items():
             notes[file].append(
