@@ -1,8 +1,9 @@
 """An event, and the record that places it in the log."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -14,6 +15,14 @@ class Event(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
     topic: ClassVar[str]
+    # Every field that can hold text is in one of these, as a dotted path with * for a list's
+    # members. Free text can be erased, and its function gives what it then reads as.
+    free_text: ClassVar[dict[str, Callable[[Any], Any]]] = {}
+    clear_text: ClassVar[tuple[str, ...]] = ()
+
+    def in_own_words(self) -> bool:
+        """False where the ledger wrote the free text itself, from names and scores."""
+        return True
 
 
 # Marks a later field of a stored dataclass, which is stored only where it is not the default.
@@ -41,6 +50,8 @@ class Record(Generic[E_co]):
     # The caller's idempotency key, and a digest of the command that it came with.
     key: str | None = None
     digest: str | None = None
+    # Whether any of its text has been erased or withheld.
+    erased: bool = False
 
 
 def timestamp(moment: datetime) -> str:

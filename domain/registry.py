@@ -5,6 +5,7 @@ from typing import Any
 
 from verdict_ledger.domain.access import events as access_events
 from verdict_ledger.domain.agreement import alerts
+from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.items import events as item_events
 from verdict_ledger.domain.proofs.events import KeyRecorded
@@ -24,6 +25,7 @@ _CLASSES: tuple[type[Event], ...] = (
     senate_events.RaterSuspended,
     RubricAdopted,
     KeyRecorded,
+    TextErased,
     item_events.FactualityRecorded,
     item_events.FlagClosed,
     item_events.FlagRaised,

@@ -68,7 +68,7 @@ def clean_handle(value: str, field: str = "rater") -> str:
     handle = clean_id(value, field, limits.NAME_CHARACTERS)
     if is_email(handle):
         raise InvalidInput(
-            f"{field} {quoted(handle)} is an e-mail address, and the log cannot be erased. "
+            f"{field} {quoted(handle)} is an e-mail address, and names cannot be erased. "
             "Use a handle instead."
             + remedy("In an import, give ", Option("aliases", "ADDRESS=HANDLE"), "."),
             field,
@@ -111,6 +111,13 @@ def check_data(value: object, field: str, depth: int = 0) -> None:
 def listed(words: list[str], last: str = "and") -> str:
     """`a`, `a and b`, `a, b and c`."""
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def at_positions(positions: list[int], most: int = 10) -> str:
+    """`at position 4`, or `at positions 4, 7 and 12 more`."""
+    shown = [str(position) for position in positions[:most]]
+    more = [f"{len(positions) - most:,} more"] * (len(positions) > most)
+    return f"at position{'s' * (len(positions) != 1)} {listed(shown + more)}"
 
 
 def counted(count: int, noun: str) -> str:

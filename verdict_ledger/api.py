@@ -46,6 +46,7 @@ from verdict_ledger.projections.reports.notices import Notice
 from verdict_ledger.projections.reports.overview import Overview
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
 from verdict_ledger.projections.reports.why import Why
+from verdict_ledger.services.erasure import Erasure
 from verdict_ledger.services.exports import Exported
 from verdict_ledger.services.imports.report import ImportRefused, ImportReport
 from verdict_ledger.services.integrity.rebuild import Rebuilt
@@ -75,6 +76,7 @@ __all__ = [
     "Dossier",
     "Draft",
     "DriftReport",
+    "Erasure",
     "Exchange",
     "Exported",
     "Gaps",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from verdict_ledger.services.agreement import Measures
 from verdict_ledger.services.cards import Cards
 from verdict_ledger.services.demo.methods import Demo
+from verdict_ledger.services.erasure import Erasing
 from verdict_ledger.services.exports import Exporting
 from verdict_ledger.services.imports.methods import Importing
 from verdict_ledger.services.integrity.backup import Archiving
@@ -38,6 +39,7 @@ class Ledger(
     Integrity,
     Proving,
     Archiving,
+    Erasing,
     Demo,
 ):
     """One append-only log of events, and the projections built from it.

@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from verdict_ledger.adapters.judge.forms import Form, Schema, form_for
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.model import label_text
@@ -49,7 +50,10 @@ def _prompt_id(scorer: Scorer) -> str:
 
 def _data(content: Content, requirement: SubRequirement | None) -> dict[str, Any]:
     """A source's other fields may hold earlier verdicts, so only its title and year go in."""
+    content = content.without(content.erased())
     details = content.details or {}
+    if requirement and requirement.text == ERASED:
+        requirement = None
     named = f"{requirement.id}: {requirement.text}" if requirement else content.requirement
     # Outside the catalogue, a version history's own wording is all that there is.
     fields = details.get("fields")
@@ -63,7 +67,9 @@ def _data(content: Content, requirement: SubRequirement | None) -> dict[str, Any
         "answer" if answer else "claim" if content.evidence or named else "text": content.text,
         "evidence": content.evidence,
         "requirement": named,
-        "part_of": requirement and requirement.requirement,
+        "part_of": requirement
+        and not requirement.requirement.startswith(ERASED)
+        and requirement.requirement,
         "source": details.get("title") or content.source,
         "year_of_publication": details.get("year"),
     }

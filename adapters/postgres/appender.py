@@ -7,20 +7,20 @@ from typing import Any
 
 from verdict_ledger.adapters.postgres.application import SealedRecorder, SealedRow
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.adapters.postgres.mapper import encode
+from verdict_ledger.adapters.postgres.mapper import encode, encode_apart
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
 from verdict_ledger.domain.record import Record
 
 
-def stored_bytes(record: Record[Any]) -> bytes:
-    if len(state := encode(record)) > limits.EVENT_BYTES:
+def check_size(record: Record[Any], stored: int = 0) -> None:
+    """`stored` is its size with commitments and salts, which may add as much again."""
+    if len(encode(record)) > limits.EVENT_BYTES or stored > 2 * limits.EVENT_BYTES:
         raise InvalidInput(
             f"{record.origin or record.originator_id} would make an event larger than "
             f"the limit of {limits.EVENT_BYTES // 2**20} MiB. Shorten it."
         )
-    return state
 
 
 class Appender(ExitStack):
@@ -42,9 +42,11 @@ class Appender(ExitStack):
             self.callback(setattr, self, "_write_row", None)
         for record in records:
             stream, version = record.originator_id, record.originator_version
-            topic, state = record.event.topic, stored_bytes(record)
+            topic, state, texts = encode_apart(record)
+            if (size := len(state) + len(texts or b"")) > limits.EVENT_BYTES:
+                check_size(record, size)
             leaf = leaf_data(stream, version, topic, state)
-            self._write_row((record.position, stream, version, topic, state, seal(leaf)))
+            self._write_row((record.position, stream, version, topic, state, seal(leaf), texts))
 
     def announce(self, position: int) -> None:
         self._recorder.announce(self._log.connection, position)

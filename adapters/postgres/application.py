@@ -15,22 +15,24 @@ from verdict_ledger.adapters.postgres.mapper import RecordMapper
 from verdict_ledger.domain.errors import Refused
 
 EVENTS = "ledger_events"
+# A view of that, with the text filled in.
+READABLE = "ledger_readable"
 TRACKING = "ledger_tracking"
 NAME = "Ledger"
 # Before a watcher's name in the tracking table, so that no watcher can move the row above.
 WATCHER = "watch:"
 COLUMNS = "notification_id, originator_id, originator_version, topic, state"
 
-# Position, stream, version in the stream, event name, stored bytes and seal.
-SealedRow = tuple[int, str, int, str, bytes, bytes]
+# Position, stream, version in the stream, event name, hashed bytes, seal and texts.
+SealedRow = tuple[int, str, int, str, bytes, bytes, bytes | None]
 
 
 class SealedRecorder(PostgresProcessRecorder):
     def __init__(self, datastore: PostgresDatastore) -> None:
-        super().__init__(datastore, events_table_name=EVENTS, tracking_table_name=TRACKING)
-        self._copy = sql.SQL(f"COPY {{}} ({COLUMNS}, seal) FROM STDIN (FORMAT BINARY)").format(
-            sql.Identifier(datastore.schema, EVENTS)
-        )
+        super().__init__(datastore, events_table_name=READABLE, tracking_table_name=TRACKING)
+        self._copy = sql.SQL(
+            f"COPY {{}} ({COLUMNS}, seal, texts) FROM STDIN (FORMAT BINARY)"
+        ).format(sql.Identifier(datastore.schema, EVENTS))
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> NoReturn:
         # The stock method would commit events with no lock, decision, seal or projection.
@@ -43,13 +45,14 @@ class SealedRecorder(PostgresProcessRecorder):
         # For bytea, psycopg would choose a wrapper in Python over this one in C.
         cursor.adapters.register_dumper(None, BytesBinaryDumper)
         with cursor.copy(self._copy) as copy:
-            copy.set_types(["bigint", "text", "bigint", "text", "bytea", "bytea"])
+            copy.set_types(["bigint", "text", "bigint", "text", "bytea", "bytea", "bytea"])
             yield copy.write_row
 
     def announce(self, connection: Connection[Any], position: int) -> None:
         """Mark the projections as current to here, and wake subscribers at the commit."""
         cursor = connection.cursor()
-        self._notify_channel(cursor)
+        # A subscriber listens on the name of the table or view that it reads.
+        cursor.execute(f"SELECT pg_notify('{EVENTS}', ''), pg_notify('{READABLE}', '')")
         self._insert_tracking(cursor, Tracking(NAME, position))
 
     def keep_place(self, connection: Connection[Any], watcher: str, position: int) -> None:

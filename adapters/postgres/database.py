@@ -143,7 +143,13 @@ class Database:
         if cause := structure.unreadable_log(connection, self.schema):
             raise DamagedLog(f"{cause} Restore a backup into a new ledger.")
         tracked = structure.has_tracking(connection, self.schema)
-        return Log(connection, self.schema, exists=True, tracked=tracked)
+        return Log(
+            connection,
+            self.schema,
+            exists=True,
+            tracked=tracked,
+            has_texts=structure.has_texts(connection, self.schema),
+        )
 
     @contextmanager
     def writing(self, writer: str) -> Iterator[Log]:

@@ -27,18 +27,28 @@ from verdict_ledger.domain.remedies import RUN_VERIFY
 
 PAGE = 5_000
 # A sealed row without its seal.
-StoredRow = tuple[int, str, int, str, bytes]
+StoredRow = tuple[int, str, int, str, bytes, bytes | None]
 
 
 class Log:
     def __init__(
-        self, connection: Connection[Any], schema: str, *, exists: bool, tracked: bool = True
+        self,
+        connection: Connection[Any],
+        schema: str,
+        *,
+        exists: bool,
+        tracked: bool = True,
+        has_texts: bool = True,
     ) -> None:
+        """A ledger of format 1 has no column of texts until it is migrated."""
+        self._texts = "texts" if has_texts else "NULL::bytea"
+        self._columns = f"{COLUMNS}, {self._texts}"
         self.connection = connection
         self.schema = schema
         self.exists = exists
         self._table = sql.Identifier(schema, EVENTS).as_string()
         self._tracking = sql.Identifier(schema, TRACKING).as_string()
+        self._eraser = sql.Identifier(schema, "erase_text").as_string()
         self._cursor = connection.cursor(row_factory=tuple_row, binary=True)
         head = f"SELECT max(notification_id) FROM {self._table} WHERE notification_id > 0"
         projected = (
@@ -74,7 +84,7 @@ class Log:
             return []
         # No name holds a line feed, and one string crosses the wire much faster than an array.
         rows = self._select(
-            COLUMNS, "originator_id = ANY(string_to_array(%s, E'\\n'))", "\n".join(names)
+            self._columns, "originator_id = ANY(string_to_array(%s, E'\\n'))", "\n".join(names)
         )
         last = self.size if until is None else until
         # A row outside the log's positions is no event of it. `verify` reports such rows.
@@ -115,7 +125,9 @@ class Log:
         if not self.exists:
             return
         with self.connection.cursor("every_row", row_factory=tuple_row, binary=True) as cursor:
-            cursor.execute(f"SELECT {COLUMNS}, seal FROM {self._table} ORDER BY notification_id")
+            cursor.execute(
+                f"SELECT {COLUMNS}, seal, {self._texts} FROM {self._table} ORDER BY notification_id"
+            )
             while rows := cursor.fetchmany(PAGE):
                 yield from rows
 
@@ -141,7 +153,29 @@ class Log:
         return seals
 
     def stored(self, positions: list[int]) -> list[StoredRow]:
-        return sorted(self._select(COLUMNS, "notification_id = ANY(%s)", positions))
+        return sorted(
+            self._select(self._columns, "notification_id = ANY(%s)", positions), key=itemgetter(0)
+        )
+
+    def at(self, positions: list[int]) -> list[Record[Any]]:
+        return [decode(*row) for row in self.stored(positions)]
+
+    def first_texts(self) -> bytes | None:
+        """Those of the first event of format 2, if there is one."""
+        rows = self._select(
+            self._texts, f"{self._texts} IS NOT NULL ORDER BY notification_id LIMIT 1"
+        )
+        return rows[0][0] if rows else None
+
+    def may_erase(self) -> bool:
+        [(allowed,)] = self._cursor.execute(
+            "SELECT has_function_privilege(%s, 'EXECUTE')", [f"{self._eraser}(bigint)"]
+        )
+        return bool(allowed)
+
+    def erase(self, erasure: int) -> None:
+        """Remove the texts that the erasure at this position lists."""
+        self._cursor.execute(f"SELECT {self._eraser}(%s::bigint)", [erasure])
 
     def writable(self) -> bool:
         if not self.head:
@@ -181,7 +215,7 @@ class Log:
     def _range(self, after: int, until: int) -> list[StoredRow]:
         condition = "notification_id > %s AND notification_id <= %s ORDER BY notification_id"
         after, until = max(after, 0), min(until, self.size)
-        rows = self._select(COLUMNS, condition, after, until)
+        rows = self._select(self._columns, condition, after, until)
         if [row[0] for row in rows] != list(range(after + 1, until + 1)):
             raise DamagedLog(
                 f"An event from position {after + 1} to {until} is missing or is there twice."

@@ -1,14 +1,21 @@
 """Records to stored bytes and back, in place of eventsourcing's class-path mapper."""
 
 import dataclasses
+import os
+from binascii import hexlify
 from collections.abc import Callable
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import orjson
 from eventsourcing.persistence import JSONTranscoder, Mapper, Notification, StoredEvent
 from pydantic import BaseModel
 
+from verdict_ledger.domain.erasure.blanks import ERASED
+from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import DamagedLog
+from verdict_ledger.domain.proofs.commitments import DIGEST, SALT_DIGITS, commitment_to, openings_in
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.registry import read_event
 from verdict_ledger.domain.remedies import Job, remedy
@@ -23,8 +30,12 @@ def _stored_fields(part: Any) -> dict[str, Any]:
     return {f.name: value for f, value in values if not (f.metadata and value == f.default)}
 
 
-def encode(record: Record[Any]) -> bytes:
-    state = {"by": record.by, "channel": record.channel, "recorded_at": record.recorded_at}
+def _envelope(record: Record[Any]) -> dict[str, Any]:
+    state: dict[str, Any] = {
+        "by": record.by,
+        "channel": record.channel,
+        "recorded_at": record.recorded_at,
+    }
     if record.occurred_at:
         state["occurred_at"] = record.occurred_at
     if record.origin:
@@ -32,7 +43,48 @@ def encode(record: Record[Any]) -> bytes:
     if record.key and record.digest:
         state["key"], state["digest"] = record.key, record.digest
     state["data"] = record.event
-    return orjson.dumps(state, _stored_fields, orjson.OPT_PASSTHROUGH_DATACLASS)
+    return state
+
+
+def _dumps(value: object) -> bytes:
+    return orjson.dumps(value, _stored_fields, orjson.OPT_PASSTHROUGH_DATACLASS)
+
+
+def encode(record: Record[Any]) -> bytes:
+    """Format 1, with any text in place."""
+    return _dumps(_envelope(record))
+
+
+def encode_apart(record: Record[Any]) -> tuple[str, bytes, bytes | None]:
+    """The stored name, the bytes to hash, and the texts that lie beside them."""
+    topic, state = record.event.topic, _envelope(record)
+    texts = [(("data", *path), value, blank) for path, value, blank in texts_of(record.event)]
+    if "digest" in state:
+        texts.append((DIGEST, record.digest, ERASED))
+    if not texts:
+        return topic, _dumps(state), None
+    state = {"texts": [(path, blank) for path, _, blank in texts]} | state
+    openings, copies = [], set()
+    for path, value, _ in texts:
+        holder: Any = state
+        for step in path[:-1]:
+            if id(inner := holder[step]) not in copies:
+                # The event itself goes on to the projections, so it must keep its text.
+                inner = holder[step] = inner[:] if type(inner) is list else _stored_fields(inner)
+                copies.add(id(inner))
+            holder = inner
+        openings.append(hexlify(os.urandom(SALT_DIGITS // 2)) + _dumps(value))
+        holder[path[-1]] = commitment_to(openings[-1])
+    return topic.removesuffix(".v1") + ".v2", _dumps(state), b"\n".join(openings)
+
+
+def _fill_in(fields: dict[str, Any], texts: bytes | None) -> None:
+    listed = fields.pop("texts")
+    for (path, blank), opening in zip(listed, openings_in(texts, len(listed)), strict=True):
+        holder: Any = reduce(getitem, path[:-1], fields)
+        holder[path[-1]] = orjson.loads(opening[SALT_DIGITS:]) if opening else blank
+        if not opening and path[0] == "data":
+            fields["erased"] = True
 
 
 def sharing_reader() -> Reader:
@@ -51,16 +103,25 @@ def sharing_reader() -> Reader:
 
 
 def decode(
-    position: int, stream: str, version: int, topic: str, state: bytes, read: Reader = read_event
+    position: int,
+    stream: str,
+    version: int,
+    topic: str,
+    state: bytes,
+    texts: bytes | None = None,
+    read: Reader = read_event,
 ) -> Record[Any]:
     try:
         fields = orjson.loads(state)
+        if "texts" in fields and topic.endswith(".v2"):
+            topic = topic.removesuffix(".v2") + ".v1"
+            _fill_in(fields, texts)
         record = Record(stream, version, position, read(topic, fields.pop("data")), **fields)
         # Both are parsed later, far from anything that could name the event.
         moment_of(record.recorded_at or "")
         moment_of(record.occurred_at)
         return record
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise DamagedLog(
             f"The event at position {position} cannot be read. It was altered, or written by a "
             "later release." + remedy("Run ", Job("verify"), ", or upgrade verdict-ledger.")

@@ -10,6 +10,7 @@ from typing import Any
 from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
+from verdict_ledger.adapters.postgres import erasing
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.remedies import RUN_REBUILD
 
@@ -53,7 +54,9 @@ STEPS: list[str] = [
     _VERSIONS + _LOG + TRACKING + APPEND_ONLY,
     "-- The handles projection.",
     "-- Tags, and series for each rater and the team.",
+    erasing.TEXTS + erasing.GUARD + erasing.ERASING,
 ]
+WITH_TEXTS = 4
 
 _COLUMNS = """
     SELECT relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid

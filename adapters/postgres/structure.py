@@ -6,8 +6,8 @@ from typing import Any
 from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
-from verdict_ledger.adapters.postgres import migrations
-from verdict_ledger.adapters.postgres.application import EVENTS, TRACKING
+from verdict_ledger.adapters.postgres import erasing, migrations
+from verdict_ledger.adapters.postgres.application import EVENTS, READABLE, TRACKING
 from verdict_ledger.domain.text import listed
 
 TEXT = 'text COLLATE "C"'
@@ -46,6 +46,10 @@ _SHAPE = """
          FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid WHERE tgrelid = c.oid)
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s AND relname = %s
 """
+_FUNCTIONS = """
+    SELECT proname, prosrc FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
+    WHERE nspname = %s
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +83,25 @@ def unreadable_log(connection: Connection[Any], schema: str) -> str | None:
         return "The log's table was dropped."
     if not shape.plain:
         return "The log's table was replaced by a view, or given a policy, a rule or a child table."
-    wrong = [name for name, kind in _LOG_COLUMNS.items() if shape.columns.get(name) != kind]
+    columns = dict(_LOG_COLUMNS)
+    version = migrations.stored_version(connection, schema) or 0
+    if "texts" in shape.columns or version >= migrations.WITH_TEXTS:
+        columns["texts"] = "bytea"
+    wrong = [name for name, kind in columns.items() if shape.columns.get(name) != kind]
     return f"The log's table has lost or changed the column {listed(wrong)}." if wrong else None
+
+
+def has_texts(connection: Connection[Any], schema: str) -> bool:
+    shape = shape_of(connection, schema, EVENTS)
+    return shape is not None and "texts" in shape.columns
+
+
+def _can_erase_and_fill_in(connection: Connection[Any], schema: str) -> bool:
+    cursor = connection.cursor(row_factory=tuple_row)
+    functions: dict[str, str] = dict(cursor.execute(_FUNCTIONS, [schema]).fetchall())
+    return shape_of(connection, schema, READABLE) is not None and all(
+        functions.get(name) == erasing.BODIES[name] for name in ("erase_text", "filled_in")
+    )
 
 
 def has_tracking(connection: Connection[Any], schema: str) -> bool:
@@ -103,9 +124,14 @@ def damage_to(connection: Connection[Any], schema: str) -> list[Damage]:
         for rule in _LOG_CONSTRAINTS
         if rule not in log.constraints
     ]
-    if log.triggers.get("append_only") != [_BEFORE_ANY_CHANGE, True, migrations.REFUSAL]:
+    erasable = "texts" in log.columns
+    refusal = erasing.BODIES["refuse_change"] if erasable else migrations.REFUSAL
+    if log.triggers.get("append_only") != [_BEFORE_ANY_CHANGE, True, refusal]:
         what = "The trigger that keeps the log append-only was dropped, disabled or changed."
-        found.append((what, migrations.APPEND_ONLY))
+        found.append((what, migrations.APPEND_ONLY + erasing.GUARD * erasable))
+    if erasable and not _can_erase_and_fill_in(connection, schema):
+        what = f"The view {READABLE}, or a function for texts, was dropped or changed."
+        found.append((what, erasing.ERASING))
     if not has_tracking(connection, schema):
         what = f"The table {TRACKING} was dropped or changed."
         found.append((what, f"DROP TABLE IF EXISTS {{schema}}.{TRACKING}; {migrations.TRACKING}"))

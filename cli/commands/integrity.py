@@ -37,12 +37,13 @@ def rebuild(app: App) -> None:
 
 @command()
 @click.argument("file")
-def backup(app: App, file: str) -> None:
+@click.option("--without-text", is_flag=True, help="A copy for an outsider: same root, no words.")
+def backup(app: App, file: str, without_text: bool) -> None:
     """Write every stored event to one archive."""
     from verdict_ledger.cli.render.integrity import show_archive
 
     with app.progress("Backing up") as progress:
-        archive = app.ledger.backup(file, progress=progress)
+        archive = app.ledger.backup(file, without_text=without_text, progress=progress)
     app.show(archive, lambda archive: show_archive("Backed up", archive))
 
 
@@ -57,4 +58,25 @@ def restore(app: App, file: str) -> None:
     app.show(archive, lambda archive: show_archive("Restored", archive))
 
 
-COMMANDS = [verify, rebuild, backup, restore]
+@command()
+@click.argument("item", required=False)
+@click.option("--rubric", help="Look only at this rubric's items.")
+@click.option("--position", type=int, help="The texts of this one event.")
+@click.option("--matching", metavar="TEXT", help="Each text that contains this, in any case.")
+@click.option("--reason", required=True, help="Why. This is recorded.")
+@click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
+def erase(app: App, **options: Any) -> None:
+    """Remove text for good, while decisions and proofs still hold.
+
+    Each chosen text goes whole, with the ledger's copies of it. Ids, handles, tags, labels and
+    rubrics stay. Exits 1 if anything that was chosen cannot be removed.
+    """
+    from verdict_ledger.cli.render.erasure import show_erasure
+
+    erasure = app.ledger.erase(**options)
+    app.show(erasure, show_erasure)
+    if erasure.beyond_reach or erasure.in_names:
+        sys.exit(1)
+
+
+COMMANDS = [verify, rebuild, backup, restore, erase]

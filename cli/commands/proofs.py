@@ -48,6 +48,7 @@ def checkpoint(app: App, output: str | None, new_key: bool) -> None:
 @click.argument("item")
 @output_option
 @click.option("--checkpoint", metavar="FILE", help="Use this one, and so need no private key.")
+@click.option("--without-text", is_flag=True, help="Prove the decision, and give no words.")
 @item_rubric_option
 @as_of_option
 def receipt(app: App, item: str, output: str | None, **options: Any) -> None:

@@ -12,6 +12,8 @@ from verdict_ledger.services.proofs.receipts import ReceiptCheck
 
 
 def show_verification(result: Verification) -> None:
+    if last := result.text_withheld_to:
+        paragraph(f"This ledger is from a copy whose text was withheld, up to position {last:,}.")
     if not result.ok:
         click.secho("Verification FAILED.", fg="red", bold=True)
         for fault in result.faults:
@@ -42,6 +44,8 @@ def show_rebuilt(result: Rebuilt) -> None:
 
 
 def show_archive(done: str, archive: Archive) -> None:
+    if archive.text_withheld:
+        say("This copy's text is withheld, and reads [erased].")
     say(f"{done} {counted(archive.events, 'event')}.\nRoot: {archive.root}")
 
 
@@ -52,6 +56,11 @@ def show_receipt_check(check: ReceiptCheck) -> None:
             paragraph(fault.message, "  ")
         return
     cautions = []
+    if check.text_withheld:
+        cautions.append("This receipt's text was withheld, and reads [erased].")
+    if check.texts_missing:
+        how = "erased from the ledger" if check.complete else "erased, or left out of this receipt"
+        cautions.append(f"It lacks {counted(check.texts_missing, 'text')}, {how}.")
     if not check.complete:
         cautions.append(
             "This receipt may be incomplete: its checkpoint was not signed for it, so later events "

@@ -13,6 +13,7 @@ class UserAdded(Event):
     """Replaces any earlier token and roles. A token is too random to be found from its hash."""
 
     topic = "user.added.v1"
+    clear_text = ("user", "token_hash")
 
     user: str
     roles: list[Role]
@@ -21,5 +22,6 @@ class UserAdded(Event):
 
 class UserRevoked(Event):
     topic = "user.revoked.v1"
+    clear_text = ("user",)
 
     user: str

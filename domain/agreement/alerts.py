@@ -8,6 +8,7 @@ from typing import Literal
 from verdict_ledger.domain.agreement.distances import Distance, quadratic, unequal
 from verdict_ledger.domain.agreement.monitors import MonitorName, SeriesKind
 from verdict_ledger.domain.agreement.observations import SeriesName
+from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import ADDED, Event
 
 ALERTS_STREAM = "alerts"
@@ -131,6 +132,8 @@ class AlertsClosed(Event):
     """By a ruling, or with no case by acknowledgement. Each alert's series restarts here."""
 
     topic = "alerts.closed.v1"
+    free_text = {"reason": blanks.reason}
+    clear_text = ("alerts", "case")
     alerts: list[Alert]
     reason: str
     case: str | None = None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import (
     Conflict,
     InvalidInput,
@@ -55,10 +56,23 @@ CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, rev
 ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
 
 
-def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
+def brings_erased_text(item: Item, command: Command, governance: Governance) -> bool:
+    """Whether `decide` leaves some of the command's text out."""
+    spelt = _as_spelt(item, command, governance)
+    return without_erased(item, spelt) is not spelt
+
+
+def _as_spelt(item: Item, command: Command, governance: Governance) -> Command:
     if isinstance(command, ByRater):
         rater = _spelt(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
+    return command
+
+
+def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
+    command = _as_spelt(item, command, governance)
+    if item.erased:
+        command = without_erased(item, command)
     event = _RULES[type(command)](item, command)
     # After the rule, so that a suspended rater's old rows still count as duplicates.
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):

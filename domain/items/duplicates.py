@@ -40,7 +40,18 @@ def _when(command: Command) -> str | None:
 def _same_revision(item: Item, command: Command, revision: int) -> bool:
     """The same scores for other content are a new rating."""
     seen, content = getattr(command, "revision", None), item.revisions[revision - 1].content
-    return not isinstance(seen, Content) or content is None or seen.restates(content)
+    return not isinstance(seen, Content) or content is None or is_content_of(item, seen, content)
+
+
+def is_content_of(item: Item, seen: Content, content: Content) -> bool:
+    """An erased field matches anything, unless another revision matches word for word."""
+    if seen.restates(content):
+        return True
+    return (
+        bool(item.erased)
+        and seen.without(content.erased()).restates(content)
+        and not any(other.content and seen.restates(other.content) for other in item.revisions)
+    )
 
 
 def rating_imported_before(item: Item, command: Rate, rater: str) -> bool:

@@ -1,15 +1,32 @@
 """The events of one item's stream. Each names the revision that its author saw."""
 
+from collections.abc import Callable, Collection
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
 
 FlagReason = Literal["verdicts_differ", "score_gap", "judge_inconsistent", "manual"]
 Failure = Literal["unusable", "refused", "cut_off", "no_reply"]
 _SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
+_Blanks = dict[str, Callable[[Any], Any]]
+_CONTENT: _Blanks = dict.fromkeys(("text", "evidence", "query", "source"), blanks.words)
+_CONTENT |= {"plan": blanks.plan, "details": blanks.fields}
+_REMARKS: _Blanks = {"note": blanks.words, "details": blanks.evaluation}
+_EXCHANGES: _Blanks = {
+    "provenance.exchanges.*.messages.*": blanks.message,
+    "provenance.exchanges.*.reply": blanks.words,
+}
+_CALL = (
+    "provenance.endpoint",
+    "provenance.settings",
+    "provenance.prompt_id",
+    "provenance.exchanges.*.finish_reason",
+    "provenance.exchanges.*.served_model",
+)
 
 
 class Content(BaseModel):
@@ -37,12 +54,24 @@ class Content(BaseModel):
             for name, mine, theirs in zip(_SUBSTANCE, self.substance, other.substance, strict=True)
         )
 
+    def erased(self) -> set[str]:
+        return {n for n, blank in _CONTENT.items() if (v := getattr(self, n)) and v == blank(v)}
+
+    @property
+    def legible(self) -> bool:
+        """Whether all that raters judge is still there."""
+        return self.erased().isdisjoint(_SUBSTANCE)
+
+    def without(self, names: Collection[str]) -> "Content":
+        """As if those fields had not been given."""
+        return Content(**{n: getattr(self, n) for n in self.model_fields_set if n not in names})
+
     def laid_over(self, earlier: "Content") -> "Content":
-        """Fields that were not given carry over, except an answer to a plan that has changed."""
+        """Fields that were not given carry over, but a new revision gets no answer or blank."""
         given = {name: getattr(self, name) for name in self.model_fields_set}
         if self.restates(earlier):
             return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
-        return earlier.model_copy(update={"text": None} | given)
+        return earlier.model_copy(update=dict.fromkeys(["text", *earlier.erased()]) | given)
 
 
 def _spaced_alike(value: object) -> object:
@@ -57,6 +86,8 @@ class ItemSubmitted(ItemEvent):
     """An item's first content, or a new source or details for the same substance."""
 
     topic = "item.submitted.v1"
+    free_text = {f"content.{name}": blank for name, blank in _CONTENT.items()}
+    clear_text = ("content.requirement",)
     rubric_version: int
     content: Content
 
@@ -69,6 +100,8 @@ class Rating(ItemEvent):
     """Raw scores, on the scales of the named rubric version."""
 
     kind: ClassVar[Kind]
+    free_text = _REMARKS
+    clear_text: ClassVar[tuple[str, ...]] = ("rater", "scores", "model", "run")
     rubric_version: int
     rater: str
     scores: Scores
@@ -112,6 +145,8 @@ class Provenance(BaseModel):
 
 class JudgeRuled(Rating):
     topic = "rating.judged.v1"
+    free_text = _REMARKS | _EXCHANGES
+    clear_text = (*Rating.clear_text, *_CALL)
     kind = "judge"
     stated_verdict: Verdict | None = None
     stated_composite: float | None = None
@@ -122,6 +157,8 @@ class JudgeFailed(ItemEvent):
     """A call that gave no rating. It says nothing about the item."""
 
     topic = "judge.failed.v1"
+    free_text = {"detail": blanks.words} | _EXCHANGES
+    clear_text = ("rater", "model", "run", *_CALL)
 
     rater: str
     failure: Failure
@@ -135,6 +172,7 @@ class FactualityRecorded(ItemEvent):
     """A verifier's score for an answer, from 0 to 1. It steers the next action, not the status."""
 
     topic = "factuality.recorded.v1"
+    free_text = {"note": blanks.words}
 
     score: float
     note: str | None = None
@@ -144,6 +182,8 @@ class LegacyVerdictRecorded(ItemEvent):
     """A verdict from before there were scores. No rubric re-decides it."""
 
     topic = "rating.legacy.v1"
+    free_text = _REMARKS
+    clear_text = ("rater",)
     rubric_version: int
     rater: str
     verdict: Verdict
@@ -155,14 +195,20 @@ class RatingRetracted(ItemEvent):
     """Withdraws all that the rater has said so far about this revision."""
 
     topic = "rating.retracted.v1"
+    free_text = {"reason": blanks.words}
+    clear_text = ("rater",)
     rater: str
     reason: str
 
 
 class FlagRaised(ItemEvent):
     topic = "flag.raised.v1"
+    free_text = {"note": blanks.reason}
     reason: FlagReason
     note: str
+
+    def in_own_words(self) -> bool:
+        return self.reason == "manual"
 
 
 class FlagClosed(ItemEvent):
@@ -174,6 +220,8 @@ class FlagClosed(ItemEvent):
 
 class ItemReconciled(ItemEvent):
     topic = "item.reconciled.v1"
+    free_text = {"reason": blanks.words}
+    clear_text = ("scores",)
     rubric_version: int
     reason: str
     verdict: Verdict | None = None
@@ -198,6 +246,7 @@ class ItemTagged(ItemEvent):
     """Sets some of the item's tags, for all its revisions. An empty value removes that tag."""
 
     topic = "item.tagged.v1"
+    clear_text = ("tags",)
     # The version that the item has, or gets if this event creates it.
     rubric_version: int
     tags: dict[str, str]

@@ -1,5 +1,7 @@
 """The rules for content: what starts a revision, and which one a command is about."""
 
+from functools import partial
+
 from verdict_ledger.domain.errors import (
     InvalidInput,
     NotFound,
@@ -8,7 +10,7 @@ from verdict_ledger.domain.items.commands import (
     AboutRevision,
     Submit,
 )
-from verdict_ledger.domain.items.duplicates import imported_before
+from verdict_ledger.domain.items.duplicates import imported_before, is_content_of
 from verdict_ledger.domain.items.events import (
     Content,
     ItemEvent,
@@ -16,6 +18,7 @@ from verdict_ledger.domain.items.events import (
     ItemSubmitted,
 )
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.catalogue import requirement_id
 from verdict_ledger.domain.text import check_data
 
@@ -35,12 +38,22 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
     if given.requirement and (named := requirement_id(given.requirement)) != given.requirement:
         given = given.model_copy(update={"requirement": named or None})
     earlier = item.revisions[-1].content if item.revisions else None
+    if item.erased:
+        given = given.without(given.erased())
+        if imported_before(item, command, ItemSubmitted, partial(_says_nothing_new, given)):
+            return None
     content = given.laid_over(earlier) if earlier else given
+    if item.erased and not (content.text or content.query):
+        raise InvalidInput(
+            f"The text of {item.id!r} was erased, so a new revision of it would have none."
+            + remedy("Give new text with ", Job("submit"), "."),
+            "text",
+        )
     check_content(content)
     if not item.revisions:
         return ItemSubmitted(revision=1, rubric_version=len(item.versions), content=content)
     if content == earlier or imported_before(
-        item, command, ItemSubmitted, lambda event: given.laid_over(event.content) == event.content
+        item, command, ItemSubmitted, partial(_says_nothing_new, given)
     ):
         return None
     latest = item.latest
@@ -50,6 +63,10 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
     return ItemRevised(revision=latest.number + 1, rubric_version=version, content=content)
 
 
+def _says_nothing_new(given: Content, event: ItemSubmitted) -> bool:
+    return given.laid_over(event.content) == event.content
+
+
 def revision_seen(item: Item, command: AboutRevision) -> Revision:
     latest, seen = item.latest, command.revision
     if seen is None:
@@ -57,7 +74,7 @@ def revision_seen(item: Item, command: AboutRevision) -> Revision:
     for revision in reversed(item.revisions):
         content = revision.content
         if revision.number == seen or (
-            content and isinstance(seen, Content) and seen.restates(content)
+            content and isinstance(seen, Content) and is_content_of(item, seen, content)
         ):
             return revision
     which = f"revision {seen}" if isinstance(seen, int) else "revision with that content"

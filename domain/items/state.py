@@ -176,13 +176,15 @@ class Revision:
 
 
 class Item:
-    __slots__ = ("_indexes", "id", "records", "revisions", "rubric", "stream", "versions")
+    __slots__ = ("_indexes", "erased", "id", "records", "revisions", "rubric", "stream", "versions")
 
     def __init__(self, stream: str, rubrics: dict[str, list[Scorer]]) -> None:
         self.stream = stream
         _, self.rubric, self.id = stream.split("/", 2)
         self.versions = rubrics[self.rubric]
         self.records: list[Record[Any]] = []
+        # Those of the records that have lost some text.
+        self.erased: list[Record[Any]] = []
         self.revisions: list[Revision] = []
         self._indexes: dict[object, Index[Record[Any]]] = {}
 
@@ -209,6 +211,8 @@ def evolve(item: Item, record: Record[Any]) -> Revision:
         item.revisions[-1].tags = item.revisions[0].tags
     revision: Revision = item.revisions[number - 1]
     item.records.append(record)
+    if record.erased:
+        item.erased.append(record)
     _APPLY[type(event)](revision, record)
     return revision
 

@@ -9,5 +9,6 @@ class KeyRecorded(Event):
     """The public half of the key that signs checkpoints from here on. Its name is the origin."""
 
     topic = "key.recorded.v1"
+    clear_text = ("key",)
 
     key: str

@@ -23,6 +23,8 @@ class Scope:
     rubric_version: int
     # The position that those are as of, or None for the whole checkpoint.
     as_of: int | None
+    # How many texts lay beside those events. Not said by releases before format 2.
+    texts: int | None = None
 
     def line(self) -> str:
         return f"{_PREFIX}{json.dumps(asdict(self))}\n"

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.items.commands import Origin
 from verdict_ledger.domain.record import Event
 
@@ -26,6 +27,13 @@ class CatalogueRecorded(Event):
     """Replaces the catalogue. `document` is the file as it came, with every other field."""
 
     topic = "catalogue.recorded.v1"
+    free_text = {
+        "entries.*.text": blanks.words,
+        "entries.*.requirement": blanks.group,
+        "entries.*.pillar": blanks.group,
+        "document": blanks.fields,
+    }
+    clear_text = ("entries.*.id",)
     entries: list[SubRequirement]
     document: dict[str, Any]
 
@@ -34,6 +42,7 @@ class SourceDescribed(Event):
     """What a version history says of a paper, apart from its claims."""
 
     topic = "source.described.v1"
+    free_text = {"review": blanks.fields, "version": blanks.fields}
     review: dict[str, Any]
     # The fields of the version in which this description first appeared.
     version: dict[str, Any]
@@ -43,6 +52,8 @@ class RowsNumbered(Event):
     """A checksum of each row whose number became an item's id, over these columns."""
 
     topic = "rows.numbered.v1"
+    free_text = {"rows": blanks.checksums}
+    clear_text = ("columns",)
 
     columns: list[str]
     rows: dict[str, str]

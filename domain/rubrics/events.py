@@ -2,6 +2,7 @@
 
 import re
 
+from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Rubric
 
@@ -12,6 +13,8 @@ class RubricAdopted(Event):
     """Holds the whole rubric, built-in or not, so that no upgrade re-decides a ledger."""
 
     topic = "rubric.adopted.v1"
+    free_text = {"reason": blanks.reason}
+    clear_text = ("rubric", "case")
     version: int
     rubric: Rubric
     reason: str

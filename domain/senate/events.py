@@ -1,8 +1,9 @@
 """The Senate's events."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Rubric
 
@@ -15,15 +16,18 @@ Result = Literal["carried", "failed", "lapsed"]
 
 class MemberSeated(Event):
     topic = "senate.seated.v1"
+    clear_text = ("member",)
     member: str
 
 
 class MemberUnseated(Event):
     topic = "senate.unseated.v1"
+    clear_text = ("member",)
     member: str
 
 
 class CaseEvent(Event):
+    clear_text: ClassVar[tuple[str, ...]] = ("case",)
     case: str
 
 
@@ -31,6 +35,8 @@ class CaseOpened(CaseEvent):
     """Copies the alerts and the electorate, so that a ruling outlives any change to either."""
 
     topic = "case.opened.v1"
+    free_text = {"reason": blanks.words}
+    clear_text = ("case", "alerts", "electorate", "recused")
     alerts: list[Alert]
     electorate: list[str]
     recused: list[str]
@@ -41,6 +47,7 @@ class CaseExtended(CaseEvent):
     """Later alerts on the same matter join the open case."""
 
     topic = "case.extended.v1"
+    clear_text = ("case", "alerts")
     alerts: list[Alert]
 
 
@@ -52,6 +59,8 @@ class CaseLapsed(CaseEvent):
 
 class MotionProposed(CaseEvent):
     topic = "motion.proposed.v1"
+    free_text = {"reason": blanks.words}
+    clear_text = ("case", "rater", "rubric", "replay")
     motion: MotionKind
     # For `recalibrate`, this is the instruction to the raters.
     reason: str | None = None
@@ -64,6 +73,7 @@ class MotionProposed(CaseEvent):
 
 class VoteCast(CaseEvent):
     topic = "vote.cast.v1"
+    free_text = {"reason": blanks.words}
     yes: bool
     reason: str | None = None
 
@@ -72,17 +82,20 @@ class MotionDecided(CaseEvent):
     """A carried motion closes its case."""
 
     topic = "motion.decided.v1"
+    clear_text = ("case", "note")
     result: Result
     note: str | None = None
 
 
 class RaterSuspended(Event):
     topic = "rater.suspended.v1"
+    clear_text = ("rater", "case")
     rater: str
     case: str
 
 
 class RaterReinstated(Event):
     topic = "rater.reinstated.v1"
+    clear_text = ("rater", "case")
     rater: str
     case: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from verdict_ledger.domain.handles import handle_key
@@ -16,6 +16,7 @@ from verdict_ledger.domain.items.status import (
     needs_a_person,
     status_of,
 )
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.projections.engine.packing import in_set, pack_names, pack_set, pack_tags
@@ -59,6 +60,9 @@ class Cards(Projection):
 
     def flush(self, items: Collection[Item]) -> None:
         self.store.put(CARDS, [card_row(item) for item in items])
+
+    def erased(self, records: Collection[Record[Any]], items: Collection[Item]) -> None:
+        self.flush(items)
 
 
 def card_row(item: Item) -> CardRow:

@@ -33,3 +33,8 @@ class Keys(Projection):
     def flush(self, items: Collection[Item]) -> None:
         self.store.put(KEYS, self._rows)
         self._rows = []
+
+    def erased(self, records: Collection[Record[Any]], items: Collection[Item]) -> None:
+        for record in records:
+            self.see(record, None)
+        self.flush(items)

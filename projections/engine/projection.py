@@ -26,3 +26,6 @@ class Projection:
 
     def flush(self, items: Collection[Item]) -> None:
         """Write rows, given the items that changed since the last flush."""
+
+    def erased(self, records: Collection[Record[Any]], items: Collection[Item]) -> None:
+        """Write again any rows that hold free text, given what has just lost some."""

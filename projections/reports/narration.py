@@ -7,6 +7,7 @@ from typing import Any
 
 from verdict_ledger.domain.access import events as access
 from verdict_ledger.domain.agreement.alerts import Alert, AlertsClosed
+from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.proofs.events import KeyRecorded
@@ -20,7 +21,7 @@ from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.events import RaterReinstated, RaterSuspended
-from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.domain.text import at_positions, counted, listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +88,11 @@ def _(event: RubricAdopted, by: str) -> str:
 @narrate.register
 def _(event: KeyRecorded, by: str) -> str:
     return f"{by} recorded the verifier key {event.key}"
+
+
+@narrate.register
+def _(event: TextErased, by: str) -> str:
+    return _because(f"{by} erased text {at_positions(event.positions)}", event.reason)
 
 
 @narrate.register

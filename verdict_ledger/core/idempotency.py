@@ -11,6 +11,7 @@ from hashlib import sha256
 import orjson
 
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict
 from verdict_ledger.domain.items.commands import Command
 from verdict_ledger.domain.rubrics.scales import spelling
@@ -24,7 +25,8 @@ def stored_key(key: str) -> str:
 
 
 def check_repeat(command: Command, first: KeyRow) -> None:
-    if digest_of(command) != first.digest:
+    # A digest goes with its text, since it would confirm a guess at it.
+    if first.digest not in (ERASED, digest_of(command)):
         raise Conflict(
             f"The key {first.key!r} was used for other content at position {first.position}. "
             "Use a new key for a new command."

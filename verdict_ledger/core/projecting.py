@@ -10,7 +10,10 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import ITEM_STREAMS
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import RUN_VERIFY
-from verdict_ledger.projections.engine.fold import TABLES, Fold
+from verdict_ledger.projections.engine.fold import PROJECTIONS, TABLES, Fold
+from verdict_ledger.projections.engine.store import Store
+
+AT_ONCE = 1_000
 
 
 def live_store(log: Log) -> PostgresStore:
@@ -33,6 +36,17 @@ def project(log: Log, fold: Fold, pages: Iterable[list[Record[Any]]]) -> None:
             fold.apply(record)
         with log.connection.pipeline():
             fold.flush()
+
+
+def project_erasure(log: Log, store: Store, governance: Governance, positions: list[int]) -> None:
+    """Write again the rows that held anything of these events' erased texts."""
+    for start in range(0, len(positions), AT_ONCE):
+        records = log.at(positions[start : start + AT_ONCE])
+        streams = {r.originator_id for r in records if r.originator_id.startswith(ITEM_STREAMS)}
+        fold = Fold(governance)
+        fold.recall(log.streams(streams))
+        for kind in PROJECTIONS:
+            kind(store, governance).erased(records, fold.items.values())
 
 
 def project_anew(log: Log) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from verdict_ledger.adapters.postgres.appender import Appender, stored_bytes
+from verdict_ledger.adapters.postgres.appender import Appender, check_size
 from verdict_ledger.adapters.postgres.application import SealedRecorder
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.handles import Names
@@ -14,9 +14,16 @@ from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
 from verdict_ledger.core.projecting import live_store
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView, load_governance, load_senate
 from verdict_ledger.domain.decision import Decision, Sweep
+from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.items.commands import Command, Origin
-from verdict_ledger.domain.items.decide import CONSEQUENCES, ByRater, decide, sequel
+from verdict_ledger.domain.items.decide import (
+    CONSEQUENCES,
+    ByRater,
+    brings_erased_text,
+    decide,
+    sequel,
+)
 from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemTagged, Rating
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
@@ -54,6 +61,8 @@ class Outcome:
     backdated: bool = False
     # How many tags it set or removed.
     tags: int = 0
+    # It came with text for a field that was erased, and that text was left out.
+    ignored_text: bool = False
 
 
 @dataclass(slots=True)
@@ -150,7 +159,7 @@ class UnitOfWork:
     def use_rubric(self, name: str, brought: Rubric | None = None) -> None:
         if name not in self.governance.rubrics:
             rubric = brought or self.view.versions(name)[0].rubric
-            reason = "Brought by an import" if brought else "Built in, and recorded on first use"
+            reason = BROUGHT if brought else BUILT_IN
             self.append(RUBRICS_STREAM, RubricAdopted(version=1, rubric=rubric, reason=reason))
 
     def flush(self) -> None:
@@ -169,7 +178,7 @@ class UnitOfWork:
     def _send(self) -> None:
         if not self._appender:
             for record in self._unsent:
-                stored_bytes(record)
+                check_size(record)
         elif self._unsent:
             self._appender.write(self._unsent)
         self._unsent = []
@@ -196,8 +205,9 @@ class UnitOfWork:
             check_repeat(command, self._keys[key])
             return Outcome(recorded=False, position=self._keys[key].position)
         event = decide(item, command, self.governance)
+        ignored = bool(item.erased) and brings_erased_text(item, command, self.governance)
         if event is None:
-            return Outcome(recorded=False)
+            return Outcome(recorded=False, ignored_text=ignored)
         record = self._record(stream, len(item.records) + 1, event)
         if command.origin:
             record.channel, record.origin = "import", str(command.origin)
@@ -209,6 +219,7 @@ class UnitOfWork:
         revision = self.fold.apply(record)
         assert revision is not None
         outcome = Outcome(True, record.position, record.originator_version == 1)
+        outcome.ignored_text = ignored
         if type(event) is ItemTagged:
             outcome.tags = len(event.tags)
             return outcome

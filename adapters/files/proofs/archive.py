@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from io import BufferedWriter
 from os import PathLike
-from typing import IO, Annotated
+from typing import IO, Annotated, Any
 
 import orjson
 from pydantic import Field, TypeAdapter, ValidationError
@@ -16,14 +16,17 @@ from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Job, Message
 
-FORMAT, VERSION = "verdict-ledger-backup", 1
-# Stream, version in the stream, event name and stored bytes.
-Stored = tuple[str, int, str, bytes]
+FORMAT, VERSIONS = "verdict-ledger-backup", (1, 2)
+# Stream, version in the stream, event name, hashed bytes and texts.
+Stored = tuple[str, int, str, bytes, bytes | None]
 
 _Name = Annotated[str, Field(pattern=r"^[^\x00\n]+$")]
-_LINE = TypeAdapter(tuple[_Name, Annotated[int, Field(gt=0, lt=2**62)], _Name, bytes])
-# Writing the stored bytes as a JSON string at most doubles them.
-_LONGEST = 2 * limits.EVENT_BYTES + 10_000
+_Version = Annotated[int, Field(gt=0, lt=2**62)]
+_LINE: TypeAdapter[tuple[Any, ...]] = TypeAdapter(
+    tuple[_Name, _Version, _Name, bytes] | tuple[_Name, _Version, _Name, bytes, bytes]
+)
+# Commitments at most double an event's bytes, and so does writing them as a JSON string.
+_LONGEST = 4 * limits.EVENT_BYTES + 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +35,16 @@ class Archive:
     events: int
     # The Merkle root, in hexadecimal.
     root: str
+    text_withheld: bool = False
 
 
-def write_archive(file: IO[bytes], head: Archive, events: Iterable[Stored]) -> None:
+def write_archive(file: IO[bytes], head: Archive, events: Iterable[Stored], version: int) -> None:
+    fields = {name: value for name, value in asdict(head).items() if value is not False}
     with gzip.GzipFile("", "wb", 3, file, mtime=0) as packed, BufferedWriter(packed, 2**20) as out:
-        out.write(orjson.dumps({"format": FORMAT, "version": VERSION} | asdict(head)) + b"\n")
-        for stream, version, topic, state in events:
-            out.write(orjson.dumps([stream, version, topic, state.decode()]) + b"\n")
+        out.write(orjson.dumps({"format": FORMAT, "version": version} | fields) + b"\n")
+        for *place, state, texts in events:
+            beside = [] if texts is None else [texts.decode(errors="replace")]
+            out.write(orjson.dumps([*place, state.decode(), *beside]) + b"\n")
 
 
 @contextmanager
@@ -67,7 +73,7 @@ def damaged(path: object, how: str) -> InvalidInput:
 def _head(line: bytes, path: object) -> Archive:
     try:
         said = orjson.loads(line)
-        if (said["format"], said["version"]) == (FORMAT, VERSION):
+        if said["format"] == FORMAT and said["version"] in VERSIONS:
             return TypeAdapter(Archive).validate_python(said)
         if said["format"] == FORMAT:
             raise InvalidInput(f"{path} is from a later release. Upgrade verdict-ledger.")
@@ -79,6 +85,7 @@ def _head(line: bytes, path: object) -> Archive:
 def _events(file: gzip.GzipFile, path: object) -> Iterator[Stored]:
     for position, line in enumerate(iter(lambda: file.readline(_LONGEST), b""), 1):
         try:
-            yield _LINE.validate_json(line)
+            stream, version, topic, state, *beside = _LINE.validate_json(line)
+            yield stream, version, topic, state, beside[0] if beside else None
         except ValidationError:
             raise damaged(path, f"the event at position {position} is malformed") from None

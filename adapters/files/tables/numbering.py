@@ -4,6 +4,7 @@ from zlib import crc32
 
 from verdict_ledger.adapters.files.reading import Context, plain
 from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Origin
 from verdict_ledger.domain.remedies import Job, Option, remedy
@@ -31,11 +32,12 @@ class Numbering:
     def see(self, number: int, row: list[str], *, recorded: bool) -> None:
         """A column that was added since is no change to the rows."""
         cells = dict(zip(self.headings, row, strict=False))
-        if (before := self.unseen.pop(str(number), None)) and before != _print(
-            cells, self.earlier.columns
-        ):
+        before = self.unseen.pop(str(number), None)
+        if before == ERASED:
+            self.rows[str(number)] = ERASED
+        elif before and before != _print(cells, self.earlier.columns):
             self._refuse(number)
-        if recorded or before:
+        elif recorded or before:
             self.rows[str(number)] = _print(cells, self.columns)
 
     def finish(self) -> Describe:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.events import Failure
@@ -183,6 +183,15 @@ class Ballot(Body):
     evidence_id: str | None = Field(
         None, description="The case's, as read. A later one refuses it."
     )
+
+
+class Erase(Body):
+    item: str | None = None
+    rubric: str | None = None
+    position: StrictInt | None = None
+    matching: str | None = None
+    reason: str
+    dry_run: StrictBool = False
 
 
 def read_where(

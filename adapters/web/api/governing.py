@@ -17,6 +17,7 @@ from verdict_ledger.domain.text import check_text
 from verdict_ledger.projections.drift.dossier import Dossier
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
+from verdict_ledger.services.erasure import Erasure
 from verdict_ledger.services.proofs.methods import Checkpoint
 from verdict_ledger.services.rubrics.methods import Adoption
 
@@ -50,6 +51,14 @@ def adopt(visitor: Admin, body: bodies.Adopting) -> Response:
 @router.post("/checkpoint", response_model=Checkpoint)
 def checkpoint(visitor: Overseer) -> Response:
     return answer(visitor.ledger.checkpoint())
+
+
+@router.post("/erase", response_model=Erasure)
+def erase(visitor: Admin, body: bodies.Erase) -> Response:
+    if body.matching is not None:
+        # A search would tell what others' notes say.
+        visitor.must_see_totals()
+    return answer(visitor.ledger.erase(**dict(body)))
 
 
 @router.post("/acknowledge", response_model=list[Alert])

@@ -58,6 +58,7 @@ ROUTES = {
     "POST /api/v1/replay": (WHOLE, TOML),
     "POST /api/v1/adopt": ("admin", TOML | WHY),
     "POST /api/v1/checkpoint": (WHOLE, {}),
+    "POST /api/v1/erase": ("admin", WHY | {"position": 10**6}),
     "POST /api/v1/acknowledge": ("admin", WHY),
     "GET /api/v1/senate": (SENATE, None),
     "GET /api/v1/senate/dossier": (SENATE, None),

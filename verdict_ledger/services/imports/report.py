@@ -44,6 +44,8 @@ class ImportReport:
     dry_run: bool = False
     # Each name and value of each item counts once. `invalid` counts rows.
     tags: Counts = field(default_factory=Counts)
+    # Entries whose text was left out, because those fields were erased.
+    ignored_text: int = 0
 
 
 class ImportRefused(InvalidInput):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from os import PathLike
+from typing import Any
 
 from verdict_ledger.adapters.files.formats.registry import format_of, read_file
 from verdict_ledger.adapters.files.ordering import by_item, merge_files
@@ -11,16 +12,18 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
+from verdict_ledger.domain.erasure.returning import description_without_erased
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.domain.items.commands import (
     Command,
+    Origin,
     RecordFactuality,
     RecordFailure,
     Submit,
     Tag,
 )
 from verdict_ledger.domain.items.state import stream_of
-from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
 from verdict_ledger.domain.rubrics.model import Kind, Rubric
@@ -180,22 +183,32 @@ def _whole_items(commands: list[Command], size: int) -> Iterator[list[Command]]:
 
 
 def _describe(work: UnitOfWork, descriptions: list[Describe], report: ImportReport) -> None:
-    said: dict[str, list[Event]] = {description.stream: [] for description in descriptions}
+    said: dict[str, list[Record[Any]]] = {description.stream: [] for description in descriptions}
     for record in work.view.log.streams(said):
-        said[record.originator_id].append(record.event)
+        said[record.originator_id].append(record)
     for description in descriptions:
         earlier = said[description.stream]
-        new = description.event not in earlier
-        if new:
-            earlier.append(
-                work.append(description.stream, description.event, description.origin).event
-            )
+        event: Event = description.event
+        if all(event != record.event for record in earlier):
+            event = description_without_erased(event, earlier)
+        if event != description.event:
+            _note_erased(description.origin, report)
+        if new := all(event != record.event for record in earlier):
+            earlier.append(work.append(description.stream, event, description.origin))
         if description.stream == CATALOGUE_STREAM:
             report.catalogues.recorded += new
             report.catalogues.duplicates += not new
-            if description.event != earlier[-1]:
+            if event != earlier[-1].event:
                 file = next(f for f in report.files if f.file == description.origin.file)
                 file.notes.append("It was imported before, and a later catalogue stays in force.")
+
+
+def _note_erased(origin: Origin, report: ImportReport) -> None:
+    report.ignored_text += 1
+    notes = next(file for file in report.files if file.file == origin.file).notes
+    note = "It has text for fields that were erased, and that text was ignored."
+    if note not in notes:
+        notes.append(note)
 
 
 def _note_refusals(
@@ -222,6 +235,8 @@ def _count(
     commands: list[Command], outcomes: list[Outcome | LedgerError], report: ImportReport
 ) -> None:
     for command, outcome in zip(commands, outcomes, strict=True):
+        if isinstance(outcome, Outcome) and outcome.ignored_text and command.origin:
+            _note_erased(command.origin, report)
         if isinstance(outcome, Outcome) and not isinstance(command, _UNCOUNTED):
             counts = _counts_of(command, report)
             counts.recorded += outcome.recorded

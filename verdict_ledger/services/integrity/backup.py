@@ -22,24 +22,37 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.proofs.commitments import WITHHELD, TextAudit
 from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
 from verdict_ledger.domain.remedies import CHECK_PLACE, Option, remedy
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.services.integrity.rebuild import reported
 from verdict_ledger.services.integrity.seals import sealed_events
+from verdict_ledger.services.integrity.withholding import check_withholdable
 
 
 class Archiving(Service):
-    def backup(self, output: Output, *, progress: Progress | None = None) -> Archive:
-        """Write every stored event. It replaces only an earlier backup of the same log."""
+    def backup(
+        self, output: Output, *, without_text: bool = False, progress: Progress | None = None
+    ) -> Archive:
+        """Write every stored event. It replaces only an earlier backup of the same log.
+
+        `without_text` makes a copy for an outsider, with the same root, decisions and figures.
+        """
         with self._session.database.examining() as log:
             if not log.size:
                 raise Refused(f"Ledger {self.name!r} has no events." + CHECK_PLACE)
-            head = Archive(self.name, log.size, log.frontier().root().hex())
+            if without_text:
+                check_withholdable((*row[:5], row[6]) for row in log.every_row())
+            first = log.first_texts()
+            withheld = without_text or first == WITHHELD
+            head = Archive(self.name, log.size, log.frontier().root().hex(), withheld)
             if isinstance(output, str | PathLike):
-                _check_replaceable(Path(output), log)
+                _check_replaceable(Path(output), log, without_text)
             with writing(output) as file:
-                write_archive(file, head, _checked(log, progress))
+                write_archive(
+                    file, head, _checked(log, without_text, progress), 1 if first is None else 2
+                )
             return head
 
     def restore(self, path: str | PathLike[str], *, progress: Progress | None = None) -> Archive:
@@ -64,10 +77,12 @@ class Archiving(Service):
             return head
 
 
-def _check_replaceable(path: Path, log: Log) -> None:
+def _check_replaceable(path: Path, log: Log, without_text: bool) -> None:
     if not (path.is_file() and path.stat().st_size):
         return
     with suppress(InvalidInput), read_archive(path) as (old, _):
+        if without_text and not old.text_withheld:
+            raise Refused(f"{path} is a backup with text. Give this copy another name.")
         if (
             0 < old.events <= log.size
             and log.roots([(0, old.events)])[0, old.events].hex() == old.root
@@ -76,9 +91,9 @@ def _check_replaceable(path: Path, log: Log) -> None:
     raise Refused(f"{path} is not an earlier backup of this log. Remove it, or use another name.")
 
 
-def _checked(log: Log, progress: Progress | None) -> Iterator[Stored]:
+def _checked(log: Log, without_text: bool, progress: Progress | None) -> Iterator[Stored]:
     for row in sealed_events(log):
-        yield row[1:5]
+        yield *row[1:5], WITHHELD if without_text and row[6] is not None else row[6]
         if progress and (row[0] % PAGE == 0 or row[0] == log.size):
             progress(row[0], log.size)
     if log.projected > log.size:
@@ -93,7 +108,13 @@ def _checked(log: Log, progress: Progress | None) -> Iterator[Stored]:
 def _sealed(
     events: Iterator[Stored], frontier: Frontier, head: Archive, path: object
 ) -> Iterator[SealedRow]:
+    audit = TextAudit()
     for position, stored in enumerate(islice(events, max(head.events, 0) + 1), 1):
-        yield position, *stored, frontier.append(leaf_data(*stored))
+        audit.see(position, stored[0], *stored[3:])
+        yield position, *stored[:4], frontier.append(leaf_data(*stored[:4])), stored[4]
     if not frontier.size or (frontier.size, frontier.root().hex()) != (head.events, head.root):
         raise damaged(path, f"its events do not give the root of the {head.events:,} that it lists")
+    if damage := audit.damage():
+        raise damaged(path, damage.message[0].lower() + damage.message[1:-1])
+    if audit.withheld_to and not head.text_withheld:
+        raise damaged(path, "its text is withheld, and its header does not say so")

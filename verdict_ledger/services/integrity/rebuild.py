@@ -8,7 +8,8 @@ from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
-from verdict_ledger.core.projecting import project
+from verdict_ledger.core.projecting import project, project_erasure
+from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.record import Record
@@ -49,6 +50,10 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
         with database.locking(connection, "a rebuild"):
             log = database.examined(connection)
             project(log, fold, log.pages(first.size))
+            # The pages above may have been read before an erasure that has since come.
+            for record in log.streams([ERASURES_STREAM]):
+                if record.position > first.size:
+                    project_erasure(log, fresh, fold.governance, record.event.positions)
             return _mend(log, fresh)
 
 

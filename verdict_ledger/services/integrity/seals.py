@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.domain.errors import DamagedLog
+from verdict_ledger.domain.proofs.commitments import TextAudit
 from verdict_ledger.domain.proofs.merkle import HASH_BYTES, Frontier, leaf_data
 from verdict_ledger.domain.remedies import RUN_VERIFY
 
@@ -21,7 +22,7 @@ class Fault:
 
 def check_row(frontier: Frontier, row: SealedRow) -> Fault | None:
     """Add the next row to the tree, unless it has no place there, and say what is wrong with it."""
-    position, stream, version, topic, state, seal = row
+    position, stream, version, topic, state, seal, _ = row
     if position is None or position < 1:
         where = "no position" if position is None else f"the position {position}"
         return Fault(f"A row with {where} was put in beside the events, in stream {stream!r}.")
@@ -30,18 +31,21 @@ def check_row(frontier: Frontier, row: SealedRow) -> Fault | None:
     expected = frontier.append(leaf_data(stream, version, topic, state or b""))
     if position != frontier.size:
         return Fault(f"The event at position {frontier.size} is missing.", frontier.size)
-    if None in row:
+    if None in row[:-1]:
         return Fault(f"A part of the event at position {position} was set to NULL.", position)
     return None if seal == expected else _broken_seal(position, seal, expected)
 
 
 def sealed_events(log: Log) -> Iterator[SealedRow]:
-    """Every row in order, each once it is known to be sound."""
-    frontier = Frontier()
+    """Every row in order, each once its seal is known to be sound. Texts are settled last."""
+    frontier, audit = Frontier(), TextAudit()
     for row in log.every_row():
         if fault := check_row(frontier, row):
             raise DamagedLog(fault.message + RUN_VERIFY)
+        audit.see(row[0], row[1], row[4], row[6])
         yield row
+    if damage := audit.damage():
+        raise DamagedLog(damage.message + RUN_VERIFY)
 
 
 def _broken_seal(position: int, seal: bytes, expected: bytes) -> Fault:

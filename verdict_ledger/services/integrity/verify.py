@@ -14,6 +14,7 @@ from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.core.projecting import project
 from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.proofs.commitments import TextAudit
 from verdict_ledger.domain.proofs.events import SIGNING_STREAM
 from verdict_ledger.domain.proofs.merkle import EMPTY_ROOT, Frontier
 from verdict_ledger.domain.proofs.signing import TreeHead, Verifier, open_checkpoint
@@ -34,6 +35,8 @@ class Verification:
     faults: list[Fault]
     # The size of each given checkpoint that the log was shown to extend.
     extends: list[int]
+    # In a copy that was made without text: the last position whose text is withheld.
+    text_withheld_to: int | None = None
 
 
 def recorded_keys(log: Log) -> list[Verifier]:
@@ -45,7 +48,8 @@ def verify(
 ) -> Verification:
     heads, refused = _open_checkpoints(log, notes, key)
     roots = dict.fromkeys([head.size for head in heads], EMPTY_ROOT)
-    frontier, faults = _check_seals(log, roots)
+    audit = TextAudit()
+    frontier, faults = _check_seals(log, roots, audit)
     if not faults and migrations.stored_version(log.connection, log.schema) == len(
         migrations.STEPS
     ):
@@ -62,7 +66,9 @@ def verify(
         else:
             refused.append(_not_extended(head, frontier.size, max(extends, default=0)))
     faults += refused
-    return Verification(not faults, frontier.size, frontier.root().hex(), faults, extends)
+    return Verification(
+        not faults, frontier.size, frontier.root().hex(), faults, extends, audit.withheld_to or None
+    )
 
 
 def _open_checkpoints(
@@ -94,17 +100,27 @@ def _not_extended(head: TreeHead, size: int, sound: int) -> Fault:
     )
 
 
-def _check_seals(log: Log, roots: dict[int, bytes]) -> tuple[Frontier, list[Fault]]:
+def _check_seals(
+    log: Log, roots: dict[int, bytes], audit: TextAudit
+) -> tuple[Frontier, list[Fault]]:
     """Also fills in the root at each size in `roots`, from the events and not from their seals."""
     frontier, first = Frontier(), None
     for row in log.every_row():
         fault = check_row(frontier, row)
         # Every seal after a fault may differ too, so only the first says anything.
         first = first or fault
+        if not first:
+            audit.see(row[0], row[1], row[4], row[6])
         if frontier.size in roots:
             roots[frontier.size] = frontier.root()
+    if not first and (damage := audit.damage()):
+        first = Fault(damage.message, damage.position)
     if first:
         return frontier, [Fault(f"{first.message} {RESTORE}", first.position)]
+    if left := audit.left_in_place():
+        again = remedy("Run ", Job("erase"), " on it again.")
+        said = f"The log says that text at position {left} was erased, but it is there."
+        return frontier, [Fault(said + again, left)]
     return frontier, [end] if (end := _check_end(log)) else []
 
 

@@ -145,6 +145,11 @@ class JudgeRun:
             for judge, stream in some:
                 item, revision = items[stream], items[stream].latest
                 assert revision.content is not None
+                if not revision.content.legible:
+                    # It was erased since the run began.
+                    self.report.planned -= 1
+                    self.report.without_content += 1
+                    continue
                 form = form_for(revision.versions[revision.rating_version - 1], revision.content)
                 prompt = prompt_for(form, catalogue.get(revision.content.requirement or ""), today)
                 yield Call(judge, item.id, revision.number, form, prompt)

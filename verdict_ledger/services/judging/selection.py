@@ -29,7 +29,7 @@ class _Entry:
 
 def can_be_judged(revision: Revision) -> bool:
     scorer, content = revision.versions[revision.rating_version - 1], revision.content
-    return content is not None and bool(form_for(scorer, content).scales)
+    return content is not None and content.legible and bool(form_for(scorer, content).scales)
 
 
 def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:

@@ -92,6 +92,7 @@ class Proving(Service):
         rubric: str | None = None,
         checkpoint: CheckpointSource | None = None,
         as_of: AsOf = None,
+        without_text: bool = False,
     ) -> Receipt:
         """An item's events with their proofs, under a checkpoint that says where they end.
 
@@ -102,12 +103,16 @@ class Proving(Service):
             until = None if as_of is None else now.position
         if checkpoint is not None:
             with self._session.reading() as now:
-                return _under_checkpoint(now, item, rubric, read_note(checkpoint), until)
+                return _under_checkpoint(
+                    now, item, rubric, read_note(checkpoint), until, without_text
+                )
         with self._signing() as (now, head, signer):
             then = now.at(until)
             found = then.item(item, rubric)
-            note = signer.sign(f"{head}{scope_of(found, until).line()}")
-            receipt = make_receipt(then.log, found, then.governance, note, head.size, until)
+            note = signer.sign(f"{head}{scope_of(found, then.governance, until).line()}")
+            receipt = make_receipt(
+                then.log, found, then.governance, note, head.size, until, without_text
+            )
             return _sound(receipt, [signer.verifier])
 
     @staticmethod
@@ -123,7 +128,7 @@ class Proving(Service):
 
 
 def _under_checkpoint(
-    now: LedgerView, item: str, rubric: str, note: str, until: int | None
+    now: LedgerView, item: str, rubric: str, note: str, until: int | None, without_text: bool
 ) -> Receipt:
     keys = recorded_keys(now.log)
     try:
@@ -137,7 +142,14 @@ def _under_checkpoint(
         raise Refused(f"The checkpoint cannot be used for this receipt. {error}") from None
     then = now.at(min(until or head.size, now.position))
     found = then.item(item, rubric)
-    return _sound(make_receipt(then.log, found, then.governance, note, head.size, until), keys)
+    texts = scope_of(found, then.governance, until).texts
+    if vouched and vouched.texts not in (None, texts) and not without_text:
+        raise Refused(
+            "Text was erased since that checkpoint was signed for this item. Use another."
+        )
+    return _sound(
+        make_receipt(then.log, found, then.governance, note, head.size, until, without_text), keys
+    )
 
 
 def _sound(receipt: Receipt, keys: list[Verifier]) -> Receipt:

@@ -9,9 +9,11 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.mapper import decode
+from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import BadProof, LedgerError, quoted
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Item, stream_of
+from verdict_ledger.domain.proofs.commitments import DIGEST, WITHHELD, commitments_in, missing_from
 from verdict_ledger.domain.proofs.merkle import leaf_data, leaf_hash
 from verdict_ledger.domain.proofs.paths import inclusion_ranges, is_included
 from verdict_ledger.domain.proofs.scope import Scope, scope_in
@@ -25,10 +27,12 @@ from verdict_ledger.domain.proofs.signing import (
 )
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
+from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.card import card_of
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.reports.why import Why, explain
 from verdict_ledger.services.integrity.seals import Fault
+from verdict_ledger.services.integrity.withholding import check_withholdable
 
 _HEADER = "c2sp.org/tlog-proof@v1"
 # A field that nothing checks could say anything to a person who opens the file.
@@ -47,13 +51,16 @@ class ProvenEvent:
     state: str
     # A C2SP tlog-proof, which ends with the checkpoint.
     proof: str
+    # In format 2, what opens its commitments: a line each, empty where it is gone.
+    texts: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
     __pydantic_config__ = _NOTHING_ELSE
 
-    format: Literal["verdict-ledger-receipt/1"]
+    format: Literal["verdict-ledger-receipt/1", "verdict-ledger-receipt/2"]
+    text_withheld: bool = field(default=False, kw_only=True)
     # The position that it shows the item as of, if that is not the checkpoint's.
     as_of: int | None = field(default=None, kw_only=True)
     item: str
@@ -79,26 +86,41 @@ class ReceiptCheck:
     # Whether the signer vouched that none of the item's events or its rubric's is left out.
     complete: bool = False
     as_of: int | None = None
+    # Whether it was made without text, and otherwise how many of its texts are gone.
+    text_withheld: bool = False
+    texts_missing: int = 0
 
 
-def scope_of(item: Item, as_of: int | None) -> Scope:
-    return Scope(item.rubric, item.id, item.records[-1].position, len(item.versions), as_of)
+def scope_of(item: Item, governance: Governance, as_of: int | None) -> Scope:
+    texts = sum(len(texts_of(r.event)) for r in [*governance.adoptions[item.rubric], *item.records])
+    return Scope(item.rubric, item.id, item.records[-1].position, len(item.versions), as_of, texts)
 
 
 def make_receipt(
-    log: Log, item: Item, governance: Governance, note: str, size: int, as_of: int | None
+    log: Log,
+    item: Item,
+    governance: Governance,
+    note: str,
+    size: int,
+    as_of: int | None,
+    without_text: bool,
 ) -> Receipt:
     records = [*governance.adoptions[item.rubric], *item.records]
     paths = {record.position: inclusion_ranges(record.position - 1, size) for record in records}
     roots = log.roots({span for path in paths.values() for span in path})
-    events = []
-    for position, stream, version, topic, state in log.stored(list(paths)):
+    events, rows = [], log.stored(list(paths))
+    if without_text:
+        check_withholdable(rows)
+    for position, stream, version, topic, state, texts in rows:
         hashes = "".join(f"{to_base64(roots[span])}\n" for span in paths[position])
         proof = f"{_HEADER}\nindex {position - 1}\n{hashes}\n{note}"
-        events.append(ProvenEvent(stream, version, topic, state.decode(), proof))
+        shown = None if texts is None else _shown(state, WITHHELD if without_text else texts)
+        events.append(ProvenEvent(stream, version, topic, state.decode(), proof, shown))
     card = card_of(item)
     return Receipt(
-        "verdict-ledger-receipt/1",
+        "verdict-ledger-receipt/1"
+        if all(event.texts is None for event in events)
+        else "verdict-ledger-receipt/2",
         item.id,
         item.rubric,
         card.status,
@@ -106,7 +128,15 @@ def make_receipt(
         note,
         events,
         as_of=as_of,
+        text_withheld=without_text or any(row[5] == WITHHELD for row in rows),
     )
+
+
+def _shown(state: bytes, texts: bytes) -> str:
+    """A command's digest is left out: in a batch it would confirm a guess at other items' text."""
+    if texts != WITHHELD and DIGEST in commitments_in(state):
+        texts = texts[: texts.rfind(b"\n") + 1]
+    return texts.decode(errors="replace")
 
 
 _RECEIPT = TypeAdapter(Receipt)
@@ -138,9 +168,12 @@ def _checked(receipt: Receipt, key: Verifier, must_be_complete: bool) -> Receipt
         vouched = scope_in(open_note(receipt.checkpoint, [key]), receipt.rubric, receipt.item)
     except BadProof as error:
         raise BadProof("The receipt's checkpoint fails. " + error.message) from None
-    item, why = _recompute(receipt, (_proven(e, head, receipt.checkpoint) for e in receipt.events))
+    governance = Governance()
+    proven = (_proven(event, head, receipt.checkpoint) for event in receipt.events)
+    item, why = _recompute(receipt, governance, proven)
+    missing = _missing_texts(receipt)
     if vouched:
-        _check_scope(scope_of(item, receipt.as_of), vouched)
+        _check_scope(scope_of(item, governance, receipt.as_of), vouched, receipt.text_withheld)
     elif must_be_complete:
         raise BadProof(
             "Its checkpoint was not signed for this receipt, so later events may have been left "
@@ -158,10 +191,30 @@ def _checked(receipt: Receipt, key: Verifier, must_be_complete: bool) -> Receipt
         why,
         bool(vouched),
         receipt.as_of,
+        receipt.text_withheld,
+        missing,
     )
 
 
-def _check_scope(given: Scope, vouched: Scope) -> None:
+def _missing_texts(receipt: Receipt) -> int:
+    """Withholding is all or nothing up to a position, so that it cannot hide one text."""
+    events = [event for event in receipt.events if commitments_in(event.state.encode())]
+    withheld = [event.texts == WITHHELD.decode() for event in events]
+    if withheld != sorted(withheld, reverse=True) or (
+        events and withheld[0] != receipt.text_withheld
+    ):
+        raise BadProof("Its text is neither given nor withheld as a whole.")
+    return sum(
+        len((missing_from(event.state.encode(), _texts(event)) or {}).keys() - {DIGEST})
+        for event in events[sum(withheld) :]
+    )
+
+
+def _texts(event: ProvenEvent) -> bytes | None:
+    return None if event.texts is None else event.texts.encode(errors="replace")
+
+
+def _check_scope(given: Scope, vouched: Scope, withheld: bool) -> None:
     if given.last_event != vouched.last_event:
         raise BadProof(
             f"Its item's events end at position {given.last_event}, but the signer says that they "
@@ -171,6 +224,11 @@ def _check_scope(given: Scope, vouched: Scope) -> None:
         raise BadProof(
             f"It has the rubric up to version {given.rubric_version}, but the signer says that the "
             f"last was {vouched.rubric_version}. It was cut short or added to."
+        )
+    if vouched.texts not in (None, given.texts) and not (withheld and not given.texts):
+        raise BadProof(
+            f"It has {counted(given.texts or 0, 'text')}, but the signer says that there were "
+            f"{vouched.texts}. Some were taken out or put in."
         )
     if given.as_of != vouched.as_of:
         when = "the whole log" if vouched.as_of is None else f"position {vouched.as_of}"
@@ -189,11 +247,16 @@ def _proven(event: ProvenEvent, head: TreeHead, note: str) -> Record[Any]:
         included = False
     if not included:
         raise BadProof(f"The event given for position {index + 1} is not in the signed log.")
-    return decode(index + 1, *stored)
+    record = decode(index + 1, *stored)
+    if missing_from(stored[3], _texts(event)) is None:
+        raise BadProof(f"A text given for position {index + 1} is not the one that was recorded.")
+    return record if event.texts is None else decode(index + 1, *stored, _texts(event))
 
 
-def _recompute(receipt: Receipt, records: Iterable[Record[Any]]) -> tuple[Item, Why]:
-    governance, stream = Governance(), stream_of(receipt.rubric, receipt.item)
+def _recompute(
+    receipt: Receipt, governance: Governance, records: Iterable[Record[Any]]
+) -> tuple[Item, Why]:
+    stream = stream_of(receipt.rubric, receipt.item)
     fold, item, position = Fold(governance), None, 0
     for record in records:
         event, known = record.event, len(governance.rubrics.get(receipt.rubric, ()))

@@ -1,0 +1,1 @@
+"""Which parts of events are free text, and the rules for erasing them."""

@@ -1,0 +1,185 @@
+"""Which texts an erasure takes: those that were asked for, and the ledger's copies of them."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from verdict_ledger.domain.erasure.blanks import ERASED, RULING
+from verdict_ledger.domain.erasure.texts import Text, clear_words, strings_in, texts_of
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.items.events import ItemSubmitted, JudgeFailed, Rating
+from verdict_ledger.domain.items.state import ITEM_STREAMS
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.research.catalogue import (
+    CatalogueRecorded,
+    RowsNumbered,
+    SourceDescribed,
+)
+from verdict_ledger.domain.senate.events import MotionProposed
+from verdict_ledger.domain.text import check_reason, check_text
+
+# A shorter text may turn up inside another by chance, so that is no sign of a copy.
+QUOTATION = 20
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
+
+
+def searchable(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+
+
+def _readings(value: object) -> str:
+    """Its words as they stand and, since prompts and replies are JSON, unescaped too."""
+    raw = "\0".join(strings_in(value))
+    if "\\" in raw:
+        raw += "\0" + _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), raw)
+    return searchable(raw)
+
+
+def check_erasure(item: object, position: object, matching: object, reason: object) -> str:
+    """The reason, as it is to be stored."""
+    if item is None and position is None and matching is None:
+        raise InvalidInput(
+            "Nothing is chosen."
+            + remedy("Give an item, ", Option("position"), " or ", Option("matching"), ".")
+        )
+    if position is not None and (type(position) is not int or position < 1):
+        raise InvalidInput(f"position cannot be {quoted(position)}. They count from 1.", "position")
+    why = check_reason(reason)
+    if matching is not None:
+        if not (wanted := searchable(check_text(matching, "matching"))):
+            raise InvalidInput("matching is empty, and would erase every text.", "matching")
+        if wanted in searchable(why):
+            raise InvalidInput(
+                "The reason holds the text that is to be erased, and would put it back in the log.",
+                "reason",
+            )
+    return why
+
+
+class Choice:
+    """The texts that are to go, by their event's position."""
+
+    def __init__(self, matching: str | None) -> None:
+        self._wanted = None if matching is None else searchable(matching)
+        self.texts: dict[int, list[Text]] = {}
+        self.records: dict[int, Record[Any]] = {}
+        # Where the words that were searched for stand in an id, a handle, a tag or the like.
+        self.in_names: list[int] = []
+
+    def matches(self, value: object) -> bool:
+        return self._wanted is not None and self._wanted in _readings(value)
+
+    def consider(self, record: Record[Any]) -> None:
+        """Take a record's texts: all, or those that match."""
+        self._take(record, (t for t in _words(record) if not self._wanted or self.matches(t.value)))
+        name = record.originator_id.partition("/")[2]
+        if self._wanted and self.matches(
+            [name, record.by, record.origin, record.key, *clear_words(record.event)]
+        ):
+            self.in_names.append(record.position)
+
+    def item_streams(self) -> list[str]:
+        streams = {record.originator_id for record in self.records.values()}
+        return sorted(stream for stream in streams if stream.startswith(ITEM_STREAMS))
+
+    def add_copies_in_item(self, records: list[Record[Any]]) -> None:
+        """Content carries over to later revisions, and goes into prompts; replies quote it."""
+        chosen = [text for record in records for text in self.texts.get(record.position, ())]
+        content = {
+            (text.path, _readings(text.value)) for text in chosen if text.path[0] == "content"
+        }
+        quotations = _quotations(text.value for text in chosen if isinstance(text.value, str))
+        for record in records:
+            self._take(
+                record,
+                (
+                    text
+                    for text in _words(record)
+                    if (text.path, said := _readings(text.value)) in content
+                    or any(quotation in said for quotation in quotations)
+                ),
+            )
+        gone = {
+            (record.event.revision, text.path[1])
+            for record in records
+            if isinstance(record.event, ItemSubmitted)
+            for text in self.texts.get(record.position, ())
+        }
+        revisions = {revision for revision, _ in gone}
+        for record in records:
+            event, fields = record.event, set()
+            if event.revision in revisions or record.position in self.texts:
+                fields = (
+                    {"provenance", "detail"} if isinstance(event, JudgeFailed) else {"provenance"}
+                )
+            if isinstance(event, Rating) and (event.revision, "plan") in gone:
+                fields.add("details")
+            self._take(record, (text for text in _words(record) if text.path[0] in fields))
+
+    def add_copies_elsewhere(self, of: Record[Any], log: Iterable[Record[Any]]) -> None:
+        """A ruling repeats its motion's reason, and prompts quote catalogues and papers."""
+        texts = self.texts.get(of.position, [])
+        if rulings := {_ruling(of, text) for text in texts} - {None}:
+            for record in log:
+                self._take(record, (t for t in _words(record) if _ruling(record, t) in rulings))
+        elif texts and isinstance(of.event, CatalogueRecorded | SourceDescribed):
+            self._add_quoting(of, texts, log)
+
+    def _add_quoting(self, of: Record[Any], texts: list[Text], log: Iterable[Record[Any]]) -> None:
+        event, values = of.event, {_readings(text.value) for text in texts}
+        if isinstance(event, CatalogueRecorded):
+            wording = {entry.id: [entry.text, entry.requirement] for entry in event.entries}
+            quotations = _quotations(strings_in(list(wording.values())))
+        else:
+            wording, quotations = {}, _quotations(strings_in([event.review, event.version]))
+        # The items that are about one of its entries, or drawn from its paper.
+        items = set()
+        for record in log:
+            stream, is_content = record.originator_id, isinstance(record.event, ItemSubmitted)
+            content = record.event.content if is_content else None
+            if content and (
+                content.requirement in wording
+                or content.source == of.originator_id.partition("/")[2]
+            ):
+                items.add(stream)
+            for text in _words(record) if stream == of.originator_id or stream in items else ():
+                said = _readings(text.value)
+                if stream in items:
+                    copy = text.path[0] == "provenance" or text.path == ("content", "details")
+                else:
+                    copy = said in values or any(quotation in said for quotation in quotations)
+                self._take(record, [text] if copy else [])
+
+    def _take(self, record: Record[Any], texts: Iterable[Text]) -> None:
+        held = {text.path for text in self.texts.get(record.position, ())}
+        if new := [text for text in texts if text.path not in held]:
+            self.texts.setdefault(record.position, []).extend(new)
+            self.records[record.position] = record
+
+
+def _words(record: Record[Any]) -> list[Text]:
+    """Row checksums go only with their items."""
+    return [] if isinstance(record.event, RowsNumbered) else texts_of(record.event)
+
+
+def _quotations(texts: Iterable[str]) -> set[str]:
+    return {said for text in texts if len(said := searchable(text)) >= QUOTATION}
+
+
+def _ruling(record: Record[Any], text: Text) -> tuple[str, str] | None:
+    """The case and the reason, if this is a motion's reason or a ruling that repeats one."""
+    if isinstance(record.event, MotionProposed):
+        return record.event.case, text.value
+    found = RULING.match(text.value) if isinstance(text.value, str) else None
+    return (found[2], found[3]) if found else None
+
+
+def rows_without(event: RowsNumbered, numbers: set[str]) -> RowsNumbered | None:
+    """The checksums that are left of a file, or None if it holds none of these rows'."""
+    if all(event.rows.get(number, ERASED) == ERASED for number in numbers):
+        return None
+    rows = {number: ERASED if number in numbers else row for number, row in event.rows.items()}
+    return RowsNumbered(columns=event.columns, rows=rows)

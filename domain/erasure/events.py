@@ -1,0 +1,22 @@
+"""The event that accounts for missing text."""
+
+from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.record import Event
+
+ERASURES_STREAM = "erasures"
+
+
+class TextErased(Event):
+    """Says which texts were removed, and never what they said or how they were searched for."""
+
+    topic = "text.erased.v1"
+    free_text = {"reason": blanks.words}
+    clear_text = ("commitments",)
+
+    reason: str
+    # By the position of the event that holds them.
+    commitments: dict[str, list[str]]
+
+    @property
+    def positions(self) -> list[int]:
+        return [int(position) for position in self.commitments]

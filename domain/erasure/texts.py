@@ -1,0 +1,86 @@
+"""Finding an event's free texts, from the paths that its class declares."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.record import Event
+
+# Field names and list indexes, from the event down.
+Path = tuple[str | int, ...]
+
+
+class Text(NamedTuple):
+    path: Path
+    value: Any
+    # What it reads as once erased.
+    blank: Any
+
+
+def parts_of(event: Event) -> list[Text]:
+    """Each declared part that is not empty, whether or not it has been erased."""
+    found: list[Text] = []
+    _walk(event, _tree(type(event)), (), found, {})
+    return found if found and event.in_own_words() else []
+
+
+def texts_of(event: Event) -> list[Text]:
+    return [part for part in parts_of(event) if part.value != part.blank]
+
+
+def erased_parts(event: Event) -> list[Text]:
+    return [part for part in parts_of(event) if part.value == part.blank]
+
+
+@cache
+def _tree(kind: type[Event]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for path, blank in kind.free_text.items():
+        *steps, last = path.split(".")
+        branch = tree
+        for step in steps:
+            branch = branch.setdefault(step, {})
+        branch[last] = blank
+    return tree
+
+
+def _walk(
+    holder: Any, tree: dict[str, Any], path: Path, found: list[Text], groups: dict[str, int]
+) -> None:
+    for name, below in tree.items():
+        for step, value in enumerate(holder) if name == "*" else ((name, getattr(holder, name)),):
+            if not value:
+                continue
+            if type(below) is dict:
+                _walk(value, below, (*path, step), found, groups)
+                continue
+            blank = below(value)
+            if below is blanks.group and blank != value:
+                blank = f"{blank} {groups.setdefault(value, len(groups) + 1)}"
+            found.append(Text((*path, step), value, blank))
+
+
+def clear_words(event: Event) -> Iterator[str]:
+    """What its author chose that cannot be erased: ids, handles, tags and the like."""
+    for path in event.clear_text:
+        values: list[Any] = [event]
+        for step in path.split("."):
+            holders = filter(None, values)
+            values = [v for h in holders for v in (h if step == "*" else [getattr(h, step)])]
+        yield from strings_in(values)
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every text, key and number in nested data."""
+    if isinstance(value, BaseModel):
+        value = list(value.__dict__.values())
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list | tuple):
+        for inner in value:
+            yield from strings_in(inner)
+    elif isinstance(value, str | int | float):
+        yield str(value)

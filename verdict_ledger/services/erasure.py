@@ -1,0 +1,193 @@
+"""`Ledger`'s method that removes text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby, takewhile
+from operator import attrgetter
+from typing import Any
+
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.core.projecting import AT_ONCE, project_erasure
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.erasure.choosing import Choice, check_erasure, rows_without
+from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
+from verdict_ledger.domain.erasure.texts import Path
+from verdict_ledger.domain.errors import NotFound, Refused
+from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
+from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, missing_from
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
+
+# So that no erasure's own event outgrows the limit.
+EVENTS_PER_ERASURE = 10_000
+_NEIGHBOURS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class ErasedFrom:
+    position: int
+    type: str
+    stream: str
+    fields: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    # How many texts went, and from how many events. In a dry run, how many would.
+    texts: int
+    events: int
+    erased: list[ErasedFrom]
+    # Positions of format 1 whose chosen text is inside the hash, and so stays.
+    beyond_reach: list[int]
+    # Positions at which `matching` is in an id, a handle, a tag or the like, and so stays.
+    in_names: list[int]
+    dry_run: bool
+
+
+class Erasing(Service):
+    def erase(
+        self,
+        item: str | None = None,
+        *,
+        rubric: str | None = None,
+        position: int | None = None,
+        matching: str | None = None,
+        reason: str,
+        dry_run: bool = False,
+    ) -> Erasure:
+        """Remove for good an item's texts, an event's, or those that contain `matching`.
+
+        The ledger's own copies of them go too. Look at `beyond_reach` and `in_names` in the result.
+        """
+        reason = check_erasure(item, position, matching, reason)
+        with self._session.rehearsing() if dry_run else self._session.writing() as work:
+            now, log = work.view, work.view.log
+            choice = _choose(now, item, rubric, position, matching)
+            if not (choice.texts or choice.in_names):
+                raise NotFound("No text matches, so nothing was erased. It may be gone already.")
+            paths = {at: [("data", *t.path) for t in texts] for at, texts in choice.texts.items()}
+            listed = _commitments(log, paths)
+            result = _outcome(choice, listed, dry_run)
+            if listed and not dry_run:
+                _carry_out(work, [choice.records[at] for at in listed], listed, reason)
+            return result
+
+
+def _choose(
+    now: LedgerView, item: str | None, rubric: str | None, position: int | None, text: str | None
+) -> Choice:
+    choice, log = Choice(text), now.log
+    now.check_rubric(rubric)
+    records: Iterable[Record[Any]]
+    if position is not None and position > log.size:
+        raise NotFound(f"There is no position {position}. The log ends at {log.size}.")
+    if item is not None:
+        records = [r for r in now.item(item, rubric).records if position in (None, r.position)]
+    else:
+        records = _every(log) if position is None else log.at([position])
+    for record in records:
+        if rubric is None or record.originator_id.startswith(stream_of(rubric, "")):
+            choice.consider(record)
+    if position is not None and position in choice.records:
+        choice.add_copies_elsewhere(choice.records[position], _every(log))
+    for history in _histories(log, choice.item_streams()):
+        choice.add_copies_in_item(history)
+    return choice
+
+
+def _every(log: Log) -> Iterator[Record[Any]]:
+    return chain.from_iterable(log.pages())
+
+
+def _histories(log: Log, streams: list[str]) -> Iterator[list[Record[Any]]]:
+    stream = attrgetter("originator_id")
+    for start in range(0, len(streams), AT_ONCE):
+        records = sorted(log.streams(streams[start : start + AT_ONCE]), key=stream)
+        yield from (list(history) for _, history in groupby(records, stream))
+
+
+def _commitments(log: Log, paths: dict[int, list[Path]]) -> dict[int, list[str]]:
+    """Those at these paths that still have their texts. An event of format 1 has none."""
+    found, positions = {}, sorted(paths)
+    for start in range(0, len(positions), AT_ONCE):
+        for position, *_, state, texts in log.stored(positions[start : start + AT_ONCE]):
+            held, gone = commitments_in(state), missing_from(state, texts) or {}
+            if own := [held[p] for p in paths[position] if p in held and p not in gone]:
+                found[position] = own
+    return found
+
+
+def _outcome(choice: Choice, listed: dict[int, list[str]], dry_run: bool) -> Erasure:
+    erased = []
+    for position in listed:
+        record = choice.records[position]
+        fields = [".".join(map(str, text.path)) for text in choice.texts[position]]
+        erased.append(ErasedFrom(position, record.event.topic, record.originator_id, fields))
+    texts, beyond = sum(map(len, listed.values())), sorted(choice.texts.keys() - listed.keys())
+    return Erasure(texts, len(listed), erased, beyond, choice.in_names, dry_run)
+
+
+def _carry_out(
+    work: UnitOfWork, records: list[Record[Any]], texts: dict[int, list[str]], reason: str
+) -> None:
+    log = work.view.log
+    if not log.may_erase():
+        raise Refused(
+            "This database role may not erase text. docs/operations.md says how to grant "
+            "ledger_eraser."
+        )
+    streams = sorted({r.originator_id for r in records if r.originator_id.startswith(ITEM_STREAMS)})
+    # Digests and checksums go too, since they would confirm a guess at the text.
+    paths: dict[int, list[Path]] = {at: [DIGEST] for at in _keyed(log, streams)}
+    for stream, (positions, rest) in _numbered(log, streams).items():
+        paths |= {at: [("data", "rows")] for at in positions}
+        work.append(stream, rest)
+    listed = _commitments(log, paths)
+    for position, own in texts.items():
+        listed[position] = own + listed.get(position, [])
+    positions, erasures = sorted(listed), []
+    for start in range(0, len(positions), EVENTS_PER_ERASURE):
+        some = {str(at): listed[at] for at in positions[start : start + EVENTS_PER_ERASURE]}
+        erasures.append(work.append(ERASURES_STREAM, TextErased(reason=reason, commitments=some)))
+    work.flush()
+    for erasure in erasures:
+        log.erase(erasure.position)
+    project_erasure(work.view.log, work.view.store, work.governance, positions)
+
+
+def _keyed(log: Log, streams: list[str]) -> set[int]:
+    """The items' events that have a digest, and any recorded with those: a batch shares one."""
+    found: set[int] = set()
+    for record in chain.from_iterable(_histories(log, streams)):
+        if record.digest and record.position not in found:
+            batch = [record, *_alongside(log, record, -1), *_alongside(log, record, 1)]
+            found.update(each.position for each in batch if each.digest)
+    return found
+
+
+def _alongside(log: Log, record: Record[Any], direction: int) -> Iterator[Record[Any]]:
+    def outward() -> Iterator[Record[Any]]:
+        if direction > 0:
+            for after in range(record.position, log.size, _NEIGHBOURS):
+                yield from log.between(after, after + _NEIGHBOURS)
+        else:
+            for until in range(record.position - 1, 0, -_NEIGHBOURS):
+                yield from reversed(log.between(until - _NEIGHBOURS, until))
+
+    return takewhile(lambda other: other.recorded_at == record.recorded_at, outward())
+
+
+def _numbered(log: Log, streams: list[str]) -> dict[str, tuple[list[int], RowsNumbered]]:
+    """For each file whose rows gave these ids: the events with their checksums, and the rest."""
+    numbers: dict[str, set[str]] = {}
+    for stream in streams:
+        prefix, _, number = stream.partition("/")[2].rpartition("-")
+        numbers.setdefault(ROWS_STREAMS + prefix, set()).add(number)
+    found = {}
+    for history in _histories(log, sorted(numbers)):
+        own = numbers[stream := history[0].originator_id]
+        if rest := rows_without(history[-1].event, own):
+            found[stream] = [r.position for r in history if rows_without(r.event, own)], rest
+    return found
