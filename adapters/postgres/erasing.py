@@ -61,6 +61,9 @@ ERASING = f"""
         notification_id, originator_version, originator_id,
         CASE WHEN texts IS NULL THEN topic ELSE left(topic, -1) || '1' END AS topic,
         CASE WHEN texts IS NULL THEN state ELSE {{schema}}.filled_in(state, texts) END AS state
-    FROM (SELECT * FROM {{schema}}.ledger_events) AS stored;
+    FROM (
+        SELECT notification_id, originator_version, originator_id, topic, state, texts
+        FROM {{schema}}.ledger_events
+    ) AS stored;
 """
 TEXTS = "ALTER TABLE {schema}.ledger_events ADD COLUMN IF NOT EXISTS texts bytea;"

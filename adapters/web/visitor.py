@@ -80,7 +80,9 @@ class Visitor:
         events = [step for step in why.events if step.type != ItemTagged.topic]
         return replace(why, card=self._shown(why.card), events=events)
 
-    def receipt(self, item: str, rubric: str | None, as_of: str | None, without_text: bool = False) -> Receipt:
+    def receipt(
+        self, item: str, rubric: str | None, as_of: str | None, without_text: bool = False
+    ) -> Receipt:
         """A receipt cannot leave an event out."""
         receipt = self.ledger.receipt(item, rubric=rubric, as_of=as_of, without_text=without_text)
         # Under either stored version of its name.

@@ -1,7 +1,6 @@
 """Keeping erased text from coming back with an old file, or with a judge's late reply."""
 
-from collections.abc import Callable
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 

@@ -39,7 +39,7 @@ def stock_recorder(url, ledger):
         originator_id_type="text",
         pool_size=2,
     )
-    return PostgresApplicationRecorder(datastore, events_table_name="ledger_events")
+    return PostgresApplicationRecorder(datastore, events_table_name="ledger_readable")
 
 
 def at(*moment):

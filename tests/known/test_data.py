@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support.basics import SHARED, needs_shared
+from tests.support.basics import SHARED, Cli, needs_shared
 
 pytestmark = needs_shared
 DATA = SHARED / "data"
@@ -56,16 +56,23 @@ def test_hearing_loss_screening(installed):
     assert installed.json("drift", "--check")["alerts"] == []
 
 
-def test_realsumm(installed):
+def test_realsumm(installed, url, tmp_path):
     adopt(installed, "realsumm")
     report = installed.json(
         "import", *sorted((DATA / "realsumm").glob("*.csv")), "--rubric", "support"
     )
     assert (report["items"]["recorded"], report["ratings"]["recorded"]) == (1056, 3329)
-    statuses = Counter(card["status"] for card in installed.json("cards"))
-    assert statuses == {"approved": 465, "rejected": 459, "disputed": 132}
-    assert value(installed, "alpha_nominal", "support") == pytest.approx(0.837838, abs=1e-6)
-    assert "drift" not in [alert["monitor"] for alert in installed.json("drift")["alerts"]]
+    installed.run("backup", tmp_path / "copy", "--without-text")
+    copy = Cli(url, installed.env["VLEDGER_LEDGER"] + "-copy", installed=True)
+    copy.run("restore", tmp_path / "copy")
+    assert copy.json("verify")["root"] == installed.json("verify")["root"]
+    for each in (installed, copy):
+        cards = each.json("cards")
+        statuses = Counter(card["status"] for card in cards)
+        assert statuses == {"approved": 465, "rejected": 459, "disputed": 132}
+        assert ({card["text"] for card in cards} == {"[erased]"}) == (each is copy)
+        assert value(each, "alpha_nominal", "support") == pytest.approx(0.837838, abs=1e-6)
+        assert "drift" not in [alert["monitor"] for alert in each.json("drift")["alerts"]]
 
 
 def test_hanna(installed):

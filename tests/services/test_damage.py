@@ -76,6 +76,8 @@ def test_a_token_outside_the_log_does_not_work(position, checkpoint, ledger, own
             "AS 'BEGIN RETURN NULL; END'",
             "append-only",
         ),
+        ("DROP VIEW ledger_readable", "ledger_readable"),
+        ("DROP FUNCTION erase_text", "function for texts"),
         (NO_KEY, "PRIMARY KEY"),
         ("UPDATE ledger_tracking SET notification_id = 600", "tracking"),
         ("UPDATE ledger_tracking SET notification_id = 2", "tracking"),
@@ -116,7 +118,8 @@ def test_damage_around_the_log_is_reported_backed_up_and_mended(
         ("ALTER TABLE ledger_events DROP COLUMN seal", "column seal"),
         ("ALTER TABLE ledger_events ENABLE ROW LEVEL SECURITY", "policy"),
         ("CREATE TABLE more () INHERITS (ledger_events)", "child table"),
-        ("DROP TABLE ledger_events", "was dropped"),
+        ("ALTER TABLE ledger_events DROP COLUMN texts CASCADE", "column texts"),
+        ("DROP TABLE ledger_events CASCADE", "was dropped"),
     ],
 )
 def test_damage_to_the_log_is_named(statements, words, checkpoint, owner, cli, tmp_path):

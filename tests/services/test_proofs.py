@@ -52,7 +52,7 @@ def shift(source, target):
 
 
 EDIT = """UPDATE ledger_events SET state = convert_to(
-    replace(convert_from(state, 'UTF8'), 'Discussed', 'Dictated'), 'UTF8')"""
+    replace(convert_from(state, 'UTF8'), 'python', 'forged'), 'UTF8') WHERE notification_id = 6"""
 INSERT = (
     shift(">= 7", "notification_id + 100")
     + shift("> 100", "notification_id - 99")

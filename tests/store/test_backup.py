@@ -47,7 +47,7 @@ def test_a_restore_gives_the_same_root_answers_and_keys(archive, ledger, new_led
 
 def test_the_archive_is_as_documented(archive, ledger, cli):
     head, *events = map(json.loads, gzip.decompress(archive.read_bytes()).splitlines())
-    leaves = ["\n".join(map(str, event)).encode() for event in events]
+    leaves = ["\n".join(map(str, event[:4])).encode() for event in events]
     assert (head["events"], head["root"]) == (len(leaves), tree_root(leaves).hex())
     lines = cli.run("export", "--format=events").out.splitlines()
     assert [json.loads(line) for line in lines] == cli.json("log")
@@ -69,7 +69,7 @@ def repacked(change):
         repacked(lambda lines: lines[1:]),
         repacked(lambda lines: [line.replace(b"A slip", b"A lie") for line in lines]),
         repacked(lambda lines: [*lines[:5], b"[1]\n"]),
-        repacked(lambda lines: [lines[0].replace(b'"version":1', b'"version":2')]),
+        repacked(lambda lines: [lines[0].replace(b'"version":2', b'"version":3')]),
     ],
 )
 def test_a_damaged_archive_restores_nothing(damage, archive, new_ledger, write):
@@ -132,7 +132,8 @@ def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, 
 
 def test_released_backups_hold_every_kind_of_event():
     archives = (gzip.decompress((folder / "ledger.backup").read_bytes()) for folder in RELEASED)
-    assert {json.loads(line)[2] for a in archives for line in a.splitlines()[1:]} == set(READERS)
+    names = {json.loads(line)[2] for a in archives for line in a.splitlines()[1:]}
+    assert {name.replace(".v2", ".v1") for name in names} == set(READERS)
 
 
 def test_a_backup_replaces_only_an_earlier_one_of_its_log(archive, ledger, new_ledger, write):

@@ -62,7 +62,9 @@ def why(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> 
 
 
 @router.get("/receipt", response_model=Receipt)
-def receipt(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None, without_text: bool = False) -> Response:
+def receipt(
+    visitor: Reader, item: str, rubric: Text = None, as_of: Text = None, without_text: bool = False
+) -> Response:
     return answer(visitor.receipt(item, rubric, as_of, without_text))
 
 

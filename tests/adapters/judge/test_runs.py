@@ -188,5 +188,5 @@ def test_no_secret_reaches_the_ledger_a_log_or_an_error(ledger, model, cli, owne
     assert model.requests[-1]["path"].endswith("completions?api-key=url-secret-2")
     runs.append(cli.run(*words, env={"OPENAI_API_KEY": f"{key}\nx"}, code=1))
     runs.append(cli.run(*words, "--again", "--setting", f"user={key}", env=env, code=1))
-    stored = b"".join(state for (state,) in owner.execute("SELECT state FROM ledger_events"))
+    stored = b"".join(state for (state,) in owner.execute("SELECT state FROM ledger_readable"))
     assert "-secret" not in f"{runs}{stored}{logged}"

@@ -20,12 +20,12 @@ from verdict_ledger.adapters.postgres.local.server import LocalServer
 
 @pytest.fixture
 def roles(url, ledger, owner):
-    """The connection of a writer and of an auditor, under the manual's own grants."""
+    """The connection of a writer, an auditor and an eraser, under the manual's own grants."""
     ledger.submit("c1", rubric="evidence", text="A claim")
     [grants] = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.S)
     grants = grants.replace("vledger_default", f"vledger_{ledger.name}")
-    owner.execute(re.sub(r"ledger_(?=writer|auditor)", ledger.name, grants))
-    names = [f"{ledger.name}{role}" for role in ("writer", "auditor")]
+    owner.execute(re.sub(r"ledger_(?=writer|auditor|eraser)", ledger.name, grants))
+    names = [f"{ledger.name}{role}" for role in ("writer", "auditor", "eraser")]
     for name in names:
         owner.execute(f"ALTER ROLE {name} LOGIN")
     return [make_conninfo(url, user=name) for name in names]
@@ -48,6 +48,27 @@ def test_a_writer_records_but_cannot_change_an_event(roles, ledger, new_ledger, 
         ):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 connection.execute(statement)
+
+
+def test_only_an_eraser_removes_text(roles, ledger):
+    with Ledger(roles[0], ledger.name, by="w") as writer:
+        assert writer.erase("c1", reason="A name", dry_run=True).texts == 1
+        with pytest.raises(Refused, match="ledger_eraser"):
+            writer.erase("c1", reason="A name")
+    schema = f"vledger_{ledger.name}"
+    for role, statement in [
+        (0, f"SELECT {schema}.erase_text(1)"),
+        *((role, f"UPDATE {schema}.ledger_events SET texts = ''") for role in (0, 2)),
+        (0, f"UPDATE {schema}.ledger_readable SET originator_id = 'other'"),
+    ]:
+        with psycopg.connect(roles[role], autocommit=True) as connection:
+            connection.execute("SET vledger.erasing = 'on'")
+            with pytest.raises(psycopg.Error, match=r"permission denied|cannot update view"):
+                connection.execute(statement)
+    assert (ledger.card("c1").text, ledger.position()) == ("A claim", 2)
+    with Ledger(roles[2], ledger.name, by="e") as eraser:
+        assert eraser.erase("c1", reason="A name").texts == 1
+    assert ledger.card("c1").text == "[erased]" and ledger.verify().ok
 
 
 def check_read_only(reader, ledger, refusal, tmp_path):

@@ -223,7 +223,7 @@ def test_tokens_cookies_and_cross_site_requests(ledger, user, app, owner):
     assert old.get("/cards").status_code == 401
     assert re.search("HttpOnly.*SameSite=lax", admin.signed_in.headers["set-cookie"])
     assert admin.token.encode() not in b"".join(
-        s for (s,) in owner.execute("SELECT state FROM ledger_events")
+        s for (s,) in owner.execute("SELECT state FROM ledger_readable")
     )
     before, form = ledger.position(), {"csrf": admin.csrf, "reason": "x"}
     for data, headers in [

@@ -1,0 +1,132 @@
+"""A synthetic ledger with a marker in every kind of free text, put there by every way in."""
+
+import json
+
+from tests.adapters.web.client import Client
+from tests.support.basics import SCREENING, STRONG, WEAK, rate_all
+from tests.support.model_server import Reply, evaluation, verdict
+from verdict_ledger import Content, Rate, Submit
+from verdict_ledger.adapters.web.server import create_app
+from verdict_ledger.domain.items.commands import RecordLegacyVerdict
+from verdict_ledger.domain.rubrics.parsing import parse_rubric
+
+# Found however its text was escaped.
+CORE = "zq7marker"
+
+
+def marker(chance):
+    return f"{CORE} " + "".join(chance.choices('é<"\\😀&x', k=3)) + "z"
+
+
+def plant(ledger, model, folder, chance, mark):
+    """Returns the arguments of each import, so that it can be run again."""
+
+    def said():
+        return f"Words {chance.randrange(10**6)} {mark} and more"
+
+    imports = _files(folder, said)
+    for path, options in imports:
+        ledger.import_files(path, **options)
+    for number in range(chance.randint(2, 3)):
+        ledger.submit(
+            "c1",
+            rubric="evidence",
+            text=said(),
+            evidence=said(),
+            source=said(),
+            requirement="Sub-1",
+            details={"title": said(), said(): 1},
+            key=f"k{number}",
+        )
+    for _ in range(2):
+        ledger.submit("q2", rubric="coverage", query=said(), plan=[said(), "Water"], text=said())
+    ledger.factuality("q2", 0.9, note=said())
+    ledger.acting_as("a").rate("c1", STRONG, note=said(), key="rated")
+    ledger.retract("c1", rater="a", reason=said())
+    about = {"rubric": "evidence", "item": "c2"}
+    batch = [Submit(**about, content=Content(text=said()), tags={"topic": "t"})]
+    batch += [Rate(**about, rater="b", scores=WEAK, details={"why": said()})]
+    batch += [
+        RecordLegacyVerdict(
+            **about, rater="old", verdict="approved", note=said(), details={"x": said()}
+        )
+    ]
+    ledger.record(batch, key="batch")
+    model.will_say(verdict(STRONG, strength_rationale=said()) | {"judge_notes": said()})
+    ledger.judge("evidence", model="m", rater="gpt", items=["c1"])
+    model.will_say(Reply(refusal=said()))
+    ledger.judge("evidence", model="m", rater="gpt", items=["c2"])
+    model.will_say(Reply(status=400, body=json.dumps({"error": {"message": said()}})))
+    ledger.judge("evidence", model="m", rater="other", items=["c2"])
+    model.will_say(evaluation(aspects=(said(), "Water")) | {"overall_feedback": said()})
+    ledger.judge("coverage", model="m", rater="gpt", items=["q2"])
+    web = Client(create_app(ledger), ledger.add_user("web", roles=["admin"]).token)
+    for route, body in {
+        "flag": {"item": "c1", "reason": said()},
+        "reconcile": {"item": "c2", "verdict": "rejected", "reason": said(), "key": "w"},
+        "rate": {"item": "c1", "scores": WEAK, "note": said()},
+    }.items():
+        answer = web.call(route, rubric="evidence", **body)
+        assert answer.is_success, answer.text
+    _senate(ledger, chance, said)
+    ledger.submit("spare", rubric="evidence", text="Spare words")
+    ledger.erase("spare", reason=said())
+    return imports
+
+
+def _files(folder, said):
+    def saved(name, content):
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        return folder / name
+
+    def cell():
+        return '"' + said().replace('"', '""') + '"'
+
+    parts = {said(): [f"Sub-1: {said()}", f"Sub-2: {said()}"], said(): [f"Sub-3: {said()}"]}
+    catalogue = {
+        said(): {"requirements": parts},
+        said(): {"requirements": {said(): ["Sub-4: Plain"]}},
+    }
+    claim = {
+        "claim_id": "h1",
+        "claim_summary": said(),
+        "evidence_chunk": said(),
+        "status": "approved",
+    }
+    claim |= {"sub_requirement": f"Sub-2: {said()}", "judge_notes": said()}
+    claim |= {"evidence_quality": STRONG | {"strength_rationale": said()}}
+    versions = [
+        {
+            "timestamp": f"2026-01-0{day}T10:00:00",
+            "changes": {"note": said()},
+            "review": {"TITLE": said(), "Requirement(s)": [claim | {"claim_summary": said()}]},
+        }
+        for day in (1, 2)
+    ]
+    graded = evaluation(aspects=(said(),)) | {"overall_feedback": said()}
+    answer = {"query": said(), "plan": [{"aspect": said(), "query": said()}], "answer": said()}
+    rubric = saved("screening.toml", SCREENING)
+    rows = "".join(f"s{n},{cell()},a,include,{cell()}\n" for n in (1, 2))
+    wide = f"text,a,b\n{cell()},include,exclude\nPlain,include,include\n"
+    return [
+        (saved("pillar_definitions.json", catalogue), {}),
+        (saved("history.json", {"paper.pdf": versions}), {}),
+        (saved("feedback.json", {"q1": answer | {"coverage_evaluation": graded}}), {}),
+        (saved("long.csv", "item,text,rater,decision,note\n" + rows), {"rubric": rubric}),
+        (saved("wide.csv", wide), {"rubric": "screening", "wide": {"a": "a", "b": "b"}}),
+    ]
+
+
+def _senate(ledger, chance, said):
+    labels = ["exclude", "include"]
+    votes = {rater: chance.choices(labels, k=150) for rater in ("x", "y")}
+    rate_all(ledger, "screening", "decision", **votes)
+    ledger.seat("chair")
+    chair = ledger.acting_as("chair")
+    stricter = parse_rubric('description = "Second"\n' + SCREENING)
+    alerts = [alert.id for alert in ledger.drift().alerts]
+    assert alerts
+    for on, motion, options in [(alerts[:1], "reopen", {}), ([], "amend", {"rubric": stricter})]:
+        case = chair.open_case(*on, reason=said()).case
+        chair.propose(case, motion, reason=said(), **options)
+        chair.vote(case, True, reason=said())
