@@ -66,4 +66,8 @@ ERASING = f"""
         FROM {{schema}}.ledger_events
     ) AS stored;
 """
-TEXTS = "ALTER TABLE {schema}.ledger_events ADD COLUMN IF NOT EXISTS texts bytea;"
+# Salts and commitments would otherwise push a row with one abstract into being compressed.
+TEXTS = """
+    ALTER TABLE {schema}.ledger_events ADD COLUMN IF NOT EXISTS texts bytea,
+        SET (toast_tuple_target = 2700);
+"""

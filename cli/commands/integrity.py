@@ -63,7 +63,7 @@ def restore(app: App, file: str) -> None:
 @click.option("--rubric", help="Look only at this rubric's items.")
 @click.option("--position", type=int, help="The texts of this one event.")
 @click.option("--matching", metavar="TEXT", help="Each text that contains this, in any case.")
-@click.option("--reason", required=True, help="Why. This is recorded.")
+@click.option("--reason", required=True, help="Why. This is recorded, so keep the text out of it.")
 @click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
 def erase(app: App, **options: Any) -> None:
     """Remove text for good, while decisions and proofs still hold.

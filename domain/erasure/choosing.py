@@ -8,8 +8,8 @@ from typing import Any
 
 from verdict_ledger.domain.erasure.blanks import ERASED, RULING
 from verdict_ledger.domain.erasure.texts import Text, clear_words, strings_in, texts_of
-from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.items.events import ItemSubmitted, JudgeFailed, Rating
+from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
+from verdict_ledger.domain.items.events import ItemSubmitted, JudgeFailed, JudgeRuled, Rating
 from verdict_ledger.domain.items.state import ITEM_STREAMS
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
@@ -23,6 +23,7 @@ from verdict_ledger.domain.text import check_reason, check_text
 
 # A shorter text may turn up inside another by chance, so that is no sign of a copy.
 QUOTATION = 20
+_PUT_BACK = "The reason holds the text that is to be erased, and would put it back in the log."
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 
@@ -52,10 +53,7 @@ def check_erasure(item: object, position: object, matching: object, reason: obje
         if not (wanted := searchable(check_text(matching, "matching"))):
             raise InvalidInput("matching is empty, and would erase every text.", "matching")
         if wanted in searchable(why):
-            raise InvalidInput(
-                "The reason holds the text that is to be erased, and would put it back in the log.",
-                "reason",
-            )
+            raise InvalidInput(_PUT_BACK, "reason")
     return why
 
 
@@ -68,6 +66,7 @@ class Choice:
         self.records: dict[int, Record[Any]] = {}
         # Where the words that were searched for stand in an id, a handle, a tag or the like.
         self.in_names: list[int] = []
+        self._any_erased = False
 
     def matches(self, value: object) -> bool:
         return self._wanted is not None and self._wanted in _readings(value)
@@ -75,11 +74,22 @@ class Choice:
     def consider(self, record: Record[Any]) -> None:
         """Take a record's texts: all, or those that match."""
         self._take(record, (t for t in _words(record) if not self._wanted or self.matches(t.value)))
+        self._any_erased |= record.erased
         name = record.originator_id.partition("/")[2]
         if self._wanted and self.matches(
             [name, record.by, record.origin, record.key, *clear_words(record.event)]
         ):
             self.in_names.append(record.position)
+
+    def check(self, reason: str) -> None:
+        said = searchable(reason)
+        values = (text.value for texts in self.texts.values() for text in texts)
+        if any(each in said for each in _quotations(v for v in values if isinstance(v, str))):
+            raise InvalidInput(_PUT_BACK, "reason")
+        if not (self.texts or self.in_names):
+            cause = "No text contains that" if self._wanted else "There is no text there"
+            again = " Some text has been erased there already." * self._any_erased
+            raise NotFound(f"{cause}, so nothing was erased.{again}")
 
     def item_streams(self) -> list[str]:
         streams = {record.originator_id for record in self.records.values()}
@@ -115,6 +125,9 @@ class Choice:
                 fields = (
                     {"provenance", "detail"} if isinstance(event, JudgeFailed) else {"provenance"}
                 )
+            if isinstance(event, JudgeRuled) and event.provenance and fields and not self._wanted:
+                # They were read out of the reply. A search has already seen whether they match.
+                fields |= {"note", "details"}
             if isinstance(event, Rating) and (event.revision, "plan") in gone:
                 fields.add("details")
             self._take(record, (text for text in _words(record) if text.path[0] in fields))

@@ -27,9 +27,8 @@ def without_erased(item: Item, command: Command) -> Command:
         return _without_content(item, command) if command.origin else command
     gone: set[str | int] = set()
     if command.origin:
-        rater = getattr(command, "rater", None)
-        own = [record for record in item.erased if getattr(record.event, "rater", None) == rater]
-        gone = {part.path[0] for record in own for part in erased_parts(record.event)}
+        # Whoever's it was, since the same file may come again under another rater's name.
+        gone = {part.path[0] for record in item.erased for part in erased_parts(record.event)}
     if isinstance(command, Rate | RecordFailure) and command.provenance:
         content = revision_seen(item, command).content
         if content and content.erased():

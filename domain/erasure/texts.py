@@ -48,7 +48,11 @@ def _tree(kind: type[Event]) -> dict[str, Any]:
 
 
 def _walk(
-    holder: Any, tree: dict[str, Any], path: Path, found: list[Text], groups: dict[str, int]
+    holder: Any,
+    tree: dict[str, Any],
+    path: Path,
+    found: list[Text],
+    groups: dict[str, dict[str, int]],
 ) -> None:
     for name, below in tree.items():
         for step, value in enumerate(holder) if name == "*" else ((name, getattr(holder, name)),):
@@ -59,7 +63,8 @@ def _walk(
                 continue
             blank = below(value)
             if below is blanks.group and blank != value:
-                blank = f"{blank} {groups.setdefault(value, len(groups) + 1)}"
+                numbers = groups.setdefault(name, {})
+                blank = f"{blank} {numbers.setdefault(value, len(numbers) + 1)}"
             found.append(Text((*path, step), value, blank))
 
 

@@ -19,6 +19,8 @@ class Origin:
     # Its count among identical entries of that file, from 1. It is a duplicate if the ledger
     # already holds that many, which lets votes of A, B, A end at A and a re-import do nothing.
     occurrence: int = 1
+    # The id is a row's number, and the checksum that showed it to be the same row was erased.
+    unchecked: bool = False
 
     def __str__(self) -> str:
         row = "row " if isinstance(self.place, int) else ""

@@ -56,21 +56,10 @@ CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, rev
 ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
 
 
-def brings_erased_text(item: Item, command: Command, governance: Governance) -> bool:
-    """Whether `decide` leaves some of the command's text out."""
-    spelt = _as_spelt(item, command, governance)
-    return without_erased(item, spelt) is not spelt
-
-
-def _as_spelt(item: Item, command: Command, governance: Governance) -> Command:
+def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
     if isinstance(command, ByRater):
         rater = _spelt(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
-    return command
-
-
-def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
-    command = _as_spelt(item, command, governance)
     if item.erased:
         command = without_erased(item, command)
     event = _RULES[type(command)](item, command)

@@ -1,5 +1,6 @@
 """The rules for what a rater or a judge says of an item."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -33,6 +34,7 @@ from verdict_ledger.domain.items.events import (
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.domain.text import check_data, check_reason, check_text
 
@@ -43,6 +45,8 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
         scores = new_scores(item, command, rater)
         if not scores or rating_imported_before(item, command, rater):
             return None
+        if command.origin.unchecked:
+            _check_only_adds(item, rater, scores)
     number, version = _place_of_rating(item, command, rater, command.kind)
     scorer = item.versions[version - 1]
     try:
@@ -59,6 +63,16 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
     ):
         return event
     return _with_remarks(event, command)
+
+
+def _check_only_adds(item: Item, name: str, scores: Mapping[str, object]) -> None:
+    rater = item.latest.raters.get(name)
+    if rater is None or not rater.current.scores.keys().isdisjoint(scores):
+        raise Refused(
+            f"This row has changed since it was imported as {item.id}, whose text was erased, so "
+            "it may now be another item. Put its ratings back, and add a new item as a new row."
+            + remedy("Correct a rating with ", Job("rate"), ".")
+        )
 
 
 def _has_rated(item: Item, rater: str) -> bool:

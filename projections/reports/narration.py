@@ -7,6 +7,7 @@ from typing import Any
 
 from verdict_ledger.domain.access import events as access
 from verdict_ledger.domain.agreement.alerts import Alert, AlertsClosed
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.ruled_flags import case_behind
@@ -114,6 +115,9 @@ def _(event: CatalogueRecorded, by: str) -> str:
 
 @narrate.register
 def _(event: RowsNumbered, by: str) -> str:
+    if 0 < (erased := list(event.rows.values()).count(ERASED)) < len(event.rows):
+        kept = counted(len(event.rows) - erased, "numbered row")
+        return f"{by} kept the checksums of {kept}, without the {erased:,} erased"
     return f"{by} made ids from the numbers of {counted(len(event.rows), 'row')}"
 
 

@@ -46,10 +46,10 @@ def claims(ledger):
         ("c9 --reason r", 1, "no item 'c9'"),
         ("--position 0 --reason r", 1, "count from 1"),
         ("--position 6 --reason r", 1, "ends at 5"),
-        ("--position 1 --reason r", 1, "No text matches"),
-        ("c2 --position 2 --reason r", 1, "No text matches"),
+        ("--position 1 --reason r", 1, "no text there"),
+        ("c2 --position 2 --reason r", 1, "not about 'c2'"),
         ("--matching= --reason r", 1, "every text"),
-        ("--matching nowhere --reason r", 1, "No text matches"),
+        ("--matching nowhere --reason r", 1, "No text contains"),
         ("--matching ward --reason Ward-9", 1, "put it back"),
         ("c1 --reason r --dry-run", 0, "Would erase 3 texts from 2 events"),
     ],
@@ -58,6 +58,11 @@ def test_bad_input_and_a_dry_run_change_nothing(words, code, message, claims, cl
     before = claims.log()
     ran = cli.run("erase", *words.split(), code=code)
     assert message in ran.out + ran.err and claims.log() == before
+
+
+def test_a_reason_may_not_quote_the_text(claims):
+    with pytest.raises(InvalidInput, match="put it back"):
+        claims.erase("c1", reason=f"It says {SECRET}")
 
 
 def test_only_the_chosen_text_goes_and_the_erasure_is_recorded(claims, cli, owner):
@@ -73,7 +78,9 @@ def test_only_the_chosen_text_goes_and_the_erasure_is_recorded(claims, cli, owne
     assert (card.text, card.evidence, card.ratings[0].note) == ("[erased]", "A trial", "Sound")
     assert last.data == {"reason": "A patient", "commitments": {"2": [sha256(line).hexdigest()]}}
     assert (last.by, claims.cards(search="bed 4")) == ("lead", [])
-    assert "gone already" in cli.run("erase", "--matching", "bed 4", "--reason=r", code=1).err
+    assert (
+        "erased there already" in cli.run("erase", "--matching", "bed 4", "--reason=r", code=1).err
+    )
 
 
 def test_equal_texts_have_different_commitments(ledger, owner):
@@ -90,12 +97,12 @@ def test_a_match_in_a_name_is_reported(claims, cli):
 
 
 def test_an_events_content_takes_its_copies_in_revisions_and_prompts(claims, model):
-    model.will_say(verdict(STRONG, strength_rationale="Large"))
+    model.will_say(verdict(STRONG, strength_rationale="It is a trial"))
     claims.submit("c1", rubric="evidence", text="Reworded")
     claims.judge("evidence", model="m")
     claims.erase(position=2, reason="r")
     assert (claims.card("c1").text, claims.card("c1").evidence) == ("Reworded", "[erased]")
-    assert "A trial" not in repr(claims.log())
+    assert "a trial" not in repr(claims.log(item="c1")).lower()
     assert "Another claim" in repr(claims.log(item="c2")[-2:])
 
 
@@ -202,16 +209,22 @@ def test_a_rows_checksum_goes_and_the_other_rows_are_still_checked(ledger, write
         assert "were erased" in report.files[0].notes[-1]
     with pytest.raises(InvalidInput, match="row 3 has changed"):
         load(SECRET, "Moved")
+    other = write("w.csv", "text,a\nAnother paper,exclude\nKept,exclude\n")
+    with pytest.raises(InvalidInput, match="may now be another item"):
+        ledger.import_files(other, rubric="screening", wide={"a": "a"})
+    assert ledger.card("w-2").status == "approved"
 
 
-def test_a_corrected_score_does_not_bring_its_note_back(ledger, write):
+def test_a_corrected_score_or_a_renamed_rater_does_not_bring_its_note_back(ledger, write):
     adopt(ledger, SCREENING)
     for label in ("include", "exclude"):
         rows = f"item,rater,decision,note\ns1,a,{label},{SECRET}\ns1,b,include,{label} too\n"
         ledger.import_files(write("r.csv", rows), rubric="screening")
         if label == "include":
             ledger.erase(matching="bed 4", reason="r")
-    assert ledger.card("s1").status == "disputed" and "bed 4" not in repr(ledger.log())
+    assert ledger.card("s1").status == "disputed"
+    ledger.import_files(write("r.csv", rows), rubric="screening", aliases={"a": "renamed"})
+    assert len(ledger.card("s1").ratings) == 3 and "bed 4" not in repr(ledger.log())
 
 
 def test_only_submit_gives_new_text_and_nothing_erased_is_inherited(claims, model, write):

@@ -15,12 +15,12 @@ from verdict_ledger.core.projecting import live_store
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView, load_governance, load_senate
 from verdict_ledger.domain.decision import Decision, Sweep
 from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
+from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.items.decide import (
     CONSEQUENCES,
     ByRater,
-    brings_erased_text,
     decide,
     sequel,
 )
@@ -205,7 +205,7 @@ class UnitOfWork:
             check_repeat(command, self._keys[key])
             return Outcome(recorded=False, position=self._keys[key].position)
         event = decide(item, command, self.governance)
-        ignored = bool(item.erased) and brings_erased_text(item, command, self.governance)
+        ignored = bool(item.erased) and without_erased(item, command) is not command
         if event is None:
             return Outcome(recorded=False, ignored_text=ignored)
         record = self._record(stream, len(item.records) + 1, event)

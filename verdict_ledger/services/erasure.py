@@ -65,8 +65,7 @@ class Erasing(Service):
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             now, log = work.view, work.view.log
             choice = _choose(now, item, rubric, position, matching)
-            if not (choice.texts or choice.in_names):
-                raise NotFound("No text matches, so nothing was erased. It may be gone already.")
+            choice.check(reason)
             paths = {at: [("data", *t.path) for t in texts] for at, texts in choice.texts.items()}
             listed = _commitments(log, paths)
             result = _outcome(choice, listed, dry_run)
@@ -85,6 +84,8 @@ def _choose(
         raise NotFound(f"There is no position {position}. The log ends at {log.size}.")
     if item is not None:
         records = [r for r in now.item(item, rubric).records if position in (None, r.position)]
+        if not records:
+            raise NotFound(f"The event at position {position} is not about {item!r}.")
     else:
         records = _every(log) if position is None else log.at([position])
     for record in records:

@@ -178,7 +178,7 @@ class _Table:
             if not used and len(reading.problems) == problems:
                 reading.blank += any(map(str.strip, row)) and not self._is_header(row)
         if numbering:
-            reading.descriptions.append(numbering.finish())
+            reading.descriptions.append(numbering.finish(commands))
         reading.commands += self._arranged(commands)
 
     def _tags(self, number: int, row: list[str]) -> tuple[tuple[str, str], dict[str, str]] | None:

@@ -206,7 +206,9 @@ def _describe(work: UnitOfWork, descriptions: list[Describe], report: ImportRepo
 def _note_erased(origin: Origin, report: ImportReport) -> None:
     report.ignored_text += 1
     notes = next(file for file in report.files if file.file == origin.file).notes
-    note = "It has text for fields that were erased, and that text was ignored."
+    note = "It has text for fields that were erased, and that text was ignored." + remedy(
+        "Only ", Job("submit"), " gives such an item new text."
+    )
     if note not in notes:
         notes.append(note)
 
