@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import orjson
 from pydantic import TypeAdapter
 
 from verdict_ledger.domain.agreement.alerts import Alert
@@ -60,7 +59,8 @@ def series_key(rubric: str, name: Sequence[str], dimension: str) -> str:
 
 
 def alert_row(alert: Alert) -> AlertRow:
-    return AlertRow(alert.id, alert.rubric, alert.position, orjson.dumps(alert).decode())
+    # By its declared types, so that a floor of 0 is the same row before and after a reload.
+    return AlertRow(alert.id, alert.rubric, alert.position, _ALERT.dump_json(alert).decode())
 
 
 def load_alert(row: AlertRow) -> Alert:

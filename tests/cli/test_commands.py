@@ -174,7 +174,7 @@ def test_the_demo_runs_twice_and_its_suggestions_work(folder):
         "verdicts_differ",
         "reconciled it",
         "no_evidence",
-        "rater_shifted",
+        "Most likely judge has changed",
     ):
         assert expected in told
     suggestions = [line.split()[1:] for line in told.splitlines() if line.startswith("vledger ")]

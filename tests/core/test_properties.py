@@ -1,9 +1,10 @@
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.histories import answers, random_history
-from verdict_ledger.adapters.postgres import log
+from verdict_ledger.adapters.postgres import log, mapper
 from verdict_ledger.projections.engine import fold
 from verdict_ledger.projections.engine.fold import TABLES
 
@@ -54,7 +55,8 @@ def test_as_of_in_a_history_long_enough_to_alert(ledger):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_with_a_fixed_clock_batch_size_changes_nothing(new_ledger, seed):
+def test_with_a_fixed_clock_and_salt_batch_size_changes_nothing(new_ledger, seed, monkeypatch):
+    monkeypatch.setattr(mapper, "os", SimpleNamespace(urandom=bytes))
     commands, _ = random_history(random.Random(seed), 700, 80)
     results = []
     for size in (1, 13, 5000):

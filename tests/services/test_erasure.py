@@ -7,6 +7,7 @@ from itertools import count
 import psycopg
 import pytest
 
+from tests.adapters.web.client import Client
 from tests.services.test_proofs import tamper
 from tests.support.basics import ROOT, SCREENING, STRONG, WEAK, adopt, refused
 from tests.support.model_server import verdict
@@ -21,6 +22,7 @@ from verdict_ledger import (
     Submit,
 )
 from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.web.server import create_app
 
 SECRET = "The patient in bed 4 of ward 9"
 FORMAT_1 = ROOT / "tests/store/released/format-1"
@@ -298,3 +300,11 @@ def test_text_of_format_1_is_beyond_reach(ledger, cli, tmp_path):
         assert str(old[0]) in cli.run(*command, "--without-text", code=1).err
     assert not (tmp_path / "b").exists()
     cli.run("verify", "--checkpoint", FORMAT_1 / "checkpoint", "--key", FORMAT_1 / "verifier")
+
+
+def test_an_admin_erases_through_the_api(claims):
+    admin = Client(create_app(claims), claims.add_user("chief", roles=["admin"]).token)
+    shown = admin.get("/api/v1/receipt", params={"item": "c1", "without_text": True})
+    assert shown.json()["text_withheld"] and "bed 4" not in shown.text
+    assert admin.call("erase", item="c1", reason="r").json()["texts"] == 3
+    assert (claims.log()[-1].by, claims.card("c1").text) == ("chief", "[erased]")
