@@ -17,6 +17,7 @@ from verdict_ledger.domain.agreement.monitors import FLOOR_WARM_UP
 # In standard errors.
 MOVED = 2.5
 CONVINCING = 3.0
+REMAINING = 2.0
 # How far the square of one rater's own z must exceed the other's.
 OWN_MEAN_MARGIN = 6.0
 # A smaller fall would not show in two decimal places.
@@ -254,7 +255,7 @@ def rise_of(change: RaterChange) -> tuple[float, float]:
 def rose_with_every_partner(ranking: Sequence[RaterChange]) -> bool:
     """The Mantel–Haenszel test within partners, whichever one partner is left out.
 
-    Several partners may worsen at once. So some rise must also remain without the worst third.
+    Several partners may worsen at once. So a rise must also remain without the worst third.
     """
     rises = sorted(rise for rise in map(rise_of, ranking) if rise[1])
     excess, variance = sum(e for e, _ in rises), sum(v for _, v in rises)
@@ -262,5 +263,5 @@ def rose_with_every_partner(ranking: Sequence[RaterChange]) -> bool:
     return (
         len(rises) > 1
         and all(excess - e > CONVINCING * math.sqrt(max(variance - v, 0.0)) for e, v in rises)
-        and sum(e for e, _ in rest) > math.sqrt(sum(v for _, v in rest))
+        and sum(e for e, _ in rest) > REMAINING * math.sqrt(sum(v for _, v in rest))
     )
