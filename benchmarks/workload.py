@@ -14,20 +14,22 @@ GRADED = ("strength_score", "rigor_score", "relevance_score", "reproducibility_s
 DIMENSIONS = (*GRADED, "directness", "is_recent")
 
 
-def write_ratings(path, ratings, *, per_item=3, raters=3, seed=1):
+def write_ratings(path, ratings, *, per_item=3, raters=3, seed=1, judge=False):
     """Raters who mostly agree: each is one step off on a dimension about one time in five."""
     chance = random.Random(seed)
     names = [f"rater-{number}" for number in range(raters)]
+    names[0] = "judge" if judge else names[0]
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["item", "rater", *DIMENSIONS])
+        writer.writerow(["item", "rater", *DIMENSIONS, *["kind"] * judge])
         for item in range(-(-ratings // per_item)):
             quality = chance.gauss(3.2, 0.9)
             truth = [round(chance.gauss(quality, 0.7)) for _ in GRADED]
             plain = [chance.randint(1, 3), chance.choice(["true", "false"])]
             for name in chance.sample(names, per_item)[: ratings - item * per_item]:
                 graded = [min(5, max(1, round(chance.gauss(level, 0.4)))) for level in truth]
-                writer.writerow([f"claim-{item}", name, *graded, *plain])
+                kind = ["judge" if name == "judge" else "human"] * judge
+                writer.writerow([f"claim-{item}", name, *graded, *plain, *kind])
     return path
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
@@ -107,6 +107,13 @@ def run(context: click.Context, work: Callable[..., None], /, **options: Any) ->
         work(_app_of(context), **options)
     except LedgerError as error:
         raise click.ClickException(safe(error.message, lines=True)) from None
+
+
+def fail(code: int, message: str) -> NoReturn:
+    from verdict_ledger.cli.render.terminal import safe
+
+    click.echo(safe(message), err=True)
+    sys.exit(code)
 
 
 class Command(click.Command):

@@ -14,6 +14,7 @@ from verdict_ledger.cli.render.gaps import show_gaps
 from verdict_ledger.cli.render.replay import show_replay
 from verdict_ledger.cli.render.senate import show_case, show_dossier
 from verdict_ledger.cli.render.terminal import hints_off, paragraph, safe, say
+from verdict_ledger.cli.render.validation import show_judges
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.ledger import Ledger
@@ -53,9 +54,9 @@ def _step(title: str, command: str) -> None:
 def _show_review(ledger: Ledger) -> str:
     click.secho("Verdict Ledger demo. All of this data is SYNTHETIC.", bold=True)
     paragraph(
-        f"A simulated rater and a simulated judge have each scored {CLAIMS} invented claims. From "
-        f"claim {LENIENT_FROM} on, the judge runs on a new model, which is lenient about the "
-        "strength of evidence. Nobody told the ledger."
+        f"A simulated rater and a simulated judge have each scored {CLAIMS} invented claims. The "
+        f"judge was certified on the first {LENIENT_FROM - 1}. Since then it has run on a new "
+        "model, which is lenient about the strength of evidence. Nobody raised the alarm."
     )
     item = ledger.cards(status="disputed")[-1].item
     _step("They disagree about a claim, so it is flagged", f"card {item}")
@@ -69,6 +70,8 @@ def _show_review(ledger: Ledger) -> str:
     show_gaps(ledger.gaps())
     _step("The monitors have caught the lenient judge", "drift")
     show_alerts(ledger.drift().alerts)
+    _step("The judge's certificate lapsed as soon as its model changed", "judges")
+    show_judges(ledger.judges())
     return item
 
 

@@ -1,6 +1,6 @@
 """What a rule about the whole ledger returns: events to record, and items to go through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Sweep:
     # The rule need see only this rubric's items, and only those with an event since a position.
     rubric: str | None = None
     since: int = 1
+    # Or only those of the rubric with these ids.
+    items: Sequence[str] | None = None
 
 
 # Carried out in order, so that each part sees what those before it recorded.

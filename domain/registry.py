@@ -8,9 +8,11 @@ from verdict_ledger.domain.agreement import alerts
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.items import events as item_events
+from verdict_ledger.domain.judges import events as judge_events
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.research import catalogue
+from verdict_ledger.domain.rounds import events as round_events
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.senate import events as senate_events
 
@@ -26,9 +28,14 @@ _CLASSES: tuple[type[Event], ...] = (
     RubricAdopted,
     KeyRecorded,
     TextErased,
+    judge_events.JudgeCertified,
+    judge_events.TrialOpened,
+    round_events.RoundClosed,
+    round_events.RoundOpened,
     item_events.FactualityRecorded,
     item_events.FlagClosed,
     item_events.FlagRaised,
+    item_events.ItemEnrolled,
     item_events.ItemHeld,
     item_events.ItemMoved,
     item_events.ItemReconciled,
@@ -40,6 +47,8 @@ _CLASSES: tuple[type[Event], ...] = (
     item_events.LegacyVerdictRecorded,
     item_events.RaterScored,
     item_events.RatingRetracted,
+    item_events.TrialFailed,
+    item_events.TrialRated,
     senate_events.CaseExtended,
     senate_events.CaseLapsed,
     senate_events.CaseOpened,

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from tests.support.basics import ROOT, STRONG
-from tests.support.model_server import verdict
+from tests.support.basics import ROOT
+from tests.support.model_server import checks_sums
 from verdict_ledger.domain.registry import READERS
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
@@ -31,7 +31,7 @@ def in_a_clone(tmp_path, monkeypatch):
 
 @pages_with("console")
 def test_commands_run_and_print_what_is_shown(page, cli, in_a_clone, tmp_path, model):
-    model.will_say(verdict(STRONG))
+    model.will_say(checks_sums)
     for session in blocks(page, "console"):
         for step in session.replace("\\\n", "").split("$ vledger ")[1:]:
             line, *shown = step.splitlines()

@@ -29,6 +29,8 @@ from verdict_ledger.domain.items.commands import (
     Tag,
 )
 from verdict_ledger.domain.items.events import Content, Exchange, Provenance
+from verdict_ledger.domain.judges.events import Interval
+from verdict_ledger.domain.judges.gates import NotCertified
 from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.agreement.report import Agreement
@@ -38,6 +40,9 @@ from verdict_ledger.projections.cards.summary import Summary
 from verdict_ledger.projections.cards.tasks import Task, Workload
 from verdict_ledger.projections.drift.dossier import Dossier
 from verdict_ledger.projections.drift.report import DriftReport
+from verdict_ledger.projections.judges.standing import Certificate, Judges
+from verdict_ledger.projections.judges.trials import Trial, TrialComparison
+from verdict_ledger.projections.judges.validation import Estimate, Validation
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
@@ -46,6 +51,7 @@ from verdict_ledger.projections.reports.notices import Notice
 from verdict_ledger.projections.reports.overview import Overview
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
 from verdict_ledger.projections.reports.why import Why
+from verdict_ledger.projections.rounds.report import Round
 from verdict_ledger.services.erasure import Erasure
 from verdict_ledger.services.exports import Exported
 from verdict_ledger.services.imports.report import ImportRefused, ImportReport
@@ -66,6 +72,7 @@ __all__ = [
     "Busy",
     "Card",
     "CaseView",
+    "Certificate",
     "Checkpoint",
     "Coefficient",
     "Conflict",
@@ -77,18 +84,22 @@ __all__ = [
     "Draft",
     "DriftReport",
     "Erasure",
+    "Estimate",
     "Exchange",
     "Exported",
     "Gaps",
     "ImportRefused",
     "ImportReport",
+    "Interval",
     "InvalidInput",
     "IssuedToken",
     "JudgeError",
     "JudgeReport",
+    "Judges",
     "Ledger",
     "LedgerError",
     "LogEntry",
+    "NotCertified",
     "NotFound",
     "Notice",
     "Outcome",
@@ -109,6 +120,7 @@ __all__ = [
     "Refused",
     "Replay",
     "Retract",
+    "Round",
     "Rubric",
     "RubricVersion",
     "SenateView",
@@ -118,8 +130,11 @@ __all__ = [
     "Summary",
     "Tag",
     "Task",
+    "Trial",
+    "TrialComparison",
     "Undelivered",
     "User",
+    "Validation",
     "Verification",
     "Why",
     "Workload",

@@ -17,9 +17,11 @@ from verdict_ledger.services.notices import Watching
 from verdict_ledger.services.proofs.methods import Proving
 from verdict_ledger.services.reports import Reporting
 from verdict_ledger.services.research import Research
+from verdict_ledger.services.rounds import Rounds
 from verdict_ledger.services.rubrics.methods import Rubrics
 from verdict_ledger.services.senate import Governing
 from verdict_ledger.services.users import Serving, Users
+from verdict_ledger.services.validation.methods import Validating
 
 
 class Ledger(
@@ -27,6 +29,8 @@ class Ledger(
     Importing,
     Exporting,
     Judging,
+    Rounds,
+    Validating,
     Rubrics,
     Governing,
     Cards,

@@ -41,6 +41,8 @@ class Options:
     separator: str | None = None
     dates: DateOrder | None = None
     tags: TagOptions = field(default_factory=TagOptions)
+    trial: str | None = None
+    round: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,6 +55,7 @@ STEPS: list[str] = [
     "-- The handles projection.",
     "-- Tags, and series for each rater and the team.",
     erasing.TEXTS + erasing.GUARD + erasing.ERASING,
+    "-- Rounds, trials and certificates.",
 ]
 WITH_TEXTS = 4
 

@@ -9,7 +9,16 @@ from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
 from verdict_ledger.adapters.postgres.structure import TEXT, shape_of
-from verdict_ledger.projections.engine.store import Above, AnyOf, Holding, Piece, Row, Table, Where
+from verdict_ledger.projections.engine.store import (
+    Above,
+    AnyOf,
+    Below,
+    Holding,
+    Piece,
+    Row,
+    Table,
+    Where,
+)
 
 _TYPES = {str: "text", int: "bigint", bool: "boolean"}
 
@@ -149,8 +158,8 @@ def _condition(where: Where) -> tuple[str, list[object]]:
         if isinstance(wanted, AnyOf):
             parts.append(f"{column} = ANY(%s)")
             values.append(list(wanted.values))
-        elif isinstance(wanted, Above):
-            parts.append(f"{column} > %s")
+        elif isinstance(wanted, Above | Below):
+            parts.append(f"{column} {'>' if isinstance(wanted, Above) else '<'} %s")
             values.append(wanted.value)
         elif isinstance(wanted, Holding):
             parts += [f"strpos({column}, %s) {'>' if wanted.wanted else '='} 0"] * len(wanted.texts)

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verdict_ledger.domain.agreement.coefficients import NAMES
+from verdict_ledger.domain.remedies import worded
 from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scales import Scale
@@ -67,6 +68,8 @@ def _environment() -> Environment:
         "interval": partial(agreement_sentences.interval, places=2, blank="–"),
         "upper_first": _upper_first,
         "label": label_text,
+        # A message without the remedies that need a terminal.
+        "plain": lambda message: worded(message, lambda control: None),
         "words": lambda name: name.replace("_", " "),
         "counted": counted,
         "listed": listed,

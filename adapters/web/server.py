@@ -16,6 +16,7 @@ from verdict_ledger.adapters.web.api import governing as api_governing
 from verdict_ledger.adapters.web.api import measures as api_measures
 from verdict_ledger.adapters.web.api import reading as api_reading
 from verdict_ledger.adapters.web.api import recording as api_recording
+from verdict_ledger.adapters.web.api import validation as api_validation
 from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
 from verdict_ledger.adapters.web.hardening import Hardening, check_query
@@ -42,7 +43,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         app.add_exception_handler(kind, on_error)
     for pages in (sign_in, rating, reconciling, auditing, replaying, governing):
         app.include_router(pages.router, include_in_schema=False)
-    for routes in (api_reading, api_measures, api_recording, api_governing):
+    for routes in (api_reading, api_measures, api_recording, api_governing, api_validation):
         app.include_router(routes.router, prefix=API, responses={"4XX": {"model": Error}})
     return app
 

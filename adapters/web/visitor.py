@@ -7,13 +7,16 @@ from typing import Any
 from verdict_ledger.domain.access import blindness, rights
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.rights import Right
-from verdict_ledger.domain.items.events import ItemTagged
+from verdict_ledger.domain.items.events import ItemTagged, TrialFailed, TrialRated
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.services.proofs.receipts import Receipt
+
+# What a blind rater does not see even of an item that they have rated, under any stored version.
+_HIDDEN = tuple(kind.topic[:-1] for kind in (ItemTagged, TrialRated, TrialFailed))
 
 
 @dataclass
@@ -77,16 +80,15 @@ class Visitor:
         why = self.ledger.why(item, rubric=rubric, as_of=as_of)
         if self.sees_tags:
             return why
-        events = [step for step in why.events if step.type != ItemTagged.topic]
-        return replace(why, card=self._shown(why.card), events=events)
+        events = [step for step in why.events if not step.type.startswith(_HIDDEN)]
+        return replace(why, card=self._shown(why.card), events=events, certificates=[])
 
     def receipt(
         self, item: str, rubric: str | None, as_of: str | None, without_text: bool = False
     ) -> Receipt:
         """A receipt cannot leave an event out."""
         receipt = self.ledger.receipt(item, rubric=rubric, as_of=as_of, without_text=without_text)
-        # Under either stored version of its name.
-        if any(event.topic.startswith(ItemTagged.topic[:-1]) for event in receipt.events):
+        if any(event.topic.startswith(_HIDDEN) for event in receipt.events):
             self.must_see_tags()
         return receipt
 

@@ -57,6 +57,10 @@ def table_options(work: Callable[..., None]) -> Callable[..., None]:
     help="Tag each item from a table's column, or all with one value.",
 )
 @click.option("--run", metavar="LABEL", help="Name a judge's run, so that repeats count as new.")
+@click.option(
+    "--trial", metavar="NAME", help="Put a judge's ratings in a trial, to decide nothing."
+)
+@click.option("--round", metavar="NAME", help="The round that these ratings are for.")
 @click.option("--in-order", is_flag=True, help="The rows are in the order of rating.")
 @click.option("--skip-invalid", is_flag=True, help="Record the valid rows and report the rest.")
 @click.option("--dry-run", is_flag=True, help="Report without recording.")

@@ -72,6 +72,7 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
 @click.option("--kind", type=click.Choice(["human", "judge"]), default="human", show_default=True)
 @click.option("--note", help="The reasons for these scores.")
 @click.option("--model", help="For a judge: the model behind it.")
+@click.option("--run", metavar="LABEL", help="For a judge: the run that it is part of.")
 @item_rubric_option
 @revision_option
 @key_option

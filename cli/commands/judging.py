@@ -11,6 +11,7 @@ from verdict_ledger.cli.app import (
     item_rubric_option,
     key_option,
     pairs_option,
+    where_option,
 )
 from verdict_ledger.cli.commands.items import finish, revision_option
 from verdict_ledger.cli.commands.reading import STATUSES, count
@@ -25,6 +26,11 @@ from verdict_ledger.cli.commands.reading import STATUSES, count
     "--rater", default="judge", show_default=True, metavar="NAME", help="The judge's name."
 )
 @click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
+@where_option
+@click.option("--round", metavar="NAME", help="Only this round's items.")
+@click.option("--trial", metavar="NAME", help="Record the run as a trial, which decides nothing.")
+@click.option("--candidate", metavar="FILE", help="For a trial: a rubric file to rate by.")
+@click.option("--stale", is_flag=True, help="Judge again only what it rated under other words.")
 @click.option("--again", is_flag=True, help="Judge rated items too, or finish doing so.")
 @click.option(
     "--run", metavar="LABEL", help="Name the run. With --again, it visits each item once."

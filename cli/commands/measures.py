@@ -1,7 +1,7 @@
 """Commands that measure the whole review: gaps, agreement and drift."""
 
 import sys
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -12,16 +12,12 @@ from verdict_ledger.cli.app import (
     Group,
     as_of_option,
     command,
+    fail,
     only_rubric_option,
     reason_option,
     run,
     where_option,
 )
-
-
-def _fail(code: int, message: str) -> NoReturn:
-    click.echo(message, err=True)
-    sys.exit(code)
 
 
 @command()
@@ -54,6 +50,7 @@ def gaps(app: App, plot: str | None, **options: Any) -> None:
 )
 @where_option
 @click.option("--group-by", metavar="TAG", help="Also measure each value of this tag apart.")
+@click.option("--round", metavar="NAME", help="Only this round's items.")
 @click.option(
     "--min",
     "least",
@@ -87,9 +84,9 @@ def agreement(
     if least is None:
         return
     if lead.value is None:
-        _fail(TOO_LITTLE_DATA, f"Cannot check --min: {lead.reason}")
+        fail(TOO_LITTLE_DATA, f"Cannot check --min: {lead.reason}")
     if found.items < LEAST_TO_CHECK:
-        _fail(
+        fail(
             TOO_LITTLE_DATA,
             f"Cannot check --min: it needs {LEAST_TO_CHECK} items with two or more ratings, "
             f"and has {found.items}.",
@@ -118,9 +115,9 @@ def _show_drift(app: App, check: bool, **options: Any) -> None:
     report = app.ledger.drift(**options)
     app.show(report, show_drift)
     if check and any(alert.open for alert in report.alerts):
-        _fail(CHECK_FAILED, "An alert is open.")
+        fail(CHECK_FAILED, "An alert is open.")
     if check and not report.alerts and not any(series.watching for series in report.series):
-        _fail(TOO_LITTLE_DATA, "Too little data: no two raters have more than 30 items in common.")
+        fail(TOO_LITTLE_DATA, "Too little data: no two raters have more than 30 items in common.")
 
 
 @drift.command()

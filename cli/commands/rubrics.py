@@ -87,9 +87,15 @@ def adopt(app: App, file: str, **options: Any) -> None:
 @click.argument("file", required=False)
 @click.option("--rubric", "name", metavar="NAME", help="Replay a stored rubric in place of a file.")
 @click.option("--version", type=int, help="Which stored version.  [default: the one in force]")
+@click.option("--trial", metavar="NAME", help="Put this trial's ratings in place of the judge's.")
 @as_of_option
 def replay(
-    app: App, file: str | None, name: str | None, version: int | None, as_of: str | None
+    app: App,
+    file: str | None,
+    name: str | None,
+    version: int | None,
+    trial: str | None,
+    as_of: str | None,
 ) -> None:
     """Show what another rubric version would decide. It writes nothing.
 
@@ -104,7 +110,7 @@ def replay(
         raise click.UsageError("Give either FILE, or --rubric NAME with an optional --version.")
     candidate = file or app.ledger.rubric(name or "", version=version).definition
     with app.progress("Replaying") as progress:
-        result = app.ledger.replay(candidate, as_of=as_of, progress=progress)
+        result = app.ledger.replay(candidate, trial=trial, as_of=as_of, progress=progress)
     app.show(result, show_replay)
     if file and result.changes and not (as_of or app.json):
         hint("rubric", "adopt", file, "--reason", "WHY")

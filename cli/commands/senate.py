@@ -51,6 +51,7 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
 @click.option("--reason", "--instruction", help="Why. For recalibrate, the instruction to raters.")
 @click.option("--rater", metavar="NAME", help="Whom to suspend or reinstate, if it is not plain.")
 @click.option("--file", "rubric", metavar="FILE", help="For amend: the new rubric version.")
+@click.option("--trial", metavar="NAME", help="For amend: show the voters its replay with this.")
 @from_now_option
 def propose(app: App, case: str, motion: Any, **options: Any) -> None:
     """Propose a motion, as the member named by --by.

@@ -30,6 +30,7 @@ def show_agreement(found: Agreement) -> None:
         paragraph(f"The same {first_scores(found)}:")
         for lead in leads(found.first):
             paragraph(_headline(found, lead, with_items=True), "  ")
+    field("Round", found.round)
     field("Items", f"{found.items:,} with two or more ratings")
     field("Raters", ", ".join(f"{name} ({n:,})" for name, n in found.raters.items()) or "none")
     field("Basis", BASES[found.basis])

@@ -17,12 +17,19 @@ def show_judge_report(report: JudgeReport) -> None:
     if report.dry_run:
         say(f"Would make {counted(report.planned, 'call')}. Nothing was sent or recorded.")
     elif not report.planned:
-        say("Nothing is due." + " --again judges rated items anew." * bool(report.already_judged))
+        anew = report.already_judged and not report.trial
+        say("Nothing is due." + " --again judges rated items anew." * bool(anew))
     else:
         say(f"Judged {report.judged:,} ({report.repaired:,} repaired); {report.failed:,} failed.")
         field("Tokens", f"{report.prompt_tokens:,} in, {report.completion_tokens:,} out", width=15)
     field("Rated before", report.already_judged or None, width=15)
     field("No text", report.without_content or None, width=15)
+    field(
+        "Stale",
+        (report.stale and f"{report.stale:,} rated under other words; --stale rates them again")
+        or None,
+        width=15,
+    )
     field("Past --limit", report.remaining or None, width=15)
     if report.failures:
         heading("Failures, which the next run tries again")
@@ -31,7 +38,9 @@ def show_judge_report(report: JudgeReport) -> None:
             for f in report.failures[:10]
         )
         table([], rows, indent=2)
-    if report.judged:
+    if report.trial and (report.judged or report.already_judged):
+        hint("trial", "show", report.trial)
+    elif report.judged:
         hint("cards", "--rubric", report.rubric)
 
 

@@ -16,6 +16,8 @@ def show_replay(replay: Replay, most: int = 50) -> None:
     )
     for change in sentences.changes(replay):
         paragraph(change, "  ")
+    for note in sentences.wording(replay.reworded, replay.trial):
+        paragraph(note, "  ")
     say()
     counts = (
         (status, replay.before.get(status, 0), replay.after.get(status, 0))

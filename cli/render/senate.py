@@ -24,6 +24,7 @@ from verdict_ledger.projections.agreement.sentences import (
 from verdict_ledger.projections.drift import sentences as drift
 from verdict_ledger.projections.drift.dossier import Dossier, Evidence
 from verdict_ledger.projections.drift.exposure import Exposure, describe_exposure
+from verdict_ledger.projections.replay.sentences import wording_as_proposed
 from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView
 
@@ -143,6 +144,8 @@ def _show_motion(
     field(sentences.reason_label(motion), motion.reason)
     if replay := motion.replay:
         field("Changes", "; ".join(replay["changes"]) or "none")
+        for note in wording_as_proposed(replay):
+            paragraph(note, "  ")
         if outcome := sentences.motion_replay(motion):
             paragraph(outcome, "  ")
         _show_flips(replay)

@@ -98,6 +98,11 @@ def short(text: str | None, length: int = 60) -> str:
     return line if len(line) <= length else f"{line[: length - 3]}..."
 
 
+def some(ids: Sequence[str], most: int = 20) -> str:
+    more = f", and {len(ids) - most:,} more; --json lists them all" if len(ids) > most else ""
+    return ", ".join(ids[:most]) + more
+
+
 def hint(*words: str) -> None:
     """Suggest a command, quoted so that it can be pasted, and aimed at the same ledger."""
     if not _hints.get():

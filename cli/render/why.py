@@ -19,6 +19,8 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     workings = {(w.rater, w.reconciliation): w for w in why.workings}
     for rating in card.ratings:
         _show_rating(rating, workings.get((rating.rater, False)))
+        for label, text in sentences.trust_facts(rating, why):
+            field(label, text)
     for failure in card.failures:
         heading(f"{failure.rater} ({failure.model}), position {failure.position}")
         paragraph(sentences.failure(failure), "  ")

@@ -1,10 +1,14 @@
 """Rating blind: what others said of an item stays hidden from a rater until they have rated it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
+from typing import Any
 
 from verdict_ledger.domain.access.accounts import User
+from verdict_ledger.domain.access.events import UserAdded
 from verdict_ledger.domain.errors import Forbidden, InvalidInput
+from verdict_ledger.domain.items.events import Rating
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import listed
 
 
@@ -42,7 +46,8 @@ def may_see_tags(user: User, *, has_work: bool) -> bool:
 def check_tags(user: User, *, has_work: bool) -> None:
     if not may_see_tags(user, has_work=has_work):
         raise Forbidden(
-            "You rate blind, and this would show tags, so it opens once you have rated every item."
+            "You rate blind, and this would show tags or trials, so it opens once you have "
+            "rated every item."
         )
 
 
@@ -62,3 +67,10 @@ def check_whole_rating(user: User, asked: Collection[str], given: Collection[str
         raise InvalidInput(
             f"A blind rating gives every score at once. It lacks {listed(missing)}.", missing[0]
         )
+
+
+def rated_blind(rating: Record[Rating], users: Sequence[Record[Any]]) -> bool:
+    """Only the server keeps anyone blind, and only those who had the rater role at the time."""
+    tokens = [r.event for r in users if r.position < rating.position and r.event.user == rating.by]
+    roles = tokens[-1].roles if tokens and isinstance(tokens[-1], UserAdded) else []
+    return rating.channel in ("web", "api") and "rater" in roles

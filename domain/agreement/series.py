@@ -45,6 +45,8 @@ class Observations:
     setups: Sequence[tuple[Setup | None, Setup | None]] = ()
     # Where a pair differed and a third rater gave the label of one: a position, and that side.
     sidings: Sequence[tuple[int, int]] = ()
+    # The position of the third rating of each of those.
+    sided_at: Sequence[int] = ()
 
 
 class Entry(NamedTuple):

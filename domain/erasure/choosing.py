@@ -4,12 +4,19 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 from verdict_ledger.domain.erasure.blanks import ERASED, RULING
 from verdict_ledger.domain.erasure.texts import Text, clear_words, strings_in, texts_of
 from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
-from verdict_ledger.domain.items.events import ItemSubmitted, JudgeFailed, JudgeRuled, Rating
+from verdict_ledger.domain.items.events import (
+    ItemEnrolled,
+    ItemSubmitted,
+    JudgeRuled,
+    Rating,
+    TrialRated,
+)
 from verdict_ledger.domain.items.state import ITEM_STREAMS
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
@@ -118,17 +125,22 @@ class Choice:
             if isinstance(record.event, ItemSubmitted)
             for text in self.texts.get(record.position, ())
         }
+        for earlier, record in pairwise(records):
+            # A second look shares the content of the revision before it.
+            if isinstance(event := record.event, ItemEnrolled) and (
+                event.revision > earlier.event.revision
+            ):
+                gone |= {(event.revision, name) for at, name in gone if at == event.revision - 1}
         revisions = {revision for revision, _ in gone}
         for record in records:
             event, fields = record.event, set()
             if event.revision in revisions or record.position in self.texts:
-                fields = (
-                    {"provenance", "detail"} if isinstance(event, JudgeFailed) else {"provenance"}
-                )
-            if isinstance(event, JudgeRuled) and event.provenance and fields and not self._wanted:
+                fields = {"provenance", "detail"}
+            judged = isinstance(event, JudgeRuled | TrialRated)
+            if judged and event.provenance and fields and not self._wanted:
                 # They were read out of the reply. A search has already seen whether they match.
                 fields |= {"note", "details"}
-            if isinstance(event, Rating) and (event.revision, "plan") in gone:
+            if isinstance(event, Rating | TrialRated) and (event.revision, "plan") in gone:
                 fields.add("details")
             self._take(record, (text for text in _words(record) if text.path[0] in fields))
 

@@ -71,6 +71,9 @@ class Rate(AboutRevision):
     stated_composite: float | None = None
     details: dict[str, Any] | None = None
     provenance: Provenance | None = None
+    # In a trial, a judge's rating decides nothing. A new name opens one.
+    trial: str | None = None
+    round: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -81,6 +84,7 @@ class RecordFailure(AboutRevision):
     model: str | None = None
     run: str | None = None
     provenance: Provenance | None = None
+    trial: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -45,6 +45,8 @@ from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.tally import FEW
 from verdict_ledger.domain.items.versions import catch_up
+from verdict_ledger.domain.judges.events import TrialOpened
+from verdict_ledger.domain.judges.trials import try_on
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle, listed
@@ -56,12 +58,17 @@ CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, rev
 ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
 
 
-def decide(item: Item, command: Command, governance: Governance) -> ItemEvent | None:
+def decide(
+    item: Item, command: Command, governance: Governance, trial: TrialOpened | None = None
+) -> ItemEvent | None:
+    """`trial` is the one that the command names."""
     if isinstance(command, ByRater):
         rater = _spelt(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
     if item.erased:
         command = without_erased(item, command)
+    if trial and isinstance(command, Rate | RecordFailure):
+        return try_on(item, command, trial)
     event = _RULES[type(command)](item, command)
     # After the rule, so that a suspended rater's old rows still count as duplicates.
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
@@ -146,7 +153,7 @@ def _flag(item: Item, command: RaiseFlag) -> ItemEvent | None:
 def _reconcile(item: Item, command: Reconcile) -> ItemEvent:
     reason = check_reason(command.reason)
     revision = revision_seen(item, command)
-    if command.seen is not None and command.seen != item.records[-1].position:
+    if command.seen is not None and command.seen != item.position:
         raise Conflict(
             f"{item.id!r} has changed since you looked at it. Look again, then reconcile."
         )

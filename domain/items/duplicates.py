@@ -1,6 +1,6 @@
 """Whether an entry of a file is one that the ledger already holds."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -63,8 +63,14 @@ def rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
     for version, scorer in enumerate(item.versions, 1):
         with suppress(InvalidInput):
             scores = frozenset(scorer.read(command.scores).items())
-            held += sum(len(ratings[run, version, scores, r, s]) for r in revisions for s in stated)
+            for alike in (ratings[run, version, scores, r, s] for r in revisions for s in stated):
+                # A row that names no round may be of any, as in an export.
+                held += _in_round(alike, command.round) if command.round else len(alike)
     return command.origin.occurrence <= held
+
+
+def _in_round(ratings: Sequence[Record[Rating]], name: str) -> int:
+    return sum(record.event.round == name for record in ratings)
 
 
 def _run_of(record: Record[Rating]) -> Hashable:
@@ -88,7 +94,7 @@ def new_scores(item: Item, command: Rate, rater: str) -> Mapping[str, object]:
     run = (rater, command.model or None, command.run or None, _when(command))
     for record in item.records_by(_row_of_rating)[run, str(command.origin)]:
         before = {name: label_text(score) for name, score in record.event.scores.items()}
-        part = before.items() < command.scores.items()
+        part = before.items() < command.scores.items() and record.event.round == command.round
         if part and _same_revision(item, command, record.event.revision):
             scores = {name: score for name, score in scores.items() if name not in before}
     return scores

@@ -101,7 +101,7 @@ class Rating(ItemEvent):
 
     kind: ClassVar[Kind]
     free_text = _REMARKS
-    clear_text: ClassVar[tuple[str, ...]] = ("rater", "scores", "model", "run")
+    clear_text: ClassVar[tuple[str, ...]] = ("rater", "scores", "model", "run", "round")
     rubric_version: int
     rater: str
     scores: Scores
@@ -109,6 +109,8 @@ class Rating(ItemEvent):
     model: str | None = None
     run: str | None = None
     details: dict[str, Any] | None = None
+    # The round that an import named.
+    round: str | None = None
 
 
 class RaterScored(Rating):
@@ -166,6 +168,54 @@ class JudgeFailed(ItemEvent):
     model: str | None = None
     run: str | None = None
     provenance: Provenance | None = None
+
+
+class TrialRated(ItemEvent):
+    """A judge's scores on a trial's own rubric. It is no `Rating`, so nothing counts it."""
+
+    topic = "trial.rated.v1"
+    free_text = JudgeRuled.free_text
+    clear_text = ("trial", "rater", "scores", "model", "run", *_CALL)
+    trial: str
+    rater: str
+    scores: Scores
+    # What the trial's rubric makes of the scores, so that an item folds without its trials.
+    verdict: Verdict | None = None
+    note: str | None = None
+    model: str | None = None
+    run: str | None = None
+    details: dict[str, Any] | None = None
+    stated_verdict: Verdict | None = None
+    stated_composite: float | None = None
+    provenance: Provenance | None = None
+
+
+class TrialFailed(ItemEvent):
+    topic = "trial.failed.v1"
+    free_text = JudgeFailed.free_text
+    clear_text = ("trial", *JudgeFailed.clear_text)
+    trial: str
+    rater: str
+    failure: Failure
+    detail: str
+    model: str | None = None
+    run: str | None = None
+    provenance: Provenance | None = None
+
+
+TrialEvent = TrialRated | TrialFailed
+
+
+class ItemEnrolled(ItemEvent):
+    """It joins a round. With a new revision's number, it starts that on the same content."""
+
+    topic = "item.enrolled.v1"
+    clear_text = ("round", "raters")
+    rubric_version: int
+    round: str
+    # How many people must finish it, and whose ratings count towards that if not everyone's.
+    ratings: int
+    raters: list[str] | None = None
 
 
 class FactualityRecorded(ItemEvent):

@@ -1,8 +1,10 @@
 """The rules for what a rater or a judge says of an item."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -12,6 +14,7 @@ from verdict_ledger.domain.errors import (
     invalid_field,
     quoted,
 )
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import (
     AboutRevision,
     Rate,
@@ -30,17 +33,24 @@ from verdict_ledger.domain.items.events import (
     LegacyVerdictRecorded,
     RaterScored,
     Rating,
+    TrialFailed,
+    TrialRated,
 )
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
-from verdict_ledger.domain.text import check_data, check_reason, check_text
+from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_id
+
+Scored = TypeVar("Scored", bound=Rating | TrialRated)
+Failed = TypeVar("Failed", JudgeFailed, TrialFailed)
 
 
 def rate(item: Item, command: Rate) -> ItemEvent | None:
     rater, scores = command.rater, command.scores
+    if command.round is not None:
+        command = replace(command, round=round_of(item, command.round))
     if command.origin and _has_rated(item, rater):
         scores = new_scores(item, command, rater)
         if not scores or rating_imported_before(item, command, rater):
@@ -58,11 +68,21 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
             raise
         which = f"{item.id!r} is rated under version {version} of the rubric."
         raise InvalidInput(f"{error} {which}", error.field) from None
+    if command.round:
+        event = event.model_copy(update={"round": command.round})
     if not (command.note or command.model or command.run or command.details) and (
         command.stated_composite is None and not (command.stated_verdict or command.provenance)
     ):
         return event
-    return _with_remarks(event, command)
+    return with_remarks(event, command)
+
+
+def round_of(item: Item, name: str) -> str:
+    """As the round spells it."""
+    rounds = [known for revision in item.revisions for known in revision.rounds]
+    if not (spelt := spelling_among(clean_id(name, "round"), rounds)):
+        raise Refused(f"{item.id!r} is not in the round {name!r}.")
+    return spelt
 
 
 def _check_only_adds(item: Item, name: str, scores: Mapping[str, object]) -> None:
@@ -102,7 +122,7 @@ def _bare_rating(
     return event(revision=revision, rubric_version=version, rater=rater, scores=scores)
 
 
-def _with_remarks(event: Rating, command: Rate) -> Rating:
+def with_remarks(event: Scored, command: Rate) -> Scored:
     remarks: dict[str, Any] = {}
     for field in ("note", "model", "run", "details", "stated_verdict", "stated_composite"):
         if (value := getattr(command, field)) not in (None, "", {}):
@@ -154,14 +174,19 @@ def _scores_say_more(revision: Revision, name: str, command: RecordLegacyVerdict
 
 
 def record_failure(item: Item, command: RecordFailure) -> ItemEvent | None:
+    event = failure_of(JudgeFailed, item, command)
+    said = attrgetter("rater", "model", "run", "failure", "detail")
+    held = imported_before(item, command, JudgeFailed, lambda other: said(other) == said(event))
+    return None if held else event
+
+
+def failure_of(kind: type[Failed], item: Item, command: RecordFailure, **more: str) -> Failed:
     said = {"rater": command.rater, "model": command.model, "run": command.run}
     said |= {"failure": command.failure, "detail": check_reason(command.detail, "detail")}
     check_data(said, "failure")
-    if imported_before(item, command, JudgeFailed, lambda e: said.items() <= dict(e).items()):
-        return None
     where = {"revision": revision_seen(item, command).number, "provenance": command.provenance}
     try:
-        return JudgeFailed.model_validate(said | where)
+        return kind.model_validate(said | where | more)
     except ValidationError as error:
         raise invalid_field(error) from None
 

@@ -14,6 +14,7 @@ from verdict_ledger.domain.items.events import (
     FlagClosed,
     FlagRaised,
     FlagReason,
+    ItemEnrolled,
     ItemHeld,
     ItemMoved,
     ItemReconciled,
@@ -26,6 +27,9 @@ from verdict_ledger.domain.items.events import (
     RaterScored,
     Rating,
     RatingRetracted,
+    TrialEvent,
+    TrialFailed,
+    TrialRated,
 )
 from verdict_ledger.domain.items.tally import Index, Tally
 from verdict_ledger.domain.record import Record
@@ -34,6 +38,7 @@ from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
 
 ITEM_STREAMS = "item/"
+_OF_TRIALS = (TrialRated, TrialFailed)
 FIND_OR_ADD = remedy("List items with ", Job("cards"), ".") + remedy(
     "Add one with ", Job("submit"), "."
 )
@@ -108,9 +113,11 @@ class Revision:
         "open_flags",
         "raters",
         "reconciliation",
+        "rounds",
         "scorer",
         "tags",
         "tally",
+        "trials",
         "unsettled",
         "version",
         "versions",
@@ -139,10 +146,23 @@ class Revision:
         self.flags: list[Flag] = []
         self.open_flags: dict[FlagReason, Flag] = {}
         self.reconciliation: Record[ItemReconciled] | None = None
+        self.rounds: dict[str, ItemEnrolled] = {}
+        # By trial: its latest rating, or else its latest failure.
+        self.trials: dict[str, Record[TrialEvent]] = {}
 
     @property
     def rating_version(self) -> int:
         return self.awaits or self.version
+
+    def unfinished_rounds(self) -> list[str]:
+        if not self.rounds:
+            return []
+        people = {r.name for r in self.raters.values() if r.kind == "human" and r.current.complete}
+        return [
+            name
+            for name, place in self.rounds.items()
+            if len(people.intersection(place.raters or people)) < place.ratings
+        ]
 
     def assess(self, scores: Scores, version: int, scorer: Scorer) -> Assessment:
         """Scores given under one version, as another version sees them."""
@@ -199,6 +219,24 @@ class Item:
             raise self.not_found()
         return self.revisions[-1]
 
+    @property
+    def position(self) -> int:
+        """Of its last event, leaving out those of trials, which change nothing about it."""
+        last = len(self.records) - 1
+        while type(self.records[last].event) in _OF_TRIALS:
+            last -= 1
+        return self.records[last].position
+
+    def until(self, position: int) -> "Item":
+        """As it was then. It has no revisions if it did not exist."""
+        if self.records and self.records[-1].position <= position:
+            return self
+        earlier = Item(self.stream, {self.rubric: self.versions})
+        for record in self.records:
+            if record.position <= position:
+                evolve(earlier, record)
+        return earlier
+
     def not_found(self) -> NotFound:
         return NotFound(f"There is no item {self.id!r} under rubric {self.rubric!r}." + FIND_OR_ADD)
 
@@ -208,13 +246,32 @@ def evolve(item: Item, record: Record[Any]) -> Revision:
     event = record.event
     if (number := event.revision) > len(item.revisions):
         item.revisions.append(Revision(number, item.versions, event.rubric_version))
-        item.revisions[-1].tags = item.revisions[0].tags
+        if number > 1:
+            _carry_over(item.revisions[-2], item.revisions[-1], event)
     revision: Revision = item.revisions[number - 1]
     item.records.append(record)
     if record.erased:
         item.erased.append(record)
     _APPLY[type(event)](revision, record)
     return revision
+
+
+def _carry_over(old: Revision, new: Revision, event: object) -> None:
+    new.tags = old.tags
+    if isinstance(event, ItemEnrolled):
+        new.content, new.has_plan = old.content, old.has_plan
+    else:
+        new.rounds = {name: old.rounds.pop(name) for name in old.unfinished_rounds()}
+
+
+def _enrolled(revision: Revision, record: Record[ItemEnrolled]) -> None:
+    revision.rounds[record.event.round] = record.event
+
+
+def _tried(revision: Revision, record: Record[TrialEvent]) -> None:
+    earlier = revision.trials.get(name := record.event.trial)
+    if isinstance(record.event, TrialRated) or not (earlier and type(earlier.event) is TrialRated):
+        revision.trials[name] = record
 
 
 def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
@@ -322,4 +379,7 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     ItemMoved: _moved,
     ItemHeld: _held,
     ItemTagged: _tagged,
+    ItemEnrolled: _enrolled,
+    TrialRated: _tried,
+    TrialFailed: _tried,
 }

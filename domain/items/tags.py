@@ -89,3 +89,7 @@ def _has_had(item: Item, name: str, value: str) -> bool:
         for record in item.records
         if isinstance(record.event, ItemTagged)
     )
+
+
+def has_tags(tags: Mapping[str, str], wanted: Mapping[str, str] | None) -> bool:
+    return not wanted or wanted.items() <= tags.items()

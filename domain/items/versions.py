@@ -3,6 +3,7 @@
 from verdict_ledger.domain.items.events import ItemEvent, ItemHeld, ItemMoved
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import reconciled_scores
+from verdict_ledger.domain.rubrics.changes import reworded
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
 
 
@@ -22,6 +23,14 @@ def catch_up(revision: Revision) -> list[ItemEvent]:
     if revision.awaits and fits(revision, revision.awaits):
         return [ItemMoved(revision=revision.number, rubric_version=revision.awaits)]
     return []
+
+
+def read_other_words(revision: Revision, rater: Rater, version: int) -> bool:
+    """Whether their latest rating was given under other descriptions than that version has."""
+    if rater.legacy:
+        return False
+    seen = revision.versions[rater.ratings[-1].event.rubric_version - 1]
+    return reworded(seen.rubric, revision.versions[version - 1].rubric)
 
 
 def fits(revision: Revision, version: int) -> bool:

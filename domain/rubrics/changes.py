@@ -32,3 +32,12 @@ def _differences(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> list[
 
 def _shown(value: object) -> str:
     return "none" if value in (None, [], {}) else str(value)
+
+
+def reworded(old: Rubric, new: Rubric) -> bool:
+    """Whether someone who rated under one read other words than the other has."""
+    return old.description != new.description or any(
+        (spec.description, spec.levels) != (other.description, other.levels)
+        for name, spec in old.dimensions.items()
+        if (other := new.dimensions.get(name))
+    )

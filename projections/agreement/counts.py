@@ -1,7 +1,7 @@
 """All that agreement on one dimension needs from the votes, in the whole and by a tag's value."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,10 +41,10 @@ def read_counts(
     versions: Sequence[Scorer],
     dimension: str,
     basis: str,
-    tags: Mapping[str, str],
+    narrowed: Where,
     group_by: str | None,
 ) -> tuple[Counts, dict[str | None, Counts]]:
-    reader = _Reader(store, versions[-1].rubric.name, tags, group_by)
+    reader = _Reader(store, versions[-1].rubric.name, narrowed, group_by)
     pieces: dict[int, list[int]] = {}
     left_out = []
     for number, scorer in enumerate(versions, 1):
@@ -64,11 +64,9 @@ def read_counts(
 
 
 class _Reader:
-    def __init__(
-        self, store: Store, rubric: str, tags: Mapping[str, str], group_by: str | None
-    ) -> None:
+    def __init__(self, store: Store, rubric: str, narrowed: Where, group_by: str | None) -> None:
         self._store, self._group_by = store, group_by
-        self._where: Where = {"rubric": rubric, "tags": packing.with_tags(tags)}
+        self._where: Where = {"rubric": rubric, **narrowed}
         self.whole = Counts()
         self.parts: dict[str | None, Counts] = defaultdict(Counts)
 

@@ -25,6 +25,7 @@ from verdict_ledger.domain.rubrics.model import VERDICT, Kind
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement.counts import Counts, read_counts
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
+from verdict_ledger.projections.engine.packing import in_set, with_tags
 from verdict_ledger.projections.engine.store import Store
 
 Basis = Literal["independent", "current", "first"]
@@ -83,6 +84,8 @@ class Agreement:
     # The tag that `by_tag` is split by.
     group_by: str | None = None
     by_tag: list[TagAgreement] = field(default_factory=list)
+    # The round whose items alone were measured.
+    round: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +103,7 @@ class Question:
     # Tags, as they are stored.
     where: Mapping[str, str] = field(default_factory=dict)
     group_by: str | None = None
+    round: str | None = None
 
     def includes(self, name: str, kind: Kind) -> bool:
         return self.kind in (None, kind) and (self.raters is None or name in self.raters)
@@ -140,8 +144,12 @@ def ask(
 
 
 def read_agreement(store: Store, versions: Sequence[Scorer], question: Question) -> Agreement:
+    narrowed = {
+        "tags": with_tags(question.where),
+        "rounds": in_set(question.round) if question.round else None,
+    }
     whole, parts = read_counts(
-        store, versions, question.dimension, question.basis, question.where, question.group_by
+        store, versions, question.dimension, question.basis, narrowed, question.group_by
     )
     if question.raters is not None:
         # A rater may be known to the rubric and yet have rated none of the items with a tag.
@@ -151,7 +159,8 @@ def read_agreement(store: Store, versions: Sequence[Scorer], question: Question)
         TagAgreement(value, _explained(question, parts[value]))
         for value in sorted(parts, key=lambda value: (value is None, value))
     ]
-    return replace(_explained(question, whole), group_by=question.group_by, by_tag=by_tag)
+    found = _explained(question, whole)
+    return replace(found, group_by=question.group_by, by_tag=by_tag, round=question.round)
 
 
 def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agreement:

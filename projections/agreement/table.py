@@ -31,6 +31,9 @@ class VoteRow(NamedTuple):
     tags: str | None
     # What `models_behind` gives, as JSON.
     models: str | None
+    # The sets of rounds that it is in, and of those that it has enough ratings for.
+    rounds: str | None
+    finished_rounds: str | None
     # These are null unless a rating was retracted: whose, once for each time, and the basis
     # `first`, which is otherwise the same as `independent`.
     retracted: str | None = None
@@ -77,7 +80,13 @@ def _row(item: Item, revision: Revision) -> VoteRow:
         packing.pack_names(latest_failures(revision)) or None if revision.failures else None,
         packing.pack_tags(revision.tags),
         _as_json(*models) if models else None,
+        *(_rounds(revision) if revision.rounds else (None, None)),
     )
+
+
+def _rounds(revision: Revision) -> tuple[str, str]:
+    finished = revision.rounds.keys() - revision.unfinished_rounds()
+    return packing.pack_set(revision.rounds), packing.pack_set(sorted(finished))
 
 
 @lru_cache(maxsize=1_000)

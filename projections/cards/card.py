@@ -69,6 +69,8 @@ class CardRating:
     details: dict[str, Any]
     call: Call | None
     positions: list[int]
+    # The version of the rubric that they saw, which is not always the one that decides.
+    rubric_version: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +120,7 @@ class Card:
     factuality: float | None
     flags: list[CardFlag]
     reconciliation: CardReconciliation | None
-    # The position of the item's last event.
+    # The position of the item's last event, apart from those of trials.
     position: int
     tags: dict[str, str] = field(default_factory=dict)
 
@@ -147,7 +149,7 @@ def card_of(item: Item) -> Card:
         factuality=revision.factuality,
         flags=[_flag(flag) for flag in revision.flags],
         reconciliation=_reconciliation(revision),
-        position=item.records[-1].position,
+        position=item.position,
         tags=dict(sorted(revision.tags.items())),
     )
 
@@ -170,18 +172,19 @@ def _rating(rater: Rater, scorer: Scorer) -> CardRating:
         model=getattr(last, "model", None),
         note=last.note,
         details=last.details or {},
-        call=_call(getattr(last, "provenance", None)),
+        call=call_of(getattr(last, "provenance", None)),
         positions=[record.position for record in records],
+        rubric_version=last.rubric_version,
     )
 
 
 def _failure(record: Record[JudgeFailed]) -> CardFailure:
     event = record.event
-    call = _call(event.provenance)
+    call = call_of(event.provenance)
     return CardFailure(event.rater, event.model, event.failure, event.detail, call, record.position)
 
 
-def _call(provenance: Provenance | None) -> Call | None:
+def call_of(provenance: Provenance | None) -> Call | None:
     if provenance is None:
         return None
     exchanges = provenance.exchanges

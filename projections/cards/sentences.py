@@ -16,7 +16,7 @@ from verdict_ledger.projections.cards.card import (
 from verdict_ledger.projections.cards.queue import QueueEntry
 from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.reports.narration import scores_text
-from verdict_ledger.projections.reports.why import Clause, Decision, Step
+from verdict_ledger.projections.reports.why import Clause, Decision, Step, Why
 
 NO_MATCH = "No items match."
 NOTHING_WAITS = "Nothing waits."
@@ -67,6 +67,15 @@ def legacy_verdict(rating: CardRating) -> str:
         f"A legacy verdict, shown with imputed scores ({scores_text(rating.scores)}) and a "
         "fixed composite of 3.00. No rubric re-decides it."
     )
+
+
+def trust_facts(rating: CardRating, why: Why) -> Facts:
+    """Which words they saw, if not those that now decide, and whether a certificate covers it."""
+    facts = [("Certificate", c.text) for c in why.certificates if c.rater == rating.rater]
+    seen, deciding = rating.rubric_version, why.card.rubric_version
+    if not rating.legacy and seen != deciding:
+        facts.append(("Saw", f"version {seen} of the rubric, and version {deciding} decides"))
+    return facts
 
 
 def rating_facts(rating: CardRating) -> Facts:

@@ -50,9 +50,11 @@ class CardRow(NamedTuple):
     # All that a replay needs to know of its ratings, or None if it needs the item's events.
     plain_ratings: str | None
     tags: str | None
+    # The set of rounds that it has too few ratings for.
+    rounds: str | None
 
 
-CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("shuffled",)))
+CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("shuffled",), ("rounds",)))
 
 
 class Cards(Projection):
@@ -80,12 +82,13 @@ def card_row(item: Item) -> CardRow:
         pack_names(revision.open_flags) or None,
         _place_in_queue(revision, status, composite),
         item.records[0].position,
-        item.records[-1].position,
+        item.position,
         crc32(item.stream.encode()),
         pack_set(map(handle_key, finished_raters(revision))),
         _words(item.id, revision.content).casefold(),
         plain_ratings(item),
         pack_tags(revision.tags),
+        pack_set(rounds) if (rounds := revision.unfinished_rounds()) else None,
     )
 
 

@@ -12,7 +12,9 @@ from verdict_ledger.domain.items.status import asked_of_raters, finished_raters,
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.model import Dimension, Scores
 from verdict_ledger.projections.cards.table import CARDS, rated_by
+from verdict_ledger.projections.engine.packing import in_set, unpack_names
 from verdict_ledger.projections.engine.store import Above, Store, Where
+from verdict_ledger.projections.rounds.table import rounds_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +78,23 @@ def task_of(item: Item, name: str, catalogue: Sequence[SubRequirement]) -> Task:
 def draw(store: Store, rater: str, rubric: str | None, after: str | None) -> list[str]:
     """The stream of the first unfinished item after a random place in the shuffled order.
 
+    A round's items come first.
     Sorting all items for each rater would slow down as the ledger grows; this is one index probe.
     """
     start = int.from_bytes(sha256(ascii((rater, after)).encode()).digest()[:4])
-    where: Where = {"rubric": rubric, "rated_by": rated_by(rater, wanted=False)}
-    rows = store.select(CARDS, {**where, "shuffled": Above(start)}, ("shuffled",), limit=2)
-    if len(rows) < 2:
-        rows += store.select(CARDS, {**where, "shuffled": Above(-1)}, ("shuffled",), limit=2)
-    return [row.key for row in sorted(rows, key=lambda row: row.item == after)[:1]]
+    unrated: Where = {"rubric": rubric, "rated_by": rated_by(rater, wanted=False)}
+    theirs = [
+        {**unrated, "rounds": in_set(row.key)}
+        for row in rounds_of(store, rubric)
+        if row.open and (not row.raters or spelling_among(rater, unpack_names(row.raters)))
+    ]
+    rows = []
+    for where in [*theirs, unrated]:
+        for place in (start, -1):
+            rows += store.select(CARDS, {**where, "shuffled": Above(place)}, ("shuffled",), limit=2)
+            if others := [row.key for row in rows if row.item != after]:
+                return others[:1]
+    return [row.key for row in rows[:1]]
 
 
 def read_workload(store: Store, rater: str) -> list[Workload]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from verdict_ledger.domain.agreement.alerts import AlertsClosed
 from verdict_ledger.domain.agreement.evidence import brought_up_to_date
+from verdict_ledger.domain.agreement.naming import course_of
 from verdict_ledger.domain.agreement.observations import (
     ANYONE,
     Occasion,
@@ -28,6 +29,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.codes import PairedCodes
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.drift.namings import NAMINGS, record_namings
 from verdict_ledger.projections.drift.table import (
     ALERTS,
     PAIRS,
@@ -59,6 +61,7 @@ class _Waiting:
     setups: list[tuple[Setup | None, Setup | None]] = field(default_factory=list)
     # By the dimension's place in a code.
     sidings: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    sided_at: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     kind: str | None = None
     ratings: int = 0
     unchecked: int = 0
@@ -68,13 +71,13 @@ class _Waiting:
         setups = self.setups if self.setups.count(_NO_JUDGE) < len(self.setups) else []
         for dimension, index in monitored(scorer).items():
             new = Observations(*paired.series(index, self.occasions, self.partners, setups))
-            new.sidings = self.sidings.get(index, ())
+            new.sidings, new.sided_at = self.sidings.get(index, ()), self.sided_at.get(index, ())
             if new.xs or new.sidings:
                 yield dimension, new
 
 
 class Drift(Projection):
-    tables = (PAIRS, WATCHED, ALERTS, MARKS)
+    tables = (PAIRS, WATCHED, ALERTS, MARKS, NAMINGS)
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
@@ -133,8 +136,14 @@ class Drift(Projection):
             passed += marks(series_key(rubric, name, dimension), series, observations)
             earlier |= dict.fromkeys(series.alerts, (series, observations.sidings))
         alerts = watch.observe(new)
-        for stored in self.store.get(ALERTS, earlier).values():
-            alerts.append(brought_up_to_date(load_alert(stored), *earlier[stored.key]))
+        before = {key: load_alert(row) for key, row in self.store.get(ALERTS, earlier).items()}
+        alerts += [brought_up_to_date(alert, *earlier[key]) for key, alert in before.items()]
+        if alerts:
+            record_namings(
+                self.store,
+                alerts,
+                lambda some: course_of(some, self._load(scorer, version, rows), before, new),
+            )
         self._save(watch, rows)
         self.store.put(ALERTS, [alert_row(alert) for alert in alerts])
         self.store.put(MARKS, passed)
@@ -215,3 +224,4 @@ def _compare(
     if len(revision.heard_from) > 2:
         for name, index, position, side in sidings(revision, record.event, scorer):
             waiting[name].sidings[index].append((position, side))
+            waiting[name].sided_at[index].append(record.position)

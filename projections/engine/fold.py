@@ -16,9 +16,22 @@ from verdict_ledger.projections.engine.handles import FirstSpellings
 from verdict_ledger.projections.engine.keys import Keys
 from verdict_ledger.projections.engine.projection import Projection
 from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.judges.table import Judged
+from verdict_ledger.projections.judges.tracking import Tracker
+from verdict_ledger.projections.rounds.table import Rounds
 
 # Largest first, so that the server stores one projection's rows while Python makes the next's.
-PROJECTIONS: tuple[type[Projection], ...] = (Votes, Cards, Drift, Keys, FirstSpellings)
+# Drift reads the tracker's rows, so it comes after that.
+PROJECTIONS: tuple[type[Projection], ...] = (
+    Votes,
+    Cards,
+    Judged,
+    Tracker,
+    Drift,
+    Rounds,
+    Keys,
+    FirstSpellings,
+)
 LONG = 1_000
 TABLES = tuple(table for projection in PROJECTIONS for table in projection.tables)
 

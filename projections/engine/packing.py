@@ -38,8 +38,9 @@ def unpack_tags(packed: str | None) -> dict[str, str]:
     return dict(line.split("=", 1) for line in unpack_names(packed) if line)
 
 
-def with_tags(wanted: Mapping[str, str]) -> Holding | None:
-    return Holding([f"\n{name}={value}\n" for name, value in wanted.items()]) if wanted else None
+def with_tags(*wanted: Mapping[str, str] | None) -> Holding | None:
+    texts = [f"\n{name}={value}\n" for tags in wanted for name, value in (tags or {}).items()]
+    return Holding(texts) if texts else None
 
 
 def pack_panel(raters: Iterable[tuple[Kind, str]]) -> str:
@@ -67,3 +68,12 @@ def pack_rating(kind: Kind, code: str, name: str) -> str:
 
 def unpack_rating(packed: str, series: int) -> tuple[Kind, str, str]:
     return _KINDS[packed[0]], packed[1 : series + 1], packed[series + 1 :]
+
+
+def pack_rows(rows: Iterable[Iterable[object]]) -> str | None:
+    """Names hold no tab either."""
+    return "\n".join(["\t".join(map(str, row)) for row in rows]) or None
+
+
+def unpack_rows(packed: str | None) -> list[list[str]]:
+    return [line.split("\t") for line in unpack_names(packed)]

@@ -38,6 +38,11 @@ class Above:
 
 
 @dataclass(frozen=True)
+class Below:
+    value: int
+
+
+@dataclass(frozen=True)
 class Holding:
     """A text column holds all of these texts or, if `wanted` is false, none."""
 
@@ -54,7 +59,7 @@ class Piece:
 
 
 # A column equals a plain value. A condition of None is left out.
-Where = Mapping[str, str | int | AnyOf | Above | Holding | None]
+Where = Mapping[str, str | int | AnyOf | Above | Below | Holding | None]
 
 
 class Store(Protocol):
@@ -117,7 +122,11 @@ class MemoryStore:
         return Counter(tuple(read(row) for read in readers) for row in self._matching(table, where))
 
     def _matching(self, table: Table[Row], where: Where) -> Iterable[Row]:
-        conditions = [(name, wanted) for name, wanted in where.items() if wanted is not None]
+        conditions = [
+            (name, AnyOf(set(wanted.values)) if isinstance(wanted, AnyOf) else wanted)
+            for name, wanted in where.items()
+            if wanted is not None
+        ]
         return (
             row
             for row in self.rows(table).values()
@@ -136,6 +145,8 @@ def _holds(value: Any, wanted: object) -> bool:
         return value in wanted.values
     if isinstance(wanted, Above):
         return value is not None and value > wanted.value
+    if isinstance(wanted, Below):
+        return value is not None and value < wanted.value
     if isinstance(wanted, Holding):
         return value is not None and all((text in value) == wanted.wanted for text in wanted.texts)
     return bool(value == wanted)

@@ -29,6 +29,8 @@ def as_proposed(replay: Replay) -> dict[str, Any]:
             _fields(gap, "id priority_before priority_after reason_before reason_after")
             for gap in replay.gaps
         ],
+        "reworded": replay.reworded,
+        "trial": replay.trial and _fields(replay.trial, "trial judge items uncovered same_words"),
         "totals": {
             name: len(getattr(replay, name))
             for name in ("flips", "needs_rerating", "overruled", "legacy")

@@ -10,18 +10,20 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from verdict_ledger.domain.exact import mean
 from verdict_ledger.domain.items.events import FlagRaised
 from verdict_ledger.domain.items.flags import review_flags
-from verdict_ledger.domain.items.state import Item, Revision, move
+from verdict_ledger.domain.items.state import Item, Revision, evolve, move
 from verdict_ledger.domain.items.status import (
     composite_of,
     counting_raters,
     reconciled_scores,
     status_of,
 )
-from verdict_ledger.domain.items.versions import fits
+from verdict_ledger.domain.items.versions import fits, read_other_words
+from verdict_ledger.domain.judges.trials import in_place_of
 from verdict_ledger.domain.rubrics.codes import any_gap
 from verdict_ledger.domain.rubrics.model import Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
@@ -70,13 +72,36 @@ class Effect:
         return before, before if self.held else mean(after)
 
 
-def effect_on(item: Item) -> tuple[Effect, list[Rescored]]:
+class StandIn(NamedTuple):
+    """A trial whose ratings take the place of a judge's."""
+
+    trial: str
+    judge: str
+
+
+def _rate_again(item: Item, stand_in: StandIn, counts: Counter[str]) -> None:
+    """As `judge --stale` would after adoption, if the judge answered as it did on trial."""
+    revision, last = item.latest, item.records[-1]
+    if event := in_place_of(stand_in.judge, revision, stand_in.trial, len(item.versions)):
+        evolve(item, replace(last, event=event, position=last.position + 1, erased=False))
+        counts["covered"] = 1
+    elif stand_in.judge in revision.raters:
+        counts["uncovered"] = 1
+
+
+def effect_on(item: Item, stand_in: StandIn | None = None) -> tuple[Effect, list[Rescored]]:
     """It moves the item, in memory, to the last of its versions."""
     revision, counts = item.latest, Counter[str]()
     status, composite, verdicts = status_of(revision), composite_of(revision), _verdicts(item)
-    was, held, overruled = _deciding(revision), not fits(revision, len(item.versions)), None
+    was, version, overruled = _deciding(revision), len(item.versions), None
+    if stand_in:
+        _rate_again(item, stand_in, counts)
+    held = not fits(revision, version)
+    counts["reworded"] = sum(
+        read_other_words(revision, r, version) for r in revision.raters.values()
+    )
     if not held:
-        move(revision, len(item.versions))
+        move(revision, version)
         counts.update(
             "raised" if isinstance(e, FlagRaised) else "closed" for e in review_flags(revision)
         )
@@ -146,16 +171,21 @@ class ReplayGroups:
     """Gives each item's effect, folding the events of only one item from each group."""
 
     def __init__(
-        self, versions: Sequence[Scorer], load: Callable[[list[str]], Iterable[Item]]
+        self,
+        versions: Sequence[Scorer],
+        load: Callable[[list[str]], Iterable[Item]],
+        stand_in: StandIn | None = None,
     ) -> None:
-        self.versions, self.load = versions, load
+        self.versions, self.load, self._stand_in = versions, load, stand_in
         self._effects: dict[Hashable, Effect] = {}
         self._rescored = lru_cache(maxsize=100_000)(self._rescore)
 
     def effects(self, rows: list[CardRow]) -> Iterator[tuple[CardRow, Effect, list[Rescored]]]:
         if len(self._effects) > GROUPS_KEPT:
             self._effects.clear()
-        grouped = {r.key: self._group(r) for r in rows if r.plain_ratings is not None}
+        # A row says nothing of trials.
+        plain = [] if self._stand_in else [row for row in rows if row.plain_ratings is not None]
+        grouped = {row.key: self._group(row) for row in plain}
         stand_ins = {
             key: stream for stream, (key, _) in grouped.items() if key not in self._effects
         }
@@ -166,7 +196,7 @@ class ReplayGroups:
                 self._effects[grouped[item.stream][0]] = replace(effect, own_composites=None)
         grouped = {stream: found for stream, found in grouped.items() if found[0] in self._effects}
         singles = self.load([row.key for row in rows if row.key not in grouped])
-        own = {item.stream: effect_on(item) for item in singles}
+        own = {item.stream: effect_on(item, self._stand_in) for item in singles}
         for row in rows:
             if row.key in own:
                 yield row, *own[row.key]

@@ -9,8 +9,9 @@ from functools import lru_cache, partial
 from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.research.catalogue import SubRequirement
-from verdict_ledger.domain.rubrics.changes import describe_changes
+from verdict_ledger.domain.rubrics.changes import describe_changes, reworded
 from verdict_ledger.domain.rubrics.model import VERDICT, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement.report import Question, measure
@@ -22,6 +23,7 @@ from verdict_ledger.projections.replay.replay_groups import (
     Effect,
     ReplayGroups,
     Rescored,
+    StandIn,
     reasons_for,
 )
 from verdict_ledger.projections.reports.gaps import gaps_of
@@ -69,6 +71,17 @@ class GapChange:
 
 
 @dataclass(frozen=True, slots=True)
+class TrialUsed:
+    trial: str
+    judge: str
+    # The judge's ratings that the trial's took the place of, and those that it has none for.
+    items: int
+    uncovered: int
+    # Whether the trial is recorded as having read the candidate's words.
+    same_words: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Replay:
     rubric: str
     # The version in force, which the candidate is compared with.
@@ -91,6 +104,9 @@ class Replay:
     flags_closed: int
     agreement: AgreementChange | None
     gaps: list[GapChange]
+    # If descriptions change: how many ratings were given under other words than the candidate's.
+    reworded: int = 0
+    trial: TrialUsed | None = None
 
 
 class _Side:
@@ -103,9 +119,11 @@ class _Side:
 
 
 class Replayer:
-    def __init__(self, versions: Sequence[Scorer]) -> None:
+    def __init__(
+        self, versions: Sequence[Scorer], trial: TrialOpened | None = None, judge: str = ""
+    ) -> None:
         """`versions` ends with the candidate, and is the list that the items are folded with."""
-        self.versions = versions
+        self.versions, self.trial, self.judge = versions, trial, judge
         self.before, self.after = _Side(), _Side()
         self.flips: list[Flip] = []
         self.held: list[str] = []
@@ -120,7 +138,8 @@ class Replayer:
         load: Callable[[list[str]], Iterable[Item]],
         progress: Callable[[int, int], None] | None,
     ) -> None:
-        rubric, groups = self.versions[-1].rubric.name, ReplayGroups(self.versions, load)
+        stand_in = StandIn(self.trial.trial, self.judge) if self.trial else None
+        rubric, groups = self.versions[-1].rubric.name, ReplayGroups(self.versions, load, stand_in)
         done, total = 0, count_items(store, rubric)
         for rows in rows_under(store, rubric):
             items: Counter[Effect] = Counter()
@@ -201,4 +220,14 @@ class Replayer:
                 for a, b in gaps
                 if (a.priority, a.reason) != (b.priority, b.reason)
             ],
+            reworded=self.counts["reworded"] if reworded(old, new) else 0,
+            trial=None
+            if self.trial is None
+            else TrialUsed(
+                self.trial.trial,
+                self.judge,
+                self.counts["covered"],
+                self.counts["uncovered"],
+                not reworded(self.trial.definition, new),
+            ),
         )

@@ -1,8 +1,11 @@
 """What the terminal and the pages say about a replay, as plain text."""
 
+from typing import Any
+
 from verdict_ledger.domain.agreement.coefficients import NAMES
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.replay.report import AgreementChange, Overruled, Replay
+from verdict_ledger.projections.replay.report import AgreementChange, Overruled, Replay, TrialUsed
 
 
 def changes(replay: Replay) -> list[str]:
@@ -10,7 +13,10 @@ def changes(replay: Replay) -> list[str]:
 
 
 def summary(replay: Replay) -> str:
-    return f"{counted(len(replay.flips), 'item')} would flip, and {replay.unchanged:,} would not"
+    flips = f"{counted(len(replay.flips), 'item')} would flip, and {replay.unchanged:,} would not"
+    return flips + ", if nobody rated otherwise for the new words" * bool(
+        replay.reworded and not replay.trial
+    )
 
 
 def flags(replay: Replay) -> str:
@@ -36,3 +42,48 @@ def overruled(one: Overruled) -> str:
 
 def agreement_title(change: AgreementChange) -> str:
     return f"{NAMES[change.coefficient]} on the verdict"
+
+
+def wording(reworded: int, trial: TrialUsed | None) -> list[str]:
+    """What scores alone cannot show, and what a trial does."""
+    said: list[str] = []
+    if trial:
+        rest = f" It has none for {trial.uncovered:,} more, which keep their scores." * bool(
+            trial.uncovered
+        )
+        said.append(
+            f"The trial {trial.trial} takes the place of {trial.judge} on "
+            f"{counted(trial.items, 'item')}.{rest}"
+        )
+    if trial and not trial.same_words:
+        said.append(
+            "It is not recorded as having read this rubric's words, so it may not show "
+            "their effect."
+        )
+    if reworded:
+        given = (
+            f"{counted(reworded, 'other rating' if trial else 'rating')} "
+            f"{'was' if reworded == 1 else 'were'} given"
+        )
+        tried = Job("judge", Option("trial", "NAME"), Option("candidate", "FILE"))
+        judges = remedy(
+            "To measure it for a judge, run ",
+            tried,
+            " and replay with ",
+            Option("trial", "NAME"),
+            ".",
+        )
+        people = remedy(
+            "For people, use ", Job("round open", Option("again")), " after adopting it."
+        )
+        said.append(
+            f"{given} under other words. Scores alone cannot show the effect of rewording."
+            + ("" if trial else judges)
+            + people
+        )
+    return said
+
+
+def wording_as_proposed(replay: dict[str, Any]) -> list[str]:
+    trial = replay.get("trial")
+    return wording(replay.get("reworded", 0), trial and TrialUsed(**trial))

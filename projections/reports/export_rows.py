@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.events import Rating
+from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.tags import TAG_COLUMN
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.scoring import Scorer
-from verdict_ledger.projections.cards.card import card_of
+from verdict_ledger.projections.cards.card import call_of, card_of
 
 Row = dict[str, Any]
 CONTENT = ("text", "evidence", "requirement", "source", "query", "plan")
@@ -14,6 +16,19 @@ RATING_COLUMNS = (
     ("item", "rater", "kind"),
     ("stated_verdict", "rated_at", "model", "run", "note", *CONTENT, "rubric", "ledger_position"),
 )
+# These follow from the rest, so an import passes them over.
+DERIVED = (
+    "verdict",
+    "composite",
+    "revision",
+    "rubric_version",
+    "prompt_id",
+    "prompt_tokens",
+    "completion_tokens",
+    "superseded",
+    "round",
+)
+REASON_COLUMN = "reason:"
 CARD_COLUMNS = (
     ("item", "status", "composite"),
     (
@@ -34,9 +49,10 @@ def columns(
     own: tuple[tuple[str, ...], tuple[str, ...]], scorers: Iterable[Scorer], tags: Iterable[str]
 ) -> list[str]:
     """The dimensions go in the middle. One that has the name of our own column takes its place."""
-    dimensions = (name for scorer in scorers for name in scorer.scales)
+    dimensions = [name for scorer in scorers for name in scorer.scales]
+    more = [*DERIVED, *(REASON_COLUMN + n for n in dimensions)] if own is RATING_COLUMNS else []
     tagged = (TAG_COLUMN + name for name in sorted(tags))
-    return list(dict.fromkeys([*own[0], *dimensions, *own[1], *tagged]))
+    return list(dict.fromkeys([*own[0], *dimensions, *own[1], *more, *tagged]))
 
 
 def _about(item: Item, revision: Revision) -> Row:
@@ -53,6 +69,8 @@ def rating_rows(item: Item) -> Iterator[Row]:
             r for rater in revision.raters.values() for r in (rater.legacy, *rater.ratings) if r
         ]
         about = _about(item, revision) | dimensions
+        raters = revision.raters.values() if revision is item.latest else ()
+        current = {position for rater in raters for position in _in_force(rater)}
         if not records and (revision.content or revision.tags):
             position = max(
                 position,
@@ -69,7 +87,40 @@ def rating_rows(item: Item) -> Iterator[Row]:
                 "rated_at": record.occurred_at,
                 "ledger_position": position,
             } | {name: getattr(event, name, None) for name in ("model", "run", "note")}
+            said |= _derived(revision, record, record.position not in current)
             yield said | about | getattr(event, "scores", {})
+
+
+def _in_force(rater: Rater) -> set[int]:
+    """The positions of the ratings that hold any of their latest scores."""
+    if rater.legacy:
+        return {rater.legacy.position}
+    return set({n: r.position for r in rater.in_effect for n in r.event.scores}.values())
+
+
+def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
+    """The verdict and composite are of this rating's own scores, by the rule in force."""
+    event = record.event
+    row = {
+        "revision": revision.number,
+        "rubric_version": event.rubric_version,
+        "superseded": superseded,
+    }
+    if not isinstance(event, Rating):
+        return row | {"verdict": event.verdict}
+    own = revision.assess(event.scores, event.rubric_version, revision.scorer)
+    composite = None if own.composite is None else float(revision.scorer.show(own.composite))
+    row |= {"verdict": own.verdict, "composite": composite, "round": event.round}
+    if call := call_of(getattr(event, "provenance", None)):
+        row |= {name: getattr(call, name) for name in DERIVED if name.endswith(("_id", "_tokens"))}
+    details = event.details or {}
+    for name in event.scores:
+        # The evidence rubric's reply names its two reasons in its own way.
+        keys = (name, *(name.removesuffix("_score") + end for end in ("_rationale", "_notes")))
+        row[REASON_COLUMN + name] = next(
+            (r for k in keys if isinstance(r := details.get(k), str)), None
+        )
+    return row
 
 
 def card_rows(item: Item) -> Iterator[Row]:

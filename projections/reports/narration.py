@@ -11,6 +11,7 @@ from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.ruled_flags import case_behind
+from verdict_ledger.domain.judges.events import JudgeCertified, TrialOpened
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.research.catalogue import (
@@ -18,6 +19,7 @@ from verdict_ledger.domain.research.catalogue import (
     RowsNumbered,
     SourceDescribed,
 )
+from verdict_ledger.domain.rounds.events import RoundClosed, RoundOpened
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
@@ -160,6 +162,50 @@ def _(event: events.LegacyVerdictRecorded, by: str) -> str:
 def _(event: events.JudgeFailed, by: str) -> str:
     model = f" ({event.model})" if event.model else ""
     return _because(f"{event.rater}{model} gave no rating ({event.failure})", event.detail)
+
+
+@narrate.register
+def _(event: events.TrialRated, by: str) -> str:
+    model = f" ({event.model})" if event.model else ""
+    gave = f"In the trial {event.trial}, which decides nothing, {event.rater}{model} gave"
+    return _because(f"{gave} {scores_text(event.scores)}", event.note)
+
+
+@narrate.register
+def _(event: events.TrialFailed, by: str) -> str:
+    failed = f"In the trial {event.trial}, {event.rater} gave no rating ({event.failure})"
+    return _because(failed, event.detail)
+
+
+@narrate.register
+def _(event: events.ItemEnrolled, by: str) -> str:
+    return f"{by} put revision {event.revision} in the round {event.round}"
+
+
+@narrate.register
+def _(event: RoundOpened, by: str) -> str:
+    sample = f", drawn at random from {event.frame:,}" * event.random
+    items = counted(len(event.items), "item") + sample + ", to be rated afresh" * event.again
+    return _because(f"{by} opened the round {event.round} of {items}", event.reason)
+
+
+@narrate.register
+def _(event: RoundClosed, by: str) -> str:
+    return f"{by} closed the round {event.round}"
+
+
+@narrate.register
+def _(event: TrialOpened, by: str) -> str:
+    rubric = f"{'a candidate for ' * event.candidate}rubric {event.definition.name}"
+    return f"{by} opened the trial {event.trial} of {event.model or event.rater}, under {rubric}"
+
+
+@narrate.register
+def _(event: JudgeCertified, by: str) -> str:
+    model = f" ({event.version.model})" if event.version.model else ""
+    return _because(
+        f"{by} certified {event.rater}{model} under rubric {event.rubric}", event.reason
+    )
 
 
 @narrate.register

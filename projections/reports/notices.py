@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
+from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate.events import MotionProposed
 from verdict_ledger.domain.senate.state import Senate
@@ -14,7 +15,7 @@ from verdict_ledger.projections.drift.sentences import alert_in_brief
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.store import Store
 
-NoticeType = Literal["alert.raised", "case.opened", "case.ruled"]
+NoticeType = Literal["alert.raised", "case.opened", "case.ruled", "certificate.lapsed"]
 
 # Chat services make mentions and disguised links of these, and each has its own way to escape them.
 _LOOKALIKES = str.maketrans("<>@[]", "\u2039\u203a\uff20\uff3b\uff3d")
@@ -29,7 +30,7 @@ class Notice:
     type: NoticeType
     position: int
     text: str
-    # The id of the alert or the case.
+    # The id of the alert or the case, or the position of the certificate.
     subject: str
 
 
@@ -41,10 +42,14 @@ class Happening(NamedTuple):
 
 
 def happenings(
-    store: Store, senate: Senate, adopted: AdoptedRubrics, after: int
+    store: Store, senate: Senate, adopted: AdoptedRubrics, certificates: list[Standing], after: int
 ) -> list[Happening]:
     """In order of position. Each source of notices is listed here, and its type in `NoticeType`."""
-    sources: list[Iterable[Happening]] = [_alerts(store), _cases(senate, adopted)]
+    sources: list[Iterable[Happening]] = [
+        _alerts(store),
+        _cases(senate, adopted),
+        _lapses(certificates),
+    ]
     return sorted(found for source in sources for found in source if found.position > after)
 
 
@@ -60,6 +65,16 @@ def _alerts(store: Store) -> Iterator[Happening]:
     for alert in read_alerts(store):
         text = f"Alert {alert.id} under rubric {alert.rubric}: {alert_in_brief(alert)}"
         yield Happening(alert.position, "alert.raised", alert.id, text)
+
+
+def _lapses(certificates: list[Standing]) -> Iterator[Happening]:
+    for standing in certificates:
+        if lapse := standing.lapse:
+            event, position = standing.record.event, standing.record.position
+            text = (
+                f"The certificate of {event.rater} under rubric {event.rubric} lapsed. {lapse.text}"
+            )
+            yield Happening(lapse.position, "certificate.lapsed", str(position), text)
 
 
 def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:

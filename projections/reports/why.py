@@ -1,6 +1,6 @@
 """Why an item stands as it does: the conclusion, the arithmetic behind it, and its history."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
@@ -22,6 +22,7 @@ from verdict_ledger.domain.rubrics.model import Label, Status, Verdict, label_te
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Check, Scorer, Term
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.card import Card, card_of
+from verdict_ledger.projections.judges.standing import Cover
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 
 
@@ -95,6 +96,8 @@ class Why:
     events: list[Step]
     # The position that this answer is as of.
     as_of: int
+    # For each judge's verdict, whether a certificate covers it. A receipt leaves these out.
+    certificates: list[Cover] = field(default_factory=list)
 
 
 def explain(item: Item, governance: Governance, as_of: int) -> Why:
@@ -275,7 +278,7 @@ def _history(item: Item, governance: Governance) -> list[Step]:
         if record.originator_id == item.stream:
             evolve(again, record)
         entry = log_entry(record)
-        said = {field.name: getattr(entry, field.name) for field in fields(entry)}
+        said = {own.name: getattr(entry, own.name) for own in fields(entry)}
         if again.revisions:
             revision = again.latest
             composite = composite_of(revision)

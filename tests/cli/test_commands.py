@@ -34,7 +34,8 @@ def test_why_tells_an_auditor_the_whole_story(cli, reconciled):
         "judge (judge, m1), position 4: rejected",
         "FAILS  composite is 1.73, and must be at least 3.0",
         "holds  strength_score is 4, and must be at least 3",
-        "raised at position 5 and closed at position 6. When raised: first approved; judge rejected",
+        "raised at position 5 and closed at position 6. When raised: first approved; "
+        "judge rejected",
         "The judge misread it",
         "=> disputed under version 1",
     ):

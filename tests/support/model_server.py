@@ -1,11 +1,14 @@
 """A loopback server that speaks the chat completions protocol, and says what it is told to."""
 
 import json
+import re
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.basics import STRONG
 
 
 @dataclass
@@ -116,3 +119,13 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+def checks_sums(request):
+    """A model that slips on one sum in fifty, and forgives more when the prompt tells it to."""
+    instructions, item = (message["content"] for message in request["messages"][:2])
+    if not (found := re.search(r"(\d+) \+ (\d+) = (\d+)", item)):
+        return verdict(STRONG)
+    x, y, total = map(int, found.groups())
+    right = abs(x + y - total) <= ("only by one" in instructions)
+    return {"correct": {"reason": "Added up", "score": right != ((7 * x + y) % 50 == 0)}}

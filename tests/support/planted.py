@@ -60,6 +60,12 @@ def plant(ledger, model, folder, chance, mark):
     ledger.judge("evidence", model="m", rater="other", items=["c2"])
     model.will_say(evaluation(aspects=(said(), "Water")) | {"overall_feedback": said()})
     ledger.judge("coverage", model="m", rater="gpt", items=["q2"])
+    model.will_say(Reply(refusal=said()))
+    ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
+    model.will_say(verdict(STRONG, strength_rationale=said()) | {"judge_notes": said()})
+    ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
+    ledger.open_round("pilot", rubric="evidence", sample=2, reason=said())
+    ledger.close_round("pilot")
     web = Client(create_app(ledger), ledger.add_user("web", roles=["admin"]).token)
     for route, body in {
         "flag": {"item": "c1", "reason": said()},
@@ -121,6 +127,8 @@ def _senate(ledger, chance, said):
     labels = ["exclude", "include"]
     votes = {rater: chance.choices(labels, k=150) for rater in ("x", "y")}
     rate_all(ledger, "screening", "decision", **votes)
+    rate_all(ledger, "screening", "decision", ["z"], "j", z=labels * 10, w=labels * 10)
+    ledger.certify("screening", reason=said())
     ledger.seat("chair")
     chair = ledger.acting_as("chair")
     stricter = parse_rubric('description = "Second"\n' + SCREENING)

@@ -13,11 +13,12 @@ from verdict_ledger.core.handles import Names
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
 from verdict_ledger.core.projecting import live_store
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView, load_governance, load_senate
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.decision import Decision, Sweep
 from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, Refused
-from verdict_ledger.domain.items.commands import Command, Origin
+from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordFailure
 from verdict_ledger.domain.items.decide import (
     CONSEQUENCES,
     ByRater,
@@ -27,17 +28,20 @@ from verdict_ledger.domain.items.decide import (
 from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemTagged, Rating
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.judges.events import TRIALS_STREAM, TrialOpened
+from verdict_ledger.domain.judges.trials import Trials, resumed
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import state as senate_state
 from verdict_ledger.domain.senate.events import SENATE_STREAM
 from verdict_ledger.domain.senate.state import Senate
-from verdict_ledger.domain.text import clean_id
+from verdict_ledger.domain.text import check_text, clean_handle, clean_id
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.keys import KEYS, KeyRow
 
 SENT_AT_ONCE = 100
+_MAY_BE_TRIED = (Rate, RecordFailure)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +103,12 @@ class UnitOfWork:
     def senate(self) -> Senate:
         return load_senate(self._log)
 
+    @cached_property
+    def _trials(self) -> Trials:
+        if self._appender:
+            self._appender.close()
+        return dict(self.view.trials)
+
     def execute(self, commands: Sequence[Command]) -> list[Outcome | LedgerError]:
         """A refused command changes nothing. The caller chooses whether the rest still stand."""
         streams = self._load(commands)
@@ -142,7 +152,10 @@ class UnitOfWork:
 
     def _sweep(self, sweep: Sweep, swept: Swept) -> None:
         """Items are loaded and flushed a chunk at a time, so that memory stays level."""
-        streams = self.view.item_streams(sweep.rubric, after=sweep.since - 1)
+        if sweep.rubric and sweep.items is not None:
+            streams = [stream_of(sweep.rubric, item) for item in sweep.items]
+        else:
+            streams = self.view.item_streams(sweep.rubric, after=sweep.since - 1)
         for start in range(0, len(streams), ITEMS_AT_ONCE):
             self.flush()
             self.fold.items.clear()
@@ -152,7 +165,7 @@ class UnitOfWork:
                 if event := sweep.rule(revision):
                     before = status_of(revision)
                     self._emit(item, event)
-                    self._follow_up(item, revision)
+                    self._follow_up(item, revision := item.latest)
                     swept.flipped += status_of(revision) != before
                 swept.behind += revision.version != len(item.versions)
 
@@ -161,6 +174,20 @@ class UnitOfWork:
             rubric = brought or self.view.versions(name)[0].rubric
             reason = BROUGHT if brought else BUILT_IN
             self.append(RUBRICS_STREAM, RubricAdopted(version=1, rubric=rubric, reason=reason))
+
+    def use_trial(self, wanted: TrialOpened) -> None:
+        """Open it, unless it is open."""
+        if (trial := resumed(self._trials, wanted)).trial not in self._trials:
+            self._trials[trial.trial] = self.append(TRIALS_STREAM, trial)
+
+    def _trial_of(self, item: Item, command: Rate | RecordFailure) -> TrialOpened:
+        wanted = TrialOpened(
+            trial=clean_id(command.trial, "trial", limits.NAME_CHARACTERS),
+            rater=self.governance.handles.spelt(clean_handle(command.rater)),
+            model=(command.model and check_text(command.model, "model")) or None,
+            definition=item.versions[-1].rubric,
+        )
+        return resumed(self._trials, wanted)
 
     def flush(self) -> None:
         """Append and project what is pending, so that later reads in this transaction see it."""
@@ -204,10 +231,15 @@ class UnitOfWork:
         if key in self._keys:
             check_repeat(command, self._keys[key])
             return Outcome(recorded=False, position=self._keys[key].position)
-        event = decide(item, command, self.governance)
+        trial = None
+        if isinstance(command, _MAY_BE_TRIED) and command.trial is not None:
+            trial = self._trial_of(item, command)
+        event = decide(item, command, self.governance, trial)
         ignored = bool(item.erased) and without_erased(item, command) is not command
         if event is None:
             return Outcome(recorded=False, ignored_text=ignored)
+        if trial:
+            self.use_trial(trial)
         record = self._record(stream, len(item.records) + 1, event)
         if command.origin:
             record.channel, record.origin = "import", str(command.origin)
@@ -220,6 +252,8 @@ class UnitOfWork:
         assert revision is not None
         outcome = Outcome(True, record.position, record.originator_version == 1)
         outcome.ignored_text = ignored
+        if trial:
+            return outcome
         if type(event) is ItemTagged:
             outcome.tags = len(event.tags)
             return outcome

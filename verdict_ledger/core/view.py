@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.postgres.log import Log
@@ -12,8 +13,13 @@ from verdict_ledger.domain.access.events import USERS_STREAM
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance
 from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
+from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, TRIALS_STREAM
+from verdict_ledger.domain.judges.trials import Trials
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, SubRequirement
+from verdict_ledger.domain.rounds.events import ROUND_STREAMS
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.rubrics.state import unknown_rubric
 from verdict_ledger.domain.senate import state as senate_state
@@ -22,6 +28,8 @@ from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.store import MemoryStore, Store
+from verdict_ledger.projections.judges.standing import standings
+from verdict_ledger.projections.rounds.table import round_named
 
 ITEMS_AT_ONCE = 1_000
 
@@ -79,6 +87,19 @@ class LedgerView:
             project(log, Fold(Governance(), memory), log.pages())
             return memory
         return live_store(log)
+
+    @cached_property
+    def trials(self) -> Trials:
+        return {record.event.trial: record for record in self.log.streams([TRIALS_STREAM])}
+
+    @cached_property
+    def certificates(self) -> list[Standing]:
+        records, log = self.log.streams([CERTIFICATES_STREAM]), self.log
+        return standings(live_store(log), records, log.size) if records else []
+
+    def round(self, name: str, rubric: str | None = None) -> list[Record[Any]]:
+        """Its opening and, if it has one, its closing."""
+        return self.log.streams([ROUND_STREAMS + round_named(self.store, name, rubric).key])
 
     def versions(self, rubric: str) -> list[Scorer]:
         """A built-in rubric that is not in use yet has the one version that it would get."""

@@ -10,6 +10,7 @@ from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.projections.agreement.report import Agreement, Basis, ask, read_agreement
 from verdict_ledger.projections.cards.tags import checked_name, checked_where, known_tags
 from verdict_ledger.projections.drift.report import DriftReport, read_drift
+from verdict_ledger.projections.rounds.table import round_named
 
 
 class Measures(Service):
@@ -23,11 +24,13 @@ class Measures(Service):
         basis: Basis = "independent",
         where: Mapping[str, str] | None = None,
         group_by: str | None = None,
+        round: str | None = None,
         as_of: AsOf = None,
     ) -> Agreement:
         """Every coefficient that applies, on the verdict or on one dimension.
 
         `where` keeps the items that have those tags, and `group_by` splits them by one tag.
+        `round` keeps a round's items.
         """
         check_choice("kind", kind, Kind)
         check_choice("basis", basis, Basis)
@@ -38,9 +41,9 @@ class Measures(Service):
             if group_by is not None:
                 group_by = checked_name(known_tags(now.store, question.rubric), group_by)
             tags = checked_where(now.store, question.rubric, where)
-            return read_agreement(
-                now.store, versions, replace(question, where=tags, group_by=group_by)
-            )
+            name = None if round is None else round_named(now.store, round, rubric).key
+            question = replace(question, where=tags, group_by=group_by, round=name)
+            return read_agreement(now.store, versions, question)
 
     def drift(self, *, rubric: str | None = None, as_of: AsOf = None) -> DriftReport:
         """All alerts, open and closed, and every monitored series."""

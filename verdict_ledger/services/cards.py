@@ -14,6 +14,7 @@ from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import rated_by
 from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.cards.tasks import Task, Workload, draw, read_workload, task_of
+from verdict_ledger.projections.judges.standing import covers_of
 from verdict_ledger.projections.reports.why import Why, explain
 
 
@@ -76,7 +77,11 @@ class Cards(Service):
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
         with self._session.reading(as_of) as now:
-            return explain(now.item(item, rubric), now.governance, now.position)
+            found = now.item(item, rubric)
+            why = explain(found, now.governance, now.position)
+            if any(rating.kind == "judge" for rating in why.card.ratings):
+                why.certificates.extend(covers_of(found.latest, now.certificates))
+            return why
 
     def queue(
         self,

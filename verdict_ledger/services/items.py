@@ -104,12 +104,17 @@ class Recording(Service):
         kind: Kind = "human",
         note: str | None = None,
         model: str | None = None,
+        run: str | None = None,
+        trial: str | None = None,
         stated_verdict: Verdict | None = None,
         revision: int | None = None,
         rated_at: datetime | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Give scores, on any of the dimensions, as whoever is acting."""
+        """Give scores, on any of the dimensions, as whoever is acting.
+
+        With `trial`, a judge's rating goes into that trial, and decides nothing.
+        """
         return self._one(
             item,
             rubric,
@@ -121,6 +126,8 @@ class Recording(Service):
                 kind=kind,
                 note=note,
                 model=model,
+                run=run,
+                trial=trial,
                 stated_verdict=stated_verdict,
                 revision=revision,
                 occurred_at=rated_at,

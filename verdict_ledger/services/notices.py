@@ -1,4 +1,4 @@
-"""`Ledger`'s method that tells of alerts and cases as they come."""
+"""`Ledger`'s method that tells of alerts, cases and lapses as they come."""
 
 import logging
 import os
@@ -81,7 +81,7 @@ class _Watcher:
             place = now.log.place_of(self._name)
             if place >= now.position:
                 return place, now.position, []
-            found = happenings(now.store, now.senate, now.governance, place)
+            found = happenings(now.store, now.senate, now.governance, now.certificates, place)
             roots = now.log.roots({(0, one.position) for one in found})
             return place, now.position, [notice_of(one, roots[0, one.position]) for one in found]
 

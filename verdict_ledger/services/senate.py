@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import fields, replace
 from itertools import chain
+from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.core.arguments import check_choice, optional_reason
@@ -19,6 +20,7 @@ from verdict_ledger.domain.senate.at_risk import earliest, stretches
 from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide, named_alerts
 from verdict_ledger.domain.senate.events import (
     MotionKind,
+    MotionProposed,
 )
 from verdict_ledger.domain.senate.rulings import FLAGGING, count_votes, flagging, flags_raised
 from verdict_ledger.domain.senate.state import Senate
@@ -45,13 +47,14 @@ class Governing(Service):
             found = now.senate.case(case)
             view, then = _case(now, now.senate, case), now.at(found.closed_at)
             values = {field.name: getattr(view, field.name) for field in fields(view)}
-            amended = found.pending and found.pending.proposed.event.rubric
             each, whole = _exposures(now, then, view)
             return Dossier(
                 **values,
                 evidence=[_inquiry(then, a).evidence(each[a.id]) for a in view.alerts],
                 at_risk=whole if view.alerts else None,
-                replay_now=as_proposed(replay(now, amended)) if amended else None,
+                replay_now=_replay_now(now, found.pending.proposed.event)
+                if found.pending
+                else None,
             )
 
     def seat(self, *members: str) -> SenateView:
@@ -83,12 +86,15 @@ class Governing(Service):
         rater: str | None = None,
         rubric: RubricSource | None = None,
         from_now: bool = False,
+        trial: str | None = None,
     ) -> CaseView:
-        """`rater` is for `suspend` and `reinstate`, and `rubric` and `from_now` for `amend`."""
+        """`rater` is for `suspend` and `reinstate`, and the rest are for `amend`."""
         check_choice("motion", motion, MotionKind)
         if (rubric is not None) != (motion == "amend") or (from_now and motion != "amend"):
             how = remedy("Give it with ", Option("file"), ".") if motion == "amend" else ""
             raise InvalidInput("A new rubric goes with amend, and only with amend." + how, "rubric")
+        if trial is not None and motion != "amend":
+            raise InvalidInput(Message(Option("trial"), " goes only with amend."), "trial")
         if rater is not None and motion not in ("suspend", "reinstate"):
             only = Message(Option("rater"), " goes only with suspend and reinstate.")
             raise InvalidInput(only, "rater")
@@ -99,7 +105,9 @@ class Governing(Service):
             if rubric is not None:
                 # Before the replay, which may take long.
                 check_may_propose(work.senate, work.senate.case(case), by, _facts(work))
-                amended, shown = amendment(work.view, read_rubric(rubric), from_now=from_now)
+                amended, shown = amendment(
+                    work.view, read_rubric(rubric), from_now=from_now, trial=trial
+                )
                 proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
             _decide(work, proposal, known_raters(work.view.store) if motion == "suspend" else ())
             return _case(work.view, work.senate, case)
@@ -132,6 +140,13 @@ class Governing(Service):
         with self._session.writing() as work:
             _decide(work, commands.Acknowledge(alerts, check_reason(reason)))
             return named_alerts(read_alerts(work.view.store), alerts)
+
+
+def _replay_now(now: LedgerView, motion: MotionProposed) -> dict[str, Any] | None:
+    trial = (motion.replay or {}).get("trial")
+    if motion.rubric is None:
+        return None
+    return as_proposed(replay(now, motion.rubric, trial=trial and trial["trial"]))
 
 
 def _member(work: UnitOfWork, name: str) -> str:

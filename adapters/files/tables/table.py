@@ -132,7 +132,8 @@ class _Table:
                 )
             )
         for field in ("rater", "kind", "run"):
-            if field in header.fields and getattr(options, field):
+            implied = field == "kind" and options.trial
+            if field in header.fields and getattr(options, field) and not implied:
                 notes.append(
                     Message(
                         f"It has a {field} column, so ",

@@ -96,6 +96,7 @@ class Rating(AboutRevision):
     stated_composite: StrictFloat | None = None
     details: dict[str, Any] | None = None
     rated_at: datetime | None = None
+    trial: str | None = Field(None, description="For a judge: the trial, which decides nothing.")
 
 
 class JudgeFailure(AboutRevision):
@@ -105,6 +106,7 @@ class JudgeFailure(AboutRevision):
     rater: str | None = None
     model: str | None = None
     run: str | None = None
+    trial: str | None = None
 
 
 class Factuality(AboutRevision):
@@ -173,6 +175,7 @@ class Proposal(Body):
     rater: str | None = None
     toml: str | None = Field(None, description="For amend: the text of the new rubric file.")
     from_now: bool = False
+    trial: str | None = Field(None, description="For amend: a trial to replay it with.")
 
 
 class Ballot(Body):

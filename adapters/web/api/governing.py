@@ -37,9 +37,11 @@ def _senate(visitor: Visitor, view: SenateView) -> Response:
 
 
 @router.post("/replay", response_model=Replay)
-def replay(visitor: Overseer, body: bodies.Candidate, as_of: str | None = None) -> Response:
+def replay(
+    visitor: Overseer, body: bodies.Candidate, trial: str | None = None, as_of: str | None = None
+) -> Response:
     """It writes nothing."""
-    return answer(visitor.ledger.replay(_rubric(body.toml), as_of=as_of))
+    return answer(visitor.ledger.replay(_rubric(body.toml), trial=trial, as_of=as_of))
 
 
 @router.post("/adopt", response_model=Adoption)

@@ -28,6 +28,7 @@ def agreement(
     kind: Kind | None = None,
     basis: Basis = "independent",
     group_by: Text = None,
+    round: Text = None,
     as_of: Text = None,
 ) -> Response:
     """`raters` is a list of names with commas between them."""
@@ -40,6 +41,7 @@ def agreement(
             basis=basis,
             where=where,
             group_by=group_by,
+            round=round,
             as_of=as_of,
         )
     )

@@ -47,6 +47,13 @@ ROUTES = {
         f"GET /api/v1/{path}": (WHOLE, None)
         for path in ["log", "status", "overview", "gaps", "coverage-summary", "agreement", "drift"]
     },
+    **{
+        f"GET /api/v1/{path}": (WHOLE, None)
+        for path in ["rounds", "round", "trials", "trial", "validate", "estimate", "judges"]
+    },
+    "POST /api/v1/round/open": ("admin", {"name": "r", "rubric": "evidence", "sample": 99}),
+    "POST /api/v1/round/close": ("admin", {"name": "r"}),
+    "POST /api/v1/certify": ("admin", WHY | {"rubric": "evidence"}),
     "POST /api/v1/batch": ("pipeline admin", {"commands": [ITEM | {"type": "submit"}]}),
     "POST /api/v1/submit": ("pipeline admin", ITEM),
     "POST /api/v1/tag": ("pipeline admin", ITEM | {"tags": {"arm": "a"}}),

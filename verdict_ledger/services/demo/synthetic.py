@@ -32,11 +32,11 @@ def catalogue() -> CatalogueRecorded:
     return CatalogueRecorded(entries=entries, document={"note": "Synthetic"})
 
 
-def review(seed: int = 7) -> list[Command]:
-    """A rater and a judge score each claim. Part way, the judge's new model overrates strength."""
+def review(seed: int = 7) -> tuple[list[Command], list[Command]]:
+    """A rater and a judge score each claim. In the second part, a new model overrates strength."""
     chance = random.Random(seed)
     ids = {entry.text: entry.id for entry in catalogue().entries}
-    commands: list[Command] = []
+    parts: tuple[list[Command], list[Command]] = [], []
     for number in range(1, CLAIMS + 1):
         item, outcome = f"claim-{number:03}", chance.choice(list(_QUALITY))
         quality = chance.gauss(_QUALITY[outcome], 0.9)
@@ -63,6 +63,7 @@ def review(seed: int = 7) -> list[Command]:
         lenient = number >= LENIENT_FROM
         if lenient:
             judge["strength_score"] = _level(judge["strength_score"] + chance.choice((1, 1, 2)))
+        commands = parts[lenient]
         commands += [
             Submit(rubric="evidence", item=item, content=content),
             Rate(
@@ -82,7 +83,7 @@ def review(seed: int = 7) -> list[Command]:
                 note="The finding looks convincing." if lenient else "Graded by its design.",
             ),
         ]
-    return commands
+    return parts
 
 
 def _level(value: float) -> int:

@@ -12,8 +12,9 @@ from verdict_ledger.adapters.files.tagging import GivenTags, tag_options
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.text import check_text
+from verdict_ledger.domain.text import check_text, clean_id
 from verdict_ledger.services.imports.report import ImportReport
 from verdict_ledger.services.imports.run import Import
 
@@ -41,6 +42,8 @@ class Importing(Service):
         separator: str | None = None,
         dates: DateOrder | None = None,
         tags: GivenTags | None = None,
+        trial: str | None = None,
+        round: str | None = None,
         batch_size: int = 5_000,
         progress: Progress | None = None,
     ) -> ImportReport:
@@ -59,7 +62,7 @@ class Importing(Service):
             format=format,
             rubric=brought.name if brought else fspath(rubric) if rubric else None,
             rater=rater,
-            kind=kind and kind_of(kind),
+            kind=kind_of(kind) if kind else None if trial is None else "judge",
             columns=columns or {},
             aliases=aliases or {},
             missing=[missing] if isinstance(missing, str) else missing,
@@ -73,6 +76,8 @@ class Importing(Service):
             separator=separator,
             dates=dates,
             tags=tag_options(tags or ()),
+            trial=None if trial is None else clean_id(trial, "trial", limits.NAME_CHARACTERS),
+            round=round,
         )
         job = Import(self._session, options, ImportReport(dry_run=dry_run), batch_size)
         job.read(paths, brought)

@@ -46,6 +46,8 @@ class ImportReport:
     tags: Counts = field(default_factory=Counts)
     # Entries whose text was left out, because those fields were erased.
     ignored_text: int = 0
+    # The trial that the ratings went into.
+    trial: str | None = None
 
 
 class ImportRefused(InvalidInput):

@@ -30,6 +30,7 @@ from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.services.imports.placing import placed
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportRefused, ImportReport
 from verdict_ledger.services.imports.tag_notes import TagNotes
 
@@ -100,6 +101,11 @@ class Import:
         context.tagging.check_columns()
         self.commands = context.tagging.among(merge_files(files, in_order=options.in_order))
         report.rubrics = sorted({command.rubric for command in self.commands})
+        if options.round is not None or options.trial is not None:
+            with self.session.reading() as now:
+                self.commands = placed(now, self.commands, options.round, options.trial)
+        if options.trial is not None:
+            report.trial, self.descriptions = options.trial, []
 
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
         report = self.report

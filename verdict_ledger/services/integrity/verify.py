@@ -23,6 +23,7 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.engine.fold import TABLES, Fold
 from verdict_ledger.projections.engine.store import MemoryStore, Row, Table, pages
 from verdict_ledger.services.integrity.rebuild import reported
+from verdict_ledger.services.integrity.samples import check_samples
 from verdict_ledger.services.integrity.seals import RESTORE, Fault, check_row
 
 
@@ -53,7 +54,7 @@ def verify(
     if not faults and migrations.stored_version(log.connection, log.schema) == len(
         migrations.STEPS
     ):
-        faults = _check_projections(log, progress)
+        faults = _check_projections(log, progress) or check_samples(log)
     damages = []
     for damage in structure.damage_to(log.connection, log.schema) if log.exists else ():
         advice = "" if faults else remedy(Job("rebuild"), " mends that.")

@@ -1,6 +1,6 @@
 """One run of a judge. No transaction is open while a model is being asked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -18,12 +18,23 @@ from verdict_ledger.domain.errors import InvalidInput, JudgeError, LedgerError, 
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.judges.events import TrialOpened
+from verdict_ledger.domain.judges.trials import resumed
 from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.services.judging.report import FailedCall, JudgeReport, Preview
-from verdict_ledger.services.judging.selection import can_be_judged, is_borderline, select_items
+from verdict_ledger.services.judging.selection import (
+    Chosen,
+    Due,
+    can_be_judged,
+    is_borderline,
+    select_for_trial,
+    select_items,
+)
+from verdict_ledger.services.rubrics.candidates import completed
 
 # A server that leaves this many calls in a row unanswered is down, or refuses our settings.
 UNANSWERED_LIMIT = 8
@@ -34,33 +45,71 @@ LOADED_AT_ONCE = 200
 class JudgeRun:
     session: Session
     rubric: str
-    items: list[str]
-    status: str | None
+    chosen: Chosen
     # None for a dry run.
     endpoint: Endpoint | None
     concurrency: int
     progress: Progress | None
     report: JudgeReport = field(init=False)
     _unanswered: int = 0
+    _trial: TrialOpened | None = None
 
     def run(
-        self, first: Judge, panel: list[Judge], *, again: bool, limit: int | None
+        self, first: Judge, panel: list[Judge], *, again: bool, stale: bool, limit: int | None
     ) -> JudgeReport:
         report = self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None)
         with self.session.reading() as now:
             first, *panel = (replace(j, rater=self._spelt(now, j.rater)) for j in (first, *panel))
             self._check(now, [first, *panel])
-            streams = self._streams(now)
-            first, due, report.already_judged = select_items(
-                self._judgeable(now, streams), first, again=again, position=now.position
+            for judge in (first, *panel):
+                now.governance.check_not_suspended(judge.rater)
+            streams, select = (
+                self.chosen.streams(now, self.rubric),
+                partial(select_items, again=again, stale=stale),
             )
-        report.without_content = len(streams) - len(due) - report.already_judged
-        taken = due[:limit]
-        report.remaining = len(due) - len(taken)
-        self._ask([(first, stream) for stream in taken])
+            due = select(self._judgeable(now, streams), first, now.position)
+        taken = self._ask_first(due, len(streams), limit)
         if panel:
-            self._ask_panel(first, panel, streams, set(taken), again, limit)
+            self._ask_panel(due.judge, panel, streams, set(taken), select, limit)
         return report
+
+    def try_out(
+        self, judge: Judge, name: str, candidate: Rubric | None, limit: int | None
+    ) -> JudgeReport:
+        """A suspended judge may be tried, since that is how to learn whether it is mended."""
+        with self.session.reading() as now:
+            judge = replace(judge, rater=self._spelt(now, judge.rater))
+            self._check(now, [judge])
+            if candidate and candidate.name != self.rubric:
+                raise Refused(
+                    f"The candidate does not fit: it is named {candidate.name}, not {self.rubric}."
+                )
+            wanted = TrialOpened(
+                trial=name,
+                rater=judge.rater,
+                model=judge.model,
+                settings={
+                    name: value for name, value in judge.settings.items() if value is not None
+                },
+                definition=completed(now, candidate)
+                if candidate
+                else now.versions(self.rubric)[-1].rubric,
+                candidate=candidate is not None,
+            )
+            self._trial = trial = resumed(now.trials, wanted)
+            streams = self.chosen.streams(now, self.rubric)
+            due = select_for_trial(self._judgeable(now, streams), judge, trial.trial)
+        self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None, trial=trial.trial)
+        self._ask_first(due, len(streams), limit)
+        return self.report
+
+    def _ask_first(self, due: Due, chosen: int, limit: int | None) -> list[str]:
+        report, taken = self.report, due.streams[:limit]
+        report.already_judged, report.stale = due.rated, due.stale
+        report.without_content = chosen - due.considered
+        report.remaining = len(due.streams) - len(taken)
+        self._ask([(due.judge, stream) for stream in taken])
+        return taken
 
     def _spelt(self, now: LedgerView, name: str) -> str:
         own = spelling_among(name, known_raters(now.store, self.rubric))
@@ -76,7 +125,6 @@ class JudgeRun:
         now.check_rubric(self.rubric)
         kinds = known_raters(now.store, self.rubric)
         for judge in judges:
-            now.governance.check_not_suspended(judge.rater)
             if kinds.get(judge.rater) == "human":
                 raise Refused(
                     f"{judge.rater!r} is a person here."
@@ -84,13 +132,6 @@ class JudgeRun:
                 )
         if self.endpoint and self.session.by and not now.log.writable():
             raise Refused("This connection cannot record events, so no reply could be kept.")
-
-    def _streams(self, now: LedgerView) -> list[str]:
-        named = list(dict.fromkeys(now.item(item, self.rubric).stream for item in self.items))
-        streams = named or now.item_streams(self.rubric)
-        if self.status is None:
-            return streams
-        return [item.stream for item in now.items(streams) if status_of(item.latest) == self.status]
 
     def _judgeable(self, now: LedgerView, streams: list[str]) -> Iterator[Item]:
         return (item for item in now.items(streams) if can_be_judged(item.latest))
@@ -101,7 +142,7 @@ class JudgeRun:
         panel: list[Judge],
         streams: list[str],
         taken: set[str],
-        again: bool,
+        select: Callable[[Iterable[Item], Judge, int], Due],
         limit: int | None,
     ) -> None:
         """The limit counts items: a panel hears those just judged, and others if there is room."""
@@ -114,11 +155,9 @@ class JudgeRun:
                 if is_borderline(item.latest, first.rater, names)
             ]
             for member in panel:
-                member, due, _ = select_items(
-                    now.items(close), member, again=again, position=now.position
-                )
-                for stream in due:
-                    calls.setdefault(stream, []).append(member)
+                due = select(now.items(close), member, now.position)
+                for stream in due.streams:
+                    calls.setdefault(stream, []).append(due.judge)
         room = None if limit is None else limit - len(taken)
         asked = [s for s in calls if s in taken] + [s for s in calls if s not in taken][:room]
         due_now = [(member, stream) for stream in asked for member in calls[stream]]
@@ -136,6 +175,7 @@ class JudgeRun:
             report.preview = Preview(one.item, one.prompt.messages, deepcopy(one.prompt.schema))
 
     def _calls(self, calls: list[tuple[Judge, str]]) -> Iterator[Call]:
+        tried = scorer_of(self._trial.definition) if self._trial else None
         for start in range(0, len(calls), LOADED_AT_ONCE):
             some = calls[start : start + LOADED_AT_ONCE]
             with self.session.reading() as now:
@@ -150,7 +190,9 @@ class JudgeRun:
                     self.report.planned -= 1
                     self.report.without_content += 1
                     continue
-                form = form_for(revision.versions[revision.rating_version - 1], revision.content)
+                form = form_for(
+                    tried or revision.versions[revision.rating_version - 1], revision.content
+                )
                 prompt = prompt_for(form, catalogue.get(revision.content.requirement or ""), today)
                 yield Call(judge, item.id, revision.number, form, prompt)
 
@@ -158,6 +200,10 @@ class JudgeRun:
         if not commands:
             return
         with replace(self.session, channel="judge").writing() as work:
+            if self._trial:
+                # Only now, so that a mistyped model or address does not use up the name.
+                work.use_trial(self._trial)
+                commands = [replace(command, trial=self._trial.trial) for command in commands]
             outcomes = work.execute(commands)
         for command, outcome in zip(commands, outcomes, strict=True):
             if isinstance(outcome, LedgerError):

@@ -4,13 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_data, clean_handle, clean_id
 from verdict_ledger.services.judging.report import JudgeReport
+from verdict_ledger.services.rubrics.methods import RubricSource
 
 # At temperature 0, a panel on one model would be one opinion several times over.
 PANEL_TEMPERATURE = 0.7
@@ -26,7 +30,12 @@ class Judging(Service):
         rater: str = "judge",
         items: Sequence[str] = (),
         status: Status | None = None,
+        where: Mapping[str, str] | None = None,
+        round: str | None = None,
         again: bool = False,
+        stale: bool = False,
+        trial: str | None = None,
+        candidate: RubricSource | None = None,
         run: str | None = None,
         panel: int = 0,
         panel_models: Sequence[str] = (),
@@ -48,9 +57,11 @@ class Judging(Service):
         from verdict_ledger.adapters.judge.call import Judge
         from verdict_ledger.adapters.judge.client import Endpoint
         from verdict_ledger.services.judging.judge_run import JudgeRun
+        from verdict_ledger.services.judging.selection import Chosen
 
         check_choice("status", status, Status)
         check_page(limit, 0)
+        _check_together(trial=trial, candidate=candidate, again=again, stale=stale, panel=panel)
         for name, value, low, high in (
             ("panel", panel, 0, 20),
             ("concurrency", concurrency, 1, 256),
@@ -82,10 +93,31 @@ class Judging(Service):
             raise InvalidInput(
                 "A setting holds the key, which would then be in the log.", "settings"
             )
-        chosen = [items] if isinstance(items, str) else list(items)
-        judge_run = JudgeRun(self._session, rubric, chosen, status, endpoint, concurrency, progress)
+        chosen = Chosen([items] if isinstance(items, str) else list(items), status, where, round)
+        judge_run = JudgeRun(self._session, rubric, chosen, endpoint, concurrency, progress)
         try:
-            return judge_run.run(first, members, again=again, limit=limit)
+            if trial is None:
+                return judge_run.run(first, members, again=again, stale=stale, limit=limit)
+            name = clean_id(trial, "trial", limits.NAME_CHARACTERS)
+            return judge_run.try_out(
+                first, name, None if candidate is None else read_rubric(candidate), limit
+            )
         finally:
             if endpoint:
                 endpoint.close()
+
+
+def _check_together(**given: object) -> None:
+    if given["candidate"] and not given["trial"]:
+        needs = Message(Option("candidate"), " needs ", Option("trial", "NAME"))
+        raise InvalidInput(needs + ", since only a rubric in force can decide anything.", "trial")
+    for one, other in (
+        ("trial", "again"),
+        ("trial", "stale"),
+        ("trial", "panel"),
+        ("stale", "again"),
+    ):
+        if given[one] and given[other]:
+            raise InvalidInput(
+                Message(Option(one), " does not go with ", Option(other), "."), other
+            )

@@ -40,3 +40,6 @@ class JudgeReport:
     failures: list[FailedCall] = field(default_factory=list)
     # In a dry run: the first prompt.
     preview: Preview | None = None
+    trial: str | None = None
+    # Items that the judge last rated under other words, and that this run leaves so.
+    stale: int = 0

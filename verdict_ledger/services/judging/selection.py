@@ -1,17 +1,56 @@
 """Which items a judge is asked about, and in what order."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from verdict_ledger.adapters.judge.call import Judge
 from verdict_ledger.adapters.judge.forms import form_for
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.exact import mean
-from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.events import TrialRated
+from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.items.versions import read_other_words
+from verdict_ledger.projections.cards.queries import tagged_streams
+from verdict_ledger.projections.cards.tags import checked_where
 
 _ROUND = re.compile(r"again-(\d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Chosen:
+    items: list[str]
+    status: str | None
+    where: Mapping[str, str] | None
+    round: str | None
+
+    def streams(self, now: LedgerView, rubric: str) -> list[str]:
+        named = list(dict.fromkeys(now.item(item, rubric).stream for item in self.items))
+        streams = named or now.item_streams(rubric)
+        if self.round is not None:
+            drawn = {
+                stream_of(rubric, item) for item in now.round(self.round, rubric)[0].event.items
+            }
+            streams = [stream for stream in streams if stream in drawn]
+        if tags := checked_where(now.store, rubric, self.where):
+            tagged = tagged_streams(now.store, rubric, tags)
+            streams = [stream for stream in streams if stream in tagged]
+        if self.status is None:
+            return streams
+        return [item.stream for item in now.items(streams) if status_of(item.latest) == self.status]
+
+
+@dataclass(frozen=True, slots=True)
+class Due:
+    # With its run's label.
+    judge: Judge
+    streams: list[str]
+    considered: int
+    # Of those that are not due: how many it has rated, and how many of them under other words.
+    rated: int
+    stale: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +64,7 @@ class _Entry:
     outdated: bool
     # Of its last call, if that failed.
     failed_at: int
+    stale: bool
 
 
 def can_be_judged(revision: Revision) -> bool:
@@ -45,18 +85,37 @@ def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:
 
 
 def select_items(
-    items: Iterable[Item], judge: Judge, *, again: bool, position: int
-) -> tuple[Judge, list[str], int]:
-    """The judge with its run's label, the streams that are due, and how many are not."""
+    items: Iterable[Item], judge: Judge, position: int, *, again: bool, stale: bool
+) -> Due:
     entries = [_entry(item, judge.rater) for item in items]
     if again and not judge.run:
         begun = _unfinished_round(entries, judge.model)
         judge = replace(judge, run=f"again-{begun or position}")
-    due = [e for e in entries if e.outdated or (again and e.run != judge.run)]
-    # Earlier failures go last, so that a run with a limit makes headway. The hash keeps ids that
-    # are sorted by topic from looking like drift.
-    due.sort(key=lambda e: (e.failed_at, not e.pending, sha256(e.stream.encode()).digest()))
-    return judge, [entry.stream for entry in due], len(entries) - len(due)
+    due, left = list[_Entry](), list[_Entry]()
+    for entry in entries:
+        wanted = entry.stale if stale else entry.outdated or (again and entry.run != judge.run)
+        (due if wanted else left).append(entry)
+    # Earlier failures go last, so that a run with a limit makes headway.
+    due.sort(key=lambda e: (e.failed_at, not e.pending, _shuffled(e.stream)))
+    rated, still_stale = sum(bool(e.position) for e in left), sum(e.stale for e in left)
+    return Due(judge, [entry.stream for entry in due], len(entries), rated, still_stale)
+
+
+def select_for_trial(items: Iterable[Item], judge: Judge, trial: str) -> Due:
+    """In no order that depends on a verdict, so that a trial cut short is still a fair sample."""
+    last = {item.stream: item.latest.trials.get(trial) for item in items}
+    due = {
+        stream: record.position if record else 0
+        for stream, record in last.items()
+        if not (record and isinstance(record.event, TrialRated))
+    }
+    streams = sorted(due, key=lambda stream: (due[stream], _shuffled(stream)))
+    return Due(judge, streams, len(last), len(last) - len(due))
+
+
+def _shuffled(stream: str) -> bytes:
+    """It keeps ids that are sorted by topic from looking like drift."""
+    return sha256(stream.encode()).digest()
 
 
 def _unfinished_round(entries: list[_Entry], model: str) -> int | None:
@@ -79,4 +138,5 @@ def _entry(item: Item, name: str) -> _Entry:
         last.model if last else None,
         not rater or bool(last and revision.awaits and last.rubric_version < revision.awaits),
         failure.position if failure else 0,
+        bool(rater and read_other_words(revision, rater, revision.rating_version)),
     )

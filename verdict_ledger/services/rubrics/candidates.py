@@ -7,6 +7,7 @@ from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.judges.trials import check_fits, trial_named
 from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
@@ -15,6 +16,7 @@ from verdict_ledger.domain.rubrics.topic import check_topic
 from verdict_ledger.projections.agreement.table import any_scores
 from verdict_ledger.projections.cards.queries import any_decided, versions_in_use
 from verdict_ledger.projections.cards.tags import known_tags
+from verdict_ledger.projections.judges.subject import stands_in_for
 from verdict_ledger.projections.replay.proposed import as_proposed
 from verdict_ledger.projections.replay.report import Replay, Replayer
 
@@ -32,19 +34,29 @@ def in_use(now: LedgerView, rubric: str) -> InUse:
     return InUse(rated, versions_in_use(now.store, rubric), known_tags(now.store, rubric))
 
 
-def replay(now: LedgerView, candidate: Rubric, progress: Progress | None = None) -> Replay:
+def replay(
+    now: LedgerView, candidate: Rubric, progress: Progress | None = None, trial: str | None = None
+) -> Replay:
     supposed = Governance()
     versions = supposed.rubrics[candidate.name] = [
         *now.versions(candidate.name),
         scorer_of(candidate),
     ]
     replayer = Replayer(versions)
+    if trial is not None:
+        tried = trial_named(now.trials, trial, candidate.name).event
+        check_fits(tried, versions[-1])
+        if not (judge := stands_in_for(now.store, tried)):
+            raise Refused(
+                f"The trial {tried.trial!r} does not fit: no one judge is there for it to replace."
+            )
+        replayer = Replayer(versions, tried, judge)
     replayer.go_through(now.store, lambda streams: now.items(streams, supposed), progress)
     return replayer.result(now.catalogue(), now.position)
 
 
 def amendment(
-    now: LedgerView, candidate: Rubric, *, from_now: bool
+    now: LedgerView, candidate: Rubric, *, from_now: bool, trial: str | None = None
 ) -> tuple[Rubric, dict[str, Any]]:
     """The rubric for a motion to amend, and its replay as the voters are shown it."""
     rubric = completed(now, candidate)
@@ -52,4 +64,4 @@ def amendment(
     if changes_nothing(now.governance, Adopt(rubric, "", from_now), use):
         raise Refused(f"This is the version of {rubric.name} that is already in force.")
     check_topic(rubric, use.tags)
-    return rubric, as_proposed(replay(now, rubric))
+    return rubric, as_proposed(replay(now, rubric, trial=trial))

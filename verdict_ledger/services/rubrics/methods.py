@@ -79,15 +79,21 @@ class Rubrics(Service):
             return Adoption(name, version, bool(decision), swept.flipped, swept.behind)
 
     def replay(
-        self, rubric: RubricSource, *, as_of: AsOf = None, progress: Progress | None = None
+        self,
+        rubric: RubricSource,
+        *,
+        trial: str | None = None,
+        as_of: AsOf = None,
+        progress: Progress | None = None,
     ) -> Replay:
         """What a rubric would decide from the raw scores. It writes nothing.
 
         To replay a stored version, pass `ledger.rubric(name, version=n).definition`.
+        With `trial`, that trial's ratings take the place of the judge's.
         """
         with self._session.reading(as_of) as now:
             candidate = _stored_twin(now, rubric) or read_rubric(rubric)
-            return candidates.replay(now, candidates.completed(now, candidate), progress)
+            return candidates.replay(now, candidates.completed(now, candidate), progress, trial)
 
 
 def _stored_twin(now: LedgerView, rubric: RubricSource) -> Rubric | None:

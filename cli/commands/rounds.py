@@ -1,0 +1,72 @@
+"""Commands for rounds."""
+
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import App, Group, as_of_option, only_rubric_option, where_option
+from verdict_ledger.cli.commands.reading import STATUSES
+
+
+@click.group("round", cls=Group)
+def rounds() -> None:
+    """Give people a set of items: a pilot, an audit sample or a second look."""
+
+
+@rounds.command("open")
+@click.argument("name")
+@click.argument("items", nargs=-1, metavar="[ITEM]...")
+@click.option("--rubric", required=True, metavar="NAME")
+@where_option
+@click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
+@click.option("--sample", type=int, metavar="N", help="Draw N of the chosen items at random.")
+@click.option("--balance", metavar="JUDGE", help="Half from its approvals, half from the rest.")
+@click.option("--raters", metavar="A,B,...", help="Only these people get its items first.")
+@click.option(
+    "--ratings", type=int, metavar="N", help="People to an item.  [default: the rubric's]"
+)
+@click.option("--again", is_flag=True, help="Start a revision of each, to be rated afresh.")
+@click.option("--reason", help="What the round is for.")
+def open_round(app: App, name: str, raters: str | None, **options: Any) -> None:
+    """Record a round. Raters get its items first.
+
+    \b
+    vledger round open audit --rubric evidence --sample 100 --balance judge
+    """
+    from verdict_ledger.cli.render.rounds import show_round
+
+    app.show(
+        app.ledger.open_round(name, raters=() if raters is None else raters, **options), show_round
+    )
+
+
+@rounds.command("list")
+@only_rubric_option
+@as_of_option
+def list_rounds(app: App, **options: Any) -> None:
+    """List every round, with how much of it is done."""
+    from verdict_ledger.cli.render.rounds import show_rounds
+
+    app.show(app.ledger.rounds(**options), show_rounds)
+
+
+@rounds.command()
+@click.argument("name")
+@as_of_option
+def show(app: App, name: str, as_of: str | None) -> None:
+    """Show a round and its items."""
+    from verdict_ledger.cli.render.rounds import show_round
+
+    app.show(app.ledger.round(name, as_of=as_of), show_round)
+
+
+@rounds.command()
+@click.argument("name")
+def close(app: App, name: str) -> None:
+    """Stop offering a round's items first."""
+    from verdict_ledger.cli.render.rounds import show_round
+
+    app.show(app.ledger.close_round(name), show_round)
+
+
+COMMANDS = [rounds]

@@ -1,0 +1,156 @@
+"""Commands that say whether a judge can be trusted."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from verdict_ledger.cli.app import (
+    CHECK_FAILED,
+    TOO_LITTLE_DATA,
+    App,
+    Group,
+    as_of_option,
+    command,
+    fail,
+    only_rubric_option,
+    reason_option,
+    where_option,
+)
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def _options(*options: Decorator) -> Decorator:
+    def decorate(work: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            work = option(work)
+        return work
+
+    return decorate
+
+
+_frame_options = _options(
+    click.option("--rubric", required=True, metavar="NAME"),
+    click.option("--judge", metavar="NAME", help="Default: the rubric's only judge."),
+    click.option("--round", metavar="NAME", help="Take the people's labels from this round."),
+    where_option,
+)
+_validation_options = _options(
+    _frame_options,
+    click.option("--trial", metavar="NAME", help="A trial, in place of a judge."),
+    click.option("--min-sensitivity", type=float, metavar="X", help="A gate, from 0 to 1."),
+    click.option("--min-specificity", type=float, metavar="X", help="A gate, from 0 to 1."),
+)
+
+
+def _exit_code(gates: list[Any]) -> int:
+    results = {gate.result for gate in gates}
+    return CHECK_FAILED if "failed" in results else TOO_LITTLE_DATA if "unsettled" in results else 0
+
+
+def _finish(app: App, found: Any, show: Callable[[Any], None]) -> None:
+    from verdict_ledger.projections.judges.sentences import gate
+
+    app.show(found, show)
+    for each in found.gates:
+        click.echo(gate(each, found.basis), err=True)
+    if code := _exit_code(found.gates):
+        sys.exit(code)
+
+
+@command()
+@_validation_options
+@as_of_option
+def validate(app: App, rubric: str, **options: Any) -> None:
+    """Measure how often a judge is wrong, by the people's verdicts.
+
+    A gate exits 0 if the lower bound meets it, 3 if the upper bound is below it, and otherwise 4.
+
+    \b
+    vledger validate --rubric evidence --round audit --min-sensitivity 0.9
+    """
+    from verdict_ledger.cli.render.validation import show_validation
+
+    _finish(app, app.ledger.validate(rubric, **options), show_validation)
+
+
+@command()
+@_validation_options
+@reason_option
+def certify(app: App, rubric: str, **options: Any) -> None:
+    """Record that a judge's version passed its gates.
+
+    It records nothing and exits 3 if a gate fails, or 4 if the evidence is too weak.
+    """
+    from verdict_ledger.cli.render.validation import show_certificate
+    from verdict_ledger.domain.judges.gates import NotCertified
+
+    try:
+        app.show(app.ledger.certify(rubric, **options), show_certificate)
+    except NotCertified as refusal:
+        fail(_exit_code(refusal.gates) or TOO_LITTLE_DATA, refusal.message)
+
+
+@command()
+@only_rubric_option
+@click.option("--judge", metavar="NAME", help="Only this judge.")
+@click.option("--at-risk", is_flag=True, help="List the approvals that no certificate covers.")
+@click.option("--check", is_flag=True, help="Exit 3 unless all are valid, and 4 if there is none.")
+@as_of_option
+def judges(app: App, check: bool, **options: Any) -> None:
+    """Show whether each judge's certificate is valid."""
+    from verdict_ledger.cli.render.validation import show_judges
+
+    found = app.ledger.judges(**options)
+    app.show(found, show_judges)
+    if check and not found.judges:
+        fail(TOO_LITTLE_DATA, "There is no judge to check.")
+    if check and any(judge.certificate != "valid" for judge in found.judges):
+        fail(CHECK_FAILED, "A judge has no valid certificate.")
+
+
+@command()
+@_frame_options
+@click.option("--group-by", metavar="TAG", help="Also estimate each value of this tag apart.")
+@click.option("--against", metavar="VALUE", help="Give each group's difference from this one.")
+@click.option("--min", type=float, metavar="X", help="A gate on the whole rate, as in validate.")
+@as_of_option
+def estimate(app: App, rubric: str, **options: Any) -> None:
+    """Estimate the share that people would approve, correcting the judge's errors.
+
+    \b
+    vledger estimate --rubric evidence --round audit --group-by system --against baseline
+    """
+    from verdict_ledger.cli.render.validation import show_estimate
+
+    _finish(app, app.ledger.estimate(rubric, **options), show_estimate)
+
+
+@click.group(cls=Group)
+def trial() -> None:
+    """List and show trials: runs of a judge that decide nothing."""
+
+
+@trial.command("list")
+@only_rubric_option
+@as_of_option
+def list_trials(app: App, **options: Any) -> None:
+    """List every trial. `judge --trial` and `import --trial` make them."""
+    from verdict_ledger.cli.render.trials import show_trials
+
+    app.show(app.ledger.trials(**options), show_trials)
+
+
+@trial.command()
+@click.argument("name")
+@as_of_option
+def show(app: App, name: str, as_of: str | None) -> None:
+    """Compare a trial with the judge in force."""
+    from verdict_ledger.cli.render.trials import show_trial
+
+    app.show(app.ledger.trial(name, as_of=as_of), show_trial)
+
+
+COMMANDS = [trial, validate, certify, judges, estimate]

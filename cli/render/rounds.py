@@ -1,0 +1,41 @@
+"""Rounds."""
+
+from verdict_ledger.cli.render.terminal import field, hint, safe, say, some, table
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
+
+
+def show_round(found: Round) -> None:
+    say(safe(f"Round {found.round} of rubric {found.rubric}: {state_of(found)}"))
+    field("Chosen", how_chosen(found))
+    field(
+        "Done",
+        f"{found.done:,} of {len(found.items):,}, at {counted(found.ratings, 'rating')} each",
+    )
+    field("Raters", listed(found.raters))
+    field("Opened", f"by {found.opened_by} at position {found.position}")
+    field("Reason", found.reason)
+    field("Items", some(found.items))
+    if found.open and found.done < len(found.items):
+        hint("serve")
+    else:
+        hint(
+            "validate" if found.balance else "agreement",
+            "--rubric",
+            found.rubric,
+            "--round",
+            found.round,
+        )
+
+
+def show_rounds(rounds: list[Round]) -> None:
+    if not rounds:
+        say("No round has been opened.")
+    table(
+        ["round", "rubric", "state", "done", "of", "chosen"],
+        (
+            (r.round, r.rubric, state_of(r), f"{r.done:,}", f"{len(r.items):,}", how_chosen(r))
+            for r in rounds
+        ),
+        right=(3, 4),
+    )

@@ -1,0 +1,40 @@
+"""Trials."""
+
+from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, table
+from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges.trials import Trial, TrialComparison
+
+FLIPS_SHOWN = 20
+
+
+def show_trials(trials: list[Trial]) -> None:
+    if not trials:
+        say("No trial has been run. `vledger judge --trial NAME` runs one.")
+    table(
+        ["trial", "rubric", "model", "items", "failures", "candidate rubric"],
+        (
+            (t.trial, t.rubric, t.model, f"{t.items:,}", f"{t.failures:,}", "yes" * t.candidate)
+            for t in trials
+        ),
+        right=(3, 4),
+    )
+
+
+def show_trial(found: TrialComparison) -> None:
+    say(safe(f"Trial {found.trial} under rubric {found.rubric}. It decides nothing."))
+    field("Model", found.model)
+    field("Its rubric", "; ".join(found.changes))
+    field(
+        "Verdicts", f"{found.items:,}" + f", and {found.failures:,} failed" * bool(found.failures)
+    )
+    say()
+    paragraph(sentences.comparison(found))
+    if found.flips:
+        paragraph(sentences.against_people(found))
+        say()
+    rows = ((f.item, f.before, f.after, f.people) for f in found.flips[:FLIPS_SHOWN])
+    table(["item", found.judge or "", "trial", "people"], rows, indent=2)
+    if len(found.flips) > FLIPS_SHOWN:
+        say(f"  ... and {len(found.flips) - FLIPS_SHOWN:,} more; --json lists them all.")
+    sample = ["--round", found.round] if found.round else []
+    hint("validate", "--rubric", found.rubric, "--trial", found.trial, *sample)

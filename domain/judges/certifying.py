@@ -1,0 +1,78 @@
+"""When evidence is good enough for a certificate. The gates are apart, in `gates`."""
+
+from collections.abc import Sequence
+
+from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.judges import versions
+from verdict_ledger.domain.judges.certificates import Standing, has_moved, may_lapse
+from verdict_ledger.domain.judges.events import JudgeCertified, Strata
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.rounds.events import RoundOpened
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
+_DRAW_ANEW = remedy("Draw a new sample with ", Job("round open"), ".")
+
+
+def check_frame(strata: Strata, drawn: RoundOpened | None) -> None:
+    if drawn and drawn.named is not None:
+        raise Refused(
+            f"The frame of round {drawn.round} was chosen by status or by ids, so it stands for "
+            "no other items and certifies nothing."
+        )
+    for verdict, stratum in zip(("approved", "rejected"), strata.each, strict=False):
+        if not stratum.items:
+            raise Refused(
+                f"A stratum is empty: the judge {verdict} nothing in this frame, so it "
+                "certifies nothing."
+            )
+
+
+def check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert]) -> None:
+    """Refuse a certificate that would lapse at once. A trial's is for a version yet to come."""
+    if event.trial:
+        return
+    now = {"wording": versions.wording_of(rubric), "rule": versions.rule_of(rubric)}
+    if event.version != event.version.model_copy(update=now):
+        raise Refused(
+            f"{event.rater} last rated under an earlier version of the rubric, whose words or rule "
+            "are no longer in force." + remedy("Run ", Job("judge", Option("stale")), " first.")
+        )
+    for alert in alerts:
+        if may_lapse(alert, event.rater) and alert.shifted_rater == event.rater:
+            raise Refused(
+                f"The open alert {alert.id} names {event.rater}. It must be closed first."
+            )
+
+
+def check_still_holds(
+    event: JudgeCertified, drawn: Record[RoundOpened], now: Strata, earlier: Sequence[Standing]
+) -> None:
+    """A sample speaks for when it was drawn. `now` counts all that the version has rated."""
+    for standing in earlier:
+        own = standing.record.event
+        if (own.rubric, own.rater, own.version) != (event.rubric, event.rater, event.version):
+            continue
+        for lapse in standing.lapses:
+            if lapse.cause != "version" and lapse.position > drawn.position:
+                raise Refused(
+                    f"The round {drawn.event.round} was drawn before this version's certificate "
+                    f"lapsed, at position {lapse.position}. {lapse.text}" + _DRAW_ANEW
+                )
+    approved, rated = event.strata.approved.items, event.strata.rated
+    since = now.approved.items - approved, now.rated - rated
+    if 0 <= since[0] <= since[1] > 0 and has_moved(approved, rated, *since):
+        raise Refused(
+            f"The judge approved {approved / rated:.1%} of the frame of round {drawn.event.round}, "
+            f"but {since[0] / since[1]:.1%} of the {since[1]:,} items outside it." + _DRAW_ANEW
+        )
+
+
+def repeats(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:
+    same = (
+        s
+        for s in earlier
+        if not s.lapse and s.record.event.model_copy(update={"reason": event.reason}) == event
+    )
+    return next(same, None)

@@ -1,0 +1,83 @@
+"""Whether a figure is shown to reach a minimum, and what it would take to tell."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.domain.errors import InvalidInput, Refused, quoted
+from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Stratum
+from verdict_ledger.domain.remedies import Message, Option
+
+Result = Literal["passed", "failed", "unsettled"]
+Measure = Callable[[Strata], Interval]
+MOST_LABELS = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    figure: str
+    minimum: float
+    result: Result
+    # If it is unsettled: about how many more items people must decide, at the rates seen so far.
+    # None if those cannot say, or if no number that the frame has room for would do.
+    more_labels: int | None = None
+
+
+class NotCertified(Refused):
+    """The evidence does not support a certificate. `gates` says how each minimum fared."""
+
+    def __init__(self, message: str, gates: list[Gate]) -> None:
+        super().__init__(message)
+        self.gates = gates
+
+
+def check_minimum(name: str, value: float | None) -> None:
+    if value is not None and not (type(value) in (int, float) and 0 <= value <= 1):
+        share = f" cannot be {quoted(value)}. Give a share from 0 to 1, such as 0.9."
+        raise InvalidInput(Message(Option(name), share), name)
+
+
+def too_little(strata: Strata) -> bool:
+    return strata.decided < LEAST_TO_CHECK
+
+
+def gate(figure: str, minimum: float, measure: Measure, strata: Strata, basis: Basis) -> Gate:
+    if basis == "convenience":
+        return Gate(figure, minimum, "unsettled")
+    if (result := _result(minimum, measure, strata)) != "unsettled":
+        return Gate(figure, minimum, result)
+    if measure(strata).value is None:
+        return Gate(figure, minimum, result)
+    # People who rate everything can be given more items, but a sample's frame is fixed.
+    most = MOST_LABELS if basis == "all" else strata.rated
+
+    def settled(labels: int) -> bool:
+        grown = _grown(strata, labels / strata.decided, with_frame=basis == "all")
+        return _result(minimum, measure, grown) != "unsettled"
+
+    more = 1 + bisect_left(range(strata.decided + 1, most + 1), True, key=settled)
+    return Gate(figure, minimum, result, more if strata.decided + more <= most else None)
+
+
+def _result(minimum: float, measure: Measure, strata: Strata) -> Result:
+    found = measure(strata)
+    if too_little(strata):
+        return "unsettled"
+    # A share of exactly 0.6 can come out a hair to either side of it.
+    if found.low >= minimum - 1e-12:
+        return "passed"
+    return "failed" if found.high < minimum - 1e-12 else "unsettled"
+
+
+def _grown(strata: Strata, times: float, *, with_frame: bool) -> Strata:
+    """Counts stay fractions here, since rounding would change the rates."""
+
+    def grown(s: Stratum) -> Stratum:
+        by = times if with_frame or not s.decided else min(times, s.items / s.decided)
+        counts = {"approved": s.approved * by, "rejected": s.rejected * by, "undecided": 0}
+        size = s.decided * by if with_frame and s.decided else s.items * (by if with_frame else 1)
+        return s.model_copy(update=counts | {"items": size})
+
+    return strata.model_copy(update={name: grown(stratum) for name, stratum in strata})

@@ -1,0 +1,134 @@
+"""The rules for trials: named runs of a judge that decide nothing."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
+from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.items.commands import Rate, RecordFailure
+from verdict_ledger.domain.items.duplicates import imported_before
+from verdict_ledger.domain.items.events import (
+    Content,
+    JudgeRuled,
+    TrialEvent,
+    TrialFailed,
+    TrialRated,
+)
+from verdict_ledger.domain.items.ratings import failure_of, round_of, with_remarks
+from verdict_ledger.domain.items.revisions import revision_seen
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.judges.events import TrialOpened
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
+from verdict_ledger.domain.text import clean_id, listed
+
+Trials = dict[str, Record[TrialOpened]]
+
+
+def trial_named(trials: Trials, name: str, rubric: str | None = None) -> Record[TrialOpened]:
+    if not (spelt := spelling_among(clean_id(name, "trial"), trials)):
+        known = f"Trials: {listed(list(trials)[-30:])}." if trials else "None has been run."
+        raise NotFound(f"There is no trial {name!r}.{suggestion(name, trials)} {known}")
+    if rubric not in (None, own := trials[spelt].event.definition.name):
+        raise Refused(f"The trial {spelt!r} does not fit: it is of rubric {own}, not {rubric}.")
+    return trials[spelt]
+
+
+def check_decides(rubric: Rubric) -> None:
+    if not rubric.approve:
+        raise Refused(
+            f"Rubric {rubric.name!r} has no approval rule, so a judge gives no verdicts to check. "
+            "Adopt a version with an [approve] section."
+        )
+
+
+def resumed(trials: Trials, wanted: TrialOpened) -> TrialOpened:
+    """The trial of that name, if it is the same trial. One that is new is given back."""
+    if not (spelt := spelling_among(wanted.trial, trials)):
+        check_decides(wanted.definition)
+        return wanted
+    known = trials[spelt].event
+    same_rubric = known.definition.name == wanted.definition.name
+    # Ratings that were made elsewhere say nothing of their settings or their rubric's words.
+    asked = wanted.settings is not None
+    for what, same in {
+        f"rubric {known.definition.name}": same_rubric,
+        f"the judge {known.rater}": handle_key(known.rater) == handle_key(wanted.rater),
+        f"the model {known.model or 'unnamed'}": known.model == wanted.model,
+        "other settings": not asked or known.settings == wanted.settings,
+        "another version of the rubric": not asked or known.definition == wanted.definition,
+    }.items():
+        if not same:
+            raise Conflict(
+                f"There is already a trial {spelt!r}, with {what}. To go on with it, run it as "
+                "before. Otherwise give this one another name."
+            )
+    return known
+
+
+def try_on(item: Item, command: Rate | RecordFailure, trial: TrialOpened) -> TrialEvent | None:
+    if not item.revisions:
+        raise NotFound(f"There is no item {item.id!r}, and a trial adds none. Add it first.")
+    if isinstance(command.revision, Content) and item.latest.content is None:
+        command = replace(command, revision=None)
+    revision = revision_seen(item, command)
+    event: TrialEvent
+    if isinstance(command, RecordFailure):
+        event = failure_of(TrialFailed, item, command, trial=trial.trial)
+    else:
+        if command.kind != "judge":
+            raise InvalidInput("A trial takes only a judge's ratings.", "kind")
+        if command.round is not None:
+            round_of(item, command.round)
+        event = with_remarks(_scored(revision, command, trial), command)
+    same = ("trial", "run", "scores", "failure")
+    held = imported_before(
+        item, command, type(event), lambda e: _only(e, same) == _only(event, same)
+    )
+    return None if held else event
+
+
+def _only(event: TrialEvent, names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in event if name in names}
+
+
+def _scored(revision: Revision, command: Rate, trial: TrialOpened) -> TrialRated:
+    if not command.scores:
+        raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
+    scorer = scorer_of(trial.definition)
+    scores = scorer.read(command.scores)
+    return TrialRated(
+        revision=revision.number,
+        trial=trial.trial,
+        rater=command.rater,
+        scores=scores,
+        verdict=scorer.assess(scores, has_plan=revision.has_plan).verdict,
+    )
+
+
+def check_fits(trial: TrialOpened, candidate: Scorer) -> None:
+    """Whether a trial's scores could have been given under a rubric."""
+    own = scorer_of(trial.definition).scales
+    for name, scale in candidate.scales.items():
+        if name not in own or own[name].identity != scale.identity:
+            how = f"has {name} on another scale" if name in own else f"did not rate {name}"
+            raise Refused(f"The trial {trial.trial!r} does not fit this rubric: it {how}.")
+
+
+def in_place_of(judge: str, revision: Revision, trial: str, version: int) -> JudgeRuled | None:
+    """The rating that the judge would give again under that version, if the trial shows it."""
+    record, scorer = revision.trials.get(trial), revision.versions[version - 1]
+    if judge not in revision.raters or not record or not isinstance(record.event, TrialRated):
+        return None
+    said = record.event
+    return JudgeRuled(
+        revision=revision.number,
+        rubric_version=version,
+        rater=judge,
+        scores={n: scorer.scales[n].own(s) for n, s in said.scores.items() if n in scorer.scales},
+        stated_verdict=said.stated_verdict,
+        stated_composite=said.stated_composite,
+        details=said.details,
+    )

@@ -1,0 +1,120 @@
+"""What each version of a judge made of a revision, and what its people did."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple, cast
+
+from verdict_ledger.domain.items.events import JudgeRuled, Rating, TrialRated
+from verdict_ledger.domain.items.state import Rater, Revision
+from verdict_ledger.domain.items.status import counting_raters, finished_raters, status_of
+from verdict_ledger.domain.judges import versions
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.model import Verdict
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+
+Answer = Literal["approved", "rejected", "failed"]
+PeoplesVerdict = Literal["approved", "rejected", "undecided"]
+# The version of a verdict with no scores, which no certificate covers.
+LEGACY = "legacy"
+
+
+class Said(NamedTuple):
+    # A judge's name, or a trial's.
+    name: str
+    trial: bool
+    version: str
+    answer: Answer
+
+
+class Reliance(NamedTuple):
+    judge: str
+    version: str
+    position: int
+
+
+def said_of(revision: Revision) -> list[Said]:
+    """Each version's last word. Of one judge's verdicts, the last is the one in force."""
+    said = [
+        Said(name, False, versions.id_of_failure(failure.event), "failed")
+        for name, failure in revision.failures.items()
+    ]
+    for rater in revision.raters.values():
+        if rater.kind == "judge":
+            said += _by_version(revision, rater)
+    for name, record in revision.trials.items():
+        if not isinstance(event := record.event, TrialRated):
+            said.append(Said(name, True, versions.id_of_failure(event), "failed"))
+        else:
+            said.append(Said(name, True, versions.id_of_rating(event), event.verdict or "failed"))
+    return said
+
+
+def version_behind(revision: Revision, rating: Record[Rating]) -> str:
+    wording = versions.wording_of(revision.versions[rating.event.rubric_version - 1])
+    event = cast(JudgeRuled, rating.event)
+    return versions.id_of_rating(event, wording, versions.rule_of(revision.scorer))
+
+
+def _by_version(revision: Revision, judge: Rater) -> Iterator[Said]:
+    groups: dict[str, list[Record[Rating]]] = {}
+    for rating in judge.ratings:
+        version = version_behind(revision, rating)
+        groups[version] = groups.pop(version, [])
+        groups[version].append(rating)
+    for version, ratings in groups.items():
+        whole = judge.current if len(groups) == 1 else revision.merged(ratings, revision.scorer)
+        # A plan that has no answer yet has no verdict either, and that is not the judge's fault.
+        if whole.verdict or judge.name not in finished_raters(revision) or len(groups) > 1:
+            yield Said(judge.name, False, version, whole.verdict or "failed")
+    if judge.legacy:
+        yield Said(judge.name, False, LEGACY, judge.legacy.event.verdict)
+
+
+def verdict_by(
+    said: Iterable[Said], name: str, version: str, *, trial: bool = False
+) -> Answer | None:
+    """None if that version was never asked."""
+    own = [one for one in said if one.name == name and one.trial == trial]
+    for one in own:
+        if one.version == version:
+            return one.answer
+    failed = any(one.answer == "failed" and versions.failed_as(one.version, version) for one in own)
+    return "failed" if failed else None
+
+
+def latest_by(said: Iterable[Said], name: str | None, *, trial: bool = False) -> Verdict | None:
+    """Whatever the version."""
+    found = [s.answer for s in said if (s.name, s.trial) == (name, trial) and s.answer != "failed"]
+    return found[-1] if found else None
+
+
+def peoples_verdict(revision: Revision) -> tuple[PeoplesVerdict | None, int]:
+    """With the number of people who gave one. None if no person has begun to rate it.
+
+    First scores decide, since a reconciler sees the judge, and mostly where the two differ.
+    """
+    votes = [r.independent.verdict for r in revision.raters.values() if r.kind == "human"]
+    if not votes:
+        return None, 0
+    against, in_favour = map(votes.count, VERDICTS)
+    if against != in_favour:
+        return VERDICTS[in_favour > against], against + in_favour
+    status = status_of(revision) if revision.reconciliation and against else None
+    return status if status in VERDICTS else "undecided", against + in_favour
+
+
+def relies_on(revision: Revision) -> list[Reliance]:
+    """The ratings behind an approval that no person has had a part in."""
+    raters = counting_raters(revision)
+    if revision.reconciliation or any(rater.kind == "human" for rater in raters):
+        return []
+    if status_of(revision) != "approved":
+        return []
+    return [reliance_on(revision, rater) for rater in raters]
+
+
+def reliance_on(revision: Revision, judge: Rater) -> Reliance:
+    """Scores that several versions have laid over one another belong to none of them."""
+    latest = {name: rating for rating in judge.in_effect for name in rating.event.scores}
+    behind = {version_behind(revision, rating) for rating in latest.values()}
+    version = behind.pop() if len(behind) == 1 and not judge.legacy else LEGACY
+    return Reliance(judge.name, version, judge.position)

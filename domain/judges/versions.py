@@ -1,0 +1,121 @@
+"""Telling one version of a judge from another.
+
+A version's id is five digests with dots between them: the model that was asked for, the settings
+and prompt, the model that was served, the rubric's wording, and its rule.
+"""
+
+import json
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from verdict_ledger.domain.items.events import JudgeFailed, JudgeRuled, TrialFailed, TrialRated
+from verdict_ledger.domain.judges.events import Version
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
+Ruling = JudgeRuled | TrialRated
+# In the id of a failed call, for a part that its record does not give.
+_UNKNOWN = "*"
+_CHANGES = {
+    "model": "model",
+    "served_model": "model as served",
+    "settings": "settings",
+    "prompt_id": "prompt",
+    "wording": "rubric's wording",
+    "rule": "rubric's weights or approval rule",
+}
+
+
+def version_of(event: Ruling, given_under: Scorer) -> Version:
+    call = event.provenance
+    return Version(
+        model=event.model,
+        served_model=_served(event),
+        settings=_settings(call.settings) if call else None,
+        prompt_id=call.prompt_id if call else None,
+        wording=wording_of(given_under),
+        rule=rule_of(given_under),
+    )
+
+
+def id_of(version: Version) -> str:
+    call = _call_id(version.settings, version.prompt_id)
+    return _joined(version.model, call, version.served_model, version.wording, version.rule)
+
+
+def id_of_rating(event: Ruling, wording: str = "", rule: str = "") -> str:
+    """The same as `id_of(version_of(...))`, but quick. A trial has only one wording and rule."""
+    call = event.provenance
+    asked = _call_id(_settings(call.settings), call.prompt_id) if call else ""
+    return _joined(event.model, asked, _served(event), wording, rule)
+
+
+def id_of_failure(event: JudgeFailed | TrialFailed) -> str:
+    call = event.provenance
+    asked = _call_id(_settings(call.settings), call.prompt_id) if call else _UNKNOWN
+    return f"{_digest(event.model) if event.model else _UNKNOWN}.{asked}"
+
+
+def failed_as(failure: str, version: str) -> bool:
+    """A failure that might be the version's is taken to be."""
+    return all(
+        a in (_UNKNOWN, b) for a, b in zip(failure.split("."), version.split("."), strict=False)
+    )
+
+
+def differences(old: Version, new: Version) -> list[str]:
+    changed = [name for name in _CHANGES if getattr(old, name) != getattr(new, name)]
+    if "model" in changed:
+        models = f"model, from {old.model or 'none named'} to {new.model or 'none named'}"
+        return [models, *(_CHANGES[name] for name in changed if "model" not in name)]
+    return [_CHANGES[name] for name in changed]
+
+
+@lru_cache(maxsize=64)
+def wording_of(scorer: Scorer) -> str:
+    shown = {"type", "description", "labels", "min", "max", "bands", "levels"}
+    rubric = scorer.rubric
+    scales = {name: spec.model_dump(include=shown) for name, spec in rubric.dimensions.items()}
+    return _digest(json.dumps([rubric.description, rubric.reply, scales], sort_keys=True))
+
+
+@lru_cache(maxsize=64)
+def rule_of(scorer: Scorer) -> str:
+    weights = {
+        n: (str(w), float(scorer.scales[n].dimension.divisor)) for n, w in scorer.weights.items()
+    }
+    return _digest(json.dumps([weights, _as_numbers(scorer.rubric.approve)], sort_keys=True))
+
+
+def _as_numbers(values: dict[str, Any]) -> dict[str, Any]:
+    """0 and 0.0 are one setting, and one threshold."""
+    return {
+        name: float(v) if type(v) is int and abs(v) < 2**53 else v for name, v in values.items()
+    }
+
+
+def _settings(settings: dict[str, Any]) -> dict[str, Any]:
+    # The reply's schema follows from the rubric, and may differ from item to item.
+    return {name: value for name, value in settings.items() if name != "response_format"}
+
+
+def _served(event: Ruling) -> str | None:
+    call = event.provenance
+    return call.exchanges[-1].served_model if call and call.exchanges else None
+
+
+def _call_id(settings: dict[str, Any] | None, prompt_id: str | None) -> str:
+    if prompt_id is None:
+        return ""
+    return _digest(json.dumps([_as_numbers(settings or {}), prompt_id], sort_keys=True))
+
+
+@lru_cache(maxsize=1_000)
+def _joined(model: str | None, call: str, served: str | None, wording: str, rule: str) -> str:
+    asked, given = (_digest(name) if name else "" for name in (model, served))
+    return f"{asked}.{call}.{given}.{wording}.{rule}"
+
+
+@lru_cache(maxsize=1_000)
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:10]

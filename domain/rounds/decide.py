@@ -1,0 +1,122 @@
+"""The rules for opening a round."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from verdict_ledger.domain.decision import Addressed, Decision, Sweep
+from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, quoted
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.events import ItemEnrolled
+from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.remedies import Message, Option, remedy
+from verdict_ledger.domain.rounds.events import ROUND_STREAMS, Balance, RoundOpened
+from verdict_ledger.domain.rounds.sampling import Frame, draw
+from verdict_ledger.domain.rubrics.model import Policy, Status
+from verdict_ledger.domain.text import counted
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OpenRound:
+    name: str
+    rubric: str
+    items: Sequence[str] = ()
+    where: dict[str, str] = field(default_factory=dict)
+    status: Status | None = None
+    sample: int | None = None
+    balance: str | None = None
+    raters: Sequence[str] = ()
+    ratings: int | None = None
+    again: bool = False
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """What the ledger holds of the items that a command chooses."""
+
+    frame: Frame
+    root: bytes
+    policy: Policy
+    # Whether a judge rates under the rubric, and the version of the one to balance on.
+    judged: bool = False
+    version: str = ""
+
+
+def check_round(command: OpenRound, rounds: Collection[str]) -> None:
+    if taken := spelling_among(command.name, rounds):
+        raise Conflict(f"There is already a round {taken!r}. Give this one another name.")
+    for name in ("sample", "ratings"):
+        if (count := getattr(command, name)) is not None and (type(count) is not int or count < 1):
+            cannot = Message(Option(name), f" cannot be {quoted(count)}. Give 1 or more.")
+            raise InvalidInput(cannot, name)
+    if command.balance and not command.sample:
+        raise InvalidInput(
+            Message(Option("balance"), " needs ", Option("sample", "N"), "."), "sample"
+        )
+    if command.again and command.sample:
+        raise InvalidInput(
+            Message(Option("again"), " does not go with ", Option("sample"))
+            + ", since it would discard the verdicts that the sample is to check.",
+            "again",
+        )
+    if command.raters and (command.ratings or 1) > len(command.raters):
+        few = counted(len(command.raters), "rater")
+        raise InvalidInput(f"{few} cannot give an item {command.ratings} ratings.", "ratings")
+
+
+def open_round(command: OpenRound, choice: Choice) -> Decision:
+    frame, size = choice.frame, command.sample
+    rated = f" that this version of {command.balance} has rated" if command.balance else ""
+    if not frame:
+        raise Refused(f"The frame is empty: no item of {command.rubric}{rated} was chosen.")
+    if size and size > len(frame):
+        raise Refused(
+            (
+                f"A sample of {size:,} is larger than its frame of "
+                f"{counted(len(frame), 'item')}{rated}."
+            )
+            + remedy("Leave out ", Option("sample"), " to take them all.")
+        )
+    balance = None
+    if command.balance:
+        approved = sum(verdict == "approved" for verdict in frame.values())
+        balance = Balance(
+            judge=command.balance,
+            version=choice.version,
+            approved=approved,
+            rejected=len(frame) - approved,
+        )
+    opened = RoundOpened(
+        round=command.name,
+        rubric=command.rubric,
+        items=draw(choice.root, frame, size, balanced=bool(balance)) if size else sorted(frame),
+        frame=len(frame),
+        where=command.where or None,
+        status=command.status,
+        named=sorted(frame) if size and (command.items or command.status) else None,
+        random=bool(size),
+        balance=balance,
+        ratings=command.ratings or _people_needed(command, choice),
+        raters=list(command.raters) or None,
+        again=command.again,
+        reason=command.reason,
+    )
+
+    def enrol(revision: Revision) -> ItemEnrolled:
+        return ItemEnrolled(
+            revision=revision.number + opened.again,
+            rubric_version=revision.rating_version if opened.again else revision.version,
+            round=opened.round,
+            ratings=opened.ratings,
+            raters=opened.raters,
+        )
+
+    enrolling = Sweep(enrol, command.rubric, items=opened.items)
+    return [Addressed(ROUND_STREAMS + command.name, opened), enrolling]
+
+
+def _people_needed(command: OpenRound, choice: Choice) -> int:
+    """As many as the rubric needs to decide an item. A second look has no judge's rating yet."""
+    policy, judges = choice.policy, choice.judged and not command.again
+    needed = max(1, policy.min_human_ratings, policy.min_ratings - judges)
+    return min(needed, len(command.raters) or needed)

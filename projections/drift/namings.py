@@ -1,0 +1,47 @@
+"""For each certificate, the first moment at which an alert named its judge."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.judges.certificates import Lapse, lapse_by, may_lapse
+from verdict_ledger.projections.engine.store import Store, Table
+from verdict_ledger.projections.judges.tracking import CERTIFICATES, tracking_in
+
+
+class NamingRow(NamedTuple):
+    # The certificate's position.
+    key: str
+    lapse: str
+
+
+NAMINGS = Table("namings", NamingRow, reread=True)
+_LAPSE = TypeAdapter(Lapse)
+
+
+def lapse_in(row: NamingRow) -> Lapse:
+    return _LAPSE.validate_json(row.lapse)
+
+
+def record_namings(
+    store: Store, alerts: list[Alert], retrace: Callable[[list[Alert]], Iterable[tuple[int, Alert]]]
+) -> None:
+    """`alerts` are those of one rubric that a batch has raised or added to."""
+    rows = store.select(CERTIFICATES, {"rubric": alerts[0].rubric})
+    named = store.get(NAMINGS, [row.key for row in rows])
+    waiting = {
+        row: begun for row in rows if row.key not in named and (begun := tracking_in(row).begun)
+    }
+    suspect = [alert for alert in alerts if any(may_lapse(alert, row.judge) for row in waiting)]
+    for position, alert in retrace(sorted(suspect, key=lambda a: a.id)) if suspect else ():
+        for row in [
+            r for r in waiting if r.judge == alert.shifted_rater and waiting[r] <= position
+        ]:
+            store.put(
+                NAMINGS, [NamingRow(row.key, _LAPSE.dump_json(lapse_by(alert, position)).decode())]
+            )
+            del waiting[row]
+        if not any(may_lapse(alert, row.judge) for alert in suspect for row in waiting):
+            return

@@ -1,0 +1,1 @@
+"""Judges against people: validation, corrected rates, trials and certificates."""

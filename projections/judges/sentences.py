@@ -1,0 +1,174 @@
+"""What the terminal and the pages say about validation, trials and certificates, as plain text."""
+
+from collections.abc import Mapping
+
+from verdict_ledger.domain.judges.certificates import Lapse, Standing
+from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified
+from verdict_ledger.domain.judges.gates import Gate
+from verdict_ledger.domain.judges.verdicts import Reliance
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.judges.trials import TrialComparison
+from verdict_ledger.projections.judges.validation import Measured
+
+TOO_LITTLE = "too little data"
+MEANINGS = {
+    "sensitivity": "of what people approve, the share that the judge approves",
+    "specificity": "of what people reject, the share that the judge rejects",
+}
+
+
+def share(value: float | None) -> str:
+    """Never 0% or 100% of a share that is neither."""
+    if value is None:
+        return "-"
+    return (
+        "<0.1%"
+        if 1e-12 < value < 0.0005
+        else ">99.9%"
+        if 0.9995 <= value < 1 - 1e-12
+        else f"{value:z.1%}"
+    )
+
+
+def figure(found: Interval, *, too_little: bool = False) -> str:
+    bounds = f"{share(found.low)} to {share(found.high)}"
+    return f"{TOO_LITTLE if too_little or found.value is None else share(found.value)} ({bounds})"
+
+
+def points(found: Interval | None, *, too_little: bool = False) -> str:
+    if found is None:
+        return ""
+    value = TOO_LITTLE if too_little or found.value is None else f"{100 * found.value:+z.1f}"
+    return f"{value} ({100 * found.low:+z.1f} to {100 * found.high:+z.1f})"
+
+
+def scope(where: Mapping[str, str] | None) -> str:
+    return f" with {listed([f'{name}={value}' for name, value in where.items()])}" if where else ""
+
+
+def subject(found: Measured) -> str:
+    who = f"Trial {found.trial}" if found.trial else found.judge
+    return f"{who}{f' ({found.model})' if found.model else ''} under rubric {found.rubric}"
+
+
+def basis(found: Measured) -> str:
+    frame = counted(found.frame, "item") + scope(found.where)
+    told: dict[Basis, str] = {
+        "all": (
+            f"people rated every item that this version gave a verdict on, in a frame of {frame}"
+        ),
+        "random": f"the round {found.round} gave people {found.items:,} of {frame}",
+        "convenience": f"people were given {found.items:,} of {frame}",
+    }
+    return f"{found.basis}: {told[found.basis]}"
+
+
+def gate(found: Gate, on: Basis) -> str:
+    name, least = found.figure.capitalize(), f"{100 * found.minimum:.10g}%"
+    if found.result == "passed":
+        return f"{name} passes: its lower bound is at least {least}."
+    if found.result == "failed":
+        return f"{name} fails: its upper bound is below {least}."
+    unsettled = f"{name} is not shown to be at least {least}"
+    if on == "convenience":
+        return f"{unsettled}, since no gate passes on a convenience sample."
+    if found.more_labels is None:
+        return (
+            f"{unsettled}: {TOO_LITTLE}. The labels so far cannot say how many more "
+            "would settle it."
+        )
+    return (
+        f"{unsettled}: {TOO_LITTLE}. At these rates, about "
+        f"{counted(found.more_labels, 'more label')} would settle it."
+    )
+
+
+def error_rates(event: JudgeCertified) -> str:
+    return f"sensitivity {figure(event.sensitivity)} and specificity {figure(event.specificity)}"
+
+
+def minimums(sensitivity: float | None, specificity: float | None) -> str:
+    given = {"sensitivity": sensitivity, "specificity": specificity}
+    return (
+        listed([f"{name} {100 * x:.10g}%" for name, x in given.items() if x is not None])
+        or "none was set"
+    )
+
+
+def certified(record: Record[JudgeCertified]) -> str:
+    event = record.event
+    only = f", only for items{scope(event.where)}" if event.where else ""
+    unchecked = " No minimum was set." * (event.min_sensitivity is event.min_specificity is None)
+    return (
+        f"{record.by} certified it at position {record.position}{only}: "
+        f"{error_rates(event)}.{unchecked}"
+    )
+
+
+def waiting(event: JudgeCertified) -> str:
+    return (
+        f"The version of trial {event.trial} is certified, but the judge has yet to rate with it."
+    )
+
+
+def lapsed(lapse: Lapse) -> str:
+    return f"It lapsed at position {lapse.position}. {lapse.text}"
+
+
+def covered(standing: Standing) -> str:
+    record = standing.record
+    later = (
+        f" It lapsed later, for ratings from position {standing.onset}." if standing.lapse else ""
+    )
+    return (
+        f"The certificate at position {record.position} covers this rating, with "
+        f"{error_rates(record.event)}.{later}"
+    )
+
+
+def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
+    none = "No certificate covers this rating"
+    for standing in reversed(theirs):
+        if standing.is_of(rating, tags) and standing.lapse:
+            return (
+                f"{none}: its version's lapsed, for ratings from position {standing.onset}. "
+                f"{standing.lapse.text}"
+            )
+    if any(standing.version == rating.version for standing in theirs):
+        return f"{none}: its version is certified only for items with other tags."
+    return f"{none}: only another version of this judge was certified." if theirs else f"{none}."
+
+
+def comparison(found: TrialComparison) -> str:
+    if found.judge is None:
+        return "There is no one judge in force to compare it with."
+    if not found.compared:
+        return f"It shares no item with {found.judge}."
+    return (
+        f"Of {counted(found.compared, 'item')} that {found.judge} rated too, it gives another "
+        f"verdict on {len(found.flips):,}."
+    )
+
+
+def against_people(found: TrialComparison) -> str:
+    if not (decided := found.better + found.worse):
+        return "People have decided none of those, so nothing shows which is better."
+    counts = (
+        f"People have decided {decided:,} of those: the trial is better on {found.better:,} and "
+        f"worse on {found.worse:,}."
+    )
+    if found.p_value is None:
+        return (
+            f"{counts} There is no test, since people have not rated all of the items or all of a "
+            "simple random round. These counts may favour either judge."
+        )
+    on = (
+        (
+            f" on the round {found.round} alone, where that is {found.tested[0]:,} and "
+            f"{found.tested[1]:,},"
+        )
+        if found.tested
+        else ""
+    )
+    return f"{counts} McNemar's exact test{on} gives p = {found.p_value:.2g}."

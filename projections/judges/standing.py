@@ -1,0 +1,198 @@
+"""Which judges have a certificate, and which ratings it covers."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.judges.certificates import Lapse, Standing, covering
+from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Version
+from verdict_ledger.domain.judges.verdicts import reliance_on
+from verdict_ledger.domain.record import Record
+from verdict_ledger.projections.drift.namings import NAMINGS, lapse_in
+from verdict_ledger.projections.engine.packing import unpack_tags
+from verdict_ledger.projections.engine.store import Above, Store, pages
+from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges.table import JUDGED, id_in, reliances_in
+from verdict_ledger.projections.judges.tracking import (
+    CERTIFICATES,
+    JUDGES,
+    JudgeRow,
+    tracking_in,
+    version_in,
+)
+
+State = Literal["valid", "lapsed", "none"]
+
+
+@dataclass(frozen=True, slots=True)
+class Certificate:
+    rubric: str
+    judge: str
+    trial: str | None
+    model: str | None
+    version: Version
+    # Only items with these tags are covered.
+    where: dict[str, str]
+    basis: Basis
+    round: str | None
+    strata: Strata
+    sensitivity: Interval
+    specificity: Interval
+    min_sensitivity: float | None
+    min_specificity: float | None
+    # Whether the web app kept every one of the people's ratings blind, and the counts behind that.
+    blind: bool
+    ratings: int
+    blind_ratings: int
+    earlier_rounds: list[str]
+    earlier_trials: list[str]
+    reason: str
+    by: str
+    recorded_at: datetime
+    position: int
+    # False for a trial's, until the judge rates with that version.
+    in_force: bool
+    lapse: Lapse | None
+
+
+@dataclass(frozen=True, slots=True)
+class JudgeStanding:
+    rubric: str
+    judge: str
+    model: str | None
+    certificate: State
+    reason: str
+    # Approvals that rest only on ratings that no certificate covers, one of them this judge's.
+    at_risk: int
+    # Their ids, if they were asked for.
+    at_risk_items: list[str] | None
+    suspended: bool
+    certificates: list[Certificate]
+
+
+@dataclass(frozen=True, slots=True)
+class Judges:
+    judges: list[JudgeStanding]
+    as_of: int
+
+
+@dataclass(frozen=True, slots=True)
+class Cover:
+    """Whether a certificate covers one judge's rating of an item."""
+
+    rater: str
+    covered: bool
+    text: str
+    # The position and the figures of the certificate that does.
+    certificate: int | None = None
+    sensitivity: Interval | None = None
+    specificity: Interval | None = None
+
+
+def standings(
+    store: Store, records: Sequence[Record[JudgeCertified]], as_of: int
+) -> list[Standing]:
+    """A lapse is permanent and has a position, so the present rows answer for the past too."""
+    keys, found = [str(record.position) for record in records], []
+    rows, named = store.get(CERTIFICATES, keys), store.get(NAMINGS, keys)
+    for key, record in zip(keys, records, strict=True):
+        tracking = tracking_in(rows[key])
+        lapses = [tracking.lapse, lapse_in(named[key]) if key in named else None]
+        begun = tracking.begun is not None and tracking.begun <= as_of
+        found.append(Standing(record, begun, [x for x in lapses if x and x.position <= as_of]))
+    return found
+
+
+def certificate_of(standing: Standing) -> Certificate:
+    record, event = standing.record, standing.record.event.model_copy(deep=True)
+    said = {name: value for name, value in event if name not in ("rater", "where")}
+    return Certificate(
+        **said,
+        judge=event.rater,
+        model=event.version.model,
+        where=event.where or {},
+        blind=event.blind_ratings == event.ratings,
+        by=record.by,
+        recorded_at=datetime.fromisoformat(record.recorded_at),
+        position=record.position,
+        in_force=standing.begun,
+        lapse=standing.lapse,
+    )
+
+
+def read_judges(
+    store: Store,
+    every: list[Standing],
+    governance: Governance,
+    rubric: str | None,
+    *,
+    listing: bool,
+) -> list[JudgeStanding]:
+    rows, found = store.select(JUDGES, {"rubric": rubric, "trial": False}), []
+    at_risk = {name: _at_risk(store, name, every) for name in {row.rubric for row in rows}}
+    for row in rows:
+        own = [
+            s
+            for s in every
+            if (s.record.event.rubric, s.record.event.rater) == (row.rubric, row.name)
+        ]
+        version, exposed = version_in(row), at_risk[row.rubric][row.name]
+        found.append(
+            JudgeStanding(
+                row.rubric,
+                row.name,
+                version.model if version else None,
+                *_state(row, own, governance),
+                len(exposed),
+                exposed if listing else None,
+                row.name in governance.suspended,
+                [certificate_of(standing) for standing in own],
+            )
+        )
+    return found
+
+
+def _state(row: JudgeRow, own: list[Standing], governance: Governance) -> tuple[State, str]:
+    if valid := [standing for standing in own if standing.begun and not standing.lapse]:
+        by_scope = {str(standing.record.event.where): standing for standing in valid}
+        widest = [by_scope["None"]] if "None" in by_scope else by_scope.values()
+        return "valid", " ".join(sentences.certified(standing.record) for standing in widest)
+    waiting = "".join(f" {sentences.waiting(s.record.event)}" for s in own if not s.begun)
+    if lapses := [standing.lapse for standing in own if standing.lapse]:
+        return "lapsed", sentences.lapsed(max(lapses, key=lambda lapse: lapse.position)) + waiting
+    if not governance.rubrics[row.rubric][-1].rubric.approve:
+        return "none", "Its rubric has no approval rule, so it has no verdicts to certify."
+    return "none", waiting.strip() or "It has never been certified."
+
+
+def _at_risk(store: Store, rubric: str, every: list[Standing]) -> dict[str, list[str]]:
+    own, found = [s for s in every if s.record.event.rubric == rubric], defaultdict(list)
+    for page in pages(store, JUDGED, {"rubric": rubric, "relies_on": Above("")}):
+        for row in page:
+            ratings, tags = reliances_in(row.relies_on), unpack_tags(row.tags)
+            if not any(covering(own, rating, tags) for rating in ratings):
+                for rating in ratings:
+                    found[rating.judge].append(id_in(row.key))
+    return found
+
+
+def covers_of(revision: Revision, every: list[Standing]) -> list[Cover]:
+    own, found = [s for s in every if s.record.event.rubric == revision.scorer.rubric.name], []
+    for judge in [r for r in revision.raters.values() if r.kind == "judge" and r.verdict]:
+        rating = reliance_on(revision, judge)
+        if standing := covering(own, rating, revision.tags):
+            record, event = standing.record, standing.record.event
+            text = sentences.covered(standing)
+            found.append(
+                Cover(judge.name, True, text, record.position, event.sensitivity, event.specificity)
+            )
+        else:
+            theirs = [s for s in own if s.record.event.rater == judge.name]
+            found.append(
+                Cover(judge.name, False, sentences.uncovered(theirs, rating, revision.tags))
+            )
+    return found

@@ -1,0 +1,109 @@
+"""A row for each item that a judge or a trial was asked about, with what people made of it."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from verdict_ledger.domain.items import events
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.judges.verdicts import (
+    Reliance,
+    Said,
+    peoples_verdict,
+    relies_on,
+    said_of,
+)
+from verdict_ledger.projections.engine.packing import pack_rows, pack_tags, unpack_rows
+from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.store import Table
+
+_BY_JUDGES = {events.JudgeRuled, events.JudgeFailed, events.LegacyVerdictRecorded}
+_BY_TRIALS = {events.TrialRated, events.TrialFailed}
+# Each of these may take a judge's verdict away, or alter it.
+_UNSETTLING = {
+    events.ItemRevised,
+    events.ItemSubmitted,
+    events.ItemMoved,
+    events.RatingRetracted,
+}
+
+
+class JudgedRow(NamedTuple):
+    key: str
+    rubric: str
+    # Both are of its latest revision.
+    said: str | None
+    people: str | None
+    # How many people gave a verdict.
+    votes: int
+    tags: str | None
+    first_position: int
+    # Where its tags and its judges' verdicts last changed, or 0. A round's frame is as it was.
+    tagged_at: int
+    judged_at: int
+    # The judges' ratings behind an approval that rests on those alone.
+    relies_on: str | None
+    # Whether a person's scores on its latest revision were retracted.
+    retracted: bool
+
+
+JUDGED = Table("judged", JudgedRow)
+
+
+class Judged(Projection):
+    tables = (JUDGED,)
+
+    def flush(self, items: Collection[Item]) -> None:
+        self.store.put(JUDGED, [row for item in items if (row := judged_row(item))])
+
+
+def judged_row(item: Item) -> JudgedRow | None:
+    last = {type(record.event): record.position for record in item.records}
+    if _BY_JUDGES.isdisjoint(last) and _BY_TRIALS.isdisjoint(last):
+        return None
+    revision = item.latest
+    judged_at = max(
+        [last[kind] for kind in last if kind in _BY_JUDGES or kind in _UNSETTLING] or [0]
+    )
+    if revision.number > 1:
+        began = next(r.position for r in item.records if r.event.revision == revision.number)
+        judged_at = max(judged_at, began)
+    return JudgedRow(
+        item.stream,
+        item.rubric,
+        _pack_said(*said_of(revision)),
+        *peoples_verdict(revision),
+        pack_tags(revision.tags),
+        item.records[0].position,
+        last.get(events.ItemTagged, 0),
+        judged_at,
+        pack_rows(relies_on(revision)),
+        events.RatingRetracted in last and _person_retracted(item),
+    )
+
+
+def _person_retracted(item: Item) -> bool:
+    own = [record.event for record in item.records if record.event.revision == item.latest.number]
+    people = {event.rater for event in own if isinstance(event, events.RaterScored)}
+    return any(isinstance(e, events.RatingRetracted) and e.rater in people for e in own)
+
+
+@lru_cache(maxsize=1_000)
+def _pack_said(*said: Said) -> str | None:
+    return pack_rows(said)
+
+
+@lru_cache(maxsize=1_000)
+def said_in(packed: str | None) -> tuple[Said, ...]:
+    rows: list[Any] = unpack_rows(packed)
+    return tuple(
+        Said(name, trial == "True", version, answer) for name, trial, version, answer in rows
+    )
+
+
+def reliances_in(packed: str | None) -> list[Reliance]:
+    return [Reliance(judge, version, int(at)) for judge, version, at in unpack_rows(packed)]
+
+
+def id_in(key: str) -> str:
+    return key.split("/", 2)[2]

@@ -1,0 +1,141 @@
+"""A trial beside the judge in force, on the items that both rated."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from verdict_ledger.domain.judges.accuracy import mcnemar
+from verdict_ledger.domain.judges.events import Basis, TrialOpened
+from verdict_ledger.domain.judges.verdicts import latest_by
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rounds.events import RoundOpened
+from verdict_ledger.domain.rubrics.changes import describe_changes
+from verdict_ledger.domain.rubrics.model import Rubric, Verdict
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+from verdict_ledger.projections.engine.store import AnyOf, Store, Where
+from verdict_ledger.projections.judges.subject import stands_in_for
+from verdict_ledger.projections.judges.table import JUDGED, id_in, said_in
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    trial: str
+    rubric: str
+    rater: str
+    model: str | None
+    settings: dict[str, Any] | None
+    # Whether it was given a rubric of its own, and how its rubric differs from the one in force.
+    candidate: bool
+    changes: list[str]
+    # Items on whose latest revision it gave a verdict, and those on which it gave none.
+    items: int
+    failures: int
+    opened_by: str
+    opened_at: datetime
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class TrialFlip:
+    item: str
+    before: Verdict
+    after: Verdict
+    # None unless people have decided it.
+    people: Verdict | None
+
+
+@dataclass(frozen=True, slots=True)
+class TrialComparison(Trial):
+    # The judge in force, if there is one, and how many items both gave a verdict on.
+    judge: str | None
+    compared: int
+    flips: list[TrialFlip]
+    # Of the flips that people have decided, how many now agree with them and how many no longer.
+    better: int
+    worse: int
+    basis: Basis
+    # With `random`: the round, whose flips alone were tested, and those as [better, worse].
+    round: str | None
+    tested: list[int] | None
+    p_value: float | None
+
+
+def trial_fields(store: Store, opened: Record[TrialOpened], in_force: Rubric) -> dict[str, Any]:
+    event, failed = opened.event, Counter[bool]()
+    for (said,), count in store.tally(JUDGED, ("said",), {"rubric": in_force.name}).items():
+        for one in said_in(said):
+            failed[one.answer == "failed"] += count * (one.trial and one.name == event.trial)
+    return {
+        "trial": event.trial,
+        "rubric": in_force.name,
+        "rater": event.rater,
+        "model": event.model,
+        "settings": event.settings,
+        "candidate": event.candidate,
+        "changes": describe_changes(in_force, event.definition),
+        "items": failed[False],
+        "failures": failed[True],
+        "opened_by": opened.by,
+        "opened_at": datetime.fromisoformat(opened.recorded_at),
+        "position": opened.position,
+    }
+
+
+def compare(
+    store: Store, opened: Record[TrialOpened], in_force: Rubric, rounds: Collection[RoundOpened]
+) -> TrialComparison:
+    """`rounds` are the rubric's random ones, in order."""
+    judge, where = stands_in_for(store, opened.event), {"rubric": in_force.name}
+    both = {
+        said: (before, after)
+        for (said,) in store.tally(JUDGED, ("said",), where)
+        if (before := latest_by(said_in(said), judge))
+        and (after := latest_by(said_in(said), opened.event.trial, trial=True))
+    }
+    compared: Where = {**where, "said": AnyOf(both)}
+    rows = {
+        id_in(key): row
+        for key, *row in sorted(store.tally(JUDGED, ("key", "said", "people"), compared))
+    }
+    flips = [
+        TrialFlip(item, *both[said], people if people in VERDICTS else None)
+        for item, (said, people) in rows.items()
+        if len(set(both[said])) > 1
+    ]
+    basis, drawn = _basis({item: people for item, (_, people) in rows.items()}, rounds)
+    sampled = set(drawn.items) if drawn else rows.keys()
+    tested = _split([flip for flip in flips if flip.item in sampled])
+    better, worse = _split(flips)
+    return TrialComparison(
+        **trial_fields(store, opened, in_force),
+        judge=judge,
+        compared=len(rows),
+        flips=flips,
+        better=better,
+        worse=worse,
+        basis=basis,
+        round=drawn.round if drawn else None,
+        tested=tested if drawn else None,
+        p_value=None if basis == "convenience" else mcnemar(*tested),
+    )
+
+
+def _split(flips: list[TrialFlip]) -> list[int]:
+    return [sum(f.people == f.after for f in flips), sum(f.people == f.before for f in flips)]
+
+
+def _basis(
+    people: dict[str, str | None], rounds: Collection[RoundOpened]
+) -> tuple[Basis, RoundOpened | None]:
+    """A balanced sample is rich in the old judge's rarer verdict, which favours any other judge."""
+    skewed = [r for r in rounds if (r.balance or r.status) and len(r.items) < r.frame]
+    if not people or any(people.keys() <= set(r.items) for r in skewed):
+        return "convenience", None
+    if all(people.values()):
+        return "all", None
+    for drawn in reversed([r for r in rounds if not r.balance and r.named is None]):
+        if (labels := [people[item] for item in drawn.items if item in people]) and all(labels):
+            return "random", drawn
+    return "convenience", None

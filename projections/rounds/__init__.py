@@ -1,0 +1,1 @@
+"""Rounds, and how far each has come."""

@@ -1,0 +1,83 @@
+"""A round as `round show` gives it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rounds.events import RoundOpened
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.agreement.table import VOTES
+from verdict_ledger.projections.cards.sentences import tags_text
+from verdict_ledger.projections.engine.packing import in_set
+from verdict_ledger.projections.engine.store import Store, Where
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    round: str
+    rubric: str
+    items: list[str]
+    random: bool
+    # How many items were chosen, before any sample was drawn from them.
+    frame: int
+    # How many of its items have all the ratings that it asks for.
+    done: int
+    open: bool
+    ratings: int
+    raters: list[str]
+    where: dict[str, str]
+    status: Status | None
+    # The judge on whose verdicts the sample is balanced.
+    balance: str | None
+    again: bool
+    reason: str | None
+    opened_by: str
+    opened_at: datetime
+    position: int
+    closed_at: int | None
+
+
+def round_view(store: Store, records: list[Record[Any]]) -> Round:
+    opened, *closed = records
+    event: RoundOpened = opened.event
+    finished: Where = {"rubric": event.rubric, "finished_rounds": in_set(event.round)}
+    return Round(
+        round=event.round,
+        rubric=event.rubric,
+        items=list(event.items),
+        random=event.random,
+        frame=event.frame,
+        done=sum(store.tally(VOTES, ("rubric",), finished).values()),
+        open=not closed,
+        ratings=event.ratings,
+        raters=list(event.raters or ()),
+        where=dict(event.where or {}),
+        status=event.status,
+        balance=event.balance.judge if event.balance else None,
+        again=event.again,
+        reason=event.reason,
+        opened_by=opened.by,
+        opened_at=datetime.fromisoformat(opened.recorded_at),
+        position=opened.position,
+        closed_at=closed[0].position if closed else None,
+    )
+
+
+def how_chosen(found: Round) -> str:
+    chosen = [tags_text(found.where), found.status and f"the status {found.status}"]
+    kept = f" with {listed(conditions)}" if (conditions := [c for c in chosen if c]) else ""
+    if not found.random:
+        return f"{'A second look at ' * found.again}{counted(found.frame, 'item')}{kept}"
+    balanced = f", balanced on the verdicts of {found.balance}" if found.balance else ""
+    return (
+        f"A random sample of {len(found.items):,} from "
+        f"{counted(found.frame, 'item')}{kept}{balanced}"
+    )
+
+
+def state_of(found: Round) -> str:
+    if found.open:
+        return "open"
+    return "closed" if found.done == len(found.items) else "closed unfinished"

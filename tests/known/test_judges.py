@@ -1,0 +1,51 @@
+"""Real judges, whose error rates were worked out with scikit-learn and statsmodels."""
+
+import pytest
+
+from tests.support.basics import SHARED, adopt, needs_shared
+
+pytestmark = needs_shared
+HANNA, PRIMES = SHARED / "data/hanna-coherence", SHARED / "data/llm-drift"
+
+
+def near(*figures):
+    return pytest.approx(dict(zip(("value", "low", "high"), figures, strict=True)), abs=1e-6)
+
+
+def test_hanna_coherence(cli):
+    files = [HANNA / f"{name}.csv" for name in ("people", "items", "beluga")]
+    cli.run("import", *files, "--rubric", HANNA / "rubric.toml", "--tag", "system")
+    found = cli.json("validate", "--rubric=coherent")
+    assert (found["basis"], found["items"], len(found["wrongly_approved"])) == (
+        "all",
+        1056,
+        191 - 168,
+    )
+    assert found["sensitivity"] == near(0.238636, 0.208622, 0.271488)
+    assert found["specificity"]["value"] == pytest.approx(0.934659, abs=1e-6)
+    found = cli.json("estimate", "--rubric=coherent", "--group-by=system")
+    assert (found["judged"], found["rate"]["value"]) == pytest.approx((191 / 1056, 704 / 1056))
+    [gpt] = [group for group in found["groups"] if group["group"] == "GPT-2"]
+    assert (gpt["judged"], gpt["rate"]["value"]) == pytest.approx((0.1979, 0.7708), abs=1e-4)
+    cli.run("import", HANNA / "orca.csv", "--rubric=coherent", "--trial=orca")
+    found = cli.json("trial", "show", "orca")
+    assert (len(found["flips"]), found["better"], found["worse"]) == (177, 118, 59)
+
+
+@pytest.mark.parametrize("cause", ["version", "share"])
+def test_march_is_certified_and_june_lapses_it(ledger, cli, write, cause):
+    adopt(ledger, (PRIMES / "rubric.toml").read_text() + '[approve]\nis_prime = "yes"\n')
+    for name in ("truth", "march"):
+        cli.run("import", PRIMES / f"{name}.csv", "--rubric=prime", "--in-order")
+    made = cli.json("certify", "--rubric=prime", "--min-sensitivity=0.95", "--reason=Checked")
+    assert made["sensitivity"] == near(488 / 497, 0.965946, 0.990444)
+    assert made["specificity"]["value"] == pytest.approx(352 / 499)
+    cli.run("judges", "--check")
+    june = (PRIMES / "june.csv").read_text()
+    if cause == "share":
+        june = june.replace("gpt-4-0613", "gpt-4-0314").replace("\nn", "\nnew-n")
+    cli.run("import", write("june.csv", june), "--rubric=prime", "--in-order")
+    [judge] = cli.json("judges", "--check", code=3)["judges"]
+    assert (judge["certificate"], judge["certificates"][0]["lapse"]["cause"]) == ("lapsed", cause)
+    assert judge["at_risk"] == (june.count(",yes") if cause == "share" else 0)
+    assert cli.run("watch", "--once").out.count("certificate.lapsed") == 1

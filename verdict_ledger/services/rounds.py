@@ -1,0 +1,120 @@
+"""`Ledger`'s methods for rounds."""
+
+from collections.abc import Mapping, Sequence
+
+from verdict_ledger.core.arguments import check_choice, optional_reason
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import NotFound, Refused
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.state import FIND_OR_ADD, stream_of
+from verdict_ledger.domain.judges.trials import check_decides
+from verdict_ledger.domain.rounds.decide import Choice, OpenRound, check_round, open_round
+from verdict_ledger.domain.rounds.events import ROUND_STREAMS, RoundClosed
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+from verdict_ledger.domain.text import clean_handle, clean_id
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.cards.tags import checked_where
+from verdict_ledger.projections.engine.packing import with_tags
+from verdict_ledger.projections.engine.store import AnyOf, Where
+from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judges_of
+from verdict_ledger.projections.judges.table import JUDGED, id_in
+from verdict_ledger.projections.rounds.report import Round, round_view
+from verdict_ledger.projections.rounds.table import rounds_of
+
+
+class Rounds(Service):
+    def open_round(
+        self,
+        name: str,
+        *,
+        rubric: str,
+        items: Sequence[str] = (),
+        where: Mapping[str, str] | None = None,
+        status: Status | None = None,
+        sample: int | None = None,
+        balance: str | None = None,
+        raters: Sequence[str] = (),
+        ratings: int | None = None,
+        again: bool = False,
+        reason: str | None = None,
+    ) -> Round:
+        """Record a set of items for people to rate. See `vledger round open`."""
+        check_choice("status", status, Status)
+        name, reason = clean_id(name, "round", limits.NAME_CHARACTERS), optional_reason(reason)
+        ids = [clean_id(item, "item") for item in ([items] if isinstance(items, str) else items)]
+        names = raters.split(",") if isinstance(raters, str) else raters
+        with self._session.writing() as work:
+            now, judge = work.view, None
+            scorer = now.versions(rubric)[-1]
+            if balance is not None:
+                check_decides(scorer.rubric)
+                judge = judge_in_force(now.store, rubric, balance)
+            command = OpenRound(
+                name=name,
+                rubric=rubric,
+                items=ids,
+                where=checked_where(now.store, rubric, where),
+                status=status,
+                sample=sample,
+                balance=judge.judge if judge else None,
+                raters=[*dict.fromkeys(work.names.spelt(clean_handle(n, "raters")) for n in names)],
+                ratings=ratings,
+                again=again,
+                reason=reason,
+            )
+            check_round(command, [row.key for row in rounds_of(now.store)])
+            judges = judges_of(now.store, rubric)
+            for rater in [rater for rater in command.raters if spelling_among(rater, judges)]:
+                raise Refused(f"{rater!r} is a judge, and a round's raters are people.")
+            frame, root = _frame(now, command, judge), now.log.frontier().root()
+            choice = Choice(frame, root, scorer.policy, bool(judges), judge.id if judge else "")
+            work.record(open_round(command, choice))
+            work.flush()
+            return _shown(work.view, name)
+
+    def close_round(self, name: str) -> Round:
+        """Stop offering its items first. It stays in the list, and can still be measured."""
+        with self._session.writing() as work:
+            opened, *closed = work.view.round(name)
+            if not closed:
+                work.append(opened.originator_id, RoundClosed(round=opened.event.round))
+                work.flush()
+            return _shown(work.view, name)
+
+    def round(self, name: str, *, as_of: AsOf = None) -> Round:
+        with self._session.reading(as_of) as now:
+            return _shown(now, name)
+
+    def rounds(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[Round]:
+        """Every round in the order of opening, the abandoned ones too."""
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            streams = [ROUND_STREAMS + row.key for row in rounds_of(now.store, rubric)]
+            return [round_view(now.store, now.log.streams([stream])) for stream in streams]
+
+
+def _shown(now: LedgerView, name: str) -> Round:
+    return round_view(now.store, now.round(name))
+
+
+def _frame(now: LedgerView, command: OpenRound, judge: Subject | None) -> dict[str, str | None]:
+    rubric, streams = command.rubric, [stream_of(command.rubric, item) for item in command.items]
+    where: Where = {"rubric": rubric, "key": AnyOf(streams) if streams else None}
+    known = {item for (item,) in now.store.tally(CARDS, ("item",), where)} if streams else set()
+    for item in [item for item in command.items if item not in known]:
+        raise NotFound(f"There is no item {item!r} under rubric {rubric!r}." + FIND_OR_ADD)
+    where = {**where, "tags": with_tags(command.where)}
+    chosen = {
+        item for (item,) in now.store.tally(CARDS, ("item",), {**where, "status": command.status})
+    }
+    if judge is None:
+        return dict.fromkeys(chosen)
+    said = {
+        id_in(key): judge.answer(said)
+        for key, said in now.store.tally(JUDGED, ("key", "said"), where)
+    }
+    return {item: said[item] for item in chosen if said.get(item) in VERDICTS}

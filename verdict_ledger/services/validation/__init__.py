@@ -1,0 +1,1 @@
+"""Checking judges against people: trials, error rates, corrected rates and certificates."""

@@ -1,0 +1,90 @@
+"""Recording a certificate."""
+
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.access.blindness import rated_blind
+from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.judges import certifying
+from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
+from verdict_ledger.domain.judges.gates import NotCertified
+from verdict_ledger.domain.judges.verdicts import Answer
+from verdict_ledger.domain.remedies import Message
+from verdict_ledger.projections.drift.table import read_alerts
+from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges.frame import Framer, strata_of
+from verdict_ledger.projections.judges.standing import Certificate, certificate_of
+from verdict_ledger.projections.judges.validation import Validation, validate
+from verdict_ledger.projections.rounds.table import rounds_of
+from verdict_ledger.services.validation.evidence import Evidence
+
+_ANSWERS: tuple[Answer, ...] = ("approved", "rejected", "failed")
+_TOO_WEAK = ("too_little_data", "unsampled", "convenience")
+
+
+def certify(
+    work: UnitOfWork, evidence: Evidence, minimums: dict[str, float | None], reason: str
+) -> Certificate:
+    now, framer, opened = work.view, evidence.framer, evidence.opened
+    found = validate(framer, evidence.frame, evidence.setting, minimums)
+    certifying.check_frame(found.strata, framer.round if framer.random else None)
+    _check_passes(found)
+    ratings, blind = _count_blind(now, framer)
+    event = JudgeCertified(
+        rubric=found.rubric,
+        rater=found.judge,
+        trial=found.trial,
+        version=found.version,
+        where=found.where or None,
+        basis=found.basis,
+        round=found.round,
+        strata=found.strata,
+        sensitivity=found.sensitivity,
+        specificity=found.specificity,
+        min_sensitivity=minimums["sensitivity"],
+        min_specificity=minimums["specificity"],
+        ratings=ratings,
+        blind_ratings=blind,
+        earlier_rounds=[r.key for r in rounds_of(now.store, found.rubric) if r.key != found.round],
+        earlier_trials=[
+            name
+            for name, trial in now.trials.items()
+            if trial.event.definition.name == found.rubric and name != found.trial
+        ],
+        reason=reason,
+    )
+    if standing := certifying.repeats(event, now.certificates):
+        return certificate_of(standing)
+    certifying.check_in_force(
+        event, now.versions(found.rubric)[-1], read_alerts(now.store, found.rubric)
+    )
+    if opened and framer.random:
+        everything = Framer(now.store, now.items, framer.subject, None, found.where).count()
+        certifying.check_still_holds(event, opened, strata_of(everything.whole), now.certificates)
+    work.append(CERTIFICATES_STREAM, event)
+    work.flush()
+    return certificate_of(work.view.certificates[-1])
+
+
+def _check_passes(found: Validation) -> None:
+    causes = [caution.text for caution in found.cautions if caution.code in _TOO_WEAK]
+    causes += [sentences.gate(gate, found.basis) for gate in found.gates if gate.result != "passed"]
+    if not causes and None in (found.sensitivity.value, found.specificity.value):
+        causes.append("Too little data: people gave every item the same verdict.")
+    if causes:
+        raise NotCertified(
+            Message("Nothing was certified.", *(" " + c for c in causes)), found.gates
+        )
+
+
+def _count_blind(now: LedgerView, framer: Framer) -> tuple[int, int]:
+    users, streams = (
+        now.log.streams([USERS_STREAM]),
+        [s for a in _ANSWERS for s in framer.streams(a)],
+    )
+    blind = [
+        rated_blind(rater.ratings[0], users)
+        for item in now.items(streams)
+        for rater in item.latest.raters.values()
+        if rater.kind == "human"
+    ]
+    return len(blind), sum(blind)
