@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.events import (
     Content,
     FactualityRecorded,
@@ -157,11 +158,15 @@ class Revision:
     def unfinished_rounds(self) -> list[str]:
         if not self.rounds:
             return []
-        people = {r.name for r in self.raters.values() if r.kind == "human" and r.current.complete}
+        people = {
+            handle_key(r.name)
+            for r in self.raters.values()
+            if r.kind == "human" and r.current.complete
+        }
         return [
             name
             for name, place in self.rounds.items()
-            if len(people.intersection(place.raters or people)) < place.ratings
+            if len(people.intersection(map(handle_key, place.raters or people))) < place.ratings
         ]
 
     def assess(self, scores: Scores, version: int, scorer: Scorer) -> Assessment:

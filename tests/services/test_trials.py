@@ -47,7 +47,7 @@ def test_a_replay_with_a_trial_predicts_what_adoption_and_stale_then_do(ledger, 
         if old.status != new.status
     ]
     assert "version 1 of the rubric, and version 2 decides" in cli.run("why", "sum-1").out
-    rows = csv.DictReader(io.StringIO(cli.run("export", "--format=ratings").out))
+    rows = csv.DictReader(io.StringIO(cli.run("export", "--format=ratings").out.lstrip("\ufeff")))
     assert [
         (r["rater"], r["rubric_version"], r["superseded"], r["prompt_tokens"], r["reason:correct"])
         for r in rows

@@ -8,7 +8,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import NotFound, Refused
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import FIND_OR_ADD, stream_of
 from verdict_ledger.domain.judges.trials import check_decides
 from verdict_ledger.domain.rounds.decide import Choice, OpenRound, check_round, open_round
@@ -46,7 +46,10 @@ class Rounds(Service):
         check_choice("status", status, Status)
         name, reason = clean_id(name, "round", limits.NAME_CHARACTERS), optional_reason(reason)
         ids = [clean_id(item, "item") for item in ([items] if isinstance(items, str) else items)]
-        names = raters.split(",") if isinstance(raters, str) else raters
+        names = [
+            clean_handle(n, "raters")
+            for n in (raters.split(",") if isinstance(raters, str) else raters)
+        ]
         with self._session.writing() as work:
             now, judge = work.view, None
             scorer = now.versions(rubric)[-1]
@@ -61,7 +64,7 @@ class Rounds(Service):
                 status=status,
                 sample=sample,
                 balance=judge.judge if judge else None,
-                raters=[*dict.fromkeys(work.names.spelt(clean_handle(n, "raters")) for n in names)],
+                raters=[*{handle_key(n): work.names.spelt(n) for n in names}.values()],
                 ratings=ratings,
                 again=again,
                 reason=reason,
