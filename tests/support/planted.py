@@ -62,6 +62,8 @@ def plant(ledger, model, folder, chance, mark):
     ledger.judge("coverage", model="m", rater="gpt", items=["q2"])
     model.will_say(Reply(refusal=said()))
     ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
+    model.will_say(Reply(status=400, body=json.dumps({"error": {"message": said()}})))
+    ledger.judge("evidence", model="m", rater="gpt", items=["c2"], trial="next")
     model.will_say(verdict(STRONG, strength_rationale=said()) | {"judge_notes": said()})
     ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
     ledger.open_round("pilot", rubric="evidence", sample=2, reason=said())
