@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from verdict_ledger.domain.access.events import RaterFinished
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.handles import Handles, handle_key
 from verdict_ledger.domain.record import Record
@@ -17,6 +18,8 @@ class Governance(rubrics.AdoptedRubrics):
         super().__init__()
         # Each suspended rater, with the case that ruled so.
         self.suspended: dict[str, str] = {}
+        # The keys of those who have recorded that they have finished rating.
+        self.finished: set[str] = set()
         self.handles = Handles()
 
     def evolve(self, record: Record[Any]) -> None:
@@ -26,6 +29,11 @@ class Governance(rubrics.AdoptedRubrics):
             self.suspended[event.rater] = event.case
         elif isinstance(event, RaterReinstated):
             self.suspended.pop(event.rater, None)
+        elif isinstance(event, RaterFinished):
+            self.finished.add(handle_key(event.rater))
+
+    def has_finished(self, rater: str) -> bool:
+        return handle_key(rater) in self.finished
 
     def check_not_suspended(self, rater: str) -> None:
         for name, case in self.suspended.items():

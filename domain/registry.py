@@ -17,6 +17,7 @@ from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.senate import events as senate_events
 
 _CLASSES: tuple[type[Event], ...] = (
+    access_events.RaterFinished,
     access_events.UserAdded,
     access_events.UserRevoked,
     alerts.AlertsClosed,
@@ -35,7 +36,9 @@ _CLASSES: tuple[type[Event], ...] = (
     item_events.FactualityRecorded,
     item_events.FlagClosed,
     item_events.FlagRaised,
+    item_events.ItemAdvanced,
     item_events.ItemEnrolled,
+    item_events.ItemFound,
     item_events.ItemHeld,
     item_events.ItemMoved,
     item_events.ItemReconciled,

@@ -11,6 +11,9 @@ from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import checked_rubric, parse_rubric
+from verdict_ledger.domain.text import listed
+
+TEMPLATES = ("screening", "full-text")
 
 
 @cache
@@ -18,6 +21,16 @@ def builtin_rubrics() -> Mapping[str, Rubric]:
     folder = files("verdict_ledger.adapters.files.builtin")
     texts = (file.read_text("utf-8") for file in folder.iterdir() if file.name.endswith(".toml"))
     return {rubric.name: rubric for rubric in map(parse_rubric, texts)}
+
+
+def template_text(name: str) -> str:
+    if name not in TEMPLATES:
+        raise InvalidInput(
+            f"There is no template {name!r}. Choose {listed([*TEMPLATES], 'or')}.", "template"
+        )
+    return (
+        files("verdict_ledger.adapters.files.templates").joinpath(f"{name}.toml").read_text("utf-8")
+    )
 
 
 def read_rubric(rubric: str | PathLike[str] | Rubric) -> Rubric:

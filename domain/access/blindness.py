@@ -73,4 +73,5 @@ def rated_blind(rating: Record[Rating], users: Sequence[Record[Any]]) -> bool:
     """Only the server keeps anyone blind, and only those who had the rater role at the time."""
     tokens = [r.event for r in users if r.position < rating.position and r.event.user == rating.by]
     roles = tokens[-1].roles if tokens and isinstance(tokens[-1], UserAdded) else []
-    return rating.channel in ("web", "api") and "rater" in roles
+    marked = getattr(rating.event, "blind", None) is False
+    return rating.channel in ("web", "api") and "rater" in roles and not marked

@@ -25,3 +25,12 @@ class UserRevoked(Event):
     clear_text = ("user",)
 
     user: str
+
+
+class RaterFinished(Event):
+    """They may see totals from here on, so their later ratings are not blind."""
+
+    topic = "rater.finished.v1"
+    clear_text = ("rater",)
+
+    rater: str

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from verdict_ledger.domain.items.events import Content, Failure, Provenance
-from verdict_ledger.domain.rubrics.model import Kind, Verdict
+from verdict_ledger.domain.rubrics.model import Kind, Status, Verdict
 
 
 @dataclass(slots=True)
@@ -51,6 +51,27 @@ class Tag(Command):
     tags: Mapping[str, str]
     # Whether it may add the item, so as to come before a rating that would have added it.
     create: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Find(Command):
+    """A record of a search. Its content is used only if the item has none."""
+
+    content: Content
+    # A digest that is the same for every copy of the file, however it is named or saved.
+    search: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Advance(Command):
+    """Bring an item into line with how it stands in the stage before."""
+
+    stage: str
+    status: Status
+    # The position of its last event there.
+    changed_at: int
+    content: Content | None
+    tags: Mapping[str, str] | None
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,12 +1,11 @@
 """The rules for commands: state and command in, an event out, or none for a repeat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import (
-    Conflict,
     InvalidInput,
     NotFound,
     Refused,
@@ -14,8 +13,11 @@ from verdict_ledger.domain.errors import (
 )
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import Handles, handle_key, named_by, spelling_among
+from verdict_ledger.domain.items.advancing import advance
 from verdict_ledger.domain.items.commands import (
+    Advance,
     Command,
+    Find,
     RaiseFlag,
     Rate,
     Reconcile,
@@ -30,15 +32,19 @@ from verdict_ledger.domain.items.duplicates import imported_before
 from verdict_ledger.domain.items.events import (
     FactualityRecorded,
     FlagRaised,
+    ItemAdvanced,
     ItemEvent,
-    ItemReconciled,
-    ItemTagged,
+    ItemFound,
+    ItemSubmitted,
     LegacyVerdictRecorded,
+    RaterScored,
     Rating,
     RatingRetracted,
 )
 from verdict_ledger.domain.items.flags import review_flags
-from verdict_ledger.domain.items.ratings import check_verdict, rate, record_failure, record_legacy
+from verdict_ledger.domain.items.papers import find
+from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
+from verdict_ledger.domain.items.reconciling import reconcile
 from verdict_ledger.domain.items.revisions import revision_seen, submit
 from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.items.state import Item, Revision
@@ -59,9 +65,13 @@ ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
 
 
 def decide(
-    item: Item, command: Command, governance: Governance, trial: TrialOpened | None = None
+    item: Item,
+    command: Command,
+    governance: Governance,
+    trial: TrialOpened | None = None,
+    by: str = "",
 ) -> ItemEvent | None:
-    """`trial` is the one that the command names."""
+    """`trial` is the one that the command names, and `by` is who acts."""
     if isinstance(command, ByRater):
         rater = _spelt(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
@@ -69,10 +79,14 @@ def decide(
         command = without_erased(item, command)
     if trial and isinstance(command, Rate | RecordFailure):
         return try_on(item, command, trial)
+    if isinstance(command, Reconcile):
+        return reconcile(item, command, by)
     event = _RULES[type(command)](item, command)
     # After the rule, so that a suspended rater's old rows still count as duplicates.
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
         governance.check_not_suspended(event.rater)
+    if governance.finished and type(event) is RaterScored and governance.has_finished(event.rater):
+        return event.model_copy(update={"blind": False})
     return event
 
 
@@ -98,9 +112,21 @@ def _submit(item: Item, command: Submit) -> ItemEvent | None:
     return submit(item, command) or tagged
 
 
-def sequel(item: Item, command: Command) -> ItemTagged | None:
-    """What is left of a command once its first event is applied: a submission's tags."""
-    return changes(item, command) if type(command) is Submit else None
+def sequels(item: Item, command: Command) -> Iterator[ItemEvent]:
+    """What is left of a command once its first event is applied. Each sees the one before."""
+    arrived = type(item.records[-1].event) in (ItemFound, ItemAdvanced)
+    if (
+        arrived
+        and isinstance(command, Find | Advance)
+        and command.content
+        and not item.latest.content
+    ):
+        latest = item.latest
+        yield ItemSubmitted(
+            revision=latest.number, rubric_version=latest.version, content=command.content
+        )
+    if isinstance(command, Submit) or (arrived and isinstance(command, Advance)):
+        yield from filter(None, [changes(item, command)])
 
 
 def read_factuality(value: object) -> float:
@@ -150,34 +176,6 @@ def _flag(item: Item, command: RaiseFlag) -> ItemEvent | None:
     return FlagRaised(revision=revision.number, reason="manual", note=note)
 
 
-def _reconcile(item: Item, command: Reconcile) -> ItemEvent:
-    reason = check_reason(command.reason)
-    revision = revision_seen(item, command)
-    if command.seen is not None and command.seen != item.position:
-        raise Conflict(
-            f"{item.id!r} has changed since you looked at it. Look again, then reconcile."
-        )
-    scorer = revision.versions[revision.rating_version - 1]
-    scores = scorer.read(command.scores or {})
-    if command.verdict is not None:
-        check_verdict(command.verdict)
-    elif not scores:
-        raise InvalidInput("A reconciliation needs a verdict, final scores or both.", "verdict")
-    elif missing := scorer.assess(scores, has_plan=revision.has_plan).missing:
-        raise InvalidInput(
-            f"These scores give no verdict without {listed(list(missing))}. "
-            "Add them, or state the verdict.",
-            missing[0],
-        )
-    return ItemReconciled(
-        revision=revision.number,
-        rubric_version=revision.rating_version,
-        reason=reason,
-        verdict=command.verdict,
-        scores=scores or None,
-    )
-
-
 _RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
     Submit: _submit,
     Tag: tag,
@@ -187,5 +185,6 @@ _RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
     RecordFactuality: _record_factuality,
     Retract: _retract,
     RaiseFlag: _flag,
-    Reconcile: _reconcile,
+    Find: find,
+    Advance: advance,
 }

@@ -9,7 +9,9 @@ from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
 
-FlagReason = Literal["verdicts_differ", "score_gap", "judge_inconsistent", "manual"]
+FlagReason = Literal[
+    "verdicts_differ", "score_gap", "judge_inconsistent", "manual", "lost_approval"
+]
 Failure = Literal["unusable", "refused", "cut_off", "no_reply"]
 _SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
 _Blanks = dict[str, Callable[[Any], Any]]
@@ -116,6 +118,8 @@ class Rating(ItemEvent):
 class RaterScored(Rating):
     topic = "rating.scored.v1"
     kind = "human"
+    # False once its rater has recorded that they have finished, and so could see the totals.
+    blind: bool | None = None
 
 
 class Exchange(BaseModel):
@@ -216,6 +220,25 @@ class ItemEnrolled(ItemEvent):
     # How many people must finish it, and whose ratings count towards that if not everyone's.
     ratings: int
     raters: list[str] | None = None
+
+
+class ItemFound(ItemEvent):
+    """One record of a search's results is this item."""
+
+    topic = "item.found.v1"
+    clear_text = ("search", "file")
+    rubric_version: int
+    search: str
+    file: str
+
+
+class ItemAdvanced(ItemEvent):
+    """It is the item of the same id in the stage before, which approved it."""
+
+    topic = "item.advanced.v1"
+    clear_text = ("stage",)
+    rubric_version: int
+    stage: str
 
 
 class FactualityRecorded(ItemEvent):

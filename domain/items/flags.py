@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, ItemEvent, JudgeRuled
 from verdict_ledger.domain.items.state import Rater, Revision
-from verdict_ledger.domain.items.status import reconciled_scores, status_of
+from verdict_ledger.domain.items.status import differences, reconciled_scores, status_of
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Verdict, label_text
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment
@@ -71,6 +71,8 @@ def _footprint(revision: Revision, rater: Rater) -> codes.Footprint:
 
 
 def _has_gap(revision: Revision, final: Assessment | None) -> bool:
+    if revision.scorer.policy.consensus:
+        return bool(differences(revision, final))
     footprints = map(itemgetter(0), revision.tally.counts(_footprint, revision))
     return codes.any_gap(chain([final.footprint], footprints) if final else footprints)
 
@@ -102,6 +104,8 @@ def _describe_gaps(revision: Revision, final: Assessment | None) -> str:
     assessments = [(rater.name, rater.current) for rater in _unsettled(revision)]
     if final:
         assessments.append((_RECONCILIATION, final))
+    if revision.scorer.policy.consensus:
+        return "; ".join(_all_given(name, assessments) for name in differences(revision, final))
     gaps = []
     for index, (dimension, scale) in enumerate(revision.scorer.scales.items(), 1):
         given = [
@@ -117,3 +121,11 @@ def _describe_gaps(revision: Revision, final: Assessment | None) -> str:
                     f"{high[1]} gave {label_text(high[2])}"
                 )
     return "; ".join(gaps)
+
+
+def _all_given(dimension: str, assessments: list[tuple[str, Assessment]]) -> str:
+    first = {
+        a.scores[dimension]: name for name, a in reversed(assessments) if dimension in a.scores
+    }
+    given = [f"{name} gave {label_text(score)}" for score, name in reversed(first.items())]
+    return f"{dimension}: {', '.join(given[:NAMED])}"

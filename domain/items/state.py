@@ -15,7 +15,9 @@ from verdict_ledger.domain.items.events import (
     FlagClosed,
     FlagRaised,
     FlagReason,
+    ItemAdvanced,
     ItemEnrolled,
+    ItemFound,
     ItemHeld,
     ItemMoved,
     ItemReconciled,
@@ -155,19 +157,17 @@ class Revision:
     def rating_version(self) -> int:
         return self.awaits or self.version
 
-    def unfinished_rounds(self) -> list[str]:
+    def unfinished_rounds(self) -> dict[str, int]:
+        """Each with the number of ratings that it still needs."""
         if not self.rounds:
-            return []
-        people = {
-            handle_key(r.name)
-            for r in self.raters.values()
-            if r.kind == "human" and r.current.complete
-        }
-        return [
-            name
+            return {}
+        rated = (r for r in self.raters.values() if r.kind == "human" and r.current.complete)
+        people = {handle_key(rater.name) for rater in rated}
+        needs = {
+            name: place.ratings - len(people.intersection(map(handle_key, place.raters or people)))
             for name, place in self.rounds.items()
-            if len(people.intersection(map(handle_key, place.raters or people))) < place.ratings
-        ]
+        }
+        return {name: count for name, count in needs.items() if count > 0}
 
     def assess(self, scores: Scores, version: int, scorer: Scorer) -> Assessment:
         """Scores given under one version, as another version sees them."""
@@ -242,6 +242,13 @@ class Item:
                 evolve(earlier, record)
         return earlier
 
+    @property
+    def place(self) -> tuple[int, int]:
+        """The revision and rubric version of an event that may be the one to create it."""
+        return (
+            (self.latest.number, self.latest.version) if self.revisions else (1, len(self.versions))
+        )
+
     def not_found(self) -> NotFound:
         return NotFound(f"There is no item {self.id!r} under rubric {self.rubric!r}." + FIND_OR_ADD)
 
@@ -271,6 +278,10 @@ def _carry_over(old: Revision, new: Revision, event: object) -> None:
 
 def _enrolled(revision: Revision, record: Record[ItemEnrolled]) -> None:
     revision.rounds[record.event.round] = record.event
+
+
+def _arrived(revision: Revision, record: Record[ItemFound | ItemAdvanced]) -> None:
+    """Where an item came from decides nothing about it."""
 
 
 def _tried(revision: Revision, record: Record[TrialEvent]) -> None:
@@ -385,6 +396,8 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     ItemHeld: _held,
     ItemTagged: _tagged,
     ItemEnrolled: _enrolled,
+    ItemFound: _arrived,
+    ItemAdvanced: _arrived,
     TrialRated: _tried,
     TrialFailed: _tried,
 }

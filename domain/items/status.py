@@ -48,6 +48,8 @@ def status_of(revision: Revision) -> Status:
         policy = revision.scorer.policy
         if raters < policy.min_ratings or people < policy.min_human_ratings:
             return "pending"
+        if policy.consensus and differences(revision):
+            return "disputed"
         if not revision.scorer.rubric.approve:
             return "scored"
     return "disputed" if len(verdicts) > 1 else verdicts.pop() or "scored"
@@ -57,6 +59,17 @@ def _vote(revision: Revision, rater: Rater) -> tuple[Verdict | None, bool, bool]
     if rater.legacy:
         return rater.verdict, rater.kind == "human", True
     return (rater.current.verdict, rater.kind == "human", False) if rater.current.complete else None
+
+
+def differences(revision: Revision, final: Assessment | None = None) -> list[str]:
+    """The dimensions on which unsettled raters, and any final scores, are not all the same."""
+    scores = [found.scores for found, _ in revision.tally.counts(_unsettled, revision) if found]
+    scores += [final.scores] if final else []
+    return [n for n in revision.scorer.scales if len({s[n] for s in scores if n in s}) > 1]
+
+
+def _unsettled(revision: Revision, rater: Rater) -> Assessment | None:
+    return rater.current if rater.name in revision.unsettled else None
 
 
 def composite_of_rater(rater: Rater) -> Fraction | None:
@@ -106,10 +119,21 @@ def scores_so_far(revision: Revision, rater: Rater) -> Scores:
 
 def finished_raters(revision: Revision) -> list[str]:
     """Those who have given every score that is asked, and so may see what others said."""
-    whole = len(revision.versions[revision.rating_version - 1].scales)
+    scorer = revision.versions[revision.rating_version - 1]
     return [
         name
         for name, rater in revision.raters.items()
-        if len(scores := scores_so_far(revision, rater)) == whole
-        or scores.keys() >= set(asked_of_raters(revision))
+        if len(scores := scores_so_far(revision, rater)) == len(scorer.scales)
+        or scores.keys() >= set(asked_of_raters(revision)) - scorer.unasked(scores)
     ]
+
+
+def ratings_needed(revision: Revision, status: Status, composite: Fraction | None) -> int:
+    """How many more people should rate it, whatever any round asks."""
+    if revision.awaits or needs_a_person(revision, composite):
+        return 1
+    if status != "pending":
+        return 0
+    raters, policy = counting_raters(revision), revision.scorer.policy
+    people = sum(rater.kind == "human" for rater in raters)
+    return max(1, policy.min_ratings - len(raters), policy.min_human_ratings - people)

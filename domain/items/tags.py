@@ -6,7 +6,7 @@ from functools import lru_cache
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.handles import handle_key, spelling_among
-from verdict_ledger.domain.items.commands import Submit, Tag
+from verdict_ledger.domain.items.commands import Advance, Submit, Tag
 from verdict_ledger.domain.items.events import ItemTagged
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.text import check_text, clean_id
@@ -59,7 +59,7 @@ def tag(item: Item, command: Tag) -> ItemTagged | None:
     raise item.not_found()
 
 
-def changes(item: Item, command: Tag | Submit) -> ItemTagged | None:
+def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
     """Those of a command's tags that are news to the item."""
     if command.tags is None:
         return None
@@ -75,11 +75,8 @@ def changes(item: Item, command: Tag | Submit) -> ItemTagged | None:
         raise InvalidInput(
             f"{item.id!r} would have {count:,} tags, over the limit of {limits.TAGS}.", "tags"
         )
-    if item.revisions:
-        return ItemTagged(
-            revision=item.latest.number, rubric_version=item.latest.version, tags=changed
-        )
-    return ItemTagged(revision=1, rubric_version=len(item.versions), tags=changed)
+    revision, version = item.place
+    return ItemTagged(revision=revision, rubric_version=version, tags=changed)
 
 
 def _has_had(item: Item, name: str, value: str) -> bool:

@@ -112,14 +112,16 @@ def check_fits(trial: TrialOpened, candidate: Scorer) -> None:
     """Whether a trial's scores could have been given under a rubric."""
     own = scorer_of(trial.definition).scales
     for name, scale in candidate.scales.items():
-        if name not in own or own[name].identity != scale.identity:
+        if name not in own or not scale.takes_over(own[name], widening=True):
             how = f"has {name} on another scale" if name in own else f"did not rate {name}"
             raise Refused(f"The trial {trial.trial!r} does not fit this rubric: it {how}.")
 
 
-def in_place_of(judge: str, revision: Revision, trial: str, version: int) -> JudgeRuled | None:
+def in_place_of(
+    judge: str, revision: Revision, trial: TrialOpened, version: int
+) -> JudgeRuled | None:
     """The rating that the judge would give again under that version, if the trial shows it."""
-    record, scorer = revision.trials.get(trial), revision.versions[version - 1]
+    record, scorer = revision.trials.get(trial.trial), revision.versions[version - 1]
     if judge not in revision.raters or not record or not isinstance(record.event, TrialRated):
         return None
     said = record.event
@@ -127,7 +129,7 @@ def in_place_of(judge: str, revision: Revision, trial: str, version: int) -> Jud
         revision=revision.number,
         rubric_version=version,
         rater=judge,
-        scores={n: scorer.scales[n].own(s) for n, s in said.scores.items() if n in scorer.scales},
+        scores=scorer.carried_over(said.scores, scorer_of(trial.definition)),
         stated_verdict=said.stated_verdict,
         stated_composite=said.stated_composite,
         details=said.details,

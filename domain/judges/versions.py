@@ -73,9 +73,22 @@ def differences(old: Version, new: Version) -> list[str]:
 
 @lru_cache(maxsize=64)
 def wording_of(scorer: Scorer) -> str:
-    shown = {"type", "description", "labels", "min", "max", "bands", "levels"}
+    shown = {
+        "type",
+        "description",
+        "labels",
+        "min",
+        "max",
+        "bands",
+        "levels",
+        "when",
+        "not_applicable",
+    }
     rubric = scorer.rubric
-    scales = {name: spec.model_dump(include=shown) for name, spec in rubric.dimensions.items()}
+    scales = {
+        name: spec.model_dump(include=shown, exclude_none=True)
+        for name, spec in rubric.dimensions.items()
+    }
     return _digest(json.dumps([rubric.description, rubric.reply, scales], sort_keys=True))
 
 

@@ -10,6 +10,8 @@ from verdict_ledger.domain.items.versions import redecide
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted, ruling_in
 from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.scoring import widens
+from verdict_ledger.domain.rubrics.stages import check_stage
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.rubrics.topic import check_topic
 from verdict_ledger.domain.senate.events import SENATE_STREAM, MotionDecided
@@ -47,6 +49,7 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
     if ruling_in(command.reason):
         raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
     check_topic(command.rubric, use.tags)
+    check_stage(command.rubric, adopted)
     if senate.members and use.rated:
         amend = Job("senate propose", "CASE", "amend", Option("file", "FILE"))
         raise Refused(
@@ -72,7 +75,12 @@ def adopt(
     version = len(adopted.rubrics.get(name, [])) + 1
     from_now = command.from_now and version > 1
     event = RubricAdopted(
-        version=version, rubric=command.rubric, reason=command.reason, from_now=from_now, case=case
+        version=version,
+        rubric=command.rubric,
+        reason=command.reason,
+        from_now=from_now,
+        case=case,
+        widening=widens(command.rubric, adopted.rubrics.get(name, [])) or None,
     )
     items = [] if from_now else [Sweep(partial(redecide, version=version), name)]
     return [Addressed(RUBRICS_STREAM, event), *_lapses(open_cases, name, version), *items]

@@ -16,7 +16,7 @@ def describe_changes(old: Rubric, new: Rubric) -> list[str]:
         changes += _differences(f"{name}.", dict(old.dimensions[name]), dict(new.dimensions[name]))
     changes += _differences("approve.", old.approve, new.approve)
     changes += _differences("policy.", dict(old.policy), dict(new.policy))
-    rest = ("description", "reply")
+    rest = ("description", "reply", "follows")
     return changes + _differences("", *({key: getattr(r, key) for key in rest} for r in (old, new)))
 
 

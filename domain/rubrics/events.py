@@ -21,6 +21,8 @@ class RubricAdopted(Event):
     from_now: bool = False
     # The Senate's case, for an amendment.
     case: str | None = None
+    # It adds nominal labels and keeps the scores given before. Earlier releases sent those back.
+    widening: bool | None = None
 
 
 def ruling_in(reason: str) -> str | None:

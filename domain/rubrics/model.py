@@ -30,6 +30,10 @@ class Dimension(Data):
     aliases: dict[str, Label] = {}
     bands: dict[str, Number] = {}
     levels: dict[str, str] = {}
+    # It is asked for, and required, only when these dimensions have one of these labels.
+    when: dict[str, Label | list[Label]] | None = None
+    # Spellings of an answer that is off the scale. The first is the one that is stored.
+    not_applicable: list[Label] | None = None
 
 
 class Policy(Data):
@@ -40,6 +44,9 @@ class Policy(Data):
     kappa_floor: Number = 0.6
     # The tag whose values the drift monitors keep apart.
     topic: str | None = None
+    # These are None unless true, so that a rubric without them is stored as it always was.
+    consensus: bool | None = None
+    independent_reconciler: bool | None = None
 
 
 class Rubric(Data):
@@ -49,8 +56,14 @@ class Rubric(Data):
     dimensions: dict[str, Dimension]
     approve: dict[str, Label | list[Label]] = {}
     policy: Policy = Policy()
+    # The rubric of the stage before this one.
+    follows: str | None = None
 
 
 def label_text(label: Label) -> str:
     """A label as it is written in a rubric file or on the command line."""
     return str(label).lower() if isinstance(label, bool) else str(label)
+
+
+def labels_in(given: Label | list[Label]) -> list[Label]:
+    return given if isinstance(given, list) else [given]

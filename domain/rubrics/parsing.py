@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.rubrics.bounds import check_sizes, check_toml, check_waiver
+from verdict_ledger.domain.rubrics.conditions import checked_extras
 from verdict_ledger.domain.rubrics.model import (
     COMPOSITE,
     VERDICT,
@@ -25,6 +26,7 @@ from verdict_ledger.domain.text import check_data, clean_id
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 RESERVED = (COMPOSITE, VERDICT, "item", "rater", "kind", "rated_at", "model", "note", "text")
+_SWITCHES = ("consensus", "independent_reconciler")
 _KEYS_OF_TYPE = {
     "ordinal": {"labels", "aliases", "weight", "divisor"},
     "nominal": {"labels", "aliases"},
@@ -56,8 +58,19 @@ def checked_rubric(data: dict[str, Any]) -> Rubric:
     rubric = rubric.model_copy(update={"dimensions": dimensions})
     _check_policy(rubric)
     check_waiver(rubric)
+    if rubric.follows == rubric.name:
+        _fail("follows", "a stage cannot follow itself, which would be a circle")
+    if rubric.follows is not None and not _NAME.fullmatch(rubric.follows):
+        _fail("follows", "give the name of the earlier stage's rubric")
     approve = {name: _clause(rubric, name, value) for name, value in rubric.approve.items()}
-    return rubric.model_copy(update={"approve": approve})
+    switches = {name: getattr(rubric.policy, name) or None for name in _SWITCHES}
+    return rubric.model_copy(
+        update={
+            "approve": approve,
+            "dimensions": {name: checked_extras(rubric, name) for name in dimensions},
+            "policy": rubric.policy.model_copy(update=switches),
+        }
+    )
 
 
 def format_rubric(rubric: Rubric) -> str:
@@ -70,7 +83,10 @@ def inherit(rubric: Rubric, earlier: Rubric) -> Rubric:
     dimensions = dict(rubric.dimensions)
     for name in dimensions.keys() & earlier.dimensions.keys():
         new, old = dimensions[name], earlier.dimensions[name]
-        same_scale = Scale(name, new).categories == Scale(name, old).categories
+        ours, theirs = Scale(name, new), Scale(name, old)
+        same_scale = ours.categories == theirs.categories or (
+            new.type == "nominal" and ours.takes_over(theirs, widening=True)
+        )
         dimensions[name] = new.model_copy(
             update={
                 "description": new.description or old.description,
@@ -146,7 +162,7 @@ def _dimension(name: str, spec: Dimension) -> Dimension:
         _fail(key, "a name cannot hold '=' or begin or end with a space")
     if name.casefold() in RESERVED:
         _fail(key, f"choose another name; these have their own meaning: {', '.join(RESERVED)}")
-    allowed = {"type", "description", "levels"} | _KEYS_OF_TYPE[spec.type]
+    allowed = {"type", "description", "levels", "when", "not_applicable"} | _KEYS_OF_TYPE[spec.type]
     for extra in sorted(spec.model_dump(exclude_defaults=True).keys() - allowed):
         _fail(f"{key}.{extra}", f"type {spec.type} takes only: {', '.join(sorted(allowed))}")
     if spec.divisor <= 0:
@@ -155,7 +171,7 @@ def _dimension(name: str, spec: Dimension) -> Dimension:
         spec = _number_dimension(key, spec)
     elif spec.type != "boolean":
         _check_labels(f"{key}.labels", spec)
-    scale = Scale(name, spec.model_copy(update={"aliases": {}}))
+    scale = Scale(name, spec.model_copy(update={"aliases": {}, "not_applicable": None}))
     for level in spec.levels.keys() - scale.categories:
         _fail(f"{key}.levels.{level}", f"not on the scale. Allowed: {', '.join(scale.categories)}")
     aliases = {

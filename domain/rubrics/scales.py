@@ -48,6 +48,9 @@ class Scale:
             self._spellings |= {spelling(word): True for word in _TRUE.split()}
             self._spellings |= {spelling(word): False for word in _FALSE.split()}
         self._spellings |= {spelling(alias): label for alias, label in dimension.aliases.items()}
+        off = dimension.not_applicable or []
+        self.not_applicable = label_text(off[0]) if off else None
+        self._off_scale = {spelling(label) for label in off}
         self._numeric = not any(isinstance(label, str) for label in self.labels)
         # A raw score carries over to another version only if this is the same there.
         self.identity = (
@@ -63,6 +66,8 @@ class Scale:
         if type(value) is str and value in self._written:
             return self._written[value]
         spelled = spelling(value)
+        if self.not_applicable is not None and spelled in self._off_scale:
+            return self.not_applicable
         if not self.is_number:
             if spelled in self._spellings:
                 return self._spellings[spelled]
@@ -74,10 +79,17 @@ class Scale:
 
     def own(self, score: Label) -> Label:
         """A score from a scale of the same identity, which may have had 1 for "1" or 1.0."""
-        if self.is_number:
+        if self.is_number or score == self.not_applicable:
             return score
         rank = self._ranks.get(score)
         return self._written[label_text(score)] if rank is None else self.labels[rank]
+
+    def takes_over(self, other: "Scale", *, widening: bool) -> bool:
+        """Whether scores on the other are scores on this. With `widening`, it may add labels."""
+        if self.identity == other.identity:
+            return True
+        nominal = self.dimension.type == other.dimension.type == "nominal"
+        return widening and nominal and other._written.keys() <= self._written.keys()
 
     def _within_range(self, number: float) -> bool:
         low, high = self.dimension.min, self.dimension.max
@@ -85,11 +97,13 @@ class Scale:
         return math.isfinite(number) and low <= number <= high
 
     def allowed(self) -> str:
-        if self.is_number:
-            return f"a number from {self.dimension.min} to {self.dimension.max}"
-        return listed(self.categories, "or")
+        number = f"a number from {self.dimension.min} to {self.dimension.max}"
+        off = [] if self.not_applicable is None else [self.not_applicable]
+        return listed([*([number] if self.is_number else self.categories), *off], "or")
 
     def category(self, score: Label) -> int | None:
+        if score == self.not_applicable:
+            return None
         if not self.is_number:
             return self._ranks[score]
         return bisect_right(self._band_starts, float(score)) - 1 if self._band_starts else None

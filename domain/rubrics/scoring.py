@@ -1,6 +1,6 @@
 """What a rubric makes of one set of raw scores: the composite, the clauses and the verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -9,7 +9,15 @@ from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.exact import exact, show, total
 from verdict_ledger.domain.research.coverage import rules_for
 from verdict_ledger.domain.rubrics import codes
-from verdict_ledger.domain.rubrics.model import COMPOSITE, VERDICT, Label, Rubric, Scores, Verdict
+from verdict_ledger.domain.rubrics.model import (
+    COMPOSITE,
+    VERDICT,
+    Label,
+    Rubric,
+    Scores,
+    Verdict,
+    labels_in,
+)
 from verdict_ledger.domain.rubrics.scales import Scale
 
 VERDICTS: tuple[Verdict, Verdict] = ("rejected", "approved")
@@ -48,17 +56,21 @@ class Assessment:
     # The category on the verdict, then on each dimension. Only `codes` knows how they are packed.
     code: str
     footprint: codes.Footprint
+    # How many of the scores the code holds.
+    coded: int
 
 
 class Scorer:
     """A rubric made ready to score. Equal scores share one cached assessment."""
 
-    def __init__(self, rubric: Rubric) -> None:
-        self.rubric = rubric
+    def __init__(self, rubric: Rubric, widening: bool = False) -> None:
+        """With `widening`, earlier scores carry over to a nominal scale that has gained labels."""
+        self.rubric, self.widening = rubric, widening
         self.policy = rubric.policy
         self.scales = {name: Scale(name, spec) for name, spec in rubric.dimensions.items()}
         self.series = (VERDICT, *self.scales)
         self.has_numbers = any(scale.is_number for scale in self.scales.values())
+        self.conditions = {name: spec.when for name, spec in rubric.dimensions.items() if spec.when}
         self.rules = rules_for(rubric)
         self.weights = {
             name: exact(spec.weight) for name, spec in rubric.dimensions.items() if spec.weight
@@ -100,12 +112,23 @@ class Scorer:
 
     def carried_over(self, scores: Scores, given_under: "Scorer") -> Scores:
         """Those of another version's scores that are on the same scale here."""
-        return {
-            name: self.scales[name].own(score)
-            for name, score in scores.items()
-            if name in self.scales
-            and self.scales[name].identity == given_under.scales[name].identity
-        }
+        kept: Scores = {}
+        for name, score in scores.items():
+            old, new = given_under.scales[name], self.scales.get(name)
+            if new and score == old.not_applicable:
+                kept |= {} if new.not_applicable is None else {name: new.not_applicable}
+            elif new and new.takes_over(old, widening=self.widening):
+                kept[name] = new.own(score)
+        return kept
+
+    def unasked(self, scores: Mapping[str, Label]) -> frozenset[str]:
+        """The dimensions whose condition these scores do not meet."""
+        out: set[str] = set()
+        # A condition may only name dimensions that come before it.
+        for name, condition in self.conditions.items():
+            if any(n in out or scores.get(n) not in labels_in(v) for n, v in condition.items()):
+                out.add(name)
+        return frozenset(out)
 
     def _show(self, composite: Fraction) -> str:
         thresholds = [] if self.threshold is None else [self.threshold]
@@ -117,9 +140,15 @@ class Scorer:
     def _assess(self, has_plan: bool, *values: Label | None) -> Assessment:
         scores = {name: v for name, v in zip(self.scales, values, strict=True) if v is not None}
         waived = self.waived(scores, has_plan)
+        for name in waived.intersection(self.conditions):
+            scores.pop(name, None)
         weights = self._weights_without(waived)
         clauses = [name for name in self.rubric.approve if name not in waived]
-        needed = {*clauses, *(weights if COMPOSITE in clauses else ())}
+        needed = {
+            *clauses,
+            *(weights if COMPOSITE in clauses else ()),
+            *self.conditions.keys() - waived,
+        }
         missing = tuple(name for name in self.scales if name in needed and name not in scores)
         complete = bool(scores) and not missing
         weighed = weights if weights.keys() <= scores.keys() else ()
@@ -133,12 +162,13 @@ class Scorer:
         ]
         code = codes.pack([VERDICTS.index(verdict) if verdict else None, *categories])
         footprint = self._footprints.of(categories)
+        coded = len(categories) - categories.count(None)
         return Assessment(
-            scores, missing, complete, terms, composite, checks, verdict, code, footprint
+            scores, missing, complete, terms, composite, checks, verdict, code, footprint, coded
         )
 
     def waived(self, scores: Scores, has_plan: bool) -> frozenset[str]:
-        return self.rules.waived(self.scales, scores, has_plan)
+        return self.rules.waived(self.scales, scores, has_plan) | self.unasked(scores)
 
     def _weights_without(self, waived: frozenset[str]) -> dict[str, Fraction]:
         kept = {name: weight for name, weight in self.weights.items() if name not in waived}
@@ -167,14 +197,26 @@ class Scorer:
         return Check(name, score, required, margin >= 0, margin)
 
     def is_gap(self, scale: Scale, one: int, other: int) -> bool:
-        return abs(one - other) >= (self.policy.flag_gap if scale.ordered else 1)
+        steps = self.policy.flag_gap if scale.ordered and not self.policy.consensus else 1
+        return abs(one - other) >= steps
 
 
 @lru_cache(maxsize=64)
-def _scorer_of_json(definition: str) -> Scorer:
-    return Scorer(Rubric.model_validate_json(definition))
+def _scorer_of_json(definition: str, widening: bool) -> Scorer:
+    return Scorer(Rubric.model_validate_json(definition), widening)
 
 
-def scorer_of(rubric: Rubric) -> Scorer:
+def scorer_of(rubric: Rubric, *, widening: bool = False) -> Scorer:
     """The shared scorer of a rubric, so that its cache outlives one transaction."""
-    return _scorer_of_json(rubric.model_dump_json())
+    return _scorer_of_json(rubric.model_dump_json(), widening)
+
+
+def widens(rubric: Rubric, earlier: Iterable[Scorer]) -> bool:
+    """Whether it adds labels to a nominal scale of any earlier version."""
+    scales = scorer_of(rubric).scales
+    return any(
+        scales[name].takes_over(old, widening=True) and scales[name].identity != old.identity
+        for version in earlier
+        for name, old in version.scales.items()
+        if name in scales
+    )

@@ -16,7 +16,9 @@ class AdoptedRubrics:
 
 def evolve(adopted: AdoptedRubrics, record: Record[RubricAdopted]) -> None:
     rubric = record.event.rubric
-    adopted.rubrics.setdefault(rubric.name, []).append(scorer_of(rubric))
+    adopted.rubrics.setdefault(rubric.name, []).append(
+        scorer_of(rubric, widening=bool(record.event.widening))
+    )
     adopted.adoptions.setdefault(rubric.name, []).append(record)
 
 

@@ -85,7 +85,7 @@ def _row(item: Item, revision: Revision) -> VoteRow:
 
 
 def _rounds(revision: Revision) -> tuple[str, str]:
-    finished = revision.rounds.keys() - revision.unfinished_rounds()
+    finished = revision.rounds.keys() - revision.unfinished_rounds().keys()
     return packing.pack_set(revision.rounds), packing.pack_set(sorted(finished))
 
 

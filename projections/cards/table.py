@@ -14,17 +14,25 @@ from verdict_ledger.domain.items.status import (
     composite_of,
     finished_raters,
     needs_a_person,
+    ratings_needed,
     status_of,
 )
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import clean_handle
-from verdict_ledger.projections.engine.packing import in_set, pack_names, pack_set, pack_tags
+from verdict_ledger.projections.engine.packing import (
+    in_set,
+    pack_counts,
+    pack_names,
+    pack_set,
+    pack_tags,
+)
 from verdict_ledger.projections.engine.projection import Projection
 from verdict_ledger.projections.engine.store import Holding, Table
 from verdict_ledger.projections.replay.plain_items import plain_ratings
 
 FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
+LACKS_ONE, BEGUN, UNTOUCHED = TURNS = range(3)
 
 
 class CardRow(NamedTuple):
@@ -50,11 +58,18 @@ class CardRow(NamedTuple):
     # All that a replay needs to know of its ratings, or None if it needs the item's events.
     plain_ratings: str | None
     tags: str | None
-    # The set of rounds that it has too few ratings for.
+    # The rounds that it has too few ratings for, each with how many more.
     rounds: str | None
+    # How many more people its rubric needs and, if any, how soon it is offered to them.
+    needs: int
+    turn: int | None
 
 
-CARDS = Table("cards", CardRow, indexes=(("queue", "first_position"), ("shuffled",), ("rounds",)))
+CARDS = Table(
+    "cards",
+    CardRow,
+    indexes=(("queue", "first_position"), ("shuffled",), ("rounds",), ("turn", "shuffled")),
+)
 
 
 class Cards(Projection):
@@ -70,6 +85,7 @@ class Cards(Projection):
 def card_row(item: Item) -> CardRow:
     revision = item.latest
     status, composite = status_of(revision), composite_of(revision)
+    needs = ratings_needed(revision, status, composite)
     return CardRow(
         item.stream,
         item.rubric,
@@ -88,8 +104,16 @@ def card_row(item: Item) -> CardRow:
         _words(item.id, revision.content).casefold(),
         plain_ratings(item),
         pack_tags(revision.tags),
-        pack_set(rounds) if (rounds := revision.unfinished_rounds()) else None,
+        pack_counts(revision.unfinished_rounds()),
+        needs,
+        _turn(revision, needs),
     )
+
+
+def _turn(revision: Revision, needs: int) -> int | None:
+    if not needs:
+        return None
+    return UNTOUCHED if not revision.raters else LACKS_ONE if needs == 1 else BEGUN
 
 
 def _words(item: str, content: Content | None) -> str:

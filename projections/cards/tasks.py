@@ -12,7 +12,7 @@ from verdict_ledger.domain.items.status import asked_of_raters, finished_raters,
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.model import Dimension, Scores
 from verdict_ledger.projections.cards.table import CARDS, rated_by
-from verdict_ledger.projections.engine.packing import in_set, unpack_names
+from verdict_ledger.projections.engine.packing import unpack_names, with_count
 from verdict_ledger.projections.engine.store import Above, Store, Where
 from verdict_ledger.projections.rounds.table import rounds_of
 
@@ -84,7 +84,7 @@ def draw(store: Store, rater: str, rubric: str | None, after: str | None) -> lis
     start = int.from_bytes(sha256(ascii((rater, after)).encode()).digest()[:4])
     unrated: Where = {"rubric": rubric, "rated_by": rated_by(rater, wanted=False)}
     theirs = [
-        {**unrated, "rounds": in_set(row.key)}
+        {**unrated, "rounds": with_count(row.key)}
         for row in rounds_of(store, rubric)
         if row.open and (not row.raters or spelling_among(rater, unpack_names(row.raters)))
     ]

@@ -77,3 +77,16 @@ def pack_rows(rows: Iterable[Iterable[object]]) -> str | None:
 
 def unpack_rows(packed: str | None) -> list[list[str]]:
     return [line.split("\t") for line in unpack_names(packed)]
+
+
+def pack_counts(counts: Mapping[str, int]) -> str | None:
+    """A query can look for one of the names with `with_count`."""
+    return pack_set(f"{name}\t{count}" for name, count in counts.items()) if counts else None
+
+
+def unpack_counts(packed: str | None) -> dict[str, int]:
+    return {row[0]: int(row[1]) for row in unpack_rows(packed) if row[0]}
+
+
+def with_count(name: str) -> Holding:
+    return Holding([f"\n{name}\t"])

@@ -38,6 +38,7 @@ def plain_ratings(item: Item) -> str | None:
             any(_REST_OF_RATER(rater))
             or len(rater.ratings) != 1
             or rater.ratings[0].event.rubric_version != revision.version
+            or len(rater.ratings[0].event.scores) != rater.current.coded
         ):
             return None
         ratings.append(pack_rating(rater.kind, rater.current.code, rater.name))

@@ -23,6 +23,7 @@ from verdict_ledger.domain.items.status import (
     status_of,
 )
 from verdict_ledger.domain.items.versions import fits, read_other_words
+from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import in_place_of
 from verdict_ledger.domain.rubrics.codes import any_gap
 from verdict_ledger.domain.rubrics.model import Status, Verdict
@@ -75,7 +76,7 @@ class Effect:
 class StandIn(NamedTuple):
     """A trial whose ratings take the place of a judge's."""
 
-    trial: str
+    trial: TrialOpened
     judge: str
 
 
@@ -220,5 +221,9 @@ class ReplayGroups:
         before = old.assess(scores := old.scores_of(code))
         after = new.assess(new.carried_over(scores, old))
         rescored = _rescored(name, before, after)
-        rescored.group_key = repr((name, kind, before.verdict, after.verdict, sorted(scores)))
+        # Consensus and conditions turn on the labels themselves.
+        labels = (
+            code if any(s.policy.consensus or s.conditions for s in (old, new)) else sorted(scores)
+        )
+        rescored.group_key = repr((name, kind, before.verdict, after.verdict, labels))
         return rescored

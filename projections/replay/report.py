@@ -138,7 +138,7 @@ class Replayer:
         load: Callable[[list[str]], Iterable[Item]],
         progress: Callable[[int, int], None] | None,
     ) -> None:
-        stand_in = StandIn(self.trial.trial, self.judge) if self.trial else None
+        stand_in = StandIn(self.trial, self.judge) if self.trial else None
         rubric, groups = self.versions[-1].rubric.name, ReplayGroups(self.versions, load, stand_in)
         done, total = 0, count_items(store, rubric)
         for rows in rows_under(store, rubric):

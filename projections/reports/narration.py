@@ -150,7 +150,8 @@ def _(event: events.ItemTagged, by: str) -> str:
 @narrate.register
 def _(event: events.Rating, by: str) -> str:
     model = f" ({event.model})" if event.model else ""
-    return _because(f"{event.rater}{model} gave {scores_text(event.scores)}", event.note)
+    seen = ", not blind" * (getattr(event, "blind", None) is False)
+    return _because(f"{event.rater}{model} gave {scores_text(event.scores)}{seen}", event.note)
 
 
 @narrate.register
@@ -180,6 +181,21 @@ def _(event: events.TrialFailed, by: str) -> str:
 @narrate.register
 def _(event: events.ItemEnrolled, by: str) -> str:
     return f"{by} put revision {event.revision} in the round {event.round}"
+
+
+@narrate.register
+def _(event: events.ItemFound, by: str) -> str:
+    return f"{by} imported a record of it from {event.file}"
+
+
+@narrate.register
+def _(event: events.ItemAdvanced, by: str) -> str:
+    return f"{by} advanced it from {event.stage}, which had approved it"
+
+
+@narrate.register
+def _(event: access.RaterFinished, by: str) -> str:
+    return f"{event.rater} finished rating, so any later rating of theirs is not blind"
 
 
 @narrate.register

@@ -23,7 +23,7 @@ from verdict_ledger.domain.items.decide import (
     CONSEQUENCES,
     ByRater,
     decide,
-    sequel,
+    sequels,
 )
 from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemTagged, Rating
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
@@ -33,6 +33,7 @@ from verdict_ledger.domain.judges.trials import Trials, resumed
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.stages import check_stage
 from verdict_ledger.domain.senate import state as senate_state
 from verdict_ledger.domain.senate.events import SENATE_STREAM
 from verdict_ledger.domain.senate.state import Senate
@@ -173,6 +174,7 @@ class UnitOfWork:
         if name not in self.governance.rubrics:
             rubric = brought or self.view.versions(name)[0].rubric
             reason = BROUGHT if brought else BUILT_IN
+            check_stage(rubric, self.governance)
             self.append(RUBRICS_STREAM, RubricAdopted(version=1, rubric=rubric, reason=reason))
 
     def use_trial(self, wanted: TrialOpened) -> None:
@@ -234,7 +236,7 @@ class UnitOfWork:
         trial = None
         if isinstance(command, _MAY_BE_TRIED) and command.trial is not None:
             trial = self._trial_of(item, command)
-        event = decide(item, command, self.governance, trial)
+        event = decide(item, command, self.governance, trial, self.names.actor)
         ignored = bool(item.erased) and without_erased(item, command) is not command
         if event is None:
             return Outcome(recorded=False, ignored_text=ignored)
@@ -258,9 +260,9 @@ class UnitOfWork:
             outcome.tags = len(event.tags)
             return outcome
         self._follow_up(item, revision, record.channel)
-        if tagged := sequel(item, command):
-            self._emit(item, tagged, record.channel)
-            outcome.tags = len(tagged.tags)
+        for more in () if type(command) is Rate else sequels(item, command):
+            self._emit(item, more, record.channel)
+            outcome.tags += len(more.tags) if isinstance(more, ItemTagged) else 0
         outcome.began_revision = type(event) is ItemRevised
         if isinstance(event, Rating) and len(ratings := revision.raters[event.rater].ratings) > 1:
             last = ratings[-2]

@@ -11,7 +11,8 @@ from verdict_ledger.domain.judges.trials import check_fits, trial_named
 from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
-from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.domain.rubrics.scoring import scorer_of, widens
+from verdict_ledger.domain.rubrics.stages import check_stage
 from verdict_ledger.domain.rubrics.topic import check_topic
 from verdict_ledger.projections.agreement.table import any_scores
 from verdict_ledger.projections.cards.queries import any_decided, versions_in_use
@@ -38,10 +39,10 @@ def replay(
     now: LedgerView, candidate: Rubric, progress: Progress | None = None, trial: str | None = None
 ) -> Replay:
     supposed = Governance()
-    versions = supposed.rubrics[candidate.name] = [
-        *now.versions(candidate.name),
-        scorer_of(candidate),
-    ]
+    check_stage(candidate, now.governance)
+    earlier = now.versions(candidate.name)
+    scorer = scorer_of(candidate, widening=widens(candidate, earlier))
+    versions = supposed.rubrics[candidate.name] = [*earlier, scorer]
     replayer = Replayer(versions)
     if trial is not None:
         tried = trial_named(now.trials, trial, candidate.name).event

@@ -1,0 +1,1 @@
+"""Rubric files to start a review from."""

@@ -1,0 +1,55 @@
+"""Papers, as a search's results give them."""
+
+from dataclasses import dataclass
+
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.commands import Find
+from verdict_ledger.domain.items.duplicates import imported_before
+from verdict_ledger.domain.items.events import Content, ItemFound
+from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.items.state import Item
+
+_CITATION = ("title", "authors", "year", "journal", "doi")
+
+
+@dataclass(frozen=True, slots=True)
+class Paper:
+    title: str
+    abstract: str | None = None
+    authors: list[str] | None = None
+    year: str | None = None
+    journal: str | None = None
+    doi: str | None = None
+
+    def as_content(self) -> Content:
+        """The text holds the title too, so that a search, or an export of text alone, has it."""
+        details = {name: value for name in _CITATION if (value := getattr(self, name))}
+        text = "\n\n".join(filter(None, [self.title, self.abstract]))
+        return Content(text=text, details={"type": "paper"} | details)
+
+
+def paper_of(content: Content | None) -> Paper | None:
+    """Anyone may write an item's details, so each is taken only if it has the right form."""
+    details = content.details if content else None
+    if not (content and details and details.get("type") == "paper"):
+        return None
+    said = {name: value for name in _CITATION if isinstance(value := details.get(name), str)}
+    authors, title = details.get("authors"), said.get("title", "")
+    return Paper(
+        title,
+        (content.text or "").removeprefix(title).strip() or None,
+        [str(author) for author in authors] if isinstance(authors, list) else None,
+        *map(said.get, ("year", "journal", "doi")),
+    )
+
+
+def find(item: Item, command: Find) -> ItemFound | None:
+    if command.origin is None:
+        raise InvalidInput("A search's record comes only from a file.")
+    check_content(command.content)
+    if imported_before(item, command, ItemFound, lambda event: event.search == command.search):
+        return None
+    revision, version = item.place
+    return ItemFound(
+        revision=revision, rubric_version=version, search=command.search, file=command.origin.file
+    )

@@ -1,0 +1,88 @@
+"""The rules for the final word on an item."""
+
+from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.commands import Reconcile
+from verdict_ledger.domain.items.events import ItemReconciled
+from verdict_ledger.domain.items.ratings import check_verdict
+from verdict_ledger.domain.items.revisions import revision_seen
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.status import reconciled_scores, scores_so_far
+from verdict_ledger.domain.rubrics.model import Label, Scores
+from verdict_ledger.domain.text import check_reason, listed
+
+
+def reconcile(item: Item, command: Reconcile, by: str) -> ItemReconciled:
+    reason = check_reason(command.reason)
+    revision = revision_seen(item, command)
+    if command.seen is not None and command.seen != item.position:
+        raise Conflict(
+            f"{item.id!r} has changed since you looked at it. Look again, then reconcile."
+        )
+    if not may_reconcile(revision, by):
+        raise Refused(
+            f"{by} rated {item.id!r}, and this rubric needs someone else to reconcile it."
+        )
+    if command.verdict is not None:
+        check_verdict(command.verdict)
+    elif not command.scores:
+        raise InvalidInput("A reconciliation needs a verdict, final scores or both.", "verdict")
+    return ItemReconciled(
+        revision=revision.number,
+        rubric_version=revision.rating_version,
+        reason=reason,
+        verdict=command.verdict,
+        scores=_final_scores(revision, command) or None,
+    )
+
+
+def may_reconcile(revision: Revision, by: str) -> bool:
+    policy = revision.versions[revision.rating_version - 1].policy
+    return not (policy.independent_reconciler and spelling_among(by, revision.heard_from))
+
+
+def settled_scores(revision: Revision) -> Scores:
+    """Earlier final scores, and elsewhere each score that all who gave one agree on."""
+    settled = {
+        name: next(iter(given)) for name, given in _given(revision).items() if len(given) == 1
+    }
+    if revision.reconciliation and (final := revision.reconciliation.event).scores:
+        scorer = revision.versions[revision.rating_version - 1]
+        settled |= revision.assess(final.scores, final.rubric_version, scorer).scores
+    return settled
+
+
+def contradicts_itself(revision: Revision) -> bool:
+    """Whether a reconciliation states one verdict, and its own final scores give the other."""
+    stated = revision.reconciliation.event.verdict if revision.reconciliation else None
+    final = reconciled_scores(revision)
+    return bool(stated and final and final.verdict not in (None, stated))
+
+
+def _given(revision: Revision) -> dict[str, set[Label]]:
+    given: dict[str, set[Label]] = {}
+    for rater in revision.raters.values():
+        for name, score in scores_so_far(revision, rater).items():
+            given.setdefault(name, set()).add(score)
+    return given
+
+
+def _final_scores(revision: Revision, command: Reconcile) -> Scores:
+    scorer = revision.versions[revision.rating_version - 1]
+    typed = scorer.read(command.scores or {})
+    final = scorer.assess(settled_scores(revision) | typed, has_plan=revision.has_plan)
+    unsettled = _given(revision).keys() - final.scores.keys() - scorer.unasked(final.scores)
+    if scorer.policy.consensus and (left := [name for name in scorer.scales if name in unsettled]):
+        raise InvalidInput(
+            f"The raters differ on {listed(left)}, and this rubric needs final scores to "
+            "settle that.",
+            left[0],
+        )
+    if command.verdict is None and final.missing:
+        raise InvalidInput(
+            f"These scores give no verdict without {listed(list(final.missing))}. "
+            "Add them, or state the verdict.",
+            final.missing[0],
+        )
+    # A bare verdict may overrule the raters, so it does not make their scores its own.
+    return dict(final.scores) if typed else {}
