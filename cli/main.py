@@ -22,6 +22,8 @@ from verdict_ledger.cli.commands import (
     validation,
     watch,
     web,
+    work,
+    write_up,
 )
 from verdict_ledger.cli.gc_tuning import collect_less_often
 
@@ -41,9 +43,11 @@ for module in (
     items,
     judging,
     rounds,
+    work,
     validation,
     reading,
     measures,
+    write_up,
     rubrics,
     senate,
     watch,

@@ -22,6 +22,8 @@ from verdict_ledger.services.rubrics.methods import Rubrics
 from verdict_ledger.services.senate import Governing
 from verdict_ledger.services.users import Serving, Users
 from verdict_ledger.services.validation.methods import Validating
+from verdict_ledger.services.work import Sharing
+from verdict_ledger.services.write_up import WritingUp
 
 
 class Ledger(
@@ -34,11 +36,13 @@ class Ledger(
     Rubrics,
     Governing,
     Cards,
+    Sharing,
     Events,
     Watching,
     Measures,
     Research,
     Reporting,
+    WritingUp,
     Users,
     Integrity,
     Proving,

@@ -17,6 +17,8 @@ from verdict_ledger.adapters.web.api import measures as api_measures
 from verdict_ledger.adapters.web.api import reading as api_reading
 from verdict_ledger.adapters.web.api import recording as api_recording
 from verdict_ledger.adapters.web.api import validation as api_validation
+from verdict_ledger.adapters.web.api import work as api_work
+from verdict_ledger.adapters.web.api import write_up as api_write_up
 from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
 from verdict_ledger.adapters.web.hardening import Hardening, check_query
@@ -43,7 +45,15 @@ def create_app(ledger: Ledger) -> FastAPI:
         app.add_exception_handler(kind, on_error)
     for pages in (sign_in, rating, reconciling, auditing, replaying, governing):
         app.include_router(pages.router, include_in_schema=False)
-    for routes in (api_reading, api_measures, api_recording, api_governing, api_validation):
+    for routes in (
+        api_reading,
+        api_measures,
+        api_recording,
+        api_governing,
+        api_validation,
+        api_work,
+        api_write_up,
+    ):
         app.include_router(routes.router, prefix=API, responses={"4XX": {"model": Error}})
     return app
 

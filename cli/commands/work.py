@@ -1,0 +1,5 @@
+"""Commands for sharing out work."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Commands for writing a review up."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""Who should rate what next, and how much is left."""

@@ -1,0 +1,1 @@
+"""A review's flow of records, and its methods section."""
