@@ -13,7 +13,6 @@ from verdict_ledger.projections.cards.queue import Queue, read_queue
 from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import rated_by
 from verdict_ledger.projections.cards.tags import checked_where
-from verdict_ledger.projections.cards.tasks import Task, Workload, draw, read_workload, task_of
 from verdict_ledger.projections.judges.standing import covers_of
 from verdict_ledger.projections.reports.why import Why, explain
 
@@ -56,23 +55,6 @@ class Cards(Service):
                 tags=checked_where(now.store, rubric, where),
             )
             return [card_of(item) for item in now.items(streams)]
-
-    def task(self, item: str, *, rubric: str | None = None) -> Task:
-        """An item as whoever is acting may see it before rating: nothing that others have said."""
-        with self._session.reading() as now:
-            return task_of(now.item(item, rubric), self.by, now.catalogue())
-
-    def next_task(self, *, rubric: str | None = None, after: str | None = None) -> Task | None:
-        """An item that they have not finished, drawn by their name and the item `after`."""
-        with self._session.reading() as now:
-            now.check_rubric(rubric)
-            drawn = now.items(draw(now.store, self.by, rubric, after))
-            return next((task_of(item, self.by, now.catalogue()) for item in drawn), None)
-
-    def workload(self) -> list[Workload]:
-        """Under each rubric, how many items whoever is acting has rated."""
-        with self._session.reading() as now:
-            return read_workload(now.store, self.by)
 
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
