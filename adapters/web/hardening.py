@@ -3,6 +3,7 @@
 from fastapi import HTTPException, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.text import check_text
 
 BODY_BYTES = 8 * 2**20
@@ -21,6 +22,17 @@ _HEADERS = [
 async def check_query(request: Request) -> None:
     for name, value in request.query_params.multi_items():
         check_text(value, name[:50])
+
+
+async def known_query(request: Request) -> None:
+    """For a route with gates, which a misspelt name would otherwise switch off."""
+    route = request.scope["route"].dependant
+    known = [field.alias for each in (route, *route.dependencies) for field in each.query_params]
+    for name in request.query_params:
+        if name not in known:
+            raise InvalidInput(
+                f"There is no parameter {quoted(name)}.{suggestion(name, known)}", name[:50]
+            )
 
 
 class Hardening:

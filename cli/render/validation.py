@@ -38,7 +38,10 @@ def show_validation(found: Validation) -> None:
     table(
         ["the judge", "items", "people approved", "rejected", "undecided"],
         (
-            (name, *(f"{n:,}" for n in (s.items, s.approved, s.rejected, s.undecided)))
+            (
+                name + " or withdrew" * bool(name == "failed" and found.withdrawn),
+                *(f"{n:,}" for n in (s.items, s.approved, s.rejected, s.undecided)),
+            )
             for name, s in found.strata
             if s.items or name != "failed"
         ),
@@ -103,6 +106,8 @@ def show_certificate(found: Certificate) -> None:
     )
     field("Other rounds", listed(found.earlier_rounds), width=14)
     field("Other trials", listed(found.earlier_trials), width=14)
+    if found.unjudged:
+        paragraph(sentences.left_out(found.unjudged), "  ")
     if not found.in_force:
         paragraph(
             f"It is valid once {found.judge} rates with the version of trial {found.trial}.", "  "
@@ -129,7 +134,8 @@ def show_judges(found: Judges) -> None:
     )
     for judge in found.judges:
         heading(f"{judge.judge} under rubric {judge.rubric}")
-        paragraph(judge.reason, "  ")
+        for text in (judge.reason, *judge.cautions):
+            paragraph(text, "  ")
         field("At risk", ", ".join(judge.at_risk_items or ()))
     if any(judge.at_risk and judge.at_risk_items is None for judge in found.judges):
         say("\nAn approval is at risk if it rests only on ratings that no certificate covers.")

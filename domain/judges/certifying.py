@@ -33,8 +33,7 @@ def check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert
     """Refuse a certificate that would lapse at once. A trial's is for a version yet to come."""
     if event.trial:
         return
-    now = {"wording": versions.wording_of(rubric), "rule": versions.rule_of(rubric)}
-    if event.version != event.version.model_copy(update=now):
+    if versions.is_outdated(event.version, rubric):
         raise Refused(
             f"{event.rater} last rated under an earlier version of the rubric, whose words or rule "
             "are no longer in force." + remedy("Run ", Job("judge", Option("stale")), " first.")
@@ -70,9 +69,6 @@ def check_still_holds(
 
 
 def repeats(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:
-    same = (
-        s
-        for s in earlier
-        if not s.lapse and s.record.event.model_copy(update={"reason": event.reason}) == event
-    )
+    aside = {"reason": event.reason, "unjudged": event.unjudged}
+    same = (s for s in earlier if not s.lapse and s.record.event.model_copy(update=aside) == event)
     return next(same, None)

@@ -113,4 +113,6 @@ class JudgeCertified(Event):
     blind_ratings: int
     earlier_rounds: list[str]
     earlier_trials: list[str]
+    # How many of the chosen items this version had not rated, if any.
+    unjudged: int | None = None
     reason: str

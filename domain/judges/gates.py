@@ -57,7 +57,9 @@ def gate(figure: str, minimum: float, measure: Measure, strata: Strata, basis: B
         grown = _grown(strata, labels / strata.decided, with_frame=basis == "all")
         return _result(minimum, measure, grown) != "unsettled"
 
-    more = 1 + bisect_left(range(strata.decided + 1, most + 1), True, key=settled)
+    # The grown counts have no ties, so those must be decided first.
+    least = max(1, sum(stratum.undecided for stratum in strata.each))
+    more = least + bisect_left(range(strata.decided + least, most + 1), True, key=settled)
     return Gate(figure, minimum, result, more if strata.decided + more <= most else None)
 
 

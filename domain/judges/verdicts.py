@@ -23,6 +23,8 @@ class Said(NamedTuple):
     trial: bool
     version: str
     answer: Answer
+    # It failed only in that the verdict which people checked no longer stands.
+    withdrawn: bool = False
 
 
 class Reliance(NamedTuple):
@@ -39,7 +41,7 @@ def said_of(revision: Revision) -> list[Said]:
     ]
     for rater in revision.raters.values():
         if rater.kind == "judge":
-            said += _by_version(revision, rater)
+            said += by_version(revision, rater)
     for name, record in revision.trials.items():
         if not isinstance(event := record.event, TrialRated):
             said.append(Said(name, True, versions.id_of_failure(event), "failed"))
@@ -54,7 +56,7 @@ def version_behind(revision: Revision, rating: Record[Rating]) -> str:
     return versions.id_of_rating(event, wording, versions.rule_of(revision.scorer))
 
 
-def _by_version(revision: Revision, judge: Rater) -> Iterator[Said]:
+def by_version(revision: Revision, judge: Rater) -> Iterator[Said]:
     groups: dict[str, list[Record[Rating]]] = {}
     for rating in judge.ratings:
         version = version_behind(revision, rating)

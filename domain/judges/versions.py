@@ -63,6 +63,10 @@ def failed_as(failure: str, version: str) -> bool:
     )
 
 
+def is_outdated(version: Version, in_force: Scorer) -> bool:
+    return (version.wording, version.rule) != (wording_of(in_force), rule_of(in_force))
+
+
 def differences(old: Version, new: Version) -> list[str]:
     changed = [name for name in _CHANGES if getattr(old, name) != getattr(new, name)]
     if "model" in changed:

@@ -12,7 +12,7 @@ from verdict_ledger.domain.judges.verdicts import Answer, peoples_verdict
 from verdict_ledger.domain.judges.versions import id_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
-from verdict_ledger.projections.engine.packing import unpack_tags, with_tags
+from verdict_ledger.projections.engine.packing import unpack_names, unpack_tags, with_tags
 from verdict_ledger.projections.engine.store import Above, AnyOf, Below, Store, Where
 from verdict_ledger.projections.judges.subject import Subject
 from verdict_ledger.projections.judges.table import JUDGED, JudgedRow, id_in, judged_row
@@ -32,8 +32,10 @@ class Frame:
     whole: Counter[Label] = field(default_factory=Counter)
     groups: dict[str | None, Counter[Label]] = field(default_factory=lambda: defaultdict(Counter))
     basis: Basis = "convenience"
-    # Labelled items on which a person's scores were retracted.
-    retracted: int = 0
+    # How many labelled items have each doubt about their label.
+    doubts: Counter[str] = field(default_factory=Counter)
+    # Those of the failed whose checked verdict no longer stands.
+    withdrawn: int = 0
 
 
 def strata_of(counts: Mapping[Label, int]) -> Strata:
@@ -76,15 +78,16 @@ class Framer:
             self._fix_frame(self.round)
 
     def count(self, group_by: str | None = None) -> Frame:
-        frame, columns = Frame(), ["said", "people", "retracted", *["tags"] * bool(group_by)]
+        frame, columns = Frame(), ["said", "people", "doubts", *["tags"] * bool(group_by)]
 
         def add(
-            count: int, said: str, people: str | None, retracted: bool, tags: str | None = None
+            count: int, said: str, people: str | None, doubts: str | None, tags: str | None = None
         ) -> None:
             if answer := self.subject.answer(said):
                 self._said[answer].add(said)
                 frame.whole[Label(answer, people)] += count
-                frame.retracted += count * bool(people and retracted)
+                frame.doubts.update(dict.fromkeys(unpack_names(people and doubts), count))
+                frame.withdrawn += count * self.subject.withdrew(said)
                 if group_by:
                     frame.groups[unpack_tags(tags).get(group_by)][Label(answer, people)] += count
 
@@ -93,10 +96,10 @@ class Framer:
         ).items():
             add(count, said, None if self.round else people, *rest)
         for row in self._changed:
-            add(1, row.said or "", None, False, row.tags)
+            add(1, row.said or "", None, None, row.tags)
         for row, people in self._labelled():
-            add(-1, row.said or "", None, False, row.tags)
-            add(1, row.said or "", people, row.retracted, row.tags)
+            add(-1, row.said or "", None, None, row.tags)
+            add(1, row.said or "", people, row.doubts, row.tags)
         unlabelled = any(
             n for (answer, people), n in frame.whole.items() if answer != "failed" and not people
         )

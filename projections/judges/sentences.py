@@ -102,7 +102,21 @@ def certified(record: Record[JudgeCertified]) -> str:
     unchecked = " No minimum was set." * (event.min_sensitivity is event.min_specificity is None)
     return (
         f"{record.by} certified it at position {record.position}{only}: "
-        f"{error_rates(event)}.{unchecked}"
+        f"{error_rates(event)}.{unchecked} {left_out(event.unjudged)}"
+    ).rstrip()
+
+
+def left_out(unjudged: int | None) -> str:
+    if not unjudged:
+        return ""
+    return f"Its evidence leaves out {counted(unjudged, 'item')} that this version had not rated."
+
+
+def refuted(position: int, name: str, now: Interval, minimum: float, on: Basis) -> str:
+    chance = " They are not known to be a random sample." * (on == "convenience")
+    return (
+        f"People's labels now put its {name} at {figure(now)}, below the minimum of "
+        f"{100 * minimum:.10g}% that was certified at position {position}.{chance}"
     )
 
 
@@ -132,7 +146,8 @@ def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str])
     for standing in reversed(theirs):
         if standing.is_of(rating, tags) and standing.lapse:
             return (
-                f"{none}: its version's lapsed, for ratings from position {standing.onset}. "
+                f"{none}: the one for its version has lapsed, for ratings from position "
+                f"{standing.onset}. "
                 f"{standing.lapse.text}"
             )
     if any(standing.version == rating.version for standing in theirs):

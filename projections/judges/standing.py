@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -50,6 +50,8 @@ class Certificate:
     blind_ratings: int
     earlier_rounds: list[str]
     earlier_trials: list[str]
+    # How many of the chosen items this version had not rated.
+    unjudged: int
     reason: str
     by: str
     recorded_at: datetime
@@ -72,6 +74,8 @@ class JudgeStanding:
     at_risk_items: list[str] | None
     suspended: bool
     certificates: list[Certificate]
+    # What people's labels since a valid certificate say against it.
+    cautions: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,12 +113,13 @@ def standings(
 
 def certificate_of(standing: Standing) -> Certificate:
     record, event = standing.record, standing.record.event.model_copy(deep=True)
-    said = {name: value for name, value in event if name not in ("rater", "where")}
+    said = {name: value for name, value in event if name not in ("rater", "where", "unjudged")}
     return Certificate(
         **said,
         judge=event.rater,
         model=event.version.model,
         where=event.where or {},
+        unjudged=event.unjudged or 0,
         blind=event.blind_ratings == event.ratings,
         by=record.by,
         recorded_at=datetime.fromisoformat(record.recorded_at),

@@ -27,6 +27,10 @@ class Subject:
     def answer(self, said: str | None) -> Answer | None:
         return verdict_by(said_in(said), self.trial or self.judge, self.id, trial=bool(self.trial))
 
+    def withdrew(self, said: str | None) -> bool:
+        who = self.trial or self.judge, bool(self.trial), self.id
+        return any(one.withdrawn and one[:3] == who for one in said_in(said))
+
 
 def judges_of(store: Store, rubric: str) -> dict[str, Version]:
     """Those that have given scores, each with its version."""

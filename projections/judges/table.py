@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.judges.second_thoughts import doubts, withdrawn
 from verdict_ledger.domain.judges.verdicts import (
     Reliance,
     Said,
@@ -13,7 +14,7 @@ from verdict_ledger.domain.judges.verdicts import (
     relies_on,
     said_of,
 )
-from verdict_ledger.projections.engine.packing import pack_rows, pack_tags, unpack_rows
+from verdict_ledger.projections.engine.packing import pack_names, pack_rows, pack_tags, unpack_rows
 from verdict_ledger.projections.engine.projection import Projection
 from verdict_ledger.projections.engine.store import Table
 
@@ -43,8 +44,7 @@ class JudgedRow(NamedTuple):
     judged_at: int
     # The judges' ratings behind an approval that rests on those alone.
     relies_on: str | None
-    # Whether a person's scores on its latest revision were retracted.
-    retracted: bool
+    doubts: str | None
 
 
 JUDGED = Table("judged", JudgedRow)
@@ -68,24 +68,19 @@ def judged_row(item: Item) -> JudgedRow | None:
     if revision.number > 1:
         began = next(r.position for r in item.records if r.event.revision == revision.number)
         judged_at = max(judged_at, began)
+    said = said_of(revision)
     return JudgedRow(
         item.stream,
         item.rubric,
-        _pack_said(*said_of(revision)),
+        _pack_said(*withdrawn(item, said), *said),
         *peoples_verdict(revision),
         pack_tags(revision.tags),
         item.records[0].position,
         last.get(events.ItemTagged, 0),
         judged_at,
         pack_rows(relies_on(revision)),
-        events.RatingRetracted in last and _person_retracted(item),
+        pack_names(doubts(item)) or None,
     )
-
-
-def _person_retracted(item: Item) -> bool:
-    own = [record.event for record in item.records if record.event.revision == item.latest.number]
-    people = {event.rater for event in own if isinstance(event, events.RaterScored)}
-    return any(isinstance(e, events.RatingRetracted) and e.rater in people for e in own)
 
 
 @lru_cache(maxsize=1_000)
@@ -97,7 +92,8 @@ def _pack_said(*said: Said) -> str | None:
 def said_in(packed: str | None) -> tuple[Said, ...]:
     rows: list[Any] = unpack_rows(packed)
     return tuple(
-        Said(name, trial == "True", version, answer) for name, trial, version, answer in rows
+        Said(name, trial == "True", version, answer, gone == "True")
+        for name, trial, version, answer, gone in rows
     )
 
 

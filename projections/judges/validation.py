@@ -1,31 +1,17 @@
 """The answers to `validate` and `estimate`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
 from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.gates import Gate, gate, too_little
-from verdict_ledger.domain.remedies import Job, Option, remedy
-from verdict_ledger.domain.text import clean_id, counted, listed
+from verdict_ledger.domain.text import clean_id, listed
+from verdict_ledger.projections.judges.cautions import Setting, cautions
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """What else in the ledger bears on a figure."""
-
-    as_of: int
-    # How many items the question chose, whether or not this version was asked about them.
-    chosen: int
-    # The random rounds that the question could have named.
-    samples: list[str]
-    # A sample that was balanced on other verdicts, if this version has rated only its items.
-    kept_to: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +37,8 @@ class Measured:
     undecided: int
     # Items of the frame on which the judge's call failed.
     failures: int
+    # And those whose verdict, once people had checked it, was retracted, changed or left behind.
+    withdrawn: int
     # Chosen items that are outside the frame, since this version was never asked about them.
     unjudged: int
     strata: Strata
@@ -134,7 +122,7 @@ def estimate(
     base = None if against is None else groups[against]
     gates = [] if least is None else [gate("rate", least, rate, strata, frame.basis)]
     return Estimate(
-        **_measured(framer, frame, setting, gates),
+        **_measured(framer, frame, setting, gates, against is not None),
         judged=strata.approved.items / strata.rated,
         rate=rate(strata),
         group_by=group_by,
@@ -168,7 +156,9 @@ def _strata(framer: Framer, frame: Frame) -> Strata:
     return strata
 
 
-def _measured(framer: Framer, frame: Frame, setting: Setting, gates: list[Gate]) -> dict[str, Any]:
+def _measured(
+    framer: Framer, frame: Frame, setting: Setting, gates: list[Gate], against: bool = False
+) -> dict[str, Any]:
     subject, strata = framer.subject, strata_of(frame.whole)
     size, drawn = sum(s.items for s in strata.each), framer.round
     unjudged = max(0, setting.chosen - size)
@@ -184,81 +174,15 @@ def _measured(framer: Framer, frame: Frame, setting: Setting, gates: list[Gate])
         "frame": size,
         "items": sum(s.labelled for s in strata.each),
         "undecided": sum(s.undecided for s in strata.each),
-        "failures": strata.failed.items,
+        "failures": strata.failed.items - frame.withdrawn,
+        "withdrawn": frame.withdrawn,
         "unjudged": unjudged,
         "strata": strata,
         "too_little_data": too_little(strata),
         "cautions": [
-            Reservation(*each) for each in _cautions(framer, frame, strata, setting, unjudged)
+            Reservation(*each)
+            for each in cautions(framer, frame, strata, setting, unjudged, against)
         ],
         "gates": gates,
         "as_of": setting.as_of,
     }
-
-
-def _cautions(
-    framer: Framer, frame: Frame, strata: Strata, setting: Setting, unjudged: int
-) -> Iterator[tuple[str, str]]:
-    if too_little(strata):
-        decided = counted(strata.decided, "item")
-        yield (
-            "too_little_data",
-            f"Too little data: people have decided {decided}, and it takes {LEAST_TO_CHECK}.",
-        )
-    else:
-        for answer, stratum in zip(("approvals", "rejections"), strata.each, strict=False):
-            if stratum.items and not stratum.decided:
-                yield (
-                    "unsampled",
-                    f"Too little data: people have decided none of the judge's {answer}.",
-                )
-    if frame.basis == "convenience":
-        yield "convenience", _why_convenience(framer, setting)
-    if undecided := sum(stratum.undecided for stratum in strata.each):
-        yield (
-            "undecided",
-            f"Tied or unfinished: {counted(undecided, 'item')}. The bounds allow for any "
-            "verdict on them.",
-        )
-    if strata.failed.items:
-        yield (
-            "failures",
-            f"The judge failed on {counted(strata.failed.items, 'item')}. The bounds allow "
-            "for any answer on them.",
-        )
-    if unjudged:
-        yield (
-            "unjudged",
-            f"The figures leave out {counted(unjudged, 'item')} that this version has not rated.",
-        )
-    if frame.retracted:
-        yield (
-            "retracted",
-            f"A person's scores were retracted on {counted(frame.retracted, 'item')}, and do "
-            "not count. If that was for differing from the judge, the figures flatter it.",
-        )
-    if framer.round and framer.random and framer.round.named is not None:
-        yield (
-            "frame",
-            "The round's frame was chosen by status or by ids. The figures hold only for it.",
-        )
-
-
-def _why_convenience(framer: Framer, setting: Setting) -> str:
-    drawn, advice = (
-        framer.round,
-        remedy("Draw one with ", Job("round open", "NAME", Option("sample", "N")), "."),
-    )
-    if setting.kept_to or (drawn and drawn.balance):
-        name = setting.kept_to or (drawn.round if drawn else "")
-        cause = (
-            f"The round {name} was balanced on another version's verdicts, so it is no random "
-            "sample for this one."
-        )
-    elif drawn:
-        cause = f"The round {drawn.round} is not a random sample."
-    else:
-        cause = "The items that people rated are not known to be a random sample."
-        if setting.samples:
-            advice = remedy("To use one, give ", Option("round", setting.samples[-1]), ".")
-    return f"{cause} These figures may be far out, and pass no gate." + advice

@@ -258,3 +258,76 @@ def test_an_alert_lapses_it_at_one_position_however_the_log_was_batched(
     assert answers(copy) == answers(ledger)
     with refused(Refused, "names judge"):
         ledger.certify(R, reason="Despite it")
+
+
+def misses(ledger):
+    ledger.record(votes("ann", truth(ALL)))
+    return [int(item[1:]) for item in ledger.validate(R).missed]
+
+
+def codes(found):
+    return {caution.code for caution in found.cautions}
+
+
+@pytest.mark.parametrize("way", ["again", "revise", "retract", "ask again"])
+def test_taking_the_judges_mistakes_away_does_not_raise_its_lower_bound(ledger, way):
+    missed, before = misses(ledger), ledger.validate(R)
+    if way == "again":
+        ledger.open_round("second", rubric=R, items=[f"i{n}" for n in missed], again=True)
+    if way in ("again", "ask again"):
+        ledger.record(votes("judge", truth(missed)))
+    for n in missed:
+        if way == "revise":
+            ledger.submit(f"i{n}", rubric=R, text="Revised")
+        elif way == "retract":
+            ledger.retract(f"i{n}", rubric=R, rater="judge", reason="Wrong")
+    found = ledger.validate(R)
+    assert (found.frame, found.withdrawn, found.failures) == (400, len(missed), 0)
+    assert missed and found.sensitivity.low <= before.sensitivity.low + 1e-12
+    assert "withdrawn" in codes(found)
+    assert ledger.verify().ok
+
+
+def test_a_verdict_on_new_text_or_before_any_check_takes_the_old_ones_place(ledger):
+    ledger.record(votes("judge", {0: True}))
+    missed = misses(ledger)
+    assert 0 not in missed
+    ledger.submit(f"i{missed[0]}", rubric=R, text="Revised")
+    ledger.record(votes("judge", truth(missed[:1])) + votes("ann", truth(missed[:1])))
+    found = ledger.validate(R)
+    assert (found.withdrawn, len(found.missed), codes(found)) == (0, len(missed) - 1, set())
+
+
+def test_doubts_about_the_peoples_labels_are_told(ledger):
+    misses(ledger)
+    ledger.record(votes("ann", {1: False}))
+    assert codes(ledger.validate(R)) == {"corrected"}
+    ledger.open_round("second", rubric=R, items=["i2"], again=True)
+    ledger.record(votes("judge", judged([2])) + votes("ann", truth([2])))
+    assert codes(ledger.validate(R)) == {"corrected", "rated_again"}
+    adopt(ledger, 'description = "Other words"\n' + SCREENING)
+    assert {"reworded", "outdated"} <= codes(ledger.validate(R))
+
+
+def test_later_labels_that_refute_a_certificate_are_shown_with_it(ledger):
+    ledger.record(votes("ann", truth(ALL)) + items(range(400, 500)))
+    assert ledger.certify(R, reason="Audited", min_sensitivity=0.85).unjudged == 100
+    assert "leaves out 100 items" in standing(ledger).reason and not standing(ledger).cautions
+    later = range(400, 500)
+    ledger.record(votes("ann", dict.fromkeys(later, True)))
+    ledger.record(votes("judge", {n: n % 5 < 2 for n in later}))
+    [caution] = standing(ledger).cautions
+    # Of 160 + 100 that people approved, the judge missed 8 + 60.
+    assert f"sensitivity at {192 / 260:.1%}" in caution
+
+
+def test_ties_are_among_the_labels_that_a_gate_waits_for(ledger):
+    ledger.record(votes("ann", truth(ALL)) + votes("bo", {n: n % 5 >= 2 for n in range(60)}))
+    [gate] = ledger.validate(R, min_sensitivity=0.85).gates
+    assert (gate.result, gate.more_labels) == ("unsettled", 60)
+
+
+def test_a_misspelt_gate_is_refused_by_the_api(ledger):
+    admin = Client(create_app(ledger), ledger.add_user("lead", roles=["admin"]).token)
+    reply = admin.get("/api/v1/validate?rubric=screening&where=arm=a&min-sensitivity=0.9")
+    assert reply.status_code == 422 and "min_sensitivity" in reply.text

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import Response
+from fastapi import Depends, Response
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
 from verdict_ledger.adapters.web.access import api_needs, guarded_router
 from verdict_ledger.adapters.web.api.bodies import Body, Where
+from verdict_ledger.adapters.web.hardening import known_query
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
@@ -80,7 +81,7 @@ def trial(visitor: Overseer, name: str, as_of: Text = None) -> Response:
     return answer(visitor.ledger.trial(name, as_of=as_of))
 
 
-@router.get("/validate", response_model=Validation)
+@router.get("/validate", response_model=Validation, dependencies=[Depends(known_query)])
 def validate(
     visitor: Overseer,
     rubric: str,
@@ -107,7 +108,7 @@ def validate(
     )
 
 
-@router.get("/estimate", response_model=Estimate)
+@router.get("/estimate", response_model=Estimate, dependencies=[Depends(known_query)])
 def estimate(
     visitor: Overseer,
     rubric: str,

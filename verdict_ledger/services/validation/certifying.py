@@ -1,10 +1,12 @@
-"""Recording a certificate."""
+"""Recording a certificate, and looking at it again."""
+
+from collections.abc import Iterator
 
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.blindness import rated_blind
 from verdict_ledger.domain.access.events import USERS_STREAM
-from verdict_ledger.domain.judges import certifying
+from verdict_ledger.domain.judges import accuracy, certifying
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
 from verdict_ledger.domain.judges.gates import NotCertified
 from verdict_ledger.domain.judges.verdicts import Answer
@@ -12,7 +14,8 @@ from verdict_ledger.domain.remedies import Message
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.frame import Framer, strata_of
-from verdict_ledger.projections.judges.standing import Certificate, certificate_of
+from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding, certificate_of
+from verdict_ledger.projections.judges.subject import judge_in_force
 from verdict_ledger.projections.judges.validation import Validation, validate
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.evidence import Evidence
@@ -51,6 +54,7 @@ def certify(
             if trial.event.definition.name == found.rubric and name != found.trial
         ],
         reason=reason,
+        unjudged=found.unjudged or None,
     )
     if standing := certifying.repeats(event, now.certificates):
         return certificate_of(standing)
@@ -63,6 +67,29 @@ def certify(
     work.append(CERTIFICATES_STREAM, event)
     work.flush()
     return certificate_of(work.view.certificates[-1])
+
+
+def refutations(now: LedgerView, judge: JudgeStanding) -> Iterator[str]:
+    """Labels do not lapse a certificate, since they may have been chosen for being errors."""
+    live = {str(c.where): c for c in judge.certificates if c.in_force and not c.lapse}
+    for one in live.values():
+        subject = judge_in_force(now.store, one.rubric, one.judge)
+        for sample in dict.fromkeys([one.round, None]):
+            frame = Framer(
+                now.store, now.items, subject, now.round(sample)[0] if sample else None, one.where
+            ).count()
+            strata = strata_of(frame.whole)
+            below = [
+                sentences.refuted(one.position, measure.__name__, found, least, frame.basis)
+                for measure, least in (
+                    (accuracy.sensitivity, one.min_sensitivity),
+                    (accuracy.specificity, one.min_specificity),
+                )
+                if least and (found := measure(strata, whole=frame.basis == "all")).high < least
+            ]
+            if below:
+                yield from below
+                break
 
 
 def _check_passes(found: Validation) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.judges.trials import check_decides, trial_named
+from verdict_ledger.domain.judges.versions import is_outdated
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.rounds.events import RoundOpened
@@ -14,10 +15,10 @@ from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Where
+from verdict_ledger.projections.judges.cautions import Setting
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
 from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judge_on_trial
 from verdict_ledger.projections.judges.table import id_in
-from verdict_ledger.projections.judges.validation import Setting
 from verdict_ledger.projections.rounds.table import rounds_of
 
 
@@ -66,4 +67,7 @@ def gather(
         cards: Where = {"rubric": rubric, "tags": with_tags(tags)}
         chosen = sum(now.store.tally(CARDS, ("rubric",), cards).values())
     samples = [row.key for row in rounds if row.random]
-    return Evidence(framer, frame, Setting(now.position, chosen, samples, kept_to), opened)
+    outdated = not subject.trial and is_outdated(subject.version, now.versions(rubric)[-1])
+    return Evidence(
+        framer, frame, Setting(now.position, chosen, samples, kept_to, outdated), opened
+    )

@@ -1,0 +1,87 @@
+"""What has changed on an item since people checked a judge there.
+
+It is mostly the judge's mistakes that are retracted, revised or asked again, so leaving those out
+would flatter it.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from verdict_ledger.domain.items.events import JudgeRuled, RaterScored, RatingRetracted, TrialRated
+from verdict_ledger.domain.items.state import Item, Revision, evolve
+from verdict_ledger.domain.judges.verdicts import Said, by_version, said_of
+from verdict_ledger.domain.judges.versions import wording_of
+
+Doubt = Literal["retracted", "corrected", "rated_again", "reworded"]
+
+
+def withdrawn(item: Item, said: list[Said]) -> Iterator[Said]:
+    """Verdicts that people checked and that no longer stand. `said` is of the latest revision."""
+    latest = item.latest
+    again = any(r.kind == "judge" and len(r.ratings) > 1 for r in latest.raters.values())
+    if latest.number == 1 and not again and not _retracted(item):
+        return
+    now = {one[:3]: one.answer for one in said}
+    for who, (answer, revision) in _checked(item).items():
+        # A verdict on other content is about another thing, so it takes the old one's place.
+        replaced = who in now and item.revisions[revision - 1].content != latest.content
+        if not replaced and now.get(who) != answer:
+            yield Said(*who, "failed", withdrawn=True)
+
+
+def doubts(item: Item) -> Iterator[Doubt]:
+    """Why the people's verdict on the latest revision may not be the truth about it."""
+    latest = item.latest
+    people = [rater for rater in latest.raters.values() if rater.kind == "human"]
+    if (gone := _retracted(item)) and gone & _people_in(item, latest):
+        yield "retracted"
+    if any(person.independent.verdict != person.current.verdict for person in people):
+        yield "corrected"
+    if people and any(
+        r.content == latest.content and _people_in(item, r) for r in item.revisions[:-1]
+    ):
+        yield "rated_again"
+    seen = {latest.versions[p.ratings[0].event.rubric_version - 1] for p in people if p.ratings}
+    if any(wording_of(scorer) != wording_of(latest.scorer) for scorer in seen):
+        yield "reworded"
+
+
+def _checked(item: Item) -> dict[tuple[str, bool, str], tuple[str, int]]:
+    """Each version's first verdict beside a person's, on the last content where it had one."""
+    checked: dict[tuple[str, bool, str], tuple[str, int]] = {}
+    past, with_people = Item(item.stream, {item.rubric: item.versions}), set()
+    for record in item.records:
+        revision, event = evolve(past, record), record.event
+        first = isinstance(event, RaterScored) and revision.number not in with_people
+        if first:
+            with_people.add(revision.number)
+        if revision.number not in with_people:
+            continue
+        if first or isinstance(event, TrialRated):
+            said = said_of(revision)
+        elif isinstance(event, JudgeRuled):
+            said = [*by_version(revision, revision.raters[event.rater])]
+        else:
+            continue
+        for one in said:
+            before = checked.get(who := one[:3])
+            other = before and past.revisions[before[1] - 1].content != revision.content
+            if one.answer != "failed" and (not before or other):
+                checked[who] = one.answer, revision.number
+    return checked
+
+
+def _retracted(item: Item) -> set[str]:
+    return {
+        record.event.rater
+        for record in item.records
+        if type(record.event) is RatingRetracted and record.event.revision == item.latest.number
+    }
+
+
+def _people_in(item: Item, revision: Revision) -> set[str]:
+    return {
+        record.event.rater
+        for record in item.records
+        if type(record.event) is RaterScored and record.event.revision == revision.number
+    }

@@ -1,0 +1,128 @@
+"""What a reader must know before trusting a judge's figures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.domain.judges.events import Strata
+from verdict_ledger.domain.judges.gates import too_little
+from verdict_ledger.domain.judges.second_thoughts import Doubt
+from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.judges.frame import Frame, Framer
+
+_DOUBTS: dict[Doubt, str] = {
+    "retracted": (
+        "A person's scores were retracted on {}, and do not count. If that was for differing "
+        "from the judge, the figures flatter it."
+    ),
+    "corrected": (
+        "A person changed their verdict on {}. The first one counts, so retract one that was a "
+        "slip."
+    ),
+    "rated_again": (
+        "People rated {} a second time, and only that look counts. If those were chosen for "
+        "differing from the judge, the figures flatter it."
+    ),
+    "reworded": "People rated {} under other words than the rubric has now.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What else in the ledger bears on a figure."""
+
+    as_of: int
+    # How many items the question chose, whether or not this version was asked about them.
+    chosen: int
+    # The random rounds that the question could have named.
+    samples: list[str]
+    # A sample that was balanced on other verdicts, if this version has rated only its items.
+    kept_to: str | None
+    # Whether the rubric's words or rule have changed since the version last rated.
+    outdated: bool
+
+
+def cautions(
+    framer: Framer, frame: Frame, strata: Strata, setting: Setting, unjudged: int, against: bool
+) -> Iterator[tuple[str, str]]:
+    if too_little(strata):
+        decided = counted(strata.decided, "item")
+        yield (
+            "too_little_data",
+            f"Too little data: people have decided {decided}, and it takes {LEAST_TO_CHECK}.",
+        )
+    else:
+        for answer, stratum in zip(("approvals", "rejections"), strata.each, strict=False):
+            if stratum.items and not stratum.decided:
+                yield (
+                    "unsampled",
+                    f"Too little data: people have decided none of the judge's {answer}.",
+                )
+    if frame.basis == "convenience":
+        yield "convenience", _why_convenience(framer, setting)
+    if undecided := sum(stratum.undecided for stratum in strata.each):
+        yield (
+            "undecided",
+            f"Tied or unfinished: {counted(undecided, 'item')}. The bounds allow for any "
+            "verdict on them.",
+        )
+    if failures := strata.failed.items - frame.withdrawn:
+        yield (
+            "failures",
+            f"The judge failed on {counted(failures, 'item')}. The bounds allow for any answer "
+            "on them, and its own shares leave them out.",
+        )
+    if frame.withdrawn:
+        yield (
+            "withdrawn",
+            f"On {counted(frame.withdrawn, 'item')}, the verdict that people checked was since "
+            "retracted, changed or left behind by a revision. The bounds allow for any answer "
+            "on them. The values leave them out, and may flatter the judge.",
+        )
+    if setting.outdated:
+        yield (
+            "outdated",
+            "The judge last rated under words or a rule that are no longer in force, so these "
+            "are not the figures of the rubric as it is now."
+            + remedy("Run ", Job("judge", Option("stale")), "."),
+        )
+    if unjudged:
+        yield (
+            "unjudged",
+            f"The figures leave out {counted(unjudged, 'item')} that this version has not rated.",
+        )
+    for doubt, text in _DOUBTS.items():
+        if frame.doubts[doubt]:
+            yield doubt, text.format(counted(frame.doubts[doubt], "item"))
+    if frame.basis == "all" and against:
+        yield (
+            "no_sample",
+            "People rated every item, so a rate or a difference is exact for these items. It "
+            "does not show that other items would differ.",
+        )
+    if framer.round and framer.random and framer.round.named is not None:
+        yield (
+            "frame",
+            "The round's frame was chosen by status or by ids. The figures hold only for it.",
+        )
+
+
+def _why_convenience(framer: Framer, setting: Setting) -> str:
+    drawn, advice = (
+        framer.round,
+        remedy("Draw one with ", Job("round open", "NAME", Option("sample", "N")), "."),
+    )
+    if setting.kept_to or (drawn and drawn.balance):
+        name = setting.kept_to or (drawn.round if drawn else "")
+        cause = (
+            f"The round {name} was balanced on another version's verdicts, so it is no random "
+            "sample for this one."
+        )
+    elif drawn:
+        cause = f"The round {drawn.round} is not a random sample."
+    else:
+        cause = "The items that people rated are not known to be a random sample."
+        if setting.samples:
+            advice = remedy("To use one, give ", Option("round", setting.samples[-1]), ".")
+    return f"{cause} These figures may be far out, and pass no gate." + advice
