@@ -62,10 +62,12 @@ from verdict_ledger.services.judging.report import JudgeReport
 from verdict_ledger.services.proofs.methods import Checkpoint
 from verdict_ledger.services.proofs.receipts import Receipt, ReceiptCheck
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
+from verdict_ledger.services.stages import Advanced
 from verdict_ledger.services.users import IssuedToken, Serving
 
 __all__ = [
     "Adoption",
+    "Advanced",
     "Agreement",
     "Alert",
     "Archive",

@@ -20,6 +20,7 @@ from verdict_ledger.services.research import Research
 from verdict_ledger.services.rounds import Rounds
 from verdict_ledger.services.rubrics.methods import Rubrics
 from verdict_ledger.services.senate import Governing
+from verdict_ledger.services.stages import Stages
 from verdict_ledger.services.users import Serving, Users
 from verdict_ledger.services.validation.methods import Validating
 from verdict_ledger.services.work import Sharing
@@ -32,6 +33,7 @@ class Ledger(
     Exporting,
     Judging,
     Rounds,
+    Stages,
     Validating,
     Rubrics,
     Governing,

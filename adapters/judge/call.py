@@ -97,9 +97,7 @@ def read_reply(text: str, form: Form) -> Ruling:
     check_data(reply, "reply")
     if fault := best_match(_Validator(form.schema()).iter_errors(reply)):
         raise InvalidInput(f"At {fault.json_path}: {fault.message[-300:]}.")
-    ruling = form.read(reply)
-    form.scorer.read(ruling.scores)
-    return ruling
+    return form.as_asked(form.read(reply))
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

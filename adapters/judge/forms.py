@@ -1,6 +1,6 @@
 """The form of a judge's reply: its JSON Schema, made from the rubric, and how it is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import plain
@@ -14,6 +14,7 @@ from verdict_ledger.domain.research.coverage import (
     PRIORITIES,
     section_of,
 )
+from verdict_ledger.domain.rubrics.conditions import condition_text
 from verdict_ledger.domain.rubrics.model import Verdict
 from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
@@ -50,6 +51,13 @@ def _one_of(words: tuple[str, ...]) -> Schema:
 
 
 def _score(scale: Scale) -> Schema:
+    """Strict output cannot leave a property out, so one that is not asked for is null."""
+    others = [_one_of((scale.not_applicable,))] if scale.not_applicable else []
+    others += [{"type": "null"}] if scale.dimension.when else []
+    return {"anyOf": [_on_the_scale(scale), *others]} if others else _on_the_scale(scale)
+
+
+def _on_the_scale(scale: Scale) -> Schema:
     if scale.is_number:
         return _NUMBER | {"minimum": scale.dimension.min, "maximum": scale.dimension.max}
     if scale.dimension.type == "boolean":
@@ -81,6 +89,15 @@ class Form:
         """The reply has passed the schema."""
         scores = {name: reply[name]["score"] for name in self.scales}
         return Ruling(scores, {name: reply[name]["reason"] for name in self.scales})
+
+    def as_asked(self, ruling: Ruling) -> Ruling:
+        """With a score on each dimension whose condition is met, and on no other."""
+        given = {name: score for name, score in ruling.scores.items() if score is not None}
+        unasked = self.scorer.unasked(self.scorer.read(given))
+        for name in [name for name in self.scales if name not in given and name not in unasked]:
+            condition = condition_text(self.scales[name].dimension)
+            raise InvalidInput(f"{name} needs a score when {condition}.")
+        return replace(ruling, scores={n: v for n, v in given.items() if n not in unasked})
 
 
 class EvidenceForm(Form):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from functools import lru_cache
 from hashlib import sha256
@@ -11,7 +11,9 @@ from typing import Any
 from verdict_ledger.adapters.judge.forms import Form, Schema, form_for
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.rubrics.conditions import condition_text
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -49,8 +51,10 @@ def _prompt_id(scorer: Scorer) -> str:
 
 
 def _data(content: Content, requirement: SubRequirement | None) -> dict[str, Any]:
-    """A source's other fields may hold earlier verdicts, so only its title and year go in."""
+    """A source's other fields may hold earlier verdicts, so only its citation goes in."""
     content = content.without(content.erased())
+    if paper := paper_of(content):
+        return {"paper": {name: value for name, value in asdict(paper).items() if value}}
     details = content.details or {}
     if requirement and requirement.text == ERASED:
         requirement = None
@@ -94,6 +98,8 @@ def _instructions(form: Form) -> str:
 def _dimension(scale: Scale) -> Iterator[str]:
     spec = scale.dimension
     yield f"{scale.name} ({scale.allowed()}): {spec.description or ''}".rstrip(": ")
+    if spec.when:
+        yield f"  Give this only when {condition_text(spec)}. Otherwise give null."
     for label in reversed(scale.categories):
         if label in spec.bands:
             yield f"  from {spec.bands[label]}: {spec.levels.get(label, label)}"

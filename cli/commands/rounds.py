@@ -1,10 +1,17 @@
-"""Commands for rounds."""
+"""Commands for rounds and stages."""
 
 from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, Group, as_of_option, only_rubric_option, where_option
+from verdict_ledger.cli.app import (
+    App,
+    Group,
+    as_of_option,
+    command,
+    only_rubric_option,
+    where_option,
+)
 from verdict_ledger.cli.commands.reading import STATUSES
 
 
@@ -69,4 +76,16 @@ def close(app: App, name: str) -> None:
     app.show(app.ledger.close_round(name), show_round)
 
 
-COMMANDS = [rounds]
+@command()
+@click.option("--rubric", required=True, metavar="NAME", help="The stage that they go on to.")
+def advance(app: App, rubric: str) -> None:
+    """Pass on to a stage what the one before has approved.
+
+    Run it whenever you like. It also flags an item that has since lost its approval.
+    """
+    from verdict_ledger.cli.render.rounds import show_advanced
+
+    app.show(app.ledger.advance(rubric), show_advanced)
+
+
+COMMANDS = [rounds, advance]

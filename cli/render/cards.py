@@ -18,13 +18,17 @@ from verdict_ledger.services.items import Recorded
 
 
 def headline(card: Card) -> str:
-    composite = f", composite {card.composite_text}" if card.composite_text else ""
+    composite = sentences.composite(card)
     versions = sentences.version_line(card)
     tags = f"\nTags: {safe(sentences.tags_text(card.tags))}" if card.tags else ""
     return f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)}){tags}"
 
 
 def show_content(card: Card) -> None:
+    if card.paper:
+        for label, text in sentences.paper_facts(card.paper):
+            field(label, text)
+        return
     field("Query", card.query)
     for index, aspect in enumerate(card.plan or ()):
         field("" if index else "Plan", f"{index + 1}. {aspect.get('aspect')}")
@@ -53,7 +57,13 @@ def show_card(card: Card) -> None:
     if final := card.reconciliation:
         heading(sentences.reconciled_by(final))
         paragraph(final.reason, "  ")
+    _show_contradiction(card)
     hint("why", card.item, "--rubric", card.rubric)
+
+
+def _show_contradiction(card: Card) -> None:
+    if card.reconciliation and card.reconciliation.contradicted:
+        paragraph(sentences.contradiction(card.reconciliation), "  ")
 
 
 def _show_ratings(ratings: list[CardRating]) -> None:
@@ -82,6 +92,7 @@ def show_recorded(result: Recorded, repeat: str = "") -> None:
     for rating in card.ratings:
         if rating.missing:
             paragraph(f"{rating.rater} has no verdict without {', '.join(rating.missing)}.", "  ")
+    _show_contradiction(card)
     for flag in card.flags:
         if flag.open:
             paragraph(sentences.open_flag(card, flag), "  ")

@@ -1,8 +1,9 @@
 """Rounds."""
 
-from verdict_ledger.cli.render.terminal import field, hint, safe, say, some, table
+from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, some, table
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
+from verdict_ledger.services.stages import Advanced, advanced_text
 
 
 def show_round(found: Round) -> None:
@@ -39,3 +40,10 @@ def show_rounds(rounds: list[Round]) -> None:
         ),
         right=(3, 4),
     )
+
+
+def show_advanced(found: Advanced) -> None:
+    paragraph(advanced_text(found))
+    if found.lost_approval:
+        paragraph(some(found.lost_approval), "  ")
+        hint("queue", "--rubric", found.rubric)

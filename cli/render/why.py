@@ -13,6 +13,12 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     card = why.card
     say(headline(card))
     paragraph(why.conclusion)
+    if why.stages:
+        heading("Stages")
+        for stage in why.stages:
+            field(stage.rubric, stage.conclusion)
+        for stage in [stage for stage in why.stages if stage.rubric != card.rubric]:
+            hint("why", card.item, "--rubric", stage.rubric)
     if card.text or card.query:
         heading("What was rated")
         show_content(card)

@@ -17,7 +17,6 @@ from verdict_ledger.domain.items.events import (
     Rating,
     TrialRated,
 )
-from verdict_ledger.domain.items.state import ITEM_STREAMS
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import (
@@ -98,13 +97,8 @@ class Choice:
             again = " Some text has been erased there already." * self._any_erased
             raise NotFound(f"{cause}, so nothing was erased.{again}")
 
-    def item_streams(self) -> list[str]:
-        streams = {record.originator_id for record in self.records.values()}
-        return sorted(stream for stream in streams if stream.startswith(ITEM_STREAMS))
-
-    def add_copies_in_item(self, records: list[Record[Any]]) -> None:
+    def add_copies_in_item(self, records: list[Record[Any]], chosen: list[Text]) -> None:
         """Content carries over to later revisions, and goes into prompts; replies quote it."""
-        chosen = [text for record in records for text in self.texts.get(record.position, ())]
         content = {
             (text.path, _readings(text.value)) for text in chosen if text.path[0] == "content"
         }

@@ -1,5 +1,6 @@
 """Passing an item on from the stage that approved it."""
 
+from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.items.commands import Advance
 from verdict_ledger.domain.items.events import (
     FlagClosed,
@@ -9,6 +10,33 @@ from verdict_ledger.domain.items.events import (
     ItemReconciled,
 )
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.state import AdoptedRubrics
+
+
+def stage_before(rubric: Rubric, adopted: AdoptedRubrics) -> str:
+    if (before := rubric.follows) is None:
+        raise Refused(
+            f"Rubric {rubric.name!r} follows no other. Name the stage that items go on to, "
+            'whose file says follows = "RUBRIC".'
+        )
+    if not adopted.rubrics[before][-1].rubric.approve:
+        raise Refused(f"Rubric {before!r} has no approval rule, so it passes nothing on.")
+    return before
+
+
+def advance_of(earlier: Item, rubric: str) -> Advance:
+    revision, content = earlier.latest, earlier.latest.content
+    return Advance(
+        rubric=rubric,
+        item=earlier.id,
+        stage=earlier.rubric,
+        status=status_of(revision),
+        changed_at=earlier.position,
+        content=content and content.without(content.erased()),
+        tags=dict(revision.tags) or None,
+    )
 
 
 def advance(item: Item, command: Advance) -> ItemEvent | None:

@@ -85,6 +85,14 @@ def composite_of(revision: Revision) -> Fraction | None:
     return revision.tally.mean(_composite, revision)
 
 
+def is_nobodys(revision: Revision, composite: Fraction | None) -> bool:
+    """Whether the item's composite is a mean that no rater or reconciler gave."""
+    final = reconciled_scores(revision)
+    if composite is None or (final and final.composite is not None):
+        return False
+    return composite not in map(composite_of_rater, revision.raters.values())
+
+
 def _composite(revision: Revision, rater: Rater) -> Fraction | None:
     return composite_of_rater(rater)
 

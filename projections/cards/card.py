@@ -13,11 +13,14 @@ from verdict_ledger.domain.items.events import (
     JudgeRuled,
     Provenance,
 )
+from verdict_ledger.domain.items.papers import Paper, paper_of
+from verdict_ledger.domain.items.reconciling import contradicts_itself
 from verdict_ledger.domain.items.state import Flag, Item, Rater, Revision
 from verdict_ledger.domain.items.status import (
     LEGACY_SCORES,
     composite_of,
     composite_of_rater,
+    is_nobodys,
     status_of,
 )
 from verdict_ledger.domain.record import Record
@@ -91,6 +94,8 @@ class CardReconciliation:
     scores: Scores | None
     position: int
     recorded_at: datetime
+    # Its final scores alone would give the other verdict.
+    contradicted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +128,9 @@ class Card:
     # The position of the item's last event, apart from those of trials.
     position: int
     tags: dict[str, str] = field(default_factory=dict)
+    paper: Paper | None = None
+    # The composite is the raters' mean, and none of them gave it.
+    composite_is_mean: bool = False
 
 
 def card_of(item: Item) -> Card:
@@ -151,6 +159,8 @@ def card_of(item: Item) -> Card:
         reconciliation=_reconciliation(revision),
         position=item.position,
         tags=dict(sorted(revision.tags.items())),
+        paper=paper_of(content),
+        composite_is_mean=is_nobodys(revision, composite),
     )
 
 
@@ -211,5 +221,11 @@ def _reconciliation(revision: Revision) -> CardReconciliation | None:
         return None
     event, when = record.event, datetime.fromisoformat(record.recorded_at)
     return CardReconciliation(
-        record.by, event.reason, event.verdict, event.scores, record.position, when
+        record.by,
+        event.reason,
+        event.verdict,
+        event.scores,
+        record.position,
+        when,
+        contradicts_itself(revision),
     )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
+from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import (
     Call,
@@ -20,6 +21,7 @@ from verdict_ledger.projections.reports.why import Clause, Decision, Step, Why
 
 NO_MATCH = "No items match."
 NOTHING_WAITS = "Nothing waits."
+AUTHORS = 12
 
 # Labels, each with the text that goes beside it.
 Facts = list[tuple[str, str]]
@@ -44,6 +46,32 @@ def version_line(card: Card) -> str:
 
 def text_label(rated: Card | Task) -> str:
     return "Answer" if rated.query else "Claim"
+
+
+def paper_facts(paper: Paper) -> Facts:
+    authors = paper.authors or []
+    more = [f"and {len(authors) - AUTHORS:,} more"] * (len(authors) > AUTHORS)
+    facts = [
+        ("Title", paper.title or "None is given."),
+        ("Authors", "; ".join(authors[:AUTHORS] + more)),
+        ("Published", _joined([paper.journal, paper.year])),
+        ("DOI", paper.doi),
+        ("Abstract", paper.abstract or "The record has none."),
+    ]
+    return [(label, text) for label, text in facts if text]
+
+
+def composite(card: Card) -> str:
+    mean = " (a mean that nobody gave)" * card.composite_is_mean
+    return f", composite {card.composite_text}{mean}" if card.composite_text else ""
+
+
+def contradiction(final: CardReconciliation) -> str:
+    other = "rejected" if final.verdict == "approved" else "approved"
+    return (
+        f"It was {final.verdict} against its own final scores, which would have it {other}."
+        * final.contradicted
+    )
 
 
 def source(rated: Card | Task) -> str:

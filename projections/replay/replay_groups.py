@@ -32,7 +32,8 @@ from verdict_ledger.projections.agreement.table import Pattern, verdict_pattern
 from verdict_ledger.projections.cards.table import CardRow
 from verdict_ledger.projections.engine.packing import unpack_names, unpack_rating
 from verdict_ledger.projections.replay.plain_items import as_stand_in
-from verdict_ledger.projections.reports.why import Clause, clause_of, conclusion
+from verdict_ledger.projections.reports.conclusions import conclusion
+from verdict_ledger.projections.reports.why import Clause, clause_of
 
 GROUPS_KEPT = 20_000
 

@@ -10,8 +10,6 @@ from verdict_ledger.domain.items.events import ItemMoved
 from verdict_ledger.domain.items.state import Item, Revision, evolve
 from verdict_ledger.domain.items.status import (
     composite_of,
-    composite_of_rater,
-    counting_raters,
     reconciled_scores,
     status_of,
 )
@@ -19,10 +17,11 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import Label, Status, Verdict, label_text
-from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Check, Scorer, Term
-from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.domain.rubrics.scoring import Assessment, Check, Scorer, Term
+from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import Card, card_of
 from verdict_ledger.projections.judges.standing import Cover
+from verdict_ledger.projections.reports.conclusions import composite_basis, conclusion, decision
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 
 
@@ -85,6 +84,13 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
+class Stage:
+    rubric: str
+    status: Status
+    conclusion: str
+
+
+@dataclass(frozen=True, slots=True)
 class Why:
     card: Card
     conclusion: str
@@ -98,6 +104,8 @@ class Why:
     as_of: int
     # For each judge's verdict, whether a certificate covers it. A receipt leaves these out.
     certificates: list[Cover] = field(default_factory=list)
+    # The item in each stage of its review, if it is in several. A receipt leaves these out too.
+    stages: list[Stage] = field(default_factory=list)
 
 
 def explain(item: Item, governance: Governance, as_of: int) -> Why:
@@ -106,7 +114,7 @@ def explain(item: Item, governance: Governance, as_of: int) -> Why:
     return Why(
         card_of(item),
         conclusion(revision),
-        _composite_basis(revision),
+        composite_basis(revision),
         workings,
         [clause for working in workings for clause in working.clauses],
         _decisions(item, governance),
@@ -127,71 +135,8 @@ def workings_of(revision: Revision) -> list[Working]:
     return workings
 
 
-def conclusion(revision: Revision) -> str:
-    if revision.awaits:
-        return (
-            f"{_decision(revision)} It keeps version {revision.version} of the rubric until it is "
-            f"re-rated for version {revision.awaits}."
-        )
-    return _decision(revision)
-
-
-def _decision(revision: Revision) -> str:
-    status, raters = status_of(revision), counting_raters(revision)
-    if record := revision.reconciliation:
-        how = "stated that verdict" if record.event.verdict else "gave its final scores"
-        return f"It is {status} because {record.by} reconciled it and {how}."
-    if status == "pending":
-        return f"It is pending because {_what_is_awaited(revision)}."
-    if status == "scored":
-        return f"It is scored by {listed([r.name for r in raters])}. The rubric gives no verdict."
-    if status == "disputed":
-        sides = [
-            f"{listed([r.name for r in raters if r.verdict == verdict])} {verdict} it"
-            for verdict in reversed(VERDICTS)
-        ]
-        return f"It is disputed because {' but '.join(sides)}, and nobody has reconciled it."
-    reasons = []
-    if legacy := [rater.name for rater in raters if rater.legacy]:
-        reasons.append(f"a legacy verdict by {listed(legacy)} stands, with no scores behind it")
-    scored = [rater for rater in raters if not rater.legacy]
-    if scored and status == "approved":
-        reasons.append(f"the scores by {listed([r.name for r in scored])} meet every clause")
-    for rater in scored if status == "rejected" else ():
-        failed = [check.clause for check in rater.current.checks if not check.holds]
-        reasons.append(f"the scores by {rater.name} fail on {listed(failed)}")
-    return f"It is {status} because {'; '.join(reasons)}."
-
-
-def _composite_basis(revision: Revision) -> str | None:
-    final, show_composite = reconciled_scores(revision), revision.scorer.show
-    if final and final.composite is not None:
-        return "The card's composite is that of the reconciled scores."
-    each = [c for c in map(composite_of_rater, revision.raters.values()) if c is not None]
-    if len(each) < 2 or (composite := composite_of(revision)) is None:
-        return None
-    parts = listed([show_composite(one) for one in each])
-    return f"The card's composite, {show_composite(composite)}, is the exact mean of {parts}."
-
-
-def _what_is_awaited(revision: Revision) -> str:
-    raters, policy = counting_raters(revision), revision.scorer.policy
-    people = sum(rater.kind == "human" for rater in raters)
-    if not revision.raters and revision.failures:
-        return f"the call to {listed(list(revision.failures))} failed, and nobody else has rated it"
-    if not revision.raters:
-        return "nobody has rated it" if revision.number == 1 else "nobody has rated this revision"
-    lacks = [
-        f"{rater.name} has yet to give {listed(list(rater.current.missing))}"
-        for rater in revision.raters.values()
-        if not (rater.current.complete or rater.legacy)
-    ]
-    if raters and len(raters) < policy.min_ratings:
-        lacks.append(f"it has {len(raters)} of the {policy.min_ratings} ratings that it needs")
-    if people < policy.min_human_ratings:
-        needed = counted(policy.min_human_ratings, "rating")
-        lacks.append(f"it needs {needed} by a person and has {people}")
-    return "; ".join(lacks)
+def stage_of(item: Item) -> Stage:
+    return Stage(item.rubric, status_of(item.latest), conclusion(item.latest))
 
 
 def _working(name: str, scores: Assessment, scorer: Scorer, *, reconciliation: bool) -> Working:
@@ -258,7 +203,7 @@ def _under_its_version(revision: Revision, governance: Governance) -> Decision:
     return Decision(
         version,
         status_of(revision),
-        _decision(revision),
+        decision(revision),
         [clause for working in workings_of(revision) for clause in working.clauses],
         adopter(adoption.event, adoption.by),
         adoption.event.reason,

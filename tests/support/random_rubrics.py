@@ -117,7 +117,28 @@ def _new_policy(chance, data, earlier):
         "flag_gap": chance.randint(1, 3),
         "kappa_floor": chance.choice([0, 0.6, 0.95]),
         "borderline": chance.choice([None, [1, 3]]),
+        "consensus": chance.random() < 0.4,
+        "independent_reconciler": chance.random() < 0.2,
     }
+
+
+def _widen(chance, data, earlier):
+    for spec in data["dimensions"].values():
+        if spec["type"] == "nominal" and "other" not in spec["labels"]:
+            spec["labels"] = [*spec["labels"], "other"]
+
+
+def _condition(chance, data, earlier):
+    if len(names := list(data["dimensions"])) > 1:
+        on, name = sorted(chance.sample(names, 2), key=names.index)
+        when = {on: chance.choice(values_of(data["dimensions"][on]))}
+        data["dimensions"][name] |= {"when": when, "weight": 0}
+
+
+def _off_the_scale(chance, data, earlier):
+    name = chance.choice(list(data["dimensions"]))
+    data["dimensions"][name] |= {"not_applicable": chance.choice([["N/A"], []]), "weight": 0}
+    data["approve"].pop(name, None)
 
 
 CHANGES = (
@@ -134,6 +155,9 @@ CHANGES = (
     _new_rule,
     _drop_or_restore_rule,
     _new_policy,
+    _widen,
+    _condition,
+    _off_the_scale,
 )
 
 
@@ -144,6 +168,14 @@ def _made_valid(data):
         quoted = any(isinstance(x, str) and x[0].isdigit() for x in spec.get("labels", []))
         if spec["type"] == "nominal" or quoted:
             spec.pop("weight", None)
+    before = {}
+    for name, spec in dimensions.items():
+        if spec.get("weight") or name in data["approve"]:
+            spec.pop("not_applicable", None)
+        for on, label in spec.get("when", {}).items():
+            if spec.get("weight") or repr(label) not in map(repr, before.get(on, ())):
+                del spec["when"]
+        before[name] = () if spec["type"] == "number" else values_of(spec)
     weighted = any(spec.get("weight") for spec in dimensions.values())
     if not weighted:
         data["policy"].pop("borderline", None)

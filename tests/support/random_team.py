@@ -112,7 +112,10 @@ class Team:
         chance, specs = self.chance, list(version["dimensions"].items())
         if chance.random() < 0.15:
             specs = chance.sample(specs, chance.randint(1, len(specs)))
-        return {name: chance.choice(values_of(spec)) for name, spec in specs}
+        return {
+            name: chance.choice([*values_of(spec), *spec.get("not_applicable", ())])
+            for name, spec in specs
+        }
 
     def _rating(self, about, rater, version):
         said = {"rater": rater, "scores": self._scores(version)}

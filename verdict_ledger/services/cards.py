@@ -14,13 +14,14 @@ from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import rated_by
 from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.judges.standing import covers_of
-from verdict_ledger.projections.reports.why import Why, explain
+from verdict_ledger.projections.reports.why import Why, explain, stage_of
+from verdict_ledger.services.stages import at_its_last_stage, in_every_stage
 
 
 class Cards(Service):
     def card(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Card:
         with self._session.reading(as_of) as now:
-            return card_of(now.item(item, rubric))
+            return card_of(at_its_last_stage(now, item, rubric))
 
     def cards(
         self,
@@ -59,10 +60,11 @@ class Cards(Service):
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
         with self._session.reading(as_of) as now:
-            found = now.item(item, rubric)
+            found = at_its_last_stage(now, item, rubric)
             why = explain(found, now.governance, now.position)
             if any(rating.kind == "judge" for rating in why.card.ratings):
                 why.certificates.extend(covers_of(found.latest, now.certificates))
+            why.stages.extend(map(stage_of, in_every_stage(now, found)))
             return why
 
     def queue(

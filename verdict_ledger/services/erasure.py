@@ -1,5 +1,6 @@
 """`Ledger`'s method that removes text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, takewhile
@@ -13,12 +14,14 @@ from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.erasure.choosing import Choice, check_erasure, rows_without
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
-from verdict_ledger.domain.erasure.texts import Path
+from verdict_ledger.domain.erasure.texts import Path, Text
 from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
 from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, missing_from
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
+from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.services.stages import at_its_last_stage, in_every_stage
 
 # So that no erasure's own event outgrows the limit.
 EVENTS_PER_ERASURE = 10_000
@@ -83,7 +86,9 @@ def _choose(
     if position is not None and position > log.size:
         raise NotFound(f"There is no position {position}. The log ends at {log.size}.")
     if item is not None:
-        records = [r for r in now.item(item, rubric).records if position in (None, r.position)]
+        found = at_its_last_stage(now, item, rubric)
+        stages = (rubric is None and in_every_stage(now, found)) or [found]
+        records = [r for one in stages for r in one.records if position in (None, r.position)]
         if not records:
             raise NotFound(f"The event at position {position} is not about {item!r}.")
     else:
@@ -93,8 +98,16 @@ def _choose(
             choice.consider(record)
     if position is not None and position in choice.records:
         choice.add_copies_elsewhere(choice.records[position], _every(log))
-    for history in _histories(log, choice.item_streams()):
-        choice.add_copies_in_item(history)
+    reviews = {name: in_order(now.governance, name) for name in now.governance.rubrics}
+    # Advancing copies an item's content, so what goes from one stage goes from all.
+    chosen: dict[str, list[Text]] = defaultdict(list)
+    for at, texts in choice.texts.items():
+        if (stream := choice.records[at].originator_id).startswith(ITEM_STREAMS):
+            _, own, name = stream.split("/", 2)
+            for stage in reviews[own]:
+                chosen[stream_of(stage, name)] += texts
+    for history in _histories(log, sorted(chosen)):
+        choice.add_copies_in_item(history, chosen[history[0].originator_id])
     return choice
 
 

@@ -1,4 +1,4 @@
-"""The API's routes for rounds, trials, validation and certificates."""
+"""The API's routes for rounds, stages, trials, validation and certificates."""
 
 from typing import Annotated
 
@@ -16,6 +16,7 @@ from verdict_ledger.projections.judges.standing import Certificate, Judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate, Validation
 from verdict_ledger.projections.rounds.report import Round
+from verdict_ledger.services.stages import Advanced
 
 router = guarded_router("Validating")
 Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
@@ -38,6 +39,10 @@ class Opening(Named):
     ratings: StrictInt | None = None
     again: StrictBool = False
     reason: Text = None
+
+
+class Advancing(Body):
+    rubric: str
 
 
 class Certifying(Body):
@@ -69,6 +74,11 @@ def open_round(visitor: Admin, body: Opening) -> Response:
 @router.post("/round/close", response_model=Round)
 def close_round(visitor: Admin, body: Named) -> Response:
     return answer(visitor.ledger.close_round(body.name))
+
+
+@router.post("/advance", response_model=Advanced)
+def advance(visitor: Admin, body: Advancing) -> Response:
+    return answer(visitor.ledger.advance(body.rubric))
 
 
 @router.get("/trials", response_model=list[Trial])

@@ -1,0 +1,121 @@
+"""An item's standing, in a sentence."""
+
+from collections import defaultdict
+
+from verdict_ledger.domain.items.reconciling import contradicts_itself
+from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.items.status import (
+    composite_of,
+    composite_of_rater,
+    counting_raters,
+    differences,
+    reconciled_scores,
+    status_of,
+)
+from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Scorer
+from verdict_ledger.domain.text import counted, listed
+
+
+def conclusion(revision: Revision) -> str:
+    if revision.awaits:
+        return (
+            f"{decision(revision)} It keeps version {revision.version} of the rubric until it is "
+            f"re-rated for version {revision.awaits}."
+        )
+    return decision(revision)
+
+
+def decision(revision: Revision) -> str:
+    status, raters = status_of(revision), counting_raters(revision)
+    if record := revision.reconciliation:
+        return _reconciled(revision, record.by)
+    if status == "pending":
+        return f"It is pending because {_what_is_awaited(revision)}."
+    if status == "scored":
+        return f"It is scored by {listed([r.name for r in raters])}. The rubric gives no verdict."
+    if status == "disputed" and len({rater.verdict for rater in raters}) == 1:
+        return (
+            f"It is disputed because the raters differ on {listed(differences(revision))}, and "
+            "this rubric needs final scores to settle that."
+        )
+    if status == "disputed":
+        sides = [
+            f"{listed([r.name for r in raters if r.verdict == verdict])} {verdict} it"
+            for verdict in reversed(VERDICTS)
+        ]
+        return f"It is disputed because {' but '.join(sides)}, and nobody has reconciled it."
+    reasons = []
+    if legacy := [rater.name for rater in raters if rater.legacy]:
+        reasons.append(f"a legacy verdict by {listed(legacy)} stands, with no scores behind it")
+    scored = [rater for rater in raters if not rater.legacy]
+    alike = defaultdict(list)
+    for rater in scored:
+        alike[_grounds(rater.current, revision.scorer)].append(rater.name)
+    reasons += [grounds.replace("{}", listed(names), 1) for grounds, names in alike.items()]
+    return f"It is {status} because {'; '.join(reasons)}."
+
+
+def _grounds(scores: Assessment, scorer: Scorer) -> str:
+    """With {} for those who gave them. A rule that is one choice among words is told as that."""
+    [first, *others] = scores.checks
+    if not others and isinstance(first.value, str):
+        given = [
+            f"{n}: {label_text(v)}" for n, v in scores.scores.items() if n in scorer.conditions
+        ]
+        return f"{{}} chose {first.value}" + f" ({', '.join(given)})" * bool(given)
+    if failed := [check.clause for check in scores.checks if not check.holds]:
+        return f"the scores by {{}} fail on {listed(failed)}"
+    return "the scores by {} meet every clause"
+
+
+def _reconciled(revision: Revision, by: str) -> str:
+    assert revision.reconciliation
+    event, status = revision.reconciliation.event, status_of(revision)
+    then = revision.versions[event.rubric_version - 1]
+    before = then.assess(event.scores or {}, has_plan=revision.has_plan).verdict
+    if event.verdict:
+        said = f"It is {status} because {by} reconciled it and stated that verdict."
+        if not contradicts_itself(revision):
+            return said
+        other = VERDICTS[status != "approved"]
+        since = f" under version {revision.version} of the rubric" * (before != other)
+        return f"{said} Its final scores alone would have it {other}{since}."
+    if before and before != status:
+        return (
+            f"It is {status} because version {revision.version} of the rubric decides its final "
+            f"scores anew. When {by} gave them, under version {event.rubric_version}, they had "
+            f"it {before}."
+        )
+    return f"It is {status} because {by} reconciled it and gave its final scores."
+
+
+def composite_basis(revision: Revision) -> str | None:
+    final, show_composite = reconciled_scores(revision), revision.scorer.show
+    if final and final.composite is not None:
+        return "The card's composite is that of the reconciled scores."
+    each = [c for c in map(composite_of_rater, revision.raters.values()) if c is not None]
+    if len(each) < 2 or (composite := composite_of(revision)) is None:
+        return None
+    parts = listed([show_composite(one) for one in each])
+    return f"The card's composite, {show_composite(composite)}, is the exact mean of {parts}."
+
+
+def _what_is_awaited(revision: Revision) -> str:
+    raters, policy = counting_raters(revision), revision.scorer.policy
+    people = sum(rater.kind == "human" for rater in raters)
+    if not revision.raters and revision.failures:
+        return f"the call to {listed(list(revision.failures))} failed, and nobody else has rated it"
+    if not revision.raters:
+        return "nobody has rated it" if revision.number == 1 else "nobody has rated this revision"
+    lacks = [
+        f"{rater.name} has yet to give {listed(list(rater.current.missing))}"
+        for rater in revision.raters.values()
+        if not (rater.current.complete or rater.legacy)
+    ]
+    if raters and len(raters) < policy.min_ratings:
+        lacks.append(f"it has {len(raters)} of the {policy.min_ratings} ratings that it needs")
+    if people < policy.min_human_ratings:
+        needed = counted(policy.min_human_ratings, "rating")
+        lacks.append(f"it needs {needed} by a person and has {people}")
+    return "; ".join(lacks)

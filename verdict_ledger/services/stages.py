@@ -1,0 +1,85 @@
+"""`Ledger`'s method that passes items from one stage of a review to the next."""
+
+from dataclasses import dataclass
+
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
+from verdict_ledger.domain.errors import LedgerError
+from verdict_ledger.domain.items.advancing import advance_of, stage_before
+from verdict_ledger.domain.items.events import FlagRaised, ItemAdvanced
+from verdict_ledger.domain.items.state import Item, stream_of
+from verdict_ledger.domain.rubrics.stages import in_order, stages_before
+from verdict_ledger.domain.text import clean_id, counted
+from verdict_ledger.projections.cards.table import CARDS
+
+
+@dataclass(frozen=True, slots=True)
+class Advanced:
+    rubric: str
+    follows: str
+    # How many came on this time, and how many in the stage before are pending or disputed.
+    advanced: int
+    undecided: int
+    # Those that came on earlier and are no longer approved there, unless someone has settled that.
+    lost_approval: list[str]
+    # How many of those were flagged this time.
+    flagged: int
+    as_of: int
+
+
+def advanced_text(found: Advanced) -> str:
+    said = f"Advanced {counted(found.advanced, 'item')} from {found.follows} to {found.rubric}."
+    if found.undecided:
+        said += f" Still undecided in {found.follows}: {found.undecided:,}."
+    if found.lost_approval:
+        said += f" Flagged, as no longer approved in {found.follows}: {len(found.lost_approval):,}."
+    return said
+
+
+class Stages(Service):
+    def advance(self, rubric: str) -> Advanced:
+        """Submit to a rubric what the stage before has approved. It can be run at any time."""
+        with self._session.writing() as work:
+            now = work.view
+            before = stage_before(now.versions(rubric)[-1].rubric, now.governance)
+            here = {item for (item,) in now.store.tally(CARDS, ("item",), {"rubric": rubric})}
+            statuses = {
+                k[0]: k[1] for k in now.store.tally(CARDS, ("item", "status"), {"rubric": before})
+            }
+            ids = sorted(i for i, status in statuses.items() if status == "approved" or i in here)
+            advanced, flagged, lost = 0, 0, []
+            for start in range(0, len(ids), ITEMS_AT_ONCE):
+                streams = [stream_of(before, i) for i in ids[start : start + ITEMS_AT_ONCE]]
+                commands = [advance_of(item, rubric) for item in work.view.items(streams)]
+                for command, outcome in zip(commands, work.execute(commands), strict=True):
+                    if isinstance(outcome, LedgerError):
+                        raise outcome
+                    item = work.fold.item(stream_of(rubric, command.item))
+                    new = {type(r.event) for r in item.records if r.position == outcome.position}
+                    advanced, flagged = (
+                        advanced + (ItemAdvanced in new),
+                        flagged + (FlagRaised in new),
+                    )
+                    lost += [item.id] * ("lost_approval" in item.latest.open_flags)
+                work.flush()
+                work.fold.items.clear()
+            undecided = sum(status in ("pending", "disputed") for status in statuses.values())
+            return Advanced(rubric, before, advanced, undecided, lost, flagged, work.view.position)
+
+
+def at_its_last_stage(now: LedgerView, item: str, rubric: str | None) -> Item:
+    """An id under rubrics that are not stages of one another is still ambiguous."""
+    staged = any(versions[-1].rubric.follows for versions in now.governance.rubrics.values())
+    if rubric is None and staged:
+        streams = [stream_of(name, clean_id(item, "item")) for name in in_order(now.governance)]
+        *earlier, last = [*now.items(streams)] or [now.item(item)]
+        if {one.rubric for one in earlier} <= {*stages_before(last.rubric, now.governance)}:
+            return last
+    return now.item(item, rubric)
+
+
+def in_every_stage(now: LedgerView, item: Item) -> list[Item]:
+    """The item in each stage of its review that has it, if there are several."""
+    stages = in_order(now.governance, item.rubric)
+    found = [*now.items([stream_of(name, item.id) for name in stages])] if len(stages) > 1 else []
+    return found if len(found) > 1 else []
