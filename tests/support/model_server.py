@@ -124,6 +124,9 @@ class Handler(BaseHTTPRequestHandler):
 def checks_sums(request):
     """A model that slips on one sum in fifty, and forgives more when the prompt tells it to."""
     instructions, item = (message["content"] for message in request["messages"][:2])
+    if "Synthetic paper" in item:
+        decision = "exclude" if re.search("mice|tai chi and sleep", item) else "include"
+        return {"decision": {"reason": "By its title", "score": decision}}
     if not (found := re.search(r"(\d+) \+ (\d+) = (\d+)", item)):
         return verdict(STRONG)
     x, y, total = map(int, found.groups())
