@@ -12,6 +12,7 @@ from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 # Found however its text was escaped.
 CORE = "zq7marker"
+LATER_STAGE = 'follows = "screening"\n' + SCREENING.replace('"screening"', '"full-text"')
 
 
 def marker(chance):
@@ -77,6 +78,9 @@ def plant(ledger, model, folder, chance, mark):
         answer = web.call(route, rubric="evidence", **body)
         assert answer.is_success, answer.text
     _senate(ledger, chance, said)
+    ledger.adopt(parse_rubric(LATER_STAGE), reason=said())
+    ledger.advance("full-text")
+    ledger.acting_as("w").finish()
     ledger.submit("spare", rubric="evidence", text="Spare words")
     ledger.erase("spare", reason=said())
     return imports
@@ -115,12 +119,14 @@ def _files(folder, said):
     answer = {"query": said(), "plan": [{"aspect": said(), "query": said()}], "answer": said()}
     rubric = saved("screening.toml", SCREENING)
     rows = "".join(f"s{n},{cell()},a,include,{cell()}\n" for n in (1, 2))
+    record = f"TY  - JOUR\nTI  - {said()}\nAU  - {said()}\nDO  - 10.5555/1\nAB  - {said()}\nER  -\n"
     wide = f"text,a,b\n{cell()},include,exclude\nPlain,include,include\n"
     return [
         (saved("pillar_definitions.json", catalogue), {}),
         (saved("history.json", {"paper.pdf": versions}), {}),
         (saved("feedback.json", {"q1": answer | {"coverage_evaluation": graded}}), {}),
         (saved("long.csv", "item,text,rater,decision,note\n" + rows), {"rubric": rubric}),
+        (saved("search.ris", record), {"rubric": "screening"}),
         (saved("wide.csv", wide), {"rubric": "screening", "wide": {"a": "a", "b": "b"}}),
     ]
 
