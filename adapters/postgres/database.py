@@ -22,6 +22,7 @@ from verdict_ledger.adapters.postgres import failures, migrations, structure
 from verdict_ledger.adapters.postgres.application import LedgerApplication
 from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.log import PAGE, Log
+from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.write_lock import WriteLock
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
 from verdict_ledger.domain.record import Record
@@ -33,6 +34,8 @@ _LEDGER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Each statement after the lock must see what its last holder committed.
 _WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
+# An offer takes milliseconds, so only a suspended process keeps its turn for this long.
+_OFFER_PATIENCE = 30
 
 # The pool would log each failed attempt to standard error; we report the cause ourselves.
 logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
@@ -66,6 +69,7 @@ class Database:
         self.schema = f"vledger_{ledger.replace('-', '$')}"
         self._reproject = reproject
         self._lock = WriteLock(self.schema, patience)
+        self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_PATIENCE)
         self._current = False
         self._opening = threading.RLock()
         self._application: LedgerApplication | None = None
@@ -171,6 +175,23 @@ class Database:
                 "This ledger's tables were upgraded for this release. Its events are unchanged, "
                 "but earlier releases can no longer open it."
             )
+
+    @contextmanager
+    def offering(self, rater: str) -> Iterator[tuple[Log, Offers]]:
+        """The offers to oneself, under a lock that no writer of events takes.
+
+        Those writers go on meanwhile, so a row may be newer than the log that this gives.
+        """
+        exists = self.upgrade()
+        with self._offers_lock.turn() as deadline, self.transaction() as connection:
+            log = Log(connection, self.schema, exists=exists)
+            offers = Offers(log)
+            if offers.may_write():
+                # A hold that a crash loses costs little, and others wait for this commit.
+                connection.execute("SET LOCAL synchronous_commit = off")
+                self._offers_lock.take(connection, rater, deadline)
+                offers.writable = True
+            yield log, offers
 
     def events_after(self, position: int) -> list[Record[Any]]:
         """A page of committed events, from eventsourcing's recorder and in no transaction."""

@@ -1,6 +1,6 @@
 """The schema's versions. Append a step; never change what a released one makes.
 
-Steps cover the log alone. After any step the projections are made anew from the events, so a
+Steps cover no projection. After any step the projections are made anew from the events, so a
 change to a projection needs only an empty step here. Every step after the first must be safe to
 repeat, because `rebuild` takes a ledger that has lost its version to be at the first.
 """
@@ -38,6 +38,17 @@ APPEND_ONLY = f"""
         FOR EACH STATEMENT EXECUTE FUNCTION {{schema}}.refuse_change();
     ALTER TABLE {{schema}}.ledger_events ENABLE ALWAYS TRIGGER append_only;
 """
+OFFERS = """
+    CREATE TABLE IF NOT EXISTS {schema}.offers (
+        rater text COLLATE "C",
+        stream text COLLATE "C",
+        held_until text COLLATE "C",
+        skipped bigint,
+        PRIMARY KEY (rater, stream)
+    );
+    CREATE INDEX IF NOT EXISTS offers_held ON {schema}.offers (held_until)
+        WHERE held_until IS NOT NULL;
+"""
 _LOG = """
     CREATE TABLE {schema}.ledger_events (
         notification_id bigint PRIMARY KEY CHECK (notification_id > 0),
@@ -55,9 +66,11 @@ STEPS: list[str] = [
     "-- The handles projection.",
     "-- Tags, and series for each rater and the team.",
     erasing.TEXTS + erasing.GUARD + erasing.ERASING,
-    "-- Rounds, trials and certificates.",
+    # And the projections of rounds, trials and certificates.
+    OFFERS,
 ]
 WITH_TEXTS = 4
+WITH_OFFERS = 5
 
 _COLUMNS = """
     SELECT relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid

@@ -26,6 +26,8 @@ _LOG_CONSTRAINTS = (
 )
 _TRACKING_COLUMNS = {"application_name": "text", "notification_id": "bigint"}
 _TRACKING_KEY = "PRIMARY KEY (application_name)"
+_OFFERS_COLUMNS = {"rater": TEXT, "stream": TEXT, "held_until": TEXT, "skipped": "bigint"}
+_OFFERS_KEY = "PRIMARY KEY (rater, stream)"
 # pg_trigger's bits for a trigger before DELETE, UPDATE and TRUNCATE, once per statement.
 _BEFORE_ANY_CHANGE = 2 | 8 | 16 | 32
 
@@ -112,6 +114,14 @@ def has_tracking(connection: Connection[Any], schema: str) -> bool:
     )
 
 
+def _has_offers(connection: Connection[Any], schema: str) -> bool:
+    shape = shape_of(connection, schema, "offers")
+    return shape is not None and (shape.columns, shape.constraints) == (
+        _OFFERS_COLUMNS,
+        [_OFFERS_KEY],
+    )
+
+
 def damage_to(connection: Connection[Any], schema: str) -> list[Damage]:
     """What is wrong with the guards of a readable log, and with the tables beside it."""
     log = shape_of(connection, schema, EVENTS)
@@ -135,7 +145,11 @@ def damage_to(connection: Connection[Any], schema: str) -> list[Damage]:
     if not has_tracking(connection, schema):
         what = f"The table {TRACKING} was dropped or changed."
         found.append((what, f"DROP TABLE IF EXISTS {{schema}}.{TRACKING}; {migrations.TRACKING}"))
-    if not migrations.stored_version(connection, schema):
+    version = migrations.stored_version(connection, schema) or 0
+    if version >= migrations.WITH_OFFERS and not _has_offers(connection, schema):
+        what = "The table offers was dropped or changed."
+        found.append((what, f"DROP TABLE IF EXISTS {{schema}}.offers; {migrations.OFFERS}"))
+    if not version:
         what = "The table schema_version was dropped, emptied or changed."
         found.append((what, migrations.FORGET_VERSION))
     return [Damage(what, migrations.in_schema(repair, schema)) for what, repair in found]

@@ -1,5 +1,6 @@
 """The user behind a request. The rules that apply to them are in `domain/access`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -7,16 +8,14 @@ from typing import Any
 from verdict_ledger.domain.access import blindness, rights
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.rights import Right
-from verdict_ledger.domain.items.events import ItemTagged, TrialFailed, TrialRated
+from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.card import Card
-from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.cards.queue import Queue
+from verdict_ledger.projections.cards.tasks import Task, unanswered
 from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.services.proofs.receipts import Receipt
-
-# What a blind rater does not see even of an item that they have rated, under any stored version.
-_HIDDEN = tuple(kind.topic[:-1] for kind in (ItemTagged, TrialRated, TrialFailed))
 
 
 @dataclass
@@ -38,7 +37,7 @@ class Visitor:
 
     @cached_property
     def has_work(self) -> bool:
-        return bool(self.blind_as and self.ledger.next_task())
+        return bool(self.blind_as) and self.ledger.has_work()
 
     @cached_property
     def user_names(self) -> set[str]:
@@ -49,6 +48,12 @@ class Visitor:
         if (item, rubric) not in self.tasks:
             self.tasks[item, rubric] = self.ledger.task(item, rubric=rubric)
         return self.tasks[item, rubric]
+
+    def unanswered(self, task: Task, given: Mapping[str, object]) -> list[str]:
+        if any(dimension.when for dimension in task.dimensions.values()):
+            rubric = self.ledger.rubric(task.rubric, version=task.rubric_version).definition
+            return unanswered(task, scorer_of(rubric), given)
+        return [name for name in task.dimensions if name not in given]
 
     def can_see(self, item: str, rubric: str | None) -> bool:
         return blindness.may_see_item(self.user, rated=self._has_rated(item, rubric))
@@ -76,11 +81,22 @@ class Visitor:
         found = self.ledger.cards(where=where, rater=self.blind_as, **options)
         return [self._shown(card) for card in found]
 
+    def queue(self, **options: Any) -> Queue:
+        queue = self.ledger.queue(rater=self.blind_as, **options)
+        if self.sees_tags:
+            return queue
+        entries = [
+            replace(entry, flags=[flag for flag in entry.flags if flag != blindness.HIDDEN_FLAG])
+            for entry in queue.entries
+            if entry.flags != [blindness.HIDDEN_FLAG]
+        ]
+        return replace(queue, entries=entries)
+
     def why(self, item: str, rubric: str | None, as_of: str | None = None) -> Why:
         why = self.ledger.why(item, rubric=rubric, as_of=as_of)
         if self.sees_tags:
             return why
-        events = [step for step in why.events if not step.type.startswith(_HIDDEN)]
+        events = [step for step in why.events if not blindness.goes_with_tags(step.type, step.data)]
         return replace(why, card=self._shown(why.card), events=events, certificates=[])
 
     def receipt(
@@ -88,12 +104,16 @@ class Visitor:
     ) -> Receipt:
         """A receipt cannot leave an event out."""
         receipt = self.ledger.receipt(item, rubric=rubric, as_of=as_of, without_text=without_text)
-        if any(event.topic.startswith(_HIDDEN) for event in receipt.events):
+        # A flag is hidden only on an item that was advanced, which that event shows already.
+        if any(event.topic.startswith(blindness.HIDDEN_TOPICS) for event in receipt.events):
             self.must_see_tags()
         return receipt
 
     def _shown(self, card: Card) -> Card:
-        return replace(card, tags={}) if card.tags and not self.sees_tags else card
+        if self.sees_tags:
+            return card
+        flags = [flag for flag in card.flags if flag.reason != blindness.HIDDEN_FLAG]
+        return replace(card, tags={}, flags=flags)
 
     def _has_rated(self, item: str, rubric: str | None) -> bool:
         # It matters only to someone who is blind, so nobody else pays for the query.

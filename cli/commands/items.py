@@ -86,15 +86,40 @@ def rate(app: App, item: str, **options: Any) -> None:
 
 
 @command()
-@click.argument("item")
+@click.argument("item", required=False)
+@click.option("--all", "everything", is_flag=True, help="In place of ITEM: all of their ratings.")
 @click.option("--rater", required=True, metavar="NAME", help="Whose rating to withdraw.")
 @reason_option
-@item_rubric_option
+@click.option(
+    "--rubric",
+    metavar="NAME",
+    help="The item's, if its id exists under several. With --all: only this.",
+)
+@click.option("--dry-run", is_flag=True, help="With --all: show the effect, and record nothing.")
 @revision_option
 @key_option
-def retract(app: App, item: str, **options: Any) -> None:
-    """Withdraw a rater's scores. They stay in the history."""
-    finish(app, app.ledger.retract(item, **options))
+def retract(app: App, item: str | None, everything: bool, dry_run: bool, **options: Any) -> None:
+    """Withdraw a rater's scores. They stay in the history.
+
+    \b
+    vledger retract c1 --rater rater-a --reason "A conflict of interest"
+    vledger retract --all --rater rater-a --reason "Left the review" --dry-run
+    """
+    from verdict_ledger.cli.render.work import show_withdrawal
+
+    if everything == (item is not None):
+        raise click.UsageError("Give either ITEM or --all.")
+    if item is not None:
+        if dry_run:
+            raise click.UsageError("--dry-run goes only with --all.")
+        finish(app, app.ledger.retract(item, **options))
+        return
+    if (options.pop("revision"), options.pop("key")) != (None, None):
+        raise click.UsageError(
+            "--revision and --key do not go with --all, which covers every revision and is safe "
+            "to repeat."
+        )
+    app.show(app.ledger.retract_all(dry_run=dry_run, **options), show_withdrawal)
 
 
 @command()

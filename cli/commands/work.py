@@ -1,5 +1,30 @@
 """Commands for sharing out work."""
 
-import click
+from typing import Any
 
-COMMANDS: list[click.Command] = []
+from verdict_ledger.cli.app import App, as_of_option, command, only_rubric_option
+
+
+@command()
+@only_rubric_option
+@as_of_option
+def progress(app: App, **options: Any) -> None:
+    """Show what is left to do, by stage, round and rater."""
+    from verdict_ledger.cli.render.work import show_progress
+
+    app.show(app.ledger.progress(**options), show_progress)
+
+
+@command()
+def finish(app: App) -> None:
+    """Record that the rater named by --by has finished.
+
+    Totals then open to them, and their later ratings are marked as not blind. It covers every
+    rubric, and cannot be undone.
+    """
+    from verdict_ledger.cli.render.work import show_finished
+
+    app.show(app.ledger.finish(), show_finished)
+
+
+COMMANDS = [progress, finish]

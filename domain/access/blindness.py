@@ -1,15 +1,34 @@
 """Rating blind: what others said of an item stays hidden from a rater until they have rated it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any
 
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.events import UserAdded
 from verdict_ledger.domain.errors import Forbidden, InvalidInput
-from verdict_ledger.domain.items.events import Rating
+from verdict_ledger.domain.items.events import (
+    FlagClosed,
+    FlagRaised,
+    FlagReason,
+    ItemAdvanced,
+    ItemEnrolled,
+    ItemTagged,
+    Rating,
+    TrialFailed,
+    TrialRated,
+)
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import listed
+
+# A round may be chosen by a tag or a verdict. The topics match under any stored version.
+HIDDEN_TOPICS = tuple(
+    kind.topic[:-1] for kind in (ItemTagged, ItemEnrolled, ItemAdvanced, TrialRated, TrialFailed)
+)
+_FLAGS = (FlagRaised.topic[:-1], FlagClosed.topic[:-1])
+# It tells how the item stands in the stage before.
+HIDDEN_FLAG: FlagReason = "lost_approval"
+_ONCE_DONE = "once you have rated every item, or recorded that you have finished"
 
 
 class Shows(Enum):
@@ -43,11 +62,18 @@ def may_see_tags(user: User, *, has_work: bool) -> bool:
     return not (has_work and is_blind(user))
 
 
+def goes_with_tags(topic: str, fields: Mapping[str, Any]) -> bool:
+    """Whether an event is hidden as tags are, even on an item that the rater has rated."""
+    if topic.startswith(_FLAGS):
+        return bool(fields["reason"] == HIDDEN_FLAG)
+    return topic.startswith(HIDDEN_TOPICS)
+
+
 def check_tags(user: User, *, has_work: bool) -> None:
     if not may_see_tags(user, has_work=has_work):
         raise Forbidden(
-            "You rate blind, and this would show tags or trials, so it opens once you have "
-            "rated every item."
+            "You rate blind, and this would show tags, rounds, trials or another stage, so it "
+            f"opens {_ONCE_DONE}."
         )
 
 
@@ -58,7 +84,7 @@ def check_item(user: User, *, rated: bool) -> None:
 
 def check_totals(user: User, *, has_work: bool) -> None:
     if not may_see_totals(user, has_work=has_work):
-        raise Forbidden("You rate blind, so this opens once you have rated every item.")
+        raise Forbidden(f"You rate blind, so this opens {_ONCE_DONE}.")
 
 
 def check_whole_rating(user: User, asked: Collection[str], given: Collection[str]) -> None:

@@ -68,7 +68,12 @@ class CardRow(NamedTuple):
 CARDS = Table(
     "cards",
     CardRow,
-    indexes=(("queue", "first_position"), ("shuffled",), ("rounds",), ("turn", "shuffled")),
+    indexes=(
+        ("queue", "first_position"),
+        ("rubric", "shuffled"),
+        ("rounds", "shuffled"),
+        ("turn", "rubric", "shuffled"),
+    ),
 )
 
 

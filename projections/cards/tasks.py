@@ -1,20 +1,18 @@
-"""Rating blind: which item comes next, and all that a rater may see of it."""
+"""Rating blind: all that a rater may see of an item."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
+from datetime import datetime
 from typing import Any
 
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import asked_of_raters, finished_raters, scores_so_far
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.model import Dimension, Scores
-from verdict_ledger.projections.cards.table import CARDS, rated_by
-from verdict_ledger.projections.engine.packing import unpack_names, with_count
-from verdict_ledger.projections.engine.store import Above, Store, Where
-from verdict_ledger.projections.rounds.table import rounds_of
+from verdict_ledger.domain.rubrics.scoring import Scorer
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +36,11 @@ class Task:
     # This rater's own so far, and whether that is all of them.
     scores: Scores
     finished: bool
+    # Whether it can do without this rater's rating.
+    extra: bool = False
+    # Until when it is kept for this rater, if it is.
+    held_until: datetime | None = None
+    paper: Paper | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +48,18 @@ class Workload:
     rubric: str
     items: int
     rated: int
+    # How many need this rater, leaving out those that others hold.
+    needed: int = 0
 
 
-def task_of(item: Item, name: str, catalogue: Sequence[SubRequirement]) -> Task:
+def task_of(
+    item: Item,
+    name: str,
+    catalogue: Sequence[SubRequirement],
+    *,
+    extra: bool,
+    held_until: datetime | None,
+) -> Task:
     revision = item.latest
     name = spelling_among(name, revision.raters) or name
     content, rater = revision.content or Content(), revision.raters.get(name)
@@ -72,32 +84,14 @@ def task_of(item: Item, name: str, catalogue: Sequence[SubRequirement]) -> Task:
         },
         scores=dict(scores_so_far(revision, rater)) if rater else {},
         finished=name in finished_raters(revision),
+        extra=extra,
+        held_until=held_until,
+        paper=paper_of(revision.content),
     )
 
 
-def draw(store: Store, rater: str, rubric: str | None, after: str | None) -> list[str]:
-    """The stream of the first unfinished item after a random place in the shuffled order.
-
-    A round's items come first.
-    Sorting all items for each rater would slow down as the ledger grows; this is one index probe.
-    """
-    start = int.from_bytes(sha256(ascii((rater, after)).encode()).digest()[:4])
-    unrated: Where = {"rubric": rubric, "rated_by": rated_by(rater, wanted=False)}
-    theirs = [
-        {**unrated, "rounds": with_count(row.key)}
-        for row in rounds_of(store, rubric)
-        if row.open and (not row.raters or spelling_among(rater, unpack_names(row.raters)))
-    ]
-    rows = []
-    for where in [*theirs, unrated]:
-        for place in (start, -1):
-            rows += store.select(CARDS, {**where, "shuffled": Above(place)}, ("shuffled",), limit=2)
-            if others := [row.key for row in rows if row.item != after]:
-                return others[:1]
-    return [row.key for row in rows[:1]]
-
-
-def read_workload(store: Store, rater: str) -> list[Workload]:
-    rated = store.tally(CARDS, ("rubric",), {"rated_by": rated_by(rater)})
-    items = store.tally(CARDS, ("rubric",), {})
-    return [Workload(key[0], count, rated.get(key, 0)) for key, count in sorted(items.items())]
+def unanswered(task: Task, scorer: Scorer, given: Mapping[str, object]) -> list[str]:
+    """The dimensions that a rating still lacks, leaving out those whose condition it fails."""
+    conditions = {name for condition in scorer.conditions.values() for name in condition}
+    unasked = scorer.unasked(scorer.read({n: given[n] for n in conditions if n in given}))
+    return [name for name in task.dimensions if name not in given and name not in unasked]

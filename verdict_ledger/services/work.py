@@ -1,23 +1,152 @@
 """`Ledger`'s methods that share out the work of rating."""
 
+from dataclasses import dataclass
+from datetime import datetime
+
+from verdict_ledger.adapters.postgres.offers import Offers
+from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
-from verdict_ledger.projections.cards.tasks import Task, Workload, draw, read_workload, task_of
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.access.finishing import finish
+from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
+from verdict_ledger.domain.record import moment_of, timestamp
+from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.domain.sharing import HOLD, Hold
+from verdict_ledger.domain.text import check_reason, check_text, clean_handle
+from verdict_ledger.projections.cards.table import card_row
+from verdict_ledger.projections.cards.tasks import Task, Workload, task_of
+from verdict_ledger.projections.work.choosing import any_unrated, choose, named_by_after
+from verdict_ledger.projections.work.demand import Demand
+from verdict_ledger.projections.work.progress import ReviewProgress, read_progress
+from verdict_ledger.services.leaving import Withdrawal, known_name, streams_rated, withdraw
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    rater: str
+    # False for a repeat, which records nothing.
+    recorded: bool
+    position: int | None
 
 
 class Sharing(Service):
     def task(self, item: str, *, rubric: str | None = None) -> Task:
-        """An item as whoever is acting may see it before rating: nothing that others have said."""
+        """An item as whoever is acting may see it before rating. Looking does not hold it."""
         with self._session.reading() as now:
-            return task_of(now.item(item, rubric), self.by, now.catalogue())
+            found, demand = now.item(item, rubric), self._demand(now)
+            needed = demand.needs(card_row(found))
+            until = moment_of(demand.own.get(found.stream)) if needed else None
+            return task_of(found, self.by, now.catalogue(), extra=not needed, held_until=until)
 
-    def next_task(self, *, rubric: str | None = None, after: str | None = None) -> Task | None:
-        """An item that they have not finished, drawn by their name and the item `after`."""
+    def next_task(
+        self, *, rubric: str | None = None, after: str | None = None, needed_only: bool = False
+    ) -> Task | None:
+        """The item that whoever is acting should rate next. It is held for them for 30 minutes.
+
+        `after` is their last one, and is skipped if they have not rated it. When nothing needs
+        them they get an item marked `extra`, which is not held, or with `needed_only` None.
+        """
+        if after is not None:
+            after = check_text(after, "after").strip()
+        with self._session.database.offering(self.by) as (log, offers):
+            offer = self._offer(LedgerView(log), offers, rubric, after, needed_only)
+        if offer is None:
+            return None
+        stream, extra, until = offer
         with self._session.reading() as now:
-            now.check_rubric(rubric)
-            drawn = now.items(draw(now.store, self.by, rubric, after))
-            return next((task_of(item, self.by, now.catalogue()) for item in drawn), None)
+            [item] = now.items([stream])
+            return task_of(item, self.by, now.catalogue(), extra=extra, held_until=until)
 
     def workload(self) -> list[Workload]:
-        """Under each rubric, how many items whoever is acting has rated."""
+        """Under each rubric, how many items whoever is acting has rated, and how many need them."""
         with self._session.reading() as now:
-            return read_workload(now.store, self.by)
+            return self._demand(now).workload()
+
+    def has_work(self) -> bool:
+        """Whether whoever is acting has an unrated item, and has not finished. It holds nothing."""
+        with self._session.reading() as now:
+            return not now.governance.has_finished(self.by) and any_unrated(
+                now.store, self.by, list(now.governance.rubrics)
+            )
+
+    def progress(self, *, rubric: str | None = None, as_of: AsOf = None) -> ReviewProgress:
+        """What is left, by stage, round and rater."""
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            team = [n for n, a in now.accounts.items() if a.token_hash and "rater" in a.roles]
+            return read_progress(now.store, now.governance, rubric, team, now.position)
+
+    def finish(self) -> Finished:
+        """Record that whoever is acting has finished rating, under every rubric and for good.
+
+        Totals then open to them, and their later ratings are marked as not blind.
+        """
+        with self._session.writing() as work:
+            rater = known_name(work.view, self.by)
+            position = None
+            for stream, event in finish(work.governance, rater):
+                position = work.append(stream, event).position
+        self._release(rater, None)
+        return Finished(rater, position is not None, position)
+
+    def retract_all(
+        self, *, rater: str, reason: str, rubric: str | None = None, dry_run: bool = False
+    ) -> Withdrawal:
+        """Withdraw all of a rater's ratings, on every revision, in one transaction."""
+        rater, reason = clean_handle(rater), check_reason(reason)
+        # The long search comes before the lock, so that others can go on writing.
+        with self._session.reading() as now:
+            now.check_rubric(rubric)
+            known_name(now, rater)
+            streams, searched = streams_rated(now, rater, rubric), now.position
+        with self._session.rehearsing() if dry_run else self._session.writing() as work:
+            streams |= streams_rated(work.view, rater, rubric, after=searched)
+            done = withdraw(work, sorted(streams), rater, reason, dry_run=dry_run)
+        if not dry_run:
+            self._release(rater, rubric)
+        return done
+
+    def _demand(self, now: LedgerView) -> Demand:
+        return Demand(now.store, self.by, Offers(now.log).holds(self._session.now(now.log)))
+
+    def _offer(
+        self,
+        now: LedgerView,
+        offers: Offers,
+        rubric: str | None,
+        after: str | None,
+        needed_only: bool,
+    ) -> tuple[str, bool, datetime | None] | None:
+        """An item's stream, whether it is extra, and until when it is now held."""
+        now.check_rubric(rubric)
+        rubrics = [name for name in in_order(now.governance) if rubric in (None, name)]
+        demand = self._demand(now)
+        rater, skipped = demand.rater, offers.skipped(demand.rater)
+        for last in named_by_after(demand, rubrics, after) if after else ():
+            demand.own.pop(last.key, None)
+            skipped = [stream for stream in skipped if stream != last.key]
+            if demand.has_rated(last):
+                offers.forget(rater, last.key)
+            else:
+                offers.skip(rater, last.key)
+                skipped.append(last.key)
+        row = choose(demand, rubrics, after, skipped, needed_only=needed_only)
+        if row is None or not demand.needs(row):
+            offers.release(rater, _streams_of(rubric))
+            return row and (row.key, True, None)
+        offers.release(rater, _streams_of(row.rubric))
+        # A suspended rater's rating would be refused, so nobody should wait for it.
+        if not offers.writable or spelling_among(self.by, now.governance.suspended):
+            return row.key, False, None
+        until = datetime.fromisoformat(self._session.now(now.log)) + HOLD
+        offers.hold(Hold(rater, row.key, timestamp(until)))
+        return row.key, False, until
+
+    def _release(self, rater: str, rubric: str | None) -> None:
+        with self._session.database.offering(self.by) as (_, offers):
+            offers.release(handle_key(rater), _streams_of(rubric))
+
+
+def _streams_of(rubric: str | None) -> str:
+    return stream_of(rubric, "") if rubric else ITEM_STREAMS

@@ -46,9 +46,13 @@ def next_task(
     visitor: Annotated[Visitor, api_needs("rate", Shows.NO_RATINGS)],
     rubric: Text = None,
     after: Text = None,
+    needed_only: bool = False,
 ) -> Response:
-    """An item to rate blind, or null. `after` is the last one, rated or skipped."""
-    return answer(visitor.ledger.next_task(rubric=rubric, after=after))
+    """An item to rate blind, held for the user, or null. `after` is the last one, rated or skipped.
+
+    When nothing needs the user, the item is marked `extra`. With `needed_only` there is none.
+    """
+    return answer(visitor.ledger.next_task(rubric=rubric, after=after, needed_only=needed_only))
 
 
 @router.get("/card", response_model=Card)
@@ -106,8 +110,7 @@ def queue(
     offset: Offset = 0,
     as_of: Text = None,
 ) -> Response:
-    ledger, rater = visitor.ledger, visitor.blind_as
-    return answer(ledger.queue(rubric=rubric, rater=rater, limit=limit, offset=offset, as_of=as_of))
+    return answer(visitor.queue(rubric=rubric, limit=limit, offset=offset, as_of=as_of))
 
 
 @router.get("/log", response_model=LogPage)

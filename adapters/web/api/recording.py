@@ -55,7 +55,8 @@ def _command(visitor: Visitor, entry: Entry) -> commands.Command:
     fields["kind"], fields["rater"] = _rating_as(visitor, entry.kind, entry.rater)
     if fields["kind"] == "human" and visitor.blind_as:
         task = visitor.task(entry.item, entry.rubric)
-        check_whole_rating(visitor.user, task.dimensions, task.scores | entry.scores)
+        given = task.scores | entry.scores
+        check_whole_rating(visitor.user, visitor.unanswered(task, given), given)
     return commands.Rate(**fields)
 
 

@@ -32,27 +32,36 @@ def rate_page(
     item: str | None = None,
     after: str | None = None,
     saved: bool = False,
+    extra: bool = False,
 ) -> Response:
+    """With `extra`, it goes on to items that need no more ratings."""
     ledger = visitor.ledger
     task = (
-        ledger.task(item, rubric=rubric) if item else ledger.next_task(rubric=rubric, after=after)
+        ledger.task(item, rubric=rubric)
+        if item
+        else ledger.next_task(rubric=rubric, after=after, needed_only=not extra)
     )
     if task is None:
         return redirect("/work")
     own = {f"score.{name}": label_text(score) for name, score in task.scores.items()}
-    return _form(request, task, typed=own, saved=after if saved else None)
+    return _form(request, task, extra, typed=own, saved=after if saved else None)
 
 
-def _form(request: Request, task: Task, saved: str | None = None, **values: Any) -> Response:
-    return page(request, "rate", task=task, nonce=secrets.token_hex(8), saved=saved, **values)
+def _form(
+    request: Request, task: Task, extra: bool, saved: str | None = None, **values: Any
+) -> Response:
+    values |= {"task": task, "extra": 1 if extra else None, "saved": saved}
+    return page(request, "rate", nonce=secrets.token_hex(8), **values)
 
 
 @router.post("/rate")
-def rate(request: Request, visitor: Rater, form: Form, item: str, rubric: str) -> Response:
+def rate(
+    request: Request, visitor: Rater, form: Form, item: str, rubric: str, extra: bool = False
+) -> Response:
     task, scores = visitor.ledger.task(item, rubric=rubric), scores_in(form)
-    if missing := {name: "Give a score." for name in task.dimensions if name not in scores}:
-        return _form(request, task, status=422, typed=form, errors=missing)
     try:
+        if missing := dict.fromkeys(visitor.unanswered(task, scores), "Give a score."):
+            return _form(request, task, extra, status=422, typed=form, errors=missing)
         seen = whole_number(form, "revision"), whole_number(form, "version")
         if seen[1] != task.rubric_version:
             raise Conflict(
@@ -63,5 +72,5 @@ def rate(request: Request, visitor: Rater, form: Form, item: str, rubric: str) -
         note = form.get("note", "").strip() or None
         visitor.ledger.rate(item, scores, rubric=rubric, note=note, revision=seen[0], key=key)
     except LedgerError as error:
-        return _form(request, task, **retyping(error, form))
-    return redirect("/rate", rubric=rubric, after=task.item, saved=1)
+        return _form(request, task, extra, **retyping(error, form))
+    return redirect("/rate", rubric=rubric, after=task.item, saved=1, extra=1 if extra else None)

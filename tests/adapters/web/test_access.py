@@ -39,6 +39,9 @@ ROUTES = {
     "POST /case/vote": ("seat", {}),
     "GET /api/v1/me": (ANYONE, None),
     "GET /api/v1/next": ("rater admin", None),
+    "GET /api/v1/workload": ("rater admin", None),
+    "GET /api/v1/progress": (WHOLE, None),
+    "POST /api/v1/retract-all": ("reconciler admin", WHY | {"rater": "nobody"}),
     **{
         f"GET /api/v1/{path}": (ITEMS, None)
         for path in ["rubrics", "card", "why", "receipt", "coverage", "cards", "queue"]
@@ -74,7 +77,10 @@ ROUTES = {
     "POST /api/v1/senate/open": ("admin seat", {}),
     "POST /api/v1/senate/propose": ("seat", {"case": "1", "motion": "reopen"}),
     "POST /api/v1/senate/vote": ("seat", {"case": "1", "yes": True}),
+    "POST /api/v1/finish": ("rater admin", {}),
 }
+# Finishing ends what the tests of blindness look at.
+WHILE_BLIND = [route for route in ROUTES if not route.endswith("/finish")]
 OPEN = {"GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /style.css", "GET /keys.js"}
 
 
@@ -141,7 +147,9 @@ def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
         # Some scores are not all of them, and open nothing.
         ledger.acting_as("me").rate("c1", {"directness": 2})
         seen = [me.call("rate", **ITEM, scores={"rigor_score": 3})]
-        for route in [route for route in ROUTES if not route.endswith(("v1/rate", "v1/submit"))]:
+        for route in [
+            route for route in WHILE_BLIND if not route.endswith(("v1/rate", "v1/submit"))
+        ]:
             seen += [visit(me, route), visit(me, route, as_of=4)]
         for status in ("approved", "rejected"):
             seen += [
@@ -170,7 +178,7 @@ def test_no_tag_reaches_a_rater_who_has_work_left(roles, new_ledger):
         me = Client(server.create_app(ledger), ledger.add_user("me", roles=["rater", *roles]).token)
         seen = [me.call("rate", **ITEM, scores=STRONG)]
         assert seen[0].json()["card"]["status"] == "approved"
-        for route in ROUTES:
+        for route in WHILE_BLIND:
             seen += [visit(me, route), visit(me, route, as_of=3)]
             if route.startswith("GET"):
                 seen.append(visit(me, route, where="arm=secret-a"))

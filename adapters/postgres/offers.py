@@ -1,0 +1,79 @@
+"""Who holds which item, and what each rater has skipped.
+
+None of it is in the log or follows from it. If it is lost, an item may be rated once too often.
+"""
+
+from psycopg import sql
+from psycopg.rows import tuple_row
+
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.domain.sharing import Hold
+
+
+class Offers:
+    """Raters go by their keys. Unless it is `writable`, every change is left out."""
+
+    def __init__(self, log: Log) -> None:
+        self.writable = False
+        self._exists = log.exists
+        self._cursor = log.connection.cursor(row_factory=tuple_row)
+        self._table = sql.Identifier(log.schema, "offers").as_string()
+
+    def may_write(self) -> bool:
+        """A replica's transactions are read-only too."""
+        if not self._exists:
+            return False
+        [(allowed,)] = self._cursor.execute(
+            "SELECT current_setting('transaction_read_only') = 'off' "
+            "AND bool_and(has_table_privilege(%s, privilege)) "
+            "FROM unnest(ARRAY['INSERT', 'UPDATE', 'DELETE']) privilege",
+            [self._table],
+        )
+        return bool(allowed)
+
+    def holds(self, now: str) -> list[Hold]:
+        if not self._exists:
+            return []
+        query = f"SELECT rater, stream, held_until FROM {self._table} WHERE held_until > %s"
+        return [Hold(*row) for row in self._cursor.execute(query, [now])]
+
+    def skipped(self, rater: str) -> list[str]:
+        """The one that was skipped longest ago comes first."""
+        if not self._exists:
+            return []
+        query = (
+            f"SELECT stream FROM {self._table} WHERE rater = %s AND skipped > 0 ORDER BY skipped"
+        )
+        return [stream for (stream,) in self._cursor.execute(query, [rater])]
+
+    def hold(self, hold: Hold) -> None:
+        self._change(
+            f"INSERT INTO {self._table} (rater, stream, held_until) VALUES (%s, %s, %s) "
+            "ON CONFLICT (rater, stream) DO UPDATE SET held_until = excluded.held_until",
+            *hold,
+        )
+
+    def release(self, rater: str, prefix: str) -> None:
+        """End a rater's holds on the streams that begin so, expired or not. Skips stay."""
+        theirs = "WHERE rater = %s AND starts_with(stream, %s) AND held_until IS NOT NULL"
+        self._change(f"DELETE FROM {self._table} {theirs} AND skipped IS NULL", rater, prefix)
+        self._change(f"UPDATE {self._table} SET held_until = NULL {theirs}", rater, prefix)
+
+    def skip(self, rater: str, stream: str) -> None:
+        """Skips are numbered, since two may come at the same time by the clock."""
+        self._change(
+            f"INSERT INTO {self._table} (rater, stream, skipped) "
+            f"SELECT %s, %s, coalesce(max(skipped), 0) + 1 FROM {self._table} WHERE rater = %s "
+            "ON CONFLICT (rater, stream) DO UPDATE SET skipped = excluded.skipped, held_until = "
+            "NULL",
+            rater,
+            stream,
+            rater,
+        )
+
+    def forget(self, rater: str, stream: str) -> None:
+        self._change(f"DELETE FROM {self._table} WHERE rater = %s AND stream = %s", rater, stream)
+
+    def _change(self, statement: str, *values: object) -> None:
+        if self.writable:
+            self._cursor.execute(statement, values)

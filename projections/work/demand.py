@@ -1,0 +1,72 @@
+"""What the items need of one rater, given the open rounds and what others hold."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from verdict_ledger.domain import sharing
+from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.sharing import Hold, Need, OpenRounds
+from verdict_ledger.projections.cards.table import CARDS, CardRow, rated_by
+from verdict_ledger.projections.cards.tasks import Workload
+from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
+from verdict_ledger.projections.engine.store import Store, Where
+from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
+
+
+def open_rounds(rows: Iterable[RoundRow]) -> OpenRounds:
+    return {row.key: set(map(handle_key, unpack_names(row.raters))) for row in rows if row.open}
+
+
+class Demand:
+    def __init__(self, store: Store, rater: str, holds: Iterable[Hold]) -> None:
+        self.store, self.rater = store, handle_key(rater)
+        self.unrated: Where = {"rated_by": rated_by(rater, wanted=False)}
+        self._all_rounds = rounds_of(store)
+        self._rounds = open_rounds(self._all_rounds)
+        # By stream: until when this rater holds it, and who else does.
+        self.own: dict[str, str] = {}
+        self._others: dict[str, list[str]] = defaultdict(list)
+        for hold in holds:
+            if hold.rater == self.rater:
+                self.own[hold.stream] = hold.until
+            else:
+                self._others[hold.stream].append(hold.rater)
+
+    def rounds(self) -> list[RoundRow]:
+        """The open ones that they take part in, oldest first."""
+        return [r for r in self._all_rounds if sharing.takes_part(self.rater, r.key, self._rounds)]
+
+    def has_rated(self, row: CardRow) -> bool:
+        return self.rater in unpack_names(row.rated_by)
+
+    def needs(self, row: CardRow) -> bool:
+        return not self.has_rated(row) and sharing.needs(
+            _need(row), self.rater, self._rounds, self._holders(row)
+        )
+
+    def round_needs(self, name: str, row: CardRow) -> bool:
+        return sharing.round_needs(_need(row), name, self.rater, self._rounds, self._holders(row))
+
+    def workload(self) -> list[Workload]:
+        unrated, needed = Counter[str](), Counter[str]()
+        groups = self.store.tally(CARDS, ("rubric", "needs", "rounds"), self.unrated)
+        for (rubric, ratings, rounds), count in groups.items():
+            unrated[rubric] += count
+            if sharing.needs(Need(ratings, unpack_counts(rounds)), self.rater, self._rounds):
+                needed[rubric] += count
+        for row in self.store.get(CARDS, list(self._others)).values():
+            if not self.has_rated(row) and sharing.needs(_need(row), self.rater, self._rounds):
+                needed[row.rubric] -= not self.needs(row)
+        return [
+            Workload(rubric, count, count - unrated[rubric], needed[rubric])
+            for (rubric,), count in sorted(self.store.tally(CARDS, ("rubric",), {}).items())
+        ]
+
+    def _holders(self, row: CardRow) -> list[str]:
+        """A hold whose rating has come is counted in the row already."""
+        rated = unpack_names(row.rated_by)
+        return [rater for rater in self._others.get(row.key, ()) if rater not in rated]
+
+
+def _need(row: CardRow) -> Need:
+    return Need(row.needs, unpack_counts(row.rounds))

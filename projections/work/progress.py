@@ -1,0 +1,130 @@
+"""What is left of a review, by stage, round and rater. Holds are not in the log, so play no part."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from verdict_ledger.domain import sharing
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.domain.sharing import Need, OpenRounds
+from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.projections.cards.table import CARDS, FLAGGED
+from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
+from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
+from verdict_ledger.projections.work.demand import open_rounds
+
+
+@dataclass(frozen=True, slots=True)
+class StageProgress:
+    rubric: str
+    follows: str | None
+    items: int
+    # The items that need a rating, for the rubric or an open round, and the fewest that will do.
+    to_rate: int
+    ratings_needed: int
+    # Those with an open flag.
+    to_reconcile: int
+    # Those that the stage before has approved, and that are not here yet.
+    to_advance: int
+
+
+@dataclass(frozen=True, slots=True)
+class RoundProgress:
+    round: str
+    rubric: str
+    items: int
+    to_rate: int
+    ratings_needed: int
+    # Empty if it is open to all.
+    raters: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class RaterProgress:
+    rater: str
+    rubric: str
+    rated: int
+    # The items to rate that this rater could take. Others may be able to take the same ones.
+    can_take: int
+    finished: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewProgress:
+    stages: list[StageProgress]
+    # The open ones.
+    rounds: list[RoundProgress]
+    raters: list[RaterProgress]
+    position: int
+
+
+class _Needs:
+    """One rubric's items, counted by what they need and by who has rated them."""
+
+    def __init__(self, store: Store, rubric: str) -> None:
+        self.items: Counter[tuple[int, str | None]] = Counter()
+        self.rated: dict[str, Counter[tuple[int, str | None]]] = defaultdict(Counter)
+        groups = store.tally(CARDS, ("needs", "rounds", "rated_by"), {"rubric": rubric})
+        for (ratings, rounds, raters), count in groups.items():
+            self.items[ratings, rounds] += count
+            for rater in set(unpack_names(raters)) - {""}:
+                self.rated[rater][ratings, rounds] += count
+
+    def counts(self, unrated_by: str | None = None) -> list[tuple[Need, int]]:
+        items = self.items - self.rated[unrated_by] if unrated_by else self.items
+        return [(Need(ratings, unpack_counts(rounds)), n) for (ratings, rounds), n in items.items()]
+
+
+def read_progress(
+    store: Store, governance: Governance, rubric: str | None, team: Collection[str], position: int
+) -> ReviewProgress:
+    """`team` are listed even if they have rated nothing."""
+    found = ReviewProgress([], [], [], position)
+    for name in [name for name in in_order(governance) if rubric in (None, name)]:
+        needs, rows = _Needs(store, name), [row for row in rounds_of(store, name) if row.open]
+        rounds = open_rounds(rows)
+        found.stages.append(_stage(store, governance, name, needs, rounds))
+        found.rounds.extend(_round(row, needs) for row in rows)
+        people = [rater for rater, kind in known_raters(store, name).items() if kind == "human"]
+        named = [rater for row in rows for rater in unpack_names(row.raters)]
+        for key, rater in sorted({handle_key(n): n for n in [*team, *named, *people]}.items()):
+            can_take = sum(n for need, n in needs.counts(key) if sharing.needs(need, key, rounds))
+            rated, finished = needs.rated[key].total(), governance.has_finished(rater)
+            found.raters.append(RaterProgress(rater, name, rated, can_take, finished))
+    return found
+
+
+def _stage(
+    store: Store, governance: Governance, rubric: str, needs: _Needs, rounds: OpenRounds
+) -> StageProgress:
+    left = [(sharing.ratings_left(need, rounds), count) for need, count in needs.counts()]
+    follows, to_advance = governance.rubrics[rubric][-1].rubric.follows, 0
+    if follows:
+        approved = store.tally(CARDS, ("item",), {"rubric": follows, "status": "approved"})
+        to_advance = len(approved.keys() - store.tally(CARDS, ("item",), {"rubric": rubric}))
+    return StageProgress(
+        rubric=rubric,
+        follows=follows,
+        items=needs.items.total(),
+        to_rate=sum(count for ratings, count in left if ratings),
+        ratings_needed=sum(ratings * count for ratings, count in left),
+        to_reconcile=sum(
+            store.tally(CARDS, ("rubric",), {"rubric": rubric, "queue": FLAGGED}).values()
+        ),
+        to_advance=to_advance,
+    )
+
+
+def _round(row: RoundRow, needs: _Needs) -> RoundProgress:
+    left = [(need.rounds[row.key], n) for need, n in needs.counts() if row.key in need.rounds]
+    return RoundProgress(
+        round=row.key,
+        rubric=row.rubric,
+        items=row.items,
+        to_rate=sum(count for _, count in left),
+        ratings_needed=sum(ratings * count for ratings, count in left),
+        raters=unpack_names(row.raters),
+    )
