@@ -1,12 +1,13 @@
-"""The API's routes for rounds, trials, validation and certificates."""
+"""The API's routes for rounds, stages, trials, validation and certificates."""
 
 from typing import Annotated
 
-from fastapi import Response
+from fastapi import Depends, Response
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
 from verdict_ledger.adapters.web.access import api_needs, guarded_router
 from verdict_ledger.adapters.web.api.bodies import Body, Where
+from verdict_ledger.adapters.web.hardening import known_query
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
@@ -15,6 +16,7 @@ from verdict_ledger.projections.judges.standing import Certificate, Judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate, Validation
 from verdict_ledger.projections.rounds.report import Round
+from verdict_ledger.services.stages import Advanced
 
 router = guarded_router("Validating")
 Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
@@ -37,6 +39,10 @@ class Opening(Named):
     ratings: StrictInt | None = None
     again: StrictBool = False
     reason: Text = None
+
+
+class Advancing(Body):
+    rubric: str
 
 
 class Certifying(Body):
@@ -70,6 +76,11 @@ def close_round(visitor: Admin, body: Named) -> Response:
     return answer(visitor.ledger.close_round(body.name))
 
 
+@router.post("/advance", response_model=Advanced)
+def advance(visitor: Admin, body: Advancing) -> Response:
+    return answer(visitor.ledger.advance(body.rubric))
+
+
 @router.get("/trials", response_model=list[Trial])
 def trials(visitor: Overseer, rubric: Text = None, as_of: Text = None) -> Response:
     return answer(visitor.ledger.trials(rubric=rubric, as_of=as_of))
@@ -80,7 +91,7 @@ def trial(visitor: Overseer, name: str, as_of: Text = None) -> Response:
     return answer(visitor.ledger.trial(name, as_of=as_of))
 
 
-@router.get("/validate", response_model=Validation)
+@router.get("/validate", response_model=Validation, dependencies=[Depends(known_query)])
 def validate(
     visitor: Overseer,
     rubric: str,
@@ -107,7 +118,7 @@ def validate(
     )
 
 
-@router.get("/estimate", response_model=Estimate)
+@router.get("/estimate", response_model=Estimate, dependencies=[Depends(known_query)])
 def estimate(
     visitor: Overseer,
     rubric: str,
