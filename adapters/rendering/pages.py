@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.remedies import worded
+from verdict_ledger.domain.rubrics.conditions import condition_text
 from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scales import Scale
@@ -81,6 +82,7 @@ def _environment() -> Environment:
         "chart": _chart,
         "asset": asset,
         "Scale": Scale,
+        "condition_text": condition_text,
         "adopter": adopter,
         "blind_spots": blind_spots,
         "card_sentences": card_sentences,

@@ -11,7 +11,7 @@ from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.card import Card
-from verdict_ledger.projections.cards.queue import Queue
+from verdict_ledger.projections.cards.queue import Queue, without_flag
 from verdict_ledger.projections.cards.tasks import Task, unanswered
 from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
 from verdict_ledger.projections.reports.why import Why
@@ -85,19 +85,14 @@ class Visitor:
         queue = self.ledger.queue(rater=self.blind_as, **options)
         if self.sees_tags:
             return queue
-        entries = [
-            replace(entry, flags=[flag for flag in entry.flags if flag != blindness.HIDDEN_FLAG])
-            for entry in queue.entries
-            if entry.flags != [blindness.HIDDEN_FLAG]
-        ]
-        return replace(queue, entries=entries)
+        return without_flag(queue, blindness.HIDDEN_FLAG)
 
     def why(self, item: str, rubric: str | None, as_of: str | None = None) -> Why:
         why = self.ledger.why(item, rubric=rubric, as_of=as_of)
         if self.sees_tags:
             return why
         events = [step for step in why.events if not blindness.goes_with_tags(step.type, step.data)]
-        return replace(why, card=self._shown(why.card), events=events, certificates=[])
+        return replace(why, card=self._shown(why.card), events=events, certificates=[], stages=[])
 
     def receipt(
         self, item: str, rubric: str | None, as_of: str | None, without_text: bool = False

@@ -19,8 +19,8 @@ def progress(app: App, **options: Any) -> None:
 def finish(app: App) -> None:
     """Record that the rater named by --by has finished.
 
-    Totals then open to them, and their later ratings are marked as not blind. It covers every
-    rubric, and cannot be undone.
+    They are then no longer blind to totals, and their later ratings are marked as not blind. It
+    covers every rubric, and cannot be undone.
     """
     from verdict_ledger.cli.render.work import show_finished
 

@@ -58,8 +58,8 @@ def _whole(*counts: int) -> list[str]:
 def show_finished(done: Finished) -> None:
     if done.recorded:
         paragraph(
-            f"Recorded at position {done.position}: {done.rater} has finished. Totals are open to "
-            "them, and their later ratings are marked as not blind."
+            f"Recorded at position {done.position}: {done.rater} has finished. They are no "
+            "longer blind to totals, and their later ratings are marked as not blind."
         )
     else:
         paragraph(f"{done.rater} had already finished, so nothing was recorded.")

@@ -50,6 +50,8 @@ class Workload:
     rated: int
     # How many need this rater, leaving out those that others hold.
     needed: int = 0
+    # Whether they have recorded that they have finished, which covers every rubric.
+    finished: bool = False
 
 
 def task_of(

@@ -47,7 +47,7 @@ class Demand:
     def round_needs(self, name: str, row: CardRow) -> bool:
         return sharing.round_needs(_need(row), name, self.rater, self._rounds, self._holders(row))
 
-    def workload(self) -> list[Workload]:
+    def workload(self, *, finished: bool) -> list[Workload]:
         unrated, needed = Counter[str](), Counter[str]()
         groups = self.store.tally(CARDS, ("rubric", "needs", "rounds"), self.unrated)
         for (rubric, ratings, rounds), count in groups.items():
@@ -58,7 +58,7 @@ class Demand:
             if not self.has_rated(row) and sharing.needs(_need(row), self.rater, self._rounds):
                 needed[row.rubric] -= not self.needs(row)
         return [
-            Workload(rubric, count, count - unrated[rubric], needed[rubric])
+            Workload(rubric, count, count - unrated[rubric], needed[rubric], finished)
             for (rubric,), count in sorted(self.store.tally(CARDS, ("rubric",), {}).items())
         ]
 

@@ -61,7 +61,7 @@ class Sharing(Service):
     def workload(self) -> list[Workload]:
         """Under each rubric, how many items whoever is acting has rated, and how many need them."""
         with self._session.reading() as now:
-            return self._demand(now).workload()
+            return self._demand(now).workload(finished=now.governance.has_finished(self.by))
 
     def has_work(self) -> bool:
         """Whether whoever is acting has an unrated item, and has not finished. It holds nothing."""
@@ -80,7 +80,7 @@ class Sharing(Service):
     def finish(self) -> Finished:
         """Record that whoever is acting has finished rating, under every rubric and for good.
 
-        Totals then open to them, and their later ratings are marked as not blind.
+        Blindness then hides no totals from them, and their later ratings are marked as not blind.
         """
         with self._session.writing() as work:
             rater = known_name(work.view, self.by)

@@ -22,7 +22,7 @@ def queue(
     visitor: Annotated[Visitor, page_needs("reconcile", Shows.RATED_ITEMS)],
     offset: Offset = 0,
 ) -> Response:
-    found = visitor.ledger.queue(rater=visitor.blind_as, limit=PAGE, offset=offset)
+    found = visitor.queue(limit=PAGE, offset=offset)
     return page(request, "queue", queue=found, offset=offset, size=PAGE)
 
 

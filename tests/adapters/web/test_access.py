@@ -56,6 +56,7 @@ ROUTES = {
     },
     "POST /api/v1/round/open": ("admin", {"name": "r", "rubric": "evidence", "sample": 99}),
     "POST /api/v1/round/close": ("admin", {"name": "r"}),
+    "POST /api/v1/advance": ("admin", {"rubric": "evidence"}),
     "POST /api/v1/certify": ("admin", WHY | {"rubric": "evidence"}),
     "POST /api/v1/batch": ("pipeline admin", {"commands": [ITEM | {"type": "submit"}]}),
     "POST /api/v1/submit": ("pipeline admin", ITEM),
