@@ -70,7 +70,7 @@ def _rows_of(store: Store, streams: Sequence[str], rubrics: Sequence[str]) -> li
 
 
 def _around(store: Store, where: Where, start: int) -> Iterator[CardRow]:
-    """Once round the shuffled order, so that each rater meets the items in an order of their own."""
+    """Once round the shuffled order, so each rater meets the items in an order of their own."""
     for part in (Above(start), Below(start + 1)):
         yield from _rows(store, {**where, "shuffled": part}, ("shuffled",))
 

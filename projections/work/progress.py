@@ -1,4 +1,4 @@
-"""What is left of a review, by stage, round and rater. Holds are not in the log, so play no part."""
+"""What is left of a review, by stage, round and rater. Holds play no part in it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection

@@ -109,7 +109,7 @@ def test_the_documented_writer_holds_and_a_reader_does_not(ledger, owner, url, c
         "-c default_transaction_read_only=on",
         f"-c role={ledger.name}writer",
     ):
-        address = f"{url}&options={quote(options)}"
+        address = f"{url}{'&' if '?' in url else '?'}options={quote(options)}"
         with Ledger(address, ledger.name, by=f"r{len(held)}", clock=clock) as other:
             task = other.next_task(after="x")
         assert (task.item, task.extra) == ("x", False)
@@ -187,7 +187,7 @@ def test_a_leavers_ratings_go_in_one_step_as_the_dry_run_said(ledger, cli):
     assert ledger.position() == position
     assert (rehearsed["ratings"], rehearsed["items"], rehearsed["reconciled"]) == (5, 4, 1)
     assert cli.json(*words) == rehearsed | {"dry_run": False}
-    assert [c.item for c in ledger.cards(status="pending")] == ["both", "alone", "revised"]
+    assert [c.item for c in ledger.cards(status="pending")] == ["alone", "both", "revised"]
     assert ledger.acting_as("a").workload()[0].rated == 0 and offered(ledger, "c") == "both"
     position = ledger.position()
     assert "no rating to withdraw" in cli.run(*words).out and ledger.position() == position

@@ -34,7 +34,8 @@ def review(ledger):
 
 def save(client, page):
     action = html.unescape(re.search(r'action="(/rate[^"]*)"', page.text)[1])
-    reply = client.submit(action, **score_fields(YES), **SEEN)
+    nonce = re.search(r'name="nonce" value="(\w+)"', page.text)[1]
+    reply = client.submit(action, **score_fields(YES), **SEEN, nonce=nonce)
     return client.get(reply.headers["location"], follow_redirects=True)
 
 
