@@ -52,10 +52,14 @@ _drawing = threading.Lock()
 
 
 def draw(chart: str, overview: Overview, image_type: str) -> bytes:
+    return picture(lambda figure: _CHARTS[chart](figure, overview), image_type)
+
+
+def picture(paint: Callable[[Figure], None], image_type: str) -> bytes:
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, file = Figure(figsize=(WIDTH, 3.2), layout="constrained"), io.BytesIO()
-        _CHARTS[chart](figure, overview)
+        paint(figure)
         undated = {"Date": None} if image_type == "svg" else {}
         figure.savefig(file, format=image_type, dpi=200, metadata=undated)
     return file.getvalue()
@@ -66,7 +70,7 @@ def _label(text: str, length: int = 28) -> str:
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
 
-def _nothing(figure: Figure, words: str) -> None:
+def say_nothing(figure: Figure, words: str) -> None:
     figure.set_figheight(1)
     figure.text(0.5, 0.5, words, ha="center", va="center", color=MUTED)
 
@@ -82,7 +86,7 @@ def _rows(figure: Figure, names: list[str], unit: str) -> Axes:
 
 def _quality(figure: Figure, overview: Overview) -> None:
     if not (found := overview.quality):
-        _nothing(figure, "No item has a composite.")
+        say_nothing(figure, "No item has a composite.")
         return
     axes, below = figure.subplots(), [0] * (len(found.edges) - 1)
     width = found.edges[1] - found.edges[0]
@@ -101,7 +105,7 @@ def _quality(figure: Figure, overview: Overview) -> None:
 
 def _gaps(figure: Figure, overview: Overview) -> None:
     if not overview.gaps:
-        _nothing(figure, "There is no requirement catalogue.")
+        say_nothing(figure, "There is no requirement catalogue.")
         return
     pillars = sorted(overview.gaps.pillars, key=lambda pillar: -pillar.priority)[:40]
     axes, left = _rows(figure, [p.name for p in pillars], "Sub-requirements"), [0] * len(pillars)
@@ -123,7 +127,7 @@ def _gaps(figure: Figure, overview: Overview) -> None:
 def _coverage(figure: Figure, overview: Overview) -> None:
     given = overview.coverage.means if overview.coverage else {}
     if not (means := {name: mean for name, mean in given.items() if mean is not None}):
-        _nothing(figure, "No plan or answer has been rated.")
+        say_nothing(figure, "No plan or answer has been rated.")
         return
     axes = _rows(
         figure, [name.removesuffix("_score").replace("_", " ") for name in means], "Mean score"
@@ -142,7 +146,7 @@ def _agreement(figure: Figure, overview: Overview) -> None:
         for found in with_figures(overview.agreement)
     }
     if not rows:
-        _nothing(figure, "No two raters have rated the same item.")
+        say_nothing(figure, "No two raters have rated the same item.")
         return
     groups = list(dict.fromkeys(lead.who for row in rows.values() for lead, _ in row))
     looks = dict(zip(groups, GROUP_LOOKS, strict=False))
@@ -182,7 +186,7 @@ def _lead(axes: Axes, height: float, lead: Lead, colour: str, marker: str, *, ho
 
 def _drift(figure: Figure, overview: Overview) -> None:
     if not (trails := overview.trails):
-        _nothing(figure, "No two raters have 25 items in common.")
+        say_nothing(figure, "No two raters have 25 items in common.")
         return
     figure.set_figheight(0.9 + 1.5 * len(trails))
     panels = figure.subplots(len(trails), sharex=True, sharey=True, squeeze=False)[:, 0]

@@ -22,6 +22,8 @@ from verdict_ledger.projections.drift.report import blind_spots
 from verdict_ledger.projections.replay import sentences as replay_sentences
 from verdict_ledger.projections.reports import sentences as report_sentences
 from verdict_ledger.projections.reports.overview import Overview
+from verdict_ledger.projections.write_up.report import Methods
+from verdict_ledger.projections.write_up.sentences import methods_blocks
 
 
 def render(template: str, /, **values: Any) -> bytes:
@@ -43,7 +45,17 @@ def link(path: str, /, **query: object) -> str:
 def _chart(name: str, overview: Overview) -> str:
     from verdict_ledger.adapters.rendering.charts import draw
 
-    return f"data:image/svg+xml;base64,{b64encode(draw(name, overview, 'svg')).decode()}"
+    return _embedded(draw(name, overview, "svg"))
+
+
+def _flow_chart(methods: Methods) -> str:
+    from verdict_ledger.adapters.rendering.flow_chart import draw_flow
+
+    return _embedded(draw_flow(methods.stages, methods.as_of, "svg"))
+
+
+def _embedded(svg: bytes) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
 
 
 def _upper_first(text: str) -> str:
@@ -79,6 +91,8 @@ def _environment() -> Environment:
     environment.globals |= {
         "link": link,
         "chart": _chart,
+        "flow_chart": _flow_chart,
+        "methods_blocks": methods_blocks,
         "asset": asset,
         "Scale": Scale,
         "adopter": adopter,

@@ -17,9 +17,13 @@ def wrote(app: App, output: str) -> None:
 
 
 @command()
-@click.argument("chart", type=click.Choice(["quality", "agreement", "drift", "gaps", "coverage"]))
+@click.argument(
+    "chart", type=click.Choice(["quality", "agreement", "drift", "gaps", "coverage", "flow"])
+)
 @file_option
-@click.option("--rubric", metavar="NAME", help="Default: the only one in use, or evidence.")
+@click.option(
+    "--rubric", metavar="NAME", help="Default: the only one in use, or evidence. For flow: all."
+)
 @click.option("--dimension", help="For drift: only this dimension, or verdict.")
 @as_of_option
 def plot(app: App, chart: Any, output: str, **options: Any) -> None:

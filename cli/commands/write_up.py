@@ -1,5 +1,29 @@
 """Commands for writing a review up."""
 
+from typing import Any
+
 import click
 
-COMMANDS: list[click.Command] = []
+from verdict_ledger.cli.app import App, as_of_option, command, output_option
+from verdict_ledger.cli.commands.web import wrote
+
+
+@command()
+@output_option
+@click.option("--rubric", metavar="NAME", help="Only the review that this is a stage of.")
+@as_of_option
+def methods(app: App, output: str | None, **options: Any) -> None:
+    """Draft a paper's methods section, as Markdown."""
+    from verdict_ledger.adapters.files.output.writing import writing
+    from verdict_ledger.cli.render.terminal import safe, say
+
+    found = app.ledger.methods(**options)
+    if output is None:
+        app.show(found, lambda found: say(safe(found.markdown.rstrip(), lines=True)))
+        return
+    with writing(output) as file:
+        file.write(found.markdown.encode())
+    wrote(app, output)
+
+
+COMMANDS: list[click.Command] = [methods]

@@ -26,8 +26,9 @@ from verdict_ledger.projections.reports.overview import (
 )
 from verdict_ledger.projections.reports.senate import senate_view
 from verdict_ledger.projections.reports.why import explain
+from verdict_ledger.services.write_up import read_flows, read_methods
 
-Chart = Literal["quality", "agreement", "drift", "gaps", "coverage"]
+Chart = Literal["quality", "agreement", "drift", "gaps", "coverage", "flow"]
 ImageType = Literal["png", "svg"]
 
 
@@ -51,13 +52,20 @@ class Reporting(Service):
     ) -> None:
         """Draw a chart. A path's ending gives the type of image, unless `image_type` does."""
         from verdict_ledger.adapters.rendering.charts import draw
+        from verdict_ledger.adapters.rendering.flow_chart import draw_flow
 
         ending = Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else "png"
         check_choice("chart", chart, Chart)
         check_choice("The picture's ending", image_type or ending, ImageType)
-        overview = self.overview(rubric=rubric, dimension=dimension, as_of=as_of)
+        if chart == "flow":
+            with self._session.reading(as_of) as now:
+                flows, position = read_flows(now, rubric), now.position
+            image = draw_flow(flows, position, image_type or ending)
+        else:
+            overview = self.overview(rubric=rubric, dimension=dimension, as_of=as_of)
+            image = draw(chart, overview, image_type or ending)
         with writing(output) as file:
-            file.write(draw(chart, overview, image_type or ending))
+            file.write(image)
 
     def report(
         self,
@@ -71,10 +79,11 @@ class Reporting(Service):
         from verdict_ledger.adapters.rendering.pages import render
 
         with self._session.reading(as_of) as now:
-            why, overviews = None, []
+            why, overviews, methods = None, [], None
             if item is None:
                 summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
                 overviews = [_overview(now, summary, None) for summary in summaries]
+                methods = read_methods(now, self.name, rubric)
             else:
                 why = explain(now.item(item, rubric), now.governance, now.position)
             page = render(
@@ -85,6 +94,7 @@ class Reporting(Service):
                 root=now.log.frontier().root().hex(),
                 why=why,
                 overviews=overviews,
+                methods=methods,
                 adoptions=now.governance.adoptions,
                 senate=senate_view(now.senate, now.governance, read_alerts(now.store)),
             )

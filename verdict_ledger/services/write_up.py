@@ -1,7 +1,149 @@
 """`Ledger`'s methods that write a review up."""
 
+from collections.abc import Callable
+from dataclasses import fields, replace
+
+from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.errors import NotFound, Refused
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.record import moment_of
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.projections.cards.summary import read_summary
+from verdict_ledger.projections.drift.table import read_alerts
+from verdict_ledger.projections.judges.standing import certificate_of
+from verdict_ledger.projections.judges.validation import Validation, validate
+from verdict_ledger.projections.rounds.report import round_view
+from verdict_ledger.projections.rounds.table import rounds_of
+from verdict_ledger.projections.write_up import report
+from verdict_ledger.projections.write_up.conduct import Conduct, ConductCounter
+from verdict_ledger.projections.write_up.document import as_markdown
+from verdict_ledger.projections.write_up.flow import Flow, FlowCounter
+from verdict_ledger.projections.write_up.models import Model, ModelCounter
+from verdict_ledger.projections.write_up.report import Methods, Stage
+from verdict_ledger.projections.write_up.sentences import methods_blocks
+from verdict_ledger.services.validation.evidence import gather, subject_of
 
 
 class WritingUp(Service):
-    pass
+    def methods(self, *, rubric: str | None = None, as_of: AsOf = None) -> Methods:
+        """A draft of the methods section, in `markdown`, with the facts behind it.
+
+        `rubric` keeps to the review that it is a stage of.
+        """
+        with self._session.reading(as_of) as now:
+            return read_methods(now, self.name, rubric)
+
+
+def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
+    names, users = _stage_names(now, rubric), now.log.streams([USERS_STREAM])
+    conduct = {name: ConductCounter(users) for name in names}
+    models = {name: ModelCounter() for name in names}
+    raters: set[str] = set()
+
+    def see(item: Item) -> None:
+        conduct[item.rubric].see(item)
+        models[item.rubric].see(item)
+        raters.update(name for revision in item.revisions for name in revision.heard_from)
+
+    stages = [
+        _stage(now, flow, conduct[flow.rubric].conduct(), models[flow.rubric].models())
+        for flow in _flows(now, names, see)
+    ]
+    cases = [
+        c for c in now.senate.cases.values() if not rubric or report.bears_on(c, names, raters)
+    ]
+    found = Methods(
+        ledger,
+        now.position,
+        now.log.frontier().root().hex(),
+        moment_of(now.log.recorded_at(now.position) or None),
+        stages,
+        [report.ruling_of(case) for case in cases],
+    )
+    return replace(found, markdown=as_markdown(methods_blocks(found)))
+
+
+def read_flows(now: LedgerView, rubric: str | None) -> list[Flow]:
+    return _flows(now, _stage_names(now, rubric), lambda item: None)
+
+
+def _stage_names(now: LedgerView, rubric: str | None) -> list[str]:
+    """Every stage of the rubric's review, or else of each review that has an item."""
+    now.check_rubric(rubric)
+    if rubric is not None:
+        return in_order(now.governance, rubric)
+    used = (
+        r.rubric for r in read_summary(now.store, now.governance, now.position).rubrics if r.items
+    )
+    wanted = {stage for name in used for stage in in_order(now.governance, name)}
+    return [name for name in in_order(now.governance) if name in wanted]
+
+
+def _flows(now: LedgerView, names: list[str], see: Callable[[Item], None]) -> list[Flow]:
+    """One pass over the items, of which only the ids and statuses are kept."""
+    statuses: dict[str | None, dict[str, Status]] = {}
+    flows = []
+    for name in names:
+        scorer = now.versions(name)[-1]
+        counter = FlowCounter(scorer, statuses.get(scorer.rubric.follows, {}))
+        for item in now.items(now.item_streams(name)):
+            counter.see(item)
+            see(item)
+        statuses[name] = counter.statuses
+        flows.append(counter.flow())
+    return flows
+
+
+def _stage(now: LedgerView, flow: Flow, conduct: Conduct, models: list[Model]) -> Stage:
+    name, store, versions = flow.rubric, now.store, now.versions(flow.rubric)
+    rounds = [round_view(store, now.round(row.key)) for row in rounds_of(store, name)]
+    alerts = [alert for alert in read_alerts(store) if alert.rubric == name]
+    certificates = [certificate_of(standing) for standing in now.certificates]
+    samples = [found.round for found in rounds if found.random]
+    for model in models:
+        model.candidate = bool(model.trial and now.trials[model.trial].event.candidate)
+        model.validations = _validations(now, name, model, samples) if flow.decides else []
+        # A trial's certificate is its judge's too, once the judge rates with that version.
+        model.certificates = [
+            c
+            for c in certificates
+            if (c.rubric, c.judge) == (name, model.judge)
+            and (c.trial == model.trial or (c.in_force and not model.trial))
+        ]
+    return Stage(
+        **{field.name: getattr(flow, field.name) for field in fields(flow)},
+        version=len(versions),
+        definition=versions[-1].rubric.model_copy(deep=True),
+        conduct=conduct,
+        agreement=report.read_kappas(store, versions, judges=bool(models)),
+        rounds=[report.stage_round(store, versions, found) for found in rounds],
+        amendments=report.amendments_in(now.governance.adoptions[name]),
+        models=models,
+        alerts=len(alerts),
+        open_alerts=sum(alert.open for alert in alerts),
+    )
+
+
+def _validations(
+    now: LedgerView, rubric: str, model: Model, samples: list[str]
+) -> list[Validation]:
+    """On all that it rated if people did too, or else on every random round, so none is picked."""
+
+    def on(round: str | None) -> list[Validation]:
+        try:
+            subject = subject_of(now, rubric, None if model.trial else model.judge, model.trial)
+            evidence = gather(now, subject, round, None)
+            found = validate(evidence.framer, evidence.frame, evidence.setting, {})
+        except (NotFound, Refused):
+            # It has given no verdict on these items.
+            return []
+        return [found] if found.items else []
+
+    whole = on(None)
+    if whole and whole[0].basis == "all":
+        return whole
+    return [found for name in samples for found in on(name) if found.basis == "random"] or whole

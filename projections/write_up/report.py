@@ -1,0 +1,187 @@
+"""The answer to `methods`: the facts behind each sentence."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import pairwise
+
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.domain.agreement.coefficients import Coefficient
+from verdict_ledger.domain.agreement.observations import monitored
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.changes import describe_changes
+from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
+from verdict_ledger.domain.rubrics.model import VERDICT, Rubric
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.domain.senate.events import MotionKind
+from verdict_ledger.domain.senate.state import Case
+from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement
+from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
+from verdict_ledger.projections.write_up.conduct import Conduct
+from verdict_ledger.projections.write_up.flow import Flow
+from verdict_ledger.projections.write_up.models import Model
+
+
+@dataclass(frozen=True, slots=True)
+class Kappa:
+    dimension: str
+    # The judge that is compared with people, or None among people.
+    judge: str | None
+    items: int
+    # A key such as `cohen`, or `alpha_nominal` among more than two people.
+    coefficient: str
+    # None on too little data.
+    figure: Coefficient | None
+    percent: float | None = None
+    rare_labels: bool = False
+    # Items left out because their rubric version has another scale.
+    other_scale: int = 0
+    # The same on very first scores, if retractions have changed it.
+    first: "Kappa | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class StageRound:
+    round: str
+    chosen: str
+    opened_at: datetime
+    reason: str | None
+    state: str
+    items: int
+    done: int
+    agreement: list[Kappa]
+
+
+@dataclass(frozen=True, slots=True)
+class Amendment:
+    version: int
+    recorded_at: datetime
+    by: str
+    reason: str
+    changes: list[str]
+    from_now: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Stage(Flow):
+    version: int
+    definition: Rubric
+    conduct: Conduct
+    agreement: list[Kappa]
+    rounds: list[StageRound]
+    amendments: list[Amendment]
+    models: list[Model]
+    alerts: int
+    open_alerts: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    case: str
+    open: bool
+    opened_at: datetime
+    # The motion that carried, if one did, with its rater or rubric, its reason and its votes.
+    motion: MotionKind | None = None
+    subject: str | None = None
+    reason: str | None = None
+    votes: str | None = None
+    decided_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Methods:
+    ledger: str
+    as_of: int
+    root: str
+    recorded_at: datetime | None
+    stages: list[Stage]
+    rulings: list[Ruling]
+    markdown: str = ""
+
+
+def read_kappas(
+    store: Store, versions: Sequence[Scorer], round: str | None = None, *, judges: bool = False
+) -> list[Kappa]:
+    """On the verdict or, where there is none, on each dimension."""
+    scorer, found = versions[-1], []
+    for name in [VERDICT] if scorer.rubric.approve else monitored(scorer):
+        question = replace(ask(scorer, name), with_table=False, round=round)
+        found.append(_kappa(read_agreement(store, versions, replace(question, kind="human"))))
+        for group in read_agreement(store, versions, question).groups if judges else ():
+            if group.between[0] != group.between[1]:
+                figure = Coefficient(group.value, group.low, group.high, group.reason)
+                enough = figure if group.items >= LEAST_TO_CHECK else None
+                found.append(Kappa(name, group.between[0], group.items, group.coefficient, enough))
+    return found
+
+
+def _kappa(found: Agreement) -> Kappa:
+    enough = found.items >= LEAST_TO_CHECK
+    return Kappa(
+        found.dimension,
+        None,
+        found.items,
+        found.lead,
+        found.coefficients[found.lead] if enough else None,
+        found.coefficients["percent"].value if enough else None,
+        any(caution.code == "rare_labels" for caution in found.cautions),
+        found.other_scale,
+        _kappa(found.first) if found.first else None,
+    )
+
+
+def stage_round(store: Store, versions: Sequence[Scorer], found: Round) -> StageRound:
+    return StageRound(
+        found.round,
+        how_chosen(found),
+        found.opened_at,
+        found.reason,
+        state_of(found),
+        len(found.items),
+        found.done,
+        read_kappas(store, versions, found.round),
+    )
+
+
+def amendments_in(adoptions: Sequence[Record[RubricAdopted]]) -> list[Amendment]:
+    return [
+        Amendment(
+            new.event.version,
+            datetime.fromisoformat(new.recorded_at),
+            adopter(new.event, new.by),
+            new.event.reason,
+            describe_changes(old.event.rubric, new.event.rubric),
+            new.event.from_now,
+        )
+        for old, new in pairwise(adoptions)
+    ]
+
+
+def bears_on(case: Case, rubrics: Collection[str], raters: Collection[str]) -> bool:
+    """A case that names no rubric and no rater may be about any."""
+    motions = [motion.proposed.event for motion in case.motions]
+    named = {a.rubric for a in case.alerts} | {m.rubric.name for m in motions if m.rubric}
+    people = [motion.rater for motion in motions if motion.rater]
+    return (
+        not (named or people)
+        or not named.isdisjoint(rubrics)
+        or any(spelling_among(name, raters) for name in people)
+    )
+
+
+def ruling_of(case: Case) -> Ruling:
+    heard = Ruling(case.id, case.closed_at is None, datetime.fromisoformat(case.opened.recorded_at))
+    decided = case.motions[-1].decided if case.motions else None
+    if not decided or decided.event.result != "carried":
+        return heard
+    motion = case.motions[-1].proposed.event
+    return replace(
+        heard,
+        motion=motion.motion,
+        subject=motion.rater or (motion.rubric.name if motion.rubric else None),
+        reason=motion.reason,
+        votes=decided.event.note,
+        decided_at=datetime.fromisoformat(decided.recorded_at),
+    )

@@ -1,0 +1,61 @@
+"""The methods section, for Markdown and for the report. It says only what the log shows."""
+
+from collections.abc import Iterator
+
+from verdict_ledger.projections.write_up.document import Block, block
+from verdict_ledger.projections.write_up.model_sentences import model_blocks, prompt_blocks
+from verdict_ledger.projections.write_up.phrases import because, day
+from verdict_ledger.projections.write_up.report import Methods, Ruling
+from verdict_ledger.projections.write_up.stage_sentences import stage_blocks
+
+_RULED = {
+    "dismiss": "to dismiss the case",
+    "recalibrate": "that the raters recalibrate",
+    "reopen": "to flag the decisions at risk for another look",
+    "suspend": "to suspend {}",
+    "reinstate": "to reinstate {}",
+    "amend": "to amend the rubric {}",
+}
+
+
+def methods_blocks(found: Methods) -> Iterator[Block]:
+    yield block("title", "Methods")
+    yield block("paragraph", *_source(found))
+    if not found.stages:
+        return
+    for stage in found.stages:
+        yield from stage_blocks(stage)
+    yield from model_blocks(found.stages)
+    if found.rulings:
+        yield block("heading", "Oversight")
+        yield block("paragraph", "These cases were put to a voting panel, the ledger's Senate:")
+        yield from (block("bullet", *_ruling(ruling)) for ruling in found.rulings)
+    yield from prompt_blocks(found.stages)
+
+
+def _source(found: Methods) -> Iterator[str]:
+    when = f", recorded on {day(found.recorded_at)}" if found.recorded_at else ""
+    yield (
+        "The review's log was kept with Verdict Ledger. Every figure below comes from the ledger "
+        f"“{found.ledger}” as of position {found.as_of:,}{when} (Merkle root {found.root})."
+    )
+    if not found.stages:
+        yield "It holds no records."
+    if any(stage.pending or stage.disputed or stage.waiting for stage in found.stages):
+        yield "Some records were still open or yet to be taken on, so the counts are provisional."
+    if any(kappa.figure for stage in found.stages for kappa in stage.agreement):
+        yield (
+            "Agreement is measured on each person's first unretracted rating of a record, not on "
+            "later changes or reconciliations."
+        )
+
+
+def _ruling(found: Ruling) -> Iterator[str]:
+    if found.motion and found.decided_at:
+        ruled = _RULED[found.motion].format(found.subject)
+        votes = f" ({found.votes})" if found.votes else ""
+        yield f"In {found.case}, it ruled on {day(found.decided_at)} {ruled}{votes}."
+        yield because(found.reason)
+    else:
+        state = "is still open" if found.open else "lapsed with no ruling"
+        yield f"Opened on {day(found.opened_at)}, {found.case} {state}."
