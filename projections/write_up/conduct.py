@@ -117,10 +117,9 @@ class ConductCounter:
             return "imported"
         if not rated_blind(first, self._users):
             return "other"
-        # Whoever rates again after a retraction has already been shown what the others said.
+        # Whoever rates again, after a retraction or a revision, could see what others had said.
         again = any(
-            type(event := record.event) is RaterScored
-            and (event.rater, event.revision) == (person.name, first.event.revision)
+            type(record.event) is RaterScored and record.event.rater == person.name
             for record in item.records[: first.originator_version - 1]
         )
         return "other" if again else "blind"

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from verdict_ledger.domain.remedies import worded
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges import sentences as judging
 from verdict_ledger.projections.judges.standing import Certificate
@@ -24,8 +25,6 @@ _LAPSES = {
     "alert": "an alert on agreement named the judge",
     "share": "the judge's share of inclusions moved",
 }
-# The cautions of a validation that its figures do not already show.
-_CAUTIONS = ("undecided", "failures", "unjudged", "retracted", "frame", "unsampled")
 
 
 def model_blocks(stages: Sequence[Stage]) -> Iterator[Block]:
@@ -70,7 +69,10 @@ def _role(stage: Stage, model: Model) -> Iterator[str]:
     else:
         yield f"{judge} has no rating that counts towards the results."
     if model.legacy_verdicts:
-        yield f"It gave {counted(model.legacy_verdicts, 'verdict')} with no scores, model or prompt on record."
+        yield (
+            f"It gave {counted(model.legacy_verdicts, 'verdict')} with no scores, model or prompt "
+            "on record. Such a verdict can decide a record alone, whatever the rubric requires."
+        )
     if failed := sum(model.failures.values()):
         kinds = tallied((_FAILURES[kind], count) for kind, count in model.failures.items())
         yield f"The log holds {counted(failed, 'failed call')}, which gave no rating: {kinds}."
@@ -108,7 +110,10 @@ def _version(found: ModelVersion) -> Iterator[str]:
 
 def _checks(stage: Stage, model: Model) -> Iterator[str]:
     if not model.trial:
-        yield from (agreement(found) for found in stage.agreement if found.judge == model.judge)
+        measured = [found for found in stage.agreement if found.judge == model.judge]
+        yield from map(agreement, measured)
+        if len(model.versions) > 1 and any(found.figure for found in measured):
+            yield "That counts its latest rating of each record, whichever version gave it."
     if not model.validations:
         yield "The log gives no estimate of its sensitivity or specificity."
     for found in model.validations:
@@ -132,14 +137,15 @@ def _validation(found: Validation, subject: str) -> Iterator[str]:
         else f"every record on which it gave a verdict (n = {found.strata.rated:,})"
     )
     if found.too_little_data:
-        yield f"People checked {subject} on {on}, but decided too few to give error rates."
+        yield f"People were to check {subject} on {on}, but decided too few to give error rates."
         return
     yield (
         f"Against people's decisions on {on}, {subject} had a sensitivity of "
         f"{judging.figure(found.sensitivity)} and a specificity of "
         f"{judging.figure(found.specificity)}, with 95% intervals."
     )
-    yield from (caution.text for caution in found.cautions if caution.code in _CAUTIONS)
+    # A paper's reader has none of the controls that a remedy names.
+    yield from (worded(caution.text, lambda control: None) for caution in found.cautions)
 
 
 def _certificate(found: Certificate) -> str:

@@ -1,9 +1,9 @@
 """What the methods section says of one stage."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from verdict_ledger.domain.items.outcomes import Ending
-from verdict_ledger.domain.rubrics.model import Rubric, label_text, labels_in
+from verdict_ledger.domain.rubrics.model import Label, Rubric, label_text, labels_in
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.write_up.conduct import Conduct, Reconciler
 from verdict_ledger.projections.write_up.document import Block, block
@@ -57,7 +57,8 @@ def _arrivals(flow: Flow) -> Iterator[str]:
         )
     if flow.searches:
         files = tallied((search.file, search.records) for search in flow.searches)
-        yield f"We imported {records(flow.records)} from {counted(len(flow.searches), 'search file')}: {files}."
+        sources = counted(len(flow.searches), "search file")
+        yield f"We imported {records(flow.records)} from {sources}: {files}."
         yield (
             f"We removed {counted(flow.duplicates, 'duplicate')} by exact matching."
             if flow.duplicates
@@ -69,7 +70,10 @@ def _arrivals(flow: Flow) -> Iterator[str]:
     if flow.direct:
         yield f"We entered {records(flow.direct)} directly at this stage, with no search file."
     if flow.bypassed:
-        yield f"Of the records added at this stage, {are(flow.bypassed)} also at {flow.follows} and not included there."
+        yield (
+            f"Of the records added at this stage, {are(flow.bypassed)} also at {flow.follows} "
+            "and not included there."
+        )
     yield (
         f"In all, {records(flow.items)} reached this stage."
         if flow.items
@@ -84,7 +88,11 @@ def _criteria(stage: Stage) -> Iterator[str]:
         if stage.amendments
         else "The rubric"
     )
-    yield f"{which} asked for {listed(list(rubric.dimensions))}."
+    asked = [
+        name + (f" (only if {_condition(spec.when)})" if spec.when else "")
+        for name, spec in rubric.dimensions.items()
+    ]
+    yield f"{which} asked for {listed(asked)}."
     if words := (rubric.description or "").strip():
         yield f"It was described as {quote(words)}{'.' * (words[-1] not in '.!?')}"
     if rubric.approve:
@@ -112,12 +120,24 @@ def _rule(rubric: Rubric) -> str:
         ordered = not isinstance(required, list) and (
             not spec or spec.type in ("ordinal", "number")
         )
-        if ordered and spec and isinstance(required, str) and required in spec.labels:
-            ordered, options = False, spec.labels[spec.labels.index(required) :]
-        shown = [quote(x) if isinstance(x, str) else label_text(x) for x in options]
+        if ordered and spec and not _rising(spec.labels) and options[0] in spec.labels:
+            ordered, options = False, spec.labels[spec.labels.index(options[0]) :]
         subject = name if spec else "the weighted composite"
-        clauses.append(f"{subject} was {'at least ' * ordered}{listed(shown, 'or')}")
+        clauses.append(f"{subject} was {'at least ' * ordered}{_any_of(options)}")
     return listed(clauses)
+
+
+def _rising(labels: Sequence[Label]) -> bool:
+    """A minimum follows the labels' order, so "at least" is true only of numbers that rise."""
+    return sorted(x for x in labels if not isinstance(x, str)) == list(labels)
+
+
+def _condition(when: Mapping[str, Label | list[Label]]) -> str:
+    return listed([f"{name} was {_any_of(labels_in(given))}" for name, given in when.items()])
+
+
+def _any_of(labels: Iterable[Label]) -> str:
+    return listed([quote(x) if isinstance(x, str) else label_text(x) for x in labels], "or")
 
 
 def _raters(stage: Stage) -> Iterator[str]:
@@ -125,13 +145,16 @@ def _raters(stage: Stage) -> Iterator[str]:
     if not (team := conduct.people):
         yield "No person has a complete rating on record at this stage."
     else:
-        yield f"Records were rated by {people(len(team))}: {tallied((p.rater, p.items) for p in team)}."
+        names = tallied((person.rater, person.items) for person in team)
+        yield f"Records were rated by {people(len(team))}: {names}."
         panels = [
             f"{were(count, 'record')} rated by {people(size) if size else 'no person'}"
+            + " each" * (size > 0 and count > 1)
             for size, count in reversed(list(enumerate(conduct.people_per_item)))
             if count
         ]
-        yield f"In total, {listed(panels)}."
+        if len(team) > 1 or conduct.people_per_item[0]:
+            yield f"In total, {listed(panels)}."
         yield from _blinding(conduct)
     if conduct.unfinished:
         yield f"This leaves out {counted(conduct.unfinished, 'incomplete rating')}."
@@ -174,7 +197,7 @@ def _agreement(stage: Stage) -> Iterator[str]:
     if stage.alerts:
         yield (
             f"Monitoring of agreement raised {counted(stage.alerts, 'alert')}, of which "
-            f"{are(stage.open_alerts)} still open."
+            f"{are(stage.open_alerts) if stage.open_alerts else 'none is'} still open."
         )
 
 
@@ -208,16 +231,20 @@ def _conflicts(stage: Stage) -> Iterator[str]:
             endings.insert(0, f"{were(settled)} settled by reconciliation")
         if left := found.endings.get("open"):
             endings.append(f"{are(left)} still open")
-        yield f"Of these, {listed(endings)}."
+        yield f"Of {'that number' if found.items == 1 else 'these'}, {listed(endings)}."
         if found.settled_by:
-            yield f"The reconciliations were recorded {_reconcilers(found.settled_by)}."
+            yield f"Reconciliation was recorded {_reconcilers(found.settled_by)}."
     elif conduct.compared and (stage.decides or stage.definition.policy.consensus):
         over = " over whether to include a record" * (not stage.definition.policy.consensus)
-        yield f"The log shows no conflict between raters{over}{' as last revised' * bool(conduct.revised)}."
+        latest = ", on the latest revisions" * bool(conduct.revised)
+        yield f"The log shows no conflict between raters{over}{latest}."
     if found.earlier:
         yield f"Revisions that were later replaced had {counted(found.earlier, 'conflict')}."
     if conduct.score_gaps:
-        yield f"Apart from any conflicts, scores were far enough apart to be flagged on {records(conduct.score_gaps)}."
+        yield (
+            "Apart from any conflicts, scores were far enough apart to be flagged on "
+            f"{records(conduct.score_gaps)}."
+        )
     if others := conduct.other_reconciliations:
         yield (
             f"On {records(sum(one.items for one in others))}, a reconciliation that settled no "
@@ -243,7 +270,8 @@ def _retractions(conduct: Conduct) -> Iterator[str]:
     shown = [(quote(reason), count) for reason, count in reasons[:REASONS_QUOTED]]
     if rest := reasons[REASONS_QUOTED:]:
         shown.append((counted(len(rest), "other"), sum(count for _, count in rest)))
-    yield f"The {'reason given was' if len(reasons) == 1 else 'reasons given were'} {tallied(shown)}."
+    given = "reason given was" if len(reasons) == 1 else "reasons given were"
+    yield f"The {given} {tallied(shown)}."
 
 
 def _outcome(stage: Stage) -> Iterator[str]:
@@ -254,7 +282,8 @@ def _outcome(stage: Stage) -> Iterator[str]:
         return
     counts = [f"{were(stage.approved)} included", f"{were(stage.rejected)} excluded"]
     if stage.open:
-        parts = [f"{count:,} {words}" for words, count in open_counts(stage)]
+        ways = open_counts(stage)
+        parts = [f"{count:,} {words}" if len(ways) > 1 else words for words, count in ways]
         counts.append(f"{are(stage.open)} still open ({listed(parts)})")
     yield f"{opening} {listed(counts)}."
     if reasons := reason_counts(stage):
