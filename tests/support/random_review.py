@@ -3,7 +3,16 @@
 from contextlib import suppress
 
 from tests.support.basics import adopt
-from verdict_ledger import Content, NotFound, Rate, Reconcile, Refused, Retract, Submit
+from verdict_ledger import (
+    Content,
+    InvalidInput,
+    NotFound,
+    Rate,
+    Reconcile,
+    Refused,
+    Retract,
+    Submit,
+)
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.domain.items.commands import Find, Origin
 
@@ -41,7 +50,7 @@ class RandomReview:
         for _ in range(4):
             change = self.chance.choice([self.retract, self.reconcile, self.revise, self.erase])
             if items := self.ids(stage):
-                with suppress(NotFound, Refused):
+                with suppress(InvalidInput, NotFound, Refused):
                     change({"rubric": stage, "item": self.chance.choice(items)})
 
     def ids(self, stage):
