@@ -33,8 +33,14 @@ def render(template: str, /, **values: Any) -> bytes:
 
 
 @cache
-def asset(name: str) -> str:
-    return files(__package__).joinpath("templates", name).read_text("utf-8")
+def assets(folder: str) -> dict[str, str]:
+    found = files(__package__).joinpath("templates", folder).iterdir()
+    return {file.name: file.read_text("utf-8") for file in found}
+
+
+def stylesheet() -> str:
+    styles = assets("styles")
+    return "".join(styles[name] for name in sorted(styles, key=lambda n: (n != "base.css", n)))
 
 
 def link(path: str, /, **query: object) -> str:
@@ -94,7 +100,7 @@ def _environment() -> Environment:
         "chart": _chart,
         "flow_chart": _flow_chart,
         "methods_blocks": methods_blocks,
-        "asset": asset,
+        "stylesheet": stylesheet,
         "Scale": Scale,
         "condition_text": condition_text,
         "adopter": adopter,

@@ -1,7 +1,9 @@
 """Turning results and errors into responses."""
 
 import json
+import secrets
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -9,8 +11,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.files.output.writing import to_json
+from verdict_ledger.adapters.rendering.fields import Fields, Forms
 from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
+from verdict_ledger.adapters.web.outcomes import RESULT, Outcome
 from verdict_ledger.adapters.web.pages.forms import form_token
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import (
@@ -20,6 +24,7 @@ from verdict_ledger.domain.errors import (
     LedgerError,
     NotFound,
     Refused,
+    StoreError,
 )
 
 API = "/api/v1"
@@ -41,50 +46,80 @@ def answer(result: object) -> Response:
     return Response(to_json(result, 0), media_type="application/json")
 
 
-def page(request: Request, template: str, /, status: int = 200, **values: Any) -> Response:
+def page(
+    request: Request,
+    template: str,
+    /,
+    status: int = 200,
+    query: Fields | None = None,
+    **values: Any,
+) -> Response:
+    """`query` is the page's own search or filter form, as it was filled in."""
+    visitor = getattr(request.state, "visitor", None)
+    wanted = request.query_params.get(RESULT)
+    outcome = (visitor and request.app.state.outcomes.find(visitor.user.name, wanted)) or Outcome()
+    kept = [pair for pair in request.query_params.multi_items() if pair[0] != RESULT]
     shared = {
         "name": request.app.state.ledger.name,
-        "visitor": getattr(request.state, "visitor", None),
+        "visitor": visitor,
         "csrf": form_token(request),
+        # Tells a second click from the same answers on a page that was loaded again.
+        "nonce": secrets.token_hex(8),
         "path": request.url.path,
-        "typed": {},
-        "errors": {},
+        "here": request.url.path + (f"?{urlencode(kept)}" if kept else ""),
+        "outcome": outcome,
+        "fields": Forms(outcome.refused),
+        "query": query or Fields("query"),
     }
-    return HTMLResponse(render(template, **shared | values), status)
+    return HTMLResponse(render(template, **shared | values), max(status, outcome.status))
 
 
-def retyping(error: LedgerError, typed: dict[str, str]) -> dict[str, Any]:
-    """The values for a page that shows a refused form again."""
-    field = getattr(error, "field", None) or ""
-    return {
-        "status": status_of(error),
-        "typed": typed,
-        "errors": {field: for_a_page(error.message)},
-    }
+def mistyped(error: LedgerError, field: str, typed: dict[str, str]) -> Fields:
+    """A search or filter form, with the error beside the field that caused it."""
+    return Fields("query", typed, {field: for_a_page(error.message)})
+
+
+def done(request: Request, notice: str, path: str, /, **query: object) -> Response:
+    """Go on to a page that begins by saying what was done."""
+    kept = request.app.state.outcomes.keep(request.state.visitor.user.name, Outcome(notice))
+    return redirect(path, **query | {RESULT: kept})
 
 
 def redirect(path: str, /, **query: object) -> Response:
     return RedirectResponse(link(path, **query), 303)
 
 
-def on_error(request: Request, error: Exception) -> Response:
-    field, headers = getattr(error, "field", None), getattr(error, "headers", None)
+def describe(error: Exception) -> tuple[int, str, str | None]:
+    """The status, the message, and the field at fault."""
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-    elif isinstance(error, RequestValidationError):
+        return error.status_code, error.detail, None
+    if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"][1:]))
-        status, message = 422, f"{field or 'The body'}: {fault['msg']}."
-    else:
-        assert isinstance(error, LedgerError)
-        status, message = status_of(error), error.message
-        headers = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, Busy) else None
+        return 422, f"{field or 'The body'}: {fault['msg']}.", field
+    assert isinstance(error, LedgerError)
+    return status_of(error), error.message, getattr(error, "field", None)
+
+
+def is_certain(error: Exception) -> bool:
+    """Whether a write that ended in this error surely recorded nothing."""
+    return isinstance(error, Busy) or not isinstance(error, StoreError)
+
+
+def on_error(request: Request, error: Exception) -> Response:
+    status, message, field = describe(error)
+    later = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, Busy) else None
+    headers = getattr(error, "headers", later)
     if request.url.path.startswith("/api/"):
         body = json.dumps({"error": message, "field": field})
         return Response(body, status, headers, "application/json")
     if status == 401:
         wanted = f"{request.url.path}?{request.url.query}" if request.method == "GET" else "/"
         return page(request, "sign_in", 401, wanted=wanted)
+    if isinstance(error, RequestValidationError):
+        message = "This address is incomplete, or was mistyped."
+    if request.method == "POST" and is_certain(error):
+        message = f"Nothing was recorded. {message}"
     response = page(request, "error", status, message=for_a_page(message), code=status)
     response.headers.update(headers or {})
     return response

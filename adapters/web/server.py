@@ -11,7 +11,7 @@ from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from verdict_ledger.adapters.web import sign_in
+from verdict_ledger.adapters.web import sign_in, static
 from verdict_ledger.adapters.web.api import governing as api_governing
 from verdict_ledger.adapters.web.api import measures as api_measures
 from verdict_ledger.adapters.web.api import reading as api_reading
@@ -22,8 +22,21 @@ from verdict_ledger.adapters.web.api import write_up as api_write_up
 from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
 from verdict_ledger.adapters.web.hardening import Hardening, check_query
-from verdict_ledger.adapters.web.pages import auditing, governing, rating, reconciling, replaying
+from verdict_ledger.adapters.web.outcomes import Outcomes
+from verdict_ledger.adapters.web.pages import (
+    auditing,
+    governing,
+    importing,
+    judges,
+    people,
+    publishing,
+    rating,
+    reconciling,
+    replaying,
+    stages,
+)
 from verdict_ledger.adapters.web.replies import API, on_error
+from verdict_ledger.adapters.web.submissions import Submissions
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.ledger import Ledger
@@ -40,10 +53,24 @@ def create_app(ledger: Ledger) -> FastAPI:
         dependencies=[Depends(check_query)],
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
+    app.state.outcomes, app.state.submissions = Outcomes(), Submissions()
     app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
-    for pages in (sign_in, rating, reconciling, auditing, replaying, governing):
+    for pages in (
+        sign_in,
+        static,
+        rating,
+        reconciling,
+        auditing,
+        replaying,
+        governing,
+        importing,
+        people,
+        stages,
+        judges,
+        publishing,
+    ):
         app.include_router(pages.router, include_in_schema=False)
     for routes in (
         api_reading,

@@ -1,13 +1,12 @@
-"""Signing in and out, the front page, and the two static files."""
+"""Signing in and out, and the front page."""
 
-import re
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
-from verdict_ledger.adapters.rendering.pages import asset
+from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import OPEN, cookie_name, guarded_router, page_needs
-from verdict_ledger.adapters.web.pages.forms import Form, read_form
+from verdict_ledger.adapters.web.pages.forms import Form, is_own_page, read_form
 from verdict_ledger.adapters.web.replies import page, redirect
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
@@ -44,9 +43,9 @@ def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)
 def _sign_in(request: Request, token: str, wanted: str) -> Response:
     if not request.app.state.ledger.authenticate(token):
         errors = {"token": "That token is wrong, or has been replaced or revoked."}
-        return page(request, "sign_in", 401, wanted=wanted, errors=errors)
+        return page(request, "sign_in", 401, wanted=wanted, query=Fields("query", {}, errors))
     # Only to one of our own pages.
-    response = redirect(wanted.rstrip("?") if re.fullmatch(r"/[a-z]*(\?[!-~]*)?", wanted) else "/")
+    response = redirect(wanted.rstrip("?") if is_own_page(wanted) else "/")
     response.set_cookie(
         cookie_name(request),
         token.strip(),
@@ -63,13 +62,3 @@ def sign_out(request: Request, form: Form) -> Response:
     response = redirect("/sign-in")
     response.delete_cookie(cookie_name(request), httponly=True)
     return response
-
-
-@router.get("/style.css", dependencies=OPEN)
-async def style() -> Response:
-    return Response(asset("style.css"), media_type="text/css")
-
-
-@router.get("/keys.js", dependencies=OPEN)
-async def keys() -> Response:
-    return Response(asset("keys.js"), media_type="text/javascript")

@@ -14,6 +14,7 @@ Right = Literal[
     "rate",
     "see items",
     "flag",
+    "see the queue",
     "reconcile",
     # Submit items, and record what judges and verifiers say.
     "feed",
@@ -29,7 +30,8 @@ SEAT = "seat"
 _HOLDERS: dict[Right, set[str]] = {
     "rate": {"rater", "admin"},
     "see items": {"rater", "reconciler", "auditor", "pipeline", "admin", SEAT},
-    "flag": {"rater", "reconciler", "pipeline", "admin"},
+    "see the queue": {"reconciler", "auditor", "admin"},
+    "flag": {"rater", "reconciler", "auditor", "pipeline", "admin"},
     "reconcile": {"reconciler", "admin"},
     "feed": {"pipeline", "admin"},
     "see the whole": {"reconciler", "auditor", "pipeline", "admin", SEAT},

@@ -5,16 +5,18 @@ from typing import Annotated, Any
 from fastapi import Request, Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
-from verdict_ledger.adapters.web.access import guarded_router, page_needs
+from verdict_ledger.adapters.rendering.fields import Fields
+from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form
-from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.replies import done, mistyped, page
+from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 
-router = guarded_router()
+router = page_router()
 Reader = Annotated[Visitor, page_needs("see items", Shows.ONE_ITEM)]
 
 
@@ -43,10 +45,9 @@ def cards(
         request,
         "cards",
         422 if errors else 200,
-        errors=errors,
+        query=Fields("query", typed, errors),
         cards=found,
         rubrics=rubrics,
-        typed=typed,
         offset=offset,
         size=PAGE,
     )
@@ -67,10 +68,9 @@ def why(
             422,
             why=found,
             past=False,
-            typed=typed,
-            errors={"as_of": for_a_page(error.message)},
+            query=mistyped(error, "as_of", typed),
         )
-    return page(request, "why", why=found, past=bool(as_of.strip()), typed=typed)
+    return page(request, "why", why=found, past=bool(as_of.strip()), query=Fields("query", typed))
 
 
 @router.post("/flag")
@@ -81,15 +81,11 @@ def flag(
     item: str,
     rubric: str,
 ) -> Response:
-    try:
-        if not visitor.ledger.flag(item, rubric=rubric, reason=form.get("reason", "")).recorded:
-            raise InvalidInput(
-                "Someone has already flagged this item, and that flag is open.", "reason"
-            )
-    except InvalidInput as error:
-        found = visitor.why(item, rubric)
-        return page(request, "why", why=found, past=False, **retyping(error, form))
-    return redirect("/why", item=item, rubric=rubric)
+    if not visitor.ledger.flag(item, rubric=rubric, reason=form.get("reason", "")).recorded:
+        raise InvalidInput(
+            "Someone has already flagged this item, and that flag is open.", "reason"
+        )
+    return done(request, "Your flag is raised.", "/why", item=item, rubric=rubric)
 
 
 @router.get("/receipt")

@@ -1,6 +1,7 @@
 """Reading a form, once it is known to have come from one of our own pages."""
 
 import hmac
+import re
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -8,6 +9,19 @@ from fastapi import Depends, HTTPException, Request
 from verdict_ledger.adapters.web.access import cookie_name
 from verdict_ledger.adapters.web.hardening import BODY_BYTES
 from verdict_ledger.domain.errors import InvalidInput
+
+
+class Mistakes(InvalidInput):
+    """Several fields are wrong at once."""
+
+    def __init__(self, errors: dict[str, str]) -> None:
+        field, message = next(iter(errors.items()))
+        super().__init__(message, field)
+        self.errors = errors
+
+
+def is_own_page(address: str) -> bool:
+    return bool(re.fullmatch(r"/([a-z][a-z/-]*)?(\?[!-~]*)?", address))
 
 
 def form_token(request: Request) -> str:
@@ -27,7 +41,7 @@ async def read_form(request: Request) -> dict[str, str]:
     return {name: str(value).replace("\r\n", "\n") for name, value in form.items()}
 
 
-async def _signed_form(request: Request) -> dict[str, str]:
+async def signed_form(request: Request) -> dict[str, str]:
     form = await read_form(request)
     given = form.pop("csrf", "").encode(errors="replace")
     if not hmac.compare_digest(given, form_token(request).encode()):
@@ -35,7 +49,7 @@ async def _signed_form(request: Request) -> dict[str, str]:
     return form
 
 
-Form = Annotated[dict[str, str], Depends(_signed_form)]
+Form = Annotated[dict[str, str], Depends(signed_form)]
 
 
 def whole_number(form: dict[str, str], name: str) -> int:

@@ -4,16 +4,17 @@ from typing import Annotated, Any
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import guarded_router, page_needs
+from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
-from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.replies import page, redirect
+from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.projections.drift.blinded import as_raised
 from verdict_ledger.projections.drift.report import findings_of
 
-router = guarded_router()
+router = page_router()
 Onlooker = Annotated[Visitor, page_needs("see the Senate", Shows.RATED_ITEMS)]
 Member = Annotated[Visitor, page_needs("vote", Shows.RATED_ITEMS)]
 
@@ -38,14 +39,11 @@ def open_case(
     form: Form,
 ) -> Response:
     alerts = form.get("alert", "").split()
-    try:
-        if form.get("action") == "acknowledge":
-            visitor.must("administer")
-            visitor.ledger.acknowledge(*alerts, reason=form.get("reason", ""))
-            return redirect("/senate")
-        case = visitor.ledger.open_case(*alerts, reason=form.get("reason", "").strip() or None)
-    except (InvalidInput, NotFound, Refused) as error:
-        return _senate(request, visitor, **retyping(error, form))
+    if form.get("action") == "acknowledge":
+        visitor.must("administer")
+        visitor.ledger.acknowledge(*alerts, reason=form.get("reason", ""))
+        return redirect("/senate")
+    case = visitor.ledger.open_case(*alerts, reason=form.get("reason", "").strip() or None)
     return redirect("/case", case=case.case)
 
 
@@ -56,10 +54,7 @@ def seats(
     form: Form,
 ) -> Response:
     change = visitor.ledger.unseat if form.get("action") == "unseat" else visitor.ledger.seat
-    try:
-        change(form.get("member", ""))
-    except (InvalidInput, NotFound, Refused) as error:
-        return _senate(request, visitor, **retyping(error, form))
+    change(form.get("member", ""))
     return redirect("/senate")
 
 
@@ -76,30 +71,24 @@ def _case(request: Request, visitor: Visitor, case: str, **values: Any) -> Respo
 def propose(request: Request, visitor: Member, form: Form, case: str) -> Response:
     motion: Any = form.get("motion", "")
     rater = form.get("rater", "").strip() if motion in ("suspend", "reinstate") else ""
-    try:
-        if motion in ("suspend", "reinstate") and not rater:
-            raise InvalidInput(f"Say whom to {motion}.", "rater")
-        visitor.ledger.propose(
-            case, motion, reason=form.get("reason", "").strip() or None, rater=rater or None
-        )
-    except (InvalidInput, NotFound, Refused) as error:
-        return _case(request, visitor, case, **retyping(error, form))
+    if motion in ("suspend", "reinstate") and not rater:
+        raise InvalidInput(f"Say whom to {motion}.", "rater")
+    visitor.ledger.propose(
+        case, motion, reason=form.get("reason", "").strip() or None, rater=rater or None
+    )
     return redirect("/case", case=case)
 
 
 @router.post("/case/vote")
 def vote(request: Request, visitor: Member, form: Form, case: str) -> Response:
-    try:
-        if form.get("vote") not in ("yes", "no"):
-            raise InvalidInput("Choose yes or no.", "vote")
-        reason, seen = form.get("reason", "").strip() or None, whole_number(form, "motion")
-        visitor.ledger.vote(
-            case,
-            form["vote"] == "yes",
-            reason=reason,
-            motion=seen,
-            evidence_id=form.get("evidence_id"),
-        )
-    except (InvalidInput, Refused) as error:
-        return _case(request, visitor, case, **retyping(error, form))
+    if form.get("vote") not in ("yes", "no"):
+        raise InvalidInput("Choose yes or no.", "vote")
+    reason, seen = form.get("reason", "").strip() or None, whole_number(form, "motion")
+    visitor.ledger.vote(
+        case,
+        form["vote"] == "yes",
+        reason=reason,
+        motion=seen,
+        evidence_id=form.get("evidence_id"),
+    )
     return redirect("/case", case=case)

@@ -4,22 +4,22 @@ from typing import Annotated, Any
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import guarded_router, page_needs
+from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.forms import Form, scores_in, whole_number
-from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.replies import page, redirect
+from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.errors import Conflict, InvalidInput
 
-router = guarded_router()
+router = page_router()
 Reconciler = Annotated[Visitor, page_needs("reconcile", Shows.ONE_ITEM)]
 
 
 @router.get("/queue")
 def queue(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("reconcile", Shows.RATED_ITEMS)],
+    visitor: Annotated[Visitor, page_needs("see the queue", Shows.RATED_ITEMS)],
     offset: Offset = 0,
 ) -> Response:
     found = visitor.queue(limit=PAGE, offset=offset)
@@ -49,15 +49,12 @@ def reconcile(
     request: Request, visitor: Reconciler, form: Form, item: str, rubric: str
 ) -> Response:
     verdict: Any = form.get("verdict") or None
-    try:
-        visitor.ledger.reconcile(
-            item,
-            rubric=rubric,
-            reason=form.get("reason", ""),
-            verdict=verdict,
-            scores=scores_in(form),
-            seen=whole_number(form, "seen"),
-        )
-    except (Conflict, InvalidInput) as error:
-        return _form(request, visitor, item, rubric, **retyping(error, form))
+    visitor.ledger.reconcile(
+        item,
+        rubric=rubric,
+        reason=form.get("reason", ""),
+        verdict=verdict,
+        scores=scores_in(form),
+        seen=whole_number(form, "seen"),
+    )
     return redirect("/why", item=item, rubric=rubric)

@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import guarded_router, page_needs
+from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.pages.auditing import rubrics_in_use
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
-from verdict_ledger.adapters.web.replies import page, redirect, retyping
+from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused
@@ -17,7 +18,7 @@ from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.text import check_reason
 from verdict_ledger.services.rubrics.methods import RubricVersion
 
-router = guarded_router()
+router = page_router()
 Reader = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
 POLICIES = ("min_ratings", "min_human_ratings", "flag_gap", "kappa_floor")
 
@@ -27,12 +28,12 @@ def replay_page(
     request: Request, visitor: Reader, rubric: str | None = None, adopted: bool = False
 ) -> Response:
     current = visitor.ledger.rubric(rubric or next(iter(rubrics_in_use(visitor)), "evidence"))
-    return _form(request, visitor, current, typed=_fields(current.definition), adopted=adopted)
+    return _form(request, visitor, current, given=_fields(current.definition))
 
 
 def _form(request: Request, visitor: Visitor, current: RubricVersion, **values: Any) -> Response:
     shown: dict[str, Any] = {"rubrics": rubrics_in_use(visitor), "senate": visitor.ledger.senate()}
-    usual: dict[str, Any] = {"replay": None, "adopted": False, "policies": POLICIES}
+    usual: dict[str, Any] = {"replay": None, "policies": POLICIES}
     return page(request, "replay", current=current, **shown | usual | values)
 
 
@@ -42,26 +43,23 @@ def replay(request: Request, visitor: Reader, form: Form, rubric: str) -> Respon
     if action:
         visitor.must("administer" if action == "adopt" else "vote")
     current = ledger.rubric(rubric)
-    try:
-        candidate = _candidate(current.definition, form)
-        found = ledger.replay(candidate)
-        if not action:
-            return _form(request, visitor, current, typed=form, replay=found)
-        if whole_number(form, "version") != found.version:
-            raise Conflict(
-                f"{rubric} has moved on to version {found.version}. Look at this replay first."
-            )
-        if not found.changes:
-            raise Refused("This is the version that is already in force.")
-        reason, from_now = check_reason(form.get("reason", "")), "from_now" in form
-        if action == "adopt":
-            ledger.adopt(candidate, reason=reason, from_now=from_now, replacing=found.version)
-            return redirect("/replay", rubric=rubric, adopted=1)
-        case = form.get("case") or ledger.open_case(reason=reason).case
-        ledger.propose(case, "amend", reason=reason, rubric=candidate, from_now=from_now)
-        return redirect("/case", case=case)
-    except (InvalidInput, Refused) as error:
-        return _form(request, visitor, current, replay=found, **retyping(error, form))
+    candidate = _candidate(current.definition, form)
+    found = ledger.replay(candidate)
+    if not action:
+        return _form(request, visitor, current, given=form, replay=found)
+    if whole_number(form, "version") != found.version:
+        raise Conflict(
+            f"{rubric} has moved on to version {found.version}. Look at this replay first."
+        )
+    if not found.changes:
+        raise Refused("This is the version that is already in force.")
+    reason, from_now = check_reason(form.get("reason", "")), "from_now" in form
+    if action == "adopt":
+        ledger.adopt(candidate, reason=reason, from_now=from_now, replacing=found.version)
+        return done(request, f"The new version of {rubric} is in force.", "/replay", rubric=rubric)
+    case = form.get("case") or ledger.open_case(reason=reason).case
+    ledger.propose(case, "amend", reason=reason, rubric=candidate, from_now=from_now)
+    return redirect("/case", case=case)
 
 
 def _fields(rubric: Rubric) -> dict[str, str]:

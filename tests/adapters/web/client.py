@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 from fastapi.testclient import TestClient
 
@@ -14,6 +15,16 @@ class Client(TestClient):
 
     def submit(self, path, /, **fields):
         return self.post(path, data={"csrf": self.csrf} | fields)
+
+    def send(self, address, action, /, **fields):
+        """Fill in the page's form whose action starts so, and give the page that follows."""
+        text = self.get(address, follow_redirects=True).text
+        form = re.search(
+            rf'<form method="post" action="({re.escape(action)}.*?)"(.*?)</form>', text, re.S
+        )
+        hidden = re.findall(r'<input type="hidden" name="(.*?)" value="(.*?)">', form[2], re.S)
+        sent = {unescape(name): unescape(value) for name, value in hidden} | fields
+        return self.post(unescape(form[1]), data=sent, follow_redirects=True)
 
     def call(self, path, /, key=None, **body):
         return self.post(

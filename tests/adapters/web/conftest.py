@@ -1,7 +1,10 @@
 import os
+import shutil
 import subprocess
+from functools import cache
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.adapters.web.client import Client
 from tests.support.basics import VLEDGER
@@ -28,3 +31,35 @@ def served(cli):
         link = next(line.strip() for line in server.stdout if "token=" in line)
         yield link.partition("/sign-in")[0], link
         server.terminate()
+
+
+@pytest.fixture(scope="module")
+def launch():
+    """Starts Chromium, once for each setting of its back/forward cache."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    if not path and not os.environ.get("CI"):
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=30_000)
+        yield cache(
+            lambda page_cache: playwright.chromium.launch(
+                executable_path=path,
+                args=["--disable-background-networking"],
+                ignore_default_args=["--disable-back-forward-cache"] if page_cache else None,
+            )
+        )
+
+
+@pytest.fixture
+def open_page(served, launch):
+    """A page that is signed in with a token, or else as the server's first admin."""
+    pages = []
+
+    def open_page(token=None, *, page_cache=False):
+        pages.append(page := launch(page_cache).new_page(base_url=served[0]))
+        page.goto(f"/sign-in?token={token}" if token else served[1])
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()

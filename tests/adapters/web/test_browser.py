@@ -1,49 +1,13 @@
 """The whole workflow, in headless Chromium."""
 
-import os
-import shutil
+from playwright.sync_api import expect
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
+from tests.adapters.web.browser import press, shows
 from tests.support.basics import EDGE, STRONG
 from verdict_ledger import Ledger
 
 ITEM = "../<b>c1</b>?&"
 CLAIM = "<img src=x onerror=\"document.title='broken'\"> lowers blood pressure"
-
-
-@pytest.fixture
-def open_page(served):
-    browser = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not browser and not os.environ.get("CI"):
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        running = playwright.chromium.launch(
-            executable_path=browser, args=["--disable-background-networking"]
-        )
-        expect.set_options(timeout=30_000)
-
-        def open_page(token=None):
-            page = running.new_page(base_url=served[0])
-            page.goto("/" if token else served[1])
-            if token:
-                page.get_by_label("Your token").fill(token)
-                press(page, "Sign in")
-            return page
-
-        yield open_page
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.locator("main").get_by_role(role, name=name, exact=True).click()
-
-
-def shows(page, words):
-    expect(page.locator("main")).to_contain_text(words)
 
 
 def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
