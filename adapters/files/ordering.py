@@ -38,7 +38,7 @@ def arrange(
     commands = list(_with_content_first(commands))
     if repeating := _items_that_may_repeat(commands):
         for group in by_item(c for c in commands if c.item in repeating).values():
-            _number_repeats(group)
+            number_repeats(group)
     return commands
 
 
@@ -83,7 +83,7 @@ def _items_that_may_repeat(commands: list[Command]) -> set[str]:
     return repeating
 
 
-def _number_repeats(commands: list[Command]) -> None:
+def number_repeats(commands: Iterable[Command]) -> None:
     seen: Counter[Hashable] = Counter()
     for command in commands:
         identity = _identity(command)

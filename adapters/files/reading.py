@@ -1,23 +1,29 @@
 """What a reader is given, and what it gives back."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.tagging import Tagging, TagOptions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin
+from verdict_ledger.domain.items.paper_ids import Shelf
+from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import Describe
-from verdict_ledger.domain.rubrics.model import Kind, Rubric, label_text
+from verdict_ledger.domain.rubrics.model import Kind, Label, Rubric, label_text
+from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.text import clean_handle, folded
 
 Counted = Literal["ratings", "items", "tags"]
 DateOrder = Literal["day-first", "month-first"]
+MISSING = ("na", "n/a", "#n/a", "nan", "null", "-", "?")
 _KINDS: dict[str, Kind] = {"human": "human", "judge": "judge", "model": "judge", "llm": "judge"}
 
 
@@ -43,6 +49,7 @@ class Options:
     tags: TagOptions = field(default_factory=TagOptions)
     trial: str | None = None
     round: str | None = None
+    keep_text: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +87,8 @@ class Reading:
     repeats: int = 0
     ignored_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The digest of a search's results.
+    search: str | None = None
 
     def refuse(
         self, what: Counted, place: int | str, error: LedgerError, column: str | None = None
@@ -97,10 +106,13 @@ class Context:
         stored_versions: Callable[[str], list[Scorer]],
         known_raters: Callable[[str], Mapping[str, Kind]],
         last_event: Callable[[str], Event | None],
+        stored_items: Callable[[str, Iterable[str]], Iterable[Item]],
     ) -> None:
         self.options = options
         self._stored_versions = stored_versions
         self.last_event = last_event
+        self.stored_items = stored_items
+        self.shelves: dict[str, Shelf] = defaultdict(Shelf)
         # As given, or as the JSON file that is being read proves.
         self.dates = options.dates
         # The formats of all the files that are imported together.
@@ -110,6 +122,7 @@ class Context:
         self.known_raters = known_raters
         self.notes: list[str] = []
         self.tagging = Tagging(options.tags)
+        self.missing = {"", *map(folded, options.missing)}
         self._aliases = {folded(old): new for old, new in options.aliases.items()}
         self._spellings: dict[str, dict[str, str]] = {}
         self._respelled: set[tuple[str, str]] = set()
@@ -128,6 +141,12 @@ class Context:
                 f"The rubric {rubric.name} is new, and is adopted with the first row."
             )
             return self.offered.setdefault(rubric.name, rubric)
+
+    def screening_rubric(self) -> str:
+        """The one that was named, or else `screening`, which a new ledger gets as the template."""
+        if (named := self.options.rubric or "screening") != "screening":
+            return self.versions(named)[-1].rubric.name
+        return self.offer(parse_rubric(template_text(named))).name
 
     def dimensions(self, rubric: str) -> list[str]:
         return list(
@@ -166,6 +185,22 @@ class Context:
             self.notes.append(f"Rater {handle!r} was taken to be {first!r}.")
         return first
 
+    def given(self, rubric: str, raw: Mapping[str, object]) -> dict[str, object]:
+        """Without the cells that hold no answer. A dimension's own N/A is an answer."""
+        scorer = self.versions(rubric)[-1]
+        kept = {
+            name: value
+            for name, value in raw.items()
+            if folded(str(value)) not in self.missing or _is_off_scale(scorer, name, value)
+        }
+        if scorer.conditions:
+            read = {n: s for n, v in kept.items() if (s := score_on(scorer, n, v)) is not None}
+            # People fill the cell of a question that was not asked.
+            for name in scorer.unasked(read).intersection(kept).difference(read):
+                if folded(str(kept[name])) in MISSING:
+                    del kept[name]
+        return kept
+
     def scores(self, rubric: str, raw: Mapping[str, object]) -> dict[str, str]:
         """Checked scores in their plainest spelling. Older items may keep an older scale."""
         latest, *earlier = reversed(self.versions(rubric))
@@ -181,6 +216,18 @@ class Context:
             else:
                 raise error from None
         return {name: label_text(score) for name, score in scores.items()}
+
+
+def score_on(scorer: Scorer, name: str, value: object) -> Label | None:
+    try:
+        return scorer.read({name: value})[name]
+    except InvalidInput:
+        return None
+
+
+def _is_off_scale(scorer: Scorer, name: str, value: object) -> bool:
+    off = scorer.scales[name].not_applicable if name in scorer.scales else None
+    return off is not None and score_on(scorer, name, value) == off
 
 
 def kind_of(text: str) -> Kind:

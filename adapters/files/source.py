@@ -6,6 +6,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -27,6 +28,7 @@ else:
 
 # Guessing among more code pages misreads short files, so the rest must be named.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_LARGE = 2**24
 
 
 class Source:
@@ -61,6 +63,10 @@ class Source:
     def encoding(self) -> str:
         if self.stated_encoding:
             return self.stated_encoding
+        # chardet needs several copies of the file, which a large one has no room for.
+        if len(self.data) > _LARGE and b"\0" not in self.data:
+            with suppress(UnicodeError):
+                return self._checked("utf-8")
         # chardet tries a plus sign as the start of UTF-7, in the square of the run after it.
         data = self.data.replace(b"+", b",")
         guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
@@ -110,8 +116,18 @@ class Source:
     @cached_property
     def _codec(self) -> str:
         """The encoding, once all of the file is known to be in it."""
-        self.text()
-        return self.encoding
+        try:
+            return self._checked(self.encoding)
+        except (UnicodeError, LookupError):
+            # It says where in the whole file the fault is.
+            self.text()
+            return self.encoding
+
+    def _checked(self, encoding: str) -> str:
+        stream = io.TextIOWrapper(io.BytesIO(self.data), encoding)
+        while stream.read(2**20):
+            pass
+        return encoding
 
     def text(self) -> str:
         try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.items.commands import Command, Origin, Submit, Tag
+from verdict_ledger.domain.items.commands import Command, Find, Origin, Submit, Tag
 from verdict_ledger.domain.items.tags import checked_tags
 
 # Names with their values, or words that are each COLUMN or NAME=VALUE.
@@ -107,7 +107,7 @@ class Tagging:
             )
             own.create = True
             tags = self._completed(own)
-            yield from [command, *tags] if isinstance(command, Submit) else [*tags, command]
+            yield from [command, *tags] if isinstance(command, Submit | Find) else [*tags, command]
         for key, own in self._tags.items():
             if key not in met:
                 yield from self._completed(own)

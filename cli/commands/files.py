@@ -62,20 +62,23 @@ def table_options(work: Callable[..., None]) -> Callable[..., None]:
 )
 @click.option("--round", metavar="NAME", help="The round that these ratings are for.")
 @click.option("--in-order", is_flag=True, help="The rows are in the order of rating.")
+@click.option("--keep-text", is_flag=True, help="Where an item's text differs, keep the recorded.")
 @click.option("--skip-invalid", is_flag=True, help="Record the valid rows and report the rest.")
 @click.option("--dry-run", is_flag=True, help="Report without recording.")
 @click.option(
     "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2026."
 )
 def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
-    """Record claims, ratings or a catalogue from files.
+    """Record search results, claims, ratings or a catalogue from files.
 
     A table has a row per rating, with the columns item, rater and one per dimension.
+    RIS, PubMed's NBIB and tables with a title and an abstract are a search's results.
     Exports of Rayyan, Label Studio, Inspect and Langfuse are recognised.
     Importing a file again records only what is new. One invalid row refuses everything.
 
     \b
     vledger import review_version_history.json pillar_definitions.json
+    vledger import embase.ris pubmed.nbib --rubric screening
     vledger import votes.csv --rubric screening --rater R1 --column item=ID
     vledger import sheet.xlsx --rubric screening --wide R1=first --wide R2=second
     """

@@ -47,15 +47,17 @@ def show(app: App, name: str, **options: Any) -> None:
 
 
 @rubric.command()
-@click.argument("file")
-@click.option("--name", help="Default: the file's name.")
+@click.argument("file", required=False)
+@click.option("--template", metavar="screening|full-text", help="A ready rubric, in place of FILE.")
+@click.option("--name", help="Default: the file's or the template's name.")
 @output_option
 @table_options
-def init(app: App, file: str, output: str | None, **options: Any) -> None:
-    """Draft a rubric from a table's columns and labels.
+def init(app: App, file: str | None, output: str | None, **options: Any) -> None:
+    """Draft a rubric from a table's columns and labels, or from a template.
 
     \b
     vledger rubric init votes.xlsx -o votes.toml
+    vledger rubric init --template screening -o screening.toml
     """
     from verdict_ledger.adapters.files.output.writing import writing
     from verdict_ledger.cli.render.rubrics import show_draft

@@ -4,10 +4,18 @@ from verdict_ledger.cli.render.terminal import heading, hint, paragraph, safe, s
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports.report import ImportReport, describe_problems
 
+IDS_SHOWN = 20
+
 
 def show_import(report: ImportReport) -> None:
     for file in report.files:
         say(safe(f"{file.file}: {file.format}"))
+        if file.records:
+            new, repeats = (
+                counted(file.new_items, "new item"),
+                counted(file.duplicates, "duplicate"),
+            )
+            say(f"  {counted(file.records, 'record')}: {new} and {repeats}.")
         if file.ignored_columns:
             paragraph(f"Ignored columns: {', '.join(file.ignored_columns)}.", "  ")
         if file.blank:
@@ -27,9 +35,26 @@ def show_import(report: ImportReport) -> None:
         right=(1, 2, 3),
     )
     if report.revised:
+        began = "would begin" if report.dry_run else "began"
         say(
-            f"\nNew content began a revision of {counted(report.revised, 'item')}. "
+            f"\nNew content {began} a revision of {counted(len(report.revised_items), 'item')}. "
             "Earlier ratings stay with the earlier content."
+        )
+        paragraph(_some(report.revised_items), "  ")
+        if report.dry_run:
+            say("To put the ratings on the recorded text instead, add --keep-text.")
+        else:
+            say("Next time, --dry-run names these first, and --keep-text keeps the recorded text.")
+    if report.kept_text:
+        say(
+            f"\nThe text differs for {counted(len(report.kept_text), 'item')}, and was left as "
+            "it is."
+        )
+        paragraph(_some(report.kept_text), "  ")
+    if report.unrecorded_notes:
+        say(
+            f"\nNotes were not added to {counted(report.unrecorded_notes, 'rating')} that the "
+            "ledger already holds. A new ledger would get them."
         )
     if report.superseded:
         say(f"\n{counted(report.superseded, 'rating')} replaced earlier scores by the same rater.")
@@ -51,3 +76,8 @@ def show_import(report: ImportReport) -> None:
         hint("agreement", "--rubric", report.rubrics[0])
     else:
         hint("status")
+
+
+def _some(ids: list[str]) -> str:
+    more = len(ids) - IDS_SHOWN
+    return ", ".join(ids[:IDS_SHOWN]) + f" and {more:,} more. --json lists them all." * (more > 0)

@@ -37,17 +37,23 @@ def show_rubric_file(rubric: RubricVersion | Draft) -> None:
     click.echo(text.encode(), nl=False)
 
 
-def show_draft(draft: Draft, file: str, output: str | None) -> None:
+def show_draft(draft: Draft, file: str | None, output: str | None) -> None:
     show_rubric_file(draft)
     # Standard output may be going to the file.
     with redirect_stdout(sys.stderr):
-        paragraph(f"The file was taken for {draft.layout}. If it is not, see --column and --wide.")
+        if file:
+            paragraph(
+                f"The file was taken for {draft.layout}. If it is not, see --column and --wide."
+            )
         if draft.ignored_columns:
             paragraph(f"Not taken for scores: {', '.join(draft.ignored_columns)}.")
         saved = output or f"{draft.definition.name}.toml"
         if not output:
             say(f"\nSave this as {saved}, with -o.")
-        hint("import", file, "--rubric", saved, *draft.options)
+        if file:
+            hint("import", file, "--rubric", saved, *draft.options)
+        else:
+            hint("rubric", "adopt", saved, "--reason", "WHY")
 
 
 def show_adoption(adoption: Adoption) -> None:

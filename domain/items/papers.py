@@ -1,13 +1,14 @@
 """Papers, as a search's results give them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Find
-from verdict_ledger.domain.items.duplicates import imported_before
 from verdict_ledger.domain.items.events import Content, ItemFound
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.record import Record
 
 _CITATION = ("title", "authors", "year", "journal", "doi")
 
@@ -47,9 +48,13 @@ def find(item: Item, command: Find) -> ItemFound | None:
     if command.origin is None:
         raise InvalidInput("A search's record comes only from a file.")
     check_content(command.content)
-    if imported_before(item, command, ItemFound, lambda event: event.search == command.search):
+    if command.origin.occurrence <= len(item.records_by(_search_of)[command.search]):
         return None
     revision, version = item.place
     return ItemFound(
         revision=revision, rubric_version=version, search=command.search, file=command.origin.file
     )
+
+
+def _search_of(record: Record[Any]) -> str | None:
+    return record.event.search if isinstance(record.event, ItemFound) else None

@@ -1,28 +1,30 @@
 """Rayyan's two files: the log of decisions, and the articles with decisions in their notes."""
 
 import re
-from dataclasses import replace
+from collections import defaultdict
+from contextlib import suppress
 
+from verdict_ledger.adapters.files.dates import date_order, read_time
+from verdict_ledger.adapters.files.formats.rayyan_remarks import (
+    Decision,
+    Remarks,
+    is_remark,
+    notes_in,
+    reasons_in,
+)
 from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, read_votes
-from verdict_ledger.adapters.files.reading import Context, Reading, plain
+from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, score_on
 from verdict_ledger.adapters.files.tables.grid import Grid
-from verdict_ledger.domain.errors import quoted
+from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.remedies import Option, remedy
-from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
 from verdict_ledger.domain.rubrics.scales import spelling
+from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.domain.text import folded
 
 LOG_COLUMNS = ("created_at", "user_id", "article_id", "key", "value")
 ARTICLE_COLUMNS = ("key", "title", "authors", "notes")
 LABELS = ("exclude", "maybe", "include")
-SCREENING = Rubric(
-    name="screening",
-    description="Whether an article belongs in the review.",
-    dimensions={"decision": Dimension(type="ordinal", labels=[*LABELS])},
-    approve={"decision": "include"},
-    policy=Policy(flag_gap=1),
-)
 _MEANINGS: dict[str | float, str] = dict(
     zip((-1, 0, 1, "excluded", "maybe", "included"), LABELS * 2, strict=True)
 )
@@ -31,32 +33,62 @@ _INCLUSION = re.compile(
     r'RAYYAN-INCLUSION:\s*\{((?:\s*"(?:[^"\\]|\\.)*"\s*=>\s*"\w*"(?:\s*,)?)*)\s*\}'
 )
 _DECISION = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"(\w*)"')
+_NO_VOTE = "reasons and notes with no vote to go with, which were left out"
+# A row of the log: a vote, or else the key and value of a remark.
+_Step = tuple[Decision, str | None, str]
 
 
 def log_votes(grid: Grid) -> Entries:
     rows = list(grid.records(*LOG_COLUMNS))
     # In a file that runs backwards, so do the rows that share a second.
     times = [row["createdat"] for _, row in rows]
-    backwards = len(set(times)) > 1 and times == sorted(times, reverse=True)
-    for number, row in rows[::-1] if backwards else rows:
-        vote = Vote(
-            number,
-            row["articleid"],
-            (row["userid"], row.get("useremail", "")),
-            when=row["createdat"],
-        )
-        if plain(row["key"]) != "included":
-            yield Unread(number, "labels, reasons and notes", passed_over=True)
-        elif folded(row["value"]) == "deleted":
-            yield replace(vote, withdrawn=True)
+    if len(set(times)) > 1 and times == sorted(times, reverse=True):
+        rows.reverse()
+    entries: list[Vote | Unread] = []
+    histories: dict[tuple[str, str], list[_Step]] = defaultdict(list)
+    for number, row in rows:
+        names, when = (row["userid"], row.get("useremail", "")), row["createdat"]
+        vote = Decision(number, row["articleid"], names, when=when)
+        history = histories[vote.item, names[0]]
+        if is_remark(row["key"]):
+            history.append((vote, row["key"], row["value"]))
+        # A label that is named Included has quotation marks in its key.
+        elif folded(row["key"]) != "included":
+            entries.append(Unread(number, "labels", passed_over=True))
         else:
-            yield _decided(vote, row["value"])
+            vote.withdrawn = folded(row["value"]) == "deleted"
+            entries.append(vote if vote.withdrawn else _decided(vote, row["value"]))
+            history.append((vote, None, ""))
+    dates = grid.options.dates or date_order(times)
+    for history in histories.values():
+        entries += _add_remarks(history, dates)
+    return iter(entries)
+
+
+def _add_remarks(history: list[_Step], dates: DateOrder | None) -> list[Unread]:
+    """Each vote gets the remarks that stood at the time, and the last gets those that stand."""
+    if not any(key for _, key, _ in history):
+        return []
+    # A vote with such a time is refused later, by its row.
+    with suppress(InvalidInput):
+        history = sorted(history, key=lambda step: read_time(step[0].when or "", "time", dates))
+    remarks, last = Remarks(), None
+    for vote, key, value in history:
+        if key:
+            remarks.take(key, value)
+        else:
+            remarks.put_on(last := vote)
+    if last and not last.withdrawn:
+        remarks.put_on(last)
+        return []
+    return [Unread(history[-1][0].place, _NO_VOTE, passed_over=True)] * len(remarks)
 
 
 def _decided(vote: Vote, value: str) -> Vote | Unread:
     if spelling(value) not in _MEANINGS:
         return Unread(vote.place, f"A decision cannot be {quoted(value)}. Rayyan has -1, 0 and 1.")
-    return replace(vote, scores={"decision": _MEANINGS[spelling(value)]})
+    vote.scores = {"decision": _MEANINGS[spelling(value)]}
+    return vote
 
 
 def article_votes(grid: Grid, *, with_decisions: bool = True) -> Entries:
@@ -69,8 +101,18 @@ def article_votes(grid: Grid, *, with_decisions: bool = True) -> Entries:
         found = _INCLUSION.search(row["notes"])
         if "RAYYAN-INCLUSION" in row["notes"] and not found:
             yield Unread(number, "The RAYYAN-INCLUSION in its notes is cut short or malformed.")
-        for name, value in _DECISION.findall(found[1]) if found and with_decisions else ():
-            yield _decided(Vote(number, item, (name,), content=content), value)
+        if not with_decisions:
+            continue
+        decisions = _DECISION.findall(found[1]) if found else []
+        excluding = {name for name, said in decisions if _MEANINGS.get(spelling(said)) == "exclude"}
+        reasons, notes = reasons_in(row["notes"]), notes_in(row["notes"])
+        for name, value in decisions:
+            vote = Decision(number, item, (name,), content=content)
+            remarks = Remarks(reasons if name in excluding else {}, notes.pop(name, {}))
+            remarks.put_on(vote, shared=len(excluding) > 1)
+            yield _decided(vote, value)
+        left = sum(map(len, notes.values())) + (0 if excluding else len(reasons))
+        yield from [Unread(number, _NO_VOTE, passed_over=True)] * left
 
 
 def read_log(grid: Grid, context: Context) -> Reading:
@@ -85,8 +127,9 @@ def read_articles(grid: Grid, context: Context) -> Reading:
 
 
 def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
-    rubric = context.options.rubric or context.offer(SCREENING).name
-    scales, known = context.versions(rubric)[-1].scales, context.known_raters(rubric)
+    rubric = context.screening_rubric()
+    scorer, known = context.versions(rubric)[-1], context.known_raters(rubric)
+    scales = {name: scale for name, scale in scorer.scales.items() if name not in scorer.conditions}
     # Another rubric may spell the labels as the articles' notes do.
     labels = {folded(label) for scale in scales.values() for label in scale.categories}
     spelt = {label: f"{label}d" for label in LABELS if f"{label}d" in labels}
@@ -95,6 +138,8 @@ def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
     for vote in votes:
         if isinstance(vote, Vote) and (label := vote.scores.get("decision")):
             vote.scores = {name: spelt.get(str(label), label)}
+            if isinstance(vote, Decision) and label == "exclude":
+                vote.scores |= _reason_scores(vote.reasons, scorer)
     reading = read_votes(grid.source.name, votes, context, rubric)
     new = {getattr(command, "rater", "") for command in reading.commands} - {"", *known}
     people = [rater for rater, kind in known.items() if kind == "human"]
@@ -104,3 +149,13 @@ def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
             "people as before, they now count twice." + remedy(Option("aliases"), " joins them.")
         )
     return reading
+
+
+def _reason_scores(reasons: tuple[str, ...], scorer: Scorer) -> dict[str, object]:
+    """Where the rubric asks for a reason, the first of its labels that the rater gave."""
+    scores: dict[str, object] = {}
+    for name in scorer.conditions:
+        given = {score_on(scorer, name, reason) for reason in reasons}
+        if labels := [label for label in scorer.scales[name].labels if label in given]:
+            scores[name] = labels[0]
+    return scores

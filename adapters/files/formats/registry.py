@@ -1,6 +1,6 @@
 """The file formats that can be imported. Add one with a module and a line in `FORMATS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +8,12 @@ from verdict_ledger.adapters.files.formats import inspect_logs, label_studio, la
 from verdict_ledger.adapters.files.formats.answers import is_answers, is_feedback, read_answers
 from verdict_ledger.adapters.files.formats.catalogue import is_catalogue, read_catalogue
 from verdict_ledger.adapters.files.formats.history import is_history, read_history
-from verdict_ledger.adapters.files.formats.votes import Entries, read_votes
+from verdict_ledger.adapters.files.formats.votes import Entries, Unread, read_votes
 from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.searches import nbib, ris
+from verdict_ledger.adapters.files.searches.records import Citation, read_search
+from verdict_ledger.adapters.files.searches.table import is_citations, read_citations
+from verdict_ledger.adapters.files.searches.tagged import tagged_format
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid, listed_objects
 from verdict_ledger.adapters.files.tables.table import read_table
@@ -56,8 +60,17 @@ def _tool(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) 
     return Format(recognises, read, votes)
 
 
+def _tagged(name: str, citations: Callable[[Source], Iterable[Citation | Unread]]) -> Format:
+    def read(grid: Grid, context: Context) -> Reading:
+        return read_search(grid.source, citations(grid.source), context, Reading(grid.source.name))
+
+    return Format(lambda grid: tagged_format(grid.source) == name, read)
+
+
 # The first that recognises a file reads it.
 FORMATS = {
+    "ris": _tagged("ris", ris.citations),
+    "nbib": _tagged("nbib", nbib.citations),
     "inspect": _tool(
         lambda g: inspect_logs.is_log(g.source), lambda g: inspect_logs.votes(g.source, g.options)
     ),
@@ -73,6 +86,7 @@ FORMATS = {
     "rayyan-articles": Format(
         _columns(rayyan.ARTICLE_COLUMNS), rayyan.read_articles, rayyan.article_votes
     ),
+    "citations": Format(lambda grid: _is_table(grid) and is_citations(grid), read_citations),
     "table": Format(_is_table, read_table),
 }
 _OTHER_NAMES = dict.fromkeys(("csv", "tsv", "xlsx", "jsonl"), "table") | {
@@ -97,7 +111,8 @@ def format_of(grid: Grid) -> str:
         adopt = Job("rubric adopt", "FILE", Option("reason", "TEXT"))
         raise source.fault("a rubric is not imported." + remedy("It is added with ", adopt, "."))
     if options.wide or "item" in options.columns:
-        return "table"
+        plainly = (name for name in ("ris", "nbib", "citations") if FORMATS[name].recognises(grid))
+        return next(plainly, "table")
     for name, known in FORMATS.items():
         if known.recognises(grid):
             return name
@@ -108,9 +123,11 @@ def format_of(grid: Grid) -> str:
 
 
 def read_file(grid: Grid, name: str, context: Context) -> Reading:
-    source, reading = grid.source, FORMATS[name].read(grid, context)
+    # A reader may release the file's bytes.
+    source, is_text = grid.source, not grid.source.is_archive
+    reading = FORMATS[name].read(grid, context)
     reading.notes += grid.notes.values()
-    if not (context.options.encoding or source.is_archive) and source.encoding == "Windows-1252":
+    if is_text and not context.options.encoding and source.encoding == "Windows-1252":
         reading.notes.append(
             "It is not UTF-8, and was read as Western European (Windows-1252)."
             + remedy("If it was saved in another encoding, give ", Option("encoding"), ".")

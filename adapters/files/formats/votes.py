@@ -21,7 +21,7 @@ from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import Kind
-from verdict_ledger.domain.text import check_text, clean_id, folded
+from verdict_ledger.domain.text import check_text, clean_id
 
 
 @dataclass(slots=True)
@@ -137,10 +137,7 @@ def _command(
         check_content(vote.content)
     if not vote.names:
         return Submit(**about, content=vote.content) if vote.content else None
-    missing = {"", *map(folded, context.options.missing)}
-    raw = {
-        names[n]: v for n, v in vote.scores.items() if n in names and folded(str(v)) not in missing
-    }
+    raw = context.given(rubric, {names[n]: v for n, v in vote.scores.items() if n in names})
     if not (raw or vote.withdrawn):
         return None
     about["rater"] = context.handle(rubric, context.aliased(*vote.names))

@@ -25,7 +25,7 @@ class Cells:
     ) -> None:
         self.source, self.context, self.rubric = source, context, rubric
         self.header, self.dates = header, dates
-        self.missing = {"", *map(folded, context.options.missing)}
+        self.missing = context.missing
         # Other kinds of file keep an id as text, so there it is what it says.
         self.delimited = not (source.is_archive or source.is_json)
         self.item = lru_cache(maxsize=1024)(self._item)
@@ -45,8 +45,7 @@ class Cells:
         return clean_id(cell, "item")
 
     def _scores(self, dimensions: tuple[str, ...], cells: tuple[str, ...]) -> dict[str, str]:
-        given = zip(dimensions, cells, strict=False)
-        raw = {name: cell for name, cell in given if folded(cell) not in self.missing}
+        raw = self.context.given(self.rubric, dict(zip(dimensions, cells, strict=False)))
         return self.context.scores(self.rubric, raw)
 
     def _rater(

@@ -5,16 +5,24 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+import tomli_w
+
 from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of
 from verdict_ledger.adapters.files.formats.votes import Vote
-from verdict_ledger.adapters.files.reading import plain
+from verdict_ledger.adapters.files.reading import MISSING, plain
+from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.guessing import guess_approval, guess_dimension
 from verdict_ledger.adapters.files.tables.import_words import import_words
-from verdict_ledger.adapters.files.tables.layouts import MISSING, Values, guess_layout
-from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.adapters.files.tables.layouts import Values, guess_layout
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.rubrics.parsing import RESERVED, checked_rubric, format_rubric
+from verdict_ledger.domain.rubrics.parsing import (
+    RESERVED,
+    checked_rubric,
+    format_rubric,
+    parse_rubric,
+)
 from verdict_ledger.domain.text import folded
 
 # Stands for a list of answers, which no dimension takes.
@@ -33,6 +41,13 @@ class Draft:
     ignored_columns: list[str]
 
 
+def draft_from_template(template: str, name: str | None) -> Draft:
+    text = template_text(template)
+    if name:
+        text = text.replace(f'name = "{template}"\n', tomli_w.dumps({"name": name}), 1)
+    return Draft(parse_rubric(text), text, [], f"the template {template}", [])
+
+
 def draft_rubric(grid: Grid, name: str | None) -> Draft:
     known = FORMATS[kind := format_of(grid)]
     options: list[Option] = []
@@ -44,8 +59,13 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
                 vote.scores.items() if isinstance(vote, Vote) and not vote.failure else ()
             ):
                 values[scored][SEVERAL if isinstance(value, list) else str(value)] += 1
-    elif kind == "table":
+    elif kind in ("table", "citations"):
         values, options, layout = guess_layout(grid)
+    elif kind in ("ris", "nbib"):
+        raise grid.source.fault(
+            "a search's results hold no scores to draft from."
+            + remedy("Start from ", Job("rubric init", Option("template", "screening")), ".")
+        )
     else:
         raise grid.source.fault("it is read under a built-in rubric, so just import it")
     given = {"", *map(folded, grid.options.missing)}
@@ -71,10 +91,13 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
             + remedy("With raters side by side, give ", Option("wide"), ".")
         )
     stem = re.sub(r"\W+", "-", grid.source.name.rsplit(".", 1)[0].lower()).strip("-")[:64]
+    approve = guess_approval(dimensions)
     data = {
         "name": name or stem or "mine",
         "dimensions": dimensions,
-        "approve": guess_approval(dimensions),
+        "approve": approve,
+        # With no verdict to differ on, nothing else would mark a disagreement.
+        "policy": {} if approve else {"consensus": True},
     }
     rubric = checked_rubric(data)
     advice = "# A draft. Check each type, the order of the labels (lowest first), and [approve].\n"

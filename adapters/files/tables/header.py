@@ -102,7 +102,7 @@ def _match(
     options: Options,
     reading: Reading,
 ) -> Header:
-    tags = _tag_columns(source, cells, dimensions)
+    tags = tag_columns(source, cells, dimensions)
     others = [(i, cell) for i, cell in enumerate(cells) if i not in tags.values()]
 
     def find(field: str, headings: list[str]) -> int | None:
@@ -189,7 +189,7 @@ def _match(
     return header
 
 
-def _tag_columns(source: Source, cells: list[str], dimensions: list[str]) -> dict[str, int]:
+def tag_columns(source: Source, cells: list[str], dimensions: list[str]) -> dict[str, int]:
     """Those that their heading marks as tags, as in an export."""
     tags: dict[str, int] = {}
     for index, cell in enumerate(cells):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from verdict_ledger.adapters.files.reading import plain
+from verdict_ledger.adapters.files.reading import MISSING, plain
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.guessing import MOST_LABELS
 from verdict_ledger.adapters.files.tables.header import (
@@ -19,7 +19,6 @@ from verdict_ledger.domain.text import folded, listed
 # What each column, or each dimension, holds.
 Values = dict[str, Counter[str]]
 
-MISSING = ("na", "n/a", "#n/a", "nan", "null", "-", "?")
 # Patterns for a heading's plain spelling, the likeliest first.
 _HEADINGS = {
     "item": ("item", "(item|record|article|study|paper|sample|pm)?id", "key|study|paper|record"),

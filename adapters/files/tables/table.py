@@ -144,9 +144,19 @@ class _Table:
         if "model" in header.fields and "kind" not in header.fields and not options.kind:
             notes.append("It has a model column, but its raters count as people." + _SEE_KIND)
         given = {*header.dimensions, *(name for side in header.wide.values() for name in side)}
-        absent = [n for n in self.context.versions(self.rubric)[-1].scales if n not in given]
+        scorer = self.context.versions(self.rubric)[-1]
+        absent = [name for name in scorer.scales if name not in given]
         if given and absent:
-            notes.append(f"It has no column for {', '.join(absent)}, so its ratings are partial.")
+            always = any(name not in scorer.conditions for name in absent)
+            which = "its ratings" if always else "ratings that need one"
+            notes.append(f"It has no column for {', '.join(absent)}, so {which} are partial.")
+        ignored = {*map(plain, self.reading.ignored_columns)}
+        if {"title", "abstract"} <= ignored and not header.has_content:
+            notes.append(
+                "It holds ratings, so its titles and abstracts were not read."
+                + remedy("Add them with ", Option("columns", "text=title"), " and ")
+                + remedy(Option("columns", "evidence=abstract"), ".")
+            )
 
     def read(self) -> None:
         reading, width, numbering = self.reading, self.width, self.numbering
@@ -154,7 +164,7 @@ class _Table:
         for number, row in self.rows:
             count, problems = len(commands), len(reading.problems)
             if len(row) > width and any(cell.strip() for cell in row[width:]):
-                self._refuse(number, row, self.sides[0], _too_long(row, width))
+                self._refuse(number, row, self.sides[0], too_long(row, width))
                 continue
             row += [""] * (max(width - len(row), 0) + 1)
             tagged, sides = None, self.sides
@@ -300,7 +310,7 @@ class _Table:
         return [cell.strip("\ufeff \t") for cell in row[: self.width]] == self.header.cells
 
 
-def _too_long(row: list[str], width: int) -> InvalidInput:
+def too_long(row: list[str], width: int) -> InvalidInput:
     return InvalidInput(
         f"it has {len(row)} cells under {width} headings. "
         "Put quotation marks around any cell that holds the separator."

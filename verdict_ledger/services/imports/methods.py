@@ -6,7 +6,7 @@ from os import PathLike, fspath
 from verdict_ledger.adapters.files.reading import DateOrder, Options, kind_of
 from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.adapters.files.source import Source
-from verdict_ledger.adapters.files.tables.drafting import Draft, draft_rubric
+from verdict_ledger.adapters.files.tables.drafting import Draft, draft_from_template, draft_rubric
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tagging import GivenTags, tag_options
 from verdict_ledger.core.arguments import check_choice
@@ -14,6 +14,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.text import check_text, clean_id
 from verdict_ledger.services.imports.report import ImportReport
 from verdict_ledger.services.imports.run import Import
@@ -44,6 +45,7 @@ class Importing(Service):
         tags: GivenTags | None = None,
         trial: str | None = None,
         round: str | None = None,
+        keep_text: bool = False,
         batch_size: int = 5_000,
         progress: Progress | None = None,
     ) -> ImportReport:
@@ -78,6 +80,7 @@ class Importing(Service):
             tags=tag_options(tags or ()),
             trial=None if trial is None else clean_id(trial, "trial", limits.NAME_CHARACTERS),
             round=round,
+            keep_text=keep_text,
         )
         job = Import(self._session, options, ImportReport(dry_run=dry_run), batch_size)
         job.read(paths, brought)
@@ -85,8 +88,9 @@ class Importing(Service):
 
     def draft_rubric(
         self,
-        path: str | PathLike[str],
+        path: str | PathLike[str] | None = None,
         *,
+        template: str | None = None,
         name: str | None = None,
         columns: Mapping[str, str] | None = None,
         wide: Mapping[str, str] | None = None,
@@ -95,7 +99,17 @@ class Importing(Service):
         encoding: str | None = None,
         separator: str | None = None,
     ) -> Draft:
-        """Guess a rubric from a table's columns and labels. It records nothing."""
+        """Guess a rubric from a table's columns and labels, or start from a template.
+
+        The templates are `screening` and `full-text`. It records nothing.
+        """
+        if template is not None and path is None:
+            return draft_from_template(template, name)
+        if template is not None or path is None:
+            raise InvalidInput(
+                Message("Give either a file to draft from, or ", Option("template", "NAME"), "."),
+                "template",
+            )
         options = Options(
             columns=columns or {},
             wide=wide or {},

@@ -25,6 +25,10 @@ class ImportedFile:
     blank: int
     ignored_columns: list[str]
     notes: list[str]
+    # For a search's results: its valid records, each of which is a new item or a duplicate.
+    records: int = 0
+    new_items: int = 0
+    duplicates: int = 0
 
 
 @dataclass(slots=True)
@@ -48,6 +52,13 @@ class ImportReport:
     ignored_text: int = 0
     # The trial that the ratings went into.
     trial: str | None = None
+    # The ids of the items that `revised` counts, and of those that `keep_text` left as they were.
+    revised_items: list[str] = field(default_factory=list)
+    kept_text: list[str] = field(default_factory=list)
+    # Search results, in all the files.
+    records: int = 0
+    # Duplicate ratings with a note that the recorded rating lacks. It was not added.
+    unrecorded_notes: int = 0
 
 
 class ImportRefused(InvalidInput):

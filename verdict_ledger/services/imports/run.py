@@ -1,6 +1,6 @@
 """One import: read every file, check every row, then record in chunks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from os import PathLike
 from typing import Any
@@ -16,13 +16,15 @@ from verdict_ledger.domain.erasure.returning import description_without_erased
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.domain.items.commands import (
     Command,
+    Find,
     Origin,
+    Rate,
     RecordFactuality,
     RecordFailure,
     Submit,
     Tag,
 )
-from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
@@ -30,8 +32,10 @@ from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.services.imports.keeping import Keeper
 from verdict_ledger.services.imports.placing import placed
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportRefused, ImportReport
+from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
 
 
@@ -39,11 +43,12 @@ class Import:
     def __init__(self, session: Session, options: Options, report: ImportReport, size: int) -> None:
         self.session, self.report, self.size = session, report, size
         self.context = Context(
-            options, cache(self._versions), cache(self._raters), self._last_event
+            options, cache(self._versions), cache(self._raters), self._last_event, self._items
         )
         self.commands: list[Command] = []
         self.descriptions: list[Describe] = []
         self.tag_notes = TagNotes()
+        self.searches = SearchCounts(report)
 
     def _versions(self, rubric: str) -> list[Scorer]:
         with self.session.reading() as now:
@@ -52,6 +57,11 @@ class Import:
     def _raters(self, rubric: str) -> dict[str, Kind]:
         with self.session.reading() as now:
             return known_raters(now.store, rubric)
+
+    def _items(self, rubric: str, ids: Iterable[str]) -> Iterator[Item]:
+        with self.session.reading() as now:
+            if rubric in now.governance.rubrics:
+                yield from now.items([stream_of(rubric, item) for item in ids])
 
     def _last_event(self, stream: str) -> Event | None:
         """An earlier file of this import counts too."""
@@ -84,7 +94,7 @@ class Import:
                 )
             )
         context.formats = [format_of(grid) for grid in grids]
-        files = []
+        files, keeper = [], Keeper(self._items, report)
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
             notes, context.notes = reading.notes + context.notes, []
@@ -96,7 +106,9 @@ class Import:
             report.ratings.duplicates += reading.repeats
             report.items.invalid += reading.invalid["items"]
             report.tags.invalid += reading.invalid["tags"]
-            files.append(reading.commands)
+            if reading.search:
+                self.searches.add(report.files[-1], reading.search, len(reading.commands))
+            files.append(keeper.kept(reading.commands) if options.keep_text else reading.commands)
             self.descriptions += reading.descriptions
         context.tagging.check_columns()
         self.commands = context.tagging.among(merge_files(files, in_order=options.in_order))
@@ -118,6 +130,8 @@ class Import:
         if not report.dry_run:
             self._record(skip_invalid, progress)
         self.tag_notes.add_to(report.files)
+        self.searches.finish()
+        report.revised_items = list(dict.fromkeys(report.revised_items))
         return report
 
     def _rehearse(self) -> None:
@@ -132,12 +146,28 @@ class Import:
             _note_refusals(chunk, outcomes, report)
             if report.dry_run:
                 _count(chunk, outcomes, report)
-                self._count_tags(work, chunk, outcomes)
+                self._count_in(work, chunk, outcomes)
 
     def _execute(self, work: UnitOfWork, chunk: list[Command]) -> list[Outcome | LedgerError]:
         for rubric in self.context.offered.values():
             work.use_rubric(rubric.name, rubric)
         return work.execute(chunk)
+
+    def _count_in(
+        self, work: UnitOfWork, chunk: list[Command], outcomes: list[Outcome | LedgerError]
+    ) -> None:
+        """What only the items themselves can tell."""
+        self._count_tags(work, chunk, outcomes)
+        for command, outcome in zip(chunk, outcomes, strict=True):
+            if not isinstance(outcome, Outcome):
+                continue
+            if isinstance(command, Find):
+                item = work.fold.items[stream_of(command.rubric, command.item)]
+                self.searches.see(command, outcome, item)
+            elif isinstance(command, Rate) and command.note and not outcome.recorded:
+                item = work.fold.items[stream_of(command.rubric, command.item)]
+                held = item.erased or item.records_by(_note_of)[command.note]
+                self.report.unrecorded_notes += not held
 
     def _count_tags(
         self, work: UnitOfWork, chunk: list[Command], outcomes: list[Outcome | LedgerError]
@@ -170,10 +200,14 @@ class Import:
                 if _note_refusals(chunk, outcomes, report) and not skip_invalid:
                     raise ImportRefused(report)
                 # The fold forgets its items when the transaction ends.
-                self._count_tags(work, chunk, outcomes)
+                self._count_in(work, chunk, outcomes)
             _count(chunk, outcomes, report)
             if progress:
                 progress(start + len(chunk), len(commands))
+
+
+def _note_of(record: Record[Any]) -> str | None:
+    return getattr(record.event, "note", None)
 
 
 def _whole_items(commands: list[Command], size: int) -> Iterator[list[Command]]:
@@ -233,10 +267,10 @@ def _note_refusals(
 def _counts_of(command: Command, report: ImportReport) -> Counts:
     if isinstance(command, Tag):
         return report.tags
-    return report.items if isinstance(command, Submit) else report.ratings
+    return report.items if isinstance(command, Submit | Find) else report.ratings
 
 
-_UNCOUNTED = RecordFactuality | RecordFailure | Tag
+_UNCOUNTED = RecordFactuality | RecordFailure | Tag | Find
 
 
 def _count(
@@ -250,6 +284,8 @@ def _count(
             counts.recorded += outcome.recorded
             counts.duplicates += not outcome.recorded
             report.revised += outcome.began_revision
+            if outcome.began_revision:
+                report.revised_items.append(command.item)
             report.superseded += outcome.superseded
             report.backdated += outcome.backdated
             report.items.recorded += outcome.created_item and counts is report.ratings

@@ -1,0 +1,1 @@
+"""A literature search's results, as databases and reference managers export them."""

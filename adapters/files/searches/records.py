@@ -1,0 +1,156 @@
+"""A search's records, in whatever format they came, as one `Find` each."""
+
+import re
+import unicodedata
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import NamedTuple
+
+import orjson
+
+from verdict_ledger.adapters.files.formats.votes import Unread
+from verdict_ledger.adapters.files.ordering import arrange
+from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.commands import Command, Find, Origin
+from verdict_ledger.domain.items.events import ItemFound
+from verdict_ledger.domain.items.paper_ids import Identity, doi_in, identity_of
+from verdict_ledger.domain.items.papers import Paper
+from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.text import check_text, clean_id, counted
+
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d")
+_PMID = re.compile(r"0*([1-9]\d{0,11})(?:\.0)?", re.ASCII)
+# Room for the suffix.
+_ID_CHARACTERS = limits.ID_CHARACTERS - 9
+
+
+@dataclass(slots=True, kw_only=True)
+class Citation:
+    """A record's fields, as the file has them."""
+
+    place: int | str
+    title: str
+    abstract: str
+    authors: Sequence[str]
+    year: str
+    journal: str
+    doi: str
+    pmid: str
+    id: str = ""
+    tags: Mapping[str, str] = field(default_factory=dict)
+    # All of the record, which tells one database's copy of a paper from another's.
+    whole: str = ""
+
+
+class _Checked(NamedTuple):
+    place: int | str
+    identity: Identity
+    # Packed, since the file is still in memory, and one curly quote doubles a string's size.
+    paper: bytes
+    tags: Mapping[str, str] | None
+
+
+def read_search(
+    source: Source, entries: Iterable[Citation | Unread], context: Context, reading: Reading
+) -> Reading:
+    rubric = context.screening_rubric()
+    records: deque[_Checked] = deque()
+    digests = []
+    for entry in entries:
+        try:
+            if isinstance(entry, Unread):
+                raise InvalidInput(entry.why)
+            records.append(record := _checked(entry))
+            whole = _tidy(entry.whole or entry.id, "The record").encode()
+            digests.append(sha256(whole + record.paper).digest())
+        except InvalidInput as error:
+            reading.refuse("items", entry.place, error)
+    if not (records or reading.problems):
+        raise source.fault("it holds no records")
+    source.release()
+    reading.search = sha256(b"".join(sorted(digests))).hexdigest()[:32]
+    _look_up(records, context, rubric, reading)
+    reading.commands = arrange(
+        _commands(records, context, rubric, reading), in_order=context.options.in_order
+    )
+    return reading
+
+
+def _tidy(text: str, name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(check_text(text, name).split()))
+
+
+def _checked(entry: Citation) -> _Checked:
+    year, pmid = _YEAR.search(entry.year), _PMID.fullmatch(entry.pmid.strip())
+    paper = Paper(
+        _tidy(entry.title, "The title"),
+        _tidy(entry.abstract, "The abstract") or None,
+        [name for author in entry.authors if (name := _tidy(author, "An author"))] or None,
+        year[0] if year else None,
+        _tidy(entry.journal, "The journal") or None,
+        doi_in(_tidy(entry.doi, "The DOI")),
+    )
+    if not (paper.title or paper.abstract):
+        raise InvalidInput("The record has no title and no abstract. Give it a title.")
+    check_content(paper.as_content())
+    identity = identity_of(paper, entry.id, pmid[1] if pmid else None)
+    identity = identity._replace(id=clean_id(identity.id, "item", _ID_CHARACTERS))
+    # The copy drops the spare room that orjson leaves.
+    packed = bytes(memoryview(orjson.dumps(paper)))
+    return _Checked(entry.place, identity, packed, entry.tags or None)
+
+
+def _look_up(records: Iterable[_Checked], context: Context, rubric: str, reading: Reading) -> None:
+    """Shelve what the ledger holds under the ids that these records could get."""
+    ids = {name: None for r in records for name in (r.identity.id, r.identity.suffixed)}
+    searches: dict[str, str] = {}
+    for item in context.stored_items(rubric, ids):
+        context.shelves[rubric].hold(item)
+        found = (record.event for record in item.records if isinstance(record.event, ItemFound))
+        searches |= {event.search: event.file for event in found}
+    if earlier := searches.get(reading.search or ""):
+        reading.notes.append(f"It was imported before, as {earlier}, and no record counts twice.")
+    elif reading.file in searches.values():
+        reading.notes.append(
+            "Another file of this name was imported before. Each counts as a search of its own."
+        )
+
+
+def _commands(
+    records: deque[_Checked], context: Context, rubric: str, reading: Reading
+) -> list[Command]:
+    assert reading.search is not None
+    commands: list[Command] = []
+    suffixed, lacking = [], {"title": 0, "abstract": 0}
+    while records:
+        record = records.popleft()
+        item = context.shelves[rubric].place(record.identity)
+        origin = Origin(reading.file, record.place)
+        if record.tags:
+            try:
+                context.tagging.check_row((rubric, item), record.tags)
+                context.tagging.add_row((rubric, item), record.tags, origin, create=False)
+            except InvalidInput as error:
+                reading.refuse("tags", record.place, error)
+        paper = Paper(**orjson.loads(record.paper))
+        lacking["title"] += not paper.title
+        lacking["abstract"] += not paper.abstract
+        suffixed += [item] * (item != record.identity.id)
+        content = paper.as_content()
+        commands.append(
+            Find(rubric=rubric, item=item, content=content, search=reading.search, origin=origin)
+        )
+    reading.notes += [
+        f"With no {name}: {counted(n, 'record')}." for name, n in lacking.items() if n
+    ]
+    if suffixed:
+        reading.notes.append(
+            f"Kept under a suffix, since another title has the id: "
+            f"{counted(len(suffixed), 'record')}, such as {suffixed[0]}."
+        )
+    return commands

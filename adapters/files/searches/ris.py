@@ -1,0 +1,112 @@
+"""RIS. rispy passes over a record that lacks its first or last line, so they are counted here."""
+
+import re
+from collections.abc import Iterator
+
+import rispy
+
+from verdict_ledger.adapters.files.formats.votes import Unread
+from verdict_ledger.adapters.files.searches.records import Citation
+from verdict_ledger.adapters.files.searches.tagged import numbered_lines
+from verdict_ledger.adapters.files.source import Source
+
+# Each field's tags, the likeliest first.
+_TITLE = ("TI", "T1", "CT", "BT")
+_ABSTRACT = ("AB", "N2")
+_AUTHORS = ("AU", "A1")
+_YEAR = ("PY", "Y1", "DA")
+_JOURNAL = ("JF", "T2", "JO", "JA", "J2")
+_LINKS = ("UR", "L1", "L2", "L3", "LK", "M3", "DI")
+# Where each database puts the PubMed id.
+_PMID_TAGS = {"scopus": "C2", "embase": "C5", "pubmed": "AN", "medline": "AN"}
+_LISTS = (*_ABSTRACT, *_AUTHORS, *_YEAR, *_LINKS, *_PMID_TAGS.values(), "DO", "DB", "C3")
+_READ = {"TY", *_TITLE, *_JOURNAL, *_LISTS}
+
+_TAG = re.compile(r"(\s*)([A-Z][A-Z0-9])(\s*)-(\s*)(.*)")
+_DOI_LINK = re.compile(r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?10\.\d+(?:/|%2F)", re.I)
+_PUBMED = re.compile(r"(?:PUBMED |pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)(\d+)")
+_NO_START = "The record has no TY line at its start. Add one, such as: TY  - JOUR"
+_NO_END = "The record has no ER line at its end, so it may be cut short."
+
+
+def citations(source: Source) -> Iterator[Citation | Unread]:
+    parser = rispy.RisParser(
+        mapping={tag: tag for tag in _READ}, list_tags=[*_LISTS], skip_unknown_tags=True
+    )
+    for start, lines in _records(source):
+        place = f"line {start}"
+        if not lines[0].startswith("TY"):
+            yield Unread(place, _NO_START)
+        elif lines[-1] != "ER  - ":
+            yield Unread(place, _NO_END)
+        elif _repeats(lines, "TI", "T1") and _repeats(lines, "PY", "Y1", "DO"):
+            yield Unread(place, "Two records run together. Put an ER and a TY line between them.")
+        else:
+            [fields] = parser.parse_lines(iter(lines))
+            yield _citation(place, fields, " ".join(lines))
+
+
+def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """Each record's first line number, and its lines with the spacing that rispy expects."""
+    start, spaced = 0, True
+    lines: list[str] = []
+    for number, line in numbered_lines(source):
+        tag, value = _parts(line, spaced=spaced and bool(lines))
+        if tag == "ER":
+            yield (start if lines else number), [*lines, "ER  - "]
+            # Files that were joined may have no line end between them.
+            lines, line = [], value
+            tag, value = _parts(line, spaced=False)
+        if tag == "TY" and lines:
+            yield start, lines
+            lines = []
+        if tag and not lines:
+            start, spaced = number, "  -" in line
+        if tag:
+            lines.append(f"{tag}  - {value}")
+        elif lines and value:
+            lines.append(f"      {value}")
+    if lines:
+        yield start, lines
+
+
+def _parts(line: str, *, spaced: bool) -> tuple[str | None, str]:
+    """A wrapped line of an abstract may begin `ER-positive` or `UK - based`, and has no tag."""
+    if found := _TAG.fullmatch(line):
+        indent, tag, before, after, value = found.groups()
+        if len(before) > 1:
+            return tag, value
+        if tag == "ER":
+            loose = not value
+        else:
+            loose = bool(after or not value) and not (spaced and (indent or tag not in _READ))
+        if loose:
+            return tag, value
+    return None, line.strip()
+
+
+def _repeats(lines: list[str], *tags: str) -> bool:
+    found = [line[:2] for line in lines if line.startswith(tags)]
+    return len(set(found)) < len(found)
+
+
+def _citation(place: str, fields: dict[str, str | list[str]], whole: str) -> Citation:
+    def first(*tags: str) -> list[str]:
+        values = (fields.get(tag, "") for tag in tags)
+        return next((v for x in values if any(v := [x] if isinstance(x, str) else x)), [""])
+
+    links = [link for tag in (*_LINKS, "C3") for link in first(tag)]
+    databases = " ".join(first("DB")).lower()
+    pmids = [first(tag)[0] for name, tag in _PMID_TAGS.items() if name in databases]
+    pmids += [found[1] for link in links if (found := _PUBMED.search(link))]
+    return Citation(
+        place=place,
+        title=first(*_TITLE)[0],
+        abstract=" ".join(first(*_ABSTRACT)),
+        authors=first(*_AUTHORS),
+        year=" ".join(value for tag in _YEAR for value in first(tag)),
+        journal=first(*_JOURNAL)[0],
+        doi=" ".join(first("DO")).strip() or next(filter(_DOI_LINK.match, links), ""),
+        pmid=next(filter(str.isdecimal, pmids), ""),
+        whole=whole,
+    )

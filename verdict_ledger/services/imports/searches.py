@@ -1,0 +1,46 @@
+"""Which of each search's records were new items, and which duplicates."""
+
+from verdict_ledger.core.unit_of_work import Outcome
+from verdict_ledger.domain.items.commands import Find
+from verdict_ledger.domain.items.events import ItemSubmitted
+from verdict_ledger.domain.items.papers import paper_of
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.text import counted
+from verdict_ledger.services.imports.report import ImportedFile, ImportReport
+
+
+class SearchCounts:
+    def __init__(self, report: ImportReport) -> None:
+        self._report = report
+        # Of two copies of a file, only the first can bring anything.
+        self._files: dict[str, ImportedFile] = {}
+        # By search: the items that have no abstract, though a duplicate does.
+        self._fuller: dict[str, dict[str, None]] = {}
+
+    def add(self, file: ImportedFile, search: str, records: int) -> None:
+        self._files.setdefault(search, file)
+        file.records = records
+        self._report.records += records
+
+    def see(self, command: Find, outcome: Outcome, item: Item) -> None:
+        """A record is new if it gave the item its text, even where votes came before it."""
+        submitted = next(r for r in item.records if isinstance(r.event, ItemSubmitted))
+        if outcome.position and submitted.position == outcome.position + 1:
+            self._files[command.search].new_items += 1
+            self._report.items.recorded += 1
+            return
+        self._report.items.duplicates += 1
+        held, offered = paper_of(item.latest.content), paper_of(command.content)
+        if outcome.recorded and held and offered and offered.abstract and not held.abstract:
+            self._fuller.setdefault(command.search, {})[item.id] = None
+
+    def finish(self) -> None:
+        for file in self._report.files:
+            file.duplicates = file.records - file.new_items
+        for search, ids in self._fuller.items():
+            self._files[search].notes.append(
+                f"It has an abstract for {counted(len(ids), 'item')} that came without one, such "
+                f"as {next(iter(ids))}. A duplicate changes no text."
+                + remedy("Add one with ", Job("submit"), ".")
+            )
