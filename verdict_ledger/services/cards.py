@@ -13,15 +13,15 @@ from verdict_ledger.projections.cards.queue import Queue, read_queue
 from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import rated_by
 from verdict_ledger.projections.cards.tags import checked_where
-from verdict_ledger.projections.cards.tasks import Task, Workload, draw, read_workload, task_of
 from verdict_ledger.projections.judges.standing import covers_of
-from verdict_ledger.projections.reports.why import Why, explain
+from verdict_ledger.projections.reports.why import Why, explain, stage_of
+from verdict_ledger.services.stages import at_its_last_stage, in_every_stage
 
 
 class Cards(Service):
     def card(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Card:
         with self._session.reading(as_of) as now:
-            return card_of(now.item(item, rubric))
+            return card_of(at_its_last_stage(now, item, rubric))
 
     def cards(
         self,
@@ -57,30 +57,14 @@ class Cards(Service):
             )
             return [card_of(item) for item in now.items(streams)]
 
-    def task(self, item: str, *, rubric: str | None = None) -> Task:
-        """An item as whoever is acting may see it before rating: nothing that others have said."""
-        with self._session.reading() as now:
-            return task_of(now.item(item, rubric), self.by, now.catalogue())
-
-    def next_task(self, *, rubric: str | None = None, after: str | None = None) -> Task | None:
-        """An item that they have not finished, drawn by their name and the item `after`."""
-        with self._session.reading() as now:
-            now.check_rubric(rubric)
-            drawn = now.items(draw(now.store, self.by, rubric, after))
-            return next((task_of(item, self.by, now.catalogue()) for item in drawn), None)
-
-    def workload(self) -> list[Workload]:
-        """Under each rubric, how many items whoever is acting has rated."""
-        with self._session.reading() as now:
-            return read_workload(now.store, self.by)
-
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
         with self._session.reading(as_of) as now:
-            found = now.item(item, rubric)
+            found = at_its_last_stage(now, item, rubric)
             why = explain(found, now.governance, now.position)
             if any(rating.kind == "judge" for rating in why.card.ratings):
                 why.certificates.extend(covers_of(found.latest, now.certificates))
+            why.stages.extend(map(stage_of, in_every_stage(now, found)))
             return why
 
     def queue(
