@@ -87,8 +87,8 @@ class Reading:
     repeats: int = 0
     ignored_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # The digest of a search's results.
-    search: str | None = None
+    # For a search's results, the digests that its records count towards.
+    searches: set[str] = field(default_factory=set)
 
     def refuse(
         self, what: Counted, place: int | str, error: LedgerError, column: str | None = None

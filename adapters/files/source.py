@@ -6,7 +6,6 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -28,7 +27,7 @@ else:
 
 # Guessing among more code pages misreads short files, so the rest must be named.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_LARGE = 2**24
+_PART = 2**24
 
 
 class Source:
@@ -63,12 +62,11 @@ class Source:
     def encoding(self) -> str:
         if self.stated_encoding:
             return self.stated_encoding
-        # chardet needs several copies of the file, which a large one has no room for.
-        if len(self.data) > _LARGE and b"\0" not in self.data:
-            with suppress(UnicodeError):
-                return self._checked("utf-8")
-        # chardet tries a plus sign as the start of UTF-7, in the square of the run after it.
-        data = self.data.replace(b"+", b",")
+        # chardet makes several copies, so it sees only the first part that can tell anything.
+        parts = (self.data[at : at + _PART] for at in range(0, len(self.data), _PART))
+        part = next((part for part in parts if not part.isascii()), self.data[:_PART])
+        # It tries a plus sign as the start of UTF-7, in the square of the run after it.
+        data = part.replace(b"+", b",")
         guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
         found = guess["encoding"]
         if found is None:
@@ -117,17 +115,13 @@ class Source:
     def _codec(self) -> str:
         """The encoding, once all of the file is known to be in it."""
         try:
-            return self._checked(self.encoding)
+            stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding)
+            while stream.read(2**20):
+                pass
         except (UnicodeError, LookupError):
             # It says where in the whole file the fault is.
             self.text()
-            return self.encoding
-
-    def _checked(self, encoding: str) -> str:
-        stream = io.TextIOWrapper(io.BytesIO(self.data), encoding)
-        while stream.read(2**20):
-            pass
-        return encoding
+        return self.encoding
 
     def text(self) -> str:
         try:

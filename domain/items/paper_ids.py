@@ -50,8 +50,11 @@ class Shelf:
     def hold(self, item: Item) -> None:
         contents = [revision.content for revision in item.revisions if revision.content]
         titles = {_digest(p.title) for p in map(paper_of, contents) if p and p.title}
-        erased = not titles and any(content.erased() for content in contents)
+        erased = any(content.erased() and not paper_of(content) for content in contents)
         self._titles.setdefault(item.id, None if erased else titles)
+
+    def is_erased(self, item: str) -> bool:
+        return self._titles.get(item, ()) is None
 
     def place(self, record: Identity) -> str:
         """Its item's id. The first title to come takes an id that has none."""

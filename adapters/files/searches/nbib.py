@@ -22,6 +22,8 @@ def citations(source: Source) -> Iterator[Citation | Unread]:
             yield Unread(place, "The record does not start with a PMID line that has its number.")
         elif len(fields.get("TI", ())) > 1:
             yield Unread(place, "The record has two titles. Has the next one lost its PMID line?")
+        elif fields.keys() & {"TY", "ER"}:
+            yield Unread(place, "The record runs on into RIS. Put each format in its own file.")
         elif last and with_ends and not fields.keys() & {"SO", "BTI"}:
             yield Unread(place, "The record has no SO line at its end, so it may be cut short.")
         else:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -13,11 +13,11 @@ import orjson
 from verdict_ledger.adapters.files.formats.votes import Unread
 from verdict_ledger.adapters.files.ordering import arrange
 from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.searches.repeats import EarlierSearches
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Find, Origin
-from verdict_ledger.domain.items.events import ItemFound
 from verdict_ledger.domain.items.paper_ids import Identity, doi_in, identity_of
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.revisions import check_content
@@ -53,6 +53,7 @@ class _Checked(NamedTuple):
     # Packed, since the file is still in memory, and one curly quote doubles a string's size.
     paper: bytes
     tags: Mapping[str, str] | None
+    digest: bytes
 
 
 def read_search(
@@ -60,21 +61,21 @@ def read_search(
 ) -> Reading:
     rubric = context.screening_rubric()
     records: deque[_Checked] = deque()
-    digests = []
+    passed: dict[str, list[int | str]] = defaultdict(list)
     for entry in entries:
         try:
-            if isinstance(entry, Unread):
+            if isinstance(entry, Citation):
+                records.append(_checked(entry))
+            elif entry.passed_over:
+                passed[entry.why].append(entry.place)
+            else:
                 raise InvalidInput(entry.why)
-            records.append(record := _checked(entry))
-            whole = _tidy(entry.whole or entry.id, "The record").encode()
-            digests.append(sha256(whole + record.paper).digest())
         except InvalidInput as error:
             reading.refuse("items", entry.place, error)
     if not (records or reading.problems):
         raise source.fault("it holds no records")
     source.release()
-    reading.search = sha256(b"".join(sorted(digests))).hexdigest()[:32]
-    _look_up(records, context, rubric, reading)
+    reading.notes += [f"{why}: {len(at):,}, the first at {at[0]}." for why, at in passed.items()]
     reading.commands = arrange(
         _commands(records, context, rubric, reading), in_order=context.options.in_order
     )
@@ -102,34 +103,44 @@ def _checked(entry: Citation) -> _Checked:
     identity = identity._replace(id=clean_id(identity.id, "item", _ID_CHARACTERS))
     # The copy drops the spare room that orjson leaves.
     packed = bytes(memoryview(orjson.dumps(paper)))
-    return _Checked(entry.place, identity, packed, entry.tags or None)
+    whole = _tidy(entry.whole or entry.id, "The record").encode()
+    digest = sha256(whole + packed).digest()
+    return _Checked(entry.place, identity, packed, entry.tags or None, digest)
 
 
-def _look_up(records: Iterable[_Checked], context: Context, rubric: str, reading: Reading) -> None:
-    """Shelve what the ledger holds under the ids that these records could get."""
+def _placed(
+    records: deque[_Checked], context: Context, rubric: str, reading: Reading
+) -> list[tuple[str, str]]:
+    """Each record's item and search, given what the ledger holds under the ids that it could get."""
+    shelf, earlier = context.shelves[rubric], EarlierSearches(reading.file)
     ids = {name: None for r in records for name in (r.identity.id, r.identity.suffixed)}
-    searches: dict[str, str] = {}
-    for item in context.stored_items(rubric, ids):
-        context.shelves[rubric].hold(item)
-        found = (record.event for record in item.records if isinstance(record.event, ItemFound))
-        searches |= {event.search: event.file for event in found}
-    if earlier := searches.get(reading.search or ""):
-        reading.notes.append(f"It was imported before, as {earlier}, and no record counts twice.")
-    elif reading.file in searches.values():
-        reading.notes.append(
-            "Another file of this name was imported before. Each counts as a search of its own."
-        )
+    for stored in context.stored_items(rubric, ids):
+        shelf.hold(stored)
+        earlier.see(stored)
+    items = [shelf.place(record.identity) for record in records]
+    digests: dict[str, list[bytes]] = defaultdict(list)
+    for item, record in zip(items, records, strict=True):
+        digests[item].append(record.digest)
+    searches, notes = earlier.sort_out(digests)
+    reading.searches = set(searches.values())
+    reading.notes += notes
+    suffixed = [item for item, r in zip(items, records, strict=True) if item != r.identity.id]
+    for what, some in {
+        "Kept under a suffix, since another title has the id": suffixed,
+        "Taken for duplicates of erased items, by id alone": [*filter(shelf.is_erased, items)],
+    }.items():
+        if some:
+            reading.notes.append(f"{what}: {counted(len(some), 'record')}, such as {some[0]}.")
+    return [(item, searches[item]) for item in items]
 
 
 def _commands(
     records: deque[_Checked], context: Context, rubric: str, reading: Reading
 ) -> list[Command]:
-    assert reading.search is not None
     commands: list[Command] = []
-    suffixed, lacking = [], {"title": 0, "abstract": 0}
-    while records:
+    lacking = {"title": 0, "abstract": 0}
+    for item, search in _placed(records, context, rubric, reading):
         record = records.popleft()
-        item = context.shelves[rubric].place(record.identity)
         origin = Origin(reading.file, record.place)
         if record.tags:
             try:
@@ -140,17 +151,11 @@ def _commands(
         paper = Paper(**orjson.loads(record.paper))
         lacking["title"] += not paper.title
         lacking["abstract"] += not paper.abstract
-        suffixed += [item] * (item != record.identity.id)
         content = paper.as_content()
         commands.append(
-            Find(rubric=rubric, item=item, content=content, search=reading.search, origin=origin)
+            Find(rubric=rubric, item=item, content=content, search=search, origin=origin)
         )
     reading.notes += [
         f"With no {name}: {counted(n, 'record')}." for name, n in lacking.items() if n
     ]
-    if suffixed:
-        reading.notes.append(
-            f"Kept under a suffix, since another title has the id: "
-            f"{counted(len(suffixed), 'record')}, such as {suffixed[0]}."
-        )
     return commands

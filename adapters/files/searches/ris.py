@@ -25,6 +25,7 @@ _READ = {"TY", *_TITLE, *_JOURNAL, *_LISTS}
 _TAG = re.compile(r"(\s*)([A-Z][A-Z0-9])(\s*)-(\s*)(.*)")
 _DOI_LINK = re.compile(r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?10\.\d+(?:/|%2F)", re.I)
 _PUBMED = re.compile(r"(?:PUBMED |pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)(\d+)")
+_LATE_START = re.compile(r"TY  - [A-Z]+$")
 _NO_START = "The record has no TY line at its start. Add one, such as: TY  - JOUR"
 _NO_END = "The record has no ER line at its end, so it may be cut short."
 
@@ -35,19 +36,26 @@ def citations(source: Source) -> Iterator[Citation | Unread]:
     )
     for start, lines in _records(source):
         place = f"line {start}"
-        if not lines[0].startswith("TY"):
+        if not lines:
+            yield Unread(place, "Lines outside any record, which were not read", passed_over=True)
+        elif not lines[0].startswith("TY"):
             yield Unread(place, _NO_START)
         elif lines[-1] != "ER  - ":
             yield Unread(place, _NO_END)
-        elif _repeats(lines, "TI", "T1") and _repeats(lines, "PY", "Y1", "DO"):
+        elif _runs_on(lines):
             yield Unread(place, "Two records run together. Put an ER and a TY line between them.")
         else:
+            if _repeats(lines, "TI", "T1"):
+                yield Unread(place, "Records whose second title was not read", passed_over=True)
             [fields] = parser.parse_lines(iter(lines))
             yield _citation(place, fields, " ".join(lines))
 
 
 def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """Each record's first line number, and its lines with the spacing that rispy expects."""
+    """Each record's first line number, and its lines with the spacing that rispy expects.
+
+    A line that belongs to no record gives its number and no lines.
+    """
     start, spaced = 0, True
     lines: list[str] = []
     for number, line in numbered_lines(source):
@@ -66,6 +74,8 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
             lines.append(f"{tag}  - {value}")
         elif lines and value:
             lines.append(f"      {value}")
+        elif value:
+            yield number, []
     if lines:
         yield start, lines
 
@@ -83,6 +93,13 @@ def _parts(line: str, *, spaced: bool) -> tuple[str | None, str]:
         if loose:
             return tag, value
     return None, line.strip()
+
+
+def _runs_on(lines: list[str]) -> bool:
+    """A file that was cut short and joined to another has a TY in the middle of a line."""
+    return any(_LATE_START.search(line, 1) for line in lines) or (
+        _repeats(lines, "TI", "T1") and _repeats(lines, "PY", "Y1", "DO")
+    )
 
 
 def _repeats(lines: list[str], *tags: str) -> bool:

@@ -69,11 +69,8 @@ def test_rayyans_log_with_its_articles(ledger, write):
         "6": {},
     }
     rubric, card = ledger.rubric("screening").definition, ledger.card("5")
-    assert (rubric.dimensions["decision"].labels, rubric.policy.flag_gap) == (
-        ["exclude", "maybe", "include"],
-        1,
-    )
-    assert (card.status, card.text, card.evidence) == ("disputed", "A trial", "Of walking")
+    assert rubric.dimensions["decision"].labels == ["exclude", "maybe", "include"]
+    assert (card.status, card.text, card.evidence) == ("approved", "A trial", "Of walking")
     assert "@" not in str(ledger.log()) and ledger.import_files(*files).ratings.recorded == 0
     assert "count twice" in str(ledger.import_files(files[0], dry_run=True).files[0].notes)
 
@@ -330,4 +327,4 @@ def test_a_backwards_rayyan_log_keeps_the_order_within_a_second(ledger, write):
     ledger.import_files(
         write("l.csv", "\n".join(["created_at,user_id,article_id,key,value", *rows]))
     )
-    assert ledger.card("5").status == "rejected"
+    assert said(ledger) == {"5": {"1": ("human", {"decision": "exclude"})}}

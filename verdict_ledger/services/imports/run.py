@@ -106,8 +106,8 @@ class Import:
             report.ratings.duplicates += reading.repeats
             report.items.invalid += reading.invalid["items"]
             report.tags.invalid += reading.invalid["tags"]
-            if reading.search:
-                self.searches.add(report.files[-1], reading.search, len(reading.commands))
+            if reading.searches:
+                self.searches.add(report.files[-1], reading.searches, len(reading.commands))
             files.append(keeper.kept(reading.commands) if options.keep_text else reading.commands)
             self.descriptions += reading.descriptions
         context.tagging.check_columns()

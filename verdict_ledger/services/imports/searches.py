@@ -18,8 +18,8 @@ class SearchCounts:
         # By search: the items that have no abstract, though a duplicate does.
         self._fuller: dict[str, dict[str, None]] = {}
 
-    def add(self, file: ImportedFile, search: str, records: int) -> None:
-        self._files.setdefault(search, file)
+    def add(self, file: ImportedFile, searches: set[str], records: int) -> None:
+        self._files = dict.fromkeys(searches, file) | self._files
         file.records = records
         self._report.records += records
 
