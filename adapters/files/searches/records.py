@@ -111,7 +111,7 @@ def _checked(entry: Citation) -> _Checked:
 def _placed(
     records: deque[_Checked], context: Context, rubric: str, reading: Reading
 ) -> list[tuple[str, str]]:
-    """Each record's item and search, given what the ledger holds under the ids that it could get."""
+    """Each record's item and search, given what the ledger holds under its possible ids."""
     shelf, earlier = context.shelves[rubric], EarlierSearches(reading.file)
     ids = {name: None for r in records for name in (r.identity.id, r.identity.suffixed)}
     for stored in context.stored_items(rubric, ids):
