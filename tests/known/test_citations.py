@@ -13,7 +13,7 @@ FILES = ["cochrane", "embase", "eric-ovid", "scopus", "web-of-science"]
 @pytest.mark.parametrize("name", [*(f"{name}.ris" for name in FILES), "pubmed.nbib"])
 def test_titles_and_abstracts_come_in_once(name, ledger):
     path = SHARED / "data/citations" / name
-    unwrapped = re.sub(r"\n {6}", " ", path.read_text(encoding="utf-8-sig"))
+    unwrapped = re.sub(r"\n +", " ", path.read_text(encoding="utf-8-sig"))
     expected = [
         " ".join(" ".join(re.findall(r"^(?:TI|T1|AB|N2)  - (.*)", record, re.M)).split())
         for record in re.split(r"(?m)^(?:TY  |PMID)- ", unwrapped)[1:]

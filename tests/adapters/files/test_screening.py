@@ -79,8 +79,9 @@ def test_remarks_in_rayyans_articles(ledger, write):
 @pytest.fixture
 def staged(cli, tmp_path):
     for name in ("screening", "full-text"):
-        cli.run("rubric", "init", "--template", name, "-o", tmp_path / "r.toml")
-        cli.run("rubric", "adopt", tmp_path / "r.toml", "--reason", "The protocol")
+        path = tmp_path / f"{name}.toml"
+        cli.run("rubric", "init", "--template", name, "-o", path)
+        cli.run("rubric", "adopt", path, "--reason", "The protocol")
 
 
 def test_rayyans_reason_answers_a_rubric_that_asks_for_one(staged, ledger, write):
