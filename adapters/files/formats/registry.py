@@ -110,6 +110,8 @@ def format_of(grid: Grid) -> str:
     if source.path.suffix.lower() == ".toml":
         adopt = Job("rubric adopt", "FILE", Option("reason", "TEXT"))
         raise source.fault("a rubric is not imported." + remedy("It is added with ", adopt, "."))
+    if not source.data or source.data.isspace():
+        raise source.fault("it is empty")
     if options.wide or "item" in options.columns:
         plainly = (name for name in ("ris", "nbib", "citations") if FORMATS[name].recognises(grid))
         return next(plainly, "table")

@@ -164,6 +164,11 @@ def test_a_damaged_record_is_named(name, ledger, write):
     assert ledger.position() == 0
 
 
+def test_an_empty_export_is_called_empty(ledger, write):
+    with refused(InvalidInput, "s.ris: it is empty"):
+        ledger.import_files(write("s.ris", "\n"))
+
+
 def test_lines_that_were_not_read_are_counted(ledger, write):
     text = RIS.replace("AN  -", "TI  - Une lettre\nAN  -") + "@article{x,\ntitle={Lost}}\n"
     notes = ledger.import_files(write("s.ris", text)).files[0].notes

@@ -38,6 +38,9 @@ from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportR
 from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
 
+# An abstract is held in several forms while its batch is recorded.
+PAPERS_AT_ONCE = 500
+
 
 class Import:
     def __init__(self, session: Session, options: Options, report: ImportReport, size: int) -> None:
@@ -108,6 +111,7 @@ class Import:
             report.tags.invalid += reading.invalid["tags"]
             if reading.searches:
                 self.searches.add(report.files[-1], reading.searches, len(reading.commands))
+                self.size = min(self.size, PAPERS_AT_ONCE)
             files.append(keeper.kept(reading.commands) if options.keep_text else reading.commands)
             self.descriptions += reading.descriptions
         context.tagging.check_columns()
