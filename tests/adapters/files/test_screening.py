@@ -4,7 +4,6 @@ import pytest
 
 from tests.adapters.files.saving import delimited
 from tests.support.basics import SCREENING, adopt
-from verdict_ledger import ImportRefused
 
 # What the first release adopted for a Rayyan file.
 RELEASED = """
@@ -90,13 +89,15 @@ def test_rayyans_reason_answers_a_rubric_that_asks_for_one(staged, ledger, write
     assert [rating.scores for rating in ledger.card("5").ratings] == [scores] * 2
 
 
-def test_a_table_gives_a_reason_only_with_an_exclusion(staged, ledger, write):
+def test_a_table_needs_a_reason_only_with_an_exclusion(staged, ledger, write):
     head = "item,rater,decision,reason\n"
     rows = "1,a,include,\n1,b,include,N/A\n2,a,exclude,wrong design\n2,b,exclude,\n"
     ledger.import_files(write("t.csv", head + rows), rubric="full-text")
     assert statuses(ledger) == {"1": "approved", "2": "pending"}
-    with pytest.raises(ImportRefused, match=r"row 2.*reason"):
-        ledger.import_files(write("u.csv", head + "3,a,include,wrong design"), rubric="full-text")
+    # Reasons that were not asked for make no dispute.
+    rows = "3,a,include,wrong design\n3,b,include,wrong outcome\n"
+    ledger.import_files(write("u.csv", head + rows), rubric="full-text")
+    assert statuses(ledger)["3"] == "approved"
 
 
 def test_not_applicable_is_an_answer_even_if_it_is_named_as_missing(ledger, write):
