@@ -31,6 +31,8 @@ class Conflict(NamedTuple):
     on_verdict: bool
     ending: Ending
     ended_by: Record[Any] | None
+    # Whether it arose after a reconciliation, which then stands as one side of it.
+    late: bool
 
 
 def reason_dimensions(scorer: Scorer) -> list[str]:
@@ -80,9 +82,13 @@ def conflict_on(item: Item, revision: Revision) -> Conflict | None:
     on_verdict = any(flag.raised.event.reason == "verdicts_differ" for flag in flags) or (
         disputed and {"approved", "rejected"} <= {r.verdict for r in revision.raters.values()}
     )
+    late = bool(flags) and any(
+        isinstance(record.event, ItemReconciled) and record.event.revision == revision.number
+        for record in item.records[: flags[-1].raised.originator_version]
+    )
     closings = [flag.closed for flag in flags if flag.closed]
     if disputed or len(closings) < len(flags):
-        return Conflict(on_verdict, "open", None)
+        return Conflict(on_verdict, "open", None, late)
     last = max(record.originator_version for record in closings)
     cause = next(
         record
@@ -90,4 +96,4 @@ def conflict_on(item: Item, revision: Revision) -> Conflict | None:
         if not isinstance(record.event, FlagClosed | FlagRaised)
     )
     ending: Ending = next((e for kind, e in _ENDINGS if isinstance(cause.event, kind)), "other")
-    return Conflict(on_verdict, ending, cause)
+    return Conflict(on_verdict, ending, cause, late)

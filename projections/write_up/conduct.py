@@ -46,6 +46,8 @@ class Conflicts:
     settled_by: list[Reconciler]
     # Those on revisions that have since been replaced.
     earlier: int
+    # Those of `items` that arose, or arose again, after a reconciliation.
+    late: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +133,7 @@ class ConductCounter:
         if conflict := conflict_on(item, revision):
             self._endings[conflict.ending] += 1
             self._counts["on_verdict"] += conflict.on_verdict
+            self._counts["late"] += conflict.late
             ended_by = conflict.ended_by
         else:
             self._counts["gaps"] += any(
@@ -163,6 +166,7 @@ class ConductCounter:
                 dict(sorted(self._endings.items())),
                 _reconcilers(self._settled),
                 counts["earlier"],
+                counts["late"],
             ),
             score_gaps=counts["gaps"],
             other_reconciliations=_reconcilers(self._ruled),

@@ -134,7 +134,7 @@ def _validation(found: Validation, subject: str) -> Iterator[str]:
         f"the random sample {quote(found.round or '')} ({found.items:,} of "
         f"{records(found.frame)}{judging.scope(found.where)})"
         if found.basis == "random"
-        else f"every record on which it gave a verdict (n = {found.strata.rated:,})"
+        else f"every record that it was asked about (n = {found.frame:,})"
     )
     if found.too_little_data:
         yield f"People were to check {subject} on {on}, but decided too few to give error rates."

@@ -213,7 +213,9 @@ def _round(found: StageRound) -> Iterator[str]:
 def _conflicts(stage: Stage) -> Iterator[str]:
     conduct, found = stage.conduct, stage.conduct.conflicts
     models = any(not model.trial for model in stage.models)
-    among = "raters, counting models" if models else "raters"
+    among = (
+        "raters" + " (counting models)" * models + " or with a reconciliation" * bool(found.late)
+    )
     if found.items:
         kinds = {
             "whether to include the record": found.on_verdict,
@@ -232,6 +234,8 @@ def _conflicts(stage: Stage) -> Iterator[str]:
         if left := found.endings.get("open"):
             endings.append(f"{are(left)} still open")
         yield f"Of {'that number' if found.items == 1 else 'these'}, {listed(endings)}."
+        if found.late:
+            yield f"On {records(found.late)}, a conflict arose after a reconciliation."
         if found.settled_by:
             yield f"Reconciliation was recorded {_reconcilers(found.settled_by)}."
     elif conduct.compared and (stage.decides or stage.definition.policy.consensus):

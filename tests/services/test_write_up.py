@@ -81,6 +81,16 @@ def test_a_review_is_told_from_its_files_to_its_inclusions(review, cli):
     ]
 
 
+def test_a_rating_that_differs_from_an_earlier_reconciliation_reopens_the_conflict(review):
+    review.acting_as("d").rate("i4", {"decision": OUT}, rubric=FIRST)
+    says(
+        review,
+        "2 conflicts between raters or with a reconciliation",
+        "2 are still open. On 1 record, a conflict arose after a reconciliation.",
+        "Of the 8 records at this stage, 5 were included",
+    )
+
+
 def test_it_states_the_position_and_root_that_a_checkpoint_signs(review):
     signed = review.checkpoint()
     review.reconcile("i0", rubric=FIRST, verdict="rejected", reason="Looked again")
