@@ -76,7 +76,10 @@ def test_a_review_in_stages(ledger, seed):
         records = [item for ids in review.files[FIRST].values() for item in ids]
         assert first.duplicates == len(records) - len(set(records))
     for then in drafts[::3]:
-        assert ledger.methods(as_of=then.as_of).markdown == then.markdown
+        # Erasure reaches into the past too, so retractions may have lost their reasons since.
+        texts = (ledger.methods(as_of=then.as_of).markdown, then.markdown)
+        again, first_time = (re.sub("The reasons? given .*", "", text) for text in texts)
+        assert again == first_time
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
