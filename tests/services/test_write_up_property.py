@@ -48,7 +48,7 @@ def check_the_text(ledger, found):
         if measured.items < 10 or lead.value is None:
             assert not said
             continue
-        assert float(said[1].replace("\N{MINUS SIGN}", "-")) == pytest.approx(lead.value, abs=0.005)
+        assert float(said[1]) == round(lead.value, 2)
         assert said[2] == ("Cohen" if measured.lead == "cohen" else "Krippendorff")
         assert int(said[3]) == measured.items
 
