@@ -3,9 +3,9 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from urllib.parse import quote
 
 import pytest
+from psycopg.conninfo import make_conninfo
 
 from benchmarks.sharing import Clock, simulate
 from tests.support.basics import ROOT, SCREENING, adopt, refused
@@ -109,7 +109,7 @@ def test_the_documented_writer_holds_and_a_reader_does_not(ledger, owner, url, c
         "-c default_transaction_read_only=on",
         f"-c role={ledger.name}writer",
     ):
-        address = f"{url}{'&' if '?' in url else '?'}options={quote(options)}"
+        address = make_conninfo(url, options=options)
         with Ledger(address, ledger.name, by=f"r{len(held)}", clock=clock) as other:
             task = other.next_task(after="x")
         assert (task.item, task.extra) == ("x", False)
