@@ -41,7 +41,7 @@ def test_raters_get_a_rounds_items_first_until_it_is_done(ledger, cli):
 
 
 def test_an_abandoned_round_stays_in_the_list_and_is_offered_no_more(ledger, cli):
-    ledger.open_round("first", rubric="screening", items=["i7"])
+    ledger.open_round("first", rubric="screening", items=["i7"], ratings=9)
     assert {ledger.acting_as(f"r{n}").next_task().item for n in range(9)} == {"i7"}
     assert ledger.close_round("first") == ledger.close_round("first")
     assert len({ledger.acting_as(f"r{n}").next_task().item for n in range(9)}) > 1

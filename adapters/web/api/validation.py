@@ -19,6 +19,8 @@ from verdict_ledger.projections.rounds.report import Round
 from verdict_ledger.services.stages import Advanced
 
 router = guarded_router("Validating")
+# It goes after the visitor, so that a stranger is refused before their query is read.
+KnownQuery = Annotated[None, Depends(known_query)]
 Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
 Admin = Annotated[Visitor, api_needs("administer", Shows.TOTALS)]
 Text = str | None
@@ -91,9 +93,10 @@ def trial(visitor: Overseer, name: str, as_of: Text = None) -> Response:
     return answer(visitor.ledger.trial(name, as_of=as_of))
 
 
-@router.get("/validate", response_model=Validation, dependencies=[Depends(known_query)])
+@router.get("/validate", response_model=Validation)
 def validate(
     visitor: Overseer,
+    _: KnownQuery,
     rubric: str,
     where: Where,
     judge: Text = None,
@@ -118,9 +121,10 @@ def validate(
     )
 
 
-@router.get("/estimate", response_model=Estimate, dependencies=[Depends(known_query)])
+@router.get("/estimate", response_model=Estimate)
 def estimate(
     visitor: Overseer,
+    _: KnownQuery,
     rubric: str,
     where: Where,
     judge: Text = None,

@@ -50,7 +50,8 @@ def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
     ledger.submit(ITEM, rubric="evidence", text=CLAIM, evidence="A trial")
     for name, keys, status in (("a", "454324", "approved"), ("b", "254324", "disputed")):
         page = open_page(ledger.add_user(name).token)
-        press(page, "Start rating", "link")
+        # The rubric needs only one rating.
+        press(page, "Start rating" if name == "a" else "Rate others anyway", "link")
         shows(page, CLAIM)
         shows(page, "A single well-designed study")
         assert "approved" not in page.content()
