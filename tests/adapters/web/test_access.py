@@ -269,3 +269,10 @@ def test_a_route_that_declares_no_right_cannot_be_added():
         guarded_router().get("/secret")(lambda: None)
     routers = [module.router for module in vars(server).values() if hasattr(module, "router")]
     assert {router.route_class for router in routers} == {GuardedRoute}
+
+
+@pytest.mark.parametrize("path", ["validate", "estimate"])
+def test_a_misspelt_parameter_is_named_only_to_those_with_the_right(path, user):
+    address = f"/api/v1/{path}?rubric=evidence&rubrik=x"
+    assert user("me", "rater").get(address).status_code == 403
+    assert "no parameter 'rubrik'" in user("lead", "admin").get(address).text
