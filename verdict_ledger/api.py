@@ -29,6 +29,7 @@ from verdict_ledger.domain.items.commands import (
     Tag,
 )
 from verdict_ledger.domain.items.events import Content, Exchange, Provenance
+from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import NotCertified
 from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
@@ -52,6 +53,8 @@ from verdict_ledger.projections.reports.overview import Overview
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.projections.rounds.report import Round
+from verdict_ledger.projections.work.progress import ReviewProgress
+from verdict_ledger.projections.write_up.report import Methods
 from verdict_ledger.services.erasure import Erasure
 from verdict_ledger.services.exports import Exported
 from verdict_ledger.services.imports.report import ImportRefused, ImportReport
@@ -59,11 +62,13 @@ from verdict_ledger.services.integrity.rebuild import Rebuilt
 from verdict_ledger.services.integrity.verify import Verification
 from verdict_ledger.services.items import Recorded
 from verdict_ledger.services.judging.report import JudgeReport
+from verdict_ledger.services.leaving import Withdrawal
 from verdict_ledger.services.proofs.methods import Checkpoint
 from verdict_ledger.services.proofs.receipts import Receipt, ReceiptCheck
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 from verdict_ledger.services.stages import Advanced
 from verdict_ledger.services.users import IssuedToken, Serving
+from verdict_ledger.services.work import Finished
 
 __all__ = [
     "Adoption",
@@ -89,6 +94,7 @@ __all__ = [
     "Estimate",
     "Exchange",
     "Exported",
+    "Finished",
     "Gaps",
     "ImportRefused",
     "ImportReport",
@@ -101,11 +107,13 @@ __all__ = [
     "Ledger",
     "LedgerError",
     "LogEntry",
+    "Methods",
     "NotCertified",
     "NotFound",
     "Notice",
     "Outcome",
     "Overview",
+    "Paper",
     "Policy",
     "Problem",
     "Provenance",
@@ -122,6 +130,7 @@ __all__ = [
     "Refused",
     "Replay",
     "Retract",
+    "ReviewProgress",
     "Round",
     "Rubric",
     "RubricVersion",
@@ -139,5 +148,6 @@ __all__ = [
     "Validation",
     "Verification",
     "Why",
+    "Withdrawal",
     "Workload",
 ]

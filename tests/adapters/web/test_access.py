@@ -41,6 +41,7 @@ ROUTES = {
     "GET /api/v1/next": ("rater admin", None),
     "GET /api/v1/workload": ("rater admin", None),
     "GET /api/v1/progress": (WHOLE, None),
+    "GET /api/v1/methods": (WHOLE, None),
     "POST /api/v1/retract-all": ("reconciler admin", WHY | {"rater": "nobody"}),
     **{
         f"GET /api/v1/{path}": (ITEMS, None)
