@@ -27,6 +27,7 @@ else:
 
 # Guessing among more code pages misreads short files, so the rest must be named.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_PART = 2**24
 
 
 class Source:
@@ -61,8 +62,11 @@ class Source:
     def encoding(self) -> str:
         if self.stated_encoding:
             return self.stated_encoding
-        # chardet tries a plus sign as the start of UTF-7, in the square of the run after it.
-        data = self.data.replace(b"+", b",")
+        # chardet makes several copies, so it sees only the first part that can tell anything.
+        parts = (self.data[at : at + _PART] for at in range(0, len(self.data), _PART))
+        part = next((part for part in parts if not part.isascii()), self.data[:_PART])
+        # It tries a plus sign as the start of UTF-7, in the square of the run after it.
+        data = part.replace(b"+", b",")
         guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
         found = guess["encoding"]
         if found is None:
@@ -110,7 +114,13 @@ class Source:
     @cached_property
     def _codec(self) -> str:
         """The encoding, once all of the file is known to be in it."""
-        self.text()
+        try:
+            stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding)
+            while stream.read(2**20):
+                pass
+        except (UnicodeError, LookupError):
+            # It says where in the whole file the fault is.
+            self.text()
         return self.encoding
 
     def text(self) -> str:

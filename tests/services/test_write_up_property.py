@@ -48,7 +48,7 @@ def check_the_text(ledger, found):
         if measured.items < 10 or lead.value is None:
             assert not said
             continue
-        assert float(said[1].replace("\N{MINUS SIGN}", "-")) == pytest.approx(lead.value, abs=0.005)
+        assert float(said[1]) == round(lead.value, 2)
         assert said[2] == ("Cohen" if measured.lead == "cohen" else "Krippendorff")
         assert int(said[3]) == measured.items
 
@@ -76,7 +76,10 @@ def test_a_review_in_stages(ledger, seed):
         records = [item for ids in review.files[FIRST].values() for item in ids]
         assert first.duplicates == len(records) - len(set(records))
     for then in drafts[::3]:
-        assert ledger.methods(as_of=then.as_of).markdown == then.markdown
+        # Erasure reaches into the past too, so retractions may have lost their reasons since.
+        texts = (ledger.methods(as_of=then.as_of).markdown, then.markdown)
+        again, first_time = (re.sub("The reasons? given .*", "", text) for text in texts)
+        assert again == first_time
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
