@@ -16,7 +16,7 @@ class Client(TestClient):
     def submit(self, path, /, **fields):
         return self.post(path, data={"csrf": self.csrf} | fields)
 
-    def send(self, address, action, /, **fields):
+    def fill_in(self, address, action, /, **fields):
         """Fill in the page's form whose action starts so, and give the page that follows."""
         text = self.get(address, follow_redirects=True).text
         form = re.search(

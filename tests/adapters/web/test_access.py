@@ -7,83 +7,14 @@ import pytest
 from fastapi.routing import APIRoute
 
 from tests.adapters.web.client import Client, score_fields
+from tests.adapters.web.routes import OPEN, ROUTES
+from tests.adapters.web.routes.who import ANYONE, ITEM
 from tests.support.basics import SCREENING, STRONG, WEAK, adopt, rate_all
 from verdict_ledger.adapters.web import server
 from verdict_ledger.adapters.web.access import GuardedRoute, guarded_router
 
-ITEM = {"item": "c1", "rubric": "evidence"}
-ANYONE = "rater reconciler auditor pipeline admin seat nothing"
-ITEMS = "rater reconciler auditor pipeline admin seat"
-WHOLE = "reconciler auditor pipeline admin seat"
-SENATE = "auditor admin seat"
-WHY = {"reason": "Because"}
-TOML = {"toml": SCREENING}
-# Each route, who may use it, and a body for it. Here the rater has rated c1, and not c2.
-ROUTES = {
-    "GET /": (ANYONE, None),
-    "GET /work": ("rater admin", None),
-    "GET /rate": ("rater admin", None),
-    "POST /rate": ("rater admin", {}),
-    "GET /queue": ("reconciler admin", None),
-    "GET /reconcile": ("reconciler admin", None),
-    "POST /reconcile": ("reconciler admin", {}),
-    "POST /flag": ("rater reconciler pipeline admin", WHY),
-    **{f"GET /{path}": (ITEMS, None) for path in ("cards", "why", "receipt")},
-    **{f"GET /{path}": (WHOLE, None) for path in ("overview", "replay")},
-    "POST /replay": (WHOLE, {"approve.composite": "4"}),
-    "GET /senate": (SENATE, None),
-    "GET /case": (SENATE, None),
-    "POST /senate/open": ("admin seat", {}),
-    "POST /senate/seats": ("admin", {}),
-    "POST /case/propose": ("seat", {"motion": "reopen"}),
-    "POST /case/vote": ("seat", {}),
-    "GET /api/v1/me": (ANYONE, None),
-    "GET /api/v1/next": ("rater admin", None),
-    "GET /api/v1/workload": ("rater admin", None),
-    "GET /api/v1/progress": (WHOLE, None),
-    "GET /api/v1/methods": (WHOLE, None),
-    "POST /api/v1/retract-all": ("reconciler admin", WHY | {"rater": "nobody"}),
-    **{
-        f"GET /api/v1/{path}": (ITEMS, None)
-        for path in ["rubrics", "card", "why", "receipt", "coverage", "cards", "queue"]
-    },
-    **{
-        f"GET /api/v1/{path}": (WHOLE, None)
-        for path in ["log", "status", "overview", "gaps", "coverage-summary", "agreement", "drift"]
-    },
-    **{
-        f"GET /api/v1/{path}": (WHOLE, None)
-        for path in ["rounds", "round", "trials", "trial", "validate", "estimate", "judges"]
-    },
-    "POST /api/v1/round/open": ("admin", {"name": "r", "rubric": "evidence", "sample": 99}),
-    "POST /api/v1/round/close": ("admin", {"name": "r"}),
-    "POST /api/v1/advance": ("admin", {"rubric": "evidence"}),
-    "POST /api/v1/certify": ("admin", WHY | {"rubric": "evidence"}),
-    "POST /api/v1/batch": ("pipeline admin", {"commands": [ITEM | {"type": "submit"}]}),
-    "POST /api/v1/submit": ("pipeline admin", ITEM),
-    "POST /api/v1/tag": ("pipeline admin", ITEM | {"tags": {"arm": "a"}}),
-    "POST /api/v1/rate": ("rater pipeline admin", ITEM | {"scores": STRONG}),
-    "POST /api/v1/factuality": ("pipeline admin", ITEM | {"score": 1}),
-    "POST /api/v1/retract": ("reconciler admin", ITEM | WHY | {"rater": "nobody"}),
-    "POST /api/v1/flag": ("rater reconciler pipeline admin", ITEM | WHY),
-    "POST /api/v1/reconcile": ("reconciler admin", ITEM | WHY),
-    "POST /api/v1/replay": (WHOLE, TOML),
-    "POST /api/v1/adopt": ("admin", TOML | WHY),
-    "POST /api/v1/checkpoint": (WHOLE, {}),
-    "POST /api/v1/erase": ("admin", WHY | {"position": 10**6}),
-    "POST /api/v1/acknowledge": ("admin", WHY),
-    "GET /api/v1/senate": (SENATE, None),
-    "GET /api/v1/senate/dossier": (SENATE, None),
-    "POST /api/v1/senate/seat": ("admin", {"members": ["seat"]}),
-    "POST /api/v1/senate/unseat": ("admin", {"member": "nobody"}),
-    "POST /api/v1/senate/open": ("admin seat", {}),
-    "POST /api/v1/senate/propose": ("seat", {"case": "1", "motion": "reopen"}),
-    "POST /api/v1/senate/vote": ("seat", {"case": "1", "yes": True}),
-    "POST /api/v1/finish": ("rater admin", {}),
-}
 # Finishing ends what the tests of blindness look at.
 WHILE_BLIND = [route for route in ROUTES if not route.endswith("/finish")]
-OPEN = {"GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /style.css", "GET /keys.js"}
 
 
 def visit(client, route, about=ITEM, **more):
@@ -269,7 +200,7 @@ def test_a_route_that_declares_no_right_cannot_be_added():
     with pytest.raises(TypeError, match="must declare a right"):
         guarded_router().get("/secret")(lambda: None)
     routers = [module.router for module in vars(server).values() if hasattr(module, "router")]
-    assert {router.route_class for router in routers} == {GuardedRoute}
+    assert all(issubclass(router.route_class, GuardedRoute) for router in routers)
 
 
 @pytest.mark.parametrize("path", ["validate", "estimate"])

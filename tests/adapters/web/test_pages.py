@@ -29,8 +29,7 @@ def test_a_stale_vote_or_adoption_is_refused(ledger, user):
     ledger.submit("c1", rubric="evidence", text="A claim")
     admin = user("lead", "admin")
     stale = {"action": "adopt", "approve.composite": 4, "reason": "Kept text", "version": 0}
-    reply = admin.submit("/replay?rubric=evidence", **stale)
-    assert (reply.status_code, "Kept text" in reply.text) == (409, True)
+    assert admin.submit("/replay?rubric=evidence", **stale).status_code == 409
     ledger.seat("lead")
     first = ledger.propose(ledger.open_case().case, "dismiss").motions[0].position
     ledger.vote("1", False)

@@ -1,0 +1,12 @@
+from tests.adapters.web.routes.who import SENATE, WHOLE
+
+ROUTES = {
+    "GET /replay": (WHOLE, None),
+    "POST /replay": (WHOLE, {"approve.composite": "4"}),
+    "GET /senate": (SENATE, None),
+    "GET /case": (SENATE, None),
+    "POST /senate/open": ("admin seat", {}),
+    "POST /senate/seats": ("admin", {}),
+    "POST /case/propose": ("seat", {"motion": "reopen"}),
+    "POST /case/vote": ("seat", {}),
+}

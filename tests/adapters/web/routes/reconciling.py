@@ -1,0 +1,5 @@
+ROUTES = {
+    "GET /queue": ("reconciler auditor admin", None),
+    "GET /reconcile": ("reconciler admin", None),
+    "POST /reconcile": ("reconciler admin", {}),
+}
