@@ -121,7 +121,8 @@ def test_no_tag_reaches_a_rater_who_has_work_left(roles, new_ledger):
         ]
         seen += [me.call(path, **ITEM, tags={"arm": "secret-a"}) for path in ("tag", "submit")]
         seen.append(me.get("/api/v1/cards", params={"search": "secret-a"}))
-        texts = [re.sub(rf"{ledger.name}|[0-9a-f]{{16,}}", "", reply.text) for reply in seen]
+        # A form holds the address of its own page, which the rater typed.
+        texts = [re.sub(rf"{ledger.name}|[0-9a-f]{{16,}}|arm%3Dsecret-a", "", r.text) for r in seen]
         assert [r.url for r, text in zip(seen, texts, strict=True) if "secret" in text] == []
         replies.append([(r.url.path, r.status_code, t) for r, t in zip(seen, texts, strict=True)])
         assert me.get("/api/v1/receipt", params=ITEM).status_code == 403
