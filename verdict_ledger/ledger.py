@@ -21,6 +21,7 @@ from verdict_ledger.services.rounds import Rounds
 from verdict_ledger.services.rubrics.methods import Rubrics
 from verdict_ledger.services.senate import Governing
 from verdict_ledger.services.stages import Stages
+from verdict_ledger.services.tags import Tags
 from verdict_ledger.services.users import Serving, Users
 from verdict_ledger.services.validation.methods import Validating
 from verdict_ledger.services.work import Sharing
@@ -38,6 +39,7 @@ class Ledger(
     Rubrics,
     Governing,
     Cards,
+    Tags,
     Sharing,
     Events,
     Watching,

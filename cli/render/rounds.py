@@ -1,21 +1,15 @@
 """Rounds."""
 
 from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, some, table
-from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
+from verdict_ledger.projections.rounds.sentences import NO_ROUNDS, round_facts
 from verdict_ledger.services.stages import Advanced, advanced_text
 
 
 def show_round(found: Round) -> None:
     say(safe(f"Round {found.round} of rubric {found.rubric}: {state_of(found)}"))
-    field("Chosen", how_chosen(found))
-    field(
-        "Done",
-        f"{found.done:,} of {len(found.items):,}, at {counted(found.ratings, 'rating')} each",
-    )
-    field("Raters", listed(found.raters))
-    field("Opened", f"by {found.opened_by} at position {found.position}")
-    field("Reason", found.reason)
+    for label, text in round_facts(found):
+        field(label, text)
     field("Items", some(found.items))
     if found.open and found.done < len(found.items):
         hint("serve")
@@ -31,7 +25,7 @@ def show_round(found: Round) -> None:
 
 def show_rounds(rounds: list[Round]) -> None:
     if not rounds:
-        say("No round has been opened.")
+        say(NO_ROUNDS)
     table(
         ["round", "rubric", "state", "done", "of", "chosen"],
         (

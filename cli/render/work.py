@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from verdict_ledger.cli.render.terminal import field, heading, paragraph, say, some, table
 from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.rounds.sentences import NOTHING_TO_RATE
 from verdict_ledger.projections.work.progress import ReviewProgress
 from verdict_ledger.services.leaving import Withdrawal
 from verdict_ledger.services.work import Finished
@@ -11,7 +12,7 @@ from verdict_ledger.services.work import Finished
 
 def show_progress(found: ReviewProgress) -> None:
     if not found.stages:
-        say("There is nothing to rate yet.")
+        say(NOTHING_TO_RATE)
     table(
         ["stage", "items", "to rate", "ratings needed", "to reconcile", "to advance"],
         (

@@ -1,5 +1,93 @@
 """The Work page: stages and rounds, with what is left."""
 
+from typing import Annotated
+
+from fastapi import Request, Response
+
+from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.api.bodies import Offset
+from verdict_ledger.adapters.web.pages import round_form
+from verdict_ledger.adapters.web.pages.choosing import listing
+from verdict_ledger.adapters.web.pages.forms import Form
+from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.domain.agreement.observations import monitored
+from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.judges.sentences import TOO_LITTLE
+from verdict_ledger.projections.rounds import sentences
+from verdict_ledger.projections.rounds.report import how_chosen, state_of
+from verdict_ledger.services.stages import advanced_text
 
 router = page_router()
+Overseer = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
+Admin = Annotated[Visitor, page_needs("administer", Shows.TOTALS)]
+_WORDS = {"sentences": sentences, "how_chosen": how_chosen, "state_of": state_of}
+
+
+@router.get("/stages")
+def stages(request: Request, visitor: Overseer) -> Response:
+    ledger = visitor.ledger
+    return page(
+        request,
+        "stages",
+        progress=ledger.progress(),
+        rounds=ledger.rounds(),
+        deciding={each.name for each in ledger.rubrics() if each.definition.approve},
+        kinds=round_form.KINDS,
+        **_WORDS,
+    )
+
+
+@router.post("/stages/advance")
+def advance(request: Request, visitor: Admin, form: Form, rubric: str) -> Response:
+    return done(request, advanced_text(visitor.ledger.advance(rubric)), "/stages")
+
+
+@router.get("/stages/open")
+def new_round(
+    request: Request, visitor: Admin, rubric: str, kind: round_form.Kind = "pilot"
+) -> Response:
+    offered = round_form.offer(visitor, rubric, kind)
+    return page(
+        request, "round_form", rubric=rubric, kind=kind, kinds=round_form.KINDS, offered=offered
+    )
+
+
+@router.post("/stages/open")
+def open_round(
+    request: Request, visitor: Admin, form: Form, rubric: str, kind: round_form.Kind = "pilot"
+) -> Response:
+    found = round_form.open_round(visitor, rubric, kind, form)
+    notice = f"The round is open, with {counted(len(found.items), 'item')}."
+    return done(request, notice, "/stages/round", name=found.round)
+
+
+@router.get("/stages/round")
+def show_round(request: Request, visitor: Overseer, name: str, offset: Offset = 0) -> Response:
+    ledger = visitor.ledger
+    found = ledger.round(name)
+    definition = ledger.rubric(found.rubric).definition
+    return page(
+        request,
+        "round",
+        round=found,
+        agreement=[
+            ledger.agreement(found.rubric, dimension=dimension, round=found.round)
+            for dimension in monitored(scorer_of(definition))
+        ],
+        least=LEAST_TO_CHECK,
+        too_little=TOO_LITTLE,
+        judges=round_form.judges_of(visitor, found.rubric) if found.random else [],
+        listing=listing(visitor, found.rubric, found.items, offset),
+        **_WORDS,
+    )
+
+
+@router.post("/stages/close")
+def close_round(request: Request, visitor: Admin, form: Form, name: str) -> Response:
+    found = visitor.ledger.close_round(name)
+    return done(request, f"The round is {state_of(found)}.", "/stages/round", name=found.round)

@@ -1,1 +1,8 @@
-ROUTES = {}
+from tests.adapters.web.routes.who import WHOLE
+
+ROUTES = {
+    "GET /stages": (WHOLE, None),
+    "GET /stages/round": (WHOLE, None),
+    "GET /stages/open": ("admin", None),
+    **{f"POST /stages/{path}": ("admin", {}) for path in ("open", "close", "advance")},
+}

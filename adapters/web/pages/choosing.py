@@ -1,0 +1,48 @@
+"""Choosing items by a tag, and listing chosen items a page at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound
+from verdict_ledger.projections.cards.card import Card
+
+# Each is folded from its events.
+LISTED = 25
+
+
+@dataclass(frozen=True)
+class Listing:
+    cards: list[Card]
+    offset: int
+    size: int
+    more: bool
+
+
+def listing(
+    visitor: Visitor, rubric: str, items: Sequence[str], offset: int = 0, size: int = LISTED
+) -> Listing:
+    cards = [visitor.card(item, rubric) for item in items[offset : offset + size]]
+    return Listing(cards, offset, size, len(items) > offset + size)
+
+
+@contextmanager
+def beside(field: str, *kinds: type[LedgerError]) -> Iterator[None]:
+    """These kinds of error name no field, but here only one can be their cause."""
+    try:
+        yield
+    except kinds as error:
+        raise InvalidInput(error.message, field) from None
+
+
+def typed_tag(visitor: Visitor, rubric: str, typed: str) -> dict[str, str]:
+    """The tag in a `where` field, which some item must have."""
+    if not typed.strip():
+        return {}
+    name, _, value = (part.strip() for part in typed.partition("="))
+    if not (name and value):
+        raise InvalidInput("Write the tag as NAME=VALUE.", "where")
+    with beside("where", InvalidInput, NotFound):
+        visitor.ledger.cards(rubric=rubric, where={name: value}, limit=1)
+    return {name: value}

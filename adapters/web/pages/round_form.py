@@ -1,0 +1,140 @@
+"""The form that opens a round. Each kind of round asks only what it needs."""
+
+import re
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal, NamedTuple
+
+from verdict_ledger.adapters.web.pages.choosing import beside, typed_tag
+from verdict_ledger.adapters.web.pages.forms import Mistakes
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.access.rights import may
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.rounds.report import Round
+
+Kind = Literal["pilot", "audit", "second-look"]
+
+
+class About(NamedTuple):
+    name: str
+    title: str
+    purpose: str
+
+
+KINDS: dict[Kind, About] = {
+    "pilot": About(
+        "Pilot",
+        "Open a pilot",
+        "Several people rate the same few items, to see whether they read the rubric alike.",
+    ),
+    "audit": About(
+        "Audit sample",
+        "Draw an audit sample",
+        "People rate a random sample, to measure how often a judge is wrong.",
+    ),
+    "second-look": About(
+        "Second look",
+        "Take a second look",
+        "Items are rated afresh, as after an amendment. Earlier ratings stay in their history.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Offer:
+    items: int
+    statuses: dict[str, int]
+    raters: list[str]
+    judges: list[str]
+    tags: dict[str, list[str]]
+    given: dict[str, str]
+
+
+def judges_of(visitor: Visitor, rubric: str) -> list[str]:
+    """Those that can have verdicts to check."""
+    if not visitor.ledger.rubric(rubric).definition.approve:
+        return []
+    return [each.judge for each in visitor.ledger.judges(rubric=rubric).judges]
+
+
+def _raters(visitor: Visitor) -> list[str]:
+    return [user.name for user in visitor.ledger.users() if may(user, "rate") and not user.revoked]
+
+
+def offer(visitor: Visitor, rubric: str, kind: Kind) -> Offer:
+    ledger = visitor.ledger
+    tags, taken = ledger.tags(rubric=rubric), [each.round for each in ledger.rounds()]
+    statuses = next((r.statuses for r in ledger.summary().rubrics if r.rubric == rubric), {})
+    names = (kind if n == 1 else f"{kind}-{n}" for n in count(1))
+    given = {"round": next(name for name in names if not spelling_among(name, taken))}
+    return Offer(
+        items=sum(statuses.values()),
+        statuses={status: n for status, n in statuses.items() if n},
+        raters=_raters(visitor),
+        judges=judges_of(visitor, rubric) if kind == "audit" else [],
+        tags=tags,
+        given=given | ({"ratings": "2"} if kind == "pilot" else {}),
+    )
+
+
+def open_round(visitor: Visitor, rubric: str, kind: Kind, form: dict[str, str]) -> Round:
+    errors: dict[str, str] = {}
+    name, again = form.get("round", "").strip(), kind == "second-look"
+    if not 0 < len(name) <= limits.NAME_CHARACTERS:
+        errors["round"] = f"Give the round a name, of up to {limits.NAME_CHARACTERS} characters."
+    options = _second_look(form, errors) if again else _sample(form, errors)
+    options |= _people(form, _raters(visitor), errors)
+    try:
+        options["where"] = typed_tag(visitor, rubric, form.get("where", ""))
+    except InvalidInput as error:
+        errors["where"] = error.message
+    if errors:
+        raise Mistakes(errors)
+    with (
+        beside("which" if again else "sample", Refused),
+        beside("items" if again else "balance", NotFound),
+        beside("round", Conflict),
+    ):
+        reason = form.get("reason", "").strip() or None
+        return visitor.ledger.open_round(name, rubric=rubric, reason=reason, **options)
+
+
+def _count(typed: str) -> int | None:
+    if re.fullmatch(r"[1-9][0-9]{0,8}|[1-9][0-9]{0,2}(,[0-9]{3}){1,2}", typed.strip()):
+        return int(typed.replace(",", ""))
+    return None
+
+
+def _sample(form: dict[str, str], errors: dict[str, str]) -> dict[str, Any]:
+    if not (size := _count(form.get("sample", ""))):
+        errors["sample"] = "Say how many items to draw, as a whole number from 1."
+    return {"sample": size, "balance": form.get("balance") or None}
+
+
+def _second_look(form: dict[str, str], errors: dict[str, str]) -> dict[str, Any]:
+    which = form.get("which", "")
+    items = [line for line in form.get("items", "").split("\n") if line.strip()]
+    if not which:
+        errors["which"] = "Choose the items to rate afresh."
+    elif which == "listed" and not items:
+        errors["items"] = "List the ids, one to a line."
+    elif which != "listed" and items:
+        errors["items"] = "Choose “Those listed below”, or empty this list."
+    if "sure" not in form:
+        errors["sure"] = "Tick this to go on."
+    return {"again": True, "items": items, "status": None if which in ("all", "listed") else which}
+
+
+def _people(form: dict[str, str], able: list[str], errors: dict[str, str]) -> dict[str, Any]:
+    raters = [name.removeprefix("rater.") for name in form if name.startswith("rater.")]
+    for gone in [name for name in raters if name not in able]:
+        errors["raters"] = f"{gone} can no longer rate."
+    ratings = _count(typed := form.get("ratings", ""))
+    if typed.strip() and not ratings:
+        errors["ratings"] = "Give a whole number from 1, or leave this empty."
+    elif ratings and 0 < len(raters) < ratings:
+        errors["ratings"] = f"You chose {counted(len(raters), 'rater')}, so this is too many."
+    return {"raters": raters, "ratings": ratings}

@@ -1,0 +1,19 @@
+"""What the terminal and the pages say about rounds and progress, as plain text."""
+
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.rounds.report import Round, how_chosen
+
+NO_ROUNDS = "No round has been opened."
+NOTHING_TO_RATE = "There is nothing to rate yet."
+
+
+def round_facts(found: Round) -> list[tuple[str, str]]:
+    each = counted(found.ratings, "rating")
+    facts = {
+        "Chosen": how_chosen(found),
+        "Done": f"{found.done:,} of {len(found.items):,}, at {each} each",
+        "Raters": listed(found.raters),
+        "Opened": f"by {found.opened_by} at position {found.position}",
+        "Reason": found.reason,
+    }
+    return [(label, text) for label, text in facts.items() if text]
