@@ -65,6 +65,7 @@ from verdict_ledger.services.judging.report import JudgeReport
 from verdict_ledger.services.leaving import Withdrawal
 from verdict_ledger.services.proofs.methods import Checkpoint
 from verdict_ledger.services.proofs.receipts import Receipt, ReceiptCheck
+from verdict_ledger.services.proofs.signing import Signing
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 from verdict_ledger.services.stages import Advanced
 from verdict_ledger.services.users import IssuedToken, Serving
@@ -136,6 +137,7 @@ __all__ = [
     "RubricVersion",
     "SenateView",
     "Serving",
+    "Signing",
     "StoreError",
     "Submit",
     "Summary",

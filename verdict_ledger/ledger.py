@@ -15,6 +15,7 @@ from verdict_ledger.services.judging.methods import Judging
 from verdict_ledger.services.log import Events
 from verdict_ledger.services.notices import Watching
 from verdict_ledger.services.proofs.methods import Proving
+from verdict_ledger.services.proofs.signing import Keys
 from verdict_ledger.services.reports import Reporting
 from verdict_ledger.services.research import Research
 from verdict_ledger.services.rounds import Rounds
@@ -50,6 +51,7 @@ class Ledger(
     Users,
     Integrity,
     Proving,
+    Keys,
     Archiving,
     Erasing,
     Demo,

@@ -9,6 +9,7 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.services.integrity.rebuild import Rebuilt
 from verdict_ledger.services.integrity.verify import Verification
 from verdict_ledger.services.proofs.receipts import ReceiptCheck
+from verdict_ledger.services.proofs.sentences import receipt_cautions, receipt_holds
 
 
 def show_verification(result: Verification) -> None:
@@ -55,28 +56,9 @@ def show_receipt_check(check: ReceiptCheck) -> None:
         for fault in check.faults:
             paragraph(fault.message, "  ")
         return
-    cautions = []
-    if check.text_withheld:
-        cautions.append("This receipt's text was withheld, and reads [erased].")
-    if check.texts_missing:
-        how = "erased from the ledger" if check.complete else "erased, or left out of this receipt"
-        cautions.append(f"It lacks {counted(check.texts_missing, 'text')}, {how}.")
-    if not check.complete:
-        cautions.append(
-            "This receipt may be incomplete: its checkpoint was not signed for it, so later events "
-            "may have been left out."
-        )
-    if check.as_of is not None:
-        claim = "is" if check.complete else "claims to be"
-        cautions.append(f"It {claim} as of position {check.as_of:,}, and shows nothing after that.")
-    if cautions:
+    if cautions := receipt_cautions(check):
         click.secho(" ".join(cautions), fg="yellow", bold=True)
-    end = check.as_of or check.size
-    whole = f" The signer vouches that they are all of the item's up to position {end:,}."
-    paragraph(
-        f"OK: these events are in the log {check.origin}, as signed at {check.size:,} events, and "
-        f"they give the decision below.{whole * check.complete}"
-    )
+    paragraph(receipt_holds(check))
     say()
     with hints_off():
         show_why(check.why)

@@ -66,7 +66,7 @@ class Proving(Service):
                 signer = keyring.signer(key)
                 head = TreeHead(key.name, now.position, now.log.frontier().root())
                 if last := keyring.last_signed(key.name):
-                    _check_extends(now.log, head, last)
+                    check_extends(now.log, head, last)
                 yield now, head, signer
             if (note := signer.sign(str(head))) != last:
                 keyring.remember(key.name, note)
@@ -159,7 +159,7 @@ def _sound(receipt: Receipt, keys: list[Verifier]) -> Receipt:
     return receipt
 
 
-def _check_extends(log: Log, head: TreeHead, last: str) -> None:
+def check_extends(log: Log, head: TreeHead, last: str) -> None:
     old = TreeHead.parse(last.partition("\n\n")[0] + "\n")
     ranges = consistency_ranges(old.size, head.size) if 0 < old.size <= head.size else []
     roots = log.roots(ranges)

@@ -1,0 +1,30 @@
+"""Files to download. Each is written whole before any is sent, so a failure is an error page."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+
+def download(write: Callable[[IO[bytes]], object], *name: object, ending: str) -> Response:
+    with ExitStack() as unless_sent:
+        file = unless_sent.enter_context(TemporaryFile())
+        write(file)
+        unless_sent.pop_all()
+    stem = "-".join(re.sub(r"[^A-Za-z0-9_]+", "-", str(part)) for part in name if part)
+    headers = {
+        "Content-Disposition": f'attachment; filename="{stem}.{ending}"',
+        "Content-Length": str(file.tell()),
+    }
+    return StreamingResponse(_parts(file), headers=headers, media_type="application/octet-stream")
+
+
+def _parts(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while part := file.read(2**18):
+            yield part

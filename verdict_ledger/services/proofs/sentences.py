@@ -1,0 +1,31 @@
+"""What the terminal and the pages say of a receipt that passed its check."""
+
+from verdict_ledger.domain.text import counted
+from verdict_ledger.services.proofs.receipts import ReceiptCheck
+
+
+def receipt_cautions(check: ReceiptCheck) -> list[str]:
+    cautions = []
+    if check.text_withheld:
+        cautions.append("This receipt's text was withheld, and reads [erased].")
+    if check.texts_missing:
+        how = "erased from the ledger" if check.complete else "erased, or left out of this receipt"
+        cautions.append(f"It lacks {counted(check.texts_missing, 'text')}, {how}.")
+    if not check.complete:
+        cautions.append(
+            "This receipt may be incomplete: its checkpoint was not signed for it, so later events "
+            "may have been left out."
+        )
+    if check.as_of is not None:
+        claim = "is" if check.complete else "claims to be"
+        cautions.append(f"It {claim} as of position {check.as_of:,}, and shows nothing after that.")
+    return cautions
+
+
+def receipt_holds(check: ReceiptCheck) -> str:
+    end = check.as_of or check.size
+    whole = f" The signer vouches that they are all of the item's up to position {end:,}."
+    return (
+        f"OK: these events are in the log {check.origin}, as signed at {check.size:,} events, and "
+        f"they give the decision below.{whole * check.complete}"
+    )
