@@ -69,6 +69,7 @@ from verdict_ledger.services.proofs.signing import Signing
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 from verdict_ledger.services.stages import Advanced
 from verdict_ledger.services.users import IssuedToken, Serving
+from verdict_ledger.services.validation.certifiable import Certifiable
 from verdict_ledger.services.work import Finished
 
 __all__ = [
@@ -80,6 +81,7 @@ __all__ = [
     "Busy",
     "Card",
     "CaseView",
+    "Certifiable",
     "Certificate",
     "Checkpoint",
     "Coefficient",

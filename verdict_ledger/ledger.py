@@ -24,6 +24,7 @@ from verdict_ledger.services.senate import Governing
 from verdict_ledger.services.stages import Stages
 from verdict_ledger.services.tags import Tags
 from verdict_ledger.services.users import Serving, Users
+from verdict_ledger.services.validation.certifiable import Foreseeing
 from verdict_ledger.services.validation.methods import Validating
 from verdict_ledger.services.work import Sharing
 from verdict_ledger.services.write_up import WritingUp
@@ -37,6 +38,7 @@ class Ledger(
     Rounds,
     Stages,
     Validating,
+    Foreseeing,
     Rubrics,
     Governing,
     Cards,

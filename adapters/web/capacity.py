@@ -19,6 +19,7 @@ RETRY_SECONDS = 5
 _LONG = {
     *(f"GET {path}" for path in ("overview", "case", "senate/dossier", "coverage-summary")),
     *(f"POST {path}" for path in ("replay", "adopt", "senate/propose")),
+    *(f"GET judges/{path}" for path in ("validation", "rates", "trial")),
     *(f"GET publish/{path}" for path in ("report", "methods", "draft", "flow", "export", "backup")),
 }
 # Any other answer at an earlier position folds the log up to there.

@@ -9,7 +9,7 @@ FLIPS_SHOWN = 20
 
 def show_trials(trials: list[Trial]) -> None:
     if not trials:
-        say("No trial has been run. `vledger judge --trial NAME` runs one.")
+        say(f"{sentences.NO_TRIALS} `vledger judge --trial NAME` runs one.")
     table(
         ["trial", "rubric", "model", "items", "failures", "candidate rubric"],
         (
@@ -22,11 +22,8 @@ def show_trials(trials: list[Trial]) -> None:
 
 def show_trial(found: TrialComparison) -> None:
     say(safe(f"Trial {found.trial} under rubric {found.rubric}. It decides nothing."))
-    field("Model", found.model)
-    field("Its rubric", "; ".join(found.changes))
-    field(
-        "Verdicts", f"{found.items:,}" + f", and {found.failures:,} failed" * bool(found.failures)
-    )
+    for label, text in sentences.trial_facts(found):
+        field(label, text)
     say()
     paragraph(sentences.comparison(found))
     if found.flips:

@@ -1,17 +1,31 @@
 """What the terminal and the pages say about validation, trials and certificates, as plain text."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from verdict_ledger.domain.judges.certificates import Lapse, Standing
-from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified
+from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Stratum
 from verdict_ledger.domain.judges.gates import Gate
 from verdict_ledger.domain.judges.verdicts import Reliance
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges.trials import TrialComparison
-from verdict_ledger.projections.judges.validation import Measured
+from verdict_ledger.projections.judges.validation import Estimate, GroupRate, Measured
 
+if TYPE_CHECKING:
+    from verdict_ledger.projections.judges.standing import Certificate
+
+NO_JUDGES = "No judge has rated anything."
+NO_TRIALS = "No trial has been run."
+AT_RISK = "An approval is at risk if it rests only on ratings that no certificate covers."
+BRACKETS = "The brackets hold 95% intervals."
+JUDGED = "the share that the judge approved"
+RATE = "the share that people would approve"
 TOO_LITTLE = "too little data"
+MISTAKES = {
+    "missed": "People approved these, and the judge rejected them.",
+    "wrongly_approved": "People rejected these, and the judge approved them.",
+}
 MEANINGS = {
     "sensitivity": "of what people approve, the share that the judge approves",
     "specificity": "of what people reject, the share that the judge rejects",
@@ -62,6 +76,47 @@ def basis(found: Measured) -> str:
         "convenience": f"people were given {found.items:,} of {frame}",
     }
     return f"{found.basis}: {told[found.basis]}"
+
+
+def strata(found: Measured) -> list[tuple[str, Stratum]]:
+    return [
+        (name + " or withdrew" * bool(name == "failed" and found.withdrawn), stratum)
+        for name, stratum in found.strata
+        if stratum.items or name != "failed"
+    ]
+
+
+def difference(found: Estimate, group: GroupRate) -> str:
+    thin = any(g.too_little_data for g in found.groups if g.group in (found.against, group.group))
+    return points(group.difference, too_little=thin)
+
+
+def is_certified(found: "Certificate") -> str:
+    model = f" ({found.model})" if found.model else ""
+    only = f", only for items{scope(found.where)}" if found.where else ""
+    return f"{found.judge}{model} is certified under rubric {found.rubric}{only}."
+
+
+def certificate_facts(found: "Certificate") -> list[tuple[str, str]]:
+    sample = f", from the round {found.round}" if found.round else ""
+    decided, rated = found.strata.decided, found.strata.rated
+    blind = f"{found.blind_ratings:,} of their {found.ratings:,} ratings"
+    facts = {
+        "Signed": f"by {found.by} at position {found.position}: {found.reason}",
+        "Sensitivity": figure(found.sensitivity),
+        "Specificity": figure(found.specificity),
+        "Minimums": minimums(found.min_sensitivity, found.min_specificity),
+        "Evidence": f"people decided {decided:,} of {rated:,} items{sample}",
+        "Blind": f"the web app kept {blind} blind",
+        "Other rounds": listed(found.earlier_rounds),
+        "Other trials": listed(found.earlier_trials),
+    }
+    return [(label, text) for label, text in facts.items() if text]
+
+
+def certificate_notes(found: "Certificate") -> list[str]:
+    later = f"It is valid once {found.judge} rates with the version of trial {found.trial}."
+    return [text for text in (left_out(found.unjudged), later * (not found.in_force)) if text]
 
 
 def gate(found: Gate, on: Basis) -> str:
@@ -153,6 +208,15 @@ def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str])
     if any(standing.version == rating.version for standing in theirs):
         return f"{none}: its version is certified only for items with other tags."
     return f"{none}: only another version of this judge was certified." if theirs else f"{none}."
+
+
+def trial_facts(found: TrialComparison) -> list[tuple[str, str]]:
+    facts = {
+        "Model": found.model,
+        "Its rubric": "; ".join(found.changes),
+        "Verdicts": f"{found.items:,}" + f", and {found.failures:,} failed" * bool(found.failures),
+    }
+    return [(label, text) for label, text in facts.items() if text]
 
 
 def comparison(found: TrialComparison) -> str:

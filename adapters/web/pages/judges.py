@@ -1,5 +1,164 @@
 """The pages that say how far a judge can be trusted."""
 
+from typing import Annotated, Any, Literal
+
+from fastapi import Request, Response
+
+from verdict_ledger.adapters.rendering.fields import Fields
+from verdict_ledger.adapters.rendering.share_chart import line
+from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
+from verdict_ledger.adapters.web.pages.choosing import listing
+from verdict_ledger.adapters.web.pages.forms import Form
+from verdict_ledger.adapters.web.pages.judge_form import Asked, Question
+from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.adapters.web.wording import for_a_page
+from verdict_ledger.domain.access.blindness import Shows
+from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+from verdict_ledger.projections.judges import sentences
 
 router = page_router()
+Overseer = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
+Admin = Annotated[Visitor, page_needs("administer", Shows.TOTALS)]
+FIRST_MISTAKES = 5
+_FIELDS = ("where", "min_sensitivity", "min_specificity")
+
+
+@router.get("/judges")
+def judges(request: Request, visitor: Overseer) -> Response:
+    ledger = visitor.ledger
+    return page(
+        request,
+        "judges",
+        judges=ledger.judges().judges,
+        trials=ledger.trials(),
+        deciding={each.name for each in ledger.rubrics() if each.definition.approve},
+        sentences=sentences,
+    )
+
+
+def _samples(visitor: Visitor, rubric: str) -> list[str]:
+    return [each.round for each in visitor.ledger.rounds(rubric=rubric) if each.random]
+
+
+def _figures(
+    request: Request,
+    template: str,
+    asked: Question,
+    typed: dict[str, str],
+    error: InvalidInput | NotFound | Refused | None,
+    **values: Any,
+) -> Response:
+    """A question with no answer keeps its form, so that it can be changed."""
+    message = for_a_page(error.message) if error else ""
+    field = error.field if isinstance(error, InvalidInput) else None
+    errors = {field if field and field in _FIELDS else "": message} if error else {}
+    return page(
+        request,
+        template,
+        422 if error else 200,
+        query=Fields("query", asked.typed() | typed, errors),
+        asked=asked,
+        sentences=sentences,
+        line=line,
+        **values,
+    )
+
+
+@router.get("/judges/validation")
+def validation(request: Request, visitor: Overseer, asked: Asked) -> Response:
+    ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
+    answer, mistakes, error = None, {}, None
+    try:
+        asked.choose_round(samples, ledger.validate)
+        answer = ledger.certifiable(**asked.frame(visitor), **asked.minimums())
+        mistakes = {
+            kind: listing(
+                visitor, asked.rubric, getattr(answer.validation, kind), 0, FIRST_MISTAKES
+            )
+            for kind in ("missed", "wrongly_approved")
+        }
+    except (InvalidInput, NotFound, Refused) as refusal:
+        error = refusal
+    tags = ledger.tags(rubric=asked.rubric)
+    values = {"answer": answer, "mistakes": mistakes, "samples": samples, "tags": tags}
+    return _figures(request, "validation", asked, {}, error, **values)
+
+
+@router.get("/judges/mistakes")
+def mistakes(
+    request: Request,
+    visitor: Overseer,
+    asked: Asked,
+    kind: Literal["missed", "wrongly_approved"],
+    offset: Offset = 0,
+) -> Response:
+    found = visitor.ledger.validate(**asked.frame(visitor))
+    items = getattr(found, kind)
+    return page(
+        request,
+        "judge_items",
+        title=f"{kind.replace('_', ' ').capitalize()}: {len(items):,}",
+        about=f"{sentences.subject(found)}. {sentences.MISTAKES[kind]}",
+        listing=listing(visitor, found.rubric, items, offset),
+        kept=asked.typed() | {"kind": kind},
+    )
+
+
+@router.get("/judges/at-risk")
+def at_risk(
+    request: Request, visitor: Overseer, rubric: str, judge: str, offset: Offset = 0
+) -> Response:
+    [found] = visitor.ledger.judges(rubric=rubric, judge=judge, at_risk=True).judges
+    return page(
+        request,
+        "judge_items",
+        title=f"Approvals at risk: {found.at_risk:,}",
+        about=f"{found.judge} under rubric {found.rubric}. {sentences.AT_RISK}",
+        listing=listing(visitor, rubric, sorted(found.at_risk_items or ()), offset),
+        kept={"rubric": rubric, "judge": judge},
+    )
+
+
+@router.post("/judges/certify")
+def certify(request: Request, visitor: Admin, form: Form, asked: Asked) -> Response:
+    if not (reason := form.get("reason", "")).strip():
+        raise InvalidInput("Say why, for whoever audits this later.", "reason")
+    found = visitor.ledger.certify(
+        **asked.frame(visitor), **asked.minimums(), reason=reason, seen=form.get("seen", "")
+    )
+    said = " ".join([sentences.is_certified(found), *sentences.certificate_notes(found)])
+    return done(request, said, "/judges")
+
+
+@router.get("/judges/rates")
+def rates(
+    request: Request,
+    visitor: Overseer,
+    asked: Asked,
+    group_by: str = "",
+    against: str = "",
+    offset: Offset = 0,
+) -> Response:
+    ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
+    found, error, asked.trial = None, None, ""
+    try:
+        asked.choose_round(samples, ledger.estimate)
+        found = ledger.estimate(
+            **asked.frame(visitor),
+            group_by=group_by or None,
+            against=(group_by and against) or None,
+        )
+    except (InvalidInput, NotFound, Refused) as refusal:
+        error = refusal
+    tags = ledger.tags(rubric=asked.rubric)
+    values = {"found": found, "samples": samples, "tags": tags, "offset": offset, "size": PAGE}
+    return _figures(request, "rates", asked, {"group_by": group_by}, error, **values)
+
+
+@router.get("/judges/trial")
+def trial(request: Request, visitor: Overseer, name: str, offset: Offset = 0) -> Response:
+    found = visitor.ledger.trial(name)
+    return page(request, "trial", trial=found, offset=offset, size=PAGE, sentences=sentences)

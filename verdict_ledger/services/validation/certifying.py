@@ -19,16 +19,37 @@ from verdict_ledger.projections.judges.subject import judge_in_force
 from verdict_ledger.projections.judges.validation import Validation, validate
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.evidence import Evidence
+from verdict_ledger.services.validation.seen import check_seen
 
 _ANSWERS: tuple[Answer, ...] = ("approved", "rejected", "failed")
 _TOO_WEAK = ("too_little_data", "unsampled", "convenience")
 
 
 def certify(
-    work: UnitOfWork, evidence: Evidence, minimums: dict[str, float | None], reason: str
+    work: UnitOfWork,
+    evidence: Evidence,
+    minimums: dict[str, float | None],
+    reason: str,
+    seen: str | None,
 ) -> Certificate:
-    now, framer, opened = work.view, evidence.framer, evidence.opened
+    if isinstance(event := decide(work.view, evidence, minimums, reason, seen), Certificate):
+        return event
+    work.append(CERTIFICATES_STREAM, event)
+    work.flush()
+    return certificate_of(work.view.certificates[-1])
+
+
+def decide(
+    now: LedgerView,
+    evidence: Evidence,
+    minimums: dict[str, float | None],
+    reason: str = "",
+    seen: str | None = None,
+) -> JudgeCertified | Certificate:
+    """The event to record, or else the certificate that it would repeat."""
+    framer, opened = evidence.framer, evidence.opened
     found = validate(framer, evidence.frame, evidence.setting, minimums)
+    check_seen(found, seen)
     certifying.check_frame(found.strata, framer.round if framer.random else None)
     _check_passes(found)
     ratings, blind = _count_blind(now, framer)
@@ -64,9 +85,7 @@ def certify(
     if opened and framer.random:
         everything = Framer(now.store, now.items, framer.subject, None, found.where).count()
         certifying.check_still_holds(event, opened, strata_of(everything.whole), now.certificates)
-    work.append(CERTIFICATES_STREAM, event)
-    work.flush()
-    return certificate_of(work.view.certificates[-1])
+    return event
 
 
 def refutations(now: LedgerView, judge: JudgeStanding) -> Iterator[str]:

@@ -49,12 +49,16 @@ class Validating(Service):
         where: Mapping[str, str] | None = None,
         min_sensitivity: float | None = None,
         min_specificity: float | None = None,
+        seen: str | None = None,
     ) -> Certificate:
-        """Record that a version passed its gates, once, or raise `NotCertified`."""
+        """Record that a version passed its gates, once, or raise `NotCertified`.
+
+        `seen` is from `certifiable`. If the evidence has changed since, it raises `Conflict`.
+        """
         minimums, reason = _minimums(min_sensitivity, min_specificity), check_reason(reason)
         with self._session.writing() as work:
             subject = subject_of(work.view, rubric, judge, trial)
-            return certify(work, gather(work.view, subject, round, where), minimums, reason)
+            return certify(work, gather(work.view, subject, round, where), minimums, reason, seen)
 
     def estimate(
         self,

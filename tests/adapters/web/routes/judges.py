@@ -1,1 +1,8 @@
-ROUTES = {}
+from tests.adapters.web.routes.who import WHOLE, WHY
+
+_READ = ("validation", "mistakes", "at-risk", "rates", "trial")
+ROUTES = {
+    "GET /judges": (WHOLE, None),
+    **{f"GET /judges/{path}": (WHOLE, None) for path in _READ},
+    "POST /judges/certify": ("admin", WHY),
+}

@@ -1,0 +1,51 @@
+"""From an audit sample to a checked receipt, by the Work, Judges and Publish pages alone."""
+
+from tests.adapters.web.browser import is_usable, press, shows
+from tests.support.basics import SCREENING, adopt
+from tests.support.judged import items, judged, numbers_in, truth, votes
+
+
+def test_a_lead_audits_certifies_and_publishes(ledger, open_page):
+    page, every = open_page(), range(150)
+    adopt(ledger, SCREENING)
+    adopt(ledger, SCREENING.replace('"screening"', '"full-text"\nfollows = "screening"'))
+    ledger.record(items(every) + votes("judge", judged(every)))
+    ledger.add_user("ann")
+
+    page.goto("/stages")
+    press(page, "Audit sample", "link")
+    page.get_by_label("How many items").fill("100")
+    page.get_by_label("ann", exact=True).check()
+    is_usable(page)
+    press(page, "Open the round")
+    ledger.record(votes("ann", truth(numbers_in(ledger.round("audit")))))
+    page.reload()
+    is_usable(page)
+    press(page, "How often judge is wrong on this sample", "link")
+    page.get_by_label("Minimum sensitivity").fill("60")
+    press(page, "Show")
+    is_usable(page)
+    page.get_by_label("Why is this good enough?").fill("It meets our protocol")
+    press(page, "Certify")
+    shows(page, "judge (m1) is certified")
+    is_usable(page)
+    press(page, "Corrected rate", "link")
+    page.get_by_label("Split by a tag").select_option("arm")
+    press(page, "Show")
+    is_usable(page)
+
+    page.goto("/stages")
+    press(page, "Advance to full-text")
+    is_usable(page)
+    page.goto("/publish")
+    is_usable(page)
+    press(page, "Sign a checkpoint")
+    is_usable(page)
+    page.goto("/why?item=i1&rubric=screening")
+    with page.expect_download() as receipt:
+        page.get_by_role("link", name="Download the receipt").click()
+    page.goto("/publish/receipt")
+    page.get_by_label("Receipt").set_input_files(receipt.value.path())
+    press(page, "Check it")
+    shows(page, "The receipt holds")
+    is_usable(page)
