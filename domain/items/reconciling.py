@@ -4,6 +4,7 @@ from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Reconcile
 from verdict_ledger.domain.items.events import ItemReconciled
+from verdict_ledger.domain.items.outcomes import reason_dimensions
 from verdict_ledger.domain.items.ratings import check_verdict
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
@@ -83,6 +84,14 @@ def _final_scores(revision: Revision, command: Reconcile) -> Scores:
             f"These scores give no verdict without {listed(list(final.missing))}. "
             "Add them, or state the verdict.",
             final.missing[0],
+        )
+    # An item that lost its approval has its reason in the stage before.
+    rejects = command.verdict == "rejected" and "lost_approval" not in revision.open_flags
+    reasons = reason_dimensions(scorer) if rejects else []
+    if reasons and {*final.scores, *_given(revision)}.isdisjoint(reasons):
+        needed = listed([*scorer.conditions[reasons[0]], reasons[0]])
+        raise InvalidInput(
+            f"This rubric asks why an item is rejected. Give final scores for {needed}.", reasons[0]
         )
     # A bare verdict may overrule the raters, so it does not make their scores its own.
     return dict(final.scores) if typed else {}

@@ -9,6 +9,7 @@ from verdict_ledger.domain.access.blindness import rated_blind
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.events import ItemReconciled, RaterScored, RatingRetracted
 from verdict_ledger.domain.items.outcomes import Ending, conflict_on
+from verdict_ledger.domain.items.reconciling import contradicts_itself
 from verdict_ledger.domain.items.state import Item, Rater
 from verdict_ledger.domain.items.status import counting_raters, status_of
 from verdict_ledger.domain.record import Record
@@ -73,9 +74,13 @@ class Conduct:
     # The final words that settled no conflict.
     other_reconciliations: list[Reconciler]
     retractions: Retractions
-    # Items with several revisions, under an earlier version, and decided but with an open flag.
+    # Reconciled against every rater's verdict, and against the reconciliation's own scores.
+    overruled: int
+    contradicted: int
+    # How many items each earlier version of the rubric still decides.
+    by_earlier_version: dict[int, int]
+    # Items with several revisions, and those that are decided but have an open flag.
     revised: int
-    behind: int
     flagged: int
 
 
@@ -90,6 +95,7 @@ class ConductCounter:
         self._people: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._settled: defaultdict[str | None, Counter[bool]] = defaultdict(Counter)
         self._ruled: defaultdict[str | None, Counter[bool]] = defaultdict(Counter)
+        self._behind = Counter[int]()
         self._retracted, self._reasons = Counter[str](), Counter[str]()
 
     def see(self, item: Item) -> None:
@@ -106,7 +112,12 @@ class ConductCounter:
         counts["rated"] += bool(raters)
         counts["compared"] += len(raters) > 1
         counts["revised"] += revision.number > 1
-        counts["behind"] += revision.version < len(item.versions)
+        if revision.version < len(item.versions):
+            self._behind[revision.version] += 1
+        if revision.reconciliation:
+            verdicts = {rater.verdict for rater in raters} - {None}
+            counts["overruled"] += bool(verdicts) and status_of(revision) not in verdicts
+            counts["contradicted"] += contradicts_itself(revision)
         counts["flagged"] += bool(revision.open_flags) and status_of(revision) in VERDICTS
         self._see_conflicts(item)
         for record in item.records:
@@ -174,7 +185,9 @@ class ConductCounter:
                 commonest_first(self._retracted), commonest_first(self._reasons)
             ),
             revised=counts["revised"],
-            behind=counts["behind"],
+            overruled=counts["overruled"],
+            contradicted=counts["contradicted"],
+            by_earlier_version=dict(sorted(self._behind.items())),
             flagged=counts["flagged"],
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.write_up.flow import Flow, open_counts, reason_counts
+from verdict_ledger.projections.write_up.flow import Flow, by_name, open_counts, reason_counts
 
 # Past this many, a box's smallest parts share one line.
 MOST_PARTS = 16
@@ -41,7 +41,7 @@ def boxes_of(flows: Sequence[Flow]) -> list[Box]:
 
 
 def _files(flow: Flow) -> list[tuple[str, int]]:
-    return _few([(search.file, search.records) for search in flow.searches], "other file")
+    return _few(by_name(flow), "other file")
 
 
 def _identified(flow: Flow) -> Iterator[Box]:
@@ -76,7 +76,9 @@ def _decided(flow: Flow) -> Iterator[Box]:
     yield Box("leaves", "Screening", "Records excluded", flow.rejected, reasons, note)
     if flow.open:
         yield Box("leaves", "Screening", "Still open", flow.open, open_counts(flow))
-    yield Box("total", "Included", f"Records included at {flow.rubric}", flow.approved)
+    odd = flow.approved_only_here
+    note = f"{odd:,} of these not included at {flow.follows}" if odd else ""
+    yield Box("total", "Included", f"Records included at {flow.rubric}", flow.approved, (), note)
 
 
 def _few(parts: list[tuple[str, int]], noun: str) -> list[tuple[str, int]]:

@@ -49,6 +49,8 @@ class Flow:
     direct: int
     # Those that were never advanced, and that the stage before has but does not approve.
     bypassed: int
+    # Approved, although the stage before has them and does not approve them.
+    approved_only_here: int
     # Decided with no person's rating or reconciliation.
     approved_by_models: int
     rejected_by_models: int
@@ -74,6 +76,8 @@ class FlowCounter:
         status = self.statuses[item.id] = status_of(revision)
         counts[status] += 1
         counts[self._way_in(item)] += 1
+        earlier = self._before.get(item.id, "approved")
+        counts["approved_only_here"] += status == "approved" and earlier != "approved"
         if status in VERDICTS and not revision.reconciliation:
             by_models = all(rater.kind == "judge" for rater in counting_raters(revision))
             counts[f"{status}_by_models"] += by_models
@@ -124,6 +128,7 @@ class FlowCounter:
             lost_approval=counts["lost_approval"],
             direct=counts["direct"],
             bypassed=counts["bypassed"],
+            approved_only_here=counts["approved_only_here"],
             approved_by_models=counts["approved_by_models"],
             rejected_by_models=counts["rejected_by_models"],
             decides=bool(rubric.approve),
@@ -133,6 +138,13 @@ class FlowCounter:
 
 def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def by_name(flow: Flow) -> list[tuple[str, int]]:
+    found = Counter[str]()
+    for search in flow.searches:
+        found[search.file] += search.records
+    return list(found.items())
 
 
 def reason_counts(flow: Flow) -> list[tuple[str, int]]:

@@ -62,6 +62,8 @@ class Amendment:
     reason: str
     changes: list[str]
     from_now: bool
+    before: Rubric
+    after: Rubric
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +156,8 @@ def amendments_in(adoptions: Sequence[Record[RubricAdopted]]) -> list[Amendment]
             new.event.reason,
             describe_changes(old.event.rubric, new.event.rubric),
             new.event.from_now,
+            old.event.rubric,
+            new.event.rubric,
         )
         for old, new in pairwise(adoptions)
     ]

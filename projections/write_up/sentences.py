@@ -43,7 +43,7 @@ def _source(found: Methods) -> Iterator[str]:
         yield "It holds no records."
     if any(stage.pending or stage.disputed or stage.waiting for stage in found.stages):
         yield "Some records were still open or yet to be taken on, so the counts are provisional."
-    if any(kappa.figure for stage in found.stages for kappa in stage.agreement):
+    if any(k.figure or (k.first and k.first.figure) for s in found.stages for k in s.agreement):
         yield (
             "Agreement is measured on each person's first unretracted rating of a record, not on "
             "later changes or reconciliations."

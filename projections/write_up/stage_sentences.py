@@ -1,13 +1,13 @@
 """What the methods section says of one stage."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from verdict_ledger.domain.items.outcomes import Ending
-from verdict_ledger.domain.rubrics.model import Label, Rubric, label_text, labels_in
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.write_up.conduct import Conduct, Reconciler
+from verdict_ledger.projections.write_up.criteria_sentences import amendment, criteria
 from verdict_ledger.projections.write_up.document import Block, block
-from verdict_ledger.projections.write_up.flow import Flow, open_counts, reason_counts
+from verdict_ledger.projections.write_up.flow import Flow, by_name, open_counts, reason_counts
 from verdict_ledger.projections.write_up.phrases import (
     agreement,
     are,
@@ -19,7 +19,7 @@ from verdict_ledger.projections.write_up.phrases import (
     tallied,
     were,
 )
-from verdict_ledger.projections.write_up.report import Amendment, Stage, StageRound
+from verdict_ledger.projections.write_up.report import Stage, StageRound
 
 REASONS_QUOTED = 5
 _ENDED: dict[Ending, str] = {
@@ -32,11 +32,11 @@ _ENDED: dict[Ending, str] = {
 
 def stage_blocks(stage: Stage) -> Iterator[Block]:
     yield block("heading", f"Stage: {stage.rubric}")
-    paragraphs = [_arrivals(stage), _criteria(stage)]
+    paragraphs = [_arrivals(stage), criteria(stage)]
     if stage.items:
         paragraphs += [_raters(stage), _agreement(stage), *map(_round, stage.rounds)]
         paragraphs += [_conflicts(stage), _retractions(stage.conduct), _outcome(stage)]
-    paragraphs += map(_amendment, stage.amendments)
+    paragraphs += map(amendment, stage.amendments)
     yield from (said for one in paragraphs if (said := block("paragraph", *one)).text)
 
 
@@ -56,9 +56,11 @@ def _arrivals(flow: Flow) -> Iterator[str]:
             f"included at {flow.follows}."
         )
     if flow.searches:
-        files = tallied((search.file, search.records) for search in flow.searches)
-        sources = counted(len(flow.searches), "search file")
-        yield f"We imported {records(flow.records)} from {sources}: {files}."
+        named = by_name(flow)
+        # Under one name, the log cannot tell a file that was mended or grew from another file.
+        noun = "search file" if len(named) == len(flow.searches) else "import"
+        sources = counted(len(flow.searches), noun)
+        yield f"We imported {records(flow.records)} from {sources}: {tallied(named)}."
         yield (
             f"We removed {counted(flow.duplicates, 'duplicate')} by exact matching."
             if flow.duplicates
@@ -81,75 +83,18 @@ def _arrivals(flow: Flow) -> Iterator[str]:
     )
 
 
-def _criteria(stage: Stage) -> Iterator[str]:
-    rubric, policy = stage.definition, stage.definition.policy
-    which = (
-        f"The rubric, in its latest version ({stage.version}),"
-        if stage.amendments
-        else "The rubric"
-    )
-    asked = [
-        name + (f" (only if {_condition(spec.when)})" if spec.when else "")
-        for name, spec in rubric.dimensions.items()
-    ]
-    yield f"{which} asked for {listed(asked)}."
-    if words := (rubric.description or "").strip():
-        yield f"It was described as {quote(words)}{'.' * (words[-1] not in '.!?')}"
-    if rubric.approve:
-        yield f"A rating was in favour of inclusion if {_rule(rubric)}."
-    human = policy.min_human_ratings
-    needed = (
-        f"to be rated by at least {people(human)}"
-        if human >= policy.min_ratings
-        else f"at least {counted(policy.min_ratings, 'rating')}"
-        + f", including {human:,} by people" * bool(human)
-    )
-    yield f"Unless it was reconciled, a record needed {needed}."
-    if policy.consensus:
-        yield "Any difference between raters had to be settled."
-    if policy.independent_reconciler:
-        yield "The rubric barred a record's raters from reconciling it."
-    if behind := stage.conduct.behind:
-        yield f"An earlier version still applies to {records(behind)}."
-
-
-def _rule(rubric: Rubric) -> str:
-    clauses = []
-    for name, required in rubric.approve.items():
-        spec, options = rubric.dimensions.get(name), labels_in(required)
-        ordered = not isinstance(required, list) and (
-            not spec or spec.type in ("ordinal", "number")
-        )
-        if ordered and spec and not _rising(spec.labels) and options[0] in spec.labels:
-            ordered, options = False, spec.labels[spec.labels.index(options[0]) :]
-        subject = name if spec else "the weighted composite"
-        clauses.append(f"{subject} was {'at least ' * ordered}{_any_of(options)}")
-    return listed(clauses)
-
-
-def _rising(labels: Sequence[Label]) -> bool:
-    """A minimum follows the labels' order, so "at least" is true only of numbers that rise."""
-    return sorted(x for x in labels if not isinstance(x, str)) == list(labels)
-
-
-def _condition(when: Mapping[str, Label | list[Label]]) -> str:
-    return listed([f"{name} was {_any_of(labels_in(given))}" for name, given in when.items()])
-
-
-def _any_of(labels: Iterable[Label]) -> str:
-    return listed([quote(x) if isinstance(x, str) else label_text(x) for x in labels], "or")
-
-
 def _raters(stage: Stage) -> Iterator[str]:
     conduct = stage.conduct
     if not (team := conduct.people):
         yield "No person has a complete rating on record at this stage."
     else:
         names = tallied((person.rater, person.items) for person in team)
-        yield f"Records were rated by {people(len(team))}: {names}."
+        standing = "Leaving out retractions, records" if conduct.retractions.by_rater else "Records"
+        yield f"{standing} were rated by {people(len(team))}: {names}."
         panels = [
-            f"{were(count, 'record')} rated by {people(size) if size else 'no person'}"
-            + " each" * (size > 0 and count > 1)
+            f"{were(count, 'record')} rated by {people(size)}" + " each" * (count > 1)
+            if size
+            else f"{records(count)} had no person's rating"
             for size, count in reversed(list(enumerate(conduct.people_per_item)))
             if count
         ]
@@ -177,7 +122,7 @@ def _blinding(conduct: Conduct) -> Iterator[str]:
     )
     total = blind + imported + other
     ways = {
-        "given blind, with the software hiding others' ratings of the record": blind,
+        "given blind (the software hid others' ratings of the record)": blind,
         "entered by import": imported,
         "entered without enforced blinding": other,
     }
@@ -251,8 +196,15 @@ def _conflicts(stage: Stage) -> Iterator[str]:
         )
     if others := conduct.other_reconciliations:
         yield (
-            f"On {records(sum(one.items for one in others))}, a reconciliation that settled no "
-            f"conflict gave the final word. It was recorded {_reconcilers(others)}."
+            f"On {records(sum(one.items for one in others))}, a final decision was recorded "
+            f"outside any conflict, {_reconcilers(others)}."
+        )
+    if conduct.overruled:
+        yield f"On {records(conduct.overruled)}, the final decision went against every rater's."
+    if conduct.contradicted:
+        yield (
+            f"On {records(conduct.contradicted)}, the final decision contradicts the final "
+            "scores that were recorded with it."
         )
 
 
@@ -290,6 +242,8 @@ def _outcome(stage: Stage) -> Iterator[str]:
         parts = [f"{count:,} {words}" if len(ways) > 1 else words for words, count in ways]
         counts.append(f"{are(stage.open)} still open ({listed(parts)})")
     yield f"{opening} {listed(counts)}."
+    if stage.approved_only_here:
+        yield f"Of those included, {are(stage.approved_only_here)} not included at {stage.follows}."
     if reasons := reason_counts(stage):
         yield f"By reason, the exclusions were: {tallied(reasons)}."
     if stage.approved_by_models or stage.rejected_by_models:
@@ -299,13 +253,3 @@ def _outcome(stage: Stage) -> Iterator[str]:
         )
     if flagged := stage.conduct.flagged:
         yield f"Of the decided records, {are(flagged)} still flagged for attention."
-
-
-def _amendment(found: Amendment) -> Iterator[str]:
-    scope = ", for new records only" * found.from_now
-    changes = f": {'; '.join(found.changes)}" if found.changes else ""
-    yield (
-        f"On {day(found.recorded_at)}, {found.by} amended the rubric to version "
-        f"{found.version}{scope}{changes}."
-    )
-    yield because(found.reason)

@@ -10,7 +10,7 @@ from tests.support.basics import SCREENING, STRONG, adopt, rate_all, refused, sc
 from tests.support.judged import items, judged, truth, votes
 from tests.support.model_server import Reply, verdict
 from tests.support.random_review import FIRST, FULL, search
-from verdict_ledger import NotFound
+from verdict_ledger import InvalidInput, NotFound
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
@@ -181,7 +181,10 @@ def test_users_text_stays_text(ledger):
     search(ledger, "$x^2$ *a*_[b].ris", ["i0"])
     reason = f"{MARKED_UP}\n\n# Heading\n- item\n```\n\x1b[31m"
     ledger.adopt(parse_rubric(SCREENING + "[policy]\nmin_ratings = 2"), reason=reason)
-    text = says(ledger, "On 1 March 2026, lead amended the rubric to version 2: policy.min_ratings")
+    text = says(
+        ledger,
+        "On 1 March 2026, lead amended the rubric to version 2. Before, a record needed at least 1",
+    )
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text"}
@@ -239,3 +242,41 @@ def test_the_senates_rulings_are_told(ledger):
     for member in ("m1", "m2"):
         ledger.acting_as(member).vote(case, True)
     says(ledger, "ruled on 1 March 2026 to suspend a (2 of 2 voted yes", "“Too quick”")
+
+
+def test_each_version_that_decides_records_is_described(review):
+    stricter = template_text(FIRST).replace('decision = "maybe"', 'decision = "include"')
+    review.adopt(parse_rubric(stricter.replace("= 2", "= 3")), reason="Stricter", from_now=True)
+    longer = template_text(FULL).replace('"not retrieved",', '"not retrieved", "wrong language",')
+    review.adopt(parse_rubric(longer), reason="One more")
+    says(
+        review,
+        "That version applies to 0 records.",
+        "Version 1, which asked for decision, applies to 8 records. Under it, a rating was in "
+        "favour of inclusion if decision was “maybe” or “include”.",
+        "afterwards, to be rated by at least 3 people. The reason",
+        "The answers for reason gained “wrong language”. The reason",
+    )
+
+
+def test_an_inclusion_against_the_raters_or_the_stage_before_is_told(review):
+    review.reconcile("i0", rubric=FIRST, verdict="rejected", reason="Mice after all")
+    design = {"reason": "wrong design"}
+    review.reconcile("i3", rubric=FULL, verdict="approved", scores=design, reason="Close enough")
+    says(
+        review,
+        "Of those included, 1 is not included at screening.",
+        "On 1 record, the final decision went against every rater's. On 1 record, the final "
+        "decision contradicts the final scores",
+    )
+    assert boxes_of(review.methods().stages)[-1].note == "1 of these not included at screening"
+
+
+def test_a_reconciler_who_excludes_must_give_a_reason_too(review):
+    with refused(InvalidInput, "Give final scores for decision and reason"):
+        review.reconcile("i0", rubric=FULL, verdict="rejected", reason="No")
+
+
+def test_a_second_file_of_one_name_is_not_called_another_search_file(review):
+    search(review, "a.ris", ["i8"], digest="mended")
+    says(review, "11 records from 3 imports: a.ris (n = 7) and b.nbib (n = 4).")

@@ -37,7 +37,9 @@ def citations(source: Source) -> Iterator[Citation | Unread]:
     for start, lines in _records(source):
         place = f"line {start}"
         if not lines:
-            yield Unread(place, "Lines outside any record, which were not read", passed_over=True)
+            yield Unread(
+                place, "Lines between records, such as a database's headings", passed_over=True
+            )
         elif not lines[0].startswith("TY"):
             yield Unread(place, _NO_START)
         elif lines[-1] != "ER  - ":

@@ -172,7 +172,7 @@ def test_an_empty_export_is_called_empty(ledger, write):
 def test_lines_that_were_not_read_are_counted(ledger, write):
     text = RIS.replace("AN  -", "TI  - Une lettre\nAN  -") + "@article{x,\ntitle={Lost}}\n"
     notes = ledger.import_files(write("s.ris", text)).files[0].notes
-    assert "Lines outside any record, which were not read: 2, the first at line 18." in notes
+    assert "Lines between records, such as a database's headings: 2, the first at line 18." in notes
     assert "Records whose second title was not read: 1, the first at line 12." in notes
 
 

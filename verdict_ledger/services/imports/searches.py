@@ -15,6 +15,7 @@ class SearchCounts:
         self._report = report
         # Of two copies of a file, only the first can bring anything.
         self._files: dict[str, ImportedFile] = {}
+        self._counted: set[str] = set()
         # By search: the items that have no abstract, though a duplicate does.
         self._fuller: dict[str, dict[str, None]] = {}
 
@@ -31,6 +32,8 @@ class SearchCounts:
             self._report.items.recorded += 1
             return
         self._report.items.duplicates += 1
+        if outcome.recorded:
+            self._counted.add(command.search)
         held, offered = paper_of(item.latest.content), paper_of(command.content)
         if outcome.recorded and held and offered and offered.abstract and not held.abstract:
             self._fuller.setdefault(command.search, {})[item.id] = None
@@ -38,6 +41,12 @@ class SearchCounts:
     def finish(self) -> None:
         for file in self._report.files:
             file.duplicates = file.records - file.new_items
+        for search in self._counted:
+            if not (file := self._files[search]).new_items:
+                file.notes.append(
+                    "It holds only duplicates, yet is no copy of a file that came before. So it "
+                    "counts as another search in the flow diagram."
+                )
         for search, ids in self._fuller.items():
             self._files[search].notes.append(
                 f"It has an abstract for {counted(len(ids), 'item')} that came without one, such "
