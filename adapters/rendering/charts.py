@@ -49,17 +49,21 @@ _STYLE: Any = {
 }
 # matplotlib's settings are global.
 _drawing = threading.Lock()
+# Told why, if there is nothing to draw.
+IfEmpty = Callable[[str], None] | None
 
 
-def draw(chart: str, overview: Overview, image_type: str) -> bytes:
-    return picture(lambda figure: _CHARTS[chart](figure, overview), image_type)
+def draw(chart: str, overview: Overview, image_type: str, if_empty: IfEmpty = None) -> bytes:
+    return picture(lambda figure: _CHARTS[chart](figure, overview), image_type, if_empty)
 
 
-def picture(paint: Callable[[Figure], None], image_type: str) -> bytes:
+def picture(paint: Callable[[Figure], None], image_type: str, if_empty: IfEmpty = None) -> bytes:
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, file = Figure(figsize=(WIDTH, 3.2), layout="constrained"), io.BytesIO()
         paint(figure)
+        if if_empty and figure.get_label():
+            if_empty(str(figure.get_label()))
         undated = {"Date": None} if image_type == "svg" else {}
         figure.savefig(file, format=image_type, dpi=200, metadata=undated)
     return file.getvalue()
@@ -71,6 +75,7 @@ def _label(text: str, length: int = 28) -> str:
 
 
 def say_nothing(figure: Figure, words: str) -> None:
+    figure.set_label(words)
     figure.set_figheight(1)
     figure.text(0.5, 0.5, words, ha="center", va="center", color=MUTED)
 

@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch, Polygon, Rectangle
 from matplotlib.textpath import text_to_path
 
-from verdict_ledger.adapters.rendering.charts import INK, MUTED, picture, say_nothing
+from verdict_ledger.adapters.rendering.charts import INK, MUTED, IfEmpty, picture, say_nothing
 from verdict_ledger.projections.write_up.diagram import Box, boxes_of
 from verdict_ledger.projections.write_up.flow import Flow
 
@@ -36,8 +36,10 @@ class _Placed(NamedTuple):
     bottom: float
 
 
-def draw_flow(flows: Sequence[Flow], position: int, image_type: str) -> bytes:
-    return picture(partial(_flow, boxes_of(flows), position), image_type)
+def draw_flow(
+    flows: Sequence[Flow], position: int, image_type: str, if_empty: IfEmpty = None
+) -> bytes:
+    return picture(partial(_flow, boxes_of(flows), position), image_type, if_empty)
 
 
 def _flow(boxes: list[Box], position: int, figure: Figure) -> None:

@@ -10,10 +10,14 @@ ROLES = ["rater", "reconciler", "auditor", "pipeline", "admin"]
 file_option = click.option("-o", "--output", required=True, metavar="FILE")
 
 
-def wrote(app: App, output: str) -> None:
+def wrote(app: App, output: str, empty: str | None = None) -> None:
     from verdict_ledger.cli.render.terminal import safe, say
 
-    app.show({"file": safe(output)}, lambda done: say(f"Wrote {done['file']}."))
+    name = safe(output)
+    said = (
+        f"There is nothing to draw. {empty} {name} says only that." if empty else f"Wrote {name}."
+    )
+    app.show({"file": name, "empty": empty}, lambda _: say(said))
 
 
 @command()
@@ -28,8 +32,7 @@ def wrote(app: App, output: str) -> None:
 @as_of_option
 def plot(app: App, chart: Any, output: str, **options: Any) -> None:
     """Draw a chart, as a .png or .svg file."""
-    app.ledger.plot(chart, output, **options)
-    wrote(app, output)
+    wrote(app, output, app.ledger.plot(chart, output, **options))
 
 
 @command()

@@ -5,14 +5,35 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from verdict_ledger.domain.rubrics.ranges import composite_range
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
 GapReason = Literal["no_evidence", "low_quality_evidence", "sufficient_evidence"]
-SUFFICIENT = Fraction(7, 2)
+
+
+@dataclass(frozen=True, slots=True)
+class QualityScale:
+    low: Fraction = Fraction(1)
+    high: Fraction = Fraction(5)
+
+    @property
+    def sufficient(self) -> Fraction:
+        """Where 3.5 lies on a scale of 1 to 5."""
+        return self.low + (self.high - self.low) * Fraction(5, 8)
+
+
+def quality_scale(scorer: Scorer) -> QualityScale:
+    """The evidence form is read as 1 to 5, although its weights give 0.88 to 4.4."""
+    ends = composite_range(scorer)
+    usual = scorer.rubric.reply == "evidence" or len(set(ends)) < 2
+    return QualityScale() if usual else QualityScale(*ends)
 
 
 @dataclass(slots=True)
 class Support:
     """The claims that name a requirement, and the composites of those that are approved."""
 
+    scale: QualityScale
     statuses: Counter[str] = field(default_factory=Counter)
     total: Fraction = Fraction()
     scored: int = 0
@@ -25,13 +46,14 @@ class Support:
     def priority(self) -> Fraction:
         if self.quality is None:
             return Fraction(1)
-        return min(Fraction(1), max(Fraction(), 1 - (self.quality - 1) / 4))
+        lacking = (self.scale.high - self.quality) / (self.scale.high - self.scale.low)
+        return min(Fraction(1), max(Fraction(), lacking))
 
     @property
     def reason(self) -> GapReason:
         if not self.statuses["approved"]:
             return "no_evidence"
-        good = self.quality is not None and self.quality >= SUFFICIENT
+        good = self.quality is not None and self.quality >= self.scale.sufficient
         return "sufficient_evidence" if good else "low_quality_evidence"
 
     def add(self, status: str, composite: Fraction | None, claims: int) -> None:

@@ -197,7 +197,9 @@ class Replayer:
                 lead, *(a.coefficients.get(lead, undefined) for a in (then, now))
             )
         gaps = zip(
-            *(gaps_of(side.claims, catalogue) for side in (self.before, self.after)), strict=True
+            gaps_of(self.before.claims, self.versions[-2], catalogue),
+            gaps_of(self.after.claims, self.versions[-1], catalogue),
+            strict=True,
         )
         return Replay(
             rubric=new.name,

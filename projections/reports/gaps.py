@@ -8,7 +8,8 @@ from typing import Any
 
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.research.catalogue import SubRequirement
-from verdict_ledger.domain.research.gaps import SUFFICIENT, GapReason, Support
+from verdict_ledger.domain.research.gaps import GapReason, Support, quality_scale
+from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.queries import count_claims, items_naming
 from verdict_ledger.projections.engine.store import Store
 
@@ -60,13 +61,13 @@ class Gaps:
     unassigned: int
 
 
-def read_gaps(store: Store, rubric: str, catalogue: Sequence[SubRequirement]) -> Gaps:
-    claims = count_claims(store, rubric)
-    evidence = _gather(claims)
+def read_gaps(store: Store, scorer: Scorer, catalogue: Sequence[SubRequirement]) -> Gaps:
+    claims = count_claims(store, rubric := scorer.rubric.name)
+    evidence = _gather(claims, scorer)
     outside = {name for name in evidence if name} - {entry.id for entry in catalogue}
     return Gaps(
         rubric,
-        sorted(gaps_of(claims, catalogue), key=lambda gap: -gap.priority),
+        sorted(gaps_of(claims, scorer, catalogue), key=lambda gap: -gap.priority),
         _roll_up(catalogue, evidence, lambda entry: entry.requirement),
         _roll_up(catalogue, evidence, lambda entry: entry.pillar),
         items_naming(store, rubric, outside),
@@ -74,13 +75,14 @@ def read_gaps(store: Store, rubric: str, catalogue: Sequence[SubRequirement]) ->
     )
 
 
-def gaps_of(claims: Claims, catalogue: Sequence[SubRequirement]) -> list[Gap]:
-    evidence = _gather(claims)
+def gaps_of(claims: Claims, scorer: Scorer, catalogue: Sequence[SubRequirement]) -> list[Gap]:
+    evidence = _gather(claims, scorer)
     return [_gap(entry, evidence[entry.id]) for entry in catalogue]
 
 
-def _gather(claims: Claims) -> defaultdict[str | None, Support]:
-    evidence: defaultdict[str | None, Support] = defaultdict(Support)
+def _gather(claims: Claims, scorer: Scorer) -> defaultdict[str | None, Support]:
+    scale = quality_scale(scorer)
+    evidence: defaultdict[str | None, Support] = defaultdict(lambda: Support(scale))
     for (requirement, status, composite), count in claims.items():
         exact = None if composite is None else Fraction(composite)
         evidence[requirement].add(status, exact, count)
@@ -93,7 +95,9 @@ def _gap(entry: SubRequirement, found: Support) -> Gap:
         priority=float(found.priority),
         reason=found.reason,
         avg_quality=approximate(found.quality),
-        quality_text=None if found.quality is None else show(found.quality, 2, [SUFFICIENT]),
+        quality_text=None
+        if found.quality is None
+        else show(found.quality, 2, [found.scale.sufficient]),
         claim_count=found.statuses["approved"],
         pending=found.statuses["pending"],
         disputed=found.statuses["disputed"],
@@ -114,6 +118,7 @@ def _roll_up(
 
 def _group(name: str, members: list[Support]) -> GapGroup:
     whole = Support(
+        members[0].scale,
         sum((member.statuses for member in members), Counter()),
         sum((member.total for member in members), Fraction()),
         sum(member.scored for member in members),

@@ -7,8 +7,9 @@ from fractions import Fraction
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.monitors import SeriesKind
 from verdict_ledger.domain.agreement.observations import monitored
-from verdict_ledger.domain.exact import approximate, exact
+from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.rubrics.model import VERDICT
+from verdict_ledger.domain.rubrics.ranges import composite_range
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement
 from verdict_ledger.projections.cards.queries import count_composites
@@ -66,7 +67,7 @@ def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:
     found = [(status, Fraction(value), n) for (status, value), n in tally.items() if value]
     if not found:
         return None
-    bounds = [*_composite_range(scorer), *(value for _, value, _ in found)]
+    bounds = [*composite_range(scorer), *(value for _, value, _ in found)]
     low, width = min(bounds), (max(bounds) - min(bounds)) / BINS or Fraction(1, BINS)
     bins: Counter[tuple[str, int]] = Counter()
     for status, value, count in found:
@@ -76,16 +77,6 @@ def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:
         {status: [bins[status, i] for i in range(BINS)] for status in sorted({s for s, _ in bins})},
         approximate(scorer.threshold),
     )
-
-
-def _composite_range(scorer: Scorer) -> list[Fraction]:
-    ends = []
-    for name, weight in scorer.weights.items():
-        scale, spec = scorer.scales[name], scorer.scales[name].dimension
-        scores = scale.labels or [spec.min or 0, spec.max or 0]
-        terms = [scale.worth(score) * weight / exact(spec.divisor) for score in scores]
-        ends.append((min(terms), max(terms)))
-    return [sum(side, Fraction()) for side in zip(*ends, strict=True)]
 
 
 def read_agreements(store: Store, versions: list[Scorer]) -> list[Agreement]:

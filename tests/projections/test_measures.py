@@ -194,3 +194,23 @@ def test_one_id_under_two_rubrics_needs_the_rubric_named(ledger):
         ledger.card("c1")
     assert ledger.rate("c1", {"decision": "include"}, rubric="screening").card.status == "approved"
     assert ledger.card("c1", rubric="evidence").status == "pending"
+
+
+@pytest.mark.parametrize(
+    ("score", "priority", "reason"),
+    [(1, 0, "sufficient"), (0.625, 0.375, "sufficient"), (0.6, 0.4, "low_quality")],
+)
+def test_gaps_are_scaled_to_the_rubric_s_range(score, priority, reason, ledger, tmp_path):
+    (catalogue := tmp_path / "pillar_definitions.json").write_text(
+        '{"P": {"requirements": {"R": ["Sub-1: Sleep"]}}}'
+    )
+    ledger.import_files(catalogue)
+    adopt(
+        ledger,
+        'name = "unit"\n[dimensions.good]\ntype = "number"\nmin = 0\nmax = 1\nweight = 1\n'
+        "[approve]\ncomposite = 0.5",
+    )
+    ledger.submit("c1", rubric="unit", text="A claim", requirement="Sub-1")
+    ledger.rate("c1", {"good": score})
+    [gap] = ledger.gaps(rubric="unit").gaps
+    assert (gap.priority, gap.reason) == (priority, f"{reason}_evidence")

@@ -30,6 +30,7 @@ from verdict_ledger.services.write_up import read_flows, read_methods
 
 Chart = Literal["quality", "agreement", "drift", "gaps", "coverage", "flow"]
 ImageType = Literal["png", "svg"]
+_NOT_HTML = {"pdf", "doc", "docx", "odt", "rtf", "xlsx", "png", "svg", "jpg"}
 
 
 class Reporting(Service):
@@ -49,23 +50,28 @@ class Reporting(Service):
         dimension: str | None = None,
         image_type: ImageType | None = None,
         as_of: AsOf = None,
-    ) -> None:
-        """Draw a chart. A path's ending gives the type of image, unless `image_type` does."""
+    ) -> str | None:
+        """Draw a chart. A path's ending gives the type of image, unless `image_type` does.
+
+        If there is nothing to draw, the picture holds only the reason, which is also returned.
+        """
         from verdict_ledger.adapters.rendering.charts import draw
         from verdict_ledger.adapters.rendering.flow_chart import draw_flow
 
-        ending = Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else "png"
+        ending = _ending(output, "png")
         check_choice("chart", chart, Chart)
         check_choice("The picture's ending", image_type or ending, ImageType)
+        empty: list[str] = []
         if chart == "flow":
             with self._session.reading(as_of) as now:
                 flows, position = read_flows(now, rubric), now.position
-            image = draw_flow(flows, position, image_type or ending)
+            image = draw_flow(flows, position, image_type or ending, empty.append)
         else:
             overview = self.overview(rubric=rubric, dimension=dimension, as_of=as_of)
-            image = draw(chart, overview, image_type or ending)
+            image = draw(chart, overview, image_type or ending, empty.append)
         with writing(output) as file:
             file.write(image)
+        return empty[0] if empty else None
 
     def report(
         self,
@@ -78,12 +84,21 @@ class Reporting(Service):
         """Write one HTML file that needs no other: an item's `why`, or the whole ledger."""
         from verdict_ledger.adapters.rendering.pages import render
 
+        if (ending := _ending(output, "html")) in _NOT_HTML:
+            raise InvalidInput(
+                f"A report is HTML, so its name cannot end in .{ending}. For a PDF, write an "
+                ".html file and print it from a browser.",
+                "output",
+            )
         with self._session.reading(as_of) as now:
             why, overviews, methods = None, [], None
+            cases = senate_view(now.senate, now.governance, read_alerts(now.store)).cases
             if item is None:
                 summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
                 overviews = [_overview(now, summary, None) for summary in summaries]
                 methods = read_methods(now, self.name, rubric)
+                bearing = {ruling.case for ruling in methods.rulings}
+                cases = [case for case in cases if case.case in bearing]
             else:
                 why = explain(now.item(item, rubric), now.governance, now.position)
             page = render(
@@ -96,10 +111,14 @@ class Reporting(Service):
                 overviews=overviews,
                 methods=methods,
                 adoptions=now.governance.adoptions,
-                senate=senate_view(now.senate, now.governance, read_alerts(now.store)),
+                cases=cases,
             )
         with writing(output) as file:
             file.write(page)
+
+
+def _ending(output: Output, otherwise: str) -> str:
+    return Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else otherwise
 
 
 def _in_use(now: LedgerView) -> list[RubricSummary]:
@@ -127,7 +146,7 @@ def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) ->
     )
     if dimension:
         ask(scorer, dimension)
-    gaps = read_gaps(now.store, name, catalogue) if catalogue else None
+    gaps = read_gaps(now.store, scorer, catalogue) if catalogue else None
     # The catalogue is the ledger's, and says nothing of a rubric whose items never name it.
     unrelated = gaps and gaps.unassigned == summary.items and scorer.rubric.reply != "evidence"
     answers = scorer.rules.grades_answers

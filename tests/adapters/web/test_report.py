@@ -1,0 +1,53 @@
+"""What a report holds, and how it prints."""
+
+import io
+
+import pytest
+from pypdfium2 import PdfDocument
+
+from tests.support.basics import SCREENING, adopt, rate_all
+from verdict_ledger.domain.rubrics.parsing import parse_rubric
+
+
+def report(ledger, **options):
+    ledger.report(output := io.BytesIO(), **options)
+    return output.getvalue().decode()
+
+
+def test_printed_it_has_no_empty_page_and_no_chart_cut_in_two(ledger, launch):
+    ledger.seed_demo()
+    with launch(False).new_page() as page:
+        page.set_content(report(ledger))
+        for paper in ("A4", "Letter"):
+            printed = PdfDocument(page.pdf(format=paper, margin={"top": "2cm", "bottom": "2cm"}))
+            texts = [sheet.get_textpage().get_text_bounded() for sheet in printed]
+            assert min(len(text.split()) for text in texts) > 15
+            # The heading, legend and axis of the tallest chart.
+            parts = ("Kappa over time", "recent kappa", "Position in the log")
+            found = [[n for n, text in enumerate(texts) if part in text] for part in parts]
+            assert len(found[0]) == 1 and found == found[:1] * 3
+
+
+def test_one_rubric_s_report_leaves_out_the_cases_of_others(ledger):
+    adopt(ledger, SCREENING)
+    rate_all(ledger, "screening", "decision", a=["include"])
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    ledger.seat("lead")
+    reworded = parse_rubric('description = "Second"\n' + SCREENING)
+    ledger.propose(ledger.open_case(reason="About screening").case, "amend", rubric=reworded)
+    shown = ["About screening" in report(ledger, rubric=r) for r in ("screening", "evidence", None)]
+    assert shown == [True, False, True]
+
+
+@pytest.mark.parametrize("name", ["r.pdf", "r.DOCX"])
+def test_html_is_not_written_under_another_format_s_name(name, ledger, cli, tmp_path):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    assert "print it from a browser" in cli.run("report", "-o", tmp_path / name, code=1).err
+    assert not (tmp_path / name).exists()
+
+
+def test_a_picture_with_nothing_in_it_is_called_so(ledger, cli, tmp_path):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    said = cli.run("plot", "quality", "-o", tmp_path / "q.svg").out
+    assert "No item has a composite" in said and "Wrote" not in said
+    assert "Wrote" in cli.run("plot", "flow", "-o", tmp_path / "f.svg").out
