@@ -1,6 +1,6 @@
 """The Work page: stages and rounds, with what is left."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Request, Response
 
@@ -25,7 +25,7 @@ from verdict_ledger.services.stages import advanced_text
 router = page_router()
 Overseer = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
 Admin = Annotated[Visitor, page_needs("administer", Shows.TOTALS)]
-_WORDS = {"sentences": sentences, "how_chosen": how_chosen, "state_of": state_of}
+_WORDS: dict[str, Any] = {"sentences": sentences, "how_chosen": how_chosen, "state_of": state_of}
 
 
 @router.get("/stages")

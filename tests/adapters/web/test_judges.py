@@ -39,6 +39,7 @@ def test_errors_are_drawn_listed_and_certified(ledger, lead, user):
     # 50 of 80, with Wilson's interval, and 118 of 120.
     assert "Sensitivity: 62.5% (51.5% to 72.3%)" in words(reply)
     assert dots(reply) == ["62.50%", "98.33%"]
+    assert "People approved 50 30 People rejected 2 118" in words(reply)
     first = follow(lead, reply, "All 30 missed")
     listed = linked_items(first) + linked_items(follow(lead, first, "Next"))
     assert listed == sorted(f"i{n}" for n in range(75) if n % 5 < 2)

@@ -30,7 +30,7 @@ def certify(
     evidence: Evidence,
     minimums: dict[str, float | None],
     reason: str,
-    seen: str | None,
+    seen: str | None = None,
 ) -> Certificate:
     if isinstance(event := decide(work.view, evidence, minimums, reason, seen), Certificate):
         return event
