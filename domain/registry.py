@@ -18,6 +18,7 @@ from verdict_ledger.domain.senate import events as senate_events
 
 _CLASSES: tuple[type[Event], ...] = (
     access_events.RaterFinished,
+    access_events.RolesSet,
     access_events.UserAdded,
     access_events.UserRevoked,
     alerts.AlertsClosed,

@@ -66,6 +66,7 @@ from verdict_ledger.services.leaving import Withdrawal
 from verdict_ledger.services.proofs.methods import Checkpoint
 from verdict_ledger.services.proofs.receipts import Receipt, ReceiptCheck
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
+from verdict_ledger.services.sign_ins import Invitation
 from verdict_ledger.services.stages import Advanced
 from verdict_ledger.services.users import IssuedToken, Serving
 from verdict_ledger.services.work import Finished
@@ -100,6 +101,7 @@ __all__ = [
     "ImportReport",
     "Interval",
     "InvalidInput",
+    "Invitation",
     "IssuedToken",
     "JudgeError",
     "JudgeReport",

@@ -49,6 +49,14 @@ OFFERS = """
     CREATE INDEX IF NOT EXISTS offers_held ON {schema}.offers (held_until)
         WHERE held_until IS NOT NULL;
 """
+PASSES = """
+    CREATE TABLE IF NOT EXISTS {schema}.passes (
+        secret_hash text COLLATE "C" PRIMARY KEY,
+        kind text COLLATE "C" NOT NULL,
+        token_hash text COLLATE "C" NOT NULL,
+        expires text COLLATE "C" NOT NULL
+    );
+"""
 _LOG = """
     CREATE TABLE {schema}.ledger_events (
         notification_id bigint PRIMARY KEY CHECK (notification_id > 0),
@@ -67,7 +75,7 @@ STEPS: list[str] = [
     "-- Tags, and series for each rater and the team.",
     erasing.TEXTS + erasing.GUARD + erasing.ERASING,
     # And the projections of rounds, trials and certificates.
-    OFFERS,
+    OFFERS + PASSES,
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

@@ -26,8 +26,19 @@ _LOG_CONSTRAINTS = (
 )
 _TRACKING_COLUMNS = {"application_name": "text", "notification_id": "bigint"}
 _TRACKING_KEY = "PRIMARY KEY (application_name)"
-_OFFERS_COLUMNS = {"rater": TEXT, "stream": TEXT, "held_until": TEXT, "skipped": "bigint"}
-_OFFERS_KEY = "PRIMARY KEY (rater, stream)"
+# The tables of passing state: each one's columns, its key, and how it is made.
+_PASSING = {
+    "offers": (
+        {"rater": TEXT, "stream": TEXT, "held_until": TEXT, "skipped": "bigint"},
+        "PRIMARY KEY (rater, stream)",
+        migrations.OFFERS,
+    ),
+    "passes": (
+        dict.fromkeys(("secret_hash", "kind", "token_hash", "expires"), TEXT),
+        "PRIMARY KEY (secret_hash)",
+        migrations.PASSES,
+    ),
+}
 # pg_trigger's bits for a trigger before DELETE, UPDATE and TRUNCATE, once per statement.
 _BEFORE_ANY_CHANGE = 2 | 8 | 16 | 32
 
@@ -114,14 +125,6 @@ def has_tracking(connection: Connection[Any], schema: str) -> bool:
     )
 
 
-def _has_offers(connection: Connection[Any], schema: str) -> bool:
-    shape = shape_of(connection, schema, "offers")
-    return shape is not None and (shape.columns, shape.constraints) == (
-        _OFFERS_COLUMNS,
-        [_OFFERS_KEY],
-    )
-
-
 def damage_to(connection: Connection[Any], schema: str) -> list[Damage]:
     """What is wrong with the guards of a readable log, and with the tables beside it."""
     log = shape_of(connection, schema, EVENTS)
@@ -146,9 +149,12 @@ def damage_to(connection: Connection[Any], schema: str) -> list[Damage]:
         what = f"The table {TRACKING} was dropped or changed."
         found.append((what, f"DROP TABLE IF EXISTS {{schema}}.{TRACKING}; {migrations.TRACKING}"))
     version = migrations.stored_version(connection, schema) or 0
-    if version >= migrations.WITH_OFFERS and not _has_offers(connection, schema):
-        what = "The table offers was dropped or changed."
-        found.append((what, f"DROP TABLE IF EXISTS {{schema}}.offers; {migrations.OFFERS}"))
+    for table, (columns, key, making) in _PASSING.items():
+        shape = shape_of(connection, schema, table)
+        whole = shape is not None and (shape.columns, shape.constraints) == (columns, [key])
+        if version >= migrations.WITH_OFFERS and not whole:
+            what = f"The table {table} was dropped or changed."
+            found.append((what, f"DROP TABLE IF EXISTS {{schema}}.{table}; {making}"))
     if not version:
         what = "The table schema_version was dropped, emptied or changed."
         found.append((what, migrations.FORGET_VERSION))

@@ -8,9 +8,11 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.ledger import Ledger
+from verdict_ledger.services.sign_ins import SignIns
 
 
 def cookie_name(request: Request) -> str:
@@ -18,18 +20,27 @@ def cookie_name(request: Request) -> str:
     return f"vledger-{request.app.state.ledger.name}"
 
 
-def visitor_with(request: Request, token: str | None, channel: str) -> Visitor:
-    ledger: Ledger = request.app.state.ledger
-    if not token or not (user := ledger.authenticate(token)):
+def session_secret(request: Request) -> str:
+    return request.cookies.get(cookie_name(request), "")
+
+
+def signed_in(request: Request) -> User | None:
+    sign_ins: SignIns = request.app.state.sign_ins
+    return sign_ins.user_of(secret) if (secret := session_secret(request)) else None
+
+
+def _visitor(request: Request, user: User | None, channel: str) -> Visitor:
+    if not user:
         raise HTTPException(
             401, "The token is missing, wrong or revoked.", {"WWW-Authenticate": "Bearer"}
         )
+    ledger: Ledger = request.app.state.ledger
     request.state.visitor = visitor = Visitor(user, ledger.acting_as(user.name, channel))
     return visitor
 
 
 def _page_visitor(request: Request) -> Visitor:
-    return visitor_with(request, request.cookies.get(cookie_name(request)), "web")
+    return _visitor(request, signed_in(request), "web")
 
 
 _bearer = HTTPBearer(auto_error=False, description="A token from `vledger user add`.")
@@ -39,7 +50,8 @@ def _api_visitor(
     request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Visitor:
     """The API takes no cookie, so another site cannot call it through a user's browser."""
-    return visitor_with(request, given.credentials if given else None, "api")
+    user = request.app.state.ledger.authenticate(given.credentials) if given else None
+    return _visitor(request, user, "api")
 
 
 def page_needs(right: Right, shows: Shows) -> Any:

@@ -5,6 +5,7 @@ import secrets
 from typing import Any
 from urllib.parse import urlencode
 
+from anyio import from_thread
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -15,7 +16,7 @@ from verdict_ledger.adapters.rendering.fields import Fields, Forms
 from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
 from verdict_ledger.adapters.web.outcomes import RESULT, Outcome
-from verdict_ledger.adapters.web.pages.forms import form_token
+from verdict_ledger.adapters.web.pages.forms import OtherSignIn, form_token, unsaved
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import (
     Busy,
@@ -113,9 +114,11 @@ def on_error(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         body = json.dumps({"error": message, "field": field})
         return Response(body, status, headers, "application/json")
+    if request.method == "POST" and (status == 401 or isinstance(error, OtherSignIn)):
+        wanted, typed = from_thread.run(unsaved, request)
+        return page(request, "unsaved", status, wanted=wanted, typed=typed)
     if status == 401:
-        wanted = f"{request.url.path}?{request.url.query}" if request.method == "GET" else "/"
-        return page(request, "sign_in", 401, wanted=wanted)
+        return page(request, "sign_in", 401, wanted=f"{request.url.path}?{request.url.query}")
     if isinstance(error, RequestValidationError):
         message = "This address is incomplete, or was mistyped."
     if request.method == "POST" and is_certain(error):

@@ -21,6 +21,7 @@ from verdict_ledger.adapters.web.api import work as api_work
 from verdict_ledger.adapters.web.api import write_up as api_write_up
 from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
+from verdict_ledger.adapters.web.handovers import Handovers
 from verdict_ledger.adapters.web.hardening import Hardening, check_query
 from verdict_ledger.adapters.web.outcomes import Outcomes
 from verdict_ledger.adapters.web.pages import (
@@ -37,10 +38,11 @@ from verdict_ledger.adapters.web.pages import (
 )
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.adapters.web.submissions import Submissions
-from verdict_ledger.domain.errors import LedgerError, Refused
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.ledger import Ledger
-from verdict_ledger.services.users import Serving
+from verdict_ledger.services.sign_ins import Invitation, SignIns
+from verdict_ledger.services.users import Serving, public_url
 
 
 def create_app(ledger: Ledger) -> FastAPI:
@@ -54,6 +56,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = Outcomes(), Submissions()
+    app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
     app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
@@ -99,17 +102,28 @@ def serve(ledger: Ledger, host: str, port: int, announce: Callable[[Serving], No
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address, port = listener.getsockname()[:2]
         url, link = f"http://{f'[{host}]' if ':' in host else host}:{port}", None
-        if not ledger.users():
+        public, invitation = public_url(None, url), None
+        if ledger.users():
+            invitation = _way_in(ledger, public)
+        else:
             if not ip_address(address).is_loopback:
                 raise Refused(
                     "Nobody could sign in."
                     + remedy("First run ", Job("user add", "NAME", Option("role", "admin")), ".")
                 )
-            link = f"{url}/sign-in?token={ledger.add_user(ledger.by, roles=['admin']).token}"
+            link = f"{public}/sign-in?token={ledger.add_user(ledger.by, roles=['admin']).token}"
         # An access log would record sign-in links.
         config = uvicorn.Config(
             create_app(ledger), log_level="warning", access_log=False, lifespan="off"
         )
-        announce(Serving(url, link))
+        announce(Serving(url, link, invitation))
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _way_in(ledger: Ledger, url: str) -> Invitation | None:
+    try:
+        return SignIns(ledger).way_in(ledger.by, url)
+    except InvalidInput:
+        # A container's account may have no login name.
+        return None

@@ -1,24 +1,36 @@
-"""Signing in and out, and the front page."""
+"""Signing in and out, accepting an invitation, and the front page."""
 
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
 from verdict_ledger.adapters.rendering.fields import Fields
-from verdict_ledger.adapters.web.access import OPEN, cookie_name, guarded_router, page_needs
-from verdict_ledger.adapters.web.pages.forms import Form, is_own_page, read_form
+from verdict_ledger.adapters.web.access import (
+    OPEN,
+    cookie_name,
+    guarded_router,
+    page_needs,
+    session_secret,
+    signed_in,
+)
+from verdict_ledger.adapters.web.pages.forms import is_own_page, public_origin, read_form
 from verdict_ledger.adapters.web.replies import page, redirect
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
 
 router = guarded_router()
-SIGNED_IN_SECONDS = 30 * 24 * 3600
+# The server ends an idle session long before the browser drops its cookie.
+COOKIE_SECONDS = 365 * 24 * 3600
+# Checked for its origin alone, since its sender may have no session.
+OpenForm = Annotated[dict[str, str], Depends(read_form)]
 
 
 @router.get("/")
 def home(
     request: Request, visitor: Annotated[Visitor, page_needs("sign in", Shows.NO_RATINGS)]
 ) -> Response:
+    if visitor.may("administer") and not any(work.items for work in visitor.ledger.workload()):
+        return redirect("/start")
     if visitor.blind_as:
         return redirect("/work")
     if visitor.user.roles == ["reconciler"]:
@@ -36,29 +48,59 @@ def sign_in_page(request: Request, token: str | None = None) -> Response:
 
 
 @router.post("/sign-in", dependencies=OPEN)
-def sign_in(request: Request, form: Annotated[dict[str, str], Depends(read_form)]) -> Response:
+def sign_in(request: Request, form: OpenForm) -> Response:
     return _sign_in(request, form.get("token", "").strip(), form.get("wanted", "/"))
 
 
 def _sign_in(request: Request, token: str, wanted: str) -> Response:
-    if not request.app.state.ledger.authenticate(token):
+    if not (secret := request.app.state.sign_ins.start(token)):
         errors = {"token": "That token is wrong, or has been replaced or revoked."}
         return page(request, "sign_in", 401, wanted=wanted, query=Fields("query", {}, errors))
     # Only to one of our own pages.
-    response = redirect(wanted.rstrip("?") if is_own_page(wanted) else "/")
+    return _enter(request, secret, wanted.rstrip("?") if is_own_page(wanted) else "/")
+
+
+@router.get("/join", dependencies=OPEN)
+def invitation_page(request: Request, code: str = "") -> Response:
+    """Mail and chat programs fetch a link to preview it, so only the button uses it up."""
+    sign_ins = request.app.state.sign_ins
+    invited = sign_ins.invited_by(code)
+    return page(
+        request,
+        "join",
+        200 if invited else 410,
+        code=code,
+        invited=invited,
+        current=signed_in(request),
+        read_only=not sign_ins.takes_invitations(),
+    )
+
+
+@router.post("/join", dependencies=OPEN)
+def accept_invitation(request: Request, form: OpenForm) -> Response:
+    secret = request.app.state.sign_ins.accept(form.get("code", ""), form.get("nonce", ""))
+    return _enter(request, secret, "/") if secret else redirect("/join")
+
+
+def _enter(request: Request, secret: str, wanted: str) -> Response:
+    if (earlier := session_secret(request)) not in ("", secret):
+        request.app.state.sign_ins.end(earlier)
+    response = redirect(wanted)
     response.set_cookie(
         cookie_name(request),
-        token.strip(),
-        SIGNED_IN_SECONDS,
+        secret,
+        COOKIE_SECONDS,
         httponly=True,
         samesite="lax",
-        secure=request.url.scheme == "https",
+        secure=public_origin(request).startswith("https:"),
     )
     return response
 
 
 @router.post("/sign-out", dependencies=OPEN)
-def sign_out(request: Request, form: Form) -> Response:
+def sign_out(request: Request, form: OpenForm) -> Response:
+    """It works from a page of an earlier sign-in too."""
+    request.app.state.sign_ins.end(session_secret(request))
     response = redirect("/sign-in")
     response.delete_cookie(cookie_name(request), httponly=True)
     return response

@@ -57,20 +57,62 @@ def serve(app: App, **options: Any) -> None:
 
 @click.group(cls=Group)
 def user() -> None:
-    """Issue, list and revoke tokens for the web app."""
+    """Invite, list and revoke the web app's users."""
+
+
+def role_options(function: Any) -> Any:
+    none = click.option("--no-role", is_flag=True, help="For someone who only sits in the Senate.")
+    some = click.option("--role", "roles", type=click.Choice(ROLES), multiple=True)
+    return some(none(function))
+
+
+def chosen(roles: Any, no_role: bool) -> Any:
+    if roles and no_role:
+        raise click.UsageError("Give --role or --no-role, not both.")
+    return [] if no_role else roles or None
+
+
+url_option = click.option(
+    "--url", metavar="URL", help="The server, for the link. Default: VLEDGER_URL, or the local one."
+)
 
 
 @user.command()
 @click.argument("name")
-@click.option("--role", "roles", type=click.Choice(ROLES), multiple=True, help="Default: rater.")
-@click.option("--no-role", is_flag=True, help="For someone who only sits in the Senate.")
-def add(app: App, name: str, roles: Any, no_role: bool) -> None:
-    """Issue a token. It replaces any that this name had."""
+@role_options
+@url_option
+def add(app: App, name: str, roles: Any, no_role: bool, url: str | None) -> None:
+    """Issue an invitation link and a token. The default role is rater.
+
+    If the name has an account, this replaces its token and its roles.
+    """
+    from verdict_ledger.cli.render.users import show_token, warn_of_replacing
+
+    issued = app.ledger.add_user(name, roles=chosen(roles, no_role), url=url)
+    warn_of_replacing(issued)
+    app.show(issued, show_token)
+
+
+@user.command()
+@click.argument("name")
+@url_option
+def reissue(app: App, name: str, url: str | None) -> None:
+    """Replace a link and token, and keep the roles."""
     from verdict_ledger.cli.render.users import show_token
 
-    if roles and no_role:
-        raise click.UsageError("Give --role or --no-role, not both.")
-    app.show(app.ledger.add_user(name, roles=roles or ([] if no_role else ["rater"])), show_token)
+    app.show(app.ledger.reissue_user(name, url=url), show_token)
+
+
+@user.command("roles")
+@click.argument("name")
+@role_options
+def set_roles(app: App, name: str, roles: Any, no_role: bool) -> None:
+    """Replace the roles, and keep the token."""
+    from verdict_ledger.cli.render.users import show_users
+
+    if (given := chosen(roles, no_role)) is None:
+        raise click.UsageError("Give --role or --no-role.")
+    app.show(app.ledger.set_roles(name, given), lambda changed: show_users([changed]))
 
 
 @user.command("list")
@@ -85,7 +127,7 @@ def list_users(app: App, as_of: str | None) -> None:
 @user.command()
 @click.argument("name")
 def revoke(app: App, name: str) -> None:
-    """Make a token stop working, at once."""
+    """End a user's token, link and sessions, at once."""
     from verdict_ledger.cli.render.users import show_users
 
     app.show(app.ledger.revoke_user(name), lambda revoked: show_users([revoked]))

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from verdict_ledger.domain.access.events import USERS_STREAM, Role, UserAdded, UserRevoked
+from verdict_ledger.domain.access.events import USERS_STREAM, Role, RolesSet, UserAdded, UserRevoked
 from verdict_ledger.domain.decision import Addressed, Decision
-from verdict_ledger.domain.errors import NotFound, suggestion
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.text import listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,28 +36,77 @@ class AddUser:
     name: str
     roles: list[Role]
     token: str
+    # Whether it may take the place of a live account.
+    replace: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Reissue:
+    name: str
+    token: str
+
+
+@dataclass(frozen=True, slots=True)
+class SetRoles:
+    name: str
+    roles: list[Role]
+    # The roles that whoever asks believes them to have.
+    seen: Collection[str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class RevokeUser:
     name: str
+    keep_an_admin: bool = False
 
 
-def evolve(accounts: Accounts, record: Record[UserAdded | UserRevoked]) -> None:
+def evolve(accounts: Accounts, record: Record[UserAdded | RolesSet | UserRevoked]) -> None:
     if isinstance(event := record.event, UserAdded):
         accounts[event.user] = Account(event.roles, event.token_hash)
+    elif isinstance(event, RolesSet):
+        accounts[event.user] = replace(accounts[event.user], roles=event.roles)
     else:
         accounts[event.user] = replace(accounts[event.user], token_hash=None)
 
 
-def decide(accounts: Accounts, command: AddUser | RevokeUser) -> Decision:
+def decide(accounts: Accounts, command: AddUser | Reissue | SetRoles | RevokeUser) -> Decision:
     name = command.name
+    live = name in accounts and accounts[name].token_hash
     if isinstance(command, AddUser):
-        added = UserAdded(user=name, roles=command.roles, token_hash=_hash(command.token))
-        return [Addressed(USERS_STREAM, added)]
+        if live and not command.replace:
+            raise InvalidInput(f"{name} already has an account.", "name")
+        return _issue(name, command.roles, command.token)
     if name not in accounts:
         raise NotFound(f"There is no user {name!r}.{suggestion(name, accounts)}")
-    return [Addressed(USERS_STREAM, UserRevoked(user=name))] if accounts[name].token_hash else []
+    if isinstance(command, RevokeUser):
+        if command.keep_an_admin:
+            _check_not_last_admin(accounts, name)
+        return [Addressed(USERS_STREAM, UserRevoked(user=name))] if live else []
+    if not live:
+        raise Refused(f"{name}'s access was revoked. Add them again to let them back in.")
+    if isinstance(command, Reissue):
+        return _issue(name, accounts[name].roles, command.token)
+    return _set_roles(accounts, command)
+
+
+def _issue(name: str, roles: list[Role], token: str) -> Decision:
+    return [Addressed(USERS_STREAM, UserAdded(user=name, roles=roles, token_hash=hashed(token)))]
+
+
+def _set_roles(accounts: Accounts, command: SetRoles) -> Decision:
+    name, held = command.name, accounts[command.name].roles
+    if set(command.roles) == set(held):
+        return []
+    if command.seen is not None and set(command.seen) != set(held):
+        raise Conflict(f"{name}'s roles were changed meanwhile, to {listed([*held]) or 'none'}.")
+    if "admin" not in command.roles:
+        _check_not_last_admin(accounts, name)
+    return [Addressed(USERS_STREAM, RolesSet(user=name, roles=command.roles))]
+
+
+def _check_not_last_admin(accounts: Accounts, name: str) -> None:
+    if [n for n, each in accounts.items() if each.token_hash and "admin" in each.roles] == [name]:
+        raise Refused(f"{name} is the only admin. Make someone else an admin first.")
 
 
 def user_named(accounts: Accounts, name: str, members: Collection[str]) -> User:
@@ -66,9 +116,12 @@ def user_named(accounts: Accounts, name: str, members: Collection[str]) -> User:
 
 def holder_of(accounts: Accounts, token: str) -> str | None:
     """None for a token that is unknown, replaced or revoked."""
-    given = _hash(token)
-    return next((name for name, account in accounts.items() if account.token_hash == given), None)
+    return holder_of_hash(accounts, hashed(token))
 
 
-def _hash(token: str) -> str:
+def holder_of_hash(accounts: Accounts, token_hash: str) -> str | None:
+    return next((name for name, each in accounts.items() if each.token_hash == token_hash), None)
+
+
+def hashed(token: str) -> str:
     return sha256(token.strip().encode(errors="replace")).hexdigest()

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Any
 
 from verdict_ledger.domain.access.accounts import User
-from verdict_ledger.domain.access.events import UserAdded
+from verdict_ledger.domain.access.events import UserRevoked
 from verdict_ledger.domain.errors import Forbidden, InvalidInput
 from verdict_ledger.domain.items.events import (
     FlagClosed,
@@ -98,6 +98,6 @@ def check_whole_rating(user: User, asked: Collection[str], given: Collection[str
 def rated_blind(rating: Record[Rating], users: Sequence[Record[Any]]) -> bool:
     """Only the server keeps anyone blind, and only those who had the rater role at the time."""
     tokens = [r.event for r in users if r.position < rating.position and r.event.user == rating.by]
-    roles = tokens[-1].roles if tokens and isinstance(tokens[-1], UserAdded) else []
+    roles = tokens[-1].roles if tokens and not isinstance(tokens[-1], UserRevoked) else []
     marked = getattr(rating.event, "blind", None) is False
     return rating.channel in ("web", "api") and "rater" in roles and not marked

@@ -20,6 +20,16 @@ class UserAdded(Event):
     token_hash: str
 
 
+class RolesSet(Event):
+    """Replaces the roles. The token stays."""
+
+    topic = "user.roles_set.v1"
+    clear_text = ("user",)
+
+    user: str
+    roles: list[Role]
+
+
 class UserRevoked(Event):
     topic = "user.revoked.v1"
     clear_text = ("user",)

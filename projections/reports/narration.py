@@ -106,6 +106,11 @@ def _(event: access.UserAdded, by: str) -> str:
 
 
 @narrate.register
+def _(event: access.RolesSet, by: str) -> str:
+    return f"{by} set the roles of {event.user} to {listed([*event.roles]) or 'none'}"
+
+
+@narrate.register
 def _(event: access.UserRevoked, by: str) -> str:
     return f"{by} revoked the token of {event.user}"
 

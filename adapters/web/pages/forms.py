@@ -5,8 +5,9 @@ import re
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
+from starlette.exceptions import HTTPException as StarletteHTTPException
 
-from verdict_ledger.adapters.web.access import cookie_name
+from verdict_ledger.adapters.web.access import session_secret
 from verdict_ledger.adapters.web.hardening import BODY_BYTES
 from verdict_ledger.domain.errors import InvalidInput
 
@@ -20,13 +21,18 @@ class Mistakes(InvalidInput):
         self.errors = errors
 
 
+class OtherSignIn(HTTPException):
+    def __init__(self) -> None:
+        super().__init__(403, "This form is from an earlier sign-in. Load its page again.")
+
+
 def is_own_page(address: str) -> bool:
     return bool(re.fullmatch(r"/([a-z][a-z/-]*)?(\?[!-~]*)?", address))
 
 
 def form_token(request: Request) -> str:
     """Only a page that was served to this cookie can know it."""
-    secret = request.cookies.get(cookie_name(request), "")
+    secret = session_secret(request)
     return hmac.new(secret.encode(errors="replace"), b"form", "sha256").hexdigest()
 
 
@@ -45,11 +51,35 @@ async def signed_form(request: Request) -> dict[str, str]:
     form = await read_form(request)
     given = form.pop("csrf", "").encode(errors="replace")
     if not hmac.compare_digest(given, form_token(request).encode()):
-        raise HTTPException(403, "This form is from another sign-in. Go back, and load it again.")
+        raise OtherSignIn
     return form
 
 
 Form = Annotated[dict[str, str], Depends(signed_form)]
+
+
+async def unsaved(request: Request) -> tuple[str, list[tuple[str, str]]]:
+    """The page that a form came from, and its answers, to show to someone who was signed out."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        return "/", []
+    try:
+        form = await read_form(request)
+    except StarletteHTTPException:
+        # Another site's words are not shown as the user's.
+        return "/", []
+    # A page's hidden fields come first, and end with this one.
+    names = list(form)[list(form).index("form") + 1 :] if "form" in form else []
+    typed = [(name.removeprefix("score."), form[name]) for name in names if form[name].strip()]
+    return back if is_own_page(back := form.get("back", "")) else "/", typed
+
+
+def public_origin(request: Request) -> str:
+    """The server's address as the browser knows it, whatever a proxy passes on.
+
+    A form's origin has been checked by `read_form`.
+    """
+    origin = request.headers.get("origin", "") if request.method == "POST" else ""
+    return origin if "://" in origin else f"{request.url.scheme}://{request.url.netloc}"
 
 
 def whole_number(form: dict[str, str], name: str) -> int:

@@ -1,5 +1,138 @@
-"""The pages for inviting people, and for their roles."""
+"""The pages for inviting people and for their roles, and a new ledger's first steps."""
 
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from fastapi import Request, Response
+
+from verdict_ledger.adapters.web.access import page_needs, session_secret
+from verdict_ledger.adapters.web.pages.forms import Form, public_origin
+from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows, may_see_totals
+from verdict_ledger.domain.access.events import Role
+from verdict_ledger.domain.access.passes import INVITATION
+from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.work.progress import RaterProgress
+from verdict_ledger.services.users import IssuedToken
 
 router = page_router()
+Admin = Annotated[Visitor, page_needs("administer", Shows.NO_RATINGS)]
+
+ROLES: dict[Role, str] = {
+    "rater": "Rates blind: others' ratings stay hidden, whatever other roles they have",
+    "reconciler": "Settles disagreements",
+    "auditor": "Reads everything, and can flag",
+    "pipeline": "A program that submits items and judges' ratings",
+    "admin": "Imports, invites and adopts rubrics, and can do all of the above",
+}
+_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+
+
+@router.get("/start")
+def first_steps(request: Request, visitor: Admin) -> Response:
+    return page(
+        request,
+        "start",
+        imported=any(work.items for work in visitor.ledger.workload()),
+        invited=sum(not user.revoked for user in visitor.ledger.users()) > 1,
+    )
+
+
+@router.get("/people")
+def people(
+    request: Request, visitor: Annotated[Visitor, page_needs("administer", Shows.RATED_ITEMS)]
+) -> Response:
+    users = sorted(visitor.ledger.users(), key=lambda user: (user.revoked, handle_key(user.name)))
+    names = [user.name for user in users]
+    shown = may_see_totals(visitor.user, has_work=visitor.has_work)
+    progress: dict[str, list[RaterProgress]] = {}
+    for row in visitor.ledger.progress().raters if shown else ():
+        if row.rated or row.can_take:
+            progress.setdefault(spelling_among(row.rater, names) or row.rater, []).append(row)
+    sign_ins = request.app.state.sign_ins
+    return page(
+        request,
+        "people",
+        users=users,
+        progress=progress,
+        progress_shown=shown,
+        without_account=[name for name in progress if name not in names],
+        sessions=sign_ins.until("session"),
+        invitations=sign_ins.until("invitation"),
+        writable=sign_ins.takes_invitations(),
+        roles=ROLES,
+        days=INVITATION.days,
+    )
+
+
+@router.get("/people/person")
+def person(request: Request, visitor: Admin, name: str) -> Response:
+    users = {user.name: user for user in visitor.ledger.users()}
+    if not (known := spelling_among(name, users)):
+        raise NotFound(f"Nobody named “{name}” has an account.")
+    admins = [user.name for user in users.values() if "admin" in user.roles and not user.revoked]
+    return page(
+        request,
+        "person",
+        user=users[known],
+        only_admin=admins == [known],
+        writable=request.app.state.sign_ins.takes_invitations(),
+        roles=ROLES,
+    )
+
+
+@router.post("/people/invite")
+def invite(request: Request, visitor: Admin, form: Form) -> Response:
+    if not (name := form.get("name", "")).strip():
+        raise InvalidInput("Give the name that their work will be recorded under.", "name")
+    url = public_origin(request)
+    return _hand_over(
+        request, visitor.ledger.add_user(name, roles=_roles_in(form), url=url, replace=False)
+    )
+
+
+@router.post("/people/reissue")
+def reissue(request: Request, visitor: Admin, form: Form) -> Response:
+    issued = visitor.ledger.reissue_user(form.get("name", ""), url=public_origin(request))
+    if issued.name == visitor.user.name:
+        request.app.state.sign_ins.carry_over(session_secret(request), issued.token)
+    return _hand_over(request, issued)
+
+
+@router.get("/people/link")
+def new_link(request: Request, visitor: Admin, ticket: str = "") -> Response:
+    issued = request.app.state.handovers.take(session_secret(request), ticket)
+    link = issued.invitation.link if issued and issued.invitation else ""
+    return page(request, "link", issued=issued, local=urlsplit(link).hostname in _THIS_COMPUTER)
+
+
+@router.post("/people/roles")
+def set_roles(request: Request, visitor: Admin, form: Form) -> Response:
+    seen = form.get("seen", "").split()
+    user = visitor.ledger.set_roles(form.get("name", ""), _roles_in(form), seen=seen)
+    if user.name == visitor.user.name and "admin" not in user.roles:
+        return redirect("/")
+    return done(
+        request, f"{user.name} is now {listed([*user.roles]) or 'without a role'}.", "/people"
+    )
+
+
+@router.post("/people/revoke")
+def revoke(request: Request, visitor: Admin, form: Form) -> Response:
+    user = visitor.ledger.revoke_user(form.get("name", ""), keep_an_admin=True)
+    if user.name == visitor.user.name:
+        return redirect("/sign-in")
+    return done(request, f"{user.name} can no longer sign in. What they recorded stays.", "/people")
+
+
+def _roles_in(form: dict[str, str]) -> list[Role]:
+    return [role for role in ROLES if role in form]
+
+
+def _hand_over(request: Request, issued: IssuedToken) -> Response:
+    ticket = request.app.state.handovers.keep(session_secret(request), issued)
+    return redirect("/people/link", ticket=ticket)

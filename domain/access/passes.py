@@ -1,0 +1,31 @@
+"""Invitations and sessions. Each stands in for a token, and ends when that token does."""
+
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from verdict_ledger.domain.record import timestamp
+
+PassKind = Literal["invitation", "session"]
+
+INVITATION = timedelta(days=7)
+# The link that a server prints as it starts, which may end up in a log file.
+AT_START = timedelta(hours=1)
+# Since it was last used.
+SESSION = timedelta(days=30)
+_RENEWAL = timedelta(days=1)
+
+
+class Pass(NamedTuple):
+    secret_hash: str
+    kind: PassKind
+    token_hash: str
+    expires: str
+
+
+def after(now: str, life: timedelta) -> str:
+    return timestamp(datetime.fromisoformat(now) + life)
+
+
+def is_due_for_renewal(session: Pass, now: str) -> bool:
+    """At most once a day, so that reading a page seldom writes."""
+    return session.expires <= after(now, SESSION - _RENEWAL)

@@ -1,0 +1,143 @@
+"""Invitations and sessions, for the web app. They record no event, and wait for no writer."""
+
+import hmac
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.passes import PassesInMemory, StoredPasses
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.access import passes
+from verdict_ledger.domain.access.accounts import (
+    User,
+    hashed,
+    holder_of,
+    holder_of_hash,
+    user_named,
+)
+from verdict_ledger.domain.access.passes import Pass, PassKind, after
+from verdict_ledger.domain.handles import spelling_among
+
+Passes = StoredPasses | PassesInMemory
+# As long as the one in a page's form.
+_NONCE_CHARACTERS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Invitation:
+    # It works once. Only a hash of its code is stored, so it cannot be shown again.
+    link: str
+    expires: datetime
+
+
+def invite(log: Log, token_hash: str, url: str, now: str, life: timedelta) -> Invitation | None:
+    """None where it could not be stored."""
+    if not (stored := StoredPasses(log)).may_write():
+        return None
+    code, expires = secrets.token_hex(24), after(now, life)
+    stored.add(Pass(hashed(code), "invitation", token_hash, expires), now)
+    return Invitation(f"{url}/join?code={code}", datetime.fromisoformat(expires))
+
+
+class SignIns:
+    """A session goes by its secret, which the browser keeps."""
+
+    def __init__(self, ledger: Service) -> None:
+        self._session = ledger._session
+        self._memory = PassesInMemory()
+
+    def takes_invitations(self) -> bool:
+        """A server that cannot write could not use one up."""
+        with self._session.database.reading() as log:
+            return not log.exists or self._passes(log) is not self._memory
+
+    def user_of(self, secret: str) -> User | None:
+        user, session, now = self._look_up(secret, "session")
+        if user and session and passes.is_due_for_renewal(session, now):
+            with self._changing() as (_, kept, now):
+                kept.update(session._replace(expires=after(now, passes.SESSION)))
+        return user
+
+    def invited_by(self, code: str) -> User | None:
+        """Whom an invitation is for. Looking does not use it up."""
+        return self._look_up(code, "invitation")[0]
+
+    def start(self, token: str) -> str | None:
+        """A new session's secret, if the token is live."""
+        with self._changing() as (view, kept, now):
+            if holder_of(view.accounts, token) is None:
+                return None
+            secret = secrets.token_hex(32)
+            kept.add(
+                Pass(hashed(secret), "session", hashed(token), after(now, passes.SESSION)), now
+            )
+            return secret
+
+    def accept(self, code: str, nonce: str) -> str | None:
+        """Use an invitation up, for a session's secret.
+
+        A browser drops the reply to the first click of two, so the same nonce gets the same session.
+        """
+        if len(nonce) < _NONCE_CHARACTERS:
+            nonce = secrets.token_hex(32)
+        key, message = (text.encode(errors="replace") for text in (code, nonce))
+        secret = hmac.new(key, message, "sha256").hexdigest()
+        with self._changing() as (_, kept, now):
+            found = kept.find(hashed(code), "invitation", now)
+            if found and kept.remove(found.secret_hash):
+                expires = after(now, passes.SESSION)
+                kept.add(Pass(hashed(secret), "session", found.token_hash, expires), now)
+        return secret if self.user_of(secret) else None
+
+    def carry_over(self, secret: str, token: str) -> None:
+        """Keep one session through a reissue that its own user asked for."""
+        with self._changing() as (_, kept, now):
+            if session := kept.find(hashed(secret), "session", now):
+                kept.update(session._replace(token_hash=hashed(token)))
+
+    def end(self, secret: str) -> None:
+        with self._changing() as (_, kept, _):
+            kept.remove(hashed(secret))
+
+    def way_in(self, admin: str, url: str) -> Invitation | None:
+        """A brief invitation for whoever starts the server, if they are a live admin."""
+        with self._changing() as (view, _, now):
+            name = spelling_among(admin, view.accounts)
+            account = view.accounts[name] if name else None
+            if not (account and account.token_hash and "admin" in account.roles):
+                return None
+            return invite(view.log, account.token_hash, url, now, passes.AT_START)
+
+    def until(self, kind: PassKind) -> dict[str, datetime]:
+        """Who has a live pass of this kind, and when their last one expires."""
+        with self._session.reading() as view:
+            live = self._passes(view.log).live(self._session.now(view.log))
+            return {
+                name: datetime.fromisoformat(each.expires)
+                for each in sorted(live, key=lambda each: each.expires)
+                if each.kind == kind and (name := holder_of_hash(view.accounts, each.token_hash))
+            }
+
+    def _look_up(self, secret: str, kind: PassKind) -> tuple[User | None, Pass | None, str]:
+        with self._session.reading() as view:
+            now = self._session.now(view.log)
+            found = self._passes(view.log).find(hashed(secret), kind, now)
+            name = holder_of_hash(view.accounts, found.token_hash) if found else None
+            user = user_named(view.accounts, name, view.senate.members) if name else None
+            return user, found, now
+
+    def _passes(self, log: Log) -> Passes:
+        stored = StoredPasses(log)
+        return stored if log.exists and stored.may_write() else self._memory
+
+    @contextmanager
+    def _changing(self) -> Iterator[tuple[LedgerView, Passes, str]]:
+        database = self._session.database
+        exists = database.upgrade()
+        with database.transaction() as connection:
+            log = Log(connection, database.schema, exists=exists)
+            yield LedgerView(log), self._passes(log), self._session.now(log)
