@@ -80,7 +80,7 @@ class SignIns:
     def accept(self, code: str, nonce: str) -> str | None:
         """Use an invitation up, for a session's secret.
 
-        A browser drops the reply to the first click of two, so the same nonce gets the same session.
+        A browser drops the reply to the first click of two, so one nonce always gets one session.
         """
         if len(nonce) < _NONCE_CHARACTERS:
             nonce = secrets.token_hex(32)

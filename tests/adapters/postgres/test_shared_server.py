@@ -9,6 +9,7 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
+from tests.adapters.web.client import Client
 from tests.support.basics import ROOT, STRONG, VLEDGER
 from tests.support.histories import answers
 from verdict_ledger import Ledger, Refused, StoreError
@@ -16,6 +17,7 @@ from verdict_ledger.adapters.postgres import migrations
 from verdict_ledger.adapters.postgres.local.account import Account
 from verdict_ledger.adapters.postgres.local.programs import find_programs
 from verdict_ledger.adapters.postgres.local.server import LocalServer
+from verdict_ledger.adapters.web.server import create_app
 
 
 @pytest.fixture
@@ -37,6 +39,7 @@ def test_a_writer_records_but_cannot_change_an_event(roles, ledger, new_ledger, 
     with Ledger(roles[0], ledger.name, by="w") as writer:
         assert writer.rate("c1", STRONG, key="k").recorded
         assert (writer.rebuild().corrected, writer.checkpoint().size) == (0, 4)
+        assert Client(create_app(writer)).join(writer.add_user("a").invitation.link).is_success
     table = f"vledger_{ledger.name}.ledger_events"
     with psycopg.connect(roles[0], autocommit=True) as connection:
         for statement in (
@@ -82,6 +85,13 @@ def check_read_only(reader, ledger, refusal, tmp_path):
         assert next(entries).position == 3
         ledger.flag("c1", reason="A doubt")
         assert next(entries).type == "flag.raised.v1"
+        issued = ledger.add_user("guest", roles=["auditor"])
+        assert next(entries).type == "user.added.v1"
+    guest, copy = Client(app := create_app(reader), issued.token), Client(app)
+    copy.cookies = guest.cookies
+    assert copy.get("/cards").is_success and "only reads" in copy.get(issued.invitation.link).text
+    guest.submit("/sign-out")
+    assert copy.get("/cards").status_code == 401
 
 
 def test_an_auditor_only_reads(roles, ledger, tmp_path, model):

@@ -16,15 +16,23 @@ class Client(TestClient):
     def submit(self, path, /, **fields):
         return self.post(path, data={"csrf": self.csrf} | fields)
 
-    def fill_in(self, address, action, /, **fields):
-        """Fill in the page's form whose action starts so, and give the page that follows."""
+    def form(self, address, action):
+        """The whole action and the hidden fields of the page's form whose action starts so."""
         text = self.get(address, follow_redirects=True).text
         form = re.search(
             rf'<form method="post" action="({re.escape(action)}.*?)"(.*?)</form>', text, re.S
         )
         hidden = re.findall(r'<input type="hidden" name="(.*?)" value="(.*?)">', form[2], re.S)
-        sent = {unescape(name): unescape(value) for name, value in hidden} | fields
-        return self.post(unescape(form[1]), data=sent, follow_redirects=True)
+        return unescape(form[1]), {unescape(name): unescape(value) for name, value in hidden}
+
+    def fill_in(self, address, action, /, **fields):
+        """Fill in that form, and give the page that follows."""
+        action, hidden = self.form(address, action)
+        return self.post(action, data=hidden | fields, follow_redirects=True)
+
+    def join(self, link):
+        """Accept an invitation, whichever host its link names."""
+        return self.fill_in(link[link.index("/join") :], "/join")
 
     def call(self, path, /, key=None, **body):
         return self.post(

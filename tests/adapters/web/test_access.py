@@ -171,6 +171,7 @@ def test_tokens_cookies_and_cross_site_requests(ledger, user, app, owner):
     old, admin, path = user("a", "admin"), user("a", "admin"), "/flag?item=c1&rubric=evidence"
     assert old.get("/cards").status_code == 401
     assert re.search("HttpOnly.*SameSite=lax", admin.signed_in.headers["set-cookie"])
+    assert admin.token not in admin.signed_in.headers["set-cookie"]
     assert admin.token.encode() not in b"".join(
         s for (s,) in owner.execute("SELECT state FROM ledger_readable")
     )
