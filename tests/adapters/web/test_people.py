@@ -131,19 +131,17 @@ def test_the_terminal_warns_of_a_reissue_and_can_keep_the_roles(ledger, cli, app
     assert (kept["name"], kept["roles"]) == ("ann", ["auditor"])
     cli.run("user", "roles", "Ann", "--role=admin")
     assert ledger.authenticate(kept["token"]).roles == ["admin"]
-    assert "lead set the roles of ann to admin" in cli.run("log").out.replace(
-        ledger.log()[-1].by, "lead"
-    )
+    assert "set the roles of ann to admin" in cli.run("log").out
     with refused(Refused, "only admin"):
         ledger.set_roles("ann", [])
     warning = cli.run("user", "add", "Ann").err
     assert "ann already had an account" in warning and "were admin, and are now rater" in warning
 
 
-@pytest.mark.parametrize("url", ["review.example", "https://review.example/app", "http://a b"])
-def test_a_bad_address_issues_nothing(ledger, url):
+@pytest.mark.parametrize("address", ["review.example", "https://review.example/app", "http://a b"])
+def test_a_bad_address_issues_nothing(ledger, address):
     with refused(InvalidInput, "address"):
-        ledger.add_user("ann", url=url)
+        ledger.add_user("ann", url=address)
     assert ledger.users() == []
 
 

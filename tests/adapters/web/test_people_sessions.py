@@ -51,7 +51,7 @@ def test_an_invitation_outlasts_previews_and_works_once(ledger, app):
     for nonce in ("", "0" * 16):
         assert late.submit("/join", code=code, nonce=nonce).headers["location"] == "/join"
     assert not is_in(late) and ledger.position() == before
-    assert "still signed in" in ann.get(link).text
+    assert "still signed in" in ann.get("/join", params={"code": code}).text
 
 
 def test_of_twelve_at_once_one_gets_in_and_so_does_their_second_click(ledger):
