@@ -14,6 +14,7 @@ from verdict_ledger.domain.items.events import (
     ItemAdvanced,
     ItemEnrolled,
     ItemTagged,
+    LegacyVerdictRecorded,
     Rating,
     TrialFailed,
     TrialRated,
@@ -95,9 +96,20 @@ def check_whole_rating(user: User, asked: Collection[str], given: Collection[str
         )
 
 
-def rated_blind(rating: Record[Rating], users: Sequence[Record[Any]]) -> bool:
-    """Only the server keeps anyone blind, and only those who had the rater role at the time."""
-    tokens = [r.event for r in users if r.position < rating.position and r.event.user == rating.by]
-    roles = tokens[-1].roles if tokens and not isinstance(tokens[-1], UserRevoked) else []
+def rated_blind(
+    rating: Record[Rating], history: Sequence[Record[Any]], users: Sequence[Record[Any]]
+) -> bool:
+    """Only the server keeps anyone blind, and only while they have the rater role.
+
+    They must have had it, or no role at all, ever since the first rating in the item's `history`.
+    """
+    since = next(r.position for r in history if isinstance(r.event, Rating | LegacyVerdictRecorded))
+    held = [
+        (r.position, [] if isinstance(r.event, UserRevoked) else r.event.roles)
+        for r in users
+        if r.position < rating.position and r.event.user == rating.by
+    ]
+    spans = [roles for at, roles in held if at < since][-1:] + [r for at, r in held if at > since]
+    kept = bool(spans and spans[-1]) and all("rater" in roles or not roles for roles in spans)
     marked = getattr(rating.event, "blind", None) is False
-    return rating.channel in ("web", "api") and "rater" in roles and not marked
+    return rating.channel in ("web", "api") and kept and not marked

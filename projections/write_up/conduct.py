@@ -128,7 +128,7 @@ class ConductCounter:
     def _how(self, item: Item, person: Rater) -> str:
         if (first := person.ratings[0]).channel == "import":
             return "imported"
-        if not rated_blind(first, self._users):
+        if not rated_blind(first, item.records, self._users):
             return "other"
         # Whoever rates again, after a retraction or a revision, could see what others had said.
         again = any(

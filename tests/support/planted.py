@@ -81,6 +81,7 @@ def plant(ledger, model, folder, chance, mark):
     ledger.adopt(parse_rubric(LATER_STAGE), reason=said())
     ledger.advance("full-text")
     ledger.acting_as("w").finish()
+    ledger.set_roles("web", ["admin", "auditor"])
     ledger.submit("spare", rubric="evidence", text="Spare words")
     ledger.erase("spare", reason=said())
     return imports

@@ -121,7 +121,18 @@ def test_a_rating_is_blind_by_the_roles_of_its_time(ledger):
     with ledger._session.reading() as now:
         users = now.log.streams(["users"])
         ratings = [now.log.streams([f"item/evidence/c{n}"])[-1] for n in "123"]
-    assert [rated_blind(rating, users) for rating in ratings] == [False, True, False]
+    assert [rated_blind(rating, [rating], users) for rating in ratings] == [False, True, False]
+
+
+def test_whoever_could_see_a_rating_before_taking_the_rater_role_did_not_rate_blind(ledger):
+    ledger.add_user("ann", roles=["admin"])
+    for item in ("seen", "unseen"):
+        ledger.submit(item, rubric="evidence", text="A claim")
+        ledger.acting_as("other").rate(item, STRONG)
+        ledger.set_roles("ann", ["admin", "rater"])
+        ledger.acting_as("ann", "web").rate(item, STRONG)
+    ann = ledger.methods().stages[0].conduct.people[0]
+    assert (ann.rater, ann.blind, ann.other) == ("ann", 1, 1)
 
 
 def test_the_terminal_warns_of_a_reissue_and_can_keep_the_roles(ledger, cli, app):

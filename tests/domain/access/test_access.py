@@ -19,8 +19,8 @@ def user(*roles, seated=False):
     [
         (user(), ""),
         (user("rater"), "rate, see items, flag"),
-        (user("reconciler"), "see items, flag, reconcile, see the whole"),
-        (user("auditor"), "see items, see the whole, see the Senate"),
+        (user("reconciler"), "see items, flag, see the queue, reconcile, see the whole"),
+        (user("auditor"), "see items, flag, see the queue, see the whole, see the Senate"),
         (user("pipeline"), "see items, flag, feed, see the whole"),
         (user(seated=True), "see items, see the whole, see the Senate, open cases, vote"),
     ],

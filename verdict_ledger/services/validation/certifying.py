@@ -109,7 +109,7 @@ def _count_blind(now: LedgerView, framer: Framer) -> tuple[int, int]:
         [s for a in _ANSWERS for s in framer.streams(a)],
     )
     blind = [
-        rated_blind(rater.ratings[0], users)
+        rated_blind(rater.ratings[0], item.records, users)
         for item in now.items(streams)
         for rater in item.latest.raters.values()
         if rater.kind == "human"
