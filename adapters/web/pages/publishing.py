@@ -38,7 +38,7 @@ def publish(request: Request, visitor: Overseer, rubric: Text = None) -> Respons
         "publish",
         rubric=rubric or None,
         used=used,
-        stages=[stage for stage in ledger.progress().stages if stage.rubric in names],
+        stages=ledger.progress().stages,
         histories=[each.name for each in definitions if each.reply == "evidence"],
         coverages=[each.name for each in definitions if scorer_of(each).rules.grades_answers],
         signing=signing,
