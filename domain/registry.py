@@ -36,6 +36,7 @@ _CLASSES: tuple[type[Event], ...] = (
     item_events.FactualityRecorded,
     item_events.FlagClosed,
     item_events.FlagRaised,
+    item_events.FlagRemarked,
     item_events.ItemAdvanced,
     item_events.ItemEnrolled,
     item_events.ItemFound,

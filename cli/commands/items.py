@@ -130,7 +130,7 @@ def retract(app: App, item: str | None, everything: bool, dry_run: bool, **optio
 @key_option
 def flag(app: App, item: str, **options: Any) -> None:
     """Raise a doubt, which stays open until reconciled."""
-    finish(app, app.ledger.flag(item, **options), "This flag or another manual one came first")
+    finish(app, app.ledger.flag(item, **options), "You have raised this doubt already")
 
 
 @command()

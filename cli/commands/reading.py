@@ -60,7 +60,7 @@ def card(app: App, item: str, **options: Any) -> None:
 @command()
 @only_rubric_option
 @click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
-@click.option("--search", metavar="WORDS", help="Only items whose id or text holds them all.")
+@click.option("--search", metavar="WORDS", help='Only items that hold each word or "phrase".')
 @where_option
 @click.option("--limit", type=count, help="At most this many.  [default: all]")
 @click.option("--offset", type=count, default=0, help="Skip this many first.")

@@ -13,7 +13,7 @@ from verdict_ledger.cli.render.terminal import (
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.agreement.sentences import number
 from verdict_ledger.projections.cards import sentences
-from verdict_ledger.projections.cards.card import Card, CardRating
+from verdict_ledger.projections.cards.card import Card, CardFlag, CardRating
 from verdict_ledger.services.items import Recorded
 
 
@@ -24,7 +24,7 @@ def headline(card: Card) -> str:
     return f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)}){tags}"
 
 
-def show_content(card: Card) -> None:
+def show_content(card: Card, requirement_text: str | None = None) -> None:
     if card.paper:
         for label, text in sentences.paper_facts(card.paper):
             field(label, text)
@@ -34,7 +34,7 @@ def show_content(card: Card) -> None:
         field("" if index else "Plan", f"{index + 1}. {aspect.get('aspect')}")
     field(sentences.text_label(card), card.text)
     field("Evidence", card.evidence)
-    field("Requirement", card.requirement)
+    field("Requirement", ": ".join(filter(None, [card.requirement, requirement_text])) or None)
     field("Source", sentences.source(card))
 
 
@@ -43,6 +43,12 @@ def show_flags(card: Card) -> None:
         heading("Flags")
     for flag in card.flags:
         paragraph(f"{flag.reason}, {sentences.flag_history(flag)}", "  ")
+        _show_remarks(flag)
+
+
+def _show_remarks(flag: CardFlag) -> None:
+    for remark in flag.remarks:
+        paragraph(sentences.remark(remark), "    ")
 
 
 def show_card(card: Card) -> None:
@@ -50,7 +56,7 @@ def show_card(card: Card) -> None:
     show_content(card)
     if card.ratings:
         say()
-        _show_ratings(card.ratings)
+        show_ratings(card.ratings)
     for failure in card.failures:
         paragraph(sentences.failure(failure), "  ")
     show_flags(card)
@@ -66,7 +72,7 @@ def _show_contradiction(card: Card) -> None:
         paragraph(sentences.contradiction(card.reconciliation), "  ")
 
 
-def _show_ratings(ratings: list[CardRating]) -> None:
+def show_ratings(ratings: list[CardRating]) -> None:
     dimensions = {name: None for rating in ratings for name in rating.scores}
     rows = [["kind", *(r.kind + (", legacy" if r.legacy else "") for r in ratings)]]
     rows += [[name, *(label_text(r.scores.get(name, "-")) for r in ratings)] for name in dimensions]
@@ -96,4 +102,5 @@ def show_recorded(result: Recorded, repeat: str = "") -> None:
     for flag in card.flags:
         if flag.open:
             paragraph(sentences.open_flag(card, flag), "  ")
+            _show_remarks(flag)
     hint("why", card.item, "--rubric", card.rubric)

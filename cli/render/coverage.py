@@ -13,6 +13,7 @@ from verdict_ledger.cli.render.terminal import (
     table,
 )
 from verdict_ledger.projections.agreement.sentences import number
+from verdict_ledger.projections.cards.sentences import coverage_points
 from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 
@@ -48,19 +49,16 @@ def show_coverage(found: Coverage) -> None:
             for a in found.aspects
         )
         table([], rows, indent=2)
-    for title, points in (
-        ("Add to the plan", found.plan_refinements),
-        ("Add to the answer", found.answer_refinements),
-        ("Redundant in the plan", found.redundant_aspects),
-        ("Covered beyond the plan", found.additional_coverage),
-        ("Suggestions", [f"{s.priority}, {s.level}: {s.suggestion}" for s in found.suggestions]),
-    ):
-        if points:
-            heading(title)
-        for point in points:
-            paragraph(point, "  - ")
+    show_points(found)
     if len(found.trend) > 1:
         heading(f"Over its revisions: {_trend(found)}")
+
+
+def show_points(found: Coverage) -> None:
+    for title, points in coverage_points(found):
+        heading(title)
+        for point in points:
+            paragraph(point, "  - ")
 
 
 def _trend(found: Coverage) -> str:

@@ -1,6 +1,7 @@
 """`why`, for an auditor."""
 
-from verdict_ledger.cli.render.cards import headline, show_content, show_flags
+from verdict_ledger.cli.render.cards import headline, show_content, show_flags, show_ratings
+from verdict_ledger.cli.render.coverage import show_points
 from verdict_ledger.cli.render.judging import show_call, show_exchanges
 from verdict_ledger.cli.render.terminal import field, heading, hint, paragraph, say, table
 from verdict_ledger.domain.rubrics.model import label_text
@@ -21,7 +22,15 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
             hint("why", card.item, "--rubric", stage.rubric)
     if card.text or card.query:
         heading("What was rated")
-        show_content(card)
+        show_content(card, why.requirement_text)
+    if why.coverage:
+        heading("Coverage")
+        for label, text in sentences.coverage_facts(why.coverage):
+            field(label, text)
+        show_points(why.coverage)
+    if len(card.ratings) > 1:
+        heading("Side by side")
+        show_ratings(card.ratings)
     workings = {(w.rater, w.reconciliation): w for w in why.workings}
     for rating in card.ratings:
         _show_rating(rating, workings.get((rating.rater, False)))

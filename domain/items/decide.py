@@ -32,6 +32,7 @@ from verdict_ledger.domain.items.duplicates import imported_before
 from verdict_ledger.domain.items.events import (
     FactualityRecorded,
     FlagRaised,
+    FlagRemarked,
     ItemAdvanced,
     ItemEvent,
     ItemFound,
@@ -81,6 +82,8 @@ def decide(
         return try_on(item, command, trial)
     if isinstance(command, Reconcile):
         return reconcile(item, command, by)
+    if isinstance(command, RaiseFlag):
+        return _flag(item, command, by)
     event = _RULES[type(command)](item, command)
     # After the rule, so that a suspended rater's old rows still count as duplicates.
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
@@ -166,14 +169,23 @@ def _retract(item: Item, command: Retract) -> ItemEvent | None:
     return RatingRetracted(revision=revision.number, rater=rater, reason=reason)
 
 
-def _flag(item: Item, command: RaiseFlag) -> ItemEvent | None:
+def _flag(item: Item, command: RaiseFlag, by: str) -> ItemEvent | None:
     note = check_reason(command.reason)
     if case_behind(note):
         raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
     revision = revision_seen(item, command)
-    if "manual" in revision.open_flags:
+    if not (flag := revision.open_flags.get("manual")):
+        return FlagRaised(revision=revision.number, reason="manual", note=note)
+    said = item.records_by(_doubt_in)[revision.number, handle_key(by), note]
+    if said and said[-1].position >= flag.raised.position:
         return None
-    return FlagRaised(revision=revision.number, reason="manual", note=note)
+    return FlagRemarked(revision=revision.number, note=note)
+
+
+def _doubt_in(record: Record[Any]) -> tuple[int, str, str] | None:
+    if isinstance(event := record.event, FlagRaised | FlagRemarked):
+        return event.revision, handle_key(record.by), event.note
+    return None
 
 
 _RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
@@ -184,7 +196,6 @@ _RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
     RecordFailure: record_failure,
     RecordFactuality: _record_factuality,
     Retract: _retract,
-    RaiseFlag: _flag,
     Find: find,
     Advance: advance,
 }

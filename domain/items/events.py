@@ -284,6 +284,14 @@ class FlagRaised(ItemEvent):
         return self.reason == "manual"
 
 
+class FlagRemarked(ItemEvent):
+    """A further doubt, kept with the manual flag that is open."""
+
+    topic = "flag.remarked.v1"
+    free_text = {"note": blanks.words}
+    note: str
+
+
 class FlagClosed(ItemEvent):
     """The cause of a flag has gone. A reconciliation closes flags without this event."""
 

@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from verdict_ledger.domain.errors import NotFound
@@ -15,6 +15,7 @@ from verdict_ledger.domain.items.events import (
     FlagClosed,
     FlagRaised,
     FlagReason,
+    FlagRemarked,
     ItemAdvanced,
     ItemEnrolled,
     ItemFound,
@@ -55,6 +56,7 @@ def stream_of(rubric: str, item: str) -> str:
 class Flag:
     raised: Record[FlagRaised]
     closed: Record[Any] | None = None
+    remarks: list[Record[FlagRemarked]] = field(default_factory=list)
 
 
 class Rater:
@@ -351,6 +353,10 @@ def _flag_raised(revision: Revision, record: Record[FlagRaised]) -> None:
     revision.flags.append(flag)
 
 
+def _flag_remarked(revision: Revision, record: Record[FlagRemarked]) -> None:
+    revision.open_flags["manual"].remarks.append(record)
+
+
 def _flag_closed(revision: Revision, record: Record[FlagClosed]) -> None:
     revision.open_flags.pop(record.event.reason).closed = record
 
@@ -390,6 +396,7 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     FactualityRecorded: _verified,
     RatingRetracted: _retracted,
     FlagRaised: _flag_raised,
+    FlagRemarked: _flag_remarked,
     FlagClosed: _flag_closed,
     ItemReconciled: _reconciled,
     ItemMoved: _moved,

@@ -77,6 +77,13 @@ class CardRating:
 
 
 @dataclass(frozen=True, slots=True)
+class CardRemark:
+    by: str
+    note: str
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
 class CardFlag:
     reason: FlagReason
     open: bool
@@ -84,6 +91,8 @@ class CardFlag:
     by: str
     position: int
     closed_at: int | None
+    # The doubts that were added while it was open.
+    remarks: list[CardRemark] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,7 +222,10 @@ def call_of(provenance: Provenance | None) -> Call | None:
 def _flag(flag: Flag) -> CardFlag:
     raised, closed_at = flag.raised, flag.closed.position if flag.closed else None
     event = raised.event
-    return CardFlag(event.reason, not closed_at, event.note, raised.by, raised.position, closed_at)
+    remarks = [CardRemark(each.by, each.event.note, each.position) for each in flag.remarks]
+    return CardFlag(
+        event.reason, not closed_at, event.note, raised.by, raised.position, closed_at, remarks
+    )
 
 
 def _reconciliation(revision: Revision) -> CardReconciliation | None:

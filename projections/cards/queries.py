@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
-from verdict_ledger.projections.cards.table import CARDS, CardRow, rated_by
+from verdict_ledger.projections.cards.searching import terms_of
+from verdict_ledger.projections.cards.table import CARDS, FLAGGED, CardRow, rated_by
 from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Above, AnyOf, Holding, Store, Where, pages
-
-SEARCHED_WORDS = 50
 
 
 def find_streams(
@@ -21,11 +20,15 @@ def find_streams(
     limit: int | None,
     offset: int,
     tags: Mapping[str, str],
+    flagged: bool,
+    requirement: str | None,
 ) -> list[str]:
     where: Where = {
         "rubric": rubric,
         "status": status,
-        "words": Holding(search.casefold().split()[:SEARCHED_WORDS]) if search else None,
+        "queue": FLAGGED if flagged else None,
+        "requirement": requirement,
+        "words": Holding(terms_of(search)) if search else None,
         "rated_by": rated_by(rater),
         "tags": with_tags(tags),
     }

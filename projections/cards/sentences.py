@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from verdict_ledger.domain.items.papers import Paper
+from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import (
     Call,
@@ -13,9 +14,11 @@ from verdict_ledger.projections.cards.card import (
     CardFlag,
     CardRating,
     CardReconciliation,
+    CardRemark,
 )
 from verdict_ledger.projections.cards.queue import QueueEntry
 from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.reports.coverage import Coverage
 from verdict_ledger.projections.reports.narration import scores_text
 from verdict_ledger.projections.reports.why import Clause, Decision, Step, Why
 
@@ -144,12 +147,60 @@ def flag_history(flag: CardFlag) -> str:
     state = "still open" if flag.open else f"closed at position {flag.closed_at}"
     # The note quotes the ratings as they were, and some may since have been changed or retracted.
     then = "" if flag.reason == "manual" else ". When raised"
-    return f"raised at position {flag.position} and {state}{then}: {flag.note}"
+    return f"raised{_by_whom(flag)} at position {flag.position} and {state}{then}: {flag.note}"
+
+
+def _by_whom(flag: CardFlag) -> str:
+    """A rule raises the others, and a ruling's flag is recorded under the last voter's name."""
+    if flag.reason != "manual":
+        return ""
+    return " by the Senate" if case_behind(flag.note) else f" by {flag.by}"
+
+
+def remark(said: CardRemark) -> str:
+    return f"{said.by} added, at position {said.position}: {said.note}"
 
 
 def open_flag(card: Card, flag: CardFlag) -> str:
     current = flag.reason == "manual" or flag.position == card.position
-    return f"Open flag {flag.reason}{'' if current else ', when raised'}: {flag.note}"
+    when = "" if current else ", when raised"
+    return f"Open flag {flag.reason}{_by_whom(flag)}{when}: {flag.note}"
+
+
+def next_step(found: Coverage) -> str:
+    """A plan can be rated before there is an answer, and so before there is a next action."""
+    if found.next_action:
+        return found.next_action.replace("_", " ")
+    if found.plan_advice and not found.answer_band:
+        return found.plan_advice
+    return "finish rating it" if found.scores else "rate it"
+
+
+def coverage_facts(found: Coverage) -> Facts:
+    verified = found.factuality_score
+    facts = [
+        ("Next action", next_step(found)),
+        ("Plan", ": ".join(filter(None, [found.plan_band, found.plan_advice]))),
+        ("Answer", ": ".join(filter(None, [found.answer_band, found.answer_advice]))),
+        ("Factuality", "not verified" if verified is None else str(verified)),
+    ]
+    return [(label, text) for label, text in facts if text]
+
+
+def coverage_points(found: Coverage) -> list[tuple[str, list[str]]]:
+    """What the raters found missing or suggested, under its headings."""
+    suggestions = [
+        ": ".join(filter(None, [_joined([s.priority, s.level]), s.suggestion]))
+        for s in found.suggestions
+    ]
+    lists = [
+        ("Add to the plan", found.plan_refinements),
+        ("Add to the answer", found.answer_refinements),
+        ("Redundant in the plan", found.redundant_aspects),
+        ("Covered beyond the plan", found.additional_coverage),
+        ("Suggestions", suggestions),
+    ]
+    return [(title, points) for title, points in lists if points]
 
 
 def reconciled_by(final: CardReconciliation) -> str:

@@ -20,6 +20,7 @@ from verdict_ledger.domain.items.status import (
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import clean_handle
+from verdict_ledger.projections.cards.searching import searchable
 from verdict_ledger.projections.engine.packing import (
     in_set,
     pack_counts,
@@ -106,7 +107,7 @@ def card_row(item: Item) -> CardRow:
         item.position,
         crc32(item.stream.encode()),
         pack_set(map(handle_key, finished_raters(revision))),
-        _words(item.id, revision.content).casefold(),
+        _words(item.id, revision.content),
         plain_ratings(item),
         pack_tags(revision.tags),
         pack_counts(revision.unfinished_rounds()),
@@ -123,9 +124,9 @@ def _turn(revision: Revision, needs: int) -> int | None:
 
 def _words(item: str, content: Content | None) -> str:
     if content is None:
-        return item
-    return " ".join(
-        filter(None, [item, content.query, content.text, content.requirement, content.source])
+        return searchable(item)
+    return searchable(
+        item, content.query, content.text, content.evidence, content.requirement, content.source
     )
 
 

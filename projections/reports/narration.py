@@ -243,6 +243,11 @@ def _(event: events.FlagRaised, by: str) -> str:
 
 
 @narrate.register
+def _(event: events.FlagRemarked, by: str) -> str:
+    return _because(f"{by} added to the open flag", event.note)
+
+
+@narrate.register
 def _(event: events.FlagClosed, by: str) -> str:
     return f"Flag {event.reason} closed, as its cause has gone"
 

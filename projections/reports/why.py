@@ -1,5 +1,6 @@
 """Why an item stands as it does: the conclusion, the arithmetic behind it, and its history."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
@@ -14,6 +15,7 @@ from verdict_ledger.domain.items.status import (
     status_of,
 )
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import Label, Status, Verdict, label_text
@@ -22,6 +24,7 @@ from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import Card, card_of
 from verdict_ledger.projections.judges.standing import Cover
 from verdict_ledger.projections.reports.conclusions import composite_basis, conclusion, decision
+from verdict_ledger.projections.reports.coverage import Coverage, coverage_of
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 
 
@@ -106,13 +109,19 @@ class Why:
     certificates: list[Cover] = field(default_factory=list)
     # The item in each stage of its review, if it is in several. A receipt leaves these out too.
     stages: list[Stage] = field(default_factory=list)
+    # The catalogue's wording of the card's requirement. A receipt holds no catalogue.
+    requirement_text: str | None = None
+    # What is missing and what to do next, under a rubric that grades answers.
+    coverage: Coverage | None = None
 
 
-def explain(item: Item, governance: Governance, as_of: int) -> Why:
-    revision = item.latest
+def explain(
+    item: Item, governance: Governance, as_of: int, catalogue: Sequence[SubRequirement] = ()
+) -> Why:
+    revision, card = item.latest, card_of(item)
     workings = workings_of(revision)
     return Why(
-        card_of(item),
+        card,
         conclusion(revision),
         composite_basis(revision),
         workings,
@@ -120,6 +129,8 @@ def explain(item: Item, governance: Governance, as_of: int) -> Why:
         _decisions(item, governance),
         _history(item, governance),
         as_of,
+        requirement_text=next((e.text for e in catalogue if e.id == card.requirement), None),
+        coverage=coverage_of(item) if item.versions[-1].rules.grades_answers else None,
     )
 
 

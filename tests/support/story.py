@@ -23,7 +23,9 @@ class Story:
     def when(self, kind, /, **fields):
         """The names of the events that a command gives."""
         before = len(self.item.records)
-        if event := decide(self.item, kind(rubric="r", item="c1", **fields), Governance()):
+        if event := decide(
+            self.item, kind(rubric="r", item="c1", **fields), Governance(), by="lead"
+        ):
             revision = self.apply(event)
             for rule in CONSEQUENCES:
                 for consequence in rule(revision):

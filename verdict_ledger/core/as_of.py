@@ -9,6 +9,9 @@ from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.remedies import Message, Option
 
 AsOf = int | str | date | datetime | None
+# As pages and the terminal write them, with any stop or comma that was copied too.
+_POSITION = re.compile(r"(?:position\s)?(-?\d+|[1-9]\d{0,2}(?:,\d{3})+)[.,]?", re.IGNORECASE)
+_AS_SHOWN = re.compile(r"(\d{4}-\d\d-\d\d)\s(\d\d:\d\d)(:\d\d)?(?:\sUTC)?[.,]?", re.IGNORECASE)
 
 
 def position_of(log: Log, as_of: int | str | date | datetime) -> int:
@@ -36,6 +39,10 @@ def position_of(log: Log, as_of: int | str | date | datetime) -> int:
 
 
 def _parse(text: str) -> int | date | datetime:
-    if re.fullmatch(r"-?\d+", text):
-        return int(text)
+    if position := _POSITION.fullmatch(text):
+        return int(position[1].replace(",", ""))
+    if shown := _AS_SHOWN.fullmatch(text):
+        # It was cut short for display, so the event that it was copied from is a little later.
+        return datetime.fromisoformat(f"{shown[1]}T{shown[2]}{shown[3] or ':59'}.999999")
+    text = re.sub(r" ?UTC\Z", "Z", text)
     return date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)

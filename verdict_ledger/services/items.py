@@ -158,7 +158,7 @@ class Recording(Service):
         revision: int | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Raise a doubt by hand. Nothing is recorded if such a flag is already open."""
+        """Raise a doubt by hand. If such a flag is open, this is kept as a remark on it."""
         said: dict[str, Any] = {"reason": reason, "revision": revision, "key": key}
         return self._one(item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **said))
 

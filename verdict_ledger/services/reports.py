@@ -85,7 +85,7 @@ class Reporting(Service):
                 overviews = [_overview(now, summary, None) for summary in summaries]
                 methods = read_methods(now, self.name, rubric)
             else:
-                why = explain(now.item(item, rubric), now.governance, now.position)
+                why = explain(now.item(item, rubric), now.governance, now.position, now.catalogue())
             page = render(
                 "report",
                 name=self.name,
