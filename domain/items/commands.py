@@ -95,6 +95,8 @@ class Rate(AboutRevision):
     # In a trial, a judge's rating decides nothing. A new name opens one.
     trial: str | None = None
     round: str | None = None
+    # A position at which its author looked. Newer text, or a newer rubric, refuses it.
+    seen: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -131,6 +133,8 @@ class Retract(AboutRevision):
 @dataclass(slots=True, kw_only=True)
 class RaiseFlag(AboutRevision):
     reason: str
+    # A position at which its author looked. Newer text refuses it.
+    seen: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)

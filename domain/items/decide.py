@@ -45,7 +45,7 @@ from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.papers import find
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
-from verdict_ledger.domain.items.revisions import revision_seen, submit
+from verdict_ledger.domain.items.revisions import check_as_seen, revision_seen, submit
 from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes, tag
@@ -62,6 +62,7 @@ CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, rev
 
 
 ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
+_OF_WHAT_WAS_SEEN = (Rate, RaiseFlag)
 
 
 def decide(
@@ -75,6 +76,8 @@ def decide(
     if isinstance(command, ByRater):
         rater = _spelt(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
+    if isinstance(command, _OF_WHAT_WAS_SEEN):
+        check_as_seen(item, command)
     if item.erased:
         command = without_erased(item, command)
     if trial and isinstance(command, Rate | RecordFailure):

@@ -3,11 +3,14 @@
 from functools import partial
 
 from verdict_ledger.domain.errors import (
+    Conflict,
     InvalidInput,
     NotFound,
 )
 from verdict_ledger.domain.items.commands import (
     AboutRevision,
+    RaiseFlag,
+    Rate,
     Submit,
 )
 from verdict_ledger.domain.items.duplicates import imported_before, is_content_of
@@ -79,3 +82,21 @@ def revision_seen(item: Item, command: AboutRevision) -> Revision:
             return revision
     which = f"revision {seen}" if isinstance(seen, int) else "revision with that content"
     raise NotFound(f"{item.id!r} has no {which}. Its latest is revision {latest.number}.")
+
+
+def check_as_seen(item: Item, command: Rate | RaiseFlag) -> None:
+    """Others' ratings, and a new source or details, leave an item as its author saw it."""
+    if command.seen is None:
+        return
+    now, earlier = item.latest, item.until(command.seen).revisions
+    if not earlier or _shown(earlier[-1]) != _shown(now):
+        raise Conflict(
+            "The item changed while you had it open. Read it as it is now, and try again."
+        )
+    if isinstance(command, Rate) and earlier[-1].rating_version != now.rating_version:
+        raise Conflict("The rubric changed while you were rating. Check your scores against it.")
+
+
+def _shown(revision: Revision) -> tuple[object, ...]:
+    # An item that had only an id gets its first text within the same revision.
+    return revision.number, revision.content and revision.content.substance

@@ -109,11 +109,13 @@ class Recording(Service):
         stated_verdict: Verdict | None = None,
         revision: int | None = None,
         rated_at: datetime | None = None,
+        seen: int | None = None,
         key: str | None = None,
     ) -> Recorded:
         """Give scores, on any of the dimensions, as whoever is acting.
 
-        With `trial`, a judge's rating goes into that trial, and decides nothing.
+        With `trial`, a judge's rating goes into that trial, and decides nothing. With `seen`, a
+        task's `position`, it is refused if the text or the rubric has changed since.
         """
         return self._one(
             item,
@@ -131,6 +133,7 @@ class Recording(Service):
                 stated_verdict=stated_verdict,
                 revision=revision,
                 occurred_at=rated_at,
+                seen=seen,
                 key=key,
             ),
         )
@@ -156,10 +159,14 @@ class Recording(Service):
         reason: str,
         rubric: str | None = None,
         revision: int | None = None,
+        seen: int | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Raise a doubt by hand. Nothing is recorded if such a flag is already open."""
-        said: dict[str, Any] = {"reason": reason, "revision": revision, "key": key}
+        """Raise a doubt by hand. Nothing is recorded if such a flag is already open.
+
+        With `seen`, a card's `position`, it is refused if the text has changed since.
+        """
+        said: dict[str, Any] = {"reason": reason, "revision": revision, "seen": seen, "key": key}
         return self._one(item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **said))
 
     def reconcile(
@@ -225,6 +232,7 @@ def _well_formed(command: Command) -> Command:
         ("content", Content, "a Content"),
         ("scores", Mapping if isinstance(command, Rate) else Mapping | None, "a dict"),
         ("rater", str, "text"),
+        ("seen", int | None, "a position"),
         ("tags", dict | None, "a dict"),
     ):
         if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
