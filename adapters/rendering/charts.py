@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 import threading
 import warnings
 from collections.abc import Callable
@@ -75,10 +76,12 @@ def say_nothing(figure: Figure, words: str) -> None:
     figure.text(0.5, 0.5, words, ha="center", va="center", color=MUTED)
 
 
-def _rows(figure: Figure, names: list[str], unit: str) -> Axes:
-    figure.set_figheight(1.1 + 0.34 * len(names))
+def _rows(figure: Figure, names: list[str], unit: str, length: int = 28) -> Axes:
+    labels = [textwrap.fill(_label(name, length), 28) for name in names]
+    breaks = max((label.count("\n") for label in labels), default=0)
+    figure.set_figheight(1.1 + (0.34 + 0.14 * breaks) * len(names))
     axes = figure.subplots()
-    axes.set_yticks(range(len(names)), [_label(name) for name in names])
+    axes.set_yticks(range(len(names)), labels)
     axes.tick_params(axis="y", length=0)
     axes.set(ylim=(len(names) - 0.4, -0.6), xlabel=unit)
     return axes
@@ -108,7 +111,8 @@ def _gaps(figure: Figure, overview: Overview) -> None:
         say_nothing(figure, "There is no requirement catalogue.")
         return
     pillars = sorted(overview.gaps.pillars, key=lambda pillar: -pillar.priority)[:40]
-    axes, left = _rows(figure, [p.name for p in pillars], "Sub-requirements"), [0] * len(pillars)
+    axes = _rows(figure, [p.name for p in pillars], "Sub-requirements", length=160)
+    left = [0] * len(pillars)
     for name, colour, counts in (
         ("sufficient", STATUS_COLOURS["approved"], [p.sufficient for p in pillars]),
         (

@@ -25,6 +25,7 @@ from verdict_ledger.adapters.web.hardening import Hardening, check_query
 from verdict_ledger.adapters.web.outcomes import Outcomes
 from verdict_ledger.adapters.web.pages import (
     auditing,
+    erasing,
     governing,
     importing,
     judges,
@@ -63,6 +64,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         rating,
         reconciling,
         auditing,
+        erasing,
         replaying,
         governing,
         importing,

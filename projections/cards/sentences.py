@@ -87,6 +87,17 @@ def tags_text(tags: Mapping[str, str]) -> str:
     return ", ".join(f"{name}={value}" for name, value in tags.items())
 
 
+def dimensions_rated(why: Why) -> dict[str, bool]:
+    """Each dimension that has a score, and whether the raters differ on it."""
+    given: dict[str, set[object]] = {}
+    for working in why.workings:
+        for line in working.lines:
+            scores = given.setdefault(line.dimension, set())
+            if not working.reconciliation:
+                scores.add(line.score)
+    return {dimension: len(scores) > 1 for dimension, scores in given.items()}
+
+
 def rater_kind(rating: CardRating) -> str:
     return _joined([rating.kind, rating.model])
 

@@ -108,6 +108,22 @@ def cause(alert: Alert) -> str:
     return " ".join(causes(alert))
 
 
+def finding_facts(lead: Alert, others: list[Alert], case: str | None) -> list[tuple[str, str]]:
+    """Labels and their texts, for open alerts on one matter."""
+    changed = [f"{name} ({was}, then {now})" for name, was, now in ranking(lead)]
+    raised = f"at comparison {lead.observation:,}, position {lead.position:,}"
+    facts = [
+        ("Figures", f"{kappas(lead)}. {topics(lead)}".strip()),
+        ("Cause", cause(lead)),
+        ("Onset", onset(lead)),
+        ("Raised", f"{raised}, under rubric {lead.rubric}"),
+        ("Case", case),
+        ("Differed in", "; ".join(changed[:3]) if lead.series == "team" else ""),
+    ]
+    facts += [("" if n else "With it", f"{a.id}: {finding(a)}") for n, a in enumerate(others)]
+    return [(label, text) for label, text in facts if text]
+
+
 def _cause(alert: Alert, found: Diagnosis) -> str:
     names = sides(alert)
     if found.named is not None:

@@ -81,7 +81,7 @@ class Cards(Service):
             return why
 
     def hindrances(self, item: str, *, rubric: str | None = None) -> Hindrances:
-        """Why whoever is acting could not `rate` or `reconcile` an item, for each they could not."""
+        """What stops whoever is acting, under the key `rate` or `reconcile`, if anything does."""
         with self._session.reading(None) as now:
             return hindrances_to(self.by, _item(now, item, rubric).latest, now.governance)
 

@@ -15,7 +15,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.erasure.choosing import Choice, check_erasure, rows_without
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
 from verdict_ledger.domain.erasure.texts import Path, Text
-from verdict_ledger.domain.errors import NotFound, Refused
+from verdict_ledger.domain.errors import Conflict, NotFound, Refused
 from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
 from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, missing_from
 from verdict_ledger.domain.record import Record
@@ -59,16 +59,20 @@ class Erasing(Service):
         matching: str | None = None,
         reason: str,
         dry_run: bool = False,
+        seen: int | None = None,
     ) -> Erasure:
         """Remove for good an item's texts, an event's, or those that contain `matching`.
 
         The ledger's own copies of them go too. Look at `beyond_reach` and `in_names` in the result.
+        With `seen`, the ledger's position before a dry run, it refuses to take any later text.
         """
         reason = check_erasure(item, position, matching, reason)
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             now, log = work.view, work.view.log
             choice = _choose(now, item, rubric, position, matching)
             choice.check(reason)
+            if seen is not None and max(choice.texts, default=0) > seen:
+                raise Conflict("More text has been recorded since you looked. Look again first.")
             paths = {at: [("data", *t.path) for t in texts] for at, texts in choice.texts.items()}
             listed = _commitments(log, paths)
             result = _outcome(choice, listed, dry_run)

@@ -28,10 +28,16 @@ def cards(
     rubric: str = "",
     status: str = "",
     where: str = "",
+    flagged: str = "",
+    requirement: str = "",
     offset: Offset = 0,
 ) -> Response:
-    typed = {"search": search, "rubric": rubric, "status": status}
+    typed = {"search": search, "rubric": rubric, "status": status, "requirement": requirement}
     wanted: dict[str, Any] = {name: value for name, value in typed.items() if value}
+    if flagged:
+        # One kind of flag is hidden as tags are.
+        visitor.must_see_tags()
+        typed["flagged"], wanted["flagged"] = "on", True
     typed["where"], errors = where, {}
     try:
         tags = read_where([where] if where.strip() else [])
@@ -57,20 +63,23 @@ def cards(
 def why(
     request: Request, visitor: Reader, item: str, rubric: str | None = None, as_of: str = ""
 ) -> Response:
-    typed = {"as_of": as_of}
+    typed, past = {"as_of": as_of}, as_of.strip() or None
     try:
-        found = visitor.why(item, rubric, as_of.strip() or None)
+        found = visitor.why(item, rubric, past)
     except (InvalidInput, NotFound) as error:
-        found = visitor.why(item, rubric)
-        return page(
-            request,
-            "why",
-            422,
-            why=found,
-            past=False,
-            query=mistyped(error, "as_of", typed),
-        )
-    return page(request, "why", why=found, past=bool(as_of.strip()), query=Fields("query", typed))
+        # This raises in its turn if the fault is not in the time.
+        about = {"item": visitor.card(item, rubric).item, "rubric": rubric}
+        query = mistyped(error, "as_of", typed)
+        return page(request, "why_not_then", 422, about=about, query=query)
+    ledger, card = visitor.ledger, found.card
+    return page(
+        request,
+        "why",
+        why=found,
+        past=past and ledger.log(after=found.as_of - 1, limit=1)[0].recorded_at,
+        hindrances={} if past else ledger.hindrances(card.item, rubric=card.rubric),
+        query=Fields("query", typed),
+    )
 
 
 @router.post("/flag")
@@ -81,11 +90,17 @@ def flag(
     item: str,
     rubric: str,
 ) -> Response:
-    if not visitor.ledger.flag(item, rubric=rubric, reason=form.get("reason", "")).recorded:
-        raise InvalidInput(
-            "Someone has already flagged this item, and that flag is open.", "reason"
-        )
-    return done(request, "Your flag is raised.", "/why", item=item, rubric=rubric)
+    if not (reason := form.get("reason", "")).strip():
+        raise InvalidInput("Say what your doubt is.", "reason")
+    seen = whole_number(form, "seen") if "seen" in form else None
+    result = visitor.ledger.flag(item, rubric=rubric, reason=reason, seen=seen)
+    if not result.recorded:
+        notice = "You have raised this doubt already, and its flag is open."
+    elif any(flag.position == result.position for flag in result.card.flags):
+        notice = "Your flag is raised."
+    else:
+        notice = "Your doubt is kept as a remark on the flag that was already open."
+    return done(request, notice, "/why", item=item, rubric=rubric)
 
 
 @router.get("/receipt")
@@ -110,7 +125,20 @@ def overview(
     found = visitor.ledger.overview(
         rubric=rubric or next(iter(rubrics), None), dimension=dimension or None
     )
-    return page(request, "overview", overview=found, rubrics=rubrics, dimension=dimension)
+    any_items = not found.summary.items and any(each.items for each in visitor.ledger.workload())
+    values: dict[str, Any] = {"rubrics": rubrics, "dimension": dimension, "any_items": any_items}
+    return page(request, "overview", overview=found, **values)
+
+
+@router.get("/overview/queries")
+def queries(
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)],
+    rubric: str = "coverage",
+    offset: Offset = 0,
+) -> Response:
+    found = visitor.ledger.coverage_summary(rubric=rubric)
+    return page(request, "queries", coverage=found, offset=offset, size=PAGE)
 
 
 def rubrics_in_use(visitor: Visitor) -> list[str]:

@@ -1,0 +1,84 @@
+"""The page on which an admin sees what would go from an item, and erases it."""
+
+from typing import Annotated, Any
+
+from fastapi import Request, Response
+
+from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, whole_number
+from verdict_ledger.adapters.web.replies import done, page
+from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.access.blindness import Shows
+from verdict_ledger.domain.erasure.texts import strings_in
+from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.services import erasure_sentences as sentences
+
+router = page_router()
+Admin = Annotated[Visitor, page_needs("administer", Shows.ONE_ITEM)]
+
+
+@router.get("/why/erase")
+def preview(
+    request: Request,
+    visitor: Admin,
+    item: str,
+    rubric: str | None = None,
+    position: int | None = None,
+) -> Response:
+    # Copies lie in trials and in other stages.
+    visitor.must_see_tags()
+    why = visitor.why(item, rubric)
+    card = why.card
+    try:
+        erasure = visitor.ledger.erase(
+            item, rubric=card.rubric, position=position, reason="A dry run", dry_run=True
+        )
+    except NotFound:
+        erasure = None
+    stream = stream_of(card.rubric, card.item)
+    return page(
+        request,
+        "erase",
+        why=why,
+        erasure=erasure,
+        position=position,
+        steps={step.position: step for step in why.events if step.stream == stream},
+        text_at=_text_at,
+        sentences=sentences,
+    )
+
+
+def _text_at(data: Any, field: str) -> str:
+    for step in field.split("."):
+        data = data[int(step) if isinstance(data, list) else step]
+    return "\n".join(strings_in(data))
+
+
+@router.post("/why/erase")
+def erase(
+    request: Request,
+    visitor: Admin,
+    form: Form,
+    item: str,
+    rubric: str,
+    position: int | None = None,
+) -> Response:
+    visitor.must_see_tags()
+    needed = {"reason": "Give a reason.", "sure": "Tick the box if you are sure."}
+    if missing := {name: words for name, words in needed.items() if not form.get(name, "").strip()}:
+        raise Mistakes(missing)
+    erasure = visitor.ledger.erase(
+        item,
+        rubric=rubric,
+        position=position,
+        reason=form["reason"],
+        seen=whole_number(form, "seen"),
+    )
+    said = [sentences.totals(erasure)]
+    if erasure.texts:
+        said.append(f"{sentences.KEPT_ELSEWHERE}.")
+    if erasure.beyond_reach:
+        said.append(f"{sentences.beyond_reach(erasure)}.")
+    return done(request, " ".join(said), "/why", item=item, rubric=rubric)
