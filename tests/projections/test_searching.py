@@ -5,7 +5,10 @@ import pytest
 
 from verdict_ledger.projections.cards.searching import searchable, terms_of
 
-TEXT = "Ménière\u2019s disease: “vertigo, tinnitus” in 1,298 adults (Sørensen), aged 18\u201365; C++ かき"
+TEXT = (
+    "Ménière\u2019s disease: “vertigo, tinnitus” in 1,298 adults "
+    "(Sørensen), aged 18\u201365; C++ かき"
+)
 
 
 def finds(search, *texts):

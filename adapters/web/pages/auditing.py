@@ -8,7 +8,7 @@ from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
-from verdict_ledger.adapters.web.pages.forms import Form
+from verdict_ledger.adapters.web.pages.forms import Form, whole_number
 from verdict_ledger.adapters.web.replies import done, mistyped, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
