@@ -248,6 +248,9 @@ def test_an_audit_in_a_browser(claim, ledger, open_page):
     press(page, "c1", "link")
     page.get_by_label("Have a doubt").fill("It may be a duplicate")
     press(page, "Add to the open flag")
+    page.set_viewport_size({"width": 360, "height": 800})
+    last = page.get_by_role("columnheader", name="bob").bounding_box()
+    assert last["x"] + last["width"] <= 360
     is_usable(page)
     press(page, "Erase text…", "link")
     is_usable(page)
@@ -258,4 +261,7 @@ def test_an_audit_in_a_browser(claim, ledger, open_page):
     page.get_by_label("As of").fill("1")
     press(page, "Show")
     shows(page, "It was first recorded at")
+    is_usable(page)
+    ledger.submit("q", rubric="coverage", query="Why does bread go stale?", plan=["Starch"])
+    page.goto("/overview/queries")
     is_usable(page)
