@@ -92,7 +92,7 @@ def test_json_keys(cli, reconciled):
         ("agreement --rubric evidence --dimension rigor_score", "first in rows"),
         ("rubric list", "by lead at position 1"),
         ("rubric show evidence", "[dimensions.directness]"),
-        ("flag c1 --reason Doubtful", "Open flag manual: Doubtful"),
+        ("flag c1 --reason Doubtful", "Open flag manual by lead: Doubtful"),
         ("retract c1 --rater judge --reason Wrong", "Recorded at position 7"),
         ("rebuild", "Nothing changed"),
         ("verify", "OK: 6 events"),

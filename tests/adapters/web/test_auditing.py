@@ -128,6 +128,15 @@ def test_why_gives_whole_reasons_and_the_requirement(claim, ledger, user, cli):
     ] * 3
 
 
+def test_a_reconciler_is_not_blamed_for_a_later_rubric(claim, ledger, user):
+    ledger.reconcile("c1", scores=STRONG, reason="Discussed")
+    rubric = ledger.rubric("evidence").definition
+    adopt(ledger, rubric.model_copy(update={"approve": {"composite": 4}}))
+    shown = words(user("me", "auditor").get(WHY))
+    assert "It is rejected because version 2 of the rubric decides" in shown
+    assert "under version 1, they had it approved" in shown
+
+
 def test_why_offers_only_what_would_be_accepted(ledger, user):
     adopt(ledger, SCREENING + "[policy]\nindependent_reconciler = true\n")
     rate_all(
