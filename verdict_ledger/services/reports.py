@@ -100,7 +100,7 @@ class Reporting(Service):
                 bearing = {ruling.case for ruling in methods.rulings}
                 cases = [case for case in cases if case.case in bearing]
             else:
-                why = explain(now.item(item, rubric), now.governance, now.position)
+                why = explain(now.item(item, rubric), now.governance, now.position, now.catalogue())
             page = render(
                 "report",
                 name=self.name,
