@@ -77,5 +77,5 @@ def test_a_long_text_takes_its_quotations_and_a_short_one_does_not():
         story.rate("a", STRONG, note=f"It says {text}.")
         choice = Choice(None)
         choice.consider(story.item.records[1])
-        choice.add_copies_in_item(story.item.records)
+        choice.add_copies_in_item(story.item.records, texts_of(story.item.records[1].event))
         assert len(choice.texts) == taken
