@@ -86,6 +86,7 @@ class Reading:
     # Ratings that the file itself lists twice, under one id of its own.
     repeats: int = 0
     ignored_columns: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     # For a search's results, the digests that its records count towards.
     searches: set[str] = field(default_factory=set)

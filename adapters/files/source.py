@@ -4,13 +4,14 @@ import io
 import json
 import re
 import sys
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import chardet
 
@@ -30,6 +31,25 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _PART = 2**24
 
 
+class HeldFile:
+    """An open file, such as an upload, that stands in for a path and goes by its owner's name."""
+
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self.name, self._file, self._turn = name, file, threading.Lock()
+        self.size = file.seek(0, io.SEEK_END)
+
+    def __fspath__(self) -> str:
+        return self.name
+
+    def read(self) -> bytes:
+        with self._turn:
+            self._file.seek(0)
+            return self._file.read()
+
+    def close(self) -> None:
+        self._file.close()
+
+
 class Source:
     def __init__(
         self, path: str | PathLike[str], encoding: str | None = None, limit: int = limits.FILE_BYTES
@@ -40,12 +60,15 @@ class Source:
         self.name = f"[address]{self.path.suffix}" if is_email(name) else name
         self.stated_encoding = encoding
         try:
-            size = self.path.stat().st_size
-            with self.path.open("rb") as file:
-                # A pipe has no size.
-                self.data = b"" if size > limit else file.read(size or limit + 1)
+            if isinstance(path, HeldFile):
+                self.data = b"" if (size := path.size) > limit else path.read()
+            else:
+                size = self.path.stat().st_size
+                with self.path.open("rb") as file:
+                    # A pipe has no size.
+                    self.data = b"" if size > limit else file.read(size or limit + 1)
         except OSError as error:
-            raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
+            raise InvalidInput(f"Cannot read {fspath(path)}: {error.strerror}.") from None
         if max(size, len(self.data)) > limit:
             raise self.fault(f"it is larger than the limit of {limit // 2**20} MiB. Split it")
 

@@ -1,17 +1,20 @@
 """What holds for every request: a bounded body, a storable query, and protective headers."""
 
 from fastapi import HTTPException, Request
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.text import check_text
 
 BODY_BYTES = 8 * 2**20
+# This route's files go to disk, and only once its user is known.
+UPLOAD_PATH, UPLOAD_BYTES = "/import/upload", 200 * 2**20
 _HEADERS = [
     (
         b"content-security-policy",
         b"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; "
-        b"form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+        b"connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
     ),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
@@ -40,16 +43,21 @@ class Hardening:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        size = 0
+        headers, size = Headers(raw=scope.get("headers", [])), 0
+        has_files = headers.get("content-type", "").startswith("multipart/form-data")
+        limit = UPLOAD_BYTES if has_files and scope["path"] == UPLOAD_PATH else BODY_BYTES
+        stated = headers.get("content-length", "")
+
+        def check(length: float) -> None:
+            if length > limit:
+                what = "upload" if has_files else "body"
+                raise HTTPException(413, f"The {what} is over the limit of {limit // 2**20} MiB.")
 
         async def bounded() -> Message:
             nonlocal size
+            check(float(stated) if stated.isdecimal() else 0)
             message = await receive()
-            size += len(message.get("body", b""))
-            if size > BODY_BYTES:
-                raise HTTPException(
-                    413, f"The body is over the limit of {BODY_BYTES // 2**20} MiB."
-                )
+            check(size := size + len(message.get("body", b"")))
             return message
 
         async def protected(message: Message) -> None:

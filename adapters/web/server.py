@@ -26,6 +26,7 @@ from verdict_ledger.adapters.web.outcomes import Outcomes
 from verdict_ledger.adapters.web.pages import (
     auditing,
     governing,
+    import_rubrics,
     importing,
     judges,
     people,
@@ -35,6 +36,7 @@ from verdict_ledger.adapters.web.pages import (
     replaying,
     stages,
 )
+from verdict_ledger.adapters.web.pages.import_uploads import Uploads
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.adapters.web.submissions import Submissions
 from verdict_ledger.domain.errors import LedgerError, Refused
@@ -54,6 +56,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = Outcomes(), Submissions()
+    app.state.uploads = Uploads()
     app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
@@ -66,6 +69,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         replaying,
         governing,
         importing,
+        import_rubrics,
         people,
         stages,
         judges,

@@ -111,6 +111,7 @@ def _dimensions(
     theirs = list({name: None for e in entries if isinstance(e, Vote) for name in e.scores})
     names = {name: spellings[plain(name)] for name in theirs if plain(name) in spellings}
     reading.ignored_columns = [name for name in theirs if name not in names]
+    reading.columns = {ours: name for name, ours in names.items()}
     if theirs and not names:
         example = Option("columns", f"{own[0]}={theirs[0][:100]}")
         raise InvalidInput(

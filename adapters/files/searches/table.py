@@ -64,6 +64,7 @@ def read_citations(grid: Grid, context: Context) -> Reading:
     start, header = top[0], _header(grid, top[1])
     used = {*header.fields.values(), *header.tags.values()}
     reading.ignored_columns = [c for at, c in enumerate(header.cells) if c and at not in used]
+    reading.columns = header.uses([])
     dimensions = {*map(plain, context.dimensions(rubric))}
     scored = [name for name in reading.ignored_columns if plain(name) in dimensions]
     if scored and not grid.options.format:

@@ -43,6 +43,14 @@ class Header:
         index = (self.fields | self.dimensions).get(field or "")
         return None if index is None else self.cells[index]
 
+    def uses(self, ignored: list[str]) -> dict[str, str]:
+        """The heading of each field, dimension, RATER:DIMENSION and tag, in the table's order."""
+        found = self.fields | self.dimensions
+        found |= {f"{r}:{name}": at for r, side in self.wide.items() for name, at in side.items()}
+        found |= {TAG_COLUMN + name: at for name, at in self.tags.items()}
+        uses = {use: self.cells[found[use]] for use in sorted(found, key=found.__getitem__)}
+        return {use: heading for use, heading in uses.items() if heading not in ignored}
+
 
 def find_header(
     source: Source, top: list[list[str]], dimensions: list[str], options: Options, reading: Reading

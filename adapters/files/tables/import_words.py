@@ -1,6 +1,6 @@
 """`Draft.options` is released as words for the command line, so this one module spells flags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from verdict_ledger.domain.remedies import Option
 
@@ -23,3 +23,10 @@ def import_words(options: Iterable[Option]) -> list[str]:
         else:
             words += [_TAKE_A_VALUE[option.name], option.example]
     return words
+
+
+def options_in(words: Iterable[str]) -> Iterator[Option]:
+    """What `import_words` made them from."""
+    names, rest = {flag: name for name, flag in (_TAKE_A_VALUE | _SWITCHES).items()}, iter(words)
+    for word in rest:
+        yield Option(names[word], "" if names[word] in _SWITCHES else next(rest))

@@ -41,7 +41,7 @@ _SUFFIXED = re.compile(r"(.{2,}?)[ _.-]+((?:r|rater|reviewer|coder|annotator)[ _
 
 def guess_layout(grid: Grid) -> tuple[Values, list[Option], str]:
     """What may be dimensions, the options that import them, and the guess in words."""
-    options, header = grid.options, _header(grid)
+    options, header = grid.options, likely_header(grid)
     rows = [
         row
         for _, row in grid.records(
@@ -91,7 +91,7 @@ def guess_layout(grid: Grid) -> tuple[Values, list[Option], str]:
     return values, [*needed, Option("rater_from_file")], "the ratings of one rater"
 
 
-def _header(grid: Grid) -> list[str]:
+def likely_header(grid: Grid) -> list[str]:
     filled = [[cell.strip() for cell in row if cell.strip()] for _, row in grid.top]
     if not any(filled):
         raise grid.source.fault("it is empty")

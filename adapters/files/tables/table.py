@@ -79,6 +79,7 @@ class _Table:
         self.width, self.has_content = len(header.cells), header.has_content
         self.spellings = {plain(name): name for name in dimensions}
         self._check_columns()
+        reading.columns |= header.uses(reading.ignored_columns)
         # A field with no column reads from an empty cell that is added to each row.
         fields = ("item", *RATING_FIELDS, *CONTENT_FIELDS, *TALL_FIELDS, *EXPORT_FIELDS)
         self.at = at = dict.fromkeys(fields, -1) | header.fields

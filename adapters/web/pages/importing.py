@@ -1,5 +1,147 @@
-"""The pages for bringing in files and rubrics."""
+"""The pages for bringing in files: upload, check, correct and record."""
 
+from typing import Annotated, Any
+
+from fastapi import Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from verdict_ledger.adapters.files.source import HeldFile
+from verdict_ledger.adapters.rendering.fields import Fields
+from verdict_ledger.adapters.web import hardening
+from verdict_ledger.adapters.web.pages import import_choices, import_uploads
+from verdict_ledger.adapters.web.pages.forms import Form
+from verdict_ledger.adapters.web.pages.import_choices import (
+    Typed,
+    arguments,
+    chosen_in,
+    for_importing,
+)
+from verdict_ledger.adapters.web.pages.import_controls import controls_for
+from verdict_ledger.adapters.web.pages.import_jobs import ImportJob
+from verdict_ledger.adapters.web.pages.import_rubrics import Admin, open_rubric_file
+from verdict_ledger.adapters.web.pages.import_uploads import Upload, receive, uploads_of
+from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.adapters.web.wording import for_a_page
+from verdict_ledger.domain.errors import Conflict, InvalidInput
+from verdict_ledger.domain.text import counted
+from verdict_ledger.services.imports import sentences
+from verdict_ledger.services.imports.blind import ONLY_ITEMS
 
 router = page_router()
+PREVIEW = "/import/preview"
+PROBLEMS_PER_PAGE = 50
+CHANGED = "Nothing was recorded yet, because you changed how it is read. This is the new result."
+_HELPERS: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
+
+
+@router.get("/import")
+def import_page(request: Request, visitor: Admin, rubric: str = "") -> Response:
+    rubrics = visitor.ledger.rubrics()
+    in_use = [each for each in rubrics if each.position]
+    return page(
+        request,
+        "import",
+        rubrics=[each.name for each in rubrics],
+        in_use=in_use,
+        likely=rubric or (in_use[0].name if len(in_use) == 1 else ""),
+        uploads=uploads_of(request).of(visitor.user.name),
+        most_bytes=hardening.UPLOAD_BYTES,
+        most_files=import_uploads.FILES,
+        only_items=None if visitor.sees_tags else ONLY_ITEMS,
+        **_HELPERS,
+    )
+
+
+@router.post(hardening.UPLOAD_PATH)
+async def upload_files(request: Request, visitor: Admin) -> Response:
+    form, files = await receive(request, import_uploads.FILES)
+    return await run_in_threadpool(_take_in, request, visitor, form, files)
+
+
+def _take_in(request: Request, visitor: Visitor, form: Typed, files: list[HeldFile]) -> Response:
+    if len(files) == 1 and files[0].name.lower().endswith(".toml"):
+        return open_rubric_file(request, visitor, files[0])
+    uploads, choices = uploads_of(request), chosen_in(form)
+    upload = uploads.add(visitor.user.name, files, choices)
+    job = ImportJob(uploads, upload, visitor)
+    job.check(choices)
+    job.wait_a_moment()
+    return redirect(PREVIEW, upload=upload.id)
+
+
+@router.get(PREVIEW)
+def preview(
+    request: Request, visitor: Admin, upload: str = "", offset: Annotated[int, Query(ge=0)] = 0
+) -> Response:
+    if not (held := uploads_of(request).find(visitor.user.name, upload)):
+        return page(request, "import_gone", 404)
+    # A job sets its result before it clears its step.
+    step, progress, result = held.step, held.progress, held.result
+    if step:
+        response = page(request, "import_progress", upload=held, step=step, progress=progress)
+        response.headers["Refresh"] = "2"
+        return response
+    if result.draft:
+        return redirect("/import/rubric", upload=held.id)
+    failure = for_importing(result.failure.message) if result.failure else None
+    field = getattr(result.failure, "field", None)
+    return page(
+        request,
+        "import_preview",
+        upload=held,
+        result=result,
+        failure=failure,
+        # Once it is recorded, there are no controls to name.
+        words=for_a_page if result.recorded else for_importing,
+        marked=Fields(PREVIEW, result.choices, {field: failure} if field and failure else {}),
+        controls=controls_for(result, visitor),
+        offset=offset,
+        size=PROBLEMS_PER_PAGE,
+        **_HELPERS,
+    )
+
+
+@router.post(PREVIEW)
+def act(request: Request, visitor: Admin, form: Form, upload: str = "") -> Response:
+    uploads, action = uploads_of(request), form.get("action")
+    if not (held := uploads.find(visitor.user.name, upload)):
+        return redirect(PREVIEW, upload=upload)
+    job = ImportJob(uploads, held, visitor)
+    with held.deciding:
+        if held.gone:
+            return redirect(PREVIEW, upload=upload)
+        if held.step or held.result.recorded:
+            state = "already under way" if held.step else "recorded already"
+            notice = f"This import was {state}, so that button did nothing."
+            return done(request, notice, PREVIEW, upload=upload)
+        if action == "discard":
+            uploads.discard(held)
+            return done(request, "The upload was discarded.", "/import")
+        arguments(choices := chosen_in(form))
+        if action == "record":
+            _confirm(job, held, form, choices)
+        elif action == "draft":
+            job.draft(choices)
+        else:
+            job.check(choices)
+    job.wait_a_moment()
+    return redirect(PREVIEW, upload=upload)
+
+
+def _confirm(job: ImportJob, upload: Upload, form: Typed, choices: Typed) -> None:
+    """Only what the user has seen the effect of is recorded."""
+    result, skip_invalid = upload.result, "skip_invalid" in form
+    if form.get("seen") != result.id or not result.report:
+        raise Conflict("This upload was checked again since that page. Here is the latest result.")
+    if choices != result.choices:
+        job.check(choices, CHANGED)
+    elif result.report.problems and not skip_invalid:
+        raise InvalidInput(
+            f"The import has {counted(len(result.report.problems), 'problem')}. Mend the file and "
+            "upload it again, or tick the box to skip those rows.",
+            "skip_invalid",
+        )
+    else:
+        job.record(skip_invalid=skip_invalid)

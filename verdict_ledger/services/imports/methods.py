@@ -48,10 +48,12 @@ class Importing(Service):
         keep_text: bool = False,
         batch_size: int = 5_000,
         progress: Progress | None = None,
+        blind: bool = False,
     ) -> ImportReport:
         """Record what is new in each file. The options are those of `vledger import`.
 
         `tags` is a dict for all items, or a list of which each is COLUMN or NAME=VALUE.
+        With `blind`, for someone who must not learn of others' ratings, it takes only items.
         Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
         """
         check_choice("dates", dates, DateOrder)
@@ -83,7 +85,7 @@ class Importing(Service):
             keep_text=keep_text,
         )
         job = Import(self._session, options, ImportReport(dry_run=dry_run), batch_size)
-        job.read(paths, brought)
+        job.read(paths, brought, blind=blind)
         return job.run(skip_invalid=skip_invalid, progress=progress)
 
     def draft_rubric(

@@ -17,6 +17,18 @@ class Counts:
     invalid: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One entry of a file, as it was understood."""
+
+    place: int | str
+    item: str
+    rater: str | None
+    scores: dict[str, str]
+    # Only its beginning.
+    text: str | None
+
+
 @dataclass(slots=True)
 class ImportedFile:
     file: str
@@ -29,6 +41,10 @@ class ImportedFile:
     records: int = 0
     new_items: int = 0
     duplicates: int = 0
+    # The heading that each field, dimension, RATER:DIMENSION or tag was read from.
+    columns: dict[str, str] = field(default_factory=dict, compare=False)
+    # In a dry run, its first few entries.
+    examples: list[Example] = field(default_factory=list, compare=False)
 
 
 @dataclass(slots=True)

@@ -32,6 +32,12 @@ from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.services.imports.blind import (
+    check_before_reading,
+    check_commands,
+    check_reading,
+)
+from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import Keeper
 from verdict_ledger.services.imports.placing import placed
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportRefused, ImportReport
@@ -73,7 +79,9 @@ class Import:
         events += [each.event for each in self.descriptions if each.stream == stream]
         return events[-1] if events else None
 
-    def read(self, paths: Sequence[str | PathLike[str]], brought: Rubric | None) -> None:
+    def read(
+        self, paths: Sequence[str | PathLike[str]], brought: Rubric | None, *, blind: bool
+    ) -> None:
         context, report, options = self.context, self.report, self.context.options
         if brought and (known := context.offer(brought)) != inherit(brought, known):
             raise Refused(
@@ -97,13 +105,20 @@ class Import:
                 )
             )
         context.formats = [format_of(grid) for grid in grids]
+        if blind:
+            check_before_reading(context)
         files, keeper = [], Keeper(self._items, report)
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
+            if blind:
+                check_reading(reading)
             notes, context.notes = reading.notes + context.notes, []
             report.files.append(
                 ImportedFile(reading.file, name, reading.blank, reading.ignored_columns, notes)
             )
+            report.files[-1].columns = reading.columns
+            if report.dry_run:
+                report.files[-1].examples = examples_of(reading.commands)
             report.problems += reading.problems
             report.ratings.invalid += reading.invalid["ratings"]
             report.ratings.duplicates += reading.repeats
@@ -116,6 +131,8 @@ class Import:
             self.descriptions += reading.descriptions
         context.tagging.check_columns()
         self.commands = context.tagging.among(merge_files(files, in_order=options.in_order))
+        if blind:
+            check_commands(self.commands, context)
         report.rubrics = sorted({command.rubric for command in self.commands})
         if options.round is not None or options.trial is not None:
             with self.session.reading() as now:
@@ -126,7 +143,7 @@ class Import:
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
         report = self.report
         if report.dry_run or not skip_invalid:
-            self._rehearse()
+            self._rehearse(progress)
         if report.problems and not skip_invalid:
             for counts in (report.ratings, report.items, report.catalogues, report.tags):
                 counts.recorded = 0
@@ -138,9 +155,9 @@ class Import:
         report.revised_items = list(dict.fromkeys(report.revised_items))
         return report
 
-    def _rehearse(self) -> None:
+    def _rehearse(self, progress: Progress | None) -> None:
         """Decide everything and write nothing. Only a dry run keeps the counts."""
-        report = self.report
+        report, done = self.report, 0
         if report.dry_run:
             with self.session.rehearsing() as work:
                 _describe(work, self.descriptions, report)
@@ -151,6 +168,8 @@ class Import:
             if report.dry_run:
                 _count(chunk, outcomes, report)
                 self._count_in(work, chunk, outcomes)
+                if progress:
+                    progress(done := done + len(chunk), len(self.commands))
 
     def _execute(self, work: UnitOfWork, chunk: list[Command]) -> list[Outcome | LedgerError]:
         for rubric in self.context.offered.values():

@@ -1,1 +1,11 @@
-ROUTES = {}
+ROUTES = {
+    "GET /import": ("admin", None),
+    "POST /import/upload": ("admin", {}),
+    "GET /import/preview": ("admin", None),
+    "POST /import/preview": ("admin", {"action": "record"}),
+    "GET /import/template": ("admin", None),
+    "POST /import/template": ("admin", {}),
+    "POST /import/rubric-file": ("admin", {}),
+    "GET /import/rubric": ("admin", None),
+    "POST /import/rubric": ("admin", {}),
+}

@@ -1,0 +1,198 @@
+"""The Import page's controls: the argument of `import_files` that each gives, and its words."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from verdict_ledger.adapters.files.formats.registry import FORMATS
+from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, RATING_FIELDS, TALL_FIELDS
+from verdict_ledger.adapters.files.tables.import_words import options_in
+from verdict_ledger.adapters.rendering.fields import Fields
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.tags import TAG_COLUMN
+from verdict_ledger.domain.remedies import Control, Job, worded
+from verdict_ledger.domain.text import check_text
+
+# A form's fields that say something, by name.
+Typed = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    kind: Literal["line", "tick", "select", "lines", "pairs", "columns", "wide", "consent"]
+    # The part of the page that shows it. Those of no part have a place of their own.
+    part: Literal["main", "file", "raters", "more"] | None
+    # For a drop-down, its first line.
+    hint: str = ""
+    options: tuple[str, ...] = ()
+
+
+# By the argument's name. A new line here is a new control, which remedies can then name.
+CHOICES = {
+    "rubric": Choice("Rubric", "select", "main", "Whichever the file implies"),
+    "columns": Choice("Columns", "columns", None),
+    "wide": Choice("Raters side by side", "wide", None),
+    "rater": Choice("Rater's name", "line", "raters", "For a file with no column of raters."),
+    "rater_from_file": Choice("Name each rater after their file", "tick", "raters"),
+    "kind": Choice("Kind of rater", "select", "raters", "As the file says", ("human", "judge")),
+    "aliases": Choice("Other names", "pairs", "raters", "One to a line: in the file=to record."),
+    "round": Choice("Round", "select", "raters", "None"),
+    "run": Choice("Judge's run", "line", "raters", "A label, so that repeats count as new."),
+    "trial": Choice("Trial", "line", "raters", "A judge's ratings in a trial decide nothing."),
+    "format": Choice("Format", "select", "file", "As recognised", tuple(FORMATS)),
+    "sheet": Choice("Sheet", "line", "file", "Of a workbook: its name or number."),
+    "encoding": Choice("Encoding", "line", "file", "Such as cp1251."),
+    "separator": Choice("Separator", "line", "file", "Between cells: one character, or tab."),
+    "dates": Choice("Date order", "select", "file", "As recognised", ("day-first", "month-first")),
+    "missing": Choice("Values that mean not rated", "lines", "file", "One to a line, such as NA."),
+    "keep_text": Choice("Keep the recorded text where the file's differs", "tick", "more"),
+    "in_order": Choice("The rows are in the order of rating", "tick", "more"),
+    "tags": Choice("Tags", "lines", "more", "One to a line: a column's heading, or name=value."),
+    "id_prefix": Choice("Prefix for ids", "line", "more", "For rows that have no id."),
+    "skip_invalid": Choice("Skip the invalid rows, and record the rest", "consent", None),
+}
+# A drop-down's value for a field that no column holds.
+NO_COLUMN = "(no column)"
+PAPER_FIELDS = ("title", "abstract", "authors", "year", "journal", "doi", "pmid")
+TABLE_FIELDS = ("item", *RATING_FIELDS, *CONTENT_FIELDS, *TALL_FIELDS)
+_FIELD_LABELS = {
+    "item": "Item's id",
+    "kind": "Rater's kind",
+    "rated_at": "Time of rating",
+    "doi": "DOI",
+    "pmid": "PubMed id",
+}
+_JOBS = {
+    "rubric init": "“Rubrics” on the Import page",
+    "rubric adopt": "“Rubrics” on the Import page",
+}
+
+
+def chosen_in(form: Mapping[str, str]) -> Typed:
+    """What a check depends on. It reads on past invalid rows, whatever the user consents to."""
+    return {
+        name: value.strip()
+        for name, value in form.items()
+        if (choice := CHOICES.get(name.partition(".")[0]))
+        and choice.kind != "consent"
+        and check_text(value, name[:100]).strip()
+    }
+
+
+def arguments(typed: Typed) -> dict[str, Any]:
+    """A control that was left alone gives no argument."""
+    given = {name: _READERS[choice.kind](typed, name) for name, choice in CHOICES.items()}
+    return {name: value for name, value in given.items() if value}
+
+
+def under(typed: Typed, prefix: str) -> Typed:
+    return {n.removeprefix(f"{prefix}."): v for n, v in typed.items() if n.startswith(f"{prefix}.")}
+
+
+def _lines(typed: Typed, name: str) -> list[str]:
+    return [*filter(None, map(str.strip, typed.get(name, "").splitlines()))]
+
+
+def _pairs(typed: Typed, name: str) -> dict[str, str]:
+    pairs = [[*map(str.strip, line.split("=", 1))] for line in _lines(typed, name)]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise InvalidInput("Put an equals sign between the two names on each line.", name)
+    if len(found := {old: new for old, new in pairs}) < len(pairs):
+        raise InvalidInput("Two lines begin with the same name. Keep one.", name)
+    return found
+
+
+def _columns(typed: Typed, name: str) -> dict[str, str]:
+    return {field: "" if h == NO_COLUMN else h for field, h in under(typed, name).items()}
+
+
+def _wide(typed: Typed, name: str) -> dict[str, str]:
+    """Each heading has a field for its rater, and one for its dimension."""
+    sides: dict[str, str] = {}
+    dimensions = under(typed, f"{name}.dimension")
+    for heading, rater in under(typed, f"{name}.rater").items():
+        key = f"{rater}:{dimensions.pop(heading)}" if heading in dimensions else rater
+        if sides.setdefault(key, heading) != heading:
+            raise InvalidInput(
+                f"{rater} has the column {sides[key]} already. Give each column its own rater or "
+                "dimension.",
+                f"{name}.rater.{heading}",
+            )
+    for heading in dimensions:
+        raise InvalidInput("Say whose scores this column holds.", f"{name}.rater.{heading}")
+    return sides
+
+
+_READERS: dict[str, Callable[[Typed, str], object]] = {
+    "line": dict.get,
+    "select": dict.get,
+    "tick": dict.__contains__,
+    "consent": dict.__contains__,
+    "lines": _lines,
+    "pairs": _pairs,
+    "columns": _columns,
+    "wide": _wide,
+}
+
+
+def as_typed(words: Iterable[str]) -> Typed:
+    """A draft's options, as the controls that give them."""
+    typed: Typed = {}
+    for option in options_in(words):
+        name, kind, value = option.name, CHOICES[option.name].kind, option.example
+        key, _, heading = value.partition("=")
+        if kind == "columns":
+            typed[f"{name}.{key}"] = one_line(heading)
+        elif kind == "wide":
+            rater, colon, dimension = key.rpartition(":")
+            typed[f"{name}.rater.{one_line(heading)}"] = one_line(rater if colon else key)
+            if colon:
+                typed[f"{name}.dimension.{one_line(heading)}"] = one_line(dimension)
+        else:
+            typed[name] = f"{typed.get(name, '')}\n{value}".strip() or "on"
+    return typed
+
+
+def one_line(heading: str) -> str:
+    """A browser would change a line break, and headings match whatever their spacing."""
+    return " ".join(heading.split())
+
+
+def field_label(field: str) -> str:
+    if field.startswith(TAG_COLUMN):
+        return f"The tag {field.removeprefix(TAG_COLUMN)}"
+    rater, colon, dimension = field.rpartition(":")
+    if colon:
+        return f"{dimension}, by {rater}"
+    return _FIELD_LABELS.get(field) or field[:1].upper() + field[1:].replace("_", " ")
+
+
+def names_in(part: str) -> list[str]:
+    return [name for name, choice in CHOICES.items() if choice.part == part]
+
+
+def needs_showing(names: Collection[str], form: Fields, failure: str | None) -> bool:
+    """Whether any of these controls is in use, is marked, or is named as a remedy."""
+    active = [*filter(form.typed.get, form.typed), *form.errors]
+    return any(field.partition(".")[0] in names for field in active) or any(
+        f"“{CHOICES[name].label}”" in (failure or "") for name in names
+    )
+
+
+def for_importing(message: str) -> str:
+    return worded(message, _control)
+
+
+def _control(control: Control) -> str | None:
+    if isinstance(control, Job):
+        return _JOBS.get(control.name)
+    if not (choice := CHOICES.get(control.name)):
+        return None
+    field, equals, heading = control.example.partition("=")
+    if choice.kind == "columns" and equals:
+        place = f"“{field_label(field)}” under “{choice.label}”"
+        return place if heading in ("HEADER", "ID") else f"“{heading or NO_COLUMN}” as {place}"
+    if control.example in choice.options:
+        return f"“{control.example}” as the “{choice.label}”"
+    return f"“{choice.label}”"

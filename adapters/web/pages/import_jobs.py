@@ -1,0 +1,142 @@
+"""Checking, drafting from and recording an upload, in the background."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import fields, replace
+from inspect import signature
+from time import monotonic
+from typing import Any
+
+from verdict_ledger.adapters.files.reading import Options
+from verdict_ledger.adapters.web.pages.import_choices import Typed, arguments, as_typed
+from verdict_ledger.adapters.web.pages.import_uploads import (
+    Result,
+    RubricText,
+    Step,
+    Upload,
+    Uploads,
+)
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, quoted
+from verdict_ledger.services.imports.glance import Glance, glance_at
+from verdict_ledger.services.imports.report import ImportReport
+
+# A rater's save waits for at most one batch.
+BATCH = 500
+# A small file is done by then, and needs no page of progress.
+PATIENCE_SECONDS = 1.0
+MOVED_ON = (
+    "Nothing was recorded, because the ledger has changed since you checked. "
+    "This is how the import stands now."
+)
+STOPPED = (
+    "The recording stopped. Whatever it had recorded stays. "
+    "Check again to see what is left: only that will be recorded."
+)
+
+
+class ImportJob:
+    def __init__(self, uploads: Uploads, upload: Upload, visitor: Visitor) -> None:
+        self.uploads, self.upload, self.visitor = uploads, upload, visitor
+        self.ledger = visitor.ledger
+        self._thread: threading.Thread | None = None
+
+    def check(self, choices: Typed, warning: str = "") -> None:
+        self._start(choices, lambda: replace(self._checked(choices), warning=warning))
+
+    def draft(self, choices: Typed) -> None:
+        self._start(choices, lambda: self._drafted(choices))
+
+    def record(self, *, skip_invalid: bool) -> None:
+        seen = self.upload.result
+        self._start(seen.choices, lambda: self._recorded(seen, skip_invalid))
+
+    def wait_a_moment(self) -> None:
+        if self._thread:
+            self._thread.join(PATIENCE_SECONDS)
+
+    def _start(self, choices: Typed, work: Callable[[], Result]) -> None:
+        self._enter("waiting")
+        self._thread = threading.Thread(target=self._run, args=(choices, work), daemon=True)
+        self._thread.start()
+
+    def _run(self, choices: Typed, work: Callable[[], Result]) -> None:
+        upload = self.upload
+        with self.uploads.turn:
+            try:
+                result = work()
+            except Exception as error:
+                warning = STOPPED if upload.step == "recording" else ""
+                glances = upload.result.glances
+                result = Result(choices, glances, failure=_failure(error), warning=warning)
+        with upload.deciding:
+            if result.recorded:
+                upload.close_files()
+            upload.result, upload.step, upload.used_at = result, None, monotonic()
+
+    def _enter(self, step: Step) -> None:
+        self.upload.step, self.upload.progress = step, None
+
+    def _checked(self, choices: Typed) -> Result:
+        self._enter("checking")
+        glances = self._glances(choices)
+        try:
+            return Result(choices, glances, self._import(choices, dry_run=True, skip_invalid=True))
+        except LedgerError as error:
+            return Result(choices, glances, failure=_failure(error))
+
+    def _recorded(self, seen: Result, skip_invalid: bool) -> Result:
+        if (now := self._checked(seen.choices)).report != seen.report:
+            return replace(now, warning=MOVED_ON if now.report else "Nothing was recorded.")
+        self._enter("recording")
+        report = self._import(seen.choices, skip_invalid=skip_invalid)
+        return replace(now, report=report)
+
+    def _drafted(self, choices: Typed) -> Result:
+        self._enter("drafting")
+        file, taken = self.upload.files[0], signature(self.ledger.draft_rubric).parameters
+        given = {name: value for name, value in arguments(choices).items() if name in taken}
+        draft = self.ledger.draft_rubric(file, **given)
+        origin = f"Drafted from {file.name}, taken to be {draft.layout}."
+        if draft.ignored_columns:
+            origin += f" Not taken for scores: {', '.join(draft.ignored_columns)}."
+        needed = choices | as_typed(draft.options)
+        if "rater" in choices:
+            needed.pop("rater_from_file", None)
+        text = RubricText(draft.toml, origin, needed)
+        return Result(choices, self._glances(choices), draft=text)
+
+    def _glances(self, choices: Typed) -> list[Glance]:
+        # Tags have no bearing on the format, and `Options` takes them in another form.
+        taken = {field.name for field in fields(Options)} - {"tags"}
+        options = Options(**{name: v for name, v in arguments(choices).items() if name in taken})
+        return [glance_at(file, options) for file in self.upload.files]
+
+    def _import(self, choices: Typed, **how: Any) -> ImportReport:
+        # It would be taken for the path of a file on the server.
+        if (rubric := choices.get("rubric", "")).lower().endswith(".toml"):
+            raise InvalidInput(
+                f"{quoted(rubric)} reads as a file's name, not a rubric's.", "rubric"
+            )
+        # Asked afresh, since the job may have waited while items came in.
+        blind = not Visitor(self.visitor.user, self.ledger).sees_tags
+        return self.ledger.import_files(
+            *self.upload.files,
+            **arguments(choices),
+            **how,
+            blind=blind,
+            batch_size=BATCH,
+            progress=self._advance,
+        )
+
+    def _advance(self, done: int, total: int) -> None:
+        self.upload.progress = done, total
+
+
+def _failure(error: Exception) -> LedgerError:
+    """Without its traceback, which would keep the whole file in memory."""
+    if isinstance(error, LedgerError):
+        return InvalidInput(error.message, getattr(error, "field", None))
+    logging.getLogger("verdict_ledger").error("An import failed.", exc_info=error)
+    return LedgerError("The server failed while working on this. Its log has the cause.")

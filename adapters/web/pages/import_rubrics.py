@@ -1,0 +1,171 @@
+"""The pages for a new rubric: from a template, a file or a table. Replay has its later versions."""
+
+import tomllib
+from contextlib import closing
+from typing import Annotated
+
+import tomli_w
+from fastapi import Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from verdict_ledger.adapters.files.rubrics import template_text
+from verdict_ledger.adapters.files.source import HeldFile, Source
+from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.pages.forms import Form, Mistakes
+from verdict_ledger.adapters.web.pages.import_choices import Typed
+from verdict_ledger.adapters.web.pages.import_jobs import ImportJob
+from verdict_ledger.adapters.web.pages.import_uploads import RubricText, receive, uploads_of
+from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.access.blindness import Shows
+from verdict_ledger.domain.errors import Conflict, InvalidInput
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.parsing import checked_rubric, parse_rubric
+from verdict_ledger.domain.text import check_text
+
+router = page_router()
+# An import by someone who rates blind is kept to items, by the service.
+Admin = Annotated[Visitor, page_needs("administer", Shows.NO_RATINGS)]
+EDITOR = "/import/rubric"
+
+
+@router.get("/import/template")
+def template_page(
+    request: Request, visitor: Admin, template: str = "screening", upload: str = ""
+) -> Response:
+    rubric, stages = parse_rubric(template_text(template)), _in_use(visitor)
+    given = {"name": "" if rubric.name in stages else rubric.name}
+    if rubric.follows and (rubric.follows in stages or len(stages) == 1):
+        given["follows"] = rubric.follows if rubric.follows in stages else stages[0]
+    if reason := rubric.dimensions.get("reason"):
+        given["reasons"] = "\n".join(map(str, reason.labels or ()))
+    return page(
+        request, "import_template", rubric=rubric, stages=stages, given=given, upload=upload
+    )
+
+
+@router.post("/import/template")
+def use_template(
+    request: Request, visitor: Admin, form: Form, template: str = "screening", upload: str = ""
+) -> Response:
+    editing = form.get("action") == "edit"
+    needed = {"name": "Give the rubric a name."}
+    if not editing:
+        needed["criteria"] = "Write the criteria that raters are to apply."
+    if lacking := {name: words for name, words in needed.items() if not form.get(name, "").strip()}:
+        raise Mistakes(lacking)
+    try:
+        toml = _filled_in(template, form)
+    except InvalidInput as error:
+        fields = {"description": "criteria", "dimensions": "reasons"}
+        field = (error.field or "").partition(".")[0]
+        cause = error.message.removeprefix(f"{error.field}: ")
+        raise InvalidInput(cause[:1].upper() + cause[1:], fields.get(field, field)) from None
+    if editing:
+        text = RubricText(toml, f"From the template {template}.")
+        kept = uploads_of(request).keep_text(visitor.user.name, text)
+        return redirect(EDITOR, text=kept, upload=upload)
+    reason = f"Started from the template {template}"
+    return _adopt(request, visitor, parse_rubric(toml), reason, upload, name_field="name")
+
+
+def _filled_in(template: str, form: Typed) -> str:
+    data = tomllib.loads(template_text(template))
+    data["name"] = form["name"].strip()
+    if criteria := check_text(form.get("criteria", ""), "criteria").strip():
+        data["description"] += f"\n\n{criteria}"
+    if data.pop("follows", None) and form.get("follows"):
+        data["follows"] = form["follows"]
+    if reason := data["dimensions"].get("reason"):
+        reason["labels"] = [*filter(None, map(str.strip, form.get("reasons", "").splitlines()))]
+    checked_rubric(data)
+    return tomli_w.dumps(data, multiline_strings=True)
+
+
+@router.post("/import/rubric-file")
+async def upload_rubric(request: Request, visitor: Admin) -> Response:
+    _, [file] = await receive(request, 1)
+    return await run_in_threadpool(open_rubric_file, request, visitor, file)
+
+
+def open_rubric_file(request: Request, visitor: Visitor, file: HeldFile) -> Response:
+    with closing(file):
+        try:
+            toml = Source(file, limit=limits.RUBRIC_BYTES).text()
+        except InvalidInput as error:
+            raise InvalidInput(error.message, "files") from None
+    text = RubricText(toml, f"From {file.name}.")
+    return redirect(EDITOR, text=uploads_of(request).keep_text(visitor.user.name, text))
+
+
+@router.get(EDITOR)
+def editor(request: Request, visitor: Admin, text: str = "", upload: str = "") -> Response:
+    """With no text to begin from, it is empty."""
+    uploads, name = uploads_of(request), visitor.user.name
+    held = uploads.find(name, upload)
+    shown = uploads.text(name, text) or (held.result.draft if held else None)
+    taken, fault = None, None
+    try:
+        if shown and (rubric := _parsed(shown.toml)).name in _in_use(visitor):
+            taken = rubric.name
+    except InvalidInput as error:
+        fault = error.message
+    return page(
+        request,
+        "import_rubric",
+        text=shown,
+        lost=bool(text or upload) and not shown,
+        taken=taken,
+        fault=fault,
+        upload=held,
+    )
+
+
+@router.post(EDITOR)
+def adopt_text(request: Request, visitor: Admin, form: Form, upload: str = "") -> Response:
+    rubric = _parsed(form.get("toml", ""))
+    reason = form.get("reason", "").strip() or "The first version"
+    return _adopt(request, visitor, rubric, reason, upload, name_field="toml")
+
+
+def _parsed(toml: str) -> Rubric:
+    if len(toml.encode(errors="replace")) > limits.RUBRIC_BYTES:
+        most = limits.RUBRIC_BYTES // 2**20
+        raise InvalidInput(f"The rubric is over the limit of {most} MiB.", "toml")
+    try:
+        # Text that was pasted from a document has spaces that TOML does not allow.
+        return parse_rubric(toml.replace("\xa0", " "))
+    except InvalidInput as error:
+        raise InvalidInput(error.message, "toml") from None
+
+
+def _in_use(visitor: Visitor) -> list[str]:
+    return [each.name for each in visitor.ledger.rubrics() if each.position]
+
+
+def _adopt(
+    request: Request, visitor: Visitor, rubric: Rubric, reason: str, upload: str, name_field: str
+) -> Response:
+    try:
+        adoption = visitor.ledger.adopt(rubric, reason=reason, replacing=0)
+    except Conflict:
+        raise InvalidInput(
+            f"A rubric named {rubric.name} is in use. Give this one another name, or change that "
+            "one on the Replay page, which shows the effect first.",
+            name_field,
+        ) from None
+    notice = f"The rubric {rubric.name} " + (
+        "is adopted." if adoption.recorded else "was already in force, just as it is here."
+    )
+    uploads = uploads_of(request)
+    if not (held := uploads.find(visitor.user.name, upload)):
+        return done(request, notice, "/import", rubric=None if rubric.follows else rubric.name)
+    job = ImportJob(uploads, held, visitor)
+    with held.deciding:
+        if not (held.step or held.gone or held.result.recorded):
+            choices = (held.result.draft or held.result).choices | {"rubric": rubric.name}
+            job.check(choices)
+    job.wait_a_moment()
+    return done(request, notice, "/import/preview", upload=held.id)

@@ -1,0 +1,180 @@
+"""Uploaded files and rubrics that are being written, kept between one page and the next.
+
+The files have no name on disk, so they go with the process however it ends.
+"""
+
+import secrets
+import threading
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from tempfile import SpooledTemporaryFile
+from time import monotonic
+from typing import Literal
+
+from fastapi import HTTPException, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.requests import ClientDisconnect
+
+from verdict_ledger.adapters.files.source import HeldFile
+from verdict_ledger.adapters.web.pages.forms import signed_form
+from verdict_ledger.adapters.web.pages.import_choices import Typed
+from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
+from verdict_ledger.domain.text import check_text
+from verdict_ledger.services.imports.glance import Glance
+from verdict_ledger.services.imports.report import ImportReport
+
+FILES = 20
+UPLOADS_PER_USER = 5
+IDLE_SECONDS = 3600
+_NAME_CHARACTERS = 255
+
+Step = Literal["waiting", "checking", "drafting", "recording"]
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass(frozen=True)
+class RubricText:
+    toml: str
+    # Where it came from, in words.
+    origin: str
+    # What its upload needs besides, if it was drafted from one.
+    choices: Typed = field(default_factory=dict)
+    id: str = field(default_factory=new_id)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What came of an upload's last job."""
+
+    choices: Typed
+    glances: list[Glance] = field(default_factory=list)
+    report: ImportReport | None = None
+    failure: LedgerError | None = None
+    # Why this is not what the user asked for.
+    warning: str = ""
+    draft: RubricText | None = None
+    # A confirmation names the result that its user saw.
+    id: str = field(default_factory=new_id)
+
+    @property
+    def recorded(self) -> bool:
+        return bool(self.report and not self.report.dry_run)
+
+
+@dataclass
+class Upload:
+    user: str
+    files: list[HeldFile]
+    result: Result
+    # None unless a job is under way.
+    step: Step | None = None
+    progress: tuple[int, int] | None = None
+    id: str = field(default_factory=new_id)
+    used_at: float = field(default_factory=monotonic)
+    # Held while deciding to start a job, or to let the files go.
+    deciding: threading.RLock = field(default_factory=threading.RLock)
+    timer: threading.Timer | None = None
+    gone: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [file.name for file in self.files]
+
+    def close_files(self) -> None:
+        for file in self.files:
+            file.close()
+
+
+class Uploads:
+    def __init__(self) -> None:
+        self._kept: dict[str, Upload] = {}
+        self._texts: dict[str, deque[RubricText]] = defaultdict(lambda: deque(maxlen=8))
+        self._adding = threading.Lock()
+        # One job at a time, since each holds its files in memory.
+        self.turn = threading.Lock()
+
+    def add(self, user: str, files: list[HeldFile], choices: Typed) -> Upload:
+        """If the user has too many, their oldest idle one makes room."""
+        upload = Upload(user, files, Result(choices))
+        with self._adding:
+            own = sorted(self.of(user), key=lambda each: (not each.result.recorded, each.used_at))
+            if len(own) >= UPLOADS_PER_USER and not any(map(self.discard, own)):
+                upload.close_files()
+                raise Refused(f"You have {len(own)} imports under way. Wait for one to end.")
+            self._kept[upload.id] = upload
+        self._watch(upload)
+        return upload
+
+    def of(self, user: str) -> list[Upload]:
+        return [upload for upload in tuple(self._kept.values()) if upload.user == user]
+
+    def find(self, user: str, wanted: str) -> Upload | None:
+        if (upload := self._kept.get(wanted)) and upload.user == user:
+            upload.used_at = monotonic()
+            return upload
+        return None
+
+    def discard(self, upload: Upload) -> bool:
+        """False if a job is using it."""
+        with upload.deciding:
+            if not upload.step:
+                upload.gone = True
+                upload.close_files()
+                self._kept.pop(upload.id, None)
+                if upload.timer:
+                    upload.timer.cancel()
+            return upload.gone
+
+    def _watch(self, upload: Upload) -> None:
+        left = upload.used_at + IDLE_SECONDS - monotonic()
+        if left > 0 or not self.discard(upload):
+            upload.timer = threading.Timer(
+                left if left > 0 else IDLE_SECONDS, self._watch, [upload]
+            )
+            upload.timer.daemon = True
+            upload.timer.start()
+
+    def keep_text(self, user: str, text: RubricText) -> str:
+        self._texts[user].append(text)
+        return text.id
+
+    def text(self, user: str, wanted: str) -> RubricText | None:
+        return next((text for text in tuple(self._texts[user]) if text.id == wanted), None)
+
+
+def uploads_of(request: Request) -> Uploads:
+    uploads: Uploads = request.app.state.uploads
+    return uploads
+
+
+async def receive(request: Request, most: int) -> tuple[Typed, list[HeldFile]]:
+    """A form and its files. Called from a handler, so that the user is known by then."""
+    try:
+        parts = await request.form(max_files=most, max_fields=20, max_part_size=4096)
+    except ClientDisconnect:
+        raise InvalidInput("The upload was cut short.") from None
+    except OSError as error:
+        raise HTTPException(503, f"The server cannot store the upload: {error.strerror}.") from None
+    try:
+        request.state.typed = form = await signed_form(request)
+        sent = [p for p in parts.getlist("files") if isinstance(p, UploadFile) and p.filename]
+        if not sent:
+            raise InvalidInput("Choose a file.", "files")
+        return form, [await run_in_threadpool(_held, part) for part in sent]
+    except BaseException:
+        await parts.close()
+        raise
+
+
+def _held(part: UploadFile) -> HeldFile:
+    # Some clients send the folder too, and a browser escapes quotation marks.
+    name = (part.filename or "").replace("\\", "/").rpartition("/")[2].replace("%22", '"')
+    if not 0 < len(check_text(name, "The file's name").strip(".")) <= _NAME_CHARACTERS:
+        raise InvalidInput(f"Give the file a name of up to {_NAME_CHARACTERS} characters.", "files")
+    if isinstance(part.file, SpooledTemporaryFile):
+        part.file.rollover()
+    return HeldFile(name, part.file)

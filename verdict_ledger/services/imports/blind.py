@@ -1,0 +1,47 @@
+"""What someone who rates blind may import: items, and nothing that is compared with a rating.
+
+Whether a row is a duplicate, or is refused, would tell them what the ledger holds.
+"""
+
+from collections.abc import Collection
+
+from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.tagging import TagOptions
+from verdict_ledger.domain.errors import Forbidden
+from verdict_ledger.domain.items.commands import Command, Find, Submit
+
+ONLY_ITEMS = (
+    "You rate blind, and importing ratings, tags or a later stage's items would show which of "
+    "them the ledger holds already. So until you have rated every item, or recorded that you have "
+    "finished, you can import only search results and items. An admin who does not rate can "
+    "import the rest."
+)
+# These can be read without a look at any rating.
+_FORMATS = {"ris", "nbib", "citations", "table", "rayyan-articles", "label-studio", "catalogue"}
+
+
+def check_before_reading(context: Context) -> None:
+    options = context.options
+    _refuse_if(
+        options.wide
+        or options.tags != TagOptions()
+        or (options.round, options.trial) != (None, None)
+        or set(context.formats) - _FORMATS
+    )
+
+
+def check_reading(reading: Reading) -> None:
+    _refuse_if(reading.invalid["ratings"] or reading.invalid["tags"])
+
+
+def check_commands(commands: Collection[Command], context: Context) -> None:
+    rubrics = {command.rubric for command in commands}
+    _refuse_if(
+        not all(isinstance(command, Submit | Find) for command in commands)
+        or any(context.versions(rubric)[-1].rubric.follows for rubric in rubrics)
+    )
+
+
+def _refuse_if(telling: object) -> None:
+    if telling:
+        raise Forbidden(ONLY_ITEMS)

@@ -1,0 +1,91 @@
+"""What the terminal and the pages both say of an import."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.text import counted
+from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportReport
+
+IDS_SHOWN = 20
+
+
+class Remark(NamedTuple):
+    text: str
+    # Those of the items that it is about.
+    ids: Sequence[str] = ()
+    advice: str = ""
+
+
+def about_file(file: ImportedFile) -> Iterator[str]:
+    if file.records:
+        new, repeats = counted(file.new_items, "new item"), counted(file.duplicates, "duplicate")
+        yield f"{counted(file.records, 'record')}: {new} and {repeats}."
+    if file.ignored_columns:
+        yield f"Ignored columns: {', '.join(file.ignored_columns)}."
+    if file.blank:
+        yield f"Not rated: {counted(file.blank, 'row')}."
+    yield from file.notes
+
+
+def count_headings(report: ImportReport) -> list[str]:
+    return ["would record" if report.dry_run else "recorded", "duplicates", "invalid"]
+
+
+def counts(report: ImportReport) -> dict[str, Counts]:
+    rare = {"catalogues": report.catalogues, "tags": report.tags}
+    usual = {"ratings": report.ratings, "items": report.items}
+    return usual | {name: each for name, each in rare.items() if each != Counts()}
+
+
+def remarks(report: ImportReport) -> Iterator[Remark]:
+    if report.revised:
+        began = "would begin" if report.dry_run else "began"
+        yield Remark(
+            f"New content {began} a revision of {counted(len(report.revised_items), 'item')}. "
+            "Earlier ratings stay with the earlier content.",
+            report.revised_items,
+            _keeping_text(report.dry_run),
+        )
+    if report.kept_text:
+        items = counted(len(report.kept_text), "item")
+        yield Remark(f"The text differs for {items}, and was left as it is.", report.kept_text)
+    if report.unrecorded_notes:
+        were = "would not be" if report.dry_run else "were not"
+        yield Remark(
+            f"Notes {were} added to {counted(report.unrecorded_notes, 'rating')} that the "
+            "ledger already holds. A new ledger would get them."
+        )
+    if report.superseded:
+        replaced = "would replace" if report.dry_run else "replaced"
+        ratings = counted(report.superseded, "rating")
+        yield Remark(f"{ratings} {replaced} earlier scores by the same rater.")
+    if report.backdated:
+        superseded = "would supersede" if report.dry_run else "superseded"
+        yield Remark(
+            f"{counted(report.backdated, 'rating')} {superseded} one with a later date. "
+            "To let the dates decide, import the files together into a new ledger."
+        )
+    if report.ratings.recorded and report.ratings.duplicates:
+        opening = "If the duplicates are a judge's new run with the same answers, name it with "
+        yield Remark(remedy(opening, Option("run"), "."))
+
+
+def _keeping_text(dry_run: bool) -> str:
+    keep = Option("keep_text")
+    if dry_run:
+        return remedy("To put the ratings on the recorded text instead, add ", keep, ".")
+    return remedy(
+        "Next time, ",
+        Option("dry_run"),
+        " names these first, and ",
+        keep,
+        " keeps the recorded text.",
+    )
+
+
+def some(ids: Sequence[str]) -> str:
+    shown, more = ", ".join(ids[:IDS_SHOWN]), len(ids[IDS_SHOWN:])
+    if not more:
+        return shown
+    return f"{shown} and {more:,} more." + remedy(Option("problems"), " lists them all.")
