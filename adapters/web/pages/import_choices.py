@@ -98,7 +98,7 @@ def _pairs(typed: Typed, name: str) -> dict[str, str]:
     pairs = [[*map(str.strip, line.split("=", 1))] for line in _lines(typed, name)]
     if not all(len(pair) == 2 and all(pair) for pair in pairs):
         raise InvalidInput("Put an equals sign between the two names on each line.", name)
-    if len(found := {old: new for old, new in pairs}) < len(pairs):
+    if len(found := {pair[0]: pair[1] for pair in pairs}) < len(pairs):
         raise InvalidInput("Two lines begin with the same name. Keep one.", name)
     return found
 
