@@ -36,7 +36,7 @@ CHOICES = {
     "rater": Choice("Rater's name", "line", "raters", "For a file with no column of raters."),
     "rater_from_file": Choice("Name each rater after their file", "tick", "raters"),
     "kind": Choice("Kind of rater", "select", "raters", "As the file says", ("human", "judge")),
-    "aliases": Choice("Other names", "pairs", "raters", "One to a line: in the file=to record."),
+    "aliases": Choice("Other names", "pairs", "raters", "One to a line, such as Ann Lee=ann."),
     "round": Choice("Round", "select", "raters", "None"),
     "run": Choice("Judge's run", "line", "raters", "A label, so that repeats count as new."),
     "trial": Choice("Trial", "line", "raters", "A judge's ratings in a trial decide nothing."),

@@ -40,12 +40,13 @@ _HELPERS: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
 def import_page(request: Request, visitor: Admin, rubric: str = "") -> Response:
     rubrics = visitor.ledger.rubrics()
     in_use = [each for each in rubrics if each.position]
+    first_stages = [each.name for each in in_use if not each.definition.follows]
     return page(
         request,
         "import",
         rubrics=[each.name for each in rubrics],
         in_use=in_use,
-        likely=rubric or (in_use[0].name if len(in_use) == 1 else ""),
+        likely=rubric or (first_stages[0] if len(first_stages) == 1 else ""),
         uploads=uploads_of(request).of(visitor.user.name),
         most_bytes=hardening.UPLOAD_BYTES,
         most_files=import_uploads.FILES,

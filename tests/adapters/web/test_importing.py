@@ -51,7 +51,7 @@ def test_a_search_is_shown_and_then_recorded_under_its_own_name(lead, ledger):
         send(lead, page, "record")
     )
     log = ledger.log()[before:]
-    assert {(e.by, e.channel) for e in log} == {("lead", "web")}
+    assert {(e.by, e.channel) for e in log} == {("lead", "import")}
     assert "Ménière <b>.ris" in str(log) and "searches/" not in str(log)
     assert len(ledger.cards()) == 2
 
