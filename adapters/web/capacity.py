@@ -18,6 +18,7 @@ RETRY_SECONDS = 5
 # These fold many items, or draw charts.
 _LONG = {
     *(f"GET {path}" for path in ("overview", "case", "senate/dossier", "coverage-summary")),
+    *(f"GET {path}" for path in ("case/flips", "senate/flips")),
     *(f"POST {path}" for path in ("replay", "adopt", "senate/propose")),
 }
 # Any other answer at an earlier position folds the log up to there.
@@ -27,7 +28,8 @@ _QUICK_IN_THE_PAST = {"card", "why", "receipt", "coverage", "log", "rubrics"}
 def is_long(request: Request) -> bool:
     path = request.url.path.removeprefix("/api/v1").strip("/")
     past = bool(request.query_params.get("as_of")) and path not in _QUICK_IN_THE_PAST
-    return past or f"{request.method} {path}" in _LONG
+    replayed = path == "replay" and bool(request.query_params.get("draft"))
+    return past or replayed or f"{request.method} {path}" in _LONG
 
 
 class Capacity:

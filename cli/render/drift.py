@@ -1,5 +1,6 @@
 """Drift alerts and monitored series."""
 
+from verdict_ledger.projections.reports.sentences import closed_alert, finding_facts
 import click
 
 from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, table
@@ -60,19 +61,7 @@ def show_alerts(alerts: list[Alert], cases: dict[str, str] | None = None) -> Non
         if index:
             say()
         click.secho(safe(f"{lead.id} (open): {sentences.finding(lead)}"), bold=True, fg="yellow")
-        field("Figures", f"{sentences.kappas(lead)}. {sentences.topics(lead)}".strip())
-        field("Cause", sentences.cause(lead))
-        field("Onset", sentences.onset(lead))
-        field(
-            "Raised",
-            f"at comparison {lead.observation:,}, position {lead.position:,}, "
-            f"under rubric {lead.rubric}",
-        )
-        field("Case", (cases or {}).get(lead.id))
-        if lead.series == "team":
-            changed = [f"{name} ({was}, then {now})" for name, was, now in sentences.ranking(lead)]
-            field("Differed in", "; ".join(changed[:3]))
-        for place, other in enumerate(others):
-            field("" if place else "With it", f"{other.id}: {sentences.finding(other)}")
+        for label, text in finding_facts([lead, *others], (cases or {}).get(lead.id)):
+            field(label, text)
     for alert in [alert for alert in alerts if not alert.open]:
-        paragraph(f"{alert.id} (closed at position {alert.closed_at}): {sentences.finding(alert)}")
+        paragraph(closed_alert(alert))

@@ -1,5 +1,8 @@
 """The Senate, its cases and their dossiers."""
 
+from verdict_ledger.projections.replay.report import Flip
+from verdict_ledger.projections.replay.sentences import statuses
+from verdict_ledger.projections.replay.proposed import differ
 from typing import Any
 
 import click
@@ -29,6 +32,7 @@ from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView
 
 FLIPS_SHOWN = 10
+FLIP_HEADINGS = ["item", "before", "after", "because"]
 
 
 def show_senate(senate: SenateView) -> None:
@@ -149,9 +153,11 @@ def _show_motion(
         if outcome := sentences.motion_replay(motion):
             paragraph(outcome, "  ")
         _show_flips(replay)
+        if replay["totals"]["flips"] > FLIPS_SHOWN and motion is case.motions[-1]:
+            paragraph(f"`vledger senate flips {case.case}` lists them all.", "  ")
         if replay_now:
             paragraph(sentences.replay_now(replay_now), "  ")
-        if replay_now and replay_now["flips"] != replay["flips"]:
+        if replay_now and differ(replay, replay_now):
             _show_flips(replay_now)
     for vote in motion.votes:
         field("yes" if vote.yes else "no", sentences.voter(vote))
@@ -160,11 +166,19 @@ def _show_motion(
         paragraph(sentences.awaited(motion), "  ")
 
 
+def show_flips(flips: list[Flip]) -> None:
+    if not flips:
+        say("It flips no items.")
+    table(FLIP_HEADINGS, ((f.item, f.before, f.after, f.reason) for f in flips))
+
+
 def _show_flips(replay: dict[str, Any]) -> None:
+    counts = statuses(replay["before"], replay["after"])
+    table(["status", "before", "after"], counts, right=(1, 2), indent=2)
     rows = (
         (f["item"], f["before"], f["after"], short(f["reason"], 90))
         for f in replay["flips"][:FLIPS_SHOWN]
     )
-    table(["item", "before", "after", "because"], rows, indent=2)
+    table(FLIP_HEADINGS, rows, indent=2)
     if more := drift.and_more(replay["totals"]["flips"] - FLIPS_SHOWN):
         paragraph(more, "  ")

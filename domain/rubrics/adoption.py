@@ -44,8 +44,7 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
     version = len(adopted.rubrics.get(name, []))
     if changes_nothing(adopted, command, use):
         return []
-    if version and command.replacing not in (None, version):
-        raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
+    check_replacing(adopted, command)
     if ruling_in(command.reason):
         raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
     check_topic(command.rubric, use.tags)
@@ -57,6 +56,13 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
             + remedy("Use ", Job("senate open"), ", then ", amend, ".")
         )
     return adopt(adopted, command, senate.open_cases)
+
+
+def check_replacing(adopted: AdoptedRubrics, command: Adopt) -> None:
+    name = command.rubric.name
+    version = len(adopted.rubrics.get(name, []))
+    if version and command.replacing not in (None, version):
+        raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
 
 
 def changes_nothing(adopted: AdoptedRubrics, command: Adopt, use: InUse) -> bool:

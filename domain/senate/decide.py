@@ -1,5 +1,6 @@
 """The Senate's rules: who may open, propose and vote. `rulings` has what follows from a vote."""
 
+from verdict_ledger.domain.rubrics.model import Rubric
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -52,7 +53,7 @@ def decide(senate: Senate, command: commands.SenateCommand, facts: Facts) -> Dec
 
 def _unseat(senate: Senate, member: str) -> Event:
     if member not in senate.members:
-        raise NotFound(f"{member!r} is not seated. Members: {listed(senate.members) or 'none'}.")
+        raise NotFound(f"{member} is not seated. Members: {listed(senate.members) or 'none'}.")
     return events.MemberUnseated(member=member)
 
 
@@ -134,6 +135,13 @@ def check_may_propose(senate: Senate, case: Case, by: str, facts: Facts) -> None
         )
 
 
+def check_not_pending(senate: Senate, rubric: Rubric) -> None:
+    """Before a case is opened for an amendment."""
+    for case in senate.open_cases:
+        if case.pending and case.pending.proposed.event.rubric == rubric:
+            raise Refused(f"This amendment is already before the Senate, in {case.id}.")
+
+
 def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> Event:
     kind, alerts = command.motion, senate.before_the_senate(case, facts.alerts)
     rater = _subject(alerts, command, facts) if kind in ("suspend", "reinstate") else None
@@ -170,9 +178,9 @@ def _subject(alerts: list[Alert], command: commands.Propose, facts: Facts) -> st
     known = [*suspended, *(name for alert in alerts for name in alert.people), *facts.raters]
     rater = spelling_among(named, known) or named
     if not suspending and rater not in suspended:
-        raise Refused(f"{rater!r} is not suspended. Suspended: {listed([*suspended]) or 'none'}.")
+        raise Refused(f"{rater} is not suspended. Suspended: {listed([*suspended]) or 'none'}.")
     if suspending and rater in suspended:
-        raise Refused(f"{rater!r} is already suspended, by {suspended[rater]}.")
+        raise Refused(f"{rater} is already suspended, by {suspended[rater]}.")
     if rater not in known:
         raise NotFound(f"{rater!r} has rated nothing in this ledger.{suggestion(rater, known)}")
     return rater
@@ -189,7 +197,7 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
         )
     if by not in case.opened.event.electorate:
         raise Refused(
-            f"{by!r} was seated after {case.id} was opened, and is not in its electorate."
+            f"{by} was seated after {case.id} was opened, and is not in its electorate."
         )
     if not motion:
         last = case.motions[-1].decided if case.motions else None
@@ -198,9 +206,9 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
             f"No motion is before {case.id}.{ended}" + remedy("Use ", Job("senate propose"), ".")
         )
     if by not in motion.electorate:
-        raise Refused(f"{by!r} is recused from a motion about their own ratings.")
+        raise Refused(f"{by} is recused from a motion about their own ratings.")
     if by in motion.votes:
-        raise Refused(f"{by!r} has already voted on this motion, and a vote is final.")
+        raise Refused(f"{by} has already voted on this motion, and a vote is final.")
     return events.VoteCast(case=case.id, yes=command.yes, reason=command.reason)
 
 
@@ -208,6 +216,6 @@ def _check_member(senate: Senate, case: Case, by: str, verb: str, facts: Facts) 
     if case.closed_at:
         raise Refused(f"{case.id} was closed at position {case.closed_at}. Open a new case.")
     if by not in senate.members:
-        raise Refused(f"{by!r} is not a member of the Senate, so cannot {verb}.")
+        raise Refused(f"{by} is not a member of the Senate, so cannot {verb}.")
     if by not in senate.eligible(senate.before_the_senate(case, facts.alerts)):
-        raise Refused(f"{by!r} is recused from {case.id}, as one of the raters that it concerns.")
+        raise Refused(f"{by} is recused from {case.id}, as one of the raters that it concerns.")

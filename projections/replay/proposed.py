@@ -38,6 +38,15 @@ def as_proposed(replay: Replay) -> dict[str, Any]:
     }
 
 
+def differ(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Whether two replays of a motion show other flips or totals."""
+    return any(one[key] != other[key] for key in ("flips", "totals", "before", "after"))
+
+
+def trial_of(proposed: dict[str, Any]) -> str | None:
+    return trial["trial"] if (trial := proposed.get("trial")) else None
+
+
 def _flip(flip: Flip) -> dict[str, Any]:
     return {
         **_fields(flip, "item before after composite_before composite_after"),

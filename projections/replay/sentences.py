@@ -1,5 +1,6 @@
 """What the terminal and the pages say about a replay, as plain text."""
 
+from verdict_ledger.domain.rubrics.model import Rubric
 from typing import Any
 
 from verdict_ledger.domain.agreement.coefficients import NAMES
@@ -7,9 +8,11 @@ from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.replay.report import AgreementChange, Overruled, Replay, TrialUsed
 
+SAME = "The rubric is the same."
+
 
 def changes(replay: Replay) -> list[str]:
-    return replay.changes or ["The rubric is the same."]
+    return replay.changes or [SAME]
 
 
 def summary(replay: Replay) -> str:
@@ -20,7 +23,11 @@ def summary(replay: Replay) -> str:
 
 
 def flags(replay: Replay) -> str:
-    return f"Flags: {replay.flags_raised:,} would be raised and {replay.flags_closed:,} closed."
+    return flag_counts(replay.flags_raised, replay.flags_closed)
+
+
+def flag_counts(raised: int, closed: int) -> str:
+    return f"Flags: {raised:,} would be raised and {closed:,} closed."
 
 
 def needs_rerating(replay: Replay) -> str:
@@ -87,3 +94,26 @@ def wording(reworded: int, trial: TrialUsed | None) -> list[str]:
 def wording_as_proposed(replay: dict[str, Any]) -> list[str]:
     trial = replay.get("trial")
     return wording(replay.get("reworded", 0), trial and TrialUsed(**trial))
+
+
+def statuses(before: dict[str, int], after: dict[str, int]) -> list[tuple[str, int, int]]:
+    return [(name, before.get(name, 0), after.get(name, 0)) for name in sorted(before | after)]
+
+
+def new_words(old: Rubric, new: Rubric) -> list[tuple[str, str, str]]:
+    """Each text that raters would read otherwise: what it describes, as it was, and as it is."""
+    was, now = _words(old), _words(new)
+    places = [place for place in now | was if place[0] in (None, *new.dimensions)]
+    return [
+        (", ".join(filter(None, place)) or "The rubric", was.get(place, ""), now.get(place, ""))
+        for place in places
+        if was.get(place, "") != now.get(place, "")
+    ]
+
+
+def _words(rubric: Rubric) -> dict[tuple[str | None, str | None], str]:
+    words: dict[tuple[str | None, str | None], str] = {(None, None): rubric.description or ""}
+    for name, spec in rubric.dimensions.items():
+        words[name, None] = spec.description or ""
+        words |= {(name, label): text for label, text in spec.levels.items()}
+    return words

@@ -1,5 +1,6 @@
 """The Senate as it is shown: members, cases, motions and votes."""
 
+from verdict_ledger.domain.access.accounts import Accounts, user_named
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -76,11 +77,15 @@ class SenateView:
     members: list[str]
     suspended: list[str]
     cases: list[CaseView]
+    # Members whose account is revoked. They count in an electorate, but cannot sign in to vote.
+    revoked: list[str] = field(default_factory=list)
 
 
-def senate_view(senate: Senate, governance: Governance, alerts: Sequence[Alert]) -> SenateView:
+def senate_view(senate: Senate, governance: Governance, alerts: Sequence[Alert], accounts: Accounts) -> SenateView:
     cases = [case_view(senate, case, alerts) for case in senate.cases.values()]
-    return SenateView(list(senate.members), sorted(governance.suspended), cases)
+    gone = {handle_key(name) for name in accounts if user_named(accounts, name, ()).revoked}
+    revoked = [name for name in senate.members if handle_key(name) in gone]
+    return SenateView(list(senate.members), sorted(governance.suspended), cases, revoked)
 
 
 def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:

@@ -1,5 +1,7 @@
 """What the terminal and the pages say about the Senate, gaps and coverage, as plain text."""
 
+from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.projections.drift import sentences as drift
 from typing import Any
 
 from verdict_ledger.domain.agreement.findings import by_subject
@@ -14,7 +16,36 @@ from verdict_ledger.projections.reports.senate import CaseView, MotionView, Sena
 
 
 def members(senate: SenateView) -> str:
-    return listed(senate.members) or "Nobody is seated."
+    names = [name + " (revoked)" * (name in senate.revoked) for name in senate.members]
+    return listed(names) or "Nobody is seated."
+
+
+def would_lapse(member: str, cases: list[str]) -> str:
+    return (
+        f"Without {member}, too few are left to vote in {listed(cases)}, "
+        "which would lapse with no ruling."
+    )
+
+
+def finding_facts(alerts: list[Alert], case: str | None = None) -> list[tuple[str, str]]:
+    """Of open alerts on one matter, led by the first. A fact with no label goes on from the last."""
+    lead, *others = alerts
+    ranked = drift.ranking(lead)[:3] if lead.series == "team" else []
+    raised = f"at comparison {lead.observation:,}, position {lead.position:,}"
+    facts = [
+        ("Figures", f"{drift.kappas(lead)}. {drift.topics(lead)}".strip()),
+        ("Cause", drift.cause(lead)),
+        ("Onset", drift.onset(lead)),
+        ("Raised", f"{raised}, under rubric {lead.rubric}"),
+        ("Case", case or ""),
+        ("Differed in", "; ".join(f"{name} ({was}, then {now})" for name, was, now in ranked)),
+        *(("" if n else "With it", f"{a.id}: {finding(a)}") for n, a in enumerate(others)),
+    ]
+    return [(label, text) for label, text in facts if text]
+
+
+def closed_alert(alert: Alert) -> str:
+    return f"{alert.id} (closed at position {alert.closed_at}): {finding(alert)}"
 
 
 def case_state(case: CaseView) -> str:

@@ -1,5 +1,13 @@
 """`Ledger`'s methods for the Senate."""
 
+from verdict_ledger.domain.errors import Conflict, NotFound
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.senate.choices import CaseChoices, SenateChoices, case_choices, lapsing_without, senate_choices
+from verdict_ledger.domain.senate.decide import check_not_pending
+from verdict_ledger.projections.replay.proposed import trial_of
+from verdict_ledger.projections.replay.report import Flip
+from verdict_ledger.projections.reports.sentences import would_lapse
+from verdict_ledger.services.rubrics.candidates import completed
 from collections.abc import Collection
 from dataclasses import fields, replace
 from itertools import chain
@@ -39,7 +47,7 @@ class Governing(Service):
     def senate(self, *, as_of: AsOf = None) -> SenateView:
         """The members, the suspended raters and every case."""
         with self._session.reading(as_of) as now:
-            return senate_view(now.senate, now.governance, _alerts(now))
+            return _senate(now, now.senate)
 
     def dossier(self, case: str, *, as_of: AsOf = None) -> Dossier:
         """A case with its evidence. For a closed case, that is the evidence that its voters had."""
@@ -57,17 +65,53 @@ class Governing(Service):
                 else None,
             )
 
+    def flips(self, case: str, *, motion: int | None = None) -> list[Flip]:
+        """All that an amendment's replay flipped when it was proposed. A motion keeps only some.
+
+        `motion` is its position, and defaults to that of the case's last amendment.
+        """
+        with self._session.reading() as now:
+            found = now.senate.case(case)
+            for each in reversed(found.motions):
+                event = each.proposed.event
+                if event.rubric and event.replay and motion in (None, each.proposed.position):
+                    then = now.at(event.replay["as_of"])
+                    return replay(then, event.rubric, trial=trial_of(event.replay)).flips
+            raise NotFound(f"{found.id} has no {'such ' * (motion is not None)}motion to amend.")
+
+    def senate_choices(self) -> SenateChoices:
+        """Which cases could be opened and alerts acknowledged, and what unseating would end."""
+        with self._session.reading() as now:
+            facts = Facts(read_alerts(now.store), now.governance.suspended)
+            return senate_choices(now.senate, now.governance, facts)
+
+    def case_choices(self, case: str) -> CaseChoices:
+        """Whether whoever acts could vote in a case or propose each motion, and why not."""
+        with self._session.reading() as now:
+            found, by = now.senate.case(case), spelling_among(self.by, now.senate.members)
+            raters = known_raters(now.store) if by and not (found.pending or found.closed_at) else ()
+            facts = Facts(read_alerts(now.store), now.governance.suspended, raters)
+            return case_choices(now.senate, found, by or self.by, facts)
+
     def seat(self, *members: str) -> SenateView:
         with self._session.writing() as work:
             for member in members:
                 _decide(work, commands.Seat(_member(work, member)))
-            return senate_view(work.senate, work.governance, _alerts(work.view))
+            return _senate(work.view, work.senate)
 
-    def unseat(self, member: str) -> SenateView:
-        """Votes already cast stand. A motion or a case that is now out of reach ends."""
+    def unseat(self, member: str, *, lapsing: Collection[str] | None = None) -> SenateView:
+        """Votes already cast stand. A motion or a case that is now out of reach ends.
+
+        With `lapsing`, it is refused if any case but those would lapse.
+        """
         with self._session.writing() as work:
-            _decide(work, commands.Unseat(_member(work, member)))
-            return senate_view(work.senate, work.governance, _alerts(work.view))
+            member = _member(work, member)
+            if lapsing is not None and member in work.senate.members:
+                ending = lapsing_without(work.senate, member, work.governance, _facts(work))
+                if set(ending) - set(lapsing):
+                    raise Conflict(would_lapse(member, ending))
+            _decide(work, commands.Unseat(member))
+            return _senate(work.view, work.senate)
 
     def open_case(self, *alerts: str, reason: str | None = None) -> CaseView:
         """Put alerts before the Senate, with every other open alert on the same rater or pair."""
@@ -79,7 +123,7 @@ class Governing(Service):
 
     def propose(
         self,
-        case: str,
+        case: str | None,
         motion: MotionKind,
         *,
         reason: str | None = None,
@@ -87,8 +131,12 @@ class Governing(Service):
         rubric: RubricSource | None = None,
         from_now: bool = False,
         trial: str | None = None,
+        replacing: int | None = None,
     ) -> CaseView:
-        """`rater` is for `suspend` and `reinstate`, and the rest are for `amend`."""
+        """`rater` is for `suspend` and `reinstate`, and the rest are for `amend`, as for `adopt`.
+
+        If `case` is None, one is opened on the reason, unless the motion is refused.
+        """
         check_choice("motion", motion, MotionKind)
         if (rubric is not None) != (motion == "amend") or (from_now and motion != "amend"):
             how = remedy("Give it with ", Option("file"), ".") if motion == "amend" else ""
@@ -101,12 +149,18 @@ class Governing(Service):
         reason, rater = optional_reason(reason), None if rater is None else clean_handle(rater)
         with self._session.writing() as work:
             by = work.names.act_as_one_of(work.senate.members)
+            candidate = None if rubric is None else read_rubric(rubric)
+            if case is None:
+                if candidate:
+                    check_not_pending(work.senate, completed(work.view, candidate))
+                _decide(work, commands.OpenCase((), check_reason(reason or "")))
+                case = work.senate.open_cases[-1].id
             proposal = commands.Propose(case, by, motion, reason, rater)
-            if rubric is not None:
+            if candidate:
                 # Before the replay, which may take long.
                 check_may_propose(work.senate, work.senate.case(case), by, _facts(work))
                 amended, shown = amendment(
-                    work.view, read_rubric(rubric), from_now=from_now, trial=trial
+                    work.view, candidate, from_now=from_now, trial=trial, replacing=replacing
                 )
                 proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
             _decide(work, proposal, known_raters(work.view.store) if motion == "suspend" else ())
@@ -143,10 +197,13 @@ class Governing(Service):
 
 
 def _replay_now(now: LedgerView, motion: MotionProposed) -> dict[str, Any] | None:
-    trial = (motion.replay or {}).get("trial")
     if motion.rubric is None:
         return None
-    return as_proposed(replay(now, motion.rubric, trial=trial and trial["trial"]))
+    return as_proposed(replay(now, motion.rubric, trial=trial_of(motion.replay or {})))
+
+
+def _senate(now: LedgerView, senate: Senate) -> SenateView:
+    return senate_view(senate, now.governance, _alerts(now), now.accounts)
 
 
 def _member(work: UnitOfWork, name: str) -> str:

@@ -15,7 +15,7 @@ from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.domain.text import check_text
 from verdict_ledger.projections.drift.dossier import Dossier
-from verdict_ledger.projections.replay.report import Replay
+from verdict_ledger.projections.replay.report import Flip, Replay
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
 from verdict_ledger.services.erasure import Erasure
 from verdict_ledger.services.proofs.methods import Checkpoint
@@ -78,6 +78,15 @@ def dossier(visitor: Onlooker, case: str, as_of: str | None = None) -> Response:
     return answer(visitor.blinded(visitor.ledger.dossier(case, as_of=as_of)))
 
 
+@router.get("/senate/flips", response_model=list[Flip])
+def flips(
+    visitor: Annotated[Visitor, api_needs("see the Senate", Shows.TOTALS)],
+    case: str,
+    motion: int | None = None,
+) -> Response:
+    return answer(visitor.ledger.flips(case, motion=motion))
+
+
 @router.post("/senate/seat", response_model=SenateView)
 def seat(visitor: Admin, body: bodies.Seats) -> Response:
     return _senate(visitor, visitor.ledger.seat(*body.members))
@@ -85,7 +94,7 @@ def seat(visitor: Admin, body: bodies.Seats) -> Response:
 
 @router.post("/senate/unseat", response_model=SenateView)
 def unseat(visitor: Admin, body: bodies.Member) -> Response:
-    return _senate(visitor, visitor.ledger.unseat(body.member))
+    return _senate(visitor, visitor.ledger.unseat(body.member, lapsing=body.lapsing))
 
 
 @router.post("/senate/open", response_model=CaseView)

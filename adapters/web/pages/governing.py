@@ -1,18 +1,27 @@
 """The Senate's pages."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
-from verdict_ledger.adapters.web.replies import page, redirect
+from verdict_ledger.adapters.web.pages.reasons import reason_in
+from verdict_ledger.adapters.web.pages.replaying import PAGE
+from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.agreement.findings import findings
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.rubrics.parsing import format_rubric
+from verdict_ledger.domain.senate.events import MotionKind
+from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.drift.blinded import as_raised
-from verdict_ledger.projections.drift.report import findings_of
+from verdict_ledger.projections.drift.report import blind_spots
+from verdict_ledger.projections.replay.proposed import differ, trial_of
+from verdict_ledger.projections.replay.sentences import new_words
 
 router = page_router()
 Onlooker = Annotated[Visitor, page_needs("see the Senate", Shows.RATED_ITEMS)]
@@ -21,15 +30,22 @@ Member = Annotated[Visitor, page_needs("vote", Shows.RATED_ITEMS)]
 
 @router.get("/senate")
 def senate_page(request: Request, visitor: Onlooker) -> Response:
-    return _senate(request, visitor)
-
-
-def _senate(request: Request, visitor: Visitor, **values: Any) -> Response:
-    senate = visitor.ledger.senate()
-    heard = {alert.id for case in senate.cases if case.open for alert in case.alerts}
-    alerts = [a for a in visitor.ledger.drift().alerts if a.open and a.id not in heard]
-    findings = findings_of([as_raised(a) for a in alerts] if visitor.has_work else alerts, {})
-    return page(request, "senate", senate=senate, findings=findings, **values)
+    ledger = visitor.ledger
+    senate, drift, users = ledger.senate(), ledger.drift(), ledger.users()
+    alerts = [as_raised(alert) for alert in drift.alerts] if visitor.has_work else drift.alerts
+    names = [user.name for user in users]
+    return page(
+        request,
+        "senate",
+        senate=senate,
+        choices=ledger.senate_choices(),
+        findings=list(findings(alerts).values()),
+        heard_in={alert.id: c.case for c in senate.cases if c.open for alert in c.alerts},
+        closed=[alert for alert in alerts if not alert.open],
+        unwatched=[] if visitor.has_work else blind_spots(drift),
+        strangers=[name for name in senate.members if not spelling_among(name, names)],
+        candidates=[user.name for user in users if not (user.seated or user.revoked)],
+    )
 
 
 @router.post("/senate/open")
@@ -38,13 +54,18 @@ def open_case(
     visitor: Annotated[Visitor, page_needs("open cases", Shows.RATED_ITEMS)],
     form: Form,
 ) -> Response:
-    alerts = form.get("alert", "").split()
+    ledger, alerts = visitor.ledger, form.get("alert", "").split()
     if form.get("action") == "acknowledge":
         visitor.must("administer")
-        visitor.ledger.acknowledge(*alerts, reason=form.get("reason", ""))
-        return redirect("/senate")
-    case = visitor.ledger.open_case(*alerts, reason=form.get("reason", "").strip() or None)
-    return redirect("/case", case=case.case)
+        reason = reason_in(form, "Say what was done about it, for whoever audits this later.")
+        closed = ledger.acknowledge(*alerts, reason=reason)
+        return done(request, f"You closed {counted(len(closed), 'alert')}.", "/senate")
+    reason = reason_in(form, None if alerts else "Write the question that the Senate is to consider.")
+    for other in [] if alerts else ledger.senate().cases:
+        if other.open and other.reason == reason:
+            raise InvalidInput(f"This is already before the Senate, in {other.case}.", "reason")
+    case = ledger.open_case(*alerts, reason=reason or None)
+    return done(request, "The case is open.", "/case", case=case.case)
 
 
 @router.post("/senate/seats")
@@ -53,42 +74,105 @@ def seats(
     visitor: Annotated[Visitor, page_needs("administer", Shows.RATED_ITEMS)],
     form: Form,
 ) -> Response:
-    change = visitor.ledger.unseat if form.get("action") == "unseat" else visitor.ledger.seat
-    change(form.get("member", ""))
-    return redirect("/senate")
+    ledger, member = visitor.ledger, form.get("member", "")
+    if form.get("action") == "unseat":
+        lapsing = form.get("lapsing", "").split() if "sure" in form else []
+        try:
+            cases = ledger.unseat(member, lapsing=lapsing).cases
+        except Conflict as error:
+            raise InvalidInput(error.message, "sure") from None
+        lapsed = [c.case for c in cases if c.case in lapsing and not (c.open or c.ruling)]
+        notice = f"{member} is unseated" + f", and {listed(lapsed)} lapsed" * bool(lapsed)
+        return done(request, f"{notice}.", "/senate")
+    if member not in [user.name for user in ledger.users() if not user.revoked]:
+        raise InvalidInput("Choose one of the people who can sign in.", "member")
+    ledger.seat(member)
+    return done(request, f"{member} is seated, and votes in cases opened from now on.", "/senate")
 
 
 @router.get("/case")
 def case_page(request: Request, visitor: Onlooker, case: str) -> Response:
-    return _case(request, visitor, case)
+    ledger = visitor.ledger
+    dossier, files, words = ledger.dossier(case), {}, {}
+    for motion in dossier.motions:
+        if motion.rubric and motion.replay:
+            files[motion.position] = format_rubric(motion.rubric)
+            # The first version of a rubric has none before it.
+            if version := motion.replay["version"]:
+                before = ledger.rubric(motion.rubric.name, version=version).definition
+                words[motion.position] = new_words(before, motion.rubric)
+    return page(
+        request,
+        "case",
+        case=visitor.blinded(dossier),
+        choices=ledger.case_choices(case),
+        files=files,
+        new_words=words,
+        differ=differ,
+    )
 
 
-def _case(request: Request, visitor: Visitor, case: str, **values: Any) -> Response:
-    return page(request, "case", case=visitor.blinded(visitor.ledger.dossier(case)), **values)
+@router.get("/case/flips")
+def flips_page(
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("see the Senate", Shows.TOTALS)],
+    case: str,
+    motion: int,
+    now: bool = False,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> Response:
+    """As of its proposal, or else `now`."""
+    ledger = visitor.ledger
+    views = [c for c in ledger.senate().cases if c.case == case]
+    found = next((m for c in views for m in c.motions if m.position == motion), None)
+    if not (found and found.rubric and found.replay):
+        raise NotFound("There is no such motion to amend.")
+    if now and found.result:
+        raise Refused(f"This motion is no longer pending: it {found.result}.")
+    flips, as_of = found.replay["flips"], found.replay["as_of"]
+    total = found.replay["totals"]["flips"]
+    if now:
+        replay = ledger.replay(found.rubric, trial=trial_of(found.replay))
+        flips, as_of, total = replay.flips, replay.as_of, len(replay.flips)
+    elif len(flips) < min(total, offset + PAGE):
+        flips = ledger.flips(case, motion=motion)
+    return page(
+        request,
+        "flips",
+        at={"case": case, "motion": motion, "now": now or None},
+        motion=found,
+        flips=flips[offset : offset + PAGE],
+        total=total,
+        as_of=as_of,
+        offset=offset,
+        size=PAGE,
+    )
 
 
 @router.post("/case/propose")
 def propose(request: Request, visitor: Member, form: Form, case: str) -> Response:
-    motion: Any = form.get("motion", "")
-    rater = form.get("rater", "").strip() if motion in ("suspend", "reinstate") else ""
-    if motion in ("suspend", "reinstate") and not rater:
-        raise InvalidInput(f"Say whom to {motion}.", "rater")
-    visitor.ledger.propose(
-        case, motion, reason=form.get("reason", "").strip() or None, rater=rater or None
-    )
-    return redirect("/case", case=case)
+    motion: Any = form.get("motion")
+    if motion not in get_args(MotionKind) or motion == "amend":
+        raise InvalidInput("Choose a motion.", "motion")
+    field = {"suspend": "rater", "reinstate": "suspended"}.get(motion)
+    rater = form.get(field, "").strip() if field else None
+    if field and not rater:
+        raise InvalidInput(f"Choose whom to {motion}.", field)
+    visitor.ledger.propose(case, motion, reason=reason_in(form) or None, rater=rater)
+    return done(request, "Your motion is before the Senate.", "/case", case=case)
 
 
 @router.post("/case/vote")
 def vote(request: Request, visitor: Member, form: Form, case: str) -> Response:
     if form.get("vote") not in ("yes", "no"):
         raise InvalidInput("Choose yes or no.", "vote")
-    reason, seen = form.get("reason", "").strip() or None, whole_number(form, "motion")
-    visitor.ledger.vote(
+    voted = visitor.ledger.vote(
         case,
         form["vote"] == "yes",
-        reason=reason,
-        motion=seen,
+        reason=reason_in(form) or None,
+        motion=whole_number(form, "motion"),
         evidence_id=form.get("evidence_id"),
     )
-    return redirect("/case", case=case)
+    result = voted.motions[-1].result
+    notice = f"You voted {form['vote']}" + f", and the motion {result}" * bool(result)
+    return done(request, f"{notice}.", "/case", case=case)

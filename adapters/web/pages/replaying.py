@@ -1,96 +1,167 @@
-"""The page for trying other weights and thresholds, and then adopting or proposing them."""
+"""The page for trying another version of a rubric, and then adopting or proposing it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 
+from verdict_ledger.adapters.rendering.pages import link
 from verdict_ledger.adapters.web.access import page_needs
-from verdict_ledger.adapters.web.pages.auditing import rubrics_in_use
+from verdict_ledger.adapters.web.pages import drafts, rubric_editor
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
+from verdict_ledger.adapters.web.pages.reasons import reason_in
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused
-from verdict_ledger.domain.rubrics.model import COMPOSITE, Rubric, label_text
-from verdict_ledger.domain.rubrics.parsing import checked_rubric
-from verdict_ledger.domain.rubrics.scales import spelling
-from verdict_ledger.domain.text import check_reason
-from verdict_ledger.services.rubrics.methods import RubricVersion
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.parsing import inherit
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.replay.sentences import new_words
 
 router = page_router()
 Reader = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
-POLICIES = ("min_ratings", "min_human_ratings", "flag_gap", "kappa_floor")
+# The lists of a replay, each of which is paged.
+Listing = Literal["flips", "needs_rerating", "overruled", "legacy"]
+PAGE = 50
+# The server reads no request whose head is over 64 KiB.
+ADDRESS_CHARACTERS = 30_000
+NEW_CASE = "new"
 
 
 @router.get("/replay")
 def replay_page(
-    request: Request, visitor: Reader, rubric: str | None = None, adopted: bool = False
+    request: Request,
+    visitor: Reader,
+    rubric: str | None = None,
+    adopted: bool = False,
+    base: int | None = None,
+    draft: str | None = None,
+    edit: Literal["file"] | None = None,
+    case: str | None = None,
+    reason: str = "",
+    from_now: bool = False,
+    show: Listing = "flips",
+    offset: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
-    current = visitor.ledger.rubric(rubric or next(iter(rubrics_in_use(visitor)), "evidence"))
-    return _form(request, visitor, current, given=_fields(current.definition))
+    """`draft` is the candidate, as it differs from version `base`. `case` is the one to amend in."""
+    ledger, rubrics = visitor.ledger, _rubrics(visitor)
+    current = ledger.rubric(rubric or next(iter(rubrics), "evidence"))
+    start = ledger.rubric(current.name, version=base) if draft else current
+    text = drafts.unpack(draft, start.toml) if draft else start.toml
+    candidate = rubric_editor.read(text, current.name) if draft else current.definition
+    found = ledger.replay(candidate) if draft else None
+    given = rubric_editor.numbers_of(candidate) | {"toml": text, "reason": reason}
+    return page(
+        request,
+        "replay",
+        rubrics=rubrics,
+        current=current,
+        candidate=candidate,
+        given=given | ({"from_now": "on"} if from_now else {}),
+        policies=rubric_editor.POLICIES,
+        replay=found,
+        new_words=new_words(current.definition, inherit(candidate, current.definition)),
+        choices=ledger.rubric_choices(candidate),
+        senate=ledger.senate(),
+        at={"base": start.version, "draft": draft or "", "edit": edit or "", "case": case or ""},
+        unchanged=drafts.pack(current.toml, current.toml),
+        new_case=NEW_CASE,
+        show=show,
+        offset=offset,
+        size=PAGE,
+    )
 
 
-def _form(request: Request, visitor: Visitor, current: RubricVersion, **values: Any) -> Response:
-    shown: dict[str, Any] = {"rubrics": rubrics_in_use(visitor), "senate": visitor.ledger.senate()}
-    usual: dict[str, Any] = {"replay": None, "policies": POLICIES}
-    return page(request, "replay", current=current, **shown | usual | values)
+def _rubrics(visitor: Visitor) -> list[str]:
+    """The one with the most items first."""
+    items = {each.rubric: each.items for each in visitor.ledger.workload()}
+    adopted = [each.name for each in visitor.ledger.rubrics() if each.position]
+    return sorted(adopted, key=lambda name: -items.get(name, 0))
+
+
+@router.get("/replay/file")
+def rubric_file(
+    visitor: Reader, rubric: str, base: int | None = None, draft: str | None = None
+) -> Response:
+    start = visitor.ledger.rubric(rubric, version=base)
+    return Response(
+        drafts.unpack(draft, start.toml) if draft else start.toml,
+        media_type="application/toml",
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(start.name)}.toml"},
+    )
 
 
 @router.post("/replay")
 def replay(request: Request, visitor: Reader, form: Form, rubric: str) -> Response:
-    ledger, action, found = visitor.ledger, form.get("action"), None
-    if action:
+    """The editor and the decision are one form, so that no edit can be left behind."""
+    ledger, action, draft = visitor.ledger, form.get("action"), form.get("draft")
+    deciding = action in ("adopt", "propose")
+    if deciding:
         visitor.must("administer" if action == "adopt" else "vote")
-    current = ledger.rubric(rubric)
-    candidate = _candidate(current.definition, form)
-    found = ledger.replay(candidate)
-    if not action:
-        return _form(request, visitor, current, given=form, replay=found)
-    if whole_number(form, "version") != found.version:
-        raise Conflict(
-            f"{rubric} has moved on to version {found.version}. Look at this replay first."
-        )
-    if not found.changes:
+        if whole_number(form, "version") != (version := ledger.rubric(rubric).version):
+            raise Conflict(f"{rubric} has moved on to version {version}. Read this replay first.")
+    start = ledger.rubric(rubric, version=whole_number(form, "base") if "base" in form else None)
+    shown = drafts.unpack(draft, start.toml) if draft else start.toml
+    text = rubric_editor.edited(shown, form)
+    candidate = rubric_editor.read(text, start.name)
+    if deciding and draft and text == shown:
+        return (_adopt if action == "adopt" else _propose)(request, visitor, candidate, form)
+    try:
+        ledger.rubric_choices(candidate)
+    except (InvalidInput, NotFound, Refused) as error:
+        raise InvalidInput(error.message, "toml") from None
+    at: dict[str, Any] = {"rubric": rubric, "base": start.version}
+    at["draft"] = drafts.pack(text, start.toml)
+    if len(at["draft"]) > ADDRESS_CHARACTERS:
+        raise InvalidInput("This is too much new text for one replay. Change it in steps.", "toml")
+    if action == "download":
+        return redirect("/replay/file", **at)
+    if action in ("file", "numbers") and not draft and text == shown:
+        at = {"rubric": rubric}
+    at |= {
+        "edit": {"file": "file", "numbers": None}.get(action or "", form.get("edit")),
+        "case": form.get("case"),
+        "reason": reason_in(form),
+        "from_now": "from_now" in form or None,
+    }
+    if len(link("/replay", reason=at["reason"])) > ADDRESS_CHARACTERS // 2:
+        raise InvalidInput("This is too long to keep through a replay. Add it afterwards.", "reason")
+    if deciding:
+        notice = "Nothing was recorded, as you had edited the rubric. This is the new replay."
+        return done(request, notice, "/replay", **at)
+    return redirect("/replay", **at)
+
+
+def _adopt(request: Request, visitor: Visitor, candidate: Rubric, form: dict[str, str]) -> Response:
+    adoption = visitor.ledger.adopt(candidate, **_terms(form))
+    if not adoption.recorded:
         raise Refused("This is the version that is already in force.")
-    reason, from_now = check_reason(form.get("reason", "")), "from_now" in form
-    if action == "adopt":
-        ledger.adopt(candidate, reason=reason, from_now=from_now, replacing=found.version)
-        return done(request, f"The new version of {rubric} is in force.", "/replay", rubric=rubric)
-    case = form.get("case") or ledger.open_case(reason=reason).case
-    ledger.propose(case, "amend", reason=reason, rubric=candidate, from_now=from_now)
-    return redirect("/case", case=case)
+    notice = f"Version {adoption.version} of {adoption.rubric} is in force"
+    if "from_now" in form:
+        notice += ", for new items only."
+    else:
+        notice += f". It changed the status of {counted(adoption.flipped, 'item')}."
+        notice += f" To be rated again: {adoption.held:,}." * bool(adoption.held)
+    return done(request, notice, "/replay", rubric=adoption.rubric)
 
 
-def _fields(rubric: Rubric) -> dict[str, str]:
-    """Named as the keys of a rubric file are, so that its errors mark the right field."""
-    fields = {f"dimensions.{n}.weight": d.weight for n, d in rubric.dimensions.items()}
-    fields |= {f"policy.{name}": getattr(rubric.policy, name) for name in POLICIES}
-    clauses = {f"approve.{n}": v for n, v in rubric.approve.items() if not isinstance(v, list)}
-    return {name: label_text(v) for name, v in (fields | clauses).items() if v is not None}
+def _propose(
+    request: Request, visitor: Visitor, candidate: Rubric, form: dict[str, str]
+) -> Response:
+    terms = _terms(form)
+    if not (case := form.get("case") or form.get("heard_in")):
+        raise InvalidInput("Choose the case that should hear it.", "heard_in")
+    heard = visitor.ledger.propose(
+        None if case == NEW_CASE else case, "amend", rubric=candidate, **terms
+    )
+    return done(request, "Your amendment is before the Senate.", "/case", case=heard.case)
 
 
-def _candidate(rubric: Rubric, form: dict[str, str]) -> Rubric:
-    data = rubric.model_dump(exclude_defaults=True)
-    for name, dimension in data["dimensions"].items():
-        if (field := f"dimensions.{name}.weight") in form:
-            dimension["weight"] = _number(form, field)
-    approve = data.setdefault("approve", {})
-    for name in (COMPOSITE, *rubric.dimensions):
-        if (field := f"approve.{name}") in form:
-            approve[name] = (
-                _number(form, field) if name == COMPOSITE else form[field].strip() or None
-            )
-    data["approve"] = {name: value for name, value in approve.items() if value is not None}
-    for name in POLICIES:
-        if (value := _number(form, f"policy.{name}")) is not None:
-            data.setdefault("policy", {})[name] = value
-    return checked_rubric(data)
-
-
-def _number(form: dict[str, str], field: str) -> float | None:
-    if not (text := form.get(field, "").strip()):
-        return None
-    if not isinstance(value := spelling(text), float):
-        raise InvalidInput("Give a number, such as 0.25.", field)
-    return int(text) if text.isascii() and text.isdigit() else value
+def _terms(form: dict[str, str]) -> dict[str, Any]:
+    return {
+        "reason": reason_in(form, "Say why it should change, for whoever audits this later."),
+        "from_now": "from_now" in form,
+        "replacing": whole_number(form, "version"),
+    }

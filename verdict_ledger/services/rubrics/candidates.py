@@ -8,7 +8,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.judges.trials import check_fits, trial_named
-from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing
+from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing, check_replacing
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import scorer_of, widens
@@ -57,12 +57,21 @@ def replay(
 
 
 def amendment(
-    now: LedgerView, candidate: Rubric, *, from_now: bool, trial: str | None = None
+    now: LedgerView,
+    candidate: Rubric,
+    *,
+    from_now: bool,
+    trial: str | None = None,
+    replacing: int | None = None,
 ) -> tuple[Rubric, dict[str, Any]]:
     """The rubric for a motion to amend, and its replay as the voters are shown it."""
     rubric = completed(now, candidate)
-    use = in_use(now, rubric.name)
-    if changes_nothing(now.governance, Adopt(rubric, "", from_now), use):
-        raise Refused(f"This is the version of {rubric.name} that is already in force.")
-    check_topic(rubric, use.tags)
+    check_amendment(now, Adopt(rubric, "", from_now, replacing), in_use(now, rubric.name))
     return rubric, as_proposed(replay(now, rubric, trial=trial))
+
+
+def check_amendment(now: LedgerView, command: Adopt, use: InUse) -> None:
+    if changes_nothing(now.governance, command, use):
+        raise Refused(f"This is the version of {command.rubric.name} that is already in force.")
+    check_replacing(now.governance, command)
+    check_topic(command.rubric, use.tags)

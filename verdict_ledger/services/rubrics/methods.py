@@ -1,5 +1,6 @@
 """`Ledger`'s methods for rubrics."""
 
+from verdict_ledger.services.rubrics.choices import RubricChoices, rubric_choices
 from dataclasses import dataclass
 from os import PathLike
 
@@ -94,6 +95,12 @@ class Rubrics(Service):
         with self._session.reading(as_of) as now:
             candidate = _stored_twin(now, rubric) or read_rubric(rubric)
             return candidates.replay(now, candidates.completed(now, candidate), progress, trial)
+
+    def rubric_choices(self, rubric: RubricSource) -> RubricChoices:
+        """Whether a next version could be adopted, or proposed by whoever acts, and why not."""
+        with self._session.reading() as now:
+            candidate = _stored_twin(now, rubric) or read_rubric(rubric)
+            return rubric_choices(now, candidates.completed(now, candidate), self.by)
 
 
 def _stored_twin(now: LedgerView, rubric: RubricSource) -> Rubric | None:

@@ -1,0 +1,108 @@
+"""What the Senate would accept now, found by asking its own rules. A text says why not."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from functools import partial
+
+from verdict_ledger.domain.agreement.findings import findings
+from verdict_ledger.domain.decision import Addressed
+from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.rubrics.state import AdoptedRubrics
+from verdict_ledger.domain.senate.commands import Acknowledge, OpenCase, Propose, SenateCommand, Vote
+from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide
+from verdict_ledger.domain.senate.events import CaseLapsed, MotionKind
+from verdict_ledger.domain.senate.rulings import count_votes
+from verdict_ledger.domain.senate.state import Case, Senate
+
+
+@dataclass(frozen=True, slots=True)
+class SenateChoices:
+    """Each text is why that would be refused, and None means that it would not."""
+
+    # A case without an alert.
+    question: str | None
+    # By open alert that is in no case.
+    open: dict[str, str | None]
+    acknowledge: dict[str, str | None]
+    # By member, the cases that would lapse without them.
+    lapsing: dict[str, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class CaseChoices:
+    """Each text is why that would be refused, and None means that it would not."""
+
+    vote: str | None
+    propose: str | None
+    # Empty if no motion can be proposed.
+    motions: dict[MotionKind, str | None]
+    # Whom those two motions can name.
+    suspend: list[str]
+    reinstate: list[str]
+
+
+def refusal(attempt: Callable[[], object]) -> str | None:
+    try:
+        attempt()
+    except (InvalidInput, NotFound, Refused) as error:
+        return error.message
+    return None
+
+
+def senate_choices(senate: Senate, adopted: AdoptedRubrics, facts: Facts) -> SenateChoices:
+    def of(command: SenateCommand) -> str | None:
+        return refusal(lambda: decide(senate, command, facts))
+
+    heard = {a.id for c in senate.open_cases for a in senate.before_the_senate(c, facts.alerts)}
+    opening: dict[str, str | None] = {}
+    for alerts in findings(facts.alerts).values():
+        if unheard := [alert.id for alert in alerts if alert.id not in heard]:
+            opening |= dict.fromkeys(unheard, of(OpenCase(unheard)))
+    return SenateChoices(
+        question=of(OpenCase()),
+        open=opening,
+        acknowledge={alert: of(Acknowledge([alert], "")) for alert in opening},
+        lapsing={name: lapsing_without(senate, name, adopted, facts) for name in senate.members},
+    )
+
+
+def lapsing_without(
+    senate: Senate, member: str, adopted: AdoptedRubrics, facts: Facts
+) -> list[str]:
+    rest = copy(senate)
+    rest.members = [name for name in senate.members if name != member]
+    return [
+        part.event.case
+        for case in rest.open_cases
+        for part in count_votes(rest, case, adopted, facts.alerts)
+        if isinstance(part, Addressed) and isinstance(part.event, CaseLapsed)
+    ]
+
+
+def case_choices(senate: Senate, case: Case, by: str, facts: Facts) -> CaseChoices:
+    def of_motion(kind: MotionKind, rater: str | None = None) -> str | None:
+        return refusal(lambda: decide(senate, Propose(case.id, by, kind, rater=rater), facts))
+
+    def subjects(kind: MotionKind, names: list[str]) -> list[str]:
+        """Only a motion about an elector has fewer voters than any other."""
+        electors = case.opened.event.electorate
+        return [n for n in names if not (spelling_among(n, electors) and of_motion(kind, n))]
+
+    vote = refusal(lambda: decide(senate, Vote(case.id, by, yes=True), facts))
+    barred = refusal(lambda: check_may_propose(senate, case, by, facts)) or of_motion("dismiss")
+    if barred:
+        return CaseChoices(vote, barred, {}, [], [])
+    plain: list[MotionKind] = ["dismiss", "recalibrate", "reopen", "amend"]
+    motions = {kind: of_motion(kind) for kind in plain}
+    active = sorted(name for name in facts.raters if not spelling_among(name, facts.suspended))
+    stopped = sorted(facts.suspended)
+    suspend, reinstate = subjects("suspend", active), subjects("reinstate", stopped)
+    motions["suspend"] = (
+        of_motion("suspend", (suspend or active)[0]) if active else "There is no rater to suspend."
+    )
+    motions["reinstate"] = (
+        of_motion("reinstate", (reinstate or stopped)[0]) if stopped else "Nobody is suspended."
+    )
+    return CaseChoices(vote, None, motions, suspend, reinstate)
