@@ -1,10 +1,13 @@
 """Commands for the Senate."""
 
+import sys
 from typing import Any
 
 import click
 
 from verdict_ledger.cli.app import App, Group, as_of_option, from_now_option
+from verdict_ledger.domain.errors import suggestion
+from verdict_ledger.domain.handles import spelling_among
 
 MOTIONS = ["dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend"]
 
@@ -20,29 +23,56 @@ def seat(app: App, names: tuple[str, ...]) -> None:
     """Seat members."""
     from verdict_ledger.cli.render.senate import show_senate
 
-    app.show(app.ledger.seat(*names), show_senate)
+    seated = app.ledger.seat(*names)
+    app.show(seated, show_senate)
+    users = [user.name for user in app.ledger.users()]
+    for name in names:
+        if spelling_among(name.strip(), users):
+            continue
+        if "," in name:
+            _warn(
+                f"{name!r} is seated as one member, comma and all. Put only spaces between names."
+            )
+        elif users:
+            _warn(
+                f"{name!r} is no user, but counts in each new electorate.{suggestion(name, users)}"
+            )
 
 
 @senate.command()
 @click.argument("name")
 def unseat(app: App, name: str) -> None:
-    """Unseat a member. Votes already cast stand."""
-    from verdict_ledger.cli.render.senate import show_senate
+    """Unseat a member. Votes already cast stand.
 
-    app.show(app.ledger.unseat(name), show_senate)
+    At a terminal, it asks first if a case would lapse.
+    """
+    from verdict_ledger.cli.render.senate import show_senate
+    from verdict_ledger.cli.render.terminal import safe
+    from verdict_ledger.projections.reports.sentences import would_lapse
+
+    lapsing = None
+    if sys.stdin.isatty() and sys.stdout.isatty() and not app.json:
+        by_member = app.ledger.senate_choices().lapsing
+        if lapsing := by_member.get(spelling_among(name.strip(), by_member) or "", []):
+            click.confirm(safe(f"{would_lapse(name, lapsing)} Unseat them?"), abort=True)
+    app.show(app.ledger.unseat(name, lapsing=lapsing), show_senate)
 
 
 @senate.command("open")
 @click.argument("alerts", nargs=-1, metavar="[ALERT]...")
 @click.option("--reason", help="What the Senate is asked to consider.")
 def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
-    """Open a case, on alerts or without one.
+    """Open a case, on alerts or on the question in --reason.
 
     Other open alerts on the same rater or pair join it.
     """
     from verdict_ledger.cli.render.senate import show_case
 
     app.show(app.ledger.open_case(*alerts, reason=reason), show_case)
+    if not (alerts or reason):
+        _warn(
+            "This case has no alert and no --reason, so its voters are not told what it is about."
+        )
 
 
 @senate.command()
@@ -91,6 +121,22 @@ def show(app: App, case: str | None, as_of: str | None) -> None:
         app.show(app.ledger.senate(as_of=as_of), show_senate)
     else:
         app.show(app.ledger.dossier(case, as_of=as_of), show_dossier)
+
+
+@senate.command()
+@click.argument("case")
+@click.option("--motion", type=int, metavar="POSITION", help="An earlier amendment than the last.")
+def flips(app: App, case: str, motion: int | None) -> None:
+    """List every item that an amendment's replay flipped when it was proposed."""
+    from verdict_ledger.cli.render.senate import show_flips
+
+    app.show(app.ledger.flips(case, motion=motion), show_flips)
+
+
+def _warn(text: str) -> None:
+    from verdict_ledger.cli.render.terminal import safe
+
+    click.echo(safe(f"Warning: {text}"), err=True)
 
 
 COMMANDS = [senate]

@@ -1,6 +1,5 @@
 """Drift alerts and monitored series."""
 
-from verdict_ledger.projections.reports.sentences import closed_alert, finding_facts
 import click
 
 from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, table
@@ -9,6 +8,7 @@ from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
 from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.report import DriftReport, blind_spots
+from verdict_ledger.projections.reports.sentences import closed_alert, finding_facts
 
 PAIRS_SHOWN = 30
 

@@ -1,8 +1,5 @@
 """The Senate, its cases and their dossiers."""
 
-from verdict_ledger.projections.replay.report import Flip
-from verdict_ledger.projections.replay.sentences import statuses
-from verdict_ledger.projections.replay.proposed import differ
 from typing import Any
 
 import click
@@ -27,7 +24,9 @@ from verdict_ledger.projections.agreement.sentences import (
 from verdict_ledger.projections.drift import sentences as drift
 from verdict_ledger.projections.drift.dossier import Dossier, Evidence
 from verdict_ledger.projections.drift.exposure import Exposure, describe_exposure
-from verdict_ledger.projections.replay.sentences import wording_as_proposed
+from verdict_ledger.projections.replay.proposed import differ
+from verdict_ledger.projections.replay.report import Flip
+from verdict_ledger.projections.replay.sentences import statuses, wording_as_proposed
 from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView
 

@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
 
 from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.domain.decision import Addressed
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
-from verdict_ledger.domain.senate.commands import Acknowledge, OpenCase, Propose, SenateCommand, Vote
+from verdict_ledger.domain.senate.commands import (
+    Acknowledge,
+    OpenCase,
+    Propose,
+    SenateCommand,
+    Vote,
+)
 from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide
 from verdict_ledger.domain.senate.events import CaseLapsed, MotionKind
 from verdict_ledger.domain.senate.rulings import count_votes

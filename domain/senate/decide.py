@@ -1,6 +1,5 @@
 """The Senate's rules: who may open, propose and vote. `rulings` has what follows from a vote."""
 
-from verdict_ledger.domain.rubrics.model import Rubric
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refus
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import commands, events
 from verdict_ledger.domain.senate.state import Case, Senate, evidence_id, voters
 from verdict_ledger.domain.text import listed
@@ -196,9 +196,7 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
             f"The evidence in {case.id} has grown since you read it. Read it, then vote."
         )
     if by not in case.opened.event.electorate:
-        raise Refused(
-            f"{by} was seated after {case.id} was opened, and is not in its electorate."
-        )
+        raise Refused(f"{by} was seated after {case.id} was opened, and is not in its electorate.")
     if not motion:
         last = case.motions[-1].decided if case.motions else None
         ended = f" The last one {last.event.result}: {last.event.note}." if last else ""

@@ -1,10 +1,10 @@
 """What the terminal and the pages say about a replay, as plain text."""
 
-from verdict_ledger.domain.rubrics.model import Rubric
 from typing import Any
 
 from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.replay.report import AgreementChange, Overruled, Replay, TrialUsed
 

@@ -1,11 +1,11 @@
 """The Senate as it is shown: members, cases, motions and votes."""
 
-from verdict_ledger.domain.access.accounts import Accounts, user_named
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from verdict_ledger.domain.access.accounts import Accounts, user_named
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
@@ -81,7 +81,9 @@ class SenateView:
     revoked: list[str] = field(default_factory=list)
 
 
-def senate_view(senate: Senate, governance: Governance, alerts: Sequence[Alert], accounts: Accounts) -> SenateView:
+def senate_view(
+    senate: Senate, governance: Governance, alerts: Sequence[Alert], accounts: Accounts
+) -> SenateView:
     cases = [case_view(senate, case, alerts) for case in senate.cases.values()]
     gone = {handle_key(name) for name in accounts if user_named(accounts, name, ()).revoked}
     revoked = [name for name in senate.members if handle_key(name) in gone]

@@ -1,13 +1,13 @@
 """What the terminal and the pages say about the Senate, gaps and coverage, as plain text."""
 
-from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.projections.drift import sentences as drift
 from typing import Any
 
+from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.findings import by_subject
 from verdict_ledger.domain.senate.rulings import FLAGGING
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.sentences import moment
+from verdict_ledger.projections.drift import sentences as drift
 from verdict_ledger.projections.drift.dossier import Dossier, Evidence
 from verdict_ledger.projections.drift.sentences import finding
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary

@@ -92,7 +92,9 @@ class Reporting(Service):
             )
         with self._session.reading(as_of) as now:
             why, overviews, methods = None, [], None
-            cases = senate_view(now.senate, now.governance, read_alerts(now.store)).cases
+            cases = senate_view(
+                now.senate, now.governance, read_alerts(now.store), now.accounts
+            ).cases
             if item is None:
                 summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
                 overviews = [_overview(now, summary, None) for summary in summaries]

@@ -1,13 +1,5 @@
 """`Ledger`'s methods for the Senate."""
 
-from verdict_ledger.domain.errors import Conflict, NotFound
-from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.senate.choices import CaseChoices, SenateChoices, case_choices, lapsing_without, senate_choices
-from verdict_ledger.domain.senate.decide import check_not_pending
-from verdict_ledger.projections.replay.proposed import trial_of
-from verdict_ledger.projections.replay.report import Flip
-from verdict_ledger.projections.reports.sentences import would_lapse
-from verdict_ledger.services.rubrics.candidates import completed
 from collections.abc import Collection
 from dataclasses import fields, replace
 from itertools import chain
@@ -21,11 +13,25 @@ from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.series import NEAR
-from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.senate import commands
 from verdict_ledger.domain.senate.at_risk import earliest, stretches
-from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide, named_alerts
+from verdict_ledger.domain.senate.choices import (
+    CaseChoices,
+    SenateChoices,
+    case_choices,
+    lapsing_without,
+    senate_choices,
+)
+from verdict_ledger.domain.senate.decide import (
+    Facts,
+    check_may_propose,
+    check_not_pending,
+    decide,
+    named_alerts,
+)
 from verdict_ledger.domain.senate.events import (
     MotionKind,
     MotionProposed,
@@ -37,9 +43,11 @@ from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.drift.dossier import Dossier, Inquiry
 from verdict_ledger.projections.drift.exposure import AtRisk, Exposure
 from verdict_ledger.projections.drift.table import read_alerts
-from verdict_ledger.projections.replay.proposed import as_proposed
+from verdict_ledger.projections.replay.proposed import as_proposed, trial_of
+from verdict_ledger.projections.replay.report import Flip
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
-from verdict_ledger.services.rubrics.candidates import amendment, replay
+from verdict_ledger.projections.reports.sentences import would_lapse
+from verdict_ledger.services.rubrics.candidates import amendment, completed, replay
 from verdict_ledger.services.rubrics.methods import RubricSource
 
 
@@ -89,7 +97,9 @@ class Governing(Service):
         """Whether whoever acts could vote in a case or propose each motion, and why not."""
         with self._session.reading() as now:
             found, by = now.senate.case(case), spelling_among(self.by, now.senate.members)
-            raters = known_raters(now.store) if by and not (found.pending or found.closed_at) else ()
+            raters = (
+                known_raters(now.store) if by and not (found.pending or found.closed_at) else ()
+            )
             facts = Facts(read_alerts(now.store), now.governance.suspended, raters)
             return case_choices(now.senate, found, by or self.by, facts)
 

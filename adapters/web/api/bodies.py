@@ -161,6 +161,7 @@ class Seats(Body):
 
 class Member(Body):
     member: str
+    lapsing: list[str] | None = Field(None, description="The only cases that may lapse.")
 
 
 class AboutAlerts(Body):
@@ -169,13 +170,14 @@ class AboutAlerts(Body):
 
 
 class Proposal(Body):
-    case: str
+    case: str | None = Field(description="If null, one is opened on the reason.")
     motion: MotionKind
     reason: str | None = None
     rater: str | None = None
     toml: str | None = Field(None, description="For amend: the text of the new rubric file.")
     from_now: bool = False
     trial: str | None = Field(None, description="For amend: a trial to replay it with.")
+    replacing: int | None = Field(None, description="For amend: the version that was replayed.")
 
 
 class Ballot(Body):

@@ -60,7 +60,9 @@ def open_case(
         reason = reason_in(form, "Say what was done about it, for whoever audits this later.")
         closed = ledger.acknowledge(*alerts, reason=reason)
         return done(request, f"You closed {counted(len(closed), 'alert')}.", "/senate")
-    reason = reason_in(form, None if alerts else "Write the question that the Senate is to consider.")
+    reason = reason_in(
+        form, None if alerts else "Write the question that the Senate is to consider."
+    )
     for other in [] if alerts else ledger.senate().cases:
         if other.open and other.reason == reason:
             raise InvalidInput(f"This is already before the Senate, in {other.case}.", "reason")

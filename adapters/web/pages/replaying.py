@@ -127,7 +127,9 @@ def replay(request: Request, visitor: Reader, form: Form, rubric: str) -> Respon
         "from_now": "from_now" in form or None,
     }
     if len(link("/replay", reason=at["reason"])) > ADDRESS_CHARACTERS // 2:
-        raise InvalidInput("This is too long to keep through a replay. Add it afterwards.", "reason")
+        raise InvalidInput(
+            "This is too long to keep through a replay. Add it afterwards.", "reason"
+        )
     if deciding:
         notice = "Nothing was recorded, as you had edited the rubric. This is the new replay."
         return done(request, notice, "/replay", **at)

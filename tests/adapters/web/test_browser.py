@@ -73,14 +73,15 @@ def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
     press(admin, "Adopt this version")
     assert ledger.card(ITEM).status == "rejected"
 
+    token = ledger.add_user("s", roles=[]).token
     admin.goto("/senate")
     for member in ("lead", "s"):
-        admin.get_by_label("User's name").fill(member)
+        admin.get_by_label("New member").select_option(member)
         press(admin, "Seat")
     replay("3.1")
     admin.get_by_label("Why should it change?").fill("Too strict")
     press(admin, "Put it to the Senate")
-    member = open_page(ledger.add_user("s", roles=[]).token)
+    member = open_page(token)
     press(member, "case-1", "link")
     for page in (admin, member):
         shows(page, "replay flips 1 item")

@@ -28,6 +28,7 @@ def test_a_third_long_request_waits_its_turn_while_others_go_on(ledger, app, use
                 busy.get("/api/v1/overview", params=past),
                 busy.call("replay", toml=SCREENING),
                 busy.get("/overview"),
+                busy.get("/replay?draft=x"),
             ):
                 assert (reply.status_code, reply.headers["Retry-After"]) == (429, "5")
             assert busy.call("rate", **ITEM, scores=STRONG).status_code == 200

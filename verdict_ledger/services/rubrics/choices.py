@@ -45,7 +45,9 @@ def rubric_choices(now: LedgerView, rubric: Rubric, by: str) -> RubricChoices:
         or refusal(lambda: check_not_pending(senate, rubric))
         or (None if member else f"{by} is not a member of the Senate, so cannot propose."),
         cases={
-            case.id: refusal(partial(decide, senate, Propose(case.id, member or by, "amend"), facts))
+            case.id: refusal(
+                partial(decide, senate, Propose(case.id, member or by, "amend"), facts)
+            )
             for case in senate.open_cases
         },
     )

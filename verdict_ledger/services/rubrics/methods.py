@@ -1,6 +1,5 @@
 """`Ledger`'s methods for rubrics."""
 
-from verdict_ledger.services.rubrics.choices import RubricChoices, rubric_choices
 from dataclasses import dataclass
 from os import PathLike
 
@@ -17,6 +16,7 @@ from verdict_ledger.domain.rubrics.parsing import format_rubric
 from verdict_ledger.domain.text import check_reason
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics import candidates
+from verdict_ledger.services.rubrics.choices import RubricChoices, rubric_choices
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
