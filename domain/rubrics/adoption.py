@@ -41,7 +41,6 @@ class InUse:
 
 def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) -> Decision:
     name = command.rubric.name
-    version = len(adopted.rubrics.get(name, []))
     if changes_nothing(adopted, command, use):
         return []
     check_replacing(adopted, command)

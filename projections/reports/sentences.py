@@ -28,7 +28,7 @@ def would_lapse(member: str, cases: list[str]) -> str:
 
 
 def finding_facts(alerts: list[Alert], case: str | None = None) -> list[tuple[str, str]]:
-    """Of open alerts on one matter, led by the first. A fact with no label goes on from the last."""
+    """Of open alerts on one matter, led by the first. An empty label continues the last."""
     lead, *others = alerts
     ranked = drift.ranking(lead)[:3] if lead.series == "team" else []
     raised = f"at comparison {lead.observation:,}, position {lead.position:,}"

@@ -45,7 +45,7 @@ def replay_page(
     show: Listing = "flips",
     offset: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
-    """`draft` is the candidate, as it differs from version `base`. `case` is the one to amend in."""
+    """`draft` is the candidate, as it differs from version `base`. `case` is to hear it."""
     ledger, rubrics = visitor.ledger, _rubrics(visitor)
     current = ledger.rubric(rubric or next(iter(rubrics), "evidence"))
     start = ledger.rubric(current.name, version=base) if draft else current
