@@ -19,10 +19,7 @@ def show_replay(replay: Replay, most: int = 50) -> None:
     for note in sentences.wording(replay.reworded, replay.trial):
         paragraph(note, "  ")
     say()
-    counts = (
-        (status, replay.before.get(status, 0), replay.after.get(status, 0))
-        for status in sorted(replay.before | replay.after)
-    )
+    counts = sentences.statuses(replay.before, replay.after)
     table(["status", "before", "after"], counts, right=(1, 2))
     heading(sentences.summary(replay))
     table(
@@ -39,7 +36,7 @@ def show_replay(replay: Replay, most: int = 50) -> None:
     for one in replay.overruled[:most]:
         paragraph(f"{one.item} {sentences.overruled(one)}", "  ")
     if effect := replay.agreement:
-        heading(sentences.agreement_title(effect))
+        heading(sentences.agreement_title(effect.coefficient))
         sides = (("before", effect.before), ("after", effect.after))
         table([], ((name, number(c.value, 3), interval(c)) for name, c in sides), indent=2)
     if replay.gaps:

@@ -6,7 +6,7 @@ from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.replay.report import AgreementChange, Overruled, Replay, TrialUsed
+from verdict_ledger.projections.replay.report import Overruled, Replay, TrialUsed
 
 SAME = "The rubric is the same."
 
@@ -47,8 +47,8 @@ def overruled(one: Overruled) -> str:
     return f"stays {one.verdict}, though its scores would say {one.scores_say}."
 
 
-def agreement_title(change: AgreementChange) -> str:
-    return f"{NAMES[change.coefficient]} on the verdict"
+def agreement_title(coefficient: str) -> str:
+    return f"{NAMES[coefficient]} on the verdict"
 
 
 def wording(reworded: int, trial: TrialUsed | None) -> list[str]:

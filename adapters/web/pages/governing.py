@@ -99,10 +99,8 @@ def case_page(request: Request, visitor: Onlooker, case: str) -> Response:
     for motion in dossier.motions:
         if motion.rubric and motion.replay:
             files[motion.position] = format_rubric(motion.rubric)
-            # The first version of a rubric has none before it.
-            if version := motion.replay["version"]:
-                before = ledger.rubric(motion.rubric.name, version=version).definition
-                words[motion.position] = new_words(before, motion.rubric)
+            before = ledger.rubric(motion.rubric.name, version=motion.replay["version"])
+            words[motion.position] = new_words(before.definition, motion.rubric)
     return page(
         request,
         "case",
