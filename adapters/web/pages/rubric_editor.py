@@ -60,7 +60,8 @@ def _with_numbers(text: str, form: dict[str, str]) -> str:
     changed = {f: typed for f, was in shown.items() if (typed := form.get(f, was).strip()) != was}
     if not changed:
         return text
-    data, mistakes = {"approve": {}, "policy": {}} | rubric.model_dump(exclude_defaults=True), {}
+    data: dict[str, Any] = {"approve": {}, "policy": {}} | rubric.model_dump(exclude_defaults=True)
+    mistakes = {}
     for field, typed in changed.items():
         table, _, key = field.partition(".")
         place = data[table]
