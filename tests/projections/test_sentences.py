@@ -56,20 +56,16 @@ def test_a_replay_and_the_motion_to_adopt_it(browser, reconciled, ledger, cli, w
     ledger.seat("lead")
     current = cli.run("rubric", "show", "evidence").out
     stricter = write("stricter.toml", re.sub("(?m)^composite = .*", "composite = 3.5", current))
-    form = browser.get("/replay?rubric=evidence").text
-    typed = dict(re.findall(r'<input name="(\w+\.[\w.]+)"[^>]* value="(.*?)"', form))
-    typed["approve.composite"] = 3.5
+    replayed = browser.fill_in("/replay", "/replay", **{"approve.composite": 3.5})
     assert_both_say(
         cli.run("replay", stricter),
-        browser.submit("/replay?rubric=evidence", **typed),
+        replayed,
         "1 item would flip, and 1 would not",
         "Reconciled verdicts that stand: 1",
     )
     # Proposing opens a case first, which takes one position.
     position = ledger.position() + 1
-    browser.submit(
-        "/replay?rubric=evidence", action="propose", reason="Stricter", version=1, **typed
-    )
+    browser.fill_in(replayed.url, "/replay", action="propose", reason="Stricter")
     assert_both_say(
         cli.run("senate", "show", "1"),
         browser.get("/case?case=1"),
