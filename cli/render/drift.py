@@ -8,6 +8,7 @@ from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
 from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.report import DriftReport, blind_spots
+from verdict_ledger.projections.reports.sentences import closed_alert, finding_facts
 
 PAIRS_SHOWN = 30
 
@@ -60,7 +61,7 @@ def show_alerts(alerts: list[Alert], cases: dict[str, str] | None = None) -> Non
         if index:
             say()
         click.secho(safe(f"{lead.id} (open): {sentences.finding(lead)}"), bold=True, fg="yellow")
-        for label, text in sentences.finding_facts(lead, others, (cases or {}).get(lead.id)):
+        for label, text in finding_facts([lead, *others], (cases or {}).get(lead.id)):
             field(label, text)
     for alert in [alert for alert in alerts if not alert.open]:
-        paragraph(f"{alert.id} (closed at position {alert.closed_at}): {sentences.finding(alert)}")
+        paragraph(closed_alert(alert))

@@ -16,6 +16,7 @@ from verdict_ledger.domain.rubrics.parsing import format_rubric
 from verdict_ledger.domain.text import check_reason
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics import candidates
+from verdict_ledger.services.rubrics.choices import RubricChoices, rubric_choices
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
@@ -94,6 +95,12 @@ class Rubrics(Service):
         with self._session.reading(as_of) as now:
             candidate = _stored_twin(now, rubric) or read_rubric(rubric)
             return candidates.replay(now, candidates.completed(now, candidate), progress, trial)
+
+    def rubric_choices(self, rubric: RubricSource) -> RubricChoices:
+        """Whether a next version could be adopted, or proposed by whoever acts, and why not."""
+        with self._session.reading() as now:
+            candidate = _stored_twin(now, rubric) or read_rubric(rubric)
+            return rubric_choices(now, candidates.completed(now, candidate), self.by)
 
 
 def _stored_twin(now: LedgerView, rubric: RubricSource) -> Rubric | None:
