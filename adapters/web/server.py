@@ -26,7 +26,9 @@ from verdict_ledger.adapters.web.hardening import Hardening, check_query
 from verdict_ledger.adapters.web.outcomes import Outcomes
 from verdict_ledger.adapters.web.pages import (
     auditing,
+    erasing,
     governing,
+    import_rubrics,
     importing,
     judges,
     people,
@@ -36,6 +38,7 @@ from verdict_ledger.adapters.web.pages import (
     replaying,
     stages,
 )
+from verdict_ledger.adapters.web.pages.import_uploads import Uploads
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.adapters.web.submissions import Submissions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
@@ -57,6 +60,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = Outcomes(), Submissions()
     app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
+    app.state.uploads = Uploads()
     app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
@@ -66,9 +70,11 @@ def create_app(ledger: Ledger) -> FastAPI:
         rating,
         reconciling,
         auditing,
+        erasing,
         replaying,
         governing,
         importing,
+        import_rubrics,
         people,
         stages,
         judges,
