@@ -77,6 +77,7 @@ def plant(ledger, model, folder, chance, mark):
     }.items():
         answer = web.call(route, rubric="evidence", **body)
         assert answer.is_success, answer.text
+    ledger.flag("c1", reason=said())
     _senate(ledger, chance, said)
     ledger.adopt(parse_rubric(LATER_STAGE), reason=said())
     ledger.advance("full-text")

@@ -84,11 +84,13 @@ def export(
 
 
 @router.get("/publish/backup")
-def backup(visitor: Admin) -> Response:
+def backup(visitor: Admin, whole: bool = False) -> Response:
     def write(file: IO[bytes]) -> None:
-        visitor.ledger.backup(file, without_text=True)
+        visitor.ledger.backup(file, without_text=not whole)
 
-    return download(write, visitor.ledger.name, "without-text", ending="backup")
+    return download(
+        write, visitor.ledger.name, "whole" if whole else "without-text", ending="backup"
+    )
 
 
 @router.post("/publish/sign")

@@ -64,12 +64,16 @@ def _raters(visitor: Visitor) -> list[str]:
     return [user.name for user in visitor.ledger.users() if may(user, "rate") and not user.revoked]
 
 
+def free_name(visitor: Visitor, kind: Kind) -> str:
+    taken = [each.round for each in visitor.ledger.rounds()]
+    names = (kind if n == 1 else f"{kind}-{n}" for n in count(1))
+    return next(name for name in names if not spelling_among(name, taken))
+
+
 def offer(visitor: Visitor, rubric: str, kind: Kind) -> Offer:
     ledger = visitor.ledger
-    tags, taken = ledger.tags(rubric=rubric), [each.round for each in ledger.rounds()]
+    tags, given = ledger.tags(rubric=rubric), {"round": free_name(visitor, kind)}
     statuses = next((r.statuses for r in ledger.summary().rubrics if r.rubric == rubric), {})
-    names = (kind if n == 1 else f"{kind}-{n}" for n in count(1))
-    given = {"round": next(name for name in names if not spelling_among(name, taken))}
     return Offer(
         items=sum(statuses.values()),
         statuses={status: n for status, n in statuses.items() if n},

@@ -29,8 +29,13 @@ _WORDS: dict[str, Any] = {"sentences": sentences, "how_chosen": how_chosen, "sta
 
 
 @router.get("/stages")
-def stages(request: Request, visitor: Overseer) -> Response:
+def stages(
+    request: Request, visitor: Annotated[Visitor, page_needs("see the whole", Shows.NO_RATINGS)]
+) -> Response:
     ledger = visitor.ledger
+    if visitor.has_work and visitor.may("administer"):
+        return page(request, "stages_blind", workloads=ledger.workload(), kinds=round_form.KINDS)
+    visitor.must_see_totals()
     return page(
         request,
         "stages",
@@ -64,6 +69,21 @@ def open_round(
     found = round_form.open_round(visitor, rubric, kind, form)
     notice = f"The round is open, with {counted(len(found.items), 'item')}."
     return done(request, notice, "/stages/round", name=found.round)
+
+
+@router.post("/stages/pilot")
+def open_pilot(
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("administer", Shows.NO_RATINGS)],
+    form: Form,
+    rubric: str,
+) -> Response:
+    """For a lead who rates blind. A sample of all the items gives nothing away."""
+    asked = {name: form.get(name, "") for name in ("sample", "ratings")}
+    name = round_form.free_name(visitor, "pilot")
+    found = round_form.open_round(visitor, rubric, "pilot", asked | {"round": name})
+    notice = f"The pilot is open. Raters get its {counted(len(found.items), 'item')} first."
+    return done(request, notice, "/work")
 
 
 @router.get("/stages/round")

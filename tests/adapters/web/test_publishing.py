@@ -58,6 +58,7 @@ def test_every_link_gives_its_file_and_records_nothing(ledger, lead, new_ledger,
     assert b"A claim" in files["evidence-history.json"]
 
     copy = files["without-text.backup"]
+    assert b"private thought" in gzip.decompress(files["whole.backup"])
     assert b"private thought" in files["ratings.csv"]
     assert b"private thought" not in gzip.decompress(copy)
     (tmp_path / "copy").write_bytes(copy)

@@ -112,3 +112,11 @@ def test_a_stage_is_advanced_only_when_that_can_do_something(ledger, lead):
     assert "no longer approved in screening: 1." in words(reply) and "1 to reconcile" in words(
         reply
     )
+
+
+def test_a_lead_who_rates_blind_can_still_open_a_pilot(ledger, user):
+    for item in "abc":
+        ledger.submit(item, rubric="evidence", text="A claim")
+    reply = user("both", "admin", "rater").fill_in("/stages", "/stages/pilot", sample=2, ratings=2)
+    assert "Raters get its 2 items first" in reply.text
+    assert [(each.round, len(each.items)) for each in ledger.rounds()] == [("pilot", 2)]
