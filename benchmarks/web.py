@@ -22,14 +22,14 @@ def rate_some(address, token):
         client.get("/sign-in", params={"token": token})
         path = "/rate"
         for _ in range(ITEMS_EACH):
-            page = client.get(path).raise_for_status()
+            page = client.get(path, follow_redirects=True).raise_for_status()
             action = html.unescape(re.search(r'action="(/rate.*?)"', page.text)[1])
             form = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', page.text))
             saved = client.post(action, data=form | {f"score.{name}": 1 for name in DIMENSIONS})
             assert saved.status_code == 303, saved.text
             why = client.get(action.replace("/rate", "/why")).raise_for_status()
             for seconds, reply in zip(times.values(), (page, saved, why), strict=True):
-                seconds.append(reply.elapsed.total_seconds())
+                seconds.append(sum(r.elapsed.total_seconds() for r in (*reply.history, reply)))
             path = saved.headers["location"]
     return times
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from verdict_ledger.domain.access.events import RaterFinished
 from verdict_ledger.domain.errors import Refused
-from verdict_ledger.domain.handles import Handles, handle_key
+from verdict_ledger.domain.handles import Handles, handle_key, spelling_among
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics import state as rubrics
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
@@ -34,6 +34,11 @@ class Governance(rubrics.AdoptedRubrics):
 
     def has_finished(self, rater: str) -> bool:
         return handle_key(rater) in self.finished
+
+    def suspended_in(self, rater: str) -> str | None:
+        """The case that suspended them, if one has."""
+        name = spelling_among(rater, self.suspended)
+        return name and self.suspended[name]
 
     def check_not_suspended(self, rater: str) -> None:
         for name, case in self.suspended.items():

@@ -15,6 +15,7 @@ from verdict_ledger.domain.research import catalogue
 from verdict_ledger.domain.rounds import events as round_events
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.senate import events as senate_events
+from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 
 _CLASSES: tuple[type[Event], ...] = (
     access_events.RaterFinished,
@@ -26,6 +27,7 @@ _CLASSES: tuple[type[Event], ...] = (
     catalogue.SourceDescribed,
     senate_events.RaterReinstated,
     senate_events.RaterSuspended,
+    InstructionAcknowledged,
     RubricAdopted,
     KeyRecorded,
     TextErased,

@@ -33,6 +33,7 @@ from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import NotCertified
 from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
+from verdict_ledger.domain.senate.instructions import Instruction
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.agreement.report import Agreement
 from verdict_ledger.projections.cards.card import Card
@@ -54,6 +55,7 @@ from verdict_ledger.projections.reports.senate import CaseView, SenateView
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.projections.rounds.report import Round
 from verdict_ledger.projections.work.progress import ReviewProgress
+from verdict_ledger.projections.work.worklist import Standpoints, Worklist
 from verdict_ledger.projections.write_up.report import Methods
 from verdict_ledger.services.erasure import Erasure
 from verdict_ledger.services.exports import Exported
@@ -98,6 +100,7 @@ __all__ = [
     "Gaps",
     "ImportRefused",
     "ImportReport",
+    "Instruction",
     "Interval",
     "InvalidInput",
     "IssuedToken",
@@ -136,6 +139,7 @@ __all__ = [
     "RubricVersion",
     "SenateView",
     "Serving",
+    "Standpoints",
     "StoreError",
     "Submit",
     "Summary",
@@ -149,5 +153,6 @@ __all__ = [
     "Verification",
     "Why",
     "Withdrawal",
+    "Worklist",
     "Workload",
 ]

@@ -8,6 +8,7 @@ from verdict_ledger.services.demo.methods import Demo
 from verdict_ledger.services.erasure import Erasing
 from verdict_ledger.services.exports import Exporting
 from verdict_ledger.services.imports.methods import Importing
+from verdict_ledger.services.instructions import Instructing
 from verdict_ledger.services.integrity.backup import Archiving
 from verdict_ledger.services.integrity.methods import Integrity
 from verdict_ledger.services.items import Recording
@@ -24,6 +25,7 @@ from verdict_ledger.services.stages import Stages
 from verdict_ledger.services.users import Serving, Users
 from verdict_ledger.services.validation.methods import Validating
 from verdict_ledger.services.work import Sharing
+from verdict_ledger.services.worklist import Reconciling
 from verdict_ledger.services.write_up import WritingUp
 
 
@@ -39,6 +41,8 @@ class Ledger(
     Governing,
     Cards,
     Sharing,
+    Reconciling,
+    Instructing,
     Events,
     Watching,
     Measures,

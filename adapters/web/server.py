@@ -54,6 +54,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = Outcomes(), Submissions()
+    app.state.last_rated = {}
     app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)

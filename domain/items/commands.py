@@ -144,3 +144,5 @@ class Reconcile(AboutRevision):
     scores: Mapping[str, object] | None = None
     # The position of the item's last event when its author looked. Anything newer refuses it.
     seen: int | None = None
+    # If true, a verdict that its own final scores contradict is refused.
+    consistent: bool | None = None

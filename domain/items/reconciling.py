@@ -84,5 +84,16 @@ def _final_scores(revision: Revision, command: Reconcile) -> Scores:
             "Add them, or state the verdict.",
             final.missing[0],
         )
+    if (
+        command.consistent
+        and typed
+        and command.verdict
+        and final.verdict not in (None, command.verdict)
+    ):
+        raise InvalidInput(
+            f"These final scores would have it {final.verdict}, but the verdict is "
+            f"{command.verdict}. Change one of them, or confirm that the verdict overrules them.",
+            "consistent",
+        )
     # A bare verdict may overrule the raters, so it does not make their scores its own.
     return dict(final.scores) if typed else {}

@@ -312,7 +312,8 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
     if rater is None:
         rater = revision.raters[name] = Rater(name, event.kind)
     revision.heard_from[name] = None
-    revision.unsettled[name] = rater
+    if not (revision.reconciliation and _repeats_scores(revision, rater, event)):
+        revision.unsettled[name] = rater
     if revision.failures:
         revision.failures.pop(name, None)
     rater.add(record)
@@ -321,6 +322,12 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
         given_under = revision.versions[event.rubric_version - 1]
         if revision.merged(rater.in_effect, given_under).complete:
             rater.legacy = None
+
+
+def _repeats_scores(revision: Revision, rater: Rater, event: Rating) -> bool:
+    """A person who changes only their note has said nothing that a reconciler has not seen."""
+    earlier = revision.merged(rater.in_effect, revision.versions[event.rubric_version - 1])
+    return event.kind == "human" and event.scores.items() <= earlier.scores.items()
 
 
 def _legacy(revision: Revision, record: Record[LegacyVerdictRecorded]) -> None:

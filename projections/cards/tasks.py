@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.events import Content, ItemHeld, ItemMoved, ItemSubmitted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import asked_of_raters, finished_raters, scores_so_far
@@ -41,6 +42,10 @@ class Task:
     # Until when it is kept for this rater, if it is.
     held_until: datetime | None = None
     paper: Paper | None = None
+    # This rater's own last reasons.
+    note: str | None = None
+    # Of the last change to what is asked. Others' ratings do not move it.
+    position: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +72,7 @@ def task_of(
     content, rater = revision.content or Content(), revision.raters.get(name)
     rubric = revision.versions[revision.rating_version - 1].rubric
     title, year = ((content.details or {}).get(field) for field in ("title", "year"))
+    note = rater.ratings[-1].event.note if rater and rater.ratings else None
     return Task(
         item=item.id,
         rubric=item.rubric,
@@ -89,7 +95,15 @@ def task_of(
         extra=extra,
         held_until=held_until,
         paper=paper_of(revision.content),
+        note=None if note == ERASED else note,
+        position=_asked_at(item),
     )
+
+
+def _asked_at(item: Item) -> int:
+    first, *rest = (r for r in item.records if r.event.revision == item.latest.number)
+    changes = [r for r in rest if isinstance(r.event, ItemSubmitted | ItemHeld | ItemMoved)]
+    return [first, *changes][-1].position
 
 
 def unanswered(task: Task, scorer: Scorer, given: Mapping[str, object]) -> list[str]:

@@ -24,6 +24,7 @@ from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.events import RaterReinstated, RaterSuspended
+from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
 
 
@@ -191,6 +192,11 @@ def _(event: events.ItemFound, by: str) -> str:
 @narrate.register
 def _(event: events.ItemAdvanced, by: str) -> str:
     return f"{by} advanced it from {event.stage}, which had approved it"
+
+
+@narrate.register
+def _(event: InstructionAcknowledged, by: str) -> str:
+    return f"{event.rater} acknowledged the Senate's instruction in {event.case}"
 
 
 @narrate.register

@@ -179,9 +179,13 @@ class Recording(Service):
         rubric: str | None = None,
         revision: int | None = None,
         seen: int | None = None,
+        consistent: bool = False,
         key: str | None = None,
     ) -> Recorded:
-        """Give the final word. With `seen`, a card's `position`, refuse if it is out of date."""
+        """Give the final word. With `seen`, a card's `position`, refuse if it is out of date.
+
+        With `consistent`, refuse a verdict that its own final scores contradict.
+        """
         return self._one(
             item,
             rubric,
@@ -193,6 +197,7 @@ class Recording(Service):
                 scores=scores,
                 revision=revision,
                 seen=seen,
+                consistent=consistent or None,
                 key=key,
             ),
         )

@@ -8,7 +8,7 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.finishing import finish
-from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
 from verdict_ledger.domain.record import moment_of, timestamp
 from verdict_ledger.domain.rubrics.stages import in_order
@@ -137,7 +137,7 @@ class Sharing(Service):
             return row and (row.key, True, None)
         offers.release(rater, _streams_of(row.rubric))
         # A suspended rater's rating would be refused, so nobody should wait for it.
-        if not offers.writable or spelling_among(self.by, now.governance.suspended):
+        if not offers.writable or now.governance.suspended_in(self.by):
             return row.key, False, None
         until = datetime.fromisoformat(self._session.now(now.log)) + HOLD
         offers.hold(Hold(rater, row.key, timestamp(until)))

@@ -5,14 +5,15 @@ from typing import Annotated, Any
 from fastapi import Request, Response
 
 from verdict_ledger.adapters.web.access import page_needs
-from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, scores_in, whole_number
-from verdict_ledger.adapters.web.replies import page, redirect
+from verdict_ledger.adapters.web.outcomes import RESULT
+from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, is_own_page, whole_number
+from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
+from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.errors import Conflict
+from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import label_text
-from verdict_ledger.projections.cards.tasks import Task
 
 router = page_router()
 Rater = Annotated[Visitor, page_needs("rate", Shows.NO_RATINGS)]
@@ -20,7 +21,22 @@ Rater = Annotated[Visitor, page_needs("rate", Shows.NO_RATINGS)]
 
 @router.get("/work")
 def work(request: Request, visitor: Rater) -> Response:
-    return page(request, "work", workloads=visitor.ledger.workload())
+    return page(request, "work", workloads=visitor.ledger.workload(), **_notices(request, visitor))
+
+
+@router.post("/work/finish")
+def finish(request: Request, visitor: Rater, form: Form) -> Response:
+    if "sure" not in form:
+        raise InvalidInput("Finishing cannot be undone. Tick the box if you are sure.", "sure")
+    visitor.ledger.finish()
+    return done(request, "It is recorded that you have finished.", "/work")
+
+
+@router.post("/work/acknowledge")
+def acknowledge(request: Request, visitor: Rater, form: Form, case: str) -> Response:
+    visitor.ledger.acknowledge_instruction(case)
+    back = form.get("back", "")
+    return redirect(back if is_own_page(back) else "/work")
 
 
 @router.get("/rate")
@@ -34,35 +50,61 @@ def rate_page(
     extra: bool = False,
 ) -> Response:
     """With `extra`, it goes on to items that need no more ratings."""
-    ledger = visitor.ledger
-    task = (
-        ledger.task(item, rubric=rubric)
-        if item
-        else ledger.next_task(rubric=rubric, after=after, needed_only=not extra)
-    )
-    if task is None:
-        return redirect("/work")
-    own = {f"score.{name}": label_text(score) for name, score in task.scores.items()}
-    return _form(request, task, extra, own=own, saved=after if saved else None)
-
-
-def _form(
-    request: Request, task: Task, extra: bool, saved: str | None = None, **values: Any
-) -> Response:
-    values |= {"task": task, "extra": 1 if extra else None, "saved": saved}
-    return page(request, "rate", **values)
+    ledger, more = visitor.ledger, 1 if extra else None
+    if item:
+        task = ledger.task(item, rubric=rubric)
+        scores = score_fields(task.dimensions)
+        return page(
+            request,
+            "rate",
+            task=task,
+            rubric=ledger.rubric(task.rubric, version=task.rubric_version).definition,
+            scores=scores,
+            own=filled_in(scores, task.scores) | {"note": task.note or ""},
+            extra=more,
+            **_notices(request, visitor),
+        )
+    # The form's own address names its item, so that Back and reload never bring another.
+    result = {RESULT: request.query_params.get(RESULT)}
+    found = ledger.next_task(rubric=rubric, after=after, needed_only=not extra)
+    if found is None:
+        return redirect("/work", **result)
+    query = {"item": found.item, "rubric": found.rubric, "extra": more}
+    if found.item == after and not saved:
+        return done(request, "This is the only item that is left for you here.", "/rate", **query)
+    return redirect("/rate", **query | result)
 
 
 @router.post("/rate")
 def rate(
     request: Request, visitor: Rater, form: Form, item: str, rubric: str, extra: bool = False
 ) -> Response:
-    task, scores = visitor.ledger.task(item, rubric=rubric), scores_in(form)
-    if missing := dict.fromkeys(visitor.unanswered(task, scores), "Give a score."):
-        raise Mistakes(missing)
-    seen = whole_number(form, "revision"), whole_number(form, "version")
-    if seen[1] != task.rubric_version:
-        raise Conflict("The rubric changed while you were rating. Check your scores against it.")
-    note = form.get("note", "").strip() or None
-    visitor.ledger.rate(item, scores, rubric=rubric, note=note, revision=seen[0])
-    return redirect("/rate", rubric=rubric, after=task.item, saved=1, extra=1 if extra else None)
+    ledger, seen = visitor.ledger, whole_number(form, "seen")
+    task = ledger.task(item, rubric=rubric)
+    definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
+    scores, mistakes = read_scores(form, definition, task.dimensions, required=True)
+    if mistakes:
+        # The form comes back as the item is now, so this is the one chance to tell of a change.
+        if task.position > seen:
+            raise Conflict(
+                "The item or its rubric changed while you had it open. "
+                "Read it as it is now, and give every score."
+            )
+        raise Mistakes(mistakes)
+    ledger.rate(item, scores, rubric=rubric, note=form.get("note", "").strip() or None, seen=seen)
+    request.app.state.last_rated[visitor.user.name] = {"item": task.item, "rubric": task.rubric}
+    notice = (
+        f"Your rating of {task.item} is recorded: {', '.join(map(label_text, scores.values()))}."
+    )
+    query = {"rubric": rubric, "after": task.item, "saved": 1, "extra": 1 if extra else None}
+    return done(request, notice, "/rate", **query)
+
+
+def _notices(request: Request, visitor: Visitor) -> dict[str, Any]:
+    """What a rater is told before anything else."""
+    ledger, name = visitor.ledger, visitor.user.name
+    return {
+        "suspended_in": ledger.suspended_in(),
+        "instructions": [each for each in ledger.instructions() if not each.is_read_by(name)],
+        "last_rated": request.app.state.last_rated.get(name),
+    }

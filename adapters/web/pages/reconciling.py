@@ -1,19 +1,33 @@
-"""The pages for flags, the queue and the final word."""
+"""The pages for the queue and the final word."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import Request, Response
 
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
-from verdict_ledger.adapters.web.pages.forms import Form, scores_in, whole_number
-from verdict_ledger.adapters.web.replies import page, redirect
+from verdict_ledger.adapters.web.outcomes import RESULT
+from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, whole_number
+from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
+from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
+from verdict_ledger.domain.access.blindness import HIDDEN_FLAG, Shows
+from verdict_ledger.domain.errors import Conflict, InvalidInput
+from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.text import check_text
+from verdict_ledger.projections.cards.queue import Reason
+from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.work.worklist import Worklist
 
 router = page_router()
 Reconciler = Annotated[Visitor, page_needs("reconcile", Shows.ONE_ITEM)]
+REASON_WORDS = {
+    "flagged": "Flagged",
+    "borderline": "Borderline",
+    "needs_rerating": "Needs re-rating",
+    "pending": "Pending",
+}
 
 
 @router.get("/queue")
@@ -21,40 +35,108 @@ def queue(
     request: Request,
     visitor: Annotated[Visitor, page_needs("see the queue", Shows.RATED_ITEMS)],
     offset: Offset = 0,
+    rubric: str | None = None,
+    reason: Reason | Literal[""] | None = None,
 ) -> Response:
-    found = visitor.queue(limit=PAGE, offset=offset)
-    return page(request, "queue", queue=found, offset=offset, size=PAGE)
+    chosen = {"rubric": rubric or None, "reason": reason or None}
+    found = _worklist(visitor, **chosen, limit=PAGE, offset=offset)
+    if offset and not found.entries:
+        return redirect("/queue", **chosen)
+    return page(
+        request, "queue", queue=found, chosen=chosen, reasons=REASON_WORDS, offset=offset, size=PAGE
+    )
+
+
+@router.get("/reconcile/next")
+def next_item(
+    request: Request,
+    visitor: Annotated[Visitor, page_needs("reconcile", Shows.RATED_ITEMS)],
+    rubric: str,
+    after: str | None = None,
+    reason: Reason = "flagged",
+) -> Response:
+    """The next that waits for the same reason and that they may reconcile, or else the queue."""
+    query = {"rubric": rubric, RESULT: request.query_params.get(RESULT)}
+    for start in dict.fromkeys([after, None]):
+        found = _worklist(visitor, rubric=rubric, reason=reason, after=start, limit=PAGE)
+        for entry in found.entries:
+            if entry.may_reconcile and entry.item != after:
+                return redirect("/reconcile", item=entry.item, reason=reason, **query)
+    return redirect("/queue", **query)
 
 
 @router.get("/reconcile")
 def reconcile_page(
-    request: Request, visitor: Reconciler, item: str, rubric: str | None = None
-) -> Response:
-    return _form(request, visitor, item, rubric)
-
-
-def _form(
-    request: Request, visitor: Visitor, item: str, rubric: str | None, /, **values: Any
+    request: Request,
+    visitor: Reconciler,
+    item: str,
+    rubric: str | None = None,
+    reason: Reason = "flagged",
 ) -> Response:
     card = visitor.card(item, rubric)
-    task = visitor.ledger.task(item, rubric=card.rubric)
-    decides = bool(
-        visitor.ledger.rubric(card.rubric, version=task.rubric_version).definition.approve
+    task, definition = _asked(visitor, item, card.rubric)
+    standpoints = visitor.ledger.standpoints(item, rubric=card.rubric)
+    scores = score_fields(task.dimensions)
+    return page(
+        request,
+        "reconcile",
+        card=card,
+        task=task,
+        rubric=definition,
+        standpoints=standpoints,
+        scores=scores,
+        settled=filled_in(scores, standpoints.settled),
+        reason=reason,
+        reasons=REASON_WORDS,
+        waiting=_worklist(visitor, limit=0).total(card.rubric, reason),
     )
-    return page(request, "reconcile", card=card, task=task, decides=decides, **values)
 
 
 @router.post("/reconcile")
 def reconcile(
-    request: Request, visitor: Reconciler, form: Form, item: str, rubric: str
+    request: Request,
+    visitor: Reconciler,
+    form: Form,
+    item: str,
+    rubric: str,
+    reason: Reason = "flagged",
 ) -> Response:
+    task, definition = _asked(visitor, item, rubric)
+    scores, mistakes = read_scores(form, definition, task.dimensions, required=False)
+    if not check_text(form.get("reason", ""), "reason").strip():
+        mistakes["reason"] = "Say why, for whoever audits this later."
+    seen = whole_number(form, "seen")
+    if mistakes:
+        # The form comes back as the item is now, so this is the one chance to tell of a change.
+        if visitor.card(item, rubric).position != seen:
+            raise Conflict("The item has changed since you looked at it. Look again.")
+        raise Mistakes(mistakes)
     verdict: Any = form.get("verdict") or None
-    visitor.ledger.reconcile(
-        item,
-        rubric=rubric,
-        reason=form.get("reason", ""),
-        verdict=verdict,
-        scores=scores_in(form),
-        seen=whole_number(form, "seen"),
-    )
-    return redirect("/why", item=item, rubric=rubric)
+    try:
+        card = visitor.ledger.reconcile(
+            item,
+            rubric=rubric,
+            reason=form["reason"],
+            verdict=verdict,
+            scores=scores,
+            seen=seen,
+            consistent="overrule" not in form,
+        ).card
+    except InvalidInput as error:
+        if error.field == "consistent":
+            raise InvalidInput(error.message, "overrule") from None
+        if error.field not in task.dimensions:
+            raise
+        raise InvalidInput(error.message.replace("_", " "), f"score.{error.field}") from None
+    notice = f"Your decision is recorded: {card.item} is {card.status}."
+    return done(request, notice, "/reconcile/next", rubric=rubric, reason=reason, after=card.item)
+
+
+def _asked(visitor: Visitor, item: str, rubric: str) -> tuple[Task, Rubric]:
+    task = visitor.task(item, rubric)
+    return task, visitor.ledger.rubric(task.rubric, version=task.rubric_version).definition
+
+
+def _worklist(visitor: Visitor, **options: Any) -> Worklist:
+    hidden = () if visitor.sees_tags else (HIDDEN_FLAG,)
+    return visitor.ledger.worklist(rater=visitor.blind_as, hidden_flags=hidden, **options)

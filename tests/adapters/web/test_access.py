@@ -150,7 +150,7 @@ def test_a_dossier_names_only_items_that_a_blind_member_has_rated(ledger, user):
 def test_the_actor_is_the_user_and_never_a_field(ledger, user):
     ledger.submit("c1", rubric="evidence", text="A claim")
     me, pipeline = user("me", "rater"), user("ci", "pipeline")
-    fields = score_fields(STRONG) | {"revision": 1, "version": 1, "rater": "x", "by": "x"}
+    fields = score_fields(STRONG) | {"seen": ledger.position(), "rater": "x", "by": "x"}
     me.submit("/rate?item=c1&rubric=evidence", **fields)
     for client, said in [
         (me, {"rater": "x"}),

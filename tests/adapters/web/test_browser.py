@@ -1,5 +1,7 @@
 """The whole workflow, in headless Chromium."""
 
+from urllib.parse import quote
+
 from playwright.sync_api import expect
 
 from tests.adapters.web.browser import press, shows
@@ -45,6 +47,7 @@ def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
     shows(page, "has changed since you looked at it")
     assert ledger.card(ITEM).reconciliation is None
     press(page, "Record the decision")
+    page.goto(f"/why?item={quote(ITEM)}")
     shows(page, "It is approved because r reconciled it")
     shows(page, "It was </textarea> randomised")
     with page.expect_download() as download:

@@ -8,21 +8,10 @@ from xml.etree import ElementTree
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from tests.adapters.web.client import score_fields
-from tests.support.basics import EDGE, STRONG, WEAK, adopt, evidence, rate_all, scale_rubric
+from tests.support.basics import EDGE, WEAK, adopt, evidence, rate_all, scale_rubric
 from verdict_ledger import Ledger
 
 ODD = "<script>$\\x$ 評価"
-
-
-def test_a_rating_is_recorded_once_on_the_revision_that_was_shown(ledger, user):
-    ledger.submit("c1", rubric="evidence", text="Old")
-    me, form = user("me", "rater"), score_fields(STRONG) | {"revision": 1, "version": 1, "nonce": 1}
-    ledger.submit("c1", rubric="evidence", text="New")
-    for _ in "12":
-        assert me.submit("/rate?item=c1&rubric=evidence", **form).status_code == 303
-    assert [e.data["revision"] for e in ledger.log() if e.type == "rating.scored.v1"] == [1]
-    assert me.get("/why?item=c1").status_code == 403
 
 
 def test_a_stale_vote_or_adoption_is_refused(ledger, user):
@@ -100,5 +89,7 @@ def test_a_server_for_others_makes_no_admin_unasked(cli, monkeypatch):
 def test_a_digit_never_stands_for_another_number(ledger, user):
     adopt(ledger, scale_rubric([-1, 0, 1, 7, 10]))
     ledger.submit("c1", rubric="scale", text="A claim")
-    keys = re.findall(r'value="(\S+)" data-key="(.)"', user("me", "rater").get("/rate").text)
+    keys = re.findall(
+        r'value="(\S+)" data-key="(.)"', user("me", "rater").get("/rate?item=c1").text
+    )
     assert keys == [("0", "0"), ("1", "1"), ("7", "7")]

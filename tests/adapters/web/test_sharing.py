@@ -14,7 +14,6 @@ from verdict_ledger.domain.items.papers import Paper
 
 YES, NO = {"decision": "include"}, {"decision": "exclude"}
 FIRST, FULL = ({"item": "p0", "rubric": name} for name in ("screening", "full-text"))
-SEEN = {"revision": 1, "version": 1}
 
 
 @pytest.fixture(autouse=True)
@@ -33,19 +32,17 @@ def review(ledger):
 
 
 def save(client, page):
-    action = html.unescape(re.search(r'action="(/rate[^"]*)"', page.text)[1])
-    nonce = re.search(r'name="nonce" value="(\w+)"', page.text)[1]
-    reply = client.submit(action, **score_fields(YES), **SEEN, nonce=nonce)
-    return client.get(reply.headers["location"], follow_redirects=True)
+    return client.fill_in(page.url, "/rate", **score_fields(YES))
 
 
 def test_the_page_stops_at_what_is_needed_and_goes_on_when_asked(user):
     me = user("me", "rater")
-    page = me.get("/rate?rubric=screening")
+    page = me.get("/rate?rubric=screening", follow_redirects=True)
     assert "Rate p2" in page.text and "yours is extra" not in page.text
     page = save(me, page)
     assert page.url.path == "/work" and "Nothing is needed from you" in page.text
-    page = me.get(html.unescape(re.search(r'href="([^"]*)">Rate others', page.text)[1]))
+    others = html.unescape(re.search(r'href="([^"]*)">Rate others', page.text)[1])
+    page = me.get(others, follow_redirects=True)
     assert re.search(r'href="[^"]*extra=1[^"]*">Skip', page.text)
     for _ in range(2):
         assert "yours is extra" in page.text
@@ -70,18 +67,21 @@ def test_a_reason_is_asked_for_only_to_exclude(ledger, user):
     assert "Only if decision is exclude" in me.get(path).text
     assert "It lacks reason" in me.call("rate", **FULL, scores=NO).text
     assert me.call("rate", **FULL, scores=YES).json()["card"]["ratings"][0]["scores"] == YES
-    refused = me.submit(path, **score_fields(NO), **SEEN)
-    assert refused.status_code == 422 and 'id="error-reason"' in refused.text
+    refused = me.fill_in(path, "/rate", **score_fields(NO))
+    assert refused.status_code == 422
+    assert re.findall(r"<fieldset[^>]* aria-invalid[^>]*>\s*<legend>(\w+)", refused.text) == [
+        "Reason"
+    ]
     # A radio button cannot be cleared, so a change of mind may leave a reason behind.
     for scores in (YES, YES | {"reason": "wrong design"}):
-        assert me.submit(path, **score_fields(scores), **SEEN).status_code == 303
+        assert me.fill_in(path, "/rate", **score_fields(scores)).status_code == 200
         assert ledger.card("p1").ratings[0].scores == YES
 
 
 def test_the_page_offers_the_answer_that_is_off_the_scale(ledger, user):
     adopt(ledger, scale_rubric([1, 2], extra='not_applicable = ["N/A"]'))
     ledger.submit("s", rubric="scale", text="A claim")
-    assert 'value="N/A"' in user("me", "rater").get("/rate?rubric=scale").text
+    assert 'value="N/A"' in user("me", "rater").get("/rate?item=s").text
 
 
 def test_other_stages_are_hidden_until_a_rater_has_finished(ledger, user):

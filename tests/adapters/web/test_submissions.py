@@ -21,7 +21,7 @@ def test_the_same_answers_after_others_are_recorded_again(ledger, user):
     ledger.submit("c1", rubric="evidence", text="A claim")
     me = user("me", "rater")
     for scores in (STRONG, WEAK, STRONG):
-        me.submit(RATE, **score_fields(scores), revision=1, version=1, nonce="same")
+        me.submit(RATE, **score_fields(scores), seen=ledger.position(), nonce="same")
         assert ledger.card("c1").ratings[0].scores == scores
 
 

@@ -1,0 +1,62 @@
+"""What a carried `recalibrate` motion tells the raters, and their word that they have read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from verdict_ledger.domain.decision import Addressed
+from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.record import Event, Record
+from verdict_ledger.domain.senate.state import Senate
+
+INSTRUCTIONS_STREAM = "instructions"
+
+
+class InstructionAcknowledged(Event):
+    topic = "instruction.acknowledged.v1"
+    clear_text = ("rater", "case")
+
+    rater: str
+    case: str
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    case: str
+    # None if the motion gave none.
+    text: str | None
+    ruled_at: datetime
+    acknowledged_by: list[str]
+
+    def is_read_by(self, rater: str) -> bool:
+        return bool(spelling_among(rater, self.acknowledged_by))
+
+
+def instructions_of(
+    senate: Senate, acknowledged: Sequence[Record[InstructionAcknowledged]]
+) -> list[Instruction]:
+    """The oldest ruling comes first."""
+    carried = {
+        decided.position: Instruction(
+            case.id,
+            motion.proposed.event.reason,
+            datetime.fromisoformat(decided.recorded_at),
+            [record.event.rater for record in acknowledged if record.event.case == case.id],
+        )
+        for case in senate.cases.values()
+        for motion in case.motions
+        if motion.proposed.event.motion == "recalibrate"
+        and (decided := motion.decided)
+        and decided.event.result == "carried"
+    }
+    return [carried[position] for position in sorted(carried)]
+
+
+def acknowledge(instructions: Sequence[Instruction], case: str, rater: str) -> list[Addressed]:
+    found = next((each for each in instructions if each.case == case), None)
+    if found is None:
+        raise Refused(f"The Senate has given the raters no instruction in {case}.")
+    if found.is_read_by(rater):
+        return []
+    return [Addressed(INSTRUCTIONS_STREAM, InstructionAcknowledged(rater=rater, case=case))]

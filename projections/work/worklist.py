@@ -1,0 +1,124 @@
+"""The queue as a reconciler works through it: counted, filtered, and with enough to choose by."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from verdict_ledger.domain.items.reconciling import may_reconcile, settled_scores
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.status import scores_so_far
+from verdict_ledger.domain.rubrics.model import Label, Scores, Status
+from verdict_ledger.projections.cards.card import CardFlag, card_of
+from verdict_ledger.projections.cards.queue import REASONS, Reason
+from verdict_ledger.projections.cards.table import CARDS, CardRow
+from verdict_ledger.projections.engine.packing import unpack_names
+from verdict_ledger.projections.engine.store import Above, Store, Where
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    item: str
+    rubric: str
+    reason: Reason
+    status: Status
+    composite_text: str | None
+    # A paper's title, or else the query or the claim.
+    headline: str | None
+    # The open ones.
+    flags: list[CardFlag]
+    # False if whoever is acting rated it, and its rubric needs someone who did not.
+    may_reconcile: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Worklist:
+    entries: list[Waiting]
+    # How many wait under each rubric and for each reason, whichever of them were asked for.
+    counts: dict[str, dict[Reason, int]]
+
+    def total(self, rubric: str | None = None, reason: Reason | None = None) -> int:
+        return sum(
+            count
+            for name, reasons in self.counts.items()
+            for why, count in reasons.items()
+            if rubric in (None, name) and reason in (None, why)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Standpoints:
+    """Where an item's raters stand, on the scales that final scores are given on."""
+
+    # By dimension: each score that was given, and by whom.
+    given: dict[str, list[tuple[Label, list[str]]]]
+    # Earlier final scores, and elsewhere those that the raters agree on.
+    settled: Scores
+    may_reconcile: bool
+
+
+def standpoints_of(item: Item, by: str) -> Standpoints:
+    revision = item.latest
+    given: dict[str, dict[Label, list[str]]] = {}
+    for rater in revision.raters.values():
+        for name, score in scores_so_far(revision, rater).items():
+            given.setdefault(name, {}).setdefault(score, []).append(rater.name)
+    return Standpoints(
+        {name: list(sides.items()) for name, sides in given.items()},
+        settled_scores(revision),
+        may_reconcile(revision, by),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class QueueRows:
+    """The queue's rows for one reader, who is not to know of the `hidden` kinds of flag."""
+
+    store: Store
+    where: Where
+    hidden: Collection[str]
+
+    def counts(self) -> dict[str, dict[Reason, int]]:
+        columns, counts = ("rubric", "queue", "open_flags", "status"), Counter[tuple[str, Reason]]()
+        groups = self.store.tally(CARDS, columns, {**self.where, "queue": Above(-1)})
+        for (rubric, *standing), count in groups.items():
+            if reason := self._reason(*standing):
+                counts[rubric, reason] += count
+        return {
+            rubric: {reason: counts[rubric, reason] for reason in REASONS}
+            for rubric in sorted({rubric for rubric, _ in counts})
+        }
+
+    def select(
+        self, rubric: str | None, reason: Reason | None, after: int, limit: int, offset: int
+    ) -> list[tuple[CardRow, Reason]]:
+        """`after` leaves out the items that were added by that position."""
+        where = {**self.where, "rubric": rubric, "queue": Above(-1), "first_position": Above(after)}
+        if not self.hidden:
+            where |= {"queue": REASONS.index(reason)} if reason else {}
+            rows = self.store.select(CARDS, where, ("queue", "first_position"), limit, offset)
+            return self._with_reasons(rows)
+        # A hidden flag puts a row in the wrong place, so these are sorted and paged here.
+        found = self._with_reasons(self.store.select(CARDS, where, ("first_position",)))
+        found.sort(key=lambda pair: REASONS.index(pair[1]))
+        return [pair for pair in found if reason in (None, pair[1])][offset : offset + limit]
+
+    def waiting(self, item: Item, reason: Reason, by: str) -> Waiting:
+        card = card_of(item)
+        return Waiting(
+            card.item,
+            card.rubric,
+            reason,
+            card.status,
+            card.composite_text,
+            (card.paper and card.paper.title) or card.query or card.text,
+            [flag for flag in card.flags if flag.open and flag.reason not in self.hidden],
+            may_reconcile(item.latest, by),
+        )
+
+    def _with_reasons(self, rows: list[CardRow]) -> list[tuple[CardRow, Reason]]:
+        return [(r, why) for r in rows if (why := self._reason(r.queue, r.open_flags, r.status))]
+
+    def _reason(self, place: int | None, flags: str | None, status: str) -> Reason | None:
+        if flags and all(flag in self.hidden for flag in unpack_names(flags)):
+            return "pending" if status == "pending" else None
+        return None if place is None else REASONS[place]
