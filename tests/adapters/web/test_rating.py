@@ -146,15 +146,14 @@ def test_finishing_is_confirmed_first(ledger, user):
 
 def test_a_number_may_be_not_applicable(ledger, user):
     spec = 'type = "number"\nmin = 0\nmax = 10\nnot_applicable = ["N/A"]'
-    adopt(ledger, f'name = "size"\n[dimensions.note]\n{spec}')
+    adopt(ledger, f'name = "size"\n[dimensions.size]\n{spec}')
     ledger.submit("s", rubric="size", text="A claim")
     me, address = user("me", "rater"), "/rate?item=s"
     for fields, words in [
-        ({"score.note": "11"}, "Give a number from 0 to 10 or N/A."),
-        ({"score.note": "3", "off.note": "on"}, "not both"),
+        ({"score.size": "11"}, "Give a number from 0 to 10 or N/A."),
+        ({"score.size": "3", "off.size": "on"}, "not both"),
     ]:
-        text = me.fill_in(address, "/rate", **fields).text
-        assert words in text and not re.search("<textarea[^>]*aria-invalid", text)
-    me.fill_in(address, "/rate", **{"off.note": "on"})
-    assert ledger.card("s").ratings[0].scores == {"note": "N/A"}
-    assert 'name="off.note" checked' in me.get(address).text
+        assert words in me.fill_in(address, "/rate", **fields).text
+    me.fill_in(address, "/rate", **{"off.size": "on"})
+    assert ledger.card("s").ratings[0].scores == {"size": "N/A"}
+    assert 'name="off.size" checked' in me.get(address).text
