@@ -19,6 +19,7 @@ from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 
 _CLASSES: tuple[type[Event], ...] = (
     access_events.RaterFinished,
+    access_events.RolesSet,
     access_events.UserAdded,
     access_events.UserRevoked,
     alerts.AlertsClosed,
