@@ -8,6 +8,7 @@ from verdict_ledger.services.demo.methods import Demo
 from verdict_ledger.services.erasure import Erasing
 from verdict_ledger.services.exports import Exporting
 from verdict_ledger.services.imports.methods import Importing
+from verdict_ledger.services.instructions import Instructing
 from verdict_ledger.services.integrity.backup import Archiving
 from verdict_ledger.services.integrity.methods import Integrity
 from verdict_ledger.services.items import Recording
@@ -27,6 +28,7 @@ from verdict_ledger.services.users import Serving, Users
 from verdict_ledger.services.validation.certifiable import Foreseeing
 from verdict_ledger.services.validation.methods import Validating
 from verdict_ledger.services.work import Sharing
+from verdict_ledger.services.worklist import Reconciling
 from verdict_ledger.services.write_up import WritingUp
 
 
@@ -44,6 +46,8 @@ class Ledger(
     Cards,
     Tags,
     Sharing,
+    Reconciling,
+    Instructing,
     Events,
     Watching,
     Measures,

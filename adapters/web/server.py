@@ -59,6 +59,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = Outcomes(), Submissions()
+    app.state.last_rated = {}
     app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
     app.state.uploads = Uploads()
     app.add_middleware(Hardening)

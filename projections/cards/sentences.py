@@ -78,6 +78,8 @@ def contradiction(final: CardReconciliation) -> str:
 
 
 def source(rated: Card | Task) -> str:
+    if rated.paper:
+        return rated.source or ""
     if isinstance(rated, Task):
         return _joined([rated.source, rated.title, rated.year])
     return _joined([rated.source, rated.details.get("title"), rated.details.get("year")])
