@@ -144,7 +144,12 @@ def _senate(ledger, chance, said):
     stricter = parse_rubric('description = "Second"\n' + SCREENING)
     alerts = [alert.id for alert in ledger.drift().alerts]
     assert alerts
-    for on, motion, options in [(alerts[:1], "reopen", {}), ([], "amend", {"rubric": stricter})]:
+    for on, motion, options in [
+        (alerts[:1], "reopen", {}),
+        ([], "amend", {"rubric": stricter}),
+        ([], "recalibrate", {}),
+    ]:
         case = chair.open_case(*on, reason=said()).case
         chair.propose(case, motion, reason=said(), **options)
         chair.vote(case, True, reason=said())
+    ledger.acting_as("x").acknowledge_instruction(case)
