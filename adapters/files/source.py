@@ -1,10 +1,12 @@
-"""A file's bytes, as text or as a JSON document."""
+"""A file's bytes, unpacked if it is gzipped, as text or as a JSON document."""
 
+import gzip
 import io
 import json
 import re
 import sys
 import threading
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -29,6 +31,12 @@ else:
 # Guessing among more code pages misreads short files, so the rest must be named.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _PART = 2**24
+_GZIP = b"\x1f\x8b"
+# The marks of gzip, bzip2, xz, zstd, 7z, RAR and tar.
+_PACKED = re.compile(
+    rb"\x1f\x8b|BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\0|  \0)",
+    re.DOTALL,
+)
 
 
 class HeldFile:
@@ -52,13 +60,17 @@ class HeldFile:
 
 class Source:
     def __init__(
-        self, path: str | PathLike[str], encoding: str | None = None, limit: int = limits.FILE_BYTES
+        self,
+        path: str | PathLike[str],
+        encoding: str | None = None,
+        limit: int = limits.FILE_BYTES,
+        *,
+        unpacked: int = 0,
     ) -> None:
-        self.path = Path(path)
-        # The log names the file but not its folder, which may say who and where its owner is.
-        name = self.path.name.encode(errors="replace").decode()
-        self.name = f"[address]{self.path.suffix}" if is_email(name) else name
-        self.stated_encoding = encoding
+        """`unpacked` is how many bytes other files have taken of the limit on unpacking."""
+        self._go_by(Path(path))
+        self.stated_encoding, self.limit, self.unpacked = encoding, limit, unpacked
+        self.notes: dict[str, str] = {}
         try:
             if isinstance(path, HeldFile):
                 self.data = b"" if (size := path.size) > limit else path.read()
@@ -71,6 +83,37 @@ class Source:
             raise InvalidInput(f"Cannot read {fspath(path)}: {error.strerror}.") from None
         if max(size, len(self.data)) > limit:
             raise self.fault(f"it is larger than the limit of {limit // 2**20} MiB. Split it")
+        if self.data.startswith(_GZIP):
+            self._gunzip()
+        if _PACKED.match(self.data):
+            raise self.fault("it is packed otherwise than once, by gzip or ZIP. Unpack it first")
+
+    def _go_by(self, path: Path) -> None:
+        self.path = path
+        # The log names the file but not its folder, which may say who and where its owner is.
+        name = path.name.encode(errors="replace").decode()
+        self.name = f"[address]{path.suffix}" if is_email(name) else name
+
+    def _gunzip(self) -> None:
+        try:
+            with gzip.GzipFile(fileobj=io.BytesIO(self.data)) as stream:
+                # Seeking holds nothing, so a file that is too large is refused in little memory.
+                self.count_unpacked(size := stream.seek(self.limit - self.unpacked + 1))
+                stream.seek(0)
+                self.data = stream.read(size)
+        except (OSError, EOFError, zlib.error) as error:
+            raise self.fault(f"it is a damaged or unfinished archive ({error})") from None
+        # Raters and ids that come from the name are then those of the plain file.
+        if self.path.suffix.lower() in (".gz", ".gzip"):
+            self._go_by(self.path.with_suffix(""))
+
+    def count_unpacked(self, size: int) -> None:
+        if self.unpacked + size > self.limit:
+            others = " with the other packed files" if self.unpacked else ""
+            raise self.fault(
+                f"unpacked{others}, it is over the limit of {self.limit // 2**20} MiB. Split it"
+            )
+        self.unpacked += size
 
     def release(self) -> None:
         """Readers' caches refer back to this, and would keep the whole file until a collection."""

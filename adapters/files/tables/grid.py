@@ -27,7 +27,7 @@ _LONG_RUN = re.compile(rf'[^{_SEPARATORS}"\r\n]{{100,}}')
 class Grid:
     def __init__(self, source: Source, options: Options) -> None:
         self.source, self.options = source, options
-        self.notes: dict[str, str] = {}
+        self.notes = source.notes
 
     def rows(self) -> Rows:
         """From the top, each time that it is called."""

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
 
+from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import format_of
 from verdict_ledger.adapters.files.reading import Options
-from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.layouts import likely_header
 from verdict_ledger.domain.errors import InvalidInput
@@ -32,7 +32,7 @@ def glance_at(path: str | PathLike[str], options: Options) -> Glance:
     seen = Glance()
     # The import itself says what is wrong.
     with suppress(InvalidInput):
-        source = Source(path, options.encoding)
+        source = open_sources([path], options.encoding)[0]
         try:
             _fill_in(seen, Grid(source, options))
         finally:

@@ -5,10 +5,10 @@ from functools import cache
 from os import PathLike
 from typing import Any
 
+from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import format_of, read_file
 from verdict_ledger.adapters.files.ordering import by_item, merge_files
 from verdict_ledger.adapters.files.reading import Context, Options, Problem
-from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
@@ -94,7 +94,7 @@ class Import:
                     ".",
                 )
             )
-        grids = [Grid(Source(path, options.encoding), options) for path in paths]
+        grids = [Grid(source, options) for source in open_sources(paths, options.encoding)]
         stems = {grid.source.path.stem.casefold() for grid in grids}
         if options.rater_from_file and len(stems) < len(grids):
             raise Refused(
