@@ -118,6 +118,8 @@ class Context:
         self.dates = options.dates
         # The formats of all the files that are imported together.
         self.formats: list[str] = []
+        # The model whose predictions an earlier one of those files gave to `judge`.
+        self.judge_models: set[str | None] = set()
         # Rubrics that the import brings with it.
         self.offered: dict[str, Rubric] = {}
         self.known_raters = known_raters
@@ -172,9 +174,12 @@ class Context:
         """Of several names for one rater, the first that has an alias, or else the first."""
         return next((name for name in names if folded(name) in self._aliases), names[0])
 
+    def alias_of(self, name: str) -> str:
+        return self._aliases.get(folded(name), name)
+
     def handle(self, rubric: str, name: str) -> str:
         """A rater's handle. Ann and ann are one rater, under the spelling that came first."""
-        handle = clean_handle(self._aliases.get(folded(name), name))
+        handle = clean_handle(self.alias_of(name))
         known = self.known_raters(rubric)
         if rubric not in self._spellings:
             self._spellings[rubric] = {folded(rater): rater for rater in known}

@@ -1,12 +1,20 @@
 """Whether an entry of a file is one that the ledger already holds."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.items.commands import Command, Rate
-from verdict_ledger.domain.items.events import Content, ItemEvent, ItemSubmitted, Rating
+from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure, Retract
+from verdict_ledger.domain.items.events import (
+    Content,
+    ItemEvent,
+    ItemSubmitted,
+    JudgeFailed,
+    Rating,
+    RatingRetracted,
+)
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record, timestamp
 from verdict_ledger.domain.rubrics.model import label_text
@@ -98,3 +106,49 @@ def new_scores(item: Item, command: Rate, rater: str) -> Mapping[str, object]:
         if part and _same_revision(item, command, record.event.revision):
             scores = {name: score for name, score in scores.items() if name not in before}
     return scores
+
+
+def is_held(item: Item, command: Command) -> bool:
+    """Whether this very rating, failure or retraction was imported, whatever its remarks."""
+    if isinstance(command, Rate):
+        spoke = item.records_by(_who_rated)[command.rater, command.kind]
+        return bool(spoke) and rating_imported_before(item, command, command.rater)
+    if isinstance(command, RecordFailure):
+        run = command.rater, command.model, command.run
+        return imported_before(
+            item, command, JudgeFailed, lambda e: (e.rater, e.model, e.run) == run
+        )
+    if isinstance(command, Retract):
+        return imported_before(item, command, RatingRetracted, lambda e: e.rater == command.rater)
+    return False
+
+
+def _who_rated(record: Record[Any]) -> Hashable:
+    return (record.event.rater, record.event.kind) if isinstance(record.event, Rating) else None
+
+
+def standing_of(
+    item: Item, command: Rate, first_given: datetime, first_times: Collection[str]
+) -> Literal["new", "held", "undecided"]:
+    """For one score that its tool overwrites. The command's time is that of any known edit.
+
+    A record dated at one of `first_times` may come from an export that hid a later edit.
+    """
+    [(dimension, value)] = command.scores.items()
+    since, edited = timestamp(first_given), _when(command) or ""
+    history = [
+        (label_text(record.event.scores[dimension]), record.occurred_at, record.recorded_at)
+        for record in item.records_by(_who_rated)[command.rater, command.kind]
+        if dimension in record.event.scores and record.event.run == command.run
+        if record.occurred_at and record.occurred_at >= since
+    ]
+    if not any(said == value and (edited == since or at <= edited) for said, at, _ in history):
+        return "new"
+    said, at, recorded = history[-1]
+    if said == value:
+        return "held"
+    if edited == since:
+        return "undecided"
+    if at >= edited:
+        return "held"
+    return "new" if at not in first_times or recorded < edited else "undecided"

@@ -34,5 +34,15 @@ def id_text(value: object, what: str) -> str:
     return str(value) if type(value) is int else expect(value, str, what)
 
 
+def at(value: Any, *path: str | int) -> Any:
+    """What lies at the end of the path, or None."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())

@@ -1,16 +1,14 @@
-"""An Inspect AI log, as JSON or as an .eval archive: each sample's scores, and edits to them."""
+"""An Inspect AI log, as JSON or as an .eval archive: its samples, which are the items."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from verdict_ledger.adapters.files.formats.entries import expect, id_text, optional_text
+from verdict_ledger.adapters.files.formats.entries import at, expect, id_text
+from verdict_ledger.adapters.files.formats.inspect_scores import score_votes
 from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, guarded
 from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.events import Content
 
 # A run that did not finish has only the second.
@@ -20,23 +18,12 @@ _HEADERS = ("header.json", "_journal/start.json")
 def is_log(source: Source) -> bool:
     if source.is_archive:
         return not set(_HEADERS).isdisjoint(source.archive().namelist())
-    return (
-        source.is_json and not source.is_json_lines and bool(_at(source.document, "eval", "task"))
-    )
-
-
-def _at(value: Any, *path: str | int) -> Any:
-    try:
-        for step in path:
-            value = value[step]
-    except (LookupError, TypeError):
-        return None
-    return value
+    return source.is_json and not source.is_json_lines and bool(at(source.document, "eval", "task"))
 
 
 def votes(source: Source, options: Options) -> Entries:
     parts = _unpacked(source) if source.is_archive else _whole(source)
-    run = expect(_at(next(parts), "eval"), dict, f"{source.name}: eval")
+    run = expect(at(next(parts), "eval"), dict, f"{source.name}: eval")
     found = False
     for number, sample in enumerate(parts, 1):
         found = True
@@ -70,7 +57,7 @@ def _words(content: object) -> str:
     """A message's text, which is bare or in parts."""
     if isinstance(content, list):
         return "\n".join(
-            str(part["text"]) for part in content if _at(part, "type") == "text" and "text" in part
+            str(part["text"]) for part in content if at(part, "type") == "text" and "text" in part
         )
     return content if isinstance(content, str) else ""
 
@@ -82,10 +69,10 @@ def _sample(place: str, entry: object, run: dict[str, Any], options: Options) ->
     item += "" if epoch == "1" else f"-epoch-{epoch}"
     asked, target = sample.get("input"), sample.get("target")
     if isinstance(asked, list):
-        asked = "\n".join(_words(_at(m, "content")) for m in asked if _at(m, "role") == "user")
+        asked = "\n".join(_words(at(m, "content")) for m in asked if at(m, "role") == "user")
     content = Content(
         query=_words(asked).strip() or item,
-        text=_words(_at(sample, "output", "choices", 0, "message", "content")).strip() or None,
+        text=_words(at(sample, "output", "choices", 0, "message", "content")).strip() or None,
         evidence=(
             "\n".join(map(str, target)) if isinstance(target, list) else _words(target)
         ).strip()
@@ -96,63 +83,5 @@ def _sample(place: str, entry: object, run: dict[str, Any], options: Options) ->
     yield Vote(place, item, content=content)
     if not (scores := expect(sample.get("scores") or {}, dict, "scores")):
         yield Unread(place, "samples with no score", passed_over=True)
-    for scorer, score in scores.items():
-        base = Vote(
-            f"{place}, {scorer}", item, content=content, run=_words(run.get("run_id")) or None
-        )
-        history = expect(expect(score, dict, scorer).get("history") or [score], list, "history")
-        for turn, state in enumerate(history):
-            yield from _state(replace(base, id=(scorer, turn)), scorer, state, run, options)
-
-
-def _state(
-    vote: Vote, scorer: str, entry: object, run: dict[str, Any], options: Options
-) -> Entries:
-    """The scorer's own state has no provenance. Each later one is a person's edit."""
-    state = expect(entry, dict, "A score")
-    if (value := state.get("value", "UNCHANGED")) == "UNCHANGED":
-        yield Unread(vote.place, "edits that kept the value", passed_over=True)
-        return
-    given = value if isinstance(value, dict) else {scorer: value}
-    scores = {
-        n: v
-        for n, v in given.items()
-        if v is not None and not (isinstance(v, float) and math.isnan(v))
-    }
-    if edit := state.get("provenance"):
-        when, note = (optional_text(_at(edit, name), name) for name in ("timestamp", "reason"))
-        yield replace(
-            vote,
-            names=(_words(_at(edit, "author")),),
-            scores=scores,
-            when=when,
-            note=note,
-            run=None,
-        )
-        return
-    if _at(vote.id, 1):
-        raise InvalidInput("An edit names no author, so it is unknown whose rating it is.")
-    yield replace(
-        vote,
-        names=(options.rater or "judge",),
-        kind="judge",
-        scores=scores or dict.fromkeys(given, "NaN"),
-        note=_words(state.get("explanation")) or None,
-        model=_grader(scorer, state, run),
-        failure=None if scores else "The scorer left it unscored.",
-    )
-
-
-def _grader(scorer: str, state: dict[str, Any], run: dict[str, Any]) -> str | None:
-    if not _at(state, "metadata", "grading"):
-        return None
-    listed = run.get("scorers")
-    specs = (
-        [spec for spec in listed if _at(spec, "name") == scorer] if isinstance(listed, list) else []
-    )
-    names = (
-        _at(state, "metadata", "grading", -1, "model"),
-        _at(specs, 0, "options", "model"),
-        _at(run, "model_roles", "grader", "model"),
-    )
-    return next(filter(None, map(_words, names)), None)
+    base = Vote(place, item, content=content, run=_words(run.get("run_id")) or None)
+    yield from score_votes(base, scores, sample, run, options)

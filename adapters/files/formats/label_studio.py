@@ -1,14 +1,30 @@
 """A Label Studio JSON export: tasks, with annotations by people and predictions by models."""
 
+from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.adapters.files.formats.entries import expect, id_text, optional_text
-from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, guarded
+from verdict_ledger.adapters.files.formats.votes import (
+    JUDGE,
+    NOBODY,
+    Entries,
+    Former,
+    Unread,
+    Vote,
+    guarded,
+)
 from verdict_ledger.adapters.files.reading import Options, plain
-from verdict_ledger.adapters.files.source import Source
-from verdict_ledger.adapters.files.tables.grid import cell_text
+from verdict_ledger.adapters.files.tables.grid import Grid, cell_text
 from verdict_ledger.domain.errors import quoted
 from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.remedies import Option, remedy
+
+# What its CSV, TSV and JSON-MIN exports add to a task's own data.
+FLAT_COLUMNS = ("id", "annotator", "annotation_id", "lead_time")
+FLAT = (
+    "it is a CSV, TSV or JSON-MIN export of Label Studio, which has no predictions, and does not "
+    "tell answers from a task's data. In Label Studio, export as JSON instead."
+)
 
 
 def is_export(document: Any) -> bool:
@@ -18,7 +34,12 @@ def is_export(document: Any) -> bool:
     )
 
 
-def votes(source: Source, options: Options) -> Entries:
+def votes(grid: Grid) -> Entries:
+    source, options = grid.source, grid.options
+    whole = source.is_json and not source.is_json_lines and is_export(source.document)
+    if not whole and grid.has(*FLAT_COLUMNS):
+        as_table = Option("columns", "item=id")
+        raise source.fault(FLAT + remedy("To read it as a plain table, give ", as_table, "."))
     for number, task in enumerate(expect(source.document, list, source.name), 1):
         yield from guarded(f"task {number}", _task, task, options)
 
@@ -64,18 +85,24 @@ def _opinion(place: str, entry: object, item: str, predicted: bool, options: Opt
         for name, values in answers.items()
         if values
     }
-    yield Vote(
+    vote = Vote(
         place,
         item,
-        (options.rater or "judge",) if predicted else _names(opinion.get("completed_by"), options),
+        (JUDGE,) if predicted else _names(opinion.get("completed_by")),
         "judge" if predicted else "human",
         scores,
         optional_text(opinion.get("updated_at") or opinion.get("created_at"), "created_at"),
         model=cell_text(opinion.get("model_version")) or None,
         id=(predicted, opinion.get("id") or ascii(opinion)),
+        stand_in=predicted,
+        predicted=predicted,
     )
+    if predicted:
+        former = replace(vote, names=(options.rater or JUDGE,))
+        vote.formerly = Former(former, "every model's predictions are one rater's")
+    yield vote
 
 
-def _names(author: object, options: Options) -> tuple[str, ...]:
+def _names(author: object) -> tuple[str, ...]:
     given = [author.get("id"), author.get("email")] if isinstance(author, dict) else [author]
-    return tuple(cell_text(name) for name in given if name is not None) or (options.rater or "",)
+    return tuple(cell_text(name) for name in given if name is not None) or NOBODY

@@ -1,50 +1,106 @@
 """A Langfuse export of scores, from its tables, its API or its blob storage: a row per score."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
 
-from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote
-from verdict_ledger.adapters.files.reading import kind_of, plain
-from verdict_ledger.adapters.files.tables.grid import Grid
-from verdict_ledger.domain.errors import quoted
-from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.adapters.files.dates import date_order, read_time
+from verdict_ledger.adapters.files.formats.entries import expect, fields_of
+from verdict_ledger.adapters.files.formats.votes import JUDGE, NOBODY, Entries, Former, Unread, Vote
+from verdict_ledger.adapters.files.reading import DateOrder, kind_of, plain
+from verdict_ledger.adapters.files.tables.grid import Grid, cell_text
+from verdict_ledger.domain.errors import InvalidInput, quoted
 
-COLUMNS = ("traceId", "name", "value", "source", "dataType")
+COLUMNS = ("name", "value", "source", "dataType")
+# With any one of these, they are Langfuse's.
+SIGNS = ("traceId", "subject", "projectId", "subject.id")
 _AUTHORS = ("authorusername", "authoruserid", "author")
+_AUTOMATIC = {"EVAL": JUDGE, "API": "api"}
+# A new score's two times are taken one after the other.
+_AT_ONCE = timedelta(seconds=1)
+Row = dict[str, str]
 
 
 def votes(grid: Grid) -> Entries:
+    rows = [(n, {k: _bare(v) for k, v in cells.items()}) for n, cells in grid.records(*COLUMNS)]
+    dates = grid.options.dates or date_order(row.get("timestamp", "") for _, row in rows)
+    _note_pages(grid)
+    for number, row in rows:
+        try:
+            yield _score(number, row, grid, dates)
+        except InvalidInput as error:
+            yield Unread(number, error.message)
+
+
+def _score(number: int, row: Row, grid: Grid, dates: DateOrder | None) -> Vote | Unread:
     options = grid.options
-    for number, cells in grid.records(*COLUMNS):
-        row = {name: _bare(cell) for name, cell in cells.items()}
-        target = [row["traceid"], row.get("observationid")]
-        item = "/".join(filter(None, target)) or row.get("sessionid") or row.get("datasetrunid")
-        source, kind = plain(row["source"]).upper(), plain(row["datatype"]).upper()
-        by_hand = source == "ANNOTATION"
+    source, kind = plain(row["source"]).upper(), plain(row["datatype"]).upper()
+    if source not in ("ANNOTATION", *_AUTOMATIC):
+        return Unread(number, f"source is {quoted(source)}, not ANNOTATION, EVAL or API.")
+    if kind not in ("NUMERIC", "CATEGORICAL", "BOOLEAN"):
+        return Unread(number, f"scores of type {quoted(kind)}", passed_over=True)
+    # Before version 3, a category's `value` is only its number in the configuration, or 0.
+    by_number = kind == "CATEGORICAL" and not (row.get("subject") or row.get("subjectid"))
+    value = row.get("stringvalue", row["value"]) if by_number else row["value"]
+    given = row.get("timestamp") or None
+    vote = Vote(
+        number,
+        _item(row, grid),
         # `userId` is whoever used the traced app, and is never the rater.
-        authors = tuple(filter(None, map(row.get, _AUTHORS))) if by_hand else ()
-        if source not in ("ANNOTATION", "EVAL", "API"):
-            yield Unread(number, f"source is {quoted(source)}, not ANNOTATION, EVAL or API.")
-        elif kind not in ("NUMERIC", "CATEGORICAL", "BOOLEAN"):
-            yield Unread(number, f"scores of type {quoted(kind)}", passed_over=True)
-        elif by_hand and not (authors or options.rater):
-            yield Unread(
-                number,
-                "It names no author."
-                + remedy("Export from the API, or give ", Option("rater", "NAME"), "."),
-            )
-        else:
-            # A category's `value` is only its number in the configuration, or 0.
-            value = row.get("stringvalue", row["value"]) if kind == "CATEGORICAL" else row["value"]
-            yield Vote(
-                number,
-                item or "",
-                authors or (options.rater or "judge",),
-                "human" if by_hand else kind_of(options.kind or "judge"),
-                {row["name"]: value or row.get("stringvalue", "")},
-                row.get("timestamp"),
-                row.get("comment"),
-                id=row.get("id") or None,
-            )
+        tuple(filter(None, map(row.get, _AUTHORS))) or NOBODY,
+        scores={row["name"]: value or row.get("stringvalue", "")},
+        when=_edited(row, dates) or given,
+        note=row.get("comment"),
+        id=row.get("id") or None,
+        first_given=given,
+    )
+    if source in _AUTOMATIC:
+        vote.names, vote.kind = (_AUTOMATIC[source],), kind_of(options.kind or "judge")
+        # In an export with no authors the caller's name is the annotator's, even on a quiet day.
+        vote.stand_in = any(name in row for name in _AUTHORS) or vote.kind == "human"
+        former = replace(vote, names=(options.rater or JUDGE,), when=given)
+        vote.formerly = Former(former, "scores from different sources are one rater's")
+    return vote
+
+
+def _item(row: Row, grid: Grid) -> str:
+    if text := row.get("subject"):
+        found = expect(grid.source.parse_json(text), dict, "subject")
+        subject = fields_of(found, "subject", ("id", "traceId"))
+        target = [cell_text(subject.get(name)) for name in ("traceId", "id")]
+    elif row.get("subjectid"):
+        target = [row.get("subjecttraceid", ""), row["subjectid"]]
+    else:
+        target = [row.get("traceid", ""), row.get("observationid", "")]
+    if item := "/".join(filter(None, target)) or row.get("sessionid") or row.get("datasetrunid"):
+        return item
+    raise InvalidInput(
+        "It does not say what was scored. Ask version 3 of the API for "
+        "fields=details,subject,annotation."
+    )
+
+
+def _edited(row: Row, dates: DateOrder | None) -> str | None:
+    """A score that was never edited keeps its `timestamp`, which every kind of export has."""
+    updated, created = row.get("updatedat"), row.get("createdat") or row.get("timestamp")
+    if updated and created:
+        if updated == created:
+            return None
+        # Such a time is refused later, by its row.
+        with suppress(InvalidInput):
+            if read_time(updated, "", dates) - read_time(created, "", dates) <= _AT_ONCE:
+                return None
+    return updated
+
+
+def _note_pages(grid: Grid) -> None:
+    source = grid.source
+    if source.is_json and not source.is_json_lines and isinstance(source.document, dict):
+        meta = source.document.get("meta")
+        pages = meta.get("totalPages") if isinstance(meta, dict) else None
+        if (type(pages) is int and pages > 1) or (isinstance(meta, dict) and meta.get("cursor")):
+            grid.notes["pages"] = "It is one page of a longer answer. Import the others too."
 
 
 def _bare(cell: str) -> str:

@@ -12,8 +12,9 @@ from verdict_ledger.adapters.files.formats.rayyan_remarks import (
     notes_in,
     reasons_in,
 )
-from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, read_votes
-from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, score_on
+from verdict_ledger.adapters.files.formats.votes import Entries, Former, Unread, Vote
+from verdict_ledger.adapters.files.formats.voting import read_votes
+from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, plain, score_on
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.events import Content
@@ -33,6 +34,7 @@ _INCLUSION = re.compile(
     r'RAYYAN-INCLUSION:\s*\{((?:\s*"(?:[^"\\]|\\.)*"\s*=>\s*"\w*"(?:\s*,)?)*)\s*\}'
 )
 _DECISION = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"(\w*)"')
+_VOTE = "included"
 _NO_VOTE = "reasons and notes with no vote to go with, which were left out"
 # A row of the log: a vote, or else the key and value of a remark.
 _Step = tuple[Decision, str | None, str]
@@ -44,6 +46,9 @@ def log_votes(grid: Grid) -> Entries:
     times = [row["createdat"] for _, row in rows]
     if len(set(times)) > 1 and times == sorted(times, reverse=True):
         rows.reverse()
+    # A label's key is in quotation marks. If those were lost, its capitals still tell it apart.
+    bare = {row["key"] for _, row in rows if folded(row["key"]) == _VOTE}
+    voting = {_VOTE} if _VOTE in bare else bare
     entries: list[Vote | Unread] = []
     histories: dict[tuple[str, str], list[_Step]] = defaultdict(list)
     for number, row in rows:
@@ -52,13 +57,14 @@ def log_votes(grid: Grid) -> Entries:
         history = histories[vote.item, names[0]]
         if is_remark(row["key"]):
             history.append((vote, row["key"], row["value"]))
-        # A label that is named Included has quotation marks in its key.
-        elif folded(row["key"]) != "included":
-            entries.append(Unread(number, "labels", passed_over=True))
-        else:
-            vote.withdrawn = folded(row["value"]) == "deleted"
-            entries.append(vote if vote.withdrawn else _decided(vote, row["value"]))
+        elif row["key"] in voting:
+            entries.append(_cast(vote, row["value"]))
             history.append((vote, None, ""))
+        elif plain(row["key"]) == _VOTE and isinstance(_cast(vote, row["value"]), Vote):
+            former = Former(vote, "labels count as votes")
+            entries.append(Unread(number, "labels that are named like a vote", True, former))
+        else:
+            entries.append(Unread(number, "labels", passed_over=True))
     dates = grid.options.dates or date_order(times)
     for history in histories.values():
         entries += _add_remarks(history, dates)
@@ -82,6 +88,11 @@ def _add_remarks(history: list[_Step], dates: DateOrder | None) -> list[Unread]:
         remarks.put_on(last)
         return []
     return [Unread(history[-1][0].place, _NO_VOTE, passed_over=True)] * len(remarks)
+
+
+def _cast(vote: Vote, value: str) -> Vote | Unread:
+    vote.withdrawn = folded(value) == "deleted"
+    return vote if vote.withdrawn else _decided(vote, value)
 
 
 def _decided(vote: Vote, value: str) -> Vote | Unread:
@@ -135,7 +146,7 @@ def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
     spelt = {label: f"{label}d" for label in LABELS if f"{label}d" in labels}
     name = next(iter(scales)) if len(scales) == 1 and not context.options.columns else "decision"
     votes = list(entries)
-    for vote in votes:
+    for vote in (entry.formerly.vote if entry.formerly else entry for entry in votes):
         if isinstance(vote, Vote) and (label := vote.scores.get("decision")):
             vote.scores = {name: spelt.get(str(label), label)}
             if isinstance(vote, Decision) and label == "exclude":

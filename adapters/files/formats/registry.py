@@ -8,7 +8,9 @@ from verdict_ledger.adapters.files.formats import inspect_logs, label_studio, la
 from verdict_ledger.adapters.files.formats.answers import is_answers, is_feedback, read_answers
 from verdict_ledger.adapters.files.formats.catalogue import is_catalogue, read_catalogue
 from verdict_ledger.adapters.files.formats.history import is_history, read_history
-from verdict_ledger.adapters.files.formats.votes import Entries, Unread, read_votes
+from verdict_ledger.adapters.files.formats.score_names import shortened
+from verdict_ledger.adapters.files.formats.votes import Entries, Unread
+from verdict_ledger.adapters.files.formats.voting import read_votes
 from verdict_ledger.adapters.files.reading import Context, Reading
 from verdict_ledger.adapters.files.searches import nbib, ris
 from verdict_ledger.adapters.files.searches.records import Citation, read_search
@@ -46,6 +48,14 @@ def _columns(headings: tuple[str, ...]) -> Callable[[Grid], bool]:
     return lambda grid: _is_table(grid) and grid.has(*headings) and not grid.has("item", *headings)
 
 
+def _is_label_studio(grid: Grid) -> bool:
+    return _json(label_studio.is_export)(grid) or _columns(label_studio.FLAT_COLUMNS)(grid)
+
+
+def _is_langfuse(grid: Grid) -> bool:
+    return any(_columns((*langfuse.COLUMNS, sign))(grid) for sign in langfuse.SIGNS)
+
+
 def _document(
     recognises: Callable[[Any], bool], read: Callable[[Source, Context], Reading]
 ) -> Format:
@@ -57,7 +67,7 @@ def _tool(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) 
         name = grid.source.name
         return read_votes(name, votes(grid), context, context.need_rubric(name))
 
-    return Format(recognises, read, votes)
+    return Format(recognises, read, lambda grid: shortened(votes(grid)))
 
 
 def _tagged(name: str, citations: Callable[[Source], Iterable[Citation | Unread]]) -> Format:
@@ -78,10 +88,8 @@ FORMATS = {
     "catalogue": _document(is_catalogue, read_catalogue),
     "coverage": _document(is_feedback, read_answers),
     "answers": _document(is_answers, read_answers),
-    "label-studio": _tool(
-        _json(label_studio.is_export), lambda g: label_studio.votes(g.source, g.options)
-    ),
-    "langfuse": _tool(_columns(langfuse.COLUMNS), langfuse.votes),
+    "label-studio": _tool(_is_label_studio, label_studio.votes),
+    "langfuse": _tool(_is_langfuse, langfuse.votes),
     "rayyan": Format(_columns(rayyan.LOG_COLUMNS), rayyan.read_log, rayyan.log_votes),
     "rayyan-articles": Format(
         _columns(rayyan.ARTICLE_COLUMNS), rayyan.read_articles, rayyan.article_votes
@@ -127,7 +135,13 @@ def format_of(grid: Grid) -> str:
 def read_file(grid: Grid, name: str, context: Context) -> Reading:
     # A reader may release the file's bytes.
     source, is_text = grid.source, not grid.source.is_archive
+    flat = name == "table" and _columns(label_studio.FLAT_COLUMNS)(grid)
     reading = FORMATS[name].read(grid, context)
+    if flat:
+        reading.notes.append(
+            f"It was read as a plain table, but {label_studio.FLAT} Import that into a new "
+            "ledger, or each rating counts twice."
+        )
     reading.notes += grid.notes.values()
     if is_text and not context.options.encoding and source.encoding == "Windows-1252":
         reading.notes.append(

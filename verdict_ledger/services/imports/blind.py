@@ -31,7 +31,7 @@ def check_before_reading(context: Context) -> None:
 
 
 def check_reading(reading: Reading) -> None:
-    _refuse_if(reading.invalid["ratings"] or reading.invalid["tags"])
+    _refuse_if(reading.repeats or reading.invalid["ratings"] or reading.invalid["tags"])
 
 
 def check_commands(commands: Collection[Command], context: Context) -> None:

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 from verdict_ledger.adapters.files.bundles import open_sources
-from verdict_ledger.adapters.files.formats.registry import format_of, read_file
+from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of, read_file
 from verdict_ledger.adapters.files.ordering import by_item, merge_files
 from verdict_ledger.adapters.files.reading import Context, Options, Problem
 from verdict_ledger.adapters.files.tables.grid import Grid
@@ -43,6 +43,7 @@ from verdict_ledger.services.imports.placing import placed
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportRefused, ImportReport
 from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
+from verdict_ledger.services.imports.twins import Twins
 
 # An abstract is held in several forms while its batch is recorded.
 PAPERS_AT_ONCE = 500
@@ -107,12 +108,13 @@ class Import:
         context.formats = [format_of(grid) for grid in grids]
         if blind:
             check_before_reading(context)
-        files, keeper = [], Keeper(self._items, report)
+        files, keeper, twins = [], Keeper(self._items, report), Twins(context)
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
             if blind:
                 check_reading(reading)
             notes, context.notes = reading.notes + context.notes, []
+            notes += twins.notes(name, reading.commands)
             report.files.append(
                 ImportedFile(reading.file, name, reading.blank, reading.ignored_columns, notes)
             )
@@ -129,6 +131,7 @@ class Import:
                 self.size = min(self.size, PAPERS_AT_ONCE)
             files.append(keeper.kept(reading.commands) if options.keep_text else reading.commands)
             self.descriptions += reading.descriptions
+        _check_one_kind(options.rater, files, context.formats)
         context.tagging.check_columns()
         self.commands = context.tagging.among(merge_files(files, in_order=options.in_order))
         if blind:
@@ -227,6 +230,24 @@ class Import:
             _count(chunk, outcomes, report)
             if progress:
                 progress(start + len(chunk), len(commands))
+
+
+def _check_one_kind(rater: str | None, files: list[list[Command]], formats: list[str]) -> None:
+    """In one of a tool's files the name may go to an unnamed person, and in another to the judge."""
+    if rater is None:
+        return
+    kinds = {
+        command.kind
+        for name, commands in zip(formats, files, strict=True)
+        if FORMATS[name].votes
+        for command in commands
+        if isinstance(command, Rate) and command.rater == rater
+    }
+    if len(kinds) > 1:
+        raise Refused(
+            Message(Option("rater"), " would name both a person and a judge.")
+            + " Import the files that lack a person's name on their own."
+        )
 
 
 def _note_of(record: Record[Any]) -> str | None:

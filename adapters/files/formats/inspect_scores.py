@@ -1,0 +1,236 @@
+"""One Inspect sample's scores: each grader's own, people's edits, and what was withdrawn."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from verdict_ledger.adapters.files.dates import read_time
+from verdict_ledger.adapters.files.formats.entries import at, expect, optional_text
+from verdict_ledger.adapters.files.formats.votes import (
+    JUDGE,
+    NOBODY,
+    Entries,
+    Former,
+    Unread,
+    Vote,
+    Withdrawal,
+)
+from verdict_ledger.adapters.files.ordering import UNDATED
+from verdict_ledger.adapters.files.reading import Options
+
+_UNCHANGED = "UNCHANGED"
+# The first release wrote a score's place without the word `scorer`.
+_RELEASED_PLACE = re.compile(r", sample \d+, (?!scorer )[^,]*$")
+Json = dict[str, Any]
+
+
+def score_votes(base: Vote, scores: Json, sample: Json, run: Json, options: Options) -> Entries:
+    said: list[tuple[str, Vote]] = []
+    for scorer, score in scores.items():
+        own = replace(base, place=f"{base.place}, scorer {scorer}")
+        for entry in _history(own, scorer, expect(score, dict, scorer), sample, run, options):
+            if isinstance(entry, Vote):
+                said.append((scorer, entry))
+            else:
+                yield entry
+    standing: list[tuple[str, Vote]] = []
+    for scorer, vote in sorted(said, key=lambda each: _time(each[1])):
+        if vote.kind == "human":
+            yield from _edit(scorer, vote, standing)
+        else:
+            yield vote
+        if vote.scores and not vote.failure:
+            standing.append((scorer, vote))
+    if invalidation := sample.get("invalidation"):
+        edit = _by_person(replace(base, place=f"{base.place}, invalidation"), invalidation)
+        # An edit that was made afterwards does not make the sample valid.
+        edit.when = max([edit, *(vote for _, vote in said)], key=_time).when
+        names = {name for _, vote in standing for name in vote.scores}
+        yield from _withdraw(names, "Invalidated in Inspect", edit, standing)
+
+
+def _time(vote: Vote) -> datetime:
+    return read_time(vote.when, "timestamp") if vote.when else UNDATED
+
+
+def _history(
+    base: Vote, scorer: str, score: Json, sample: Json, run: Json, options: Options
+) -> Entries:
+    """The scorer's own state comes first, unless a person added the score."""
+    history = expect(score.get("history") or [score], list, "history")
+    logged = sample.get("events") if score.get("history") else None
+    # An edit with no provenance has its time only among the sample's events.
+    times = [
+        optional_text(event.get("timestamp"), "timestamp")
+        for event in (logged if isinstance(logged, list) else ())
+        if at(event, "event") == "score_edit" and event.get("score_name") == scorer
+    ]
+    when = None
+    for turn, entry in enumerate(history):
+        state, left = expect(entry, dict, "A score"), len(history) - turn
+        if (value := state.get("value", _UNCHANGED)) == _UNCHANGED:
+            yield Unread(base.place, "edits that kept the value", passed_over=True)
+            continue
+        vote = replace(base, id=(scorer, turn))
+        if turn or state.get("provenance") or left <= len(times) or _UNCHANGED in state.values():
+            vote.when = times[-left] if left <= len(times) else when
+            edit = _by_person(vote, state.get("provenance"))
+            edit.scores, edit.scorer = _named(scorer, value)
+            edit.formerly = _former(edit, scorer, state, vote, run, options)
+            when = edit.when
+            yield edit
+        else:
+            yield from _graded(vote, scorer, state, run, options)
+
+
+def _by_person(vote: Vote, provenance: object) -> Vote:
+    when, note, author = (
+        optional_text(at(provenance, name), name) for name in ("timestamp", "reason", "author")
+    )
+    names = (author,) if author else NOBODY
+    return replace(vote, names=names, when=when or vote.when, note=note, run=None)
+
+
+def _named(scorer: str, value: object) -> tuple[dict[str, object], str | None]:
+    if isinstance(value, dict):
+        return {f"{scorer}.{key}": inner for key, inner in value.items()}, scorer
+    return {scorer: value}, None
+
+
+def _given(scores: dict[str, object]) -> dict[str, object]:
+    return {
+        name: value
+        for name, value in scores.items()
+        if value is not None and not (isinstance(value, float) and math.isnan(value))
+    }
+
+
+def _by_judge(vote: Vote, name: str, scores: dict[str, object], model: str | None) -> Vote:
+    given = _given(scores)
+    return replace(
+        vote,
+        names=(name,),
+        kind="judge",
+        scores=given or dict.fromkeys(scores, "NaN"),
+        model=model,
+        failure=None if given else "The scorer left it unscored.",
+    )
+
+
+def _graded(vote: Vote, scorer: str, state: Json, run: Json, options: Options) -> Entries:
+    cast, models = at(state, "metadata", "panel", "votes"), _panel(scorer, run)
+    scores, vote.scorer = _named(scorer, state["value"])
+    vote.formerly = _former(None, scorer, state, vote, run, options)
+    if not (isinstance(cast, list) and cast):
+        if models[1:]:
+            why = "the votes behind a panel's score, which this log does not keep"
+            yield Unread(vote.place, why, passed_over=True)
+        vote.note, vote.stand_in = _text(state.get("explanation")), True
+        yield _by_judge(vote, JUDGE, scores, None if models[1:] else _grader(scorer, state, run))
+        return
+    yield Unread(vote.place, "panels' majorities, whose votes were read", passed_over=True)
+    failures = at(state, "metadata", "panel", "failures")
+    excuses = {
+        str(at(failure, "index")): _text(at(failure, "explanation"))
+        for failure in (failures if isinstance(failures, list) else ())
+    }
+    seats: Counter[str] = Counter()
+    for seat, value in enumerate(cast):
+        model = models[seat] if len(models) == len(cast) else None
+        seats[name := model or f"{JUDGE}-{seat + 1}"] += 1
+        own = replace(vote, id=(vote.id, seat), note=excuses.get(str(seat)))
+        votes = dict.fromkeys(scores)
+        if value is not None:
+            votes, own.scorer = _named(scorer, value)
+        yield _by_judge(own, name if seats[name] == 1 else f"{name}-{seats[name]}", votes, model)
+
+
+def _former(
+    edit: Vote | None, scorer: str, state: Json, vote: Vote, run: Json, options: Options
+) -> Former:
+    keyed = isinstance(value := state["value"], dict)
+    scores = value if keyed else {scorer: value}
+    fault = "different scorers' keys are one dimension" if keyed else "the judge has another name"
+    if edit and state.get("provenance"):
+        return Former(replace(edit, scores=_given(scores), scorer=None), fault)
+    if edit:
+        fault = "a person's score is the judge's"
+    elif at(state, "metadata", "panel") or _panel(scorer, run)[1:]:
+        fault = "a panel's majority is its first grader's"
+    model = _grader(scorer, state, run)
+    return Former(_by_judge(replace(vote, when=None), options.rater or JUDGE, scores, model), fault)
+
+
+def _text(value: object) -> str | None:
+    return value or None if isinstance(value, str) else None
+
+
+def _options_of(scorer: str, run: Json) -> object:
+    """A scorer that is used again has a number after its name."""
+    used: set[str] = set()
+    for spec in listed if isinstance(listed := run.get("scorers"), list) else ():
+        name = stem = str(at(spec, "name")).rpartition("/")[2]
+        count = 0
+        while name in used:
+            name = f"{stem}{(count := count + 1)}"
+        used.add(name)
+        if name == scorer:
+            return at(spec, "options")
+    return None
+
+
+def _panel(scorer: str, run: Json) -> list[str | None]:
+    """The models that grade together, in the order of their votes."""
+    options = _options_of(scorer, run)
+    role = _text(at(options, "model_role")) or "grader" * scorer.startswith("model_graded")
+    models = at(options, "model") or at(run, "model_roles", role)
+    return [_text(m) or _text(at(m, "model")) for m in models] if isinstance(models, list) else []
+
+
+def _grader(scorer: str, state: Json, run: Json) -> str | None:
+    if not at(state, "metadata", "grading"):
+        return None
+    names = (
+        at(state, "metadata", "grading", -1, "model"),
+        at(_options_of(scorer, run), "model"),
+        at(run, "model_roles", "grader", "model"),
+    )
+    return next(filter(None, map(_text, names)), None)
+
+
+def _edit(scorer: str, edit: Vote, standing: list[tuple[str, Vote]]) -> Iterator[Vote]:
+    """An edit to NaN withdraws the score, from everyone who gave it."""
+    given = _given(edit.scores)
+    gone = edit.scores.keys() - given.keys()
+    if scorer in gone:
+        gone |= {name for own, vote in standing if own == scorer for name in vote.scores}
+    yield from _withdraw(gone, "Withdrawn in Inspect", edit, standing)
+    edit.scores = given
+    if given:
+        yield edit
+
+
+def _withdraw(
+    gone: set[str], how: str, edit: Vote, standing: list[tuple[str, Vote]]
+) -> Iterator[Vote]:
+    """A retraction takes all of a rater's scores, so those that remain are given again."""
+    for names in dict.fromkeys(vote.names for _, vote in standing):
+        own = [(n, vote) for n, (_, vote) in enumerate(standing) if vote.names == names]
+        if not (lost := tuple(name for _, vote in own for name in vote.scores if name in gone)):
+            continue
+        after: Json = {
+            "when": edit.when,
+            "id": None,
+            "formerly": None,
+            "withdrawal": Withdrawal(lost, how, edit.names, edit.note, _RELEASED_PLACE),
+        }
+        yield replace(own[0][1], **after, place=edit.place, scores={}, withdrawn=True)
+        for n, vote in own:
+            kept = {name: value for name, value in vote.scores.items() if name not in gone}
+            standing[n] = standing[n][0], replace(vote, scores=kept)
+            if kept:
+                yield replace(vote, **after, scores=kept)

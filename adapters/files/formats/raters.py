@@ -1,0 +1,66 @@
+"""Names for the raters that a tool's file leaves unnamed."""
+
+from dataclasses import replace
+
+from verdict_ledger.adapters.files.formats.votes import JUDGE, NOBODY, Vote
+from verdict_ledger.adapters.files.reading import Context
+from verdict_ledger.domain.items.events import JudgeRuled
+from verdict_ledger.domain.remedies import Message, Option, remedy
+from verdict_ledger.domain.text import folded, listed
+
+
+def name_raters(votes: list[Vote], context: Context, rubric: str) -> list[str]:
+    """The caller's name goes to one rater: the unnamed person, or else the judge. Returns notes."""
+    given = context.options.rater
+    people = [v for v in votes if NOBODY in (v.names, v.withdrawal and v.withdrawal.by)]
+    kinds = {folded(name): kind for name, kind in context.known_raters(rubric).items()}
+    free = [
+        vote
+        for vote in votes
+        if given and not people and vote.stand_in
+        if kinds.get(folded(given), vote.kind) == vote.kind
+    ]
+    if len({vote.model for vote in free if vote.predicted}) != 1:
+        free = [vote for vote in free if not vote.predicted]
+        _name_models([vote for vote in votes if vote.predicted], context, rubric)
+    if not given:
+        return []
+    chosen = [vote for vote in free if vote.names == (JUDGE,)] or free
+    for vote in chosen:
+        vote.names = (given,)
+    for vote in people:
+        if vote.names == NOBODY:
+            vote.names = (given,)
+        if vote.withdrawal and vote.withdrawal.by == NOBODY:
+            vote.withdrawal = replace(vote.withdrawal, by=(given,))
+    others = sorted({v.names[0] for v in votes if v.kind == "judge" and v.names} - {given})
+    if not others:
+        return []
+    return [
+        Message(Option("rater"), f" names one rater, and does not rename {listed(others[:5])}.")
+        + remedy("For that, give ", Option("aliases", f"{others[0][:100]}=NAME"), ".")
+    ]
+
+
+def _name_models(predictions: list[Vote], context: Context, rubric: str) -> None:
+    """A lone model is `judge`. Beside another, here or in the ledger, it goes by its version."""
+    if not (models := {vote.model for vote in predictions}):
+        return
+    judge, known = folded(context.alias_of(JUDGE)), {*map(folded, context.known_raters(rubric))}
+    held: set[str | None] = set()
+    if judge in known and context.options.trial is None:
+        held = {
+            record.event.model
+            for item in context.stored_items(rubric, {vote.item for vote in predictions})
+            for record in item.records
+            if isinstance(record.event, JudgeRuled) and folded(record.event.rater) == judge
+        }
+    judges = held or context.judge_models or models
+    if len(judges) > 1:
+        judges = set()
+    for vote in predictions:
+        model = vote.model
+        if model and (model not in judges or folded(context.alias_of(model)) in known):
+            vote.names = (model,)
+        else:
+            context.judge_models.add(model)

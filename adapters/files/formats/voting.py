@@ -1,0 +1,151 @@
+"""Another tool's votes become commands here, under any rubric."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from verdict_ledger.adapters.files.dates import date_order, read_time
+from verdict_ledger.adapters.files.formats.held import Step, mark_held
+from verdict_ledger.adapters.files.formats.raters import name_raters
+from verdict_ledger.adapters.files.formats.score_names import ScoreNames
+from verdict_ledger.adapters.files.formats.votes import NOBODY, Unread, Vote, Withdrawal
+from verdict_ledger.adapters.files.ordering import arrange
+from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.items.commands import (
+    Command,
+    Origin,
+    Rate,
+    RecordFailure,
+    Retract,
+    Submit,
+)
+from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.text import check_text, clean_handle, clean_id
+
+
+def read_votes(
+    file: str, entries: Iterable[Vote | Unread], context: Context, rubric: str
+) -> Reading:
+    entries = list(entries)
+    votes = [entry for entry in entries if isinstance(entry, Vote)]
+    reading = Reading(file, notes=name_raters(votes, context, rubric))
+    reader, steps, seen = _Reader(reading, votes, context, rubric), [], set()
+    for entry in entries:
+        step = reader.step(entry)
+        if isinstance(entry, Vote) and entry.id is not None and step.command:
+            key = ascii([entry.id, entry.item, entry.scores, entry.first_given and entry.when])
+            if key in seen:
+                reading.repeats += 1
+                continue
+            seen.add(key)
+        steps.append(step)
+    reading.notes += mark_held(steps, context, rubric)
+    _gather(steps, reading)
+    reading.commands = arrange(reading.commands, in_order=context.options.in_order)
+    return reading
+
+
+def _gather(steps: list[Step], reading: Reading) -> None:
+    passed: Counter[str] = Counter()
+    for step in steps:
+        if step.held:
+            reading.repeats += 1
+        elif step.error:
+            reading.refuse("ratings", step.entry.place, step.error)
+        elif isinstance(step.entry, Unread):
+            passed[step.entry.why] += 1
+        elif step.command:
+            reading.commands.append(step.command)
+            passed["scores that the judge failed to give"] += type(step.command) is RecordFailure
+        elif not step.entry.withdrawal:
+            reading.blank += 1
+    reading.notes += [f"Not ratings: {why} ({count:,})." for why, count in passed.items() if count]
+
+
+class _Reader:
+    def __init__(self, reading: Reading, votes: list[Vote], context: Context, rubric: str) -> None:
+        self.file, self.context, self.rubric = reading.file, context, rubric
+        self.dates = context.options.dates or date_order(v.when for v in votes if v.when)
+        own = context.dimensions(rubric)
+        self.names = names = ScoreNames(votes, own, context.options.columns)
+        reading.ignored_columns = theirs = names.ignored
+        self._ignored = set(theirs)
+        reading.columns = {ours: name for name, ours in names.matched.items()}
+        if theirs and len(theirs) == len(names.theirs):
+            example = Option("columns", f"{own[0]}={theirs[0][:100]}")
+            raise InvalidInput(
+                f"{self.file}: it scores {', '.join(map(quoted, theirs[:20]))}, and rubric "
+                f"{rubric} has {', '.join(own)}." + remedy("Match them, as in ", example, ".")
+            )
+
+    def step(self, entry: Vote | Unread) -> Step:
+        step = Step(entry)
+        try:
+            if isinstance(entry, Vote):
+                step.command = self._command(entry, self.names.of)
+                if entry.first_given:
+                    step.first_given = read_time(entry.first_given, "The time", self.dates)
+            elif not entry.passed_over:
+                raise InvalidInput(entry.why)
+        except InvalidInput as error:
+            step.error = error
+        if entry.formerly:
+            # What the first release refused, no ledger holds.
+            with suppress(InvalidInput):
+                former = self._command(entry.formerly.vote, self.names.whole)
+                step.former = former if _gist(former) != _gist(step.command) else None
+        return step
+
+    def _command(self, vote: Vote, dimension: Callable[[str], str | None]) -> Command | None:
+        context, rubric = self.context, self.rubric
+        about: dict[str, Any] = {
+            "rubric": rubric,
+            "item": clean_id(vote.item, "item"),
+            "origin": Origin(self.file, vote.place),
+        }
+        if vote.content:
+            check_content(vote.content)
+        if not vote.names:
+            return Submit(**about, content=vote.content) if vote.content else None
+        if vote.withdrawal and self._ignored.issuperset(vote.withdrawal.scores):
+            return None
+        raw = context.given(rubric, {d: v for n, v in vote.scores.items() if (d := dimension(n))})
+        if not (raw or vote.withdrawn):
+            return None
+        about["rater"] = context.handle(rubric, self._name(vote.names))
+        about["occurred_at"] = read_time(vote.when, "The time", self.dates) if vote.when else None
+        about["revision"] = vote.content
+        if vote.withdrawn:
+            return Retract(**about, reason=self._reason(vote.withdrawal))
+        for name, text in (
+            ("note", vote.note),
+            ("model", vote.model),
+            ("run", context.options.run or vote.run),
+        ):
+            about[name] = check_text(text, name) if text else None
+        if vote.failure:
+            detail = (about.pop("note") or "").strip() or vote.failure
+            return RecordFailure(**about, failure="unusable", detail=detail)
+        return Rate(**about, kind=vote.kind, scores=context.scores(rubric, raw))
+
+    def _name(self, names: tuple[str, ...]) -> str:
+        if names == NOBODY:
+            raise InvalidInput(
+                "It names no author."
+                + remedy("Say whose it is with ", Option("rater", "NAME"), ".")
+            )
+        return self.context.aliased(*names)
+
+    def _reason(self, withdrawal: Withdrawal | None) -> str:
+        if not withdrawal:
+            return "The vote was removed in the tool that it came from"
+        author = clean_handle(self.context.alias_of(self._name(withdrawal.by)), "author")
+        why = f": {check_text(withdrawal.why, 'reason')}" if withdrawal.why else ""
+        return f"{withdrawal.how} by {author}{why}"
+
+
+def _gist(command: Command | None) -> list[object]:
+    return [type(command), *(getattr(command, n, None) for n in ("rater", "model", "scores"))]
