@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from verdict_ledger.adapters.files.dates import read_time
 from verdict_ledger.adapters.files.formats.votes import Unread, Vote
 from verdict_ledger.adapters.files.ordering import UNDATED, number_repeats
 from verdict_ledger.adapters.files.reading import Context
@@ -15,7 +17,7 @@ from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.remedies import Option, remedy
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.text import clean_id, listed
 
 _OVERLOOKED = "scores that were withdrawn still count"
 
@@ -45,10 +47,13 @@ def mark_held(steps: list[Step], context: Context, rubric: str) -> list[str]:
     for step in steps:
         if command := step.command or step.former:
             groups[command.item].append(step)
+        elif step.error and isinstance(step.entry, Vote) and step.entry.withdrawal:
+            with suppress(InvalidInput):
+                groups[clean_id(step.entry.item, "item")].append(step)
     doubtful = [
         item
         for item, group in groups.items()
-        if any(s.former or s.first_given or isinstance(s.command, Retract) for s in group)
+        if any(s.former or s.first_given or s.error or isinstance(s.command, Retract) for s in group)
     ]
     for item in context.stored_items(rubric, doubtful):
         _mark(groups[item.id], item)
@@ -71,7 +76,22 @@ def _mark(steps: list[Step], item: Item) -> None:
         if _is_overlooked(step, item, misread):
             step.held, step.fault = True, _OVERLOOKED
     _mark_overwritten([step for step in steps if step.first_given], recorded, item)
-    # A retraction that found nothing to retract left no record, and must not undo what followed.
+    _mark_outlived(steps, recorded, item)
+
+
+def _mark_outlived(steps: list[Step], recorded: set[int], item: Item) -> None:
+    """A retraction must not undo what came after it."""
+    last_runs = {r.event.rater: r.event.run for r in item.records if isinstance(r.event, Rating)}
+    run_again = {
+        command.rater
+        for step in steps
+        if id(step) in recorded and isinstance(command := step.command, Rate)
+        if last_runs.get(command.rater) != command.run
+    }
+    for step in steps:
+        if isinstance(step.entry, Vote) and step.entry.withdrawal:
+            step.held |= getattr(step.command, "rater", None) in run_again
+    # One that found nothing to retract left no record of itself.
     rated_later = set()
     for step in reversed(steps):
         if isinstance(step.command, Rate) and id(step) in recorded:
@@ -84,7 +104,7 @@ def _is_overlooked(step: Step, item: Item, misread: bool) -> bool:
     """Whether the first release read this item when its scores were already withdrawn."""
     if not (isinstance(step.entry, Vote) and (withdrawal := step.entry.withdrawal)):
         return False
-    when = step.command and step.command.occurred_at
+    when = read_time(step.entry.when, "timestamp") if step.entry.when else None
     return misread or any(
         isinstance(record.event, Rating)
         and withdrawal.overlooked.search(record.origin or "")
@@ -117,7 +137,7 @@ def _notes(steps: list[Step]) -> Iterator[str]:
         )
     if items := [step.command.item for step in steps if step.undecided and step.command]:
         yield (
-            f"Scores with a value that the ledger has since replaced were left out ({len(items):,}, "
+            f"Scores whose value the ledger has since replaced were left out ({len(items):,}, "
             f"as on {items[0]}). Either this export is the older, or they were changed back."
             + remedy("If it is the newer, import those scores with ", Option("run", "LABEL"), ".")
         )

@@ -233,7 +233,7 @@ class Import:
 
 
 def _check_one_kind(rater: str | None, files: list[list[Command]], formats: list[str]) -> None:
-    """In one of a tool's files the name may go to an unnamed person, and in another to the judge."""
+    """In one file the name may go to an unnamed person, and in another to the judge."""
     if rater is None:
         return
     kinds = {

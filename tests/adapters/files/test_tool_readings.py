@@ -1,0 +1,267 @@
+"""Whose score each entry of another tool's file is, and whether it still stands."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.adapters.files import exports
+from tests.adapters.files.exports import (
+    NAN,
+    at,
+    by,
+    edited,
+    inspect_log,
+    panel,
+    predictions,
+    rayyan,
+    rows,
+    score,
+)
+from tests.adapters.files.saving import delimited, objects
+from tests.support.basics import adopt, refused
+from verdict_ledger import ImportRefused, InvalidInput, Refused
+from verdict_ledger.cli.wording import for_terminal
+
+
+def notes(report):
+    return " ".join(for_terminal(note) for file in report.files for note in file.notes)
+
+
+def said(ledger, item="t-1", rubric="r"):
+    ratings = ledger.card(item, rubric=rubric).ratings
+    return {
+        rating.rater: "".join(v for _, v in sorted(rating.scores.items())) for rating in ratings
+    }
+
+
+def reasons(ledger):
+    return [r.event.reason for r in ledger.log() if r.event.topic == "rating.retracted.v1"]
+
+
+@pytest.fixture
+def take(ledger, write):
+    """Import, and see that doing so again records nothing. Gives the first time's notes."""
+    adopt(ledger, exports.RUBRIC.format("r"))
+
+    def take(*contents, rubric="r", **options):
+        paths = [write(f"export{n}", content) for n, content in enumerate(contents)]
+        report = ledger.import_files(*paths, rubric=rubric, **options)
+        position = ledger.position()
+        again = ledger.import_files(*paths, rubric=rubric, **options)
+        assert ledger.position() == position
+        assert "earlier reading" not in notes(report) + notes(again)
+        return notes(report)
+
+    return take
+
+
+@pytest.mark.parametrize("quote", ['"', ""])
+def test_a_rayyan_label_is_no_vote(quote, take, ledger):
+    take(exports.LABELLED.replace('"""', quote * 3), rubric=None)
+    assert [said(ledger, item, "screening") for item in ("100", "101")] == [
+        {"11": "exclude"},
+        {"11": "include"},
+    ]
+
+
+def test_any_rayyan_history_ends_on_its_last_vote(take, ledger):
+    lots = random.Random(3)
+    keys, values = ["included", "included", '"Included"'], [1, -1, "deleted"]
+    steps = [(lots.randrange(8), lots.choice(keys), lots.choice(values)) for _ in range(59)]
+    take(rayyan(*steps[:30]), rubric=None)
+    take(rayyan(*steps), rubric=None)
+    last = {str(item): value for item, key, value in steps if key == "included"}
+    found = {c.item: c.ratings[0].scores["decision"] for c in ledger.cards() if c.ratings}
+    assert found == {i: {1: "include", -1: "exclude"}[v] for i, v in last.items() if v != "deleted"}
+
+
+@pytest.mark.parametrize("seen_before", [False, True])
+@pytest.mark.parametrize(
+    ("log", "how"),
+    [
+        (inspect_log({"fact": edited("C", (NAN, by("ann")))}), "Withdrawn"),
+        (inspect_log({"fact": {"value": "C"}}, invalidation=by("ann")), "Invalidated"),
+    ],
+    ids=["edit", "invalidation"],
+)
+def test_a_withdrawn_score_is_retracted(log, how, seen_before, take, ledger):
+    if seen_before:
+        take(inspect_log({"fact": {"value": "C"}}))
+    take(log)
+    assert (said(ledger), ledger.card("t-1").status) == ({}, "pending")
+    assert reasons(ledger) == [f"{how} in Inspect by ann: The target is wrong"]
+
+
+@pytest.mark.parametrize(
+    ("scores", "left"),
+    [
+        ({"fact": edited("C", (NAN, by("ann"))), "tone": {"value": "I"}}, {"judge": "I"}),
+        ({"fact": {"value": "C"}, "unused": edited("I", (NAN, by("ann")))}, {"judge": "C"}),
+        ({"fact": edited("C", ("I", by("bo", 1)), (NAN, by("ann")))}, {}),
+        ({"fact": edited("C", (NAN, by("ann")), ("I", by("bo", 6)))}, {"bo": "I"}),
+        ({"s": edited({"fact": "C", "tone": "I"}, (NAN, by("ann")))}, {}),
+        (
+            {"s": edited({"fact": "C", "tone": "I"}, ({"fact": NAN, "tone": "C"}, by("ann")))},
+            {"judge": "I", "ann": "C"},
+        ),
+    ],
+)
+def test_a_withdrawal_takes_that_score_from_everyone_and_no_other(scores, left, take, ledger):
+    take(inspect_log(scores))
+    assert said(ledger) == left
+
+
+def test_a_withdrawal_spares_a_later_run_and_stores_no_address(take, ledger):
+    log = inspect_log({"fact": {"value": "C"}}, invalidation=by("a@example.org"))
+    with refused(ImportRefused, "--alias"):
+        take(log)
+    take(inspect_log({"fact": {"value": "C"}}), inspect_log({"fact": {"value": "I"}}, run="two"))
+    take(log, aliases={"a@example.org": "ann"})
+    assert said(ledger) == {"judge": "I"}
+
+
+def test_two_scorers_keys_stay_apart(take, ledger, write):
+    draft = ledger.draft_rubric(write("log.json", exports.KEYED))
+    assert list(draft.definition.dimensions) == ["one_fact", "two_fact", "tone"]
+    with refused(ImportRefused, "'one.fact' or 'two.fact'.* --column fact=one.fact"):
+        take(exports.KEYED)
+    take(exports.KEYED, columns={"fact": "one.fact"})
+    assert said(ledger) == {"judge": "CC"}
+    ledger.adopt(draft.definition, reason="A draft")
+    take(exports.KEYED, rubric="log")
+    [rating] = ledger.card("t-1", rubric="log").ratings
+    assert rating.scores == {"one_fact": "C", "two_fact": "I", "tone": "C"}
+
+
+@pytest.mark.parametrize(
+    ("log", "votes"),
+    [
+        (
+            panel("C", "I", "I"),
+            {"lab/a": ("C", "lab/a"), "lab/b": ("I", "lab/b"), "lab/c": ("I", "lab/c")},
+        ),
+        (panel("C", None, "I", models="aaa"), {"a": ("C", "a"), "a-3": ("I", "a")}),
+        (panel("C", "I", models=()), {"judge-1": ("C", None), "judge-2": ("I", None)}),
+        (panel(), {"judge": ("I", None)}),
+        (panel("C", "I", "I", invalidation=by("ann")), {}),
+    ],
+    ids=["named", "one model", "unnamed", "no votes", "invalidated"],
+)
+def test_each_grader_has_its_own_vote(log, votes, take, ledger):
+    take(log)
+    assert {r.rater: (r.scores["fact"], r.model) for r in ledger.card("t-1").ratings} == votes
+
+
+def test_the_caller_names_an_unnamed_editor(take, ledger):
+    events = [{"event": "score_edit", "score_name": "fact", "timestamp": at(n)} for n in (1, 2)]
+    log = inspect_log({"fact": edited("I", ("I", by("ann", 1)), ("C", None))}, events=events)
+    with refused(ImportRefused, "names no author.* --rater"):
+        take(log)
+    other = inspect_log({"fact": {"value": "C"}}, id=2)
+    with refused(Refused, "both a person and a judge"):
+        take(log, other, rater="ann")
+    assert "--alias judge=NAME" in take(log, rater="ann")
+    assert said(ledger) == {"judge": "I", "ann": "C"}
+    take(other, rater="ann")
+    take(other, rater="grader", id_prefix="u")
+    assert (said(ledger, "t-2"), said(ledger, "u-2")) == ({"judge": "C"}, {"grader": "C"})
+
+
+def test_version_3_of_langfuses_api(take, ledger):
+    def scored(**subject):
+        row = score("", authorUserId="u1", projectId="p") | {"value": "C"}
+        del row["traceId"], row["stringValue"]
+        return row | ({"subject": subject} if subject else {})
+
+    data = [
+        scored(kind="trace", id="t1"),
+        scored(kind="observation", id="o1", traceId="t1"),
+        scored(kind="session", id="s1"),
+    ]
+    assert "one page" in take(json.dumps({"data": data, "meta": {"cursor": "x"}}))
+    assert [said(ledger, item) for item in ("t1", "t1/o1", "s1")] == [{"u1": "C"}] * 3
+    with refused(ImportRefused, "fields=details,subject,annotation"):
+        take(rows(scored()))
+
+
+def test_each_of_langfuses_sources_is_a_rater(take, ledger):
+    take(rows(score("C", "EVAL")))
+    take(rows(score("C", "EVAL"), score("C", "API"), score("I", "API", 1)))
+    assert said(ledger, "t1") == {"judge": "C", "api": "I"}
+
+
+def test_in_langfuses_blobs_the_caller_names_only_the_annotator(take, ledger):
+    take(rows(score("I", "EVAL", traceId="t0")), rater="ann")
+    take(rows(score("C"), score("C", "EVAL")), rater="ann")
+    assert (said(ledger, "t0"), said(ledger, "t1")) == ({"judge": "I"}, {"ann": "C", "judge": "C"})
+
+
+def test_one_person_in_two_of_langfuses_exports(take, ledger):
+    table = rows(score("C", authorUserName="Ann"))
+    api = rows(score("C", authorUserId="u1", createdAt=at(1), updatedAt=at(1, 1)))
+    assert "--alias u1=Ann" in take(table, api, dry_run=True)
+    take(table)
+    assert "--alias u1=Ann" in take(api, dry_run=True)
+    position = ledger.position()
+    assert not take(api, aliases={"u1": "Ann"}) and ledger.position() == position
+    assert not take(rows(score("C", minute=2, authorUserName="Bo")))
+
+
+def test_langfuses_edits_go_by_their_own_time(take, ledger):
+    def version(value, minute):
+        return rows(score(value, authorUserId="u1", createdAt=at(0), updatedAt=at(minute)))
+
+    for value, minute, now in ("C", 0, "C"), ("I", 1, "I"), ("C", 2, "C"), ("I", 1, "C"):
+        assert not take(version(value, minute))
+        assert said(ledger, "t1") == {"u1": now}
+
+
+def test_an_edit_back_with_no_time_is_left_to_the_caller(take, ledger):
+    first, second = (rows(score(value, authorUserName="Ann")) for value in "CI")
+    assert not take(first) + take(second)
+    assert "changed back" in (told := take(first)) and "--run" in told
+    assert said(ledger, "t1") == {"Ann": "I"}
+    take(first, run="third")
+    assert said(ledger, "t1") == {"Ann": "C"}
+
+
+@pytest.mark.parametrize(
+    ("imports", "raters"),
+    [
+        ([[{"v1": "C", "v2": "I"}]], {"v1": "C", "v2": "I"}),
+        ([[{"v1": "C", "v2": "I"}], [{"v2": "I"}]], {"v1": "C", "v2": "I"}),
+        ([[{"v1": "C"}], [{"v1": "C", "v2": "I"}]], {"judge": "C", "v2": "I"}),
+        ([[{"v1": "C"}], [{"v2": "I"}]], {"judge": "C", "v2": "I"}),
+        ([[{"v1": "C"}, {"v2": "I"}]], {"judge": "C", "v2": "I"}),
+    ],
+)
+def test_each_of_label_studios_models_is_a_rater(imports, raters, take, ledger):
+    for files in imports:
+        take(*(predictions(**models) for models in files))
+    assert said(ledger, "1") == raters
+
+
+@pytest.mark.parametrize("flat", [delimited(exports.FLAT), json.dumps(objects(exports.FLAT))])
+def test_label_studios_flat_exports_are_recognised(flat, take, ledger, write):
+    with refused(InvalidInput, "Label Studio, export as JSON.* --column item=id"):
+        take(flat)
+    with refused(InvalidInput, "export as JSON"):
+        ledger.draft_rubric(write("flat", flat))
+
+
+def test_what_the_first_release_imported_is_not_recorded_again(ledger, write):
+    ledger.restore(Path(__file__).with_name("first_readings.backup"))
+    position = ledger.position()
+    for name, (content, options) in (exports.MISREAD | exports.READ_WELL).items():
+        told = notes(ledger.import_files(write("again", content), rubric=name, **options))
+        assert ledger.position() == position, name
+        assert ("into a new ledger" in told) == (name in exports.MISREAD), name
+    # What has happened since is still recorded.
+    since = by("ann") | {"timestamp": "2100-01-01T00:00:00Z"}
+    log = inspect_log({"fact": edited("I", ("C", by("ann")))}, invalidation=since)
+    ledger.import_files(write("log", log), rubric="edited")
+    ledger.import_files(write("more", predictions(2, v1="C", v2="I")), rubric="models")
+    assert said(ledger, "t-1", "edited") == {}
+    assert said(ledger, "2", "models") == {"v1": "C", "v2": "I"}
