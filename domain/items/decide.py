@@ -161,6 +161,8 @@ def _retract(item: Item, command: Retract) -> ItemEvent | None:
     reason, rater = check_reason(command.reason), command.rater
     if imported_before(item, command, RatingRetracted, lambda event: event.rater == rater):
         return None
+    if command.origin and not item.revisions:
+        return None
     revision = revision_seen(item, command)
     if rater not in revision.raters:
         if command.origin:

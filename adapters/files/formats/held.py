@@ -50,14 +50,14 @@ def mark_held(steps: list[Step], context: Context, rubric: str) -> list[str]:
         elif step.error and isinstance(step.entry, Vote) and step.entry.withdrawal:
             with suppress(InvalidInput):
                 groups[clean_id(step.entry.item, "item")].append(step)
-    doubtful = [
-        item
-        for item, group in groups.items()
-        if any(s.former or s.first_given or s.error or isinstance(s.command, Retract) for s in group)
-    ]
+    doubtful = [item for item, group in groups.items() if any(map(_may_be_held, group))]
     for item in context.stored_items(rubric, doubtful):
         _mark(groups[item.id], item)
     return list(_notes(steps))
+
+
+def _may_be_held(step: Step) -> bool:
+    return bool(step.former or step.first_given or step.error) or type(step.command) is Retract
 
 
 def _mark(steps: list[Step], item: Item) -> None:
@@ -76,6 +76,9 @@ def _mark(steps: list[Step], item: Item) -> None:
         if _is_overlooked(step, item, misread):
             step.held, step.fault = True, _OVERLOOKED
     _mark_overwritten([step for step in steps if step.first_given], recorded, item)
+    for step in steps:
+        # There it was another source that replaced the value.
+        step.undecided &= not misread
     _mark_outlived(steps, recorded, item)
 
 

@@ -36,9 +36,12 @@ def name_raters(votes: list[Vote], context: Context, rubric: str) -> list[str]:
     others = sorted({v.names[0] for v in votes if v.kind == "judge" and v.names} - {given})
     if not others:
         return []
+    example = JUDGE if JUDGE in others else others[0][:100]
     return [
-        Message(Option("rater"), f" names one rater, and does not rename {listed(others[:5])}.")
-        + remedy("For that, give ", Option("aliases", f"{others[0][:100]}=NAME"), ".")
+        Message(
+            Option("rater"), f" names one rater, and does not rename {listed(others[:5], 'or')}."
+        )
+        + remedy("For that, give ", Option("aliases", f"{example}=NAME"), ".")
     ]
 
 

@@ -37,7 +37,7 @@ def said(ledger, item="t-1", rubric="r"):
 
 
 def reasons(ledger):
-    return [r.event.reason for r in ledger.log() if r.event.topic == "rating.retracted.v1"]
+    return [entry.data["reason"] for entry in ledger.log() if "retracted" in entry.type]
 
 
 @pytest.fixture
