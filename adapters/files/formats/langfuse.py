@@ -40,6 +40,8 @@ def _score(number: int, row: Row, grid: Grid, dates: DateOrder | None) -> Vote |
         return Unread(number, f"source is {quoted(source)}, not ANNOTATION, EVAL or API.")
     if kind not in ("NUMERIC", "CATEGORICAL", "BOOLEAN"):
         return Unread(number, f"scores of type {quoted(kind)}", passed_over=True)
+    if not row["name"]:
+        return Unread(number, "The score has no name.")
     # Before version 3, a category's `value` is only its number in the configuration, or 0.
     by_number = kind == "CATEGORICAL" and not (row.get("subject") or row.get("subjectid"))
     value = row.get("stringvalue", row["value"]) if by_number else row["value"]

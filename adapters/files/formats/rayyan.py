@@ -46,7 +46,7 @@ def log_votes(grid: Grid) -> Entries:
     times = [row["createdat"] for _, row in rows]
     if len(set(times)) > 1 and times == sorted(times, reverse=True):
         rows.reverse()
-    # A label's key is in quotation marks. If those were lost, its capitals still tell it apart.
+    # A label's key is in quotation marks. A file may spell the vote otherwise only throughout.
     bare = {row["key"] for _, row in rows if folded(row["key"]) == _VOTE}
     voting = {_VOTE} if _VOTE in bare else bare
     entries: list[Vote | Unread] = []
@@ -61,8 +61,7 @@ def log_votes(grid: Grid) -> Entries:
             entries.append(_cast(vote, row["value"]))
             history.append((vote, None, ""))
         elif plain(row["key"]) == _VOTE and isinstance(_cast(vote, row["value"]), Vote):
-            former = Former(vote, "labels count as votes")
-            entries.append(Unread(number, "labels that are named like a vote", True, former))
+            entries.append(_like_a_vote(vote, row["key"]))
         else:
             entries.append(Unread(number, "labels", passed_over=True))
     dates = grid.options.dates or date_order(times)
@@ -88,6 +87,18 @@ def _add_remarks(history: list[_Step], dates: DateOrder | None) -> list[Unread]:
         remarks.put_on(last)
         return []
     return [Unread(history[-1][0].place, _NO_VOTE, passed_over=True)] * len(remarks)
+
+
+def _like_a_vote(vote: Vote, key: str) -> Unread:
+    former = Former(vote, "labels count as votes")
+    if key.startswith(('"', "“")):
+        return Unread(vote.place, "labels", True, former)
+    doubt = (
+        f"The key {quoted(key)} could be a vote, or a label that has lost its quotation marks. "
+        f"For a vote, write it as {_VOTE}."
+    )
+    advice = remedy("If it is a label, ", Option("skip_invalid"), " leaves it out.")
+    return Unread(vote.place, doubt + advice, formerly=former)
 
 
 def _cast(vote: Vote, value: str) -> Vote | Unread:

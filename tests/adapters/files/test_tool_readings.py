@@ -57,9 +57,10 @@ def take(ledger, write):
     return take
 
 
-@pytest.mark.parametrize("quote", ['"', ""])
-def test_a_rayyan_label_is_no_vote(quote, take, ledger):
-    take(exports.LABELLED.replace('"""', quote * 3), rubric=None)
+def test_a_rayyan_label_is_no_vote(take, ledger):
+    with refused(ImportRefused, "'INCLUDED' could be a vote, or a label.*--skip-invalid"):
+        take(exports.LABELLED.replace('"', ""), rubric=None)
+    take(exports.LABELLED, rubric=None)
     assert [said(ledger, item, "screening") for item in ("100", "101")] == [
         {"11": "exclude"},
         {"11": "include"},
