@@ -88,10 +88,3 @@ def whole_number(form: dict[str, str], name: str) -> int:
         return int(form.get(name, ""))
     except ValueError:
         raise InvalidInput(f"The form has no {name}. Load the page again.") from None
-
-
-def scores_in(form: dict[str, str]) -> dict[str, str]:
-    scores = {
-        name.removeprefix("score."): v for name, v in form.items() if name.startswith("score.")
-    }
-    return {name: value for name, value in scores.items() if value.strip()}
