@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.remedies import worded
@@ -72,8 +72,10 @@ def _upper_first(text: str) -> str:
 
 @cache
 def _environment() -> Environment:
+    sections = [folder.name for folder in files(__package__).joinpath("templates").iterdir()]
     environment = Environment(
-        loader=PackageLoader(__package__),
+        # The folders only sort them: a template's name is unique among all.
+        loader=ChoiceLoader([PackageLoader(__package__, f"templates/{name}") for name in sections]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -27,18 +27,17 @@ from verdict_ledger.adapters.web.outcomes import Outcomes
 from verdict_ledger.adapters.web.pages import (
     auditing,
     erasing,
-    governing,
-    import_rubrics,
-    importing,
     judges,
     people,
     publishing,
     rating,
     reconciling,
-    replaying,
     stages,
 )
-from verdict_ledger.adapters.web.pages.import_uploads import Uploads
+from verdict_ledger.adapters.web.pages.governing import replaying, senate
+from verdict_ledger.adapters.web.pages.importing import files as import_files
+from verdict_ledger.adapters.web.pages.importing import rubrics as import_rubrics
+from verdict_ledger.adapters.web.pages.importing.uploads import Uploads
 from verdict_ledger.adapters.web.replies import API, on_error
 from verdict_ledger.adapters.web.submissions import Submissions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
@@ -73,8 +72,8 @@ def create_app(ledger: Ledger) -> FastAPI:
         auditing,
         erasing,
         replaying,
-        governing,
-        importing,
+        senate,
+        import_files,
         import_rubrics,
         people,
         stages,

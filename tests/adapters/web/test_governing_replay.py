@@ -10,7 +10,7 @@ import pytest
 from tests.adapters.web.client import Client
 from tests.support.basics import SCREENING, adopt, rate_all, scale_rubric
 from verdict_ledger import InvalidInput, Refused
-from verdict_ledger.adapters.web.pages.drafts import pack, unpack
+from verdict_ledger.adapters.web.pages.governing.drafts import pack, unpack
 from verdict_ledger.adapters.web.server import create_app
 
 STRICTER = {"approve.label": "3"}

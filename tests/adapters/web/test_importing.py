@@ -15,8 +15,9 @@ from tests.adapters.web.importer import PAPERS, VOTES, FirstForm, send, settled,
 from tests.support.basics import SCREENING, adopt
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.web import hardening
-from verdict_ledger.adapters.web.pages import import_jobs, import_uploads
-from verdict_ledger.adapters.web.pages.import_choices import CHOICES
+from verdict_ledger.adapters.web.pages.importing import jobs as import_jobs
+from verdict_ledger.adapters.web.pages.importing import uploads as import_uploads
+from verdict_ledger.adapters.web.pages.importing.choices import CHOICES
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.domain.errors import Busy
 

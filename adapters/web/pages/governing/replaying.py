@@ -7,8 +7,8 @@ from fastapi import Query, Request, Response
 
 from verdict_ledger.adapters.rendering.pages import link
 from verdict_ledger.adapters.web.access import page_needs
-from verdict_ledger.adapters.web.pages import drafts, rubric_editor
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
+from verdict_ledger.adapters.web.pages.governing import drafts, rubric_editor
 from verdict_ledger.adapters.web.pages.reasons import reason_in
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router

@@ -6,8 +6,8 @@ from fastapi import Query, Request, Response
 
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
+from verdict_ledger.adapters.web.pages.governing.replaying import PAGE
 from verdict_ledger.adapters.web.pages.reasons import reason_in
-from verdict_ledger.adapters.web.pages.replaying import PAGE
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from verdict_ledger.adapters.files.formats.registry import FORMATS
-from verdict_ledger.adapters.web.pages.import_choices import (
+from verdict_ledger.adapters.web.pages.importing.choices import (
     CHOICES,
     PAPER_FIELDS,
     TABLE_FIELDS,
     one_line,
     under,
 )
-from verdict_ledger.adapters.web.pages.import_uploads import Result
+from verdict_ledger.adapters.web.pages.importing.uploads import Result
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.services.imports.glance import TABLES
 

@@ -8,18 +8,19 @@ from starlette.concurrency import run_in_threadpool
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web import hardening
-from verdict_ledger.adapters.web.pages import import_choices, import_uploads
 from verdict_ledger.adapters.web.pages.forms import Form
-from verdict_ledger.adapters.web.pages.import_choices import (
+from verdict_ledger.adapters.web.pages.importing import choices as import_choices
+from verdict_ledger.adapters.web.pages.importing import uploads as import_uploads
+from verdict_ledger.adapters.web.pages.importing.choices import (
     Typed,
     arguments,
     chosen_in,
     for_importing,
 )
-from verdict_ledger.adapters.web.pages.import_controls import controls_for
-from verdict_ledger.adapters.web.pages.import_jobs import ImportJob
-from verdict_ledger.adapters.web.pages.import_rubrics import Admin, open_rubric_file
-from verdict_ledger.adapters.web.pages.import_uploads import Upload, receive, uploads_of
+from verdict_ledger.adapters.web.pages.importing.controls import controls_for
+from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
+from verdict_ledger.adapters.web.pages.importing.rubrics import Admin, open_rubric_file
+from verdict_ledger.adapters.web.pages.importing.uploads import Upload, receive, uploads_of
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor

@@ -9,8 +9,8 @@ from time import monotonic
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import Options
-from verdict_ledger.adapters.web.pages.import_choices import Typed, arguments, as_typed
-from verdict_ledger.adapters.web.pages.import_uploads import (
+from verdict_ledger.adapters.web.pages.importing.choices import Typed, arguments, as_typed
+from verdict_ledger.adapters.web.pages.importing.uploads import (
     Result,
     RubricText,
     Step,

@@ -12,9 +12,9 @@ from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.source import HeldFile, Source
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.pages.forms import Form, Mistakes
-from verdict_ledger.adapters.web.pages.import_choices import Typed
-from verdict_ledger.adapters.web.pages.import_jobs import ImportJob
-from verdict_ledger.adapters.web.pages.import_uploads import RubricText, receive, uploads_of
+from verdict_ledger.adapters.web.pages.importing.choices import Typed
+from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
+from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, receive, uploads_of
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor

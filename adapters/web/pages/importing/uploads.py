@@ -18,7 +18,7 @@ from starlette.requests import ClientDisconnect
 
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.web.pages.forms import signed_form
-from verdict_ledger.adapters.web.pages.import_choices import Typed
+from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
 from verdict_ledger.domain.text import check_text
 from verdict_ledger.services.imports.glance import Glance

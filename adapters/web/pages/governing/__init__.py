@@ -1,0 +1,1 @@
+"""The Senate's pages, and Replay."""

@@ -1,0 +1,1 @@
+"""The Import page: files, and a first rubric."""
