@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from verdict_ledger.projections.agreement.sentences import Lead, leads, with_figures
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.projections.agreement.sentences import TOO_FEW, Lead, leads, with_figures
 from verdict_ledger.projections.drift.sentences import who
 from verdict_ledger.projections.reports.overview import Overview, Trail
 
@@ -185,8 +186,9 @@ def _agreement(figure: Figure, overview: Overview) -> None:
 
 def _lead(axes: Axes, height: float, lead: Lead, colour: str, marker: str, *, hollow: bool) -> None:
     found = lead.figure
-    if found.value is None:
-        axes.text(0.02, height, "undefined", va="center", color=colour, size=8)
+    if found.value is None or lead.items < LEAST_TO_CHECK:
+        words = TOO_FEW if lead.items < LEAST_TO_CHECK else "undefined"
+        axes.text(0.02, height, words, va="center", color=colour, size=8)
         return
     if found.low is not None and found.high is not None:
         axes.hlines(height, found.low, found.high, color=colour, lw=1 if hollow else 2)

@@ -31,6 +31,8 @@ def _differences(prefix: str, old: dict[str, Any], new: dict[str, Any]) -> list[
 
 
 def _shown(value: object) -> str:
+    if value and isinstance(value, list):
+        return f"({', '.join(map(str, value))})"
     return "none" if value in (None, [], {}) else str(value)
 
 

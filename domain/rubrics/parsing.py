@@ -75,7 +75,9 @@ def checked_rubric(data: dict[str, Any]) -> Rubric:
 
 def format_rubric(rubric: Rubric) -> str:
     data = rubric.model_dump(exclude_defaults=True)
-    return tomli_w.dumps(data | {"policy": rubric.policy.model_dump(exclude_none=True)})
+    data["policy"] = rubric.policy.model_dump(exclude_none=True)
+    # A multi-line string would lose a carriage return.
+    return tomli_w.dumps(data, multiline_strings="\\r" not in repr(data))
 
 
 def inherit(rubric: Rubric, earlier: Rubric) -> Rubric:

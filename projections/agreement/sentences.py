@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from verdict_ledger.domain.agreement.cautions import IN_GENERAL, some_of
+from verdict_ledger.domain.agreement.cautions import IN_GENERAL, LEAST_TO_CHECK, some_of
 from verdict_ledger.domain.agreement.coefficients import NAMES, Coefficient
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.agreement.report import Agreement
 
 NO_OVERLAP = "No two raters have rated the same item yet."
+TOO_FEW = f"under {LEAST_TO_CHECK} items"
 INTERVAL = "95% interval"
 KAPPA_EXPLAINED = (
     "Kappa is agreement beyond chance: 1 is perfect, and 0 is no better than guessing. "

@@ -39,7 +39,7 @@ def legacy_verdicts(replay: Replay) -> str:
 
 
 def reconciled_verdicts(replay: Replay) -> str:
-    return f"Reconciled verdicts that stand: {replay.reconciliations:,}"
+    return f"Verdicts stated by a reconciler, which stand: {replay.reconciliations:,}"
 
 
 def overruled(one: Overruled) -> str:

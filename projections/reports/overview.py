@@ -80,7 +80,11 @@ def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:
 
 
 def read_agreements(store: Store, versions: list[Scorer]) -> list[Agreement]:
-    questions = (ask(versions[-1], name) for name in monitored(versions[-1]))
+    names = [*monitored(scorer := versions[-1])]
+    # The methods section gives the verdict's kappa, which is another figure on a longer scale.
+    longer = any(len(scale.categories) > 2 for scale in scorer.scales.values())
+    names += [VERDICT] * bool(scorer.rubric.approve and longer and VERDICT not in names)
+    questions = (ask(scorer, name) for name in names)
     return [
         read_agreement(store, versions, replace(q, with_table=len(q.labels) <= TABULATED_LABELS))
         for q in questions

@@ -12,6 +12,7 @@ from verdict_ledger.domain.items.outcomes import Ending, conflict_on
 from verdict_ledger.domain.items.reconciling import contradicts_itself
 from verdict_ledger.domain.items.state import Item, Rater
 from verdict_ledger.domain.items.status import counting_raters, status_of
+from verdict_ledger.domain.items.versions import read_other_words
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.write_up.flow import commonest_first
@@ -68,6 +69,8 @@ class Conduct:
     # People's ratings that lack a score, and those that differ from what they first gave.
     unfinished: int
     changed: int
+    # Complete ratings that were given under other descriptions than the rubric now has.
+    reworded: int
     conflicts: Conflicts
     # Items with no conflict whose scores were far enough apart to be flagged.
     score_gaps: int
@@ -109,6 +112,8 @@ class ConductCounter:
             counts["changed"] += any(current.get(n, first[n]) != first[n] for n in first)
         begun = sum(rater.kind == "human" for rater in revision.raters.values())
         counts["unfinished"] += begun - len(people)
+        latest = len(item.versions)
+        counts["reworded"] += sum(read_other_words(revision, rater, latest) for rater in raters)
         counts["rated"] += bool(raters)
         counts["compared"] += len(raters) > 1
         counts["revised"] += revision.number > 1
@@ -171,6 +176,7 @@ class ConductCounter:
             people_per_item=[self._panels[n] for n in range(max(self._panels, default=0) + 1)],
             unfinished=counts["unfinished"],
             changed=counts["changed"],
+            reworded=counts["reworded"],
             conflicts=Conflicts(
                 self._endings.total(),
                 counts["on_verdict"],

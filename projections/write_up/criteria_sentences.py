@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.model import Label, Policy, Rubric, label_text, labels_in
 from verdict_ledger.domain.text import counted, listed
-from verdict_ledger.projections.write_up.phrases import because, day, people, quote, records
+from verdict_ledger.projections.write_up.phrases import because, day, people, quote, records, were
 from verdict_ledger.projections.write_up.report import Amendment, Stage
 
 
@@ -19,6 +19,8 @@ def criteria(stage: Stage) -> Iterator[str]:
     yield f"{which} asked for {_asked(rubric)}."
     if words := (rubric.description or "").strip():
         yield f"It was described as {quote(words)}{'.' * (words[-1] not in '.!?')}"
+    if reworded := stage.conduct.reworded:
+        yield f"{were(reworded, 'rating')} given under an earlier wording, and not given again."
     if behind:
         yield f"That version applies to {records(stage.items - sum(behind.values()))}."
     yield from _rules(rubric)

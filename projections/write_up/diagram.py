@@ -9,6 +9,7 @@ from verdict_ledger.projections.write_up.flow import Flow, by_name, open_counts,
 
 # Past this many, a box's smallest parts share one line.
 MOST_PARTS = 16
+NOT_RETRIEVED = "not retrieved"
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,9 +72,15 @@ def _decided(flow: Flow) -> Iterator[Box]:
             yield Box("leaves", "Screening", "Still open", left, parts)
         yield Box("total", "Scored", f"Records scored at {flow.rubric}", flow.scored)
         return
-    reasons, models = _few(reason_counts(flow), "other heading"), flow.rejected_by_models
+    models = flow.rejected_by_models
+    # PRISMA counts reports that could not be found apart from those that were assessed.
+    if unfound := 0 if models else flow.reasons.get(NOT_RETRIEVED, 0):
+        yield Box("leaves", "Screening", "Not retrieved", unfound)
+        yield Box("total", "Screening", "Records remaining for assessment", flow.items - unfound)
+    assessed = [part for part in reason_counts(flow) if not (unfound and part[0] == NOT_RETRIEVED)]
+    reasons = _few(assessed, "other heading")
     note = f"{models:,} of these by a model alone" if models else ""
-    yield Box("leaves", "Screening", "Records excluded", flow.rejected, reasons, note)
+    yield Box("leaves", "Screening", "Records excluded", flow.rejected - unfound, reasons, note)
     if flow.open:
         yield Box("leaves", "Screening", "Still open", flow.open, open_counts(flow))
     odd = flow.approved_only_here

@@ -104,7 +104,10 @@ def _raters(stage: Stage) -> Iterator[str]:
     if conduct.unfinished:
         yield f"This leaves out {counted(conduct.unfinished, 'incomplete rating')}."
     if conduct.changed:
-        yield f"Raters later changed {conduct.changed:,} of their ratings."
+        yield (
+            f"Raters later changed {conduct.changed:,} of their ratings. Conflicts follow such "
+            "changes, and agreement does not."
+        )
     if judges := [model.judge for model in stage.models if model.items and not model.trial]:
         yield f"Ratings by {listed(judges)} also counted (see Use of models)."
     if conduct.revised:

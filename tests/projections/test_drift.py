@@ -172,7 +172,7 @@ def test_a_blank_suspension_needs_a_named_rater_and_the_web_always_asks(ledger, 
     ledger.seat("m1")
     case = ledger.open_case(ledger.drift().alerts[0].id).case
     member = Client(create_app(ledger), ledger.add_user("m1", roles=[]).token)
-    assert "Say whom" in member.submit(f"/case/propose?case={case}", motion="suspend").text
+    assert "Choose whom" in member.submit(f"/case/propose?case={case}", motion="suspend").text
     with pytest.raises(InvalidInput, match="singles out no one"):
         ledger.acting_as("m1").propose(ledger.open_case().case, "suspend")
 
@@ -287,7 +287,7 @@ def test_drift_and_the_pages_lead_to_an_open_case_and_mark_a_suspension(ledger, 
     assert cli.run("drift").out.endswith(f"Next: vledger senate show {case}\n")
     chair = Client(create_app(ledger), ledger.add_user("chair", roles=["admin"]).token)
     overview = chair.get("/overview").text
-    assert f'in <a href="/case?case={case}">' in overview and "or all so far while" in overview
+    assert f'<a href="/case?case={case}">' in overview and "or all so far while" in overview
     assert "Under rubric r, agreement between judge and their partners" in chair.get("/senate").text
 
     ledger.acting_as("chair").propose(case, "suspend")

@@ -61,7 +61,7 @@ def test_a_replay_and_the_motion_to_adopt_it(browser, reconciled, ledger, cli, w
         cli.run("replay", stricter),
         replayed,
         "1 item would flip, and 1 would not",
-        "Reconciled verdicts that stand: 1",
+        "Verdicts stated by a reconciler, which stand: 1",
     )
     # Proposing opens a case first, which takes one position.
     position = ledger.position() + 1

@@ -280,3 +280,25 @@ def test_a_reconciler_who_excludes_must_give_a_reason_too(review):
 def test_a_second_file_of_one_name_is_not_called_another_search_file(review):
     search(review, "a.ris", ["i8"], digest="mended")
     says(review, "11 records from 3 imports: a.ris (n = 7) and b.nbib (n = 4).")
+
+
+def test_ratings_under_an_earlier_wording_are_counted(review):
+    review.adopt(parse_rubric(template_text(FULL).replace("Whether a", "If a")), reason="Shorter")
+    says(review, "8 ratings were given under an earlier wording, and not given again.")
+
+
+def test_the_diagram_sets_apart_what_was_not_retrieved(review):
+    for rater in "ab":
+        review.acting_as(rater).rate(
+            "i4", {"decision": OUT, "reason": "not retrieved"}, rubric=FULL
+        )
+    assert [box.count for box in boxes_of(review.methods().stages)[-6:]] == [5, 1, 4, 2, 1, 1]
+
+
+def test_the_report_has_the_methods_kappa_and_no_figure_that_they_withhold(review):
+    assert [found.dimension for found in review.overview(rubric=FIRST).agreement][-1] == "verdict"
+    review.report(output := io.BytesIO())
+    page = output.getvalue().decode()
+    assert page.count("under 10 items") == 5 and page.index("<h1>screening") < page.index(
+        "<h1>full"
+    )

@@ -11,6 +11,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.agreement.report import ask
 from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
@@ -124,7 +125,8 @@ def _ending(output: Output, otherwise: str) -> str:
 
 
 def _in_use(now: LedgerView) -> list[RubricSummary]:
-    return [r for r in read_summary(now.store, now.governance, now.position).rubrics if r.items]
+    used = {r.rubric: r for r in read_summary(now.store, now.governance, now.position).rubrics}
+    return [used[name] for name in in_order(now.governance) if used[name].items]
 
 
 def _chosen(now: LedgerView, rubric: str | None) -> RubricSummary:

@@ -53,6 +53,8 @@ def preview(
 def _text_at(data: Any, field: str) -> str:
     for step in field.split("."):
         data = data[int(step) if isinstance(data, list) else step]
+    if isinstance(data, dict):
+        return "\n".join(f"{name}: {'; '.join(strings_in(value))}" for name, value in data.items())
     return "\n".join(strings_in(data))
 
 

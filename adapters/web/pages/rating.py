@@ -96,6 +96,9 @@ def rate(
     notice = (
         f"Your rating of {task.item} is recorded: {', '.join(map(label_text, scores.values()))}."
     )
+    if task.finished and task.scores != scores:
+        earlier = ", ".join(map(label_text, task.scores.values()))
+        notice += f" It replaces your earlier one ({earlier}). Agreement still counts your first."
     query = {"rubric": rubric, "after": task.item, "saved": 1, "extra": 1 if extra else None}
     return done(request, notice, "/rate", **query)
 

@@ -40,6 +40,10 @@ Upload = Annotated[tuple[bytes, str], Depends(_upload)]
 def check_upload(data: bytes, typed_key: str, own_keys: list[str]) -> Checked:
     if not data:
         raise InvalidInput("Choose a receipt's file.", "receipt")
+    if "\n\n— ".encode() in data:
+        raise InvalidInput(
+            "This is a checkpoint. A receipt is the JSON file from an item's page.", "receipt"
+        )
     if not (keys := [typed_key] if typed_key.strip() else own_keys[::-1]):
         raise InvalidInput("Give the verifier key that was published with the receipt.", "key")
     # `Ledger.check_receipt` would take a key for the name of one of the server's files.

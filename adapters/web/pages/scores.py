@@ -85,5 +85,7 @@ def read_scores(
         except InvalidInput as error:
             mistakes[field.name] = error.message
         if required and field.scale.name not in scores:
-            mistakes.setdefault(field.name, "Give a score.")
+            mistakes.setdefault(
+                field.name, "Give a score." if field.scale.ordered else "Choose one."
+            )
     return scores, mistakes

@@ -17,15 +17,22 @@ from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.agreement.report import Agreement
 from verdict_ledger.projections.judges.sentences import TOO_LITTLE
 from verdict_ledger.projections.rounds import sentences
-from verdict_ledger.projections.rounds.report import how_chosen, state_of
+from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.services.stages import advanced_text
 
 router = page_router()
 Overseer = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
 Admin = Annotated[Visitor, page_needs("administer", Shows.TOTALS)]
-_WORDS: dict[str, Any] = {"sentences": sentences, "how_chosen": how_chosen, "state_of": state_of}
+_WORDS: dict[str, Any] = {
+    "sentences": sentences,
+    "how_chosen": how_chosen,
+    "state_of": state_of,
+    "least": LEAST_TO_CHECK,
+    "too_little": TOO_LITTLE,
+}
 
 
 @router.get("/stages")
@@ -34,7 +41,7 @@ def stages(
 ) -> Response:
     ledger = visitor.ledger
     if visitor.has_work and visitor.may("administer"):
-        return page(request, "stages_blind", workloads=ledger.workload(), kinds=round_form.KINDS)
+        return _while_blind(request, visitor)
     visitor.must_see_totals()
     return page(
         request,
@@ -45,6 +52,28 @@ def stages(
         kinds=round_form.KINDS,
         **_WORDS,
     )
+
+
+def _while_blind(request: Request, visitor: Visitor) -> Response:
+    """A round's agreement tells nothing new to someone who has rated all of its items."""
+    own = []
+    for found in visitor.ledger.rounds():
+        plain = found.random and not (found.balance or found.where or found.status)
+        if plain and found.opened_by == visitor.user.name:
+            rated = all(visitor.can_see(item, found.rubric) for item in found.items)
+            own.append((found, _agreement_in(visitor, found) if rated else None))
+    workloads = visitor.ledger.workload()
+    return page(
+        request, "stages_blind", workloads=workloads, own=own, kinds=round_form.KINDS, **_WORDS
+    )
+
+
+def _agreement_in(visitor: Visitor, found: Round) -> list[Agreement]:
+    definition = visitor.ledger.rubric(found.rubric).definition
+    return [
+        visitor.ledger.agreement(found.rubric, dimension=dimension, round=found.round)
+        for dimension in monitored(scorer_of(definition))
+    ]
 
 
 @router.post("/stages/advance")
@@ -90,17 +119,11 @@ def open_pilot(
 def show_round(request: Request, visitor: Overseer, name: str, offset: Offset = 0) -> Response:
     ledger = visitor.ledger
     found = ledger.round(name)
-    definition = ledger.rubric(found.rubric).definition
     return page(
         request,
         "round",
         round=found,
-        agreement=[
-            ledger.agreement(found.rubric, dimension=dimension, round=found.round)
-            for dimension in monitored(scorer_of(definition))
-        ],
-        least=LEAST_TO_CHECK,
-        too_little=TOO_LITTLE,
+        agreement=_agreement_in(visitor, found),
         judges=round_form.judges_of(visitor, found.rubric) if found.random else [],
         listing=listing(visitor, found.rubric, found.items, offset),
         **_WORDS,

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.adapters.web.reading import errors, follow, linked_items, words
-from tests.support.basics import SCREENING, adopt
+from tests.support.basics import SCREENING, STRONG, WEAK, adopt
 from tests.support.judged import items, judged, numbers_in, truth, votes
 
 FULL_TEXT = SCREENING.replace('"screening"', '"full"\nfollows = "screening"')
@@ -120,3 +120,16 @@ def test_a_lead_who_rates_blind_can_still_open_a_pilot(ledger, user):
     reply = user("both", "admin", "rater").fill_in("/stages", "/stages/pilot", sample=2, ratings=2)
     assert "Raters get its 2 items first" in reply.text
     assert [(each.round, len(each.items)) for each in ledger.rounds()] == [("pilot", 2)]
+
+
+def test_a_blind_lead_sees_a_pilot_s_agreement_only_after_rating_it(ledger, user):
+    for n in range(11):
+        ledger.submit(f"c{n}", rubric="evidence", text="A claim")
+    lead = user("both", "admin", "rater")
+    lead.fill_in("/stages", "/stages/pilot", sample=10, ratings=2)
+    for n, item in enumerate(ledger.round("pilot").items):
+        ledger.acting_as("other").rate(item, WEAK if n % 2 else STRONG)
+        assert "<table" not in lead.get("/stages").text
+        ledger.acting_as("both").rate(item, WEAK if n % 2 else STRONG)
+    shown = lead.get("/stages").text
+    assert "10 of its 10 items" in shown and "<b>1.00</b>" in shown

@@ -57,3 +57,10 @@ def test_a_refusal_never_leads_to_another_site(ledger, user):
     ledger.submit("c1", rubric="evidence", text="A claim")
     for back in ("//elsewhere", "/\\elsewhere", "http://elsewhere/"):
         assert user("me", "rater").submit(RATE, back=back).status_code == 422
+
+
+def test_a_rating_that_replaces_another_says_so(ledger, user):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    me = user("me", "rater")
+    told = [me.fill_in(RATE, "/rate", **score_fields(each)).text for each in (STRONG, WEAK)]
+    assert ["replaces your earlier one" in text for text in told] == [False, True]
