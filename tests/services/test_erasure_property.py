@@ -31,7 +31,7 @@ EXPORTS = {
 }
 # These hold nothing but words, so they are empty once erased.
 WORDS = {"details", "plan", "explanation", "suggestions", "plan_refinements", "answer_refinements"}
-WORDS |= {"redundant_aspects", "additional_coverage", "messages"}
+WORDS |= {"redundant_aspects", "additional_coverage", "messages", "paper"}
 UNMARKED = {("rows.numbered.v1", "rows")}
 
 
@@ -39,6 +39,10 @@ def tables(owner):
     names = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
     names = [name for (name,) in owner.execute(names)] + ["ledger_readable"]
     return {name: repr(owner.execute(f"SELECT * FROM {name}").fetchall()) for name in names}
+
+
+def receipt(ledger, item, **options):
+    return ledger.receipt(item, rubric=ledger.why(item).card.rubric, **options)
 
 
 def everything(ledger, cli, owner, folder, earlier):
@@ -53,7 +57,7 @@ def everything(ledger, cli, owner, folder, earlier):
     found["backup"] = gzip.decompress((folder / "backup").read_bytes()).decode()
     web = Client(create_app(ledger), ledger.add_user("looker", roles=["admin"]).token)
     for item in ITEMS:
-        found[f"receipt {item}"] = repr(ledger.receipt(item))
+        found[f"receipt {item}"] = repr(receipt(ledger, item))
         ledger.report(output := BytesIO(), item=item)
         found[f"report {item}"] = output.getvalue().decode()
     for path in ("/overview", "/senate", "/api/v1/log?limit=1000", "/api/v1/cards"):
@@ -114,7 +118,7 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
     assert [name for name, said in after.items() if CORE in said.lower()] == []
     assert ledger.verify(checkpoint=signed.checkpoint, key=signed.key).extends == [signed.size]
     assert ledger.verify().ok and ledger.rebuild().corrected == 0
-    assert all(Ledger.check_receipt(ledger.receipt(item), key=signed.key).ok for item in ITEMS)
+    assert all(Ledger.check_receipt(receipt(ledger, item), key=signed.key).ok for item in ITEMS)
 
 
 def test_a_copy_without_text_has_no_marker_and_the_same_figures(
@@ -127,7 +131,7 @@ def test_a_copy_without_text_has_no_marker_and_the_same_figures(
     assert copy.restore(tmp_path / "copy").text_withheld
     assert copy.verify(checkpoint=signed.checkpoint, key=signed.key).ok
     assert moved(answers(cli), answers(cli, env={"VLEDGER_LEDGER": copy.name})) == []
-    assert CORE not in repr([ledger.receipt(item, without_text=True) for item in ITEMS])
+    assert CORE not in repr([receipt(ledger, item, without_text=True) for item in ITEMS])
 
 
 def test_the_view_gives_each_event_as_the_log_does(ledger, owner, model, tmp_path):

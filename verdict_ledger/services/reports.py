@@ -27,6 +27,7 @@ from verdict_ledger.projections.reports.overview import (
 )
 from verdict_ledger.projections.reports.senate import senate_view
 from verdict_ledger.projections.reports.why import explain
+from verdict_ledger.services.stages import at_its_last_stage
 from verdict_ledger.services.write_up import read_flows, read_methods
 
 Chart = Literal["quality", "agreement", "drift", "gaps", "coverage", "flow"]
@@ -103,7 +104,12 @@ class Reporting(Service):
                 bearing = {ruling.case for ruling in methods.rulings}
                 cases = [case for case in cases if case.case in bearing]
             else:
-                why = explain(now.item(item, rubric), now.governance, now.position, now.catalogue())
+                why = explain(
+                    at_its_last_stage(now, item, rubric),
+                    now.governance,
+                    now.position,
+                    now.catalogue(),
+                )
             page = render(
                 "report",
                 name=self.name,

@@ -224,7 +224,7 @@ def test_bad_uploads_are_refused_in_plain_words(lead, ledger, tmp_path):
     for said, page in {
         "Choose a file": upload(lead, {}),
         "a name of up to 255": upload(lead, {"a" * 300: VOTES}),
-        "another sign-in": upload(lead, {"votes.csv": VOTES}, csrf="stale"),
+        "an earlier sign-in": upload(lead, {"votes.csv": VOTES}, csrf="stale"),
         "Maximum number of files is 20": upload(lead, {f"{n}.csv": VOTES for n in range(21)}),
         "damaged or unfinished": upload(lead, {"votes.xlsx": b"PK\x03\x04 cut"}),
         "cannot be read as klingon": votes(lead, encoding="klingon"),
