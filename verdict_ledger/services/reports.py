@@ -11,6 +11,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.agreement.report import ask
 from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
@@ -26,6 +27,7 @@ from verdict_ledger.projections.reports.overview import (
 )
 from verdict_ledger.projections.reports.senate import senate_view
 from verdict_ledger.projections.reports.why import explain
+from verdict_ledger.services.stages import at_its_last_stage
 from verdict_ledger.services.write_up import read_flows, read_methods
 
 Chart = Literal["quality", "agreement", "drift", "gaps", "coverage", "flow"]
@@ -102,7 +104,12 @@ class Reporting(Service):
                 bearing = {ruling.case for ruling in methods.rulings}
                 cases = [case for case in cases if case.case in bearing]
             else:
-                why = explain(now.item(item, rubric), now.governance, now.position, now.catalogue())
+                why = explain(
+                    at_its_last_stage(now, item, rubric),
+                    now.governance,
+                    now.position,
+                    now.catalogue(),
+                )
             page = render(
                 "report",
                 name=self.name,
@@ -124,7 +131,8 @@ def _ending(output: Output, otherwise: str) -> str:
 
 
 def _in_use(now: LedgerView) -> list[RubricSummary]:
-    return [r for r in read_summary(now.store, now.governance, now.position).rubrics if r.items]
+    used = {r.rubric: r for r in read_summary(now.store, now.governance, now.position).rubrics}
+    return [used[name] for name in in_order(now.governance) if used[name].items]
 
 
 def _chosen(now: LedgerView, rubric: str | None) -> RubricSummary:
