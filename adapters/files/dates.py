@@ -1,13 +1,14 @@
-"""Times as people write them. One with no zone is UTC."""
+"""Times as people write them. One with no zone is UTC, unless a zone is given."""
 
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil import parser, tz
 
 from verdict_ledger.adapters.files.reading import DateOrder
+from verdict_ledger.adapters.files.zones import in_zone
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.remedies import Option, remedy
 
@@ -15,7 +16,9 @@ _TWO_NUMBERS_FIRST = re.compile(r"(?:^|\s)(\d{1,2})([/.-])\s?(\d{1,2})\2\s?\d{2,
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
 # A spreadsheet's count of days, from 1982 to 2091.
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
-_NO_DATE = [datetime(year, month, month, tzinfo=UTC) for year, month in ((2001, 1), (2002, 2))]
+_NO_DATE = [
+    datetime.combine(date(year, month, month), time()) for year, month in ((2001, 1), (2002, 2))
+]
 
 
 def date_order(texts: Iterable[str]) -> DateOrder | None:
@@ -30,10 +33,16 @@ def date_order(texts: Iterable[str]) -> DateOrder | None:
     return proofs.pop() if len(proofs) == 1 else None
 
 
-def read_time(text: str, field: str, order: DateOrder | None = None) -> datetime:
+def read_time(
+    text: str, field: str, order: DateOrder | None = None, zone: str | None = None
+) -> datetime:
     try:
-        moment = _parse(text, field, order)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment, abbreviation = _parse(text, field, order)
+        if moment.tzinfo:
+            return moment.astimezone(UTC)
+        if not (zone or abbreviation):
+            return moment.replace(tzinfo=UTC)
+        return in_zone(moment, abbreviation, zone, field, text).astimezone(UTC)
     except (ValueError, OverflowError):
         raise InvalidInput(
             f"{field} {quoted(text)} is not a whole{f' {order}' if order else ''} date. Write it "
@@ -42,16 +51,17 @@ def read_time(text: str, field: str, order: DateOrder | None = None) -> datetime
         ) from None
 
 
-def _parse(text: str, field: str, order: DateOrder | None) -> datetime:
+def _parse(text: str, field: str, order: DateOrder | None) -> tuple[datetime, str | None]:
+    """With no zone unless the text gives an offset, and with any abbreviation of one."""
     if _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(
             float(text) / (1000 if text.isdigit() and text[10:] else 1), UTC
-        )
+        ), None
     if _SERIAL.fullmatch(text):
         days = timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
-        return datetime(1899, 12, 30, tzinfo=UTC) + days
+        return datetime.combine(date(1899, 12, 30), time()) + days, None
     with suppress(ValueError):
-        return datetime.fromisoformat(text)
+        return datetime.fromisoformat(text), None
     if len(text) > 100:
         raise ValueError(text)
     numbers = _TWO_NUMBERS_FIRST.search(text)
@@ -74,17 +84,17 @@ def _parse(text: str, field: str, order: DateOrder | None) -> datetime:
     # dateutil reads GMT+2 as POSIX does, two hours behind, which nobody who types it means.
     text = re.sub(r"\b(?:GMT|UTC)\s?(?=[+-]\d)", "", text)
     day_first = bool(numbers) and order == "day-first"
+    abbreviation = None
+
+    def stated(name: str | None, offset: int | None) -> tz.tzoffset | None:
+        nonlocal abbreviation
+        abbreviation = name if offset is None else None
+        return None if offset is None else tz.tzoffset(None, offset)
+
     # It also fills in whatever is missing, so a partial date differs between two defaults.
     one, other = (
-        parser.parse(text, default=d, dayfirst=day_first, tzinfos=_zone) for d in _NO_DATE
+        parser.parse(text, default=d, dayfirst=day_first, tzinfos=stated) for d in _NO_DATE
     )
     if one != other:
         raise ValueError(text)
-    return one
-
-
-def _zone(name: str | None, offset: int | None) -> tz.tzoffset:
-    if name and offset is None:
-        # Abbreviations such as IST name several zones.
-        raise ValueError(name)
-    return tz.tzoffset(None, offset or 0)
+    return one, abbreviation

@@ -28,9 +28,13 @@ def arrange(
     *,
     in_order: bool,
     time_of: Callable[[Command], datetime | None] = lambda command: command.occurred_at,
+    see_repeats: Callable[[list[Command]], None] = lambda group: None,
 ) -> list[Command]:
     """By time where there is one. Otherwise by a hash of the item's id, unless the rows are known
-    to be in order: a file sorted by label or topic would raise false drift alerts."""
+    to be in order: a file sorted by label or topic would raise false drift alerts.
+
+    `see_repeats` gets the commands of each item that one rater may have rated twice.
+    """
     if not in_order:
         commands.sort(key=lambda command: _lot(command.item))
     if any(map(time_of, commands)):
@@ -39,6 +43,7 @@ def arrange(
     if repeating := _items_that_may_repeat(commands):
         for group in by_item(c for c in commands if c.item in repeating).values():
             number_repeats(group)
+            see_repeats(group)
     return commands
 
 

@@ -16,6 +16,7 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import Describe
+from verdict_ledger.domain.rubrics.form_choices import choice_in, chosen
 from verdict_ledger.domain.rubrics.model import Kind, Label, Rubric, label_text
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
@@ -23,6 +24,7 @@ from verdict_ledger.domain.text import clean_handle, folded
 
 Counted = Literal["ratings", "items", "tags"]
 DateOrder = Literal["day-first", "month-first"]
+Quotes = Literal["enclose", "text"]
 MISSING = ("na", "n/a", "#n/a", "nan", "null", "-", "?")
 _KINDS: dict[str, Kind] = {"human": "human", "judge": "judge", "model": "judge", "llm": "judge"}
 
@@ -50,6 +52,8 @@ class Options:
     trial: str | None = None
     round: str | None = None
     keep_text: bool = False
+    zone: str | None = None
+    quotes: Quotes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,7 +194,7 @@ class Context:
         """Without the cells that hold no answer. A dimension's own N/A is an answer."""
         scorer = self.versions(rubric)[-1]
         kept = {
-            name: value
+            name: self._chosen(rubric, name, value)
             for name, value in raw.items()
             if folded(str(value)) not in self.missing or _is_off_scale(scorer, name, value)
         }
@@ -201,6 +205,16 @@ class Context:
                 if folded(str(kept[name])) in MISSING:
                     del kept[name]
         return kept
+
+    def _chosen(self, rubric: str, name: str, value: object) -> object:
+        """The label in a form's choice, such as `4 - Good`, unless that is itself a label."""
+        if isinstance(value, str) and (choice := choice_in(value)):
+            scorers = [each for each in self.versions(rubric) if name in each.scales]
+            if all(score_on(scorer, name, value) is None for scorer in scorers):
+                for scorer in reversed(scorers):
+                    if (label := chosen(scorer.scales[name], choice)) is not None:
+                        return label_text(label)
+        return value
 
     def scores(self, rubric: str, raw: Mapping[str, object]) -> dict[str, str]:
         """Checked scores in their plainest spelling. Older items may keep an older scale."""

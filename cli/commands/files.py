@@ -17,7 +17,10 @@ from verdict_ledger.cli.app import (
 
 _TABLE_OPTIONS = (
     pairs_option(
-        "--column", "columns", metavar="FIELD=HEADER", help="A column under another name."
+        "--column",
+        "columns",
+        metavar="FIELD=HEADER",
+        help="A column under another name. item=A+B joins two.",
     ),
     pairs_option("--wide", metavar="RATER[:DIM]=HEADER", help="A rater's column, side by side."),
     click.option(
@@ -26,6 +29,11 @@ _TABLE_OPTIONS = (
     click.option("--sheet", metavar="NAME|NUMBER", help="Of a workbook that has several."),
     click.option("--encoding", metavar="NAME", help="Such as cp1251. Default: recognised."),
     click.option("--separator", metavar="CHARACTER", help="Between cells. Default: recognised."),
+    click.option(
+        "--quotes",
+        type=click.Choice(["enclose", "text"]),
+        help="What quotation marks are. Default: recognised.",
+    ),
 )
 
 
@@ -68,6 +76,7 @@ def table_options(work: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2026."
 )
+@click.option("--zone", metavar="PLACE|OFFSET", help="Of times that name none.  [default: UTC]")
 def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     """Record search results, claims, ratings or a catalogue from files.
 

@@ -50,6 +50,9 @@ def show(app: App, name: str, **options: Any) -> None:
 @click.argument("file", required=False)
 @click.option("--template", metavar="screening|full-text", help="A ready rubric, in place of FILE.")
 @click.option("--name", help="Default: the file's or the template's name.")
+@click.option(
+    "--rater-from-file", is_flag=True, help="The file is one rater's: no column is a rater."
+)
 @output_option
 @table_options
 def init(app: App, file: str | None, output: str | None, **options: Any) -> None:

@@ -41,13 +41,17 @@ def show_draft(draft: Draft, file: str | None, output: str | None) -> None:
     show_rubric_file(draft)
     # Standard output may be going to the file.
     with redirect_stdout(sys.stderr):
-        if file:
+        if draft.doubt:
+            paragraph(f"{draft.doubt} This draft takes the file for {draft.layout}.")
+        elif file:
             paragraph(
                 f"The file was taken for {draft.layout}. If it is not, see --column and --wide."
             )
         if draft.ignored_columns:
             paragraph(f"Not taken for scores: {', '.join(draft.ignored_columns)}.")
         saved = output or f"{draft.definition.name}.toml"
+        for way, options in draft.readings.items():
+            hint("rubric", "init", file or "FILE", *options, lead=f"If they are {way}")
         if not output:
             say(f"\nSave this as {saved}, with -o.")
         if file:

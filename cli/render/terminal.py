@@ -103,7 +103,7 @@ def some(ids: Sequence[str], most: int = 20) -> str:
     return ", ".join(ids[:most]) + more
 
 
-def hint(*words: str) -> None:
+def hint(*words: str, lead: str = "Next") -> None:
     """Suggest a command, quoted so that it can be pasted, and aimed at the same ledger."""
     if not _hints.get():
         return
@@ -112,7 +112,7 @@ def hint(*words: str) -> None:
     db = settings.get("db", "")
     where = ["--db", "URL" if "://" in db or "=" in db else db] if db else []
     where += ["--ledger", settings["ledger"]] if "ledger" in settings else []
-    click.secho(f"\nNext: {safe(shlex.join(['vledger', *where, *words]))}", dim=True)
+    click.secho(f"\n{lead}: {safe(shlex.join(['vledger', *where, *words]))}", dim=True)
 
 
 @contextmanager

@@ -141,7 +141,9 @@ class _History:
 
     def _time(self, value: object, what: str) -> datetime | None:
         text = None if value is None else id_text(value, what).strip()
-        return read_time(text, what, self.context.dates) if text else None
+        return (
+            read_time(text, what, self.context.dates, self.context.options.zone) if text else None
+        )
 
 
 def _changes(

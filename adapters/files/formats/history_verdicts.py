@@ -114,7 +114,10 @@ def _opinion(
     time = None
     if not is_blank(stamp):
         time = read_time(
-            id_text(stamp, "judge_timestamp").strip(), "judge_timestamp", context.dates
+            id_text(stamp, "judge_timestamp").strip(),
+            "judge_timestamp",
+            context.dates,
+            context.options.zone,
         )
     dimensions = context.dimensions(rubric)
     known = (*dimensions, "composite_score", "strength_rationale")

@@ -142,7 +142,9 @@ def _command(
     if not (raw or vote.withdrawn):
         return None
     about["rater"] = context.handle(rubric, context.aliased(*vote.names))
-    about["occurred_at"] = read_time(vote.when, "The time", dates) if vote.when else None
+    about["occurred_at"] = (
+        read_time(vote.when, "The time", dates, context.options.zone) if vote.when else None
+    )
     if vote.withdrawn:
         return Retract(**about, reason="The vote was removed in the tool that it came from")
     for name, text in (

@@ -5,7 +5,8 @@ import io
 from collections.abc import Iterable
 from typing import IO, Any
 
-from verdict_ledger.adapters.files.tables.grid import FORMULA, cell_text
+from verdict_ledger.adapters.files.tables.delimited import FORMULA
+from verdict_ledger.adapters.files.tables.grid import cell_text
 from verdict_ledger.domain.errors import InvalidInput
 
 Rows = Iterable[dict[str, Any]]

@@ -7,7 +7,8 @@ from functools import lru_cache
 from verdict_ledger.adapters.files.dates import read_time
 from verdict_ledger.adapters.files.reading import Context, DateOrder, kind_of
 from verdict_ledger.adapters.files.source import Source
-from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, Header
+from verdict_ledger.adapters.files.tables.grid import Grid
+from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, EXPORT_FIELDS, Header
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
@@ -19,24 +20,57 @@ from verdict_ledger.domain.text import check_text, clean_id, folded
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 
 
+def _looks_rounded(cell: str) -> bool:
+    return "+" in cell and bool(_ROUNDED.fullmatch(cell.strip()))
+
+
+def ids_may_be_rounded(export: Grid) -> bool:
+    """An export's ids are as they were recorded, unless a spreadsheet has saved it since."""
+    rows = export.records(*EXPORT_FIELDS)
+    seen = {(_looks_rounded(row.get("item", "")), row.get("superseded", "")) for _, row in rows}
+    booleans = {boolean for _, boolean in seen} - {""}
+    if not booleans and any(rounded for rounded, _ in seen):
+        export.notes["rounded"] = (
+            "Ids such as 1.2E+10 were kept as written. If a spreadsheet has saved this export, "
+            "it may have rounded them."
+        )
+    # A spreadsheet writes these in capitals.
+    return not booleans <= {"true", "false"}
+
+
 class Cells:
     def __init__(
         self, source: Source, context: Context, rubric: str, header: Header, dates: DateOrder | None
     ) -> None:
         self.source, self.context, self.rubric = source, context, rubric
-        self.header, self.dates = header, dates
+        self.header, self.dates, self.zone = header, dates, context.options.zone
         self.missing = context.missing
         # Other kinds of file keep an id as text, so there it is what it says.
-        self.delimited = not (source.is_archive or source.is_json)
+        self.may_be_rounded = not (source.is_archive or source.is_json)
         self.item = lru_cache(maxsize=1024)(self._item)
         self.scores = lru_cache(maxsize=50_000)(self._scores)
         self.rater = lru_cache(maxsize=50_000)(self._rater)
         self.content = lru_cache(maxsize=1024)(self._content)
         self.time = lru_cache(maxsize=1024)(self._time)
         self.tags = lru_cache(maxsize=1024)(self._tags)
+        self._slashed: dict[str, list[str]] = {}
+
+    def joined_item(self, row: list[str]) -> str:
+        parts = []
+        for at in self.header.id_parts:
+            if not row[at].strip():
+                raise InvalidInput(f"{self.header.cells[at]} is empty, and is part of the id.")
+            parts.append(self.item(row[at]))
+        item = clean_id("/".join(parts), "item")
+        # Only parts that hold a slash themselves can run together.
+        if item.count("/") >= len(parts) and self._slashed.setdefault(item, parts) != parts:
+            raise InvalidInput(
+                f"Its id {quoted(item)} is also made from another row's other parts."
+            )
+        return item
 
     def _item(self, cell: str) -> str:
-        if "+" in cell and _ROUNDED.fullmatch(cell.strip()) and self.delimited:
+        if self.may_be_rounded and _looks_rounded(cell):
             raise InvalidInput(
                 f"item {quoted(cell)} is an id that a spreadsheet has rounded. "
                 "Take the ids from the original again, into a column formatted as text.",
@@ -89,7 +123,7 @@ class Cells:
 
     def _time(self, cell: str) -> datetime | None:
         text = self.text(cell, "rated_at")
-        return read_time(text, "rated_at", self.dates) if text else None
+        return read_time(text, "rated_at", self.dates, self.zone) if text else None
 
     def text(self, cell: str, field: str) -> str | None:
         # Line ends inside a cell change with the system that saved the file; its text does not.

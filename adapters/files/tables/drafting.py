@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import tomli_w
@@ -14,7 +14,7 @@ from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.guessing import guess_approval, guess_dimension
 from verdict_ledger.adapters.files.tables.import_words import import_words
-from verdict_ledger.adapters.files.tables.layouts import Values, guess_layout
+from verdict_ledger.adapters.files.tables.layouts import Layout, Values, guess_layout
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import (
@@ -39,6 +39,10 @@ class Draft:
     # How the file was taken to be laid out, in words.
     layout: str
     ignored_columns: list[str]
+    # Where the file could be laid out in two ways: a sentence that says so, and for each way the
+    # options with which `vledger rubric init` drafts it.
+    doubt: str = ""
+    readings: dict[str, list[str]] = field(default_factory=dict)
 
 
 def draft_from_template(template: str, name: str | None) -> Draft:
@@ -48,11 +52,12 @@ def draft_from_template(template: str, name: str | None) -> Draft:
     return Draft(parse_rubric(text), text, [], f"the template {template}", [])
 
 
-def draft_rubric(grid: Grid, name: str | None) -> Draft:
+def draft_rubric(grids: list[Grid], name: str | None) -> Draft:
+    """Of an archive's files, from Rayyan's log, or else from the first."""
+    grid = next((grid for grid in grids[1:] if format_of(grid) == "rayyan"), grids[0])
     known = FORMATS[kind := format_of(grid)]
-    options: list[Option] = []
-    layout = f"an export of the format {kind}"
     values: Values = defaultdict(Counter)
+    layout = Layout(values, [], f"an export of the format {kind}")
     if known.votes:
         for vote in known.votes(grid):
             for scored, value in (
@@ -60,7 +65,7 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
             ):
                 values[scored][SEVERAL if isinstance(value, list) else str(value)] += 1
     elif kind in ("table", "citations"):
-        values, options, layout = guess_layout(grid)
+        layout = guess_layout(grid)
     elif kind in ("ris", "nbib"):
         raise grid.source.fault(
             "a search's results hold no scores to draft from."
@@ -68,6 +73,7 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
         )
     else:
         raise grid.source.fault("it is read under a built-in rubric, so just import it")
+    values, options = layout.values, list(layout.options)
     given = {"", *map(folded, grid.options.missing)}
     blanks = {v.strip() for counts in values.values() for v in counts if folded(v) in MISSING}
     options += [Option("missing", blank) for blank in sorted({*blanks, *grid.options.missing})]
@@ -101,4 +107,7 @@ def draft_rubric(grid: Grid, name: str | None) -> Draft:
     }
     rubric = checked_rubric(data)
     advice = "# A draft. Check each type, the order of the labels (lowest first), and [approve].\n"
-    return Draft(rubric, advice + format_rubric(rubric), import_words(options), layout, ignored)
+    words = layout.words + f", going by {grid.source.name}" * (len(grids) > 1)
+    readings = {way: import_words(needed) for way, needed in layout.readings.items()}
+    toml = advice + format_rubric(rubric)
+    return Draft(rubric, toml, import_words(options), words, ignored, layout.doubt, readings)

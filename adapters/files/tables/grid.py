@@ -1,8 +1,6 @@
 """A table as numbered rows of text cells, whatever kind of file holds it."""
 
-import csv
 import json
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -10,18 +8,15 @@ from typing import Any
 
 from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.delimited import Delimited
+from verdict_ledger.adapters.files.tables.surveys import survey_rows
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.items.tags import TAG_COLUMN
-from verdict_ledger.domain.remedies import Message, Option
 
 # Each row with the number that a spreadsheet shows for it.
 Rows = Iterator[tuple[int, list[str]]]
 
 ROWS_ABOVE_HEADER = 50
-# A CSV export puts an apostrophe before text that a spreadsheet would take for a formula.
-FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
-_SEPARATORS = ",;\t|"
-_LONG_RUN = re.compile(rf'[^{_SEPARATORS}"\r\n]{{100,}}')
 
 
 class Grid:
@@ -46,7 +41,7 @@ class Grid:
             return lambda: self._objects(
                 lambda: enumerate(listed_objects(source.document) or (), 1)
             )
-        return self._delimited
+        return Delimited(source, self.options).rows
 
     @cached_property
     def top(self) -> list[tuple[int, list[str]]]:
@@ -64,10 +59,15 @@ class Grid:
             raise self.source.fault(f"it needs the columns {', '.join(headings)}")
         rows, wanted = self.rows(), {*map(plain, headings)}
         header = next(names for _, row in rows if wanted <= set(names := [*map(plain, row)]))
-        for number, row in rows:
+        below = list(islice(rows, 2))
+        for number, row in chain(below[survey_rows(header, [row for _, row in below]) :], rows):
             if any(cell.strip() for cell in row[len(header) :]):
                 raise self.source.fault(f"row {number} has more cells than there are headings")
-            if any(cells := [cell.strip() for cell in row]) and plain(cells[0]) != header[0]:
+            cells = [cell.strip() for cell in row]
+            # Files that were joined end to end repeat the header.
+            if any(cells) and not all(
+                plain(c) == h for c, h in zip(cells, header[:2], strict=False)
+            ):
                 yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
 
     def _lines(self) -> Iterator[tuple[int, Any]]:
@@ -94,61 +94,10 @@ class Grid:
                 raise self.source.fault(f"entry {number} has one key in two spellings")
             yield number, [cells.get(key, "") for key in spellings]
 
-    @cached_property
-    def _separator(self) -> str:
-        from clevercsv import Detector
-
-        sample = "".join(line[:20_000] for line in islice(self.source.lines(), 60))[:20_000]
-        # The detector looks for URLs, in the square of a word's length.
-        sample = _LONG_RUN.sub(lambda run: run[0][:50] + run[0][-50:], sample.replace("\x00", ""))
-        dialect = Detector().detect(sample, delimiters=_SEPARATORS)
-        return (dialect and dialect.delimiter) or ","
-
-    def _delimited(self) -> Rows:
-        lines, given = self.source.lines(), self.options.separator
-        first = [line.removeprefix("\ufeff") for line in islice(lines, 1)]
-        separator = {"tab": "\t", "\\t": "\t"}.get(given or "", given)
-        # Excel's own way to name the separator. It does not show this line as a row.
-        if first and (stated := re.fullmatch(r'"?sep=(.)"?\s*', first[0])):
-            separator, first = separator or stated[1], []
-        separator = separator or self._separator
-        if len(separator) != 1 or separator in '"\r\n':
-            raise self.source.fault(
-                Message(Option("separator"), " takes one character, or the word tab")
-            )
-        csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS))
-        reader = csv.reader(
-            chain(first, lines), delimiter=separator, skipinitialspace=True, strict=True
-        )
-        number, line, guarded = 0, 0, b"'" in self.source.data
-        try:
-            for number, row in enumerate(reader, 1):
-                if reader.line_num > line + 1:
-                    self._check_swallowed(number, row, separator)
-                line = reader.line_num
-                yield number, [*map(_unguarded, row)] if guarded else row
-        except csv.Error as error:
-            raise self.source.fault(
-                f"row {number + 1} cannot be read ({error}). Look for a stray or unclosed "
-                f"quotation mark, or a cell over the limit of {limits.TEXT_CHARACTERS:,} characters"
-            ) from None
-
-    def _check_swallowed(self, number: int, row: list[str], separator: str) -> None:
-        """Two stray quotation marks make one valid cell of all the rows between them."""
-        for cell in row:
-            counts = {line.count(separator) for line in cell.splitlines()[1:]}
-            if len(row) > 2 and counts == {len(row) - 1}:
-                note = f"A cell in row {number} holds lines that look like rows. Is a quote stray?"
-                self.notes.setdefault("swallowed", note)
-
 
 def _column(key: str) -> str:
     """Punctuation tells one tag from another."""
     return key if key.startswith(TAG_COLUMN) else plain(key)
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
 def listed_objects(document: Any) -> list[Any] | None:

@@ -1,12 +1,15 @@
 """Guessing a dimension's scale from the values that it was given."""
 
 import math
+import re
 from collections import Counter
 from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.rubrics.form_choices import Choice, choice_in
 from verdict_ledger.domain.rubrics.model import Dimension
 from verdict_ledger.domain.rubrics.scales import Scale, spelling
+from verdict_ledger.domain.text import folded
 
 MOST_LABELS = 12
 # Words that have an order, lowest first.
@@ -15,11 +18,15 @@ _LADDERS = [
     for ladder in (
         "exclude,excluded,maybe,unsure,unclear,include,included",
         "reject,rejected,maybe,accept,accepted,approve,approved",
-        "no,maybe,unsure,unclear,partly,partial,yes",
-        "very low,low,medium,moderate,high,very high",
+        "no,probably no,maybe,unsure,unclear,partly,partially,partial,probably yes,yes",
+        "very low,low,medium,moderate,some concerns,unclear,high,very high",
+        "low risk,moderate risk,some concerns,unclear risk,high risk,serious risk,critical risk",
+        "low,moderate,serious,critical",
+        "never,rarely,sometimes,often,always",
         "very poor,poor,fair,good,very good,excellent",
         "negative,neutral,positive",
-        "strongly disagree,disagree,neutral,agree,strongly agree",
+        "strongly disagree,disagree,somewhat disagree,neutral,neither agree nor disagree,"
+        "somewhat agree,agree,strongly agree",
         "i,incorrect,fail,p,partial,c,correct,pass",
     )
 ]
@@ -40,9 +47,47 @@ _FULL_SETS = (["I", "P", "C"], ["exclude", "maybe", "include"], ["Negative", "Ne
 
 def guess_dimension(counts: Counter[str], *, certain: bool) -> dict[str, Any] | None:
     """None for a column that is not scores. `certain` says that it is, whatever it holds."""
-    first = {spelling(value): value.strip() for value in reversed(counts)}
-    if not first or (not certain and len(first) < 2):
+    off = {spelling(v): v.strip() for v in reversed(counts) if _is_not_applicable(v)}
+    on = Counter({value: n for value, n in counts.items() if spelling(value) not in off})
+    distinct = len({*map(spelling, on)})
+    if not on or (not certain and distinct + bool(off) < 2):
         return None
+    guessed = _coded(on) or _scale(on, certain)
+    if guessed and off:
+        guessed["not_applicable"] = sorted(off.values())[:MOST_LABELS]
+    return guessed
+
+
+def _is_not_applicable(value: str) -> bool:
+    choice = choice_in(value)
+    return folded(value) == "not applicable" or bool(choice and not choice.code[-1].isdigit())
+
+
+def _coded(counts: Counter[str]) -> dict[str, Any] | None:
+    """A form's choices, such as `2: Yes`. Those between the ends may be bare numbers."""
+    choices = {value.strip(): choice_in(value) or Choice(value, "") for value in counts}
+    words: dict[int, str] = {}
+    for choice in choices.values():
+        if not isinstance(code := spelling(choice.code), float) or not code.is_integer():
+            return None
+        if choice.words and folded(words.setdefault(int(code), choice.words)) != folded(
+            choice.words
+        ):
+            return None
+    codes = {value: float(spelling(choice.code)) for value, choice in choices.items()}
+    scale = _numeric([*codes.values()], repeated=False) if words else None
+    if not scale or scale["type"] != "ordinal":
+        return None
+    # An import takes no wording with a number in it on trust.
+    doubtful = {v: int(codes[v]) for v, choice in choices.items() if re.search(r"\d", choice.words)}
+    return scale | {
+        "levels": {str(code): words[code] for code in sorted(words)},
+        "aliases": doubtful,
+    }
+
+
+def _scale(counts: Counter[str], certain: bool) -> dict[str, Any] | None:
+    first = {spelling(value): value.strip() for value in reversed(counts)}
     if _all_boolean(list(first.values())):
         return {"type": "boolean"}
     numbers = [value for value in first if isinstance(value, float) and math.isfinite(value)]
@@ -97,4 +142,8 @@ def guess_approval(dimensions: dict[str, dict[str, Any]]) -> dict[str, Any]:
     """Only where there is one dimension, and its top label plainly means yes."""
     [(name, spec), *others] = dimensions.items()
     top = spec.get("labels", [None])[-1]
-    return {name: top} if not others and spelling(top) in _APPROVING else {}
+    return (
+        {name: top}
+        if not others and "not_applicable" not in spec and spelling(top) in _APPROVING
+        else {}
+    )

@@ -1,6 +1,6 @@
 """Finding a table's header, and which column holds which field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from verdict_ledger.adapters.files.reading import Options, Reading, plain
@@ -30,6 +30,8 @@ class Header:
     wide: dict[str, dict[str, int]]
     # The column of each tag.
     tags: dict[str, int]
+    # The columns that together make an item's id, if there are several.
+    id_parts: tuple[int, ...] = ()
 
     @property
     def has_scores(self) -> bool:
@@ -49,6 +51,8 @@ class Header:
         found |= {f"{r}:{name}": at for r, side in self.wide.items() for name, at in side.items()}
         found |= {TAG_COLUMN + name: at for name, at in self.tags.items()}
         uses = {use: self.cells[found[use]] for use in sorted(found, key=found.__getitem__)}
+        if self.id_parts:
+            uses["item"] = "+".join(self.cells[at] for at in self.id_parts)
         return {use: heading for use, heading in uses.items() if heading not in ignored}
 
 
@@ -56,10 +60,13 @@ def find_header(
     source: Source, top: list[list[str]], dimensions: list[str], options: Options, reading: Reading
 ) -> tuple[int, Header]:
     """Which of a table's first rows is its header, and what that says."""
-    names = _names(source, dimensions, options)
+    parts = id_headings(options, {plain(cell) for row in top for cell in row})
+    if parts:
+        options = replace(options, columns={**options.columns, "item": parts[0]})
+    names = _names(source, dimensions, options, parts)
     wanted = {plain(name) for others in names.values() for name in others}
     keys = {*map(plain, options.wide.values() or names["item"])}
-    wanted |= keys | {*map(plain, options.tags.columns)}
+    wanted |= keys | {*map(plain, (*options.tags.columns, *parts))}
     rows = [[cell.strip() for cell in row] for row in top]
     if not any(map(any, rows)):
         raise source.fault("it is empty")
@@ -71,10 +78,19 @@ def find_header(
         cells = max(rows, key=lambda c: (len(wanted.intersection(map(plain, c))), len(c)))
     if skipped := sum(map(any, rows[: (index := rows.index(cells))])):
         reading.notes.append(f"Lines above the header were passed over: {skipped}.")
-    return index, _match(source, cells, names, dimensions, options, reading)
+    return index, _match(source, cells, names, dimensions, options, parts, reading)
 
 
-def _names(source: Source, dimensions: list[str], options: Options) -> dict[str, list[str]]:
+def id_headings(options: Options, headings: set[str]) -> list[str]:
+    """Those that `item=A+B` names, unless one of these plain headings is the whole of it."""
+    named = options.columns.get("item", "")
+    parts = [part.strip() for part in named.split("+")]
+    return parts if len(parts) > 1 and all(parts) and plain(named) not in headings else []
+
+
+def _names(
+    source: Source, dimensions: list[str], options: Options, parts: list[str]
+) -> dict[str, list[str]]:
     """The headings that each field may have. A dimension takes a name before a field does."""
     taken = {plain(name) for name in dimensions}
     own = () if options.wide else (*TALL_FIELDS, "ledger_position")
@@ -82,7 +98,7 @@ def _names(source: Source, dimensions: list[str], options: Options) -> dict[str,
     names = {field: [field, *_OTHER_NAMES.get(field, [])] for field in fields}
     names |= {name: [] if options.wide else [name] for name in dimensions}
     spellings = {plain(name): field for field, others in names.items() for name in others}
-    claimed = {plain(heading) for heading in (*options.columns.values(), *options.wide.values())}
+    claimed = {*map(plain, (*options.columns.values(), *options.wide.values(), *parts))}
     names = {
         field: [
             n for n in others if plain(n) not in claimed and (n == field or plain(n) not in taken)
@@ -108,6 +124,7 @@ def _match(
     names: dict[str, list[str]],
     dimensions: list[str],
     options: Options,
+    parts: list[str],
     reading: Reading,
 ) -> Header:
     tags = tag_columns(source, cells, dimensions)
@@ -135,14 +152,17 @@ def _match(
     for name in options.tags.columns:
         if name not in tags and (index := find(f"the tag {name}", [name])) is not None:
             tags[name] = index
-    used = {*columns.values(), *sides.values(), *tags.values()}
+    id_parts = tuple(at for part in parts if (at := find("item", [part])) is not None)
+    used = {*columns.values(), *sides.values(), *tags.values(), *id_parts}
     spare = [cell for index, cell in enumerate(cells) if cell and index not in used]
     listing = f"Its columns: {', '.join(quoted(cell) for cell in cells[:30])}"
-    for heading in (*options.columns.values(), *options.wide.values()):
+    for heading in (*options.columns.values(), *options.wide.values(), *parts):
         if heading and plain(heading) not in map(plain, cells):
             raise source.fault(
                 f"it has no column {quoted(heading)}.{suggestion(heading, spare)} {listing}"
             )
+    if len(set(id_parts)) < len(parts):
+        raise source.fault("each part of the id needs a column of its own, which is not a tag's")
     if tall and "score" not in columns:
         raise source.fault(f"it has a dimension column, but no score column. {listing}")
     if "item" not in columns and not sides:
@@ -180,6 +200,7 @@ def _match(
         {field: index for field, index in columns.items() if field in dimensions},
         _sides(source, sides, dimensions),
         tags,
+        id_parts,
     )
     # With a rater it is meant to hold scores, and recording only its tags would hide the slip.
     rated = "rater" in columns or options.rater or options.rater_from_file

@@ -8,6 +8,7 @@ _TAKE_A_VALUE = {
     "columns": "--column",
     "encoding": "--encoding",
     "missing": "--missing",
+    "quotes": "--quotes",
     "separator": "--separator",
     "sheet": "--sheet",
     "wide": "--wide",

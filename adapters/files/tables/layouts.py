@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 
 from verdict_ledger.adapters.files.reading import MISSING, plain
 from verdict_ledger.adapters.files.tables.grid import Grid
@@ -11,18 +12,21 @@ from verdict_ledger.adapters.files.tables.header import (
     EXPORT_FIELDS,
     ITEM_COLUMN,
     RATING_FIELDS,
+    id_headings,
 )
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import quoted
 from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import folded, listed
 
 # What each column, or each dimension, holds.
 Values = dict[str, Counter[str]]
 
+_RATER = "rater|reviewer|annotator|coder|screener|grader|assessor|judge|labell?er|evaluator|worker"
 # Patterns for a heading's plain spelling, the likeliest first.
 _HEADINGS = {
     "item": ("item", "(item|record|article|study|paper|sample|pm)?id", "key|study|paper|record"),
-    "rater": ("rater", "(rater|reviewer|annotator|coder|screener|grader|assessor|judge)(id|name)?"),
+    "rater": ("rater", f"({_RATER})(id|name)?"),
     "dimension": ("dimension|criterion|criteria|metric",),
     "score": ("score|value|rating",),
 }
@@ -37,58 +41,100 @@ _NOT_SCORES = (
     "year",
 )
 _SUFFIXED = re.compile(r"(.{2,}?)[ _.-]+((?:r|rater|reviewer|coder|annotator)[ _]?\d+)", re.I)
+_NAMES_A_RATER = re.compile(rf"(?<![a-z])({_RATER}|r\d+)(?![a-z]{{2}})", re.I)
+_QUESTION = re.compile(r"\?|^[DQ]\d|bias|domain|overall|\S+\s+\S+\s+\S", re.I)
+# As in text_id, Text ID, textId and HITId, but not valid.
+_AN_ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[dD]$|[A-Z]Id$")
+_READING_OPTIONS = ("sheet", "encoding", "separator", "quotes")
+_ONE_RATER = Option("rater_from_file")
 
 
-def guess_layout(grid: Grid) -> tuple[Values, list[Option], str]:
-    """What may be dimensions, the options that import them, and the guess in words."""
+@dataclass(frozen=True, slots=True)
+class Layout:
+    # What may be dimensions.
+    values: Values
+    # Those that import it.
+    options: list[Option]
+    words: str
+    # Where the file could be read in two ways: a sentence, and the options that settle each.
+    doubt: str = ""
+    readings: dict[str, list[Option]] = field(default_factory=dict)
+
+
+def guess_layout(grid: Grid) -> Layout:
     options, header = grid.options, likely_header(grid)
-    rows = [
-        row
-        for _, row in grid.records(
-            *header, *options.wide.values(), *filter(None, options.columns.values())
-        )
-    ]
-    columns = {field: _heading(header, patterns) for field, patterns in _HEADINGS.items()} | dict(
-        options.columns
-    )
+    parts = id_headings(options, {*map(plain, header)})
+    named = [h for f, h in options.columns.items() if h and not (parts and f == "item")]
+    rows = [row for _, row in grid.records(*header, *options.wide.values(), *named, *parts)]
+    columns = {f: _heading(header, patterns) for f, patterns in _HEADINGS.items()}
+    columns |= options.columns
     if not (columns["dimension"] and columns["score"]):
         del columns["dimension"], columns["score"]
-    taken = {*map(plain, (*columns.values(), *_NOT_SCORES))}
+    if not (columns["item"] or options.wide or "item" in options.columns):
+        columns["item"] = _likely_ids(header, columns, rows)
+    taken = {*map(plain, (*columns.values(), *parts, *_NOT_SCORES))}
     values = {h: Counter(row[plain(h)] for row in rows) for h in header if plain(h) not in taken}
-    wide = dict(options.wide) or (
-        {} if columns["rater"] or "score" in columns else _side_by_side(values)
-    )
+    given = [Option(n, v) for n in _READING_OPTIONS if (v := getattr(options, n))]
     needed = [
         Option("columns", f"{f}={h}") for f, h in columns.items() if h and plain(h) != plain(f)
     ]
-    needed += [Option("wide", f"{key}={heading}") for key, heading in wide.items()]
-    needed += [
-        Option(n, v) for n in ("sheet", "encoding", "separator") if (v := getattr(options, n))
-    ]
-    if wide:
+    settled = columns["rater"] or "score" in columns or options.rater_from_file
+    wide, sure = (dict(options.wide), True) if options.wide or settled else _side_by_side(values)
+    sides = [Option("wide", f"{key}={heading}") for key, heading in wide.items()]
+    keys = [plain(h) for h in (*(parts or [columns["item"]]), columns.get("dimension")) if h]
+    one_each = columns["item"] and _distinct(rows, keys) == len(rows)
+    if wide and (sure or not one_each or not any(_QUESTION.search(h[:200]) for h in wide.values())):
         values = defaultdict(Counter)
         for key, heading in wide.items():
             values[key.rpartition(":")[2] if ":" in key else "label"].update(
                 row[plain(heading)] for row in rows
             )
-        return values, needed, f"raters side by side, in {listed(list(wide.values()))}"
-    if not columns["item"]:
-        raise grid.source.fault(
-            Message("say which column has the ids, with ", ITEM_COLUMN, f": {listed(header, 'or')}")
-        )
-    if "score" in columns:
-        values = defaultdict(Counter)
-        for row in rows:
-            values[row[plain(columns["dimension"])]][row[plain(columns["score"])]] += 1
-    if columns["rater"]:
-        return values, needed, f"ratings by the raters in {columns['rater']}"
-    keys = [plain(columns[field]) for field in ("item", "dimension") if field in columns]
-    if len({tuple(row[key] for key in keys) for row in rows}) < len(rows):
-        raise grid.source.fault(
-            "its items repeat."
-            + remedy("Say whose each row is, with ", Option("columns", "rater=HEADER"), ".")
-        )
-    return values, [*needed, Option("rater_from_file")], "the ratings of one rater"
+        words = f"raters side by side, in {listed(list(wide.values()))}"
+        layout = Layout(values, needed + sides + given, words)
+    else:
+        if "score" in columns:
+            values = defaultdict(Counter)
+            for row in rows:
+                values[row[plain(columns["dimension"])]][row[plain(columns["score"])]] += 1
+        if not columns["item"]:
+            raise grid.source.fault(
+                Message(
+                    "say which column has the ids, with ", ITEM_COLUMN, f": {listed(header, 'or')}"
+                )
+            )
+        if columns["rater"]:
+            return Layout(values, needed + given, f"ratings by the raters in {columns['rater']}")
+        if not one_each:
+            raise grid.source.fault(
+                "its items repeat."
+                + remedy("Say whose each row is, with ", Option("columns", "rater=HEADER"), ".")
+                + remedy("Or join an id's parts, with ", Option("columns", "item=A+B"), ".")
+            )
+        layout = Layout(values, [*needed, *given, _ONE_RATER], "the ratings of one rater")
+    if sure:
+        return layout
+    common = needed + given + [Option("missing", text) for text in options.missing]
+    return replace(
+        layout,
+        doubt=f"It cannot tell whether {listed([*map(quoted, wide.values())])} are raters or "
+        "questions, since they share their labels.",
+        readings={"raters": common + sides, "one rater's questions": [*common, _ONE_RATER]},
+    )
+
+
+def _likely_ids(header: list[str], columns: dict[str, str], rows: list[dict[str, str]]) -> str:
+    """A heading such as text_id. Of several, the only one that a rater rates once."""
+    found = [h for h in header if _AN_ID.search(h) and h not in columns.values()]
+    if len(found) > 1:
+        others = [plain(columns[f]) for f in ("rater", "dimension") if columns.get(f)]
+        found = [h for h in found if _distinct(rows, [plain(h), *others]) == len(rows)]
+        # The id of a rating is on only one row.
+        found = [h for h in found if _distinct(rows, [plain(h)]) < len(rows)] or found
+    return found[0] if len(found) == 1 else ""
+
+
+def _distinct(rows: list[dict[str, str]], keys: list[str]) -> int:
+    return len({tuple(row[key] for key in keys) for row in rows})
 
 
 def likely_header(grid: Grid) -> list[str]:
@@ -106,8 +152,9 @@ def _heading(header: list[str], patterns: tuple[str, ...]) -> str:
     return next((h for pattern in patterns for h in header if re.fullmatch(pattern, plain(h))), "")
 
 
-def _side_by_side(values: Values) -> dict[str, str]:
-    """Columns such as tone_r1 and tone_r2, or else the first that have two labels in common."""
+def _side_by_side(values: Values) -> tuple[dict[str, str], bool]:
+    """Columns such as tone_r1 and tone_r2, or else the first that have two labels in common,
+    and whether their headings leave no doubt."""
     labels = {h: set(map(folded, counts)) - {"", *MISSING} for h, counts in values.items()}
     few = [heading for heading in labels if 2 <= len(labels[heading]) <= MOST_LABELS]
     # A column that is mostly blank holds reasons or remarks.
@@ -116,8 +163,9 @@ def _side_by_side(values: Values) -> dict[str, str]:
     short = [heading for heading in few if len(heading) <= 2 * limits.NAME_CHARACTERS]
     suffixed = [found for heading in short if (found := _SUFFIXED.fullmatch(heading))]
     if len({found[2] for found in suffixed}) > 1:
-        return {f"{m[2]}:{re.sub('[:=]', '-', m[1])}": m[0] for m in suffixed}
+        return {f"{m[2]}:{re.sub('[:=]', '-', m[1])}": m[0] for m in suffixed}, True
     for heading in few:
         if len(group := [other for other in few if len(labels[heading] & labels[other]) >= 2]) > 1:
-            return {re.sub("[:=]", "-", name): name for name in group}
-    return {}
+            sides = {re.sub("[:=]", "-", name): name for name in group}
+            return sides, all(map(_NAMES_A_RATER.search, group))
+    return {}, True

@@ -1,16 +1,18 @@
 """A table with a row per rating, per item, per dimension, or with raters side by side."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from verdict_ledger.adapters.files.dates import date_order
+from verdict_ledger.adapters.files.dates import date_order, read_time
 from verdict_ledger.adapters.files.formats.history_verdicts import read_verdict
 from verdict_ledger.adapters.files.ordering import arrange, join_partial_ratings
 from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Reading, plain
-from verdict_ledger.adapters.files.tables.cells import Cells
+from verdict_ledger.adapters.files.tables.cells import Cells, ids_may_be_rounded
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
     CONTENT_FIELDS,
@@ -20,6 +22,8 @@ from verdict_ledger.adapters.files.tables.header import (
     find_header,
 )
 from verdict_ledger.adapters.files.tables.numbering import Numbering
+from verdict_ledger.adapters.files.tables.overwrites import Overwrites
+from verdict_ledger.adapters.files.tables.surveys import stated_zone, survey_rows
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
 from verdict_ledger.domain.items.events import Content
@@ -68,7 +72,10 @@ class _Table:
         index, header = find_header(
             grid.source, [row for _, row in top], dimensions, self.options, reading
         )
-        self.header, self.rows = header, chain(top[index + 1 :], rows)
+        below = [row for _, row in top[index + 1 :]]
+        if survey := below[: survey_rows(header.cells, below)]:
+            reading.notes.append(f"Rows of a survey's header were passed over: {len(survey)}.")
+        self.header, self.rows = header, chain(top[index + 1 + len(survey) :], rows)
         context.tagging.saw_table(header.cells, header.tags)
         self.has_tags = bool(header.tags or self.options.tags.fixed)
         self.tag_cells = itemgetter(*header.tags.values(), -1, -1)
@@ -100,6 +107,39 @@ class _Table:
             None if at["item"] >= 0 else Numbering(grid.source, context, rubric, header.cells)
         )
         self.positions: dict[int | str, int] = {}
+        if not self.options.zone and (zone := stated_zone(survey, at["rated_at"])):
+            self._use_stated_zone(zone)
+        if self.cells.may_be_rounded and grid.has(*EXPORT_FIELDS):
+            self.cells.may_be_rounded = ids_may_be_rounded(grid)
+
+    def _item(self, number: int, row: list[str]) -> str:
+        if self.numbering:
+            return self.numbering.id_of(number)
+        if self.header.id_parts:
+            return self.cells.joined_item(row)
+        return self.cells.item(row[self.at["item"]])
+
+    def _use_stated_zone(self, zone: str) -> None:
+        """Unless the ledger holds these times as UTC, when every rating would seem to be new."""
+        at, as_utc = self.at, set()
+        for number, row in self.grid.rows():
+            row += [""] * self.width
+            with suppress(InvalidInput):
+                moment = read_time(when := row[at["rated_at"]].strip(), "", self.cells.dates)
+                if moment != read_time(when, "", self.cells.dates, zone):
+                    as_utc.add((self._item(number, row), moment))
+        if any(
+            record.occurred_at and (item.id, datetime.fromisoformat(record.occurred_at)) in as_utc
+            for item in self.context.stored_items(self.rubric, {item for item, _ in as_utc})
+            for record in item.records
+        ):
+            self.reading.notes.append(
+                f"It says that its times are in {zone}, but the ledger holds them as UTC, so they "
+                "were read as UTC again. A new ledger would get the right times."
+            )
+        else:
+            self.cells.zone = zone
+            self.reading.notes.append(f"Its times were read in the zone that it states, {zone}.")
 
     def _check_columns(self) -> None:
         header, notes, options = self.header, self.reading.notes, self.options
@@ -198,12 +238,12 @@ class _Table:
         if not any(map(str.strip, row)):
             return None
         try:
-            numbering, cell = self.numbering, row[self.at["item"]]
-            item = numbering.id_of(number) if numbering else self.cells.item(cell)
+            item = self._item(number, row)
         except InvalidInput:
             # `_command` refuses it.
             return None
-        if (numbering or item == self.header.heading("item")) and self._is_header(row):
+        made = self.numbering or self.header.id_parts
+        if (made or item == self.header.heading("item")) and self._is_header(row):
             return None
         key, tags = (self.rubric, item), self.cells.tags(self.tag_cells(row))
         self.context.tagging.check_row(key, tags)
@@ -223,7 +263,10 @@ class _Table:
         undated = sum(isinstance(c, Rate) and not c.occurred_at for c in commands)
         if undated and any(command.occurred_at for command in commands):
             notes.append(f"{counted(undated, 'rating')} with no time went before the rest.")
-        return arrange(commands, in_order=self.options.in_order)
+        overwrites = Overwrites()
+        commands = arrange(commands, in_order=self.options.in_order, see_repeats=overwrites.see)
+        notes += overwrites.notes(self.grid, self.header)
+        return commands
 
     def _command(self, number: int, row: list[str], side: _Side) -> Command | None:
         cells, at = self.cells, self.at
@@ -237,11 +280,11 @@ class _Table:
         if not (scores or content or stated.strip()):
             tagged = self.tags_create and any(map(str.strip, self.tag_cells(row)))
             if tagged or (item.strip() and not self.header.has_scores):
-                cells.item(item)
+                self._item(number, row)
                 if self.has_content and not self.header.tags:
                     check_content(Content())
             return None
-        item = self.numbering.id_of(number) if self.numbering else cells.item(item)
+        item = self._item(number, row)
         origin, moment = Origin(self.reading.file, number), cells.time(when) if when else None
         if (
             at["ledger_position"] >= 0

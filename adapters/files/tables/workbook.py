@@ -15,6 +15,7 @@ from openpyxl.utils.escape import unescape
 from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Rows, cell_text
+from verdict_ledger.adapters.files.tables.header import id_headings
 from verdict_ledger.domain.errors import LedgerError, quoted, suggestion
 from verdict_ledger.domain.remedies import Message, Option
 
@@ -78,7 +79,8 @@ def _likely(source: Source, sheets: dict[str, Any], options: Options) -> str:
         if sheet.sheet_state == "visible"
     }
     used = [name for name, cells in tops.items() if cells]
-    wanted = {*map(plain, options.wide.values() or [options.columns.get("item", "item")])}
+    ids = id_headings(options, set().union(*tops.values())) or [options.columns.get("item", "item")]
+    wanted = {*map(plain, options.wide.values() or ids)}
     for names in (used, [name for name in used if wanted <= tops[name]]):
         if len(names) == 1:
             return str(names[0])

@@ -45,6 +45,8 @@ CHOICES = {
     "encoding": Choice("Encoding", "line", "file", "Such as cp1251."),
     "separator": Choice("Separator", "line", "file", "Between cells: one character, or tab."),
     "dates": Choice("Date order", "select", "file", "As recognised", ("day-first", "month-first")),
+    "zone": Choice("Time zone", "line", "file", "Of times that name none, such as Europe/London."),
+    "quotes": Choice("Quotation marks", "select", "file", "As recognised", ("enclose", "text")),
     "missing": Choice("Values that mean not rated", "lines", "file", "One to a line, such as NA."),
     "keep_text": Choice("Keep the recorded text where the file's differs", "tick", "more"),
     "in_order": Choice("The rows are in the order of rating", "tick", "more"),

@@ -99,6 +99,8 @@ class ImportJob:
         given = {name: value for name, value in arguments(choices).items() if name in taken}
         draft = self.ledger.draft_rubric(file, **given)
         origin = f"Drafted from {file.name}, taken to be {draft.layout}."
+        if draft.doubt:
+            origin += f" {draft.doubt} Say which under “Raters side by side”, or tick “Name each rater after their file”, and draft again."
         if draft.ignored_columns:
             origin += f" Not taken for scores: {', '.join(draft.ignored_columns)}."
         needed = choices | as_typed(draft.options)

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping
 from os import PathLike, fspath
 
-from verdict_ledger.adapters.files.reading import DateOrder, Options, kind_of
+from verdict_ledger.adapters.files.bundles import open_sources
+from verdict_ledger.adapters.files.reading import DateOrder, Options, Quotes, kind_of
 from verdict_ledger.adapters.files.rubrics import read_rubric
-from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.drafting import Draft, draft_from_template, draft_rubric
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tagging import GivenTags, tag_options
+from verdict_ledger.adapters.files.zones import zone_named
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
@@ -49,6 +50,8 @@ class Importing(Service):
         batch_size: int = 5_000,
         progress: Progress | None = None,
         blind: bool = False,
+        zone: str | None = None,
+        quotes: Quotes | None = None,
     ) -> ImportReport:
         """Record what is new in each file. The options are those of `vledger import`.
 
@@ -57,6 +60,9 @@ class Importing(Service):
         Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
         """
         check_choice("dates", dates, DateOrder)
+        check_choice("quotes", quotes, Quotes)
+        if zone is not None:
+            zone_named(check_text(zone, "zone"))
         if not all(isinstance(path, str | PathLike) for path in paths):
             raise InvalidInput("Give each path as its own argument, as in *paths.", "paths")
         if batch_size < 1:
@@ -83,6 +89,8 @@ class Importing(Service):
             trial=None if trial is None else clean_id(trial, "trial", limits.NAME_CHARACTERS),
             round=round,
             keep_text=keep_text,
+            zone=zone,
+            quotes=quotes,
         )
         job = Import(self._session, options, ImportReport(dry_run=dry_run), batch_size)
         job.read(paths, brought, blind=blind)
@@ -100,11 +108,15 @@ class Importing(Service):
         sheet: str | None = None,
         encoding: str | None = None,
         separator: str | None = None,
+        quotes: Quotes | None = None,
+        rater_from_file: bool = False,
     ) -> Draft:
         """Guess a rubric from a table's columns and labels, or start from a template.
 
         The templates are `screening` and `full-text`. It records nothing.
+        `rater_from_file` says that the file is one rater's, so that no column is another rater.
         """
+        check_choice("quotes", quotes, Quotes)
         if template is not None and path is None:
             return draft_from_template(template, name)
         if template is not None or path is None:
@@ -119,8 +131,10 @@ class Importing(Service):
             sheet=sheet,
             encoding=encoding,
             separator=separator,
+            quotes=quotes,
+            rater_from_file=rater_from_file,
         )
-        return draft_rubric(Grid(Source(path, encoding), options), name)
+        return draft_rubric([Grid(each, options) for each in open_sources([path], encoding)], name)
 
 
 def _is_file(rubric: str | PathLike[str]) -> bool:

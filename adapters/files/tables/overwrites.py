@@ -1,0 +1,96 @@
+"""Undated rows that replace one another. Often they are different items under half an id."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from verdict_ledger.adapters.files.tables.grid import Grid
+from verdict_ledger.adapters.files.tables.header import Header
+from verdict_ledger.domain.errors import quoted
+from verdict_ledger.domain.items.commands import Command, Rate
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.text import counted, listed
+
+_SHOWN, _COMPARED = 5, 1_000
+
+
+class Overwrites:
+    def __init__(self) -> None:
+        # Each set of rows that give one rater's scores for one item, with that item.
+        self.clashes: list[tuple[list[int], str]] = []
+        self.count = 0
+
+    def see(self, commands: Iterable[Command]) -> None:
+        """Those of one item. A run's label or another text shows that a repeat is meant."""
+        groups: dict[Hashable, list[Rate]] = defaultdict(list)
+        for command in commands:
+            if isinstance(command, Rate) and not command.occurred_at:
+                seen = command.revision
+                text = repr(seen.substance) if isinstance(seen, Content) else None
+                groups[command.rater, command.run, text].append(command)
+        for group in groups.values():
+            scored, before = set[str](), self.count
+            for rating in group:
+                self.count += not scored.isdisjoint(rating.scores)
+                scored.update(rating.scores)
+            if self.count > before:
+                rows = sorted({int(each.origin.place) for each in group if each.origin})
+                self.clashes.append((rows, group[0].item))
+
+    def notes(self, grid: Grid, header: Header) -> list[str]:
+        if not self.clashes:
+            return []
+        self.clashes.sort()
+        shown = [f"{_rows(rows)} ({quoted(item)})" for rows, item in self.clashes[:_SHOWN]]
+        more = len(self.clashes[_SHOWN:])
+        note = (
+            f"A rater scores an item again with no time, in {counted(self.count, 'rating')}, and "
+            f"the last counts: {'; '.join(shown)}{f'; and {more:,} more such sets' * bool(more)}."
+        )
+        differing, enough = self._telling(grid, header)
+        if differing:
+            note += f" Those rows differ in {listed([header.cells[at] for at in differing[:10]])}."
+        if enough and "item" in header.fields:
+            parts = sorted({*(header.id_parts or [header.fields["item"]]), *enough})
+            joined = Option("columns", "item=" + "+".join(header.cells[at] for at in parts))
+            note += remedy(
+                "If they are different items, give ",
+                joined,
+                ", in a new ledger if these ids are already recorded.",
+            )
+        return [note]
+
+    def _telling(self, grid: Grid, header: Header) -> tuple[list[int], list[int]]:
+        """The unused columns in which such rows differ, and a few that tell all of them apart."""
+        sets = [rows[:_COMPARED] for rows, _ in self.clashes[:_COMPARED]]
+        wanted, width = {number for rows in sets for number in rows}, len(header.cells)
+        cells = {n: [*map(str.strip, row), *[""] * width] for n, row in grid.rows() if n in wanted}
+        used = {at for field, at in header.fields.items() if field != "model"}
+        used.update(header.dimensions.values(), *(side.values() for side in header.wide.values()))
+
+        def left(columns: list[int]) -> int:
+            return sum(
+                len(rows) - len({(*(cells[n][at] for at in columns),) for n in rows})
+                for rows in sets
+            )
+
+        spare = [at for at in range(width) if header.cells[at] and at not in used]
+        differing = [at for at in spare if left([at]) < left([])]
+        # A row number or a remark tells all rows apart, so columns with few values come first.
+        values = {at: {row[at] for row in cells.values()} for at in differing}
+        enough = sorted(
+            (at for at in differing if "" not in values[at]), key=lambda at: len(values[at])
+        )[:10]
+        if left(enough):
+            return differing, []
+        for at in enough[::-1]:
+            if not left(fewer := [other for other in enough if other != at]):
+                enough = fewer
+        return differing, enough
+
+
+def _rows(rows: list[int]) -> str:
+    more = len(rows[_SHOWN:])
+    return f"row{'s' * (len(rows) > 1)} " + listed(
+        [*map(str, rows[:_SHOWN]), *[f"{more:,} more"] * bool(more)]
+    )

@@ -1,0 +1,26 @@
+"""The rows that Qualtrics puts under its header: each question's text, and then its id."""
+
+import re
+
+from verdict_ledger.adapters.files.reading import plain
+
+# Older exports have single quotation marks.
+_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
+_ZONE = re.compile(r"""["']timeZone["']\s*:\s*["']([^"']{1,100})["']""")
+# The text of each of these is its own name, with a space.
+_OWN_COLUMNS = ("startdate", "enddate", "recordeddate", "responseid")
+
+
+def survey_rows(header: list[str], below: list[list[str]]) -> int:
+    """How many of the rows below the header belong to it. A workbook has no row of ids."""
+    for count, row in enumerate(below[:2], 1):
+        if any(row) and all(_ID.match(cell) for cell in row if cell):
+            return count
+    pairs = zip(map(plain, header), below[0] if below else [], strict=False)
+    return int(any(name in _OWN_COLUMNS and plain(cell) == name for name, cell in pairs))
+
+
+def stated_zone(rows: list[list[str]], column: int) -> str | None:
+    """The zone that those rows give a column of times."""
+    found = (_ZONE.search(row[column]) for row in rows if 0 <= column < len(row))
+    return next((each[1] for each in found if each), None)

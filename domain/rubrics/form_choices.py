@@ -1,0 +1,57 @@
+"""Scores as forms save them: a code with its wording, such as `4 - Good` or `Good (4)`."""
+
+import re
+from typing import NamedTuple
+
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.rubrics.model import Label
+from verdict_ledger.domain.rubrics.scales import Scale
+
+_CODE = r"(?P<code>[+\u2212-]?\d{1,9}(?:[.,]\d{1,9})?|n/?a|not applicable)"
+_WORDS = r"(?P<words>[^\W\d_].*?)"
+_SHAPES = [
+    re.compile(shape, re.IGNORECASE)
+    for shape in (
+        rf"{_CODE} ?[-\u2013\u2014:=.)] ?{_WORDS}",
+        rf"{_CODE} ?[(\[]{_WORDS}[)\]]",
+        rf"[(\[]{_CODE}[)\]] ?{_WORDS}",
+        rf"{_WORDS} ?[(\[]{_CODE}[)\]]",
+    )
+]
+
+
+class Choice(NamedTuple):
+    code: str
+    words: str
+
+
+def choice_in(text: str) -> Choice | None:
+    if len(text) <= limits.ID_CHARACTERS:
+        text = " ".join(text.split())
+        for shape in _SHAPES:
+            if found := shape.fullmatch(text):
+                return Choice(found["code"], found["words"])
+    return None
+
+
+def chosen(scale: Scale, choice: Choice) -> Label | None:
+    """None unless it can mean only one label."""
+    by_code, by_words = (_read(scale, part) for part in choice)
+    if by_code is None:
+        # Where the labels are numbers, a code that is not among them is from another scale.
+        worded = not scale.is_number and not any(type(x) in (int, float) for x in scale.labels)
+        counts = choice.code[-1].isdigit() and (worded or by_words == scale.not_applicable)
+        return by_words if counts else None
+    if by_words is not None:
+        return by_code if by_code == by_words else None
+    # Such as `3 (or 4)` and `4 (out of 10)`.
+    doubtful = by_code != scale.not_applicable and re.search(r"\d", choice.words)
+    return None if doubtful else by_code
+
+
+def _read(scale: Scale, text: str) -> Label | None:
+    try:
+        return scale.read(text)
+    except InvalidInput:
+        return None
