@@ -77,6 +77,12 @@ def worded(text: str, wording: Wording) -> str:
     return _joined(text.parts, wording) if isinstance(text, Message) else text
 
 
+def options_of(text: str) -> list[Option]:
+    """Those that its remedies name."""
+    remedies = (part for part in _parts_of(text) if isinstance(part, Remedy))
+    return [inner for each in remedies for inner in each.parts if isinstance(inner, Option)]
+
+
 def _joined(parts: tuple[Part, ...], wording: Wording) -> str:
     text = ""
     for part in parts:

@@ -49,7 +49,8 @@ class Delimited:
         except csv.Error as error:
             raise self.source.fault(
                 f"row {number + 1} cannot be read ({error}). Look for a stray or unclosed "
-                f"quotation mark, or a cell over the limit of {limits.TEXT_CHARACTERS:,} characters."
+                "quotation mark, or a cell over the limit of "
+                f"{limits.TEXT_CHARACTERS:,} characters."
                 + (_AS_TEXT if self._quotes == "enclose" else "")
             ) from None
 

@@ -12,6 +12,7 @@ from verdict_ledger.adapters.web.pages.import_choices import (
 )
 from verdict_ledger.adapters.web.pages.import_uploads import Result
 from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.remedies import options_of
 from verdict_ledger.services.imports.glance import TABLES
 
 # With more, the form would pass the limit on its fields.
@@ -72,5 +73,10 @@ def _headings(result: Result) -> list[str]:
         tables = [file for file in result.report.files if file.format in TABLES]
         read = [h for file in tables for h in (*file.columns.values(), *file.ignored_columns)]
         found = [*filter(set(read).__contains__, found), *read]
+        # A note may propose an id of several columns, which no heading is.
+        proposed = (option for file in tables for note in file.notes for option in options_of(note))
+        found += [
+            o.example.removeprefix("item=") for o in proposed if o.example.startswith("item=")
+        ]
     offered = [*dict.fromkeys(map(one_line, found))][:HEADINGS_OFFERED]
     return [*dict.fromkeys([*offered, *under(result.choices, "wide.rater")])]

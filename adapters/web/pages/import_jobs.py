@@ -19,6 +19,7 @@ from verdict_ledger.adapters.web.pages.import_uploads import (
 )
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, quoted
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.services.imports.glance import Glance, glance_at
 from verdict_ledger.services.imports.report import ImportReport
 
@@ -100,7 +101,16 @@ class ImportJob:
         draft = self.ledger.draft_rubric(file, **given)
         origin = f"Drafted from {file.name}, taken to be {draft.layout}."
         if draft.doubt:
-            origin += f" {draft.doubt} Say which under “Raters side by side”, or tick “Name each rater after their file”, and draft again."
+            origin += for_importing(
+                f" {draft.doubt}"
+                + remedy(
+                    "Say which with ",
+                    Option("wide"),
+                    " or ",
+                    Option("rater_from_file"),
+                    ", and draft again.",
+                )
+            )
         if draft.ignored_columns:
             origin += f" Not taken for scores: {', '.join(draft.ignored_columns)}."
         needed = choices | as_typed(draft.options)

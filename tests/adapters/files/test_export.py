@@ -12,7 +12,20 @@ from tests.support.model_server import evaluation
 from verdict_ledger import InvalidInput, Reconcile
 from verdict_ledger.domain.items.commands import RecordLegacyVerdict
 
-ODD = ["=1+1", "'=A1", "+7", "-x", "@me", "007", "1e5", "TRUE", 'a,"b";c', "日本"]
+ODD = [
+    "=1+1",
+    "'=A1",
+    "+7",
+    "-x",
+    "@me",
+    "007",
+    "1e5",
+    "TRUE",
+    'a,"b";c',
+    "日本",
+    "1.2E+10",
+    "Item",
+]
 
 
 def standing(ledger):
