@@ -59,7 +59,7 @@ class Grid:
             raise self.source.fault(f"it needs the columns {', '.join(headings)}")
         rows, wanted = self.rows(), {*map(plain, headings)}
         header = next(names for _, row in rows if wanted <= set(names := [*map(plain, row)]))
-        below = list(islice(rows, 2))
+        below = list(islice(rows, ROWS_ABOVE_HEADER))
         for number, row in chain(below[survey_rows(header, [row for _, row in below]) :], rows):
             if any(cell.strip() for cell in row[len(header) :]):
                 raise self.source.fault(f"row {number} has more cells than there are headings")

@@ -13,11 +13,16 @@ _OWN_COLUMNS = ("startdate", "enddate", "recordeddate", "responseid")
 
 def survey_rows(header: list[str], below: list[list[str]]) -> int:
     """How many of the rows below the header belong to it. A workbook has no row of ids."""
-    for count, row in enumerate(below[:2], 1):
-        if any(row) and all(_ID.match(cell) for cell in row if cell):
+    filled = [(count, row) for count, row in enumerate(below, 1) if any(map(str.strip, row))][:2]
+    for count, row in filled:
+        # Someone may have added a column of their own.
+        if 2 * sum(bool(_ID.match(cell)) for cell in row) > sum(map(bool, row)):
             return count
-    pairs = zip(map(plain, header), below[0] if below else [], strict=False)
-    return int(any(name in _OWN_COLUMNS and plain(cell) == name for name, cell in pairs))
+    for count, row in filled[:1]:
+        pairs = zip(map(plain, header), row, strict=False)
+        if any(name in _OWN_COLUMNS and plain(cell) == name for name, cell in pairs):
+            return count
+    return 0
 
 
 def stated_zone(rows: list[list[str]], column: int) -> str | None:

@@ -141,6 +141,8 @@ def survey(zone="Z"):
         delimited,
         lambda rows: delimited(rows, "\t", encoding="utf-16"),
         lambda rows: delimited(rows[:1] + rows[2:]),
+        lambda rows: delimited([*rows[:2], [" "], *rows[2:]]),
+        lambda rows: delimited([[*row, "mine"] for row in rows]),
         lambda rows: workbook(rows[:2] + rows[3:]),
     ],
 )

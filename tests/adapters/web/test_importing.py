@@ -295,6 +295,20 @@ def test_a_rubric_file_is_edited_and_never_replaces_one_in_use(path, lead, ledge
     assert ledger.rubric("mine").definition.dimensions["decision"].labels[-1] == "maybe"
 
 
+def test_an_id_of_two_columns_is_offered_where_rows_overwrite_one_another(lead, ledger):
+    page = votes(lead, "arm,item,rater,decision\nx,p1,ann,include\ny,p1,ann,exclude\n")
+    assert "“arm+item” as “Item's id”" in words(page)
+    assert re.search(r"<option[^>]*>arm\+item<", page.text)
+    send(lead, send(lead, page, "check", {"columns.item": "arm+item"}), "record")
+    assert ratings(ledger) == [("x/p1", "ann", "include"), ("y/p1", "ann", "exclude")]
+
+
+def test_a_draft_says_when_columns_could_be_raters_or_questions(lead):
+    text = "ID,Ann,Bo\na,low,high\nb,high,high\nc,low,low\n"
+    said = words(send(lead, upload(lead, {"tones.csv": text}), "draft"))
+    assert "cannot tell" in said and "or “Name each rater after their file”, and draft" in said
+
+
 def test_a_drafted_rubric_comes_with_the_choices_that_its_table_needs(lead, ledger):
     text = "ID,Tone_r1,Tone_r2\na,low,high\nb,high,high\nc,low,low\nd,high,NA\n"
     draft = send(lead, upload(lead, {"tones.csv": text}), "draft")

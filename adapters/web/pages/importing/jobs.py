@@ -9,7 +9,12 @@ from time import monotonic
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import Options
-from verdict_ledger.adapters.web.pages.importing.choices import Typed, arguments, as_typed
+from verdict_ledger.adapters.web.pages.importing.choices import (
+    Typed,
+    arguments,
+    as_typed,
+    for_importing,
+)
 from verdict_ledger.adapters.web.pages.importing.uploads import (
     Result,
     RubricText,
