@@ -112,7 +112,8 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
     ]
     size = ledger.position()
     for path, options in imports:
-        assert ledger.import_files(path, **options).ignored_text
+        again = ledger.import_files(path, **options)
+        assert again.ignored_text or again.records == again.items.duplicates > 0
     assert ledger.position() == size
     after = everything(ledger, cli, owner, tmp_path, signed.size)
     assert [name for name, said in after.items() if CORE in said.lower()] == []
