@@ -3,14 +3,19 @@
 import json
 import os
 import re
+import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import openai
 
 from verdict_ledger.adapters.judge.advice import CUT_OFF, TIMED_OUT
+from verdict_ledger.adapters.judge.faults import Fault, fault_of
+from verdict_ledger.adapters.judge.transport import Lost, Unreachable, fetch, wait_before_retry
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, JudgeError
 from verdict_ledger.domain.items.events import Exchange, Failure
@@ -28,6 +33,12 @@ _FATAL = {
 }
 # A shorter key is a placeholder such as "none", and would turn up in honest replies.
 _REAL_KEY = 8
+_OF_THE_ITEM: dict[str, tuple[Failure, str]] = {
+    "filtered": ("refused", "A filter declined the item. "),
+    "too_long": ("cut_off", "The item does not fit the model's context. "),
+}
+# The finish reasons of a reply that the server broke off.
+_BROKEN = ("error", "insufficient_system_resource")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +46,11 @@ class Answer:
     exchange: Exchange
     failure: Failure | None = None
     detail: str = ""
+    # What the server's error means, if it sent one.
+    fault: Fault | None = None
+    # The same request might fare better in a while.
+    passing: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 class Endpoint:
@@ -79,10 +95,14 @@ class Endpoint:
             api_key=key or "none",
             default_query=query,
             timeout=timeout,
-            max_retries=retries,
+            # The client would retry a spent quota, and not an error that comes with a 200.
+            max_retries=0,
         )
+        self._timeout, self._retries = timeout, retries
+        self._stopped, self._why_stopped = threading.Event(), "The run has ended."
 
     def close(self) -> None:
+        self._stopped.set()
         self._client.close()
 
     def storable(self, text: str, shortest_secret: int = _REAL_KEY) -> str:
@@ -93,52 +113,96 @@ class Endpoint:
         return text[: limits.TEXT_CHARACTERS]
 
     def ask(self, model: str, messages: list[dict[str, str]], settings: dict[str, Any]) -> Answer:
-        """The client retries 408, 409, 429, 5xx and time-outs, and waits as Retry-After says."""
-        start = time.monotonic()
-        sent: Any = messages
-        said: dict[str, Any] = {}
-        failure: Failure | None
+        """Raises `JudgeError` if no other item would fare better."""
+        start, wait = time.monotonic(), 0.0
+        for attempt in range(self._retries + 1):
+            if self._stopped.wait(wait):
+                raise JudgeError(self._why_stopped)
+            answer = self._try(model, messages, settings, last=attempt == self._retries)
+            pause = wait_before_retry(attempt, answer.headers)
+            if not answer.passing or pause is None:
+                break
+            wait = pause
+        seconds = round(time.monotonic() - start, 3)
+        return replace(answer, exchange=answer.exchange.model_copy(update={"seconds": seconds}))
+
+    def _stop(self, why: str) -> JudgeError:
+        """Calls that are waiting to retry give up too."""
+        self._why_stopped = why
+        self._stopped.set()
+        return JudgeError(why)
+
+    def _try(
+        self, model: str, messages: list[dict[str, str]], settings: dict[str, Any], *, last: bool
+    ) -> Answer:
+        exchange = partial(Exchange, messages=messages, seconds=0)
+        create: Any = self._client.chat.completions.with_streaming_response.create
         try:
-            body = self._client.chat.completions.with_raw_response.create(
-                model=model, messages=sent, extra_body=settings
-            ).text
-            said, failure, detail = self._read(body)
-        except openai.APITimeoutError:
-            failure, detail = "no_reply", TIMED_OUT
-        except openai.APIConnectionError as error:
-            cause = self.storable(str(error.__cause__ or error), 1)
-            if type(error.__cause__).__name__ == "ConnectError":
-                raise JudgeError(
+            response = fetch(
+                partial(create, model=model, messages=messages, extra_body=settings), self._timeout
+            )
+        except TimeoutError:
+            return Answer(exchange(), "no_reply", TIMED_OUT, passing=True)
+        except Lost as error:
+            cause = self.storable(str(error), 1)
+            if last and isinstance(error, Unreachable):
+                raise self._stop(
                     f"Cannot reach {self.address}: {cause}."
                     + remedy("Check the server and ", _BASE_URL, ".")
                 ) from None
-            failure, detail = "no_reply", f"The connection was lost: {cause}"
-        except openai.APIStatusError as error:
-            text = " ".join(self.storable(error.response.text, 1).split())[:500]
-            failure, detail = "no_reply", f"The server answered {error.status_code}: {text}"
-            if error.status_code in _FATAL:
-                raise JudgeError(f"{detail} " + _FATAL[error.status_code]) from None
-        seconds = round(time.monotonic() - start, 3)
-        return Answer(Exchange(messages=messages, seconds=seconds, **said), failure, detail)
+            return Answer(exchange(), "no_reply", f"The connection was lost: {cause}", passing=True)
+        said: dict[str, Any] = {}
+        error_text = response.body
+        if response.status < 300:
+            try:
+                said, refused, error_text = self._read(response.body)
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                kept = exchange(reply=self.storable(response.body))
+                return Answer(kept, "no_reply", "The server sent no chat completion.")
+            if not error_text:
+                return Answer(exchange(**said), *_ending(said.get("finish_reason", ""), refused))
+        fault = fault_of(response.status, response.body)
+        text = " ".join(self.storable(error_text, 1).split())[:500]
+        detail = f"The server answered {response.status}: {text}"
+        if advice := _FATAL.get(402 if fault.kind == "no_credit" else fault.status):
+            raise self._stop(f"{detail} " + advice)
+        failure, cause = _OF_THE_ITEM.get(fault.kind, ("no_reply", ""))
+        passing = fault.kind == "passing"
+        return Answer(exchange(**said), failure, cause + detail, fault, passing, response.headers)
 
-    def _read(self, body: str) -> tuple[dict[str, Any], Failure | None, str]:
-        """From the raw body, since the client's models do not check what a server sends."""
-        try:
-            document = json.loads(body)
-            choice, usage = document["choices"][0], document.get("usage") or {}
-            content, refusal = choice["message"].get("content"), choice["message"].get("refusal")
-            texts = {
-                "reply": content or refusal,
-                "finish_reason": choice.get("finish_reason"),
-                "served_model": document.get("model"),
-            }
-            counts = {name: usage.get(name) for name in ("prompt_tokens", "completion_tokens")}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            return {"reply": self.storable(body)}, "no_reply", "The server sent no chat completion."
+    def _read(self, body: str) -> tuple[dict[str, Any], bool, str]:
+        """What was said, whether it is a refusal, and any error that came with it.
+
+        From the raw body, since the client's models do not check what a server sends.
+        """
+        document = json.loads(body)
+        if document.get("error") and not document.get("choices"):
+            return {}, False, json.dumps(document["error"], ensure_ascii=False)
+        choice, usage = document["choices"][0], document.get("usage") or {}
+        finish, error = choice.get("finish_reason"), document.get("error") or choice.get("error")
+        message = choice.get("message") or {} if finish or error else choice["message"]
+        content, refusal = message.get("content"), message.get("refusal")
+        if isinstance(content, list):
+            refusal = refusal or _joined(content, "refusal")
+            content = _joined(content, "text")
+        texts = {
+            "reply": content or refusal or None,
+            "finish_reason": finish,
+            "served_model": document.get("model"),
+        }
+        counts = {name: usage.get(name) for name in ("prompt_tokens", "completion_tokens")}
         said: dict[str, Any] = {n: self.storable(str(t)) for n, t in texts.items() if t is not None}
         said |= {n: c for n, c in counts.items() if isinstance(c, int) and 0 <= c < 2**40}
-        if refusal or said.get("finish_reason") == "content_filter":
-            return said, "refused", "The model or its filter declined to answer."
-        if said.get("finish_reason") == "length":
-            return said, "cut_off", CUT_OFF
-        return said, None, ""
+        error = error or (finish in _BROKEN and {"finish_reason": finish})
+        return said, bool(refusal), json.dumps(error, ensure_ascii=False) if error else ""
+
+
+def _joined(parts: list[Any], kind: str) -> str:
+    """Other parts, such as a model's thinking, are not its reply."""
+    return "".join(part.get(kind) or "" for part in parts if part.get("type", "text") == kind)
+
+
+def _ending(finish: str, refused: bool) -> tuple[Failure | None, str]:
+    if refused or finish.startswith("content_filter"):
+        return "refused", "The model or its filter declined to answer."
+    return ("cut_off", CUT_OFF) if finish in ("length", "model_length") else (None, "")

@@ -5,9 +5,11 @@ from typing import Any
 import click
 
 from verdict_ledger.cli.app import (
+    CHECK_FAILED,
     App,
     as_of_option,
     command,
+    fail,
     item_rubric_option,
     key_option,
     pairs_option,
@@ -49,11 +51,16 @@ from verdict_ledger.cli.commands.reading import STATUSES, count
     "--setting", "settings", metavar="NAME=JSON", help="Any request field; null drops one."
 )
 @click.option("--concurrency", type=int, default=4, show_default=True, help="Calls at once.")
-@click.option("--timeout", type=float, default=300, show_default=True, help="Seconds per call.")
+@click.option("--timeout", type=float, default=300, show_default=True, help="Seconds for each try.")
 @click.option(
     "--retries", type=int, default=4, show_default=True, help="After 429, 5xx or time-out."
 )
-def judge(app: App, rubric: str, settings: dict[str, str], **options: Any) -> None:
+@click.option(
+    "--max-failures", type=float, metavar="SHARE", help="Exit 3 if a larger share of calls fails."
+)
+def judge(
+    app: App, rubric: str, settings: dict[str, str], max_failures: float | None, **options: Any
+) -> None:
     """Have a model rate the items that it has not rated yet.
 
     It works with any OpenAI-compatible server, and takes the key from OPENAI_API_KEY.
@@ -64,10 +71,18 @@ def judge(app: App, rubric: str, settings: dict[str, str], **options: Any) -> No
     """
     from verdict_ledger.cli.render.judging import show_judge_report
 
+    if max_failures is not None and not 0 <= max_failures <= 1:
+        raise click.BadParameter("give a share from 0 to 1.", param_hint="--max-failures")
     values = {name: _setting(value) for name, value in settings.items()}
     with app.progress("Judging") as progress:
         report = app.ledger.judge(rubric, settings=values, progress=progress, **options)
     app.show(report, show_judge_report)
+    calls = report.failed + report.judged
+    if max_failures is not None and calls and report.failed / calls > max_failures:
+        fail(
+            CHECK_FAILED,
+            f"{report.failed:,} of {calls:,} calls failed, and --max-failures is {max_failures:g}.",
+        )
     if report.failed and not report.judged:
         raise click.ClickException("No call gave a rating. The failures are recorded.")
 

@@ -20,8 +20,12 @@ def show_judge_report(report: JudgeReport) -> None:
         anew = report.already_judged and not report.trial
         say("Nothing is due." + " --again judges rated items anew." * bool(anew))
     else:
+        if report.failed > report.judged:
+            say(f"Most calls failed: {report.failed:,} of {report.failed + report.judged:,}.")
         say(f"Judged {report.judged:,} ({report.repaired:,} repaired); {report.failed:,} failed.")
         field("Tokens", f"{report.prompt_tokens:,} in, {report.completion_tokens:,} out", width=15)
+    for sentence in report.adapted:
+        field("Adapted", sentence, width=15)
     field("Rated before", report.already_judged or None, width=15)
     field("No text", report.without_content or None, width=15)
     field(
@@ -50,10 +54,14 @@ def show_call(call: Call | None) -> None:
 
 
 def show_exchanges(entry: LogEntry) -> None:
-    """A repair repeats the conversation so far, so the last exchange holds it all."""
+    """Of a repair, only the messages that are new."""
     heading(f"The call to {entry.data['rater']} at position {entry.position}")
-    for last in entry.data["provenance"]["exchanges"][-1:]:
-        _show_messages([*last["messages"], {"role": "reply", "content": last["reply"] or ""}])
+    before: list[dict[str, str]] = []
+    for exchange in entry.data["provenance"]["exchanges"]:
+        new = [message for message in exchange["messages"] if message not in before]
+        reply = exchange["reply"] or ""
+        _show_messages([*new, {"role": "reply", "content": reply}])
+        before = [*exchange["messages"], {"role": "assistant", "content": reply}]
 
 
 def _show_messages(messages: list[dict[str, str]]) -> None:

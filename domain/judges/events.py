@@ -13,13 +13,15 @@ Basis = Literal["all", "random", "convenience"]
 
 class TrialOpened(Event):
     topic = "trial.opened.v1"
-    clear_text = ("trial", "rater", "model", "settings", "definition")
+    clear_text = ("trial", "rater", "model", "settings", "asked", "definition")
     trial: str
     # The judge that it would stand in for.
     rater: str
     model: str | None = None
     # None unless the ledger asks the model itself.
     settings: dict[str, Any] | None = None
+    # The settings that were asked for, if the model refused some.
+    asked: dict[str, Any] | None = None
     # The rubric that it rates by: a candidate, or a copy of the one that was in force.
     definition: Rubric
     candidate: bool = False

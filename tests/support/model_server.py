@@ -20,6 +20,8 @@ class Reply:
     delay: float = 0
     headers: dict = field(default_factory=dict)
     body: str | None = None
+    # Seconds for which blank lines come before the body.
+    stall: float = 0
 
 
 def verdict(scores, stated="approved", **changes):
@@ -109,12 +111,16 @@ class Handler(BaseHTTPRequestHandler):
         body = (json.dumps(completion) if reply.body is None else reply.body).encode()
         with server.lock:
             server.active -= 1
+        blanks = round(reply.stall * 20)
         with suppress(OSError):
             self.send_response(reply.status)
-            headers = {"Content-Type": "application/json", "Content-Length": len(body)}
+            headers = {"Content-Type": "application/json", "Content-Length": blanks + len(body)}
             for name, value in (headers | reply.headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
+            for _ in range(blanks):
+                self.wfile.write(b"\n")
+                time.sleep(0.05)
             self.wfile.write(body)
 
     def log_message(self, *arguments):

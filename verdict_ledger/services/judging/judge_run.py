@@ -7,17 +7,19 @@ from datetime import date
 from functools import partial
 
 from verdict_ledger.adapters.judge.advice import with_advice
-from verdict_ledger.adapters.judge.call import Call, Judge, ask
+from verdict_ledger.adapters.judge.call import Call, Judge, Outcome, ask
 from verdict_ledger.adapters.judge.client import Endpoint
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.adapters.judge.pool import Pool
 from verdict_ledger.adapters.judge.prompt import prompt_for
+from verdict_ledger.adapters.judge.schemas import response_format
+from verdict_ledger.adapters.judge.settings import Settings
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput, JudgeError, LedgerError, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
-from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import resumed
 from verdict_ledger.domain.remedies import Option, remedy
@@ -53,6 +55,10 @@ class JudgeRun:
     report: JudgeReport = field(init=False)
     _unanswered: int = 0
     _trial: TrialOpened | None = None
+    _settings: dict[tuple[str, str], Settings] = field(default_factory=dict)
+    # Failures that came before it was known which settings the model takes.
+    _held: list[Outcome] = field(default_factory=list)
+    _to_repeat: list[tuple[Judge, str]] = field(default_factory=list)
 
     def run(
         self, first: Judge, panel: list[Judge], *, again: bool, stale: bool, limit: int | None
@@ -88,15 +94,15 @@ class JudgeRun:
                 trial=name,
                 rater=judge.rater,
                 model=judge.model,
-                settings={
-                    name: value for name, value in judge.settings.items() if value is not None
-                },
+                settings=self._settings_of(judge).used,
                 definition=completed(now, candidate)
                 if candidate
                 else now.versions(self.rubric)[-1].rubric,
                 candidate=candidate is not None,
             )
             self._trial = trial = resumed(now.trials, wanted)
+            if trial is not wanted:
+                self._settings_of(judge).keep_to(trial.settings or {})
             streams = self.chosen.streams(now, self.rubric)
             due = select_for_trial(self._judgeable(now, streams), judge, trial.trial)
         self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None, trial=trial.trial)
@@ -110,6 +116,10 @@ class JudgeRun:
         report.remaining = len(due.streams) - len(taken)
         self._ask([(due.judge, stream) for stream in taken])
         return taken
+
+    def _settings_of(self, judge: Judge) -> Settings:
+        key = (judge.model, repr(judge.settings))
+        return self._settings.setdefault(key, Settings(judge.settings))
 
     def _spelt(self, now: LedgerView, name: str) -> str:
         own = spelling_among(name, known_raters(now.store, self.rubric))
@@ -170,9 +180,24 @@ class JudgeRun:
         if self.endpoint:
             self.pool = Pool(partial(ask, self.endpoint), self.concurrency)
             self._advance()
-            self.pool.run(self._calls(calls), self._record)
+            while calls:
+                try:
+                    self.pool.run(self._calls(calls), self._take)
+                finally:
+                    self._release(everything=True)
+                calls, self._to_repeat = self._to_repeat, []
+            if self.pool.error:
+                raise self.pool.error
+            report.adapted = list(
+                dict.fromkeys(
+                    f"{model} {change}."
+                    for (model, _), settings in self._settings.items()
+                    for change in settings.changes
+                )
+            )
         elif not report.preview and (one := next(self._calls(calls[:1]), None)):
-            report.preview = Preview(one.item, one.prompt.messages, deepcopy(one.prompt.schema))
+            schema = response_format(one.prompt.schema)["json_schema"]["schema"]
+            report.preview = Preview(one.item, one.prompt.messages, deepcopy(schema))
 
     def _calls(self, calls: list[tuple[Judge, str]]) -> Iterator[Call]:
         tried = scorer_of(self._trial.definition) if self._trial else None
@@ -194,15 +219,48 @@ class JudgeRun:
                     tried or revision.versions[revision.rating_version - 1], revision.content
                 )
                 prompt = prompt_for(form, catalogue.get(revision.content.requirement or ""), today)
-                yield Call(judge, item.id, revision.number, form, prompt)
+                settings, before = self._settings_of(judge), self._got_no_reply(revision, judge)
+                yield Call(judge, item.id, revision.number, form, prompt, settings, before)
 
-    def _record(self, commands: list[Rate | RecordFailure]) -> None:
-        if not commands:
-            return
+    def _got_no_reply(self, revision: Revision, judge: Judge) -> bool:
+        trial = self._trial
+        last = revision.trials.get(trial.trial) if trial else revision.failures.get(judge.rater)
+        return last is not None and getattr(last.event, "failure", None) == "no_reply"
+
+    def _take(self, outcomes: list[Outcome]) -> None:
+        self._held += outcomes
+        self._release()
+        for outcome in outcomes:
+            self._unanswered = self._unanswered + 1 if outcome.ominous else 0
+            if self._unanswered >= UNANSWERED_LIMIT and isinstance(outcome.command, RecordFailure):
+                self.pool.error = self.pool.error or JudgeError(
+                    f"Stopped after {UNANSWERED_LIMIT} calls in a row got no reply, with "
+                    f"{self.report.judged:,} judged. "
+                    + with_advice(outcome.command.detail)
+                    + " Run the command again to go on."
+                )
+
+    def _release(self, *, everything: bool = False) -> None:
+        """A failure under settings that were then adapted would count against no real version."""
+        held, self._held, ready = self._held, [], []
+        for outcome in held:
+            call = outcome.call
+            if outcome.is_outdated and isinstance(outcome.command, RecordFailure):
+                self._to_repeat.append((call.judge, stream_of(self.rubric, call.item)))
+            elif everything or call.settings.settled:
+                ready.append(outcome)
+            else:
+                self._held.append(outcome)
+        if ready:
+            self._record([outcome.command for outcome in ready], ready[0].call.settings)
+
+    def _record(self, commands: list[Rate | RecordFailure], settings: Settings) -> None:
         with replace(self.session, channel="judge").writing() as work:
             if self._trial:
                 # Only now, so that a mistyped model or address does not use up the name.
-                work.use_trial(self._trial)
+                asked, used = self._trial.settings, settings.used
+                adapted = {"settings": used, "asked": asked} if used != asked else {}
+                work.use_trial(self._trial.model_copy(update=adapted))
                 commands = [replace(command, trial=self._trial.trial) for command in commands]
             outcomes = work.execute(commands)
         for command, outcome in zip(commands, outcomes, strict=True):
@@ -220,20 +278,11 @@ class JudgeRun:
         if isinstance(command, Rate):
             report.judged += 1
             report.repaired += len(exchanges) > 1
-            self._unanswered = 0
             return
         report.failed += 1
         report.failures.append(
             FailedCall(command.item, command.rater, command.failure, with_advice(command.detail))
         )
-        self._unanswered = self._unanswered + 1 if command.failure == "no_reply" else 0
-        if self._unanswered >= UNANSWERED_LIMIT:
-            self.pool.error = self.pool.error or JudgeError(
-                f"Stopped after {UNANSWERED_LIMIT} calls in a row got no reply, with "
-                f"{report.judged:,} judged. "
-                + with_advice(command.detail)
-                + " Run the command again to go on."
-            )
 
     def _advance(self) -> None:
         if self.progress and self.report.planned:

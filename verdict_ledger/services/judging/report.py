@@ -43,3 +43,5 @@ class JudgeReport:
     trial: str | None = None
     # Items that the judge last rated under other words, and that this run leaves so.
     stale: int = 0
+    # A sentence for each setting that a model refused, and that the run did without.
+    adapted: list[str] = field(default_factory=list)

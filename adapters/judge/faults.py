@@ -1,0 +1,79 @@
+"""What a server's error means. Each words it in its own way, and some send it with a 200."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+# Only "passing" is worth a retry. "filtered" and "too_long" are about one item.
+Kind = Literal["passing", "filtered", "too_long", "no_credit", "rejected"]
+
+_CODES: dict[str, Kind] = {
+    "insufficient_quota": "no_credit",
+    "content_filter": "filtered",
+    "content_policy_violation": "filtered",
+    "responsibleaipolicyviolation": "filtered",
+    "context_length_exceeded": "too_long",
+    "exceed_context_size_error": "too_long",
+    "string_above_max_length": "too_long",
+}
+_FILTERED = re.compile(r"was flagged|request blocked|content (management )?(policy|filter)", re.I)
+_TOO_LONG = re.compile(
+    r"maximum (context|model) length|(exceed|longer than).{0,30}context (length|size|window|limit)"
+    r"|prompt is too long|exceeds the maximum number of tokens",
+    re.I,
+)
+_UNSUPPORTED = re.compile(
+    r"(?:unsupported (?:parameter|value)|unknown parameter|unrecognized request argument supplied)"
+    r"\W+(\w+)|['`](\w+)['`][^.]{0,40}? (?:is not supported|does not support|is deprecated)",
+    re.I,
+)
+_NUMBERED_ENUM = re.compile(r"enum.{0,40}(only allowed for string|type_string)", re.I)
+_READ = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    status: int
+    kind: Kind
+    # The request's field that the model does not take.
+    unsupported: str | None = None
+    wants_string_enums: bool = False
+
+
+def fault_of(status: int, body: str) -> Fault:
+    """A status of 200 gives way to the one in the body, or else to 502."""
+    error = _error_in(body)
+    more = error.get("metadata")
+    more = more if isinstance(more, dict) else {}
+    if status < 300:
+        code = str(error.get("code"))
+        status = int(code) if re.fullmatch(r"[45]\d\d", code, re.A) else 502
+    # A gateway passes on its provider's error as `raw`. Other fields may quote the item.
+    inner = _error_in(str(more.get("raw", "")))
+    words = f"{error.get('message', '')} {inner.get('message', '')}"[:_READ]
+    for name in ("code", "type", "error_type"):
+        for part in (error, more, inner):
+            if kind := _CODES.get(str(part.get(name)).lower()):
+                return Fault(status, kind)
+    if status == 413 or (status != 429 and _TOO_LONG.search(words)):
+        return Fault(status, "too_long")
+    if status in (408, 409, 429) or status >= 500:
+        return Fault(status, "passing")
+    if "flagged_input" in more or _FILTERED.search(words):
+        return Fault(status, "filtered")
+    named = _UNSUPPORTED.search(words)
+    setting = named[1] or named[2] if named else None
+    return Fault(status, "rejected", setting, bool(_NUMBERED_ENUM.search(words)))
+
+
+def _error_in(body: str) -> dict[str, Any]:
+    try:
+        document = json.loads(body)
+        # Gemini puts its error in a list.
+        document = document[0] if isinstance(document, list) else document
+        choice = (document.get("choices") or [{}])[0]
+        error = document.get("error") or choice.get("error") or document
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {"message": body}
+    return error if isinstance(error, dict) else {"message": error}
