@@ -52,7 +52,7 @@ def _score(number: int, row: Row, grid: Grid, dates: DateOrder | None) -> Vote |
         # `userId` is whoever used the traced app, and is never the rater.
         tuple(filter(None, map(row.get, _AUTHORS))) or NOBODY,
         scores={row["name"]: value or row.get("stringvalue", "")},
-        when=_edited(row, dates) or given,
+        when=_edited(row, dates, options.zone) or given,
         note=row.get("comment"),
         id=row.get("id") or None,
         first_given=given,
@@ -83,7 +83,7 @@ def _item(row: Row, grid: Grid) -> str:
     )
 
 
-def _edited(row: Row, dates: DateOrder | None) -> str | None:
+def _edited(row: Row, dates: DateOrder | None, zone: str | None) -> str | None:
     """A score that was never edited keeps its `timestamp`, which every kind of export has."""
     updated, created = row.get("updatedat"), row.get("createdat") or row.get("timestamp")
     if updated and created:
@@ -91,7 +91,8 @@ def _edited(row: Row, dates: DateOrder | None) -> str | None:
             return None
         # Such a time is refused later, by its row.
         with suppress(InvalidInput):
-            if read_time(updated, "", dates) - read_time(created, "", dates) <= _AT_ONCE:
+            first, last = (read_time(text, "", dates, zone) for text in (created, updated))
+            if last - first <= _AT_ONCE:
                 return None
     return updated
 

@@ -66,17 +66,19 @@ def log_votes(grid: Grid) -> Entries:
             entries.append(Unread(number, "labels", passed_over=True))
     dates = grid.options.dates or date_order(times)
     for history in histories.values():
-        entries += _add_remarks(history, dates)
+        entries += _add_remarks(history, dates, grid.options.zone)
     return iter(entries)
 
 
-def _add_remarks(history: list[_Step], dates: DateOrder | None) -> list[Unread]:
+def _add_remarks(history: list[_Step], dates: DateOrder | None, zone: str | None) -> list[Unread]:
     """Each vote gets the remarks that stood at the time, and the last gets those that stand."""
     if not any(key for _, key, _ in history):
         return []
     # A vote with such a time is refused later, by its row.
     with suppress(InvalidInput):
-        history = sorted(history, key=lambda step: read_time(step[0].when or "", "time", dates))
+        history = sorted(
+            history, key=lambda step: read_time(step[0].when or "", "time", dates, zone)
+        )
     remarks, last = Remarks(), None
     for vote, key, value in history:
         if key:

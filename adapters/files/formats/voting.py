@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
@@ -87,7 +88,7 @@ class _Reader:
             if isinstance(entry, Vote):
                 step.command = self._command(entry, self.names.of)
                 if entry.first_given:
-                    step.first_given = read_time(entry.first_given, "The time", self.dates)
+                    step.first_given = self._time(entry.first_given)
             elif not entry.passed_over:
                 raise InvalidInput(entry.why)
         except InvalidInput as error:
@@ -116,7 +117,7 @@ class _Reader:
         if not (raw or vote.withdrawn):
             return None
         about["rater"] = context.handle(rubric, self._name(vote.names))
-        about["occurred_at"] = read_time(vote.when, "The time", self.dates) if vote.when else None
+        about["occurred_at"] = self._time(vote.when) if vote.when else None
         about["revision"] = vote.content
         if vote.withdrawn:
             return Retract(**about, reason=self._reason(vote.withdrawal))
@@ -130,6 +131,9 @@ class _Reader:
             detail = (about.pop("note") or "").strip() or vote.failure
             return RecordFailure(**about, failure="unusable", detail=detail)
         return Rate(**about, kind=vote.kind, scores=context.scores(rubric, raw))
+
+    def _time(self, text: str) -> datetime:
+        return read_time(text, "The time", self.dates, self.context.options.zone)
 
     def _name(self, names: tuple[str, ...]) -> str:
         if names == NOBODY:

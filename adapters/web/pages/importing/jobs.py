@@ -9,7 +9,12 @@ from time import monotonic
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import Options
-from verdict_ledger.adapters.web.pages.importing.choices import Typed, arguments, as_typed
+from verdict_ledger.adapters.web.pages.importing.choices import (
+    Typed,
+    arguments,
+    as_typed,
+    for_importing,
+)
 from verdict_ledger.adapters.web.pages.importing.uploads import (
     Result,
     RubricText,
@@ -19,6 +24,7 @@ from verdict_ledger.adapters.web.pages.importing.uploads import (
 )
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, quoted
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.services.imports.glance import Glance, glance_at
 from verdict_ledger.services.imports.report import ImportReport
 
@@ -99,6 +105,17 @@ class ImportJob:
         given = {name: value for name, value in arguments(choices).items() if name in taken}
         draft = self.ledger.draft_rubric(file, **given)
         origin = f"Drafted from {file.name}, taken to be {draft.layout}."
+        if draft.doubt:
+            origin += for_importing(
+                f" {draft.doubt}"
+                + remedy(
+                    "Say which with ",
+                    Option("wide"),
+                    " or ",
+                    Option("rater_from_file"),
+                    ", and draft again.",
+                )
+            )
         if draft.ignored_columns:
             origin += f" Not taken for scores: {', '.join(draft.ignored_columns)}."
         needed = choices | as_typed(draft.options)
