@@ -95,6 +95,7 @@ def read_reply(text: str, form: Form) -> Ruling:
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"It is not one valid JSON object: {error}.") from None
     check_data(reply, "reply")
+    reply = form.in_shape(reply)
     if fault := best_match(_Validator(form.schema()).iter_errors(reply)):
         raise InvalidInput(f"At {fault.json_path}: {fault.message[-300:]}.")
     return form.as_asked(form.read(reply))

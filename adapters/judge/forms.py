@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from verdict_ledger.adapters.files.reading import plain
-from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.research.aspects import Aspects
 from verdict_ledger.domain.research.coverage import (
     ANSWER,
     ASPECT_STATUSES,
+    ASPECTS,
     LEVELS,
     PLAN,
     PRIORITIES,
@@ -85,6 +86,14 @@ class Form:
             {n: _object({"reason": _TEXT, "score": _score(s)}) for n, s in self.scales.items()}
         )
 
+    def plan(self) -> object:
+        """As the judge is shown it."""
+        return self.content.plan
+
+    def in_shape(self, reply: dict[str, Any]) -> dict[str, Any]:
+        """The reply, with what it says plainly in another shape put as the schema has it."""
+        return reply
+
     def read(self, reply: dict[str, Any]) -> Ruling:
         """The reply has passed the schema."""
         scores = {name: reply[name]["score"] for name in self.scales}
@@ -130,10 +139,19 @@ class EvidenceForm(Form):
 class CoverageForm(Form):
     guidance = (
         "Judge the plan against the query alone: which salient points does it cover or miss, and "
-        "which of its aspects are redundant? Judge the answer against the plan, with one entry in "
-        "aspect_coverage for each planned aspect, in the plan's order and words. With no plan, "
-        "judge the answer against the query. With no answer, judge only the plan."
+        "which of its aspects are redundant? Judge the answer against the plan. Under each of the "
+        "plan's keys in aspect_coverage, copy that aspect word for word, and then judge it. With "
+        "no plan, judge the answer against the query. With no answer, judge only the plan."
     )
+
+    def __init__(self, scorer: Scorer, content: Content) -> None:
+        super().__init__(scorer, content)
+        # The aspects' own words stay out of the schema. Strict output refuses quotation marks and
+        # line breaks there, and a schema is both an instruction and stored beyond erasure.
+        self._keys = [f"aspect_{number}" for number, _ in enumerate(content.plan or (), 1)]
+
+    def plan(self) -> object:
+        return dict(zip(self._keys, self.content.plan or (), strict=True))
 
     def asks(self, dimension: str) -> bool:
         return bool(self.content.plan if section_of(dimension) == PLAN else self.content.text)
@@ -151,8 +169,8 @@ class CoverageForm(Form):
             aspect = _object(
                 {"aspect": _TEXT, "explanation": _TEXT, "coverage_status": _one_of(ASPECT_STATUSES)}
             )
-            count = {"minItems": planned, "maxItems": planned} if planned else {}
-            words = {"aspect_coverage": {"type": "array", "items": aspect} | count}
+            pinned = _object(dict.fromkeys(self._keys, aspect))
+            words = {ASPECTS: pinned if planned else {"type": "array", "items": aspect}}
             words |= dict.fromkeys(
                 ("covered_aspects", "missing_aspects", "additional_coverage"), _POINTS
             )
@@ -169,21 +187,45 @@ class CoverageForm(Form):
         said = {name: reply[name] for name in self.schema()["properties"]}
         scores = {name: said[section_of(name)].pop(name) for name in self.scales}
         if self.content.plan and self.content.text:
-            said[ANSWER]["aspect_coverage"] = self._by_plan(said[ANSWER]["aspect_coverage"])
+            said[ANSWER][ASPECTS] = self._by_plan(said[ANSWER][ASPECTS])
         note, composite = said.pop("overall_feedback"), said.pop("overall_coverage_score", None)
         return Ruling(scores, said, note, None, composite)
 
-    def _by_plan(self, entries: list[dict[str, str]]) -> list[dict[str, str]]:
-        """An entry belongs to the aspect that it names or, if it is reworded, to its place."""
-        planned = [step["aspect"] for step in self.content.plan or ()]
-        names = [plain(aspect) for aspect in planned]
-        placed = {}
-        for place, entry in enumerate(entries):
-            name = plain(entry["aspect"])
-            placed[names.index(name) if name in names and name != names[place] else place] = entry
-        for place in [place for place in range(len(planned)) if place not in placed]:
-            raise InvalidInput(f"aspect_coverage leaves out the aspect {planned[place][:200]!r}.")
-        return [placed[place] | {"aspect": aspect} for place, aspect in enumerate(planned)]
+    def in_shape(self, reply: dict[str, Any]) -> dict[str, Any]:
+        """A server that ignores the schema may send a list, which serves if it names each one."""
+        section = reply.get(ANSWER)
+        if not (self._keys and self.content.text and isinstance(section, dict)):
+            return reply
+        if not isinstance(entries := section.get(ASPECTS), list):
+            return reply
+        planned, keyed = Aspects(self.content.plan), {}
+        for entry in entries:
+            name = entry.get("aspect") if isinstance(entry, dict) else entry
+            if len(places := planned.named(name)) != 1:
+                raise InvalidInput(
+                    f"{ASPECTS} has {quoted(name)}, which names no single aspect of the plan. "
+                    "Give an object with the plan's keys, and copy each aspect word for word."
+                )
+            keyed[self._keys[places[0]]] = entry
+        for key, name in zip(self._keys, planned.names, strict=True):
+            if key not in keyed:
+                raise InvalidInput(f"{ASPECTS} leaves out the aspect {name[:200]!r}.")
+        if len(entries) > len(keyed):
+            raise InvalidInput(f"{ASPECTS} gives an aspect twice.")
+        return reply | {ANSWER: section | {ASPECTS: keyed}}
+
+    def _by_plan(self, keyed: dict[str, dict[str, str]]) -> list[dict[str, str]]:
+        """A grammar forces the keys on a judge, so its own words must show which it meant."""
+        planned, entries = Aspects(self.content.plan), []
+        for place, (key, name) in enumerate(zip(self._keys, planned.names, strict=True)):
+            said = keyed[key]["aspect"]
+            if place not in (planned.named(said) or [place] * (said == key)):
+                raise InvalidInput(
+                    f"{ASPECTS}.{key} is about {quoted(said)}, but the plan's {key} is "
+                    f"{name[:200]!r}. Copy each aspect word for word, and judge that one."
+                )
+            entries.append(keyed[key] | {"aspect": name})
+        return entries
 
 
 def form_for(scorer: Scorer, content: Content) -> Form:

@@ -35,7 +35,7 @@ class Prompt:
 
 def prompt_for(form: Form, requirement: SubRequirement | None, today: date) -> Prompt:
     # With every < escaped, no text inside the item can close its tag.
-    data = json.dumps(_data(form.content, requirement), indent=1, ensure_ascii=False)
+    data = json.dumps(_data(form, requirement), indent=1, ensure_ascii=False)
     data = data.replace("<", "\\u003c")
     messages = [
         {"role": "system", "content": _instructions(form)},
@@ -50,9 +50,9 @@ def _prompt_id(scorer: Scorer) -> str:
     return sha256(_instructions(fullest).encode()).hexdigest()[:12]
 
 
-def _data(content: Content, requirement: SubRequirement | None) -> dict[str, Any]:
+def _data(form: Form, requirement: SubRequirement | None) -> dict[str, Any]:
     """A source's other fields may hold earlier verdicts, so only its citation goes in."""
-    content = content.without(content.erased())
+    content = form.content.without(form.content.erased())
     if paper := paper_of(content):
         return {"paper": {name: value for name, value in asdict(paper).items() if value}}
     details = content.details or {}
@@ -67,7 +67,7 @@ def _data(content: Content, requirement: SubRequirement | None) -> dict[str, Any
     answer = content.query or content.plan
     data = {
         "query": content.query,
-        "plan": content.plan,
+        "plan": content.plan and form.plan(),
         "answer" if answer else "claim" if content.evidence or named else "text": content.text,
         "evidence": content.evidence,
         "requirement": named,

@@ -8,6 +8,7 @@ from verdict_ledger.domain.rubrics.model import Rubric, Scores
 
 PLAN, ANSWER = "plan_coverage", "answer_coverage"
 PLAN_QUALITY, ANSWER_QUALITY = "plan_quality_score", "answer_quality_score"
+ASPECTS = "aspect_coverage"
 ASPECT_STATUSES = ("well-covered", "partially-covered", "not-covered")
 LEVELS = ("plan", "answer", "both")
 PRIORITIES = ("high", "medium", "low")
