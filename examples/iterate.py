@@ -1,7 +1,7 @@
-"""Improve an answer until it is good enough: python examples/iterate.py MODEL QUERY
+"""Improve a plan, and then its answer, until they will do: python examples/iterate.py MODEL QUERY
 
-One model writes, verifies and judges here, at the server in OPENAI_BASE_URL. In real use, give
-each job its own, and let the verifier consult sources.
+One model plans, writes, verifies and judges here, at the server in OPENAI_BASE_URL. In real use,
+give each job its own, and let the verifier consult sources.
 """
 
 import sys
@@ -10,42 +10,75 @@ from openai import OpenAI
 
 from verdict_ledger import Ledger
 
+FACTS = ("supported", "refuted", "unclear")
 
-def iterate(ledger, item, query, *, write, verify, judge, rounds=5):
-    """`write` gets what the last round lacked. Every draft is kept, as a revision."""
+
+def iterate(ledger, item, query, *, plan, write, verify, judge, rounds=5):
+    """`plan` and `write` get what the last round lacked. Every draft is kept, as a revision."""
+
+    def judged(**content):
+        ledger.submit(item, rubric="coverage", query=query, **content)
+        ledger.judge("coverage", items=[item], model=judge)
+        return ledger.coverage(item)
+
+    def fixes(level):
+        return [s.suggestion for s in coverage.suggestions if s.level in (level, "both")]
+
+    aspects, lacking = [], []
+    for _ in range(rounds):
+        aspects = plan(query, aspects, lacking)
+        coverage = judged(plan=aspects, text="")
+        if coverage.plan_band in ("good", "excellent"):
+            break
+        lacking = coverage.plan_refinements + fixes("plan")
+
     lacking = []
     for _ in range(rounds):
-        answer = write(query, lacking)
-        ledger.submit(item, rubric="coverage", query=query, text=answer)
-        ledger.judge("coverage", items=[item], model=judge)
-        coverage = ledger.coverage(item)
+        answer = write(query, aspects, lacking)
+        coverage = judged(plan=aspects, text=answer)
         if coverage.next_action == "verify_facts":
-            ledger.acting_as("verifier").factuality(item, verify(answer))
-            coverage = ledger.coverage(item)
-        if coverage.stop:
+            facts = verify(answer)
+            if checked := sum(map(len, facts.values())):
+                score = len(facts["supported"]) / checked
+                ledger.acting_as("verifier").factuality(item, score, **facts)
+                coverage = ledger.coverage(item)
+        # A doubt is for a person to settle.
+        if coverage.stop or coverage.next_action == "review":
             break
-        lacking = coverage.answer_refinements + [s.suggestion for s in coverage.suggestions]
-        if coverage.next_action == "verify_and_correct":
-            lacking.append("Correct the factual errors.")
+        lacking = coverage.answer_refinements + fixes("answer")
+        lacking += [f"Correct this: {fact}" for fact in coverage.facts["refuted"]]
+        lacking += [f"Support or drop this: {fact}" for fact in coverage.facts["unclear"]]
+        # A weak plan holds the overall score down, however good the answer is.
+        if not coverage.good_enough and coverage.plan_band != "excellent":
+            aspects = plan(query, aspects, coverage.plan_refinements + fixes("plan"))
     return coverage
 
 
 def main(model, query):
-    def ask(prompt):
-        messages = [{"role": "user", "content": prompt}]
+    def ask(request, **lists):
+        parts = [f"{title}:\n" + "\n".join(lines) for title, lines in lists.items() if lines]
+        messages = [{"role": "user", "content": "\n\n".join([request, *parts])}]
         reply = OpenAI().chat.completions.create(model=model, messages=messages)
         return reply.choices[0].message.content
 
+    def lines(text):
+        return [words for line in text.splitlines() if (words := line.lstrip("-* ").strip())]
+
+    def plan(query, aspects, lacking):
+        request = f"List the aspects that an answer must cover, one a line and no more.\n{query}"
+        return lines(ask(request, Draft=aspects, Lacking=lacking))
+
+    def write(query, aspects, lacking):
+        return ask(query, Cover=aspects, Lacking=lacking)
+
+    def verify(answer):
+        request = "List its facts, one a line, each after supported:, refuted: or unclear:."
+        found = [line.partition(":") for line in lines(ask(request, Text=[answer]))]
+        return {kind: [fact for said, _, fact in found if said.lower() == kind] for kind in FACTS}
+
     with Ledger(by="pipeline") as ledger:
         coverage = iterate(
-            ledger,
-            "example",
-            query,
-            write=lambda query, lacking: ask("\n".join([query, *lacking])),
-            verify=lambda answer: ask(
-                f"How factual is this? Reply with only a number from 0 to 1.\n{answer}"
-            ),
-            judge=model,
+            ledger, "example", query, plan=plan, write=write, verify=verify, judge=model
         )
     print([step.overall_text for step in coverage.trend], coverage.next_action)
 

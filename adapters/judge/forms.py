@@ -35,6 +35,7 @@ class Ruling:
     note: str | None = None
     stated_verdict: Verdict | None = None
     stated_composite: float | None = None
+    aspects: list[str] | None = None
 
 
 def _object(properties: dict[str, Schema]) -> Schema:
@@ -49,6 +50,9 @@ def _object(properties: dict[str, Schema]) -> Schema:
 
 def _one_of(words: tuple[str, ...]) -> Schema:
     return {"type": "string", "enum": list(words)}
+
+
+_ASPECT = {"aspect": _TEXT, "explanation": _TEXT, "coverage_status": _one_of(ASPECT_STATUSES)}
 
 
 def _score(scale: Scale) -> Schema:
@@ -166,9 +170,7 @@ class CoverageForm(Form):
             words = dict.fromkeys(points, _POINTS) | {"plan_feedback": _TEXT}
             parts[PLAN] = _object(words | self._scores(PLAN))
         if self.content.text:
-            aspect = _object(
-                {"aspect": _TEXT, "explanation": _TEXT, "coverage_status": _one_of(ASPECT_STATUSES)}
-            )
+            aspect = _object(_ASPECT)
             pinned = _object(dict.fromkeys(self._keys, aspect))
             words = {ASPECTS: pinned if planned else {"type": "array", "items": aspect}}
             words |= dict.fromkeys(
@@ -186,10 +188,12 @@ class CoverageForm(Form):
     def read(self, reply: dict[str, Any]) -> Ruling:
         said = {name: reply[name] for name in self.schema()["properties"]}
         scores = {name: said[section_of(name)].pop(name) for name in self.scales}
+        aspects = None
         if self.content.plan and self.content.text:
             said[ANSWER][ASPECTS] = self._by_plan(said[ANSWER][ASPECTS])
+            aspects = [entry["coverage_status"] for entry in said[ANSWER][ASPECTS]]
         note, composite = said.pop("overall_feedback"), said.pop("overall_coverage_score", None)
-        return Ruling(scores, said, note, None, composite)
+        return Ruling(scores, said, note, None, composite, aspects)
 
     def in_shape(self, reply: dict[str, Any]) -> dict[str, Any]:
         """A server that ignores the schema may send a list, which serves if it names each one."""
@@ -224,7 +228,7 @@ class CoverageForm(Form):
                     f"{ASPECTS}.{key} is about {quoted(said)}, but the plan's {key} is "
                     f"{name[:200]!r}. Copy each aspect word for word, and judge that one."
                 )
-            entries.append(keyed[key] | {"aspect": name})
+            entries.append({f: keyed[key][f] for f in _ASPECT} | {"aspect": name})
         return entries
 
 

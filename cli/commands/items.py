@@ -66,9 +66,32 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     finish(app, app.ledger.tag(item, given, **options), "Its tags were already so")
 
 
+def _aspects(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str]:
+    """Split at the last equals sign, since an aspect's words may hold one."""
+    aspects: dict[str, str] = {}
+    for value in values:
+        name, _, status = (part.strip() for part in value.rpartition("="))
+        if not name:
+            raise click.BadParameter(f"write it as NAME=STATUS, not {value!r}.")
+        if aspects.setdefault(name, status) != status:
+            raise click.BadParameter(f"{name!r} is given twice.")
+    return aspects
+
+
 @command()
 @click.argument("item")
-@pairs_option("--score", "scores", metavar="DIM=VALUE", help="Once per dimension.", required=True)
+@pairs_option("--score", "scores", metavar="DIM=VALUE", help="Once per dimension.")
+@click.option(
+    "--aspect",
+    "aspects",
+    multiple=True,
+    callback=_aspects,
+    metavar="NAME=STATUS",
+    help="An aspect of the plan, by its words or as #2: well-covered, partially-covered or "
+    "not-covered.",
+)
 @click.option("--kind", type=click.Choice(["human", "judge"]), default="human", show_default=True)
 @click.option("--note", help="The reasons for these scores.")
 @click.option("--model", help="For a judge: the model behind it.")
@@ -82,6 +105,8 @@ def rate(app: App, item: str, **options: Any) -> None:
     \b
     vledger rate c1 --by rater-a --score strength_score=4 --score is_recent=true
     """
+    if not (options["scores"] or options["aspects"]):
+        raise click.UsageError("Missing option '--score'. An answer may have only '--aspect'.")
     finish(app, app.ledger.rate(item, **options))
 
 

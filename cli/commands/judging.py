@@ -100,6 +100,9 @@ def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) 
 @click.argument("item")
 @click.argument("score")
 @click.option("--note", help="What the verifier found.")
+@click.option("--supported", multiple=True, metavar="FACT", help="Each fact that held.")
+@click.option("--refuted", multiple=True, metavar="FACT", help="Each fact that proved wrong.")
+@click.option("--unclear", multiple=True, metavar="FACT", help="Each that could not be settled.")
 @item_rubric_option
 @revision_option
 @key_option

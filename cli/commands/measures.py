@@ -88,8 +88,8 @@ def agreement(
     if found.items < LEAST_TO_CHECK:
         fail(
             TOO_LITTLE_DATA,
-            f"Cannot check --min: it needs {LEAST_TO_CHECK} items with two or more ratings, "
-            f"and has {found.items}.",
+            f"Cannot check --min: it needs {LEAST_TO_CHECK} {found.unit}s with two or more "
+            f"ratings, and has {found.items}.",
         )
     # A kappa of exactly 0.6 can come out a hair below it in floating point.
     passed = lead.value >= least - 1e-12

@@ -31,7 +31,7 @@ def show_agreement(found: Agreement) -> None:
         for lead in leads(found.first):
             paragraph(_headline(found, lead, with_items=True), "  ")
     field("Round", found.round)
-    field("Items", f"{found.items:,} with two or more ratings")
+    field(f"{found.unit.title()}s", f"{found.items:,} with two or more ratings")
     field("Raters", ", ".join(f"{name} ({n:,})" for name, n in found.raters.items()) or "none")
     field("Basis", BASES[found.basis])
     if found.other_scale:
@@ -50,7 +50,7 @@ def _headline(found: Agreement, lead: Lead, *, with_items: bool = False) -> str:
     figure = lead.figure
     value = number(figure.value, 3, "undefined")
     notes = [f"{INTERVAL} {interval(figure)}"] if figure.low is not None else []
-    notes += [counted(lead.items, "item")] if lead.who or with_items else []
+    notes += [counted(lead.items, found.unit)] if lead.who or with_items else []
     who = f", {lead.who}" if lead.who else ""
     spread = f" ({', '.join(notes)})" if notes else ""
     return f"{NAMES[lead.coefficient]} on {found.dimension}{who}: {value}{spread}"
@@ -75,7 +75,7 @@ def _show_figures(found: Agreement) -> None:
     elif found.pairs:
         heading(f"Each pair, by {weighted(found.pairs[0].coefficient)}")
         table(
-            ["pair", "items", "agree", "kappa", INTERVAL],
+            ["pair", f"{found.unit}s", "agree", "kappa", INTERVAL],
             (
                 (
                     ", ".join(p.raters),
@@ -116,7 +116,7 @@ def _show_by_tag(found: Agreement) -> None:
             for lead, basis in shown
         ]
     heading(f"By {tag}")
-    table(["group", "coefficient", "items", "value", INTERVAL], rows, right=(2, 3, 4))
+    table(["group", "coefficient", f"{found.unit}s", "value", INTERVAL], rows, right=(2, 3, 4))
     for text in undefined:
         field("Undefined", text)
     # This table has no figure that pools people and judges.

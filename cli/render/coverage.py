@@ -35,6 +35,7 @@ def show_coverage(found: Coverage) -> None:
         "Factuality", "not verified" if found.factuality_score is None else found.factuality_score
     )
     field("Next action", found.next_action)
+    field("In doubt", ", ".join(found.doubts))
     field(
         "Stop?",
         "Yes" if found.stop else f"No: {', and '.join(map(_UNMET.__getitem__, found.unmet))}",
@@ -42,6 +43,12 @@ def show_coverage(found: Coverage) -> None:
     if found.scores:
         say()
         table([], ((name, number(score, 3)) for name, score in found.scores.items()), indent=2)
+    show_points(found)
+    if len(found.trend) > 1:
+        heading(f"Over its revisions: {_trend(found)}")
+
+
+def show_points(found: Coverage) -> None:
     if found.aspects:
         heading("Aspects")
         rows = (
@@ -49,12 +56,6 @@ def show_coverage(found: Coverage) -> None:
             for a in found.aspects
         )
         table([], rows, indent=2)
-    show_points(found)
-    if len(found.trend) > 1:
-        heading(f"Over its revisions: {_trend(found)}")
-
-
-def show_points(found: Coverage) -> None:
     for title, points in coverage_points(found):
         heading(title)
         for point in points:
@@ -84,6 +85,8 @@ def show_coverage_summary(summary: CoverageSummary) -> None:
         fixes = [s.suggestion for s in query.suggestions if s.priority == "high"]
         if missing or fixes:
             heading(query.item)
-            field("Missing", missing)
-            field("Fix first", " ".join(fixes))
+            for label, text in missing:
+                field(label, text)
+            for place, fix in enumerate(fixes):
+                field("" if place else "Fix first", f"- {fix}")
     hint("coverage", summary.queries[0].item, "--rubric", summary.rubric)

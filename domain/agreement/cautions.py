@@ -23,6 +23,10 @@ IN_GENERAL = {
     "mixed_models": f"A judge's ratings come from several models. {_MIXED}",
     "retractions": "Ratings were retracted.",
     "failures": "The latest calls to a judge on some items failed.",
+    "shared_answers": "The intervals take each aspect as independent, but aspects of one answer "
+    "are not, so they may be too narrow.",
+    "late_aspects": "Some aspects were first rated after their rater had given every score, and "
+    "could see what others said.",
 }
 
 
@@ -36,11 +40,11 @@ def some_of(names: list[str]) -> str:
     return listed(names if len(names) <= NAMED else [*names[:NAMED], f"{len(names) - NAMED} more"])
 
 
-def few_items(items: int, groups: Sequence[GroupAgreement]) -> list[Caution]:
+def few_items(items: int, groups: Sequence[GroupAgreement], unit: str = "item") -> list[Caution]:
     if 0 < items < FEW_ITEMS:
-        text = f"Only {counted(items, 'item')} could be compared."
+        text = f"Only {counted(items, unit)} could be compared."
     elif thin := [f"{g.title} ({g.items})" for g in groups if g.items < FEW_ITEMS]:
-        text = f"Few items could be compared for {some_of(thin)}."
+        text = f"Few {unit}s could be compared for {some_of(thin)}."
     else:
         return []
     return [Caution("few_items", f"{text} A figure on fewer than {FEW_ITEMS} says little.")]
@@ -100,3 +104,8 @@ def failures(failed: int, standing_in: int) -> list[Caution]:
     if missing := failed - standing_in:
         text += f" For {missing:,}, the figures have no rating from that judge."
     return [Caution("failures", text)]
+
+
+def of_aspects(compared: int, late: int) -> list[Caution]:
+    found = {"shared_answers": compared, "late_aspects": late}
+    return [Caution(code, IN_GENERAL[code]) for code, count in found.items() if count]

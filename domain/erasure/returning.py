@@ -12,12 +12,14 @@ from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.research.catalogue import CatalogueRecorded, SourceDescribed
+from verdict_ledger.domain.research.coverage import FACTS
 
 _REMARKS: dict[str, Callable[[Any], Any]] = {
     "note": blanks.words,
     "reason": blanks.words,
     "detail": blanks.words,
     "details": blanks.evaluation,
+    **dict.fromkeys(FACTS, lambda facts: [blanks.ERASED] * len(facts)),
 }
 
 

@@ -1,6 +1,6 @@
 """What a caller may ask of an item. `Ledger.record` takes these in batches."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -97,6 +97,8 @@ class Rate(AboutRevision):
     round: str | None = None
     # A position at which its author looked. Newer text, or a newer rubric, refuses it.
     seen: int | None = None
+    # Statuses of the plan's aspects: by their words or as "#2", or one for each in order.
+    aspects: Mapping[str, str] | Sequence[str | None] | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -114,6 +116,9 @@ class RecordFailure(AboutRevision):
 class RecordFactuality(AboutRevision):
     score: float | str
     note: str | None = None
+    supported: Sequence[str] | None = None
+    refuted: Sequence[str] | None = None
+    unclear: Sequence[str] | None = None
 
 
 @dataclass(slots=True, kw_only=True)

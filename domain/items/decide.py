@@ -6,14 +6,13 @@ from typing import Any
 
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import (
-    InvalidInput,
     NotFound,
     Refused,
-    quoted,
 )
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import Handles, handle_key, named_by, spelling_among
 from verdict_ledger.domain.items.advancing import advance
+from verdict_ledger.domain.items.answers import record_factuality
 from verdict_ledger.domain.items.commands import (
     Advance,
     Command,
@@ -30,7 +29,6 @@ from verdict_ledger.domain.items.commands import (
 )
 from verdict_ledger.domain.items.duplicates import imported_before
 from verdict_ledger.domain.items.events import (
-    FactualityRecorded,
     FlagRaised,
     FlagRemarked,
     ItemAdvanced,
@@ -55,8 +53,7 @@ from verdict_ledger.domain.items.versions import catch_up
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import try_on
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.rubrics.scales import spelling
-from verdict_ledger.domain.text import check_reason, check_text, clean_handle, listed
+from verdict_ledger.domain.text import check_reason, clean_handle, listed
 
 # Rules that run after a command's own event, each seeing what the one before recorded.
 CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, review_flags)
@@ -135,28 +132,6 @@ def sequels(item: Item, command: Command) -> Iterator[ItemEvent]:
         yield from filter(None, [changes(item, command)])
 
 
-def read_factuality(value: object) -> float:
-    if not isinstance(score := spelling(value), float) or not 0 <= score <= 1:
-        raise InvalidInput(
-            f"factuality cannot be {quoted(value)}. Allowed: a number from 0 to 1.", "score"
-        )
-    return abs(score)
-
-
-def _record_factuality(item: Item, command: RecordFactuality) -> ItemEvent | None:
-    revision, score = revision_seen(item, command), read_factuality(command.score)
-    if not revision.scorer.rules.grades_answers:
-        raise Refused(
-            f"Factuality is recorded for answers, and {item.id!r} is under {item.rubric}."
-        )
-    if revision.content and not revision.content.text:
-        raise Refused(f"{item.id!r} has no answer yet, so there are no facts to verify.")
-    if imported_before(item, command, FactualityRecorded, lambda event: event.score == score):
-        return None
-    note = None if command.note is None else check_text(command.note, "note")
-    return FactualityRecorded(revision=revision.number, score=score, note=note or None)
-
-
 def _retract(item: Item, command: Retract) -> ItemEvent | None:
     reason, rater = check_reason(command.reason), command.rater
     if imported_before(item, command, RatingRetracted, lambda event: event.rater == rater):
@@ -197,7 +172,7 @@ _RULES: dict[type[Command], Callable[[Item, Any], ItemEvent | None]] = {
     Rate: rate,
     RecordLegacyVerdict: record_legacy,
     RecordFailure: record_failure,
-    RecordFactuality: _record_factuality,
+    RecordFactuality: record_factuality,
     Retract: _retract,
     Find: find,
     Advance: advance,

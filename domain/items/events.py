@@ -7,10 +7,16 @@ from pydantic import BaseModel, ConfigDict
 
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.research.coverage import FACTS, AspectStatus
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
 
 FlagReason = Literal[
-    "verdicts_differ", "score_gap", "judge_inconsistent", "manual", "lost_approval"
+    "verdicts_differ",
+    "score_gap",
+    "judge_inconsistent",
+    "manual",
+    "lost_approval",
+    "aspects_differ",
 ]
 Failure = Literal["unusable", "refused", "cut_off", "no_reply"]
 _SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
@@ -113,6 +119,8 @@ class Rating(ItemEvent):
     details: dict[str, Any] | None = None
     # The round that an import named.
     round: str | None = None
+    # The status of each aspect of the revision's plan, in its order, where one was given.
+    aspects: list[AspectStatus | None] | None = None
 
 
 class RaterScored(Rating):
@@ -192,6 +200,7 @@ class TrialRated(ItemEvent):
     stated_verdict: Verdict | None = None
     stated_composite: float | None = None
     provenance: Provenance | None = None
+    aspects: list[AspectStatus | None] | None = None
 
 
 class TrialFailed(ItemEvent):
@@ -245,10 +254,14 @@ class FactualityRecorded(ItemEvent):
     """A verifier's score for an answer, from 0 to 1. It steers the next action, not the status."""
 
     topic = "factuality.recorded.v1"
-    free_text = {"note": blanks.words}
+    free_text = {"note": blanks.words} | {f"{kind}.*": blanks.words for kind in FACTS}
 
     score: float
     note: str | None = None
+    # The answer's facts, as the verifier found each.
+    supported: list[str] | None = None
+    refuted: list[str] | None = None
+    unclear: list[str] | None = None
 
 
 class LegacyVerdictRecorded(ItemEvent):

@@ -3,13 +3,27 @@
 from itertools import chain
 from operator import itemgetter
 
-from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, ItemEvent, JudgeRuled
+from verdict_ledger.domain.exact import exact
+from verdict_ledger.domain.items.aspects import differing
+from verdict_ledger.domain.items.events import (
+    FlagClosed,
+    FlagRaised,
+    FlagReason,
+    ItemEvent,
+    JudgeRuled,
+)
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import differences, reconciled_scores, status_of
+from verdict_ledger.domain.research.aspects import entries_in, status_in
+from verdict_ledger.domain.research.coverage import (
+    AspectStatus,
+    misstates,
+    too_uncovered_to_approve,
+)
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Verdict, label_text
-from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Scorer
+from verdict_ledger.domain.text import counted, listed
 
 _RECONCILIATION = "the reconciliation"
 # How many raters on each side a flag's note names.
@@ -31,7 +45,8 @@ def review_flags(revision: Revision) -> list[ItemEvent]:
             verdicts.add(stance[0])
             inconsistent |= stance[1]
     differ, gap = "approved" in verdicts and "rejected" in verdicts, _has_gap(revision, final)
-    if not (differ or gap or inconsistent or revision.open_flags):
+    aspects = _aspects_in_dispute(revision) if revision.scorer.rules.grades_answers else []
+    if not (differ or gap or inconsistent or aspects or revision.open_flags):
         return []
 
     number, already = revision.number, revision.open_flags
@@ -41,6 +56,7 @@ def review_flags(revision: Revision) -> list[ItemEvent]:
         if (reason == "verdicts_differ" and not differ)
         or (reason == "score_gap" and not gap)
         or (reason == "judge_inconsistent" and not inconsistent)
+        or (reason == "aspects_differ" and not aspects)
     ]
     if differ and "verdicts_differ" not in already:
         note = _describe_verdicts(revision)
@@ -51,7 +67,19 @@ def review_flags(revision: Revision) -> list[ItemEvent]:
     if inconsistent and "judge_inconsistent" not in already:
         note = next(filter(None, (_inconsistency(revision, r) for r in _unsettled(revision))))
         events.append(FlagRaised(revision=number, reason="judge_inconsistent", note=note))
+    if aspects and "aspects_differ" not in already:
+        note = _describe_aspects(revision, aspects)
+        events.append(FlagRaised(revision=number, reason="aspects_differ", note=note))
     return events
+
+
+def doubts(revision: Revision) -> list[FlagReason]:
+    """The flags that hold an answer back, with any that an earlier release did not know to raise.
+
+    A gap between scores that give one verdict does not.
+    """
+    due = [event.reason for event in review_flags(revision) if isinstance(event, FlagRaised)]
+    return [reason for reason in (*revision.open_flags, *due) if reason != "score_gap"]
 
 
 def _unsettled(revision: Revision) -> list[Rater]:
@@ -77,15 +105,59 @@ def _has_gap(revision: Revision, final: Assessment | None) -> bool:
     return codes.any_gap(chain([final.footprint], footprints) if final else footprints)
 
 
+def _aspects(revision: Revision, rater: Rater) -> tuple[tuple[int, AspectStatus], ...]:
+    return (
+        tuple(rater.aspects.items()) if rater.aspects and rater.name in revision.unsettled else ()
+    )
+
+
+def _aspects_in_dispute(revision: Revision) -> list[int]:
+    return differing(map(itemgetter(0), revision.tally.counts(_aspects, revision)))
+
+
+def _describe_aspects(revision: Revision, places: list[int]) -> str:
+    """By number, since this note cannot be erased and an aspect's words can."""
+    raters, parts = _unsettled(revision)[::-1], []
+    for place in places[:NAMED]:
+        first = {r.aspects[place]: r.name for r in raters if r.aspects and place in r.aspects}
+        given = ", ".join(f"{name} gave {status}" for status, name in reversed(first.items()))
+        parts.append(f"aspect {place + 1}: {given}")
+    return "; ".join(parts + [f"and {len(places) - NAMED:,} more"] * (len(places) > NAMED))
+
+
 def _inconsistency(revision: Revision, judge: Rater) -> str | None:
     event = judge.ratings[-1].event if judge.ratings else None
-    if not isinstance(event, JudgeRuled) or event.stated_verdict is None:
+    if not isinstance(event, JudgeRuled):
         return None
     # A later rubric cannot make a judge contradict itself, so use the one that it was given.
-    computed = revision.merged(judge.in_effect, revision.versions[event.rubric_version - 1]).verdict
-    if computed in (None, event.stated_verdict):
+    scorer = revision.versions[event.rubric_version - 1]
+    if event.stated_verdict is None and not scorer.rules.grades_answers:
         return None
-    return f"{judge.name} said {event.stated_verdict}, but its own scores give {computed}"
+    own = revision.merged(judge.in_effect, scorer)
+    if own.verdict and event.stated_verdict not in (None, own.verdict):
+        return f"{judge.name} said {event.stated_verdict}, but its own scores give {own.verdict}"
+    return _at_odds_on_coverage(judge, event, own, scorer) if scorer.rules.grades_answers else None
+
+
+def _at_odds_on_coverage(
+    judge: Rater, event: JudgeRuled, own: Assessment, scorer: Scorer
+) -> str | None:
+    faults, stated = [], event.stated_composite
+    if (
+        stated is not None
+        and own.composite is not None
+        and scorer.threshold is not None
+        and misstates(exact(stated), own.composite, scorer.threshold)
+    ):
+        faults.append(f"stated an overall of {stated}")
+    # An entry that names no planned aspect is still the judge's own word.
+    statuses = [*map(status_in, entries_in(event.details))] or [*(judge.aspects or {}).values()]
+    if own.verdict == "approved" and (uncovered := too_uncovered_to_approve(statuses)):
+        faults.append(f"found {uncovered:,} of {counted(len(statuses), 'aspect')} not covered")
+    if not faults:
+        return None
+    give = own.verdict if own.composite is None else scorer.show(own.composite)
+    return f"{judge.name} {listed(faults)}, but its own scores give {give}"
 
 
 def _describe_verdicts(revision: Revision) -> str:

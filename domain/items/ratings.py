@@ -15,6 +15,7 @@ from verdict_ledger.domain.errors import (
     quoted,
 )
 from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.aspects import statuses_of
 from verdict_ledger.domain.items.commands import (
     AboutRevision,
     Rate,
@@ -53,12 +54,17 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
         command = replace(command, round=round_of(item, command.round))
     if command.origin and _has_rated(item, rater):
         scores = new_scores(item, command, rater)
-        if not scores or rating_imported_before(item, command, rater):
+        if not (scores or command.aspects) or rating_imported_before(item, command, rater):
             return None
         if command.origin.unchecked:
             _check_only_adds(item, rater, scores)
     number, version = _place_of_rating(item, command, rater, command.kind)
-    scorer = item.versions[version - 1]
+    scorer, aspects = item.versions[version - 1], None
+    if command.aspects or command.details:
+        content = item.revisions[number - 1].content if item.revisions else None
+        aspects = statuses_of(command, scorer, content)
+    if not (scores or any(aspects or ())):
+        raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
     try:
         event = _bare_rating(
             scorer, number, version, rater, command.kind, tuple(scores), *map(str, scores.values())
@@ -68,6 +74,8 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
             raise
         which = f"{item.id!r} is rated under version {version} of the rubric."
         raise InvalidInput(f"{error} {which}", error.field) from None
+    if aspects:
+        event = event.model_copy(update={"aspects": aspects})
     if command.round:
         event = event.model_copy(update={"round": command.round})
     if not (command.note or command.model or command.run or command.details) and (
@@ -115,8 +123,6 @@ def _bare_rating(
 ) -> Rating:
     if kind not in ("human", "judge"):
         raise InvalidInput(f"kind cannot be {quoted(kind)}. Allowed: human or judge.", "kind")
-    if not dimensions:
-        raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
     scores = scorer.read(dict(zip(dimensions, values, strict=True)))
     event = RaterScored if kind == "human" else JudgeRuled
     return event(revision=revision, rubric_version=version, rater=rater, scores=scores)

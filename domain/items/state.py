@@ -9,6 +9,7 @@ from typing import Any
 
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.items.aspects import Said, said_in
 from verdict_ledger.domain.items.events import (
     Content,
     FactualityRecorded,
@@ -63,6 +64,7 @@ class Rater:
     """What one rater has said about one revision and not retracted."""
 
     __slots__ = (
+        "aspects",
         "current",
         "in_effect",
         "independent",
@@ -83,6 +85,8 @@ class Rater:
         # Those that hold a first or a latest score. Merging them equals merging them all.
         self.in_effect: list[Record[Rating]] = []
         self.legacy: Record[LegacyVerdictRecorded] | None = None
+        # Their latest status for each aspect of the plan.
+        self.aspects: Said | None = None
 
     @property
     def verdict(self) -> Verdict | None:
@@ -316,6 +320,10 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
     revision.heard_from[name] = None
     if not (revision.reconciliation and _repeats_scores(revision, rater, event)):
         revision.unsettled[name] = rater
+    if event.aspects or (event.details and revision.scorer.rules.grades_answers):
+        before, said = rater.aspects or {}, said_in(event, revision.scorer, revision.content)
+        if not said.items() <= before.items():
+            rater.aspects, revision.unsettled[name] = before | said, rater
     if revision.failures:
         revision.failures.pop(name, None)
     rater.add(record)

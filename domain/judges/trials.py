@@ -6,6 +6,7 @@ from typing import Any
 
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.items.aspects import statuses_of
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
 from verdict_ledger.domain.items.duplicates import imported_before
 from verdict_ledger.domain.items.events import (
@@ -105,6 +106,7 @@ def _scored(revision: Revision, command: Rate, trial: TrialOpened) -> TrialRated
         rater=command.rater,
         scores=scores,
         verdict=scorer.assess(scores, has_plan=revision.has_plan).verdict,
+        aspects=statuses_of(command, scorer, revision.content),
     )
 
 
@@ -133,4 +135,5 @@ def in_place_of(
         stated_verdict=said.stated_verdict,
         stated_composite=said.stated_composite,
         details=said.details,
+        aspects=said.aspects,
     )

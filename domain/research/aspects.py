@@ -1,10 +1,18 @@
-"""Which aspect of a plan some words name. A place in a list never says."""
+"""Which aspect of a plan some words name, and its status. An entry's place never says."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from verdict_ledger.domain.text import folded
+from verdict_ledger.domain.erasure.blanks import ERASED
+from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
+from verdict_ledger.domain.research.coverage import ANSWER, ASPECT_STATUSES, ASPECTS, AspectStatus
+from verdict_ledger.domain.text import check_text, counted, folded, listed
+
+# By each aspect's words or number, or else one for each aspect in the plan's order.
+Given = Mapping[str, str] | Sequence[str | None]
+# One for each aspect of a plan, in its order. They hold no words, so an erasure leaves them.
+Statuses = list[AspectStatus | None]
 
 
 def _letters(name: str) -> str:
@@ -29,3 +37,76 @@ class Aspects:
                 if found := places.get(spelt(words)):
                     return found
         return []
+
+    def read(self, given: Given) -> Statuses:
+        if not isinstance(given, Mapping):
+            if len(given) != len(self.names):
+                raise InvalidInput(
+                    f"The plan has {counted(len(self.names), 'aspect')}, so a list of statuses "
+                    f"needs as many, not {len(given):,}.",
+                    "aspects",
+                )
+            return [None if status is None else read_status(status) for status in given]
+        statuses: Statuses = [None] * len(self.names)
+        for name, status in given.items():
+            if statuses[place := self._place_of(check_text(name, "aspects"))]:
+                raise InvalidInput(f"Aspect {place + 1} is given twice.", "aspects")
+            statuses[place] = read_status(status)
+        return statuses
+
+    def _place_of(self, name: str) -> int:
+        numbers = {f"#{place + 1}": place for place in range(len(self.names))}
+        # A number comes before a loose spelling, which would take #2 for an aspect called 2.
+        if name in numbers and name not in self.names:
+            return numbers[name]
+        if len(places := self.named(name)) == 1:
+            return places[0]
+        if places:
+            options = listed([f"#{place + 1}" for place in places], "or")
+            raise InvalidInput(f"Several aspects are {quoted(name)}. Give {options}.", "aspects")
+        shown = ", ".join(f"#{n} {quoted(known)}" for n, known in enumerate(self.names[:20], 1))
+        raise InvalidInput(
+            f"The plan has no aspect {quoted(name)}.{suggestion(name, self.names)} "
+            f"Give its words or its number: {shown}.",
+            "aspects",
+        )
+
+    def entries_by_place(self, entries: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
+        """Those that name one aspect. A `number` tells apart aspects with the same words."""
+        found: dict[int, list[dict[str, Any]]] = {}
+        for entry in entries:
+            places, number = self.named(name := entry.get("aspect")), entry.get("number")
+            if type(number) is int and number - 1 in places:
+                found.setdefault(number - 1, []).append(entry)
+            elif len(places) == 1 and name != ERASED:
+                found.setdefault(places[0], []).append(entry)
+        return {
+            place: first
+            for place, (first, *rest) in found.items()
+            if all(status_in(other) == status_in(first) for other in rest)
+        }
+
+    def statuses_in(self, entries: list[dict[str, Any]]) -> Statuses:
+        placed = self.entries_by_place(entries)
+        return [status_in(placed.get(place, {})) for place in range(len(self.names))]
+
+
+_STATUSES = {_letters(status): status for status in ASPECT_STATUSES}
+
+
+def read_status(value: object) -> AspectStatus:
+    if isinstance(value, str) and (status := _STATUSES.get(_letters(value))):
+        return status
+    allowed = listed(list(ASPECT_STATUSES), "or")
+    raise InvalidInput(f"An aspect cannot be {quoted(value)}. Allowed: {allowed}.", "aspects")
+
+
+def status_in(entry: dict[str, Any]) -> AspectStatus | None:
+    return next((known for known in ASPECT_STATUSES if known == entry.get("coverage_status")), None)
+
+
+def entries_in(details: dict[str, Any] | None) -> list[dict[str, Any]]:
+    """A program may give a rating any details, so only those of the usual shape are read."""
+    section = details.get(ANSWER) if details else None
+    found = section.get(ASPECTS) if isinstance(section, dict) else None
+    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []

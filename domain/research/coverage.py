@@ -1,20 +1,26 @@
 """Coverage's rules: what is rated of a plan and an answer, and what to do about them next."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, get_args
 
 from verdict_ledger.domain.rubrics.model import Rubric, Scores
 
 PLAN, ANSWER = "plan_coverage", "answer_coverage"
 PLAN_QUALITY, ANSWER_QUALITY = "plan_quality_score", "answer_quality_score"
 ASPECTS = "aspect_coverage"
-ASPECT_STATUSES = ("well-covered", "partially-covered", "not-covered")
+AspectStatus = Literal["well-covered", "partially-covered", "not-covered"]
+ASPECT_STATUSES: tuple[AspectStatus, ...] = get_args(AspectStatus)
+FACTS = ("supported", "refuted", "unclear")
 LEVELS = ("plan", "answer", "both")
 PRIORITIES = ("high", "medium", "low")
 SOUND = Fraction(4, 5)
+# Models add up badly, so a stated overall this near the computed one contradicts nothing.
+SLIP = Fraction(1, 10)
 
-NextAction = Literal["verify_and_correct", "expand_and_enrich", "verify_facts", "finalize"]
+NextAction = Literal[
+    "verify_and_correct", "expand_and_enrich", "verify_facts", "finalize", "review"
+]
 
 ADVICE = {
     PLAN: {
@@ -79,12 +85,32 @@ def by_section(scores: Scores) -> dict[str, Scores]:
     return {section: part for section, part in parts.items() if part}
 
 
-def next_action(overall: Fraction | None, factuality: Fraction | None) -> NextAction | None:
-    """None until there is an answer with a score."""
+def next_action(
+    overall: Fraction | None,
+    factuality: Fraction | None,
+    *,
+    doubted: bool = False,
+    rejected: bool = False,
+) -> NextAction | None:
+    """None until there is an answer with a score. `rejected` is by a person."""
     if factuality is not None and factuality < SOUND:
         return "verify_and_correct"
     if overall is None:
         return None
     if overall < SOUND:
         return "expand_and_enrich"
+    if doubted:
+        return "review"
+    if rejected:
+        return "expand_and_enrich"
     return "verify_facts" if factuality is None else "finalize"
+
+
+def misstates(stated: Fraction, computed: Fraction, threshold: Fraction) -> bool:
+    return abs(stated - computed) > SLIP and (stated >= threshold) != (computed >= threshold)
+
+
+def too_uncovered_to_approve(statuses: Collection[object]) -> int:
+    """How many aspects are not covered, if that is half of them or more."""
+    uncovered = sum(status == "not-covered" for status in statuses)
+    return uncovered if 2 * uncovered >= len(statuses) else 0

@@ -21,6 +21,8 @@ class Said:
     patterns: Counter[Pattern] = field(default_factory=Counter)
     # A pattern, a judge in it, and a model behind that judge's label.
     models: set[tuple[Pattern, str, str]] = field(default_factory=set)
+    # Of aspects: a pattern, and a person in it who could by then see the others' labels.
+    late: Counter[tuple[Pattern, str]] = field(default_factory=Counter)
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """The answer to `agreement`: every coefficient that applies to one dimension."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -20,9 +20,12 @@ from verdict_ledger.domain.agreement.groups import (
 )
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.research.coverage import ASPECTS
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
+from verdict_ledger.projections.agreement.aspects import LABELS, count_aspects
 from verdict_ledger.projections.agreement.counts import Counts, read_counts
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
 from verdict_ledger.projections.engine.packing import in_set, with_tags
@@ -86,6 +89,8 @@ class Agreement:
     by_tag: list[TagAgreement] = field(default_factory=list)
     # The round whose items alone were measured.
     round: str | None = None
+    # What `items` counts.
+    unit: Literal["item", "aspect"] = "item"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +109,7 @@ class Question:
     where: Mapping[str, str] = field(default_factory=dict)
     group_by: str | None = None
     round: str | None = None
+    unit: Literal["item", "aspect"] = "item"
 
     def includes(self, name: str, kind: Kind) -> bool:
         return self.kind in (None, kind) and (self.raters is None or name in self.raters)
@@ -115,9 +121,15 @@ def ask(
     basis: Basis = "independent",
     raters: Collection[str] | None = None,
     kind: Kind | None = None,
+    *,
+    or_aspects: bool = False,
 ) -> Question:
     name, decides = scorer.rubric.name, bool(scorer.rubric.approve)
     known = list(scorer.series if decides else scorer.scales)
+    if or_aspects and scorer.rules.grades_answers and ASPECTS not in known:
+        if dimension == ASPECTS:
+            return Question(name, ASPECTS, LABELS, True, basis, raters, kind, unit="aspect")
+        known.append(ASPECTS)
     if dimension is None and len(scorer.scales) > 1 and not decides:
         raise InvalidInput(
             f"Rubric {name!r} gives no verdict, so name a dimension: {', '.join(known)}."
@@ -151,6 +163,17 @@ def read_agreement(store: Store, versions: Sequence[Scorer], question: Question)
     whole, parts = read_counts(
         store, versions, question.dimension, question.basis, narrowed, question.group_by
     )
+    return _answer(store, question, whole, parts)
+
+
+def read_aspect_agreement(store: Store, items: Iterable[Item], question: Question) -> Agreement:
+    counts = count_aspects(items, question.basis, question.where, question.round, question.group_by)
+    return _answer(store, question, *counts)
+
+
+def _answer(
+    store: Store, question: Question, whole: Counts, parts: Mapping[str | None, Counts]
+) -> Agreement:
     if question.raters is not None:
         # A rater may be known to the rubric and yet have rated none of the items with a tag.
         known = {*known_raters(store, question.rubric), *(name for _, name in whole.retractions)}
@@ -200,6 +223,11 @@ def _explained(question: Question, counts: Counts) -> Agreement:
         votes = _votes(question, pattern)
         if len(votes) > 1 and judge in votes and votes[judge][0] == "judge":
             models.setdefault(judge, set()).add(model)
+    late = sum(
+        count
+        for (pattern, name), count in said.late.items()
+        if len(votes := _votes(question, pattern)) > 1 and name in votes
+    )
     return replace(
         found,
         failures=failed.total(),
@@ -210,6 +238,7 @@ def _explained(question: Question, counts: Counts) -> Agreement:
             *cautions.mixed_models(models),
             *cautions.retractions(retracted["human"], retracted["judge"], on_first=on_first),
             *cautions.failures(failed.total(), failed[True]),
+            *cautions.of_aspects(found.items if question.unit == "aspect" else 0, late),
         ],
     )
 
@@ -276,8 +305,9 @@ def _measured(question: Question, patterns: Patterns, other_scale: int) -> Agree
         ],
         other_scale=other_scale,
         groups=groups,
+        unit=question.unit,
         cautions=[
-            *cautions.few_items(items, groups),
+            *cautions.few_items(items, groups, question.unit),
             *cautions.rare_labels({question.labels[i]: n for i, n in sorted(totals.items()) if n}),
             *cautions.pooled_kinds(groups),
         ],

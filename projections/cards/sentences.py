@@ -18,13 +18,14 @@ from verdict_ledger.projections.cards.card import (
 )
 from verdict_ledger.projections.cards.queue import QueueEntry
 from verdict_ledger.projections.cards.tasks import Task
-from verdict_ledger.projections.reports.coverage import Coverage
+from verdict_ledger.projections.reports.coverage import AspectDifference, Coverage
 from verdict_ledger.projections.reports.narration import scores_text
 from verdict_ledger.projections.reports.why import Clause, Decision, Step, Why
 
 NO_MATCH = "No items match."
 NOTHING_WAITS = "Nothing waits."
 AUTHORS = 12
+_WORST_FIRST = ("refuted", "unclear", "supported")
 
 # Labels, each with the text that goes beside it.
 Facts = list[tuple[str, str]]
@@ -209,11 +210,21 @@ def coverage_points(found: Coverage) -> list[tuple[str, list[str]]]:
     lists = [
         ("Add to the plan", found.plan_refinements),
         ("Add to the answer", found.answer_refinements),
+        *((f"{kind.title()} facts", found.facts.get(kind, [])) for kind in _WORST_FIRST),
+        ("Raters differ on", [_difference(one) for one in found.aspect_differences]),
         ("Redundant in the plan", found.redundant_aspects),
         ("Covered beyond the plan", found.additional_coverage),
         ("Suggestions", suggestions),
     ]
     return [(title, points) for title, points in lists if points]
+
+
+def _difference(one: AspectDifference) -> str:
+    sides: dict[str, list[str]] = {}
+    for rater, status in one.statuses.items():
+        sides.setdefault(status, []).append(rater)
+    given = "; ".join(f"{status} by {listed(raters)}" for status, raters in sides.items())
+    return f"{one.number}. {one.aspect}: {given}"
 
 
 def reconciled_by(final: CardReconciliation) -> str:

@@ -7,10 +7,12 @@ from typing import Any
 
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.aspects import has_aspects
 from verdict_ledger.domain.items.events import Content, ItemHeld, ItemMoved, ItemSubmitted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import asked_of_raters, finished_raters, scores_so_far
+from verdict_ledger.domain.research.aspects import Statuses
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.model import Dimension, Scores
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -46,6 +48,8 @@ class Task:
     note: str | None = None
     # Of the last change to what is asked. Others' ratings do not move it.
     position: int = 0
+    # This rater's own status for each aspect of the plan. None if there are none to rate.
+    aspects: Statuses | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +74,9 @@ def task_of(
     revision = item.latest
     name = spelling_among(name, revision.raters) or name
     content, rater = revision.content or Content(), revision.raters.get(name)
-    rubric = revision.versions[revision.rating_version - 1].rubric
+    scorer = revision.versions[revision.rating_version - 1]
+    rubric, own = scorer.rubric, (rater.aspects if rater else None) or {}
+    aspects = [own.get(place) for place, _ in enumerate(content.plan or ())]
     title, year = ((content.details or {}).get(field) for field in ("title", "year"))
     note = rater.ratings[-1].event.note if rater and rater.ratings else None
     return Task(
@@ -97,6 +103,7 @@ def task_of(
         paper=paper_of(revision.content),
         note=None if note == ERASED else note,
         position=_asked_at(item),
+        aspects=aspects if has_aspects(scorer, content) else None,
     )
 
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from verdict_ledger.domain.items.answers import next_action_of
+from verdict_ledger.domain.items.flags import doubts
 from verdict_ledger.domain.items.reconciling import contradicts_itself
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.items.status import (
@@ -24,6 +26,18 @@ def conclusion(revision: Revision) -> str:
             f"re-rated for version {revision.awaits}."
         )
     return decision(revision)
+
+
+def held_back(revision: Revision) -> str | None:
+    """What keeps an answer from being final, where its status does not tell."""
+    action = next_action_of(revision) if revision.scorer.rules.grades_answers else None
+    if action == "verify_and_correct":
+        cause, step = f"Its factuality is {revision.factuality}", "verify and correct"
+    elif action == "review" and status_of(revision) != "disputed":
+        cause, step = f"It is in doubt ({', '.join(doubts(revision))})", "review"
+    else:
+        return None
+    return f"{cause}, so the next action is to {step} it."
 
 
 def decision(revision: Revision) -> str:

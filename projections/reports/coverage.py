@@ -1,15 +1,20 @@
 """Coverage on two levels: does the plan cover the query, and does the answer cover the plan."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.exact import approximate, exact, mean, show
-from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.answers import facts_of, next_action_of
+from verdict_ledger.domain.items.aspects import differing
+from verdict_ledger.domain.items.events import FlagReason
+from verdict_ledger.domain.items.flags import doubts
+from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
 from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.research.aspects import Aspects, entries_in, status_in
 from verdict_ledger.domain.research.coverage import (
     ADVICE,
     ANSWER,
@@ -19,7 +24,6 @@ from verdict_ledger.domain.research.coverage import (
     PRIORITIES,
     SOUND,
     NextAction,
-    next_action,
 )
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -40,6 +44,15 @@ class Aspect:
     coverage_status: str | None
     explanation: str | None
     rater: str
+
+
+@dataclass(frozen=True, slots=True)
+class AspectDifference:
+    # Its place in the plan, from 1.
+    number: int
+    aspect: str
+    # By rater.
+    statuses: dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +94,11 @@ class Coverage:
     # Highest priority first.
     suggestions: list[Suggestion]
     trend: list[Iteration]
+    aspect_differences: list[AspectDifference] = field(default_factory=list)
+    # What the verifier found, by `supported`, `refuted` and `unclear`.
+    facts: dict[str, list[str]] = field(default_factory=dict)
+    # The flags that keep it from being final.
+    doubts: list[FlagReason] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,8 +136,8 @@ def coverage_of(item: Item) -> Coverage:
     revision = item.latest
     check_coverage_rubric(revision.versions[-1])
     trend, scores = [_iteration(each) for each in item.revisions], _scores(revision)
-    factuality = None if revision.factuality is None else exact(revision.factuality)
-    action, status = next_action(composite_of(revision), factuality), status_of(revision)
+    action, status = next_action_of(revision), status_of(revision)
+    plan = Aspects(revision.content.plan if revision.content else None)
     conditions = {"good_enough": status == "approved", "finalize": action == "finalize"}
     plan_band, answer_band = (_band(revision, scores, n) for n in (PLAN_QUALITY, ANSWER_QUALITY))
     said = evaluations(revision)
@@ -150,14 +168,47 @@ def coverage_of(item: Item) -> Coverage:
         answer_refinements=points(ANSWER, "missing_aspects"),
         redundant_aspects=points(PLAN, "redundant_aspects"),
         additional_coverage=points(ANSWER, "additional_coverage"),
-        aspects=[
-            Aspect(str(a.get("aspect")), a.get("coverage_status"), a.get("explanation"), rater)
-            for rater, evaluation in said.items()
-            for a in _entries(evaluation.get(ANSWER), "aspect_coverage", dict)
-        ],
+        aspects=[one for rater in revision.raters.values() for one in _aspects(rater, plan)],
         suggestions=_suggestions(said.values()),
         trend=trend,
+        aspect_differences=[
+            AspectDifference(place + 1, plan.names[place], statuses_at(revision, place))
+            for place in differing((r.aspects or {}).items() for r in revision.raters.values())
+        ],
+        facts=facts_of(item),
+        doubts=doubts(revision),
     )
+
+
+def statuses_at(revision: Revision, place: int) -> dict[str, str]:
+    raters = revision.raters.values()
+    return {r.name: r.aspects[place] for r in raters if r.aspects and place in r.aspects}
+
+
+def _aspects(rater: Rater, plan: Aspects) -> list[Aspect]:
+    events = [record.event for record in reversed(rater.ratings)]
+    last = next((event for event in events if event.aspects or event.details), None)
+    entries, said = entries_in(last.details if last else None), rater.aspects or {}
+    if len(entries) > len(said):
+        # Some name no aspect of the plan, so all are shown in their rater's words.
+        return [
+            Aspect(
+                str(e.get("aspect")),
+                _text(e, "coverage_status"),
+                _text(e, "explanation"),
+                rater.name,
+            )
+            for e in entries
+        ]
+    placed = plan.entries_by_place(next(filter(None, (entries_in(e.details) for e in events)), []))
+    reasons = {
+        at: _text(e, "explanation") for at, e in placed.items() if status_in(e) == said.get(at)
+    }
+    return [Aspect(plan.names[at], said[at], reasons.get(at), rater.name) for at in sorted(said)]
+
+
+def _text(entry: dict[str, Any], name: str) -> str | None:
+    return None if (value := entry.get(name)) is None else str(value)
 
 
 def evaluations(revision: Revision) -> dict[str, dict[str, Any]]:
@@ -179,7 +230,7 @@ def _entries(section: object, name: str, kind: type) -> list[Any]:
 def _suggestions(said: Iterable[dict[str, Any]]) -> list[Suggestion]:
     found = {
         str(s.get("suggestion")): Suggestion(
-            s.get("level"), str(s.get("suggestion")), s.get("priority")
+            _text(s, "level"), str(s.get("suggestion")), _text(s, "priority")
         )
         for evaluation in said
         for s in _entries(evaluation, "improvement_suggestions", dict)

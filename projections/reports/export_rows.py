@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from verdict_ledger.domain.items.aspects import said_in
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.tags import TAG_COLUMN
@@ -29,6 +30,8 @@ DERIVED = (
     "round",
 )
 REASON_COLUMN = "reason:"
+# A status for each aspect in the plan's order, between commas, and blank where none was given.
+ASPECT_COLUMN = "aspect_statuses"
 CARD_COLUMNS = (
     ("item", "status", "composite"),
     (
@@ -49,8 +52,10 @@ def columns(
     own: tuple[tuple[str, ...], tuple[str, ...]], scorers: Iterable[Scorer], tags: Iterable[str]
 ) -> list[str]:
     """The dimensions go in the middle. One that has the name of our own column takes its place."""
+    scorers = list(scorers)
     dimensions = [name for scorer in scorers for name in scorer.scales]
     more = [*DERIVED, *(REASON_COLUMN + n for n in dimensions)] if own is RATING_COLUMNS else []
+    more += [ASPECT_COLUMN] * (bool(more) and any(s.rules.grades_answers for s in scorers))
     tagged = (TAG_COLUMN + name for name in sorted(tags))
     return list(dict.fromkeys([*own[0], *dimensions, *own[1], *more, *tagged]))
 
@@ -113,6 +118,9 @@ def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
     row |= {"verdict": own.verdict, "composite": composite, "round": event.round}
     if call := call_of(getattr(event, "provenance", None)):
         row |= {name: getattr(call, name) for name in DERIVED if name.endswith(("_id", "_tokens"))}
+    if said := said_in(event, revision.scorer, content := revision.content):
+        places = range(len(content.plan or ()) if content else 0)
+        row[ASPECT_COLUMN] = ",".join(said.get(place, "") for place in places)
     details = event.details or {}
     for name in event.scores:
         # The evidence rubric's reply names its two reasons in its own way.

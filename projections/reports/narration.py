@@ -19,6 +19,7 @@ from verdict_ledger.domain.research.catalogue import (
     RowsNumbered,
     SourceDescribed,
 )
+from verdict_ledger.domain.research.coverage import FACTS
 from verdict_ledger.domain.rounds.events import RoundClosed, RoundOpened
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Scores, label_text
@@ -157,7 +158,9 @@ def _(event: events.ItemTagged, by: str) -> str:
 def _(event: events.Rating, by: str) -> str:
     model = f" ({event.model})" if event.model else ""
     seen = ", not blind" * (getattr(event, "blind", None) is False)
-    return _because(f"{event.rater}{model} gave {scores_text(event.scores)}{seen}", event.note)
+    aspects = [f"aspect {n} {status}" for n, status in enumerate(event.aspects or (), 1) if status]
+    given = ", ".join(filter(None, [scores_text(event.scores), *aspects]))
+    return _because(f"{event.rater}{model} gave {given}{seen}", event.note)
 
 
 @narrate.register
@@ -237,7 +240,9 @@ def _(event: JudgeCertified, by: str) -> str:
 
 @narrate.register
 def _(event: events.FactualityRecorded, by: str) -> str:
-    return _because(f"{by} recorded a factuality of {event.score}", event.note)
+    counts = [f"{len(facts):,} {kind}" for kind in FACTS if (facts := getattr(event, kind))]
+    found = f" (facts: {', '.join(counts)})" if counts else ""
+    return _because(f"{by} recorded a factuality of {event.score}{found}", event.note)
 
 
 @narrate.register

@@ -141,8 +141,9 @@ def good_enough(summary: CoverageSummary) -> str:
     return f"Good enough: {summary.good_enough:,} of {summary.total_queries:,}."
 
 
-def missing_points(query: Coverage) -> str:
-    return "; ".join(query.plan_refinements + query.answer_refinements)
+def missing_points(query: Coverage) -> list[tuple[str, str]]:
+    lacks = [("Plan lacks", query.plan_refinements), ("Answer lacks", query.answer_refinements)]
+    return [(label, "; ".join(points)) for label, points in lacks if points]
 
 
 def case_subject(case: CaseView) -> str:

@@ -23,7 +23,12 @@ from verdict_ledger.domain.rubrics.scoring import Assessment, Check, Scorer, Ter
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import Card, card_of
 from verdict_ledger.projections.judges.standing import Cover
-from verdict_ledger.projections.reports.conclusions import composite_basis, conclusion, decision
+from verdict_ledger.projections.reports.conclusions import (
+    composite_basis,
+    conclusion,
+    decision,
+    held_back,
+)
 from verdict_ledger.projections.reports.coverage import Coverage, coverage_of
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 
@@ -122,7 +127,7 @@ def explain(
     workings = workings_of(revision)
     return Why(
         card,
-        conclusion(revision),
+        " ".join(filter(None, [conclusion(revision), held_back(revision)])),
         composite_basis(revision),
         workings,
         [clause for working in workings for clause in working.clauses],

@@ -21,6 +21,7 @@ QUERIES = [
     *(f"why {item}" for item in ITEMS),
     *("cards", "queue", "status", "gaps", "drift", "coverage q1", "coverage q2"),
     *("agreement --rubric screening", "senate show case-1", "senate show case-2"),
+    "agreement --rubric coverage --dimension aspect_coverage",
 ]
 EXPORTS = {
     "events": None,

@@ -51,7 +51,7 @@ def evaluation(plan=0.85, answer=0.9, aspects=("Starch", "Water")):
             "missing_aspects": ["Freezing"],
             "additional_coverage": ["Mould"],
         },
-        "overall_coverage_score": 0.5,
+        "overall_coverage_score": round(0.3 * plan + 0.7 * answer - 0.01, 3),
         "strengths": ["Short"],
         "weaknesses": [],
         "improvement_suggestions": [

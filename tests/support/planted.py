@@ -40,8 +40,11 @@ def plant(ledger, model, folder, chance, mark):
             key=f"k{number}",
         )
     for _ in range(2):
-        ledger.submit("q2", rubric="coverage", query=said(), plan=[said(), "Water"], text=said())
-    ledger.factuality("q2", 0.9, note=said())
+        plan = [aspect := said(), "Water"]
+        ledger.submit("q2", rubric="coverage", query=said(), plan=plan, text=said())
+    facts = {kind: [said(), "Plain"] for kind in ("supported", "refuted", "unclear")}
+    ledger.factuality("q2", 0.9, note=said(), **facts)
+    ledger.acting_as("a").rate("q2", aspects={aspect: "not-covered"})
     ledger.acting_as("a").rate("c1", STRONG, note=said(), key="rated")
     ledger.retract("c1", rater="a", reason=said())
     about = {"rubric": "evidence", "item": "c2"}
@@ -59,7 +62,7 @@ def plant(ledger, model, folder, chance, mark):
     ledger.judge("evidence", model="m", rater="gpt", items=["c2"])
     model.will_say(Reply(status=400, body=json.dumps({"error": {"message": said()}})))
     ledger.judge("evidence", model="m", rater="other", items=["c2"])
-    model.will_say(evaluation(aspects=(said(), "Water")) | {"overall_feedback": said()})
+    model.will_say(evaluation(aspects=plan) | {"overall_feedback": said()})
     ledger.judge("coverage", model="m", rater="gpt", items=["q2"])
     model.will_say(Reply(refusal=said()))
     ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
@@ -117,8 +120,9 @@ def _files(folder, said):
         }
         for day in (1, 2)
     ]
-    graded = evaluation(aspects=(said(),)) | {"overall_feedback": said()}
-    answer = {"query": said(), "plan": [{"aspect": said(), "query": said()}], "answer": said()}
+    graded = evaluation(aspects=(aspect := said(), said())) | {"overall_feedback": said()}
+    answer = {"query": said(), "plan": [{"aspect": aspect, "query": said()}], "answer": said()}
+    answer |= {"factuality_score": 0.5, "verified_facts": {"refuted": [said()]}}
     rubric = saved("screening.toml", SCREENING)
     rows = "".join(f"s{n},{cell()},a,include,{cell()}\n" for n in (1, 2))
     record = f"TY  - JOUR\nTI  - {said()}\nAU  - {said()}\nDO  - 10.5555/1\nAB  - {said()}\nER  -\n"

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any, Literal, get_args
 
-from verdict_ledger.adapters.files.formats.answers import feedback_entry
 from verdict_ledger.adapters.files.formats.history import CLAIMS
+from verdict_ledger.adapters.files.output.feedback import feedback_entry
 from verdict_ledger.adapters.files.output.history import history_claim
 from verdict_ledger.adapters.files.output.sheets import write_csv, write_xlsx
 from verdict_ledger.adapters.files.output.writing import Output, write_object, write_values, writing

@@ -98,8 +98,9 @@ class Recording(Service):
     def rate(
         self,
         item: str,
-        scores: Mapping[str, object],
+        scores: Mapping[str, object] | None = None,
         *,
+        aspects: Mapping[str, str] | Sequence[str | None] | None = None,
         rubric: str | None = None,
         kind: Kind = "human",
         note: str | None = None,
@@ -114,6 +115,8 @@ class Recording(Service):
     ) -> Recorded:
         """Give scores, on any of the dimensions, as whoever is acting.
 
+        `aspects` gives statuses to a plan's aspects: by their words or as "#2", or one for each.
+
         With `trial`, a judge's rating goes into that trial, and decides nothing. With `seen`, a
         task's `position`, it is refused if the text or the rubric has changed since.
         """
@@ -124,7 +127,8 @@ class Recording(Service):
                 rubric=found,
                 item=item,
                 rater=self.by,
-                scores=scores,
+                scores={} if scores is None else scores,
+                aspects=aspects or None,
                 kind=kind,
                 note=note,
                 model=model,
@@ -208,12 +212,17 @@ class Recording(Service):
         score: float | str,
         *,
         note: str | None = None,
+        supported: Sequence[str] | None = None,
+        refuted: Sequence[str] | None = None,
+        unclear: Sequence[str] | None = None,
         rubric: str | None = None,
         revision: int | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Record a verifier's score for an answer, from 0 to 1."""
+        """Record a verifier's score for an answer, from 0 to 1, and the facts that it checked."""
         said: dict[str, Any] = {"score": score, "note": note, "revision": revision, "key": key}
+        facts = {"supported": supported, "refuted": refuted, "unclear": unclear}
+        said |= {kind: found or None for kind, found in facts.items()}
         return self._one(item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **said))
 
     def _one(self, item: str, rubric: str | None, make: Callable[[str], Command]) -> Recorded:
@@ -236,6 +245,7 @@ def _well_formed(command: Command) -> Command:
         ("occurred_at", datetime | None, "a datetime"),
         ("content", Content, "a Content"),
         ("scores", Mapping if isinstance(command, Rate) else Mapping | None, "a dict"),
+        ("aspects", dict | list | tuple | None, "a dict or a list"),
         ("rater", str, "text"),
         ("seen", int | None, "a position"),
         ("tags", dict | None, "a dict"),

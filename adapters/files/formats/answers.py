@@ -8,31 +8,31 @@ from verdict_ledger.adapters.files.ordering import arrange
 from verdict_ledger.adapters.files.reading import Context, Counted, Reading, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.items.answers import read_facts, read_factuality
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordFactuality, Submit
-from verdict_ledger.domain.items.decide import read_factuality
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
-from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.research.aspects import Aspects, entries_in
 from verdict_ledger.domain.research.coverage import (
     ANSWER,
     ASPECT_STATUSES,
+    ASPECTS,
+    FACTS,
     LEVELS,
     PLAN,
     PRIORITIES,
-    by_section,
     section_of,
 )
 from verdict_ledger.domain.rubrics.scales import spelling
-from verdict_ledger.domain.text import check_data, clean_id, listed
+from verdict_ledger.domain.text import check_data, check_text, clean_id, listed
 from verdict_ledger.projections.reports.coverage import (
     OVERALL,
     check_coverage_rubric,
-    coverage_of,
-    evaluations,
 )
 
 EVALUATION, FACTUALITY, FEEDBACK = "coverage_evaluation", "factuality_score", "overall_feedback"
-SUGGESTIONS = "improvement_suggestions"
+SUGGESTIONS, VERIFIED = "improvement_suggestions", "verified_facts"
+ENTRY = ("query", "plan", "answer", EVALUATION, FACTUALITY, VERIFIED)
 _LISTS = {
     PLAN: ("covered_salient_points", "missing_salient_points", "redundant_aspects"),
     ANSWER: ("covered_aspects", "missing_aspects", "additional_coverage"),
@@ -64,26 +64,37 @@ def read_answers(source: Source, context: Context) -> Reading:
         try:
             about: dict[str, Any] = {"rubric": rubric, "item": clean_id(key, "A query's id")}
             about["origin"] = Origin(source.name, about["item"])
-            entry = fields_of(
-                value, "An entry", ("query", "plan", "answer", EVALUATION, FACTUALITY)
-            )
-            check_data(entry, "entry")
+            entry = fields_of(value, "An entry", ENTRY)
+            for name, part in entry.items():
+                check_data(part, f"entry.{check_text(name, 'A key of entry')}")
             evaluation, factuality = entry.pop(EVALUATION, None), entry.pop(FACTUALITY, None)
+            facts = entry.pop(VERIFIED) if is_facts(entry.get(VERIFIED), factuality) else {}
             content = _content(entry)
             what = "ratings"
-            commands += [
-                Submit(**about, content=content),
-                *_opinions(evaluation, factuality, content, context, about),
-            ]
+            said = list(_opinions(evaluation, content, context, about))
+            if not is_blank(factuality) and (content.text if content else said):
+                found: dict[str, Any] = {k: read_facts(v, k) for k, v in facts.items()}
+                score = read_factuality(factuality)
+                said.append(RecordFactuality(**about, **found, score=score, revision=content))
+            commands += [Submit(**about, content=content), *said] if content else said
         except InvalidInput as error:
             reading.refuse(what, ascii(key)[1:-1][:100], error)
     reading.commands = arrange(commands, in_order=context.options.in_order)
     return reading
 
 
-def _content(entry: dict[str, Any]) -> Content:
+def is_facts(value: object, factuality: object) -> bool:
+    """Anything else under that name is a field of the file's own, and is kept as such."""
+    return isinstance(value, dict) and value.keys() <= {*FACTS} and not is_blank(factuality)
+
+
+def _content(entry: dict[str, Any]) -> Content | None:
+    """An export has a null query for an item that has none, and may have only an id."""
+    unasked = entry.get("query", "") is None
     query, answer, plan = (entry.pop(name, None) for name in ("query", "answer", "plan"))
-    if not optional_text(query, "query"):
+    if unasked and not (answer or plan or entry):
+        return None
+    if not optional_text(query, "query") and not (unasked and answer):
         raise InvalidInput("query is missing or empty.")
     steps = [
         {"aspect": step} if isinstance(step, str) else fields_of(step, "A step", ["aspect"])
@@ -100,13 +111,13 @@ def _content(entry: dict[str, Any]) -> Content:
 
 
 def _opinions(
-    evaluation: object, factuality: Any, content: Content, context: Context, about: dict[str, Any]
+    evaluation: object, content: Content | None, context: Context, about: dict[str, Any]
 ) -> Iterator[Command]:
     rubric, options = about["rubric"], context.options
     if evaluation:
         said = fields_of(evaluation, EVALUATION, (PLAN, ANSWER, OVERALL, SUGGESTIONS, FEEDBACK))
-        scores = context.scores(rubric, _take_scores(said, content, context, rubric))
-        _check_words(said, SUGGESTIONS, {"level": LEVELS, "priority": PRIORITIES})
+        scores = context.scores(rubric, take_scores(said, content, context.dimensions(rubric)))
+        check_suggestions(said)
         stated = spelling(said.get(OVERALL))
         judge = options.kind != "human"
         composite = stated if judge and isinstance(stated, float) else None
@@ -124,30 +135,36 @@ def _opinions(
             details=said,
             revision=content,
         )
-    if not is_blank(factuality) and content.text:
-        yield RecordFactuality(**about, score=read_factuality(factuality), revision=content)
 
 
-def _take_scores(
-    said: dict[str, Any], content: Content, context: Context, rubric: str
+def take_scores(
+    said: dict[str, Any], content: Content | None, dimensions: list[str]
 ) -> dict[str, object]:
     """Scores for a plan or an answer that is not there are placeholders, and stay as details."""
-    dimensions = context.dimensions(rubric)
     scores: dict[str, object] = {}
-    for section, present in ((PLAN, content.plan), (ANSWER, content.text)):
-        if not (present and said.get(section)):
-            continue
-        names = [name for name in dimensions if section_of(name) == section]
-        known = (*names, *_LISTS[section], "aspect_coverage")
-        part = said[section] = fields_of(said[section], section, known)
-        scores |= {name: part.pop(name) for name in names if not is_blank(part.get(name))}
-        for name in _LISTS[section]:
-            for point in expect(part.get(name) or [], list, name):
-                expect(point, str, f"Each entry of {name}")
-        _check_words(part, "aspect_coverage", {"coverage_status": ASPECT_STATUSES})
-    if not scores:
+    for section in (PLAN, ANSWER):
+        present = not content or (content.plan if section == PLAN else content.text)
+        if present and said.get(section):
+            names = [name for name in dimensions if section_of(name) == section]
+            part = said[section] = read_section(said[section], section, names)
+            scores |= {name: part.pop(name) for name in names if not is_blank(part.get(name))}
+    plan = Aspects(content.plan if content and content.text else None)
+    if not (scores or any(plan.statuses_in(entries_in(said)))):
         raise InvalidInput(f"{EVALUATION} has none of the scores {', '.join(dimensions)}.")
     return scores
+
+
+def read_section(value: object, section: str, dimensions: list[str]) -> dict[str, Any]:
+    part = fields_of(value, section, (*dimensions, *_LISTS[section], ASPECTS))
+    for name in _LISTS[section]:
+        for point in expect(part.get(name) or [], list, name):
+            expect(point, str, f"Each entry of {name}")
+    _check_words(part, ASPECTS, {"coverage_status": ASPECT_STATUSES})
+    return part
+
+
+def check_suggestions(said: dict[str, Any]) -> None:
+    _check_words(said, SUGGESTIONS, {"level": LEVELS, "priority": PRIORITIES})
 
 
 def _check_words(holder: dict[str, Any], name: str, choices: dict[str, tuple[str, ...]]) -> None:
@@ -160,29 +177,4 @@ def _check_words(holder: dict[str, Any], name: str, choices: dict[str, tuple[str
             if plain(str(entry[field])) not in spellings:
                 allowed = listed(list(choices[field]), "or")
                 raise InvalidInput(f"{field} cannot be {quoted(entry[field])}. Allowed: {allowed}.")
-            entry[field] = spellings[plain(entry[field])]
-
-
-def feedback_entry(item: Item) -> dict[str, Any]:
-    """The item as `coverage_feedback.json` has it. Of several raters' words, the last are given."""
-    revision, standing = item.latest, coverage_of(item)
-    content = revision.content or Content()
-    entry: dict[str, Any] = {
-        "query": content.query,
-        "answer": content.text or "",
-        "plan": content.plan or [],
-    }
-    entry |= (content.details or {}).get("fields", {})
-    if standing.scores:
-        evaluation = dict([{}, *evaluations(revision).values()][-1])
-        for section, scores in by_section(dict(standing.scores)).items():
-            words = evaluation.get(section)
-            evaluation[section] = (words if isinstance(words, dict) else {}) | scores
-        ratings = [record.event for rater in revision.raters.values() for record in rater.ratings]
-        alone = len(revision.raters) == 1 and not revision.reconciliation
-        stated = getattr(ratings[-1], "stated_composite", None) if alone else None
-        overall = standing.overall_coverage_score if stated is None else stated
-        notes = [rating.note for rating in ratings if rating.note]
-        evaluation |= {} if overall is None else {OVERALL: overall}
-        entry[EVALUATION] = evaluation | ({FEEDBACK: notes[-1]} if notes else {})
-    return entry | ({} if revision.factuality is None else {FACTUALITY: revision.factuality})
+            entry[field] = spellings[plain(str(entry[field]))]

@@ -253,7 +253,8 @@ class _Table:
             if stated and cells.text(stated, "stated_verdict")
             else None
         )
-        if not (scores or verdict):
+        statuses = row[at["aspect_statuses"]].strip()
+        if not (scores or verdict or statuses):
             if content is None or self._is_header(row):
                 return None
             return Submit(
@@ -284,6 +285,7 @@ class _Table:
             model=model,
             run=run,
             stated_verdict=verdict,
+            aspects=[s.strip() or None for s in statuses.split(",")] if statuses else None,
             revision=content,
             occurred_at=moment,
             origin=origin,

@@ -84,7 +84,10 @@ class AboutRevision(AboutItem):
 
 class Rating(AboutRevision):
     type: Literal["rate"] = "rate"
-    scores: Scores
+    scores: Scores = Field({}, description="It may be empty if aspects are given.")
+    aspects: dict[str, str] | list[str | None] | None = Field(
+        None, description='Statuses of the plan\'s aspects: by words or as "#2", or one for each.'
+    )
     kind: Kind | None = Field(None, description="Default: human for a rater, judge for a pipeline.")
     rater: str | None = Field(
         None, description="A judge's name. A person always rates as themself."
@@ -113,6 +116,9 @@ class Factuality(AboutRevision):
     type: Literal["factuality"] = "factuality"
     score: StrictFloat
     note: str | None = None
+    supported: list[str] | None = None
+    refuted: list[str] | None = None
+    unclear: list[str] | None = None
 
 
 class Retraction(AboutRevision):

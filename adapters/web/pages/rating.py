@@ -7,7 +7,13 @@ from fastapi import Request, Response
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, is_own_page, whole_number
-from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
+from verdict_ledger.adapters.web.pages.scores import (
+    aspect_fields,
+    filled_in,
+    read_aspects,
+    read_scores,
+    score_fields,
+)
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -53,14 +59,16 @@ def rate_page(
     ledger, more = visitor.ledger, 1 if extra else None
     if item:
         task = ledger.task(item, rubric=rubric)
-        scores = score_fields(task.dimensions)
+        scores, aspects = score_fields(task.dimensions), aspect_fields(task)
+        statuses = {field.name: field.own for field in aspects if field.own}
         return page(
             request,
             "rate",
             task=task,
             rubric=ledger.rubric(task.rubric, version=task.rubric_version).definition,
             scores=scores,
-            own=filled_in(scores, task.scores) | {"note": task.note or ""},
+            aspects=aspects,
+            own=filled_in(scores, task.scores) | statuses | {"note": task.note or ""},
             extra=more,
             **_notices(request, visitor),
         )
@@ -91,7 +99,8 @@ def rate(
                 "Read it as it is now, and give every score."
             )
         raise Mistakes(mistakes)
-    ledger.rate(item, scores, rubric=rubric, note=form.get("note", "").strip() or None, seen=seen)
+    note, aspects = form.get("note", "").strip() or None, read_aspects(form, task)
+    ledger.rate(item, scores, aspects=aspects, rubric=rubric, note=note, seen=seen)
     request.app.state.last_rated[visitor.user.name] = {"item": task.item, "rubric": task.rubric}
     notice = (
         f"Your rating of {task.item} is recorded: {', '.join(map(label_text, scores.values()))}."

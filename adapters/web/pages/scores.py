@@ -6,9 +6,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.research.coverage import ASPECT_STATUSES
 from verdict_ledger.domain.rubrics.model import Dimension, Rubric, Scores, label_text, labels_in
 from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.projections.cards.tasks import Task
 
 _NUMBER = re.compile(r"-?[0-9.]+")
 
@@ -87,3 +89,26 @@ def read_scores(
         if required and field.scale.name not in scores:
             mistakes.setdefault(field.name, "Give a score.")
     return scores, mistakes
+
+
+@dataclass(frozen=True)
+class AspectField:
+    name: str
+    aspect: str
+    own: str | None
+    labels = ASPECT_STATUSES
+
+
+def aspect_fields(task: Task) -> list[AspectField]:
+    """Named by the revision too, so a form that comes back puts no choice on another plan."""
+    return [
+        AspectField(f"aspect.{task.revision}.{number}", str(step["aspect"]), own)
+        for number, (step, own) in enumerate(
+            zip(task.plan or (), task.aspects or (), strict=False), 1
+        )
+    ]
+
+
+def read_aspects(form: Mapping[str, str], task: Task) -> list[str | None] | None:
+    statuses = [form.get(field.name) or None for field in aspect_fields(task)]
+    return statuses if any(statuses) else None

@@ -145,11 +145,17 @@ def test_faults_are_named(take, ledger):
 def test_the_example_iterates_until_it_can_stop(ledger, model, cli, monkeypatch, capsys):
     for name, value in (cli.env | {"OPENAI_API_KEY": "none"}).items():
         monkeypatch.setenv(name, value)
+    both, three = "- Starch\n- Water", ("Starch", "Water", "Reheating")
     model.will_say(
-        *("Draft 1", evaluation(answer=0.5)),
-        *("Draft 2", evaluation(answer=0.95), "0.4"),
-        *("Draft 3", evaluation(answer=0.92), "0.9"),
+        *("Starch", evaluation(plan=0.5)),
+        *(both, evaluation(plan=0.8)),
+        *("Draft 1", evaluation(0.8, 0.5), both + "\n- Reheating"),
+        *("Draft 2", evaluation(0.95, 0.95, three), "supported: It dries\nRefuted: Cold helps"),
+        *("Draft 3", evaluation(0.95, 0.92, three), "supported: It dries"),
     )
     runpy.run_path(str(ROOT / "examples/iterate.py"))["main"]("m", "Why stale?")
-    assert capsys.readouterr().out == "['0.500', '0.950', '0.920'] finalize\n"
-    assert "Freezing" in model.requests[2]["messages"][0]["content"]
+    assert capsys.readouterr().out == "[None, None, '0.590', '0.950', '0.929'] finalize\n"
+    asked = [request["messages"][0]["content"] for request in model.requests]
+    assert "Reheating" in asked[2] and "Freezing" not in asked[6] and "Freezing" in asked[7]
+    assert "Correct this: Cold helps" in asked[10]
+    assert [step["aspect"] for step in ledger.card("example").plan] == list(three)

@@ -1,0 +1,149 @@
+"""An item as `coverage_feedback.json` has it, in a form that can be imported again."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+from verdict_ledger.adapters.files.formats import answers
+from verdict_ledger.adapters.files.formats.answers import (
+    EVALUATION,
+    FACTUALITY,
+    FEEDBACK,
+    SUGGESTIONS,
+    VERIFIED,
+)
+from verdict_ledger.adapters.files.formats.entries import is_blank, optional_text
+from verdict_ledger.adapters.files.reading import plain
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.research.aspects import Aspects, entries_in, status_in
+from verdict_ledger.domain.research.coverage import ANSWER, ASPECTS, PLAN, by_section
+from verdict_ledger.projections.reports.coverage import (
+    OVERALL,
+    Coverage,
+    coverage_of,
+    evaluations,
+    statuses_at,
+)
+
+# A program may give any details. Those that an import would refuse or misread go under this.
+ASIDE = "set_aside"
+
+
+def feedback_entry(item: Item) -> dict[str, Any]:
+    revision, standing = item.latest, coverage_of(item)
+    content = revision.content or Content()
+    entry: dict[str, Any] = {
+        "query": content.query if (content.query or "").strip() else None,
+        "answer": content.text or "",
+        "plan": content.plan or [],
+    }
+    fields = (content.details or {}).get("fields", {})
+    fields = dict(fields) if isinstance(fields, dict) else {ASIDE: fields}
+    ours = {plain(name) for name in answers.ENTRY}
+    if not (
+        answers.is_facts(fields.get(VERIFIED), revision.factuality) or any(standing.facts.values())
+    ):
+        ours.remove(plain(VERIFIED))
+    _set_aside(fields, [name for name in fields if plain(name) in ours])
+    entry |= fields
+    if standing.scores or any(rater.aspects for rater in revision.raters.values()):
+        entry[EVALUATION] = _evaluation(revision, standing)
+        if not _passes(
+            answers.take_scores, entry[EVALUATION], revision.content, [*revision.scorer.scales]
+        ):
+            # All its scores are for a plan or an answer that is not there.
+            _set_aside(entry, [EVALUATION])
+    if revision.factuality is not None:
+        entry[FACTUALITY] = revision.factuality
+    return entry | ({VERIFIED: standing.facts} if any(standing.facts.values()) else {})
+
+
+def _evaluation(revision: Revision, standing: Coverage) -> dict[str, Any]:
+    """Of several raters' words, the last are given."""
+    evaluation = _importable(deepcopy([{}, *evaluations(revision).values()][-1]), revision)
+    for section, scores in by_section(dict(standing.scores)).items():
+        evaluation[section] = (evaluation.get(section) or {}) | scores
+    if aspects := _aspects(revision, entries_in(evaluation)):
+        evaluation[ANSWER] = (evaluation.get(ANSWER) or {}) | {ASPECTS: aspects}
+    ratings = [record.event for rater in revision.raters.values() for record in rater.ratings]
+    alone = len(revision.raters) == 1 and not revision.reconciliation
+    stated = getattr(ratings[-1], "stated_composite", None) if alone else None
+    overall = standing.overall_coverage_score if stated is None else stated
+    notes = [rating.note for rating in ratings if rating.note]
+    evaluation |= {} if overall is None else {OVERALL: overall}
+    return evaluation | ({FEEDBACK: notes[-1]} if notes else {})
+
+
+def _aspects(revision: Revision, entries: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
+    """None if the entries already say all. An aspect on which raters differ has no one status."""
+    plan = Aspects(revision.content.plan if revision.content else None)
+    given = [statuses_at(revision, place) for place in range(len(plan.names))]
+    written = plan.statuses_in(entries)
+    if all({*by.values()} <= {status} for by, status in zip(given, written, strict=True)):
+        return None
+    placed, aspects = plan.entries_by_place(entries), []
+    for place, (name, by) in enumerate(zip(plan.names, given, strict=True)):
+        if by:
+            status = next(iter(by.values())) if len({*by.values()}) == 1 else None
+            words = placed.get(place, {})
+            aspects.append(
+                (words if status_in(words) == status else {})
+                | {"aspect": name, "number": place + 1, "coverage_status": status, "raters": by}
+            )
+    kept = {id(entry) for entry in placed.values()}
+    return aspects + [e for e in entries if id(e) not in kept and not plan.named(e.get("aspect"))]
+
+
+def _importable(details: dict[str, Any], revision: Revision) -> dict[str, Any]:
+    checks: dict[str, Callable[[Any], object]] = {
+        PLAN: partial(_tidy_section, revision, PLAN),
+        ANSWER: partial(_tidy_section, revision, ANSWER),
+        SUGGESTIONS: lambda value: answers.check_suggestions({SUGGESTIONS: deepcopy(value)}),
+        FEEDBACK: lambda value: optional_text(value, FEEDBACK),
+    }
+    odd, spellings = [], {plain(name): name for name in checks}
+    for name, value in details.items():
+        try:
+            if name in checks:
+                checks[name](value)
+            elif plain(name) in spellings:
+                odd.append(name)
+        except InvalidInput:
+            odd.append(name)
+    _set_aside(details, odd)
+    return details
+
+
+def _tidy_section(revision: Revision, section: str, part: object) -> None:
+    """A score among the details is nobody's rating, and must not come back as one."""
+    if not part:
+        return
+    if not isinstance(part, dict):
+        raise InvalidInput(f"{section} is not an object.")
+    content = revision.content
+    if content and not (content.plan if section == PLAN else content.text):
+        return
+    scores = {plain(name) for name in revision.scorer.scales}
+    odd = [
+        name
+        for name, value in part.items()
+        if (plain(name) in scores and not is_blank(value))
+        or not _passes(answers.read_section, {name: value}, section, [])
+    ]
+    _set_aside(part, odd)
+
+
+def _passes(check: Callable[..., object], value: object, *arguments: object) -> bool:
+    try:
+        check(deepcopy(value), *arguments)
+    except InvalidInput:
+        return False
+    return True
+
+
+def _set_aside(holder: dict[str, Any], names: list[str]) -> None:
+    if names:
+        holder[ASIDE] = {name: holder.pop(name) for name in [*names, ASIDE] if name in holder}

@@ -1,0 +1,72 @@
+"""What raters say of each aspect of a plan."""
+
+from collections.abc import Iterable
+
+from verdict_ledger.domain.erasure.blanks import ERASED
+from verdict_ledger.domain.errors import InvalidInput, Refused
+from verdict_ledger.domain.items.commands import Rate
+from verdict_ledger.domain.items.events import Content, Rating
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.research.aspects import Aspects, Statuses, entries_in, status_in
+from verdict_ledger.domain.research.coverage import AspectStatus
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
+# By the aspect's place in the plan, from 0.
+Said = dict[int, AspectStatus]
+
+
+def has_aspects(scorer: Scorer, content: Content | None) -> bool:
+    return bool(scorer.rules.grades_answers and content and content.plan and content.text)
+
+
+def statuses_of(command: Rate, scorer: Scorer, content: Content | None) -> Statuses | None:
+    """Those that a rating gives outright, and those that its details name."""
+    if not (content and has_aspects(scorer, content)):
+        if not command.aspects:
+            return None
+        if not scorer.rules.grades_answers:
+            raise Refused(
+                f"Aspects are rated for answers, and {command.item!r} is under {command.rubric}."
+            )
+        lacking = "answer yet" if content and content.plan else "plan"
+        raise Refused(f"{command.item!r} has no {lacking}, so there are no aspects to rate.")
+    plan, entries = Aspects(content.plan), entries_in(command.details)
+    named = plan.statuses_in(entries)
+    if not command.aspects:
+        return named if entries else None
+    given = plan.read(command.aspects)
+    for number, (one, other) in enumerate(zip(given, named, strict=True), 1):
+        if one and other and one != other:
+            raise InvalidInput(f"Aspect {number} is {one}, but {other} in the details.", "aspects")
+    both = [one or other for one, other in zip(given, named, strict=True)]
+    return both if entries or any(both) else None
+
+
+def said_in(event: Rating, scorer: Scorer, content: Content | None) -> Said:
+    statuses = event.aspects
+    if statuses is None and content and has_aspects(scorer, content):
+        # The first release kept statuses only in the details, and a call's in the plan's order.
+        plan, entries = Aspects(content.plan), entries_in(event.details)
+        called = getattr(event, "provenance", None) and len(entries) == len(plan.names)
+        in_order = called and all(
+            ERASED in (name, entry.get("aspect")) or name == entry.get("aspect")
+            for name, entry in zip(plan.names, entries, strict=True)
+        )
+        statuses = list(map(status_in, entries)) if in_order else plan.statuses_in(entries)
+    return {place: status for place, status in enumerate(statuses or ()) if status}
+
+
+def firsts_in(ratings: Iterable[Record[Rating]], scorer: Scorer, content: Content | None) -> Said:
+    firsts: Said = {}
+    for record in ratings:
+        firsts = said_in(record.event, scorer, content) | firsts
+    return firsts
+
+
+def differing(raters: Iterable[Iterable[tuple[int, AspectStatus]]]) -> list[int]:
+    """The places of the aspects that have more than one status."""
+    given: dict[int, set[AspectStatus]] = {}
+    for said in raters:
+        for place, status in said:
+            given.setdefault(place, set()).add(status)
+    return sorted(place for place, statuses in given.items() if len(statuses) > 1)
