@@ -11,7 +11,12 @@ from tests.adapters.web.client import Client, score_fields
 from tests.support.basics import STRONG, open_flags
 from tests.support.model_server import evaluation
 from verdict_ledger import Conflict, Content, InvalidInput, Rate, Refused, Submit
+from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.web.server import create_app
+from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.items.aspects import said_in
+from verdict_ledger.domain.items.events import JudgeRuled
+from verdict_ledger.domain.rubrics.scoring import scorer_of
 
 NOT, PART, WELL = LABELS = ["not-covered", "partially-covered", "well-covered"]
 PLAN = ["Starch", "Water"]
@@ -295,3 +300,17 @@ def test_an_export_imports_whatever_the_details(ledger, new_ledger, write):
         for each in (ledger, copy)
     )
     assert theirs == ours and len(ours) == 151
+
+
+def test_ratings_stored_without_statuses_are_matched_by_their_words():
+    scorer = scorer_of(builtin_rubrics()["coverage"])
+    content = Content(query="Why?", text="So.", plan=[{"aspect": name} for name in PLAN])
+    entries = [
+        {"aspect": "water", "coverage_status": NOT},
+        {"aspect": "Crumb", "coverage_status": WELL},
+    ]
+    details = {"answer_coverage": {"aspect_coverage": entries}}
+    event = JudgeRuled(revision=1, rubric_version=1, rater="j", scores=GOOD, details=details)
+    assert said_in(event, scorer, content) == {1: NOT}
+    erased = event.model_copy(update={"details": blanks.evaluation(details)})
+    assert said_in(erased, scorer, content) == {}

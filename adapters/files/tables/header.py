@@ -15,7 +15,8 @@ CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan")
 # A row per dimension has these two in place of a column for each.
 TALL_FIELDS = ("dimension", "score")
 # An export has these, so that it goes back in the order in which it came out.
-EXPORT_FIELDS = ("rubric", "ledger_position", "aspect_statuses")
+EXPORT_FIELDS = ("rubric", "ledger_position")
+ASPECT_FIELD = "aspect_statuses"
 ITEM_COLUMN = Option("columns", "item=HEADER")
 _OTHER_NAMES = {"kind": ["rater_kind"], "score": ["value"]}
 
@@ -77,7 +78,7 @@ def find_header(
 def _names(source: Source, dimensions: list[str], options: Options) -> dict[str, list[str]]:
     """The headings that each field may have. A dimension takes a name before a field does."""
     taken = {plain(name) for name in dimensions}
-    own = () if options.wide else (*TALL_FIELDS, *EXPORT_FIELDS[1:])
+    own = () if options.wide else (*TALL_FIELDS, "ledger_position", ASPECT_FIELD)
     fields = [f for f in ("item", *RATING_FIELDS, *CONTENT_FIELDS, *own) if plain(f) not in taken]
     names = {field: [field, *_OTHER_NAMES.get(field, [])] for field in fields}
     names |= {name: [] if options.wide else [name] for name in dimensions}

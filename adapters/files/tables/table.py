@@ -13,6 +13,7 @@ from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Rea
 from verdict_ledger.adapters.files.tables.cells import Cells
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
+    ASPECT_FIELD,
     CONTENT_FIELDS,
     EXPORT_FIELDS,
     RATING_FIELDS,
@@ -253,7 +254,7 @@ class _Table:
             if stated and cells.text(stated, "stated_verdict")
             else None
         )
-        statuses = row[at["aspect_statuses"]].strip()
+        statuses = row[at.get(ASPECT_FIELD, -1)].strip()
         if not (scores or verdict or statuses):
             if content is None or self._is_header(row):
                 return None
@@ -264,7 +265,7 @@ class _Table:
         note = cells.text(note, "note") if note else None
         if verdict and kind != "judge":
             raise InvalidInput("Only a judge states a verdict." + _SEE_KIND, "stated_verdict")
-        if verdict and not scores:
+        if verdict and not (scores or statuses):
             return RecordLegacyVerdict(
                 rubric=self.rubric,
                 item=item,
