@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from time import monotonic, sleep
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -139,3 +140,16 @@ def wait_for(run, words):
                 return
         sleep(0.05)
     pytest.fail(f"The page never said {words!r}")
+
+
+def test_aspects_are_typed_after_the_scores(ledger, open_page):
+    ledger.submit("q", rubric="coverage", query="Why?", text="So.", plan=["<b>Starch", "W" * 300])
+    page = open_page(ledger.add_user("me").token)
+    page.goto(urljoin(page.url, "/rate?item=q"))
+    for box in page.locator("fieldset input:not([type])").all():
+        box.fill("0.9")
+    page.keyboard.press("Tab")
+    page.keyboard.type("31")
+    is_usable(page)
+    press(page, "Save and go on")
+    assert ledger.acting_as("me").task("q").aspects == ["not-covered", "well-covered"]
