@@ -183,7 +183,7 @@ def test_coverage_says_what_is_missing_and_lists_every_query(ledger, user, cli):
         assert "Next action decompose the query anew" in shown
         assert re.search("Add to the plan (- )?Reheating Suggestions (- )?high, plan: Split", shown)
     first = me.get(link_to(me.get("/overview"), "All 60 queries"))
-    assert "decompose the query anew; lacks Reheating" in words(first)
+    assert "decompose the query anew Plan lacks: Reheating" in words(first)
     rest = me.get(link_to(first, "Next →"))
     assert listed(first) + listed(rest) == [f"q{n:02}" for n in range(60)]
 
