@@ -15,6 +15,7 @@ from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Rea
 from verdict_ledger.adapters.files.tables.cells import Cells, ids_may_be_rounded
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
+    ASPECT_FIELD,
     CONTENT_FIELDS,
     EXPORT_FIELDS,
     RATING_FIELDS,
@@ -296,7 +297,8 @@ class _Table:
             if stated and cells.text(stated, "stated_verdict")
             else None
         )
-        if not (scores or verdict):
+        statuses = row[at.get(ASPECT_FIELD, -1)].strip()
+        if not (scores or verdict or statuses):
             if content is None or self._is_header(row):
                 return None
             return Submit(
@@ -306,7 +308,7 @@ class _Table:
         note = cells.text(note, "note") if note else None
         if verdict and kind != "judge":
             raise InvalidInput("Only a judge states a verdict." + _SEE_KIND, "stated_verdict")
-        if verdict and not scores:
+        if verdict and not (scores or statuses):
             return RecordLegacyVerdict(
                 rubric=self.rubric,
                 item=item,
@@ -327,6 +329,7 @@ class _Table:
             model=model,
             run=run,
             stated_verdict=verdict,
+            aspects=[s.strip() or None for s in statuses.split(",")] if statuses else None,
             revision=content,
             occurred_at=moment,
             origin=origin,
