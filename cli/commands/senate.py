@@ -6,8 +6,6 @@ from typing import Any
 import click
 
 from verdict_ledger.cli.app import App, Group, as_of_option, from_now_option
-from verdict_ledger.domain.errors import suggestion
-from verdict_ledger.domain.handles import spelling_among
 
 MOTIONS = ["dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend"]
 
@@ -22,6 +20,8 @@ def senate() -> None:
 def seat(app: App, names: tuple[str, ...]) -> None:
     """Seat members."""
     from verdict_ledger.cli.render.senate import show_senate
+    from verdict_ledger.domain.errors import suggestion
+    from verdict_ledger.domain.handles import spelling_among
 
     seated = app.ledger.seat(*names)
     app.show(seated, show_senate)
@@ -48,6 +48,7 @@ def unseat(app: App, name: str) -> None:
     """
     from verdict_ledger.cli.render.senate import show_senate
     from verdict_ledger.cli.render.terminal import safe
+    from verdict_ledger.domain.handles import spelling_among
     from verdict_ledger.projections.reports.sentences import would_lapse
 
     lapsing = None
