@@ -14,5 +14,5 @@ chmod 755 "$work"
 cd "$work"
 export VLEDGER_DB="$work/data"
 venv/bin/vledger demo >demo.txt
-grep "Most likely judge has changed" demo.txt
+grep -q "Most likely judge has changed" demo.txt
 venv/bin/vledger --ledger demo verify

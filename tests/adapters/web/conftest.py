@@ -4,7 +4,6 @@ import subprocess
 from functools import cache
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.adapters.web.client import Client
 from tests.support.basics import VLEDGER
@@ -36,6 +35,9 @@ def served(cli):
 @pytest.fixture(scope="module")
 def launch():
     """Starts Chromium, once for each setting of its back/forward cache."""
+    # The check of the lowest versions runs this folder's other tests without it.
+    from playwright.sync_api import expect, sync_playwright
+
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     if not path and not os.environ.get("CI"):
         pytest.skip("Chromium is not on PATH")
