@@ -1,5 +1,7 @@
 """The ledger's remedies, as flags and commands."""
 
+import shlex
+
 from verdict_ledger.domain.remedies import Control, Option, worded
 
 # Where a flag is not simply its keyword with hyphens.
@@ -16,7 +18,11 @@ _FLAGS = {
 
 def flag(option: Option) -> str:
     name = _FLAGS.get(option.name, option.name).replace("_", "-")
-    return f"--{name} {option.example}".strip()
+    example = option.example
+    # These hold a user's heading or name, and must survive being pasted into a shell.
+    if option.name in ("aliases", "columns", "wide") and "=" in example and example[0] not in "'\"":
+        example = shlex.quote(example)
+    return f"--{name} {example}".strip()
 
 
 def _typed(control: Control) -> str:

@@ -4,6 +4,7 @@ One model plans, writes, verifies and judges here, at the server in OPENAI_BASE_
 give each job its own, and let the verifier consult sources.
 """
 
+import re
 import sys
 
 from openai import OpenAI
@@ -39,7 +40,7 @@ def iterate(ledger, item, query, *, plan, write, verify, judge, rounds=5):
         if coverage.next_action == "verify_facts":
             facts = verify(answer)
             if checked := sum(map(len, facts.values())):
-                score = len(facts["supported"]) / checked
+                score = round(len(facts["supported"]) / checked, 3)
                 ledger.acting_as("verifier").factuality(item, score, **facts)
                 coverage = ledger.coverage(item)
         # A doubt is for a person to settle.
@@ -62,7 +63,11 @@ def main(model, query):
         return reply.choices[0].message.content
 
     def lines(text):
-        return [words for line in text.splitlines() if (words := line.lstrip("-* ").strip())]
+        return [
+            words
+            for line in text.splitlines()
+            if (words := re.sub(r"^\s*([-*]|\d+[.)])\s", "", line).strip())
+        ]
 
     def plan(query, aspects, lacking):
         request = f"List the aspects that an answer must cover, one a line and no more.\n{query}"

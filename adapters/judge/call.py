@@ -150,6 +150,8 @@ def read_reply(text: str, form: Form) -> Ruling:
 
 def _after_thinking(text: str) -> str:
     """The opening tag may be in the model's template. A tag inside the last object is quoted."""
+    if text.lstrip().startswith("[THINK]"):
+        text = text.partition("[/THINK]")[2]
     pieces = text.rsplit(_THOUGHT, _QUOTED_TAGS + 1)
     if len(pieces) == 1:
         return "" if text.lstrip().startswith("<think>") else text

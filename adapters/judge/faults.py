@@ -17,6 +17,11 @@ _CODES: dict[str, Kind] = {
     "exceed_context_size_error": "too_long",
     "string_above_max_length": "too_long",
 }
+# These hold for the whole account, though some servers send them as one request's fault.
+_NO_CREDIT = re.compile(r"credit balance is too low|key limit exceeded|billing hard limit", re.I)
+_BAD_KEY = re.compile(
+    r"api key (is )?(not valid|invalid|expired)|(invalid|incorrect) api key", re.I
+)
 _FILTERED = re.compile(r"was flagged|request blocked|content (management )?(policy|filter)", re.I)
 _TOO_LONG = re.compile(
     r"maximum (context|model) length|(exceed|longer than).{0,30}context (length|size|window|limit)"
@@ -56,6 +61,10 @@ def fault_of(status: int, body: str) -> Fault:
         for part in (error, more, inner):
             if kind := _CODES.get(str(part.get(name)).lower()):
                 return Fault(status, kind)
+    if status in (400, 403) and _NO_CREDIT.search(words):
+        return Fault(status, "no_credit")
+    if status in (400, 403) and _BAD_KEY.search(words):
+        return Fault(401, "rejected")
     if status == 413 or (status != 429 and _TOO_LONG.search(words)):
         return Fault(status, "too_long")
     if status in (408, 409, 429) or status >= 500:

@@ -120,6 +120,8 @@ def _what_is_awaited(revision: Revision) -> str:
     people = sum(rater.kind == "human" for rater in raters)
     if not revision.raters and revision.failures:
         return f"the call to {listed(list(revision.failures))} failed, and nobody else has rated it"
+    if not revision.raters and revision.heard_from:
+        return "every rating of it was retracted"
     if not revision.raters:
         return "nobody has rated it" if revision.number == 1 else "nobody has rated this revision"
     lacks = [

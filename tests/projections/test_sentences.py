@@ -125,3 +125,10 @@ def test_a_flag_does_not_quote_a_retracted_rating_as_current(browser, ledger, cl
 def test_empty_lists(browser, cli):
     assert_both_say(cli.run("queue"), browser.get("/queue"), "Nothing waits.")
     assert_both_say(cli.run("cards"), browser.get("/cards?search=x"), "No items match.")
+
+
+def test_an_item_whose_ratings_were_retracted_is_not_called_unrated(ledger):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    ledger.acting_as("a").rate("c1", STRONG)
+    ledger.retract("c1", rater="a", reason="A slip")
+    assert "every rating of it was retracted" in ledger.why("c1").conclusion

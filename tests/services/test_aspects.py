@@ -314,3 +314,15 @@ def test_ratings_stored_without_statuses_are_matched_by_their_words():
     assert said_in(event, scorer, content) == {1: NOT}
     erased = event.model_copy(update={"details": blanks.evaluation(details)})
     assert said_in(erased, scorer, content) == {}
+
+
+def test_several_raters_mean_does_not_come_back_as_the_judge_s(ledger, new_ledger, tmp_path):
+    ledger.submit("q", rubric="coverage", query="Why?", plan=["Starch"], text="Because")
+    for rater, kind, score in (("judge", "judge", 0.95), ("ann", "human", 0.89)):
+        scores = {"plan_quality_score": score, "answer_quality_score": score}
+        ledger.acting_as(rater).rate("q", scores, kind=kind)
+    ledger.export("coverage", path := tmp_path / "out.json", rubric="coverage")
+    for target, status in ((ledger, "disputed"), (new_ledger(), "pending")):
+        report = target.import_files(path)
+        assert (report.ratings.recorded, target.card("q").status) == (0, status)
+        assert "merged from several" in report.files[0].notes[0]

@@ -24,7 +24,7 @@ from verdict_ledger.domain.research.coverage import (
     section_of,
 )
 from verdict_ledger.domain.rubrics.scales import spelling
-from verdict_ledger.domain.text import check_data, check_text, clean_id, listed
+from verdict_ledger.domain.text import check_data, check_text, clean_id, counted, listed
 from verdict_ledger.projections.reports.coverage import (
     OVERALL,
     check_coverage_rubric,
@@ -32,7 +32,9 @@ from verdict_ledger.projections.reports.coverage import (
 
 EVALUATION, FACTUALITY, FEEDBACK = "coverage_evaluation", "factuality_score", "overall_feedback"
 SUGGESTIONS, VERIFIED = "improvement_suggestions", "verified_facts"
-ENTRY = ("query", "plan", "answer", EVALUATION, FACTUALITY, VERIFIED)
+# An export's mark on an evaluation that is no one rater's: it lists those who had a part in it.
+MERGED = "evaluation_merged_from"
+ENTRY = ("query", "plan", "answer", EVALUATION, FACTUALITY, VERIFIED, MERGED)
 _LISTS = {
     PLAN: ("covered_salient_points", "missing_salient_points", "redundant_aspects"),
     ANSWER: ("covered_aspects", "missing_aspects", "additional_coverage"),
@@ -59,6 +61,7 @@ def read_answers(source: Source, context: Context) -> Reading:
     if not isinstance(source.document, dict):
         raise source.fault("it must map each query's id to its query, plan and answer")
     commands: list[Command] = []
+    merged = 0
     for key, value in source.document.items():
         what: Counted = "items"
         try:
@@ -69,6 +72,8 @@ def read_answers(source: Source, context: Context) -> Reading:
                 check_data(part, f"entry.{check_text(name, 'A key of entry')}")
             evaluation, factuality = entry.pop(EVALUATION, None), entry.pop(FACTUALITY, None)
             facts = entry.pop(VERIFIED) if is_facts(entry.get(VERIFIED), factuality) else {}
+            if entry.pop(MERGED, None):
+                evaluation, merged = None, merged + 1
             content = _content(entry)
             what = "ratings"
             said = list(_opinions(evaluation, content, context, about))
@@ -79,6 +84,11 @@ def read_answers(source: Source, context: Context) -> Reading:
             commands += [Submit(**about, content=content), *said] if content else said
         except InvalidInput as error:
             reading.refuse(what, ascii(key)[1:-1][:100], error)
+    if merged:
+        reading.notes.append(
+            f"It has {counted(merged, 'evaluation')} merged from several people's or judges' "
+            "words, which cannot be recorded as one rater's. Import the ratings export for those."
+        )
     reading.commands = arrange(commands, in_order=context.options.in_order)
     return reading
 

@@ -10,6 +10,7 @@ from verdict_ledger.adapters.files.formats.answers import (
     EVALUATION,
     FACTUALITY,
     FEEDBACK,
+    MERGED,
     SUGGESTIONS,
     VERIFIED,
 )
@@ -51,6 +52,9 @@ def feedback_entry(item: Item) -> dict[str, Any]:
     entry |= fields
     if standing.scores or any(rater.aspects for rater in revision.raters.values()):
         entry[EVALUATION] = _evaluation(revision, standing)
+        final = [revision.reconciliation.by] if revision.reconciliation else []
+        if final or len(revision.raters) > 1:
+            entry[MERGED] = [*dict.fromkeys([*revision.raters, *final])]
         if not _passes(
             answers.take_scores, entry[EVALUATION], revision.content, [*revision.scorer.scales]
         ):

@@ -1,5 +1,6 @@
 """Undated rows that replace one another. Often they are different items under half an id."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
@@ -11,6 +12,7 @@ from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import counted, listed
 
+_DATED = re.compile(r"(timestamp|date|time|_at)$", re.I)
 _SHOWN, _COMPARED = 5, 1_000
 
 
@@ -50,7 +52,10 @@ class Overwrites:
         differing, enough = self._telling(grid, header)
         if differing:
             note += f" Those rows differ in {listed([header.cells[at] for at in differing[:10]])}."
-        if enough and "item" in header.fields:
+        if dated := [name for at in differing if _DATED.search(name := header.cells[at])]:
+            when = Option("columns", f"rated_at={dated[0]}")
+            note += remedy("If the latest should count, give ", when, ".")
+        elif enough and "item" in header.fields:
             parts = sorted({*(header.id_parts or [header.fields["item"]]), *enough})
             joined = Option("columns", "item=" + "+".join(header.cells[at] for at in parts))
             note += remedy(

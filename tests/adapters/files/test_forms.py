@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.adapters.files.saving import delimited, workbook
-from tests.support.basics import adopt, refused
+from tests.support.basics import SCREENING, adopt, refused
 from verdict_ledger import InvalidInput
 from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
@@ -215,3 +215,9 @@ def test_an_exported_id_is_taken_for_rounded_only_once_a_spreadsheet_saved_it(
     assert take(path.read_bytes()).ratings.duplicates == 1
     with refused(InvalidInput, "rounded"):
         take(path.read_bytes().replace(b"false", b"FALSE"))
+
+
+def test_rows_that_differ_in_a_time_are_told_to_use_it_in_words_that_can_be_pasted(cli, write):
+    rows = "Start time,item,rater,decision\n2026-03-07,p1,a,include\n2026-03-06,p1,a,exclude\n"
+    said = cli.run("import", write("form.csv", rows), "--rubric", write("r.toml", SCREENING)).out
+    assert "--column 'rated_at=Start time'" in " ".join(said.split()) and "item=" not in said

@@ -279,3 +279,28 @@ def test_a_run_that_mostly_failed_says_so_first_and_can_fail_a_pipeline(ledger, 
     assert "Most" not in cli.run(*JUDGE, "c0", "c1", "--rater=c").out
     for share in ("5", "nan"):
         cli.run(*JUDGE, f"--max-failures={share}", code=2)
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "advice"),
+    [
+        (400, "Your credit balance is too low to access the API.", "credit"),
+        (403, "Key limit exceeded", "credit"),
+        (400, "API key not valid. Please pass a valid API key.", "Check the key"),
+    ],
+)
+def test_an_account_s_fault_stops_the_run_under_any_status(status, message, advice, ledger, model):
+    for item in "abc":
+        ledger.submit(item, rubric="evidence", text="A claim")
+    model.will_say(Reply(status=status, body=json.dumps({"error": {"message": message}})))
+    with pytest.raises(JudgeError, match=advice):
+        ledger.judge("evidence", model="m", concurrency=1)
+    assert len(model.requests) == 1 and not ledger.card("a").failures
+
+
+def test_a_draft_in_mistral_s_brackets_is_not_the_rating(ledger, model):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    draft, final = (json.dumps(verdict(scores)) for scores in (WEAK, STRONG))
+    model.will_say(Reply(content=f"[THINK]{draft}[/THINK]{final}"))
+    ledger.judge("evidence", model="m")
+    assert ledger.card("c1").ratings[0].scores == STRONG

@@ -102,7 +102,7 @@ class Import:
                 Message(
                     "Two files have one name, so ",
                     Option("rater_from_file"),
-                    " would join their raters.",
+                    " would join their raters. Name each file after its rater.",
                 )
             )
         context.formats = [format_of(grid) for grid in grids]
