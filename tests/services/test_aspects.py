@@ -268,7 +268,9 @@ def test_an_export_gives_each_raters_status(ledger, model, new_ledger, write):
     ]
     (copy := new_ledger()).import_files(write("out.json", json.dumps(out)))
     assert [status for _, _, status in statuses(copy, "twins")] == [PART, NOT]
-    assert exported(copy) == out
+    assert exported(copy)["twins"] == out["twins"]
+    assert out["q"]["evaluation_merged_from"] == ["gpt", "ann"]
+    assert "coverage_evaluation" not in exported(copy)["q"]
 
 
 def test_an_export_imports_whatever_the_details(ledger, new_ledger, write):
