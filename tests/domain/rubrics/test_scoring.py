@@ -8,7 +8,7 @@ from verdict_ledger import InvalidInput
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.exact import mean, show
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
-from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
+from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of, widens
 
 EVIDENCE = scorer_of(builtin_rubrics()["evidence"])
 FIVE = range(1, 6)
@@ -184,3 +184,61 @@ def test_only_scores_on_an_unchanged_scale_carry_over_to_another_version():
     old = Scorer(parse_rubric(MIXED))
     new = Scorer(parse_rubric(MIXED.replace("max = 5000", "max = 900")))
     assert new.carried_over({"bias": "low", "pages": 12.0}, old) == {"bias": "low"}
+
+
+SCREENING = """
+name = "screening"
+[dimensions.decision]
+type = "nominal"
+labels = ["include", "exclude"]
+[dimensions.reason]
+type = "nominal"
+labels = ["design", "population"]
+when = { decision = "exclude" }
+[dimensions.design]
+type = "nominal"
+labels = ["review", "letter"]
+when = { reason = "design" }
+[dimensions.blinding]
+type = "ordinal"
+labels = [1, 2]
+not_applicable = ["N/A"]
+[approve]
+decision = "include"
+"""
+
+
+def screening(old="", new=""):
+    return Scorer(parse_rubric(SCREENING.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("given", "kept", "missing", "verdict"),
+    [
+        (["include", "design", "letter"], ["include"], (), "approved"),
+        (["exclude"], ["exclude"], ("reason",), None),
+        (["exclude", "design"], ["exclude", "design"], ("design",), None),
+        (["exclude", "population", "letter"], ["exclude", "population"], (), "rejected"),
+    ],
+)
+def test_a_dimension_counts_only_when_its_condition_is_met(given, kept, missing, verdict):
+    assessed = screening().assess(dict(zip(("decision", "reason", "design"), given, strict=False)))
+    assert list(assessed.scores.values()) == kept
+    assert (assessed.missing, assessed.verdict) == (missing, verdict)
+
+
+def test_not_applicable_carries_over_only_to_a_scale_that_has_it():
+    scores = {"blinding": "N/A"}
+    assert screening("N/A", "none").carried_over(scores, screening()) == {"blinding": "none"}
+    assert screening('not_applicable = ["N/A"]').carried_over(scores, screening()) == {}
+
+
+def test_whole_and_decimal_nominal_labels_make_different_rubrics():
+    whole, decimal = (screening('"review", "letter"', labels) for labels in ("1, 2", "1.0, 2.0"))
+    assert whole.is_of(whole.rubric) and not whole.is_of(decimal.rubric)
+
+
+def test_only_a_new_nominal_label_widens_a_rubric():
+    assert widens(screening('"letter"]', '"letter", "protocol"]').rubric, [screening()])
+    assert not widens(screening("[1, 2]", "[1, 2, 3]").rubric, [screening()])
+    assert not widens(screening().rubric, [screening()])
