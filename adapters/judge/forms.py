@@ -223,7 +223,7 @@ class CoverageForm(Form):
         planned, entries = Aspects(self.content.plan), []
         for place, (key, name) in enumerate(zip(self._keys, planned.names, strict=True)):
             said = keyed[key]["aspect"]
-            if place not in (planned.named(said) or [place] * (said == key)):
+            if not (planned.is_about(said, place) or (said == key and not planned.named(said))):
                 raise InvalidInput(
                     f"{ASPECTS}.{key} is about {quoted(said)}, but the plan's {key} is "
                     f"{name[:200]!r}. Copy each aspect word for word, and judge that one."

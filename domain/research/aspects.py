@@ -13,6 +13,12 @@ from verdict_ledger.domain.text import check_text, counted, folded, listed
 Given = Mapping[str, str] | Sequence[str | None]
 # One for each aspect of a plan, in its order. They hold no words, so an erasure leaves them.
 Statuses = list[AspectStatus | None]
+# The share of words in common. Models tidy a long aspect's grammar as they copy it.
+NEAR_COPY = 0.8
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"\w+", folded(name)))
 
 
 def _letters(name: str) -> str:
@@ -37,6 +43,15 @@ class Aspects:
                 if found := places.get(spelt(words)):
                     return found
         return []
+
+    def is_about(self, words: str, place: int) -> bool:
+        """Whether the words are that aspect's, or a near copy that is nearer to no other."""
+        if places := self.named(words):
+            return place in places
+        said = _words(words)
+        shares = [len(said & own) / max(len(said | own), 1) for own in map(_words, self.names)]
+        share = shares.pop(place)
+        return share >= NEAR_COPY and all(other < share for other in shares)
 
     def read(self, given: Given) -> Statuses:
         if not isinstance(given, Mapping):

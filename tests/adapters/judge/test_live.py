@@ -32,3 +32,7 @@ def test_a_live_model_is_judged_with_provenance(rubric, folder, wanted, ledger, 
     for card in rated:
         call, shown = card.ratings[0].call, cli.run("why", card.item).out
         assert call.prompt_id in shown and f"{call.prompt_tokens} tokens in" in shown
+        if card.plan:
+            aspects = ledger.coverage(card.item).aspects
+            assert [a.aspect for a in aspects] == [step["aspect"] for step in card.plan]
+            assert all(a.coverage_status for a in aspects)

@@ -84,6 +84,22 @@ def test_nothing_is_matched_by_its_place(plan, names, keyed):
         read(reply(*((name, WELL) for name in names), keyed=keyed), *plan)
 
 
+DOSES = [f"Answer should give the usual daily dose for {who}" for who in ("men", "women")]
+
+
+def test_a_near_copy_under_its_own_key_is_that_aspect():
+    text = reply((f"Also: {DOSES[0]}", WELL), (DOSES[1].replace("usual ", ""), NOT), keyed=True)
+    assert read(text, *DOSES) == [(DOSES[0], WELL), (DOSES[1], NOT)]
+
+
+@pytest.mark.parametrize(
+    "first", [f"Also: {DOSES[1]}", DOSES[0].removesuffix(" men"), "Daily dose for men", ""]
+)
+def test_words_as_near_to_another_aspect_or_far_from_all_are_refused(first):
+    with pytest.raises(InvalidInput, match="aspect_1 is about"):
+        read(reply((first, WELL), (DOSES[1], NOT), keyed=True), *DOSES)
+
+
 def test_a_reworded_reply_is_repaired_or_fails(ledger, model):
     swapped = reply(("Moisture loss", NOT), ("Starch retrogradation", WELL), keyed=True)
     model.will_say(swapped, reply(("Starch", WELL), ("Moisture", NOT), keyed=True), swapped)
