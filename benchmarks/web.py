@@ -10,7 +10,7 @@ from statistics import median
 import httpx
 
 from benchmarks.workload import DIMENSIONS, scratch_server, write_ratings
-from verdict_ledger import Ledger
+from verdict_ledger import Content, Ledger, Submit
 
 RATERS, ITEMS_EACH, SIZES = 20, 25, (10_000, 100_000)
 
@@ -24,7 +24,8 @@ def rate_some(address, token):
         for _ in range(ITEMS_EACH):
             page = client.get(path, follow_redirects=True).raise_for_status()
             action = html.unescape(re.search(r'action="(/rate.*?)"', page.text)[1])
-            form = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', page.text))
+            hidden = re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page.text)
+            form = {name: html.unescape(value) for name, value in hidden}
             saved = client.post(action, data=form | {f"score.{name}": 1 for name in DIMENSIONS})
             assert saved.status_code == 303, saved.text
             why = client.get(action.replace("/rate", "/why")).raise_for_status()
@@ -37,6 +38,13 @@ def rate_some(address, token):
 def measure(folder, url, size):
     with Ledger(url, f"size{size}", by="benchmark") as ledger:
         ledger.import_files(write_ratings(folder / "ratings.csv", size), rubric="evidence")
+        # Raters are offered only items that still need a rating.
+        ledger.record(
+            Submit(
+                rubric="evidence", item=f"open-{n}", content=Content(text=f"Synthetic claim {n}")
+            )
+            for n in range(RATERS * ITEMS_EACH)
+        )
         tokens = [ledger.add_user(f"web-{n}").token for n in range(RATERS)]
         command = [sys.executable, "-m", "verdict_ledger", "--db", url, "--ledger", ledger.name]
         with subprocess.Popen([*command, "serve", "--port=0"], stdout=subprocess.PIPE) as server:
