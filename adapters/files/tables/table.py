@@ -13,6 +13,7 @@ from verdict_ledger.adapters.files.formats.history_verdicts import read_verdict
 from verdict_ledger.adapters.files.ordering import arrange, join_partial_ratings
 from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Reading, plain
 from verdict_ledger.adapters.files.tables.cells import Cells, ids_may_be_rounded
+from verdict_ledger.adapters.files.tables.column_notes import SEE_KIND, check_columns
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
     ASPECT_FIELD,
@@ -30,10 +31,7 @@ from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLe
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.items.tags import TAG_COLUMN
-from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import counted
-
-_SEE_KIND = remedy("See ", Option("kind"), ".")
 
 
 def read_table(grid: Grid, context: Context) -> Reading:
@@ -86,7 +84,7 @@ class _Table:
         )
         self.width, self.has_content = len(header.cells), header.has_content
         self.spellings = {plain(name): name for name in dimensions}
-        self._check_columns()
+        check_columns(header, grid, context, rubric, reading)
         reading.columns |= header.uses(reading.ignored_columns)
         # A field with no column reads from an empty cell that is added to each row.
         fields = ("item", *RATING_FIELDS, *CONTENT_FIELDS, *TALL_FIELDS, *EXPORT_FIELDS)
@@ -141,64 +139,6 @@ class _Table:
         else:
             self.cells.zone = zone
             self.reading.notes.append(f"Its times were read in the zone that it states, {zone}.")
-
-    def _check_columns(self) -> None:
-        header, notes, options = self.header, self.reading.notes, self.options
-        unused = [f for f in CONTENT_FIELDS if not header.has_content] + ["rater"] * bool(
-            header.wide
-        )
-        unused = [field for field in unused if header.fields.get(field) not in header.tags.values()]
-        self.reading.ignored_columns += filter(None, map(header.heading, unused))
-        for name in [name for name in options.tags.fixed if name in header.tags]:
-            notes.append(f"It has a column for the tag {name}, so the value given only fills gaps.")
-        named = "rater" in header.fields or options.rater or options.rater_from_file or header.wide
-        if not header.has_scores:
-            if named or self.reading.ignored_columns:
-                read = "text was" if header.has_content else "tags were"
-                notes.append(
-                    f"No column holds scores, so only {read} read."
-                    + remedy("See ", Option("columns"), ".")
-                )
-            return
-        if not named:
-            raise self.grid.source.fault(
-                "it has no rater column."
-                + remedy(
-                    "Name it with ",
-                    Option("columns", "rater=HEADER"),
-                    " or, if one rater gave all the scores, give ",
-                    Option("rater", "NAME"),
-                    " or ",
-                    Option("rater_from_file"),
-                    ".",
-                )
-            )
-        for field in ("rater", "kind", "run"):
-            implied = field == "kind" and options.trial
-            if field in header.fields and getattr(options, field) and not implied:
-                notes.append(
-                    Message(
-                        f"It has a {field} column, so ",
-                        Option(field),
-                        " only fills its blank cells.",
-                    )
-                )
-        if "model" in header.fields and "kind" not in header.fields and not options.kind:
-            notes.append("It has a model column, but its raters count as people." + _SEE_KIND)
-        given = {*header.dimensions, *(name for side in header.wide.values() for name in side)}
-        scorer = self.context.versions(self.rubric)[-1]
-        absent = [name for name in scorer.scales if name not in given]
-        if given and absent:
-            always = any(name not in scorer.conditions for name in absent)
-            which = "its ratings" if always else "ratings that need one"
-            notes.append(f"It has no column for {', '.join(absent)}, so {which} are partial.")
-        ignored = {*map(plain, self.reading.ignored_columns)}
-        if {"title", "abstract"} <= ignored and not header.has_content:
-            notes.append(
-                "It holds ratings, so its titles and abstracts were not read."
-                + remedy("Add them with ", Option("columns", "text=title"), " and ")
-                + remedy(Option("columns", "evidence=abstract"), ".")
-            )
 
     def read(self) -> None:
         reading, width, numbering = self.reading, self.width, self.numbering
@@ -307,7 +247,7 @@ class _Table:
         rater, kind, model, run = cells.rater(side.rater, self.rater_cells(row))
         note = cells.text(note, "note") if note else None
         if verdict and kind != "judge":
-            raise InvalidInput("Only a judge states a verdict." + _SEE_KIND, "stated_verdict")
+            raise InvalidInput("Only a judge states a verdict." + SEE_KIND, "stated_verdict")
         if verdict and not (scores or statuses):
             return RecordLegacyVerdict(
                 rubric=self.rubric,
