@@ -18,7 +18,7 @@ from verdict_ledger.adapters.postgres.application import (
     WATCHER,
     SealedRow,
 )
-from verdict_ledger.adapters.postgres.mapper import decode, sharing_reader
+from verdict_ledger.adapters.postgres.mapper import StoredRow, decode, sharing_reader
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.merkle import Frontier, peaks
 from verdict_ledger.domain.proofs.paths import Range
@@ -26,8 +26,6 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import RUN_VERIFY
 
 PAGE = 5_000
-# A sealed row without its seal.
-StoredRow = tuple[int, str, int, str, bytes, bytes | None]
 
 
 class Log:
@@ -78,18 +76,24 @@ class Log:
         later.size = later.head = later.projected = position
         return later
 
-    def streams(self, names: Collection[str], until: int | None = None) -> list[Record[Any]]:
+    def streams(self, names: Collection[str]) -> list[Record[Any]]:
         """The events of these streams, in log order."""
+        return [decode(*row) for row in self.stored_streams(names, self.size)]
+
+    def stored_streams(self, names: Collection[str], until: int) -> list[StoredRow]:
         if not names:
             return []
         # No name holds a line feed, and one string crosses the wire much faster than an array.
         rows = self._select(
             self._columns, "originator_id = ANY(string_to_array(%s, E'\\n'))", "\n".join(names)
         )
-        last = self.size if until is None else until
         # A row outside the log's positions is no event of it. `verify` reports such rows.
-        within = [row for row in rows if 0 < (row[0] or 0) <= last]
-        return [decode(*row) for row in sorted(within, key=itemgetter(0))]
+        return sorted((row for row in rows if 0 < (row[0] or 0) <= until), key=itemgetter(0))
+
+    def any_longer(self, prefix: str, length: int) -> bool:
+        """Whether any stream under a prefix has more events than that."""
+        condition = "originator_version = %s AND starts_with(originator_id, %s) LIMIT 1"
+        return bool(self._select("1", condition, length + 1, prefix))
 
     def stream_names(self, prefix: str, after: int = 0) -> list[str]:
         """The streams under a prefix that have an event after a position, in order of name."""
@@ -113,8 +117,11 @@ class Log:
 
     def pages(self, after: int = 0) -> Iterator[list[Record[Any]]]:
         read = sharing_reader()
-        for start in range(after, self.size, PAGE):
-            yield [decode(*row, read) for row in self._range(start, start + PAGE)]
+        for page in self.stored_pages(after):
+            yield [decode(*row, read) for row in page]
+
+    def stored_pages(self, after: int) -> Iterator[list[StoredRow]]:
+        return (self._range(start, start + PAGE) for start in range(after, self.size, PAGE))
 
     def every_row(self) -> Iterator[SealedRow]:
         """The whole table in order, undecoded. A damaged row may hold None anywhere.

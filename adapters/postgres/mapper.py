@@ -20,6 +20,8 @@ from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.registry import read_event
 from verdict_ledger.domain.remedies import Job, remedy
 
+# A sealed row without its seal.
+StoredRow = tuple[int, str, int, str, bytes, bytes | None]
 Reader = Callable[[str, dict[str, Any]], Event]
 
 

@@ -76,6 +76,7 @@ STEPS: list[str] = [
     erasing.TEXTS + erasing.GUARD + erasing.ERASING,
     # And the projections of rounds, trials and certificates.
     OFFERS + PASSES,
+    "-- Where each row's item last changed.",
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

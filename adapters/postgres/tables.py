@@ -24,6 +24,8 @@ _TYPES = {str: "text", int: "bigint", bool: "boolean"}
 
 
 class PostgresStore:
+    indexed = True
+
     def __init__(self, connection: Connection[Any], schema: str) -> None:
         self.schema = schema
         self._cursor = connection.cursor(row_factory=tuple_row)

@@ -11,7 +11,7 @@ from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.projections.engine import packing
-from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Above, Store, Table
 
 # Each rater of a revision, with their kind and their category on one series, if they gave one.
@@ -22,6 +22,7 @@ class VoteRow(NamedTuple):
     key: str
     rubric: str
     version: int
+    changed_at: int
     panel: str
     # The panel's votes on each basis.
     independent: str
@@ -44,20 +45,20 @@ class VoteRow(NamedTuple):
 VOTES = Table("votes", VoteRow, indexes=(("failed",), ("retracted",)))
 
 
-class Votes(Projection):
-    tables = (VOTES,)
+def _vote_rows(items: Collection[Item]) -> list[VoteRow]:
+    rows = []
+    for item in items:
+        retracted = {r.event.revision for r in item.records if type(r.event) is RatingRetracted}
+        for revision in item.revisions:
+            if revision.heard_from or revision.failures:
+                row = _row(item, revision)
+                if revision.number in retracted:
+                    row = _with_first(row, item, revision)
+                rows.append(row)
+    return rows
 
-    def flush(self, items: Collection[Item]) -> None:
-        rows = []
-        for item in items:
-            retracted = {r.event.revision for r in item.records if type(r.event) is RatingRetracted}
-            for revision in item.revisions:
-                if revision.heard_from or revision.failures:
-                    row = _row(item, revision)
-                    if revision.number in retracted:
-                        row = _with_first(row, item, revision)
-                    rows.append(row)
-        self.store.put(VOTES, rows)
+
+VOTE_ROWS = PerItem(VOTES, _vote_rows)
 
 
 def _panel(revision: Revision) -> list[Rater]:
@@ -74,6 +75,7 @@ def _row(item: Item, revision: Revision) -> VoteRow:
         packing.pack_names([item.stream, str(revision.number)]),
         item.rubric,
         revision.version,
+        item.records[-1].position,
         packing.pack_panel([(rater.kind, rater.name) for rater in raters]),
         packed,
         packed if current == independent else packing.pack_votes(current, width),

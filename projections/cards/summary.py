@@ -1,12 +1,11 @@
 """The ledger at a glance."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.cards.queue import REASONS
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.drift.table import read_alerts
+from verdict_ledger.projections.drift.table import count_open_alerts
 from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Store
 
@@ -35,7 +34,7 @@ def read_summary(
     store: Store, governance: Governance, events: int, where: dict[str, str] | None = None
 ) -> Summary:
     counts = store.tally(CARDS, ("rubric", "status", "queue"), {"tags": with_tags(where or {})})
-    alerts = Counter(alert.rubric for alert in read_alerts(store) if alert.open)
+    alerts = count_open_alerts(store)
     rubrics = []
     for name, versions in sorted(governance.rubrics.items()):
         statuses = dict.fromkeys(("approved", "rejected", "disputed", "scored", "pending"), 0)

@@ -1,8 +1,7 @@
 """A row per item, by which items are found, counted and queued."""
 
-from collections.abc import Collection
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from verdict_ledger.domain.handles import handle_key
@@ -17,7 +16,6 @@ from verdict_ledger.domain.items.status import (
     ratings_needed,
     status_of,
 )
-from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.projections.cards.searching import searchable
@@ -28,7 +26,7 @@ from verdict_ledger.projections.engine.packing import (
     pack_set,
     pack_tags,
 )
-from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Holding, Table
 from verdict_ledger.projections.replay.plain_items import plain_ratings
 
@@ -50,6 +48,8 @@ class CardRow(NamedTuple):
     queue: int | None
     first_position: int
     last_position: int
+    # Unlike the one above, this counts the events of trials.
+    changed_at: int
     # A hash of the key, which lays the items out in no meaningful order.
     shuffled: int
     # The set of raters who have finished it.
@@ -78,14 +78,7 @@ CARDS = Table(
 )
 
 
-class Cards(Projection):
-    tables = (CARDS,)
-
-    def flush(self, items: Collection[Item]) -> None:
-        self.store.put(CARDS, [card_row(item) for item in items])
-
-    def erased(self, records: Collection[Record[Any]], items: Collection[Item]) -> None:
-        self.flush(items)
+CARD_ROWS = PerItem(CARDS, lambda items: [*map(card_row, items)], holds_text=True)
 
 
 def card_row(item: Item) -> CardRow:
@@ -105,6 +98,7 @@ def card_row(item: Item) -> CardRow:
         _place_in_queue(revision, status, composite),
         item.records[0].position,
         item.position,
+        item.records[-1].position,
         crc32(item.stream.encode()),
         pack_set(map(handle_key, finished_raters(revision))),
         _words(item.id, revision.content),

@@ -1,40 +1,32 @@
-"""The drift monitors' fold. It gathers observations, since monitors run faster on many at once."""
+"""The drift monitors' fold: comparisons to series, alerts and marks."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.domain.agreement.alerts import AlertsClosed
 from verdict_ledger.domain.agreement.evidence import brought_up_to_date
 from verdict_ledger.domain.agreement.naming import course_of
 from verdict_ledger.domain.agreement.observations import (
-    ANYONE,
-    Occasion,
     SeriesName,
-    Setup,
     carries_over,
-    comparisons,
-    monitored,
-    occasion_of,
-    setup_of,
-    sidings,
 )
-from verdict_ledger.domain.agreement.series import Observations, Series
+from verdict_ledger.domain.agreement.series import Series
 from verdict_ledger.domain.agreement.watch import Watch
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.items.events import Rating
-from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.rubrics.codes import PairedCodes
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.drift.namings import NAMINGS, record_namings
+from verdict_ledger.projections.drift.notes import Comparisons, Waiting
 from verdict_ledger.projections.drift.table import (
     ALERTS,
     PAIRS,
+    SPELLS,
     WATCHED,
     PairRow,
+    SpellRow,
     WatchedRow,
     alert_row,
     load_alert,
@@ -44,71 +36,44 @@ from verdict_ledger.projections.drift.table import (
     series_key,
 )
 from verdict_ledger.projections.drift.trail import MARKS, MarkRow, marks
-from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.projection import InOrder
 from verdict_ledger.projections.engine.series_packing import pack_series, unpack_series
 from verdict_ledger.projections.engine.store import Store
 
-_NO_JUDGE = (None, None)
+# Loading and storing a row's series costs about as much as this many comparisons.
+ROW_COST = 20
 
 
-@dataclass(slots=True)
-class _Waiting:
-    """What has come for one row since the last flush."""
-
-    codes: list[str] = field(default_factory=list)
-    occasions: list[Occasion] = field(default_factory=list)
-    partners: list[tuple[str, ...]] = field(default_factory=list)
-    setups: list[tuple[Setup | None, Setup | None]] = field(default_factory=list)
-    # By the dimension's place in a code.
-    sidings: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
-    sided_at: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    kind: str | None = None
-    ratings: int = 0
-    unchecked: int = 0
-
-    def observations(self, scorer: Scorer) -> Iterable[tuple[str, Observations]]:
-        paired = PairedCodes(self.codes, len(scorer.series))
-        setups = self.setups if self.setups.count(_NO_JUDGE) < len(self.setups) else []
-        for dimension, index in monitored(scorer).items():
-            new = Observations(*paired.series(index, self.occasions, self.partners, setups))
-            new.sidings, new.sided_at = self.sidings.get(index, ()), self.sided_at.get(index, ())
-            if new.xs or new.sidings:
-                yield dimension, new
-
-
-class Drift(Projection):
-    tables = (PAIRS, WATCHED, ALERTS, MARKS, NAMINGS)
+class Drift(InOrder):
+    tables = (PAIRS, WATCHED, ALERTS, SPELLS, MARKS, NAMINGS)
+    notes = Comparisons
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
-        # By the rubric's version in force, so that one series never mixes two rules or scales.
-        self._waiting: dict[tuple[Scorer, int], dict[SeriesName, _Waiting]] = defaultdict(
-            lambda: defaultdict(_Waiting)
-        )
+        self._waiting = Comparisons()
         self._rows: dict[str, PairRow] = {}
+        self._watched: dict[str, WatchedRow] = {}
 
-    def see(self, record: Record[Any], revision: Revision | None) -> None:
-        if revision is None:
-            self._see_governance(record)
-        elif isinstance(event := record.event, Rating):
-            waiting = self._waiting[revision.versions[-1], len(revision.versions)]
-            own = waiting[SeriesName("rater", event.rater, ANYONE)]
-            own.kind = own.kind or event.kind
-            own.ratings += 1
-            own.unchecked += 1
-            if len(revision.heard_from) > 1:
-                _compare(waiting, revision, record)
+    def take(self, notes: Comparisons) -> None:
+        self._waiting.extend(notes)
+
+    def is_ripe(self) -> bool:
+        rows = [came for names in self._waiting.under.values() for came in names.values()]
+        return sum(len(came.codes) for came in rows) >= ROW_COST * len(rows)
 
     def prepare(self) -> None:
-        keys = [row_key(s.rubric.name, n) for (s, _), names in self._waiting.items() for n in names]
+        waiting = self._waiting.under.items()
+        keys = [row_key(rubric, name) for (rubric, _), names in waiting for name in names]
         self._rows = self.store.get(PAIRS, keys)
+        compared = [r for (r, _), names in waiting if any(map(_compared, names.values()))]
+        self._watched = self.store.get(WATCHED, compared)
 
-    def flush(self, items: Collection[Item]) -> None:
-        for (scorer, version), waiting in self._waiting.items():
-            self._observe(scorer, version, waiting)
-        self._waiting.clear()
+    def flush(self) -> None:
+        for (rubric, version), waiting in self._waiting.under.items():
+            self._observe(self.governance.rubrics[rubric][version - 1], version, waiting)
+        self._waiting, self._rows = Comparisons(), {}
 
-    def _observe(self, scorer: Scorer, version: int, waiting: dict[SeriesName, _Waiting]) -> None:
+    def _observe(self, scorer: Scorer, version: int, waiting: dict[SeriesName, Waiting]) -> None:
         rubric, rows = scorer.rubric.name, []
         for name, came in waiting.items():
             row = self._rows.get(key := row_key(rubric, name)) or PairRow(key, rubric, "{}")
@@ -121,9 +86,7 @@ class Drift(Projection):
         new = {
             (name, dimension): observations
             for name, came in waiting.items()
-            for dimension, observations in (
-                came.observations(scorer) if came.codes or came.sidings else ()
-            )
+            for dimension, observations in (came.observations(scorer) if _compared(came) else ())
         }
         if not new:
             self.store.put(PAIRS, rows)
@@ -136,6 +99,7 @@ class Drift(Projection):
             passed += marks(series_key(rubric, name, dimension), series, observations)
             earlier |= dict.fromkeys(series.alerts, (series, observations.sidings))
         alerts = watch.observe(new)
+        self.store.put(SPELLS, [SpellRow(alert.id, rubric, alert.position) for alert in alerts])
         before = {key: load_alert(row) for key, row in self.store.get(ALERTS, earlier).items()}
         alerts += [brought_up_to_date(alert, *earlier[key]) for key, alert in before.items()]
         if alerts:
@@ -150,7 +114,7 @@ class Drift(Projection):
 
     def _load(self, scorer: Scorer, version: int, rows: list[PairRow]) -> Watch:
         rubric = scorer.rubric.name
-        watched = self.store.get(WATCHED, [rubric]).get(rubric) or WatchedRow(rubric)
+        watched = self._watched.get(rubric) or WatchedRow(rubric)
         return Watch(
             scorer,
             version,
@@ -164,12 +128,12 @@ class Drift(Projection):
         self.store.put(PAIRS, changed)
         self.store.put(WATCHED, [WatchedRow(watch.scorer.rubric.name, **watch.watched)])
 
-    def _see_governance(self, record: Record[Any]) -> None:
+    def govern(self, record: Record[Any]) -> None:
         event = record.event
         if not isinstance(event, AlertsClosed | RubricAdopted):
             return
         self.prepare()
-        self.flush(())
+        self.flush()
         if isinstance(event, AlertsClosed):
             for rubric in dict.fromkeys(alert.rubric for alert in event.alerts):
                 self._close(rubric, event, record.position)
@@ -181,6 +145,7 @@ class Drift(Projection):
             self.governance.rubrics[rubric],
             self.store.select(PAIRS, {"rubric": rubric}),
         )
+        self._watched = self.store.get(WATCHED, [rubric])
         return self._load(versions[-1], len(versions), rows), rows
 
     def _restart_changed(self, old: Scorer, new: Scorer) -> None:
@@ -203,25 +168,11 @@ class Drift(Projection):
         self._save(watch, rows)
         closed = (replace(alert, open=False, closed_at=position) for alert in closing)
         self.store.put(ALERTS, [alert_row(alert) for alert in closed])
+        spells = self.store.get(SPELLS, [alert.id for alert in closing]).values()
+        self.store.put(
+            SPELLS, [row._replace(closed_at=row.closed_at or position) for row in spells]
+        )
 
 
-def _compare(
-    waiting: dict[SeriesName, _Waiting], revision: Revision, record: Record[Rating]
-) -> None:
-    scorer = revision.versions[-1]
-    occasion = occasion_of(revision, record, scorer)
-    for name, first, second, codes in comparisons(revision, record.event, scorer):
-        came = waiting[name]
-        came.codes.append(codes)
-        came.occasions.append(occasion)
-        people = first.kind == second.kind == "human"
-        came.setups.append(_NO_JUDGE if people else (setup_of(first), setup_of(second)))
-        if name.kind == "rater":
-            came.partners.append((second.name,))
-            came.unchecked = 0
-        elif name.kind == "team":
-            came.partners.append((first.name, second.name))
-    if len(revision.heard_from) > 2:
-        for name, index, position, side in sidings(revision, record.event, scorer):
-            waiting[name].sidings[index].append((position, side))
-            waiting[name].sided_at[index].append(record.position)
+def _compared(came: Waiting) -> bool:
+    return bool(came.codes or came.sidings)

@@ -1,5 +1,6 @@
 """Drift's rows: one for each pair, rater and team with all its series, and one for each alert."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -40,9 +41,19 @@ class AlertRow(NamedTuple):
     alert: str
 
 
+class SpellRow(NamedTuple):
+    """When an alert was open. Its own row keeps only its latest evidence."""
+
+    key: str
+    rubric: str
+    position: int
+    closed_at: int | None = None
+
+
 PAIRS = Table("pairs", PairRow, reread=True)
 WATCHED = Table("watched", WatchedRow, reread=True)
 ALERTS = Table("alerts", AlertRow, reread=True)
+SPELLS = Table("spells", SpellRow, reread=True, spells=True)
 _ALERT = TypeAdapter(Alert)
 
 
@@ -70,3 +81,8 @@ def load_alert(row: AlertRow) -> Alert:
 def read_alerts(store: Store, rubric: str | None = None) -> list[Alert]:
     rows = store.select(ALERTS, {"rubric": rubric}, ("position", "key"))
     return [load_alert(row) for row in rows]
+
+
+def count_open_alerts(store: Store) -> Counter[str]:
+    """By rubric."""
+    return Counter(row.rubric for row in store.select(SPELLS, {}) if row.closed_at is None)

@@ -1,7 +1,10 @@
-"""The one fold from events to state and rows. Writes, rebuilds and as-of queries all use it."""
+"""The one fold, first stage: events to items, their rows, and notes for the second stage.
+
+It needs no store and only the rubrics of governance, so processes can share it.
+"""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.governance import Governance
@@ -9,41 +12,46 @@ from verdict_ledger.domain.items.events import ItemEvent
 from verdict_ledger.domain.items.state import Item, Revision, evolve
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import RUN_VERIFY
-from verdict_ledger.projections.agreement.table import Votes
-from verdict_ledger.projections.cards.table import Cards
+from verdict_ledger.projections.agreement.table import VOTE_ROWS
+from verdict_ledger.projections.cards.table import CARD_ROWS
 from verdict_ledger.projections.drift.fold import Drift
 from verdict_ledger.projections.engine.handles import FirstSpellings
 from verdict_ledger.projections.engine.keys import Keys
-from verdict_ledger.projections.engine.projection import Projection
-from verdict_ledger.projections.engine.store import Store
-from verdict_ledger.projections.judges.table import Judged
+from verdict_ledger.projections.engine.projection import InOrder, Notes, PerItem
+from verdict_ledger.projections.judges.table import JUDGED_ROWS
 from verdict_ledger.projections.judges.tracking import Tracker
 from verdict_ledger.projections.rounds.table import Rounds
 
-# Largest first, so that the server stores one projection's rows while Python makes the next's.
+PER_ITEM: tuple[PerItem[Any], ...] = (VOTE_ROWS, CARD_ROWS, JUDGED_ROWS)
 # Drift reads the tracker's rows, so it comes after that.
-PROJECTIONS: tuple[type[Projection], ...] = (
-    Votes,
-    Cards,
-    Judged,
-    Tracker,
-    Drift,
-    Rounds,
-    Keys,
-    FirstSpellings,
-)
+IN_ORDER: tuple[type[InOrder], ...] = (Tracker, Drift, Rounds, Keys, FirstSpellings)
+TABLES = (*(each.table for each in PER_ITEM), *(t for kind in IN_ORDER for t in kind.tables))
 LONG = 1_000
-TABLES = tuple(table for projection in PROJECTIONS for table in projection.tables)
+
+
+class Leg(NamedTuple):
+    """A run of events, which any event that is not about an item brings to an end."""
+
+    # One for each of `IN_ORDER`.
+    notes: list[Notes]
+    end: Record[Any] | None
+
+
+class Folded(NamedTuple):
+    legs: list[Leg]
+    # For each of `PER_ITEM`. Made as they are asked for, so the server stores some meanwhile.
+    rows: Iterable[list[Any]]
 
 
 class Fold:
-    def __init__(self, governance: Governance, store: Store | None = None) -> None:
-        """With no store, it keeps state and writes no rows."""
+    def __init__(self, governance: Governance, *, noting: bool = False) -> None:
+        """Without `noting`, it only keeps state."""
         self.governance = governance
         self.items: dict[str, Item] = {}
         self._changed: dict[str, Item] = {}
-        self._projections = [kind(store, governance) for kind in PROJECTIONS] if store else []
-        self._watchers = [p.see for p in self._projections if type(p).see is not Projection.see]
+        self._legs: list[Leg] = []
+        self._notes = [kind.notes() for kind in IN_ORDER] if noting else []
+        self._watch()
 
     def item(self, stream: str) -> Item:
         item = self.items.get(stream)
@@ -57,25 +65,34 @@ class Fold:
             self._evolve(record)
 
     def apply(self, record: Record[Any]) -> Revision | None:
-        revision = None
+        revision, governance = None, self.governance
         if isinstance(record.event, ItemEvent):
             revision = self._evolve(record)
             self._changed[record.originator_id] = self.items[record.originator_id]
         else:
-            self.governance.evolve(record)
+            governance.evolve(record)
         for see in self._watchers:
-            see(record, revision)
+            see(record, revision, governance)
+        if revision is None and self._notes:
+            self._end_leg(record)
         return revision
 
-    def flush(self) -> None:
-        """Write the rows and forget the items, so that memory stays level."""
-        for projection in self._projections:
-            projection.prepare()
-        for projection in self._projections:
-            projection.flush(self._changed.values())
+    def hand_over(self) -> Folded:
+        """All that has come since the last time. It forgets the items, so memory stays level."""
+        self._end_leg(None)
+        legs, items = self._legs, self._changed.values()
         # An item with a very long history is likely to go on, and is costly to read again.
-        self.items = {s: item for s, item in self._changed.items() if len(item.records) > LONG}
-        self._changed = {}
+        self.items = {item.stream: item for item in items if len(item.records) > LONG}
+        self._legs, self._changed = [], {}
+        return Folded(legs, (each.rows(items) for each in PER_ITEM))
+
+    def _end_leg(self, record: Record[Any] | None) -> None:
+        self._legs.append(Leg(self._notes, record))
+        self._notes = [type(notes)() for notes in self._notes]
+        self._watch()
+
+    def _watch(self) -> None:
+        self._watchers = [notes.see for notes in self._notes if type(notes) is not Notes]
 
     def _evolve(self, record: Record[Any]) -> Revision:
         try:

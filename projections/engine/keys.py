@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.record import Record
-from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.projection import InOrder, Notes
 from verdict_ledger.projections.engine.store import Store, Table
 
 
@@ -19,22 +19,31 @@ class KeyRow(NamedTuple):
 KEYS = Table("keys", KeyRow)
 
 
-class Keys(Projection):
+class _NewKeys(Notes):
+    def __init__(self) -> None:
+        self.rows: list[KeyRow] = []
+
+    def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
+        if record.key and record.digest:
+            self.rows.append(KeyRow(record.key, record.digest, record.position))
+
+
+class Keys(InOrder):
     tables = (KEYS,)
+    notes = _NewKeys
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
-        self._rows: list[KeyRow] = []
+        self._new = _NewKeys()
 
-    def see(self, record: Record[Any], revision: Revision | None) -> None:
-        if record.key and record.digest:
-            self._rows.append(KeyRow(record.key, record.digest, record.position))
+    def take(self, notes: _NewKeys) -> None:
+        self._new.rows += notes.rows
 
-    def flush(self, items: Collection[Item]) -> None:
-        self.store.put(KEYS, self._rows)
-        self._rows = []
+    def flush(self) -> None:
+        self.store.put(KEYS, self._new.rows)
+        self._new = _NewKeys()
 
-    def erased(self, records: Collection[Record[Any]], items: Collection[Item]) -> None:
+    def erased(self, records: Collection[Record[Any]]) -> None:
         for record in records:
-            self.see(record, None)
-        self.flush(items)
+            self._new.see(record, None, self.governance)
+        self.flush()

@@ -1,4 +1,4 @@
-"""Where projections keep their rows: PostgreSQL for the present, memory for an earlier position."""
+"""Where projections keep their rows, and what a query may ask of them."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -21,6 +21,8 @@ class Table(Generic[Row]):
     indexes: tuple[tuple[str, ...], ...] = ()
     # Whether the fold reads rows back. `verify` keeps only a digest of those that it does not.
     reread: bool = False
+    # Whether a row is made at its `position`, and changes only when it gets its `closed_at`.
+    spells: bool = False
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -63,6 +65,9 @@ Where = Mapping[str, str | int | AnyOf | Above | Below | Holding | None]
 
 
 class Store(Protocol):
+    # Whether a page of rows costs less than all of them.
+    indexed: bool
+
     def put(self, table: Table[Row], rows: Collection[Row]) -> None: ...
 
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]: ...
@@ -84,14 +89,15 @@ class Store(Protocol):
 
 def pages(store: Store, table: Table[Row], where: Where) -> Iterator[list[Row]]:
     """All the matching rows, in order of key."""
-    # Memory would sort them again for each page.
-    size, after = None if isinstance(store, MemoryStore) else PAGE, None
+    size, after = PAGE if store.indexed else None, None
     while rows := store.select(table, {**where, "key": after}, limit=size):
         yield from (rows[start : start + PAGE] for start in range(0, len(rows), PAGE))
         after = Above(rows[-1][0])
 
 
 class MemoryStore:
+    indexed = False
+
     def __init__(self) -> None:
         self._tables: dict[str, dict[str, Any]] = {}
 

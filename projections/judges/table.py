@@ -1,6 +1,5 @@
 """A row for each item that a judge or a trial was asked about, with what people made of it."""
 
-from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from verdict_ledger.domain.judges.verdicts import (
     said_of,
 )
 from verdict_ledger.projections.engine.packing import pack_names, pack_rows, pack_tags, unpack_rows
-from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Table
 
 _BY_JUDGES = {events.JudgeRuled, events.JudgeFailed, events.LegacyVerdictRecorded}
@@ -39,6 +38,7 @@ class JudgedRow(NamedTuple):
     votes: int
     tags: str | None
     first_position: int
+    changed_at: int
     # Where its tags and its judges' verdicts last changed, or 0. A round's frame is as it was.
     tagged_at: int
     judged_at: int
@@ -48,13 +48,7 @@ class JudgedRow(NamedTuple):
 
 
 JUDGED = Table("judged", JudgedRow)
-
-
-class Judged(Projection):
-    tables = (JUDGED,)
-
-    def flush(self, items: Collection[Item]) -> None:
-        self.store.put(JUDGED, [row for item in items if (row := judged_row(item))])
+JUDGED_ROWS = PerItem(JUDGED, lambda items: [*filter(None, map(judged_row, items))])
 
 
 def judged_row(item: Item) -> JudgedRow | None:
@@ -76,6 +70,7 @@ def judged_row(item: Item) -> JudgedRow | None:
         *peoples_verdict(revision),
         pack_tags(revision.tags),
         item.records[0].position,
+        item.records[-1].position,
         last.get(events.ItemTagged, 0),
         judged_at,
         pack_rows(relies_on(revision)),

@@ -1,7 +1,7 @@
 """The version that each judge and trial is on, and the course of each certificate."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from verdict_ledger.domain.agreement.alerts import AlertsClosed
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import JudgeRuled, LegacyVerdictRecorded, TrialRated
-from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.judges import versions
 from verdict_ledger.domain.judges.certificates import Tracking, tracking_of
 from verdict_ledger.domain.judges.events import JudgeCertified, Version
@@ -17,7 +17,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.engine.packing import pack_names
-from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.projection import InOrder, Notes
 from verdict_ledger.projections.engine.store import Store, Table
 
 
@@ -47,11 +47,44 @@ _Who = tuple[str, str, bool]
 
 
 class _Rated(NamedTuple):
-    event: JudgeRuled | TrialRated
-    scorer: Scorer
+    # None where it is that of the rating before.
+    version: Version | None
     verdict: str | None
     tags: Mapping[str, str]
     position: int
+
+
+class _Ratings(Notes):
+    def __init__(self) -> None:
+        self.by: dict[_Who, list[_Rated]] = defaultdict(list)
+        self._setups: dict[_Who, tuple[Any, ...]] = {}
+
+    def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
+        kind, event = type(record.event), record.event
+        if revision is None:
+            return
+        if kind is JudgeRuled:
+            who = revision.scorer.rubric.name, event.rater, False
+            version = self._if_new(who, event, revision, event.rubric_version)
+            verdict = revision.raters[event.rater].verdict
+            self.by[who].append(_Rated(version, verdict, dict(revision.tags), record.position))
+        elif kind is TrialRated:
+            who = revision.scorer.rubric.name, event.trial, True
+            if version := self._if_new(who, event, revision, revision.version):
+                self.by[who] = [_Rated(version, None, {}, record.position)]
+        elif kind is LegacyVerdictRecorded:
+            self.by.setdefault((revision.scorer.rubric.name, event.rater, False), [])
+
+    def _if_new(
+        self, who: _Who, event: versions.Ruling, revision: Revision, under: int
+    ) -> Version | None:
+        call = event.provenance
+        # The id takes 0 and 0.0 for one setting, but the row keeps the latest as it was given.
+        setup = versions.id_of_rating(event), under, call and repr(call.settings)
+        if self._setups.get(who) == setup:
+            return None
+        self._setups[who] = setup
+        return versions.version_of(event, revision.versions[under - 1])
 
 
 def key_of(rubric: str, name: str, trial: bool) -> str:
@@ -70,40 +103,27 @@ def _with(row: CertificateRow, tracking: Tracking) -> CertificateRow:
     return row._replace(tracking=_TRACKING.dump_json(tracking).decode())
 
 
-class Tracker(Projection):
+class Tracker(InOrder):
     tables = (JUDGES, CERTIFICATES)
+    notes = _Ratings
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
         self._waiting: dict[_Who, list[_Rated]] = defaultdict(list)
         self._rows: dict[str, JudgeRow] = {}
 
-    def see(self, record: Record[Any], revision: Revision | None) -> None:
-        kind, event = type(record.event), record.event
-        if revision is None:
-            self._see_governance(record)
-        elif kind is JudgeRuled:
-            scorer, verdict = (
-                revision.versions[event.rubric_version - 1],
-                revision.raters[event.rater].verdict,
-            )
-            rated = _Rated(event, scorer, verdict, dict(revision.tags), record.position)
-            self._waiting[scorer.rubric.name, event.rater, False].append(rated)
-        elif kind is TrialRated:
-            rated = _Rated(event, revision.scorer, None, {}, record.position)
-            self._waiting[revision.scorer.rubric.name, event.trial, True] = [rated]
-        elif kind is LegacyVerdictRecorded:
-            self._waiting.setdefault((revision.scorer.rubric.name, event.rater, False), [])
+    def take(self, notes: _Ratings) -> None:
+        for who, rated in notes.by.items():
+            self._waiting[who] += rated
 
     def prepare(self) -> None:
         self._rows = self.store.get(JUDGES, [key_of(*who) for who in self._waiting])
 
-    def flush(self, items: Collection[Item]) -> None:
+    def flush(self) -> None:
         changed = []
         for who, rated in self._waiting.items():
             row = self._rows.get(key := key_of(*who)) or JudgeRow(key, *who, None)
-            if rated:
-                version = versions.version_of(rated[-1].event, rated[-1].scorer)
+            if version := next((each.version for each in reversed(rated) if each.version), None):
                 row = row._replace(version=version.model_dump_json())
             if row != self._rows.get(key):
                 changed.append(row)
@@ -115,23 +135,20 @@ class Tracker(Projection):
     def _follow(self, judge: JudgeRow, ratings: list[_Rated]) -> None:
         rows = self.store.select(CERTIFICATES, {"rubric": judge.rubric, "judge": judge.name})
         live = [(row, tracking) for row in rows if not (tracking := tracking_in(row)).lapse]
-        last = None
-        for event, scorer, verdict, tags, position in ratings if live else ():
-            setup = versions.id_of_rating(event), scorer
+        for version, verdict, tags, position in ratings if live else ():
             for _, tracking in live:
-                if setup != last:
-                    tracking.see_version(versions.version_of(event, scorer), position)
+                if version:
+                    tracking.see_version(version, position)
                 if verdict:
                     tracking.see_verdict(verdict == "approved", tags, position)
-            last = setup
         self.store.put(CERTIFICATES, [_with(*each) for each in live])
 
-    def _see_governance(self, record: Record[Any]) -> None:
+    def govern(self, record: Record[Any]) -> None:
         # The drift monitors flush on a closing too, and then read these rows.
         if not isinstance(event := record.event, JudgeCertified | RubricAdopted | AlertsClosed):
             return
         self.prepare()
-        self.flush(())
+        self.flush()
         if isinstance(event, JudgeCertified):
             self._certify(record)
         elif isinstance(event, RubricAdopted) and event.version > 1:

@@ -1,17 +1,15 @@
 """A row for each round. Its list of items, which may be long, stays in its event."""
 
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundClosed, RoundOpened
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.engine.packing import pack_names
-from verdict_ledger.projections.engine.projection import Projection
+from verdict_ledger.projections.engine.projection import InOrder
 from verdict_ledger.projections.engine.store import Store, Table
 
 
@@ -23,23 +21,25 @@ class RoundRow(NamedTuple):
     random: bool
     balanced: bool
     raters: str | None
-    open: bool = True
+    closed_at: int | None = None
+
+    @property
+    def open(self) -> bool:
+        return self.closed_at is None
 
 
-ROUNDS = Table("rounds", RoundRow, reread=True)
+ROUNDS = Table("rounds", RoundRow, reread=True, spells=True)
 
 
-class Rounds(Projection):
+class Rounds(InOrder):
     tables = (ROUNDS,)
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
         self._rows: dict[str, RoundRow] = {}
-        self._closed: list[str] = []
+        self._closed: dict[str, int] = {}
 
-    def see(self, record: Record[Any], revision: Revision | None) -> None:
-        if revision:
-            return
+    def govern(self, record: Record[Any]) -> None:
         if isinstance(event := record.event, RoundOpened):
             self._rows[event.round] = RoundRow(
                 event.round,
@@ -51,15 +51,15 @@ class Rounds(Projection):
                 pack_names(event.raters or ()) or None,
             )
         elif isinstance(event, RoundClosed):
-            self._closed.append(event.round)
+            self._closed[event.round] = record.position
 
     def prepare(self) -> None:
         self._rows |= self.store.get(ROUNDS, self._closed)
 
-    def flush(self, items: Collection[Item]) -> None:
+    def flush(self) -> None:
         rows = self._rows.values()
-        self.store.put(ROUNDS, [row._replace(open=row.key not in self._closed) for row in rows])
-        self._rows, self._closed = {}, []
+        self.store.put(ROUNDS, [row._replace(closed_at=self._closed.get(row.key)) for row in rows])
+        self._rows, self._closed = {}, {}
 
 
 def rounds_of(store: Store, rubric: str | None = None) -> list[RoundRow]:

@@ -40,6 +40,7 @@ from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import check_text, clean_handle, clean_id
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.keys import KEYS, KeyRow
+from verdict_ledger.projections.engine.projector import Projector
 
 SENT_AT_ONCE = 100
 _MAY_BE_TRIED = (Rate, RecordFailure)
@@ -90,7 +91,8 @@ class UnitOfWork:
         # The ledger as of the last flush.
         self.view = LedgerView(log, self.governance)
         self._store = live_store(log) if recorder else self.view.store
-        self.fold = Fold(self.governance, self._store if recorder else None)
+        self.fold = Fold(self.governance, noting=bool(recorder))
+        self._projector = Projector(self._store, self.governance)
         self.names = Names(actor.by, self.governance.handles, self._store)
         self._channel = actor.channel
         # A clock that was set back must not break as-of queries by time.
@@ -201,7 +203,7 @@ class UnitOfWork:
         self.view = LedgerView(self._log, self.governance)
         # These writes do not wait for their replies.
         with self._log.connection.pipeline():
-            self.fold.flush()
+            self._projector.take(self.fold.hand_over())
             self._appender.announce(self._position)
 
     def _send(self) -> None:

@@ -27,6 +27,8 @@ from verdict_ledger.domain.senate.events import SENATE_STREAM
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.engine.fold import Fold
+from verdict_ledger.projections.engine.past import PastStore
+from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import MemoryStore, Store
 from verdict_ledger.projections.judges.standing import standings
 from verdict_ledger.projections.rounds.table import round_named
@@ -82,11 +84,17 @@ class LedgerView:
     @cached_property
     def store(self) -> Store:
         log = self.log
-        if log.size < log.head or not (log.head or log.projected):
-            memory = MemoryStore()
-            project(log, Fold(Governance(), memory), log.pages())
-            return memory
-        return live_store(log)
+        if log.size == log.head and (log.head or log.projected):
+            return live_store(log)
+        # A ledger whose tables are out of step can still be read as of an earlier position.
+        if not log.size or log.projected != log.head:
+            return self._refolded()
+        return PastStore(live_store(log), log.size, self.items, self._refolded)
+
+    def _refolded(self) -> Store:
+        memory = MemoryStore()
+        project(self.log, Projector(memory))
+        return memory
 
     @cached_property
     def trials(self) -> Trials:

@@ -21,12 +21,10 @@ from verdict_ledger.core.projecting import live_store, project
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import InvalidInput, Refused
-from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.proofs.commitments import WITHHELD, TextAudit
 from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
 from verdict_ledger.domain.remedies import CHECK_PLACE, Option, remedy
-from verdict_ledger.projections.engine.fold import Fold
-from verdict_ledger.services.integrity.rebuild import reported
+from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.services.integrity.seals import sealed_events
 from verdict_ledger.services.integrity.withholding import check_withholdable
 
@@ -72,7 +70,7 @@ class Archiving(Service):
                 for row in _sealed(events, frontier, head, path):
                     append(row)
             log = Log(log.connection, log.schema, exists=True)
-            project(log, Fold(Governance(), store), reported(log, progress))
+            project(log, Projector(store), progress=progress)
             recorder.announce(log.connection, log.size)
             return head
 

@@ -1,8 +1,7 @@
 """Making the projections again from the events, and mending the tables around the log."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.database import Database
@@ -11,14 +10,13 @@ from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.core.projecting import project, project_erasure
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.errors import DamagedLog
-from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import (
     RUN_VERIFY,
 )
 from verdict_ledger.projections.cards.queries import any_changed_after
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.fold import TABLES, Fold
+from verdict_ledger.projections.engine.fold import TABLES
+from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.services.integrity.seals import RESTORE, sealed_events
 
 
@@ -44,16 +42,16 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
         fresh = PostgresStore(connection, "pg_temp")
         for table in TABLES:
             fresh.create(table, indexed=False)
-        fold = Fold(Governance(), fresh)
+        projector = Projector(fresh)
         first = database.examined(connection)
-        project(first, fold, reported(first, progress))
+        project(first, projector, progress=progress)
         with database.locking(connection, "a rebuild"):
             log = database.examined(connection)
-            project(log, fold, log.pages(first.size))
+            project(log, projector, first.size)
             # The pages above may have been read before an erasure that has since come.
             for record in log.streams([ERASURES_STREAM]):
                 if record.position > first.size:
-                    project_erasure(log, fresh, fold.governance, record.event.positions)
+                    project_erasure(log, fresh, projector.governance, record.event.positions)
             return _mend(log, fresh)
 
 
@@ -90,10 +88,3 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
             pass
     log.mark_projected()
     return Rebuilt(log.size, corrected, mended)
-
-
-def reported(log: Log, progress: Callable[[int, int], None] | None) -> Iterator[list[Record[Any]]]:
-    for page in log.pages():
-        yield page
-        if progress:
-            progress(page[-1].position, log.size)

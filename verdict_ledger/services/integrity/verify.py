@@ -13,16 +13,15 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.core.projecting import project
 from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
-from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.proofs.commitments import TextAudit
 from verdict_ledger.domain.proofs.events import SIGNING_STREAM
 from verdict_ledger.domain.proofs.merkle import EMPTY_ROOT, Frontier
 from verdict_ledger.domain.proofs.signing import TreeHead, Verifier, open_checkpoint
 from verdict_ledger.domain.remedies import RUN_REBUILD, Job, Option, remedy
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.engine.fold import TABLES, Fold
+from verdict_ledger.projections.engine.fold import TABLES
+from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import MemoryStore, Row, Table, pages
-from verdict_ledger.services.integrity.rebuild import reported
 from verdict_ledger.services.integrity.samples import check_samples
 from verdict_ledger.services.integrity.seals import RESTORE, Fault, check_row
 
@@ -147,7 +146,7 @@ def _check_end(log: Log) -> Fault | None:
 def _check_projections(log: Log, progress: Callable[[int, int], None] | None) -> list[Fault]:
     fresh, live = _Digests(), PostgresStore(log.connection, log.schema)
     try:
-        project(log, Fold(Governance(), fresh), reported(log, progress))
+        project(log, Projector(fresh), progress=progress)
     except StoreError as error:
         return [Fault(error.message)]
     faults = []

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from verdict_ledger.adapters.postgres.log import StoredRow
-from verdict_ledger.adapters.postgres.mapper import decode, sharing_reader
+from verdict_ledger.adapters.postgres.mapper import StoredRow, decode, sharing_reader
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.text import at_positions

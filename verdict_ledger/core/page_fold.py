@@ -1,0 +1,36 @@
+"""The fold's first stage on one page of stored events. A worker process imports only this."""
+
+from typing import NamedTuple
+
+from verdict_ledger.adapters.postgres.mapper import Reader, StoredRow, decode, sharing_reader
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.projections.engine.fold import Fold, Folded
+
+
+class Page(NamedTuple):
+    # Of those before the page: every adoption of a rubric, and the events of the page's items.
+    adoptions: list[StoredRow]
+    earlier: list[StoredRow]
+    events: list[StoredRow]
+
+
+class PageFolder:
+    """It takes pages in order, but need not get them all."""
+
+    def __init__(self) -> None:
+        self.fold = Fold(Governance(), noting=True)
+        self._read: Reader | None = None
+        self._reached = 0
+
+    def __call__(self, page: Page) -> Folded:
+        fold = self.fold
+        read = self._read = self._read or sharing_reader()
+        for row in page.adoptions:
+            if row[0] > self._reached:
+                fold.governance.evolve(decode(*row))
+        fold.recall([decode(*row, read) for row in page.earlier])
+        for row in page.events:
+            fold.apply(decode(*row, read))
+        self._reached = page.events[-1][0]
+        legs, rows = fold.hand_over()
+        return Folded(legs, list(rows))
