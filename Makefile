@@ -3,9 +3,13 @@ BIN := .venv/bin
 PIP ?= $(BIN)/pip
 
 .PHONY: demo test faults lint benchmark setup
+# Both installs write to one environment.
+.NOTPARALLEL:
 
-demo: setup
+demo: .venv/runnable
+	@sh scripts/ensure-postgres.sh
 	$(BIN)/vledger demo
+	@echo 'Before any of these, put vledger on your PATH: . $(BIN)/activate'
 
 test: setup
 	$(BIN)/pytest -n auto --dist worksteal
@@ -26,7 +30,14 @@ benchmark: setup
 setup: .venv/installed
 	@sh scripts/ensure-postgres.sh
 
+# The product alone.
+.venv/runnable: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP) install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+# The product, and the tools that test it.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(PIP) install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	touch $@ .venv/runnable
