@@ -2,17 +2,19 @@
 
 import io
 import shlex
-from contextlib import nullcontext, redirect_stdout
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from itertools import count
 
 import click
 
 from verdict_ledger.cli.app import App
-from verdict_ledger.cli.render.cards import show_card, show_recorded
+from verdict_ledger.cli.render.cards import show_card
 from verdict_ledger.cli.render.drift import show_alerts
 from verdict_ledger.cli.render.gaps import show_gaps
 from verdict_ledger.cli.render.replay import show_replay
-from verdict_ledger.cli.render.senate import show_case, show_dossier
+from verdict_ledger.cli.render.senate import show_case
 from verdict_ledger.cli.render.terminal import hints_off, paragraph, safe, say
 from verdict_ledger.cli.render.validation import show_judges
 from verdict_ledger.cli.render.why import show_why
@@ -24,8 +26,12 @@ from verdict_ledger.services.demo.synthetic import CLAIMS, LENIENT_FROM, RATER
 def run_tour(app: App) -> None:
     ledger = _seeded_ledger(app)
     with redirect_stdout(io.StringIO()) if app.json else nullcontext(), hints_off():
-        item = _show_review(ledger)
+        _introduce()
+        item = _show_dispute(ledger)
+        _show_gaps(ledger)
+        _show_drift(ledger)
         _show_ruling(ledger)
+        _show_replay(ledger)
         _suggest(app, ledger, item)
     if app.json:
         alerts = ledger.drift().alerts
@@ -45,50 +51,95 @@ def _seeded_ledger(app: App) -> Ledger:
     raise AssertionError("unreachable")
 
 
-def _step(title: str, command: str) -> None:
+def _step(title: str, *commands: str) -> None:
     say()
     click.secho(f"== {title}", bold=True, fg="cyan")
-    click.secho(f"$ vledger {command}\n", dim=True)
+    for command in commands:
+        _typed(command)
 
 
-def _show_review(ledger: Ledger) -> str:
+def _typed(command: str) -> None:
+    click.secho(f"$ vledger {command}", dim=True)
+
+
+class _Capture(io.StringIO):
+    """Passes for the stream that it replaces, so that a terminal keeps its colours and wrapping."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._terminal = sys.stdout.isatty()
+
+    def isatty(self) -> bool:
+        return self._terminal
+
+
+@contextmanager
+def _only_first(sections: int, rest: str) -> Iterator[None]:
+    """Cut a long answer short at a blank line, and say what was left out."""
+    with redirect_stdout(_Capture()) as printed:
+        yield
+    say("\n\n".join(printed.getvalue().split("\n\n")[:sections]))
+    click.secho(f"[It goes on with {rest}.]", dim=True)
+
+
+def _introduce() -> None:
     click.secho("Verdict Ledger demo. All of this data is SYNTHETIC.", bold=True)
     paragraph(
-        f"A simulated rater and a simulated judge have each scored {CLAIMS} invented claims. The "
-        f"judge was certified on the first {LENIENT_FROM - 1}. Since then it has run on a new "
-        "model, which is lenient about the strength of evidence. Nobody raised the alarm."
+        f"A simulated person and a simulated model judge have each scored {CLAIMS} invented "
+        f"claims. The judge was certified on the first {LENIENT_FROM - 1}. Then its model was "
+        "swapped for one that overrates the strength of evidence, and nobody was told."
     )
+
+
+def _show_dispute(ledger: Ledger) -> str:
     item = ledger.cards(status="disputed")[-1].item
-    _step("They disagree about a claim, so it is flagged", f"card {item}")
+    _step("The two disagree about a claim, so it is flagged", f"card {item}")
     show_card(ledger.card(item))
-    reason = "The design is too weak to support the claim"
-    _step("The lead reconciles it", f'reconcile {item} --verdict rejected --reason "{reason}"')
-    show_recorded(ledger.reconcile(item, verdict="rejected", reason=reason))
-    _step("An auditor asks why", f"why {item}")
-    show_why(ledger.why(item))
-    _step("Where is evidence still lacking?", "gaps")
-    show_gaps(ledger.gaps())
-    _step("The monitors have caught the lenient judge", "drift")
-    show_alerts(ledger.drift().alerts)
-    _step("The judge's certificate lapsed as soon as its model changed", "judges")
-    show_judges(ledger.judges())
+    reason = "The design is too weak"
+    ledger.reconcile(item, verdict="rejected", reason=reason)
+    _step(
+        "The lead settles it, and later an auditor asks why",
+        f'reconcile {item} --verdict rejected --reason "{reason}"',
+        f"why {item}",
+    )
+    with _only_first(1, "the arithmetic of each rating, and who did what when"):
+        show_why(ledger.why(item))
     return item
 
 
+def _show_gaps(ledger: Ledger) -> None:
+    _step("Which questions still lack evidence?", "gaps")
+    with _only_first(1, "totals for each group of questions"):
+        show_gaps(ledger.gaps())
+
+
+def _show_drift(ledger: Ledger) -> None:
+    _step("The ledger noticed the swap: agreement fell, and the certificate lapsed", "drift")
+    show_alerts(ledger.drift().alerts)
+    paragraph("[Kappa is agreement beyond chance: 1 is perfect, and 0 is no better than guessing.]")
+    _typed("judges")
+    show_judges(ledger.judges())
+
+
 def _show_ruling(ledger: Ledger) -> None:
-    alert, members = ledger.drift().alerts[0], ["synthetic-chair", "synthetic-statistician", RATER]
-    ledger.seat(*members)
-    case = ledger.open_case(alert.id).case
-    _step("The alert goes before the Senate, which reads the dossier", f"senate show {case}")
-    show_dossier(ledger.dossier(case))
-    _step("It votes to suspend the judge", f"senate vote {case} yes")
-    ledger.acting_as(members[0]).propose(case, "suspend", reason="Until the old model is back")
-    ledger.acting_as(members[0]).vote(case, True)
-    show_case(ledger.acting_as(members[1]).vote(case, True, reason="It began with the new model"))
+    chair, second = "synthetic-chair", "synthetic-statistician"
+    ledger.seat(chair, second, RATER)
+    case = ledger.open_case(ledger.drift().alerts[0].id).case
+    ledger.acting_as(chair).propose(case, "suspend", reason="Until the old model is back")
+    ledger.acting_as(chair).vote(case, True)
+    _step(
+        "A panel, the Senate, takes up the alert and votes to suspend the judge",
+        f"senate vote {case} yes --by {second}",
+    )
+    show_case(ledger.acting_as(second).vote(case, True))
+
+
+def _show_replay(ledger: Ledger) -> None:
     _step("What would a stricter rubric have decided?", "replay stricter.toml")
     rubric = ledger.rubric("evidence").definition
     stricter = rubric.model_copy(update={"approve": rubric.approve | {"composite": 3.3}})
-    show_replay(ledger.replay(stricter), most=5)
+    with _only_first(3, "the effect on agreement and on the gaps"):
+        show_replay(ledger.replay(stricter), most=2)
 
 
 def _suggest(app: App, ledger: Ledger, item: str) -> None:
@@ -99,9 +150,9 @@ def _suggest(app: App, ledger: Ledger, item: str) -> None:
     where = f" --db {'URL' if '://' in db or '=' in db else shlex.quote(db)}" if db else ""
     before = ledger.card(item).ratings[0].positions[0]
     for command in (
-        "queue --limit 10",
+        f"why {item}",
         f"why {item} --as-of {before}",
-        "agreement --rubric evidence --dimension strength_score",
+        "queue --limit 10",
         "senate show case-1",
         "verify",
     ):

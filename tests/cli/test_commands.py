@@ -176,8 +176,11 @@ def test_the_demo_runs_twice_and_its_suggestions_work(folder):
         "reconciled it",
         "no_evidence",
         "Most likely judge has changed",
+        "ruled suspend",
+        "items would flip",
     ):
         assert expected in told
+    assert len(told.splitlines()) <= 120
     suggestions = [line.split()[1:] for line in told.splitlines() if line.startswith("vledger ")]
     assert len(suggestions) >= 4
     for words in suggestions:
