@@ -1,14 +1,14 @@
 """The files that some paths hold. A ZIP archive stands for the files in it."""
 
-import io
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED
 
+from verdict_ledger.adapters.files.scratch.copies import Copies
 from verdict_ledger.adapters.files.source import HeldFile, Source
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.errors import quoted
+from verdict_ledger.domain.errors import StoreError, quoted
 
 # Workbooks and Inspect's logs are ZIP archives too, but each is one document.
 _DOCUMENT_PARTS = {
@@ -24,8 +24,10 @@ _ENDINGS = ".csv .tsv .tab .txt .xlsx .xlsm .json .jsonl .ndjson .ris .nbib .eva
 def open_sources(paths: Iterable[str | PathLike[str]], encoding: str | None) -> list[Source]:
     """They are all held at once, so they share the limit on unpacking."""
     sources: list[Source] = []
+    copies = Copies()
     for path in paths:
-        source = Source(path, encoding, unpacked=sources[-1].unpacked if sources else 0)
+        unpacked = sources[-1].unpacked if sources else 0
+        source = Source(path, encoding, unpacked=unpacked, copies=copies)
         sources += _files_in(source) if _is_bundle(source) else [source]
     return sources
 
@@ -57,11 +59,15 @@ def _files_in(bundle: Source) -> Iterator[Source]:
                 raise bundle.fault("it has a password or an unusual compression. Unpack it first")
             try:
                 with archive.open(member) as stream:
-                    held = HeldFile(name, io.BytesIO(stream.read(member.file_size + 1)))
+                    held = HeldFile(name, Copies().add(stream, member.file_size + 1).open())
+            except StoreError:
+                raise
             # A damaged archive can fail anywhere in the library, with any error.
             except Exception as error:
                 raise bundle.fault(f"{quoted(name)} cannot be unpacked ({error})") from None
-            source = Source(held, bundle.stated_encoding, unpacked=bundle.unpacked)
+            source = Source(
+                held, bundle.stated_encoding, unpacked=bundle.unpacked, copies=bundle.copies
+            )
             bundle.unpacked = source.unpacked
             if others:
                 source.notes["bundle"] = (

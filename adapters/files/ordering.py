@@ -3,89 +3,66 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from datetime import UTC, datetime
-from functools import lru_cache
-from hashlib import sha256
+from datetime import datetime
 from heapq import merge
+from itertools import chain
 
 import orjson
 
+from verdict_ledger.adapters.files.reading import Context
+from verdict_ledger.adapters.files.scratch.spool import UNDATED, Order, Spool
 from verdict_ledger.domain.items.commands import AboutRevision, Command, Rate, Submit
 from verdict_ledger.domain.items.events import Content
 
-UNDATED = datetime.min.replace(tzinfo=UTC)
-
-
-def by_item(commands: Iterable[Command]) -> dict[str, list[Command]]:
-    groups: dict[str, list[Command]] = {}
-    for command in commands:
-        groups.setdefault(command.item, []).append(command)
-    return groups
-
 
 def arrange(
-    commands: list[Command],
-    *,
-    in_order: bool,
+    commands: Iterable[Command],
+    context: Context,
     time_of: Callable[[Command], datetime | None] = lambda command: command.occurred_at,
-    see_repeats: Callable[[list[Command]], None] = lambda group: None,
-) -> list[Command]:
+) -> Spool:
+    spool, dated = Spool(context.scratch), False
+    for command in commands:
+        spool.append(command, time := time_of(command))
+        dated |= bool(time)
+    spool.order = order_for(dated=dated, in_order=context.options.in_order)
+    spool.revise(lambda items: map(settled, items))
+    return spool
+
+
+def order_for(*, dated: bool, in_order: bool) -> Order:
     """By time where there is one. Otherwise by a hash of the item's id, unless the rows are known
     to be in order: a file sorted by label or topic would raise false drift alerts.
-
-    `see_repeats` gets the commands of each item that one rater may have rated twice.
     """
-    if not in_order:
-        commands.sort(key=lambda command: _lot(command.item))
-    if any(map(time_of, commands)):
-        commands.sort(key=lambda command: time_of(command) or UNDATED)
+    by_time: Order = ("time",) if dated else ()
+    return by_time if in_order else (*by_time, "lot")
+
+
+def settled(commands: list[Command]) -> list[Command]:
+    """One item's commands, in order, as they are to be recorded."""
     commands = list(_with_content_first(commands))
-    if repeating := _items_that_may_repeat(commands):
-        for group in by_item(c for c in commands if c.item in repeating).values():
-            number_repeats(group)
-            see_repeats(group)
+    if len({getattr(command, "rater", None) for command in commands}) < len(commands):
+        number_repeats(commands)
     return commands
-
-
-@lru_cache(maxsize=1024)
-def _lot(item: str) -> int:
-    return int.from_bytes(sha256(item.encode()).digest()[:7])
 
 
 def _with_content_first(commands: list[Command]) -> Iterable[Command]:
     """Submit the content that a rating names, wherever it differs from the item's last."""
-    last: dict[str, Content] = {}
+    last: Content | None = None
     for command in commands:
         if isinstance(command, Submit):
-            if last.get(command.item) == command.content:
+            if last == command.content:
                 continue
-            last[command.item] = command.content
-        elif isinstance(command, AboutRevision) and isinstance(
-            content := command.revision, Content
+            last = command.content
+        elif (
+            isinstance(command, AboutRevision)
+            and isinstance(content := command.revision, Content)
+            and (last is None or last.substance != content.substance)
         ):
-            before = last.get(command.item)
-            if before is None or before.substance != content.substance:
-                last[command.item] = content
-                yield Submit(
-                    rubric=command.rubric, item=command.item, content=content, origin=command.origin
-                )
+            last = content
+            yield Submit(
+                rubric=command.rubric, item=command.item, content=content, origin=command.origin
+            )
         yield command
-
-
-def _items_that_may_repeat(commands: list[Command]) -> set[str]:
-    """Most have one entry per rater. A bit for each finds the rest, in less memory than sets."""
-    bits: dict[str | None, int] = {}
-    heard: dict[str, int] = {}
-    repeating = set()
-    for command in commands:
-        item, rater = command.item, getattr(command, "rater", None)
-        # Raters who share a bit only send an item to the exact count needlessly.
-        bit = bits.get(rater) or bits.setdefault(rater, 1 << len(bits) % 256)
-        before = heard.get(item, 0)
-        if before & bit:
-            repeating.add(item)
-        heard[item] = before | bit
-    return repeating
 
 
 def number_repeats(commands: Iterable[Command]) -> None:
@@ -112,12 +89,14 @@ def _identity(command: Command) -> Hashable:
     )
 
 
-def merge_files(files: list[list[Command]], *, in_order: bool) -> list[Command]:
+def merge_files(files: list[Spool], *, in_order: bool) -> Iterable[Command]:
     """One after another, unless every rating has a time: then the later vote must come later."""
+    if len(files) == 1:
+        return files[0]
     ratings = (c for commands in files for c in commands if isinstance(c, Rate))
-    if in_order or len(files) < 2 or not all(rating.occurred_at for rating in ratings):
-        return [command for commands in files for command in commands]
-    return list(merge(*files, key=lambda command: command.occurred_at or UNDATED))
+    if in_order or not all(rating.occurred_at for rating in ratings):
+        return chain.from_iterable(files)
+    return merge(*files, key=lambda command: command.occurred_at or UNDATED)
 
 
 def join_partial_ratings(commands: list[Command]) -> list[Command]:

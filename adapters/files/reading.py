@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from verdict_ledger.adapters.files.rubrics import template_text
+from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.adapters.files.tagging import Tagging, TagOptions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin
@@ -79,7 +80,7 @@ class Problem:
 class Reading:
     file: str
     # In the order in which to record them.
-    commands: list[Command] = field(default_factory=list)
+    commands: Iterable[Command] = ()
     descriptions: list[Describe] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     invalid: dict[Counted, int] = field(
@@ -108,12 +109,13 @@ class Context:
     def __init__(
         self,
         options: Options,
+        scratch: Scratch,
         stored_versions: Callable[[str], list[Scorer]],
         known_raters: Callable[[str], Mapping[str, Kind]],
         last_event: Callable[[str], Event | None],
         stored_items: Callable[[str, Iterable[str]], Iterable[Item]],
     ) -> None:
-        self.options = options
+        self.options, self.scratch = options, scratch
         self._stored_versions = stored_versions
         self.last_event = last_event
         self.stored_items = stored_items
@@ -128,7 +130,7 @@ class Context:
         self.offered: dict[str, Rubric] = {}
         self.known_raters = known_raters
         self.notes: list[str] = []
-        self.tagging = Tagging(options.tags)
+        self.tagging = Tagging(options.tags, scratch)
         self.missing = {"", *map(folded, options.missing)}
         self._aliases = {folded(old): new for old, new in options.aliases.items()}
         self._spellings: dict[str, dict[str, str]] = {}

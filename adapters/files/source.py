@@ -9,6 +9,7 @@ import threading
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from os import PathLike, fspath
@@ -17,6 +18,7 @@ from typing import IO, Any
 
 import chardet
 
+from verdict_ledger.adapters.files.scratch.copies import Copies
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.remedies import Option, remedy
@@ -49,10 +51,11 @@ class HeldFile:
     def __fspath__(self) -> str:
         return self.name
 
-    def read(self) -> bytes:
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
         with self._turn:
             self._file.seek(0)
-            return self._file.read()
+            yield self._file
 
     def close(self) -> None:
         self._file.close()
@@ -66,26 +69,25 @@ class Source:
         limit: int = limits.FILE_BYTES,
         *,
         unpacked: int = 0,
+        copies: Copies | None = None,
     ) -> None:
         """`unpacked` is how many bytes other files have taken of the limit on unpacking."""
         self._go_by(Path(path))
         self.stated_encoding, self.limit, self.unpacked = encoding, limit, unpacked
         self.notes: dict[str, str] = {}
+        self.copies = copies or Copies()
         try:
-            if isinstance(path, HeldFile):
-                self.data = b"" if (size := path.size) > limit else path.read()
-            else:
-                size = self.path.stat().st_size
-                with self.path.open("rb") as file:
-                    # A pipe has no size.
-                    self.data = b"" if size > limit else file.read(size or limit + 1)
+            size = path.size if isinstance(path, HeldFile) else self.path.stat().st_size
+            with path.open() if isinstance(path, HeldFile) else self.path.open("rb") as file:
+                # A pipe has no size.
+                self._copy = self.copies.add(file, 0 if size > limit else size or limit + 1)
         except OSError as error:
             raise InvalidInput(f"Cannot read {fspath(path)}: {error.strerror}.") from None
-        if max(size, len(self.data)) > limit:
+        if max(size, self._copy.size) > limit:
             raise self.fault(f"it is larger than the limit of {limit // 2**20} MiB. Split it")
-        if self.data.startswith(_GZIP):
+        if self._starts_with(_GZIP):
             self._gunzip()
-        if _PACKED.match(self.data):
+        if _PACKED.match(self._copy.read(0, 512)):
             raise self.fault("it is packed otherwise than once, by gzip or ZIP. Unpack it first")
 
     def _go_by(self, path: Path) -> None:
@@ -96,11 +98,11 @@ class Source:
 
     def _gunzip(self) -> None:
         try:
-            with gzip.GzipFile(fileobj=io.BytesIO(self.data)) as stream:
+            with gzip.GzipFile(fileobj=self.open()) as stream:
                 # Seeking holds nothing, so a file that is too large is refused in little memory.
                 self.count_unpacked(size := stream.seek(self.limit - self.unpacked + 1))
                 stream.seek(0)
-                self.data = stream.read(size)
+                self._copy = self.copies.add(stream, size)
         except (OSError, EOFError, zlib.error) as error:
             raise self.fault(f"it is a damaged or unfinished archive ({error})") from None
         # Raters and ids that come from the name are then those of the plain file.
@@ -115,9 +117,24 @@ class Source:
             )
         self.unpacked += size
 
+    def open(self) -> IO[bytes]:
+        return self._copy.open()
+
+    def _starts_with(self, mark: bytes) -> bool:
+        return self._copy.read(0, len(mark)) == mark
+
+    def _parts(self, size: int = 2**20) -> Iterator[bytes]:
+        return (self._copy.read(at, size) for at in range(0, self._copy.size, size))
+
+    def holds(self, byte: bytes) -> bool:
+        return any(byte in part for part in self._parts())
+
+    @property
+    def is_blank(self) -> bool:
+        return all(part.isspace() for part in self._parts())
+
     def release(self) -> None:
-        """Readers' caches refer back to this, and would keep the whole file until a collection."""
-        self.data = b""
+        """Readers' caches refer back to this, and would keep a document until a collection."""
         vars(self).pop("document", None)
 
     def fault(self, problem: str) -> InvalidInput:
@@ -129,8 +146,8 @@ class Source:
         if self.stated_encoding:
             return self.stated_encoding
         # chardet makes several copies, so it sees only the first part that can tell anything.
-        parts = (self.data[at : at + _PART] for at in range(0, len(self.data), _PART))
-        part = next((part for part in parts if not part.isascii()), self.data[:_PART])
+        telling = (part for part in self._parts(_PART) if not part.isascii())
+        part = next(telling, None) or self._copy.read(0, _PART)
         # It tries a plus sign as the start of UTF-7, in the square of the run after it.
         data = part.replace(b"+", b",")
         guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
@@ -141,15 +158,15 @@ class Source:
 
     @property
     def is_archive(self) -> bool:
-        if self.data.startswith(b"\xd0\xcf\x11\xe0"):
+        if self._starts_with(b"\xd0\xcf\x11\xe0"):
             raise self.fault(
                 "it is an old .xls workbook, or has a password. Save it as plain .xlsx"
             )
-        return self.data.startswith(b"PK\x03\x04")
+        return self._starts_with(b"PK\x03\x04")
 
     def archive(self) -> zipfile.ZipFile:
         try:
-            archive = zipfile.ZipFile(io.BytesIO(self.data))
+            archive = zipfile.ZipFile(self.open())
         except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
             raise self.fault(f"it is a damaged or unfinished archive ({error})") from None
         if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
@@ -161,7 +178,7 @@ class Source:
     @cached_property
     def _opening(self) -> list[str]:
         """The first two lines that are not empty."""
-        stream = io.TextIOWrapper(io.BytesIO(self.data[: 2**22]), self._codec, "replace")
+        stream = io.TextIOWrapper(io.BytesIO(self._copy.read(0, 2**22)), self._codec, "replace")
         return list(islice(filter(None, (line.strip("\ufeff \t\n") for line in stream)), 2))
 
     @property
@@ -181,7 +198,7 @@ class Source:
     def _codec(self) -> str:
         """The encoding, once all of the file is known to be in it."""
         try:
-            stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding)
+            stream = io.TextIOWrapper(self.open(), self.encoding)
             while stream.read(2**20):
                 pass
         except (UnicodeError, LookupError):
@@ -191,7 +208,7 @@ class Source:
 
     def text(self) -> str:
         try:
-            return self.data.decode(self.encoding).removeprefix("\ufeff")
+            return self._copy.read(0, self._copy.size).decode(self.encoding).removeprefix("\ufeff")
         except (UnicodeError, LookupError) as error:
             raise self.fault(
                 f"it cannot be read as {self.encoding} ({error})."
@@ -200,7 +217,7 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """The text, checked, as a stream: StringIO would hold four bytes a character."""
-        stream = io.TextIOWrapper(io.BytesIO(self.data), self._codec, newline="")
+        stream = io.TextIOWrapper(self.open(), self._codec, newline="")
         while line := stream.readline(limits.LINE_CHARACTERS + 1):
             if len(line) > limits.LINE_CHARACTERS:
                 raise self.fault(

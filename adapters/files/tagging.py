@@ -1,8 +1,10 @@
 """The tags of one import, gathered from all its files into one command for each item."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from verdict_ledger.adapters.files.scratch.space import DiskDict, Scratch
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Command, Find, Origin, Submit, Tag
@@ -48,14 +50,22 @@ def no_such_column(name: str, headings: Collection[str]) -> str:
     )
 
 
+class _Tags(NamedTuple):
+    """What the rows so far have given one item."""
+
+    tags: Mapping[str, str]
+    origin: Origin | None
+    create: bool
+    # The row of each tag that its first row did not give.
+    later: Mapping[str, Origin]
+
+
 class Tagging:
-    def __init__(self, options: TagOptions) -> None:
-        self.options = options
+    def __init__(self, options: TagOptions, scratch: Scratch) -> None:
+        self.options, self._scratch = options, scratch
         self._headings: dict[str, None] = {}
         self._found: set[str] = set()
-        self._tags: dict[Key, Tag] = {}
-        # The row of each tag that an item's first row did not give.
-        self._later: dict[tuple[Key, str], Origin] = {}
+        self._tags: DiskDict[_Tags] = DiskDict(scratch)
 
     def saw_table(self, headings: list[str], tags: Collection[str]) -> None:
         self._headings |= dict.fromkeys(filter(None, headings))
@@ -74,46 +84,41 @@ class Tagging:
             if (name := spelling_among(given, known.tags)) and known.tags[name] != value:
                 raise InvalidInput(
                     f"{key[1]!r} has {name} {quoted(value)} here, but {quoted(known.tags[name])} "
-                    f"in {self._later.get((key, name), known.origin)}. A tag has one value.",
+                    f"in {known.later.get(name, known.origin)}. A tag has one value.",
                     given,
                 )
 
     def add_row(self, key: Key, tags: Mapping[str, str], origin: Origin, *, create: bool) -> None:
         if (known := self._tags.get(key)) is None:
-            self._tags[key] = Tag(
-                rubric=key[0], item=key[1], tags=tags, origin=origin, create=create
-            )
-            return
-        known.create |= create
-        if known.tags != tags:
+            self._tags[key] = _Tags(tags, origin, create, {})
+        elif known.tags != tags or create > known.create:
             new = {name: tags[name] for name in tags if not spelling_among(name, known.tags)}
-            known.tags = {**known.tags, **new}
-            self._later |= {(key, name): origin for name in new}
+            later = {**known.later, **dict.fromkeys(new, origin)}
+            create |= known.create
+            self._tags[key] = _Tags({**known.tags, **new}, known.origin, create, later)
 
-    def among(self, commands: list[Command]) -> list[Command]:
+    def among(self, commands: Iterable[Command]) -> Iterable[Command]:
         """Each item's tags go ahead of its ratings, since the drift monitors read its topic."""
-        return list(self._among(commands)) if self._tags or self.options.fixed else commands
+        return self._among(commands) if self._tags or self.options.fixed else commands
 
-    def _among(self, commands: list[Command]) -> Iterator[Command]:
-        met: set[Key] = set()
+    def _among(self, commands: Iterable[Command]) -> Iterator[Command]:
+        met: DiskDict[bool] = DiskDict(self._scratch)
         for command in commands:
             key = command.rubric, command.item
-            if key in met:
+            if met.get(key):
                 yield command
                 continue
-            met.add(key)
-            own = self._tags.get(key) or Tag(
-                rubric=key[0], item=key[1], tags={}, origin=command.origin
-            )
-            own.create = True
-            tags = self._completed(own)
+            met[key] = True
+            own = self._tags.get(key) or _Tags({}, command.origin, True, {})
+            tags = self._completed(*key, own._replace(create=True))
             yield from [command, *tags] if isinstance(command, Submit | Find) else [*tags, command]
-        for key, own in self._tags.items():
-            if key not in met:
-                yield from self._completed(own)
+        for (rubric, item), own in self._tags.items():
+            if not met.get((rubric, item)):
+                yield from self._completed(rubric, item, own)
 
-    def _completed(self, own: Tag) -> list[Command]:
-        if fixed := self.options.fixed:
-            lacking = {name: fixed[name] for name in fixed if not spelling_among(name, own.tags)}
-            own.tags = {**own.tags, **lacking}
-        return [own] if own.tags else []
+    def _completed(self, rubric: str, item: str, own: _Tags) -> list[Command]:
+        fixed = self.options.fixed
+        lacking = {name: fixed[name] for name in fixed if not spelling_among(name, own.tags)}
+        if not (tags := {**own.tags, **lacking}):
+            return []
+        return [Tag(rubric=rubric, item=item, tags=tags, origin=own.origin, create=own.create)]

@@ -89,7 +89,7 @@ def read_answers(source: Source, context: Context) -> Reading:
             f"It has {counted(merged, 'evaluation')} merged from several people's or judges' "
             "words, which cannot be recorded as one rater's. Import the ratings export for those."
         )
-    reading.commands = arrange(commands, in_order=context.options.in_order)
+    reading.commands = arrange(commands, context)
     return reading
 
 

@@ -8,8 +8,9 @@ from datetime import datetime
 
 from verdict_ledger.adapters.files.dates import read_time
 from verdict_ledger.adapters.files.formats.votes import Unread, Vote
-from verdict_ledger.adapters.files.ordering import UNDATED, number_repeats
+from verdict_ledger.adapters.files.ordering import number_repeats
 from verdict_ledger.adapters.files.reading import Context
+from verdict_ledger.adapters.files.scratch.spool import UNDATED
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Rate, Retract
 from verdict_ledger.domain.items.duplicates import is_held, standing_of

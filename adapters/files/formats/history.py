@@ -9,8 +9,9 @@ from typing import Any
 from verdict_ledger.adapters.files.dates import date_order, read_time
 from verdict_ledger.adapters.files.formats.entries import expect, fields_of, id_text, optional_text
 from verdict_ledger.adapters.files.formats.history_verdicts import CLAIM_KEYS, Opinion, split_claim
-from verdict_ledger.adapters.files.ordering import UNDATED, arrange
+from verdict_ledger.adapters.files.ordering import arrange
 from verdict_ledger.adapters.files.reading import Context, Reading, plain
+from verdict_ledger.adapters.files.scratch.spool import UNDATED
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Retract, Submit
@@ -49,8 +50,8 @@ def read_history(source: Source, context: Context) -> Reading:
             history.reading.refuse("items", ascii(paper), error)
     history.reading.commands = arrange(
         history.commands,
-        in_order=context.options.in_order,
-        time_of=lambda command: history.times[id(command)],
+        context,
+        lambda command: history.times[id(command)],
     )
     return history.reading
 

@@ -19,8 +19,8 @@ from verdict_ledger.adapters.files.formats.votes import (
     Vote,
     Withdrawal,
 )
-from verdict_ledger.adapters.files.ordering import UNDATED
 from verdict_ledger.adapters.files.reading import Options
+from verdict_ledger.adapters.files.scratch.spool import UNDATED
 
 _UNCHANGED = "UNCHANGED"
 # The first release wrote a score's place without the word `scorer`.

@@ -118,7 +118,7 @@ def format_of(grid: Grid) -> str:
     if source.path.suffix.lower() == ".toml":
         adopt = Job("rubric adopt", "FILE", Option("reason", "TEXT"))
         raise source.fault("a rubric is not imported." + remedy("It is added with ", adopt, "."))
-    if not source.data or source.data.isspace():
+    if source.is_blank:
         raise source.fault("it is empty")
     if options.wide or "item" in options.columns:
         plainly = (name for name in ("ris", "nbib", "citations") if FORMATS[name].recognises(grid))
@@ -133,7 +133,6 @@ def format_of(grid: Grid) -> str:
 
 
 def read_file(grid: Grid, name: str, context: Context) -> Reading:
-    # A reader may release the file's bytes.
     source, is_text = grid.source, not grid.source.is_archive
     flat = name == "table" and _columns(label_studio.FLAT_COLUMNS)(grid)
     reading = FORMATS[name].read(grid, context)

@@ -1,7 +1,7 @@
 """Another tool's votes become commands here, under any rubric."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -44,12 +44,11 @@ def read_votes(
             seen.add(key)
         steps.append(step)
     reading.notes += mark_held(steps, context, rubric)
-    _gather(steps, reading)
-    reading.commands = arrange(reading.commands, in_order=context.options.in_order)
+    reading.commands = arrange(_gather(steps, reading), context)
     return reading
 
 
-def _gather(steps: list[Step], reading: Reading) -> None:
+def _gather(steps: list[Step], reading: Reading) -> Iterator[Command]:
     passed: Counter[str] = Counter()
     for step in steps:
         if step.held:
@@ -59,7 +58,7 @@ def _gather(steps: list[Step], reading: Reading) -> None:
         elif isinstance(step.entry, Unread):
             passed[step.entry.why] += 1
         elif step.command:
-            reading.commands.append(step.command)
+            yield step.command
             passed["scores that the judge failed to give"] += type(step.command) is RecordFailure
         elif not step.entry.withdrawal:
             reading.blank += 1

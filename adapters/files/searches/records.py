@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
@@ -50,8 +50,6 @@ class Citation:
 class _Checked(NamedTuple):
     place: int | str
     identity: Identity
-    # Packed, since the file is still in memory, and one curly quote doubles a string's size.
-    paper: bytes
     tags: Mapping[str, str] | None
     digest: bytes
 
@@ -60,12 +58,15 @@ def read_search(
     source: Source, entries: Iterable[Citation | Unread], context: Context, reading: Reading
 ) -> Reading:
     rubric = context.screening_rubric()
-    records: deque[_Checked] = deque()
+    records: list[_Checked] = []
+    papers = context.scratch.table("paper")
     passed: dict[str, list[int | str]] = defaultdict(list)
     for entry in entries:
         try:
             if isinstance(entry, Citation):
-                records.append(_checked(entry))
+                record, paper = _checked(entry)
+                records.append(record)
+                context.scratch.execute(f"INSERT INTO {papers} VALUES (?)", [paper])
             elif entry.passed_over:
                 passed[entry.why].append(entry.place)
             else:
@@ -74,11 +75,8 @@ def read_search(
             reading.refuse("items", entry.place, error)
     if not (records or reading.problems):
         raise source.fault("it holds no records")
-    source.release()
     reading.notes += [f"{why}: {len(at):,}, the first at {at[0]}." for why, at in passed.items()]
-    reading.commands = arrange(
-        _commands(records, context, rubric, reading), in_order=context.options.in_order
-    )
+    reading.commands = arrange(_commands(records, papers, context, rubric, reading), context)
     return reading
 
 
@@ -86,7 +84,7 @@ def _tidy(text: str, name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(check_text(text, name).split()))
 
 
-def _checked(entry: Citation) -> _Checked:
+def _checked(entry: Citation) -> tuple[_Checked, bytes]:
     year, pmid = _YEAR.search(entry.year), _PMID.fullmatch(entry.pmid.strip())
     paper = Paper(
         _tidy(entry.title, "The title"),
@@ -101,15 +99,14 @@ def _checked(entry: Citation) -> _Checked:
     check_content(paper.as_content())
     identity = identity_of(paper, entry.id, pmid[1] if pmid else None)
     identity = identity._replace(id=clean_id(identity.id, "item", _ID_CHARACTERS))
-    # The copy drops the spare room that orjson leaves.
-    packed = bytes(memoryview(orjson.dumps(paper)))
+    packed = orjson.dumps(paper)
     whole = _tidy(entry.whole or entry.id, "The record").encode()
     digest = sha256(whole + packed).digest()
-    return _Checked(entry.place, identity, packed, entry.tags or None, digest)
+    return _Checked(entry.place, identity, entry.tags or None, digest), packed
 
 
 def _placed(
-    records: deque[_Checked], context: Context, rubric: str, reading: Reading
+    records: list[_Checked], context: Context, rubric: str, reading: Reading
 ) -> list[tuple[str, str]]:
     """Each record's item and search, given what the ledger holds under its possible ids."""
     shelf, earlier = context.shelves[rubric], EarlierSearches(reading.file)
@@ -135,12 +132,13 @@ def _placed(
 
 
 def _commands(
-    records: deque[_Checked], context: Context, rubric: str, reading: Reading
-) -> list[Command]:
-    commands: list[Command] = []
+    records: list[_Checked], papers: str, context: Context, rubric: str, reading: Reading
+) -> Iterator[Command]:
+    """`papers` is the table that holds each record's text."""
     lacking = {"title": 0, "abstract": 0}
-    for item, search in _placed(records, context, rubric, reading):
-        record = records.popleft()
+    places = _placed(records, context, rubric, reading)
+    texts = context.scratch.execute(f"SELECT paper FROM {papers} ORDER BY rowid")
+    for record, (item, search), (packed,) in zip(records, places, texts, strict=True):
         origin = Origin(reading.file, record.place)
         if record.tags:
             try:
@@ -148,14 +146,11 @@ def _commands(
                 context.tagging.add_row((rubric, item), record.tags, origin, create=False)
             except InvalidInput as error:
                 reading.refuse("tags", record.place, error)
-        paper = Paper(**orjson.loads(record.paper))
+        paper = Paper(**orjson.loads(packed))
         lacking["title"] += not paper.title
         lacking["abstract"] += not paper.abstract
         content = paper.as_content()
-        commands.append(
-            Find(rubric=rubric, item=item, content=content, search=search, origin=origin)
-        )
+        yield Find(rubric=rubric, item=item, content=content, search=search, origin=origin)
     reading.notes += [
         f"With no {name}: {counted(n, 'record')}." for name, n in lacking.items() if n
     ]
-    return commands

@@ -39,7 +39,7 @@ class Delimited:
             strict=True,
             quoting=csv.QUOTE_NONE if self._quotes == "text" else csv.QUOTE_MINIMAL,
         )
-        number, line, guarded = 0, 0, b"'" in self.source.data
+        number, line, guarded = 0, 0, self._has_apostrophe
         try:
             for number, row in enumerate(reader, 1):
                 if reader.line_num > line + 1:
@@ -53,6 +53,10 @@ class Delimited:
                 f"{limits.TEXT_CHARACTERS:,} characters."
                 + (_AS_TEXT if self._quotes == "enclose" else "")
             ) from None
+
+    @cached_property
+    def _has_apostrophe(self) -> bool:
+        return self.source.holds(b"'")
 
     def _lines(self) -> Iterator[str]:
         lines = self.source.lines()
@@ -83,7 +87,7 @@ class Delimited:
         """Excel quotes cells in TSV as in CSV. Google Sheets quotes none, and fills every line."""
         if self.options.quotes:
             return self.options.quotes
-        if self._separator != "\t" or b'"' not in self.source.data or not self._is_rectangular():
+        if self._separator != "\t" or not self.source.holds(b'"') or not self._is_rectangular():
             return "enclose"
         reader = csv.reader(self._lines(), delimiter="\t", skipinitialspace=True, strict=True)
         try:

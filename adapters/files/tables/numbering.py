@@ -6,7 +6,7 @@ from verdict_ledger.adapters.files.reading import Context, plain
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.items.commands import Command, Origin
+from verdict_ledger.domain.items.commands import Origin
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, Describe, RowsNumbered
 from verdict_ledger.domain.rubrics.scales import spelling
@@ -40,11 +40,10 @@ class Numbering:
         elif recorded or before:
             self.rows[str(number)] = _print(cells, self.columns)
 
-    def finish(self, commands: list[Command]) -> Describe:
-        erased = {self.id_of(int(number)) for number, row in self.rows.items() if row == ERASED}
-        for command in commands if erased else ():
-            if command.origin and command.item in erased:
-                command.origin.unchecked = True
+    def was_erased(self, number: int) -> bool:
+        return self.earlier.rows.get(str(number)) == ERASED
+
+    def finish(self) -> Describe:
         for number in self.unseen:
             self._refuse(int(number))
         event = RowsNumbered(columns=self.columns, rows=self.rows)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import Header
@@ -18,12 +18,14 @@ _SHOWN, _COMPARED = 5, 1_000
 
 class Overwrites:
     def __init__(self) -> None:
-        # Each set of rows that give one rater's scores for one item, with that item.
+        # The first sets of rows that give one rater's scores for one item, each with that item.
         self.clashes: list[tuple[list[int], str]] = []
-        self.count = 0
+        self.count = self.sets = 0
 
-    def see(self, commands: Iterable[Command]) -> None:
+    def see(self, commands: list[Command]) -> None:
         """Those of one item. A run's label or another text shows that a repeat is meant."""
+        if len({getattr(command, "rater", None) for command in commands}) == len(commands):
+            return
         groups: dict[Hashable, list[Rate]] = defaultdict(list)
         for command in commands:
             if isinstance(command, Rate) and not command.occurred_at:
@@ -38,13 +40,16 @@ class Overwrites:
             if self.count > before:
                 rows = sorted({int(each.origin.place) for each in group if each.origin})
                 self.clashes.append((rows, group[0].item))
+                self.sets += 1
+        if len(self.clashes) > 2 * _COMPARED:
+            self.clashes = sorted(self.clashes)[:_COMPARED]
 
     def notes(self, grid: Grid, header: Header) -> list[str]:
         if not self.clashes:
             return []
         self.clashes.sort()
         shown = [f"{_rows(rows)} ({quoted(item)})" for rows, item in self.clashes[:_SHOWN]]
-        more = len(self.clashes[_SHOWN:])
+        more = max(self.sets - _SHOWN, 0)
         note = (
             f"A rater scores an item again with no time, in {counted(self.count, 'rating')}, and "
             f"the last counts: {'; '.join(shown)}{f'; and {more:,} more such sets' * bool(more)}."

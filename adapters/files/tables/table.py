@@ -1,6 +1,6 @@
 """A table with a row per rating, per item, per dimension, or with raters side by side."""
 
-import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,10 +10,10 @@ from typing import Any
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
 from verdict_ledger.adapters.files.formats.history_verdicts import read_verdict
-from verdict_ledger.adapters.files.ordering import arrange, join_partial_ratings
 from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Reading, plain
 from verdict_ledger.adapters.files.tables.cells import Cells, ids_may_be_rounded
 from verdict_ledger.adapters.files.tables.column_notes import SEE_KIND, check_columns
+from verdict_ledger.adapters.files.tables.gathering import Gathering
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
     ASPECT_FIELD,
@@ -24,7 +24,6 @@ from verdict_ledger.adapters.files.tables.header import (
     find_header,
 )
 from verdict_ledger.adapters.files.tables.numbering import Numbering
-from verdict_ledger.adapters.files.tables.overwrites import Overwrites
 from verdict_ledger.adapters.files.tables.surveys import stated_zone, survey_rows
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
@@ -40,14 +39,25 @@ def read_table(grid: Grid, context: Context) -> Reading:
         _Table(grid, grid.rows(), context, context.need_rubric(reading.file), reading).read()
         return reading
     # An export names each row's rubric.
-    rubrics = {number: row["rubric"] for number, row in grid.records(*EXPORT_FIELDS)}
-    for rubric in [chosen] if chosen else dict.fromkeys(rubrics.values()):
-        rows = ((n, row) for n, row in grid.rows() if rubrics.get(n, rubric) == rubric)
+    rubrics = Counter(row["rubric"] for _, row in grid.records(*EXPORT_FIELDS))
+    for rubric in [chosen] if chosen else rubrics:
+        rows = grid.rows() if rubrics.keys() <= {rubric} else _rows_under(grid, rubric)
         _Table(grid, rows, context, rubric, reading).read()
-    if others := sum(chosen not in (None, rubric) for rubric in rubrics.values()):
+    if chosen and (others := rubrics.total() - rubrics[chosen]):
         reading.notes.append(f"{counted(others, 'row')} under other rubrics were left out.")
     reading.ignored_columns = []
     return reading
+
+
+def _rows_under(grid: Grid, rubric: str) -> Rows:
+    """All but those that name another."""
+    others = (number for number, row in grid.records(*EXPORT_FIELDS) if row["rubric"] != rubric)
+    skipped = next(others, None)
+    for number, row in grid.rows():
+        if number == skipped:
+            skipped = next(others, None)
+        else:
+            yield number, row
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +115,6 @@ class _Table:
         self.numbering = (
             None if at["item"] >= 0 else Numbering(grid.source, context, rubric, header.cells)
         )
-        self.positions: dict[int | str, int] = {}
         if not self.options.zone and (zone := stated_zone(survey, at["rated_at"])):
             self._use_stated_zone(zone)
         if self.cells.may_be_rounded and grid.has(*EXPORT_FIELDS):
@@ -142,9 +151,9 @@ class _Table:
 
     def read(self) -> None:
         reading, width, numbering = self.reading, self.width, self.numbering
-        commands: list[Command] = []
+        gathering, position = Gathering(self.context, self.header), self.at["ledger_position"]
         for number, row in self.rows:
-            count, problems = len(commands), len(reading.problems)
+            used, problems = False, len(reading.problems)
             if len(row) > width and any(cell.strip() for cell in row[width:]):
                 self._refuse(number, row, self.sides[0], too_long(row, width))
                 continue
@@ -159,20 +168,25 @@ class _Table:
             for side in sides:
                 try:
                     if command := self._command(number, row, side):
-                        commands.append(command)
+                        if numbering and command.origin:
+                            command.origin.unchecked = numbering.was_erased(number)
+                        gathering.add(command, row[position])
+                        used = True
                 except InvalidInput as error:
                     self._refuse(number, row, side, error)
-            if tagged and (len(commands) > count or len(reading.problems) == problems):
+            if tagged and (used or len(reading.problems) == problems):
                 origin = Origin(reading.file, number)
                 self.context.tagging.add_row(*tagged, origin, create=self.tags_create)
-            used = len(commands) > count or bool(tagged and self.tags_create)
+            used = used or bool(tagged and self.tags_create)
             if numbering:
                 numbering.see(number, row, recorded=used)
             if not used and len(reading.problems) == problems:
                 reading.blank += any(map(str.strip, row)) and not self._is_header(row)
         if numbering:
-            reading.descriptions.append(numbering.finish(commands))
-        reading.commands += self._arranged(commands)
+            reading.descriptions.append(numbering.finish())
+        reading.notes += gathering.finish(self.grid)
+        earlier, own = reading.commands, gathering.spool
+        reading.commands = chain(earlier, own) if earlier else own
 
     def _tags(self, number: int, row: list[str]) -> tuple[tuple[str, str], dict[str, str]] | None:
         """The rubric and id of the row's item, and the row's tags."""
@@ -189,25 +203,6 @@ class _Table:
         key, tags = (self.rubric, item), self.cells.tags(self.tag_cells(row))
         self.context.tagging.check_row(key, tags)
         return (key, tags) if tags or self.options.tags.fixed else None
-
-    def _arranged(self, commands: list[Command]) -> list[Command]:
-        notes, positions = self.reading.notes, self.positions
-        if self.at["dimension"] >= 0:
-            commands = join_partial_ratings(commands)
-        if commands and all(re.fullmatch(r"\d+\.0", command.item) for command in commands):
-            notes.append(
-                f"Ids are kept as typed, so {commands[0].item} is not {commands[0].item[:-2]}."
-            )
-        if positions:
-            commands.sort(key=lambda c: positions.get(c.origin.place if c.origin else 0, 2**63))
-            return arrange(commands, in_order=True, time_of=lambda command: None)
-        undated = sum(isinstance(c, Rate) and not c.occurred_at for c in commands)
-        if undated and any(command.occurred_at for command in commands):
-            notes.append(f"{counted(undated, 'rating')} with no time went before the rest.")
-        overwrites = Overwrites()
-        commands = arrange(commands, in_order=self.options.in_order, see_repeats=overwrites.see)
-        notes += overwrites.notes(self.grid, self.header)
-        return commands
 
     def _command(self, number: int, row: list[str], side: _Side) -> Command | None:
         cells, at = self.cells, self.at
@@ -227,11 +222,6 @@ class _Table:
             return None
         item = self._item(number, row)
         origin, moment = Origin(self.reading.file, number), cells.time(when) if when else None
-        if (
-            at["ledger_position"] >= 0
-            and (position := row[at["ledger_position"]].strip()).isdecimal()
-        ):
-            self.positions[number] = int(position[:18])
         verdict = (
             read_verdict(stated, "stated_verdict")
             if stated and cells.text(stated, "stated_verdict")

@@ -1,6 +1,5 @@
 """One sheet of an XLSX workbook, as rows of text."""
 
-import io
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +31,7 @@ def open_sheet(source: Source, options: Options, notes: dict[str, str]) -> Calla
                 "Some formulas have no saved result, and were read as blank. "
                 "Open the workbook in a spreadsheet, save it, and import it again."
             )
-        book = openpyxl.load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
+        book = openpyxl.load_workbook(source.open(), read_only=True, data_only=True)
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     name = (
         _named(source, sheets, options.sheet) if options.sheet else _likely(source, sheets, options)

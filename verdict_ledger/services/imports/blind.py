@@ -3,12 +3,11 @@
 Whether a row is a duplicate, or is refused, would tell them what the ledger holds.
 """
 
-from collections.abc import Collection
-
 from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.adapters.files.tagging import TagOptions
 from verdict_ledger.domain.errors import Forbidden
-from verdict_ledger.domain.items.commands import Command, Find, Submit
+from verdict_ledger.domain.items.commands import Find, Submit
 
 ONLY_ITEMS = (
     "You rate blind, and importing ratings, tags or a later stage's items would show which of "
@@ -34,11 +33,10 @@ def check_reading(reading: Reading) -> None:
     _refuse_if(reading.repeats or reading.invalid["ratings"] or reading.invalid["tags"])
 
 
-def check_commands(commands: Collection[Command], context: Context) -> None:
-    rubrics = {command.rubric for command in commands}
+def check_commands(commands: Spool, context: Context) -> None:
     _refuse_if(
         not all(isinstance(command, Submit | Find) for command in commands)
-        or any(context.versions(rubric)[-1].rubric.follows for rubric in rubrics)
+        or any(context.versions(rubric)[-1].rubric.follows for rubric in commands.rubrics)
     )
 
 

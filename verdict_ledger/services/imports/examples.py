@@ -1,5 +1,6 @@
 """A file's first few entries, by which its owner can tell whether it was read rightly."""
 
+from collections.abc import Iterable
 from heapq import nsmallest
 
 from verdict_ledger.domain.items.commands import Command, Find, Rate, Submit
@@ -11,7 +12,7 @@ EXAMPLES = 5
 _CHARACTERS = 160
 
 
-def examples_of(commands: list[Command]) -> list[Example]:
+def examples_of(commands: Iterable[Command]) -> list[Example]:
     entries = (c for c in commands if isinstance(c, Rate | Submit | Find))
     first = nsmallest(2 * EXAMPLES, entries, key=_row)
     # A row that has both scores and text gives two commands.

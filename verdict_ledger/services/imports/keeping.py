@@ -1,9 +1,12 @@
 """Keeping each item's recorded text, so that a file's ratings land on it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from itertools import chain
 
 from verdict_ledger.adapters.files.ordering import number_repeats
+from verdict_ledger.adapters.files.reading import Context
+from verdict_ledger.adapters.files.scratch.space import DiskDict
 from verdict_ledger.domain.items.commands import AboutRevision, Command, Find, Submit
 from verdict_ledger.domain.items.duplicates import is_content_of
 from verdict_ledger.domain.items.events import Content
@@ -12,18 +15,16 @@ from verdict_ledger.services.imports.report import ImportReport
 
 
 class Keeper:
-    def __init__(
-        self, stored_items: Callable[[str, Iterable[str]], Iterable[Item]], report: ImportReport
-    ) -> None:
-        self._stored_items, self._report = stored_items, report
+    def __init__(self, context: Context, report: ImportReport) -> None:
+        self._stored_items, self._report = context.stored_items, report
         # For an item with no text yet, the first that this import gives it.
-        self._first: dict[tuple[str, str], Content] = {}
+        self._first: DiskDict[Content] = DiskDict(context.scratch)
         self._named: set[tuple[str, str]] = set()
 
-    def kept(self, commands: list[Command]) -> list[Command]:
-        """One file's commands, less those that would start a revision."""
+    def kept(self, some: list[list[Command]]) -> Iterator[list[Command]]:
+        """Each of some items' commands in one file, less those that would start a revision."""
         groups: dict[str, dict[str, list[Command]]] = defaultdict(lambda: defaultdict(list))
-        for command in commands:
+        for command in chain.from_iterable(some):
             if _content_of(command):
                 groups[command.rubric][command.item].append(command)
         dropped: set[int] = set()
@@ -34,7 +35,7 @@ class Keeper:
             for group in items.values():
                 dropped.update(self._keep(group, None))
         self._report.items.duplicates += len(dropped)
-        return [command for command in commands if id(command) not in dropped]
+        return ([command for command in own if id(command) not in dropped] for own in some)
 
     def _keep(self, group: list[Command], item: Item | None) -> set[int]:
         key, first = (group[0].rubric, group[0].item), _content_of(group[0])
@@ -42,7 +43,8 @@ class Keeper:
         if item:
             *earlier, latest = [r.content for r in item.revisions if r.content]
         else:
-            earlier, latest = [], self._first.setdefault(key, first)
+            earlier, latest = [], self._first.get(key) or first
+            self._first[key] = latest
 
         def gives(command: Command, *contents: Content) -> bool:
             seen = _content_of(command)

@@ -6,6 +6,7 @@ from os import PathLike, fspath
 from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.reading import DateOrder, Options, Quotes, kind_of
 from verdict_ledger.adapters.files.rubrics import read_rubric
+from verdict_ledger.adapters.files.scratch.space import scratch_space
 from verdict_ledger.adapters.files.tables.drafting import Draft, draft_from_template, draft_rubric
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tagging import GivenTags, tag_options
@@ -92,9 +93,10 @@ class Importing(Service):
             zone=zone,
             quotes=quotes,
         )
-        job = Import(self._session, options, ImportReport(dry_run=dry_run), batch_size)
-        job.read(paths, brought, blind=blind)
-        return job.run(skip_invalid=skip_invalid, progress=progress)
+        with scratch_space() as scratch:
+            job = Import(self._session, options, scratch, ImportReport(dry_run=dry_run), batch_size)
+            job.read(paths, brought, blind=blind)
+            return job.run(skip_invalid=skip_invalid, progress=progress)
 
     def draft_rubric(
         self,

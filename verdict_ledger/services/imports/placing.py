@@ -1,7 +1,9 @@
 """Putting an import's ratings into the round or the trial that it names."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure, Submit, Tag
@@ -12,30 +14,29 @@ from verdict_ledger.projections.rounds.table import round_named
 
 
 def placed(
-    now: LedgerView, commands: list[Command], round: str | None, trial: str | None
-) -> list[Command]:
+    now: LedgerView, spool: Spool, round: str | None, trial: str | None
+) -> Iterable[Command]:
+    commands: Iterable[Command] = spool
     if round is not None:
-        for rubric in {command.rubric for command in commands} or [None]:
+        for rubric in spool.rubrics or [None]:
             round = round_named(now.store, round, rubric).key
-        commands = [replace(c, round=round) if isinstance(c, Rate) else c for c in commands]
+        commands = (replace(c, round=round) if isinstance(c, Rate) else c for c in spool)
     return commands if trial is None else _in_trial(now, commands, trial)
 
 
-def _in_trial(now: LedgerView, commands: list[Command], trial: str) -> list[Command]:
+def _in_trial(now: LedgerView, commands: Iterable[Command], trial: str) -> Iterator[Command]:
     """A trial decides nothing, so it adds no item and starts no revision."""
-    kept: list[Command] = []
+    judges = set()
     for command in commands:
         if isinstance(command, Rate | RecordFailure):
-            kept.append(replace(command, trial=trial))
+            judges.add((command.rubric, command.rater, command.model or None))
+            yield replace(command, trial=trial)
         elif isinstance(command, Tag):
-            kept.append(replace(command, create=False))
+            yield replace(command, create=False)
         elif not isinstance(command, Submit):
             raise Refused(
                 f"{command.origin} is not a judge's scores, and a trial takes nothing else."
             )
-    judges = {
-        (c.rubric, c.rater, c.model or None) for c in kept if isinstance(c, Rate | RecordFailure)
-    }
     if len(judges) > 1:
         names = sorted(
             f"{rater} ({model or 'no model'}, {rubric})" for rubric, rater, model in judges
@@ -48,4 +49,3 @@ def _in_trial(now: LedgerView, commands: list[Command], trial: str) -> list[Comm
         raise Refused(f"Rubric {rubric!r} has no items, and a trial adds none. Import them first.")
     definition = now.versions(rubric)[-1].rubric
     resumed(now.trials, TrialOpened(trial=trial, rater=rater, model=model, definition=definition))
-    return kept

@@ -1,15 +1,21 @@
 """One import: read every file, check every row, then record in chunks."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cache
+from itertools import islice
 from os import PathLike
 from typing import Any
 
 from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of, read_file
-from verdict_ledger.adapters.files.ordering import by_item, merge_files
+from verdict_ledger.adapters.files.ordering import merge_files
 from verdict_ledger.adapters.files.reading import Context, Options, Problem
+from verdict_ledger.adapters.files.scratch.packing import unpack
+from verdict_ledger.adapters.files.scratch.space import Scratch
+from verdict_ledger.adapters.files.scratch.spool import Spool, spooled
 from verdict_ledger.adapters.files.tables.grid import Grid
+from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
 from verdict_ledger.domain.erasure.returning import description_without_erased
@@ -40,6 +46,7 @@ from verdict_ledger.services.imports.blind import (
 from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import Keeper
 from verdict_ledger.services.imports.placing import placed
+from verdict_ledger.services.imports.rehearsal import Refusals, Rehearsal, execute, refusals_in
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportRefused, ImportReport
 from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
@@ -47,17 +54,28 @@ from verdict_ledger.services.imports.twins import Twins
 
 # An abstract is held in several forms while its batch is recorded.
 PAPERS_AT_ONCE = 500
+# A worker takes a second to start and connect, which fewer commands would not repay.
+SHARED_FROM = 60_000
+# Each takes about 100 MB.
+MOST_WORKERS = 2
 
 
 class Import:
-    def __init__(self, session: Session, options: Options, report: ImportReport, size: int) -> None:
+    def __init__(
+        self, session: Session, options: Options, scratch: Scratch, report: ImportReport, size: int
+    ) -> None:
         self.session, self.report, self.size = session, report, size
         self.context = Context(
-            options, cache(self._versions), cache(self._raters), self._last_event, self._items
+            options,
+            scratch,
+            cache(self._versions),
+            cache(self._raters),
+            self._last_event,
+            self._items,
         )
-        self.commands: list[Command] = []
+        self.commands = Spool(scratch)
         self.descriptions: list[Describe] = []
-        self.tag_notes = TagNotes()
+        self.tag_notes = TagNotes(scratch)
         self.searches = SearchCounts(report)
 
     def _versions(self, rubric: str) -> list[Scorer]:
@@ -108,45 +126,52 @@ class Import:
         context.formats = [format_of(grid) for grid in grids]
         if blind:
             check_before_reading(context)
-        files, keeper, twins = [], Keeper(self._items, report), Twins(context)
+        files, keeper, twins = [], Keeper(context, report), Twins(context)
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
             if blind:
                 check_reading(reading)
+            commands = spooled(context.scratch, reading.commands)
             notes, context.notes = reading.notes + context.notes, []
-            notes += twins.notes(name, reading.commands)
+            notes += twins.notes(name, commands)
             report.files.append(
                 ImportedFile(reading.file, name, reading.blank, reading.ignored_columns, notes)
             )
             report.files[-1].columns = reading.columns
             if report.dry_run:
-                report.files[-1].examples = examples_of(reading.commands)
+                report.files[-1].examples = examples_of(commands)
             report.problems += reading.problems
             report.ratings.invalid += reading.invalid["ratings"]
             report.ratings.duplicates += reading.repeats
             report.items.invalid += reading.invalid["items"]
             report.tags.invalid += reading.invalid["tags"]
             if reading.searches:
-                self.searches.add(report.files[-1], reading.searches, len(reading.commands))
+                self.searches.add(report.files[-1], reading.searches, len(commands))
                 self.size = min(self.size, PAPERS_AT_ONCE)
-            files.append(keeper.kept(reading.commands) if options.keep_text else reading.commands)
+            if options.keep_text:
+                commands.revise(keeper.kept)
+            files.append(commands)
             self.descriptions += reading.descriptions
         _check_one_kind(options.rater, files, context.formats)
         context.tagging.check_columns()
-        self.commands = context.tagging.among(merge_files(files, in_order=options.in_order))
+        merged = merge_files(files, in_order=options.in_order)
+        self.commands = spooled(context.scratch, context.tagging.among(merged))
         if blind:
             check_commands(self.commands, context)
-        report.rubrics = sorted({command.rubric for command in self.commands})
+        report.rubrics = sorted(self.commands.rubrics)
         if options.round is not None or options.trial is not None:
             with self.session.reading() as now:
-                self.commands = placed(now, self.commands, options.round, options.trial)
+                moved = placed(now, self.commands, options.round, options.trial)
+                self.commands = spooled(context.scratch, moved)
         if options.trial is not None:
             report.trial, self.descriptions = options.trial, []
 
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
         report = self.report
-        if report.dry_run or not skip_invalid:
-            self._rehearse(progress)
+        if report.dry_run:
+            self._dry_run(progress)
+        elif not skip_invalid:
+            self._rehearse()
         if report.problems and not skip_invalid:
             for counts in (report.ratings, report.items, report.catalogues, report.tags):
                 counts.recorded = 0
@@ -158,26 +183,28 @@ class Import:
         report.revised_items = list(dict.fromkeys(report.revised_items))
         return report
 
-    def _rehearse(self, progress: Progress | None) -> None:
-        """Decide everything and write nothing. Only a dry run keeps the counts."""
-        report, done = self.report, 0
-        if report.dry_run:
-            with self.session.rehearsing() as work:
-                _describe(work, self.descriptions, report)
-        for chunk in _whole_items(self.commands, self.size):
-            with self.session.rehearsing() as work:
-                outcomes = self._execute(work, chunk)
-            _note_refusals(chunk, outcomes, report)
-            if report.dry_run:
-                _count(chunk, outcomes, report)
-                self._count_in(work, chunk, outcomes)
-                if progress:
-                    progress(done := done + len(chunk), len(self.commands))
+    def _rehearse(self) -> None:
+        """A rehearsal forgets each chunk, so all of an item's commands are in the same one."""
+        workers = min(workers_wanted(), MOST_WORKERS) if len(self.commands) >= SHARED_FROM else 0
+        job = Rehearsal(self.session, list(self.context.offered.values()))
+        with closing(share(job, self.commands.whole_items(self.size), workers)) as results:
+            for refusals in results:
+                _note_refusals(refusals, self.report)
 
-    def _execute(self, work: UnitOfWork, chunk: list[Command]) -> list[Outcome | LedgerError]:
-        for rubric in self.context.offered.values():
-            work.use_rubric(rubric.name, rubric)
-        return work.execute(chunk)
+    def _dry_run(self, progress: Progress | None) -> None:
+        """A rehearsal that also counts."""
+        report, done = self.report, 0
+        with self.session.rehearsing() as work:
+            _describe(work, self.descriptions, report)
+        for packed in self.commands.whole_items(self.size):
+            chunk = [*map(unpack, packed)]
+            with self.session.rehearsing() as work:
+                outcomes = execute(work, self.context.offered.values(), chunk)
+            _note_refusals(refusals_in(chunk, outcomes), report)
+            _count(chunk, outcomes, report)
+            self._count_in(work, chunk, outcomes)
+            if progress:
+                progress(done := done + len(chunk), len(self.commands))
 
     def _count_in(
         self, work: UnitOfWork, chunk: list[Command], outcomes: list[Outcome | LedgerError]
@@ -214,25 +241,24 @@ class Import:
                     report.items.recorded += outcome.created_item
 
     def _record(self, skip_invalid: bool, progress: Progress | None) -> None:
-        report, commands = self.report, self.commands
+        report, commands, done = self.report, iter(self.commands), 0
         if self.descriptions:
             with self.session.writing() as work:
                 _describe(work, self.descriptions, report)
-        for start in range(0, len(commands), self.size):
-            chunk = commands[start : start + self.size]
+        while chunk := list(islice(commands, min(self.size, len(self.commands)))):
             with self.session.writing() as work:
-                outcomes = self._execute(work, chunk)
+                outcomes = execute(work, self.context.offered.values(), chunk)
                 # Only another writer, since the checks above, can cause this.
-                if _note_refusals(chunk, outcomes, report) and not skip_invalid:
+                if _note_refusals(refusals_in(chunk, outcomes), report) and not skip_invalid:
                     raise ImportRefused(report)
                 # The fold forgets its items when the transaction ends.
                 self._count_in(work, chunk, outcomes)
             _count(chunk, outcomes, report)
             if progress:
-                progress(start + len(chunk), len(commands))
+                progress(done := done + len(chunk), len(self.commands))
 
 
-def _check_one_kind(rater: str | None, files: list[list[Command]], formats: list[str]) -> None:
+def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -> None:
     """In one file the name may go to an unnamed person, and in another to the judge."""
     if rater is None:
         return
@@ -252,18 +278,6 @@ def _check_one_kind(rater: str | None, files: list[list[Command]], formats: list
 
 def _note_of(record: Record[Any]) -> str | None:
     return getattr(record.event, "note", None)
-
-
-def _whole_items(commands: list[Command], size: int) -> Iterator[list[Command]]:
-    """A rehearsal forgets each chunk, so all of an item's commands must be in the same one."""
-    chunk: list[Command] = []
-    for group in by_item(commands).values():
-        chunk += group
-        if len(chunk) >= size:
-            yield chunk
-            chunk = []
-    if chunk:
-        yield chunk
 
 
 def _describe(work: UnitOfWork, descriptions: list[Describe], report: ImportReport) -> None:
@@ -297,14 +311,12 @@ def _note_erased(origin: Origin, report: ImportReport) -> None:
         notes.append(note)
 
 
-def _note_refusals(
-    commands: list[Command], outcomes: list[Outcome | LedgerError], report: ImportReport
-) -> bool:
+def _note_refusals(refusals: Refusals, report: ImportReport) -> bool:
     before = len(report.problems)
-    for command, outcome in zip(commands, outcomes, strict=True):
-        if isinstance(outcome, LedgerError) and (origin := command.origin):
+    for command, message in refusals:
+        if origin := command.origin:
             _counts_of(command, report).invalid += 1
-            report.problems.append(Problem(origin.file, origin.place, None, outcome.message))
+            report.problems.append(Problem(origin.file, origin.place, None, message))
     return len(report.problems) > before
 
 

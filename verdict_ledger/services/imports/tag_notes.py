@@ -1,7 +1,8 @@
 """What an import's report says of the tags that its items are left with."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
+from verdict_ledger.adapters.files.scratch.space import DiskDict, Scratch
 from verdict_ledger.domain.errors import suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Command, Rate, Tag
@@ -12,10 +13,13 @@ from verdict_ledger.services.imports.report import ImportedFile
 
 
 class TagNotes:
-    def __init__(self) -> None:
-        # The items that lack their topic, by file and topic, and that kept another value, by file.
-        self._no_topic: dict[tuple[str, str], set[str]] = defaultdict(set)
-        self._kept: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, scratch: Scratch) -> None:
+        # How many items lack their topic, by file and topic, and which were counted.
+        self._no_topic: Counter[tuple[str, str]] = Counter()
+        self._counted: DiskDict[bool] = DiskDict(scratch)
+        # How many kept another value, by file, and the first that did.
+        self._kept: Counter[str] = Counter()
+        self._first_kept: dict[str, str] = {}
         # The names of the tags that rated items have, by their rubric's topic.
         self._names: dict[str, set[str]] = defaultdict(set)
 
@@ -26,13 +30,15 @@ class TagNotes:
         if isinstance(command, Rate):
             if topic := item.versions[-1].policy.topic:
                 self._names[topic].update(held)
-                if topic not in held:
-                    self._no_topic[file, topic].add(item.stream)
+                if topic not in held and not self._counted.get(key := (file, topic, item.stream)):
+                    self._counted[key] = True
+                    self._no_topic[file, topic] += 1
         elif isinstance(command, Tag) and any(
             held.get(spelling_among(name, held) or name) != value
             for name, value in command.tags.items()
         ):
-            self._kept[file].append(item.id)
+            self._kept[file] += 1
+            self._first_kept.setdefault(file, item.id)
 
     def add_to(self, files: list[ImportedFile]) -> None:
         notes = {file.file: file.notes for file in files}
@@ -44,10 +50,11 @@ class TagNotes:
                 advice = remedy("Name it as a tag when importing, or set it with ", Job("tag"), ".")
             notes[file].append(
                 f"The rubric's topic is the tag {topic}, which is missing from "
-                f"{counted(len(items), 'rated item')}." + advice
+                f"{counted(items, 'rated item')}." + advice
             )
-        for file, ids in self._kept.items():
+        for file, items in self._kept.items():
+            first = self._first_kept[file]
             notes[file].append(
-                f"Later changes to the tags of {counted(len(ids), 'item')}, such as {ids[0]!r}, "
+                f"Later changes to the tags of {counted(items, 'item')}, such as {first!r}, "
                 "stay in force." + remedy("Undo one with ", Job("tag"), ".")
             )

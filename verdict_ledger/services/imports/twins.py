@@ -1,7 +1,7 @@
 """One person under two names, as when a tool's exports give a name here and an id there."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.domain.items.commands import Command, Rate
@@ -21,10 +21,10 @@ class Twins:
         # Who gave each rating, in the ledger or in this import's earlier files.
         self._raters: dict[Hashable, set[str]] = defaultdict(set)
 
-    def notes(self, format: str, commands: list[Command]) -> Iterator[str]:
+    def notes(self, format: str, commands: Iterable[Command]) -> Iterator[str]:
         """For one file's commands."""
-        ratings = [c for c in commands if isinstance(c, Rate) and c.kind == "human"]
-        if not ratings or format not in _FORMATS:
+        commands = commands if format in _FORMATS else ()
+        if not (ratings := [c for c in commands if isinstance(c, Rate) and c.kind == "human"]):
             return
         rubric, here = ratings[0].rubric, {rating.rater for rating in ratings}
         known = self._context.known_raters(rubric)

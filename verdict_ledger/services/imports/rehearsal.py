@@ -1,0 +1,38 @@
+"""Deciding a chunk of an import without writing. Whole items need no order, so workers share it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from verdict_ledger.adapters.files.scratch.packing import unpack
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
+from verdict_ledger.domain.errors import LedgerError
+from verdict_ledger.domain.items.commands import Command
+from verdict_ledger.domain.rubrics.model import Rubric
+
+# Each command that is refused, and why.
+Refusals = list[tuple[Command, str]]
+
+
+def execute(
+    work: UnitOfWork, offered: Collection[Rubric], chunk: list[Command]
+) -> list[Outcome | LedgerError]:
+    for rubric in offered:
+        work.use_rubric(rubric.name, rubric)
+    return work.execute(chunk)
+
+
+def refusals_in(chunk: list[Command], outcomes: list[Outcome | LedgerError]) -> Refusals:
+    pairs = zip(chunk, outcomes, strict=True)
+    return [(command, each.message) for command, each in pairs if isinstance(each, LedgerError)]
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    session: Session
+    offered: list[Rubric]
+
+    def __call__(self, packed: list[bytes]) -> Refusals:
+        chunk = [*map(unpack, packed)]
+        with self.session.rehearsing() as work:
+            return refusals_in(chunk, execute(work, self.offered, chunk))
