@@ -77,6 +77,11 @@ def worded(text: str, wording: Wording) -> str:
     return _joined(text.parts, wording) if isinstance(text, Message) else text
 
 
+def without_remedies(text: str) -> str:
+    """For a reader who has none of the controls."""
+    return worded(text, lambda control: None)
+
+
 def options_of(text: str) -> list[Option]:
     """Those that its remedies name."""
     remedies = (part for part in _parts_of(text) if isinstance(part, Remedy))

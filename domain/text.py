@@ -122,3 +122,8 @@ def at_positions(positions: list[int], most: int = 10) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def upper_first(text: str) -> str:
+    """`capitalize` would also put the names in a sentence into lower case."""
+    return text[:1].upper() + text[1:]

@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from verdict_ledger.domain.agreement.coefficients import NAMES
-from verdict_ledger.domain.remedies import worded
+from verdict_ledger.domain.remedies import without_remedies
 from verdict_ledger.domain.rubrics.conditions import condition_text
 from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scales import Scale
-from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.domain.text import counted, listed, upper_first
 from verdict_ledger.projections.agreement import sentences as agreement_sentences
 from verdict_ledger.projections.cards import sentences as card_sentences
 from verdict_ledger.projections.drift import sentences as drift_sentences
@@ -65,11 +65,6 @@ def _embedded(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
 
 
-def _upper_first(text: str) -> str:
-    """Jinja's `capitalize` would also put the names in a sentence into lower case."""
-    return text[:1].upper() + text[1:]
-
-
 @cache
 def _environment() -> Environment:
     sections = [folder.name for folder in files(__package__).joinpath("templates").iterdir()]
@@ -87,10 +82,9 @@ def _environment() -> Environment:
         "whole": "{:,}".format,
         "percent": "{:.0%}".format,
         "interval": partial(agreement_sentences.interval, places=2, blank="–"),
-        "upper_first": _upper_first,
+        "upper_first": upper_first,
         "label": label_text,
-        # A message without the remedies that need a terminal.
-        "plain": lambda message: worded(message, lambda control: None),
+        "plain": without_remedies,
         "words": lambda name: name.replace("_", " "),
         "counted": counted,
         "listed": listed,

@@ -20,6 +20,7 @@ def senate() -> None:
 def seat(app: App, names: tuple[str, ...]) -> None:
     """Seat members."""
     from verdict_ledger.cli.render.senate import show_senate
+    from verdict_ledger.cli.render.terminal import warn
     from verdict_ledger.domain.errors import suggestion
     from verdict_ledger.domain.handles import spelling_among
 
@@ -30,11 +31,9 @@ def seat(app: App, names: tuple[str, ...]) -> None:
         if spelling_among(name.strip(), users):
             continue
         if "," in name:
-            _warn(
-                f"{name!r} is seated as one member, comma and all. Put only spaces between names."
-            )
+            warn(f"{name!r} is seated as one member, comma and all. Put only spaces between names.")
         elif users:
-            _warn(
+            warn(
                 f"{name!r} is no user, but counts in each new electorate.{suggestion(name, users)}"
             )
 
@@ -68,12 +67,11 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
     Other open alerts on the same rater or pair join it.
     """
     from verdict_ledger.cli.render.senate import show_case
+    from verdict_ledger.cli.render.terminal import warn
 
     app.show(app.ledger.open_case(*alerts, reason=reason), show_case)
     if not (alerts or reason):
-        _warn(
-            "This case has no alert and no --reason, so its voters are not told what it is about."
-        )
+        warn("This case has no alert and no --reason, so its voters are not told what it is about.")
 
 
 @senate.command()
@@ -132,12 +130,6 @@ def flips(app: App, case: str, motion: int | None) -> None:
     from verdict_ledger.cli.render.senate import show_flips
 
     app.show(app.ledger.flips(case, motion=motion), show_flips)
-
-
-def _warn(text: str) -> None:
-    from verdict_ledger.cli.render.terminal import safe
-
-    click.echo(safe(f"Warning: {text}"), err=True)
 
 
 COMMANDS = [senate]

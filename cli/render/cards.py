@@ -2,6 +2,7 @@
 
 from verdict_ledger.cli.render.terminal import (
     field,
+    fields,
     heading,
     hint,
     paragraph,
@@ -26,8 +27,7 @@ def headline(card: Card) -> str:
 
 def show_content(card: Card, requirement_text: str | None = None) -> None:
     if card.paper:
-        for label, text in sentences.paper_facts(card.paper):
-            field(label, text)
+        fields(sentences.paper_facts(card.paper))
         return
     field("Query", card.query)
     for index, aspect in enumerate(card.plan or ()):

@@ -4,6 +4,7 @@ import click
 
 from verdict_ledger.cli.render.terminal import (
     field,
+    fields,
     heading,
     hint,
     paragraph,
@@ -85,8 +86,7 @@ def show_coverage_summary(summary: CoverageSummary) -> None:
         fixes = [s.suggestion for s in query.suggestions if s.priority == "high"]
         if missing or fixes:
             heading(query.item)
-            for label, text in missing:
-                field(label, text)
+            fields(missing)
             for place, fix in enumerate(fixes):
                 field("" if place else "Fix first", f"- {fix}")
     hint("coverage", summary.queries[0].item, "--rubric", summary.rubric)

@@ -2,7 +2,7 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, table
+from verdict_ledger.cli.render.terminal import fields, hint, paragraph, safe, say, table
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
@@ -61,7 +61,6 @@ def show_alerts(alerts: list[Alert], cases: dict[str, str] | None = None) -> Non
         if index:
             say()
         click.secho(safe(f"{lead.id} (open): {sentences.finding(lead)}"), bold=True, fg="yellow")
-        for label, text in finding_facts([lead, *others], (cases or {}).get(lead.id)):
-            field(label, text)
+        fields(finding_facts([lead, *others], (cases or {}).get(lead.id)))
     for alert in [alert for alert in alerts if not alert.open]:
         paragraph(closed_alert(alert))

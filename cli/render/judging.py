@@ -3,8 +3,6 @@
 from verdict_ledger.cli.render.terminal import field, heading, hint, safe, say, short, table
 from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.cards.card import Call
-from verdict_ledger.projections.cards.sentences import call_facts
 from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.services.judging.report import JudgeReport
 
@@ -46,11 +44,6 @@ def show_judge_report(report: JudgeReport) -> None:
         hint("trial", "show", report.trial)
     elif report.judged:
         hint("cards", "--rubric", report.rubric)
-
-
-def show_call(call: Call | None) -> None:
-    for label, text in call_facts(call):
-        field(label, text)
 
 
 def show_exchanges(entry: LogEntry) -> None:

@@ -2,7 +2,7 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import heading, paragraph, say, table
+from verdict_ledger.cli.render.terminal import heading, paragraph, say, say_more, table
 from verdict_ledger.projections.agreement.sentences import interval, number
 from verdict_ledger.projections.replay import sentences
 from verdict_ledger.projections.replay.report import Replay
@@ -25,10 +25,9 @@ def show_replay(replay: Replay, most: int = 50) -> None:
     table(
         [], ((f.item, f"{f.before} -> {f.after}", f.reason) for f in replay.flips[:most]), indent=2
     )
-    if len(replay.flips) > most:
-        say(f"  ... and {len(replay.flips) - most:,} more; --json lists them all.")
+    say_more(len(replay.flips) - most)
     if replay.flags_raised or replay.flags_closed:
-        paragraph(sentences.flags(replay), "  ")
+        paragraph(sentences.flag_counts(replay.flags_raised, replay.flags_closed), "  ")
     _show_items(sentences.needs_rerating(replay), replay.needs_rerating, most)
     _show_items(sentences.legacy_verdicts(replay), replay.legacy, most)
     if replay.reconciliations:

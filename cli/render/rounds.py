@@ -1,6 +1,15 @@
 """Rounds."""
 
-from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, some, table
+from verdict_ledger.cli.render.terminal import (
+    field,
+    fields,
+    hint,
+    paragraph,
+    safe,
+    say,
+    some,
+    table,
+)
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.projections.rounds.sentences import NO_ROUNDS, round_facts
 from verdict_ledger.services.stages import Advanced, advanced_text
@@ -8,8 +17,7 @@ from verdict_ledger.services.stages import Advanced, advanced_text
 
 def show_round(found: Round) -> None:
     say(safe(f"Round {found.round} of rubric {found.rubric}: {state_of(found)}"))
-    for label, text in round_facts(found):
-        field(label, text)
+    fields(round_facts(found))
     field("Items", some(found.items))
     if found.open and found.done < len(found.items):
         hint("serve")

@@ -7,6 +7,7 @@ import click
 from verdict_ledger.cli.render.agreement import show_contingency
 from verdict_ledger.cli.render.terminal import (
     field,
+    fields,
     heading,
     hint,
     paragraph,
@@ -80,8 +81,7 @@ def _suggest(case: CaseView, otherwise: list[str]) -> None:
 
 def _show_head(case: CaseView) -> None:
     click.secho(f"{case.case}: {sentences.case_state(case)}", bold=True)
-    for label, text in sentences.case_facts(case):
-        field(label, text)
+    fields(sentences.case_facts(case))
     field("Reason", case.reason)
     field("Alerts", ", ".join(alert.id for alert in case.alerts))
     if case.left_open:

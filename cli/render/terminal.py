@@ -68,6 +68,21 @@ def field(name: str, value: object, indent: int = 2, width: int = 13) -> None:
         paragraph(str(value), f"{' ' * indent}{safe(name):<{width - 1}} ")
 
 
+def fields(facts: Iterable[tuple[str, str]]) -> None:
+    for label, text in facts:
+        field(label, text)
+
+
+def warn(text: str) -> None:
+    click.echo(safe(f"Warning: {text}"), err=True)
+
+
+def say_more(count: int) -> None:
+    """After a list that was cut short by this many, if it was."""
+    if count > 0:
+        say(f"  ... and {count:,} more; --json lists them all.")
+
+
 def table(
     headers: Sequence[str],
     rows: Iterable[Sequence[object]],

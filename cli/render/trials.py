@@ -1,6 +1,6 @@
 """Trials."""
 
-from verdict_ledger.cli.render.terminal import field, hint, paragraph, safe, say, table
+from verdict_ledger.cli.render.terminal import fields, hint, paragraph, safe, say, say_more, table
 from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison
 
@@ -22,8 +22,7 @@ def show_trials(trials: list[Trial]) -> None:
 
 def show_trial(found: TrialComparison) -> None:
     say(safe(f"Trial {found.trial} under rubric {found.rubric}. It decides nothing."))
-    for label, text in sentences.trial_facts(found):
-        field(label, text)
+    fields(sentences.trial_facts(found))
     say()
     paragraph(sentences.comparison(found))
     if found.flips:
@@ -31,7 +30,6 @@ def show_trial(found: TrialComparison) -> None:
         say()
     rows = ((f.item, f.before, f.after, f.people) for f in found.flips[:FLIPS_SHOWN])
     table(["item", found.judge or "", "trial", "people"], rows, indent=2)
-    if len(found.flips) > FLIPS_SHOWN:
-        say(f"  ... and {len(found.flips) - FLIPS_SHOWN:,} more; --json lists them all.")
+    say_more(len(found.flips) - FLIPS_SHOWN)
     sample = ["--round", found.round] if found.round else []
     hint("validate", "--rubric", found.rubric, "--trial", found.trial, *sample)

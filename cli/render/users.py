@@ -1,8 +1,6 @@
 """Users, their tokens, and the server's address."""
 
-import click
-
-from verdict_ledger.cli.render.terminal import hint, safe, say, table
+from verdict_ledger.cli.render.terminal import hint, safe, say, table, warn
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.text import listed
@@ -34,7 +32,7 @@ def warn_of_replacing(issued: IssuedToken) -> None:
             f" The roles were {_roles(was.roles)}, and are now {_roles(issued.roles)}."
             " `vledger user roles` sets them, and `vledger user reissue` would have kept them."
         )
-    click.echo(safe(f"Warning: {words}"), err=True)
+    warn(words)
 
 
 def _roles(roles: list[Role]) -> str:

@@ -2,6 +2,7 @@
 
 from verdict_ledger.cli.render.terminal import (
     field,
+    fields,
     heading,
     hint,
     paragraph,
@@ -84,8 +85,7 @@ def show_estimate(found: Estimate) -> None:
 
 def show_certificate(found: Certificate) -> None:
     say(safe(sentences.is_certified(found)))
-    for label, text in sentences.certificate_facts(found):
-        field(label, text)
+    fields(sentences.certificate_facts(found))
     for text in sentences.certificate_notes(found):
         paragraph(text, "  ")
     hint("judges", "--check")

@@ -2,8 +2,8 @@
 
 from verdict_ledger.cli.render.cards import headline, show_content, show_flags, show_ratings
 from verdict_ledger.cli.render.coverage import show_points
-from verdict_ledger.cli.render.judging import show_call, show_exchanges
-from verdict_ledger.cli.render.terminal import field, heading, hint, paragraph, say, table
+from verdict_ledger.cli.render.judging import show_exchanges
+from verdict_ledger.cli.render.terminal import field, fields, heading, hint, paragraph, say, table
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import CardRating
@@ -25,8 +25,7 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
         show_content(card, why.requirement_text)
     if why.coverage:
         heading("Coverage")
-        for label, text in sentences.coverage_facts(why.coverage):
-            field(label, text)
+        fields(sentences.coverage_facts(why.coverage))
         show_points(why.coverage)
     if len(card.ratings) > 1:
         heading("Side by side")
@@ -34,12 +33,11 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     workings = {(w.rater, w.reconciliation): w for w in why.workings}
     for rating in card.ratings:
         _show_rating(rating, workings.get((rating.rater, False)))
-        for label, text in sentences.trust_facts(rating, why):
-            field(label, text)
+        fields(sentences.trust_facts(rating, why))
     for failure in card.failures:
         heading(f"{failure.rater} ({failure.model}), position {failure.position}")
         paragraph(sentences.failure(failure), "  ")
-        show_call(failure.call)
+        fields(sentences.call_facts(failure.call))
     show_flags(card)
     if final := card.reconciliation:
         heading(f"{sentences.reconciled_by(final)}, position {final.position}")
@@ -70,12 +68,11 @@ def _show_rating(rating: CardRating, working: Working | None) -> None:
         _show_working(working)
     if rating.legacy:
         paragraph(sentences.legacy_verdict(rating), "  ")
-    for label, text in sentences.rating_facts(rating):
-        field(label, text)
+    fields(sentences.rating_facts(rating))
     for name, value in rating.details.items():
         if isinstance(value, str | int | float):
             field(name, value, width=20)
-    show_call(rating.call)
+    fields(sentences.call_facts(rating.call))
 
 
 def _show_working(working: Working) -> None:
@@ -90,8 +87,7 @@ def _show_working(working: Working) -> None:
 def _show_decisions(decisions: list[Decision]) -> None:
     for decision in decisions:
         heading(f"{sentences.decision_title(decision)}: {decision.status}")
-        for label, text in sentences.adoption_facts(decision):
-            field(label, text)
+        fields(sentences.adoption_facts(decision))
         field("Decision", decision.conclusion)
         for clause in decision.clauses:
             field("holds" if clause.holds else "FAILS", sentences.rater_clause(clause))

@@ -18,6 +18,7 @@ from verdict_ledger.projections.cards.card import (
 )
 from verdict_ledger.projections.cards.queue import QueueEntry
 from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.phrases import Facts, with_text
 from verdict_ledger.projections.reports.coverage import AspectDifference, Coverage
 from verdict_ledger.projections.reports.narration import scores_text
 from verdict_ledger.projections.reports.why import Clause, Decision, Step, Why
@@ -26,9 +27,6 @@ NO_MATCH = "No items match."
 NOTHING_WAITS = "Nothing waits."
 AUTHORS = 12
 _WORST_FIRST = ("refuted", "unclear", "supported")
-
-# Labels, each with the text that goes beside it.
-Facts = list[tuple[str, str]]
 
 
 def moment(when: datetime) -> str:
@@ -62,7 +60,7 @@ def paper_facts(paper: Paper) -> Facts:
         ("DOI", paper.doi),
         ("Abstract", paper.abstract or "The record has none."),
     ]
-    return [(label, text) for label, text in facts if text]
+    return with_text(facts)
 
 
 def composite(card: Card) -> str:
@@ -130,7 +128,7 @@ def rating_facts(rating: CardRating) -> Facts:
         ("It stated", _stated(rating)),
         ("Note", rating.note),
     ]
-    return [(label, text) for label, text in facts if text]
+    return with_text(facts)
 
 
 def _stated(rating: CardRating) -> str | None:
@@ -149,7 +147,7 @@ def call_facts(call: Call | None) -> Facts:
         ("Prompt", call.prompt_id + (", and one repair" if call.attempts > 1 else "")),
         ("Cost", f"{tokens_in} tokens in, {tokens_out} out, {call.seconds:.1f} s"),
     ]
-    return [(label, text) for label, text in facts if text]
+    return with_text(facts)
 
 
 def failure(failed: CardFailure) -> str:
@@ -198,7 +196,7 @@ def coverage_facts(found: Coverage) -> Facts:
         ("Answer", ": ".join(filter(None, [found.answer_band, found.answer_advice]))),
         ("Factuality", "not verified" if verified is None else str(verified)),
     ]
-    return [(label, text) for label, text in facts if text]
+    return with_text(facts)
 
 
 def coverage_points(found: Coverage) -> list[tuple[str, list[str]]]:
@@ -245,7 +243,7 @@ def adoption_facts(decision: Decision) -> Facts:
         ("Reason", decision.reason),
         ("Changes", "; ".join(decision.changes)),
     ]
-    return [(label, text) for label, text in facts if text]
+    return with_text(facts)
 
 
 def how_recorded(step: Step) -> str:

@@ -14,6 +14,7 @@ from verdict_ledger.domain.agreement.series import NEAR
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.rubrics.codes import category_in
+from verdict_ledger.domain.text import upper_first
 from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.exposure import Exposure
 from verdict_ledger.projections.reports.senate import CaseView
@@ -181,6 +182,6 @@ def _items(observations: list[_Observation]) -> int:
 
 def summary_of(alert: Alert, changes: list[JudgeChange]) -> str:
     text = sentences.alert_in_brief(alert)
-    parts = [text[0].upper() + text[1:], sentences.onset(alert), sentences.topics(alert)]
+    parts = [upper_first(text), sentences.onset(alert), sentences.topics(alert)]
     notes = [sentences.describe_change(change) for change in changes]
     return " ".join(filter(None, parts + [f"Note that {n}." for n in notes if n not in text]))

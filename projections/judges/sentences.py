@@ -11,6 +11,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges.trials import TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate, GroupRate, Measured
+from verdict_ledger.projections.phrases import Facts, with_model, with_text
 
 if TYPE_CHECKING:
     from verdict_ledger.projections.judges.standing import Certificate
@@ -63,7 +64,7 @@ def scope(where: Mapping[str, str] | None) -> str:
 
 def subject(found: Measured) -> str:
     who = f"Trial {found.trial}" if found.trial else found.judge
-    return f"{who}{f' ({found.model})' if found.model else ''} under rubric {found.rubric}"
+    return f"{with_model(who, found.model)} under rubric {found.rubric}"
 
 
 def basis(found: Measured) -> str:
@@ -92,12 +93,15 @@ def difference(found: Estimate, group: GroupRate) -> str:
 
 
 def is_certified(found: "Certificate") -> str:
-    model = f" ({found.model})" if found.model else ""
-    only = f", only for items{scope(found.where)}" if found.where else ""
-    return f"{found.judge}{model} is certified under rubric {found.rubric}{only}."
+    judge = with_model(found.judge, found.model)
+    return f"{judge} is certified under rubric {found.rubric}{_only_for(found.where)}."
 
 
-def certificate_facts(found: "Certificate") -> list[tuple[str, str]]:
+def _only_for(where: Mapping[str, str] | None) -> str:
+    return f", only for items{scope(where)}" if where else ""
+
+
+def certificate_facts(found: "Certificate") -> Facts:
     sample = f", from the round {found.round}" if found.round else ""
     decided, rated = found.strata.decided, found.strata.rated
     blind = f"{found.blind_ratings:,} of their {found.ratings:,} ratings"
@@ -111,7 +115,7 @@ def certificate_facts(found: "Certificate") -> list[tuple[str, str]]:
         "Other rounds": listed(found.earlier_rounds),
         "Other trials": listed(found.earlier_trials),
     }
-    return [(label, text) for label, text in facts.items() if text]
+    return with_text(facts.items())
 
 
 def certificate_notes(found: "Certificate") -> list[str]:
@@ -153,10 +157,9 @@ def minimums(sensitivity: float | None, specificity: float | None) -> str:
 
 def certified(record: Record[JudgeCertified]) -> str:
     event = record.event
-    only = f", only for items{scope(event.where)}" if event.where else ""
     unchecked = " No minimum was set." * (event.min_sensitivity is event.min_specificity is None)
     return (
-        f"{record.by} certified it at position {record.position}{only}: "
+        f"{record.by} certified it at position {record.position}{_only_for(event.where)}: "
         f"{error_rates(event)}.{unchecked} {left_out(event.unjudged)}"
     ).rstrip()
 
@@ -210,13 +213,13 @@ def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str])
     return f"{none}: only another version of this judge was certified." if theirs else f"{none}."
 
 
-def trial_facts(found: TrialComparison) -> list[tuple[str, str]]:
+def trial_facts(found: TrialComparison) -> Facts:
     facts = {
         "Model": found.model,
         "Its rubric": "; ".join(found.changes),
         "Verdicts": f"{found.items:,}" + f", and {found.failures:,} failed" * bool(found.failures),
     }
-    return [(label, text) for label, text in facts.items() if text]
+    return with_text(facts.items())
 
 
 def comparison(found: TrialComparison) -> str:

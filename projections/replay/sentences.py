@@ -22,10 +22,6 @@ def summary(replay: Replay) -> str:
     )
 
 
-def flags(replay: Replay) -> str:
-    return flag_counts(replay.flags_raised, replay.flags_closed)
-
-
 def flag_counts(raised: int, closed: int) -> str:
     return f"Flags: {raised:,} would be raised and {closed:,} closed."
 

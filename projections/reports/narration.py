@@ -27,6 +27,7 @@ from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.events import RaterReinstated, RaterSuspended
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
+from verdict_ledger.projections.phrases import with_model
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,11 +157,11 @@ def _(event: events.ItemTagged, by: str) -> str:
 
 @narrate.register
 def _(event: events.Rating, by: str) -> str:
-    model = f" ({event.model})" if event.model else ""
+    rater = with_model(event.rater, event.model)
     seen = ", not blind" * (getattr(event, "blind", None) is False)
     aspects = [f"aspect {n} {status}" for n, status in enumerate(event.aspects or (), 1) if status]
     given = ", ".join(filter(None, [scores_text(event.scores), *aspects]))
-    return _because(f"{event.rater}{model} gave {given}{seen}", event.note)
+    return _because(f"{rater} gave {given}{seen}", event.note)
 
 
 @narrate.register
@@ -170,14 +171,14 @@ def _(event: events.LegacyVerdictRecorded, by: str) -> str:
 
 @narrate.register
 def _(event: events.JudgeFailed, by: str) -> str:
-    model = f" ({event.model})" if event.model else ""
-    return _because(f"{event.rater}{model} gave no rating ({event.failure})", event.detail)
+    rater = with_model(event.rater, event.model)
+    return _because(f"{rater} gave no rating ({event.failure})", event.detail)
 
 
 @narrate.register
 def _(event: events.TrialRated, by: str) -> str:
-    model = f" ({event.model})" if event.model else ""
-    gave = f"In the trial {event.trial}, which decides nothing, {event.rater}{model} gave"
+    rater = with_model(event.rater, event.model)
+    gave = f"In the trial {event.trial}, which decides nothing, {rater} gave"
     return _because(f"{gave} {scores_text(event.scores)}", event.note)
 
 
@@ -232,10 +233,8 @@ def _(event: TrialOpened, by: str) -> str:
 
 @narrate.register
 def _(event: JudgeCertified, by: str) -> str:
-    model = f" ({event.version.model})" if event.version.model else ""
-    return _because(
-        f"{by} certified {event.rater}{model} under rubric {event.rubric}", event.reason
-    )
+    rater = with_model(event.rater, event.version.model)
+    return _because(f"{by} certified {rater} under rubric {event.rubric}", event.reason)
 
 
 @narrate.register

@@ -10,6 +10,7 @@ from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.drift import sentences as drift
 from verdict_ledger.projections.drift.dossier import Dossier, Evidence
 from verdict_ledger.projections.drift.sentences import finding
+from verdict_ledger.projections.phrases import Facts, with_text
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView, VoteView
@@ -27,7 +28,7 @@ def would_lapse(member: str, cases: list[str]) -> str:
     )
 
 
-def finding_facts(alerts: list[Alert], case: str | None = None) -> list[tuple[str, str]]:
+def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
     """Of open alerts on one matter, led by the first. An empty label continues the last."""
     lead, *others = alerts
     ranked = drift.ranking(lead)[:3] if lead.series == "team" else []
@@ -41,7 +42,7 @@ def finding_facts(alerts: list[Alert], case: str | None = None) -> list[tuple[st
         ("Differed in", "; ".join(f"{name} ({was}, then {now})" for name, was, now in ranked)),
         *(("" if n else "With it", f"{a.id}: {finding(a)}") for n, a in enumerate(others)),
     ]
-    return [(label, text) for label, text in facts if text]
+    return with_text(facts)
 
 
 def closed_alert(alert: Alert) -> str:
@@ -54,14 +55,14 @@ def case_state(case: CaseView) -> str:
     return f"ruled {case.ruling}" if case.ruling else "lapsed, as too few electors were left"
 
 
-def case_facts(case: CaseView) -> list[tuple[str, str]]:
+def case_facts(case: CaseView) -> Facts:
     """Who opened the case and who may vote on it, each with its label."""
     facts = [
         ("Opened", f"by {case.opened_by} on {moment(case.opened_at)}, position {case.position}"),
         ("Electorate", listed(case.electorate)),
         ("Recused", listed(case.recused)),
     ]
-    return [(label, text) for label, text in facts if text]
+    return with_text(facts)
 
 
 def motion_title(motion: MotionView) -> str:
@@ -141,7 +142,7 @@ def good_enough(summary: CoverageSummary) -> str:
     return f"Good enough: {summary.good_enough:,} of {summary.total_queries:,}."
 
 
-def missing_points(query: Coverage) -> list[tuple[str, str]]:
+def missing_points(query: Coverage) -> Facts:
     lacks = [("Plan lacks", query.plan_refinements), ("Answer lacks", query.answer_refinements)]
     return [(label, "; ".join(points)) for label, points in lacks if points]
 

@@ -1,13 +1,14 @@
 """What the terminal and the pages say about rounds and progress, as plain text."""
 
 from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.phrases import Facts, with_text
 from verdict_ledger.projections.rounds.report import Round, how_chosen
 
 NO_ROUNDS = "No round has been opened."
 NOTHING_TO_RATE = "There is nothing to rate yet."
 
 
-def round_facts(found: Round) -> list[tuple[str, str]]:
+def round_facts(found: Round) -> Facts:
     each = counted(found.ratings, "rating")
     facts = {
         "Chosen": how_chosen(found),
@@ -16,4 +17,4 @@ def round_facts(found: Round) -> list[tuple[str, str]]:
         "Opened": f"by {found.opened_by} at position {found.position}",
         "Reason": found.reason,
     }
-    return [(label, text) for label, text in facts.items() if text]
+    return with_text(facts.items())

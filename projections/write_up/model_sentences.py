@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from verdict_ledger.domain.remedies import worded
+from verdict_ledger.domain.remedies import without_remedies
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges import sentences as judging
 from verdict_ledger.projections.judges.standing import Certificate
@@ -144,8 +144,7 @@ def _validation(found: Validation, subject: str) -> Iterator[str]:
         f"{judging.figure(found.sensitivity)} and a specificity of "
         f"{judging.figure(found.specificity)}, with 95% intervals."
     )
-    # A paper's reader has none of the controls that a remedy names.
-    yield from (worded(caution.text, lambda control: None) for caution in found.cautions)
+    yield from (without_remedies(caution.text) for caution in found.cautions)
 
 
 def _certificate(found: Certificate) -> str:

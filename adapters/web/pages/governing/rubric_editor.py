@@ -8,6 +8,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.rubrics.model import COMPOSITE, Rubric, label_text
 from verdict_ledger.domain.rubrics.parsing import checked_rubric, format_rubric, parse_rubric
 from verdict_ledger.domain.rubrics.scales import spelling
+from verdict_ledger.domain.text import upper_first
 
 POLICIES = {
     "min_ratings": "Ratings needed",
@@ -87,4 +88,4 @@ def _with_numbers(text: str, form: dict[str, str]) -> str:
         if error.field not in shown:
             raise
         words = error.message.removeprefix(f"{error.field}: ").replace(str(error.field), "it")
-        raise InvalidInput(words[:1].upper() + words[1:], error.field) from None
+        raise InvalidInput(upper_first(words), error.field) from None

@@ -23,7 +23,7 @@ from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import checked_rubric, parse_rubric
-from verdict_ledger.domain.text import check_text
+from verdict_ledger.domain.text import check_text, upper_first
 
 router = page_router()
 # An import by someone who rates blind is kept to items, by the service.
@@ -62,7 +62,7 @@ def use_template(
         fields = {"description": "criteria", "dimensions": "reasons"}
         field = (error.field or "").partition(".")[0]
         cause = error.message.removeprefix(f"{error.field}: ")
-        raise InvalidInput(cause[:1].upper() + cause[1:], fields.get(field, field)) from None
+        raise InvalidInput(upper_first(cause), fields.get(field, field)) from None
     if editing:
         text = RubricText(toml, f"From the template {template}.")
         kept = uploads_of(request).keep_text(visitor.user.name, text)

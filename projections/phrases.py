@@ -1,0 +1,14 @@
+"""What the sentences of several views share."""
+
+from collections.abc import Iterable
+
+# Labels, each with the text that goes beside it.
+Facts = list[tuple[str, str]]
+
+
+def with_text(facts: Iterable[tuple[str, str | None]]) -> Facts:
+    return [(label, text) for label, text in facts if text]
+
+
+def with_model(name: str, model: str | None) -> str:
+    return f"{name} ({model})" if model else name
