@@ -9,6 +9,7 @@ from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form, whole_number
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import done, mistyped, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -46,7 +47,7 @@ def cards(
         if not where:
             raise
         found, errors = [], {"where": for_a_page(error.message)}
-    rubrics = [version.name for version in visitor.ledger.rubrics() if version.position]
+    rubrics = adopted_rubrics(visitor)
     return page(
         request,
         "cards",

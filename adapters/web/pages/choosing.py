@@ -1,11 +1,11 @@
 """Choosing items by a tag, and listing chosen items a page at a time."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from verdict_ledger.adapters.web.pages.forms import beside
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound
+from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.projections.cards.card import Card
 
 # Each is folded from its events.
@@ -25,15 +25,6 @@ def listing(
 ) -> Listing:
     cards = [visitor.card(item, rubric) for item in items[offset : offset + size]]
     return Listing(cards, offset, size, len(items) > offset + size)
-
-
-@contextmanager
-def beside(field: str, *kinds: type[LedgerError]) -> Iterator[None]:
-    """These kinds of error name no field, but here only one can be their cause."""
-    try:
-        yield
-    except kinds as error:
-        raise InvalidInput(error.message, field) from None
 
 
 def typed_tag(visitor: Visitor, rubric: str, typed: str) -> dict[str, str]:

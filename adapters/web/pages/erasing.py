@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Request, Response
 
 from verdict_ledger.adapters.web.access import page_needs
-from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, whole_number
+from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -68,9 +68,7 @@ def erase(
     position: int | None = None,
 ) -> Response:
     visitor.must_see_tags()
-    needed = {"reason": "Give a reason.", "sure": "Tick the box if you are sure."}
-    if missing := {name: words for name, words in needed.items() if not form.get(name, "").strip()}:
-        raise Mistakes(missing)
+    require(form, {"reason": "Give a reason.", "sure": "Tick the box if you are sure."})
     erasure = visitor.ledger.erase(
         item,
         rubric=rubric,

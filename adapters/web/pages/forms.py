@@ -2,6 +2,8 @@
 
 import hmac
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -9,7 +11,7 @@ from starlette.exceptions import HTTPException as StarletteHTTPException
 
 from verdict_ledger.adapters.web.access import session_secret
 from verdict_ledger.adapters.web.hardening import BODY_BYTES
-from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.errors import InvalidInput, LedgerError
 
 
 class Mistakes(InvalidInput):
@@ -88,3 +90,18 @@ def whole_number(form: dict[str, str], name: str) -> int:
         return int(form.get(name, ""))
     except ValueError:
         raise InvalidInput(f"The form has no {name}. Load the page again.") from None
+
+
+def require(form: dict[str, str], needed: dict[str, str]) -> None:
+    """`needed` has each field that must be filled in, with the words that ask for it."""
+    if empty := {name: words for name, words in needed.items() if not form.get(name, "").strip()}:
+        raise Mistakes(empty)
+
+
+@contextmanager
+def beside(field: str, *kinds: type[LedgerError]) -> Iterator[None]:
+    """Show these kinds of error beside one field, which alone can be their cause here."""
+    try:
+        yield
+    except kinds as error:
+        raise InvalidInput(error.message, field) from None

@@ -11,6 +11,7 @@ from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import listing
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.judge_form import Asked, Question
+from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -34,7 +35,7 @@ def judges(request: Request, visitor: Overseer) -> Response:
         "judges",
         judges=ledger.judges().judges,
         trials=ledger.trials(),
-        deciding={each.name for each in ledger.rubrics() if each.definition.approve},
+        deciding=deciding_rubrics(visitor),
         sentences=sentences,
     )
 

@@ -10,8 +10,7 @@ from starlette.datastructures import UploadFile
 
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.web.outcomes import Outcome
-from verdict_ledger.adapters.web.pages.choosing import beside
-from verdict_ledger.adapters.web.pages.forms import signed_form
+from verdict_ledger.adapters.web.pages.forms import beside, signed_form
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.proofs.signing import Verifier
 from verdict_ledger.services.proofs.receipts import ReceiptCheck, check_receipt

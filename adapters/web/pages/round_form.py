@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
-from verdict_ledger.adapters.web.pages.choosing import beside, typed_tag
-from verdict_ledger.adapters.web.pages.forms import Mistakes
+from verdict_ledger.adapters.web.pages.choosing import typed_tag
+from verdict_ledger.adapters.web.pages.forms import Mistakes, beside
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.access.rights import may

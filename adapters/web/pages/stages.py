@@ -9,6 +9,7 @@ from verdict_ledger.adapters.web.api.bodies import Offset
 from verdict_ledger.adapters.web.pages import round_form
 from verdict_ledger.adapters.web.pages.choosing import listing
 from verdict_ledger.adapters.web.pages.forms import Form
+from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -48,7 +49,7 @@ def stages(
         "stages",
         progress=ledger.progress(),
         rounds=ledger.rounds(),
-        deciding={each.name for each in ledger.rubrics() if each.definition.approve},
+        deciding=deciding_rubrics(visitor),
         kinds=round_form.KINDS,
         **_WORDS,
     )

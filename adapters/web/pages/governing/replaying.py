@@ -7,9 +7,11 @@ from fastapi import Query, Request, Response
 
 from verdict_ledger.adapters.rendering.pages import link
 from verdict_ledger.adapters.web.access import page_needs
-from verdict_ledger.adapters.web.pages.forms import Form, whole_number
+from verdict_ledger.adapters.web.api.bodies import PAGE
+from verdict_ledger.adapters.web.pages.forms import Form, beside, whole_number
 from verdict_ledger.adapters.web.pages.governing import drafts, rubric_editor
 from verdict_ledger.adapters.web.pages.reasons import reason_in
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -24,7 +26,6 @@ router = page_router()
 Reader = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
 # The lists of a replay, each of which is paged.
 Listing = Literal["flips", "needs_rerating", "overruled", "legacy"]
-PAGE = 50
 # The server reads no request whose head is over 64 KiB.
 ADDRESS_CHARACTERS = 30_000
 NEW_CASE = "new"
@@ -77,8 +78,7 @@ def replay_page(
 def _rubrics(visitor: Visitor) -> list[str]:
     """The one with the most items first."""
     items = {each.rubric: each.items for each in visitor.ledger.workload()}
-    adopted = [each.name for each in visitor.ledger.rubrics() if each.position]
-    return sorted(adopted, key=lambda name: -items.get(name, 0))
+    return sorted(adopted_rubrics(visitor), key=lambda name: -items.get(name, 0))
 
 
 @router.get("/replay/file")
@@ -108,10 +108,8 @@ def replay(request: Request, visitor: Reader, form: Form, rubric: str) -> Respon
     candidate = rubric_editor.read(text, start.name)
     if deciding and draft and text == shown:
         return (_adopt if action == "adopt" else _propose)(request, visitor, candidate, form)
-    try:
+    with beside("toml", InvalidInput, NotFound, Refused):
         ledger.rubric_choices(candidate)
-    except (InvalidInput, NotFound, Refused) as error:
-        raise InvalidInput(error.message, "toml") from None
     at: dict[str, Any] = {"rubric": rubric, "base": start.version}
     at["draft"] = drafts.pack(text, start.toml)
     if len(at["draft"]) > ADDRESS_CHARACTERS:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from verdict_ledger.adapters.web.pages.forms import Mistakes
+from verdict_ledger.adapters.web.pages.forms import Mistakes, beside
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.rubrics.model import COMPOSITE, Rubric, label_text
@@ -36,10 +36,8 @@ def edited(text: str, form: dict[str, str]) -> str:
 
 
 def read(text: str, name: str) -> Rubric:
-    try:
+    with beside("toml", InvalidInput):
         rubric = parse_rubric(text)
-    except InvalidInput as error:
-        raise InvalidInput(error.message, "toml") from None
     if rubric.name != name:
         raise InvalidInput(f'Keep name = "{name}". Another name makes another rubric.', "toml")
     return rubric

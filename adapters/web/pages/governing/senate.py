@@ -5,8 +5,8 @@ from typing import Annotated, Any, get_args
 from fastapi import Query, Request, Response
 
 from verdict_ledger.adapters.web.access import page_needs
-from verdict_ledger.adapters.web.pages.forms import Form, whole_number
-from verdict_ledger.adapters.web.pages.governing.replaying import PAGE
+from verdict_ledger.adapters.web.api.bodies import PAGE
+from verdict_ledger.adapters.web.pages.forms import Form, beside, whole_number
 from verdict_ledger.adapters.web.pages.reasons import reason_in
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
@@ -79,10 +79,8 @@ def seats(
     ledger, member = visitor.ledger, form.get("member", "")
     if form.get("action") == "unseat":
         lapsing = form.get("lapsing", "").split() if "sure" in form else []
-        try:
+        with beside("sure", Conflict):
             cases = ledger.unseat(member, lapsing=lapsing).cases
-        except Conflict as error:
-            raise InvalidInput(error.message, "sure") from None
         lapsed = [c.case for c in cases if c.case in lapsing and not (c.open or c.ruling)]
         notice = f"{member} is unseated" + f", and {listed(lapsed)} lapsed" * bool(lapsed)
         return done(request, f"{notice}.", "/senate")

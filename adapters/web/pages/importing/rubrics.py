@@ -11,10 +11,11 @@ from starlette.concurrency import run_in_threadpool
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.source import HeldFile, Source
 from verdict_ledger.adapters.web.access import page_needs
-from verdict_ledger.adapters.web.pages.forms import Form, Mistakes
+from verdict_ledger.adapters.web.pages.forms import Form, beside, require
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, receive, uploads_of
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -35,7 +36,7 @@ EDITOR = "/import/rubric"
 def template_page(
     request: Request, visitor: Admin, template: str = "screening", upload: str = ""
 ) -> Response:
-    rubric, stages = parse_rubric(template_text(template)), _in_use(visitor)
+    rubric, stages = parse_rubric(template_text(template)), adopted_rubrics(visitor)
     given = {"name": "" if rubric.name in stages else rubric.name}
     if rubric.follows and (rubric.follows in stages or len(stages) == 1):
         given["follows"] = rubric.follows if rubric.follows in stages else stages[0]
@@ -54,8 +55,7 @@ def use_template(
     needed = {"name": "Give the rubric a name."}
     if not editing:
         needed["criteria"] = "Write the criteria that raters are to apply."
-    if lacking := {name: words for name, words in needed.items() if not form.get(name, "").strip()}:
-        raise Mistakes(lacking)
+    require(form, needed)
     try:
         toml = _filled_in(template, form)
     except InvalidInput as error:
@@ -91,11 +91,8 @@ async def upload_rubric(request: Request, visitor: Admin) -> Response:
 
 
 def open_rubric_file(request: Request, visitor: Visitor, file: HeldFile) -> Response:
-    with closing(file):
-        try:
-            toml = Source(file, limit=limits.RUBRIC_BYTES).text()
-        except InvalidInput as error:
-            raise InvalidInput(error.message, "files") from None
+    with closing(file), beside("files", InvalidInput):
+        toml = Source(file, limit=limits.RUBRIC_BYTES).text()
     text = RubricText(toml, f"From {file.name}.")
     return redirect(EDITOR, text=uploads_of(request).keep_text(visitor.user.name, text))
 
@@ -108,7 +105,7 @@ def editor(request: Request, visitor: Admin, text: str = "", upload: str = "") -
     shown = uploads.text(name, text) or (held.result.draft if held else None)
     taken, fault = None, None
     try:
-        if shown and (rubric := _parsed(shown.toml)).name in _in_use(visitor):
+        if shown and (rubric := _parsed(shown.toml)).name in adopted_rubrics(visitor):
             taken = rubric.name
     except InvalidInput as error:
         fault = error.message
@@ -134,15 +131,9 @@ def _parsed(toml: str) -> Rubric:
     if len(toml.encode(errors="replace")) > limits.RUBRIC_BYTES:
         most = limits.RUBRIC_BYTES // 2**20
         raise InvalidInput(f"The rubric is over the limit of {most} MiB.", "toml")
-    try:
+    with beside("toml", InvalidInput):
         # Text that was pasted from a document has spaces that TOML does not allow.
         return parse_rubric(toml.replace("\xa0", " "))
-    except InvalidInput as error:
-        raise InvalidInput(error.message, "toml") from None
-
-
-def _in_use(visitor: Visitor) -> list[str]:
-    return [each.name for each in visitor.ledger.rubrics() if each.position]
 
 
 def _adopt(

@@ -1,0 +1,11 @@
+"""The rubrics that a page offers, by name."""
+
+from verdict_ledger.adapters.web.visitor import Visitor
+
+
+def adopted_rubrics(visitor: Visitor) -> list[str]:
+    return [each.name for each in visitor.ledger.rubrics() if each.position]
+
+
+def deciding_rubrics(visitor: Visitor) -> set[str]:
+    return {each.name for each in visitor.ledger.rubrics() if each.definition.approve}
