@@ -72,7 +72,7 @@ from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 from verdict_ledger.services.sign_ins import Invitation
 from verdict_ledger.services.stages import Advanced
 from verdict_ledger.services.users import IssuedToken, Serving
-from verdict_ledger.services.validation.certifiable import Certifiable
+from verdict_ledger.services.validation.certifying import Certifiable
 from verdict_ledger.services.work import Finished
 
 __all__ = [

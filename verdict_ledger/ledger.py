@@ -25,7 +25,6 @@ from verdict_ledger.services.senate import Governing
 from verdict_ledger.services.stages import Stages
 from verdict_ledger.services.tags import Tags
 from verdict_ledger.services.users import Serving, Users
-from verdict_ledger.services.validation.certifiable import Foreseeing
 from verdict_ledger.services.validation.methods import Validating
 from verdict_ledger.services.work import Sharing
 from verdict_ledger.services.worklist import Reconciling
@@ -40,7 +39,6 @@ class Ledger(
     Rounds,
     Stages,
     Validating,
-    Foreseeing,
     Rubrics,
     Governing,
     Cards,

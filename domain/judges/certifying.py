@@ -1,18 +1,33 @@
 """When evidence is good enough for a certificate. The gates are apart, in `gates`."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 
 from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.judges import versions
 from verdict_ledger.domain.judges.certificates import Standing, has_moved, may_lapse
-from verdict_ledger.domain.judges.events import JudgeCertified, Strata
+from verdict_ledger.domain.judges.events import Basis, JudgeCertified, Strata, Version
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 _DRAW_ANEW = remedy("Draw a new sample with ", Job("round open"), ".")
+
+
+def evidence_id(version: Version, strata: Strata, basis: Basis) -> str:
+    evidence = version.model_dump_json() + strata.model_dump_json() + basis
+    return sha256(evidence.encode()).hexdigest()[:16]
+
+
+def check_seen(evidence: str, seen: str | None) -> None:
+    """A signer answers for the evidence that they saw, and for no other."""
+    if seen not in (None, evidence):
+        raise Conflict(
+            "The judge's version or the counts have changed since you saw them. Read the figures "
+            "again."
+        )
 
 
 def check_frame(strata: Strata, drawn: RoundOpened | None) -> None:

@@ -44,8 +44,9 @@ def rows_under(store: Store, rubric: str) -> Iterator[list[CardRow]]:
     return pages(store, CARDS, {"rubric": rubric})
 
 
-def count_items(store: Store, rubric: str) -> int:
-    return sum(store.tally(CARDS, ("rubric",), {"rubric": rubric}).values())
+def count_items(store: Store, rubric: str, tags: Mapping[str, str] | None = None) -> int:
+    where: Where = {"rubric": rubric, "tags": with_tags(tags)}
+    return sum(store.tally(CARDS, ("rubric",), where).values())
 
 
 def count_claims(store: Store, rubric: str) -> Mapping[tuple[Any, ...], int]:

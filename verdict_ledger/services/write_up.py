@@ -15,7 +15,7 @@ from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.projections.cards.summary import read_summary
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges.standing import certificate_of
-from verdict_ledger.projections.judges.validation import Validation, validate
+from verdict_ledger.projections.judges.validation import Validation
 from verdict_ledger.projections.rounds.report import round_view
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.projections.write_up import report
@@ -101,7 +101,7 @@ def _flows(now: LedgerView, names: list[str], see: Callable[[Item], None]) -> li
 def _stage(now: LedgerView, flow: Flow, conduct: Conduct, models: list[Model]) -> Stage:
     name, store, versions = flow.rubric, now.store, now.versions(flow.rubric)
     rounds = [round_view(store, now.round(row.key)) for row in rounds_of(store, name)]
-    alerts = [alert for alert in read_alerts(store) if alert.rubric == name]
+    alerts = read_alerts(store, name)
     certificates = [certificate_of(standing) for standing in now.certificates]
     samples = [found.round for found in rounds if found.random]
     for model in models:
@@ -136,8 +136,7 @@ def _validations(
     def on(round: str | None) -> list[Validation]:
         try:
             subject = subject_of(now, rubric, None if model.trial else model.judge, model.trial)
-            evidence = gather(now, subject, round, None)
-            found = validate(evidence.framer, evidence.frame, evidence.setting, {})
+            found = gather(now, subject, round, None).validation({})
         except (NotFound, Refused):
             # It has given no verdict on these items.
             return []

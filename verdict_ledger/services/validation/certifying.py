@@ -1,11 +1,13 @@
 """Recording a certificate, and looking at it again."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.blindness import rated_blind
 from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.judges import accuracy, certifying
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
 from verdict_ledger.domain.judges.gates import NotCertified
@@ -16,13 +18,32 @@ from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.frame import Framer, strata_of
 from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding, certificate_of
 from verdict_ledger.projections.judges.subject import judge_in_force
-from verdict_ledger.projections.judges.validation import Validation, validate
+from verdict_ledger.projections.judges.validation import Validation
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.evidence import Evidence
-from verdict_ledger.services.validation.seen import check_seen
 
 _ANSWERS: tuple[Answer, ...] = ("approved", "rejected", "failed")
 _TOO_WEAK = ("too_little_data", "unsampled", "convenience")
+
+
+@dataclass(frozen=True, slots=True)
+class Certifiable:
+    validation: Validation
+    # For `certify`, which then refuses if the evidence is no longer this.
+    seen: str
+    # Why it would be refused, or else the certificate that it would only repeat.
+    obstacle: str | None = None
+    certificate: Certificate | None = None
+
+
+def foresee(now: LedgerView, evidence: Evidence, minimums: dict[str, float | None]) -> Certifiable:
+    found = evidence.validation(minimums)
+    try:
+        decided = _decide(now, evidence, minimums)
+    except Refused as refusal:
+        return Certifiable(found, _evidence_id(found), refusal.message)
+    repeated = decided if isinstance(decided, Certificate) else None
+    return Certifiable(found, _evidence_id(found), None, repeated)
 
 
 def certify(
@@ -32,14 +53,14 @@ def certify(
     reason: str,
     seen: str | None = None,
 ) -> Certificate:
-    if isinstance(event := decide(work.view, evidence, minimums, reason, seen), Certificate):
+    if isinstance(event := _decide(work.view, evidence, minimums, reason, seen), Certificate):
         return event
     work.append(CERTIFICATES_STREAM, event)
     work.flush()
     return certificate_of(work.view.certificates[-1])
 
 
-def decide(
+def _decide(
     now: LedgerView,
     evidence: Evidence,
     minimums: dict[str, float | None],
@@ -48,8 +69,8 @@ def decide(
 ) -> JudgeCertified | Certificate:
     """The event to record, or else the certificate that it would repeat."""
     framer, opened = evidence.framer, evidence.opened
-    found = validate(framer, evidence.frame, evidence.setting, minimums)
-    check_seen(found, seen)
+    found = evidence.validation(minimums)
+    certifying.check_seen(_evidence_id(found), seen)
     certifying.check_frame(found.strata, framer.round if framer.random else None)
     _check_passes(found)
     ratings, blind = _count_blind(now, framer)
@@ -109,6 +130,10 @@ def refutations(now: LedgerView, judge: JudgeStanding) -> Iterator[str]:
             if below:
                 yield from below
                 break
+
+
+def _evidence_id(found: Validation) -> str:
+    return certifying.evidence_id(found.version, found.strata, found.basis)
 
 
 def _check_passes(found: Validation) -> None:

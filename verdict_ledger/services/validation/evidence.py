@@ -11,14 +11,13 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
-from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.cards.tags import checked_where
-from verdict_ledger.projections.engine.packing import with_tags
-from verdict_ledger.projections.engine.store import Where
 from verdict_ledger.projections.judges.cautions import Setting
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
 from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judge_on_trial
 from verdict_ledger.projections.judges.table import id_in
+from verdict_ledger.projections.judges.validation import Validation, validate
 from verdict_ledger.projections.rounds.table import rounds_of
 
 
@@ -28,6 +27,9 @@ class Evidence:
     frame: Frame
     setting: Setting
     opened: Record[RoundOpened] | None
+
+    def validation(self, minimums: Mapping[str, float | None]) -> Validation:
+        return validate(self.framer, self.frame, self.setting, minimums)
 
 
 def subject_of(now: LedgerView, rubric: str, judge: str | None, trial: str | None) -> Subject:
@@ -64,8 +66,7 @@ def gather(
     if opened and framer.random:
         chosen = 0 if tags else opened.event.frame
     else:
-        cards: Where = {"rubric": rubric, "tags": with_tags(tags)}
-        chosen = sum(now.store.tally(CARDS, ("rubric",), cards).values())
+        chosen = count_items(now.store, rubric, tags)
     samples = [row.key for row in rounds if row.random]
     outdated = not subject.trial and is_outdated(subject.version, now.versions(rubric)[-1])
     return Evidence(

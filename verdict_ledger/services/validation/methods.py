@@ -13,9 +13,9 @@ from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.cards.tags import checked_name, known_tags
 from verdict_ledger.projections.judges.standing import Certificate, Judges, read_judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison, compare, trial_fields
-from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate, validate
+from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate
 from verdict_ledger.projections.rounds.table import rounds_of
-from verdict_ledger.services.validation.certifying import certify, refutations
+from verdict_ledger.services.validation.certifying import Certifiable, certify, foresee, refutations
 from verdict_ledger.services.validation.evidence import gather, subject_of
 
 
@@ -35,8 +35,25 @@ class Validating(Service):
         """How often a judge's latest version, or a trial, is wrong by the people's verdicts."""
         minimums = _minimums(min_sensitivity, min_specificity)
         with self._session.reading(as_of) as now:
-            found = gather(now, subject_of(now, rubric, judge, trial), round, where)
-            return validate(found.framer, found.frame, found.setting, minimums)
+            subject = subject_of(now, rubric, judge, trial)
+            return gather(now, subject, round, where).validation(minimums)
+
+    def certifiable(
+        self,
+        rubric: str,
+        *,
+        judge: str | None = None,
+        trial: str | None = None,
+        round: str | None = None,
+        where: Mapping[str, str] | None = None,
+        min_sensitivity: float | None = None,
+        min_specificity: float | None = None,
+    ) -> Certifiable:
+        """What `validate` gives, and whether `certify` would record it. It records nothing."""
+        minimums = _minimums(min_sensitivity, min_specificity)
+        with self._session.reading() as now:
+            subject = subject_of(now, rubric, judge, trial)
+            return foresee(now, gather(now, subject, round, where), minimums)
 
     def certify(
         self,
