@@ -46,9 +46,7 @@ def instructions_of(
         )
         for case in senate.cases.values()
         for motion in case.motions
-        if motion.proposed.event.motion == "recalibrate"
-        and (decided := motion.decided)
-        and decided.event.result == "carried"
+        if motion.proposed.event.motion == "recalibrate" and (decided := motion.carried)
     }
     return [carried[position] for position in sorted(carried)]
 

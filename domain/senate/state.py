@@ -31,6 +31,11 @@ class Motion:
     def ayes(self) -> int:
         return sum(vote.event.yes for vote in self.votes.values())
 
+    @property
+    def carried(self) -> Record[events.MotionDecided] | None:
+        """Its decision, if that was in favour."""
+        return self.decided if self.decided and self.decided.event.result == "carried" else None
+
 
 @dataclass(slots=True)
 class Case:

@@ -84,13 +84,13 @@ def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:
         text = f"{opened.by} opened {case.id}{about}. {listed(opened.event.electorate)} can vote."
         yield Happening(opened.position, "case.opened", case.id, text)
         for motion in case.motions:
-            if motion.decided and motion.decided.event.result == "carried":
-                what = _motion(motion.proposed.event, motion.decided.position, adopted)
+            if carried := motion.carried:
+                what = _motion(motion.proposed.event, carried.position, adopted)
                 text = (
                     f"The Senate ruled on {case.id}: the motion to {what} carried, "
                     f"with {motion.ayes} of {len(motion.electorate)} in favour."
                 )
-                yield Happening(motion.decided.position, "case.ruled", case.id, text)
+                yield Happening(carried.position, "case.ruled", case.id, text)
 
 
 def _motion(proposed: MotionProposed, carried_at: int, adopted: AdoptedRubrics) -> str:

@@ -94,8 +94,7 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
     """An open case shows each alert that belongs in it, before any event has added it."""
     opened, own = case.opened, senate.before_the_senate(case, alerts)
     last = case.motions[-1] if case.motions else None
-    carried = last and last.decided and last.decided.event.result == "carried"
-    ruling = last.proposed.event.motion if last and carried else None
+    ruling = last.proposed.event.motion if last and last.carried else None
     seen = last.alerts_seen if last and (case.closed_at or case.pending) else None
     # An alert that outlives its case goes on changing, so the case's copy tells whom it recused.
     settled = len(own[:seen]) if ruling else 0

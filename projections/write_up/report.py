@@ -177,8 +177,8 @@ def bears_on(case: Case, rubrics: Collection[str], raters: Collection[str]) -> b
 
 def ruling_of(case: Case) -> Ruling:
     heard = Ruling(case.id, case.closed_at is None, datetime.fromisoformat(case.opened.recorded_at))
-    decided = case.motions[-1].decided if case.motions else None
-    if not decided or decided.event.result != "carried":
+    decided = case.motions[-1].carried if case.motions else None
+    if not decided:
         return heard
     motion = case.motions[-1].proposed.event
     return replace(
