@@ -80,10 +80,8 @@ class Form:
 
     def __init__(self, scorer: Scorer, content: Content) -> None:
         self.scorer, self.content = scorer, content
-        self.scales = {name: s for name, s in scorer.scales.items() if self.asks(name)}
-
-    def asks(self, dimension: str) -> bool:
-        return True
+        there = {"has_plan": bool(content.plan), "has_text": bool(content.text)}
+        self.scales = {n: s for n, s in scorer.scales.items() if scorer.rules.asks(n, **there)}
 
     def schema(self) -> Schema:
         return _object(
@@ -156,9 +154,6 @@ class CoverageForm(Form):
 
     def plan(self) -> object:
         return dict(zip(self._keys, self.content.plan or (), strict=True))
-
-    def asks(self, dimension: str) -> bool:
-        return bool(self.content.plan if section_of(dimension) == PLAN else self.content.text)
 
     def _scores(self, section: str) -> dict[str, Schema]:
         return {n: _score(s) for n, s in self.scales.items() if section_of(n) == section}

@@ -14,7 +14,7 @@ from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.conditions import condition_text
-from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.domain.rubrics.model import label_text, labels_in
 from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.domain.text import listed
@@ -121,7 +121,7 @@ def _rule(scorer: Scorer) -> Iterator[str]:
         yield f"The composite, or overall score, is {' + '.join(terms)}."
     clauses = []
     for name, required in rubric.approve.items():
-        options = [label_text(x) for x in (required if isinstance(required, list) else [required])]
+        options = [label_text(x) for x in labels_in(required)]
         least = name not in scorer.scales or scorer.scales[name].ordered
         clauses.append(f"{name} is {'at least ' * least}{listed(options, 'or')}")
     if clauses and rubric.reply == "evidence":

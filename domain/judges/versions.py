@@ -9,7 +9,13 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from verdict_ledger.domain.items.events import JudgeFailed, JudgeRuled, TrialFailed, TrialRated
+from verdict_ledger.domain.items.events import (
+    JudgeFailed,
+    JudgeRuled,
+    Provenance,
+    TrialFailed,
+    TrialRated,
+)
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
@@ -31,7 +37,7 @@ def version_of(event: Ruling, given_under: Scorer) -> Version:
     return Version(
         model=event.model,
         served_model=_served(event),
-        settings=_settings(call.settings) if call else None,
+        settings=settings_of(call) if call else None,
         prompt_id=call.prompt_id if call else None,
         wording=wording_of(given_under),
         rule=rule_of(given_under),
@@ -46,13 +52,13 @@ def id_of(version: Version) -> str:
 def id_of_rating(event: Ruling, wording: str = "", rule: str = "") -> str:
     """The same as `id_of(version_of(...))`, but quick. A trial has only one wording and rule."""
     call = event.provenance
-    asked = _call_id(_settings(call.settings), call.prompt_id) if call else ""
+    asked = _call_id(settings_of(call), call.prompt_id) if call else ""
     return _joined(event.model, asked, _served(event), wording, rule)
 
 
 def id_of_failure(event: JudgeFailed | TrialFailed) -> str:
     call = event.provenance
-    asked = _call_id(_settings(call.settings), call.prompt_id) if call else _UNKNOWN
+    asked = _call_id(settings_of(call), call.prompt_id) if call else _UNKNOWN
     return f"{_digest(event.model) if event.model else _UNKNOWN}.{asked}"
 
 
@@ -111,9 +117,9 @@ def _as_numbers(values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _settings(settings: dict[str, Any]) -> dict[str, Any]:
+def settings_of(call: Provenance) -> dict[str, Any]:
     # The reply's schema follows from the rubric, and may differ from item to item.
-    return {name: value for name, value in settings.items() if name != "response_format"}
+    return {name: value for name, value in call.settings.items() if name != "response_format"}
 
 
 def _served(event: Ruling) -> str | None:

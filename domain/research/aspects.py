@@ -121,7 +121,10 @@ def status_in(entry: dict[str, Any]) -> AspectStatus | None:
 
 
 def entries_in(details: dict[str, Any] | None) -> list[dict[str, Any]]:
+    return list_in(details.get(ANSWER) if details else None, ASPECTS, dict)
+
+
+def list_in(section: object, name: str, kind: type) -> list[Any]:
     """A program may give a rating any details, so only those of the usual shape are read."""
-    section = details.get(ANSWER) if details else None
-    found = section.get(ASPECTS) if isinstance(section, dict) else None
-    return [entry for entry in found if isinstance(entry, dict)] if isinstance(found, list) else []
+    found = section.get(name) if isinstance(section, dict) else None
+    return [entry for entry in found if isinstance(entry, kind)] if isinstance(found, list) else []

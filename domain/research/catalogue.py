@@ -1,5 +1,6 @@
 """What claims are measured against and drawn from: the requirement catalogue, and sources."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,3 +72,7 @@ class Describe:
 def requirement_id(text: str) -> str:
     """`Sub-1.1.1` from `Sub-1.1.1: Walking lowers blood pressure`."""
     return text.partition(":")[0].strip()
+
+
+def requirement_text(catalogue: Iterable[SubRequirement], requirement: str | None) -> str | None:
+    return next((entry.text for entry in catalogue if entry.id == requirement), None)

@@ -1,4 +1,4 @@
-"""A rubric as data. `rubric_file` checks a new one; a stored one is never judged again."""
+"""A rubric as data. `parsing` checks a new one; a stored one is never judged again."""
 
 from typing import Literal
 

@@ -23,6 +23,7 @@ from verdict_ledger.domain.items.status import (
     is_nobodys,
     status_of,
 )
+from verdict_ledger.domain.judges.versions import settings_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -210,7 +211,7 @@ def call_of(provenance: Provenance | None) -> Call | None:
     return Call(
         provenance.endpoint,
         exchanges[-1].served_model if exchanges else None,
-        {name: value for name, value in provenance.settings.items() if name != "response_format"},
+        settings_of(provenance),
         provenance.prompt_id,
         len(exchanges),
         sum(exchange.prompt_tokens or 0 for exchange in exchanges) or None,

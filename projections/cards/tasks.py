@@ -13,7 +13,7 @@ from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import asked_of_raters, finished_raters, scores_so_far
 from verdict_ledger.domain.research.aspects import Statuses
-from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
 from verdict_ledger.domain.rubrics.model import Dimension, Scores
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
@@ -87,7 +87,7 @@ def task_of(
         text=content.text,
         evidence=content.evidence,
         requirement=content.requirement,
-        requirement_text=next((e.text for e in catalogue if e.id == content.requirement), None),
+        requirement_text=requirement_text(catalogue, content.requirement),
         query=content.query,
         plan=content.plan and [{"aspect": step.get("aspect")} for step in content.plan],
         source=content.source,

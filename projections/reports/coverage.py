@@ -14,7 +14,7 @@ from verdict_ledger.domain.items.flags import doubts
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
 from verdict_ledger.domain.remedies import Job, remedy
-from verdict_ledger.domain.research.aspects import Aspects, entries_in, status_in
+from verdict_ledger.domain.research.aspects import Aspects, entries_in, list_in, status_in
 from verdict_ledger.domain.research.coverage import (
     ADVICE,
     ANSWER,
@@ -143,7 +143,7 @@ def coverage_of(item: Item) -> Coverage:
     said = evaluations(revision)
 
     def points(section: str, name: str) -> list[str]:
-        found = (p for e in said.values() for p in _entries(e.get(section), name, str))
+        found = (p for e in said.values() for p in list_in(e.get(section), name, str))
         return list(dict.fromkeys(found))
 
     return Coverage(
@@ -221,19 +221,13 @@ def evaluations(revision: Revision) -> dict[str, dict[str, Any]]:
     }
 
 
-def _entries(section: object, name: str, kind: type) -> list[Any]:
-    """A program may give a rating any details, so only those of the usual shape are read."""
-    found = section.get(name) if isinstance(section, dict) else None
-    return [entry for entry in found if isinstance(entry, kind)] if isinstance(found, list) else []
-
-
 def _suggestions(said: Iterable[dict[str, Any]]) -> list[Suggestion]:
     found = {
         str(s.get("suggestion")): Suggestion(
             _text(s, "level"), str(s.get("suggestion")), _text(s, "priority")
         )
         for evaluation in said
-        for s in _entries(evaluation, "improvement_suggestions", dict)
+        for s in list_in(evaluation, "improvement_suggestions", dict)
     }
     return sorted(found.values(), key=lambda s: (*PRIORITIES, s.priority).index(s.priority))
 

@@ -15,10 +15,10 @@ from verdict_ledger.domain.items.status import (
     status_of,
 )
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.events import adopter
-from verdict_ledger.domain.rubrics.model import Label, Status, Verdict, label_text
+from verdict_ledger.domain.rubrics.model import Label, Status, Verdict, label_text, labels_in
 from verdict_ledger.domain.rubrics.scoring import Assessment, Check, Scorer, Term
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import Card, card_of
@@ -134,7 +134,7 @@ def explain(
         _decisions(item, governance),
         _history(item, governance),
         as_of,
-        requirement_text=next((e.text for e in catalogue if e.id == card.requirement), None),
+        requirement_text=requirement_text(catalogue, card.requirement),
         coverage=coverage_of(item) if item.versions[-1].rules.grades_answers else None,
     )
 
@@ -190,7 +190,7 @@ def _decimal(value: Fraction) -> str:
 def clause_of(rater: str, check: Check, scorer: Scorer) -> Clause:
     value, required = check.value, check.required
     shown = scorer.show(value) if isinstance(value, Fraction) else label_text(value)
-    options = [label_text(x) for x in (required if isinstance(required, list) else [required])]
+    options = [label_text(x) for x in labels_in(required)]
     needs = listed(options, "or") if check.margin is None else f"at least {options[0]}"
     return Clause(
         rater,
