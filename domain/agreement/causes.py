@@ -10,7 +10,7 @@ from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 from verdict_ledger.domain.agreement.alerts import Alert, Cause, RaterChange, table_of
-from verdict_ledger.domain.agreement.coefficients import PairTable, disagreement
+from verdict_ledger.domain.agreement.coefficients import PairTable, bare_kappa, disagreement
 from verdict_ledger.domain.agreement.distances import unequal
 from verdict_ledger.domain.agreement.monitors import FLOOR_WARM_UP
 
@@ -73,8 +73,7 @@ def with_cause(alert: Alert) -> Alert:
 
 
 def kappa_of(alert: Alert, table: PairTable) -> float | None:
-    observed, chance, _ = disagreement(table, alert.distance)
-    return 1 - observed / chance if chance else None
+    return bare_kappa(table, alert.distance)
 
 
 def fell(alert: Alert) -> bool:

@@ -85,6 +85,20 @@ def disagreement(table: SharedTable, distance: Distance) -> tuple[float, float, 
     return observed, chance, spread / total / chance**2
 
 
+def bare_kappa(table: PairTable, distance: Distance) -> float | None:
+    """With no interval. None if chance alone would give full agreement."""
+    observed, chance, _ = disagreement(table, distance)
+    return 1 - observed / chance if chance else None
+
+
+def share_agreed(table: PairTable) -> float:
+    return sum(count for (i, j), count in table.items() if i == j) / sum(table.values())
+
+
+def as_rows(table: PairTable, labels: int) -> list[list[int]]:
+    return [[table.get((i, j), 0) for j in range(labels)] for i in range(labels)]
+
+
 def cohen(table: SharedTable, labels: int, distance: Distance) -> Coefficient:
     items = sum(table.values())
     if not items:

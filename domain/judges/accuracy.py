@@ -5,12 +5,10 @@ Whatever is unknown counts against a figure in its lower bound, and for it in it
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
+from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.judges.events import Interval, Strata, Stratum
-
-Z = NormalDist().inv_cdf(0.975)
 
 
 class _Part(NamedTuple):

@@ -7,7 +7,13 @@ from typing import Literal
 
 from verdict_ledger.domain.agreement import cautions
 from verdict_ledger.domain.agreement.cautions import Caution
-from verdict_ledger.domain.agreement.coefficients import Coefficient, coefficients, cohen
+from verdict_ledger.domain.agreement.coefficients import (
+    Coefficient,
+    as_rows,
+    coefficients,
+    cohen,
+    share_agreed,
+)
 from verdict_ledger.domain.agreement.groups import (
     GroupAgreement,
     Unit,
@@ -290,14 +296,12 @@ def _measured(question: Question, patterns: Patterns, other_scale: int) -> Agree
             label: totals[index] / ratings if ratings else None
             for index, label in enumerate(question.labels)
         },
-        table=None
-        if pair is None or not question.with_table
-        else [[pair[i, j] for j in range(size)] for i in range(size)],
+        table=None if pair is None or not question.with_table else as_rows(pair, size),
         pairs=[
             PairAgreement(
                 list(raters),
                 table.total(),
-                sum(count for (i, j), count in table.items() if i == j) / table.total(),
+                share_agreed(table),
                 cohen(table, size, distance),
                 kappa,
             )

@@ -8,7 +8,7 @@ from typing import Any
 
 from verdict_ledger.domain.agreement.alerts import Alert, JudgeChange, series_of, table_of
 from verdict_ledger.domain.agreement.causes import is_from_start
-from verdict_ledger.domain.agreement.coefficients import Coefficient, cohen
+from verdict_ledger.domain.agreement.coefficients import Coefficient, as_rows, cohen, share_agreed
 from verdict_ledger.domain.agreement.observations import Setup, comparisons, setup_of
 from verdict_ledger.domain.agreement.series import NEAR
 from verdict_ledger.domain.items.events import Rating
@@ -155,9 +155,9 @@ class Inquiry:
         once_each: Any = {cell: count * items / total for cell, count in cells.items()}
         return Period(
             total,
-            sum(count for (i, j), count in cells.items() if i == j) / total,
+            share_agreed(cells),
             cohen(once_each if items < total else cells, size, self.alert.distance),
-            [[cells[i, j] for j in range(size)] for i in range(size)],
+            as_rows(cells, size),
             title,
             items,
         )

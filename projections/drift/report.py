@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.agreement.coefficients import disagreement
+from verdict_ledger.domain.agreement.coefficients import bare_kappa
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
 from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.domain.agreement.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, SeriesKind
@@ -168,9 +168,7 @@ def _standing(rubric: str, name: SeriesName, dimension: str, series: Series) -> 
 def _kappa(series: Series, cells: Counter[int]) -> float | None:
     if not cells:
         return None
-    distance = quadratic if series.ordered else unequal
-    observed, chance, _ = disagreement(series.pairs(cells), distance)
-    return 1 - observed / chance if chance else None
+    return bare_kappa(series.pairs(cells), quadratic if series.ordered else unequal)
 
 
 def blind_spots(report: DriftReport) -> list[str]:
