@@ -21,7 +21,7 @@ from verdict_ledger.projections.cards.table import rated_by
 from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.judges.standing import covers_of
 from verdict_ledger.projections.reports.why import Why, explain, stage_of
-from verdict_ledger.services.stages import at_its_last_stage, in_every_stage
+from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, stages_meant
 
 
 class Cards(Service):
@@ -121,10 +121,9 @@ def _item(now: LedgerView, item: str, rubric: str | None) -> Item:
         if now.position == now.log.head:
             raise
     present = LedgerView(now.log.until(now.log.head))
-    found = at_its_last_stage(present, item, rubric)
-    stages = (rubric is None and in_every_stage(present, found)) or [found]
+    stages = stages_meant(present, item, rubric)
     first = min((stage.records[0] for stage in stages), key=lambda record: record.position)
     raise NotFound(
-        f"There is no item {found.id!r} as of position {now.position}. It was first recorded at "
-        f"position {first.position}, on {moment(datetime.fromisoformat(first.recorded_at))}."
+        f"There is no item {stages[0].id!r} as of position {now.position}. It was first recorded "
+        f"at position {first.position}, on {moment(datetime.fromisoformat(first.recorded_at))}."
     )

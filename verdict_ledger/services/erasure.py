@@ -21,7 +21,7 @@ from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, mis
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
 from verdict_ledger.domain.rubrics.stages import in_order
-from verdict_ledger.services.stages import at_its_last_stage, in_every_stage
+from verdict_ledger.services.stages import stages_meant
 
 # So that no erasure's own event outgrows the limit.
 EVENTS_PER_ERASURE = 10_000
@@ -90,8 +90,7 @@ def _choose(
     if position is not None and position > log.size:
         raise NotFound(f"There is no position {position}. The log ends at {log.size}.")
     if item is not None:
-        found = at_its_last_stage(now, item, rubric)
-        stages = (rubric is None and in_every_stage(now, found)) or [found]
+        stages = stages_meant(now, item, rubric)
         records = [r for one in stages for r in one.records if position in (None, r.position)]
         if not records:
             raise NotFound(f"The event at position {position} is not about {item!r}.")

@@ -78,6 +78,12 @@ def at_its_last_stage(now: LedgerView, item: str, rubric: str | None) -> Item:
     return now.item(item, rubric)
 
 
+def stages_meant(now: LedgerView, item: str, rubric: str | None) -> list[Item]:
+    """The item under that rubric or, with none, in each stage that has it."""
+    found = at_its_last_stage(now, item, rubric)
+    return (rubric is None and in_every_stage(now, found)) or [found]
+
+
 def in_every_stage(now: LedgerView, item: Item) -> list[Item]:
     """The item in each stage of its review that has it, if there are several."""
     stages = in_order(now.governance, item.rubric)

@@ -53,7 +53,7 @@ class Proving(Service):
         """Sign the log's size and root. The first use makes a key, in the folder VLEDGER_KEYS."""
         with self._signing(new_key) as (_, head, signer):
             note = signer.sign(str(head))
-        return Checkpoint(note, head.origin, head.size, head.root.hex(), str(signer.verifier))
+        return checkpoint_of(note, head, signer.verifier)
 
     @contextmanager
     def _signing(self, new_key: bool = False) -> Iterator[tuple[LedgerView, TreeHead, Signer]]:
@@ -64,7 +64,7 @@ class Proving(Service):
             with self._session.reading() as now:
                 key = recorded_keys(now.log)[-1]
                 signer = keyring.signer(key)
-                head = TreeHead(key.name, now.position, now.log.frontier().root())
+                head = head_of(now, key)
                 if last := keyring.last_signed(key.name):
                     check_extends(now.log, head, last)
                 yield now, head, signer
@@ -125,6 +125,14 @@ class Proving(Service):
         """
         document = receipt if isinstance(receipt, Receipt) else Source(receipt).document
         return check_receipt(document, read_key(key), complete=complete)
+
+
+def head_of(now: LedgerView, key: Verifier) -> TreeHead:
+    return TreeHead(key.name, now.position, now.log.frontier().root())
+
+
+def checkpoint_of(note: str, head: TreeHead, key: Verifier) -> Checkpoint:
+    return Checkpoint(note, head.origin, head.size, head.root.hex(), str(key))
 
 
 def _under_checkpoint(

@@ -7,9 +7,9 @@ from typing import Literal
 from verdict_ledger.adapters.files.proofs.keyring import Keyring
 from verdict_ledger.core.service import Service
 from verdict_ledger.domain.errors import BadProof, Refused
-from verdict_ledger.domain.proofs.signing import TreeHead, open_checkpoint
+from verdict_ledger.domain.proofs.signing import open_checkpoint
 from verdict_ledger.services.integrity.verify import recorded_keys
-from verdict_ledger.services.proofs.methods import Checkpoint, check_extends
+from verdict_ledger.services.proofs.methods import Checkpoint, check_extends, checkpoint_of, head_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +38,14 @@ class Keys(Service):
             return Signing("elsewhere", keys)
         if note:
             with self._session.reading() as now:
-                head = TreeHead(key.name, now.position, now.log.frontier().root())
+                head = head_of(now, key)
                 try:
                     check_extends(now.log, head, note)
                 except (Refused, BadProof):
                     return Signing("diverged", keys)
             # One that an earlier key signed would be published beside the wrong key.
             with suppress(BadProof):
-                head = open_checkpoint(note, [key], key.name)
-                last = Checkpoint(note, head.origin, head.size, head.root.hex(), str(key))
+                last = checkpoint_of(note, open_checkpoint(note, [key], key.name), key)
         try:
             keyring.signer(key)
         except (Refused, OSError):
