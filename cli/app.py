@@ -17,6 +17,7 @@ CHECK_FAILED = 3
 TOO_LITTLE_DATA = 4
 
 Answer = TypeVar("Answer")
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class App:
@@ -143,25 +144,36 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], Command]
     return click.command(name, cls=Command)
 
 
-def _pairs(
-    context: click.Context, option: click.Parameter, values: tuple[str, ...]
-) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for value in values:
-        name, equals, rest = (part.strip() for part in value.partition("="))
-        if not name or not equals:
-            raise click.BadParameter(f"write it as {option.metavar}, not {value!r}.")
-        if pairs.setdefault(name, rest) != rest:
-            raise click.BadParameter(f"{name!r} is given twice.")
-    return pairs
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator, in the order that the help shows."""
+
+    def decorate(work: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            work = option(work)
+        return work
+
+    return decorate
 
 
 def pairs_option(
-    *names: str, metavar: str, help: str, required: bool = False
+    *names: str,
+    metavar: str,
+    help: str,
+    split: Callable[[str, str], tuple[str, str, str]] = str.partition,
 ) -> Callable[[Any], Any]:
-    return click.option(
-        *names, multiple=True, callback=_pairs, metavar=metavar, help=help, required=required
-    )
+    def read(
+        context: click.Context, option: click.Parameter, values: tuple[str, ...]
+    ) -> dict[str, str]:
+        pairs: dict[str, str] = {}
+        for value in values:
+            name, equals, rest = (part.strip() for part in split(value, "="))
+            if not name or not equals:
+                raise click.BadParameter(f"write it as {metavar}, not {value!r}.")
+            if pairs.setdefault(name, rest) != rest:
+                raise click.BadParameter(f"{name!r} is given twice.")
+        return pairs
+
+    return click.option(*names, multiple=True, callback=read, metavar=metavar, help=help)
 
 
 as_of_option = click.option(

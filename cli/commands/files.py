@@ -1,7 +1,6 @@
 """Commands that move data between files and the ledger."""
 
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -10,12 +9,14 @@ from verdict_ledger.cli.app import (
     App,
     as_of_option,
     command,
+    only_rubric_option,
     output_option,
     pairs_option,
+    together,
     where_option,
 )
 
-_TABLE_OPTIONS = (
+table_options = together(
     pairs_option(
         "--column",
         "columns",
@@ -35,12 +36,6 @@ _TABLE_OPTIONS = (
         help="What quotation marks are. Default: recognised.",
     ),
 )
-
-
-def table_options(work: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_TABLE_OPTIONS):
-        work = option(work)
-    return work
 
 
 @command("import")
@@ -116,7 +111,7 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     type=click.Choice(["csv", "tsv", "xlsx", "jsonl", "json"]),
     help="Default: by the file's ending, or csv for ratings and cards.",
 )
-@click.option("--rubric", metavar="NAME", help="Only this rubric.")
+@only_rubric_option
 @where_option
 @as_of_option
 def export(app: App, format: Any, output: str | None, **options: Any) -> None:

@@ -66,28 +66,14 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     finish(app, app.ledger.tag(item, given, **options), "Its tags were already so")
 
 
-def _aspects(
-    context: click.Context, option: click.Parameter, values: tuple[str, ...]
-) -> dict[str, str]:
-    """Split at the last equals sign, since an aspect's words may hold one."""
-    aspects: dict[str, str] = {}
-    for value in values:
-        name, _, status = (part.strip() for part in value.rpartition("="))
-        if not name:
-            raise click.BadParameter(f"write it as NAME=STATUS, not {value!r}.")
-        if aspects.setdefault(name, status) != status:
-            raise click.BadParameter(f"{name!r} is given twice.")
-    return aspects
-
-
 @command()
 @click.argument("item")
 @pairs_option("--score", "scores", metavar="DIM=VALUE", help="Once per dimension.")
-@click.option(
+@pairs_option(
     "--aspect",
     "aspects",
-    multiple=True,
-    callback=_aspects,
+    # An aspect's words may hold an equals sign.
+    split=str.rpartition,
     metavar="NAME=STATUS",
     help="An aspect of the plan, by its words or as #2: well-covered, partially-covered or "
     "not-covered.",

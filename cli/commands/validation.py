@@ -16,28 +16,17 @@ from verdict_ledger.cli.app import (
     fail,
     only_rubric_option,
     reason_option,
+    together,
     where_option,
 )
 
-Decorator = Callable[[Callable[..., None]], Callable[..., None]]
-
-
-def _options(*options: Decorator) -> Decorator:
-    def decorate(work: Callable[..., None]) -> Callable[..., None]:
-        for option in reversed(options):
-            work = option(work)
-        return work
-
-    return decorate
-
-
-_frame_options = _options(
+_frame_options = together(
     click.option("--rubric", required=True, metavar="NAME"),
     click.option("--judge", metavar="NAME", help="Default: the rubric's only judge."),
     click.option("--round", metavar="NAME", help="Take the people's labels from this round."),
     where_option,
 )
-_validation_options = _options(
+_validation_options = together(
     _frame_options,
     click.option("--trial", metavar="NAME", help="A trial, in place of a judge."),
     click.option("--min-sensitivity", type=float, metavar="X", help="A gate, from 0 to 1."),

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, Group, as_of_option, command
+from verdict_ledger.cli.app import App, Group, as_of_option, command, only_rubric_option, together
 
 ROLES = ["rater", "reconciler", "auditor", "pipeline", "admin"]
 file_option = click.option("-o", "--output", required=True, metavar="FILE")
@@ -38,7 +38,7 @@ def plot(app: App, chart: Any, output: str, **options: Any) -> None:
 @command()
 @click.argument("item", required=False)
 @file_option
-@click.option("--rubric", metavar="NAME", help="Only this rubric.")
+@only_rubric_option
 @as_of_option
 def report(app: App, output: str, **options: Any) -> None:
     """Write an HTML report on an item or the whole ledger."""
@@ -63,10 +63,10 @@ def user() -> None:
     """Invite, list and revoke the web app's users."""
 
 
-def role_options(function: Any) -> Any:
-    none = click.option("--no-role", is_flag=True, help="For someone who only sits in the Senate.")
-    some = click.option("--role", "roles", type=click.Choice(ROLES), multiple=True)
-    return some(none(function))
+role_options = together(
+    click.option("--role", "roles", type=click.Choice(ROLES), multiple=True),
+    click.option("--no-role", is_flag=True, help="For someone who only sits in the Senate."),
+)
 
 
 def chosen(roles: Any, no_role: bool) -> Any:
