@@ -8,8 +8,8 @@ from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
-from verdict_ledger.adapters.web.pages.forms import Form, whole_number
-from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
+from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics, rubrics_in_use
 from verdict_ledger.adapters.web.replies import done, mistyped, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
@@ -47,14 +47,13 @@ def cards(
         if not where:
             raise
         found, errors = [], {"where": for_a_page(error.message)}
-    rubrics = adopted_rubrics(visitor)
     return page(
         request,
         "cards",
         422 if errors else 200,
         query=Fields("query", typed, errors),
         cards=found,
-        rubrics=rubrics,
+        rubrics=adopted_rubrics(visitor),
         offset=offset,
         size=PAGE,
     )
@@ -91,10 +90,9 @@ def flag(
     item: str,
     rubric: str,
 ) -> Response:
-    if not (reason := form.get("reason", "")).strip():
-        raise InvalidInput("Say what your doubt is.", "reason")
+    require(form, {"reason": "Say what your doubt is."})
     seen = whole_number(form, "seen") if "seen" in form else None
-    result = visitor.ledger.flag(item, rubric=rubric, reason=reason, seen=seen)
+    result = visitor.ledger.flag(item, rubric=rubric, reason=form["reason"], seen=seen)
     if not result.recorded:
         notice = "You have raised this doubt already, and its flag is open."
     elif any(flag.position == result.position for flag in result.card.flags):
@@ -140,8 +138,3 @@ def queries(
 ) -> Response:
     found = visitor.ledger.coverage_summary(rubric=rubric)
     return page(request, "queries", coverage=found, offset=offset, size=PAGE)
-
-
-def rubrics_in_use(visitor: Visitor) -> list[str]:
-    """The one with the most items first."""
-    return [each.rubric for each in sorted(visitor.ledger.workload(), key=lambda each: -each.items)]

@@ -9,7 +9,7 @@ from verdict_ledger.adapters.rendering.share_chart import line
 from verdict_ledger.adapters.web.access import page_needs
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import listing
-from verdict_ledger.adapters.web.pages.forms import Form
+from verdict_ledger.adapters.web.pages.forms import Form, require
 from verdict_ledger.adapters.web.pages.judge_form import Asked, Question
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import done, page
@@ -125,10 +125,9 @@ def at_risk(
 
 @router.post("/judges/certify")
 def certify(request: Request, visitor: Admin, form: Form, asked: Asked) -> Response:
-    if not (reason := form.get("reason", "")).strip():
-        raise InvalidInput("Say why, for whoever audits this later.", "reason")
+    require(form, {"reason": "Say why, for whoever audits this later."})
     found = visitor.ledger.certify(
-        **asked.frame(visitor), **asked.minimums(), reason=reason, seen=form.get("seen", "")
+        **asked.frame(visitor), **asked.minimums(), reason=form["reason"], seen=form.get("seen", "")
     )
     said = " ".join([sentences.is_certified(found), *sentences.certificate_notes(found)])
     return done(request, said, "/judges")

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 
 from verdict_ledger.adapters.web.access import page_needs, session_secret
-from verdict_ledger.adapters.web.pages.forms import Form, public_origin
+from verdict_ledger.adapters.web.pages.forms import Form, public_origin, require
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows, may_see_totals
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.access.passes import INVITATION
-from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.work.progress import RaterProgress
@@ -87,9 +87,8 @@ def person(request: Request, visitor: Admin, name: str) -> Response:
 
 @router.post("/people/invite")
 def invite(request: Request, visitor: Admin, form: Form) -> Response:
-    if not (name := form.get("name", "")).strip():
-        raise InvalidInput("Give the name that their work will be recorded under.", "name")
-    url = public_origin(request)
+    require(form, {"name": "Give the name that their work will be recorded under."})
+    name, url = form["name"], public_origin(request)
     return _hand_over(
         request, visitor.ledger.add_user(name, roles=_roles_in(form), url=url, replace=False)
     )

@@ -9,3 +9,8 @@ def adopted_rubrics(visitor: Visitor) -> list[str]:
 
 def deciding_rubrics(visitor: Visitor) -> set[str]:
     return {each.name for each in visitor.ledger.rubrics() if each.definition.approve}
+
+
+def rubrics_in_use(visitor: Visitor) -> list[str]:
+    """The one with the most items first."""
+    return [each.rubric for each in sorted(visitor.ledger.workload(), key=lambda each: -each.items)]

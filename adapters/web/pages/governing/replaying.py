@@ -50,7 +50,7 @@ def replay_page(
     ledger, rubrics = visitor.ledger, _rubrics(visitor)
     current = ledger.rubric(rubric or next(iter(rubrics), "evidence"))
     start = ledger.rubric(current.name, version=base) if draft else current
-    text = drafts.unpack(draft, start.toml) if draft else start.toml
+    text = _text_of(draft, start.toml)
     candidate = rubric_editor.read(text, current.name) if draft else current.definition
     found = ledger.replay(candidate) if draft else None
     given = rubric_editor.numbers_of(candidate) | {"toml": text, "reason": reason}
@@ -75,6 +75,10 @@ def replay_page(
     )
 
 
+def _text_of(draft: str | None, base: str) -> str:
+    return drafts.unpack(draft, base) if draft else base
+
+
 def _rubrics(visitor: Visitor) -> list[str]:
     """The one with the most items first."""
     items = {each.rubric: each.items for each in visitor.ledger.workload()}
@@ -87,7 +91,7 @@ def rubric_file(
 ) -> Response:
     start = visitor.ledger.rubric(rubric, version=base)
     return Response(
-        drafts.unpack(draft, start.toml) if draft else start.toml,
+        _text_of(draft, start.toml),
         media_type="application/toml",
         headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(start.name)}.toml"},
     )
@@ -103,7 +107,7 @@ def replay(request: Request, visitor: Reader, form: Form, rubric: str) -> Respon
         if whole_number(form, "version") != (version := ledger.rubric(rubric).version):
             raise Conflict(f"{rubric} has moved on to version {version}. Read this replay first.")
     start = ledger.rubric(rubric, version=whole_number(form, "base") if "base" in form else None)
-    shown = drafts.unpack(draft, start.toml) if draft else start.toml
+    shown = _text_of(draft, start.toml)
     text = rubric_editor.edited(shown, form)
     candidate = rubric_editor.read(text, start.name)
     if deciding and draft and text == shown:
