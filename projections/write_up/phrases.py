@@ -37,8 +37,8 @@ def were(count: int, noun: str = "") -> str:
     return f"{counted(count, noun) if noun else f'{count:,}'} {'was' if count == 1 else 'were'}"
 
 
-def are(count: int, noun: str = "") -> str:
-    return f"{counted(count, noun) if noun else f'{count:,}'} {'is' if count == 1 else 'are'}"
+def are(count: int) -> str:
+    return f"{count:,} {'is' if count == 1 else 'are'}"
 
 
 def tallied(parts: Iterable[tuple[str, int]]) -> str:
