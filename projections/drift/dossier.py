@@ -8,12 +8,13 @@ from typing import Any
 
 from verdict_ledger.domain.agreement.alerts import Alert, JudgeChange, series_of, table_of
 from verdict_ledger.domain.agreement.causes import is_from_start
-from verdict_ledger.domain.agreement.coefficients import Coefficient, cohen
+from verdict_ledger.domain.agreement.coefficients import Coefficient, as_rows, cohen, share_agreed
 from verdict_ledger.domain.agreement.observations import Setup, comparisons, setup_of
 from verdict_ledger.domain.agreement.series import NEAR
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.rubrics.codes import category_in
+from verdict_ledger.domain.text import upper_first
 from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.exposure import Exposure
 from verdict_ledger.projections.reports.senate import CaseView
@@ -154,9 +155,9 @@ class Inquiry:
         once_each: Any = {cell: count * items / total for cell, count in cells.items()}
         return Period(
             total,
-            sum(count for (i, j), count in cells.items() if i == j) / total,
+            share_agreed(cells),
             cohen(once_each if items < total else cells, size, self.alert.distance),
-            [[cells[i, j] for j in range(size)] for i in range(size)],
+            as_rows(cells, size),
             title,
             items,
         )
@@ -181,6 +182,6 @@ def _items(observations: list[_Observation]) -> int:
 
 def summary_of(alert: Alert, changes: list[JudgeChange]) -> str:
     text = sentences.alert_in_brief(alert)
-    parts = [text[0].upper() + text[1:], sentences.onset(alert), sentences.topics(alert)]
+    parts = [upper_first(text), sentences.onset(alert), sentences.topics(alert)]
     notes = [sentences.describe_change(change) for change in changes]
     return " ".join(filter(None, parts + [f"Note that {n}." for n in notes if n not in text]))

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from verdict_ledger.adapters.web.pages.forms import Mistakes
+from verdict_ledger.adapters.web.pages.forms import Mistakes, beside
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.rubrics.model import COMPOSITE, Rubric, label_text
 from verdict_ledger.domain.rubrics.parsing import checked_rubric, format_rubric, parse_rubric
 from verdict_ledger.domain.rubrics.scales import spelling
+from verdict_ledger.domain.text import upper_first
 
 POLICIES = {
     "min_ratings": "Ratings needed",
@@ -35,10 +36,8 @@ def edited(text: str, form: dict[str, str]) -> str:
 
 
 def read(text: str, name: str) -> Rubric:
-    try:
+    with beside("toml", InvalidInput):
         rubric = parse_rubric(text)
-    except InvalidInput as error:
-        raise InvalidInput(error.message, "toml") from None
     if rubric.name != name:
         raise InvalidInput(f'Keep name = "{name}". Another name makes another rubric.', "toml")
     return rubric
@@ -87,4 +86,4 @@ def _with_numbers(text: str, form: dict[str, str]) -> str:
         if error.field not in shown:
             raise
         words = error.message.removeprefix(f"{error.field}: ").replace(str(error.field), "it")
-        raise InvalidInput(words[:1].upper() + words[1:], error.field) from None
+        raise InvalidInput(upper_first(words), error.field) from None

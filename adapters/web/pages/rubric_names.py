@@ -1,0 +1,16 @@
+"""The rubrics that a page offers, by name."""
+
+from verdict_ledger.adapters.web.visitor import Visitor
+
+
+def adopted_rubrics(visitor: Visitor) -> list[str]:
+    return [each.name for each in visitor.ledger.rubrics() if each.position]
+
+
+def deciding_rubrics(visitor: Visitor) -> set[str]:
+    return {each.name for each in visitor.ledger.rubrics() if each.definition.approve}
+
+
+def rubrics_in_use(visitor: Visitor) -> list[str]:
+    """The one with the most items first."""
+    return [each.rubric for each in sorted(visitor.ledger.workload(), key=lambda each: -each.items)]
