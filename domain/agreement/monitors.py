@@ -60,65 +60,52 @@ class Baseline:
     exact: Sums = field(default_factory=Sums)
 
 
-# For each observation: how many came before, its distance d, and their chance disagreement
-# times their number squared, both over them all and over the window.
-Chances = Iterator[tuple[float, float, float, float]]
-
-_RESTING = Monitor(alerted=True)
+# For each observation: how many came before on its topic, its distance d, their chance
+# disagreement times their number squared, both over them all and over the window, and their
+# Σd and Σd².
+Chance = tuple[float, float, float, float, float, float]
 
 
 def scan(
-    chances: Iterable[tuple[float, float, float, float]],
-    sums: Sums,
-    drift: Monitor | None,
-    floor: Monitor | None,
-    *,
-    floor_from: int = 0,
-    floor_q: float = 0.0,
+    monitor: Monitor,
+    chances: Iterable[Chance],
+    observation: int,
     threshold: float,
-    offset: int,
     watched: Callable[[int], int],
-) -> Iterator[tuple[Monitor, int]]:
-    """Move the monitors along, and yield each that alerts with the observation at which it does.
+    floor_q: float | None = None,
+) -> int | None:
+    """Move a monitor along from an observation, and return the one at which it alerts, if any.
 
-    An observation's number is `offset` more than its number within the topic, and `watched` gives
-    M at that number. This runs dozens of times per rating. So it spells out max() and min(), and
-    keeps even whole numbers as floats, because Python is much slower on a mixture.
+    `watched` gives M at an observation. Only the floor monitor has a fixed q. This runs dozens of
+    times per rating. So it spells out max() and min(), and keeps even whole numbers as floats,
+    because Python is much slower on a mixture.
     """
-    drift = _RESTING if not drift or drift.alerted else drift
-    floor = _RESTING if not floor or floor.alerted else floor
-    both, only_floor, window = (drift, floor), (floor,), float(WINDOW)
-    start, drift_from = float(floor_from), float(DRIFT_WARM_UP)
-    s1, s2 = sums.distances
-    for n, d, overall, near in chances:
+    if monitor.alerted:
+        return None
+    score, onset, window, shift = monitor.score, monitor.onset, float(WINDOW), SHIFT
+    start = float(DRIFT_WARM_UP if floor_q is None else FLOOR_WARM_UP)
+    observation -= 1
+    for n, d, overall, near, s1, s2 in chances:
+        observation += 1
         # Agreement cannot lift a score off 1, so many observations need no arithmetic.
-        if (d > 0.0 or drift.score > 1.0 or floor.score > 1.0) and overall:
+        if (score > 1.0 or d > 0.0) and n >= start and overall > 0.0:
             e = near / (n * n if n < window else window * window)
-            phi, least = (s2 + 1.0) / (s1 + 1.0), 2.0 * SHIFT * e
-            for monitor in both if n >= drift_from else only_floor:
-                if monitor.alerted or not (d > 0.0 or monitor.score > 1.0):
-                    continue
-                if monitor is floor:
-                    if n < start:
-                        continue
-                    q = floor_q
-                elif (q := n * s1 / overall) < 0.05:
-                    q = 0.05
-                expected = q * e
-                spread = phi - expected
-                gain = SHIFT / (q * (spread if spread > least else least))
-                score = monitor.score = monitor.score * (1.0 + gain * (d - expected))
-                if score <= 1.0:
-                    monitor.score, monitor.onset, monitor.settled = 1.0, 0, True
-                elif not monitor.onset or score >= threshold:
-                    observation = int(n) + 1 + offset
-                    monitor.onset = monitor.onset or observation
-                    if score >= threshold and score >= threshold * watched(observation):
-                        monitor.alerted = True
-                        yield monitor, observation
-        if d > 0.0:
-            s1, s2 = s1 + d, s2 + d * d
-    sums.distances = (s1, s2)
+            if floor_q is not None:
+                q = floor_q
+            elif (q := n * s1 / overall) < 0.05:
+                q = 0.05
+            expected, least = q * e, 2.0 * shift * e
+            spread = (s2 + 1.0) / (s1 + 1.0) - expected
+            score *= 1.0 + shift / (q * (spread if spread > least else least)) * (d - expected)
+            if score <= 1.0:
+                score, onset, monitor.settled = 1.0, 0, True
+                continue
+            onset = onset or observation
+            if score >= threshold and score >= threshold * watched(observation):
+                monitor.alerted = True
+                break
+    monitor.score, monitor.onset = score, onset
+    return observation if monitor.alerted else None
 
 
 def _leaving(baseline: Baseline, cells: Sequence[int]) -> Iterator[int | None]:
@@ -133,13 +120,18 @@ def _terms(labels: int) -> list[tuple[float, float, float, float]]:
     return [(x, 2 * y, x * x + y * y, (x - y) ** 2) for x in scale for y in scale]
 
 
-def squared_chances(baseline: Baseline, sums: Sums, labels: int, cells: Sequence[int]) -> Chances:
+def squared_chances(
+    baseline: Baseline, sums: Sums, labels: int, cells: Sequence[int]
+) -> Iterator[Chance]:
     """With w = (i−j)², the sum of w over all pairs is n·Σ(x² + y²) − Σx·Σ2y."""
     sum_x, sum_y, squares, near_x, near_y, near_squares = sums.moments or [0.0] * 6
     n, span, terms = float(baseline.count), float(len(baseline.window)), _terms(labels)
+    s1, s2 = sums.distances
     for cell, old in zip(cells, _leaving(baseline, cells), strict=False):
         x, y, square, d = terms[cell]
-        yield n, d, n * squares - sum_x * sum_y, span * near_squares - near_x * near_y
+        yield n, d, n * squares - sum_x * sum_y, span * near_squares - near_x * near_y, s1, s2
+        if d > 0.0:
+            s1, s2 = s1 + d, s2 + d * d
         n, sum_x, sum_y = n + 1.0, sum_x + x, sum_y + y
         squares += square
         if old is None:
@@ -148,6 +140,7 @@ def squared_chances(baseline: Baseline, sums: Sums, labels: int, cells: Sequence
             old_x, old_y, old_square, _ = terms[old]
             x, y, square = x - old_x, y - old_y, square - old_square
         near_x, near_y, near_squares = near_x + x, near_y + y, near_squares + square
+    sums.distances = (s1, s2)
     sums.moments = [sum_x, sum_y, squares, near_x, near_y, near_squares]
 
 
@@ -156,14 +149,19 @@ def _sides(labels: int) -> list[tuple[int, int, float]]:
     return [(x, y, float(x != y)) for x in range(labels) for y in range(labels)]
 
 
-def nominal_chances(baseline: Baseline, sums: Sums, labels: int, cells: Sequence[int]) -> Chances:
+def nominal_chances(
+    baseline: Baseline, sums: Sums, labels: int, cells: Sequence[int]
+) -> Iterator[Chance]:
     """With w = [i≠j], that sum is n² less the number of ways to draw one label from both sides."""
     alike, near_alike, *counts = sums.moments or [0.0] * (2 + 4 * labels)
     a, b, near_a, near_b = (counts[k * labels : (k + 1) * labels] for k in range(4))
     n, span, sides = float(baseline.count), float(len(baseline.window)), _sides(labels)
+    s1, s2 = sums.distances
     for cell, old in zip(cells, _leaving(baseline, cells), strict=False):
         x, y, d = sides[cell]
-        yield n, d, n * n - alike, span * span - near_alike
+        yield n, d, n * n - alike, span * span - near_alike, s1, s2
+        if d > 0.0:
+            s1, s2 = s1 + d, s2 + d
         n += 1.0
         a[x] += 1.0
         alike += b[x] + a[y]
@@ -180,4 +178,5 @@ def nominal_chances(baseline: Baseline, sums: Sums, labels: int, cells: Sequence
             near_a[x] -= 1.0
             near_alike -= near_b[x] + near_a[y]
             near_b[y] -= 1.0
+    sums.distances = (s1, s2)
     sums.moments = [alike, near_alike, *a, *b, *near_a, *near_b]

@@ -1,26 +1,20 @@
 """One series of paired labels: its monitors, and what is kept in order to explain an alert."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice
-from operator import attrgetter
 from typing import NamedTuple
 
 from verdict_ledger.domain.agreement.monitors import (
     FLOOR_HEAD_START,
     FLOOR_WARM_UP,
-    WINDOW,
     Baseline,
     Monitor,
     MonitorName,
     SeriesKind,
     alert_threshold,
-    nominal_chances,
-    scan,
-    squared_chances,
 )
-from verdict_ledger.domain.agreement.observations import RUNS_REMEMBERED, Occasion, Repeat, Setup
+from verdict_ledger.domain.agreement.observations import Occasion, Setup
 
 # A change of judge within this many observations of an onset is near it.
 NEAR = 100
@@ -29,7 +23,6 @@ MOST_TOPICS = 50
 MOST_PARTNERS = 100
 # No tag can have this value.
 OTHER_TOPICS = "\n"
-_TOPIC_AND_REPEAT = attrgetter("topic", "repeat")
 
 
 @dataclass(slots=True)
@@ -100,7 +93,7 @@ class Series:
     @property
     def runs(self) -> bool:
         """A pooled series that has seen only one pair would just repeat that pair's alerts."""
-        return len(self.partners) >= _PARTNERS_NEEDED[self.kind]
+        return len(self.partners) >= PARTNERS_NEEDED[self.kind]
 
     @property
     def counts_towards_m(self) -> bool:
@@ -123,142 +116,7 @@ class Series:
         return self.run[len(self.run) - (self.count - observation + 1) :]
 
 
-_PARTNERS_NEEDED = {"pair": 0, "rater": 2, "team": 3}
-
-
-def runs_from(series: Series, new: Observations) -> int:
-    """The index of the first new observation that the monitors see, or the number of them."""
-    seen, needed = set(series.partners), _PARTNERS_NEEDED[series.kind]
-    if len(seen) >= needed:
-        return 0
-    for partners in dict.fromkeys(new.partners):
-        seen.update(partners)
-        if len(seen) >= needed:
-            return new.partners.index(partners)
-    return len(new.xs)
-
-
-def observe(
-    series: Series, new: Observations, kappa_floor: float, watched: Callable[[int], int]
-) -> list[tuple[MonitorName, int]]:
-    """Add observations, and return each monitor that alerts with the observation at which it does.
-
-    `watched` gives M at a position. Call `forget` once the alerts have been drawn up. The result
-    is the same however the observations are split between calls.
-    """
-    labels, earlier, alerts = series.labels, series.count, []
-    cells = [x * labels + y for x, y in zip(new.xs, new.ys, strict=True)]
-
-    def watched_at(observation: int) -> int:
-        return watched(new.occasions[observation - earlier - 1].position)
-
-    for start, end, running in _stretches(new, runs_from(series, new)):
-        occasion = new.occasions[start]
-        topic = _kept_as(series, occasion.topic)
-        baseline = series.topics.pop(topic) if topic in series.topics else Baseline()
-        series.topics[topic] = baseline
-        stretch = cells[start:end]
-        alerts += _scan(
-            series, baseline, stretch, running, occasion.repeat, kappa_floor, watched_at
-        )
-        series.count += len(stretch)
-        baseline.count += len(stretch)
-        baseline.reruns += len(stretch) * (occasion.repeat != Repeat.NO)
-        baseline.same_reruns += len(stretch) * (occasion.repeat == Repeat.SAME_SETUP)
-        baseline.table.update(stretch)
-        baseline.window = (baseline.window + stretch[-WINDOW:])[-WINDOW:]
-    for (partners, cell), count in Counter(zip(new.partners, cells, strict=False)).items():
-        credit(series, series.partners, partners, cell, count)
-    _note_setups(series, new, earlier)
-    series.sidings += new.sidings
-    for _, side in new.sidings:
-        series.sided[side] += 1
-    onsets = [_earliest_onset(series), *(series.monitors[name].onset for name, _ in alerts)]
-    if (first := min(onsets) - earlier - 1) > 0:
-        series.run.clear()
-    for at in range(max(first, 0), len(cells)):
-        occasion, partners = new.occasions[at], new.partners[at] if new.partners else ()
-        series.run.append(Entry(cells[at], _kept_as(series, occasion.topic), partners, occasion))
-    return alerts
-
-
-def forget(series: Series) -> None:
-    """Drop what no later alert can need."""
-    onset = _earliest_onset(series)
-    series.run = series.since(onset)
-    start = series.run[0].occasion.position if series.run else None
-    series.sidings = [siding for siding in series.sidings if start and siding[0] >= start]
-    series.changes = [change for change in series.changes if change.observation >= onset - NEAR]
-
-
-def _earliest_onset(series: Series) -> int:
-    rising = [m.onset for m in series.monitors.values() if m.onset and not m.alerted]
-    return min(rising, default=series.count + 1)
-
-
-def _kept_as(series: Series, topic: str) -> str:
-    return topic if topic in series.topics or len(series.topics) < MOST_TOPICS else OTHER_TOPICS
-
-
-def _stretches(new: Observations, running_from: int) -> Iterator[tuple[int, int, bool]]:
-    """Runs of observations that are all treated alike, each with whether the monitors see it."""
-    start = 0
-    for _, alike in groupby(new.occasions, _TOPIC_AND_REPEAT):
-        end = start + len([*alike])
-        if start < running_from < end:
-            yield start, running_from, False
-            start = running_from
-        yield start, end, start >= running_from
-        start = end
-
-
-def _scan(
-    series: Series,
-    baseline: Baseline,
-    cells: list[int],
-    running: bool,
-    repeat: Repeat,
-    kappa_floor: float,
-    watched: Callable[[int], int],
-) -> list[tuple[MonitorName, int]]:
-    monitors, labels, offset = series.monitors, series.labels, series.count - baseline.count
-    drift, exact, was_open = monitors["drift"], monitors["exact"], monitors["drift"].alerted
-    chances = squared_chances if series.ordered or labels == 2 else nominal_chances
-    raised = scan(
-        chances(baseline, baseline.weighted, labels, cells),
-        baseline.weighted,
-        drift if running else None,
-        # The same judge on the same item is no new evidence of how well they agree.
-        monitors["floor"] if running and repeat != Repeat.SAME_SETUP else None,
-        floor_from=FLOOR_WARM_UP + baseline.same_reruns,
-        floor_q=1 - kappa_floor,
-        threshold=float(alert_threshold(series.kind, labels)),
-        offset=offset,
-        watched=watched,
-    )
-    alerts: dict[MonitorName, int] = {"drift" if m is drift else "floor": at for m, at in raised}
-    if series.has_exact:
-        # It rests from the observation at which `drift` alerts.
-        awake = alerts["drift"] - series.count - 1 if "drift" in alerts else len(cells)
-        unweighted = nominal_chances(baseline, baseline.exact, labels, cells)
-        threshold = float(alert_threshold(series.kind, labels, "exact"))
-        for part, monitor in (
-            (islice(unweighted, awake), exact if running and not was_open else None),
-            (unweighted, None),
-        ):
-            for _, at in scan(
-                part,
-                baseline.exact,
-                monitor,
-                None,
-                threshold=threshold,
-                offset=offset,
-                watched=watched,
-            ):
-                alerts["exact"] = at
-        if drift.alerted and not exact.alerted:
-            exact.score, exact.onset = 1.0, 0
-    return list(alerts.items())
+PARTNERS_NEEDED = {"pair": 0, "rater": 2, "team": 3}
 
 
 def credit(
@@ -274,17 +132,3 @@ def credit(
                 first + count * d,
                 second + count * d * d,
             ]
-
-
-def _note_setups(series: Series, new: Observations, earlier: int) -> None:
-    """Only a setup that is new to the series is a change. Two models may simply take turns."""
-    at = 0
-    for setups, alike in groupby(new.setups):
-        for side, setup in enumerate(setups):
-            known = series.setups[side]
-            if setup and known and setup not in known:
-                where = earlier + at + 1, new.occasions[at].position
-                series.changes.append(SetupChange(*where, side, known[-1], setup))
-            if setup:
-                known[:] = [*(other for other in known if other != setup), setup][-RUNS_REMEMBERED:]
-        at += len([*alike])
