@@ -40,22 +40,24 @@ def workers_wanted() -> int:
 
 
 def share(
-    job: Callable[[Task], Result], tasks: Iterable[Task], workers: int
+    job: Callable[[Task], Result], tasks: Iterable[Task], workers: int, *, helping: bool = False
 ) -> Generator[Result, None, None]:
     """`map(job, tasks)`, where each worker has its own copy of the job and takes tasks in turn.
 
     A task that a worker fails at is done here, so any error is raised just as with no workers.
+    With `helping`, for a caller who has little else to do, this process takes a turn too.
     """
     # In a frozen program, or one that embeds Python, this would start that program again.
     if not workers or getattr(sys, "frozen", False) or "python" not in _interpreter():
         yield from map(job, tasks)
         return
     with ExitStack() as stack:
-        team = [stack.enter_context(_Worker(job)) for _ in range(workers)]
+        team = [stack.enter_context(_Worker()).start(job) for _ in range(workers)]
+        team += [_Worker()] * helping
         under_way: deque[tuple[_Worker, Task]] = deque()
         for worker, task in zip(cycle(team), tasks):
             # One task each, so that neither side can block while the other is writing.
-            done = [_result(job, *under_way.popleft())] if len(under_way) == workers else []
+            done = [_result(job, *under_way.popleft())] if len(under_way) == len(team) else []
             worker.send(task)
             under_way.append((worker, task))
             yield from done
@@ -73,8 +75,12 @@ def _result(job: Callable[[Task], Result], worker: "_Worker", task: Task) -> Res
 
 
 class _Worker:
-    def __init__(self, job: object) -> None:
+    """One that was never started, or has stopped, gives no result."""
+
+    def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self, job: object) -> "_Worker":
         with suppress(OSError):
             self._process = subprocess.Popen(
                 [sys.executable, "-c", _START, *map(str, sys.path)],
@@ -85,6 +91,7 @@ class _Worker:
                 start_new_session=True,
             )
         self.send(job)
+        return self
 
     def send(self, message: object) -> None:
         if self._process and (pipe := self._process.stdin):

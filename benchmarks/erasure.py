@@ -15,7 +15,7 @@ from statistics import median
 
 from tabulate import tabulate
 
-from benchmarks.speed import in_turn
+from benchmarks.measuring import in_turn
 from benchmarks.workload import scratch_server
 from verdict_ledger import Ledger
 

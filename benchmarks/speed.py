@@ -4,90 +4,69 @@ It exits 1 if a ratio is missed. `--sizes 10000 100000 --rounds 1` gives a quick
 """
 
 import argparse
-import multiprocessing
 import os
-import re
 import subprocess
 import sys
-from collections import defaultdict
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from statistics import median, median_low
-
-from tabulate import tabulate
 
 from benchmarks import stock
-from benchmarks.workload import read_ratings, scratch_server, seconds, write_ratings
+from benchmarks.measuring import CALLS, Table, alone, in_turn, milliseconds
+from benchmarks.workload import (
+    REVIEW,
+    adopt_review_rubric,
+    read_ratings,
+    scratch_server,
+    seconds,
+    write_ratings,
+    write_review,
+)
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
-from verdict_ledger.cli.gc_tuning import collect_less_often
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
-CALLS = 100
+# The stock runner's rate wanders, so it is taken over many seconds.
+RUNNER_EVENTS = 30_000
 
 
-def _run(url, name, method, arguments, options):
-    collect_less_often()
-    with Ledger(url, name, by="benchmark") as ledger:
-        ledger.position()
-        taken = seconds(partial(getattr(ledger, method), *arguments, **options))
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return taken, int(peak[1]) * 1024 / 1e6
+def against_stock(table, url, app, name, path, size, label, **options):
+    """Import and rebuild. It returns the seconds and megabytes of those and of `verify`."""
+
+    def rates(job, ours, theirs, least=None):
+        table.add(job, f"{size / ours:,.0f}/s", f"{size / theirs:,.0f}/s", theirs / ours, least)
+
+    theirs = seconds(partial(stock.import_batched, app, path))
+    jobs = {"import": alone(url, name, "import_files", path, **options)}
+    rates(f"Import {label}", jobs["import"][0], theirs, 1.5)
+    copy = seconds(partial(stock.raw_copy, url, path, f"raw_{name}"))
+    rates(f"Import {label}, against raw COPY", jobs["import"][0], copy)
+    for job, least in (("rebuild", 1.4), ("verify", None)):
+        jobs[job], (single, _) = alone(url, name, job), alone(url, name, job, workers=0)
+        rates(f"`{job}` {label}, against no workers", jobs[job][0], single, least)
+    runner = stock.project(url, app, min(size, RUNNER_EVENTS))
+    rates(f"`rebuild` {label}", jobs["rebuild"][0], size / runner, 25)
+    return jobs
 
 
-def alone(url, name, method, *arguments, **options):
-    """Seconds and peak megabytes, in a new process with nothing cached."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_run, (url, name, method, arguments, options))
-
-
-def in_turn(*jobs, calls=CALLS):
-    """Each job's median seconds. They alternate, so that noise falls on all alike."""
-    times = [[seconds(partial(job, turn)) for job in jobs] for turn in range(calls)]
-    return [median(column) for column in zip(*times, strict=True)]
-
-
-class Table:
-    def __init__(self):
-        self.rounds = defaultdict(list)
-        self.targets = {}
-
-    def add(self, job, ours, baseline, ratio, least=None, most=None):
-        self.rounds[job].append((ratio, ours, baseline))
-        self.targets[job] = least, most
-        print(job, ours, baseline, f"{ratio:.2f}", sep=" | ", file=sys.stderr)
-
-    def rows(self):
-        """For each job, the round with the median ratio."""
-        for job, rounds in self.rounds.items():
-            (ratio, ours, baseline), (least, most) = median_low(rounds), self.targets[job]
-            target = f"at least {least}" if least else f"at most {most:.3g}" if most else ""
-            missed = ratio < (least or 0) or ratio > (most or ratio)
-            spread = f"{min(rounds)[0]:.2f} to {max(rounds)[0]:.2f}"
-            yield job, ours, baseline, f"{ratio:.2f}", spread, target + " MISSED" * missed
+def review(table, folder, url, size):
+    path = write_review(folder / "review.csv", size)
+    with Ledger(url, "review", by="benchmark") as ledger:
+        adopt_review_rubric(ledger)
+    with stock.application(url, "StockReview") as app:
+        jobs = against_stock(table, url, app, "review", path, size, "of the review", **REVIEW)
+    for job, (_, memory) in jobs.items():
+        table.add(
+            f"`{job}` of the review, peak", f"{memory:.0f} MB", "500 MB", memory / 500, most=1
+        )
 
 
 def bulk_jobs(table, folder, url, size):
     path, name, label = write_ratings(folder / f"{size}.csv", size), f"size{size}", f"at {size:,}"
     with stock.application(url, f"Stock{size}") as app, Ledger(url, name, by="late") as ledger:
-        theirs = seconds(partial(stock.import_batched, app, path))
-        jobs = {"import": alone(url, name, "import_files", path, rubric="evidence")}
-        ours, copy = jobs["import"][0], seconds(partial(stock.raw_copy, url, path, f"raw{size}"))
-        for job, baseline, least in (("stock save", theirs, 1.5), ("raw COPY", copy, None)):
-            rates = (f"{size / taken:,.0f}/s" for taken in (ours, baseline))
-            table.add(f"Import {label}, against {job}", *rates, baseline / ours, least)
-
-        jobs |= {job: alone(url, name, job) for job in ("rebuild", "verify")}
+        jobs = against_stock(table, url, app, name, path, size, label, rubric="evidence")
         jobs["backup"] = alone(url, name, "backup", folder / f"{name}.backup")
-        rebuild, runner = jobs["rebuild"][0], stock.project(url, app, 5_000)
-        table.add(
-            f"`rebuild` {label}",
-            f"{size / rebuild:,.0f}/s",
-            f"{runner:,.0f}/s",
-            size / rebuild / runner,
-            25,
-        )
+        rebuild = jobs["rebuild"][0]
 
         rubric = ledger.rubric("evidence").definition
         stricter = rubric.model_copy(update={"approve": rubric.approve | {"composite": 3.3}})
@@ -103,7 +82,7 @@ def bulk_jobs(table, folder, url, size):
         )
         table.add(f"`agreement` {label}", *milliseconds(ours, theirs), most=1)
 
-        sample = [scores for _, _, scores in islice(read_ratings(path), CALLS * 3)]
+        sample = [scores for _, _, scores, _ in islice(read_ratings(path), CALLS * 3)]
         ours, theirs = in_turn(
             lambda n: ledger.rate(f"claim-{n}", sample[n * 3 % len(sample)], rubric="evidence"),
             lambda n: stock.rate(app, f"claim-{n}", "late", sample[n * 3 % len(sample)]),
@@ -111,10 +90,6 @@ def bulk_jobs(table, folder, url, size):
         )
         table.add(f"One `rate` {label}", *milliseconds(ours, theirs), most=2.5)
     return jobs
-
-
-def milliseconds(ours, theirs):
-    return f"{ours * 1000:.1f} ms", f"{theirs * 1000:.1f} ms", ours / theirs
 
 
 def queries(table, url, sizes):
@@ -164,9 +139,10 @@ def one_round(table, sizes):
             )
             table.add(f"`{job}`, peak memory", f"{memory:.0f} MB", "500 MB", memory / 500, most=1)
         queries(table, url, sizes)
+        review(table, folder, url, sizes[0])
         crowds(table, folder, url, sizes[0])
         sample = [
-            scores for _, _, scores in islice(read_ratings(folder / f"{sizes[0]}.csv"), CALLS)
+            scores for _, _, scores, _ in islice(read_ratings(folder / f"{sizes[0]}.csv"), CALLS)
         ]
     [cold] = in_turn(lambda n: Scorer(builtin_rubrics()["evidence"]).assess(sample[n]))
     table.add("Scoring a claim, nothing cached", *milliseconds(cold, 0.01), most=1)
@@ -188,9 +164,7 @@ def main():
     options, table = parser.parse_args(), Table()
     for _ in range(options.rounds):
         one_round(table, options.sizes)
-    rows, headings = list(table.rows()), ["Job", "Ours", "Baseline", "Ratio", "Range", "Target"]
-    print(tabulate(rows, headings, "github", disable_numparse=True))
-    sys.exit(any("MISSED" in row[-1] for row in rows))
+    table.finish()
 
 
 if __name__ == "__main__":

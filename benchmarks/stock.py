@@ -34,6 +34,21 @@ class Claim(Aggregate):
         self.ratings[rater] = scores
 
 
+class Paper(Aggregate):
+    """The same with text, tags, notes and times."""
+
+    create_id = staticmethod(Claim.create_id)
+
+    @event("FirstRated")
+    def __init__(self, item, rater, scores, note, when, text, tags):
+        self.item, self.text, self.tags = item, text, tags
+        self.ratings = {rater: (scores, note, when)}
+
+    @event("Rated")
+    def rate(self, rater, scores, note, when):
+        self.ratings[rater] = scores, note, when
+
+
 def environment(conninfo):
     settings = conninfo_to_dict(conninfo) | {"password": "unused"}
     return {f"POSTGRES_{name.upper()}": value for name, value in settings.items()} | {
@@ -48,14 +63,19 @@ def application(conninfo, name):
 def import_batched(app, path):
     """The file has each item's rows together, so no aggregate has to be read back."""
     claims, pending = {}, 0
-    for item, rater, scores in read_ratings(path):
+    for item, rater, scores, row in read_ratings(path):
+        more = (row["note"], row["rated_at"]) if "text" in row else ()
         if item in claims:
-            claims[item].rate(rater, scores)
+            claims[item].rate(rater, scores, *more)
         else:
             if pending >= BATCH:
                 app.save(*claims.values())
                 claims, pending = {}, 0
-            claims[item] = Claim(item, rater, scores)
+            if more:
+                tags = {name: row[name] for name in ("topic", "site")}
+                claims[item] = Paper(item, rater, scores, *more, row["text"], tags)
+            else:
+                claims[item] = Claim(item, rater, scores)
         pending += 1
     app.save(*claims.values())
 

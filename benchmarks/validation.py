@@ -15,7 +15,7 @@ import numpy as np
 from scipy.stats import hypergeom, multivariate_hypergeom
 from tabulate import tabulate
 
-from benchmarks.speed import in_turn
+from benchmarks.measuring import in_turn
 from benchmarks.workload import scratch_server, write_ratings
 from verdict_ledger import Ledger
 from verdict_ledger.domain.judges import accuracy

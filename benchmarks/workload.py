@@ -6,10 +6,15 @@ import shutil
 import tempfile
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from string import ascii_lowercase
 
 from verdict_ledger.adapters.postgres.local.server import LocalServer
 
+REVIEW = {"rubric": "evidence", "tags": ["topic", "site"]}
 GRADED = ("strength_score", "rigor_score", "relevance_score", "reproducibility_score")
 DIMENSIONS = (*GRADED, "directness", "is_recent")
 
@@ -33,12 +38,46 @@ def write_ratings(path, ratings, *, per_item=3, raters=3, seed=1, judge=False):
     return path
 
 
+def by_rater(path):
+    """The same rows, as when each rater hands in a whole sheet."""
+    header, *rows = path.read_text().splitlines(keepends=True)
+    path.write_text(header + "".join(sorted(rows, key=lambda row: row.split(",")[1])))
+    return path
+
+
+def write_review(path, ratings, *, characters=1_200):
+    """Like real use: twelve raters, three to an item, with abstracts, notes, times and tags."""
+    chance, plain = random.Random(2), write_ratings(path.with_suffix(".plain"), ratings, raters=12)
+    words = ["".join(chance.choices(ascii_lowercase, k=chance.randint(2, 10))) for _ in range(5000)]
+    start = datetime(2026, 1, 1, tzinfo=UTC)
+    with plain.open(newline="") as source, path.open("w", newline="") as file:
+        rows, writer = csv.reader(source), csv.writer(file)
+        writer.writerow([*next(rows), "text", "topic", "site", "note", "rated_at"])
+        for number, (_, own) in enumerate(groupby(rows, itemgetter(0))):
+            text = " ".join(chance.choices(words, k=characters // 7))
+            tags = f"topic-{chance.randrange(5)}", f"site-{chance.randrange(40)}"
+            for row in own:
+                note = " ".join(chance.choices(words, k=12)) if chance.random() < 0.3 else ""
+                # An item's raters come to it within a few hundred items of one another.
+                when = start + timedelta(minutes=number + chance.randrange(300))
+                writer.writerow([*row, text, *tags, note, when.isoformat()])
+    plain.unlink()
+    return path
+
+
+def adopt_review_rubric(ledger):
+    """`evidence`, with the drift monitors keeping its topics apart."""
+    rubric = ledger.rubric("evidence").definition
+    policy = rubric.policy.model_copy(update={"topic": "topic"})
+    ledger.adopt(rubric.model_copy(update={"policy": policy}), reason="Topics differ")
+
+
 def read_ratings(path):
-    """Each row as its item, its rater and typed scores."""
+    """Each row as its item, its rater, typed scores, and the row itself."""
     with path.open(newline="") as file:
         for row in csv.DictReader(file):
             scores = {name: int(row[name]) for name in DIMENSIONS[:-1]}
-            yield row["item"], row["rater"], scores | {"is_recent": row["is_recent"] == "true"}
+            yield row["item"], row["rater"], scores | {"is_recent": row["is_recent"] == "true"}, row
 
 
 @contextmanager

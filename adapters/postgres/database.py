@@ -182,6 +182,11 @@ class Database:
                 "but earlier releases can no longer open it."
             )
 
+    def give_way(self) -> None:
+        """For a long job to call between its batches."""
+        with self.transaction(_READ) as connection:
+            self._lock.give_way(connection)
+
     @contextmanager
     def offering(self, rater: str) -> Iterator[tuple[Log, Offers]]:
         """The offers to oneself, under a lock that no writer of events takes.

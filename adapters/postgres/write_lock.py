@@ -17,11 +17,18 @@ from verdict_ledger.domain.errors import Busy
 
 # A shorter wait than this is ordinary, and is not mentioned.
 QUIET_SECONDS = 2.0
+# A long job gives way between its batches for up to this long, or until nobody has written for
+# the shorter time. Another process's queue shows only as one writer closely following another.
+GIVING_WAY_SECONDS, _LULL_SECONDS = 2.0, 0.1
 
-_HOLDER = """
-    SELECT pid, usename, application_name FROM pg_locks JOIN pg_stat_activity USING (pid)
-    WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = %s
+_THE_LOCK = """
+    locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = %s
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+_HELD = f"SELECT FROM pg_locks WHERE {_THE_LOCK}"
+_HOLDER = f"""
+    SELECT pid, usename, application_name FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE {_THE_LOCK}
 """
 
 # With no handler of the program's own, Python prints a warning on standard error.
@@ -39,19 +46,38 @@ class WriteLock:
         self._patience = patience
         self._queue = threading.Lock()
         self._ahead = "another writer"
+        self._waiting: set[int] = set()
 
     @contextmanager
     def turn(self) -> Iterator[float]:
         """Wait for this process's other writers. It gives the time at which to give up."""
         deadline = time.monotonic() + self._patience
-        if not self._queue.acquire(timeout=min(QUIET_SECONDS, self._patience)):
-            self._mention()
-            if not self._queue.acquire(timeout=max(0.0, deadline - time.monotonic())):
-                raise self._given_up()
+        self._waiting.add(threading.get_ident())
+        try:
+            if not self._queue.acquire(timeout=min(QUIET_SECONDS, self._patience)):
+                self._mention()
+                if not self._queue.acquire(timeout=max(0.0, deadline - time.monotonic())):
+                    raise self._given_up()
+        finally:
+            self._waiting.discard(threading.get_ident())
         try:
             yield deadline
         finally:
             self._queue.release()
+
+    def give_way(self, connection: Connection[Any]) -> None:
+        """Let all who waited for this writer go first. Otherwise one would pass for each batch."""
+        start, busy = time.monotonic(), None
+        while (now := time.monotonic()) < start + GIVING_WAY_SECONDS:
+            if (
+                self._waiting
+                or self._queue.locked()
+                or connection.execute(_HELD, [self._key]).rowcount
+            ):
+                busy = now
+            elif busy is None or now > busy + _LULL_SECONDS:
+                return
+            time.sleep(0.005)
 
     def take(self, connection: Connection[Any], writer: str, deadline: float) -> None:
         """Wait for other processes, and then hold the lock until the transaction ends."""

@@ -56,8 +56,8 @@ from verdict_ledger.services.imports.twins import Twins
 PAPERS_AT_ONCE = 500
 # A worker takes a second to start and connect, which fewer commands would not repay.
 SHARED_FROM = 60_000
-# Each takes about 100 MB.
-MOST_WORKERS = 2
+# Each takes over 100 MB.
+MOST_WORKERS = 1
 
 
 class Import:
@@ -187,7 +187,8 @@ class Import:
         """A rehearsal forgets each chunk, so all of an item's commands are in the same one."""
         workers = min(workers_wanted(), MOST_WORKERS) if len(self.commands) >= SHARED_FROM else 0
         job = Rehearsal(self.session, list(self.context.offered.values()))
-        with closing(share(job, self.commands.whole_items(self.size), workers)) as results:
+        chunks = self.commands.whole_items(self.size)
+        with closing(share(job, chunks, workers, helping=True)) as results:
             for refusals in results:
                 _note_refusals(refusals, self.report)
 
@@ -246,6 +247,8 @@ class Import:
             with self.session.writing() as work:
                 _describe(work, self.descriptions, report)
         while chunk := list(islice(commands, min(self.size, len(self.commands)))):
+            if done:
+                self.session.database.give_way()
             with self.session.writing() as work:
                 outcomes = execute(work, self.context.offered.values(), chunk)
                 # Only another writer, since the checks above, can cause this.
@@ -254,8 +257,9 @@ class Import:
                 # The fold forgets its items when the transaction ends.
                 self._count_in(work, chunk, outcomes)
             _count(chunk, outcomes, report)
+            done += len(chunk)
             if progress:
-                progress(done := done + len(chunk), len(self.commands))
+                progress(done, len(self.commands))
 
 
 def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -> None:
