@@ -12,7 +12,7 @@ import orjson
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.spool import UNDATED, Order, Spool
 from verdict_ledger.domain.items.commands import AboutRevision, Command, Rate, Submit
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.events import Content, alike
 
 
 def arrange(
@@ -56,7 +56,7 @@ def _with_content_first(commands: list[Command]) -> Iterable[Command]:
         elif (
             isinstance(command, AboutRevision)
             and isinstance(content := command.revision, Content)
-            and (last is None or last.substance != content.substance)
+            and (last is None or not alike(last, content))
         ):
             last = content
             yield Submit(

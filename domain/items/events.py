@@ -57,10 +57,7 @@ class Content(BaseModel):
 
     def restates(self, other: "Content") -> bool:
         """Whether all the substance that this gives is the other's. It may give less."""
-        return all(
-            mine == theirs or name not in self.model_fields_set
-            for name, mine, theirs in zip(_SUBSTANCE, self.substance, other.substance, strict=True)
-        )
+        return alike(self, other, self.model_fields_set)
 
     def erased(self) -> set[str]:
         return {n for n, blank in _CONTENT.items() if (v := getattr(self, n)) and v == blank(v)}
@@ -80,6 +77,16 @@ class Content(BaseModel):
         if self.restates(earlier):
             return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
         return earlier.model_copy(update=dict.fromkeys(["text", *earlier.erased()]) | given)
+
+
+def alike(one: Content, other: Content, names: Collection[str] = _SUBSTANCE) -> bool:
+    """Whether these parts of their substance are the same, but for spacing."""
+    mine, theirs = one.__dict__, other.__dict__
+    return all(
+        mine[name] == theirs[name] or _spaced_alike(mine[name]) == _spaced_alike(theirs[name])
+        for name in _SUBSTANCE
+        if name in names
+    )
 
 
 def _spaced_alike(value: object) -> object:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
@@ -10,10 +11,12 @@ from psycopg.conninfo import make_conninfo
 
 from tests.adapters.web.client import Client
 from tests.faults.test_crowds import start
-from tests.support.basics import STRONG
+from tests.support.basics import STRONG, adopt
 from verdict_ledger import Busy, InvalidInput, Ledger
+from verdict_ledger.adapters.postgres import write_lock
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.core import session
+from verdict_ledger.services.imports.run import Import
 
 # The clock is read under the lock.
 SUSPENDED = """
@@ -101,3 +104,34 @@ def test_a_wait_that_is_no_number_is_refused(url, monkeypatch):
     monkeypatch.setenv("VLEDGER_WAIT", "soon")
     with pytest.raises(InvalidInput, match="VLEDGER_WAIT, cannot be 'soon'"):
         Ledger(url)
+
+
+@pytest.mark.parametrize("same_process", [False, True])
+def test_all_who_wait_for_an_import_go_before_its_next_batch(
+    ledger, new_ledger, write, monkeypatch, same_process
+):
+    adopt(ledger, 'name = "r"\n[dimensions.label]\ntype = "nominal"\nlabels = ["a", "b"]\n')
+    server = ledger if same_process else new_ledger(ledger.name)
+    path = write("a.csv", "item,rater,label\n" + "".join(f"i{n},x,a\n" for n in range(4)))
+    monkeypatch.setattr(write_lock, "_LULL_SECONDS", 1)
+    monkeypatch.setattr(write_lock, "GIVING_WAY_SECONDS", 20)
+    count_in, writes, queue = Import._count_in, [], server._session.database._lock
+
+    def let_writers_queue(*arguments):
+        if not writes:
+            writes.extend(
+                pool.submit(server.submit, f"w{n}", text="Text", rubric="r") for n in range(8)
+            )
+            while len(queue._waiting) < 7 + same_process or not (same_process or blocked()):
+                assert not any(each.done() for each in writes)
+                time.sleep(0.01)
+        count_in(*arguments)
+
+    def blocked():
+        with ledger._session.reading() as now:
+            return now.log.connection.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount
+
+    monkeypatch.setattr(Import, "_count_in", let_writers_queue)
+    with ThreadPoolExecutor(8) as pool:
+        ledger.import_files(path, rubric="r", batch_size=2)
+    assert "".join(entry.item[0] for entry in ledger.log()[1:]) == "ii" + "w" * 8 + "ii"

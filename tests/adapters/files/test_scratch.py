@@ -1,0 +1,166 @@
+"""An import that keeps its work on disk gives what the rules say, however little memory it has."""
+
+import errno
+import hashlib
+import random
+import sqlite3
+import tempfile
+import tracemalloc
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.basics import adopt, refused
+from verdict_ledger import Content, ImportRefused, Rate, StoreError
+from verdict_ledger.adapters.files.scratch import copies, space, spool
+from verdict_ledger.adapters.files.scratch.packing import pack, unpack
+from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain.items.commands import Origin
+from verdict_ledger.services.imports import rehearsal, run
+
+RUBRIC = 'name = "r"\n[dimensions.label]\ntype = "nominal"\nlabels = ["a", "b"]\n'
+
+
+@pytest.fixture
+def little_memory(monkeypatch):
+    monkeypatch.setattr(space, "KEPT_IN_MEMORY", 3)
+    monkeypatch.setattr(space, "_CACHE_KIB", 1)
+    monkeypatch.setattr(spool, "_REVISED_AT_ONCE", 5)
+    monkeypatch.setattr(spool, "_WRITTEN_AT_ONCE", 2)
+    monkeypatch.setattr(copies, "IN_MEMORY", 10)
+
+
+def random_rows(chance, dated):
+    """Each is an item, a rater, a label and a day. Some raters rate an item again."""
+    return [
+        (f"i{chance.randrange(40)}", chance.choice("xyz"), chance.choice("ab"), day)
+        for day in (chance.randint(1, 9) if dated else 0 for _ in range(150))
+    ]
+
+
+def table(rows):
+    return "item,rater,label,rated_at,text,group\n" + "".join(
+        f"{item},{rater},{label},{f'2026-03-0{day}' * bool(day)},About {item},g{len(item)}\n"
+        for item, rater, label, day in rows
+    )
+
+
+@pytest.mark.parametrize("in_order", [False, True])
+@pytest.mark.parametrize("dated", [False, True])
+def test_rows_are_recorded_by_time_then_lot_then_row(ledger, write, little_memory, dated, in_order):
+    rows = random_rows(random.Random(1), dated)
+    adopt(ledger, RUBRIC)
+    options = {"rubric": "r", "tags": ["group"], "in_order": in_order, "batch_size": 17}
+    ledger.import_files(path := write("a.csv", table(rows)), **options)
+
+    def key(row):
+        return row[3], b"" if in_order else hashlib.sha256(row[0].encode()).digest()
+
+    expected, met = [], set()
+    for item, rater, label, _ in sorted(rows, key=key):
+        expected += [(item, f"About {item}"), (item, f"g{len(item)}")] * (item not in met)
+        expected.append((item, (rater, label)))
+        met.add(item)
+    said = {
+        "item.submitted.v1": lambda data: data["content"]["text"],
+        "item.tagged.v1": lambda data: data["tags"]["group"],
+        "rating.scored.v1": lambda data: (data["rater"], data["scores"]["label"]),
+    }
+    log = ledger.log()
+    assert [(e.item, said[e.type](e.data)) for e in log if e.type in said] == expected
+    assert ledger.import_files(path, **options).ratings.duplicates == len(rows)
+    assert ledger.position() == len(log)
+
+
+def test_two_values_of_a_tag_are_caught_however_far_apart(ledger, write, little_memory):
+    adopt(ledger, RUBRIC)
+    rows = "".join(f"i{n},x,a,one\n" for n in range(20))
+    path = write("a.csv", f"item,rater,label,group\n{rows}i0,y,a,two\n")
+    with refused(ImportRefused, "'i0' has group 'two' here, but 'one' in a.csv, row 2"):
+        ledger.import_files(path, rubric="r", tags=["group"])
+
+
+def test_a_refusal_that_a_worker_finds_stops_the_whole_import(ledger, write, monkeypatch):
+    adopt(ledger, RUBRIC)
+    rows = "".join(f"i{n},x,a\n" for n in range(30))
+    ledger.import_files(write("a.csv", "item,rater,label\n" + rows), rubric="r", kind="judge")
+    path, before, here = write("b.csv", "item,rater,label\n" + rows.replace(",a", ",b")), 31, []
+    call = rehearsal.Rehearsal.__call__
+    monkeypatch.setattr(rehearsal.Rehearsal, "__call__", lambda *a: here.append(1) or call(*a))
+    monkeypatch.setattr(run, "SHARED_FROM", 1)
+    monkeypatch.setenv("VLEDGER_WORKERS", "2")
+    with pytest.raises(ImportRefused) as caught:
+        ledger.import_files(path, rubric="r", batch_size=5)
+    problems = caught.value.report.problems
+    assert sorted(problem.place for problem in problems) == list(range(2, 32))
+    assert all("cannot now rate it as a human" in problem.message for problem in problems)
+    assert (len(here), ledger.position()) == (3, before)
+
+
+def test_memory_does_not_grow_with_a_table(ledger, write, monkeypatch):
+    adopt(ledger, RUBRIC)
+    monkeypatch.setattr(spool, "_REVISED_AT_ONCE", 50)
+    peaks = []
+    for size in (1_200, 1_200, 4_800):
+        rows = "".join(f"i{n},x,a,{n} {'word ' * 800}\n" for n in range(size))
+        path = write("a.csv", "item,rater,label,text\n" + rows)
+        tracemalloc.start()
+        try:
+            ledger.import_files(path, rubric="r", batch_size=100, dry_run=True, encoding="utf-8")
+            peaks.append(tracemalloc.get_traced_memory()[1])
+        finally:
+            tracemalloc.stop()
+    # The larger file has 14 MB more.
+    assert peaks[2] - peaks[1] < 2_000_000
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"revision": 2, "note": "A note", "occurred_at": datetime(2026, 3, 1, tzinfo=UTC)},
+        {
+            "revision": Content(text="Text", evidence=None),
+            "kind": "judge",
+            "model": "m",
+            "run": "1",
+        },
+        {"stated_composite": 0.0},
+        {"aspects": ["covered"], "round": "pilot"},
+    ],
+)
+def test_a_rating_comes_back_from_disk_whole(more):
+    origin = Origin("a.csv", 7, occurrence=2, unchecked=True)
+    rating = Rate(rubric="r", item="i", rater="x", scores={"label": "a"}, origin=origin, **more)
+    assert (back := unpack(pack(rating))) == rating
+    if isinstance(rating.revision, Content):
+        assert back.revision.model_fields_set == {"text", "evidence"}
+
+
+def test_a_file_that_changes_is_read_as_it_was(write):
+    source = Source(path := write("a.csv", "one\ntwo\n"))
+    path.write_text("three\n")
+    assert [list(source.lines()), list(source.lines())] == [["one\n", "two\n"]] * 2
+
+
+def test_a_full_temporary_folder_is_named_and_nothing_is_recorded(ledger, write, monkeypatch):
+    adopt(ledger, RUBRIC)
+    path = write("a.csv", "item,rater,label\n" + "".join(f"i{n},x,a\n" for n in range(3_000)))
+    connect = sqlite3.connect
+
+    def small(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("PRAGMA max_page_count = 8")
+        return connection
+
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(sqlite3, "connect", small)
+    with refused(StoreError, "temporary folder cannot hold .*disk is full.* TMPDIR"):
+        ledger.import_files(path, rubric="r")
+    monkeypatch.setattr(copies, "IN_MEMORY", 10)
+    monkeypatch.setattr(tempfile, "TemporaryFile", full)
+    with refused(StoreError, "temporary folder cannot hold .*No space left"):
+        ledger.import_files(path, rubric="r")
+    assert ledger.position() == 1
