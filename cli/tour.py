@@ -135,7 +135,11 @@ def _show_ruling(ledger: Ledger) -> None:
 
 
 def _show_replay(ledger: Ledger) -> None:
-    _step("What would a stricter rubric have decided?", "replay stricter.toml")
+    _step(
+        "What would a stricter rubric have decided?",
+        "rubric show evidence > stricter.toml   # then raise its composite to 3.3",
+        "replay stricter.toml",
+    )
     rubric = ledger.rubric("evidence").definition
     stricter = rubric.model_copy(update={"approve": rubric.approve | {"composite": 3.3}})
     with _only_first(3, "the effect on agreement and on the gaps"):

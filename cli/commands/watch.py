@@ -21,7 +21,7 @@ from verdict_ledger.cli.app import App, command
 )
 @click.option("--once", is_flag=True, help="Stop on catching up, or after 5 tries at one notice.")
 def watch(app: App, once: bool, **options: Any) -> None:
-    """Print a JSON line when an alert is raised, or a case opens or is ruled.
+    """Print a JSON line for each alert, case, ruling and lapsed certificate.
 
     It goes on from where the last watcher of that name stopped.
     """

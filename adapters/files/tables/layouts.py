@@ -103,7 +103,11 @@ def guess_layout(grid: Grid) -> Layout:
                 )
             )
         if columns["rater"]:
-            return Layout(values, needed + given, f"ratings by the raters in {columns['rater']}")
+            return Layout(
+                values,
+                needed + given,
+                f"ratings, with each one's rater in the column {columns['rater']}",
+            )
         if not one_each:
             raise grid.source.fault(
                 "its items repeat."
