@@ -38,7 +38,7 @@ def reconcile(item: Item, command: Reconcile, by: str) -> ItemReconciled:
 
 
 def may_reconcile(revision: Revision, by: str) -> bool:
-    policy = revision.versions[revision.rating_version - 1].policy
+    policy = revision.rating_scorer.policy
     return not (policy.independent_reconciler and spelling_among(by, revision.heard_from))
 
 
@@ -48,7 +48,7 @@ def settled_scores(revision: Revision) -> Scores:
         name: next(iter(given)) for name, given in _given(revision).items() if len(given) == 1
     }
     if revision.reconciliation and (final := revision.reconciliation.event).scores:
-        scorer = revision.versions[revision.rating_version - 1]
+        scorer = revision.rating_scorer
         settled |= revision.assess(final.scores, final.rubric_version, scorer).scores
     return settled
 
@@ -69,7 +69,7 @@ def _given(revision: Revision) -> dict[str, set[Label]]:
 
 
 def _final_scores(revision: Revision, command: Reconcile) -> Scores:
-    scorer = revision.versions[revision.rating_version - 1]
+    scorer = revision.rating_scorer
     typed = scorer.read(command.scores or {})
     final = scorer.assess(settled_scores(revision) | typed, has_plan=revision.has_plan)
     unsettled = _given(revision).keys() - final.scores.keys() - scorer.unasked(final.scores)

@@ -163,6 +163,10 @@ class Revision:
     def rating_version(self) -> int:
         return self.awaits or self.version
 
+    @property
+    def rating_scorer(self) -> Scorer:
+        return self.versions[self.rating_version - 1]
+
     def unfinished_rounds(self) -> dict[str, int]:
         """Each with the number of ratings that it still needs."""
         if not self.rounds:

@@ -111,7 +111,7 @@ def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
 
 def asked_of_raters(revision: Revision) -> list[str]:
     """The dimensions to rate now: none on a plan or an answer that is not there."""
-    scorer, content = revision.versions[revision.rating_version - 1], revision.content
+    scorer, content = revision.rating_scorer, revision.content
     if content is None:
         return list(scorer.scales)
     there = {"has_plan": bool(content.plan), "has_text": bool(content.text)}
@@ -127,7 +127,7 @@ def scores_so_far(revision: Revision, rater: Rater) -> Scores:
 
 def finished_raters(revision: Revision) -> list[str]:
     """Those who have given every score that is asked, and so may see what others said."""
-    scorer = revision.versions[revision.rating_version - 1]
+    scorer = revision.rating_scorer
     return [
         name
         for name, rater in revision.raters.items()

@@ -74,7 +74,7 @@ def task_of(
     revision = item.latest
     name = spelling_among(name, revision.raters) or name
     content, rater = revision.content or Content(), revision.raters.get(name)
-    scorer = revision.versions[revision.rating_version - 1]
+    scorer = revision.rating_scorer
     rubric, own = scorer.rubric, (rater.aspects if rater else None) or {}
     aspects = [own.get(place) for place, _ in enumerate(content.plan or ())]
     title, year = ((content.details or {}).get(field) for field in ("title", "year"))

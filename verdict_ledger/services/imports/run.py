@@ -10,7 +10,7 @@ from typing import Any
 from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of, read_file
 from verdict_ledger.adapters.files.ordering import merge_files
-from verdict_ledger.adapters.files.reading import Context, Options, Problem
+from verdict_ledger.adapters.files.reading import Context, Options
 from verdict_ledger.adapters.files.scratch.packing import unpack
 from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.adapters.files.scratch.spool import Spool, spooled
@@ -18,22 +18,17 @@ from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
-from verdict_ledger.domain.erasure.returning import description_without_erased
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.domain.items.commands import (
     Command,
     Find,
-    Origin,
     Rate,
-    RecordFactuality,
-    RecordFailure,
-    Submit,
     Tag,
 )
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
-from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
+from verdict_ledger.domain.research.catalogue import Describe
 from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -43,11 +38,12 @@ from verdict_ledger.services.imports.blind import (
     check_commands,
     check_reading,
 )
+from verdict_ledger.services.imports.counting import count_outcomes, describe, note_refusals
 from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import Keeper
 from verdict_ledger.services.imports.placing import placed
-from verdict_ledger.services.imports.rehearsal import Refusals, Rehearsal, execute, refusals_in
-from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportRefused, ImportReport
+from verdict_ledger.services.imports.rehearsal import Rehearsal, execute, refusals_in
+from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
 from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
 from verdict_ledger.services.imports.twins import Twins
@@ -190,19 +186,19 @@ class Import:
         chunks = self.commands.whole_items(self.size)
         with closing(share(job, chunks, workers, helping=True)) as results:
             for refusals in results:
-                _note_refusals(refusals, self.report)
+                note_refusals(refusals, self.report)
 
     def _dry_run(self, progress: Progress | None) -> None:
         """A rehearsal that also counts."""
         report, done = self.report, 0
         with self.session.rehearsing() as work:
-            _describe(work, self.descriptions, report)
+            describe(work, self.descriptions, report)
         for packed in self.commands.whole_items(self.size):
             chunk = [*map(unpack, packed)]
             with self.session.rehearsing() as work:
                 outcomes = execute(work, self.context.offered.values(), chunk)
-            _note_refusals(refusals_in(chunk, outcomes), report)
-            _count(chunk, outcomes, report)
+            note_refusals(refusals_in(chunk, outcomes), report)
+            count_outcomes(chunk, outcomes, report)
             self._count_in(work, chunk, outcomes)
             if progress:
                 progress(done := done + len(chunk), len(self.commands))
@@ -245,18 +241,18 @@ class Import:
         report, commands, done = self.report, iter(self.commands), 0
         if self.descriptions:
             with self.session.writing() as work:
-                _describe(work, self.descriptions, report)
+                describe(work, self.descriptions, report)
         while chunk := list(islice(commands, min(self.size, len(self.commands)))):
             if done:
                 self.session.database.give_way()
             with self.session.writing() as work:
                 outcomes = execute(work, self.context.offered.values(), chunk)
                 # Only another writer, since the checks above, can cause this.
-                if _note_refusals(refusals_in(chunk, outcomes), report) and not skip_invalid:
+                if note_refusals(refusals_in(chunk, outcomes), report) and not skip_invalid:
                     raise ImportRefused(report)
                 # The fold forgets its items when the transaction ends.
                 self._count_in(work, chunk, outcomes)
-            _count(chunk, outcomes, report)
+            count_outcomes(chunk, outcomes, report)
             done += len(chunk)
             if progress:
                 progress(done, len(self.commands))
@@ -282,70 +278,3 @@ def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -
 
 def _note_of(record: Record[Any]) -> str | None:
     return getattr(record.event, "note", None)
-
-
-def _describe(work: UnitOfWork, descriptions: list[Describe], report: ImportReport) -> None:
-    said: dict[str, list[Record[Any]]] = {description.stream: [] for description in descriptions}
-    for record in work.view.log.streams(said):
-        said[record.originator_id].append(record)
-    for description in descriptions:
-        earlier = said[description.stream]
-        event: Event = description.event
-        if all(event != record.event for record in earlier):
-            event = description_without_erased(event, earlier)
-        if event != description.event:
-            _note_erased(description.origin, report)
-        if new := all(event != record.event for record in earlier):
-            earlier.append(work.append(description.stream, event, description.origin))
-        if description.stream == CATALOGUE_STREAM:
-            report.catalogues.recorded += new
-            report.catalogues.duplicates += not new
-            if event != earlier[-1].event:
-                file = next(f for f in report.files if f.file == description.origin.file)
-                file.notes.append("It was imported before, and a later catalogue stays in force.")
-
-
-def _note_erased(origin: Origin, report: ImportReport) -> None:
-    report.ignored_text += 1
-    notes = next(file for file in report.files if file.file == origin.file).notes
-    note = "It has text for fields that were erased, and that text was ignored." + remedy(
-        "Only ", Job("submit"), " gives such an item new text."
-    )
-    if note not in notes:
-        notes.append(note)
-
-
-def _note_refusals(refusals: Refusals, report: ImportReport) -> bool:
-    before = len(report.problems)
-    for command, message in refusals:
-        if origin := command.origin:
-            _counts_of(command, report).invalid += 1
-            report.problems.append(Problem(origin.file, origin.place, None, message))
-    return len(report.problems) > before
-
-
-def _counts_of(command: Command, report: ImportReport) -> Counts:
-    if isinstance(command, Tag):
-        return report.tags
-    return report.items if isinstance(command, Submit | Find) else report.ratings
-
-
-_UNCOUNTED = RecordFactuality | RecordFailure | Tag | Find
-
-
-def _count(
-    commands: list[Command], outcomes: list[Outcome | LedgerError], report: ImportReport
-) -> None:
-    for command, outcome in zip(commands, outcomes, strict=True):
-        if isinstance(outcome, Outcome) and outcome.ignored_text and command.origin:
-            _note_erased(command.origin, report)
-        if isinstance(outcome, Outcome) and not isinstance(command, _UNCOUNTED):
-            counts = _counts_of(command, report)
-            counts.recorded += outcome.recorded
-            counts.duplicates += not outcome.recorded
-            report.revised += outcome.began_revision
-            if outcome.began_revision:
-                report.revised_items.append(command.item)
-            report.superseded += outcome.superseded
-            report.backdated += outcome.backdated
-            report.items.recorded += outcome.created_item and counts is report.ratings

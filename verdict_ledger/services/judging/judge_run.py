@@ -215,9 +215,7 @@ class JudgeRun:
                     self.report.planned -= 1
                     self.report.without_content += 1
                     continue
-                form = form_for(
-                    tried or revision.versions[revision.rating_version - 1], revision.content
-                )
+                form = form_for(tried or revision.rating_scorer, revision.content)
                 prompt = prompt_for(form, catalogue.get(revision.content.requirement or ""), today)
                 settings, before = self._settings_of(judge), self._got_no_reply(revision, judge)
                 yield Call(judge, item.id, revision.number, form, prompt, settings, before)

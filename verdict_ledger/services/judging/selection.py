@@ -68,7 +68,7 @@ class _Entry:
 
 
 def can_be_judged(revision: Revision) -> bool:
-    scorer, content = revision.versions[revision.rating_version - 1], revision.content
+    scorer, content = revision.rating_scorer, revision.content
     return content is not None and content.legible and bool(form_for(scorer, content).scales)
 
 
