@@ -95,6 +95,11 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     except ImportRefused as refusal:
         app.show(refusal.report, lambda report: None)
         raise
+    except KeyboardInterrupt:
+        if not options["dry_run"]:
+            advice = "Whatever it had recorded stays. Run the same import again to record the rest."
+            click.echo(f"\nThe import was stopped. {advice}", err=True, nl=False)
+        raise
     app.show(report, show_import)
 
 

@@ -1,6 +1,7 @@
 """Commands that show items and events."""
 
 from contextlib import closing, suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -26,7 +27,11 @@ def status(app: App, **options: Any) -> None:
     """Count items by status, and show what waits."""
     from verdict_ledger.cli.render.lists import show_summary
 
-    app.show(app.ledger.summary(**options), show_summary)
+    summary = app.ledger.summary(**options)
+    app.show(
+        summary,
+        partial(show_summary, began_later=not summary.events and bool(app.ledger.position())),
+    )
 
 
 @command()

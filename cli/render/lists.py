@@ -11,7 +11,10 @@ from verdict_ledger.projections.cards.summary import Summary
 from verdict_ledger.projections.reports.narration import LogEntry
 
 
-def show_summary(summary: Summary) -> None:
+def show_summary(summary: Summary, *, began_later: bool = False) -> None:
+    if began_later:
+        say("No events had been recorded by then.")
+        return
     if not summary.events:
         say("This ledger has no events. Check --db and --ledger, or start with `vledger import`.")
         return

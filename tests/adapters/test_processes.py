@@ -82,3 +82,10 @@ def test_a_number_of_workers_that_makes_no_sense_is_named(given, monkeypatch):
     monkeypatch.setenv("VLEDGER_WORKERS", given)
     with refused(InvalidInput, "VLEDGER_WORKERS cannot be"):
         workers_wanted()
+
+
+def test_a_mistaken_setting_is_not_blamed_on_a_files_rows(cli, write, monkeypatch):
+    monkeypatch.setenv("VLEDGER_WORKERS", "banana")
+    path = write("a.csv", "item,rater,rigor_score\nc1,ann,4\n")
+    done = cli.run("import", path, "--rubric", "evidence", "--skip-invalid", code=1)
+    assert done.err == "Error: VLEDGER_WORKERS cannot be 'banana'. Give 0 to 32.\n"

@@ -97,3 +97,9 @@ def test_every_table_is_as_it_was_when_the_log_ended_there(ledger, seed):
     for position, expected in then.items():
         with ledger._session.reading(position) as earlier:
             assert read(earlier.store) == expected
+
+
+def test_a_ledger_is_not_called_empty_because_it_began_later(ledger, cli):
+    assert "This ledger has no events" in cli.run("status").out
+    ledger.submit("c1", text="A claim", rubric="evidence")
+    assert cli.run("status", "--as-of", "0").out == "No events had been recorded by then.\n"

@@ -38,9 +38,9 @@ def project(
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
     """Fold the log from a position on. Workers take pages, and this process their results."""
-    folder, workers = PageFolder(), workers_wanted()
+    folder, workers = PageFolder(), workers_wanted() if log.size - after >= SHARED_FROM else 0
     # A worker would have to read a long item again for each of its pages.
-    if log.size - after < SHARED_FROM or (workers and log.any_longer(ITEM_STREAMS, LONG)):
+    if workers and log.any_longer(ITEM_STREAMS, LONG):
         workers = 0
     ends: deque[int] = deque()
     with closing(share(folder, _pages(log, after, folder.fold, ends), workers)) as results:

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Self
 
 from verdict_ledger.adapters.postgres.database import Database
+from verdict_ledger.adapters.processes import workers_wanted
 from verdict_ledger.core.projecting import project_anew
 from verdict_ledger.core.session import Session
 from verdict_ledger.domain.errors import InvalidInput, quoted
@@ -34,6 +35,8 @@ class Service:
         for another writer for `wait` seconds, which defaults to VLEDGER_WAIT or 30.
         """
         self.name = ledger or os.environ.get("VLEDGER_LEDGER") or "default"
+        # Now, so that a mistaken setting is not blamed on whatever first needs a worker.
+        workers_wanted()
         place = db or os.environ.get("VLEDGER_DB")
         database = Database(place, self.name, project_anew, _patience(wait))
         by = os.environ.get("VLEDGER_USER") or None if by is None else by

@@ -1,5 +1,7 @@
 """A private SQLite database. It stays in memory while it is small, and sorts on disk when not."""
 
+import logging
+import os
 import pickle
 import sqlite3
 from collections.abc import Iterator
@@ -36,6 +38,11 @@ class Scratch:
 
 @contextmanager
 def scratch_space() -> Iterator[Scratch]:
+    # Python and SQLite both pass over such a folder in silence.
+    if (folder := os.environ.get("TMPDIR")) and not os.access(f"{folder}/.", os.W_OK):
+        logging.getLogger("verdict_ledger").warning(
+            "TMPDIR is not a folder that can be written to, so working copies go to the usual one."
+        )
     try:
         with closing(sqlite3.connect("", isolation_level=None)) as connection:
             connection.executescript(

@@ -164,3 +164,23 @@ def test_a_full_temporary_folder_is_named_and_nothing_is_recorded(ledger, write,
     with refused(StoreError, "temporary folder cannot hold .*No space left"):
         ledger.import_files(path, rubric="r")
     assert ledger.position() == 1
+
+
+@pytest.mark.parametrize("name", ["missing", "a.csv", "."])
+def test_a_temporary_folder_that_is_passed_over_is_mentioned(
+    ledger, write, name, monkeypatch, caplog
+):
+    path = write("a.csv", "item,rater,rigor_score\nc1,ann,4\n")
+    monkeypatch.setenv("TMPDIR", str(path.parent / name))
+    assert ledger.import_files(path, rubric="evidence").ratings.recorded == 1
+    assert ("TMPDIR is not a folder" in caplog.text) == (name != ".")
+
+
+def test_an_interrupted_import_says_how_to_finish_it(cli, write, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(run, "count_outcomes", interrupt)
+    path = write("a.csv", "item,rater,rigor_score\nc1,ann,4\n")
+    done = cli.run("import", path, "--rubric", "evidence", code=1)
+    assert "Whatever it had recorded stays. Run the same import again" in done.err
