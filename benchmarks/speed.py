@@ -24,10 +24,13 @@ from benchmarks.workload import (
 )
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
+from verdict_ledger.core.projecting import SHARED_FROM
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 # The stock runner's rate wanders, so it is taken over many seconds.
 RUNNER_EVENTS = 30_000
+# A million, with their abstracts, would be over the limit on a file's size.
+REVIEW_RATINGS = 100_000
 
 
 def against_stock(table, url, app, name, path, size, label, **options):
@@ -41,7 +44,7 @@ def against_stock(table, url, app, name, path, size, label, **options):
     rates(f"Import {label}", jobs["import"][0], theirs, 1.5)
     copy = seconds(partial(stock.raw_copy, url, path, f"raw_{name}"))
     rates(f"Import {label}, against raw COPY", jobs["import"][0], copy)
-    for job, least in (("rebuild", 1.4), ("verify", None)):
+    for job, least in (("rebuild", 1.4 if size >= SHARED_FROM else None), ("verify", None)):
         jobs[job], (single, _) = alone(url, name, job), alone(url, name, job, workers=0)
         rates(f"`{job}` {label}, against no workers", jobs[job][0], single, least)
     runner = stock.project(url, app, min(size, RUNNER_EVENTS))
@@ -139,7 +142,7 @@ def one_round(table, sizes):
             )
             table.add(f"`{job}`, peak memory", f"{memory:.0f} MB", "500 MB", memory / 500, most=1)
         queries(table, url, sizes)
-        review(table, folder, url, sizes[0])
+        review(table, folder, url, min(sizes[1], REVIEW_RATINGS))
         crowds(table, folder, url, sizes[0])
         sample = [
             scores for _, _, scores, _ in islice(read_ratings(folder / f"{sizes[0]}.csv"), CALLS)

@@ -67,7 +67,7 @@ class Database:
             )
         # eventsourcing uses the schema's name unquoted, where a hyphen is a syntax error.
         self.schema = f"vledger_{ledger.replace('-', '$')}"
-        self._ledger, self._reproject = ledger, reproject
+        self.ledger, self._reproject = ledger, reproject
         self._lock = WriteLock(self.schema, patience)
         self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_PATIENCE)
         self._current = False
@@ -84,11 +84,11 @@ class Database:
 
             self.server = local_server.LocalServer(Path(place or account.default_folder()))
 
-    def __reduce__(self) -> tuple[type["Database"], tuple[object, ...]]:
-        """A worker connects to the server that this has reached, and never starts or stops it."""
+    @property
+    def reached(self) -> str:
+        """A place by which a worker finds this server, without ever starting or stopping it."""
         # The first word tells settings from the name of a folder. A later `user` overrides it.
-        place = f"user='' {self.conninfo}"
-        return Database, (place, self._ledger, self._reproject, 0)
+        return f"user='' {self.conninfo}"
 
     @property
     def application(self) -> LedgerApplication:

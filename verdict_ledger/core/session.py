@@ -29,10 +29,6 @@ class Session:
     # None for the database server's.
     clock: Callable[[], datetime] | None
 
-    def __reduce__(self) -> tuple[type["Session"], tuple[object, ...]]:
-        """For a worker, which only reads. A clock may not pickle, and only dates new events."""
-        return Session, (self.database, self.given_name, self.channel, None)
-
     @property
     def by(self) -> str:
         try:

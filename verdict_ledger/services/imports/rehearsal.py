@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from verdict_ledger.adapters.files.scratch.packing import unpack
+from verdict_ledger.adapters.postgres.database import Database
+from verdict_ledger.core.projecting import project_anew
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
 from verdict_ledger.domain.errors import LedgerError
@@ -32,7 +34,16 @@ class Rehearsal:
     session: Session
     offered: list[Rubric]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker connects for itself."""
+        own, database = self.session, self.session.database
+        return _connected, (database.reached, database.ledger, own.by, own.channel, self.offered)
+
     def __call__(self, packed: list[bytes]) -> Refusals:
         chunk = [*map(unpack, packed)]
         with self.session.rehearsing() as work:
             return refusals_in(chunk, execute(work, self.offered, chunk))
+
+
+def _connected(place: str, ledger: str, by: str, channel: str, offered: list[Rubric]) -> Rehearsal:
+    return Rehearsal(Session(Database(place, ledger, project_anew, 0), by, channel, None), offered)
