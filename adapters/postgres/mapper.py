@@ -98,7 +98,8 @@ def sharing_reader() -> Reader:
         if (event := known.get(key)) is None:
             event = read_event(topic, data)
             if len(key) < 500 and len(known) < 30_000:
-                known[key] = event
+                # The copy drops the kilobytes of spare room that orjson leaves.
+                known[bytes(memoryview(key))] = event
         return event
 
     return read
