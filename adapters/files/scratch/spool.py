@@ -19,6 +19,8 @@ Order = tuple[Literal["position", "time", "lot"], ...]
 Revising = Callable[[list[list[Command]]], Iterable[list[Command]]]
 
 NO_POSITION = 2**63 - 1
+# In place of a rater's hash, which is made odd, for a command that only gives text.
+_NOBODY = 0
 _MICROSECOND = timedelta(microseconds=1)
 _WRITTEN_AT_ONCE, _REVISED_AT_ONCE = 200, 2_000
 _COLUMNS = "lot, position, time, arrival, rater, has_text, packed"
@@ -72,9 +74,10 @@ class Spool:
         if chunk:
             yield chunk
 
-    def revise(self, revising: Revising) -> None:
+    def revise(self, revising: Revising, *, lone: bool = False) -> None:
         """Go through each item that has text, or that one rater may have rated twice.
 
+        An item whose one command only gives it text is passed over, unless `lone` is set.
         A command that is put in takes its place just ahead of the one that follows it.
         """
         self._write()
@@ -82,7 +85,8 @@ class Spool:
         [(last,)] = run(f"SELECT max(rowid) FROM {table}")
         run(
             f"INSERT INTO {lots} SELECT lot FROM {table} GROUP BY lot "
-            "HAVING max(has_text) OR count(DISTINCT rater) < count(*)"
+            f"HAVING (max(has_text) AND (count(*) > 1 OR max(rater) != {_NOBODY} OR {lone:d})) "
+            "OR count(DISTINCT rater) < count(*)"
         )
         if not run(f"SELECT 1 FROM {lots} LIMIT 1").fetchall():
             return
@@ -117,9 +121,10 @@ class Spool:
         return ", ".join([*self.order, "arrival"])
 
     def _add(self, command: Command, *place: int) -> None:
-        has_text = isinstance(command, (Submit, Find)) or bool(getattr(command, "revision", None))
+        gives_text = isinstance(command, (Submit, Find))
+        has_text = gives_text or bool(getattr(command, "revision", None))
         # Raters who share a hash only send an item to be revised needlessly.
-        rater = hash(getattr(command, "rater", None))
+        rater = _NOBODY if gives_text else hash(getattr(command, "rater", None)) | 1
         # sqlite3 binds an int or a bytearray at once, and looks for an adapter for a bool or bytes.
         self._unwritten.append((*place, rater, int(has_text), bytearray(pack(command))))
         if len(self._unwritten) >= _WRITTEN_AT_ONCE:

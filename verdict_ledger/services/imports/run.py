@@ -145,7 +145,7 @@ class Import:
                 self.searches.add(report.files[-1], reading.searches, len(commands))
                 self.size = min(self.size, PAPERS_AT_ONCE)
             if options.keep_text:
-                commands.revise(keeper.kept)
+                commands.revise(keeper.kept, lone=True)
             files.append(commands)
             self.descriptions += reading.descriptions
         _check_one_kind(options.rater, files, context.formats)
