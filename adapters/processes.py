@@ -4,7 +4,6 @@
 the caller's script again. So a worker is a new interpreter that imports only what its job needs.
 """
 
-import gc
 import logging
 import os
 import pickle
@@ -17,6 +16,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any, TypeVar
 
+from verdict_ledger.adapters.gc_tuning import collect_less_often
 from verdict_ledger.domain.errors import InvalidInput, quoted
 
 Task = TypeVar("Task")
@@ -130,7 +130,7 @@ def serve() -> None:
     """A worker's life. It ends with an error, when its input does."""
     tasks, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    gc.set_threshold(200_000, 50, 100)
+    collect_less_often()
     job = pickle.load(tasks)
     while True:
         results.write(pickle.dumps(job(pickle.load(tasks)), pickle.HIGHEST_PROTOCOL))

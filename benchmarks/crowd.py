@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from verdict_ledger import Content, Ledger, Rate, Submit
-from verdict_ledger.cli.gc_tuning import collect_less_often
+from verdict_ledger.adapters.gc_tuning import collect_less_often
 
 SIZES = (500, 5_000)
 ROUNDS = 5

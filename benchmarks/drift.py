@@ -23,7 +23,7 @@ from benchmarks.teams import (
     spot_checks,
     wild_misses,
 )
-from verdict_ledger.cli.gc_tuning import collect_less_often
+from verdict_ledger.adapters.gc_tuning import collect_less_often
 
 ITEMS, CHANGE = 5_000, 1_000
 # One of twelve rates a sixth of the items, so needs longer to get past the warm-up.

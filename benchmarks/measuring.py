@@ -15,7 +15,7 @@ from tabulate import tabulate
 
 from benchmarks.workload import seconds
 from verdict_ledger import Ledger
-from verdict_ledger.cli.gc_tuning import collect_less_often
+from verdict_ledger.adapters.gc_tuning import collect_less_often
 
 CALLS = 100
 

@@ -6,7 +6,7 @@ import json
 from benchmarks.measuring import Table, in_turn, milliseconds
 from benchmarks.workload import by_rater, scratch_server, write_ratings
 from verdict_ledger import Ledger
-from verdict_ledger.cli.gc_tuning import collect_less_often
+from verdict_ledger.adapters.gc_tuning import collect_less_often
 
 CATALOGUE = {"Pillar": {"requirements": {"Requirement": ["Sub-1: one", "Sub-2: another"]}}}
 QUERIES = {

@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from verdict_ledger.adapters.gc_tuning import collect_less_often
 from verdict_ledger.cli.app import Group
 from verdict_ledger.cli.commands import (
     demo,
@@ -25,7 +26,6 @@ from verdict_ledger.cli.commands import (
     work,
     write_up,
 )
-from verdict_ledger.cli.gc_tuning import collect_less_often
 
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})

@@ -40,9 +40,14 @@ def order_for(*, dated: bool, in_order: bool) -> Order:
 def settled(commands: list[Command]) -> list[Command]:
     """One item's commands, in order, as they are to be recorded."""
     commands = list(_with_content_first(commands))
-    if len({getattr(command, "rater", None) for command in commands}) < len(commands):
+    if may_repeat(commands):
         number_repeats(commands)
     return commands
+
+
+def may_repeat(commands: list[Command]) -> bool:
+    """Most items have one entry per rater, and need no closer look."""
+    return len({getattr(command, "rater", None) for command in commands}) < len(commands)
 
 
 def _with_content_first(commands: list[Command]) -> Iterable[Command]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 
+from verdict_ledger.adapters.files.ordering import may_repeat
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import Header
 from verdict_ledger.domain.errors import quoted
@@ -24,7 +25,7 @@ class Overwrites:
 
     def see(self, commands: list[Command]) -> None:
         """Those of one item. A run's label or another text shows that a repeat is meant."""
-        if len({getattr(command, "rater", None) for command in commands}) == len(commands):
+        if not may_repeat(commands):
             return
         groups: dict[Hashable, list[Rate]] = defaultdict(list)
         for command in commands:

@@ -1,4 +1,4 @@
-"""The garbage collector's setting for the command. A library call leaves it to its program."""
+"""The garbage collector's setting for the command and workers. A library call leaves it alone."""
 
 import gc
 
