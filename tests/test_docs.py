@@ -35,12 +35,16 @@ def test_commands_run_and_print_what_is_shown(page, cli, in_a_clone, tmp_path, m
     for session in blocks(page, "console"):
         for step in session.replace("\\\n", "").split("$ vledger ")[1:]:
             line, *shown = step.splitlines()
-            line, _, target = line.partition(" > ")
-            printed = cli.run(*shlex.split(line, comments=True)).out
+            # A command must exit 0, unless a comment after it says otherwise, as in "# exits 4".
+            stated = re.search(r"# exits (\d+)", line)
+            command, _, target = line.partition(" > ")
+            ran = cli.run(
+                *shlex.split(command, comments=True), code=int(stated[1]) if stated else 0
+            )
             if target:
-                (tmp_path / target).write_text(printed)
+                (tmp_path / target.split()[0]).write_text(ran.out)
             for expected in shown:
-                assert expected.removesuffix("...").strip() in printed
+                assert expected.removesuffix("...").strip() in ran.out + ran.err
 
 
 @pages_with("python")
