@@ -80,8 +80,8 @@ class Conduct:
     # Reconciled against every rater's verdict, and against the reconciliation's own scores.
     overruled: int
     contradicted: int
-    # How many items each earlier version of the rubric still decides.
-    by_earlier_version: dict[int, int]
+    # How many items each earlier version of the rubric still decides. Keys are text, as in JSON.
+    by_earlier_version: dict[str, int]
     # Items with several revisions, and those that are decided but have an open flag.
     revised: int
     flagged: int
@@ -193,7 +193,7 @@ class ConductCounter:
             revised=counts["revised"],
             overruled=counts["overruled"],
             contradicted=counts["contradicted"],
-            by_earlier_version=dict(sorted(self._behind.items())),
+            by_earlier_version={str(number): n for number, n in sorted(self._behind.items())},
             flagged=counts["flagged"],
         )
 

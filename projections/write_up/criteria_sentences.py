@@ -25,7 +25,7 @@ def criteria(stage: Stage) -> Iterator[str]:
         yield f"That version applies to {records(stage.items - sum(behind.values()))}."
     yield from _rules(rubric)
     for version, count in behind.items():
-        earlier = stage.amendments[version - 1].before
+        earlier = stage.amendments[int(version) - 1].before
         yield f"Version {version}, which asked for {_asked(earlier)}, applies to {records(count)}."
         yield from (f"Under it, {rule[0].lower()}{rule[1:]}" for rule in _rules(earlier))
 
