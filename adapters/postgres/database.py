@@ -23,6 +23,12 @@ from verdict_ledger.adapters.postgres.application import LedgerApplication
 from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.log import PAGE, Log
 from verdict_ledger.adapters.postgres.offers import Offers
+from verdict_ledger.adapters.postgres.settings import (
+    DURABLE,
+    NOT_DURABLE,
+    UNHURRIED,
+    lift_time_limits,
+)
 from verdict_ledger.adapters.postgres.write_lock import WriteLock
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
 from verdict_ledger.domain.record import Record
@@ -34,6 +40,8 @@ _LEDGER_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Each statement after the lock must see what its last holder committed.
 _WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
+# For a transaction that takes no lock, since the lock's statement is what makes others durable.
+_WRITE_DURABLY = f"{_WRITE}; SELECT {DURABLE}"
 # An offer takes milliseconds, so only a suspended process keeps its turn for this long.
 _OFFER_PATIENCE = 30
 
@@ -68,8 +76,10 @@ class Database:
         # eventsourcing uses the schema's name unquoted, where a hyphen is a syntax error.
         self.schema = f"vledger_{ledger.replace('-', '$')}"
         self.ledger, self._reproject = ledger, reproject
-        self._lock = WriteLock(self.schema, patience)
-        self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_PATIENCE)
+        # A write may be a whole batch or adoption, and its wait for the lock has its own limit.
+        self._lock = WriteLock(self.schema, patience, f"{DURABLE}, {UNHURRIED}")
+        # A hold that a crash loses costs little, and others wait for its commit.
+        self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_PATIENCE, NOT_DURABLE)
         self._current = False
         self._opening = threading.RLock()
         self._application: LedgerApplication | None = None
@@ -148,6 +158,7 @@ class Database:
             yield self.examined(connection)
 
     def examined(self, connection: Connection[Any]) -> Log:
+        lift_time_limits(connection)
         if migrations.stored_version(connection, self.schema) == 0:
             return Log(connection, self.schema, exists=False)
         if cause := structure.unreadable_log(connection, self.schema):
@@ -164,10 +175,11 @@ class Database:
     @contextmanager
     def writing(self, writer: str) -> Iterator[Log]:
         """The ledger to oneself, made or migrated first if need be."""
-        with self._lock.turn() as deadline, self.transaction() as connection:
+        with self._lock.turn() as deadline, self.transaction(_WRITE) as connection:
             self._lock.take(connection, writer, deadline)
             version = None if self._current else migrations.known_version(connection, self.schema)
             if version is not None and version < len(migrations.STEPS):
+                lift_time_limits(connection)
                 migrations.migrate(connection, self.schema, version)
                 self._reproject(Log(connection, self.schema, exists=True))
             yield Log(connection, self.schema, exists=True)
@@ -194,12 +206,10 @@ class Database:
         Those writers go on meanwhile, so a row may be newer than the log that this gives.
         """
         exists = self.upgrade()
-        with self._offers_lock.turn() as deadline, self.transaction() as connection:
+        with self._offers_lock.turn() as deadline, self.transaction(_WRITE) as connection:
             log = Log(connection, self.schema, exists=exists)
             offers = Offers(log)
             if offers.may_write():
-                # A hold that a crash loses costs little, and others wait for this commit.
-                connection.execute("SET LOCAL synchronous_commit = off")
                 self._offers_lock.take(connection, rater, deadline)
                 offers.writable = True
             yield log, offers
@@ -243,7 +253,7 @@ class Database:
             yield
 
     @contextmanager
-    def transaction(self, begin: str = _WRITE) -> Iterator[Connection[Any]]:
+    def transaction(self, begin: str = _WRITE_DURABLY) -> Iterator[Connection[Any]]:
         pool, committing = self.application.recorder.datastore.pool, False
         try:
             connection = self._begin(begin)

@@ -66,6 +66,19 @@ ERASING = f"""
         FROM {{schema}}.ledger_events
     ) AS stored;
 """
+# The planner's statistics hold samples of a column's values, which would outlast an erasure.
+# Setting a column's type is how its owner drops the samples that it has, and rewrites nothing when
+# the type is the same. No view may read the column meanwhile. Ours is emptied and not dropped, so
+# that it keeps its grants. Old samples of `state` stay: nothing in that column can be erased, and
+# a user's own view of it would make the migration fail.
+NO_STATISTICS = f"""
+    CREATE OR REPLACE VIEW {{schema}}.ledger_readable AS SELECT
+        notification_id, originator_version, originator_id, topic, NULL::bytea AS state
+    FROM {{schema}}.ledger_events;
+    ALTER TABLE {{schema}}.ledger_events ALTER texts TYPE bytea;
+    ALTER TABLE {{schema}}.ledger_events ALTER texts SET STATISTICS 0, ALTER state SET STATISTICS 0;
+    {ERASING}
+"""
 # Salts and commitments would otherwise push a row with one abstract into being compressed.
 TEXTS = """
     ALTER TABLE {schema}.ledger_events ADD COLUMN IF NOT EXISTS texts bytea,

@@ -62,6 +62,13 @@ def explained(error: BaseException, *, committing: bool = False) -> StoreError:
         advice = "This server is read-only." + remedy(
             "Point ", Option("db"), " at the primary to write."
         )
+    elif isinstance(error, errors.QueryCanceled):
+        advice = "Nothing was recorded in this step." + remedy(
+            "If the role's statement_timeout is too short for it, add "
+            "?options=-c%20statement_timeout%3D0 to the URL in ",
+            Option("db"),
+            ".",
+        )
     elif isinstance(error, _CHANGED_TABLES):
         advice = "The ledger's tables were changed from outside." + remedy(
             "Run ", Job("rebuild"), "."

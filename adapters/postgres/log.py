@@ -19,6 +19,7 @@ from verdict_ledger.adapters.postgres.application import (
     SealedRow,
 )
 from verdict_ledger.adapters.postgres.mapper import StoredRow, decode, sharing_reader
+from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.merkle import Frontier, peaks
 from verdict_ledger.domain.proofs.paths import Range
@@ -121,6 +122,8 @@ class Log:
             yield [decode(*row, read) for row in page]
 
     def stored_pages(self, after: int) -> Iterator[list[StoredRow]]:
+        if self.size - after > PAGE:
+            lift_time_limits(self.connection)
         return (self._range(start, start + PAGE) for start in range(after, self.size, PAGE))
 
     def every_row(self) -> Iterator[SealedRow]:

@@ -77,6 +77,7 @@ STEPS: list[str] = [
     # And the projections of rounds, trials and certificates.
     OFFERS + PASSES,
     "-- Where each row's item last changed.",
+    erasing.NO_STATISTICS,
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

@@ -40,6 +40,10 @@ class PostgresStore:
         self._cursor.execute(
             f"CREATE TABLE {self.name(table)} ({columns}, PRIMARY KEY (key)) {inline}"
         )
+        for column in table.erasable:
+            self._cursor.execute(
+                f"ALTER TABLE {self.name(table)} ALTER {_quoted(column)} SET STATISTICS 0"
+            )
         for index in table.indexes if indexed else ():
             self._cursor.execute(
                 f"CREATE INDEX ON {self.name(table)} ({_list(index)}) "

@@ -41,7 +41,9 @@ class WriteLock:
     The others would use up the pool, and leave none for reads.
     """
 
-    def __init__(self, schema: str, patience: float) -> None:
+    def __init__(self, schema: str, patience: float, settings: str) -> None:
+        """`settings` are SQL expressions for the statement that takes the lock to run as well."""
+        self._settings = settings
         self._key = int.from_bytes(sha256(schema.encode()).digest()[:7])
         self._patience = patience
         self._queue = threading.Lock()
@@ -84,9 +86,10 @@ class WriteLock:
         cursor = connection.cursor(row_factory=tuple_row)
         # This name is how a writer in another process learns whom it waits for.
         name = f"vledger {os.getpid()} {quote(writer)}"[:63]
-        [(_, taken)] = cursor.execute(
-            "SELECT set_config('application_name', %s, true), pg_try_advisory_xact_lock(%s)",
-            [name, self._key],
+        [(taken, *_)] = cursor.execute(
+            "SELECT pg_try_advisory_xact_lock(%s), set_config('application_name', %s, true), "
+            + self._settings,
+            [self._key, name],
         )
         if not taken:
             self._ahead = self._holder(connection)

@@ -32,6 +32,7 @@ from verdict_ledger.projections.replay.plain_items import plain_ratings
 
 FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
 LACKS_ONE, BEGUN, UNTOUCHED = TURNS = range(3)
+_SORTED_BY = 500
 
 
 class CardRow(NamedTuple):
@@ -61,6 +62,8 @@ class CardRow(NamedTuple):
     tags: str | None
     # The rounds that it has too few ratings for, each with how many more.
     rounds: str | None
+    # The start of that, which is enough to sort by and fits an index.
+    rounds_order: str | None
     # How many more people its rubric needs and, if any, how soon it is offered to them.
     needs: int
     turn: int | None
@@ -72,9 +75,10 @@ CARDS = Table(
     indexes=(
         ("queue", "first_position"),
         ("rubric", "shuffled"),
-        ("rounds", "shuffled"),
+        ("rounds_order", "shuffled"),
         ("turn", "rubric", "shuffled"),
     ),
+    erasable=("words",),
 )
 
 
@@ -85,6 +89,7 @@ def card_row(item: Item) -> CardRow:
     revision = item.latest
     status, composite = status_of(revision), composite_of(revision)
     needs = ratings_needed(revision, status, composite)
+    rounds = pack_counts(revision.unfinished_rounds())
     return CardRow(
         item.stream,
         item.rubric,
@@ -104,7 +109,8 @@ def card_row(item: Item) -> CardRow:
         _words(item.id, revision.content),
         plain_ratings(item),
         pack_tags(revision.tags),
-        pack_counts(revision.unfinished_rounds()),
+        rounds,
+        rounds and rounds[:_SORTED_BY],
         needs,
         _turn(revision, needs),
     )

@@ -16,7 +16,7 @@ class KeyRow(NamedTuple):
     position: int
 
 
-KEYS = Table("keys", KeyRow)
+KEYS = Table("keys", KeyRow, erasable=("digest",))
 
 
 class _NewKeys(Notes):

@@ -17,12 +17,15 @@ class Table(Generic[Row]):
 
     name: str
     row: type[Row]
-    # Each index covers only the rows in which its first column is not null.
+    # Each index covers only the rows in which its first column is not null. An entry holds
+    # about 2,700 bytes at most, so no column whose length has no limit may be in one.
     indexes: tuple[tuple[str, ...], ...] = ()
     # Whether the fold reads rows back. `verify` keeps only a digest of those that it does not.
     reread: bool = False
     # Whether a row is made at its `position`, and changes only when it gets its `closed_at`.
     spells: bool = False
+    # The columns that hold anything that can be erased. The server keeps no samples of them.
+    erasable: tuple[str, ...] = ()
 
     @property
     def columns(self) -> dict[str, Any]:

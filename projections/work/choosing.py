@@ -47,8 +47,9 @@ def _in_order(
     store, put_off = demand.store, set(skipped)
     yield from filter(demand.needs, _rows_of(store, sorted(demand.own), rubrics))
     for round in (round for round in demand.rounds() if round.rubric in rubrics):
-        where = {**demand.unrated, "rounds": with_count(round.key)}
-        for row in _rows(store, where, ("rounds", "shuffled")):
+        # The last condition is what lets the server use that column's index.
+        where = {**demand.unrated, "rounds": with_count(round.key), "rounds_order": Above("")}
+        for row in _rows(store, where, ("rounds_order", "shuffled")):
             if row.key not in put_off and demand.round_needs(round.key, row):
                 yield row
     for turn in TURNS:

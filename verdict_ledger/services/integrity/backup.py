@@ -17,6 +17,7 @@ from verdict_ledger.adapters.files.proofs.archive import (
 )
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import PAGE, Log
+from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.core.projecting import live_store, project
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
@@ -64,6 +65,7 @@ class Archiving(Service):
                     f"Ledger {self.name!r} is not empty."
                     + remedy("Name a new one with ", Option("ledger"), ".")
                 )
+            lift_time_limits(log.connection)
             store, frontier = live_store(log), Frontier()
             recorder = self._session.database.application.recorder
             with recorder.appending(log.connection) as append:

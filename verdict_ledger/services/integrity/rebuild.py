@@ -68,13 +68,16 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
         mended.append(damage.what)
     version = migrations.known_version(log.connection, log.schema)
     migrations.migrate(log.connection, log.schema, version)
+    # An earlier release's table may look sound, and still have other indexes and statistics.
+    migrated = version < len(migrations.STEPS)
     for table in TABLES:
-        if not live.is_sound(table):
+        if migrated or not live.is_sound(table):
             live.drop(table)
             live.create(table)
-            if version == len(migrations.STEPS):
+            if not migrated:
                 mended.append(f"The table {table.name} was dropped or changed.")
-        corrected += live.take_from(fresh, table)
+        differing = live.take_from(fresh, table)
+        corrected += 0 if migrated else differing
         fresh.drop(table)
     if log.projected != log.head:
         change = "removed from" if log.projected > log.head else "added to"
@@ -82,7 +85,7 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
             f"The tracking was at position {log.projected}, and the log ends at {log.head}. Only "
             f"a checkpoint or a backup can show that no events were {change} its end."
         )
-    if corrected or mended:
+    if corrected or mended or migrated:
         # Something was changed from outside. If it was an event, the old rows are the true ones.
         for _ in sealed_events(log):
             pass
