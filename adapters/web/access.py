@@ -1,4 +1,4 @@
-"""Who is asking. No route can be added without saying who may use it, and what it shows."""
+"""Who is asking. Each route is guarded as its job in `jobs.py` says."""
 
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated, Any
@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from verdict_ledger.adapters.web.jobs import API, JOB_OF_ROUTE, OPEN_ROUTES, Job
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
@@ -29,76 +30,68 @@ def signed_in(request: Request) -> User | None:
     return sign_ins.user_of(secret) if (secret := session_secret(request)) else None
 
 
-def _visitor(request: Request, user: User | None, channel: str) -> Visitor:
+_bearer = HTTPBearer(auto_error=False, description="A token from `vledger user add`.")
+
+
+def _job_of(request: Request) -> Job:
+    return JOB_OF_ROUTE[f"{request.method} {request.scope['route'].path}"]
+
+
+def _identify(
+    request: Request, token: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Visitor:
+    ledger: Ledger = request.app.state.ledger
+    if request.scope["route"].path.startswith(API):
+        # The API takes no cookie, so another site cannot call it through a user's browser.
+        user, channel = ledger.authenticate(token.credentials) if token else None, "api"
+    else:
+        user, channel = signed_in(request), "web"
     if not user:
         raise HTTPException(
             401, "The token is missing, wrong or revoked.", {"WWW-Authenticate": "Bearer"}
         )
-    ledger: Ledger = request.app.state.ledger
     request.state.visitor = visitor = Visitor(user, ledger.acting_as(user.name, channel))
+    job, query = _job_of(request), request.query_params
+    visitor.must_do(job)
+    # The API's commands name their item in the body, and `api/recording.py` checks each one.
+    if job.shows is Shows.ONE_ITEM and "item" in query:
+        visitor.must_see(query["item"], query.get("rubric"))
     return visitor
 
 
-def _page_visitor(request: Request) -> Visitor:
-    return _visitor(request, signed_in(request), "web")
+async def _admit(
+    request: Request, visitor: Annotated[Visitor, Depends(_identify)]
+) -> AsyncIterator[Visitor]:
+    async with request.app.state.capacity.admitting(
+        visitor.user.name, long=not _job_of(request).short, write=request.method == "POST"
+    ):
+        yield visitor
 
 
-_bearer = HTTPBearer(auto_error=False, description="A token from `vledger user add`.")
-
-
-def _api_visitor(
-    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> Visitor:
-    """The API takes no cookie, so another site cannot call it through a user's browser."""
-    user = request.app.state.ledger.authenticate(given.credentials) if given else None
-    return _visitor(request, user, "api")
+# The user behind a request, once they have the right to its job and it is their turn.
+Admitted = Annotated[Visitor, Depends(_admit)]
 
 
 def page_needs(right: Right, shows: Shows) -> Any:
-    return _guard(_page_visitor, right, shows)
+    return Depends(_admit)
 
 
-def api_needs(right: Right, shows: Shows) -> Any:
-    return _guard(_api_visitor, right, shows)
-
-
-_GUARDS: set[object] = set()
-
-
-def _guard(identify: Callable[..., Visitor], right: Right, shows: Shows) -> Any:
-    def check(request: Request, visitor: Annotated[Visitor, Depends(identify)]) -> Visitor:
-        visitor.must(right)
-        query = request.query_params
-        if shows is Shows.TOTALS:
-            visitor.must_see_totals()
-        elif shows is Shows.ONE_ITEM and "item" in query:
-            visitor.must_see(query["item"], query.get("rubric"))
-        return visitor
-
-    async def admit(
-        request: Request, visitor: Annotated[Visitor, Depends(check)]
-    ) -> AsyncIterator[Visitor]:
-        with request.app.state.capacity.admitting(request, visitor.user.name):
-            yield visitor
-
-    _GUARDS.add(admit)
-    return Depends(admit)
-
-
-async def _anyone() -> None:
-    """For a route that holds nothing of the ledger's."""
-
-
-_GUARDS.add(_anyone)
-OPEN = [Depends(_anyone)]
+api_needs = page_needs
 
 
 class GuardedRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
-        if not any(each.call in _GUARDS for each in self.dependant.dependencies):
-            raise TypeError(f"{path} must declare a right and what it shows, or that it is OPEN.")
+        guarded = any(each.call is _admit for each in self.dependant.dependencies)
+        for route in (f"{method} {path}" for method in self.methods or ()):
+            if route not in (JOB_OF_ROUTE if guarded else OPEN_ROUTES):
+                raise TypeError(
+                    f"{route} must be listed under a job in jobs.py, and take an Admitted visitor."
+                )
 
 
-def guarded_router(*tags: str) -> APIRouter:
-    return APIRouter(tags=list(tags), route_class=GuardedRoute)
+def api_router(tag: str) -> APIRouter:
+    return APIRouter(prefix=API, tags=[tag], route_class=GuardedRoute)
+
+
+guarded_router = api_router

@@ -28,7 +28,6 @@ from verdict_ledger.domain.errors import (
     StoreError,
 )
 
-API = "/api/v1"
 _STATUSES = (
     (InvalidInput, 422),
     (NotFound, 404),

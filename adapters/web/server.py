@@ -38,7 +38,7 @@ from verdict_ledger.adapters.web.pages.governing import replaying, senate
 from verdict_ledger.adapters.web.pages.importing import files as import_files
 from verdict_ledger.adapters.web.pages.importing import rubrics as import_rubrics
 from verdict_ledger.adapters.web.pages.importing.uploads import Uploads
-from verdict_ledger.adapters.web.replies import API, on_error
+from verdict_ledger.adapters.web.replies import on_error
 from verdict_ledger.adapters.web.submissions import Submissions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
 from verdict_ledger.domain.remedies import Job, Option, remedy
@@ -90,7 +90,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         api_work,
         api_write_up,
     ):
-        app.include_router(routes.router, prefix=API, responses={"4XX": {"model": Error}})
+        app.include_router(routes.router, responses={"4XX": {"model": Error}})
     return app
 
 

@@ -2,23 +2,20 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import (
-    OPEN,
+    Admitted,
+    GuardedRoute,
     cookie_name,
-    guarded_router,
-    page_needs,
     session_secret,
     signed_in,
 )
 from verdict_ledger.adapters.web.pages.forms import is_own_page, public_origin, read_form
 from verdict_ledger.adapters.web.replies import page, redirect
-from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 
-router = guarded_router()
+router = APIRouter(route_class=GuardedRoute)
 # The server ends an idle session long before the browser drops its cookie.
 COOKIE_SECONDS = 365 * 24 * 3600
 # Checked for its origin alone, since its sender may have no session.
@@ -26,9 +23,7 @@ OpenForm = Annotated[dict[str, str], Depends(read_form)]
 
 
 @router.get("/")
-def home(
-    request: Request, visitor: Annotated[Visitor, page_needs("sign in", Shows.NO_RATINGS)]
-) -> Response:
+def home(request: Request, visitor: Admitted) -> Response:
     if visitor.may("administer") and not any(work.items for work in visitor.ledger.workload()):
         return redirect("/start")
     if visitor.blind_as:
@@ -42,12 +37,12 @@ def home(
     )
 
 
-@router.get("/sign-in", dependencies=OPEN)
+@router.get("/sign-in")
 def sign_in_page(request: Request, token: str | None = None) -> Response:
     return _sign_in(request, token, "/") if token else page(request, "sign_in", wanted="/")
 
 
-@router.post("/sign-in", dependencies=OPEN)
+@router.post("/sign-in")
 def sign_in(request: Request, form: OpenForm) -> Response:
     return _sign_in(request, form.get("token", "").strip(), form.get("wanted", "/"))
 
@@ -60,7 +55,7 @@ def _sign_in(request: Request, token: str, wanted: str) -> Response:
     return _enter(request, secret, wanted.rstrip("?") if is_own_page(wanted) else "/")
 
 
-@router.get("/join", dependencies=OPEN)
+@router.get("/join")
 def invitation_page(request: Request, code: str = "") -> Response:
     """Mail and chat programs fetch a link to preview it, so only the button uses it up."""
     sign_ins = request.app.state.sign_ins
@@ -76,7 +71,7 @@ def invitation_page(request: Request, code: str = "") -> Response:
     )
 
 
-@router.post("/join", dependencies=OPEN)
+@router.post("/join")
 def accept_invitation(request: Request, form: OpenForm) -> Response:
     secret = request.app.state.sign_ins.accept(form.get("code", ""), form.get("nonce", ""))
     return _enter(request, secret, "/") if secret else redirect("/join")
@@ -97,7 +92,7 @@ def _enter(request: Request, secret: str, wanted: str) -> Response:
     return response
 
 
-@router.post("/sign-out", dependencies=OPEN)
+@router.post("/sign-out")
 def sign_out(request: Request, form: OpenForm) -> Response:
     """It works from a page of an earlier sign-in too."""
     request.app.state.sign_ins.end(session_secret(request))

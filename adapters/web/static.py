@@ -1,24 +1,19 @@
 """The stylesheet and the scripts."""
 
-from fastapi import HTTPException, Response
+from fastapi import APIRouter, HTTPException, Response
 
 from verdict_ledger.adapters.rendering.pages import assets, stylesheet
-from verdict_ledger.adapters.web.access import OPEN, guarded_router
+from verdict_ledger.adapters.web.access import GuardedRoute
 
-router = guarded_router()
+router = APIRouter(route_class=GuardedRoute)
 
 
-@router.get("/style.css", dependencies=OPEN)
+@router.get("/style.css")
 async def style() -> Response:
     return Response(stylesheet(), media_type="text/css")
 
 
-@router.get("/keys.js", dependencies=OPEN)
-async def keys() -> Response:
-    return await script("keys.js")
-
-
-@router.get("/scripts/{name}", dependencies=OPEN)
+@router.get("/scripts/{name}")
 async def script(name: str) -> Response:
     if name not in assets("scripts"):
         raise HTTPException(404, "There is no such script.")

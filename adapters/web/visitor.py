@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from verdict_ledger.adapters.web.jobs import Job
 from verdict_ledger.domain.access import blindness, rights
 from verdict_ledger.domain.access.accounts import User
+from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.ledger import Ledger
@@ -30,6 +32,11 @@ class Visitor:
 
     def must(self, right: Right) -> None:
         rights.check_right(self.user, right)
+
+    def must_do(self, job: Job) -> None:
+        self.must(job.right)
+        if job.shows is Shows.TOTALS:
+            self.must_see_totals()
 
     @property
     def blind_as(self) -> str | None:

@@ -33,7 +33,7 @@ _ONCE_DONE = "once you have rated every item, or recorded that you have finished
 
 
 class Shows(Enum):
-    """What a reply can give away of other people's ratings. Every route declares one."""
+    """What a reply can give away of other people's ratings. Every job declares one."""
 
     # Such as a rubric, a task, or the user's own progress.
     NO_RATINGS = auto()

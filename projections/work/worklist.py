@@ -93,7 +93,7 @@ class QueueRows:
     ) -> list[tuple[CardRow, Reason]]:
         """`after` leaves out the items that were added by that position."""
         where = {**self.where, "rubric": rubric, "queue": Above(-1), "first_position": Above(after)}
-        if not self.hidden:
+        if not (self.hidden and limit):
             where |= {"queue": REASONS.index(reason)} if reason else {}
             rows = self.store.select(CARDS, where, ("queue", "first_position"), limit, offset)
             return self._with_reasons(rows)

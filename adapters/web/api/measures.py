@@ -1,26 +1,21 @@
 """The API's routes for agreement and drift."""
 
-from typing import Annotated
-
 from fastapi import Response
 
-from verdict_ledger.adapters.web.access import api_needs, guarded_router
+from verdict_ledger.adapters.web.access import Admitted, api_router
 from verdict_ledger.adapters.web.api.bodies import Where
 from verdict_ledger.adapters.web.replies import answer
-from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.projections.agreement.report import Agreement, Basis
 from verdict_ledger.projections.drift.report import DriftReport
 
-router = guarded_router("Reading")
-Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
+router = api_router("Reading")
 Text = str | None
 
 
 @router.get("/agreement", response_model=Agreement)
 def agreement(
-    visitor: Overseer,
+    visitor: Admitted,
     rubric: str,
     where: Where,
     dimension: Text = None,
@@ -48,5 +43,5 @@ def agreement(
 
 
 @router.get("/drift", response_model=DriftReport)
-def drift(visitor: Overseer, rubric: Text = None, as_of: Text = None) -> Response:
+def drift(visitor: Admitted, rubric: Text = None, as_of: Text = None) -> Response:
     return answer(visitor.ledger.drift(rubric=rubric, as_of=as_of))

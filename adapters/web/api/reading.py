@@ -1,15 +1,11 @@
 """The API's routes that only read. Each gives the JSON of the command of the same name."""
 
-from typing import Annotated
-
 from fastapi import Response
 
-from verdict_ledger.adapters.web.access import api_needs, guarded_router
+from verdict_ledger.adapters.web.access import Admitted, api_router
 from verdict_ledger.adapters.web.api.bodies import PAGE, CardPage, Limit, LogPage, Offset, Where
 from verdict_ledger.adapters.web.replies import answer
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue
@@ -22,28 +18,23 @@ from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.services.proofs.receipts import Receipt
 from verdict_ledger.services.rubrics.methods import RubricVersion
 
-router = guarded_router("Reading")
-Reader = Annotated[Visitor, api_needs("see items", Shows.ONE_ITEM)]
-Lister = Annotated[Visitor, api_needs("see items", Shows.RATED_ITEMS)]
-Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
+router = api_router("Reading")
 Text = str | None
 
 
 @router.get("/me", response_model=User)
-def me(visitor: Annotated[Visitor, api_needs("sign in", Shows.NO_RATINGS)]) -> Response:
+def me(visitor: Admitted) -> Response:
     return answer(visitor.user)
 
 
 @router.get("/rubrics", response_model=list[RubricVersion])
-def rubrics(
-    visitor: Annotated[Visitor, api_needs("see items", Shows.NO_RATINGS)], as_of: Text = None
-) -> Response:
+def rubrics(visitor: Admitted, as_of: Text = None) -> Response:
     return answer(visitor.ledger.rubrics(as_of=as_of))
 
 
 @router.get("/next", response_model=Task | None)
 def next_task(
-    visitor: Annotated[Visitor, api_needs("rate", Shows.NO_RATINGS)],
+    visitor: Admitted,
     rubric: Text = None,
     after: Text = None,
     needed_only: bool = False,
@@ -56,24 +47,30 @@ def next_task(
 
 
 @router.get("/card", response_model=Card)
-def card(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
+def card(visitor: Admitted, item: str, rubric: Text = None, as_of: Text = None) -> Response:
     return answer(visitor.card(item, rubric, as_of))
 
 
 @router.get("/why", response_model=Why)
-def why(visitor: Reader, item: str, rubric: Text = None, as_of: Text = None) -> Response:
+def why(visitor: Admitted, item: str, rubric: Text = None, as_of: Text = None) -> Response:
     return answer(visitor.why(item, rubric, as_of))
 
 
 @router.get("/receipt", response_model=Receipt)
 def receipt(
-    visitor: Reader, item: str, rubric: Text = None, as_of: Text = None, without_text: bool = False
+    visitor: Admitted,
+    item: str,
+    rubric: Text = None,
+    as_of: Text = None,
+    without_text: bool = False,
 ) -> Response:
     return answer(visitor.receipt(item, rubric, as_of, without_text))
 
 
 @router.get("/coverage", response_model=Coverage)
-def coverage(visitor: Lister, item: str, rubric: str = "coverage", as_of: Text = None) -> Response:
+def coverage(
+    visitor: Admitted, item: str, rubric: str = "coverage", as_of: Text = None
+) -> Response:
     # Here, because the rubric has a default.
     visitor.must_see(item, rubric)
     return answer(visitor.ledger.coverage(item, rubric=rubric, as_of=as_of))
@@ -81,7 +78,7 @@ def coverage(visitor: Lister, item: str, rubric: str = "coverage", as_of: Text =
 
 @router.get("/cards", response_model=CardPage)
 def cards(
-    visitor: Lister,
+    visitor: Admitted,
     where: Where,
     rubric: Text = None,
     status: Status | None = None,
@@ -104,7 +101,7 @@ def cards(
 
 @router.get("/queue", response_model=Queue)
 def queue(
-    visitor: Lister,
+    visitor: Admitted,
     rubric: Text = None,
     limit: Limit = PAGE,
     offset: Offset = 0,
@@ -115,7 +112,7 @@ def queue(
 
 @router.get("/log", response_model=LogPage)
 def log(
-    visitor: Overseer,
+    visitor: Admitted,
     item: Text = None,
     rubric: Text = None,
     after: Offset = 0,
@@ -128,22 +125,22 @@ def log(
 
 
 @router.get("/status", response_model=Summary)
-def status(visitor: Overseer, where: Where, as_of: Text = None) -> Response:
+def status(visitor: Admitted, where: Where, as_of: Text = None) -> Response:
     return answer(visitor.ledger.summary(where=where, as_of=as_of))
 
 
 @router.get("/overview", response_model=Overview)
 def overview(
-    visitor: Overseer, rubric: Text = None, dimension: Text = None, as_of: Text = None
+    visitor: Admitted, rubric: Text = None, dimension: Text = None, as_of: Text = None
 ) -> Response:
     return answer(visitor.ledger.overview(rubric=rubric, dimension=dimension, as_of=as_of))
 
 
 @router.get("/gaps", response_model=Gaps)
-def gaps(visitor: Overseer, rubric: str = "evidence", as_of: Text = None) -> Response:
+def gaps(visitor: Admitted, rubric: str = "evidence", as_of: Text = None) -> Response:
     return answer(visitor.ledger.gaps(rubric=rubric, as_of=as_of))
 
 
 @router.get("/coverage-summary", response_model=CoverageSummary)
-def coverage_summary(visitor: Overseer, rubric: str = "coverage", as_of: Text = None) -> Response:
+def coverage_summary(visitor: Admitted, rubric: str = "coverage", as_of: Text = None) -> Response:
     return answer(visitor.ledger.coverage_summary(rubric=rubric, as_of=as_of))

@@ -5,12 +5,10 @@ from typing import Annotated
 from fastapi import Depends, Response
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
-from verdict_ledger.adapters.web.access import api_needs, guarded_router
+from verdict_ledger.adapters.web.access import Admitted, api_router
 from verdict_ledger.adapters.web.api.bodies import Body, Where
 from verdict_ledger.adapters.web.hardening import known_query
 from verdict_ledger.adapters.web.replies import answer
-from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.projections.judges.standing import Certificate, Judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison
@@ -18,11 +16,9 @@ from verdict_ledger.projections.judges.validation import Estimate, Validation
 from verdict_ledger.projections.rounds.report import Round
 from verdict_ledger.services.stages import Advanced
 
-router = guarded_router("Validating")
+router = api_router("Validating")
 # It goes after the visitor, so that a stranger is refused before their query is read.
 KnownQuery = Annotated[None, Depends(known_query)]
-Overseer = Annotated[Visitor, api_needs("see the whole", Shows.TOTALS)]
-Admin = Annotated[Visitor, api_needs("administer", Shows.TOTALS)]
 Text = str | None
 
 
@@ -59,43 +55,43 @@ class Certifying(Body):
 
 
 @router.get("/rounds", response_model=list[Round])
-def rounds(visitor: Overseer, rubric: Text = None, as_of: Text = None) -> Response:
+def rounds(visitor: Admitted, rubric: Text = None, as_of: Text = None) -> Response:
     return answer(visitor.ledger.rounds(rubric=rubric, as_of=as_of))
 
 
 @router.get("/round", response_model=Round)
-def show_round(visitor: Overseer, name: str, as_of: Text = None) -> Response:
+def show_round(visitor: Admitted, name: str, as_of: Text = None) -> Response:
     return answer(visitor.ledger.round(name, as_of=as_of))
 
 
 @router.post("/round/open", response_model=Round)
-def open_round(visitor: Admin, body: Opening) -> Response:
+def open_round(visitor: Admitted, body: Opening) -> Response:
     return answer(visitor.ledger.open_round(**dict(body)))
 
 
 @router.post("/round/close", response_model=Round)
-def close_round(visitor: Admin, body: Named) -> Response:
+def close_round(visitor: Admitted, body: Named) -> Response:
     return answer(visitor.ledger.close_round(body.name))
 
 
 @router.post("/advance", response_model=Advanced)
-def advance(visitor: Admin, body: Advancing) -> Response:
+def advance(visitor: Admitted, body: Advancing) -> Response:
     return answer(visitor.ledger.advance(body.rubric))
 
 
 @router.get("/trials", response_model=list[Trial])
-def trials(visitor: Overseer, rubric: Text = None, as_of: Text = None) -> Response:
+def trials(visitor: Admitted, rubric: Text = None, as_of: Text = None) -> Response:
     return answer(visitor.ledger.trials(rubric=rubric, as_of=as_of))
 
 
 @router.get("/trial", response_model=TrialComparison)
-def trial(visitor: Overseer, name: str, as_of: Text = None) -> Response:
+def trial(visitor: Admitted, name: str, as_of: Text = None) -> Response:
     return answer(visitor.ledger.trial(name, as_of=as_of))
 
 
 @router.get("/validate", response_model=Validation)
 def validate(
-    visitor: Overseer,
+    visitor: Admitted,
     _: KnownQuery,
     rubric: str,
     where: Where,
@@ -123,7 +119,7 @@ def validate(
 
 @router.get("/estimate", response_model=Estimate)
 def estimate(
-    visitor: Overseer,
+    visitor: Admitted,
     _: KnownQuery,
     rubric: str,
     where: Where,
@@ -149,13 +145,13 @@ def estimate(
 
 
 @router.post("/certify", response_model=Certificate)
-def certify(visitor: Admin, body: Certifying) -> Response:
+def certify(visitor: Admitted, body: Certifying) -> Response:
     return answer(visitor.ledger.certify(**dict(body)))
 
 
 @router.get("/judges", response_model=Judges)
 def judges(
-    visitor: Overseer,
+    visitor: Admitted,
     rubric: Text = None,
     judge: Text = None,
     at_risk: bool = False,

@@ -1,30 +1,27 @@
 """The pages for auditing: score cards, `why`, receipts and the overview."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import Request, Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics, rubrics_in_use
 from verdict_ledger.adapters.web.replies import done, mistyped, page
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 
 router = page_router()
-Reader = Annotated[Visitor, page_needs("see items", Shows.ONE_ITEM)]
 
 
 @router.get("/cards")
 def cards(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("see items", Shows.RATED_ITEMS)],
+    visitor: Admitted,
     search: str = "",
     rubric: str = "",
     status: str = "",
@@ -61,7 +58,7 @@ def cards(
 
 @router.get("/why")
 def why(
-    request: Request, visitor: Reader, item: str, rubric: str | None = None, as_of: str = ""
+    request: Request, visitor: Admitted, item: str, rubric: str | None = None, as_of: str = ""
 ) -> Response:
     typed, past = {"as_of": as_of}, as_of.strip() or None
     try:
@@ -85,7 +82,7 @@ def why(
 @router.post("/flag")
 def flag(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("flag", Shows.ONE_ITEM)],
+    visitor: Admitted,
     form: Form,
     item: str,
     rubric: str,
@@ -104,7 +101,7 @@ def flag(
 
 @router.get("/receipt")
 def receipt(
-    visitor: Reader, item: str, rubric: str | None = None, as_of: str | None = None
+    visitor: Admitted, item: str, rubric: str | None = None, as_of: str | None = None
 ) -> Response:
     made = visitor.receipt(item, rubric, as_of)
     name = "".join(c if c.isascii() and c.isalnum() else "-" for c in made.item[:80])
@@ -116,7 +113,7 @@ def receipt(
 @router.get("/overview")
 def overview(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)],
+    visitor: Admitted,
     rubric: str | None = None,
     dimension: str | None = None,
 ) -> Response:
@@ -132,7 +129,7 @@ def overview(
 @router.get("/overview/queries")
 def queries(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)],
+    visitor: Admitted,
     rubric: str = "coverage",
     offset: Offset = 0,
 ) -> Response:

@@ -1,16 +1,14 @@
 """The pages for inviting people and for their roles, and a new ledger's first steps."""
 
-from typing import Annotated
 from urllib.parse import urlsplit
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import page_needs, session_secret
+from verdict_ledger.adapters.web.access import Admitted, session_secret
 from verdict_ledger.adapters.web.pages.forms import Form, public_origin, require
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows, may_see_totals
+from verdict_ledger.domain.access.blindness import may_see_totals
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.access.passes import INVITATION
 from verdict_ledger.domain.errors import NotFound
@@ -20,7 +18,6 @@ from verdict_ledger.projections.work.progress import RaterProgress
 from verdict_ledger.services.users import IssuedToken
 
 router = page_router()
-Admin = Annotated[Visitor, page_needs("administer", Shows.NO_RATINGS)]
 
 ROLES: dict[Role, str] = {
     "rater": "Rates blind: others' ratings stay hidden, whatever other roles they have",
@@ -33,7 +30,7 @@ _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
 
 @router.get("/start")
-def first_steps(request: Request, visitor: Admin) -> Response:
+def first_steps(request: Request, visitor: Admitted) -> Response:
     return page(
         request,
         "start",
@@ -43,9 +40,7 @@ def first_steps(request: Request, visitor: Admin) -> Response:
 
 
 @router.get("/people")
-def people(
-    request: Request, visitor: Annotated[Visitor, page_needs("administer", Shows.RATED_ITEMS)]
-) -> Response:
+def people(request: Request, visitor: Admitted) -> Response:
     users = sorted(visitor.ledger.users(), key=lambda user: (user.revoked, handle_key(user.name)))
     names = [user.name for user in users]
     shown = may_see_totals(visitor.user, has_work=visitor.has_work)
@@ -70,7 +65,7 @@ def people(
 
 
 @router.get("/people/person")
-def person(request: Request, visitor: Admin, name: str) -> Response:
+def person(request: Request, visitor: Admitted, name: str) -> Response:
     users = {user.name: user for user in visitor.ledger.users()}
     if not (known := spelling_among(name, users)):
         raise NotFound(f"Nobody named “{name}” has an account.")
@@ -86,7 +81,7 @@ def person(request: Request, visitor: Admin, name: str) -> Response:
 
 
 @router.post("/people/invite")
-def invite(request: Request, visitor: Admin, form: Form) -> Response:
+def invite(request: Request, visitor: Admitted, form: Form) -> Response:
     require(form, {"name": "Give the name that their work will be recorded under."})
     name, url = form["name"], public_origin(request)
     return _hand_over(
@@ -95,7 +90,7 @@ def invite(request: Request, visitor: Admin, form: Form) -> Response:
 
 
 @router.post("/people/reissue")
-def reissue(request: Request, visitor: Admin, form: Form) -> Response:
+def reissue(request: Request, visitor: Admitted, form: Form) -> Response:
     issued = visitor.ledger.reissue_user(form.get("name", ""), url=public_origin(request))
     if issued.name == visitor.user.name:
         request.app.state.sign_ins.carry_over(session_secret(request), issued.token)
@@ -103,14 +98,14 @@ def reissue(request: Request, visitor: Admin, form: Form) -> Response:
 
 
 @router.get("/people/link")
-def new_link(request: Request, visitor: Admin, ticket: str = "") -> Response:
+def new_link(request: Request, visitor: Admitted, ticket: str = "") -> Response:
     issued = request.app.state.handovers.take(session_secret(request), ticket)
     link = issued.invitation.link if issued and issued.invitation else ""
     return page(request, "link", issued=issued, local=urlsplit(link).hostname in _THIS_COMPUTER)
 
 
 @router.post("/people/roles")
-def set_roles(request: Request, visitor: Admin, form: Form) -> Response:
+def set_roles(request: Request, visitor: Admitted, form: Form) -> Response:
     seen = form.get("seen", "").split()
     user = visitor.ledger.set_roles(form.get("name", ""), _roles_in(form), seen=seen)
     if user.name == visitor.user.name and "admin" not in user.roles:
@@ -121,7 +116,7 @@ def set_roles(request: Request, visitor: Admin, form: Form) -> Response:
 
 
 @router.post("/people/revoke")
-def revoke(request: Request, visitor: Admin, form: Form) -> Response:
+def revoke(request: Request, visitor: Admitted, form: Form) -> Response:
     user = visitor.ledger.revoke_user(form.get("name", ""), keep_an_admin=True)
     if user.name == visitor.user.name:
         return redirect("/sign-in")

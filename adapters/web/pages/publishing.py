@@ -1,18 +1,16 @@
 """The page for what goes to a journal."""
 
-from typing import IO, Annotated
+from typing import IO
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.downloads import download
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.receipt_form import Upload, check_upload
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import counted
@@ -21,13 +19,11 @@ from verdict_ledger.services.proofs import sentences
 from verdict_ledger.services.reports import ImageType
 
 router = page_router()
-Overseer = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
-Admin = Annotated[Visitor, page_needs("administer", Shows.TOTALS)]
 Text = str | None
 
 
 @router.get("/publish")
-def publish(request: Request, visitor: Overseer, rubric: Text = None) -> Response:
+def publish(request: Request, visitor: Admitted, rubric: Text = None) -> Response:
     ledger = visitor.ledger
     summary, signing = ledger.summary(), ledger.signing()
     used = [each for each in summary.rubrics if each.items]
@@ -47,7 +43,7 @@ def publish(request: Request, visitor: Overseer, rubric: Text = None) -> Respons
 
 
 @router.get("/publish/report")
-def report(visitor: Overseer, rubric: Text = None) -> Response:
+def report(visitor: Admitted, rubric: Text = None) -> Response:
     def write(file: IO[bytes]) -> None:
         visitor.ledger.report(file, rubric=rubric)
 
@@ -55,18 +51,18 @@ def report(visitor: Overseer, rubric: Text = None) -> Response:
 
 
 @router.get("/publish/methods")
-def methods(request: Request, visitor: Overseer, rubric: Text = None) -> Response:
+def methods(request: Request, visitor: Admitted, rubric: Text = None) -> Response:
     return page(request, "methods", methods=visitor.ledger.methods(rubric=rubric), rubric=rubric)
 
 
 @router.get("/publish/draft")
-def draft(visitor: Overseer, rubric: Text = None) -> Response:
+def draft(visitor: Admitted, rubric: Text = None) -> Response:
     text = visitor.ledger.methods(rubric=rubric).markdown.encode()
     return download(lambda f: f.write(text), visitor.ledger.name, rubric, "methods", ending="md")
 
 
 @router.get("/publish/flow")
-def flow(visitor: Overseer, rubric: Text = None, type: ImageType = "svg") -> Response:
+def flow(visitor: Admitted, rubric: Text = None, type: ImageType = "svg") -> Response:
     def write(file: IO[bytes]) -> None:
         visitor.ledger.plot("flow", file, rubric=rubric, image_type=type)
 
@@ -75,7 +71,7 @@ def flow(visitor: Overseer, rubric: Text = None, type: ImageType = "svg") -> Res
 
 @router.get("/publish/export")
 def export(
-    visitor: Overseer, format: ExportFormat, type: FileType, rubric: Text = None
+    visitor: Admitted, format: ExportFormat, type: FileType, rubric: Text = None
 ) -> Response:
     def write(file: IO[bytes]) -> None:
         visitor.ledger.export(format, file, file_type=type, rubric=rubric)
@@ -84,7 +80,7 @@ def export(
 
 
 @router.get("/publish/backup")
-def backup(visitor: Admin, whole: bool = False) -> Response:
+def backup(visitor: Admitted, whole: bool = False) -> Response:
     def write(file: IO[bytes]) -> None:
         visitor.ledger.backup(file, without_text=not whole)
 
@@ -94,7 +90,7 @@ def backup(visitor: Admin, whole: bool = False) -> Response:
 
 
 @router.post("/publish/sign")
-def sign(request: Request, visitor: Overseer, form: Form) -> Response:
+def sign(request: Request, visitor: Admitted, form: Form) -> Response:
     if visitor.ledger.signing().state in ("elsewhere", "diverged"):
         raise Conflict("A checkpoint cannot be signed here now. The page says why.")
     size = visitor.ledger.checkpoint().size
@@ -102,7 +98,7 @@ def sign(request: Request, visitor: Overseer, form: Form) -> Response:
 
 
 @router.post("/publish/new-key")
-def new_key(request: Request, visitor: Admin, form: Form) -> Response:
+def new_key(request: Request, visitor: Admitted, form: Form) -> Response:
     if visitor.ledger.signing().state != "elsewhere":
         raise Conflict("This server no longer lacks the private key.")
     if "lost" not in form:
@@ -112,13 +108,13 @@ def new_key(request: Request, visitor: Admin, form: Form) -> Response:
 
 
 @router.get("/publish/checkpoint")
-def checkpoint(request: Request, visitor: Overseer) -> Response:
+def checkpoint(request: Request, visitor: Admitted) -> Response:
     signing = visitor.ledger.signing()
     return page(request, "checkpoint", signing=signing, events=visitor.ledger.position())
 
 
 @router.get("/publish/signed")
-def signed(visitor: Overseer, size: int) -> Response:
+def signed(visitor: Admitted, size: int) -> Response:
     """The very checkpoint that the page showed. Making a receipt signs a later one."""
     last = visitor.ledger.signing().last
     if not last or last.size != size:
@@ -128,13 +124,13 @@ def signed(visitor: Overseer, size: int) -> Response:
 
 
 @router.get("/publish/receipt")
-def receipt(request: Request, visitor: Overseer) -> Response:
+def receipt(request: Request, visitor: Admitted) -> Response:
     has_key = bool(visitor.ledger.signing().keys)
     return page(request, "receipt_check", has_key=has_key, sentences=sentences)
 
 
 @router.post("/publish/receipt")
-def check_receipt(request: Request, visitor: Overseer, upload: Upload) -> Response:
+def check_receipt(request: Request, visitor: Admitted, upload: Upload) -> Response:
     checked = check_upload(*upload, visitor.ledger.signing().keys)
     kept = request.app.state.outcomes.keep(visitor.user.name, checked)
     return redirect("/publish/receipt", **{RESULT: kept})

@@ -1,10 +1,10 @@
 """The pages for rating blind. They are given a `Task`, which holds nothing that others said."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, is_own_page, whole_number
 from verdict_ledger.adapters.web.pages.scores import (
@@ -17,21 +17,19 @@ from verdict_ledger.adapters.web.pages.scores import (
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import label_text
 
 router = page_router()
-Rater = Annotated[Visitor, page_needs("rate", Shows.NO_RATINGS)]
 
 
 @router.get("/work")
-def work(request: Request, visitor: Rater) -> Response:
+def work(request: Request, visitor: Admitted) -> Response:
     return page(request, "work", workloads=visitor.ledger.workload(), **_notices(request, visitor))
 
 
 @router.post("/work/finish")
-def finish(request: Request, visitor: Rater, form: Form) -> Response:
+def finish(request: Request, visitor: Admitted, form: Form) -> Response:
     if "sure" not in form:
         raise InvalidInput("Finishing cannot be undone. Tick the box if you are sure.", "sure")
     visitor.ledger.finish()
@@ -39,7 +37,7 @@ def finish(request: Request, visitor: Rater, form: Form) -> Response:
 
 
 @router.post("/work/acknowledge")
-def acknowledge(request: Request, visitor: Rater, form: Form, case: str) -> Response:
+def acknowledge(request: Request, visitor: Admitted, form: Form, case: str) -> Response:
     visitor.ledger.acknowledge_instruction(case)
     back = form.get("back", "")
     return redirect(back if is_own_page(back) else "/work")
@@ -48,7 +46,7 @@ def acknowledge(request: Request, visitor: Rater, form: Form, case: str) -> Resp
 @router.get("/rate")
 def rate_page(
     request: Request,
-    visitor: Rater,
+    visitor: Admitted,
     rubric: str | None = None,
     item: str | None = None,
     after: str | None = None,
@@ -85,7 +83,7 @@ def rate_page(
 
 @router.post("/rate")
 def rate(
-    request: Request, visitor: Rater, form: Form, item: str, rubric: str, extra: bool = False
+    request: Request, visitor: Admitted, form: Form, item: str, rubric: str, extra: bool = False
 ) -> Response:
     ledger, seen = visitor.ledger, whole_number(form, "seen")
     task = ledger.task(item, rubric=rubric)

@@ -1,10 +1,10 @@
 """The pages for the queue and the final word."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, whole_number
@@ -12,7 +12,7 @@ from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, sco
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import HIDDEN_FLAG, Shows
+from verdict_ledger.domain.access.blindness import HIDDEN_FLAG
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.text import check_text
@@ -21,7 +21,6 @@ from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.work.worklist import Worklist
 
 router = page_router()
-Reconciler = Annotated[Visitor, page_needs("reconcile", Shows.ONE_ITEM)]
 REASON_WORDS = {
     "flagged": "Flagged",
     "borderline": "Borderline",
@@ -33,7 +32,7 @@ REASON_WORDS = {
 @router.get("/queue")
 def queue(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("see the queue", Shows.RATED_ITEMS)],
+    visitor: Admitted,
     offset: Offset = 0,
     rubric: str | None = None,
     reason: Reason | Literal[""] | None = None,
@@ -50,7 +49,7 @@ def queue(
 @router.get("/reconcile/next")
 def next_item(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("reconcile", Shows.RATED_ITEMS)],
+    visitor: Admitted,
     rubric: str,
     after: str | None = None,
     reason: Reason = "flagged",
@@ -68,7 +67,7 @@ def next_item(
 @router.get("/reconcile")
 def reconcile_page(
     request: Request,
-    visitor: Reconciler,
+    visitor: Admitted,
     item: str,
     rubric: str | None = None,
     reason: Reason = "flagged",
@@ -95,7 +94,7 @@ def reconcile_page(
 @router.post("/reconcile")
 def reconcile(
     request: Request,
-    visitor: Reconciler,
+    visitor: Admitted,
     form: Form,
     item: str,
     rubric: str,

@@ -1,63 +1,18 @@
-"""Every route, with every role and with none."""
+"""Blindness on every route, and who a request acts as."""
 
 import random
 import re
 
 import pytest
-from fastapi.routing import APIRoute
 
 from tests.adapters.web.client import Client, score_fields
-from tests.adapters.web.routes import OPEN, ROUTES
-from tests.adapters.web.routes.who import ANYONE, ITEM
+from tests.adapters.web.routes import ROUTES, visit
+from tests.adapters.web.routes.who import ITEM
 from tests.support.basics import SCREENING, STRONG, WEAK, adopt, rate_all
 from verdict_ledger.adapters.web import server
-from verdict_ledger.adapters.web.access import GuardedRoute, guarded_router
 
 # Finishing ends what the tests of blindness look at.
 WHILE_BLIND = [route for route in ROUTES if not route.endswith("/finish")]
-
-
-def visit(client, route, about=ITEM, **more):
-    method, path = route.split()
-    query, body = about | {"case": "1"} | more, ROUTES[route][1]
-    if method == "GET":
-        return client.get(path, params=query)
-    if "api" in path:
-        return client.post(path, json=body | (about if "item" in body else {}))
-    return client.post(path, params=query, data=body | {"csrf": client.csrf})
-
-
-def test_the_table_lists_every_route():
-    routers = {
-        name: module.router for name, module in vars(server).items() if hasattr(module, "router")
-    }
-    assert set(ROUTES) | OPEN == {
-        f"{method} {'/api/v1' * name.startswith('api')}{route.path}"
-        for name, router in routers.items()
-        for route in router.routes
-        if isinstance(route, APIRoute)
-        for method in route.methods
-    }
-
-
-@pytest.mark.parametrize("role", [*ANYONE.split(), "stranger", "revoked"])
-def test_each_role_gets_just_its_routes(role, ledger, user, app):
-    for item in ("c1", "c2"):
-        ledger.submit(item, rubric="evidence", text="A claim")
-    ledger.acting_as("rater").rate("c1", STRONG)
-    ledger.seat("seat")
-    ledger.open_case()
-    roles = {"seat": [], "nothing": [], "revoked": ["admin"]}.get(role, [role])
-    client = Client(app) if role == "stranger" else user(role, *roles)
-    if role == "revoked":
-        ledger.revoke_user(role)
-    for route, (allowed, _) in ROUTES.items():
-        before, status = ledger.position(), visit(client, route).status_code
-        if role in allowed.split():
-            assert status not in (401, 403) and status < 500, route
-        else:
-            expected = 401 if role in ("stranger", "revoked") else 403
-            assert (status, ledger.position()) == (expected, before), route
 
 
 @pytest.mark.parametrize("roles", [[], ["reconciler", "auditor", "pipeline", "admin"]])
@@ -196,13 +151,6 @@ def test_tokens_cookies_and_cross_site_requests(ledger, user, app, owner):
             Client(app).submit("/sign-in", token=admin.token, wanted=wanted).headers["location"]
             == goes
         )
-
-
-def test_a_route_that_declares_no_right_cannot_be_added():
-    with pytest.raises(TypeError, match="must declare a right"):
-        guarded_router().get("/secret")(lambda: None)
-    routers = [module.router for module in vars(server).values() if hasattr(module, "router")]
-    assert all(issubclass(router.route_class, GuardedRoute) for router in routers)
 
 
 @pytest.mark.parametrize("path", ["validate", "estimate"])

@@ -6,8 +6,9 @@ from urllib.parse import quote
 from fastapi import Query, Request, Response
 
 from verdict_ledger.adapters.rendering.pages import link
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE
+from verdict_ledger.adapters.web.jobs import JOBS
 from verdict_ledger.adapters.web.pages.forms import Form, beside, whole_number
 from verdict_ledger.adapters.web.pages.governing import drafts, rubric_editor
 from verdict_ledger.adapters.web.pages.reasons import reason_in
@@ -15,7 +16,6 @@ from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
@@ -23,7 +23,6 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.replay.sentences import new_words
 
 router = page_router()
-Reader = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
 # The lists of a replay, each of which is paged.
 Listing = Literal["flips", "needs_rerating", "overruled", "legacy"]
 # The server reads no request whose head is over 64 KiB.
@@ -34,9 +33,8 @@ NEW_CASE = "new"
 @router.get("/replay")
 def replay_page(
     request: Request,
-    visitor: Reader,
+    visitor: Admitted,
     rubric: str | None = None,
-    adopted: bool = False,
     base: int | None = None,
     draft: str | None = None,
     edit: Literal["file"] | None = None,
@@ -87,7 +85,7 @@ def _rubrics(visitor: Visitor) -> list[str]:
 
 @router.get("/replay/file")
 def rubric_file(
-    visitor: Reader, rubric: str, base: int | None = None, draft: str | None = None
+    visitor: Admitted, rubric: str, base: int | None = None, draft: str | None = None
 ) -> Response:
     start = visitor.ledger.rubric(rubric, version=base)
     return Response(
@@ -98,12 +96,12 @@ def rubric_file(
 
 
 @router.post("/replay")
-def replay(request: Request, visitor: Reader, form: Form, rubric: str) -> Response:
+def replay(request: Request, visitor: Admitted, form: Form, rubric: str) -> Response:
     """The editor and the decision are one form, so that no edit can be left behind."""
     ledger, action, draft = visitor.ledger, form.get("action"), form.get("draft")
     deciding = action in ("adopt", "propose")
     if deciding:
-        visitor.must("administer" if action == "adopt" else "vote")
+        visitor.must_do(JOBS["adopt" if action == "adopt" else "propose and vote"])
         if whole_number(form, "version") != (version := ledger.rubric(rubric).version):
             raise Conflict(f"{rubric} has moved on to version {version}. Read this replay first.")
     start = ledger.rubric(rubric, version=whole_number(form, "base") if "base" in form else None)

@@ -4,14 +4,13 @@ from typing import Annotated, Any, get_args
 
 from fastapi import Query, Request, Response
 
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE
+from verdict_ledger.adapters.web.jobs import JOBS
 from verdict_ledger.adapters.web.pages.forms import Form, beside, whole_number
 from verdict_ledger.adapters.web.pages.reasons import reason_in
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
@@ -24,12 +23,10 @@ from verdict_ledger.projections.replay.proposed import differ, trial_of
 from verdict_ledger.projections.replay.sentences import new_words
 
 router = page_router()
-Onlooker = Annotated[Visitor, page_needs("see the Senate", Shows.RATED_ITEMS)]
-Member = Annotated[Visitor, page_needs("vote", Shows.RATED_ITEMS)]
 
 
 @router.get("/senate")
-def senate_page(request: Request, visitor: Onlooker) -> Response:
+def senate_page(request: Request, visitor: Admitted) -> Response:
     ledger = visitor.ledger
     senate, drift, users = ledger.senate(), ledger.drift(), ledger.users()
     alerts = [as_raised(alert) for alert in drift.alerts] if visitor.has_work else drift.alerts
@@ -51,12 +48,12 @@ def senate_page(request: Request, visitor: Onlooker) -> Response:
 @router.post("/senate/open")
 def open_case(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("open cases", Shows.RATED_ITEMS)],
+    visitor: Admitted,
     form: Form,
 ) -> Response:
     ledger, alerts = visitor.ledger, form.get("alert", "").split()
     if form.get("action") == "acknowledge":
-        visitor.must("administer")
+        visitor.must_do(JOBS["acknowledge alerts"])
         reason = reason_in(form, "Say what was done about it, for whoever audits this later.")
         closed = ledger.acknowledge(*alerts, reason=reason)
         return done(request, f"You closed {counted(len(closed), 'alert')}.", "/senate")
@@ -73,7 +70,7 @@ def open_case(
 @router.post("/senate/seats")
 def seats(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("administer", Shows.RATED_ITEMS)],
+    visitor: Admitted,
     form: Form,
 ) -> Response:
     ledger, member = visitor.ledger, form.get("member", "")
@@ -91,7 +88,7 @@ def seats(
 
 
 @router.get("/case")
-def case_page(request: Request, visitor: Onlooker, case: str) -> Response:
+def case_page(request: Request, visitor: Admitted, case: str) -> Response:
     ledger = visitor.ledger
     dossier, files, words = ledger.dossier(case), {}, {}
     for motion in dossier.motions:
@@ -113,7 +110,7 @@ def case_page(request: Request, visitor: Onlooker, case: str) -> Response:
 @router.get("/case/flips")
 def flips_page(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("see the Senate", Shows.TOTALS)],
+    visitor: Admitted,
     case: str,
     motion: int,
     now: bool = False,
@@ -148,7 +145,7 @@ def flips_page(
 
 
 @router.post("/case/propose")
-def propose(request: Request, visitor: Member, form: Form, case: str) -> Response:
+def propose(request: Request, visitor: Admitted, form: Form, case: str) -> Response:
     motion: Any = form.get("motion")
     if motion not in get_args(MotionKind) or motion == "amend":
         raise InvalidInput("Choose a motion.", "motion")
@@ -161,7 +158,7 @@ def propose(request: Request, visitor: Member, form: Form, case: str) -> Respons
 
 
 @router.post("/case/vote")
-def vote(request: Request, visitor: Member, form: Form, case: str) -> Response:
+def vote(request: Request, visitor: Admitted, form: Form, case: str) -> Response:
     if form.get("vote") not in ("yes", "no"):
         raise InvalidInput("Choose yes or no.", "vote")
     voted = visitor.ledger.vote(

@@ -8,6 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web import hardening
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.importing import choices as import_choices
 from verdict_ledger.adapters.web.pages.importing import uploads as import_uploads
@@ -19,7 +20,7 @@ from verdict_ledger.adapters.web.pages.importing.choices import (
 )
 from verdict_ledger.adapters.web.pages.importing.controls import controls_for
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
-from verdict_ledger.adapters.web.pages.importing.rubrics import Admin, open_rubric_file
+from verdict_ledger.adapters.web.pages.importing.rubrics import open_rubric_file
 from verdict_ledger.adapters.web.pages.importing.uploads import Upload, receive, uploads_of
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
@@ -38,7 +39,7 @@ _HELPERS: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
 
 
 @router.get("/import")
-def import_page(request: Request, visitor: Admin, rubric: str = "") -> Response:
+def import_page(request: Request, visitor: Admitted, rubric: str = "") -> Response:
     rubrics = visitor.ledger.rubrics()
     in_use = [each for each in rubrics if each.position]
     first_stages = [each.name for each in in_use if not each.definition.follows]
@@ -57,7 +58,7 @@ def import_page(request: Request, visitor: Admin, rubric: str = "") -> Response:
 
 
 @router.post(hardening.UPLOAD_PATH)
-async def upload_files(request: Request, visitor: Admin) -> Response:
+async def upload_files(request: Request, visitor: Admitted) -> Response:
     form, files = await receive(request, import_uploads.FILES)
     return await run_in_threadpool(_take_in, request, visitor, form, files)
 
@@ -75,7 +76,7 @@ def _take_in(request: Request, visitor: Visitor, form: Typed, files: list[HeldFi
 
 @router.get(PREVIEW)
 def preview(
-    request: Request, visitor: Admin, upload: str = "", offset: Annotated[int, Query(ge=0)] = 0
+    request: Request, visitor: Admitted, upload: str = "", offset: Annotated[int, Query(ge=0)] = 0
 ) -> Response:
     if not (held := uploads_of(request).find(visitor.user.name, upload)):
         return page(request, "import_gone", 404)
@@ -106,7 +107,7 @@ def preview(
 
 
 @router.post(PREVIEW)
-def act(request: Request, visitor: Admin, form: Form, upload: str = "") -> Response:
+def act(request: Request, visitor: Admitted, form: Form, upload: str = "") -> Response:
     uploads, action = uploads_of(request), form.get("action")
     if not (held := uploads.find(visitor.user.name, upload)):
         return redirect(PREVIEW, upload=upload)

@@ -2,7 +2,6 @@
 
 import tomllib
 from contextlib import closing
-from typing import Annotated
 
 import tomli_w
 from fastapi import Request, Response
@@ -10,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.source import HeldFile, Source
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.pages.forms import Form, beside, require
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
@@ -20,21 +19,18 @@ from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import checked_rubric, parse_rubric
 from verdict_ledger.domain.text import check_text, upper_first
 
 router = page_router()
-# An import by someone who rates blind is kept to items, by the service.
-Admin = Annotated[Visitor, page_needs("administer", Shows.NO_RATINGS)]
 EDITOR = "/import/rubric"
 
 
 @router.get("/import/template")
 def template_page(
-    request: Request, visitor: Admin, template: str = "screening", upload: str = ""
+    request: Request, visitor: Admitted, template: str = "screening", upload: str = ""
 ) -> Response:
     rubric, stages = parse_rubric(template_text(template)), adopted_rubrics(visitor)
     given = {"name": "" if rubric.name in stages else rubric.name}
@@ -49,7 +45,7 @@ def template_page(
 
 @router.post("/import/template")
 def use_template(
-    request: Request, visitor: Admin, form: Form, template: str = "screening", upload: str = ""
+    request: Request, visitor: Admitted, form: Form, template: str = "screening", upload: str = ""
 ) -> Response:
     editing = form.get("action") == "edit"
     needed = {"name": "Give the rubric a name."}
@@ -85,7 +81,7 @@ def _filled_in(template: str, form: Typed) -> str:
 
 
 @router.post("/import/rubric-file")
-async def upload_rubric(request: Request, visitor: Admin) -> Response:
+async def upload_rubric(request: Request, visitor: Admitted) -> Response:
     _, [file] = await receive(request, 1)
     return await run_in_threadpool(open_rubric_file, request, visitor, file)
 
@@ -98,7 +94,7 @@ def open_rubric_file(request: Request, visitor: Visitor, file: HeldFile) -> Resp
 
 
 @router.get(EDITOR)
-def editor(request: Request, visitor: Admin, text: str = "", upload: str = "") -> Response:
+def editor(request: Request, visitor: Admitted, text: str = "", upload: str = "") -> Response:
     """With no text to begin from, it is empty."""
     uploads, name = uploads_of(request), visitor.user.name
     held = uploads.find(name, upload)
@@ -121,7 +117,7 @@ def editor(request: Request, visitor: Admin, text: str = "", upload: str = "") -
 
 
 @router.post(EDITOR)
-def adopt_text(request: Request, visitor: Admin, form: Form, upload: str = "") -> Response:
+def adopt_text(request: Request, visitor: Admitted, form: Form, upload: str = "") -> Response:
     rubric = _parsed(form.get("toml", ""))
     reason = form.get("reason", "").strip() or "The first version"
     return _adopt(request, visitor, rubric, reason, upload, name_field="toml")

@@ -12,6 +12,7 @@ from tests.adapters.web.routes import (
     reconciling,
     stages,
 )
+from tests.adapters.web.routes.who import ITEM
 
 AREAS = (
     api,
@@ -26,4 +27,16 @@ AREAS = (
     stages,
 )
 ROUTES = {route: row for area in AREAS for route, row in area.ROUTES.items()}
-OPEN = people.OPEN | {"GET /style.css", "GET /keys.js", "GET /scripts/{name}"}
+OPEN = people.OPEN | {"GET /style.css", "GET /scripts/{name}"}
+
+
+def visit(client, route, about=ITEM, **more):
+    """Words after the route's path are further fields of its form, as NAME=VALUE."""
+    method, path, *fields = route.split()
+    query, body = about | {"case": "1"} | more, ROUTES[f"{method} {path}"][1]
+    if method == "GET":
+        return client.get(path, params=query)
+    if "api" in path:
+        return client.post(path, json=body | (about if "item" in body else {}))
+    form = body | dict(field.split("=") for field in fields) | {"csrf": client.csrf}
+    return client.post(path, params=query, data=form)

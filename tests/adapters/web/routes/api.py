@@ -10,8 +10,9 @@ ROUTES = {
     "POST /api/v1/retract-all": ("reconciler admin", WHY | {"rater": "nobody"}),
     **{
         f"GET /api/v1/{path}": (ITEMS, None)
-        for path in ["rubrics", "card", "why", "receipt", "coverage", "cards", "queue"]
+        for path in ["rubrics", "card", "why", "receipt", "coverage", "cards"]
     },
+    "GET /api/v1/queue": ("reconciler auditor admin", None),
     **{
         f"GET /api/v1/{path}": (WHOLE, None)
         for path in ["log", "status", "overview", "gaps", "coverage-summary", "agreement", "drift"]
@@ -35,7 +36,7 @@ ROUTES = {
     "POST /api/v1/replay": (WHOLE, TOML),
     "POST /api/v1/adopt": ("admin", TOML | WHY),
     "POST /api/v1/checkpoint": (WHOLE, {}),
-    "POST /api/v1/erase": ("admin", WHY | {"position": 10**6}),
+    "POST /api/v1/erase": ("admin", ITEM | WHY | {"dry_run": True}),
     "POST /api/v1/acknowledge": ("admin", WHY),
     "GET /api/v1/senate": (SENATE, None),
     "GET /api/v1/senate/dossier": (SENATE, None),
@@ -46,3 +47,54 @@ ROUTES = {
     "POST /api/v1/senate/vote": ("seat", {"case": "1", "yes": True}),
     "POST /api/v1/finish": ("rater admin", {}),
 }
+
+# For each of the API's routes, the page that does the same, and what its form must say for that.
+# None where no page does.
+_PAGES = {
+    "GET me": "GET /",
+    "GET next": "GET /rate",
+    "GET workload": "GET /work",
+    "POST finish": "POST /work/finish",
+    "GET card": "GET /why",
+    "GET why": "GET /why",
+    "GET coverage": "GET /why",
+    "GET receipt": "GET /receipt",
+    "GET cards": "GET /cards",
+    "GET queue": "GET /queue",
+    "POST flag": "POST /flag",
+    "POST reconcile": "POST /reconcile",
+    "POST erase": "GET /why/erase",
+    **{f"GET {path}": "GET /overview" for path in ("status", "overview", "gaps")},
+    **{f"GET {path}": "GET /overview" for path in ("agreement", "drift")},
+    "GET coverage-summary": "GET /overview/queries",
+    **{f"GET {path}": "GET /stages/round" for path in ("progress", "rounds", "round")},
+    "POST round/open": "POST /stages/open",
+    "POST round/close": "POST /stages/close",
+    "POST advance": "POST /stages/advance",
+    "GET judges": "GET /judges",
+    "GET trials": "GET /judges",
+    "GET trial": "GET /judges/trial",
+    "GET validate": "GET /judges/validation",
+    "GET estimate": "GET /judges/rates",
+    "POST certify": "POST /judges/certify",
+    "POST replay": "POST /replay",
+    "POST adopt": "POST /replay action=adopt",
+    "GET senate": "GET /senate",
+    "GET senate/dossier": "GET /case",
+    "GET senate/flips": "GET /case/flips",
+    "POST senate/open": "POST /senate/open",
+    "POST acknowledge": "POST /senate/open action=acknowledge",
+    "POST senate/seat": "POST /senate/seats",
+    "POST senate/unseat": "POST /senate/seats action=unseat",
+    "POST senate/propose": "POST /case/propose",
+    "POST senate/vote": "POST /case/vote",
+    "GET methods": "GET /publish/methods",
+    "GET log": "GET /publish/export",
+    "POST checkpoint": "POST /publish/sign",
+    # A pipeline also records its judges' ratings here, which no page does.
+    "POST rate": None,
+    **{f"POST {path}": None for path in ("submit", "tag", "factuality", "batch")},
+    **{f"POST {path}": None for path in ("retract", "retract-all")},
+    "GET rubrics": None,
+}
+PAGE_OF = {route.replace(" ", " /api/v1/"): page for route, page in _PAGES.items()}
