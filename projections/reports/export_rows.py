@@ -5,6 +5,7 @@ from typing import Any
 
 from verdict_ledger.domain.items.aspects import said_in
 from verdict_ledger.domain.items.events import Rating
+from verdict_ledger.domain.items.standing_scores import standing_scores
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.record import Record
@@ -132,7 +133,6 @@ def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
 
 
 def card_rows(item: Item) -> Iterator[Row]:
-    """A dimension has the reconciled score, or else the one that all who gave it agree on."""
     card, final = card_of(item), item.latest.reconciliation
     row = _about(item, item.latest) | {
         "status": card.status,
@@ -145,7 +145,4 @@ def card_rows(item: Item) -> Iterator[Row]:
         "rubric_version": card.rubric_version,
         "revision": card.revision,
     }
-    for name in item.latest.scorer.scales:
-        given = {r.scores[name] for r in card.ratings if name in r.scores and not r.legacy}
-        row[name] = given.pop() if len(given) == 1 else None
-    yield row | ((final and final.event.scores) or {})
+    yield row | dict.fromkeys(item.latest.scorer.scales) | standing_scores(item.latest)
