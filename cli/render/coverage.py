@@ -13,6 +13,7 @@ from verdict_ledger.cli.render.terminal import (
     short,
     table,
 )
+from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT
 from verdict_ledger.projections.agreement.sentences import number
 from verdict_ledger.projections.cards.sentences import coverage_points
 from verdict_ledger.projections.reports import sentences
@@ -23,9 +24,8 @@ _UNMET = {"good_enough": "it is not good enough", "finalize": "the next action i
 
 def show_coverage(found: Coverage) -> None:
     overall = f"overall coverage {found.overall_text}" if found.overall_text else "no overall score"
-    click.secho(
-        safe(f"{found.item}: {overall}, {found.status} (revision {found.revision})"), bold=True
-    )
+    standing = FIT_THOUGH_SHORT if found.fit_though_short else found.status
+    click.secho(safe(f"{found.item}: {overall}, {standing} (revision {found.revision})"), bold=True)
     field("Query", found.query)
     field("Plan", found.plan_band and f"{found.plan_band}: {found.plan_advice or 'see the scores'}")
     field(
@@ -35,12 +35,11 @@ def show_coverage(found: Coverage) -> None:
     field(
         "Factuality", "not verified" if found.factuality_score is None else found.factuality_score
     )
-    field("Next action", found.next_action)
-    field("In doubt", ", ".join(found.doubts))
-    field(
-        "Stop?",
-        "Yes" if found.stop else f"No: {', and '.join(map(_UNMET.__getitem__, found.unmet))}",
-    )
+    if not found.fit_though_short:
+        unmet = ", and ".join(_UNMET[name] for name in found.unmet)
+        field("Next action", found.next_action)
+        field("In doubt", ", ".join(found.doubts))
+        field("Stop?", "Yes" if found.stop else f"No: {unmet}")
     if found.scores:
         say()
         table([], ((name, number(score, 3)) for name, score in found.scores.items()), indent=2)

@@ -17,6 +17,8 @@ PRIORITIES = ("high", "medium", "low")
 SOUND = Fraction(4, 5)
 # Models add up badly, so a stated overall this near the computed one contradicts nothing.
 SLIP = Fraction(1, 10)
+# What is said of an answer that reaches SOUND, but not its rubric's threshold.
+FIT_THOUGH_SHORT = "fit to finalize, though short of good enough"
 
 NextAction = Literal[
     "verify_and_correct", "expand_and_enrich", "verify_facts", "finalize", "review"
@@ -89,11 +91,12 @@ def next_action(
     overall: Fraction | None,
     factuality: Fraction | None,
     *,
+    refuted: bool = False,
     doubted: bool = False,
     rejected: bool = False,
 ) -> NextAction | None:
-    """None until there is an answer with a score. `rejected` is by a person."""
-    if factuality is not None and factuality < SOUND:
+    """None until there is an answer with a score. `refuted` is any fact, `rejected` by a person."""
+    if refuted or (factuality is not None and factuality < SOUND):
         return "verify_and_correct"
     if overall is None:
         return None

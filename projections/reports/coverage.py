@@ -7,10 +7,12 @@ from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.exact import approximate, exact, mean, show
-from verdict_ledger.domain.items.answers import facts_of, next_action_of
+from verdict_ledger.domain.items.answers import facts_of
 from verdict_ledger.domain.items.aspects import differing
 from verdict_ledger.domain.items.events import FlagReason
 from verdict_ledger.domain.items.flags import doubts
+from verdict_ledger.domain.items.next_action import next_action_of
+from verdict_ledger.domain.items.standing_scores import standing_scores
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
 from verdict_ledger.domain.remedies import Job, remedy
@@ -100,6 +102,10 @@ class Coverage:
     # The flags that keep it from being final.
     doubts: list[FlagReason] = field(default_factory=list)
 
+    @property
+    def fit_though_short(self) -> bool:
+        return (self.status, self.next_action) == ("rejected", "finalize")
+
 
 @dataclass(frozen=True, slots=True)
 class CoverageSummary:
@@ -136,7 +142,7 @@ def coverage_of(item: Item) -> Coverage:
     revision = item.latest
     check_coverage_rubric(revision.versions[-1])
     trend, scores = [_iteration(each) for each in item.revisions], _scores(revision)
-    action, status = next_action_of(revision), status_of(revision)
+    action, status = next_action_of(item), status_of(revision)
     plan = Aspects(revision.content.plan if revision.content else None)
     conditions = {"good_enough": status == "approved", "finalize": action == "finalize"}
     plan_band, answer_band = (_band(revision, scores, n) for n in (PLAN_QUALITY, ANSWER_QUALITY))
@@ -234,6 +240,7 @@ def _suggestions(said: Iterable[dict[str, Any]]) -> list[Suggestion]:
 
 def _scores(revision: Revision) -> dict[str, Fraction]:
     final = reconciled_scores(revision)
+    unasked = revision.scorer.unasked(standing_scores(revision))
     scores = {}
     for name, scale in revision.scorer.scales.items():
         voices = (
@@ -242,7 +249,7 @@ def _scores(revision: Revision) -> dict[str, Fraction]:
             else [r.current for r in revision.raters.values()]
         )
         score = mean([scale.worth(v.scores[name]) for v in voices if name in v.scores])
-        if score is not None:
+        if score is not None and name not in unasked:
             scores[name] = score
     return scores
 
