@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import NormalDist
 from typing import NamedTuple
@@ -28,6 +28,9 @@ Z = NormalDist().inv_cdf(0.975)
 # A plain interval is far too narrow on few items or rare labels. So each is worked out with this
 # many more items, of two ratings each, spread evenly over all pairs of labels.
 PSEUDO_ITEMS = 2
+# Fleiss's kappa and nominal alpha still reach too low when a few items hold all the rare labels.
+# Their upper bound is raised by this, divided by the items. benchmarks/intervals.py measures it.
+UPPER_ALLOWANCE = 2
 NO_OVERLAP = "No item was rated by two of these raters."
 ONE_LABEL = "Only one label is in use, so chance alone would give full agreement."
 ONE_ITEM = "One item gives no interval."
@@ -175,7 +178,7 @@ class Panel:
     def fleiss(self) -> Coefficient:
         if self.one_label:
             return Coefficient(reason=ONE_LABEL)
-        return self._corrected(unequal, lambda shares: shares)
+        return self._reaching_higher(self._corrected(unequal, lambda shares: shares))
 
     def gwet(self, distance: Distance) -> Coefficient:
         """AC1 with `unequal`, and AC2 with a weighted distance."""
@@ -188,7 +191,13 @@ class Panel:
         """Krippendorff's alpha. With no distance it is the ordinal one, made from the counts."""
         if self.one_label:
             return Coefficient(reason=ONE_LABEL)
-        return self._coefficient(lambda extra: self._alpha(distance, extra))
+        found = self._coefficient(lambda extra: self._alpha(distance, extra))
+        return self._reaching_higher(found) if distance is unequal else found
+
+    def _reaching_higher(self, found: Coefficient) -> Coefficient:
+        if found.high is None:
+            return found
+        return replace(found, high=min(1.0, found.high + UPPER_ALLOWANCE / self.items))
 
     def _coefficient(self, given: Callable[[int], _Estimate], lowest: float = -1.0) -> Coefficient:
         if not self.items:

@@ -168,8 +168,26 @@ def test_each_interval_is_that_of_the_items_with_a_pseudo_item_in_every_cell(see
         assert (found.value, found.standard_error) == pytest.approx((value, error), abs=1e-6), key
         centre, error = by_brute_force(key, units + cells, weights, labels)
         low = max(0 if key == "percent" else -1, centre - 1.959964 * error)
-        expected = min(value, low), max(value, min(1, centre + 1.959964 * error))
+        allowance = 2 / len(units) if key in ("fleiss", "alpha_nominal") else 0
+        expected = min(value, low), min(1, max(value, centre + 1.959964 * error) + allowance)
         assert (found.low, found.high) == pytest.approx(expected, abs=1e-6), key
+
+
+def test_intervals_hold_the_truth_on_few_items_with_rare_labels():
+    """Four raters each give an item's label, or else guess. Their true kappa is 0.85."""
+    chance, held = random.Random(1), Counter()
+
+    def label():
+        return chance.choices(range(5), [36, 1, 1, 1, 1])[0]
+
+    for _ in range(300):
+        truths = [label() for _ in range(20)]
+        rows = [[x if chance.random() < 0.85**0.5 else label() for _ in range(4)] for x in truths]
+        found = of_rows(rows, 5, ordered=False)
+        for key in ("fleiss", "alpha_nominal") if found["fleiss"].value is not None else ():
+            held[key, found[key].low <= 0.85 <= found[key].high] += 1
+    for key in ("fleiss", "alpha_nominal"):
+        assert held[key, True] / (held[key, True] + held[key, False]) > 0.89
 
 
 def test_one_stray_vote_in_five_items_leaves_alpha_wide_open():
