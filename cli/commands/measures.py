@@ -50,13 +50,14 @@ def gaps(app: App, plot: str | None, **options: Any) -> None:
 )
 @where_option
 @click.option("--group-by", metavar="TAG", help="Also measure each value of this tag apart.")
-@click.option("--round", metavar="NAME", help="Only this round's items.")
+@click.option("--round", metavar="NAME", help="Only this round's items, and the people it names.")
 @click.option(
     "--min",
     "least",
     type=float,
     metavar="K",
-    help="Exit 3 if the lead coefficient of all these raters is below K, and 4 under ten items.",
+    help="Exit 3 if the lead coefficient is below K, and 4 under ten items. With people and "
+    "judges, each group that includes people must meet it.",
 )
 @as_of_option
 def agreement(
@@ -70,9 +71,9 @@ def agreement(
     \b
     vledger agreement --rubric evidence --dimension strength_score --min 0.6
     """
-    from verdict_ledger.cli.render.agreement import checked, show_agreement
+    from verdict_ledger.cli.render.agreement import show_agreement
     from verdict_ledger.cli.render.terminal import safe
-    from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+    from verdict_ledger.projections.agreement.gate import check_minimum
 
     if least is not None and not -1 <= least <= 1:
         raise click.BadParameter("give a number from -1 to 1.", param_hint="--min")
@@ -80,22 +81,13 @@ def agreement(
     options["kind"] = kind and ("human" if kind == "human" else "judge")
     found = app.ledger.agreement(rubric, raters=names or None, **options)
     app.show(found, show_agreement)
-    lead = found.coefficients[found.lead]
-    if least is None:
-        return
-    if lead.value is None:
-        fail(TOO_LITTLE_DATA, f"Cannot check --min: {lead.reason}")
-    if found.items < LEAST_TO_CHECK:
-        fail(
-            TOO_LITTLE_DATA,
-            f"Cannot check --min: it needs {LEAST_TO_CHECK} {found.unit}s with two or more "
-            f"ratings, and has {found.items}.",
-        )
-    # A kappa of exactly 0.6 can come out a hair below it in floating point.
-    passed = lead.value >= least - 1e-12
-    click.echo(safe(checked(found, least, passed=passed)), err=True)
-    if not passed:
+    checks = [] if least is None else check_minimum(found, least)
+    for check in checks:
+        click.echo(safe(check.text), err=True)
+    if any(check.result == "failed" for check in checks):
         sys.exit(CHECK_FAILED)
+    if any(check.result == "unsettled" for check in checks):
+        sys.exit(TOO_LITTLE_DATA)
 
 
 @click.group(cls=Group, invoke_without_command=True, subcommand_metavar="[acknowledge ...]")

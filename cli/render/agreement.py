@@ -124,18 +124,6 @@ def _show_by_tag(found: Agreement) -> None:
         field("Caution", text)
 
 
-def checked(found: Agreement, least: float, *, passed: bool) -> str:
-    """What `--min` compared, in enough places to show which side of the minimum it is on."""
-    value, places = found.coefficients[found.lead].value or 0.0, 3
-    while places < 12 and (round(value, places) >= least) != passed:
-        places += 1
-    pooled = f", {POOLED}," if len(found.groups) > 1 else ""
-    return (
-        f"{NAMES[found.lead]} on {found.dimension}{pooled} is {number(value, places)}, "
-        f"{'which meets' if passed else 'below'} the minimum of {least}."
-    )
-
-
 def show_contingency(labels: list[str], counts: list[list[int]]) -> None:
     rows = ([label, *row] for label, row in zip(labels, counts, strict=True))
     table(["", *labels], rows, right=range(1, len(labels) + 1), indent=2)

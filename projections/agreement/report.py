@@ -24,8 +24,9 @@ from verdict_ledger.domain.agreement.groups import (
     pair_tables,
     weights_for,
 )
+from verdict_ledger.domain.agreement.observations import monitored
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.coverage import ASPECTS
@@ -116,9 +117,19 @@ class Question:
     group_by: str | None = None
     round: str | None = None
     unit: Literal["item", "aspect"] = "item"
+    # The people whom the round names, each as `handle_key` spells them. Empty if it names none.
+    round_people: frozenset[str] = frozenset()
+
+    def in_round(self, name: str, people: Iterable[str]) -> "Question":
+        """Others may have rated its items too, as in an import, but they are not its raters."""
+        return replace(self, round=name, round_people=frozenset(map(handle_key, people)))
 
     def includes(self, name: str, kind: Kind) -> bool:
-        return self.kind in (None, kind) and (self.raters is None or name in self.raters)
+        if self.kind not in (None, kind):
+            return False
+        if self.raters is not None:
+            return name in self.raters
+        return kind == "judge" or not self.round_people or handle_key(name) in self.round_people
 
 
 def ask(
@@ -159,6 +170,11 @@ def ask(
             "dimension",
         )
     return Question(name, dimension, scale.categories, scale.ordered, basis, raters, kind)
+
+
+def reported(scorer: Scorer) -> list[str]:
+    """What a review reports agreement on: the verdict or, where there is none, each dimension."""
+    return [VERDICT] if scorer.rubric.approve else list(monitored(scorer))
 
 
 def read_agreement(store: Store, versions: Sequence[Scorer], question: Question) -> Agreement:

@@ -7,16 +7,15 @@ from itertools import pairwise
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.coefficients import Coefficient
-from verdict_ledger.domain.agreement.observations import monitored
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
-from verdict_ledger.domain.rubrics.model import VERDICT, Rubric
+from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.domain.senate.events import MotionKind
 from verdict_ledger.domain.senate.state import Case
-from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement
+from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement, reported
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.projections.write_up.conduct import Conduct
@@ -52,6 +51,8 @@ class StageRound:
     items: int
     done: int
     agreement: list[Kappa]
+    # The people whom it names, if any. Only their ratings count towards its agreement.
+    raters: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,12 +105,13 @@ class Methods:
 
 
 def read_kappas(
-    store: Store, versions: Sequence[Scorer], round: str | None = None, *, judges: bool = False
+    store: Store, versions: Sequence[Scorer], round: Round | None = None, *, judges: bool = False
 ) -> list[Kappa]:
-    """On the verdict or, where there is none, on each dimension."""
     scorer, found = versions[-1], []
-    for name in [VERDICT] if scorer.rubric.approve else monitored(scorer):
-        question = replace(ask(scorer, name), with_table=False, round=round)
+    for name in reported(scorer):
+        question = replace(ask(scorer, name), with_table=False)
+        if round:
+            question = question.in_round(round.round, round.raters)
         found.append(_kappa(read_agreement(store, versions, replace(question, kind="human"))))
         for group in read_agreement(store, versions, question).groups if judges else ():
             if group.between[0] != group.between[1]:
@@ -143,7 +145,8 @@ def stage_round(store: Store, versions: Sequence[Scorer], found: Round) -> Stage
         state_of(found),
         len(found.items),
         found.done,
-        read_kappas(store, versions, found.round),
+        read_kappas(store, versions, found),
+        found.raters,
     )
 
 

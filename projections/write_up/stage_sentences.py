@@ -155,6 +155,8 @@ def _round(found: StageRound) -> Iterator[str]:
     yield because(found.reason)
     state = "is still open" if found.state == "open" else f"was {found.state}"
     yield f"It {state}, with {found.done:,} of its {records(found.items)} fully rated."
+    if found.raters:
+        yield f"Only the ratings of {listed(found.raters)} count towards it."
     yield from map(agreement, found.agreement)
 
 

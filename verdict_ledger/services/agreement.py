@@ -16,6 +16,7 @@ from verdict_ledger.projections.agreement.report import (
 )
 from verdict_ledger.projections.cards.tags import checked_name, checked_where, known_tags
 from verdict_ledger.projections.drift.report import DriftReport, read_drift
+from verdict_ledger.projections.engine.packing import unpack_names
 from verdict_ledger.projections.rounds.table import round_named
 
 
@@ -36,8 +37,8 @@ class Measures(Service):
         """Every coefficient that applies, on the verdict or on one dimension.
 
         `where` keeps the items that have those tags, and `group_by` splits them by one tag.
-        `round` keeps a round's items. Under a coverage rubric, the dimension `aspect_coverage`
-        compares the statuses of the plans' aspects.
+        `round` keeps a round's items and, unless `raters` is given, the people that it names.
+        Under a coverage rubric, the dimension `aspect_coverage` compares the plans' aspects.
         """
         check_choice("kind", kind, Kind)
         check_choice("basis", basis, Basis)
@@ -48,8 +49,10 @@ class Measures(Service):
             if group_by is not None:
                 group_by = checked_name(known_tags(now.store, question.rubric), group_by)
             tags = checked_where(now.store, question.rubric, where)
-            name = None if round is None else round_named(now.store, round, rubric).key
-            question = replace(question, where=tags, group_by=group_by, round=name)
+            question = replace(question, where=tags, group_by=group_by)
+            if round is not None:
+                found = round_named(now.store, round, rubric)
+                question = question.in_round(found.key, unpack_names(found.raters or ""))
             if question.unit == "aspect":
                 items = now.items(now.item_streams(question.rubric))
                 return read_aspect_agreement(now.store, items, question)

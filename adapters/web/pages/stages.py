@@ -18,7 +18,7 @@ from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.agreement.report import Agreement
+from verdict_ledger.projections.agreement.report import Agreement, reported
 from verdict_ledger.projections.judges.sentences import TOO_LITTLE
 from verdict_ledger.projections.rounds import sentences
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
@@ -70,10 +70,12 @@ def _while_blind(request: Request, visitor: Visitor) -> Response:
 
 
 def _agreement_in(visitor: Visitor, found: Round) -> list[Agreement]:
-    definition = visitor.ledger.rubric(found.rubric).definition
+    """The figure that the methods section gives, and then each of several dimensions."""
+    scorer = scorer_of(visitor.ledger.rubric(found.rubric).definition)
+    dimensions = [*reported(scorer), *(monitored(scorer) if len(scorer.scales) > 1 else ())]
     return [
         visitor.ledger.agreement(found.rubric, dimension=dimension, round=found.round)
-        for dimension in monitored(scorer_of(definition))
+        for dimension in dict.fromkeys(dimensions)
     ]
 
 
