@@ -119,19 +119,19 @@ def _gaps(figure: Figure, overview: Overview) -> None:
     pillars = sorted(overview.gaps.pillars, key=lambda pillar: -pillar.priority)[:40]
     axes = _rows(figure, [p.name for p in pillars], "Sub-requirements", length=160)
     left = [0] * len(pillars)
+    low = [p.with_evidence - p.sufficient - p.not_measured for p in pillars]
     for name, colour, counts in (
         ("sufficient", STATUS_COLOURS["approved"], [p.sufficient for p in pillars]),
-        (
-            "low quality",
-            STATUS_COLOURS["disputed"],
-            [p.with_evidence - p.sufficient for p in pillars],
-        ),
+        ("low quality", STATUS_COLOURS["disputed"], low),
+        ("quality not measured", ACCENT, [p.not_measured for p in pillars]),
         ("no evidence", "#ccd2db", [p.sub_requirements - p.with_evidence for p in pillars]),
     ):
+        if not any(counts):
+            continue
         axes.barh(range(len(pillars)), counts, 0.65, left, color=colour, label=name)
         left = [a + b for a, b in zip(left, counts, strict=True)]
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    figure.legend(loc="outside upper left", ncols=3)
+    figure.legend(loc="outside upper left", ncols=4, columnspacing=1, handlelength=1.2)
 
 
 def _coverage(figure: Figure, overview: Overview) -> None:

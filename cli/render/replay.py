@@ -2,7 +2,7 @@
 
 import click
 
-from verdict_ledger.cli.render.terminal import heading, paragraph, say, say_more, table
+from verdict_ledger.cli.render.terminal import field, heading, paragraph, say, say_more, table
 from verdict_ledger.projections.agreement.sentences import interval, number
 from verdict_ledger.projections.replay import sentences
 from verdict_ledger.projections.replay.report import Replay
@@ -18,6 +18,8 @@ def show_replay(replay: Replay, most: int = 50) -> None:
         paragraph(change, "  ")
     for note in sentences.wording(replay.reworded, replay.trial):
         paragraph(note, "  ")
+    for caution in replay.cautions:
+        field("Caution", caution.text)
     say()
     counts = sentences.statuses(replay.before, replay.after)
     table(["status", "before", "after"], counts, right=(1, 2))
@@ -39,19 +41,18 @@ def show_replay(replay: Replay, most: int = 50) -> None:
         sides = (("before", effect.before), ("after", effect.after))
         table([], ((name, number(c.value, 3), interval(c)) for name, c in sides), indent=2)
     if replay.gaps:
-        heading("Gap priorities")
+        heading("Gaps, before and after")
         table(
-            ["id", "before", "after", "reason after"],
+            ["id", "priority", "approved", "reason"],
             (
                 (
                     gap.id,
-                    number(gap.priority_before, 3),
-                    number(gap.priority_after, 3),
-                    gap.reason_after,
+                    f"{number(gap.priority_before, 3)} -> {number(gap.priority_after, 3)}",
+                    f"{gap.claims_before:,} -> {gap.claims_after:,}",
+                    f"{gap.reason_before} -> {gap.reason_after}",
                 )
                 for gap in replay.gaps
             ),
-            right=(1, 2),
             indent=2,
         )
 

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 import click
 
 from verdict_ledger.adapters.files.tables.drafting import Draft
-from verdict_ledger.cli.render.terminal import hint, paragraph, say, short, table
+from verdict_ledger.cli.render.terminal import field, hint, paragraph, say, short, table
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 
 
@@ -65,6 +65,8 @@ def show_adoption(adoption: Adoption) -> None:
         say(f"Nothing was recorded: this is version {adoption.version} of {adoption.rubric}.")
         return
     say(f"Adopted version {adoption.version} of rubric {adoption.rubric}.")
+    for caution in adoption.cautions:
+        field("Caution", caution.text)
     if adoption.version == 1:
         hint("import", "FILE", "--rubric", adoption.rubric)
     else:

@@ -8,7 +8,11 @@ from typing import Literal
 from verdict_ledger.domain.rubrics.ranges import composite_range
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
-GapReason = Literal["no_evidence", "low_quality_evidence", "sufficient_evidence"]
+GapReason = Literal[
+    "no_evidence", "quality_not_measured", "low_quality_evidence", "sufficient_evidence"
+]
+# Approved claims with no composite may be good or poor, so they rank halfway.
+UNMEASURED_PRIORITY = Fraction(1, 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +49,7 @@ class Support:
     @property
     def priority(self) -> Fraction:
         if self.quality is None:
-            return Fraction(1)
+            return UNMEASURED_PRIORITY if self.statuses["approved"] else Fraction(1)
         lacking = (self.scale.high - self.quality) / (self.scale.high - self.scale.low)
         return min(Fraction(1), max(Fraction(), lacking))
 
@@ -53,7 +57,9 @@ class Support:
     def reason(self) -> GapReason:
         if not self.statuses["approved"]:
             return "no_evidence"
-        good = self.quality is not None and self.quality >= self.scale.sufficient
+        if self.quality is None:
+            return "quality_not_measured"
+        good = self.quality >= self.scale.sufficient
         return "sufficient_evidence" if good else "low_quality_evidence"
 
     def add(self, status: str, composite: Fraction | None, claims: int) -> None:

@@ -142,7 +142,7 @@ class Scorer:
         waived = self.waived(scores, has_plan)
         for name in waived.intersection(self.conditions):
             scores.pop(name, None)
-        weights = self._weights_without(waived)
+        weights = self.weights_without(waived)
         clauses = [name for name in self.rubric.approve if name not in waived]
         needed = {
             *clauses,
@@ -154,7 +154,7 @@ class Scorer:
         weighed = weights if weights.keys() <= scores.keys() else ()
         terms = tuple([self._cached_term(name, scores[name], waived) for name in weighed])
         composite = total([term.product for term in terms]) if terms else None
-        checks = tuple(self._check(name, scores, composite) for name in clauses if complete)
+        checks = tuple(self.check(name, scores, composite) for name in clauses if complete)
         verdict = VERDICTS[all(check.holds for check in checks)] if checks else None
         categories = [
             scale.category(scores[name]) if name in scores else None
@@ -170,7 +170,7 @@ class Scorer:
     def waived(self, scores: Scores, has_plan: bool) -> frozenset[str]:
         return self.rules.waived(self.scales, scores, has_plan) | self.unasked(scores)
 
-    def _weights_without(self, waived: frozenset[str]) -> dict[str, Fraction]:
+    def weights_without(self, waived: frozenset[str]) -> dict[str, Fraction]:
         kept = {name: weight for name, weight in self.weights.items() if name not in waived}
         if not kept or len(kept) == len(self.weights):
             return self.weights
@@ -178,11 +178,11 @@ class Scorer:
         return {name: weight * stretch for name, weight in kept.items()}
 
     def _term(self, name: str, score: Label, waived: frozenset[str]) -> Term:
-        scale, weight = self.scales[name], self._weights_without(waived)[name]
+        scale, weight = self.scales[name], self.weights_without(waived)[name]
         worth, divisor = scale.worth(score), exact(scale.dimension.divisor)
         return Term(name, score, worth, divisor, weight, worth / divisor * weight)
 
-    def _check(self, name: str, scores: Scores, composite: Fraction | None) -> Check:
+    def check(self, name: str, scores: Scores, composite: Fraction | None) -> Check:
         required = self.rubric.approve[name]
         if name == COMPOSITE:
             assert composite is not None and self.threshold is not None

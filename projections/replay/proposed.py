@@ -27,10 +27,12 @@ def as_proposed(replay: Replay) -> dict[str, Any]:
         },
         "gaps": [
             _fields(gap, "id priority_before priority_after reason_before reason_after")
+            | _fields(gap, "claims_before claims_after rose_by_losing_claims")
             for gap in replay.gaps
         ],
         "reworded": replay.reworded,
         "trial": replay.trial and _fields(replay.trial, "trial judge items uncovered same_words"),
+        "cautions": [_fields(caution, "code text") for caution in replay.cautions],
         "totals": {
             name: len(getattr(replay, name))
             for name in ("flips", "needs_rerating", "overruled", "legacy")

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, partial
 
+from verdict_ledger.domain.agreement.cautions import Caution
 from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.changes import describe_changes, reworded
@@ -19,6 +21,7 @@ from verdict_ledger.projections.agreement.table import Pattern
 from verdict_ledger.projections.cards.queries import count_items, rows_under
 from verdict_ledger.projections.cards.table import CardRow
 from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.replay import cautions
 from verdict_ledger.projections.replay.replay_groups import (
     Effect,
     ReplayGroups,
@@ -68,6 +71,11 @@ class GapChange:
     priority_after: float
     reason_before: str
     reason_after: str
+    # Approved claims.
+    claims_before: int
+    claims_after: int
+    # Whether its quality rises because weaker claims lose their approval.
+    rose_by_losing_claims: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +115,7 @@ class Replay:
     # If descriptions change: how many ratings were given under other words than the candidate's.
     reworded: int = 0
     trial: TrialUsed | None = None
+    cautions: list[Caution] = field(default_factory=list)
 
 
 class _Side:
@@ -125,6 +134,8 @@ class Replayer:
         """`versions` ends with the candidate, and is the list that the items are folded with."""
         self.versions, self.trial, self.judge = versions, trial, judge
         self.before, self.after = _Side(), _Side()
+        # The claims that keep their status, with the composites that they had before.
+        self.kept: Counter[tuple[str, Status, Fraction | None]] = Counter()
         self.flips: list[Flip] = []
         self.held: list[str] = []
         self.legacy: list[str] = []
@@ -157,6 +168,8 @@ class Replayer:
             composite, new_composite = effect.composites(ratings)
             self.before.claims[row.requirement, status, composite] += 1
             self.after.claims[row.requirement, new_status, new_composite] += 1
+            if new_status == status:
+                self.kept[row.requirement, status, composite] += 1
         if effect.legacy:
             self.legacy.append(item)
         if effect.overruled:
@@ -185,7 +198,30 @@ class Replayer:
                 side.verdicts[pattern] += items
         self.counts.update({name: count * items for name, count in effect.counts.items()})
 
-    def result(self, catalogue: Sequence[SubRequirement], as_of: int) -> Replay:
+    def _gap_changes(self, catalogue: Sequence[SubRequirement]) -> list[GapChange]:
+        old, new = self.versions[-2:]
+        sides = ((self.before.claims, old), (self.after.claims, new), (self.kept, old))
+        gaps = (gaps_of(claims, scorer, catalogue) for claims, scorer in sides)
+        return [
+            GapChange(
+                was.id,
+                was.priority,
+                now.priority,
+                was.reason,
+                now.reason,
+                was.claim_count,
+                now.claim_count,
+                None not in (kept.avg_quality, now.avg_quality)
+                and max(kept.priority, now.priority) < was.priority,
+            )
+            for was, now, kept in zip(*gaps, strict=True)
+            if (was.priority, was.reason, was.claim_count)
+            != (now.priority, now.reason, now.claim_count)
+        ]
+
+    def result(
+        self, catalogue: Sequence[SubRequirement], certificates: Iterable[Standing], as_of: int
+    ) -> Replay:
         old, new = self.versions[-2].rubric, self.versions[-1].rubric
         question = Question(new.name, VERDICT, VERDICTS, ordered=False)
         then, now = (measure(question, side.verdicts) for side in (self.before, self.after))
@@ -196,11 +232,7 @@ class Replayer:
             agreement = AgreementChange(
                 lead, *(a.coefficients.get(lead, undefined) for a in (then, now))
             )
-        gaps = zip(
-            gaps_of(self.before.claims, self.versions[-2], catalogue),
-            gaps_of(self.after.claims, self.versions[-1], catalogue),
-            strict=True,
-        )
+        gaps = self._gap_changes(catalogue)
         return Replay(
             rubric=new.name,
             version=len(self.versions) - 1,
@@ -217,11 +249,7 @@ class Replayer:
             flags_raised=self.counts["raised"],
             flags_closed=self.counts["closed"],
             agreement=agreement,
-            gaps=[
-                GapChange(a.id, a.priority, b.priority, a.reason, b.reason)
-                for a, b in gaps
-                if (a.priority, a.reason) != (b.priority, b.reason)
-            ],
+            gaps=gaps,
             reworded=self.counts["reworded"] if reworded(old, new) else 0,
             trial=None
             if self.trial is None
@@ -232,4 +260,8 @@ class Replayer:
                 self.counts["uncovered"],
                 not reworded(self.trial.definition, new),
             ),
+            cautions=[
+                *cautions.of_adopting(self.versions[-1], certificates),
+                *cautions.of_lost_claims([gap.id for gap in gaps if gap.rose_by_losing_claims]),
+            ],
         )

@@ -42,6 +42,8 @@ class GapGroup:
     sub_requirements: int
     with_evidence: int
     sufficient: int
+    # Those whose approved claims have no composite.
+    not_measured: int
     avg_quality: float | None
     claim_count: int
     pending: int
@@ -130,6 +132,7 @@ def _group(name: str, members: list[Support]) -> GapGroup:
         sub_requirements=len(members),
         with_evidence=len(members) - reasons["no_evidence"],
         sufficient=reasons["sufficient_evidence"],
+        not_measured=reasons["quality_not_measured"],
         avg_quality=approximate(whole.quality),
         claim_count=whole.statuses["approved"],
         pending=whole.statuses["pending"],

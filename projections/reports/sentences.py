@@ -122,7 +122,12 @@ def motion_replay(motion: MotionView) -> str | None:
     return (
         f"{scope} replay flips {counted(totals['flips'], 'item')} as of position "
         f"{motion.replay['as_of']}, and {totals['needs_rerating']:,} would need re-rating."
-    )
+    ) + _cautions(motion.replay)
+
+
+def _cautions(replay: dict[str, Any]) -> str:
+    """A motion that an earlier release stored has none."""
+    return "".join(f" {caution['text']}" for caution in replay.get("cautions", ()))
 
 
 def voter(vote: VoteView) -> str:
@@ -166,4 +171,4 @@ def replay_now(replay: dict[str, Any]) -> str:
     return (
         f"As of now, at position {replay['as_of']}, it flips {counted(totals['flips'], 'item')}, "
         f"and {totals['needs_rerating']:,} would need re-rating."
-    )
+    ) + _cautions(replay)

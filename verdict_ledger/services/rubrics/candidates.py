@@ -53,7 +53,7 @@ def replay(
             )
         replayer = Replayer(versions, tried, judge)
     replayer.go_through(now.store, lambda streams: now.items(streams, supposed), progress)
-    return replayer.result(now.catalogue(), now.position)
+    return replayer.result(now.catalogue(), now.certificates, now.position)
 
 
 def amendment(

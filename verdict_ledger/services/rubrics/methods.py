@@ -1,6 +1,6 @@
 """`Ledger`'s methods for rubrics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics, read_rubric
@@ -8,12 +8,15 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.agreement.cautions import Caution
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.rubrics.adoption import Adopt, decide
 from verdict_ledger.domain.rubrics.events import adopter
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import format_rubric
+from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import check_reason
+from verdict_ledger.projections.replay.cautions import of_adopting
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics import candidates
 from verdict_ledger.services.rubrics.choices import RubricChoices, rubric_choices
@@ -44,6 +47,8 @@ class Adoption:
     # How many items changed status, and how many keep their version until they are re-rated.
     flipped: int = 0
     held: int = 0
+    # A certificate that it lapses, or a threshold that no score can reach.
+    cautions: list[Caution] = field(default_factory=list)
 
 
 class Rubrics(Service):
@@ -76,8 +81,9 @@ class Rubrics(Service):
             command = Adopt(candidates.completed(work.view, candidate), reason, from_now, replacing)
             use = candidates.in_use(work.view, name)
             decision = decide(work.governance, command, work.senate, use)
+            cautions = of_adopting(scorer_of(command.rubric), work.view.certificates)
             swept, version = work.record(decision), len(work.governance.rubrics[name])
-            return Adoption(name, version, bool(decision), swept.flipped, swept.behind)
+            return Adoption(name, version, bool(decision), swept.flipped, swept.behind, cautions)
 
     def replay(
         self,
