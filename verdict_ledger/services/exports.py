@@ -9,8 +9,9 @@ from typing import IO, Any, Literal, get_args
 from verdict_ledger.adapters.files.formats.history import CLAIMS
 from verdict_ledger.adapters.files.output.feedback import feedback_entry
 from verdict_ledger.adapters.files.output.history import history_claim
-from verdict_ledger.adapters.files.output.sheets import write_csv, write_xlsx
+from verdict_ledger.adapters.files.output.sheets import write_csv
 from verdict_ledger.adapters.files.output.writing import Output, write_object, write_values, writing
+from verdict_ledger.adapters.files.output.xlsx import write_xlsx
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service

@@ -2,10 +2,12 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import orjson
@@ -18,27 +20,36 @@ Output = str | PathLike[str] | IO[bytes]
 
 @contextmanager
 def writing(output: Output) -> Iterator[IO[bytes]]:
-    if not isinstance(output, str | PathLike):
-        yield output
-        return
-    path = Path(output)
+    named = isinstance(output, str | PathLike)
     try:
+        if not isinstance(output, str | PathLike):
+            yield output
+            output.flush()
         # A pipe or a device, such as /dev/stdout, cannot be replaced.
-        direct = path.exists() and not path.is_file()
-        with path.open("wb") if direct else _replacing(path.resolve()) as file:
-            yield file
+        elif (path := Path(output)).exists() and not path.is_file():
+            with path.open("wb") as file:
+                yield file
+        else:
+            # This has no name, so a job that is killed leaves no half-written texts behind.
+            with TemporaryFile(dir=path.resolve().parent) as file:
+                yield file
+                _replace(path.resolve(), file)
     except OSError as error:
-        raise InvalidInput(f"Cannot write {output}: {error.strerror}.", "output") from None
+        # Whoever reads standard output may stop early, as `head` does.
+        if isinstance(error, BrokenPipeError) and not named:
+            raise
+        name = output if named else "the file"
+        raise InvalidInput(f"Cannot write {name}: {error.strerror}.", "output") from None
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def _replace(path: Path, whole: IO[bytes]) -> None:
     draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:
             if path.exists():
                 draft.chmod(path.stat().st_mode)
-            yield file
+            whole.seek(0)
+            shutil.copyfileobj(whole, file)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -1,15 +1,21 @@
 import csv
 import json
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.utils.escape import unescape
 
 from tests.support.basics import EDGE, STRONG, WEAK
 from tests.support.histories import random_history
 from tests.support.model_server import evaluation
 from verdict_ledger import InvalidInput, Reconcile
+from verdict_ledger.adapters.files.output.xlsx import write_xlsx
 from verdict_ledger.domain.items.commands import RecordLegacyVerdict
 
 ODD = [
@@ -132,3 +138,44 @@ def test_a_history_goes_back_with_its_statuses_and_scores(ledger, new_ledger, wr
     copy = new_ledger()
     copy.import_files(tmp_path / "out.json")
     assert [row[8:] for row in standing(copy)] == [row[8:] for row in standing(ledger)]
+
+
+def test_a_workbook_keeps_text_that_xml_cannot_hold(tmp_path):
+    texts = [" a <b> & \n", "bell\x07\r", "_x0041_", "_x005F_x0041_", "\uffff😀", ""]
+    rows = [{"item": text, "n": 0.1, "yes": True} for text in texts]
+    with (tmp_path / "t.xlsx").open("wb") as file:
+        assert write_xlsx(file, ["item", "gap", "n", "yes"], rows) == len(texts)
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    header, *read = sheet.values
+    assert header == ("item", "gap", "n", "yes")
+    assert (sheet["A1"].font.b, sheet["A2"].font.b, sheet.freeze_panes) == (True, False, "B2")
+    assert [(unescape(text), *rest) for text, *rest in read] == [
+        (text, None, 0.1, True) for text in texts
+    ]
+
+
+@pytest.mark.parametrize("writer", ["write_xlsx", "write_csv"])
+def test_an_export_that_is_killed_leaves_no_file(writer, tmp_path):
+    program = f"""
+import os
+from verdict_ledger.services.exports import writing, {writer}
+
+def rows():
+    yield from [{{"item": "Private " * 100}}] * 1000
+    os.kill(os.getpid(), 9)
+
+with writing({str(tmp_path / "out")!r}) as file:
+    {writer}(file, ["item"], rows())
+"""
+    done = subprocess.run([sys.executable, "-c", program], env=os.environ | {"TMPDIR": tmp_path})
+    assert (done.returncode, list(tmp_path.iterdir())) == (-9, [])
+
+
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="it needs a disk that is full")
+@pytest.mark.parametrize("kind", ["xlsx", "csv"])
+def test_a_full_disk_is_a_clear_refusal(ledger, cli, kind):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    ran = cli.run("export", "--format=cards", "--type", kind, "-o", "/dev/full", code=1)
+    assert "Cannot write /dev/full: No space left" in ran.err
+    with Path("/dev/full").open("wb", 0) as full, pytest.raises(InvalidInput, match="No space"):
+        ledger.export("cards", full, file_type=kind)
