@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
@@ -115,6 +116,14 @@ def fail(code: int, message: str) -> NoReturn:
 
     click.echo(safe(message), err=True)
     sys.exit(code)
+
+
+def check_new_file(output: str | None, may_hold: str) -> None:
+    """For a file that could not be made again from the ledger. An empty one holds nothing."""
+    if output and (path := Path(output)).is_file() and path.stat().st_size:
+        raise click.ClickException(
+            f"{output!r} exists, and may hold {may_hold}. Remove it, or use another name."
+        )
 
 
 class Command(click.Command):

@@ -7,9 +7,12 @@ import click
 
 from verdict_ledger.cli.app import (
     CHECK_FAILED,
+    TOO_LITTLE_DATA,
     App,
     as_of_option,
+    check_new_file,
     command,
+    fail,
     item_rubric_option,
     output_option,
 )
@@ -39,6 +42,7 @@ def checkpoint(app: App, output: str | None, new_key: bool) -> None:
 
     The first use makes a key, in the folder VLEDGER_KEYS or your configuration folder.
     """
+    check_new_file(output, "an earlier checkpoint, which cannot be signed again")
     signed = app.ledger.checkpoint(new_key=new_key)
     advice = f"Signed {signed.size:,} events. Publish this verifier key:\n{signed.key}"
     _deliver(app, signed, signed.checkpoint.encode(), output, advice)
@@ -55,6 +59,7 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
     """Write one file that proves an item's decision."""
     from verdict_ledger.adapters.files.output.writing import to_json
 
+    check_new_file(output, "an earlier receipt")
     made = app.ledger.receipt(item, **options)
     advice = "Check it with `vledger check-receipt FILE --key KEY`; `checkpoint` shows the key."
     if options["checkpoint"]:
@@ -69,16 +74,19 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
 @command("check-receipt")
 @click.argument("file")
 @click.option("--key", required=True, help="The ledger's verifier key, or a file that holds it.")
-@click.option("--complete", is_flag=True, help="Refuse one that may have later events left out.")
+@click.option("--allow-incomplete", is_flag=True, help="Exit 0 for one that may be incomplete.")
+@click.option("--complete", is_flag=True, help="Exit 3 for one that may be incomplete.")
 def check_receipt(app: App, file: str, **options: Any) -> None:
-    """Check a receipt, with no database. Exits 3 if it fails."""
+    """Check a receipt, with no database. Exits 3 if it fails, and 4 if it may be incomplete."""
     from verdict_ledger.cli.render.integrity import show_receipt_check
     from verdict_ledger.ledger import Ledger
 
     check = Ledger.check_receipt(file, **options)
     app.show(check, show_receipt_check)
-    if not check.ok:
+    if check.why is None:
         sys.exit(CHECK_FAILED)
+    if not check.ok:
+        fail(TOO_LITTLE_DATA, f"{check.faults[0].message} Or accept it, with --allow-incomplete.")
 
 
 COMMANDS = [checkpoint, receipt, check_receipt]

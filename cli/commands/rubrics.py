@@ -1,6 +1,5 @@
 """Commands for rubrics."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +8,7 @@ from verdict_ledger.cli.app import (
     App,
     Group,
     as_of_option,
+    check_new_file,
     command,
     from_now_option,
     output_option,
@@ -65,8 +65,7 @@ def init(app: App, file: str | None, output: str | None, **options: Any) -> None
     from verdict_ledger.adapters.files.output.writing import writing
     from verdict_ledger.cli.render.rubrics import show_draft
 
-    if output and Path(output).is_file():
-        raise click.ClickException(f"{output!r} exists, and may hold your edits. Remove it first.")
+    check_new_file(output, "your edits")
     draft = app.ledger.draft_rubric(file, **options)
     if output:
         with writing(output) as written:

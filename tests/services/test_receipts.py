@@ -74,8 +74,10 @@ def test_stripping_the_line_breaks_the_signature(cli, check):
 @pytest.mark.parametrize("command", [["checkpoint"], ["receipt", "c2"]])
 def test_under_a_checkpoint_that_is_not_its_own_it_may_be_incomplete(command, cli, check):
     forged = under(cut(cli.json("receipt", "c1")), cli.json(*command)["checkpoint"])
-    text, result = check(forged)
-    assert "may be incomplete" in text.splitlines()[0] and result["complete"] is False
+    text, result = check(forged, code=4)
+    assert "may be incomplete" in text.splitlines()[0] and "OK" not in text
+    assert (result["ok"], result["complete"], result["status"]) == (False, False, "approved")
+    assert check(forged, "--allow-incomplete")[1]["ok"]
     assert not check(forged, "--complete", code=3)[1]["ok"]
 
 
@@ -101,9 +103,18 @@ def test_a_receipt_of_the_past_says_so_and_cannot_be_passed_off_as_current(ledge
 
 def test_a_released_receipt_checks_with_its_caution(cli):
     words = ("check-receipt", FORMAT_1 / "receipt.json", "--key", FORMAT_1 / "verifier")
-    assert "may be incomplete" in cli.run(*words).out.splitlines()[0]
+    assert "may be incomplete" in cli.run(*words, "--allow-incomplete").out.splitlines()[0]
     cli.run(*words, "--complete", code=3)
-    assert not Ledger.check_receipt(words[1], key=words[3]).complete
+    assert not Ledger.check_receipt(words[1], key=words[3]).ok
+
+
+@pytest.mark.parametrize("command", [["checkpoint", "--new-key"], ["receipt", "c1"]])
+def test_a_proof_replaces_no_file(command, cli, ledger, key, write):
+    kept, position = write("proof", "An earlier proof"), ledger.position()
+    assert "exists" in cli.run(*command, "-o", kept, code=1).err
+    assert (kept.read_text(), ledger.position()) == ("An earlier proof", position)
+    cli.run(*command, "-o", empty := write("made-by-mktemp", ""))
+    assert "vledger/" in empty.read_text()
 
 
 def test_checking_a_receipt_needs_nothing_that_windows_lacks():
@@ -113,5 +124,6 @@ def test_checking_a_receipt_needs_nothing_that_windows_lacks():
         "from verdict_ledger.cli.main import main; main()"
     )
     words = ["check-receipt", FORMAT_1 / "receipt.json", "--key", FORMAT_1 / "verifier"]
+    words.append("--allow-incomplete")
     done = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -127,7 +127,8 @@ def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, 
     given = {command: cli.json(*command.split()) for command in recorded_answers}
     assert changed(recorded_answers, given) == CORRECTED.get(folder.name, set())
     cli.run("verify", "--checkpoint", folder / "checkpoint", "--key", folder / "verifier")
-    assert Ledger.check_receipt(folder / "receipt.json", key=folder / "verifier").ok
+    receipt, key = folder / "receipt.json", folder / "verifier"
+    assert Ledger.check_receipt(receipt, key=key, allow_incomplete=folder.name == "format-1").ok
 
 
 def test_released_backups_hold_every_kind_of_event():

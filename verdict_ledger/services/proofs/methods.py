@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 from verdict_ledger.adapters.files.proofs.keyring import Keyring
@@ -13,7 +13,7 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.errors import BadProof, Refused, StoreError
+from verdict_ledger.domain.errors import BadProof, InvalidInput, Refused, StoreError
 from verdict_ledger.domain.proofs.events import SIGNING_STREAM, KeyRecorded
 from verdict_ledger.domain.proofs.paths import consistency_ranges, is_consistent
 from verdict_ledger.domain.proofs.scope import scope_in
@@ -24,8 +24,9 @@ from verdict_ledger.domain.proofs.signing import (
     open_checkpoint,
     open_note,
 )
-from verdict_ledger.domain.remedies import CHECK_PLACE, RUN_VERIFY
+from verdict_ledger.domain.remedies import CHECK_PLACE, RUN_VERIFY, Message, Option
 from verdict_ledger.domain.text import clean_id
+from verdict_ledger.services.integrity.seals import Fault
 from verdict_ledger.services.integrity.verify import recorded_keys
 from verdict_ledger.services.proofs.receipts import (
     Receipt,
@@ -34,6 +35,7 @@ from verdict_ledger.services.proofs.receipts import (
     make_receipt,
     scope_of,
 )
+from verdict_ledger.services.proofs.sentences import MAY_BE_INCOMPLETE
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,14 +119,27 @@ class Proving(Service):
 
     @staticmethod
     def check_receipt(
-        receipt: str | PathLike[str] | Receipt, *, key: str | PathLike[str], complete: bool = False
+        receipt: str | PathLike[str] | Receipt,
+        *,
+        key: str | PathLike[str],
+        allow_incomplete: bool = False,
+        complete: bool = False,
     ) -> ReceiptCheck:
         """Check the signature and proofs, and work the decision out again. It needs no database.
 
-        With `complete`, a receipt fails unless its signer vouched that nothing is left out.
+        Unless its signer vouched that nothing is left out, a receipt is not `ok`, though `why`
+        shows what it holds. `allow_incomplete` accepts it, and `complete` fails it outright.
         """
+        if allow_incomplete and complete:
+            raise InvalidInput(
+                Message("Give ", Option("complete"), " or ", Option("allow_incomplete"), ".")
+            )
         document = receipt if isinstance(receipt, Receipt) else Source(receipt).document
-        return check_receipt(document, read_key(key), complete=complete)
+        check = check_receipt(document, read_key(key))
+        if check.complete or allow_incomplete or not check.ok:
+            return check
+        doubt = [Fault(f"{MAY_BE_INCOMPLETE} Ask the ledger's keeper for a new receipt.")]
+        return ReceiptCheck(False, doubt) if complete else replace(check, ok=False, faults=doubt)
 
 
 def head_of(now: LedgerView, key: Verifier) -> TreeHead:

@@ -76,7 +76,7 @@ class Receipt:
 class ReceiptCheck:
     ok: bool
     faults: list[Fault]
-    # The rest are None unless it is ok.
+    # The rest are None if a proof fails. A receipt that only may be incomplete has them.
     item: str | None = None
     status: str | None = None
     origin: str | None = None
@@ -142,9 +142,10 @@ def _shown(state: bytes, texts: bytes) -> str:
 _RECEIPT = TypeAdapter(Receipt)
 
 
-def check_receipt(document: object, key: Verifier, *, complete: bool = False) -> ReceiptCheck:
+def check_receipt(document: object, key: Verifier) -> ReceiptCheck:
+    """Whether all that it holds is proven. `complete` says whether it holds everything."""
     try:
-        return _checked(_read(document), key, complete)
+        return _checked(_read(document), key)
     except LedgerError as error:
         return ReceiptCheck(False, [Fault(error.message)])
 
@@ -162,7 +163,7 @@ def _read(document: object) -> Receipt:
         ) from None
 
 
-def _checked(receipt: Receipt, key: Verifier, must_be_complete: bool) -> ReceiptCheck:
+def _checked(receipt: Receipt, key: Verifier) -> ReceiptCheck:
     try:
         head = open_checkpoint(receipt.checkpoint, [key], key.name)
         vouched = scope_in(open_note(receipt.checkpoint, [key]), receipt.rubric, receipt.item)
@@ -174,11 +175,6 @@ def _checked(receipt: Receipt, key: Verifier, must_be_complete: bool) -> Receipt
     missing = _missing_texts(receipt)
     if vouched:
         _check_scope(scope_of(item, governance, receipt.as_of), vouched, receipt.text_withheld)
-    elif must_be_complete:
-        raise BadProof(
-            "Its checkpoint was not signed for this receipt, so later events may have been left "
-            "out. Ask the ledger's keeper for a new receipt."
-        )
     if receipt.as_of is not None and not why.as_of <= receipt.as_of <= head.size:
         raise BadProof(f"Its events cannot be those as of position {receipt.as_of}.")
     return ReceiptCheck(

@@ -1,7 +1,12 @@
-"""What the terminal and the pages say of a receipt that passed its check."""
+"""What the terminal and the pages say of a receipt whose proofs hold."""
 
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.proofs.receipts import ReceiptCheck
+
+MAY_BE_INCOMPLETE = (
+    "This receipt may be incomplete: its checkpoint was not signed for it, so later events may "
+    "have been left out."
+)
 
 
 def receipt_cautions(check: ReceiptCheck) -> list[str]:
@@ -12,10 +17,7 @@ def receipt_cautions(check: ReceiptCheck) -> list[str]:
         how = "erased from the ledger" if check.complete else "erased, or left out of this receipt"
         cautions.append(f"It lacks {counted(check.texts_missing, 'text')}, {how}.")
     if not check.complete:
-        cautions.append(
-            "This receipt may be incomplete: its checkpoint was not signed for it, so later events "
-            "may have been left out."
-        )
+        cautions.append(MAY_BE_INCOMPLETE)
     if check.as_of is not None:
         claim = "is" if check.complete else "claims to be"
         cautions.append(f"It {claim} as of position {check.as_of:,}, and shows nothing after that.")
@@ -25,7 +27,8 @@ def receipt_cautions(check: ReceiptCheck) -> list[str]:
 def receipt_holds(check: ReceiptCheck) -> str:
     end = check.as_of or check.size
     whole = f" The signer vouches that they are all of the item's up to position {end:,}."
+    opening = "OK: these" if check.complete else "These"
     return (
-        f"OK: these events are in the log {check.origin}, as signed at {check.size:,} events, and "
+        f"{opening} events are in the log {check.origin}, as signed at {check.size:,} events, and "
         f"they give the decision below.{whole * check.complete}"
     )
