@@ -78,7 +78,9 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     help="An aspect of the plan, by its words or as #2: well-covered, partially-covered or "
     "not-covered.",
 )
-@click.option("--kind", type=click.Choice(["human", "judge"]), default="human", show_default=True)
+@click.option(
+    "--kind", type=click.Choice(["human", "judge"]), help="Default: judge with --model, or human."
+)
 @click.option("--note", help="The reasons for these scores.")
 @click.option("--model", help="For a judge: the model behind it.")
 @click.option("--run", metavar="LABEL", help="For a judge: the run that it is part of.")

@@ -22,7 +22,8 @@ def headline(card: Card) -> str:
     composite = sentences.composite(card)
     versions = sentences.version_line(card)
     tags = f"\nTags: {safe(sentences.tags_text(card.tags))}" if card.tags else ""
-    return f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)}){tags}"
+    line = f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)}){tags}"
+    return "\n".join(filter(None, [line, sentences.changes_since_rating(card)]))
 
 
 def show_content(card: Card, requirement_text: str | None = None) -> None:

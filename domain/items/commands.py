@@ -21,6 +21,8 @@ class Origin:
     occurrence: int = 1
     # The id is a row's number, and the checksum that showed it to be the same row was erased.
     unchecked: bool = False
+    # The importer said that the file's ratings are about the text that the ledger has.
+    keeps_text: bool = False
 
     def __str__(self) -> str:
         row = "row " if isinstance(self.place, int) else ""
@@ -76,7 +78,8 @@ class Advance(Command):
 
 @dataclass(slots=True, kw_only=True)
 class AboutRevision(Command):
-    # The revision that the author saw, by number or by its content. The default is the latest.
+    # The revision that the author saw, by number or by its content. The default is the latest,
+    # but see late_answers.py.
     revision: int | Content | None = None
 
 
@@ -84,7 +87,8 @@ class AboutRevision(Command):
 class Rate(AboutRevision):
     rater: str
     scores: Mapping[str, object]
-    kind: Kind = "human"
+    # If none is given, a rating that names a model is a judge's, and any other is a person's.
+    kind: Kind | None = None
     note: str | None = None
     model: str | None = None
     run: str | None = None
@@ -99,6 +103,10 @@ class Rate(AboutRevision):
     seen: int | None = None
     # Statuses of the plan's aspects: by their words or as "#2", or one for each in order.
     aspects: Mapping[str, str] | Sequence[str | None] | None = None
+
+    @property
+    def rater_kind(self) -> Kind:
+        return self.kind or ("judge" if self.model else "human")
 
 
 @dataclass(slots=True, kw_only=True)

@@ -14,6 +14,7 @@ from verdict_ledger.domain.handles import Handles, handle_key, named_by, spellin
 from verdict_ledger.domain.items.advancing import advance
 from verdict_ledger.domain.items.answers import record_factuality
 from verdict_ledger.domain.items.commands import (
+    AboutRevision,
     Advance,
     Command,
     Find,
@@ -41,6 +42,7 @@ from verdict_ledger.domain.items.events import (
     RatingRetracted,
 )
 from verdict_ledger.domain.items.flags import review_flags
+from verdict_ledger.domain.items.late_answers import check_revision_is_clear
 from verdict_ledger.domain.items.papers import find
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
@@ -78,14 +80,18 @@ def decide(
         check_as_seen(item, command)
     if item.erased:
         command = without_erased(item, command)
-    if trial and isinstance(command, Rate | RecordFailure):
-        return try_on(item, command, trial)
     if isinstance(command, Reconcile):
         return reconcile(item, command, by)
     if isinstance(command, RaiseFlag):
         return _flag(item, command, by)
-    event = _RULES[type(command)](item, command)
-    # After the rule, so that a suspended rater's old rows still count as duplicates.
+    event: ItemEvent | None
+    if trial and isinstance(command, Rate | RecordFailure):
+        event = try_on(item, command, trial)
+    else:
+        event = _RULES[type(command)](item, command)
+    # These come after the rule, so that rows which were imported before still count as duplicates.
+    if event and len(item.revisions) > 1 and isinstance(command, AboutRevision):
+        check_revision_is_clear(item, command, event)
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
         governance.check_not_suspended(event.rater)
     if governance.finished and type(event) is RaterScored and governance.has_finished(event.rater):

@@ -49,7 +49,7 @@ Failed = TypeVar("Failed", JudgeFailed, TrialFailed)
 
 
 def rate(item: Item, command: Rate) -> ItemEvent | None:
-    rater, scores = command.rater, command.scores
+    rater, scores, kind = command.rater, command.scores, command.rater_kind
     if command.round is not None:
         command = replace(command, round=round_of(item, command.round))
     if command.origin and _has_rated(item, rater):
@@ -58,7 +58,7 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
             return None
         if command.origin.unchecked:
             _check_only_adds(item, rater, scores)
-    number, version = _place_of_rating(item, command, rater, command.kind)
+    number, version = _place_of_rating(item, command, rater, kind)
     scorer, aspects = item.versions[version - 1], None
     if command.aspects or command.details:
         content = item.revisions[number - 1].content if item.revisions else None
@@ -67,7 +67,7 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
         raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
     try:
         event = _bare_rating(
-            scorer, number, version, rater, command.kind, tuple(scores), *map(str, scores.values())
+            scorer, number, version, rater, kind, tuple(scores), *map(str, scores.values())
         )
     except InvalidInput as error:
         if len(item.versions) == 1:

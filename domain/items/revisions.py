@@ -100,3 +100,20 @@ def check_as_seen(item: Item, command: Rate | RaiseFlag) -> None:
 def _shown(revision: Revision) -> tuple[object, ...]:
     # An item that had only an id gets its first text within the same revision.
     return revision.number, revision.content and revision.content.substance
+
+
+def changed_after_rating(item: Item) -> list[str]:
+    """Which of the source and details differ from when the ratings that stand were given.
+
+    Neither starts a revision, so the decision stays.
+    """
+    revision = item.latest
+    final, now = revision.reconciliation, revision.content
+    given = [final.position] if final else [rater.position for rater in revision.raters.values()]
+    if not (now and given):
+        return []
+    rated_at = min(given)
+    earlier = (record.event for record in reversed(item.records) if record.position < rated_at)
+    # An item that had only an id when it was rated has gained its text, and has changed nothing.
+    then = next((event.content for event in earlier if isinstance(event, ItemSubmitted)), now)
+    return [name for name in ("source", "details") if getattr(then, name) != getattr(now, name)]

@@ -15,6 +15,7 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.reconciling import contradicts_itself
+from verdict_ledger.domain.items.revisions import changed_after_rating
 from verdict_ledger.domain.items.state import Flag, Item, Rater, Revision
 from verdict_ledger.domain.items.status import (
     LEGACY_SCORES,
@@ -141,6 +142,8 @@ class Card:
     paper: Paper | None = None
     # The composite is the raters' mean, and none of them gave it.
     composite_is_mean: bool = False
+    # "source" or "details", if they are not what its raters or its reconciler had before them.
+    changed_after_rating: list[str] = field(default_factory=list)
 
 
 def card_of(item: Item) -> Card:
@@ -171,6 +174,7 @@ def card_of(item: Item) -> Card:
         tags=dict(sorted(revision.tags.items())),
         paper=paper_of(content),
         composite_is_mean=is_nobodys(revision, composite),
+        changed_after_rating=changed_after_rating(item),
     )
 
 

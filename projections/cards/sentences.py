@@ -76,6 +76,11 @@ def contradiction(final: CardReconciliation) -> str:
     )
 
 
+def changes_since_rating(card: Card) -> str:
+    changed = card.changed_after_rating
+    return f"Its {listed(changed)} changed after the rating." if changed else ""
+
+
 def source(rated: Card | Task) -> str:
     if rated.paper:
         return rated.source or ""

@@ -154,6 +154,7 @@ def test_a_trial_changes_no_status_flag_figure_or_alert(ledger, seed):
     before, specs = figures(ledger), team.versions[-1]["dimensions"].items()
     for item in chance.choices(team.items, k=60):
         about = {"rubric": RUBRIC, "item": item, "rater": "judge", "trial": chance.choice("tu")}
+        about["revision"] = ledger.card(item).revision
         scores = {name: chance.choice(values_of(spec)) for name, spec in specs}
         failure = RecordFailure(**about, failure="refused", detail="No")
         ledger.record([chance.choice([failure, *[Rate(**about, kind="judge", scores=scores)] * 4])])

@@ -24,8 +24,8 @@ def verdict(scores):
 
 
 class ModelItem:
-    def __init__(self):
-        self.scores, self.ruling = {}, None
+    def __init__(self, revision):
+        self.scores, self.ruling, self.revision = {}, None, revision
 
     @property
     def status(self):
@@ -42,7 +42,7 @@ def random_history(chance, length, items):
         name, roll = f"c{chance.randrange(items)}", chance.random()
         about = {"rubric": "evidence", "item": name}
         if name not in model or roll < 0.03:
-            model[name] = ModelItem()
+            model[name] = ModelItem(model[name].revision + 1 if name in model else 1)
             content = Content(text=f"Claim {step}", requirement=f"Sub-{chance.randint(1, 3)}")
             commands.append(Submit(**about, content=content, key=f"k{step}"))
         elif roll < 0.08 and model[name].scores:
@@ -64,6 +64,7 @@ def random_history(chance, length, items):
                 scores = dict(chance.sample(sorted(scores.items()), chance.randint(1, 5)))
             model[name].scores.setdefault(rater, {}).update(scores)
             kind = "judge" if rater == "judge" else "human"
+            about["revision"] = model[name].revision if kind == "judge" else None
             commands.append(Rate(**about, rater=rater, scores=scores, kind=kind))
     return commands, model
 

@@ -13,7 +13,7 @@ import orjson
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict
-from verdict_ledger.domain.items.commands import Command
+from verdict_ledger.domain.items.commands import Command, Rate
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.text import clean_id
 from verdict_ledger.projections.engine.keys import KeyRow
@@ -36,6 +36,9 @@ def check_repeat(command: Command, first: KeyRow) -> None:
 def digest_of(command: Command) -> str:
     """A hash of a command. It omits fields that are None, so a new optional one changes no hash."""
     said = {field.name: getattr(command, field.name) for field in fields(command)}
+    if isinstance(command, Rate):
+        # Stored digests have "human" for a kind that was left out.
+        said["kind"] = command.kind or "human"
     if said.get("scores"):
         said["scores"] = {name: spelling(score) for name, score in said["scores"].items()}
     said = {name: value for name, value in said.items() if value is not None}

@@ -102,7 +102,7 @@ class Recording(Service):
         *,
         aspects: Mapping[str, str] | Sequence[str | None] | None = None,
         rubric: str | None = None,
-        kind: Kind = "human",
+        kind: Kind | None = None,
         note: str | None = None,
         model: str | None = None,
         run: str | None = None,
@@ -114,6 +114,9 @@ class Recording(Service):
         key: str | None = None,
     ) -> Recorded:
         """Give scores, on any of the dimensions, as whoever is acting.
+
+        With a `model` and no `kind`, it is a judge's rating. A judge must give the `revision` if
+        more than one text has come since its last rating.
 
         `aspects` gives statuses to a plan's aspects: by their words or as "#2", or one for each.
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from verdict_ledger.adapters.files.dates import read_time
 from verdict_ledger.adapters.files.reading import Context, DateOrder, kind_of
 from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.adapters.files.tables.column_notes import SAY_KIND
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, EXPORT_FIELDS, Header
 from verdict_ledger.domain.errors import InvalidInput, quoted
@@ -88,10 +89,14 @@ class Cells:
         options = self.context.options
         rater, kind, model, run = (cell.strip() for cell in cells)
         usual = self.source.path.stem if options.rater_from_file else options.rater
+        handle = self.context.handle(self.rubric, side or rater or usual or "")
+        named_model = self.text(model, "model")
+        if named_model and not (kind or options.kind):
+            raise InvalidInput("It names a model, and its kind is blank." + SAY_KIND, "kind")
         return (
-            self.context.handle(self.rubric, side or rater or usual or ""),
+            handle,
             kind_of(kind or options.kind or "human"),
-            self.text(model, "model"),
+            named_model,
             self.text(run or options.run or "", "run"),
         )
 

@@ -6,6 +6,8 @@ from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, Header
 from verdict_ledger.domain.remedies import Message, Option, remedy
 
 SEE_KIND = remedy("See ", Option("kind"), ".")
+# A model column may name the judge, or the system whose answers people rated.
+SAY_KIND = remedy("Give ", Option("kind", "judge"), " or ", Option("kind", "human"), ".")
 
 
 def check_columns(
@@ -50,7 +52,10 @@ def check_columns(
                 )
             )
     if "model" in header.fields and "kind" not in header.fields and not options.kind:
-        notes.append("It has a model column, but its raters count as people." + SEE_KIND)
+        raise grid.source.fault(
+            "it has a model column, and does not say whether models or people gave its scores."
+            + SAY_KIND
+        )
     given = {*header.dimensions, *(name for side in header.wide.values() for name in side)}
     scorer = context.versions(rubric)[-1]
     absent = [name for name in scorer.scales if name not in given]

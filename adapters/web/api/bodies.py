@@ -88,7 +88,9 @@ class Rating(AboutRevision):
     aspects: dict[str, str] | list[str | None] | None = Field(
         None, description='Statuses of the plan\'s aspects: by words or as "#2", or one for each.'
     )
-    kind: Kind | None = Field(None, description="Default: human for a rater, judge for a pipeline.")
+    kind: Kind | None = Field(
+        None, description="Default: judge for a pipeline or with a model, and otherwise human."
+    )
     rater: str | None = Field(
         None, description="A judge's name. A person always rates as themself."
     )

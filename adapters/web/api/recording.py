@@ -10,7 +10,7 @@ from verdict_ledger.adapters.web.api.bodies import Entry, Result, ResultWithCard
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows, check_whole_rating
-from verdict_ledger.domain.access.rights import Right, rating_as
+from verdict_ledger.domain.access.rights import Right, may, rating_as
 from verdict_ledger.domain.items import commands
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.services.items import content_of
@@ -48,20 +48,23 @@ def _command(visitor: Visitor, entry: Entry) -> commands.Command:
         tags = fields.pop("tags") or None
         return commands.Submit(**about, content=content_of(fields), tags=tags)
     if isinstance(entry, bodies.JudgeFailure):
-        _, fields["rater"] = _rating_as(visitor, "judge", entry.rater)
+        fields["rater"] = _rating_as(visitor, "judge", entry.rater)
         return commands.RecordFailure(**fields)
     assert isinstance(entry, bodies.Rating)
     fields["occurred_at"] = fields.pop("rated_at")
-    fields["kind"], fields["rater"] = _rating_as(visitor, entry.kind, entry.rater)
-    if fields["kind"] == "human" and visitor.blind_as:
+    if not may(visitor.user, "rate"):
+        fields["kind"] = entry.kind or "judge"
+    rating = commands.Rate(**fields)
+    rating.rater = _rating_as(visitor, rating.rater_kind, entry.rater)
+    if rating.rater_kind == "human" and visitor.blind_as:
         task = visitor.task(entry.item, entry.rubric)
         given = task.scores | entry.scores
         check_whole_rating(visitor.user, visitor.unanswered(task, given), given)
-    return commands.Rate(**fields)
+    return rating
 
 
-def _rating_as(visitor: Visitor, kind: Kind | None, name: str | None) -> tuple[Kind, str]:
-    return rating_as(visitor.user, kind, name, visitor.user_names if name else ())
+def _rating_as(visitor: Visitor, kind: Kind, name: str | None) -> str:
+    return rating_as(visitor.user, kind, name, visitor.user_names if name else ())[1]
 
 
 def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Result]:

@@ -69,16 +69,16 @@ def test_a_quoted_tsv_is_read_as_it_was_written(seed, write):
 
 
 def test_rows_that_overwrite_one_another_are_named_with_what_joins_their_ids(take, ledger):
-    said = notes(take(PARTS, columns={"item": "essay"}, dry_run=True))
+    said = notes(take(PARTS, columns={"item": "essay"}, kind="human", dry_run=True))
     assert "in 2 ratings" in said
     assert "rows 2 and 3 ('e1'); rows 4 and 5 ('e2')" in said
     assert "differ in n and model" in said
     assert "--column item=model+essay," in said
-    report = take(PARTS, columns={"item": "Model + essay"})
+    report = take(PARTS, columns={"item": "Model + essay"}, kind="human")
     assert (notes(report), report.files[0].ignored_columns) == ("", ["n"])
     assert marks(ledger) == {"m1/e1": [1], "m2/e1": [2], "m1/e2": [3], "m2/e2": [4]}
     book = workbook(Key=[["x"]], Data=[line.split(",") for line in PARTS.split()])
-    assert take(book, columns={"item": "model+essay"}).ratings.duplicates == 4
+    assert take(book, columns={"item": "model+essay"}, kind="human").ratings.duplicates == 4
 
 
 @pytest.mark.parametrize("column", ["rated_at", "run", "text"])

@@ -1,7 +1,7 @@
 """Keeping each item's recorded text, so that a file's ratings land on it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from verdict_ledger.adapters.files.ordering import number_repeats
@@ -62,6 +62,13 @@ class Keeper:
                     rating.revision = None
             number_repeats(ratings)
         return {id(c) for c in group if isinstance(c, Submit) and not gives(c, latest)}
+
+
+def about_recorded_text(commands: Iterable[Command]) -> Iterator[Command]:
+    for command in commands:
+        if command.origin:
+            command.origin.keeps_text = True
+        yield command
 
 
 def _content_of(command: Command) -> Content | None:

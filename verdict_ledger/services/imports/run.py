@@ -40,7 +40,7 @@ from verdict_ledger.services.imports.blind import (
 )
 from verdict_ledger.services.imports.counting import count_outcomes, describe, note_refusals
 from verdict_ledger.services.imports.examples import examples_of
-from verdict_ledger.services.imports.keeping import Keeper
+from verdict_ledger.services.imports.keeping import Keeper, about_recorded_text
 from verdict_ledger.services.imports.placing import placed
 from verdict_ledger.services.imports.rehearsal import Rehearsal, execute, refusals_in
 from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
@@ -151,6 +151,8 @@ class Import:
         _check_one_kind(options.rater, files, context.formats)
         context.tagging.check_columns()
         merged = merge_files(files, in_order=options.in_order)
+        if options.keep_text:
+            merged = about_recorded_text(merged)
         self.commands = spooled(context.scratch, context.tagging.among(merged))
         if blind:
             check_commands(self.commands, context)

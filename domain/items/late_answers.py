@@ -1,0 +1,61 @@
+"""A model's answer can arrive after an item's next text. It must not be taken for that text's."""
+
+from collections.abc import Callable
+from itertools import takewhile
+
+from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.items.answers import next_action_of
+from verdict_ledger.domain.items.commands import AboutRevision
+from verdict_ledger.domain.items.events import (
+    FactualityRecorded,
+    ItemEvent,
+    JudgeRuled,
+    LegacyVerdictRecorded,
+    TrialRated,
+)
+from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.remedies import Message, Option, remedy
+
+
+def check_revision_is_clear(item: Item, command: AboutRevision, event: ItemEvent) -> None:
+    said = command.revision is not None or getattr(command, "seen", None) is not None
+    if said or (command.origin and command.origin.keeps_text):
+        return
+    if isinstance(event, FactualityRecorded):
+        unverified = _since(item, lambda revision: revision.factuality is not None)
+        waiting, lack = list(filter(_may_need_verifying, unverified)), "is verified"
+    elif isinstance(event, JudgeRuled | LegacyVerdictRecorded | TrialRated):
+        judge, trial = event.rater, getattr(event, "trial", None)
+        waiting = _since(item, lambda r: judge in (*r.heard_from, *r.raters) or trial in r.trials)
+        lack = f"is rated by {judge}"
+    else:
+        return
+    # A second look starts a revision on the same text, which leaves no doubt.
+    latest = item.latest
+    if all(_same_text(revision, latest) for revision in waiting):
+        return
+    cause = (
+        f"This could be about any of revisions {waiting[-1].number} to {latest.number} of "
+        f"{item.id!r}, since none of them {lack}."
+    )
+    if command.origin:
+        raise Refused(
+            f"{cause} Put the text that was rated in the file."
+            + remedy("If it was the latest, give ", Option("keep_text"), ".")
+        )
+    raise Refused(Message(f"{cause} Say which with ", Option("revision"), "."))
+
+
+def _since(item: Item, answered: Callable[[Revision], bool]) -> list[Revision]:
+    """The revisions after the last that was answered, latest first."""
+    return list(takewhile(lambda revision: not answered(revision), reversed(item.revisions)))
+
+
+def _may_need_verifying(revision: Revision) -> bool:
+    """A plan has no facts, and a draft that was sent back for more work goes to no verifier."""
+    has_answer = bool(revision.content and revision.content.text)
+    return has_answer and next_action_of(revision) in (None, "verify_facts")
+
+
+def _same_text(one: Revision, other: Revision) -> bool:
+    return not (one.content and other.content) or one.content.substance == other.content.substance
