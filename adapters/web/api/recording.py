@@ -4,20 +4,18 @@ from typing import Annotated, Any
 
 from fastapi import Header, Response
 
-from verdict_ledger.adapters.web.access import api_needs, guarded_router
+from verdict_ledger.adapters.web.access import Admitted, api_router
 from verdict_ledger.adapters.web.api import bodies
 from verdict_ledger.adapters.web.api.bodies import Entry, Result, ResultWithCard
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows, check_whole_rating
+from verdict_ledger.domain.access.blindness import check_whole_rating
 from verdict_ledger.domain.access.rights import Right, may, rating_as
 from verdict_ledger.domain.items import commands
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.services.items import content_of
 
-router = guarded_router("Recording")
-# Each command needs its own right, and is about its own item.
-Anyone = Annotated[Visitor, api_needs("sign in", Shows.RATED_ITEMS)]
+router = api_router("Recording")
 Key = Annotated[
     str | None,
     Header(alias="Idempotency-Key", max_length=255, description="A retry with it records nothing."),
@@ -83,41 +81,41 @@ def _one(visitor: Visitor, entry: Entry, key: str | None) -> Response:
 
 
 @router.post("/batch", response_model=list[Result])
-def batch(visitor: Anyone, body: bodies.Batch, key: Key = None) -> Response:
+def batch(visitor: Admitted, body: bodies.Batch, key: Key = None) -> Response:
     """Up to 1,000 commands in one transaction. If any is refused, none is recorded."""
     return answer(_record(visitor, body.commands, key))
 
 
 @router.post("/submit", response_model=ResultWithCard)
-def submit(visitor: Anyone, body: bodies.Submission, key: Key = None) -> Response:
+def submit(visitor: Admitted, body: bodies.Submission, key: Key = None) -> Response:
     return _one(visitor, body, key)
 
 
 @router.post("/tag", response_model=ResultWithCard)
-def tag(visitor: Anyone, body: bodies.Tagging, key: Key = None) -> Response:
+def tag(visitor: Admitted, body: bodies.Tagging, key: Key = None) -> Response:
     return _one(visitor, body, key)
 
 
 @router.post("/rate", response_model=ResultWithCard)
-def rate(visitor: Anyone, body: bodies.Rating, key: Key = None) -> Response:
+def rate(visitor: Admitted, body: bodies.Rating, key: Key = None) -> Response:
     return _one(visitor, body, key)
 
 
 @router.post("/factuality", response_model=ResultWithCard)
-def factuality(visitor: Anyone, body: bodies.Factuality, key: Key = None) -> Response:
+def factuality(visitor: Admitted, body: bodies.Factuality, key: Key = None) -> Response:
     return _one(visitor, body, key)
 
 
 @router.post("/retract", response_model=ResultWithCard)
-def retract(visitor: Anyone, body: bodies.Retraction, key: Key = None) -> Response:
+def retract(visitor: Admitted, body: bodies.Retraction, key: Key = None) -> Response:
     return _one(visitor, body, key)
 
 
 @router.post("/flag", response_model=ResultWithCard)
-def flag(visitor: Anyone, body: bodies.Flag, key: Key = None) -> Response:
+def flag(visitor: Admitted, body: bodies.Flag, key: Key = None) -> Response:
     return _one(visitor, body, key)
 
 
 @router.post("/reconcile", response_model=ResultWithCard)
-def reconcile(visitor: Anyone, body: bodies.Reconciliation, key: Key = None) -> Response:
+def reconcile(visitor: Admitted, body: bodies.Reconciliation, key: Key = None) -> Response:
     return _one(visitor, body, key)
