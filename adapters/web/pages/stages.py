@@ -1,10 +1,10 @@
 """The Work page: stages and rounds, with what is left."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import Offset
 from verdict_ledger.adapters.web.pages import round_form
 from verdict_ledger.adapters.web.pages.choosing import listing
@@ -13,7 +13,6 @@ from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
@@ -25,8 +24,6 @@ from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.services.stages import advanced_text
 
 router = page_router()
-Overseer = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
-Admin = Annotated[Visitor, page_needs("administer", Shows.TOTALS)]
 _WORDS: dict[str, Any] = {
     "sentences": sentences,
     "how_chosen": how_chosen,
@@ -37,9 +34,7 @@ _WORDS: dict[str, Any] = {
 
 
 @router.get("/stages")
-def stages(
-    request: Request, visitor: Annotated[Visitor, page_needs("see the whole", Shows.NO_RATINGS)]
-) -> Response:
+def stages(request: Request, visitor: Admitted) -> Response:
     ledger = visitor.ledger
     if visitor.has_work and visitor.may("administer"):
         return _while_blind(request, visitor)
@@ -80,13 +75,13 @@ def _agreement_in(visitor: Visitor, found: Round) -> list[Agreement]:
 
 
 @router.post("/stages/advance")
-def advance(request: Request, visitor: Admin, form: Form, rubric: str) -> Response:
+def advance(request: Request, visitor: Admitted, form: Form, rubric: str) -> Response:
     return done(request, advanced_text(visitor.ledger.advance(rubric)), "/stages")
 
 
 @router.get("/stages/open")
 def new_round(
-    request: Request, visitor: Admin, rubric: str, kind: round_form.Kind = "pilot"
+    request: Request, visitor: Admitted, rubric: str, kind: round_form.Kind = "pilot"
 ) -> Response:
     offered = round_form.offer(visitor, rubric, kind)
     return page(
@@ -96,7 +91,7 @@ def new_round(
 
 @router.post("/stages/open")
 def open_round(
-    request: Request, visitor: Admin, form: Form, rubric: str, kind: round_form.Kind = "pilot"
+    request: Request, visitor: Admitted, form: Form, rubric: str, kind: round_form.Kind = "pilot"
 ) -> Response:
     found = round_form.open_round(visitor, rubric, kind, form)
     notice = f"The round is open, with {counted(len(found.items), 'item')}."
@@ -106,7 +101,7 @@ def open_round(
 @router.post("/stages/pilot")
 def open_pilot(
     request: Request,
-    visitor: Annotated[Visitor, page_needs("administer", Shows.NO_RATINGS)],
+    visitor: Admitted,
     form: Form,
     rubric: str,
 ) -> Response:
@@ -119,7 +114,7 @@ def open_pilot(
 
 
 @router.get("/stages/round")
-def show_round(request: Request, visitor: Overseer, name: str, offset: Offset = 0) -> Response:
+def show_round(request: Request, visitor: Admitted, name: str, offset: Offset = 0) -> Response:
     ledger = visitor.ledger
     found = ledger.round(name)
     return page(
@@ -134,6 +129,6 @@ def show_round(request: Request, visitor: Overseer, name: str, offset: Offset = 
 
 
 @router.post("/stages/close")
-def close_round(request: Request, visitor: Admin, form: Form, name: str) -> Response:
+def close_round(request: Request, visitor: Admitted, form: Form, name: str) -> Response:
     found = visitor.ledger.close_round(name)
     return done(request, f"The round is {state_of(found)}.", "/stages/round", name=found.round)
