@@ -3,24 +3,37 @@
 import asyncio
 import base64
 import logging
+import random
 import threading
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import count
 from queue import SimpleQueue
+from time import sleep
+from typing import NamedTuple
 
 import httpx
 import standardwebhooks
-import tenacity
 
+from verdict_ledger.adapters.retry_after import retry_after
 from verdict_ledger.domain.errors import InvalidInput, Undelivered
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 
 DEADLINE_SECONDS = 15.0
-BACK_OFF = tenacity.wait_exponential(max=300) + tenacity.wait_random(0, 1)
+LONGEST_BACK_OFF = 300
+# A mistaken Retry-After must not silence the alerts for good.
+LONGEST_WAIT = 86_400
 _THREAD = "vledger-webhook"
 
 # httpx logs each request's URL.
 logging.getLogger("httpx").addFilter(lambda _: threading.current_thread().name != _THREAD)
+
+
+class _Failure(NamedTuple):
+    why: str
+    # The seconds that the receiver asks us to wait.
+    wait: float = 0
+    gone: bool = False
 
 
 class Webhook:
@@ -30,18 +43,27 @@ class Webhook:
 
     def deliver(self, message_id: str, body: str, tries: int | None) -> None:
         """Return once the receiver has taken it. `tries` is None to go on for ever."""
-        stop = tenacity.stop_after_attempt(tries) if tries else tenacity.stop_never
-        retrying = tenacity.Retrying(retry=tenacity.retry_if_result(bool), wait=BACK_OFF, stop=stop)
-        try:
-            retrying(self._attempt, message_id, body)
-        except tenacity.RetryError:
-            raise Undelivered(
-                f"The webhook did not take {message_id} in {tries} tries. No notice is lost."
-                + remedy("Check ", Option("webhook"), ", and run ", Job("watch"), " again.")
-            ) from None
+        for tried in count(1):
+            if not (failure := self._attempt(message_id, body)):
+                return
+            if failure.gone:
+                raise Undelivered(
+                    "The webhook answered 410, so it takes no more notices. No notice is lost."
+                    + remedy("Run ", Job("watch"), " with another ", Option("webhook"), ".")
+                )
+            if tried == tries:
+                raise Undelivered(
+                    f"The webhook did not take {message_id} in {tries} tries. No notice is lost."
+                    + remedy("Check ", Option("webhook"), ", and run ", Job("watch"), " again.")
+                )
+            if tries and failure.wait > LONGEST_BACK_OFF:
+                raise Undelivered(
+                    f"The webhook asks us to wait {failure.wait:,.0f} seconds. No notice is lost."
+                    + remedy("Run ", Job("watch"), " again after that.")
+                )
+            sleep(max(failure.wait, min(2 ** (tried - 1), LONGEST_BACK_OFF)) + random.random())
 
-    def _attempt(self, message_id: str, body: str) -> str | None:
-        """Why it failed, if it did."""
+    def _attempt(self, message_id: str, body: str) -> _Failure | None:
         now = datetime.now(UTC)
         headers = {
             "content-type": "application/json",
@@ -50,7 +72,7 @@ class Webhook:
         }
         if self._signer:
             headers["webhook-signature"] = self._signer.sign(message_id, now, body)
-        outcome: SimpleQueue[str | None] = SimpleQueue()
+        outcome: SimpleQueue[_Failure | None] = SimpleQueue()
 
         async def post() -> None:
             outcome.put(await self._post(headers, body))
@@ -59,11 +81,11 @@ class Webhook:
         threading.Thread(target=lambda: asyncio.run(post()), name=_THREAD, daemon=True).start()
         if failure := outcome.get():
             logging.getLogger("verdict_ledger").warning(
-                "The webhook did not take %s: %s.", message_id, failure
+                "The webhook did not take %s: %s.", message_id, failure.why
             )
         return failure
 
-    async def _post(self, headers: dict[str, str], body: str) -> str | None:
+    async def _post(self, headers: dict[str, str], body: str) -> _Failure | None:
         try:
             # httpx's own time-outs are for each read, so a trickle of bytes would never meet them.
             async with (
@@ -71,12 +93,14 @@ class Webhook:
                 httpx.AsyncClient(timeout=None, follow_redirects=False) as client,
                 client.stream("POST", self._url, headers=headers, content=body) as reply,
             ):
-                return None if reply.is_success else f"it answered {reply.status_code}"
+                status, wait = reply.status_code, min(retry_after(reply.headers), LONGEST_WAIT)
+                failure = _Failure(f"it answered {status}", wait, gone=status == httpx.codes.GONE)
+                return None if reply.is_success else failure
         except TimeoutError:
-            return f"no answer in {DEADLINE_SECONDS:g} seconds"
+            return _Failure(f"no answer in {DEADLINE_SECONDS:g} seconds")
         except Exception as error:
             # The error's own words may quote the URL.
-            return f"the request failed with {type(error).__name__}"
+            return _Failure(f"the request failed with {type(error).__name__}")
 
 
 def _checked(url: str) -> httpx.URL:

@@ -12,18 +12,12 @@ from verdict_ledger.cli.app import App, command
 @click.option(
     "--webhook", metavar="URL", help="Post each notice here. VLEDGER_WEBHOOK_SECRET signs it."
 )
-@click.option(
-    "--name",
-    metavar="NAME",
-    default="default",
-    show_default=True,
-    help="Each name has its own place.",
-)
+@click.option("--name", metavar="NAME", help="Name its place. Otherwise each webhook has its own.")
 @click.option("--once", is_flag=True, help="Stop on catching up, or after 5 tries at one notice.")
 def watch(app: App, once: bool, **options: Any) -> None:
     """Print a JSON line for each alert, case, ruling and lapsed certificate.
 
-    It goes on from where the last watcher of that name stopped.
+    It goes on from where the last watcher of that name or webhook stopped.
     """
     from verdict_ledger.adapters.files.output.writing import to_json
 

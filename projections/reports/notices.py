@@ -32,6 +32,8 @@ class Notice:
     text: str
     # The id of the alert or the case, or the position of the certificate.
     subject: str
+    # When the event at that position was recorded, however much later the notice is sent.
+    timestamp: str
 
 
 class Happening(NamedTuple):
@@ -53,12 +55,12 @@ def happenings(
     return sorted(found for source in sources for found in source if found.position > after)
 
 
-def notice_of(happening: Happening, root: bytes) -> Notice:
+def notice_of(happening: Happening, root: bytes, recorded_at: str) -> Notice:
     """`root` is the log's at that position, so that no other history gives the same id."""
     position, kind, subject, text = happening
     digest = sha256(root + f"{kind}\n{subject}".encode()).hexdigest()
     plain = _CONTROL.sub("\ufffd", text).translate(_LOOKALIKES)
-    return Notice(f"notice-{digest[:32]}", kind, position, plain, subject)
+    return Notice(f"notice-{digest[:32]}", kind, position, plain, subject, recorded_at)
 
 
 def _alerts(store: Store) -> Iterator[Happening]:

@@ -3,17 +3,20 @@ import logging
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 from dataclasses import asdict
+from datetime import UTC, datetime
+from email.utils import formatdate
+from functools import partial
 
 import pytest
-import tenacity
 from psycopg.conninfo import make_conninfo
 
 from tests.faults.test_pgbouncer import pooled  # noqa: F401
 from tests.support.basics import adopt, refused
 from tests.support.receiver import PATH, SECRET, Receiver
-from verdict_ledger import Content, Ledger, Rate, StoreError, Submit
+from verdict_ledger import Content, Ledger, Rate, StoreError, Submit, Undelivered
 from verdict_ledger.adapters import webhook
 from verdict_ledger.services import notices
 
@@ -28,9 +31,14 @@ labels = ["no", "yes"]
 """
 
 
+@pytest.fixture
+def waits():
+    return []
+
+
 @pytest.fixture(autouse=True)
-def quick_and_signed(monkeypatch):
-    monkeypatch.setattr(webhook, "BACK_OFF", tenacity.wait_none())
+def quick_and_signed(monkeypatch, waits):
+    monkeypatch.setattr(webhook, "sleep", waits.append)
     monkeypatch.setattr(notices, "POLL_SECONDS", 0.01)
     monkeypatch.setenv("VLEDGER_WEBHOOK_SECRET", SECRET)
     monkeypatch.setenv("no_proxy", "*")
@@ -147,6 +155,87 @@ def test_a_single_run_gives_up_and_keeps_its_place(ledger, cli, caplog):
         receiver.start()
         cli.run("watch", "--once", "--webhook", receiver.url)
         assert [notice["subject"] for notice in receiver.taken] == ["case-1"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "least", "most"),
+    [
+        ("40", 40, 41),
+        ("in a minute", 30, 61),
+        ("nan", 1, 2),
+        ("-5", 1, 2),
+        ("1e99", 86_400, 86_401),
+    ],
+)
+def test_a_retry_waits_as_the_webhook_asks(ledger, receiver, waits, asked, least, most):
+    a_case(ledger)
+    receiver.script = [429]
+    receiver.retry_after = asked.replace("in a minute", formatdate(time.time() + 60, usegmt=True))
+    with closing(ledger.watch(webhook=receiver.url)) as watcher:
+        assert next(watcher).type == "case.opened"
+    [waited] = waits
+    assert least <= waited <= most
+
+
+@pytest.mark.parametrize(
+    ("answer", "once", "said"), [(410, [], "answered 410"), (503, ["--once"], "3,600 seconds")]
+)
+def test_a_webhook_that_is_gone_or_away_for_long_ends_the_run_and_loses_nothing(
+    ledger, cli, receiver, answer, once, said
+):
+    a_case(ledger)
+    receiver.script, receiver.retry_after = [answer, "hang"], "3600"
+    assert said in cli.run("watch", *once, "--webhook", receiver.url, code=1).err
+    assert len(receiver.requests) == 1
+    receiver.script = []
+    assert len(caught_up(ledger, webhook=receiver.url)) == 1
+
+
+def test_an_old_notice_says_when_it_happened(new_ledger, receiver):
+    day = [1]
+    ledger = new_ledger(clock=lambda: datetime(2020, 5, day[0], tzinfo=UTC))
+    case = a_case(ledger)
+    day[0] = 9
+    rule(ledger, case)
+    day[0] = 30
+    ledger.seat("ann")
+    caught_up(ledger, webhook=receiver.url)
+    assert [notice["timestamp"] for notice in receiver.taken] == [
+        "2020-05-01T00:00:00.000000Z",
+        "2020-05-09T00:00:00.000000Z",
+    ]
+
+
+def test_unnamed_destinations_do_not_take_each_other_s_notices(ledger, receiver, owner):
+    one, other = receiver.url, receiver.url + "-too"
+    case = a_case(ledger)
+    # A run with no webhook skips the past for those that have yet to start.
+    assert len(caught_up(ledger)) == 1
+    assert caught_up(ledger, webhook=one) == caught_up(ledger, webhook=other) == []
+    rule(ledger, case)
+    [ruled] = caught_up(ledger)
+    assert caught_up(ledger, webhook=one) == caught_up(ledger, webhook=other) == [ruled]
+    assert "private" not in str(owner.execute("SELECT * FROM ledger_tracking").fetchall())
+
+
+def test_a_look_in_the_terminal_does_not_take_what_a_webhook_failed_to(ledger, receiver):
+    a_case(ledger)
+    receiver.script = [500] * 5
+    with pytest.raises(Undelivered):
+        caught_up(ledger, webhook=receiver.url)
+    [opened] = caught_up(ledger)
+    assert caught_up(ledger, webhook=receiver.url) == [opened]
+
+
+def test_a_retry_after_an_erasure_has_no_erased_text_to_send(ledger, receiver, monkeypatch):
+    rule(ledger, a_case(ledger, drift(ledger)[0].id))
+    receiver.script, erasures = [503], []
+    erase = partial(ledger.erase, matching="Private", reason="Personal data")
+    monkeypatch.setattr(webhook, "sleep", lambda _: erasures.append(erase()))
+    caught_up(ledger, webhook=receiver.url)
+    assert erasures[0].texts > 1_200
+    assert receiver.taken == caught_up(ledger, name="afterwards")
+    assert {n["type"] for n in receiver.taken} == {"alert.raised", "case.opened", "case.ruled"}
 
 
 def test_a_long_run_outlasts_its_webhook_and_its_database(ledger, receiver, caplog):

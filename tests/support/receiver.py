@@ -12,7 +12,12 @@ PATH = "/hooks/private-path"
 
 
 class Receiver(ThreadingHTTPServer):
-    """`script` has the next answers: a status, "hang" or "trickle". After those it answers 204."""
+    """`script` has the next answers: a status, "hang" or "trickle". After those it answers 204.
+
+    Each answer has `retry_after` as its Retry-After, if that is set.
+    """
+
+    retry_after = None
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler, bind_and_activate=False)
@@ -53,6 +58,8 @@ class Handler(BaseHTTPRequestHandler):
             server.taken.append(notice)
         self.send_response(answer)
         self.send_header("location", "/elsewhere")
+        if server.retry_after:
+            self.send_header("retry-after", server.retry_after)
         self.end_headers()
 
     def log_message(self, *arguments):

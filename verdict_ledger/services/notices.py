@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Generator
+from hashlib import sha256
 from itertools import groupby
 from typing import TypeVar
 
@@ -18,6 +19,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.projections.reports.notices import Notice, happenings, notice_of
 
+UNNAMED = "default"
 TRIES = 5
 POLL_SECONDS = 1.0
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,49}")
@@ -27,18 +29,24 @@ T = TypeVar("T")
 
 class Watching(Service):
     def watch(
-        self, *, webhook: str | None = None, name: str = "default", once: bool = False
+        self, *, webhook: str | None = None, name: str | None = None, once: bool = False
     ) -> Generator[Notice, None, None]:
         """Each notice that the watcher of this name has yet to deliver, in order and at least once.
 
         A notice is posted to `webhook` first, signed if VLEDGER_WEBHOOK_SECRET is set. It counts as
         delivered when the next is asked for. With `once` it ends on catching up, and gives up on a
-        webhook after five tries.
+        webhook after five tries. With no name, each webhook has a place of its own.
         """
-        if not _NAME.fullmatch(name):
+        if name is not None and not _NAME.fullmatch(name):
             rule = " takes up to 50 letters, digits, hyphens and underscores."
             raise InvalidInput(Message(Option("name"), rule), "name")
-        return _Watcher(self._session, name, once).notices(_sender(webhook, once))
+        send = _sender(webhook, once)
+        if name is None and webhook is not None:
+            # With a shared place, each destination would miss what another had been sent. The
+            # URL is a secret, and no name that a user gives has a colon.
+            own = f"webhook:{sha256(webhook.encode()).hexdigest()[:16]}"
+            return _Watcher(self._session, own, once).notices(send, starting_from=UNNAMED)
+        return _Watcher(self._session, name or UNNAMED, once).notices(send)
 
 
 def _sender(url: str | None, once: bool) -> Callable[[Notice], None]:
@@ -55,13 +63,21 @@ class _Watcher:
     def __init__(self, session: Session, name: str, once: bool) -> None:
         self._session, self._name, self._once = session, name, once
 
-    def notices(self, send: Callable[[Notice], None]) -> Generator[Notice, None, None]:
+    def notices(
+        self, send: Callable[[Notice], None], starting_from: str | None = None
+    ) -> Generator[Notice, None, None]:
+        """A watcher that has no place yet takes that of the watcher named `starting_from`."""
         # A database that cannot be reached at the start is more likely misnamed than down.
+        if starting_from:
+            with self._session.reading() as now:
+                start = 0 if now.log.place_of(self._name) else now.log.place_of(starting_from)
+            if start:
+                self._keep(start)
         place, head, due = self._look()
         while True:
             if due:
                 # Whoever cannot keep a place finds out before anything is sent.
-                self._keep(place)
+                self._keep(due[0].position - 1)
             for place, together in groupby(due, lambda notice: notice.position):
                 for notice in together:
                     send(notice)
@@ -83,7 +99,9 @@ class _Watcher:
                 return place, now.position, []
             found = happenings(now.store, now.senate, now.governance, now.certificates, place)
             roots = now.log.roots({(0, one.position) for one in found})
-            return place, now.position, [notice_of(one, roots[0, one.position]) for one in found]
+            times = {r.position: r.recorded_at for r in now.log.at([one.position for one in found])}
+            due = [notice_of(one, roots[0, one.position], times[one.position]) for one in found]
+            return place, now.position, due
 
     def _keep(self, position: int) -> None:
         self._patiently(lambda: self._session.database.keep_place(self._name, position))
