@@ -9,7 +9,7 @@ import sys
 
 from openai import OpenAI
 
-from verdict_ledger import Ledger
+from verdict_ledger import JudgeError, Ledger, LedgerError
 
 FACTS = ("supported", "refuted", "unclear")
 
@@ -18,16 +18,22 @@ def iterate(ledger, item, query, *, plan, write, verify, judge, rounds=5):
     """`plan` and `write` get what the last round lacked. Every draft is kept, as a revision."""
 
     def judged(**content):
-        ledger.submit(item, rubric="coverage", query=query, **content)
-        ledger.judge("coverage", items=[item], model=judge)
-        return ledger.coverage(item)
+        revision = ledger.submit(item, rubric="coverage", query=query, **content).card.revision
+        # A failed call is recorded, not raised. Without a rating, the next draft would be a guess.
+        for failed in ledger.judge("coverage", items=[item], model=judge).failures:
+            raise JudgeError(f"The judge gave no rating of revision {revision}. {failed.detail}")
+        coverage = ledger.coverage(item, rubric="coverage")
+        if coverage.revision != revision:
+            raise RuntimeError(f"Someone else revised {item} while revision {revision} was judged.")
+        return coverage
 
     def fixes(level):
         return [s.suggestion for s in coverage.suggestions if s.level in (level, "both")]
 
     aspects, lacking = [], []
     for _ in range(rounds):
-        aspects = plan(query, aspects, lacking)
+        if not (aspects := plan(query, aspects, lacking)):
+            raise RuntimeError("The planner gave no aspects.")
         coverage = judged(plan=aspects, text="")
         if coverage.plan_band in ("good", "excellent"):
             break
@@ -35,14 +41,18 @@ def iterate(ledger, item, query, *, plan, write, verify, judge, rounds=5):
 
     lacking = []
     for _ in range(rounds):
-        answer = write(query, aspects, lacking)
+        if not (answer := write(query, aspects, lacking)).strip():
+            raise RuntimeError("The writer gave no answer.")
         coverage = judged(plan=aspects, text=answer)
         if coverage.next_action == "verify_facts":
             facts = verify(answer)
-            if checked := sum(map(len, facts.values())):
-                score = round(len(facts["supported"]) / checked, 3)
-                ledger.acting_as("verifier").factuality(item, score, **facts)
-                coverage = ledger.coverage(item)
+            if not (checked := sum(map(len, facts.values()))):
+                raise RuntimeError(f"The verifier checked no fact of revision {coverage.revision}.")
+            score = round(len(facts["supported"]) / checked, 3)
+            ledger.acting_as("verifier").factuality(
+                item, score, rubric="coverage", revision=coverage.revision, **facts
+            )
+            coverage = ledger.coverage(item, rubric="coverage")
         # A doubt is for a person to settle.
         if coverage.stop or coverage.next_action == "review":
             break
@@ -60,7 +70,7 @@ def main(model, query):
         parts = [f"{title}:\n" + "\n".join(lines) for title, lines in lists.items() if lines]
         messages = [{"role": "user", "content": "\n\n".join([request, *parts])}]
         reply = OpenAI().chat.completions.create(model=model, messages=messages)
-        return reply.choices[0].message.content
+        return reply.choices[0].message.content or ""
 
     def lines(text):
         return [
@@ -89,4 +99,7 @@ def main(model, query):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except (LedgerError, RuntimeError) as error:
+        sys.exit(f"Stopped: {error}")

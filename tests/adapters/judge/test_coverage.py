@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 from tests.support.basics import ROOT, open_flags
-from tests.support.model_server import evaluation
+from tests.support.model_server import Reply, evaluation
 from verdict_ledger import ImportRefused, InvalidInput, Refused
 
 PLAN = [{"aspect": "Starch", "query": "Why?", "reason": "Core"}, {"aspect": "Water"}]
@@ -159,3 +159,38 @@ def test_the_example_iterates_until_it_can_stop(ledger, model, cli, monkeypatch,
     assert "Reheating" in asked[2] and "Freezing" not in asked[6] and "Freezing" in asked[7]
     assert "Correct this: Cold helps" in asked[10]
     assert [step["aspect"] for step in ledger.card("example").plan] == list(three)
+
+
+@pytest.mark.parametrize(
+    ("replies", "why"),
+    [
+        (["Starch", "Fine", "Fine"], "no rating of revision 1. It holds no JSON object"),
+        (["Starch", evaluation(), "Draft", Reply(refusal="No")], "of revision 2. The model or its"),
+        (
+            ["Starch", evaluation(), "Draft", evaluation(aspects=["Starch"]), "Hm"],
+            "checked no fact",
+        ),
+        (["Starch", evaluation(), None], "gave no answer"),
+        ([""], "gave no aspects"),
+    ],
+)
+def test_the_example_stops_and_says_why_when_a_model_fails(replies, why, model, cli, monkeypatch):
+    for name, value in (cli.env | {"OPENAI_API_KEY": "none"}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("sys.argv", ["iterate.py", "m", "Why stale?"])
+    model.will_say(*replies)
+    with pytest.raises(SystemExit, match=why):
+        runpy.run_path(str(ROOT / "examples/iterate.py"), run_name="__main__")
+    assert len(model.requests) == len(replies)
+
+
+def test_the_example_s_facts_stay_with_the_draft_that_was_verified(ledger, model):
+    def verify(answer):
+        ledger.submit("q", rubric="coverage", text="Another's draft")
+        return {"supported": ["It dries"], "refuted": [], "unclear": []}
+
+    model.will_say(evaluation(aspects=["Starch"]))
+    jobs = {"plan": lambda *_: ["Starch"], "write": lambda *_: "Draft", "verify": verify}
+    iterate = runpy.run_path(str(ROOT / "examples/iterate.py"))["iterate"]
+    coverage = iterate(ledger, "q", "Why stale?", judge="m", rounds=1, **jobs)
+    assert [step.factuality_score for step in coverage.trend] == [None, 1, None]
