@@ -4,8 +4,13 @@ from verdict_ledger.domain.remedies import Option, remedy
 
 TIMED_OUT = "The call timed out."
 CUT_OFF = "The reply reached its limit of tokens."
-_OPTIONS = {TIMED_OUT: Option("timeout"), CUT_OFF: Option("max_tokens")}
+PROMPT_CUT = "The server cut the prompt to fit the model's context."
+_ADVICE = {
+    TIMED_OUT: remedy("See ", Option("timeout"), "."),
+    CUT_OFF: remedy("See ", Option("max_tokens"), "."),
+    PROMPT_CUT: remedy("Give it a larger one: for Ollama, set OLLAMA_CONTEXT_LENGTH."),
+}
 
 
 def with_advice(detail: str) -> str:
-    return detail + remedy("See ", _OPTIONS[detail], ".") if detail in _OPTIONS else detail
+    return detail + _ADVICE[detail] if detail in _ADVICE else detail

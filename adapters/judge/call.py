@@ -1,32 +1,19 @@
 """One item before one judge: ask, check the reply, and allow one repair."""
 
-import json
-import re
-from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-from jsonschema.validators import extend
-
 from verdict_ledger.adapters.judge.client import Answer, Endpoint
-from verdict_ledger.adapters.judge.forms import Form, Ruling
+from verdict_ledger.adapters.judge.forms import Form
 from verdict_ledger.adapters.judge.prompt import Prompt
+from verdict_ledger.adapters.judge.replies import read_reply
 from verdict_ledger.adapters.judge.settings import Settings
 from verdict_ledger.domain.errors import InvalidInput, JudgeError
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
 from verdict_ledger.domain.items.events import Failure, Provenance
 from verdict_ledger.domain.remedies import Option, remedy
-from verdict_ledger.domain.text import check_data
-
-# A field that was not asked for does no harm.
-_Validator: Any = extend(Draft202012Validator, {"additionalProperties": lambda *arguments: None})  # type: ignore[no-untyped-call]
-_OPENING = re.compile(r'\{\s*"')
-_THOUGHT = "</think>"
-# A reply that quotes that tag more often than this is repaired.
-_QUOTED_TAGS = 20
+from verdict_ledger.domain.research.catalogue import SubRequirement
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +30,9 @@ class Call:
     judge: Judge
     item: str
     revision: int
+    # How many versions the rubric had, and the catalogue's entry, when the prompt was made.
+    versions: int
+    requirement: SubRequirement | None
     form: Form
     prompt: Prompt
     settings: Settings
@@ -66,12 +56,12 @@ class Outcome:
         )
 
 
-def ask(endpoint: Endpoint, call: Call) -> Outcome:
+def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> Outcome:
     judge, prompt, messages = call.judge, call.prompt, call.prompt.messages
     exchanges, ruling = [], None
     failure: Failure | None
     for _ in ("first", "repair"):
-        answer, settings = _adapting(endpoint, call, messages)
+        answer, settings = _adapting(endpoint, call, messages, before_sending)
         exchanges.append(answer.exchange)
         failure, detail = answer.failure, answer.detail
         if failure:
@@ -102,19 +92,23 @@ def ask(endpoint: Endpoint, call: Call) -> Outcome:
 
 
 def _adapting(
-    endpoint: Endpoint, call: Call, messages: list[dict[str, str]]
+    endpoint: Endpoint,
+    call: Call,
+    messages: list[dict[str, str]],
+    before_sending: Callable[[], None],
 ) -> tuple[Answer, dict[str, Any]]:
     """With the settings that were sent. A request that is refused costs nothing."""
     while True:
         sent = call.settings.request(call.prompt.schema)
-        answer = endpoint.ask(call.judge.model, messages, sent)
+        answer = endpoint.ask(call.judge.model, messages, sent, before_sending)
         if not answer.fault:
             call.settings.settled |= answer.failure != "no_reply"
             return answer, sent
-        call.settings.adapt(answer.fault)
-        if call.settings.request(call.prompt.schema) != sent:
+        if call.settings.adapt(answer.fault, call.prompt.schema, sent):
             continue
-        if (name := answer.fault.unsupported) in sent:
+        name = "response_format" if answer.fault.refused_part else None
+        name = answer.fault.unsupported if answer.fault.unsupported in sent else name
+        if name in sent:
             raise JudgeError(
                 f"{call.judge.model} does not take {name}. {answer.detail}"
                 + remedy("Leave it out with ", Option("settings", f"{name}=null"), ".")
@@ -127,46 +121,3 @@ def _repair(messages: list[dict[str, str]], fault: str) -> list[dict[str, str]]:
     *earlier, last = messages
     told = f"Your last reply cannot be used: {fault} Send the whole JSON object again, corrected."
     return [*earlier, last | {"content": f"{last['content']}\n\n{told}"}]
-
-
-def read_reply(text: str, form: Form) -> Ruling:
-    """The one JSON object in a reply, whether bare, fenced or between words."""
-    text = _after_thinking(text)
-    if not (opening := _OPENING.search(text)):
-        raise InvalidInput("It holds no JSON object.")
-    try:
-        decoder = json.JSONDecoder(object_pairs_hook=_once_each, strict=False)
-        reply, end = decoder.raw_decode(text, opening.start())
-        if _OPENING.search(text, end):
-            raise ValueError("another follows it")
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"It is not one valid JSON object: {error}.") from None
-    check_data(reply, "reply")
-    reply = form.in_shape(reply)
-    if fault := best_match(_Validator(form.schema()).iter_errors(reply)):
-        raise InvalidInput(f"At {fault.json_path}: {fault.message[-300:]}.")
-    return form.as_asked(form.read(reply))
-
-
-def _after_thinking(text: str) -> str:
-    """The opening tag may be in the model's template. A tag inside the last object is quoted."""
-    if text.lstrip().startswith("[THINK]"):
-        text = text.partition("[/THINK]")[2]
-    pieces = text.rsplit(_THOUGHT, _QUOTED_TAGS + 1)
-    if len(pieces) == 1:
-        return "" if text.lstrip().startswith("<think>") else text
-    for first, piece in enumerate(pieces[:-1]):
-        if opening := _OPENING.search(piece):
-            rest = _THOUGHT.join(pieces[first:])
-            with suppress(ValueError, RecursionError):
-                end = json.JSONDecoder(strict=False).raw_decode(rest, opening.start())[1]
-                if _THOUGHT not in rest[end:]:
-                    return rest
-    return pieces[-1]
-
-
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, count in Counter(key for key, _ in pairs).most_common(1):
-        if count > 1:
-            raise ValueError(f"{key!r} is given twice")
-    return dict(pairs)

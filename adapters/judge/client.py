@@ -5,7 +5,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -13,7 +13,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import openai
 
-from verdict_ledger.adapters.judge.advice import CUT_OFF, TIMED_OUT
+from verdict_ledger.adapters.judge import cuts
+from verdict_ledger.adapters.judge.advice import CUT_OFF, PROMPT_CUT, TIMED_OUT
 from verdict_ledger.adapters.judge.faults import Fault, fault_of
 from verdict_ledger.adapters.judge.transport import Lost, Unreachable, fetch, wait_before_retry
 from verdict_ledger.domain import limits
@@ -51,6 +52,8 @@ class Answer:
     # The same request might fare better in a while.
     passing: bool = False
     headers: Mapping[str, str] = field(default_factory=dict)
+    # How the server names its own software.
+    fingerprint: object = None
 
 
 class Endpoint:
@@ -112,14 +115,40 @@ class Endpoint:
         text = text.encode(errors="backslashreplace").decode().replace("\x00", "\\x00")
         return text[: limits.TEXT_CHARACTERS]
 
-    def ask(self, model: str, messages: list[dict[str, str]], settings: dict[str, Any]) -> Answer:
-        """Raises `JudgeError` if no other item would fare better."""
+    def ask(
+        self,
+        model: str,
+        messages: list[dict[str, str]],
+        settings: dict[str, Any],
+        before_sending: Callable[[], None],
+    ) -> Answer:
+        """Raises `JudgeError` if no other item would fare better.
+
+        `before_sending` is called before every request, and raises to keep it from being sent.
+        """
+        send = partial(self._with_retries, model, before_sending)
+        answer = send(messages, settings)
+        if not answer.fault and cuts.is_impossibly_low(answer.exchange):
+            return replace(answer, failure="cut_off", detail=PROMPT_CUT)
+        if not answer.failure and answer.fingerprint == cuts.OLLAMA:
+            return _checked_for_room(answer, partial(send, settings=settings | {"max_tokens": 1}))
+        return answer
+
+    def _with_retries(
+        self,
+        model: str,
+        before_sending: Callable[[], None],
+        messages: list[dict[str, str]],
+        settings: dict[str, Any],
+    ) -> Answer:
         start, wait = time.monotonic(), 0.0
         for attempt in range(self._retries + 1):
             if self._stopped.wait(wait):
                 raise JudgeError(self._why_stopped)
+            before_sending()
             answer = self._try(model, messages, settings, last=attempt == self._retries)
-            pause = wait_before_retry(attempt, answer.headers)
+            delay = answer.fault.delay if answer.fault else 0
+            pause = wait_before_retry(attempt, answer.headers, delay)
             if not answer.passing or pause is None:
                 break
             wait = pause
@@ -155,12 +184,16 @@ class Endpoint:
         error_text = response.body
         if response.status < 300:
             try:
-                said, refused, error_text = self._read(response.body)
+                document = json.loads(response.body)
+                said, refused, error_text = self._read(document)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 kept = exchange(reply=self.storable(response.body))
                 return Answer(kept, "no_reply", "The server sent no chat completion.")
             if not error_text:
-                return Answer(exchange(**said), *_ending(said.get("finish_reason", ""), refused))
+                ending = _ending(said.get("finish_reason", ""), refused)
+                return Answer(
+                    exchange(**said), *ending, fingerprint=document.get("system_fingerprint")
+                )
         fault = fault_of(response.status, response.body)
         text = " ".join(self.storable(error_text, 1).split())[:500]
         detail = f"The server answered {response.status}: {text}"
@@ -170,12 +203,11 @@ class Endpoint:
         passing = fault.kind == "passing"
         return Answer(exchange(**said), failure, cause + detail, fault, passing, response.headers)
 
-    def _read(self, body: str) -> tuple[dict[str, Any], bool, str]:
+    def _read(self, document: Any) -> tuple[dict[str, Any], bool, str]:
         """What was said, whether it is a refusal, and any error that came with it.
 
         From the raw body, since the client's models do not check what a server sends.
         """
-        document = json.loads(body)
         if document.get("error") and not document.get("choices"):
             return {}, False, json.dumps(document["error"], ensure_ascii=False)
         choice, usage = document["choices"][0], document.get("usage") or {}
@@ -195,6 +227,26 @@ class Endpoint:
         said |= {n: c for n, c in counts.items() if isinstance(c, int) and 0 <= c < 2**40}
         error = error or (finish in _BROKEN and {"finish_reason": finish})
         return said, bool(refusal), json.dumps(error, ensure_ascii=False) if error else ""
+
+
+def _checked_for_room(answer: Answer, send: Callable[[list[dict[str, str]]], Answer]) -> Answer:
+    """Send the prompt again with padding in place of the reply, and see if it is counted whole.
+
+    Ollama cuts every prompt that is too long to one length, however much is added to it. So this
+    finds a cut too small for the count to look wrong, in any language and any size of context.
+    """
+    if (needed := cuts.room_to_prove(answer.exchange)) is None:
+        return answer
+    messages, counted = answer.exchange.messages, answer.exchange.prompt_tokens or 0
+    # Twice, since the first count may include a model's thinking, which more padding must make up.
+    for _ in range(2):
+        messages = cuts.padded(messages, needed - counted)
+        probe = send(messages)
+        if probe.exchange.prompt_tokens is None and probe.failure:
+            return replace(probe, exchange=answer.exchange)
+        if (counted := probe.exchange.prompt_tokens or 0) >= needed:
+            return answer
+    return replace(answer, failure="cut_off", detail=PROMPT_CUT)
 
 
 def _joined(parts: list[Any], kind: str) -> str:

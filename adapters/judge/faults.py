@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 # Only "passing" is worth a retry. "filtered" and "too_long" are about one item.
 Kind = Literal["passing", "filtered", "too_long", "no_credit", "rejected"]
+# What a server can refuse of the reply's schema: enums of numbers, bounds, or the whole format.
+SchemaPart = Literal["enums", "bounds", "format"]
 
 _CODES: dict[str, Kind] = {
     "insufficient_quota": "no_credit",
@@ -34,6 +36,11 @@ _UNSUPPORTED = re.compile(
     re.I,
 )
 _NUMBERED_ENUM = re.compile(r"enum.{0,40}(only allowed for string|type_string)", re.I)
+_FORMAT = re.compile(r"(response|output|output_config)[_. ](format|schema)|json_schema", re.I)
+_BOUNDS = re.compile(r"\b(minimum|maximum)\b", re.I)
+_NOT_TAKEN = re.compile(r"unavailable|unsupported|not (support|permitted|available)", re.I)
+# Google's APIs give the wait among an error's details, and send no Retry-After.
+_RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 _READ = 10_000
 
 
@@ -43,7 +50,9 @@ class Fault:
     kind: Kind
     # The request's field that the model does not take.
     unsupported: str | None = None
-    wants_string_enums: bool = False
+    refused_part: SchemaPart | None = None
+    # The seconds that the error's body asks us to wait.
+    delay: float = 0
 
 
 def fault_of(status: int, body: str) -> Fault:
@@ -68,12 +77,21 @@ def fault_of(status: int, body: str) -> Fault:
     if status == 413 or (status != 429 and _TOO_LONG.search(words)):
         return Fault(status, "too_long")
     if status in (408, 409, 429) or status >= 500:
-        return Fault(status, "passing")
+        delay = _RETRY_DELAY.search(json.dumps([error.get("details"), inner.get("details")]))
+        return Fault(status, "passing", delay=float(delay[1]) if delay else 0)
     if "flagged_input" in more or _FILTERED.search(words):
         return Fault(status, "filtered")
     named = _UNSUPPORTED.search(words)
     setting = named[1] or named[2] if named else None
-    return Fault(status, "rejected", setting, bool(_NUMBERED_ENUM.search(words)))
+    return Fault(status, "rejected", setting, _refused_part(words))
+
+
+def _refused_part(words: str) -> SchemaPart | None:
+    if _NUMBERED_ENUM.search(words):
+        return "enums"
+    if not _NOT_TAKEN.search(words):
+        return None
+    return "bounds" if _BOUNDS.search(words) else "format" if _FORMAT.search(words) else None
 
 
 def _error_in(body: str) -> dict[str, Any]:

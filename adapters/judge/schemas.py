@@ -8,12 +8,15 @@ from verdict_ledger.adapters.judge.forms import Schema
 
 # OpenAI's strict mode and Ollama's grammar refuse a literal that JSON has to escape.
 _ESCAPED = re.compile(r'["\\\x00-\x1f]')
+_BOUNDS = ("minimum", "maximum")
 _BY_NAME = ("properties", "$defs")
 _NESTED = ("items", "prefixItems", "anyOf", "oneOf", "allOf")
 
 
-def response_format(schema: Schema, *, string_enums: bool = False) -> dict[str, Any]:
-    """`string_enums` is for a server that takes no enum of numbers, as Gemini may not."""
+def response_format(
+    schema: Schema, *, string_enums: bool = False, bounds: bool = True
+) -> dict[str, Any]:
+    """Gemini may take no enum of numbers, and Claude takes no `minimum` or `maximum`."""
     names: list[str] = []
 
     def loosened(node: Schema) -> Schema:
@@ -27,6 +30,8 @@ def response_format(schema: Schema, *, string_enums: bool = False) -> dict[str, 
         return node
 
     sent = _each(schema, loosened)
+    if not bounds:
+        sent = _each(sent, lambda node: {k: v for k, v in node.items() if k not in _BOUNDS})
     strict = not any(map(_ESCAPED.search, names))
     return {
         "type": "json_schema",

@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import openai
+
+from verdict_ledger.adapters.retry_after import retry_after
 
 LONGEST_WAIT = 120
 
@@ -74,18 +75,9 @@ def _body(response: Any, deadline: float) -> str:
     return "".join(parts)
 
 
-def wait_before_retry(attempt: int, headers: Mapping[str, str]) -> float | None:
+def wait_before_retry(attempt: int, headers: Mapping[str, str], in_body: float = 0) -> float | None:
     """None if the server says not to retry, or not for a long time."""
-    asked = _retry_after(headers)
+    asked = max(retry_after(headers), in_body)
     if headers.get("x-should-retry") == "false" or asked > LONGEST_WAIT:
         return None
-    return asked if asked > 0 else min(0.5 * 2.0**attempt, 8) * random.uniform(0.75, 1)
-
-
-def _retry_after(headers: Mapping[str, str]) -> float:
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            return float(headers[name]) / per_second
-    with suppress(KeyError, ValueError, OverflowError):
-        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
-    return 0
+    return asked or min(0.5 * 2.0**attempt, 8) * random.uniform(0.75, 1)

@@ -22,6 +22,9 @@ class Reply:
     body: str | None = None
     # Seconds for which blank lines come before the body.
     stall: float = 0
+    prompt_tokens: int = 700
+    completion_tokens: int = 90
+    fingerprint: str | None = None
 
 
 def verdict(scores, stated="approved", **changes):
@@ -106,7 +109,11 @@ class Handler(BaseHTTPRequestHandler):
         completion = {
             "model": f"{request['model']}-0613",
             "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
-            "usage": {"prompt_tokens": 700, "completion_tokens": 90},
+            "usage": {
+                "prompt_tokens": reply.prompt_tokens,
+                "completion_tokens": reply.completion_tokens,
+            },
+            "system_fingerprint": reply.fingerprint,
         }
         body = (json.dumps(completion) if reply.body is None else reply.body).encode()
         with server.lock:

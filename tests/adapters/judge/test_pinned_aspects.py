@@ -8,9 +8,9 @@ import pytest
 from tests.support.model_server import evaluation
 from verdict_ledger import Content, InvalidInput
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
-from verdict_ledger.adapters.judge.call import read_reply
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.adapters.judge.prompt import prompt_for
+from verdict_ledger.adapters.judge.replies import read_reply
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 
 WELL, NOT = "well-covered", "not-covered"

@@ -32,7 +32,7 @@ def exchanges(ledger):
         f"Here it is:\n```\n{GOOD}\n```\nI hope that helps.",
         json.dumps(verdict(STRONG, strength_rationale="It runs ```f({x})``` and `g`")),
         f"<think>Perhaps {{3}}?</think>{GOOD}",
-        f"Of the set {{a, b}}: {GOOD} and {{c}}",
+        f"Of the set {{a, b}}:\n{GOOD}\nSee also {{c}}",
         json.dumps(verdict(STRONG, unasked=1)),
     ],
 )

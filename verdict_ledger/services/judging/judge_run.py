@@ -3,30 +3,28 @@
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from datetime import date
 from functools import partial
 
 from verdict_ledger.adapters.judge.advice import with_advice
-from verdict_ledger.adapters.judge.call import Call, Judge, Outcome, ask
+from verdict_ledger.adapters.judge.call import Call, Judge, Outcome
 from verdict_ledger.adapters.judge.client import Endpoint
-from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.adapters.judge.pool import Pool
-from verdict_ledger.adapters.judge.prompt import prompt_for
 from verdict_ledger.adapters.judge.schemas import response_format
 from verdict_ledger.adapters.judge.settings import Settings
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import InvalidInput, JudgeError, LedgerError, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
-from verdict_ledger.domain.items.state import Item, Revision, stream_of
+from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import resumed
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.engine.handles import first_spellings
+from verdict_ledger.services.judging.calling import Caller, Job
 from verdict_ledger.services.judging.report import FailedCall, JudgeReport, Preview
 from verdict_ledger.services.judging.selection import (
     Chosen,
@@ -40,7 +38,6 @@ from verdict_ledger.services.rubrics.candidates import completed
 
 # A server that leaves this many calls in a row unanswered is down, or refuses our settings.
 UNANSWERED_LIMIT = 8
-LOADED_AT_ONCE = 200
 
 
 @dataclass
@@ -58,7 +55,7 @@ class JudgeRun:
     _settings: dict[tuple[str, str], Settings] = field(default_factory=dict)
     # Failures that came before it was known which settings the model takes.
     _held: list[Outcome] = field(default_factory=list)
-    _to_repeat: list[tuple[Judge, str]] = field(default_factory=list)
+    _to_repeat: list[Job] = field(default_factory=list)
 
     def run(
         self, first: Judge, panel: list[Judge], *, again: bool, stale: bool, limit: int | None
@@ -174,15 +171,16 @@ class JudgeRun:
         self.report.remaining += sum(map(len, calls.values())) - len(due_now)
         self._ask(due_now)
 
-    def _ask(self, calls: list[tuple[Judge, str]]) -> None:
+    def _ask(self, calls: list[Job]) -> None:
         report = self.report
         report.planned += len(calls)
+        self.caller = Caller(self.session, self._trial, self._settings_of)
         if self.endpoint:
-            self.pool = Pool(partial(ask, self.endpoint), self.concurrency)
+            self.pool = Pool(partial(self.caller.ask, self.endpoint), self.concurrency)
             self._advance()
             while calls:
                 try:
-                    self.pool.run(self._calls(calls), self._take)
+                    self.pool.run(iter(calls), self._take)
                 finally:
                     self._release(everything=True)
                 calls, self._to_repeat = self._to_repeat, []
@@ -195,37 +193,15 @@ class JudgeRun:
                     for change in settings.changes
                 )
             )
-        elif not report.preview and (one := next(self._calls(calls[:1]), None)):
+        elif not report.preview and calls and (one := self.caller.call_for(calls[0])):
             schema = response_format(one.prompt.schema)["json_schema"]["schema"]
             report.preview = Preview(one.item, one.prompt.messages, deepcopy(schema))
 
-    def _calls(self, calls: list[tuple[Judge, str]]) -> Iterator[Call]:
-        tried = scorer_of(self._trial.definition) if self._trial else None
-        for start in range(0, len(calls), LOADED_AT_ONCE):
-            some = calls[start : start + LOADED_AT_ONCE]
-            with self.session.reading() as now:
-                items = {item.stream: item for item in now.items([stream for _, stream in some])}
-                catalogue = {entry.id: entry for entry in now.catalogue()}
-                today = date.fromisoformat(self.session.now(now.log)[:10])
-            for judge, stream in some:
-                item, revision = items[stream], items[stream].latest
-                assert revision.content is not None
-                if not revision.content.legible:
-                    # It was erased since the run began.
-                    self.report.planned -= 1
-                    self.report.without_content += 1
-                    continue
-                form = form_for(tried or revision.rating_scorer, revision.content)
-                prompt = prompt_for(form, catalogue.get(revision.content.requirement or ""), today)
-                settings, before = self._settings_of(judge), self._got_no_reply(revision, judge)
-                yield Call(judge, item.id, revision.number, form, prompt, settings, before)
-
-    def _got_no_reply(self, revision: Revision, judge: Judge) -> bool:
-        trial = self._trial
-        last = revision.trials.get(trial.trial) if trial else revision.failures.get(judge.rater)
-        return last is not None and getattr(last.event, "failure", None) == "no_reply"
-
-    def _take(self, outcomes: list[Outcome]) -> None:
+    def _take(self, results: list[Outcome | None]) -> None:
+        outcomes = [outcome for outcome in results if outcome]
+        erased = len(results) - len(outcomes)
+        self.report.planned -= erased
+        self.report.without_content += erased
         self._held += outcomes
         self._release()
         for outcome in outcomes:
@@ -235,7 +211,7 @@ class JudgeRun:
                     f"Stopped after {UNANSWERED_LIMIT} calls in a row got no reply, with "
                     f"{self.report.judged:,} judged. "
                     + with_advice(outcome.command.detail)
-                    + " Run the command again to go on."
+                    + " Once that is put right, run the command again to go on."
                 )
 
     def _release(self, *, everything: bool = False) -> None:
@@ -244,27 +220,39 @@ class JudgeRun:
         for outcome in held:
             call = outcome.call
             if outcome.is_outdated and isinstance(outcome.command, RecordFailure):
-                self._to_repeat.append((call.judge, stream_of(self.rubric, call.item)))
+                self._repeat(call)
             elif everything or call.settings.settled:
                 ready.append(outcome)
             else:
                 self._held.append(outcome)
         if ready:
-            self._record([outcome.command for outcome in ready], ready[0].call.settings)
+            self._record(ready)
 
-    def _record(self, commands: list[Rate | RecordFailure], settings: Settings) -> None:
+    def _repeat(self, call: Call) -> None:
+        self._to_repeat.append((call.judge, stream_of(self.rubric, call.item)))
+
+    def _record(self, ready: list[Outcome]) -> None:
         with replace(self.session, channel="judge").writing() as work:
-            if self._trial:
+            commands = []
+            for one in ready:
+                if self.caller.is_overtaken(one.call, work.view):
+                    self._repeat(one.call)
+                else:
+                    commands.append(one.command)
+            if self._trial and commands:
                 # Only now, so that a mistyped model or address does not use up the name.
-                asked, used = self._trial.settings, settings.used
+                asked, used = self._trial.settings, ready[0].call.settings.used
                 adapted = {"settings": used, "asked": asked} if used != asked else {}
                 work.use_trial(self._trial.model_copy(update=adapted))
                 commands = [replace(command, trial=self._trial.trial) for command in commands]
             outcomes = work.execute(commands)
         for command, outcome in zip(commands, outcomes, strict=True):
             if isinstance(outcome, LedgerError):
-                # A suspension or a new rubric version came while the model was answering.
+                # A suspension came while the model was answering, say.
                 self.pool.error = self.pool.error or outcome
+            elif isinstance(command, RecordFailure) and outcome.ignored_text:
+                # The server's error may quote an item that was erased meanwhile.
+                self._count(replace(command, detail=ERASED))
             else:
                 self._count(command)
         self._advance()

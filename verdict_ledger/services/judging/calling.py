@@ -1,0 +1,100 @@
+"""Asking about an item as it is at that moment, so that no request carries erased text."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import count
+
+from verdict_ledger.adapters.judge.call import Call, Judge, Outcome, ask
+from verdict_ledger.adapters.judge.client import Endpoint
+from verdict_ledger.adapters.judge.forms import form_for
+from verdict_ledger.adapters.judge.prompt import prompt_for
+from verdict_ledger.adapters.judge.settings import Settings
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.judges.events import TrialOpened
+from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.services.judging.selection import can_be_judged
+
+# A judge, and the stream of the item that it is to be asked about.
+Job = tuple[Judge, str]
+
+
+class _PromptChanged(Exception):
+    """The ledger would now give another prompt, or none."""
+
+
+@dataclass
+class Caller:
+    session: Session
+    trial: TrialOpened | None
+    settings_of: Callable[[Judge], Settings]
+    # Calls take turns to read, so that any number of them needs only one connection.
+    _reading: threading.Lock = field(default_factory=threading.Lock)
+
+    def ask(self, endpoint: Endpoint, job: Job) -> Outcome | None:
+        """None if the item's text has gone. If it changes between two requests, start again."""
+        while call := self.call_for(job):
+            with suppress(_PromptChanged):
+                return ask(endpoint, call, self._guard(job, call))
+        return None
+
+    def call_for(self, job: Job) -> Call | None:
+        judge, stream = job
+        with self._reading, self.session.reading() as now:
+            [item] = now.items([stream])
+            revision, content = item.latest, item.latest.content
+            if content is None or not can_be_judged(revision):
+                return None
+            requirement = _entry(now, content.requirement)
+            today = date.fromisoformat(self.session.now(now.log)[:10])
+            settings = self.settings_of(judge)
+        scorer = scorer_of(self.trial.definition) if self.trial else revision.rating_scorer
+        form = form_for(scorer, content)
+        return Call(
+            judge=judge,
+            item=item.id,
+            revision=revision.number,
+            versions=len(item.versions),
+            requirement=requirement,
+            form=form,
+            prompt=prompt_for(form, requirement, today),
+            settings=settings,
+            unanswered_before=self._got_no_reply(revision, judge),
+        )
+
+    def is_overtaken(self, call: Call, now: LedgerView) -> bool:
+        """Whether the rubric or the catalogue changed while the model was answering.
+
+        The reply would then count under words that the model never read, or its prompt would put
+        an erased requirement back in the log. The item's own rules deal with the item's changes.
+        """
+        if not self.trial and len(now.versions(call.form.scorer.rubric.name)) != call.versions:
+            return True
+        return bool(call.requirement and call.requirement != _entry(now, call.requirement.id))
+
+    def _guard(self, job: Job, call: Call) -> Callable[[], None]:
+        """The item was read just before the first request. A retry or a repair reads it again."""
+        requests = count()
+
+        def check() -> None:
+            if next(requests):
+                fresh = self.call_for(job)
+                if not fresh or fresh.prompt != call.prompt:
+                    raise _PromptChanged
+
+        return check
+
+    def _got_no_reply(self, revision: Revision, judge: Judge) -> bool:
+        trial = self.trial
+        last = revision.trials.get(trial.trial) if trial else revision.failures.get(judge.rater)
+        return last is not None and getattr(last.event, "failure", None) == "no_reply"
+
+
+def _entry(now: LedgerView, requirement: str | None) -> SubRequirement | None:
+    entries = now.catalogue() if requirement else []
+    return {entry.id: entry for entry in entries}.get(requirement or "")
