@@ -9,6 +9,7 @@ from tests.support.model_server import Reply
 from tests.support.providers import error
 from verdict_ledger import JudgeError
 from verdict_ledger.adapters.judge.faults import fault_of
+from verdict_ledger.adapters.judge.transport import wait_before_retry
 
 _BOUNDS = "output_config.format.schema: For 'number' type, properties maximum, minimum are not"
 NO_BOUNDS = error(
@@ -96,8 +97,7 @@ def gemini_is_busy(delay):
 
 def test_gemini_s_wait_is_read_from_the_body(ledger, model):
     claims(ledger, 1)
-    model.will_say(gemini_is_busy("0.9s"), gemini_is_busy("3600s"), GOOD)
+    assert wait_before_retry(0, {}, fault_of(429, gemini_is_busy("37.5s").body).delay) == 37.5
+    model.will_say(gemini_is_busy("0.001s"), gemini_is_busy("3600s"), GOOD)
     [failed] = ledger.judge("evidence", model="m").failures
-    # Unprompted, the client would have waited half a second at most, and then gone on retrying.
-    first, second = model.requests
-    assert failed.failure == "no_reply" and second["at"] - first["at"] >= 0.9
+    assert (failed.failure, len(model.requests)) == ("no_reply", 2)
