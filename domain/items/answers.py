@@ -55,7 +55,8 @@ def facts_of(item: Item) -> dict[str, list[str]]:
     return {kind: list(getattr(last, kind, None) or ()) for kind in FACTS}
 
 
-def next_action_of(revision: Revision) -> NextAction | None:
+def next_action_of(revision: Revision, refuted: list[str]) -> NextAction | None:
+    """`refuted` are the facts that came with its factuality, and were found false."""
     status = status_of(revision)
     if revision.reconciliation:
         rejected = status == "rejected"
@@ -65,6 +66,7 @@ def next_action_of(revision: Revision) -> NextAction | None:
     return next_action(
         composite_of(revision),
         None if revision.factuality is None else exact(revision.factuality),
+        refuted=bool(refuted),
         doubted=status == "disputed" or bool(doubts(revision)),
         rejected=rejected,
     )

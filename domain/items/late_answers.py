@@ -54,7 +54,7 @@ def _since(item: Item, answered: Callable[[Revision], bool]) -> list[Revision]:
 def _may_need_verifying(revision: Revision) -> bool:
     """A plan has no facts, and a draft that was sent back for more work goes to no verifier."""
     has_answer = bool(revision.content and revision.content.text)
-    return has_answer and next_action_of(revision) in (None, "verify_facts")
+    return has_answer and next_action_of(revision, refuted=[]) in (None, "verify_facts")
 
 
 def _same_text(one: Revision, other: Revision) -> bool:

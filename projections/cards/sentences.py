@@ -6,6 +6,7 @@ from datetime import datetime
 
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.ruled_flags import case_behind
+from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import (
     Call,
@@ -186,6 +187,8 @@ def open_flag(card: Card, flag: CardFlag) -> str:
 
 def next_step(found: Coverage) -> str:
     """A plan can be rated before there is an answer, and so before there is a next action."""
+    if found.fit_though_short:
+        return FIT_THOUGH_SHORT
     if found.next_action:
         return found.next_action.replace("_", " ")
     if found.plan_advice and not found.answer_band:

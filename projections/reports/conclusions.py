@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 
-from verdict_ledger.domain.items.answers import next_action_of
+from verdict_ledger.domain.exact import exact
+from verdict_ledger.domain.items.answers import facts_of, next_action_of
 from verdict_ledger.domain.items.flags import doubts
 from verdict_ledger.domain.items.reconciling import contradicts_itself
-from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import (
     composite_of,
     composite_of_rater,
@@ -14,6 +15,7 @@ from verdict_ledger.domain.items.status import (
     reconciled_scores,
     status_of,
 )
+from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT, SOUND
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Scorer
 from verdict_ledger.domain.text import counted, listed
@@ -28,10 +30,17 @@ def conclusion(revision: Revision) -> str:
     return decision(revision)
 
 
-def held_back(revision: Revision) -> str | None:
-    """What keeps an answer from being final, where its status does not tell."""
-    action = next_action_of(revision) if revision.scorer.rules.grades_answers else None
-    if action == "verify_and_correct":
+def held_back(item: Item) -> str | None:
+    """Whether an answer can be final, where its status does not tell."""
+    revision = item.latest
+    if not revision.scorer.rules.grades_answers:
+        return None
+    action = next_action_of(revision, facts_of(item)["refuted"])
+    if action == "finalize" and status_of(revision) == "rejected":
+        return f"It is {FIT_THOUGH_SHORT}."
+    if action == "verify_and_correct" and exact(revision.factuality or 0) >= SOUND:
+        cause, step = "A fact in it was refuted", "verify and correct"
+    elif action == "verify_and_correct":
         cause, step = f"Its factuality is {revision.factuality}", "verify and correct"
     elif action == "review" and status_of(revision) != "disputed":
         cause, step = f"It is in doubt ({', '.join(doubts(revision))})", "review"

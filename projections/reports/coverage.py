@@ -7,11 +7,10 @@ from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.exact import approximate, exact, mean, show
-from verdict_ledger.domain.items.answers import facts_of
+from verdict_ledger.domain.items.answers import facts_of, next_action_of
 from verdict_ledger.domain.items.aspects import differing
 from verdict_ledger.domain.items.events import FlagReason
 from verdict_ledger.domain.items.flags import doubts
-from verdict_ledger.domain.items.next_action import next_action_of
 from verdict_ledger.domain.items.standing_scores import standing_scores
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
@@ -142,7 +141,8 @@ def coverage_of(item: Item) -> Coverage:
     revision = item.latest
     check_coverage_rubric(revision.versions[-1])
     trend, scores = [_iteration(each) for each in item.revisions], _scores(revision)
-    action, status = next_action_of(item), status_of(revision)
+    facts = facts_of(item)
+    action, status = next_action_of(revision, facts["refuted"]), status_of(revision)
     plan = Aspects(revision.content.plan if revision.content else None)
     conditions = {"good_enough": status == "approved", "finalize": action == "finalize"}
     plan_band, answer_band = (_band(revision, scores, n) for n in (PLAN_QUALITY, ANSWER_QUALITY))
@@ -181,7 +181,7 @@ def coverage_of(item: Item) -> Coverage:
             AspectDifference(place + 1, plan.names[place], statuses_at(revision, place))
             for place in differing((r.aspects or {}).items() for r in revision.raters.values())
         ],
-        facts=facts_of(item),
+        facts=facts,
         doubts=doubts(revision),
     )
 

@@ -127,7 +127,7 @@ def explain(
     workings = workings_of(revision)
     return Why(
         card,
-        " ".join(filter(None, [conclusion(revision), held_back(revision)])),
+        " ".join(filter(None, [conclusion(revision), held_back(item)])),
         composite_basis(revision),
         workings,
         [clause for working in workings for clause in working.clauses],

@@ -41,7 +41,7 @@ CORRECTED = {
         "agreement --rubric evidence",
         percent="low",
         fleiss="value standard_error low",
-        alpha_nominal="low high",
+        alpha_nominal="low",
         ac1="value standard_error low",
         pabak="standard_error low",
     )
@@ -49,7 +49,7 @@ CORRECTED = {
         "agreement --rubric screening --dimension decision",
         percent="low high",
         fleiss="value standard_error low high",
-        alpha_nominal="low high",
+        alpha_nominal="low",
         ac1="value standard_error low high",
         pabak="standard_error low high",
     )
