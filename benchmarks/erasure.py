@@ -16,7 +16,7 @@ from statistics import median
 from tabulate import tabulate
 
 from benchmarks.measuring import in_turn
-from benchmarks.workload import scratch_server
+from benchmarks.workload import scratch_server, seconds
 from verdict_ledger import Ledger
 
 IMPORT = """
@@ -49,6 +49,14 @@ def erase(ledger, turn):
     assert ledger.erase(f"c{turn}", reason="A benchmark").texts == 1
 
 
+def clearing_seconds(folder, name):
+    """By its folder the server is private. The first time also clears up after the import."""
+    with Ledger(folder, name, by="b") as ledger:
+        ledger.position()
+        first, *later = [seconds(partial(erase, ledger, 100 + turn)) for turn in range(4)]
+    return first, median(later)
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--before", type=Path)
@@ -70,7 +78,12 @@ def main():
                 ledger.import_files(write_items(path, count), rubric="evidence")
             times = in_turn(partial(erase, large), partial(erase, small), calls=50)
         rows.append(["Erase an item, of 100 times as many", *times, times[0] / times[1], 1.5])
+        cleared = [clearing_seconds(folder / "server", name) for name in ("large", "small")]
     print(tabulate(rows, ["Job", "Seconds", "Baseline", "Ratio", "At most"], "github", ".3g"))
+    sizes = (options.items * 5, options.items // 20)
+    headings = ["Erase and clear a private server, items", "First time, s", "Later, s"]
+    print()
+    print(tabulate(zip(sizes, *zip(*cleared, strict=True), strict=True), headings, "github", ".3g"))
     sys.exit(any(ratio > most for *_, ratio, most in rows))
 
 

@@ -21,6 +21,8 @@ TRACKING = "ledger_tracking"
 NAME = "Ledger"
 # Before a watcher's name in the tracking table, so that no watcher can move the row above.
 WATCHER = "watch:"
+# The row of that table which says up to which erasure a private server's files were cleared.
+CLEARED = "cleared"
 COLUMNS = "notification_id, originator_id, originator_version, topic, state"
 
 # Position, stream, version in the stream, event name, hashed bytes, seal and texts.
@@ -55,10 +57,10 @@ class SealedRecorder(PostgresProcessRecorder):
         cursor.execute(f"SELECT pg_notify('{EVENTS}', ''), pg_notify('{READABLE}', '')")
         self._insert_tracking(cursor, Tracking(NAME, position))
 
-    def keep_place(self, connection: Connection[Any], watcher: str, position: int) -> None:
+    def keep_place(self, connection: Connection[Any], name: str, position: int) -> None:
         # The library refuses to move a place back, as when another of this name is ahead.
         with suppress(IntegrityError):
-            self._insert_tracking(connection.cursor(), Tracking(WATCHER + watcher, position))
+            self._insert_tracking(connection.cursor(), Tracking(name, position))
 
 
 class LedgerApplication(Application[str]):

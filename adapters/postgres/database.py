@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
@@ -19,7 +19,7 @@ from psycopg.rows import dict_row
 from psycopg_pool import PoolTimeout
 
 from verdict_ledger.adapters.postgres import failures, migrations, structure
-from verdict_ledger.adapters.postgres.application import LedgerApplication
+from verdict_ledger.adapters.postgres.application import CLEARED, WATCHER, LedgerApplication
 from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.log import PAGE, Log
 from verdict_ledger.adapters.postgres.offers import Offers
@@ -75,7 +75,7 @@ class Database:
             )
         # eventsourcing uses the schema's name unquoted, where a hyphen is a syntax error.
         self.schema = f"vledger_{ledger.replace('-', '$')}"
-        self.ledger, self._reproject = ledger, reproject
+        self.ledger, self._reproject, self._patience = ledger, reproject, patience
         # A write may be a whole batch or adoption, and its wait for the lock has its own limit.
         self._lock = WriteLock(self.schema, patience, f"{DURABLE}, {UNHURRIED}")
         # A hold that a crash loses costs little, and others wait for its commit.
@@ -228,7 +228,19 @@ class Database:
     def keep_place(self, watcher: str, position: int) -> None:
         """Move a watcher's place forward. It has a row of its own, so no writer waits for this."""
         with self.transaction() as connection:
-            self.application.recorder.keep_place(connection, watcher, position)
+            self.application.recorder.keep_place(connection, WATCHER + watcher, position)
+
+    def clear(self, rewrites: Sequence[str], position: int) -> None:
+        """Rid a private server's folder of the text that was erased up to a position."""
+        from verdict_ledger.adapters.postgres.local.clearing import clear
+
+        assert self.server is not None
+        try:
+            clear(self.server, self.conninfo, rewrites, self._patience)
+        except (psycopg.Error, OSError) as error:
+            raise StoreError(f"Clearing them failed: {failures.first_line(error)}.") from error
+        with self.transaction() as connection:
+            self.application.recorder.keep_place(connection, CLEARED, position)
 
     @contextmanager
     def listening(self) -> Iterator[Callable[[], object]]:

@@ -1,5 +1,11 @@
 """The SQL of format 2: the one way to remove text, and the view that fills it in."""
 
+from collections.abc import Iterable
+
+from psycopg import sql
+
+from verdict_ledger.adapters.postgres.application import EVENTS
+
 _SPLIT = "unnest(string_to_array(convert_from(texts, 'UTF8'), E'\\n')) WITH ORDINALITY"
 # Each function's text. None names the schema, whose name may hold a dollar sign.
 BODIES = {
@@ -84,3 +90,12 @@ TEXTS = """
     ALTER TABLE {schema}.ledger_events ADD COLUMN IF NOT EXISTS texts bytea,
         SET (toast_tuple_target = 2700);
 """
+
+# After the rewrites, these let the server drop its write-ahead log up to now.
+NEW_SEGMENT = ("SELECT pg_switch_wal();", "CHECKPOINT;")
+
+
+def rewrites(schema: str, projections: Iterable[str]) -> list[str]:
+    """The statements that copy each table that has held text, less its dead rows."""
+    tables = [sql.Identifier(schema, name).as_string() for name in (EVENTS, *projections)]
+    return [f"VACUUM FULL {table};" for table in (*tables, "pg_catalog.pg_statistic")]

@@ -43,7 +43,7 @@ def unreachable(error: Exception, conninfo: str) -> StoreError:
     settings = conninfo_to_dict(conninfo)
     place = f"{settings.get('host', 'the default host')}:{settings.get('port', 5432)}"
     return StoreError(
-        f"Cannot connect to PostgreSQL at {place}: {_first_line(error)}."
+        f"Cannot connect to PostgreSQL at {place}: {first_line(error)}."
         + remedy(
             "Check that the server is running and that ", Option("db"), " (or VLEDGER_DB) is right."
         )
@@ -51,7 +51,7 @@ def unreachable(error: Exception, conninfo: str) -> StoreError:
 
 
 def explained(error: BaseException, *, committing: bool = False) -> StoreError:
-    cause = _first_line(error)
+    cause = first_line(error)
     if isinstance(error, errors.DiskFull) or "No space left" in cause:
         advice = "Its disk is full. Free some space and run the command again."
     elif isinstance(error, errors.InsufficientPrivilege):
@@ -89,5 +89,5 @@ def explained(error: BaseException, *, committing: bool = False) -> StoreError:
     return StoreError(f"The database reported: {cause}. " + advice)
 
 
-def _first_line(error: BaseException) -> str:
+def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".")

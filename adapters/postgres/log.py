@@ -11,6 +11,7 @@ from psycopg import Connection, sql
 from psycopg.rows import tuple_row
 
 from verdict_ledger.adapters.postgres.application import (
+    CLEARED,
     COLUMNS,
     EVENTS,
     NAME,
@@ -205,11 +206,24 @@ class Log:
 
     def place_of(self, watcher: str) -> int:
         """The position up to which a watcher has delivered every notice."""
+        return self._tracked(WATCHER + watcher)
+
+    def cleared_to(self) -> int:
+        """The position up to which erased text is gone from a private server's files too."""
+        return self._tracked(CLEARED)
+
+    def last_of(self, stream: str) -> int:
+        """The position of a stream's last event, or 0."""
+        condition = "originator_id = %s ORDER BY originator_version DESC LIMIT 1"
+        rows = self._select("notification_id", condition, stream)
+        return int(rows[0][0]) if rows else 0
+
+    def _tracked(self, name: str) -> int:
         if not self.exists:
             return 0
         [(place,)] = self._cursor.execute(
             f"SELECT max(notification_id) FROM {self._tracking} WHERE application_name = %s",
-            [WATCHER + watcher],
+            [name],
         )
         return int(place or 0)
 

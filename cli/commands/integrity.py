@@ -63,13 +63,15 @@ def restore(app: App, file: str) -> None:
 @click.option("--rubric", help="Look only at this rubric's items.")
 @click.option("--position", type=int, help="The texts of this one event.")
 @click.option("--matching", metavar="TEXT", help="Each text that contains this, in any case.")
+@click.option("--field", multiple=True, metavar="NAME", help="Only this, such as text or note.")
 @click.option("--reason", required=True, help="Why. This is recorded, so keep the text out of it.")
 @click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
 def erase(app: App, **options: Any) -> None:
     """Remove text for good, while decisions and proofs still hold.
 
     Each chosen text goes whole, with the ledger's copies of it. Ids, handles, tags, labels and
-    rubrics stay. Exits 1 if anything that was chosen cannot be removed.
+    rubrics stay. A private server's folder is cleared too; if that is cut short, run this again.
+    Exits 1 if anything that was chosen cannot be removed.
     """
     from verdict_ledger.cli.render.erasure import show_erasure
 

@@ -21,5 +21,11 @@ def show_erasure(erasure: Erasure) -> None:
             f"Beyond reach: {at_positions(erasure.in_names, SHOWN)} it is part of an id, handle, "
             "tag, label, rubric, file name or column heading. Those cannot be erased."
         )
+    if erasure.cleared:
+        paragraph(f"{sentences.CLEARED}.")
+    if erasure.to_clear:
+        paragraph(f"{sentences.TO_CLEAR}:")
+        for statement in erasure.to_clear:
+            say(f"  {statement}")
     if erasure.texts and not erasure.dry_run:
         paragraph(f"{sentences.KEPT_ELSEWHERE}: see docs/erasure.md.")

@@ -3,12 +3,20 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Any
 
 from verdict_ledger.domain.erasure.blanks import ERASED, RULING
-from verdict_ledger.domain.erasure.texts import Text, clear_words, strings_in, texts_of
+from verdict_ledger.domain.erasure.reasons import FIXED_REASONS, name_in, puts_back
+from verdict_ledger.domain.erasure.texts import (
+    FIELDS,
+    Text,
+    clear_words,
+    field_at,
+    strings_in,
+    texts_of,
+)
 from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
 from verdict_ledger.domain.items.events import (
     ItemEnrolled,
@@ -25,11 +33,10 @@ from verdict_ledger.domain.research.catalogue import (
     SourceDescribed,
 )
 from verdict_ledger.domain.senate.events import MotionProposed
-from verdict_ledger.domain.text import check_reason, check_text
+from verdict_ledger.domain.text import check_reason, check_text, listed
 
 # A shorter text may turn up inside another by chance, so that is no sign of a copy.
 QUOTATION = 20
-_PUT_BACK = "The reason holds the text that is to be erased, and would put it back in the log."
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 
@@ -58,44 +65,70 @@ def check_erasure(item: object, position: object, matching: object, reason: obje
     if matching is not None:
         if not (wanted := searchable(check_text(matching, "matching"))):
             raise InvalidInput("matching is empty, and would erase every text.", "matching")
-        if wanted in searchable(why):
-            raise InvalidInput(_PUT_BACK, "reason")
+        if wanted in searchable(why) and why not in FIXED_REASONS:
+            raise puts_back()
+        # Whoever searches for a name may not trouble with its capitals.
+        if name := name_in(why, [f"of {wanted.title()}"]):
+            raise puts_back(name)
     return why
+
+
+def check_fields(field: object) -> frozenset[str]:
+    """One name, several or none."""
+    names = field if isinstance(field, list | tuple) else [] if field is None else [field]
+    for name in names:
+        if name not in FIELDS:
+            raise InvalidInput(
+                f"field cannot be {quoted(name)}. Choose from {listed([*FIELDS], 'or')}.", "field"
+            )
+    return frozenset(map(str, names))
 
 
 class Choice:
     """The texts that are to go, by their event's position."""
 
-    def __init__(self, matching: str | None) -> None:
+    def __init__(self, matching: str | None, fields: Collection[str] = ()) -> None:
+        self._fields = fields
         self._wanted = None if matching is None else searchable(matching)
         self.texts: dict[int, list[Text]] = {}
         self.records: dict[int, Record[Any]] = {}
         # Where the words that were searched for stand in an id, a handle, a tag or the like.
         self.in_names: list[int] = []
-        self._any_erased = False
+        # Whether some text has already gone from the events that were considered.
+        self.any_erased = False
 
     def matches(self, value: object) -> bool:
         return self._wanted is not None and self._wanted in _readings(value)
 
     def consider(self, record: Record[Any]) -> None:
-        """Take a record's texts: all, or those that match."""
-        self._take(record, (t for t in _words(record) if not self._wanted or self.matches(t.value)))
-        self._any_erased |= record.erased
+        """Take a record's texts: all, or those that match and are in the chosen fields."""
+        texts = (t for t in _words(record) if not self._fields or field_at(t.path) in self._fields)
+        self._take(record, (t for t in texts if not self._wanted or self.matches(t.value)))
+        self.any_erased |= record.erased
         name = record.originator_id.partition("/")[2]
         if self._wanted and self.matches(
             [name, record.by, record.origin, record.key, *clear_words(record.event)]
         ):
             self.in_names.append(record.position)
 
-    def check(self, reason: str) -> None:
-        said = searchable(reason)
-        values = (text.value for texts in self.texts.values() for text in texts)
-        if any(each in said for each in _quotations(v for v in values if isinstance(v, str))):
-            raise InvalidInput(_PUT_BACK, "reason")
+    def check_reason(self, reason: str) -> None:
+        if reason in FIXED_REASONS:
+            return
+        said, texts = searchable(reason), [text for own in self.texts.values() for text in own]
+        whole = _quotations(text.value for text in texts if isinstance(text.value, str))
+        if any(each in said for each in whole):
+            raise puts_back()
+        # A prompt is mostly the rubric's words, and what it has of the item is among the rest.
+        values = [text.value for text in texts if field_at(text.path) != "prompt"]
+        if name := name_in(reason, strings_in(values)):
+            raise puts_back(name)
+
+    def check_any(self) -> None:
         if not (self.texts or self.in_names):
             cause = "No text contains that" if self._wanted else "There is no text there"
-            again = " Some text has been erased there already." * self._any_erased
-            raise NotFound(f"{cause}, so nothing was erased.{again}")
+            within = f" in {listed(sorted(self._fields), 'or')}" if self._fields else ""
+            again = " Some text has been erased there already." * self.any_erased
+            raise NotFound(f"{cause}{within}, so nothing was erased.{again}")
 
     def add_copies_in_item(self, records: list[Record[Any]], chosen: list[Text]) -> None:
         """Content carries over to later revisions, and goes into prompts; replies quote it."""

@@ -1,5 +1,7 @@
 """The event that accounts for missing text."""
 
+from collections.abc import Collection
+
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 
@@ -20,3 +22,8 @@ class TextErased(Event):
     @property
     def positions(self) -> list[int]:
         return [int(position) for position in self.commitments]
+
+    def only(self, positions: Collection[int]) -> "TextErased":
+        """As it concerns the events at these positions."""
+        own = {at: gone for at, gone in self.commitments.items() if int(at) in positions}
+        return self.model_copy(update={"commitments": own})

@@ -6,7 +6,15 @@ from typing import Any
 
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.erasure.texts import erased_parts
-from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure, Submit
+from verdict_ledger.domain.items.commands import (
+    AboutRevision,
+    Command,
+    Find,
+    Rate,
+    RecordFailure,
+    Submit,
+    Tag,
+)
 from verdict_ledger.domain.items.events import Content, Provenance
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item
@@ -30,11 +38,69 @@ def without_erased(item: Item, command: Command) -> Command:
     gone: set[str | int] = set()
     if command.origin:
         # Whoever's it was, since the same file may come again under another rater's name.
-        gone = {part.path[0] for record in item.erased for part in erased_parts(record.event)}
+        gone = _erased_fields([item])
     if isinstance(command, Rate | RecordFailure) and command.provenance:
         content = revision_seen(item, command).content
         if content and content.erased():
             gone |= {"provenance"} if content.legible else {"provenance", *_REMARKS}
+    return _without_remarks(command, gone)
+
+
+def without_erased_elsewhere(stages: list[Item], command: Command) -> Command | None:
+    """An import's command, less what the item's other stages have had erased.
+
+    `stages` is the item in each stage that has it. None means that nothing is left to record.
+    """
+    own = next((item for item in stages if item.rubric == command.rubric), None)
+    others = [item for item in stages if item is not own]
+    command = _without_remarks(command, _erased_fields(others))
+    slot = "revision" if isinstance(command, AboutRevision) else "content"
+    if not isinstance(given := getattr(command, slot, None), Content):
+        return command
+    gone = {
+        name: blank
+        for name, blank in _erased_content(others).items()
+        if getattr(given, name)
+        # What this stage has had erased itself is left to `without_erased`.
+        and not (own and name in _erased_content([own]))
+        # Text that `submit` has given since may go on to any stage.
+        and all(getattr(given, name) != getattr(item.latest.content, name, None) for item in stages)
+    }
+    if not gone:
+        return command
+    rest: Content | None = given.without(gone)
+    if own is None or isinstance(command, Find):
+        # An item that is new to this stage needs some content, for its ratings and tags to join.
+        rest = given.model_copy(update=gone)
+    elif rest and not (rest.text or rest.query):
+        rest = None
+    if rest is None and isinstance(command, Submit):
+        if not command.tags:
+            return None
+        return Tag(
+            rubric=command.rubric, item=command.item, origin=command.origin, tags=command.tags
+        )
+    changes: dict[str, Any] = {slot: rest}
+    return replace(command, **changes)
+
+
+def _erased_fields(items: list[Item]) -> set[str | int]:
+    records = (record for item in items for record in item.erased)
+    return {part.path[0] for record in records for part in erased_parts(record.event)}
+
+
+def _erased_content(items: list[Item]) -> dict[str, Any]:
+    """Each field of content that has been erased in any revision, with what it reads as."""
+    return {
+        name: getattr(content, name)
+        for item in items
+        for record in item.erased
+        if isinstance(content := getattr(record.event, "content", None), Content)
+        for name in content.erased()
+    }
+
+
+def _without_remarks(command: Command, gone: set[str | int]) -> Command:
     changes: dict[str, Any] = {
         name: blank(value)
         for name, blank in (_REMARKS | {"provenance": _without_exchanges}).items()
@@ -48,9 +114,7 @@ def _without_content(item: Item, command: Submit) -> Submit:
     given, latest = command.content, contents[-1] if contents else Content()
     gone = {
         name
-        for record in item.erased
-        if isinstance(content := getattr(record.event, "content", None), Content)
-        for name in content.erased()
+        for name in _erased_content([item])
         if name in given.model_fields_set and getattr(given, name) != getattr(latest, name)
     }
     return replace(command, content=given.without(gone)) if gone else command

@@ -1,6 +1,6 @@
 """Finding an event's free texts, from the paths that its class declares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
+from verdict_ledger.domain.research.coverage import FACTS
 
 # Field names and list indexes, from the event down.
 Path = tuple[str | int, ...]
@@ -18,6 +19,22 @@ class Text(NamedTuple):
     value: Any
     # What it reads as once erased.
     blank: Any
+
+
+# What users call the places that hold text.
+FIELDS = (
+    *("text", "evidence", "query", "plan", "source", "details", "note", "reason"),
+    *("prompt", "reply", "error", "facts", "wording", "paper"),
+)
+_CALLED = {"detail": "error", "entries": "wording", "document": "wording"}
+_CALLED |= dict.fromkeys(FACTS, "facts") | dict.fromkeys(("review", "version"), "paper")
+
+
+def field_at(path: Sequence[str | int]) -> str:
+    if path[0] == "provenance":
+        return "reply" if path[-1] == "reply" else "prompt"
+    name = str(path[1] if path[0] == "content" else path[0])
+    return _CALLED.get(name, name)
 
 
 def parts_of(event: Event) -> list[Text]:

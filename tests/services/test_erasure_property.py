@@ -108,9 +108,11 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
     erasure = ledger.erase(matching=mark.upper(), reason="Private")
 
     assert erasure.texts > erasure.events > 30 and not erasure.beyond_reach + erasure.in_names
-    assert [path for path in moved(before, answers(cli)) if path[-1] != "as_of"] == [
-        ("status", "events")
-    ]
+    now = answers(cli)
+    for history in (now[f"why {item}"]["events"] for item in ITEMS):
+        if "[erased]" in repr(history):
+            assert history.pop()["summary"].endswith('"Private"')
+    assert [path for path in moved(before, now) if path[-1] != "as_of"] == [("status", "events")]
     size = ledger.position()
     for path, options in imports:
         again = ledger.import_files(path, **options)

@@ -7,6 +7,7 @@ from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.items.hindrances import Hindrances, hindrances_to
 from verdict_ledger.domain.items.state import Item
@@ -20,6 +21,7 @@ from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import rated_by
 from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.judges.standing import covers_of
+from verdict_ledger.projections.reports.erasures import add_erasures, erasures_of
 from verdict_ledger.projections.reports.why import Why, explain, stage_of
 from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, stages_meant
 
@@ -77,6 +79,8 @@ class Cards(Service):
             why = explain(found, now.governance, now.position, now.catalogue())
             if any(rating.kind == "judge" for rating in why.card.ratings):
                 why.certificates.extend(covers_of(found.latest, now.certificates))
+            if found.erased:
+                add_erasures(why.events, erasures_of(found, now.log.streams([ERASURES_STREAM])))
             why.stages.extend(map(stage_of, in_every_stage(now, found)))
             return why
 

@@ -1,26 +1,29 @@
 """`Ledger`'s method that removes text."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, groupby, takewhile
 from operator import attrgetter
 from typing import Any
 
+from verdict_ledger.adapters.postgres.database import Database
+from verdict_ledger.adapters.postgres.erasing import NEW_SEGMENT, rewrites
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.projecting import AT_ONCE, project_erasure
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.erasure.choosing import Choice, check_erasure, rows_without
+from verdict_ledger.domain.erasure.choosing import Choice, check_erasure, check_fields, rows_without
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
 from verdict_ledger.domain.erasure.texts import Path, Text
-from verdict_ledger.domain.errors import Conflict, NotFound, Refused
+from verdict_ledger.domain.errors import Conflict, NotFound, Refused, StoreError
 from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
 from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, missing_from
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
 from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.projections.engine.fold import TABLES
 from verdict_ledger.services.stages import stages_meant
 
 # So that no erasure's own event outgrows the limit.
@@ -47,6 +50,10 @@ class Erasure:
     # Positions at which `matching` is in an id, a handle, a tag or the like, and so stays.
     in_names: list[int]
     dry_run: bool
+    # Whether a private server's folder was cleared of all erased text.
+    cleared: bool = False
+    # On a shared server, the SQL that its owner must run to clear the server's files.
+    to_clear: tuple[str, ...] = ()
 
 
 class Erasing(Service):
@@ -57,20 +64,27 @@ class Erasing(Service):
         rubric: str | None = None,
         position: int | None = None,
         matching: str | None = None,
+        field: str | Sequence[str] | None = None,
         reason: str,
         dry_run: bool = False,
         seen: int | None = None,
     ) -> Erasure:
         """Remove for good an item's texts, an event's, or those that contain `matching`.
 
-        The ledger's own copies of them go too. Look at `beyond_reach` and `in_names` in the result.
+        `field` keeps to one field or several, such as "text" or "note". The ledger's own copies of
+        the texts go too. Look at `beyond_reach`, `in_names` and `to_clear` in the result.
         With `seen`, the ledger's position before a dry run, it refuses to take any later text.
         """
         reason = check_erasure(item, position, matching, reason)
+        choice, database = Choice(matching, check_fields(field)), self._session.database
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             now, log = work.view, work.view.log
-            choice = _choose(now, item, rubric, position, matching)
-            choice.check(reason)
+            _choose(choice, now, item, rubric, position)
+            choice.check_reason(reason)
+            # An erasure that was cut short after its commit is finished by running it again.
+            unfinished = bool(database.server) and log.last_of(ERASURES_STREAM) > log.cleared_to()
+            if not (unfinished and choice.any_erased):
+                choice.check_any()
             if seen is not None and max(choice.texts, default=0) > seen:
                 raise Conflict("More text has been recorded since you looked. Look again first.")
             paths = {at: [("data", *t.path) for t in texts] for at, texts in choice.texts.items()}
@@ -78,13 +92,30 @@ class Erasing(Service):
             result = _outcome(choice, listed, dry_run)
             if listed and not dry_run:
                 _carry_out(work, [choice.records[at] for at in listed], listed, reason)
+        if dry_run or not (listed or unfinished):
             return result
+        return _clear(database, result, work.view.position)
+
+
+def _clear(database: Database, result: Erasure, position: int) -> Erasure:
+    statements = rewrites(database.schema, [table.name for table in TABLES if table.erasable])
+    if not database.server:
+        return replace(result, to_clear=(*statements, *NEW_SEGMENT))
+    try:
+        database.clear(statements, position)
+    except StoreError as error:
+        raise StoreError(
+            "The text is erased from the ledger, but the server's files still hold it. "
+            + error.message
+            + " Then erase the same again, which finishes the job."
+        ) from error
+    return replace(result, cleared=True)
 
 
 def _choose(
-    now: LedgerView, item: str | None, rubric: str | None, position: int | None, text: str | None
-) -> Choice:
-    choice, log = Choice(text), now.log
+    choice: Choice, now: LedgerView, item: str | None, rubric: str | None, position: int | None
+) -> None:
+    log = now.log
     now.check_rubric(rubric)
     records: Iterable[Record[Any]]
     if position is not None and position > log.size:
@@ -111,7 +142,6 @@ def _choose(
                 chosen[stream_of(stage, name)] += texts
     for history in _histories(log, sorted(chosen)):
         choice.add_copies_in_item(history, chosen[history[0].originator_id])
-    return choice
 
 
 def _every(log: Log) -> Iterator[Record[Any]]:

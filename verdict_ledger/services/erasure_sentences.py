@@ -2,13 +2,18 @@
 
 from collections import Counter
 
+from verdict_ledger.domain.erasure.texts import field_at
 from verdict_ledger.domain.text import at_positions, counted
 from verdict_ledger.services.erasure import ErasedFrom, Erasure
 
 SHOWN = 30
-KEPT_ELSEWHERE = (
-    "Earlier backups, receipts and exports still hold it, and so may the server's old files"
+KEPT_ELSEWHERE = "Earlier backups, receipts and exports still hold it"
+CLEARED = "The server's folder is cleared of all erased text"
+TO_CLEAR = (
+    "The server's own files hold it until their owner runs these statements, once every "
+    "transaction that is open now has ended"
 )
+UNFINISHED = "An earlier erasure has not finished clearing the server's folder"
 
 
 def totals(erasure: Erasure) -> str:
@@ -22,9 +27,7 @@ def fields_of(event: ErasedFrom) -> str:
 
 
 def plainly(field: str) -> str:
-    if field.startswith("provenance."):
-        return "reply" if field.endswith(".reply") else "prompt"
-    return "wording" if field.startswith("entries.") else field.removeprefix("content.")
+    return field_at(field.split("."))
 
 
 def beyond_reach(erasure: Erasure) -> str:

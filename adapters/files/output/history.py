@@ -3,9 +3,16 @@
 from typing import Any
 
 from verdict_ledger.adapters.files.formats.history_verdicts import LEGACY_MARK, OWN_STATUS, PENDING
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.cards.card import Card, CardRating, card_of
+
+
+def paper_name(item: Item) -> str:
+    """Nothing tells which erased sources were one paper, so each such claim stands alone."""
+    source = item.latest.content and item.latest.content.source
+    return f"{ERASED} source of {item.id}" if source == ERASED else source or "unknown source"
 
 
 def history_claim(item: Item, catalogue: dict[str, Any]) -> dict[str, Any]:

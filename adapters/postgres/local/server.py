@@ -89,6 +89,11 @@ class LocalServer:
         if self._process:
             self._process.poll()
 
+    def empty_log(self) -> None:
+        """An error's details can quote a row."""
+        with self._open("server.log") as log:
+            log.truncate(0)
+
     def _prepare_folder(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.account = Account.for_data(self.data)

@@ -10,6 +10,7 @@ from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import Shows
+from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
 from verdict_ledger.domain.erasure.texts import strings_in
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.items.state import stream_of
@@ -26,6 +27,7 @@ def preview(
     item: str,
     rubric: str | None = None,
     position: int | None = None,
+    field: str | None = None,
 ) -> Response:
     # Copies lie in trials and in other stages.
     visitor.must_see_tags()
@@ -33,7 +35,12 @@ def preview(
     card = why.card
     try:
         erasure = visitor.ledger.erase(
-            item, rubric=card.rubric, position=position, reason="A dry run", dry_run=True
+            item,
+            rubric=card.rubric,
+            position=position,
+            field=field,
+            reason=FIXED_REASONS[0],
+            dry_run=True,
         )
     except NotFound:
         erasure = None
@@ -44,6 +51,8 @@ def preview(
         why=why,
         erasure=erasure,
         position=position,
+        field=field,
+        reasons=[(reason, reason.capitalize(), None) for reason in FIXED_REASONS],
         steps={step.position: step for step in why.events if step.stream == stream},
         text_at=_text_at,
         sentences=sentences,
@@ -66,17 +75,23 @@ def erase(
     item: str,
     rubric: str,
     position: int | None = None,
+    field: str | None = None,
 ) -> Response:
     visitor.must_see_tags()
-    require(form, {"reason": "Give a reason.", "sure": "Tick the box if you are sure."})
+    require(form, {"reason": "Choose a reason.", "sure": "Tick the box if you are sure."})
     erasure = visitor.ledger.erase(
         item,
         rubric=rubric,
         position=position,
+        field=field,
         reason=form["reason"],
         seen=whole_number(form, "seen"),
     )
     said = [sentences.totals(erasure)]
+    if erasure.cleared:
+        said.append(f"{sentences.CLEARED}.")
+    if erasure.to_clear:
+        said.append(f"{sentences.TO_CLEAR}: {' '.join(erasure.to_clear)}")
     if erasure.texts:
         said.append(f"{sentences.KEPT_ELSEWHERE}.")
     if erasure.beyond_reach:

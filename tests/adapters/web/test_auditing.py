@@ -263,7 +263,7 @@ def test_an_audit_in_a_browser(claim, ledger, open_page):
     is_usable(page)
     press(page, "Erase text…", "link")
     is_usable(page)
-    page.get_by_label("Why?").fill("At the author's request")
+    page.get_by_label("Personal data").check()
     page.get_by_label("I understand").check()
     press(page, "Erase 7 texts")
     shows(page, "Erased 7 texts")

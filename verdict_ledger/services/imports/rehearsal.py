@@ -11,6 +11,7 @@ from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.commands import Command
 from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.services.imports.other_stages import execute_without_erased
 
 # Each command that is refused, and why.
 Refusals = list[tuple[Command, str]]
@@ -21,7 +22,7 @@ def execute(
 ) -> list[Outcome | LedgerError]:
     for rubric in offered:
         work.use_rubric(rubric.name, rubric)
-    return work.execute(chunk)
+    return execute_without_erased(work, chunk)
 
 
 def refusals_in(chunk: list[Command], outcomes: list[Outcome | LedgerError]) -> Refusals:
