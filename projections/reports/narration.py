@@ -65,7 +65,8 @@ def log_entry(record: Record[Any]) -> LogEntry:
         rubric=rubric,
         item=item,
         summary=narrate(event, record.by),
-        data=event.model_dump(),
+        # A token's hash serves only to sign someone in, so only a backup gives it out.
+        data=event.model_dump(exclude={"token_hash"}),
     )
 
 

@@ -1,4 +1,5 @@
 import csv
+import json
 
 from tests.support.basics import adopt
 
@@ -41,3 +42,9 @@ def test_an_exported_card_has_no_score_where_its_condition_does_not_hold(ledger,
     found = {row["item"]: f"{row['status']},{row['decision']},{row['reason']}" for row in rows}
     assert found == {item: expected for item, (*_, expected) in CASES.items()}
     assert {row["english"].lower() for row in rows} == {"true"}
+
+    ledger.export("history", path := tmp_path / "history.json", rubric="papers")
+    [[version]] = json.loads(path.read_text()).values()
+    claims = version["review"]["Requirement(s)"]
+    reasons = {claim["claim_id"] for claim in claims if "reason" in claim["evidence_quality"]}
+    assert "unanimous" in reasons and reasons.isdisjoint({"final-scores", "bare-approval"})

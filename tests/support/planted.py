@@ -43,7 +43,7 @@ def plant(ledger, model, folder, chance, mark):
         plan = [aspect := said(), "Water"]
         ledger.submit("q2", rubric="coverage", query=said(), plan=plan, text=said())
     facts = {kind: [said(), "Plain"] for kind in ("supported", "refuted", "unclear")}
-    ledger.factuality("q2", 0.9, note=said(), **facts)
+    ledger.factuality("q2", 0.9, revision=2, note=said(), **facts)
     ledger.acting_as("a").rate("q2", aspects={aspect: "not-covered"})
     ledger.acting_as("a").rate("c1", STRONG, note=said(), key="rated")
     ledger.retract("c1", rater="a", reason=said())

@@ -5,7 +5,7 @@ from typing import Any
 from verdict_ledger.adapters.files.formats.history_verdicts import LEGACY_MARK, OWN_STATUS, PENDING
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.rubrics.scoring import VERDICTS
+from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.cards.card import Card, CardRating, card_of
 
 
@@ -42,7 +42,7 @@ def history_claim(item: Item, catalogue: dict[str, Any]) -> dict[str, Any]:
         claim.pop("consensus_metadata", None)
         return claim | ({"judge_notes": card.reconciliation.reason} if card.reconciliation else {})
     consensus = {OWN_STATUS: card.status, "individual_judgments": judgments}
-    return claim | _summary(card) | {"consensus_metadata": consensus}
+    return claim | _summary(card, item.latest.scorer) | {"consensus_metadata": consensus}
 
 
 def _judgment(rating: CardRating, when: str | None) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def _composite(text: str | None) -> dict[str, float]:
     return {} if text is None else {"composite_score": float(text)}
 
 
-def _summary(card: Card) -> dict[str, Any]:
+def _summary(card: Card, scorer: Scorer) -> dict[str, Any]:
     """The reconciled scores, or else each dimension's lower median, which is on its scale."""
     final = card.reconciliation
     scores = dict(final.scores or {}) if final else {}
@@ -73,5 +73,7 @@ def _summary(card: Card) -> dict[str, Any]:
         given: list[Any] = [rating.scores[name] for rating in card.ratings if name in rating.scores]
         if not any(isinstance(score, str) for score in given) or len(set(given)) == 1:
             scores.setdefault(name, sorted(given)[(len(given) - 1) // 2])
+    unasked = scorer.unasked(scores)
+    scores = {name: score for name, score in scores.items() if name not in unasked}
     notes = final.reason if final else "; ".join(f"{r.rater}: {r.verdict}" for r in card.ratings)
     return {"evidence_quality": scores | _composite(card.composite_text), "judge_notes": notes}

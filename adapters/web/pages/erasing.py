@@ -1,15 +1,13 @@
 """The page on which an admin sees what would go from an item, and erases it."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import Request, Response
 
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
 from verdict_ledger.domain.erasure.texts import strings_in
 from verdict_ledger.domain.errors import NotFound
@@ -17,20 +15,17 @@ from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.services import erasure_sentences as sentences
 
 router = page_router()
-Admin = Annotated[Visitor, page_needs("administer", Shows.ONE_ITEM)]
 
 
 @router.get("/why/erase")
 def preview(
     request: Request,
-    visitor: Admin,
+    visitor: Admitted,
     item: str,
     rubric: str | None = None,
     position: int | None = None,
     field: str | None = None,
 ) -> Response:
-    # Copies lie in trials and in other stages.
-    visitor.must_see_tags()
     why = visitor.why(item, rubric)
     card = why.card
     try:
@@ -70,14 +65,13 @@ def _text_at(data: Any, field: str) -> str:
 @router.post("/why/erase")
 def erase(
     request: Request,
-    visitor: Admin,
+    visitor: Admitted,
     form: Form,
     item: str,
     rubric: str,
     position: int | None = None,
     field: str | None = None,
 ) -> Response:
-    visitor.must_see_tags()
     require(form, {"reason": "Choose a reason.", "sure": "Tick the box if you are sure."})
     erasure = visitor.ledger.erase(
         item,
