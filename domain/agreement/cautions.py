@@ -23,8 +23,6 @@ IN_GENERAL = {
     "mixed_models": f"A judge's ratings come from several models. {_MIXED}",
     "retractions": "Ratings were retracted.",
     "failures": "The latest calls to a judge on some items failed.",
-    "shared_answers": "The intervals take each aspect as independent, but aspects of one answer "
-    "are not, so they may be too narrow.",
     "late_aspects": "Some aspects were first rated after their rater had given every score, and "
     "could see what others said.",
 }
@@ -106,6 +104,5 @@ def failures(failed: int, standing_in: int) -> list[Caution]:
     return [Caution("failures", text)]
 
 
-def of_aspects(compared: int, late: int) -> list[Caution]:
-    found = {"shared_answers": compared, "late_aspects": late}
-    return [Caution(code, IN_GENERAL[code]) for code, count in found.items() if count]
+def late_aspects(late: int) -> list[Caution]:
+    return [Caution("late_aspects", IN_GENERAL["late_aspects"])] if late else []

@@ -54,6 +54,8 @@ def _count(counts: Counts, item: Item, revision: Revision, basis: str) -> None:
                 if place in given
             )
             said.patterns[pattern] += 1
+            if len(pattern) > 1:
+                said.by_item[item.id].append(pattern)
             said.models.update((pattern, n, m) for n in models if (m := models[n].get(place)))
             said.late.update((pattern, name) for name in late if place in late[name])
 

@@ -23,6 +23,8 @@ class Said:
     models: set[tuple[Pattern, str, str]] = field(default_factory=set)
     # Of aspects: a pattern, and a person in it who could by then see the others' labels.
     late: Counter[tuple[Pattern, str]] = field(default_factory=Counter)
+    # Of aspects: the patterns with two or more raters, for each item that has any.
+    by_item: defaultdict[str, list[Pattern]] = field(default_factory=lambda: defaultdict(list))
 
 
 @dataclass(slots=True)

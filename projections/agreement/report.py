@@ -24,6 +24,7 @@ from verdict_ledger.domain.agreement.groups import (
     pair_tables,
     weights_for,
 )
+from verdict_ledger.domain.agreement.jackknife import BLOCKS
 from verdict_ledger.domain.agreement.observations import monitored
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
@@ -33,7 +34,8 @@ from verdict_ledger.domain.research.coverage import ASPECTS
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement.aspects import LABELS, count_aspects
-from verdict_ledger.projections.agreement.counts import Counts, read_counts
+from verdict_ledger.projections.agreement.counts import Counts, Said, read_counts
+from verdict_ledger.projections.agreement.shared_answers import allowing_for_answers
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
 from verdict_ledger.projections.engine.packing import in_set, with_tags
 from verdict_ledger.projections.engine.store import Store
@@ -231,6 +233,9 @@ def _explained(question: Question, counts: Counts) -> Agreement:
     """The figures, with what the failures, retractions and models behind them mean."""
     said, on_first = counts.said[question.basis], question.basis == "first"
     found = _measured(question, said.patterns, counts.other_scale)
+    if question.unit == "aspect":
+        left = (said.patterns - block for block in _blocks(question, said))
+        found = allowing_for_answers(found, [_measured(question, each, 0) for each in left])
     failed, retracted = Counter[bool](), Counter[Kind]()
     for (name, stands_in), count in counts.failures.items():
         failed[stands_in] += count * question.includes(name, "judge")
@@ -260,9 +265,20 @@ def _explained(question: Question, counts: Counts) -> Agreement:
             *cautions.mixed_models(models),
             *cautions.retractions(retracted["human"], retracted["judge"], on_first=on_first),
             *cautions.failures(failed.total(), failed[True]),
-            *cautions.of_aspects(found.items if question.unit == "aspect" else 0, late),
+            *cautions.late_aspects(late),
         ],
     )
+
+
+def _blocks(question: Question, said: Said) -> list[Counter[Pattern]]:
+    """The items on which these raters are compared, dealt out in turn."""
+    compared = [
+        patterns
+        for _, patterns in sorted(said.by_item.items())
+        if any(len(_votes(question, pattern)) > 1 for pattern in patterns)
+    ]
+    hands = (compared[start::BLOCKS] for start in range(min(BLOCKS, len(compared))))
+    return [Counter(pattern for patterns in hand for pattern in patterns) for hand in hands]
 
 
 def _figures(found: Agreement) -> object:
