@@ -1,4 +1,4 @@
-"""Coverage of the intervals, false lapses and speed: python -m benchmarks.validation
+"""Coverage of the intervals, lucky passes, false lapses and speed: python -m benchmarks.validation
 
 Coverage is on the reference data, so it needs that beside the clone. Exits 1 if a target is missed.
 """
@@ -18,6 +18,7 @@ from tabulate import tabulate
 from benchmarks.measuring import in_turn
 from benchmarks.workload import scratch_server, write_ratings
 from verdict_ledger import Ledger
+from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.certificates import Tracking
 from verdict_ledger.domain.judges.events import Strata, Stratum, Version
@@ -71,16 +72,20 @@ def samples(cells, size, *, balanced):
     return zip(drawn[chances > 1e-9].tolist(), chances[chances > 1e-9], strict=True)
 
 
+def strata_of(cells, drawn):
+    return Strata(
+        approved=Stratum(items=sum(cells[:2]), approved=drawn[0], rejected=drawn[1]),
+        rejected=Stratum(items=sum(cells[2:]), approved=drawn[2], rejected=drawn[3]),
+        failed=Stratum(),
+    )
+
+
 def coverage(cells, size, *, balanced):
     """How often the rate's interval holds the truth, and how often each lower bound is too high."""
     a, b, c, d = cells
     truths, good = ((a + c) / sum(cells), a / (a + c), d / (b + d)), np.zeros(3)
     for drawn, chance in samples(cells, size, balanced=balanced):
-        strata = Strata(
-            approved=Stratum(items=a + b, approved=drawn[0], rejected=drawn[1]),
-            rejected=Stratum(items=c + d, approved=drawn[2], rejected=drawn[3]),
-            failed=Stratum(),
-        )
+        strata = strata_of(cells, drawn)
         rate = accuracy.corrected_rate(strata)
         lows = [f(strata, whole=False).low for f in (accuracy.sensitivity, accuracy.specificity)]
         held = [
@@ -106,6 +111,33 @@ def show_coverage():
         )
     )
     return missed
+
+
+def passes(chance, cells, figure, later_z):
+    """Whether a judge that is exactly at the minimum passes, on samples of 50, 100 ... 500."""
+    a, b, c, d = cells
+    measure, minimum = {
+        "rate": (accuracy.corrected_rate, (a + c) / sum(cells)),
+        "sensitivity": (partial(accuracy.sensitivity, whole=False), a / (a + c)),
+        "specificity": (partial(accuracy.specificity, whole=False), d / (b + d)),
+    }[figure]
+    for size in range(50, 501, 50):
+        drawn = chance.multivariate_hypergeometric(cells, size).tolist()
+        found = measure(strata_of(cells, drawn), Z if size == 50 else later_z)
+        if not found.low < minimum <= found.high:
+            return found.low >= minimum
+    return False
+
+
+def show_passes(runs=2_000):
+    chance, rows = np.random.default_rng(1), []
+    for (judge, cells), figure in product(tables(), ("rate", "sensitivity", "specificity")):
+        shares = [
+            np.mean([passes(chance, cells, figure, z) for _ in range(runs)])
+            for z in (Z, accuracy.LATER_Z)
+        ]
+        rows.append([judge, figure, *shares])
+    print(tabulate(rows, ["Judge", "Gate", "Passes at 95% throughout", "Passes"], "github", ".1%"))
 
 
 def lapses(chance, share, frame=500, ratings=10_000):
@@ -151,11 +183,12 @@ def show_speed(size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["coverage", "lapses", "speed"])
+    parser.add_argument("--only", choices=["coverage", "passes", "lapses", "speed"])
     parser.add_argument("--ratings", type=int, default=1_000_000)
     options = parser.parse_args()
     parts = {
         "coverage": show_coverage,
+        "passes": show_passes,
         "lapses": show_lapses,
         "speed": partial(show_speed, options.ratings),
     }

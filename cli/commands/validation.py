@@ -44,7 +44,7 @@ def _finish(app: App, found: Any, show: Callable[[Any], None]) -> None:
 
     app.show(found, show)
     for each in found.gates:
-        click.echo(gate(each, found.basis), err=True)
+        click.echo(gate(each, found), err=True)
     if code := _exit_code(found.gates):
         sys.exit(code)
 
@@ -85,7 +85,7 @@ def certify(app: App, rubric: str, **options: Any) -> None:
 @command()
 @only_rubric_option
 @click.option("--judge", metavar="NAME", help="Only this judge.")
-@click.option("--at-risk", is_flag=True, help="List the approvals that no certificate covers.")
+@click.option("--at-risk", is_flag=True, help="List the decisions that no certificate covers.")
 @click.option("--check", is_flag=True, help="Exit 3 unless all are valid, and 4 if there is none.")
 @as_of_option
 def judges(app: App, check: bool, **options: Any) -> None:
@@ -108,6 +108,9 @@ def judges(app: App, check: bool, **options: Any) -> None:
 @as_of_option
 def estimate(app: App, rubric: str, **options: Any) -> None:
     """Estimate the share that people would approve, correcting the judge's errors.
+
+    The gate exits 4 if any chosen item is beyond the frame, as one is that was added or revised
+    after the round was drawn.
 
     \b
     vledger estimate --rubric evidence --round audit --group-by system --against baseline

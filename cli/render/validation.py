@@ -24,7 +24,7 @@ def _show_frame(found: Measured) -> None:
 
 def _show_cautions(found: Measured) -> None:
     say()
-    paragraph(sentences.BRACKETS)
+    paragraph(sentences.brackets(found))
     for caution in found.cautions:
         paragraph(caution.text)
 
@@ -36,7 +36,7 @@ def show_validation(found: Validation) -> None:
         field(name.capitalize(), f"{shown}: {meaning}")
     say()
     table(
-        ["the judge", "items", "people approved", "rejected", "undecided"],
+        ["the judge", "items", "people approved", "rejected", sentences.UNDECIDED],
         (
             (
                 name,
@@ -95,7 +95,7 @@ def show_judges(found: Judges) -> None:
     if not found.judges:
         say(sentences.NO_JUDGES)
     table(
-        ["rubric", "judge", "model", "certificate", "approvals at risk"],
+        ["rubric", "judge", "model", "certificate", "decisions at risk"],
         (
             (
                 j.rubric,
@@ -112,6 +112,8 @@ def show_judges(found: Judges) -> None:
         heading(f"{judge.judge} under rubric {judge.rubric}")
         for text in (judge.reason, *judge.cautions):
             paragraph(text, "  ")
+        if judge.at_risk:
+            paragraph(f"{sentences.at_risk(judge)}.", "  ")
         field("At risk", ", ".join(judge.at_risk_items or ()))
     if any(judge.at_risk and judge.at_risk_items is None for judge in found.judges):
         say(f"\n{sentences.AT_RISK}")

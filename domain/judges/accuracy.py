@@ -10,6 +10,10 @@ from typing import NamedTuple
 from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.judges.events import Interval, Strata, Stratum
 
+# Each new sample is another chance for a gate to pass by luck. So a version's first sample has 95%
+# intervals, and any later one has 99% intervals, which this z gives.
+LATER_Z = 2.576
+
 
 class _Part(NamedTuple):
     """A stratum's size, and the share of it that counts, with that share's bounds."""
@@ -22,20 +26,20 @@ class _Part(NamedTuple):
     unseen: float
 
 
-def wilson(hits: int, of: int) -> tuple[float, float]:
+def wilson(hits: int, of: int, z: float) -> tuple[float, float]:
     if not of:
         return 0.0, 1.0
-    middle, spread = hits + Z * Z / 2, Z * math.sqrt(hits * (of - hits) / of + Z * Z / 4)
-    low, high = (middle - spread) / (of + Z * Z), (middle + spread) / (of + Z * Z)
+    middle, spread = hits + z * z / 2, z * math.sqrt(hits * (of - hits) / of + z * z / 4)
+    low, high = (middle - spread) / (of + z * z), (middle + spread) / (of + z * z)
     return low if hits else 0.0, high if hits < of else 1.0
 
 
-def _part(stratum: Stratum, *, most: bool) -> _Part:
+def _part(stratum: Stratum, z: float, *, most: bool) -> _Part:
     """With `most`, all that people have not decided is taken as approved; otherwise none."""
     if not stratum.labelled:
         return _Part(stratum.items, most, most, most, 0)
     hits, of = stratum.approved + most * stratum.undecided, stratum.labelled
-    return _Part(stratum.items, hits / of, *wilson(hits, of), max(0.0, 1 - of / stratum.items))
+    return _Part(stratum.items, hits / of, *wilson(hits, of, z), max(0.0, 1 - of / stratum.items))
 
 
 def _approvals(stratum: Stratum) -> float:
@@ -46,15 +50,19 @@ def _is_known(strata: Strata) -> bool:
     return bool(strata.rated) and all(s.decided or not s.items for s in strata.each[:2])
 
 
-def corrected_rate(strata: Strata) -> Interval:
-    """The share of the frame that people would approve."""
+def corrected_rate(strata: Strata, z: float = Z, *, finite: bool = True) -> Interval:
+    """The share of the frame that people would approve.
+
+    With `finite`, the interval shrinks to nothing as people come to label the whole frame.
+    """
     if not (total := sum(stratum.items for stratum in strata.each)):
         return Interval(low=0, high=1)
     bounds = []
     for most in (False, True):
-        parts = [_part(stratum, most=most) for stratum in strata.each]
+        parts = [_part(stratum, z, most=most) for stratum in strata.each]
         sides = [
-            ((p.high if most else p.low) - p.share) * p.size * math.sqrt(p.unseen) for p in parts
+            ((p.high if most else p.low) - p.share) * p.size * math.sqrt(p.unseen if finite else 1)
+            for p in parts
         ]
         bounds.append(
             sum(p.size * p.share for p in parts) + (1 if most else -1) * math.hypot(*sides)
@@ -64,7 +72,13 @@ def corrected_rate(strata: Strata) -> Interval:
     return Interval(value=value, low=max(0.0, bounds[0] / total), high=min(1.0, bounds[1] / total))
 
 
-def difference(one: Interval, other: Interval) -> Interval:
+def difference(group: Strata, against: Strata, z: float = Z) -> Interval:
+    """One group's rate less another's.
+
+    A reader takes it to say which system is better, and not only how these items came out. So
+    labelling every item must not shrink its interval to nothing.
+    """
+    one, other = (corrected_rate(strata, z, finite=False) for strata in (group, against))
     if one.value is None or other.value is None:
         return Interval(low=one.low - other.high, high=one.high - other.low)
     value = one.value - other.value
@@ -75,7 +89,7 @@ def difference(one: Interval, other: Interval) -> Interval:
     )
 
 
-def sensitivity(strata: Strata, *, whole: bool) -> Interval:
+def sensitivity(strata: Strata, z: float = Z, *, whole: bool) -> Interval:
     """Of what people would approve, the share that the judge does. `whole` is for no sample."""
     found, missed, failed = strata.each
     bound = _wilson_low if whole else _mover_low
@@ -83,25 +97,26 @@ def sensitivity(strata: Strata, *, whole: bool) -> Interval:
     if _is_known(strata) and (total := _approvals(found) + _approvals(missed)):
         value = _approvals(found) / total
     # The share that is missed has the mirror of this one's bounds.
-    low, high = bound([found], [missed, failed]), 1 - bound([missed], [found, failed])
+    low, high = bound([found], [missed, failed], z), 1 - bound([missed], [found, failed], z)
     return Interval(value=value, low=low, high=high)
 
 
-def specificity(strata: Strata, *, whole: bool) -> Interval:
+def specificity(strata: Strata, z: float = Z, *, whole: bool) -> Interval:
     approved, rejected, failed = (
         s.model_copy(update={"approved": s.rejected, "rejected": s.approved}) for s in strata.each
     )
-    return sensitivity(Strata(approved=rejected, rejected=approved, failed=failed), whole=whole)
+    return sensitivity(Strata(approved=rejected, rejected=approved, failed=failed), z, whole=whole)
 
 
-def _wilson_low(counted: Sequence[Stratum], others: Sequence[Stratum]) -> float:
+def _wilson_low(counted: Sequence[Stratum], others: Sequence[Stratum], z: float) -> float:
     hits = sum(stratum.approved for stratum in counted)
-    return wilson(hits, hits + sum(stratum.items - stratum.rejected for stratum in others))[0]
+    return wilson(hits, hits + sum(stratum.items - stratum.rejected for stratum in others), z)[0]
 
 
-def _mover_low(counted: Sequence[Stratum], others: Sequence[Stratum]) -> float:
+def _mover_low(counted: Sequence[Stratum], others: Sequence[Stratum], z: float) -> float:
     """The share s at which the lower bound of (1 − s)·counted − s·others is 0."""
-    ours, theirs = [_part(s, most=False) for s in counted], [_part(s, most=True) for s in others]
+    ours = [_part(stratum, z, most=False) for stratum in counted]
+    theirs = [_part(stratum, z, most=True) for stratum in others]
     a, b = (sum(p.size * p.share for p in parts) for parts in (ours, theirs))
     down = math.hypot(*(p.size * (p.share - p.low) for p in ours))
     up = math.hypot(*(p.size * (p.high - p.share) for p in theirs))

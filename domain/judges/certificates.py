@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.items.tags import has_tags
-from verdict_ledger.domain.judges.events import JudgeCertified, Version
+from verdict_ledger.domain.judges.events import JudgeCertified, Strata, Version
 from verdict_ledger.domain.judges.verdicts import Reliance
 from verdict_ledger.domain.judges.versions import differences, id_of
 from verdict_ledger.domain.record import Record
@@ -95,6 +96,13 @@ def has_moved(approved: int, rated: int, approved_since: int, rated_since: int) 
     move = abs(approved_since / rated_since - before)
     error = math.sqrt(pooled * (1 - pooled) * (1 / rated + 1 / rated_since))
     return move > STANDARD_ERRORS * error and move > min(LEAST_MOVE, before / 2, (1 - before) / 2)
+
+
+def differs_from_frame(frame: Strata, approved: int, rated: int) -> bool:
+    """Whether the judge's share of approvals on some other items is unlike that on a frame."""
+    if not frame.rated or rated < LEAST_TO_CHECK:
+        return False
+    return has_moved(frame.approved.items, frame.rated, approved, rated)
 
 
 def may_lapse(alert: Alert, judge: str) -> bool:

@@ -1,19 +1,20 @@
 """When evidence is good enough for a certificate. The gates are apart, in `gates`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 
 from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.errors import Conflict, Refused
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.judges import versions
-from verdict_ledger.domain.judges.certificates import Standing, has_moved, may_lapse
+from verdict_ledger.domain.judges.certificates import Standing, may_lapse
 from verdict_ledger.domain.judges.events import Basis, JudgeCertified, Strata, Version
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
-_DRAW_ANEW = remedy("Draw a new sample with ", Job("round open"), ".")
+DRAW_ANEW = remedy("Draw a new sample with ", Job("round open"), ".")
 
 
 def evidence_id(version: Version, strata: Strata, basis: Basis) -> str:
@@ -44,11 +45,17 @@ def check_frame(strata: Strata, drawn: RoundOpened | None) -> None:
             )
 
 
+def check_not_suspended(judge: str, governance: Governance) -> None:
+    if case := governance.suspended_in(judge):
+        raise Refused(
+            f"{judge} was suspended by the Senate in {case}, so cannot be certified. A motion to "
+            "reinstate lifts that."
+        )
+
+
 def check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert]) -> None:
-    """Refuse a certificate that would lapse at once. A trial's is for a version yet to come."""
-    if event.trial:
-        return
-    if versions.is_outdated(event.version, rubric):
+    """Refuse a certificate that would lapse at once."""
+    if not event.trial and versions.is_outdated(event.version, rubric):
         raise Refused(
             f"{event.rater} last rated under an earlier version of the rubric, whose words or rule "
             "are no longer in force." + remedy("Run ", Job("judge", Option("stale")), " first.")
@@ -60,10 +67,31 @@ def check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert
             )
 
 
-def check_still_holds(
-    event: JudgeCertified, drawn: Record[RoundOpened], now: Strata, earlier: Sequence[Standing]
+def check_after_onset(
+    event: JudgeCertified,
+    alerts: Sequence[Alert],
+    earlier: Sequence[Standing],
+    has_verdict_before: Callable[[int], bool],
 ) -> None:
-    """A sample speaks for when it was drawn. `now` counts all that the version has rated."""
+    """Verdicts from before a judge changed would vouch for those that it gave afterwards."""
+    onsets = [alert.onset_position for alert in alerts if alert.shifted_rater == event.rater]
+    # An alert can stop naming a judge as evidence comes in, but the lapse that it caused remains.
+    for standing in earlier:
+        own = standing.record.event
+        if (own.rubric, own.rater) == (event.rubric, event.rater):
+            onsets += [lapse.onset for lapse in standing.lapses if lapse.cause == "alert"]
+    if onsets and has_verdict_before(onset := max(onsets)):
+        raise Refused(
+            f"An alert named {event.rater}, with its onset at position {onset}. The frame holds "
+            "verdicts from before that, which say nothing of the judge since. Certify a new "
+            "version, or tag the items that it has rated since then and keep to that tag."
+        )
+
+
+def check_not_lapsed_since(
+    event: JudgeCertified, drawn: Record[RoundOpened], earlier: Sequence[Standing]
+) -> None:
+    """A sample speaks for when it was drawn."""
     for standing in earlier:
         own = standing.record.event
         if (own.rubric, own.rater, own.version) != (event.rubric, event.rater, event.version):
@@ -72,15 +100,8 @@ def check_still_holds(
             if lapse.cause != "version" and lapse.position > drawn.position:
                 raise Refused(
                     f"The round {drawn.event.round} was drawn before this version's certificate "
-                    f"lapsed, at position {lapse.position}. {lapse.text}" + _DRAW_ANEW
+                    f"lapsed, at position {lapse.position}. {lapse.text}" + DRAW_ANEW
                 )
-    approved, rated = event.strata.approved.items, event.strata.rated
-    since = now.approved.items - approved, now.rated - rated
-    if 0 <= since[0] <= since[1] > 0 and has_moved(approved, rated, *since):
-        raise Refused(
-            f"The judge approved {approved / rated:.1%} of the frame of round {drawn.event.round}, "
-            f"but {since[0] / since[1]:.1%} of the {since[1]:,} items outside it." + _DRAW_ANEW
-        )
 
 
 def repeats(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:

@@ -40,7 +40,7 @@ class Version(Data):
 
 
 class Interval(Data):
-    """A share with its 95% interval. The value is None if the labels cannot give one."""
+    """A share with its interval. The value is None if the labels cannot give one."""
 
     value: float | None = None
     low: float
@@ -117,4 +117,6 @@ class JudgeCertified(Event):
     earlier_trials: list[str]
     # How many of the chosen items this version had not rated, if any.
     unjudged: int | None = None
+    # The level of its intervals, if that is not 0.95.
+    confidence: float | None = None
     reason: str

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import InvalidInput, Refused, quoted
+from verdict_ledger.domain.judges.accuracy import LATER_Z
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Stratum
 from verdict_ledger.domain.remedies import Message, Option
 
 Result = Literal["passed", "failed", "unsettled"]
-Measure = Callable[[Strata], Interval]
+# Why the labels, however many, cannot speak for the items that were chosen: they are no random
+# sample, some of the items are beyond the frame, or the judge approves another share of those.
+Obstacle = Literal["convenience", "beyond", "moved"]
+# Gives a figure from the counts and a z.
+Measure = Callable[[Strata, float], Interval]
 MOST_LABELS = 1_000_000
 
 
@@ -23,6 +29,7 @@ class Gate:
     # If it is unsettled: about how many more items people must decide, at the rates seen so far.
     # None if those cannot say, or if no number that the frame has room for would do.
     more_labels: int | None = None
+    obstacle: Obstacle | None = None
 
 
 class NotCertified(Refused):
@@ -43,28 +50,37 @@ def too_little(strata: Strata) -> bool:
     return strata.decided < LEAST_TO_CHECK
 
 
-def gate(figure: str, minimum: float, measure: Measure, strata: Strata, basis: Basis) -> Gate:
-    if basis == "convenience":
-        return Gate(figure, minimum, "unsettled")
-    if (result := _result(minimum, measure, strata)) != "unsettled":
+def gate(
+    figure: str,
+    minimum: float,
+    measure: Measure,
+    strata: Strata,
+    basis: Basis,
+    z: float = Z,
+    obstacle: Obstacle | None = None,
+) -> Gate:
+    if obstacle := "convenience" if basis == "convenience" else obstacle:
+        return Gate(figure, minimum, "unsettled", obstacle=obstacle)
+    found = measure(strata, z)
+    if (result := _result(minimum, found, strata)) != "unsettled" or found.value is None:
         return Gate(figure, minimum, result)
-    if measure(strata).value is None:
-        return Gate(figure, minimum, result)
+
+    def settled(labels: int, z: float = LATER_Z) -> bool:
+        grown = _grown(strata, labels / strata.decided, with_frame=basis == "all")
+        return _result(minimum, measure(grown, z), grown) != "unsettled"
+
+    # To finish the items that people already have is no new sample, so it keeps its z.
+    unfinished = sum(stratum.undecided for stratum in strata.each)
+    if unfinished and settled(strata.decided + unfinished, z):
+        return Gate(figure, minimum, result, unfinished)
     # People who rate everything can be given more items, but a sample's frame is fixed.
     most = MOST_LABELS if basis == "all" else strata.rated
-
-    def settled(labels: int) -> bool:
-        grown = _grown(strata, labels / strata.decided, with_frame=basis == "all")
-        return _result(minimum, measure, grown) != "unsettled"
-
-    # The grown counts have no ties, so those must be decided first.
-    least = max(1, sum(stratum.undecided for stratum in strata.each))
+    least = unfinished + 1
     more = least + bisect_left(range(strata.decided + least, most + 1), True, key=settled)
     return Gate(figure, minimum, result, more if strata.decided + more <= most else None)
 
 
-def _result(minimum: float, measure: Measure, strata: Strata) -> Result:
-    found = measure(strata)
+def _result(minimum: float, found: Interval, strata: Strata) -> Result:
     if too_little(strata):
         return "unsettled"
     # A share of exactly 0.6 can come out a hair to either side of it.

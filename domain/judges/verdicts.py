@@ -71,6 +71,15 @@ def by_version(revision: Revision, judge: Rater) -> Iterator[Said]:
         yield Said(judge.name, False, LEGACY, judge.legacy.event.verdict)
 
 
+def rated_at(revision: Revision, name: str, version: str, *, trial: bool) -> int | None:
+    """The position of that version's last rating. None if it gave none."""
+    if trial:
+        return revision.trials[name].position if name in revision.trials else None
+    ratings = revision.raters[name].ratings if name in revision.raters else []
+    own = (rating.position for rating in ratings if version_behind(revision, rating) == version)
+    return max(own, default=None)
+
+
 def verdict_by(
     said: Iterable[Said], name: str, version: str, *, trial: bool = False
 ) -> Answer | None:
@@ -105,11 +114,11 @@ def peoples_verdict(revision: Revision) -> tuple[PeoplesVerdict | None, int]:
 
 
 def relies_on(revision: Revision) -> list[Reliance]:
-    """The ratings behind an approval that no person has had a part in."""
+    """The ratings behind a decision that no person has had a part in."""
     raters = counting_raters(revision)
     if revision.reconciliation or any(rater.kind == "human" for rater in raters):
         return []
-    if status_of(revision) != "approved":
+    if status_of(revision) not in VERDICTS:
         return []
     return [reliance_on(revision, rater) for rater in raters]
 

@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.domain.agreement.coefficients import Z
+from verdict_ledger.domain.judges.accuracy import LATER_Z
+from verdict_ledger.domain.judges.certificates import differs_from_frame
+from verdict_ledger.domain.judges.certifying import DRAW_ANEW
 from verdict_ledger.domain.judges.events import Strata
 from verdict_ledger.domain.judges.gates import too_little
 from verdict_ledger.domain.judges.second_thoughts import Doubt
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.judges.frame import Frame, Framer
+from verdict_ledger.projections.judges.frame import Beyond, Frame, Framer
 
 _DOUBTS: dict[Doubt, str] = {
     "retracted": (
@@ -33,8 +37,11 @@ class Setting:
     """What else in the ledger bears on a figure."""
 
     as_of: int
-    # How many items the question chose, whether or not this version was asked about them.
-    chosen: int
+    # Chosen items that this version was never asked about, and all that the frame does not hold.
+    unjudged: int
+    beyond: Beyond
+    # Whether an earlier round was a random sample for this version too.
+    later_sample: bool
     # The random rounds that the question could have named.
     samples: list[str]
     # A sample that was balanced on other verdicts, if this version has rated only its items.
@@ -42,10 +49,34 @@ class Setting:
     # Whether the rubric's words or rule have changed since the version last rated.
     outdated: bool
 
+    @property
+    def z(self) -> float:
+        return LATER_Z if self.later_sample else Z
+
+    def has_moved(self, strata: Strata) -> bool:
+        """Whether the judge approves another share of the items beyond the frame."""
+        return differs_from_frame(strata, self.beyond.approved, self.beyond.rated)
+
 
 def cautions(
-    framer: Framer, frame: Frame, strata: Strata, setting: Setting, unjudged: int, against: bool
+    framer: Framer, frame: Frame, strata: Strata, setting: Setting
 ) -> Iterator[tuple[str, str]]:
+    beyond = setting.beyond
+    if framer.round and beyond.items > setting.unjudged:
+        yield (
+            "beyond",
+            f"The chosen items go beyond the frame of round {framer.round.round}. It holds "
+            f"only the revisions that it was drawn from, so the figures say nothing of "
+            f"{counted(beyond.items, 'item')} added, revised, tagged or judged since then."
+            + DRAW_ANEW,
+        )
+    if framer.round and setting.has_moved(strata):
+        yield (
+            "moved",
+            f"The judge approved {strata.approved.items / strata.rated:.1%} of the frame of round "
+            f"{framer.round.round}, but {beyond.approved / beyond.rated:.1%} of the "
+            f"{beyond.rated:,} items outside it.",
+        )
     if too_little(strata):
         decided = counted(strata.decided, "item")
         yield (
@@ -65,7 +96,8 @@ def cautions(
         yield (
             "undecided",
             f"Tied or unfinished: {counted(undecided, 'item')}. The bounds allow for any "
-            "verdict on them.",
+            "verdict on them. The values assume that people will split them as they did the "
+            "other items with the same verdict from the judge.",
         )
     if failures := strata.failed.items - frame.withdrawn:
         yield (
@@ -87,7 +119,7 @@ def cautions(
             "are not the figures of the rubric as it is now."
             + remedy("Run ", Job("judge", Option("stale")), "."),
         )
-    if unjudged:
+    if unjudged := setting.unjudged:
         yield (
             "unjudged",
             f"The figures leave out {counted(unjudged, 'item')} that this version has not rated.",
@@ -95,12 +127,6 @@ def cautions(
     for doubt, text in _DOUBTS.items():
         if frame.doubts[doubt]:
             yield doubt, text.format(counted(frame.doubts[doubt], "item"))
-    if frame.basis == "all" and against:
-        yield (
-            "no_sample",
-            "People rated every item, so a rate or a difference is exact for these items. It "
-            "does not show that other items would differ.",
-        )
     if framer.round and framer.random and framer.round.named is not None:
         yield (
             "frame",

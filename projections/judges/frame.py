@@ -3,17 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
-from verdict_ledger.domain.items.state import Item, stream_of
+from verdict_ledger.domain.items.events import ItemRevised
+from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.tags import has_tags
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
-from verdict_ledger.domain.judges.verdicts import Answer, peoples_verdict
-from verdict_ledger.domain.judges.versions import id_of
+from verdict_ledger.domain.judges.second_thoughts import doubts
+from verdict_ledger.domain.judges.verdicts import Answer, peoples_verdict, rated_at
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
-from verdict_ledger.projections.engine.packing import unpack_names, unpack_tags, with_tags
-from verdict_ledger.projections.engine.store import Above, AnyOf, Below, Store, Where
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.packing import (
+    pack_names,
+    pack_tags,
+    unpack_names,
+    unpack_tags,
+    with_tags,
+)
+from verdict_ledger.projections.engine.store import Above, AnyOf, Below, Store, Where, pages
 from verdict_ledger.projections.judges.subject import Subject
 from verdict_ledger.projections.judges.table import JUDGED, JudgedRow, id_in, judged_row
 
@@ -36,6 +45,15 @@ class Frame:
     doubts: Counter[str] = field(default_factory=Counter)
     # Those of the failed whose checked verdict no longer stands.
     withdrawn: int = 0
+
+
+class Beyond(NamedTuple):
+    """The chosen items whose present revisions are not in the frame."""
+
+    items: int
+    # How many of those the version has given a verdict on, and how many it approved.
+    rated: int = 0
+    approved: int = 0
 
 
 def strata_of(counts: Mapping[Label, int]) -> Strata:
@@ -63,15 +81,17 @@ class Framer:
         self.round: RoundOpened | None = opened.event if opened else None
         self._drawn_at = opened.position if opened else 0
         balance = self.round.balance if self.round else None
-        on_this = balance and (balance.judge, balance.version) == (
-            subject.judge,
-            id_of(subject.version),
-        )
-        self._as_drawn = bool(on_this and not subject.trial)
+        self._as_drawn = bool(balance and subject.was_drawn_on(balance))
         self.random = bool(self.round and self.round.random and (self._as_drawn or not balance))
+        # The tags of the items that the question is about. A random round adds its own.
+        self.scope = {**((self.round.where or {}) if self.round and self.random else {}), **where}
         self._given = self._streams(self.round.items) if self.round else None
         self._chosen: Where = {"rubric": subject.rubric, "tags": with_tags(where)}
         self._changed: list[JudgedRow] = []
+        # Of those rows: the ones whose items have since been revised or have lost a chosen tag,
+        # by the judge's answer, and how many have done both.
+        self._not_current: Counter[Answer] = Counter()
+        self._revised_and_retagged = 0
         # Each kind of row that was counted, so that the items behind a label can be listed.
         self._said: dict[Answer, set[str]] = defaultdict(set)
         if self.round and self.random:
@@ -81,12 +101,12 @@ class Framer:
         frame, columns = Frame(), ["said", "people", "doubts", *["tags"] * bool(group_by)]
 
         def add(
-            count: int, said: str, people: str | None, doubts: str | None, tags: str | None = None
+            count: int, said: str, people: str | None, doubted: str | None, tags: str | None = None
         ) -> None:
             if answer := self.subject.answer(said):
                 self._said[answer].add(said)
                 frame.whole[Label(answer, people)] += count
-                frame.doubts.update(dict.fromkeys(unpack_names(people and doubts), count))
+                frame.doubts.update(dict.fromkeys(unpack_names(people and doubted), count))
                 frame.withdrawn += count * self.subject.withdrew(said)
                 if group_by:
                     frame.groups[unpack_tags(tags).get(group_by)][Label(answer, people)] += count
@@ -105,6 +125,46 @@ class Framer:
         )
         frame.basis = "random" if self.random else "convenience" if unlabelled else "all"
         return frame
+
+    def beyond(self, strata: Strata) -> Beyond:
+        """What the question chose that the frame, whose counts these are, does not hold."""
+        chosen: Where = {"rubric": self.subject.rubric, "tags": with_tags(self.scope)}
+        drawn, later = self.round if self.random else None, 0
+        if drawn and drawn.named is not None:
+            # A frame that was chosen by ids gains no items, but one chosen by status does.
+            if drawn.status:
+                since = {"status": drawn.status, "first_position": Above(self._drawn_at)}
+                later = self._count_items({**chosen, **since})
+            chosen = {**chosen, "key": AnyOf(self._streams(drawn.named))}
+        current = sum(stratum.items for stratum in strata.each) - self._not_current.total()
+        items = self._count_items(chosen) + later + self._revised_and_retagged - current
+        if not (items and drawn):
+            return Beyond(items)
+        now: Counter[Answer | None] = Counter()
+        for (said,), count in self._store.tally(JUDGED, ("said",), chosen).items():
+            now[self.subject.answer(said)] += count
+        approved = max(0, now["approved"] - strata.approved.items + self._not_current["approved"])
+        rejected = max(0, now["rejected"] - strata.rejected.items + self._not_current["rejected"])
+        return Beyond(items, approved + rejected, approved)
+
+    def _count_items(self, where: Where) -> int:
+        return sum(self._store.tally(CARDS, ("rubric",), where).values())
+
+    def revision_of(self, item: Item) -> Revision:
+        """The one that the figures are about."""
+        return item.revisions[self._measured(item).latest.number - 1]
+
+    def has_verdict_before(self, position: int) -> bool:
+        """Whether the version gave any of the frame's verdicts before that position."""
+        subject = self.subject
+        for rows in chain([self._changed], pages(self._store, JUDGED, self._chosen)):
+            old = [r.key for r in rows if r.first_position < position and subject.answer(r.said)]
+            for item in self._load(old):
+                revision, name = self._measured(item).latest, subject.trial or subject.judge
+                at = rated_at(revision, name, subject.id, trial=bool(subject.trial))
+                if at and at < position:
+                    return True
+        return False
 
     def streams(self, answer: Answer, people: str | None = None) -> list[str]:
         """Of the counted items with that answer and that verdict of the people, or with any."""
@@ -130,21 +190,23 @@ class Framer:
             yield row, row.people if row.people and row.votes >= self.round.ratings else "undecided"
 
     def _fix_frame(self, drawn: RoundOpened) -> None:
-        """Keep to the items that the sample could have had."""
+        """Keep to the revisions that the sample could have had."""
         existed: Where = {**self._chosen, "first_position": Below(self._drawn_at)}
         if drawn.named is not None:
             existed = {**existed, "key": AnyOf(self._streams(drawn.named))}
-        fixed = ["tagged_at"] * bool(drawn.where) + ["judged_at"] * self._as_drawn
-        changed = {
-            key
-            for column in fixed
-            for (key,) in self._store.tally(
-                JUDGED, ("key",), {**existed, column: Above(self._drawn_at)}
-            )
-        }
-        self._changed = [
-            row for item in self._load(sorted(changed)) if (row := self._then(item, drawn))
-        ]
+        fixed = ["revised_at"] + ["tagged_at"] * bool(drawn.where) + ["judged_at"] * self._as_drawn
+        changed: set[str] = set()
+        for column in fixed:
+            # A revised item is chosen by the tags that it had then, which its row does not hold.
+            some = {**existed, "tags": None} if column == "revised_at" else existed
+            since = self._store.tally(JUDGED, ("key",), {**some, column: Above(self._drawn_at)})
+            changed.update(key for (key,) in since)
+        for item in self._load(sorted(changed)):
+            if (row := self._then(item, drawn)) and (answer := self.subject.answer(row.said)):
+                self._changed.append(row)
+                revised, chosen = self._is_new(item, answer), has_tags(item.latest.tags, self.scope)
+                self._not_current[answer] += revised or not chosen
+                self._revised_and_retagged += revised and not chosen
         self._chosen = {
             **existed,
             "tags": with_tags(drawn.where, self.where),
@@ -152,14 +214,35 @@ class Framer:
         }
 
     def _then(self, item: Item, drawn: RoundOpened) -> JudgedRow | None:
-        then, row = item.until(self._drawn_at), judged_row(item)
-        if not row or not has_tags(then.latest.tags, drawn.where):
+        """The row of the revision that is in the frame, if the item has one."""
+        then, measured = item.until(self._drawn_at), self._measured(item)
+        # New content often comes with new tags, such as the next night's. They describe only it.
+        tags = (then if self._revised_at(item) else item).latest.tags
+        if not (has_tags(then.latest.tags, drawn.where) and has_tags(tags, self.where)):
             return None
-        if not self._as_drawn:
-            return row
-        people, votes = peoples_verdict(item.revisions[then.latest.number - 1])
-        before = judged_row(then)
-        return row._replace(said=before.said if before else None, people=people, votes=votes)
+        if not (row := judged_row(measured)):
+            return None
+        people, votes = peoples_verdict(self.revision_of(item))
+        doubted = pack_names(doubts(self._before_revised(item))) or None
+        return row._replace(people=people, votes=votes, tags=pack_tags(tags), doubts=doubted)
+
+    def _is_new(self, item: Item, answer: Answer) -> bool:
+        """If the ledger lacks an item's text, another verdict is the only sign of a new one."""
+        if item.latest.content is None and (row := judged_row(item)):
+            return self.subject.answer(row.said) != answer
+        return bool(self._revised_at(item))
+
+    def _revised_at(self, item: Item) -> int | None:
+        """Where its content first changed after a random round was drawn."""
+        revised = (r.position for r in item.records if type(r.event) is ItemRevised)
+        return next((at for at in revised if at > self._drawn_at), None) if self.random else None
+
+    def _before_revised(self, item: Item) -> Item:
+        return item.until(revised - 1) if (revised := self._revised_at(item)) else item
+
+    def _measured(self, item: Item) -> Item:
+        """The item with the verdict that counts. A balanced round keeps those that it drew on."""
+        return item.until(self._drawn_at) if self._as_drawn else self._before_revised(item)
 
     def _streams(self, items: Iterable[str]) -> set[str]:
         return {stream_of(self.subject.rubric, item) for item in items}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from verdict_ledger.domain.judges.certificates import Lapse, Standing
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Stratum
-from verdict_ledger.domain.judges.gates import Gate
+from verdict_ledger.domain.judges.gates import Gate, Obstacle
 from verdict_ledger.domain.judges.verdicts import Reliance
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import counted, listed
@@ -14,12 +14,12 @@ from verdict_ledger.projections.judges.validation import Estimate, GroupRate, Me
 from verdict_ledger.projections.phrases import Facts, with_model, with_text
 
 if TYPE_CHECKING:
-    from verdict_ledger.projections.judges.standing import Certificate
+    from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding
 
 NO_JUDGES = "No judge has rated anything."
 NO_TRIALS = "No trial has been run."
-AT_RISK = "An approval is at risk if it rests only on ratings that no certificate covers."
-BRACKETS = "The brackets hold 95% intervals."
+AT_RISK = "A decision is at risk if it rests only on ratings that no certificate covers."
+UNDECIDED = "tied or unfinished"
 JUDGED = "the share that the judge approved"
 RATE = "the share that people would approve"
 TOO_LITTLE = "too little data"
@@ -30,6 +30,11 @@ MISTAKES = {
 MEANINGS = {
     "sensitivity": "of what people approve, the share that the judge approves",
     "specificity": "of what people reject, the share that the judge rejects",
+}
+_OBSTACLES: dict[Obstacle, str] = {
+    "convenience": "no gate passes on a convenience sample",
+    "beyond": "the chosen items go beyond {frame}",
+    "moved": "the judge approves another share of the chosen items beyond {frame}",
 }
 
 
@@ -79,6 +84,19 @@ def basis(found: Measured) -> str:
     return f"{found.basis}: {told[found.basis]}"
 
 
+def brackets(found: Measured) -> str:
+    later = ", since this version has had an earlier sample" * (found.confidence > 0.95)
+    return f"The brackets hold {found.confidence:.0%} intervals{later}."
+
+
+def at_risk(judge: "JudgeStanding") -> str:
+    return (
+        f"{counted(judge.at_risk, 'decision')} at risk: "
+        f"{counted(judge.approvals_at_risk, 'approval')} and "
+        f"{counted(judge.rejections_at_risk, 'rejection')}"
+    )
+
+
 def strata(found: Measured) -> list[tuple[str, Stratum]]:
     return [
         (name + " or withdrew" * bool(name == "failed" and found.withdrawn), stratum)
@@ -109,6 +127,7 @@ def certificate_facts(found: "Certificate") -> Facts:
         "Signed": f"by {found.by} at position {found.position}: {found.reason}",
         "Sensitivity": figure(found.sensitivity),
         "Specificity": figure(found.specificity),
+        "Intervals": f"{found.confidence:.0%}",
         "Minimums": minimums(found.min_sensitivity, found.min_specificity),
         "Evidence": f"people decided {decided:,} of {rated:,} items{sample}",
         "Blind": f"the web app kept {blind} blind",
@@ -123,24 +142,33 @@ def certificate_notes(found: "Certificate") -> list[str]:
     return [text for text in (left_out(found.unjudged), later * (not found.in_force)) if text]
 
 
-def gate(found: Gate, on: Basis) -> str:
+def gate(found: Gate, on: Measured) -> str:
     name, least = found.figure.capitalize(), f"{100 * found.minimum:.10g}%"
     if found.result == "passed":
         return f"{name} passes: its lower bound is at least {least}."
     if found.result == "failed":
         return f"{name} fails: its upper bound is below {least}."
     unsettled = f"{name} is not shown to be at least {least}"
-    if on == "convenience":
-        return f"{unsettled}, since no gate passes on a convenience sample."
+    if found.obstacle:
+        frame = (
+            f"the frame of round {on.round}"
+            if on.basis == "random"
+            else "those that the judge has rated"
+        )
+        return f"{unsettled}, since {_OBSTACLES[found.obstacle].format(frame=frame)}."
     if found.more_labels is None:
         return (
             f"{unsettled}: {TOO_LITTLE}. The labels so far cannot say how many more "
             "would settle it."
         )
-    return (
+    text = (
         f"{unsettled}: {TOO_LITTLE}. At these rates, about "
         f"{counted(found.more_labels, 'more label')} would settle it."
     )
+    if on.basis == "random" and found.more_labels > on.undecided:
+        size = on.strata.decided + found.more_labels
+        return f"{text} A round cannot grow, so that takes a new sample of {size:,}."
+    return text
 
 
 def error_rates(event: JudgeCertified) -> str:

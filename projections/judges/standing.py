@@ -42,6 +42,8 @@ class Certificate:
     strata: Strata
     sensitivity: Interval
     specificity: Interval
+    # The level of those two intervals.
+    confidence: float
     min_sensitivity: float | None
     min_specificity: float | None
     # Whether the web app kept every one of the people's ratings blind, and the counts behind that.
@@ -68,8 +70,10 @@ class JudgeStanding:
     model: str | None
     certificate: State
     reason: str
-    # Approvals that rest only on ratings that no certificate covers, one of them this judge's.
+    # Decisions that rest only on ratings that no certificate covers, one of them this judge's.
     at_risk: int
+    approvals_at_risk: int
+    rejections_at_risk: int
     # Their ids, if they were asked for.
     at_risk_items: list[str] | None
     suspended: bool
@@ -113,13 +117,15 @@ def standings(
 
 def certificate_of(standing: Standing) -> Certificate:
     record, event = standing.record, standing.record.event.model_copy(deep=True)
-    said = {name: value for name, value in event if name not in ("rater", "where", "unjudged")}
+    apart = ("rater", "where", "unjudged", "confidence")
+    said = {name: value for name, value in event if name not in apart}
     return Certificate(
         **said,
         judge=event.rater,
         model=event.version.model,
         where=event.where or {},
         unjudged=event.unjudged or 0,
+        confidence=event.confidence or 0.95,
         blind=event.blind_ratings == event.ratings,
         by=record.by,
         recorded_at=datetime.fromisoformat(record.recorded_at),
@@ -146,6 +152,7 @@ def read_judges(
             if (s.record.event.rubric, s.record.event.rater) == (row.rubric, row.name)
         ]
         version, exposed = version_in(row), at_risk[row.rubric][row.name]
+        approvals = sum(exposed.values())
         found.append(
             JudgeStanding(
                 row.rubric,
@@ -153,7 +160,9 @@ def read_judges(
                 version.model if version else None,
                 *_state(row, own, governance),
                 len(exposed),
-                exposed if listing else None,
+                approvals,
+                len(exposed) - approvals,
+                list(exposed) if listing else None,
                 row.name in governance.suspended,
                 [certificate_of(standing) for standing in own],
             )
@@ -174,14 +183,16 @@ def _state(row: JudgeRow, own: list[Standing], governance: Governance) -> tuple[
     return "none", waiting.strip() or "It has never been certified."
 
 
-def _at_risk(store: Store, rubric: str, every: list[Standing]) -> dict[str, list[str]]:
-    own, found = [s for s in every if s.record.event.rubric == rubric], defaultdict(list)
+def _at_risk(store: Store, rubric: str, every: list[Standing]) -> dict[str, dict[str, bool]]:
+    """For each judge: the ids of the items, each with whether it is approved."""
+    own = [standing for standing in every if standing.record.event.rubric == rubric]
+    found: dict[str, dict[str, bool]] = defaultdict(dict)
     for page in pages(store, JUDGED, {"rubric": rubric, "relies_on": Above("")}):
         for row in page:
             ratings, tags = reliances_in(row.relies_on), unpack_tags(row.tags)
             if not any(covering(own, rating, tags) for rating in ratings):
                 for rating in ratings:
-                    found[rating.judge].append(id_in(row.key))
+                    found[rating.judge][id_in(row.key)] = row.approved
     return found
 
 

@@ -8,6 +8,7 @@ from verdict_ledger.domain.judges import versions
 from verdict_ledger.domain.judges.events import TrialOpened, Version
 from verdict_ledger.domain.judges.verdicts import Answer, verdict_by
 from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.rounds.events import Balance
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import clean_handle, listed
 from verdict_ledger.projections.engine.store import Store
@@ -26,6 +27,10 @@ class Subject:
 
     def answer(self, said: str | None) -> Answer | None:
         return verdict_by(said_in(said), self.trial or self.judge, self.id, trial=bool(self.trial))
+
+    def was_drawn_on(self, balance: Balance) -> bool:
+        """Whether a sample was balanced on this very version's verdicts."""
+        return not self.trial and (balance.judge, balance.version) == (self.judge, self.id)
 
     def withdrew(self, said: str | None) -> bool:
         who = self.trial or self.judge, bool(self.trial), self.id

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.judges.second_thoughts import doubts, withdrawn
 from verdict_ledger.domain.judges.verdicts import (
     Reliance,
@@ -39,11 +40,14 @@ class JudgedRow(NamedTuple):
     tags: str | None
     first_position: int
     changed_at: int
-    # Where its tags and its judges' verdicts last changed, or 0. A round's frame is as it was.
+    # Where its content, its tags and its judges' verdicts last changed, or 0. A round's frame is
+    # as it was when the round was drawn.
+    revised_at: int
     tagged_at: int
     judged_at: int
-    # The judges' ratings behind an approval that rests on those alone.
+    # If its decision rests on judges alone: their ratings, and whether it is an approval.
     relies_on: str | None
+    approved: bool
     doubts: str | None
 
 
@@ -62,7 +66,7 @@ def judged_row(item: Item) -> JudgedRow | None:
     if revision.number > 1:
         began = next(r.position for r in item.records if r.event.revision == revision.number)
         judged_at = max(judged_at, began)
-    said = said_of(revision)
+    said, relied_on = said_of(revision), relies_on(revision)
     return JudgedRow(
         item.stream,
         item.rubric,
@@ -71,9 +75,11 @@ def judged_row(item: Item) -> JudgedRow | None:
         pack_tags(revision.tags),
         item.records[0].position,
         item.records[-1].position,
+        last.get(events.ItemRevised, 0),
         last.get(events.ItemTagged, 0),
         judged_at,
-        pack_rows(relies_on(revision)),
+        pack_rows(relied_on),
+        bool(relied_on) and status_of(revision) == "approved",
         pack_names(doubts(item)) or None,
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
 from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
-from verdict_ledger.domain.judges.gates import Gate, gate, too_little
+from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate, too_little
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.judges.cautions import Setting, cautions
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
@@ -41,6 +41,11 @@ class Measured:
     withdrawn: int
     # Chosen items that are outside the frame, since this version was never asked about them.
     unjudged: int
+    # All chosen items that the figures are not about: those, and any that were added, revised or
+    # tagged after the round was drawn.
+    beyond: int
+    # The level of the intervals: 0.95, or 0.99 for a later sample of this version.
+    confidence: float
     strata: Strata
     too_little_data: bool
     cautions: list[Reservation]
@@ -73,7 +78,7 @@ class GroupRate:
 @dataclass(frozen=True, slots=True)
 class Estimate(Measured):
     # The share that the judge approved, and the share that people would.
-    judged: float
+    judged: float | None
     rate: Interval
     group_by: str | None
     against: str | None
@@ -83,20 +88,24 @@ class Estimate(Measured):
 def validate(
     framer: Framer, frame: Frame, setting: Setting, minimums: Mapping[str, float | None]
 ) -> Validation:
-    strata, whole = _strata(framer, frame), frame.basis == "all"
+    strata, whole, z = _strata(framer, frame, setting), frame.basis == "all", setting.z
+    # Error rates describe the judge, so they carry over to later items while those look alike.
+    obstacle: Obstacle | None = (
+        "beyond" if not strata.rated else "moved" if setting.has_moved(strata) else None
+    )
     measures = {
         "sensitivity": partial(accuracy.sensitivity, whole=whole),
         "specificity": partial(accuracy.specificity, whole=whole),
     }
     gates = [
-        gate(name, least, measures[name], strata, frame.basis)
+        gate(name, least, measures[name], strata, frame.basis, z, obstacle)
         for name, least in minimums.items()
         if least is not None
     ]
     return Validation(
         **_measured(framer, frame, setting, gates),
-        sensitivity=measures["sensitivity"](strata),
-        specificity=measures["specificity"](strata),
+        sensitivity=measures["sensitivity"](strata, z),
+        specificity=measures["specificity"](strata, z),
         missed=framer.items("rejected", "approved"),
         wrongly_approved=framer.items("approved", "rejected"),
     )
@@ -110,7 +119,7 @@ def estimate(
     against: str | None,
     least: float | None,
 ) -> Estimate:
-    strata, rate = _strata(framer, frame), accuracy.corrected_rate
+    strata, rate, z = _strata(framer, frame, setting), accuracy.corrected_rate, setting.z
     order = sorted(frame.groups, key=lambda value: (value is None, value))
     groups = {value: strata_of(frame.groups[value]) for value in order}
     if against is not None and (against := clean_id(against, "against")) not in groups:
@@ -120,19 +129,21 @@ def estimate(
             f"Its values: {listed(values[:30]) or 'none'}."
         )
     base = None if against is None else groups[against]
-    gates = [] if least is None else [gate("rate", least, rate, strata, frame.basis)]
+    # A rate describes the items, so it says nothing of any that are beyond its frame.
+    obstacle: Obstacle | None = "beyond" if setting.beyond.items else None
+    gates = [] if least is None else [gate("rate", least, rate, strata, frame.basis, z, obstacle)]
     return Estimate(
-        **_measured(framer, frame, setting, gates, against is not None),
-        judged=strata.approved.items / strata.rated,
-        rate=rate(strata),
+        **_measured(framer, frame, setting, gates),
+        judged=_judged(strata),
+        rate=rate(strata, z),
         group_by=group_by,
         against=against,
         groups=[
             GroupRate(
                 value,
-                own.approved.items / own.rated if own.rated else None,
-                rate(own),
-                accuracy.difference(rate(own), rate(base)) if base and value != against else None,
+                _judged(own),
+                rate(own, z),
+                accuracy.difference(own, base, z) if base and value != against else None,
                 sum(stratum.items for stratum in own.each),
                 sum(stratum.labelled for stratum in own.each),
                 too_little(own),
@@ -142,8 +153,14 @@ def estimate(
     )
 
 
-def _strata(framer: Framer, frame: Frame) -> Strata:
-    if not (strata := strata_of(frame.whole)).rated:
+def _judged(strata: Strata) -> float | None:
+    return strata.approved.items / strata.rated if strata.rated else None
+
+
+def _strata(framer: Framer, frame: Frame, setting: Setting) -> Strata:
+    """If the chosen items all came after the sample, that is too little data and no mistake."""
+    strata, came_after = strata_of(frame.whole), framer.random and setting.beyond.items
+    if not strata.rated and not came_after:
         subject = framer.subject
         who = (
             f"the trial {subject.trial}"
@@ -156,12 +173,9 @@ def _strata(framer: Framer, frame: Frame) -> Strata:
     return strata
 
 
-def _measured(
-    framer: Framer, frame: Frame, setting: Setting, gates: list[Gate], against: bool = False
-) -> dict[str, Any]:
+def _measured(framer: Framer, frame: Frame, setting: Setting, gates: list[Gate]) -> dict[str, Any]:
     subject, strata = framer.subject, strata_of(frame.whole)
     size, drawn = sum(s.items for s in strata.each), framer.round
-    unjudged = max(0, setting.chosen - size)
     return {
         "rubric": subject.rubric,
         "judge": subject.judge,
@@ -170,19 +184,18 @@ def _measured(
         "version": subject.version,
         "basis": frame.basis,
         "round": drawn.round if drawn else None,
-        "where": {**((drawn.where or {}) if drawn and framer.random else {}), **framer.where},
+        "where": framer.scope,
         "frame": size,
         "items": sum(s.labelled for s in strata.each),
         "undecided": sum(s.undecided for s in strata.each),
         "failures": strata.failed.items - frame.withdrawn,
         "withdrawn": frame.withdrawn,
-        "unjudged": unjudged,
+        "unjudged": setting.unjudged,
+        "beyond": setting.beyond.items,
+        "confidence": 0.99 if setting.later_sample else 0.95,
         "strata": strata,
         "too_little_data": too_little(strata),
-        "cautions": [
-            Reservation(*each)
-            for each in cautions(framer, frame, strata, setting, unjudged, against)
-        ],
+        "cautions": [Reservation(*each) for each in cautions(framer, frame, strata, setting)],
         "gates": gates,
         "as_of": setting.as_of,
     }

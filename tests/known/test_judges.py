@@ -27,6 +27,13 @@ def test_hanna_coherence(cli):
     assert (found["judged"], found["rate"]["value"]) == pytest.approx((191 / 1056, 704 / 1056))
     [gpt] = [group for group in found["groups"] if group["group"] == "GPT-2"]
     assert (gpt["judged"], gpt["rate"]["value"]) == pytest.approx((0.1979, 0.7708), abs=1e-4)
+    found = cli.json("estimate", "--rubric=coherent", "--group-by=system", "--against=GPT-2")
+    differences = {group["group"]: group["difference"] for group in found["groups"]}
+    # People approve 78 of its 96 stories, and 74 of GPT-2's. Newcombe's interval for those
+    # counts is -0.074 to 0.156, and splitting by the judge's verdict changes that a little.
+    assert differences["GPT-2 (tag)"] == pytest.approx(
+        {"value": 4 / 96, "low": -0.074, "high": 0.156}, abs=0.002
+    )
     cli.run("import", HANNA / "orca.csv", "--rubric=coherent", "--trial=orca")
     found = cli.json("trial", "show", "orca")
     assert (len(found["flips"]), found["better"], found["worse"]) == (177, 118, 59)
@@ -47,5 +54,17 @@ def test_march_is_certified_and_june_lapses_it(ledger, cli, write, cause):
     cli.run("import", write("june.csv", june), "--rubric=prime", "--in-order")
     [judge] = cli.json("judges", "--check", code=3)["judges"]
     assert (judge["certificate"], judge["certificates"][0]["lapse"]["cause"]) == ("lapsed", cause)
-    assert judge["at_risk"] == (june.count(",yes") if cause == "share" else 0)
+    at_risk = (june.count(",yes"), june.count(",no")) if cause == "share" else (0, 0)
+    assert (judge["approvals_at_risk"], judge["rejections_at_risk"]) == at_risk
+    assert judge["at_risk"] == sum(at_risk)
     assert cli.run("watch", "--once").out.count("certificate.lapsed") == 1
+
+
+def test_a_judge_that_drifted_is_not_certified_once_its_alert_is_closed(ledger, cli):
+    teams = SHARED / "cases/teams"
+    files = [teams / "spot-checked-judge.csv", "--rubric", teams / "rubric.toml"]
+    cli.run("import", *files, "--in-order")
+    [judge], alerts = ledger.judges().judges, ledger.drift().alerts
+    ledger.acknowledge(*(alert.id for alert in alerts), reason="Seen")
+    ran = cli.run("certify", "--rubric", judge.rubric, "--reason=Closed", code=1)
+    assert "The frame holds verdicts from before" in ran.err

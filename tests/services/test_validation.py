@@ -135,7 +135,7 @@ def test_a_certificate_covers_its_tags_and_earlier_ratings_until_the_version_cha
     drawn = numbers_in(ledger.open_round("audit", rubric=R, sample=40, where={"arm": "a"}))
     for n, said in truth(drawn).items():
         ann.call("rate", rubric=R, item=f"i{n}", scores={"decision": LABELS[said]})
-    alone = {f"i{n}" for n, said in judged(ALL).items() if said and n not in drawn}
+    alone = {f"i{n}" for n in ALL if n not in drawn}
     assert set(standing(ledger, at_risk=True).at_risk_items) == alone
     made = [ledger.certify(R, round="audit", reason="Fine", min_specificity=0.3) for _ in "12"]
     assert made[0] == made[1] and made[0].blind and made[0].position == ledger.position()

@@ -1,7 +1,7 @@
 """What a page asks about a judge: which one, on which labels, and against which minimums."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -32,6 +32,11 @@ class Question:
     def typed(self) -> dict[str, str]:
         return {name: value or "" for name, value in vars(self).items()}
 
+    def as_typed_in(self, form: Mapping[str, str]) -> "Question":
+        """With whatever was changed in the page's fields after its figures were shown."""
+        names = ("round", "where", "min_sensitivity", "min_specificity")
+        return replace(self, **{name: form[name] for name in names if name in form})
+
     def frame(self, visitor: Visitor) -> dict[str, Any]:
         tag = typed_tag(visitor, self.rubric, self.where)
         return self.subject() | {"round": self.round or None, "where": tag}
@@ -46,7 +51,8 @@ class Question:
             return
         for name in (None, *reversed(samples)) if samples else ():
             try:
-                if measure(**self.subject(), round=name).basis != "convenience":
+                found = measure(**self.subject(), round=name)
+                if found.basis != "convenience" and found.strata.rated:
                     self.round = name
                     return
             except Refused:

@@ -1,8 +1,10 @@
 """The pages that say how far a judge can be trusted."""
 
 from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
 
 from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
 
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.rendering.share_chart import line
@@ -17,7 +19,7 @@ from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.projections.judges import sentences
 
 router = page_router()
@@ -116,7 +118,7 @@ def at_risk(
     return page(
         request,
         "judge_items",
-        title=f"Approvals at risk: {found.at_risk:,}",
+        title=sentences.at_risk(found),
         about=f"{found.judge} under rubric {found.rubric}. {sentences.AT_RISK}",
         listing=listing(visitor, rubric, sorted(found.at_risk_items or ()), offset),
         kept={"rubric": rubric, "judge": judge},
@@ -124,7 +126,17 @@ def at_risk(
 
 
 @router.post("/judges/certify")
-def certify(request: Request, visitor: Admin, form: Form, asked: Asked) -> Response:
+def certify(request: Request, visitor: Admin, form: Form, shown: Asked) -> Response:
+    asked = shown.as_typed_in(form)
+    if "show" in form:
+        # An empty `round` chooses all of the labels, so it must stay in the address.
+        query = urlencode(asked.typed(), errors="replace")
+        return RedirectResponse(f"/judges/validation?{query}", 303)
+    if asked.frame(visitor) != shown.frame(visitor):
+        raise Conflict(
+            "Nothing was certified. You chose other labels or another tag than these figures are "
+            "for. Press Show, and read the new figures first."
+        )
     require(form, {"reason": "Say why, for whoever audits this later."})
     found = visitor.ledger.certify(
         **asked.frame(visitor), **asked.minimums(), reason=form["reason"], seen=form.get("seen", "")

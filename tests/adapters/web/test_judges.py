@@ -1,6 +1,7 @@
 """The Judges page."""
 
 import re
+from functools import partial
 from html import unescape
 
 import pytest
@@ -64,6 +65,20 @@ def test_errors_are_drawn_listed_and_certified(ledger, lead, user):
     assert "lapsed It lapsed at position" in words(lead.get("/judges"))
 
 
+def test_certify_acts_on_what_is_typed(ledger, lead):
+    ledger.record(votes("ann", truth(ALL)))
+    ledger.open_round("audit", rubric="screening", sample=60)
+    sign = partial(lead.fill_in, CHECK, "/judges/certify", reason="Fine")
+    assert list(errors(sign(min_specificity="0.9"))) == ["min_specificity"]
+    for other in ({"round": "audit"}, {"where": "arm=a"}):
+        assert "Press Show, and read the new figures" in words(sign(**other))
+    shown = sign(show="", where="arm=a", round="")
+    assert "frame of 100 items with arm=a" in words(shown) and "round=&" in str(shown.url)
+    assert ledger.judges().judges[0].certificates == []
+    sign(min_sensitivity="50")
+    assert [c.min_sensitivity for c in ledger.judges().judges[0].certificates] == [0.5]
+
+
 def test_a_signer_never_certifies_a_version_that_they_did_not_see(ledger, lead):
     ledger.record(votes("ann", truth(ALL)))
     [seen] = re.findall(r'name="seen" value="(\w+)"', lead.get(CHECK).text)
@@ -102,9 +117,11 @@ def test_a_random_sample_is_used_unless_all_labels_are_asked_for(ledger, lead):
         assert "The basis is convenience" in words(shown)
 
 
-def test_rates_by_tag_and_approvals_at_risk(ledger, lead):
-    first = follow(lead, lead.get("/judges"), "52 approvals at risk")
-    assert len(linked_items(follow(lead, follow(lead, first, "Next"), "Next"))) == 2
+def test_rates_by_tag_and_decisions_at_risk(ledger, lead):
+    first = follow(
+        lead, lead.get("/judges"), "200 decisions at risk: 52 approvals and 148 rejections"
+    )
+    assert linked_items(follow(lead, first, "Next")) == sorted(f"i{n}" for n in ALL)[25:50]
     # People approve 25 of the 100 in arm a, and 50 of those in arm b.
     ledger.record(votes("ann", {n: n < (100 if n % 2 else 50) for n in ALL}))
     reply = follow(lead, lead.get(f"{RATES}&group_by=arm"), "Compare the others with a")

@@ -49,3 +49,26 @@ def test_a_lead_audits_certifies_and_publishes(ledger, open_page):
     press(page, "Check it")
     shows(page, "The receipt holds")
     is_usable(page)
+
+
+def test_certify_without_show_keeps_to_the_minimums_that_were_typed(ledger, open_page):
+    page, every = open_page(), range(100)
+    adopt(ledger, SCREENING)
+    # It finds 8 of the 40 that people approve.
+    strict = {n: approved and n < 20 for n, approved in truth(every).items()}
+    ledger.record(items(every) + votes("judge", strict) + votes("ann", truth(every)))
+
+    page.goto("/judges/validation?rubric=screening")
+    for measure in ("sensitivity", "specificity"):
+        page.get_by_label(f"Minimum {measure}").fill("90")
+    page.get_by_label("Why is this good enough?").fill("It meets our protocol")
+    press(page, "Certify")
+    shows(page, "Sensitivity fails: its upper bound is below 90%")
+    assert page.get_by_label("Minimum sensitivity").input_value() == "90"
+
+    # Enter in a field shows the figures, though the reason is filled in and the gates would pass.
+    page.get_by_label("Minimum sensitivity").fill("5")
+    with page.expect_navigation():
+        page.get_by_label("Minimum sensitivity").press("Enter")
+    shows(page, "Sensitivity passes")
+    assert ledger.judges().judges[0].certificates == []

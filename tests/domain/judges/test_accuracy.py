@@ -7,7 +7,6 @@ from scipy.optimize import brentq
 from scipy.stats import binomtest
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from verdict_ledger import Interval
 from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.events import Strata, Stratum
 from verdict_ledger.domain.judges.gates import gate
@@ -72,11 +71,9 @@ def test_an_unsampled_stratum_may_be_anything():
     assert sampled(strata((60, 60, 0), (40,))).value is None
 
 
-def test_a_difference_is_newcombes():
-    one, other = (
-        Interval(value=k / n, low=wilson(k, n)[0], high=wilson(k, n)[1])
-        for k, n in ((56, 70), (48, 80))
-    )
+@pytest.mark.parametrize("size", [80, 8_000])
+def test_a_difference_is_newcombes_however_much_of_the_frame_is_labelled(size):
+    one, other = strata((size, 56, 14), ()), strata((), (size, 48, 32))
     assert confint_proportions_2indep(56, 70, 48, 80, method="newcomb") == bounds(
         accuracy.difference(one, other)
     )
@@ -93,8 +90,17 @@ def test_a_gate_says_how_many_labels_would_settle_it():
     whole, counts = partial(accuracy.sensitivity, whole=True), strata((20, 18, 2), (20, 2, 18))
     results = [gate("s", least, whole, counts, "all") for least in (0.6, 0.8, 0.99)]
     assert [found.result for found in results] == ["passed", "unsettled", "failed"]
-    enough = next(n for n in range(40, 999) if wilson(0.45 * n, 0.5 * n)[0] >= 0.8)
+    enough = next(n for n in range(40, 999) if wilson(0.45 * n, 0.5 * n, alpha=0.01)[0] >= 0.8)
     assert results[1].more_labels == enough - 40
     assert gate("s", 0.1, whole, counts, "convenience").result == "unsettled"
     assert gate("s", 0.1, whole, strata((5, 5), (4, 0, 4)), "all").result == "unsettled"
     assert gate("s", 0.899, sampled, strata((30, 18, 2), (30, 2, 18)), "random").more_labels is None
+
+
+def test_labels_that_people_have_yet_to_finish_are_no_new_sample():
+    # 27 of 30 clears 0.72 at 95%, but not at 99%.
+    assert wilson(27, 30, alpha=0.01)[0] < 0.72 < wilson(27, 30)[0]
+    counts = strata((30, 18, 2, 10), (30, 2, 18, 10))
+    assert (
+        gate("s", 0.72, partial(accuracy.sensitivity, whole=True), counts, "all").more_labels == 20
+    )

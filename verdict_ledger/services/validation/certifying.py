@@ -17,7 +17,7 @@ from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.frame import Framer, strata_of
 from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding, certificate_of
-from verdict_ledger.projections.judges.subject import judge_in_force
+from verdict_ledger.projections.judges.subject import judge_in_force, judges_of
 from verdict_ledger.projections.judges.validation import Validation
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.evidence import Evidence
@@ -71,7 +71,9 @@ def _decide(
     framer, opened = evidence.framer, evidence.opened
     found = evidence.validation(minimums)
     certifying.check_seen(_evidence_id(found), seen)
-    certifying.check_frame(found.strata, framer.round if framer.random else None)
+    certifying.check_not_suspended(found.judge, now.governance)
+    if found.strata.rated:
+        certifying.check_frame(found.strata, framer.round if framer.random else None)
     _check_passes(found)
     ratings, blind = _count_blind(now, framer)
     event = JudgeCertified(
@@ -97,15 +99,20 @@ def _decide(
         ],
         reason=reason,
         unjudged=found.unjudged or None,
+        confidence=found.confidence if evidence.setting.later_sample else None,
     )
     if standing := certifying.repeats(event, now.certificates):
         return certificate_of(standing)
-    certifying.check_in_force(
-        event, now.versions(found.rubric)[-1], read_alerts(now.store, found.rubric)
-    )
+    # A trial's version is mostly yet to come, and then nothing that the judge did tells against it.
+    if judges_of(now.store, found.rubric).get(found.judge) == found.version:
+        alerts = read_alerts(now.store, found.rubric)
+        certifying.check_in_force(event, now.versions(found.rubric)[-1], alerts)
+        certifying.check_after_onset(event, alerts, now.certificates, framer.has_verdict_before)
     if opened and framer.random:
-        everything = Framer(now.store, now.items, framer.subject, None, found.where).count()
-        certifying.check_still_holds(event, opened, strata_of(everything.whole), now.certificates)
+        certifying.check_not_lapsed_since(event, opened, now.certificates)
+    for caution in found.cautions:
+        if caution.code == "moved":
+            raise Refused(caution.text + certifying.DRAW_ANEW)
     return event
 
 
@@ -138,7 +145,11 @@ def _evidence_id(found: Validation) -> str:
 
 def _check_passes(found: Validation) -> None:
     causes = [caution.text for caution in found.cautions if caution.code in _TOO_WEAK]
-    causes += [sentences.gate(gate, found.basis) for gate in found.gates if gate.result != "passed"]
+    if not found.strata.rated:
+        causes = [caution.text for caution in found.cautions if caution.code == "beyond"] or causes
+    # A share that has moved is refused with or without gates, once the other checks are made.
+    gates = [gate for gate in found.gates if gate.result != "passed" and gate.obstacle != "moved"]
+    causes += [sentences.gate(gate, found) for gate in gates]
     if not causes and None in (found.sensitivity.value, found.specificity.value):
         causes.append("Too little data: people gave every item the same verdict.")
     if causes:
@@ -155,7 +166,7 @@ def _count_blind(now: LedgerView, framer: Framer) -> tuple[int, int]:
     blind = [
         rated_blind(rater.ratings[0], item.records, users)
         for item in now.items(streams)
-        for rater in item.latest.raters.values()
+        for rater in framer.revision_of(item).raters.values()
         if rater.kind == "human"
     ]
     return len(blind), sum(blind)

@@ -110,7 +110,7 @@ class Validating(Service):
         at_risk: bool = False,
         as_of: AsOf = None,
     ) -> Judges:
-        """Each judge's certificate. With `at_risk`, the approvals at risk are listed too."""
+        """Each judge's certificate. With `at_risk`, the decisions at risk are listed too."""
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             found = read_judges(
