@@ -79,7 +79,7 @@ def try_on(item: Item, command: Rate | RecordFailure, trial: TrialOpened) -> Tri
     if isinstance(command, RecordFailure):
         event = failure_of(TrialFailed, item, command, trial=trial.trial)
     else:
-        if command.kind != "judge":
+        if command.rater_kind != "judge":
             raise InvalidInput("A trial takes only a judge's ratings.", "kind")
         if command.round is not None:
             round_of(item, command.round)

@@ -1,6 +1,6 @@
 """The pages that say how far a judge can be trusted."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.rendering.share_chart import line
-from verdict_ledger.adapters.web.access import page_needs
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import listing
 from verdict_ledger.adapters.web.pages.forms import Form, require
@@ -18,19 +18,16 @@ from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
-from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.projections.judges import sentences
 
 router = page_router()
-Overseer = Annotated[Visitor, page_needs("see the whole", Shows.TOTALS)]
-Admin = Annotated[Visitor, page_needs("administer", Shows.TOTALS)]
 FIRST_MISTAKES = 5
 _FIELDS = ("where", "min_sensitivity", "min_specificity")
 
 
 @router.get("/judges")
-def judges(request: Request, visitor: Overseer) -> Response:
+def judges(request: Request, visitor: Admitted) -> Response:
     ledger = visitor.ledger
     return page(
         request,
@@ -71,7 +68,7 @@ def _figures(
 
 
 @router.get("/judges/validation")
-def validation(request: Request, visitor: Overseer, asked: Asked) -> Response:
+def validation(request: Request, visitor: Admitted, asked: Asked) -> Response:
     ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
     answer, mistakes, error = None, {}, None
     try:
@@ -93,7 +90,7 @@ def validation(request: Request, visitor: Overseer, asked: Asked) -> Response:
 @router.get("/judges/mistakes")
 def mistakes(
     request: Request,
-    visitor: Overseer,
+    visitor: Admitted,
     asked: Asked,
     kind: Literal["missed", "wrongly_approved"],
     offset: Offset = 0,
@@ -112,7 +109,7 @@ def mistakes(
 
 @router.get("/judges/at-risk")
 def at_risk(
-    request: Request, visitor: Overseer, rubric: str, judge: str, offset: Offset = 0
+    request: Request, visitor: Admitted, rubric: str, judge: str, offset: Offset = 0
 ) -> Response:
     [found] = visitor.ledger.judges(rubric=rubric, judge=judge, at_risk=True).judges
     return page(
@@ -126,7 +123,7 @@ def at_risk(
 
 
 @router.post("/judges/certify")
-def certify(request: Request, visitor: Admin, form: Form, shown: Asked) -> Response:
+def certify(request: Request, visitor: Admitted, form: Form, shown: Asked) -> Response:
     asked = shown.as_typed_in(form)
     if "show" in form:
         # An empty `round` chooses all of the labels, so it must stay in the address.
@@ -148,7 +145,7 @@ def certify(request: Request, visitor: Admin, form: Form, shown: Asked) -> Respo
 @router.get("/judges/rates")
 def rates(
     request: Request,
-    visitor: Overseer,
+    visitor: Admitted,
     asked: Asked,
     group_by: str = "",
     against: str = "",
@@ -171,6 +168,6 @@ def rates(
 
 
 @router.get("/judges/trial")
-def trial(request: Request, visitor: Overseer, name: str, offset: Offset = 0) -> Response:
+def trial(request: Request, visitor: Admitted, name: str, offset: Offset = 0) -> Response:
     found = visitor.ledger.trial(name)
     return page(request, "trial", trial=found, offset=offset, size=PAGE, sentences=sentences)
