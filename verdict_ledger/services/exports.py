@@ -8,7 +8,7 @@ from typing import IO, Any, Literal, get_args
 
 from verdict_ledger.adapters.files.formats.history import CLAIMS
 from verdict_ledger.adapters.files.output.feedback import feedback_entry
-from verdict_ledger.adapters.files.output.history import history_claim
+from verdict_ledger.adapters.files.output.history import history_claim, paper_name
 from verdict_ledger.adapters.files.output.sheets import write_csv
 from verdict_ledger.adapters.files.output.writing import Output, write_object, write_values, writing
 from verdict_ledger.adapters.files.output.xlsx import write_xlsx
@@ -129,8 +129,7 @@ def _papers(now: LedgerView, rubric: str | None, tags: dict[str, str]) -> Iterat
     claims: dict[str, list[Any]] = {} if tags else {paper: [] for paper in reviews}
     catalogue = {entry.id: entry for entry in now.catalogue()}
     for item in _items(now, rubric, tags):
-        paper = item.latest.content and item.latest.content.source
-        claims.setdefault(paper or "unknown source", []).append(history_claim(item, catalogue))
+        claims.setdefault(paper_name(item), []).append(history_claim(item, catalogue))
     version = {
         "timestamp": now.log.recorded_at(now.position),
         "changes": {"status": "judge_update"},
