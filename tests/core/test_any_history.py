@@ -7,11 +7,15 @@ import random
 
 import pytest
 
-from tests.support.random_team import RUBRIC, Team
+from tests.adapters.web.client import Client
+from tests.support.queries import QUERIES, ask_the_app, ask_the_command, commands
+from tests.support.random_team import RUBRIC, Team, WholeTeam
 from verdict_ledger import InvalidInput, NotFound
+from verdict_ledger.adapters.web.server import create_app
 
 SEEDS = int(os.environ.get("VLEDGER_TEST_SEEDS", "4"))
 STEPS = 50
+NEED_VERDICTS = {"agreement", "validate", "estimate", "trial"}
 CATALOGUE = {"P": {"requirements": {"R": ["Sub-1: a", "Sub-2: b"]}}}
 
 
@@ -63,3 +67,26 @@ def test_any_history_is_answered_verified_and_rebuilt(ledger, write, seed):
         assert (check.ok, check.status) == (True, why.card.status)
     assert ledger.verify().ok
     assert ledger.rebuild().corrected == 0
+
+
+def test_the_list_of_queries_has_every_command_that_takes_as_of():
+    asked = [query.split() for query in QUERIES]
+    queries = [path for path, c in commands() if any(p.name == "as_of" for p in c.params)]
+    assert [p for p in queries if not any(tuple(words[: len(p)]) == p for words in asked)] == []
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_any_history_answers_every_query_as_text_and_as_json(ledger, cli, write, tmp_path, seed):
+    ledger.import_files(write("catalogue.json", json.dumps(CATALOGUE)))
+    team = WholeTeam(ledger, random.Random(seed))
+    start = ledger.position()
+    for _ in range(STEPS // 2):
+        team.step()
+    team.reword_from_now()
+    names = {"rubric": RUBRIC, "item": "i0", "round": "round-0", "case": "case-1"}
+    names |= {"dimension": next(iter(team.versions[-1]["dimensions"])), "folder": tmp_path}
+    assert ask_the_command(cli, names, f"--as-of={start}") == set()
+    # A later rubric may give no verdicts, which is all that these can lack.
+    assert {query.split()[0] for query in ask_the_command(cli, names)} <= NEED_VERDICTS
+    token = ledger.add_user("admin", roles=["admin"]).token
+    ask_the_app(Client(create_app(ledger), token), names)

@@ -14,6 +14,7 @@ from verdict_ledger import (
     Retract,
     StoreError,
     Submit,
+    Tag,
 )
 from verdict_ledger.domain.items.commands import RecordLegacyVerdict
 from verdict_ledger.domain.rubrics.parsing import checked_rubric
@@ -26,9 +27,9 @@ VERDICTS = ("approved", "rejected")
 
 
 class Team:
-    def __init__(self, ledger, chance):
+    def __init__(self, ledger, chance, first=None):
         self.ledger, self.chance = ledger, chance
-        self.versions = [first_rubric(chance, RUBRIC)]
+        self.versions = [first or first_rubric(chance, RUBRIC)]
         self.items = []
         # The rubric that each case was last asked to adopt.
         self.amendments = {}
@@ -141,14 +142,14 @@ class Team:
     def _adopting(self, data, from_now, command, /, *arguments, **options):
         """Run a command that may adopt a rubric, and hold the outcome against the replay."""
         ledger = self.ledger
-        position, before, replay = ledger.position(), ledger.cards(), ledger.replay(_checked(data))
+        position, before, replay = ledger.position(), ledger.cards(rubric=RUBRIC), ledger.replay(_checked(data))
         assert ledger.position() == position
         result = self.attempt(command, *arguments, **options)
         if ledger.rubric(RUBRIC).version > len(self.versions):
             self.versions.append(data)
         elif getattr(result, "recorded", True):
             return result
-        after = ledger.cards()
+        after = ledger.cards(rubric=RUBRIC)
         if from_now:
             assert after == before
             return result
@@ -206,6 +207,71 @@ class Team:
         amendment = self.amendments.get(case)
         view = self._adopting(*amendment, *vote) if amendment else self.attempt(*vote)
         return view and not view.open
+
+
+class WholeTeam(Team):
+    """It also tags, audits, tries and certifies its judge, grades answers, and erases."""
+
+    def __init__(self, ledger, chance):
+        # It starts with verdicts, a judge and a case, so that every query has an answer at first.
+        dimensions = {"depth": {"type": "ordinal", "labels": [1, 2, 3], "weight": 1}}
+        first = {"name": RUBRIC, "dimensions": dimensions, "approve": {"depth": 2}, "policy": {}}
+        super().__init__(ledger, chance, first)
+        ratings = ({"rubric": RUBRIC, "item": item} for item in self.items)
+        ledger.record(self._rating(about, "judge", first) for about in ratings)
+        ledger.seat(*MEMBERS[:2])
+        ledger.open_case(reason="A doubt")
+        self.jobs = [self.tag, self.audit, self.try_a_judge, self.certify, self.answer, self.erase]
+        for job in self.jobs:
+            job()
+
+    def step(self):
+        super().step()
+        if self.chance.random() < 0.5:
+            self.chance.choice(self.jobs)()
+
+    def tag(self):
+        about = [{"rubric": RUBRIC, "item": item} for item in self.items]
+        self.ledger.record(Tag(**one, tags={"arm": self.chance.choice("ab")}) for one in about)
+
+    def audit(self):
+        rounds = self.ledger.rounds()
+        ways = [{"sample": 30}, {"sample": 20, "balance": "judge"}, {"raters": ["ann", "bob"]}]
+        ways.append({"items": self.items[:3], "again": True})
+        way = self.chance.choice(ways) if rounds else ways[0]
+        self.attempt(self.ledger.open_round, f"round-{len(rounds)}", rubric=RUBRIC, **way)
+        if rounds and self.chance.random() < 0.5:
+            self.ledger.close_round(self.chance.choice(rounds).round)
+
+    def try_a_judge(self):
+        said = {"rubric": RUBRIC, "rater": "judge", "model": "next", "trial": "tried"}
+        ratings = [
+            Rate(**said, item=item, revision=1, scores=self._scores(self.versions[-1]))
+            for item in self.chance.sample(self.items, 30)
+        ]
+        self.attempt(self.ledger.record, ratings)
+
+    def certify(self):
+        self.attempt(self.ledger.certify, RUBRIC, judge="judge", reason="It will do")
+
+    def answer(self):
+        chance, ledger = self.chance, self.ledger
+        plan = chance.choice([[], ["Starch", "Water"]])
+        ledger.submit("answer", rubric="coverage", query="Why?", text=f"{chance.random()}", plan=plan)
+        if chance.random() < 0.8:
+            scores = {"answer_quality_score": chance.choice([0.3, 0.85, 1])}
+            ledger.rate("answer", scores | {"plan_quality_score": 0.9} if plan else scores)
+        facts = {chance.choice(["supported", "refuted"]): ["A fact"]}
+        self.attempt(ledger.factuality, "answer", chance.choice([0.2, 0.9]), **facts)
+
+    def erase(self):
+        self.attempt(self.ledger.erase, self.chance.choice(self.items[:6]), reason="Private")
+
+    def reword_from_now(self):
+        for member in self.ledger.senate().members:
+            self.ledger.unseat(member)
+        self.versions.append(self.versions[-1] | {"description": "Other words"})
+        self.ledger.adopt(_checked(self.versions[-1]), reason="Clearer", from_now=True)
 
 
 def _checked(data):
