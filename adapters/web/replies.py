@@ -15,6 +15,7 @@ from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields, Forms
 from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
+from verdict_ledger.adapters.web.health import log_failure
 from verdict_ledger.adapters.web.outcomes import RESULT, Outcome
 from verdict_ledger.adapters.web.pages.forms import OtherSignIn, form_token, unsaved
 from verdict_ledger.adapters.web.wording import for_a_page
@@ -89,8 +90,11 @@ def redirect(path: str, /, **query: object) -> Response:
     return RedirectResponse(link(path, **query), 303)
 
 
-def describe(error: Exception) -> tuple[int, str, str | None]:
+def describe(request: Request, error: Exception) -> tuple[int, str, str | None]:
     """The status, the message, and the field at fault."""
+    if isinstance(error, StoreError) and not isinstance(error, Busy):
+        log_failure(error)
+        return 503, _store_failure(request, error), None
     if isinstance(error, HTTPException):
         return error.status_code, error.detail, None
     if isinstance(error, RequestValidationError):
@@ -101,14 +105,26 @@ def describe(error: Exception) -> tuple[int, str, str | None]:
     return status_of(error), error.message, getattr(error, "field", None)
 
 
-def is_certain(error: Exception) -> bool:
+def _store_failure(request: Request, error: StoreError) -> str:
+    """The cause may name the database's host, user or tables, so only an admin is told it."""
+    visitor = getattr(request.state, "visitor", None)
+    if visitor and visitor.may("administer"):
+        return error.message
+    message = "The ledger's database could not answer. Try again later, or tell its admin."
+    if request.method == "POST" and not is_certain(request, error):
+        message += " What you sent may or may not be recorded."
+    return message
+
+
+def is_certain(request: Request, error: Exception) -> bool:
     """Whether a write that ended in this error surely recorded nothing."""
-    return isinstance(error, Busy) or not isinstance(error, StoreError)
+    began = hasattr(request.state, "visitor")
+    return isinstance(error, Busy) or not (isinstance(error, StoreError) and began)
 
 
 def on_error(request: Request, error: Exception) -> Response:
-    status, message, field = describe(error)
-    later = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, Busy) else None
+    status, message, field = describe(request, error)
+    later = {"Retry-After": str(RETRY_SECONDS)} if isinstance(error, StoreError) else None
     headers = getattr(error, "headers", later)
     if request.url.path.startswith("/api/"):
         body = json.dumps({"error": message, "field": field})
@@ -120,8 +136,10 @@ def on_error(request: Request, error: Exception) -> Response:
         return page(request, "sign_in", 401, wanted=f"{request.url.path}?{request.url.query}")
     if isinstance(error, RequestValidationError):
         message = "This address is incomplete, or was mistyped."
-    if request.method == "POST" and is_certain(error):
+    if request.method == "POST" and is_certain(request, error):
         message = f"Nothing was recorded. {message}"
+        if status == 503:
+            message += " Reloading this page sends what you entered again."
     response = page(request, "error", status, message=for_a_page(message), code=status)
     response.headers.update(headers or {})
     return response

@@ -11,7 +11,7 @@ from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from verdict_ledger.adapters.web import sign_in, static
+from verdict_ledger.adapters.web import health, sign_in, static
 from verdict_ledger.adapters.web.api import governing as api_governing
 from verdict_ledger.adapters.web.api import measures as api_measures
 from verdict_ledger.adapters.web.api import reading as api_reading
@@ -60,13 +60,14 @@ def create_app(ledger: Ledger) -> FastAPI:
     app.state.outcomes, app.state.submissions = Outcomes(), Submissions()
     app.state.last_rated = {}
     app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
-    app.state.uploads = Uploads()
+    app.state.uploads, app.state.health = Uploads(), health.Health(ledger)
     app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
     for pages in (
         sign_in,
         static,
+        health,
         rating,
         reconciling,
         auditing,

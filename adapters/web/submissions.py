@@ -95,8 +95,9 @@ def _is_upload(request: Request) -> bool:
 
 
 async def _back_to_the_form(request: Request, error: LedgerError | HTTPException) -> Response:
-    status, message, field = describe(error)
-    if not (user := _user(request)) or status == 413:
+    if not (user := _user(request)) or (
+        isinstance(error, HTTPException) and error.status_code == 413
+    ):
         raise error
     # An upload's handler leaves its fields here, since its body cannot be read twice.
     typed = (
@@ -104,9 +105,10 @@ async def _back_to_the_form(request: Request, error: LedgerError | HTTPException
     )
     if not is_own_page(back := typed.get("back", "")):
         raise error
+    status, message, field = describe(request, error)
     errors = error.errors if isinstance(error, Mistakes) else {field or "": message}
     errors = {name: for_a_page(words) for name, words in errors.items()}
     refused = Fields(typed.get("form", ""), typed, errors, again=True)
-    outcome = Outcome(refused=refused, status=status, certain=is_certain(error))
+    outcome = Outcome(refused=refused, status=status, certain=is_certain(request, error))
     kept = request.app.state.outcomes.keep(user, outcome)
     return RedirectResponse(f"{back}{'&' if '?' in back else '?'}{RESULT}={kept}", 303)

@@ -1,9 +1,10 @@
 """The user behind a request. The rules that apply to them are in `domain/access`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from itertools import count, islice, takewhile
+from typing import Any, TypeVar
 
 from verdict_ledger.adapters.web.jobs import Job
 from verdict_ledger.domain.access import blindness, rights
@@ -13,11 +14,14 @@ from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.card import Card
-from verdict_ledger.projections.cards.queue import Queue, without_flag
+from verdict_ledger.projections.cards.queue import Queue, QueueEntry, without_flag
 from verdict_ledger.projections.cards.tasks import Task, unanswered
 from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
+from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.services.proofs.receipts import Receipt
+
+Listed = TypeVar("Listed", Card, QueueEntry)
 
 
 @dataclass
@@ -85,14 +89,37 @@ class Visitor:
     def cards(self, where: dict[str, str], **options: Any) -> list[Card]:
         if where:
             self.must_see_tags()
-        found = self.ledger.cards(where=where, rater=self.blind_as, **options)
+        found = self._listed(partial(self.ledger.cards, where=where), **options)
         return [self._shown(card) for card in found]
 
-    def queue(self, **options: Any) -> Queue:
-        queue = self.ledger.queue(rater=self.blind_as, **options)
-        if self.sees_tags:
-            return queue
-        return without_flag(queue, blindness.HIDDEN_FLAG)
+    def queue(self, limit: int, **options: Any) -> Queue:
+        found = self._listed(lambda **o: self.ledger.queue(**o).entries, limit + 1, **options)
+        queue = Queue(found[:limit], len(found) > limit)
+        return queue if self.sees_tags else without_flag(queue, blindness.HIDDEN_FLAG)
+
+    def _listed(
+        self, read: Callable[..., list[Listed]], limit: int, offset: int, **options: Any
+    ) -> list[Listed]:
+        """One page of a list, with only the items that the user may see today.
+
+        A list of the past has those that they had rated by then. Such an item is hidden again if
+        it has since been reopened or revised, or their rating was retracted.
+        """
+        read = partial(read, rater=self.blind_as, **options)
+        if not self.blind_as or options.get("as_of") is None:
+            return read(limit=limit, offset=offset)
+        size = offset + limit
+        pages = takewhile(bool, (read(limit=size, offset=start) for start in count(0, size)))
+        seen = (each for page in pages for each in page if self.can_see(each.item, each.rubric))
+        return list(islice(seen, offset, size))
+
+    def log(self, limit: int, after: int, **options: Any) -> list[LogEntry]:
+        """The Senate's events are left out for a user who may not see the Senate."""
+        found: list[LogEntry] = []
+        while len(found) < limit and (page := self.ledger.log(after=after, limit=limit, **options)):
+            found += [entry for entry in page if rights.may_read(self.user, entry.stream)]
+            after = page[-1].position
+        return found[:limit]
 
     def why(self, item: str, rubric: str | None, as_of: str | None = None) -> Why:
         why = self.ledger.why(item, rubric=rubric, as_of=as_of)

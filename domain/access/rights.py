@@ -7,6 +7,8 @@ from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.errors import Forbidden
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.domain.senate.events import RATERS_STREAM, SENATE_STREAM
+from verdict_ledger.domain.senate.instructions import INSTRUCTIONS_STREAM
 from verdict_ledger.domain.text import clean_handle
 
 Right = Literal[
@@ -40,6 +42,7 @@ _HOLDERS: dict[Right, set[str]] = {
     "vote": {SEAT},
     "administer": {"admin"},
 }
+_SENATE_STREAMS = (SENATE_STREAM, RATERS_STREAM, INSTRUCTIONS_STREAM)
 
 
 def may(user: User, right: Right) -> bool:
@@ -51,6 +54,11 @@ def check_right(user: User, right: Right) -> None:
     if not may(user, right):
         needed = ["a seat in the Senate" if r == SEAT else r for r in sorted(_HOLDERS[right])]
         raise Forbidden(f"{user.name} may not do this. It needs one of: {', '.join(needed)}.")
+
+
+def may_read(user: User, stream: str) -> bool:
+    """A stream of the log. What a ruling does to items, rubrics and alerts is in theirs."""
+    return stream not in _SENATE_STREAMS or may(user, "see the Senate")
 
 
 def rating_as(

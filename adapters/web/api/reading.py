@@ -119,8 +119,11 @@ def log(
     limit: Limit = PAGE,
     as_of: Text = None,
 ) -> Response:
-    """For the next page, give the last position as `after`."""
-    found = visitor.ledger.log(item=item, rubric=rubric, after=after, limit=limit + 1, as_of=as_of)
+    """For the next page, give the last position as `after`.
+
+    The Senate's events are left out unless the user may see the Senate.
+    """
+    found = visitor.log(item=item, rubric=rubric, after=after, limit=limit + 1, as_of=as_of)
     return answer(LogPage(found[:limit], len(found) > limit))
 
 

@@ -73,6 +73,10 @@ def flow(visitor: Admitted, rubric: Text = None, type: ImageType = "svg") -> Res
 def export(
     visitor: Admitted, format: ExportFormat, type: FileType, rubric: Text = None
 ) -> Response:
+    if format == "events":
+        # This export is the whole log, with the Senate's votes.
+        visitor.must("see the Senate")
+
     def write(file: IO[bytes]) -> None:
         visitor.ledger.export(format, file, file_type=type, rubric=rubric)
 

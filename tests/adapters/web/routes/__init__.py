@@ -27,7 +27,7 @@ AREAS = (
     stages,
 )
 ROUTES = {route: row for area in AREAS for route, row in area.ROUTES.items()}
-OPEN = people.OPEN | {"GET /style.css", "GET /scripts/{name}"}
+OPEN = people.OPEN | {"GET /style.css", "GET /healthz", "GET /scripts/{name}"}
 
 
 def visit(client, route, about=ITEM, **more):

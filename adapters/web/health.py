@@ -1,0 +1,54 @@
+"""Whether the server can reach its database: for a monitor, and for the server's own log."""
+
+import logging
+from asyncio import wrap_future
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import UTC, datetime
+
+from anyio import move_on_after
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+
+from verdict_ledger.adapters.web.access import GuardedRoute
+from verdict_ledger.adapters.web.wording import for_a_page
+from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.ledger import Ledger
+
+router = APIRouter(route_class=GuardedRoute)
+# The pool waits 30 seconds for a connection, which is longer than a monitor does.
+ANSWER_SECONDS = 3
+
+
+def log_failure(error: StoreError) -> None:
+    """It leaves out the request's address, which can hold a token."""
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    logging.getLogger("verdict_ledger").error("%s %s", now, for_a_page(error.message))
+
+
+class Health:
+    """Anyone may ask, so those who ask at the same time share one query."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._worker = ledger, ThreadPoolExecutor(1)
+        self._asking: Future[bool] | None = None
+
+    async def is_well(self) -> bool:
+        if self._asking is None or self._asking.done():
+            self._asking = self._worker.submit(self._reads)
+        with move_on_after(ANSWER_SECONDS):
+            return await wrap_future(self._asking)
+        return False
+
+    def _reads(self) -> bool:
+        try:
+            self._ledger.position()
+        except StoreError as error:
+            log_failure(error)
+            return False
+        return True
+
+
+@router.get("/healthz")
+async def healthz(request: Request) -> Response:
+    well = await request.app.state.health.is_well()
+    return JSONResponse({"ok": well}, 200 if well else 503)
