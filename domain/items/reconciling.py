@@ -26,8 +26,6 @@ def reconcile(item: Item, command: Reconcile, by: str) -> ItemReconciled:
         )
     if command.verdict is not None:
         check_verdict(command.verdict)
-    elif not command.scores:
-        raise InvalidInput("A reconciliation needs a verdict, final scores or both.", "verdict")
     return ItemReconciled(
         revision=revision.number,
         rubric_version=revision.rating_version,
@@ -44,13 +42,31 @@ def may_reconcile(revision: Revision, by: str) -> bool:
 
 def settled_scores(revision: Revision) -> Scores:
     """Earlier final scores, and elsewhere each score that all who gave one agree on."""
-    settled = {
+    unopposed = {
         name: next(iter(given)) for name, given in _given(revision).items() if len(given) == 1
     }
-    if revision.reconciliation and (final := revision.reconciliation.event).scores:
-        scorer = revision.rating_scorer
-        settled |= revision.assess(final.scores, final.rubric_version, scorer).scores
-    return settled
+    return unopposed | _earlier_final_scores(revision)
+
+
+def agreed_scores(revision: Revision) -> Scores:
+    """Earlier final scores, and elsewhere each score that every rater gave.
+
+    Someone who includes a paper is not asked for a reason to exclude it, so they have not agreed
+    to the reason that another rater gave.
+    """
+    said = [own for rater in revision.raters.values() if (own := scores_so_far(revision, rater))]
+    agreed = {
+        name: score
+        for name, score in settled_scores(revision).items()
+        if all(name in own for own in said)
+    }
+    return agreed | _earlier_final_scores(revision)
+
+
+def _earlier_final_scores(revision: Revision) -> Scores:
+    if not (revision.reconciliation and (final := revision.reconciliation.event).scores):
+        return {}
+    return dict(revision.assess(final.scores, final.rubric_version, revision.rating_scorer).scores)
 
 
 def contradicts_itself(revision: Revision) -> bool:
@@ -79,6 +95,9 @@ def _final_scores(revision: Revision, command: Reconcile) -> Scores:
             "settle that.",
             left[0],
         )
+    # This comes second, since a verdict alone would not get past the check above.
+    if command.verdict is None and not command.scores:
+        raise InvalidInput("A reconciliation needs a verdict, final scores or both.", "verdict")
     if command.verdict is None and final.missing:
         raise InvalidInput(
             f"These scores give no verdict without {listed(list(final.missing))}. "

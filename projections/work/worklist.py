@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from verdict_ledger.domain.items.reconciling import may_reconcile, settled_scores
+from verdict_ledger.domain.items.reconciling import agreed_scores, may_reconcile
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import scores_so_far
 from verdict_ledger.domain.rubrics.model import Label, Scores, Status
@@ -51,7 +51,7 @@ class Standpoints:
 
     # By dimension: each score that was given, and by whom.
     given: dict[str, list[tuple[Label, list[str]]]]
-    # Earlier final scores, and elsewhere those that the raters agree on.
+    # Earlier final scores, and elsewhere those that every rater gave alike.
     settled: Scores
     may_reconcile: bool
 
@@ -64,7 +64,7 @@ def standpoints_of(item: Item, by: str) -> Standpoints:
             given.setdefault(name, {}).setdefault(score, []).append(rater.name)
     return Standpoints(
         {name: list(sides.items()) for name, sides in given.items()},
-        settled_scores(revision),
+        agreed_scores(revision),
         may_reconcile(revision, by),
     )
 

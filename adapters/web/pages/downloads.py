@@ -6,15 +6,20 @@ from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO
 
-from fastapi import Response
+from fastapi import HTTPException, Response
 from fastapi.responses import StreamingResponse
 
 
 def download(write: Callable[[IO[bytes]], object], *name: object, ending: str) -> Response:
-    with ExitStack() as unless_sent:
-        file = unless_sent.enter_context(TemporaryFile())
-        write(file)
-        unless_sent.pop_all()
+    try:
+        with ExitStack() as unless_sent:
+            file = unless_sent.enter_context(TemporaryFile())
+            write(file)
+            file.flush()
+            unless_sent.pop_all()
+    except OSError as error:
+        cause = f"The server could not write the file to its temporary folder: {error.strerror}."
+        raise HTTPException(503, cause) from None
     stem = "-".join(re.sub(r"[^A-Za-z0-9_]+", "-", str(part)) for part in name if part)
     headers = {
         "Content-Disposition": f'attachment; filename="{stem}.{ending}"',

@@ -13,9 +13,12 @@ from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import HIDDEN_FLAG
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import check_text
+from verdict_ledger.projections.cards.card import CardReconciliation
 from verdict_ledger.projections.cards.queue import Reason
 from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.work.worklist import Worklist
@@ -76,6 +79,7 @@ def reconcile_page(
     task, definition = _asked(visitor, item, card.rubric)
     standpoints = visitor.ledger.standpoints(item, rubric=card.rubric)
     scores = score_fields(task.dimensions)
+    settled = filled_in(scores, standpoints.settled)
     return page(
         request,
         "reconcile",
@@ -84,11 +88,20 @@ def reconcile_page(
         rubric=definition,
         standpoints=standpoints,
         scores=scores,
-        settled=filled_in(scores, standpoints.settled),
+        settled=settled,
+        given=settled | _last_decision(card.reconciliation),
         reason=reason,
         reasons=REASON_WORDS,
         waiting=_worklist(visitor, limit=0).total(card.rubric, reason),
     )
+
+
+def _last_decision(last: CardReconciliation | None) -> dict[str, str]:
+    """A new decision replaces the whole of the last one, so the form starts from all of it."""
+    if last is None:
+        return {"verdict": ""}
+    given = {"verdict": last.verdict or "", "reason": "" if last.reason == ERASED else last.reason}
+    return given | ({"overrule": "on"} if last.contradicted else {})
 
 
 @router.post("/reconcile")
@@ -102,6 +115,13 @@ def reconcile(
 ) -> Response:
     task, definition = _asked(visitor, item, rubric)
     scores, mistakes = read_scores(form, definition, task.dimensions, required=False)
+    if scores:
+        # The ledger would fill these in from the raters' scores, though the form shows a blank.
+        given = visitor.ledger.standpoints(item, rubric=rubric).given
+        unasked = scorer_of(definition).unasked(scores)
+        for name in task.dimensions:
+            if len(given.get(name, ())) == 1 and name not in {*scores, *unasked}:
+                mistakes.setdefault(f"score.{name}", f"Give the final {name.replace('_', ' ')}.")
     if not check_text(form.get("reason", ""), "reason").strip():
         mistakes["reason"] = "Say why, for whoever audits this later."
     seen = whole_number(form, "seen")

@@ -1,13 +1,21 @@
-// Typing scores, and hiding the dimensions whose condition is not met. Forms work without this.
+// Typing scores, and hiding the fields whose condition is not met. Forms work without this.
+//
+// On a radio button, Space and the arrows pick a choice, when the reader may have meant to scroll.
+// So the focus rests on the group around it, unless the user has reached the button with Tab.
 const groups = [...document.querySelectorAll("fieldset[data-when]")];
 const form = groups[0]?.form;
 const typedGroups = () => groups.filter((group) => "typed" in group.dataset && !group.hidden);
-const inputOf = (group) => group.querySelector("[type=radio]:checked") ?? group.querySelector("input");
 const keysOf = (group) => [...group.querySelectorAll("[data-key]")];
 
 // The dimension that digits go to, and those typed there that may yet become a longer number.
 let current = document.querySelector("fieldset[data-typed][aria-invalid]");
 let begun = "";
+let lastPicked = null;
+
+function restOn(group, options) {
+  group.tabIndex = -1;
+  group.focus(options);
+}
 
 function showWhatIsAsked() {
   // A condition names only earlier dimensions, and one that is disabled has no value.
@@ -21,7 +29,7 @@ function showWhatIsAsked() {
 function moveOn() {
   const asked = typedGroups();
   // The last dimension keeps the focus, so that a second thought replaces the first.
-  inputOf(asked[asked.indexOf(current) + 1] ?? current).focus();
+  restOn(asked[asked.indexOf(current) + 1] ?? current);
   begun = "";
 }
 
@@ -42,12 +50,24 @@ function type(event) {
   const choice = matches.find((input) => input.dataset.key === typed);
   if (choice) {
     choice.checked = true;
-    choice.focus();
+    lastPicked = choice;
+    restOn(current);
+    choice.scrollIntoView({ block: "nearest" });
     showWhatIsAsked();
   }
   if (choice && matches.length === 1) moveOn();
   else if (matches.length) begun = typed;
 }
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[type=radio]:not(:focus-visible)")) return;
+  lastPicked = target;
+  restOn(target.closest("fieldset"), { preventScroll: true });
+});
+document.addEventListener("keydown", ({ key, target }) => {
+  // Tab goes on from the choice that was just picked, and not back into its group.
+  if (key === "Tab" && target === lastPicked?.closest("fieldset")) lastPicked.focus();
+});
 
 if (form) {
   showWhatIsAsked();
@@ -72,12 +92,13 @@ if (typedGroups().length) {
   });
   document.addEventListener("keydown", (event) => {
     const command = event.ctrlKey || event.metaKey;
-    if (event.key === "Enter" && command && event.target.form === form) return form.requestSubmit();
+    const saves = event.target.matches("body, fieldset") || (command && event.target.form === form);
+    if (event.key === "Enter" && saves && !event.repeat) return form.requestSubmit();
     if (command || event.altKey || event.repeat || event.target.matches("textarea, input:not([type])")) return;
     if (/^[-.\d]$/.test(event.key)) type(event);
   });
   // Unlike autofocus, this leaves the evidence in view on a small screen.
   const wrong = current;
   current ??= typedGroups()[0];
-  inputOf(current).focus({ preventScroll: !wrong });
+  restOn(current, { preventScroll: !wrong });
 }

@@ -23,6 +23,7 @@ from verdict_ledger.projections.replay.proposed import differ, trial_of
 from verdict_ledger.projections.replay.sentences import new_words
 
 router = page_router()
+_NAME_FIELDS = {"suspend": "rater", "reinstate": "suspended"}
 
 
 @router.get("/senate")
@@ -149,7 +150,11 @@ def propose(request: Request, visitor: Admitted, form: Form, case: str) -> Respo
     motion: Any = form.get("motion")
     if motion not in get_args(MotionKind) or motion == "amend":
         raise InvalidInput("Choose a motion.", "motion")
-    field = {"suspend": "rater", "reinstate": "suspended"}.get(motion)
+    # Without its script, the page shows every motion's fields.
+    for kind, other in _NAME_FIELDS.items():
+        if kind != motion and form.get(other):
+            raise InvalidInput(f"Only a motion to {kind} takes this name. Clear it.", other)
+    field = _NAME_FIELDS.get(motion)
     rater = form.get(field, "").strip() if field else None
     if field and not rater:
         raise InvalidInput(f"Choose whom to {motion}.", field)
