@@ -75,8 +75,8 @@ def corrected_rate(strata: Strata, z: float = Z, *, finite: bool = True) -> Inte
 def difference(group: Strata, against: Strata, z: float = Z) -> Interval:
     """One group's rate less another's.
 
-    A reader takes it to say which system is better, and not only how these items came out. So
-    labelling every item must not shrink its interval to nothing.
+    It has no finite correction. With one, labelling every item would shrink the interval to
+    nothing, and the slightest difference between two systems would look certain.
     """
     one, other = (corrected_rate(strata, z, finite=False) for strata in (group, against))
     if one.value is None or other.value is None:
