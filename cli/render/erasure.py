@@ -21,6 +21,8 @@ def show_erasure(erasure: Erasure) -> None:
             f"Beyond reach: {at_positions(erasure.in_names, SHOWN)} it is part of an id, handle, "
             "tag, label, rubric, file name or column heading. Those cannot be erased."
         )
+    if erasure.dry_run and not (erasure.texts or erasure.beyond_reach or erasure.in_names):
+        paragraph(f"{sentences.UNFINISHED}. Without --dry-run, this would finish it.")
     if erasure.cleared:
         paragraph(f"{sentences.CLEARED}.")
     if erasure.to_clear:

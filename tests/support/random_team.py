@@ -142,7 +142,11 @@ class Team:
     def _adopting(self, data, from_now, command, /, *arguments, **options):
         """Run a command that may adopt a rubric, and hold the outcome against the replay."""
         ledger = self.ledger
-        position, before, replay = ledger.position(), ledger.cards(rubric=RUBRIC), ledger.replay(_checked(data))
+        position, before, replay = (
+            ledger.position(),
+            ledger.cards(rubric=RUBRIC),
+            ledger.replay(_checked(data)),
+        )
         assert ledger.position() == position
         result = self.attempt(command, *arguments, **options)
         if ledger.rubric(RUBRIC).version > len(self.versions):
@@ -257,7 +261,9 @@ class WholeTeam(Team):
     def answer(self):
         chance, ledger = self.chance, self.ledger
         plan = chance.choice([[], ["Starch", "Water"]])
-        ledger.submit("answer", rubric="coverage", query="Why?", text=f"{chance.random()}", plan=plan)
+        ledger.submit(
+            "answer", rubric="coverage", query="Why?", text=f"{chance.random()}", plan=plan
+        )
         if chance.random() < 0.8:
             scores = {"answer_quality_score": chance.choice([0.3, 0.85, 1])}
             ledger.rate("answer", scores | {"plan_quality_score": 0.9} if plan else scores)

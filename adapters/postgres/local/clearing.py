@@ -29,6 +29,7 @@ _TABLE_FILE = re.compile(r"(\d+)(?:_[a-z]+)?(?:\.\d+)?")
 def clear(server: LocalServer, conninfo: str, rewrites: Sequence[str], patience: float) -> None:
     """`patience` is how many seconds each step waits for other clients."""
     with psycopg.connect(conninfo, autocommit=True) as connection:
+        connection.execute("SET statement_timeout = 0")
         # A segment of the write-ahead log is otherwise kept for reuse, with all that is in it.
         connection.execute("ALTER SYSTEM SET wal_recycle = off")
         connection.execute("SELECT pg_reload_conf()")

@@ -39,11 +39,11 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
                 "Rows were removed from the log, or put in beside its events." + RUN_VERIFY
             )
     with database.transaction() as connection:
+        first = database.examined(connection)
         fresh = PostgresStore(connection, "pg_temp")
         for table in TABLES:
             fresh.create(table, indexed=False)
         projector = Projector(fresh)
-        first = database.examined(connection)
         project(first, projector, progress=progress)
         with database.locking(connection, "a rebuild"):
             log = database.examined(connection)
