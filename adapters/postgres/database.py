@@ -115,6 +115,9 @@ class Database:
                 # It takes no URL. A function, because a restarted local server has a new socket.
                 datastore.pool.conninfo = lambda: self.conninfo
                 datastore.pool.kwargs = {"row_factory": dict_row}
+                # The pool doubles its pause between attempts, so after a long outage it would stay
+                # away for as long again. Once it has given up, the next request makes it try anew.
+                datastore.pool.reconnect_timeout = 10
                 if not self.server:
                     # Behind a pooler, another client's prepared statement may have the same name.
                     datastore.pool.kwargs["prepare_threshold"] = None
