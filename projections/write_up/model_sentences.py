@@ -142,7 +142,7 @@ def _validation(found: Validation, subject: str) -> Iterator[str]:
     yield (
         f"Against people's decisions on {on}, {subject} had a sensitivity of "
         f"{judging.figure(found.sensitivity)} and a specificity of "
-        f"{judging.figure(found.specificity)}, with 95% intervals."
+        f"{judging.figure(found.specificity)}, with {found.confidence:.0%} intervals."
     )
     yield from (without_remedies(caution.text) for caution in found.cautions)
 
@@ -166,7 +166,7 @@ def _certificate(found: Certificate) -> str:
         )
     return (
         f"{which} was certified by {found.by} on {day(found.recorded_at)}{only}, with {rates} "
-        "(required lower bounds: "
+        f"({found.confidence:.0%} intervals; required lower bounds: "
         f"{judging.minimums(found.min_sensitivity, found.min_specificity)}). "
         f"Of the {counted(found.ratings, 'rating')} by people behind this, the software kept "
         f"{found.blind_ratings:,} blind. The certificate {state}."

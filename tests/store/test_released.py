@@ -37,6 +37,8 @@ def figures(command, **parts):
 # What a release recorded and has been corrected since. Intervals had no pseudo-items and were too
 # narrow, and items with one rating entered some values and standard errors.
 CORRECTED = {
+    # Only approvals were counted as at risk.
+    **{name: {("judges", "judges", "at_risk")} for name in ("format-2", "release-2")},
     "format-1": figures(
         "agreement --rubric evidence",
         percent="low",

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.unit_of_work import Actor, UnitOfWork
 from verdict_ledger.core.view import LedgerView
@@ -56,6 +57,7 @@ class Session:
     @contextmanager
     def rehearsing(self) -> Iterator[UnitOfWork]:
         with self.database.reading() as log:
+            lift_time_limits(log.connection)
             yield UnitOfWork(log, Actor(self.by, self.channel), self.now(log), None)
 
     def now(self, log: Log) -> str:

@@ -12,6 +12,7 @@ from verdict_ledger.adapters.files.output.history import history_claim, paper_na
 from verdict_ledger.adapters.files.output.sheets import write_csv
 from verdict_ledger.adapters.files.output.writing import Output, write_object, write_values, writing
 from verdict_ledger.adapters.files.output.xlsx import write_xlsx
+from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
@@ -71,6 +72,7 @@ class Exporting(Service):
                 "Events are exported whole." + remedy("Leave out ", Option(given), "."), given
             )
         with self._session.reading(as_of) as now, writing(output) as file:
+            lift_time_limits(now.log.connection)
             now.check_rubric(rubric)
             rubric = rubric or _USUAL_RUBRIC.get(format)
             tags = checked_where(now.store, rubric, where)

@@ -61,6 +61,8 @@ def test_long_jobs_outlast_a_time_limit_and_queries_keep_it(
         hurried.submit("c1", rubric="evidence", text="A claim")
         assert hurried.verify().ok and hurried.rebuild().events == 2
         hurried.backup(tmp_path / "b")
+        assert hurried.export("cards", tmp_path / "cards.csv").entries == 1
+        assert hurried.erase("c1", reason="r", dry_run=True).texts == 1
         with pytest.raises(StoreError, match="statement_timeout%3D0"):
             hurried.card("c1")
     with given(url, new_ledger(), "statement_timeout=500") as hurried:
