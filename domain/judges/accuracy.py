@@ -54,6 +54,7 @@ def corrected_rate(strata: Strata, z: float = Z, *, finite: bool = True) -> Inte
     """The share of the frame that people would approve.
 
     With `finite`, the interval shrinks to nothing as people come to label the whole frame.
+    Without it, the frame is itself taken as a sample of the items that might have been.
     """
     if not (total := sum(stratum.items for stratum in strata.each)):
         return Interval(low=0, high=1)
@@ -64,9 +65,11 @@ def corrected_rate(strata: Strata, z: float = Z, *, finite: bool = True) -> Inte
             ((p.high if most else p.low) - p.share) * p.size * math.sqrt(p.unseen if finite else 1)
             for p in parts
         ]
-        bounds.append(
-            sum(p.size * p.share for p in parts) + (1 if most else -1) * math.hypot(*sides)
-        )
+        approved = sum(p.size * p.share for p in parts)
+        if not finite:
+            # Other items would also fall differently between the strata.
+            sides += [z * math.sqrt(p.size) * (p.share - approved / total) for p in parts]
+        bounds.append(approved + (1 if most else -1) * math.hypot(*sides))
     known = [stratum for stratum in strata.each if stratum.decided]
     value = sum(map(_approvals, known)) / sum(s.items for s in known) if _is_known(strata) else None
     return Interval(value=value, low=max(0.0, bounds[0] / total), high=min(1.0, bounds[1] / total))

@@ -1,5 +1,6 @@
 import math
 import random
+from collections import Counter
 from functools import partial
 
 import pytest
@@ -77,6 +78,22 @@ def test_a_difference_is_newcombes_however_much_of_the_frame_is_labelled(size):
     assert confint_proportions_2indep(56, 70, 48, 80, method="newcomb") == bounds(
         accuracy.difference(one, other)
     )
+
+
+@pytest.mark.parametrize("labelled", [50, 100])
+@pytest.mark.parametrize("right", [0.7, 0.95])
+def test_a_difference_holds_the_systems_own_however_good_the_judge(right, labelled):
+    chance = random.Random(1)
+
+    def group(rate):
+        good = [chance.random() < rate for _ in range(100)]
+        items = [(truth == (chance.random() < right), truth) for truth in good]
+        seen, sizes = Counter(items[:labelled]), Counter(said for said, _ in items)
+        return strata(*((sizes[s], seen[s, True], seen[s, False]) for s in (True, False)))
+
+    found = [accuracy.difference(group(0.7), group(0.6)) for _ in range(2_000)]
+    held = sum(one.low <= 0.1 <= one.high for one in found) / len(found)
+    assert 0.93 <= held <= 0.99
 
 
 @pytest.mark.parametrize(("better", "worse"), [(118, 59), (3, 9), (5, 5), (1, 0), (4_100, 4_000)])
