@@ -90,3 +90,8 @@ def _has_had(item: Item, name: str, value: str) -> bool:
 
 def has_tags(tags: Mapping[str, str], wanted: Mapping[str, str] | None) -> bool:
     return not wanted or wanted.items() <= tags.items()
+
+
+def value_of(tags: Mapping[str, str], name: str) -> str | None:
+    """However this item spells the tag's name."""
+    return tags.get(spelling_among(name, tags) or name)

@@ -8,6 +8,7 @@ from verdict_ledger.domain.items.aspects import Said, firsts_in, has_aspects, sa
 from verdict_ledger.domain.items.events import RaterScored, Rating
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import asked_of_raters
+from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.coverage import ASPECT_STATUSES
 from verdict_ledger.domain.rubrics.model import Kind
@@ -34,7 +35,7 @@ def count_aspects(
             ):
                 _count(whole, item, revision, basis)
                 if group_by:
-                    _count(parts[revision.tags.get(group_by)], item, revision, basis)
+                    _count(parts[value_of(revision.tags, group_by)], item, revision, basis)
     return whole, parts
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verdict_ledger.domain.agreement.observations import comparable
+from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import VOTES, Pattern, models_in, pattern_of
@@ -80,7 +81,7 @@ class _Reader:
         for values, count in self._store.tally(VOTES, asked, {**self._where, **where}).items():
             yield self.whole, values[: len(columns)], count
             if self._group_by:
-                value = packing.unpack_tags(values[-1]).get(self._group_by)
+                value = value_of(packing.unpack_tags(values[-1]), self._group_by)
                 yield self.parts[value], values[:-1], count
 
     def read_failures(self) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused, suggestion
+from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.packing import unpack_tags
+from verdict_ledger.projections.engine.packing import unpack_tags, with_tags
 from verdict_ledger.projections.engine.store import Store
 
 SHOWN = 30
@@ -39,12 +40,25 @@ def checked_where(
     known, checked = known_tags(store, rubric) if where else {}, {}
     for given, value in (where or {}).items():
         name = checked_name(known, given)
-        checked[name] = value = clean_id(value, name)
-        if value not in known[name]:
+        value = clean_id(value, name)
+        # Items may spell one name in different ways, and a query can match only one of them.
+        spellings = [other for other in sorted(known) if handle_key(other) == handle_key(name)]
+        having = [other for other in spellings if value in known[other]]
+        if not having:
+            values = {each for other in spellings for each in known[other]}
             raise NotFound(
-                f"No item has {name}={value}.{suggestion(value, known[name])} "
-                f"Its values: {_some(known[name])}."
+                f"No item has {name}={value}.{suggestion(value, values)} "
+                f"Its values: {_some(values)}."
             )
+        if len(having) > 1:
+            odd = {"rubric": rubric, "tags": with_tags({having[0]: value})}
+            items = {item for (item,) in store.tally(CARDS, ("item",), odd)}
+            raise Refused(
+                f"Some items have {having[0]}={value} and others {having[1]}={value}, so either "
+                f"would leave some out. These have the first: {_some(items)}."
+                + remedy("Remove it from each with ", Job("tag"), ", and then set the other.")
+            )
+        checked[having[0]] = value
     return checked
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verdict_ledger.domain.items.events import ItemRevised
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
-from verdict_ledger.domain.items.tags import has_tags
+from verdict_ledger.domain.items.tags import has_tags, value_of
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
 from verdict_ledger.domain.judges.second_thoughts import doubts
 from verdict_ledger.domain.judges.verdicts import Answer, peoples_verdict, rated_at
@@ -109,7 +109,8 @@ class Framer:
                 frame.doubts.update(dict.fromkeys(unpack_names(people and doubted), count))
                 frame.withdrawn += count * self.subject.withdrew(said)
                 if group_by:
-                    frame.groups[unpack_tags(tags).get(group_by)][Label(answer, people)] += count
+                    group = value_of(unpack_tags(tags), group_by)
+                    frame.groups[group][Label(answer, people)] += count
 
         for (said, people, *rest), count in self._store.tally(
             JUDGED, columns, self._chosen

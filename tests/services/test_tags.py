@@ -221,3 +221,18 @@ def test_a_topic_must_be_a_tag_that_items_have(ledger, bring):
     ledger.seat("lead")
     with pytest.raises(Refused, match="Tags: topic"):
         ledger.propose(ledger.open_case().case, "amend", rubric=with_topic("subject"))
+
+
+def test_two_spellings_of_a_name_leave_no_item_out_unseen(ledger):
+    for item, tags in {"a": {"Night": "1"}, "b": {"night": "2"}, "c": {"Night": "2"}}.items():
+        ledger.submit(item, rubric="evidence", text="A claim", tags=tags)
+        for rater in ("ann", "bob"):
+            ledger.acting_as(rater).rate(item, STRONG)
+    assert [card.item for card in ledger.cards(where={"night": "1"})] == ["a"]
+    groups = ledger.agreement("evidence", group_by="night").by_tag
+    assert [(part.group, part.agreement.items) for part in groups] == [("1", 1), ("2", 2)]
+    with pytest.raises(Refused, match=r"Night=2 and others night=2.*first: c"):
+        ledger.cards(where={"night": "2"})
+    ledger.tag("c", {"Night": ""})
+    ledger.tag("c", {"night": "2"})
+    assert [card.item for card in ledger.cards(where={"night": "2"})] == ["b", "c"]
