@@ -11,6 +11,8 @@ TAGS = 50
 TAG_CHARACTERS = 200
 # On one letter. Putting a run of them in order takes time in the square of its length.
 ACCENTS = 500
+# How many ratings a rubric or a round may ask for on one item.
+RATINGS = 1_000
 NESTING = 32
 DIMENSIONS = 200
 LABELS = 200

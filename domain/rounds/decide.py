@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.decision import Addressed, Decision, Sweep
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, quoted
 from verdict_ledger.domain.handles import spelling_among
@@ -49,6 +50,9 @@ def check_round(command: OpenRound, rounds: Collection[str]) -> None:
         if (count := getattr(command, name)) is not None and (type(count) is not int or count < 1):
             cannot = Message(Option(name), f" cannot be {quoted(count)}. Give 1 or more.")
             raise InvalidInput(cannot, name)
+    if (command.ratings or 0) > limits.RATINGS:
+        past = f" cannot be {quoted(command.ratings)}. The limit is {limits.RATINGS:,}."
+        raise InvalidInput(Message(Option("ratings"), past), "ratings")
     if command.balance and not command.sample:
         raise InvalidInput(
             Message(Option("balance"), " needs ", Option("sample", "N"), "."), "sample"

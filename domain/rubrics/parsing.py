@@ -255,6 +255,8 @@ def _check_policy(rubric: Rubric) -> None:
     for name, least in (("min_ratings", 1), ("min_human_ratings", 0), ("flag_gap", 1)):
         if getattr(policy, name) < least:
             _fail(f"policy.{name}", f"must be {least} or more")
+        if name != "flag_gap" and getattr(policy, name) > limits.RATINGS:
+            _fail(f"policy.{name}", f"is over the limit of {limits.RATINGS:,}")
     if not 0 <= policy.kappa_floor < 1:
         _fail("policy.kappa_floor", "must be at least 0 and below 1")
     if (topic := policy.topic) is not None and (

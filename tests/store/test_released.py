@@ -56,7 +56,7 @@ CORRECTED = {
         pabak="standard_error low high",
     )
     # An amendment was credited to whoever voted last, and not to the Senate's case.
-    | {("why c1", "decisions", "adopted_by")}
+    | {("why c1", "decisions", "adopted_by")},
 }
 
 

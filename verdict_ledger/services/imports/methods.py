@@ -66,8 +66,8 @@ class Importing(Service):
             zone_named(check_text(zone, "zone"))
         if not all(isinstance(path, str | PathLike) for path in paths):
             raise InvalidInput("Give each path as its own argument, as in *paths.", "paths")
-        if batch_size < 1:
-            raise InvalidInput("batch_size must be 1 or more.", "batch_size")
+        if not 1 <= batch_size <= 1_000_000:
+            raise InvalidInput("batch_size must be from 1 to 1,000,000.", "batch_size")
         brought = read_rubric(rubric) if rubric and _is_file(rubric) else None
         options = Options(
             format=format,

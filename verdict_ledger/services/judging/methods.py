@@ -67,6 +67,8 @@ class Judging(Service):
             ("concurrency", concurrency, 1, 256),
             ("timeout", timeout, 0.001, 86_400),
             ("retries", retries, 0, 100),
+            ("temperature", temperature or 0, 0, 100),
+            ("max_tokens", 1 if max_tokens is None else max_tokens, 1, 100_000_000),
         ):
             if not low <= value <= high:
                 raise InvalidInput(f"{name} must be from {low} to {high:,}.", name)
