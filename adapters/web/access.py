@@ -11,7 +11,6 @@ from verdict_ledger.adapters.web.jobs import API, JOB_OF_ROUTE, OPEN_ROUTES, Job
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
-from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.services.sign_ins import SignIns
 
@@ -72,13 +71,6 @@ async def _admit(
 Admitted = Annotated[Visitor, Depends(_admit)]
 
 
-def page_needs(right: Right, shows: Shows) -> Any:
-    return Depends(_admit)
-
-
-api_needs = page_needs
-
-
 class GuardedRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
@@ -92,6 +84,3 @@ class GuardedRoute(APIRoute):
 
 def api_router(tag: str) -> APIRouter:
     return APIRouter(prefix=API, tags=[tag], route_class=GuardedRoute)
-
-
-guarded_router = api_router

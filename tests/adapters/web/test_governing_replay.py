@@ -174,3 +174,10 @@ def test_a_motion_has_its_totals_and_every_flip_as_it_was_proposed(ledger, lead,
     assert sorted(flip["item"] for flip in cli.json("senate", "flips", "1")) == proposed
     assert len(lead.get("/api/v1/senate/flips?case=1").json()) == 210
     assert re.search(r"approved +210 +0", cli.run("senate", "show", "1").out)
+
+
+def test_looking_through_the_flips_keeps_the_terms_of_the_change(ledger, lead):
+    rated(ledger)
+    shown = lead.fill_in("/replay", "/replay", **STRICTER, reason="Too lax", from_now="on")
+    again = lead.get(href(shown, "Flips").removesuffix("#items")).text
+    assert 'name="from_now" checked' in again and "Too lax</textarea>" in again

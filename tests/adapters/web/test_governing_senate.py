@@ -192,3 +192,11 @@ def test_double_clicks_act_once_and_back_returns_to_the_replay(open_page, ledger
     click_twice("Cast the vote", "You voted yes, and the motion carried")
     [case] = ledger.senate().cases
     assert (case.ruling, len(case.motions), ledger.rubric("screening").version) == ("amend", 1, 3)
+
+
+def test_a_name_for_another_motion_is_refused_where_no_script_hides_it(ledger, user):
+    ledger.seat("me")
+    ledger.open_case(reason="A doubt")
+    page = user("me").fill_in("/case?case=1", "/case/propose", motion="dismiss", rater="ann")
+    assert "Only a motion to suspend takes this name" in page.text
+    assert ledger.dossier("1").motions == []
