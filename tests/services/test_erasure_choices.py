@@ -88,6 +88,7 @@ def test_an_items_history_says_who_erased_it_when_and_why(reworded, cli):
     assert (erased.position, erased.recorded_at) == (recorded.position, recorded.recorded_at)
     assert (erased.status, flagged.type) == (rated.status, "flag.raised.v1")
     assert erased.summary in cli.run("why", "c1").out
+    assert [e.position for e in reworded.log(item="c1")[-2:]] == [erased.position, flagged.position]
     assert "erased" not in cli.run("why", "c3").out
 
 

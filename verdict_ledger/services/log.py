@@ -6,6 +6,8 @@ from verdict_ledger.adapters.postgres.log import PAGE
 from verdict_ledger.core.arguments import check_page
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.domain.erasure.events import ERASURES_STREAM
+from verdict_ledger.projections.reports.erasures import erasures_of
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 
 
@@ -25,7 +27,11 @@ class Events(Service):
             if item is None:
                 records = now.log.between(after, now.position if limit is None else after + limit)
             else:
-                records = [r for r in now.item(item, rubric).records if r.position > after][:limit]
+                found = now.item(item, rubric)
+                erasures = now.log.streams([ERASURES_STREAM] if found.erased else [])
+                own = found.records + erasures_of(found, erasures)
+                later = (record for record in own if record.position > after)
+                records = sorted(later, key=lambda record: record.position)[:limit]
             return [log_entry(record) for record in records]
 
     def follow(
