@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from verdict_ledger.adapters.web.jobs import API, JOB_OF_ROUTE, OPEN_ROUTES, Job
+from verdict_ledger.adapters.web.jobs import API, JOB_OF_ROUTE, OPEN_ROUTES, WebJob
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
@@ -32,7 +32,7 @@ def signed_in(request: Request) -> User | None:
 _bearer = HTTPBearer(auto_error=False, description="A token from `vledger user add`.")
 
 
-def _job_of(request: Request) -> Job:
+def _job_of(request: Request) -> WebJob:
     return JOB_OF_ROUTE[f"{request.method} {request.scope['route'].path}"]
 
 

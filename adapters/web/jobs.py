@@ -13,7 +13,7 @@ API = "/api/v1"
 
 
 @dataclass(frozen=True)
-class Job:
+class WebJob:
     right: Right
     shows: Shows
     pages: str = ""
@@ -43,8 +43,8 @@ OPEN_ROUTES = {
 }
 
 JOBS = {
-    "arrive": Job("sign in", Shows.NO_RATINGS, pages="GET /", api="GET /me", short=True),
-    "rate": Job(
+    "arrive": WebJob("sign in", Shows.NO_RATINGS, pages="GET /", api="GET /me", short=True),
+    "rate": WebJob(
         "rate",
         Shows.NO_RATINGS,
         pages="GET /work, GET /rate, POST /rate, POST /work/finish, POST /work/acknowledge",
@@ -52,32 +52,36 @@ JOBS = {
         short=True,
     ),
     # The right that a command needs depends on what it says: see `api/recording.py`.
-    "record a command": Job(
+    "record a command": WebJob(
         "sign in",
         Shows.RATED_ITEMS,
         api="POST /submit, POST /tag, POST /rate, POST /factuality",
         short=True,
     ),
-    "record a batch": Job("sign in", Shows.RATED_ITEMS, api="POST /batch"),
-    "flag": Job("flag", Shows.ONE_ITEM, pages="POST /flag", api="POST /flag", short=True),
-    "see an item": Job(
+    "record a batch": WebJob("sign in", Shows.RATED_ITEMS, api="POST /batch"),
+    "flag": WebJob("flag", Shows.ONE_ITEM, pages="POST /flag", api="POST /flag", short=True),
+    "see an item": WebJob(
         "see items", Shows.ONE_ITEM, pages="GET /why", api="GET /card, GET /why", short=True
     ),
-    "see an answer's coverage": Job("see items", Shows.RATED_ITEMS, api="GET /coverage"),
-    "make a receipt": Job("see items", Shows.ONE_ITEM, pages="GET /receipt", api="GET /receipt"),
-    "list cards": Job("see items", Shows.RATED_ITEMS, pages="GET /cards", api="GET /cards"),
-    "list rubrics": Job("see items", Shows.NO_RATINGS, api="GET /rubrics", short=True),
-    "see the queue": Job("see the queue", Shows.RATED_ITEMS, pages="GET /queue", api="GET /queue"),
-    "find an item to reconcile": Job("reconcile", Shows.RATED_ITEMS, pages="GET /reconcile/next"),
-    "reconcile": Job(
+    "see an answer's coverage": WebJob("see items", Shows.RATED_ITEMS, api="GET /coverage"),
+    "make a receipt": WebJob("see items", Shows.ONE_ITEM, pages="GET /receipt", api="GET /receipt"),
+    "list cards": WebJob("see items", Shows.RATED_ITEMS, pages="GET /cards", api="GET /cards"),
+    "list rubrics": WebJob("see items", Shows.NO_RATINGS, api="GET /rubrics", short=True),
+    "see the queue": WebJob(
+        "see the queue", Shows.RATED_ITEMS, pages="GET /queue", api="GET /queue"
+    ),
+    "find an item to reconcile": WebJob(
+        "reconcile", Shows.RATED_ITEMS, pages="GET /reconcile/next"
+    ),
+    "reconcile": WebJob(
         "reconcile",
         Shows.ONE_ITEM,
         pages="GET /reconcile, POST /reconcile",
         api="POST /reconcile, POST /retract",
         short=True,
     ),
-    "retract all of a rater's work": Job("reconcile", Shows.TOTALS, api="POST /retract-all"),
-    "see the totals": Job(
+    "retract all of a rater's work": WebJob("reconcile", Shows.TOTALS, api="POST /retract-all"),
+    "see the totals": WebJob(
         "see the whole",
         Shows.TOTALS,
         pages="GET /overview, GET /overview/queries",
@@ -85,92 +89,94 @@ JOBS = {
         "GET /drift",
     ),
     # A lead who rates blind gets a page without totals, from which to run a pilot.
-    "see the stages": Job("see the whole", Shows.NO_RATINGS, pages="GET /stages"),
-    "open a pilot while blind": Job("administer", Shows.NO_RATINGS, pages="POST /stages/pilot"),
-    "see progress": Job(
+    "see the stages": WebJob("see the whole", Shows.NO_RATINGS, pages="GET /stages"),
+    "open a pilot while blind": WebJob("administer", Shows.NO_RATINGS, pages="POST /stages/pilot"),
+    "see progress": WebJob(
         "see the whole",
         Shows.TOTALS,
         pages="GET /stages/round",
         api="GET /progress, GET /rounds, GET /round",
     ),
-    "run rounds and stages": Job(
+    "run rounds and stages": WebJob(
         "administer",
         Shows.TOTALS,
         pages="GET /stages/open, POST /stages/open, POST /stages/close, POST /stages/advance",
         api="POST /round/open, POST /round/close, POST /advance",
     ),
-    "see the judges": Job(
+    "see the judges": WebJob(
         "see the whole",
         Shows.TOTALS,
         pages="GET /judges, GET /judges/validation, GET /judges/mistakes, GET /judges/at-risk, "
         "GET /judges/rates, GET /judges/trial",
         api="GET /judges, GET /validate, GET /estimate, GET /trials, GET /trial",
     ),
-    "certify": Job("administer", Shows.TOTALS, pages="POST /judges/certify", api="POST /certify"),
-    "replay": Job(
+    "certify": WebJob(
+        "administer", Shows.TOTALS, pages="POST /judges/certify", api="POST /certify"
+    ),
+    "replay": WebJob(
         "see the whole",
         Shows.TOTALS,
         pages="GET /replay, POST /replay, GET /replay/file",
         api="POST /replay",
     ),
     # On the pages this is a button of the replay's form, which asks for this job.
-    "adopt": Job("administer", Shows.TOTALS, api="POST /adopt"),
-    "see the Senate": Job(
+    "adopt": WebJob("administer", Shows.TOTALS, api="POST /adopt"),
+    "see the Senate": WebJob(
         "see the Senate",
         Shows.RATED_ITEMS,
         pages="GET /senate, GET /case",
         api="GET /senate, GET /senate/dossier",
     ),
-    "see a motion's flips": Job(
+    "see a motion's flips": WebJob(
         "see the Senate", Shows.TOTALS, pages="GET /case/flips", api="GET /senate/flips"
     ),
-    "open a case": Job(
+    "open a case": WebJob(
         "open cases", Shows.RATED_ITEMS, pages="POST /senate/open", api="POST /senate/open"
     ),
     # On the pages this is a button of the form that opens a case, which asks for this job.
-    "acknowledge alerts": Job("administer", Shows.RATED_ITEMS, api="POST /acknowledge"),
-    "seat members": Job(
+    "acknowledge alerts": WebJob("administer", Shows.RATED_ITEMS, api="POST /acknowledge"),
+    "seat members": WebJob(
         "administer",
         Shows.RATED_ITEMS,
         pages="POST /senate/seats",
         api="POST /senate/seat, POST /senate/unseat",
     ),
-    "propose and vote": Job(
+    "propose and vote": WebJob(
         "vote",
         Shows.RATED_ITEMS,
         pages="POST /case/propose, POST /case/vote",
         api="POST /senate/propose, POST /senate/vote",
     ),
-    "publish": Job(
+    "publish": WebJob(
         "see the whole",
         Shows.TOTALS,
         pages="GET /publish, GET /publish/report, GET /publish/methods, GET /publish/draft, "
         "GET /publish/flow, GET /publish/export, GET /publish/receipt, POST /publish/receipt",
         api="GET /methods, GET /log",
     ),
-    "sign a checkpoint": Job(
+    "sign a checkpoint": WebJob(
         "see the whole",
         Shows.TOTALS,
         pages="POST /publish/sign, GET /publish/checkpoint, GET /publish/signed",
         api="POST /checkpoint",
     ),
-    "back up, or replace the key": Job(
+    "back up, or replace the key": WebJob(
         "administer", Shows.TOTALS, pages="GET /publish/backup, POST /publish/new-key"
     ),
     # What would go includes others' notes, and copies in trials and in other stages.
-    "erase": Job(
+    "erase": WebJob(
         "administer", Shows.TOTALS, pages="GET /why/erase, POST /why/erase", api="POST /erase"
     ),
     # An import by someone who rates blind is kept to items, by the service.
-    "import": Job(
+    "import": WebJob(
         "administer",
         Shows.NO_RATINGS,
         pages="GET /import, POST /import/upload, GET /import/preview, POST /import/preview, "
         "GET /import/template, POST /import/template, GET /import/rubric, POST /import/rubric, "
         "POST /import/rubric-file",
     ),
-    "see people's progress": Job("administer", Shows.RATED_ITEMS, pages="GET /people"),
-    "manage people": Job(
+    "see people's progress": WebJob("administer", Shows.RATED_ITEMS, pages="GET /people"),
+    "manage people": WebJob(
         "administer",
         Shows.NO_RATINGS,
         pages="GET /start, GET /people/person, GET /people/link, POST /people/invite, "

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import count, islice, takewhile
 from typing import Any, TypeVar
 
-from verdict_ledger.adapters.web.jobs import Job
+from verdict_ledger.adapters.web.jobs import WebJob
 from verdict_ledger.domain.access import blindness, rights
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
@@ -37,7 +37,7 @@ class Visitor:
     def must(self, right: Right) -> None:
         rights.check_right(self.user, right)
 
-    def must_do(self, job: Job) -> None:
+    def must_do(self, job: WebJob) -> None:
         self.must(job.right)
         if job.shows is Shows.TOTALS:
             self.must_see_totals()

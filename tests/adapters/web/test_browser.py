@@ -41,7 +41,7 @@ def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
         page.get_by_label(f"Final {name}").select_option(str(score).lower())
     press(page, "Record the decision")
     expect(page.locator("[name=reason]")).to_have_attribute("aria-invalid", "true")
-    page.get_by_label("Reason").fill("It was </textarea> randomised")
+    page.get_by_label("Why you decided so").fill("It was </textarea> randomised")
     ledger.flag(ITEM, reason="Meanwhile")
     press(page, "Record the decision")
     shows(page, "has changed since you looked at it")
