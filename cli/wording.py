@@ -1,6 +1,7 @@
 """The ledger's remedies, as flags and commands."""
 
 import shlex
+from collections.abc import Iterable
 
 from verdict_ledger.domain.remedies import Control, Option, worded
 
@@ -16,13 +17,21 @@ _FLAGS = {
 }
 
 
+def _name(option: Option) -> str:
+    return "--" + _FLAGS.get(option.name, option.name).replace("_", "-")
+
+
+def arguments(options: Iterable[Option]) -> list[str]:
+    """As a command takes them. An option with no value is a switch."""
+    return [word for option in options for word in (_name(option), option.example) if word]
+
+
 def flag(option: Option) -> str:
-    name = _FLAGS.get(option.name, option.name).replace("_", "-")
     example = option.example
     # These hold a user's heading or name, and must survive being pasted into a shell.
     if option.name in ("aliases", "columns", "wide") and "=" in example and example[0] not in "'\"":
         example = shlex.quote(example)
-    return f"--{name} {example}".strip()
+    return f"{_name(option)} {example}".strip()
 
 
 def _typed(control: Control) -> str:

@@ -34,8 +34,6 @@ EXCEPTIONS = {
     # The OpenAPI document says where a token comes from.
     "adapters/web/access.py": {"`vledger user add`"},
 }
-# `Draft.options` is released as words for the command line.
-SPELLS_FLAGS = "adapters/files/tables/import_words.py"
 # A bare pair of hyphens at the end is how an f-string begins a flag.
 NAMED = re.compile(r"(?<![\w-])--(?:[a-z][a-z-]*|\Z)|`vledger\b[^`]*`?")
 
@@ -97,16 +95,9 @@ def test_no_inner_layer_names_a_flag_or_a_command():
         f"{path}:{node.lineno}: {word}"
         for path, node in strings(*INNER)
         for word in NAMED.findall(node.value)
-        if path != SPELLS_FLAGS and word not in EXCEPTIONS.get(path, ())
+        if word not in EXCEPTIONS.get(path, ())
     ]
     assert not named, "\n".join(named)
-
-
-def test_a_drafts_words_are_flags_of_import():
-    words = {n.value for path, n in strings("adapters/files") if path == SPELLS_FLAGS}
-    flags = {word for word in words if word.startswith("--")}
-    assert flags
-    assert flags <= FLAGS["import"]
 
 
 def test_every_job_is_a_command_that_takes_its_options():

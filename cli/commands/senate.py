@@ -77,7 +77,7 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
 @senate.command()
 @click.argument("case")
 @click.argument("motion", type=click.Choice(MOTIONS), metavar="MOTION")
-@click.option("--reason", "--instruction", help="Why. For recalibrate, the instruction to raters.")
+@click.option("--reason", help="Why. For recalibrate, the instruction to raters.")
 @click.option("--rater", metavar="NAME", help="Whom to suspend or reinstate, if it is not plain.")
 @click.option("--file", "rubric", metavar="FILE", help="For amend: the new rubric version.")
 @click.option("--trial", metavar="NAME", help="For amend: show the voters its replay with this.")

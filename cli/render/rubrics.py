@@ -8,6 +8,7 @@ import click
 
 from verdict_ledger.adapters.files.tables.drafting import Draft
 from verdict_ledger.cli.render.terminal import field, hint, paragraph, say, short, table
+from verdict_ledger.cli.wording import arguments
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 
 
@@ -51,11 +52,11 @@ def show_draft(draft: Draft, file: str | None, output: str | None) -> None:
             paragraph(f"Not taken for scores: {', '.join(draft.ignored_columns)}.")
         saved = output or f"{draft.definition.name}.toml"
         for way, options in draft.readings.items():
-            hint("rubric", "init", file or "FILE", *options, lead=f"If they are {way}")
+            hint("rubric", "init", file or "FILE", *arguments(options), lead=f"If they are {way}")
         if not output:
             say(f"\nSave this as {saved}, with -o.")
         if file:
-            hint("import", file, "--rubric", saved, *draft.options)
+            hint("import", file, "--rubric", saved, *arguments(draft.options))
         else:
             hint("rubric", "adopt", saved, "--reason", "WHY")
 

@@ -13,7 +13,6 @@ from verdict_ledger.adapters.files.reading import MISSING, plain
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.guessing import guess_approval, guess_dimension
-from verdict_ledger.adapters.files.tables.import_words import import_words
 from verdict_ledger.adapters.files.tables.layouts import Layout, Values, guess_layout
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
@@ -35,14 +34,14 @@ class Draft:
     # As a rubric file, to be checked and edited.
     toml: str
     # What `vledger import` needs for this file, besides the rubric.
-    options: list[str]
+    options: list[Option]
     # How the file was taken to be laid out, in words.
     layout: str
     ignored_columns: list[str]
     # Where the file could be laid out in two ways: a sentence that says so, and for each way the
     # options with which `vledger rubric init` drafts it.
     doubt: str = ""
-    readings: dict[str, list[str]] = field(default_factory=dict)
+    readings: dict[str, list[Option]] = field(default_factory=dict)
 
 
 def draft_from_template(template: str, name: str | None) -> Draft:
@@ -108,6 +107,5 @@ def draft_rubric(grids: list[Grid], name: str | None) -> Draft:
     rubric = checked_rubric(data)
     advice = "# A draft. Check each type, the order of the labels (lowest first), and [approve].\n"
     words = layout.words + f", going by {grid.source.name}" * (len(grids) > 1)
-    readings = {way: import_words(needed) for way, needed in layout.readings.items()}
     toml = advice + format_rubric(rubric)
-    return Draft(rubric, toml, import_words(options), words, ignored, layout.doubt, readings)
+    return Draft(rubric, toml, options, words, ignored, layout.doubt, layout.readings)

@@ -12,7 +12,7 @@ from verdict_ledger import InvalidInput
 from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid
-from verdict_ledger.cli.wording import for_terminal
+from verdict_ledger.cli.wording import arguments, for_terminal
 
 RUBRIC = 'name = "marks"\n[dimensions.mark]\ntype = "ordinal"\nlabels = [1, 2, 3, 4, 5]\n'
 NOTED = "item\trater\tmark\tnote\n"
@@ -177,12 +177,12 @@ def test_questions_that_share_their_labels_could_be_raters(cli, ledger, write, t
         {"0": "No", "2": "Yes"},
         ["N/A: a survey"],
     )
-    cli.run("import", str(path), "--rubric", saved, *draft.options)
+    cli.run("import", str(path), "--rubric", saved, *arguments(draft.options))
     assert ledger.card("e2").ratings[0].scores == {"blinded": 1, "powered": "N/A: a survey"}
     for options, names in zip(
         draft.readings.values(), (["label"], ["blinded", "powered"]), strict=True
     ):
-        settled = cli.json("rubric", "init", str(path), *options)
+        settled = cli.json("rubric", "init", str(path), *arguments(options))
         assert (settled["doubt"], list(settled["definition"]["dimensions"])) == ("", names)
 
 
@@ -201,10 +201,15 @@ def test_a_draft_proposes_the_id_that_each_rater_rates_once(ledger, write):
     rows = "".join(f"x{n},b,t{n // 2},w{n % 2},{'yes' if n % 3 else 'no'}\n" for n in range(8))
     path = write("crowd.csv", "vote_id,batch_id,text_id,annotator_id,valid\n" + rows)
     draft = ledger.draft_rubric(path)
-    assert draft.options == ["--column", "item=text_id", "--column", "rater=annotator_id"]
+    assert arguments(draft.options) == [
+        "--column",
+        "item=text_id",
+        "--column",
+        "rater=annotator_id",
+    ]
     assert list(draft.definition.dimensions) == ["valid"]
     joined = ledger.draft_rubric(write("parts.csv", PARTS), columns={"item": "model+essay"})
-    assert joined.options[:2] == ["--column", "item=model+essay"]
+    assert arguments(joined.options)[:2] == ["--column", "item=model+essay"]
 
 
 def test_an_exported_id_is_taken_for_rounded_only_once_a_spreadsheet_saved_it(

@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 from verdict_ledger.adapters.files.formats.registry import FORMATS
 from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, RATING_FIELDS, TALL_FIELDS
-from verdict_ledger.adapters.files.tables.import_words import options_in
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.tags import TAG_COLUMN
-from verdict_ledger.domain.remedies import Control, Job, worded
+from verdict_ledger.domain.remedies import Control, Job, Option, worded
 from verdict_ledger.domain.text import check_text
 
 # A form's fields that say something, by name.
@@ -138,10 +137,10 @@ _READERS: dict[str, Callable[[Typed, str], object]] = {
 }
 
 
-def as_typed(words: Iterable[str]) -> Typed:
+def as_typed(options: Iterable[Option]) -> Typed:
     """A draft's options, as the controls that give them."""
     typed: Typed = {}
-    for option in options_in(words):
+    for option in options:
         name, kind, value = option.name, CHOICES[option.name].kind, option.example
         key, _, heading = value.partition("=")
         if kind == "columns":
