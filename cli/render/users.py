@@ -1,5 +1,7 @@
 """Users, their tokens, and the server's address."""
 
+import sys
+
 from verdict_ledger.cli.render.terminal import hint, safe, say, table, warn
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.events import Role
@@ -59,6 +61,9 @@ def show_serving(serving: Serving) -> None:
     say(f"Serving at {serving.url}. Stop with Ctrl-C.")
     if serving.sign_in:
         say(f"Sign in as its admin with this link, and keep it:\n\n  {serving.sign_in}\n")
+    elif serving.invitation and not sys.stdout.isatty():
+        # A service's output goes to a journal, whose every reader could become the admin.
+        say("If you are signed out, run this in a terminal for a link, or `vledger user reissue`.")
     elif invitation := serving.invitation:
         say(f"If you are signed out, use this link. {_terms(invitation)}\n\n  {invitation.link}\n")
     else:

@@ -5,6 +5,7 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from itertools import takewhile
 
 import pytest
 
@@ -158,16 +159,19 @@ def test_only_a_live_admin_gets_a_way_in_and_it_lasts_an_hour(ledger, app, clock
     assert [Client(app).get(link).status_code for link in (lead.link, sent)] == [410, 200]
 
 
-def test_a_later_serve_lets_its_admin_back_in(ledger, app, cli):
+def test_a_later_serve_lets_its_admin_back_in_and_gives_a_journal_no_link(ledger, app, cli):
     ledger.add_user("lead", roles=["admin"])
     before, env = ledger.position(), os.environ | cli.env | {"VLEDGER_URL": "https://testserver/"}
-    with subprocess.Popen(
-        [VLEDGER, "serve", "--port=0", "--by=lead"], env=env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        said = [server.stdout.readline() for _ in "12"]
-        link = (
-            "link" in said[1] and "--by" not in said[1] and next(filter(str.strip, server.stdout))
-        )
-        server.terminate()
-    assert link.strip().startswith("https://testserver/join?code=")
-    assert "First steps" in Client(app).join(link.strip()).text and ledger.position() == before
+
+    def links_printed(read, write):
+        command = [VLEDGER, "serve", "--port=0", "--by=lead"]
+        with subprocess.Popen(command, env=env, stdout=write) as server, os.fdopen(read) as lines:
+            os.close(write)
+            said = list(takewhile(lambda line: "Invite others" not in line, lines))
+            server.terminate()
+        return [line.strip() for line in said if "code=" in line]
+
+    assert links_printed(*os.pipe()) == []
+    [link] = links_printed(*os.openpty())
+    assert link.startswith("https://testserver/join?code=")
+    assert "First steps" in Client(app).join(link).text and ledger.position() == before
