@@ -29,6 +29,7 @@ class OpenRound:
     ratings: int | None = None
     again: bool = False
     reason: str | None = None
+    at_most: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +74,11 @@ def open_round(command: OpenRound, choice: Choice) -> Decision:
     rated = f" that this version of {command.balance} has rated" if command.balance else ""
     if not frame:
         raise Refused(f"The frame is empty: no item of {command.rubric}{rated} was chosen.")
+    if command.at_most is not None and len(frame) > command.at_most:
+        raise Refused(
+            f"That is now {counted(len(frame), 'item')}, and you were shown {command.at_most:,}. "
+            "Check the count, and try again."
+        )
     if size and size > len(frame):
         raise Refused(
             (

@@ -41,8 +41,12 @@ class Rounds(Service):
         ratings: int | None = None,
         again: bool = False,
         reason: str | None = None,
+        at_most: int | None = None,
     ) -> Round:
-        """Record a set of items for people to rate. See `vledger round open`."""
+        """Record a set of items for people to rate. See `vledger round open`.
+
+        `at_most` is how many items its author counted. It is refused if more are chosen by now.
+        """
         check_choice("status", status, Status)
         name, reason = clean_id(name, "round", limits.NAME_CHARACTERS), optional_reason(reason)
         ids = [clean_id(item, "item") for item in ([items] if isinstance(items, str) else items)]
@@ -68,6 +72,7 @@ class Rounds(Service):
                 ratings=ratings,
                 again=again,
                 reason=reason,
+                at_most=at_most,
             )
             check_round(command, [row.key for row in rounds_of(now.store)])
             judges = judges_of(now.store, rubric)

@@ -129,7 +129,10 @@ def _second_look(form: dict[str, str], errors: dict[str, str]) -> dict[str, Any]
         errors["items"] = "Choose “Those listed below”, or empty this list."
     if "sure" not in form:
         errors["sure"] = "Tick this to go on."
-    return {"again": True, "items": items, "status": None if which in ("all", "listed") else which}
+    status = None if which in ("all", "listed") else which
+    # Their decisions are lost, so a stale page must not take more items than it counted.
+    at_most = _count(form.get(f"shown.{which}", ""))
+    return {"again": True, "items": items, "status": status, "at_most": at_most}
 
 
 def _people(form: dict[str, str], able: list[str], errors: dict[str, str]) -> dict[str, Any]:
