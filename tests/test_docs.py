@@ -1,25 +1,21 @@
 """The manual's commands, programs and rubrics are run, and its links are followed."""
 
 import re
-import shlex
 import shutil
 
 import pytest
 
 from tests.support.basics import ROOT
+from tests.support.manual import blocks, run_commands
 from tests.support.model_server import checks_sums
 from verdict_ledger.domain.registry import READERS
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def pages_with(language):
-    found = [page for page in PAGES if blocks(page, language)]
+    found = [page for page in PAGES if blocks(page.read_text(), language)]
     return pytest.mark.parametrize("page", found, ids=[page.name for page in found])
 
 
@@ -30,35 +26,25 @@ def in_a_clone(tmp_path, monkeypatch):
 
 
 @pages_with("console")
-def test_commands_run_and_print_what_is_shown(page, cli, in_a_clone, tmp_path, model):
+def test_commands_run_and_print_what_is_shown(page, cli, in_a_clone, model):
     model.will_say(checks_sums)
-    for session in blocks(page, "console"):
-        for step in session.replace("\\\n", "").split("$ vledger ")[1:]:
-            line, *shown = step.splitlines()
-            # A command must exit 0, unless a comment after it says otherwise, as in "# exits 4".
-            stated = re.search(r"# exits (\d+)", line)
-            command, _, target = line.partition(" > ")
-            ran = cli.run(
-                *shlex.split(command, comments=True), code=int(stated[1]) if stated else 0
-            )
-            if target:
-                (tmp_path / target.split()[0]).write_text(ran.out)
-            for expected in shown:
-                assert expected.removesuffix("...").strip() in ran.out + ran.err
+    for shown, printed in run_commands(page.read_text(), cli):
+        for expected in shown:
+            assert expected.removesuffix("...").strip() in printed
 
 
 @pages_with("python")
 def test_programs_run(page, cli, ledger, monkeypatch, in_a_clone):
     for name, value in cli.env.items():
         monkeypatch.setenv(name, value)
-    for program in blocks(page, "python"):
+    for program in blocks(page.read_text(), "python"):
         exec(program, {})
     assert ledger.verify().events
 
 
 @pages_with("toml")
 def test_rubrics_are_valid(page):
-    assert all(parse_rubric(text).dimensions for text in blocks(page, "toml"))
+    assert all(parse_rubric(text).dimensions for text in blocks(page.read_text(), "toml"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])

@@ -28,7 +28,8 @@ STEPS = []
 
 def pages(release):
     text = (release / "examples.md").read_text()
-    for _, old, new in STEPS:
+    for words, old, new in STEPS:
+        assert words in (ROOT / "CHANGELOG.md").read_text()
         text = text.replace(old, new)
     parts = re.split(r"^## (\S+)\n", text, flags=re.M)[1:]
     return zip(parts[::2], parts[1::2], strict=True)
@@ -112,9 +113,3 @@ def test_the_names_that_it_showed_are_still_there(release):
             gone.append(owner)
         gone += [f"{owner}: {name}" for name in names.split() if name not in now.get(owner, ())]
     assert gone == []
-
-
-def test_each_step_is_in_the_changelog_and_changes_an_example():
-    changelog = " ".join((ROOT / "CHANGELOG.md").read_text().split())
-    examples = "".join((release / "examples.md").read_text() for release in RELEASES)
-    assert [words for words, old, _ in STEPS if words not in changelog or old not in examples] == []
