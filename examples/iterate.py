@@ -4,6 +4,7 @@ One model plans, writes, verifies and judges here, at the server in OPENAI_BASE_
 give each job its own, and let the verifier consult sources.
 """
 
+import os
 import re
 import sys
 
@@ -66,10 +67,13 @@ def iterate(ledger, item, query, *, plan, write, verify, judge, rounds=5):
 
 
 def main(model, query):
+    # A local server needs no key, but the library wants one.
+    client = OpenAI(api_key=os.environ.get("OPENAI_API_KEY") or "none")
+
     def ask(request, **lists):
         parts = [f"{title}:\n" + "\n".join(lines) for title, lines in lists.items() if lines]
         messages = [{"role": "user", "content": "\n\n".join([request, *parts])}]
-        reply = OpenAI().chat.completions.create(model=model, messages=messages)
+        reply = client.chat.completions.create(model=model, messages=messages)
         return reply.choices[0].message.content or ""
 
     def lines(text):

@@ -19,6 +19,7 @@ from verdict_ledger.domain.text import check_data
 # A field that was not asked for does no harm.
 _Validator: Any = extend(Draft202012Validator, {"additionalProperties": lambda *arguments: None})  # type: ignore[no-untyped-call]
 _OPENING = re.compile(r'\{\s*"')
+_OTHER_THOUGHTS = {"[THINK]": "[/THINK]", "<thinking>": "</thinking>"}
 _THOUGHT = "</think>"
 # A reply that quotes that tag more often than this is repaired.
 _QUOTED_TAGS = 20
@@ -43,7 +44,9 @@ def read_reply(text: str, form: Form) -> Ruling:
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"It is not one valid JSON object: {error}.") from None
     if _is_in_a_sentence(text[: opening.start()], text[end:]):
-        raise InvalidInput("Its JSON object is inside a sentence. Give your own, and no words.")
+        raise InvalidInput(
+            "Its JSON object is inside a sentence, or words follow it. Give only yours."
+        )
     check_data(reply, "reply")
     if _is_in_the_item(reply, form):
         raise InvalidInput("Its JSON object is copied from the item. Judge in your own words.")
@@ -54,11 +57,9 @@ def read_reply(text: str, form: Form) -> Ruling:
 
 
 def _is_in_a_sentence(before: str, after: str) -> bool:
-    """Whether words share the object's first or last line, or a sentence goes on below it."""
+    """Whether words share the object's first line, or come after it and so may take it back."""
     before, after = _WRAPPING.sub("", before), _WRAPPING.sub("", after)
-    beside = before.rpartition("\n")[2] + after.partition("\n")[0]
-    following = after.lstrip()[:1]
-    return bool(_PROSE.search(beside)) or following.islower() or following in (",", ";")
+    return bool(_PROSE.search(before.rpartition("\n")[2] + after))
 
 
 def _is_in_the_item(reply: dict[str, Any], form: Form) -> bool:
@@ -90,8 +91,9 @@ def _plain(text: str) -> str:
 
 def _after_thinking(text: str) -> str:
     """The opening tag may be in the model's template. A tag inside the last object is quoted."""
-    if text.lstrip().startswith("[THINK]"):
-        text = text.partition("[/THINK]")[2]
+    for opens, closes in _OTHER_THOUGHTS.items():
+        if text.lstrip().startswith(opens):
+            text = text.partition(closes)[2]
     pieces = text.rsplit(_THOUGHT, _QUOTED_TAGS + 1)
     if len(pieces) == 1:
         return "" if text.lstrip().startswith("<think>") else text

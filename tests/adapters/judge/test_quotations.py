@@ -27,8 +27,10 @@ def read(reply, **content):
         f"`{TEXT}` is what it wants. No.",
         f"It says\n```json\n{TEXT}\n```\nbut that is wrong.",
         f"> {TEXT}\n\nThat is wrong.",
+        f"The student claims:\n{TEXT}\nThat is wrong.",
+        f"```json\n{TEXT}\n```\nI disagree.",
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_an_object_inside_a_sentence_is_not_the_answer(reply):
     with pytest.raises(InvalidInput, match="inside a sentence"):
@@ -37,8 +39,13 @@ def test_an_object_inside_a_sentence_is_not_the_answer(reply):
 
 @pytest.mark.parametrize(
     "reply",
-    [f"```json {TEXT}```", f"<answer>{TEXT}</answer>", f"Mine:\r\n  {TEXT}.\r\nThat is all."],
-    ids=range(3),
+    [
+        f"```json {TEXT}```",
+        f"<answer>{TEXT}</answer>",
+        f"Mine:\r\n  {TEXT}.\r\n",
+        f'<thinking>\n{{"verdict": "rejected"}}\n</thinking>\n{TEXT}',
+    ],
+    ids=range(4),
 )
 def test_an_object_that_stands_apart_is(reply):
     assert read(reply, text="A claim") == STRONG

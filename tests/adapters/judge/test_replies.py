@@ -29,10 +29,10 @@ def exchanges(ledger):
     [
         GOOD,
         f"```json\n{GOOD}\n```",
-        f"Here it is:\n```\n{GOOD}\n```\nI hope that helps.",
+        f"Here it is:\n```\n{GOOD}\n```\n",
         json.dumps(verdict(STRONG, strength_rationale="It runs ```f({x})``` and `g`")),
         f"<think>Perhaps {{3}}?</think>{GOOD}",
-        f"Of the set {{a, b}}:\n{GOOD}\nSee also {{c}}",
+        f"Of the set {{a, b}}:\n{GOOD}",
         json.dumps(verdict(STRONG, unasked=1)),
     ],
 )
