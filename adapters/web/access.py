@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from verdict_ledger.adapters.web.hardening import check_parameter_names
 from verdict_ledger.adapters.web.jobs import API, JOB_OF_ROUTE, OPEN_ROUTES, WebJob
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
@@ -55,6 +56,8 @@ def _identify(
     # The API's commands name their item in the body, and `api/recording.py` checks each one.
     if job.shows is Shows.ONE_ITEM and "item" in query:
         visitor.must_see(query["item"], query.get("rubric"))
+    if channel == "api":
+        check_parameter_names(request)
     return visitor
 
 

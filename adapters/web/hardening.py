@@ -27,8 +27,8 @@ async def check_query(request: Request) -> None:
         check_text(value, name[:50])
 
 
-async def known_query(request: Request) -> None:
-    """For a route with gates, which a misspelt name would otherwise switch off."""
+def check_parameter_names(request: Request) -> None:
+    """A misspelt name would otherwise switch off a gate or a filter, with no word of it."""
     route = request.scope["route"].dependant
     known = [field.alias for each in (route, *route.dependencies) for field in each.query_params]
     for name in request.query_params:

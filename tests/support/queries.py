@@ -74,5 +74,5 @@ def ask_the_app(client, names):
     """Each page and route that only reads, with whichever of those names it takes."""
     for route in iter_route_contexts(client.app.routes):
         if "GET" in (route.methods or ()) and "{" not in route.path:
-            reply = client.get(route.path, params=names | {"name": names["round"]})
+            reply = client.ask(route.path, **names, name=names["round"])
             assert reply.status_code < 500, (route.path, reply.text)

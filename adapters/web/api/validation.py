@@ -1,13 +1,10 @@
 """The API's routes for rounds, stages, trials, validation and certificates."""
 
-from typing import Annotated
-
-from fastapi import Depends, Response
+from fastapi import Response
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
 from verdict_ledger.adapters.web.access import Admitted, api_router
 from verdict_ledger.adapters.web.api.bodies import Body, Where
-from verdict_ledger.adapters.web.hardening import known_query
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.projections.judges.standing import Certificate, Judges
@@ -17,8 +14,6 @@ from verdict_ledger.projections.rounds.report import Round
 from verdict_ledger.services.stages import Advanced
 
 router = api_router("Validating")
-# It goes after the visitor, so that a stranger is refused before their query is read.
-KnownQuery = Annotated[None, Depends(known_query)]
 Text = str | None
 
 
@@ -92,7 +87,6 @@ def trial(visitor: Admitted, name: str, as_of: Text = None) -> Response:
 @router.get("/validate", response_model=Validation)
 def validate(
     visitor: Admitted,
-    _: KnownQuery,
     rubric: str,
     where: Where,
     judge: Text = None,
@@ -120,7 +114,6 @@ def validate(
 @router.get("/estimate", response_model=Estimate)
 def estimate(
     visitor: Admitted,
-    _: KnownQuery,
     rubric: str,
     where: Where,
     judge: Text = None,

@@ -34,6 +34,13 @@ class Client(TestClient):
         """Accept an invitation, whichever host its link names."""
         return self.fill_in(link[link.index("/join") :], "/join")
 
+    def ask(self, path, /, **offered):
+        """GET, with those of these parameters that the route takes. A page passes over others."""
+        if described := self.app.openapi()["paths"].get(path):
+            taken = {parameter["name"] for parameter in described["get"].get("parameters", ())}
+            offered = {name: offered[name] for name in offered.keys() & taken}
+        return self.get(path, params=offered)
+
     def call(self, path, /, key=None, **body):
         return self.post(
             f"/api/v1/{path}", json=body, headers={"Idempotency-Key": key} if key else {}

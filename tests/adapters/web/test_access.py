@@ -83,7 +83,7 @@ def test_no_tag_reaches_a_rater_who_has_work_left(roles, new_ledger):
         assert me.get("/api/v1/receipt", params=ITEM).status_code == 403
         assert said in me.call("rate", item="c2", rubric="evidence", scores=STRONG).text
         for path in ("/why", "/cards", "/api/v1/why", "/api/v1/cards", "/api/v1/receipt"):
-            reply = me.get(path, params=ITEM | {"where": f"arm={said}"})
+            reply = me.ask(path, **ITEM, where=f"arm={said}")
             assert reply.status_code == 200 and said in reply.text, path
     assert replies[0] == replies[1]
 

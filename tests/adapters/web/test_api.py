@@ -89,3 +89,8 @@ def test_schemathesis_finds_no_server_error(served, ledger, tmp_path):
     )
     assert run.returncode == 0, run.stdout[-5000:] + run.stderr
     assert ledger.verify().ok
+
+
+def test_a_parameter_that_a_route_lacks_is_refused(user):
+    reply = user("auditor", "auditor").get("/api/v1/cards?as-of=1")
+    assert (reply.status_code, reply.json()["field"]) == (422, "as-of")

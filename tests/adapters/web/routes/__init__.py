@@ -35,7 +35,7 @@ def visit(client, route, about=ITEM, **more):
     method, path, *fields = route.split()
     query, body = about | {"case": "1"} | more, ROUTES[f"{method} {path}"][1]
     if method == "GET":
-        return client.get(path, params=query)
+        return client.ask(path, **query)
     if "api" in path:
         return client.post(path, json=body | (about if "item" in body else {}))
     form = body | dict(field.split("=") for field in fields) | {"csrf": client.csrf}
