@@ -1,10 +1,11 @@
 """The tags of one import, gathered from all its files into one command for each item."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from verdict_ledger.adapters.files.scratch.space import DiskDict, Scratch
+from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Command, Find, Origin, Submit, Tag
@@ -97,12 +98,16 @@ class Tagging:
             create |= known.create
             self._tags[key] = _Tags({**known.tags, **new}, known.origin, create, later)
 
-    def among(self, commands: Iterable[Command]) -> Iterable[Command]:
+    def among(self, commands: Iterable[Command], files: list[Spool]) -> Iterable[Command]:
         """Each item's tags go ahead of its ratings, since the drift monitors read its topic."""
-        return self._among(commands) if self._tags or self.options.fixed else commands
+        return self._among(commands, files) if self._tags or self.options.fixed else commands
 
-    def _among(self, commands: Iterable[Command]) -> Iterator[Command]:
+    def _among(self, commands: Iterable[Command], files: list[Spool]) -> Iterator[Command]:
         met: DiskDict[bool] = DiskDict(self._scratch)
+        texts: DiskDict[int] = DiskDict(self._scratch)
+        for given in (c for file in files for c in file.giving_text() if type(c) is Submit):
+            key = given.rubric, given.item
+            texts[key] = (texts.get(key) or 0) + 1
         for command in commands:
             key = command.rubric, command.item
             if met.get(key):
@@ -111,12 +116,14 @@ class Tagging:
             met[key] = True
             own = self._tags.get(key) or _Tags({}, command.origin, True, {})
             tags = self._completed(*key, own._replace(create=True))
+            if tags and type(command) is Submit and command.origin and texts.get(key) == 1:
+                command.origin = replace(command.origin, tags=tags[0].tags)
             yield from [command, *tags] if isinstance(command, Submit | Find) else [*tags, command]
         for (rubric, item), own in self._tags.items():
             if not met.get((rubric, item)):
                 yield from self._completed(rubric, item, own)
 
-    def _completed(self, rubric: str, item: str, own: _Tags) -> list[Command]:
+    def _completed(self, rubric: str, item: str, own: _Tags) -> list[Tag]:
         fixed = self.options.fixed
         lacking = {name: fixed[name] for name in fixed if not spelling_among(name, own.tags)}
         if not (tags := {**own.tags, **lacking}):

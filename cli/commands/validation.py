@@ -98,6 +98,9 @@ def judges(app: App, check: bool, **options: Any) -> None:
         fail(TOO_LITTLE_DATA, "There is no judge to check.")
     if check and any(judge.certificate != "valid" for judge in found.judges):
         fail(CHECK_FAILED, "A judge has no valid certificate.")
+    for one in found.judges if check else ():
+        if one.refuted_by:
+            fail(CHECK_FAILED, f"Round {one.refuted_by} puts {one.judge} below its minimums.")
 
 
 @command()

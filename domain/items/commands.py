@@ -23,6 +23,8 @@ class Origin:
     unchecked: bool = False
     # The importer said that the file's ratings are about the text that the ledger has.
     keeps_text: bool = False
+    # With the only text that an import gives an item: the tags that the import gives it too.
+    tags: Mapping[str, str] | None = None
 
     def __str__(self) -> str:
         row = "row " if isinstance(self.place, int) else ""

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict
 
 from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.items.spacing import differ_only_in_spacing, spaced_alike
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.research.coverage import FACTS, AspectStatus
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
@@ -53,7 +54,7 @@ class Content(BaseModel):
     @property
     def substance(self) -> tuple[object, ...]:
         """The part that raters judge. A change to more than its spacing starts a revision."""
-        return tuple(_spaced_alike(getattr(self, name)) for name in _SUBSTANCE)
+        return tuple(spaced_alike(getattr(self, name)) for name in _SUBSTANCE)
 
     def restates(self, other: "Content") -> bool:
         """Whether all the substance that this gives is the other's. It may give less."""
@@ -83,14 +84,10 @@ def alike(one: Content, other: Content, names: Collection[str] = _SUBSTANCE) -> 
     """Whether these parts of their substance are the same, but for spacing."""
     mine, theirs = one.__dict__, other.__dict__
     return all(
-        mine[name] == theirs[name] or _spaced_alike(mine[name]) == _spaced_alike(theirs[name])
+        mine[name] == theirs[name] or differ_only_in_spacing(mine[name], theirs[name])
         for name in _SUBSTANCE
         if name in names
     )
-
-
-def _spaced_alike(value: object) -> object:
-    return " ".join(value.split()) if isinstance(value, str) else value
 
 
 class ItemEvent(Event):

@@ -1,4 +1,7 @@
-"""A model's answer can arrive after an item's next text. It must not be taken for that text's."""
+"""A model's answer, or a file of people's, can arrive after an item's next text.
+
+It must not be taken to be about that text.
+"""
 
 from collections.abc import Callable
 from itertools import takewhile
@@ -8,13 +11,18 @@ from verdict_ledger.domain.items.answers import next_action_of
 from verdict_ledger.domain.items.commands import AboutRevision
 from verdict_ledger.domain.items.events import (
     FactualityRecorded,
+    ItemEnrolled,
     ItemEvent,
     JudgeRuled,
     LegacyVerdictRecorded,
+    Rating,
     TrialRated,
+    alike,
 )
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.remedies import Message, Option, remedy
+
+_BY_MODELS = (JudgeRuled, LegacyVerdictRecorded, TrialRated)
 
 
 def check_revision_is_clear(item: Item, command: AboutRevision, event: ItemEvent) -> None:
@@ -23,11 +31,15 @@ def check_revision_is_clear(item: Item, command: AboutRevision, event: ItemEvent
         return
     if isinstance(event, FactualityRecorded):
         unverified = _since(item, lambda revision: revision.factuality is not None)
-        waiting, lack = list(filter(_may_need_verifying, unverified)), "is verified"
-    elif isinstance(event, JudgeRuled | LegacyVerdictRecorded | TrialRated):
-        judge, trial = event.rater, getattr(event, "trial", None)
-        waiting = _since(item, lambda r: judge in (*r.heard_from, *r.raters) or trial in r.trials)
-        lack = f"is rated by {judge}"
+        waiting = list(filter(_may_need_verifying, unverified))
+        doubt = "none of them is verified"
+    elif isinstance(event, Rating) and event.round:
+        waiting = item.revisions[_drawn_on(item, event.round) - 1 :][::-1]
+        doubt = f"its text has changed since round {event.round} was opened"
+    elif isinstance(event, _BY_MODELS) or (isinstance(event, Rating) and command.origin):
+        rater, trial = event.rater, getattr(event, "trial", None)
+        waiting = _since(item, lambda r: rater in (*r.heard_from, *r.raters) or trial in r.trials)
+        doubt = f"none of them is rated by {rater}"
     else:
         return
     # A second look starts a revision on the same text, which leaves no doubt.
@@ -36,7 +48,7 @@ def check_revision_is_clear(item: Item, command: AboutRevision, event: ItemEvent
         return
     cause = (
         f"This could be about any of revisions {waiting[-1].number} to {latest.number} of "
-        f"{item.id!r}, since none of them {lack}."
+        f"{item.id!r}: {doubt}."
     )
     if command.origin:
         raise Refused(
@@ -51,6 +63,11 @@ def _since(item: Item, answered: Callable[[Revision], bool]) -> list[Revision]:
     return list(takewhile(lambda revision: not answered(revision), reversed(item.revisions)))
 
 
+def _drawn_on(item: Item, round: str) -> int:
+    events = (record.event for record in item.records)
+    return next(e.revision for e in events if isinstance(e, ItemEnrolled) and e.round == round)
+
+
 def _may_need_verifying(revision: Revision) -> bool:
     """A plan has no facts, and a draft that was sent back for more work goes to no verifier."""
     has_answer = bool(revision.content and revision.content.text)
@@ -58,4 +75,4 @@ def _may_need_verifying(revision: Revision) -> bool:
 
 
 def _same_text(one: Revision, other: Revision) -> bool:
-    return not (one.content and other.content) or one.content.substance == other.content.substance
+    return not (one.content and other.content) or alike(one.content, other.content)

@@ -1,5 +1,6 @@
 """The rules for content: what starts a revision, and which one a command is about."""
 
+from dataclasses import replace
 from functools import partial
 
 from verdict_ledger.domain.errors import (
@@ -21,6 +22,7 @@ from verdict_ledger.domain.items.events import (
     ItemSubmitted,
 )
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.tags import changes
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.catalogue import requirement_id
 from verdict_ledger.domain.text import check_data
@@ -55,15 +57,26 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
     check_content(content)
     if not item.revisions:
         return ItemSubmitted(revision=1, rubric_version=len(item.versions), content=content)
-    if content == earlier or imported_before(
-        item, command, ItemSubmitted, partial(_says_nothing_new, given)
-    ):
+    held = imported_before(item, command, ItemSubmitted, partial(_says_nothing_new, given))
+    if content == earlier or (held and not _comes_back(item, command)):
         return None
     latest = item.latest
     if earlier is None or given.restates(earlier):
         return ItemSubmitted(revision=latest.number, rubric_version=latest.version, content=content)
     version = latest.rating_version
     return ItemRevised(revision=latest.number + 1, rubric_version=version, content=content)
+
+
+def _comes_back(item: Item, command: Submit) -> bool:
+    """Whether an earlier text is the item's again, and is not just an old file imported again.
+
+    Only a tag's new value shows that, as when night 3 gives the same answer as night 1.
+    """
+    latest = item.latest
+    if not (command.origin and latest.content) or command.content.restates(latest.content):
+        return False
+    tagged = changes(item, replace(command, tags=command.origin.tags))
+    return bool(tagged and not tagged.tags.keys().isdisjoint(latest.tags))
 
 
 def _says_nothing_new(given: Content, event: ItemSubmitted) -> bool:

@@ -14,8 +14,9 @@ from verdict_ledger.domain.remedies import Message, Option
 
 Result = Literal["passed", "failed", "unsettled"]
 # Why the labels, however many, cannot speak for the items that were chosen: they are no random
-# sample, some of the items are beyond the frame, or the judge approves another share of those.
-Obstacle = Literal["convenience", "beyond", "moved"]
+# sample, some of the items are beyond the frame, the judge approves another share of those, the
+# rubric has changed since the judge rated, or items that have no text may be other answers by now.
+Obstacle = Literal["convenience", "beyond", "moved", "outdated", "changed"]
 # Gives a figure from the counts and a z.
 Measure = Callable[[Strata, float], Interval]
 MOST_LABELS = 1_000_000

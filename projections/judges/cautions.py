@@ -75,7 +75,7 @@ def cautions(
             "moved",
             f"The judge approved {strata.approved.items / strata.rated:.1%} of the frame of round "
             f"{framer.round.round}, but {beyond.approved / beyond.rated:.1%} of the "
-            f"{beyond.rated:,} items outside it.",
+            f"{beyond.rated:,} items outside it that it has rated.",
         )
     if too_little(strata):
         decided = counted(strata.decided, "item")
@@ -111,6 +111,13 @@ def cautions(
             f"On {counted(frame.withdrawn, 'item')}, the verdict that people checked was since "
             "retracted, changed or left behind by a revision. The bounds allow for any answer "
             "on them. The values leave them out, and may flatter the judge.",
+        )
+    if frame.changed:
+        yield (
+            "changed",
+            f"The judge changed its verdict on {counted(frame.changed, 'checked item')} with no "
+            "text. If those are new answers, the people's labels are about the old ones. Give "
+            "each answer its own id, or record its text.",
         )
     if setting.outdated:
         yield (

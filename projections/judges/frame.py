@@ -45,6 +45,8 @@ class Frame:
     doubts: Counter[str] = field(default_factory=Counter)
     # Those of the failed whose checked verdict no longer stands.
     withdrawn: int = 0
+    # Those of the withdrawn that have no text, and that the judge has given another verdict.
+    changed: int = 0
 
 
 class Beyond(NamedTuple):
@@ -121,11 +123,19 @@ class Framer:
         for row, people in self._labelled():
             add(-1, row.said or "", None, None, row.tags)
             add(1, row.said or "", people, row.doubts, row.tags)
+        frame.changed = self._count_changed() if frame.withdrawn else 0
         unlabelled = any(
             n for (answer, people), n in frame.whole.items() if answer != "failed" and not people
         )
         frame.basis = "random" if self.random else "convenience" if unlabelled else "all"
         return frame
+
+    def _count_changed(self) -> int:
+        """Without its text, the ledger cannot tell a new answer from a new verdict on the old."""
+        withdrawn = AnyOf([said for said in self._said["failed"] if self.subject.withdrew(said)])
+        rows = self._store.tally(JUDGED, ("key",), {**self._chosen, "said": withdrawn})
+        revisions = (item.latest for item in self._load([key for (key,) in rows]))
+        return sum(not r.content and self.subject.judge in r.raters for r in revisions)
 
     def beyond(self, strata: Strata) -> Beyond:
         """What the question chose that the frame, whose counts these are, does not hold."""

@@ -35,6 +35,8 @@ _OBSTACLES: dict[Obstacle, str] = {
     "convenience": "no gate passes on a convenience sample",
     "beyond": "the chosen items go beyond {frame}",
     "moved": "the judge approves another share of the chosen items beyond {frame}",
+    "outdated": "the rubric's words or rule have changed since the judge rated",
+    "changed": "people's labels may be about earlier answers",
 }
 
 

@@ -80,6 +80,8 @@ class JudgeStanding:
     certificates: list[Certificate]
     # What people's labels since a valid certificate say against it.
     cautions: list[str] = field(default_factory=list)
+    # The latest random round, if it puts the judge below a minimum that was certified.
+    refuted_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
 from verdict_ledger.domain.judges import accuracy
@@ -90,8 +90,8 @@ def validate(
 ) -> Validation:
     strata, whole, z = _strata(framer, frame, setting), frame.basis == "all", setting.z
     # Error rates describe the judge, so they carry over to later items while those look alike.
-    obstacle: Obstacle | None = (
-        "beyond" if not strata.rated else "moved" if setting.has_moved(strata) else None
+    obstacle = _first(
+        beyond=not strata.rated, moved=setting.has_moved(strata), outdated=setting.outdated
     )
     measures = {
         "sensitivity": partial(accuracy.sensitivity, whole=whole),
@@ -130,7 +130,7 @@ def estimate(
         )
     base = None if against is None else groups[against]
     # A rate describes the items, so it says nothing of any that are beyond its frame.
-    obstacle: Obstacle | None = "beyond" if setting.beyond.items else None
+    obstacle = _first(beyond=setting.beyond.items, changed=frame.changed, outdated=setting.outdated)
     gates = [] if least is None else [gate("rate", least, rate, strata, frame.basis, z, obstacle)]
     return Estimate(
         **_measured(framer, frame, setting, gates),
@@ -151,6 +151,10 @@ def estimate(
             for value, own in groups.items()
         ],
     )
+
+
+def _first(**obstacles: object) -> Obstacle | None:
+    return next((name for name in get_args(Obstacle) if obstacles.get(name)), None)
 
 
 def _judged(strata: Strata) -> float | None:

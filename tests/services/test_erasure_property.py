@@ -111,7 +111,8 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
     assert erasure.texts > erasure.events > 30 and not erasure.beyond_reach + erasure.in_names
     now = answers(cli)
     for history in (now[f"why {item}"]["events"] for item in ITEMS):
-        if "[erased]" in repr(history):
+        # The history also shows adoptions of the rubric, whose reasons are not the item's texts.
+        if "[erased]" in repr([step["data"] for step in history if step["item"]]):
             assert history.pop()["summary"].endswith('"Private"')
     assert [path for path in moved(before, now) if path[-1] != "as_of"] == [("status", "events")]
     size = ledger.position()

@@ -51,7 +51,7 @@ CORRECTED = {
         "agreement --rubric screening --dimension decision",
         percent="low high",
         fleiss="value standard_error low high",
-        alpha_nominal="low",
+        alpha_nominal="low high",
         ac1="value standard_error low high",
         pabak="standard_error low high",
     )
@@ -102,6 +102,9 @@ def check_answers(folder, cli):
     recorded_answers = json.loads((folder / "answers.json").read_text())
     assert recorded_answers
     given = {command: cli.json(*command.split()) for command in recorded_answers}
+    # These releases left erasures out of an item's history.
+    for why in (given[command] for command in given if command.startswith("why")):
+        why["events"] = [step for step in why["events"] if step["type"] != "text.erased.v1"]
     assert changed(recorded_answers, given) == CORRECTED.get(folder.name, set())
     cli.run("verify", "--checkpoint", folder / "checkpoint", "--key", folder / "verifier")
     receipt, key = folder / "receipt.json", folder / "verifier"

@@ -76,9 +76,9 @@ class RandomReview:
             for rater in raters + ["model"] * (chance.random() < 0.1):
                 kind = "judge" if rater == "model" else "human"
                 scores = self.scores(stage, item)
-                commands.append(
-                    Rate(rubric=stage, item=item, rater=rater, kind=kind, scores=scores)
-                )
+                seen = self.ledger.card(item, rubric=stage).revision if kind == "judge" else None
+                about = {"rubric": stage, "item": item, "revision": seen}
+                commands.append(Rate(**about, rater=rater, kind=kind, scores=scores))
         self.ledger.record(commands)
 
     def scores(self, stage, item):

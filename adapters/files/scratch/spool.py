@@ -58,6 +58,9 @@ class Spool:
     def __iter__(self) -> Iterator[Command]:
         return (unpack(packed) for (packed,) in self._select("packed", self._in_order))
 
+    def giving_text(self) -> Iterator[Command]:
+        return (unpack(row[0]) for row in self._select("packed", "rowid", f"rater = {_NOBODY}"))
+
     def whole_items(self, size: int) -> Iterator[list[bytes]]:
         """Packed, in chunks of about that size. Items come in the order of their first commands."""
         firsts = [f"min({column}) OVER (PARTITION BY lot)" for column in (*self.order, "arrival")]

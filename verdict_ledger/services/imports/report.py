@@ -71,6 +71,8 @@ class ImportReport:
     # The ids of the items that `revised` counts, and of those that `keep_text` left as they were.
     revised_items: list[str] = field(default_factory=list)
     kept_text: list[str] = field(default_factory=list)
+    # The ids of items whose text in the file is that of an earlier revision. They keep their own.
+    older_text: list[str] = field(default_factory=list)
     # Search results, in all the files.
     records: int = 0
     # Duplicate ratings with a note that the recorded rating lacks. It was not added.

@@ -23,6 +23,7 @@ from verdict_ledger.domain.items.commands import (
     Command,
     Find,
     Rate,
+    Submit,
     Tag,
 )
 from verdict_ledger.domain.items.state import Item, stream_of
@@ -73,6 +74,8 @@ class Import:
         self.descriptions: list[Describe] = []
         self.tag_notes = TagNotes(scratch)
         self.searches = SearchCounts(report)
+        # The ids of the items that have moved on from the files' text, by stream.
+        self._older: dict[str, str] = {}
 
     def _versions(self, rubric: str) -> list[Scorer]:
         with self.session.reading() as now:
@@ -153,7 +156,7 @@ class Import:
         merged = merge_files(files, in_order=options.in_order)
         if options.keep_text:
             merged = about_recorded_text(merged)
-        self.commands = spooled(context.scratch, context.tagging.among(merged))
+        self.commands = spooled(context.scratch, context.tagging.among(merged, files))
         if blind:
             check_commands(self.commands, context)
         report.rubrics = sorted(self.commands.rubrics)
@@ -178,6 +181,7 @@ class Import:
             self._record(skip_invalid, progress)
         self.tag_notes.add_to(report.files)
         self.searches.finish()
+        report.older_text = list(self._older.values())
         report.revised_items = list(dict.fromkeys(report.revised_items))
         return report
 
@@ -216,10 +220,22 @@ class Import:
             if isinstance(command, Find):
                 item = work.fold.items[stream_of(command.rubric, command.item)]
                 self.searches.see(command, outcome, item)
+            elif isinstance(command, Submit) and (not outcome.recorded or self._older):
+                self._note_older_text(command, work)
             elif isinstance(command, Rate) and command.note and not outcome.recorded:
                 item = work.fold.items[stream_of(command.rubric, command.item)]
                 held = item.erased or item.records_by(_note_of)[command.note]
                 self.report.unrecorded_notes += not held
+
+    def _note_older_text(self, command: Submit, work: UnitOfWork) -> None:
+        """The last text that the import gives an item decides."""
+        item = work.fold.items.get(stream := stream_of(command.rubric, command.item))
+        *earlier, now = [revision.content for revision in (item.revisions if item else ())] or [None]
+        said = command.content
+        if now and not said.restates(now) and any(old and said.restates(old) for old in earlier):
+            self._older[stream] = command.item
+        else:
+            self._older.pop(stream, None)
 
     def _count_tags(
         self, work: UnitOfWork, chunk: list[Command], outcomes: list[Outcome | LedgerError]

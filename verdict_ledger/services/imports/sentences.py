@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportReport
 
@@ -50,6 +50,17 @@ def remarks(report: ImportReport) -> Iterator[Remark]:
     if report.kept_text:
         items = counted(len(report.kept_text), "item")
         yield Remark(f"The text differs for {items}, and was left as it is.", report.kept_text)
+    if report.older_text:
+        yield Remark(
+            f"For {counted(len(report.older_text), 'item')}, the file has the text of an earlier "
+            "revision. The later text stays, and the file's ratings go with the earlier.",
+            report.older_text,
+            remedy(
+                "To go back to it, import with a new value for one of their tags, or use ",
+                Job("submit"),
+                ".",
+            ),
+        )
     if report.unrecorded_notes:
         were = "would not be" if report.dry_run else "were not"
         yield Remark(

@@ -1,23 +1,24 @@
 """Recording a certificate, and looking at it again."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.blindness import rated_blind
 from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.judges import accuracy, certifying
+from verdict_ledger.domain.judges.accuracy import LATER_Z
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
-from verdict_ledger.domain.judges.gates import NotCertified
+from verdict_ledger.domain.judges.gates import NotCertified, too_little
 from verdict_ledger.domain.judges.verdicts import Answer
 from verdict_ledger.domain.remedies import Message
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges import sentences
-from verdict_ledger.projections.judges.frame import Framer, strata_of
+from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
 from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding, certificate_of
-from verdict_ledger.projections.judges.subject import judge_in_force, judges_of
+from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judges_of
 from verdict_ledger.projections.judges.validation import Validation
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.evidence import Evidence
@@ -116,27 +117,49 @@ def _decide(
     return event
 
 
-def refutations(now: LedgerView, judge: JudgeStanding) -> Iterator[str]:
-    """Labels do not lapse a certificate, since they may have been chosen for being errors."""
-    live = {str(c.where): c for c in judge.certificates if c.in_force and not c.lapse}
-    for one in live.values():
+def with_refutations(now: LedgerView, judge: JudgeStanding) -> JudgeStanding:
+    """What people's later labels say against its certificates.
+
+    Only a random round fails the check, since other labels may have been chosen for being errors.
+    """
+    cautions, refuted_by = [], None
+    for one in {str(c.where): c for c in judge.certificates if c.in_force and not c.lapse}.values():
         subject = judge_in_force(now.store, one.rubric, one.judge)
-        for sample in dict.fromkeys([one.round, None]):
-            frame = Framer(
-                now.store, now.items, subject, now.round(sample)[0] if sample else None, one.where
-            ).count()
-            strata = strata_of(frame.whole)
-            below = [
-                sentences.refuted(one.position, measure.__name__, found, least, frame.basis)
-                for measure, least in (
-                    (accuracy.sensitivity, one.min_sensitivity),
-                    (accuracy.specificity, one.min_specificity),
-                )
-                if least and (found := measure(strata, whole=frame.basis == "all")).high < least
-            ]
-            if below:
-                yield from below
-                break
+        audit = _latest_audit(now, subject, one)
+        if audit and (below := _below_minimums(one, audit[1], LATER_Z)):
+            refuted_by = audit[0]
+            cautions += [f"In round {refuted_by}: {sentence}" for sentence in below]
+            continue
+        frames = (_frame(now, subject, one, name) for name in dict.fromkeys([one.round, None]))
+        cautions += next(filter(None, (_below_minimums(one, frame, Z) for frame in frames)), [])
+    return replace(judge, cautions=cautions, refuted_by=refuted_by)
+
+
+def _frame(now: LedgerView, subject: Subject, one: Certificate, round: str | None) -> Frame:
+    opened = now.round(round)[0] if round else None
+    return Framer(now.store, now.items, subject, opened, one.where).count()
+
+
+def _latest_audit(now: LedgerView, subject: Subject, one: Certificate) -> tuple[str, Frame] | None:
+    """The last random round since the certificate of which people have rated enough."""
+    for row in reversed(rounds_of(now.store, one.rubric)):
+        if row.random and row.position > one.position:
+            frame = _frame(now, subject, one, row.key)
+            if frame.basis == "random" and not too_little(strata_of(frame.whole)):
+                return row.key, frame
+    return None
+
+
+def _below_minimums(one: Certificate, frame: Frame, z: float) -> list[str]:
+    strata, whole = strata_of(frame.whole), frame.basis == "all"
+    return [
+        sentences.refuted(one.position, measure.__name__, found, least, frame.basis)
+        for measure, least in (
+            (accuracy.sensitivity, one.min_sensitivity),
+            (accuracy.specificity, one.min_specificity),
+        )
+        if least and (found := measure(strata, z, whole=whole)).high < least
+    ]
 
 
 def _evidence_id(found: Validation) -> str:
@@ -147,8 +170,9 @@ def _check_passes(found: Validation) -> None:
     causes = [caution.text for caution in found.cautions if caution.code in _TOO_WEAK]
     if not found.strata.rated:
         causes = [caution.text for caution in found.cautions if caution.code == "beyond"] or causes
-    # A share that has moved is refused with or without gates, once the other checks are made.
-    gates = [gate for gate in found.gates if gate.result != "passed" and gate.obstacle != "moved"]
+    # These two are refused with or without gates, once the other checks are made.
+    later = ("moved", "outdated")
+    gates = [gate for gate in found.gates if gate.result != "passed" and gate.obstacle not in later]
     causes += [sentences.gate(gate, found) for gate in gates]
     if not causes and None in (found.sensitivity.value, found.specificity.value):
         causes.append("Too little data: people gave every item the same verdict.")

@@ -15,7 +15,12 @@ from verdict_ledger.projections.judges.standing import Certificate, Judges, read
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison, compare, trial_fields
 from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate
 from verdict_ledger.projections.rounds.table import rounds_of
-from verdict_ledger.services.validation.certifying import Certifiable, certify, foresee, refutations
+from verdict_ledger.services.validation.certifying import (
+    Certifiable,
+    certify,
+    foresee,
+    with_refutations,
+)
 from verdict_ledger.services.validation.evidence import gather, subject_of
 
 
@@ -124,9 +129,7 @@ class Validating(Service):
                     raise NotFound(
                         f"There is no judge {judge!r}{f' under rubric {rubric}' if rubric else ''}."
                     )
-            for one in found:
-                one.cautions.extend(refutations(now, one))
-            return Judges(found, now.position)
+            return Judges([with_refutations(now, one) for one in found], now.position)
 
     def trials(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[Trial]:
         with self._session.reading(as_of) as now:
