@@ -76,7 +76,7 @@ def rating_rows(item: Item) -> Iterator[Row]:
         ]
         about = _about(item, revision) | dimensions
         raters = revision.raters.values() if revision is item.latest else ()
-        current = {position for rater in raters for position in _in_force(rater)}
+        current = {position for rater in raters for position in _in_force(revision, rater)}
         if not records and (revision.content or revision.tags):
             position = max(
                 position,
@@ -97,11 +97,14 @@ def rating_rows(item: Item) -> Iterator[Row]:
             yield said | about | getattr(event, "scores", {})
 
 
-def _in_force(rater: Rater) -> set[int]:
+def _in_force(revision: Revision, rater: Rater) -> set[int]:
     """The positions of the ratings that hold any of their latest scores."""
     if rater.legacy:
         return {rater.legacy.position}
-    return set({n: r.position for r in rater.in_effect for n in r.event.scores}.values())
+    latest = {name: r.position for r in rater.in_effect for name in r.event.scores}
+    # The reason for an exclusion goes with it, when the rater includes the item after all.
+    unasked = revision.scorer.unasked(rater.current.scores)
+    return {position for name, position in latest.items() if name not in unasked}
 
 
 def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:

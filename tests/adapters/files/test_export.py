@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 from openpyxl.utils.escape import unescape
 
-from tests.support.basics import EDGE, STRONG, WEAK
+from tests.support.basics import EDGE, SCREENING, STRONG, WEAK, adopt
 from tests.support.histories import random_history
 from tests.support.model_server import evaluation
 from verdict_ledger import InvalidInput, Reconcile
@@ -179,3 +179,12 @@ def test_a_full_disk_is_a_clear_refusal(ledger, cli, kind):
     assert "Cannot write /dev/full: No space left" in ran.err
     with Path("/dev/full").open("wb", 0) as full, pytest.raises(InvalidInput, match="No space"):
         ledger.export("cards", full, file_type=kind)
+
+
+def test_an_exclusion_that_its_rater_took_back_is_superseded_with_its_reason(ledger, cli):
+    reason = '[dimensions.why]\ntype = "nominal"\nlabels = ["a", "b"]\nwhen.decision = "exclude"'
+    adopt(ledger, SCREENING + reason)
+    ledger.submit("p1", rubric="screening", text="An abstract")
+    for scores in ({"decision": "exclude", "why": "a"}, {"decision": "include"}):
+        ledger.rate("p1", scores)
+    assert [row["superseded"] for row in cli.json("export", "--format=ratings")] == [True, False]
