@@ -29,7 +29,6 @@ class OpenRound:
     ratings: int | None = None
     again: bool = False
     reason: str | None = None
-    at_most: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,16 +68,19 @@ def check_round(command: OpenRound, rounds: Collection[str]) -> None:
         raise InvalidInput(f"{few} cannot give an item {command.ratings} ratings.", "ratings")
 
 
+def check_as_counted(frame: Collection[str], counted_then: Collection[str]) -> None:
+    if joined := sum(item not in counted_then for item in frame):
+        raise Refused(
+            f"That now takes {counted(joined, 'item')} that it did not when you looked. "
+            "Check the count, and try again."
+        )
+
+
 def open_round(command: OpenRound, choice: Choice) -> Decision:
     frame, size = choice.frame, command.sample
     rated = f" that this version of {command.balance} has rated" if command.balance else ""
     if not frame:
         raise Refused(f"The frame is empty: no item of {command.rubric}{rated} was chosen.")
-    if command.at_most is not None and len(frame) > command.at_most:
-        raise Refused(
-            f"That is now {counted(len(frame), 'item')}, and you were shown {command.at_most:,}. "
-            "Check the count, and try again."
-        )
     if size and size > len(frame):
         raise Refused(
             (

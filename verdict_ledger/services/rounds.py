@@ -11,7 +11,13 @@ from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import FIND_OR_ADD, stream_of
 from verdict_ledger.domain.judges.trials import check_decides
-from verdict_ledger.domain.rounds.decide import Choice, OpenRound, check_round, open_round
+from verdict_ledger.domain.rounds.decide import (
+    Choice,
+    OpenRound,
+    check_as_counted,
+    check_round,
+    open_round,
+)
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS, RoundClosed
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
@@ -41,11 +47,11 @@ class Rounds(Service):
         ratings: int | None = None,
         again: bool = False,
         reason: str | None = None,
-        at_most: int | None = None,
+        seen: int | None = None,
     ) -> Round:
         """Record a set of items for people to rate. See `vledger round open`.
 
-        `at_most` is how many items its author counted. It is refused if more are chosen by now.
+        With `seen`, a position, it is refused if it would take an item that it would not have then.
         """
         check_choice("status", status, Status)
         name, reason = clean_id(name, "round", limits.NAME_CHARACTERS), optional_reason(reason)
@@ -72,13 +78,14 @@ class Rounds(Service):
                 ratings=ratings,
                 again=again,
                 reason=reason,
-                at_most=at_most,
             )
             check_round(command, [row.key for row in rounds_of(now.store)])
             judges = judges_of(now.store, rubric)
             for rater in [rater for rater in command.raters if spelling_among(rater, judges)]:
                 raise Refused(f"{rater!r} is a judge, and a round's raters are people.")
             frame, root = _frame(now, command, judge), now.log.frontier().root()
+            if seen is not None:
+                check_as_counted(frame, _frame(now.at(seen), command, judge))
             choice = Choice(frame, root, scorer.policy, bool(judges), judge.id if judge else "")
             work.record(open_round(command, choice))
             work.flush()

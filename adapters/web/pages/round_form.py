@@ -45,6 +45,7 @@ KINDS: dict[Kind, About] = {
 
 @dataclass(frozen=True)
 class Offer:
+    position: int
     items: int
     statuses: dict[str, int]
     raters: list[str]
@@ -73,8 +74,10 @@ def free_name(visitor: Visitor, kind: Kind) -> str:
 def offer(visitor: Visitor, rubric: str, kind: Kind) -> Offer:
     ledger = visitor.ledger
     tags, given = ledger.tags(rubric=rubric), {"round": free_name(visitor, kind)}
+    position = ledger.position()
     statuses = next((r.statuses for r in ledger.summary().rubrics if r.rubric == rubric), {})
     return Offer(
+        position=position,
         items=sum(statuses.values()),
         statuses={status: n for status, n in statuses.items() if n},
         raters=_raters(visitor),
@@ -130,9 +133,9 @@ def _second_look(form: dict[str, str], errors: dict[str, str]) -> dict[str, Any]
     if "sure" not in form:
         errors["sure"] = "Tick this to go on."
     status = None if which in ("all", "listed") else which
-    # Their decisions are lost, so a stale page must not take more items than it counted.
-    at_most = _count(form.get(f"shown.{which}", ""))
-    return {"again": True, "items": items, "status": status, "at_most": at_most}
+    # Their decisions are lost, so a stale page must not take an item that it did not count.
+    seen = None if which == "listed" else _count(form.get("seen", ""))
+    return {"again": True, "items": items, "status": status, "seen": seen}
 
 
 def _people(form: dict[str, str], able: list[str], errors: dict[str, str]) -> dict[str, Any]:

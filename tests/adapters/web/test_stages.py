@@ -98,16 +98,16 @@ def test_an_audit_sample_and_a_second_look(ledger, lead):
     assert listed == sorted(f"i{n}" for n in range(30))
 
 
-def test_a_stale_page_reopens_no_more_items_than_it_counted(ledger, lead):
+def test_a_stale_page_reopens_no_item_that_it_did_not_count(ledger, lead):
     ledger.record(votes("ann", {0: True}))
     address = "/stages/open?rubric=screening&kind=second-look"
     action, stale = lead.form(address, "/stages/open")
-    ledger.record(votes("ann", {1: True}))
+    ledger.record(votes("ann", {0: False, 1: True}))
     typed = {"round": "again", "which": "approved", "sure": "on"}
     reply = lead.post(action, data=stale | typed, follow_redirects=True)
-    assert "now 2 items, and you were shown 1" in words(reply) and ledger.rounds() == []
+    assert "takes 1 item that it did not" in words(reply) and ledger.rounds() == []
     lead.fill_in(address, "/stages/open", **typed)
-    assert ledger.round("again").items == ["i0", "i1"]
+    assert ledger.round("again").items == ["i1"]
 
 
 def test_a_stage_is_advanced_only_when_that_can_do_something(ledger, lead):
