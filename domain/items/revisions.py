@@ -72,11 +72,16 @@ def _comes_back(item: Item, command: Submit) -> bool:
 
     Only a tag's new value shows that, as when night 3 gives the same answer as night 1.
     """
-    latest = item.latest
-    if not (command.origin and latest.content) or command.content.restates(latest.content):
+    if not (command.origin and is_earlier_text(item, command.content)):
         return False
     tagged = changes(item, replace(command, tags=command.origin.tags))
-    return bool(tagged and not tagged.tags.keys().isdisjoint(latest.tags))
+    return bool(tagged and not tagged.tags.keys().isdisjoint(item.latest.tags))
+
+
+def is_earlier_text(item: Item, content: Content) -> bool:
+    """Whether it is an earlier revision's, and not the latest one's."""
+    same = [bool(r.content and content.restates(r.content)) for r in item.revisions]
+    return any(same) and not same[-1]
 
 
 def _says_nothing_new(given: Content, event: ItemSubmitted) -> bool:

@@ -26,6 +26,7 @@ from verdict_ledger.domain.items.commands import (
     Submit,
     Tag,
 )
+from verdict_ledger.domain.items.revisions import is_earlier_text
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
@@ -230,9 +231,7 @@ class Import:
     def _note_older_text(self, command: Submit, work: UnitOfWork) -> None:
         """The last text that the import gives an item decides."""
         item = work.fold.items.get(stream := stream_of(command.rubric, command.item))
-        *earlier, now = [revision.content for revision in (item.revisions if item else ())] or [None]
-        said = command.content
-        if now and not said.restates(now) and any(old and said.restates(old) for old in earlier):
+        if item and is_earlier_text(item, command.content):
             self._older[stream] = command.item
         else:
             self._older.pop(stream, None)
