@@ -1,8 +1,8 @@
 """Which texts an erasure takes: those that were asked for, and the ledger's copies of them."""
 
+import html
 import json
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Any
@@ -25,6 +25,7 @@ from verdict_ledger.domain.items.events import (
     Rating,
     TrialRated,
 )
+from verdict_ledger.domain.keyboard import as_typed
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import (
@@ -41,14 +42,16 @@ _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 
 def searchable(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+    return " ".join(as_typed(text).split())
 
 
 def _readings(value: object) -> str:
-    """Its words as they stand and, since prompts and replies are JSON, unescaped too."""
+    """Its words as they stand, and unescaped too: prompts are JSON, and abstracts may be HTML."""
     raw = "\0".join(strings_in(value))
     if "\\" in raw:
         raw += "\0" + _ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), raw)
+    if "&" in raw:
+        raw += "\0" + html.unescape(raw)
     return searchable(raw)
 
 
@@ -68,7 +71,7 @@ def check_erasure(item: object, position: object, matching: object, reason: obje
         if wanted in searchable(why) and why not in FIXED_REASONS:
             raise puts_back()
         # Whoever searches for a name may not trouble with its capitals.
-        if name := name_in(why, [f"of {wanted.title()}"]):
+        if name := name_in(f"of {searchable(why).title()}", [f"of {wanted.title()}"]):
             raise puts_back(name)
     return why
 

@@ -26,6 +26,7 @@ _USUAL = """
 _COMMON = frozenset(" ".join([*FIXED_REASONS, _USUAL]).split())
 _WORD = re.compile(r"\w+(?:[-./@]\w+)*")
 _STOP = re.compile(r"[.!?\n]")
+_NUMBER = re.compile(r"\d{5,}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -56,8 +57,12 @@ def name_in(reason: str, texts: Iterable[str]) -> str | None:
     marked = {word.folded: word.certain for word in said if word.marked}
     pairs = {(first.folded, second.folded) for first, second in pairwise(said)}
     wanted = {word.folded for word in said if len(word.folded) > 2} - _COMMON
+    numbers: list[str] = _NUMBER.findall(reason)
     for text in texts:
         lower = unicodedata.normalize("NFC", text).casefold()
+        # A number counts even if letters are joined to it, as in MRN88213.
+        for number in (number for number in numbers if number in lower):
+            return number
         # Reading a text word by word is slow, and few texts share any word with the reason.
         if not any(word in lower for word in wanted):
             continue

@@ -44,13 +44,13 @@ class Shelf:
     """The titles that ids have, in the ledger and in the records that have come since."""
 
     def __init__(self) -> None:
-        # None takes any title: the item's own was erased, and must not return under a suffix.
+        # None takes any title: the item's text was erased, and must not return under a suffix.
         self._titles: dict[str, set[str] | None] = {}
 
     def hold(self, item: Item) -> None:
         contents = [revision.content for revision in item.revisions if revision.content]
         titles = {_digest(p.title) for p in map(paper_of, contents) if p and p.title}
-        erased = any(content.erased() and not paper_of(content) for content in contents)
+        erased = any({"text", "details"} & content.erased() for content in contents)
         self._titles.setdefault(item.id, None if erased else titles)
 
     def is_erased(self, item: str) -> bool:

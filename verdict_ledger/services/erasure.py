@@ -18,13 +18,13 @@ from verdict_ledger.domain.erasure.choosing import Choice, check_erasure, check_
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
 from verdict_ledger.domain.erasure.texts import Path, Text
 from verdict_ledger.domain.errors import Conflict, NotFound, Refused, StoreError
-from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
+from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, missing_from
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.projections.engine.fold import TABLES
-from verdict_ledger.services.stages import stages_meant
+from verdict_ledger.services.stages import in_every_stage, stages_meant
 
 # So that no erasure's own event outgrows the limit.
 EVENTS_PER_ERASURE = 10_000
@@ -68,18 +68,24 @@ class Erasing(Service):
         reason: str,
         dry_run: bool = False,
         seen: int | None = None,
+        every_stage: bool = False,
     ) -> Erasure:
         """Remove for good an item's texts, an event's, or those that contain `matching`.
 
         `field` keeps to one field or several, such as "text" or "note". The ledger's own copies of
         the texts go too. Look at `beyond_reach`, `in_names` and `to_clear` in the result.
         With `seen`, the ledger's position before a dry run, it refuses to take any later text.
+        An item is taken in every stage of its review, or with `rubric` only with `every_stage`.
         """
         reason = check_erasure(item, position, matching, reason)
         choice, database = Choice(matching, check_fields(field)), self._session.database
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             now, log = work.view, work.view.log
-            _choose(choice, now, item, rubric, position)
+            now.check_rubric(rubric)
+            stages = [] if item is None else stages_meant(now, item, rubric)
+            if stages and every_stage:
+                stages = in_every_stage(now, stages[0]) or stages
+            _choose(choice, now, stages, None if stages else rubric, position)
             choice.check_reason(reason)
             # An erasure that was cut short after its commit is finished by running it again.
             unfinished = bool(database.server) and log.last_of(ERASURES_STREAM) > log.cleared_to()
@@ -113,18 +119,17 @@ def _clear(database: Database, result: Erasure, position: int) -> Erasure:
 
 
 def _choose(
-    choice: Choice, now: LedgerView, item: str | None, rubric: str | None, position: int | None
+    choice: Choice, now: LedgerView, stages: list[Item], rubric: str | None, position: int | None
 ) -> None:
+    """`stages` is the chosen item, if there is one, in each stage that is meant."""
     log = now.log
-    now.check_rubric(rubric)
     records: Iterable[Record[Any]]
     if position is not None and position > log.size:
         raise NotFound(f"There is no position {position}. The log ends at {log.size}.")
-    if item is not None:
-        stages = stages_meant(now, item, rubric)
+    if stages:
         records = [r for one in stages for r in one.records if position in (None, r.position)]
         if not records:
-            raise NotFound(f"The event at position {position} is not about {item!r}.")
+            raise NotFound(f"The event at position {position} is not about {stages[0].id!r}.")
     else:
         records = _every(log) if position is None else log.at([position])
     for record in records:

@@ -11,7 +11,6 @@ from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
 from verdict_ledger.domain.erasure.texts import strings_in
 from verdict_ledger.domain.errors import NotFound
-from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.services import erasure_sentences as sentences
 
 router = page_router()
@@ -36,10 +35,11 @@ def preview(
             field=field,
             reason=FIXED_REASONS[0],
             dry_run=True,
+            every_stage=True,
         )
     except NotFound:
         erasure = None
-    stream = stream_of(card.rubric, card.item)
+    others = [visitor.why(item, s.rubric) for s in why.stages if s.rubric != card.rubric]
     return page(
         request,
         "erase",
@@ -48,7 +48,7 @@ def preview(
         position=position,
         field=field,
         reasons=[(reason, reason.capitalize(), None) for reason in FIXED_REASONS],
-        steps={step.position: step for step in why.events if step.stream == stream},
+        steps={step.position: step for one in (why, *others) for step in one.events if step.item},
         text_at=_text_at,
         sentences=sentences,
     )
@@ -80,6 +80,7 @@ def erase(
         field=field,
         reason=form["reason"],
         seen=whole_number(form, "seen"),
+        every_stage=True,
     )
     said = [sentences.totals(erasure)]
     if erasure.cleared:

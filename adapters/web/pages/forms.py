@@ -23,6 +23,17 @@ class Mistakes(InvalidInput):
         self.errors = errors
 
 
+class Withdrawn(InvalidInput):
+    """A field began with stored words that have since been erased. It comes back empty."""
+
+    def __init__(self, field: str) -> None:
+        super().__init__(
+            "The earlier words here were erased or replaced while you had this page open. "
+            "Write it afresh, and save again.",
+            field,
+        )
+
+
 class OtherSignIn(HTTPException):
     def __init__(self) -> None:
         super().__init__(403, "This form is from an earlier sign-in. Load its page again.")

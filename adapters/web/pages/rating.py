@@ -6,7 +6,13 @@ from fastapi import Request, Response
 
 from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.outcomes import RESULT
-from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, is_own_page, whole_number
+from verdict_ledger.adapters.web.pages.forms import (
+    Form,
+    Mistakes,
+    Withdrawn,
+    is_own_page,
+    whole_number,
+)
 from verdict_ledger.adapters.web.pages.scores import (
     aspect_fields,
     filled_in,
@@ -87,6 +93,8 @@ def rate(
 ) -> Response:
     ledger, seen = visitor.ledger, whole_number(form, "seen")
     task = ledger.task(item, rubric=rubric)
+    if form.get("prefilled") and form.get("note") and not task.note:
+        raise Withdrawn("note")
     definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
     scores, mistakes = read_scores(form, definition, task.dimensions, required=True)
     if mistakes:

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.outcomes import RESULT
-from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, whole_number
+from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, Withdrawn, whole_number
 from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
@@ -113,6 +113,10 @@ def reconcile(
     rubric: str,
     reason: Reason = "flagged",
 ) -> Response:
+    if form.get("prefilled"):
+        last = _last_decision(visitor.card(item, rubric).reconciliation)
+        if not last.get("reason"):
+            raise Withdrawn("reason")
     task, definition = _asked(visitor, item, rubric)
     scores, mistakes = read_scores(form, definition, task.dimensions, required=False)
     if scores:

@@ -35,7 +35,9 @@ class SearchCounts:
         if outcome.recorded:
             self._counted.add(command.search)
         held, offered = paper_of(item.latest.content), paper_of(command.content)
-        if outcome.recorded and held and offered and offered.abstract and not held.abstract:
+        fuller = held and offered and offered.abstract and not held.abstract
+        # An abstract that was erased is not one to put back.
+        if outcome.recorded and fuller and item.latest.content and item.latest.content.legible:
             self._fuller.setdefault(command.search, {})[item.id] = None
 
     def finish(self) -> None:
