@@ -61,19 +61,16 @@ def may_read(user: User, stream: str) -> bool:
     return stream not in _SENATE_STREAMS or may(user, "see the Senate")
 
 
-def rating_as(
-    user: User, kind: Kind | None, name: str | None, users: Collection[str]
-) -> tuple[Kind, str]:
-    """The kind and the name under which a user's rating is recorded.
+def rating_as(user: User, kind: Kind, name: str | None, users: Collection[str]) -> str:
+    """The name under which a user's rating is recorded.
 
     One pipeline may run several judges, but none of them can pass for another user.
     """
-    kind = kind or ("human" if may(user, "rate") else "judge")
     check_right(user, "rate" if kind == "human" else "feed")
     if name is None or name == user.name:
-        return kind, user.name
+        return user.name
     if kind == "human":
         raise Forbidden("A person rates only as themself. For a judge, give the kind.")
     if spelling_among(judge := clean_handle(name), users):
         raise Forbidden(f"{judge!r} is another user. Give the judge its own name.")
-    return kind, judge
+    return judge

@@ -2,20 +2,11 @@
 
 import pytest
 
-from tests.support.basics import STRONG, WEAK, adopt, refused
+from tests.support.basics import SCREENING, STRONG, WEAK, adopt, refused
 from verdict_ledger import Content, ImportRefused, InvalidInput, Rate, Refused, Submit
 from verdict_ledger.core.idempotency import digest_of
 
-NEEDS_A_PERSON = """
-name = "screening"
-[dimensions.decision]
-type = "nominal"
-labels = ["exclude", "include"]
-[approve]
-decision = "include"
-[policy]
-min_human_ratings = 1
-"""
+NEEDS_A_PERSON = SCREENING + "[policy]\nmin_human_ratings = 1"
 YES = {"decision": "include"}
 
 

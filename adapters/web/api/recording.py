@@ -62,7 +62,7 @@ def _command(visitor: Visitor, entry: Entry) -> commands.Command:
 
 
 def _rating_as(visitor: Visitor, kind: Kind, name: str | None) -> str:
-    return rating_as(visitor.user, kind, name, visitor.user_names if name else ())[1]
+    return rating_as(visitor.user, kind, name, visitor.user_names if name else ())
 
 
 def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Result]:

@@ -2,6 +2,8 @@ import os
 import subprocess
 from itertools import pairwise
 
+import pytest
+
 from tests.support.basics import STRONG, VLEDGER, WEAK
 from verdict_ledger import Content, Submit
 
@@ -94,3 +96,13 @@ def test_schemathesis_finds_no_server_error(served, ledger, tmp_path):
 def test_a_parameter_that_a_route_lacks_is_refused(user):
     reply = user("auditor", "auditor").get("/api/v1/cards?as-of=1")
     assert (reply.status_code, reply.json()["field"]) == (422, "as-of")
+
+
+@pytest.mark.parametrize(
+    ("role", "said", "kind"),
+    [("pipeline", {}, "judge"), ("admin", {}, "human"), ("admin", {"model": "m1"}, "judge")],
+)
+def test_a_ratings_kind_follows_its_model_and_its_users_role(ledger, user, role, said, kind):
+    ledger.submit("c1", rubric="evidence", text="A claim")
+    reply = user("me", role).call("rate", item="c1", rubric="evidence", scores=STRONG, **said)
+    assert reply.json()["card"]["ratings"][0]["kind"] == kind

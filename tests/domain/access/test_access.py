@@ -34,13 +34,13 @@ def test_an_admin_may_do_all_but_vote():
 
 
 def test_a_person_rates_as_themself_and_a_pipeline_as_any_judge_that_is_no_user():
-    assert rating_as(user("rater"), None, None, []) == ("human", "me")
-    assert rating_as(user("pipeline"), None, "j1", ["me", "ann"]) == ("judge", "j1")
+    assert rating_as(user("rater"), "human", None, []) == "me"
+    assert rating_as(user("pipeline"), "judge", "j1", ["me", "ann"]) == "j1"
     for who, kind, name in [
-        (user("rater"), None, "ann"),
+        (user("rater"), "human", "ann"),
         (user("rater"), "judge", None),
         (user("pipeline"), "human", None),
-        (user("pipeline"), None, "ANN"),
+        (user("pipeline"), "judge", "ANN"),
     ]:
         with pytest.raises(Forbidden):
             rating_as(who, kind, name, ["me", "ann"])
