@@ -67,7 +67,9 @@ class PostgresStore:
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
         if rows:
             document = orjson.dumps(list(map(tuple, rows))).decode()
-            self._cursor.execute(_upsert(self.name(table), table), [document])
+            # On a cursor of its own. In a pipeline its reply comes later, and a read on the same
+            # cursor could take that reply for its own.
+            self._cursor.connection.execute(_upsert(self.name(table), table), [document])
 
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
         return {row[0]: row for row in self.select(table, {"key": AnyOf(keys)})} if keys else {}
