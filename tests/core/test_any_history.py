@@ -85,7 +85,7 @@ def test_any_history_answers_every_query_as_text_and_as_json(ledger, cli, write,
     team.reword_from_now()
     names = {"rubric": RUBRIC, "item": "i0", "round": "round-0", "case": "case-1"}
     names |= {"dimension": next(iter(team.versions[-1]["dimensions"])), "folder": tmp_path}
-    assert ask_the_command(cli, names, f"--as-of={start}") == set()
+    assert ask_the_command(cli, names | {"dimension": "depth"}, f"--as-of={start}") == set()
     # A later rubric may give no verdicts, which is all that these can lack.
     assert {query.split()[0] for query in ask_the_command(cli, names)} <= NEED_VERDICTS
     token = ledger.add_user("admin", roles=["admin"]).token
