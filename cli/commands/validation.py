@@ -86,7 +86,11 @@ def certify(app: App, rubric: str, **options: Any) -> None:
 @only_rubric_option
 @click.option("--judge", metavar="NAME", help="Only this judge.")
 @click.option("--at-risk", is_flag=True, help="List the decisions that no certificate covers.")
-@click.option("--check", is_flag=True, help="Exit 3 unless all are valid, and 4 if there is none.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Exit 3 unless all are valid and unrefuted, and 4 if there is none.",
+)
 @as_of_option
 def judges(app: App, check: bool, **options: Any) -> None:
     """Show whether each judge's certificate is valid."""
