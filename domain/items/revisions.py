@@ -57,8 +57,10 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
     check_content(content)
     if not item.revisions:
         return ItemSubmitted(revision=1, rubric_version=len(item.versions), content=content)
+    if content == earlier:
+        return None
     held = imported_before(item, command, ItemSubmitted, partial(_says_nothing_new, given))
-    if content == earlier or (held and not _comes_back(item, command)):
+    if held and not _comes_back(item, command):
         return None
     latest = item.latest
     if earlier is None or given.restates(earlier):

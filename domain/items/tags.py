@@ -82,7 +82,7 @@ def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
 def _has_had(item: Item, name: str, value: str) -> bool:
     """Importing a file again must not undo a later correction."""
     return any(
-        record.event.tags.get(spelling_among(name, record.event.tags) or name) == value
+        value_of(record.event.tags, name) == value
         for record in item.records
         if isinstance(record.event, ItemTagged)
     )

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 
 from verdict_ledger.adapters.files.scratch.space import DiskDict, Scratch
 from verdict_ledger.domain.errors import suggestion
-from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.commands import Command, Rate, Tag
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports.report import ImportedFile
@@ -34,8 +34,7 @@ class TagNotes:
                     self._counted[key] = True
                     self._no_topic[file, topic] += 1
         elif isinstance(command, Tag) and any(
-            held.get(spelling_among(name, held) or name) != value
-            for name, value in command.tags.items()
+            value_of(held, name) != value for name, value in command.tags.items()
         ):
             self._kept[file] += 1
             self._first_kept.setdefault(file, item.id)
