@@ -1,10 +1,14 @@
+from dataclasses import replace
 from typing import get_args
 
 import pytest
 
+from tests.support.basics import STRONG
+from tests.support.story import Story
 from verdict_ledger import InvalidInput, NotFound, User
 from verdict_ledger.domain.access import accounts, blindness
 from verdict_ledger.domain.access.accounts import AddUser, RevokeUser
+from verdict_ledger.domain.access.events import UserAdded
 from verdict_ledger.domain.access.rights import Right, may, rating_as
 from verdict_ledger.domain.errors import Forbidden
 from verdict_ledger.domain.record import Record
@@ -59,6 +63,19 @@ def test_nobody_else_is_blind():
     admin = user("admin")
     assert blindness.may_see_item(admin, rated=False)
     assert blindness.may_see_totals(admin, has_work=True)
+
+
+@pytest.mark.parametrize(
+    ("channel", "blind"),
+    [("web", True), ("api", True), ("cli", False), ("python", False), ("import", False)],
+)
+def test_only_a_rating_that_came_through_the_server_is_blind(channel, blind):
+    added = UserAdded(user="ann", roles=["rater"], token_hash="")
+    users = [Record("users", 1, 1, added, "lead", "cli", "")]
+    story = Story()
+    story.rate("ann", STRONG)
+    rating = replace(story.item.records[-1], by="ann", channel=channel)
+    assert blindness.rated_blind(rating, story.item.records, users) == blind
 
 
 def test_a_new_token_replaces_the_old_and_a_revoked_one_opens_nothing():

@@ -70,12 +70,20 @@ def test_a_match_ignores_case_spacing_accent_forms_and_escapes(text):
     assert not Choice("Zoë <5> file").matches({"notes": [text]})
 
 
-def test_a_long_text_takes_its_quotations_and_a_short_one_does_not():
-    for text, taken in [("The patient in bed 4 of ward 9", 2), ("bed 4", 1)]:
-        story = Story()
-        story.submit(text)
-        story.rate("a", STRONG, note=f"It says {text}.")
-        choice = Choice(None)
-        choice.consider(story.item.records[1])
-        choice.add_copies_in_item(story.item.records, texts_of(story.item.records[1].event))
-        assert len(choice.texts) == taken
+@pytest.mark.parametrize(
+    ("text", "taken"),
+    [
+        ("The patient in bed 4 of ward 9", 2),
+        ("The patient in bed 4", 2),  # 20 characters
+        ("A patient in bed 14", 1),  # 19 characters
+        ("bed 4", 1),
+    ],
+)
+def test_a_text_of_20_characters_takes_its_quotations_and_a_shorter_one_does_not(text, taken):
+    story = Story()
+    story.submit(text)
+    story.rate("a", STRONG, note=f"It says {text}.")
+    choice = Choice(None)
+    choice.consider(story.item.records[1])
+    choice.add_copies_in_item(story.item.records, texts_of(story.item.records[1].event))
+    assert len(choice.texts) == taken

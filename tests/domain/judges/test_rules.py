@@ -1,10 +1,12 @@
 import hashlib
+from dataclasses import replace
 
 import pytest
 
 from tests.support.basics import STRONG, WEAK
+from tests.support.review import Review
 from tests.support.story import Story
-from verdict_ledger.domain.judges.certificates import Tracking
+from verdict_ledger.domain.judges.certificates import Tracking, may_lapse
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.judges.verdicts import peoples_verdict, relies_on
 from verdict_ledger.domain.rounds.sampling import draw
@@ -77,6 +79,15 @@ def test_a_lapse_by_version_is_permanent_and_a_trials_waits_for_its_version():
         tracking.see_version(version, position)
     assert (tracking.begun, tracking.lapse.position) == (2, 3)
     assert "its model, from m1 to m2" in tracking.lapse.text
+
+
+@pytest.mark.parametrize(
+    ("monitor", "lapses"), [("drift", True), ("exact", True), ("floor", False)]
+)
+def test_a_floor_alert_lapses_no_certificate(monitor, lapses):
+    review = Review()
+    review.onset("judge", "ann", shifted="judge")
+    assert may_lapse(replace(review.alerts[0], monitor=monitor), "judge") == lapses
 
 
 @pytest.mark.parametrize(("approved", "drawn"), [(50, 10), (3, 3), (96, 16)])
