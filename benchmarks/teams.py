@@ -12,10 +12,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import multivariate_normal, norm
 
-from verdict_ledger.domain.agreement.evidence import brought_up_to_date
-from verdict_ledger.domain.agreement.observations import Occasion, Repeat, comparisons, sidings
-from verdict_ledger.domain.agreement.series import Observations
-from verdict_ledger.domain.agreement.watch import Watch
+from verdict_ledger.domain.drift.evidence import brought_up_to_date
+from verdict_ledger.domain.drift.observations import Occasion, Repeat, comparisons, sidings
+from verdict_ledger.domain.drift.series import Observations
+from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored
 from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.record import Record

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from verdict_ledger.domain.access import events as access_events
-from verdict_ledger.domain.agreement import alerts
+from verdict_ledger.domain.drift import alerts
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.items import events as item_events

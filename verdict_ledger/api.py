@@ -5,8 +5,8 @@ from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.adapters.files.tables.drafting import Draft
 from verdict_ledger.core.unit_of_work import Outcome
 from verdict_ledger.domain.access.accounts import User
-from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.coefficients import Coefficient
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.errors import (
     Busy,
     Conflict,

@@ -3,8 +3,8 @@
 import click
 
 from verdict_ledger.cli.render.terminal import fields, hint, paragraph, safe, say, table
-from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.agreement.findings import findings
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
 from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.report import DriftReport, blind_spots

@@ -1,1 +1,1 @@
-"""Agreement between raters: its coefficients, and the monitors that watch it for drift."""
+"""Agreement between raters: its coefficients, and the cautions that go with them."""

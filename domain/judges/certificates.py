@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.items.tags import has_tags
 from verdict_ledger.domain.judges.events import JudgeCertified, Strata, Version
 from verdict_ledger.domain.judges.verdicts import Reliance

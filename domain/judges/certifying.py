@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 
-from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.judges import versions

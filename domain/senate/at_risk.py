@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from verdict_ledger.domain.agreement.alerts import Alert, series_of
-from verdict_ledger.domain.agreement.causes import is_from_start
-from verdict_ledger.domain.agreement.findings import subjects
-from verdict_ledger.domain.agreement.observations import carries_over
+from verdict_ledger.domain.drift.alerts import Alert, series_of
+from verdict_ledger.domain.drift.causes import is_from_start
+from verdict_ledger.domain.drift.findings import subjects
+from verdict_ledger.domain.drift.observations import carries_over
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import counting_raters, status_of
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 
-from verdict_ledger.domain.agreement.findings import findings
 from verdict_ledger.domain.decision import Addressed
+from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics

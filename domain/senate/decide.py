@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from verdict_ledger.domain.agreement.alerts import ALERTS_STREAM, Alert, AlertsClosed
-from verdict_ledger.domain.agreement.findings import subjects
 from verdict_ledger.domain.decision import Addressed, Decision
+from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert, AlertsClosed
+from verdict_ledger.domain.drift.findings import subjects
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Event

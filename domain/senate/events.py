@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
-from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Rubric

@@ -5,8 +5,8 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from verdict_ledger.domain.agreement.alerts import ALERTS_STREAM, Alert, AlertsClosed
 from verdict_ledger.domain.decision import Addressed, Decision, Sweep
+from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert, AlertsClosed
 from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, ItemHeld, ItemMoved
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.items.status import counting_raters

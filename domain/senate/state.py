@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
-from verdict_ledger.domain.agreement.alerts import Alert, series_of
-from verdict_ledger.domain.agreement.findings import subjects
+from verdict_ledger.domain.drift.alerts import Alert, series_of
+from verdict_ledger.domain.drift.findings import subjects
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.record import Record

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from verdict_ledger.domain.agreement.observations import comparable
+from verdict_ledger.domain.drift.observations import comparable
 from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.domain.rubrics.scoring import Scorer

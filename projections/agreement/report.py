@@ -25,7 +25,7 @@ from verdict_ledger.domain.agreement.groups import (
     weights_for,
 )
 from verdict_ledger.domain.agreement.jackknife import BLOCKS
-from verdict_ledger.domain.agreement.observations import monitored
+from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import Item

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.agreement.causes import with_cause
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.causes import with_cause
 from verdict_ledger.projections.drift.dossier import Dossier, summary_of
 from verdict_ledger.projections.drift.exposure import Exposure
 from verdict_ledger.projections.reports.senate import CaseView

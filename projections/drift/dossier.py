@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from verdict_ledger.domain.agreement.alerts import Alert, JudgeChange, series_of, table_of
-from verdict_ledger.domain.agreement.causes import is_from_start
 from verdict_ledger.domain.agreement.coefficients import Coefficient, as_rows, cohen, share_agreed
-from verdict_ledger.domain.agreement.observations import Setup, comparisons, setup_of
-from verdict_ledger.domain.agreement.series import NEAR
+from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, series_of, table_of
+from verdict_ledger.domain.drift.causes import is_from_start
+from verdict_ledger.domain.drift.observations import Setup, comparisons, setup_of
+from verdict_ledger.domain.drift.series import NEAR
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.rubrics.codes import category_in

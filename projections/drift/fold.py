@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from verdict_ledger.domain.agreement.alerts import AlertsClosed
-from verdict_ledger.domain.agreement.evidence import brought_up_to_date
-from verdict_ledger.domain.agreement.naming import course_of
-from verdict_ledger.domain.agreement.observations import (
+from verdict_ledger.domain.drift.alerts import AlertsClosed
+from verdict_ledger.domain.drift.evidence import brought_up_to_date
+from verdict_ledger.domain.drift.naming import course_of
+from verdict_ledger.domain.drift.observations import (
     SeriesName,
     carries_over,
 )
-from verdict_ledger.domain.agreement.series import Series
-from verdict_ledger.domain.agreement.watch import Watch
+from verdict_ledger.domain.drift.series import Series
+from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RubricAdopted

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.judges.certificates import Lapse, lapse_by, may_lapse
 from verdict_ledger.projections.engine.store import Store, Table
 from verdict_ledger.projections.judges.tracking import CERTIFICATES, tracking_in

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from verdict_ledger.domain.agreement.observations import (
+from verdict_ledger.domain.drift.observations import (
     ANYONE,
     Occasion,
     SeriesName,
@@ -16,7 +16,7 @@ from verdict_ledger.domain.agreement.observations import (
     setup_of,
     sidings,
 )
-from verdict_ledger.domain.agreement.series import Observations
+from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Revision

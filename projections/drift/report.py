@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from verdict_ledger.domain.agreement.alerts import Alert
 from verdict_ledger.domain.agreement.coefficients import bare_kappa
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.agreement.findings import findings
-from verdict_ledger.domain.agreement.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, SeriesKind
-from verdict_ledger.domain.agreement.observations import SeriesName
-from verdict_ledger.domain.agreement.series import Series
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.findings import findings
+from verdict_ledger.domain.drift.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, SeriesKind
+from verdict_ledger.domain.drift.observations import SeriesName
+from verdict_ledger.domain.drift.series import Series
 from verdict_ledger.domain.errors import suggestion
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key

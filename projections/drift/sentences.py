@@ -1,7 +1,7 @@
 """What is said about an alert. Each sentence is true of the tables that are shown with it."""
 
-from verdict_ledger.domain.agreement.alerts import Alert, JudgeChange, RaterChange, table_of
-from verdict_ledger.domain.agreement.causes import (
+from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, RaterChange, table_of
+from verdict_ledger.domain.drift.causes import (
     Diagnosis,
     Lean,
     Measure,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.agreement.observations import SeriesName
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.observations import SeriesName
 from verdict_ledger.projections.engine.packing import pack_names, unpack_names
 from verdict_ledger.projections.engine.store import Store, Table
 

@@ -9,7 +9,7 @@ import orjson
 
 from verdict_ledger.domain.agreement.coefficients import cohen
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.agreement.series import Observations, Series
+from verdict_ledger.domain.drift.series import Observations, Series
 from verdict_ledger.projections.engine.store import Store, Table
 
 FIRST_STEP = 25

@@ -5,9 +5,9 @@ from typing import Any
 
 import orjson
 
-from verdict_ledger.domain.agreement.monitors import Baseline, Monitor, Sums
-from verdict_ledger.domain.agreement.observations import Occasion
-from verdict_ledger.domain.agreement.series import Entry, Series, SetupChange
+from verdict_ledger.domain.drift.monitors import Baseline, Monitor, Sums
+from verdict_ledger.domain.drift.observations import Occasion
+from verdict_ledger.domain.drift.series import Entry, Series, SetupChange
 
 
 def pack_series(by_dimension: dict[str, Series]) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from verdict_ledger.domain.agreement.alerts import AlertsClosed
+from verdict_ledger.domain.drift.alerts import AlertsClosed
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import JudgeRuled, LegacyVerdictRecorded, TrialRated
 from verdict_ledger.domain.items.state import Revision

@@ -6,7 +6,7 @@ from functools import singledispatch
 from typing import Any
 
 from verdict_ledger.domain.access import events as access
-from verdict_ledger.domain.agreement.alerts import Alert, AlertsClosed
+from verdict_ledger.domain.drift.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.items import events

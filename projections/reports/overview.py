@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.agreement.monitors import SeriesKind
-from verdict_ledger.domain.agreement.observations import monitored
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.monitors import SeriesKind
+from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.rubrics.ranges import composite_range

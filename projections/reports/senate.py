@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from verdict_ledger.domain.access.accounts import Accounts, user_named
-from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.model import Rubric

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.agreement.findings import by_subject
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.findings import by_subject
 from verdict_ledger.domain.senate.rulings import FLAGGING
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.sentences import moment

@@ -13,7 +13,7 @@ from tests.support.basics import adopt, open_flags, rate_all, scale_rubric
 from tests.support.streams import stream
 from verdict_ledger import Conflict, InvalidInput, Rate, Refused, Tag
 from verdict_ledger.adapters.web.server import create_app
-from verdict_ledger.domain.agreement.alerts import ALERTS_STREAM, AlertsClosed
+from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, AlertsClosed
 
 RULE = "[approve]\nlabel = 1\n"
 START = datetime(2026, 1, 1, tzinfo=UTC)

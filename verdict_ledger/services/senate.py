@@ -11,8 +11,8 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.agreement.alerts import Alert
-from verdict_ledger.domain.agreement.series import NEAR
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.series import NEAR
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.remedies import Message, Option, remedy

@@ -8,7 +8,7 @@ from verdict_ledger.adapters.web.access import Admitted, api_router
 from verdict_ledger.adapters.web.api import bodies
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.agreement.alerts import Alert
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.domain.text import check_text

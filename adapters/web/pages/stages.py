@@ -14,7 +14,7 @@ from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
-from verdict_ledger.domain.agreement.observations import monitored
+from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.agreement.report import Agreement, reported

@@ -11,7 +11,7 @@ from verdict_ledger.adapters.web.pages.forms import Form, beside, whole_number
 from verdict_ledger.adapters.web.pages.reasons import reason_in
 from verdict_ledger.adapters.web.replies import done, page
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.domain.agreement.findings import findings
+from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.rubrics.parsing import format_rubric

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verdict_ledger.domain.agreement.alerts import (
+from verdict_ledger.domain.drift.alerts import (
     Alert,
     JudgeChange,
     RaterChange,
     alert_id,
     table_of,
 )
-from verdict_ledger.domain.agreement.causes import kappa_of, rise_of, with_cause
-from verdict_ledger.domain.agreement.monitors import MonitorName
-from verdict_ledger.domain.agreement.observations import Repeat, SeriesName, scale_of
-from verdict_ledger.domain.agreement.series import NEAR, Series, credit
+from verdict_ledger.domain.drift.causes import kappa_of, rise_of, with_cause
+from verdict_ledger.domain.drift.monitors import MonitorName
+from verdict_ledger.domain.drift.observations import Repeat, SeriesName, scale_of
+from verdict_ledger.domain.drift.series import NEAR, Series, credit
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 CHANGES_LISTED = 10

@@ -11,8 +11,8 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from verdict_ledger import Alert
-from verdict_ledger.domain.agreement.alerts import JudgeChange, RaterChange
-from verdict_ledger.domain.agreement.causes import rise_of, rose_with_every_partner, with_cause
+from verdict_ledger.domain.drift.alerts import JudgeChange, RaterChange
+from verdict_ledger.domain.drift.causes import rise_of, rose_with_every_partner, with_cause
 from verdict_ledger.projections.drift import sentences
 
 BALANCED = {(0, 0): 450, (1, 1): 450, (0, 1): 50, (1, 0): 50}

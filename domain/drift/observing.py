@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from verdict_ledger.domain.agreement.monitors import (
+from verdict_ledger.domain.drift.monitors import (
     FLOOR_WARM_UP,
     WINDOW,
     Baseline,
@@ -16,8 +16,8 @@ from verdict_ledger.domain.agreement.monitors import (
     scan,
     squared_chances,
 )
-from verdict_ledger.domain.agreement.observations import RUNS_REMEMBERED, Occasion, Repeat
-from verdict_ledger.domain.agreement.series import (
+from verdict_ledger.domain.drift.observations import RUNS_REMEMBERED, Occasion, Repeat
+from verdict_ledger.domain.drift.series import (
     MOST_TOPICS,
     NEAR,
     OTHER_TOPICS,

@@ -8,11 +8,11 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from verdict_ledger.domain.agreement.alerts import Alert, series_of
-from verdict_ledger.domain.agreement.evidence import brought_up_to_date
-from verdict_ledger.domain.agreement.observations import SeriesName
-from verdict_ledger.domain.agreement.series import Observations
-from verdict_ledger.domain.agreement.watch import Watch
+from verdict_ledger.domain.drift.alerts import Alert, series_of
+from verdict_ledger.domain.drift.evidence import brought_up_to_date
+from verdict_ledger.domain.drift.observations import SeriesName
+from verdict_ledger.domain.drift.series import Observations
+from verdict_ledger.domain.drift.watch import Watch
 
 Key = tuple[SeriesName, str]
 

@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.basics import scale_rubric
 from tests.support.streams import first_alert, stream
-from verdict_ledger.domain.agreement.alerts import table_of
-from verdict_ledger.domain.agreement.observations import TEAM, Occasion, Repeat, SeriesName
-from verdict_ledger.domain.agreement.series import Observations
-from verdict_ledger.domain.agreement.watch import Watch
+from verdict_ledger.domain.drift.alerts import table_of
+from verdict_ledger.domain.drift.observations import TEAM, Occasion, Repeat, SeriesName
+from verdict_ledger.domain.drift.series import Observations
+from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 
 PAIR, RATER = SeriesName("pair", "A", "B"), SeriesName("rater", "A", "*")

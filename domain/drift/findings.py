@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from verdict_ledger.domain.agreement.alerts import Alert, series_of
-from verdict_ledger.domain.agreement.observations import ANYONE, SeriesName
+from verdict_ledger.domain.drift.alerts import Alert, series_of
+from verdict_ledger.domain.drift.observations import ANYONE, SeriesName
 
 
 def subjects(alerts: Sequence[Alert]) -> dict[str, SeriesName]:

@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from verdict_ledger.domain.agreement.monitors import SeriesKind
+from verdict_ledger.domain.drift.monitors import SeriesKind
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.record import Record

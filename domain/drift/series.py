@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from verdict_ledger.domain.agreement.monitors import (
+from verdict_ledger.domain.drift.monitors import (
     FLOOR_HEAD_START,
     FLOOR_WARM_UP,
     Baseline,
@@ -14,7 +14,7 @@ from verdict_ledger.domain.agreement.monitors import (
     SeriesKind,
     alert_threshold,
 )
-from verdict_ledger.domain.agreement.observations import Occasion, Setup
+from verdict_ledger.domain.drift.observations import Occasion, Setup
 
 # A change of judge within this many observations of an onset is near it.
 NEAR = 100

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from verdict_ledger.domain.agreement.alerts import Alert, series_of
-from verdict_ledger.domain.agreement.evidence import raise_alert
-from verdict_ledger.domain.agreement.monitors import FLOOR_WARM_UP, Monitor
-from verdict_ledger.domain.agreement.observations import SeriesName, monitored, scale_of
-from verdict_ledger.domain.agreement.observing import forget, observe, runs_from
-from verdict_ledger.domain.agreement.series import Observations, Series
+from verdict_ledger.domain.drift.alerts import Alert, series_of
+from verdict_ledger.domain.drift.evidence import raise_alert
+from verdict_ledger.domain.drift.monitors import FLOOR_WARM_UP, Monitor
+from verdict_ledger.domain.drift.observations import SeriesName, monitored, scale_of
+from verdict_ledger.domain.drift.observing import forget, observe, runs_from
+from verdict_ledger.domain.drift.series import Observations, Series
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 

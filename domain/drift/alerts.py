@@ -6,8 +6,8 @@ from hashlib import sha256
 from typing import Literal
 
 from verdict_ledger.domain.agreement.distances import Distance, quadratic, unequal
-from verdict_ledger.domain.agreement.monitors import MonitorName, SeriesKind
-from verdict_ledger.domain.agreement.observations import SeriesName
+from verdict_ledger.domain.drift.monitors import MonitorName, SeriesKind
+from verdict_ledger.domain.drift.observations import SeriesName
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import ADDED, Event
 

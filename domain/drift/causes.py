@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
-from verdict_ledger.domain.agreement.alerts import Alert, Cause, RaterChange, table_of
 from verdict_ledger.domain.agreement.coefficients import PairTable, bare_kappa, disagreement
 from verdict_ledger.domain.agreement.distances import unequal
-from verdict_ledger.domain.agreement.monitors import FLOOR_WARM_UP
+from verdict_ledger.domain.drift.alerts import Alert, Cause, RaterChange, table_of
+from verdict_ledger.domain.drift.monitors import FLOOR_WARM_UP
 
 # In standard errors.
 MOVED = 2.5
