@@ -1,7 +1,7 @@
 """Improve a plan, and then its answer, until they will do: python examples/iterate.py MODEL QUERY
 
 One model plans, writes, verifies and judges here, at the server in OPENAI_BASE_URL. In real use,
-give each job its own, and let the verifier consult sources.
+give each job its own, and let the verifier consult sources. It needs `pip install openai`.
 """
 
 import os
@@ -93,7 +93,7 @@ def main(model, query):
     def verify(answer):
         request = "List its facts, one a line, each after supported:, refuted: or unclear:."
         found = [line.partition(":") for line in lines(ask(request, Text=[answer]))]
-        return {kind: [fact for said, _, fact in found if said.lower() == kind] for kind in FACTS}
+        return {kind: [fact for word, _, fact in found if word.lower() == kind] for kind in FACTS}
 
     with Ledger(by="pipeline") as ledger:
         coverage = iterate(

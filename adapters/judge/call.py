@@ -41,10 +41,10 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class CallResult:
     call: Call
     command: Rate | RecordFailure
-    # It suggests that the server is down, or would refuse any item.
+    # The failure suggests that the server is down, or would refuse any item.
     ominous: bool
 
     @property
@@ -56,7 +56,7 @@ class Outcome:
         )
 
 
-def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> Outcome:
+def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> CallResult:
     judge, prompt, messages = call.judge, call.prompt, call.prompt.messages
     exchanges, ruling = [], None
     failure: Failure | None
@@ -72,7 +72,7 @@ def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> O
         except InvalidInput as error:
             failure, detail = "unusable", endpoint.storable(str(error))[:500]
         messages = _repair(prompt.messages, detail)
-    said: dict[str, Any] = {
+    about: dict[str, Any] = {
         "rubric": call.form.scorer.rubric.name,
         "item": call.item,
         "revision": call.revision,
@@ -86,9 +86,9 @@ def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> O
     if ruling is None:
         # A server that rejects an item a second time may well object to that item alone.
         ominous = failure == "no_reply" and (answer.passing or not call.unanswered_before)
-        failed = RecordFailure(**said, failure=failure or "unusable", detail=detail)
-        return Outcome(call, failed, ominous)
-    return Outcome(call, Rate(**said, kind="judge", **asdict(ruling)), ominous=False)
+        failed = RecordFailure(**about, failure=failure or "unusable", detail=detail)
+        return CallResult(call, failed, ominous)
+    return CallResult(call, Rate(**about, kind="judge", **asdict(ruling)), ominous=False)
 
 
 def _adapting(
@@ -97,7 +97,10 @@ def _adapting(
     messages: list[dict[str, str]],
     before_sending: Callable[[], None],
 ) -> tuple[Answer, dict[str, Any]]:
-    """With the settings that were sent. A request that is refused costs nothing."""
+    """The answer, and the settings that were sent.
+
+    If the server refuses a setting, adapt it and ask again. A refused request costs nothing.
+    """
     while True:
         sent = call.settings.request(call.prompt.schema)
         answer = endpoint.ask(call.judge.model, messages, sent, before_sending)
@@ -117,7 +120,10 @@ def _adapting(
 
 
 def _repair(messages: list[dict[str, str]], fault: str) -> list[dict[str, str]]:
-    """No longer a conversation than the first: when one overflows, Ollama drops its old turns."""
+    """Add the fault to the last message, and not as a new turn of the conversation.
+
+    When a conversation outgrows its context, Ollama drops the old turns.
+    """
     *earlier, last = messages
     told = f"Your last reply cannot be used: {fault} Send the whole JSON object again, corrected."
     return [*earlier, last | {"content": f"{last['content']}\n\n{told}"}]

@@ -1,4 +1,4 @@
-"""One endpoint. Whatever comes back from it is made storable, and free of the key."""
+"""A model's endpoint. What comes back from it is made fit to store, and cleared of secrets."""
 
 import json
 import os
@@ -9,14 +9,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-import openai
+import httpx
 
 from verdict_ledger.adapters.judge import cuts
 from verdict_ledger.adapters.judge.advice import CUT_OFF, PROMPT_CUT, TIMED_OUT
 from verdict_ledger.adapters.judge.faults import Fault, fault_of
-from verdict_ledger.adapters.judge.transport import Lost, Unreachable, fetch, wait_before_retry
+from verdict_ledger.adapters.judge.transport import (
+    from_environment,
+    open_client,
+    post,
+    wait_before_retry,
+)
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, JudgeError
 from verdict_ledger.domain.items.events import Exchange, Failure
@@ -72,16 +77,14 @@ class Endpoint:
             )
         try:
             parts = urlsplit(url)
-            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
+            sound = parts.scheme in ("http", "https") and httpx.URL(url).host and parts.port != 0
+        except (ValueError, httpx.InvalidURL):
             sound = False
         if not sound or not re.fullmatch(r"[!-~]+", url):
             raise InvalidInput(
                 Message(_BASE_URL, " must be an http:// or https:// address."), "base_url"
             )
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not re.fullmatch(r"[!-~]*", key):
-            raise InvalidInput(f"{KEY_VARIABLE} holds a space or an unusual character.", "key")
+        key = from_environment(KEY_VARIABLE)
         query = dict(parse_qsl(parts.query))
         secrets = (
             key,
@@ -92,15 +95,9 @@ class Endpoint:
         self.address = self.storable(
             f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         )
-        self._client = openai.OpenAI(
-            base_url=parts._replace(query="", fragment="").geturl(),
-            # The client insists on a key, and local servers need none.
-            api_key=key or "none",
-            default_query=query,
-            timeout=timeout,
-            # The client would retry a spent quota, and not an error that comes with a 200.
-            max_retries=0,
-        )
+        path = parts.path.removesuffix("/") + "/chat/completions"
+        self._url = parts._replace(path=path, query=urlencode(query), fragment="").geturl()
+        self._client = open_client(key, timeout)
         self._timeout, self._retries = timeout, retries
         self._stopped, self._why_stopped = threading.Event(), "The run has ended."
 
@@ -156,7 +153,7 @@ class Endpoint:
         return replace(answer, exchange=answer.exchange.model_copy(update={"seconds": seconds}))
 
     def _stop(self, why: str) -> JudgeError:
-        """Calls that are waiting to retry give up too."""
+        """End the run, so that calls that are waiting to retry give up too."""
         self._why_stopped = why
         self._stopped.set()
         return JudgeError(why)
@@ -165,34 +162,32 @@ class Endpoint:
         self, model: str, messages: list[dict[str, str]], settings: dict[str, Any], *, last: bool
     ) -> Answer:
         exchange = partial(Exchange, messages=messages, seconds=0)
-        create: Any = self._client.chat.completions.with_streaming_response.create
+        request = {"messages": messages, "model": model} | settings
         try:
-            response = fetch(
-                partial(create, model=model, messages=messages, extra_body=settings), self._timeout
-            )
+            response = post(self._client, self._url, request, self._timeout)
         except TimeoutError:
             return Answer(exchange(), "no_reply", TIMED_OUT, passing=True)
-        except Lost as error:
+        except (httpx.RequestError, UnicodeError) as error:
             cause = self.storable(str(error), 1)
-            if last and isinstance(error, Unreachable):
+            if last and isinstance(error, httpx.ConnectError):
                 raise self._stop(
                     f"Cannot reach {self.address}: {cause}."
                     + remedy("Check the server and ", _BASE_URL, ".")
                 ) from None
             return Answer(exchange(), "no_reply", f"The connection was lost: {cause}", passing=True)
-        said: dict[str, Any] = {}
+        received: dict[str, Any] = {}
         error_text = response.body
         if response.status < 300:
             try:
                 document = json.loads(response.body)
-                said, refused, error_text = self._read(document)
+                received, refused, error_text = self._read(document)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 kept = exchange(reply=self.storable(response.body))
                 return Answer(kept, "no_reply", "The server sent no chat completion.")
             if not error_text:
-                ending = _ending(said.get("finish_reason", ""), refused)
+                ending = _ending(received.get("finish_reason", ""), refused)
                 return Answer(
-                    exchange(**said), *ending, fingerprint=document.get("system_fingerprint")
+                    exchange(**received), *ending, fingerprint=document.get("system_fingerprint")
                 )
         fault = fault_of(response.status, response.body)
         text = " ".join(self.storable(error_text, 1).split())[:500]
@@ -201,13 +196,12 @@ class Endpoint:
             raise self._stop(f"{detail} " + advice)
         failure, cause = _OF_THE_ITEM.get(fault.kind, ("no_reply", ""))
         passing = fault.kind == "passing"
-        return Answer(exchange(**said), failure, cause + detail, fault, passing, response.headers)
+        return Answer(
+            exchange(**received), failure, cause + detail, fault, passing, response.headers
+        )
 
     def _read(self, document: Any) -> tuple[dict[str, Any], bool, str]:
-        """What was said, whether it is a refusal, and any error that came with it.
-
-        From the raw body, since the client's models do not check what a server sends.
-        """
+        """The exchange's fields, whether it is a refusal, and any error that came with it."""
         if document.get("error") and not document.get("choices"):
             return {}, False, json.dumps(document["error"], ensure_ascii=False)
         choice, usage = document["choices"][0], document.get("usage") or {}
@@ -223,10 +217,12 @@ class Endpoint:
             "served_model": document.get("model"),
         }
         counts = {name: usage.get(name) for name in ("prompt_tokens", "completion_tokens")}
-        said: dict[str, Any] = {n: self.storable(str(t)) for n, t in texts.items() if t is not None}
-        said |= {n: c for n, c in counts.items() if isinstance(c, int) and 0 <= c < 2**40}
+        received: dict[str, Any] = {
+            n: self.storable(str(t)) for n, t in texts.items() if t is not None
+        }
+        received |= {n: c for n, c in counts.items() if isinstance(c, int) and 0 <= c < 2**40}
         error = error or (finish in _BROKEN and {"finish_reason": finish})
-        return said, bool(refusal), json.dumps(error, ensure_ascii=False) if error else ""
+        return received, bool(refusal), json.dumps(error, ensure_ascii=False) if error else ""
 
 
 def _checked_for_room(answer: Answer, send: Callable[[list[dict[str, str]]], Answer]) -> Answer:

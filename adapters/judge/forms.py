@@ -181,14 +181,17 @@ class CoverageForm(Form):
         return _object(parts | {"overall_feedback": _TEXT})
 
     def read(self, reply: dict[str, Any]) -> Ruling:
-        said = {name: reply[name] for name in self.schema()["properties"]}
-        scores = {name: said[section_of(name)].pop(name) for name in self.scales}
+        details = {name: reply[name] for name in self.schema()["properties"]}
+        scores = {name: details[section_of(name)].pop(name) for name in self.scales}
         aspects = None
         if self.content.plan and self.content.text:
-            said[ANSWER][ASPECTS] = self._by_plan(said[ANSWER][ASPECTS])
-            aspects = [entry["coverage_status"] for entry in said[ANSWER][ASPECTS]]
-        note, composite = said.pop("overall_feedback"), said.pop("overall_coverage_score", None)
-        return Ruling(scores, said, note, None, composite, aspects)
+            details[ANSWER][ASPECTS] = self._by_plan(details[ANSWER][ASPECTS])
+            aspects = [entry["coverage_status"] for entry in details[ANSWER][ASPECTS]]
+        note, composite = (
+            details.pop("overall_feedback"),
+            details.pop("overall_coverage_score", None),
+        )
+        return Ruling(scores, details, note, None, composite, aspects)
 
     def in_shape(self, reply: dict[str, Any]) -> dict[str, Any]:
         """A server that ignores the schema may send a list, which serves if it names each one."""
@@ -217,10 +220,12 @@ class CoverageForm(Form):
         """A grammar forces the keys on a judge, so its own words must show which it meant."""
         planned, entries = Aspects(self.content.plan), []
         for place, (key, name) in enumerate(zip(self._keys, planned.names, strict=True)):
-            said = keyed[key]["aspect"]
-            if not (planned.is_about(said, place) or (said == key and not planned.named(said))):
+            echoed = keyed[key]["aspect"]
+            if not (
+                planned.is_about(echoed, place) or (echoed == key and not planned.named(echoed))
+            ):
                 raise InvalidInput(
-                    f"{ASPECTS}.{key} is about {quoted(said)}, but the plan's {key} is "
+                    f"{ASPECTS}.{key} is about {quoted(echoed)}, but the plan's {key} is "
                     f"{name[:200]!r}. Copy each aspect word for word, and judge that one."
                 )
             entries.append({f: keyed[key][f] for f in _ASPECT} | {"aspect": name})

@@ -1,27 +1,26 @@
-"""One request with a deadline, and how long to wait before the next."""
+"""One HTTP request with a deadline, and how long to wait before the next."""
 
+import logging
+import os
 import random
+import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
 
-import openai
+import httpx
 
 from verdict_ledger.adapters.retry_after import retry_after
+from verdict_ledger.domain.errors import InvalidInput
 
 LONGEST_WAIT = 120
+_ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
+_THREAD = "vledger-judge"
 
-
-class Lost(Exception):
-    """The connection broke."""
-
-
-class Unreachable(Lost):
-    """There never was one."""
+# httpx logs each request's URL, which may hold a password or a key.
+logging.getLogger("httpx").addFilter(lambda _: threading.current_thread().name != _THREAD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,48 +30,61 @@ class Response:
     body: str
 
 
-def fetch(send: Callable[[], AbstractContextManager[Any]], seconds: float) -> Response:
-    """The client's own time-out starts anew at each byte, and a busy server sends blank lines."""
+def from_environment(variable: str, pattern: str = r"[!-~]*") -> str:
+    """A value that is fit for a header. An error never quotes it, since it may be a secret."""
+    value = os.environ.get(variable, "").strip()
+    if not re.fullmatch(pattern, value):
+        raise InvalidInput(f"{variable} holds a space or an unusual character.", "key")
+    return value
+
+
+def open_client(key: str, seconds: float) -> httpx.Client:
+    """It takes proxies from the environment, and drops the key on a redirect to another host."""
+    # Local servers need no key, but some want the header.
+    headers = httpx.Headers({"Accept": "application/json"})
+    headers["Authorization"] = f"Bearer {key or 'none'}"
+    for variable, header in _ACCOUNT_HEADERS.items():
+        if value := from_environment(variable):
+            headers[header] = value
+    custom = from_environment("OPENAI_CUSTOM_HEADERS", r"[\s!-~]*")
+    for header, value in re.findall(r"^\s*([\w-]+)\s*:(.*)", custom, re.MULTILINE):
+        headers[header] = value.strip()
+    # httpx trusts only the authorities that it ships with. An institution's are in the system's.
+    trusted = httpx.create_ssl_context()
+    if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
+        trusted.load_default_certs()
+    # The caller bounds the number of calls at once.
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=100)
+    return httpx.Client(
+        headers=headers, verify=trusted, timeout=seconds, limits=limits, follow_redirects=True
+    )
+
+
+def post(client: httpx.Client, url: str, document: object, seconds: float) -> Response:
+    """Raises `TimeoutError` after that many seconds in all, or else an `httpx.RequestError`.
+
+    httpx's own time-out starts anew at each byte, and a busy server sends blank lines. So the
+    request runs in a thread, which the caller can stop waiting for.
+    """
     outcome: Future[Response] = Future()
     deadline = time.monotonic() + seconds
 
     def work() -> None:
         try:
-            outcome.set_result(_fetched(send, deadline))
+            with client.stream("POST", url, json=document) as response:
+                parts = []
+                for part in response.iter_text():
+                    if time.monotonic() > deadline:
+                        raise TimeoutError
+                    parts.append(part)
+            outcome.set_result(Response(response.status_code, response.headers, "".join(parts)))
+        except httpx.TimeoutException:
+            outcome.set_exception(TimeoutError())
         except Exception as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=work, name=_THREAD, daemon=True).start()
     return outcome.result(seconds)
-
-
-def _fetched(send: Callable[[], AbstractContextManager[Any]], deadline: float) -> Response:
-    try:
-        with send() as response:
-            return Response(response.status_code, response.headers, _body(response, deadline))
-    except openai.APIStatusError as error:
-        return Response(error.status_code, error.response.headers, error.response.text)
-    except openai.APITimeoutError:
-        raise TimeoutError from None
-    except openai.APIConnectionError as error:
-        kind = Unreachable if type(error.__cause__).__name__ == "ConnectError" else Lost
-        raise kind(error.__cause__ or error) from None
-
-
-def _body(response: Any, deadline: float) -> str:
-    parts = []
-    try:
-        for part in response.iter_text():
-            parts.append(part)
-            if time.monotonic() > deadline:
-                break
-    except Exception as error:
-        # These come straight from the HTTP library, and which that is depends on the client.
-        if time.monotonic() <= deadline:
-            raise Lost(error) from None
-    if time.monotonic() > deadline:
-        raise TimeoutError
-    return "".join(parts)
 
 
 def wait_before_retry(attempt: int, headers: Mapping[str, str], in_body: float = 0) -> float | None:

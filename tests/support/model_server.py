@@ -97,6 +97,7 @@ class Handler(BaseHTTPRequestHandler):
         )
         with server.lock:
             seen = {"at": time.monotonic(), "path": self.path, "key": self.headers["Authorization"]}
+            server.headers = self.headers
             server.requests.append(request | seen)
             reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
             server.active += 1

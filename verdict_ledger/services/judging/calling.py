@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import count
 
-from verdict_ledger.adapters.judge.call import Call, Judge, Outcome, ask
+from verdict_ledger.adapters.judge.call import Call, Judge, CallResult, ask
 from verdict_ledger.adapters.judge.client import Endpoint
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.adapters.judge.prompt import prompt_for
@@ -36,7 +36,7 @@ class Caller:
     # Calls take turns to read, so that any number of them needs only one connection.
     _reading: threading.Lock = field(default_factory=threading.Lock)
 
-    def ask(self, endpoint: Endpoint, job: Job) -> Outcome | None:
+    def ask(self, endpoint: Endpoint, job: Job) -> CallResult | None:
         """None if the item's text has gone. If it changes between two requests, start again."""
         while call := self.call_for(job):
             with suppress(_PromptChanged):

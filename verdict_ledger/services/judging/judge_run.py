@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from verdict_ledger.adapters.judge.advice import with_advice
-from verdict_ledger.adapters.judge.call import Call, Judge, Outcome
+from verdict_ledger.adapters.judge.call import Call, Judge, CallResult
 from verdict_ledger.adapters.judge.client import Endpoint
 from verdict_ledger.adapters.judge.pool import Pool
 from verdict_ledger.adapters.judge.schemas import response_format
@@ -54,7 +54,7 @@ class JudgeRun:
     _trial: TrialOpened | None = None
     _settings: dict[tuple[str, str], Settings] = field(default_factory=dict)
     # Failures that came before it was known which settings the model takes.
-    _held: list[Outcome] = field(default_factory=list)
+    _held: list[CallResult] = field(default_factory=list)
     _to_repeat: list[Job] = field(default_factory=list)
 
     def run(
@@ -197,7 +197,7 @@ class JudgeRun:
             schema = response_format(one.prompt.schema)["json_schema"]["schema"]
             report.preview = Preview(one.item, one.prompt.messages, deepcopy(schema))
 
-    def _take(self, results: list[Outcome | None]) -> None:
+    def _take(self, results: list[CallResult | None]) -> None:
         outcomes = [outcome for outcome in results if outcome]
         erased = len(results) - len(outcomes)
         self.report.planned -= erased
@@ -231,7 +231,7 @@ class JudgeRun:
     def _repeat(self, call: Call) -> None:
         self._to_repeat.append((call.judge, stream_of(self.rubric, call.item)))
 
-    def _record(self, ready: list[Outcome]) -> None:
+    def _record(self, ready: list[CallResult]) -> None:
         with replace(self.session, channel="judge").writing() as work:
             commands = []
             for one in ready:

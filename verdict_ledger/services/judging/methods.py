@@ -53,7 +53,7 @@ class Judging(Service):
 
         The key comes from OPENAI_API_KEY. Raises `JudgeError` if the endpoint cannot be used.
         """
-        # The model client takes as long to load as all the rest.
+        # httpx and jsonschema are slow to load, and no other command should wait for them.
         from verdict_ledger.adapters.judge.call import Judge
         from verdict_ledger.adapters.judge.client import Endpoint
         from verdict_ledger.services.judging.judge_run import JudgeRun
@@ -91,7 +91,7 @@ class Judging(Service):
             for seat in range(panel)
         ]
         endpoint = None if dry_run else Endpoint(base_url, timeout=timeout, retries=retries)
-        if endpoint and endpoint.storable(said := f"{own} {models} {first}") != said:
+        if endpoint and endpoint.storable(logged := f"{own} {models} {first}") != logged:
             raise InvalidInput(
                 "A setting holds the key, which would then be in the log.", "settings"
             )
