@@ -64,8 +64,8 @@ def main():
         for kind in options.format or TAGS:
             path = write_search(folder / f"search.{kind}", options.records)
             command = [sys.executable, "-c", IMPORT, url, kind, path]
-            said = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-            rows.append([kind, round(path.stat().st_size / 1e6), *map(int, said.split())])
+            output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+            rows.append([kind, round(path.stat().st_size / 1e6), *map(int, output.split())])
     print(
         tabulate(rows, ["Format", "File MB", "Items", "Duplicates", "Seconds", "Peak MB"], "github")
     )

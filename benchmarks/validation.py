@@ -46,7 +46,7 @@ def tables():
     ):
         truth = read(people)
         for judge in judges:
-            cells = Counter((said, truth[item]) for item, said in read(judge).items())
+            cells = Counter((verdict, truth[item]) for item, verdict in read(judge).items())
             yield judge, [cells[cell] for cell in product((True, False), repeat=2)]
 
 

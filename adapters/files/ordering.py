@@ -82,7 +82,7 @@ def number_repeats(commands: Iterable[Command]) -> None:
 def _identity(command: Command) -> Hashable:
     if isinstance(command, Submit):
         return orjson.dumps(command.content.model_dump(), option=orjson.OPT_SORT_KEYS)
-    said = ("rater", "model", "run", "verdict", "stated_verdict", "score", "occurred_at")
+    compared = ("rater", "model", "run", "verdict", "stated_verdict", "score", "occurred_at")
     scores = frozenset(getattr(command, "scores", {}).items())
     seen = getattr(command, "revision", None)
     content = repr(seen.substance) if isinstance(seen, Content) else None
@@ -90,7 +90,7 @@ def _identity(command: Command) -> Hashable:
         type(command).__name__,
         content,
         scores,
-        *(getattr(command, name, None) for name in said),
+        *(getattr(command, name, None) for name in compared),
     )
 
 

@@ -12,7 +12,7 @@ KEPT = 8
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FormResult:
     notice: str | None = None
     refused: Fields | None = None
     status: int = 200
@@ -21,15 +21,15 @@ class Outcome:
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
-class Outcomes:
+class FormResults:
     def __init__(self) -> None:
-        self._kept: dict[str, deque[Outcome]] = defaultdict(lambda: deque(maxlen=KEPT))
+        self._kept: dict[str, deque[FormResult]] = defaultdict(lambda: deque(maxlen=KEPT))
 
-    def keep(self, user: str, outcome: Outcome) -> str:
+    def keep(self, user: str, outcome: FormResult) -> str:
         self._kept[user].append(outcome)
         return outcome.id
 
-    def find(self, user: str, wanted: str | None) -> Outcome | None:
+    def find(self, user: str, wanted: str | None) -> FormResult | None:
         return next((each for each in tuple(self._kept[user]) if each.id == wanted), None)
 
     def forget_all_but(self, user: str, wanted: str | None) -> None:

@@ -16,7 +16,7 @@ from verdict_ledger.adapters.rendering.fields import Fields, Forms
 from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
 from verdict_ledger.adapters.web.health import log_failure
-from verdict_ledger.adapters.web.outcomes import RESULT, Outcome
+from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
 from verdict_ledger.adapters.web.pages.forms import OtherSignIn, form_token, unsaved
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import (
@@ -58,7 +58,9 @@ def page(
     """`query` is the page's own search or filter form, as it was filled in."""
     visitor = getattr(request.state, "visitor", None)
     wanted = request.query_params.get(RESULT)
-    outcome = (visitor and request.app.state.outcomes.find(visitor.user.name, wanted)) or Outcome()
+    outcome = (
+        visitor and request.app.state.outcomes.find(visitor.user.name, wanted)
+    ) or FormResult()
     kept = [pair for pair in request.query_params.multi_items() if pair[0] != RESULT]
     shared = {
         "name": request.app.state.ledger.name,
@@ -82,7 +84,7 @@ def mistyped(error: LedgerError, field: str, typed: dict[str, str]) -> Fields:
 
 def done(request: Request, notice: str, path: str, /, **query: object) -> Response:
     """Go on to a page that begins by saying what was done."""
-    kept = request.app.state.outcomes.keep(request.state.visitor.user.name, Outcome(notice))
+    kept = request.app.state.outcomes.keep(request.state.visitor.user.name, FormResult(notice))
     return redirect(path, **query | {RESULT: kept})
 
 

@@ -19,7 +19,7 @@ from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import GuardedRoute, cookie_name
-from verdict_ledger.adapters.web.outcomes import RESULT, Outcome
+from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
 from verdict_ledger.adapters.web.pages.forms import Mistakes, Withdrawn, is_own_page, signed_form
 from verdict_ledger.adapters.web.replies import describe, is_certain
 from verdict_ledger.adapters.web.wording import for_a_page
@@ -111,6 +111,6 @@ async def _back_to_the_form(request: Request, error: LedgerError | HTTPException
     errors = error.errors if isinstance(error, Mistakes) else {field or "": message}
     errors = {name: for_a_page(words) for name, words in errors.items()}
     refused = Fields(typed.get("form", ""), typed, errors, again=True)
-    outcome = Outcome(refused=refused, status=status, certain=is_certain(request, error))
+    outcome = FormResult(refused=refused, status=status, certain=is_certain(request, error))
     kept = request.app.state.outcomes.keep(user, outcome)
     return RedirectResponse(f"{back}{'&' if '?' in back else '?'}{RESULT}={kept}", 303)

@@ -14,10 +14,10 @@ def wrote(app: App, output: str, empty: str | None = None) -> None:
     from verdict_ledger.cli.render.terminal import safe, say
 
     name = safe(output)
-    said = (
+    message = (
         f"There is nothing to draw. {empty} {name} says only that." if empty else f"Wrote {name}."
     )
-    app.show({"file": name, "empty": empty}, lambda _: say(said))
+    app.show({"file": name, "empty": empty}, lambda _: say(message))
 
 
 @command()

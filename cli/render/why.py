@@ -7,7 +7,7 @@ from verdict_ledger.cli.render.terminal import field, fields, heading, hint, par
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import CardRating
-from verdict_ledger.projections.reports.why import Decision, Step, Why, Working
+from verdict_ledger.projections.reports.why import Decision, HistoryEntry, Why, Working
 
 
 def show_why(why: Why, *, prompts: bool = False) -> None:
@@ -93,7 +93,7 @@ def _show_decisions(decisions: list[Decision]) -> None:
             field("holds" if clause.holds else "FAILS", sentences.rater_clause(clause))
 
 
-def _show_history(steps: list[Step]) -> None:
+def _show_history(steps: list[HistoryEntry]) -> None:
     width = len(str(steps[-1].position))
     indent = " " * (width + 4)
     standing = None

@@ -76,7 +76,7 @@ def mixed_models(models: Mapping[str, Collection[str]]) -> list[Caution]:
 
 
 def retractions(of_people: int, of_judges: int, *, on_first: bool) -> list[Caution]:
-    said = []
+    sentences = []
     if of_people:
         effect = (
             "This basis counts each person's very first score all the same."
@@ -84,13 +84,13 @@ def retractions(of_people: int, of_judges: int, *, on_first: bool) -> list[Cauti
             else "A score given again may follow discussion. Only the basis 'first' counts each "
             "person's very first score."
         )
-        said.append(f"People's ratings have had {counted(of_people, 'retraction')}. {effect}")
+        sentences.append(f"People's ratings have had {counted(of_people, 'retraction')}. {effect}")
     if of_judges:
-        said.append(
+        sentences.append(
             f"Judges' ratings have had {counted(of_judges, 'retraction')}. "
             "No basis counts a judge's retracted rating."
         )
-    return [Caution("retractions", " ".join(said))] if said else []
+    return [Caution("retractions", " ".join(sentences))] if sentences else []
 
 
 def failures(failed: int, standing_in: int) -> list[Caution]:

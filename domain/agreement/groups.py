@@ -93,13 +93,13 @@ def _against_people(units: Sequence[Unit], labels: int, ordered: bool) -> list[G
     items: Counter[str] = Counter()
     for votes, count in units:
         people = Counter(label for kind, label in votes.values() if kind == "human")
-        for name, (kind, said) in votes.items():
+        for name, (kind, category) in votes.items():
             if kind == "judge" and people:
                 items[name] += count
                 table = tables.setdefault(name, {})
                 for label, times in people.items():
                     share = count * times / people.total()
-                    table[said, label] = table.get((said, label), 0) + share
+                    table[category, label] = table.get((category, label), 0) + share
     key, distance = weights_for(ordered=ordered)
     return [
         _group([name, PEOPLE], items[name], key, cohen(tables[name], labels, distance))

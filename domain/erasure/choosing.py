@@ -87,7 +87,7 @@ def check_fields(field: object) -> frozenset[str]:
     return frozenset(map(str, names))
 
 
-class Choice:
+class ChosenTexts:
     """The texts that are to go, by their event's position."""
 
     def __init__(self, matching: str | None, fields: Collection[str] = ()) -> None:
@@ -117,9 +117,9 @@ class Choice:
     def check_reason(self, reason: str) -> None:
         if reason in FIXED_REASONS:
             return
-        said, texts = searchable(reason), [text for own in self.texts.values() for text in own]
+        wording, texts = searchable(reason), [text for own in self.texts.values() for text in own]
         whole = _quotations(text.value for text in texts if isinstance(text.value, str))
-        if any(each in said for each in whole):
+        if any(each in wording for each in whole):
             raise puts_back()
         # A prompt is mostly the rubric's words, and what it has of the item is among the rest.
         values = [text.value for text in texts if field_at(text.path) != "prompt"]
@@ -145,8 +145,8 @@ class Choice:
                 (
                     text
                     for text in _words(record)
-                    if (text.path, said := _readings(text.value)) in content
-                    or any(quotation in said for quotation in quotations)
+                    if (text.path, readings := _readings(text.value)) in content
+                    or any(quotation in readings for quotation in quotations)
                 ),
             )
         gone = {
@@ -201,11 +201,13 @@ class Choice:
             ):
                 items.add(stream)
             for text in _words(record) if stream == of.originator_id or stream in items else ():
-                said = _readings(text.value)
+                readings = _readings(text.value)
                 if stream in items:
                     copy = text.path[0] == "provenance" or text.path == ("content", "details")
                 else:
-                    copy = said in values or any(quotation in said for quotation in quotations)
+                    copy = readings in values or any(
+                        quotation in readings for quotation in quotations
+                    )
                 self._take(record, [text] if copy else [])
 
     def _take(self, record: Record[Any], texts: Iterable[Text]) -> None:
@@ -221,7 +223,7 @@ def _words(record: Record[Any]) -> list[Text]:
 
 
 def _quotations(texts: Iterable[str]) -> set[str]:
-    return {said for text in texts if len(said := searchable(text)) >= QUOTATION}
+    return {quotation for text in texts if len(quotation := searchable(text)) >= QUOTATION}
 
 
 def _ruling(record: Record[Any], text: Text) -> tuple[str, str] | None:

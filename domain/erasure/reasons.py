@@ -53,10 +53,10 @@ def _words(text: str) -> Iterator[_Word]:
 
 def name_in(reason: str, texts: Iterable[str]) -> str | None:
     """A name or a number that the reason shares with one of the texts."""
-    said = list(_words(reason))
-    marked = {word.folded: word.certain for word in said if word.marked}
-    pairs = {(first.folded, second.folded) for first, second in pairwise(said)}
-    wanted = {word.folded for word in said if len(word.folded) > 2} - _COMMON
+    reason_words = list(_words(reason))
+    marked = {word.folded: word.certain for word in reason_words if word.marked}
+    pairs = {(first.folded, second.folded) for first, second in pairwise(reason_words)}
+    wanted = {word.folded for word in reason_words if len(word.folded) > 2} - _COMMON
     numbers: list[str] = _NUMBER.findall(reason)
     for text in texts:
         lower = unicodedata.normalize("NFC", text).casefold()

@@ -12,7 +12,7 @@ from verdict_ledger.domain.research.coverage import AspectStatus
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 # By the aspect's place in the plan, from 0.
-Said = dict[int, AspectStatus]
+StatusByPlace = dict[int, AspectStatus]
 
 
 def has_aspects(scorer: Scorer, content: Content | None) -> bool:
@@ -42,7 +42,7 @@ def statuses_of(command: Rate, scorer: Scorer, content: Content | None) -> Statu
     return both if entries or any(both) else None
 
 
-def said_in(event: Rating, scorer: Scorer, content: Content | None) -> Said:
+def rated_aspects(event: Rating, scorer: Scorer, content: Content | None) -> StatusByPlace:
     statuses = event.aspects
     if statuses is None and content and has_aspects(scorer, content):
         # The first release kept statuses only in the details, and a call's in the plan's order.
@@ -56,10 +56,12 @@ def said_in(event: Rating, scorer: Scorer, content: Content | None) -> Said:
     return {place: status for place, status in enumerate(statuses or ()) if status}
 
 
-def firsts_in(ratings: Iterable[Record[Rating]], scorer: Scorer, content: Content | None) -> Said:
-    firsts: Said = {}
+def firsts_in(
+    ratings: Iterable[Record[Rating]], scorer: Scorer, content: Content | None
+) -> StatusByPlace:
+    firsts: StatusByPlace = {}
     for record in ratings:
-        firsts = said_in(record.event, scorer, content) | firsts
+        firsts = rated_aspects(record.event, scorer, content) | firsts
     return firsts
 
 

@@ -142,10 +142,10 @@ def standing_of(
         if dimension in record.event.scores and record.event.run == command.run
         if record.occurred_at and record.occurred_at >= since
     ]
-    if not any(said == value and (edited == since or at <= edited) for said, at, _ in history):
+    if not any(score == value and (edited == since or at <= edited) for score, at, _ in history):
         return "new"
-    said, at, recorded = history[-1]
-    if said == value:
+    score, at, recorded = history[-1]
+    if score == value:
         return "held"
     if edited == since:
         return "undecided"

@@ -9,7 +9,7 @@ from typing import Any
 
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.aspects import Said, said_in
+from verdict_ledger.domain.items.aspects import StatusByPlace, rated_aspects
 from verdict_ledger.domain.items.events import (
     Content,
     FactualityRecorded,
@@ -86,7 +86,7 @@ class Rater:
         self.in_effect: list[Record[Rating]] = []
         self.legacy: Record[LegacyVerdictRecorded] | None = None
         # Their latest status for each aspect of the plan.
-        self.aspects: Said | None = None
+        self.aspects: StatusByPlace | None = None
 
     @property
     def verdict(self) -> Verdict | None:
@@ -325,7 +325,7 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
     if not (revision.reconciliation and _repeats_scores(revision, rater, event)):
         revision.unsettled[name] = rater
     if event.aspects or (event.details and revision.scorer.rules.grades_answers):
-        before, said = rater.aspects or {}, said_in(event, revision.scorer, revision.content)
+        before, said = rater.aspects or {}, rated_aspects(event, revision.scorer, revision.content)
         if not said.items() <= before.items():
             rater.aspects, revision.unsettled[name] = before | said, rater
     if revision.failures:

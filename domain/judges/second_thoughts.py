@@ -9,24 +9,24 @@ from typing import Literal
 
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored, RatingRetracted, TrialRated
 from verdict_ledger.domain.items.state import Item, Revision, evolve
-from verdict_ledger.domain.judges.verdicts import Said, by_version, said_of
+from verdict_ledger.domain.judges.verdicts import JudgeVerdict, by_version, judge_verdicts
 from verdict_ledger.domain.judges.versions import wording_of
 
 Doubt = Literal["retracted", "corrected", "rated_again", "reworded"]
 
 
-def withdrawn(item: Item, said: list[Said]) -> Iterator[Said]:
-    """Verdicts that people checked and that no longer stand. `said` is of the latest revision."""
+def withdrawn(item: Item, verdicts: list[JudgeVerdict]) -> Iterator[JudgeVerdict]:
+    """Verdicts that people checked and that no longer stand, given the latest revision's."""
     latest = item.latest
     again = any(r.kind == "judge" and len(r.ratings) > 1 for r in latest.raters.values())
     if latest.number == 1 and not again and not _retracted(item):
         return
-    now = {one[:3]: one.answer for one in said}
+    now = {one[:3]: one.answer for one in verdicts}
     for who, (answer, revision) in _checked(item).items():
         # A verdict on other content is about another thing, so it takes the old one's place.
         replaced = who in now and item.revisions[revision - 1].content != latest.content
         if not replaced and now.get(who) != answer:
-            yield Said(*who, "failed", withdrawn=True)
+            yield JudgeVerdict(*who, "failed", withdrawn=True)
 
 
 def doubts(item: Item) -> Iterator[Doubt]:
@@ -58,12 +58,12 @@ def _checked(item: Item) -> dict[tuple[str, bool, str], tuple[str, int]]:
         if revision.number not in with_people:
             continue
         if first or isinstance(event, TrialRated):
-            said = said_of(revision)
+            verdicts = judge_verdicts(revision)
         elif isinstance(event, JudgeRuled):
-            said = [*by_version(revision, revision.raters[event.rater])]
+            verdicts = [*by_version(revision, revision.raters[event.rater])]
         else:
             continue
-        for one in said:
+        for one in verdicts:
             before = checked.get(who := one[:3])
             other = before and past.revisions[before[1] - 1].content != revision.content
             if one.answer != "failed" and (not before or other):

@@ -126,14 +126,14 @@ def in_place_of(
     record, scorer = revision.trials.get(trial.trial), revision.versions[version - 1]
     if judge not in revision.raters or not record or not isinstance(record.event, TrialRated):
         return None
-    said = record.event
+    rating = record.event
     return JudgeRuled(
         revision=revision.number,
         rubric_version=version,
         rater=judge,
-        scores=scorer.carried_over(said.scores, scorer_of(trial.definition)),
-        stated_verdict=said.stated_verdict,
-        stated_composite=said.stated_composite,
-        details=said.details,
-        aspects=said.aspects,
+        scores=scorer.carried_over(rating.scores, scorer_of(trial.definition)),
+        stated_verdict=rating.stated_verdict,
+        stated_composite=rating.stated_composite,
+        details=rating.details,
+        aspects=rating.aspects,
     )

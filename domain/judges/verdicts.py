@@ -17,7 +17,9 @@ PeoplesVerdict = Literal["approved", "rejected", "undecided"]
 LEGACY = "legacy"
 
 
-class Said(NamedTuple):
+class JudgeVerdict(NamedTuple):
+    """What one version of a judge, or one trial, answered about a revision."""
+
     # A judge's name, or a trial's.
     name: str
     trial: bool
@@ -33,21 +35,23 @@ class Reliance(NamedTuple):
     position: int
 
 
-def said_of(revision: Revision) -> list[Said]:
+def judge_verdicts(revision: Revision) -> list[JudgeVerdict]:
     """Each version's last word. Of one judge's verdicts, the last is the one in force."""
-    said = [
-        Said(name, False, versions.id_of_failure(failure.event), "failed")
+    verdicts = [
+        JudgeVerdict(name, False, versions.id_of_failure(failure.event), "failed")
         for name, failure in revision.failures.items()
     ]
     for rater in revision.raters.values():
         if rater.kind == "judge":
-            said += by_version(revision, rater)
+            verdicts += by_version(revision, rater)
     for name, record in revision.trials.items():
         if not isinstance(event := record.event, TrialRated):
-            said.append(Said(name, True, versions.id_of_failure(event), "failed"))
+            verdicts.append(JudgeVerdict(name, True, versions.id_of_failure(event), "failed"))
         else:
-            said.append(Said(name, True, versions.id_of_rating(event), event.verdict or "failed"))
-    return said
+            verdicts.append(
+                JudgeVerdict(name, True, versions.id_of_rating(event), event.verdict or "failed")
+            )
+    return verdicts
 
 
 def version_behind(revision: Revision, rating: Record[Rating]) -> str:
@@ -56,7 +60,7 @@ def version_behind(revision: Revision, rating: Record[Rating]) -> str:
     return versions.id_of_rating(event, wording, versions.rule_of(revision.scorer))
 
 
-def by_version(revision: Revision, judge: Rater) -> Iterator[Said]:
+def by_version(revision: Revision, judge: Rater) -> Iterator[JudgeVerdict]:
     groups: dict[str, list[Record[Rating]]] = {}
     for rating in judge.ratings:
         version = version_behind(revision, rating)
@@ -66,9 +70,9 @@ def by_version(revision: Revision, judge: Rater) -> Iterator[Said]:
         whole = judge.current if len(groups) == 1 else revision.merged(ratings, revision.scorer)
         # A plan that has no answer yet has no verdict either, and that is not the judge's fault.
         if whole.verdict or judge.name not in finished_raters(revision) or len(groups) > 1:
-            yield Said(judge.name, False, version, whole.verdict or "failed")
+            yield JudgeVerdict(judge.name, False, version, whole.verdict or "failed")
     if judge.legacy:
-        yield Said(judge.name, False, LEGACY, judge.legacy.event.verdict)
+        yield JudgeVerdict(judge.name, False, LEGACY, judge.legacy.event.verdict)
 
 
 def rated_at(revision: Revision, name: str, version: str, *, trial: bool) -> int | None:
@@ -81,10 +85,10 @@ def rated_at(revision: Revision, name: str, version: str, *, trial: bool) -> int
 
 
 def verdict_by(
-    said: Iterable[Said], name: str, version: str, *, trial: bool = False
+    verdicts: Iterable[JudgeVerdict], name: str, version: str, *, trial: bool = False
 ) -> Answer | None:
     """None if that version was never asked."""
-    own = [one for one in said if one.name == name and one.trial == trial]
+    own = [one for one in verdicts if one.name == name and one.trial == trial]
     for one in own:
         if one.version == version:
             return one.answer
@@ -92,9 +96,13 @@ def verdict_by(
     return "failed" if failed else None
 
 
-def latest_by(said: Iterable[Said], name: str | None, *, trial: bool = False) -> Verdict | None:
+def latest_by(
+    verdicts: Iterable[JudgeVerdict], name: str | None, *, trial: bool = False
+) -> Verdict | None:
     """Whatever the version."""
-    found = [s.answer for s in said if (s.name, s.trial) == (name, trial) and s.answer != "failed"]
+    found = [
+        s.answer for s in verdicts if (s.name, s.trial) == (name, trial) and s.answer != "failed"
+    ]
     return found[-1] if found else None
 
 

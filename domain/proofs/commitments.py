@@ -78,8 +78,8 @@ class TextAudit:
         try:
             missing = missing_from(state, texts)
             if stream == ERASURES_STREAM:
-                said: dict[str, Any] = orjson.loads(state)["data"]["commitments"]
-                self._erased.update((int(at), each) for at in said for each in said[at])
+                listed: dict[str, Any] = orjson.loads(state)["data"]["commitments"]
+                self._erased.update((int(at), each) for at in listed for each in listed[at])
         except (ValueError, LookupError, TypeError):
             missing = None
         if missing is None:

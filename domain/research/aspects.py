@@ -48,8 +48,8 @@ class Aspects:
         """Whether the words are that aspect's, or a near copy that is nearer to no other."""
         if places := self.named(words):
             return place in places
-        said = _words(words)
-        shares = [len(said & own) / max(len(said | own), 1) for own in map(_words, self.names)]
+        given = _words(words)
+        shares = [len(given & own) / max(len(given | own), 1) for own in map(_words, self.names)]
         share = shares.pop(place)
         return share >= NEAR_COPY and all(other < share for other in shares)
 

@@ -32,7 +32,7 @@ class OpenRound:
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class Candidates:
     """What the ledger holds of the items that a command chooses."""
 
     frame: Frame
@@ -76,8 +76,8 @@ def check_as_counted(frame: Collection[str], counted_then: Collection[str]) -> N
         )
 
 
-def open_round(command: OpenRound, choice: Choice) -> Decision:
-    frame, size = choice.frame, command.sample
+def open_round(command: OpenRound, chosen: Candidates) -> Decision:
+    frame, size = chosen.frame, command.sample
     rated = f" that this version of {command.balance} has rated" if command.balance else ""
     if not frame:
         raise Refused(f"The frame is empty: no item of {command.rubric}{rated} was chosen.")
@@ -94,21 +94,21 @@ def open_round(command: OpenRound, choice: Choice) -> Decision:
         approved = sum(verdict == "approved" for verdict in frame.values())
         balance = Balance(
             judge=command.balance,
-            version=choice.version,
+            version=chosen.version,
             approved=approved,
             rejected=len(frame) - approved,
         )
     opened = RoundOpened(
         round=command.name,
         rubric=command.rubric,
-        items=draw(choice.root, frame, size, balanced=bool(balance)) if size else sorted(frame),
+        items=draw(chosen.root, frame, size, balanced=bool(balance)) if size else sorted(frame),
         frame=len(frame),
         where=command.where or None,
         status=command.status,
         named=sorted(frame) if size and (command.items or command.status) else None,
         random=bool(size),
         balance=balance,
-        ratings=command.ratings or _people_needed(command, choice),
+        ratings=command.ratings or _people_needed(command, chosen),
         raters=list(command.raters) or None,
         again=command.again,
         reason=command.reason,
@@ -127,8 +127,8 @@ def open_round(command: OpenRound, choice: Choice) -> Decision:
     return [Addressed(ROUND_STREAMS + command.name, opened), enrolling]
 
 
-def _people_needed(command: OpenRound, choice: Choice) -> int:
+def _people_needed(command: OpenRound, chosen: Candidates) -> int:
     """As many as the rubric needs to decide an item. A second look has no judge's rating yet."""
-    policy, judges = choice.policy, choice.judged and not command.again
+    policy, judges = chosen.policy, chosen.judged and not command.again
     needed = max(1, policy.min_human_ratings, policy.min_ratings - judges)
     return min(needed, len(command.raters) or needed)

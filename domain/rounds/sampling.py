@@ -7,7 +7,7 @@ from heapq import nsmallest
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.items.tags import has_tags
-from verdict_ledger.domain.judges.verdicts import said_of, verdict_by
+from verdict_ledger.domain.judges.verdicts import judge_verdicts, verdict_by
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
@@ -44,7 +44,9 @@ class Redraw:
         revision, balance = then.latest, event.balance
         if has_tags(revision.tags, event.where) and event.status in (None, status_of(revision)):
             verdict = (
-                verdict_by(said_of(revision), balance.judge, balance.version) if balance else None
+                verdict_by(judge_verdicts(revision), balance.judge, balance.version)
+                if balance
+                else None
             )
             if not balance or verdict in VERDICTS:
                 self._frame[item.id] = verdict

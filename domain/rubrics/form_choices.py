@@ -21,21 +21,21 @@ _SHAPES = [
 ]
 
 
-class Choice(NamedTuple):
+class FormChoice(NamedTuple):
     code: str
     words: str
 
 
-def choice_in(text: str) -> Choice | None:
+def choice_in(text: str) -> FormChoice | None:
     if len(text) <= limits.ID_CHARACTERS:
         text = " ".join(text.split())
         for shape in _SHAPES:
             if found := shape.fullmatch(text):
-                return Choice(found["code"], found["words"])
+                return FormChoice(found["code"], found["words"])
     return None
 
 
-def chosen(scale: Scale, choice: Choice) -> Label | None:
+def chosen(scale: Scale, choice: FormChoice) -> Label | None:
     """None unless it can mean only one label."""
     by_code, by_words = (_read(scale, part) for part in choice)
     if by_code is None:

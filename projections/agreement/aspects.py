@@ -4,7 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from verdict_ledger.domain.agreement.bases import first_scores, latest_failures
-from verdict_ledger.domain.items.aspects import Said, firsts_in, has_aspects, said_in
+from verdict_ledger.domain.items.aspects import (
+    StatusByPlace,
+    firsts_in,
+    has_aspects,
+    rated_aspects,
+)
 from verdict_ledger.domain.items.events import RaterScored, Rating
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import asked_of_raters
@@ -47,21 +52,21 @@ def _count(counts: Counts, item: Item, revision: Revision, basis: str) -> None:
     models = {name: _models(revision, r) for name, r in raters.items() if r.kind == "judge"}
     late = {name: _added_late(revision, r) for name, r in raters.items() if r.kind == "human"}
     for each in {basis, "first"}:
-        votes, said = _votes(item, revision, each), counts.said[each]
+        votes, on_basis = _votes(item, revision, each), counts.by_basis[each]
         for place in {place for _, given in votes.values() for place in given}:
             pattern = tuple(
                 (name, kind, LABELS.index(given[place]))
                 for name, (kind, given) in sorted(votes.items())
                 if place in given
             )
-            said.patterns[pattern] += 1
+            on_basis.patterns[pattern] += 1
             if len(pattern) > 1:
-                said.by_item[item.id].append(pattern)
-            said.models.update((pattern, n, m) for n in models if (m := models[n].get(place)))
-            said.late.update((pattern, name) for name in late if place in late[name])
+                on_basis.by_item[item.id].append(pattern)
+            on_basis.models.update((pattern, n, m) for n in models if (m := models[n].get(place)))
+            on_basis.late.update((pattern, name) for name in late if place in late[name])
 
 
-def _votes(item: Item, revision: Revision, basis: str) -> dict[str, tuple[Kind, Said]]:
+def _votes(item: Item, revision: Revision, basis: str) -> dict[str, tuple[Kind, StatusByPlace]]:
     votes = {name: (rater.kind, rater.aspects or {}) for name, rater in revision.raters.items()}
     people: dict[str, list[Record[Rating]]] = {}
     if basis == "independent":
@@ -79,7 +84,7 @@ def _models(revision: Revision, judge: Rater) -> dict[int, str | None]:
     return {
         place: record.event.model
         for record in judge.ratings
-        for place in said_in(record.event, revision.scorer, revision.content)
+        for place in rated_aspects(record.event, revision.scorer, revision.content)
     }
 
 
@@ -88,6 +93,6 @@ def _added_late(revision: Revision, person: Rater) -> set[int]:
     lacking, early = set(asked_of_raters(revision)), set[int]()
     for record in person.ratings:
         if lacking:
-            early.update(said_in(record.event, revision.scorer, revision.content))
+            early.update(rated_aspects(record.event, revision.scorer, revision.content))
         lacking -= record.event.scores.keys()
     return (person.aspects or {}).keys() - early

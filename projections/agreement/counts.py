@@ -15,7 +15,7 @@ from verdict_ledger.projections.engine.store import Above, AnyOf, Piece, Store, 
 
 
 @dataclass(slots=True)
-class Said:
+class BasisVotes:
     """The votes on one basis."""
 
     # How many revisions have each.
@@ -31,7 +31,7 @@ class Said:
 @dataclass(slots=True)
 class Counts:
     # On the basis that was asked for and, if a rating was retracted, on `first`.
-    said: defaultdict[str, Said] = field(default_factory=lambda: defaultdict(Said))
+    by_basis: defaultdict[str, BasisVotes] = field(default_factory=lambda: defaultdict(BasisVotes))
     # By judge, and by whether an earlier rating stands in.
     failures: Counter[tuple[str, bool]] = field(default_factory=Counter)
     retractions: Counter[tuple[Kind, str]] = field(default_factory=Counter)
@@ -108,7 +108,7 @@ class _Reader:
             rows = [(counts, values, count) for counts, values, count in rows if not values[-1]]
             rows += tally("first_panel", "first", {**where, "retracted": Above("")})
         for counts, (panel, votes, models, _), count in rows:
-            said, pattern = counts.said[basis], pattern_of(panel, votes)
-            said.patterns[pattern] += count
+            on_basis, pattern = counts.by_basis[basis], pattern_of(panel, votes)
+            on_basis.patterns[pattern] += count
             if models:
-                said.models.update((pattern, *used) for used in models_in(models, dimension))
+                on_basis.models.update((pattern, *used) for used in models_in(models, dimension))

@@ -34,7 +34,7 @@ from verdict_ledger.domain.research.coverage import ASPECTS
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement.aspects import LABELS, count_aspects
-from verdict_ledger.projections.agreement.counts import Counts, Said, read_counts
+from verdict_ledger.projections.agreement.counts import BasisVotes, Counts, read_counts
 from verdict_ledger.projections.agreement.shared_answers import allowing_for_answers
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
 from verdict_ledger.projections.engine.packing import in_set, with_tags
@@ -231,10 +231,10 @@ def _with_known_raters(question: Question, known: Collection[str]) -> Question:
 
 def _explained(question: Question, counts: Counts) -> Agreement:
     """The figures, with what the failures, retractions and models behind them mean."""
-    said, on_first = counts.said[question.basis], question.basis == "first"
-    found = _measured(question, said.patterns, counts.other_scale)
+    on_basis, on_first = counts.by_basis[question.basis], question.basis == "first"
+    found = _measured(question, on_basis.patterns, counts.other_scale)
     if question.unit == "aspect":
-        left = (said.patterns - block for block in _blocks(question, said))
+        left = (on_basis.patterns - block for block in _blocks(question, on_basis))
         found = allowing_for_answers(found, [_measured(question, each, 0) for each in left])
     failed, retracted = Counter[bool](), Counter[Kind]()
     for (name, stands_in), count in counts.failures.items():
@@ -246,13 +246,13 @@ def _explained(question: Question, counts: Counts) -> Agreement:
         first = _explained(replace(question, basis="first"), counts)
         first = first if _figures(first) != _figures(found) else None
     models: dict[str, set[str]] = {}
-    for pattern, judge, model in said.models:
+    for pattern, judge, model in on_basis.models:
         votes = _votes(question, pattern)
         if len(votes) > 1 and judge in votes and votes[judge][0] == "judge":
             models.setdefault(judge, set()).add(model)
     late = sum(
         count
-        for (pattern, name), count in said.late.items()
+        for (pattern, name), count in on_basis.late.items()
         if len(votes := _votes(question, pattern)) > 1 and name in votes
     )
     return replace(
@@ -270,11 +270,11 @@ def _explained(question: Question, counts: Counts) -> Agreement:
     )
 
 
-def _blocks(question: Question, said: Said) -> list[Counter[Pattern]]:
+def _blocks(question: Question, on_basis: BasisVotes) -> list[Counter[Pattern]]:
     """The items on which these raters are compared, dealt out in turn."""
     compared = [
         patterns
-        for _, patterns in sorted(said.by_item.items())
+        for _, patterns in sorted(on_basis.by_item.items())
         if any(len(_votes(question, pattern)) > 1 for pattern in patterns)
     ]
     hands = (compared[start::BLOCKS] for start in range(min(BLOCKS, len(compared))))

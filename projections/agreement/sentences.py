@@ -70,12 +70,12 @@ def with_figures(measured: Iterable[Agreement]) -> list[Agreement]:
 
 def cautions_once(parts: Mapping[str, Agreement], without: Collection[str] = ()) -> list[str]:
     """Each kind of caution once, with the names of the parts that it is true of, if not all."""
-    said: dict[str, dict[str, str]] = {code: {} for code in IN_GENERAL}
+    by_code: dict[str, dict[str, str]] = {code: {} for code in IN_GENERAL}
     for name, found in parts.items():
         for caution in found.cautions:
-            said[caution.code][name] = caution.text
+            by_code[caution.code][name] = caution.text
     lines = []
-    for code, texts in said.items():
+    for code, texts in by_code.items():
         if code not in without and (distinct := set(texts.values())):
             text = distinct.pop() if len(distinct) == 1 else IN_GENERAL[code]
             where = "" if len(texts) == len(parts) else f" This is so of {some_of(list(texts))}."

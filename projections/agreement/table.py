@@ -112,8 +112,8 @@ def verdict_pattern(revision: Revision) -> Pattern:
 
 
 def pattern_of(panel: str, votes: str) -> Pattern:
-    said = zip(packing.unpack_panel(panel), codes.unpack(votes), strict=True)
-    return tuple((name, kind, category) for (kind, name), category in said)
+    cast = zip(packing.unpack_panel(panel), codes.unpack(votes), strict=True)
+    return tuple((name, kind, category) for (kind, name), category in cast)
 
 
 def models_in(packed: str, dimension: str) -> list[tuple[str, str]]:

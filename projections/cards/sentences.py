@@ -22,7 +22,7 @@ from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.phrases import Facts, with_text
 from verdict_ledger.projections.reports.coverage import AspectDifference, Coverage
 from verdict_ledger.projections.reports.narration import scores_text
-from verdict_ledger.projections.reports.why import Clause, Decision, Step, Why
+from verdict_ledger.projections.reports.why import Clause, Decision, HistoryEntry, Why
 
 NO_MATCH = "No items match."
 NOTHING_WAITS = "Nothing waits."
@@ -175,8 +175,8 @@ def _by_whom(flag: CardFlag) -> str:
     return " by the Senate" if case_behind(flag.note) else f" by {flag.by}"
 
 
-def remark(said: CardRemark) -> str:
-    return f"{said.by} added, at position {said.position}: {said.note}"
+def remark(added: CardRemark) -> str:
+    return f"{added.by} added, at position {added.position}: {added.note}"
 
 
 def open_flag(card: Card, flag: CardFlag) -> str:
@@ -254,7 +254,7 @@ def adoption_facts(decision: Decision) -> Facts:
     return with_text(facts)
 
 
-def how_recorded(step: Step) -> str:
+def how_recorded(step: HistoryEntry) -> str:
     how = f"{moment(step.recorded_at)}, recorded by {step.by} through {step.channel}"
     if step.origin:
         how += f"; from {step.origin}"

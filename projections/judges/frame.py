@@ -60,7 +60,7 @@ class Beyond(NamedTuple):
 
 def strata_of(counts: Mapping[Label, int]) -> Strata:
     def stratum(answer: Answer) -> Stratum:
-        own = {people: count for (said, people), count in counts.items() if said == answer}
+        own = {people: count for (given, people), count in counts.items() if given == answer}
         return Stratum(items=sum(own.values()), **{p: n for p, n in own.items() if p})
 
     return Strata(
@@ -95,34 +95,38 @@ class Framer:
         self._not_current: Counter[Answer] = Counter()
         self._revised_and_retagged = 0
         # Each kind of row that was counted, so that the items behind a label can be listed.
-        self._said: dict[Answer, set[str]] = defaultdict(set)
+        self._packed: dict[Answer, set[str]] = defaultdict(set)
         if self.round and self.random:
             self._fix_frame(self.round)
 
     def count(self, group_by: str | None = None) -> Frame:
-        frame, columns = Frame(), ["said", "people", "doubts", *["tags"] * bool(group_by)]
+        frame, columns = Frame(), ["verdicts", "people", "doubts", *["tags"] * bool(group_by)]
 
         def add(
-            count: int, said: str, people: str | None, doubted: str | None, tags: str | None = None
+            count: int,
+            packed: str,
+            people: str | None,
+            doubted: str | None,
+            tags: str | None = None,
         ) -> None:
-            if answer := self.subject.answer(said):
-                self._said[answer].add(said)
+            if answer := self.subject.answer(packed):
+                self._packed[answer].add(packed)
                 frame.whole[Label(answer, people)] += count
                 frame.doubts.update(dict.fromkeys(unpack_names(people and doubted), count))
-                frame.withdrawn += count * self.subject.withdrew(said)
+                frame.withdrawn += count * self.subject.withdrew(packed)
                 if group_by:
                     group = value_of(unpack_tags(tags), group_by)
                     frame.groups[group][Label(answer, people)] += count
 
-        for (said, people, *rest), count in self._store.tally(
+        for (packed, people, *rest), count in self._store.tally(
             JUDGED, columns, self._chosen
         ).items():
-            add(count, said, None if self.round else people, *rest)
+            add(count, packed, None if self.round else people, *rest)
         for row in self._changed:
-            add(1, row.said or "", None, None, row.tags)
+            add(1, row.verdicts or "", None, None, row.tags)
         for row, people in self._labelled():
-            add(-1, row.said or "", None, None, row.tags)
-            add(1, row.said or "", people, row.doubts, row.tags)
+            add(-1, row.verdicts or "", None, None, row.tags)
+            add(1, row.verdicts or "", people, row.doubts, row.tags)
         frame.changed = self._count_changed() if frame.withdrawn else 0
         unlabelled = any(
             n for (answer, people), n in frame.whole.items() if answer != "failed" and not people
@@ -132,8 +136,8 @@ class Framer:
 
     def _count_changed(self) -> int:
         """Without its text, the ledger cannot tell a new answer from a new verdict on the old."""
-        withdrawn = AnyOf([said for said in self._said["failed"] if self.subject.withdrew(said)])
-        rows = self._store.tally(JUDGED, ("key",), {**self._chosen, "said": withdrawn})
+        withdrawn = AnyOf([*filter(self.subject.withdrew, self._packed["failed"])])
+        rows = self._store.tally(JUDGED, ("key",), {**self._chosen, "verdicts": withdrawn})
         revisions = (item.latest for item in self._load([key for (key,) in rows]))
         return sum(not r.content and self.subject.judge in r.raters for r in revisions)
 
@@ -152,8 +156,8 @@ class Framer:
         if not (items and drawn):
             return Beyond(items)
         now: Counter[Answer | None] = Counter()
-        for (said,), count in self._store.tally(JUDGED, ("said",), chosen).items():
-            now[self.subject.answer(said)] += count
+        for (packed,), count in self._store.tally(JUDGED, ("verdicts",), chosen).items():
+            now[self.subject.answer(packed)] += count
         approved = max(0, now["approved"] - strata.approved.items + self._not_current["approved"])
         rejected = max(0, now["rejected"] - strata.rejected.items + self._not_current["rejected"])
         return Beyond(items, approved + rejected, approved)
@@ -169,7 +173,9 @@ class Framer:
         """Whether the version gave any of the frame's verdicts before that position."""
         subject = self.subject
         for rows in chain([self._changed], pages(self._store, JUDGED, self._chosen)):
-            old = [r.key for r in rows if r.first_position < position and subject.answer(r.said)]
+            old = [
+                r.key for r in rows if r.first_position < position and subject.answer(r.verdicts)
+            ]
             for item in self._load(old):
                 revision, name = self._measured(item).latest, subject.trial or subject.judge
                 at = rated_at(revision, name, subject.id, trial=bool(subject.trial))
@@ -181,10 +187,10 @@ class Framer:
         """Of the counted items with that answer and that verdict of the people, or with any."""
         if self.round:
             rows = (row for row, own in self._labelled() if people in (None, own))
-            return sorted(row.key for row in rows if self.subject.answer(row.said) == answer)
+            return sorted(row.key for row in rows if self.subject.answer(row.verdicts) == answer)
         where: Where = {
             **self._chosen,
-            "said": AnyOf(self._said[answer]),
+            "verdicts": AnyOf(self._packed[answer]),
             "people": people or Above(""),
         }
         return sorted(key for (key,) in self._store.tally(JUDGED, ("key",), where))
@@ -213,7 +219,7 @@ class Framer:
             since = self._store.tally(JUDGED, ("key",), {**some, column: Above(self._drawn_at)})
             changed.update(key for (key,) in since)
         for item in self._load(sorted(changed)):
-            if (row := self._then(item, drawn)) and (answer := self.subject.answer(row.said)):
+            if (row := self._then(item, drawn)) and (answer := self.subject.answer(row.verdicts)):
                 self._changed.append(row)
                 revised, chosen = self._is_new(item, answer), has_tags(item.latest.tags, self.scope)
                 self._not_current[answer] += revised or not chosen
@@ -240,7 +246,7 @@ class Framer:
     def _is_new(self, item: Item, answer: Answer) -> bool:
         """If the ledger lacks an item's text, another verdict is the only sign of a new one."""
         if item.latest.content is None and (row := judged_row(item)):
-            return self.subject.answer(row.said) != answer
+            return self.subject.answer(row.verdicts) != answer
         return bool(self._revised_at(item))
 
     def _revised_at(self, item: Item) -> int | None:

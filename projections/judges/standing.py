@@ -120,9 +120,9 @@ def standings(
 def certificate_of(standing: Standing) -> Certificate:
     record, event = standing.record, standing.record.event.model_copy(deep=True)
     apart = ("rater", "where", "unjudged", "confidence")
-    said = {name: value for name, value in event if name not in apart}
+    fields = {name: value for name, value in event if name not in apart}
     return Certificate(
-        **said,
+        **fields,
         judge=event.rater,
         model=event.version.model,
         where=event.where or {},

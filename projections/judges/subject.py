@@ -12,7 +12,7 @@ from verdict_ledger.domain.rounds.events import Balance
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import clean_handle, listed
 from verdict_ledger.projections.engine.store import Store
-from verdict_ledger.projections.judges.table import said_in
+from verdict_ledger.projections.judges.table import unpack_verdicts
 from verdict_ledger.projections.judges.tracking import JUDGES, key_of, version_in
 
 
@@ -25,16 +25,18 @@ class Subject:
     # The version's id as the rows have it.
     id: str
 
-    def answer(self, said: str | None) -> Answer | None:
-        return verdict_by(said_in(said), self.trial or self.judge, self.id, trial=bool(self.trial))
+    def answer(self, verdicts: str | None) -> Answer | None:
+        return verdict_by(
+            unpack_verdicts(verdicts), self.trial or self.judge, self.id, trial=bool(self.trial)
+        )
 
     def was_drawn_on(self, balance: Balance) -> bool:
         """Whether a sample was balanced on this very version's verdicts."""
         return not self.trial and (balance.judge, balance.version) == (self.judge, self.id)
 
-    def withdrew(self, said: str | None) -> bool:
+    def withdrew(self, verdicts: str | None) -> bool:
         who = self.trial or self.judge, bool(self.trial), self.id
-        return any(one.withdrawn and one[:3] == who for one in said_in(said))
+        return any(one.withdrawn and one[:3] == who for one in unpack_verdicts(verdicts))
 
 
 def judges_of(store: Store, rubric: str) -> dict[str, Version]:

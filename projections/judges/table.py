@@ -8,11 +8,11 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.judges.second_thoughts import doubts, withdrawn
 from verdict_ledger.domain.judges.verdicts import (
+    JudgeVerdict,
     Reliance,
-    Said,
+    judge_verdicts,
     peoples_verdict,
     relies_on,
-    said_of,
 )
 from verdict_ledger.projections.engine.packing import pack_names, pack_rows, pack_tags, unpack_rows
 from verdict_ledger.projections.engine.projection import PerItem
@@ -32,8 +32,8 @@ _UNSETTLING = {
 class JudgedRow(NamedTuple):
     key: str
     rubric: str
-    # Both are of its latest revision.
-    said: str | None
+    # What the judges and the people decided, both of its latest revision.
+    verdicts: str | None
     people: str | None
     # How many people gave a verdict.
     votes: int
@@ -66,11 +66,11 @@ def judged_row(item: Item) -> JudgedRow | None:
     if revision.number > 1:
         began = next(r.position for r in item.records if r.event.revision == revision.number)
         judged_at = max(judged_at, began)
-    said, relied_on = said_of(revision), relies_on(revision)
+    verdicts, relied_on = judge_verdicts(revision), relies_on(revision)
     return JudgedRow(
         item.stream,
         item.rubric,
-        _pack_said(*withdrawn(item, said), *said),
+        _pack_verdicts(*withdrawn(item, verdicts), *verdicts),
         *peoples_verdict(revision),
         pack_tags(revision.tags),
         item.records[0].position,
@@ -85,15 +85,15 @@ def judged_row(item: Item) -> JudgedRow | None:
 
 
 @lru_cache(maxsize=1_000)
-def _pack_said(*said: Said) -> str | None:
-    return pack_rows(said)
+def _pack_verdicts(*verdicts: JudgeVerdict) -> str | None:
+    return pack_rows(verdicts)
 
 
 @lru_cache(maxsize=1_000)
-def said_in(packed: str | None) -> tuple[Said, ...]:
+def unpack_verdicts(packed: str | None) -> tuple[JudgeVerdict, ...]:
     rows: list[Any] = unpack_rows(packed)
     return tuple(
-        Said(name, trial == "True", version, answer, gone == "True")
+        JudgeVerdict(name, trial == "True", version, answer, gone == "True")
         for name, trial, version, answer, gone in rows
     )
 

@@ -16,7 +16,7 @@ from verdict_ledger.domain.rubrics.model import Rubric, Verdict
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.engine.store import AnyOf, Store, Where
 from verdict_ledger.projections.judges.subject import stands_in_for
-from verdict_ledger.projections.judges.table import JUDGED, id_in, said_in
+from verdict_ledger.projections.judges.table import JUDGED, id_in, unpack_verdicts
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +64,8 @@ class TrialComparison(Trial):
 
 def trial_fields(store: Store, opened: Record[TrialOpened], in_force: Rubric) -> dict[str, Any]:
     event, failed = opened.event, Counter[bool]()
-    for (said,), count in store.tally(JUDGED, ("said",), {"rubric": in_force.name}).items():
-        for one in said_in(said):
+    for (verdicts,), count in store.tally(JUDGED, ("verdicts",), {"rubric": in_force.name}).items():
+        for one in unpack_verdicts(verdicts):
             failed[one.answer == "failed"] += count * (one.trial and one.name == event.trial)
     return {
         "trial": event.trial,
@@ -89,20 +89,20 @@ def compare(
     """`rounds` are the rubric's random ones, in order."""
     judge, where = stands_in_for(store, opened.event), {"rubric": in_force.name}
     both = {
-        said: (before, after)
-        for (said,) in store.tally(JUDGED, ("said",), where)
-        if (before := latest_by(said_in(said), judge))
-        and (after := latest_by(said_in(said), opened.event.trial, trial=True))
+        verdicts: (before, after)
+        for (verdicts,) in store.tally(JUDGED, ("verdicts",), where)
+        if (before := latest_by(unpack_verdicts(verdicts), judge))
+        and (after := latest_by(unpack_verdicts(verdicts), opened.event.trial, trial=True))
     }
-    compared: Where = {**where, "said": AnyOf(both)}
+    compared: Where = {**where, "verdicts": AnyOf(both)}
     rows = {
         id_in(key): row
-        for key, *row in sorted(store.tally(JUDGED, ("key", "said", "people"), compared))
+        for key, *row in sorted(store.tally(JUDGED, ("key", "verdicts", "people"), compared))
     }
     flips = [
-        TrialFlip(item, *both[said], people if people in VERDICTS else None)
-        for item, (said, people) in rows.items()
-        if len(set(both[said])) > 1
+        TrialFlip(item, *both[verdicts], people if people in VERDICTS else None)
+        for item, (verdicts, people) in rows.items()
+        if len(set(both[verdicts])) > 1
     ]
     basis, drawn = _basis({item: people for item, (_, people) in rows.items()}, rounds)
     sampled = set(drawn.items) if drawn else rows.keys()

@@ -49,17 +49,17 @@ def agreement_title(coefficient: str) -> str:
 
 def wording(reworded: int, trial: TrialUsed | None) -> list[str]:
     """What scores alone cannot show, and what a trial does."""
-    said: list[str] = []
+    sentences: list[str] = []
     if trial:
         rest = f" It has none for {trial.uncovered:,} more, which keep their scores." * bool(
             trial.uncovered
         )
-        said.append(
+        sentences.append(
             f"The trial {trial.trial} takes the place of {trial.judge} on "
             f"{counted(trial.items, 'item')}.{rest}"
         )
     if trial and not trial.same_words:
-        said.append(
+        sentences.append(
             "It is not recorded as having read this rubric's words, so it may not show "
             "their effect."
         )
@@ -79,12 +79,12 @@ def wording(reworded: int, trial: TrialUsed | None) -> list[str]:
         people = remedy(
             "For people, use ", Job("round open", Option("again")), " after adopting it."
         )
-        said.append(
+        sentences.append(
             f"{given} under other words. Scores alone cannot show the effect of rewording."
             + ("" if trial else judges)
             + people
         )
-    return said
+    return sentences
 
 
 def wording_as_proposed(replay: dict[str, Any]) -> list[str]:

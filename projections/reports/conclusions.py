@@ -98,12 +98,12 @@ def _reconciled(revision: Revision, by: str) -> str:
     then = revision.versions[event.rubric_version - 1]
     before = then.assess(event.scores or {}, has_plan=revision.has_plan).verdict
     if event.verdict:
-        said = f"It is {status} because {by} reconciled it and stated that verdict."
+        sentence = f"It is {status} because {by} reconciled it and stated that verdict."
         if not contradicts_itself(revision):
-            return said
+            return sentence
         other = VERDICTS[status != "approved"]
         since = f" under version {revision.version} of the rubric" * (before != other)
-        return f"{said} Its final scores alone would have it {other}{since}."
+        return f"{sentence} Its final scores alone would have it {other}{since}."
     if before and before != status:
         return (
             f"It is {status} because version {revision.version} of the rubric decides its final "

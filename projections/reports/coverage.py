@@ -146,10 +146,10 @@ def coverage_of(item: Item) -> Coverage:
     plan = Aspects(revision.content.plan if revision.content else None)
     conditions = {"good_enough": status == "approved", "finalize": action == "finalize"}
     plan_band, answer_band = (_band(revision, scores, n) for n in (PLAN_QUALITY, ANSWER_QUALITY))
-    said = evaluations(revision)
+    by_rater = evaluations(revision)
 
     def points(section: str, name: str) -> list[str]:
-        found = (p for e in said.values() for p in list_in(e.get(section), name, str))
+        found = (p for e in by_rater.values() for p in list_in(e.get(section), name, str))
         return list(dict.fromkeys(found))
 
     return Coverage(
@@ -175,7 +175,7 @@ def coverage_of(item: Item) -> Coverage:
         redundant_aspects=points(PLAN, "redundant_aspects"),
         additional_coverage=points(ANSWER, "additional_coverage"),
         aspects=[one for rater in revision.raters.values() for one in _aspects(rater, plan)],
-        suggestions=_suggestions(said.values()),
+        suggestions=_suggestions(by_rater.values()),
         trend=trend,
         aspect_differences=[
             AspectDifference(place + 1, plan.names[place], statuses_at(revision, place))
@@ -194,8 +194,8 @@ def statuses_at(revision: Revision, place: int) -> dict[str, str]:
 def _aspects(rater: Rater, plan: Aspects) -> list[Aspect]:
     events = [record.event for record in reversed(rater.ratings)]
     last = next((event for event in events if event.aspects or event.details), None)
-    entries, said = entries_in(last.details if last else None), rater.aspects or {}
-    if len(entries) > len(said):
+    entries, statuses = entries_in(last.details if last else None), rater.aspects or {}
+    if len(entries) > len(statuses):
         # Some name no aspect of the plan, so all are shown in their rater's words.
         return [
             Aspect(
@@ -208,9 +208,11 @@ def _aspects(rater: Rater, plan: Aspects) -> list[Aspect]:
         ]
     placed = plan.entries_by_place(next(filter(None, (entries_in(e.details) for e in events)), []))
     reasons = {
-        at: _text(e, "explanation") for at, e in placed.items() if status_in(e) == said.get(at)
+        at: _text(e, "explanation") for at, e in placed.items() if status_in(e) == statuses.get(at)
     }
-    return [Aspect(plan.names[at], said[at], reasons.get(at), rater.name) for at in sorted(said)]
+    return [
+        Aspect(plan.names[at], statuses[at], reasons.get(at), rater.name) for at in sorted(statuses)
+    ]
 
 
 def _text(entry: dict[str, Any], name: str) -> str | None:
@@ -227,12 +229,12 @@ def evaluations(revision: Revision) -> dict[str, dict[str, Any]]:
     }
 
 
-def _suggestions(said: Iterable[dict[str, Any]]) -> list[Suggestion]:
+def _suggestions(given: Iterable[dict[str, Any]]) -> list[Suggestion]:
     found = {
         str(s.get("suggestion")): Suggestion(
             _text(s, "level"), str(s.get("suggestion")), _text(s, "priority")
         )
-        for evaluation in said
+        for evaluation in given
         for s in list_in(evaluation, "improvement_suggestions", dict)
     }
     return sorted(found.values(), key=lambda s: (*PRIORITIES, s.priority).index(s.priority))

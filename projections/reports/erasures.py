@@ -10,7 +10,7 @@ from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.reports.narration import log_entry
-from verdict_ledger.projections.reports.why import Step
+from verdict_ledger.projections.reports.why import HistoryEntry
 
 
 def erasures_of(item: Item, erasures: Iterable[Record[TextErased]]) -> list[Record[Any]]:
@@ -21,7 +21,7 @@ def erasures_of(item: Item, erasures: Iterable[Record[TextErased]]) -> list[Reco
     return [record for record in own if record.event.commitments]
 
 
-def add_erasures(history: list[Step], erasures: Iterable[Record[Any]]) -> None:
+def add_erasures(history: list[HistoryEntry], erasures: Iterable[Record[Any]]) -> None:
     """An erasure leaves the item standing as it did after the step before."""
     for record in erasures:
         place = bisect(history, record.position, key=lambda step: step.position)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from verdict_ledger.domain.items.aspects import said_in
+from verdict_ledger.domain.items.aspects import rated_aspects
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.standing_scores import standing_scores
 from verdict_ledger.domain.items.state import Item, Rater, Revision
@@ -32,7 +32,7 @@ DERIVED = (
 )
 REASON_COLUMN = "reason:"
 # A status for each aspect in the plan's order, between commas, and blank where none was given.
-ASPECT_COLUMN = "aspect_statuses"
+ASPECT_COLUMN = "rated_aspects"
 CARD_COLUMNS = (
     ("item", "status", "composite"),
     (
@@ -86,15 +86,15 @@ def rating_rows(item: Item) -> Iterator[Row]:
         for record in sorted(records, key=lambda record: record.position):
             # A late rating of an earlier revision must still come before the next revision.
             event, position = record.event, max(position, record.position)
-            said = {
+            cells = {
                 "rater": event.rater,
                 "kind": revision.raters[event.rater].kind,
                 "stated_verdict": getattr(event, "stated_verdict", getattr(event, "verdict", None)),
                 "rated_at": record.occurred_at,
                 "ledger_position": position,
             } | {name: getattr(event, name, None) for name in ("model", "run", "note")}
-            said |= _derived(revision, record, record.position not in current)
-            yield said | about | getattr(event, "scores", {})
+            cells |= _derived(revision, record, record.position not in current)
+            yield cells | about | getattr(event, "scores", {})
 
 
 def _in_force(revision: Revision, rater: Rater) -> set[int]:
@@ -122,9 +122,9 @@ def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
     row |= {"verdict": own.verdict, "composite": composite, "round": event.round}
     if call := call_of(getattr(event, "provenance", None)):
         row |= {name: getattr(call, name) for name in DERIVED if name.endswith(("_id", "_tokens"))}
-    if said := said_in(event, revision.scorer, content := revision.content):
+    if statuses := rated_aspects(event, revision.scorer, content := revision.content):
         places = range(len(content.plan or ()) if content else 0)
-        row[ASPECT_COLUMN] = ",".join(said.get(place, "") for place in places)
+        row[ASPECT_COLUMN] = ",".join(statuses.get(place, "") for place in places)
     details = event.details or {}
     for name in event.scores:
         # The evidence rubric's reply names its two reasons in its own way.

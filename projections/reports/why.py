@@ -68,7 +68,7 @@ class Working:
 
 
 @dataclass(frozen=True, slots=True)
-class Step(LogEntry):
+class HistoryEntry(LogEntry):
     """An event, with where the item stood after it. These are None before the item existed."""
 
     status: Status | None
@@ -107,7 +107,7 @@ class Why:
     workings: list[Working]
     clauses: list[Clause]
     decisions: list[Decision]
-    events: list[Step]
+    events: list[HistoryEntry]
     # The position that this answer is as of.
     as_of: int
     # For each judge's verdict, whether a certificate covers it. A receipt leaves these out.
@@ -228,7 +228,7 @@ def _under_its_version(revision: Revision, governance: Governance) -> Decision:
     )
 
 
-def _history(item: Item, governance: Governance) -> list[Step]:
+def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
     """The item's events among the adoptions of the rubric versions that it has met."""
     used = {getattr(record.event, "rubric_version", None) for record in item.records}
     adoptions = [r for r in governance.adoptions[item.rubric] if r.event.version in used]
@@ -239,19 +239,21 @@ def _history(item: Item, governance: Governance) -> list[Step]:
         if record.originator_id == item.stream:
             evolve(again, record)
         entry = log_entry(record)
-        said = {own.name: getattr(entry, own.name) for own in fields(entry)}
+        logged = {own.name: getattr(entry, own.name) for own in fields(entry)}
         if again.revisions:
             revision = again.latest
             composite = composite_of(revision)
             shown = None if composite is None else revision.scorer.show(composite)
             steps.append(
-                Step(
-                    **said,
+                HistoryEntry(
+                    **logged,
                     status=status_of(revision),
                     rubric_version=revision.version,
                     composite_text=shown,
                 )
             )
         else:
-            steps.append(Step(**said, status=None, rubric_version=None, composite_text=None))
+            steps.append(
+                HistoryEntry(**logged, status=None, rubric_version=None, composite_text=None)
+            )
     return steps

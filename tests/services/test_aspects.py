@@ -14,7 +14,7 @@ from verdict_ledger import Conflict, Content, InvalidInput, Rate, Refused, Submi
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.domain.erasure import blanks
-from verdict_ledger.domain.items.aspects import said_in
+from verdict_ledger.domain.items.aspects import rated_aspects
 from verdict_ledger.domain.items.events import JudgeRuled
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 
@@ -313,9 +313,9 @@ def test_ratings_stored_without_statuses_are_matched_by_their_words():
     ]
     details = {"answer_coverage": {"aspect_coverage": entries}}
     event = JudgeRuled(revision=1, rubric_version=1, rater="j", scores=GOOD, details=details)
-    assert said_in(event, scorer, content) == {1: NOT}
+    assert rated_aspects(event, scorer, content) == {1: NOT}
     erased = event.model_copy(update={"details": blanks.evaluation(details)})
-    assert said_in(erased, scorer, content) == {}
+    assert rated_aspects(erased, scorer, content) == {}
 
 
 def test_several_raters_mean_does_not_come_back_as_the_judge_s(ledger, new_ledger, tmp_path):

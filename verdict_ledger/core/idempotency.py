@@ -35,16 +35,16 @@ def check_repeat(command: Command, first: KeyRow) -> None:
 
 def digest_of(command: Command) -> str:
     """A hash of a command. It omits fields that are None, so a new optional one changes no hash."""
-    said = {field.name: getattr(command, field.name) for field in fields(command)}
+    given = {field.name: getattr(command, field.name) for field in fields(command)}
     if isinstance(command, Rate):
         # Stored digests have "human" for a kind that was left out.
-        said["kind"] = command.kind or "human"
-    if said.get("scores"):
-        said["scores"] = {name: spelling(score) for name, score in said["scores"].items()}
-    said = {name: value for name, value in said.items() if value is not None}
+        given["kind"] = command.kind or "human"
+    if given.get("scores"):
+        given["scores"] = {name: spelling(score) for name, score in given["scores"].items()}
+    given = {name: value for name, value in given.items() if value is not None}
     try:
         document = orjson.dumps(
-            [type(command).__name__, said],
+            [type(command).__name__, given],
             default=lambda model: model.model_dump(exclude_none=True),
             option=orjson.OPT_SORT_KEYS,
         )

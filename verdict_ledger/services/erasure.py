@@ -14,7 +14,12 @@ from verdict_ledger.core.projecting import AT_ONCE, project_erasure
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.erasure.choosing import Choice, check_erasure, check_fields, rows_without
+from verdict_ledger.domain.erasure.choosing import (
+    ChosenTexts,
+    check_erasure,
+    check_fields,
+    rows_without,
+)
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
 from verdict_ledger.domain.erasure.texts import Path, Text
 from verdict_ledger.domain.errors import Conflict, NotFound, Refused, StoreError
@@ -78,7 +83,7 @@ class Erasing(Service):
         An item is taken in every stage of its review, or with `rubric` only with `every_stage`.
         """
         reason = check_erasure(item, position, matching, reason)
-        choice, database = Choice(matching, check_fields(field)), self._session.database
+        choice, database = ChosenTexts(matching, check_fields(field)), self._session.database
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             now, log = work.view, work.view.log
             now.check_rubric(rubric)
@@ -119,7 +124,11 @@ def _clear(database: Database, result: Erasure, position: int) -> Erasure:
 
 
 def _choose(
-    choice: Choice, now: LedgerView, stages: list[Item], rubric: str | None, position: int | None
+    choice: ChosenTexts,
+    now: LedgerView,
+    stages: list[Item],
+    rubric: str | None,
+    position: int | None,
 ) -> None:
     """`stages` is the chosen item, if there is one, in each stage that is meant."""
     log = now.log
@@ -171,7 +180,7 @@ def _commitments(log: Log, paths: dict[int, list[Path]]) -> dict[int, list[str]]
     return found
 
 
-def _outcome(choice: Choice, listed: dict[int, list[str]], dry_run: bool) -> Erasure:
+def _outcome(choice: ChosenTexts, listed: dict[int, list[str]], dry_run: bool) -> Erasure:
     erased = []
     for position in listed:
         record = choice.records[position]

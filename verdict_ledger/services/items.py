@@ -79,8 +79,8 @@ class Recording(Service):
 
         What is left out carries over from the last revision, and "" or [] clears it.
         """
-        said = {"text": text, "evidence": evidence, "source": source, "query": query}
-        content = content_of(said | {"requirement": requirement, "plan": plan, "details": details})
+        given = {"text": text, "evidence": evidence, "source": source, "query": query}
+        content = content_of(given | {"requirement": requirement, "plan": plan, "details": details})
         more: dict[str, Any] = {"content": content, "tags": tags or None, "key": key}
         return self._one(item, rubric, lambda found: Submit(rubric=found, item=item, **more))
 
@@ -156,8 +156,8 @@ class Recording(Service):
         key: str | None = None,
     ) -> Recorded:
         """Withdraw all of a rater's scores on a revision. They stay in the history."""
-        said: dict[str, Any] = {"rater": rater, "reason": reason, "revision": revision, "key": key}
-        return self._one(item, rubric, lambda found: Retract(rubric=found, item=item, **said))
+        given: dict[str, Any] = {"rater": rater, "reason": reason, "revision": revision, "key": key}
+        return self._one(item, rubric, lambda found: Retract(rubric=found, item=item, **given))
 
     def flag(
         self,
@@ -173,8 +173,8 @@ class Recording(Service):
 
         With `seen`, a card's `position`, it is refused if the text has changed since.
         """
-        said: dict[str, Any] = {"reason": reason, "revision": revision, "seen": seen, "key": key}
-        return self._one(item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **said))
+        given: dict[str, Any] = {"reason": reason, "revision": revision, "seen": seen, "key": key}
+        return self._one(item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **given))
 
     def reconcile(
         self,
@@ -223,10 +223,10 @@ class Recording(Service):
         key: str | None = None,
     ) -> Recorded:
         """Record a verifier's score for an answer, from 0 to 1, and the facts that it checked."""
-        said: dict[str, Any] = {"score": score, "note": note, "revision": revision, "key": key}
+        given: dict[str, Any] = {"score": score, "note": note, "revision": revision, "key": key}
         facts = {"supported": supported, "refuted": refuted, "unclear": unclear}
-        said |= {kind: found or None for kind, found in facts.items()}
-        return self._one(item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **said))
+        given |= {kind: found or None for kind, found in facts.items()}
+        return self._one(item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **given))
 
     def _one(self, item: str, rubric: str | None, make: Callable[[str], Command]) -> Recorded:
         with self._session.writing() as work:
@@ -262,12 +262,14 @@ def _well_formed(command: Command) -> Command:
     return command
 
 
-def content_of(said: dict[str, Any]) -> Content:
-    for field, value in said.items():
+def content_of(given: dict[str, Any]) -> Content:
+    for field, value in given.items():
         check_data(value, field)
-    if isinstance(plan := said["plan"], list | tuple):
-        said["plan"] = [{"aspect": step} if isinstance(step, str) else step for step in plan]
+    if isinstance(plan := given["plan"], list | tuple):
+        given["plan"] = [{"aspect": step} if isinstance(step, str) else step for step in plan]
     try:
-        return Content(**{name: value or None for name, value in said.items() if value is not None})
+        return Content(
+            **{name: value or None for name, value in given.items() if value is not None}
+        )
     except ValidationError as error:
         raise invalid_field(error) from None

@@ -12,7 +12,7 @@ from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import FIND_OR_ADD, stream_of
 from verdict_ledger.domain.judges.trials import check_decides
 from verdict_ledger.domain.rounds.decide import (
-    Choice,
+    Candidates,
     OpenRound,
     check_as_counted,
     check_round,
@@ -86,8 +86,8 @@ class Rounds(Service):
             frame, root = _frame(now, command, judge), now.log.frontier().root()
             if seen is not None:
                 check_as_counted(frame, _frame(now.at(seen), command, judge))
-            choice = Choice(frame, root, scorer.policy, bool(judges), judge.id if judge else "")
-            work.record(open_round(command, choice))
+            chosen = Candidates(frame, root, scorer.policy, bool(judges), judge.id if judge else "")
+            work.record(open_round(command, chosen))
             work.flush()
             return _shown(work.view, name)
 
@@ -128,8 +128,8 @@ def _frame(now: LedgerView, command: OpenRound, judge: Subject | None) -> dict[s
     }
     if judge is None:
         return dict.fromkeys(chosen)
-    said = {
-        id_in(key): judge.answer(said)
-        for key, said in now.store.tally(JUDGED, ("key", "said"), where)
+    answers = {
+        id_in(key): judge.answer(verdicts)
+        for key, verdicts in now.store.tally(JUDGED, ("key", "verdicts"), where)
     }
-    return {item: said[item] for item in chosen if said.get(item) in VERDICTS}
+    return {item: answers[item] for item in chosen if answers.get(item) in VERDICTS}

@@ -28,12 +28,14 @@ class Advanced:
 
 
 def advanced_text(found: Advanced) -> str:
-    said = f"Advanced {counted(found.advanced, 'item')} from {found.follows} to {found.rubric}."
+    summary = f"Advanced {counted(found.advanced, 'item')} from {found.follows} to {found.rubric}."
     if found.undecided:
-        said += f" Still undecided in {found.follows}: {found.undecided:,}."
+        summary += f" Still undecided in {found.follows}: {found.undecided:,}."
     if found.lost_approval:
-        said += f" Flagged, as no longer approved in {found.follows}: {len(found.lost_approval):,}."
-    return said
+        summary += (
+            f" Flagged, as no longer approved in {found.follows}: {len(found.lost_approval):,}."
+        )
+    return summary
 
 
 class Stages(Service):

@@ -84,15 +84,15 @@ def split_claim(
     rest |= judged | {"consensus_metadata": consensus | {"status": verdict}}
     opinions = {}
     for seat, entry in enumerate(expect(panel, list, "individual_judgments"), 1):
-        said = fields_of(entry, f"judgment {seat}", ("verdict", "judge_id", *_JUDGE_KEYS))
-        said.setdefault("judge_timestamp", judged.get("judge_timestamp"))
-        name = id_text(said.pop("judge_id", seat), "judge_id")
+        judgment = fields_of(entry, f"judgment {seat}", ("verdict", "judge_id", *_JUDGE_KEYS))
+        judgment.setdefault("judge_timestamp", judged.get("judge_timestamp"))
+        name = id_text(judgment.pop("judge_id", seat), "judge_id")
         name = context.handle(rubric, f"{judge}-{name}" if name.isdigit() else name)
         if name in opinions:
             raise InvalidInput(f"individual_judgments lists {name} twice.")
-        stated = said.pop("verdict", None)
+        stated = judgment.pop("verdict", None)
         own = None if stated is None else read_verdict(stated, "verdict")
-        opinions[name] = _opinion(said, own, context, rubric)
+        opinions[name] = _opinion(judgment, own, context, rubric)
     return rest, opinions
 
 
@@ -106,11 +106,11 @@ def read_verdict(value: object, what: str, also: str = "") -> Verdict:
 
 
 def _opinion(
-    said: dict[str, Any], verdict: Verdict | None, context: Context, rubric: str
+    judgment: dict[str, Any], verdict: Verdict | None, context: Context, rubric: str
 ) -> Opinion:
-    said = dict(said)
-    note = optional_text(said.pop("judge_notes", None), "judge_notes")
-    stamp = said.pop("judge_timestamp", None)
+    judgment = dict(judgment)
+    note = optional_text(judgment.pop("judge_notes", None), "judge_notes")
+    stamp = judgment.pop("judge_timestamp", None)
     time = None
     if not is_blank(stamp):
         time = read_time(
@@ -121,11 +121,11 @@ def _opinion(
         )
     dimensions = context.dimensions(rubric)
     known = (*dimensions, "composite_score", "strength_rationale")
-    quality = fields_of(said.pop("evidence_quality", None) or {}, "evidence_quality", known)
+    quality = fields_of(judgment.pop("evidence_quality", None) or {}, "evidence_quality", known)
     if not quality or folded(str(quality.get("strength_rationale"))) == folded(LEGACY_MARK):
         if verdict is None:
             raise InvalidInput("A judgment needs a verdict or scores.")
-        return Opinion(verdict, note, time, {}, legacy_details=said | quality)
+        return Opinion(verdict, note, time, {}, legacy_details=judgment | quality)
     raw = {name: quality.pop(name) for name in dimensions if name in quality}
     scores = context.scores(rubric, {name: v for name, v in raw.items() if not is_blank(v)})
     if not scores:
@@ -134,9 +134,9 @@ def _opinion(
     composite = stated if isinstance(stated, float) else None
     if composite is not None:
         del quality["composite_score"]
-    model = optional_text(said.pop("model", None), "model")
-    kind = kind_of(str(said.pop("kind", "judge")))
+    model = optional_text(judgment.pop("model", None), "model")
+    kind = kind_of(str(judgment.pop("kind", "judge")))
     if kind == "human":
         verdict = composite = None
     run = context.options.run
-    return Opinion(verdict, note, time, scores, composite, model, run, said | quality, kind)
+    return Opinion(verdict, note, time, scores, composite, model, run, judgment | quality, kind)

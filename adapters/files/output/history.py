@@ -49,7 +49,7 @@ def _judgment(rating: CardRating, when: str | None) -> dict[str, Any]:
     quality = rating.details | rating.scores
     if rating.legacy:
         quality = quality | {"strength_rationale": LEGACY_MARK} if rating.scores else {}
-    said = {
+    entry = {
         "judge_id": rating.rater,
         "kind": rating.kind,
         "verdict": rating.stated_verdict or rating.verdict,
@@ -58,7 +58,7 @@ def _judgment(rating: CardRating, when: str | None) -> dict[str, Any]:
         "model": rating.model,
         "evidence_quality": quality and quality | _composite(rating.composite_text),
     }
-    return {name: value for name, value in said.items() if value}
+    return {name: value for name, value in entry.items() if value}
 
 
 def _composite(text: str | None) -> dict[str, float]:

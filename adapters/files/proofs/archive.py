@@ -72,10 +72,10 @@ def damaged(path: object, how: str) -> InvalidInput:
 
 def _head(line: bytes, path: object) -> Archive:
     try:
-        said = orjson.loads(line)
-        if said["format"] == FORMAT and said["version"] in VERSIONS:
-            return TypeAdapter(Archive).validate_python(said)
-        if said["format"] == FORMAT:
+        header = orjson.loads(line)
+        if header["format"] == FORMAT and header["version"] in VERSIONS:
+            return TypeAdapter(Archive).validate_python(header)
+        if header["format"] == FORMAT:
             raise InvalidInput(f"{path} is from a later release. Upgrade verdict-ledger.")
     except (ValueError, LookupError, TypeError):
         pass

@@ -119,13 +119,13 @@ def _citations(grid: Grid, start: int, cells: Cells) -> Iterator[Citation | Unre
 
 
 def _citation(number: int, row: list[str], cells: Cells) -> Citation:
-    said = dict.fromkeys(_HEADINGS, "")
-    said |= {field: cells.text(row[at], field) or "" for field, at in cells.header.fields.items()}
-    item, authors = said.pop("item"), said.pop("authors")
+    fields = dict.fromkeys(_HEADINGS, "")
+    fields |= {field: cells.text(row[at], field) or "" for field, at in cells.header.fields.items()}
+    item, authors = fields.pop("item"), fields.pop("authors")
     return Citation(
         place=number,
         id=item and cells.item(item),
         authors=re.split(";" if ";" in authors else r"\n| and ", authors),
         tags=cells.tags(tuple(row[at] for at in cells.header.tags.values())),
-        **said,
+        **fields,
     )

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.rubrics.form_choices import Choice, choice_in
+from verdict_ledger.domain.rubrics.form_choices import FormChoice, choice_in
 from verdict_ledger.domain.rubrics.model import Dimension
 from verdict_ledger.domain.rubrics.scales import Scale, spelling
 from verdict_ledger.domain.text import folded
@@ -65,7 +65,7 @@ def _is_not_applicable(value: str) -> bool:
 
 def _coded(counts: Counter[str]) -> dict[str, Any] | None:
     """A form's choices, such as `2: Yes`. Those between the ends may be bare numbers."""
-    choices = {value.strip(): choice_in(value) or Choice(value, "") for value in counts}
+    choices = {value.strip(): choice_in(value) or FormChoice(value, "") for value in counts}
     words: dict[int, str] = {}
     for choice in choices.values():
         if not isinstance(code := spelling(choice.code), float) or not code.is_integer():

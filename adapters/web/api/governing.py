@@ -104,8 +104,8 @@ def propose(visitor: Admitted, body: bodies.Proposal) -> Response:
         # Its replay counts flips, which a chosen threshold could narrow down to one item.
         visitor.must_see_totals()
         rubric = _rubric(body.toml)
-    said = {name: value for name, value in body if name != "toml"}
-    return answer(visitor.blinded(visitor.ledger.propose(**said, rubric=rubric)))
+    given = {name: value for name, value in body if name != "toml"}
+    return answer(visitor.blinded(visitor.ledger.propose(**given, rubric=rubric)))
 
 
 @router.post("/senate/vote", response_model=CaseView)

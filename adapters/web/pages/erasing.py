@@ -82,13 +82,13 @@ def erase(
         seen=whole_number(form, "seen"),
         every_stage=True,
     )
-    said = [sentences.totals(erasure)]
+    notice = [sentences.totals(erasure)]
     if erasure.cleared:
-        said.append(f"{sentences.CLEARED}.")
+        notice.append(f"{sentences.CLEARED}.")
     if erasure.to_clear:
-        said.append(f"{sentences.TO_CLEAR}: {' '.join(erasure.to_clear)}")
+        notice.append(f"{sentences.TO_CLEAR}: {' '.join(erasure.to_clear)}")
     if erasure.texts:
-        said.append(f"{sentences.KEPT_ELSEWHERE}.")
+        notice.append(f"{sentences.KEPT_ELSEWHERE}.")
     if erasure.beyond_reach:
-        said.append(f"{sentences.beyond_reach(erasure)}.")
-    return done(request, " ".join(said), "/why", item=item, rubric=rubric)
+        notice.append(f"{sentences.beyond_reach(erasure)}.")
+    return done(request, " ".join(notice), "/why", item=item, rubric=rubric)

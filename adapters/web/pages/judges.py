@@ -138,8 +138,8 @@ def certify(request: Request, visitor: Admitted, form: Form, shown: Asked) -> Re
     found = visitor.ledger.certify(
         **asked.frame(visitor), **asked.minimums(), reason=form["reason"], seen=form.get("seen", "")
     )
-    said = " ".join([sentences.is_certified(found), *sentences.certificate_notes(found)])
-    return done(request, said, "/judges")
+    notice = " ".join([sentences.is_certified(found), *sentences.certificate_notes(found)])
+    return done(request, notice, "/judges")
 
 
 @router.get("/judges/rates")

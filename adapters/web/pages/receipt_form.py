@@ -9,7 +9,7 @@ from fastapi import Depends, Request
 from starlette.datastructures import UploadFile
 
 from verdict_ledger.adapters.files.source import Source
-from verdict_ledger.adapters.web.outcomes import Outcome
+from verdict_ledger.adapters.web.outcomes import FormResult
 from verdict_ledger.adapters.web.pages.forms import beside, signed_form
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.proofs.signing import Verifier
@@ -17,7 +17,7 @@ from verdict_ledger.services.proofs.receipts import ReceiptCheck, check_receipt
 
 
 @dataclass(frozen=True, kw_only=True)
-class Checked(Outcome):
+class Checked(FormResult):
     """A receipt that fails is an answer too, and no mistake in the form."""
 
     check: ReceiptCheck

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from tests.support.basics import STRONG
 from tests.support.story import Story
-from verdict_ledger.domain.erasure.choosing import Choice
+from verdict_ledger.domain.erasure.choosing import ChosenTexts
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.items.events import FlagRaised
 from verdict_ledger.domain.record import Event
@@ -66,8 +66,8 @@ def test_the_ledgers_own_words_are_not_free_text(reason, note, blanks):
     "text", ["the ZOË  <4>\nfile", 'say "Zo\\u00eb \\u003c4>\\nfile"', "Zoe\u0308 <4> file"]
 )
 def test_a_match_ignores_case_spacing_accent_forms_and_escapes(text):
-    assert Choice("Zoë <4> file").matches({"notes": [text]})
-    assert not Choice("Zoë <5> file").matches({"notes": [text]})
+    assert ChosenTexts("Zoë <4> file").matches({"notes": [text]})
+    assert not ChosenTexts("Zoë <5> file").matches({"notes": [text]})
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_text_of_20_characters_takes_its_quotations_and_a_shorter_one_does_not
     story = Story()
     story.submit(text)
     story.rate("a", STRONG, note=f"It says {text}.")
-    choice = Choice(None)
+    choice = ChosenTexts(None)
     choice.consider(story.item.records[1])
     choice.add_copies_in_item(story.item.records, texts_of(story.item.records[1].event))
     assert len(choice.texts) == taken

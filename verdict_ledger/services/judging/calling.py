@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import count
 
-from verdict_ledger.adapters.judge.call import Call, Judge, CallResult, ask
+from verdict_ledger.adapters.judge.call import Call, CallResult, Judge, ask
 from verdict_ledger.adapters.judge.client import Endpoint
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.adapters.judge.prompt import prompt_for

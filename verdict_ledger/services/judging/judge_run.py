@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from verdict_ledger.adapters.judge.advice import with_advice
-from verdict_ledger.adapters.judge.call import Call, Judge, CallResult
+from verdict_ledger.adapters.judge.call import Call, CallResult, Judge
 from verdict_ledger.adapters.judge.client import Endpoint
 from verdict_ledger.adapters.judge.pool import Pool
 from verdict_ledger.adapters.judge.schemas import response_format

@@ -276,10 +276,10 @@ def _recompute(
         why = explain(item, governance, position)
     except (LookupError, ArithmeticError, ValueError, TypeError):
         raise BadProof("Its events are signed, but no ledger could have recorded them.") from None
-    said, found = (receipt.status, receipt.composite), (why.card.status, why.card.composite)
-    if said != found:
+    claimed, found = (receipt.status, receipt.composite), (why.card.status, why.card.composite)
+    if claimed != found:
         raise BadProof(
-            f"The receipt says {_standing(*said)}, but its events give {_standing(*found)}."
+            f"The receipt says {_standing(*claimed)}, but its events give {_standing(*found)}."
         )
     return item, why
 

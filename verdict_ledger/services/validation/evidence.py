@@ -89,5 +89,5 @@ def _is_sample_for(subject: Subject, now: LedgerView, round: str) -> bool:
     if drawn.balance:
         return subject.was_drawn_on(drawn.balance)
     streams = AnyOf([stream_of(subject.rubric, item) for item in drawn.items])
-    rows = now.store.tally(JUDGED, ("said",), {"key": streams})
-    return any(subject.answer(said) for (said,) in rows)
+    rows = now.store.tally(JUDGED, ("verdicts",), {"key": streams})
+    return any(subject.answer(verdicts) for (verdicts,) in rows)

@@ -17,7 +17,7 @@ Typed = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Choice:
+class Widget:
     label: str
     kind: Literal["line", "tick", "select", "lines", "pairs", "columns", "wide", "consent"]
     # The part of the page that shows it. Those of no part have a place of their own.
@@ -29,29 +29,29 @@ class Choice:
 
 # By the argument's name. A new line here is a new control, which remedies can then name.
 CHOICES = {
-    "rubric": Choice("Rubric", "select", "main", "Whichever the file implies"),
-    "columns": Choice("Columns", "columns", None),
-    "wide": Choice("Raters side by side", "wide", None),
-    "rater": Choice("Rater's name", "line", "raters", "For a file with no column of raters."),
-    "rater_from_file": Choice("Name each rater after their file", "tick", "raters"),
-    "kind": Choice("Kind of rater", "select", "raters", "As the file says", ("human", "judge")),
-    "aliases": Choice("Other names", "pairs", "raters", "One to a line, such as Ann Lee=ann."),
-    "round": Choice("Round", "select", "raters", "None"),
-    "run": Choice("Judge's run", "line", "raters", "A label, so that repeats count as new."),
-    "trial": Choice("Trial", "line", "raters", "A judge's ratings in a trial decide nothing."),
-    "format": Choice("Format", "select", "file", "As recognised", tuple(FORMATS)),
-    "sheet": Choice("Sheet", "line", "file", "Of a workbook: its name or number."),
-    "encoding": Choice("Encoding", "line", "file", "Such as cp1251."),
-    "separator": Choice("Separator", "line", "file", "Between cells: one character, or tab."),
-    "dates": Choice("Date order", "select", "file", "As recognised", ("day-first", "month-first")),
-    "zone": Choice("Time zone", "line", "file", "Of times that name none, such as Europe/London."),
-    "quotes": Choice("Quotation marks", "select", "file", "As recognised", ("enclose", "text")),
-    "missing": Choice("Values that mean not rated", "lines", "file", "One to a line, such as NA."),
-    "keep_text": Choice("Keep the recorded text where the file's differs", "tick", "more"),
-    "in_order": Choice("The rows are in the order of rating", "tick", "more"),
-    "tags": Choice("Tags", "lines", "more", "One to a line: a column's heading, or name=value."),
-    "id_prefix": Choice("Prefix for ids", "line", "more", "For rows that have no id."),
-    "skip_invalid": Choice("Skip the invalid rows, and record the rest", "consent", None),
+    "rubric": Widget("Rubric", "select", "main", "Whichever the file implies"),
+    "columns": Widget("Columns", "columns", None),
+    "wide": Widget("Raters side by side", "wide", None),
+    "rater": Widget("Rater's name", "line", "raters", "For a file with no column of raters."),
+    "rater_from_file": Widget("Name each rater after their file", "tick", "raters"),
+    "kind": Widget("Kind of rater", "select", "raters", "As the file says", ("human", "judge")),
+    "aliases": Widget("Other names", "pairs", "raters", "One to a line, such as Ann Lee=ann."),
+    "round": Widget("Round", "select", "raters", "None"),
+    "run": Widget("Judge's run", "line", "raters", "A label, so that repeats count as new."),
+    "trial": Widget("Trial", "line", "raters", "A judge's ratings in a trial decide nothing."),
+    "format": Widget("Format", "select", "file", "As recognised", tuple(FORMATS)),
+    "sheet": Widget("Sheet", "line", "file", "Of a workbook: its name or number."),
+    "encoding": Widget("Encoding", "line", "file", "Such as cp1251."),
+    "separator": Widget("Separator", "line", "file", "Between cells: one character, or tab."),
+    "dates": Widget("Date order", "select", "file", "As recognised", ("day-first", "month-first")),
+    "zone": Widget("Time zone", "line", "file", "Of times that name none, such as Europe/London."),
+    "quotes": Widget("Quotation marks", "select", "file", "As recognised", ("enclose", "text")),
+    "missing": Widget("Values that mean not rated", "lines", "file", "One to a line, such as NA."),
+    "keep_text": Widget("Keep the recorded text where the file's differs", "tick", "more"),
+    "in_order": Widget("The rows are in the order of rating", "tick", "more"),
+    "tags": Widget("Tags", "lines", "more", "One to a line: a column's heading, or name=value."),
+    "id_prefix": Widget("Prefix for ids", "line", "more", "For rows that have no id."),
+    "skip_invalid": Widget("Skip the invalid rows, and record the rest", "consent", None),
 }
 # A drop-down's value for a field that no column holds.
 NO_COLUMN = "(no column)"
@@ -75,15 +75,15 @@ def chosen_in(form: Mapping[str, str]) -> Typed:
     return {
         name: value.strip()
         for name, value in form.items()
-        if (choice := CHOICES.get(name.partition(".")[0]))
-        and choice.kind != "consent"
+        if (widget := CHOICES.get(name.partition(".")[0]))
+        and widget.kind != "consent"
         and check_text(value, name[:100]).strip()
     }
 
 
 def arguments(typed: Typed) -> dict[str, Any]:
     """A control that was left alone gives no argument."""
-    given = {name: _READERS[choice.kind](typed, name) for name, choice in CHOICES.items()}
+    given = {name: _READERS[widget.kind](typed, name) for name, widget in CHOICES.items()}
     return {name: value for name, value in given.items() if value}
 
 
@@ -170,7 +170,7 @@ def field_label(field: str) -> str:
 
 
 def names_in(part: str) -> list[str]:
-    return [name for name, choice in CHOICES.items() if choice.part == part]
+    return [name for name, widget in CHOICES.items() if widget.part == part]
 
 
 def needs_showing(names: Collection[str], form: Fields, failure: str | None) -> bool:
@@ -188,12 +188,12 @@ def for_importing(message: str) -> str:
 def _control(control: Control) -> str | None:
     if isinstance(control, Job):
         return _JOBS.get(control.name)
-    if not (choice := CHOICES.get(control.name)):
+    if not (widget := CHOICES.get(control.name)):
         return None
     field, equals, heading = control.example.partition("=")
-    if choice.kind == "columns" and equals:
-        place = f"“{field_label(field)}” under “{choice.label}”"
+    if widget.kind == "columns" and equals:
+        place = f"“{field_label(field)}” under “{widget.label}”"
         return place if heading in ("HEADER", "ID") else f"“{heading or NO_COLUMN}” as {place}"
-    if control.example in choice.options:
-        return f"“{control.example}” as the “{choice.label}”"
-    return f"“{choice.label}”"
+    if control.example in widget.options:
+        return f"“{control.example}” as the “{widget.label}”"
+    return f"“{widget.label}”"

@@ -18,9 +18,9 @@ from verdict_ledger.adapters.web.pages.importing.choices import (
 from verdict_ledger.adapters.web.pages.importing.uploads import (
     Result,
     RubricText,
-    Step,
     Upload,
     Uploads,
+    UploadStage,
 )
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, quoted
@@ -81,7 +81,7 @@ class ImportJob:
                 upload.close_files()
             upload.result, upload.step, upload.used_at = result, None, monotonic()
 
-    def _enter(self, step: Step) -> None:
+    def _enter(self, step: UploadStage) -> None:
         self.upload.step, self.upload.progress = step, None
 
     def _checked(self, choices: Typed) -> Result:

@@ -29,7 +29,7 @@ UPLOADS_PER_USER = 5
 IDLE_SECONDS = 3600
 _NAME_CHARACTERS = 255
 
-Step = Literal["waiting", "checking", "drafting", "recording"]
+UploadStage = Literal["waiting", "checking", "drafting", "recording"]
 
 
 def new_id() -> str:
@@ -71,7 +71,7 @@ class Upload:
     files: list[HeldFile]
     result: Result
     # None unless a job is under way.
-    step: Step | None = None
+    step: UploadStage | None = None
     progress: tuple[int, int] | None = None
     id: str = field(default_factory=new_id)
     used_at: float = field(default_factory=monotonic)
