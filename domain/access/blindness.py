@@ -1,6 +1,8 @@
 """Rating blind: what others said of an item stays hidden from a rater until they have rated it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from bisect import bisect
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any
 
@@ -99,17 +101,35 @@ def check_whole_rating(user: User, asked: Collection[str], given: Collection[str
 def rated_blind(
     rating: Record[Rating], history: Sequence[Record[Any]], users: Sequence[Record[Any]]
 ) -> bool:
-    """Only the server keeps anyone blind, and only while they have the rater role.
+    """`history` has the events of the rating's item, and `users` those of the accounts."""
+    span = (first_rated_at(history), rating.position)
+    return could_be_blind(rating) and count_kept_blind(rating.by, [span], users) == 1
 
-    They must have had it, or no role at all, ever since the first rating in the item's `history`.
+
+def could_be_blind(rating: Record[Rating]) -> bool:
+    """Only the server keeps anyone blind, and only until they record that they have finished."""
+    return rating.channel in ("web", "api") and getattr(rating.event, "blind", None) is not False
+
+
+def first_rated_at(history: Sequence[Record[Any]]) -> int:
+    return next(r.position for r in history if isinstance(r.event, Rating | LegacyVerdictRecorded))
+
+
+def count_kept_blind(
+    user: str, spans: Iterable[Sequence[int]], users: Sequence[Record[Any]]
+) -> int:
+    """How many of a user's ratings the server kept blind, as far as their roles tell.
+
+    A span is the positions of an item's first rating and of this user's. They must have had the
+    rater role at its end, and that role or none at all throughout.
     """
-    since = next(r.position for r in history if isinstance(r.event, Rating | LegacyVerdictRecorded))
-    held = [
-        (r.position, [] if isinstance(r.event, UserRevoked) else r.event.roles)
-        for r in users
-        if r.position < rating.position and r.event.user == rating.by
-    ]
-    spans = [roles for at, roles in held if at < since][-1:] + [r for at, r in held if at > since]
-    kept = bool(spans and spans[-1]) and all("rater" in roles or not roles for roles in spans)
-    marked = getattr(rating.event, "blind", None) is False
-    return rating.channel in ("web", "api") and kept and not marked
+    own = [record for record in users if record.event.user == user]
+    changes = [record.position for record in own]
+    # The roles that they had before any change, and after each.
+    held = [(), *(() if isinstance(r.event, UserRevoked) else r.event.roles for r in own)]
+    periods = Counter((bisect(changes, start), bisect(changes, end)) for start, end in spans)
+    return sum(
+        count
+        for (first, last), count in periods.items()
+        if held[last] and all("rater" in roles or not roles for roles in held[first : last + 1])
+    )

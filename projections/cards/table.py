@@ -1,13 +1,13 @@
 """A row per item, by which items are found, counted and queued."""
 
 from fractions import Fraction
+from functools import lru_cache
+from hashlib import blake2b
 from typing import NamedTuple
 from zlib import crc32
 
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.events import (
-    Content,
-)
+from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import (
     composite_of,
@@ -29,10 +29,14 @@ from verdict_ledger.projections.engine.packing import (
 from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Holding, Table
 from verdict_ledger.projections.replay.plain_items import plain_ratings
+from verdict_ledger.projections.write_up.item_facts import pack_facts
 
 FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
+# The turns in which items are offered to raters. An item that needs nobody is only ever an extra.
 LACKS_ONE, BEGUN, UNTOUCHED = TURNS = range(3)
-_SORTED_BY = 500
+NEEDS_NOBODY = 3
+# An index entry has a limited size, so only this many characters of `rounds` go into one.
+_INDEXED_CHARACTERS = 500
 
 
 class CardRow(NamedTuple):
@@ -53,8 +57,9 @@ class CardRow(NamedTuple):
     changed_at: int
     # A hash of the key, which lays the items out in no meaningful order.
     shuffled: int
-    # The set of raters who have finished it.
+    # The set of raters who have finished it, and a digest of that set, which fits an index.
     rated_by: str
+    panel: int
     # What a search looks in.
     words: str
     # All that a replay needs to know of its ratings, or None if it needs the item's events.
@@ -62,11 +67,14 @@ class CardRow(NamedTuple):
     tags: str | None
     # The rounds that it has too few ratings for, each with how many more.
     rounds: str | None
-    # The start of that, which is enough to sort by and fits an index.
-    rounds_order: str | None
-    # How many more people its rubric needs and, if any, how soon it is offered to them.
+    # The same for all items that have the same `rounds` and `rated_by`. It sorts as `rounds` does.
+    round_panel: str | None
+    # How many more people its rubric needs, and how soon it is offered to them.
     needs: int
-    turn: int | None
+    turn: int
+    # What the methods section counts of it.
+    facts: str
+    fact_details: str | None
 
 
 CARDS = Table(
@@ -74,9 +82,8 @@ CARDS = Table(
     CardRow,
     indexes=(
         ("queue", "first_position"),
-        ("rubric", "shuffled"),
-        ("rounds_order", "shuffled"),
-        ("turn", "rubric", "shuffled"),
+        ("rubric", "turn", "panel", "shuffled"),
+        ("round_panel", "shuffled"),
     ),
     erasable=("words",),
 )
@@ -90,6 +97,7 @@ def card_row(item: Item) -> CardRow:
     status, composite = status_of(revision), composite_of(revision)
     needs = ratings_needed(revision, status, composite)
     rounds = pack_counts(revision.unfinished_rounds())
+    raters = pack_set(sorted(map(handle_key, finished_raters(revision))))
     return CardRow(
         item.stream,
         item.rubric,
@@ -105,20 +113,27 @@ def card_row(item: Item) -> CardRow:
         item.position,
         item.records[-1].position,
         crc32(item.stream.encode()),
-        pack_set(map(handle_key, finished_raters(revision))),
+        raters,
+        _digest(raters),
         _words(item.id, revision.content),
         plain_ratings(item),
         pack_tags(revision.tags),
         rounds,
-        rounds and rounds[:_SORTED_BY],
+        rounds and f"{rounds[:_INDEXED_CHARACTERS]}{_digest(rounds + raters)}",
         needs,
         _turn(revision, needs),
+        *pack_facts(item, status),
     )
 
 
-def _turn(revision: Revision, needs: int) -> int | None:
+@lru_cache(maxsize=1_000)
+def _digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
+
+
+def _turn(revision: Revision, needs: int) -> int:
     if not needs:
-        return None
+        return NEEDS_NOBODY
     return UNTOUCHED if not revision.raters else LACKS_ONE if needs == 1 else BEGUN
 
 

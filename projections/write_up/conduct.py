@@ -1,21 +1,18 @@
 """How a stage was rated: by whom and how blind, with its conflicts and retractions."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from verdict_ledger.domain.access.blindness import rated_blind
-from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.items.events import ItemReconciled, RaterScored, RatingRetracted
-from verdict_ledger.domain.items.outcomes import Ending, conflict_on
-from verdict_ledger.domain.items.reconciling import contradicts_itself
-from verdict_ledger.domain.items.state import Item, Rater
-from verdict_ledger.domain.items.status import counting_raters, status_of
-from verdict_ledger.domain.items.versions import read_other_words
+from verdict_ledger.domain.access.blindness import count_kept_blind
+from verdict_ledger.domain.items.outcomes import Ending
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.rubrics.scoring import VERDICTS
+from verdict_ledger.domain.rubrics.changes import reworded
+from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.write_up.flow import commonest_first
+from verdict_ledger.projections.write_up.item_facts import Fact
+from verdict_ledger.projections.write_up.stage_facts import EventsAt, StageFacts
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,117 +84,68 @@ class Conduct:
     flagged: int
 
 
-class ConductCounter:
-    def __init__(self, users: Sequence[Record[Any]]) -> None:
-        self._users = users
-        self._counts, self._panels, self._endings = (
-            Counter[str](),
-            Counter[int](),
-            Counter[Ending](),
-        )
-        self._people: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._settled: defaultdict[str | None, Counter[bool]] = defaultdict(Counter)
-        self._ruled: defaultdict[str | None, Counter[bool]] = defaultdict(Counter)
-        self._behind = Counter[int]()
-        self._retracted, self._reasons = Counter[str](), Counter[str]()
-
-    def see(self, item: Item) -> None:
-        revision, counts = item.latest, self._counts
-        raters = counting_raters(revision)
-        people = [rater for rater in raters if rater.kind == "human"]
-        self._panels[len(people)] += 1
-        for person in people:
-            self._people[person.name][self._how(item, person)] += 1
-            first, current = person.independent.scores, person.current.scores
-            counts["changed"] += any(current.get(n, first[n]) != first[n] for n in first)
-        begun = sum(rater.kind == "human" for rater in revision.raters.values())
-        counts["unfinished"] += begun - len(people)
-        latest = len(item.versions)
-        counts["reworded"] += sum(read_other_words(revision, rater, latest) for rater in raters)
-        counts["rated"] += bool(raters)
-        counts["compared"] += len(raters) > 1
-        counts["revised"] += revision.number > 1
-        if revision.version < len(item.versions):
-            self._behind[revision.version] += 1
-        if revision.reconciliation:
-            verdicts = {rater.verdict for rater in raters} - {None}
-            counts["overruled"] += bool(verdicts) and status_of(revision) not in verdicts
-            counts["contradicted"] += contradicts_itself(revision)
-        counts["flagged"] += bool(revision.open_flags) and status_of(revision) in VERDICTS
-        self._see_conflicts(item)
-        for record in item.records:
-            if type(event := record.event) is RatingRetracted:
-                self._retracted[event.rater] += 1
-                self._reasons[event.reason] += 1
-
-    def _how(self, item: Item, person: Rater) -> str:
-        if (first := person.ratings[0]).channel == "import":
-            return "imported"
-        if not rated_blind(first, item.records, self._users):
-            return "other"
-        # Whoever rates again, after a retraction or a revision, could see what others had said.
-        again = any(
-            type(record.event) is RaterScored and record.event.rater == person.name
-            for record in item.records[: first.originator_version - 1]
-        )
-        return "other" if again else "blind"
-
-    def _see_conflicts(self, item: Item) -> None:
-        *earlier, revision = item.revisions
-        self._counts["earlier"] += sum(bool(conflict_on(item, old)) for old in earlier)
-        ended_by = None
-        if conflict := conflict_on(item, revision):
-            self._endings[conflict.ending] += 1
-            self._counts["on_verdict"] += conflict.on_verdict
-            self._counts["late"] += conflict.late
-            ended_by = conflict.ended_by
-        else:
-            self._counts["gaps"] += any(
-                f.raised.event.reason == "score_gap" for f in revision.flags
-            )
-        final = revision.reconciliation
-        for tally, record in (
-            (self._settled, ended_by),
-            (self._ruled, None if final is ended_by else final),
-        ):
-            if record and isinstance(record.event, ItemReconciled):
-                by = None if record.channel == "import" else record.by
-                tally[by][bool(by and spelling_among(by, revision.heard_from))] += 1
-
-    def conduct(self) -> Conduct:
-        counts = self._counts
-        return Conduct(
-            rated=counts["rated"],
-            compared=counts["compared"],
-            people=[
-                Person(name, ways.total(), ways["blind"], ways["imported"], ways["other"])
-                for name, ways in sorted(self._people.items())
-            ],
-            people_per_item=[self._panels[n] for n in range(max(self._panels, default=0) + 1)],
-            unfinished=counts["unfinished"],
-            changed=counts["changed"],
-            reworded=counts["reworded"],
-            conflicts=Conflicts(
-                self._endings.total(),
-                counts["on_verdict"],
-                dict(sorted(self._endings.items())),
-                _reconcilers(self._settled),
-                counts["earlier"],
-                counts["late"],
-            ),
-            score_gaps=counts["gaps"],
-            other_reconciliations=_reconcilers(self._ruled),
-            retractions=Retractions(
-                commonest_first(self._retracted), commonest_first(self._reasons)
-            ),
-            revised=counts["revised"],
-            overruled=counts["overruled"],
-            contradicted=counts["contradicted"],
-            by_earlier_version={str(number): n for number, n in sorted(self._behind.items())},
-            flagged=counts["flagged"],
-        )
+def read_conduct(
+    facts: StageFacts, versions: Sequence[Scorer], users: Sequence[Record[Any]], events_at: EventsAt
+) -> Conduct:
+    """`users` are the events of the accounts."""
+    counts = facts.counts
+    by_version, by_people, by_raters = (_by_field(counts["panel"], field) for field in range(3))
+    rated = by_raters.total() - by_raters[0]
+    rated_under = _by_field(counts["person"], 1) + _by_field(counts["judge"], 1)
+    retractions = events_at([at for each in facts.details["retraction"].values() for at in each])
+    return Conduct(
+        rated=rated,
+        compared=rated - by_raters[1],
+        people=_people(facts, users),
+        people_per_item=[by_people[n] for n in range(max(by_people, default=0) + 1)],
+        unfinished=facts.total("unfinished"),
+        changed=facts.total("changed"),
+        reworded=sum(
+            count
+            for version, count in rated_under.items()
+            if version and reworded(versions[version - 1].rubric, versions[-1].rubric)
+        ),
+        conflicts=Conflicts(
+            items=facts.total("conflict"),
+            on_verdict=_by_field(counts["conflict"], 1)[True],
+            endings=dict(sorted(_by_field(counts["conflict"], 0).items())),
+            settled_by=_reconcilers(counts["settled"]),
+            earlier=sum(conflicts * n for (conflicts,), n in counts["revised"].items()),
+            late=_by_field(counts["conflict"], 2)[True],
+        ),
+        score_gaps=facts.total("score_gap"),
+        other_reconciliations=_reconcilers(counts["ruled"]),
+        retractions=Retractions(
+            commonest_first(_by_field(counts["retraction"], 0)),
+            commonest_first(Counter(record.event.reason for record in retractions)),
+        ),
+        revised=facts.total("revised"),
+        overruled=facts.total("overruled"),
+        contradicted=facts.total("contradicted"),
+        by_earlier_version={str(v): n for v, n in sorted(by_version.items()) if v < len(versions)},
+        flagged=facts.total("flagged"),
+    )
 
 
-def _reconcilers(tally: dict[str | None, Counter[bool]]) -> list[Reconciler]:
-    found = [Reconciler(by, own.total(), own[True]) for by, own in tally.items()]
+def _by_field(counts: Counter[Fact], field: int) -> Counter[Any]:
+    totals = Counter[Any]()
+    for fact, count in counts.items():
+        totals[fact[field]] += count
+    return totals
+
+
+def _people(facts: StageFacts, users: Sequence[Record[Any]]) -> list[Person]:
+    imported, blind = Counter[str](), Counter[str]()
+    for (name, _, was_imported), count in facts.counts["person"].items():
+        imported[name] += count * was_imported
+    for (name, by), spans in facts.details["on_web"].items():
+        blind[name] += count_kept_blind(by, spans, users)
+    return [
+        Person(name, items, blind[name], imported[name], items - blind[name] - imported[name])
+        for name, items in sorted(_by_field(facts.counts["person"], 0).items())
+    ]
+
+
+def _reconcilers(counts: Counter[Fact]) -> list[Reconciler]:
+    found = [Reconciler(by, items, counts[by, True]) for by, items in _by_field(counts, 0).items()]
     return sorted(found, key=lambda one: (-one.items, one.by or ""))

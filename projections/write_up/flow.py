@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from verdict_ledger.domain.items.events import ItemAdvanced, ItemFound
-from verdict_ledger.domain.items.outcomes import reason_dimensions, reasons_for
-from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.items.status import counting_raters, status_of
+from verdict_ledger.domain.items.outcomes import reason_dimensions
+from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.rubrics.model import Status
-from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.store import AnyOf, Store
+from verdict_ledger.projections.write_up.item_facts import Fact
+from verdict_ledger.projections.write_up.stage_facts import EventsAt, StageFacts, item_fact_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,77 +65,66 @@ class Flow:
         return not (self.decides or self.approved or self.rejected)
 
 
-class FlowCounter:
-    def __init__(self, scorer: Scorer, before: Mapping[str, Status]) -> None:
-        """`before` has the status of each item of the stage before."""
-        self._scorer, self._before = scorer, before
-        self.statuses: dict[str, Status] = {}
-        self._counts, self._reasons, self._records = Counter[str](), Counter[str](), Counter[str]()
-        self._files: dict[str, tuple[int, str]] = {}
-
-    def see(self, item: Item) -> None:
-        revision, counts = item.latest, self._counts
-        status = self.statuses[item.id] = status_of(revision)
-        counts[status] += 1
-        counts[self._way_in(item)] += 1
-        earlier = self._before.get(item.id, "approved")
-        counts["approved_only_here"] += status == "approved" and earlier != "approved"
-        if status in VERDICTS and not revision.reconciliation:
-            by_models = all(rater.kind == "judge" for rater in counting_raters(revision))
-            counts[f"{status}_by_models"] += by_models
-        if status == "rejected":
-            if len(reasons := reasons_for(revision)) == 1:
-                self._reasons.update(reasons)
-            else:
-                counts["reasons_differ" if reasons else "without_reason"] += 1
-
-    def _way_in(self, item: Item) -> str:
-        found = advanced = False
-        for record in item.records:
-            if type(event := record.event) is ItemFound:
-                found, first = True, (record.position, event.file)
-                self._records[event.search] += 1
-                self._files[event.search] = min(first, self._files.get(event.search, first))
-            elif type(event) is ItemAdvanced:
-                advanced |= event.stage == self._scorer.rubric.follows
+def read_flow(store: Store, scorer: Scorer, facts: StageFacts, events_at: EventsAt) -> Flow:
+    rubric, counts = scorer.rubric, Counter[str]()
+    if follows := rubric.follows:
+        items = _with_earlier_status(store, rubric.name, follows)
+        passed = store.tally(CARDS, ("rubric",), {"rubric": follows, "status": "approved"})
+        counts["passed"] = sum(passed.values())
+    else:
+        items = Counter({(fact, None): count for fact, count in facts.counts["item"].items()})
+    for ((status, found, *advanced_from), earlier), count in items.items():
+        counts[status] += count
         # An imported table may bring an approved item here before anyone advances it.
-        if (earlier := self._before.get(item.id)) == "approved":
-            return "taken_on"
-        if advanced:
-            return "lost_approval"
-        self._counts["bypassed"] += earlier is not None
-        return "found" if found else "direct"
+        if earlier == "approved":
+            counts["taken_on"] += count
+        elif follows in advanced_from:
+            counts["lost_approval"] += count
+        else:
+            counts["found" if found else "direct"] += count
+            counts["bypassed"] += count * (earlier is not None)
+        if status == "approved" and earlier not in (None, "approved"):
+            counts["approved_only_here"] += count
+    reasons = {given[0]: n for given, n in facts.counts["reasons"].items() if len(given) == 1}
+    differ = sum(n for given, n in facts.counts["reasons"].items() if len(given) > 1)
+    searches = {min(positions): len(positions) for positions in facts.details["found"].values()}
+    return Flow(
+        rubric=rubric.name,
+        items=facts.total("item"),
+        approved=counts["approved"],
+        rejected=counts["rejected"],
+        open=counts["pending"] + counts["disputed"] + counts["scored"],
+        reasons=commonest_first(reasons),
+        reasons_differ=differ,
+        without_reason=counts["rejected"] - sum(reasons.values()) - differ,
+        pending=counts["pending"],
+        disputed=counts["disputed"],
+        scored=counts["scored"],
+        searches=[Search(r.event.file, searches[r.position]) for r in events_at([*searches])],
+        records=facts.total("found"),
+        duplicates=facts.total("found") - counts["found"],
+        follows=follows,
+        taken_on=counts["taken_on"],
+        waiting=counts["passed"] - counts["taken_on"],
+        lost_approval=counts["lost_approval"],
+        direct=counts["direct"],
+        bypassed=counts["bypassed"],
+        approved_only_here=counts["approved_only_here"],
+        approved_by_models=facts.counts["by_models"]["approved",],
+        rejected_by_models=facts.counts["by_models"]["rejected",],
+        decides=bool(rubric.approve),
+        asks_reason=bool(reason_dimensions(scorer)),
+    )
 
-    def flow(self) -> Flow:
-        counts, rubric = self._counts, self._scorer.rubric
-        searches = sorted(self._files, key=self._files.__getitem__)
-        return Flow(
-            rubric=rubric.name,
-            items=len(self.statuses),
-            approved=counts["approved"],
-            rejected=counts["rejected"],
-            open=counts["pending"] + counts["disputed"] + counts["scored"],
-            reasons=commonest_first(self._reasons),
-            reasons_differ=counts["reasons_differ"],
-            without_reason=counts["without_reason"],
-            pending=counts["pending"],
-            disputed=counts["disputed"],
-            scored=counts["scored"],
-            searches=[Search(self._files[key][1], self._records[key]) for key in searches],
-            records=self._records.total(),
-            duplicates=self._records.total() - counts["found"],
-            follows=rubric.follows,
-            taken_on=counts["taken_on"],
-            waiting=sum(s == "approved" for s in self._before.values()) - counts["taken_on"],
-            lost_approval=counts["lost_approval"],
-            direct=counts["direct"],
-            bypassed=counts["bypassed"],
-            approved_only_here=counts["approved_only_here"],
-            approved_by_models=counts["approved_by_models"],
-            rejected_by_models=counts["rejected_by_models"],
-            decides=bool(rubric.approve),
-            asks_reason=bool(reason_dimensions(self._scorer)),
-        )
+
+def _with_earlier_status(
+    store: Store, rubric: str, follows: str
+) -> Counter[tuple[Fact, Status | None]]:
+    """A stage's items, counted by their `item` fact and by their status in the stage before."""
+    rows = store.tally(CARDS, ("item", "facts"), {"rubric": rubric})
+    streams = AnyOf([stream_of(follows, item) for item, _ in rows])
+    earlier = {row[0]: row[1] for row in store.tally(CARDS, ("item", "status"), {"key": streams})}
+    return Counter((item_fact_in(facts), earlier.get(item)) for item, facts in rows)
 
 
 def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:

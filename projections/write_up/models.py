@@ -1,25 +1,15 @@
 """What each judge and trial of a stage was, and what it did."""
 
-from collections import Counter
-from copy import deepcopy
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from verdict_ledger.domain.erasure.blanks import ERASED
-from verdict_ledger.domain.items.events import (
-    JudgeFailed,
-    JudgeRuled,
-    LegacyVerdictRecorded,
-    Provenance,
-    TrialFailed,
-    TrialRated,
-)
-from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.items.status import counting_raters
-from verdict_ledger.domain.judges.versions import Ruling, id_of_rating, version_of
-from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.judges.versions import version_of
+from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.judges.standing import Certificate
 from verdict_ledger.projections.judges.validation import Validation
+from verdict_ledger.projections.write_up.item_facts import Fact, system_message
+from verdict_ledger.projections.write_up.stage_facts import EventsAt, StageFacts
 
 
 @dataclass(slots=True)
@@ -61,71 +51,52 @@ class Model:
     certificates: list[Certificate] = field(default_factory=list)
 
 
-class ModelCounter:
-    def __init__(self) -> None:
-        self._models: dict[tuple[str, str], Model] = {}
-        self._versions: dict[tuple[str, str, str, int | None], ModelVersion] = {}
-
-    def see(self, item: Item) -> None:
-        for record in item.records:
-            event = record.event
-            if type(event) in (JudgeRuled, TrialRated):
-                self._see_rating(item, record)
-            elif type(event) in (JudgeFailed, TrialFailed):
-                failures = self._model(event).failures
-                failures[event.failure] = failures.get(event.failure, 0) + 1
-            elif type(event) is LegacyVerdictRecorded:
-                self._model(event).legacy_verdicts += 1
-        for rater in counting_raters(item.latest):
-            if rater.kind == "judge":
-                self._models["", rater.name].items += 1
-        for tried in item.latest.trials.values():
-            self._model(tried.event).items += type(tried.event) is TrialRated
-
-    def _model(self, event: Any) -> Model:
-        trial = getattr(event, "trial", None)
-        if (key := (trial or "", event.rater)) not in self._models:
-            self._models[key] = Model(event.rater, trial)
-        return self._models[key]
-
-    def _see_rating(self, item: Item, record: Record[Ruling]) -> None:
-        event, model = record.event, self._model(record.event)
-        under = event.rubric_version if isinstance(event, JudgeRuled) else None
-        if (
-            key := (model.trial or "", model.judge, id_of_rating(event), under)
-        ) not in self._versions:
-            told = version_of(event, item.versions[-1])
-            self._versions[key] = ModelVersion(
-                told.model,
-                told.served_model,
-                deepcopy(told.settings),
-                told.prompt_id,
-                under,
-                record.position,
-            )
-            model.versions.append(self._versions[key])
-        version = self._versions[key]
-        version.position = min(version.position, record.position)
-        version.ratings += 1
-        version.imported += record.channel == "import"
-        if day := (record.occurred_at or "")[:10]:
-            version.first_day = min(day, version.first_day or day)
-            version.last_day = max(day, version.last_day or day)
-        else:
-            version.undated += 1
-        earliest = version.prompt_position is None or record.position < version.prompt_position
-        if earliest and (prompt := _instructions(event.provenance)):
-            version.prompt, version.prompt_position = prompt, record.position
-
-    def models(self) -> list[Model]:
-        """Judges in force, and then trials."""
-        for model in self._models.values():
-            model.versions.sort(key=lambda version: version.position)
-            model.failures = dict(Counter(model.failures).most_common())
-        return [self._models[key] for key in sorted(self._models)]
+def read_models(facts: StageFacts, scorer: Scorer, events_at: EventsAt) -> list[Model]:
+    """Judges in force, and then trials."""
+    names = {fact[:2] for kind in ("ruling", "failure", "legacy") for fact in facts.counts[kind]}
+    models = {(trial, judge): Model(judge, trial or None) for trial, judge in sorted(names)}
+    for (judge, _), count in facts.counts["judge"].items():
+        models["", judge].items += count
+    for name, model in models.items():
+        model.items += facts.counts["tried"][name]
+        model.legacy_verdicts = facts.counts["legacy"][name]
+    # The commonest way of failing comes first. A tie goes by the id of the first item that failed.
+    failures = sorted(facts.details["failure"].items(), key=lambda f: (-len(f[1]), min(f[1])))
+    for (trial, judge, failure), calls in failures:
+        models[trial, judge].failures[failure] = len(calls)
+    rulings: defaultdict[Fact, dict[Fact, list[Any]]] = defaultdict(dict)
+    for fact, calls in facts.details["ruling"].items():
+        rulings[fact[:4]][fact[4:]] = calls
+    for (trial, judge, _, rubric_version), own in rulings.items():
+        models[trial, judge].versions.append(_version(own, rubric_version, scorer, events_at))
+    for model in models.values():
+        model.versions.sort(key=lambda version: version.position)
+    return list(models.values())
 
 
-def _instructions(call: Provenance | None) -> str | None:
-    messages = call.exchanges[0].messages if call and call.exchanges else []
-    said = next((m.get("content") for m in messages if m.get("role") == "system"), None)
-    return None if said == ERASED else said
+def _version(
+    rulings: dict[Fact, list[Any]], rubric_version: int | None, scorer: Scorer, events_at: EventsAt
+) -> ModelVersion:
+    """`rulings` go by whether they were imported, by day, and by whether they have a prompt.
+
+    Each ruling is given as its item's id and its position.
+    """
+    every = [ruling for some in rulings.values() for ruling in some]
+    told = version_of(events_at([min(every)[1]])[0].event, scorer)
+    days = [day for _, day, _ in rulings if day]
+    prompted = [at for (_, _, prompt), some in rulings.items() if prompt for _, at in some]
+    return ModelVersion(
+        model=told.model,
+        served_model=told.served_model,
+        settings=told.settings,
+        prompt_id=told.prompt_id,
+        rubric_version=rubric_version,
+        position=min(position for _, position in every),
+        ratings=len(every),
+        imported=sum(len(some) for (imported, _, _), some in rulings.items() if imported),
+        first_day=min(days, default=None),
+        last_day=max(days, default=None),
+        undated=sum(len(some) for (_, day, _), some in rulings.items() if not day),
+        prompt=system_message(events_at([min(prompted)])[0].event) if prompted else None,
+        prompt_position=min(prompted, default=None),
+    )

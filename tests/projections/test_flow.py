@@ -5,7 +5,10 @@ import pytest
 from tests.support.basics import SCREENING
 from tests.support.story import Story
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
-from verdict_ledger.projections.write_up.flow import FlowCounter, reason_counts
+from verdict_ledger.projections.cards.table import CARDS, card_row
+from verdict_ledger.projections.engine.store import MemoryStore
+from verdict_ledger.projections.write_up.flow import read_flow, reason_counts
+from verdict_ledger.projections.write_up.stage_facts import StageFacts
 
 WITH_REASONS = parse_rubric(
     SCREENING
@@ -24,9 +27,9 @@ def exclude(reason):
 
 
 def flow_of(story):
-    counter = FlowCounter(story.item.latest.scorer, {})
-    counter.see(story.item)
-    return counter.flow()
+    store, item = MemoryStore(), story.item
+    store.put(CARDS, [card_row(item)])
+    return read_flow(store, item.latest.scorer, StageFacts(store, item.rubric), lambda _: [])
 
 
 @pytest.mark.parametrize(

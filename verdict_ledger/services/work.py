@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from verdict_ledger.adapters.postgres.offers import Offers
+from verdict_ledger.adapters.postgres.unrated import StoredUnratedItems
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
@@ -67,7 +68,7 @@ class Sharing(Service):
         """Whether whoever is acting has an unrated item, and has not finished. It holds nothing."""
         with self._session.reading() as now:
             return not now.governance.has_finished(self.by) and any_unrated(
-                now.store, self.by, list(now.governance.rubrics)
+                StoredUnratedItems(now.log, self.by), list(now.governance.rubrics)
             )
 
     def progress(self, *, rubric: str | None = None, as_of: AsOf = None) -> ReviewProgress:
@@ -131,7 +132,8 @@ class Sharing(Service):
             else:
                 offers.skip(rater, last.key)
                 skipped.append(last.key)
-        row = choose(demand, rubrics, after, skipped, needed_only=needed_only)
+        unrated = StoredUnratedItems(now.log, self.by)
+        row = choose(demand, unrated, rubrics, after, skipped, needed_only=needed_only)
         if row is None or not demand.needs(row):
             offers.release(rater, _streams_of(rubric))
             return row and (row.key, True, None)

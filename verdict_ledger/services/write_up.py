@@ -1,6 +1,5 @@
 """`Ledger`'s methods that write a review up."""
 
-from collections.abc import Callable
 from dataclasses import fields, replace
 
 from verdict_ledger.core.as_of import AsOf
@@ -8,23 +7,22 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.events import USERS_STREAM
 from verdict_ledger.domain.errors import NotFound, Refused
-from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import moment_of
-from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.stages import in_order
-from verdict_ledger.projections.cards.summary import read_summary
+from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges.standing import certificate_of
 from verdict_ledger.projections.judges.validation import Validation
 from verdict_ledger.projections.rounds.report import round_view
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.projections.write_up import report
-from verdict_ledger.projections.write_up.conduct import Conduct, ConductCounter
+from verdict_ledger.projections.write_up.conduct import read_conduct
 from verdict_ledger.projections.write_up.document import as_markdown
-from verdict_ledger.projections.write_up.flow import Flow, FlowCounter
-from verdict_ledger.projections.write_up.models import Model, ModelCounter
+from verdict_ledger.projections.write_up.flow import Flow, read_flow
+from verdict_ledger.projections.write_up.models import Model, read_models
 from verdict_ledger.projections.write_up.report import Methods, Stage
 from verdict_ledger.projections.write_up.sentences import methods_blocks
+from verdict_ledger.projections.write_up.stage_facts import StageFacts
 from verdict_ledger.services.validation.evidence import gather, subject_of
 
 
@@ -39,36 +37,27 @@ class WritingUp(Service):
 
 
 def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
-    names, users = _stage_names(now, rubric), now.log.streams([USERS_STREAM])
-    conduct = {name: ConductCounter(users) for name in names}
-    models = {name: ModelCounter() for name in names}
-    raters: set[str] = set()
-
-    def see(item: Item) -> None:
-        conduct[item.rubric].see(item)
-        models[item.rubric].see(item)
-        raters.update(name for revision in item.revisions for name in revision.heard_from)
-
-    stages = [
-        _stage(now, flow, conduct[flow.rubric].conduct(), models[flow.rubric].models())
-        for flow in _flows(now, names, see)
-    ]
+    facts = {name: StageFacts(now.store, name) for name in _stage_names(now, rubric)}
+    raters = {rater for stage in facts.values() for rater in stage.raters()}
     cases = [
-        c for c in now.senate.cases.values() if not rubric or report.bears_on(c, names, raters)
+        c for c in now.senate.cases.values() if not rubric or report.bears_on(c, facts, raters)
     ]
     found = Methods(
         ledger,
         now.position,
         now.log.frontier().root().hex(),
         moment_of(now.log.recorded_at(now.position) or None),
-        stages,
+        [_stage(now, name, own) for name, own in facts.items()],
         [report.ruling_of(case) for case in cases],
     )
     return replace(found, markdown=as_markdown(methods_blocks(found)))
 
 
 def read_flows(now: LedgerView, rubric: str | None) -> list[Flow]:
-    return _flows(now, _stage_names(now, rubric), lambda item: None)
+    return [
+        read_flow(now.store, now.versions(name)[-1], StageFacts(now.store, name), now.log.at)
+        for name in _stage_names(now, rubric)
+    ]
 
 
 def _stage_names(now: LedgerView, rubric: str | None) -> list[str]:
@@ -76,30 +65,15 @@ def _stage_names(now: LedgerView, rubric: str | None) -> list[str]:
     now.check_rubric(rubric)
     if rubric is not None:
         return in_order(now.governance, rubric)
-    used = (
-        r.rubric for r in read_summary(now.store, now.governance, now.position).rubrics if r.items
-    )
+    used = [name for (name,) in now.store.tally(CARDS, ("rubric",), {})]
     wanted = {stage for name in used for stage in in_order(now.governance, name)}
     return [name for name in in_order(now.governance) if name in wanted]
 
 
-def _flows(now: LedgerView, names: list[str], see: Callable[[Item], None]) -> list[Flow]:
-    """One pass over the items, of which only the ids and statuses are kept."""
-    statuses: dict[str | None, dict[str, Status]] = {}
-    flows = []
-    for name in names:
-        scorer = now.versions(name)[-1]
-        counter = FlowCounter(scorer, statuses.get(scorer.rubric.follows, {}))
-        for item in now.items(now.item_streams(name)):
-            counter.see(item)
-            see(item)
-        statuses[name] = counter.statuses
-        flows.append(counter.flow())
-    return flows
-
-
-def _stage(now: LedgerView, flow: Flow, conduct: Conduct, models: list[Model]) -> Stage:
-    name, store, versions = flow.rubric, now.store, now.versions(flow.rubric)
+def _stage(now: LedgerView, name: str, facts: StageFacts) -> Stage:
+    store, versions, events_at = now.store, now.versions(name), now.log.at
+    flow = read_flow(store, versions[-1], facts, events_at)
+    models = read_models(facts, versions[-1], events_at)
     rounds = [round_view(store, now.round(row.key)) for row in rounds_of(store, name)]
     alerts = read_alerts(store, name)
     certificates = [certificate_of(standing) for standing in now.certificates]
@@ -118,7 +92,7 @@ def _stage(now: LedgerView, flow: Flow, conduct: Conduct, models: list[Model]) -
         **{field.name: getattr(flow, field.name) for field in fields(flow)},
         version=len(versions),
         definition=versions[-1].rubric.model_copy(deep=True),
-        conduct=conduct,
+        conduct=read_conduct(facts, versions, now.log.streams([USERS_STREAM]), events_at),
         agreement=report.read_kappas(store, versions, judges=bool(models)),
         rounds=[report.stage_round(store, versions, found) for found in rounds],
         amendments=report.amendments_in(now.governance.adoptions[name]),

@@ -1,0 +1,170 @@
+"""What the methods section counts of one item. Its row keeps this, so that no item is folded.
+
+A fact is a tuple that begins with its kind. Most items have the same few facts, so each set of
+them is read once. What differs from item to item, such as a position, is kept apart as a detail.
+No fact holds text that can be erased, or depends on a rubric version that the item has not met.
+"""
+
+from typing import Any
+
+import orjson
+
+from verdict_ledger.domain.access.blindness import could_be_blind, first_rated_at
+from verdict_ledger.domain.erasure.blanks import ERASED
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items import events
+from verdict_ledger.domain.items.outcomes import conflict_on, reasons_for
+from verdict_ledger.domain.items.reconciling import contradicts_itself
+from verdict_ledger.domain.items.state import Item, Rater
+from verdict_ledger.domain.items.status import counting_raters
+from verdict_ledger.domain.judges.versions import id_of_rating
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+
+Fact = tuple[Any, ...]
+# Each fact of these kinds has one detail. An item's details are in the order of its facts.
+WITH_DETAIL = {"found", "retraction", "ruling", "failure", "on_web"}
+_REPORTED_EVENTS = {
+    events.ItemFound,
+    events.ItemAdvanced,
+    events.RatingRetracted,
+    events.LegacyVerdictRecorded,
+    events.JudgeRuled,
+    events.TrialRated,
+    events.JudgeFailed,
+    events.TrialFailed,
+}
+
+
+def pack_facts(item: Item, status: Status) -> tuple[str, str | None]:
+    """The item's facts and their details, each as a JSON list."""
+    revision = item.latest
+    facts: list[Fact] = []
+    details: list[Any] = []
+    found, advanced_from = False, []
+    for record in item.records:
+        if (kind := type(record.event)) is events.ItemAdvanced:
+            advanced_from.append(record.event.stage)
+        elif kind in _REPORTED_EVENTS:
+            found |= kind is events.ItemFound
+            _add_event(item, record, facts, details)
+    facts.append(("item", status, found, *advanced_from))
+    raters = counting_raters(revision)
+    _add_raters(item, status, raters, facts, details)
+    if status == "rejected" and revision.scorer.conditions:
+        facts.append(("reasons", *sorted(reasons_for(revision))))
+    if revision.flags or revision.reconciliation or revision.number > 1 or status == "disputed":
+        _add_conflicts(item, status, raters, facts)
+    for tried in revision.trials.values():
+        if type(tried.event) is events.TrialRated:
+            facts.append(("tried", tried.event.trial, tried.event.rater))
+    return orjson.dumps(facts).decode(), orjson.dumps(details).decode() if details else None
+
+
+def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list[Any]) -> None:
+    """These count on every revision, even if they were replaced or retracted since."""
+    event = record.event
+    if type(event) is events.ItemFound:
+        facts.append(("found", event.search))
+        details.append(record.position)
+    elif type(event) is events.RatingRetracted:
+        facts.append(("retraction", event.rater))
+        details.append(record.position)
+    elif type(event) is events.LegacyVerdictRecorded:
+        facts.append(("legacy", "", event.rater))
+    else:
+        model = (getattr(event, "trial", ""), event.rater)
+        if type(event) in (events.JudgeFailed, events.TrialFailed):
+            facts.append(("failure", *model, event.failure))
+        else:
+            version = (id_of_rating(event), getattr(event, "rubric_version", None))
+            imported, day = record.channel == "import", (record.occurred_at or "")[:10]
+            facts.append(("ruling", *model, *version, imported, day, bool(system_message(event))))
+        details.append((item.id, record.position))
+
+
+def system_message(event: events.JudgeRuled | events.TrialRated) -> str | None:
+    call = event.provenance
+    messages = call.exchanges[0].messages if call and call.exchanges else []
+    text = next((m.get("content") for m in messages if m.get("role") == "system"), None)
+    return None if text == ERASED else text
+
+
+def _add_raters(
+    item: Item, status: Status, raters: list[Rater], facts: list[Fact], details: list[Any]
+) -> None:
+    """`raters` are those whose ratings of the latest revision count."""
+    revision, people, scored, on_web = item.latest, 0, set(), []
+    for rater in raters:
+        if rater.legacy:
+            facts.append(("judge", rater.name, None))
+            continue
+        scored.add(rater.name)
+        first, version = rater.ratings[0], rater.ratings[-1].event.rubric_version
+        if rater.kind == "judge":
+            facts.append(("judge", rater.name, version))
+            continue
+        people += 1
+        facts.append(("person", rater.name, version, first.channel == "import"))
+        if could_be_blind(first):
+            on_web.append(first)
+        if rater.independent is not rater.current and _has_changed(rater):
+            facts.append(("changed",))
+    facts.append(("panel", revision.version, people, len(raters)))
+    if status in VERDICTS and not (people or revision.reconciliation):
+        facts.append(("by_models", status))
+    if on_web:
+        _add_ratings_on_web(item, on_web, facts, details)
+    if revision.number > 1 or len(revision.heard_from) > len(scored):
+        begun = sum(rater.kind == "human" for rater in revision.raters.values())
+        others = {name for each in item.revisions for name in each.heard_from} - scored
+        facts += [("unfinished",)] * (begun - people) + [("heard", name) for name in sorted(others)]
+
+
+def _has_changed(rater: Rater) -> bool:
+    first, current = rater.independent.scores, rater.current.scores
+    return any(current.get(name, score) != score for name, score in first.items())
+
+
+def _add_ratings_on_web(
+    item: Item, ratings: list[Record[events.Rating]], facts: list[Fact], details: list[Any]
+) -> None:
+    """Whether these were blind depends on their authors' roles, which an item does not know."""
+    scorings = (r for r in reversed(item.records) if type(r.event) is events.RaterScored)
+    earliest, since = {r.event.rater: r for r in scorings}, first_rated_at(item.records)
+    for rating in ratings:
+        # Whoever rates again, after a retraction or a revision, could see what others had said.
+        if earliest[rating.event.rater] is rating:
+            facts.append(("on_web", rating.event.rater, rating.by))
+            details.append((since, rating.position))
+
+
+def _add_conflicts(item: Item, status: Status, raters: list[Rater], facts: list[Fact]) -> None:
+    """Its conflicts, flags and reconciliations."""
+    *earlier, revision = item.revisions
+    if earlier:
+        facts.append(("revised", sum(bool(conflict_on(item, old)) for old in earlier)))
+    if revision.open_flags and status in VERDICTS:
+        facts.append(("flagged",))
+    ended_by = None
+    if conflict := conflict_on(item, revision):
+        facts.append(("conflict", conflict.ending, conflict.on_verdict, conflict.late))
+        ended_by = conflict.ended_by
+    elif any(flag.raised.event.reason == "score_gap" for flag in revision.flags):
+        facts.append(("score_gap",))
+    if ended_by and type(ended_by.event) is events.ItemReconciled:
+        facts.append(("settled", *_reconciler(item, ended_by)))
+    if final := revision.reconciliation:
+        if final is not ended_by:
+            facts.append(("ruled", *_reconciler(item, final)))
+        if (verdicts := {rater.verdict for rater in raters} - {None}) and status not in verdicts:
+            facts.append(("overruled",))
+        if contradicts_itself(revision):
+            facts.append(("contradicted",))
+
+
+def _reconciler(item: Item, record: Record[Any]) -> tuple[str | None, bool]:
+    """Who reconciled it, which an import does not say, and whether they had rated it."""
+    by = None if record.channel == "import" else record.by
+    return by, bool(by and spelling_among(by, item.latest.heard_from))
