@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from verdict_ledger.cli.app import App, Group, as_of_option, from_now_option
+from verdict_ledger.domain.senate.motions import MOTIONS
 
-MOTIONS = ["dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend"]
+_MOTIONS_HELP = "\b\n" + "\n".join(f"{kind:13}{effect}" for kind, effect in MOTIONS.items())
 
 
 @click.group(cls=Group)
@@ -48,7 +49,7 @@ def unseat(app: App, name: str) -> None:
     from verdict_ledger.cli.render.senate import show_senate
     from verdict_ledger.cli.render.terminal import safe
     from verdict_ledger.domain.handles import spelling_among
-    from verdict_ledger.projections.reports.sentences import would_lapse
+    from verdict_ledger.domain.senate.choices import would_lapse
 
     lapsing = None
     if sys.stdin.isatty() and sys.stdout.isatty() and not app.json:
@@ -74,9 +75,9 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
         warn("This case has no alert and no --reason, so its voters are not told what it is about.")
 
 
-@senate.command()
+@senate.command(epilog=_MOTIONS_HELP)
 @click.argument("case")
-@click.argument("motion", type=click.Choice(MOTIONS), metavar="MOTION")
+@click.argument("motion", type=click.Choice([*MOTIONS]), metavar="MOTION")
 @click.option("--reason", help="Why. For recalibrate, the instruction to raters.")
 @click.option("--rater", metavar="NAME", help="Whom to suspend or reinstate, if it is not plain.")
 @click.option("--file", "rubric", metavar="FILE", help="For amend: the new rubric version.")
@@ -85,13 +86,7 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
 def propose(app: App, case: str, motion: Any, **options: Any) -> None:
     """Propose a motion, as the member named by --by.
 
-    \b
-    dismiss      only closes the case
-    recalibrate  records an instruction to the raters
-    reopen       flags the decisions at risk, which `senate show CASE` lists
-    suspend      refuses a rater's new ratings, and flags items that rest on them alone
-    reinstate    accepts that rater's ratings again
-    amend        adopts a rubric version
+    `senate show CASE` lists the decisions at risk.
     """
     from verdict_ledger.cli.render.senate import show_case
 

@@ -7,13 +7,12 @@ import re
 from typing import Any
 
 from verdict_ledger.domain.research.coverage import ANSWER, ASPECT_STATUSES
+from verdict_ledger.domain.senate.motions import MOTIONS
 
 ERASED = "[erased]"
 BROUGHT, BUILT_IN = "Brought by an import", "Built in, and recorded on first use"
 RULING = re.compile(
-    r"(The Senate ruled (?:dismiss|recalibrate|reopen|suspend|reinstate|amend) in (case-\d{1,9}))"
-    r"(?:\Z|: (.+))",
-    re.DOTALL,
+    rf"(The Senate ruled (?:{'|'.join(MOTIONS)}) in (case-\d{{1,9}}))(?:\Z|: (.+))", re.DOTALL
 )
 _NUMBERED = re.compile(re.escape(ERASED) + r" \d{1,9}")
 

@@ -1,6 +1,7 @@
-"""When evidence is good enough for a certificate. The gates are apart, in `gates`."""
+"""When evidence is good enough for a certificate. `gates` says whether a minimum is reached."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from hashlib import sha256
 
 from verdict_ledger.domain.drift.alerts import Alert
@@ -8,13 +9,48 @@ from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.judges import versions
 from verdict_ledger.domain.judges.certificates import Standing, may_lapse
-from verdict_ledger.domain.judges.events import Basis, JudgeCertified, Strata, Version
+from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Version
+from verdict_ledger.domain.judges.gates import Gate, NotCertified
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 DRAW_ANEW = remedy("Draw a new sample with ", Job("round open"), ".")
+_TOO_WEAK = ("too_little_data", "unsampled", "convenience")
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """What the rules need to know of the rest of the ledger."""
+
+    # The rubric as it is now, and all of its alerts.
+    rubric: Scorer
+    alerts: Sequence[Alert]
+    # The version with which the judge last rated.
+    in_force: Version | None
+    certificates: Sequence[Standing]
+    # The opening of the round that the evidence comes from, if that is a random sample.
+    sample: Record[RoundOpened] | None
+    # The text of each caution on the evidence, by its code.
+    cautions: Mapping[str, str]
+    # Whether the judge gave any of the frame's verdicts before a position.
+    has_verdict_before: Callable[[int], bool]
+
+
+def decide(event: JudgeCertified, facts: Facts) -> Standing | None:
+    """Refuse a certificate that the judge's history speaks against, or give the one it repeats."""
+    if repeated := _repeated(event, facts.certificates):
+        return repeated
+    # If the judge has yet to rate with this version, as with most trials, its alerts do not apply.
+    if facts.in_force == event.version:
+        _check_in_force(event, facts.rubric, facts.alerts)
+        _check_after_onset(event, facts)
+    if facts.sample:
+        _check_not_lapsed_since(event, facts.sample, facts.certificates)
+    if "moved" in facts.cautions:
+        raise Refused(facts.cautions["moved"] + DRAW_ANEW)
+    return None
 
 
 def evidence_id(version: Version, strata: Strata, basis: Basis) -> str:
@@ -31,7 +67,29 @@ def check_seen(evidence: str, seen: str | None) -> None:
         )
 
 
+def check_passes(
+    strata: Strata,
+    rates: Sequence[Interval],
+    gates: list[Gate],
+    cautions: Mapping[str, str],
+    describe: Callable[[Gate], str],
+) -> None:
+    """Refuse evidence that is too weak or that misses a minimum, and give every cause."""
+    causes = [text for code, text in cautions.items() if code in _TOO_WEAK]
+    if not strata.rated and "beyond" in cautions:
+        causes = [cautions["beyond"]]
+    # `decide` refuses for these two obstacles whether or not a minimum was set.
+    later = ("moved", "outdated")
+    causes += [describe(g) for g in gates if g.result != "passed" and g.obstacle not in later]
+    if not causes and any(rate.value is None for rate in rates):
+        causes.append("Too little data: people gave every item the same verdict.")
+    if causes:
+        raise NotCertified(Message("Nothing was certified.", *(" " + c for c in causes)), gates)
+
+
 def check_frame(strata: Strata, drawn: RoundOpened | None) -> None:
+    if not strata.rated:
+        return  # `check_passes` refuses this, and can say why the frame is empty.
     if drawn and drawn.named is not None:
         raise Refused(
             f"The frame of round {drawn.round} was chosen by status or by ids, so it stands for "
@@ -53,7 +111,7 @@ def check_not_suspended(judge: str, governance: Governance) -> None:
         )
 
 
-def check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert]) -> None:
+def _check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert]) -> None:
     """Refuse a certificate that would lapse at once."""
     if not event.trial and versions.is_outdated(event.version, rubric):
         raise Refused(
@@ -67,20 +125,15 @@ def check_in_force(event: JudgeCertified, rubric: Scorer, alerts: Sequence[Alert
             )
 
 
-def check_after_onset(
-    event: JudgeCertified,
-    alerts: Sequence[Alert],
-    earlier: Sequence[Standing],
-    has_verdict_before: Callable[[int], bool],
-) -> None:
-    """Verdicts from before a judge changed would vouch for those that it gave afterwards."""
-    onsets = [alert.onset_position for alert in alerts if alert.shifted_rater == event.rater]
+def _check_after_onset(event: JudgeCertified, facts: Facts) -> None:
+    """Verdicts from before a judge changed must not vouch for those that it gave afterwards."""
+    onsets = [alert.onset_position for alert in facts.alerts if alert.shifted_rater == event.rater]
     # An alert can stop naming a judge as evidence comes in, but the lapse that it caused remains.
-    for standing in earlier:
+    for standing in facts.certificates:
         own = standing.record.event
         if (own.rubric, own.rater) == (event.rubric, event.rater):
             onsets += [lapse.onset for lapse in standing.lapses if lapse.cause == "alert"]
-    if onsets and has_verdict_before(onset := max(onsets)):
+    if onsets and facts.has_verdict_before(onset := max(onsets)):
         raise Refused(
             f"An alert named {event.rater}, with its onset at position {onset}. The frame holds "
             "verdicts from before that, which say nothing of the judge since. Certify a new "
@@ -88,10 +141,10 @@ def check_after_onset(
         )
 
 
-def check_not_lapsed_since(
+def _check_not_lapsed_since(
     event: JudgeCertified, drawn: Record[RoundOpened], earlier: Sequence[Standing]
 ) -> None:
-    """A sample speaks for when it was drawn."""
+    """A sample that was drawn before a lapse shows nothing about the judge since that lapse."""
     for standing in earlier:
         own = standing.record.event
         if (own.rubric, own.rater, own.version) != (event.rubric, event.rater, event.version):
@@ -104,7 +157,8 @@ def check_not_lapsed_since(
                 )
 
 
-def repeats(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:
+def _repeated(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:
+    """The valid certificate that says the same, apart from its reason and its count of unjudged."""
     aside = {"reason": event.reason, "unjudged": event.unjudged}
     same = (s for s in earlier if not s.lapse and s.record.event.model_copy(update=aside) == event)
     return next(same, None)

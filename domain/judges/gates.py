@@ -1,15 +1,15 @@
 """Whether a figure is shown to reach a minimum, and what it would take to tell."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import InvalidInput, Refused, quoted
-from verdict_ledger.domain.judges.accuracy import LATER_Z
-from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Stratum
+from verdict_ledger.domain.judges.accuracy import LATER_Z, sensitivity, specificity
+from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Stratum
 from verdict_ledger.domain.remedies import Message, Option
 
 Result = Literal["passed", "failed", "unsettled"]
@@ -79,6 +79,24 @@ def gate(
     least = unfinished + 1
     more = least + bisect_left(range(strata.decided + least, most + 1), True, key=settled)
     return Gate(figure, minimum, result, more if strata.decided + more <= most else None)
+
+
+def is_audit(strata: Strata, basis: Basis) -> bool:
+    """Whether later labels can refute a certificate.
+
+    Only a random sample can, since other labels may have been chosen for being errors.
+    """
+    return basis == "random" and not too_little(strata)
+
+
+def below_minimums(
+    certified: JudgeCertified, strata: Strata, basis: Basis, z: float
+) -> Iterator[tuple[str, Interval, float]]:
+    """Each figure that later labels put wholly below its minimum: name, interval and minimum."""
+    minimums = {sensitivity: certified.min_sensitivity, specificity: certified.min_specificity}
+    for measure, least in minimums.items():
+        if least and (found := measure(strata, z, whole=basis == "all")).high < least:
+            yield measure.__name__, found, least
 
 
 def _result(minimum: float, found: Interval, strata: Strata) -> Result:

@@ -1,12 +1,12 @@
-"""What the Senate would accept now, found by asking its own rules. A text says why not."""
+"""Which commands the Senate would accept now, found by trying each against its rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from copy import copy
 from dataclasses import dataclass
 
 from verdict_ledger.domain.decision import Addressed
 from verdict_ledger.domain.drift.findings import findings
-from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused
+from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate.commands import (
@@ -17,16 +17,18 @@ from verdict_ledger.domain.senate.commands import (
     Vote,
 )
 from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide
-from verdict_ledger.domain.senate.events import CaseLapsed, MotionKind
+from verdict_ledger.domain.senate.events import CaseLapsed
+from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, MOTIONS, MotionKind
 from verdict_ledger.domain.senate.rulings import count_votes
 from verdict_ledger.domain.senate.state import Case, Senate
+from verdict_ledger.domain.text import listed
 
 
 @dataclass(frozen=True, slots=True)
 class SenateChoices:
     """Each text is why that would be refused, and None means that it would not."""
 
-    # A case without an alert.
+    # Opening a case that has no alert.
     question: str | None
     # By open alert that is in no case.
     open: dict[str, str | None]
@@ -43,7 +45,7 @@ class CaseChoices:
     propose: str | None
     # Empty if no motion can be proposed.
     motions: dict[MotionKind, str | None]
-    # Whom those two motions can name.
+    # The raters whom a motion to suspend, or to reinstate, can name.
     suspend: list[str]
     reinstate: list[str]
 
@@ -86,6 +88,22 @@ def lapsing_without(
     ]
 
 
+def would_lapse(member: str, cases: list[str]) -> str:
+    return (
+        f"Without {member}, too few are left to vote in {listed(cases)}, "
+        "which would lapse with no ruling."
+    )
+
+
+def check_lapses_expected(
+    senate: Senate, member: str, expected: Collection[str], adopted: AdoptedRubrics, facts: Facts
+) -> None:
+    """Refuse to unseat a member if that would end a case that the caller was not warned of."""
+    lapsing = lapsing_without(senate, member, adopted, facts) if member in senate.members else []
+    if set(lapsing) - set(expected):
+        raise Conflict(would_lapse(member, lapsing))
+
+
 def case_choices(senate: Senate, case: Case, by: str, facts: Facts) -> CaseChoices:
     def of_motion(kind: MotionKind, rater: str | None = None) -> str | None:
         return refusal(lambda: decide(senate, Propose(case.id, by, kind, rater=rater), facts))
@@ -99,8 +117,7 @@ def case_choices(senate: Senate, case: Case, by: str, facts: Facts) -> CaseChoic
     barred = refusal(lambda: check_may_propose(senate, case, by, facts)) or of_motion("dismiss")
     if barred:
         return CaseChoices(vote, barred, {}, [], [])
-    plain: list[MotionKind] = ["dismiss", "recalibrate", "reopen", "amend"]
-    motions = {kind: of_motion(kind) for kind in plain}
+    motions = {kind: of_motion(kind) for kind in MOTIONS if kind not in ABOUT_A_RATER}
     active = sorted(name for name in facts.raters if not spelling_among(name, facts.suspended))
     stopped = sorted(facts.suspended)
     suspend, reinstate = subjects("suspend", active), subjects("reinstate", stopped)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.senate.events import MotionKind
+from verdict_ledger.domain.senate.motions import MotionKind
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,10 @@ from verdict_ledger.domain.drift.findings import subjects
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Event
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import commands, events
+from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, MotionKind
 from verdict_ledger.domain.senate.state import Case, Senate, evidence_id, voters
 from verdict_ledger.domain.text import listed
 
@@ -22,7 +23,7 @@ USUAL_INSTRUCTION = "Go through the items on which you differ, and agree how to 
 class Facts:
     """What the Senate's rules need to know of the rest of the ledger."""
 
-    # Open and closed.
+    # Every alert, open or closed.
     alerts: Sequence[Alert]
     # Each suspended rater, with the case that ruled so.
     suspended: dict[str, str]
@@ -126,6 +127,20 @@ def _late_alerts(senate: Senate, case: Case, facts: Facts) -> list[Event]:
     return [events.CaseExtended(case=case.id, alerts=late)] if late else []
 
 
+def check_motion_options(
+    motion: MotionKind, *, rater: object, rubric: object, from_now: bool, trial: object
+) -> None:
+    """Refuse an option that this kind of motion does not take, or an amendment with no rubric."""
+    if (rubric is not None) != (motion == "amend") or (from_now and motion != "amend"):
+        how = remedy("Give it with ", Option("file"), ".") if motion == "amend" else ""
+        raise InvalidInput("A new rubric goes with amend, and only with amend." + how, "rubric")
+    if trial is not None and motion != "amend":
+        raise InvalidInput(Message(Option("trial"), " goes only with amend."), "trial")
+    if rater is not None and motion not in ABOUT_A_RATER:
+        only = Message(Option("rater"), f" goes only with {listed([*ABOUT_A_RATER])}.")
+        raise InvalidInput(only, "rater")
+
+
 def check_may_propose(senate: Senate, case: Case, by: str, facts: Facts) -> None:
     _check_member(senate, case, by, "propose", facts)
     if case.pending:
@@ -136,7 +151,7 @@ def check_may_propose(senate: Senate, case: Case, by: str, facts: Facts) -> None
 
 
 def check_not_pending(senate: Senate, rubric: Rubric) -> None:
-    """Before a case is opened for an amendment."""
+    """Refuse to open a case for an amendment that another case is already voting on."""
     for case in senate.open_cases:
         if case.pending and case.pending.proposed.event.rubric == rubric:
             raise Refused(f"This amendment is already before the Senate, in {case.id}.")
@@ -144,7 +159,7 @@ def check_not_pending(senate: Senate, rubric: Rubric) -> None:
 
 def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> Event:
     kind, alerts = command.motion, senate.before_the_senate(case, facts.alerts)
-    rater = _subject(alerts, command, facts) if kind in ("suspend", "reinstate") else None
+    rater = _subject(alerts, command, facts) if kind in ABOUT_A_RATER else None
     check_may_propose(senate, case, command.by, facts)
     if kind == "reopen" and not case.alerts:
         raise InvalidInput(
@@ -187,6 +202,8 @@ def _subject(alerts: list[Alert], command: commands.Propose, facts: Facts) -> st
 
 
 def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> Event:
+    if not isinstance(command.yes, bool):
+        raise InvalidInput("A vote is True or False.", "yes")
     by, motion = command.by, case.pending
     if motion and command.motion not in (None, motion.proposed.position):
         raise Conflict(f"Another motion is now before {case.id}. Read it, then vote.")

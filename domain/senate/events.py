@@ -6,11 +6,11 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.domain.senate.motions import MotionKind
 
 SENATE_STREAM = "senate"
 # Suspensions have their own stream, because every write reads it.
 RATERS_STREAM = "raters"
-MotionKind = Literal["dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend"]
 Result = Literal["carried", "failed", "lapsed"]
 
 

@@ -18,8 +18,7 @@ from verdict_ledger.domain.senate.at_risk import Stretch, earliest, stretches
 from verdict_ledger.domain.senate.events import RATERS_STREAM, SENATE_STREAM
 from verdict_ledger.domain.senate.state import Case, Senate
 
-FLAGGING = ("reopen", "suspend")
-# What those motions record, and what may follow from any event of an item.
+# What a motion that flags items records, and what may follow from any event of an item.
 _EFFECTS = (AlertsClosed, events.RaterSuspended, FlagRaised, FlagClosed, ItemMoved, ItemHeld)
 
 

@@ -11,6 +11,7 @@ from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import events
 
 
@@ -51,6 +52,14 @@ class Case:
     @property
     def pending(self) -> Motion | None:
         return self.motions[-1] if self.motions and not self.motions[-1].decided else None
+
+    def amendment(self, position: int | None) -> tuple[Rubric, dict[str, Any]]:
+        """The rubric and the replay of the motion to amend at a position, or of the last one."""
+        for motion in reversed(self.motions):
+            event = motion.proposed.event
+            if event.rubric and event.replay and position in (None, motion.proposed.position):
+                return event.rubric, event.replay
+        raise NotFound(f"{self.id} has no {'such ' * (position is not None)}motion to amend.")
 
     def alerts_now(self, alerts: Sequence[Alert]) -> list[Alert]:
         """Its alerts with the evidence that has come since they were copied into it."""

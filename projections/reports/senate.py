@@ -10,7 +10,8 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.senate.events import MotionKind, Result
+from verdict_ledger.domain.senate.events import Result
+from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.domain.senate.state import Case, Motion, Senate, evidence_id
 
 

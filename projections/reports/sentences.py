@@ -4,7 +4,7 @@ from typing import Any
 
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import by_subject
-from verdict_ledger.domain.senate.rulings import FLAGGING
+from verdict_ledger.domain.senate.motions import FLAGGING
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.drift import sentences as drift
@@ -19,13 +19,6 @@ from verdict_ledger.projections.reports.senate import CaseView, MotionView, Sena
 def members(senate: SenateView) -> str:
     names = [name + " (revoked)" * (name in senate.revoked) for name in senate.members]
     return listed(names) or "Nobody is seated."
-
-
-def would_lapse(member: str, cases: list[str]) -> str:
-    return (
-        f"Without {member}, too few are left to vote in {listed(cases)}, "
-        "which would lapse with no ruling."
-    )
 
 
 def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:

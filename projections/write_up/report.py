@@ -13,7 +13,7 @@ from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import Scorer
-from verdict_ledger.domain.senate.events import MotionKind
+from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.domain.senate.state import Case
 from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement, reported
 from verdict_ledger.projections.engine.store import Store

@@ -13,30 +13,27 @@ from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.series import NEAR
-from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.senate import commands
 from verdict_ledger.domain.senate.at_risk import earliest, stretches
 from verdict_ledger.domain.senate.choices import (
     CaseChoices,
     SenateChoices,
     case_choices,
-    lapsing_without,
+    check_lapses_expected,
     senate_choices,
 )
 from verdict_ledger.domain.senate.decide import (
     Facts,
     check_may_propose,
+    check_motion_options,
     check_not_pending,
     decide,
     named_alerts,
 )
-from verdict_ledger.domain.senate.events import (
-    MotionKind,
-    MotionProposed,
-)
-from verdict_ledger.domain.senate.rulings import FLAGGING, count_votes, flagging, flags_raised
+from verdict_ledger.domain.senate.events import MotionProposed
+from verdict_ledger.domain.senate.motions import FLAGGING, MotionKind
+from verdict_ledger.domain.senate.rulings import count_votes, flagging, flags_raised
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.agreement.table import known_raters
@@ -46,7 +43,6 @@ from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.replay.proposed import as_proposed, trial_of
 from verdict_ledger.projections.replay.report import Flip
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
-from verdict_ledger.projections.reports.sentences import would_lapse
 from verdict_ledger.services.rubrics.candidates import amendment, completed, replay
 from verdict_ledger.services.rubrics.methods import RubricSource
 
@@ -74,18 +70,14 @@ class Governing(Service):
             )
 
     def flips(self, case: str, *, motion: int | None = None) -> list[Flip]:
-        """All that an amendment's replay flipped when it was proposed. A motion keeps only some.
+        """Every item that an amendment's replay flipped when it was proposed.
 
-        `motion` is its position, and defaults to that of the case's last amendment.
+        The motion itself stores only the first of them. `motion` is the position of the motion,
+        and defaults to that of the case's last amendment.
         """
         with self._session.reading() as now:
-            found = now.senate.case(case)
-            for each in reversed(found.motions):
-                event = each.proposed.event
-                if event.rubric and event.replay and motion in (None, each.proposed.position):
-                    then = now.at(event.replay["as_of"])
-                    return replay(then, event.rubric, trial=trial_of(event.replay)).flips
-            raise NotFound(f"{found.id} has no {'such ' * (motion is not None)}motion to amend.")
+            rubric, shown = now.senate.case(case).amendment(motion)
+            return replay(now.at(shown["as_of"]), rubric, trial=trial_of(shown)).flips
 
     def senate_choices(self) -> SenateChoices:
         """Which cases could be opened and alerts acknowledged, and what unseating would end."""
@@ -116,10 +108,8 @@ class Governing(Service):
         """
         with self._session.writing() as work:
             member = _member(work, member)
-            if lapsing is not None and member in work.senate.members:
-                ending = lapsing_without(work.senate, member, work.governance, _facts(work))
-                if set(ending) - set(lapsing):
-                    raise Conflict(would_lapse(member, ending))
+            if lapsing is not None:
+                check_lapses_expected(work.senate, member, lapsing, work.governance, _facts(work))
             _decide(work, commands.Unseat(member))
             return _senate(work.view, work.senate)
 
@@ -148,14 +138,7 @@ class Governing(Service):
         If `case` is None, one is opened on the reason, unless the motion is refused.
         """
         check_choice("motion", motion, MotionKind)
-        if (rubric is not None) != (motion == "amend") or (from_now and motion != "amend"):
-            how = remedy("Give it with ", Option("file"), ".") if motion == "amend" else ""
-            raise InvalidInput("A new rubric goes with amend, and only with amend." + how, "rubric")
-        if trial is not None and motion != "amend":
-            raise InvalidInput(Message(Option("trial"), " goes only with amend."), "trial")
-        if rater is not None and motion not in ("suspend", "reinstate"):
-            only = Message(Option("rater"), " goes only with suspend and reinstate.")
-            raise InvalidInput(only, "rater")
+        check_motion_options(motion, rater=rater, rubric=rubric, from_now=from_now, trial=trial)
         reason, rater = optional_reason(reason), None if rater is None else clean_handle(rater)
         with self._session.writing() as work:
             by = work.names.act_as_one_of(work.senate.members)
@@ -167,7 +150,7 @@ class Governing(Service):
                 case = work.senate.open_cases[-1].id
             proposal = commands.Propose(case, by, motion, reason, rater)
             if candidate:
-                # Before the replay, which may take long.
+                # Refuse now if we can, because the replay may take long.
                 check_may_propose(work.senate, work.senate.case(case), by, _facts(work))
                 amended, shown = amendment(
                     work.view, candidate, from_now=from_now, trial=trial, replacing=replacing
@@ -190,8 +173,6 @@ class Governing(Service):
         With `motion`, the position of the motion that the voter read, any other is refused.
         With the `evidence_id` that they read, it is refused if the evidence has grown since.
         """
-        if not isinstance(yes, bool):
-            raise InvalidInput("A vote is True or False.", "yes")
         with self._session.writing() as work:
             by = work.names.act_as_one_of(work.senate.members)
             _decide(
@@ -235,12 +216,12 @@ def _facts(work: UnitOfWork, raters: Collection[str] = ()) -> Facts:
 
 
 def _alerts(now: LedgerView) -> list[Alert]:
-    """At an earlier position they take a fold of the log, which a Senate with none can spare."""
+    """Reading past alerts takes a fold of the log, so skip it if no case has an alert."""
     return read_alerts(now.store) if any(case.alerts for case in now.senate.cases.values()) else []
 
 
 def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
-    """With the number of items that its last motion would flag, or has flagged."""
+    """A case's view, with the number of items that its last motion would flag, or has flagged."""
     case, alerts = senate.case(name), _alerts(now)
     view = case_view(senate, case, alerts)
     if not case.motions or (motion := case.motions[-1].proposed.event).motion not in FLAGGING:
@@ -262,7 +243,7 @@ def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
 def _exposures(
     now: LedgerView, then: LedgerView, case: CaseView
 ) -> tuple[dict[str, Exposure], Exposure]:
-    """By alert, and for the whole case, from one pass over the items as they were `then`."""
+    """The decisions at risk by alert and for the whole case, as the items were `then`."""
     alerts = _alerts(now)
     ruled_on = stretches(case.ruled_on, alerts, now.governance)
     doubted = stretches(case.alerts, alerts, now.governance) | ruled_on

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, Stri
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.events import Failure
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
-from verdict_ledger.domain.senate.events import MotionKind
+from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.reports.narration import LogEntry
 

@@ -1,6 +1,7 @@
-"""Recording a certificate, and looking at it again."""
+"""Recording a certificate, and checking it against later labels."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
@@ -8,12 +9,12 @@ from verdict_ledger.domain.access.blindness import rated_blind
 from verdict_ledger.domain.access.events import USERS_STREAM
 from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import Refused
-from verdict_ledger.domain.judges import accuracy, certifying
+from verdict_ledger.domain.judges import certifying
 from verdict_ledger.domain.judges.accuracy import LATER_Z
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
-from verdict_ledger.domain.judges.gates import NotCertified, too_little
+from verdict_ledger.domain.judges.gates import below_minimums, is_audit
 from verdict_ledger.domain.judges.verdicts import Answer
-from verdict_ledger.domain.remedies import Message
+from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
@@ -24,7 +25,6 @@ from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.evidence import Evidence
 
 _ANSWERS: tuple[Answer, ...] = ("approved", "rejected", "failed")
-_TOO_WEAK = ("too_little_data", "unsampled", "convenience")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,13 +69,14 @@ def _decide(
     seen: str | None = None,
 ) -> JudgeCertified | Certificate:
     """The event to record, or else the certificate that it would repeat."""
-    framer, opened = evidence.framer, evidence.opened
-    found = evidence.validation(minimums)
+    framer, found = evidence.framer, evidence.validation(minimums)
+    sample = evidence.opened if framer.random else None
+    cautions = {caution.code: caution.text for caution in found.cautions}
     certifying.check_seen(_evidence_id(found), seen)
     certifying.check_not_suspended(found.judge, now.governance)
-    if found.strata.rated:
-        certifying.check_frame(found.strata, framer.round if framer.random else None)
-    _check_passes(found)
+    certifying.check_frame(found.strata, sample.event if sample else None)
+    rates, describe = (found.sensitivity, found.specificity), partial(sentences.gate, on=found)
+    certifying.check_passes(found.strata, rates, found.gates, cautions, describe)
     ratings, blind = _count_blind(now, framer)
     event = JudgeCertified(
         rubric=found.rubric,
@@ -102,91 +103,69 @@ def _decide(
         unjudged=found.unjudged or None,
         confidence=found.confidence if evidence.setting.later_sample else None,
     )
-    if standing := certifying.repeats(event, now.certificates):
-        return certificate_of(standing)
-    # A trial's version is mostly yet to come, and then nothing that the judge did tells against it.
-    if judges_of(now.store, found.rubric).get(found.judge) == found.version:
-        alerts = read_alerts(now.store, found.rubric)
-        certifying.check_in_force(event, now.versions(found.rubric)[-1], alerts)
-        certifying.check_after_onset(event, alerts, now.certificates, framer.has_verdict_before)
-    if opened and framer.random:
-        certifying.check_not_lapsed_since(event, opened, now.certificates)
-    for caution in found.cautions:
-        if caution.code == "moved":
-            raise Refused(caution.text + certifying.DRAW_ANEW)
-    return event
+    facts = certifying.Facts(
+        rubric=now.versions(found.rubric)[-1],
+        alerts=read_alerts(now.store, found.rubric),
+        in_force=judges_of(now.store, found.rubric).get(found.judge),
+        certificates=now.certificates,
+        sample=sample,
+        cautions=cautions,
+        has_verdict_before=framer.has_verdict_before,
+    )
+    repeated = certifying.decide(event, facts)
+    return certificate_of(repeated) if repeated else event
 
 
 def with_refutations(now: LedgerView, judge: JudgeStanding) -> JudgeStanding:
-    """What people's later labels say against its certificates.
-
-    Only a random round fails the check, since other labels may have been chosen for being errors.
-    """
+    """Add what people's later labels say against the judge's valid certificates."""
     cautions, refuted_by = [], None
-    for one in {str(c.where): c for c in judge.certificates if c.in_force and not c.lapse}.values():
-        subject = judge_in_force(now.store, one.rubric, one.judge)
-        audit = _latest_audit(now, subject, one)
-        if audit and (below := _below_minimums(one, audit[1], LATER_Z)):
+    records = {standing.record.position: standing.record for standing in now.certificates}
+    valid = (records[c.position] for c in judge.certificates if c.in_force and not c.lapse)
+    # Of several certificates for the same tags, only the latest is checked.
+    for record in {str(record.event.where): record for record in valid}.values():
+        subject = judge_in_force(now.store, judge.rubric, judge.judge)
+        audit = _latest_audit(now, subject, record)
+        if audit and (below := _refutations(record, audit[1], LATER_Z)):
             refuted_by = audit[0]
             cautions += [f"In round {refuted_by}: {sentence}" for sentence in below]
             continue
-        frames = (_frame(now, subject, one, name) for name in dict.fromkeys([one.round, None]))
-        cautions += next(filter(None, (_below_minimums(one, frame, Z) for frame in frames)), [])
+        for name in dict.fromkeys([record.event.round, None]):
+            if below := _refutations(record, _frame(now, subject, record.event, name), Z):
+                cautions += below
+                break
     return replace(judge, cautions=cautions, refuted_by=refuted_by)
 
 
-def _frame(now: LedgerView, subject: Subject, one: Certificate, round: str | None) -> Frame:
+def _frame(now: LedgerView, subject: Subject, event: JudgeCertified, round: str | None) -> Frame:
     opened = now.round(round)[0] if round else None
-    return Framer(now.store, now.items, subject, opened, one.where).count()
+    return Framer(now.store, now.items, subject, opened, event.where or {}).count()
 
 
-def _latest_audit(now: LedgerView, subject: Subject, one: Certificate) -> tuple[str, Frame] | None:
+def _latest_audit(
+    now: LedgerView, subject: Subject, certified: Record[JudgeCertified]
+) -> tuple[str, Frame] | None:
     """The last random round since the certificate of which people have rated enough."""
-    for row in reversed(rounds_of(now.store, one.rubric)):
-        if row.random and row.position > one.position:
-            frame = _frame(now, subject, one, row.key)
-            if frame.basis == "random" and not too_little(strata_of(frame.whole)):
+    for row in reversed(rounds_of(now.store, subject.rubric)):
+        if row.random and row.position > certified.position:
+            frame = _frame(now, subject, certified.event, row.key)
+            if is_audit(strata_of(frame.whole), frame.basis):
                 return row.key, frame
     return None
 
 
-def _below_minimums(one: Certificate, frame: Frame, z: float) -> list[str]:
-    strata, whole = strata_of(frame.whole), frame.basis == "all"
-    return [
-        sentences.refuted(one.position, measure.__name__, found, least, frame.basis)
-        for measure, least in (
-            (accuracy.sensitivity, one.min_sensitivity),
-            (accuracy.specificity, one.min_specificity),
-        )
-        if least and (found := measure(strata, z, whole=whole)).high < least
-    ]
+def _refutations(certified: Record[JudgeCertified], frame: Frame, z: float) -> list[str]:
+    below = below_minimums(certified.event, strata_of(frame.whole), frame.basis, z)
+    return [sentences.refuted(certified.position, *figure, frame.basis) for figure in below]
 
 
 def _evidence_id(found: Validation) -> str:
     return certifying.evidence_id(found.version, found.strata, found.basis)
 
 
-def _check_passes(found: Validation) -> None:
-    causes = [caution.text for caution in found.cautions if caution.code in _TOO_WEAK]
-    if not found.strata.rated:
-        causes = [caution.text for caution in found.cautions if caution.code == "beyond"] or causes
-    # These two are refused with or without gates, once the other checks are made.
-    later = ("moved", "outdated")
-    gates = [gate for gate in found.gates if gate.result != "passed" and gate.obstacle not in later]
-    causes += [sentences.gate(gate, found) for gate in gates]
-    if not causes and None in (found.sensitivity.value, found.specificity.value):
-        causes.append("Too little data: people gave every item the same verdict.")
-    if causes:
-        raise NotCertified(
-            Message("Nothing was certified.", *(" " + c for c in causes)), found.gates
-        )
-
-
 def _count_blind(now: LedgerView, framer: Framer) -> tuple[int, int]:
-    users, streams = (
-        now.log.streams([USERS_STREAM]),
-        [s for a in _ANSWERS for s in framer.streams(a)],
-    )
+    """How many first ratings people gave on the frame's items, and how many were blind."""
+    users = now.log.streams([USERS_STREAM])
+    streams = [stream for answer in _ANSWERS for stream in framer.streams(answer)]
     blind = [
         rated_blind(rater.ratings[0], item.records, users)
         for item in now.items(streams)

@@ -1,6 +1,6 @@
 """The Senate's pages."""
 
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
 
@@ -15,7 +15,7 @@ from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.rubrics.parsing import format_rubric
-from verdict_ledger.domain.senate.events import MotionKind
+from verdict_ledger.domain.senate.motions import MOTIONS
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.drift.blinded import as_raised
 from verdict_ledger.projections.drift.report import blind_spots
@@ -23,6 +23,8 @@ from verdict_ledger.projections.replay.proposed import differ, trial_of
 from verdict_ledger.projections.replay.sentences import new_words
 
 router = page_router()
+# An amendment is proposed from its replay, not from the form on the case's page.
+_FORM_MOTIONS = {kind: effect for kind, effect in MOTIONS.items() if kind != "amend"}
 _NAME_FIELDS = {"suspend": "rater", "reinstate": "suspended"}
 
 
@@ -102,6 +104,7 @@ def case_page(request: Request, visitor: Admitted, case: str) -> Response:
         "case",
         case=visitor.blinded(dossier),
         choices=ledger.case_choices(case),
+        kinds=[(kind, kind.capitalize(), effect) for kind, effect in _FORM_MOTIONS.items()],
         files=files,
         new_words=words,
         differ=differ,
@@ -148,7 +151,7 @@ def flips_page(
 @router.post("/case/propose")
 def propose(request: Request, visitor: Admitted, form: Form, case: str) -> Response:
     motion: Any = form.get("motion")
-    if motion not in get_args(MotionKind) or motion == "amend":
+    if motion not in _FORM_MOTIONS:
         raise InvalidInput("Choose a motion.", "motion")
     # Without its script, the page shows every motion's fields.
     for kind, other in _NAME_FIELDS.items():
