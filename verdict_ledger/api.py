@@ -3,7 +3,6 @@
 from verdict_ledger.adapters.files.proofs.archive import Archive
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.adapters.files.tables.drafting import Draft
-from verdict_ledger.core.unit_of_work import Outcome
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.drift.alerts import Alert
@@ -30,6 +29,7 @@ from verdict_ledger.domain.items.commands import (
 )
 from verdict_ledger.domain.items.events import Content, Exchange, Provenance
 from verdict_ledger.domain.items.papers import Paper
+from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import NotCertified
 from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
@@ -88,6 +88,7 @@ __all__ = [
     "Certificate",
     "Checkpoint",
     "Coefficient",
+    "CommandResult",
     "Conflict",
     "Content",
     "Coverage",
@@ -119,7 +120,6 @@ __all__ = [
     "NotCertified",
     "NotFound",
     "Notice",
-    "Outcome",
     "Overview",
     "Paper",
     "Policy",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import (
     NotFound,
@@ -36,10 +37,13 @@ from verdict_ledger.domain.items.events import (
     ItemEvent,
     ItemFound,
     ItemSubmitted,
+    ItemTagged,
     LegacyVerdictRecorded,
     RaterScored,
     Rating,
     RatingRetracted,
+    TrialFailed,
+    TrialRated,
 )
 from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.late_answers import check_revision_is_clear
@@ -55,14 +59,24 @@ from verdict_ledger.domain.items.versions import catch_up
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import try_on
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.text import check_reason, clean_handle, listed
-
-# Rules that run after a command's own event, each seeing what the one before recorded.
-CONSEQUENCES: tuple[Callable[[Revision], list[ItemEvent]], ...] = (catch_up, review_flags)
-
+from verdict_ledger.domain.text import check_reason, check_text, clean_handle, clean_id, listed
 
 ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
 _OF_WHAT_WAS_SEEN = (Rate, RaiseFlag)
+_MAY_BE_IN_A_TRIAL = (Rate, RecordFailure)
+_DECIDING_NOTHING = (ItemTagged, TrialRated, TrialFailed)
+
+
+def trial_wanted(item: Item, command: Command, handles: Handles) -> TrialOpened | None:
+    """The trial that a command names, as it would be opened if it were new."""
+    if not isinstance(command, _MAY_BE_IN_A_TRIAL) or command.trial is None:
+        return None
+    return TrialOpened(
+        trial=clean_id(command.trial, "trial", limits.NAME_CHARACTERS),
+        rater=handles.spelt(clean_handle(command.rater)),
+        model=(command.model and check_text(command.model, "model")) or None,
+        definition=item.versions[-1].rubric,
+    )
 
 
 def decide(
@@ -85,7 +99,7 @@ def decide(
     if isinstance(command, RaiseFlag):
         return _flag(item, command, by)
     event: ItemEvent | None
-    if trial and isinstance(command, Rate | RecordFailure):
+    if trial and isinstance(command, _MAY_BE_IN_A_TRIAL):
         event = try_on(item, command, trial)
     else:
         event = _RULES[type(command)](item, command)
@@ -100,7 +114,10 @@ def decide(
 
 
 def _spelt(item: Item, name: str, handles: Handles) -> str:
-    """As the ledger first spelt it, unless an earlier release let this item spell it otherwise."""
+    """A rater's name as the ledger first spelt it.
+
+    An earlier release let each item have a spelling of its own, and such an item keeps it.
+    """
     if item.records and name in item.revisions[-1].raters:
         return name
     key = handle_key(name)
@@ -116,13 +133,30 @@ def _rater_key(record: Record[Any]) -> str | None:
 
 
 def _submit(item: Item, command: Submit) -> ItemEvent | None:
-    # Now, so that a bad tag refuses the content too.
+    # The tags are checked first, so that a bad tag refuses the content too.
     tagged = changes(item, command)
     return submit(item, command) or tagged
 
 
-def sequels(item: Item, command: Command) -> Iterator[ItemEvent]:
-    """What is left of a command once its first event is applied. Each sees the one before."""
+def following_events(item: Item, command: Command, event: ItemEvent) -> Iterator[ItemEvent]:
+    """What else a command records, once its own event has been folded into the item.
+
+    The caller folds each of these too, before it asks for the next.
+    """
+    if type(event) not in _DECIDING_NOTHING:
+        yield from consequences(item.revisions[event.revision - 1])
+        if type(command) is not Rate:
+            yield from _text_and_tags(item, command)
+
+
+def consequences(revision: Revision) -> Iterator[ItemEvent]:
+    """The rules that run after any change to a revision. The flags depend on its rubric version."""
+    yield from catch_up(revision)
+    yield from review_flags(revision)
+
+
+def _text_and_tags(item: Item, command: Command) -> Iterator[ItemEvent]:
+    """Those that came with a command whose own event does not hold them."""
     arrived = type(item.records[-1].event) in (ItemFound, ItemAdvanced)
     if (
         arrived
@@ -162,8 +196,8 @@ def _flag(item: Item, command: RaiseFlag, by: str) -> ItemEvent | None:
     revision = revision_seen(item, command)
     if not (flag := revision.open_flags.get("manual")):
         return FlagRaised(revision=revision.number, reason="manual", note=note)
-    said = item.records_by(_doubt_in)[revision.number, handle_key(by), note]
-    if said and said[-1].position >= flag.raised.position:
+    repeats = item.records_by(_doubt_in)[revision.number, handle_key(by), note]
+    if repeats and repeats[-1].position >= flag.raised.position:
         return None
     return FlagRemarked(revision=revision.number, note=note)
 

@@ -107,9 +107,8 @@ class Review:
 
     def _with_consequences(self, item, event):
         name = self._apply(item.stream, event)
-        for rule in items.CONSEQUENCES:
-            for consequence in rule(item.latest):
-                self._apply(item.stream, consequence)
+        for consequence in items.consequences(item.latest):
+            self._apply(item.stream, consequence)
         return name
 
     def _apply(self, stream, event, by="lead"):

@@ -4,7 +4,7 @@ from verdict_ledger import Content, RaiseFlag, Rate, Reconcile, Retract, Submit
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.commands import RecordLegacyVerdict
-from verdict_ledger.domain.items.decide import CONSEQUENCES, decide
+from verdict_ledger.domain.items.decide import consequences, decide
 from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Policy
@@ -26,10 +26,8 @@ class Story:
         if event := decide(
             self.item, kind(rubric="r", item="c1", **fields), Governance(), by="lead"
         ):
-            revision = self.apply(event)
-            for rule in CONSEQUENCES:
-                for consequence in rule(revision):
-                    self.apply(consequence)
+            for consequence in consequences(self.apply(event)):
+                self.apply(consequence)
         return [r.event.topic.removesuffix(".v1") for r in self.item.records[before:]]
 
     def apply(self, event):

@@ -13,21 +13,20 @@ from verdict_ledger.core.handles import Names
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
 from verdict_ledger.core.projecting import live_store
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView, load_governance, load_senate
-from verdict_ledger.domain import limits
-from verdict_ledger.domain.decision import Decision, Sweep
+from verdict_ledger.domain.decision import Decision, Sweep, SweepTotals
 from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, Refused
-from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordFailure
+from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.items.decide import (
-    CONSEQUENCES,
     ByRater,
     decide,
-    sequels,
+    following_events,
+    trial_wanted,
 )
-from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemTagged, Rating
-from verdict_ledger.domain.items.state import Item, Revision, stream_of
-from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.items.events import ItemEvent
+from verdict_ledger.domain.items.results import CommandResult, result_of
+from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.judges.events import TRIALS_STREAM, TrialOpened
 from verdict_ledger.domain.judges.trials import Trials, resumed
 from verdict_ledger.domain.record import Event, Record, timestamp
@@ -37,47 +36,18 @@ from verdict_ledger.domain.rubrics.stages import check_stage
 from verdict_ledger.domain.senate import state as senate_state
 from verdict_ledger.domain.senate.events import SENATE_STREAM
 from verdict_ledger.domain.senate.state import Senate
-from verdict_ledger.domain.text import check_text, clean_handle, clean_id
+from verdict_ledger.domain.text import clean_id
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.keys import KEYS, KeyRow
 from verdict_ledger.projections.engine.projector import Projector
 
 SENT_AT_ONCE = 100
-_MAY_BE_TRIED = (Rate, RecordFailure)
 
 
 @dataclass(frozen=True, slots=True)
 class Actor:
     by: str
     channel: str
-
-
-@dataclass(slots=True)
-class Outcome:
-    """What became of one command."""
-
-    # False for a repeat, which records nothing.
-    recorded: bool
-    # Of its event; for a repeated key, of the event that was recorded the first time.
-    position: int | None = None
-    created_item: bool = False
-    began_revision: bool = False
-    # It replaced scores by the same rater, and those are dated later than it.
-    superseded: bool = False
-    backdated: bool = False
-    # How many tags it set or removed.
-    tags: int = 0
-    # It came with text for a field that was erased, and that text was left out.
-    ignored_text: bool = False
-
-
-@dataclass(slots=True)
-class Swept:
-    """What a decision did to the items that it went through."""
-
-    # How many changed status, and how many are left under an earlier version of their rubric.
-    flipped: int = 0
-    behind: int = 0
 
 
 class UnitOfWork:
@@ -112,11 +82,11 @@ class UnitOfWork:
             self._appender.close()
         return dict(self.view.trials)
 
-    def execute(self, commands: Sequence[Command]) -> list[Outcome | LedgerError]:
+    def execute(self, commands: Sequence[Command]) -> list[CommandResult | LedgerError]:
         """A refused command changes nothing. The caller chooses whether the rest still stand."""
         streams = self._load(commands)
         self.names.look_up({command.rater for command in commands if isinstance(command, ByRater)})
-        outcomes: list[Outcome | LedgerError] = []
+        outcomes: list[CommandResult | LedgerError] = []
         with self._appender or nullcontext():
             for command, stream in zip(commands, streams, strict=True):
                 try:
@@ -128,14 +98,14 @@ class UnitOfWork:
             self._send()
         return outcomes
 
-    def record(self, decision: Decision) -> Swept:
-        swept = Swept()
+    def record(self, decision: Decision) -> SweepTotals:
+        totals = SweepTotals()
         for part in decision:
             if isinstance(part, Sweep):
-                self._sweep(part, swept)
+                self._sweep(part, totals)
             else:
                 self.append(*part)
-        return swept
+        return totals
 
     def append(self, stream: str, event: Event, origin: Origin | None = None) -> Record[Any]:
         """Record an event that is not about one item."""
@@ -153,7 +123,7 @@ class UnitOfWork:
         self.fold.apply(record)
         return record
 
-    def _sweep(self, sweep: Sweep, swept: Swept) -> None:
+    def _sweep(self, sweep: Sweep, totals: SweepTotals) -> None:
         """Items are loaded and flushed a chunk at a time, so that memory stays level."""
         if sweep.rubric and sweep.items is not None:
             streams = [stream_of(sweep.rubric, item) for item in sweep.items]
@@ -164,13 +134,8 @@ class UnitOfWork:
             self.fold.items.clear()
             self.fold.recall(self._log.streams(streams[start : start + ITEMS_AT_ONCE]))
             for item in list(self.fold.items.values()):
-                revision = item.latest
-                if event := sweep.rule(revision):
-                    before = status_of(revision)
-                    self._emit(item, event)
-                    self._follow_up(item, revision := item.latest)
-                    swept.flipped += status_of(revision) != before
-                swept.behind += revision.version != len(item.versions)
+                for event in sweep.events_for(item, totals):
+                    self._emit(item, event, self._channel)
 
     def use_rubric(self, name: str, brought: Rubric | None = None) -> None:
         if name not in self.governance.rubrics:
@@ -180,18 +145,9 @@ class UnitOfWork:
             self.append(RUBRICS_STREAM, RubricAdopted(version=1, rubric=rubric, reason=reason))
 
     def use_trial(self, wanted: TrialOpened) -> None:
-        """Open it, unless it is open."""
+        """Open a trial, unless it is open."""
         if (trial := resumed(self._trials, wanted)).trial not in self._trials:
             self._trials[trial.trial] = self.append(TRIALS_STREAM, trial)
-
-    def _trial_of(self, item: Item, command: Rate | RecordFailure) -> TrialOpened:
-        wanted = TrialOpened(
-            trial=clean_id(command.trial, "trial", limits.NAME_CHARACTERS),
-            rater=self.governance.handles.spelt(clean_handle(command.rater)),
-            model=(command.model and check_text(command.model, "model")) or None,
-            definition=item.versions[-1].rubric,
-        )
-        return resumed(self._trials, wanted)
 
     def flush(self) -> None:
         """Append and project what is pending, so that later reads in this transaction see it."""
@@ -226,7 +182,7 @@ class UnitOfWork:
             self._keys |= self._store.get(KEYS, keys)
         return [names[name] for name in named]
 
-    def _execute(self, command: Command, stream: str) -> Outcome:
+    def _execute(self, command: Command, stream: str) -> CommandResult:
         item = self.fold.items.get(stream)
         if item is None:
             self.use_rubric(command.rubric)
@@ -234,14 +190,13 @@ class UnitOfWork:
         key = None if command.key is None else stored_key(command.key)
         if key in self._keys:
             check_repeat(command, self._keys[key])
-            return Outcome(recorded=False, position=self._keys[key].position)
-        trial = None
-        if isinstance(command, _MAY_BE_TRIED) and command.trial is not None:
-            trial = self._trial_of(item, command)
+            return CommandResult(recorded=False, position=self._keys[key].position)
+        trial = trial_wanted(item, command, self.governance.handles)
+        trial = trial and resumed(self._trials, trial)
         event = decide(item, command, self.governance, trial, self.names.actor)
         ignored = bool(item.erased) and without_erased(item, command) is not command
         if event is None:
-            return Outcome(recorded=False, ignored_text=ignored)
+            return CommandResult(recorded=False, ignored_text=ignored)
         if trial:
             self.use_trial(trial)
         record = self._record(stream, len(item.records) + 1, event)
@@ -252,37 +207,16 @@ class UnitOfWork:
         if key:
             record.key, record.digest = key, digest_of(command)
             self._keys[key] = KeyRow(key, record.digest, record.position)
-        revision = self.fold.apply(record)
-        assert revision is not None
-        outcome = Outcome(True, record.position, record.originator_version == 1)
-        outcome.ignored_text = ignored
-        if trial:
-            return outcome
-        if type(event) is ItemTagged:
-            outcome.tags = len(event.tags)
-            return outcome
-        self._follow_up(item, revision, record.channel)
-        for more in () if type(command) is Rate else sequels(item, command):
-            self._emit(item, more, record.channel)
-            outcome.tags += len(more.tags) if isinstance(more, ItemTagged) else 0
-        outcome.began_revision = type(event) is ItemRevised
-        if isinstance(event, Rating) and len(ratings := revision.raters[event.rater].ratings) > 1:
-            last = ratings[-2]
-            outcome.superseded = not last.event.scores.keys().isdisjoint(event.scores)
-            # An undated rating counts as the latest, and ~ sorts after any date.
-            outcome.backdated = outcome.superseded and (last.occurred_at or "") > (
-                record.occurred_at or "~"
-            )
-        return outcome
+        self.fold.apply(record)
+        for later in following_events(item, command, event):
+            self._emit(item, later, record.channel)
+        result = result_of(item, record)
+        result.ignored_text = ignored
+        return result
 
-    def _follow_up(self, item: Item, revision: Revision, channel: str | None = None) -> None:
-        for rule in CONSEQUENCES:
-            for event in rule(revision):
-                self._emit(item, event, channel)
-
-    def _emit(self, item: Item, event: ItemEvent, channel: str | None = None) -> None:
+    def _emit(self, item: Item, event: ItemEvent, channel: str) -> None:
         record = self._record(item.stream, len(item.records) + 1, event)
-        record.channel = channel or record.channel
+        record.channel = channel
         self.fold.apply(record)
 
     def _record(self, stream: str, version: int, event: Event) -> Record[Any]:

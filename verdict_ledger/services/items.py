@@ -9,7 +9,6 @@ from pydantic import ValidationError
 
 from verdict_ledger.core.idempotency import under_one_key
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.unit_of_work import Outcome
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, invalid_field, quoted
 from verdict_ledger.domain.items.commands import (
     Command,
@@ -22,6 +21,7 @@ from verdict_ledger.domain.items.commands import (
     Tag,
 )
 from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.rubrics.model import Kind, Verdict
@@ -40,7 +40,7 @@ class Recorded:
 
 
 class Recording(Service):
-    def record(self, commands: Iterable[Command], *, key: str | None = None) -> list[Outcome]:
+    def record(self, commands: Iterable[Command], *, key: str | None = None) -> list[CommandResult]:
         """Run commands in order in one transaction. If any is refused, none is recorded.
 
         `key` makes the whole batch safe to retry.

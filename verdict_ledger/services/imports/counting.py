@@ -3,7 +3,7 @@
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import Problem
-from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
+from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.returning import description_without_erased
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.commands import (
@@ -15,6 +15,7 @@ from verdict_ledger.domain.items.commands import (
     Submit,
     Tag,
 )
+from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
@@ -72,12 +73,12 @@ _UNCOUNTED = RecordFactuality | RecordFailure | Tag | Find
 
 
 def count_outcomes(
-    commands: list[Command], outcomes: list[Outcome | LedgerError], report: ImportReport
+    commands: list[Command], outcomes: list[CommandResult | LedgerError], report: ImportReport
 ) -> None:
     for command, outcome in zip(commands, outcomes, strict=True):
-        if isinstance(outcome, Outcome) and outcome.ignored_text and command.origin:
+        if isinstance(outcome, CommandResult) and outcome.ignored_text and command.origin:
             _note_erased(command.origin, report)
-        if isinstance(outcome, Outcome) and not isinstance(command, _UNCOUNTED):
+        if isinstance(outcome, CommandResult) and not isinstance(command, _UNCOUNTED):
             counts = _counts_of(command, report)
             counts.recorded += outcome.recorded
             counts.duplicates += not outcome.recorded

@@ -1,23 +1,26 @@
 """Keeping text that was erased in one stage of a review out of an import into another."""
 
-from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
+from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.erasure.returning import without_erased_elsewhere
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.commands import Command
+from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.rubrics.stages import in_order
 
 
-def execute_without_erased(work: UnitOfWork, chunk: list[Command]) -> list[Outcome | LedgerError]:
+def execute_without_erased(
+    work: UnitOfWork, chunk: list[Command]
+) -> list[CommandResult | LedgerError]:
     if not (stages := _stages_of_erased(work.view, chunk)):
         return work.execute(chunk)
     cleaned = [without_erased_elsewhere(stages.get((c.rubric, c.item), []), c) for c in chunk]
     results = iter(work.execute([command for command in cleaned if command]))
-    outcomes = [next(results) if command else Outcome(recorded=False) for command in cleaned]
+    outcomes = [next(results) if command else CommandResult(recorded=False) for command in cleaned]
     for given, command, outcome in zip(chunk, cleaned, outcomes, strict=True):
-        if command is not given and isinstance(outcome, Outcome):
+        if command is not given and isinstance(outcome, CommandResult):
             outcome.ignored_text = True
     return outcomes
 

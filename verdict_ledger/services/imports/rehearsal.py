@@ -7,9 +7,10 @@ from verdict_ledger.adapters.files.scratch.packing import unpack
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.core.projecting import project_anew
 from verdict_ledger.core.session import Session
-from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
+from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.commands import Command
+from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.services.imports.other_stages import execute_without_erased
 
@@ -19,13 +20,13 @@ Refusals = list[tuple[Command, str]]
 
 def execute(
     work: UnitOfWork, offered: Collection[Rubric], chunk: list[Command]
-) -> list[Outcome | LedgerError]:
+) -> list[CommandResult | LedgerError]:
     for rubric in offered:
         work.use_rubric(rubric.name, rubric)
     return execute_without_erased(work, chunk)
 
 
-def refusals_in(chunk: list[Command], outcomes: list[Outcome | LedgerError]) -> Refusals:
+def refusals_in(chunk: list[Command], outcomes: list[CommandResult | LedgerError]) -> Refusals:
     pairs = zip(chunk, outcomes, strict=True)
     return [(command, each.message) for command, each in pairs if isinstance(each, LedgerError)]
 

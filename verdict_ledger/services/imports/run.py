@@ -17,7 +17,7 @@ from verdict_ledger.adapters.files.scratch.spool import Spool, spooled
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.session import Progress, Session
-from verdict_ledger.core.unit_of_work import Outcome, UnitOfWork
+from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.domain.items.commands import (
     Command,
@@ -26,6 +26,7 @@ from verdict_ledger.domain.items.commands import (
     Submit,
     Tag,
 )
+from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.revisions import is_earlier_text
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event, Record
@@ -211,12 +212,12 @@ class Import:
                 progress(done := done + len(chunk), len(self.commands))
 
     def _count_in(
-        self, work: UnitOfWork, chunk: list[Command], outcomes: list[Outcome | LedgerError]
+        self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
     ) -> None:
         """What only the items themselves can tell."""
         self._count_tags(work, chunk, outcomes)
         for command, outcome in zip(chunk, outcomes, strict=True):
-            if not isinstance(outcome, Outcome):
+            if not isinstance(outcome, CommandResult):
                 continue
             if isinstance(command, Find):
                 item = work.fold.items[stream_of(command.rubric, command.item)]
@@ -237,12 +238,12 @@ class Import:
             self._older.pop(stream, None)
 
     def _count_tags(
-        self, work: UnitOfWork, chunk: list[Command], outcomes: list[Outcome | LedgerError]
+        self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
     ) -> None:
         report, rubrics = self.report, work.governance.rubrics
         with_topic = {name for name in rubrics if rubrics[name][-1].policy.topic}
         for command, outcome in zip(chunk, outcomes, strict=True):
-            if isinstance(outcome, Outcome) and (
+            if isinstance(outcome, CommandResult) and (
                 type(command) is Tag or command.rubric in with_topic
             ):
                 item = work.fold.items.get(stream_of(command.rubric, command.item))

@@ -1,9 +1,9 @@
 """Which of each search's records were new items, and which duplicates."""
 
-from verdict_ledger.core.unit_of_work import Outcome
 from verdict_ledger.domain.items.commands import Find
 from verdict_ledger.domain.items.events import ItemSubmitted
 from verdict_ledger.domain.items.papers import paper_of
+from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.text import counted
@@ -24,7 +24,7 @@ class SearchCounts:
         file.records = records
         self._report.records += records
 
-    def see(self, command: Find, outcome: Outcome, item: Item) -> None:
+    def see(self, command: Find, outcome: CommandResult, item: Item) -> None:
         """A record is new if it gave the item its text, even where votes came before it."""
         submitted = next(r for r in item.records if isinstance(r.event, ItemSubmitted))
         if outcome.position and submitted.position == outcome.position + 1:
