@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
+from verdict_ledger.cli.render.terminal import safe
+from verdict_ledger.cli.wording import for_terminal
+
 if TYPE_CHECKING:
     from verdict_ledger.ledger import Ledger
 
@@ -48,7 +51,6 @@ class App:
 
     def print_json(self, answer: object) -> None:
         from verdict_ledger.adapters.files.output.writing import to_json
-        from verdict_ledger.cli.wording import for_terminal
 
         click.echo(to_json(answer, wording=for_terminal))
 
@@ -102,7 +104,6 @@ def _common_options() -> list[click.Option]:
 
 def run(context: click.Context, work: Callable[..., None], /, **options: Any) -> None:
     """Run a command with the `App` first, and turn the ledger's errors into exit code 1."""
-    from verdict_ledger.cli.render.terminal import safe
     from verdict_ledger.domain.errors import LedgerError
 
     try:
@@ -112,8 +113,6 @@ def run(context: click.Context, work: Callable[..., None], /, **options: Any) ->
 
 
 def fail(code: int, message: str) -> NoReturn:
-    from verdict_ledger.cli.render.terminal import safe
-
     click.echo(safe(message), err=True)
     sys.exit(code)
 

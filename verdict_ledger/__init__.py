@@ -11,7 +11,10 @@ else:
 
         if name[0].isupper() or name == "__all__":
             api = importlib.import_module("verdict_ledger.api")
-            if name == "__all__" or name in api.__all__:
+            names = sorted(public for public in vars(api) if public[0].isupper())
+            if name == "__all__":
+                return names
+            if name in names:
                 return getattr(api, name)
         raise AttributeError(f"module 'verdict_ledger' has no attribute {name!r}")
 

@@ -1,164 +1,90 @@
-"""Everything that `verdict_ledger` exports. Other modules are private and may change."""
+"""Everything that `verdict_ledger` exports. Other modules are private and may change.
 
-from verdict_ledger.adapters.files.proofs.archive import Archive
-from verdict_ledger.adapters.files.reading import Problem
-from verdict_ledger.adapters.files.tables.drafting import Draft
-from verdict_ledger.domain.access.accounts import User
-from verdict_ledger.domain.agreement.coefficients import Coefficient
-from verdict_ledger.domain.drift.alerts import Alert
-from verdict_ledger.domain.errors import (
-    Busy,
-    Conflict,
-    InvalidInput,
-    JudgeError,
-    LedgerError,
-    NotFound,
-    Refused,
-    StoreError,
-    Undelivered,
-)
-from verdict_ledger.domain.items.commands import (
-    RaiseFlag,
-    Rate,
-    Reconcile,
-    RecordFactuality,
-    RecordFailure,
-    Retract,
-    Submit,
-    Tag,
-)
-from verdict_ledger.domain.items.events import Content, Exchange, Provenance
-from verdict_ledger.domain.items.papers import Paper
-from verdict_ledger.domain.items.results import CommandResult
-from verdict_ledger.domain.judges.events import Interval
-from verdict_ledger.domain.judges.gates import NotCertified
-from verdict_ledger.domain.rubrics.model import Dimension, Policy, Rubric
-from verdict_ledger.domain.senate.instructions import Instruction
-from verdict_ledger.ledger import Ledger
-from verdict_ledger.projections.agreement.report import Agreement
-from verdict_ledger.projections.cards.card import Card
-from verdict_ledger.projections.cards.queue import Queue
-from verdict_ledger.projections.cards.summary import Summary
-from verdict_ledger.projections.cards.tasks import Task, Workload
-from verdict_ledger.projections.drift.dossier import Dossier
-from verdict_ledger.projections.drift.report import DriftReport
-from verdict_ledger.projections.judges.standing import Certificate, Judges
-from verdict_ledger.projections.judges.trials import Trial, TrialComparison
-from verdict_ledger.projections.judges.validation import Estimate, Validation
-from verdict_ledger.projections.replay.report import Replay
-from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
-from verdict_ledger.projections.reports.gaps import Gaps
-from verdict_ledger.projections.reports.narration import LogEntry
-from verdict_ledger.projections.reports.notices import Notice
-from verdict_ledger.projections.reports.overview import Overview
-from verdict_ledger.projections.reports.senate import CaseView, SenateView
-from verdict_ledger.projections.reports.why import Why
-from verdict_ledger.projections.rounds.report import Round
-from verdict_ledger.projections.work.progress import ReviewProgress
-from verdict_ledger.projections.work.worklist import Standpoints, Worklist
-from verdict_ledger.projections.write_up.report import Methods
-from verdict_ledger.services.erasure import Erasure
-from verdict_ledger.services.exports import Exported
-from verdict_ledger.services.imports.report import ImportRefused, ImportReport
-from verdict_ledger.services.integrity.rebuild import Rebuilt
-from verdict_ledger.services.integrity.verify import Verification
-from verdict_ledger.services.items import Recorded
-from verdict_ledger.services.judging.report import JudgeReport
-from verdict_ledger.services.leaving import Withdrawal
-from verdict_ledger.services.proofs.methods import Checkpoint
-from verdict_ledger.services.proofs.receipts import Receipt, ReceiptCheck
-from verdict_ledger.services.proofs.signing import Signing
-from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
-from verdict_ledger.services.sign_ins import Invitation
-from verdict_ledger.services.stages import Advanced
-from verdict_ledger.services.users import IssuedToken, Serving
-from verdict_ledger.services.validation.certifying import Certifiable
-from verdict_ledger.services.work import Finished
+`import Name as Name` tells type checkers that the name is exported.
+"""
 
-__all__ = [
-    "Adoption",
-    "Advanced",
-    "Agreement",
-    "Alert",
-    "Archive",
-    "Busy",
-    "Card",
-    "CaseView",
-    "Certifiable",
-    "Certificate",
-    "Checkpoint",
-    "Coefficient",
-    "CommandResult",
-    "Conflict",
-    "Content",
-    "Coverage",
-    "CoverageSummary",
-    "Dimension",
-    "Dossier",
-    "Draft",
-    "DriftReport",
-    "Erasure",
-    "Estimate",
-    "Exchange",
-    "Exported",
-    "Finished",
-    "Gaps",
-    "ImportRefused",
-    "ImportReport",
-    "Instruction",
-    "Interval",
-    "InvalidInput",
-    "Invitation",
-    "IssuedToken",
-    "JudgeError",
-    "JudgeReport",
-    "Judges",
-    "Ledger",
-    "LedgerError",
-    "LogEntry",
-    "Methods",
-    "NotCertified",
-    "NotFound",
-    "Notice",
-    "Overview",
-    "Paper",
-    "Policy",
-    "Problem",
-    "Provenance",
-    "Queue",
-    "RaiseFlag",
-    "Rate",
-    "Rebuilt",
-    "Receipt",
-    "ReceiptCheck",
-    "Reconcile",
-    "RecordFactuality",
-    "RecordFailure",
-    "Recorded",
-    "Refused",
-    "Replay",
-    "Retract",
-    "ReviewProgress",
-    "Round",
-    "Rubric",
-    "RubricVersion",
-    "SenateView",
-    "Serving",
-    "Signing",
-    "Standpoints",
-    "StoreError",
-    "Submit",
-    "Summary",
-    "Tag",
-    "Task",
-    "Trial",
-    "TrialComparison",
-    "Undelivered",
-    "User",
-    "Validation",
-    "Verification",
-    "Why",
-    "Withdrawal",
-    "Worklist",
-    "Workload",
-]
+from verdict_ledger.adapters.files.proofs.archive import Archive as Archive
+from verdict_ledger.adapters.files.reading import Problem as Problem
+from verdict_ledger.adapters.files.tables.drafting import Draft as Draft
+from verdict_ledger.domain.access.accounts import User as User
+from verdict_ledger.domain.agreement.coefficients import Coefficient as Coefficient
+from verdict_ledger.domain.drift.alerts import Alert as Alert
+from verdict_ledger.domain.errors import Busy as Busy
+from verdict_ledger.domain.errors import Conflict as Conflict
+from verdict_ledger.domain.errors import InvalidInput as InvalidInput
+from verdict_ledger.domain.errors import JudgeError as JudgeError
+from verdict_ledger.domain.errors import LedgerError as LedgerError
+from verdict_ledger.domain.errors import NotFound as NotFound
+from verdict_ledger.domain.errors import Refused as Refused
+from verdict_ledger.domain.errors import StoreError as StoreError
+from verdict_ledger.domain.errors import Undelivered as Undelivered
+from verdict_ledger.domain.items.commands import RaiseFlag as RaiseFlag
+from verdict_ledger.domain.items.commands import Rate as Rate
+from verdict_ledger.domain.items.commands import Reconcile as Reconcile
+from verdict_ledger.domain.items.commands import RecordFactuality as RecordFactuality
+from verdict_ledger.domain.items.commands import RecordFailure as RecordFailure
+from verdict_ledger.domain.items.commands import Retract as Retract
+from verdict_ledger.domain.items.commands import Submit as Submit
+from verdict_ledger.domain.items.commands import Tag as Tag
+from verdict_ledger.domain.items.events import Content as Content
+from verdict_ledger.domain.items.events import Exchange as Exchange
+from verdict_ledger.domain.items.events import Provenance as Provenance
+from verdict_ledger.domain.items.papers import Paper as Paper
+from verdict_ledger.domain.items.results import CommandResult as CommandResult
+from verdict_ledger.domain.judges.events import Interval as Interval
+from verdict_ledger.domain.judges.gates import NotCertified as NotCertified
+from verdict_ledger.domain.rubrics.model import Dimension as Dimension
+from verdict_ledger.domain.rubrics.model import Policy as Policy
+from verdict_ledger.domain.rubrics.model import Rubric as Rubric
+from verdict_ledger.domain.senate.instructions import Instruction as Instruction
+from verdict_ledger.ledger import Ledger as Ledger
+from verdict_ledger.projections.agreement.report import Agreement as Agreement
+from verdict_ledger.projections.cards.card import Card as Card
+from verdict_ledger.projections.cards.queue import Queue as Queue
+from verdict_ledger.projections.cards.summary import Summary as Summary
+from verdict_ledger.projections.cards.tasks import Task as Task
+from verdict_ledger.projections.cards.tasks import Workload as Workload
+from verdict_ledger.projections.drift.dossier import Dossier as Dossier
+from verdict_ledger.projections.drift.report import DriftReport as DriftReport
+from verdict_ledger.projections.judges.standing import Certificate as Certificate
+from verdict_ledger.projections.judges.standing import Judges as Judges
+from verdict_ledger.projections.judges.trials import Trial as Trial
+from verdict_ledger.projections.judges.trials import TrialComparison as TrialComparison
+from verdict_ledger.projections.judges.validation import Estimate as Estimate
+from verdict_ledger.projections.judges.validation import Validation as Validation
+from verdict_ledger.projections.replay.report import Replay as Replay
+from verdict_ledger.projections.reports.coverage import Coverage as Coverage
+from verdict_ledger.projections.reports.coverage import CoverageSummary as CoverageSummary
+from verdict_ledger.projections.reports.gaps import Gaps as Gaps
+from verdict_ledger.projections.reports.narration import LogEntry as LogEntry
+from verdict_ledger.projections.reports.notices import Notice as Notice
+from verdict_ledger.projections.reports.overview import Overview as Overview
+from verdict_ledger.projections.reports.senate import CaseView as CaseView
+from verdict_ledger.projections.reports.senate import SenateView as SenateView
+from verdict_ledger.projections.reports.why import Why as Why
+from verdict_ledger.projections.rounds.report import Round as Round
+from verdict_ledger.projections.work.progress import ReviewProgress as ReviewProgress
+from verdict_ledger.projections.work.worklist import Standpoints as Standpoints
+from verdict_ledger.projections.work.worklist import Worklist as Worklist
+from verdict_ledger.projections.write_up.report import Methods as Methods
+from verdict_ledger.services.erasure import Erasure as Erasure
+from verdict_ledger.services.exports import Exported as Exported
+from verdict_ledger.services.imports.report import ImportRefused as ImportRefused
+from verdict_ledger.services.imports.report import ImportReport as ImportReport
+from verdict_ledger.services.integrity.rebuild import Rebuilt as Rebuilt
+from verdict_ledger.services.integrity.verify import Verification as Verification
+from verdict_ledger.services.items import Recorded as Recorded
+from verdict_ledger.services.judging.report import JudgeReport as JudgeReport
+from verdict_ledger.services.leaving import Withdrawal as Withdrawal
+from verdict_ledger.services.proofs.methods import Checkpoint as Checkpoint
+from verdict_ledger.services.proofs.receipts import Receipt as Receipt
+from verdict_ledger.services.proofs.receipts import ReceiptCheck as ReceiptCheck
+from verdict_ledger.services.proofs.signing import Signing as Signing
+from verdict_ledger.services.rubrics.methods import Adoption as Adoption
+from verdict_ledger.services.rubrics.methods import RubricVersion as RubricVersion
+from verdict_ledger.services.sign_ins import Invitation as Invitation
+from verdict_ledger.services.stages import Advanced as Advanced
+from verdict_ledger.services.users import IssuedToken as IssuedToken
+from verdict_ledger.services.users import Serving as Serving
+from verdict_ledger.services.validation.certifying import Certifiable as Certifiable
+from verdict_ledger.services.work import Finished as Finished

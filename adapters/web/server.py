@@ -12,13 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.web import health, sign_in, static
-from verdict_ledger.adapters.web.api import governing as api_governing
-from verdict_ledger.adapters.web.api import measures as api_measures
-from verdict_ledger.adapters.web.api import reading as api_reading
-from verdict_ledger.adapters.web.api import recording as api_recording
-from verdict_ledger.adapters.web.api import validation as api_validation
-from verdict_ledger.adapters.web.api import work as api_work
-from verdict_ledger.adapters.web.api import write_up as api_write_up
+from verdict_ledger.adapters.web.api import governing, reading, recording, validation, work
 from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
 from verdict_ledger.adapters.web.handovers import Handovers
@@ -82,15 +76,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         publishing,
     ):
         app.include_router(pages.router, include_in_schema=False)
-    for routes in (
-        api_reading,
-        api_measures,
-        api_recording,
-        api_governing,
-        api_validation,
-        api_work,
-        api_write_up,
-    ):
+    for routes in (reading, recording, governing, validation, work):
         app.include_router(routes.router, responses={"4XX": {"model": Error}})
     return app
 

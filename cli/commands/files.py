@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     App,
     as_of_option,
@@ -15,6 +16,7 @@ from verdict_ledger.cli.app import (
     together,
     where_option,
 )
+from verdict_ledger.cli.render.terminal import SafeOutput, safe, say
 
 table_options = together(
     pairs_option(
@@ -86,7 +88,6 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     vledger import votes.csv --rubric screening --rater R1 --column item=ID
     vledger import sheet.xlsx --rubric screening --wide R1=first --wide R2=second
     """
-    from verdict_ledger.cli.render.imports import show_import
     from verdict_ledger.services.imports.report import ImportRefused
 
     try:
@@ -100,7 +101,7 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
             advice = "Whatever it had recorded stays. Run the same import again to record the rest."
             click.echo(f"\nThe import was stopped. {advice}", err=True, nl=False)
         raise
-    app.show(report, show_import)
+    app.show(report, render.imports.show_import)
 
 
 @command()
@@ -125,8 +126,6 @@ def export(app: App, format: Any, output: str | None, **options: Any) -> None:
     \b
     vledger export --format ratings -o ratings.xlsx
     """
-    from verdict_ledger.cli.render.terminal import SafeOutput, safe, say
-
     if output:
         done = app.ledger.export(format, output, **options)
         app.show(done, lambda done: say(safe(f"Wrote {output}, with {done.entries:,} in all.")))

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import CHECK_FAILED, App, command
 
 
@@ -16,11 +17,9 @@ def verify(app: App, **options: Any) -> None:
 
     Exits 3 if anything is wrong.
     """
-    from verdict_ledger.cli.render.integrity import show_verification
-
     with app.progress("Verifying") as progress:
         result = app.ledger.verify(progress=progress, **options)
-    app.show(result, show_verification)
+    app.show(result, render.integrity.show_verification)
     if not result.ok:
         sys.exit(CHECK_FAILED)
 
@@ -28,11 +27,9 @@ def verify(app: App, **options: Any) -> None:
 @command()
 def rebuild(app: App) -> None:
     """Make every projection again from the events."""
-    from verdict_ledger.cli.render.integrity import show_rebuilt
-
     with app.progress("Rebuilding") as progress:
         result = app.ledger.rebuild(progress=progress)
-    app.show(result, show_rebuilt)
+    app.show(result, render.integrity.show_rebuilt)
 
 
 @command()
@@ -40,22 +37,18 @@ def rebuild(app: App) -> None:
 @click.option("--without-text", is_flag=True, help="A copy for an outsider: same root, no words.")
 def backup(app: App, file: str, without_text: bool) -> None:
     """Write every stored event to one archive."""
-    from verdict_ledger.cli.render.integrity import show_archive
-
     with app.progress("Backing up") as progress:
         archive = app.ledger.backup(file, without_text=without_text, progress=progress)
-    app.show(archive, lambda archive: show_archive("Backed up", archive))
+    app.show(archive, lambda archive: render.integrity.show_archive("Backed up", archive))
 
 
 @command()
 @click.argument("file")
 def restore(app: App, file: str) -> None:
     """Check an archive, and fill an empty ledger from it."""
-    from verdict_ledger.cli.render.integrity import show_archive
-
     with app.progress("Restoring") as progress:
         archive = app.ledger.restore(file, progress=progress)
-    app.show(archive, lambda archive: show_archive("Restored", archive))
+    app.show(archive, lambda archive: render.integrity.show_archive("Restored", archive))
 
 
 @command()
@@ -73,10 +66,8 @@ def erase(app: App, **options: Any) -> None:
     rubrics stay. A private server's folder is cleared too; if that is cut short, run this again.
     Exits 1 if anything that was chosen cannot be removed.
     """
-    from verdict_ledger.cli.render.erasure import show_erasure
-
     erasure = app.ledger.erase(**options)
-    app.show(erasure, show_erasure)
+    app.show(erasure, render.erasure.show_erasure)
     if erasure.beyond_reach or erasure.in_names:
         sys.exit(1)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     CHECK_FAILED,
     App,
@@ -69,14 +70,12 @@ def judge(
     \b
     vledger judge --rubric evidence --model qwen3 --base-url http://localhost:11434/v1
     """
-    from verdict_ledger.cli.render.judging import show_judge_report
-
     if max_failures is not None and not 0 <= max_failures <= 1:
         raise click.BadParameter("give a share from 0 to 1.", param_hint="--max-failures")
     values = {name: _setting(value) for name, value in settings.items()}
     with app.progress("Judging") as progress:
         report = app.ledger.judge(rubric, settings=values, progress=progress, **options)
-    app.show(report, show_judge_report)
+    app.show(report, render.judging.show_judge_report)
     calls = report.failed + report.judged
     if max_failures is not None and calls and report.failed / calls > max_failures:
         fail(
@@ -102,13 +101,13 @@ def _setting(text: str) -> object:
 @as_of_option
 def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) -> None:
     """Show how well plans and answers cover their queries."""
-    from verdict_ledger.cli.render.coverage import show_coverage, show_coverage_summary
-
     if item is None:
         summary = app.ledger.coverage_summary(rubric=rubric or "coverage", as_of=as_of)
-        app.show(summary, show_coverage_summary)
+        app.show(summary, render.coverage.show_coverage_summary)
     else:
-        app.show(app.ledger.coverage(item, rubric=rubric, as_of=as_of), show_coverage)
+        app.show(
+            app.ledger.coverage(item, rubric=rubric, as_of=as_of), render.coverage.show_coverage
+        )
 
 
 @command()

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     CHECK_FAILED,
     TOO_LITTLE_DATA,
@@ -18,6 +19,7 @@ from verdict_ledger.cli.app import (
     run,
     where_option,
 )
+from verdict_ledger.cli.render.terminal import safe
 
 
 @command()
@@ -26,12 +28,10 @@ from verdict_ledger.cli.app import (
 @as_of_option
 def gaps(app: App, plot: str | None, **options: Any) -> None:
     """Show which requirements lack good evidence."""
-    from verdict_ledger.cli.render.gaps import show_gaps
-
     found = app.ledger.gaps(**options)
     if plot:
         app.ledger.plot("gaps", plot, **options)
-    app.show(found, show_gaps)
+    app.show(found, render.gaps.show_gaps)
 
 
 @command()
@@ -71,8 +71,6 @@ def agreement(
     \b
     vledger agreement --rubric evidence --dimension strength_score --min 0.6
     """
-    from verdict_ledger.cli.render.agreement import show_agreement
-    from verdict_ledger.cli.render.terminal import safe
     from verdict_ledger.projections.agreement.gate import check_minimum
 
     if least is not None and not -1 <= least <= 1:
@@ -80,7 +78,7 @@ def agreement(
     names = raters and [name.strip() for name in raters.split(",") if name.strip()]
     options["kind"] = kind and ("human" if kind == "human" else "judge")
     found = app.ledger.agreement(rubric, raters=names or None, **options)
-    app.show(found, show_agreement)
+    app.show(found, render.agreement.show_agreement)
     checks = [] if least is None else check_minimum(found, least)
     for check in checks:
         click.echo(safe(check.text), err=True)
@@ -102,10 +100,8 @@ def drift(context: click.Context, /, **options: Any) -> None:
 
 
 def _show_drift(app: App, check: bool, **options: Any) -> None:
-    from verdict_ledger.cli.render.drift import show_drift
-
     report = app.ledger.drift(**options)
-    app.show(report, show_drift)
+    app.show(report, render.drift.show_drift)
     if check and any(alert.open for alert in report.alerts):
         fail(CHECK_FAILED, "An alert is open.")
     if check and not report.alerts and not any(series.watching for series in report.series):
@@ -117,9 +113,7 @@ def _show_drift(app: App, check: bool, **options: Any) -> None:
 @reason_option
 def acknowledge(app: App, alerts: tuple[str, ...], reason: str) -> None:
     """Close alerts that no Senate member is eligible to vote on."""
-    from verdict_ledger.cli.render.drift import show_alerts
-
-    app.show(app.ledger.acknowledge(*alerts, reason=reason), show_alerts)
+    app.show(app.ledger.acknowledge(*alerts, reason=reason), render.drift.show_alerts)
 
 
 COMMANDS = [gaps, agreement, drift]

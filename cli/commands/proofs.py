@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     CHECK_FAILED,
     TOO_LITTLE_DATA,
@@ -16,11 +17,11 @@ from verdict_ledger.cli.app import (
     item_rubric_option,
     output_option,
 )
+from verdict_ledger.cli.render.terminal import safe
 
 
 def _deliver(app: App, answer: object, content: bytes, output: str | None, advice: str) -> None:
     from verdict_ledger.adapters.files.output.writing import writing
-    from verdict_ledger.cli.render.terminal import safe
 
     if output:
         with writing(output) as file:
@@ -78,11 +79,10 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
 @click.option("--complete", is_flag=True, help="Exit 3 for one that may be incomplete.")
 def check_receipt(app: App, file: str, **options: Any) -> None:
     """Check a receipt, with no database. Exits 3 if it fails, and 4 if it may be incomplete."""
-    from verdict_ledger.cli.render.integrity import show_receipt_check
     from verdict_ledger.ledger import Ledger
 
     check = Ledger.check_receipt(file, **options)
-    app.show(check, show_receipt_check)
+    app.show(check, render.integrity.show_receipt_check)
     if check.why is None:
         sys.exit(CHECK_FAILED)
     if not check.ok:

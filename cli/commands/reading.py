@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     App,
     as_of_option,
@@ -25,12 +26,13 @@ count = click.IntRange(min=0)
 @as_of_option
 def status(app: App, **options: Any) -> None:
     """Count items by status, and show what waits."""
-    from verdict_ledger.cli.render.lists import show_summary
-
     summary = app.ledger.summary(**options)
     app.show(
         summary,
-        partial(show_summary, began_later=not summary.events and bool(app.ledger.position())),
+        partial(
+            render.lists.show_summary,
+            began_later=not summary.events and bool(app.ledger.position()),
+        ),
     )
 
 
@@ -46,9 +48,7 @@ def why(app: App, item: str, prompts: bool, **options: Any) -> None:
     vledger why c1
     vledger why c1 --as-of 2026-03-01
     """
-    from verdict_ledger.cli.render.why import show_why
-
-    app.show(app.ledger.why(item, **options), lambda why: show_why(why, prompts=prompts))
+    app.show(app.ledger.why(item, **options), lambda why: render.why.show_why(why, prompts=prompts))
 
 
 @command()
@@ -57,9 +57,7 @@ def why(app: App, item: str, prompts: bool, **options: Any) -> None:
 @as_of_option
 def card(app: App, item: str, **options: Any) -> None:
     """Show an item's score card."""
-    from verdict_ledger.cli.render.cards import show_card
-
-    app.show(app.ledger.card(item, **options), show_card)
+    app.show(app.ledger.card(item, **options), render.cards.show_card)
 
 
 @command()
@@ -72,9 +70,7 @@ def card(app: App, item: str, **options: Any) -> None:
 @as_of_option
 def cards(app: App, **options: Any) -> None:
     """List score cards."""
-    from verdict_ledger.cli.render.lists import show_cards
-
-    app.show(app.ledger.cards(**options), show_cards)
+    app.show(app.ledger.cards(**options), render.lists.show_cards)
 
 
 @command()
@@ -84,9 +80,7 @@ def cards(app: App, **options: Any) -> None:
 @as_of_option
 def queue(app: App, **options: Any) -> None:
     """List what waits for a person, flags first."""
-    from verdict_ledger.cli.render.lists import show_queue
-
-    app.show(app.ledger.queue(**options), show_queue)
+    app.show(app.ledger.queue(**options), render.lists.show_queue)
 
 
 @command()
@@ -99,10 +93,9 @@ def queue(app: App, **options: Any) -> None:
 def log(app: App, follow: bool, limit: int | None, as_of: str | None, **options: Any) -> None:
     """List the events, in order."""
     from verdict_ledger.adapters.files.output.writing import to_json
-    from verdict_ledger.cli.render.lists import show_log, show_log_entry
 
     if not follow:
-        app.show(app.ledger.log(limit=limit, as_of=as_of, **options), show_log)
+        app.show(app.ledger.log(limit=limit, as_of=as_of, **options), render.lists.show_log)
         return
     if as_of:
         raise click.UsageError("--follow waits for new events, so it cannot take --as-of.")
@@ -111,7 +104,7 @@ def log(app: App, follow: bool, limit: int | None, as_of: str | None, **options:
             if app.json:
                 click.echo(to_json(entry, 0))
             else:
-                show_log_entry(entry)
+                render.lists.show_log_entry(entry)
 
 
 COMMANDS = [status, why, card, cards, queue, log]

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     App,
     Group,
@@ -40,10 +41,9 @@ def open_round(app: App, name: str, raters: str | None, **options: Any) -> None:
     \b
     vledger round open audit --rubric evidence --sample 100 --balance judge
     """
-    from verdict_ledger.cli.render.rounds import show_round
-
     app.show(
-        app.ledger.open_round(name, raters=() if raters is None else raters, **options), show_round
+        app.ledger.open_round(name, raters=() if raters is None else raters, **options),
+        render.rounds.show_round,
     )
 
 
@@ -52,9 +52,7 @@ def open_round(app: App, name: str, raters: str | None, **options: Any) -> None:
 @as_of_option
 def list_rounds(app: App, **options: Any) -> None:
     """List every round, with how much of it is done."""
-    from verdict_ledger.cli.render.rounds import show_rounds
-
-    app.show(app.ledger.rounds(**options), show_rounds)
+    app.show(app.ledger.rounds(**options), render.rounds.show_rounds)
 
 
 @rounds.command()
@@ -62,18 +60,14 @@ def list_rounds(app: App, **options: Any) -> None:
 @as_of_option
 def show(app: App, name: str, as_of: str | None) -> None:
     """Show a round and its items."""
-    from verdict_ledger.cli.render.rounds import show_round
-
-    app.show(app.ledger.round(name, as_of=as_of), show_round)
+    app.show(app.ledger.round(name, as_of=as_of), render.rounds.show_round)
 
 
 @rounds.command()
 @click.argument("name")
 def close(app: App, name: str) -> None:
     """Stop offering a round's items first."""
-    from verdict_ledger.cli.render.rounds import show_round
-
-    app.show(app.ledger.close_round(name), show_round)
+    app.show(app.ledger.close_round(name), render.rounds.show_round)
 
 
 @command()
@@ -83,9 +77,7 @@ def advance(app: App, rubric: str) -> None:
 
     Run it whenever you like. It also flags an item that has since lost its approval.
     """
-    from verdict_ledger.cli.render.rounds import show_advanced
-
-    app.show(app.ledger.advance(rubric), show_advanced)
+    app.show(app.ledger.advance(rubric), render.rounds.show_advanced)
 
 
 COMMANDS = [rounds, advance]

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     App,
     Group,
@@ -15,6 +16,7 @@ from verdict_ledger.cli.app import (
     reason_option,
 )
 from verdict_ledger.cli.commands.files import table_options
+from verdict_ledger.cli.render.terminal import hint
 
 
 @click.group(cls=Group)
@@ -26,9 +28,7 @@ def rubric() -> None:
 @as_of_option
 def list_rubrics(app: App, as_of: str | None) -> None:
     """List the rubrics, with the version of each that is in force."""
-    from verdict_ledger.cli.render.rubrics import show_rubrics
-
-    app.show(app.ledger.rubrics(as_of=as_of), show_rubrics)
+    app.show(app.ledger.rubrics(as_of=as_of), render.rubrics.show_rubrics)
 
 
 @rubric.command()
@@ -41,9 +41,7 @@ def show(app: App, name: str, **options: Any) -> None:
     \b
     vledger rubric show evidence > mine.toml
     """
-    from verdict_ledger.cli.render.rubrics import show_rubric_file
-
-    app.show(app.ledger.rubric(name, **options), show_rubric_file)
+    app.show(app.ledger.rubric(name, **options), render.rubrics.show_rubric_file)
 
 
 @rubric.command()
@@ -63,14 +61,13 @@ def init(app: App, file: str | None, output: str | None, **options: Any) -> None
     vledger rubric init --template screening -o screening.toml
     """
     from verdict_ledger.adapters.files.output.writing import writing
-    from verdict_ledger.cli.render.rubrics import show_draft
 
     check_new_file(output, "your edits")
     draft = app.ledger.draft_rubric(file, **options)
     if output:
         with writing(output) as written:
             written.write(draft.toml.encode())
-    app.show(draft, lambda draft: show_draft(draft, file, output))
+    app.show(draft, lambda draft: render.rubrics.show_draft(draft, file, output))
 
 
 @rubric.command()
@@ -82,9 +79,7 @@ def adopt(app: App, file: str, **options: Any) -> None:
 
     A new version re-decides items just as `vledger replay FILE` shows.
     """
-    from verdict_ledger.cli.render.rubrics import show_adoption
-
-    app.show(app.ledger.adopt(file, **options), show_adoption)
+    app.show(app.ledger.adopt(file, **options), render.rubrics.show_adoption)
 
 
 @command()
@@ -107,15 +102,12 @@ def replay(
     vledger replay stricter.toml
     vledger replay --rubric evidence --version 1
     """
-    from verdict_ledger.cli.render.replay import show_replay
-    from verdict_ledger.cli.render.terminal import hint
-
     if (file is None) == (name is None) or (file and version is not None):
         raise click.UsageError("Give either FILE, or --rubric NAME with an optional --version.")
     candidate = file or app.ledger.rubric(name or "", version=version).definition
     with app.progress("Replaying") as progress:
         result = app.ledger.replay(candidate, trial=trial, as_of=as_of, progress=progress)
-    app.show(result, show_replay)
+    app.show(result, render.replay.show_replay)
     if file and result.changes and not (as_of or app.json):
         hint("rubric", "adopt", file, "--reason", "WHY")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import (
     CHECK_FAILED,
     TOO_LITTLE_DATA,
@@ -60,9 +61,7 @@ def validate(app: App, rubric: str, **options: Any) -> None:
     \b
     vledger validate --rubric evidence --round audit --min-sensitivity 0.9
     """
-    from verdict_ledger.cli.render.validation import show_validation
-
-    _finish(app, app.ledger.validate(rubric, **options), show_validation)
+    _finish(app, app.ledger.validate(rubric, **options), render.validation.show_validation)
 
 
 @command()
@@ -73,11 +72,10 @@ def certify(app: App, rubric: str, **options: Any) -> None:
 
     It records nothing and exits 3 if a gate fails, or 4 if the evidence is too weak.
     """
-    from verdict_ledger.cli.render.validation import show_certificate
     from verdict_ledger.domain.judges.gates import NotCertified
 
     try:
-        app.show(app.ledger.certify(rubric, **options), show_certificate)
+        app.show(app.ledger.certify(rubric, **options), render.validation.show_certificate)
     except NotCertified as refusal:
         fail(_exit_code(refusal.gates) or TOO_LITTLE_DATA, refusal.message)
 
@@ -94,10 +92,8 @@ def certify(app: App, rubric: str, **options: Any) -> None:
 @as_of_option
 def judges(app: App, check: bool, **options: Any) -> None:
     """Show whether each judge's certificate is valid."""
-    from verdict_ledger.cli.render.validation import show_judges
-
     found = app.ledger.judges(**options)
-    app.show(found, show_judges)
+    app.show(found, render.validation.show_judges)
     if check and not found.judges:
         fail(TOO_LITTLE_DATA, "There is no judge to check.")
     if check and any(judge.certificate != "valid" for judge in found.judges):
@@ -122,9 +118,7 @@ def estimate(app: App, rubric: str, **options: Any) -> None:
     \b
     vledger estimate --rubric evidence --round audit --group-by system --against baseline
     """
-    from verdict_ledger.cli.render.validation import show_estimate
-
-    _finish(app, app.ledger.estimate(rubric, **options), show_estimate)
+    _finish(app, app.ledger.estimate(rubric, **options), render.validation.show_estimate)
 
 
 @click.group(cls=Group)
@@ -137,9 +131,7 @@ def trial() -> None:
 @as_of_option
 def list_trials(app: App, **options: Any) -> None:
     """List every trial. `judge --trial` and `import --trial` make them."""
-    from verdict_ledger.cli.render.trials import show_trials
-
-    app.show(app.ledger.trials(**options), show_trials)
+    app.show(app.ledger.trials(**options), render.trials.show_trials)
 
 
 @trial.command()
@@ -147,9 +139,7 @@ def list_trials(app: App, **options: Any) -> None:
 @as_of_option
 def show(app: App, name: str, as_of: str | None) -> None:
     """Compare a trial with the judge in force."""
-    from verdict_ledger.cli.render.trials import show_trial
-
-    app.show(app.ledger.trial(name, as_of=as_of), show_trial)
+    app.show(app.ledger.trial(name, as_of=as_of), render.trials.show_trial)
 
 
 COMMANDS = [trial, validate, certify, judges, estimate]

@@ -4,15 +4,15 @@ from typing import Any
 
 import click
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import App, Group, as_of_option, command, only_rubric_option, together
+from verdict_ledger.cli.render.terminal import safe, say
 
 ROLES = ["rater", "reconciler", "auditor", "pipeline", "admin"]
 file_option = click.option("-o", "--output", required=True, metavar="FILE")
 
 
 def wrote(app: App, output: str, empty: str | None = None) -> None:
-    from verdict_ledger.cli.render.terminal import safe, say
-
     name = safe(output)
     message = (
         f"There is nothing to draw. {empty} {name} says only that." if empty else f"Wrote {name}."
@@ -53,9 +53,9 @@ def report(app: App, output: str, **options: Any) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 def serve(app: App, **options: Any) -> None:
     """Run the web app and the HTTP API."""
-    from verdict_ledger.cli.render.users import show_serving
-
-    app.ledger.serve(**options, announce=lambda serving: app.show(serving, show_serving))
+    app.ledger.serve(
+        **options, announce=lambda serving: app.show(serving, render.users.show_serving)
+    )
 
 
 @click.group(cls=Group)
@@ -89,11 +89,9 @@ def add(app: App, name: str, roles: Any, no_role: bool, url: str | None) -> None
 
     If the name has an account, this replaces its token and its roles.
     """
-    from verdict_ledger.cli.render.users import show_token, warn_of_replacing
-
     issued = app.ledger.add_user(name, roles=chosen(roles, no_role), url=url)
-    warn_of_replacing(issued)
-    app.show(issued, show_token)
+    render.users.warn_of_replacing(issued)
+    app.show(issued, render.users.show_token)
 
 
 @user.command()
@@ -101,9 +99,7 @@ def add(app: App, name: str, roles: Any, no_role: bool, url: str | None) -> None
 @url_option
 def reissue(app: App, name: str, url: str | None) -> None:
     """Replace a link and token, and keep the roles."""
-    from verdict_ledger.cli.render.users import show_token
-
-    app.show(app.ledger.reissue_user(name, url=url), show_token)
+    app.show(app.ledger.reissue_user(name, url=url), render.users.show_token)
 
 
 @user.command("roles")
@@ -111,29 +107,23 @@ def reissue(app: App, name: str, url: str | None) -> None:
 @role_options
 def set_roles(app: App, name: str, roles: Any, no_role: bool) -> None:
     """Replace the roles, and keep the token."""
-    from verdict_ledger.cli.render.users import show_users
-
     if (given := chosen(roles, no_role)) is None:
         raise click.UsageError("Give --role or --no-role.")
-    app.show(app.ledger.set_roles(name, given), lambda changed: show_users([changed]))
+    app.show(app.ledger.set_roles(name, given), lambda changed: render.users.show_users([changed]))
 
 
 @user.command("list")
 @as_of_option
 def list_users(app: App, as_of: str | None) -> None:
     """List the users and their roles."""
-    from verdict_ledger.cli.render.users import show_users
-
-    app.show(app.ledger.users(as_of=as_of), show_users)
+    app.show(app.ledger.users(as_of=as_of), render.users.show_users)
 
 
 @user.command()
 @click.argument("name")
 def revoke(app: App, name: str) -> None:
     """End a user's token, link and sessions, at once."""
-    from verdict_ledger.cli.render.users import show_users
-
-    app.show(app.ledger.revoke_user(name), lambda revoked: show_users([revoked]))
+    app.show(app.ledger.revoke_user(name), lambda revoked: render.users.show_users([revoked]))
 
 
 COMMANDS = [plot, report, serve, user]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from verdict_ledger.cli import render
 from verdict_ledger.cli.app import App, as_of_option, command, only_rubric_option
 
 
@@ -10,9 +11,7 @@ from verdict_ledger.cli.app import App, as_of_option, command, only_rubric_optio
 @as_of_option
 def progress(app: App, **options: Any) -> None:
     """Show what is left to do, by stage, round and rater."""
-    from verdict_ledger.cli.render.work import show_progress
-
-    app.show(app.ledger.progress(**options), show_progress)
+    app.show(app.ledger.progress(**options), render.work.show_progress)
 
 
 @command()
@@ -22,9 +21,7 @@ def finish(app: App) -> None:
     They are then no longer blind to totals, and their later ratings are marked as not blind. It
     covers every rubric, and cannot be undone.
     """
-    from verdict_ledger.cli.render.work import show_finished
-
-    app.show(app.ledger.finish(), show_finished)
+    app.show(app.ledger.finish(), render.work.show_finished)
 
 
 COMMANDS = [progress, finish]

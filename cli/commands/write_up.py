@@ -6,6 +6,7 @@ import click
 
 from verdict_ledger.cli.app import App, as_of_option, command, output_option
 from verdict_ledger.cli.commands.web import wrote
+from verdict_ledger.cli.render.terminal import safe, say
 
 
 @command()
@@ -15,7 +16,6 @@ from verdict_ledger.cli.commands.web import wrote
 def methods(app: App, output: str | None, **options: Any) -> None:
     """Draft a paper's methods section, as Markdown."""
     from verdict_ledger.adapters.files.output.writing import writing
-    from verdict_ledger.cli.render.terminal import safe, say
 
     found = app.ledger.methods(**options)
     if output is None:

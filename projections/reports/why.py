@@ -240,20 +240,13 @@ def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
             evolve(again, record)
         entry = log_entry(record)
         logged = {own.name: getattr(entry, own.name) for own in fields(entry)}
+        status = version = shown = None
         if again.revisions:
             revision = again.latest
-            composite = composite_of(revision)
-            shown = None if composite is None else revision.scorer.show(composite)
-            steps.append(
-                HistoryEntry(
-                    **logged,
-                    status=status_of(revision),
-                    rubric_version=revision.version,
-                    composite_text=shown,
-                )
-            )
-        else:
-            steps.append(
-                HistoryEntry(**logged, status=None, rubric_version=None, composite_text=None)
-            )
+            status, version = status_of(revision), revision.version
+            if (composite := composite_of(revision)) is not None:
+                shown = revision.scorer.show(composite)
+        steps.append(
+            HistoryEntry(**logged, status=status, rubric_version=version, composite_text=shown)
+        )
     return steps

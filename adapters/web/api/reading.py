@@ -6,11 +6,13 @@ from verdict_ledger.adapters.web.access import Admitted, api_router
 from verdict_ledger.adapters.web.api.bodies import PAGE, CardPage, Limit, LogPage, Offset, Where
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.domain.access.accounts import User
-from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.rubrics.model import Kind, Status
+from verdict_ledger.projections.agreement.report import Agreement, Basis
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue
 from verdict_ledger.projections.cards.summary import Summary
 from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.drift.report import DriftReport
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 from verdict_ledger.projections.reports.overview import Overview
@@ -147,3 +149,37 @@ def gaps(visitor: Admitted, rubric: str = "evidence", as_of: Text = None) -> Res
 @router.get("/coverage-summary", response_model=CoverageSummary)
 def coverage_summary(visitor: Admitted, rubric: str = "coverage", as_of: Text = None) -> Response:
     return answer(visitor.ledger.coverage_summary(rubric=rubric, as_of=as_of))
+
+
+@router.get("/agreement", response_model=Agreement)
+def agreement(
+    visitor: Admitted,
+    rubric: str,
+    where: Where,
+    dimension: Text = None,
+    raters: Text = None,
+    kind: Kind | None = None,
+    basis: Basis = "independent",
+    group_by: Text = None,
+    round: Text = None,
+    as_of: Text = None,
+) -> Response:
+    """`raters` is a list of names with commas between them."""
+    return answer(
+        visitor.ledger.agreement(
+            rubric,
+            dimension=dimension,
+            raters=raters,
+            kind=kind,
+            basis=basis,
+            where=where,
+            group_by=group_by,
+            round=round,
+            as_of=as_of,
+        )
+    )
+
+
+@router.get("/drift", response_model=DriftReport)
+def drift(visitor: Admitted, rubric: Text = None, as_of: Text = None) -> Response:
+    return answer(visitor.ledger.drift(rubric=rubric, as_of=as_of))

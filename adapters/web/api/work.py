@@ -1,4 +1,4 @@
-"""The API's routes for sharing out work."""
+"""The API's routes for sharing out work, and for writing a review up."""
 
 from fastapi import Response
 from pydantic import StrictBool
@@ -8,6 +8,7 @@ from verdict_ledger.adapters.web.api.bodies import Body
 from verdict_ledger.adapters.web.replies import answer
 from verdict_ledger.projections.cards.tasks import Workload
 from verdict_ledger.projections.work.progress import ReviewProgress
+from verdict_ledger.projections.write_up.report import Methods
 from verdict_ledger.services.leaving import Withdrawal
 from verdict_ledger.services.work import Finished
 
@@ -45,3 +46,13 @@ def finish(visitor: Admitted, body: Body | None = None) -> Response:
 @router.post("/retract-all", response_model=Withdrawal)
 def retract_all(visitor: Admitted, body: Leaver) -> Response:
     return answer(visitor.ledger.retract_all(**dict(body)))
+
+
+@router.get("/methods", response_model=Methods)
+def methods(
+    visitor: Admitted,
+    rubric: str | None = None,
+    as_of: str | None = None,
+) -> Response:
+    """A draft of the methods section, in `markdown`, with the facts behind it."""
+    return answer(visitor.ledger.methods(rubric=rubric, as_of=as_of))
