@@ -60,21 +60,21 @@ def because(reason: str | None) -> str:
 def agreement(found: Kappa) -> str:
     about = "the decision to include" if found.dimension == VERDICT else found.dimension
     who = f"between {found.judge} and people" if found.judge else "between people"
-    said = [f"Agreement {who} on {about} {_figure(found)}."]
+    sentences = [f"Agreement {who} on {about} {_figure(found)}."]
     if (figure := found.figure) and figure.value is not None:
-        said.append(figure.reason or "")
+        sentences.append(figure.reason or "")
         if found.items < FEW_ITEMS:
-            said.append("So few records give only a rough estimate.")
+            sentences.append("So few records give only a rough estimate.")
         if found.rare_labels:
-            said.append("An answer was rare, which can lower the coefficient.")
+            sentences.append("An answer was rare, which can lower the coefficient.")
     if found.other_scale:
-        said.append(f"This leaves out {records(found.other_scale)} rated on an earlier scale.")
+        sentences.append(f"This leaves out {records(found.other_scale)} rated on an earlier scale.")
     if found.first:
-        said.append(
+        sentences.append(
             "Counting each person's very first rating, even if it was retracted, agreement "
             f"{_figure(found.first)}."
         )
-    return " ".join(said)
+    return " ".join(sentences)
 
 
 def _figure(found: Kappa) -> str:

@@ -37,7 +37,7 @@ def stage_blocks(stage: Stage) -> Iterator[Block]:
         paragraphs += [_raters(stage), _agreement(stage), *map(_round, stage.rounds)]
         paragraphs += [_conflicts(stage), _retractions(stage.conduct), _outcome(stage)]
     paragraphs += map(amendment, stage.amendments)
-    yield from (said for one in paragraphs if (said := block("paragraph", *one)).text)
+    yield from (made for one in paragraphs if (made := block("paragraph", *one)).text)
 
 
 def _arrivals(flow: Flow) -> Iterator[str]:

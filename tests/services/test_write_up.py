@@ -34,8 +34,8 @@ def review(ledger):
     search(ledger, "a.ris", ["i0", "i1", "i2", "i3", "i4", "i4"])
     search(ledger, "b.nbib", ["i0", "i5", "i6", "i7"])
     for n, pair in enumerate([(IN, IN)] * 4 + [(IN, OUT), (OUT, OUT), (OUT, IN), (IN,)]):
-        for rater, said in zip("ab", pair, strict=False):
-            ledger.acting_as(rater).rate(f"i{n}", {"decision": said}, rubric=FIRST)
+        for rater, decision in zip("ab", pair, strict=False):
+            ledger.acting_as(rater).rate(f"i{n}", {"decision": decision}, rubric=FIRST)
     ledger.acting_as("c").reconcile("i4", rubric=FIRST, verdict="approved", reason="In doubt")
     ledger.advance(FULL)
     design, outcome = ({"decision": OUT, "reason": f"wrong {x}"} for x in ("design", "outcome"))
@@ -146,6 +146,28 @@ def test_only_a_first_rating_on_the_web_is_called_blind(ledger):
         "1 retraction, of ratings by ann (n = 1). The reason given was “A slip” (n = 1).",
         "started the rating of 1 record afresh",
     )
+
+
+def test_each_rating_is_blind_or_not_by_its_authors_roles_at_the_time(ledger):
+    adopt(ledger, SCREENING)
+    ledger.record(items(range(4)))
+    ledger.add_user("ann", roles=["rater"])
+    ann = ledger.acting_as("ann", "web")
+    ann.rate("i0", {"decision": IN})
+    ledger.acting_as("bob").rate("i2", {"decision": IN})
+    ledger.set_roles("ann", ["auditor"])
+    ann.rate("i1", {"decision": IN})
+    ledger.set_roles("ann", ["rater"])
+    # As an auditor, she could read Bob's rating of the first of these.
+    ann.rate("i2", {"decision": IN})
+    ann.rate("i3", {"decision": IN})
+    person = ledger.methods().stages[0].conduct.people[0]
+    assert (person.rater, person.blind, person.other) == ("ann", 2, 2)
+
+
+def test_the_methods_are_counted_without_folding_an_item(review, monkeypatch):
+    monkeypatch.delattr("verdict_ledger.core.view.LedgerView.items")
+    assert [stage.items for stage in review.methods().stages] == [8, 5]
 
 
 def test_retracting_disagreements_does_not_hide_them(ledger):
