@@ -13,7 +13,7 @@ from scipy.optimize import brentq
 from scipy.stats import multivariate_normal, norm
 
 from verdict_ledger.domain.drift.evidence import brought_up_to_date
-from verdict_ledger.domain.drift.observations import Occasion, Repeat, comparisons, sidings
+from verdict_ledger.domain.drift.observations import Repeat, comparisons, sidings
 from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored
@@ -66,11 +66,6 @@ def _routes(scorer, raters, labels):
     return compared, sided
 
 
-@cache
-def _occasion(position, topic):
-    return Occasion(position, "", True, topic, Repeat.NO)
-
-
 class Simulation:
     """An alert's position is its item's number times the raters per item, plus the rating's."""
 
@@ -87,14 +82,16 @@ class Simulation:
             compared, sided = _routes(scorer, tuple(raters), tuple(labels))
             topic = work.topics[item] if work.topics else ""
             for series, step, x, y, partners in compared:
-                rows[series].append((x, y, _occasion(item * width + step, topic), partners))
+                rows[series].append((x, y, item * width + step, topic, partners))
             for series, step, side in sided:
                 third[series].append((item * width + step, side))
         new = {}
         for series, observed in rows.items():
-            xs, ys, occasions, partners = zip(*observed, strict=True)
-            pooled = partners if series.kind != "pair" else ()
-            new[series, "label"] = Observations(xs, ys, occasions, pooled, (), third[series])
+            xs, ys, positions, topics, partners = zip(*observed, strict=True)
+            times, repeats = [("", True)] * len(xs), [Repeat.NO] * len(xs)
+            new[series, "label"] = Observations(
+                bytes(xs), bytes(ys), positions, times, topics, repeats, partners, (), third[series]
+            )
         earlier = {a: series for series in rows for a in self.watch.ready(series, "label").alerts}
         self.alerts |= {alert.id: alert for alert in self.watch.observe(new)}
         for alert, series in earlier.items():

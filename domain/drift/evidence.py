@@ -29,19 +29,22 @@ def raise_alert(
     series: Series,
     monitor: MonitorName,
     observation: int,
+    position: int,
 ) -> Alert:
     """The series may have gone on past the observation, but still has its run since the onset."""
     state, (labels, ordered) = series.monitors[monitor], scale_of(scorer, dimension)
-    run = series.since(state.onset)
-    since = run[: observation - state.onset + 1]
-    onset, position = run[0].occasion, since[-1].occasion.position
+    onset = state.onset
+    assert onset is not None
+    run = series.since(onset)
+    since = run[: observation - onset.observation + 1]
     topics = sorted({entry.topic for entry in since})
     later = [entry for entry in run if entry.topic in topics]
     baselines = [series.topics[topic] for topic in topics]
-    recent: dict[str, list[int]] = {}
+    # Each partner's totals as they were at the onset.
+    before = {partner: [*totals] for partner, totals in series.partners.items()}
     for entry in run:
-        known = [partner for partner in entry.partners if partner in series.partners]
-        credit(series, recent, known, entry.cell, 1)
+        for partner in entry.partners:
+            credit(before[partner], series.distance(entry.cell), -1)
     alert = Alert(
         id=alert_id(scorer.rubric.name, name, dimension, monitor, position),
         monitor=monitor,
@@ -50,7 +53,7 @@ def raise_alert(
         raters=[name.first, name.second],
         dimension=dimension,
         observation=observation,
-        onset=state.onset,
+        onset=onset.observation,
         position=position,
         onset_position=onset.position,
         score=state.score,
@@ -69,13 +72,9 @@ def raise_alert(
         from_start=monitor == "floor" and not state.settled,
         topics=topics if scorer.policy.topic else None,
         items_before=sum(baseline.count - baseline.reruns for baseline in baselines)
-        - sum(entry.occasion.repeat == Repeat.NO for entry in later),
-        judge_changes=_judge_changes(series, name, state.onset, observation),
+        - sum(entry.repeat == Repeat.NO for entry in later),
+        judge_changes=_judge_changes(series, name, onset.observation, observation),
     )
-    before = {
-        partner: [a - b for a, b in zip(totals, recent.get(partner, [0] * 4), strict=True)]
-        for partner, totals in series.partners.items()
-    }
     alert = replace(
         alert,
         kappa_before=kappa_of(alert, table_of(alert.before)),
@@ -89,7 +88,7 @@ def raise_alert(
 
 def brought_up_to_date(alert: Alert, series: Series, sidings: Sequence[tuple[int, int]]) -> Alert:
     """`sidings` are those that the alert has not yet counted."""
-    before = Counter({x * series.labels + y: count for x, y, count in alert.before})
+    before = Counter({series.cell(x, y): count for x, y, count in alert.before})
     alert = replace(alert, to_date=_cells(series, series.table(alert.topics) - before))
     if alert.series != "pair":
         return with_cause(replace(alert, ranking=_ranking(alert, series)))
@@ -137,5 +136,5 @@ def _judge_changes(series: Series, name: SeriesName, onset: int, alert: int) -> 
     ][:CHANGES_LISTED]
 
 
-def _cells(series: Series, table: Counter[int]) -> list[list[int]]:
+def _cells(series: Series, table: Counter[str]) -> list[list[int]]:
     return [[*cell, count] for cell, count in series.pairs(table).items()]

@@ -55,24 +55,15 @@ class Repeat(IntEnum):
     SAME_SETUP = 2
 
 
-class Occasion(NamedTuple):
-    """The rating that completed a comparison."""
-
-    position: int
-    # When it was given or, if `undated`, recorded.
-    when: str
-    undated: bool
-    topic: str
-    repeat: Repeat
-
-
-def occasion_of(revision: Revision, record: Record[Rating], scorer: Scorer) -> Occasion:
+def occasion_of(
+    revision: Revision, record: Record[Rating], scorer: Scorer
+) -> tuple[int, tuple[str, bool], str, Repeat]:
+    """A rating's position, time, topic and kind of repeat, as `Observations` holds them."""
     rater, topic = revision.raters[record.event.rater], scorer.policy.topic
     again = rater.kind == "judge" and len(rater.ratings) > 1
-    return Occasion(
+    return (
         record.position,
-        record.occurred_at or record.recorded_at,
-        not record.occurred_at,
+        (record.occurred_at or record.recorded_at, not record.occurred_at),
         revision.tags.get(topic, "") if topic else "",
         _repeat(rater) if again else Repeat.NO,
     )

@@ -1,196 +1,169 @@
-"""Adding new observations to a series, and running its monitors over them."""
+"""Adding new observations to the series of one dimension, and running their monitors."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
-from operator import attrgetter
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, groupby, pairwise
+from typing import NamedTuple
 
-from verdict_ledger.domain.drift.monitors import (
-    FLOOR_WARM_UP,
-    WINDOW,
-    Baseline,
-    Chance,
-    MonitorName,
-    alert_threshold,
-    nominal_chances,
-    scan,
-    squared_chances,
-)
-from verdict_ledger.domain.drift.observations import RUNS_REMEMBERED, Occasion, Repeat
+import numpy as np
+
+from verdict_ledger.domain.drift.factors import Array, Arrivals, distances, pack, unpack
+from verdict_ledger.domain.drift.monitors import WINDOW, MonitorName, Onset, alert_threshold, scan
+from verdict_ledger.domain.drift.observations import RUNS_REMEMBERED, Repeat
 from verdict_ledger.domain.drift.series import (
+    MOST_PARTNERS,
     MOST_TOPICS,
-    NEAR,
     OTHER_TOPICS,
-    PARTNERS_NEEDED,
-    Entry,
+    PARTNERS_EACH,
+    Baseline,
     Observations,
     Series,
     SetupChange,
+    character,
     credit,
+    number_in,
 )
 
-_TOPIC, _REPEAT = attrgetter("topic"), attrgetter("repeat")
-# It moves no monitor.
-_PASSED_OVER: Chance = (0.0,) * 6
+# Each monitor that alerts, with the number of the observation at which it does.
+Raised = list[tuple[MonitorName, int]]
 
 
-def runs_from(series: Series, new: Observations) -> int:
-    """The index of the first new observation that the monitors see, or the number of them."""
-    seen, needed = set(series.partners), PARTNERS_NEEDED[series.kind]
-    if len(seen) >= needed:
-        return 0
-    for partners in dict.fromkeys(new.partners):
-        seen.update(partners)
-        if len(seen) >= needed:
-            return new.partners.index(partners)
-    return len(new.xs)
+class Addition(NamedTuple):
+    series: Series
+    # At least one.
+    new: Observations
+    # M at a position in the log.
+    watched: Callable[[int], int]
 
 
-def observe(
-    series: Series, new: Observations, kappa_floor: float, watched: Callable[[int], int]
-) -> list[tuple[MonitorName, int]]:
-    """Add observations, and return each monitor that alerts with the observation at which it does.
+def observe(additions: Sequence[Addition], kappa_floor: float) -> list[Raised]:
+    """Add observations to several series on one scale, and return the alerts of each.
 
-    `watched` gives M at a position. Call `forget` once the alerts have been drawn up. The result
-    is the same however the observations are split between calls.
+    Call `Series.forget` once the alerts have been drawn up. The result is the same however the
+    observations are split between calls.
     """
-    labels, earlier = series.labels, series.count
-    cells = [x * labels + y for x, y in zip(new.xs, new.ys, strict=True)]
-
-    def watched_at(observation: int) -> int:
-        return watched(new.occasions[observation - earlier - 1].position)
-
-    topics = _topics_of(series, new.occasions)
-    alerts = _scan(series, new, cells, topics, kappa_floor, watched_at)
-    series.count += len(cells)
-    for (partners, cell), count in Counter(zip(new.partners, cells, strict=False)).items():
-        credit(series, series.partners, partners, cell, count)
-    _note_setups(series, new, earlier)
-    series.sidings += new.sidings
-    for _, side in new.sidings:
-        series.sided[side] += 1
-    onsets = [_earliest_onset(series), *(series.monitors[name].onset for name, _ in alerts)]
-    if (first := min(onsets) - earlier - 1) > 0:
-        series.run.clear()
-    for at in range(max(first, 0), len(cells)):
-        occasion, partners = new.occasions[at], new.partners[at] if new.partners else ()
-        series.run.append(Entry(cells[at], topics[at], partners, occasion))
-    return alerts
+    labels, ordered = additions[0].series.labels, additions[0].series.ordered
+    xs = np.frombuffer(b"".join(new.xs for _, new, _ in additions), np.uint8)
+    ys = np.frombuffer(b"".join(new.ys for _, new, _ in additions), np.uint8)
+    repeats = np.frombuffer(b"".join(bytes(new.repeats) for _, new, _ in additions), np.uint8)
+    cells = xs.astype(np.intp) * labels + ys
+    topics = [_place_topics(series, new.topics) for series, new, _ in additions]
+    factors = _add_to_baselines([a.series for a in additions], topics, cells, repeats, kappa_floor)
+    columns = pack(cells), pack(repeats), pack(distances(labels, squared=ordered)[cells])
+    raised, end = [], 0
+    for (series, new, watched), own_topics in zip(additions, topics, strict=True):
+        own = slice(end, end := end + len(new.xs))
+        raised.append(_scan(series, new, {m: f[own] for m, f in factors.items()}, watched))
+        own_cells, own_repeats, own_distances = (column[own] for column in columns)
+        run = [own_cells, own_topics, own_repeats, *_add_partners(series, new, own_distances)]
+        series.run = [old + more for old, more in zip(series.run, run, strict=True)]
+        _note_setups(series, new)
+        series.count += len(new.xs)
+    return raised
 
 
-def forget(series: Series) -> None:
-    """Drop what no later alert can need."""
-    onset = _earliest_onset(series)
-    series.run = series.since(onset)
-    start = series.run[0].occasion.position if series.run else None
-    series.sidings = [siding for siding in series.sidings if start and siding[0] >= start]
-    series.changes = [change for change in series.changes if change.observation >= onset - NEAR]
-
-
-def _earliest_onset(series: Series) -> int:
-    rising = [m.onset for m in series.monitors.values() if m.onset and not m.alerted]
-    return min(rising, default=series.count + 1)
-
-
-def _topics_of(series: Series, occasions: Sequence[Occasion]) -> list[str]:
-    """The topic that each is kept under. Each such topic then has a baseline."""
-    topics, known = [*map(_TOPIC, occasions)], series.topics
-    for topic in (distinct := dict.fromkeys(topics)):
+def _place_topics(series: Series, topics: Sequence[str]) -> str:
+    """Give each new topic a baseline, and return the place of each observation's baseline."""
+    known = series.topics
+    for topic in dict.fromkeys(topics):
         if topic not in known:
             known.setdefault(topic if len(known) < MOST_TOPICS else OTHER_TOPICS, Baseline())
-    if not distinct.keys() <= known.keys():
-        topics = [topic if topic in known else OTHER_TOPICS for topic in topics]
-    for topic in reversed(dict.fromkeys(reversed(topics)) if len(distinct) > 1 else topics[:1]):
-        known[topic] = known.pop(topic)
-    return topics
+    series.latest_topic = topics[-1] if topics[-1] in known else OTHER_TOPICS
+    return _places(topics, known, MOST_TOPICS)
+
+
+def _places(names: Sequence[str], known: Iterable[str], otherwise: int) -> str:
+    """Each name's place among those that are known, as a character."""
+    places = {name: character(place) for place, name in enumerate(known)}
+    return "".join(map(places.get, names, [character(otherwise)] * len(names)))
+
+
+def _add_to_baselines(
+    series: list[Series], topics: list[str], cells: Array, repeats: Array, kappa_floor: float
+) -> dict[MonitorName, Array]:
+    """Bring each topic's baseline up to date, and return the factors of the observations."""
+    every = [baseline for each in series for baseline in each.topics.values()]
+    firsts = np.cumsum([0, *(len(each.topics) for each in series[:-1])])
+    owners = firsts.repeat([len(own) for own in topics]) + unpack(topics)
+    # Until the end of this function, each baseline's observations lie together.
+    order = owners.argsort(kind="stable")
+    lengths, packed, repeats = np.bincount(owners), pack(cells[order]), repeats[order]
+    bounds = np.append(0, lengths[used := lengths.nonzero()[0]].cumsum())
+    baselines = [every[place] for place in used.tolist()]
+    new = [packed[start:end] for start, end in pairwise(bounds.tolist())]
+    same = (repeats == Repeat.SAME_SETUP).astype(np.intp)
+    arrivals = Arrivals(baselines, new, series[0].labels)
+    factors = arrivals.factors(same, kappa_floor, ordered=series[0].ordered)
+    counts = np.add.reduceat([repeats != Repeat.NO, same], bounds[:-1], axis=1).tolist()
+    for baseline, own, reruns, same_reruns in zip(baselines, new, *counts, strict=True):
+        baseline.count += len(own)
+        baseline.reruns += reruns
+        baseline.same_reruns += same_reruns
+        baseline.table.update(own)
+        baseline.window = (baseline.window + own)[-WINDOW:]
+    for values in factors.values():
+        values[order] = values.copy()
+    return factors
 
 
 def _scan(
     series: Series,
     new: Observations,
-    cells: list[int],
-    topics: list[str],
-    kappa_floor: float,
+    factors: Mapping[MonitorName, Array],
     watched: Callable[[int], int],
-) -> list[tuple[MonitorName, int]]:
-    """Run the monitors, and bring each topic's baseline up to date."""
-    monitors, labels, skipped = series.monitors, series.labels, runs_from(series, new)
-    by_topic = _by_topic(cells, topics)
-    first = series.count + skipped + 1
-    drift, exact, was_open = monitors["drift"], monitors["exact"], monitors["drift"].alerted
-    of = squared_chances if series.ordered or labels == 2 else nominal_chances
-    own = [(series.topics[topic], some) for topic, some in by_topic.items()]
-    weighted = _in_turn([[*of(b, b.weighted, labels, some)] for b, some in own], by_topic, topics)
-    floor = _for_the_floor(series, new, topics, weighted)
-    threshold = float(alert_threshold(series.kind, labels))
-    alerts: dict[MonitorName, int | None] = {
-        "drift": scan(drift, weighted[skipped:], first, threshold, watched),
-        "floor": scan(
-            monitors["floor"], floor[skipped:], first, threshold, watched, 1 - kappa_floor
-        ),
-    }
+) -> Raised:
+    # Observations are numbered from 1 within the series.
+    first, skipped = series.count + 1, series.runs_from(new)
+
+    def watched_at(observation: int) -> int:
+        return watched(new.positions[observation - first])
+
+    def onset_at(observation: int) -> Onset:
+        at = observation - first
+        return Onset(observation, new.positions[at], *new.times[at])
+
+    def run(name: MonitorName, until: int | None = None) -> int | None:
+        threshold = float(alert_threshold(series.kind, series.labels, name))
+        own = factors[name][skipped:until].tolist()
+        return scan(series.monitors[name], own, first + skipped, threshold, watched_at, onset_at)
+
+    drift, exact = series.monitors["drift"], series.monitors["exact"]
+    was_open = drift.alerted
+    alerts: dict[MonitorName, int | None] = {"drift": run("drift"), "floor": run("floor")}
     if series.has_exact:
-        plain = [[*nominal_chances(b, b.exact, labels, some)] for b, some in own]
-        # It rests from the observation at which `drift` alerts.
-        awake = 0 if was_open else at - series.count - 1 if (at := alerts["drift"]) else len(cells)
-        threshold = float(alert_threshold(series.kind, labels, "exact"))
-        seen = _in_turn(plain, by_topic, topics)[skipped:awake]
-        alerts["exact"] = scan(exact, seen, first, threshold, watched)
-        if cells and drift.alerted and not exact.alerted:
-            exact.score, exact.onset = 1.0, 0
-    for baseline, some in own:
-        baseline.count += len(some)
-        baseline.table.update(some)
-        baseline.window = (baseline.window + some[-WINDOW:])[-WINDOW:]
+        # The monitor `exact` rests from the observation at which `drift` alerts.
+        if not was_open:
+            alerts["exact"] = run("exact", at - first if (at := alerts["drift"]) else None)
+        if drift.alerted and not exact.alerted:
+            exact.score, exact.onset = 1.0, None
     return [(name, at) for name, at in alerts.items() if at]
 
 
-def _in_turn(each: list[list[Chance]], of: Iterable[str], topics: list[str]) -> list[Chance]:
-    """Each topic's chances, put back into the order of the observations."""
-    if len(each) == 1:
-        return each[0]
-    streams = dict(zip(of, map(iter, each), strict=True))
-    return [*map(next, map(streams.__getitem__, topics))]
+def _add_partners(series: Series, new: Observations, packed_distances: str) -> list[str]:
+    """Add to each partner's totals, and return the partners' columns of `Series.run`."""
+    if not (each := PARTNERS_EACH[series.kind]):
+        return []
+    names = list(chain.from_iterable(new.partners))
+    for name in dict.fromkeys(names):
+        if len(series.partners) < MOST_PARTNERS:
+            series.partners.setdefault(name, [0, 0, 0, 0])
+    places, totals = _places(names, series.partners, MOST_PARTNERS), [*series.partners.values()]
+    columns = [places[side::each] for side in range(each)]
+    for column in columns:
+        for (place, distance), count in Counter(zip(column, packed_distances, strict=True)).items():
+            if number_in(place) < MOST_PARTNERS:
+                credit(totals[number_in(place)], number_in(distance), count)
+    return columns
 
 
-def _by_topic(cells: list[int], topics: list[str]) -> dict[str, list[int]]:
-    if cells and topics.count(topics[0]) == len(topics):
-        return {topics[0]: cells}
-    by_topic: dict[str, list[int]] = defaultdict(list)
-    for topic, cell in zip(topics, cells, strict=True):
-        by_topic[topic].append(cell)
-    return by_topic
-
-
-def _for_the_floor(
-    series: Series, new: Observations, topics: list[str], chances: list[Chance]
-) -> list[Chance]:
-    """The same judge on the same item is no new evidence of how well they agree.
-
-    So the floor monitor passes over those, and they do not count towards its warm-up. This also
-    counts the re-runs.
-    """
-    baselines = series.topics
-    if not (any(map(_REPEAT, new.occasions)) or any(b.same_reruns for b in baselines.values())):
-        return chances
-    kept = []
-    for topic, occasion, chance in zip(topics, new.occasions, chances, strict=True):
-        baseline, same = baselines[topic], occasion.repeat == Repeat.SAME_SETUP
-        baseline.reruns += occasion.repeat != Repeat.NO
-        baseline.same_reruns += same
-        early = chance[0] < FLOOR_WARM_UP + baseline.same_reruns
-        kept.append(_PASSED_OVER if same or early else chance)
-    return kept
-
-
-def _note_setups(series: Series, new: Observations, earlier: int) -> None:
+def _note_setups(series: Series, new: Observations) -> None:
     """Only a setup that is new to the series is a change. Two models may simply take turns."""
     at = 0
     for setups, alike in groupby(new.setups):
         for side, setup in enumerate(setups):
             known = series.setups[side]
             if setup and known and setup not in known:
-                where = earlier + at + 1, new.occasions[at].position
+                where = series.count + at + 1, new.positions[at]
                 series.changes.append(SetupChange(*where, side, known[-1], setup))
             if setup:
                 known[:] = [*(other for other in known if other != setup), setup][-RUNS_REMEMBERED:]

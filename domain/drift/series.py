@@ -1,37 +1,61 @@
-"""One series of paired labels: its monitors, and what is kept in order to explain an alert."""
+"""One series of paired labels: its monitors, and what is kept in order to explain an alert.
+
+A team of twelve has hundreds of series, and every batch loads and stores most of them. So long
+lists of small numbers are kept as strings, with one character for each number. A *cell* is such a
+character for a pair of labels: that of x * labels + y.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from verdict_ledger.domain.drift.monitors import (
     FLOOR_HEAD_START,
     FLOOR_WARM_UP,
-    Baseline,
     Monitor,
     MonitorName,
+    Onset,
     SeriesKind,
     alert_threshold,
 )
-from verdict_ledger.domain.drift.observations import Occasion, Setup
+from verdict_ledger.domain.drift.observations import Repeat, Setup
 
 # A change of judge within this many observations of an onset is near it.
 NEAR = 100
-# A series is rewritten whole at each rating, so it keeps only this many apart.
+# A series is stored whole, so it tells only this many topics and partners apart.
 MOST_TOPICS = 50
 MOST_PARTNERS = 100
 # No tag can have this value.
 OTHER_TOPICS = "\n"
+# How many partners one observation has, and how many a series needs before its monitors run.
+PARTNERS_EACH = {"pair": 0, "rater": 1, "team": 2}
+PARTNERS_NEEDED = {"pair": 0, "rater": 2, "team": 3}
+# The code point that stands for 0. JSON would have to escape many of those below it.
+ZERO = ord("0")
+
+
+def character(number: int) -> str:
+    return chr(ZERO + number)
+
+
+def number_in(packed: str) -> int:
+    return ord(packed) - ZERO
 
 
 @dataclass(slots=True)
 class Observations:
-    """New observations of one series, in log order."""
+    """New observations of one series, in log order. Each field is a column."""
 
-    xs: Sequence[int]
-    ys: Sequence[int]
-    occasions: Sequence[Occasion]
+    # The first side's labels and the second's.
+    xs: bytes
+    ys: bytes
+    # These four describe the rating that completed each comparison. A time is when it was given
+    # or recorded, and whether it is undated.
+    positions: Sequence[int]
+    times: Sequence[tuple[str, bool]]
+    topics: Sequence[str]
+    repeats: Sequence[Repeat]
     # For a rater's series the partner, and for the team's both people.
     partners: Sequence[tuple[str, ...]] = ()
     # Both sides' setups, if either is a judge.
@@ -42,13 +66,27 @@ class Observations:
     sided_at: Sequence[int] = ()
 
 
+@dataclass(slots=True)
+class Baseline:
+    """A series' observations so far on one topic."""
+
+    count: int = 0
+    # How many came from a judge's rating an item again, and how many of those changed nothing
+    # about the judge.
+    reruns: int = 0
+    same_reruns: int = 0
+    # How often each cell has come, and the latest cells in order.
+    table: Counter[str] = field(default_factory=Counter)
+    window: str = ""
+
+
 class Entry(NamedTuple):
     """An observation since an onset."""
 
-    cell: int
+    cell: str
     topic: str
-    partners: tuple[str, ...]
-    occasion: Occasion
+    repeat: Repeat
+    partners: list[str]
 
 
 class SetupChange(NamedTuple):
@@ -65,17 +103,19 @@ class Series:
     labels: int
     ordered: bool
     monitors: dict[MonitorName, Monitor]
+    # The latest observations, as columns: cells, topics, repeats, and one for each partner. A
+    # topic or a partner is given by its place in `topics` or `partners`.
+    run: list[str]
     count: int = 0
-    # The topic that was observed last comes last.
     topics: dict[str, Baseline] = field(default_factory=dict)
+    latest_topic: str = ""
     # Each partner's observations, misses, Σd and Σd².
     partners: dict[str, list[int]] = field(default_factory=dict)
     # How often a third rater has given the first side's label, and how often the second's.
     sided: list[int] = field(default_factory=lambda: [0, 0])
     # Each side's recent setups, with the latest last.
     setups: list[list[Setup]] = field(default_factory=lambda: [[], []])
-    # These go back only as far as the earliest onset that could still become an alert's.
-    run: list[Entry] = field(default_factory=list)
+    # Like `run`, these go back only as far as the earliest onset that could become an alert's.
     sidings: list[tuple[int, int]] = field(default_factory=list)
     changes: list[SetupChange] = field(default_factory=list)
     # The open alerts that this series still gathers evidence for.
@@ -84,7 +124,10 @@ class Series:
     @classmethod
     def empty(cls, kind: SeriesKind, labels: int, *, ordered: bool) -> "Series":
         floor = Monitor(alert_threshold(kind, labels) * FLOOR_HEAD_START)
-        return cls(kind, labels, ordered, {"drift": Monitor(), "floor": floor, "exact": Monitor()})
+        run = [""] * (3 + PARTNERS_EACH[kind])
+        return cls(
+            kind, labels, ordered, {"drift": Monitor(), "floor": floor, "exact": Monitor()}, run
+        )
 
     @property
     def has_exact(self) -> bool:
@@ -99,36 +142,62 @@ class Series:
     def counts_towards_m(self) -> bool:
         return self.runs and self.count >= FLOOR_WARM_UP
 
-    def table(self, topics: Sequence[str] | None = None) -> Counter[int]:
-        total: Counter[int] = Counter()
+    def runs_from(self, new: Observations) -> int:
+        """The index of the first new observation that the monitors see, or else their number."""
+        if self.runs:
+            return 0
+        seen = set(self.partners)
+        for index, partners in enumerate(new.partners):
+            seen.update(partners)
+            if len(seen) >= PARTNERS_NEEDED[self.kind]:
+                return index
+        return len(new.xs)
+
+    def table(self, topics: Iterable[str] | None = None) -> Counter[str]:
+        total: Counter[str] = Counter()
         for topic in self.topics if topics is None else topics:
             total.update(self.topics[topic].table)
         return total
 
-    def pairs(self, cells: Counter[int]) -> dict[tuple[int, int], int]:
-        return {divmod(cell, self.labels): count for cell, count in sorted(cells.items())}
+    def cell(self, x: int, y: int) -> str:
+        return character(x * self.labels + y)
 
-    def distance(self, cell: int) -> int:
-        x, y = divmod(cell, self.labels)
+    def pairs(self, cells: Mapping[str, int]) -> dict[tuple[int, int], int]:
+        return {divmod(number_in(cell), self.labels): cells[cell] for cell in sorted(cells)}
+
+    def distance(self, cell: str) -> int:
+        x, y = divmod(number_in(cell), self.labels)
         return (x - y) ** 2 if self.ordered else int(x != y)
 
-    def since(self, observation: int) -> list[Entry]:
-        return self.run[len(self.run) - (self.count - observation + 1) :]
+    def since(self, onset: Onset) -> list[Entry]:
+        topics, partners = list(self.topics), list(self.partners)
+        return [
+            Entry(
+                cell,
+                topics[number_in(topic)],
+                Repeat(number_in(repeat)),
+                [partners[place] for place in map(number_in, places) if place < MOST_PARTNERS],
+            )
+            for cell, topic, repeat, *places in zip(*self._run_from(onset.observation), strict=True)
+        ]
+
+    def forget(self) -> None:
+        """Drop what no later alert can need."""
+        rising = [m.onset for m in self.monitors.values() if m.onset and not m.alerted]
+        onset = min(rising, default=None)
+        first = onset.observation if onset else self.count + 1
+        self.run = self._run_from(first)
+        self.sidings = [s for s in self.sidings if s[0] >= onset.position] if onset else []
+        self.changes = [change for change in self.changes if change.observation >= first - NEAR]
+
+    def _run_from(self, observation: int) -> list[str]:
+        length = self.count - observation + 1
+        return [column[len(column) - length :] for column in self.run]
 
 
-PARTNERS_NEEDED = {"pair": 0, "rater": 2, "team": 3}
-
-
-def credit(
-    series: Series, totals: dict[str, list[int]], partners: Sequence[str], cell: int, count: int
-) -> None:
-    d = series.distance(cell)
-    for name in partners:
-        if name in totals or len(totals) < MOST_PARTNERS:
-            n, misses, first, second = totals.get(name, (0, 0, 0, 0))
-            totals[name] = [
-                n + count,
-                misses + count * (d > 0),
-                first + count * d,
-                second + count * d * d,
-            ]
+def credit(totals: list[int], distance: int, count: int) -> None:
+    """Add observations that are all at one distance to a partner's totals."""
+    totals[0] += count
+    totals[1] += count * (distance > 0)
+    totals[2] += count * distance
+    totals[3] += count * distance * distance

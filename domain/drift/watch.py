@@ -4,14 +4,17 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from verdict_ledger.domain.drift.alerts import Alert, series_of
 from verdict_ledger.domain.drift.evidence import raise_alert
 from verdict_ledger.domain.drift.monitors import FLOOR_WARM_UP, Monitor
 from verdict_ledger.domain.drift.observations import SeriesName, monitored, scale_of
-from verdict_ledger.domain.drift.observing import forget, observe, runs_from
 from verdict_ledger.domain.drift.series import Observations, Series
 from verdict_ledger.domain.rubrics.scoring import Scorer
+
+# New observations, by the name and the dimension of their series.
+Batch = Mapping[tuple[SeriesName, str], Observations]
 
 
 @dataclass(slots=True)
@@ -24,34 +27,57 @@ class Watch:
     # M for pairs, judges, people and the team: how many of their series are past the warm-up.
     watched: Counter[str] = field(default_factory=Counter)
 
-    def observe(self, new: Mapping[tuple[SeriesName, str], Observations]) -> list[Alert]:
+    def observe(self, new: Batch) -> list[Alert]:
+        """Add a batch to its series, and return the alerts that it raises."""
+        return self.run_monitors(new, self.count_joining(new))
+
+    def count_joining(self, new: Batch) -> dict[str, list[int]]:
+        """Add to M the series that get past their warm-up in a batch.
+
+        It returns, for each class of series, the positions at which one of them does.
+        """
         joining: dict[str, list[int]] = defaultdict(list)
         for (name, dimension), observations in new.items():
-            series = self.ready(name, dimension)
-            at = max(FLOOR_WARM_UP - series.count - 1, runs_from(series, observations))
-            if not series.counts_towards_m and at < len(observations.xs):
-                joining[self._class_of(name)].append(observations.occasions[at].position)
-        for positions in joining.values():
-            positions.sort()
-        alerts = [
-            alert
-            for (name, dimension), observations in new.items()
-            for alert in self._observe(name, dimension, observations, joining[self._class_of(name)])
-        ]
-        self.watched.update({kind: len(positions) for kind, positions in joining.items()})
-        return alerts
+            if not (series := self.ready(name, dimension)).counts_towards_m:
+                at = max(FLOOR_WARM_UP - series.count - 1, series.runs_from(observations))
+                if at < len(observations.xs):
+                    joining[self._class_of(name)].append(observations.positions[at])
+                    self.watched[self._class_of(name)] += 1
+        return {kind: sorted(positions) for kind, positions in joining.items()}
 
-    def _observe(
-        self, name: SeriesName, dimension: str, new: Observations, joining: list[int]
-    ) -> list[Alert]:
-        series, already = self.series[name][dimension], self.watched[self._class_of(name)]
-        floor = self.scorer.policy.kappa_floor
-        raised = observe(series, new, floor, lambda at: already + bisect_left(joining, at))
-        alerts = [
-            raise_alert(self.scorer, self.version, name, dimension, series, *r) for r in raised
-        ]
-        series.alerts = sorted([*series.alerts, *(alert.id for alert in alerts)])
-        forget(series)
+    def run_monitors(self, new: Batch, joining: Mapping[str, list[int]]) -> list[Alert]:
+        """`new` is all or part of the batch that `joining` was counted on."""
+        # Imported here, so that a command that runs no monitor does not wait for numpy to load.
+        from verdict_ledger.domain.drift.observing import Addition, observe
+
+        def watched(kind: str, position: int) -> int:
+            positions = joining.get(kind, ())
+            return self.watched[kind] - len(positions) + bisect_left(positions, position)
+
+        additions: dict[str, dict[SeriesName, Addition]] = defaultdict(dict)
+        for (name, dimension), observations in new.items():
+            if observations.xs:
+                series, m = self.series[name][dimension], partial(watched, self._class_of(name))
+                additions[dimension][name] = Addition(series, observations, m)
+        floor, alerts = self.scorer.policy.kappa_floor, []
+        raised = {
+            (name, dimension): own
+            for dimension, by_name in additions.items()
+            for name, own in zip(by_name, observe([*by_name.values()], floor), strict=True)
+        }
+        for (name, dimension), observations in new.items():
+            series = self.series[name][dimension]
+            series.sidings += observations.sidings
+            for _, side in observations.sidings:
+                series.sided[side] += 1
+            for monitor, at in raised.get((name, dimension), ()):
+                position = observations.positions[at - series.count - 1]
+                alert = raise_alert(
+                    self.scorer, self.version, name, dimension, series, monitor, at, position
+                )
+                alerts.append(alert)
+                series.alerts = sorted([*series.alerts, alert.id])
+            series.forget()
         return alerts
 
     def ready(self, name: SeriesName, dimension: str) -> Series:

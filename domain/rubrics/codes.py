@@ -7,7 +7,7 @@ each category of each dimension. No other module knows either layout.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verdict_ledger.domain.rubrics.scales import Scale
 
@@ -53,12 +53,12 @@ def across(codes: Iterable[str], width: int) -> list[str]:
 class PairedCodes:
     """Many comparisons of two codes, from which each series is cut out in one step."""
 
-    def __init__(self, pairs: list[str], width: int) -> None:
+    def __init__(self, pairs: Iterable[str], width: int) -> None:
         """Each of `pairs` is two codes joined."""
         self._labels = "".join(pairs).encode("latin-1").translate(_TO_CATEGORY)
         self._width = width
 
-    def series(self, index: int, *beside: list) -> tuple:  # type: ignore[type-arg]
+    def series(self, index: int, *beside: Sequence[Any]) -> tuple[Any, ...]:
         """Both sides' categories where both have one, and the same entries of any other lists."""
         labels = self._labels[index :: self._width]
         xs, ys = labels[::2], labels[1::2]

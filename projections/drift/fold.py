@@ -59,7 +59,7 @@ class Drift(InOrder):
 
     def is_ripe(self) -> bool:
         rows = [came for names in self._waiting.under.values() for came in names.values()]
-        return sum(len(came.codes) for came in rows) >= ROW_COST * len(rows)
+        return sum(len(came.comparisons) for came in rows) >= ROW_COST * len(rows)
 
     def prepare(self) -> None:
         waiting = self._waiting.under.items()
@@ -78,7 +78,7 @@ class Drift(InOrder):
         for name, came in waiting.items():
             row = self._rows.get(key := row_key(rubric, name)) or PairRow(key, rubric, "{}")
             if name.kind == "rater":
-                unchecked = came.unchecked + (0 if came.codes else row.unchecked)
+                unchecked = came.unchecked + (0 if came.comparisons else row.unchecked)
                 row = PairRow(
                     *row[:3], row.kind or came.kind, row.ratings + came.ratings, unchecked
                 )
@@ -175,4 +175,4 @@ class Drift(InOrder):
 
 
 def _compared(came: Waiting) -> bool:
-    return bool(came.codes or came.sidings)
+    return bool(came.comparisons or came.sidings)

@@ -7,9 +7,7 @@ from typing import Any
 
 from verdict_ledger.domain.drift.observations import (
     ANYONE,
-    Occasion,
     SeriesName,
-    Setup,
     comparisons,
     monitored,
     occasion_of,
@@ -32,10 +30,9 @@ _NO_JUDGE = (None, None)
 class Waiting:
     """What has come for one row since the last flush."""
 
-    codes: list[str] = field(default_factory=list)
-    occasions: list[Occasion] = field(default_factory=list)
-    partners: list[tuple[str, ...]] = field(default_factory=list)
-    setups: list[tuple[Setup | None, Setup | None]] = field(default_factory=list)
+    # Each is the two raters' codes joined, followed by its entries for the columns of
+    # `Observations` from `positions` to `setups`. Plain tuples pickle quickest.
+    comparisons: list[tuple[Any, ...]] = field(default_factory=list)
     # By the dimension's place in a code.
     sidings: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
     sided_at: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -44,22 +41,21 @@ class Waiting:
     unchecked: int = 0
 
     def extend(self, later: "Waiting") -> None:
-        self.codes += later.codes
-        self.occasions += later.occasions
-        self.partners += later.partners
-        self.setups += later.setups
+        self.comparisons += later.comparisons
         for index, sided in later.sidings.items():
             self.sidings[index] += sided
             self.sided_at[index] += later.sided_at[index]
         self.kind = self.kind or later.kind
         self.ratings += later.ratings
-        self.unchecked = later.unchecked + (0 if later.codes else self.unchecked)
+        self.unchecked = later.unchecked + (0 if later.comparisons else self.unchecked)
 
     def observations(self, scorer: Scorer) -> Iterable[tuple[str, Observations]]:
-        paired = PairedCodes(self.codes, len(scorer.series))
-        setups = self.setups if self.setups.count(_NO_JUDGE) < len(self.setups) else []
+        codes, *columns, setups = [*zip(*self.comparisons, strict=True)] or [()] * 7
+        paired = PairedCodes(codes, len(scorer.series))
+        if setups.count(_NO_JUDGE) < len(setups):
+            columns.append(setups)
         for dimension, index in monitored(scorer).items():
-            new = Observations(*paired.series(index, self.occasions, self.partners, setups))
+            new = Observations(*paired.series(index, *columns))
             new.sidings, new.sided_at = self.sidings.get(index, ()), self.sided_at.get(index, ())
             if new.xs or new.sidings:
                 yield dimension, new
@@ -98,15 +94,14 @@ def _compare(
     occasion = occasion_of(revision, record, scorer)
     for name, first, second, codes in comparisons(revision, record.event, scorer):
         came = waiting[name]
-        came.codes.append(codes)
-        came.occasions.append(occasion)
-        people = first.kind == second.kind == "human"
-        came.setups.append(_NO_JUDGE if people else (setup_of(first), setup_of(second)))
+        partners: tuple[str, ...] = ()
         if name.kind == "rater":
-            came.partners.append((second.name,))
-            came.unchecked = 0
+            partners, came.unchecked = (second.name,), 0
         elif name.kind == "team":
-            came.partners.append((first.name, second.name))
+            partners = first.name, second.name
+        people = first.kind == second.kind == "human"
+        setups = _NO_JUDGE if people else (setup_of(first), setup_of(second))
+        came.comparisons.append((codes, *occasion, partners, setups))
     if len(revision.heard_from) > 2:
         for name, index, position, side in sidings(revision, record.event, scorer):
             waiting[name].sidings[index].append((position, side))

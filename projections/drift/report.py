@@ -152,6 +152,7 @@ def _standing(rubric: str, name: SeriesName, dimension: str, series: Series) -> 
     baselines = list(series.topics.values())
     drift = any(baseline.count > DRIFT_WARM_UP for baseline in baselines)
     floor = any(baseline.count - baseline.same_reruns > FLOOR_WARM_UP for baseline in baselines)
+    latest = series.topics[series.latest_topic].window if baselines else ""
     running = {"drift": drift, "floor": floor, "exact": drift and series.has_exact}
     return SeriesStanding(
         rubric,
@@ -159,13 +160,13 @@ def _standing(rubric: str, name: SeriesName, dimension: str, series: Series) -> 
         dimension,
         series.count,
         _kappa(series, series.table()),
-        _kappa(series, Counter(baselines[-1].window if baselines else ())),
+        _kappa(series, Counter(latest)),
         [monitor for monitor, runs in running.items() if runs],
         name.kind,
     )
 
 
-def _kappa(series: Series, cells: Counter[int]) -> float | None:
+def _kappa(series: Series, cells: Counter[str]) -> float | None:
     if not cells:
         return None
     return bare_kappa(series.pairs(cells), quadratic if series.ordered else unequal)

@@ -51,7 +51,7 @@ def marks(name: str, series: Series, new: Observations) -> Iterator[MarkRow]:
         table = table or Counter(series.pairs(series.table()))
         table.update(zip(xs[done:end], ys[done:end], strict=True))
         cells = [series.labels, series.ordered, [[*cell, n] for cell, n in sorted(table.items())]]
-        position, done = new.occasions[end - 1].position, end
+        position, done = new.positions[end - 1], end
         yield MarkRow(
             f"{name}\n{position}", name, position, series.count + end, orjson.dumps(cells).decode()
         )

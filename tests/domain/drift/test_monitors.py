@@ -6,7 +6,7 @@ import pytest
 from tests.support.basics import scale_rubric
 from tests.support.streams import first_alert, stream
 from verdict_ledger.domain.drift.alerts import table_of
-from verdict_ledger.domain.drift.observations import TEAM, Occasion, Repeat, SeriesName
+from verdict_ledger.domain.drift.observations import TEAM, Repeat, SeriesName
 from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.rubrics.scoring import scorer_of
@@ -18,13 +18,17 @@ def run(pairs, labels, ordered, step=5000, *, name=PAIR, others=0, topics=None, 
     policy = '[policy]\ntopic = "topic"' if topics else ""
     rubric = scale_rubric([*range(labels)], "ordinal" if ordered else "nominal", extra=policy)
     watch, alerts = Watch(scorer_of(rubric), 1, watched=Counter({name.kind: others})), []
-    occasions = [
-        Occasion(n + 1, "2026-03-01", False, topics[n] if topics else "", Repeat.NO)
-        for n in range(len(pairs))
-    ]
-    for start in range(0, len(pairs), step):
-        part = slice(start, start + step)
-        new = Observations(*zip(*pairs[part], strict=True), occasions[part], partners[part])
+    count = len(pairs)
+    columns = (
+        *map(bytes, zip(*pairs, strict=True)),
+        range(1, count + 1),
+        [("2026-03-01", False)] * count,
+        topics or [""] * count,
+        [Repeat.NO] * count,
+        partners,
+    )
+    for start in range(0, count, step):
+        new = Observations(*(column[start : start + step] for column in columns))
         alerts += watch.observe({(name, "label"): new})
     return watch, {alert.monitor: alert for alert in alerts}
 

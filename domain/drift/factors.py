@@ -1,0 +1,156 @@
+"""What each observation multiplies each monitor's score by. docs/drift.md gives the formula.
+
+A factor depends on the earlier observations, but not on the score. So numpy works out those of a
+whole batch at once, for all the series of one dimension. The sums are of whole numbers, and so
+the factors are the same to the last bit however the log is split into batches.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verdict_ledger.domain.drift.monitors import (
+    DRIFT_WARM_UP,
+    FLOOR_WARM_UP,
+    SHIFT,
+    WINDOW,
+    MonitorName,
+)
+from verdict_ledger.domain.drift.series import ZERO, Baseline, character
+
+Array = NDArray[Any]
+# The least share of chance disagreement that `drift` and `exact` expect.
+LEAST_Q = 0.05
+
+
+def unpack(texts: Iterable[str]) -> Array:
+    """The numbers that some strings hold, end to end."""
+    return np.frombuffer("".join(texts).encode("utf-16-le"), "<u2").astype(np.intp) - ZERO
+
+
+def pack(numbers: Array) -> str:
+    return (numbers + ZERO).astype("<u2").tobytes().decode("utf-16-le")
+
+
+def distances(labels: int, *, squared: bool) -> Array:
+    """The distance d for each cell."""
+    xs, ys = np.divmod(np.arange(labels * labels), labels)
+    return np.asarray((xs - ys) ** 2 if squared else xs != ys, np.intp)
+
+
+class Arrivals:
+    """The new cells of several baselines on one scale, laid end to end.
+
+    Arrays have an entry for each new cell, in their last axis. They describe the cells that came
+    before it in its own baseline.
+    """
+
+    def __init__(self, baselines: Sequence[Baseline], new: Sequence[str], labels: int) -> None:
+        self._baselines, self._labels, self._cells = baselines, labels, unpack(new)
+        self._lengths = np.array([len(cells) for cells in new])
+        self._starts = self._lengths.cumsum() - self._lengths
+        owners = np.arange(len(baselines))
+        # The entries of all the baselines' tables: whose each is, its cell, and its count.
+        self._owners = owners.repeat([len(b.table) for b in baselines])
+        self._known = unpack("".join(b.table) for b in baselines)
+        self._counts = np.array([count for b in baselines for count in b.table.values()], np.intp)
+        self._n = self._running(np.ones_like(self._cells), [b.count for b in baselines])
+        # Windows are padded with a cell past the last, for which both sides have a label past the
+        # last. Each new cell then pushes one cell out of its window.
+        sides = np.append(np.divmod(np.arange(labels**2), labels), [[labels], [labels]], axis=1)
+        windows = [b.window.rjust(WINDOW, character(labels**2)) for b in baselines]
+        leaving = ((old + cells)[: len(cells)] for old, cells in zip(windows, new, strict=True))
+        self._entering = sides.take(self._cells, axis=1)
+        self._leaving = sides.take(unpack(leaving), axis=1)
+        # For each side and baseline, how often each label was given before this batch.
+        self._given = self._label_counts(self._owners, sides[:, self._known], self._counts)
+        self._given_lately = self._label_counts(
+            owners.repeat(WINDOW), sides.take(unpack(windows), axis=1), None
+        )
+
+    def factors(
+        self, same_reruns: Array, kappa_floor: float, *, ordered: bool
+    ) -> dict[MonitorName, Array]:
+        """Each monitor's factors, with 0 where it passes over the observation.
+
+        The same judge on the same item is no new evidence of how well the two sides agree. So the
+        floor monitor passes over `same_reruns`, and they do not count towards its warm-up.
+        """
+        warm = self._n >= DRIFT_WARM_UP
+        repeated = self._running(same_reruns, [b.same_reruns for b in self._baselines])
+        fresh = (self._n - repeated >= FLOOR_WARM_UP) & (same_reruns == 0)
+        # With two labels the two distances are the same, and the squared one is quicker.
+        weighted = self._history(squared=ordered or self._labels == 2)
+        found: dict[MonitorName, Array] = {
+            "drift": self._bet(*weighted, warm),
+            "floor": self._bet(*weighted, fresh, 1 - kappa_floor),
+        }
+        if ordered and self._labels > 2:
+            found["exact"] = self._bet(*self._history(squared=False), warm)
+        return found
+
+    def _bet(
+        self,
+        d: Array,
+        sum_d: Array,
+        miss: Array,
+        chance: Array,
+        e: Array,
+        wanted: Array,
+        fixed_q: float | None = None,
+    ) -> Array:
+        # With no chance disagreement yet there is nothing to bet on, and the result is not used.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            q = np.maximum(self._n * sum_d / chance, LEAST_Q) if fixed_q is None else fixed_q
+            expected = q * e
+            bet = SHIFT / (q * np.maximum(miss - expected, 2.0 * SHIFT * e))
+            return np.where(wanted & (chance > 0.0), 1.0 + bet * (d - expected), 0.0)
+
+    def _history(self, *, squared: bool) -> tuple[Array, Array, Array, Array, Array]:
+        """d, Σd, the size φ of a typical miss, and what chance would give: n²·e overall, and e."""
+        d = distances(self._labels, squared=squared)
+        sum_d = self._sum_of(d)
+        miss = (self._sum_of(d * d) + 1.0) / (sum_d + 1.0)
+        # Each of these has two rows: one over all earlier cells, and one over the window.
+        n, scale = np.stack([self._n, np.minimum(self._n, WINDOW)]), np.arange(self._labels)
+        if squared:
+            # Over all ways to draw an x and a y, Σ(x − y)² is n·Σ(x² + y²) − Σx·Σ2y.
+            (x, y), (xx, yy) = self._sums_by_side(scale), self._sums_by_side(scale**2)
+            chance = n * (xx + yy) - x * (2.0 * y)
+        else:
+            # All ways to draw an x and a y, less those that draw the same label twice.
+            chance = n * n
+            for label in scale:
+                x, y = self._sums_by_side(scale == label)
+                chance -= x * y
+        return d[self._cells], sum_d, miss, chance[0], chance[1] / np.maximum(n[1] * n[1], 1.0)
+
+    def _sum_of(self, by_cell: Array) -> Array:
+        weights = by_cell[self._known] * self._counts
+        before = np.bincount(self._owners, weights, len(self._baselines))
+        return self._running(by_cell[self._cells], before)
+
+    def _sums_by_side(self, by_label: Array) -> Array:
+        """For each side, the sum of a value for each label: overall, and over the window."""
+        values = np.append(by_label, 0)
+        entering = values[self._entering]
+        steps = np.stack([entering, entering - values[self._leaving]], axis=1)
+        before = np.stack([self._given @ values, self._given_lately @ values], axis=1)
+        return self._running(steps, before)
+
+    def _running(self, steps: Array, before: Any) -> Array:
+        """The sum of the earlier steps in the same baseline, added to that baseline's `before`."""
+        sums = steps.cumsum(axis=-1) - steps
+        offsets = np.asarray(before, float) - sums[..., self._starts]
+        result: Array = offsets.repeat(self._lengths, axis=-1)
+        result += sums
+        return result
+
+    def _label_counts(self, owners: Array, sides: Array, counts: Array | None) -> Array:
+        shape = len(self._baselines), self._labels + 1
+        each = [
+            np.bincount(owners * shape[1] + side, counts, shape[0] * shape[1]) for side in sides
+        ]
+        return np.array(each, np.intp).reshape(2, *shape)
