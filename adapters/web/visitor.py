@@ -1,7 +1,7 @@
 """The user behind a request. The rules that apply to them are in `domain/access`."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import count, islice, takewhile
 from typing import Any, TypeVar
@@ -14,9 +14,10 @@ from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.card import Card
-from verdict_ledger.projections.cards.queue import Queue, QueueEntry, without_flag
+from verdict_ledger.projections.cards.queue import Queue, QueueEntry
 from verdict_ledger.projections.cards.tasks import Task, unanswered
 from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
+from verdict_ledger.projections.reports.blind_view import blind_card, blind_queue, blind_why
 from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.services.proofs.receipts import Receipt
@@ -95,7 +96,7 @@ class Visitor:
     def queue(self, limit: int, **options: Any) -> Queue:
         found = self._listed(lambda **o: self.ledger.queue(**o).entries, limit + 1, **options)
         queue = Queue(found[:limit], len(found) > limit)
-        return queue if self.sees_tags else without_flag(queue, blindness.HIDDEN_FLAG)
+        return queue if self.sees_tags else blind_queue(queue)
 
     def _listed(
         self, read: Callable[..., list[Listed]], limit: int, offset: int, **options: Any
@@ -123,26 +124,20 @@ class Visitor:
 
     def why(self, item: str, rubric: str | None, as_of: str | None = None) -> Why:
         why = self.ledger.why(item, rubric=rubric, as_of=as_of)
-        if self.sees_tags:
-            return why
-        events = [step for step in why.events if not blindness.goes_with_tags(step.type, step.data)]
-        return replace(why, card=self._shown(why.card), events=events, certificates=[], stages=[])
+        return why if self.sees_tags else blind_why(why)
 
     def receipt(
         self, item: str, rubric: str | None, as_of: str | None, without_text: bool = False
     ) -> Receipt:
-        """A receipt cannot leave an event out."""
+        """A receipt cannot leave an event out, so one with a hidden event is refused."""
         receipt = self.ledger.receipt(item, rubric=rubric, as_of=as_of, without_text=without_text)
-        # A flag is hidden only on an item that was advanced, which that event shows already.
-        if any(event.topic.startswith(blindness.HIDDEN_TOPICS) for event in receipt.events):
+        # Only an advanced item can have a hidden flag, and its advancing is a hidden event too.
+        if not all(event.topic.startswith(blindness.SHOWN_TOPICS) for event in receipt.events):
             self.must_see_tags()
         return receipt
 
     def _shown(self, card: Card) -> Card:
-        if self.sees_tags:
-            return card
-        flags = [flag for flag in card.flags if flag.reason != blindness.HIDDEN_FLAG]
-        return replace(card, tags={}, flags=flags)
+        return card if self.sees_tags else blind_card(card)
 
     def _has_rated(self, item: str, rubric: str | None) -> bool:
         # It matters only to someone who is blind, so nobody else pays for the query.

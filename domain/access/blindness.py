@@ -4,33 +4,31 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum, auto
-from typing import Any
+from typing import Any, get_args
 
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.events import UserRevoked
 from verdict_ledger.domain.errors import Forbidden, InvalidInput
-from verdict_ledger.domain.items.events import (
-    FlagClosed,
-    FlagRaised,
-    FlagReason,
-    ItemAdvanced,
-    ItemEnrolled,
-    ItemTagged,
-    LegacyVerdictRecorded,
-    Rating,
-    TrialFailed,
-    TrialRated,
-)
+from verdict_ledger.domain.items.events import FlagReason, LegacyVerdictRecorded, Rating
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import listed
 
-# A round may be chosen by a tag or a verdict. The topics match under any stored version.
-HIDDEN_TOPICS = tuple(
-    kind.topic[:-1] for kind in (ItemTagged, ItemEnrolled, ItemAdvanced, TrialRated, TrialFailed)
+# What a rater who has work left may see of an item that they have rated. Whatever is not listed is
+# hidden: tags, trials, the stage before, and rounds, which may be chosen by a tag or a verdict.
+# A topic is listed without its version, so that it matches in either stored format.
+SHOWN_TOPICS = (
+    *("item.submitted.", "item.revised.", "item.found.", "item.moved.", "item.held."),
+    *("rating.scored.", "rating.judged.", "rating.legacy.", "rating.retracted.", "judge.failed."),
+    *("flag.raised.", "flag.remarked.", "flag.closed.", "item.reconciled."),
+    *("factuality.recorded.", "rubric.adopted.", "text.erased."),
 )
-_FLAGS = (FlagRaised.topic[:-1], FlagClosed.topic[:-1])
-# It tells how the item stands in the stage before.
-HIDDEN_FLAG: FlagReason = "lost_approval"
+_SHOWN_EVENT_FIELDS = frozenset(
+    """revision rubric_version content search file rater scores aspects verdict note model run
+    details blind stated_verdict stated_composite provenance failure detail score supported refuted
+    unclear reason case version rubric from_now widening commitments""".split()  # noqa: SIM905
+)
+SHOWN_FLAGS = ("manual", "verdicts_differ", "score_gap", "aspects_differ", "judge_inconsistent")
+HIDDEN_FLAGS = tuple(reason for reason in get_args(FlagReason) if reason not in SHOWN_FLAGS)
 _ONCE_DONE = "once you have rated every item, or recorded that you have finished"
 
 
@@ -65,11 +63,12 @@ def may_see_tags(user: User, *, has_work: bool) -> bool:
     return not (has_work and is_blind(user))
 
 
-def goes_with_tags(topic: str, fields: Mapping[str, Any]) -> bool:
-    """Whether an event is hidden as tags are, even on an item that the rater has rated."""
-    if topic.startswith(_FLAGS):
-        return bool(fields["reason"] == HIDDEN_FLAG)
-    return topic.startswith(HIDDEN_TOPICS)
+def shown_of_event(topic: str, data: Mapping[str, Any]) -> dict[str, Any] | None:
+    """An event's fields with the hidden ones as None, or None if the whole event is hidden."""
+    names_a_flag = topic.startswith("flag.") and "reason" in data
+    if not topic.startswith(SHOWN_TOPICS) or (names_a_flag and data["reason"] not in SHOWN_FLAGS):
+        return None
+    return {name: value if name in _SHOWN_EVENT_FIELDS else None for name, value in data.items()}
 
 
 def check_tags(user: User, *, has_work: bool) -> None:

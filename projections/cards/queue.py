@@ -1,6 +1,6 @@
 """The queue: what waits for a person, most pressing first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
@@ -38,17 +38,6 @@ def read_queue(
     one_more = None if limit is None else limit + 1
     rows = store.select(CARDS, where, ("queue", "first_position"), one_more, offset)
     return Queue([_entry(row, governance) for row in rows[:limit]], len(rows) == one_more)
-
-
-def without_flag(queue: Queue, hidden: str) -> Queue:
-    """An item that only that flag brought here stays if it is pending."""
-    entries = []
-    for entry in queue.entries:
-        if entry.flags != [hidden]:
-            entries.append(replace(entry, flags=[flag for flag in entry.flags if flag != hidden]))
-        elif entry.status == "pending":
-            entries.append(replace(entry, reason="pending", flags=[]))
-    return Queue(sorted(entries, key=lambda entry: REASONS.index(entry.reason)), queue.more)
 
 
 def _entry(row: CardRow, governance: Governance) -> QueueEntry:

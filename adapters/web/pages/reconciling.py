@@ -12,7 +12,7 @@ from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, sco
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.visitor import Visitor
-from verdict_ledger.domain.access.blindness import HIDDEN_FLAG
+from verdict_ledger.domain.access.blindness import HIDDEN_FLAGS
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
@@ -161,5 +161,5 @@ def _asked(visitor: Visitor, item: str, rubric: str) -> tuple[Task, Rubric]:
 
 
 def _worklist(visitor: Visitor, **options: Any) -> Worklist:
-    hidden = () if visitor.sees_tags else (HIDDEN_FLAG,)
+    hidden = () if visitor.sees_tags else HIDDEN_FLAGS
     return visitor.ledger.worklist(rater=visitor.blind_as, hidden_flags=hidden, **options)
