@@ -1,4 +1,4 @@
-"""What every command shares: the common options, the ledger, output and errors."""
+"""What every command shares: the `vledger` group, the ledger, output and errors."""
 
 from __future__ import annotations
 
@@ -21,7 +21,6 @@ CHECK_FAILED = 3
 TOO_LITTLE_DATA = 4
 
 Answer = TypeVar("Answer")
-Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class App:
@@ -53,6 +52,13 @@ class App:
         from verdict_ledger.adapters.files.output.writing import to_json
 
         click.echo(to_json(answer, wording=for_terminal))
+
+    def wrote(self, output: str, empty: str | None = None) -> None:
+        """Tell of a file that was written. `empty` is why a chart has nothing in it."""
+        name = safe(output)
+        nothing = f"There is nothing to draw. {empty} {name} says only that."
+        message = nothing if empty else f"Wrote {name}."
+        self.show({"file": name, "empty": empty}, lambda _: click.echo(message))
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
@@ -148,55 +154,10 @@ class Group(click.Group):
         return list(self.commands)
 
 
-def command(name: str | None = None) -> Callable[[Callable[..., None]], Command]:
-    return click.command(name, cls=Command)
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="verdict-ledger", prog_name="vledger")
+def vledger() -> None:
+    """Record how claims and answers were judged, explain each decision, and watch agreement.
 
-
-def together(*options: Decorator) -> Decorator:
-    """Several options as one decorator, in the order that the help shows."""
-
-    def decorate(work: Callable[..., None]) -> Callable[..., None]:
-        for option in reversed(options):
-            work = option(work)
-        return work
-
-    return decorate
-
-
-def pairs_option(
-    *names: str,
-    metavar: str,
-    help: str,
-    split: Callable[[str, str], tuple[str, str, str]] = str.partition,
-) -> Callable[[Any], Any]:
-    def read(
-        context: click.Context, option: click.Parameter, values: tuple[str, ...]
-    ) -> dict[str, str]:
-        pairs: dict[str, str] = {}
-        for value in values:
-            name, equals, rest = (part.strip() for part in split(value, "="))
-            if not name or not equals:
-                raise click.BadParameter(f"write it as {metavar}, not {value!r}.")
-            if pairs.setdefault(name, rest) != rest:
-                raise click.BadParameter(f"{name!r} is given twice.")
-        return pairs
-
-    return click.option(*names, multiple=True, callback=read, metavar=metavar, help=help)
-
-
-as_of_option = click.option(
-    "--as-of",
-    metavar="POSITION|TIME",
-    help="Answer from the events up to a position, time or date.",
-)
-item_rubric_option = click.option(
-    "--rubric", metavar="NAME", help="Needed only if the id exists under several rubrics."
-)
-only_rubric_option = click.option("--rubric", metavar="NAME", help="Only this rubric.")
-output_option = click.option("-o", "--output", metavar="FILE", help="Default: standard output.")
-reason_option = click.option("--reason", required=True, help="Why, for whoever audits this later.")
-key_option = click.option("--key", help="An idempotency key: a retry with it records nothing.")
-from_now_option = click.option(
-    "--from-now", is_flag=True, help="Existing items keep the rubric version that they have."
-)
-where_option = pairs_option("--where", metavar="NAME=VALUE", help="Only items with this tag.")
+    New here? Run `vledger demo`.
+    """

@@ -3,60 +3,18 @@
 import io
 import signal
 import sys
-
-import click
+from importlib import import_module
 
 from verdict_ledger.adapters.gc_tuning import collect_less_often
-from verdict_ledger.cli.app import Group
-from verdict_ledger.cli.commands import (
-    demo,
-    files,
-    integrity,
-    items,
-    judging,
-    measures,
-    proofs,
-    reading,
-    rounds,
-    rubrics,
-    senate,
-    validation,
-    watch,
-    web,
-    work,
-    write_up,
+from verdict_ledger.cli.app import vledger
+
+# Each module adds its commands to the group, and the help lists them in this order.
+_MODULES = (
+    "demo files items judging rounds work validation reading measures "
+    "write_up rubrics senate watch web proofs integrity"
 )
-
-
-@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="verdict-ledger", prog_name="vledger")
-def vledger() -> None:
-    """Record how claims and answers were judged, explain each decision, and watch agreement.
-
-    New here? Run `vledger demo`.
-    """
-
-
-for module in (
-    demo,
-    files,
-    items,
-    judging,
-    rounds,
-    work,
-    validation,
-    reading,
-    measures,
-    write_up,
-    rubrics,
-    senate,
-    watch,
-    web,
-    proofs,
-    integrity,
-):
-    for command in module.COMMANDS:
-        vledger.add_command(command)
+for _module in _MODULES.split():
+    import_module(f"verdict_ledger.cli.commands.{_module}")
 
 
 def main() -> None:

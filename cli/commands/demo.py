@@ -1,9 +1,9 @@
 """The `demo` command."""
 
-from verdict_ledger.cli.app import App, command
+from verdict_ledger.cli.app import App, vledger
 
 
-@command()
+@vledger.command()
 def demo(app: App) -> None:
     """Take a guided run through a synthetic review.
 
@@ -12,6 +12,3 @@ def demo(app: App) -> None:
     from verdict_ledger.cli.tour import run_tour
 
     run_tour(app)
-
-
-COMMANDS = [demo]

@@ -5,27 +5,18 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    App,
-    as_of_option,
-    command,
-    only_rubric_option,
-    output_option,
-    pairs_option,
-    together,
-    where_option,
-)
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import App, vledger
 from verdict_ledger.cli.render.terminal import SafeOutput, safe, say
 
-table_options = together(
-    pairs_option(
+table_options = common.together(
+    common.pairs(
         "--column",
         "columns",
         metavar="FIELD=HEADER",
         help="A column under another name. item=A+B joins two.",
     ),
-    pairs_option("--wide", metavar="RATER[:DIM]=HEADER", help="A rater's column, side by side."),
+    common.pairs("--wide", metavar="RATER[:DIM]=HEADER", help="A rater's column, side by side."),
     click.option(
         "--missing", multiple=True, metavar="TEXT", help='A value that means "not rated".'
     ),
@@ -40,7 +31,7 @@ table_options = together(
 )
 
 
-@command("import")
+@vledger.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--format", metavar="NAME", help="Such as history or table. Default: recognised.")
 @click.option(
@@ -53,7 +44,7 @@ table_options = together(
 @click.option(
     "--id-prefix", metavar="TEXT", help="For ids that are made up.  [default: the file's name]"
 )
-@pairs_option("--alias", "aliases", metavar="OLD=NEW", help="The handle to record for a rater.")
+@common.pairs("--alias", "aliases", metavar="OLD=NEW", help="The handle to record for a rater.")
 @click.option(
     "--tag",
     "tags",
@@ -104,22 +95,22 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     app.show(report, render.imports.show_import)
 
 
-@command()
+@vledger.command()
 @click.option(
     "--format",
     required=True,
     type=click.Choice(["events", "ratings", "cards", "history", "coverage"]),
 )
-@output_option
+@common.output
 @click.option(
     "--type",
     "file_type",
     type=click.Choice(["csv", "tsv", "xlsx", "jsonl", "json"]),
     help="Default: by the file's ending, or csv for ratings and cards.",
 )
-@only_rubric_option
-@where_option
-@as_of_option
+@common.only_rubric
+@common.where
+@common.as_of
 def export(app: App, format: Any, output: str | None, **options: Any) -> None:
     """Write the ledger's data to a file.
 
@@ -134,6 +125,3 @@ def export(app: App, format: Any, output: str | None, **options: Any) -> None:
         options["file_type"] = "json"
     screen: Any = SafeOutput()
     app.ledger.export(format, screen if sys.stdout.isatty() else sys.stdout.buffer, **options)
-
-
-COMMANDS = [import_files, export]

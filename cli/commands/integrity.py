@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import render
-from verdict_ledger.cli.app import CHECK_FAILED, App, command
+from verdict_ledger.cli.app import CHECK_FAILED, App, vledger
 
 
-@command()
+@vledger.command()
 @click.option("--checkpoint", multiple=True, metavar="FILE", help="Prove that the log extends it.")
 @click.option("--key", help="The verifier key, or its file.  [default: the ledger's own]")
 def verify(app: App, **options: Any) -> None:
@@ -24,7 +24,7 @@ def verify(app: App, **options: Any) -> None:
         sys.exit(CHECK_FAILED)
 
 
-@command()
+@vledger.command()
 def rebuild(app: App) -> None:
     """Make every projection again from the events."""
     with app.progress("Rebuilding") as progress:
@@ -32,7 +32,7 @@ def rebuild(app: App) -> None:
     app.show(result, render.integrity.show_rebuilt)
 
 
-@command()
+@vledger.command()
 @click.argument("file")
 @click.option("--without-text", is_flag=True, help="A copy for an outsider: same root, no words.")
 def backup(app: App, file: str, without_text: bool) -> None:
@@ -42,7 +42,7 @@ def backup(app: App, file: str, without_text: bool) -> None:
     app.show(archive, lambda archive: render.integrity.show_archive("Backed up", archive))
 
 
-@command()
+@vledger.command()
 @click.argument("file")
 def restore(app: App, file: str) -> None:
     """Check an archive, and fill an empty ledger from it."""
@@ -51,7 +51,7 @@ def restore(app: App, file: str) -> None:
     app.show(archive, lambda archive: render.integrity.show_archive("Restored", archive))
 
 
-@command()
+@vledger.command()
 @click.argument("item", required=False)
 @click.option("--rubric", help="Look only at this rubric's items.")
 @click.option("--position", type=int, help="The texts of this one event.")
@@ -70,6 +70,3 @@ def erase(app: App, **options: Any) -> None:
     app.show(erasure, render.erasure.show_erasure)
     if erasure.beyond_reach or erasure.in_names:
         sys.exit(1)
-
-
-COMMANDS = [verify, rebuild, backup, restore, erase]

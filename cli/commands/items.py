@@ -4,18 +4,8 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import (
-    App,
-    command,
-    item_rubric_option,
-    key_option,
-    pairs_option,
-    reason_option,
-)
-
-revision_option = click.option(
-    "--revision", type=int, help="The revision that you saw.  [default: the latest]"
-)
+from verdict_ledger.cli import common
+from verdict_ledger.cli.app import App, vledger
 
 
 def finish(app: App, result: Any, repeat: str = "This was already recorded") -> None:
@@ -24,7 +14,7 @@ def finish(app: App, result: Any, repeat: str = "This was already recorded") -> 
     app.show(result, lambda result: show_recorded(result, repeat))
 
 
-@command()
+@vledger.command()
 @click.argument("item")
 @click.option("--rubric", required=True, metavar="NAME", help="The rubric to rate it under.")
 @click.option("--text", help="The claim or the answer.")
@@ -33,8 +23,8 @@ def finish(app: App, result: Any, repeat: str = "This was already recorded") -> 
 @click.option("--source", help="Where it comes from.")
 @click.option("--query", help="For an answer: the question that it answers.")
 @click.option("--aspect", "plan", multiple=True, help="For an answer: each aspect of its plan.")
-@pairs_option("--tag", "tags", metavar="NAME=VALUE", help="A tag, which raters never see.")
-@key_option
+@common.pairs("--tag", "tags", metavar="NAME=VALUE", help="A tag, which raters never see.")
+@common.key
 def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
     """Add an item, or start a revision of one. What you leave out carries over.
 
@@ -48,11 +38,11 @@ def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
     finish(app, app.ledger.submit(item, plan=plan or None, **options))
 
 
-@command()
+@vledger.command()
 @click.argument("item")
 @click.argument("tags", nargs=-1, required=True, metavar="NAME=VALUE...")
-@item_rubric_option
-@key_option
+@common.item_rubric
+@common.key
 def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     """Set an item's tags. An empty value removes one.
 
@@ -66,10 +56,10 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     finish(app, app.ledger.tag(item, given, **options), "Its tags were already so")
 
 
-@command()
+@vledger.command()
 @click.argument("item")
-@pairs_option("--score", "scores", metavar="DIM=VALUE", help="Once per dimension.")
-@pairs_option(
+@common.pairs("--score", "scores", metavar="DIM=VALUE", help="Once per dimension.")
+@common.pairs(
     "--aspect",
     "aspects",
     # An aspect's words may hold an equals sign.
@@ -84,9 +74,9 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
 @click.option("--note", help="The reasons for these scores.")
 @click.option("--model", help="For a judge: the model behind it.")
 @click.option("--run", metavar="LABEL", help="For a judge: the run that it is part of.")
-@item_rubric_option
-@revision_option
-@key_option
+@common.item_rubric
+@common.revision
+@common.key
 def rate(app: App, item: str, **options: Any) -> None:
     """Give scores, as the rater named by --by.
 
@@ -98,19 +88,19 @@ def rate(app: App, item: str, **options: Any) -> None:
     finish(app, app.ledger.rate(item, **options))
 
 
-@command()
+@vledger.command()
 @click.argument("item", required=False)
 @click.option("--all", "everything", is_flag=True, help="In place of ITEM: all of their ratings.")
 @click.option("--rater", required=True, metavar="NAME", help="Whose rating to withdraw.")
-@reason_option
+@common.reason
 @click.option(
     "--rubric",
     metavar="NAME",
     help="The item's, if its id exists under several. With --all: only this.",
 )
 @click.option("--dry-run", is_flag=True, help="With --all: show the effect, and record nothing.")
-@revision_option
-@key_option
+@common.revision
+@common.key
 def retract(app: App, item: str | None, everything: bool, dry_run: bool, **options: Any) -> None:
     """Withdraw a rater's scores. They stay in the history.
 
@@ -135,25 +125,25 @@ def retract(app: App, item: str | None, everything: bool, dry_run: bool, **optio
     app.show(app.ledger.retract_all(dry_run=dry_run, **options), show_withdrawal)
 
 
-@command()
+@vledger.command()
 @click.argument("item")
-@reason_option
-@item_rubric_option
-@revision_option
-@key_option
+@common.reason
+@common.item_rubric
+@common.revision
+@common.key
 def flag(app: App, item: str, **options: Any) -> None:
     """Raise a doubt, which stays open until reconciled."""
     finish(app, app.ledger.flag(item, **options), "You have raised this doubt already")
 
 
-@command()
+@vledger.command()
 @click.argument("item")
-@reason_option
+@common.reason
 @click.option("--verdict", type=click.Choice(["approved", "rejected"]), help="The final verdict.")
-@pairs_option("--score", "scores", metavar="DIM=VALUE", help="The final scores, one by one.")
-@item_rubric_option
-@revision_option
-@key_option
+@common.pairs("--score", "scores", metavar="DIM=VALUE", help="The final scores, one by one.")
+@common.item_rubric
+@common.revision
+@common.key
 def reconcile(app: App, item: str, **options: Any) -> None:
     """Give the final word on an item, and close its flags.
 
@@ -161,6 +151,3 @@ def reconcile(app: App, item: str, **options: Any) -> None:
     vledger reconcile c1 --verdict approved --reason "The trial was randomised"
     """
     finish(app, app.ledger.reconcile(item, **options))
-
-
-COMMANDS = [submit, tag, rate, retract, flag, reconcile]

@@ -4,23 +4,12 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    CHECK_FAILED,
-    App,
-    as_of_option,
-    command,
-    fail,
-    item_rubric_option,
-    key_option,
-    pairs_option,
-    where_option,
-)
-from verdict_ledger.cli.commands.items import finish, revision_option
-from verdict_ledger.cli.commands.reading import STATUSES, count
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import CHECK_FAILED, App, fail, vledger
+from verdict_ledger.cli.commands.items import finish
 
 
-@command()
+@vledger.command()
 @click.argument("items", nargs=-1, metavar="[ITEM]...")
 @click.option("--rubric", required=True, metavar="NAME")
 @click.option("--model", required=True, help="As the server names it.")
@@ -28,8 +17,8 @@ from verdict_ledger.cli.commands.reading import STATUSES, count
 @click.option(
     "--rater", default="judge", show_default=True, metavar="NAME", help="The judge's name."
 )
-@click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
-@where_option
+@common.status
+@common.where
 @click.option("--round", metavar="NAME", help="Only this round's items.")
 @click.option("--trial", metavar="NAME", help="Record the run as a trial, which decides nothing.")
 @click.option("--candidate", metavar="FILE", help="For a trial: a rubric file to rate by.")
@@ -39,16 +28,16 @@ from verdict_ledger.cli.commands.reading import STATUSES, count
     "--run", metavar="LABEL", help="Name the run. With --again, it visits each item once."
 )
 @click.option(
-    "--panel", type=count, default=0, metavar="N", help="N more judges on borderline items."
+    "--panel", type=common.COUNT, default=0, metavar="N", help="N more judges on borderline items."
 )
 @click.option("--panel-model", "panel_models", multiple=True, help="Their models, in turn.")
-@click.option("--limit", type=count, metavar="N", help="At most this many items.")
+@click.option("--limit", type=common.COUNT, metavar="N", help="At most this many items.")
 @click.option("--dry-run", is_flag=True, help="Count the calls, and show the first prompt.")
 @click.option("--temperature", type=float, help="Default: 0, and 0.7 for a panel.")
 @click.option(
     "--max-tokens", type=click.IntRange(min=1), metavar="N", help="Default: the server's."
 )
-@pairs_option(
+@common.pairs(
     "--setting", "settings", metavar="NAME=JSON", help="Any request field; null drops one."
 )
 @click.option("--concurrency", type=int, default=4, show_default=True, help="Calls at once.")
@@ -95,10 +84,10 @@ def _setting(text: str) -> object:
         return text
 
 
-@command()
+@vledger.command()
 @click.argument("item", required=False)
 @click.option("--rubric", metavar="NAME", help="Default: coverage.")
-@as_of_option
+@common.as_of
 def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) -> None:
     """Show how well plans and answers cover their queries."""
     if item is None:
@@ -110,19 +99,16 @@ def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) 
         )
 
 
-@command()
+@vledger.command()
 @click.argument("item")
 @click.argument("score")
 @click.option("--note", help="What the verifier found.")
 @click.option("--supported", multiple=True, metavar="FACT", help="Each fact that held.")
 @click.option("--refuted", multiple=True, metavar="FACT", help="Each fact that proved wrong.")
 @click.option("--unclear", multiple=True, metavar="FACT", help="Each that could not be settled.")
-@item_rubric_option
-@revision_option
-@key_option
+@common.item_rubric
+@common.revision
+@common.key
 def factuality(app: App, item: str, score: str, **options: Any) -> None:
     """Record a verifier's score for an answer, from 0 to 1."""
     finish(app, app.ledger.factuality(item, score, **options))
-
-
-COMMANDS = [judge, coverage, factuality]

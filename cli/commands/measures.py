@@ -5,27 +5,15 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    CHECK_FAILED,
-    TOO_LITTLE_DATA,
-    App,
-    Group,
-    as_of_option,
-    command,
-    fail,
-    only_rubric_option,
-    reason_option,
-    run,
-    where_option,
-)
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, fail, run, vledger
 from verdict_ledger.cli.render.terminal import safe
 
 
-@command()
+@vledger.command()
 @click.option("--rubric", default="evidence", show_default=True, help="The rubric of the claims.")
 @click.option("--plot", metavar="FILE", help="Also draw them by pillar, as .png or .svg.")
-@as_of_option
+@common.as_of
 def gaps(app: App, plot: str | None, **options: Any) -> None:
     """Show which requirements lack good evidence."""
     found = app.ledger.gaps(**options)
@@ -34,7 +22,7 @@ def gaps(app: App, plot: str | None, **options: Any) -> None:
     app.show(found, render.gaps.show_gaps)
 
 
-@command()
+@vledger.command()
 @click.option("--rubric", required=True, metavar="NAME")
 @click.option("--dimension", help="Default: the verdict, or the rubric's only dimension.")
 @click.option("--raters", metavar="A,B,...", help="Only these raters.")
@@ -48,7 +36,7 @@ def gaps(app: App, plot: str | None, **options: Any) -> None:
     help="independent (the default): each person's first rating and each judge's latest. "
     "current: everyone's latest. first: as independent, but retracted scores of people count.",
 )
-@where_option
+@common.where
 @click.option("--group-by", metavar="TAG", help="Also measure each value of this tag apart.")
 @click.option("--round", metavar="NAME", help="Only this round's items, and the people it names.")
 @click.option(
@@ -59,7 +47,7 @@ def gaps(app: App, plot: str | None, **options: Any) -> None:
     help="Exit 3 if the lead coefficient is below K, and 4 under ten items. With people and "
     "judges, each group that includes people must meet it.",
 )
-@as_of_option
+@common.as_of
 def agreement(
     app: App, rubric: str, raters: str | None, kind: str | None, least: float | None, **options: Any
 ) -> None:
@@ -88,10 +76,10 @@ def agreement(
         sys.exit(TOO_LITTLE_DATA)
 
 
-@click.group(cls=Group, invoke_without_command=True, subcommand_metavar="[acknowledge ...]")
-@only_rubric_option
+@vledger.group(invoke_without_command=True, subcommand_metavar="[acknowledge ...]")
+@common.only_rubric
 @click.option("--check", is_flag=True, help="Exit 3 if an alert is open, 4 if nothing is watched.")
-@as_of_option
+@common.as_of
 @click.pass_context
 def drift(context: click.Context, /, **options: Any) -> None:
     """Show alerts of falling agreement."""
@@ -110,10 +98,7 @@ def _show_drift(app: App, check: bool, **options: Any) -> None:
 
 @drift.command()
 @click.argument("alerts", nargs=-1, required=True, metavar="ALERT...")
-@reason_option
+@common.reason
 def acknowledge(app: App, alerts: tuple[str, ...], reason: str) -> None:
     """Close alerts that no Senate member is eligible to vote on."""
     app.show(app.ledger.acknowledge(*alerts, reason=reason), render.drift.show_alerts)
-
-
-COMMANDS = [gaps, agreement, drift]

@@ -5,18 +5,8 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    CHECK_FAILED,
-    TOO_LITTLE_DATA,
-    App,
-    as_of_option,
-    check_new_file,
-    command,
-    fail,
-    item_rubric_option,
-    output_option,
-)
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, check_new_file, fail, vledger
 from verdict_ledger.cli.render.terminal import safe
 
 
@@ -33,8 +23,8 @@ def _deliver(app: App, answer: object, content: bytes, output: str | None, advic
         click.echo(safe(advice, lines=True), err=True)
 
 
-@command()
-@output_option
+@vledger.command()
+@common.output
 @click.option(
     "--new-key", is_flag=True, help="Replace a lost key. Earlier checkpoints still verify."
 )
@@ -49,13 +39,13 @@ def checkpoint(app: App, output: str | None, new_key: bool) -> None:
     _deliver(app, signed, signed.checkpoint.encode(), output, advice)
 
 
-@command()
+@vledger.command()
 @click.argument("item")
-@output_option
+@common.output
 @click.option("--checkpoint", metavar="FILE", help="Use this one, and so need no private key.")
 @click.option("--without-text", is_flag=True, help="Prove the decision, and give no words.")
-@item_rubric_option
-@as_of_option
+@common.item_rubric
+@common.as_of
 def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
     """Write one file that proves an item's decision."""
     from verdict_ledger.adapters.files.output.writing import to_json
@@ -72,7 +62,7 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
     _deliver(app, made, to_json(made) + b"\n", output, advice)
 
 
-@command("check-receipt")
+@vledger.command("check-receipt")
 @click.argument("file")
 @click.option("--key", required=True, help="The ledger's verifier key, or a file that holds it.")
 @click.option("--allow-incomplete", is_flag=True, help="Exit 0 for one that may be incomplete.")
@@ -87,6 +77,3 @@ def check_receipt(app: App, file: str, **options: Any) -> None:
         sys.exit(CHECK_FAILED)
     if not check.ok:
         fail(TOO_LITTLE_DATA, f"{check.faults[0].message} Or accept it, with --allow-incomplete.")
-
-
-COMMANDS = [checkpoint, receipt, check_receipt]

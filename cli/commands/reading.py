@@ -7,23 +7,13 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    App,
-    as_of_option,
-    command,
-    item_rubric_option,
-    only_rubric_option,
-    where_option,
-)
-
-STATUSES = ["pending", "scored", "approved", "rejected", "disputed"]
-count = click.IntRange(min=0)
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import App, vledger
 
 
-@command()
-@where_option
-@as_of_option
+@vledger.command()
+@common.where
+@common.as_of
 def status(app: App, **options: Any) -> None:
     """Count items by status, and show what waits."""
     summary = app.ledger.summary(**options)
@@ -36,10 +26,10 @@ def status(app: App, **options: Any) -> None:
     )
 
 
-@command()
+@vledger.command()
 @click.argument("item")
-@item_rubric_option
-@as_of_option
+@common.item_rubric
+@common.as_of
 @click.option("--prompts", is_flag=True, help="Also print each judge's prompt and raw reply.")
 def why(app: App, item: str, prompts: bool, **options: Any) -> None:
     """Explain an item's status, from the events up.
@@ -51,44 +41,48 @@ def why(app: App, item: str, prompts: bool, **options: Any) -> None:
     app.show(app.ledger.why(item, **options), lambda why: render.why.show_why(why, prompts=prompts))
 
 
-@command()
+@vledger.command()
 @click.argument("item")
-@item_rubric_option
-@as_of_option
+@common.item_rubric
+@common.as_of
 def card(app: App, item: str, **options: Any) -> None:
     """Show an item's score card."""
     app.show(app.ledger.card(item, **options), render.cards.show_card)
 
 
-@command()
-@only_rubric_option
-@click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
+@vledger.command()
+@common.only_rubric
+@common.status
 @click.option("--search", metavar="WORDS", help='Only items that hold each word or "phrase".')
-@where_option
-@click.option("--limit", type=count, help="At most this many.  [default: all]")
-@click.option("--offset", type=count, default=0, help="Skip this many first.")
-@as_of_option
+@common.where
+@click.option("--limit", type=common.COUNT, help="At most this many.  [default: all]")
+@click.option("--offset", type=common.COUNT, default=0, help="Skip this many first.")
+@common.as_of
 def cards(app: App, **options: Any) -> None:
     """List score cards."""
     app.show(app.ledger.cards(**options), render.lists.show_cards)
 
 
-@command()
-@only_rubric_option
-@click.option("--limit", type=count, default=1_000, show_default=True, help="At most this many.")
-@click.option("--offset", type=count, default=0, help="Skip this many first.")
-@as_of_option
+@vledger.command()
+@common.only_rubric
+@click.option(
+    "--limit", type=common.COUNT, default=1_000, show_default=True, help="At most this many."
+)
+@click.option("--offset", type=common.COUNT, default=0, help="Skip this many first.")
+@common.as_of
 def queue(app: App, **options: Any) -> None:
     """List what waits for a person, flags first."""
     app.show(app.ledger.queue(**options), render.lists.show_queue)
 
 
-@command()
+@vledger.command()
 @click.option("--item", help="Only this item's events.")
-@item_rubric_option
-@click.option("--after", type=count, default=0, metavar="POSITION", help="Start after this one.")
-@click.option("--limit", type=count, help="At most this many.  [default: all]")
-@as_of_option
+@common.item_rubric
+@click.option(
+    "--after", type=common.COUNT, default=0, metavar="POSITION", help="Start after this one."
+)
+@click.option("--limit", type=common.COUNT, help="At most this many.  [default: all]")
+@common.as_of
 @click.option("--follow", is_flag=True, help="Wait for new events. With --json, one to a line.")
 def log(app: App, follow: bool, limit: int | None, as_of: str | None, **options: Any) -> None:
     """List the events, in order."""
@@ -105,6 +99,3 @@ def log(app: App, follow: bool, limit: int | None, as_of: str | None, **options:
                 click.echo(to_json(entry, 0))
             else:
                 render.lists.show_log_entry(entry)
-
-
-COMMANDS = [status, why, card, cards, queue, log]

@@ -4,19 +4,11 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    App,
-    Group,
-    as_of_option,
-    command,
-    only_rubric_option,
-    where_option,
-)
-from verdict_ledger.cli.commands.reading import STATUSES
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import App, vledger
 
 
-@click.group("round", cls=Group)
+@vledger.group("round")
 def rounds() -> None:
     """Give people a set of items: a pilot, an audit sample or a second look."""
 
@@ -25,8 +17,8 @@ def rounds() -> None:
 @click.argument("name")
 @click.argument("items", nargs=-1, metavar="[ITEM]...")
 @click.option("--rubric", required=True, metavar="NAME")
-@where_option
-@click.option("--status", type=click.Choice(STATUSES), help="Only items with this status.")
+@common.where
+@common.status
 @click.option("--sample", type=int, metavar="N", help="Draw N of the chosen items at random.")
 @click.option("--balance", metavar="JUDGE", help="Half from its approvals, half from the rest.")
 @click.option("--raters", metavar="A,B,...", help="Only these people get its items first.")
@@ -48,8 +40,8 @@ def open_round(app: App, name: str, raters: str | None, **options: Any) -> None:
 
 
 @rounds.command("list")
-@only_rubric_option
-@as_of_option
+@common.only_rubric
+@common.as_of
 def list_rounds(app: App, **options: Any) -> None:
     """List every round, with how much of it is done."""
     app.show(app.ledger.rounds(**options), render.rounds.show_rounds)
@@ -57,7 +49,7 @@ def list_rounds(app: App, **options: Any) -> None:
 
 @rounds.command()
 @click.argument("name")
-@as_of_option
+@common.as_of
 def show(app: App, name: str, as_of: str | None) -> None:
     """Show a round and its items."""
     app.show(app.ledger.round(name, as_of=as_of), render.rounds.show_round)
@@ -70,7 +62,7 @@ def close(app: App, name: str) -> None:
     app.show(app.ledger.close_round(name), render.rounds.show_round)
 
 
-@command()
+@vledger.command()
 @click.option("--rubric", required=True, metavar="NAME", help="The stage that they go on to.")
 def advance(app: App, rubric: str) -> None:
     """Pass on to a stage what the one before has approved.
@@ -78,6 +70,3 @@ def advance(app: App, rubric: str) -> None:
     Run it whenever you like. It also flags an item that has since lost its approval.
     """
     app.show(app.ledger.advance(rubric), render.rounds.show_advanced)
-
-
-COMMANDS = [rounds, advance]

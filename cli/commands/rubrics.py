@@ -4,28 +4,19 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    App,
-    Group,
-    as_of_option,
-    check_new_file,
-    command,
-    from_now_option,
-    output_option,
-    reason_option,
-)
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import App, check_new_file, vledger
 from verdict_ledger.cli.commands.files import table_options
 from verdict_ledger.cli.render.terminal import hint
 
 
-@click.group(cls=Group)
+@vledger.group()
 def rubric() -> None:
     """List, show, draft and adopt rubrics."""
 
 
 @rubric.command("list")
-@as_of_option
+@common.as_of
 def list_rubrics(app: App, as_of: str | None) -> None:
     """List the rubrics, with the version of each that is in force."""
     app.show(app.ledger.rubrics(as_of=as_of), render.rubrics.show_rubrics)
@@ -34,7 +25,7 @@ def list_rubrics(app: App, as_of: str | None) -> None:
 @rubric.command()
 @click.argument("name")
 @click.option("--version", type=int, help="Default: the one in force.")
-@as_of_option
+@common.as_of
 def show(app: App, name: str, **options: Any) -> None:
     """Print a rubric as a file that can be edited and adopted.
 
@@ -51,7 +42,7 @@ def show(app: App, name: str, **options: Any) -> None:
 @click.option(
     "--rater-from-file", is_flag=True, help="The file is one rater's: no column is a rater."
 )
-@output_option
+@common.output
 @table_options
 def init(app: App, file: str | None, output: str | None, **options: Any) -> None:
     """Draft a rubric from a table's columns and labels, or from a template.
@@ -72,8 +63,8 @@ def init(app: App, file: str | None, output: str | None, **options: Any) -> None
 
 @rubric.command()
 @click.argument("file")
-@reason_option
-@from_now_option
+@common.reason
+@common.from_now
 def adopt(app: App, file: str, **options: Any) -> None:
     """Record a rubric, or its next version, from a TOML file.
 
@@ -82,12 +73,12 @@ def adopt(app: App, file: str, **options: Any) -> None:
     app.show(app.ledger.adopt(file, **options), render.rubrics.show_adoption)
 
 
-@command()
+@vledger.command()
 @click.argument("file", required=False)
 @click.option("--rubric", "name", metavar="NAME", help="Replay a stored rubric in place of a file.")
 @click.option("--version", type=int, help="Which stored version.  [default: the one in force]")
 @click.option("--trial", metavar="NAME", help="Put this trial's ratings in place of the judge's.")
-@as_of_option
+@common.as_of
 def replay(
     app: App,
     file: str | None,
@@ -110,6 +101,3 @@ def replay(
     app.show(result, render.replay.show_replay)
     if file and result.changes and not (as_of or app.json):
         hint("rubric", "adopt", file, "--reason", "WHY")
-
-
-COMMANDS = [rubric, replay]

@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, Group, as_of_option, from_now_option
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.render.terminal import safe, warn
 from verdict_ledger.domain.senate.motions import MOTIONS
 
 _MOTIONS_HELP = "\b\n" + "\n".join(f"{kind:13}{effect}" for kind, effect in MOTIONS.items())
 
 
-@click.group(cls=Group)
+@vledger.group()
 def senate() -> None:
     """Put alerts before a panel, and rule on them by vote."""
 
@@ -20,13 +22,11 @@ def senate() -> None:
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 def seat(app: App, names: tuple[str, ...]) -> None:
     """Seat members."""
-    from verdict_ledger.cli.render.senate import show_senate
-    from verdict_ledger.cli.render.terminal import warn
     from verdict_ledger.domain.errors import suggestion
     from verdict_ledger.domain.handles import spelling_among
 
     seated = app.ledger.seat(*names)
-    app.show(seated, show_senate)
+    app.show(seated, render.senate.show_senate)
     users = [user.name for user in app.ledger.users()]
     for name in names:
         if spelling_among(name.strip(), users):
@@ -46,8 +46,6 @@ def unseat(app: App, name: str) -> None:
 
     At a terminal, it asks first if a case would lapse.
     """
-    from verdict_ledger.cli.render.senate import show_senate
-    from verdict_ledger.cli.render.terminal import safe
     from verdict_ledger.domain.handles import spelling_among
     from verdict_ledger.domain.senate.choices import would_lapse
 
@@ -56,7 +54,7 @@ def unseat(app: App, name: str) -> None:
         by_member = app.ledger.senate_choices().lapsing
         if lapsing := by_member.get(spelling_among(name.strip(), by_member) or "", []):
             click.confirm(safe(f"{would_lapse(name, lapsing)} Unseat them?"), abort=True)
-    app.show(app.ledger.unseat(name, lapsing=lapsing), show_senate)
+    app.show(app.ledger.unseat(name, lapsing=lapsing), render.senate.show_senate)
 
 
 @senate.command("open")
@@ -67,10 +65,7 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
 
     Other open alerts on the same rater or pair join it.
     """
-    from verdict_ledger.cli.render.senate import show_case
-    from verdict_ledger.cli.render.terminal import warn
-
-    app.show(app.ledger.open_case(*alerts, reason=reason), show_case)
+    app.show(app.ledger.open_case(*alerts, reason=reason), render.senate.show_case)
     if not (alerts or reason):
         warn("This case has no alert and no --reason, so its voters are not told what it is about.")
 
@@ -82,15 +77,13 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
 @click.option("--rater", metavar="NAME", help="Whom to suspend or reinstate, if it is not plain.")
 @click.option("--file", "rubric", metavar="FILE", help="For amend: the new rubric version.")
 @click.option("--trial", metavar="NAME", help="For amend: show the voters its replay with this.")
-@from_now_option
+@common.from_now
 def propose(app: App, case: str, motion: Any, **options: Any) -> None:
     """Propose a motion, as the member named by --by.
 
     `senate show CASE` lists the decisions at risk.
     """
-    from verdict_ledger.cli.render.senate import show_case
-
-    app.show(app.ledger.propose(case, motion, **options), show_case)
+    app.show(app.ledger.propose(case, motion, **options), render.senate.show_case)
 
 
 @senate.command()
@@ -99,22 +92,18 @@ def propose(app: App, case: str, motion: Any, **options: Any) -> None:
 @click.option("--reason", help="Why you vote this way.")
 def vote(app: App, case: str, choice: str, reason: str | None) -> None:
     """Vote on the motion before a case, as the member named by --by."""
-    from verdict_ledger.cli.render.senate import show_case
-
-    app.show(app.ledger.vote(case, choice == "yes", reason=reason), show_case)
+    app.show(app.ledger.vote(case, choice == "yes", reason=reason), render.senate.show_case)
 
 
 @senate.command()
 @click.argument("case", required=False)
-@as_of_option
+@common.as_of
 def show(app: App, case: str | None, as_of: str | None) -> None:
     """Show the members and cases, or one case's dossier."""
-    from verdict_ledger.cli.render.senate import show_dossier, show_senate
-
     if case is None:
-        app.show(app.ledger.senate(as_of=as_of), show_senate)
+        app.show(app.ledger.senate(as_of=as_of), render.senate.show_senate)
     else:
-        app.show(app.ledger.dossier(case, as_of=as_of), show_dossier)
+        app.show(app.ledger.dossier(case, as_of=as_of), render.senate.show_dossier)
 
 
 @senate.command()
@@ -122,9 +111,4 @@ def show(app: App, case: str | None, as_of: str | None) -> None:
 @click.option("--motion", type=int, metavar="POSITION", help="An earlier amendment than the last.")
 def flips(app: App, case: str, motion: int | None) -> None:
     """List every item that an amendment's replay flipped when it was proposed."""
-    from verdict_ledger.cli.render.senate import show_flips
-
-    app.show(app.ledger.flips(case, motion=motion), show_flips)
-
-
-COMMANDS = [senate]
+    app.show(app.ledger.flips(case, motion=motion), render.senate.show_flips)

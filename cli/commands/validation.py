@@ -6,28 +6,16 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import (
-    CHECK_FAILED,
-    TOO_LITTLE_DATA,
-    App,
-    Group,
-    as_of_option,
-    command,
-    fail,
-    only_rubric_option,
-    reason_option,
-    together,
-    where_option,
-)
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, fail, vledger
 
-_frame_options = together(
+_frame_options = common.together(
     click.option("--rubric", required=True, metavar="NAME"),
     click.option("--judge", metavar="NAME", help="Default: the rubric's only judge."),
     click.option("--round", metavar="NAME", help="Take the people's labels from this round."),
-    where_option,
+    common.where,
 )
-_validation_options = together(
+_validation_options = common.together(
     _frame_options,
     click.option("--trial", metavar="NAME", help="A trial, in place of a judge."),
     click.option("--min-sensitivity", type=float, metavar="X", help="A gate, from 0 to 1."),
@@ -50,9 +38,30 @@ def _finish(app: App, found: Any, show: Callable[[Any], None]) -> None:
         sys.exit(code)
 
 
-@command()
+@vledger.group()
+def trial() -> None:
+    """List and show trials: runs of a judge that decide nothing."""
+
+
+@trial.command("list")
+@common.only_rubric
+@common.as_of
+def list_trials(app: App, **options: Any) -> None:
+    """List every trial. `judge --trial` and `import --trial` make them."""
+    app.show(app.ledger.trials(**options), render.trials.show_trials)
+
+
+@trial.command()
+@click.argument("name")
+@common.as_of
+def show(app: App, name: str, as_of: str | None) -> None:
+    """Compare a trial with the judge in force."""
+    app.show(app.ledger.trial(name, as_of=as_of), render.trials.show_trial)
+
+
+@vledger.command()
 @_validation_options
-@as_of_option
+@common.as_of
 def validate(app: App, rubric: str, **options: Any) -> None:
     """Measure how often a judge is wrong, by the people's verdicts.
 
@@ -64,9 +73,9 @@ def validate(app: App, rubric: str, **options: Any) -> None:
     _finish(app, app.ledger.validate(rubric, **options), render.validation.show_validation)
 
 
-@command()
+@vledger.command()
 @_validation_options
-@reason_option
+@common.reason
 def certify(app: App, rubric: str, **options: Any) -> None:
     """Record that a judge's version passed its gates.
 
@@ -80,8 +89,8 @@ def certify(app: App, rubric: str, **options: Any) -> None:
         fail(_exit_code(refusal.gates) or TOO_LITTLE_DATA, refusal.message)
 
 
-@command()
-@only_rubric_option
+@vledger.command()
+@common.only_rubric
 @click.option("--judge", metavar="NAME", help="Only this judge.")
 @click.option("--at-risk", is_flag=True, help="List the decisions that no certificate covers.")
 @click.option(
@@ -89,7 +98,7 @@ def certify(app: App, rubric: str, **options: Any) -> None:
     is_flag=True,
     help="Exit 3 unless all are valid and unrefuted, and 4 if there is none.",
 )
-@as_of_option
+@common.as_of
 def judges(app: App, check: bool, **options: Any) -> None:
     """Show whether each judge's certificate is valid."""
     found = app.ledger.judges(**options)
@@ -103,12 +112,12 @@ def judges(app: App, check: bool, **options: Any) -> None:
             fail(CHECK_FAILED, f"Round {one.refuted_by} puts {one.judge} below its minimums.")
 
 
-@command()
+@vledger.command()
 @_frame_options
 @click.option("--group-by", metavar="TAG", help="Also estimate each value of this tag apart.")
 @click.option("--against", metavar="VALUE", help="Give each group's difference from this one.")
 @click.option("--min", type=float, metavar="X", help="A gate on the whole rate, as in validate.")
-@as_of_option
+@common.as_of
 def estimate(app: App, rubric: str, **options: Any) -> None:
     """Estimate the share that people would approve, correcting the judge's errors.
 
@@ -119,27 +128,3 @@ def estimate(app: App, rubric: str, **options: Any) -> None:
     vledger estimate --rubric evidence --round audit --group-by system --against baseline
     """
     _finish(app, app.ledger.estimate(rubric, **options), render.validation.show_estimate)
-
-
-@click.group(cls=Group)
-def trial() -> None:
-    """List and show trials: runs of a judge that decide nothing."""
-
-
-@trial.command("list")
-@only_rubric_option
-@as_of_option
-def list_trials(app: App, **options: Any) -> None:
-    """List every trial. `judge --trial` and `import --trial` make them."""
-    app.show(app.ledger.trials(**options), render.trials.show_trials)
-
-
-@trial.command()
-@click.argument("name")
-@as_of_option
-def show(app: App, name: str, as_of: str | None) -> None:
-    """Compare a trial with the judge in force."""
-    app.show(app.ledger.trial(name, as_of=as_of), render.trials.show_trial)
-
-
-COMMANDS = [trial, validate, certify, judges, estimate]

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, command
+from verdict_ledger.cli.app import App, vledger
 
 
-@command()
+@vledger.command()
 @click.option(
     "--webhook", metavar="URL", help="Post each notice here. VLEDGER_WEBHOOK_SECRET signs it."
 )
@@ -26,6 +26,3 @@ def watch(app: App, once: bool, **options: Any) -> None:
     with suppress(*endings), closing(app.ledger.watch(once=once, **options)) as notices:
         for notice in notices:
             click.echo(to_json(notice, 0))
-
-
-COMMANDS = [watch]

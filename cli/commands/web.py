@@ -4,23 +4,14 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import App, Group, as_of_option, command, only_rubric_option, together
-from verdict_ledger.cli.render.terminal import safe, say
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import App, vledger
 
 ROLES = ["rater", "reconciler", "auditor", "pipeline", "admin"]
 file_option = click.option("-o", "--output", required=True, metavar="FILE")
 
 
-def wrote(app: App, output: str, empty: str | None = None) -> None:
-    name = safe(output)
-    message = (
-        f"There is nothing to draw. {empty} {name} says only that." if empty else f"Wrote {name}."
-    )
-    app.show({"file": name, "empty": empty}, lambda _: say(message))
-
-
-@command()
+@vledger.command()
 @click.argument(
     "chart", type=click.Choice(["quality", "agreement", "drift", "gaps", "coverage", "flow"])
 )
@@ -29,24 +20,24 @@ def wrote(app: App, output: str, empty: str | None = None) -> None:
     "--rubric", metavar="NAME", help="Default: the only one in use, or evidence. For flow: all."
 )
 @click.option("--dimension", help="For drift: only this dimension, or verdict.")
-@as_of_option
+@common.as_of
 def plot(app: App, chart: Any, output: str, **options: Any) -> None:
     """Draw a chart, as a .png or .svg file."""
-    wrote(app, output, app.ledger.plot(chart, output, **options))
+    app.wrote(output, app.ledger.plot(chart, output, **options))
 
 
-@command()
+@vledger.command()
 @click.argument("item", required=False)
 @file_option
-@only_rubric_option
-@as_of_option
+@common.only_rubric
+@common.as_of
 def report(app: App, output: str, **options: Any) -> None:
     """Write an HTML report on an item or the whole ledger."""
     app.ledger.report(output, **options)
-    wrote(app, output)
+    app.wrote(output)
 
 
-@command()
+@vledger.command()
 @click.option(
     "--host", default="127.0.0.1", show_default=True, help="Put TLS in front of any other."
 )
@@ -58,12 +49,12 @@ def serve(app: App, **options: Any) -> None:
     )
 
 
-@click.group(cls=Group)
+@vledger.group()
 def user() -> None:
     """Invite, list and revoke the web app's users."""
 
 
-role_options = together(
+role_options = common.together(
     click.option("--role", "roles", type=click.Choice(ROLES), multiple=True),
     click.option("--no-role", is_flag=True, help="For someone who only sits in the Senate."),
 )
@@ -113,7 +104,7 @@ def set_roles(app: App, name: str, roles: Any, no_role: bool) -> None:
 
 
 @user.command("list")
-@as_of_option
+@common.as_of
 def list_users(app: App, as_of: str | None) -> None:
     """List the users and their roles."""
     app.show(app.ledger.users(as_of=as_of), render.users.show_users)
@@ -124,6 +115,3 @@ def list_users(app: App, as_of: str | None) -> None:
 def revoke(app: App, name: str) -> None:
     """End a user's token, link and sessions, at once."""
     app.show(app.ledger.revoke_user(name), lambda revoked: render.users.show_users([revoked]))
-
-
-COMMANDS = [plot, report, serve, user]

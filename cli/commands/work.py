@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from verdict_ledger.cli import render
-from verdict_ledger.cli.app import App, as_of_option, command, only_rubric_option
+from verdict_ledger.cli import common, render
+from verdict_ledger.cli.app import App, vledger
 
 
-@command()
-@only_rubric_option
-@as_of_option
+@vledger.command()
+@common.only_rubric
+@common.as_of
 def progress(app: App, **options: Any) -> None:
     """Show what is left to do, by stage, round and rater."""
     app.show(app.ledger.progress(**options), render.work.show_progress)
 
 
-@command()
+@vledger.command()
 def finish(app: App) -> None:
     """Record that the rater named by --by has finished.
 
@@ -22,6 +22,3 @@ def finish(app: App) -> None:
     covers every rubric, and cannot be undone.
     """
     app.show(app.ledger.finish(), render.work.show_finished)
-
-
-COMMANDS = [progress, finish]

@@ -4,15 +4,15 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli.app import App, as_of_option, command, output_option
-from verdict_ledger.cli.commands.web import wrote
+from verdict_ledger.cli import common
+from verdict_ledger.cli.app import App, vledger
 from verdict_ledger.cli.render.terminal import safe, say
 
 
-@command()
-@output_option
+@vledger.command()
+@common.output
 @click.option("--rubric", metavar="NAME", help="Only the review that this is a stage of.")
-@as_of_option
+@common.as_of
 def methods(app: App, output: str | None, **options: Any) -> None:
     """Draft a paper's methods section, as Markdown."""
     from verdict_ledger.adapters.files.output.writing import writing
@@ -23,7 +23,4 @@ def methods(app: App, output: str | None, **options: Any) -> None:
         return
     with writing(output) as file:
         file.write(found.markdown.encode())
-    wrote(app, output)
-
-
-COMMANDS: list[click.Command] = [methods]
+    app.wrote(output)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
+from verdict_ledger.domain.agreement.cautions import Caution
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
 from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
@@ -12,12 +13,6 @@ from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate, too_little
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.judges.cautions import Setting, cautions
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
-
-
-@dataclass(frozen=True, slots=True)
-class Reservation:
-    code: str
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +43,7 @@ class Measured:
     confidence: float
     strata: Strata
     too_little_data: bool
-    cautions: list[Reservation]
+    cautions: list[Caution]
     gates: list[Gate]
     as_of: int
 
@@ -199,7 +194,7 @@ def _measured(framer: Framer, frame: Frame, setting: Setting, gates: list[Gate])
         "confidence": 0.99 if setting.later_sample else 0.95,
         "strata": strata,
         "too_little_data": too_little(strata),
-        "cautions": [Reservation(*each) for each in cautions(framer, frame, strata, setting)],
+        "cautions": [Caution(*each) for each in cautions(framer, frame, strata, setting)],
         "gates": gates,
         "as_of": setting.as_of,
     }
