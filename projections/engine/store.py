@@ -63,6 +63,13 @@ class Piece:
     index: int
 
 
+class Joined(str):
+    """A text column to tally. The store may join the values of a group with commas, as one value.
+
+    That is much quicker to fetch than a group for each row, where no two rows have the same value.
+    """
+
+
 # A column equals a plain value. A condition of None is left out.
 Where = Mapping[str, str | int | AnyOf | Above | Below | Holding | None]
 

@@ -65,12 +65,14 @@ class Flow:
         return not (self.decides or self.approved or self.rejected)
 
 
-def read_flow(store: Store, scorer: Scorer, facts: StageFacts, events_at: EventsAt) -> Flow:
+def read_flow(
+    store: Store, scorer: Scorer, stages: Mapping[str, StageFacts], events_at: EventsAt
+) -> Flow:
+    """`stages` has the facts of this stage, and of the one that it follows."""
     rubric, counts = scorer.rubric, Counter[str]()
+    facts = stages[rubric.name]
     if follows := rubric.follows:
         items = _with_earlier_status(store, rubric.name, follows)
-        passed = store.tally(CARDS, ("rubric",), {"rubric": follows, "status": "approved"})
-        counts["passed"] = sum(passed.values())
     else:
         items = Counter({(fact, None): count for fact, count in facts.counts["item"].items()})
     for ((status, found, *advanced_from), earlier), count in items.items():
@@ -105,7 +107,7 @@ def read_flow(store: Store, scorer: Scorer, facts: StageFacts, events_at: Events
         duplicates=facts.total("found") - counts["found"],
         follows=follows,
         taken_on=counts["taken_on"],
-        waiting=counts["passed"] - counts["taken_on"],
+        waiting=stages[follows].approved() - counts["taken_on"] if follows else 0,
         lost_approval=counts["lost_approval"],
         direct=counts["direct"],
         bypassed=counts["bypassed"],

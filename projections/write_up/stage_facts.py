@@ -8,7 +8,7 @@ import orjson
 
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.engine.store import Joined, Store
 from verdict_ledger.projections.write_up.item_facts import WITH_DETAIL, Fact
 
 # Reads the events at some positions of the log.
@@ -21,15 +21,10 @@ class StageFacts:
     def __init__(self, store: Store, rubric: str) -> None:
         self.counts: defaultdict[str, Counter[Fact]] = defaultdict(Counter)
         self.details: defaultdict[str, dict[Fact, list[Any]]] = defaultdict(dict)
-        items, packed_details = Counter[str](), defaultdict(list)
-        rows = store.tally(CARDS, ("facts", "fact_details"), {"rubric": rubric})
-        for (facts, details), count in rows.items():
-            items[facts] += count
-            if details:
-                # Details hold positions, so no two items share them.
-                packed_details[facts].append(details)
-        for facts, count in items.items():
-            columns = zip(*orjson.loads(f"[{','.join(packed_details[facts])}]"), strict=True)
+        groups = store.tally(CARDS, ("facts", Joined("fact_details")), {"rubric": rubric})
+        for (facts, details), count in groups.items():
+            # One list of details for each item, turned into one for each fact.
+            columns = zip(*orjson.loads(f"[{details or ''}]"), strict=True)
             for kind, *rest in orjson.loads(facts):
                 self.counts[kind][tuple(rest)] += count
                 if kind in WITH_DETAIL:
@@ -37,6 +32,9 @@ class StageFacts:
 
     def total(self, kind: str) -> int:
         return self.counts[kind].total()
+
+    def approved(self) -> int:
+        return sum(count for fact, count in self.counts["item"].items() if fact[0] == "approved")
 
     def raters(self) -> set[str]:
         """Everyone who has given scores, retracted or not."""

@@ -29,7 +29,8 @@ def exclude(reason):
 def flow_of(story):
     store, item = MemoryStore(), story.item
     store.put(CARDS, [card_row(item)])
-    return read_flow(store, item.latest.scorer, StageFacts(store, item.rubric), lambda _: [])
+    stages = {WITH_REASONS.name: StageFacts(store, item.rubric)}
+    return read_flow(store, item.latest.scorer, stages, lambda _: [])
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from verdict_ledger.domain.access.events import USERS_STREAM
 from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.record import moment_of
 from verdict_ledger.domain.rubrics.stages import in_order
-from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges.standing import certificate_of
 from verdict_ledger.projections.judges.validation import Validation
@@ -37,7 +36,7 @@ class WritingUp(Service):
 
 
 def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
-    facts = {name: StageFacts(now.store, name) for name in _stage_names(now, rubric)}
+    facts = _facts_by_stage(now, rubric)
     raters = {rater for stage in facts.values() for rater in stage.raters()}
     cases = [
         c for c in now.senate.cases.values() if not rubric or report.bears_on(c, facts, raters)
@@ -47,32 +46,29 @@ def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
         now.position,
         now.log.frontier().root().hex(),
         moment_of(now.log.recorded_at(now.position) or None),
-        [_stage(now, name, own) for name, own in facts.items()],
+        [_stage(now, name, facts) for name in facts],
         [report.ruling_of(case) for case in cases],
     )
     return replace(found, markdown=as_markdown(methods_blocks(found)))
 
 
 def read_flows(now: LedgerView, rubric: str | None) -> list[Flow]:
-    return [
-        read_flow(now.store, now.versions(name)[-1], StageFacts(now.store, name), now.log.at)
-        for name in _stage_names(now, rubric)
-    ]
+    facts = _facts_by_stage(now, rubric)
+    return [read_flow(now.store, now.versions(name)[-1], facts, now.log.at) for name in facts]
 
 
-def _stage_names(now: LedgerView, rubric: str | None) -> list[str]:
+def _facts_by_stage(now: LedgerView, rubric: str | None) -> dict[str, StageFacts]:
     """Every stage of the rubric's review, or else of each review that has an item."""
     now.check_rubric(rubric)
-    if rubric is not None:
-        return in_order(now.governance, rubric)
-    used = [name for (name,) in now.store.tally(CARDS, ("rubric",), {})]
+    facts = {name: StageFacts(now.store, name) for name in in_order(now.governance, rubric)}
+    used = [name for name in facts if rubric or facts[name].total("item")]
     wanted = {stage for name in used for stage in in_order(now.governance, name)}
-    return [name for name in in_order(now.governance) if name in wanted]
+    return {name: facts[name] for name in facts if name in wanted}
 
 
-def _stage(now: LedgerView, name: str, facts: StageFacts) -> Stage:
-    store, versions, events_at = now.store, now.versions(name), now.log.at
-    flow = read_flow(store, versions[-1], facts, events_at)
+def _stage(now: LedgerView, name: str, stages: dict[str, StageFacts]) -> Stage:
+    store, versions, facts, events_at = now.store, now.versions(name), stages[name], now.log.at
+    flow = read_flow(store, versions[-1], stages, events_at)
     models = read_models(facts, versions[-1], events_at)
     rounds = [round_view(store, now.round(row.key)) for row in rounds_of(store, name)]
     alerts = read_alerts(store, name)
