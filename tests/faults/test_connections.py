@@ -89,8 +89,8 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(room, small_disk, tmp_pa
         filler.write(bytes(100 * 2**20))
         filler.truncate(filler.tell() - room)
     # Which of the server's files meets the end of the disk is a matter of chance.
-    said = cli.run("import", path, "--rubric=evidence", code=1).err
-    assert "No space left" in said or "Its disk is full" in said
+    output = cli.run("import", path, "--rubric=evidence", code=1).err
+    assert "No space left" in output or "Its disk is full" in output
     (small_disk / "filler").unlink()
     assert cli.json("verify")["events"] >= 2
     counts = cli.json("import", path, "--rubric=evidence")["ratings"]

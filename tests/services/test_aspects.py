@@ -75,8 +75,8 @@ def test_a_person_who_differs_on_one_aspect_is_flagged_shown_and_counted(ledger,
     for text in (page, cli.run("why", "q").out):
         assert "2. Water: well-covered by gpt; not-covered by ann" in text
     assert kappa(ledger).table == [[0, 0, 1], [0, 0, 0], [0, 0, 1]]
-    said = cli.run("agreement", "--rubric=coverage", "--dimension=aspect_coverage").out
-    assert "Only 2 aspects could be compared" in said
+    output = cli.run("agreement", "--rubric=coverage", "--dimension=aspect_coverage").out
+    assert "Only 2 aspects could be compared" in output
     assert (kappa(ledger, as_of=before).items, ledger.coverage("q", as_of=before).stop) == (0, True)
     laxer = ledger.rubric("coverage").definition.model_copy(update={"approve": {"composite": 0.8}})
     assert not ledger.replay(laxer).flips
@@ -157,7 +157,7 @@ def test_aspects_are_named_exactly_or_refused(ledger, cli):
         with pytest.raises(InvalidInput, match=words):
             ledger.rate("q", aspects=aspects)
     cli.run("rate", "q", f"--aspect=E=mc2={NOT}", f"--aspect=#2={PART}", f"--aspect=2={WELL}")
-    assert [said[1:] for said in statuses(ledger)] == [("E=mc2", NOT), ("C++", PART), ("2", WELL)]
+    assert [entry[1:] for entry in statuses(ledger)] == [("E=mc2", NOT), ("C++", PART), ("2", WELL)]
     assert [ledger.rate("q", aspects={"#5": NOT}, key="k").recorded for _ in "ab"] == [True, False]
     with pytest.raises(Conflict):
         ledger.rate("q", aspects={"#5": WELL}, key="k")

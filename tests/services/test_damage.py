@@ -29,11 +29,11 @@ def checkpoint(ledger):
 
 
 def forge(owner, position, stream, version, topic, data):
-    said = {"by": "lead", "channel": "cli", "recorded_at": "2026-03-01T12:00:00.000000Z"}
+    envelope = {"by": "lead", "channel": "cli", "recorded_at": "2026-03-01T12:00:00.000000Z"}
     owner.execute(
         "INSERT INTO ledger_events (notification_id, originator_id, originator_version, topic, "
         "state, seal) VALUES (%s, %s, %s, %s, %s, '')",
-        [position, stream, version, topic, orjson.dumps(said | {"data": data})],
+        [position, stream, version, topic, orjson.dumps(envelope | {"data": data})],
     )
 
 

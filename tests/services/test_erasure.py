@@ -94,8 +94,8 @@ def test_equal_texts_have_different_commitments(ledger, owner):
 
 def test_a_match_in_a_name_is_reported(claims, cli):
     claims.tag("c2", {"place": "Ward 9"})
-    said = cli.json("erase", "--matching", "ward 9", "--reason=r", code=1)
-    assert (said["texts"], said["in_names"]) == (1, [6])
+    output = cli.json("erase", "--matching", "ward 9", "--reason=r", code=1)
+    assert (output["texts"], output["in_names"]) == (1, [6])
 
 
 def test_an_events_content_takes_its_copies_in_revisions_and_prompts(claims, model):
@@ -291,8 +291,8 @@ def test_text_of_format_1_is_beyond_reach(ledger, cli, tmp_path):
     ledger.restore(FORMAT_1 / "ledger.backup")
     old = [e.position for e in ledger.log(item="c3") if e.type == "item.submitted.v1"]
     ledger.acting_as("new").rate("c3", STRONG, note=SECRET)
-    said = cli.json("erase", "c3", "--reason=r", code=1)
-    assert said["texts"] == 1 and set(old) <= set(said["beyond_reach"])
+    output = cli.json("erase", "c3", "--reason=r", code=1)
+    assert output["texts"] == 1 and set(old) <= set(output["beyond_reach"])
     for command in (
         ["backup", tmp_path / "b"],
         ["receipt", "c3", "-o", tmp_path / "b", "--checkpoint", FORMAT_1 / "checkpoint"],

@@ -100,8 +100,8 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
     signed = ledger.checkpoint()
     holding = {
         n
-        for n, said in everything(ledger, cli, owner, tmp_path, signed.size).items()
-        if CORE in said
+        for n, output in everything(ledger, cli, owner, tmp_path, signed.size).items()
+        if CORE in output
     }
     assert {"ledger_events", "cards", "backup", "receipt c1", "log then", "gaps"} <= holding
     before = answers(cli)
@@ -121,7 +121,7 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
         assert again.ignored_text or again.records == again.items.duplicates > 0
     assert ledger.position() == size
     after = everything(ledger, cli, owner, tmp_path, signed.size)
-    assert [name for name, said in after.items() if CORE in said.lower()] == []
+    assert [name for name, output in after.items() if CORE in output.lower()] == []
     assert ledger.verify(checkpoint=signed.checkpoint, key=signed.key).extends == [signed.size]
     assert ledger.verify().ok and ledger.rebuild().corrected == 0
     assert all(Ledger.check_receipt(receipt(ledger, item), key=signed.key).ok for item in ITEMS)

@@ -95,15 +95,15 @@ def test_a_rate_passes_no_gate_for_items_beyond_its_frame(ledger, balance, chang
 
 
 def test_new_verdicts_on_ids_with_no_text_are_beyond_the_frame(ledger, cli, write):
-    def night(number, said):
-        rows = [f"n{n},judge,judge,m1,{LABELS[approved]}" for n, approved in said.items()]
+    def night(number, approves):
+        rows = [f"n{n},judge,judge,m1,{LABELS[approved]}" for n, approved in approves.items()]
         table = write(f"{number}.csv", "\n".join(["item,rater,kind,model,decision", *rows]))
         cli.run("import", table, "--rubric", R, "--tag=text=none", f"--tag=night={number}")
 
     night(1, truth(range(50)))
     drawn = ledger.open_round("audit", rubric=R, where={"text": "none"}, sample=20, balance="judge")
-    for item, said in zip(drawn.items, truth(numbers_in(drawn)).values(), strict=True):
-        ledger.acting_as("ann").rate(item, {"decision": LABELS[said]}, rubric=R)
+    for item, approves in zip(drawn.items, truth(numbers_in(drawn)).values(), strict=True):
+        ledger.acting_as("ann").rate(item, {"decision": LABELS[approves]}, rubric=R)
     gate = ["estimate", "--rubric", R, "--round=audit", "--min=0.1"]
     cli.run(*gate)
     night(2, rejected(range(50)))
@@ -196,9 +196,9 @@ def test_verdicts_from_before_an_alerts_onset_certify_nothing(ledger):
     # It errs as often in each direction, so its share of approvals gives nothing away.
     for_each = (
         items([n])
-        + votes("judge", {n: chance.random() < 0.4 if chance.random() < 0.7 else said})
-        + votes("abc"[n % 3], {n: said})
-        for n, said in truth(drifted).items()
+        + votes("judge", {n: chance.random() < 0.4 if chance.random() < 0.7 else approves})
+        + votes("abc"[n % 3], {n: approves})
+        for n, approves in truth(drifted).items()
     )
     ledger.record(chain(*for_each))
     alerts = ledger.drift().alerts

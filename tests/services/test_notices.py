@@ -129,11 +129,11 @@ def test_a_kill_within_a_position_loses_nothing_and_a_rebuild_resends_nothing(
 
 
 @pytest.mark.parametrize(
-    ("answer", "said"),
+    ("answer", "expected"),
     [(500, "answered 500"), (307, "answered 307"), ("hang", "no answer"), ("trickle", "no answer")],
 )
 def test_a_failure_is_one_line_and_is_tried_again(
-    ledger, receiver, monkeypatch, caplog, answer, said
+    ledger, receiver, monkeypatch, caplog, answer, expected
 ):
     a_case(ledger)
     monkeypatch.setattr(webhook, "DEADLINE_SECONDS", 1.5)
@@ -142,7 +142,7 @@ def test_a_failure_is_one_line_and_is_tried_again(
     [notice] = caught_up(ledger, webhook=receiver.url)
     assert receiver.taken[-1] == notice
     assert set(receiver.requests) == {(PATH, notice["id"])}
-    assert said in caplog.messages[0] and PATH not in caplog.text
+    assert expected in caplog.messages[0] and PATH not in caplog.text
 
 
 def test_a_single_run_gives_up_and_keeps_its_place(ledger, cli, caplog):
@@ -178,14 +178,14 @@ def test_a_retry_waits_as_the_webhook_asks(ledger, receiver, waits, asked, least
 
 
 @pytest.mark.parametrize(
-    ("answer", "once", "said"), [(410, [], "answered 410"), (503, ["--once"], "3,600 seconds")]
+    ("answer", "once", "expected"), [(410, [], "answered 410"), (503, ["--once"], "3,600 seconds")]
 )
 def test_a_webhook_that_is_gone_or_away_for_long_ends_the_run_and_loses_nothing(
-    ledger, cli, receiver, answer, once, said
+    ledger, cli, receiver, answer, once, expected
 ):
     a_case(ledger)
     receiver.script, receiver.retry_after = [answer, "hang"], "3600"
-    assert said in cli.run("watch", *once, "--webhook", receiver.url, code=1).err
+    assert expected in cli.run("watch", *once, "--webhook", receiver.url, code=1).err
     assert len(receiver.requests) == 1
     receiver.script = []
     assert len(caught_up(ledger, webhook=receiver.url)) == 1

@@ -99,8 +99,8 @@ def test_a_judges_file_with_no_text_must_say_which_it_rated(screening, write):
 
 
 def test_details_that_changed_after_the_rating_are_named(ledger, cli):
-    def resubmit(**said):
-        return ledger.submit("c1", rubric="evidence", text="Claim", **said).card
+    def resubmit(**changes):
+        return ledger.submit("c1", rubric="evidence", text="Claim", **changes).card
 
     resubmit(details={"dose": 1})
     assert resubmit(details={"dose": 5}, source="a.pdf").changed_after_rating == []

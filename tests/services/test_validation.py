@@ -34,7 +34,9 @@ def standing(ledger, **options):
 def test_a_balanced_sample_is_weighted_back_to_its_frame_as_it_was_drawn(ledger):
     drawn = audit(ledger, balance="judge", where={"arm": "a"})
     approved = sum(judged(ALL[::2]).values())
-    weights = [(approved if said else 200 - approved) / 50 for said in judged(drawn).values()]
+    weights = [
+        (approved if approves else 200 - approved) / 50 for approves in judged(drawn).values()
+    ]
     people, judge = list(truth(drawn).values()), list(judged(drawn).values())
     found = ledger.validate(R, round="audit")
     assert (found.basis, found.frame, found.items, found.where) == (
@@ -133,8 +135,8 @@ def test_what_certifies_nothing(ledger):
 def test_a_certificate_covers_its_tags_and_earlier_ratings_until_the_version_changes(ledger, cli):
     ann = Client(create_app(ledger), ledger.add_user("ann").token)
     drawn = numbers_in(ledger.open_round("audit", rubric=R, sample=40, where={"arm": "a"}))
-    for n, said in truth(drawn).items():
-        ann.call("rate", rubric=R, item=f"i{n}", scores={"decision": LABELS[said]})
+    for n, approves in truth(drawn).items():
+        ann.call("rate", rubric=R, item=f"i{n}", scores={"decision": LABELS[approves]})
     alone = {f"i{n}" for n in ALL if n not in drawn}
     assert set(standing(ledger, at_risk=True).at_risk_items) == alone
     made = [ledger.certify(R, round="audit", reason="Fine", min_specificity=0.3) for _ in "12"]
@@ -230,9 +232,9 @@ def test_an_alert_lapses_it_at_one_position_however_the_log_was_batched(
     # It errs as often in each direction, so its share of approvals gives nothing away.
     work = [
         items([n])
-        + votes("judge", {n: (chance.random() < 0.4) if chance.random() < 0.6 else said})
-        + votes(chance.choice("abc"), {n: said})
-        for n, said in truth(range(400, 700)).items()
+        + votes("judge", {n: (chance.random() < 0.4) if chance.random() < 0.6 else approves})
+        + votes(chance.choice("abc"), {n: approves})
+        for n, approves in truth(range(400, 700)).items()
     ]
     seen = {}
     while work:

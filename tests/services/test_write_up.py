@@ -250,8 +250,8 @@ def test_error_rates_come_only_from_a_random_sample_and_keep_their_cautions(ledg
     ledger.retract(f"i{drawn[0]}", rater="judge", reason="Wrong")
     found = ledger.validate(FIRST, round="audit")
     text = says(ledger, "the random sample “audit” (50 of 100 records)", "may flatter the judge")
-    said = re.search(r"sensitivity of ([\d.]+)%", text)
-    assert float(said[1]) == pytest.approx(100 * found.sensitivity.value, abs=0.05)
+    sentence = re.search(r"sensitivity of ([\d.]+)%", text)
+    assert float(sentence[1]) == pytest.approx(100 * found.sensitivity.value, abs=0.05)
 
 
 def test_the_senates_rulings_are_told(ledger):

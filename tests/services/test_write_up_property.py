@@ -40,17 +40,17 @@ def check_the_text(ledger, found):
         if not (stage.items and stage.decides):
             continue
         outcome = r"Of the (\d+) records? at this stage, (\d+) \w+ included(?:,| and) (\d+) \w+ "
-        said = re.search(outcome + r"excluded(?: and (\d+) \w+ still open)?", text)
-        assert [int(count or 0) for count in said.groups()] == told
+        sentence = re.search(outcome + r"excluded(?: and (\d+) \w+ still open)?", text)
+        assert [int(count or 0) for count in sentence.groups()] == told
         measured = ledger.agreement(stage.rubric, kind="human")
         lead = measured.coefficients[measured.lead]
-        said = re.search(r"decision to include was (\S+) by (\w+).*?(\d+) records rated", text)
+        sentence = re.search(r"decision to include was (\S+) by (\w+).*?(\d+) records rated", text)
         if measured.items < 10 or lead.value is None:
-            assert not said
+            assert not sentence
             continue
-        assert float(said[1]) == round(lead.value, 2)
-        assert said[2] == ("Cohen" if measured.lead == "cohen" else "Krippendorff")
-        assert int(said[3]) == measured.items
+        assert float(sentence[1]) == round(lead.value, 2)
+        assert sentence[2] == ("Cohen" if measured.lead == "cohen" else "Krippendorff")
+        assert int(sentence[3]) == measured.items
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -5,12 +5,12 @@ from verdict_ledger import Content, Rate, Submit
 LABELS = ("exclude", "include")
 
 
-def votes(rater, said, **more):
+def votes(rater, approvals, **more):
     """Each item's number, with whether it is approved."""
     more = {"kind": "judge", "model": "m1"} | more if rater == "judge" else more
     return [
         Rate(rubric="screening", item=f"i{n}", rater=rater, scores={"decision": LABELS[v]}, **more)
-        for n, v in said.items()
+        for n, v in approvals.items()
     ]
 
 

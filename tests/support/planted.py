@@ -22,110 +22,110 @@ def marker(chance):
 def plant(ledger, model, folder, chance, mark):
     """Returns the arguments of each import, so that it can be run again."""
 
-    def said():
+    def text():
         return f"Words {chance.randrange(10**6)} {mark} and more"
 
-    imports = _files(folder, said)
+    imports = _files(folder, text)
     for path, options in imports:
         ledger.import_files(path, **options)
     for number in range(chance.randint(2, 3)):
         ledger.submit(
             "c1",
             rubric="evidence",
-            text=said(),
-            evidence=said(),
-            source=said(),
+            text=text(),
+            evidence=text(),
+            source=text(),
             requirement="Sub-1",
-            details={"title": said(), said(): 1},
+            details={"title": text(), text(): 1},
             key=f"k{number}",
         )
     for _ in range(2):
-        plan = [aspect := said(), "Water"]
-        ledger.submit("q2", rubric="coverage", query=said(), plan=plan, text=said())
-    facts = {kind: [said(), "Plain"] for kind in ("supported", "refuted", "unclear")}
-    ledger.factuality("q2", 0.9, revision=2, note=said(), **facts)
+        plan = [aspect := text(), "Water"]
+        ledger.submit("q2", rubric="coverage", query=text(), plan=plan, text=text())
+    facts = {kind: [text(), "Plain"] for kind in ("supported", "refuted", "unclear")}
+    ledger.factuality("q2", 0.9, revision=2, note=text(), **facts)
     ledger.acting_as("a").rate("q2", aspects={aspect: "not-covered"})
-    ledger.acting_as("a").rate("c1", STRONG, note=said(), key="rated")
-    ledger.retract("c1", rater="a", reason=said())
+    ledger.acting_as("a").rate("c1", STRONG, note=text(), key="rated")
+    ledger.retract("c1", rater="a", reason=text())
     about = {"rubric": "evidence", "item": "c2"}
-    batch = [Submit(**about, content=Content(text=said()), tags={"topic": "t"})]
-    batch += [Rate(**about, rater="b", scores=WEAK, details={"why": said()})]
+    batch = [Submit(**about, content=Content(text=text()), tags={"topic": "t"})]
+    batch += [Rate(**about, rater="b", scores=WEAK, details={"why": text()})]
     batch += [
         RecordLegacyVerdict(
-            **about, rater="old", verdict="approved", note=said(), details={"x": said()}
+            **about, rater="old", verdict="approved", note=text(), details={"x": text()}
         )
     ]
     ledger.record(batch, key="batch")
-    model.will_say(verdict(STRONG, strength_rationale=said()) | {"judge_notes": said()})
+    model.will_say(verdict(STRONG, strength_rationale=text()) | {"judge_notes": text()})
     ledger.judge("evidence", model="m", rater="gpt", items=["c1"])
-    model.will_say(Reply(refusal=said()))
+    model.will_say(Reply(refusal=text()))
     ledger.judge("evidence", model="m", rater="gpt", items=["c2"])
-    model.will_say(Reply(status=400, body=json.dumps({"error": {"message": said()}})))
+    model.will_say(Reply(status=400, body=json.dumps({"error": {"message": text()}})))
     ledger.judge("evidence", model="m", rater="other", items=["c2"])
-    model.will_say(evaluation(aspects=plan) | {"overall_feedback": said()})
+    model.will_say(evaluation(aspects=plan) | {"overall_feedback": text()})
     ledger.judge("coverage", model="m", rater="gpt", items=["q2"])
-    model.will_say(Reply(refusal=said()))
+    model.will_say(Reply(refusal=text()))
     ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
-    model.will_say(Reply(status=400, body=json.dumps({"error": {"message": said()}})))
+    model.will_say(Reply(status=400, body=json.dumps({"error": {"message": text()}})))
     ledger.judge("evidence", model="m", rater="gpt", items=["c2"], trial="next")
-    model.will_say(verdict(STRONG, strength_rationale=said()) | {"judge_notes": said()})
+    model.will_say(verdict(STRONG, strength_rationale=text()) | {"judge_notes": text()})
     ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
-    ledger.open_round("pilot", rubric="evidence", sample=2, reason=said())
+    ledger.open_round("pilot", rubric="evidence", sample=2, reason=text())
     ledger.close_round("pilot")
     web = Client(create_app(ledger), ledger.add_user("web", roles=["admin"]).token)
     for route, body in {
-        "flag": {"item": "c1", "reason": said()},
-        "reconcile": {"item": "c2", "verdict": "rejected", "reason": said(), "key": "w"},
-        "rate": {"item": "c1", "scores": WEAK, "note": said()},
+        "flag": {"item": "c1", "reason": text()},
+        "reconcile": {"item": "c2", "verdict": "rejected", "reason": text(), "key": "w"},
+        "rate": {"item": "c1", "scores": WEAK, "note": text()},
     }.items():
         answer = web.call(route, rubric="evidence", **body)
         assert answer.is_success, answer.text
-    ledger.flag("c1", reason=said())
-    _senate(ledger, chance, said)
-    ledger.adopt(parse_rubric(LATER_STAGE), reason=said())
+    ledger.flag("c1", reason=text())
+    _senate(ledger, chance, text)
+    ledger.adopt(parse_rubric(LATER_STAGE), reason=text())
     ledger.advance("full-text")
     ledger.acting_as("w").finish()
     ledger.set_roles("web", ["admin", "auditor"])
     ledger.submit("spare", rubric="evidence", text="Spare words")
-    ledger.erase("spare", reason=said())
+    ledger.erase("spare", reason=text())
     return imports
 
 
-def _files(folder, said):
+def _files(folder, text):
     def saved(name, content):
         (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
         return folder / name
 
     def cell():
-        return '"' + said().replace('"', '""') + '"'
+        return '"' + text().replace('"', '""') + '"'
 
-    parts = {said(): [f"Sub-1: {said()}", f"Sub-2: {said()}"], said(): [f"Sub-3: {said()}"]}
+    parts = {text(): [f"Sub-1: {text()}", f"Sub-2: {text()}"], text(): [f"Sub-3: {text()}"]}
     catalogue = {
-        said(): {"requirements": parts},
-        said(): {"requirements": {said(): ["Sub-4: Plain"]}},
+        text(): {"requirements": parts},
+        text(): {"requirements": {text(): ["Sub-4: Plain"]}},
     }
     claim = {
         "claim_id": "h1",
-        "claim_summary": said(),
-        "evidence_chunk": said(),
+        "claim_summary": text(),
+        "evidence_chunk": text(),
         "status": "approved",
     }
-    claim |= {"sub_requirement": f"Sub-2: {said()}", "judge_notes": said()}
-    claim |= {"evidence_quality": STRONG | {"strength_rationale": said()}}
+    claim |= {"sub_requirement": f"Sub-2: {text()}", "judge_notes": text()}
+    claim |= {"evidence_quality": STRONG | {"strength_rationale": text()}}
     versions = [
         {
             "timestamp": f"2026-01-0{day}T10:00:00",
-            "changes": {"note": said()},
-            "review": {"TITLE": said(), "Requirement(s)": [claim | {"claim_summary": said()}]},
+            "changes": {"note": text()},
+            "review": {"TITLE": text(), "Requirement(s)": [claim | {"claim_summary": text()}]},
         }
         for day in (1, 2)
     ]
-    graded = evaluation(aspects=(aspect := said(), said())) | {"overall_feedback": said()}
-    answer = {"query": said(), "plan": [{"aspect": aspect, "query": said()}], "answer": said()}
-    answer |= {"factuality_score": 0.5, "verified_facts": {"refuted": [said()]}}
+    graded = evaluation(aspects=(aspect := text(), text())) | {"overall_feedback": text()}
+    answer = {"query": text(), "plan": [{"aspect": aspect, "query": text()}], "answer": text()}
+    answer |= {"factuality_score": 0.5, "verified_facts": {"refuted": [text()]}}
     rubric = saved("screening.toml", SCREENING)
     rows = "".join(f"s{n},{cell()},a,include,{cell()}\n" for n in (1, 2))
-    record = f"TY  - JOUR\nTI  - {said()}\nAU  - {said()}\nDO  - 10.5555/1\nAB  - {said()}\nER  -\n"
+    record = f"TY  - JOUR\nTI  - {text()}\nAU  - {text()}\nDO  - 10.5555/1\nAB  - {text()}\nER  -\n"
     wide = f"text,a,b\n{cell()},include,exclude\nPlain,include,include\n"
     return [
         (saved("pillar_definitions.json", catalogue), {}),
@@ -137,12 +137,12 @@ def _files(folder, said):
     ]
 
 
-def _senate(ledger, chance, said):
+def _senate(ledger, chance, text):
     labels = ["exclude", "include"]
     votes = {rater: chance.choices(labels, k=150) for rater in ("x", "y")}
     rate_all(ledger, "screening", "decision", **votes)
     rate_all(ledger, "screening", "decision", ["z"], "j", z=labels * 10, w=labels * 10)
-    ledger.certify("screening", reason=said())
+    ledger.certify("screening", reason=text())
     ledger.seat("chair")
     chair = ledger.acting_as("chair")
     stricter = parse_rubric('description = "Second"\n' + SCREENING)
@@ -153,7 +153,7 @@ def _senate(ledger, chance, said):
         ([], "amend", {"rubric": stricter}),
         ([], "recalibrate", {}),
     ]:
-        case = chair.open_case(*on, reason=said()).case
-        chair.propose(case, motion, reason=said(), **options)
-        chair.vote(case, True, reason=said())
+        case = chair.open_case(*on, reason=text()).case
+        chair.propose(case, motion, reason=text(), **options)
+        chair.vote(case, True, reason=text())
     ledger.acting_as("x").acknowledge_instruction(case)

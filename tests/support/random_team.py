@@ -119,11 +119,11 @@ class Team:
         }
 
     def _rating(self, about, rater, version):
-        said = {"rater": rater, "scores": self._scores(version)}
+        fields = {"rater": rater, "scores": self._scores(version)}
         if rater == "judge":
-            said |= {"kind": "judge", "model": self.chance.choice(["small", "large"])}
-            said["stated_verdict"] = self.chance.choice([None, None, *VERDICTS])
-        return Rate(**about, **said)
+            fields |= {"kind": "judge", "model": self.chance.choice(["small", "large"])}
+            fields["stated_verdict"] = self.chance.choice([None, None, *VERDICTS])
+        return Rate(**about, **fields)
 
     def change_the_rubric(self):
         data, from_now = next_rubric(self.chance, self.versions), self.chance.random() < 0.25
@@ -248,9 +248,9 @@ class WholeTeam(Team):
             self.ledger.close_round(self.chance.choice(rounds).round)
 
     def try_a_judge(self):
-        said = {"rubric": RUBRIC, "rater": "judge", "model": "next", "trial": "tried"}
+        fields = {"rubric": RUBRIC, "rater": "judge", "model": "next", "trial": "tried"}
         ratings = [
-            Rate(**said, item=item, revision=1, scores=self._scores(self.versions[-1]))
+            Rate(**fields, item=item, revision=1, scores=self._scores(self.versions[-1]))
             for item in self.chance.sample(self.items, 30)
         ]
         self.attempt(self.ledger.record, ratings)

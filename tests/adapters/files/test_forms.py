@@ -45,9 +45,9 @@ def times(ledger):
 
 
 def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(take, ledger):
-    said = ['"Proven" goes too far', 'A 2" margin', '"Vague"']
-    take(NOTED + "".join(f"e{n}\ta\t3\t{note}\n" for n, note in enumerate(said)))
-    assert [ledger.card(f"e{n}").ratings[0].note for n in range(3)] == said
+    remarks = ['"Proven" goes too far', 'A 2" margin', '"Vague"']
+    take(NOTED + "".join(f"e{n}\ta\t3\t{note}\n" for n, note in enumerate(remarks)))
+    assert [ledger.card(f"e{n}").ratings[0].note for n in range(3)] == remarks
 
 
 def test_a_tsv_that_could_be_either_names_the_option(take, ledger):
@@ -69,11 +69,11 @@ def test_a_quoted_tsv_is_read_as_it_was_written(seed, write):
 
 
 def test_rows_that_overwrite_one_another_are_named_with_what_joins_their_ids(take, ledger):
-    said = notes(take(PARTS, columns={"item": "essay"}, kind="human", dry_run=True))
-    assert "in 2 ratings" in said
-    assert "rows 2 and 3 ('e1'); rows 4 and 5 ('e2')" in said
-    assert "differ in n and model" in said
-    assert "--column item=model+essay," in said
+    output = notes(take(PARTS, columns={"item": "essay"}, kind="human", dry_run=True))
+    assert "in 2 ratings" in output
+    assert "rows 2 and 3 ('e1'); rows 4 and 5 ('e2')" in output
+    assert "differ in n and model" in output
+    assert "--column item=model+essay," in output
     report = take(PARTS, columns={"item": "Model + essay"}, kind="human")
     assert (notes(report), report.files[0].ignored_columns) == ("", ["n"])
     assert marks(ledger) == {"m1/e1": [1], "m2/e1": [2], "m1/e2": [3], "m2/e2": [4]}
@@ -165,10 +165,10 @@ def test_a_surveys_zone_is_used_unless_its_times_are_held_as_utc(first, hour, ta
 def test_questions_that_share_their_labels_could_be_raters(cli, ledger, write, tmp_path):
     rows = "id,Blinded?,Powered?\ne1,2: Yes,0: No\ne2,1: In 1 arm,N/A: a survey\ne3,0: No,2: Yes\n"
     path, saved = write("ann.csv", rows), str(tmp_path / "r.toml")
-    said = " ".join(cli.run("rubric", "init", str(path), "-o", saved).err.split())
-    assert "cannot tell whether 'Blinded?' and 'Powered?' are raters or questions" in said
-    assert f"init {path} --column item=id --wide 'Blinded?=Blinded?' --wide" in said
-    assert f"init {path} --column item=id --rater-from-file" in said
+    output = " ".join(cli.run("rubric", "init", str(path), "-o", saved).err.split())
+    assert "cannot tell whether 'Blinded?' and 'Powered?' are raters or questions" in output
+    assert f"init {path} --column item=id --wide 'Blinded?=Blinded?' --wide" in output
+    assert f"init {path} --column item=id --rater-from-file" in output
     draft = ledger.draft_rubric(path)
     powered = draft.definition.dimensions["powered"]
     assert (powered.type, powered.labels, powered.levels, powered.not_applicable) == (
@@ -224,5 +224,5 @@ def test_an_exported_id_is_taken_for_rounded_only_once_a_spreadsheet_saved_it(
 
 def test_rows_that_differ_in_a_time_are_told_to_use_it_in_words_that_can_be_pasted(cli, write):
     rows = "Start time,item,rater,decision\n2026-03-07,p1,a,include\n2026-03-06,p1,a,exclude\n"
-    said = cli.run("import", write("form.csv", rows), "--rubric", write("r.toml", SCREENING)).out
-    assert "--column 'rated_at=Start time'" in " ".join(said.split()) and "item=" not in said
+    output = cli.run("import", write("form.csv", rows), "--rubric", write("r.toml", SCREENING)).out
+    assert "--column 'rated_at=Start time'" in " ".join(output.split()) and "item=" not in output

@@ -66,11 +66,11 @@ def test_a_ledger_with_the_released_reading_records_nothing(ledger, write):
 
 
 def test_remarks_in_rayyans_articles(ledger, write):
-    said = (
+    remarks = (
         'RAYYAN-INCLUSION: {"A"=>"Excluded", "B"=>"Included"} | '
         'RAYYAN-EXCLUSION-REASONS: wrong design,too old | USER-NOTES: {"B"=>["A \\"pilot\\""]}'
     )
-    rows = [["key", "title", "authors", "notes"], ["rayyan-5", "A trial", "", said]]
+    rows = [["key", "title", "authors", "notes"], ["rayyan-5", "A trial", "", remarks]]
     ledger.import_files(write("articles.csv", delimited(rows)))
     assert notes(ledger, "5") == {"A": "Exclusion reasons: wrong design; too old", "B": 'A "pilot"'}
 

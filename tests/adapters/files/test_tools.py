@@ -12,7 +12,7 @@ from verdict_ledger import ImportRefused, Refused
 from verdict_ledger.adapters.files.source import zipfile
 
 
-def said(ledger):
+def given_scores(ledger):
     return {
         card.item: {r.rater: (r.kind, r.scores) for r in card.ratings} for card in ledger.cards()
     }
@@ -64,7 +64,7 @@ def test_rayyans_log_with_its_articles(ledger, write):
     assert ledger.import_files(*files, dry_run=True).ratings.recorded == 5
     assert ledger.position() == 0
     ledger.import_files(*files)
-    assert said(ledger) == {
+    assert given_scores(ledger) == {
         "5": {"11": ("human", {"decision": "include"}), "12": ("human", {"decision": "maybe"})},
         "6": {},
     }
@@ -77,12 +77,12 @@ def test_rayyans_log_with_its_articles(ledger, write):
 
 def test_rayyans_articles_alone_and_an_alias_by_address(ledger, write):
     ledger.import_files(write("articles.csv", ARTICLES))
-    assert said(ledger)["5"] == {
+    assert given_scores(ledger)["5"] == {
         "A": ("human", {"decision": "include"}),
         "B}": ("human", {"decision": "maybe"}),
     }
     ledger.import_files(write("log.csv", LOG), aliases={"u11@example.org": "A", "12": "B}"})
-    assert list(said(ledger)["5"]) == ["A", "B}"]
+    assert list(given_scores(ledger)["5"]) == ["A", "B}"]
 
 
 def test_label_studio(ledger, write, drafted):
@@ -110,7 +110,7 @@ def test_label_studio(ledger, write, drafted):
     }
     report = drafted(write("export.json", json.dumps([task, task])))
     assert report["ratings"] == {"recorded": 3, "duplicates": 3, "invalid": 0}
-    assert said(ledger)["9"] == {
+    assert given_scores(ledger)["9"] == {
         "3": ("human", {"tone": "Kind", "stars": 5}),
         "4": ("human", {"tone": "Rude", "stars": 2}),
         "judge": ("judge", {"tone": "Kind", "stars": 4}),
@@ -151,7 +151,7 @@ def test_inspect(packed, ledger, write, drafted):
         else write("log.json", json.dumps(header | {"samples": samples}))
     )
     assert drafted(path, "--alias=a@example.org=lead")["ratings"]["recorded"] == 3
-    assert said(ledger) == {
+    assert given_scores(ledger) == {
         "quiz-0": {"judge": ("judge", {"fact": "I"}), "lead": ("human", {"fact": "C"})},
         "quiz-0-epoch-2": {},
         "quiz-1": {"judge": ("judge", {"fact": "I"})},
@@ -244,7 +244,7 @@ SCORES = [
 )
 def test_langfuse(content, ledger, write, drafted):
     assert drafted(write("scores", content))["files"][0]["format"] == "langfuse"
-    assert said(ledger)["t1"] == {
+    assert given_scores(ledger)["t1"] == {
         "u1": ("human", {"tone": "kind", "safe": False}),
         "judge": ("judge", {"tone": "rude", "depth": 0.5}),
     }
@@ -327,4 +327,4 @@ def test_a_backwards_rayyan_log_keeps_the_order_within_a_second(ledger, write):
     ledger.import_files(
         write("l.csv", "\n".join(["created_at,user_id,article_id,key,value", *rows]))
     )
-    assert said(ledger) == {"5": {"1": ("human", {"decision": "exclude"})}}
+    assert given_scores(ledger) == {"5": {"1": ("human", {"decision": "exclude"})}}

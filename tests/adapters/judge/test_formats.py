@@ -91,8 +91,8 @@ def test_a_refusal_names_the_part(words, part):
 
 def gemini_is_busy(delay):
     details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay}]
-    said = {"code": 429, "message": "You exceeded your current quota", "details": details}
-    return Reply(status=429, body=json.dumps([{"error": said}], indent=2))
+    fault = {"code": 429, "message": "You exceeded your current quota", "details": details}
+    return Reply(status=429, body=json.dumps([{"error": fault}], indent=2))
 
 
 def test_gemini_s_wait_is_read_from_the_body(ledger, model):

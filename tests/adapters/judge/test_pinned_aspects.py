@@ -25,8 +25,8 @@ def form(*plan):
     return form_for(scorer_of(builtin_rubrics()["coverage"]), content)
 
 
-def reply(*said, keyed):
-    entries = [{"aspect": name, "explanation": "", "coverage_status": s} for name, s in said]
+def reply(*given, keyed):
+    entries = [{"aspect": name, "explanation": "", "coverage_status": s} for name, s in given]
     whole = evaluation()
     whole["answer_coverage"]["aspect_coverage"] = (
         {f"aspect_{n}": entry for n, entry in enumerate(entries, 1)} if keyed else entries
@@ -58,8 +58,8 @@ def test_the_schema_has_a_key_for_each_aspect_and_none_of_its_words():
 
 
 def test_any_words_can_be_pinned():
-    said = list(zip(ODD, [WELL, NOT, WELL, NOT, WELL, NOT, WELL], strict=True))
-    assert read(reply(*said, keyed=True), *ODD) == said
+    given = list(zip(ODD, [WELL, NOT, WELL, NOT, WELL, NOT, WELL], strict=True))
+    assert read(reply(*given, keyed=True), *ODD) == given
 
 
 def test_a_list_is_read_by_its_names():

@@ -129,8 +129,8 @@ def test_an_upgrade_drops_old_statistics_and_keeps_the_views_grants(ledger, new_
 
 def test_a_shared_servers_owner_is_told_what_to_run(ledger, cli, owner):
     mark = plant(ledger)
-    said = cli.run("erase", "--matching", mark, "--reason", "personal data").out
-    statements = [line.strip() for line in said.splitlines() if line.endswith(";")]
+    output = cli.run("erase", "--matching", mark, "--reason", "personal data").out
+    statements = [line.strip() for line in output.splitlines() if line.endswith(";")]
     assert statements[-1] == "CHECKPOINT;"
     for statement in statements:
         owner.execute(statement)

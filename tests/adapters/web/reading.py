@@ -11,10 +11,10 @@ def words(reply):
 
 def errors(reply):
     """Each marked field's name, or its group's legend, with the error beside it."""
-    said = dict(re.findall(r'<p class="error" id="([\w-]+)">(.*?)</p>', reply.text, re.S))
+    messages = dict(re.findall(r'<p class="error" id="([\w-]+)">(.*?)</p>', reply.text, re.S))
     fields = re.findall(r'name="([^"]+)"[^>]*aria-describedby="([\w-]+)"', reply.text)
     groups = re.findall(r'aria-describedby="([\w-]+)">\s*<legend>(\w+)', reply.text)
-    return {name: unescape(said[at]) for name, at in fields + [pair[::-1] for pair in groups]}
+    return {name: unescape(messages[at]) for name, at in fields + [pair[::-1] for pair in groups]}
 
 
 def linked_items(reply):

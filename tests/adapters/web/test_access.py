@@ -20,12 +20,14 @@ def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
     """Two ledgers differ only in what others said of one item, so every reply must be the same."""
     replies = []
     for scores in (STRONG, WEAK):
-        ledger, said = new_ledger(), f"secret-{scores['rigor_score']}"
-        ledger.submit("c1", rubric="evidence", text="A claim", details={"fields": {"status": said}})
-        ledger.acting_as("other").rate("c1", scores, note=said)
-        ledger.acting_as("judge").rate("c1", scores, kind="judge", model=said)
-        ledger.flag("c1", reason=said)
-        ledger.reconcile("c1", scores=scores, reason=said)
+        ledger, secret = new_ledger(), f"secret-{scores['rigor_score']}"
+        ledger.submit(
+            "c1", rubric="evidence", text="A claim", details={"fields": {"status": secret}}
+        )
+        ledger.acting_as("other").rate("c1", scores, note=secret)
+        ledger.acting_as("judge").rate("c1", scores, kind="judge", model=secret)
+        ledger.flag("c1", reason=secret)
+        ledger.reconcile("c1", scores=scores, reason=secret)
         ledger.seat("me", "chair")
         stricter = ledger.rubric("evidence").definition.model_copy(
             update={"approve": {"composite": 2.5, "rigor_score": 2}}
@@ -48,8 +50,8 @@ def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
         texts = [re.sub(rf"{ledger.name}|[0-9a-f]{{16,}}", "", reply.text) for reply in seen]
         assert not any("secret" in text for text in texts)
         replies.append([(r.url.path, r.status_code, t) for r, t in zip(seen, texts, strict=True)])
-        assert said in me.call("rate", **ITEM, scores=STRONG).text
-        assert said in me.get("/why", params=ITEM).text
+        assert secret in me.call("rate", **ITEM, scores=STRONG).text
+        assert secret in me.get("/why", params=ITEM).text
     assert replies[0] == replies[1]
 
 
@@ -57,10 +59,12 @@ def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
 def test_no_tag_reaches_a_rater_who_has_work_left(roles, new_ledger):
     """Two ledgers differ only in their tags, so every reply must be the same."""
     replies = []
-    for said in ("secret-a", "secret-b"):
+    for secret in ("secret-a", "secret-b"):
         ledger = new_ledger()
         for item in ("c1", "c2"):
-            ledger.submit(item, rubric="evidence", text="A claim", tags={"arm": said, said: "x"})
+            ledger.submit(
+                item, rubric="evidence", text="A claim", tags={"arm": secret, secret: "x"}
+            )
         ledger.seat("me", "chair")
         ledger.open_case()
         me = Client(server.create_app(ledger), ledger.add_user("me", roles=["rater", *roles]).token)
@@ -81,10 +85,10 @@ def test_no_tag_reaches_a_rater_who_has_work_left(roles, new_ledger):
         assert [r.url for r, text in zip(seen, texts, strict=True) if "secret" in text] == []
         replies.append([(r.url.path, r.status_code, t) for r, t in zip(seen, texts, strict=True)])
         assert me.get("/api/v1/receipt", params=ITEM).status_code == 403
-        assert said in me.call("rate", item="c2", rubric="evidence", scores=STRONG).text
+        assert secret in me.call("rate", item="c2", rubric="evidence", scores=STRONG).text
         for path in ("/why", "/cards", "/api/v1/why", "/api/v1/cards", "/api/v1/receipt"):
-            reply = me.ask(path, **ITEM, where=f"arm={said}")
-            assert reply.status_code == 200 and said in reply.text, path
+            reply = me.ask(path, **ITEM, where=f"arm={secret}")
+            assert reply.status_code == 200 and secret in reply.text, path
     assert replies[0] == replies[1]
 
 
@@ -107,13 +111,13 @@ def test_the_actor_is_the_user_and_never_a_field(ledger, user):
     me, pipeline = user("me", "rater"), user("ci", "pipeline")
     fields = score_fields(STRONG) | {"seen": ledger.position(), "rater": "x", "by": "x"}
     me.submit("/rate?item=c1&rubric=evidence", **fields)
-    for client, said in [
+    for client, expected in [
         (me, {"rater": "x"}),
         (me, {"kind": "judge"}),
         (pipeline, {"kind": "human"}),
         (pipeline, {"rater": "ME"}),
     ]:
-        assert client.call("rate", **ITEM, scores=WEAK, **said).status_code == 403
+        assert client.call("rate", **ITEM, scores=WEAK, **expected).status_code == 403
     pipeline.call("rate", **ITEM, scores=STRONG, rater="judge-a")
     assert [(e.by, e.channel, e.data["rater"]) for e in ledger.log(item="c1")[1:]] == [
         ("me", "web", "me"),

@@ -99,10 +99,10 @@ def test_a_parameter_that_a_route_lacks_is_refused(user):
 
 
 @pytest.mark.parametrize(
-    ("role", "said", "kind"),
+    ("role", "given", "kind"),
     [("pipeline", {}, "judge"), ("admin", {}, "human"), ("admin", {"model": "m1"}, "judge")],
 )
-def test_a_ratings_kind_follows_its_model_and_its_users_role(ledger, user, role, said, kind):
+def test_a_ratings_kind_follows_its_model_and_its_users_role(ledger, user, role, given, kind):
     ledger.submit("c1", rubric="evidence", text="A claim")
-    reply = user("me", role).call("rate", item="c1", rubric="evidence", scores=STRONG, **said)
+    reply = user("me", role).call("rate", item="c1", rubric="evidence", scores=STRONG, **given)
     assert reply.json()["card"]["ratings"][0]["kind"] == kind

@@ -58,8 +58,8 @@ def test_a_second_doubt_is_a_remark_that_can_be_erased(claim, ledger, user, cli)
     assert not cli.json("flag", "c1", "--reason=Third")["recorded"]
     ledger.erase(matching="duplicate", reason="A name")
     [flag] = ledger.card("c1").flags
-    said = [(remark.by, remark.note) for remark in flag.remarks]
-    assert said == [("bob", "[erased]"), ("bob", "Retracted?"), ("lead", "Third")]
+    remarks = [(remark.by, remark.note) for remark in flag.remarks]
+    assert remarks == [("bob", "[erased]"), ("bob", "Retracted?"), ("lead", "Third")]
     ledger.reconcile("c1", verdict="approved", reason="Checked")
     for name in ("ann", "lead"):
         assert ledger.acting_as(name).flag("c1", reason="Third").recorded
@@ -158,12 +158,12 @@ def test_why_offers_only_what_would_be_accepted(ledger, user):
         assert re.findall(r'href="/(rate|reconcile)\?item', page.text) == offers
         assert cause in words(page)
         acting, accepted = ledger.acting_as(name), []
-        for job, said in [
+        for job, expected in [
             ("reconcile", {"verdict": "rejected", "reason": "So"}),
             ("rate", {"scores": {"decision": "exclude"}}),
         ]:
             try:
-                accepted += [job] * getattr(acting, job)("i0", **said).recorded
+                accepted += [job] * getattr(acting, job)("i0", **expected).recorded
             except Refused:
                 continue
         assert accepted == offers
@@ -172,12 +172,12 @@ def test_why_offers_only_what_would_be_accepted(ledger, user):
 def test_coverage_says_what_is_missing_and_lists_every_query(ledger, user, cli):
     plan = Content(query="Why?", plan=[{"aspect": "Starch"}])
     ledger.record(Submit(rubric="coverage", item=f"q{n:02}", content=plan) for n in range(60))
-    said = {
+    expected = {
         "plan_coverage": {"missing_salient_points": ["Reheating"]},
         "improvement_suggestions": [{"level": "plan", "priority": "high", "suggestion": "Split"}],
     }
     scores = {"plan_quality_score": 0.5, "plan_completeness": 0.5}
-    ledger.record([Rate(rubric="coverage", item="q00", rater="j", scores=scores, details=said)])
+    ledger.record([Rate(rubric="coverage", item="q00", rater="j", scores=scores, details=expected)])
     me = user("me", "auditor")
     for shown in (words(me.get("/why?item=q00")), " ".join(cli.run("why", "q00").out.split())):
         assert "Next action decompose the query anew" in shown

@@ -128,7 +128,7 @@ def test_each_mistake_is_beside_its_field_with_what_was_typed(ledger, lead):
     rated(ledger)
     file, good = "/replay?edit=file", ledger.rubric("scale").toml
     replayed = lead.fill_in("/replay", "/replay", **STRICTER).url
-    for address, field, typed, said in [
+    for address, field, typed, expected in [
         ("/replay", "policy.min_ratings", "1.5", "Give a whole number, such as 2."),
         ("/replay", "policy.min_ratings", "", "Give a whole number, such as 2."),
         ("/replay", "policy.min_ratings", "0", "Must be 1 or more."),
@@ -142,7 +142,7 @@ def test_each_mistake_is_beside_its_field_with_what_was_typed(ledger, lead):
         action = {"action": "adopt"} if field == "reason" else {}
         text = unescape(lead.fill_in(address, "/replay", **{field: typed}, **action).text)
         assert re.search(rf'name="{field}"[^>]*aria-invalid', text) and typed in text, typed
-        assert said in re.search(r'<p class="error".*?>(.*?)</p>', text)[1]
+        assert expected in re.search(r'<p class="error".*?>(.*?)</p>', text)[1]
 
 
 def test_an_amendment_makes_one_case_and_a_refused_one_makes_none(ledger, lead):
@@ -150,8 +150,8 @@ def test_an_amendment_makes_one_case_and_a_refused_one_makes_none(ledger, lead):
     ledger.seat("lead")
     same, stricter = (scale_rubric([1, 2, 3], extra=f"[approve]\nlabel = {n}") for n in (2, 3))
     before = ledger.position()
-    for rubric, replacing, said in ((same, 1, "already in force"), (stricter, 0, "moved on")):
-        with pytest.raises(Refused, match=said):
+    for rubric, replacing, expected in ((same, 1, "already in force"), (stricter, 0, "moved on")):
+        with pytest.raises(Refused, match=expected):
             ledger.propose(None, "amend", reason="Why", rubric=rubric, replacing=replacing)
     assert ledger.position() == before
     address = lead.fill_in("/replay", "/replay", **STRICTER).url

@@ -45,8 +45,13 @@ def test_every_argument_of_an_import_has_a_control():
 def test_a_search_is_shown_and_then_recorded_under_its_own_name(lead, ledger):
     before = ledger.position()
     page = upload(lead, {"../searches/Ménière <b>.ris": PAPERS.encode("utf-16")})
-    for said in ("Format: ris", "UTF-16", "3 records: 2 new items and 1 duplicate", "Tea and mood"):
-        assert said in words(page)
+    for wording in (
+        "Format: ris",
+        "UTF-16",
+        "3 records: 2 new items and 1 duplicate",
+        "Tea and mood",
+    ):
+        assert wording in words(page)
     assert "Ménière &lt;b&gt;.ris" in page.text and ledger.position() == before
     assert "Recorded Duplicates Invalid Ratings 0 0 0 Items 2 1 0" in words(
         send(lead, page, "record")
@@ -60,14 +65,14 @@ def test_a_search_is_shown_and_then_recorded_under_its_own_name(lead, ledger):
 def test_remedies_name_the_controls_that_mend_the_file(lead, ledger):
     text = "Ref;Who;Verdict;rated_at\np1;ann;include;03/04/2026\np2;ann;exclude;05/04/2026\n"
     page = upload(lead, {"votes.csv": text})
-    for said, changes in [
+    for wording, changes in [
         ("say which rubric it is rated under, with “Rubric”", {"rubric": "screening"}),
         ("“Item's id” under “Columns”", {"columns.item": "Ref"}),
         ("“Decision” under “Columns”", {"columns.decision": "Verdict"}),
         ("“Rater” under “Columns”", {"columns.rater": "Who"}),
         ("“day-first” as the “Date order”", {"dates": "day-first"}),
     ]:
-        assert said in words(page) and not re.search("--|`|HEADER", words(page))
+        assert wording in words(page) and not re.search("--|`|HEADER", words(page))
         page = send(lead, page, "check", changes)
     assert "Ref → Item's id Who → Rater Verdict → Decision" in words(page)
     assert "Row 2 p1 ann decision: include" in words(page)
@@ -221,7 +226,7 @@ def test_a_body_is_not_read_for_a_stranger_or_past_the_limit(lead, user, app, mo
 def test_bad_uploads_are_refused_in_plain_words(lead, ledger, tmp_path):
     (rubric := tmp_path / "mine.toml").write_text(SCREENING.replace("screening", "mine"))
     before = ledger.position()
-    for said, page in {
+    for wording, page in {
         "Choose a file": upload(lead, {}),
         "a name of up to 255": upload(lead, {"a" * 300: VOTES}),
         "an earlier sign-in": upload(lead, {"votes.csv": VOTES}, csrf="stale"),
@@ -231,18 +236,18 @@ def test_bad_uploads_are_refused_in_plain_words(lead, ledger, tmp_path):
         "reads as a file's name": upload(lead, {"votes.csv": VOTES}, rubric=str(rubric)),
         "Put an equals sign": votes(lead, aliases="ann"),
     }.items():
-        assert said in words(page) and 'value="record"' not in page.text
+        assert wording in words(page) and 'value="record"' not in page.text
     assert ledger.position() == before
 
 
 def test_a_blind_admin_learns_nothing_from_a_preview(new_ledger, tmp_path):
     """Two ledgers differ only in what Ann said, so every preview must be the same."""
     seen = []
-    for said in ("include", "exclude"):
+    for wording in ("include", "exclude"):
         ledger = new_ledger()
         adopt(ledger, SCREENING)
-        (sheet := tmp_path / "wide.csv").write_text(f"text,ann\nSalt,{said}\n")
-        ledger.import_files(sheet, rubric="screening", wide={"ann": "ann"}, tags={"arm": said})
+        (sheet := tmp_path / "wide.csv").write_text(f"text,ann\nSalt,{wording}\n")
+        ledger.import_files(sheet, rubric="screening", wide={"ann": "ann"}, tags={"arm": wording})
         me = Client(create_app(ledger), ledger.add_user("me", roles=["admin", "rater"]).token)
         wide = {"rubric": "screening", "wide.rater.ann": "ann"}
         refused = [
@@ -256,7 +261,7 @@ def test_a_blind_admin_learns_nothing_from_a_preview(new_ledger, tmp_path):
         seen.append([words(page) for page in (*refused, search, send(me, search, "record"))])
         assert "Items 2 1 0" in seen[-1][-1]
         ledger.acting_as("me").finish()
-        counts = "Ratings 0 1 0" if said == "include" else "Ratings 1 0 0"
+        counts = "Ratings 0 1 0" if wording == "include" else "Ratings 1 0 0"
         assert counts in words(send(me, refused[0], "check"))
     assert seen[0] == seen[1]
 
@@ -305,8 +310,10 @@ def test_an_id_of_two_columns_is_offered_where_rows_overwrite_one_another(lead, 
 
 def test_a_draft_says_when_columns_could_be_raters_or_questions(lead):
     text = "ID,Ann,Bo\na,low,high\nb,high,high\nc,low,low\n"
-    said = words(send(lead, upload(lead, {"tones.csv": text}), "draft"))
-    assert "cannot tell" in said and "or “Name each rater after their file”, and draft" in said
+    wording = words(send(lead, upload(lead, {"tones.csv": text}), "draft"))
+    assert (
+        "cannot tell" in wording and "or “Name each rater after their file”, and draft" in wording
+    )
 
 
 def test_a_drafted_rubric_comes_with_the_choices_that_its_table_needs(lead, ledger):

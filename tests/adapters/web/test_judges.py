@@ -47,9 +47,9 @@ def test_errors_are_drawn_listed_and_certified(ledger, lead, user):
 
     for typed in ("0.9", "1", "101", "most", "nan", "-5"):
         assert list(errors(lead.get(f"{CHECK}&min_sensitivity={typed}"))) == ["min_sensitivity"]
-    for least, said in (("90", "Sensitivity fails"), ("60", "is not shown to be at least 60%")):
+    for least, expected in (("90", "Sensitivity fails"), ("60", "is not shown to be at least 60%")):
         reply = lead.get(f"{CHECK}&min_sensitivity={least}")
-        assert said in words(reply) and "/judges/certify" not in reply.text
+        assert expected in words(reply) and "/judges/certify" not in reply.text
         assert "Nothing was" not in reply.text
 
     passing = f"{CHECK}&min_sensitivity=50,7%25"

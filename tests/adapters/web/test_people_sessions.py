@@ -167,9 +167,9 @@ def test_a_later_serve_lets_its_admin_back_in_and_gives_a_journal_no_link(ledger
         command = [VLEDGER, "serve", "--port=0", "--by=lead"]
         with subprocess.Popen(command, env=env, stdout=write) as server, os.fdopen(read) as lines:
             os.close(write)
-            said = list(takewhile(lambda line: "Invite others" not in line, lines))
+            printed = list(takewhile(lambda line: "Invite others" not in line, lines))
             server.terminate()
-        return [line.strip() for line in said if "code=" in line]
+        return [line.strip() for line in printed if "code=" in line]
 
     assert links_printed(*os.pipe()) == []
     [link] = links_printed(*os.openpty())

@@ -48,6 +48,6 @@ def test_html_is_not_written_under_another_format_s_name(name, ledger, cli, tmp_
 
 def test_a_picture_with_nothing_in_it_is_called_so(ledger, cli, tmp_path):
     ledger.submit("c1", rubric="evidence", text="A claim")
-    said = cli.run("plot", "quality", "-o", tmp_path / "q.svg").out
-    assert "No item has a composite" in said and "Wrote" not in said
+    output = cli.run("plot", "quality", "-o", tmp_path / "q.svg").out
+    assert "No item has a composite" in output and "Wrote" not in output
     assert "Wrote" in cli.run("plot", "flow", "-o", tmp_path / "f.svg").out

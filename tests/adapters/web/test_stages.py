@@ -62,7 +62,7 @@ def test_each_mistake_is_beside_its_field(ledger, lead):
     ledger.revoke_user("gone")
     assert 'value="pilot-2"' in lead.get("/stages/open?rubric=screening").text
     before, sure = ledger.position(), {"sure": "on"}
-    for kind, typed, field, said in [
+    for kind, typed, field, expected in [
         ("pilot", {"round": " "}, "round", "Give the round a name"),
         ("pilot", {"round": "Pilot"}, "round", "already a round"),
         ("pilot", {"sample": "1.000"}, "sample", "whole number"),
@@ -80,7 +80,9 @@ def test_each_mistake_is_beside_its_field(ledger, lead):
         ("second-look", sure | {"which": "listed", "items": "x"}, "items", "no item 'x'"),
     ]:
         found = errors(opening(lead, kind, **{"round": "r", "sample": "5"} | typed))
-        assert list(found) == [field] and said in found[field] and "`" not in found[field], typed
+        assert list(found) == [field] and expected in found[field] and "`" not in found[field], (
+            typed
+        )
     assert ledger.position() == before
 
 

@@ -88,7 +88,7 @@ def test_a_difference_holds_the_systems_own_however_good_the_judge(right, labell
     def group(rate):
         good = [chance.random() < rate for _ in range(100)]
         items = [(truth == (chance.random() < right), truth) for truth in good]
-        seen, sizes = Counter(items[:labelled]), Counter(said for said, _ in items)
+        seen, sizes = Counter(items[:labelled]), Counter(verdict for verdict, _ in items)
         return strata(*((sizes[s], seen[s, True], seen[s, False]) for s in (True, False)))
 
     found = [accuracy.difference(group(0.7), group(0.6)) for _ in range(2_000)]
