@@ -11,7 +11,7 @@ from verdict_ledger.domain.sharing import Hold
 
 
 class Offers:
-    """Raters go by their keys. Unless it is `writable`, every change is left out."""
+    """Raters are named by their handles' keys. Until `writable` is set, a change does nothing."""
 
     def __init__(self, log: Log) -> None:
         self.writable = False
@@ -20,7 +20,7 @@ class Offers:
         self._table = sql.Identifier(log.schema, "offers").as_string()
 
     def may_write(self) -> bool:
-        """A replica's transactions are read-only too."""
+        """False for a role that lacks the rights, and in a read-only transaction or a replica."""
         if not self._exists:
             return False
         [(allowed,)] = self._cursor.execute(
@@ -54,10 +54,13 @@ class Offers:
         )
 
     def release(self, rater: str, prefix: str) -> None:
-        """End a rater's holds on the streams that begin so, expired or not. Skips stay."""
+        """End a rater's holds on the streams under a prefix, expired or not. Skips stay."""
         theirs = "WHERE rater = %s AND starts_with(stream, %s) AND held_until IS NOT NULL"
-        self._change(f"DELETE FROM {self._table} {theirs} AND skipped IS NULL", rater, prefix)
-        self._change(f"UPDATE {self._table} SET held_until = NULL {theirs}", rater, prefix)
+        self._change(
+            f"WITH ended AS (DELETE FROM {self._table} {theirs} AND skipped IS NULL) "
+            f"UPDATE {self._table} SET held_until = NULL {theirs} AND skipped IS NOT NULL",
+            *(rater, prefix) * 2,
+        )
 
     def skip(self, rater: str, stream: str) -> None:
         """Skips are numbered, since two may come at the same time by the clock."""

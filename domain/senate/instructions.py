@@ -1,5 +1,6 @@
 """What a carried `recalibrate` motion tells the raters, and their word that they have read it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -37,12 +38,15 @@ def instructions_of(
     senate: Senate, acknowledged: Sequence[Record[InstructionAcknowledged]]
 ) -> list[Instruction]:
     """The oldest ruling comes first."""
+    readers: defaultdict[str, list[str]] = defaultdict(list)
+    for record in acknowledged:
+        readers[record.event.case].append(record.event.rater)
     carried = {
         decided.position: Instruction(
             case.id,
             motion.proposed.event.reason,
             datetime.fromisoformat(decided.recorded_at),
-            [record.event.rater for record in acknowledged if record.event.case == case.id],
+            readers[case.id],
         )
         for case in senate.cases.values()
         for motion in case.motions

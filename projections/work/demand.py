@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from verdict_ledger.domain import sharing
 from verdict_ledger.domain.handles import handle_key
@@ -9,7 +10,7 @@ from verdict_ledger.domain.sharing import Hold, Need, OpenRounds
 from verdict_ledger.projections.cards.table import CARDS, CardRow, rated_by
 from verdict_ledger.projections.cards.tasks import Workload
 from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
-from verdict_ledger.projections.engine.store import Store, Where
+from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
 
 
@@ -20,9 +21,6 @@ def open_rounds(rows: Iterable[RoundRow]) -> OpenRounds:
 class Demand:
     def __init__(self, store: Store, rater: str, holds: Iterable[Hold]) -> None:
         self.store, self.rater = store, handle_key(rater)
-        self.unrated: Where = {"rated_by": rated_by(rater, wanted=False)}
-        self._all_rounds = rounds_of(store)
-        self._rounds = open_rounds(self._all_rounds)
         # By stream: until when this rater holds it, and who else does.
         self.own: dict[str, str] = {}
         self._others: dict[str, list[str]] = defaultdict(list)
@@ -32,16 +30,25 @@ class Demand:
             else:
                 self._others[hold.stream].append(hold.rater)
 
+    @cached_property
+    def _all_rounds(self) -> list[RoundRow]:
+        return rounds_of(self.store)
+
+    @cached_property
+    def _rounds(self) -> OpenRounds:
+        return open_rounds(self._all_rounds)
+
     def rounds(self) -> list[RoundRow]:
-        """The open ones that they take part in, oldest first."""
+        """The open rounds that this rater takes part in, oldest first."""
         return [r for r in self._all_rounds if sharing.takes_part(self.rater, r.key, self._rounds)]
 
     def has_rated(self, row: CardRow) -> bool:
         return self.rater in unpack_names(row.rated_by)
 
     def needs(self, row: CardRow) -> bool:
+        # The rounds are read only for an item that is in one.
         return not self.has_rated(row) and sharing.needs(
-            _need(row), self.rater, self._rounds, self._holders(row)
+            _need(row), self.rater, self._rounds if row.rounds else {}, self._holders(row)
         )
 
     def round_needs(self, name: str, row: CardRow) -> bool:
@@ -49,7 +56,8 @@ class Demand:
 
     def workload(self, *, finished: bool) -> list[Workload]:
         unrated, needed = Counter[str](), Counter[str]()
-        groups = self.store.tally(CARDS, ("rubric", "needs", "rounds"), self.unrated)
+        not_theirs = {"rated_by": rated_by(self.rater, wanted=False)}
+        groups = self.store.tally(CARDS, ("rubric", "needs", "rounds"), not_theirs)
         for (rubric, ratings, rounds), count in groups.items():
             unrated[rubric] += count
             if sharing.needs(Need(ratings, unpack_counts(rounds)), self.rater, self._rounds):
@@ -63,7 +71,7 @@ class Demand:
         ]
 
     def _holders(self, row: CardRow) -> list[str]:
-        """A hold whose rating has come is counted in the row already."""
+        """The others who hold an item. One who has rated it since is counted in its row."""
         rated = unpack_names(row.rated_by)
         return [rater for rater in self._others.get(row.key, ()) if rater not in rated]
 

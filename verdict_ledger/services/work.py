@@ -7,15 +7,16 @@ from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.unrated import StoredUnratedItems
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.finishing import finish
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
+from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.record import moment_of, timestamp
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.sharing import HOLD, Hold
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle
-from verdict_ledger.projections.cards.table import card_row
+from verdict_ledger.projections.cards.table import CardRow, card_row
 from verdict_ledger.projections.cards.tasks import Task, Workload, task_of
 from verdict_ledger.projections.work.choosing import any_unrated, choose, named_by_after
 from verdict_ledger.projections.work.demand import Demand
@@ -31,14 +32,22 @@ class Finished:
     position: int | None
 
 
+@dataclass(frozen=True, slots=True)
+class Offer:
+    card: CardRow
+    # Whether the item can do without this rater's rating.
+    extra: bool = False
+    held_until: datetime | None = None
+
+
 class Sharing(Service):
     def task(self, item: str, *, rubric: str | None = None) -> Task:
         """An item as whoever is acting may see it before rating. Looking does not hold it."""
         with self._session.reading() as now:
-            found, demand = now.item(item, rubric), self._demand(now)
+            found, demand = now.item(item, rubric), _demand(self._session, now)
             needed = demand.needs(card_row(found))
             until = moment_of(demand.own.get(found.stream)) if needed else None
-            return task_of(found, self.by, now.catalogue(), extra=not needed, held_until=until)
+            return self._task(now, found, not needed, until)
 
     def next_task(
         self, *, rubric: str | None = None, after: str | None = None, needed_only: bool = False
@@ -48,21 +57,18 @@ class Sharing(Service):
         `after` is their last one, and is skipped if they have not rated it. When nothing needs
         them they get an item marked `extra`, which is not held, or with `needed_only` None.
         """
-        if after is not None:
-            after = check_text(after, "after").strip()
-        with self._session.database.offering(self.by) as (log, offers):
-            offer = self._offer(LedgerView(log), offers, rubric, after, needed_only)
-        if offer is None:
+        if (offer := offer_next(self, rubric, after, needed_only=needed_only)) is None:
             return None
-        stream, extra, until = offer
+        # In a new transaction, since the item may be newer than the log that the offer saw.
         with self._session.reading() as now:
-            [item] = now.items([stream])
-            return task_of(item, self.by, now.catalogue(), extra=extra, held_until=until)
+            [item] = now.items([offer.card.key])
+            return self._task(now, item, offer.extra, offer.held_until)
 
     def workload(self) -> list[Workload]:
         """Under each rubric, how many items whoever is acting has rated, and how many need them."""
         with self._session.reading() as now:
-            return self._demand(now).workload(finished=now.governance.has_finished(self.by))
+            finished = now.governance.has_finished(self.by)
+            return _demand(self._session, now).workload(finished=finished)
 
     def has_work(self) -> bool:
         """Whether whoever is acting has an unrated item, and has not finished. It holds nothing."""
@@ -108,21 +114,28 @@ class Sharing(Service):
             self._release(rater, rubric)
         return done
 
-    def _demand(self, now: LedgerView) -> Demand:
-        return Demand(now.store, self.by, Offers(now.log).holds(self._session.now(now.log)))
+    def _task(self, now: LedgerView, item: Item, extra: bool, until: datetime | None) -> Task:
+        content = item.latest.content
+        catalogue = now.catalogue() if content and content.requirement else []
+        return task_of(item, self.by, catalogue, extra=extra, held_until=until)
 
-    def _offer(
-        self,
-        now: LedgerView,
-        offers: Offers,
-        rubric: str | None,
-        after: str | None,
-        needed_only: bool,
-    ) -> tuple[str, bool, datetime | None] | None:
-        """An item's stream, whether it is extra, and until when it is now held."""
+    def _release(self, rater: str, rubric: str | None) -> None:
+        with self._session.database.offering(self.by) as (_, offers):
+            offers.release(handle_key(rater), _streams_of(rubric))
+
+
+def offer_next(
+    ledger: Service, rubric: str | None, after: str | None, *, needed_only: bool
+) -> Offer | None:
+    """Choose and hold an item as `next_task` does, without reading its events."""
+    session = ledger._session
+    if after is not None:
+        after = check_text(after, "after").strip()
+    with session.database.offering(session.by) as (log, offers):
+        now = LedgerView(log)
         now.check_rubric(rubric)
         rubrics = [name for name in in_order(now.governance) if rubric in (None, name)]
-        demand = self._demand(now)
+        demand, unrated = _demand(session, now), StoredUnratedItems(log, session.by)
         rater, skipped = demand.rater, offers.skipped(demand.rater)
         for last in named_by_after(demand, rubrics, after) if after else ():
             demand.own.pop(last.key, None)
@@ -132,22 +145,21 @@ class Sharing(Service):
             else:
                 offers.skip(rater, last.key)
                 skipped.append(last.key)
-        unrated = StoredUnratedItems(now.log, self.by)
         row = choose(demand, unrated, rubrics, after, skipped, needed_only=needed_only)
         if row is None or not demand.needs(row):
             offers.release(rater, _streams_of(rubric))
-            return row and (row.key, True, None)
+            return row and Offer(row, extra=True)
         offers.release(rater, _streams_of(row.rubric))
         # A suspended rater's rating would be refused, so nobody should wait for it.
-        if not offers.writable or now.governance.suspended_in(self.by):
-            return row.key, False, None
-        until = datetime.fromisoformat(self._session.now(now.log)) + HOLD
+        if not offers.writable or now.governance.suspended_in(session.by):
+            return Offer(row)
+        until = datetime.fromisoformat(session.now(log)) + HOLD
         offers.hold(Hold(rater, row.key, timestamp(until)))
-        return row.key, False, until
+        return Offer(row, held_until=until)
 
-    def _release(self, rater: str, rubric: str | None) -> None:
-        with self._session.database.offering(self.by) as (_, offers):
-            offers.release(handle_key(rater), _streams_of(rubric))
+
+def _demand(session: Session, now: LedgerView) -> Demand:
+    return Demand(now.store, session.by, Offers(now.log).holds(session.now(now.log)))
 
 
 def _streams_of(rubric: str | None) -> str:

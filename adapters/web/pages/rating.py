@@ -22,16 +22,20 @@ from verdict_ledger.adapters.web.pages.scores import (
 )
 from verdict_ledger.adapters.web.replies import done, page, redirect
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.ledger import Ledger
+from verdict_ledger.services.one_read import in_one_read
+from verdict_ledger.services.work import offer_next
 
 router = page_router()
 
 
 @router.get("/work")
 def work(request: Request, visitor: Admitted) -> Response:
-    return page(request, "work", workloads=visitor.ledger.workload(), **_notices(request, visitor))
+    with in_one_read(visitor.ledger) as ledger:
+        workloads, notices = ledger.workload(), _notices(request, ledger)
+    return page(request, "work", workloads=workloads, **notices)
 
 
 @router.post("/work/finish")
@@ -60,29 +64,31 @@ def rate_page(
     extra: bool = False,
 ) -> Response:
     """With `extra`, it goes on to items that need no more ratings."""
-    ledger, more = visitor.ledger, 1 if extra else None
+    more = 1 if extra else None
     if item:
-        task = ledger.task(item, rubric=rubric)
+        with in_one_read(visitor.ledger) as ledger:
+            task, notices = ledger.task(item, rubric=rubric), _notices(request, ledger)
+            definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
         scores, aspects = score_fields(task.dimensions), aspect_fields(task)
         statuses = {field.name: field.own for field in aspects if field.own}
         return page(
             request,
             "rate",
             task=task,
-            rubric=ledger.rubric(task.rubric, version=task.rubric_version).definition,
+            rubric=definition,
             scores=scores,
             aspects=aspects,
             own=filled_in(scores, task.scores) | statuses | {"note": task.note or ""},
             extra=more,
-            **_notices(request, visitor),
+            **notices,
         )
     # The form's own address names its item, so that Back and reload never bring another.
     result = {RESULT: request.query_params.get(RESULT)}
-    found = ledger.next_task(rubric=rubric, after=after, needed_only=not extra)
-    if found is None:
+    offer = offer_next(visitor.ledger, rubric, after, needed_only=not extra)
+    if offer is None:
         return redirect("/work", **result)
-    query = {"item": found.item, "rubric": found.rubric, "extra": more}
-    if found.item == after and not saved:
+    query = {"item": offer.card.item, "rubric": offer.card.rubric, "extra": more}
+    if offer.card.item == after and not saved:
         return done(request, "This is the only item that is left for you here.", "/rate", **query)
     return redirect("/rate", **query | result)
 
@@ -91,11 +97,12 @@ def rate_page(
 def rate(
     request: Request, visitor: Admitted, form: Form, item: str, rubric: str, extra: bool = False
 ) -> Response:
-    ledger, seen = visitor.ledger, whole_number(form, "seen")
-    task = ledger.task(item, rubric=rubric)
+    seen = whole_number(form, "seen")
+    with in_one_read(visitor.ledger) as ledger:
+        task = ledger.task(item, rubric=rubric)
+        definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
     if form.get("prefilled") and form.get("note") and not task.note:
         raise Withdrawn("note")
-    definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
     scores, mistakes = read_scores(form, definition, task.dimensions, required=True)
     if mistakes:
         # The form comes back as the item is now, so this is the one chance to tell of a change.
@@ -106,7 +113,7 @@ def rate(
             )
         raise Mistakes(mistakes)
     note, aspects = form.get("note", "").strip() or None, read_aspects(form, task)
-    ledger.rate(item, scores, aspects=aspects, rubric=rubric, note=note, seen=seen)
+    visitor.ledger.rate(item, scores, aspects=aspects, rubric=rubric, note=note, seen=seen)
     request.app.state.last_rated[visitor.user.name] = {"item": task.item, "rubric": task.rubric}
     notice = (
         f"Your rating of {task.item} is recorded: {', '.join(map(label_text, scores.values()))}."
@@ -118,9 +125,9 @@ def rate(
     return done(request, notice, "/rate", **query)
 
 
-def _notices(request: Request, visitor: Visitor) -> dict[str, Any]:
+def _notices(request: Request, ledger: Ledger) -> dict[str, Any]:
     """What a rater is told before anything else."""
-    ledger, name = visitor.ledger, visitor.user.name
+    name = ledger.by
     return {
         "suspended_in": ledger.suspended_in(),
         "instructions": [each for each in ledger.instructions() if not each.is_read_by(name)],
