@@ -25,6 +25,8 @@ def check_text(value: object, field: str) -> str:
         raise InvalidInput(
             f"{field} is longer than the limit of {limits.TEXT_CHARACTERS:,} characters.", field
         )
+    if value.isascii() and "\x00" not in value:
+        return value
     if found := _UNSTORABLE.search(value):
         what = "a NUL character" if found.group() == "\x00" else "a lone surrogate (broken Unicode)"
         raise InvalidInput(

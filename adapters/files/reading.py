@@ -128,6 +128,8 @@ class Context:
         self.judge_models: set[str | None] = set()
         # Rubrics that the import brings with it.
         self.offered: dict[str, Rubric] = {}
+        # Whether any scores fitted only an earlier version of their rubric.
+        self.has_older_scores = False
         self.known_raters = known_raters
         self.notes: list[str] = []
         self.tagging = Tagging(options.tags, scratch)
@@ -231,7 +233,7 @@ class Context:
         except InvalidInput as error:
             for scorer in earlier:
                 try:
-                    scores = scorer.read(raw)
+                    scores, self.has_older_scores = scorer.read(raw), True
                     break
                 except InvalidInput:
                     continue

@@ -1,13 +1,15 @@
 """The tags of one import, gathered from all its files into one command for each item."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from verdict_ledger.adapters.files.scratch.space import DiskDict, Scratch
 from verdict_ledger.adapters.files.scratch.spool import Spool
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Command, Find, Origin, Submit, Tag
 from verdict_ledger.domain.items.tags import checked_tags
 
@@ -55,7 +57,8 @@ class _Tags(NamedTuple):
     """What the rows so far have given one item."""
 
     tags: Mapping[str, str]
-    origin: Origin | None
+    # The file and place of its first row. An `Origin` would be slow to put on disk.
+    first_row: tuple[str, int | str]
     create: bool
     # The row of each tag that its first row did not give.
     later: Mapping[str, Origin]
@@ -85,47 +88,52 @@ class Tagging:
             if (name := spelling_among(given, known.tags)) and known.tags[name] != value:
                 raise InvalidInput(
                     f"{key[1]!r} has {name} {quoted(value)} here, but {quoted(known.tags[name])} "
-                    f"in {known.later.get(name, known.origin)}. A tag has one value.",
+                    f"in {known.later.get(name, Origin(*known.first_row))}. A tag has one value.",
                     given,
                 )
 
     def add_row(self, key: Key, tags: Mapping[str, str], origin: Origin, *, create: bool) -> None:
         if (known := self._tags.get(key)) is None:
-            self._tags[key] = _Tags(tags, origin, create, {})
+            self._tags[key] = _Tags(tags, (origin.file, origin.place), create, {})
         elif known.tags != tags or create > known.create:
             new = {name: tags[name] for name in tags if not spelling_among(name, known.tags)}
             later = {**known.later, **dict.fromkeys(new, origin)}
             create |= known.create
-            self._tags[key] = _Tags({**known.tags, **new}, known.origin, create, later)
+            self._tags[key] = _Tags({**known.tags, **new}, known.first_row, create, later)
 
-    def among(self, commands: Iterable[Command], files: list[Spool]) -> Iterable[Command]:
+    @property
+    def may_be_refused(self) -> bool:
+        """Whether an item could get too many tags, or one tag under two spellings."""
+        names = self._found | self.options.fixed.keys()
+        return len(names) > limits.TAGS or len({*map(handle_key, names)}) < len(names)
+
+    def added_to(self, commands: Spool) -> Spool:
         """Each item's tags go ahead of its ratings, since the drift monitors read its topic."""
-        return self._among(commands, files) if self._tags or self.options.fixed else commands
+        if not (self._tags or self.options.fixed):
+            return commands
+        commands.revise_firsts(self._with_tags)
+        # What is left is for items that the import gives nothing but tags.
+        left = (
+            command
+            for (rubric, item), own in self._tags.items()
+            for command in self._command(rubric, item, own.tags, Origin(*own.first_row), own.create)
+        )
+        first = next(left, None)
+        return Spool(self._scratch, chain(commands, [first], left)) if first else commands
 
-    def _among(self, commands: Iterable[Command], files: list[Spool]) -> Iterator[Command]:
-        met: DiskDict[bool] = DiskDict(self._scratch)
-        texts: DiskDict[int] = DiskDict(self._scratch)
-        for given in (c for file in files for c in file.giving_text() if type(c) is Submit):
-            key = given.rubric, given.item
-            texts[key] = (texts.get(key) or 0) + 1
-        for command in commands:
-            key = command.rubric, command.item
-            if met.get(key):
-                yield command
-                continue
-            met[key] = True
-            own = self._tags.get(key) or _Tags({}, command.origin, True, {})
-            tags = self._completed(*key, own._replace(create=True))
-            if tags and type(command) is Submit and command.origin and texts.get(key) == 1:
-                command.origin = replace(command.origin, tags=tags[0].tags)
-            yield from [command, *tags] if isinstance(command, Submit | Find) else [*tags, command]
-        for (rubric, item), own in self._tags.items():
-            if not met.get((rubric, item)):
-                yield from self._completed(rubric, item, own)
+    def _with_tags(self, first: Command, submits: int) -> list[Command]:
+        own = self._tags.pop(key := (first.rubric, first.item))
+        origin = Origin(*own.first_row) if own else first.origin
+        tagging = self._command(*key, own.tags if own else {}, origin, True)
+        if tagging and type(first) is Submit and first.origin and submits == 1:
+            first.origin = replace(first.origin, tags=tagging[0].tags)
+        return [first, *tagging] if isinstance(first, (Submit, Find)) else [*tagging, first]
 
-    def _completed(self, rubric: str, item: str, own: _Tags) -> list[Tag]:
+    def _command(
+        self, rubric: str, item: str, own: Mapping[str, str], origin: Origin | None, create: bool
+    ) -> list[Tag]:
+        """One for an item's own tags and the import's fixed ones, unless there are no tags."""
         fixed = self.options.fixed
-        lacking = {name: fixed[name] for name in fixed if not spelling_among(name, own.tags)}
-        if not (tags := {**own.tags, **lacking}):
-            return []
-        return [Tag(rubric=rubric, item=item, tags=tags, origin=own.origin, create=own.create)]
+        tags = {**own, **{name: fixed[name] for name in fixed if not spelling_among(name, own)}}
+        command = Tag(rubric=rubric, item=item, tags=tags, origin=origin, create=create)
+        return [command] if tags else []

@@ -161,3 +161,11 @@ class Reconcile(AboutRevision):
     seen: int | None = None
     # If true, a verdict that its own final scores contradict is refused.
     consistent: bool | None = None
+
+
+def content_in(command: Command) -> Content | None:
+    """The content that a command gives its item, or by which it names a revision."""
+    if isinstance(command, (Submit, Find)):
+        return command.content
+    seen = command.revision if isinstance(command, AboutRevision) else None
+    return seen if isinstance(seen, Content) else None

@@ -31,7 +31,7 @@ class Scratch:
         self._numbers = count()
 
     def table(self, columns: str) -> str:
-        """The name of a new one."""
+        """Make a table, and return its name."""
         self.execute(f"CREATE TABLE {(name := f't{next(self._numbers)}')} ({columns})")
         return name
 
@@ -67,6 +67,13 @@ class DiskDict(Generic[Value]):
         query = f"SELECT value FROM {self._table} WHERE key = ?"
         row = self._scratch.execute(query, [ascii(key)]).fetchone()
         return pickle.loads(row[0])[1] if row else None
+
+    def pop(self, key: Key) -> Value | None:
+        value = self.get(key)
+        self._latest.pop(key, None)
+        if value is not None and self._table:
+            self._scratch.execute(f"DELETE FROM {self._table} WHERE key = ?", [ascii(key)])
+        return value
 
     def __setitem__(self, key: Key, value: Value) -> None:
         if len(self._latest) >= KEPT_IN_MEMORY:

@@ -77,7 +77,7 @@ def read_citations(grid: Grid, context: Context) -> Reading:
     if above := sum(any(map(str.strip, row)) for number, row in grid.top if number < start):
         reading.notes.append(f"Lines above the header were passed over: {above}.")
     context.tagging.saw_table(header.cells, header.tags)
-    cells = Cells(source, context, rubric, header, None)
+    cells = Cells(source, context, rubric, header)
     return read_search(source, _citations(grid, start, cells), context, reading)
 
 

@@ -1,6 +1,7 @@
 """Reading a table's cells. They repeat from row to row, so each is read once and then shared."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 
@@ -19,6 +20,7 @@ from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.domain.text import check_text, clean_id, folded
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def _looks_rounded(cell: str) -> bool:
@@ -41,7 +43,12 @@ def ids_may_be_rounded(export: Grid) -> bool:
 
 class Cells:
     def __init__(
-        self, source: Source, context: Context, rubric: str, header: Header, dates: DateOrder | None
+        self,
+        source: Source,
+        context: Context,
+        rubric: str,
+        header: Header,
+        dates: Callable[[], DateOrder | None] = lambda: None,
     ) -> None:
         self.source, self.context, self.rubric = source, context, rubric
         self.header, self.dates, self.zone = header, dates, context.options.zone
@@ -128,7 +135,9 @@ class Cells:
 
     def _time(self, cell: str) -> datetime | None:
         text = self.text(cell, "rated_at")
-        return read_time(text, "rated_at", self.dates, self.zone) if text else None
+        if not text:
+            return None
+        return read_time(text, "rated_at", None if _ISO.match(text) else self.dates(), self.zone)
 
     def text(self, cell: str, field: str) -> str | None:
         # Line ends inside a cell change with the system that saved the file; its text does not.

@@ -4,13 +4,21 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
 from verdict_ledger.adapters.files.formats.history_verdicts import read_verdict
-from verdict_ledger.adapters.files.reading import Context, Counted, Problem, Reading, plain
+from verdict_ledger.adapters.files.reading import (
+    Context,
+    Counted,
+    DateOrder,
+    Problem,
+    Reading,
+    plain,
+)
 from verdict_ledger.adapters.files.tables.cells import Cells, ids_may_be_rounded
 from verdict_ledger.adapters.files.tables.column_notes import SEE_KIND, check_columns
 from verdict_ledger.adapters.files.tables.gathering import Gathering
@@ -106,12 +114,8 @@ class _Table:
         self.sides = [
             _Side(name or None, c, tuple(c), itemgetter(*c.values(), -1, -1)) for name, c in sides
         ]
-        dates = self.options.dates
-        if at["rated_at"] >= 0 and not dates:
-            times = (row[at["rated_at"]] for _, row in grid.rows() if len(row) > at["rated_at"])
-            if dates := date_order(times):
-                reading.notes.append(f"Its dates were read as {dates}, as some of them must be.")
-        self.cells = Cells(grid.source, context, rubric, header, dates)
+        self._date_note_at = len(reading.notes)
+        self.cells = Cells(grid.source, context, rubric, header, cache(self._date_order))
         self.numbering = (
             None if at["item"] >= 0 else Numbering(grid.source, context, rubric, header.cells)
         )
@@ -119,6 +123,16 @@ class _Table:
             self._use_stated_zone(zone)
         if self.cells.may_be_rounded and grid.has(*EXPORT_FIELDS):
             self.cells.may_be_rounded = ids_may_be_rounded(grid)
+
+    def _date_order(self) -> DateOrder | None:
+        """It reads the whole file again, so it is asked only for a time that is not ISO 8601."""
+        if self.options.dates:
+            return self.options.dates
+        at = self.at["rated_at"]
+        if order := date_order(row[at] for _, row in self.grid.rows() if len(row) > at):
+            note = f"Its dates were read as {order}, as some of them must be."
+            self.reading.notes.insert(self._date_note_at, note)
+        return order
 
     def _item(self, number: int, row: list[str]) -> str:
         if self.numbering:
@@ -133,8 +147,8 @@ class _Table:
         for number, row in self.grid.rows():
             row += [""] * self.width
             with suppress(InvalidInput):
-                moment = read_time(when := row[at["rated_at"]].strip(), "", self.cells.dates)
-                if moment != read_time(when, "", self.cells.dates, zone):
+                moment = read_time(when := row[at["rated_at"]].strip(), "", self.cells.dates())
+                if moment != read_time(when, "", self.cells.dates(), zone):
                     as_utc.add((self._item(number, row), moment))
         if any(
             record.occurred_at and (item.id, datetime.fromisoformat(record.occurred_at)) in as_utc

@@ -6,6 +6,7 @@ import random
 import sqlite3
 import tempfile
 import tracemalloc
+from collections import Counter
 from datetime import UTC, datetime
 
 import pytest
@@ -13,9 +14,10 @@ import pytest
 from tests.support.basics import adopt, refused
 from verdict_ledger import Content, ImportRefused, Rate, StoreError
 from verdict_ledger.adapters.files.scratch import copies, space, spool
-from verdict_ledger.adapters.files.scratch.packing import pack, unpack
 from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.core import unit_of_work
 from verdict_ledger.domain.items.commands import Origin
+from verdict_ledger.domain.senate.events import RATERS_STREAM, RaterSuspended
 from verdict_ledger.services.imports import rehearsal, run
 
 RUBRIC = 'name = "r"\n[dimensions.label]\ntype = "nominal"\nlabels = ["a", "b"]\n'
@@ -27,6 +29,7 @@ def little_memory(monkeypatch):
     monkeypatch.setattr(space, "_CACHE_KIB", 1)
     monkeypatch.setattr(spool, "_REVISED_AT_ONCE", 5)
     monkeypatch.setattr(spool, "_WRITTEN_AT_ONCE", 2)
+    monkeypatch.setattr(spool, "_TEXTS_IN_MEMORY", 2)
     monkeypatch.setattr(copies, "IN_MEMORY", 10)
 
 
@@ -97,6 +100,45 @@ def test_a_refusal_that_a_worker_finds_stops_the_whole_import(ledger, write, mon
     assert (len(here), ledger.position()) == (3, before)
 
 
+def test_only_items_that_could_be_refused_are_decided_twice(ledger, write, monkeypatch):
+    decided, decide = [], unit_of_work.decide
+    monkeypatch.setattr(unit_of_work, "decide", lambda *a: decided.append(a[0].id) or decide(*a))
+    adopt(ledger, RUBRIC)
+    header = "item,rater,label\n"
+    ledger.import_files(write("a.csv", header + "old,x,a\nold,x,b\n"), rubric="r")
+    assert decided == ["old"] * 2
+    decided.clear()
+    rows = "old,y,a\nnew,x,a\nnew,y,b\nagain,x,a\nagain,x,b\n"
+    ledger.import_files(write("b.csv", header + rows), rubric="r", batch_size=2)
+    assert Counter(decided) == {"old": 2, "new": 2, "again": 4}
+
+
+@pytest.mark.parametrize(
+    ("rows", "tags", "problem"),
+    [
+        (["z,x,a,human", "z,x,a,judge"], [], "cannot now rate it as a judge"),
+        (["old,x,b,judge"], [], "cannot now rate it as a judge"),
+        (["z,x,gone,human"], [], "is rated under version 2"),
+        (["z,barred,a,human"], [], "was suspended"),
+        (["z,x,a,human,v"], ["more", *(f"t{n}=v" for n in range(50))], "over the limit of 50"),
+    ],
+)
+def test_a_row_that_only_a_rule_refuses_stops_the_whole_import(ledger, write, rows, tags, problem):
+    header = "item,rater,label,kind,more\n"
+    adopt(ledger, RUBRIC.replace('"b"', '"b", "gone"'))
+    adopt(ledger, RUBRIC)
+    ledger.import_files(write("a.csv", header + "old,x,a,human\n"), rubric="r")
+    if "suspended" in problem:
+        with ledger._session.writing() as work:
+            work.append(RATERS_STREAM, RaterSuspended(rater="barred", case="case-1"))
+    before = ledger.position()
+    path = write("b.csv", header + "\n".join(["i1,x,a,human", "i2,x,a,human", *rows]))
+    for batch_size in (1, 100):
+        with refused(ImportRefused, problem):
+            ledger.import_files(path, rubric="r", in_order=True, batch_size=batch_size, tags=tags)
+        assert ledger.position() == before
+
+
 def test_memory_does_not_grow_with_a_table(ledger, write, monkeypatch):
     adopt(ledger, RUBRIC)
     monkeypatch.setattr(spool, "_REVISED_AT_ONCE", 50)
@@ -132,7 +174,9 @@ def test_memory_does_not_grow_with_a_table(ledger, write, monkeypatch):
 def test_a_rating_comes_back_from_disk_whole(more):
     origin = Origin("a.csv", 7, occurrence=2, unchecked=True)
     rating = Rate(rubric="r", item="i", rater="x", scores={"label": "a"}, origin=origin, **more)
-    assert (back := unpack(pack(rating))) == rating
+    with space.scratch_space() as scratch:
+        [back] = spool.Spool(scratch, [rating])
+    assert back == rating
     if isinstance(rating.revision, Content):
         assert back.revision.model_fields_set == {"text", "evidence"}
 

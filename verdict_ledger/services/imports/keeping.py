@@ -7,7 +7,7 @@ from itertools import chain
 from verdict_ledger.adapters.files.ordering import number_repeats
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.space import DiskDict
-from verdict_ledger.domain.items.commands import AboutRevision, Command, Find, Submit
+from verdict_ledger.domain.items.commands import AboutRevision, Command, Find, Submit, content_in
 from verdict_ledger.domain.items.duplicates import is_content_of
 from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.state import Item
@@ -25,7 +25,7 @@ class Keeper:
         """Each of some items' commands in one file, less those that would start a revision."""
         groups: dict[str, dict[str, list[Command]]] = defaultdict(lambda: defaultdict(list))
         for command in chain.from_iterable(some):
-            if _content_of(command):
+            if content_in(command):
                 groups[command.rubric][command.item].append(command)
         dropped: set[int] = set()
         for rubric, items in groups.items():
@@ -38,7 +38,7 @@ class Keeper:
         return ([command for command in own if id(command) not in dropped] for own in some)
 
     def _keep(self, group: list[Command], item: Item | None) -> set[int]:
-        key, first = (group[0].rubric, group[0].item), _content_of(group[0])
+        key, first = (group[0].rubric, group[0].item), content_in(group[0])
         assert first is not None
         if item:
             *earlier, latest = [r.content for r in item.revisions if r.content]
@@ -47,7 +47,7 @@ class Keeper:
             self._first[key] = latest
 
         def gives(command: Command, *contents: Content) -> bool:
-            seen = _content_of(command)
+            seen = content_in(command)
             assert seen is not None
             return any(is_content_of(item, seen, c) if item else seen.restates(c) for c in contents)
 
@@ -69,10 +69,3 @@ def about_recorded_text(commands: Iterable[Command]) -> Iterator[Command]:
         if command.origin:
             command.origin.keeps_text = True
         yield command
-
-
-def _content_of(command: Command) -> Content | None:
-    if isinstance(command, Submit | Find):
-        return command.content
-    seen = command.revision if isinstance(command, AboutRevision) else None
-    return seen if isinstance(seen, Content) else None

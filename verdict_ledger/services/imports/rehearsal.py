@@ -1,17 +1,23 @@
-"""Deciding a chunk of an import without writing. Whole items need no order, so workers share it."""
+"""Deciding an import's commands without writing, so that one bad row refuses them all."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice, starmap
 
+from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.packing import unpack
+from verdict_ledger.adapters.files.scratch.spool import Packed, Spool
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.core.projecting import project_anew
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.core.view import ITEMS_AT_ONCE
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.commands import Command
 from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.rubrics.model import Rubric
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.store import AnyOf
 from verdict_ledger.services.imports.other_stages import execute_without_erased
 
 # Each command that is refused, and why.
@@ -21,7 +27,8 @@ Refusals = list[tuple[Command, str]]
 def execute(
     work: UnitOfWork, offered: Collection[Rubric], chunk: list[Command]
 ) -> list[CommandResult | LedgerError]:
-    for rubric in offered:
+    # A rubric that the import brings is adopted with its first command.
+    for rubric in offered if chunk else ():
         work.use_rubric(rubric.name, rubric)
     return execute_without_erased(work, chunk)
 
@@ -31,8 +38,29 @@ def refusals_in(chunk: list[Command], outcomes: list[CommandResult | LedgerError
     return [(command, each.message) for command, each in pairs if isinstance(each, LedgerError)]
 
 
+def lots_at_risk(session: Session, commands: Spool, context: Context) -> Iterator[int]:
+    """The items on which a rule could refuse a command. The others need no rehearsal.
+
+    A table's reader checks each cell as the rules do, so what is left to go wrong is a clash with
+    the ledger or with another row. A new item whose commands are routine can have neither.
+    A new rule that can refuse such an item must be allowed for here.
+    """
+    items = commands.items()
+    with session.reading() as now:
+        cells_suffice = set(context.formats) == {"table"} and not (
+            now.governance.suspended or context.has_older_scores or context.tagging.may_be_refused
+        )
+        while some := list(islice(items, ITEMS_AT_ONCE)):
+            known = now.store.tally(CARDS, ["key"], {"key": AnyOf([each[1] for each in some])})
+            for lot, stream, routine in some:
+                if (stream,) in known or not (routine and cells_suffice):
+                    yield lot
+
+
 @dataclass(frozen=True)
 class Rehearsal:
+    """It decides a chunk of whole items. Chunks need no order, so a worker can share them."""
+
     session: Session
     offered: list[Rubric]
 
@@ -41,8 +69,8 @@ class Rehearsal:
         own, database = self.session, self.session.database
         return _connected, (database.reached, database.ledger, own.by, own.channel, self.offered)
 
-    def __call__(self, packed: list[bytes]) -> Refusals:
-        chunk = [*map(unpack, packed)]
+    def __call__(self, packed: list[Packed]) -> Refusals:
+        chunk = [*starmap(unpack, packed)]
         with self.session.rehearsing() as work:
             return refusals_in(chunk, execute(work, self.offered, chunk))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
-from itertools import islice
+from itertools import islice, starmap
 from os import PathLike
 from typing import Any
 
@@ -45,7 +45,7 @@ from verdict_ledger.services.imports.counting import count_outcomes, describe, n
 from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import Keeper, about_recorded_text
 from verdict_ledger.services.imports.placing import placed
-from verdict_ledger.services.imports.rehearsal import Rehearsal, execute, refusals_in
+from verdict_ledger.services.imports.rehearsal import Rehearsal, execute, lots_at_risk, refusals_in
 from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
 from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
@@ -150,7 +150,7 @@ class Import:
                 self.searches.add(report.files[-1], reading.searches, len(commands))
                 self.size = min(self.size, PAPERS_AT_ONCE)
             if options.keep_text:
-                commands.revise(keeper.kept, lone=True)
+                commands.revise(keeper.kept, every_text=True)
             files.append(commands)
             self.descriptions += reading.descriptions
         _check_one_kind(options.rater, files, context.formats)
@@ -158,7 +158,7 @@ class Import:
         merged = merge_files(files, in_order=options.in_order)
         if options.keep_text:
             merged = about_recorded_text(merged)
-        self.commands = spooled(context.scratch, context.tagging.among(merged, files))
+        self.commands = context.tagging.added_to(spooled(context.scratch, merged))
         if blind:
             check_commands(self.commands, context)
         report.rubrics = sorted(self.commands.rubrics)
@@ -173,7 +173,8 @@ class Import:
         report = self.report
         if report.dry_run:
             self._dry_run(progress)
-        elif not skip_invalid:
+        # A single batch is its own rehearsal, since a refusal undoes its transaction.
+        elif not skip_invalid and (report.problems or len(self.commands) > self.size):
             self._rehearse()
         if report.problems and not skip_invalid:
             for counts in (report.ratings, report.items, report.catalogues, report.tags):
@@ -188,10 +189,11 @@ class Import:
         return report
 
     def _rehearse(self) -> None:
-        """A rehearsal forgets each chunk, so all of an item's commands are in the same one."""
-        workers = min(workers_wanted(), MOST_WORKERS) if len(self.commands) >= SHARED_FROM else 0
+        """Decide the items that could be refused. Each chunk holds all of its items' commands."""
         job = Rehearsal(self.session, list(self.context.offered.values()))
-        chunks = self.commands.whole_items(self.size)
+        at_risk = self.commands.some_items(lots_at_risk(self.session, self.commands, self.context))
+        workers = min(workers_wanted(), MOST_WORKERS) if len(at_risk) >= SHARED_FROM else 0
+        chunks = at_risk.whole_items(self.size)
         with closing(share(job, chunks, workers, helping=True)) as results:
             for refusals in results:
                 note_refusals(refusals, self.report)
@@ -202,7 +204,7 @@ class Import:
         with self.session.rehearsing() as work:
             describe(work, self.descriptions, report)
         for packed in self.commands.whole_items(self.size):
-            chunk = [*map(unpack, packed)]
+            chunk = [*starmap(unpack, packed)]
             with self.session.rehearsing() as work:
                 outcomes = execute(work, self.context.offered.values(), chunk)
             note_refusals(refusals_in(chunk, outcomes), report)
@@ -257,22 +259,22 @@ class Import:
 
     def _record(self, skip_invalid: bool, progress: Progress | None) -> None:
         report, commands, done = self.report, iter(self.commands), 0
-        if self.descriptions:
-            with self.session.writing() as work:
-                describe(work, self.descriptions, report)
-        while chunk := list(islice(commands, min(self.size, len(self.commands)))):
+        while (chunk := list(islice(commands, self.size))) or self.descriptions:
             if done:
                 self.session.database.give_way()
             with self.session.writing() as work:
+                describe(work, self.descriptions, report)
+                self.descriptions = []
                 outcomes = execute(work, self.context.offered.values(), chunk)
-                # Only another writer, since the checks above, can cause this.
+                # After a rehearsal, only what another writer has done since can cause this.
                 if note_refusals(refusals_in(chunk, outcomes), report) and not skip_invalid:
+                    report.catalogues.recorded *= bool(done)
                     raise ImportRefused(report)
                 # The fold forgets its items when the transaction ends.
                 self._count_in(work, chunk, outcomes)
             count_outcomes(chunk, outcomes, report)
             done += len(chunk)
-            if progress:
+            if progress and chunk:
                 progress(done, len(self.commands))
 
 
