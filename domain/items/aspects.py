@@ -68,7 +68,7 @@ def firsts_in(
 def differing(raters: Iterable[Iterable[tuple[int, AspectStatus]]]) -> list[int]:
     """The places of the aspects that have more than one status."""
     given: dict[int, set[AspectStatus]] = {}
-    for said in raters:
-        for place, status in said:
+    for own in raters:
+        for place, status in own:
             given.setdefault(place, set()).add(status)
     return sorted(place for place, statuses in given.items() if len(statuses) > 1)

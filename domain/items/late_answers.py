@@ -26,8 +26,8 @@ _BY_MODELS = (JudgeRuled, LegacyVerdictRecorded, TrialRated)
 
 
 def check_revision_is_clear(item: Item, command: AboutRevision, event: ItemEvent) -> None:
-    said = command.revision is not None or getattr(command, "seen", None) is not None
-    if said or (command.origin and command.origin.keeps_text):
+    names_revision = command.revision is not None or getattr(command, "seen", None) is not None
+    if names_revision or (command.origin and command.origin.keeps_text):
         return
     if isinstance(event, FactualityRecorded):
         unverified = _since(item, lambda revision: revision.factuality is not None)

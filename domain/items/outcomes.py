@@ -60,11 +60,11 @@ def reasons_for(revision: Revision) -> set[str]:
     """
     scorer, final = revision.scorer, reconciled_scores(revision)
     names = reason_dimensions(scorer)
-    for said in ([final] if final else [], [r.current for r in counting_raters(revision)]):
-        firsts = (next((n for n in names if n in one.scores), None) for one in said)
+    for assessments in ([final] if final else [], [r.current for r in counting_raters(revision)]):
+        firsts = (next((n for n in names if n in one.scores), None) for one in assessments)
         given = {
             label_text(one.scores[name])
-            for one, name in zip(said, firsts, strict=True)
+            for one, name in zip(assessments, firsts, strict=True)
             if name and one.scores[name] != scorer.scales[name].not_applicable
         }
         if given:

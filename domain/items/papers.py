@@ -34,13 +34,13 @@ def paper_of(content: Content | None) -> Paper | None:
     details = content.details if content else None
     if not (content and details and details.get("type") == "paper"):
         return None
-    said = {name: value for name in _CITATION if isinstance(value := details.get(name), str)}
-    authors, title = details.get("authors"), said.get("title", "")
+    citation = {name: value for name in _CITATION if isinstance(value := details.get(name), str)}
+    authors, title = details.get("authors"), citation.get("title", "")
     return Paper(
         title,
         (content.text or "").removeprefix(title).strip() or None,
         [str(author) for author in authors] if isinstance(authors, list) else None,
-        *map(said.get, ("year", "journal", "doi")),
+        *map(citation.get, ("year", "journal", "doi")),
     )
 
 

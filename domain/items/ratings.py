@@ -175,24 +175,26 @@ def _scores_say_more(revision: Revision, name: str, command: RecordLegacyVerdict
     if not rater or not rater.ratings:
         return False
     last, when = rater.ratings[-1], command.occurred_at and timestamp(command.occurred_at)
-    said = getattr(last.event, "stated_verdict", None) or rater.verdict
-    return said == command.verdict or not when or when <= (last.occurred_at or "")
+    last_verdict = getattr(last.event, "stated_verdict", None) or rater.verdict
+    return last_verdict == command.verdict or not when or when <= (last.occurred_at or "")
 
 
 def record_failure(item: Item, command: RecordFailure) -> ItemEvent | None:
     event = failure_of(JudgeFailed, item, command)
-    said = attrgetter("rater", "model", "run", "failure", "detail")
-    held = imported_before(item, command, JudgeFailed, lambda other: said(other) == said(event))
+    identity = attrgetter("rater", "model", "run", "failure", "detail")
+    held = imported_before(
+        item, command, JudgeFailed, lambda other: identity(other) == identity(event)
+    )
     return None if held else event
 
 
 def failure_of(kind: type[Failed], item: Item, command: RecordFailure, **more: str) -> Failed:
-    said = {"rater": command.rater, "model": command.model, "run": command.run}
-    said |= {"failure": command.failure, "detail": check_reason(command.detail, "detail")}
-    check_data(said, "failure")
+    fields = {"rater": command.rater, "model": command.model, "run": command.run}
+    fields |= {"failure": command.failure, "detail": check_reason(command.detail, "detail")}
+    check_data(fields, "failure")
     where = {"revision": revision_seen(item, command).number, "provenance": command.provenance}
     try:
-        return kind.model_validate(said | where | more)
+        return kind.model_validate(fields | where | more)
     except ValidationError as error:
         raise invalid_field(error) from None
 

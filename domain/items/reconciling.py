@@ -54,11 +54,13 @@ def agreed_scores(revision: Revision) -> Scores:
     Someone who includes a paper is not asked for a reason to exclude it, so they have not agreed
     to the reason that another rater gave.
     """
-    said = [own for rater in revision.raters.values() if (own := scores_so_far(revision, rater))]
+    everyones = [
+        own for rater in revision.raters.values() if (own := scores_so_far(revision, rater))
+    ]
     agreed = {
         name: score
         for name, score in settled_scores(revision).items()
-        if all(name in own for own in said)
+        if all(name in own for own in everyones)
     }
     return agreed | _earlier_final_scores(revision)
 

@@ -20,7 +20,7 @@ def standing_scores(revision: Revision) -> Scores:
     scores: Scores = {}
     for name in scorer.scales:
         voices = (rater.current.scores for rater in (upheld if name in decisions else raters))
-        if len(given := {said[name] for said in voices if name in said}) == 1:
+        if len(given := {own[name] for own in voices if name in own}) == 1:
             scores[name] = given.pop()
     scores |= (final.event.scores or {}) if final else {}
     unasked = scorer.unasked(scores)

@@ -325,9 +325,12 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
     if not (revision.reconciliation and _repeats_scores(revision, rater, event)):
         revision.unsettled[name] = rater
     if event.aspects or (event.details and revision.scorer.rules.grades_answers):
-        before, said = rater.aspects or {}, rated_aspects(event, revision.scorer, revision.content)
-        if not said.items() <= before.items():
-            rater.aspects, revision.unsettled[name] = before | said, rater
+        before, statuses = (
+            rater.aspects or {},
+            rated_aspects(event, revision.scorer, revision.content),
+        )
+        if not statuses.items() <= before.items():
+            rater.aspects, revision.unsettled[name] = before | statuses, rater
     if revision.failures:
         revision.failures.pop(name, None)
     rater.add(record)

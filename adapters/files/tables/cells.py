@@ -108,13 +108,13 @@ class Cells:
         )
 
     def _content(self, cells: tuple[str, ...]) -> Content | None:
-        said = {f: self.text(cell, f) for f, cell in zip(CONTENT_FIELDS, cells, strict=True)}
-        if not (said["text"] or said["query"]):
+        texts = {f: self.text(cell, f) for f, cell in zip(CONTENT_FIELDS, cells, strict=True)}
+        if not (texts["text"] or texts["query"]):
             return None
-        said["requirement"] = requirement_id(said["requirement"] or "") or None
+        texts["requirement"] = requirement_id(texts["requirement"] or "") or None
         # A column that the file lacks leaves that part of the item as it was.
-        given: dict[str, object] = {f: said[f] for f in said if f in self.header.fields}
-        if plan := said["plan"]:
+        given: dict[str, object] = {f: texts[f] for f in texts if f in self.header.fields}
+        if plan := texts["plan"]:
             steps = (
                 self.source.parse_json(plan) if re.match(r"\[\s*[{\"]", plan) else plan.splitlines()
             )

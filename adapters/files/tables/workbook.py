@@ -104,9 +104,9 @@ def _rows(source: Source, sheet: Any) -> Rows:
 
 def _cells(row: Sequence[Any]) -> list[str]:
     """Up to the last that holds anything. One formatted cell can pad a row with 16,000 blanks."""
-    said = {i: text for i, c in enumerate(row) if c.value is not None and (text := _text(c))}
-    cells = [""] * (max(said, default=-1) + 1)
-    for index, text in said.items():
+    texts = {i: text for i, c in enumerate(row) if c.value is not None and (text := _text(c))}
+    cells = [""] * (max(texts, default=-1) + 1)
+    for index, text in texts.items():
         cells[index] = text
     return cells
 

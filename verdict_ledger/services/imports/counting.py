@@ -24,11 +24,13 @@ from verdict_ledger.services.imports.report import Counts, ImportReport
 
 
 def describe(work: UnitOfWork, descriptions: list[Describe], report: ImportReport) -> None:
-    said: dict[str, list[Record[Any]]] = {description.stream: [] for description in descriptions}
-    for record in work.view.log.streams(said):
-        said[record.originator_id].append(record)
+    by_stream: dict[str, list[Record[Any]]] = {
+        description.stream: [] for description in descriptions
+    }
+    for record in work.view.log.streams(by_stream):
+        by_stream[record.originator_id].append(record)
     for description in descriptions:
-        earlier = said[description.stream]
+        earlier = by_stream[description.stream]
         event: Event = description.event
         if all(event != record.event for record in earlier):
             event = description_without_erased(event, earlier)
