@@ -294,8 +294,11 @@ class RatingRetracted(ItemEvent):
 class FlagRaised(ItemEvent):
     topic = "flag.raised.v1"
     free_text = {"note": blanks.reason}
+    clear_text = ("case",)
     reason: FlagReason
     note: str
+    # The Senate's case, if a ruling raised this manual flag.
+    case: str | None = None
 
     def in_own_words(self) -> bool:
         return self.reason == "manual"
