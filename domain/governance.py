@@ -22,6 +22,14 @@ class Governance(rubrics.AdoptedRubrics):
         self.finished: set[str] = set()
         self.handles = Handles()
 
+    def copy(self) -> "Governance":
+        """One that can evolve apart from this one. It has looked up no names yet."""
+        other = Governance()
+        other.rubrics = {name: [*versions] for name, versions in self.rubrics.items()}
+        other.adoptions = {name: [*records] for name, records in self.adoptions.items()}
+        other.suspended, other.finished = dict(self.suspended), set(self.finished)
+        return other
+
     def evolve(self, record: Record[Any]) -> None:
         if isinstance(event := record.event, RubricAdopted):
             rubrics.evolve(self, record)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from verdict_ledger.core.catch_up import catching_up_in_background
 from verdict_ledger.services.agreement import Measures
 from verdict_ledger.services.cards import Cards
 from verdict_ledger.services.demo.methods import Demo
@@ -81,4 +82,5 @@ class Ledger(
         # The one import against the grain: the app is built on this class.
         from verdict_ledger.adapters.web.server import serve
 
-        serve(self, host, port, announce)
+        with catching_up_in_background(self._session.database):
+            serve(self, host, port, announce)

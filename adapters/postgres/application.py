@@ -18,8 +18,10 @@ EVENTS = "ledger_events"
 # A view of that, with the text filled in.
 READABLE = "ledger_readable"
 TRACKING = "ledger_tracking"
+# The rows of the tracking table that say how far the inline and the following projections are.
 NAME = "Ledger"
-# Before a watcher's name in the tracking table, so that no watcher can move the row above.
+MONITORS = "monitors"
+# Before a watcher's name in the tracking table, so that no watcher can move the rows above.
 WATCHER = "watch:"
 # The row of that table which says up to which erasure a private server's files were cleared.
 CLEARED = "cleared"
@@ -51,7 +53,7 @@ class SealedRecorder(PostgresProcessRecorder):
             yield copy.write_row
 
     def announce(self, connection: Connection[Any], position: int) -> None:
-        """Mark the projections as current to here, and wake subscribers at the commit."""
+        """Mark the inline projections as current to here, and wake subscribers at the commit."""
         cursor = connection.cursor()
         # A subscriber listens on the name of the table or view that it reads.
         cursor.execute(f"SELECT pg_notify('{EVENTS}', ''), pg_notify('{READABLE}', '')")

@@ -19,12 +19,21 @@ from psycopg.rows import dict_row
 from psycopg_pool import PoolTimeout
 
 from verdict_ledger.adapters.postgres import failures, migrations, structure
-from verdict_ledger.adapters.postgres.application import CLEARED, WATCHER, LedgerApplication
+from verdict_ledger.adapters.postgres.application import (
+    CLEARED,
+    MONITORS,
+    TRACKING,
+    WATCHER,
+    LedgerApplication,
+)
+from verdict_ledger.adapters.postgres.first_read import table_name
+from verdict_ledger.adapters.postgres.kept import Kept
 from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.log import PAGE, Log
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.settings import (
     DURABLE,
+    NEVER_IDLE,
     NOT_DURABLE,
     UNHURRIED,
     lift_time_limits,
@@ -81,6 +90,7 @@ class Database:
         # A hold that a crash loses costs little, and others wait for its commit.
         self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_PATIENCE, NOT_DURABLE)
         self._current = False
+        self._kept = Kept()
         self._opening = threading.RLock()
         self._application: LedgerApplication | None = None
         self.server: LocalServer | None = None
@@ -94,11 +104,10 @@ class Database:
 
             self.server = local_server.LocalServer(Path(place or account.default_folder()))
 
-    @property
-    def reached(self) -> str:
-        """A place by which a worker finds this server, without ever starting or stopping it."""
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker gets a copy that finds the same server, and never starts or stops it."""
         # The first word tells settings from the name of a folder. A later `user` overrides it.
-        return f"user='' {self.conninfo}"
+        return Database, (f"user='' {self.conninfo}", self.ledger, self._reproject, self._patience)
 
     @property
     def application(self) -> LedgerApplication:
@@ -152,15 +161,15 @@ class Database:
         """One consistent view. A ledger that does not exist yet reads as empty."""
         exists = self.upgrade()
         with self.transaction(_READ) as connection:
-            yield Log(connection, self.schema, exists=exists)
+            yield Log(connection, self.schema, exists=exists, kept=self._kept, snapshot=True)
 
     @contextmanager
     def examining(self) -> Iterator[Log]:
         """The same for a ledger that may be damaged: it needs no table but the log's own."""
         with self.transaction(_READ) as connection:
-            yield self.examined(connection)
+            yield self.examined(connection, snapshot=True)
 
-    def examined(self, connection: Connection[Any]) -> Log:
+    def examined(self, connection: Connection[Any], *, snapshot: bool = False) -> Log:
         lift_time_limits(connection)
         if migrations.stored_version(connection, self.schema) == 0:
             return Log(connection, self.schema, exists=False)
@@ -173,6 +182,7 @@ class Database:
             exists=True,
             tracked=tracked,
             has_texts=structure.has_texts(connection, self.schema),
+            snapshot=snapshot,
         )
 
     @contextmanager
@@ -185,7 +195,7 @@ class Database:
                 lift_time_limits(connection)
                 migrations.migrate(connection, self.schema, version)
                 self._reproject(Log(connection, self.schema, exists=True))
-            yield Log(connection, self.schema, exists=True)
+            yield Log(connection, self.schema, exists=True, kept=self._kept, appending=True)
             if version == 0 and not Log(connection, self.schema, exists=True).head:
                 # Tables with no event in them would look like a log that someone has emptied.
                 connection.rollback()
@@ -196,6 +206,23 @@ class Database:
                 "This ledger's tables were upgraded for this release. Its events are unchanged, "
                 "but earlier releases can no longer open it."
             )
+
+    @contextmanager
+    def moving_monitors(self, start: int, end: int) -> Iterator[Connection[Any] | None]:
+        """A transaction that moves the monitors' position, in which to store their rows.
+
+        It gives None, without waiting, if they are no longer at `start` or another process holds
+        them. Their row of the tracking table is their lock.
+        """
+        tracking = table_name(self.schema, TRACKING)
+        with self.transaction(f"{_WRITE}; SELECT {NOT_DURABLE}, {NEVER_IDLE}") as connection:
+            moved = connection.execute(
+                f"UPDATE {tracking} SET notification_id = %s WHERE application_name = ("
+                f"SELECT application_name FROM {tracking} "
+                "WHERE application_name = %s AND notification_id = %s FOR UPDATE SKIP LOCKED)",
+                [end, MONITORS, start],
+            )
+            yield connection if moved.rowcount else None
 
     def give_way(self) -> None:
         """For a long job to call between its batches."""
@@ -210,7 +237,7 @@ class Database:
         """
         exists = self.upgrade()
         with self._offers_lock.turn() as deadline, self.transaction(_WRITE) as connection:
-            log = Log(connection, self.schema, exists=exists)
+            log = Log(connection, self.schema, exists=exists, kept=self._kept)
             offers = Offers(log)
             if offers.may_write():
                 self._offers_lock.take(connection, rater, deadline)

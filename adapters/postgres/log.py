@@ -1,24 +1,31 @@
 """The log as one transaction sees it, up to a position."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
-from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
-from psycopg import Connection, sql
+from psycopg import Connection
 from psycopg.rows import tuple_row
 
 from verdict_ledger.adapters.postgres.application import (
     CLEARED,
     COLUMNS,
     EVENTS,
+    MONITORS,
     NAME,
     TRACKING,
     WATCHER,
     SealedRow,
 )
+from verdict_ledger.adapters.postgres.first_read import (
+    FirstRead,
+    first_read,
+    recording_time,
+    table_name,
+)
+from verdict_ledger.adapters.postgres.kept import KEPT, Kept, Records, State
 from verdict_ledger.adapters.postgres.mapper import StoredRow, decode, sharing_reader
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.domain.errors import DamagedLog
@@ -39,32 +46,29 @@ class Log:
         exists: bool,
         tracked: bool = True,
         has_texts: bool = True,
+        kept: Kept | None = None,
+        appending: bool = False,
+        snapshot: bool = False,
     ) -> None:
-        """A ledger of format 1 has no column of texts until it is migrated."""
+        """A ledger of format 1 has no column of texts until it is migrated.
+
+        `snapshot` says that the transaction sees no later commits of others.
+        """
         self._texts = "texts" if has_texts else "NULL::bytea"
         self._columns = f"{COLUMNS}, {self._texts}"
-        self.connection = connection
-        self.schema = schema
-        self.exists = exists
-        self._table = sql.Identifier(schema, EVENTS).as_string()
-        self._tracking = sql.Identifier(schema, TRACKING).as_string()
-        self._eraser = sql.Identifier(schema, "erase_text").as_string()
+        self.connection, self.schema, self.exists = connection, schema, exists
+        self._table, self._tracking = table_name(schema, EVENTS), table_name(schema, TRACKING)
+        self._eraser = table_name(schema, "erase_text")
         self._cursor = connection.cursor(row_factory=tuple_row, binary=True)
-        head = f"SELECT max(notification_id) FROM {self._table} WHERE notification_id > 0"
-        projected = (
-            f"SELECT max(notification_id) FROM {self._tracking} WHERE application_name = '{NAME}'"
-        )
-        [row] = self._cursor.execute(
-            f"SELECT coalesce(({head if exists else 0}), 0), "
-            f"coalesce(({projected if exists and tracked else 0}), 0), "
-            "clock_timestamp() AT TIME ZONE 'UTC'"
-        )
-        # The last position in the table, and the last that the projections reflect.
-        self.head: int = row[0]
-        self.projected: int = row[1]
-        self.server_time: datetime = row[2]
+        self._kept, self._snapshot = kept if exists else None, snapshot
+        statement = first_read(schema, exists, tracked, kept is not None, appending)
+        [row] = self._cursor.execute(statement)
+        self._first = first = FirstRead(*row)
+        # The last position in the table, and the last that the inline projections reflect.
+        self.head, self.projected = first.head, first.projected
+        self.server_time = first.server_time
         # Reads stop here.
-        self.size: int = self.head
+        self.size = self.head
 
     def until(self, position: int) -> "Log":
         """The same log as it was at an earlier position."""
@@ -76,7 +80,41 @@ class Log:
         """The log once this transaction has appended and projected events up to a position."""
         later = copy(self)
         later.size = later.head = later.projected = position
+        # The new events are not committed, so they must not be kept.
+        later._kept = None
         return later
+
+    @property
+    def tail(self) -> int:
+        """How many events the monitors' stored rows did not reflect when this was opened."""
+        return self.head - (self._first.followed or 0)
+
+    def hold_monitors(self) -> int | None:
+        """The position that the monitors' stored rows reflect, for the rest of the transaction."""
+        if self._snapshot:
+            return self._first.followed
+        # Whoever would move them finds the row locked, and leaves them alone.
+        self._cursor.execute(
+            f"SELECT notification_id FROM {self._tracking} WHERE application_name = %s FOR SHARE",
+            [MONITORS],
+        )
+        return next((int(position) for (position,) in self._cursor), None)
+
+    def folded(self, streams: Sequence[str], fold: Callable[[Records], State]) -> State:
+        """`fold` applied to the events of streams that are `KEPT`. The result may be shared."""
+        if self._kept is None:
+            return fold(self.streams(streams))
+        seals = dict(zip(KEPT, self._first.last_seals, strict=True))
+        if self.size < self.head:
+            records = self._kept.records(streams, seals, self._stream_from)
+            if records and records[-1].position > self.size:
+                return fold([record for record in records if record.position <= self.size])
+        return self._kept.folded(streams, fold, seals, self._stream_from)
+
+    def _stream_from(self, stream: str, version: int) -> Records:
+        condition = "originator_id = %s AND originator_version >= %s ORDER BY originator_version"
+        rows = self._select(self._columns, condition, stream, version)
+        return [decode(*row) for row in rows if 0 < (row[0] or 0) <= self.head]
 
     def streams(self, names: Collection[str]) -> list[Record[Any]]:
         """The events of these streams, in log order."""
@@ -96,6 +134,16 @@ class Log:
         """Whether any stream under a prefix has more events than that."""
         condition = "originator_version = %s AND starts_with(originator_id, %s) LIMIT 1"
         return bool(self._select("1", condition, length + 1, prefix))
+
+    def format_1_size(self) -> int:
+        """How many events come before the first one of format 2, whose text lies outside its hash.
+
+        An event with no text is stored alike in both formats, so only its place can date it.
+        """
+        first = self._select(
+            "notification_id", f"{self._texts} IS NOT NULL ORDER BY notification_id LIMIT 1"
+        )
+        return int(first[0][0]) - 1 if first else self.size
 
     def stream_names(self, prefix: str, after: int = 0) -> list[str]:
         """The streams under a prefix that have an event after a position, in order of name."""
@@ -147,6 +195,10 @@ class Log:
         return int(count)
 
     def frontier(self) -> Frontier:
+        if self.size == self._first.head and (roots := self._first.peaks) is not None:
+            if len(roots) != self.size.bit_count():
+                raise DamagedLog("Events are missing from the log." + RUN_VERIFY)
+            return Frontier(self.size, list(roots))
         return Frontier.from_seals(self._seals([(0, self.size)]), self.size)
 
     def roots(self, ranges: Collection[Range]) -> dict[Range, bytes]:
@@ -200,6 +252,11 @@ class Log:
         records = self.between(position - 1, position)
         return records[0].recorded_at if records else ""
 
+    @property
+    def last_recorded_at(self) -> str:
+        state = self._first.last_state if self.size == self._first.head else None
+        return recording_time(self.size, state) if state else self.recorded_at(self.size)
+
     def position_at(self, stamp: str) -> int:
         """The last position recorded by a time. Recording times never run backwards."""
         return bisect_right(range(1, self.size + 1), stamp, key=self.recorded_at)
@@ -228,12 +285,19 @@ class Log:
         return int(place or 0)
 
     def mark_projected(self) -> None:
-        """Set the tracking outright. eventsourcing's own method only ever moves it forward."""
+        self._mark(NAME)
+
+    def mark_followed(self) -> None:
+        """Call it before writing the monitors' tables. It locks out whoever else would."""
+        self._mark(MONITORS)
+
+    def _mark(self, name: str) -> None:
+        """Set a position outright. eventsourcing's own method only ever moves it forward."""
         self._cursor.execute(
             f"INSERT INTO {self._tracking} VALUES (%s, %s) "
             "ON CONFLICT (application_name) "
             "DO UPDATE SET notification_id = excluded.notification_id",
-            [NAME, self.size],
+            [name, self.size],
         )
 
     def _range(self, after: int, until: int) -> list[StoredRow]:

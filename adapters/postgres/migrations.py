@@ -78,6 +78,7 @@ STEPS: list[str] = [
     OFFERS + PASSES,
     "-- Where each row's item last changed.",
     erasing.NO_STATISTICS,
+    "-- The monitors follow the log from a position of their own.",
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

@@ -111,7 +111,7 @@ def _check_not_last_admin(accounts: Accounts, name: str) -> None:
 
 def user_named(accounts: Accounts, name: str, members: Collection[str]) -> User:
     seated = spelling_among(name, members) is not None
-    return User(name, accounts[name].roles, seated, revoked=not accounts[name].token_hash)
+    return User(name, [*accounts[name].roles], seated, revoked=not accounts[name].token_hash)
 
 
 def holder_of(accounts: Accounts, token: str) -> str | None:

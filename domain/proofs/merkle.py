@@ -35,19 +35,17 @@ def peaks(start: int, end: int) -> Iterator[tuple[int, int]]:
 class Frontier:
     """The roots of the tree's perfect subtrees: all that is needed to go on appending."""
 
-    def __init__(self) -> None:
-        self.size = 0
-        self._roots: list[bytes] = []
+    def __init__(self, size: int = 0, roots: list[bytes] | None = None) -> None:
+        self.size = size
+        self._roots = roots or []
 
     @classmethod
     def from_seals(cls, seals: Mapping[int, bytes], end: int, start: int = 0) -> "Frontier":
-        frontier = cls()
-        frontier.size = end - start
-        frontier._roots = [
+        roots = [
             seals[position][height * HASH_BYTES : (height + 1) * HASH_BYTES]
             for position, height in peaks(start, end)
         ]
-        return frontier
+        return cls(end - start, roots)
 
     def append(self, data: bytes) -> bytes:
         """Add a leaf, and return its seal."""

@@ -1,5 +1,6 @@
 """A row per item, by which items are found, counted and queued."""
 
+from collections.abc import Collection
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
@@ -89,7 +90,11 @@ CARDS = Table(
 )
 
 
-CARD_ROWS = PerItem(CARDS, lambda items: [*map(card_row, items)], holds_text=True)
+def _card_rows(items: Collection[Item]) -> list[CardRow]:
+    return [*map(card_row, items)]
+
+
+CARD_ROWS = PerItem(CARDS, _card_rows, holds_text=True)
 
 
 def card_row(item: Item) -> CardRow:

@@ -12,45 +12,37 @@ from verdict_ledger.domain.items.events import ItemEvent
 from verdict_ledger.domain.items.state import Item, Revision, evolve
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import RUN_VERIFY
-from verdict_ledger.projections.agreement.table import VOTE_ROWS
-from verdict_ledger.projections.cards.table import CARD_ROWS
-from verdict_ledger.projections.drift.fold import Drift
-from verdict_ledger.projections.engine.handles import FirstSpellings
-from verdict_ledger.projections.engine.keys import Keys
-from verdict_ledger.projections.engine.projection import InOrder, Notes, PerItem
-from verdict_ledger.projections.judges.table import JUDGED_ROWS
-from verdict_ledger.projections.judges.tracking import Tracker
-from verdict_ledger.projections.rounds.table import Rounds
+from verdict_ledger.projections.engine.projection import Notes, Projections
 
-PER_ITEM: tuple[PerItem[Any], ...] = (VOTE_ROWS, CARD_ROWS, JUDGED_ROWS)
-# Drift reads the tracker's rows, so it comes after that.
-IN_ORDER: tuple[type[InOrder], ...] = (Tracker, Drift, Rounds, Keys, FirstSpellings)
-TABLES = (*(each.table for each in PER_ITEM), *(t for kind in IN_ORDER for t in kind.tables))
+# An item with more events than this is kept between batches, as it is costly to read again.
 LONG = 1_000
+_NO_PROJECTIONS = Projections()
 
 
-class Leg(NamedTuple):
-    """A run of events, which any event that is not about an item brings to an end."""
+class ItemEventRun(NamedTuple):
+    """Consecutive events about items. Any other event, such as a ruling, ends the run."""
 
-    # One for each of `IN_ORDER`.
+    # One for each ordered projection.
     notes: list[Notes]
     end: Record[Any] | None
 
 
 class Folded(NamedTuple):
-    legs: list[Leg]
-    # For each of `PER_ITEM`. Made as they are asked for, so the server stores some meanwhile.
+    runs: list[ItemEventRun]
+    # A list for each per-item projection. Each is made only when it is asked for, so that the
+    # server can store one list while the next is made.
     rows: Iterable[list[Any]]
 
 
 class Fold:
-    def __init__(self, governance: Governance, *, noting: bool = False) -> None:
-        """Without `noting`, it only keeps state."""
+    def __init__(self, governance: Governance, projections: Projections = _NO_PROJECTIONS) -> None:
+        """With no projections, it only keeps the items' state."""
+        self._per_item = projections.per_item
         self.governance = governance
         self.items: dict[str, Item] = {}
         self._changed: dict[str, Item] = {}
-        self._legs: list[Leg] = []
-        self._notes = [kind.notes() for kind in IN_ORDER] if noting else []
+        self._runs: list[ItemEventRun] = []
+        self._notes = [projection.notes() for projection in projections.in_order]
         self._watch()
 
     def item(self, stream: str) -> Item:
@@ -74,20 +66,19 @@ class Fold:
         for see in self._watchers:
             see(record, revision, governance)
         if revision is None and self._notes:
-            self._end_leg(record)
+            self._end_run(record)
         return revision
 
     def hand_over(self) -> Folded:
         """All that has come since the last time. It forgets the items, so memory stays level."""
-        self._end_leg(None)
-        legs, items = self._legs, self._changed.values()
-        # An item with a very long history is likely to go on, and is costly to read again.
+        self._end_run(None)
+        runs, items = self._runs, self._changed.values()
         self.items = {item.stream: item for item in items if len(item.records) > LONG}
-        self._legs, self._changed = [], {}
-        return Folded(legs, (each.rows(items) for each in PER_ITEM))
+        self._runs, self._changed = [], {}
+        return Folded(runs, (each.rows(items) for each in self._per_item))
 
-    def _end_leg(self, record: Record[Any] | None) -> None:
-        self._legs.append(Leg(self._notes, record))
+    def _end_run(self, record: Record[Any] | None) -> None:
+        self._runs.append(ItemEventRun(self._notes, record))
         self._notes = [type(notes)() for notes in self._notes]
         self._watch()
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.fold import PER_ITEM
+from verdict_ledger.projections.engine.kinds import INLINE
 from verdict_ledger.projections.engine.projection import CHANGED_AT
 from verdict_ledger.projections.engine.store import (
     Above,
@@ -24,7 +24,7 @@ from verdict_ledger.projections.engine.store import (
 )
 
 AT_ONCE = 1_000
-_OF_ITEMS = {each.table: each for each in PER_ITEM}
+_OF_ITEMS = {each.table: each for each in INLINE.per_item}
 
 
 class PastStore:

@@ -1,11 +1,11 @@
-"""What a projection is. List a new one in `fold.PER_ITEM` or `fold.IN_ORDER`.
+"""What a projection is. List a new one in `kinds.py`, as inline or as following.
 
 Either way, its rows must not depend on how the events were split between flushes.
 """
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic, NamedTuple
 
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Item, Revision
@@ -21,6 +21,7 @@ class PerItem(Generic[Row]):
     """Rows that follow from one item's events alone, so that any process can make them."""
 
     table: Table[Row]
+    # It is sent to workers, so it cannot be a lambda.
     rows: Callable[[Collection[Item]], list[Row]]
     # Whether an erasure must write them again.
     holds_text: bool = False
@@ -44,10 +45,10 @@ class InOrder:
         self.governance = governance
 
     def take(self, notes: Any) -> None:
-        """Those of the next run of events."""
+        """Take the notes on the next run of events."""
 
     def govern(self, record: Record[Any]) -> None:
-        """An event that is not about an item, after the notes of all events up to it."""
+        """Take an event that is not about an item. The notes on all events up to it come first."""
 
     def is_ripe(self) -> bool:
         """False if a long fold would save much by taking more notes before it flushes."""
@@ -61,3 +62,15 @@ class InOrder:
 
     def erased(self, records: Collection[Record[Any]]) -> None:
         """Write again any rows that hold free text, given the events that have just lost some."""
+
+
+class Projections(NamedTuple):
+    """Some projections that are folded together."""
+
+    per_item: tuple[PerItem[Any], ...] = ()
+    in_order: tuple[type[InOrder], ...] = ()
+
+    @property
+    def tables(self) -> list[Table[Any]]:
+        ordered = [table for projection in self.in_order for table in projection.tables]
+        return [projection.table for projection in self.per_item] + ordered

@@ -1,7 +1,8 @@
 """The one fold, second stage: it takes the first stage's results in log order, and stores rows."""
 
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.projections.engine.fold import IN_ORDER, PER_ITEM, Folded
+from verdict_ledger.projections.engine.fold import Folded
+from verdict_ledger.projections.engine.projection import Projections
 from verdict_ledger.projections.engine.store import Store
 
 # Memory stays level because notes wait for no more than this many batches.
@@ -9,33 +10,34 @@ MOST_WAITING = 10
 
 
 class Projector:
-    def __init__(self, store: Store, governance: Governance | None = None) -> None:
-        """`governance` is as the store's rows have it, if there are any."""
-        self.store = store
-        # Its own, since the first stage is always further on.
-        self.governance = Governance()
+    def __init__(
+        self, projections: Projections, store: Store, governance: Governance | None = None
+    ) -> None:
+        """`governance` is as of the position that the store's rows reflect, if it has any."""
+        self.projections, self.store = projections, store
+        # A copy, since the first stage is always further on in the log.
+        self.governance = governance.copy() if governance else Governance()
         if governance:
-            self.governance.rubrics |= {name: [*own] for name, own in governance.rubrics.items()}
             self.governance.handles = governance.handles
-        self._projections = [kind(store, self.governance) for kind in IN_ORDER]
+        self._in_order = [each(store, self.governance) for each in projections.in_order]
         self._waiting = 0
 
     def take(self, folded: Folded, *, more: bool = False) -> None:
         """With `more`, some rows may be left for a later call to write."""
-        for notes, end in folded.legs:
-            for projection, own in zip(self._projections, notes, strict=True):
+        for notes, end in folded.runs:
+            for projection, own in zip(self._in_order, notes, strict=True):
                 projection.take(own)
             if end:
                 self.governance.evolve(end)
-                for projection in self._projections:
+                for projection in self._in_order:
                     projection.govern(end)
         patient = more and self._waiting < MOST_WAITING
-        waits = patient and not all(projection.is_ripe() for projection in self._projections)
+        waits = patient and not all(projection.is_ripe() for projection in self._in_order)
         self._waiting = self._waiting + 1 if waits else 0
-        due = [] if waits else self._projections
+        due = [] if waits else self._in_order
         for projection in due:
             projection.prepare()
-        for each, rows in zip(PER_ITEM, folded.rows, strict=True):
+        for each, rows in zip(self.projections.per_item, folded.rows, strict=True):
             self.store.put(each.table, rows)
         for projection in due:
             projection.flush()

@@ -1,5 +1,6 @@
 """A row for each item that a judge or a trial was asked about, with what people made of it."""
 
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -52,7 +53,13 @@ class JudgedRow(NamedTuple):
 
 
 JUDGED = Table("judged", JudgedRow)
-JUDGED_ROWS = PerItem(JUDGED, lambda items: [*filter(None, map(judged_row, items))])
+
+
+def _judged_rows(items: Collection[Item]) -> list[JudgedRow]:
+    return [*filter(None, map(judged_row, items))]
+
+
+JUDGED_ROWS = PerItem(JUDGED, _judged_rows)
 
 
 def judged_row(item: Item) -> JudgedRow | None:

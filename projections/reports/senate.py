@@ -1,6 +1,7 @@
 """The Senate as it is shown: members, cases, motions and votes."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -103,7 +104,7 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
     concerned = {handle_key(name) for alert in heard for name in alert.recused}
     newly_recused = [name for name in opened.event.electorate if handle_key(name) in concerned]
     motions = [_motion(senate.eligible(own), newly_recused, motion) for motion in case.motions]
-    return CaseView(
+    view = CaseView(
         case=case.id,
         open=case.closed_at is None,
         electorate=opened.event.electorate,
@@ -119,6 +120,8 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
         evidence_id=evidence_id(own),
         left_open=[] if seen is None else [alert.id for alert in own[seen:]],
     )
+    # The Senate's events are kept between transactions, and a program may change what it gets.
+    return deepcopy(view)
 
 
 def _motion(eligible: list[str], recused: list[str], motion: Motion) -> MotionView:

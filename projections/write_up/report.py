@@ -159,8 +159,9 @@ def amendments_in(adoptions: Sequence[Record[RubricAdopted]]) -> list[Amendment]
             new.event.reason,
             describe_changes(old.event.rubric, new.event.rubric),
             new.event.from_now,
-            old.event.rubric,
-            new.event.rubric,
+            # Copies, because the adoptions are kept between transactions.
+            old.event.rubric.model_copy(deep=True),
+            new.event.rubric.model_copy(deep=True),
         )
         for old, new in pairwise(adoptions)
     ]

@@ -1,6 +1,7 @@
 """Whatever a program does to a result, the next one is the same."""
 
 from dataclasses import fields, is_dataclass
+from itertools import count
 
 from pydantic import BaseModel
 
@@ -60,3 +61,23 @@ def test_results_share_nothing_with_caches(new_ledger):
     expected = to_json(first)
     spoil(first)
     assert to_json(results(new_ledger())) == expected
+
+
+def test_results_share_nothing_with_what_is_kept_between_transactions(ledger):
+    def answers():
+        return [
+            *(ledger.senate(), ledger.dossier("case-1"), ledger.drift()),
+            *(ledger.users(), ledger.rubrics(), ledger.rubric("r", version=1), ledger.overview()),
+            *(ledger.instructions(), ledger.why("i0"), ledger.methods(), ledger.log()),
+            list(ledger.watch(name=f"w{next(watchers)}", once=True)),
+        ]
+
+    watchers = count()
+    recorded = [results(ledger), ledger.add_user("ann", roles=["rater"])]
+    for _ in ("while the case is open", "once it is closed"):
+        expected = to_json(first := answers())
+        spoil([first, recorded])
+        assert to_json(answers()) == expected
+        if ledger.senate().cases[0].open:
+            recorded = ledger.vote("case-1", True)
+    assert ledger.rubric("r").definition.approve == {"label": [1]}

@@ -8,7 +8,8 @@ from tests.support.basics import STRONG, WEAK
 from tests.support.histories import random_history
 from tests.support.random_team import Team
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.projections.engine.fold import PER_ITEM, TABLES, Fold
+from verdict_ledger.projections.engine.fold import Fold
+from verdict_ledger.projections.engine.kinds import EVERY
 
 
 @pytest.fixture
@@ -78,7 +79,10 @@ def test_a_round_that_has_since_closed_was_open(ledger):
 @pytest.mark.parametrize("seed", range(3))
 def test_every_table_is_as_it_was_when_the_log_ended_there(ledger, seed):
     team, then = Team(ledger, random.Random(seed)), {}
-    tables = [*(each.table for each in PER_ITEM), *(table for table in TABLES if table.spells)]
+    tables = [
+        *(each.table for each in EVERY.per_item),
+        *(table for table in EVERY.tables if table.spells),
+    ]
 
     def read(store):
         return [

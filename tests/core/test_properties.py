@@ -6,7 +6,7 @@ import pytest
 from tests.support.histories import answers, random_history
 from verdict_ledger.adapters.postgres import log, mapper
 from verdict_ledger.projections.engine import fold
-from verdict_ledger.projections.engine.fold import TABLES
+from verdict_ledger.projections.engine.kinds import EVERY
 
 
 def record_in_batches(ledger, commands, size):
@@ -27,7 +27,7 @@ def test_a_rebuild_equals_the_live_state_and_both_match_the_model(ledger, owner,
     monkeypatch.setattr(fold, "LONG", 8)
     monkeypatch.setenv("VLEDGER_WORKERS", "0")
     assert ledger.rebuild().corrected == 0
-    for table in TABLES:
+    for table in EVERY.tables:
         owner.execute(f"DELETE FROM {table.name}")
     assert not ledger.verify().ok
     assert ledger.rebuild().corrected > 0

@@ -60,6 +60,7 @@ def test_a_crowded_item_is_not_read_again_for_each_page(ledger, folded_here, mon
     about, scores = {"rubric": "evidence", "item": "c"}, STRONG
     ratings = [Rate(**about, rater=f"r{n}", scores=scores) for n in range(90)]
     ledger.record([Submit(**about, content=Content(text="A claim")), *ratings])
+    ledger.drift()
     folded_here.clear()
     assert ledger.rebuild().corrected == 0
     assert [len(page.earlier) for _, page in folded_here] == [0, 0, 0, 0]

@@ -5,11 +5,13 @@ from typing import NamedTuple
 from verdict_ledger.adapters.postgres.mapper import Reader, StoredRow, decode, sharing_reader
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.engine.fold import Fold, Folded
+from verdict_ledger.projections.engine.projection import Projections
 
 
 class Page(NamedTuple):
-    # Of those before the page: every adoption of a rubric, and the events of the page's items.
+    # For a worker, which skips pages: every adoption of a rubric before this page.
     adoptions: list[StoredRow]
+    # The events that this page's items had before it.
     earlier: list[StoredRow]
     events: list[StoredRow]
 
@@ -17,8 +19,8 @@ class Page(NamedTuple):
 class PageFolder:
     """It takes pages in order, but need not get them all."""
 
-    def __init__(self) -> None:
-        self.fold = Fold(Governance(), noting=True)
+    def __init__(self, projections: Projections, governance: Governance) -> None:
+        self.fold = Fold(governance, projections)
         self._read: Reader | None = None
         self._reached = 0
 
@@ -32,5 +34,5 @@ class PageFolder:
         for row in page.events:
             fold.apply(decode(*row, read))
         self._reached = page.events[-1][0]
-        legs, rows = fold.hand_over()
-        return Folded(legs, list(rows))
+        runs, rows = fold.hand_over()
+        return Folded(runs, list(rows))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.adapters.postgres.mapper import StoredRow
 from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.page_fold import Page, PageFolder
@@ -13,7 +14,8 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import ITEM_STREAMS
 from verdict_ledger.domain.remedies import RUN_VERIFY
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM
-from verdict_ledger.projections.engine.fold import IN_ORDER, LONG, PER_ITEM, TABLES, Fold
+from verdict_ledger.projections.engine.fold import LONG, Fold
+from verdict_ledger.projections.engine.kinds import EVERY, INLINE
 from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import Store
 
@@ -23,6 +25,7 @@ SHARED_FROM = 30_000
 
 
 def live_store(log: Log) -> PostgresStore:
+    """The tables as they are stored. To read a following one, use `CurrentStore`."""
     if log.projected != log.head:
         raise StoreError(
             f"The log ends at position {log.head}, but the projections are at {log.projected}. "
@@ -37,13 +40,18 @@ def project(
     after: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
-    """Fold the log from a position on. Workers take pages, and this process their results."""
-    folder, workers = PageFolder(), workers_wanted() if log.size - after >= SHARED_FROM else 0
+    """Fold the events after a position. Workers take pages, and this process stores the results."""
+    workers = workers_wanted() if log.size - after >= SHARED_FROM else 0
     # A worker would have to read a long item again for each of its pages.
     if workers and log.any_longer(ITEM_STREAMS, LONG):
         workers = 0
+    # Scorers cannot be sent to a worker, so it gets the rubrics as events, with its pages.
+    adoptions = log.stored_streams([RUBRICS_STREAM], log.size) if workers else []
+    governance = Governance() if workers else projector.governance.copy()
+    folder = PageFolder(projector.projections, governance)
     ends: deque[int] = deque()
-    with closing(share(folder, _pages(log, after, folder.fold, ends), workers)) as results:
+    pages = _pages(log, after, adoptions, folder.fold, ends)
+    with closing(share(folder, pages, workers)) as results:
         for folded in results:
             position = ends.popleft()
             with log.connection.pipeline():
@@ -52,8 +60,10 @@ def project(
                 progress(position, log.size)
 
 
-def _pages(log: Log, after: int, here: Fold, ends: deque[int]) -> Iterator[Page]:
-    adoptions = log.stored_streams([RUBRICS_STREAM], log.size)
+def _pages(
+    log: Log, after: int, adoptions: list[StoredRow], here: Fold, ends: deque[int]
+) -> Iterator[Page]:
+    """It adds each page's last position to `ends`."""
     for events in log.stored_pages(after):
         begun = {row[1] for row in events if row[2] == 1}
         resumed = {row[1] for row in events} - begun - here.items.keys()
@@ -72,18 +82,19 @@ def project_erasure(log: Log, store: Store, governance: Governance, positions: l
         streams = {r.originator_id for r in records if r.originator_id.startswith(ITEM_STREAMS)}
         fold = Fold(governance)
         fold.recall(log.streams(streams))
-        for each in PER_ITEM:
+        for each in INLINE.per_item:
             if each.holds_text:
                 store.put(each.table, each.rows(fold.items.values()))
-        for kind in IN_ORDER:
-            kind(store, governance).erased(records)
+        for projection in INLINE.in_order:
+            projection(store, governance).erased(records)
 
 
 def project_anew(log: Log) -> None:
     """After a migration, when the tables themselves may have another shape."""
     store = PostgresStore(log.connection, log.schema)
-    for table in TABLES:
+    log.mark_followed()
+    for table in EVERY.tables:
         store.drop(table)
         store.create(table)
-    # The tracking table is left alone: if it is wrong, that is for `verify` to report.
-    project(log, Projector(store))
+    # The inline position is left alone: if it is wrong, that is for `verify` to report.
+    project(log, Projector(EVERY, store))

@@ -10,6 +10,7 @@ from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.catch_up import catch_up, catch_up_if_far_behind
 from verdict_ledger.core.unit_of_work import Actor, UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
@@ -44,15 +45,31 @@ class Session:
     @contextmanager
     def reading(self, as_of: AsOf = None) -> Iterator[LedgerView]:
         with self.database.reading() as log:
-            yield LedgerView(log).at(as_of)
+            view = LedgerView(log)
+            yield view.at(as_of)
+        view.save_tail(self.database)
 
     @contextmanager
-    def writing(self) -> Iterator[UnitOfWork]:
+    def writing(self, *, catching_up: bool = True) -> Iterator[UnitOfWork]:
+        """`catching_up` is false for a caller who sees to the monitors by other means."""
         actor = Actor(self.by, clean_handle(self.channel, "channel"))
         with self.database.writing(actor.by) as log:
             work = UnitOfWork(log, actor, self.now(log), self.database.application.recorder)
             yield work
             work.flush()
+        work.view.save_tail(self.database)
+        if catching_up:
+            catch_up_if_far_behind(self.database, work.view.log)
+
+    @contextmanager
+    def governing(self) -> Iterator[UnitOfWork]:
+        """`writing`, for a decision that reads alerts or lapses.
+
+        It catches up first, so that little is left to fold while others wait for the lock.
+        """
+        catch_up(self.database)
+        with self.writing() as work:
+            yield work
 
     @contextmanager
     def rehearsing(self) -> Iterator[UnitOfWork]:

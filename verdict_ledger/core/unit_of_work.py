@@ -12,7 +12,8 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.handles import Names
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
 from verdict_ledger.core.projecting import live_store
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView, load_governance, load_senate
+from verdict_ledger.core.states import governance_at, senate_to_change
+from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.decision import Decision, Sweep, SweepTotals
 from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
 from verdict_ledger.domain.erasure.returning import without_erased
@@ -39,6 +40,8 @@ from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.keys import KEYS, KeyRow
+from verdict_ledger.projections.engine.kinds import INLINE
+from verdict_ledger.projections.engine.projection import Projections
 from verdict_ledger.projections.engine.projector import Projector
 
 SENT_AT_ONCE = 100
@@ -57,24 +60,28 @@ class UnitOfWork:
         self._log = log
         self._appender = Appender(log, recorder) if recorder else None
         # This and `senate` follow each event as it is recorded.
-        self.governance = load_governance(log)
-        # The ledger as of the last flush.
-        self.view = LedgerView(log, self.governance)
+        self.governance = governance_at(log)
+        self._look_again()
         self._store = live_store(log) if recorder else self.view.store
-        self.fold = Fold(self.governance, noting=bool(recorder))
-        self._projector = Projector(self._store, self.governance)
+        self.fold = Fold(self.governance, INLINE if recorder else Projections())
+        self._projector = Projector(INLINE, self._store, self.governance)
         self.names = Names(actor.by, self.governance.handles, self._store)
         self._channel = actor.channel
         # A clock that was set back must not break as-of queries by time.
-        self._now = max(now, log.recorded_at(log.size))
+        self._now = max(now, log.last_recorded_at)
         self._position = log.size
         self._unsent: list[Record[Any]] = []
         self._lengths: dict[str, int] = {}
         self._keys: dict[str, KeyRow] = {}
 
+    def _look_again(self) -> None:
+        # The ledger as of the last flush.
+        self.view = LedgerView(self._log)
+        self.view.governance = self.governance
+
     @cached_property
     def senate(self) -> Senate:
-        return load_senate(self._log)
+        return senate_to_change(self._log)
 
     @cached_property
     def _trials(self) -> Trials:
@@ -156,7 +163,7 @@ class UnitOfWork:
         with self._appender:
             self._send()
         self._log = self._log.grown_to(self._position)
-        self.view = LedgerView(self._log, self.governance)
+        self._look_again()
         # These writes do not wait for their replies.
         with self._log.connection.pipeline():
             self._projector.take(self.fold.hand_over())

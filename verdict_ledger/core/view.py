@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
+from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.as_of import AsOf, position_of
-from verdict_ledger.core.projecting import live_store, project
-from verdict_ledger.domain.access import accounts
-from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.core.catch_up import CurrentStore
+from verdict_ledger.core.projecting import project
+from verdict_ledger.core.states import accounts_at, governance_at, senate_at
+from verdict_ledger.domain.access.accounts import Accounts
 from verdict_ledger.domain.errors import InvalidInput, NotFound
-from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, TRIALS_STREAM
@@ -22,11 +24,10 @@ from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, SubRequir
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.rubrics.state import unknown_rubric
-from verdict_ledger.domain.senate import state as senate_state
-from verdict_ledger.domain.senate.events import SENATE_STREAM
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.engine.fold import Fold
+from verdict_ledger.projections.engine.kinds import EVERY
 from verdict_ledger.projections.engine.past import PastStore
 from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import MemoryStore, Store
@@ -36,31 +37,18 @@ from verdict_ledger.projections.rounds.table import round_named
 ITEMS_AT_ONCE = 1_000
 
 
-def load_governance(log: Log) -> Governance:
-    governance = Governance()
-    for record in log.streams(GOVERNANCE_STREAMS):
-        governance.evolve(record)
-    return governance
-
-
-def load_senate(log: Log) -> Senate:
-    senate = Senate()
-    for record in log.streams([SENATE_STREAM]):
-        senate_state.evolve(senate, record)
-    return senate
-
-
 class LedgerView:
     """It only reads, and always gives the same answer."""
 
-    def __init__(self, log: Log, governance: Governance | None = None) -> None:
-        """`governance` saves reading it again, for a caller who has it as of that position."""
+    def __init__(self, log: Log, present: "LedgerView | None" = None) -> None:
+        """A view of the past is given the `present` view, to share the tail that it has folded."""
         self.log = log
-        if governance:
-            self.governance = governance
+        self._present = present
 
     def at(self, as_of: AsOf) -> "LedgerView":
-        return self if as_of is None else LedgerView(self.log.until(position_of(self.log, as_of)))
+        if as_of is None:
+            return self
+        return LedgerView(self.log.until(position_of(self.log, as_of)), self)
 
     @property
     def position(self) -> int:
@@ -68,32 +56,39 @@ class LedgerView:
 
     @cached_property
     def governance(self) -> Governance:
-        return load_governance(self.log)
+        return governance_at(self.log)
 
     @cached_property
     def senate(self) -> Senate:
-        return load_senate(self.log)
+        return senate_at(self.log)
 
     @cached_property
-    def accounts(self) -> accounts.Accounts:
-        found: accounts.Accounts = {}
-        for record in self.log.streams([USERS_STREAM]):
-            accounts.evolve(found, record)
-        return found
+    def accounts(self) -> Accounts:
+        return accounts_at(self.log)
+
+    @cached_property
+    def current(self) -> CurrentStore:
+        """The rows as of the end of the log, whatever this view's position."""
+        return self._present.current if self._present else CurrentStore(self.log)
+
+    def save_tail(self, database: Database) -> None:
+        """Once the transaction is over, store whatever was folded to answer it."""
+        if "current" in self.__dict__:
+            self.current.save(database)
 
     @cached_property
     def store(self) -> Store:
         log = self.log
         if log.size == log.head and (log.head or log.projected):
-            return live_store(log)
+            return self.current
         # A ledger whose tables are out of step can still be read as of an earlier position.
         if not log.size or log.projected != log.head:
             return self._refolded()
-        return PastStore(live_store(log), log.size, self.items, self._refolded)
+        return PastStore(self.current, log.size, self.items, self._refolded)
 
     def _refolded(self) -> Store:
         memory = MemoryStore()
-        project(self.log, Projector(memory))
+        project(self.log, Projector(EVERY, memory))
         return memory
 
     @cached_property
@@ -102,8 +97,8 @@ class LedgerView:
 
     @cached_property
     def certificates(self) -> list[Standing]:
-        records, log = self.log.streams([CERTIFICATES_STREAM]), self.log
-        return standings(live_store(log), records, log.size) if records else []
+        records = self.log.streams([CERTIFICATES_STREAM])
+        return standings(self.current, records, self.position) if records else []
 
     def round(self, name: str, rubric: str | None = None) -> list[Record[Any]]:
         """Its opening and, if it has one, its closing."""

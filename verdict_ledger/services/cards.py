@@ -124,7 +124,7 @@ def _item(now: LedgerView, item: str, rubric: str | None) -> Item:
     except NotFound:
         if now.position == now.log.head:
             raise
-    present = LedgerView(now.log.until(now.log.head))
+    present = now.at(now.log.head)
     stages = stages_meant(present, item, rubric)
     first = min((stage.records[0] for stage in stages), key=lambda record: record.position)
     raise NotFound(

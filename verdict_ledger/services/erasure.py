@@ -10,7 +10,7 @@ from typing import Any
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.erasing import NEW_SEGMENT, rewrites
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.core.projecting import AT_ONCE, project_erasure
+from verdict_ledger.core.projecting import AT_ONCE, live_store, project_erasure
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
@@ -28,7 +28,7 @@ from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, mis
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
 from verdict_ledger.domain.rubrics.stages import in_order
-from verdict_ledger.projections.engine.fold import TABLES
+from verdict_ledger.projections.engine.kinds import INLINE
 from verdict_ledger.services.stages import in_every_stage, stages_meant
 
 # So that no erasure's own event outgrows the limit.
@@ -109,7 +109,9 @@ class Erasing(Service):
 
 
 def _clear(database: Database, result: Erasure, position: int) -> Erasure:
-    statements = rewrites(database.schema, [table.name for table in TABLES if table.erasable])
+    statements = rewrites(
+        database.schema, [table.name for table in INLINE.tables if table.erasable]
+    )
     if not database.server:
         return replace(result, to_clear=(*statements, *NEW_SEGMENT))
     try:
@@ -215,7 +217,7 @@ def _carry_out(
     work.flush()
     for erasure in erasures:
         log.erase(erasure.position)
-    project_erasure(work.view.log, work.view.store, work.governance, positions)
+    project_erasure(work.view.log, live_store(work.view.log), work.governance, positions)
 
 
 def _keyed(log: Log, streams: list[str]) -> set[int]:

@@ -32,4 +32,4 @@ class Instructing(Service):
 
 
 def _instructions(now: LedgerView) -> list[Instruction]:
-    return instructions_of(now.senate, now.log.streams([INSTRUCTIONS_STREAM]))
+    return instructions_of(now.senate, now.log.folded((INSTRUCTIONS_STREAM,), list))

@@ -96,7 +96,7 @@ class Governing(Service):
             return case_choices(now.senate, found, by or self.by, facts)
 
     def seat(self, *members: str) -> SenateView:
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             for member in members:
                 _decide(work, commands.Seat(_member(work, member)))
             return _senate(work.view, work.senate)
@@ -106,7 +106,7 @@ class Governing(Service):
 
         With `lapsing`, it is refused if any case but those would lapse.
         """
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             member = _member(work, member)
             if lapsing is not None:
                 check_lapses_expected(work.senate, member, lapsing, work.governance, _facts(work))
@@ -115,7 +115,7 @@ class Governing(Service):
 
     def open_case(self, *alerts: str, reason: str | None = None) -> CaseView:
         """Put alerts before the Senate, with every other open alert on the same rater or pair."""
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             _decide(work, commands.OpenCase(alerts, optional_reason(reason)))
             cases = work.senate.open_cases
             with_them = [c for c in cases if any(alert.id in alerts for alert in c.alerts)]
@@ -140,7 +140,7 @@ class Governing(Service):
         check_choice("motion", motion, MotionKind)
         check_motion_options(motion, rater=rater, rubric=rubric, from_now=from_now, trial=trial)
         reason, rater = optional_reason(reason), None if rater is None else clean_handle(rater)
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             by = work.names.act_as_one_of(work.senate.members)
             candidate = None if rubric is None else read_rubric(rubric)
             if case is None:
@@ -173,7 +173,7 @@ class Governing(Service):
         With `motion`, the position of the motion that the voter read, any other is refused.
         With the `evidence_id` that they read, it is refused if the evidence has grown since.
         """
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             by = work.names.act_as_one_of(work.senate.members)
             _decide(
                 work, commands.Vote(case, by, yes, optional_reason(reason), motion, evidence_id)
@@ -182,7 +182,7 @@ class Governing(Service):
 
     def acknowledge(self, *alerts: str, reason: str) -> list[Alert]:
         """Close alerts that nobody is eligible to vote on, and restart their series."""
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             _decide(work, commands.Acknowledge(alerts, check_reason(reason)))
             return named_alerts(read_alerts(work.view.store), alerts)
 

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import re
 import subprocess
 import time
@@ -11,6 +12,7 @@ from psycopg.conninfo import make_conninfo
 
 from tests.adapters.web.client import Client
 from tests.support.basics import ROOT, STRONG, VLEDGER
+from tests.support.drifting import careless_work, certified_judge, monitored
 from tests.support.histories import answers
 from verdict_ledger import Ledger, Refused, StoreError
 from verdict_ledger.adapters.postgres import migrations
@@ -98,6 +100,27 @@ def test_an_auditor_only_reads(roles, ledger, tmp_path, model):
     ledger.rate("c1", STRONG)
     with Ledger(roles[1], ledger.name, by="a") as auditor:
         check_read_only(auditor, ledger, "lacks a grant", tmp_path)
+        check_sees_the_tail(auditor, ledger)
+
+
+def check_sees_the_tail(reader, ledger):
+    """The writer never reads an alert until the reader has, so none of them is stored."""
+    chance = random.Random(0)
+    certified_judge(ledger, chance)
+    ledger.record(careless_work(chance, range(200, 400)))
+    wait_for(reader, ledger.position())
+    drift, judges, *_ = seen = monitored(reader)
+    assert drift.alerts and judges.judges[0].certificate == "lapsed" and reader.verify().ok
+    with reader._session.reading() as now:
+        assert now.log.tail >= 600
+    assert monitored(ledger) == seen
+
+
+def wait_for(reader, position):
+    for _ in range(3_000):
+        if reader.position() >= position:
+            return
+        time.sleep(0.01)
 
 
 def test_queries_work_on_a_replica(folder, tmp_path, model):
@@ -121,10 +144,9 @@ def test_queries_work_on_a_replica(folder, tmp_path, model):
             ledger.submit("c1", rubric="evidence", text="A claim")
             ledger.rate("c1", STRONG)
             with Ledger(replica.acquire(), by="a") as reader:
-                for _ in range(3_000):
-                    if reader.position() < 3:
-                        time.sleep(0.01)
+                wait_for(reader, 3)
                 check_read_only(reader, ledger, "read-only", tmp_path)
+                check_sees_the_tail(reader, ledger)
     finally:
         replica.release()
         primary.release()

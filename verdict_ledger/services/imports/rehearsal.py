@@ -1,14 +1,12 @@
 """Deciding an import's commands without writing, so that one bad row refuses them all."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, starmap
 
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.packing import unpack
 from verdict_ledger.adapters.files.scratch.spool import Packed, Spool
-from verdict_ledger.adapters.postgres.database import Database
-from verdict_ledger.core.projecting import project_anew
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import ITEMS_AT_ONCE
@@ -65,15 +63,11 @@ class Rehearsal:
     offered: list[Rubric]
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A worker connects for itself."""
-        own, database = self.session, self.session.database
-        return _connected, (database.reached, database.ledger, own.by, own.channel, self.offered)
+        """A program's own clock may not pickle, and a rehearsal records no time."""
+        session = replace(self.session, given_name=self.session.by, clock=None)
+        return Rehearsal, (session, self.offered)
 
     def __call__(self, packed: list[Packed]) -> Refusals:
         chunk = [*starmap(unpack, packed)]
         with self.session.rehearsing() as work:
             return refusals_in(chunk, execute(work, self.offered, chunk))
-
-
-def _connected(place: str, ledger: str, by: str, channel: str, offered: list[Rubric]) -> Rehearsal:
-    return Rehearsal(Session(Database(place, ledger, project_anew, 0), by, channel, None), offered)

@@ -16,6 +16,7 @@ from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.adapters.files.scratch.spool import Spool, spooled
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.processes import share, workers_wanted
+from verdict_ledger.core.catch_up import catch_up_beside
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.errors import LedgerError, Refused
@@ -181,7 +182,8 @@ class Import:
                 counts.recorded = 0
             raise ImportRefused(report)
         if not report.dry_run:
-            self._record(skip_invalid, progress)
+            batches = self._record(skip_invalid, progress)
+            catch_up_beside(self.session.database, batches, len(self.commands))
         self.tag_notes.add_to(report.files)
         self.searches.finish()
         report.older_text = list(self._older.values())
@@ -257,12 +259,13 @@ class Import:
                     report.tags.duplicates += len(command.tags) - outcome.tags
                     report.items.recorded += outcome.created_item
 
-    def _record(self, skip_invalid: bool, progress: Progress | None) -> None:
+    def _record(self, skip_invalid: bool, progress: Progress | None) -> Iterator[None]:
+        """It yields after each batch is committed."""
         report, commands, done = self.report, iter(self.commands), 0
         while (chunk := list(islice(commands, self.size))) or self.descriptions:
             if done:
                 self.session.database.give_way()
-            with self.session.writing() as work:
+            with self.session.writing(catching_up=False) as work:
                 describe(work, self.descriptions, report)
                 self.descriptions = []
                 outcomes = execute(work, self.context.offered.values(), chunk)
@@ -276,6 +279,7 @@ class Import:
             done += len(chunk)
             if progress and chunk:
                 progress(done, len(self.commands))
+            yield
 
 
 def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -> None:

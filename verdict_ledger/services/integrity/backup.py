@@ -25,6 +25,7 @@ from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.proofs.commitments import WITHHELD, TextAudit
 from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
 from verdict_ledger.domain.remedies import CHECK_PLACE, Option, remedy
+from verdict_ledger.projections.engine.kinds import EVERY
 from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.services.integrity.seals import sealed_events
 from verdict_ledger.services.integrity.withholding import check_withholdable
@@ -72,7 +73,8 @@ class Archiving(Service):
                 for row in _sealed(events, frontier, head, path):
                     append(row)
             log = Log(log.connection, log.schema, exists=True)
-            project(log, Projector(store), progress=progress)
+            log.mark_followed()
+            project(log, Projector(EVERY, store), progress=progress)
             recorder.announce(log.connection, log.size)
             return head
 

@@ -7,15 +7,14 @@ from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
+from verdict_ledger.core.catch_up import fold_tail
 from verdict_ledger.core.projecting import project, project_erasure
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
-from verdict_ledger.domain.errors import DamagedLog
-from verdict_ledger.domain.remedies import (
-    RUN_VERIFY,
-)
+from verdict_ledger.domain.errors import DamagedLog, StoreError
+from verdict_ledger.domain.remedies import RUN_VERIFY
 from verdict_ledger.projections.cards.queries import any_changed_after
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.fold import TABLES
+from verdict_ledger.projections.engine.kinds import EVERY, FOLLOWING
 from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.services.integrity.seals import RESTORE, sealed_events
 
@@ -41,9 +40,9 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
     with database.transaction() as connection:
         first = database.examined(connection)
         fresh = PostgresStore(connection, "pg_temp")
-        for table in TABLES:
+        for table in EVERY.tables:
             fresh.create(table, indexed=False)
-        projector = Projector(fresh)
+        projector = Projector(EVERY, fresh)
         project(first, projector, progress=progress)
         with database.locking(connection, "a rebuild"):
             log = database.examined(connection)
@@ -70,7 +69,16 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
     migrations.migrate(log.connection, log.schema, version)
     # An earlier release's table may look sound, and still have other indexes and statistics.
     migrated = version < len(migrations.STEPS)
-    for table in TABLES:
+    followed = log.hold_monitors()
+    log.mark_followed()
+    if not migrated and all(map(live.is_sound, FOLLOWING.tables)):
+        # Rows that are merely behind are not wrong, so they catch up before they are compared.
+        try:
+            fold_tail(log, followed, live)
+        except StoreError:
+            if not mended:
+                mended.append("The monitors' rows or their position were changed.")
+    for table in EVERY.tables:
         if migrated or not live.is_sound(table):
             live.drop(table)
             live.create(table)

@@ -11,6 +11,7 @@ import orjson
 from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
+from verdict_ledger.core.catch_up import CurrentStore
 from verdict_ledger.core.projecting import project
 from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
 from verdict_ledger.domain.proofs.commitments import TextAudit
@@ -19,9 +20,9 @@ from verdict_ledger.domain.proofs.merkle import EMPTY_ROOT, Frontier
 from verdict_ledger.domain.proofs.signing import TreeHead, Verifier, open_checkpoint
 from verdict_ledger.domain.remedies import RUN_REBUILD, Job, Option, remedy
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.engine.fold import TABLES
+from verdict_ledger.projections.engine.kinds import EVERY, FOLLOWING, INLINE
 from verdict_ledger.projections.engine.projector import Projector
-from verdict_ledger.projections.engine.store import MemoryStore, Row, Table, pages
+from verdict_ledger.projections.engine.store import MemoryStore, Row, Store, Table, pages
 from verdict_ledger.services.integrity.samples import check_samples
 from verdict_ledger.services.integrity.seals import RESTORE, Fault, check_row
 
@@ -119,8 +120,8 @@ def _check_seals(
         return frontier, [Fault(f"{first.message} {RESTORE}", first.position)]
     if left := audit.left_in_place():
         again = remedy("Run ", Job("erase"), " on it again.")
-        said = f"The log says that text at position {left} was erased, but it is there."
-        return frontier, [Fault(said + again, left)]
+        finding = f"The log says that text at position {left} was erased, but it is there."
+        return frontier, [Fault(finding + again, left)]
     return frontier, [end] if (end := _check_end(log)) else []
 
 
@@ -145,18 +146,23 @@ def _check_end(log: Log) -> Fault | None:
 
 def _check_projections(log: Log, progress: Callable[[int, int], None] | None) -> list[Fault]:
     fresh, live = _Digests(), PostgresStore(log.connection, log.schema)
+    sound = [table for table in EVERY.tables if live.is_sound(table)]
+    stores: dict[Table[Any], Store] = {table: live for table in INLINE.tables if table in sound}
     try:
-        project(log, Projector(fresh), progress=progress)
+        project(log, Projector(EVERY, fresh), progress=progress)
+        # The monitors' rows are checked as a reader gets them. That needs all of their tables.
+        if set(sound) >= set(FOLLOWING.tables) and log.projected == log.head:
+            stores |= dict.fromkeys(FOLLOWING.tables, CurrentStore(log).following)
     except StoreError as error:
         return [Fault(error.message)]
-    faults = []
-    for table in TABLES:
+    faults = [
+        Fault(f"The table {table.name} was dropped or changed." + RUN_REBUILD)
+        for table in EVERY.tables
+        if table not in sound
+    ]
+    for table, store in stores.items():
         expected = fresh.digests.get(table.name, {})
-        if not live.is_sound(table):
-            changed = f"The table {table.name} was dropped or changed." + RUN_REBUILD
-            faults.append(Fault(changed))
-            continue
-        rows = chain.from_iterable(pages(live, table, {}))
+        rows = chain.from_iterable(pages(store, table, {}))
         wrong = [row[0] for row in rows if expected.pop(row[0], None) != _digest(row)]
         if wrong := wrong + list(expected):
             faults.append(

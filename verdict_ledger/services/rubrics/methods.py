@@ -77,7 +77,7 @@ class Rubrics(Service):
         """
         reason, candidate = check_reason(reason), read_rubric(rubric)
         name = candidate.name
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             command = Adopt(candidates.completed(work.view, candidate), reason, from_now, replacing)
             use = candidates.in_use(work.view, name)
             decision = decide(work.governance, command, work.senate, use)

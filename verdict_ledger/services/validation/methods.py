@@ -78,7 +78,7 @@ class Validating(Service):
         `seen` is from `certifiable`. If the evidence has changed since, it raises `Conflict`.
         """
         minimums, reason = _minimums(min_sensitivity, min_specificity), check_reason(reason)
-        with self._session.writing() as work:
+        with self._session.governing() as work:
             subject = subject_of(work.view, rubric, judge, trial)
             return certify(work, gather(work.view, subject, round, where), minimums, reason, seen)
 

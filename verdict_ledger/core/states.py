@@ -1,0 +1,57 @@
+"""The rubrics, the Senate and the accounts at a log's position.
+
+Most transactions need these, so they are kept between transactions. Whatever a function here says
+is shared must be copied before it is changed or handed to a program.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.domain.access import accounts
+from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.senate import state as senate_state
+from verdict_ledger.domain.senate.events import SENATE_STREAM
+from verdict_ledger.domain.senate.state import Senate
+
+
+def governance_at(log: Log) -> Governance:
+    """The caller's own."""
+    return log.folded(GOVERNANCE_STREAMS, _governance).copy()
+
+
+def senate_at(log: Log) -> Senate:
+    """Shared."""
+    return log.folded((SENATE_STREAM,), _senate)
+
+
+def senate_to_change(log: Log) -> Senate:
+    return _senate(log.folded((SENATE_STREAM,), list))
+
+
+def accounts_at(log: Log) -> accounts.Accounts:
+    """Shared."""
+    return log.folded((USERS_STREAM,), _accounts)
+
+
+def _governance(records: Iterable[Record[Any]]) -> Governance:
+    governance = Governance()
+    for record in records:
+        governance.evolve(record)
+    return governance
+
+
+def _senate(records: Iterable[Record[Any]]) -> Senate:
+    senate = Senate()
+    for record in records:
+        senate_state.evolve(senate, record)
+    return senate
+
+
+def _accounts(records: Iterable[Record[Any]]) -> accounts.Accounts:
+    found: accounts.Accounts = {}
+    for record in records:
+        accounts.evolve(found, record)
+    return found
