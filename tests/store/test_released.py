@@ -78,9 +78,7 @@ def test_a_released_backup_restores_and_gives_its_recorded_answers(folder, cli, 
 
 @pytest.mark.parametrize("folder", WITH_TABLES, ids=[folder.name for folder in WITH_TABLES])
 def test_a_released_ledger_opens_in_place(folder, url, cli, ledger, owner, tmp_path):
-    dump = gzip.decompress((folder / "ledger.sql.gz").read_bytes()).decode()
-    with psycopg.connect(url) as connection:
-        connection.execute(dump.replace("vledger_kept", f"vledger_{ledger.name}"))
+    load_tables(folder, url, ledger)
     # Holds and invitations are in no backup, and must survive a migration.
     passing = [f"SELECT * FROM {table}" for table in ("offers", "passes")]
     before = [owner.execute(query).fetchall() for query in passing]
@@ -92,6 +90,26 @@ def test_a_released_ledger_opens_in_place(folder, url, cli, ledger, owner, tmp_p
     assert not ledger.acting_as("script").rate("keyed", STRONG, model="m1", key="rate-1").recorded
     assert ledger.erase("keyed", reason="Personal data").erased
     assert ledger.verify(checkpoint=folder / "checkpoint", key=folder / "verifier").ok
+
+
+@pytest.mark.parametrize("folder", WITH_TABLES, ids=[folder.name for folder in WITH_TABLES])
+def test_a_migration_keeps_each_alert_and_each_watchers_place(folder, url, ledger, owner):
+    load_tables(folder, url, ledger)
+    alerts = json.loads((folder / "answers.json").read_text())["drift"]["alerts"]
+    place = min(alert["position"] for alert in alerts)
+    owner.execute("INSERT INTO ledger_tracking VALUES ('watch:nightly', %s)", [place])
+
+    due = list(ledger.watch(name="nightly", once=True))
+    every = list(ledger.watch(name="new", once=True))
+    assert due == [notice for notice in every if notice.position > place] and due != every
+    raised = {(n.subject, n.position) for n in every if n.type == "alert.raised"}
+    assert due and raised == {(alert["id"], alert["position"]) for alert in alerts}
+
+
+def load_tables(folder, url, ledger):
+    dump = gzip.decompress((folder / "ledger.sql.gz").read_bytes()).decode()
+    with psycopg.connect(url) as connection:
+        connection.execute(dump.replace("vledger_kept", f"vledger_{ledger.name}"))
 
 
 def events_in(backup):
