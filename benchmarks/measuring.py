@@ -27,7 +27,7 @@ def _megabytes(process, field):
     return 0
 
 
-def _run(url, name, method, arguments, options, workers):
+def _run(url, name, method, arguments, options, workers, then):
     if workers is not None:
         os.environ["VLEDGER_WORKERS"] = str(workers)
     collect_less_often()
@@ -42,14 +42,18 @@ def _run(url, name, method, arguments, options, workers):
     with Ledger(url, name, by="benchmark") as ledger:
         ledger.position()
         taken = seconds(partial(getattr(ledger, method), *arguments, **options))
+        taken += seconds(getattr(ledger, then)) if then else 0
     done.set()
     return taken, max(*peaks, _megabytes(own, "VmHWM"))
 
 
-def alone(url, name, method, *arguments, workers=None, **options):
-    """Seconds, and peak megabytes with its workers, in a new process with nothing cached."""
+def alone(url, name, method, *arguments, workers=None, then=None, **options):
+    """Seconds, and peak megabytes with its workers, in a new process with nothing cached.
+
+    `then` names a second method to time, such as `drift`, which catches the monitors up.
+    """
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_run, (url, name, method, arguments, options, workers))
+        return pool.apply(_run, (url, name, method, arguments, options, workers, then))
 
 
 def in_turn(*jobs, calls=CALLS):

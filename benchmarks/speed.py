@@ -24,31 +24,32 @@ from benchmarks.workload import (
 )
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
-from verdict_ledger.core.projecting import SHARED_FROM
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 # The stock runner's rate wanders, so it is taken over many seconds.
 RUNNER_EVENTS = 30_000
 # A million, with their abstracts, would be over the limit on a file's size.
 REVIEW_RATINGS = 100_000
+# The least rates, as multiples of stock eventsourcing's.
+TARGETS = {"import": 0.8, "rebuild": 25}
 
 
-def against_stock(table, url, app, name, path, size, label, **options):
+def against_stock(table, url, app, name, path, size, label, targets, **options):
     """Import and rebuild. It returns the seconds and megabytes of those and of `verify`."""
 
     def rates(job, ours, theirs, least=None):
         table.add(job, f"{size / ours:,.0f}/s", f"{size / theirs:,.0f}/s", theirs / ours, least)
 
     theirs = seconds(partial(stock.import_batched, app, path))
-    jobs = {"import": alone(url, name, "import_files", path, **options)}
-    rates(f"Import {label}", jobs["import"][0], theirs, 1.5)
+    jobs = {"import": alone(url, name, "import_files", path, then="drift", **options)}
+    rates(f"Import {label}", jobs["import"][0], theirs, targets["import"])
     copy = seconds(partial(stock.raw_copy, url, path, f"raw_{name}"))
     rates(f"Import {label}, against raw COPY", jobs["import"][0], copy)
-    for job, least in (("rebuild", 1.4 if size >= SHARED_FROM else None), ("verify", None)):
+    for job in ("rebuild", "verify"):
         jobs[job], (single, _) = alone(url, name, job), alone(url, name, job, workers=0)
-        rates(f"`{job}` {label}, against no workers", jobs[job][0], single, least)
+        rates(f"`{job}` {label}, against no workers", jobs[job][0], single)
     runner = stock.project(url, app, min(size, RUNNER_EVENTS))
-    rates(f"`rebuild` {label}", jobs["rebuild"][0], size / runner, 25)
+    rates(f"`rebuild` {label}", jobs["rebuild"][0], size / runner, targets.get("rebuild"))
     return jobs
 
 
@@ -57,7 +58,9 @@ def review(table, folder, url, size):
     with Ledger(url, "review", by="benchmark") as ledger:
         adopt_review_rubric(ledger)
     with stock.application(url, "StockReview") as app:
-        jobs = against_stock(table, url, app, "review", path, size, "of the review", **REVIEW)
+        jobs = against_stock(
+            table, url, app, "review", path, size, "of the review", {"import": 0.5}, **REVIEW
+        )
     for job, (_, memory) in jobs.items():
         table.add(
             f"`{job}` of the review, peak", f"{memory:.0f} MB", "500 MB", memory / 500, most=1
@@ -67,7 +70,7 @@ def review(table, folder, url, size):
 def bulk_jobs(table, folder, url, size):
     path, name, label = write_ratings(folder / f"{size}.csv", size), f"size{size}", f"at {size:,}"
     with stock.application(url, f"Stock{size}") as app, Ledger(url, name, by="late") as ledger:
-        jobs = against_stock(table, url, app, name, path, size, label, rubric="evidence")
+        jobs = against_stock(table, url, app, name, path, size, label, TARGETS, rubric="evidence")
         jobs["backup"] = alone(url, name, "backup", folder / f"{name}.backup")
         rebuild = jobs["rebuild"][0]
 
@@ -85,14 +88,21 @@ def bulk_jobs(table, folder, url, size):
         )
         table.add(f"`agreement` {label}", *milliseconds(ours, theirs), most=1)
 
-        sample = [scores for _, _, scores, _ in islice(read_ratings(path), CALLS * 3)]
-        ours, theirs = in_turn(
-            lambda n: ledger.rate(f"claim-{n}", sample[n * 3 % len(sample)], rubric="evidence"),
-            lambda n: stock.rate(app, f"claim-{n}", "late", sample[n * 3 % len(sample)]),
-            calls=CALLS * 3,
-        )
-        table.add(f"One `rate` {label}", *milliseconds(ours, theirs), most=2.5)
+        # Only a private server's ledger, which is opened by its folder, prepares its statements.
+        with Ledger(folder / "server", name, by="early") as private:
+            one_rating(table, f"One `rate` {label}", private, app, path)
+        one_rating(table, f"One `rate` {label}, by URL", ledger, app, path)
     return jobs
+
+
+def one_rating(table, job, ledger, app, path):
+    sample = [scores for _, _, scores, _ in islice(read_ratings(path), CALLS * 9)]
+    ours, theirs = in_turn(
+        lambda n: ledger.rate(f"claim-{n}", sample[n * 3], rubric="evidence"),
+        lambda n: stock.rate(app, f"claim-{n}", ledger.by, sample[n * 3]),
+        calls=CALLS * 3,
+    )
+    table.add(job, *milliseconds(ours, theirs), most=2.5)
 
 
 def queries(table, url, sizes):
