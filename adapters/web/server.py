@@ -3,11 +3,12 @@
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from ipaddress import ip_address
 
 import uvicorn
-from fastapi import Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
@@ -48,7 +49,6 @@ def create_app(ledger: Ledger) -> FastAPI:
         # The stock pages load scripts from another site.
         docs_url=None,
         redoc_url=None,
-        dependencies=[Depends(check_query)],
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = FormResults(), Submissions()
@@ -58,6 +58,14 @@ def create_app(ledger: Ledger) -> FastAPI:
     app.add_middleware(Hardening)
     for kind in (LedgerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, on_error)
+    app.router.routes += _router().routes
+    return app
+
+
+@cache
+def _router() -> APIRouter:
+    """Preparing the routes is slow, and they hold no state, so all apps in a process share them."""
+    router = APIRouter(dependencies=[Depends(check_query)])
     for pages in (
         sign_in,
         static,
@@ -75,10 +83,10 @@ def create_app(ledger: Ledger) -> FastAPI:
         judges,
         publishing,
     ):
-        app.include_router(pages.router, include_in_schema=False)
+        router.include_router(pages.router, include_in_schema=False)
     for routes in (reading, recording, governing, validation, work):
-        app.include_router(routes.router, responses={"4XX": {"model": Error}})
-    return app
+        router.include_router(routes.router, responses={"4XX": {"model": Error}})
+    return router
 
 
 def serve(ledger: Ledger, host: str, port: int, announce: Callable[[Serving], None]) -> None:
