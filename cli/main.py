@@ -1,5 +1,6 @@
 """The `vledger` command."""
 
+import gc
 import io
 import signal
 import sys
@@ -25,4 +26,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     collect_less_often()
-    vledger(prog_name="vledger")
+    try:
+        vledger(prog_name="vledger")
+    finally:
+        # Otherwise Python searches every loaded module for garbage as it exits, which is slow.
+        gc.freeze()
