@@ -1,13 +1,31 @@
 import os
 import shutil
-import subprocess
 from functools import cache
 
 import pytest
 
 from tests.adapters.web.client import Client
-from tests.support.basics import VLEDGER
+from tests.support.forks import forked, run_command
 from verdict_ledger.adapters.web.server import create_app
+
+CHROMIUM_FEATURES_OFF = (
+    # Chromium heeds only the last such list, so this one repeats what Playwright switches off.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay",
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
+    # An address bar that nobody sees, and new frames and processes for each page. Together with
+    # the emulated graphics card, they took half of the browser's time.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "RenderDocument,SpareRendererForSitePerProcess",
+)
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--start-fullscreen",
+    f"--disable-features={','.join(CHROMIUM_FEATURES_OFF)}",
+]
 
 
 @pytest.fixture
@@ -22,17 +40,13 @@ def user(app, ledger):
 
 @pytest.fixture
 def served(cli):
-    """The installed command's own server: its address, and the link that it prints."""
-    command = [VLEDGER, "serve", "--port=0"]
-    with subprocess.Popen(
-        command, env=os.environ | cli.env, stdout=subprocess.PIPE, text=True
-    ) as server:
+    """`vledger serve` in a process of its own: its address, and the link that it prints."""
+    with forked(run_command, "serve", "--port=0", env=cli.env) as server:
         link = next(line.strip() for line in server.stdout if "token=" in line)
         yield link.partition("/sign-in")[0], link
-        server.terminate()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def launch():
     """Starts Chromium, once for each setting of its back/forward cache."""
     # The check of the lowest versions runs this folder's other tests without it.
@@ -46,7 +60,7 @@ def launch():
         yield cache(
             lambda page_cache: playwright.chromium.launch(
                 executable_path=path,
-                args=["--disable-background-networking"],
+                args=CHROMIUM_FLAGS,
                 ignore_default_args=["--disable-back-forward-cache"] if page_cache else None,
             )
         )
