@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -10,12 +11,24 @@ import pytest
 from tests.support.basics import Cli, fixed_clock
 from tests.support.model_server import ModelServer
 from verdict_ledger import Ledger
+from verdict_ledger.adapters.gc_tuning import collect_less_often
 from verdict_ledger.adapters.postgres.local.server import LocalServer
 
+MEMORY_DISK = Path("/dev/shm")
 
-def reachable_folder():
+
+def pytest_configure():
+    collect_less_often()
+
+
+def pytest_collection_finish():
+    # The imported modules live to the end, so the garbage collector need not search them again.
+    gc.freeze()
+
+
+def reachable_folder(parent=None):
     """pytest's own folders are closed to the account that a server runs as under root."""
-    folder = Path(tempfile.mkdtemp(prefix="vl-test-"))
+    folder = Path(tempfile.mkdtemp(prefix="vl-test-", dir=parent))
     folder.chmod(0o755)
     return folder
 
@@ -30,7 +43,12 @@ def no_settings_from_outside(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def url():
-    folder = reachable_folder()
+    """The server that most tests share. Tests of crashes and full disks start their own, on disk.
+
+    Each new ledger makes dozens of files, which takes half the time if they are kept in memory.
+    """
+    has_room = MEMORY_DISK.is_dir() and shutil.disk_usage(MEMORY_DISK).free > 4 * 2**30
+    folder = reachable_folder(MEMORY_DISK if has_room else None)
     server = LocalServer(folder / "server")
     yield server.acquire()
     server.release()
