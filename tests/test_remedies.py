@@ -43,8 +43,8 @@ def nodes(*folders):
         paths = sorted((ROOT / folder).rglob("*.py"))
         assert paths, folder
         for path in paths:
-            for node in ast.walk(ast.parse(path.read_text())):
-                yield path.relative_to(ROOT).as_posix(), node
+            name = path.relative_to(ROOT).as_posix()
+            yield from ((name, node) for node in ast.walk(ast.parse(path.read_text())))
 
 
 def strings(*folders):

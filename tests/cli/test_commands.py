@@ -147,10 +147,10 @@ def test_a_refused_import_still_gives_one_json_document(cli, write):
     assert "row 3" in cli.run("import", path, "--rubric", "screening", "--skip-invalid").out
 
 
-def test_users_text_cannot_drive_the_terminal(installed):
+def test_users_text_cannot_drive_the_terminal(cli, installed):
     nasty = "x\x1b]0;title\x07\x1b[2J\x9b\u202e\nFAILS  forged"
-    installed.run("submit", "c1", "--rubric", "evidence", "--text", nasty, "--source", nasty)
-    installed.run("flag", "c1", "--reason", nasty)
+    cli.run("submit", "c1", "--rubric", "evidence", "--text", nasty, "--source", nasty)
+    cli.run("flag", "c1", "--reason", nasty)
     for words in (["why", "c1"], ["card", "c1"], ["cards"], ["log"]):
         told = installed.run(*words).out
         assert "forged" in told
@@ -183,10 +183,11 @@ def test_the_demo_runs_twice_and_its_suggestions_work(folder):
     assert len(told.splitlines()) <= 120
     suggestions = [line.split()[1:] for line in told.splitlines() if line.startswith("vledger ")]
     assert len(suggestions) >= 4
+    same_folder = Cli(folder / "db", "default")
     for words in suggestions:
-        fresh.run(*words)
-    assert fresh.json("demo")["ledger"] == "demo-2"
-    assert fresh.json("log") == []
+        same_folder.run(*words)
+    assert same_folder.json("demo")["ledger"] == "demo-2"
+    assert same_folder.json("log") == []
 
 
 def test_help_loads_no_heavy_library():

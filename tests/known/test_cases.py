@@ -98,16 +98,14 @@ def test_the_stricter_rubric_flips_exactly_one_claim(cli):
     ]
 
 
-def test_the_coverage_case_gives_its_results_and_exports_whole(installed):
+def test_the_coverage_case_gives_its_results_and_exports_whole(cli):
     path = SHARED / "cases/coverage/coverage_feedback.json"
-    installed.run("import", path)
-    found = installed.json("coverage", "q1")
+    cli.run("import", path)
+    found = cli.json("coverage", "q1")
     assert (found["overall_coverage_score"], found["good_enough"]) == (0.885, False)
     assert (found["plan_band"], found["answer_band"]) == ("good", "excellent")
     assert [len(found[f"{level}_refinements"]) for level in ("plan", "answer")] == [1, 1]
-    assert json.loads(installed.run("export", "--format=coverage").out) == json.loads(
-        path.read_text()
-    )
+    assert json.loads(cli.run("export", "--format=coverage").out) == json.loads(path.read_text())
 
 
 def team_alerts(ledger, file, rubric=CASES / "teams/rubric.toml", **options):

@@ -1,4 +1,4 @@
-"""Public data with published or independently computed answers, through the installed command."""
+"""Public data with published or independently computed answers, through the command."""
 
 from collections import Counter
 
@@ -10,35 +10,35 @@ pytestmark = needs_shared
 DATA = SHARED / "data"
 
 
-def adopt(installed, name):
-    installed.run("rubric", "adopt", DATA / name / "rubric.toml", "--reason", "The protocol")
+def adopt(cli, name):
+    cli.run("rubric", "adopt", DATA / name / "rubric.toml", "--reason", "The protocol")
 
 
-def value(installed, key, *words):
-    return installed.json("agreement", "--rubric", *words)["coefficients"][key]["value"]
+def value(cli, key, *words):
+    return cli.json("agreement", "--rubric", *words)["coefficients"][key]["value"]
 
 
-def test_literature_review(installed):
+def test_literature_review(cli):
     files = sorted((DATA / "literature-review").glob("*.json"))
-    assert installed.json("import", *files)["items"]["recorded"] == 58
-    cards, gaps = installed.json("cards"), installed.json("gaps")
+    assert cli.json("import", *files)["items"]["recorded"] == 58
+    cards, gaps = cli.json("cards"), cli.json("gaps")
     assert Counter(card["status"] for card in cards) == {"pending": 58}
-    assert Counter(event["type"] for event in installed.json("log"))["source.described.v1"] == 5
+    assert Counter(event["type"] for event in cli.json("log"))["source.described.v1"] == 5
     assert (len(gaps["gaps"]), len(gaps["unmatched"])) == (108, 8)
-    assert installed.json("import", *files)["items"] == {
+    assert cli.json("import", *files)["items"] == {
         "recorded": 0,
         "duplicates": 58,
         "invalid": 0,
     }
 
 
-def test_hearing_loss_screening(installed):
-    adopt(installed, "hearing-loss-screening")
+def test_hearing_loss_screening(cli):
+    adopt(cli, "hearing-loss-screening")
     columns = ["--column", "item=ID", "--column", "decision=response", "--column", "note=comments"]
     for rater in ("R1", "R2"):
         path = DATA / "hearing-loss-screening" / f"{rater}_response_complete.csv"
-        installed.run("import", path, "--rubric", "screening", "--rater", rater, *columns)
-    cards = installed.json("cards")
+        cli.run("import", path, "--rubric", "screening", "--rater", rater, *columns)
+    cards = cli.json("cards")
     assert Counter(card["status"] for card in cards) == {
         "approved": 14,
         "rejected": 1478,
@@ -52,21 +52,19 @@ def test_hearing_loss_screening(installed):
         159,
         365,
     }
-    assert value(installed, "cohen", "screening") == pytest.approx(0.821504, abs=1e-6)
-    assert installed.json("drift", "--check")["alerts"] == []
+    assert value(cli, "cohen", "screening") == pytest.approx(0.821504, abs=1e-6)
+    assert cli.json("drift", "--check")["alerts"] == []
 
 
-def test_realsumm(installed, url, tmp_path):
-    adopt(installed, "realsumm")
-    report = installed.json(
-        "import", *sorted((DATA / "realsumm").glob("*.csv")), "--rubric", "support"
-    )
+def test_realsumm(cli, url, tmp_path):
+    adopt(cli, "realsumm")
+    report = cli.json("import", *sorted((DATA / "realsumm").glob("*.csv")), "--rubric", "support")
     assert (report["items"]["recorded"], report["ratings"]["recorded"]) == (1056, 3329)
-    installed.run("backup", tmp_path / "copy", "--without-text")
-    copy = Cli(url, installed.env["VLEDGER_LEDGER"] + "-copy", installed=True)
+    cli.run("backup", tmp_path / "copy", "--without-text")
+    copy = Cli(url, cli.env["VLEDGER_LEDGER"] + "-copy")
     copy.run("restore", tmp_path / "copy")
-    assert copy.json("verify")["root"] == installed.json("verify")["root"]
-    for each in (installed, copy):
+    assert copy.json("verify")["root"] == cli.json("verify")["root"]
+    for each in (cli, copy):
         cards = each.json("cards")
         statuses = Counter(card["status"] for card in cards)
         assert statuses == {"approved": 465, "rejected": 459, "disputed": 132}
@@ -75,27 +73,27 @@ def test_realsumm(installed, url, tmp_path):
         assert "drift" not in [alert["monitor"] for alert in each.json("drift")["alerts"]]
 
 
-def test_hanna(installed):
-    adopt(installed, "hanna")
+def test_hanna(cli):
+    adopt(cli, "hanna")
     words = ["import", DATA / "hanna/ratings.csv", "--rubric", "story"]
-    assert "4,685 invalid rows" in installed.run(*words, code=1).err
-    assert installed.json("cards") == []
-    ratings = installed.json(*words, "--skip-invalid")["ratings"]
+    assert "4,685 invalid rows" in cli.run(*words, code=1).err
+    assert cli.json("cards") == []
+    ratings = cli.json(*words, "--skip-invalid")["ratings"]
     assert ratings == {"recorded": 3168 + 595, "duplicates": 0, "invalid": 4685}
     humans = ["story", "--dimension", "relevance", "--kind", "human"]
-    assert value(installed, "alpha_ordinal", *humans) == pytest.approx(0.165052, abs=1e-6)
-    assert value(installed, "fleiss", *humans) == pytest.approx(0.058714, abs=1e-6)
+    assert value(cli, "alpha_ordinal", *humans) == pytest.approx(0.165052, abs=1e-6)
+    assert value(cli, "fleiss", *humans) == pytest.approx(0.058714, abs=1e-6)
 
 
-def test_llm_drift(installed):
-    adopt(installed, "llm-drift")
+def test_llm_drift(cli):
+    adopt(cli, "llm-drift")
     truth, march, june = (DATA / f"llm-drift/{name}.csv" for name in ("truth", "march", "june"))
-    installed.run("import", truth, march, "--rubric", "prime", "--in-order")
-    assert value(installed, "cohen", "prime") == pytest.approx(0.686920, abs=1e-6)
-    assert installed.json("drift")["alerts"] == []
-    installed.run("import", june, "--rubric", "prime", "--in-order")
-    assert value(installed, "cohen", "prime") == pytest.approx(0.022, abs=5e-4)
-    drift, floor = installed.json("drift", "--check", code=3)["alerts"]
+    cli.run("import", truth, march, "--rubric", "prime", "--in-order")
+    assert value(cli, "cohen", "prime") == pytest.approx(0.686920, abs=1e-6)
+    assert cli.json("drift")["alerts"] == []
+    cli.run("import", june, "--rubric", "prime", "--in-order")
+    assert value(cli, "cohen", "prime") == pytest.approx(0.022, abs=5e-4)
+    drift, floor = cli.json("drift", "--check", code=3)["alerts"]
     assert (drift["monitor"], drift["observation"], drift["onset"]) == ("drift", 1050, 987)
     assert (floor["monitor"], floor["observation"]) == ("floor", 1057)
     # As commit 6bf7e7e gives them.
@@ -118,13 +116,11 @@ def test_llm_drift_before_the_senate(cli):
     assert (cli.json("drift"), cli.json("senate", "show", case)) == ruled
 
 
-def test_forced_swim_screening_from_the_untouched_workbook(installed):
+def test_forced_swim_screening_from_the_untouched_workbook(cli):
     folder = SHARED / "data/forced-swim-screening"
     sides = ("--wide", "r1=full_r1", "--wide", "r2=full_r2")
-    installed.run(
-        "import", folder / "Selection_embase.xlsx", "--rubric", folder / "rubric.toml", *sides
-    )
-    found = installed.json("agreement", "--rubric=full-text")
+    cli.run("import", folder / "Selection_embase.xlsx", "--rubric", folder / "rubric.toml", *sides)
+    found = cli.json("agreement", "--rubric=full-text")
     assert (found["items"], round(found["coefficients"]["cohen"]["value"], 6)) == (1120, 0.772169)
 
 
