@@ -114,11 +114,14 @@ class Context:
         known_raters: Callable[[str], Mapping[str, Kind]],
         last_event: Callable[[str], Event | None],
         stored_items: Callable[[str, Iterable[str]], Iterable[Item]],
+        format_1_size: Callable[[], int],
     ) -> None:
         self.options, self.scratch = options, scratch
         self._stored_versions = stored_versions
         self.last_event = last_event
         self.stored_items = stored_items
+        # How many events at the start of the log are of format 1, which the first release wrote.
+        self.format_1_size = format_1_size
         self.shelves: dict[str, Shelf] = defaultdict(Shelf)
         # As given, or as the JSON file that is being read proves.
         self.dates = options.dates

@@ -76,12 +76,12 @@ def read_answers(source: Source, context: Context) -> Reading:
                 evaluation, merged = None, merged + 1
             content = _content(entry)
             what = "ratings"
-            said = list(_opinions(evaluation, content, context, about))
-            if not is_blank(factuality) and (content.text if content else said):
+            opinions = list(_opinions(evaluation, content, context, about))
+            if not is_blank(factuality) and (content.text if content else opinions):
                 found: dict[str, Any] = {k: read_facts(v, k) for k, v in facts.items()}
                 score = read_factuality(factuality)
-                said.append(RecordFactuality(**about, **found, score=score, revision=content))
-            commands += [Submit(**about, content=content), *said] if content else said
+                opinions.append(RecordFactuality(**about, **found, score=score, revision=content))
+            commands += [Submit(**about, content=content), *opinions] if content else opinions
         except InvalidInput as error:
             reading.refuse(what, ascii(key)[1:-1][:100], error)
     if merged:
@@ -125,15 +125,15 @@ def _opinions(
 ) -> Iterator[Command]:
     rubric, options = about["rubric"], context.options
     if evaluation:
-        said = fields_of(evaluation, EVALUATION, (PLAN, ANSWER, OVERALL, SUGGESTIONS, FEEDBACK))
-        scores = context.scores(rubric, take_scores(said, content, context.dimensions(rubric)))
-        check_suggestions(said)
-        stated = spelling(said.get(OVERALL))
+        details = fields_of(evaluation, EVALUATION, (PLAN, ANSWER, OVERALL, SUGGESTIONS, FEEDBACK))
+        scores = context.scores(rubric, take_scores(details, content, context.dimensions(rubric)))
+        check_suggestions(details)
+        stated = spelling(details.get(OVERALL))
         judge = options.kind != "human"
         composite = stated if judge and isinstance(stated, float) else None
         if composite is not None:
-            del said[OVERALL]
-        note = said.pop(FEEDBACK) if optional_text(said.get(FEEDBACK), FEEDBACK) else None
+            del details[OVERALL]
+        note = details.pop(FEEDBACK) if optional_text(details.get(FEEDBACK), FEEDBACK) else None
         yield Rate(
             **about,
             rater=context.handle(rubric, options.rater or "judge"),
@@ -142,24 +142,24 @@ def _opinions(
             note=note,
             run=options.run,
             stated_composite=composite,
-            details=said,
+            details=details,
             revision=content,
         )
 
 
 def take_scores(
-    said: dict[str, Any], content: Content | None, dimensions: list[str]
+    details: dict[str, Any], content: Content | None, dimensions: list[str]
 ) -> dict[str, object]:
     """Scores for a plan or an answer that is not there are placeholders, and stay as details."""
     scores: dict[str, object] = {}
     for section in (PLAN, ANSWER):
         present = not content or (content.plan if section == PLAN else content.text)
-        if present and said.get(section):
+        if present and details.get(section):
             names = [name for name in dimensions if section_of(name) == section]
-            part = said[section] = read_section(said[section], section, names)
+            part = details[section] = read_section(details[section], section, names)
             scores |= {name: part.pop(name) for name in names if not is_blank(part.get(name))}
     plan = Aspects(content.plan if content and content.text else None)
-    if not (scores or any(plan.statuses_in(entries_in(said)))):
+    if not (scores or any(plan.statuses_in(entries_in(details)))):
         raise InvalidInput(f"{EVALUATION} has none of the scores {', '.join(dimensions)}.")
     return scores
 
@@ -173,8 +173,8 @@ def read_section(value: object, section: str, dimensions: list[str]) -> dict[str
     return part
 
 
-def check_suggestions(said: dict[str, Any]) -> None:
-    _check_words(said, SUGGESTIONS, {"level": LEVELS, "priority": PRIORITIES})
+def check_suggestions(details: dict[str, Any]) -> None:
+    _check_words(details, SUGGESTIONS, {"level": LEVELS, "priority": PRIORITIES})
 
 
 def _check_words(holder: dict[str, Any], name: str, choices: dict[str, tuple[str, ...]]) -> None:

@@ -84,4 +84,4 @@ def _sample(place: str, entry: object, run: dict[str, Any], options: Options) ->
     if not (scores := expect(sample.get("scores") or {}, dict, "scores")):
         yield Unread(place, "samples with no score", passed_over=True)
     base = Vote(place, item, content=content, run=_words(run.get("run_id")) or None)
-    yield from score_votes(base, scores, sample, run, options)
+    yield from score_votes(base, scores, sample, run)

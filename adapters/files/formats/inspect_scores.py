@@ -1,7 +1,6 @@
 """One Inspect sample's scores: each grader's own, people's edits, and what was withdrawn."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,31 +13,27 @@ from verdict_ledger.adapters.files.formats.votes import (
     JUDGE,
     NOBODY,
     Entries,
-    Former,
     Unread,
     Vote,
     Withdrawal,
 )
-from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.scratch.spool import UNDATED
 
 _UNCHANGED = "UNCHANGED"
-# The first release wrote a score's place without the word `scorer`.
-_RELEASED_PLACE = re.compile(r", sample \d+, (?!scorer )[^,]*$")
 Json = dict[str, Any]
 
 
-def score_votes(base: Vote, scores: Json, sample: Json, run: Json, options: Options) -> Entries:
-    said: list[tuple[str, Vote]] = []
+def score_votes(base: Vote, scores: Json, sample: Json, run: Json) -> Entries:
+    votes: list[tuple[str, Vote]] = []
     for scorer, score in scores.items():
         own = replace(base, place=f"{base.place}, scorer {scorer}")
-        for entry in _history(own, scorer, expect(score, dict, scorer), sample, run, options):
+        for entry in _history(own, scorer, expect(score, dict, scorer), sample, run):
             if isinstance(entry, Vote):
-                said.append((scorer, entry))
+                votes.append((scorer, entry))
             else:
                 yield entry
     standing: list[tuple[str, Vote]] = []
-    for scorer, vote in sorted(said, key=lambda each: _time(each[1])):
+    for scorer, vote in sorted(votes, key=lambda each: _time(each[1])):
         if vote.kind == "human":
             yield from _edit(scorer, vote, standing)
         else:
@@ -48,7 +43,7 @@ def score_votes(base: Vote, scores: Json, sample: Json, run: Json, options: Opti
     if invalidation := sample.get("invalidation"):
         edit = _by_person(replace(base, place=f"{base.place}, invalidation"), invalidation)
         # An edit that was made afterwards does not make the sample valid.
-        edit.when = max([edit, *(vote for _, vote in said)], key=_time).when
+        edit.when = max([edit, *(vote for _, vote in votes)], key=_time).when
         names = {name for _, vote in standing for name in vote.scores}
         yield from _withdraw(names, "Invalidated in Inspect", edit, standing)
 
@@ -57,9 +52,7 @@ def _time(vote: Vote) -> datetime:
     return read_time(vote.when, "timestamp") if vote.when else UNDATED
 
 
-def _history(
-    base: Vote, scorer: str, score: Json, sample: Json, run: Json, options: Options
-) -> Entries:
+def _history(base: Vote, scorer: str, score: Json, sample: Json, run: Json) -> Entries:
     """The scorer's own state comes first, unless a person added the score."""
     history = expect(score.get("history") or [score], list, "history")
     logged = sample.get("events") if score.get("history") else None
@@ -80,11 +73,10 @@ def _history(
             vote.when = times[-left] if left <= len(times) else when
             edit = _by_person(vote, state.get("provenance"))
             edit.scores, edit.scorer = _named(scorer, value)
-            edit.formerly = _former(edit, scorer, state, vote, run, options)
             when = edit.when
             yield edit
         else:
-            yield from _graded(vote, scorer, state, run, options)
+            yield from _graded(vote, scorer, state, run)
 
 
 def _by_person(vote: Vote, provenance: object) -> Vote:
@@ -121,10 +113,9 @@ def _by_judge(vote: Vote, name: str, scores: dict[str, object], model: str | Non
     )
 
 
-def _graded(vote: Vote, scorer: str, state: Json, run: Json, options: Options) -> Entries:
+def _graded(vote: Vote, scorer: str, state: Json, run: Json) -> Entries:
     cast, models = at(state, "metadata", "panel", "votes"), _panel(scorer, run)
     scores, vote.scorer = _named(scorer, state["value"])
-    vote.formerly = _former(None, scorer, state, vote, run, options)
     if not (isinstance(cast, list) and cast):
         if models[1:]:
             why = "the votes behind a panel's score, which this log does not keep"
@@ -147,22 +138,6 @@ def _graded(vote: Vote, scorer: str, state: Json, run: Json, options: Options) -
         if value is not None:
             votes, own.scorer = _named(scorer, value)
         yield _by_judge(own, name if seats[name] == 1 else f"{name}-{seats[name]}", votes, model)
-
-
-def _former(
-    edit: Vote | None, scorer: str, state: Json, vote: Vote, run: Json, options: Options
-) -> Former:
-    keyed = isinstance(value := state["value"], dict)
-    scores = value if keyed else {scorer: value}
-    fault = "different scorers' keys are one dimension" if keyed else "the judge has another name"
-    if edit and state.get("provenance"):
-        return Former(replace(edit, scores=_given(scores), scorer=None), fault)
-    if edit:
-        fault = "a person's score is the judge's"
-    elif at(state, "metadata", "panel") or _panel(scorer, run)[1:]:
-        fault = "a panel's majority is its first grader's"
-    model = _grader(scorer, state, run)
-    return Former(_by_judge(replace(vote, when=None), options.rater or JUDGE, scores, model), fault)
 
 
 def _text(value: object) -> str | None:
@@ -225,8 +200,7 @@ def _withdraw(
         after: Json = {
             "when": edit.when,
             "id": None,
-            "formerly": None,
-            "withdrawal": Withdrawal(lost, how, edit.names, edit.note, _RELEASED_PLACE),
+            "withdrawal": Withdrawal(lost, how, edit.names, edit.note),
         }
         yield replace(own[0][1], **after, place=edit.place, scores={}, withdrawn=True)
         for n, vote in own:

@@ -1,6 +1,5 @@
 """A Label Studio JSON export: tasks, with annotations by people and predictions by models."""
 
-from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.adapters.files.formats.entries import expect, id_text, optional_text
@@ -8,7 +7,6 @@ from verdict_ledger.adapters.files.formats.votes import (
     JUDGE,
     NOBODY,
     Entries,
-    Former,
     Unread,
     Vote,
     guarded,
@@ -56,10 +54,10 @@ def _task(place: str, entry: object, options: Options) -> Entries:
     for key in ("annotations", "predictions"):
         for number, opinion in enumerate(expect(task.get(key) or [], list, key), 1):
             where = f"{place}, {key[:-1]} {number}"
-            yield from guarded(where, _opinion, opinion, item, key == "predictions", options)
+            yield from guarded(where, _opinion, opinion, item, key == "predictions")
 
 
-def _opinion(place: str, entry: object, item: str, predicted: bool, options: Options) -> Entries:
+def _opinion(place: str, entry: object, item: str, predicted: bool) -> Entries:
     if isinstance(entry, int):
         yield Unread(place, "predictions that were exported as ids only", passed_over=True)
         return
@@ -85,7 +83,7 @@ def _opinion(place: str, entry: object, item: str, predicted: bool, options: Opt
         for name, values in answers.items()
         if values
     }
-    vote = Vote(
+    yield Vote(
         place,
         item,
         (JUDGE,) if predicted else _names(opinion.get("completed_by")),
@@ -97,10 +95,6 @@ def _opinion(place: str, entry: object, item: str, predicted: bool, options: Opt
         stand_in=predicted,
         predicted=predicted,
     )
-    if predicted:
-        former = replace(vote, names=(options.rater or JUDGE,))
-        vote.formerly = Former(former, "every model's predictions are one rater's")
-    yield vote
 
 
 def _names(author: object) -> tuple[str, ...]:

@@ -2,12 +2,11 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
 from verdict_ledger.adapters.files.formats.entries import expect, fields_of
-from verdict_ledger.adapters.files.formats.votes import JUDGE, NOBODY, Entries, Former, Unread, Vote
+from verdict_ledger.adapters.files.formats.votes import JUDGE, NOBODY, Entries, Unread, Vote
 from verdict_ledger.adapters.files.reading import DateOrder, kind_of, plain
 from verdict_ledger.adapters.files.tables.grid import Grid, cell_text
 from verdict_ledger.domain.errors import InvalidInput, quoted
@@ -61,8 +60,6 @@ def _score(number: int, row: Row, grid: Grid, dates: DateOrder | None) -> Vote |
         vote.names, vote.kind = (_AUTOMATIC[source],), kind_of(options.kind or "judge")
         # In an export with no authors the caller's name is the annotator's, even on a quiet day.
         vote.stand_in = any(name in row for name in _AUTHORS) or vote.kind == "human"
-        former = replace(vote, names=(options.rater or JUDGE,), when=given)
-        vote.formerly = Former(former, "scores from different sources are one rater's")
     return vote
 
 

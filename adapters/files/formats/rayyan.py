@@ -12,7 +12,7 @@ from verdict_ledger.adapters.files.formats.rayyan_remarks import (
     notes_in,
     reasons_in,
 )
-from verdict_ledger.adapters.files.formats.votes import Entries, Former, Unread, Vote
+from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote
 from verdict_ledger.adapters.files.formats.voting import read_votes
 from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, plain, score_on
 from verdict_ledger.adapters.files.tables.grid import Grid
@@ -37,7 +37,7 @@ _DECISION = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"(\w*)"')
 _VOTE = "included"
 _NO_VOTE = "reasons and notes with no vote to go with, which were left out"
 # A row of the log: a vote, or else the key and value of a remark.
-_Step = tuple[Decision, str | None, str]
+_LogRow = tuple[Decision, str | None, str]
 
 
 def log_votes(grid: Grid) -> Entries:
@@ -50,7 +50,7 @@ def log_votes(grid: Grid) -> Entries:
     bare = {row["key"] for _, row in rows if folded(row["key"]) == _VOTE}
     voting = {_VOTE} if _VOTE in bare else bare
     entries: list[Vote | Unread] = []
-    histories: dict[tuple[str, str], list[_Step]] = defaultdict(list)
+    histories: dict[tuple[str, str], list[_LogRow]] = defaultdict(list)
     for number, row in rows:
         names, when = (row["userid"], row.get("useremail", "")), row["createdat"]
         vote = Decision(number, row["articleid"], names, when=when)
@@ -70,15 +70,13 @@ def log_votes(grid: Grid) -> Entries:
     return iter(entries)
 
 
-def _add_remarks(history: list[_Step], dates: DateOrder | None, zone: str | None) -> list[Unread]:
+def _add_remarks(history: list[_LogRow], dates: DateOrder | None, zone: str | None) -> list[Unread]:
     """Each vote gets the remarks that stood at the time, and the last gets those that stand."""
     if not any(key for _, key, _ in history):
         return []
     # A vote with such a time is refused later, by its row.
     with suppress(InvalidInput):
-        history = sorted(
-            history, key=lambda step: read_time(step[0].when or "", "time", dates, zone)
-        )
+        history = sorted(history, key=lambda row: read_time(row[0].when or "", "time", dates, zone))
     remarks, last = Remarks(), None
     for vote, key, value in history:
         if key:
@@ -92,15 +90,14 @@ def _add_remarks(history: list[_Step], dates: DateOrder | None, zone: str | None
 
 
 def _like_a_vote(vote: Vote, key: str) -> Unread:
-    former = Former(vote, "labels count as votes")
     if key.startswith(('"', "“")):
-        return Unread(vote.place, "labels", True, former)
+        return Unread(vote.place, "labels", passed_over=True)
     doubt = (
         f"The key {quoted(key)} could be a vote, or a label that has lost its quotation marks. "
         f"For a vote, write it as {_VOTE}."
     )
     advice = remedy("If it is a label, ", Option("skip_invalid"), " leaves it out.")
-    return Unread(vote.place, doubt + advice, formerly=former)
+    return Unread(vote.place, doubt + advice)
 
 
 def _cast(vote: Vote, value: str) -> Vote | Unread:
@@ -128,7 +125,7 @@ def article_votes(grid: Grid, *, with_decisions: bool = True) -> Entries:
         if not with_decisions:
             continue
         decisions = _DECISION.findall(found[1]) if found else []
-        excluding = {name for name, said in decisions if _MEANINGS.get(spelling(said)) == "exclude"}
+        excluding = {name for name, cast in decisions if _MEANINGS.get(spelling(cast)) == "exclude"}
         reasons, notes = reasons_in(row["notes"]), notes_in(row["notes"])
         for name, value in decisions:
             vote = Decision(number, item, (name,), content=content)
@@ -159,7 +156,7 @@ def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
     spelt = {label: f"{label}d" for label in LABELS if f"{label}d" in labels}
     name = next(iter(scales)) if len(scales) == 1 and not context.options.columns else "decision"
     votes = list(entries)
-    for vote in (entry.formerly.vote if entry.formerly else entry for entry in votes):
+    for vote in votes:
         if isinstance(vote, Vote) and (label := vote.scores.get("decision")):
             vote.scores = {name: spelt.get(str(label), label)}
             if isinstance(vote, Decision) and label == "exclude":

@@ -60,9 +60,9 @@ def reasons_in(notes: str) -> dict[str, None]:
 
 def notes_in(notes: str) -> dict[str, dict[str, str]]:
     """By name, from `USER-NOTES: {"Ann"=>["One", "Two"]}`."""
-    text, at, said = notes.partition("USER-NOTES:")[2], 0, {}
+    text, at, by_name = notes.partition("USER-NOTES:")[2], 0, {}
     while found := _NOTES_OF.match(text, at):
         texts = re.findall(_TEXT, found[2], re.DOTALL)
         plainly = (re.sub(r'\\(["\\n])', lambda m: m[1].replace("n", "\n"), t) for t in texts)
-        said[found[1]], at = {note: note for note in plainly}, found.end()
-    return said
+        by_name[found[1]], at = {note: note for note in plainly}, found.end()
+    return by_name

@@ -20,18 +20,18 @@ class ScoreNames:
         renamed = {plain(name): plain(theirs) for name, theirs in columns.items()}
         self._spellings = {renamed.get(plain(name), plain(name)): name for name in dimensions}
         self.theirs = _keys(votes)
-        self.matched = {name: ours for name in self.theirs if (ours := self.whole(name))}
+        self.matched = {name: ours for name in self.theirs if (ours := self._dimension(name))}
         taken = set(self.matched.values())
         rivals: dict[str, list[str]] = defaultdict(list)
         for name, key in self.theirs.items():
-            if name not in self.matched and (ours := self.whole(key)) and ours not in taken:
+            if name not in self.matched and (ours := self._dimension(key)) and ours not in taken:
                 rivals[ours].append(name)
         self.matched |= {names[0]: ours for ours, names in rivals.items() if len(names) == 1}
         self._doubts = {
             name: (ours, names) for ours, names in rivals.items() if names[1:] for name in names
         }
 
-    def whole(self, name: str) -> str | None:
+    def _dimension(self, name: str) -> str | None:
         return self._spellings.get(plain(name))
 
     def of(self, name: str) -> str | None:

@@ -1,6 +1,5 @@
 """Other tools' exports are read as votes, which know nothing of a rubric or a ledger."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,15 +14,6 @@ NOBODY = ("",)
 
 
 @dataclass(frozen=True, slots=True)
-class Former:
-    """What the first release made of an entry. A ledger that holds that gets nothing more."""
-
-    vote: "Vote"
-    # What is wrong with it, as a clause.
-    fault: str
-
-
-@dataclass(frozen=True, slots=True)
 class Withdrawal:
     """Someone took some scores back."""
 
@@ -32,13 +22,11 @@ class Withdrawal:
     how: str
     by: tuple[str, ...]
     why: str | None
-    # Finds the origin of a rating that the first release recorded, which knew no withdrawals.
-    overlooked: re.Pattern[str]
 
 
 @dataclass(slots=True)
 class Vote:
-    """With no rater it only gives the item's content."""
+    """One rater's scores for one item. With no rater, it only gives the item's content."""
 
     place: int | str
     item: str
@@ -62,11 +50,11 @@ class Vote:
     predicted: bool = False
     # Each score's name is this, a dot and a key.
     scorer: str | None = None
-    # Where a tool overwrites a score and keeps its time: that time. `when` is of any known edit.
+    # When the score was first given, if its tool overwrites it. `when` is then of any known edit.
     first_given: str | None = None
-    # What retracts it or, if it is not `withdrawn`, what it must be given again after.
+    # The withdrawal that retracts this vote. If the vote is not `withdrawn`, it holds the scores
+    # that were spared, which are given again after the retraction.
     withdrawal: Withdrawal | None = None
-    formerly: Former | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +64,6 @@ class Unread:
     place: int | str
     why: str
     passed_over: bool = False
-    formerly: Former | None = None
 
 
 Entries = Iterator[Vote | Unread]

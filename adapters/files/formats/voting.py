@@ -1,13 +1,12 @@
 """Another tool's votes become commands here, under any rubric."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
-from verdict_ledger.adapters.files.formats.held import Step, mark_held
+from verdict_ledger.adapters.files.formats.held import ReadEntry, compare_with_ledger
 from verdict_ledger.adapters.files.formats.raters import name_raters
 from verdict_ledger.adapters.files.formats.score_names import ScoreNames
 from verdict_ledger.adapters.files.formats.votes import NOBODY, Unread, Vote, Withdrawal
@@ -33,34 +32,34 @@ def read_votes(
     entries = list(entries)
     votes = [entry for entry in entries if isinstance(entry, Vote)]
     reading = Reading(file, notes=name_raters(votes, context, rubric))
-    reader, steps, seen = _Reader(reading, votes, context, rubric), [], set()
+    reader, distinct, seen = _Reader(reading, votes, context, rubric), [], set()
     for entry in entries:
-        step = reader.step(entry)
-        if isinstance(entry, Vote) and entry.id is not None and step.command:
+        read = reader.read(entry)
+        if isinstance(entry, Vote) and entry.id is not None and read.command:
             key = ascii([entry.id, entry.item, entry.scores, entry.first_given and entry.when])
             if key in seen:
                 reading.repeats += 1
                 continue
             seen.add(key)
-        steps.append(step)
-    reading.notes += mark_held(steps, context, rubric)
-    reading.commands = arrange(_gather(steps, reading), context)
+        distinct.append(read)
+    reading.notes += compare_with_ledger(distinct, context, rubric)
+    reading.commands = arrange(_gather(distinct, reading), context)
     return reading
 
 
-def _gather(steps: list[Step], reading: Reading) -> Iterator[Command]:
+def _gather(entries: list[ReadEntry], reading: Reading) -> Iterator[Command]:
     passed: Counter[str] = Counter()
-    for step in steps:
-        if step.held:
+    for read in entries:
+        if read.held:
             reading.repeats += 1
-        elif step.error:
-            reading.refuse("ratings", step.entry.place, step.error)
-        elif isinstance(step.entry, Unread):
-            passed[step.entry.why] += 1
-        elif step.command:
-            yield step.command
-            passed["scores that the judge failed to give"] += type(step.command) is RecordFailure
-        elif not step.entry.withdrawal:
+        elif read.error:
+            reading.refuse("ratings", read.entry.place, read.error)
+        elif isinstance(read.entry, Unread):
+            passed[read.entry.why] += 1
+        elif read.command:
+            yield read.command
+            passed["scores that the judge failed to give"] += type(read.command) is RecordFailure
+        elif not read.entry.withdrawal:
             reading.blank += 1
     reading.notes += [f"Not ratings: {why} ({count:,})." for why, count in passed.items() if count]
 
@@ -81,25 +80,20 @@ class _Reader:
                 f"{rubric} has {', '.join(own)}." + remedy("Match them, as in ", example, ".")
             )
 
-    def step(self, entry: Vote | Unread) -> Step:
-        step = Step(entry)
+    def read(self, entry: Vote | Unread) -> ReadEntry:
+        read = ReadEntry(entry)
         try:
             if isinstance(entry, Vote):
-                step.command = self._command(entry, self.names.of)
+                read.command = self._command(entry)
                 if entry.first_given:
-                    step.first_given = self._time(entry.first_given)
+                    read.first_given = self._time(entry.first_given)
             elif not entry.passed_over:
                 raise InvalidInput(entry.why)
         except InvalidInput as error:
-            step.error = error
-        if entry.formerly:
-            # What the first release refused, no ledger holds.
-            with suppress(InvalidInput):
-                former = self._command(entry.formerly.vote, self.names.whole)
-                step.former = former if _gist(former) != _gist(step.command) else None
-        return step
+            read.error = error
+        return read
 
-    def _command(self, vote: Vote, dimension: Callable[[str], str | None]) -> Command | None:
+    def _command(self, vote: Vote) -> Command | None:
         context, rubric = self.context, self.rubric
         about: dict[str, Any] = {
             "rubric": rubric,
@@ -112,7 +106,8 @@ class _Reader:
             return Submit(**about, content=vote.content) if vote.content else None
         if vote.withdrawal and self._ignored.issuperset(vote.withdrawal.scores):
             return None
-        raw = context.given(rubric, {d: v for n, v in vote.scores.items() if (d := dimension(n))})
+        named = {ours: v for name, v in vote.scores.items() if (ours := self.names.of(name))}
+        raw = context.given(rubric, named)
         if not (raw or vote.withdrawn):
             return None
         about["rater"] = context.handle(rubric, self._name(vote.names))
@@ -148,7 +143,3 @@ class _Reader:
         author = clean_handle(self.context.alias_of(self._name(withdrawal.by)), "author")
         why = f": {check_text(withdrawal.why, 'reason')}" if withdrawal.why else ""
         return f"{withdrawal.how} by {author}{why}"
-
-
-def _gist(command: Command | None) -> list[object]:
-    return [type(command), *(getattr(command, n, None) for n in ("rater", "model", "scores"))]

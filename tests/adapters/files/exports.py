@@ -92,7 +92,7 @@ LABELLED = rayyan(
 )
 # The ledger in first_readings.backup is the first release's import of each, with these options,
 # under a rubric of the same name. So none of these may change.
-MISREAD = {
+FIRST_RELEASE = {
     "screening": (LABELLED, {}),
     "withdrawn": (
         inspect_log({"fact": edited("C", (NAN, by("a@example.org"))), "tone": {"value": "I"}}),
@@ -107,10 +107,6 @@ MISREAD = {
     "renamed": (rows(score("C", "EVAL")), {"rater": "grader"}),
     "models": (predictions(v1="C", v2="I"), {}),
     "named-models": (predictions(v1="C", v2="I"), {"rater": "grader"}),
-    "flat": (delimited(FLAT).decode(), {"columns": {"item": "id", "rater": "annotator"}}),
-}
-# The same, but read as well then as now.
-READ_WELL = {
     "edited": (inspect_log({"fact": edited("I", ("C", by("ann")))}), {}),
     "updated": (rows(score("C", authorUserId="u1", createdAt=at(0), updatedAt=at(9))), {}),
     "model": (predictions(v1="C"), {}),

@@ -20,7 +20,7 @@ from tests.adapters.files.exports import (
     score,
 )
 from tests.adapters.files.saving import delimited, objects
-from tests.support.basics import adopt, refused
+from tests.support.basics import ROOT, adopt, refused
 from verdict_ledger import ImportRefused, InvalidInput, Refused
 from verdict_ledger.cli.wording import for_terminal
 
@@ -29,7 +29,7 @@ def notes(report):
     return " ".join(for_terminal(note) for file in report.files for note in file.notes)
 
 
-def said(ledger, item="t-1", rubric="r"):
+def scores_of(ledger, item="t-1", rubric="r"):
     ratings = ledger.card(item, rubric=rubric).ratings
     return {
         rating.rater: "".join(v for _, v in sorted(rating.scores.items())) for rating in ratings
@@ -49,9 +49,8 @@ def take(ledger, write):
         paths = [write(f"export{n}", content) for n, content in enumerate(contents)]
         report = ledger.import_files(*paths, rubric=rubric, **options)
         position = ledger.position()
-        again = ledger.import_files(*paths, rubric=rubric, **options)
+        ledger.import_files(*paths, rubric=rubric, **options)
         assert ledger.position() == position
-        assert "earlier reading" not in notes(report) + notes(again)
         return notes(report)
 
     return take
@@ -61,7 +60,7 @@ def test_a_rayyan_label_is_no_vote(take, ledger):
     with refused(ImportRefused, "'INCLUDED' could be a vote, or a label.*--skip-invalid"):
         take(exports.LABELLED.replace('"', ""), rubric=None)
     take(exports.LABELLED, rubric=None)
-    assert [said(ledger, item, "screening") for item in ("100", "101")] == [
+    assert [scores_of(ledger, item, "screening") for item in ("100", "101")] == [
         {"11": "exclude"},
         {"11": "include"},
     ]
@@ -91,7 +90,7 @@ def test_a_withdrawn_score_is_retracted(log, how, seen_before, take, ledger):
     if seen_before:
         take(inspect_log({"fact": {"value": "C"}}))
     take(log)
-    assert (said(ledger), ledger.card("t-1").status) == ({}, "pending")
+    assert (scores_of(ledger), ledger.card("t-1").status) == ({}, "pending")
     assert reasons(ledger) == [f"{how} in Inspect by ann: The target is wrong"]
 
 
@@ -111,7 +110,7 @@ def test_a_withdrawn_score_is_retracted(log, how, seen_before, take, ledger):
 )
 def test_a_withdrawal_takes_that_score_from_everyone_and_no_other(scores, left, take, ledger):
     take(inspect_log(scores))
-    assert said(ledger) == left
+    assert scores_of(ledger) == left
 
 
 def test_a_withdrawal_spares_a_later_run_and_stores_no_address(take, ledger):
@@ -120,7 +119,7 @@ def test_a_withdrawal_spares_a_later_run_and_stores_no_address(take, ledger):
         take(log)
     take(inspect_log({"fact": {"value": "C"}}), inspect_log({"fact": {"value": "I"}}, run="two"))
     take(log, aliases={"a@example.org": "ann"})
-    assert said(ledger) == {"judge": "I"}
+    assert scores_of(ledger) == {"judge": "I"}
 
 
 def test_two_scorers_keys_stay_apart(take, ledger, write):
@@ -129,7 +128,7 @@ def test_two_scorers_keys_stay_apart(take, ledger, write):
     with refused(ImportRefused, "'one.fact' or 'two.fact'.* --column fact=one.fact"):
         take(exports.KEYED)
     take(exports.KEYED, columns={"fact": "one.fact"})
-    assert said(ledger) == {"judge": "CC"}
+    assert scores_of(ledger) == {"judge": "CC"}
     ledger.adopt(draft.definition, reason="A draft")
     take(exports.KEYED, rubric="log")
     [rating] = ledger.card("t-1", rubric="log").ratings
@@ -164,10 +163,10 @@ def test_the_caller_names_an_unnamed_editor(take, ledger):
     with refused(Refused, "both a person and a judge"):
         take(log, other, rater="ann")
     assert "--alias judge=NAME" in take(log, rater="ann")
-    assert said(ledger) == {"judge": "I", "ann": "C"}
+    assert scores_of(ledger) == {"judge": "I", "ann": "C"}
     take(other, rater="ann")
     take(other, rater="grader", id_prefix="u")
-    assert (said(ledger, "t-2"), said(ledger, "u-2")) == ({"judge": "C"}, {"grader": "C"})
+    assert (scores_of(ledger, "t-2"), scores_of(ledger, "u-2")) == ({"judge": "C"}, {"grader": "C"})
 
 
 def test_version_3_of_langfuses_api(take, ledger):
@@ -182,7 +181,7 @@ def test_version_3_of_langfuses_api(take, ledger):
         scored(kind="session", id="s1"),
     ]
     assert "one page" in take(json.dumps({"data": data, "meta": {"cursor": "x"}}))
-    assert [said(ledger, item) for item in ("t1", "t1/o1", "s1")] == [{"u1": "C"}] * 3
+    assert [scores_of(ledger, item) for item in ("t1", "t1/o1", "s1")] == [{"u1": "C"}] * 3
     with refused(ImportRefused, "fields=details,subject,annotation"):
         take(rows(scored()))
 
@@ -190,13 +189,16 @@ def test_version_3_of_langfuses_api(take, ledger):
 def test_each_of_langfuses_sources_is_a_rater(take, ledger):
     take(rows(score("C", "EVAL")))
     take(rows(score("C", "EVAL"), score("C", "API"), score("I", "API", 1)))
-    assert said(ledger, "t1") == {"judge": "C", "api": "I"}
+    assert scores_of(ledger, "t1") == {"judge": "C", "api": "I"}
 
 
 def test_in_langfuses_blobs_the_caller_names_only_the_annotator(take, ledger):
     take(rows(score("I", "EVAL", traceId="t0")), rater="ann")
     take(rows(score("C"), score("C", "EVAL")), rater="ann")
-    assert (said(ledger, "t0"), said(ledger, "t1")) == ({"judge": "I"}, {"ann": "C", "judge": "C"})
+    assert (scores_of(ledger, "t0"), scores_of(ledger, "t1")) == (
+        {"judge": "I"},
+        {"ann": "C", "judge": "C"},
+    )
 
 
 def test_one_person_in_two_of_langfuses_exports(take, ledger):
@@ -216,16 +218,16 @@ def test_langfuses_edits_go_by_their_own_time(take, ledger):
 
     for value, minute, now in ("C", 0, "C"), ("I", 1, "I"), ("C", 2, "C"), ("I", 1, "C"):
         assert not take(version(value, minute))
-        assert said(ledger, "t1") == {"u1": now}
+        assert scores_of(ledger, "t1") == {"u1": now}
 
 
 def test_an_edit_back_with_no_time_is_left_to_the_caller(take, ledger):
     first, second = (rows(score(value, authorUserName="Ann")) for value in "CI")
     assert not take(first) + take(second)
     assert "changed back" in (told := take(first)) and "--run" in told
-    assert said(ledger, "t1") == {"Ann": "I"}
+    assert scores_of(ledger, "t1") == {"Ann": "I"}
     take(first, run="third")
-    assert said(ledger, "t1") == {"Ann": "C"}
+    assert scores_of(ledger, "t1") == {"Ann": "C"}
 
 
 @pytest.mark.parametrize(
@@ -241,7 +243,7 @@ def test_an_edit_back_with_no_time_is_left_to_the_caller(take, ledger):
 def test_each_of_label_studios_models_is_a_rater(imports, raters, take, ledger):
     for files in imports:
         take(*(predictions(**models) for models in files))
-    assert said(ledger, "1") == raters
+    assert scores_of(ledger, "1") == raters
 
 
 @pytest.mark.parametrize("flat", [delimited(exports.FLAT), json.dumps(objects(exports.FLAT))])
@@ -252,17 +254,83 @@ def test_label_studios_flat_exports_are_recognised(flat, take, ledger, write):
         ledger.draft_rubric(write("flat", flat))
 
 
-def test_what_the_first_release_imported_is_not_recorded_again(ledger, write):
+@pytest.mark.parametrize(
+    ("first", "grown", "item", "raters"),
+    [
+        (predictions(v1="C"), predictions(v1="C", v2="I"), "1", {"grader": "C", "v2": "I"}),
+        (
+            rows(score("C", "API", authorUserId="")),
+            rows(score("C", "API", authorUserId=""), score("I", "EVAL", 1)),
+            "t1",
+            {"grader": "I"},
+        ),
+    ],
+    ids=["label-studio", "langfuse"],
+)
+def test_a_named_judge_does_not_count_twice_when_its_file_gains_another(
+    first, grown, item, raters, take, ledger
+):
+    take(first, rater="grader")
+    take(grown, rater="grader")
+    assert scores_of(ledger, item) == raters
+
+
+def test_a_new_ledger_with_no_text_is_not_taken_for_the_first_releases(ledger, write):
+    votes = [(100, "included", 1), (101, "included", 1)]
+    ledger.import_files(write("log", rayyan(*votes)))
+    grown = write("grown", rayyan(*votes, (100, "included", -1)))
+    ratings = ledger.import_files(grown).ratings
+    assert (ratings.recorded, ratings.duplicates) == (1, 2)
+
+
+@pytest.fixture
+def first_release(ledger):
     ledger.restore(Path(__file__).with_name("first_readings.backup"))
+
+
+def test_a_tools_file_is_refused_for_items_that_the_first_release_imported(
+    first_release, ledger, write
+):
     position = ledger.position()
-    for name, (content, options) in (exports.MISREAD | exports.READ_WELL).items():
-        told = notes(ledger.import_files(write("again", content), rubric=name, **options))
+    for name, (content, options) in exports.FIRST_RELEASE.items():
+        again = write("again", content)
+        with refused(ImportRefused, "imported in format 1.* into a new ledger"):
+            ledger.import_files(again, rubric=name, **options)
+        report = ledger.import_files(again, rubric=name, skip_invalid=True, **options)
+        assert report.ratings.invalid and not report.ratings.duplicates, name
         assert ledger.position() == position, name
-        assert ("into a new ledger" in told) == (name in exports.MISREAD), name
-    # What has happened since is still recorded.
-    since = by("ann") | {"timestamp": "2100-01-01T00:00:00Z"}
-    log = inspect_log({"fact": edited("I", ("C", by("ann")))}, invalidation=since)
-    ledger.import_files(write("log", log), rubric="edited")
-    ledger.import_files(write("more", predictions(2, v1="C", v2="I")), rubric="models")
-    assert said(ledger, "t-1", "edited") == {}
-    assert said(ledger, "2", "models") == {"v1": "C", "v2": "I"}
+    # A plain table is read as it always was, so its duplicates are found.
+    columns = {"item": "id", "rater": "annotator"}
+    report = ledger.import_files(
+        write("flat", delimited(exports.FLAT)), rubric="flat", columns=columns
+    )
+    assert (report.ratings.duplicates, ledger.position()) == (1, position)
+
+
+def test_the_first_releases_ledger_takes_a_tools_other_items_and_other_rubrics(
+    first_release, take, ledger, write
+):
+    both = json.loads(predictions(1, v1="C", v2="I")) + json.loads(predictions(2, v1="C", v2="I"))
+    grown, before = write("grown", json.dumps(both)), ledger.card("1", rubric="models")
+    for duplicates in (0, 2):
+        ratings = ledger.import_files(grown, rubric="models", skip_invalid=True).ratings
+        assert (ratings.invalid, ratings.duplicates) == (2, duplicates)
+    assert ledger.card("1", rubric="models") == before
+    assert scores_of(ledger, "2", "models") == {"v1": "C", "v2": "I"}
+    take(json.dumps(both))
+    assert scores_of(ledger, "1") == {"v1": "C", "v2": "I"}
+
+
+def test_only_imported_ratings_of_format_1_keep_a_tools_file_out(ledger, write):
+    ledger.restore(ROOT / "tests/store/released/format-1/ledger.backup")
+    by_hand = next(
+        entry.item
+        for entry in ledger.log()
+        if entry.type == "rating.scored.v1" and entry.rubric == "screening" and not entry.origin
+    )
+    log = write("log", rayyan(("w-2", "included", 1), (by_hand, "included", 1)))
+    report = ledger.import_files(log, skip_invalid=True)
+    assert [(problem.place, "'w-2'" in problem.message) for problem in report.problems] == [
+        (2, True)
+    ]
+    assert report.ratings.recorded == 1

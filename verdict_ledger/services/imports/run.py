@@ -19,6 +19,7 @@ from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.catch_up import catch_up_beside
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.domain.items.commands import (
     Command,
@@ -72,6 +73,7 @@ class Import:
             cache(self._raters),
             self._last_event,
             self._items,
+            cache(self._format_1_size),
         )
         self.commands = Spool(scratch)
         self.descriptions: list[Describe] = []
@@ -92,6 +94,16 @@ class Import:
         with self.session.reading() as now:
             if rubric in now.governance.rubrics:
                 yield from now.items([stream_of(rubric, item) for item in ids])
+
+    def _format_1_size(self) -> int:
+        """A new ledger also begins with events that have no text, and look like format 1.
+
+        So the start of the log counts as the first release's only if it has a text in its hash.
+        """
+        with self.session.reading() as now:
+            start = now.log.until(now.log.format_1_size())
+            has_text = any(texts_of(record.event) for page in start.pages() for record in page)
+        return start.size if has_text else 0
 
     def _last_event(self, stream: str) -> Event | None:
         """An earlier file of this import counts too."""
