@@ -1,7 +1,7 @@
 """The options that several commands take, and the ways to declare others."""
 
+import json
 from collections.abc import Callable
-from typing import Any
 
 import click
 
@@ -25,10 +25,13 @@ def pairs(
     metavar: str,
     help: str,
     split: Callable[[str, str], tuple[str, str, str]] = str.partition,
-) -> Callable[[Any], Any]:
+    convert: Callable[[str], object] = str,
+) -> Decorator:
+    """An option that is given once for each NAME=VALUE. The command gets them as a dict."""
+
     def read(
         context: click.Context, option: click.Parameter, values: tuple[str, ...]
-    ) -> dict[str, str]:
+    ) -> dict[str, object]:
         given: dict[str, str] = {}
         for value in values:
             name, equals, rest = (part.strip() for part in split(value, "="))
@@ -36,9 +39,16 @@ def pairs(
                 raise click.BadParameter(f"write it as {metavar}, not {value!r}.")
             if given.setdefault(name, rest) != rest:
                 raise click.BadParameter(f"{name!r} is given twice.")
-        return given
+        return {name: convert(text) for name, text in given.items()}
 
     return click.option(*names, multiple=True, callback=read, metavar=metavar, help=help)
+
+
+def json_or_text(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 as_of = click.option(

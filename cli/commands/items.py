@@ -1,11 +1,14 @@
 """Commands that say something about one item."""
 
+from datetime import datetime
 from typing import Any
 
 import click
 
 from verdict_ledger.cli import common
 from verdict_ledger.cli.app import App, vledger
+
+VERDICT = click.Choice(["approved", "rejected"])
 
 
 def finish(app: App, result: Any, repeat: str = "This was already recorded") -> None:
@@ -74,6 +77,16 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
 @click.option("--note", help="The reasons for these scores.")
 @click.option("--model", help="For a judge: the model behind it.")
 @click.option("--run", metavar="LABEL", help="For a judge: the run that it is part of.")
+@click.option("--trial", metavar="NAME", help="For a judge: the trial, which decides nothing.")
+@click.option("--stated-verdict", type=VERDICT, help="For a judge: its own verdict.")
+@click.option("--stated-composite", type=float, help="For a judge: its own composite.")
+@common.pairs(
+    "--detail", "details", metavar="NAME=JSON", help="More to keep.", convert=common.json_or_text
+)
+@click.option(
+    "--rated-at", type=datetime.fromisoformat, metavar="YYYY-MM-DD[THH:MM]", help="When, in UTC."
+)
+@click.option("--seen", type=int, metavar="POSITION", help="Refuse a newer text or rubric.")
 @common.item_rubric
 @common.revision
 @common.key
@@ -139,7 +152,7 @@ def flag(app: App, item: str, **options: Any) -> None:
 @vledger.command()
 @click.argument("item")
 @common.reason
-@click.option("--verdict", type=click.Choice(["approved", "rejected"]), help="The final verdict.")
+@click.option("--verdict", type=VERDICT, help="The final verdict.")
 @common.pairs("--score", "scores", metavar="DIM=VALUE", help="The final scores, one by one.")
 @common.item_rubric
 @common.revision

@@ -38,7 +38,11 @@ from verdict_ledger.cli.commands.items import finish
     "--max-tokens", type=click.IntRange(min=1), metavar="N", help="Default: the server's."
 )
 @common.pairs(
-    "--setting", "settings", metavar="NAME=JSON", help="Any request field; null drops one."
+    "--setting",
+    "settings",
+    metavar="NAME=JSON",
+    help="Any request field; null drops one.",
+    convert=common.json_or_text,
 )
 @click.option("--concurrency", type=int, default=4, show_default=True, help="Calls at once.")
 @click.option("--timeout", type=float, default=300, show_default=True, help="Seconds for each try.")
@@ -48,9 +52,7 @@ from verdict_ledger.cli.commands.items import finish
 @click.option(
     "--max-failures", type=float, metavar="SHARE", help="Exit 3 if a larger share of calls fails."
 )
-def judge(
-    app: App, rubric: str, settings: dict[str, str], max_failures: float | None, **options: Any
-) -> None:
+def judge(app: App, rubric: str, max_failures: float | None, **options: Any) -> None:
     """Have a model rate the items that it has not rated yet.
 
     It works with any OpenAI-compatible server, and takes the key from OPENAI_API_KEY.
@@ -61,9 +63,8 @@ def judge(
     """
     if max_failures is not None and not 0 <= max_failures <= 1:
         raise click.BadParameter("give a share from 0 to 1.", param_hint="--max-failures")
-    values = {name: _setting(value) for name, value in settings.items()}
     with app.progress("Judging") as progress:
-        report = app.ledger.judge(rubric, settings=values, progress=progress, **options)
+        report = app.ledger.judge(rubric, progress=progress, **options)
     app.show(report, render.judging.show_judge_report)
     calls = report.failed + report.judged
     if max_failures is not None and calls and report.failed / calls > max_failures:
@@ -73,15 +74,6 @@ def judge(
         )
     if report.failed and not report.judged:
         raise click.ClickException("No call gave a rating. The failures are recorded.")
-
-
-def _setting(text: str) -> object:
-    import json
-
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
 
 
 @vledger.command()

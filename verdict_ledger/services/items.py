@@ -108,6 +108,8 @@ class Recording(Service):
         run: str | None = None,
         trial: str | None = None,
         stated_verdict: Verdict | None = None,
+        stated_composite: float | None = None,
+        details: dict[str, Any] | None = None,
         revision: int | None = None,
         rated_at: datetime | None = None,
         seen: int | None = None,
@@ -138,6 +140,8 @@ class Recording(Service):
                 run=run,
                 trial=trial,
                 stated_verdict=stated_verdict,
+                stated_composite=stated_composite,
+                details=details or None,
                 revision=revision,
                 occurred_at=rated_at,
                 seen=seen,
@@ -252,6 +256,7 @@ def _well_formed(command: Command) -> Command:
         ("rater", str, "text"),
         ("seen", int | None, "a position"),
         ("tags", dict | None, "a dict"),
+        ("details", dict | None, "a dict"),
     ):
         if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
             raise InvalidInput(f"{field} must be {words}, not {quoted(value)}.", field)

@@ -102,6 +102,9 @@ class Rating(AboutRevision):
     details: dict[str, Any] | None = None
     rated_at: datetime | None = None
     trial: str | None = Field(None, description="For a judge: the trial, which decides nothing.")
+    seen: StrictInt | None = Field(
+        None, description="The task's position. A newer text or rubric refuses it."
+    )
 
 
 class JudgeFailure(AboutRevision):
