@@ -32,7 +32,7 @@ DERIVED = (
 )
 REASON_COLUMN = "reason:"
 # A status for each aspect in the plan's order, between commas, and blank where none was given.
-ASPECT_COLUMN = "rated_aspects"
+ASPECT_COLUMN = "aspect_statuses"
 CARD_COLUMNS = (
     ("item", "status", "composite"),
     (

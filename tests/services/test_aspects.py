@@ -133,6 +133,7 @@ def test_the_aspect_kappa_is_scikit_learns(ledger, new_ledger, tmp_path):
     check(whole.by_tag[0].agreement, pairs["a"])
     check(kappa(ledger, where={"topic": "b"}), pairs["b"])
     ledger.export("ratings", path := tmp_path / "ratings.csv")
+    assert "aspect_statuses" in path.read_text().splitlines()[0].split(",")
     (copy := new_ledger()).import_files(path)
     check(kappa(copy), everything)
     assert [each.import_files(path).ratings.recorded for each in (copy, ledger)] == [0, 0]

@@ -16,7 +16,7 @@ CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan")
 TALL_FIELDS = ("dimension", "score")
 # An export has these, so that it goes back in the order in which it came out.
 EXPORT_FIELDS = ("rubric", "ledger_position")
-ASPECT_FIELD = "statuses_of"
+ASPECT_FIELD = "aspect_statuses"
 ITEM_COLUMN = Option("columns", "item=HEADER")
 _OTHER_NAMES = {"kind": ["rater_kind"], "score": ["value"]}
 
