@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import singledispatch
 from typing import Any
 
 from verdict_ledger.domain.access import events as access
@@ -14,17 +13,12 @@ from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.judges.events import JudgeCertified, TrialOpened
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
-from verdict_ledger.domain.research.catalogue import (
-    CatalogueRecorded,
-    RowsNumbered,
-    SourceDescribed,
-)
+from verdict_ledger.domain.research import catalogue
 from verdict_ledger.domain.research.coverage import FACTS
 from verdict_ledger.domain.rounds.events import RoundClosed, RoundOpened
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
-from verdict_ledger.domain.senate.events import RaterReinstated, RaterSuspended
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
 from verdict_ledger.projections.phrases import with_model
@@ -64,7 +58,7 @@ def log_entry(record: Record[Any]) -> LogEntry:
         stream=record.originator_id,
         rubric=rubric,
         item=item,
-        summary=narrate(event, record.by),
+        summary=(_about_the_ledger if item is None else _about_an_item)(event, record.by),
         # A token's hash serves only to sign someone in, so only a backup gives it out.
         data=event.model_dump(exclude={"token_hash"}),
     )
@@ -78,270 +72,145 @@ def _because(sentence: str, reason: str | None) -> str:
     return f'{sentence}: "{reason}"' if reason else sentence
 
 
-@singledispatch
-def narrate(event: Event, by: str) -> str:
+def _about_an_item(event: Event, by: str) -> str:
+    match event:
+        case events.Rating():
+            seen = ", not blind" * (getattr(event, "blind", None) is False)
+            statuses = enumerate(event.aspects or (), 1)
+            aspects = [f"aspect {number} {status}" for number, status in statuses if status]
+            given = ", ".join(filter(None, [scores_text(event.scores), *aspects]))
+            rater = with_model(event.rater, event.model)
+            return _because(f"{rater} gave {given}{seen}", event.note)
+        # Before ItemSubmitted, of which it is a subclass.
+        case events.ItemRevised(content=content):
+            return _because(f"{by} began revision {event.revision}", content.text or content.query)
+        case events.ItemSubmitted(content=content):
+            source = f" from {content.source}" if content.source else ""
+            return _because(f"{by} submitted it{source}", content.text or content.query)
+        case events.ItemTagged(tags=tags):
+            changes = [f"{name}={value}" if value else f"no {name}" for name, value in tags.items()]
+            return f"{by} tagged it: {', '.join(changes)}"
+        case events.LegacyVerdictRecorded():
+            legacy = f"{event.rater} {event.verdict} it, with no scores (legacy)"
+            return _because(legacy, event.note)
+        case events.JudgeFailed():
+            rater = with_model(event.rater, event.model)
+            return _because(f"{rater} gave no rating ({event.failure})", event.detail)
+        case events.TrialRated():
+            rater = with_model(event.rater, event.model)
+            gave = f"In the trial {event.trial}, which decides nothing, {rater} gave"
+            return _because(f"{gave} {scores_text(event.scores)}", event.note)
+        case events.TrialFailed():
+            failed = f"In the trial {event.trial}, {event.rater} gave no rating ({event.failure})"
+            return _because(failed, event.detail)
+        case events.ItemEnrolled():
+            return f"{by} put revision {event.revision} in the round {event.round}"
+        case events.ItemFound():
+            return f"{by} imported a record of it from {event.file}"
+        case events.ItemAdvanced():
+            return f"{by} advanced it from {event.stage}, which had approved it"
+        case events.FactualityRecorded():
+            counts = [f"{len(facts):,} {kind}" for kind in FACTS if (facts := getattr(event, kind))]
+            found = f" (facts: {', '.join(counts)})" if counts else ""
+            return _because(f"{by} recorded a factuality of {event.score}{found}", event.note)
+        case events.RatingRetracted():
+            return _because(f"{by} retracted the rating by {event.rater}", event.reason)
+        case events.FlagRaised(reason="manual"):
+            who = f"The Senate ({case})" if (case := case_behind(event.note)) else by
+            return _because(f"{who} flagged it", event.note)
+        case events.FlagRaised():
+            return f"Flag {event.reason} raised: {event.note}"
+        case events.FlagRemarked():
+            return _because(f"{by} added to the open flag", event.note)
+        case events.FlagClosed():
+            return f"Flag {event.reason} closed, as its cause has gone"
+        case events.ItemReconciled():
+            verdict = f" as {event.verdict}" if event.verdict else ""
+            scores = f" with {scores_text(event.scores)}" if event.scores else ""
+            return _because(f"{by} reconciled it{verdict}{scores}", event.reason)
+        case events.ItemMoved():
+            return f"Re-decided under version {event.rubric_version} of the rubric"
+        case events.ItemHeld(rubric_version=version):
+            return f"Needs re-rating before version {version} of the rubric can decide it"
     raise NotImplementedError(f"{event.topic} has no narration")
 
 
-@narrate.register
-def _(event: RubricAdopted, by: str) -> str:
-    scope = ", for new items only" if event.from_now else ""
-    adopted = (
-        f"{adopter(event, by)} adopted version {event.version} of rubric {event.rubric.name}{scope}"
-    )
-    return _because(adopted, event.reason)
-
-
-@narrate.register
-def _(event: KeyRecorded, by: str) -> str:
-    return f"{by} recorded the verifier key {event.key}"
-
-
-@narrate.register
-def _(event: TextErased, by: str) -> str:
-    return _because(f"{by} erased text {at_positions(event.positions)}", event.reason)
-
-
-@narrate.register
-def _(event: access.UserAdded, by: str) -> str:
-    return (
-        f"{by} issued a token to {event.user}, as {listed([*event.roles]) or 'a user with no role'}"
-    )
-
-
-@narrate.register
-def _(event: access.RolesSet, by: str) -> str:
-    return f"{by} set the roles of {event.user} to {listed([*event.roles]) or 'none'}"
-
-
-@narrate.register
-def _(event: access.UserRevoked, by: str) -> str:
-    return f"{by} revoked the token of {event.user}"
-
-
-@narrate.register
-def _(event: CatalogueRecorded, by: str) -> str:
-    return f"{by} recorded a catalogue of {counted(len(event.entries), 'sub-requirement')}"
-
-
-@narrate.register
-def _(event: RowsNumbered, by: str) -> str:
-    if 0 < (erased := list(event.rows.values()).count(ERASED)) < len(event.rows):
-        kept = counted(len(event.rows) - erased, "numbered row")
-        return f"{by} kept the checksums of {kept}, without the {erased:,} erased"
-    return f"{by} made ids from the numbers of {counted(len(event.rows), 'row')}"
-
-
-@narrate.register
-def _(event: SourceDescribed, by: str) -> str:
-    return _because(f"{by} described a source", event.review.get("TITLE"))
-
-
-@narrate.register
-def _(event: events.ItemSubmitted, by: str) -> str:
-    content = event.content
-    source = f" from {content.source}" if content.source else ""
-    return _because(f"{by} submitted it{source}", content.text or content.query)
-
-
-@narrate.register
-def _(event: events.ItemRevised, by: str) -> str:
-    content = event.content
-    return _because(f"{by} began revision {event.revision}", content.text or content.query)
-
-
-@narrate.register
-def _(event: events.ItemTagged, by: str) -> str:
-    changes = [f"{name}={value}" if value else f"no {name}" for name, value in event.tags.items()]
-    return f"{by} tagged it: {', '.join(changes)}"
-
-
-@narrate.register
-def _(event: events.Rating, by: str) -> str:
-    rater = with_model(event.rater, event.model)
-    seen = ", not blind" * (getattr(event, "blind", None) is False)
-    aspects = [f"aspect {n} {status}" for n, status in enumerate(event.aspects or (), 1) if status]
-    given = ", ".join(filter(None, [scores_text(event.scores), *aspects]))
-    return _because(f"{rater} gave {given}{seen}", event.note)
-
-
-@narrate.register
-def _(event: events.LegacyVerdictRecorded, by: str) -> str:
-    return _because(f"{event.rater} {event.verdict} it, with no scores (legacy)", event.note)
-
-
-@narrate.register
-def _(event: events.JudgeFailed, by: str) -> str:
-    rater = with_model(event.rater, event.model)
-    return _because(f"{rater} gave no rating ({event.failure})", event.detail)
-
-
-@narrate.register
-def _(event: events.TrialRated, by: str) -> str:
-    rater = with_model(event.rater, event.model)
-    gave = f"In the trial {event.trial}, which decides nothing, {rater} gave"
-    return _because(f"{gave} {scores_text(event.scores)}", event.note)
-
-
-@narrate.register
-def _(event: events.TrialFailed, by: str) -> str:
-    failed = f"In the trial {event.trial}, {event.rater} gave no rating ({event.failure})"
-    return _because(failed, event.detail)
-
-
-@narrate.register
-def _(event: events.ItemEnrolled, by: str) -> str:
-    return f"{by} put revision {event.revision} in the round {event.round}"
-
-
-@narrate.register
-def _(event: events.ItemFound, by: str) -> str:
-    return f"{by} imported a record of it from {event.file}"
-
-
-@narrate.register
-def _(event: events.ItemAdvanced, by: str) -> str:
-    return f"{by} advanced it from {event.stage}, which had approved it"
-
-
-@narrate.register
-def _(event: InstructionAcknowledged, by: str) -> str:
-    return f"{event.rater} acknowledged the Senate's instruction in {event.case}"
-
-
-@narrate.register
-def _(event: access.RaterFinished, by: str) -> str:
-    return f"{event.rater} finished rating, so any later rating of theirs is not blind"
-
-
-@narrate.register
-def _(event: RoundOpened, by: str) -> str:
-    sample = f", drawn at random from {event.frame:,}" * event.random
-    items = counted(len(event.items), "item") + sample + ", to be rated afresh" * event.again
-    return _because(f"{by} opened the round {event.round} of {items}", event.reason)
-
-
-@narrate.register
-def _(event: RoundClosed, by: str) -> str:
-    return f"{by} closed the round {event.round}"
-
-
-@narrate.register
-def _(event: TrialOpened, by: str) -> str:
-    rubric = f"{'a candidate for ' * event.candidate}rubric {event.definition.name}"
-    return f"{by} opened the trial {event.trial} of {event.model or event.rater}, under {rubric}"
-
-
-@narrate.register
-def _(event: JudgeCertified, by: str) -> str:
-    rater = with_model(event.rater, event.version.model)
-    return _because(f"{by} certified {rater} under rubric {event.rubric}", event.reason)
-
-
-@narrate.register
-def _(event: events.FactualityRecorded, by: str) -> str:
-    counts = [f"{len(facts):,} {kind}" for kind in FACTS if (facts := getattr(event, kind))]
-    found = f" (facts: {', '.join(counts)})" if counts else ""
-    return _because(f"{by} recorded a factuality of {event.score}{found}", event.note)
-
-
-@narrate.register
-def _(event: events.RatingRetracted, by: str) -> str:
-    return _because(f"{by} retracted the rating by {event.rater}", event.reason)
-
-
-@narrate.register
-def _(event: events.FlagRaised, by: str) -> str:
-    if event.reason == "manual":
-        who = f"The Senate ({case})" if (case := case_behind(event.note)) else by
-        return _because(f"{who} flagged it", event.note)
-    return f"Flag {event.reason} raised: {event.note}"
-
-
-@narrate.register
-def _(event: events.FlagRemarked, by: str) -> str:
-    return _because(f"{by} added to the open flag", event.note)
-
-
-@narrate.register
-def _(event: events.FlagClosed, by: str) -> str:
-    return f"Flag {event.reason} closed, as its cause has gone"
-
-
-@narrate.register
-def _(event: events.ItemReconciled, by: str) -> str:
-    verdict = f" as {event.verdict}" if event.verdict else ""
-    scores = f" with {scores_text(event.scores)}" if event.scores else ""
-    return _because(f"{by} reconciled it{verdict}{scores}", event.reason)
-
-
-@narrate.register
-def _(event: events.ItemMoved, by: str) -> str:
-    return f"Re-decided under version {event.rubric_version} of the rubric"
-
-
-@narrate.register
-def _(event: events.ItemHeld, by: str) -> str:
-    return f"Needs re-rating before version {event.rubric_version} of the rubric can decide it"
-
-
-@narrate.register
-def _(event: senate.MemberSeated, by: str) -> str:
-    return f"{by} seated {event.member} in the Senate"
-
-
-@narrate.register
-def _(event: senate.MemberUnseated, by: str) -> str:
-    return f"{by} unseated {event.member}"
-
-
-@narrate.register
-def _(event: senate.CaseOpened, by: str) -> str:
-    about = f" on {_ids(event.alerts)}" if event.alerts else ""
-    return _because(f"{by} opened {event.case}{about}", event.reason)
-
-
-@narrate.register
-def _(event: senate.CaseExtended, by: str) -> str:
-    return f"{_ids(event.alerts)} joined {event.case}"
-
-
-@narrate.register
-def _(event: senate.CaseLapsed, by: str) -> str:
-    return f"{event.case} lapsed, as too few of its electorate are still seated"
-
-
-@narrate.register
-def _(event: senate.MotionProposed, by: str) -> str:
-    subject = event.rater or (event.rubric.name if event.rubric else "")
-    motion = f"{event.motion} {subject}".strip()
-    return _because(f"{by} proposed to {motion} in {event.case}", event.reason)
-
-
-@narrate.register
-def _(event: senate.VoteCast, by: str) -> str:
-    return _because(f"{by} voted {'yes' if event.yes else 'no'} in {event.case}", event.reason)
-
-
-@narrate.register
-def _(event: senate.MotionDecided, by: str) -> str:
-    return f"The motion in {event.case} {event.result}: {event.note}"
-
-
-@narrate.register
-def _(event: AlertsClosed, by: str) -> str:
-    how = f"{event.case} closed" if event.case else f"{by} acknowledged"
-    return _because(f"{how} {_ids(event.alerts)}", event.reason)
-
-
-@narrate.register
-def _(event: RaterSuspended, by: str) -> str:
-    return f"{event.rater} was suspended by the ruling in {event.case}"
-
-
-@narrate.register
-def _(event: RaterReinstated, by: str) -> str:
-    return f"{event.rater} was reinstated by the ruling in {event.case}"
+def _about_the_ledger(event: Event, by: str) -> str:
+    match event:
+        case RubricAdopted():
+            scope = ", for new items only" if event.from_now else ""
+            version = f"version {event.version} of rubric {event.rubric.name}"
+            return _because(f"{adopter(event, by)} adopted {version}{scope}", event.reason)
+        case KeyRecorded():
+            return f"{by} recorded the verifier key {event.key}"
+        case TextErased():
+            return _because(f"{by} erased text {at_positions(event.positions)}", event.reason)
+
+        case access.UserAdded():
+            roles = listed([*event.roles]) or "a user with no role"
+            return f"{by} issued a token to {event.user}, as {roles}"
+        case access.RolesSet():
+            return f"{by} set the roles of {event.user} to {listed([*event.roles]) or 'none'}"
+        case access.UserRevoked():
+            return f"{by} revoked the token of {event.user}"
+        case access.RaterFinished():
+            return f"{event.rater} finished rating, so any later rating of theirs is not blind"
+
+        case catalogue.CatalogueRecorded():
+            return f"{by} recorded a catalogue of {counted(len(event.entries), 'sub-requirement')}"
+        case catalogue.RowsNumbered():
+            if 0 < (erased := list(event.rows.values()).count(ERASED)) < len(event.rows):
+                kept = counted(len(event.rows) - erased, "numbered row")
+                return f"{by} kept the checksums of {kept}, without the {erased:,} erased"
+            return f"{by} made ids from the numbers of {counted(len(event.rows), 'row')}"
+        case catalogue.SourceDescribed():
+            return _because(f"{by} described a source", event.review.get("TITLE"))
+
+        case RoundOpened():
+            items = counted(len(event.items), "item")
+            items += f", drawn at random from {event.frame:,}" * event.random
+            items += ", to be rated afresh" * event.again
+            return _because(f"{by} opened the round {event.round} of {items}", event.reason)
+        case RoundClosed():
+            return f"{by} closed the round {event.round}"
+        case TrialOpened():
+            judge = event.model or event.rater
+            rubric = f"{'a candidate for ' * event.candidate}rubric {event.definition.name}"
+            return f"{by} opened the trial {event.trial} of {judge}, under {rubric}"
+        case JudgeCertified():
+            judge = with_model(event.rater, event.version.model)
+            return _because(f"{by} certified {judge} under rubric {event.rubric}", event.reason)
+
+        case senate.MemberSeated():
+            return f"{by} seated {event.member} in the Senate"
+        case senate.MemberUnseated():
+            return f"{by} unseated {event.member}"
+        case senate.CaseOpened():
+            about = f" on {_ids(event.alerts)}" if event.alerts else ""
+            return _because(f"{by} opened {event.case}{about}", event.reason)
+        case senate.CaseExtended():
+            return f"{_ids(event.alerts)} joined {event.case}"
+        case senate.CaseLapsed():
+            return f"{event.case} lapsed, as too few of its electorate are still seated"
+        case senate.MotionProposed():
+            subject = event.rater or (event.rubric.name if event.rubric else "")
+            motion = f"{event.motion} {subject}".strip()
+            return _because(f"{by} proposed to {motion} in {event.case}", event.reason)
+        case senate.VoteCast():
+            vote = "yes" if event.yes else "no"
+            return _because(f"{by} voted {vote} in {event.case}", event.reason)
+        case senate.MotionDecided():
+            return f"The motion in {event.case} {event.result}: {event.note}"
+        case senate.RaterSuspended():
+            return f"{event.rater} was suspended by the ruling in {event.case}"
+        case senate.RaterReinstated():
+            return f"{event.rater} was reinstated by the ruling in {event.case}"
+        case AlertsClosed():
+            how = f"{event.case} closed" if event.case else f"{by} acknowledged"
+            return _because(f"{how} {_ids(event.alerts)}", event.reason)
+        case InstructionAcknowledged():
+            return f"{event.rater} acknowledged the Senate's instruction in {event.case}"
+    raise NotImplementedError(f"{event.topic} has no narration")
 
 
 def _ids(alerts: list[Alert]) -> str:
