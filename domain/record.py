@@ -60,7 +60,7 @@ def timestamp(moment: datetime) -> str:
         aware = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except OverflowError:
         raise InvalidInput(f"{moment} is outside the years 1 to 9999 in UTC.") from None
-    return aware.isoformat(timespec="microseconds").replace("+00:00", "Z")
+    return f"{aware.date().isoformat()}T{aware.time().isoformat('microseconds')}Z"
 
 
 def moment_of(stamp: str | None) -> datetime | None:

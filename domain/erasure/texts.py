@@ -40,12 +40,14 @@ def field_at(path: Sequence[str | int]) -> str:
 def parts_of(event: Event) -> list[Text]:
     """Each declared part that is not empty, whether or not it has been erased."""
     found: list[Text] = []
-    _walk(event, _tree(type(event)), (), found, {})
-    return found if found and event.in_own_words() else []
+    if event.in_own_words():
+        _walk(event, _tree(type(event)), (), found, {})
+    return found
 
 
 def texts_of(event: Event) -> list[Text]:
-    return [part for part in parts_of(event) if part.value != part.blank]
+    parts = parts_of(event)
+    return parts and [part for part in parts if part.value != part.blank]
 
 
 def erased_parts(event: Event) -> list[Text]:

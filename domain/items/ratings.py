@@ -136,7 +136,7 @@ def with_remarks(event: Scored, command: Rate) -> Scored:
             remarks[field] = value
     if command.provenance:
         remarks["provenance"] = command.provenance
-    for field in sorted(remarks.keys() - type(event).model_fields.keys()):
+    for field in sorted(remarks.keys() - event.__dict__.keys()):
         raise InvalidInput(f"Only a judge's rating has a {field}. Give the kind as judge.", field)
     try:
         return type(event)(**event.__dict__ | remarks)

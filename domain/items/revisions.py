@@ -29,8 +29,9 @@ from verdict_ledger.domain.text import check_data
 
 
 def check_content(content: Content) -> None:
-    for field, value in content:
-        check_data(value, field)
+    for field, value in content.__dict__.items():
+        if value is not None:
+            check_data(value, field)
     if not (content.text or "").strip() and not (content.query or "").strip():
         raise InvalidInput("text is empty. Give the claim or answer that is to be rated.", "text")
     for number, step in enumerate(content.plan or (), 1):
