@@ -1,7 +1,7 @@
 """The tags of one import, gathered from all its files into one command for each item."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
@@ -126,7 +126,7 @@ class Tagging:
         origin = Origin(*own.first_row) if own else first.origin
         tagging = self._command(*key, own.tags if own else {}, origin, True)
         if tagging and type(first) is Submit and first.origin and submits == 1:
-            first.origin = replace(first.origin, tags=tagging[0].tags)
+            first.origin.tags = tagging[0].tags
         return [first, *tagging] if isinstance(first, (Submit, Find)) else [*tagging, first]
 
     def _command(

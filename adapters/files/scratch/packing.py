@@ -7,70 +7,77 @@ Their content is kept apart, because all the rows of an item repeat it.
 import dataclasses
 import pickle
 from datetime import datetime
+from functools import lru_cache
 from operator import attrgetter
+from typing import Any
 
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, Submit, Tag
 from verdict_ledger.domain.items.events import Content
 
-_COMMON = ("rubric", "item", "occurred_at", "origin")
-_USUAL = {
-    Rate: ("rater", "scores", "kind", "note", "model", "run"),
-    Tag: ("tags", "create"),
-    Submit: ("tags",),
+# The forms of a packed command. The last holds a rating's bytes, and stands for the `Submit` of
+# the text that the rating names.
+WHOLE, RATING, TAGS, TEXT, TEXT_OF_RATING = range(5)
+# A form, the bytes, and the content that was kept apart.
+Packed = tuple[int, bytes, Content | None]
+
+_FORMS: dict[type, int] = {Rate: RATING, Tag: TAGS, Submit: TEXT}
+_KEPT = {"rubric", "item", "occurred_at", "origin", "revision", "content", "tags", "create"}
+_KEPT |= {"rater", "scores", "kind", "note", "model", "run"}
+_rare_fields = {
+    form: attrgetter(*{field.name for field in dataclasses.fields(kind)} - _KEPT)
+    for kind, form in _FORMS.items()
 }
 _origin_fields = attrgetter(*(field.name for field in dataclasses.fields(Origin)))
-_usual_fields = {kind: attrgetter("rubric", "item", *names) for kind, names in _USUAL.items()}
-_OTHER_FIELDS = {
-    kind: {field.name for field in dataclasses.fields(kind)}
-    - {*_COMMON, *names, "revision", "content"}
-    for kind, names in _USUAL.items()
-}
-_other_fields = {kind: attrgetter(*names) for kind, names in _OTHER_FIELDS.items()}
 
 
-def is_usual(command: Command) -> bool:
-    """Whether it is a file's rating, text or tags, with nothing as rare as a round or aspects."""
-    if type(command) not in _USUAL or not command.origin:
-        return False
-    others = _other_fields[type(command)](command)
-    return others.count(None) == len(others) and type(getattr(command, "revision", None)) is not int
-
-
-def pack_usual(command: Command) -> bytes:
-    """It leaves out the content, which `unpack` must be given."""
+def pack(command: Any) -> tuple[int, bytes]:
+    """Its form and bytes. A command with anything as rare as a round or aspects is kept whole."""
+    form = _FORMS.get(type(command), WHOLE)
+    rare = _rare_fields[form](command) if form and command.origin else (True,)
+    if rare.count(None) < len(rare) or (form == RATING and type(command.revision) is int):
+        return WHOLE, pickle.dumps(command, pickle.HIGHEST_PROTOCOL)
+    if form == RATING:
+        scores = pickle.dumps(command.scores, pickle.HIGHEST_PROTOCOL)
+        own: Any = command.rater, scores, command.kind, command.note, command.model, command.run
+    else:
+        own = command.tags, form == TAGS and command.create
     when = command.occurred_at and command.occurred_at.isoformat()
-    fields = _usual_fields[type(command)](command)
-    return pickle.dumps((fields, when, _origin_fields(command.origin)), pickle.HIGHEST_PROTOCOL)
+    fields = command.rubric, command.item, when, _origin_fields(command.origin), own
+    return form, pickle.dumps(fields, pickle.HIGHEST_PROTOCOL)
 
 
-def unpack(packed: bytes, content: Content | None) -> Command:
-    """It takes the result of `pack_usual`, or any command that was pickled whole."""
-    found = pickle.loads(packed)
-    if isinstance(found, Command):
-        return found
-    fields, when, origin = found
+# Ratings repeat the same few scores, and a batch is quicker to go through if they share them.
+_shared_scores = lru_cache(maxsize=10_000)(pickle.loads)
+
+
+def unpack(form: int, packed: bytes, content: Content | None) -> Command:
+    if form == WHOLE:
+        whole: Command = pickle.loads(packed)
+        return whole
+    rubric, item, when, origin, own = pickle.loads(packed)
     when, origin = when and datetime.fromisoformat(when), Origin(*origin)
-    match fields:
-        case rubric, item, rater, scores, kind, note, model, run:
-            return Rate(
-                rubric=rubric,
-                item=item,
-                rater=rater,
-                scores=scores,
-                kind=kind,
-                note=note,
-                model=model,
-                run=run,
-                revision=content,
-                occurred_at=when,
-                origin=origin,
-            )
-        case rubric, item, tags, create:
-            return Tag(
-                rubric=rubric, item=item, tags=tags, create=create, occurred_at=when, origin=origin
-            )
-    rubric, item, tags = fields
+    if form == RATING:
+        rater, scores, kind, note, model, run = own
+        return Rate(
+            rubric=rubric,
+            item=item,
+            rater=rater,
+            scores=_shared_scores(scores),
+            kind=kind,
+            note=note,
+            model=model,
+            run=run,
+            revision=content,
+            occurred_at=when,
+            origin=origin,
+        )
+    if form == TAGS:
+        tags, create = own
+        return Tag(
+            rubric=rubric, item=item, tags=tags, create=create, occurred_at=when, origin=origin
+        )
     assert content is not None
+    when, tags = (when, own[0]) if form == TEXT else (None, None)
     return Submit(
         rubric=rubric, item=item, content=content, tags=tags, occurred_at=when, origin=origin
     )

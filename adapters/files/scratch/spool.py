@@ -5,7 +5,7 @@ change, and most commands are packed once and unpacked once.
 """
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from hashlib import sha256
@@ -14,7 +14,13 @@ from operator import itemgetter
 from sqlite3 import Cursor
 from typing import Any, Literal
 
-from verdict_ledger.adapters.files.scratch.packing import is_usual, pack_usual, unpack
+from verdict_ledger.adapters.files.scratch.packing import (
+    TEXT_OF_RATING,
+    WHOLE,
+    Packed,
+    pack,
+    unpack,
+)
 from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.domain.items.commands import Command, Find, Submit, content_in
 from verdict_ledger.domain.items.events import Content
@@ -25,8 +31,6 @@ UNDATED = datetime.min.replace(tzinfo=UTC)
 Order = tuple[Literal["position", "time", "lot"], ...]
 # It takes the commands of some items, each item's together, and gives those that replace them.
 Revising = Callable[[list[list[Command]]], Iterable[list[Command]]]
-# The arguments of `unpack`.
-Packed = tuple[bytes, Content | None]
 _Row = tuple[Any, ...]
 
 NO_POSITION = 2**63 - 1
@@ -35,12 +39,17 @@ _WRITTEN_AT_ONCE, _REVISED_AT_ONCE, _TEXTS_IN_MEMORY = 200, 2_000, 1_024
 # Arrivals are this far apart, to leave room for an item's text and then for its tags.
 _SPACING = 4
 # `text` is a row of the table of texts. It and `text_hash` are 0 for a command with no content.
-_COLUMNS = "lot, position, time, arrival, stream, rater, usual, text_hash, text, packed"
-_LOT, _STREAM, _RATER, _TEXT_HASH, _TEXT, _PACKED, _ROWID = 0, 4, 5, 7, 8, 9, 10
+_PLACE = "lot, position, time, arrival"
+_COLUMNS = f"{_PLACE}, stream, rater, text_hash, text, form, packed"
 # In place of a rater's hash, which is made odd, for the commands that only give text.
 _GIVING_TEXT: dict[type, int] = {Submit: 0, Find: 2}
 # True of an item's commands if a rater comes twice, or if there are two texts.
-_REPEATS = "(count(DISTINCT rater) < count(*) OR count(DISTINCT nullif(text_hash, 0)) > 1)"
+_TWO_TEXTS = "min(nullif(text_hash, 0)) IS NOT max(nullif(text_hash, 0))"
+_REPEATS = f"(count(DISTINCT rater) < count(*) OR {_TWO_TEXTS})"
+# True if they are all of the usual forms, and under one rubric.
+_USUAL = f"(min(form) != {WHOLE} AND min(stream) = max(stream))"
+# It stands in for a content that is not needed, and so is not read.
+_UNREAD = Content()
 
 
 @lru_cache(maxsize=1024)
@@ -69,24 +78,21 @@ class Spool:
     ) -> None:
         self.rubrics.add(command.rubric)
         moment = (time - UNDATED) // _MICROSECOND if time else 0
-        if len(self._stored) > _TEXTS_IN_MEMORY:
-            self._stored.clear()
-        self._add(command, _lot(command.item), position, moment, _SPACING * self._length)
+        self._add(command, _lot(command.item), position, moment, _SPACING * (self._length + 1))
 
     def __len__(self) -> int:
         return self._length
 
     def __iter__(self) -> Iterator[Command]:
-        rows = self._select("packed, text", f"ORDER BY {self._in_order}")
-        return (unpack(packed, self._content(text)) for packed, text in rows)
+        rows = self._select("form, packed, text", f"ORDER BY {self._in_order}")
+        return (unpack(form, packed, self._content(text)) for form, packed, text in rows)
 
     def items(self) -> Iterator[tuple[int, str, bool]]:
         """Each item's lot and stream, and whether its commands are routine.
 
         They are routine if all are usual, no rater comes twice, and there is at most one text.
         """
-        routine = f"min(usual) AND min(stream) = max(stream) AND NOT {_REPEATS}"
-        return self._select(f"lot, min(stream), {routine}", "GROUP BY lot")
+        return self._select(f"lot, min(stream), {_USUAL} AND NOT {_REPEATS}", "GROUP BY lot")
 
     def some_items(self, lots: Iterable[int]) -> "Spool":
         """A spool of only these lots' commands."""
@@ -105,11 +111,11 @@ class Spool:
         clauses = f"ORDER BY {', '.join([*by_item, self._in_order])}"
         chunk: list[Packed] = []
         last = None
-        for lot, packed, text in self._select("lot, packed, text", clauses):
+        for lot, form, packed, text in self._select("lot, form, packed, text", clauses):
             if lot != last and len(chunk) >= size:
                 yield chunk
                 chunk = []
-            chunk.append((packed, self._content(text)))
+            chunk.append((form, packed, self._content(text)))
             last = lot
         if chunk:
             yield chunk
@@ -117,80 +123,91 @@ class Spool:
     def revise(self, revising: Revising, *, every_text: bool = False) -> None:
         """Go through each item that has text, or that one rater may have rated twice.
 
-        Unless `every_text` is set, two common cases are cut short. An item whose one command only
-        gives it text is passed over. And where the only text is one that ratings name, `revising`
-        gets just the first of those ratings.
+        Unless `every_text` is set, `revising` is spared two common cases. An item whose one command
+        only gives it text stays as it is. And where the only text is one that ratings name, a
+        `Submit` of it is put in ahead of the first of those ratings.
         """
-        wanted = "max(text_hash != 0 AND rater % 2) OR (max(text_hash != 0) AND count(*) > 1)"
-        wanted = "max(text_hash != 0)" if every_text else wanted
-        lots = f"SELECT lot FROM {self._table} GROUP BY lot HAVING {_REPEATS} OR {wanted}"
+        simple = f"min(rater & 1) AND {_USUAL} OR count(*) = 1 AND NOT min(rater & 1)"
+        wanted = f"max(text_hash != 0) AND NOT ({'0' if every_text else simple})"
+        lots = self._scratch.table("lot INTEGER PRIMARY KEY")
+        self._write()
+        self._scratch.execute(
+            f"INSERT INTO {lots} SELECT lot FROM {self._table} "
+            f"GROUP BY lot HAVING {_REPEATS} OR {wanted}"
+        )
+        self._length += self._scratch.execute(
+            f"INSERT INTO {self._table} SELECT lot, position, time, arrival - {_SPACING // 2}, "
+            f"stream, {_GIVING_TEXT[Submit]}, text_hash, text, {TEXT_OF_RATING}, packed "
+            f"FROM (SELECT *, {self._first} FROM {self._table} "
+            f"WHERE text AND rater & 1 AND lot NOT IN {lots} GROUP BY lot)"
+        ).rowcount
+        # SQLite sorts every row before it gives one, so the table may change meanwhile.
+        clauses = f"WHERE lot IN {lots} ORDER BY lot, {self._in_order}"
+        rows = self._select(f"{_PLACE}, form, packed, text, rowid", clauses)
         waiting: list[_Row] = []
-        for rows in self._grouped("lot", _LOT, f"lot IN ({lots})"):
-            waiting += rows if every_text else _first_with_text(rows) or rows
+        for _, own in groupby(rows, itemgetter(0)):
+            waiting += own
             if len(waiting) >= _REVISED_AT_ONCE:
                 self._revise_some(waiting, revising)
                 waiting = []
         self._revise_some(waiting, revising)
 
     def _revise_some(self, rows: list[_Row], revising: Revising) -> None:
-        commands = self._take_out(rows)
-        places = {id(command): row[:4] for command, row in zip(commands, rows, strict=True)}
+        statement = f"DELETE FROM {self._table} WHERE rowid = ?"
+        self._scratch.execute_many(statement, [row[-1:] for row in rows])
+        self._length -= len(rows)
+        places: dict[int, Sequence[int]] = {}
         items: dict[str, list[Command]] = {}
-        for command in commands:
+        for *place, form, packed, text, _ in rows:
+            command = unpack(form, packed, self._content(text))
+            places[id(command)] = place
             items.setdefault(command.item, []).append(command)
-        place: _Row = ()
-        for command in reversed([*chain.from_iterable(revising(list(items.values())))]):
+        # A copy keeps each command alive, so that no new one can take its `id`.
+        revised = chain.from_iterable(revising([own[:] for own in items.values()]))
+        at: Sequence[int] = ()
+        for command in reversed([*revised]):
             # A command that is put in takes its place just ahead of the one that follows it.
-            place = places.get(id(command)) or (*place[:3], place[3] - _SPACING // 2)
-            self._add(command, *place)
+            at = places.get(id(command)) or (*at[:3], at[3] - _SPACING // 2)
+            self._add(command, *at)
 
     def revise_firsts(self, revising: Callable[[Command, int], list[Command]]) -> None:
         """`revising` gets each item's first command, and how many of its commands are a `Submit`.
 
-        It gives that command back, with at most one more on either side.
+        It gives that command back, with at most one more on either side. It cannot see its content.
         """
-        for rows in self._grouped("stream", _STREAM):
-            [first], (lot, position, time, arrival) = self._take_out(rows[:1]), rows[0][:4]
-            submits = [row[_RATER] for row in rows].count(_GIVING_TEXT[Submit])
-            revised = revising(first, submits)
+        submits = f"sum(rater = {_GIVING_TEXT[Submit]})"
+        columns = f"{_PLACE}, form, packed, rowid, {submits}, {self._first}"
+        for *place, arrival, form, packed, row, count, _ in self._select(
+            columns, "GROUP BY stream"
+        ):
+            revised = revising(first := unpack(form, packed, _UNREAD), count)
             for offset, command in enumerate(revised, 0 if revised[0] is first else -1):
-                self._add(command, lot, position, time, arrival + offset)
+                if offset:
+                    self._add(command, *place, arrival + offset)
+            statement = f"UPDATE {self._table} SET form = ?, packed = ? WHERE rowid = ?"
+            self._scratch.execute(statement, (*pack(first), row))
 
-    def _grouped(self, column: str, at: int, condition: str = "1") -> Iterator[list[_Row]]:
-        """SQLite sorts every row before it gives one, so the caller may change the table."""
-        clauses = f"WHERE {condition} ORDER BY {column}, {self._in_order}"
-        rows = self._select(f"{_COLUMNS}, rowid", clauses)
-        return (list(group) for _, group in groupby(rows, itemgetter(at)))
-
-    def _take_out(self, rows: list[_Row]) -> list[Command]:
-        statement = f"DELETE FROM {self._table} WHERE rowid = ?"
-        self._scratch.execute_many(statement, [row[_ROWID:] for row in rows])
-        self._length -= len(rows)
-        self._stored, commands = {}, []
-        for row in rows:
-            if content := self._content(row[_TEXT]):
-                self._stored[id(content)] = content, row[_TEXT_HASH], row[_TEXT]
-            commands.append(unpack(row[_PACKED], content))
-        return commands
+    @property
+    def _first(self) -> str:
+        """With this among a group's columns, SQLite takes the others from the group's first row."""
+        keys = [*(column for column in self.order if column != "lot"), "arrival"]
+        return f"min(printf('{'%20d' * len(keys)}', {', '.join(keys)}))"
 
     @property
     def _in_order(self) -> str:
         return ", ".join([*self.order, "arrival"])
 
     def _add(self, command: Command, *place: int) -> None:
-        content, text_hash, text = content_in(command), 0, 0
-        if usual := is_usual(command):
-            packed = pack_usual(command)
-            if content:
-                _, text_hash, text = self._stored.get(id(content)) or self._store(content)
-        else:
-            packed = pickle.dumps(command, pickle.HIGHEST_PROTOCOL)
-            text_hash = hash(packed) | 1 if content else 0
+        (form, packed), text_hash, text = pack(command), 0, 0
+        if (content := content_in(command)) and form == WHOLE:
+            text_hash = hash(packed) | 1
+        elif content:
+            _, text_hash, text = self._stored.get(id(content)) or self._store(content)
         # Raters who share a hash only send an item to be revised and rehearsed needlessly.
         rater = _GIVING_TEXT.get(type(command), hash(getattr(command, "rater", None)) | 1)
         stream = stream_of(command.rubric, command.item)
-        # sqlite3 binds an int or a bytearray at once, and looks for an adapter for a bool or bytes.
-        row = *place, stream, rater, int(usual), text_hash, text, bytearray(packed)
+        # sqlite3 binds an int or a bytearray at once, and looks for an adapter for bytes.
+        row = *place, stream, rater, text_hash, text, form, bytearray(packed)
         self._unwritten.append(row)
         self._length += 1
         if len(self._unwritten) >= _WRITTEN_AT_ONCE:
@@ -200,13 +217,17 @@ class Spool:
         given = {name: content.__dict__[name] for name in sorted(content.model_fields_set)}
         packed = pickle.dumps(given, pickle.HIGHEST_PROTOCOL)
         added = self._scratch.execute(f"INSERT INTO {self._texts} VALUES (?)", [bytearray(packed)])
-        stored = self._stored[id(content)] = content, hash(packed) | 1, added.lastrowid or 0
-        return stored
+        return self._remember(content, packed, added.lastrowid or 0)
 
     def _read_content(self, text: int) -> Content | None:
         query = f"SELECT packed FROM {self._texts} WHERE rowid = ?"
         row = self._scratch.execute(query, [text]).fetchone()
-        return Content(**pickle.loads(row[0])) if row else None
+        return self._remember(Content(**pickle.loads(row[0])), row[0], text)[0] if row else None
+
+    def _remember(self, content: Content, packed: bytes, text: int) -> tuple[Content, int, int]:
+        if len(self._stored) > _TEXTS_IN_MEMORY:
+            self._stored.clear()
+        return self._stored.setdefault(id(content), (content, hash(packed) | 1, text))
 
     def _write(self) -> None:
         statement = f"INSERT INTO {self._table} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -216,14 +237,6 @@ class Spool:
     def _select(self, columns: str, clauses: str) -> Cursor:
         self._write()
         return self._scratch.execute(f"SELECT {columns} FROM {self._table} {clauses}")
-
-
-def _first_with_text(rows: list[_Row]) -> list[_Row]:
-    """Nothing, unless the rows are by different raters and name one text between them."""
-    raters = {row[_RATER] for row in rows}.difference(_GIVING_TEXT.values())
-    with_text = [row for row in rows if row[_TEXT_HASH]]
-    is_simple = len(raters) == len(rows) and len({row[_TEXT_HASH] for row in with_text}) == 1
-    return with_text[:1] if is_simple and len({row[_STREAM] for row in rows}) == 1 else []
 
 
 def spooled(scratch: Scratch, commands: Iterable[Command]) -> Spool:

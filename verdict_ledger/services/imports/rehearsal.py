@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice, starmap
 
 from verdict_ledger.adapters.files.reading import Context
-from verdict_ledger.adapters.files.scratch.packing import unpack
-from verdict_ledger.adapters.files.scratch.spool import Packed, Spool
+from verdict_ledger.adapters.files.scratch.packing import Packed, unpack
+from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import ITEMS_AT_ONCE
