@@ -33,19 +33,22 @@ _DOUBTS: dict[Doubt, str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
-    """What else in the ledger bears on a figure."""
+class Evidence:
+    """All that the figures about one version of a judge rest on."""
 
-    as_of: int
-    # Chosen items that this version was never asked about, and all that the frame does not hold.
-    unjudged: int
+    framer: Framer
+    frame: Frame
+    strata: Strata
     beyond: Beyond
+    as_of: int
+    # How many of the chosen items this version was never asked about.
+    unjudged: int
     # Whether an earlier round was a random sample for this version too.
     later_sample: bool
     # The random rounds that the question could have named.
     samples: list[str]
     # A sample that was balanced on other verdicts, if this version has rated only its items.
-    kept_to: str | None
+    skewed_sample: str | None
     # Whether the rubric's words or rule have changed since the version last rated.
     outdated: bool
 
@@ -53,16 +56,17 @@ class Setting:
     def z(self) -> float:
         return LATER_Z if self.later_sample else Z
 
-    def has_moved(self, strata: Strata) -> bool:
+    @property
+    def has_moved(self) -> bool:
         """Whether the judge approves another share of the items beyond the frame."""
-        return differs_from_frame(strata, self.beyond.approved, self.beyond.rated)
+        return differs_from_frame(self.strata, self.beyond.approved, self.beyond.rated)
 
 
-def cautions(
-    framer: Framer, frame: Frame, strata: Strata, setting: Setting
-) -> Iterator[tuple[str, str]]:
-    beyond = setting.beyond
-    if framer.round and beyond.items > setting.unjudged:
+def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
+    """Each caution's code and text."""
+    framer, frame, strata = evidence.framer, evidence.frame, evidence.strata
+    beyond, unjudged = evidence.beyond, evidence.unjudged
+    if framer.round and beyond.items > unjudged:
         yield (
             "beyond",
             f"The chosen items go beyond the frame of round {framer.round.round}. It holds "
@@ -70,7 +74,7 @@ def cautions(
             f"{counted(beyond.items, 'item')} added, revised, tagged or judged since then."
             + DRAW_ANEW,
         )
-    if framer.round and setting.has_moved(strata):
+    if framer.round and evidence.has_moved:
         yield (
             "moved",
             f"The judge approved {strata.approved.items / strata.rated:.1%} of the frame of round "
@@ -78,11 +82,8 @@ def cautions(
             f"{beyond.rated:,} items outside it that it has rated.",
         )
     if too_little(strata):
-        decided = counted(strata.decided, "item")
-        yield (
-            "too_little_data",
-            f"Too little data: people have decided {decided}, and it takes {LEAST_TO_CHECK}.",
-        )
+        decided = f"people have decided {counted(strata.decided, 'item')}"
+        yield "too_little_data", f"Too little data: {decided}, and it takes {LEAST_TO_CHECK}."
     else:
         for answer, stratum in zip(("approvals", "rejections"), strata.each, strict=False):
             if stratum.items and not stratum.decided:
@@ -91,7 +92,7 @@ def cautions(
                     f"Too little data: people have decided none of the judge's {answer}.",
                 )
     if frame.basis == "convenience":
-        yield "convenience", _why_convenience(framer, setting)
+        yield "convenience", _why_convenience(evidence)
     if undecided := sum(stratum.undecided for stratum in strata.each):
         yield (
             "undecided",
@@ -119,14 +120,14 @@ def cautions(
             "text. If those are new answers, the people's labels are about the old ones. Give "
             "each answer its own id, or record its text.",
         )
-    if setting.outdated:
+    if evidence.outdated:
         yield (
             "outdated",
             "The judge last rated under words or a rule that are no longer in force, so these "
             "are not the figures of the rubric as it is now."
             + remedy("Run ", Job("judge", Option("stale")), "."),
         )
-    if unjudged := setting.unjudged:
+    if unjudged:
         yield (
             "unjudged",
             f"The figures leave out {counted(unjudged, 'item')} that this version has not rated.",
@@ -141,13 +142,10 @@ def cautions(
         )
 
 
-def _why_convenience(framer: Framer, setting: Setting) -> str:
-    drawn, advice = (
-        framer.round,
-        remedy("Draw one with ", Job("round open", "NAME", Option("sample", "N")), "."),
-    )
-    if setting.kept_to or (drawn and drawn.balance):
-        name = setting.kept_to or (drawn.round if drawn else "")
+def _why_convenience(evidence: Evidence) -> str:
+    drawn = evidence.framer.round
+    advice = remedy("Draw one with ", Job("round open", "NAME", Option("sample", "N")), ".")
+    if name := evidence.skewed_sample or (drawn and drawn.balance and drawn.round):
         cause = (
             f"The round {name} was balanced on another version's verdicts, so it is no random "
             "sample for this one."
@@ -156,6 +154,6 @@ def _why_convenience(framer: Framer, setting: Setting) -> str:
         cause = f"The round {drawn.round} is not a random sample."
     else:
         cause = "The items that people rated are not known to be a random sample."
-        if setting.samples:
-            advice = remedy("To use one, give ", Option("round", setting.samples[-1]), ".")
+        if evidence.samples:
+            advice = remedy("To use one, give ", Option("round", evidence.samples[-1]), ".")
     return f"{cause} These figures may be far out, and pass no gate." + advice

@@ -37,6 +37,8 @@ class Label(NamedTuple):
 
 @dataclass
 class Frame:
+    # The tag that `groups` is split by.
+    group_by: str | None
     # How many items have each label, in all and by a tag's value.
     whole: Counter[Label] = field(default_factory=Counter)
     groups: dict[str | None, Counter[Label]] = field(default_factory=lambda: defaultdict(Counter))
@@ -80,6 +82,7 @@ class Framer:
         where: Mapping[str, str],
     ) -> None:
         self._store, self._load, self.subject, self.where = store, load, subject, where
+        self.opened = opened
         self.round: RoundOpened | None = opened.event if opened else None
         self._drawn_at = opened.position if opened else 0
         balance = self.round.balance if self.round else None
@@ -100,7 +103,10 @@ class Framer:
             self._fix_frame(self.round)
 
     def count(self, group_by: str | None = None) -> Frame:
-        frame, columns = Frame(), ["verdicts", "people", "doubts", *["tags"] * bool(group_by)]
+        frame, columns = (
+            Frame(group_by),
+            ["verdicts", "people", "doubts", *["tags"] * bool(group_by)],
+        )
 
         def add(
             count: int,

@@ -11,8 +11,8 @@ from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate, too_little
 from verdict_ledger.domain.text import clean_id, listed
-from verdict_ledger.projections.judges.cautions import Setting, cautions
-from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
+from verdict_ledger.projections.judges.cautions import Evidence, cautions
+from verdict_ledger.projections.judges.frame import strata_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,25 +80,22 @@ class Estimate(Measured):
     groups: list[GroupRate]
 
 
-def validate(
-    framer: Framer, frame: Frame, setting: Setting, minimums: Mapping[str, float | None]
-) -> Validation:
-    strata, whole, z = _strata(framer, frame, setting), frame.basis == "all", setting.z
+def validate(evidence: Evidence, minimums: Mapping[str, float | None]) -> Validation:
+    _check_not_empty(evidence)
+    framer, strata, basis, z = evidence.framer, evidence.strata, evidence.frame.basis, evidence.z
     # Error rates describe the judge, so they carry over to later items while those look alike.
-    obstacle = _first(
-        beyond=not strata.rated, moved=setting.has_moved(strata), outdated=setting.outdated
-    )
+    obstacle = _first(beyond=not strata.rated, moved=evidence.has_moved, outdated=evidence.outdated)
     measures = {
-        "sensitivity": partial(accuracy.sensitivity, whole=whole),
-        "specificity": partial(accuracy.specificity, whole=whole),
+        "sensitivity": partial(accuracy.sensitivity, whole=basis == "all"),
+        "specificity": partial(accuracy.specificity, whole=basis == "all"),
     }
     gates = [
-        gate(name, least, measures[name], strata, frame.basis, z, obstacle)
+        gate(name, least, measures[name], strata, basis, z, obstacle)
         for name, least in minimums.items()
         if least is not None
     ]
     return Validation(
-        **_measured(framer, frame, setting, gates),
+        **_measured(evidence, gates),
         sensitivity=measures["sensitivity"](strata, z),
         specificity=measures["specificity"](strata, z),
         missed=framer.items("rejected", "approved"),
@@ -106,32 +103,28 @@ def validate(
     )
 
 
-def estimate(
-    framer: Framer,
-    frame: Frame,
-    setting: Setting,
-    group_by: str | None,
-    against: str | None,
-    least: float | None,
-) -> Estimate:
-    strata, rate, z = _strata(framer, frame, setting), accuracy.corrected_rate, setting.z
+def estimate(evidence: Evidence, against: str | None, least: float | None) -> Estimate:
+    _check_not_empty(evidence)
+    frame, strata, rate, z = evidence.frame, evidence.strata, accuracy.corrected_rate, evidence.z
     order = sorted(frame.groups, key=lambda value: (value is None, value))
     groups = {value: strata_of(frame.groups[value]) for value in order}
     if against is not None and (against := clean_id(against, "against")) not in groups:
         values = [value for value in groups if value]
         raise NotFound(
-            f"No item in the frame has {group_by}={against}.{suggestion(against, values)} "
+            f"No item in the frame has {frame.group_by}={against}.{suggestion(against, values)} "
             f"Its values: {listed(values[:30]) or 'none'}."
         )
     base = None if against is None else groups[against]
     # A rate describes the items, so it says nothing of any that are beyond its frame.
-    obstacle = _first(beyond=setting.beyond.items, changed=frame.changed, outdated=setting.outdated)
+    obstacle = _first(
+        beyond=evidence.beyond.items, changed=frame.changed, outdated=evidence.outdated
+    )
     gates = [] if least is None else [gate("rate", least, rate, strata, frame.basis, z, obstacle)]
     return Estimate(
-        **_measured(framer, frame, setting, gates),
+        **_measured(evidence, gates),
         judged=_judged(strata),
         rate=rate(strata, z),
-        group_by=group_by,
+        group_by=frame.group_by,
         against=against,
         groups=[
             GroupRate(
@@ -156,25 +149,20 @@ def _judged(strata: Strata) -> float | None:
     return strata.approved.items / strata.rated if strata.rated else None
 
 
-def _strata(framer: Framer, frame: Frame, setting: Setting) -> Strata:
-    """If the chosen items all came after the sample, that is too little data and no mistake."""
-    strata, came_after = strata_of(frame.whole), framer.random and setting.beyond.items
-    if not strata.rated and not came_after:
-        subject = framer.subject
-        who = (
-            f"the trial {subject.trial}"
-            if subject.trial
-            else f"the latest version of {subject.judge}"
-        )
+def _check_not_empty(evidence: Evidence) -> None:
+    """Items that all came after the sample are no mistake. Their figures have too little data."""
+    if not (evidence.strata.rated or (evidence.framer.random and evidence.beyond.items)):
+        trial, judge = evidence.framer.subject.trial, evidence.framer.subject.judge
+        who = f"the trial {trial}" if trial else f"the latest version of {judge}"
         raise Refused(
             f"The frame is empty: {who} has given no verdict on the items that were chosen."
         )
-    return strata
 
 
-def _measured(framer: Framer, frame: Frame, setting: Setting, gates: list[Gate]) -> dict[str, Any]:
-    subject, strata = framer.subject, strata_of(frame.whole)
-    size, drawn = sum(s.items for s in strata.each), framer.round
+def _measured(evidence: Evidence, gates: list[Gate]) -> dict[str, Any]:
+    """The fields that both answers have."""
+    framer, frame, strata = evidence.framer, evidence.frame, evidence.strata
+    subject, drawn = framer.subject, framer.round
     return {
         "rubric": subject.rubric,
         "judge": subject.judge,
@@ -184,17 +172,17 @@ def _measured(framer: Framer, frame: Frame, setting: Setting, gates: list[Gate])
         "basis": frame.basis,
         "round": drawn.round if drawn else None,
         "where": framer.scope,
-        "frame": size,
+        "frame": sum(s.items for s in strata.each),
         "items": sum(s.labelled for s in strata.each),
         "undecided": sum(s.undecided for s in strata.each),
         "failures": strata.failed.items - frame.withdrawn,
         "withdrawn": frame.withdrawn,
-        "unjudged": setting.unjudged,
-        "beyond": setting.beyond.items,
-        "confidence": 0.99 if setting.later_sample else 0.95,
+        "unjudged": evidence.unjudged,
+        "beyond": evidence.beyond.items,
+        "confidence": 0.99 if evidence.later_sample else 0.95,
         "strata": strata,
         "too_little_data": too_little(strata),
-        "cautions": [Caution(*each) for each in cautions(framer, frame, strata, setting)],
+        "cautions": [Caution(*each) for each in cautions(evidence)],
         "gates": gates,
-        "as_of": setting.as_of,
+        "as_of": evidence.as_of,
     }

@@ -11,7 +11,7 @@ from verdict_ledger.domain.record import moment_of
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges.standing import certificate_of
-from verdict_ledger.projections.judges.validation import Validation
+from verdict_ledger.projections.judges.validation import Validation, validate
 from verdict_ledger.projections.rounds.report import round_view
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.projections.write_up import report
@@ -22,7 +22,7 @@ from verdict_ledger.projections.write_up.models import Model, read_models
 from verdict_ledger.projections.write_up.report import Methods, Stage
 from verdict_ledger.projections.write_up.sentences import methods_blocks
 from verdict_ledger.projections.write_up.stage_facts import StageFacts
-from verdict_ledger.services.validation.evidence import gather, subject_of
+from verdict_ledger.services.validation.evidence import gather
 
 
 class WritingUp(Service):
@@ -101,12 +101,15 @@ def _stage(now: LedgerView, name: str, stages: dict[str, StageFacts]) -> Stage:
 def _validations(
     now: LedgerView, rubric: str, model: Model, samples: list[str]
 ) -> list[Validation]:
-    """On all that it rated if people did too, or else on every random round, so none is picked."""
+    """Validate on all the model's items if people rated them too, or else on every random round.
+
+    Reporting only one of the rounds could flatter the model.
+    """
 
     def on(round: str | None) -> list[Validation]:
         try:
-            subject = subject_of(now, rubric, None if model.trial else model.judge, model.trial)
-            found = gather(now, subject, round, None).validation({})
+            evidence = gather(now, rubric, None if model.trial else model.judge, model.trial, round)
+            found = validate(evidence, {})
         except (NotFound, Refused):
             # It has given no verdict on these items.
             return []

@@ -7,7 +7,7 @@ from verdict_ledger.domain.items.commands import Command
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM
 from verdict_ledger.services.demo import synthetic
 from verdict_ledger.services.validation.certifying import certify
-from verdict_ledger.services.validation.evidence import gather, subject_of
+from verdict_ledger.services.validation.evidence import gather
 
 
 class Demo(Service):
@@ -19,7 +19,7 @@ class Demo(Service):
             work.append(CATALOGUE_STREAM, synthetic.catalogue())
             steady, lenient = synthetic.review()
             _record(work, steady)
-            evidence = gather(work.view, subject_of(work.view, "evidence", None, None), None, None)
+            evidence = gather(work.view, "evidence", judge=None, trial=None, round=None)
             minimums: dict[str, float | None] = {"sensitivity": 0.8, "specificity": 0.8}
             certify(work, evidence, minimums, "It agrees with the synthetic rater")
             _record(work, lenient)

@@ -17,12 +17,12 @@ from verdict_ledger.domain.judges.verdicts import Answer
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges.cautions import Evidence
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
 from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding, certificate_of
 from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judges_of
-from verdict_ledger.projections.judges.validation import Validation
+from verdict_ledger.projections.judges.validation import Validation, validate
 from verdict_ledger.projections.rounds.table import rounds_of
-from verdict_ledger.services.validation.evidence import Evidence
 
 _ANSWERS: tuple[Answer, ...] = ("approved", "rejected", "failed")
 
@@ -38,7 +38,7 @@ class Certifiable:
 
 
 def foresee(now: LedgerView, evidence: Evidence, minimums: dict[str, float | None]) -> Certifiable:
-    found = evidence.validation(minimums)
+    found = validate(evidence, minimums)
     try:
         decided = _decide(now, evidence, minimums)
     except Refused as refusal:
@@ -69,8 +69,8 @@ def _decide(
     seen: str | None = None,
 ) -> JudgeCertified | Certificate:
     """The event to record, or else the certificate that it would repeat."""
-    framer, found = evidence.framer, evidence.validation(minimums)
-    sample = evidence.opened if framer.random else None
+    framer, found = evidence.framer, validate(evidence, minimums)
+    sample = framer.opened if framer.random else None
     cautions = {caution.code: caution.text for caution in found.cautions}
     certifying.check_seen(_evidence_id(found), seen)
     certifying.check_not_suspended(found.judge, now.governance)
@@ -101,7 +101,7 @@ def _decide(
         ],
         reason=reason,
         unjudged=found.unjudged or None,
-        confidence=found.confidence if evidence.setting.later_sample else None,
+        confidence=found.confidence if evidence.later_sample else None,
     )
     facts = certifying.Facts(
         rubric=now.versions(found.rubric)[-1],

@@ -5,15 +5,14 @@ from collections.abc import Mapping
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.domain.errors import InvalidInput, NotFound
-from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.judges.gates import check_minimum
 from verdict_ledger.domain.judges.trials import trial_named
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.text import check_reason, clean_handle
-from verdict_ledger.projections.cards.tags import checked_name, known_tags
 from verdict_ledger.projections.judges.standing import Certificate, Judges, read_judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison, compare, trial_fields
-from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate
+from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate, validate
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.certifying import (
     Certifiable,
@@ -21,7 +20,7 @@ from verdict_ledger.services.validation.certifying import (
     foresee,
     with_refutations,
 )
-from verdict_ledger.services.validation.evidence import gather, subject_of
+from verdict_ledger.services.validation.evidence import gather
 
 
 class Validating(Service):
@@ -40,8 +39,7 @@ class Validating(Service):
         """How often a judge's latest version, or a trial, is wrong by the people's verdicts."""
         minimums = _minimums(min_sensitivity, min_specificity)
         with self._session.reading(as_of) as now:
-            subject = subject_of(now, rubric, judge, trial)
-            return gather(now, subject, round, where).validation(minimums)
+            return validate(gather(now, rubric, judge, trial, round, where), minimums)
 
     def certifiable(
         self,
@@ -57,8 +55,7 @@ class Validating(Service):
         """What `validate` gives, and whether `certify` would record it. It records nothing."""
         minimums = _minimums(min_sensitivity, min_specificity)
         with self._session.reading() as now:
-            subject = subject_of(now, rubric, judge, trial)
-            return foresee(now, gather(now, subject, round, where), minimums)
+            return foresee(now, gather(now, rubric, judge, trial, round, where), minimums)
 
     def certify(
         self,
@@ -79,8 +76,8 @@ class Validating(Service):
         """
         minimums, reason = _minimums(min_sensitivity, min_specificity), check_reason(reason)
         with self._session.governing() as work:
-            subject = subject_of(work.view, rubric, judge, trial)
-            return certify(work, gather(work.view, subject, round, where), minimums, reason, seen)
+            evidence = gather(work.view, rubric, judge, trial, round, where)
+            return certify(work, evidence, minimums, reason, seen)
 
     def estimate(
         self,
@@ -100,12 +97,7 @@ class Validating(Service):
             needs = Message(Option("against"), " needs ", Option("group_by", "TAG"), ".")
             raise InvalidInput(needs, "group_by")
         with self._session.reading(as_of) as now:
-            subject = subject_of(now, rubric, judge, None)
-            tag = (
-                None if group_by is None else checked_name(known_tags(now.store, rubric), group_by)
-            )
-            found = gather(now, subject, round, where, tag)
-            return estimate(found.framer, found.frame, found.setting, tag, against, min)
+            return estimate(gather(now, rubric, judge, None, round, where, group_by), against, min)
 
     def judges(
         self,
@@ -122,13 +114,10 @@ class Validating(Service):
                 now.store, now.certificates, now.governance, rubric, listing=at_risk
             )
             if judge is not None:
-                found = [
-                    one for one in found if handle_key(one.judge) == handle_key(clean_handle(judge))
-                ]
+                found = [one for one in found if spelling_among(clean_handle(judge), [one.judge])]
                 if not found:
-                    raise NotFound(
-                        f"There is no judge {judge!r}{f' under rubric {rubric}' if rubric else ''}."
-                    )
+                    under = f" under rubric {rubric}" if rubric else ""
+                    raise NotFound(f"There is no judge {judge!r}{under}.")
             return Judges([with_refutations(now, one) for one in found], now.position)
 
     def trials(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[Trial]:
