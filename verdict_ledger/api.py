@@ -77,9 +77,9 @@ from verdict_ledger.services.items import Recorded as Recorded
 from verdict_ledger.services.judging.report import JudgeReport as JudgeReport
 from verdict_ledger.services.leaving import Withdrawal as Withdrawal
 from verdict_ledger.services.proofs.methods import Checkpoint as Checkpoint
+from verdict_ledger.services.proofs.methods import Signing as Signing
 from verdict_ledger.services.proofs.receipts import Receipt as Receipt
 from verdict_ledger.services.proofs.receipts import ReceiptCheck as ReceiptCheck
-from verdict_ledger.services.proofs.signing import Signing as Signing
 from verdict_ledger.services.rubrics.methods import Adoption as Adoption
 from verdict_ledger.services.rubrics.methods import RubricVersion as RubricVersion
 from verdict_ledger.services.sign_ins import Invitation as Invitation

@@ -9,7 +9,6 @@ from verdict_ledger.services.demo.methods import Demo
 from verdict_ledger.services.erasure import Erasing
 from verdict_ledger.services.exports import Exporting
 from verdict_ledger.services.imports.methods import Importing
-from verdict_ledger.services.instructions import Instructing
 from verdict_ledger.services.integrity.backup import Archiving
 from verdict_ledger.services.integrity.methods import Integrity
 from verdict_ledger.services.items import Recording
@@ -17,18 +16,15 @@ from verdict_ledger.services.judging.methods import Judging
 from verdict_ledger.services.log import Events
 from verdict_ledger.services.notices import Watching
 from verdict_ledger.services.proofs.methods import Proving
-from verdict_ledger.services.proofs.signing import Keys
 from verdict_ledger.services.reports import Reporting
 from verdict_ledger.services.research import Research
 from verdict_ledger.services.rounds import Rounds
 from verdict_ledger.services.rubrics.methods import Rubrics
 from verdict_ledger.services.senate import Governing
 from verdict_ledger.services.stages import Stages
-from verdict_ledger.services.tags import Tags
 from verdict_ledger.services.users import Serving, Users
 from verdict_ledger.services.validation.methods import Validating
 from verdict_ledger.services.work import Sharing
-from verdict_ledger.services.worklist import Reconciling
 from verdict_ledger.services.write_up import WritingUp
 
 
@@ -43,10 +39,7 @@ class Ledger(
     Rubrics,
     Governing,
     Cards,
-    Tags,
     Sharing,
-    Reconciling,
-    Instructing,
     Events,
     Watching,
     Measures,
@@ -56,7 +49,6 @@ class Ledger(
     Users,
     Integrity,
     Proving,
-    Keys,
     Archiving,
     Erasing,
     Demo,

@@ -14,7 +14,7 @@ from verdict_ledger.domain.judges.second_thoughts import doubts
 from verdict_ledger.domain.judges.verdicts import Answer, peoples_verdict, rated_at
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
-from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.engine.packing import (
     pack_names,
     pack_tags,
@@ -109,24 +109,19 @@ class Framer:
         )
 
         def add(
-            count: int,
-            packed: str,
-            people: str | None,
-            doubted: str | None,
-            tags: str | None = None,
+            count: int, packed: str, people: str | None, doubt: str | None, tags: str | None = None
         ) -> None:
             if answer := self.subject.answer(packed):
                 self._packed[answer].add(packed)
                 frame.whole[Label(answer, people)] += count
-                frame.doubts.update(dict.fromkeys(unpack_names(people and doubted), count))
+                frame.doubts.update(dict.fromkeys(unpack_names(people and doubt), count))
                 frame.withdrawn += count * self.subject.withdrew(packed)
                 if group_by:
                     group = value_of(unpack_tags(tags), group_by)
                     frame.groups[group][Label(answer, people)] += count
 
-        for (packed, people, *rest), count in self._store.tally(
-            JUDGED, columns, self._chosen
-        ).items():
+        tally = self._store.tally(JUDGED, columns, self._chosen)
+        for (packed, people, *rest), count in tally.items():
             add(count, packed, None if self.round else people, *rest)
         for row in self._changed:
             add(1, row.verdicts or "", None, None, row.tags)
@@ -155,10 +150,10 @@ class Framer:
             # A frame that was chosen by ids gains no items, but one chosen by status does.
             if drawn.status:
                 since = {"status": drawn.status, "first_position": Above(self._drawn_at)}
-                later = self._count_items({**chosen, **since})
+                later = count_items(self._store, {**chosen, **since})
             chosen = {**chosen, "key": AnyOf(self._streams(drawn.named))}
         current = sum(stratum.items for stratum in strata.each) - self._not_current.total()
-        items = self._count_items(chosen) + later + self._revised_and_retagged - current
+        items = count_items(self._store, chosen) + later + self._revised_and_retagged - current
         if not (items and drawn):
             return Beyond(items)
         now: Counter[Answer | None] = Counter()
@@ -168,11 +163,8 @@ class Framer:
         rejected = max(0, now["rejected"] - strata.rejected.items + self._not_current["rejected"])
         return Beyond(items, approved + rejected, approved)
 
-    def _count_items(self, where: Where) -> int:
-        return sum(self._store.tally(CARDS, ("rubric",), where).values())
-
     def revision_of(self, item: Item) -> Revision:
-        """The one that the figures are about."""
+        """The revision that the figures are about."""
         return item.revisions[self._measured(item).latest.number - 1]
 
     def has_verdict_before(self, position: int) -> bool:
@@ -190,7 +182,7 @@ class Framer:
         return False
 
     def streams(self, answer: Answer, people: str | None = None) -> list[str]:
-        """Of the counted items with that answer and that verdict of the people, or with any."""
+        """The counted items with this answer by the judge, and this or any verdict by people."""
         if self.round:
             rows = (row for row, own in self._labelled() if people in (None, own))
             return sorted(row.key for row in rows if self.subject.answer(row.verdicts) == answer)

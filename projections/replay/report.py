@@ -11,16 +11,15 @@ from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.judges.certificates import Standing
-from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.changes import describe_changes, reworded
 from verdict_ledger.domain.rubrics.model import VERDICT, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement.report import Question, measure
 from verdict_ledger.projections.agreement.table import Pattern
-from verdict_ledger.projections.cards.queries import count_items, rows_under
-from verdict_ledger.projections.cards.table import CardRow
-from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.cards.queries import count_items
+from verdict_ledger.projections.cards.table import CARDS, CardRow
+from verdict_ledger.projections.engine.store import Store, Where, pages
 from verdict_ledger.projections.replay import cautions
 from verdict_ledger.projections.replay.replay_groups import (
     Effect,
@@ -128,11 +127,9 @@ class _Side:
 
 
 class Replayer:
-    def __init__(
-        self, versions: Sequence[Scorer], trial: TrialOpened | None = None, judge: str = ""
-    ) -> None:
+    def __init__(self, versions: Sequence[Scorer], stand_in: StandIn | None) -> None:
         """`versions` ends with the candidate, and is the list that the items are folded with."""
-        self.versions, self.trial, self.judge = versions, trial, judge
+        self.versions, self.stand_in = versions, stand_in
         self.before, self.after = _Side(), _Side()
         # The claims that keep their status, with the composites that they had before.
         self.kept: Counter[tuple[str, Status, Fraction | None]] = Counter()
@@ -149,10 +146,10 @@ class Replayer:
         load: Callable[[list[str]], Iterable[Item]],
         progress: Callable[[int, int], None] | None,
     ) -> None:
-        stand_in = StandIn(self.trial, self.judge) if self.trial else None
-        rubric, groups = self.versions[-1].rubric.name, ReplayGroups(self.versions, load, stand_in)
-        done, total = 0, count_items(store, rubric)
-        for rows in rows_under(store, rubric):
+        groups = ReplayGroups(self.versions, load, self.stand_in)
+        where: Where = {"rubric": self.versions[-1].rubric.name}
+        done, total = 0, count_items(store, where)
+        for rows in pages(store, CARDS, where):
             items: Counter[Effect] = Counter()
             for row, effect, ratings in groups.effects(rows):
                 self._list(row, effect, ratings)
@@ -178,16 +175,10 @@ class Replayer:
             self.held.append(item)
         elif new_status != status:
             found = [self.reasons(v.name, v.before, v.after) for v in ratings if v.changed]
-            clauses = (
-                [clause for own, _ in found for clause in own]
-                if effect.fallback_reason is None
-                else []
-            )
+            clauses = [] if effect.fallback_reason else [c for own, _ in found for c in own]
             reason = effect.fallback_reason or "; ".join([words for _, words in found if words])
-            composites = map(approximate, effect.composites(ratings))
-            self.flips.append(
-                Flip(item, status, new_status, next(composites), next(composites), clauses, reason)
-            )
+            before, after = map(approximate, effect.composites(ratings))
+            self.flips.append(Flip(item, status, new_status, before, after, clauses, reason))
 
     def _count(self, effect: Effect, items: int) -> None:
         for side, status, patterns in zip(
@@ -226,12 +217,15 @@ class Replayer:
         question = Question(new.name, VERDICT, VERDICTS, ordered=False)
         then, now = (measure(question, side.verdicts) for side in (self.before, self.after))
         lead = now.lead if now.items else then.lead
-        agreement = None
+        agreement = trial = None
         if then.items or now.items:
             undefined = Coefficient(reason="There are no verdicts to compare.")
-            agreement = AgreementChange(
-                lead, *(a.coefficients.get(lead, undefined) for a in (then, now))
-            )
+            figures = (side.coefficients.get(lead, undefined) for side in (then, now))
+            agreement = AgreementChange(lead, *figures)
+        if self.stand_in:
+            tried, judge = self.stand_in
+            counts = self.counts["covered"], self.counts["uncovered"]
+            trial = TrialUsed(tried.trial, judge, *counts, not reworded(tried.definition, new))
         gaps = self._gap_changes(catalogue)
         return Replay(
             rubric=new.name,
@@ -251,15 +245,7 @@ class Replayer:
             agreement=agreement,
             gaps=gaps,
             reworded=self.counts["reworded"] if reworded(old, new) else 0,
-            trial=None
-            if self.trial is None
-            else TrialUsed(
-                self.trial.trial,
-                self.judge,
-                self.counts["covered"],
-                self.counts["uncovered"],
-                not reworded(self.trial.definition, new),
-            ),
+            trial=trial,
             cautions=[
                 *cautions.of_adopting(self.versions[-1], certificates),
                 *cautions.of_lost_claims([gap.id for gap in gaps if gap.rose_by_losing_claims]),

@@ -14,51 +14,27 @@ from verdict_ledger.projections.cards.card import call_of, card_of
 
 Row = dict[str, Any]
 CONTENT = ("text", "evidence", "requirement", "source", "query", "plan")
-RATING_COLUMNS = (
-    ("item", "rater", "kind"),
-    ("stated_verdict", "rated_at", "model", "run", "note", *CONTENT, "rubric", "ledger_position"),
-)
-# These follow from the rest, so an import passes them over.
-DERIVED = (
-    "verdict",
-    "composite",
-    "revision",
-    "rubric_version",
-    "prompt_id",
-    "prompt_tokens",
-    "completion_tokens",
-    "superseded",
-    "round",
-)
 REASON_COLUMN = "reason:"
 # A status for each aspect in the plan's order, between commas, and blank where none was given.
-ASPECT_COLUMN = "aspect_statuses"
-CARD_COLUMNS = (
-    ("item", "status", "composite"),
-    (
-        "ratings",
-        "raters",
-        "open_flags",
-        "reconciled_by",
-        "reconciled_because",
-        *CONTENT,
-        "rubric",
-        "rubric_version",
-        "revision",
-    ),
-)
+ASPECT_COLUMN = "rated_aspects"
+_CALL = ("prompt_id", "prompt_tokens", "completion_tokens")
+# These follow from the rest, so an import passes them over.
+DERIVED = ("verdict", "composite", "revision", "rubric_version", *_CALL, "superseded", "round")
 
 
-def columns(
-    own: tuple[tuple[str, ...], tuple[str, ...]], scorers: Iterable[Scorer], tags: Iterable[str]
-) -> list[str]:
-    """The dimensions go in the middle. One that has the name of our own column takes its place."""
-    scorers = list(scorers)
+def columns(format: str, scorers: list[Scorer], tags: Iterable[str]) -> list[str]:
+    """For `ratings` or `cards`. A dimension named like one of our own columns takes its place."""
     dimensions = [name for scorer in scorers for name in scorer.scales]
-    more = [*DERIVED, *(REASON_COLUMN + n for n in dimensions)] if own is RATING_COLUMNS else []
-    more += [ASPECT_COLUMN] * (bool(more) and any(s.rules.grades_answers for s in scorers))
-    tagged = (TAG_COLUMN + name for name in sorted(tags))
-    return list(dict.fromkeys([*own[0], *dimensions, *own[1], *more, *tagged]))
+    if format == "ratings":
+        names = ["item", "rater", "kind", *dimensions, "stated_verdict", "rated_at", "model", "run"]
+        names += ["note", *CONTENT, "rubric", "ledger_position", *DERIVED]
+        names += [REASON_COLUMN + name for name in dimensions]
+        names += [ASPECT_COLUMN] * any(scorer.rules.grades_answers for scorer in scorers)
+    else:
+        names = ["item", "status", "composite", *dimensions, "ratings", "raters", "open_flags"]
+        names += ["reconciled_by", "reconciled_because", *CONTENT]
+        names += ["rubric", "rubric_version", "revision"]
+    return list(dict.fromkeys(names + [TAG_COLUMN + name for name in sorted(tags)]))
 
 
 def _about(item: Item, revision: Revision) -> Row:
@@ -121,7 +97,7 @@ def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
     composite = None if own.composite is None else float(revision.scorer.show(own.composite))
     row |= {"verdict": own.verdict, "composite": composite, "round": event.round}
     if call := call_of(getattr(event, "provenance", None)):
-        row |= {name: getattr(call, name) for name in DERIVED if name.endswith(("_id", "_tokens"))}
+        row |= {name: getattr(call, name) for name in _CALL}
     if statuses := rated_aspects(event, revision.scorer, content := revision.content):
         places = range(len(content.plan or ()) if content else 0)
         row[ASPECT_COLUMN] = ",".join(statuses.get(place, "") for place in places)

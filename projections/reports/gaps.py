@@ -10,8 +10,8 @@ from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.research.gaps import GapReason, Support, quality_scale
 from verdict_ledger.domain.rubrics.scoring import Scorer
-from verdict_ledger.projections.cards.queries import count_claims, items_naming
-from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.store import AnyOf, Store
 
 # How many claims have each requirement, status and exact composite.
 Claims = Mapping[tuple[Any, ...], int]
@@ -64,15 +64,17 @@ class Gaps:
 
 
 def read_gaps(store: Store, scorer: Scorer, catalogue: Sequence[SubRequirement]) -> Gaps:
-    claims = count_claims(store, rubric := scorer.rubric.name)
+    rubric = scorer.rubric.name
+    claims = store.tally(CARDS, ("requirement", "status", "composite"), {"rubric": rubric})
     evidence = _gather(claims, scorer)
     outside = {name for name in evidence if name} - {entry.id for entry in catalogue}
+    rows = store.select(CARDS, {"rubric": rubric, "requirement": AnyOf(outside)}) if outside else []
     return Gaps(
         rubric,
         sorted(gaps_of(claims, scorer, catalogue), key=lambda gap: -gap.priority),
         _roll_up(catalogue, evidence, lambda entry: entry.requirement),
         _roll_up(catalogue, evidence, lambda entry: entry.pillar),
-        items_naming(store, rubric, outside),
+        [row.item for row in rows],
         evidence[None].statuses.total(),
     )
 
@@ -92,14 +94,13 @@ def _gather(claims: Claims, scorer: Scorer) -> defaultdict[str | None, Support]:
 
 
 def _gap(entry: SubRequirement, found: Support) -> Gap:
+    quality = found.quality
     return Gap(
         **dict(entry),
         priority=float(found.priority),
         reason=found.reason,
-        avg_quality=approximate(found.quality),
-        quality_text=None
-        if found.quality is None
-        else show(found.quality, 2, [found.scale.sufficient]),
+        avg_quality=approximate(quality),
+        quality_text=None if quality is None else show(quality, 2, [found.scale.sufficient]),
         claim_count=found.statuses["approved"],
         pending=found.statuses["pending"],
         disputed=found.statuses["disputed"],

@@ -12,9 +12,9 @@ from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.rubrics.ranges import composite_range
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement
-from verdict_ledger.projections.cards.queries import count_composites
 from verdict_ledger.projections.cards.summary import RubricSummary
-from verdict_ledger.projections.drift.report import DriftReport
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.drift.report import DriftReport, SeriesStanding
 from verdict_ledger.projections.drift.table import series_key
 from verdict_ledger.projections.drift.trail import TrailPoint, read_trail
 from verdict_ledger.projections.engine.store import Store
@@ -51,7 +51,7 @@ class Overview:
     as_of: int
     summary: RubricSummary
     kappa_floor: float
-    # None with no composite, with no catalogue, and under a rubric that is not for coverage.
+    # Each is None where it does not apply: with no composite, no catalogue, or no answers to grade.
     quality: Histogram | None
     gaps: Gaps | None
     coverage: CoverageSummary | None
@@ -63,7 +63,7 @@ class Overview:
 
 
 def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:
-    tally = count_composites(store, scorer.rubric.name)
+    tally = store.tally(CARDS, ("status", "composite"), {"rubric": scorer.rubric.name})
     found = [(status, Fraction(value), n) for (status, value), n in tally.items() if value]
     if not found:
         return None
@@ -92,22 +92,15 @@ def read_agreements(store: Store, versions: list[Scorer]) -> list[Agreement]:
 
 
 def read_trails(store: Store, drift: DriftReport, dimension: str | None) -> list[Trail]:
-    found = []
-    for series in drift.series:
+    def alerts_on(series: SeriesStanding) -> list[Alert]:
         named = (series.series, series.raters, series.dimension)
-        alerts = [a for a in drift.alerts if (a.series, a.raters, a.dimension) == named]
-        if dimension in (None, series.dimension):
-            found.append(
-                ((not alerts, series.dimension != VERDICT, -series.observations), series, alerts)
-            )
-    trails = (
-        Trail(
-            s.raters,
-            s.dimension,
-            read_trail(store, series_key(s.rubric, [s.series, *s.raters], s.dimension)),
-            alerts,
-            s.series,
-        )
-        for _, s, alerts in sorted(found, key=lambda entry: entry[0])[:TRAILS]
-    )
-    return [trail for trail in trails if trail.points]
+        return [a for a in drift.alerts if (a.series, a.raters, a.dimension) == named]
+
+    chosen = [series for series in drift.series if dimension in (None, series.dimension)]
+    chosen.sort(key=lambda s: (not alerts_on(s), s.dimension != VERDICT, -s.observations))
+    trails = []
+    for one in chosen[:TRAILS]:
+        key = series_key(one.rubric, [one.series, *one.raters], one.dimension)
+        if points := read_trail(store, key):
+            trails.append(Trail(one.raters, one.dimension, points, alerts_on(one), one.series))
+    return trails

@@ -1,19 +1,18 @@
 """Why an item stands as it does: the conclusion, the arithmetic behind it, and its history."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from fractions import Fraction
 from typing import Any
 
+from verdict_ledger.domain.erasure.events import TextErased
+from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import ItemMoved
 from verdict_ledger.domain.items.state import Item, Revision, evolve
-from verdict_ledger.domain.items.status import (
-    composite_of,
-    reconciled_scores,
-    status_of,
-)
+from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
 from verdict_ledger.domain.rubrics.changes import describe_changes
@@ -250,3 +249,21 @@ def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
             HistoryEntry(**logged, status=status, rubric_version=version, composite_text=shown)
         )
     return steps
+
+
+def erasures_of(item: Item, erasures: Iterable[Record[TextErased]]) -> list[Record[Any]]:
+    """The erasures that took any of an item's text, each cut down to what it took from it.
+
+    They have a stream of their own, since one erasure may span items.
+    """
+    # An event that lost only its key's digest, because of a neighbour, has lost no text.
+    positions = {record.position for record in item.erased if erased_parts(record.event)}
+    own = [replace(record, event=record.event.only(positions)) for record in erasures]
+    return [record for record in own if record.event.commitments]
+
+
+def add_erasures(history: list[HistoryEntry], erasures: Iterable[Record[Any]]) -> None:
+    """An erasure leaves the item standing as it did after the step before."""
+    for record in erasures:
+        place = bisect(history, record.position, key=lambda step: step.position)
+        history.insert(place, replace(history[place - 1], **asdict(log_entry(record))))

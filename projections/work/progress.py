@@ -10,6 +10,7 @@ from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.sharing import Need, OpenRounds
 from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.cards.table import CARDS, FLAGGED
 from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
 from verdict_ledger.projections.engine.store import Store
@@ -81,7 +82,7 @@ class _Needs:
 def read_progress(
     store: Store, governance: Governance, rubric: str | None, team: Collection[str], position: int
 ) -> ReviewProgress:
-    """`team` are listed even if they have rated nothing."""
+    """The raters in `team` are listed even if they have rated nothing."""
     found = ReviewProgress([], [], [], position)
     for name in [name for name in in_order(governance) if rubric in (None, name)]:
         needs, rows = _Needs(store, name), [row for row in rounds_of(store, name) if row.open]
@@ -111,9 +112,7 @@ def _stage(
         items=needs.items.total(),
         to_rate=sum(count for ratings, count in left if ratings),
         ratings_needed=sum(ratings * count for ratings, count in left),
-        to_reconcile=sum(
-            store.tally(CARDS, ("rubric",), {"rubric": rubric, "queue": FLAGGED}).values()
-        ),
+        to_reconcile=count_items(store, {"rubric": rubric, "queue": FLAGGED}),
         to_advance=to_advance,
     )
 

@@ -1,6 +1,6 @@
 """`Ledger`'s methods that show items, and what waits to be done."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from verdict_ledger.core.arguments import check_choice, check_page
@@ -14,15 +14,22 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_text
 from verdict_ledger.projections.cards.card import Card, card_of
-from verdict_ledger.projections.cards.queries import find_streams
-from verdict_ledger.projections.cards.queue import Queue, read_queue
+from verdict_ledger.projections.cards.queue import Queue, Reason, read_queue
+from verdict_ledger.projections.cards.searching import terms_of
 from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.cards.summary import Summary, read_summary
-from verdict_ledger.projections.cards.table import rated_by
-from verdict_ledger.projections.cards.tags import checked_where
+from verdict_ledger.projections.cards.table import CARDS, FLAGGED, rated_by
+from verdict_ledger.projections.cards.tags import checked_where, known_tags
+from verdict_ledger.projections.engine.packing import with_tags
+from verdict_ledger.projections.engine.store import Holding, Where
 from verdict_ledger.projections.judges.standing import covers_of
-from verdict_ledger.projections.reports.erasures import add_erasures, erasures_of
-from verdict_ledger.projections.reports.why import Why, explain, stage_of
+from verdict_ledger.projections.reports.why import Why, add_erasures, erasures_of, explain, stage_of
+from verdict_ledger.projections.work.worklist import (
+    QueueRows,
+    Standpoints,
+    Worklist,
+    standpoints_of,
+)
 from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, stages_meant
 
 
@@ -58,19 +65,17 @@ class Cards(Service):
         check_page(limit, offset)
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            streams = find_streams(
-                now.store,
-                rubric=rubric,
-                status=status,
-                search=search,
-                rater=rater,
-                limit=limit,
-                offset=offset,
-                tags=checked_where(now.store, rubric, where),
-                flagged=flagged,
-                requirement=requirement,
-            )
-            return [card_of(item) for item in now.items(streams)]
+            wanted: Where = {
+                "rubric": rubric,
+                "status": status,
+                "tags": with_tags(checked_where(now.store, rubric, where)),
+                "queue": FLAGGED if flagged else None,
+                "requirement": requirement,
+                "words": Holding(terms_of(search)) if search else None,
+                "rated_by": rated_by(rater),
+            }
+            rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
+            return [card_of(item) for item in now.items([row.key for row in rows])]
 
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
@@ -102,13 +107,8 @@ class Cards(Service):
         check_page(limit, offset)
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            return read_queue(
-                now.store,
-                now.governance,
-                {"rubric": rubric, "rated_by": rated_by(rater)},
-                limit,
-                offset,
-            )
+            wanted: Where = {"rubric": rubric, "rated_by": rated_by(rater)}
+            return read_queue(now.store, now.governance, wanted, limit, offset)
 
     def summary(self, *, where: Mapping[str, str] | None = None, as_of: AsOf = None) -> Summary:
         """For each rubric, how many items have each status, and what waits."""
@@ -116,9 +116,48 @@ class Cards(Service):
             tags = checked_where(now.store, None, where)
             return read_summary(now.store, now.governance, now.position, tags)
 
+    def tags(self, *, rubric: str | None = None, as_of: AsOf = None) -> dict[str, list[str]]:
+        """Each tag that an item has, with its values."""
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            known = known_tags(now.store, rubric)
+            return {name: sorted(known[name]) for name in sorted(known)}
+
+    def worklist(
+        self,
+        *,
+        rubric: str | None = None,
+        reason: Reason | None = None,
+        rater: str | None = None,
+        hidden_flags: Collection[str] = (),
+        after: str | None = None,
+        limit: int = 50,
+        offset: int = 0,
+    ) -> Worklist:
+        """The queue with its counts, and with each item's text and open flags.
+
+        `rater` keeps to the items that they have rated, and `after` to those added after that one.
+        """
+        check_choice("reason", reason, Reason)
+        check_page(limit, offset)
+        with self._session.reading() as now:
+            now.check_rubric(rubric)
+            queue = QueueRows(now.store, {"rated_by": rated_by(rater)}, hidden_flags)
+            since = now.item(after, rubric).records[0].position if after else 0
+            rows = queue.select(rubric, reason, since, limit, offset) if limit else []
+            reasons = {row.key: why for row, why in rows}
+            items = now.items(list(reasons))
+            entries = [queue.waiting(item, reasons[item.stream], self.by) for item in items]
+            return Worklist(entries, queue.counts())
+
+    def standpoints(self, item: str, *, rubric: str | None = None) -> Standpoints:
+        """Who gave which score, what is settled, and whether whoever is acting may reconcile."""
+        with self._session.reading() as now:
+            return standpoints_of(now.item(item, rubric), self.by)
+
 
 def _item(now: LedgerView, item: str, rubric: str | None) -> Item:
-    """If it came only later, the error says when."""
+    """If the item was added only after this view's position, the error says when."""
     try:
         return at_its_last_stage(now, item, rubric)
     except NotFound:

@@ -22,7 +22,7 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import SOURCE_STREAMS
 from verdict_ledger.domain.text import listed
-from verdict_ledger.projections.cards.queries import tagged_streams
+from verdict_ledger.projections.cards.queries import having_tags
 from verdict_ledger.projections.cards.tags import checked_where, known_tags
 from verdict_ledger.projections.reports import export_rows
 from verdict_ledger.projections.reports.coverage import check_coverage_rubric
@@ -79,14 +79,6 @@ class Exporting(Service):
             return Exported(format, _write(now, format, kind, rubric, tags, file), now.position)
 
 
-def _items(now: LedgerView, rubric: str | None, tags: dict[str, str]) -> Iterator[Item]:
-    streams = now.item_streams(rubric)
-    if tags:
-        chosen = tagged_streams(now.store, rubric, tags)
-        streams = [stream for stream in streams if stream in chosen]
-    return now.items(streams)
-
-
 def _write(
     now: LedgerView,
     format: str,
@@ -98,39 +90,33 @@ def _write(
     if format == "events":
         entries = (log_entry(record) for page in now.log.pages() for record in page)
         return write_values(file, entries, as_array=kind == "json")
+    items = now.items(having_tags(now.store, now.item_streams(rubric), tags, rubric))
     if format == "history":
-        return write_object(file, _papers(now, rubric, tags))
-    items = _items(now, rubric, tags)
+        return write_object(file, _papers(now, items, all_papers=not tags))
     if format == "coverage":
         assert rubric is not None
         check_coverage_rubric(now.versions(rubric)[-1])
         return write_object(file, ((item.id, feedback_entry(item)) for item in items))
-    scorers = [
-        s for name in ([rubric] if rubric else now.governance.rubrics) for s in now.versions(name)
-    ]
-    own, rows_of = (
-        (export_rows.RATING_COLUMNS, export_rows.rating_rows)
-        if format == "ratings"
-        else (export_rows.CARD_COLUMNS, export_rows.card_rows)
-    )
-    columns = export_rows.columns(own, scorers, known_tags(now.store, rubric))
+    rubrics = [rubric] if rubric else now.governance.rubrics
+    scorers = [scorer for name in rubrics for scorer in now.versions(name)]
+    columns = export_rows.columns(format, scorers, known_tags(now.store, rubric))
+    rows_of = export_rows.rating_rows if format == "ratings" else export_rows.card_rows
     rows = (row for item in items for row in rows_of(item))
     if kind in ("json", "jsonl"):
-        return write_values(
-            file, ({n: row.get(n) for n in columns} for row in rows), as_array=kind == "json"
-        )
+        objects = ({name: row.get(name) for name in columns} for row in rows)
+        return write_values(file, objects, as_array=kind == "json")
     if kind == "xlsx":
         return write_xlsx(file, columns, rows)
     return write_csv(file, columns, rows, "\t" if kind == "tsv" else ",")
 
 
-def _papers(now: LedgerView, rubric: str | None, tags: dict[str, str]) -> Iterator[tuple[str, Any]]:
-    """One version for each paper, which is how it stands now."""
+def _papers(now: LedgerView, items: Iterator[Item], all_papers: bool) -> Iterator[tuple[str, Any]]:
+    """Each paper as it stands now. `all_papers` includes those with none of the items."""
     described = now.log.streams(now.log.stream_names(SOURCE_STREAMS))
     reviews = {r.originator_id.removeprefix(SOURCE_STREAMS): r.event.review for r in described}
-    claims: dict[str, list[Any]] = {} if tags else {paper: [] for paper in reviews}
+    claims: dict[str, list[Any]] = {paper: [] for paper in reviews if all_papers}
     catalogue = {entry.id: entry for entry in now.catalogue()}
-    for item in _items(now, rubric, tags):
+    for item in items:
         claims.setdefault(paper_name(item), []).append(history_claim(item, catalogue))
     version = {
         "timestamp": now.log.recorded_at(now.position),

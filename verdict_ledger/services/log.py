@@ -7,8 +7,8 @@ from verdict_ledger.core.arguments import check_page
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
-from verdict_ledger.projections.reports.erasures import erasures_of
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
+from verdict_ledger.projections.reports.why import erasures_of
 
 
 class Events(Service):

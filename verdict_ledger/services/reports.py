@@ -94,9 +94,8 @@ class Reporting(Service):
             )
         with self._session.reading(as_of) as now:
             why, overviews, methods = None, [], None
-            cases = senate_view(
-                now.senate, now.governance, read_alerts(now.store), now.accounts
-            ).cases
+            alerts = read_alerts(now.store)
+            cases = senate_view(now.senate, now.governance, alerts, now.accounts).cases
             if item is None:
                 summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
                 overviews = [_overview(now, summary, None) for summary in summaries]
@@ -104,12 +103,8 @@ class Reporting(Service):
                 bearing = {ruling.case for ruling in methods.rulings}
                 cases = [case for case in cases if case.case in bearing]
             else:
-                why = explain(
-                    at_its_last_stage(now, item, rubric),
-                    now.governance,
-                    now.position,
-                    now.catalogue(),
-                )
+                found = at_its_last_stage(now, item, rubric)
+                why = explain(found, now.governance, now.position, now.catalogue())
             page = render(
                 "report",
                 name=self.name,
@@ -149,11 +144,8 @@ def _chosen(now: LedgerView, rubric: str | None) -> RubricSummary:
 
 def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) -> Overview:
     name, versions = summary.rubric, now.versions(summary.rubric)
-    scorer, drift, catalogue = (
-        versions[-1],
-        read_drift(now.store, now.governance, now.senate, name),
-        now.catalogue(),
-    )
+    scorer, catalogue = versions[-1], now.catalogue()
+    drift = read_drift(now.store, now.governance, now.senate, name)
     if dimension:
         ask(scorer, dimension)
     gaps = read_gaps(now.store, scorer, catalogue) if catalogue else None

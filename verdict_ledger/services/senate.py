@@ -32,6 +32,12 @@ from verdict_ledger.domain.senate.decide import (
     named_alerts,
 )
 from verdict_ledger.domain.senate.events import MotionProposed
+from verdict_ledger.domain.senate.instructions import (
+    INSTRUCTIONS_STREAM,
+    Instruction,
+    acknowledge,
+    instructions_of,
+)
 from verdict_ledger.domain.senate.motions import FLAGGING, MotionKind
 from verdict_ledger.domain.senate.rulings import count_votes, flagging, flags_raised
 from verdict_ledger.domain.senate.state import Senate
@@ -186,6 +192,25 @@ class Governing(Service):
             _decide(work, commands.Acknowledge(alerts, check_reason(reason)))
             return named_alerts(read_alerts(work.view.store), alerts)
 
+    def instructions(self) -> list[Instruction]:
+        """What each carried `recalibrate` motion told the raters, and who has acknowledged it."""
+        with self._session.reading() as now:
+            return _instructions(now)
+
+    def acknowledge_instruction(self, case: str | int) -> Instruction:
+        """Record that whoever is acting has read a case's instruction. A repeat records nothing."""
+        with self._session.writing() as work:
+            case = work.view.senate.case(case).id
+            work.names.look_up(())
+            work.record(list(acknowledge(_instructions(work.view), case, work.names.actor)))
+            work.flush()
+            return next(each for each in _instructions(work.view) if each.case == case)
+
+    def suspended_in(self) -> str | None:
+        """The case in which the Senate suspended whoever is acting, while that stands."""
+        with self._session.reading() as now:
+            return now.governance.suspended_in(self.by)
+
 
 def _replay_now(now: LedgerView, motion: MotionProposed) -> dict[str, Any] | None:
     if motion.rubric is None:
@@ -265,3 +290,7 @@ def _inquiry(now: LedgerView, alert: Alert) -> Inquiry:
         if not after or inquiry.lead_in >= min(NEAR, alert.onset - 1):
             return inquiry
         reach *= 8
+
+
+def _instructions(now: LedgerView) -> list[Instruction]:
+    return instructions_of(now.senate, now.log.folded((INSTRUCTIONS_STREAM,), list))

@@ -45,9 +45,8 @@ class Stages(Service):
             now = work.view
             before = stage_before(now.versions(rubric)[-1].rubric, now.governance)
             here = {item for (item,) in now.store.tally(CARDS, ("item",), {"rubric": rubric})}
-            statuses = {
-                k[0]: k[1] for k in now.store.tally(CARDS, ("item", "status"), {"rubric": before})
-            }
+            rows = now.store.tally(CARDS, ("item", "status"), {"rubric": before})
+            statuses = {row[0]: row[1] for row in rows}
             ids = sorted(i for i, status in statuses.items() if status == "approved" or i in here)
             advanced, flagged, lost = 0, 0, []
             for start in range(0, len(ids), ITEMS_AT_ONCE):
@@ -58,10 +57,8 @@ class Stages(Service):
                         raise outcome
                     item = work.fold.item(stream_of(rubric, command.item))
                     new = {type(r.event) for r in item.records if r.position == outcome.position}
-                    advanced, flagged = (
-                        advanced + (ItemAdvanced in new),
-                        flagged + (FlagRaised in new),
-                    )
+                    advanced += ItemAdvanced in new
+                    flagged += FlagRaised in new
                     lost += [item.id] * ("lost_approval" in item.latest.open_flags)
                 work.flush()
                 work.fold.items.clear()
@@ -70,7 +67,7 @@ class Stages(Service):
 
 
 def at_its_last_stage(now: LedgerView, item: str, rubric: str | None) -> Item:
-    """An id under rubrics that are not stages of one another is still ambiguous."""
+    """With no rubric, take the last stage that has the id. Unrelated rubrics stay ambiguous."""
     staged = any(versions[-1].rubric.follows for versions in now.governance.rubrics.values())
     if rubric is None and staged:
         streams = [stream_of(name, clean_id(item, "item")) for name in in_order(now.governance)]

@@ -13,7 +13,7 @@ from verdict_ledger.domain.items.events import TrialRated
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.items.versions import read_other_words
-from verdict_ledger.projections.cards.queries import tagged_streams
+from verdict_ledger.projections.cards.queries import having_tags
 from verdict_ledger.projections.cards.tags import checked_where
 
 _ROUND = re.compile(r"again-(\d+)")
@@ -30,13 +30,11 @@ class Chosen:
         named = list(dict.fromkeys(now.item(item, rubric).stream for item in self.items))
         streams = named or now.item_streams(rubric)
         if self.round is not None:
-            drawn = {
-                stream_of(rubric, item) for item in now.round(self.round, rubric)[0].event.items
-            }
-            streams = [stream for stream in streams if stream in drawn]
-        if tags := checked_where(now.store, rubric, self.where):
-            tagged = tagged_streams(now.store, rubric, tags)
-            streams = [stream for stream in streams if stream in tagged]
+            drawn = now.round(self.round, rubric)[0].event.items
+            in_round = {stream_of(rubric, item) for item in drawn}
+            streams = [stream for stream in streams if stream in in_round]
+        tags = checked_where(now.store, rubric, self.where)
+        streams = having_tags(now.store, streams, tags, rubric)
         if self.status is None:
             return streams
         return [item.stream for item in now.items(streams) if status_of(item.latest) == self.status]
@@ -73,7 +71,7 @@ def can_be_judged(revision: Revision) -> bool:
 
 
 def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:
-    """By the first judge's scores or else the others', so that a panel cannot dismiss itself."""
+    """Goes by the first judge's scores, or else by the other raters'. The panel's never count."""
     others = {n: r.current.composite for n, r in revision.raters.items() if n not in panel}
     composites = [others[judge]] if others.get(judge) is not None else list(others.values())
     composite = mean([composite for composite in composites if composite is not None])
@@ -114,7 +112,7 @@ def select_for_trial(items: Iterable[Item], judge: Judge, trial: str) -> Due:
 
 
 def _shuffled(stream: str) -> bytes:
-    """It keeps ids that are sorted by topic from looking like drift."""
+    """A sort key. Judging ids in their own order, which may go by topic, could look like drift."""
     return sha256(stream.encode()).digest()
 
 

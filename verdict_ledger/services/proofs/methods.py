@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from os import PathLike
+from typing import Literal
 
 from verdict_ledger.adapters.files.proofs.keyring import Keyring
 from verdict_ledger.adapters.files.proofs.notes import CheckpointSource, read_key, read_note
@@ -50,12 +51,51 @@ class Checkpoint:
     key: str
 
 
+@dataclass(frozen=True, slots=True)
+class Signing:
+    # `no_key` until the first signature makes one. `elsewhere` if the private key is not in the
+    # key folder, and `diverged` if the log does not extend what was last signed.
+    state: Literal["no_key", "ready", "elsewhere", "diverged"]
+    # The verifier keys that the ledger records. The last is in use.
+    keys: list[str]
+    # The last checkpoint that was signed from this key folder, if the log extends it.
+    last: Checkpoint | None = None
+
+
 class Proving(Service):
     def checkpoint(self, *, new_key: bool = False) -> Checkpoint:
         """Sign the log's size and root. The first use makes a key, in the folder VLEDGER_KEYS."""
         with self._signing(new_key) as (_, head, signer):
             note = signer.sign(str(head))
-        return checkpoint_of(note, head, signer.verifier)
+        return _checkpoint_of(note, head, signer.verifier)
+
+    def signing(self) -> Signing:
+        """Whether a checkpoint can be signed here, and the last that was."""
+        with self._session.reading() as now:
+            verifiers = recorded_keys(now.log)
+        if not verifiers:
+            return Signing("no_key", [])
+        keyring, key, keys = Keyring(), verifiers[-1], [str(each) for each in verifiers]
+        try:
+            # The note is read first, so that the log cannot be older than it.
+            note, last = keyring.last_signed(key.name), None
+        except OSError:
+            return Signing("elsewhere", keys)
+        if note:
+            with self._session.reading() as now:
+                head = _head_of(now, key)
+                try:
+                    _check_extends(now.log, head, note)
+                except (Refused, BadProof):
+                    return Signing("diverged", keys)
+            # One that an earlier key signed would be published beside the wrong key.
+            with suppress(BadProof):
+                last = _checkpoint_of(note, open_checkpoint(note, [key], key.name), key)
+        try:
+            keyring.signer(key)
+        except (Refused, OSError):
+            return Signing("elsewhere", keys, last)
+        return Signing("ready", keys, last)
 
     @contextmanager
     def _signing(self, new_key: bool = False) -> Iterator[tuple[LedgerView, TreeHead, Signer]]:
@@ -66,9 +106,9 @@ class Proving(Service):
             with self._session.reading() as now:
                 key = recorded_keys(now.log)[-1]
                 signer = keyring.signer(key)
-                head = head_of(now, key)
+                head = _head_of(now, key)
                 if last := keyring.last_signed(key.name):
-                    check_extends(now.log, head, last)
+                    _check_extends(now.log, head, last)
                 yield now, head, signer
             if (note := signer.sign(str(head))) != last:
                 keyring.remember(key.name, note)
@@ -105,17 +145,14 @@ class Proving(Service):
             until = None if as_of is None else now.position
         if checkpoint is not None:
             with self._session.reading() as now:
-                return _under_checkpoint(
-                    now, item, rubric, read_note(checkpoint), until, without_text
-                )
+                note = read_note(checkpoint)
+                return _under_checkpoint(now, item, rubric, note, until, without_text)
         with self._signing() as (now, head, signer):
             then = now.at(until)
             found = then.item(item, rubric)
             note = signer.sign(f"{head}{scope_of(found, then.governance, until).line()}")
-            receipt = make_receipt(
-                then.log, found, then.governance, note, head.size, until, without_text
-            )
-            return _sound(receipt, [signer.verifier])
+            receipt = make_receipt(then, found, note, head.size, until, without_text)
+            return _checked(receipt, [signer.verifier])
 
     @staticmethod
     def check_receipt(
@@ -142,11 +179,11 @@ class Proving(Service):
         return ReceiptCheck(False, doubt) if complete else replace(check, ok=False, faults=doubt)
 
 
-def head_of(now: LedgerView, key: Verifier) -> TreeHead:
+def _head_of(now: LedgerView, key: Verifier) -> TreeHead:
     return TreeHead(key.name, now.position, now.log.frontier().root())
 
 
-def checkpoint_of(note: str, head: TreeHead, key: Verifier) -> Checkpoint:
+def _checkpoint_of(note: str, head: TreeHead, key: Verifier) -> Checkpoint:
     return Checkpoint(note, head.origin, head.size, head.root.hex(), str(key))
 
 
@@ -170,19 +207,18 @@ def _under_checkpoint(
         raise Refused(
             "Text was erased since that checkpoint was signed for this item. Use another."
         )
-    return _sound(
-        make_receipt(then.log, found, then.governance, note, head.size, until, without_text), keys
-    )
+    return _checked(make_receipt(then, found, note, head.size, until, without_text), keys)
 
 
-def _sound(receipt: Receipt, keys: list[Verifier]) -> Receipt:
+def _checked(receipt: Receipt, keys: list[Verifier]) -> Receipt:
+    """A receipt that an outsider would reject shows damage to the log, so it is not given out."""
     checks = [check_receipt(receipt, key) for key in keys]
     if not any(check.ok for check in checks):
         raise StoreError(checks[-1].faults[0].message + RUN_VERIFY)
     return receipt
 
 
-def check_extends(log: Log, head: TreeHead, last: str) -> None:
+def _check_extends(log: Log, head: TreeHead, last: str) -> None:
     old = TreeHead.parse(last.partition("\n\n")[0] + "\n")
     ranges = consistency_ranges(old.size, head.size) if 0 < old.size <= head.size else []
     roots = log.roots(ranges)

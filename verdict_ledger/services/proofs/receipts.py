@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.mapper import decode
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import BadProof, LedgerError, quoted
 from verdict_ledger.domain.governance import Governance
@@ -97,14 +97,10 @@ def scope_of(item: Item, governance: Governance, as_of: int | None) -> Scope:
 
 
 def make_receipt(
-    log: Log,
-    item: Item,
-    governance: Governance,
-    note: str,
-    size: int,
-    as_of: int | None,
-    without_text: bool,
+    then: LedgerView, item: Item, note: str, size: int, as_of: int | None, without_text: bool
 ) -> Receipt:
+    """`note` is the checkpoint that the proofs lead to, and `size` its number of events."""
+    log, governance = then.log, then.governance
     records = [*governance.adoptions[item.rubric], *item.records]
     paths = {record.position: inclusion_ranges(record.position - 1, size) for record in records}
     roots = log.roots({span for path in paths.values() for span in path})
@@ -116,11 +112,9 @@ def make_receipt(
         proof = f"{_HEADER}\nindex {position - 1}\n{hashes}\n{note}"
         shown = None if texts is None else _shown(state, WITHHELD if without_text else texts)
         events.append(ProvenEvent(stream, version, topic, state.decode(), proof, shown))
-    card = card_of(item)
+    card, has_texts = card_of(item), any(event.texts is not None for event in events)
     return Receipt(
-        "verdict-ledger-receipt/1"
-        if all(event.texts is None for event in events)
-        else "verdict-ledger-receipt/2",
+        "verdict-ledger-receipt/2" if has_texts else "verdict-ledger-receipt/1",
         item.id,
         item.rubric,
         card.status,

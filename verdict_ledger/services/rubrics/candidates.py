@@ -19,6 +19,7 @@ from verdict_ledger.projections.cards.queries import any_decided, versions_in_us
 from verdict_ledger.projections.cards.tags import known_tags
 from verdict_ledger.projections.judges.subject import stands_in_for
 from verdict_ledger.projections.replay.proposed import as_proposed
+from verdict_ledger.projections.replay.replay_groups import StandIn
 from verdict_ledger.projections.replay.report import Replay, Replayer
 
 
@@ -43,7 +44,7 @@ def replay(
     earlier = now.versions(candidate.name)
     scorer = scorer_of(candidate, widening=widens(candidate, earlier))
     versions = supposed.rubrics[candidate.name] = [*earlier, scorer]
-    replayer = Replayer(versions)
+    stand_in = None
     if trial is not None:
         tried = trial_named(now.trials, trial, candidate.name).event
         check_fits(tried, versions[-1])
@@ -51,7 +52,8 @@ def replay(
             raise Refused(
                 f"The trial {tried.trial!r} does not fit: no one judge is there for it to replace."
             )
-        replayer = Replayer(versions, tried, judge)
+        stand_in = StandIn(tried, judge)
+    replayer = Replayer(versions, stand_in)
     replayer.go_through(now.store, lambda streams: now.items(streams, supposed), progress)
     return replayer.result(now.catalogue(), now.certificates, now.position)
 

@@ -1,6 +1,6 @@
 """`Ledger`'s methods for rubrics."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics, read_rubric
@@ -99,22 +99,21 @@ class Rubrics(Service):
         With `trial`, that trial's ratings take the place of the judge's.
         """
         with self._session.reading(as_of) as now:
-            candidate = _stored_twin(now, rubric) or read_rubric(rubric)
-            return candidates.replay(now, candidates.completed(now, candidate), progress, trial)
+            return candidates.replay(now, _candidate(now, rubric), progress, trial)
 
     def rubric_choices(self, rubric: RubricSource) -> RubricChoices:
         """Whether a next version could be adopted, or proposed by whoever acts, and why not."""
         with self._session.reading() as now:
-            candidate = _stored_twin(now, rubric) or read_rubric(rubric)
-            return rubric_choices(now, candidates.completed(now, candidate), self.by)
+            return rubric_choices(now, _candidate(now, rubric), self.by)
 
 
-def _stored_twin(now: LedgerView, rubric: RubricSource) -> Rubric | None:
-    """An adopted version is never checked again, since limits may have been added since."""
-    if not isinstance(rubric, Rubric):
-        return None
-    versions = now.governance.rubrics.get(rubric.name, [])
-    return next((each.rubric for each in versions if each.is_of(rubric)), None)
+def _candidate(now: LedgerView, rubric: RubricSource) -> Rubric:
+    """An adopted version is not checked again, because it may be past a limit that came later."""
+    if isinstance(rubric, Rubric):
+        for version in now.governance.rubrics.get(rubric.name, []):
+            if version.is_of(rubric):
+                return candidates.completed(now, version.rubric)
+    return candidates.completed(now, read_rubric(rubric))
 
 
 def stored_version(now: LedgerView, name: str, version: int | None) -> RubricVersion:
@@ -124,15 +123,9 @@ def stored_version(now: LedgerView, name: str, version: int | None) -> RubricVer
         raise NotFound(f"Rubric {name!r} has no version {number}. Its latest is {len(versions)}.")
     # A copy, since the original is shared with every ledger that has the same rubric.
     rubric = versions[number - 1].rubric.model_copy(deep=True)
+    found = RubricVersion(name, number, rubric, format_rubric(rubric), None, None, None)
     if name not in now.governance.adoptions:
-        return RubricVersion(name, number, rubric, format_rubric(rubric), None, None, None)
+        return found
     record = now.governance.adoptions[name][number - 1]
-    return RubricVersion(
-        name,
-        number,
-        rubric,
-        format_rubric(rubric),
-        record.position,
-        adopter(record.event, record.by),
-        record.event.reason,
-    )
+    by = adopter(record.event, record.by)
+    return replace(found, position=record.position, by=by, reason=record.event.reason)
