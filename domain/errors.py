@@ -5,6 +5,8 @@ from difflib import get_close_matches
 
 from pydantic import ValidationError
 
+from verdict_ledger.domain.remedies import Message, Option, Part
+
 
 class LedgerError(Exception):
     """The base of all errors that the ledger raises on purpose."""
@@ -74,6 +76,11 @@ def quoted(value: object) -> str:
     """A user's value for a message: escaped, and short whatever its size."""
     shown = repr(value)
     return shown if len(shown) <= 80 else f"{shown[:77]}..."
+
+
+def bad_option(name: str, *fault: Part, field: str | None = None) -> InvalidInput:
+    """An error that begins with an option's name, which each interface spells in its own way."""
+    return InvalidInput(Message(Option(name), " ", *fault), field or name)
 
 
 def invalid_field(error: ValidationError) -> InvalidInput:

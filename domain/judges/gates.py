@@ -7,10 +7,9 @@ from typing import Literal
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.coefficients import Z
-from verdict_ledger.domain.errors import InvalidInput, Refused, quoted
+from verdict_ledger.domain.errors import Refused, bad_option, quoted
 from verdict_ledger.domain.judges.accuracy import LATER_Z, sensitivity, specificity
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Stratum
-from verdict_ledger.domain.remedies import Message, Option
 
 Result = Literal["passed", "failed", "unsettled"]
 # Why the labels, however many, cannot speak for the items that were chosen: they are no random
@@ -43,8 +42,7 @@ class NotCertified(Refused):
 
 def check_minimum(name: str, value: float | None) -> None:
     if value is not None and not (type(value) in (int, float) and 0 <= value <= 1):
-        share = f" cannot be {quoted(value)}. Give a share from 0 to 1, such as 0.9."
-        raise InvalidInput(Message(Option(name), share), name)
+        raise bad_option(name, f"cannot be {quoted(value)}. Give a share from 0 to 1, such as 0.9.")
 
 
 def too_little(strata: Strata) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.decision import Addressed, Decision, Sweep
-from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, quoted
+from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, bad_option, quoted
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.events import ItemEnrolled
 from verdict_ledger.domain.items.state import Revision
-from verdict_ledger.domain.remedies import Message, Option, remedy
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS, Balance, RoundOpened
 from verdict_ledger.domain.rounds.sampling import Frame, draw
 from verdict_ledger.domain.rubrics.model import Policy, Status
@@ -48,21 +48,15 @@ def check_round(command: OpenRound, rounds: Collection[str]) -> None:
         raise Conflict(f"There is already a round {taken!r}. Give this one another name.")
     for name in ("sample", "ratings"):
         if (count := getattr(command, name)) is not None and (type(count) is not int or count < 1):
-            cannot = Message(Option(name), f" cannot be {quoted(count)}. Give 1 or more.")
-            raise InvalidInput(cannot, name)
-    if (command.ratings or 0) > limits.RATINGS:
-        past = f" cannot be {quoted(command.ratings)}. The limit is {limits.RATINGS:,}."
-        raise InvalidInput(Message(Option("ratings"), past), "ratings")
+            raise bad_option(name, f"cannot be {quoted(count)}. Give 1 or more.")
+    if (ratings := command.ratings or 0) > limits.RATINGS:
+        limit = f"The limit is {limits.RATINGS:,}."
+        raise bad_option("ratings", f"cannot be {quoted(ratings)}. {limit}")
     if command.balance and not command.sample:
-        raise InvalidInput(
-            Message(Option("balance"), " needs ", Option("sample", "N"), "."), "sample"
-        )
+        raise bad_option("balance", "needs ", Option("sample", "N"), ".", field="sample")
     if command.again and command.sample:
-        raise InvalidInput(
-            Message(Option("again"), " does not go with ", Option("sample"))
-            + ", since it would discard the verdicts that the sample is to check.",
-            "again",
-        )
+        why = ", since it would discard the verdicts that the sample is to check."
+        raise bad_option("again", "does not go with ", Option("sample"), why)
     if command.raters and (command.ratings or 1) > len(command.raters):
         few = counted(len(command.raters), "rater")
         raise InvalidInput(f"{few} cannot give an item {command.ratings} ratings.", "ratings")
@@ -82,11 +76,9 @@ def open_round(command: OpenRound, chosen: Candidates) -> Decision:
     if not frame:
         raise Refused(f"The frame is empty: no item of {command.rubric}{rated} was chosen.")
     if size and size > len(frame):
+        items = counted(len(frame), "item")
         raise Refused(
-            (
-                f"A sample of {size:,} is larger than its frame of "
-                f"{counted(len(frame), 'item')}{rated}."
-            )
+            f"A sample of {size:,} is larger than its frame of {items}{rated}."
             + remedy("Leave out ", Option("sample"), " to take them all.")
         )
     balance = None

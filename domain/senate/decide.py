@@ -6,10 +6,17 @@ from dataclasses import dataclass
 from verdict_ledger.domain.decision import Addressed, Decision
 from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert, AlertsClosed
 from verdict_ledger.domain.drift.findings import subjects
-from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
+from verdict_ledger.domain.errors import (
+    Conflict,
+    InvalidInput,
+    NotFound,
+    Refused,
+    bad_option,
+    suggestion,
+)
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Event
-from verdict_ledger.domain.remedies import Job, Message, Option, remedy
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import commands, events
 from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, MotionKind
@@ -135,10 +142,9 @@ def check_motion_options(
         how = remedy("Give it with ", Option("file"), ".") if motion == "amend" else ""
         raise InvalidInput("A new rubric goes with amend, and only with amend." + how, "rubric")
     if trial is not None and motion != "amend":
-        raise InvalidInput(Message(Option("trial"), " goes only with amend."), "trial")
+        raise bad_option("trial", "goes only with amend.")
     if rater is not None and motion not in ABOUT_A_RATER:
-        only = Message(Option("rater"), f" goes only with {listed([*ABOUT_A_RATER])}.")
-        raise InvalidInput(only, "rater")
+        raise bad_option("rater", f"goes only with {listed([*ABOUT_A_RATER])}.")
 
 
 def check_may_propose(senate: Senate, case: Case, by: str, facts: Facts) -> None:

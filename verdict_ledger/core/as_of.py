@@ -4,9 +4,8 @@ import re
 from datetime import date, datetime, time
 
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.errors import bad_option, quoted
 from verdict_ledger.domain.record import timestamp
-from verdict_ledger.domain.remedies import Message, Option
 
 AsOf = int | str | date | datetime | None
 # As pages and the terminal write them, with any stop or comma that was copied too.
@@ -20,21 +19,14 @@ def position_of(log: Log, as_of: int | str | date | datetime) -> int:
         if isinstance(when, datetime):
             return log.position_at(timestamp(when))
     except (ValueError, OverflowError):
-        raise InvalidInput(
-            Message(Option("as_of"))
-            + f" cannot be {quoted(as_of)}. Give a position such as 120, a date such as "
-            "2026-03-01, or a time such as 2026-03-01T14:30+01:00.",
-            "as_of",
-        ) from None
+        forms = "a date such as 2026-03-01, or a time such as 2026-03-01T14:30+01:00"
+        fault = f"cannot be {quoted(as_of)}. Give a position such as 120, {forms}."
+        raise bad_option("as_of", fault) from None
     if isinstance(when, date):
         return log.position_at(timestamp(datetime.combine(when, time.max)))
     if not 0 <= when <= log.head:
-        raise InvalidInput(
-            Message(Option("as_of"))
-            + f" {when} is not a position in this log, which ends at {log.head}. "
-            "For a date, write it as 2026-03-01.",
-            "as_of",
-        )
+        fault = f"{when} is not a position in this log, which ends at {log.head}."
+        raise bad_option("as_of", f"{fault} For a date, write it as 2026-03-01.")
     return when
 
 
@@ -42,7 +34,7 @@ def _parse(text: str) -> int | date | datetime:
     if position := _POSITION.fullmatch(text):
         return int(position[1].replace(",", ""))
     if shown := _AS_SHOWN.fullmatch(text):
-        # It was cut short for display, so the event that it was copied from is a little later.
+        # A time on display is rounded down, so take in the rest of its second or minute.
         return datetime.fromisoformat(f"{shown[1]}T{shown[2]}{shown[3] or ':59'}.999999")
     text = re.sub(r" ?UTC\Z", "Z", text)
     return date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)

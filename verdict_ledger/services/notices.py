@@ -15,8 +15,7 @@ import tenacity
 from verdict_ledger.adapters.postgres.database import may_pass
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Session
-from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.remedies import Message, Option
+from verdict_ledger.domain.errors import bad_option
 from verdict_ledger.projections.reports.notices import Notice, happenings, notice_of
 
 UNNAMED = "default"
@@ -38,8 +37,7 @@ class Watching(Service):
         webhook after five tries. With no name, each webhook has a place of its own.
         """
         if name is not None and not _NAME.fullmatch(name):
-            rule = " takes up to 50 letters, digits, hyphens and underscores."
-            raise InvalidInput(Message(Option("name"), rule), "name")
+            raise bad_option("name", "takes up to 50 letters, digits, hyphens and underscores.")
         send = _sender(webhook, once)
         if name is None and webhook is not None:
             # With a shared place, each destination would miss what another had been sent. The

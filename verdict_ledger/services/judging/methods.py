@@ -9,8 +9,8 @@ from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.remedies import Message, Option
+from verdict_ledger.domain.errors import InvalidInput, bad_option
+from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_data, clean_handle, clean_id
 from verdict_ledger.services.judging.report import JudgeReport
@@ -101,9 +101,8 @@ class Judging(Service):
             if trial is None:
                 return judge_run.run(first, members, again=again, stale=stale, limit=limit)
             name = clean_id(trial, "trial", limits.NAME_CHARACTERS)
-            return judge_run.try_out(
-                first, name, None if candidate is None else read_rubric(candidate), limit
-            )
+            tried = None if candidate is None else read_rubric(candidate)
+            return judge_run.try_out(first, name, tried, limit)
         finally:
             if endpoint:
                 endpoint.close()
@@ -111,15 +110,9 @@ class Judging(Service):
 
 def _check_together(**given: object) -> None:
     if given["candidate"] and not given["trial"]:
-        needs = Message(Option("candidate"), " needs ", Option("trial", "NAME"))
-        raise InvalidInput(needs + ", since only a rubric in force can decide anything.", "trial")
-    for one, other in (
-        ("trial", "again"),
-        ("trial", "stale"),
-        ("trial", "panel"),
-        ("stale", "again"),
-    ):
-        if given[one] and given[other]:
-            raise InvalidInput(
-                Message(Option(one), " does not go with ", Option(other), "."), other
-            )
+        why = ", since only a rubric in force can decide anything."
+        raise bad_option("candidate", "needs ", Option("trial", "NAME"), why, field="trial")
+    for one, others in {"trial": ("again", "stale", "panel"), "stale": ("again",)}.items():
+        for other in others:
+            if given[one] and given[other]:
+                raise bad_option(one, "does not go with ", Option(other), ".", field=other)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
-from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.domain.errors import NotFound, bad_option
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.judges.gates import check_minimum
 from verdict_ledger.domain.judges.trials import trial_named
-from verdict_ledger.domain.remedies import Message, Option
+from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.judges.standing import Certificate, Judges, read_judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison, compare, trial_fields
@@ -94,8 +94,7 @@ class Validating(Service):
         """The share that people would approve: the judge's own, corrected for its errors."""
         check_minimum("min", min)
         if against is not None and group_by is None:
-            needs = Message(Option("against"), " needs ", Option("group_by", "TAG"), ".")
-            raise InvalidInput(needs, "group_by")
+            raise bad_option("against", "needs ", Option("group_by", "TAG"), ".", field="group_by")
         with self._session.reading(as_of) as now:
             return estimate(gather(now, rubric, judge, None, round, where, group_by), against, min)
 
