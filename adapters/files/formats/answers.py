@@ -25,10 +25,7 @@ from verdict_ledger.domain.research.coverage import (
 )
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.text import check_data, check_text, clean_id, counted, listed
-from verdict_ledger.projections.reports.coverage import (
-    OVERALL,
-    check_coverage_rubric,
-)
+from verdict_ledger.projections.reports.coverage import OVERALL, check_coverage_rubric
 
 EVALUATION, FACTUALITY, FEEDBACK = "coverage_evaluation", "factuality_score", "overall_feedback"
 SUGGESTIONS, VERIFIED = "improvement_suggestions", "verified_facts"
@@ -41,18 +38,10 @@ _LISTS = {
 }
 
 
-def _has(document: Any, key: str) -> bool:
+def has_entries_with(key: str, document: Any) -> bool:
     return isinstance(document, dict) and any(
         isinstance(entry, dict) and plain(key) in map(plain, entry) for entry in document.values()
     )
-
-
-def is_answers(document: Any) -> bool:
-    return _has(document, "query")
-
-
-def is_feedback(document: Any) -> bool:
-    return _has(document, EVALUATION)
 
 
 def read_answers(source: Source, context: Context) -> Reading:

@@ -1,14 +1,14 @@
-"""A version history: each paper's versions, each repeating all its claims. Changes are kept."""
+"""A version history. Each version of a paper repeats all its claims, so only changes are read."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from verdict_ledger.adapters.files.dates import date_order, read_time
+from verdict_ledger.adapters.files.dates import date_order
+from verdict_ledger.adapters.files.formats import history_verdicts as verdicts
 from verdict_ledger.adapters.files.formats.entries import expect, fields_of, id_text, optional_text
-from verdict_ledger.adapters.files.formats.history_verdicts import CLAIM_KEYS, Opinion, split_claim
 from verdict_ledger.adapters.files.ordering import arrange
 from verdict_ledger.adapters.files.reading import Context, Reading, plain
 from verdict_ledger.adapters.files.scratch.spool import UNDATED
@@ -48,11 +48,7 @@ def read_history(source: Source, context: Context) -> Reading:
             history.read_paper(clean_id(paper, "A paper's name"), versions)
         except InvalidInput as error:
             history.reading.refuse("items", ascii(paper), error)
-    history.reading.commands = arrange(
-        history.commands,
-        context,
-        lambda command: history.times[id(command)],
-    )
+    history.reading.commands = arrange(history.commands, context, lambda c: history.times[id(c)])
     return history.reading
 
 
@@ -62,7 +58,7 @@ class _Claim:
 
     paper: str
     content: Content | None = None
-    opinions: dict[str, Opinion] = field(default_factory=dict)
+    opinions: dict[str, verdicts.Opinion] = field(default_factory=dict)
     # Those who have given a verdict on the present revision.
     standing: set[str] = field(default_factory=set)
     time: datetime = UNDATED
@@ -91,7 +87,7 @@ class _History:
             claims = expect(review.pop(CLAIMS, None), list, f"{CLAIMS} of version {number}")
             check_data(review, "review")
             check_data(version, "version")
-            when = self._time(version.get("timestamp"), "timestamp")
+            when = verdicts.time_in(version.get("timestamp"), "timestamp", self.context)
             if review != described:
                 described = review
                 event = SourceDescribed(review=review, version=version)
@@ -117,14 +113,14 @@ class _History:
     ) -> None:
         item = place
         try:
-            claim = fields_of(entry, "A claim", CLAIM_KEYS)
+            claim = fields_of(entry, "A claim", verdicts.CLAIM_KEYS)
             item = clean_id(id_text(claim.pop("claim_id", None), "claim_id"), "claim_id")
             present.add(item)
             check_data(claim, "claim")
             state = self._claims.setdefault(item, _Claim(paper))
             if state.paper != paper:
                 raise InvalidInput(f"claim_id {item!r} is also used by {state.paper}. Change one.")
-            rest, opinions = split_claim(claim, self.context, self.rubric)
+            rest, opinions = verdicts.split_claim(claim, self.context, self.rubric, item)
             content = _content(paper, review, rest)
         except InvalidInput as error:
             # Later versions repeat the claim, and its fault with it.
@@ -140,17 +136,11 @@ class _History:
             state.time = self.times[id(command)] = max(state.time, command.occurred_at or UNDATED)
             self.commands.append(command)
 
-    def _time(self, value: object, what: str) -> datetime | None:
-        text = None if value is None else id_text(value, what).strip()
-        return (
-            read_time(text, what, self.context.dates, self.context.options.zone) if text else None
-        )
-
 
 def _changes(
     state: _Claim,
     content: Content,
-    opinions: dict[str, Opinion],
+    opinions: dict[str, verdicts.Opinion],
     when: datetime | None,
     shared: dict[str, Any],
 ) -> Iterator[Command]:
@@ -159,9 +149,10 @@ def _changes(
             state.standing = set()
         yield Submit(**shared, content=content, occurred_at=when)
     for rater, opinion in opinions.items():
-        if opinion != state.opinions.get(rater):
+        if not verdicts.is_unchanged(opinion, state.opinions.get(rater)):
             state.standing.add(rater)
-            yield opinion.command(rater, revision=content, when=when, **shared)
+            time = opinion.occurred_at or when
+            yield replace(opinion, **shared, revision=content, occurred_at=time)
     if not opinions:
         reason = "The version history returned it to pending"
         for rater in sorted(state.standing):

@@ -1,6 +1,6 @@
 """The verdicts inside one claim of a version history."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -14,8 +14,8 @@ from verdict_ledger.adapters.files.formats.entries import (
 )
 from verdict_ledger.adapters.files.reading import Context, kind_of, plain
 from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.items.commands import Command, Rate, RecordLegacyVerdict
-from verdict_ledger.domain.rubrics.model import Kind, Verdict
+from verdict_ledger.domain.items.commands import Rate, RecordLegacyVerdict
+from verdict_ledger.domain.rubrics.model import Verdict
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.domain.text import folded
@@ -28,43 +28,24 @@ CLAIM_KEYS = (
     *("claim_id", "claim_summary", "evidence_chunk", "sub_requirement", "pillar", "status"),
     *("consensus_metadata", *_JUDGE_KEYS),
 )
+# One rater's word on a claim. The history adds where it came from, and on which revision.
+Opinion = Rate | RecordLegacyVerdict
 
 
-@dataclass(frozen=True, slots=True)
-class Opinion:
-    verdict: Verdict | None
-    note: str | None
-    time: datetime | None
-    # Empty for a legacy verdict.
-    scores: dict[str, str]
-    stated_composite: float | None = None
-    model: str | None = None
-    run: str | None = None
-    details: dict[str, Any] = field(default_factory=dict)
-    kind: Kind = "judge"
-    # Migrating a legacy claim adds these, which changes nothing that the judge said.
-    legacy_details: dict[str, Any] = field(default_factory=dict, compare=False)
+def is_unchanged(opinion: Opinion, before: Opinion | None) -> bool:
+    # Migrating a legacy claim adds details, which changes nothing that the judge said.
+    if isinstance(opinion, RecordLegacyVerdict) and before:
+        opinion = replace(opinion, details=before.details)
+    return opinion == before
 
-    def command(self, rater: str, when: datetime | None, **shared: Any) -> Command:
-        shared |= {"rater": rater, "note": self.note, "occurred_at": self.time or when}
-        if not self.scores:
-            assert self.verdict is not None
-            details = self.legacy_details or None
-            return RecordLegacyVerdict(**shared, verdict=self.verdict, details=details)
-        return Rate(
-            **shared,
-            kind=self.kind,
-            scores=self.scores,
-            stated_verdict=self.verdict,
-            stated_composite=self.stated_composite,
-            model=self.model,
-            run=self.run,
-            details=self.details or None,
-        )
+
+def time_in(value: object, what: str, context: Context) -> datetime | None:
+    text = None if value is None else id_text(value, what).strip()
+    return read_time(text, what, context.dates, context.options.zone) if text else None
 
 
 def split_claim(
-    claim: dict[str, Any], context: Context, rubric: str
+    claim: dict[str, Any], context: Context, rubric: str, item: str
 ) -> tuple[dict[str, Any], dict[str, Opinion]]:
     """The claim's own fields, and each judge's opinion."""
     rest = dict(claim)
@@ -79,7 +60,8 @@ def split_claim(
     judge = context.options.rater or "judge"
     consensus = fields_of(consensus, "consensus_metadata", ["individual_judgments"])
     if not (panel := consensus.pop("individual_judgments", None)):
-        return rest, {context.handle(rubric, judge): _opinion(judged, verdict, context, rubric)}
+        name = context.handle(rubric, judge)
+        return rest, {name: _opinion(judged, verdict, context, rubric, item=item, rater=name)}
     # The claim's own scores are then the panel's summary, and not one more opinion.
     rest |= judged | {"consensus_metadata": consensus | {"status": verdict}}
     opinions = {}
@@ -92,7 +74,7 @@ def split_claim(
             raise InvalidInput(f"individual_judgments lists {name} twice.")
         stated = judgment.pop("verdict", None)
         own = None if stated is None else read_verdict(stated, "verdict")
-        opinions[name] = _opinion(judgment, own, context, rubric)
+        opinions[name] = _opinion(judgment, own, context, rubric, item=item, rater=name)
     return rest, opinions
 
 
@@ -106,26 +88,19 @@ def read_verdict(value: object, what: str, also: str = "") -> Verdict:
 
 
 def _opinion(
-    judgment: dict[str, Any], verdict: Verdict | None, context: Context, rubric: str
+    judgment: dict[str, Any], verdict: Verdict | None, context: Context, rubric: str, **about: Any
 ) -> Opinion:
     judgment = dict(judgment)
     note = optional_text(judgment.pop("judge_notes", None), "judge_notes")
-    stamp = judgment.pop("judge_timestamp", None)
-    time = None
-    if not is_blank(stamp):
-        time = read_time(
-            id_text(stamp, "judge_timestamp").strip(),
-            "judge_timestamp",
-            context.dates,
-            context.options.zone,
-        )
+    time = time_in(judgment.pop("judge_timestamp", None), "judge_timestamp", context)
+    about |= {"rubric": rubric, "note": note, "occurred_at": time}
     dimensions = context.dimensions(rubric)
     known = (*dimensions, "composite_score", "strength_rationale")
     quality = fields_of(judgment.pop("evidence_quality", None) or {}, "evidence_quality", known)
     if not quality or folded(str(quality.get("strength_rationale"))) == folded(LEGACY_MARK):
         if verdict is None:
             raise InvalidInput("A judgment needs a verdict or scores.")
-        return Opinion(verdict, note, time, {}, legacy_details=judgment | quality)
+        return RecordLegacyVerdict(**about, verdict=verdict, details=judgment | quality or None)
     raw = {name: quality.pop(name) for name in dimensions if name in quality}
     scores = context.scores(rubric, {name: v for name, v in raw.items() if not is_blank(v)})
     if not scores:
@@ -134,9 +109,8 @@ def _opinion(
     composite = stated if isinstance(stated, float) else None
     if composite is not None:
         del quality["composite_score"]
-    model = optional_text(judgment.pop("model", None), "model")
+    about |= {"model": optional_text(judgment.pop("model", None), "model"), "scores": scores}
     kind = kind_of(str(judgment.pop("kind", "judge")))
-    if kind == "human":
-        verdict = composite = None
-    run = context.options.run
-    return Opinion(verdict, note, time, scores, composite, model, run, judgment | quality, kind)
+    if kind == "judge":
+        about |= {"stated_verdict": verdict, "stated_composite": composite}
+    return Rate(**about, kind=kind, run=context.options.run, details=judgment | quality or None)

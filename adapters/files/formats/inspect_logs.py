@@ -11,7 +11,7 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.items.events import Content
 
-# A run that did not finish has only the second.
+# The files that describe the run. One that did not finish has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
 
 
@@ -43,10 +43,9 @@ def _unpacked(source: Source) -> Iterator[Any]:
         samples = [name for name in names if name.startswith("samples/") and name.endswith(".json")]
         for name in [next((name for name in _HEADERS if name in names), _HEADERS[0]), *samples]:
             try:
+                size = min(archive.getinfo(name).file_size, limits.FILE_BYTES)
                 with archive.open(name) as member:
-                    text = member.read(
-                        min(archive.getinfo(name).file_size, limits.FILE_BYTES) + 1
-                    ).decode()
+                    text = member.read(size + 1).decode()
             # Each way of packing has errors of its own.
             except Exception as error:
                 raise source.fault(f"{name} cannot be unpacked ({error})") from None
@@ -70,13 +69,12 @@ def _sample(place: str, entry: object, run: dict[str, Any], options: Options) ->
     asked, target = sample.get("input"), sample.get("target")
     if isinstance(asked, list):
         asked = "\n".join(_words(at(m, "content")) for m in asked if at(m, "role") == "user")
+    if isinstance(target, list):
+        target = "\n".join(map(str, target))
     content = Content(
         query=_words(asked).strip() or item,
         text=_words(at(sample, "output", "choices", 0, "message", "content")).strip() or None,
-        evidence=(
-            "\n".join(map(str, target)) if isinstance(target, list) else _words(target)
-        ).strip()
-        or None,
+        evidence=_words(target).strip() or None,
         # This model wrote the answer. It is not the judge.
         source=_words(run.get("model")) or None,
     )

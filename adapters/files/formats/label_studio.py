@@ -71,10 +71,8 @@ def _opinion(place: str, entry: object, item: str, predicted: bool) -> Entries:
         if kind not in ("choices", "rating"):
             yield Unread(place, f"results of type {quoted(kind)}", passed_over=True)
             continue
-        name, given = (
-            expect(part.get("from_name"), str, "from_name"),
-            expect(part.get("value"), dict, "value").get(kind),
-        )
+        name = expect(part.get("from_name"), str, "from_name")
+        given = expect(part.get("value"), dict, "value").get(kind)
         values = given if isinstance(given, list) else [given]
         answers.setdefault(name, []).extend(cell_text(v) for v in values if v is not None)
     # Several answers stay a list, which is on no scale, and harmless if the rubric ignores it.

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
-from verdict_ledger.adapters.files.formats.entries import expect, fields_of
+from verdict_ledger.adapters.files.formats.entries import at, expect, fields_of
 from verdict_ledger.adapters.files.formats.votes import JUDGE, NOBODY, Entries, Unread, Vote
 from verdict_ledger.adapters.files.reading import DateOrder, kind_of, plain
 from verdict_ledger.adapters.files.tables.grid import Grid, cell_text
@@ -58,7 +58,8 @@ def _score(number: int, row: Row, grid: Grid, dates: DateOrder | None) -> Vote |
     )
     if source in _AUTOMATIC:
         vote.names, vote.kind = (_AUTOMATIC[source],), kind_of(options.kind or "judge")
-        # In an export with no authors the caller's name is the annotator's, even on a quiet day.
+        # If the export has no authors, the caller's name is kept for the annotator. That holds even
+        # for a file with no annotations, so that a judge has one name in every day's file.
         vote.stand_in = any(name in row for name in _AUTHORS) or vote.kind == "human"
     return vote
 
@@ -97,9 +98,8 @@ def _edited(row: Row, dates: DateOrder | None, zone: str | None) -> str | None:
 def _note_pages(grid: Grid) -> None:
     source = grid.source
     if source.is_json and not source.is_json_lines and isinstance(source.document, dict):
-        meta = source.document.get("meta")
-        pages = meta.get("totalPages") if isinstance(meta, dict) else None
-        if (type(pages) is int and pages > 1) or (isinstance(meta, dict) and meta.get("cursor")):
+        pages, cursor = (at(source.document, "meta", key) for key in ("totalPages", "cursor"))
+        if (type(pages) is int and pages > 1) or cursor:
             grid.notes["pages"] = "It is one page of a longer answer. Import the others too."
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from verdict_ledger.adapters.files.formats import inspect_logs, label_studio, langfuse, rayyan
-from verdict_ledger.adapters.files.formats.answers import is_answers, is_feedback, read_answers
+from verdict_ledger.adapters.files.formats.answers import EVALUATION, has_entries_with, read_answers
 from verdict_ledger.adapters.files.formats.catalogue import is_catalogue, read_catalogue
 from verdict_ledger.adapters.files.formats.history import is_history, read_history
 from verdict_ledger.adapters.files.formats.score_names import shortened
@@ -19,8 +20,8 @@ from verdict_ledger.adapters.files.searches.tagged import tagged_format
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid, listed_objects
 from verdict_ledger.adapters.files.tables.table import read_table
-from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.remedies import Job, Message, Option, remedy
+from verdict_ledger.domain.errors import bad_option, quoted
+from verdict_ledger.domain.remedies import Job, Option, remedy
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +87,8 @@ FORMATS = {
     ),
     "history": _document(is_history, read_history),
     "catalogue": _document(is_catalogue, read_catalogue),
-    "coverage": _document(is_feedback, read_answers),
-    "answers": _document(is_answers, read_answers),
+    "coverage": _document(partial(has_entries_with, EVALUATION), read_answers),
+    "answers": _document(partial(has_entries_with, "query"), read_answers),
     "label-studio": _tool(_is_label_studio, label_studio.votes),
     "langfuse": _tool(_is_langfuse, langfuse.votes),
     "rayyan": Format(_columns(rayyan.LOG_COLUMNS), rayyan.read_log, rayyan.log_votes),
@@ -108,12 +109,8 @@ def format_of(grid: Grid) -> str:
     source, options = grid.source, grid.options
     if stated := options.format and _OTHER_NAMES.get(options.format, options.format):
         if stated not in FORMATS:
-            raise InvalidInput(
-                Message(
-                    Option("format"), f" cannot be {quoted(stated)}. Allowed: {', '.join(FORMATS)}."
-                ),
-                "format",
-            )
+            allowed = ", ".join(FORMATS)
+            raise bad_option("format", f"cannot be {quoted(stated)}. Allowed: {allowed}.")
         return stated
     if source.path.suffix.lower() == ".toml":
         adopt = Job("rubric adopt", "FILE", Option("reason", "TEXT"))

@@ -115,11 +115,8 @@ class _Reader:
         about["revision"] = vote.content
         if vote.withdrawn:
             return Retract(**about, reason=self._reason(vote.withdrawal))
-        for name, text in (
-            ("note", vote.note),
-            ("model", vote.model),
-            ("run", context.options.run or vote.run),
-        ):
+        run = context.options.run or vote.run
+        for name, text in (("note", vote.note), ("model", vote.model), ("run", run)):
             about[name] = check_text(text, name) if text else None
         if vote.failure:
             detail = (about.pop("note") or "").strip() or vote.failure

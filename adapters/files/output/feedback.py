@@ -55,9 +55,8 @@ def feedback_entry(item: Item) -> dict[str, Any]:
         final = [revision.reconciliation.by] if revision.reconciliation else []
         if final or len(revision.raters) > 1:
             entry[MERGED] = [*dict.fromkeys([*revision.raters, *final])]
-        if not _passes(
-            answers.take_scores, entry[EVALUATION], revision.content, [*revision.scorer.scales]
-        ):
+        evaluation, dimensions = deepcopy(entry[EVALUATION]), [*revision.scorer.scales]
+        if not _passes(answers.take_scores, evaluation, revision.content, dimensions):
             # All its scores are for a plan or an answer that is not there.
             _set_aside(entry, [EVALUATION])
     if revision.factuality is not None:
@@ -66,7 +65,7 @@ def feedback_entry(item: Item) -> dict[str, Any]:
 
 
 def _evaluation(revision: Revision, standing: Coverage) -> dict[str, Any]:
-    """Of several raters' words, the last are given."""
+    """If several raters wrote comments, only the last rater's are exported."""
     evaluation = _importable(deepcopy([{}, *evaluations(revision).values()][-1]), revision)
     for section, scores in by_section(dict(standing.scores)).items():
         evaluation[section] = (evaluation.get(section) or {}) | scores
@@ -82,7 +81,7 @@ def _evaluation(revision: Revision, standing: Coverage) -> dict[str, Any]:
 
 
 def _aspects(revision: Revision, entries: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
-    """None if the entries already say all. An aspect on which raters differ has no one status."""
+    """None if the entries give every status already. Where raters differ, the status is null."""
     plan = Aspects(revision.content.plan if revision.content else None)
     given = [statuses_at(revision, place) for place in range(len(plan.names))]
     written = plan.statuses_in(entries)
@@ -108,15 +107,12 @@ def _importable(details: dict[str, Any], revision: Revision) -> dict[str, Any]:
         SUGGESTIONS: lambda value: answers.check_suggestions({SUGGESTIONS: deepcopy(value)}),
         FEEDBACK: lambda value: optional_text(value, FEEDBACK),
     }
-    odd, spellings = [], {plain(name): name for name in checks}
-    for name, value in details.items():
-        try:
-            if name in checks:
-                checks[name](value)
-            elif plain(name) in spellings:
-                odd.append(name)
-        except InvalidInput:
-            odd.append(name)
+    spellings = {plain(name) for name in checks}
+    odd = [
+        name
+        for name, value in details.items()
+        if plain(name) in spellings and not (name in checks and _passes(checks[name], value))
+    ]
     _set_aside(details, odd)
     return details
 
@@ -135,14 +131,14 @@ def _tidy_section(revision: Revision, section: str, part: object) -> None:
         name
         for name, value in part.items()
         if (plain(name) in scores and not is_blank(value))
-        or not _passes(answers.read_section, {name: value}, section, [])
+        or not _passes(answers.read_section, {name: deepcopy(value)}, section, [])
     ]
     _set_aside(part, odd)
 
 
 def _passes(check: Callable[..., object], value: object, *arguments: object) -> bool:
     try:
-        check(deepcopy(value), *arguments)
+        check(value, *arguments)
     except InvalidInput:
         return False
     return True
