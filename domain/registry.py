@@ -5,6 +5,7 @@ from typing import Any
 
 from verdict_ledger.domain.access import events as access_events
 from verdict_ledger.domain.drift import alerts
+from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.items import events as item_events
@@ -66,10 +67,24 @@ _CLASSES: tuple[type[Event], ...] = (
     senate_events.VoteCast,
 )
 
+
+def _with_its_case(event: type[Event], words: str) -> Callable[[dict[str, Any]], Event]:
+    """Before these events had `case`, a ruling named its case only in the field `words`."""
+
+    def read(data: dict[str, Any]) -> Event:
+        ruling = RULING.match(data.get(words, ""))
+        return event.model_validate({"case": ruling[2]} | data if ruling else data)
+
+    return read
+
+
 # Each name's reader. When a class moves to a new version, its old name gets a function here
 # that turns the old fields into the new class, and the stored bytes stay as they are.
 READERS: dict[str, Callable[[dict[str, Any]], Event]] = {
     event.topic: event.model_validate for event in _CLASSES
+} | {
+    item_events.FlagRaised.topic: _with_its_case(item_events.FlagRaised, "note"),
+    RubricAdopted.topic: _with_its_case(RubricAdopted, "reason"),
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import (
     NotFound,
@@ -51,7 +52,6 @@ from verdict_ledger.domain.items.papers import find
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
 from verdict_ledger.domain.items.revisions import check_as_seen, revision_seen, submit
-from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.tally import FEW
@@ -191,7 +191,7 @@ def _retract(item: Item, command: Retract) -> ItemEvent | None:
 
 def _flag(item: Item, command: RaiseFlag, by: str) -> ItemEvent | None:
     note = check_reason(command.reason)
-    if case_behind(note):
+    if RULING.match(note):
         raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
     revision = revision_seen(item, command)
     if not (flag := revision.open_flags.get("manual")):

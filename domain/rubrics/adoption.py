@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from verdict_ledger.domain.decision import Addressed, Decision, Sweep
+from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.items.versions import redecide
 from verdict_ledger.domain.remedies import Job, Option, remedy
-from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted, ruling_in
+from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import widens
 from verdict_ledger.domain.rubrics.stages import check_stage
@@ -44,7 +45,7 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
     if changes_nothing(adopted, command, use):
         return []
     check_replacing(adopted, command)
-    if ruling_in(command.reason):
+    if RULING.match(command.reason):
         raise Refused("That reason reads as a ruling of the Senate. Put it in other words.")
     check_topic(command.rubric, use.tags)
     check_stage(command.rubric, adopted)

@@ -1,7 +1,5 @@
 """The event by which a rubric or its next version comes into force."""
 
-import re
-
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Rubric
@@ -25,13 +23,6 @@ class RubricAdopted(Event):
     widening: bool | None = None
 
 
-def ruling_in(reason: str) -> str | None:
-    """An amendment from before `case` was stored names its case only in its reason."""
-    found = re.match(r"The Senate ruled amend in (case-\d+)(:|$)", reason)
-    return found[1] if found else None
-
-
 def adopter(event: RubricAdopted, by: str) -> str:
     """An amendment is recorded with the last vote, but is not that voter's doing."""
-    case = event.case or ruling_in(event.reason)
-    return f"the Senate ({case})" if case else by
+    return f"the Senate ({event.case})" if event.case else by

@@ -1,6 +1,6 @@
 """What follows from a vote or from a member's leaving, and what each carried motion does."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -20,6 +20,8 @@ from verdict_ledger.domain.senate.state import Case, Senate
 
 # What a motion that flags items records, and what may follow from any event of an item.
 _EFFECTS = (AlertsClosed, events.RaterSuspended, FlagRaised, FlagClosed, ItemMoved, ItemHeld)
+# Makes a ruling's flag, given the number of a revision.
+_Flag = Callable[..., FlagRaised]
 
 
 def count_votes(
@@ -83,35 +85,34 @@ def flagging(
     case: Case, motion: events.MotionProposed, doubted: Collection[Stretch]
 ) -> list[Sweep]:
     """`reopen` flags the decisions at risk, and `suspend` those that rest on its rater alone."""
-    note = ruling_text(case, motion)
+    flag = partial(FlagRaised, reason="manual", note=ruling_text(case, motion), case=case.id)
     if motion.motion == "reopen":
-        rule = partial(_flag_if_at_risk, doubted=set(doubted), note=note)
+        rule = partial(_flag_if_at_risk, doubted=set(doubted), flag=flag)
         return [Sweep(rule, rubric, since) for rubric, since in earliest(doubted).items()]
     if motion.motion == "suspend" and motion.rater and doubted:
         onset = min(stretch.since for stretch in doubted)
-        rule = partial(_flag_if_resting_on, name=motion.rater, onset=onset, note=note)
+        rule = partial(_flag_if_resting_on, name=motion.rater, onset=onset, flag=flag)
         return [Sweep(rule, since=onset)]
     return []
 
 
 def flags_raised(case: Case, later: Iterable[Record[Any]]) -> int:
     """How many items a ruling flagged, from the events after it, which begin with its effects."""
-    note = ruling_text(case, case.motions[-1].proposed.event)
     effects = takewhile(lambda event: isinstance(event, _EFFECTS), (r.event for r in later))
-    return sum(isinstance(event, FlagRaised) and event.note == note for event in effects)
+    return sum(isinstance(event, FlagRaised) and event.case == case.id for event in effects)
 
 
-def _flag_if_at_risk(revision: Revision, doubted: set[Stretch], note: str) -> FlagRaised | None:
+def _flag_if_at_risk(revision: Revision, doubted: set[Stretch], flag: _Flag) -> FlagRaised | None:
     at_risk = any(stretch.puts_at_risk(revision) for stretch in doubted)
-    return _flag(revision, note) if at_risk else None
+    return _flag(revision, flag) if at_risk else None
 
 
-def _flag_if_resting_on(revision: Revision, name: str, onset: int, note: str) -> FlagRaised | None:
+def _flag_if_resting_on(
+    revision: Revision, name: str, onset: int, flag: _Flag
+) -> FlagRaised | None:
     alone = [(r.name, r.position >= onset) for r in counting_raters(revision)] == [(name, True)]
-    return _flag(revision, note) if alone and not revision.reconciliation else None
+    return _flag(revision, flag) if alone and not revision.reconciliation else None
 
 
-def _flag(revision: Revision, note: str) -> FlagRaised | None:
-    if "manual" in revision.open_flags:
-        return None
-    return FlagRaised(revision=revision.number, reason="manual", note=note)
+def _flag(revision: Revision, flag: _Flag) -> FlagRaised | None:
+    return None if "manual" in revision.open_flags else flag(revision=revision.number)

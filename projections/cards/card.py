@@ -95,6 +95,8 @@ class CardFlag:
     closed_at: int | None
     # The doubts that were added while it was open.
     remarks: list[CardRemark] = field(default_factory=list)
+    # The Senate's case, if a ruling raised it. `by` is then whoever cast the deciding vote.
+    case: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,7 +231,14 @@ def _flag(flag: Flag) -> CardFlag:
     event = raised.event
     remarks = [CardRemark(each.by, each.event.note, each.position) for each in flag.remarks]
     return CardFlag(
-        event.reason, not closed_at, event.note, raised.by, raised.position, closed_at, remarks
+        event.reason,
+        not closed_at,
+        event.note,
+        raised.by,
+        raised.position,
+        closed_at,
+        remarks,
+        event.case,
     )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from verdict_ledger.domain.items.papers import Paper
-from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import (
@@ -172,7 +171,7 @@ def _by_whom(flag: CardFlag) -> str:
     """A rule raises the others, and a ruling's flag is recorded under the last voter's name."""
     if flag.reason != "manual":
         return ""
-    return " by the Senate" if case_behind(flag.note) else f" by {flag.by}"
+    return " by the Senate" if flag.case else f" by {flag.by}"
 
 
 def remark(added: CardRemark) -> str:

@@ -21,7 +21,7 @@ SHOWN_FIELDS: dict[type, str] = {
         changed_after_rating ratings failures factuality flags reconciliation""",
     CardRating: """rater kind verdict composite composite_text scores missing legacy stated_verdict
         stated_composite model note details call positions rubric_version""",
-    CardFlag: "reason open note by position closed_at remarks",
+    CardFlag: "reason open note by position closed_at remarks case",
     Why: """card conclusion composite_basis workings clauses decisions events as_of
         requirement_text coverage""",
     HistoryEntry: """position type by channel recorded_at occurred_at origin stream rubric item

@@ -9,7 +9,6 @@ from verdict_ledger.domain.drift.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.items import events
-from verdict_ledger.domain.items.ruled_flags import case_behind
 from verdict_ledger.domain.judges.events import JudgeCertified, TrialOpened
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
@@ -116,7 +115,7 @@ def _about_an_item(event: Event, by: str) -> str:
         case events.RatingRetracted():
             return _because(f"{by} retracted the rating by {event.rater}", event.reason)
         case events.FlagRaised(reason="manual"):
-            who = f"The Senate ({case})" if (case := case_behind(event.note)) else by
+            who = f"The Senate ({event.case})" if event.case else by
             return _because(f"{who} flagged it", event.note)
         case events.FlagRaised():
             return f"Flag {event.reason} raised: {event.note}"

@@ -153,6 +153,7 @@ def test_reopen_flags_what_was_rated_since_the_onset(ledger, case):
 def test_a_flag_from_a_ruling_is_credited_to_the_senate_and_no_other_is(ledger, case):
     carry(ledger, case, "reopen")
     assert ledger.why("i329").events[-1].summary.startswith("The Senate (case-1) flagged it")
+    assert ledger.card("i329").flags[-1].case == ledger.log()[-1].data["case"] == "case-1"
     with pytest.raises(Refused, match="reads as a ruling"):
         ledger.flag("i0", reason="The Senate ruled reopen in case-1")
 
