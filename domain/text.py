@@ -97,7 +97,7 @@ def check_data(value: object, field: str, depth: int = 0) -> None:
     if isinstance(value, dict):
         for key, inner in value.items():
             check_data(inner, f"{field}.{check_text(key, f'A key of {field}')}", depth + 1)
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, (list, tuple)):
         for index, inner in enumerate(value):
             check_data(inner, f"{field}[{index}]", depth + 1)
     elif isinstance(value, float):

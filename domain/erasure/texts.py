@@ -40,8 +40,8 @@ def field_at(path: Sequence[str | int]) -> str:
 def parts_of(event: Event) -> list[Text]:
     """Each declared part that is not empty, whether or not it has been erased."""
     found: list[Text] = []
-    if event.in_own_words():
-        _walk(event, _tree(type(event)), (), found, {})
+    if any(map(event.__dict__.get, tree := _tree(type(event)))) and event.in_own_words():
+        _walk(event, tree, (), found, {})
     return found
 
 

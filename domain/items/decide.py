@@ -12,7 +12,7 @@ from verdict_ledger.domain.errors import (
     Refused,
 )
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.handles import Handles, handle_key, named_by, spelling_among
+from verdict_ledger.domain.handles import Handles, handle_key, named_by
 from verdict_ledger.domain.items.advancing import advance
 from verdict_ledger.domain.items.answers import record_factuality
 from verdict_ledger.domain.items.commands import (
@@ -37,6 +37,7 @@ from verdict_ledger.domain.items.events import (
     ItemAdvanced,
     ItemEvent,
     ItemFound,
+    ItemMoved,
     ItemSubmitted,
     ItemTagged,
     LegacyVerdictRecorded,
@@ -54,8 +55,7 @@ from verdict_ledger.domain.items.reconciling import reconcile
 from verdict_ledger.domain.items.revisions import check_as_seen, revision_seen, submit
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes, tag
-from verdict_ledger.domain.items.tally import FEW
-from verdict_ledger.domain.items.versions import catch_up
+from verdict_ledger.domain.items.versions import fits
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import try_on
 from verdict_ledger.domain.record import Record
@@ -118,13 +118,12 @@ def _spelt(item: Item, name: str, handles: Handles) -> str:
 
     An earlier release let each item have a spelling of its own, and such an item keeps it.
     """
-    if item.records and name in item.revisions[-1].raters:
+    if (key := handle_key(name)) not in item.rater_keys:
+        return handles.first.get(key, name)
+    if name in item.latest.raters:
         return name
-    key = handle_key(name)
-    # An index costs more than it saves on the usual short history.
-    records = item.records if len(item.records) <= FEW else item.records_by(_rater_key)[key]
-    own = [other for record in records if (other := named_by(record.event))]
-    return (own and spelling_among(name, own)) or handles.first.get(key, name)
+    own = [record.event.rater for record in item.records_by(_rater_key)[key]]
+    return name if name in own else own[0]
 
 
 def _rater_key(record: Record[Any]) -> str | None:
@@ -151,7 +150,9 @@ def following_events(item: Item, command: Command, event: ItemEvent) -> Iterator
 
 def consequences(revision: Revision) -> Iterator[ItemEvent]:
     """The rules that run after any change to a revision. The flags depend on its rubric version."""
-    yield from catch_up(revision)
+    if revision.awaits and fits(revision, revision.awaits):
+        # A held item moves as soon as it has been re-rated.
+        yield ItemMoved(revision=revision.number, rubric_version=revision.awaits)
     yield from review_flags(revision)
 
 

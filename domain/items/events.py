@@ -58,7 +58,7 @@ class Content(BaseModel):
 
     def restates(self, other: "Content") -> bool:
         """Whether all the substance that this gives is the other's. It may give less."""
-        return alike(self, other, self.model_fields_set)
+        return self is other or alike(self, other, self.model_fields_set)
 
     def erased(self) -> set[str]:
         return {n for n, blank in _CONTENT.items() if (v := getattr(self, n)) and v == blank(v)}

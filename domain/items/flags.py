@@ -31,14 +31,13 @@ NAMED = 20
 
 
 def review_flags(revision: Revision) -> list[ItemEvent]:
-    lone = len(revision.raters) == 1 and not (revision.reconciliation or revision.open_flags)
-    if lone and next(iter(revision.raters.values())).kind == "human":
+    raters = revision.raters
+    too_few = len(raters) < 2 and not (revision.reconciliation or revision.open_flags)
+    # A judge may contradict itself, but a person needs someone to differ from.
+    if too_few and (not raters or next(iter(raters.values())).kind == "human"):
         return []
-    final = None
-    verdicts: set[str | None] = set()
-    if revision.reconciliation:
-        final = reconciled_scores(revision)
-        verdicts.add(status_of(revision))
+    final = reconciled_scores(revision)
+    verdicts: set[str | None] = {status_of(revision)} if revision.reconciliation else set()
     inconsistent = False
     for stance, _ in revision.tally.counts(_stance, revision):
         if stance:

@@ -211,7 +211,17 @@ class Revision:
 
 
 class Item:
-    __slots__ = ("_indexes", "erased", "id", "records", "revisions", "rubric", "stream", "versions")
+    __slots__ = (
+        "_indexes",
+        "erased",
+        "id",
+        "rater_keys",
+        "records",
+        "revisions",
+        "rubric",
+        "stream",
+        "versions",
+    )
 
     def __init__(self, stream: str, rubrics: dict[str, list[Scorer]]) -> None:
         self.stream = stream
@@ -221,6 +231,8 @@ class Item:
         # Those of the records that have lost some text.
         self.erased: list[Record[Any]] = []
         self.revisions: list[Revision] = []
+        # The `handle_key` of every rater whom any of its events names.
+        self.rater_keys: set[str] = set()
         self._indexes: dict[object, Index[Record[Any]]] = {}
 
     def records_by(self, key: Callable[[Record[Any]], Hashable]) -> Index[Record[Any]]:
@@ -274,6 +286,8 @@ def evolve(item: Item, record: Record[Any]) -> Revision:
     item.records.append(record)
     if record.erased:
         item.erased.append(record)
+    if rater := event.__dict__.get("rater"):
+        item.rater_keys.add(handle_key(rater))
     _APPLY[type(event)](revision, record)
     return revision
 

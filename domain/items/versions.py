@@ -18,13 +18,6 @@ def redecide(revision: Revision, version: int) -> ItemEvent | None:
     return ItemHeld(revision=revision.number, rubric_version=version)
 
 
-def catch_up(revision: Revision) -> list[ItemEvent]:
-    """A held item moves as soon as it has been re-rated."""
-    if revision.awaits and fits(revision, revision.awaits):
-        return [ItemMoved(revision=revision.number, rubric_version=revision.awaits)]
-    return []
-
-
 def read_other_words(revision: Revision, rater: Rater, version: int) -> bool:
     """Whether their latest rating was given under other descriptions than that version has."""
     if rater.legacy:
