@@ -1,10 +1,11 @@
 """A command as bytes, for as long as one import lasts.
 
-Pickle is several times as quick on a tuple as on an object, so the usual commands become tuples.
+A tuple is several times as quick to pack as an object, so the usual commands become tuples.
 Their content is kept apart, because all the rows of an item repeat it.
 """
 
 import dataclasses
+import marshal
 import pickle
 from datetime import datetime
 from functools import lru_cache
@@ -34,27 +35,34 @@ def pack(command: Any) -> tuple[int, bytes]:
     """Its form and bytes. A command with anything as rare as a round or aspects is kept whole."""
     form = _FORMS.get(type(command), WHOLE)
     rare = _rare_fields[form](command) if form and command.origin else (True,)
-    if rare.count(None) < len(rare) or (form == RATING and type(command.revision) is int):
-        return WHOLE, pickle.dumps(command, pickle.HIGHEST_PROTOCOL)
+    if rare.count(None) == len(rare) and not (form == RATING and type(command.revision) is int):
+        try:
+            return form, marshal.dumps(_fields(form, command))
+        except ValueError:
+            # marshal takes only the built-in types, and a score may be a Decimal.
+            pass
+    return WHOLE, pickle.dumps(command, pickle.HIGHEST_PROTOCOL)
+
+
+def _fields(form: int, command: Any) -> tuple[Any, ...]:
     if form == RATING:
-        scores = pickle.dumps(command.scores, pickle.HIGHEST_PROTOCOL)
+        scores = marshal.dumps(command.scores)
         own: Any = command.rater, scores, command.kind, command.note, command.model, command.run
     else:
         own = command.tags, form == TAGS and command.create
     when = command.occurred_at and command.occurred_at.isoformat()
-    fields = command.rubric, command.item, when, _origin_fields(command.origin), own
-    return form, pickle.dumps(fields, pickle.HIGHEST_PROTOCOL)
+    return command.rubric, command.item, when, _origin_fields(command.origin), own
 
 
 # Ratings repeat the same few scores, and a batch is quicker to go through if they share them.
-_shared_scores = lru_cache(maxsize=10_000)(pickle.loads)
+_shared_scores = lru_cache(maxsize=10_000)(marshal.loads)
 
 
 def unpack(form: int, packed: bytes, content: Content | None) -> Command:
     if form == WHOLE:
         whole: Command = pickle.loads(packed)
         return whole
-    rubric, item, when, origin, own = pickle.loads(packed)
+    rubric, item, when, origin, own = marshal.loads(packed)
     when, origin = when and datetime.fromisoformat(when), Origin(*origin)
     if form == RATING:
         rater, scores, kind, note, model, run = own

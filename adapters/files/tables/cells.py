@@ -140,6 +140,8 @@ class Cells:
         return read_time(text, "rated_at", None if _ISO.match(text) else self.dates(), self.zone)
 
     def text(self, cell: str, field: str) -> str | None:
+        if not cell:
+            return None
         # Line ends inside a cell change with the system that saved the file; its text does not.
         text = check_text(cell, field).strip().replace("\r\n", "\n").replace("\r", "\n")
         return None if len(text) < 100 and folded(text) in self.missing else text

@@ -236,11 +236,8 @@ class _Table:
             return None
         item = self._item(number, row)
         origin, moment = Origin(self.reading.file, number), cells.time(when) if when else None
-        verdict = (
-            read_verdict(stated, "stated_verdict")
-            if stated and cells.text(stated, "stated_verdict")
-            else None
-        )
+        has_verdict = stated and cells.text(stated, "stated_verdict")
+        verdict = read_verdict(stated, "stated_verdict") if has_verdict else None
         statuses = row[at.get(ASPECT_FIELD, -1)].strip()
         if not (scores or verdict or statuses):
             if content is None or self._is_header(row):
