@@ -7,7 +7,9 @@ import sqlite3
 import tempfile
 import tracemalloc
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 
@@ -139,6 +141,24 @@ def test_a_row_that_only_a_rule_refuses_stops_the_whole_import(ledger, write, ro
         assert ledger.position() == before
 
 
+@pytest.mark.parametrize("batch_size", [1, 100])
+def test_refusals_are_listed_item_by_item_whatever_the_batch_size(ledger, write, batch_size):
+    adopt(ledger, RUBRIC)
+    rows = ["p,x,a,human", "q,x,a,human", "q,x,a,judge", "p,x,a,judge"]
+    path = write("a.csv", "item,rater,label,kind\n" + "\n".join(rows))
+    with pytest.raises(ImportRefused) as caught:
+        ledger.import_files(path, rubric="r", in_order=True, batch_size=batch_size)
+    assert [problem.place for problem in caught.value.report.problems] == [5, 4]
+
+
+def test_a_dry_run_does_not_wait_for_a_writer(ledger, write):
+    adopt(ledger, RUBRIC)
+    path = write("a.csv", "item,rater,label\np,x,a\n")
+    with ledger._session.writing(), ThreadPoolExecutor() as other:
+        report = other.submit(ledger.import_files, path, rubric="r", dry_run=True).result()
+    assert report.ratings.recorded == 1
+
+
 def test_memory_does_not_grow_with_a_table(ledger, write, monkeypatch):
     adopt(ledger, RUBRIC)
     monkeypatch.setattr(spool, "_REVISED_AT_ONCE", 50)
@@ -168,12 +188,14 @@ def test_memory_does_not_grow_with_a_table(ledger, write, monkeypatch):
             "run": "1",
         },
         {"stated_composite": 0.0},
+        {"scores": {"label": Decimal("0.10")}},
         {"aspects": ["covered"], "round": "pilot"},
     ],
 )
 def test_a_rating_comes_back_from_disk_whole(more):
     origin = Origin("a.csv", 7, occurrence=2, unchecked=True)
-    rating = Rate(rubric="r", item="i", rater="x", scores={"label": "a"}, origin=origin, **more)
+    more = {"scores": {"label": "a"}} | more
+    rating = Rate(rubric="r", item="i", rater="x", origin=origin, **more)
     with space.scratch_space() as scratch:
         [back] = spool.Spool(scratch, [rating])
     assert back == rating
@@ -224,7 +246,7 @@ def test_an_interrupted_import_says_how_to_finish_it(cli, write, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(run, "count_outcomes", interrupt)
+    monkeypatch.setattr(run.Counting, "add", interrupt)
     path = write("a.csv", "item,rater,rigor_score\nc1,ann,4\n")
     done = cli.run("import", path, "--rubric", "evidence", code=1)
     assert "Whatever it had recorded stays. Run the same import again" in done.err

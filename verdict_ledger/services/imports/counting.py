@@ -3,6 +3,7 @@
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import Problem
+from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.returning import description_without_erased
 from verdict_ledger.domain.errors import LedgerError
@@ -10,17 +11,94 @@ from verdict_ledger.domain.items.commands import (
     Command,
     Find,
     Origin,
+    Rate,
     RecordFactuality,
     RecordFailure,
     Submit,
     Tag,
 )
 from verdict_ledger.domain.items.results import CommandResult
+from verdict_ledger.domain.items.revisions import is_earlier_text
+from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
 from verdict_ledger.services.imports.rehearsal import Refusals
 from verdict_ledger.services.imports.report import Counts, ImportReport
+from verdict_ledger.services.imports.searches import SearchCounts
+from verdict_ledger.services.imports.tag_notes import TagNotes
+
+
+class Counting:
+    def __init__(self, report: ImportReport, scratch: Scratch) -> None:
+        self._report = report
+        self.searches = SearchCounts(report)
+        self._tag_notes = TagNotes(scratch)
+        # The ids of the items that have moved on from the files' text, by stream.
+        self._older: dict[str, str] = {}
+
+    def add(
+        self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
+    ) -> None:
+        """Call it before the transaction ends, since the fold then forgets its items."""
+        report, items = self._report, work.fold.items
+        for command, outcome in zip(chunk, outcomes, strict=True):
+            if not isinstance(outcome, CommandResult):
+                continue
+            item = items.get(stream_of(command.rubric, command.item))
+            if outcome.ignored_text and command.origin:
+                _note_erased(command.origin, report)
+            if type(command) is Rate:
+                self._count(report.ratings, command, outcome)
+                if item and item.revisions:
+                    self._tag_notes.see_rating(command, item)
+                if item and command.note and not (outcome.recorded or item.erased):
+                    report.unrecorded_notes += not item.records_by(_note_of)[command.note]
+            elif type(command) is Submit:
+                self._count(report.items, command, outcome)
+                if item and (self._older or not outcome.recorded):
+                    self._note_older_text(command, item)
+            elif type(command) is Tag:
+                if item and item.revisions:
+                    self._tag_notes.see_tags(command, item)
+                    report.tags.recorded += outcome.tags
+                    report.tags.duplicates += len(command.tags) - outcome.tags
+                    report.items.recorded += outcome.created_item
+            elif type(command) is Find:
+                assert item is not None
+                self.searches.see(command, outcome, item)
+            elif not isinstance(command, RecordFactuality | RecordFailure):
+                self._count(report.ratings, command, outcome)
+
+    def _count(self, counts: Counts, command: Command, outcome: CommandResult) -> None:
+        report = self._report
+        counts.recorded += outcome.recorded
+        counts.duplicates += not outcome.recorded
+        if outcome.began_revision:
+            report.revised += 1
+            report.revised_items.append(command.item)
+        if outcome.superseded:
+            report.superseded += 1
+            report.backdated += outcome.backdated
+        report.items.recorded += outcome.created_item and counts is report.ratings
+
+    def _note_older_text(self, command: Submit, item: Item) -> None:
+        """The last text that the import gives an item decides."""
+        if is_earlier_text(item, command.content):
+            self._older[item.stream] = command.item
+        else:
+            self._older.pop(item.stream, None)
+
+    def finish(self) -> None:
+        report = self._report
+        self._tag_notes.add_to(report.files)
+        self.searches.finish()
+        report.older_text = list(self._older.values())
+        report.revised_items = list(dict.fromkeys(report.revised_items))
+
+
+def _note_of(record: Record[Any]) -> str | None:
+    return getattr(record.event, "note", None)
 
 
 def describe(work: UnitOfWork, descriptions: list[Describe], report: ImportReport) -> None:
@@ -56,37 +134,9 @@ def _note_erased(origin: Origin, report: ImportReport) -> None:
         notes.append(note)
 
 
-def note_refusals(refusals: Refusals, report: ImportReport) -> bool:
-    before = len(report.problems)
+def note_refusals(refusals: Refusals, report: ImportReport) -> None:
+    counts: dict[type, Counts] = {Tag: report.tags, Submit: report.items, Find: report.items}
     for command, message in refusals:
         if origin := command.origin:
-            _counts_of(command, report).invalid += 1
+            counts.get(type(command), report.ratings).invalid += 1
             report.problems.append(Problem(origin.file, origin.place, None, message))
-    return len(report.problems) > before
-
-
-def _counts_of(command: Command, report: ImportReport) -> Counts:
-    if isinstance(command, Tag):
-        return report.tags
-    return report.items if isinstance(command, Submit | Find) else report.ratings
-
-
-_UNCOUNTED = RecordFactuality | RecordFailure | Tag | Find
-
-
-def count_outcomes(
-    commands: list[Command], outcomes: list[CommandResult | LedgerError], report: ImportReport
-) -> None:
-    for command, outcome in zip(commands, outcomes, strict=True):
-        if isinstance(outcome, CommandResult) and outcome.ignored_text and command.origin:
-            _note_erased(command.origin, report)
-        if isinstance(outcome, CommandResult) and not isinstance(command, _UNCOUNTED):
-            counts = _counts_of(command, report)
-            counts.recorded += outcome.recorded
-            counts.duplicates += not outcome.recorded
-            report.revised += outcome.began_revision
-            if outcome.began_revision:
-                report.revised_items.append(command.item)
-            report.superseded += outcome.superseded
-            report.backdated += outcome.backdated
-            report.items.recorded += outcome.created_item and counts is report.ratings

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import cache
 from itertools import islice, starmap
 from os import PathLike
-from typing import Any
+from typing import NoReturn
 
 from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of, read_file
@@ -18,20 +18,13 @@ from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.catch_up import catch_up_beside
 from verdict_ledger.core.session import Progress, Session
-from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.texts import texts_of
-from verdict_ledger.domain.errors import LedgerError, Refused
+from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.items.commands import (
-    Command,
-    Find,
     Rate,
-    Submit,
-    Tag,
 )
-from verdict_ledger.domain.items.results import CommandResult
-from verdict_ledger.domain.items.revisions import is_earlier_text
 from verdict_ledger.domain.items.state import Item, stream_of
-from verdict_ledger.domain.record import Event, Record
+from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import Describe
 from verdict_ledger.domain.rubrics.model import Kind, Rubric
@@ -43,14 +36,18 @@ from verdict_ledger.services.imports.blind import (
     check_commands,
     check_reading,
 )
-from verdict_ledger.services.imports.counting import count_outcomes, describe, note_refusals
+from verdict_ledger.services.imports.counting import Counting, describe, note_refusals
 from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import Keeper, about_recorded_text
 from verdict_ledger.services.imports.placing import placed
-from verdict_ledger.services.imports.rehearsal import Rehearsal, execute, lots_at_risk, refusals_in
+from verdict_ledger.services.imports.rehearsal import (
+    Refusals,
+    Rehearsal,
+    execute,
+    lots_at_risk,
+    refusals_in,
+)
 from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
-from verdict_ledger.services.imports.searches import SearchCounts
-from verdict_ledger.services.imports.tag_notes import TagNotes
 from verdict_ledger.services.imports.twins import Twins
 
 # An abstract is held in several forms while its batch is recorded.
@@ -77,10 +74,7 @@ class Import:
         )
         self.commands = Spool(scratch)
         self.descriptions: list[Describe] = []
-        self.tag_notes = TagNotes(scratch)
-        self.searches = SearchCounts(report)
-        # The ids of the items that have moved on from the files' text, by stream.
-        self._older: dict[str, str] = {}
+        self.counting = Counting(report, scratch)
 
     def _versions(self, rubric: str) -> list[Scorer]:
         with self.session.reading() as now:
@@ -160,7 +154,7 @@ class Import:
             report.items.invalid += reading.invalid["items"]
             report.tags.invalid += reading.invalid["tags"]
             if reading.searches:
-                self.searches.add(report.files[-1], reading.searches, len(commands))
+                self.counting.searches.add(report.files[-1], reading.searches, len(commands))
                 self.size = min(self.size, PAPERS_AT_ONCE)
             if options.keep_text:
                 commands.revise(keeper.kept, every_text=True)
@@ -196,10 +190,7 @@ class Import:
         if not report.dry_run:
             batches = self._record(skip_invalid, progress)
             catch_up_beside(self.session.database, batches, len(self.commands))
-        self.tag_notes.add_to(report.files)
-        self.searches.finish()
-        report.older_text = list(self._older.values())
-        report.revised_items = list(dict.fromkeys(report.revised_items))
+        self.counting.finish()
         return report
 
     def _rehearse(self) -> None:
@@ -221,55 +212,10 @@ class Import:
             chunk = [*starmap(unpack, packed)]
             with self.session.rehearsing() as work:
                 outcomes = execute(work, self.context.offered.values(), chunk)
-            note_refusals(refusals_in(chunk, outcomes), report)
-            count_outcomes(chunk, outcomes, report)
-            self._count_in(work, chunk, outcomes)
+                note_refusals(refusals_in(chunk, outcomes), report)
+                self.counting.add(work, chunk, outcomes)
             if progress:
                 progress(done := done + len(chunk), len(self.commands))
-
-    def _count_in(
-        self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
-    ) -> None:
-        """What only the items themselves can tell."""
-        self._count_tags(work, chunk, outcomes)
-        for command, outcome in zip(chunk, outcomes, strict=True):
-            if not isinstance(outcome, CommandResult):
-                continue
-            if isinstance(command, Find):
-                item = work.fold.items[stream_of(command.rubric, command.item)]
-                self.searches.see(command, outcome, item)
-            elif isinstance(command, Submit) and (not outcome.recorded or self._older):
-                self._note_older_text(command, work)
-            elif isinstance(command, Rate) and command.note and not outcome.recorded:
-                item = work.fold.items[stream_of(command.rubric, command.item)]
-                held = item.erased or item.records_by(_note_of)[command.note]
-                self.report.unrecorded_notes += not held
-
-    def _note_older_text(self, command: Submit, work: UnitOfWork) -> None:
-        """The last text that the import gives an item decides."""
-        item = work.fold.items.get(stream := stream_of(command.rubric, command.item))
-        if item and is_earlier_text(item, command.content):
-            self._older[stream] = command.item
-        else:
-            self._older.pop(stream, None)
-
-    def _count_tags(
-        self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
-    ) -> None:
-        report, rubrics = self.report, work.governance.rubrics
-        with_topic = {name for name in rubrics if rubrics[name][-1].policy.topic}
-        for command, outcome in zip(chunk, outcomes, strict=True):
-            if isinstance(outcome, CommandResult) and (
-                type(command) is Tag or command.rubric in with_topic
-            ):
-                item = work.fold.items.get(stream_of(command.rubric, command.item))
-                if item is None or not item.revisions:
-                    continue
-                self.tag_notes.see(command, item)
-                if isinstance(command, Tag):
-                    report.tags.recorded += outcome.tags
-                    report.tags.duplicates += len(command.tags) - outcome.tags
-                    report.items.recorded += outcome.created_item
 
     def _record(self, skip_invalid: bool, progress: Progress | None) -> Iterator[None]:
         """It yields after each batch is committed."""
@@ -281,17 +227,24 @@ class Import:
                 describe(work, self.descriptions, report)
                 self.descriptions = []
                 outcomes = execute(work, self.context.offered.values(), chunk)
-                # After a rehearsal, only what another writer has done since can cause this.
-                if note_refusals(refusals_in(chunk, outcomes), report) and not skip_invalid:
-                    report.catalogues.recorded *= bool(done)
-                    raise ImportRefused(report)
-                # The fold forgets its items when the transaction ends.
-                self._count_in(work, chunk, outcomes)
-            count_outcomes(chunk, outcomes, report)
+                # After a rehearsal, only what another writer has done since can cause any.
+                refusals = refusals_in(chunk, outcomes)
+                if refusals and not skip_invalid:
+                    self._refuse(refusals, done)
+                note_refusals(refusals, report)
+                self.counting.add(work, chunk, outcomes)
             done += len(chunk)
             if progress and chunk:
                 progress(done, len(self.commands))
             yield
+
+    def _refuse(self, refusals: Refusals, done: int) -> NoReturn:
+        if not done:
+            self.report.catalogues.recorded = 0
+            # A rehearsal lists the problems item by item, whatever the size of the import.
+            self._rehearse()
+        note_refusals([] if self.report.problems else refusals, self.report)
+        raise ImportRefused(self.report)
 
 
 def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -> None:
@@ -310,7 +263,3 @@ def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -
             Message(Option("rater"), " would name both a person and a judge.")
             + " Import the files that lack a person's name on their own."
         )
-
-
-def _note_of(record: Record[Any]) -> str | None:
-    return getattr(record.event, "note", None)

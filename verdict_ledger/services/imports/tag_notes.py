@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from verdict_ledger.adapters.files.scratch.space import DiskDict, Scratch
 from verdict_ledger.domain.errors import suggestion
-from verdict_ledger.domain.items.commands import Command, Rate, Tag
+from verdict_ledger.domain.items.commands import Rate, Tag
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.remedies import Job, remedy
@@ -23,21 +23,21 @@ class TagNotes:
         # The names of the tags that rated items have, by their rubric's topic.
         self._names: dict[str, set[str]] = defaultdict(set)
 
-    def see(self, command: Command, item: Item) -> None:
+    def see_rating(self, command: Rate, item: Item) -> None:
         """`item` is as it stands after the command."""
-        assert command.origin is not None
+        if not (command.origin and (topic := item.versions[-1].policy.topic)):
+            return
         held, file = item.latest.tags, command.origin.file
-        if isinstance(command, Rate):
-            if topic := item.versions[-1].policy.topic:
-                self._names[topic].update(held)
-                if topic not in held and not self._counted.get(key := (file, topic, item.stream)):
-                    self._counted[key] = True
-                    self._no_topic[file, topic] += 1
-        elif isinstance(command, Tag) and any(
-            value_of(held, name) != value for name, value in command.tags.items()
-        ):
-            self._kept[file] += 1
-            self._first_kept.setdefault(file, item.id)
+        self._names[topic].update(held)
+        if topic not in held and not self._counted.get(key := (file, topic, item.stream)):
+            self._counted[key] = True
+            self._no_topic[file, topic] += 1
+
+    def see_tags(self, command: Tag, item: Item) -> None:
+        held, given = item.latest.tags, command.tags
+        if command.origin and any(value_of(held, name) != given[name] for name in given):
+            self._kept[command.origin.file] += 1
+            self._first_kept.setdefault(command.origin.file, item.id)
 
     def add_to(self, files: list[ImportedFile]) -> None:
         notes = {file.file: file.notes for file in files}
