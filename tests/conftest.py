@@ -4,15 +4,16 @@ import shutil
 import tempfile
 import uuid
 from pathlib import Path
+from unittest.mock import patch
 
 import psycopg
 import pytest
 
-from tests.support.basics import Cli, fixed_clock
+from tests.support.basics import Cli, ForkedCli, InstalledCli, fixed_clock
 from tests.support.model_server import ModelServer
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.gc_tuning import collect_less_often
-from verdict_ledger.adapters.postgres.local.server import LocalServer
+from verdict_ledger.adapters.postgres.local.server import SETTINGS, LocalServer
 
 MEMORY_DISK = Path("/dev/shm")
 
@@ -50,7 +51,9 @@ def url():
     has_room = MEMORY_DISK.is_dir() and shutil.disk_usage(MEMORY_DISK).free > 4 * 2**30
     folder = reachable_folder(MEMORY_DISK if has_room else None)
     server = LocalServer(folder / "server")
-    yield server.acquire()
+    with patch.dict(SETTINGS, fsync="off"):
+        address = server.acquire()
+    yield address
     server.release()
     shutil.rmtree(folder)
 
@@ -95,9 +98,15 @@ def cli(url, ledger):
 
 
 @pytest.fixture
+def forked_cli(url, ledger):
+    """The same, but each command has a process of its own."""
+    return ForkedCli(url, ledger.name)
+
+
+@pytest.fixture
 def installed(url, ledger):
-    """The same, but through the installed command in a process of its own."""
-    return Cli(url, ledger.name, installed=True)
+    """The same, but through the installed command, which starts with nothing loaded."""
+    return InstalledCli(url, ledger.name)
 
 
 @pytest.fixture
@@ -111,7 +120,14 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def model(monkeypatch):
+def no_authorities(monkeypatch, tmp_path_factory):
+    """For clients of plain HTTP, which would each spend 50 ms loading certificate authorities."""
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path_factory.getbasetemp()))
+
+
+@pytest.fixture
+def model(monkeypatch, no_authorities):
     with ModelServer() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         yield server

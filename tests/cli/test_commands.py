@@ -4,7 +4,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.basics import EDGE, SCREENING, STRONG, WEAK, Cli, adopt, rate_all, scale_rubric
+from tests.support.basics import (
+    EDGE,
+    SCREENING,
+    STRONG,
+    WEAK,
+    Cli,
+    InstalledCli,
+    adopt,
+    rate_all,
+    scale_rubric,
+)
 
 
 def scores(values):
@@ -147,28 +157,28 @@ def test_a_refused_import_still_gives_one_json_document(cli, write):
     assert "row 3" in cli.run("import", path, "--rubric", "screening", "--skip-invalid").out
 
 
-def test_users_text_cannot_drive_the_terminal(cli, installed):
+def test_users_text_cannot_drive_the_terminal(cli, forked_cli):
     nasty = "x\x1b]0;title\x07\x1b[2J\x9b\u202e\nFAILS  forged"
     cli.run("submit", "c1", "--rubric", "evidence", "--text", nasty, "--source", nasty)
     cli.run("flag", "c1", "--reason", nasty)
     for words in (["why", "c1"], ["card", "c1"], ["cards"], ["log"]):
-        told = installed.run(*words).out
+        told = forked_cli.run(*words).out
         assert "forged" in told
         assert not set(told) & set("\x1b\x07\x9b\u202e")
         assert "\nFAILS" not in told
 
 
-def test_as_of_a_date_is_the_same_in_any_time_zone(installed, ledger, new_ledger):
+def test_as_of_a_date_is_the_same_in_any_time_zone(forked_cli, ledger, new_ledger):
     for item, day, hour in (("a", 1, 23), ("b", 2, 1)):
         moment = datetime(2026, 3, day, hour, tzinfo=UTC)
         new_ledger(ledger.name, clock=lambda m=moment: m).submit(item, rubric="evidence", text="x")
     for zone in ("UTC", "Asia/Kolkata", "America/Los_Angeles"):
-        cards = installed.json("cards", "--as-of", "2026-03-01", env={"TZ": zone})
+        cards = forked_cli.json("cards", "--as-of", "2026-03-01", env={"TZ": zone})
         assert [card["item"] for card in cards] == ["a"]
 
 
 def test_the_demo_runs_twice_and_its_suggestions_work(folder):
-    fresh = Cli(folder / "db", "default", installed=True)
+    fresh = InstalledCli(folder / "db", "default")
     told = fresh.run("demo").out
     for expected in (
         "SYNTHETIC",

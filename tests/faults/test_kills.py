@@ -5,7 +5,6 @@ import random
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -14,8 +13,8 @@ import pytest
 
 from benchmarks.workload import write_ratings
 from tests.conftest import reachable_folder
-from tests.faults.worker import JOBS, RATINGS
-from tests.support.basics import ROOT
+from tests.faults.worker import JOBS, RATINGS, repeat
+from tests.support.forks import forked
 from verdict_ledger import Ledger
 
 ROUNDS = int(os.environ.get("VLEDGER_TEST_ROUNDS", 8))
@@ -44,19 +43,16 @@ def test_no_acknowledged_event_is_lost_or_doubled(seed, place):
     with Ledger(place / "db", name, by="worker") as ledger:
         ledger.import_files(write_ratings(place / "start.csv", 300), rubric="evidence")
         ledger.seat(*"abc" * (job == "voting"))
-        command = [sys.executable, "-m", "tests.faults.worker", place, name, job]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0}
-        worker = subprocess.Popen(command, cwd=ROOT, **pipes)
-        first = worker.stdout.readline()
-        time.sleep(random.Random(seed).uniform(0, 0.5))
-        if victim == "server":
-            kill_server(place / "db")
-            # Between two steps it would restart the server and carry on.
-            with suppress(subprocess.TimeoutExpired):
-                worker.wait(1)
-        worker.kill()
-        rest, errors = worker.communicate()
-        assert b"Traceback" not in errors, errors
+        with forked(repeat, job, place, name, env={}) as worker:
+            first = worker.stdout.readline()
+            time.sleep(random.Random(seed).uniform(0, 0.5))
+            if victim == "server":
+                kill_server(place / "db")
+                # Between two steps it would restart the server and carry on.
+                worker.join(1)
+            worker.kill()
+            rest, errors = worker.stdout.read(), worker.stderr.read()
+        assert "Traceback" not in errors, errors
         step, position = map(int, (first + rest).splitlines()[-1].split())
 
         assert ledger.verify().ok and ledger.position() >= position

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -10,7 +12,6 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from tests.adapters.web.client import Client
-from tests.faults.test_crowds import start
 from tests.support.basics import STRONG, adopt
 from verdict_ledger import Busy, InvalidInput, Ledger
 from verdict_ledger.adapters.postgres import write_lock
@@ -29,6 +30,12 @@ Ledger(by="Zoë", clock=clock).flag("c1", reason="A doubt")
 """
 
 
+def start_suspended(env):
+    writer = subprocess.Popen([sys.executable, "-c", SUSPENDED], env=os.environ | env)
+    os.waitpid(writer.pid, os.WUNTRACED)
+    return writer
+
+
 @pytest.fixture
 def token(ledger):
     ledger.submit("c1", rubric="evidence", text="A claim")
@@ -37,14 +44,13 @@ def token(ledger):
 
 @pytest.fixture
 def suspended(token, cli):
-    with start(SUSPENDED, env=cli.env) as writer:
-        os.waitpid(writer.pid, os.WUNTRACED)
+    with start_suspended(cli.env) as writer:
         yield writer
         writer.kill()
 
 
-def test_a_writer_says_whom_it_waits_for_and_gives_up(suspended, installed, ledger):
-    ran = installed.run("flag", "c1", "--reason=Mine", code=1, env={"VLEDGER_WAIT": "2.2"})
+def test_a_writer_says_whom_it_waits_for_and_gives_up(suspended, forked_cli, ledger):
+    ran = forked_cli.run("flag", "c1", "--reason=Mine", code=1, env={"VLEDGER_WAIT": "2.2"})
     waiting, error = ran.err.splitlines()
     assert waiting.startswith(f"Waiting up to 2.2 s for 'Zoë' (process {suspended.pid},")
     assert error.startswith("Error: Gave up after waiting 2.2 s for 'Zoë'")
@@ -79,8 +85,7 @@ def test_a_roles_idle_time_out_frees_the_ledger(url, token, ledger, cli, owner):
     owner.execute(f"CREATE ROLE {ledger.name} SUPERUSER LOGIN")
     owner.execute(f"ALTER ROLE {ledger.name} SET idle_in_transaction_session_timeout = '2s'")
     env = cli.env | {"VLEDGER_DB": make_conninfo(url, user=ledger.name)}
-    with start(SUSPENDED, env=env) as writer:
-        os.waitpid(writer.pid, os.WUNTRACED)
+    with start_suspended(env) as writer:
         try:
             assert ledger.rate("c1", STRONG).recorded
         finally:

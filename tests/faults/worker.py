@@ -2,7 +2,6 @@
 
 import sys
 from itertools import count
-from pathlib import Path
 
 from benchmarks.workload import write_ratings
 from tests.support.basics import STRONG
@@ -43,8 +42,8 @@ def voting(ledger, step, folder):
 
 JOBS = {job.__name__: job for job in (importing, rebuilding, adopting, voting)}
 
-if __name__ == "__main__":
-    folder, name, job = Path(sys.argv[1]), *sys.argv[2:]
+
+def repeat(job, folder, name):
     with Ledger(folder / "db", name, by="worker") as ledger:
         try:
             for step in count():

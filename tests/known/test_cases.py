@@ -23,9 +23,9 @@ def expected(path):
     return json.loads((CASES / path).read_text()) if CASES.is_dir() else {}
 
 
-def test_evidence(installed):
+def test_evidence(installed, cli):
     installed.run("import", *sorted((CASES / "evidence").glob("*.json")))
-    cards = {card["item"]: card for card in installed.json("cards")}
+    cards = {card["item"]: card for card in cli.json("cards")}
     assert {item: (card["composite_text"], card["status"]) for item, card in cards.items()} == {
         "strong": ("3.80", "approved"),
         "edge": ("3.20", "approved"),
@@ -38,13 +38,13 @@ def test_evidence(installed):
     assert [flag["reason"] for card in cards.values() for flag in card["flags"]] == [
         "judge_inconsistent"
     ]
-    assert [entry["item"] for entry in installed.json("queue")["entries"]] == [
+    assert [entry["item"] for entry in cli.json("queue")["entries"]] == [
         "weak",
         "edge",
         "waiting",
     ]
     keys = ("claim_count", "avg_quality", "priority", "reason")
-    assert {gap["id"]: [gap[key] for key in keys] for gap in installed.json("gaps")["gaps"]} == {
+    assert {gap["id"]: [gap[key] for key in keys] for gap in cli.json("gaps")["gaps"]} == {
         "Sub-1.1.1": [2, 3.5, 0.375, "sufficient_evidence"],
         "Sub-1.1.10": [1, 3.0, 0.5, "low_quality_evidence"],
         "Sub-1.1.2": [0, None, 1.0, "no_evidence"],

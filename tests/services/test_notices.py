@@ -37,7 +37,7 @@ def waits():
 
 
 @pytest.fixture(autouse=True)
-def quick_and_signed(monkeypatch, waits):
+def quick_and_signed(monkeypatch, waits, no_authorities):
     monkeypatch.setattr(webhook, "sleep", waits.append)
     monkeypatch.setattr(notices, "POLL_SECONDS", 0.01)
     monkeypatch.setenv("VLEDGER_WEBHOOK_SECRET", SECRET)

@@ -144,8 +144,8 @@ def test_without_the_private_key_a_receipt_needs_a_checkpoint(
     assert ledger.receipt("c1", checkpoint=signed.checkpoint).status == "rejected"
 
 
-def test_a_receipt_is_checked_with_no_database(signed, installed, ledger, tmp_path):
-    installed.run("receipt", "c1", "-o", tmp_path / "r")
+def test_a_receipt_is_checked_with_no_database(signed, cli, installed, ledger, tmp_path):
+    cli.run("receipt", "c1", "-o", tmp_path / "r")
     nowhere = {"VLEDGER_DB": str(tmp_path / "none")}
     check = installed.json("check-receipt", tmp_path / "r", "--key", signed.key, env=nowhere)
     assert (check["ok"], check["status"], check["why"]["card"]["composite"]) == (

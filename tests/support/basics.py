@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tests.support.forks import forked, run_command
 from verdict_ledger import Content, Rate, Submit
 from verdict_ledger.cli.main import vledger
 from verdict_ledger.cli.wording import for_terminal
@@ -95,23 +96,35 @@ class Ran:
 
 
 class Cli:
-    def __init__(self, db, ledger, *, installed=False):
+    """Runs commands in this process. The kinds below give each one a process of its own."""
+
+    def __init__(self, db, ledger):
         self.env = {"VLEDGER_DB": str(db), "VLEDGER_LEDGER": ledger, "VLEDGER_USER": "lead"}
-        self.installed = installed
 
     def run(self, *words, code=0, env=None):
-        words, env = [str(word) for word in words], self.env | (env or {})
-        if self.installed:
-            done = subprocess.run(
-                [VLEDGER, *words], env=os.environ | env, capture_output=True, text=True, cwd="/"
-            )
-            ran = Ran(done.returncode, done.stdout, done.stderr)
-        else:
-            done = CliRunner().invoke(vledger, words, env=env, catch_exceptions=False)
-            ran = Ran(done.exit_code, done.stdout, done.stderr)
+        ran = self._run([str(word) for word in words], self.env | (env or {}))
         assert "Traceback" not in ran.err, ran.err
         assert code is None or ran.code == code, ran
         return ran
 
     def json(self, *words, **options):
         return json.loads(self.run(*words, "--json", **options).out)
+
+    def _run(self, words, env):
+        done = CliRunner().invoke(vledger, words, env=env, catch_exceptions=False)
+        return Ran(done.exit_code, done.stdout, done.stderr)
+
+
+class ForkedCli(Cli):
+    def _run(self, words, env):
+        with forked(run_command, *words, env=env) as process:
+            out = process.stdout.read()
+            return Ran(process.wait(), out, process.stderr.read())
+
+
+class InstalledCli(Cli):
+    def _run(self, words, env):
+        done = subprocess.run(
+            [VLEDGER, *words], env=os.environ | env, capture_output=True, text=True, cwd="/"
+        )
+        return Ran(done.returncode, done.stdout, done.stderr)

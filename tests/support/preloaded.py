@@ -2,6 +2,7 @@
 
 import gc
 
+import tests.support.basics  # noqa: F401
 import verdict_ledger.adapters.rendering.flow_chart  # noqa: F401
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.rendering.pages import _environment

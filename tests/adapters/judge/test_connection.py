@@ -13,7 +13,9 @@ MESSAGES = [{"role": "user", "content": "Ça va?"}]
 
 
 @pytest.fixture(autouse=True)
-def only_a_key(monkeypatch):
+def only_a_key(monkeypatch, model):
+    # Unlike the other tests, these load the certificate authorities as a user's run does.
+    monkeypatch.delenv("SSL_CERT_DIR")
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-quite-secret")

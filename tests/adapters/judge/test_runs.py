@@ -2,12 +2,12 @@ import logging
 import os
 import signal
 import socket
-import subprocess
 import threading
 
 import pytest
 
-from tests.support.basics import EDGE, SCREENING, STRONG, VLEDGER, WEAK, adopt, rate_all, refused
+from tests.support.basics import EDGE, SCREENING, STRONG, WEAK, adopt, rate_all, refused
+from tests.support.forks import forked, run_command
 from tests.support.model_server import Reply, verdict
 from verdict_ledger import Content, InvalidInput, JudgeError, Refused, Submit
 
@@ -93,15 +93,11 @@ def test_an_interrupted_run_is_not_paid_for_twice(how, ledger, model, cli):
 
     model.will_say(*[GOOD] * 4, last)
     words = ["judge", "--rubric=evidence", "--model=m", "--concurrency=1"]
-    process = subprocess.Popen(
-        [VLEDGER, *words],
-        env=os.environ | cli.env,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    assert stuck.wait(60)
-    process.send_signal(how)
-    assert b"Traceback" not in process.communicate()[1]
+    with forked(run_command, *words, env=cli.env) as process:
+        assert stuck.wait(60)
+        os.kill(process.pid, how)
+        process.wait()
+        assert "Traceback" not in process.stderr.read()
     first = asked(model)
     model.will_say(GOOD)
     cli.run(*words)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.basics import Cli, refused
+from tests.support.basics import InstalledCli, refused
 from verdict_ledger import Ledger, StoreError
 from verdict_ledger.adapters.postgres.local import programs
 from verdict_ledger.adapters.postgres.local import server as local_server
@@ -45,7 +45,7 @@ def test_the_last_client_stops_a_private_durable_server(folder):
         assert socket.stat().st_mode & 0o077 == 0
     assert not running(data)
     assert not socket.exists()
-    assert Cli(data, "default", installed=True).json("card", "c1")["status"] == "pending"
+    assert InstalledCli(data, "default").json("card", "c1")["status"] == "pending"
     assert not running(data)
 
 

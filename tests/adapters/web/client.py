@@ -1,7 +1,17 @@
 import re
+from functools import cache
 from html import unescape
 
 from fastapi.testclient import TestClient
+
+from verdict_ledger import Ledger
+from verdict_ledger.adapters.web.server import create_app
+
+
+@cache
+def described_paths():
+    """Every app has the same routes, and describing them is slow. This ledger never connects."""
+    return create_app(Ledger("host=unused")).openapi()["paths"]
 
 
 class Client(TestClient):
@@ -36,7 +46,7 @@ class Client(TestClient):
 
     def ask(self, path, /, **offered):
         """GET, with those of these parameters that the route takes. A page passes over others."""
-        if described := self.app.openapi()["paths"].get(path):
+        if described := described_paths().get(path):
             taken = {parameter["name"] for parameter in described["get"].get("parameters", ())}
             offered = {name: offered[name] for name in offered.keys() & taken}
         return self.get(path, params=offered)
