@@ -40,12 +40,19 @@ def workers_wanted() -> int:
 
 
 def share(
-    job: Callable[[Task], Result], tasks: Iterable[Task], workers: int, *, helping: bool = False
+    job: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    workers: int,
+    *,
+    helping: bool = False,
+    queued: int = 1,
 ) -> Generator[Result, None, None]:
     """`map(job, tasks)`, where each worker has its own copy of the job and takes tasks in turn.
 
     A task that a worker fails at is done here, so any error is raised just as with no workers.
     With `helping`, for a caller who has little else to do, this process takes a turn too.
+    `queued` is how many tasks a worker may hold. Give more than one only if tasks and results are
+    tiny: otherwise each side could block on a full pipe, waiting for the other to read.
     """
     # In a frozen program, or one that embeds Python, this would start that program again.
     if not workers or getattr(sys, "frozen", False) or "python" not in _interpreter():
@@ -56,8 +63,8 @@ def share(
         team += [_Worker()] * helping
         under_way: deque[tuple[_Worker, Task]] = deque()
         for worker, task in zip(cycle(team), tasks):
-            # One task each, so that neither side can block while the other is writing.
-            done = [_result(job, *under_way.popleft())] if len(under_way) == len(team) else []
+            is_full = len(under_way) == len(team) * queued
+            done = [_result(job, *under_way.popleft())] if is_full else []
             worker.send(task)
             under_way.append((worker, task))
             yield from done

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from contextlib import closing
+from operator import length_hint
 
 import pytest
 
@@ -19,6 +20,14 @@ def test_results_come_in_order_from_as_many_processes_as_were_asked_for(workers,
     assert squares == (0, 1, 4, 9, 16, 25, 36, 49, 64)
     assert len(set(processes) - {os.getpid()}) == workers
     assert (os.getpid() in processes) == (helping or not workers)
+
+
+@pytest.mark.parametrize(("queued", "taken"), [(1, 2), (3, 4)])
+def test_the_caller_runs_ahead_of_a_worker_only_as_far_as_its_queue(queued, taken):
+    tasks = iter(range(9))
+    results = share(abs, tasks, 1, queued=queued)
+    assert (next(results), length_hint(tasks)) == (0, 9 - taken)
+    assert list(results) == list(range(1, 9))
 
 
 def test_tasks_and_results_may_be_far_larger_than_a_pipe():

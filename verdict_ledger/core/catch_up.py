@@ -123,7 +123,8 @@ def catch_up_if_far_behind(database: Database, written: Log) -> None:
 def catch_up_beside(database: Database, batches: Iterable[object], events: int) -> None:
     """Run `batches`, each of which commits. A worker follows one while the next is recorded."""
     workers = min(1, workers_wanted()) if events >= WORTH_A_WORKER else 0
-    for _ in share(partial(catch_up, database), (LONG_TAIL for _ in batches), workers):
+    # The worker may fall a few batches behind, as while it starts, before the writer must wait.
+    for _ in share(partial(catch_up, database), (LONG_TAIL for _ in batches), workers, queued=3):
         pass
 
 
