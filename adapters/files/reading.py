@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from sys import intern
 from typing import Literal
 
 from verdict_ledger.adapters.files.rubrics import template_text
@@ -242,7 +243,8 @@ class Context:
                     continue
             else:
                 raise error from None
-        return {name: label_text(score) for name, score in scores.items()}
+        # Interned texts stay shared when they come back from disk, and are quick to compare.
+        return {intern(name): intern(label_text(score)) for name, score in scores.items()}
 
 
 def score_on(scorer: Scorer, name: str, value: object) -> Label | None:

@@ -74,9 +74,12 @@ class Delimited:
         return separator
 
     def _detected(self) -> str:
+        sample = "".join(line[:20_000] for line in islice(self.source.lines(), 60))[:20_000]
+        if set(_SEPARATORS).intersection(sample) <= {","}:
+            return ","
+        # Importing it takes a tenth of a second.
         from clevercsv import Detector
 
-        sample = "".join(line[:20_000] for line in islice(self.source.lines(), 60))[:20_000]
         # The detector looks for URLs, in the square of a word's length.
         sample = _LONG_RUN.sub(lambda run: run[0][:50] + run[0][-50:], sample.replace("\x00", ""))
         dialect = Detector().detect(sample, delimiters=_SEPARATORS)
