@@ -83,9 +83,10 @@ STEPS: list[str] = [
 WITH_TEXTS = 4
 WITH_OFFERS = 5
 
+# With a join in place of the subquery, PostgreSQL would read these rows of every other ledger too.
 _COLUMNS = """
     SELECT relname, attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
-    JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s
+    WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = %s)
     AND (relname = 'ledger_events' OR (relname = 'schema_version' AND atttypid = 'int'::regtype))
 """
 
