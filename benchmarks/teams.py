@@ -13,12 +13,13 @@ from scipy.optimize import brentq
 from scipy.stats import multivariate_normal, norm
 
 from verdict_ledger.domain.drift.evidence import brought_up_to_date
-from verdict_ledger.domain.drift.observations import Repeat, comparisons, sidings
+from verdict_ledger.domain.drift.observations import Repeat, comparisons, third_opinions
 from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored
 from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.codes import sides_taken
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 
@@ -59,10 +60,9 @@ def _routes(scorer, raters, labels):
             compared.append(
                 (series, step, given[first.name], given[second.name], partners[series.kind])
             )
-        if step > 1:
-            sided += [
-                (series, at, side) for series, _, at, side in sidings(revision, event, scorer)
-            ]
+        for series, codes, at in third_opinions(revision, event, scorer):
+            # A code has the verdict, and then the one dimension.
+            sided += [(series, at, side) for _, side in sides_taken(codes, 2, 1)]
     return compared, sided
 
 

@@ -15,7 +15,7 @@ from verdict_ledger.domain.drift.alerts import (
 from verdict_ledger.domain.drift.causes import kappa_of, rise_of, with_cause
 from verdict_ledger.domain.drift.monitors import MonitorName
 from verdict_ledger.domain.drift.observations import Repeat, SeriesName, scale_of
-from verdict_ledger.domain.drift.series import NEAR, Series, credit
+from verdict_ledger.domain.drift.series import NEAR, Series
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 CHANGES_LISTED = 10
@@ -41,10 +41,12 @@ def raise_alert(
     later = [entry for entry in run if entry.topic in topics]
     baselines = [series.topics[topic] for topic in topics]
     # Each partner's totals as they were at the onset.
-    before = {partner: [*totals] for partner, totals in series.partners.items()}
+    before = dict(series.partners)
     for entry in run:
+        d = series.distance(entry.cell)
         for partner in entry.partners:
-            credit(before[partner], series.distance(entry.cell), -1)
+            n, misses, sum_d, squares = before[partner]
+            before[partner] = [n - 1, misses - (d > 0), sum_d - d, squares - d * d]
     alert = Alert(
         id=alert_id(scorer.rubric.name, name, dimension, monitor, position),
         monitor=monitor,

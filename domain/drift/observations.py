@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from verdict_ledger.domain.drift.monitors import SeriesKind
@@ -43,6 +45,8 @@ class SeriesName(NamedTuple):
 
 
 TEAM = SeriesName("team", ANYONE, ANYONE)
+# Each rating needs several names, and finding one is three times as quick as making it.
+series_name = lru_cache(maxsize=20_000)(SeriesName)
 # A judge's model and prompt.
 Setup = tuple[str | None, str | None]
 
@@ -96,55 +100,58 @@ def comparisons(
     """
     raters, rater = revision.raters, revision.raters[event.rater]
     arrivals = [*islice(revision.heard_from, SEARCHED_RATERS)]
-    new = _newly_said(revision, rater, event, scorer)
+    new = _newly_scored(revision, rater, event, scorer)
     if rater.name in (panel := arrivals[:PAIRED_RATERS]):
         for name in panel:
             if (other := raters.get(name)) and other is not rater:
                 theirs = _independent(revision, other, scorer)
                 if rater.name < name:
-                    yield SeriesName("pair", rater.name, name), rater, other, new + theirs
+                    yield series_name("pair", rater.name, name), rater, other, new + theirs
                 else:
-                    yield SeriesName("pair", name, rater.name), other, rater, theirs + new
-    present = [raters[name] for name in arrivals if name in raters]
-    people = [person for person in present if person.kind == "human"][:2]
+                    yield series_name("pair", name, rater.name), other, rater, theirs + new
+    people = []
+    for name in arrivals:
+        if (other := raters.get(name)) and other.kind == "human":
+            people.append(other)
+            if len(people) == 2:
+                break
     # Everyone is compared with the first person, and the first person with the second.
     if not people:
         return
     if rater is not people[0]:
         first = _independent(revision, people[0], scorer)
-        yield SeriesName("rater", rater.name, ANYONE), rater, people[0], new + first
+        yield series_name("rater", rater.name, ANYONE), rater, people[0], new + first
         if rater is people[-1]:
-            yield SeriesName("rater", people[0].name, ANYONE), people[0], rater, first + new
+            yield series_name("rater", people[0].name, ANYONE), people[0], rater, first + new
             yield TEAM, people[0], rater, first + new
         return
-    for other in present:
-        if other is not rater:
+    for name in arrivals:
+        if (other := raters.get(name)) and other is not rater:
             theirs = _independent(revision, other, scorer)
-            yield SeriesName("rater", other.name, ANYONE), other, rater, theirs + new
+            yield series_name("rater", name, ANYONE), other, rater, theirs + new
             if other is people[-1]:
-                yield SeriesName("rater", rater.name, ANYONE), rater, other, new + theirs
+                yield series_name("rater", rater.name, ANYONE), rater, other, new + theirs
                 yield TEAM, rater, other, new + theirs
 
 
-def sidings(
+def third_opinions(
     revision: Revision, event: Rating, scorer: Scorer
-) -> Iterator[tuple[SeriesName, int, int, int]]:
-    """Where two raters differ and a third gives one's label. A newcomer and the first two count.
+) -> Iterator[tuple[SeriesName, str, int]]:
+    """A newcomer and an item's first two raters each give a third opinion on the other two.
 
-    It gives the pair, the place in their codes, the position of their comparison, and the side.
+    For each such pair it gives their series, their codes joined with the third rater's, and the
+    position of their own comparison.
     """
     panel, rater = [*islice(revision.heard_from, PAIRED_RATERS)], revision.raters[event.rater]
-    first, second = (revision.raters.get(name) for name in panel[:2])
-    if len(rater.ratings) > 1 or rater.name not in panel[2:] or not (first and second):
+    if len(rater.ratings) > 1 or rater.name not in panel[2:]:
         return
-    trio = (first, second, rater)
-    for index, odd in codes.odd_ones_out(*[_independent(revision, r, scorer) for r in trio]):
-        alone = trio[odd]
-        for other in trio:
-            if other is not alone:
-                names = (alone.name, other.name)
-                position = max(alone.position, other.position)
-                yield SeriesName("pair", *sorted(names)), index, position, names[0] < names[1]
+    first, second = revision.raters.get(panel[0]), revision.raters.get(panel[1])
+    if first and second:
+        a, b, c = sorted((first, second, rater), key=attrgetter("name"))
+        x, y, z = [_independent(revision, each, scorer) for each in (a, b, c)]
+        yield series_name("pair", a.name, b.name), x + y + z, max(a.position, b.position)
+        yield series_name("pair", a.name, c.name), x + z + y, max(a.position, c.position)
+        yield series_name("pair", b.name, c.name), y + z + x, max(b.position, c.position)
 
 
 def _independent(revision: Revision, rater: Rater, scorer: Scorer) -> str:
@@ -153,7 +160,7 @@ def _independent(revision: Revision, rater: Rater, scorer: Scorer) -> str:
     return revision.independent(rater, scorer).code
 
 
-def _newly_said(revision: Revision, rater: Rater, event: Rating, scorer: Scorer) -> str:
+def _newly_scored(revision: Revision, rater: Rater, event: Rating, scorer: Scorer) -> str:
     """The rater's independent labels, on only those series that this rating has just set."""
     code = _independent(revision, rater, scorer)
     if len(rater.ratings) == 1:

@@ -1,9 +1,8 @@
 """Adding new observations to the series of one dimension, and running their monitors."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, groupby, pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,10 +19,10 @@ from verdict_ledger.domain.drift.series import (
     Series,
     SetupChange,
     character,
-    credit,
     number_in,
 )
 
+Key = TypeVar("Key")
 # Each monitor that alerts, with the number of the observation at which it does.
 Raised = list[tuple[MonitorName, int]]
 
@@ -49,33 +48,47 @@ def observe(additions: Sequence[Addition], kappa_floor: float) -> list[Raised]:
     cells = xs.astype(np.intp) * labels + ys
     topics = [_place_topics(series, new.topics) for series, new, _ in additions]
     factors = _add_to_baselines([a.series for a in additions], topics, cells, repeats, kappa_floor)
-    columns = pack(cells), pack(repeats), pack(distances(labels, squared=ordered)[cells])
+    packed_cells, packed_repeats = pack(cells), pack(repeats)
+    d = distances(labels, squared=ordered)[cells]
     raised, end = [], 0
     for (series, new, watched), own_topics in zip(additions, topics, strict=True):
         own = slice(end, end := end + len(new.xs))
         raised.append(_scan(series, new, {m: f[own] for m, f in factors.items()}, watched))
-        own_cells, own_repeats, own_distances = (column[own] for column in columns)
-        run = [own_cells, own_topics, own_repeats, *_add_partners(series, new, own_distances)]
+        partners = _add_partners(series, new, d[own])
+        run = [packed_cells[own], own_topics, packed_repeats[own], *partners]
         series.run = [old + more for old, more in zip(series.run, run, strict=True)]
         _note_setups(series, new)
         series.count += len(new.xs)
     return raised
 
 
+class _Places(dict[Key, str]):
+    """Packs a column of names, and calls `find` once for each name, in order of appearance."""
+
+    def __init__(self, find: Callable[[Key], str]) -> None:
+        self._find = find
+
+    def __missing__(self, key: Key) -> str:
+        self[key] = self._find(key)
+        return self[key]
+
+    def of(self, column: Sequence[Key]) -> str:
+        return "".join(map(self.__getitem__, column))
+
+
 def _place_topics(series: Series, topics: Sequence[str]) -> str:
     """Give each new topic a baseline, and return the place of each observation's baseline."""
     known = series.topics
-    for topic in dict.fromkeys(topics):
+
+    def place(topic: str) -> str:
         if topic not in known:
-            known.setdefault(topic if len(known) < MOST_TOPICS else OTHER_TOPICS, Baseline())
-    series.latest_topic = topics[-1] if topics[-1] in known else OTHER_TOPICS
-    return _places(topics, known, MOST_TOPICS)
+            topic = topic if len(known) < MOST_TOPICS else OTHER_TOPICS
+            known.setdefault(topic, Baseline())
+        return character([*known].index(topic))
 
-
-def _places(names: Sequence[str], known: Iterable[str], otherwise: int) -> str:
-    """Each name's place among those that are known, as a character."""
-    places = {name: character(place) for place, name in enumerate(known)}
-    return "".join(map(places.get, names, [character(otherwise)] * len(names)))
+    places = _Places(place).of(topics)
+    series.latest_topic = [*known][number_in(places[-1])]
+    return places
 
 
 def _add_to_baselines(
@@ -124,7 +137,7 @@ def _scan(
 
     def run(name: MonitorName, until: int | None = None) -> int | None:
         threshold = float(alert_threshold(series.kind, series.labels, name))
-        own = factors[name][skipped:until].tolist()
+        own = factors[name][skipped:until].data
         return scan(series.monitors[name], own, first + skipped, threshold, watched_at, onset_at)
 
     drift, exact = series.monitors["drift"], series.monitors["exact"]
@@ -139,21 +152,24 @@ def _scan(
     return [(name, at) for name, at in alerts.items() if at]
 
 
-def _add_partners(series: Series, new: Observations, packed_distances: str) -> list[str]:
+def _add_partners(series: Series, new: Observations, d: Array) -> list[str]:
     """Add to each partner's totals, and return the partners' columns of `Series.run`."""
     if not (each := PARTNERS_EACH[series.kind]):
         return []
-    names = list(chain.from_iterable(new.partners))
-    for name in dict.fromkeys(names):
-        if len(series.partners) < MOST_PARTNERS:
-            series.partners.setdefault(name, [0, 0, 0, 0])
-    places, totals = _places(names, series.partners, MOST_PARTNERS), [*series.partners.values()]
-    columns = [places[side::each] for side in range(each)]
-    for column in columns:
-        for (place, distance), count in Counter(zip(column, packed_distances, strict=True)).items():
-            if number_in(place) < MOST_PARTNERS:
-                credit(totals[number_in(place)], number_in(distance), count)
-    return columns
+    known = {name: character(place) for place, name in enumerate(series.partners)}
+
+    def place(partners: tuple[str, ...]) -> str:
+        for name in partners:
+            if name not in known and len(known) < MOST_PARTNERS:
+                known[name], series.partners[name] = character(len(known)), [0, 0, 0, 0]
+        return "".join([known.get(name) or character(MOST_PARTNERS) for name in partners])
+
+    places = _Places(place).of(new.partners)
+    numbers, d = unpack([places]), d.repeat(each)
+    added = [np.bincount(numbers, weights, len(known)) for weights in (None, d > 0, d, d * d)]
+    totals = np.array(added, np.intp).T[: len(known)] + list(series.partners.values())
+    series.partners = dict(zip(known, totals.tolist(), strict=True))
+    return [places[side::each] for side in range(each)]
 
 
 def _note_setups(series: Series, new: Observations) -> None:

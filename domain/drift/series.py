@@ -193,11 +193,3 @@ class Series:
     def _run_from(self, observation: int) -> list[str]:
         length = self.count - observation + 1
         return [column[len(column) - length :] for column in self.run]
-
-
-def credit(totals: list[int], distance: int, count: int) -> None:
-    """Add observations that are all at one distance to a partner's totals."""
-    totals[0] += count
-    totals[1] += count * (distance > 0)
-    totals[2] += count * distance
-    totals[3] += count * distance * distance

@@ -4,9 +4,9 @@ A code has a character for the verdict and then one for each dimension. A footpr
 each category of each dimension. No other module knows either layout.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import accumulate, compress
+from itertools import accumulate, compress, count
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.rubrics.scales import Scale
@@ -37,11 +37,18 @@ def with_verdict_of(code: str, other: str | None) -> str:
     return (other[0] if other else _NONE) + code[1:]
 
 
-def odd_ones_out(first: str, second: str, third: str) -> Iterator[tuple[int, int]]:
-    """Each series on which two of three codes agree and one does not, with that one's index."""
-    for series, (a, b, c) in enumerate(zip(first, second, third, strict=True)):
-        if not a == b == c and _NONE not in (a, b, c) and (a in (b, c) or b == c):
-            yield series, 2 if a == b else 1 if a == c else 0
+def sides_taken(trios: str, width: int, series: int) -> list[tuple[int, int]]:
+    """Where two raters differ on a series, and a third gives the category of one of them.
+
+    `trios` is the three raters' codes on one item after another. For each such item, the result
+    has its index, and 0 if the third rater took the first's side or 1 if the second's.
+    """
+    own = trios[series::width]
+    return [
+        (index, third == second)
+        for index, first, second, third in zip(count(), own[::3], own[1::3], own[2::3])
+        if first != second and third in (first, second) and _NONE not in (first, second)
+    ]
 
 
 def across(codes: Iterable[str], width: int) -> list[str]:

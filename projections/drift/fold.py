@@ -41,7 +41,7 @@ from verdict_ledger.projections.engine.series_packing import pack_series, unpack
 from verdict_ledger.projections.engine.store import Store
 
 # Loading and storing a row's series costs about as much as this many comparisons.
-ROW_COST = 20
+ROW_COST = 200
 
 
 class Drift(InOrder):
@@ -65,8 +65,7 @@ class Drift(InOrder):
         waiting = self._waiting.under.items()
         keys = [row_key(rubric, name) for (rubric, _), names in waiting for name in names]
         self._rows = self.store.get(PAIRS, keys)
-        compared = [r for (r, _), names in waiting if any(map(_compared, names.values()))]
-        self._watched = self.store.get(WATCHED, compared)
+        self._watched = self.store.get(WATCHED, [rubric for (rubric, _), _ in waiting])
 
     def flush(self) -> None:
         for (rubric, version), waiting in self._waiting.under.items():
@@ -86,7 +85,7 @@ class Drift(InOrder):
         new = {
             (name, dimension): observations
             for name, came in waiting.items()
-            for dimension, observations in (came.observations(scorer) if _compared(came) else ())
+            for dimension, observations in came.observations(scorer)
         }
         if not new:
             self.store.put(PAIRS, rows)
@@ -172,7 +171,3 @@ class Drift(InOrder):
         self.store.put(
             SPELLS, [row._replace(closed_at=row.closed_at or position) for row in spells]
         )
-
-
-def _compared(came: Waiting) -> bool:
-    return bool(came.comparisons or came.sidings)

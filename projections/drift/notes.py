@@ -1,7 +1,7 @@
 """The comparisons that ratings make, gathered because the monitors run faster on many at once."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,15 +11,16 @@ from verdict_ledger.domain.drift.observations import (
     comparisons,
     monitored,
     occasion_of,
+    series_name,
     setup_of,
-    sidings,
+    third_opinions,
 )
 from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.items.events import Rating
+from verdict_ledger.domain.items.events import JudgeRuled, RaterScored, Rating
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.rubrics.codes import PairedCodes
+from verdict_ledger.domain.rubrics.codes import PairedCodes, sides_taken
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.engine.projection import Notes
 
@@ -28,35 +29,42 @@ _NO_JUDGE = (None, None)
 
 @dataclass(slots=True)
 class Waiting:
-    """What has come for one row since the last flush."""
+    """What has come for one row of `PAIRS` since the last flush. Plain tuples pickle quickest."""
 
     # Each is the two raters' codes joined, followed by its entries for the columns of
-    # `Observations` from `positions` to `setups`. Plain tuples pickle quickest.
+    # `Observations` from `positions` to `setups`.
     comparisons: list[tuple[Any, ...]] = field(default_factory=list)
-    # By the dimension's place in a code.
-    sidings: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
-    sided_at: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # For a pair: their codes joined with a third rater's, the position of their comparison, and
+    # the position of the rating that completed the trio.
+    third_opinions: list[tuple[str, int, int]] = field(default_factory=list)
+    # For one rater: their kind, their ratings, and those since one was compared with a person's.
     kind: str | None = None
     ratings: int = 0
     unchecked: int = 0
 
     def extend(self, later: "Waiting") -> None:
         self.comparisons += later.comparisons
-        for index, sided in later.sidings.items():
-            self.sidings[index] += sided
-            self.sided_at[index] += later.sided_at[index]
+        self.third_opinions += later.third_opinions
         self.kind = self.kind or later.kind
         self.ratings += later.ratings
         self.unchecked = later.unchecked + (0 if later.comparisons else self.unchecked)
 
-    def observations(self, scorer: Scorer) -> Iterable[tuple[str, Observations]]:
+    def observations(self, scorer: Scorer) -> Iterator[tuple[str, Observations]]:
+        """Those of each dimension that has any."""
+        if not (self.comparisons or self.third_opinions):
+            return
         codes, *columns, setups = [*zip(*self.comparisons, strict=True)] or [()] * 7
-        paired = PairedCodes(codes, len(scorer.series))
         if setups.count(_NO_JUDGE) < len(setups):
             columns.append(setups)
+        width, thirds = len(scorer.series), self.third_opinions
+        paired, trios = PairedCodes(codes, width), "".join([third[0] for third in thirds])
         for dimension, index in monitored(scorer).items():
-            new = Observations(*paired.series(index, *columns))
-            new.sidings, new.sided_at = self.sidings.get(index, ()), self.sided_at.get(index, ())
+            new, taken = (
+                Observations(*paired.series(index, *columns)),
+                sides_taken(trios, width, index),
+            )
+            new.sidings = [(thirds[at][1], side) for at, side in taken]
+            new.sided_at = [thirds[at][2] for at, _ in taken]
             if new.xs or new.sidings:
                 yield dimension, new
 
@@ -71,9 +79,9 @@ class Comparisons(Notes):
         self.under: dict[tuple[str, int], dict[SeriesName, Waiting]] = defaultdict(_by_name)
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
-        if revision and isinstance(event := record.event, Rating):
+        if revision and type(event := record.event) in (RaterScored, JudgeRuled):
             waiting = self.under[revision.scorer.rubric.name, len(revision.versions)]
-            own = waiting[SeriesName("rater", event.rater, ANYONE)]
+            own = waiting[series_name("rater", event.rater, ANYONE)]
             own.kind = own.kind or event.kind
             own.ratings += 1
             own.unchecked += 1
@@ -81,28 +89,27 @@ class Comparisons(Notes):
                 _compare(waiting, revision, record)
 
     def extend(self, later: "Comparisons") -> None:
-        for version, waiting in later.under.items():
-            for name, came in waiting.items():
-                if (earlier := self.under[version].setdefault(name, came)) is not came:
-                    earlier.extend(came)
+        for version, by_name in later.under.items():
+            for name, waiting in by_name.items():
+                if (earlier := self.under[version].setdefault(name, waiting)) is not waiting:
+                    earlier.extend(waiting)
 
 
 def _compare(
     waiting: dict[SeriesName, Waiting], revision: Revision, record: Record[Rating]
 ) -> None:
     scorer = revision.versions[-1]
-    occasion = occasion_of(revision, record, scorer)
+    position, time, topic, repeat = occasion_of(revision, record, scorer)
     for name, first, second, codes in comparisons(revision, record.event, scorer):
-        came = waiting[name]
+        row = waiting[name]
         partners: tuple[str, ...] = ()
         if name.kind == "rater":
-            partners, came.unchecked = (second.name,), 0
+            partners, row.unchecked = (second.name,), 0
         elif name.kind == "team":
             partners = first.name, second.name
         people = first.kind == second.kind == "human"
         setups = _NO_JUDGE if people else (setup_of(first), setup_of(second))
-        came.comparisons.append((codes, *occasion, partners, setups))
+        row.comparisons.append((codes, position, time, topic, repeat, partners, setups))
     if len(revision.heard_from) > 2:
-        for name, index, position, side in sidings(revision, record.event, scorer):
-            waiting[name].sidings[index].append((position, side))
-            waiting[name].sided_at[index].append(record.position)
+        for name, codes, compared_at in third_opinions(revision, record.event, scorer):
+            waiting[name].third_opinions.append((codes, compared_at, position))
