@@ -6,6 +6,7 @@ the factors are the same to the last bit however the log is split into batches.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -53,14 +54,15 @@ class Arrivals:
         self._starts = self._lengths.cumsum() - self._lengths
         owners = np.arange(len(baselines))
         # The entries of all the baselines' tables: whose each is, its cell, and its count.
-        self._owners = owners.repeat([len(b.table) for b in baselines])
-        self._known = unpack("".join(b.table) for b in baselines)
-        self._counts = np.array([count for b in baselines for count in b.table.values()], np.intp)
+        self._owners = owners.repeat([len(b.cells) for b in baselines])
+        self._known = unpack([b.cells for b in baselines])
+        self._counts = np.array([count for b in baselines for count in b.counts], np.intp)
         self._n = self._running(np.ones_like(self._cells), [b.count for b in baselines])
         # Windows are padded with a cell past the last, for which both sides have a label past the
         # last. Each new cell then pushes one cell out of its window.
         sides = np.append(np.divmod(np.arange(labels**2), labels), [[labels], [labels]], axis=1)
-        windows = [b.window.rjust(WINDOW, character(labels**2)) for b in baselines]
+        padding = character(labels**2)
+        windows = [b.window.rjust(WINDOW, padding) for b in baselines]
         leaving = ((old + cells)[: len(cells)] for old, cells in zip(windows, new, strict=True))
         self._entering = sides.take(self._cells, axis=1)
         self._leaving = sides.take(unpack(leaving), axis=1)
@@ -69,6 +71,17 @@ class Arrivals:
         self._given_lately = self._label_counts(
             owners.repeat(WINDOW), sides.take(unpack(windows), axis=1), None
         )
+
+    def tables(self) -> list[tuple[str, list[int]]]:
+        """Each baseline's `cells` and `counts`, once the new cells are added."""
+        size, owners = self._labels**2, np.arange(len(self._baselines) + 1)
+        old = self._owners * size + self._known
+        new = (owners[:-1] * size).repeat(self._lengths) + self._cells
+        keys, counts = np.unique(np.append(old, new), return_counts=True)
+        counts[keys.searchsorted(old)] += self._counts - 1
+        cells, totals = pack(keys % size), counts.tolist()
+        bounds = pairwise(keys.searchsorted(owners * size).tolist())
+        return [(cells[start:end], totals[start:end]) for start, end in bounds]
 
     def factors(
         self, same_reruns: Array, kappa_floor: float, *, ordered: bool

@@ -1,13 +1,21 @@
-"""Adding new observations to the series of one dimension, and running their monitors."""
+"""Adding new observations to their series, and running the monitors."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby, pairwise
-from typing import NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count, groupby, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from verdict_ledger.domain.drift.factors import Array, Arrivals, distances, pack, unpack
-from verdict_ledger.domain.drift.monitors import WINDOW, MonitorName, Onset, alert_threshold, scan
+from verdict_ledger.domain.drift.monitors import (
+    WINDOW,
+    Monitor,
+    MonitorName,
+    Onset,
+    alert_threshold,
+    scan,
+)
 from verdict_ledger.domain.drift.observations import RUNS_REMEMBERED, Repeat
 from verdict_ledger.domain.drift.series import (
     MOST_PARTNERS,
@@ -18,11 +26,10 @@ from verdict_ledger.domain.drift.series import (
     Observations,
     Series,
     SetupChange,
-    character,
-    number_in,
 )
 
-Key = TypeVar("Key")
+# With fewer factors than this, multiplying by each is quicker than finding which to skip.
+WORTH_SKIPPING = 300
 # Each monitor that alerts, with the number of the observation at which it does.
 Raised = list[tuple[MonitorName, int]]
 
@@ -35,69 +42,87 @@ class Addition(NamedTuple):
     watched: Callable[[int], int]
 
 
-def observe(additions: Sequence[Addition], kappa_floor: float) -> list[Raised]:
+class Columns:
+    """Columns of names as numbers. The dimensions share their columns, so each is read once."""
+
+    def __init__(self) -> None:
+        self._read: dict[int, tuple[Sequence[Any], list[Any], Array]] = {}
+
+    def places(self, column: Sequence[Any], place: Callable[[Any], Any]) -> Array:
+        """`place` of each entry. It is called once for each name, in order of appearance."""
+        if id(column) not in self._read:
+            numbers: dict[Any, int] = defaultdict(count().__next__)
+            numbered = np.fromiter(map(numbers.__getitem__, column), np.intp, len(column))
+            # The column is held too, so that no other object can come to have its id.
+            self._read[id(column)] = column, [*numbers], numbered
+        _, names, numbered = self._read[id(column)]
+        return np.array([*map(place, names)]).take(numbered, axis=0)
+
+
+def observe(additions: Sequence[Addition], kappa_floor: float, columns: Columns) -> list[Raised]:
     """Add observations to several series on one scale, and return the alerts of each.
 
     Call `Series.forget` once the alerts have been drawn up. The result is the same however the
     observations are split between calls.
     """
     labels, ordered = additions[0].series.labels, additions[0].series.ordered
-    xs = np.frombuffer(b"".join(new.xs for _, new, _ in additions), np.uint8)
-    ys = np.frombuffer(b"".join(new.ys for _, new, _ in additions), np.uint8)
+    cells = _cells([new for _, new, _ in additions], labels)
     repeats = np.frombuffer(b"".join(bytes(new.repeats) for _, new, _ in additions), np.uint8)
-    cells = xs.astype(np.intp) * labels + ys
-    topics = [_place_topics(series, new.topics) for series, new, _ in additions]
+    topics = [_place_topics(series, new, columns) for series, new, _ in additions]
     factors = _add_to_baselines([a.series for a in additions], topics, cells, repeats, kappa_floor)
-    packed_cells, packed_repeats = pack(cells), pack(repeats)
+    packed = pack(cells), pack(np.concatenate(topics)), pack(repeats)
     d = distances(labels, squared=ordered)[cells]
     raised, end = [], 0
-    for (series, new, watched), own_topics in zip(additions, topics, strict=True):
+    for series, new, watched in additions:
         own = slice(end, end := end + len(new.xs))
         raised.append(_scan(series, new, {m: f[own] for m, f in factors.items()}, watched))
-        partners = _add_partners(series, new, d[own])
-        run = [packed_cells[own], own_topics, packed_repeats[own], *partners]
+        run = [column[own] for column in packed] + _add_partners(series, new, d[own], columns)
         series.run = [old + more for old, more in zip(series.run, run, strict=True)]
         _note_setups(series, new)
         series.count += len(new.xs)
     return raised
 
 
-class _Places(dict[Key, str]):
-    """Packs a column of names, and calls `find` once for each name, in order of appearance."""
-
-    def __init__(self, find: Callable[[Key], str]) -> None:
-        self._find = find
-
-    def __missing__(self, key: Key) -> str:
-        self[key] = self._find(key)
-        return self[key]
-
-    def of(self, column: Sequence[Key]) -> str:
-        return "".join(map(self.__getitem__, column))
+def tables_after(series: Series, new: Observations, ends: list[int]) -> Iterator[list[list[int]]]:
+    """The series' table as [x, y, count], once it has each of these numbers of new observations."""
+    size, baselines = series.labels**2, series.topics.values()
+    table, cells = np.empty((size, 3), np.intp), _cells([new], series.labels)
+    table[:, 0], table[:, 1] = np.divmod(np.arange(size), series.labels)
+    counts = [count for baseline in baselines for count in baseline.counts]
+    table[:, 2] = np.bincount(unpack([baseline.cells for baseline in baselines]), counts, size)
+    for start, end in pairwise([0, *ends]):
+        table[:, 2] += np.bincount(cells[start:end], minlength=size)
+        yield table.compress(table[:, 2], axis=0).tolist()
 
 
-def _place_topics(series: Series, topics: Sequence[str]) -> str:
+def _cells(observations: list[Observations], labels: int) -> Array:
+    xs = np.frombuffer(b"".join([new.xs for new in observations]), np.uint8)
+    ys = np.frombuffer(b"".join([new.ys for new in observations]), np.uint8)
+    return xs.astype(np.intp) * labels + ys
+
+
+def _place_topics(series: Series, new: Observations, columns: Columns) -> Array:
     """Give each new topic a baseline, and return the place of each observation's baseline."""
     known = series.topics
 
-    def place(topic: str) -> str:
+    def place(topic: str) -> int:
         if topic not in known:
             topic = topic if len(known) < MOST_TOPICS else OTHER_TOPICS
             known.setdefault(topic, Baseline())
-        return character([*known].index(topic))
+        return [*known].index(topic)
 
-    places = _Places(place).of(topics)
-    series.latest_topic = [*known][number_in(places[-1])]
+    places = columns.places(new.topics, place)
+    series.latest_topic = [*known][places[-1]]
     return places
 
 
 def _add_to_baselines(
-    series: list[Series], topics: list[str], cells: Array, repeats: Array, kappa_floor: float
+    series: list[Series], topics: list[Array], cells: Array, repeats: Array, kappa_floor: float
 ) -> dict[MonitorName, Array]:
     """Bring each topic's baseline up to date, and return the factors of the observations."""
     every = [baseline for each in series for baseline in each.topics.values()]
     firsts = np.cumsum([0, *(len(each.topics) for each in series[:-1])])
-    owners = firsts.repeat([len(own) for own in topics]) + unpack(topics)
+    owners = firsts.repeat([len(own) for own in topics]) + np.concatenate(topics)
     # Until the end of this function, each baseline's observations lie together.
     order = owners.argsort(kind="stable")
     lengths, packed, repeats = np.bincount(owners), pack(cells[order]), repeats[order]
@@ -108,11 +133,12 @@ def _add_to_baselines(
     arrivals = Arrivals(baselines, new, series[0].labels)
     factors = arrivals.factors(same, kappa_floor, ordered=series[0].ordered)
     counts = np.add.reduceat([repeats != Repeat.NO, same], bounds[:-1], axis=1).tolist()
-    for baseline, own, reruns, same_reruns in zip(baselines, new, *counts, strict=True):
+    changes = zip(baselines, new, arrivals.tables(), *counts, strict=True)
+    for baseline, own, table, reruns, same_reruns in changes:
         baseline.count += len(own)
         baseline.reruns += reruns
         baseline.same_reruns += same_reruns
-        baseline.table.update(own)
+        baseline.cells, baseline.counts = table
         baseline.window = (baseline.window + own)[-WINDOW:]
     for values in factors.values():
         values[order] = values.copy()
@@ -137,8 +163,9 @@ def _scan(
 
     def run(name: MonitorName, until: int | None = None) -> int | None:
         threshold = float(alert_threshold(series.kind, series.labels, name))
-        own = factors[name][skipped:until].data
-        return scan(series.monitors[name], own, first + skipped, threshold, watched_at, onset_at)
+        monitor, own = series.monitors[name], factors[name][:until]
+        start = skipped + _skip_to_last_fall(monitor, own[skipped:], threshold)
+        return scan(monitor, own[start:].data, first + start, threshold, watched_at, onset_at)
 
     drift, exact = series.monitors["drift"], series.monitors["exact"]
     was_open = drift.alerted
@@ -152,24 +179,42 @@ def _scan(
     return [(name, at) for name, at in alerts.items() if at]
 
 
-def _add_partners(series: Series, new: Observations, d: Array) -> list[str]:
+def _skip_to_last_fall(monitor: Monitor, factors: Array, threshold: float) -> int:
+    """Move a monitor to where its score last falls to 1 before it could alert. Return how far.
+
+    A fall wipes out all that came before it. Logarithms are only used to find one, with a margin
+    far wider than their rounding, so the score is exactly what multiplying would give.
+    """
+    if monitor.alerted or len(factors) < WORTH_SKIPPING:
+        return 0
+    sums = np.log(np.append(monitor.score, np.where(factors, factors, 1.0))).cumsum()
+    lowest = np.minimum.accumulate(np.minimum(sums, 0.0))
+    # The first point at which the score, sums - lowest, comes near the threshold.
+    near = np.append(sums - lowest < np.log(threshold / 2), False).argmin()
+    falls = np.flatnonzero(np.diff(lowest[:near]) < -0.001)
+    if not len(falls):
+        return 0
+    monitor.score, monitor.onset, monitor.settled = 1.0, None, True
+    return int(falls[-1]) + 1
+
+
+def _add_partners(series: Series, new: Observations, d: Array, columns: Columns) -> list[str]:
     """Add to each partner's totals, and return the partners' columns of `Series.run`."""
     if not (each := PARTNERS_EACH[series.kind]):
         return []
-    known = {name: character(place) for place, name in enumerate(series.partners)}
+    known = dict(zip(series.partners, count()))
 
-    def place(partners: tuple[str, ...]) -> str:
+    def place(partners: tuple[str, ...]) -> list[int]:
         for name in partners:
             if name not in known and len(known) < MOST_PARTNERS:
-                known[name], series.partners[name] = character(len(known)), [0, 0, 0, 0]
-        return "".join([known.get(name) or character(MOST_PARTNERS) for name in partners])
+                known[name], series.partners[name] = len(known), [0, 0, 0, 0]
+        return [known.get(name, MOST_PARTNERS) for name in partners]
 
-    places = _Places(place).of(new.partners)
-    numbers, d = unpack([places]), d.repeat(each)
-    added = [np.bincount(numbers, weights, len(known)) for weights in (None, d > 0, d, d * d)]
+    places, d = columns.places(new.partners, place), d.repeat(each)
+    added = [np.bincount(places.ravel(), by, len(known)) for by in (None, d > 0, d, d * d)]
     totals = np.array(added, np.intp).T[: len(known)] + list(series.partners.values())
     series.partners = dict(zip(known, totals.tolist(), strict=True))
-    return [places[side::each] for side in range(each)]
+    return [pack(side) for side in places.T]
 
 
 def _note_setups(series: Series, new: Observations) -> None:

@@ -75,8 +75,10 @@ class Baseline:
     # about the judge.
     reruns: int = 0
     same_reruns: int = 0
-    # How often each cell has come, and the latest cells in order.
-    table: Counter[str] = field(default_factory=Counter)
+    # The cells that have come, sorted, and how often each has.
+    cells: str = ""
+    counts: list[int] = field(default_factory=list)
+    # The latest cells, in the order in which they came.
     window: str = ""
 
 
@@ -156,7 +158,9 @@ class Series:
     def table(self, topics: Iterable[str] | None = None) -> Counter[str]:
         total: Counter[str] = Counter()
         for topic in self.topics if topics is None else topics:
-            total.update(self.topics[topic].table)
+            baseline = self.topics[topic]
+            for cell, count in zip(baseline.cells, baseline.counts, strict=True):
+                total[cell] = total.get(cell, 0) + count
         return total
 
     def cell(self, x: int, y: int) -> str:

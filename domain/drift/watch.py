@@ -48,7 +48,7 @@ class Watch:
     def run_monitors(self, new: Batch, joining: Mapping[str, list[int]]) -> list[Alert]:
         """`new` is all or part of the batch that `joining` was counted on."""
         # Imported here, so that a command that runs no monitor does not wait for numpy to load.
-        from verdict_ledger.domain.drift.observing import Addition, observe
+        from verdict_ledger.domain.drift.observing import Addition, Columns, observe
 
         def watched(kind: str, position: int) -> int:
             positions = joining.get(kind, ())
@@ -59,11 +59,11 @@ class Watch:
             if observations.xs:
                 series, m = self.series[name][dimension], partial(watched, self._class_of(name))
                 additions[dimension][name] = Addition(series, observations, m)
-        floor, alerts = self.scorer.policy.kappa_floor, []
+        floor, columns, alerts = self.scorer.policy.kappa_floor, Columns(), []
         raised = {
             (name, dimension): own
             for dimension, by_name in additions.items()
-            for name, own in zip(by_name, observe([*by_name.values()], floor), strict=True)
+            for name, own in zip(by_name, observe([*by_name.values()], floor, columns), strict=True)
         }
         for (name, dimension), observations in new.items():
             series = self.series[name][dimension]

@@ -41,20 +41,23 @@ class TrailPoint:
 
 def marks(name: str, series: Series, new: Observations) -> Iterator[MarkRow]:
     """The marks that these observations will pass: 32 to begin with, then 16 for each doubling."""
-    table, done, xs, ys = None, 0, new.xs, new.ys
-    while True:
-        count = series.count + done
-        step = FIRST_STEP << (count // (32 * FIRST_STEP)).bit_length()
-        end = done + step - count % step
-        if end > len(xs):
-            return
-        table = table or Counter(series.pairs(series.table()))
-        table.update(zip(xs[done:end], ys[done:end], strict=True))
-        cells = [series.labels, series.ordered, [[*cell, n] for cell, n in sorted(table.items())]]
-        position, done = new.positions[end - 1], end
-        yield MarkRow(
-            f"{name}\n{position}", name, position, series.count + end, orjson.dumps(cells).decode()
+    # Imported here, so that a command that runs no monitor does not wait for numpy to load.
+    from verdict_ledger.domain.drift.observing import tables_after
+
+    count, ends = series.count, []
+    while (count := _next_mark(count)) <= series.count + len(new.xs):
+        ends.append(count - series.count)
+    for end, cells in zip(ends, tables_after(series, new, ends), strict=False):
+        position, table = (
+            new.positions[end - 1],
+            orjson.dumps([series.labels, series.ordered, cells]),
         )
+        yield MarkRow(f"{name}\n{position}", name, position, series.count + end, table.decode())
+
+
+def _next_mark(count: int) -> int:
+    step = FIRST_STEP << (count // (32 * FIRST_STEP)).bit_length()
+    return count + step - count % step
 
 
 def read_trail(store: Store, name: str) -> list[TrailPoint]:
