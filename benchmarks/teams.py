@@ -13,13 +13,19 @@ from scipy.optimize import brentq
 from scipy.stats import multivariate_normal, norm
 
 from verdict_ledger.domain.drift.evidence import brought_up_to_date
-from verdict_ledger.domain.drift.observations import Repeat, comparisons, third_opinions
+from verdict_ledger.domain.drift.observations import (
+    Repeat,
+    comparisons,
+    partners_of,
+    sidings,
+    third_opinions,
+)
 from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored
 from verdict_ledger.domain.items.state import Item, evolve
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.rubrics.codes import sides_taken
+from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 
@@ -55,14 +61,13 @@ def _routes(scorer, raters, labels):
         kind = JudgeRuled if name == JUDGE else RaterScored
         event = kind(revision=1, rubric_version=1, rater=name, scores={"label": label})
         revision = evolve(item, Record(item.stream, step + 1, step, event, name, "", ""))
-        for series, first, second, _ in comparisons(revision, event, scorer):
-            partners = {"pair": (), "rater": (second.name,), "team": (first.name, second.name)}
-            compared.append(
-                (series, step, given[first.name], given[second.name], partners[series.kind])
-            )
-        for series, codes, at in third_opinions(revision, event, scorer):
+        for series, first, second, *_ in comparisons(revision, event, scorer):
+            partners = partners_of(series.kind, first.name, second.name)
+            compared.append((series, step, given[first.name], given[second.name], partners))
+        for series, *codes, at in third_opinions(revision, event, scorer):
             # A code has the verdict, and then the one dimension.
-            sided += [(series, at, side) for _, side in sides_taken(codes, 2, 1)]
+            sides, _ = sidings(*([category_in(code, 1)] for code in codes), [at], [step])
+            sided += [(series, *side) for side in sides]
     return compared, sided
 
 

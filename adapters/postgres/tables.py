@@ -125,6 +125,24 @@ class PostgresStore:
         return strays + self._cursor.rowcount
 
 
+class TemporaryStore(PostgresStore):
+    """Tables that only this connection sees, for a rebuild to fill."""
+
+    def __init__(self, connection: Connection[Any]) -> None:
+        super().__init__(connection, "pg_temp")
+
+    def put(self, table: Table[Row], rows: Collection[Row]) -> None:
+        """COPY costs the server a third as much, but cannot replace a row or join a pipeline."""
+        if rows:
+            name, keys = self.name(table), orjson.dumps([row[0] for row in rows]).decode()
+            listed = "ARRAY(SELECT jsonb_array_elements_text(%s::jsonb))"
+            self._cursor.execute(f"DELETE FROM {name} WHERE key = ANY({listed})", [keys])
+            with self._cursor.copy(f"COPY {name} FROM STDIN (FORMAT BINARY)") as copy:
+                copy.set_types(list(_types(table).values()))
+                for row in rows:
+                    copy.write_row(row)
+
+
 def _types(table: Table[Any]) -> dict[str, str]:
     return {name: _TYPES[(get_args(kind) or [kind])[0]] for name, kind in table.columns.items()}
 

@@ -1,11 +1,11 @@
 """Which observations a rating adds, and to which series."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import islice
-from operator import attrgetter
-from typing import NamedTuple
+from itertools import compress, count, islice
+from operator import attrgetter, ne
+from typing import NamedTuple, TypeVar
 
 from verdict_ledger.domain.drift.monitors import SeriesKind
 from verdict_ledger.domain.items.events import Rating
@@ -21,6 +21,9 @@ PAIRED_RATERS = 8
 SEARCHED_RATERS = 100
 RUNS_REMEMBERED = 20
 ANYONE = "*"
+# How many partners one observation has.
+PARTNERS_EACH = {"pair": 0, "rater": 1, "team": 2}
+Side = TypeVar("Side")
 
 
 def monitored(scorer: Scorer) -> dict[str, int]:
@@ -93,22 +96,22 @@ def _setup_in(event: Rating) -> Setup:
 
 def comparisons(
     revision: Revision, event: Rating, scorer: Scorer
-) -> Iterator[tuple[SeriesName, Rater, Rater, str]]:
-    """Each series that a rating adds to, the two raters in its order, and their codes joined.
+) -> Iterator[tuple[SeriesName, Rater, Rater, str, str]]:
+    """Each series that a rating adds to, the two raters in its order, and their codes.
 
     A dimension is observed where both codes have a label.
     """
     raters, rater = revision.raters, revision.raters[event.rater]
     arrivals = [*islice(revision.heard_from, SEARCHED_RATERS)]
-    new = _newly_scored(revision, rater, event, scorer)
-    if rater.name in (panel := arrivals[:PAIRED_RATERS]):
+    own, new = rater.name, _newly_scored(revision, rater, event, scorer)
+    if own in (panel := arrivals[:PAIRED_RATERS]):
         for name in panel:
             if (other := raters.get(name)) and other is not rater:
                 theirs = _independent(revision, other, scorer)
-                if rater.name < name:
-                    yield series_name("pair", rater.name, name), rater, other, new + theirs
+                if own < name:
+                    yield series_name("pair", own, name), rater, other, new, theirs
                 else:
-                    yield series_name("pair", name, rater.name), other, rater, theirs + new
+                    yield series_name("pair", name, own), other, rater, theirs, new
     people = []
     for name in arrivals:
         if (other := raters.get(name)) and other.kind == "human":
@@ -118,28 +121,33 @@ def comparisons(
     # Everyone is compared with the first person, and the first person with the second.
     if not people:
         return
-    if rater is not people[0]:
-        first = _independent(revision, people[0], scorer)
-        yield series_name("rater", rater.name, ANYONE), rater, people[0], new + first
+    if rater is not (first := people[0]):
+        theirs = _independent(revision, first, scorer)
+        yield series_name("rater", own, ANYONE), rater, first, new, theirs
         if rater is people[-1]:
-            yield series_name("rater", people[0].name, ANYONE), people[0], rater, first + new
-            yield TEAM, people[0], rater, first + new
+            yield series_name("rater", first.name, ANYONE), first, rater, theirs, new
+            yield TEAM, first, rater, theirs, new
         return
     for name in arrivals:
         if (other := raters.get(name)) and other is not rater:
             theirs = _independent(revision, other, scorer)
-            yield series_name("rater", name, ANYONE), other, rater, theirs + new
+            yield series_name("rater", name, ANYONE), other, rater, theirs, new
             if other is people[-1]:
-                yield series_name("rater", rater.name, ANYONE), rater, other, new + theirs
-                yield TEAM, rater, other, new + theirs
+                yield series_name("rater", own, ANYONE), rater, other, new, theirs
+                yield TEAM, rater, other, new, theirs
+
+
+def partners_of(kind: SeriesKind, first: Side, second: Side) -> tuple[Side, ...]:
+    """The sides of a comparison that change from one to the next in this kind of series."""
+    return (first, second)[2 - PARTNERS_EACH[kind] :]
 
 
 def third_opinions(
     revision: Revision, event: Rating, scorer: Scorer
-) -> Iterator[tuple[SeriesName, str, int]]:
+) -> Iterator[tuple[SeriesName, str, str, str, int]]:
     """A newcomer and an item's first two raters each give a third opinion on the other two.
 
-    For each such pair it gives their series, their codes joined with the third rater's, and the
+    For each such pair it gives their series, their codes, the third rater's code, and the
     position of their own comparison.
     """
     panel, rater = [*islice(revision.heard_from, PAIRED_RATERS)], revision.raters[event.rater]
@@ -149,9 +157,19 @@ def third_opinions(
     if first and second:
         a, b, c = sorted((first, second, rater), key=attrgetter("name"))
         x, y, z = [_independent(revision, each, scorer) for each in (a, b, c)]
-        yield series_name("pair", a.name, b.name), x + y + z, max(a.position, b.position)
-        yield series_name("pair", a.name, c.name), x + z + y, max(a.position, c.position)
-        yield series_name("pair", b.name, c.name), y + z + x, max(b.position, c.position)
+        yield series_name("pair", a.name, b.name), x, y, z, max(a.position, b.position)
+        yield series_name("pair", a.name, c.name), x, z, y, max(a.position, c.position)
+        yield series_name("pair", b.name, c.name), y, z, x, max(b.position, c.position)
+
+
+def sidings(
+    xs: bytes, ys: bytes, thirds: bytes, compared_at: Sequence[int], completed_at: Sequence[int]
+) -> tuple[list[tuple[int, int]], list[int]]:
+    """From a pair's third opinions on one dimension, `sidings` and `sided_at` of `Observations`."""
+    differing = compress(count(), map(ne, xs, ys))
+    taken = [at for at in differing if thirds[at] == xs[at] or thirds[at] == ys[at]]
+    sides = [(compared_at[at], int(thirds[at] == ys[at])) for at in taken]
+    return sides, [completed_at[at] for at in taken]
 
 
 def _independent(revision: Revision, rater: Rater, scorer: Scorer) -> str:

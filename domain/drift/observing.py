@@ -16,12 +16,11 @@ from verdict_ledger.domain.drift.monitors import (
     alert_threshold,
     scan,
 )
-from verdict_ledger.domain.drift.observations import RUNS_REMEMBERED, Repeat
+from verdict_ledger.domain.drift.observations import PARTNERS_EACH, RUNS_REMEMBERED, Repeat
 from verdict_ledger.domain.drift.series import (
     MOST_PARTNERS,
     MOST_TOPICS,
     OTHER_TOPICS,
-    PARTNERS_EACH,
     Baseline,
     Observations,
     Series,

@@ -19,7 +19,7 @@ from verdict_ledger.domain.drift.monitors import (
     SeriesKind,
     alert_threshold,
 )
-from verdict_ledger.domain.drift.observations import Repeat, Setup
+from verdict_ledger.domain.drift.observations import PARTNERS_EACH, Repeat, Setup
 
 # A change of judge within this many observations of an onset is near it.
 NEAR = 100
@@ -28,8 +28,7 @@ MOST_TOPICS = 50
 MOST_PARTNERS = 100
 # No tag can have this value.
 OTHER_TOPICS = "\n"
-# How many partners one observation has, and how many a series needs before its monitors run.
-PARTNERS_EACH = {"pair": 0, "rater": 1, "team": 2}
+# How many partners a series needs before its monitors run.
 PARTNERS_NEEDED = {"pair": 0, "rater": 2, "team": 3}
 # The code point that stands for 0. JSON would have to escape many of those below it.
 ZERO = ord("0")

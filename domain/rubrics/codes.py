@@ -6,7 +6,7 @@ each category of each dimension. No other module knows either layout.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.rubrics.scales import Scale
@@ -37,43 +37,27 @@ def with_verdict_of(code: str, other: str | None) -> str:
     return (other[0] if other else _NONE) + code[1:]
 
 
-def sides_taken(trios: str, width: int, series: int) -> list[tuple[int, int]]:
-    """Where two raters differ on a series, and a third gives the category of one of them.
-
-    `trios` is the three raters' codes on one item after another. For each such item, the result
-    has its index, and 0 if the third rater took the first's side or 1 if the second's.
-    """
-    own = trios[series::width]
-    return [
-        (index, third == second)
-        for index, first, second, third in zip(count(), own[::3], own[1::3], own[2::3])
-        if first != second and third in (first, second) and _NONE not in (first, second)
-    ]
-
-
 def across(codes: Iterable[str], width: int) -> list[str]:
     """Several raters' codes, turned into one for each series with a category per rater."""
     joined = "".join(codes)
     return [joined[series::width] for series in range(width)]
 
 
-class PairedCodes:
-    """Many comparisons of two codes, from which each series is cut out in one step."""
+class SideBySide:
+    """Two or more raters' codes on many items, from which each series is cut out in one step."""
 
-    def __init__(self, pairs: Iterable[str], width: int) -> None:
-        """Each of `pairs` is two codes joined."""
-        self._labels = "".join(pairs).encode("latin-1").translate(_TO_CATEGORY)
+    def __init__(self, sides: Iterable[Iterable[str]], width: int) -> None:
+        self._sides = ["".join(side).encode("latin-1").translate(_TO_CATEGORY) for side in sides]
         self._width = width
 
     def series(self, index: int, *beside: Sequence[Any]) -> tuple[Any, ...]:
-        """Both sides' categories where both have one, and the same entries of any other lists."""
-        labels = self._labels[index :: self._width]
-        xs, ys = labels[::2], labels[1::2]
-        if _ABSENT not in labels:
-            return xs, ys, *beside
-        both = [_ABSENT not in pair for pair in zip(xs, ys, strict=True)]
-        kept = ([*compress(values, both)] for values in beside)
-        return bytes(compress(xs, both)), bytes(compress(ys, both)), *kept
+        """Each side's categories where all have one, and the same entries of any other lists."""
+        sides = [side[index :: self._width] for side in self._sides]
+        if _ABSENT not in b"".join(sides):
+            return *sides, *beside
+        whole = [_ABSENT not in labels for labels in zip(*sides, strict=True)]
+        kept = ([*compress(values, whole)] for values in beside)
+        return *(bytes(compress(side, whole)) for side in sides), *kept
 
 
 class Footprint(NamedTuple):

@@ -81,6 +81,8 @@ class Scorer:
         self._footprints = codes.Footprints(self.scales.values(), self.is_gap)
         self._cached = lru_cache(maxsize=20_000)(self._assess)
         self._cached_term = lru_cache(maxsize=2_000)(self._term)
+        self._cached_rule = lru_cache(maxsize=2_000)(self._rule)
+        self._cached_check = lru_cache(maxsize=2_000, typed=True)(self._check_score)
         self.show = lru_cache(maxsize=2_000)(self._show)
 
     def read(self, raw: Mapping[str, object]) -> Scores:
@@ -142,14 +144,8 @@ class Scorer:
         waived = self.waived(scores, has_plan)
         for name in waived.intersection(self.conditions):
             scores.pop(name, None)
-        weights = self.weights_without(waived)
-        clauses = [name for name in self.rubric.approve if name not in waived]
-        needed = {
-            *clauses,
-            *(weights if COMPOSITE in clauses else ()),
-            *self.conditions.keys() - waived,
-        }
-        missing = tuple(name for name in self.scales if name in needed and name not in scores)
+        weights, clauses, needed = self._cached_rule(waived)
+        missing = tuple([name for name in needed if name not in scores])
         complete = bool(scores) and not missing
         weighed = weights if weights.keys() <= scores.keys() else ()
         terms = tuple([self._cached_term(name, scores[name], waived) for name in weighed])
@@ -167,6 +163,17 @@ class Scorer:
             scores, missing, complete, terms, composite, checks, verdict, code, footprint, coded
         )
 
+    def _rule(self, waived: frozenset[str]) -> tuple[dict[str, Fraction], list[str], list[str]]:
+        """The weights, the clauses and the needed dimensions, once these are waived."""
+        weights = self.weights_without(waived)
+        clauses = [name for name in self.rubric.approve if name not in waived]
+        needed = {
+            *clauses,
+            *(weights if COMPOSITE in clauses else ()),
+            *self.conditions.keys() - waived,
+        }
+        return weights, clauses, [name for name in self.scales if name in needed]
+
     def waived(self, scores: Scores, has_plan: bool) -> frozenset[str]:
         return self.rules.waived(self.scales, scores, has_plan) | self.unasked(scores)
 
@@ -183,12 +190,14 @@ class Scorer:
         return Term(name, score, worth, divisor, weight, worth / divisor * weight)
 
     def check(self, name: str, scores: Scores, composite: Fraction | None) -> Check:
-        required = self.rubric.approve[name]
-        if name == COMPOSITE:
-            assert composite is not None and self.threshold is not None
-            margin = composite - self.threshold
-            return Check(name, composite, required, margin >= 0, margin)
-        scale, score = self.scales[name], scores[name]
+        if name != COMPOSITE:
+            return self._cached_check(name, scores[name])
+        assert composite is not None and self.threshold is not None
+        margin = composite - self.threshold
+        return Check(name, composite, self.rubric.approve[name], margin >= 0, margin)
+
+    def _check_score(self, name: str, score: Label) -> Check:
+        scale, required = self.scales[name], self.rubric.approve[name]
         if isinstance(required, list):
             return Check(name, score, required, score in required, None)
         if not scale.ordered:

@@ -136,8 +136,8 @@ class Inquiry:
             revision = evolve(again, record)
             if not isinstance(record.event, Rating):
                 continue
-            for name, first, second, codes in comparisons(revision, record.event, scorer):
-                x, y = (category_in(codes, at) for at in (index, index + len(scorer.series)))
+            for name, first, second, *codes in comparisons(revision, record.event, scorer):
+                x, y = (category_in(code, index) for code in codes)
                 if name == wanted and x is not None and y is not None:
                     content = item.revisions[revision.number - 1].content
                     yield _Observation(

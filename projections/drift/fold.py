@@ -59,7 +59,7 @@ class Drift(InOrder):
 
     def is_ripe(self) -> bool:
         rows = [came for names in self._waiting.under.values() for came in names.values()]
-        return sum(len(came.comparisons) for came in rows) >= ROW_COST * len(rows)
+        return sum(came.compared for came in rows) >= ROW_COST * len(rows)
 
     def prepare(self) -> None:
         waiting = self._waiting.under.items()
@@ -85,7 +85,7 @@ class Drift(InOrder):
         new = {
             (name, dimension): observations
             for name, came in waiting.items()
-            for dimension, observations in came.observations(scorer)
+            for dimension, observations in came.observations(name.kind, scorer)
         }
         if not new:
             self.store.put(PAIRS, rows)

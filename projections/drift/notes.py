@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from verdict_ledger.domain.drift.monitors import SeriesKind
 from verdict_ledger.domain.drift.observations import (
     ANYONE,
     SeriesName,
     comparisons,
     monitored,
     occasion_of,
+    partners_of,
     series_name,
     setup_of,
+    sidings,
     third_opinions,
 )
 from verdict_ledger.domain.drift.series import Observations
@@ -20,23 +23,29 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored, Rating
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.rubrics.codes import PairedCodes, sides_taken
+from verdict_ledger.domain.rubrics.codes import SideBySide
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.engine.projection import Notes
 
+_RATINGS = (RaterScored, JudgeRuled)
 _NO_JUDGE = (None, None)
+# How many entries of their lists a comparison and a third opinion take.
+_PER_COMPARISON, _PER_OPINION = 6, 5
 
 
 @dataclass(slots=True)
 class Waiting:
-    """What has come for one row of `PAIRS` since the last flush. Plain tuples pickle quickest."""
+    """What has come for one row of `PAIRS` since the last flush.
 
-    # Each is the two raters' codes joined, followed by its entries for the columns of
-    # `Observations` from `positions` to `setups`.
-    comparisons: list[tuple[Any, ...]] = field(default_factory=list)
-    # For a pair: their codes joined with a third rater's, the position of their comparison, and
-    # the position of the rating that completed the trio.
-    third_opinions: list[tuple[str, int, int]] = field(default_factory=list)
+    The lists are flat, and most of their entries are shared objects. That is several times as
+    quick to send from a worker as a tuple for each comparison.
+    """
+
+    # For each: the two raters' codes, their names, their setups, and the rating's occasion.
+    comparisons: list[Any] = field(default_factory=list)
+    # For each: the pair's codes, the third rater's, the position of the pair's comparison, and
+    # that of the rating that completed the trio.
+    third_opinions: list[Any] = field(default_factory=list)
     # For one rater: their kind, their ratings, and those since one was compared with a person's.
     kind: str | None = None
     ratings: int = 0
@@ -49,24 +58,34 @@ class Waiting:
         self.ratings += later.ratings
         self.unchecked = later.unchecked + (0 if later.comparisons else self.unchecked)
 
-    def observations(self, scorer: Scorer) -> Iterator[tuple[str, Observations]]:
+    @property
+    def compared(self) -> int:
+        return len(self.comparisons) // _PER_COMPARISON
+
+    def observations(self, kind: SeriesKind, scorer: Scorer) -> Iterator[tuple[str, Observations]]:
         """Those of each dimension that has any."""
         if not (self.comparisons or self.third_opinions):
             return
-        codes, *columns, setups = [*zip(*self.comparisons, strict=True)] or [()] * 7
-        if setups.count(_NO_JUDGE) < len(setups):
-            columns.append(setups)
-        width, thirds = len(scorer.series), self.third_opinions
-        paired, trios = PairedCodes(codes, width), "".join([third[0] for third in thirds])
+        xs, ys, firsts, seconds, setups, occasions = _columns(self.comparisons, _PER_COMPARISON)
+        columns = [
+            *(zip(*occasions, strict=True) if occasions else [()] * 4),
+            [*zip(*partners_of(kind, firsts, seconds), strict=True)],
+            setups if setups.count(_NO_JUDGE) < len(setups) else (),
+        ]
+        *trios, compared_at, completed_at = _columns(self.third_opinions, _PER_OPINION)
+        paired, opinions = (SideBySide(codes, len(scorer.series)) for codes in ([xs, ys], trios))
         for dimension, index in monitored(scorer).items():
-            new, taken = (
-                Observations(*paired.series(index, *columns)),
-                sides_taken(trios, width, index),
-            )
-            new.sidings = [(thirds[at][1], side) for at, side in taken]
-            new.sided_at = [thirds[at][2] for at, _ in taken]
+            new = Observations(*paired.series(index, *columns))
+            if compared_at:
+                new.sidings, new.sided_at = sidings(
+                    *opinions.series(index, compared_at, completed_at)
+                )
             if new.xs or new.sidings:
                 yield dimension, new
+
+
+def _columns(flat: list[Any], width: int) -> list[list[Any]]:
+    return [flat[column::width] for column in range(width)]
 
 
 def _by_name() -> dict[SeriesName, Waiting]:
@@ -79,7 +98,7 @@ class Comparisons(Notes):
         self.under: dict[tuple[str, int], dict[SeriesName, Waiting]] = defaultdict(_by_name)
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
-        if revision and type(event := record.event) in (RaterScored, JudgeRuled):
+        if revision and type(event := record.event) in _RATINGS:
             waiting = self.under[revision.scorer.rubric.name, len(revision.versions)]
             own = waiting[series_name("rater", event.rater, ANYONE)]
             own.kind = own.kind or event.kind
@@ -99,17 +118,13 @@ def _compare(
     waiting: dict[SeriesName, Waiting], revision: Revision, record: Record[Rating]
 ) -> None:
     scorer = revision.versions[-1]
-    position, time, topic, repeat = occasion_of(revision, record, scorer)
-    for name, first, second, codes in comparisons(revision, record.event, scorer):
+    occasion = occasion_of(revision, record, scorer)
+    for name, first, second, x, y in comparisons(revision, record.event, scorer):
         row = waiting[name]
-        partners: tuple[str, ...] = ()
-        if name.kind == "rater":
-            partners, row.unchecked = (second.name,), 0
-        elif name.kind == "team":
-            partners = first.name, second.name
         people = first.kind == second.kind == "human"
         setups = _NO_JUDGE if people else (setup_of(first), setup_of(second))
-        row.comparisons.append((codes, position, time, topic, repeat, partners, setups))
+        row.comparisons += x, y, first.name, second.name, setups, occasion
+        row.unchecked = 0
     if len(revision.heard_from) > 2:
-        for name, codes, compared_at in third_opinions(revision, record.event, scorer):
-            waiting[name].third_opinions.append((codes, compared_at, position))
+        for name, x, y, third, compared_at in third_opinions(revision, record.event, scorer):
+            waiting[name].third_opinions += x, y, third, compared_at, record.position

@@ -58,7 +58,8 @@ class Fold:
 
     def apply(self, record: Record[Any]) -> Revision | None:
         revision, governance = None, self.governance
-        if isinstance(record.event, ItemEvent):
+        # For a pydantic class, `isinstance` takes several times as long.
+        if ItemEvent in type(record.event).__mro__:
             revision = self._evolve(record)
             self._changed[record.originator_id] = self.items[record.originator_id]
         else:
@@ -87,7 +88,8 @@ class Fold:
 
     def _evolve(self, record: Record[Any]) -> Revision:
         try:
-            return evolve(self.item(record.originator_id), record)
+            stream = record.originator_id
+            return evolve(self.items.get(stream) or self.item(stream), record)
         except (LookupError, AttributeError, ValueError) as error:
             raise DamagedLog(
                 f"The event at position {record.position} does not follow from those before it. "

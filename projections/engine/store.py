@@ -115,7 +115,8 @@ class MemoryStore:
         return self._tables.setdefault(table.name, {})
 
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
-        self.rows(table).update((row[0], row) for row in rows)
+        # A long fold gives plain tuples.
+        self.rows(table).update((row[0], table.row(*row)) for row in rows)
 
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
         rows = self.rows(table)

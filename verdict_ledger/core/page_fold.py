@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
-from verdict_ledger.adapters.postgres.mapper import Reader, StoredRow, decode, sharing_reader
+from verdict_ledger.adapters.postgres.mapper import StoredRow, decode, sharing_reader
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.engine.fold import Fold, Folded
 from verdict_ledger.projections.engine.projection import Projections
+
+# One for the process, so that each catching up gains from the last. No caller sees these events.
+_read = sharing_reader()
 
 
 class Page(NamedTuple):
@@ -21,18 +24,17 @@ class PageFolder:
 
     def __init__(self, projections: Projections, governance: Governance) -> None:
         self.fold = Fold(governance, projections)
-        self._read: Reader | None = None
         self._reached = 0
 
     def __call__(self, page: Page) -> Folded:
         fold = self.fold
-        read = self._read = self._read or sharing_reader()
         for row in page.adoptions:
             if row[0] > self._reached:
                 fold.governance.evolve(decode(*row))
-        fold.recall([decode(*row, read) for row in page.earlier])
+        fold.recall([decode(*row, _read) for row in page.earlier])
         for row in page.events:
-            fold.apply(decode(*row, read))
+            fold.apply(decode(*row, _read))
         self._reached = page.events[-1][0]
         runs, rows = fold.hand_over()
-        return Folded(runs, list(rows))
+        # Plain tuples pickle three times as fast as named ones.
+        return Folded(runs, [[*map(tuple, own)] for own in rows])

@@ -54,8 +54,7 @@ def project(
     with closing(share(folder, pages, workers)) as results:
         for folded in results:
             position = ends.popleft()
-            with log.connection.pipeline():
-                projector.take(folded, more=position < log.size)
+            projector.take(folded, more=position < log.size)
             if progress:
                 progress(position, log.size)
 

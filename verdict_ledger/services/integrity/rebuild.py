@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.adapters.postgres.tables import PostgresStore
+from verdict_ledger.adapters.postgres.tables import PostgresStore, TemporaryStore
 from verdict_ledger.core.catch_up import fold_tail
 from verdict_ledger.core.projecting import project, project_erasure
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
@@ -39,7 +39,7 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
             )
     with database.transaction() as connection:
         first = database.examined(connection)
-        fresh = PostgresStore(connection, "pg_temp")
+        fresh = TemporaryStore(connection)
         for table in EVERY.tables:
             fresh.create(table, indexed=False)
         projector = Projector(EVERY, fresh)
