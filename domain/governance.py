@@ -55,3 +55,7 @@ class Governance(rubrics.AdoptedRubrics):
                     f"{name!r} was suspended by the Senate in {case}, so cannot rate. "
                     "A motion to reinstate lifts that."
                 )
+
+    def finish(self, rater: str) -> RaterFinished | None:
+        """The event by which a rater ends their blindness to totals, unless they have already."""
+        return None if self.has_finished(rater) else RaterFinished(rater=rater)

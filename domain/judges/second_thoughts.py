@@ -19,7 +19,7 @@ def withdrawn(item: Item, verdicts: list[JudgeVerdict]) -> Iterator[JudgeVerdict
     """Verdicts that people checked and that no longer stand, given the latest revision's."""
     latest = item.latest
     again = any(r.kind == "judge" and len(r.ratings) > 1 for r in latest.raters.values())
-    if latest.number == 1 and not again and not _retracted(item):
+    if latest.number == 1 and not again and not _raters(RatingRetracted, item, latest):
         return
     now = {one[:3]: one.answer for one in verdicts}
     for who, (answer, revision) in _checked(item).items():
@@ -33,13 +33,14 @@ def doubts(item: Item) -> Iterator[Doubt]:
     """Why the people's verdict on the latest revision may not be the truth about it."""
     latest = item.latest
     people = [rater for rater in latest.raters.values() if rater.kind == "human"]
-    if (gone := _retracted(item)) and gone & _people_in(item, latest):
+    if (gone := _raters(RatingRetracted, item, latest)) and gone & _raters(
+        RaterScored, item, latest
+    ):
         yield "retracted"
     if any(person.independent.verdict != person.current.verdict for person in people):
         yield "corrected"
-    if people and any(
-        r.content == latest.content and _people_in(item, r) for r in item.revisions[:-1]
-    ):
+    same_content = (r for r in item.revisions[:-1] if r.content == latest.content)
+    if people and any(_raters(RaterScored, item, r) for r in same_content):
         yield "rated_again"
     seen = {latest.versions[p.ratings[0].event.rubric_version - 1] for p in people if p.ratings}
     if any(wording_of(scorer) != wording_of(latest.scorer) for scorer in seen):
@@ -47,7 +48,10 @@ def doubts(item: Item) -> Iterator[Doubt]:
 
 
 def _checked(item: Item) -> dict[tuple[str, bool, str], tuple[str, int]]:
-    """Each version's first verdict beside a person's, on the last content where it had one."""
+    """For each version of a judge, the first verdict that a person checked, and its revision.
+
+    A checked verdict on newer content takes the place of one on older content.
+    """
     checked: dict[tuple[str, bool, str], tuple[str, int]] = {}
     past, with_people = Item(item.stream, {item.rubric: item.versions}), set()
     for record in item.records:
@@ -71,17 +75,7 @@ def _checked(item: Item) -> dict[tuple[str, bool, str], tuple[str, int]]:
     return checked
 
 
-def _retracted(item: Item) -> set[str]:
-    return {
-        record.event.rater
-        for record in item.records
-        if type(record.event) is RatingRetracted and record.event.revision == item.latest.number
-    }
-
-
-def _people_in(item: Item, revision: Revision) -> set[str]:
-    return {
-        record.event.rater
-        for record in item.records
-        if type(record.event) is RaterScored and record.event.revision == revision.number
-    }
+def _raters(kind: type[RaterScored | RatingRetracted], item: Item, revision: Revision) -> set[str]:
+    """The people who scored a revision, or the raters whose scores on it were retracted."""
+    events = (record.event for record in item.records if type(record.event) is kind)
+    return {event.rater for event in events if event.revision == revision.number}

@@ -45,12 +45,11 @@ def judge_verdicts(revision: Revision) -> list[JudgeVerdict]:
         if rater.kind == "judge":
             verdicts += by_version(revision, rater)
     for name, record in revision.trials.items():
-        if not isinstance(event := record.event, TrialRated):
-            verdicts.append(JudgeVerdict(name, True, versions.id_of_failure(event), "failed"))
+        if isinstance(event := record.event, TrialRated):
+            version, verdict = versions.id_of_rating(event), event.verdict
         else:
-            verdicts.append(
-                JudgeVerdict(name, True, versions.id_of_rating(event), event.verdict or "failed")
-            )
+            version, verdict = versions.id_of_failure(event), None
+        verdicts.append(JudgeVerdict(name, True, version, verdict or "failed"))
     return verdicts
 
 
@@ -99,11 +98,9 @@ def verdict_by(
 def latest_by(
     verdicts: Iterable[JudgeVerdict], name: str | None, *, trial: bool = False
 ) -> Verdict | None:
-    """Whatever the version."""
-    found = [
-        s.answer for s in verdicts if (s.name, s.trial) == (name, trial) and s.answer != "failed"
-    ]
-    return found[-1] if found else None
+    """A judge's or a trial's last verdict, whichever version gave it."""
+    own = [one.answer for one in verdicts if (one.name, one.trial) == (name, trial)]
+    return next((answer for answer in reversed(own) if answer != "failed"), None)
 
 
 def peoples_verdict(revision: Revision) -> tuple[PeoplesVerdict | None, int]:
@@ -132,7 +129,7 @@ def relies_on(revision: Revision) -> list[Reliance]:
 
 
 def reliance_on(revision: Revision, judge: Rater) -> Reliance:
-    """Scores that several versions have laid over one another belong to none of them."""
+    """A rating whose scores come from several versions has none, so no certificate covers it."""
     latest = {name: rating for rating in judge.in_effect for name in rating.event.scores}
     behind = {version_behind(revision, rating) for rating in latest.values()}
     version = behind.pop() if len(behind) == 1 and not judge.legacy else LEGACY

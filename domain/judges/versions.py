@@ -22,6 +22,9 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 Ruling = JudgeRuled | TrialRated
 # In the id of a failed call, for a part that its record does not give.
 _UNKNOWN = "*"
+# The fields of a dimension that a judge is shown.
+_WORDS = {"description", "levels", "not_applicable"}
+_SCALE = {"type", "labels", "min", "max", "bands", "when"}
 _CHANGES = {
     "model": "model",
     "served_model": "model as served",
@@ -63,10 +66,12 @@ def id_of_failure(event: JudgeFailed | TrialFailed) -> str:
 
 
 def failed_as(failure: str, version: str) -> bool:
-    """A failure that might be the version's is taken to be."""
-    return all(
-        a in (_UNKNOWN, b) for a, b in zip(failure.split("."), version.split("."), strict=False)
-    )
+    """Whether a failed call counts against a version.
+
+    A failed call may not name its model. It then counts, so that the error rates are not flattered.
+    """
+    parts = zip(failure.split("."), version.split("."), strict=False)
+    return all(recorded in (_UNKNOWN, own) for recorded, own in parts)
 
 
 def is_outdated(version: Version, in_force: Scorer) -> bool:
@@ -83,20 +88,9 @@ def differences(old: Version, new: Version) -> list[str]:
 
 @lru_cache(maxsize=64)
 def wording_of(scorer: Scorer) -> str:
-    shown = {
-        "type",
-        "description",
-        "labels",
-        "min",
-        "max",
-        "bands",
-        "levels",
-        "when",
-        "not_applicable",
-    }
     rubric = scorer.rubric
     scales = {
-        name: spec.model_dump(include=shown, exclude_none=True)
+        name: spec.model_dump(include=_WORDS | _SCALE, exclude_none=True)
         for name, spec in rubric.dimensions.items()
     }
     return _digest(json.dumps([rubric.description, rubric.reply, scales], sort_keys=True))

@@ -43,11 +43,8 @@ class Redraw:
             return
         revision, balance = then.latest, event.balance
         if has_tags(revision.tags, event.where) and event.status in (None, status_of(revision)):
-            verdict = (
-                verdict_by(judge_verdicts(revision), balance.judge, balance.version)
-                if balance
-                else None
-            )
+            verdicts = judge_verdicts(revision) if balance else ()
+            verdict = verdict_by(verdicts, balance.judge, balance.version) if balance else None
             if not balance or verdict in VERDICTS:
                 self._frame[item.id] = verdict
 

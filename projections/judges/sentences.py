@@ -41,16 +41,12 @@ _OBSTACLES: dict[Obstacle, str] = {
 
 
 def share(value: float | None) -> str:
-    """Never 0% or 100% of a share that is neither."""
+    """A share is never rounded to 0% or 100%."""
     if value is None:
         return "-"
-    return (
-        "<0.1%"
-        if 1e-12 < value < 0.0005
-        else ">99.9%"
-        if 0.9995 <= value < 1 - 1e-12
-        else f"{value:z.1%}"
-    )
+    if 1e-12 < value < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= value < 1 - 1e-12 else f"{value:z.1%}"
 
 
 def figure(found: Interval, *, too_little: bool = False) -> str:
@@ -152,21 +148,14 @@ def gate(found: Gate, on: Measured) -> str:
         return f"{name} fails: its upper bound is below {least}."
     unsettled = f"{name} is not shown to be at least {least}"
     if found.obstacle:
-        frame = (
-            f"the frame of round {on.round}"
-            if on.basis == "random"
-            else "those that the judge has rated"
-        )
+        frame = f"the frame of round {on.round}"
+        if on.basis != "random":
+            frame = "those that the judge has rated"
         return f"{unsettled}, since {_OBSTACLES[found.obstacle].format(frame=frame)}."
+    text = f"{unsettled}: {TOO_LITTLE}."
     if found.more_labels is None:
-        return (
-            f"{unsettled}: {TOO_LITTLE}. The labels so far cannot say how many more "
-            "would settle it."
-        )
-    text = (
-        f"{unsettled}: {TOO_LITTLE}. At these rates, about "
-        f"{counted(found.more_labels, 'more label')} would settle it."
-    )
+        return f"{text} The labels so far cannot say how many more would settle it."
+    text += f" At these rates, about {counted(found.more_labels, 'more label')} would settle it."
     if on.basis == "random" and found.more_labels > on.undecided:
         size = on.strata.decided + found.more_labels
         return f"{text} A round cannot grow, so that takes a new sample of {size:,}."
@@ -179,10 +168,8 @@ def error_rates(event: JudgeCertified) -> str:
 
 def minimums(sensitivity: float | None, specificity: float | None) -> str:
     given = {"sensitivity": sensitivity, "specificity": specificity}
-    return (
-        listed([f"{name} {100 * x:.10g}%" for name, x in given.items() if x is not None])
-        or "none was set"
-    )
+    parts = [f"{name} {100 * least:.10g}%" for name, least in given.items() if least is not None]
+    return listed(parts) or "none was set"
 
 
 def certified(record: Record[JudgeCertified]) -> str:
@@ -233,11 +220,8 @@ def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str])
     none = "No certificate covers this rating"
     for standing in reversed(theirs):
         if standing.is_of(rating, tags) and standing.lapse:
-            return (
-                f"{none}: the one for its version has lapsed, for ratings from position "
-                f"{standing.onset}. "
-                f"{standing.lapse.text}"
-            )
+            lapse = f"for ratings from position {standing.onset}. {standing.lapse.text}"
+            return f"{none}: the one for its version has lapsed, {lapse}"
     if any(standing.version == rating.version for standing in theirs):
         return f"{none}: its version is certified only for items with other tags."
     return f"{none}: only another version of this judge was certified." if theirs else f"{none}."
@@ -275,12 +259,8 @@ def against_people(found: TrialComparison) -> str:
             f"{counts} There is no test, since people have not rated all of the items or all of a "
             "simple random round. These counts may favour either judge."
         )
-    on = (
-        (
-            f" on the round {found.round} alone, where that is {found.tested[0]:,} and "
-            f"{found.tested[1]:,},"
-        )
-        if found.tested
-        else ""
-    )
+    on = ""
+    if found.tested:
+        better, worse = found.tested
+        on = f" on the round {found.round} alone, where that is {better:,} and {worse:,},"
     return f"{counts} McNemar's exact test{on} gives p = {found.p_value:.2g}."

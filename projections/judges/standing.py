@@ -148,11 +148,8 @@ def read_judges(
     rows, found = store.select(JUDGES, {"rubric": rubric, "trial": False}), []
     at_risk = {name: _at_risk(store, name, every) for name in {row.rubric for row in rows}}
     for row in rows:
-        own = [
-            s
-            for s in every
-            if (s.record.event.rubric, s.record.event.rater) == (row.rubric, row.name)
-        ]
+        judge = row.rubric, row.name
+        own = [s for s in every if (s.record.event.rubric, s.record.event.rater) == judge]
         version, exposed = version_in(row), at_risk[row.rubric][row.name]
         approvals = sum(exposed.values())
         found.append(
@@ -203,14 +200,11 @@ def covers_of(revision: Revision, every: list[Standing]) -> list[Cover]:
     for judge in [r for r in revision.raters.values() if r.kind == "judge" and r.verdict]:
         rating = reliance_on(revision, judge)
         if standing := covering(own, rating, revision.tags):
-            record, event = standing.record, standing.record.event
-            text = sentences.covered(standing)
-            found.append(
-                Cover(judge.name, True, text, record.position, event.sensitivity, event.specificity)
-            )
+            text, event = sentences.covered(standing), standing.record.event
+            figures = standing.record.position, event.sensitivity, event.specificity
+            found.append(Cover(judge.name, True, text, *figures))
         else:
             theirs = [s for s in own if s.record.event.rater == judge.name]
-            found.append(
-                Cover(judge.name, False, sentences.uncovered(theirs, rating, revision.tags))
-            )
+            text = sentences.uncovered(theirs, rating, revision.tags)
+            found.append(Cover(judge.name, False, text))
     return found

@@ -26,9 +26,8 @@ class Subject:
     id: str
 
     def answer(self, verdicts: str | None) -> Answer | None:
-        return verdict_by(
-            unpack_verdicts(verdicts), self.trial or self.judge, self.id, trial=bool(self.trial)
-        )
+        name = self.trial or self.judge
+        return verdict_by(unpack_verdicts(verdicts), name, self.id, trial=bool(self.trial))
 
     def was_drawn_on(self, balance: Balance) -> bool:
         """Whether a sample was balanced on this very version's verdicts."""
@@ -55,9 +54,8 @@ def judge_in_force(store: Store, rubric: str, name: str | None) -> Subject:
             + remedy("Choose one with ", Option("judge", "NAME"), "."),
             "judge",
         )
-    if not (
-        spelt := next(iter(judges)) if name is None else spelling_among(clean_handle(name), judges)
-    ):
+    spelt = next(iter(judges)) if name is None else spelling_among(clean_handle(name), judges)
+    if not spelt:
         raise NotFound(
             f"{name!r} is no judge under rubric {rubric!r}.{suggestion(name or '', judges)} "
             f"Its judges: {listed(list(judges))}."
@@ -72,9 +70,8 @@ def judge_on_trial(store: Store, trial: TrialOpened) -> Subject:
         raise Refused(f"The trial {trial.trial!r} has no ratings yet.")
     own = {"wording": versions.wording_of(scorer), "rule": versions.rule_of(scorer)}
     in_rows = versions.id_of(found.model_copy(update=dict.fromkeys(own, "")))
-    return Subject(
-        scorer.rubric.name, trial.rater, trial.trial, found.model_copy(update=own), in_rows
-    )
+    version = found.model_copy(update=own)
+    return Subject(scorer.rubric.name, trial.rater, trial.trial, version, in_rows)
 
 
 def stands_in_for(store: Store, trial: TrialOpened) -> str | None:

@@ -209,12 +209,8 @@ class ReplayGroups:
     def _group(self, row: CardRow) -> tuple[Hashable, list[Rescored]]:
         ratings = [self._rescored(one, row.version) for one in unpack_names(row.plain_ratings)]
         gap = any_gap([rating.after.footprint for rating in ratings])
-        return (
-            row.version,
-            row.open_flags,
-            gap,
-            *[rating.group_key for rating in ratings],
-        ), ratings
+        key = row.version, row.open_flags, gap, *[rating.group_key for rating in ratings]
+        return key, ratings
 
     def _rescore(self, packed: str, version: int) -> Rescored:
         old, new = self.versions[version - 1], self.versions[-1]
@@ -223,8 +219,7 @@ class ReplayGroups:
         after = new.assess(new.carried_over(scores, old))
         rescored = _rescored(name, before, after)
         # Consensus and conditions turn on the labels themselves.
-        labels = (
-            code if any(s.policy.consensus or s.conditions for s in (old, new)) else sorted(scores)
-        )
+        by_label = any(scorer.policy.consensus or scorer.conditions for scorer in (old, new))
+        labels = code if by_label else sorted(scores)
         rescored.group_key = repr((name, kind, before.verdict, after.verdict, labels))
         return rescored

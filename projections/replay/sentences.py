@@ -64,21 +64,12 @@ def wording(reworded: int, trial: TrialUsed | None) -> list[str]:
             "their effect."
         )
     if reworded:
-        given = (
-            f"{counted(reworded, 'other rating' if trial else 'rating')} "
-            f"{'was' if reworded == 1 else 'were'} given"
-        )
-        tried = Job("judge", Option("trial", "NAME"), Option("candidate", "FILE"))
-        judges = remedy(
-            "To measure it for a judge, run ",
-            tried,
-            " and replay with ",
-            Option("trial", "NAME"),
-            ".",
-        )
-        people = remedy(
-            "For people, use ", Job("round open", Option("again")), " after adopting it."
-        )
+        ratings = counted(reworded, "other rating" if trial else "rating")
+        given = f"{ratings} {'was' if reworded == 1 else 'were'} given"
+        named, again = Option("trial", "NAME"), Job("round open", Option("again"))
+        tried = Job("judge", named, Option("candidate", "FILE"))
+        judges = remedy("To measure it for a judge, run ", tried, " and replay with ", named, ".")
+        people = remedy("For people, use ", again, " after adopting it.")
         sentences.append(
             f"{given} under other words. Scores alone cannot show the effect of rewording."
             + ("" if trial else judges)

@@ -241,16 +241,12 @@ def _suggestions(given: Iterable[dict[str, Any]]) -> list[Suggestion]:
 
 
 def _scores(revision: Revision) -> dict[str, Fraction]:
-    final = reconciled_scores(revision)
+    final, ratings = reconciled_scores(revision), [r.current for r in revision.raters.values()]
     unasked = revision.scorer.unasked(standing_scores(revision))
     scores = {}
     for name, scale in revision.scorer.scales.items():
-        voices = (
-            [final]
-            if final and name in final.scores
-            else [r.current for r in revision.raters.values()]
-        )
-        score = mean([scale.worth(v.scores[name]) for v in voices if name in v.scores])
+        deciding = [final] if final and name in final.scores else ratings
+        score = mean([scale.worth(one.scores[name]) for one in deciding if name in one.scores])
         if score is not None and name not in unasked:
             scores[name] = score
     return scores

@@ -1,7 +1,7 @@
 """What people are told of without asking. A notice holds no item's text, and nobody's reasons."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal, NamedTuple
@@ -47,12 +47,8 @@ def happenings(
     store: Store, senate: Senate, adopted: AdoptedRubrics, certificates: list[Standing], after: int
 ) -> list[Happening]:
     """In order of position. Each source of notices is listed here, and its type in `NoticeType`."""
-    sources: list[Iterable[Happening]] = [
-        _alerts(store),
-        _cases(senate, adopted),
-        _lapses(certificates),
-    ]
-    return sorted(found for source in sources for found in source if found.position > after)
+    found = [*_alerts(store), *_cases(senate, adopted), *_lapses(certificates)]
+    return sorted(happening for happening in found if happening.position > after)
 
 
 def notice_of(happening: Happening, root: bytes, recorded_at: str) -> Notice:

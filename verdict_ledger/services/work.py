@@ -9,11 +9,11 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.access.finishing import finish
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.record import moment_of, timestamp
 from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.domain.senate.events import RATERS_STREAM
 from verdict_ledger.domain.sharing import HOLD, Hold
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle
 from verdict_ledger.projections.cards.table import CardRow, card_row
@@ -91,9 +91,8 @@ class Sharing(Service):
         """
         with self._session.writing() as work:
             rater = known_name(work.view, self.by)
-            position = None
-            for stream, event in finish(work.governance, rater):
-                position = work.append(stream, event).position
+            event = work.governance.finish(rater)
+            position = work.append(RATERS_STREAM, event).position if event else None
         self._release(rater, None)
         return Finished(rater, position is not None, position)
 

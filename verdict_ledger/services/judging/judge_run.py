@@ -66,10 +66,8 @@ class JudgeRun:
             self._check(now, [first, *panel])
             for judge in (first, *panel):
                 now.governance.check_not_suspended(judge.rater)
-            streams, select = (
-                self.chosen.streams(now, self.rubric),
-                partial(select_items, again=again, stale=stale),
-            )
+            streams = self.chosen.streams(now, self.rubric)
+            select = partial(select_items, again=again, stale=stale)
             due = select(self._judgeable(now, streams), first, now.position)
         taken = self._ask_first(due, len(streams), limit)
         if panel:
@@ -87,14 +85,13 @@ class JudgeRun:
                 raise Refused(
                     f"The candidate does not fit: it is named {candidate.name}, not {self.rubric}."
                 )
+            in_force = now.versions(self.rubric)[-1].rubric
             wanted = TrialOpened(
                 trial=name,
                 rater=judge.rater,
                 model=judge.model,
                 settings=self._settings_of(judge).used,
-                definition=completed(now, candidate)
-                if candidate
-                else now.versions(self.rubric)[-1].rubric,
+                definition=completed(now, candidate) if candidate else in_force,
                 candidate=candidate is not None,
             )
             self._trial = trial = resumed(now.trials, wanted)
@@ -186,13 +183,8 @@ class JudgeRun:
                 calls, self._to_repeat = self._to_repeat, []
             if self.pool.error:
                 raise self.pool.error
-            report.adapted = list(
-                dict.fromkeys(
-                    f"{model} {change}."
-                    for (model, _), settings in self._settings.items()
-                    for change in settings.changes
-                )
-            )
+            changes = ((key[0], c) for key, own in self._settings.items() for c in own.changes)
+            report.adapted = list(dict.fromkeys(f"{model} {change}." for model, change in changes))
         elif not report.preview and calls and (one := self.caller.call_for(calls[0])):
             schema = response_format(one.prompt.schema)["json_schema"]["schema"]
             report.preview = Preview(one.item, one.prompt.messages, deepcopy(schema))
@@ -215,7 +207,7 @@ class JudgeRun:
                 )
 
     def _release(self, *, everything: bool = False) -> None:
-        """A failure under settings that were then adapted would count against no real version."""
+        """Record the held results. A call that failed under since-adapted settings is repeated."""
         held, self._held, ready = self._held, [], []
         for outcome in held:
             call = outcome.call
