@@ -6,6 +6,7 @@ into the archive here.
 """
 
 import re
+from io import BytesIO
 from itertools import chain
 from typing import IO
 from xml.sax.saxutils import escape
@@ -20,52 +21,22 @@ _ROWS, _COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 # its first character written so too.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
-_RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_TYPE = "application/vnd.openxmlformats-"
-_XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_FONT = '<sz val="11"/><name val="Calibri"/></font>'
 _SHEET = "xl/worksheets/sheet1.xml"
 
 
-def _relations(**targets: str) -> str:
-    links = (
-        f'<Relationship Id="{kind}" Type="{_RELATION}/{kind}" Target="{target}"/>'
-        for kind, target in targets.items()
-    )
-    return (
-        f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{"".join(links)}'
-        "</Relationships>"
-    )
+def _write_other_parts(archive: ZipFile) -> None:
+    """Everything but the sheet comes from an empty workbook, whose style 1 is bold."""
+    from openpyxl import Workbook
+    from openpyxl.styles import Font
 
-
-_PARTS = {
-    "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-    f'<Default Extension="rels" ContentType="{_TYPE}package.relationships+xml"/>'
-    + "".join(
-        f'<Override PartName="/{part}" ContentType="{_TYPE}officedocument.spreadsheetml.{kind}"/>'
-        for part, kind in (
-            ("xl/workbook.xml", "sheet.main+xml"),
-            ("xl/styles.xml", "styles+xml"),
-            (_SHEET, "worksheet+xml"),
-        )
-    )
-    + "</Types>",
-    "_rels/.rels": _relations(officeDocument="xl/workbook.xml"),
-    "xl/_rels/workbook.xml.rels": _relations(
-        worksheet="worksheets/sheet1.xml", styles="styles.xml"
-    ),
-    "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATION}">'
-    "<bookViews><workbookView/></bookViews>"
-    '<sheets><sheet name="Sheet1" sheetId="1" r:id="worksheet"/></sheets></workbook>',
-    # Style 0 is plain, and style 1 is bold.
-    "xl/styles.xml": f"<styleSheet {_MAIN}><fonts><font>{_FONT}<font><b/>{_FONT}</fonts>"
-    '<fills><fill><patternFill patternType="none"/></fill>'
-    '<fill><patternFill patternType="gray125"/></fill></fills><borders><border/></borders>'
-    '<cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/><xf fontId="1" applyFont="1"/></cellXfs>'
-    '<cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>',
-}
+    book = Workbook()
+    book.properties.creator, book.worksheets[0].title = None, "Sheet1"
+    book.worksheets[0]["A1"].font = Font(name="Calibri", size=11, bold=True)
+    book.save(saved := BytesIO())
+    with ZipFile(saved) as empty:
+        for name in empty.namelist():
+            if name != _SHEET:
+                archive.writestr(name, empty.read(name))
 
 
 def write_xlsx(file: IO[bytes], columns: list[str], rows: Rows) -> int:
@@ -76,14 +47,13 @@ def write_xlsx(file: IO[bytes], columns: list[str], rows: Rows) -> int:
     letters = {name: get_column_letter(place) for place, name in enumerate(columns, 1)}
     # The header's row and the first column stay in view.
     opening = (
-        f'{_XML}<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0"><pane xSplit="1" '
-        'ySplit="1" topLeftCell="B2" activePane="bottomRight" state="frozen"/></sheetView>'
-        f'</sheetViews><cols><col min="1" max="{len(columns)}" width="17" customWidth="1"/></cols>'
-        "<sheetData>"
+        '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetViews>'
+        '<sheetView workbookViewId="0"><pane xSplit="1" ySplit="1" topLeftCell="B2" '
+        'activePane="bottomRight" state="frozen"/></sheetView></sheetViews>'
+        f'<cols><col min="1" max="{len(columns)}" width="17" customWidth="1"/></cols><sheetData>'
     )
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-        for name, xml in _PARTS.items():
-            archive.writestr(name, _XML + xml)
+        _write_other_parts(archive)
         with archive.open(_SHEET, "w") as sheet:
             size = sheet.write(opening.encode())
             for number, row in enumerate(chain([{name: name for name in columns}], rows), 1):
