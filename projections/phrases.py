@@ -1,12 +1,11 @@
 """What the sentences of several views share."""
 
-from collections.abc import Iterable
-
 # Labels, each with the text that goes beside it.
 Facts = list[tuple[str, str]]
 
 
-def with_text(facts: Iterable[tuple[str, str | None]]) -> Facts:
+def with_text(*facts: tuple[str, str | None]) -> Facts:
+    """Leave out the labels that have nothing beside them."""
     return [(label, text) for label, text in facts if text]
 
 

@@ -53,14 +53,13 @@ def text_label(rated: Card | Task) -> str:
 def paper_facts(paper: Paper) -> Facts:
     authors = paper.authors or []
     more = [f"and {len(authors) - AUTHORS:,} more"] * (len(authors) > AUTHORS)
-    facts = [
+    return with_text(
         ("Title", paper.title or "None is given."),
         ("Authors", "; ".join(authors[:AUTHORS] + more)),
         ("Published", _joined([paper.journal, paper.year])),
         ("DOI", paper.doi),
         ("Abstract", paper.abstract or "The record has none."),
-    ]
-    return with_text(facts)
+    )
 
 
 def composite(card: Card) -> str:
@@ -128,12 +127,11 @@ def trust_facts(rating: CardRating, why: Why) -> Facts:
 
 def rating_facts(rating: CardRating) -> Facts:
     """What a rating lacks, what its judge stated, and its note, where it has them."""
-    facts = [
+    return with_text(
         ("Still needs", listed(rating.missing)),
         ("It stated", _stated(rating)),
         ("Note", rating.note),
-    ]
-    return with_text(facts)
+    )
 
 
 def _stated(rating: CardRating) -> str | None:
@@ -146,13 +144,12 @@ def call_facts(call: Call | None) -> Facts:
     if call is None:
         return []
     tokens_in, tokens_out = call.prompt_tokens or "unknown", call.completion_tokens or "unknown"
-    facts = [
+    return with_text(
         ("Asked", f"{call.served_model or 'the model'} at {call.endpoint}"),
         ("Settings", _joined(f"{name} {json.dumps(v)}" for name, v in call.settings.items())),
         ("Prompt", call.prompt_id + (", and one repair" if call.attempts > 1 else "")),
         ("Cost", f"{tokens_in} tokens in, {tokens_out} out, {call.seconds:.1f} s"),
-    ]
-    return with_text(facts)
+    )
 
 
 def failure(failed: CardFailure) -> str:
@@ -197,13 +194,12 @@ def next_step(found: Coverage) -> str:
 
 def coverage_facts(found: Coverage) -> Facts:
     verified = found.factuality_score
-    facts = [
+    return with_text(
         ("Next action", next_step(found)),
         ("Plan", ": ".join(filter(None, [found.plan_band, found.plan_advice]))),
         ("Answer", ": ".join(filter(None, [found.answer_band, found.answer_advice]))),
         ("Factuality", "not verified" if verified is None else str(verified)),
-    ]
-    return with_text(facts)
+    )
 
 
 def coverage_points(found: Coverage) -> list[tuple[str, list[str]]]:
@@ -245,12 +241,11 @@ def decision_title(decision: Decision) -> str:
 
 
 def adoption_facts(decision: Decision) -> Facts:
-    facts = [
+    return with_text(
         ("Adopted", f"by {decision.adopted_by} at position {decision.position}"),
         ("Reason", decision.reason),
         ("Changes", "; ".join(decision.changes)),
-    ]
-    return with_text(facts)
+    )
 
 
 def how_recorded(step: HistoryEntry) -> str:

@@ -121,18 +121,17 @@ def certificate_facts(found: "Certificate") -> Facts:
     sample = f", from the round {found.round}" if found.round else ""
     decided, rated = found.strata.decided, found.strata.rated
     blind = f"{found.blind_ratings:,} of their {found.ratings:,} ratings"
-    facts = {
-        "Signed": f"by {found.by} at position {found.position}: {found.reason}",
-        "Sensitivity": figure(found.sensitivity),
-        "Specificity": figure(found.specificity),
-        "Intervals": f"{found.confidence:.0%}",
-        "Minimums": minimums(found.min_sensitivity, found.min_specificity),
-        "Evidence": f"people decided {decided:,} of {rated:,} items{sample}",
-        "Blind": f"the web app kept {blind} blind",
-        "Other rounds": listed(found.earlier_rounds),
-        "Other trials": listed(found.earlier_trials),
-    }
-    return with_text(facts.items())
+    return with_text(
+        ("Signed", f"by {found.by} at position {found.position}: {found.reason}"),
+        ("Sensitivity", figure(found.sensitivity)),
+        ("Specificity", figure(found.specificity)),
+        ("Intervals", f"{found.confidence:.0%}"),
+        ("Minimums", minimums(found.min_sensitivity, found.min_specificity)),
+        ("Evidence", f"people decided {decided:,} of {rated:,} items{sample}"),
+        ("Blind", f"the web app kept {blind} blind"),
+        ("Other rounds", listed(found.earlier_rounds)),
+        ("Other trials", listed(found.earlier_trials)),
+    )
 
 
 def certificate_notes(found: "Certificate") -> list[str]:
@@ -228,12 +227,12 @@ def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str])
 
 
 def trial_facts(found: TrialComparison) -> Facts:
-    facts = {
-        "Model": found.model,
-        "Its rubric": "; ".join(found.changes),
-        "Verdicts": f"{found.items:,}" + f", and {found.failures:,} failed" * bool(found.failures),
-    }
-    return with_text(facts.items())
+    failed = f", and {found.failures:,} failed" * bool(found.failures)
+    return with_text(
+        ("Model", found.model),
+        ("Its rubric", "; ".join(found.changes)),
+        ("Verdicts", f"{found.items:,}{failed}"),
+    )
 
 
 def comparison(found: TrialComparison) -> str:

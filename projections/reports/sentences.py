@@ -26,7 +26,7 @@ def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
     lead, *others = alerts
     ranked = drift.ranking(lead)[:3] if lead.series == "team" else []
     raised = f"at comparison {lead.observation:,}, position {lead.position:,}"
-    facts = [
+    return with_text(
         ("Figures", f"{drift.kappas(lead)}. {drift.topics(lead)}".strip()),
         ("Cause", drift.cause(lead)),
         ("Onset", drift.onset(lead)),
@@ -34,8 +34,7 @@ def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
         ("Case", case or ""),
         ("Differed in", "; ".join(f"{name} ({was}, then {now})" for name, was, now in ranked)),
         *(("" if n else "With it", f"{a.id}: {finding(a)}") for n, a in enumerate(others)),
-    ]
-    return with_text(facts)
+    )
 
 
 def closed_alert(alert: Alert) -> str:
@@ -50,12 +49,11 @@ def case_state(case: CaseView) -> str:
 
 def case_facts(case: CaseView) -> Facts:
     """Who opened the case and who may vote on it, each with its label."""
-    facts = [
+    return with_text(
         ("Opened", f"by {case.opened_by} on {moment(case.opened_at)}, position {case.position}"),
         ("Electorate", listed(case.electorate)),
         ("Recused", listed(case.recused)),
-    ]
-    return with_text(facts)
+    )
 
 
 def motion_title(motion: MotionView) -> str:

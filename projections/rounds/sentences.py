@@ -10,11 +10,10 @@ NOTHING_TO_RATE = "There is nothing to rate yet."
 
 def round_facts(found: Round) -> Facts:
     each = counted(found.ratings, "rating")
-    facts = {
-        "Chosen": how_chosen(found),
-        "Done": f"{found.done:,} of {len(found.items):,}, at {each} each",
-        "Raters": listed(found.raters),
-        "Opened": f"by {found.opened_by} at position {found.position}",
-        "Reason": found.reason,
-    }
-    return with_text(facts.items())
+    return with_text(
+        ("Chosen", how_chosen(found)),
+        ("Done", f"{found.done:,} of {len(found.items):,}, at {each} each"),
+        ("Raters", listed(found.raters)),
+        ("Opened", f"by {found.opened_by} at position {found.position}"),
+        ("Reason", found.reason),
+    )

@@ -1,5 +1,7 @@
-"""A candidate version of a rubric: completing it, and trying it on history."""
+"""A candidate version of a rubric: completing it, trying it on history, and who may adopt it."""
 
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
@@ -7,16 +9,22 @@ from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.judges.trials import check_fits, trial_named
+from verdict_ledger.domain.rubrics import adoption
 from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing, check_replacing
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import scorer_of, widens
 from verdict_ledger.domain.rubrics.stages import check_stage
 from verdict_ledger.domain.rubrics.topic import check_topic
+from verdict_ledger.domain.senate.choices import refusal
+from verdict_ledger.domain.senate.commands import OpenCase, Propose
+from verdict_ledger.domain.senate.decide import Facts, check_not_pending, decide
 from verdict_ledger.projections.agreement.table import any_scores
 from verdict_ledger.projections.cards.queries import any_decided, versions_in_use
 from verdict_ledger.projections.cards.tags import known_tags
+from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges.subject import stands_in_for
 from verdict_ledger.projections.replay.proposed import as_proposed
 from verdict_ledger.projections.replay.replay_groups import StandIn
@@ -77,3 +85,41 @@ def check_amendment(now: LedgerView, command: Adopt, use: InUse) -> None:
         raise Refused(f"This is the version of {command.rubric.name} that is already in force.")
     check_replacing(now.governance, command)
     check_topic(command.rubric, use.tags)
+
+
+@dataclass(frozen=True, slots=True)
+class RubricChoices:
+    """How a candidate could come into force. A text says why a way is refused; None allows it."""
+
+    # Whether this very rubric is in force, and whether items keep a version before the latest.
+    in_force: bool
+    older_items: bool
+    # A reason that refuses every way.
+    barred: str | None
+    adopt: str | None
+    # Proposing it in a new case, and in each open one.
+    new_case: str | None
+    cases: dict[str, str | None]
+
+
+def rubric_choices(now: LedgerView, rubric: Rubric, by: str) -> RubricChoices:
+    check_stage(rubric, now.governance)
+    senate, versions = now.senate, now.versions(rubric.name)
+    command, use = Adopt(rubric, ""), in_use(now, rubric.name)
+    facts = Facts(read_alerts(now.store) if senate.open_cases else [], now.governance.suspended)
+    member = spelling_among(by, senate.members)
+    return RubricChoices(
+        in_force=versions[-1].is_of(rubric),
+        older_items=any(version < len(versions) for version in use.versions),
+        barred=refusal(lambda: check_amendment(now, command, use)),
+        adopt=refusal(lambda: adoption.decide(now.governance, command, senate, use)),
+        new_case=refusal(lambda: decide(senate, OpenCase(), facts))
+        or refusal(lambda: check_not_pending(senate, rubric))
+        or (None if member else f"{by} is not a member of the Senate, so cannot propose."),
+        cases={
+            case.id: refusal(
+                partial(decide, senate, Propose(case.id, member or by, "amend"), facts)
+            )
+            for case in senate.open_cases
+        },
+    )

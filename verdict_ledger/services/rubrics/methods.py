@@ -19,7 +19,7 @@ from verdict_ledger.domain.text import check_reason
 from verdict_ledger.projections.replay.cautions import of_adopting
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics import candidates
-from verdict_ledger.services.rubrics.choices import RubricChoices, rubric_choices
+from verdict_ledger.services.rubrics.candidates import RubricChoices, rubric_choices
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
