@@ -23,7 +23,7 @@ class Governance(rubrics.AdoptedRubrics):
         self.handles = Handles()
 
     def copy(self) -> "Governance":
-        """One that can evolve apart from this one. It has looked up no names yet."""
+        """A copy that can change without changing this one. It has looked up no names yet."""
         other = Governance()
         other.rubrics = {name: [*versions] for name, versions in self.rubrics.items()}
         other.adoptions = {name: [*records] for name, records in self.adoptions.items()}

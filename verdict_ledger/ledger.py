@@ -71,7 +71,7 @@ class Ledger(
         announce: Callable[[Serving], None] = print,
     ) -> None:
         """Run the web app and the HTTP API until interrupted. `announce` is told the address."""
-        # The one import against the grain: the app is built on this class.
+        # The only import from a higher layer, because the app is built on this class.
         from verdict_ledger.adapters.web.server import serve
 
         with catching_up_in_background(self._session.database):

@@ -68,7 +68,7 @@ def gate(
         grown = _grown(strata, labels / strata.decided, with_frame=basis == "all")
         return _result(minimum, measure(grown, z), grown) != "unsettled"
 
-    # To finish the items that people already have is no new sample, so it keeps its z.
+    # Finishing the items that people already have is not a new sample, so z stays the same.
     unfinished = sum(stratum.undecided for stratum in strata.each)
     if unfinished and settled(strata.decided + unfinished, z):
         return Gate(figure, minimum, result, unfinished)

@@ -25,7 +25,7 @@ class JudgeVerdict(NamedTuple):
     trial: bool
     version: str
     answer: Answer
-    # It failed only in that the verdict which people checked no longer stands.
+    # It counts as failed because the verdict that people checked was later retracted or changed.
     withdrawn: bool = False
 
 
@@ -36,7 +36,7 @@ class Reliance(NamedTuple):
 
 
 def judge_verdicts(revision: Revision) -> list[JudgeVerdict]:
-    """Each version's last word. Of one judge's verdicts, the last is the one in force."""
+    """The last verdict of each version. Of one judge's verdicts, the last is the one in force."""
     verdicts = [
         JudgeVerdict(name, False, versions.id_of_failure(failure.event), "failed")
         for name, failure in revision.failures.items()
@@ -104,7 +104,7 @@ def latest_by(
 
 
 def peoples_verdict(revision: Revision) -> tuple[PeoplesVerdict | None, int]:
-    """With the number of people who gave one. None if no person has begun to rate it.
+    """The people's verdict, and how many gave one. None if no person has begun to rate it.
 
     First scores decide, since a reconciler sees the judge, and mostly where the two differ.
     """

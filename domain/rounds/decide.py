@@ -120,7 +120,7 @@ def open_round(command: OpenRound, chosen: Candidates) -> Decision:
 
 
 def _people_needed(command: OpenRound, chosen: Candidates) -> int:
-    """As many as the rubric needs to decide an item. A second look has no judge's rating yet."""
+    """How many people the rubric needs. A judge counts as one rater, except with `again`."""
     policy, judges = chosen.policy, chosen.judged and not command.again
     needed = max(1, policy.min_human_ratings, policy.min_ratings - judges)
     return min(needed, len(command.raters) or needed)

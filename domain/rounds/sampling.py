@@ -17,7 +17,7 @@ Frame = Mapping[str, str | None]
 
 
 def draw(root: bytes, frame: Frame, size: int, *, balanced: bool) -> list[str]:
-    """In order of their hashes, so that the order gives no stratum away."""
+    """The sample comes in order of hash, so that its order does not show the judge's verdicts."""
     if not balanced:
         return _lowest(root, frame, size)
     rejected, approved = ([item for item in frame if frame[item] == v] for v in VERDICTS)

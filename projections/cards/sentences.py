@@ -117,7 +117,7 @@ def legacy_verdict(rating: CardRating) -> str:
 
 
 def trust_facts(rating: CardRating, why: Why) -> Facts:
-    """Which words they saw, if not those that now decide, and whether a certificate covers it."""
+    """Whether a certificate covers a rating, and which rubric version its rater saw, if older."""
     facts = [("Certificate", c.text) for c in why.certificates if c.rater == rating.rater]
     seen, deciding = rating.rubric_version, why.card.rubric_version
     if not rating.legacy and seen != deciding:
@@ -157,7 +157,7 @@ def failure(failed: CardFailure) -> str:
 
 
 def flag_history(flag: CardFlag) -> str:
-    """It follows the flag's reason, which a page sets apart."""
+    """The text that follows a flag's reason. A page styles the reason separately."""
     state = "still open" if flag.open else f"closed at position {flag.closed_at}"
     # The note quotes the ratings as they were, and some may since have been changed or retracted.
     then = "" if flag.reason == "manual" else ". When raised"
@@ -165,7 +165,7 @@ def flag_history(flag: CardFlag) -> str:
 
 
 def _by_whom(flag: CardFlag) -> str:
-    """A rule raises the others, and a ruling's flag is recorded under the last voter's name."""
+    """Only a manual flag has an author. A ruling's flag is the Senate's, not the last voter's."""
     if flag.reason != "manual":
         return ""
     return " by the Senate" if flag.case else f" by {flag.by}"

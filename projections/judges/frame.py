@@ -45,9 +45,9 @@ class Frame:
     basis: Basis = "convenience"
     # How many labelled items have each doubt about their label.
     doubts: Counter[str] = field(default_factory=Counter)
-    # Those of the failed whose checked verdict no longer stands.
+    # How many items count as failed because a verdict that people checked no longer stands.
     withdrawn: int = 0
-    # Those of the withdrawn that have no text, and that the judge has given another verdict.
+    # How many of those have no text, and now have another verdict from the judge.
     changed: int = 0
 
 
@@ -143,7 +143,7 @@ class Framer:
         return sum(not r.content and self.subject.judge in r.raters for r in revisions)
 
     def beyond(self, strata: Strata) -> Beyond:
-        """What the question chose that the frame, whose counts these are, does not hold."""
+        """Count the chosen items outside the frame. `strata` has the frame's own counts."""
         chosen: Where = {"rubric": self.subject.rubric, "tags": with_tags(self.scope)}
         drawn, later = self.round if self.random else None, 0
         if drawn and drawn.named is not None:
@@ -231,7 +231,7 @@ class Framer:
     def _then(self, item: Item, drawn: RoundOpened) -> JudgedRow | None:
         """The row of the revision that is in the frame, if the item has one."""
         then, measured = item.until(self._drawn_at), self._measured(item)
-        # New content often comes with new tags, such as the next night's. They describe only it.
+        # New content often comes with new tags, which do not describe the revision in the frame.
         tags = (then if self._revised_at(item) else item).latest.tags
         if not (has_tags(then.latest.tags, drawn.where) and has_tags(tags, self.where)):
             return None
@@ -242,7 +242,7 @@ class Framer:
         return row._replace(people=people, votes=votes, tags=pack_tags(tags), doubts=doubted)
 
     def _is_new(self, item: Item, answer: Answer) -> bool:
-        """If the ledger lacks an item's text, another verdict is the only sign of a new one."""
+        """Whether an item has a new answer. With no text, a changed verdict is the only sign."""
         if item.latest.content is None and (row := judged_row(item)):
             return self.subject.answer(row.verdicts) != answer
         return bool(self._revised_at(item))
@@ -256,7 +256,7 @@ class Framer:
         return item.until(revised - 1) if (revised := self._revised_at(item)) else item
 
     def _measured(self, item: Item) -> Item:
-        """The item with the verdict that counts. A balanced round keeps those that it drew on."""
+        """The item as it was with the verdict that counts: in a balanced round, at the draw."""
         return item.until(self._drawn_at) if self._as_drawn else self._before_revised(item)
 
     def _streams(self, items: Iterable[str]) -> set[str]:

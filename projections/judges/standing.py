@@ -58,7 +58,7 @@ class Certificate:
     by: str
     recorded_at: datetime
     position: int
-    # False for a trial's, until the judge rates with that version.
+    # A trial's certificate is not in force until the judge rates with that version.
     in_force: bool
     lapse: Lapse | None
 

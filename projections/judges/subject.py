@@ -39,7 +39,7 @@ class Subject:
 
 
 def judges_of(store: Store, rubric: str) -> dict[str, Version]:
-    """Those that have given scores, each with its version."""
+    """The judges that have given scores, each with its version."""
     rows = store.select(JUDGES, {"rubric": rubric, "trial": False})
     return {row.name: version for row in rows if (version := version_in(row))}
 

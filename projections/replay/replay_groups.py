@@ -61,7 +61,7 @@ class Effect:
     overruled: tuple[Verdict, str] | None
     # The reason for a flip that no clause explains.
     fallback_reason: str | None
-    # None where it stands for several items.
+    # None if this effect is shared by a group, whose items have different composites.
     own_composites: tuple[Fraction | None, Fraction | None] | None
 
     def composites(self, ratings: Sequence[Rescored]) -> tuple[Fraction | None, Fraction | None]:
@@ -82,7 +82,7 @@ class StandIn(NamedTuple):
 
 
 def _rate_again(item: Item, stand_in: StandIn, counts: Counter[str]) -> None:
-    """As `judge --stale` would after adoption, if the judge answered as it did on trial."""
+    """Rate as `judge --stale` would after adoption, if the judge answered as it did on trial."""
     revision, last = item.latest, item.records[-1]
     if event := in_place_of(stand_in.judge, revision, stand_in.trial, len(item.versions)):
         evolve(item, replace(last, event=event, position=last.position + 1, erased=False))
@@ -92,7 +92,7 @@ def _rate_again(item: Item, stand_in: StandIn, counts: Counter[str]) -> None:
 
 
 def effect_on(item: Item, stand_in: StandIn | None = None) -> tuple[Effect, list[Rescored]]:
-    """It moves the item, in memory, to the last of its versions."""
+    """What the candidate does to an item. This moves the item, in memory, to the candidate."""
     revision, counts = item.latest, Counter[str]()
     status, composite, verdicts = status_of(revision), composite_of(revision), _verdicts(item)
     was, version, overruled = _deciding(revision), len(item.versions), None
@@ -185,7 +185,7 @@ class ReplayGroups:
     def effects(self, rows: list[CardRow]) -> Iterator[tuple[CardRow, Effect, list[Rescored]]]:
         if len(self._effects) > GROUPS_KEPT:
             self._effects.clear()
-        # A row says nothing of trials.
+        # Rows hold no trial's ratings, so with a trial every item is folded from its events.
         plain = [] if self._stand_in else [row for row in rows if row.plain_ratings is not None]
         grouped = {row.key: self._group(row) for row in plain}
         stand_ins = {

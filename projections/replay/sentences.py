@@ -39,7 +39,7 @@ def reconciled_verdicts(replay: Replay) -> str:
 
 
 def overruled(one: Overruled) -> str:
-    """It follows the item's id, which a page makes a link."""
+    """The text that follows an item's id. A page makes the id a link."""
     return f"stays {one.verdict}, though its scores would say {one.scores_say}."
 
 
@@ -88,7 +88,7 @@ def statuses(before: dict[str, int], after: dict[str, int]) -> list[tuple[str, i
 
 
 def new_words(old: Rubric, new: Rubric) -> list[tuple[str, str, str]]:
-    """Each text that raters would read otherwise: what it describes, as it was, and as it is."""
+    """Each description that changes: what it describes, its old text and its new text."""
     was, now = _words(old), _words(new)
     places = [place for place in now | was if place[0] in (None, *new.dimensions)]
     return [

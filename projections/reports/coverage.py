@@ -111,7 +111,7 @@ class CoverageSummary:
     rubric: str
     total_queries: int
     good_enough: int
-    # Each over the queries that have that score.
+    # Each mean is taken over the queries that have that score.
     means: dict[str, float | None]
     queries: list[Coverage]
 

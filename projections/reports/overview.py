@@ -81,7 +81,7 @@ def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:
 
 def read_agreements(store: Store, versions: list[Scorer]) -> list[Agreement]:
     names = [*monitored(scorer := versions[-1])]
-    # The methods section gives the verdict's kappa, which is another figure on a longer scale.
+    # With more than two labels the verdict has its own kappa, which the methods section reports.
     longer = any(len(scale.categories) > 2 for scale in scorer.scales.values())
     names += [VERDICT] * bool(scorer.rubric.approve and longer and VERDICT not in names)
     questions = (ask(scorer, name) for name in names)

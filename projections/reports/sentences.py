@@ -22,7 +22,7 @@ def members(senate: SenateView) -> str:
 
 
 def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
-    """Of open alerts on one matter, led by the first. An empty label continues the last."""
+    """Facts about the open alerts on one matter. An empty label continues the one before."""
     lead, *others = alerts
     ranked = drift.ranking(lead)[:3] if lead.series == "team" else []
     raised = f"at comparison {lead.observation:,}, position {lead.position:,}"
@@ -117,7 +117,7 @@ def motion_replay(motion: MotionView) -> str | None:
 
 
 def _cautions(replay: dict[str, Any]) -> str:
-    """A motion that an earlier release stored has none."""
+    """The replay in a motion that an earlier release stored has no cautions."""
     return "".join(f" {caution['text']}" for caution in replay.get("cautions", ()))
 
 

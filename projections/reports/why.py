@@ -180,7 +180,7 @@ def _arithmetic(term: Term) -> str:
 
 
 def _decimal(value: Fraction) -> str:
-    """In full if six places hold it, and otherwise marked as going on."""
+    """Show a number in full if it fits six decimal places, and otherwise end it with dots."""
     if (value * 10**6).denominator == 1:
         return show(value, 6).rstrip("0").rstrip(".")
     return f"{show(value, 4)}..."
@@ -256,7 +256,7 @@ def erasures_of(item: Item, erasures: Iterable[Record[TextErased]]) -> list[Reco
 
     They have a stream of their own, since one erasure may span items.
     """
-    # An event that lost only its key's digest, because of a neighbour, has lost no text.
+    # An event may have lost only a digest that it shared with an erased one. That is no text.
     positions = {record.position for record in item.erased if erased_parts(record.event)}
     own = [replace(record, event=record.event.only(positions)) for record in erasures]
     return [record for record in own if record.event.commitments]

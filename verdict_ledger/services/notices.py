@@ -74,7 +74,7 @@ class _Watcher:
         place, head, due = self._look()
         while True:
             if due:
-                # Whoever cannot keep a place finds out before anything is sent.
+                # A role that may not store its place fails here, before anything is sent.
                 self._keep(due[0].position - 1)
             for place, together in groupby(due, lambda notice: notice.position):
                 for notice in together:

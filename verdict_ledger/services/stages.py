@@ -17,10 +17,10 @@ from verdict_ledger.projections.cards.table import CARDS
 class Advanced:
     rubric: str
     follows: str
-    # How many came on this time, and how many in the stage before are pending or disputed.
+    # How many were advanced this time, and how many in the stage before are pending or disputed.
     advanced: int
     undecided: int
-    # Those that came on earlier and are no longer approved there, unless someone has settled that.
+    # Items that were advanced earlier and are no longer approved there, and are still flagged.
     lost_approval: list[str]
     # How many of those were flagged this time.
     flagged: int

@@ -29,7 +29,7 @@ from verdict_ledger.projections.reports.coverage import OVERALL, check_coverage_
 
 EVALUATION, FACTUALITY, FEEDBACK = "coverage_evaluation", "factuality_score", "overall_feedback"
 SUGGESTIONS, VERIFIED = "improvement_suggestions", "verified_facts"
-# An export's mark on an evaluation that is no one rater's: it lists those who had a part in it.
+# Our export adds this key to an evaluation that it merged from several raters. It lists them.
 MERGED = "evaluation_merged_from"
 ENTRY = ("query", "plan", "answer", EVALUATION, FACTUALITY, VERIFIED, MERGED)
 _LISTS = {
@@ -83,7 +83,7 @@ def read_answers(source: Source, context: Context) -> Reading:
 
 
 def is_facts(value: object, factuality: object) -> bool:
-    """Anything else under that name is a field of the file's own, and is kept as such."""
+    """Whether `verified_facts` has our shape. If not, it is kept like any other unknown field."""
     return isinstance(value, dict) and value.keys() <= {*FACTS} and not is_blank(factuality)
 
 

@@ -46,7 +46,7 @@ def _unpacked(source: Source) -> Iterator[Any]:
                 size = min(archive.getinfo(name).file_size, limits.FILE_BYTES)
                 with archive.open(name) as member:
                     text = member.read(size + 1).decode()
-            # Each way of packing has errors of its own.
+            # Each compression method raises its own kinds of error.
             except Exception as error:
                 raise source.fault(f"{name} cannot be unpacked ({error})") from None
             yield source.parse_json(text)

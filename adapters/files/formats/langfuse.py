@@ -12,11 +12,11 @@ from verdict_ledger.adapters.files.tables.grid import Grid, cell_text
 from verdict_ledger.domain.errors import InvalidInput, quoted
 
 COLUMNS = ("name", "value", "source", "dataType")
-# With any one of these, they are Langfuse's.
+# A table with those columns is Langfuse's if it also has one of these.
 SIGNS = ("traceId", "subject", "projectId", "subject.id")
 _AUTHORS = ("authorusername", "authoruserid", "author")
 _AUTOMATIC = {"EVAL": JUDGE, "API": "api"}
-# A new score's two times are taken one after the other.
+# A new score's times of creation and update differ a little. Within this, it was not edited.
 _AT_ONCE = timedelta(seconds=1)
 Row = dict[str, str]
 

@@ -46,7 +46,7 @@ def log_votes(grid: Grid) -> Entries:
     times = [row["createdat"] for _, row in rows]
     if len(set(times)) > 1 and times == sorted(times, reverse=True):
         rows.reverse()
-    # A label's key is in quotation marks. A file may spell the vote otherwise only throughout.
+    # A vote's key is `included`. Other spellings of it are votes only if no row has that one.
     bare = {row["key"] for _, row in rows if folded(row["key"]) == _VOTE}
     voting = {_VOTE} if _VOTE in bare else bare
     entries: list[Vote | Unread] = []
@@ -173,7 +173,7 @@ def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
 
 
 def _reason_scores(reasons: tuple[str, ...], scorer: Scorer) -> dict[str, object]:
-    """Where the rubric asks for a reason, the first of its labels that the rater gave."""
+    """Where the rubric asks for a reason, take the first of its labels that the rater gave."""
     scores: dict[str, object] = {}
     for name in scorer.conditions:
         given = {score_on(scorer, name, reason) for reason in reasons}

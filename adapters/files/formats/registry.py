@@ -78,7 +78,7 @@ def _tagged(name: str, citations: Callable[[Source], Iterable[Citation | Unread]
     return Format(lambda grid: tagged_format(grid.source) == name, read)
 
 
-# The first that recognises a file reads it.
+# A file is read by the first format that recognises it.
 FORMATS = {
     "ris": _tagged("ris", ris.citations),
     "nbib": _tagged("nbib", nbib.citations),

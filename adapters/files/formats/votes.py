@@ -44,11 +44,11 @@ class Vote:
     id: object = None
     withdrawn: bool = False
     failure: str | None = None
-    # The name is not the file's, so the caller may give another.
+    # The file names no rater, so the name is a default that the caller may replace.
     stand_in: bool = False
-    # Each model's predictions are a rater's.
+    # It is a model's prediction in Label Studio, where each model counts as a separate rater.
     predicted: bool = False
-    # Each score's name is this, a dot and a key.
+    # Set if one scorer gave several scores. Each is then named `scorer.key`.
     scorer: str | None = None
     # When the score was first given, if its tool overwrites it. `when` is then of any known edit.
     first_given: str | None = None

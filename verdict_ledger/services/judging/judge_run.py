@@ -232,7 +232,7 @@ class JudgeRun:
                 else:
                     commands.append(one.command)
             if self._trial and commands:
-                # Only now, so that a mistyped model or address does not use up the name.
+                # Open the trial only now, so that a mistyped model does not use up its name.
                 asked, used = self._trial.settings, ready[0].call.settings.used
                 adapted = {"settings": used, "asked": asked} if used != asked else {}
                 work.use_trial(self._trial.model_copy(update=adapted))

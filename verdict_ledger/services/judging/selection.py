@@ -42,7 +42,7 @@ class Chosen:
 
 @dataclass(frozen=True, slots=True)
 class Due:
-    # With its run's label.
+    # The judge, with the label of this run.
     judge: Judge
     streams: list[str]
     considered: int
@@ -55,12 +55,12 @@ class Due:
 class _Entry:
     stream: str
     pending: bool
-    # Of the judge's present rating of the item: 0 with none.
+    # The position, run and model of the judge's present rating. The position is 0 if it has none.
     position: int
     run: str | None
     model: str | None
     outdated: bool
-    # Of its last call, if that failed.
+    # The position of the judge's last call if that failed, and otherwise 0.
     failed_at: int
     stale: bool
 
@@ -100,7 +100,7 @@ def select_items(
 
 
 def select_for_trial(items: Iterable[Item], judge: Judge, trial: str) -> Due:
-    """In no order that depends on a verdict, so that a trial cut short is still a fair sample."""
+    """The order ignores verdicts, so that a trial that is cut short is still a fair sample."""
     last = {item.stream: item.latest.trials.get(trial) for item in items}
     due = {
         stream: record.position if record else 0
@@ -117,7 +117,7 @@ def _shuffled(stream: str) -> bytes:
 
 
 def _unfinished_round(entries: list[_Entry], model: str) -> int | None:
-    """A round is labelled with the position at which it began, and ends once it has tried all."""
+    """The position at which an `again` run began, if it has yet to try every item."""
     labels = (_ROUND.fullmatch(e.run or "") for e in entries if e.model == model)
     begun = max((int(label[1]) for label in labels if label), default=0)
     waiting = any(e.position and max(e.position, e.failed_at) <= begun for e in entries)

@@ -88,7 +88,7 @@ class Proving(Service):
                     _check_extends(now.log, head, note)
                 except (Refused, BadProof):
                     return Signing("diverged", keys)
-            # One that an earlier key signed would be published beside the wrong key.
+            # Leave out one that an earlier key signed, as it would be shown with the wrong key.
             with suppress(BadProof):
                 last = _checkpoint_of(note, open_checkpoint(note, [key], key.name), key)
         try:

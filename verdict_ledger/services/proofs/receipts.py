@@ -76,7 +76,7 @@ class Receipt:
 class ReceiptCheck:
     ok: bool
     faults: list[Fault]
-    # The rest are None if a proof fails. A receipt that only may be incomplete has them.
+    # The rest are None if a proof fails. They are set if the only doubt is about completeness.
     item: str | None = None
     status: str | None = None
     origin: str | None = None

@@ -47,7 +47,7 @@ class Adoption:
     # How many items changed status, and how many keep their version until they are re-rated.
     flipped: int = 0
     held: int = 0
-    # A certificate that it lapses, or a threshold that no score can reach.
+    # Each warns of a certificate that lapses, or of a threshold that no score can reach.
     cautions: list[Caution] = field(default_factory=list)
 
 
