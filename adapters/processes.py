@@ -54,8 +54,9 @@ def share(
     `queued` is how many tasks a worker may hold. Give more than one only if tasks and results are
     tiny: otherwise each side could block on a full pipe, waiting for the other to read.
     """
+    interpreter = Path(sys.executable or "").name.lower()
     # In a frozen program, or one that embeds Python, this would start that program again.
-    if not workers or getattr(sys, "frozen", False) or "python" not in _interpreter():
+    if not workers or getattr(sys, "frozen", False) or "python" not in interpreter:
         yield from map(job, tasks)
         return
     with ExitStack() as stack:
@@ -70,10 +71,6 @@ def share(
             yield from done
         while under_way:
             yield _result(job, *under_way.popleft())
-
-
-def _interpreter() -> str:
-    return Path(sys.executable or "").name.lower()
 
 
 def _result(job: Callable[[Task], Result], worker: "_Worker", task: Task) -> Result:

@@ -7,10 +7,7 @@ from typing import Any
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.erasure.returning import without_erased
-from verdict_ledger.domain.errors import (
-    NotFound,
-    Refused,
-)
+from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import Handles, handle_key, named_by
 from verdict_ledger.domain.items.advancing import advance

@@ -8,13 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from verdict_ledger.domain.errors import (
-    InvalidInput,
-    Refused,
-    invalid_field,
-    quoted,
-)
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.errors import InvalidInput, Refused, invalid_field, quoted
+from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.aspects import statuses_of
 from verdict_ledger.domain.items.commands import (
     AboutRevision,
@@ -52,7 +47,8 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
     rater, scores, kind = command.rater, command.scores, command.rater_kind
     if command.round is not None:
         command = replace(command, round=round_of(item, command.round))
-    if command.origin and _has_rated(item, rater):
+    is_known = handle_key(rater) in item.rater_keys
+    if is_known and command.origin and any(rater in r.heard_from for r in item.revisions):
         scores = new_scores(item, command, rater)
         if not (scores or command.aspects) or rating_imported_before(item, command, rater):
             return None
@@ -101,13 +97,6 @@ def _check_only_adds(item: Item, name: str, scores: Mapping[str, object]) -> Non
             "it may now be another item. Put its ratings back, and add a new item as a new row."
             + remedy("Correct a rating with ", Job("rate"), ".")
         )
-
-
-def _has_rated(item: Item, rater: str) -> bool:
-    for revision in item.revisions:  # noqa: SIM110 - any() takes four times as long.
-        if rater in revision.heard_from:
-            return True
-    return False
 
 
 # Events are values and a review repeats the same few, so each is read and built once.

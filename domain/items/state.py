@@ -211,18 +211,6 @@ class Revision:
 
 
 class Item:
-    __slots__ = (
-        "_indexes",
-        "erased",
-        "id",
-        "rater_keys",
-        "records",
-        "revisions",
-        "rubric",
-        "stream",
-        "versions",
-    )
-
     def __init__(self, stream: str, rubrics: dict[str, list[Scorer]]) -> None:
         self.stream = stream
         _, self.rubric, self.id = stream.split("/", 2)

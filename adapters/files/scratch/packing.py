@@ -17,15 +17,15 @@ from verdict_ledger.domain.items.events import Content
 
 # The forms of a packed command. The last holds a rating's bytes, and stands for the `Submit` of
 # the text that the rating names.
-WHOLE, RATING, TAGS, TEXT, TEXT_OF_RATING = range(5)
+WHOLE, RATING, TAGS, TEXT, NAMED_TEXT = range(5)
 # A form, the bytes, and the content that was kept apart.
 Packed = tuple[int, bytes, Content | None]
 
 _FORMS: dict[type, int] = {Rate: RATING, Tag: TAGS, Submit: TEXT}
-_KEPT = {"rubric", "item", "occurred_at", "origin", "revision", "content", "tags", "create"}
-_KEPT |= {"rater", "scores", "kind", "note", "model", "run"}
+_USUAL_FIELDS = {"rubric", "item", "occurred_at", "origin", "revision", "content", "tags", "create"}
+_USUAL_FIELDS |= {"rater", "scores", "kind", "note", "model", "run"}
 _rare_fields = {
-    form: attrgetter(*{field.name for field in dataclasses.fields(kind)} - _KEPT)
+    form: attrgetter(*{field.name for field in dataclasses.fields(kind)} - _USUAL_FIELDS)
     for kind, form in _FORMS.items()
 }
 _origin_fields = attrgetter(*(field.name for field in dataclasses.fields(Origin)))

@@ -14,13 +14,7 @@ from operator import itemgetter
 from sqlite3 import Cursor
 from typing import Any, Literal
 
-from verdict_ledger.adapters.files.scratch.packing import (
-    TEXT_OF_RATING,
-    WHOLE,
-    Packed,
-    pack,
-    unpack,
-)
+from verdict_ledger.adapters.files.scratch.packing import NAMED_TEXT, WHOLE, Packed, pack, unpack
 from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.domain.items.commands import Command, Find, Submit, content_in
 from verdict_ledger.domain.items.events import Content
@@ -38,13 +32,13 @@ _MICROSECOND = timedelta(microseconds=1)
 _WRITTEN_AT_ONCE, _REVISED_AT_ONCE, _TEXTS_IN_MEMORY = 200, 2_000, 1_024
 # Arrivals are this far apart, to leave room for an item's text and then for its tags.
 _SPACING = 4
-# `text` is a row of the table of texts. It and `text_hash` are 0 for a command with no content.
 _PLACE = "lot, position, time, arrival"
+# `text` is a row of the table of texts. It and `text_hash` are 0 for a command with no content.
 _COLUMNS = f"{_PLACE}, stream, rater, text_hash, text, form, packed"
 # In place of a rater's hash, which is made odd, for the commands that only give text.
 _GIVING_TEXT: dict[type, int] = {Submit: 0, Find: 2}
-# True of an item's commands if a rater comes twice, or if there are two texts.
 _TWO_TEXTS = "min(nullif(text_hash, 0)) IS NOT max(nullif(text_hash, 0))"
+# True of an item's commands if a rater comes twice, or if there are two texts.
 _REPEATS = f"(count(DISTINCT rater) < count(*) OR {_TWO_TEXTS})"
 # True if they are all of the usual forms, and under one rubric.
 _USUAL = f"(min(form) != {WHOLE} AND min(stream) = max(stream))"
@@ -127,7 +121,8 @@ class Spool:
         only gives it text stays as it is. And where the only text is one that ratings name, a
         `Submit` of it is put in ahead of the first of those ratings.
         """
-        simple = f"min(rater & 1) AND {_USUAL} OR count(*) = 1 AND NOT min(rater & 1)"
+        only_ratings = "min(rater & 1)"
+        simple = f"({only_ratings} AND {_USUAL}) OR (NOT {only_ratings} AND count(*) = 1)"
         wanted = f"max(text_hash != 0) AND NOT ({'0' if every_text else simple})"
         lots = self._scratch.table("lot INTEGER PRIMARY KEY")
         self._write()
@@ -137,7 +132,7 @@ class Spool:
         )
         self._length += self._scratch.execute(
             f"INSERT INTO {self._table} SELECT lot, position, time, arrival - {_SPACING // 2}, "
-            f"stream, {_GIVING_TEXT[Submit]}, text_hash, text, {TEXT_OF_RATING}, packed "
+            f"stream, {_GIVING_TEXT[Submit]}, text_hash, text, {NAMED_TEXT}, packed "
             f"FROM (SELECT *, {self._first} FROM {self._table} "
             f"WHERE text AND rater & 1 AND lot NOT IN {lots} GROUP BY lot)"
         ).rowcount
@@ -177,9 +172,8 @@ class Spool:
         """
         submits = f"sum(rater = {_GIVING_TEXT[Submit]})"
         columns = f"{_PLACE}, form, packed, rowid, {submits}, {self._first}"
-        for *place, arrival, form, packed, row, count, _ in self._select(
-            columns, "GROUP BY stream"
-        ):
+        firsts = self._select(columns, "GROUP BY stream")
+        for *place, arrival, form, packed, row, count, _ in firsts:
             revised = revising(first := unpack(form, packed, _UNREAD), count)
             for offset, command in enumerate(revised, 0 if revised[0] is first else -1):
                 if offset:

@@ -35,10 +35,10 @@ class Numbering:
         before = self.unseen.pop(str(number), None)
         if before == ERASED:
             self.rows[str(number)] = ERASED
-        elif before and before != _print(cells, self.earlier.columns):
+        elif before and before != _checksum(cells, self.earlier.columns):
             self._refuse(number)
         elif recorded or before:
-            self.rows[str(number)] = _print(cells, self.columns)
+            self.rows[str(number)] = _checksum(cells, self.columns)
 
     def was_erased(self, number: int) -> bool:
         return self.earlier.rows.get(str(number)) == ERASED
@@ -66,7 +66,7 @@ def _prefix(text: str) -> str:
         raise InvalidInput(error.message + advice, "id_prefix") from None
 
 
-def _print(cells: dict[str, str], columns: list[str]) -> str:
+def _checksum(cells: dict[str, str], columns: list[str]) -> str:
     """The same however the file was saved."""
     values = [spelling(cells.get(column, "")) for column in columns]
     return f"{crc32(ascii(values).encode()):08x}"

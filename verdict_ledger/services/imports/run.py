@@ -5,7 +5,6 @@ from contextlib import closing
 from functools import cache
 from itertools import islice, starmap
 from os import PathLike
-from typing import NoReturn
 
 from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of, read_file
@@ -18,11 +17,10 @@ from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.catch_up import catch_up_beside
 from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import Refused
-from verdict_ledger.domain.items.commands import (
-    Rate,
-)
+from verdict_ledger.domain.items.commands import Command, Rate
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
@@ -41,7 +39,6 @@ from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import Keeper, about_recorded_text
 from verdict_ledger.services.imports.placing import placed
 from verdict_ledger.services.imports.rehearsal import (
-    Refusals,
     Rehearsal,
     execute,
     lots_at_risk,
@@ -54,8 +51,6 @@ from verdict_ledger.services.imports.twins import Twins
 PAPERS_AT_ONCE = 500
 # A worker takes a second to start and connect, which fewer commands would not repay.
 SHARED_FROM = 60_000
-# Each takes over 100 MB.
-MOST_WORKERS = 1
 
 
 class Import:
@@ -75,6 +70,7 @@ class Import:
         self.commands = Spool(scratch)
         self.descriptions: list[Describe] = []
         self.counting = Counting(report, scratch)
+        self._done = 0
 
     def _versions(self, rubric: str) -> list[Scorer]:
         with self.session.reading() as now:
@@ -197,7 +193,8 @@ class Import:
         """Decide the items that could be refused. Each chunk holds all of its items' commands."""
         job = Rehearsal(self.session, list(self.context.offered.values()))
         at_risk = self.commands.some_items(lots_at_risk(self.session, self.commands, self.context))
-        workers = min(workers_wanted(), MOST_WORKERS) if len(at_risk) >= SHARED_FROM else 0
+        # Only one, since each takes over 100 MB.
+        workers = min(workers_wanted(), 1) if len(at_risk) >= SHARED_FROM else 0
         chunks = at_risk.whole_items(self.size)
         with closing(share(job, chunks, workers, helping=True)) as results:
             for refusals in results:
@@ -205,46 +202,42 @@ class Import:
 
     def _dry_run(self, progress: Progress | None) -> None:
         """A rehearsal that also counts."""
-        report, done = self.report, 0
         with self.session.rehearsing() as work:
-            describe(work, self.descriptions, report)
+            describe(work, self.descriptions, self.report)
         for packed in self.commands.whole_items(self.size):
-            chunk = [*starmap(unpack, packed)]
             with self.session.rehearsing() as work:
-                outcomes = execute(work, self.context.offered.values(), chunk)
-                note_refusals(refusals_in(chunk, outcomes), report)
-                self.counting.add(work, chunk, outcomes)
+                self._execute(work, [*starmap(unpack, packed)], refusing=False)
             if progress:
-                progress(done := done + len(chunk), len(self.commands))
+                progress(self._done, len(self.commands))
 
     def _record(self, skip_invalid: bool, progress: Progress | None) -> Iterator[None]:
         """It yields after each batch is committed."""
-        report, commands, done = self.report, iter(self.commands), 0
+        commands = iter(self.commands)
         while (chunk := list(islice(commands, self.size))) or self.descriptions:
-            if done:
+            if self._done:
                 self.session.database.give_way()
             with self.session.writing(catching_up=False) as work:
-                describe(work, self.descriptions, report)
+                describe(work, self.descriptions, self.report)
                 self.descriptions = []
-                outcomes = execute(work, self.context.offered.values(), chunk)
-                # After a rehearsal, only what another writer has done since can cause any.
-                refusals = refusals_in(chunk, outcomes)
-                if refusals and not skip_invalid:
-                    self._refuse(refusals, done)
-                note_refusals(refusals, report)
-                self.counting.add(work, chunk, outcomes)
-            done += len(chunk)
+                self._execute(work, chunk, refusing=not skip_invalid)
             if progress and chunk:
-                progress(done, len(self.commands))
+                progress(self._done, len(self.commands))
             yield
 
-    def _refuse(self, refusals: Refusals, done: int) -> NoReturn:
-        if not done:
-            self.report.catalogues.recorded = 0
-            # A rehearsal lists the problems item by item, whatever the size of the import.
-            self._rehearse()
-        note_refusals([] if self.report.problems else refusals, self.report)
-        raise ImportRefused(self.report)
+    def _execute(self, work: UnitOfWork, chunk: list[Command], *, refusing: bool) -> None:
+        report, outcomes = self.report, execute(work, self.context.offered.values(), chunk)
+        refusals = refusals_in(chunk, outcomes)
+        # After a rehearsal, only what another writer has done since can cause this.
+        if refusals and refusing:
+            if not self._done:
+                report.catalogues.recorded = 0
+                # A rehearsal lists the problems item by item, whatever the size of the import.
+                self._rehearse()
+            note_refusals([] if report.problems else refusals, report)
+            raise ImportRefused(report)
+        note_refusals(refusals, report)
+        self.counting.add(work, chunk, outcomes)
+        self._done += len(chunk)
 
 
 def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -> None:
