@@ -14,6 +14,7 @@ from tests.support.model_server import ModelServer
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.gc_tuning import collect_less_often
 from verdict_ledger.adapters.postgres.local.server import SETTINGS, LocalServer
+from verdict_ledger.adapters.rendering import charts
 
 MEMORY_DISK = Path("/dev/shm")
 
@@ -117,6 +118,21 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def charts_drawn_once(monkeypatch):
+    """For a test that asks for every page many times: a chart of equal figures is not redrawn."""
+
+    draw, asked, drawn = charts.draw, [], []
+
+    def draw_once(*arguments):
+        if arguments not in asked:
+            drawn.append(draw(*arguments))
+            asked.append(arguments)
+        return drawn[asked.index(arguments)]
+
+    monkeypatch.setattr(charts, "draw", draw_once)
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ WHILE_BLIND = [route for route in ROUTES if not route.endswith("/finish")]
 
 
 @pytest.mark.parametrize("roles", [[], ["reconciler", "auditor", "pipeline", "admin"]])
+@pytest.mark.usefixtures("charts_drawn_once")
 def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
     """Two ledgers differ only in what others said of one item, so every reply must be the same."""
     replies = []
@@ -56,6 +57,7 @@ def test_nothing_about_an_unrated_item_reaches_a_blind_rater(roles, new_ledger):
 
 
 @pytest.mark.parametrize("roles", [[], ["reconciler", "auditor", "pipeline", "admin"]])
+@pytest.mark.usefixtures("charts_drawn_once")
 def test_no_tag_reaches_a_rater_who_has_work_left(roles, new_ledger):
     """Two ledgers differ only in their tags, so every reply must be the same."""
     replies = []

@@ -82,6 +82,7 @@ def rows_read(client, routes, monkeypatch):
     return found
 
 
+@pytest.mark.usefixtures("charts_drawn_once")
 def test_a_route_has_the_rights_of_its_page_and_is_limited_if_slow(ledger, app, user, monkeypatch):
     assert routes_of(app) == {*ROUTES, *OPEN, "GET /openapi.json"}
     assert {route for route in ROUTES if "/api/" in route} == set(PAGE_OF)
