@@ -13,6 +13,7 @@ from tests.support.basics import Cli, ForkedCli, InstalledCli, fixed_clock
 from tests.support.model_server import ModelServer
 from verdict_ledger import Ledger
 from verdict_ledger.adapters.gc_tuning import collect_less_often
+from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.local.server import SETTINGS, LocalServer
 from verdict_ledger.adapters.rendering import charts
 
@@ -118,6 +119,17 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def connections_shared(ledger, monkeypatch):
+    """For a test of many commands: they use this ledger's connections, and open no new ones."""
+    own, connect = ledger._session.database, Database.application.fget
+
+    def application(database):
+        return connect(own if database.schema == own.schema else database)
+
+    monkeypatch.setattr(Database, "application", property(application))
 
 
 @pytest.fixture

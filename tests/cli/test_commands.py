@@ -22,7 +22,7 @@ def scores(values):
 
 
 @pytest.fixture
-def reconciled(cli):
+def reconciled(cli, connections_shared):
     claim = ["--text", "Walking helps", "--evidence", "A trial", "--source", "walking.pdf"]
     cli.run("submit", "c1", "--rubric", "evidence", "--requirement", "Sub-1: Sleep", *claim)
     cli.run("--by", "first", "rate", "c1", *scores(STRONG), "--note", "Large and randomised")

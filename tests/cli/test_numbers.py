@@ -52,6 +52,7 @@ def rated(ledger):
     return ledger
 
 
+@pytest.mark.usefixtures("connections_shared")
 def test_a_number_past_its_limit_is_refused(rated, cli, model):
     model.will_say({"decision": {"reason": "Why not", "score": "include"}})
     huge = "9" * 5_000

@@ -76,7 +76,7 @@ def test_the_list_of_queries_has_every_command_that_takes_as_of():
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-@pytest.mark.usefixtures("charts_drawn_once")
+@pytest.mark.usefixtures("charts_drawn_once", "connections_shared")
 def test_any_history_answers_every_query_as_text_and_as_json(ledger, cli, write, tmp_path, seed):
     ledger.import_files(write("catalogue.json", json.dumps(CATALOGUE)))
     team = WholeTeam(ledger, random.Random(seed))

@@ -84,6 +84,7 @@ def answers(cli, **options):
     return {query: cli.json(*query.split(), **options) for query in QUERIES}
 
 
+@pytest.mark.usefixtures("connections_shared")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owner, model, tmp_path):
     chance = random.Random(seed)
@@ -127,6 +128,7 @@ def test_an_erased_marker_is_nowhere_and_no_figure_moves(seed, ledger, cli, owne
     assert all(Ledger.check_receipt(receipt(ledger, item), key=signed.key).ok for item in ITEMS)
 
 
+@pytest.mark.usefixtures("connections_shared")
 def test_a_copy_without_text_has_no_marker_and_the_same_figures(
     ledger, cli, new_ledger, model, tmp_path
 ):

@@ -71,9 +71,13 @@ def open_page(served, launch):
     """A page that is signed in with a token, or else as the server's first admin."""
     pages = []
 
-    def open_page(token=None, *, page_cache=False):
+    def open_page(token=None, *, at=None, page_cache=False):
         pages.append(page := launch(page_cache).new_page(base_url=served[0]))
-        page.goto(f"/sign-in?token={token}" if token else served[1])
+        link = f"/sign-in?token={token}" if token else served[1]
+        if at:
+            # This takes the cookie, without the cost of the page that signing in leads to.
+            page.request.get(link, max_redirects=0)
+        page.goto(at or link)
         return page
 
     yield open_page

@@ -140,7 +140,7 @@ def test_a_suspended_rater_can_be_reinstated_and_not_suspended_again(ledger, lea
 
 
 def test_double_clicks_act_once_and_back_returns_to_the_replay(open_page, ledger, alert):
-    page = open_page()
+    page = open_page(at="/replay")
 
     def click_twice(name, then):
         """The ledger is locked meanwhile, so that the second click finds the same page."""
@@ -155,7 +155,6 @@ def test_double_clicks_act_once_and_back_returns_to_the_replay(open_page, ledger
         page.remove_listener("request", listen)
         assert sent.count("POST") == 2 and "Nothing was recorded" not in page.content()
 
-    page.goto("/replay")
     page.get_by_label("Ratings needed").fill("3")
     press(page, "Replay")
     page.locator("#items td a").first.click()

@@ -10,8 +10,7 @@ def choose(page, name, text):
 
 
 def test_a_lead_starts_a_review(open_page, tmp_path):
-    page = open_page()
-    page.goto("/import")
+    page = open_page(at="/import")
     is_usable(page)
     press(page, "Titles and abstracts", "link")
     page.get_by_label("Your criteria").fill("Trials in adults")

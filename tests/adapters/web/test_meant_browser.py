@@ -26,8 +26,7 @@ def test_the_keys_for_reading_scroll_and_pick_nothing(ledger, open_page):
     adopt(ledger, SCREENING)
     paper = Paper("Walking", "We asked adults to walk. " * 300)
     ledger.record([Submit(rubric="screening", item="p", content=paper.as_content())])
-    page = open_page(ledger.add_user("me").token)
-    page.goto("/rate?item=p")
+    page = open_page(ledger.add_user("me").token, at="/rate?item=p")
     assert page.get_by_label("The item").evaluate("box => box.scrollHeight <= box.clientHeight")
     for pick, chosen in [
         (lambda: None, []),
@@ -57,8 +56,7 @@ def test_a_reopened_decision_shows_whole_and_keeps_its_verdict(scores_differ, le
     ledger.submit("c1", rubric="evidence", text="A claim")
     for name, strength in (("a", 4), ("b", 4 - scores_differ)):
         ledger.acting_as(name).rate("c1", STRONG | {"strength_score": strength})
-    page = open_page()
-    page.goto("/reconcile?item=c1")
+    page = open_page(at="/reconcile?item=c1")
     page.get_by_label("Reject").check()
     page.get_by_label(WHY).fill("It was retarcted")
     press(page, "Record the decision")
@@ -81,8 +79,7 @@ def test_the_reconciler_chooses_a_reason_that_only_one_rater_gave(ledger, open_p
     ledger.submit("p", rubric="full-text", text="A paper")
     ledger.acting_as("a").rate("p", {"decision": "include"})
     ledger.acting_as("b").rate("p", {"decision": "exclude", "reason": "wrong design"})
-    page = open_page()
-    page.goto("/reconcile?item=p")
+    page = open_page(at="/reconcile?item=p")
     page.get_by_label(WHY).fill("Read again")
     press(page, "Record the decision")
     # A verdict alone would be refused too, so that is not the advice.
@@ -105,8 +102,7 @@ def test_only_the_chosen_motions_fields_show(ledger, open_page):
     rate_all(ledger, "screening", "decision", a=["include", "exclude"] * 45, b=["include"] * 90)
     ledger.seat("lead")
     case = ledger.open_case(ledger.drift().alerts[0].id).case
-    page = open_page()
-    page.goto(f"/case?case={case}")
+    page = open_page(at=f"/case?case={case}")
     whom = page.get_by_label("Whom to suspend")
     expect(whom).to_be_hidden()
     page.get_by_role("radio", name="Suspend").check()
@@ -127,8 +123,7 @@ def test_only_the_chosen_motions_fields_show(ledger, open_page):
 def test_the_back_button_keeps_the_verdict_too(page_cache, ledger, open_page):
     adopt(ledger, SCREENING)
     rate_all(ledger, "screening", "decision", a=["include"], b=["exclude"])
-    page = open_page(page_cache=page_cache)
-    page.goto("/reconcile?item=i0")
+    page = open_page(page_cache=page_cache, at="/reconcile?item=i0")
     page.get_by_label("Reject").check()
     page.get_by_label(WHY).fill("A tpyo")
     press(page, "Record the decision")

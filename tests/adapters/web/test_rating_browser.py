@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from time import monotonic, sleep
-from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -87,8 +86,7 @@ def test_keys_conditions_and_second_clicks(ledger, open_page):
 
     for n in range(11):
         ledger.acting_as(f"rater-{n}").rate("p0", {"decision": "include"}, note="It fits" * (n < 2))
-    page = open_page()
-    page.goto("/queue")
+    page = open_page(at="/queue")
     is_usable(page)
     press(page, "p0", "link")
     expect(page.get_by_label("Final reason")).to_be_hidden()
@@ -144,8 +142,7 @@ def wait_for(run, words):
 
 def test_aspects_are_typed_after_the_scores(ledger, open_page):
     ledger.submit("q", rubric="coverage", query="Why?", text="So.", plan=["<b>Starch", "W" * 300])
-    page = open_page(ledger.add_user("me").token)
-    page.goto(urljoin(page.url, "/rate?item=q"))
+    page = open_page(ledger.add_user("me").token, at="/rate?item=q")
     for box in page.locator("fieldset input:not([type])").all():
         box.fill("0.9")
     page.keyboard.press("Tab")
