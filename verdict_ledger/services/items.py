@@ -260,6 +260,8 @@ def _well_formed(command: Command) -> Command:
     ):
         if hasattr(command, field) and not isinstance(value := getattr(command, field), kind):
             raise InvalidInput(f"{field} must be {words}, not {quoted(value)}.", field)
+    if (seen := getattr(command, "seen", None)) and seen >= 2**63:
+        raise InvalidInput("seen is too large to be a position.", "seen")
     if command.key is not None:
         clean_id(command.key, "key")
     if command.occurred_at:
