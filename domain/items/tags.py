@@ -64,10 +64,13 @@ def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
     if command.tags is None:
         return None
     held = item.revisions[-1].tags if item.revisions else {}
+    # Importing a file again must not undo a later correction, so it sets no value a second time.
+    records = item.records if command.origin else ()
+    earlier = [record.event.tags for record in records if type(record.event) is ItemTagged]
     changed = {}
     for given, value in checked_tags(command.tags).items():
         name = spelling_among(given, held) or given
-        if held.get(name, "") != value and not (command.origin and _has_had(item, name, value)):
+        if held.get(name, "") != value and value not in [value_of(had, name) for had in earlier]:
             changed[name] = value
     if not changed:
         return None
@@ -77,15 +80,6 @@ def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
         )
     revision, version = item.place
     return ItemTagged(revision=revision, rubric_version=version, tags=changed)
-
-
-def _has_had(item: Item, name: str, value: str) -> bool:
-    """Importing a file again must not undo a later correction."""
-    return any(
-        value_of(record.event.tags, name) == value
-        for record in item.records
-        if isinstance(record.event, ItemTagged)
-    )
 
 
 def has_tags(tags: Mapping[str, str], wanted: Mapping[str, str] | None) -> bool:
