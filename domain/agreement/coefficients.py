@@ -66,8 +66,13 @@ class _Estimate(NamedTuple):
     error: float
 
 
-def disagreement(table: SharedTable, distance: Distance) -> tuple[float, float, float]:
-    """Observed disagreement D, chance disagreement E, and the variance of 1 − D/E for one item."""
+def disagreement(
+    table: SharedTable, distance: Distance, *, with_variance: bool = False
+) -> tuple[float, ...]:
+    """Observed disagreement D, chance disagreement E, and if asked the variance of 1 − D/E.
+
+    That is the variance for one item. It takes as long to work out as the other two.
+    """
     total = sum(table.values())
     rows: dict[int, float] = {}
     columns: dict[int, float] = {}
@@ -75,11 +80,13 @@ def disagreement(table: SharedTable, distance: Distance) -> tuple[float, float, 
         rows[i] = rows.get(i, 0) + count
         columns[j] = columns.get(j, 0) + count
     by_row = {i: sum(distance(i, j) * n for j, n in columns.items()) / total for i in rows}
-    by_column = {j: sum(distance(i, j) * n for i, n in rows.items()) / total for j in columns}
     observed = sum(distance(*cell) * count for cell, count in table.items()) / total
     chance = sum(by_row[i] * count for i, count in rows.items()) / total
+    if not with_variance:
+        return observed, chance
     if not chance:
         return observed, 0.0, 0.0
+    by_column = {j: sum(distance(i, j) * n for i, n in rows.items()) / total for j in columns}
     ratio = observed / chance
     spread = sum(
         count * (distance(i, j) - ratio * (by_row[i] + by_column[j] - chance)) ** 2
@@ -90,7 +97,7 @@ def disagreement(table: SharedTable, distance: Distance) -> tuple[float, float, 
 
 def bare_kappa(table: PairTable, distance: Distance) -> float | None:
     """With no interval. None if chance alone would give full agreement."""
-    observed, chance, _ = disagreement(table, distance)
+    observed, chance = disagreement(table, distance)
     return 1 - observed / chance if chance else None
 
 
@@ -106,7 +113,7 @@ def cohen(table: SharedTable, labels: int, distance: Distance) -> Coefficient:
     items = sum(table.values())
     if not items:
         return Coefficient(reason=NO_OVERLAP)
-    observed, chance, variance = disagreement(table, distance)
+    observed, chance, variance = disagreement(table, distance, with_variance=True)
     if not chance:
         return Coefficient(reason=ONE_LABEL)
     constant = any(len(set(side)) == 1 for side in zip(*table, strict=True))

@@ -131,8 +131,8 @@ def _blame_in_a_pair(alert: Alert, before: PairTable, since: PairTable) -> Diagn
 def _without_blame(alert: Alert, before: PairTable, since: PairTable) -> Diagnosis:
     if not fell(alert):
         return Diagnosis("unclear")
-    observed_before, chance_before, _ = disagreement(before, alert.distance)
-    observed_since, chance_since, _ = disagreement(since, alert.distance)
+    observed_before, chance_before = disagreement(before, alert.distance)
+    observed_since, chance_since = disagreement(since, alert.distance)
     worse = observed_since > observed_before
     if chance_before < 1.25 * chance_since:
         return Diagnosis("raters_disagree" if worse else "unclear")

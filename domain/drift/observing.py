@@ -1,9 +1,9 @@
 """Adding new observations to their series, and running the monitors."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from verdict_ledger.domain.drift.series import (
     SetupChange,
 )
 
+Key = TypeVar("Key")
+# Series are run together up to about this many observations. Larger arrays outgrow the CPU's cache.
+AT_ONCE = 5_000
 # With fewer factors than this, multiplying by each is quicker than finding which to skip.
 WORTH_SKIPPING = 300
 # Each monitor that alerts, with the number of the observation at which it does.
@@ -41,7 +44,7 @@ class Addition(NamedTuple):
     watched: Callable[[int], int]
 
 
-class Columns:
+class _Columns:
     """Columns of names as numbers. The dimensions share their columns, so each is read once."""
 
     def __init__(self) -> None:
@@ -58,12 +61,30 @@ class Columns:
         return np.array([*map(place, names)]).take(numbered, axis=0)
 
 
-def observe(additions: Sequence[Addition], kappa_floor: float, columns: Columns) -> list[Raised]:
-    """Add observations to several series on one scale, and return the alerts of each.
+def observe(additions: Mapping[Key, Addition], kappa_floor: float) -> dict[Key, Raised]:
+    """Add observations to several series, and return the alerts of each.
 
     Call `Series.forget` once the alerts have been drawn up. The result is the same however the
     observations are split between calls.
     """
+    groups: dict[object, dict[Key, Addition]] = defaultdict(dict)
+    sizes: Counter[object] = Counter()
+    for key, addition in additions.items():
+        scale = addition.series.labels, addition.series.ordered
+        groups[scale, sizes[scale] // AT_ONCE][key] = addition
+        sizes[scale] += len(addition.new.xs)
+    columns = _Columns()
+    return {
+        key: raised
+        for group in groups.values()
+        for key, raised in zip(
+            group, _observe([*group.values()], kappa_floor, columns), strict=True
+        )
+    }
+
+
+def _observe(additions: Sequence[Addition], kappa_floor: float, columns: _Columns) -> list[Raised]:
+    """Their series are all on one scale."""
     labels, ordered = additions[0].series.labels, additions[0].series.ordered
     cells = _cells([new for _, new, _ in additions], labels)
     repeats = np.frombuffer(b"".join(bytes(new.repeats) for _, new, _ in additions), np.uint8)
@@ -100,7 +121,7 @@ def _cells(observations: list[Observations], labels: int) -> Array:
     return xs.astype(np.intp) * labels + ys
 
 
-def _place_topics(series: Series, new: Observations, columns: Columns) -> Array:
+def _place_topics(series: Series, new: Observations, columns: _Columns) -> Array:
     """Give each new topic a baseline, and return the place of each observation's baseline."""
     known = series.topics
 
@@ -197,7 +218,7 @@ def _skip_to_last_fall(monitor: Monitor, factors: Array, threshold: float) -> in
     return int(falls[-1]) + 1
 
 
-def _add_partners(series: Series, new: Observations, d: Array, columns: Columns) -> list[str]:
+def _add_partners(series: Series, new: Observations, d: Array, columns: _Columns) -> list[str]:
     """Add to each partner's totals, and return the partners' columns of `Series.run`."""
     if not (each := PARTNERS_EACH[series.kind]):
         return []

@@ -48,23 +48,20 @@ class Watch:
     def run_monitors(self, new: Batch, joining: Mapping[str, list[int]]) -> list[Alert]:
         """`new` is all or part of the batch that `joining` was counted on."""
         # Imported here, so that a command that runs no monitor does not wait for numpy to load.
-        from verdict_ledger.domain.drift.observing import Addition, Columns, observe
+        from verdict_ledger.domain.drift.observing import Addition, observe
 
         def watched(kind: str, position: int) -> int:
             positions = joining.get(kind, ())
             return self.watched[kind] - len(positions) + bisect_left(positions, position)
 
-        additions: dict[str, dict[SeriesName, Addition]] = defaultdict(dict)
-        for (name, dimension), observations in new.items():
-            if observations.xs:
-                series, m = self.series[name][dimension], partial(watched, self._class_of(name))
-                additions[dimension][name] = Addition(series, observations, m)
-        floor, columns, alerts = self.scorer.policy.kappa_floor, Columns(), []
-        raised = {
-            (name, dimension): own
-            for dimension, by_name in additions.items()
-            for name, own in zip(by_name, observe([*by_name.values()], floor, columns), strict=True)
+        additions = {
+            (name, dimension): Addition(
+                self.series[name][dimension], observations, partial(watched, self._class_of(name))
+            )
+            for (name, dimension), observations in new.items()
+            if observations.xs
         }
+        raised, alerts = observe(additions, self.scorer.policy.kappa_floor), []
         for (name, dimension), observations in new.items():
             series = self.series[name][dimension]
             series.sidings += observations.sidings
