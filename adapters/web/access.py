@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
@@ -83,7 +83,3 @@ class GuardedRoute(APIRoute):
                 raise TypeError(
                     f"{route} must be listed under a job in jobs.py, and take an Admitted visitor."
                 )
-
-
-def api_router(tag: str) -> APIRouter:
-    return APIRouter(prefix=API, tags=[tag], route_class=GuardedRoute)

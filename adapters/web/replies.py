@@ -11,7 +11,6 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
-from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields, Forms
 from verdict_ledger.adapters.rendering.pages import link, render
 from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
@@ -40,11 +39,6 @@ _STATUSES = (
 
 def status_of(error: LedgerError) -> int:
     return next(status for kind, status in _STATUSES if isinstance(error, kind))
-
-
-def answer(result: object) -> Response:
-    """The same JSON as the command's."""
-    return Response(to_json(result, 0), media_type="application/json")
 
 
 def page(

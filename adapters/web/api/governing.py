@@ -2,112 +2,97 @@
 
 from dataclasses import replace
 
-from fastapi import Response
-
-from verdict_ledger.adapters.web.access import Admitted, api_router
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api import bodies
-from verdict_ledger.adapters.web.replies import answer
+from verdict_ledger.adapters.web.api.router import ApiRouter
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.domain.text import check_text
+from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.drift.blinded import as_raised
 from verdict_ledger.projections.drift.dossier import Dossier
-from verdict_ledger.projections.replay.report import Flip, Replay
+from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.senate import CaseView, SenateView
-from verdict_ledger.services.erasure import Erasure
 from verdict_ledger.services.proofs.methods import Checkpoint
 from verdict_ledger.services.rubrics.methods import Adoption
 
-router = api_router("Governing")
+router = ApiRouter("Governing")
+
+router.command("/erase", Ledger.erase, bodies.Erase)
+router.query("/senate/flips", Ledger.flips)
 
 
 def _rubric(toml: str) -> Rubric:
     return parse_rubric(check_text(toml, "toml"))
 
 
-def _senate(visitor: Visitor, view: SenateView) -> Response:
-    return answer(replace(view, cases=[visitor.blinded(case) for case in view.cases]))
+def _blinded(visitor: Visitor, view: SenateView) -> SenateView:
+    return replace(view, cases=[visitor.blinded(case) for case in view.cases])
 
 
-@router.post("/replay", response_model=Replay)
+@router.post("/replay")
 def replay(
     visitor: Admitted, body: bodies.Candidate, trial: str | None = None, as_of: str | None = None
-) -> Response:
+) -> Replay:
     """It writes nothing."""
-    return answer(visitor.ledger.replay(_rubric(body.toml), trial=trial, as_of=as_of))
+    return visitor.ledger.replay(_rubric(body.toml), trial=trial, as_of=as_of)
 
 
-@router.post("/adopt", response_model=Adoption)
-def adopt(visitor: Admitted, body: bodies.Adopting) -> Response:
-    return answer(visitor.ledger.adopt(_rubric(body.toml), **body.model_dump(exclude={"toml"})))
+@router.post("/adopt")
+def adopt(visitor: Admitted, body: bodies.Adopting) -> Adoption:
+    return visitor.ledger.adopt(_rubric(body.toml), **body.model_dump(exclude={"toml"}))
 
 
-@router.post("/checkpoint", response_model=Checkpoint)
-def checkpoint(visitor: Admitted) -> Response:
-    return answer(visitor.ledger.checkpoint())
+@router.post("/checkpoint")
+def checkpoint(visitor: Admitted) -> Checkpoint:
+    return visitor.ledger.checkpoint()
 
 
-@router.post("/erase", response_model=Erasure)
-def erase(visitor: Admitted, body: bodies.Erase) -> Response:
-    return answer(visitor.ledger.erase(**dict(body)))
-
-
-@router.post("/acknowledge", response_model=list[Alert])
-def acknowledge(visitor: Admitted, body: bodies.AboutAlerts) -> Response:
+@router.post("/acknowledge")
+def acknowledge(visitor: Admitted, body: bodies.AboutAlerts) -> list[Alert]:
     closed = visitor.ledger.acknowledge(*body.alerts, reason=body.reason or "")
-    return answer([as_raised(alert) for alert in closed] if visitor.has_work else closed)
+    return [as_raised(alert) for alert in closed] if visitor.has_work else closed
 
 
-@router.get("/senate", response_model=SenateView)
-def senate(visitor: Admitted, as_of: str | None = None) -> Response:
-    return _senate(visitor, visitor.ledger.senate(as_of=as_of))
+@router.get("/senate")
+def senate(visitor: Admitted, as_of: str | None = None) -> SenateView:
+    return _blinded(visitor, visitor.ledger.senate(as_of=as_of))
 
 
-@router.get("/senate/dossier", response_model=Dossier)
-def dossier(visitor: Admitted, case: str, as_of: str | None = None) -> Response:
-    return answer(visitor.blinded(visitor.ledger.dossier(case, as_of=as_of)))
+@router.get("/senate/dossier")
+def dossier(visitor: Admitted, case: str, as_of: str | None = None) -> Dossier:
+    return visitor.blinded(visitor.ledger.dossier(case, as_of=as_of))
 
 
-@router.get("/senate/flips", response_model=list[Flip])
-def flips(
-    visitor: Admitted,
-    case: str,
-    motion: int | None = None,
-) -> Response:
-    return answer(visitor.ledger.flips(case, motion=motion))
+@router.post("/senate/seat")
+def seat(visitor: Admitted, body: bodies.Seats) -> SenateView:
+    return _blinded(visitor, visitor.ledger.seat(*body.members))
 
 
-@router.post("/senate/seat", response_model=SenateView)
-def seat(visitor: Admitted, body: bodies.Seats) -> Response:
-    return _senate(visitor, visitor.ledger.seat(*body.members))
+@router.post("/senate/unseat")
+def unseat(visitor: Admitted, body: bodies.Member) -> SenateView:
+    return _blinded(visitor, visitor.ledger.unseat(body.member, lapsing=body.lapsing))
 
 
-@router.post("/senate/unseat", response_model=SenateView)
-def unseat(visitor: Admitted, body: bodies.Member) -> Response:
-    return _senate(visitor, visitor.ledger.unseat(body.member, lapsing=body.lapsing))
+@router.post("/senate/open")
+def open_case(visitor: Admitted, body: bodies.AboutAlerts) -> CaseView:
+    return visitor.blinded(visitor.ledger.open_case(*body.alerts, reason=body.reason))
 
 
-@router.post("/senate/open", response_model=CaseView)
-def open_case(
-    visitor: Admitted,
-    body: bodies.AboutAlerts,
-) -> Response:
-    return answer(visitor.blinded(visitor.ledger.open_case(*body.alerts, reason=body.reason)))
-
-
-@router.post("/senate/propose", response_model=CaseView)
-def propose(visitor: Admitted, body: bodies.Proposal) -> Response:
+@router.post("/senate/propose")
+def propose(visitor: Admitted, body: bodies.Proposal) -> CaseView:
     rubric = None
     if body.toml is not None:
-        # Its replay counts flips, which a chosen threshold could narrow down to one item.
+        # An amendment's replay counts the items that would flip. A blind rater could choose a
+        # threshold that flips just one item, and so learn how others rated it.
         visitor.must_see_totals()
         rubric = _rubric(body.toml)
     given = {name: value for name, value in body if name != "toml"}
-    return answer(visitor.blinded(visitor.ledger.propose(**given, rubric=rubric)))
+    return visitor.blinded(visitor.ledger.propose(**given, rubric=rubric))
 
 
-@router.post("/senate/vote", response_model=CaseView)
-def vote(visitor: Admitted, body: bodies.Ballot) -> Response:
-    return answer(visitor.blinded(visitor.ledger.vote(**dict(body))))
+@router.post("/senate/vote")
+def vote(visitor: Admitted, body: bodies.Ballot) -> CaseView:
+    return visitor.blinded(visitor.ledger.vote(**dict(body)))

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import Header, Response
+from fastapi import Header
 
-from verdict_ledger.adapters.web.access import Admitted, api_router
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api import bodies
 from verdict_ledger.adapters.web.api.bodies import Entry, Result, ResultWithCard
-from verdict_ledger.adapters.web.replies import answer
+from verdict_ledger.adapters.web.api.router import ApiRouter
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import check_whole_rating
 from verdict_ledger.domain.access.rights import Right, may, rating_as
@@ -15,11 +15,12 @@ from verdict_ledger.domain.items import commands
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.services.items import content_of
 
-router = api_router("Recording")
+router = ApiRouter("Recording")
 Key = Annotated[
     str | None,
     Header(alias="Idempotency-Key", max_length=255, description="A retry with it records nothing."),
 ]
+# Bodies whose fields are exactly a command's, each with the right that it needs.
 _PLAIN: dict[str, tuple[Right, type[commands.Command]]] = {
     "factuality": ("feed", commands.RecordFactuality),
     "retract": ("reconcile", commands.Retract),
@@ -38,7 +39,7 @@ def _command(visitor: Visitor, entry: Entry) -> commands.Command:
     if isinstance(entry, bodies.Submission | bodies.Tagging):
         visitor.must("feed")
         if entry.tags:
-            # Whether it is a repeat would give the value away.
+            # The reply says whether this changed anything, which would reveal the tag's value.
             visitor.must_see_tags()
         if isinstance(entry, bodies.Tagging):
             return commands.Tag(**fields)
@@ -67,55 +68,35 @@ def _rating_as(visitor: Visitor, kind: Kind, name: str | None) -> str:
 
 def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Result]:
     # Each user has their own keys, so one cannot probe or use up another's.
-    own = None if key is None else f"api/{len(visitor.user.name)}/{visitor.user.name}/{key}"
-    outcomes = visitor.ledger.record([_command(visitor, entry) for entry in entries], key=own)
+    own_key = None if key is None else f"api/{len(visitor.user.name)}/{visitor.user.name}/{key}"
+    outcomes = visitor.ledger.record([_command(visitor, entry) for entry in entries], key=own_key)
     visitor.tasks.clear()
     return [Result(outcome.recorded, outcome.position) for outcome in outcomes]
 
 
-def _one(visitor: Visitor, entry: Entry, key: str | None) -> Response:
-    [result] = _record(visitor, [entry], key)
-    seen = visitor.can_see(entry.item, entry.rubric)
-    card = visitor.card(entry.item, entry.rubric) if seen else None
-    return answer(ResultWithCard(result.recorded, result.position, card))
-
-
-@router.post("/batch", response_model=list[Result])
-def batch(visitor: Admitted, body: bodies.Batch, key: Key = None) -> Response:
+@router.post("/batch")
+def batch(visitor: Admitted, body: bodies.Batch, key: Key = None) -> list[Result]:
     """Up to 1,000 commands in one transaction. If any is refused, none is recorded."""
-    return answer(_record(visitor, body.commands, key))
+    return _record(visitor, body.commands, key)
 
 
-@router.post("/submit", response_model=ResultWithCard)
-def submit(visitor: Admitted, body: bodies.Submission, key: Key = None) -> Response:
-    return _one(visitor, body, key)
+def _add_route(name: str, model: type[Entry]) -> None:
+    """A route that takes one of a batch's commands alone, and also gives the item's card."""
+
+    def record(visitor: Admitted, body: Entry, key: Key = None) -> ResultWithCard:
+        [result] = _record(visitor, [body], key)
+        visible = visitor.can_see(body.item, body.rubric)
+        card = visitor.card(body.item, body.rubric) if visible else None
+        return ResultWithCard(result.recorded, result.position, card)
+
+    record.__annotations__["body"] = model
+    router.post(f"/{name}", name=name)(record)
 
 
-@router.post("/tag", response_model=ResultWithCard)
-def tag(visitor: Admitted, body: bodies.Tagging, key: Key = None) -> Response:
-    return _one(visitor, body, key)
-
-
-@router.post("/rate", response_model=ResultWithCard)
-def rate(visitor: Admitted, body: bodies.Rating, key: Key = None) -> Response:
-    return _one(visitor, body, key)
-
-
-@router.post("/factuality", response_model=ResultWithCard)
-def factuality(visitor: Admitted, body: bodies.Factuality, key: Key = None) -> Response:
-    return _one(visitor, body, key)
-
-
-@router.post("/retract", response_model=ResultWithCard)
-def retract(visitor: Admitted, body: bodies.Retraction, key: Key = None) -> Response:
-    return _one(visitor, body, key)
-
-
-@router.post("/flag", response_model=ResultWithCard)
-def flag(visitor: Admitted, body: bodies.Flag, key: Key = None) -> Response:
-    return _one(visitor, body, key)
-
-
-@router.post("/reconcile", response_model=ResultWithCard)
-def reconcile(visitor: Admitted, body: bodies.Reconciliation, key: Key = None) -> Response:
-    return _one(visitor, body, key)
+_add_route("submit", bodies.Submission)
+_add_route("tag", bodies.Tagging)
+_add_route("rate", bodies.Rating)
+_add_route("factuality", bodies.Factuality)
+_add_route("retract", bodies.Retraction)
+_add_route("flag", bodies.Flag)
+_add_route("reconcile", bodies.Reconciliation)

@@ -11,7 +11,8 @@ from tests.adapters.web.routes.who import ANYONE, ITEM
 from tests.support.basics import STRONG, WEAK
 from verdict_ledger import Content, Rate, Submit
 from verdict_ledger.adapters.web import capacity
-from verdict_ledger.adapters.web.access import Admitted, api_router
+from verdict_ledger.adapters.web.access import Admitted
+from verdict_ledger.adapters.web.api.router import ApiRouter
 from verdict_ledger.adapters.web.server import create_app
 
 # These end a rater's blindness, so they are tried last.
@@ -128,4 +129,4 @@ def test_a_route_cannot_be_added_without_a_job_and_a_visitor():
 
     for path, endpoint in [("/secret", guarded), ("/secret", lambda: 1), ("/cards", lambda: 1)]:
         with pytest.raises(TypeError, match="must be listed under a job"):
-            api_router("Reading").get(path)(endpoint)
+            ApiRouter("Reading").get(path)(endpoint)

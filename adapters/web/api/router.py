@@ -1,0 +1,56 @@
+"""How the API's routes are declared. Each replies with the same JSON as the command."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from verdict_ledger.adapters.files.output.writing import to_json
+from verdict_ledger.adapters.web.access import Admitted, GuardedRoute
+from verdict_ledger.adapters.web.api.bodies import Body, Where
+from verdict_ledger.adapters.web.jobs import API
+
+Function = Callable[..., Any]
+# A query holds only text, so these arguments of `Ledger`'s methods have other types there.
+_QUERY_TYPES = {"as_of": str | None, "raters": str | None, "where": Where}
+
+
+class ApiRouter(APIRouter):
+    """A route's function returns a result, and its return type describes the reply."""
+
+    def __init__(self, tag: str) -> None:
+        super().__init__(prefix=API, tags=[tag], route_class=GuardedRoute)
+
+    def add_api_route(self, path: str, endpoint: Function, **options: Any) -> None:
+        @wraps(endpoint)
+        def as_json(**arguments: Any) -> Response:
+            return Response(to_json(endpoint(**arguments), 0), media_type="application/json")
+
+        super().add_api_route(path, as_json, **options)
+
+    def query(self, path: str, method: Function, **options: Any) -> None:
+        """Add a GET route that calls a method of `Ledger`, and takes every argument that it has."""
+        _, *arguments = signature(method).parameters.values()
+        parameters = [
+            p.replace(annotation=_QUERY_TYPES.get(p.name, p.annotation)) for p in arguments
+        ]
+        self.get(path, **options)(_calling(method, parameters))
+
+    def command(self, path: str, method: Function, body: type[Body]) -> None:
+        """Add a POST route that calls a method of `Ledger` with the fields of its body."""
+        parameter = Parameter("body", Parameter.KEYWORD_ONLY, annotation=body)
+        self.post(path)(_calling(method, [parameter]))
+
+
+def _calling(method: Function, parameters: list[Parameter]) -> Function:
+    """A route's function. FastAPI reads its parameters and its reply from the signature."""
+
+    def endpoint(visitor: Admitted, body: Body | None = None, **query: Any) -> Any:
+        return method(visitor.ledger, **dict(body or {}), **query)
+
+    visitor = signature(endpoint).parameters["visitor"]
+    endpoint.__signature__ = signature(method).replace(parameters=[visitor, *parameters])  # type: ignore[attr-defined]
+    endpoint.__name__ = method.__name__
+    return endpoint
