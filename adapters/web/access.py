@@ -77,9 +77,10 @@ Admitted = Annotated[Visitor, Depends(_admit)]
 class GuardedRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
-        guarded = any(each.call is _admit for each in self.dependant.dependencies)
+        needs = self.dependant.dependencies
+        guarded = any(each.call is _admit for need in needs for each in (need, *need.dependencies))
         for route in (f"{method} {path}" for method in self.methods or ()):
             if route not in (JOB_OF_ROUTE if guarded else OPEN_ROUTES):
                 raise TypeError(
-                    f"{route} must be listed under a job in jobs.py, and take an Admitted visitor."
+                    f"{route} must be listed under a job in jobs.py, and take a visitor."
                 )

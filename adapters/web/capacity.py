@@ -1,15 +1,15 @@
 """How much may be under way at once, so that one user or one stuck writer cannot stop the rest."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from anyio import Semaphore, fail_after
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import HTTPException
 
 LONG_JOBS_PER_USER = 2
-# Each holds one of the pool's 16 connections.
+# Each long request holds one of the pool's 16 connections.
 LONG_JOBS = 6
 # A long request waits this long for its turn, so that opening several tabs is no error.
 WAIT_SECONDS = 20
@@ -33,12 +33,17 @@ class Capacity:
         async with AsyncExitStack() as held:
             if long:
                 await self._wait_for_a_turn(user, held)
-            if write:
-                held.enter_context(self._writing())
-            yield
+            if write and self._writes >= WRITES:
+                cause = f"{WRITES} other writes are waiting, so this one was not recorded."
+                raise _later(503, cause)
+            self._writes += write
+            try:
+                yield
+            finally:
+                self._writes -= write
 
     async def _wait_for_a_turn(self, user: str, held: AsyncExitStack) -> None:
-        """The user's own turn comes first, so that their backlog is not ahead of other people."""
+        """Wait among the user's own requests first, so that their backlog delays nobody else."""
         cause = f"You already have {LONG_JOBS_PER_USER} long requests under way."
         try:
             with fail_after(WAIT_SECONDS):
@@ -47,16 +52,6 @@ class Capacity:
                 await held.enter_async_context(self._turns)
         except TimeoutError:
             raise _later(429, cause) from None
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        if self._writes >= WRITES:
-            raise _later(503, f"{WRITES} other writes are waiting, so this one was not recorded.")
-        self._writes += 1
-        try:
-            yield
-        finally:
-            self._writes -= 1
 
 
 def _later(status: int, cause: str) -> HTTPException:

@@ -2,21 +2,24 @@
 
 import json
 import secrets
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from anyio import from_thread
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.rendering.fields import Fields, Forms
 from verdict_ledger.adapters.rendering.pages import link, render
+from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.capacity import RETRY_SECONDS
 from verdict_ledger.adapters.web.health import log_failure
 from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
 from verdict_ledger.adapters.web.pages.forms import OtherSignIn, form_token, unsaved
+from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import (
     Busy,
@@ -28,28 +31,11 @@ from verdict_ledger.domain.errors import (
     StoreError,
 )
 
-_STATUSES = (
-    (InvalidInput, 422),
-    (NotFound, 404),
-    (Refused, 409),
-    (Forbidden, 403),
-    (LedgerError, 503),
-)
+_STATUSES = {InvalidInput: 422, NotFound: 404, Refused: 409, Forbidden: 403, LedgerError: 503}
 
 
-def status_of(error: LedgerError) -> int:
-    return next(status for kind, status in _STATUSES if isinstance(error, kind))
-
-
-def page(
-    request: Request,
-    template: str,
-    /,
-    status: int = 200,
-    query: Fields | None = None,
-    **values: Any,
-) -> Response:
-    """`query` is the page's own search or filter form, as it was filled in."""
+def page(request: Request, template: str, /, status: int = 200, **values: Any) -> Response:
+    """Among the values, `query` is the page's own search or filter form, as it was filled in."""
     visitor = getattr(request.state, "visitor", None)
     wanted = request.query_params.get(RESULT)
     outcome = (
@@ -60,26 +46,43 @@ def page(
         "name": request.app.state.ledger.name,
         "visitor": visitor,
         "csrf": form_token(request),
-        # Tells a second click from the same answers on a page that was loaded again.
+        # A double click sends one nonce twice. A page that is loaded again gets a new one.
         "nonce": secrets.token_hex(8),
         "path": request.url.path,
         "here": request.url.path + (f"?{urlencode(kept)}" if kept else ""),
         "outcome": outcome,
         "fields": Forms(outcome.refused),
-        "query": query or Fields("query"),
+        "query": Fields("query"),
     }
     return HTMLResponse(render(template, **shared | values), max(status, outcome.status))
 
 
-def mistyped(error: LedgerError, field: str, typed: dict[str, str]) -> Fields:
-    """A search or filter form, with the error beside the field that caused it."""
-    return Fields("query", typed, {field: for_a_page(error.message)})
+@dataclass(kw_only=True)
+class PageVisitor(Visitor):
+    """A visitor to the pages, with their request and the two usual replies to it."""
+
+    request: Request
+
+    @property
+    def state(self) -> Any:
+        """What the server keeps between requests: see `create_app`."""
+        return self.request.app.state
+
+    def page(self, template: str, /, status: int = 200, **values: Any) -> Response:
+        return page(self.request, template, status, visitor=self, **values)
+
+    def done(self, notice: str, path: str, /, **query: object) -> Response:
+        """Go on to a page that begins by saying what was done."""
+        kept = self.state.outcomes.keep(self.user.name, FormResult(notice))
+        return redirect(path, **query | {RESULT: kept})
 
 
-def done(request: Request, notice: str, path: str, /, **query: object) -> Response:
-    """Go on to a page that begins by saying what was done."""
-    kept = request.app.state.outcomes.keep(request.state.visitor.user.name, FormResult(notice))
-    return redirect(path, **query | {RESULT: kept})
+async def _browsing(request: Request, visitor: Admitted) -> PageVisitor:
+    return PageVisitor(visitor.user, visitor.ledger, visitor.tasks, request=request)
+
+
+# As `Admitted`, for a page's handler.
+Browsing = Annotated[PageVisitor, Depends(_browsing)]
 
 
 def redirect(path: str, /, **query: object) -> Response:
@@ -98,7 +101,8 @@ def describe(request: Request, error: Exception) -> tuple[int, str, str | None]:
         field = ".".join(map(str, fault["loc"][1:]))
         return 422, f"{field or 'The body'}: {fault['msg']}.", field
     assert isinstance(error, LedgerError)
-    return status_of(error), error.message, getattr(error, "field", None)
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return status, error.message, getattr(error, "field", None)
 
 
 def _store_failure(request: Request, error: StoreError) -> str:

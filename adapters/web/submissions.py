@@ -20,7 +20,12 @@ from starlette.exceptions import HTTPException
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import GuardedRoute, cookie_name
 from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
-from verdict_ledger.adapters.web.pages.forms import Mistakes, Withdrawn, is_own_page, signed_form
+from verdict_ledger.adapters.web.pages.forms import (
+    Mistakes,
+    PrefillErased,
+    is_own_page,
+    signed_form,
+)
 from verdict_ledger.adapters.web.replies import describe, is_certain
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import LedgerError
@@ -106,7 +111,7 @@ async def _back_to_the_form(request: Request, error: LedgerError | HTTPException
     if not is_own_page(back := typed.get("back", "")):
         raise error
     status, message, field = describe(request, error)
-    if isinstance(error, Withdrawn):
+    if isinstance(error, PrefillErased):
         typed = {name: value for name, value in typed.items() if name != field}
     errors = error.errors if isinstance(error, Mistakes) else {field or "": message}
     errors = {name: for_a_page(words) for name, words in errors.items()}

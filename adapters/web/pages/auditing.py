@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics, rubrics_in_use
-from verdict_ledger.adapters.web.replies import done, mistyped, page
+from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import InvalidInput, NotFound
@@ -20,8 +19,7 @@ router = page_router()
 
 @router.get("/cards")
 def cards(
-    request: Request,
-    visitor: Admitted,
+    visitor: Browsing,
     search: str = "",
     rubric: str = "",
     status: str = "",
@@ -33,7 +31,7 @@ def cards(
     typed = {"search": search, "rubric": rubric, "status": status, "requirement": requirement}
     wanted: dict[str, Any] = {name: value for name, value in typed.items() if value}
     if flagged:
-        # One kind of flag is hidden as tags are.
+        # One kind of flag is hidden from blind raters, by the same rule as tags.
         visitor.must_see_tags()
         typed["flagged"], wanted["flagged"] = "on", True
     typed["where"], errors = where, {}
@@ -44,8 +42,7 @@ def cards(
         if not where:
             raise
         found, errors = [], {"where": for_a_page(error.message)}
-    return page(
-        request,
+    return visitor.page(
         "cards",
         422 if errors else 200,
         query=Fields("query", typed, errors),
@@ -57,20 +54,17 @@ def cards(
 
 
 @router.get("/why")
-def why(
-    request: Request, visitor: Admitted, item: str, rubric: str | None = None, as_of: str = ""
-) -> Response:
+def why(visitor: Browsing, item: str, rubric: str | None = None, as_of: str = "") -> Response:
     typed, past = {"as_of": as_of}, as_of.strip() or None
     try:
         found = visitor.why(item, rubric, past)
     except (InvalidInput, NotFound) as error:
-        # This raises in its turn if the fault is not in the time.
+        # If the fault is in the item and not in `as_of`, this raises too, for an error page.
         about = {"item": visitor.card(item, rubric).item, "rubric": rubric}
-        query = mistyped(error, "as_of", typed)
-        return page(request, "why_not_then", 422, about=about, query=query)
+        query = Fields("query", typed, {"as_of": for_a_page(error.message)})
+        return visitor.page("why_not_then", 422, about=about, query=query)
     ledger, card = visitor.ledger, found.card
-    return page(
-        request,
+    return visitor.page(
         "why",
         why=found,
         past=past and ledger.log(after=found.as_of - 1, limit=1)[0].recorded_at,
@@ -80,13 +74,7 @@ def why(
 
 
 @router.post("/flag")
-def flag(
-    request: Request,
-    visitor: Admitted,
-    form: Form,
-    item: str,
-    rubric: str,
-) -> Response:
+def flag(visitor: Browsing, form: Form, item: str, rubric: str) -> Response:
     require(form, {"reason": "Say what your doubt is."})
     seen = whole_number(form, "seen") if "seen" in form else None
     result = visitor.ledger.flag(item, rubric=rubric, reason=form["reason"], seen=seen)
@@ -96,12 +84,12 @@ def flag(
         notice = "Your flag is raised."
     else:
         notice = "Your doubt is kept as a remark on the flag that was already open."
-    return done(request, notice, "/why", item=item, rubric=rubric)
+    return visitor.done(notice, "/why", item=item, rubric=rubric)
 
 
 @router.get("/receipt")
 def receipt(
-    visitor: Admitted, item: str, rubric: str | None = None, as_of: str | None = None
+    visitor: Browsing, item: str, rubric: str | None = None, as_of: str | None = None
 ) -> Response:
     made = visitor.receipt(item, rubric, as_of)
     name = "".join(c if c.isascii() and c.isalnum() else "-" for c in made.item[:80])
@@ -112,10 +100,7 @@ def receipt(
 
 @router.get("/overview")
 def overview(
-    request: Request,
-    visitor: Admitted,
-    rubric: str | None = None,
-    dimension: str | None = None,
+    visitor: Browsing, rubric: str | None = None, dimension: str | None = None
 ) -> Response:
     rubrics = rubrics_in_use(visitor)
     found = visitor.ledger.overview(
@@ -123,15 +108,10 @@ def overview(
     )
     any_items = not found.summary.items and any(each.items for each in visitor.ledger.workload())
     values: dict[str, Any] = {"rubrics": rubrics, "dimension": dimension, "any_items": any_items}
-    return page(request, "overview", overview=found, **values)
+    return visitor.page("overview", overview=found, **values)
 
 
 @router.get("/overview/queries")
-def queries(
-    request: Request,
-    visitor: Admitted,
-    rubric: str = "coverage",
-    offset: Offset = 0,
-) -> Response:
+def queries(visitor: Browsing, rubric: str = "coverage", offset: Offset = 0) -> Response:
     found = visitor.ledger.coverage_summary(rubric=rubric)
-    return page(request, "queries", coverage=found, offset=offset, size=PAGE)
+    return visitor.page("queries", coverage=found, offset=offset, size=PAGE)

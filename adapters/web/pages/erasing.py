@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
-from verdict_ledger.adapters.web.replies import done, page
+from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
 from verdict_ledger.domain.erasure.texts import strings_in
@@ -18,8 +17,7 @@ router = page_router()
 
 @router.get("/why/erase")
 def preview(
-    request: Request,
-    visitor: Admitted,
+    visitor: Browsing,
     item: str,
     rubric: str | None = None,
     position: int | None = None,
@@ -40,8 +38,7 @@ def preview(
     except NotFound:
         erasure = None
     others = [visitor.why(item, s.rubric) for s in why.stages if s.rubric != card.rubric]
-    return page(
-        request,
+    return visitor.page(
         "erase",
         why=why,
         erasure=erasure,
@@ -64,8 +61,7 @@ def _text_at(data: Any, field: str) -> str:
 
 @router.post("/why/erase")
 def erase(
-    request: Request,
-    visitor: Admitted,
+    visitor: Browsing,
     form: Form,
     item: str,
     rubric: str,
@@ -91,4 +87,4 @@ def erase(
         notice.append(f"{sentences.KEPT_ELSEWHERE}.")
     if erasure.beyond_reach:
         notice.append(f"{sentences.beyond_reach(erasure)}.")
-    return done(request, " ".join(notice), "/why", item=item, rubric=rubric)
+    return visitor.done(" ".join(notice), "/why", item=item, rubric=rubric)

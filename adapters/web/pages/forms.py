@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException as StarletteHTTPException
 from verdict_ledger.adapters.web.access import session_secret
 from verdict_ledger.adapters.web.hardening import BODY_BYTES
 from verdict_ledger.domain.errors import InvalidInput, LedgerError
+from verdict_ledger.domain.text import check_text
 
 
 class Mistakes(InvalidInput):
@@ -23,7 +24,7 @@ class Mistakes(InvalidInput):
         self.errors = errors
 
 
-class Withdrawn(InvalidInput):
+class PrefillErased(InvalidInput):
     """A field began with stored words that have since been erased. It comes back empty."""
 
     def __init__(self, field: str) -> None:
@@ -44,14 +45,14 @@ def is_own_page(address: str) -> bool:
 
 
 def form_token(request: Request) -> str:
-    """Only a page that was served to this cookie can know it."""
+    """The token against forged forms. Only a page that was served to this session holds it."""
     secret = session_secret(request)
     return hmac.new(secret.encode(errors="replace"), b"form", "sha256").hexdigest()
 
 
 async def read_form(request: Request) -> dict[str, str]:
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
-    # Browsers send the first only over HTTPS or to loopback.
+    # Browsers send Sec-Fetch-Site only over HTTPS or to loopback. Without it, Origin decides.
     if site not in ("same-origin", "none") and (
         site or (origin and origin.partition("://")[2] != request.headers.get("host"))
     ):
@@ -78,9 +79,9 @@ async def unsaved(request: Request) -> tuple[str, list[tuple[str, str]]]:
     try:
         form = await read_form(request)
     except StarletteHTTPException:
-        # Another site's words are not shown as the user's.
+        # The form came from another site, so its words must not be shown as the user's own.
         return "/", []
-    # A page's hidden fields come first, and end with this one.
+    # A form's hidden fields come first, and the last of them is named "form".
     names = list(form)[list(form).index("form") + 1 :] if "form" in form else []
     typed = [(name.removeprefix("score."), form[name]) for name in names if form[name].strip()]
     return back if is_own_page(back := form.get("back", "")) else "/", typed
@@ -96,7 +97,7 @@ def public_origin(request: Request) -> str:
 
 
 def whole_number(form: dict[str, str], name: str) -> int:
-    """Of a hidden field, which only a forged or truncated form lacks."""
+    """The number in a hidden field. Only a forged or truncated form lacks it."""
     try:
         return int(form.get(name, ""))
     except ValueError:
@@ -116,3 +117,12 @@ def beside(field: str, *kinds: type[LedgerError]) -> Iterator[None]:
         yield
     except kinds as error:
         raise InvalidInput(error.message, field) from None
+
+
+def reason_in(form: dict[str, str], if_empty: str | None = None) -> str:
+    """The form's reason. It may be empty, unless `if_empty` has the words that ask for it."""
+    with beside("reason", InvalidInput):
+        reason = check_text(form.get("reason", ""), "This text").strip()
+    if if_empty and not reason:
+        raise InvalidInput(if_empty, "reason")
+    return reason

@@ -3,20 +3,18 @@
 from typing import Any, Literal
 from urllib.parse import urlencode
 
-from fastapi import Request, Response
+from fastapi import Response
 from fastapi.responses import RedirectResponse
 
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.rendering.share_chart import line
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import listing
 from verdict_ledger.adapters.web.pages.forms import Form, require
 from verdict_ledger.adapters.web.pages.judge_form import Asked, Question
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
-from verdict_ledger.adapters.web.replies import done, page
+from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.projections.judges import sentences
@@ -27,10 +25,9 @@ _FIELDS = ("where", "min_sensitivity", "min_specificity")
 
 
 @router.get("/judges")
-def judges(request: Request, visitor: Admitted) -> Response:
+def judges(visitor: Browsing) -> Response:
     ledger = visitor.ledger
-    return page(
-        request,
+    return visitor.page(
         "judges",
         judges=ledger.judges().judges,
         trials=ledger.trials(),
@@ -39,12 +36,12 @@ def judges(request: Request, visitor: Admitted) -> Response:
     )
 
 
-def _samples(visitor: Visitor, rubric: str) -> list[str]:
+def _samples(visitor: Browsing, rubric: str) -> list[str]:
     return [each.round for each in visitor.ledger.rounds(rubric=rubric) if each.random]
 
 
 def _figures(
-    request: Request,
+    visitor: Browsing,
     template: str,
     asked: Question,
     typed: dict[str, str],
@@ -55,8 +52,7 @@ def _figures(
     message = for_a_page(error.message) if error else ""
     field = error.field if isinstance(error, InvalidInput) else None
     errors = {field if field and field in _FIELDS else "": message} if error else {}
-    return page(
-        request,
+    return visitor.page(
         template,
         422 if error else 200,
         query=Fields("query", asked.typed() | typed, errors),
@@ -68,7 +64,7 @@ def _figures(
 
 
 @router.get("/judges/validation")
-def validation(request: Request, visitor: Admitted, asked: Asked) -> Response:
+def validation(visitor: Browsing, asked: Asked) -> Response:
     ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
     answer, mistakes, error = None, {}, None
     try:
@@ -84,21 +80,16 @@ def validation(request: Request, visitor: Admitted, asked: Asked) -> Response:
         error = refusal
     tags = ledger.tags(rubric=asked.rubric)
     values = {"answer": answer, "mistakes": mistakes, "samples": samples, "tags": tags}
-    return _figures(request, "validation", asked, {}, error, **values)
+    return _figures(visitor, "validation", asked, {}, error, **values)
 
 
 @router.get("/judges/mistakes")
 def mistakes(
-    request: Request,
-    visitor: Admitted,
-    asked: Asked,
-    kind: Literal["missed", "wrongly_approved"],
-    offset: Offset = 0,
+    visitor: Browsing, asked: Asked, kind: Literal["missed", "wrongly_approved"], offset: Offset = 0
 ) -> Response:
     found = visitor.ledger.validate(**asked.frame(visitor))
     items = getattr(found, kind)
-    return page(
-        request,
+    return visitor.page(
         "judge_items",
         title=f"{kind.replace('_', ' ').capitalize()}: {len(items):,}",
         about=f"{sentences.subject(found)}. {sentences.MISTAKES[kind]}",
@@ -108,12 +99,9 @@ def mistakes(
 
 
 @router.get("/judges/at-risk")
-def at_risk(
-    request: Request, visitor: Admitted, rubric: str, judge: str, offset: Offset = 0
-) -> Response:
+def at_risk(visitor: Browsing, rubric: str, judge: str, offset: Offset = 0) -> Response:
     [found] = visitor.ledger.judges(rubric=rubric, judge=judge, at_risk=True).judges
-    return page(
-        request,
+    return visitor.page(
         "judge_items",
         title=sentences.at_risk(found),
         about=f"{found.judge} under rubric {found.rubric}. {sentences.AT_RISK}",
@@ -123,7 +111,7 @@ def at_risk(
 
 
 @router.post("/judges/certify")
-def certify(request: Request, visitor: Admitted, form: Form, shown: Asked) -> Response:
+def certify(visitor: Browsing, form: Form, shown: Asked) -> Response:
     asked = shown.as_typed_in(form)
     if "show" in form:
         # An empty `round` chooses all of the labels, so it must stay in the address.
@@ -139,17 +127,12 @@ def certify(request: Request, visitor: Admitted, form: Form, shown: Asked) -> Re
         **asked.frame(visitor), **asked.minimums(), reason=form["reason"], seen=form.get("seen", "")
     )
     notice = " ".join([sentences.is_certified(found), *sentences.certificate_notes(found)])
-    return done(request, notice, "/judges")
+    return visitor.done(notice, "/judges")
 
 
 @router.get("/judges/rates")
 def rates(
-    request: Request,
-    visitor: Admitted,
-    asked: Asked,
-    group_by: str = "",
-    against: str = "",
-    offset: Offset = 0,
+    visitor: Browsing, asked: Asked, group_by: str = "", against: str = "", offset: Offset = 0
 ) -> Response:
     ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
     found, error, asked.trial = None, None, ""
@@ -164,10 +147,10 @@ def rates(
         error = refusal
     tags = ledger.tags(rubric=asked.rubric)
     values = {"found": found, "samples": samples, "tags": tags, "offset": offset, "size": PAGE}
-    return _figures(request, "rates", asked, {"group_by": group_by}, error, **values)
+    return _figures(visitor, "rates", asked, {"group_by": group_by}, error, **values)
 
 
 @router.get("/judges/trial")
-def trial(request: Request, visitor: Admitted, name: str, offset: Offset = 0) -> Response:
+def trial(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
     found = visitor.ledger.trial(name)
-    return page(request, "trial", trial=found, offset=offset, size=PAGE, sentences=sentences)
+    return visitor.page("trial", trial=found, offset=offset, size=PAGE, sentences=sentences)

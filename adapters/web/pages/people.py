@@ -2,11 +2,11 @@
 
 from urllib.parse import urlsplit
 
-from fastapi import Request, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Admitted, session_secret
+from verdict_ledger.adapters.web.access import session_secret
 from verdict_ledger.adapters.web.pages.forms import Form, public_origin, require
-from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.domain.access.blindness import may_see_totals
 from verdict_ledger.domain.access.events import Role
@@ -30,9 +30,8 @@ _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
 
 @router.get("/start")
-def first_steps(request: Request, visitor: Admitted) -> Response:
-    return page(
-        request,
+def first_steps(visitor: Browsing) -> Response:
+    return visitor.page(
         "start",
         imported=any(work.items for work in visitor.ledger.workload()),
         invited=sum(not user.revoked for user in visitor.ledger.users()) > 1,
@@ -40,7 +39,7 @@ def first_steps(request: Request, visitor: Admitted) -> Response:
 
 
 @router.get("/people")
-def people(request: Request, visitor: Admitted) -> Response:
+def people(visitor: Browsing) -> Response:
     users = sorted(visitor.ledger.users(), key=lambda user: (user.revoked, handle_key(user.name)))
     names = [user.name for user in users]
     shown = may_see_totals(visitor.user, has_work=visitor.has_work)
@@ -48,9 +47,8 @@ def people(request: Request, visitor: Admitted) -> Response:
     for row in visitor.ledger.progress().raters if shown else ():
         if row.rated or row.can_take:
             progress.setdefault(spelling_among(row.rater, names) or row.rater, []).append(row)
-    sign_ins = request.app.state.sign_ins
-    return page(
-        request,
+    sign_ins = visitor.state.sign_ins
+    return visitor.page(
         "people",
         users=users,
         progress=progress,
@@ -65,68 +63,67 @@ def people(request: Request, visitor: Admitted) -> Response:
 
 
 @router.get("/people/person")
-def person(request: Request, visitor: Admitted, name: str) -> Response:
+def person(visitor: Browsing, name: str) -> Response:
     users = {user.name: user for user in visitor.ledger.users()}
     if not (known := spelling_among(name, users)):
         raise NotFound(f"Nobody named “{name}” has an account.")
     admins = [user.name for user in users.values() if "admin" in user.roles and not user.revoked]
-    return page(
-        request,
+    return visitor.page(
         "person",
         user=users[known],
         only_admin=admins == [known],
-        writable=request.app.state.sign_ins.takes_invitations(),
+        writable=visitor.state.sign_ins.takes_invitations(),
         roles=ROLES,
     )
 
 
 @router.post("/people/invite")
-def invite(request: Request, visitor: Admitted, form: Form) -> Response:
+def invite(visitor: Browsing, form: Form) -> Response:
     require(form, {"name": "Give the name that their work will be recorded under."})
-    name, url = form["name"], public_origin(request)
+    name, url = form["name"], public_origin(visitor.request)
     return _hand_over(
-        request, visitor.ledger.add_user(name, roles=_roles_in(form), url=url, replace=False)
+        visitor, visitor.ledger.add_user(name, roles=_roles_in(form), url=url, replace=False)
     )
 
 
 @router.post("/people/reissue")
-def reissue(request: Request, visitor: Admitted, form: Form) -> Response:
-    issued = visitor.ledger.reissue_user(form.get("name", ""), url=public_origin(request))
+def reissue(visitor: Browsing, form: Form) -> Response:
+    issued = visitor.ledger.reissue_user(form.get("name", ""), url=public_origin(visitor.request))
     if issued.name == visitor.user.name:
-        request.app.state.sign_ins.carry_over(session_secret(request), issued.token)
-    return _hand_over(request, issued)
+        visitor.state.sign_ins.carry_over(session_secret(visitor.request), issued.token)
+    return _hand_over(visitor, issued)
 
 
 @router.get("/people/link")
-def new_link(request: Request, visitor: Admitted, ticket: str = "") -> Response:
-    issued = request.app.state.handovers.take(session_secret(request), ticket)
+def new_link(visitor: Browsing, ticket: str = "") -> Response:
+    issued = visitor.state.handovers.take(session_secret(visitor.request), ticket)
     link = issued.invitation.link if issued and issued.invitation else ""
-    return page(request, "link", issued=issued, local=urlsplit(link).hostname in _THIS_COMPUTER)
+    return visitor.page("link", issued=issued, local=urlsplit(link).hostname in _THIS_COMPUTER)
 
 
 @router.post("/people/roles")
-def set_roles(request: Request, visitor: Admitted, form: Form) -> Response:
+def set_roles(visitor: Browsing, form: Form) -> Response:
     seen = form.get("seen", "").split()
     user = visitor.ledger.set_roles(form.get("name", ""), _roles_in(form), seen=seen)
     if user.name == visitor.user.name and "admin" not in user.roles:
         return redirect("/")
-    return done(
-        request, f"{user.name} is now {listed([*user.roles]) or 'without a role'}.", "/people"
+    return visitor.done(
+        f"{user.name} is now {listed([*user.roles]) or 'without a role'}.", "/people"
     )
 
 
 @router.post("/people/revoke")
-def revoke(request: Request, visitor: Admitted, form: Form) -> Response:
+def revoke(visitor: Browsing, form: Form) -> Response:
     user = visitor.ledger.revoke_user(form.get("name", ""), keep_an_admin=True)
     if user.name == visitor.user.name:
         return redirect("/sign-in")
-    return done(request, f"{user.name} can no longer sign in. What they recorded stays.", "/people")
+    return visitor.done(f"{user.name} can no longer sign in. What they recorded stays.", "/people")
 
 
 def _roles_in(form: dict[str, str]) -> list[Role]:
     return [role for role in ROLES if role in form]
 
 
-def _hand_over(request: Request, issued: IssuedToken) -> Response:
-    ticket = request.app.state.handovers.keep(session_secret(request), issued)
+def _hand_over(visitor: Browsing, issued: IssuedToken) -> Response:
+    ticket = visitor.state.handovers.keep(session_secret(visitor.request), issued)
     return redirect("/people/link", ticket=ticket)

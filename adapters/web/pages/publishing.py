@@ -1,15 +1,14 @@
 """The page for what goes to a journal."""
 
-from typing import IO
+from functools import partial
 
-from fastapi import Request, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.downloads import download
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.receipt_form import Upload, check_upload
-from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.rubrics.scoring import scorer_of
@@ -23,14 +22,13 @@ Text = str | None
 
 
 @router.get("/publish")
-def publish(request: Request, visitor: Admitted, rubric: Text = None) -> Response:
+def publish(visitor: Browsing, rubric: Text = None) -> Response:
     ledger = visitor.ledger
     summary, signing = ledger.summary(), ledger.signing()
     used = [each for each in summary.rubrics if each.items]
     names = [rubric] if rubric else [each.rubric for each in used]
     definitions = [ledger.rubric(name).definition for name in names]
-    return page(
-        request,
+    return visitor.page(
         "publish",
         rubric=rubric or None,
         used=used,
@@ -43,83 +41,73 @@ def publish(request: Request, visitor: Admitted, rubric: Text = None) -> Respons
 
 
 @router.get("/publish/report")
-def report(visitor: Admitted, rubric: Text = None) -> Response:
-    def write(file: IO[bytes]) -> None:
-        visitor.ledger.report(file, rubric=rubric)
-
+def report(visitor: Browsing, rubric: Text = None) -> Response:
+    write = partial(visitor.ledger.report, rubric=rubric)
     return download(write, visitor.ledger.name, rubric, "report", ending="html")
 
 
 @router.get("/publish/methods")
-def methods(request: Request, visitor: Admitted, rubric: Text = None) -> Response:
-    return page(request, "methods", methods=visitor.ledger.methods(rubric=rubric), rubric=rubric)
+def methods(visitor: Browsing, rubric: Text = None) -> Response:
+    return visitor.page("methods", methods=visitor.ledger.methods(rubric=rubric), rubric=rubric)
 
 
 @router.get("/publish/draft")
-def draft(visitor: Admitted, rubric: Text = None) -> Response:
+def draft(visitor: Browsing, rubric: Text = None) -> Response:
     text = visitor.ledger.methods(rubric=rubric).markdown.encode()
     return download(lambda f: f.write(text), visitor.ledger.name, rubric, "methods", ending="md")
 
 
 @router.get("/publish/flow")
-def flow(visitor: Admitted, rubric: Text = None, type: ImageType = "svg") -> Response:
-    def write(file: IO[bytes]) -> None:
-        visitor.ledger.plot("flow", file, rubric=rubric, image_type=type)
-
+def flow(visitor: Browsing, rubric: Text = None, type: ImageType = "svg") -> Response:
+    write = partial(visitor.ledger.plot, "flow", rubric=rubric, image_type=type)
     return download(write, visitor.ledger.name, rubric, "flow", ending=type)
 
 
 @router.get("/publish/export")
 def export(
-    visitor: Admitted, format: ExportFormat, type: FileType, rubric: Text = None
+    visitor: Browsing, format: ExportFormat, type: FileType, rubric: Text = None
 ) -> Response:
     if format == "events":
         # This export is the whole log, with the Senate's votes.
         visitor.must("see the Senate")
-
-    def write(file: IO[bytes]) -> None:
-        visitor.ledger.export(format, file, file_type=type, rubric=rubric)
-
+    write = partial(visitor.ledger.export, format, file_type=type, rubric=rubric)
     return download(write, visitor.ledger.name, rubric, format, ending=type)
 
 
 @router.get("/publish/backup")
-def backup(visitor: Admitted, whole: bool = False) -> Response:
-    def write(file: IO[bytes]) -> None:
-        visitor.ledger.backup(file, without_text=not whole)
-
-    return download(
-        write, visitor.ledger.name, "whole" if whole else "without-text", ending="backup"
-    )
+def backup(visitor: Browsing, whole: bool = False) -> Response:
+    write = partial(visitor.ledger.backup, without_text=not whole)
+    contents = "whole" if whole else "without-text"
+    return download(write, visitor.ledger.name, contents, ending="backup")
 
 
 @router.post("/publish/sign")
-def sign(request: Request, visitor: Admitted, form: Form) -> Response:
+def sign(visitor: Browsing, form: Form) -> Response:
     if visitor.ledger.signing().state in ("elsewhere", "diverged"):
         raise Conflict("A checkpoint cannot be signed here now. The page says why.")
     size = visitor.ledger.checkpoint().size
-    return done(request, f"Signed {counted(size, 'event')}.", "/publish/checkpoint")
+    return visitor.done(f"Signed {counted(size, 'event')}.", "/publish/checkpoint")
 
 
 @router.post("/publish/new-key")
-def new_key(request: Request, visitor: Admitted, form: Form) -> Response:
+def new_key(visitor: Browsing, form: Form) -> Response:
     if visitor.ledger.signing().state != "elsewhere":
         raise Conflict("This server no longer lacks the private key.")
     if "lost" not in form:
         raise InvalidInput("Tick this to go on.", "lost")
     size = visitor.ledger.checkpoint(new_key=True).size
-    return done(request, f"Signed {counted(size, 'event')} with a new key.", "/publish/checkpoint")
+    return visitor.done(f"Signed {counted(size, 'event')} with a new key.", "/publish/checkpoint")
 
 
 @router.get("/publish/checkpoint")
-def checkpoint(request: Request, visitor: Admitted) -> Response:
+def checkpoint(visitor: Browsing) -> Response:
     signing = visitor.ledger.signing()
-    return page(request, "checkpoint", signing=signing, events=visitor.ledger.position())
+    return visitor.page("checkpoint", signing=signing, events=visitor.ledger.position())
 
 
 @router.get("/publish/signed")
-def signed(visitor: Admitted, size: int) -> Response:
-    """The very checkpoint that the page showed. Making a receipt signs a later one."""
+def signed(visitor: Browsing, size: int) -> Response:
+    """`size` names the checkpoint that the page showed. A receipt may have signed another since."""
     last = visitor.ledger.signing().last
     if not last or last.size != size:
         raise NotFound("That is not the last checkpoint now. Go back, and load the page again.")
@@ -128,13 +116,13 @@ def signed(visitor: Admitted, size: int) -> Response:
 
 
 @router.get("/publish/receipt")
-def receipt(request: Request, visitor: Admitted) -> Response:
+def receipt(visitor: Browsing) -> Response:
     has_key = bool(visitor.ledger.signing().keys)
-    return page(request, "receipt_check", has_key=has_key, sentences=sentences)
+    return visitor.page("receipt_check", has_key=has_key, sentences=sentences)
 
 
 @router.post("/publish/receipt")
-def check_receipt(request: Request, visitor: Admitted, upload: Upload) -> Response:
+def check_receipt(visitor: Browsing, upload: Upload) -> Response:
     checked = check_upload(*upload, visitor.ledger.signing().keys)
-    kept = request.app.state.outcomes.keep(visitor.user.name, checked)
+    kept = visitor.state.outcomes.keep(visitor.user.name, checked)
     return redirect("/publish/receipt", **{RESULT: kept})

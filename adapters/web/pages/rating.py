@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.forms import (
     Form,
     Mistakes,
-    Withdrawn,
+    PrefillErased,
     is_own_page,
     whole_number,
 )
@@ -20,7 +19,7 @@ from verdict_ledger.adapters.web.pages.scores import (
     read_scores,
     score_fields,
 )
-from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import label_text
@@ -32,22 +31,22 @@ router = page_router()
 
 
 @router.get("/work")
-def work(request: Request, visitor: Admitted) -> Response:
+def work(visitor: Browsing) -> Response:
     with in_one_read(visitor.ledger) as ledger:
-        workloads, notices = ledger.workload(), _notices(request, ledger)
-    return page(request, "work", workloads=workloads, **notices)
+        workloads, notices = ledger.workload(), _notices(visitor, ledger)
+    return visitor.page("work", workloads=workloads, **notices)
 
 
 @router.post("/work/finish")
-def finish(request: Request, visitor: Admitted, form: Form) -> Response:
+def finish(visitor: Browsing, form: Form) -> Response:
     if "sure" not in form:
         raise InvalidInput("Finishing cannot be undone. Tick the box if you are sure.", "sure")
     visitor.ledger.finish()
-    return done(request, "It is recorded that you have finished.", "/work")
+    return visitor.done("It is recorded that you have finished.", "/work")
 
 
 @router.post("/work/acknowledge")
-def acknowledge(request: Request, visitor: Admitted, form: Form, case: str) -> Response:
+def acknowledge(visitor: Browsing, form: Form, case: str) -> Response:
     visitor.ledger.acknowledge_instruction(case)
     back = form.get("back", "")
     return redirect(back if is_own_page(back) else "/work")
@@ -55,8 +54,7 @@ def acknowledge(request: Request, visitor: Admitted, form: Form, case: str) -> R
 
 @router.get("/rate")
 def rate_page(
-    request: Request,
-    visitor: Admitted,
+    visitor: Browsing,
     rubric: str | None = None,
     item: str | None = None,
     after: str | None = None,
@@ -67,12 +65,11 @@ def rate_page(
     more = 1 if extra else None
     if item:
         with in_one_read(visitor.ledger) as ledger:
-            task, notices = ledger.task(item, rubric=rubric), _notices(request, ledger)
+            task, notices = ledger.task(item, rubric=rubric), _notices(visitor, ledger)
             definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
         scores, aspects = score_fields(task.dimensions), aspect_fields(task)
         statuses = {field.name: field.own for field in aspects if field.own}
-        return page(
-            request,
+        return visitor.page(
             "rate",
             task=task,
             rubric=definition,
@@ -83,26 +80,24 @@ def rate_page(
             **notices,
         )
     # The form's own address names its item, so that Back and reload never bring another.
-    result = {RESULT: request.query_params.get(RESULT)}
+    result = {RESULT: visitor.request.query_params.get(RESULT)}
     offer = offer_next(visitor.ledger, rubric, after, needed_only=not extra)
     if offer is None:
         return redirect("/work", **result)
     query = {"item": offer.card.item, "rubric": offer.card.rubric, "extra": more}
     if offer.card.item == after and not saved:
-        return done(request, "This is the only item that is left for you here.", "/rate", **query)
+        return visitor.done("This is the only item that is left for you here.", "/rate", **query)
     return redirect("/rate", **query | result)
 
 
 @router.post("/rate")
-def rate(
-    request: Request, visitor: Admitted, form: Form, item: str, rubric: str, extra: bool = False
-) -> Response:
+def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = False) -> Response:
     seen = whole_number(form, "seen")
     with in_one_read(visitor.ledger) as ledger:
         task = ledger.task(item, rubric=rubric)
         definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
     if form.get("prefilled") and form.get("note") and not task.note:
-        raise Withdrawn("note")
+        raise PrefillErased("note")
     scores, mistakes = read_scores(form, definition, task.dimensions, required=True)
     if mistakes:
         # The form comes back as the item is now, so this is the one chance to tell of a change.
@@ -114,7 +109,7 @@ def rate(
         raise Mistakes(mistakes)
     note, aspects = form.get("note", "").strip() or None, read_aspects(form, task)
     visitor.ledger.rate(item, scores, aspects=aspects, rubric=rubric, note=note, seen=seen)
-    request.app.state.last_rated[visitor.user.name] = {"item": task.item, "rubric": task.rubric}
+    visitor.state.last_rated[visitor.user.name] = {"item": task.item, "rubric": task.rubric}
     notice = (
         f"Your rating of {task.item} is recorded: {', '.join(map(label_text, scores.values()))}."
     )
@@ -122,14 +117,14 @@ def rate(
         earlier = ", ".join(map(label_text, task.scores.values()))
         notice += f" It replaces your earlier one ({earlier}). Agreement still counts your first."
     query = {"rubric": rubric, "after": task.item, "saved": 1, "extra": 1 if extra else None}
-    return done(request, notice, "/rate", **query)
+    return visitor.done(notice, "/rate", **query)
 
 
-def _notices(request: Request, ledger: Ledger) -> dict[str, Any]:
+def _notices(visitor: Browsing, ledger: Ledger) -> dict[str, Any]:
     """What a rater is told before anything else."""
     name = ledger.by
     return {
         "suspended_in": ledger.suspended_in(),
         "instructions": [each for each in ledger.instructions() if not each.is_read_by(name)],
-        "last_rated": request.app.state.last_rated.get(name),
+        "last_rated": visitor.state.last_rated.get(name),
     }

@@ -2,16 +2,14 @@
 
 from typing import Any, Literal
 
-from fastapi import Request, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.outcomes import RESULT
-from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, Withdrawn, whole_number
+from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, PrefillErased, whole_number
 from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
-from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.blindness import HIDDEN_FLAGS
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict, InvalidInput
@@ -34,8 +32,7 @@ REASON_WORDS = {
 
 @router.get("/queue")
 def queue(
-    request: Request,
-    visitor: Admitted,
+    visitor: Browsing,
     offset: Offset = 0,
     rubric: str | None = None,
     reason: Reason | Literal[""] | None = None,
@@ -44,21 +41,17 @@ def queue(
     found = _worklist(visitor, **chosen, limit=PAGE, offset=offset)
     if offset and not found.entries:
         return redirect("/queue", **chosen)
-    return page(
-        request, "queue", queue=found, chosen=chosen, reasons=REASON_WORDS, offset=offset, size=PAGE
+    return visitor.page(
+        "queue", queue=found, chosen=chosen, reasons=REASON_WORDS, offset=offset, size=PAGE
     )
 
 
 @router.get("/reconcile/next")
 def next_item(
-    request: Request,
-    visitor: Admitted,
-    rubric: str,
-    after: str | None = None,
-    reason: Reason = "flagged",
+    visitor: Browsing, rubric: str, after: str | None = None, reason: Reason = "flagged"
 ) -> Response:
     """The next that waits for the same reason and that they may reconcile, or else the queue."""
-    query = {"rubric": rubric, RESULT: request.query_params.get(RESULT)}
+    query = {"rubric": rubric, RESULT: visitor.request.query_params.get(RESULT)}
     for start in dict.fromkeys([after, None]):
         found = _worklist(visitor, rubric=rubric, reason=reason, after=start, limit=PAGE)
         for entry in found.entries:
@@ -69,19 +62,14 @@ def next_item(
 
 @router.get("/reconcile")
 def reconcile_page(
-    request: Request,
-    visitor: Admitted,
-    item: str,
-    rubric: str | None = None,
-    reason: Reason = "flagged",
+    visitor: Browsing, item: str, rubric: str | None = None, reason: Reason = "flagged"
 ) -> Response:
     card = visitor.card(item, rubric)
     task, definition = _asked(visitor, item, card.rubric)
     standpoints = visitor.ledger.standpoints(item, rubric=card.rubric)
     scores = score_fields(task.dimensions)
     settled = filled_in(scores, standpoints.settled)
-    return page(
-        request,
+    return visitor.page(
         "reconcile",
         card=card,
         task=task,
@@ -106,17 +94,12 @@ def _last_decision(last: CardReconciliation | None) -> dict[str, str]:
 
 @router.post("/reconcile")
 def reconcile(
-    request: Request,
-    visitor: Admitted,
-    form: Form,
-    item: str,
-    rubric: str,
-    reason: Reason = "flagged",
+    visitor: Browsing, form: Form, item: str, rubric: str, reason: Reason = "flagged"
 ) -> Response:
     if form.get("prefilled"):
         last = _last_decision(visitor.card(item, rubric).reconciliation)
         if not last.get("reason"):
-            raise Withdrawn("reason")
+            raise PrefillErased("reason")
     task, definition = _asked(visitor, item, rubric)
     scores, mistakes = read_scores(form, definition, task.dimensions, required=False)
     if scores:
@@ -152,14 +135,14 @@ def reconcile(
             raise
         raise InvalidInput(error.message.replace("_", " "), f"score.{error.field}") from None
     notice = f"Your decision is recorded: {card.item} is {card.status}."
-    return done(request, notice, "/reconcile/next", rubric=rubric, reason=reason, after=card.item)
+    return visitor.done(notice, "/reconcile/next", rubric=rubric, reason=reason, after=card.item)
 
 
-def _asked(visitor: Visitor, item: str, rubric: str) -> tuple[Task, Rubric]:
+def _asked(visitor: Browsing, item: str, rubric: str) -> tuple[Task, Rubric]:
     task = visitor.task(item, rubric)
     return task, visitor.ledger.rubric(task.rubric, version=task.rubric_version).definition
 
 
-def _worklist(visitor: Visitor, **options: Any) -> Worklist:
+def _worklist(visitor: Browsing, **options: Any) -> Worklist:
     hidden = () if visitor.sees_tags else HIDDEN_FLAGS
     return visitor.ledger.worklist(rater=visitor.blind_as, hidden_flags=hidden, **options)

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import Offset
 from verdict_ledger.adapters.web.pages import round_form
 from verdict_ledger.adapters.web.pages.choosing import listing
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
-from verdict_ledger.adapters.web.replies import done, page
+from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
@@ -24,8 +22,9 @@ from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.services.stages import advanced_text
 
 router = page_router()
-_WORDS: dict[str, Any] = {
+_HELPERS: dict[str, Any] = {
     "sentences": sentences,
+    "kinds": round_form.KINDS,
     "how_chosen": how_chosen,
     "state_of": state_of,
     "least": LEAST_TO_CHECK,
@@ -34,23 +33,21 @@ _WORDS: dict[str, Any] = {
 
 
 @router.get("/stages")
-def stages(request: Request, visitor: Admitted) -> Response:
+def stages(visitor: Browsing) -> Response:
     ledger = visitor.ledger
     if visitor.has_work and visitor.may("administer"):
-        return _while_blind(request, visitor)
+        return _while_blind(visitor)
     visitor.must_see_totals()
-    return page(
-        request,
+    return visitor.page(
         "stages",
         progress=ledger.progress(),
         rounds=ledger.rounds(),
         deciding=deciding_rubrics(visitor),
-        kinds=round_form.KINDS,
-        **_WORDS,
+        **_HELPERS,
     )
 
 
-def _while_blind(request: Request, visitor: Visitor) -> Response:
+def _while_blind(visitor: Browsing) -> Response:
     """A round's agreement tells nothing new to someone who has rated all of its items."""
     own = []
     for found in visitor.ledger.rounds():
@@ -59,12 +56,10 @@ def _while_blind(request: Request, visitor: Visitor) -> Response:
             rated = all(visitor.can_see(item, found.rubric) for item in found.items)
             own.append((found, _agreement_in(visitor, found) if rated else None))
     workloads = visitor.ledger.workload()
-    return page(
-        request, "stages_blind", workloads=workloads, own=own, kinds=round_form.KINDS, **_WORDS
-    )
+    return visitor.page("stages_blind", workloads=workloads, own=own, **_HELPERS)
 
 
-def _agreement_in(visitor: Visitor, found: Round) -> list[Agreement]:
+def _agreement_in(visitor: Browsing, found: Round) -> list[Agreement]:
     """The figure that the methods section gives, and then each of several dimensions."""
     scorer = scorer_of(visitor.ledger.rubric(found.rubric).definition)
     dimensions = [*reported(scorer), *(monitored(scorer) if len(scorer.scales) > 1 else ())]
@@ -75,60 +70,52 @@ def _agreement_in(visitor: Visitor, found: Round) -> list[Agreement]:
 
 
 @router.post("/stages/advance")
-def advance(request: Request, visitor: Admitted, form: Form, rubric: str) -> Response:
-    return done(request, advanced_text(visitor.ledger.advance(rubric)), "/stages")
+def advance(visitor: Browsing, form: Form, rubric: str) -> Response:
+    return visitor.done(advanced_text(visitor.ledger.advance(rubric)), "/stages")
 
 
 @router.get("/stages/open")
-def new_round(
-    request: Request, visitor: Admitted, rubric: str, kind: round_form.Kind = "pilot"
-) -> Response:
+def new_round(visitor: Browsing, rubric: str, kind: round_form.Kind = "pilot") -> Response:
     offered = round_form.offer(visitor, rubric, kind)
-    return page(
-        request, "round_form", rubric=rubric, kind=kind, kinds=round_form.KINDS, offered=offered
+    return visitor.page(
+        "round_form", rubric=rubric, kind=kind, kinds=round_form.KINDS, offered=offered
     )
 
 
 @router.post("/stages/open")
 def open_round(
-    request: Request, visitor: Admitted, form: Form, rubric: str, kind: round_form.Kind = "pilot"
+    visitor: Browsing, form: Form, rubric: str, kind: round_form.Kind = "pilot"
 ) -> Response:
     found = round_form.open_round(visitor, rubric, kind, form)
     notice = f"The round is open, with {counted(len(found.items), 'item')}."
-    return done(request, notice, "/stages/round", name=found.round)
+    return visitor.done(notice, "/stages/round", name=found.round)
 
 
 @router.post("/stages/pilot")
-def open_pilot(
-    request: Request,
-    visitor: Admitted,
-    form: Form,
-    rubric: str,
-) -> Response:
+def open_pilot(visitor: Browsing, form: Form, rubric: str) -> Response:
     """For a lead who rates blind. A sample of all the items gives nothing away."""
     asked = {name: form.get(name, "") for name in ("sample", "ratings")}
     name = round_form.free_name(visitor, "pilot")
     found = round_form.open_round(visitor, rubric, "pilot", asked | {"round": name})
     notice = f"The pilot is open. Raters get its {counted(len(found.items), 'item')} first."
-    return done(request, notice, "/work")
+    return visitor.done(notice, "/work")
 
 
 @router.get("/stages/round")
-def show_round(request: Request, visitor: Admitted, name: str, offset: Offset = 0) -> Response:
+def show_round(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
     ledger = visitor.ledger
     found = ledger.round(name)
-    return page(
-        request,
+    return visitor.page(
         "round",
         round=found,
         agreement=_agreement_in(visitor, found),
         judges=round_form.judges_of(visitor, found.rubric) if found.random else [],
         listing=listing(visitor, found.rubric, found.items, offset),
-        **_WORDS,
+        **_HELPERS,
     )
 
 
 @router.post("/stages/close")
-def close_round(request: Request, visitor: Admitted, form: Form, name: str) -> Response:
+def close_round(visitor: Browsing, form: Form, name: str) -> Response:
     found = visitor.ledger.close_round(name)
-    return done(request, f"The round is {state_of(found)}.", "/stages/round", name=found.round)
+    return visitor.done(f"The round is {state_of(found)}.", "/stages/round", name=found.round)

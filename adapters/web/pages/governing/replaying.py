@@ -1,21 +1,18 @@
 """The page for trying another version of a rubric, and then adopting or proposing it."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
-from fastapi import Query, Request, Response
+from fastapi import Response
 
 from verdict_ledger.adapters.rendering.pages import link
-from verdict_ledger.adapters.web.access import Admitted
-from verdict_ledger.adapters.web.api.bodies import PAGE
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.jobs import JOBS
-from verdict_ledger.adapters.web.pages.forms import Form, beside, whole_number
+from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, whole_number
 from verdict_ledger.adapters.web.pages.governing import drafts, rubric_editor
-from verdict_ledger.adapters.web.pages.reasons import reason_in
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
-from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
@@ -25,15 +22,14 @@ from verdict_ledger.projections.replay.sentences import new_words
 router = page_router()
 # The lists of a replay, each of which is paged.
 Listing = Literal["flips", "needs_rerating", "overruled", "legacy"]
-# The server reads no request whose head is over 64 KiB.
+# The server refuses a request whose address and headers are over 64 KiB.
 ADDRESS_CHARACTERS = 30_000
 NEW_CASE = "new"
 
 
 @router.get("/replay")
 def replay_page(
-    request: Request,
-    visitor: Admitted,
+    visitor: Browsing,
     rubric: str | None = None,
     base: int | None = None,
     draft: str | None = None,
@@ -42,9 +38,9 @@ def replay_page(
     reason: str = "",
     from_now: bool = False,
     show: Listing = "flips",
-    offset: Annotated[int, Query(ge=0)] = 0,
+    offset: Offset = 0,
 ) -> Response:
-    """`draft` is the candidate, as it differs from version `base`. `case` is to hear it."""
+    """`draft` holds the edits to version `base`. `case` is the case that would hear them."""
     ledger, rubrics = visitor.ledger, _rubrics(visitor)
     current = ledger.rubric(rubric or next(iter(rubrics), "evidence"))
     start = ledger.rubric(current.name, version=base) if draft else current
@@ -52,8 +48,7 @@ def replay_page(
     candidate = rubric_editor.read(text, current.name) if draft else current.definition
     found = ledger.replay(candidate) if draft else None
     given = rubric_editor.numbers_of(candidate) | {"toml": text, "reason": reason}
-    return page(
-        request,
+    return visitor.page(
         "replay",
         rubrics=rubrics,
         current=current,
@@ -77,7 +72,7 @@ def _text_of(draft: str | None, base: str) -> str:
     return drafts.unpack(draft, base) if draft else base
 
 
-def _rubrics(visitor: Visitor) -> list[str]:
+def _rubrics(visitor: Browsing) -> list[str]:
     """The one with the most items first."""
     items = {each.rubric: each.items for each in visitor.ledger.workload()}
     return sorted(adopted_rubrics(visitor), key=lambda name: -items.get(name, 0))
@@ -85,7 +80,7 @@ def _rubrics(visitor: Visitor) -> list[str]:
 
 @router.get("/replay/file")
 def rubric_file(
-    visitor: Admitted, rubric: str, base: int | None = None, draft: str | None = None
+    visitor: Browsing, rubric: str, base: int | None = None, draft: str | None = None
 ) -> Response:
     start = visitor.ledger.rubric(rubric, version=base)
     return Response(
@@ -96,7 +91,7 @@ def rubric_file(
 
 
 @router.post("/replay")
-def replay(request: Request, visitor: Admitted, form: Form, rubric: str) -> Response:
+def replay(visitor: Browsing, form: Form, rubric: str) -> Response:
     """The editor and the decision are one form, so that no edit can be left behind."""
     ledger, action, draft = visitor.ledger, form.get("action"), form.get("draft")
     deciding = action in ("adopt", "propose")
@@ -109,7 +104,7 @@ def replay(request: Request, visitor: Admitted, form: Form, rubric: str) -> Resp
     text = rubric_editor.edited(shown, form)
     candidate = rubric_editor.read(text, start.name)
     if deciding and draft and text == shown:
-        return (_adopt if action == "adopt" else _propose)(request, visitor, candidate, form)
+        return (_adopt if action == "adopt" else _propose)(visitor, candidate, form)
     with beside("toml", InvalidInput, NotFound, Refused):
         ledger.rubric_choices(candidate)
     at: dict[str, Any] = {"rubric": rubric, "base": start.version}
@@ -132,11 +127,11 @@ def replay(request: Request, visitor: Admitted, form: Form, rubric: str) -> Resp
         )
     if deciding:
         notice = "Nothing was recorded, as you had edited the rubric. This is the new replay."
-        return done(request, notice, "/replay", **at)
+        return visitor.done(notice, "/replay", **at)
     return redirect("/replay", **at)
 
 
-def _adopt(request: Request, visitor: Visitor, candidate: Rubric, form: dict[str, str]) -> Response:
+def _adopt(visitor: Browsing, candidate: Rubric, form: dict[str, str]) -> Response:
     adoption = visitor.ledger.adopt(candidate, **_terms(form))
     if not adoption.recorded:
         raise Refused("This is the version that is already in force.")
@@ -146,19 +141,17 @@ def _adopt(request: Request, visitor: Visitor, candidate: Rubric, form: dict[str
     else:
         notice += f". It changed the status of {counted(adoption.flipped, 'item')}."
         notice += f" To be rated again: {adoption.held:,}." * bool(adoption.held)
-    return done(request, notice, "/replay", rubric=adoption.rubric)
+    return visitor.done(notice, "/replay", rubric=adoption.rubric)
 
 
-def _propose(
-    request: Request, visitor: Visitor, candidate: Rubric, form: dict[str, str]
-) -> Response:
+def _propose(visitor: Browsing, candidate: Rubric, form: dict[str, str]) -> Response:
     terms = _terms(form)
     if not (case := form.get("case") or form.get("heard_in")):
         raise InvalidInput("Choose the case that should hear it.", "heard_in")
     heard = visitor.ledger.propose(
         None if case == NEW_CASE else case, "amend", rubric=candidate, **terms
     )
-    return done(request, "Your amendment is before the Senate.", "/case", case=heard.case)
+    return visitor.done("Your amendment is before the Senate.", "/case", case=heard.case)
 
 
 def _terms(form: dict[str, str]) -> dict[str, Any]:

@@ -1,15 +1,13 @@
 """The Senate's pages."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import Query, Request, Response
+from fastapi import Response
 
-from verdict_ledger.adapters.web.access import Admitted
-from verdict_ledger.adapters.web.api.bodies import PAGE
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.jobs import JOBS
-from verdict_ledger.adapters.web.pages.forms import Form, beside, whole_number
-from verdict_ledger.adapters.web.pages.reasons import reason_in
-from verdict_ledger.adapters.web.replies import done, page
+from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, whole_number
+from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import page_router
 from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
@@ -29,13 +27,12 @@ _NAME_FIELDS = {"suspend": "rater", "reinstate": "suspended"}
 
 
 @router.get("/senate")
-def senate_page(request: Request, visitor: Admitted) -> Response:
+def senate_page(visitor: Browsing) -> Response:
     ledger = visitor.ledger
     senate, drift, users = ledger.senate(), ledger.drift(), ledger.users()
     alerts = [as_raised(alert) for alert in drift.alerts] if visitor.has_work else drift.alerts
     names = [user.name for user in users]
-    return page(
-        request,
+    return visitor.page(
         "senate",
         senate=senate,
         choices=ledger.senate_choices(),
@@ -49,17 +46,13 @@ def senate_page(request: Request, visitor: Admitted) -> Response:
 
 
 @router.post("/senate/open")
-def open_case(
-    request: Request,
-    visitor: Admitted,
-    form: Form,
-) -> Response:
+def open_case(visitor: Browsing, form: Form) -> Response:
     ledger, alerts = visitor.ledger, form.get("alert", "").split()
     if form.get("action") == "acknowledge":
         visitor.must_do(JOBS["acknowledge alerts"])
         reason = reason_in(form, "Say what was done about it, for whoever audits this later.")
         closed = ledger.acknowledge(*alerts, reason=reason)
-        return done(request, f"You closed {counted(len(closed), 'alert')}.", "/senate")
+        return visitor.done(f"You closed {counted(len(closed), 'alert')}.", "/senate")
     reason = reason_in(
         form, None if alerts else "Write the question that the Senate is to consider."
     )
@@ -67,15 +60,11 @@ def open_case(
         if other.open and other.reason == reason:
             raise InvalidInput(f"This is already before the Senate, in {other.case}.", "reason")
     case = ledger.open_case(*alerts, reason=reason or None)
-    return done(request, "The case is open.", "/case", case=case.case)
+    return visitor.done("The case is open.", "/case", case=case.case)
 
 
 @router.post("/senate/seats")
-def seats(
-    request: Request,
-    visitor: Admitted,
-    form: Form,
-) -> Response:
+def seats(visitor: Browsing, form: Form) -> Response:
     ledger, member = visitor.ledger, form.get("member", "")
     if form.get("action") == "unseat":
         lapsing = form.get("lapsing", "").split() if "sure" in form else []
@@ -83,15 +72,15 @@ def seats(
             cases = ledger.unseat(member, lapsing=lapsing).cases
         lapsed = [c.case for c in cases if c.case in lapsing and not (c.open or c.ruling)]
         notice = f"{member} is unseated" + f", and {listed(lapsed)} lapsed" * bool(lapsed)
-        return done(request, f"{notice}.", "/senate")
+        return visitor.done(f"{notice}.", "/senate")
     if member not in [user.name for user in ledger.users() if not user.revoked]:
         raise InvalidInput("Choose one of the people who can sign in.", "member")
     ledger.seat(member)
-    return done(request, f"{member} is seated, and votes in cases opened from now on.", "/senate")
+    return visitor.done(f"{member} is seated, and votes in cases opened from now on.", "/senate")
 
 
 @router.get("/case")
-def case_page(request: Request, visitor: Admitted, case: str) -> Response:
+def case_page(visitor: Browsing, case: str) -> Response:
     ledger = visitor.ledger
     dossier, files, words = ledger.dossier(case), {}, {}
     for motion in dossier.motions:
@@ -99,8 +88,7 @@ def case_page(request: Request, visitor: Admitted, case: str) -> Response:
             files[motion.position] = format_rubric(motion.rubric)
             before = ledger.rubric(motion.rubric.name, version=motion.replay["version"])
             words[motion.position] = new_words(before.definition, motion.rubric)
-    return page(
-        request,
+    return visitor.page(
         "case",
         case=visitor.blinded(dossier),
         choices=ledger.case_choices(case),
@@ -113,14 +101,9 @@ def case_page(request: Request, visitor: Admitted, case: str) -> Response:
 
 @router.get("/case/flips")
 def flips_page(
-    request: Request,
-    visitor: Admitted,
-    case: str,
-    motion: int,
-    now: bool = False,
-    offset: Annotated[int, Query(ge=0)] = 0,
+    visitor: Browsing, case: str, motion: int, now: bool = False, offset: Offset = 0
 ) -> Response:
-    """As of its proposal, or else `now`."""
+    """What an amendment would have flipped when it was proposed or, with `now`, today."""
     ledger = visitor.ledger
     views = [c for c in ledger.senate().cases if c.case == case]
     found = next((m for c in views for m in c.motions if m.position == motion), None)
@@ -135,8 +118,7 @@ def flips_page(
         flips, as_of, total = replay.flips, replay.as_of, len(replay.flips)
     elif len(flips) < min(total, offset + PAGE):
         flips = ledger.flips(case, motion=motion)
-    return page(
-        request,
+    return visitor.page(
         "flips",
         at={"case": case, "motion": motion, "now": now or None},
         motion=found,
@@ -149,7 +131,7 @@ def flips_page(
 
 
 @router.post("/case/propose")
-def propose(request: Request, visitor: Admitted, form: Form, case: str) -> Response:
+def propose(visitor: Browsing, form: Form, case: str) -> Response:
     motion: Any = form.get("motion")
     if motion not in _FORM_MOTIONS:
         raise InvalidInput("Choose a motion.", "motion")
@@ -162,11 +144,11 @@ def propose(request: Request, visitor: Admitted, form: Form, case: str) -> Respo
     if field and not rater:
         raise InvalidInput(f"Choose whom to {motion}.", field)
     visitor.ledger.propose(case, motion, reason=reason_in(form) or None, rater=rater)
-    return done(request, "Your motion is before the Senate.", "/case", case=case)
+    return visitor.done("Your motion is before the Senate.", "/case", case=case)
 
 
 @router.post("/case/vote")
-def vote(request: Request, visitor: Admitted, form: Form, case: str) -> Response:
+def vote(visitor: Browsing, form: Form, case: str) -> Response:
     if form.get("vote") not in ("yes", "no"):
         raise InvalidInput("Choose yes or no.", "vote")
     voted = visitor.ledger.vote(
@@ -178,4 +160,4 @@ def vote(request: Request, visitor: Admitted, form: Form, case: str) -> Response
     )
     result = voted.motions[-1].result
     notice = f"You voted {form['vote']}" + f", and the motion {result}" * bool(result)
-    return done(request, f"{notice}.", "/case", case=case)
+    return visitor.done(f"{notice}.", "/case", case=case)

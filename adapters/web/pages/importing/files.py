@@ -1,14 +1,14 @@
 """The pages for bringing in files: upload, check, correct and record."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import Query, Request, Response
+from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web import hardening
-from verdict_ledger.adapters.web.access import Admitted
+from verdict_ledger.adapters.web.api.bodies import Offset
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.importing import choices as import_choices
 from verdict_ledger.adapters.web.pages.importing import uploads as import_uploads
@@ -22,9 +22,8 @@ from verdict_ledger.adapters.web.pages.importing.controls import controls_for
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.rubrics import open_rubric_file
 from verdict_ledger.adapters.web.pages.importing.uploads import Upload, receive, uploads_of
-from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.text import counted
@@ -39,17 +38,16 @@ _HELPERS: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
 
 
 @router.get("/import")
-def import_page(request: Request, visitor: Admitted, rubric: str = "") -> Response:
+def import_page(visitor: Browsing, rubric: str = "") -> Response:
     rubrics = visitor.ledger.rubrics()
     in_use = [each for each in rubrics if each.position]
     first_stages = [each.name for each in in_use if not each.definition.follows]
-    return page(
-        request,
+    return visitor.page(
         "import",
         rubrics=[each.name for each in rubrics],
         in_use=in_use,
         likely=rubric or (first_stages[0] if len(first_stages) == 1 else ""),
-        uploads=uploads_of(request).of(visitor.user.name),
+        uploads=uploads_of(visitor).of(visitor.user.name),
         most_bytes=hardening.UPLOAD_BYTES,
         most_files=import_uploads.FILES,
         only_items=None if visitor.sees_tags else ONLY_ITEMS,
@@ -58,40 +56,37 @@ def import_page(request: Request, visitor: Admitted, rubric: str = "") -> Respon
 
 
 @router.post(hardening.UPLOAD_PATH)
-async def upload_files(request: Request, visitor: Admitted) -> Response:
-    form, files = await receive(request, import_uploads.FILES)
-    return await run_in_threadpool(_take_in, request, visitor, form, files)
+async def upload_files(visitor: Browsing) -> Response:
+    form, files = await receive(visitor.request, import_uploads.FILES)
+    return await run_in_threadpool(_take_in, visitor, form, files)
 
 
-def _take_in(request: Request, visitor: Visitor, form: Typed, files: list[HeldFile]) -> Response:
+def _take_in(visitor: Browsing, form: Typed, files: list[HeldFile]) -> Response:
     if len(files) == 1 and files[0].name.lower().endswith(".toml"):
-        return open_rubric_file(request, visitor, files[0])
-    uploads, choices = uploads_of(request), chosen_in(form)
-    upload = uploads.add(visitor.user.name, files, choices)
-    job = ImportJob(uploads, upload, visitor)
+        return open_rubric_file(visitor, files[0])
+    choices = chosen_in(form)
+    upload = uploads_of(visitor).add(visitor.user.name, files, choices)
+    job = ImportJob(visitor, upload)
     job.check(choices)
     job.wait_a_moment()
     return redirect(PREVIEW, upload=upload.id)
 
 
 @router.get(PREVIEW)
-def preview(
-    request: Request, visitor: Admitted, upload: str = "", offset: Annotated[int, Query(ge=0)] = 0
-) -> Response:
-    if not (held := uploads_of(request).find(visitor.user.name, upload)):
-        return page(request, "import_gone", 404)
+def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response:
+    if not (held := uploads_of(visitor).find(visitor.user.name, upload)):
+        return visitor.page("import_gone", 404)
     # A job sets its result before it clears its step.
     step, progress, result = held.step, held.progress, held.result
     if step:
-        response = page(request, "import_progress", upload=held, step=step, progress=progress)
+        response = visitor.page("import_progress", upload=held, step=step, progress=progress)
         response.headers["Refresh"] = "2"
         return response
     if result.draft:
         return redirect("/import/rubric", upload=held.id)
     failure = for_importing(result.failure.message) if result.failure else None
     field = getattr(result.failure, "field", None)
-    return page(
-        request,
+    return visitor.page(
         "import_preview",
         upload=held,
         result=result,
@@ -107,21 +102,21 @@ def preview(
 
 
 @router.post(PREVIEW)
-def act(request: Request, visitor: Admitted, form: Form, upload: str = "") -> Response:
-    uploads, action = uploads_of(request), form.get("action")
+def act(visitor: Browsing, form: Form, upload: str = "") -> Response:
+    uploads, action = uploads_of(visitor), form.get("action")
     if not (held := uploads.find(visitor.user.name, upload)):
         return redirect(PREVIEW, upload=upload)
-    job = ImportJob(uploads, held, visitor)
+    job = ImportJob(visitor, held)
     with held.deciding:
         if held.gone:
             return redirect(PREVIEW, upload=upload)
         if held.step or held.result.recorded:
             state = "already under way" if held.step else "recorded already"
             notice = f"This import was {state}, so that button did nothing."
-            return done(request, notice, PREVIEW, upload=upload)
+            return visitor.done(notice, PREVIEW, upload=upload)
         if action == "discard":
             uploads.discard(held)
-            return done(request, "The upload was discarded.", "/import")
+            return visitor.done("The upload was discarded.", "/import")
         arguments(choices := chosen_in(form))
         if action == "record":
             _confirm(job, held, form, choices)

@@ -19,9 +19,10 @@ from verdict_ledger.adapters.web.pages.importing.uploads import (
     Result,
     RubricText,
     Upload,
-    Uploads,
     UploadStage,
+    uploads_of,
 )
+from verdict_ledger.adapters.web.replies import PageVisitor
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, quoted
 from verdict_ledger.domain.remedies import Option, remedy
@@ -30,7 +31,7 @@ from verdict_ledger.services.imports.report import ImportReport
 
 # A rater's save waits for at most one batch.
 BATCH = 500
-# A small file is done by then, and needs no page of progress.
+# A small file is done within this time, and then needs no page of progress.
 PATIENCE_SECONDS = 1.0
 MOVED_ON = (
     "Nothing was recorded, because the ledger has changed since you checked. "
@@ -43,9 +44,9 @@ STOPPED = (
 
 
 class ImportJob:
-    def __init__(self, uploads: Uploads, upload: Upload, visitor: Visitor) -> None:
-        self.uploads, self.upload, self.visitor = uploads, upload, visitor
-        self.ledger = visitor.ledger
+    def __init__(self, visitor: PageVisitor, upload: Upload) -> None:
+        self.uploads, self.upload = uploads_of(visitor), upload
+        self.user, self.ledger = visitor.user, visitor.ledger
         self._thread: threading.Thread | None = None
 
     def check(self, choices: Typed, warning: str = "") -> None:
@@ -131,13 +132,13 @@ class ImportJob:
         return [glance_at(file, options) for file in self.upload.files]
 
     def _import(self, choices: Typed, **how: Any) -> ImportReport:
-        # It would be taken for the path of a file on the server.
+        # `import_files` would take such a name for the path of a file on the server.
         if (rubric := choices.get("rubric", "")).lower().endswith(".toml"):
             raise InvalidInput(
                 f"{quoted(rubric)} reads as a file's name, not a rubric's.", "rubric"
             )
         # Asked afresh, since the job may have waited while items came in.
-        blind = not Visitor(self.visitor.user, self.ledger).sees_tags
+        blind = not Visitor(self.user, self.ledger).sees_tags
         return self.ledger.import_files(
             *self.upload.files,
             **arguments(choices),
@@ -152,7 +153,7 @@ class ImportJob:
 
 
 def _failure(error: Exception) -> LedgerError:
-    """Without its traceback, which would keep the whole file in memory."""
+    """A copy of the error without its traceback, which would keep the whole file in memory."""
     if isinstance(error, LedgerError):
         return InvalidInput(error.message, getattr(error, "field", None))
     logging.getLogger("verdict_ledger").error("An import failed.", exc_info=error)

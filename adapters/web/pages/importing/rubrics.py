@@ -4,20 +4,18 @@ import tomllib
 from contextlib import closing
 
 import tomli_w
-from fastapi import Request, Response
+from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.source import HeldFile, Source
-from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.pages.forms import Form, beside, require
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, receive, uploads_of
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
-from verdict_ledger.adapters.web.replies import done, page, redirect
+from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import page_router
-from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
@@ -29,23 +27,19 @@ EDITOR = "/import/rubric"
 
 
 @router.get("/import/template")
-def template_page(
-    request: Request, visitor: Admitted, template: str = "screening", upload: str = ""
-) -> Response:
+def template_page(visitor: Browsing, template: str = "screening", upload: str = "") -> Response:
     rubric, stages = parse_rubric(template_text(template)), adopted_rubrics(visitor)
     given = {"name": "" if rubric.name in stages else rubric.name}
     if rubric.follows and (rubric.follows in stages or len(stages) == 1):
         given["follows"] = rubric.follows if rubric.follows in stages else stages[0]
     if reason := rubric.dimensions.get("reason"):
         given["reasons"] = "\n".join(map(str, reason.labels or ()))
-    return page(
-        request, "import_template", rubric=rubric, stages=stages, given=given, upload=upload
-    )
+    return visitor.page("import_template", rubric=rubric, stages=stages, given=given, upload=upload)
 
 
 @router.post("/import/template")
 def use_template(
-    request: Request, visitor: Admitted, form: Form, template: str = "screening", upload: str = ""
+    visitor: Browsing, form: Form, template: str = "screening", upload: str = ""
 ) -> Response:
     editing = form.get("action") == "edit"
     needed = {"name": "Give the rubric a name."}
@@ -61,10 +55,10 @@ def use_template(
         raise InvalidInput(upper_first(cause), fields.get(field, field)) from None
     if editing:
         text = RubricText(toml, f"From the template {template}.")
-        kept = uploads_of(request).keep_text(visitor.user.name, text)
+        kept = uploads_of(visitor).keep_text(visitor.user.name, text)
         return redirect(EDITOR, text=kept, upload=upload)
     reason = f"Started from the template {template}"
-    return _adopt(request, visitor, parse_rubric(toml), reason, upload, name_field="name")
+    return _adopt(visitor, parse_rubric(toml), reason, upload, name_field="name")
 
 
 def _filled_in(template: str, form: Typed) -> str:
@@ -81,22 +75,22 @@ def _filled_in(template: str, form: Typed) -> str:
 
 
 @router.post("/import/rubric-file")
-async def upload_rubric(request: Request, visitor: Admitted) -> Response:
-    _, [file] = await receive(request, 1)
-    return await run_in_threadpool(open_rubric_file, request, visitor, file)
+async def upload_rubric(visitor: Browsing) -> Response:
+    _, [file] = await receive(visitor.request, 1)
+    return await run_in_threadpool(open_rubric_file, visitor, file)
 
 
-def open_rubric_file(request: Request, visitor: Visitor, file: HeldFile) -> Response:
+def open_rubric_file(visitor: Browsing, file: HeldFile) -> Response:
     with closing(file), beside("files", InvalidInput):
         toml = Source(file, limit=limits.RUBRIC_BYTES).text()
     text = RubricText(toml, f"From {file.name}.")
-    return redirect(EDITOR, text=uploads_of(request).keep_text(visitor.user.name, text))
+    return redirect(EDITOR, text=uploads_of(visitor).keep_text(visitor.user.name, text))
 
 
 @router.get(EDITOR)
-def editor(request: Request, visitor: Admitted, text: str = "", upload: str = "") -> Response:
-    """With no text to begin from, it is empty."""
-    uploads, name = uploads_of(request), visitor.user.name
+def editor(visitor: Browsing, text: str = "", upload: str = "") -> Response:
+    """The editor is empty unless `text` or `upload` names something to begin from."""
+    uploads, name = uploads_of(visitor), visitor.user.name
     held = uploads.find(name, upload)
     shown = uploads.text(name, text) or (held.result.draft if held else None)
     taken, fault = None, None
@@ -105,8 +99,7 @@ def editor(request: Request, visitor: Admitted, text: str = "", upload: str = ""
             taken = rubric.name
     except InvalidInput as error:
         fault = error.message
-    return page(
-        request,
+    return visitor.page(
         "import_rubric",
         text=shown,
         lost=bool(text or upload) and not shown,
@@ -117,10 +110,10 @@ def editor(request: Request, visitor: Admitted, text: str = "", upload: str = ""
 
 
 @router.post(EDITOR)
-def adopt_text(request: Request, visitor: Admitted, form: Form, upload: str = "") -> Response:
+def adopt_text(visitor: Browsing, form: Form, upload: str = "") -> Response:
     rubric = _parsed(form.get("toml", ""))
     reason = form.get("reason", "").strip() or "The first version"
-    return _adopt(request, visitor, rubric, reason, upload, name_field="toml")
+    return _adopt(visitor, rubric, reason, upload, name_field="toml")
 
 
 def _parsed(toml: str) -> Rubric:
@@ -133,7 +126,7 @@ def _parsed(toml: str) -> Rubric:
 
 
 def _adopt(
-    request: Request, visitor: Visitor, rubric: Rubric, reason: str, upload: str, name_field: str
+    visitor: Browsing, rubric: Rubric, reason: str, upload: str, name_field: str
 ) -> Response:
     try:
         adoption = visitor.ledger.adopt(rubric, reason=reason, replacing=0)
@@ -146,13 +139,12 @@ def _adopt(
     notice = f"The rubric {rubric.name} " + (
         "is adopted." if adoption.recorded else "was already in force, just as it is here."
     )
-    uploads = uploads_of(request)
-    if not (held := uploads.find(visitor.user.name, upload)):
-        return done(request, notice, "/import", rubric=None if rubric.follows else rubric.name)
-    job = ImportJob(uploads, held, visitor)
+    if not (held := uploads_of(visitor).find(visitor.user.name, upload)):
+        return visitor.done(notice, "/import", rubric=None if rubric.follows else rubric.name)
+    job = ImportJob(visitor, held)
     with held.deciding:
         if not (held.step or held.gone or held.result.recorded):
             choices = (held.result.draft or held.result).choices | {"rubric": rubric.name}
             job.check(choices)
     job.wait_a_moment()
-    return done(request, notice, "/import/preview", upload=held.id)
+    return visitor.done(notice, "/import/preview", upload=held.id)

@@ -19,6 +19,7 @@ from starlette.requests import ClientDisconnect
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.web.pages.forms import signed_form
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
+from verdict_ledger.adapters.web.replies import PageVisitor
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
 from verdict_ledger.domain.text import check_text
 from verdict_ledger.services.imports.glance import Glance
@@ -146,8 +147,8 @@ class Uploads:
         return next((text for text in tuple(self._texts[user]) if text.id == wanted), None)
 
 
-def uploads_of(request: Request) -> Uploads:
-    uploads: Uploads = request.app.state.uploads
+def uploads_of(visitor: PageVisitor) -> Uploads:
+    uploads: Uploads = visitor.state.uploads
     return uploads
 
 
