@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -123,8 +123,21 @@ def fail(code: int, message: str) -> NoReturn:
     sys.exit(code)
 
 
+def exit_code_of(checks: Iterable[Any]) -> int:
+    """For the checks of a minimum: a failure outranks a check that too little data left open."""
+    results = {check.result for check in checks}
+    return CHECK_FAILED if "failed" in results else TOO_LITTLE_DATA if "unsettled" in results else 0
+
+
+def write_file(output: str, content: bytes) -> None:
+    from verdict_ledger.adapters.files.output.writing import writing
+
+    with writing(output) as file:
+        file.write(content)
+
+
 def check_new_file(output: str | None, may_hold: str) -> None:
-    """For a file that could not be made again from the ledger. An empty one holds nothing."""
+    """Refuse to overwrite a file that the ledger could not make again, unless it is empty."""
     if output and (path := Path(output)).is_file() and path.stat().st_size:
         raise click.ClickException(
             f"{output!r} exists, and may hold {may_hold}. Remove it, or use another name."

@@ -75,3 +75,4 @@ status = click.option(
     type=click.Choice(["pending", "scored", "approved", "rejected", "disputed"]),
     help="Only items with this status.",
 )
+about_a_revision = together(item_rubric, revision, key)

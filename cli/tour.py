@@ -1,7 +1,6 @@
 """The guided run behind `vledger demo`."""
 
 import io
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
@@ -10,12 +9,12 @@ from itertools import count
 import click
 
 from verdict_ledger.cli.app import App
+from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.cli.render.cards import show_card
 from verdict_ledger.cli.render.drift import show_alerts
 from verdict_ledger.cli.render.gaps import show_gaps
 from verdict_ledger.cli.render.replay import show_replay
 from verdict_ledger.cli.render.senate import show_case
-from verdict_ledger.cli.render.terminal import hints_off, paragraph, safe, say
 from verdict_ledger.cli.render.validation import show_judges
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.errors import Refused
@@ -25,7 +24,7 @@ from verdict_ledger.services.demo.synthetic import CLAIMS, LENIENT_FROM, RATER
 
 def run_tour(app: App) -> None:
     ledger = _seeded_ledger(app)
-    with redirect_stdout(io.StringIO()) if app.json else nullcontext(), hints_off():
+    with redirect_stdout(io.StringIO()) if app.json else nullcontext(), out.hints_off():
         _introduce()
         item = _show_dispute(ledger)
         _show_gaps(ledger)
@@ -44,16 +43,14 @@ def _seeded_ledger(app: App) -> Ledger:
         ledger = app.open("demo" if number == 1 else f"demo-{number}").acting_as("synthetic-lead")
         try:
             ledger.seed_demo()
+            break
         except Refused:
             ledger.close()
-        else:
-            return ledger
-    raise AssertionError("unreachable")
+    return ledger
 
 
 def _step(title: str, *commands: str) -> None:
-    say()
-    click.secho(f"== {title}", bold=True, fg="cyan")
+    out.heading(f"== {title}", "cyan")
     for command in commands:
         _typed(command)
 
@@ -78,13 +75,13 @@ def _only_first(sections: int, rest: str) -> Iterator[None]:
     """Cut a long answer short at a blank line, and say what was left out."""
     with redirect_stdout(_Capture()) as printed:
         yield
-    say("\n\n".join(printed.getvalue().split("\n\n")[:sections]))
+    out.say("\n\n".join(printed.getvalue().split("\n\n")[:sections]))
     click.secho(f"[It goes on with {rest}.]", dim=True)
 
 
 def _introduce() -> None:
-    click.secho("Verdict Ledger demo. All of this data is SYNTHETIC.", bold=True)
-    paragraph(
+    out.bold("Verdict Ledger demo. All of this data is SYNTHETIC.")
+    out.paragraph(
         f"A simulated person and a simulated model judge have each scored {CLAIMS} invented "
         f"claims. The judge was certified on the first {LENIENT_FROM - 1}. Then its model was "
         "swapped for one that overrates the strength of evidence, and nobody was told."
@@ -116,7 +113,9 @@ def _show_gaps(ledger: Ledger) -> None:
 def _show_drift(ledger: Ledger) -> None:
     _step("The ledger noticed the swap: agreement fell, and the certificate lapsed", "drift")
     show_alerts(ledger.drift().alerts)
-    paragraph("[Kappa is agreement beyond chance: 1 is perfect, and 0 is no better than guessing.]")
+    out.paragraph(
+        "[Kappa is agreement beyond chance: 1 is perfect, and 0 is no better than guessing.]"
+    )
     _typed("judges")
     show_judges(ledger.judges())
 
@@ -147,11 +146,8 @@ def _show_replay(ledger: Ledger) -> None:
 
 
 def _suggest(app: App, ledger: Ledger, item: str) -> None:
-    say()
-    click.secho("== Try next", bold=True, fg="cyan")
-    db = app.settings.get("db", "")
-    # A URL may hold a password, which does not belong on the screen.
-    where = f" --db {'URL' if '://' in db or '=' in db else shlex.quote(db)}" if db else ""
+    _step("Try next")
+    vledger = out.command_line(app.settings | {"ledger": ledger.name})
     before = ledger.card(item).ratings[0].positions[0]
     for command in (
         f"why {item}",
@@ -160,7 +156,6 @@ def _suggest(app: App, ledger: Ledger, item: str) -> None:
         "senate show case-1",
         "verify",
     ):
-        say(safe(f"vledger{where} --ledger {ledger.name} {command}"))
-    say()
-    say(safe(f"To see it in a browser: vledger{where} --ledger {ledger.name} serve"))
-    say("For your own data: vledger import --help")
+        out.say(f"{vledger} {command}")
+    out.say(f"\nTo see it in a browser: {vledger} serve")
+    out.say("For your own data: vledger import --help")

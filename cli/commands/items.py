@@ -5,16 +5,14 @@ from typing import Any
 
 import click
 
-from verdict_ledger.cli import common
+from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
 
 VERDICT = click.Choice(["approved", "rejected"])
 
 
-def finish(app: App, result: Any, repeat: str = "This was already recorded") -> None:
-    from verdict_ledger.cli.render.cards import show_recorded
-
-    app.show(result, lambda result: show_recorded(result, repeat))
+def show_recorded(app: App, result: Any, repeat: str = "This was already recorded") -> None:
+    app.show(result, lambda result: render.cards.show_recorded(result, repeat))
 
 
 @vledger.command()
@@ -38,7 +36,7 @@ def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
         raise click.UsageError(
             "Missing option '--text'. A plan with no answer yet needs '--query'."
         )
-    finish(app, app.ledger.submit(item, plan=plan or None, **options))
+    show_recorded(app, app.ledger.submit(item, plan=plan or None, **options))
 
 
 @vledger.command()
@@ -56,7 +54,7 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     given = {name: value for name, _, value in pairs}
     if len(given) < len(set(pairs)) or not all(equals for _, equals, _ in pairs):
         raise click.UsageError("Write each tag once, as NAME=VALUE, or as NAME= to remove it.")
-    finish(app, app.ledger.tag(item, given, **options), "Its tags were already so")
+    show_recorded(app, app.ledger.tag(item, given, **options), "Its tags were already so")
 
 
 @vledger.command()
@@ -87,9 +85,7 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     "--rated-at", type=datetime.fromisoformat, metavar="YYYY-MM-DD[THH:MM]", help="When, in UTC."
 )
 @click.option("--seen", type=int, metavar="POSITION", help="Refuse a newer text or rubric.")
-@common.item_rubric
-@common.revision
-@common.key
+@common.about_a_revision
 def rate(app: App, item: str, **options: Any) -> None:
     """Give scores, as the rater named by --by.
 
@@ -98,7 +94,7 @@ def rate(app: App, item: str, **options: Any) -> None:
     """
     if not (options["scores"] or options["aspects"]):
         raise click.UsageError("Missing option '--score'. An answer may have only '--aspect'.")
-    finish(app, app.ledger.rate(item, **options))
+    show_recorded(app, app.ledger.rate(item, **options))
 
 
 @vledger.command()
@@ -121,32 +117,28 @@ def retract(app: App, item: str | None, everything: bool, dry_run: bool, **optio
     vledger retract c1 --rater rater-a --reason "A conflict of interest"
     vledger retract --all --rater rater-a --reason "Left the review" --dry-run
     """
-    from verdict_ledger.cli.render.work import show_withdrawal
-
     if everything == (item is not None):
         raise click.UsageError("Give either ITEM or --all.")
     if item is not None:
         if dry_run:
             raise click.UsageError("--dry-run goes only with --all.")
-        finish(app, app.ledger.retract(item, **options))
+        show_recorded(app, app.ledger.retract(item, **options))
         return
     if (options.pop("revision"), options.pop("key")) != (None, None):
         raise click.UsageError(
             "--revision and --key do not go with --all, which covers every revision and is safe "
             "to repeat."
         )
-    app.show(app.ledger.retract_all(dry_run=dry_run, **options), show_withdrawal)
+    app.show(app.ledger.retract_all(dry_run=dry_run, **options), render.work.show_withdrawal)
 
 
 @vledger.command()
 @click.argument("item")
 @common.reason
-@common.item_rubric
-@common.revision
-@common.key
+@common.about_a_revision
 def flag(app: App, item: str, **options: Any) -> None:
     """Raise a doubt, which stays open until reconciled."""
-    finish(app, app.ledger.flag(item, **options), "You have raised this doubt already")
+    show_recorded(app, app.ledger.flag(item, **options), "You have raised this doubt already")
 
 
 @vledger.command()
@@ -154,13 +146,11 @@ def flag(app: App, item: str, **options: Any) -> None:
 @common.reason
 @click.option("--verdict", type=VERDICT, help="The final verdict.")
 @common.pairs("--score", "scores", metavar="DIM=VALUE", help="The final scores, one by one.")
-@common.item_rubric
-@common.revision
-@common.key
+@common.about_a_revision
 def reconcile(app: App, item: str, **options: Any) -> None:
     """Give the final word on an item, and close its flags.
 
     \b
     vledger reconcile c1 --verdict approved --reason "The trial was randomised"
     """
-    finish(app, app.ledger.reconcile(item, **options))
+    show_recorded(app, app.ledger.reconcile(item, **options))

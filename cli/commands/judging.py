@@ -6,7 +6,7 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import CHECK_FAILED, App, fail, vledger
-from verdict_ledger.cli.commands.items import finish
+from verdict_ledger.cli.commands.items import show_recorded
 
 
 @vledger.command()
@@ -98,9 +98,7 @@ def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) 
 @click.option("--supported", multiple=True, metavar="FACT", help="Each fact that held.")
 @click.option("--refuted", multiple=True, metavar="FACT", help="Each fact that proved wrong.")
 @click.option("--unclear", multiple=True, metavar="FACT", help="Each that could not be settled.")
-@common.item_rubric
-@common.revision
-@common.key
+@common.about_a_revision
 def factuality(app: App, item: str, score: str, **options: Any) -> None:
     """Record a verifier's score for an answer, from 0 to 1."""
-    finish(app, app.ledger.factuality(item, score, **options))
+    show_recorded(app, app.ledger.factuality(item, score, **options))

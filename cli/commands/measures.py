@@ -6,7 +6,15 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, fail, run, vledger
+from verdict_ledger.cli.app import (
+    CHECK_FAILED,
+    TOO_LITTLE_DATA,
+    App,
+    exit_code_of,
+    fail,
+    run,
+    vledger,
+)
 from verdict_ledger.cli.render.terminal import safe
 
 
@@ -70,10 +78,7 @@ def agreement(
     checks = [] if least is None else check_minimum(found, least)
     for check in checks:
         click.echo(safe(check.text), err=True)
-    if any(check.result == "failed" for check in checks):
-        sys.exit(CHECK_FAILED)
-    if any(check.result == "unsettled" for check in checks):
-        sys.exit(TOO_LITTLE_DATA)
+    sys.exit(exit_code_of(checks))
 
 
 @vledger.group(invoke_without_command=True, subcommand_metavar="[acknowledge ...]")

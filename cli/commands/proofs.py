@@ -6,16 +6,21 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, check_new_file, fail, vledger
+from verdict_ledger.cli.app import (
+    CHECK_FAILED,
+    TOO_LITTLE_DATA,
+    App,
+    check_new_file,
+    fail,
+    vledger,
+    write_file,
+)
 from verdict_ledger.cli.render.terminal import safe
 
 
 def _deliver(app: App, answer: object, content: bytes, output: str | None, advice: str) -> None:
-    from verdict_ledger.adapters.files.output.writing import writing
-
     if output:
-        with writing(output) as file:
-            file.write(content)
+        write_file(output, content)
     if app.json:
         app.print_json(answer)
     else:

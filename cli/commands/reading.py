@@ -17,13 +17,8 @@ from verdict_ledger.cli.app import App, vledger
 def status(app: App, **options: Any) -> None:
     """Count items by status, and show what waits."""
     summary = app.ledger.summary(**options)
-    app.show(
-        summary,
-        partial(
-            render.lists.show_summary,
-            began_later=not summary.events and bool(app.ledger.position()),
-        ),
-    )
+    began_later = not summary.events and bool(app.ledger.position())
+    app.show(summary, partial(render.lists.show_summary, began_later=began_later))
 
 
 @vledger.command()

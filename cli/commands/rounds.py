@@ -1,4 +1,4 @@
-"""Commands for rounds and stages."""
+"""Commands for sharing out work: rounds, stages and progress."""
 
 from typing import Any
 
@@ -33,10 +33,8 @@ def open_round(app: App, name: str, raters: str | None, **options: Any) -> None:
     \b
     vledger round open audit --rubric evidence --sample 100 --balance judge
     """
-    app.show(
-        app.ledger.open_round(name, raters=() if raters is None else raters, **options),
-        render.rounds.show_round,
-    )
+    opened = app.ledger.open_round(name, raters=() if raters is None else raters, **options)
+    app.show(opened, render.rounds.show_round)
 
 
 @rounds.command("list")
@@ -70,3 +68,21 @@ def advance(app: App, rubric: str) -> None:
     Run it whenever you like. It also flags an item that has since lost its approval.
     """
     app.show(app.ledger.advance(rubric), render.rounds.show_advanced)
+
+
+@vledger.command()
+@common.only_rubric
+@common.as_of
+def progress(app: App, **options: Any) -> None:
+    """Show what is left to do, by stage, round and rater."""
+    app.show(app.ledger.progress(**options), render.work.show_progress)
+
+
+@vledger.command()
+def finish(app: App) -> None:
+    """Record that the rater named by --by has finished.
+
+    They are then no longer blind to totals, and their later ratings are marked as not blind. It
+    covers every rubric, and cannot be undone.
+    """
+    app.show(app.ledger.finish(), render.work.show_finished)

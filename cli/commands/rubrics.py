@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import App, check_new_file, vledger
+from verdict_ledger.cli.app import App, check_new_file, vledger, write_file
 from verdict_ledger.cli.commands.files import table_options
 from verdict_ledger.cli.render.terminal import hint
 
@@ -51,13 +51,10 @@ def init(app: App, file: str | None, output: str | None, **options: Any) -> None
     vledger rubric init votes.xlsx -o votes.toml
     vledger rubric init --template screening -o screening.toml
     """
-    from verdict_ledger.adapters.files.output.writing import writing
-
     check_new_file(output, "your edits")
     draft = app.ledger.draft_rubric(file, **options)
     if output:
-        with writing(output) as written:
-            written.write(draft.toml.encode())
+        write_file(output, draft.toml.encode())
     app.show(draft, lambda draft: render.rubrics.show_draft(draft, file, output))
 
 
@@ -80,12 +77,7 @@ def adopt(app: App, file: str, **options: Any) -> None:
 @click.option("--trial", metavar="NAME", help="Put this trial's ratings in place of the judge's.")
 @common.as_of
 def replay(
-    app: App,
-    file: str | None,
-    name: str | None,
-    version: int | None,
-    trial: str | None,
-    as_of: str | None,
+    app: App, file: str | None, name: str | None, version: int | None, **options: Any
 ) -> None:
     """Show what another rubric version would decide. It writes nothing.
 
@@ -97,7 +89,7 @@ def replay(
         raise click.UsageError("Give either FILE, or --rubric NAME with an optional --version.")
     candidate = file or app.ledger.rubric(name or "", version=version).definition
     with app.progress("Replaying") as progress:
-        result = app.ledger.replay(candidate, trial=trial, as_of=as_of, progress=progress)
+        result = app.ledger.replay(candidate, progress=progress, **options)
     app.show(result, render.replay.show_replay)
-    if file and result.changes and not (as_of or app.json):
+    if file and result.changes and not (options["as_of"] or app.json):
         hint("rubric", "adopt", file, "--reason", "WHY")

@@ -7,35 +7,29 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, fail, vledger
+from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, exit_code_of, fail, vledger
 
-_frame_options = common.together(
+_judge_options = common.together(
     click.option("--rubric", required=True, metavar="NAME"),
     click.option("--judge", metavar="NAME", help="Default: the rubric's only judge."),
     click.option("--round", metavar="NAME", help="Take the people's labels from this round."),
     common.where,
 )
 _validation_options = common.together(
-    _frame_options,
+    _judge_options,
     click.option("--trial", metavar="NAME", help="A trial, in place of a judge."),
     click.option("--min-sensitivity", type=float, metavar="X", help="A gate, from 0 to 1."),
     click.option("--min-specificity", type=float, metavar="X", help="A gate, from 0 to 1."),
 )
 
 
-def _exit_code(gates: list[Any]) -> int:
-    results = {gate.result for gate in gates}
-    return CHECK_FAILED if "failed" in results else TOO_LITTLE_DATA if "unsettled" in results else 0
-
-
-def _finish(app: App, found: Any, show: Callable[[Any], None]) -> None:
+def _show_with_gates(app: App, found: Any, show: Callable[[Any], None]) -> None:
     from verdict_ledger.projections.judges.sentences import gate
 
     app.show(found, show)
     for each in found.gates:
         click.echo(gate(each, found), err=True)
-    if code := _exit_code(found.gates):
-        sys.exit(code)
+    sys.exit(exit_code_of(found.gates))
 
 
 @vledger.group()
@@ -70,7 +64,7 @@ def validate(app: App, rubric: str, **options: Any) -> None:
     \b
     vledger validate --rubric evidence --round audit --min-sensitivity 0.9
     """
-    _finish(app, app.ledger.validate(rubric, **options), render.validation.show_validation)
+    _show_with_gates(app, app.ledger.validate(rubric, **options), render.validation.show_validation)
 
 
 @vledger.command()
@@ -86,7 +80,7 @@ def certify(app: App, rubric: str, **options: Any) -> None:
     try:
         app.show(app.ledger.certify(rubric, **options), render.validation.show_certificate)
     except NotCertified as refusal:
-        fail(_exit_code(refusal.gates) or TOO_LITTLE_DATA, refusal.message)
+        fail(exit_code_of(refusal.gates) or TOO_LITTLE_DATA, refusal.message)
 
 
 @vledger.command()
@@ -113,7 +107,7 @@ def judges(app: App, check: bool, **options: Any) -> None:
 
 
 @vledger.command()
-@_frame_options
+@_judge_options
 @click.option("--group-by", metavar="TAG", help="Also estimate each value of this tag apart.")
 @click.option("--against", metavar="VALUE", help="Give each group's difference from this one.")
 @click.option("--min", type=float, metavar="X", help="A gate on the whole rate, as in validate.")
@@ -127,4 +121,4 @@ def estimate(app: App, rubric: str, **options: Any) -> None:
     \b
     vledger estimate --rubric evidence --round audit --group-by system --against baseline
     """
-    _finish(app, app.ledger.estimate(rubric, **options), render.validation.show_estimate)
+    _show_with_gates(app, app.ledger.estimate(rubric, **options), render.validation.show_estimate)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common
-from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.app import App, vledger, write_file
 from verdict_ledger.cli.render.terminal import safe, say
 
 
@@ -15,12 +15,9 @@ from verdict_ledger.cli.render.terminal import safe, say
 @common.as_of
 def methods(app: App, output: str | None, **options: Any) -> None:
     """Draft a paper's methods section, as Markdown."""
-    from verdict_ledger.adapters.files.output.writing import writing
-
     found = app.ledger.methods(**options)
     if output is None:
         app.show(found, lambda found: say(safe(found.markdown.rstrip(), lines=True)))
         return
-    with writing(output) as file:
-        file.write(found.markdown.encode())
+    write_file(output, found.markdown.encode())
     app.wrote(output)

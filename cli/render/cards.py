@@ -1,76 +1,70 @@
 """One score card."""
 
-from verdict_ledger.cli.render.terminal import (
-    field,
-    fields,
-    heading,
-    hint,
-    paragraph,
-    safe,
-    say,
-    status_text,
-    table,
-)
+import click
+
+from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.agreement.sentences import number
 from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import Card, CardFlag, CardRating
 from verdict_ledger.services.items import Recorded
 
+_COLOURS = {"approved": "green", "rejected": "red", "disputed": "yellow"}
+
 
 def headline(card: Card) -> str:
     composite = sentences.composite(card)
     versions = sentences.version_line(card)
-    tags = f"\nTags: {safe(sentences.tags_text(card.tags))}" if card.tags else ""
-    line = f"{safe(card.item)}: {status_text(card.status)}{composite} ({safe(versions)}){tags}"
+    tags = f"\nTags: {out.safe(sentences.tags_text(card.tags))}" if card.tags else ""
+    status = click.style(card.status, fg=_COLOURS.get(card.status), bold=True)
+    line = f"{out.safe(card.item)}: {status}{composite} ({out.safe(versions)}){tags}"
     return "\n".join(filter(None, [line, sentences.changes_since_rating(card)]))
 
 
 def show_content(card: Card, requirement_text: str | None = None) -> None:
     if card.paper:
-        fields(sentences.paper_facts(card.paper))
+        out.fields(sentences.paper_facts(card.paper))
         return
-    field("Query", card.query)
+    out.field("Query", card.query)
     for index, aspect in enumerate(card.plan or ()):
-        field("" if index else "Plan", f"{index + 1}. {aspect.get('aspect')}")
-    field(sentences.text_label(card), card.text)
-    field("Evidence", card.evidence)
-    field("Requirement", ": ".join(filter(None, [card.requirement, requirement_text])) or None)
-    field("Source", sentences.source(card))
+        out.field("" if index else "Plan", f"{index + 1}. {aspect.get('aspect')}")
+    out.field(sentences.text_label(card), card.text)
+    out.field("Evidence", card.evidence)
+    out.field("Requirement", ": ".join(filter(None, [card.requirement, requirement_text])) or None)
+    out.field("Source", sentences.source(card))
 
 
 def show_flags(card: Card) -> None:
     if card.flags:
-        heading("Flags")
+        out.heading("Flags")
     for flag in card.flags:
-        paragraph(f"{flag.reason}, {sentences.flag_history(flag)}", "  ")
+        out.indented(f"{flag.reason}, {sentences.flag_history(flag)}")
         _show_remarks(flag)
 
 
 def _show_remarks(flag: CardFlag) -> None:
     for remark in flag.remarks:
-        paragraph(sentences.remark(remark), "    ")
+        out.paragraph(sentences.remark(remark), "    ")
 
 
 def show_card(card: Card) -> None:
-    say(headline(card))
+    out.say(headline(card))
     show_content(card)
     if card.ratings:
-        say()
+        out.say()
         show_ratings(card.ratings)
-    for failure in card.failures:
-        paragraph(sentences.failure(failure), "  ")
+    out.indented(*map(sentences.failure, card.failures))
     show_flags(card)
     if final := card.reconciliation:
-        heading(sentences.reconciled_by(final))
-        paragraph(final.reason, "  ")
+        out.heading(sentences.reconciled_by(final))
+        out.indented(final.reason)
     _show_contradiction(card)
-    hint("why", card.item, "--rubric", card.rubric)
+    out.hint("why", card.item, "--rubric", card.rubric)
 
 
 def _show_contradiction(card: Card) -> None:
     if card.reconciliation and card.reconciliation.contradicted:
-        paragraph(sentences.contradiction(card.reconciliation), "  ")
+        out.indented(sentences.contradiction(card.reconciliation))
 
 
 def show_ratings(ratings: list[CardRating]) -> None:
@@ -83,25 +77,25 @@ def show_ratings(ratings: list[CardRating]) -> None:
         rows.append(["stated composite", *(number(r.stated_composite) for r in ratings)])
     if any(rating.verdict or rating.missing for rating in ratings):
         rows.append(["verdict", *(rating.verdict or "incomplete" for rating in ratings)])
-    table(["", *(rating.rater for rating in ratings)], rows, indent=2)
+    out.table(["", *(rating.rater for rating in ratings)], rows, indent=2)
     if any(rating.legacy and rating.scores for rating in ratings):
-        say("  Legacy scores are imputed, and their composite is fixed.")
+        out.say("  Legacy scores are imputed, and their composite is fixed.")
 
 
 def show_recorded(result: Recorded, repeat: str = "") -> None:
     card = result.card
-    say(
+    out.say(
         f"Recorded at position {result.position}."
         if result.recorded
         else f"{repeat}; nothing new was recorded."
     )
-    say(headline(card))
+    out.say(headline(card))
     for rating in card.ratings:
         if rating.missing:
-            paragraph(f"{rating.rater} has no verdict without {', '.join(rating.missing)}.", "  ")
+            out.indented(f"{rating.rater} has no verdict without {', '.join(rating.missing)}.")
     _show_contradiction(card)
     for flag in card.flags:
         if flag.open:
-            paragraph(sentences.open_flag(card, flag), "  ")
+            out.indented(sentences.open_flag(card, flag))
             _show_remarks(flag)
-    hint("why", card.item, "--rubric", card.rubric)
+    out.hint("why", card.item, "--rubric", card.rubric)

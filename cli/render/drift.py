@@ -1,8 +1,6 @@
 """Drift alerts and monitored series."""
 
-import click
-
-from verdict_ledger.cli.render.terminal import fields, hint, paragraph, safe, say, table
+from verdict_ledger.cli.render.terminal import bold, fields, hint, listing, paragraph, say
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
@@ -27,21 +25,17 @@ def show_drift(report: DriftReport) -> None:
         pairs.sort(key=lambda series: -series.observations)
     if report.series:
         say()
-    table(
-        ["rubric", "between", "on", "comparisons", "kappa", "last 200", "monitors"],
-        (
-            (
-                s.rubric,
-                sentences.who(s.series, [_marked(report, name) for name in s.raters]),
-                s.dimension,
-                s.observations,
-                number(s.kappa),
-                number(s.recent_kappa),
-                ", ".join(s.watching) or "warming up",
-            )
-            for s in pooled + pairs[:PAIRS_SHOWN]
-        ),
-        right=(3, 4, 5),
+    listing(
+        {
+            "rubric": s.rubric,
+            "between": sentences.who(s.series, [_marked(report, name) for name in s.raters]),
+            "on": s.dimension,
+            ">comparisons": s.observations,
+            ">kappa": number(s.kappa),
+            ">last 200": number(s.recent_kappa),
+            "monitors": ", ".join(s.watching) or "warming up",
+        }
+        for s in pooled + pairs[:PAIRS_SHOWN]
     )
     if more := len(pairs[PAIRS_SHOWN:]):
         say(f"... and {more:,} shorter series of pairs; --json lists them all.")
@@ -54,13 +48,13 @@ def _marked(report: DriftReport, name: str) -> str:
 
 
 def show_alerts(alerts: list[Alert], cases: dict[str, str] | None = None) -> None:
-    """Open alerts on one matter are one finding."""
+    """Open alerts about the same matter are shown together, as one finding."""
     if not alerts:
         say("No alerts.")
     for index, (lead, *others) in enumerate(findings(alerts).values()):
         if index:
             say()
-        click.secho(safe(f"{lead.id} (open): {sentences.finding(lead)}"), bold=True, fg="yellow")
+        bold(f"{lead.id} (open): {sentences.finding(lead)}", "yellow")
         fields(finding_facts([lead, *others], (cases or {}).get(lead.id)))
     for alert in [alert for alert in alerts if not alert.open]:
         paragraph(closed_alert(alert))

@@ -1,6 +1,6 @@
 """What an erasure removed, and what it could not."""
 
-from verdict_ledger.cli.render.terminal import paragraph, say
+from verdict_ledger.cli.render.terminal import indented, paragraph, say
 from verdict_ledger.domain.text import at_positions
 from verdict_ledger.services import erasure_sentences as sentences
 from verdict_ledger.services.erasure import Erasure
@@ -11,7 +11,7 @@ def show_erasure(erasure: Erasure) -> None:
     say(sentences.totals(erasure))
     for event in erasure.erased[:SHOWN]:
         where = f"{event.position}  {event.stream}  {event.type}"
-        paragraph(f"{where}: {sentences.fields_of(event)}", "  ")
+        indented(f"{where}: {sentences.fields_of(event)}")
     if more := len(erasure.erased[SHOWN:]):
         say(f"  ... and {more:,} more. --json lists them all.")
     if erasure.beyond_reach:

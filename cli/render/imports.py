@@ -1,6 +1,6 @@
 """An import's report."""
 
-from verdict_ledger.cli.render.terminal import heading, hint, paragraph, safe, say, table
+from verdict_ledger.cli.render.terminal import heading, hint, indented, safe, say, table
 from verdict_ledger.services.imports import sentences
 from verdict_ledger.services.imports.report import ImportReport, describe_problems
 
@@ -8,8 +8,7 @@ from verdict_ledger.services.imports.report import ImportReport, describe_proble
 def show_import(report: ImportReport) -> None:
     for file in report.files:
         say(safe(f"{file.file}: {file.format}"))
-        for sentence in sentences.about_file(file):
-            paragraph(sentence, "  ")
+        indented(*sentences.about_file(file))
     say()
     table(
         ["", *sentences.count_headings(report)],
@@ -22,7 +21,7 @@ def show_import(report: ImportReport) -> None:
     for remark in sentences.remarks(report):
         say(f"\n{safe(remark.text)}")
         if remark.ids:
-            paragraph(sentences.some(remark.ids), "  ")
+            indented(sentences.some(remark.ids))
         if remark.advice:
             say(safe(remark.advice))
     if report.problems:

@@ -1,9 +1,7 @@
 """The results of checks and repairs."""
 
-import click
-
 from verdict_ledger.adapters.files.proofs.archive import Archive
-from verdict_ledger.cli.render.terminal import hints_off, paragraph, say
+from verdict_ledger.cli.render.terminal import bold, hints_off, indented, paragraph, say
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.integrity.rebuild import Rebuilt
@@ -16,9 +14,8 @@ def show_verification(result: Verification) -> None:
     if last := result.text_withheld_to:
         paragraph(f"This ledger is from a copy whose text was withheld, up to position {last:,}.")
     if not result.ok:
-        click.secho("Verification FAILED.", fg="red", bold=True)
-        for fault in result.faults:
-            paragraph(fault.message, "  ")
+        bold("Verification FAILED.", "red")
+        indented(*(fault.message for fault in result.faults))
     elif result.events:
         say(
             f"OK: {counted(result.events, 'event')} match their seals, "
@@ -34,11 +31,10 @@ def show_verification(result: Verification) -> None:
 
 
 def show_rebuilt(result: Rebuilt) -> None:
-    changed = (
-        f"{counted(result.corrected, 'row')} changed" if result.corrected else "Nothing changed"
-    )
-    if result.mended and not result.corrected:
-        changed = "No row changed"
+    if result.corrected:
+        changed = f"{counted(result.corrected, 'row')} changed"
+    else:
+        changed = "No row changed" if result.mended else "Nothing changed"
     say(f"Rebuilt the projections from {counted(result.events, 'event')}. {changed}.")
     for damage in result.mended:
         paragraph(damage, "Mended: ")
@@ -52,12 +48,11 @@ def show_archive(done: str, archive: Archive) -> None:
 
 def show_receipt_check(check: ReceiptCheck) -> None:
     if check.why is None:
-        click.secho("The receipt FAILS.", fg="red", bold=True)
-        for fault in check.faults:
-            paragraph(fault.message, "  ")
+        bold("The receipt FAILS.", "red")
+        indented(*(fault.message for fault in check.faults))
         return
     if cautions := receipt_cautions(check):
-        click.secho(" ".join(cautions), fg="yellow", bold=True)
+        bold(" ".join(cautions), "yellow")
     paragraph(receipt_holds(check))
     say()
     with hints_off():

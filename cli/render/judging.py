@@ -1,6 +1,6 @@
 """A judge's run, and the provenance of its calls."""
 
-from verdict_ledger.cli.render.terminal import field, heading, hint, safe, say, short, table
+from verdict_ledger.cli.render.terminal import field, fields, heading, hint, safe, say, short, table
 from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.reports.narration import LogEntry
@@ -22,17 +22,15 @@ def show_judge_report(report: JudgeReport) -> None:
             say(f"Most calls failed: {report.failed:,} of {report.failed + report.judged:,}.")
         say(f"Judged {report.judged:,} ({report.repaired:,} repaired); {report.failed:,} failed.")
         field("Tokens", f"{report.prompt_tokens:,} in, {report.completion_tokens:,} out", width=15)
-    for sentence in report.adapted:
-        field("Adapted", sentence, width=15)
-    field("Rated before", report.already_judged or None, width=15)
-    field("No text", report.without_content or None, width=15)
-    field(
-        "Stale",
-        (report.stale and f"{report.stale:,} rated under other words; --stale rates them again")
-        or None,
-        width=15,
-    )
-    field("Past --limit", report.remaining or None, width=15)
+    stale = f"{report.stale:,} rated under other words; --stale rates them again"
+    facts = [
+        *(("Adapted", sentence) for sentence in report.adapted),
+        ("Rated before", report.already_judged),
+        ("No text", report.without_content),
+        ("Stale", report.stale and stale),
+        ("Past --limit", report.remaining),
+    ]
+    fields(((name, value) for name, value in facts if value), width=15)
     if report.failures:
         heading("Failures, which the next run tries again")
         rows = (
@@ -47,7 +45,7 @@ def show_judge_report(report: JudgeReport) -> None:
 
 
 def show_exchanges(entry: LogEntry) -> None:
-    """Of a repair, only the messages that are new."""
+    """A repair repeats the first prompt, so only its new messages are shown."""
     heading(f"The call to {entry.data['rater']} at position {entry.position}")
     before: list[dict[str, str]] = []
     for exchange in entry.data["provenance"]["exchanges"]:

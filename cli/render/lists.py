@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from verdict_ledger.cli.render.terminal import hint, safe, say, short, table
+from verdict_ledger.cli.render.terminal import hint, listing, safe, say, short, table
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue
-from verdict_ledger.projections.cards.summary import Summary
+from verdict_ledger.projections.cards.summary import RubricSummary, Summary
 from verdict_ledger.projections.reports.narration import LogEntry
 
 
@@ -22,12 +22,7 @@ def show_summary(summary: Summary, *, began_later: bool = False) -> None:
         _show_narrowed(summary)
         return
     say(f"{counted(summary.events, 'event')}.\n")
-    rows = [
-        [r.rubric, r.version, r.items, *r.statuses.values(), r.queue["flagged"], r.open_alerts]
-        for r in summary.rubrics
-    ]
-    statuses = list(summary.rubrics[0].statuses) if rows else []
-    table(["rubric", "version", "items", *statuses, "flagged", "open alerts"], rows, range(1, 10))
+    listing(_counts(rubric) | {">open alerts": rubric.open_alerts} for rubric in summary.rubrics)
     if any(rubric.open_alerts for rubric in summary.rubrics):
         hint("drift")
     elif any(any(rubric.queue.values()) for rubric in summary.rubrics):
@@ -37,17 +32,16 @@ def show_summary(summary: Summary, *, began_later: bool = False) -> None:
 def _show_narrowed(summary: Summary) -> None:
     """Events and alerts belong to the whole ledger, so they stay out of the table."""
     say(safe(f"Items with {sentences.tags_text(summary.where)}.") + "\n")
-    if rubrics := [rubric for rubric in summary.rubrics if rubric.items]:
-        rows = [
-            [r.rubric, r.version, r.items, *r.statuses.values(), r.queue["flagged"]]
-            for r in rubrics
-        ]
-        table(["rubric", "version", "items", *rubrics[0].statuses, "flagged"], rows, range(1, 9))
-    else:
-        say(sentences.NO_MATCH)
+    listing((_counts(r) for r in summary.rubrics if r.items), if_empty=sentences.NO_MATCH)
     if alerts := sum(rubric.open_alerts for rubric in summary.rubrics):
         say(f"\nThe whole ledger has {counted(alerts, 'open alert')}.")
         hint("drift")
+
+
+def _counts(rubric: RubricSummary) -> dict[str, object]:
+    counts = {"version": rubric.version, "items": rubric.items, **rubric.statuses}
+    counts["flagged"] = rubric.queue["flagged"]
+    return {"rubric": rubric.rubric, **{f">{name}": count for name, count in counts.items()}}
 
 
 def show_cards(cards: list[Card]) -> None:
@@ -55,31 +49,18 @@ def show_cards(cards: list[Card]) -> None:
         say(sentences.NO_MATCH)
         return
     tagged = any(card.tags for card in cards)
-    table(
-        [
-            "item",
-            "rubric",
-            "status",
-            "composite",
-            "ratings",
-            "open flags",
-            *["tags"] * tagged,
-            "text",
-        ],
-        (
-            (
-                card.item,
-                card.rubric,
-                card.status,
-                card.composite_text,
-                len(card.ratings),
-                ", ".join(flag.reason for flag in card.flags if flag.open),
-                *[short(sentences.tags_text(card.tags), 40)] * tagged,
-                short(card.query or card.text, 50),
-            )
-            for card in cards
-        ),
-        right=(3, 4),
+    listing(
+        {
+            "item": card.item,
+            "rubric": card.rubric,
+            "status": card.status,
+            ">composite": card.composite_text,
+            ">ratings": len(card.ratings),
+            "open flags": ", ".join(flag.reason for flag in card.flags if flag.open),
+            **({"tags": short(sentences.tags_text(card.tags), 40)} if tagged else {}),
+            "text": short(card.query or card.text, 50),
+        }
+        for card in cards
     )
     statuses = Counter(card.status for card in cards).most_common()
     say(f"\n{counted(len(cards), 'item')}: {', '.join(f'{n:,} {name}' for name, n in statuses)}.")

@@ -1,40 +1,26 @@
 """Rounds."""
 
-from verdict_ledger.cli.render.terminal import (
-    field,
-    fields,
-    hint,
-    paragraph,
-    safe,
-    say,
-    some,
-    table,
-)
+from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.projections.rounds.sentences import NO_ROUNDS, round_facts
 from verdict_ledger.services.stages import Advanced, advanced_text
 
 
 def show_round(found: Round) -> None:
-    say(safe(f"Round {found.round} of rubric {found.rubric}: {state_of(found)}"))
-    fields(round_facts(found))
-    field("Items", some(found.items))
+    out.say(out.safe(f"Round {found.round} of rubric {found.rubric}: {state_of(found)}"))
+    out.fields(round_facts(found))
+    out.field("Items", out.some(found.items))
     if found.open and found.done < len(found.items):
-        hint("serve")
+        out.hint("serve")
     else:
-        hint(
-            "validate" if found.balance else "agreement",
-            "--rubric",
-            found.rubric,
-            "--round",
-            found.round,
-        )
+        command = "validate" if found.balance else "agreement"
+        out.hint(command, "--rubric", found.rubric, "--round", found.round)
 
 
 def show_rounds(rounds: list[Round]) -> None:
     if not rounds:
-        say(NO_ROUNDS)
-    table(
+        out.say(NO_ROUNDS)
+    out.table(
         ["round", "rubric", "state", "done", "of", "chosen"],
         (
             (r.round, r.rubric, state_of(r), f"{r.done:,}", f"{len(r.items):,}", how_chosen(r))
@@ -45,7 +31,7 @@ def show_rounds(rounds: list[Round]) -> None:
 
 
 def show_advanced(found: Advanced) -> None:
-    paragraph(advanced_text(found))
+    out.paragraph(advanced_text(found))
     if found.lost_approval:
-        paragraph(some(found.lost_approval), "  ")
-        hint("queue", "--rubric", found.rubric)
+        out.indented(out.some(found.lost_approval))
+        out.hint("queue", "--rubric", found.rubric)

@@ -7,32 +7,26 @@ from contextlib import redirect_stdout
 import click
 
 from verdict_ledger.adapters.files.tables.drafting import Draft
-from verdict_ledger.cli.render.terminal import field, hint, paragraph, say, short, table
+from verdict_ledger.cli.render.terminal import field, hint, listing, paragraph, say, short
 from verdict_ledger.cli.wording import arguments
 from verdict_ledger.services.rubrics.methods import Adoption, RubricVersion
 
 
 def show_rubrics(rubrics: list[RubricVersion]) -> None:
-    table(
-        ["rubric", "version", "adopted", "dimensions"],
-        (
-            (
-                rubric.name,
-                rubric.version,
-                f"by {rubric.by} at position {rubric.position}"
-                if rubric.by
-                else "built in, unused",
-                short(", ".join(rubric.definition.dimensions)),
-            )
-            for rubric in rubrics
-        ),
-        right=(1,),
+    listing(
+        {
+            "rubric": r.name,
+            ">version": r.version,
+            "adopted": f"by {r.by} at position {r.position}" if r.by else "built in, unused",
+            "dimensions": short(", ".join(r.definition.dimensions)),
+        }
+        for r in rubrics
     )
     hint("rubric", "show", rubrics[0].name)
 
 
 def show_rubric_file(rubric: RubricVersion | Draft) -> None:
-    # TOML's own escapes keep it both harmless on a terminal and the same when read back.
+    # Escape invisible characters as TOML does: harmless on a terminal, and the same when read back.
     hidden = "[\x80-\x9f\u2028-\u202e\u2066-\u2069]"
     text = re.sub(hidden, lambda found: f"\\u{ord(found.group()):04x}", rubric.toml)
     click.echo(text.encode(), nl=False)
@@ -40,7 +34,7 @@ def show_rubric_file(rubric: RubricVersion | Draft) -> None:
 
 def show_draft(draft: Draft, file: str | None, output: str | None) -> None:
     show_rubric_file(draft)
-    # Standard output may be going to the file.
+    # Standard output may be redirected into the rubric's file, so the advice goes elsewhere.
     with redirect_stdout(sys.stderr):
         if draft.doubt:
             paragraph(f"{draft.doubt} This draft takes the file for {draft.layout}.")

@@ -2,19 +2,8 @@
 
 from typing import Any
 
-import click
-
+from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.cli.render.agreement import show_contingency
-from verdict_ledger.cli.render.terminal import (
-    field,
-    fields,
-    heading,
-    hint,
-    paragraph,
-    say,
-    short,
-    table,
-)
 from verdict_ledger.projections.agreement.sentences import (
     INTERVAL,
     KAPPA_EXPLAINED,
@@ -36,19 +25,23 @@ FLIP_HEADINGS = ["item", "before", "after", "because"]
 
 
 def show_senate(senate: SenateView) -> None:
-    field("Members", sentences.members(senate), indent=0)
-    field("Suspended", ", ".join(senate.suspended), indent=0)
+    out.field("Members", sentences.members(senate), indent=0)
+    out.field("Suspended", ", ".join(senate.suspended), indent=0)
     if senate.cases:
-        say()
-    table(
+        out.say()
+    out.table(
         ["case", "state", "about"],
         (
-            (c.case, sentences.case_state(c), ", ".join(a.id for a in c.alerts) or short(c.reason))
+            (
+                c.case,
+                sentences.case_state(c),
+                ", ".join(a.id for a in c.alerts) or out.short(c.reason),
+            )
             for c in senate.cases
         ),
     )
     if senate.cases:
-        hint("senate", "show", senate.cases[-1].case)
+        out.hint("senate", "show", senate.cases[-1].case)
 
 
 def show_case(case: CaseView) -> None:
@@ -63,8 +56,8 @@ def show_dossier(dossier: Dossier) -> None:
     for evidence in sentences.in_order_shown(dossier):
         show_evidence(evidence)
     if dossier.evidence:
-        say()
-        paragraph(KAPPA_EXPLAINED)
+        out.say()
+        out.paragraph(KAPPA_EXPLAINED)
     if dossier.at_risk:
         _show_at_risk(dossier.at_risk)
     for motion in dossier.motions:
@@ -74,110 +67,101 @@ def show_dossier(dossier: Dossier) -> None:
 
 def _suggest(case: CaseView, otherwise: list[str]) -> None:
     if case.motions and case.motions[-1].awaiting:
-        hint("senate", "vote", case.case, "yes", "--by", case.motions[-1].awaiting[0])
+        out.hint("senate", "vote", case.case, "yes", "--by", case.motions[-1].awaiting[0])
     elif case.open:
-        hint("senate", *otherwise)
+        out.hint("senate", *otherwise)
 
 
 def _show_head(case: CaseView) -> None:
-    click.secho(f"{case.case}: {sentences.case_state(case)}", bold=True)
-    fields(sentences.case_facts(case))
-    field("Reason", case.reason)
-    field("Alerts", ", ".join(alert.id for alert in case.alerts))
+    out.bold(f"{case.case}: {sentences.case_state(case)}")
+    out.fields(sentences.case_facts(case))
+    out.field("Reason", case.reason)
+    out.field("Alerts", ", ".join(alert.id for alert in case.alerts))
     if case.left_open:
-        paragraph(sentences.left_open(case), "  ")
+        out.indented(sentences.left_open(case))
 
 
 def show_evidence(evidence: Evidence) -> None:
     alert = evidence.alert
-    heading(f"{alert.id}, under rubric {alert.rubric}")
-    paragraph(evidence.summary, "  ")
-    say()
-    table(
-        ["", "comparisons", "items", "agreed", drift.kappa_name(alert), INTERVAL],
-        (
-            (
-                p.title,
-                p.observations,
-                p.items,
-                f"{p.percent:.0%}",
-                number(p.kappa.value),
-                interval(p.kappa),
-            )
-            for p in evidence.periods
-        ),
-        right=range(1, 6),
-        indent=2,
+    out.heading(f"{alert.id}, under rubric {alert.rubric}")
+    out.indented(evidence.summary)
+    out.say()
+    periods = (
+        {
+            "": period.title,
+            ">comparisons": period.observations,
+            ">items": period.items,
+            ">agreed": f"{period.percent:.0%}",
+            f">{drift.kappa_name(alert)}": number(period.kappa.value),
+            f">{INTERVAL}": interval(period.kappa),
+        }
+        for period in evidence.periods
     )
+    out.listing(periods, indent=2)
     shown = drift.labels_shown(alert)
     for period in evidence.periods:
-        say()
-        paragraph(f"{period.title}, with {table_axes(drift.sides(alert))}:", "  ")
+        out.say()
+        out.indented(f"{period.title}, with {table_axes(drift.sides(alert))}:")
         counts = [[period.table[i][j] for j in shown] for i in shown]
         show_contingency([alert.labels[i] for i in shown], counts)
     if alert.ranking:
-        say()
-        paragraph(f"{drift.ranking_title(alert)}:", "  ")
+        out.say()
+        out.indented(f"{drift.ranking_title(alert)}:")
         headings = [drift.ranked_as(alert), "before the onset", "onset to date"]
-        table(headings, drift.ranking(alert), (1, 2), indent=2)
-        if more := drift.unranked(alert):
-            paragraph(more, "  ")
+        out.table(headings, drift.ranking(alert), (1, 2), indent=2)
+        out.indented(drift.unranked(alert))
     if evidence.disagreements:
-        say(f"\n  {drift.DISAGREEMENTS}:")
+        out.say(f"\n  {drift.DISAGREEMENTS}:")
     rows = (
-        (d.item, *map("{}: {}".format, d.raters, d.labels), short(d.text, 50))
+        (d.item, *map("{}: {}".format, d.raters, d.labels), out.short(d.text, 50))
         for d in evidence.disagreements
     )
-    table([], rows, indent=2)
+    out.table([], rows, indent=2)
 
 
 def _show_at_risk(exposure: Exposure) -> None:
-    heading(drift.AT_RISK)
-    paragraph(describe_exposure(exposure), "  ")
+    out.heading(drift.AT_RISK)
+    out.indented(describe_exposure(exposure))
     if items := exposure.items:
         total = sum(exposure.statuses.values())
-        paragraph(f"{drift.listed_of(len(items), total)} {', '.join(items)}.", "  ")
+        out.indented(f"{drift.listed_of(len(items), total)} {', '.join(items)}.")
 
 
 def _show_motion(
     case: CaseView, motion: MotionView, replay_now: dict[str, Any] | None = None
 ) -> None:
-    heading(f"{sentences.motion_title(motion)}: {sentences.motion_result(motion)}")
-    field("Effect", sentences.motion_effect(case, motion))
-    field(sentences.reason_label(motion), motion.reason)
+    out.heading(f"{sentences.motion_title(motion)}: {sentences.motion_result(motion)}")
+    out.field("Effect", sentences.motion_effect(case, motion))
+    out.field(sentences.reason_label(motion), motion.reason)
     if replay := motion.replay:
-        field("Changes", "; ".join(replay["changes"]) or "none")
-        for note in wording_as_proposed(replay):
-            paragraph(note, "  ")
-        if outcome := sentences.motion_replay(motion):
-            paragraph(outcome, "  ")
+        out.field("Changes", "; ".join(replay["changes"]) or "none")
+        out.indented(*wording_as_proposed(replay), sentences.motion_replay(motion))
         _show_flips(replay)
         if replay["totals"]["flips"] > FLIPS_SHOWN and motion is case.motions[-1]:
-            paragraph(f"`vledger senate flips {case.case}` lists them all.", "  ")
+            out.indented(f"`vledger senate flips {case.case}` lists them all.")
         if replay_now:
-            paragraph(sentences.replay_now(replay_now), "  ")
+            out.indented(sentences.replay_now(replay_now))
         if replay_now and differ(replay, replay_now):
             _show_flips(replay_now)
     for vote in motion.votes:
-        field("yes" if vote.yes else "no", sentences.voter(vote))
-    field("Result", motion.note)
+        out.field("yes" if vote.yes else "no", sentences.voter(vote))
+    out.field("Result", motion.note)
     if motion.awaiting:
-        paragraph(sentences.awaited(motion), "  ")
+        out.indented(sentences.awaited(motion))
 
 
 def show_flips(flips: list[Flip]) -> None:
     if not flips:
-        say("It flips no items.")
-    table(FLIP_HEADINGS, ((f.item, f.before, f.after, f.reason) for f in flips))
+        out.say("It flips no items.")
+    out.table(FLIP_HEADINGS, ((f.item, f.before, f.after, f.reason) for f in flips))
 
 
 def _show_flips(replay: dict[str, Any]) -> None:
     counts = statuses(replay["before"], replay["after"])
-    table(["status", "before", "after"], counts, right=(1, 2), indent=2)
+    out.table(["status", "before", "after"], counts, right=(1, 2), indent=2)
     rows = (
-        (f["item"], f["before"], f["after"], short(f["reason"], 90))
+        (f["item"], f["before"], f["after"], out.short(f["reason"], 90))
         for f in replay["flips"][:FLIPS_SHOWN]
     )
-    table(FLIP_HEADINGS, rows, indent=2)
-    if more := drift.and_more(replay["totals"]["flips"] - FLIPS_SHOWN):
-        paragraph(more, "  ")
+    out.table(FLIP_HEADINGS, rows, indent=2)
+    out.indented(drift.and_more(replay["totals"]["flips"] - FLIPS_SHOWN))

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -17,12 +17,11 @@ from verdict_ledger.cli.wording import for_terminal
 
 # Control characters, and those that reorder or break the line around them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_COLOURS = {"approved": "green", "rejected": "red", "disputed": "yellow"}
 _hints = ContextVar("hints", default=True)
 
 
 def safe(text: object, *, lines: bool = False) -> str:
-    """A message's remedies are worded here too, since all that is printed comes this way."""
+    """Escape control characters. All output comes this way, so remedies are worded here too."""
     text = for_terminal(text) if isinstance(text, str) else text
     if lines:
         return "\n".join(map(safe, str(text).split("\n")))
@@ -43,9 +42,13 @@ def say(text: str = "") -> None:
     click.echo(text)
 
 
-def heading(text: str) -> None:
+def bold(text: str, colour: str | None = None) -> None:
+    click.secho(safe(text), bold=True, fg=colour)
+
+
+def heading(text: str, colour: str | None = None) -> None:
     say()
-    click.secho(safe(text), bold=True)
+    bold(text, colour)
 
 
 def paragraph(text: str, first: str = "") -> None:
@@ -63,14 +66,20 @@ def paragraph(text: str, first: str = "") -> None:
     )
 
 
+def indented(*texts: str | None) -> None:
+    """A paragraph for each text that is not empty."""
+    for text in filter(None, texts):
+        paragraph(text, "  ")
+
+
 def field(name: str, value: object, indent: int = 2, width: int = 13) -> None:
     if value not in (None, ""):
         paragraph(str(value), f"{' ' * indent}{safe(name):<{width - 1}} ")
 
 
-def fields(facts: Iterable[tuple[str, str]]) -> None:
+def fields(facts: Iterable[tuple[str, object]], width: int = 13) -> None:
     for label, text in facts:
-        field(label, text)
+        field(label, text, width=width)
 
 
 def warn(text: str) -> None:
@@ -104,8 +113,14 @@ def table(
     say("\n".join(" " * indent + line.rstrip() for line in text.split("\n")))
 
 
-def status_text(status: str) -> str:
-    return click.style(status, fg=_COLOURS.get(status), bold=True)
+def listing(rows: Iterable[Mapping[str, object]], indent: int = 0, if_empty: str = "") -> None:
+    """A table whose rows give each cell under its heading. As in a format, ">" aligns right."""
+    if rows := list(rows):
+        right = [index for index, name in enumerate(rows[0]) if name.startswith(">")]
+        headers = [name.removeprefix(">") for name in rows[0]]
+        table(headers, ([*row.values()] for row in rows), right, indent)
+    elif if_empty:
+        say(if_empty)
 
 
 def short(text: str | None, length: int = 60) -> str:
@@ -124,10 +139,15 @@ def hint(*words: str, lead: str = "Next") -> None:
         return
     context = click.get_current_context(silent=True)
     settings = context.find_root().obj.settings if context else {}
+    click.secho(f"\n{lead}: {command_line(settings, *words)}", dim=True)
+
+
+def command_line(settings: dict[str, Any], *words: str) -> str:
     db = settings.get("db", "")
+    # A URL may hold a password, which does not belong on the screen.
     where = ["--db", "URL" if "://" in db or "=" in db else db] if db else []
     where += ["--ledger", settings["ledger"]] if "ledger" in settings else []
-    click.secho(f"\n{lead}: {safe(shlex.join(['vledger', *where, *words]))}", dim=True)
+    return safe(shlex.join(["vledger", *where, *words]))
 
 
 @contextmanager
