@@ -6,15 +6,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 
 from anyio import move_on_after
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
-from verdict_ledger.adapters.web.access import GuardedRoute
+from verdict_ledger.adapters.web.access import OPEN, GuardedRouter
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.ledger import Ledger
 
-router = APIRouter(route_class=GuardedRoute)
+router = GuardedRouter()
 # The pool waits 30 seconds for a connection, which is longer than a monitor does.
 ANSWER_SECONDS = 3
 
@@ -48,7 +48,7 @@ class Health:
         return True
 
 
-@router.get("/healthz")
+@router.get("/healthz", OPEN)
 async def healthz(request: Request) -> Response:
     well = await request.app.state.health.is_well()
     return JSONResponse({"ok": well}, 200 if well else 503)

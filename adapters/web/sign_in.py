@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import Depends, Request, Response
 
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import (
+    OPEN,
     Admitted,
-    GuardedRoute,
+    GuardedRouter,
     cookie_name,
     session_secret,
     signed_in,
@@ -15,14 +16,14 @@ from verdict_ledger.adapters.web.access import (
 from verdict_ledger.adapters.web.pages.forms import is_own_page, public_origin, read_form
 from verdict_ledger.adapters.web.replies import page, redirect
 
-router = APIRouter(route_class=GuardedRoute)
+router = GuardedRouter()
 # The server ends an idle session long before the browser drops its cookie.
 COOKIE_SECONDS = 365 * 24 * 3600
 # Checked for its origin alone, since its sender may have no session.
 OpenForm = Annotated[dict[str, str], Depends(read_form)]
 
 
-@router.get("/")
+@router.get("/", "arrive")
 def home(request: Request, visitor: Admitted) -> Response:
     if visitor.may("administer") and not any(work.items for work in visitor.ledger.workload()):
         return redirect("/start")
@@ -37,12 +38,12 @@ def home(request: Request, visitor: Admitted) -> Response:
     )
 
 
-@router.get("/sign-in")
+@router.get("/sign-in", OPEN)
 def sign_in_page(request: Request, token: str | None = None) -> Response:
     return _sign_in(request, token, "/") if token else page(request, "sign_in", wanted="/")
 
 
-@router.post("/sign-in")
+@router.post("/sign-in", OPEN)
 def sign_in(request: Request, form: OpenForm) -> Response:
     return _sign_in(request, form.get("token", "").strip(), form.get("wanted", "/"))
 
@@ -55,7 +56,7 @@ def _sign_in(request: Request, token: str, wanted: str) -> Response:
     return _enter(request, secret, wanted.rstrip("?") if is_own_page(wanted) else "/")
 
 
-@router.get("/join")
+@router.get("/join", OPEN)
 def invitation_page(request: Request, code: str = "") -> Response:
     """Mail and chat programs fetch a link to preview it, so only the button uses it up."""
     sign_ins = request.app.state.sign_ins
@@ -71,7 +72,7 @@ def invitation_page(request: Request, code: str = "") -> Response:
     )
 
 
-@router.post("/join")
+@router.post("/join", OPEN)
 def accept_invitation(request: Request, form: OpenForm) -> Response:
     secret = request.app.state.sign_ins.accept(form.get("code", ""), form.get("nonce", ""))
     return _enter(request, secret, "/") if secret else redirect("/join")
@@ -92,7 +93,7 @@ def _enter(request: Request, secret: str, wanted: str) -> Response:
     return response
 
 
-@router.post("/sign-out")
+@router.post("/sign-out", OPEN)
 def sign_out(request: Request, form: OpenForm) -> Response:
     """It works from a page of an earlier sign-in too."""
     request.app.state.sign_ins.end(session_secret(request))

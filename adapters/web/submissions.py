@@ -13,12 +13,12 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 from weakref import WeakValueDictionary
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.rendering.fields import Fields
-from verdict_ledger.adapters.web.access import GuardedRoute, cookie_name
+from verdict_ledger.adapters.web.access import GuardedRoute, GuardedRouter, cookie_name
 from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
 from verdict_ledger.adapters.web.pages.forms import (
     Mistakes,
@@ -86,8 +86,8 @@ class PageRoute(GuardedRoute):
         return answer
 
 
-def page_router() -> APIRouter:
-    return APIRouter(route_class=PageRoute)
+def page_router() -> GuardedRouter:
+    return GuardedRouter(PageRoute)
 
 
 def _user(request: Request) -> str | None:

@@ -20,8 +20,8 @@ from verdict_ledger.services.rubrics.methods import Adoption
 
 router = ApiRouter("Governing")
 
-router.command("/erase", Ledger.erase, bodies.Erase)
-router.query("/senate/flips", Ledger.flips)
+router.command("/erase", "erase", Ledger.erase, bodies.Erase)
+router.query("/senate/flips", "see a motion's flips", Ledger.flips)
 
 
 def _rubric(toml: str) -> Rubric:
@@ -32,7 +32,7 @@ def _blinded(visitor: Visitor, view: SenateView) -> SenateView:
     return replace(view, cases=[visitor.blinded(case) for case in view.cases])
 
 
-@router.post("/replay")
+@router.post("/replay", "replay")
 def replay(
     visitor: Admitted, body: bodies.Candidate, trial: str | None = None, as_of: str | None = None
 ) -> Replay:
@@ -40,48 +40,48 @@ def replay(
     return visitor.ledger.replay(_rubric(body.toml), trial=trial, as_of=as_of)
 
 
-@router.post("/adopt")
+@router.post("/adopt", "adopt")
 def adopt(visitor: Admitted, body: bodies.Adopting) -> Adoption:
     return visitor.ledger.adopt(_rubric(body.toml), **body.model_dump(exclude={"toml"}))
 
 
-@router.post("/checkpoint")
+@router.post("/checkpoint", "sign a checkpoint")
 def checkpoint(visitor: Admitted) -> Checkpoint:
     return visitor.ledger.checkpoint()
 
 
-@router.post("/acknowledge")
+@router.post("/acknowledge", "acknowledge alerts")
 def acknowledge(visitor: Admitted, body: bodies.AboutAlerts) -> list[Alert]:
     closed = visitor.ledger.acknowledge(*body.alerts, reason=body.reason or "")
     return [as_raised(alert) for alert in closed] if visitor.has_work else closed
 
 
-@router.get("/senate")
+@router.get("/senate", "see the Senate")
 def senate(visitor: Admitted, as_of: str | None = None) -> SenateView:
     return _blinded(visitor, visitor.ledger.senate(as_of=as_of))
 
 
-@router.get("/senate/dossier")
+@router.get("/senate/dossier", "see the Senate")
 def dossier(visitor: Admitted, case: str, as_of: str | None = None) -> Dossier:
     return visitor.blinded(visitor.ledger.dossier(case, as_of=as_of))
 
 
-@router.post("/senate/seat")
+@router.post("/senate/seat", "seat members")
 def seat(visitor: Admitted, body: bodies.Seats) -> SenateView:
     return _blinded(visitor, visitor.ledger.seat(*body.members))
 
 
-@router.post("/senate/unseat")
+@router.post("/senate/unseat", "seat members")
 def unseat(visitor: Admitted, body: bodies.Member) -> SenateView:
     return _blinded(visitor, visitor.ledger.unseat(body.member, lapsing=body.lapsing))
 
 
-@router.post("/senate/open")
+@router.post("/senate/open", "open a case")
 def open_case(visitor: Admitted, body: bodies.AboutAlerts) -> CaseView:
     return visitor.blinded(visitor.ledger.open_case(*body.alerts, reason=body.reason))
 
 
-@router.post("/senate/propose")
+@router.post("/senate/propose", "propose and vote")
 def propose(visitor: Admitted, body: bodies.Proposal) -> CaseView:
     rubric = None
     if body.toml is not None:
@@ -93,6 +93,6 @@ def propose(visitor: Admitted, body: bodies.Proposal) -> CaseView:
     return visitor.blinded(visitor.ledger.propose(**given, rubric=rubric))
 
 
-@router.post("/senate/vote")
+@router.post("/senate/vote", "propose and vote")
 def vote(visitor: Admitted, body: bodies.Ballot) -> CaseView:
     return visitor.blinded(visitor.ledger.vote(**dict(body)))

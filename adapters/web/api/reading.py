@@ -15,42 +15,44 @@ from verdict_ledger.services.proofs.receipts import Receipt
 router = ApiRouter("Reading")
 Text = str | None
 
-router.query("/rubrics", Ledger.rubrics)
+router.query("/rubrics", "list rubrics", Ledger.rubrics)
 router.query(
     "/next",
+    "rate",
     Ledger.next_task,
     description="An item to rate blind, held for the user, or null. `after` is the last one, "
     "rated or skipped.\n\nWhen nothing needs the user, the item is marked `extra`. With "
     "`needed_only` there is none.",
 )
-router.query("/status", Ledger.summary, name="status")
-router.query("/overview", Ledger.overview)
-router.query("/gaps", Ledger.gaps)
-router.query("/coverage-summary", Ledger.coverage_summary)
+router.query("/status", "see the totals", Ledger.summary, name="status")
+router.query("/overview", "see the totals", Ledger.overview)
+router.query("/gaps", "see the totals", Ledger.gaps)
+router.query("/coverage-summary", "see the totals", Ledger.coverage_summary)
 router.query(
     "/agreement",
+    "see the totals",
     Ledger.agreement,
     description="`raters` is a list of names with commas between them.",
 )
-router.query("/drift", Ledger.drift)
+router.query("/drift", "see the totals", Ledger.drift)
 
 
-@router.get("/me")
+@router.get("/me", "arrive")
 def me(visitor: Admitted) -> User:
     return visitor.user
 
 
-@router.get("/card")
+@router.get("/card", "see an item")
 def card(visitor: Admitted, item: str, rubric: Text = None, as_of: Text = None) -> Card:
     return visitor.card(item, rubric, as_of)
 
 
-@router.get("/why")
+@router.get("/why", "see an item")
 def why(visitor: Admitted, item: str, rubric: Text = None, as_of: Text = None) -> Why:
     return visitor.why(item, rubric, as_of)
 
 
-@router.get("/receipt")
+@router.get("/receipt", "make a receipt")
 def receipt(
     visitor: Admitted,
     item: str,
@@ -61,7 +63,7 @@ def receipt(
     return visitor.receipt(item, rubric, as_of, without_text)
 
 
-@router.get("/coverage")
+@router.get("/coverage", "see an answer's coverage")
 def coverage(
     visitor: Admitted, item: str, rubric: str = "coverage", as_of: Text = None
 ) -> Coverage:
@@ -70,7 +72,7 @@ def coverage(
     return visitor.ledger.coverage(item, rubric=rubric, as_of=as_of)
 
 
-@router.get("/cards")
+@router.get("/cards", "list cards")
 def cards(
     visitor: Admitted,
     where: Where,
@@ -93,7 +95,7 @@ def cards(
     return CardPage(found[:limit], len(found) > limit)
 
 
-@router.get("/queue")
+@router.get("/queue", "see the queue")
 def queue(
     visitor: Admitted,
     rubric: Text = None,
@@ -104,7 +106,7 @@ def queue(
     return visitor.queue(rubric=rubric, limit=limit, offset=offset, as_of=as_of)
 
 
-@router.get("/log")
+@router.get("/log", "publish")
 def log(
     visitor: Admitted,
     item: Text = None,

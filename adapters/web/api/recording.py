@@ -74,13 +74,13 @@ def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Res
     return [Result(outcome.recorded, outcome.position) for outcome in outcomes]
 
 
-@router.post("/batch")
+@router.post("/batch", "record a batch")
 def batch(visitor: Admitted, body: bodies.Batch, key: Key = None) -> list[Result]:
     """Up to 1,000 commands in one transaction. If any is refused, none is recorded."""
     return _record(visitor, body.commands, key)
 
 
-def _add_route(name: str, model: type[Entry]) -> None:
+def _add_route(name: str, job: str, model: type[Entry]) -> None:
     """A route that takes one of a batch's commands alone, and also gives the item's card."""
 
     def record(visitor: Admitted, body: Entry, key: Key = None) -> ResultWithCard:
@@ -90,13 +90,13 @@ def _add_route(name: str, model: type[Entry]) -> None:
         return ResultWithCard(result.recorded, result.position, card)
 
     record.__annotations__["body"] = model
-    router.post(f"/{name}", name=name)(record)
+    router.post(f"/{name}", job, name=name)(record)
 
 
-_add_route("submit", bodies.Submission)
-_add_route("tag", bodies.Tagging)
-_add_route("rate", bodies.Rating)
-_add_route("factuality", bodies.Factuality)
-_add_route("retract", bodies.Retraction)
-_add_route("flag", bodies.Flag)
-_add_route("reconcile", bodies.Reconciliation)
+_add_route("submit", "record a command", bodies.Submission)
+_add_route("tag", "record a command", bodies.Tagging)
+_add_route("rate", "record a command", bodies.Rating)
+_add_route("factuality", "record a command", bodies.Factuality)
+_add_route("retract", "reconcile", bodies.Retraction)
+_add_route("flag", "flag", bodies.Flag)
+_add_route("reconcile", "reconcile", bodies.Reconciliation)

@@ -5,23 +5,22 @@ from functools import wraps
 from inspect import Parameter, signature
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
-from verdict_ledger.adapters.web.access import Admitted, GuardedRoute
+from verdict_ledger.adapters.web.access import API, Admitted, GuardedRouter
 from verdict_ledger.adapters.web.api.bodies import Body, Where
-from verdict_ledger.adapters.web.jobs import API
 
 Function = Callable[..., Any]
 # A query holds only text, so these arguments of `Ledger`'s methods have other types there.
 _QUERY_TYPES = {"as_of": str | None, "raters": str | None, "where": Where}
 
 
-class ApiRouter(APIRouter):
+class ApiRouter(GuardedRouter):
     """A route's function returns a result, and its return type describes the reply."""
 
     def __init__(self, tag: str) -> None:
-        super().__init__(prefix=API, tags=[tag], route_class=GuardedRoute)
+        super().__init__(prefix=API, tags=[tag])
 
     def add_api_route(self, path: str, endpoint: Function, **options: Any) -> None:
         @wraps(endpoint)
@@ -30,18 +29,18 @@ class ApiRouter(APIRouter):
 
         super().add_api_route(path, as_json, **options)
 
-    def query(self, path: str, method: Function, **options: Any) -> None:
+    def query(self, path: str, job: str, method: Function, **options: Any) -> None:
         """Add a GET route that calls a method of `Ledger`, and takes every argument that it has."""
         _, *arguments = signature(method).parameters.values()
         parameters = [
             p.replace(annotation=_QUERY_TYPES.get(p.name, p.annotation)) for p in arguments
         ]
-        self.get(path, **options)(_calling(method, parameters))
+        self.get(path, job, **options)(_calling(method, parameters))
 
-    def command(self, path: str, method: Function, body: type[Body]) -> None:
+    def command(self, path: str, job: str, method: Function, body: type[Body]) -> None:
         """Add a POST route that calls a method of `Ledger` with the fields of its body."""
         parameter = Parameter("body", Parameter.KEYWORD_ONLY, annotation=body)
-        self.post(path)(_calling(method, [parameter]))
+        self.post(path, job)(_calling(method, [parameter]))
 
 
 def _calling(method: Function, parameters: list[Parameter]) -> Function:

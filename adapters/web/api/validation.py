@@ -43,16 +43,19 @@ class Certifying(Body):
     min_specificity: StrictFloat | None = None
 
 
-router.query("/rounds", Ledger.rounds)
-router.query("/round", Ledger.round, name="show_round")
-router.command("/round/open", Ledger.open_round, Opening)
-router.command("/round/close", Ledger.close_round, Named)
-router.command("/advance", Ledger.advance, Advancing)
-router.query("/trials", Ledger.trials)
-router.query("/trial", Ledger.trial)
+router.query("/rounds", "see progress", Ledger.rounds)
+router.query("/round", "see progress", Ledger.round, name="show_round")
+router.command("/round/open", "run rounds and stages", Ledger.open_round, Opening)
+router.command("/round/close", "run rounds and stages", Ledger.close_round, Named)
+router.command("/advance", "run rounds and stages", Ledger.advance, Advancing)
+router.query("/trials", "see the judges", Ledger.trials)
+router.query("/trial", "see the judges", Ledger.trial)
 router.query(
-    "/validate", Ledger.validate, description="A gate that does not pass is no error: read `gates`."
+    "/validate",
+    "see the judges",
+    Ledger.validate,
+    description="A gate that does not pass is no error: read `gates`.",
 )
-router.query("/estimate", Ledger.estimate)
-router.command("/certify", Ledger.certify, Certifying)
-router.query("/judges", Ledger.judges)
+router.query("/estimate", "see the judges", Ledger.estimate)
+router.command("/certify", "certify", Ledger.certify, Certifying)
+router.query("/judges", "see the judges", Ledger.judges)

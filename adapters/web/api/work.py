@@ -19,18 +19,22 @@ class Leaver(Body):
 
 
 router.query(
-    "/workload", Ledger.workload, description="Counts of the user's own work. It holds no item."
+    "/workload",
+    "rate",
+    Ledger.workload,
+    description="Counts of the user's own work. It holds no item.",
 )
-router.query("/progress", Ledger.progress)
-router.command("/retract-all", Ledger.retract_all, Leaver)
+router.query("/progress", "see progress", Ledger.progress)
+router.command("/retract-all", "retract all of a rater's work", Ledger.retract_all, Leaver)
 router.query(
     "/methods",
+    "publish",
     Ledger.methods,
     description="A draft of the methods section, in `markdown`, with the facts behind it.",
 )
 
 
-@router.post("/finish")
+@router.post("/finish", "rate")
 def finish(visitor: Admitted, body: Body | None = None) -> Finished:
     """The user has finished rating, for good. The body is empty: nobody finishes for another."""
     return visitor.ledger.finish()

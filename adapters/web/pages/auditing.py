@@ -17,7 +17,7 @@ from verdict_ledger.domain.errors import InvalidInput, NotFound
 router = page_router()
 
 
-@router.get("/cards")
+@router.get("/cards", "list cards")
 def cards(
     visitor: Browsing,
     search: str = "",
@@ -53,7 +53,7 @@ def cards(
     )
 
 
-@router.get("/why")
+@router.get("/why", "see an item")
 def why(visitor: Browsing, item: str, rubric: str | None = None, as_of: str = "") -> Response:
     typed, past = {"as_of": as_of}, as_of.strip() or None
     try:
@@ -73,7 +73,7 @@ def why(visitor: Browsing, item: str, rubric: str | None = None, as_of: str = ""
     )
 
 
-@router.post("/flag")
+@router.post("/flag", "flag")
 def flag(visitor: Browsing, form: Form, item: str, rubric: str) -> Response:
     require(form, {"reason": "Say what your doubt is."})
     seen = whole_number(form, "seen") if "seen" in form else None
@@ -87,7 +87,7 @@ def flag(visitor: Browsing, form: Form, item: str, rubric: str) -> Response:
     return visitor.done(notice, "/why", item=item, rubric=rubric)
 
 
-@router.get("/receipt")
+@router.get("/receipt", "make a receipt")
 def receipt(
     visitor: Browsing, item: str, rubric: str | None = None, as_of: str | None = None
 ) -> Response:
@@ -98,7 +98,7 @@ def receipt(
     return Response(to_json(made), headers=headers, media_type="application/json")
 
 
-@router.get("/overview")
+@router.get("/overview", "see the totals")
 def overview(
     visitor: Browsing, rubric: str | None = None, dimension: str | None = None
 ) -> Response:
@@ -111,7 +111,7 @@ def overview(
     return visitor.page("overview", overview=found, **values)
 
 
-@router.get("/overview/queries")
+@router.get("/overview/queries", "see the totals")
 def queries(visitor: Browsing, rubric: str = "coverage", offset: Offset = 0) -> Response:
     found = visitor.ledger.coverage_summary(rubric=rubric)
     return visitor.page("queries", coverage=found, offset=offset, size=PAGE)

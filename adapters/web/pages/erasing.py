@@ -15,7 +15,7 @@ from verdict_ledger.services import erasure_sentences as sentences
 router = page_router()
 
 
-@router.get("/why/erase")
+@router.get("/why/erase", "erase")
 def preview(
     visitor: Browsing,
     item: str,
@@ -59,7 +59,7 @@ def _text_at(data: Any, field: str) -> str:
     return "\n".join(strings_in(data))
 
 
-@router.post("/why/erase")
+@router.post("/why/erase", "erase")
 def erase(
     visitor: Browsing,
     form: Form,

@@ -24,7 +24,7 @@ FIRST_MISTAKES = 5
 _FIELDS = ("where", "min_sensitivity", "min_specificity")
 
 
-@router.get("/judges")
+@router.get("/judges", "see the judges")
 def judges(visitor: Browsing) -> Response:
     ledger = visitor.ledger
     return visitor.page(
@@ -63,7 +63,7 @@ def _figures(
     )
 
 
-@router.get("/judges/validation")
+@router.get("/judges/validation", "see the judges")
 def validation(visitor: Browsing, asked: Asked) -> Response:
     ledger, samples = visitor.ledger, _samples(visitor, asked.rubric)
     answer, mistakes, error = None, {}, None
@@ -83,7 +83,7 @@ def validation(visitor: Browsing, asked: Asked) -> Response:
     return _figures(visitor, "validation", asked, {}, error, **values)
 
 
-@router.get("/judges/mistakes")
+@router.get("/judges/mistakes", "see the judges")
 def mistakes(
     visitor: Browsing, asked: Asked, kind: Literal["missed", "wrongly_approved"], offset: Offset = 0
 ) -> Response:
@@ -98,7 +98,7 @@ def mistakes(
     )
 
 
-@router.get("/judges/at-risk")
+@router.get("/judges/at-risk", "see the judges")
 def at_risk(visitor: Browsing, rubric: str, judge: str, offset: Offset = 0) -> Response:
     [found] = visitor.ledger.judges(rubric=rubric, judge=judge, at_risk=True).judges
     return visitor.page(
@@ -110,7 +110,7 @@ def at_risk(visitor: Browsing, rubric: str, judge: str, offset: Offset = 0) -> R
     )
 
 
-@router.post("/judges/certify")
+@router.post("/judges/certify", "certify")
 def certify(visitor: Browsing, form: Form, shown: Asked) -> Response:
     asked = shown.as_typed_in(form)
     if "show" in form:
@@ -130,7 +130,7 @@ def certify(visitor: Browsing, form: Form, shown: Asked) -> Response:
     return visitor.done(notice, "/judges")
 
 
-@router.get("/judges/rates")
+@router.get("/judges/rates", "see the judges")
 def rates(
     visitor: Browsing, asked: Asked, group_by: str = "", against: str = "", offset: Offset = 0
 ) -> Response:
@@ -150,7 +150,7 @@ def rates(
     return _figures(visitor, "rates", asked, {"group_by": group_by}, error, **values)
 
 
-@router.get("/judges/trial")
+@router.get("/judges/trial", "see the judges")
 def trial(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
     found = visitor.ledger.trial(name)
     return visitor.page("trial", trial=found, offset=offset, size=PAGE, sentences=sentences)

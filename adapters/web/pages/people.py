@@ -29,7 +29,7 @@ ROLES: dict[Role, str] = {
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
 
-@router.get("/start")
+@router.get("/start", "manage people")
 def first_steps(visitor: Browsing) -> Response:
     return visitor.page(
         "start",
@@ -38,7 +38,7 @@ def first_steps(visitor: Browsing) -> Response:
     )
 
 
-@router.get("/people")
+@router.get("/people", "see people's progress")
 def people(visitor: Browsing) -> Response:
     users = sorted(visitor.ledger.users(), key=lambda user: (user.revoked, handle_key(user.name)))
     names = [user.name for user in users]
@@ -62,7 +62,7 @@ def people(visitor: Browsing) -> Response:
     )
 
 
-@router.get("/people/person")
+@router.get("/people/person", "manage people")
 def person(visitor: Browsing, name: str) -> Response:
     users = {user.name: user for user in visitor.ledger.users()}
     if not (known := spelling_among(name, users)):
@@ -77,7 +77,7 @@ def person(visitor: Browsing, name: str) -> Response:
     )
 
 
-@router.post("/people/invite")
+@router.post("/people/invite", "manage people")
 def invite(visitor: Browsing, form: Form) -> Response:
     require(form, {"name": "Give the name that their work will be recorded under."})
     name, url = form["name"], public_origin(visitor.request)
@@ -86,7 +86,7 @@ def invite(visitor: Browsing, form: Form) -> Response:
     )
 
 
-@router.post("/people/reissue")
+@router.post("/people/reissue", "manage people")
 def reissue(visitor: Browsing, form: Form) -> Response:
     issued = visitor.ledger.reissue_user(form.get("name", ""), url=public_origin(visitor.request))
     if issued.name == visitor.user.name:
@@ -94,14 +94,14 @@ def reissue(visitor: Browsing, form: Form) -> Response:
     return _hand_over(visitor, issued)
 
 
-@router.get("/people/link")
+@router.get("/people/link", "manage people")
 def new_link(visitor: Browsing, ticket: str = "") -> Response:
     issued = visitor.state.handovers.take(session_secret(visitor.request), ticket)
     link = issued.invitation.link if issued and issued.invitation else ""
     return visitor.page("link", issued=issued, local=urlsplit(link).hostname in _THIS_COMPUTER)
 
 
-@router.post("/people/roles")
+@router.post("/people/roles", "manage people")
 def set_roles(visitor: Browsing, form: Form) -> Response:
     seen = form.get("seen", "").split()
     user = visitor.ledger.set_roles(form.get("name", ""), _roles_in(form), seen=seen)
@@ -112,7 +112,7 @@ def set_roles(visitor: Browsing, form: Form) -> Response:
     )
 
 
-@router.post("/people/revoke")
+@router.post("/people/revoke", "manage people")
 def revoke(visitor: Browsing, form: Form) -> Response:
     user = visitor.ledger.revoke_user(form.get("name", ""), keep_an_admin=True)
     if user.name == visitor.user.name:

@@ -21,7 +21,7 @@ router = page_router()
 Text = str | None
 
 
-@router.get("/publish")
+@router.get("/publish", "publish")
 def publish(visitor: Browsing, rubric: Text = None) -> Response:
     ledger = visitor.ledger
     summary, signing = ledger.summary(), ledger.signing()
@@ -40,30 +40,30 @@ def publish(visitor: Browsing, rubric: Text = None) -> Response:
     )
 
 
-@router.get("/publish/report")
+@router.get("/publish/report", "publish")
 def report(visitor: Browsing, rubric: Text = None) -> Response:
     write = partial(visitor.ledger.report, rubric=rubric)
     return download(write, visitor.ledger.name, rubric, "report", ending="html")
 
 
-@router.get("/publish/methods")
+@router.get("/publish/methods", "publish")
 def methods(visitor: Browsing, rubric: Text = None) -> Response:
     return visitor.page("methods", methods=visitor.ledger.methods(rubric=rubric), rubric=rubric)
 
 
-@router.get("/publish/draft")
+@router.get("/publish/draft", "publish")
 def draft(visitor: Browsing, rubric: Text = None) -> Response:
     text = visitor.ledger.methods(rubric=rubric).markdown.encode()
     return download(lambda f: f.write(text), visitor.ledger.name, rubric, "methods", ending="md")
 
 
-@router.get("/publish/flow")
+@router.get("/publish/flow", "publish")
 def flow(visitor: Browsing, rubric: Text = None, type: ImageType = "svg") -> Response:
     write = partial(visitor.ledger.plot, "flow", rubric=rubric, image_type=type)
     return download(write, visitor.ledger.name, rubric, "flow", ending=type)
 
 
-@router.get("/publish/export")
+@router.get("/publish/export", "publish")
 def export(
     visitor: Browsing, format: ExportFormat, type: FileType, rubric: Text = None
 ) -> Response:
@@ -74,14 +74,14 @@ def export(
     return download(write, visitor.ledger.name, rubric, format, ending=type)
 
 
-@router.get("/publish/backup")
+@router.get("/publish/backup", "back up, or replace the key")
 def backup(visitor: Browsing, whole: bool = False) -> Response:
     write = partial(visitor.ledger.backup, without_text=not whole)
     contents = "whole" if whole else "without-text"
     return download(write, visitor.ledger.name, contents, ending="backup")
 
 
-@router.post("/publish/sign")
+@router.post("/publish/sign", "sign a checkpoint")
 def sign(visitor: Browsing, form: Form) -> Response:
     if visitor.ledger.signing().state in ("elsewhere", "diverged"):
         raise Conflict("A checkpoint cannot be signed here now. The page says why.")
@@ -89,7 +89,7 @@ def sign(visitor: Browsing, form: Form) -> Response:
     return visitor.done(f"Signed {counted(size, 'event')}.", "/publish/checkpoint")
 
 
-@router.post("/publish/new-key")
+@router.post("/publish/new-key", "back up, or replace the key")
 def new_key(visitor: Browsing, form: Form) -> Response:
     if visitor.ledger.signing().state != "elsewhere":
         raise Conflict("This server no longer lacks the private key.")
@@ -99,13 +99,13 @@ def new_key(visitor: Browsing, form: Form) -> Response:
     return visitor.done(f"Signed {counted(size, 'event')} with a new key.", "/publish/checkpoint")
 
 
-@router.get("/publish/checkpoint")
+@router.get("/publish/checkpoint", "sign a checkpoint")
 def checkpoint(visitor: Browsing) -> Response:
     signing = visitor.ledger.signing()
     return visitor.page("checkpoint", signing=signing, events=visitor.ledger.position())
 
 
-@router.get("/publish/signed")
+@router.get("/publish/signed", "sign a checkpoint")
 def signed(visitor: Browsing, size: int) -> Response:
     """`size` names the checkpoint that the page showed. A receipt may have signed another since."""
     last = visitor.ledger.signing().last
@@ -115,13 +115,13 @@ def signed(visitor: Browsing, size: int) -> Response:
     return download(lambda f: f.write(note), visitor.ledger.name, size, ending="checkpoint")
 
 
-@router.get("/publish/receipt")
+@router.get("/publish/receipt", "publish")
 def receipt(visitor: Browsing) -> Response:
     has_key = bool(visitor.ledger.signing().keys)
     return visitor.page("receipt_check", has_key=has_key, sentences=sentences)
 
 
-@router.post("/publish/receipt")
+@router.post("/publish/receipt", "publish")
 def check_receipt(visitor: Browsing, upload: Upload) -> Response:
     checked = check_upload(*upload, visitor.ledger.signing().keys)
     kept = visitor.state.outcomes.keep(visitor.user.name, checked)

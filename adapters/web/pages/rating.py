@@ -30,14 +30,14 @@ from verdict_ledger.services.work import offer_next
 router = page_router()
 
 
-@router.get("/work")
+@router.get("/work", "rate")
 def work(visitor: Browsing) -> Response:
     with in_one_read(visitor.ledger) as ledger:
         workloads, notices = ledger.workload(), _notices(visitor, ledger)
     return visitor.page("work", workloads=workloads, **notices)
 
 
-@router.post("/work/finish")
+@router.post("/work/finish", "rate")
 def finish(visitor: Browsing, form: Form) -> Response:
     if "sure" not in form:
         raise InvalidInput("Finishing cannot be undone. Tick the box if you are sure.", "sure")
@@ -45,14 +45,14 @@ def finish(visitor: Browsing, form: Form) -> Response:
     return visitor.done("It is recorded that you have finished.", "/work")
 
 
-@router.post("/work/acknowledge")
+@router.post("/work/acknowledge", "rate")
 def acknowledge(visitor: Browsing, form: Form, case: str) -> Response:
     visitor.ledger.acknowledge_instruction(case)
     back = form.get("back", "")
     return redirect(back if is_own_page(back) else "/work")
 
 
-@router.get("/rate")
+@router.get("/rate", "rate")
 def rate_page(
     visitor: Browsing,
     rubric: str | None = None,
@@ -90,7 +90,7 @@ def rate_page(
     return redirect("/rate", **query | result)
 
 
-@router.post("/rate")
+@router.post("/rate", "rate")
 def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = False) -> Response:
     seen = whole_number(form, "seen")
     with in_one_read(visitor.ledger) as ledger:

@@ -30,7 +30,7 @@ REASON_WORDS = {
 }
 
 
-@router.get("/queue")
+@router.get("/queue", "see the queue")
 def queue(
     visitor: Browsing,
     offset: Offset = 0,
@@ -46,7 +46,7 @@ def queue(
     )
 
 
-@router.get("/reconcile/next")
+@router.get("/reconcile/next", "find an item to reconcile")
 def next_item(
     visitor: Browsing, rubric: str, after: str | None = None, reason: Reason = "flagged"
 ) -> Response:
@@ -60,7 +60,7 @@ def next_item(
     return redirect("/queue", **query)
 
 
-@router.get("/reconcile")
+@router.get("/reconcile", "reconcile")
 def reconcile_page(
     visitor: Browsing, item: str, rubric: str | None = None, reason: Reason = "flagged"
 ) -> Response:
@@ -92,7 +92,7 @@ def _last_decision(last: CardReconciliation | None) -> dict[str, str]:
     return given | ({"overrule": "on"} if last.contradicted else {})
 
 
-@router.post("/reconcile")
+@router.post("/reconcile", "reconcile")
 def reconcile(
     visitor: Browsing, form: Form, item: str, rubric: str, reason: Reason = "flagged"
 ) -> Response:

@@ -32,7 +32,7 @@ _HELPERS: dict[str, Any] = {
 }
 
 
-@router.get("/stages")
+@router.get("/stages", "see the stages")
 def stages(visitor: Browsing) -> Response:
     ledger = visitor.ledger
     if visitor.has_work and visitor.may("administer"):
@@ -69,12 +69,12 @@ def _agreement_in(visitor: Browsing, found: Round) -> list[Agreement]:
     ]
 
 
-@router.post("/stages/advance")
+@router.post("/stages/advance", "run rounds and stages")
 def advance(visitor: Browsing, form: Form, rubric: str) -> Response:
     return visitor.done(advanced_text(visitor.ledger.advance(rubric)), "/stages")
 
 
-@router.get("/stages/open")
+@router.get("/stages/open", "run rounds and stages")
 def new_round(visitor: Browsing, rubric: str, kind: round_form.Kind = "pilot") -> Response:
     offered = round_form.offer(visitor, rubric, kind)
     return visitor.page(
@@ -82,7 +82,7 @@ def new_round(visitor: Browsing, rubric: str, kind: round_form.Kind = "pilot") -
     )
 
 
-@router.post("/stages/open")
+@router.post("/stages/open", "run rounds and stages")
 def open_round(
     visitor: Browsing, form: Form, rubric: str, kind: round_form.Kind = "pilot"
 ) -> Response:
@@ -91,7 +91,7 @@ def open_round(
     return visitor.done(notice, "/stages/round", name=found.round)
 
 
-@router.post("/stages/pilot")
+@router.post("/stages/pilot", "open a pilot while blind")
 def open_pilot(visitor: Browsing, form: Form, rubric: str) -> Response:
     """For a lead who rates blind. A sample of all the items gives nothing away."""
     asked = {name: form.get(name, "") for name in ("sample", "ratings")}
@@ -101,7 +101,7 @@ def open_pilot(visitor: Browsing, form: Form, rubric: str) -> Response:
     return visitor.done(notice, "/work")
 
 
-@router.get("/stages/round")
+@router.get("/stages/round", "see progress")
 def show_round(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
     ledger = visitor.ledger
     found = ledger.round(name)
@@ -115,7 +115,7 @@ def show_round(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
     )
 
 
-@router.post("/stages/close")
+@router.post("/stages/close", "run rounds and stages")
 def close_round(visitor: Browsing, form: Form, name: str) -> Response:
     found = visitor.ledger.close_round(name)
     return visitor.done(f"The round is {state_of(found)}.", "/stages/round", name=found.round)

@@ -10,7 +10,7 @@ from tests.adapters.web.routes.api import PAGE_OF
 from tests.adapters.web.routes.who import ANYONE, ITEM
 from tests.support.basics import STRONG, WEAK
 from verdict_ledger import Content, Rate, Submit
-from verdict_ledger.adapters.web import capacity
+from verdict_ledger.adapters.web import access, capacity
 from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.router import ApiRouter
 from verdict_ledger.adapters.web.server import create_app
@@ -127,6 +127,13 @@ def test_a_route_has_the_rights_of_its_page_and_is_limited_if_slow(ledger, app, 
 def test_a_route_cannot_be_added_without_a_job_and_a_visitor():
     def guarded(visitor: Admitted): ...
 
-    for path, endpoint in [("/secret", guarded), ("/secret", lambda: 1), ("/cards", lambda: 1)]:
-        with pytest.raises(TypeError, match="must be listed under a job"):
-            ApiRouter("Reading").get(path)(endpoint)
+    router = ApiRouter("Reading")
+    with pytest.raises(TypeError, match="required positional argument: 'job'"):
+        router.get("/secret")
+    with pytest.raises(KeyError, match="no such job"):
+        router.get("/secret", "no such job")(guarded)
+    with pytest.raises(AttributeError, match="job"):
+        router.put("/secret")(lambda: 1)
+    for job, endpoint in [(access.OPEN, guarded), ("list cards", lambda: 1)]:
+        with pytest.raises(TypeError, match="must name a job and take a visitor"):
+            router.get("/secret", job)(endpoint)

@@ -27,7 +27,7 @@ ADDRESS_CHARACTERS = 30_000
 NEW_CASE = "new"
 
 
-@router.get("/replay")
+@router.get("/replay", "replay")
 def replay_page(
     visitor: Browsing,
     rubric: str | None = None,
@@ -78,7 +78,7 @@ def _rubrics(visitor: Browsing) -> list[str]:
     return sorted(adopted_rubrics(visitor), key=lambda name: -items.get(name, 0))
 
 
-@router.get("/replay/file")
+@router.get("/replay/file", "replay")
 def rubric_file(
     visitor: Browsing, rubric: str, base: int | None = None, draft: str | None = None
 ) -> Response:
@@ -90,7 +90,7 @@ def rubric_file(
     )
 
 
-@router.post("/replay")
+@router.post("/replay", "replay")
 def replay(visitor: Browsing, form: Form, rubric: str) -> Response:
     """The editor and the decision are one form, so that no edit can be left behind."""
     ledger, action, draft = visitor.ledger, form.get("action"), form.get("draft")

@@ -26,7 +26,7 @@ _FORM_MOTIONS = {kind: effect for kind, effect in MOTIONS.items() if kind != "am
 _NAME_FIELDS = {"suspend": "rater", "reinstate": "suspended"}
 
 
-@router.get("/senate")
+@router.get("/senate", "see the Senate")
 def senate_page(visitor: Browsing) -> Response:
     ledger = visitor.ledger
     senate, drift, users = ledger.senate(), ledger.drift(), ledger.users()
@@ -45,7 +45,7 @@ def senate_page(visitor: Browsing) -> Response:
     )
 
 
-@router.post("/senate/open")
+@router.post("/senate/open", "open a case")
 def open_case(visitor: Browsing, form: Form) -> Response:
     ledger, alerts = visitor.ledger, form.get("alert", "").split()
     if form.get("action") == "acknowledge":
@@ -63,7 +63,7 @@ def open_case(visitor: Browsing, form: Form) -> Response:
     return visitor.done("The case is open.", "/case", case=case.case)
 
 
-@router.post("/senate/seats")
+@router.post("/senate/seats", "seat members")
 def seats(visitor: Browsing, form: Form) -> Response:
     ledger, member = visitor.ledger, form.get("member", "")
     if form.get("action") == "unseat":
@@ -79,7 +79,7 @@ def seats(visitor: Browsing, form: Form) -> Response:
     return visitor.done(f"{member} is seated, and votes in cases opened from now on.", "/senate")
 
 
-@router.get("/case")
+@router.get("/case", "see the Senate")
 def case_page(visitor: Browsing, case: str) -> Response:
     ledger = visitor.ledger
     dossier, files, words = ledger.dossier(case), {}, {}
@@ -99,7 +99,7 @@ def case_page(visitor: Browsing, case: str) -> Response:
     )
 
 
-@router.get("/case/flips")
+@router.get("/case/flips", "see a motion's flips")
 def flips_page(
     visitor: Browsing, case: str, motion: int, now: bool = False, offset: Offset = 0
 ) -> Response:
@@ -130,7 +130,7 @@ def flips_page(
     )
 
 
-@router.post("/case/propose")
+@router.post("/case/propose", "propose and vote")
 def propose(visitor: Browsing, form: Form, case: str) -> Response:
     motion: Any = form.get("motion")
     if motion not in _FORM_MOTIONS:
@@ -147,7 +147,7 @@ def propose(visitor: Browsing, form: Form, case: str) -> Response:
     return visitor.done("Your motion is before the Senate.", "/case", case=case)
 
 
-@router.post("/case/vote")
+@router.post("/case/vote", "propose and vote")
 def vote(visitor: Browsing, form: Form, case: str) -> Response:
     if form.get("vote") not in ("yes", "no"):
         raise InvalidInput("Choose yes or no.", "vote")

@@ -37,7 +37,7 @@ CHANGED = "Nothing was recorded yet, because you changed how it is read. This is
 _HELPERS: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
 
 
-@router.get("/import")
+@router.get("/import", "import")
 def import_page(visitor: Browsing, rubric: str = "") -> Response:
     rubrics = visitor.ledger.rubrics()
     in_use = [each for each in rubrics if each.position]
@@ -55,7 +55,7 @@ def import_page(visitor: Browsing, rubric: str = "") -> Response:
     )
 
 
-@router.post(hardening.UPLOAD_PATH)
+@router.post(hardening.UPLOAD_PATH, "import")
 async def upload_files(visitor: Browsing) -> Response:
     form, files = await receive(visitor.request, import_uploads.FILES)
     return await run_in_threadpool(_take_in, visitor, form, files)
@@ -72,7 +72,7 @@ def _take_in(visitor: Browsing, form: Typed, files: list[HeldFile]) -> Response:
     return redirect(PREVIEW, upload=upload.id)
 
 
-@router.get(PREVIEW)
+@router.get(PREVIEW, "import")
 def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response:
     if not (held := uploads_of(visitor).find(visitor.user.name, upload)):
         return visitor.page("import_gone", 404)
@@ -101,7 +101,7 @@ def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response
     )
 
 
-@router.post(PREVIEW)
+@router.post(PREVIEW, "import")
 def act(visitor: Browsing, form: Form, upload: str = "") -> Response:
     uploads, action = uploads_of(visitor), form.get("action")
     if not (held := uploads.find(visitor.user.name, upload)):

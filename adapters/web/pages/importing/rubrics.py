@@ -26,7 +26,7 @@ router = page_router()
 EDITOR = "/import/rubric"
 
 
-@router.get("/import/template")
+@router.get("/import/template", "import")
 def template_page(visitor: Browsing, template: str = "screening", upload: str = "") -> Response:
     rubric, stages = parse_rubric(template_text(template)), adopted_rubrics(visitor)
     given = {"name": "" if rubric.name in stages else rubric.name}
@@ -37,7 +37,7 @@ def template_page(visitor: Browsing, template: str = "screening", upload: str = 
     return visitor.page("import_template", rubric=rubric, stages=stages, given=given, upload=upload)
 
 
-@router.post("/import/template")
+@router.post("/import/template", "import")
 def use_template(
     visitor: Browsing, form: Form, template: str = "screening", upload: str = ""
 ) -> Response:
@@ -74,7 +74,7 @@ def _filled_in(template: str, form: Typed) -> str:
     return tomli_w.dumps(data, multiline_strings=True)
 
 
-@router.post("/import/rubric-file")
+@router.post("/import/rubric-file", "import")
 async def upload_rubric(visitor: Browsing) -> Response:
     _, [file] = await receive(visitor.request, 1)
     return await run_in_threadpool(open_rubric_file, visitor, file)
@@ -87,7 +87,7 @@ def open_rubric_file(visitor: Browsing, file: HeldFile) -> Response:
     return redirect(EDITOR, text=uploads_of(visitor).keep_text(visitor.user.name, text))
 
 
-@router.get(EDITOR)
+@router.get(EDITOR, "import")
 def editor(visitor: Browsing, text: str = "", upload: str = "") -> Response:
     """The editor is empty unless `text` or `upload` names something to begin from."""
     uploads, name = uploads_of(visitor), visitor.user.name
@@ -109,7 +109,7 @@ def editor(visitor: Browsing, text: str = "", upload: str = "") -> Response:
     )
 
 
-@router.post(EDITOR)
+@router.post(EDITOR, "import")
 def adopt_text(visitor: Browsing, form: Form, upload: str = "") -> Response:
     rubric = _parsed(form.get("toml", ""))
     reason = form.get("reason", "").strip() or "The first version"
