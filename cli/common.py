@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import click
 
@@ -13,35 +15,43 @@ def together(*options: Decorator) -> Decorator:
     """Several options as one decorator, in the order that the help shows."""
 
     def decorate(work: Callable[..., None]) -> Callable[..., None]:
-        for option in reversed(options):
-            work = option(work)
+        for add in reversed(options):
+            work = add(work)
         return work
 
     return decorate
 
 
+def option(usage: str, help: str | None = None, name: str | None = None, **more: Any) -> Decorator:
+    """`usage` is as the help shows it, such as "-o --output FILE". `name` is the argument's."""
+    flags = [word for word in usage.split() if word.startswith("-")]
+    metavar = None if usage.endswith(flags[-1]) else usage.split()[-1]
+    return click.option(*flags, *filter(None, [name]), metavar=metavar, help=help, **more)
+
+
+switch = partial(option, is_flag=True)
+
+
 def pairs(
-    *names: str,
-    metavar: str,
+    usage: str,
     help: str,
+    name: str | None = None,
     split: Callable[[str, str], tuple[str, str, str]] = str.partition,
     convert: Callable[[str], object] = str,
 ) -> Decorator:
     """An option that is given once for each NAME=VALUE. The command gets them as a dict."""
 
-    def read(
-        context: click.Context, option: click.Parameter, values: tuple[str, ...]
-    ) -> dict[str, object]:
+    def read(_: click.Context, param: click.Parameter, words: list[str]) -> dict[str, object]:
         given: dict[str, str] = {}
-        for value in values:
-            name, equals, rest = (part.strip() for part in split(value, "="))
-            if not name or not equals:
-                raise click.BadParameter(f"write it as {metavar}, not {value!r}.")
-            if given.setdefault(name, rest) != rest:
-                raise click.BadParameter(f"{name!r} is given twice.")
-        return {name: convert(text) for name, text in given.items()}
+        for word in words:
+            key, equals, value = (part.strip() for part in split(word, "="))
+            if not key or not equals:
+                raise click.BadParameter(f"write it as {param.metavar}, not {word!r}.")
+            if given.setdefault(key, value) != value:
+                raise click.BadParameter(f"{key!r} is given twice.")
+        return {key: convert(value) for key, value in given.items()}
 
-    return click.option(*names, multiple=True, callback=read, metavar=metavar, help=help)
+    return option(usage, help, name, multiple=True, callback=read)
 
 
 def json_or_text(text: str) -> object:
@@ -51,28 +61,18 @@ def json_or_text(text: str) -> object:
         return text
 
 
-as_of = click.option(
-    "--as-of",
-    metavar="POSITION|TIME",
-    help="Answer from the events up to a position, time or date.",
-)
-item_rubric = click.option(
-    "--rubric", metavar="NAME", help="Needed only if the id exists under several rubrics."
-)
-only_rubric = click.option("--rubric", metavar="NAME", help="Only this rubric.")
-output = click.option("-o", "--output", metavar="FILE", help="Default: standard output.")
-reason = click.option("--reason", required=True, help="Why, for whoever audits this later.")
-key = click.option("--key", help="An idempotency key: a retry with it records nothing.")
-from_now = click.option(
-    "--from-now", is_flag=True, help="Existing items keep the rubric version that they have."
-)
-where = pairs("--where", metavar="NAME=VALUE", help="Only items with this tag.")
-revision = click.option(
-    "--revision", type=int, help="The revision that you saw.  [default: the latest]"
-)
-status = click.option(
+as_of = option("--as-of POSITION|TIME", "Answer from the events up to a position, time or date.")
+item_rubric = option("--rubric NAME", "Needed only if the id exists under several rubrics.")
+only_rubric = option("--rubric NAME", "Only this rubric.")
+output = option("-o --output FILE", "Default: standard output.")
+reason = option("--reason", "Why, for whoever audits this later.", required=True)
+key = option("--key", "An idempotency key: a retry with it records nothing.")
+from_now = switch("--from-now", "Existing items keep the rubric version that they have.")
+where = pairs("--where NAME=VALUE", "Only items with this tag.")
+revision = option("--revision", "The revision that you saw.  [default: the latest]", type=int)
+status = option(
     "--status",
+    "Only items with this status.",
     type=click.Choice(["pending", "scored", "approved", "rejected", "disputed"]),
-    help="Only items with this status.",
 )
 about_a_revision = together(item_rubric, revision, key)

@@ -7,64 +7,51 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.common import option, pairs, switch
 from verdict_ledger.cli.render.terminal import SafeOutput, safe, say
 
 table_options = common.together(
-    common.pairs(
-        "--column",
-        "columns",
-        metavar="FIELD=HEADER",
-        help="A column under another name. item=A+B joins two.",
+    pairs(
+        "--column FIELD=HEADER", "A column under another name. item=A+B joins two.", name="columns"
     ),
-    common.pairs("--wide", metavar="RATER[:DIM]=HEADER", help="A rater's column, side by side."),
-    click.option(
-        "--missing", multiple=True, metavar="TEXT", help='A value that means "not rated".'
-    ),
-    click.option("--sheet", metavar="NAME|NUMBER", help="Of a workbook that has several."),
-    click.option("--encoding", metavar="NAME", help="Such as cp1251. Default: recognised."),
-    click.option("--separator", metavar="CHARACTER", help="Between cells. Default: recognised."),
-    click.option(
+    pairs("--wide RATER[:DIM]=HEADER", "A rater's column, side by side."),
+    option("--missing TEXT", 'A value that means "not rated".', multiple=True),
+    option("--sheet NAME|NUMBER", "Of a workbook that has several."),
+    option("--encoding NAME", "Such as cp1251. Default: recognised."),
+    option("--separator CHARACTER", "Between cells. Default: recognised."),
+    option(
         "--quotes",
+        "What quotation marks are. Default: recognised.",
         type=click.Choice(["enclose", "text"]),
-        help="What quotation marks are. Default: recognised.",
     ),
 )
 
 
 @vledger.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--format", metavar="NAME", help="Such as history or table. Default: recognised.")
-@click.option(
-    "--rubric", metavar="NAME|FILE", help="A table's rubric. A new .toml file is adopted."
-)
-@click.option("--rater", metavar="NAME", help="The rater, for a file with no such column.")
-@click.option("--rater-from-file", is_flag=True, help="Name that rater after each file.")
-@click.option("--kind", metavar="human|judge", help="Their kind, likewise.  [default: human]")
+@option("--format NAME", "Such as history or table. Default: recognised.")
+@option("--rubric NAME|FILE", "A table's rubric. A new .toml file is adopted.")
+@option("--rater NAME", "The rater, for a file with no such column.")
+@switch("--rater-from-file", "Name that rater after each file.")
+@option("--kind human|judge", "Their kind, likewise.  [default: human]")
 @table_options
-@click.option(
-    "--id-prefix", metavar="TEXT", help="For ids that are made up.  [default: the file's name]"
-)
-@common.pairs("--alias", "aliases", metavar="OLD=NEW", help="The handle to record for a rater.")
-@click.option(
-    "--tag",
-    "tags",
+@option("--id-prefix TEXT", "For ids that are made up.  [default: the file's name]")
+@pairs("--alias OLD=NEW", "The handle to record for a rater.", name="aliases")
+@option(
+    "--tag COLUMN|NAME=VALUE",
+    "Tag each item from a table's column, or all with one value.",
+    name="tags",
     multiple=True,
-    metavar="COLUMN|NAME=VALUE",
-    help="Tag each item from a table's column, or all with one value.",
 )
-@click.option("--run", metavar="LABEL", help="Name a judge's run, so that repeats count as new.")
-@click.option(
-    "--trial", metavar="NAME", help="Put a judge's ratings in a trial, to decide nothing."
-)
-@click.option("--round", metavar="NAME", help="The round that these ratings are for.")
-@click.option("--in-order", is_flag=True, help="The rows are in the order of rating.")
-@click.option("--keep-text", is_flag=True, help="Where an item's text differs, keep the recorded.")
-@click.option("--skip-invalid", is_flag=True, help="Record the valid rows and report the rest.")
-@click.option("--dry-run", is_flag=True, help="Report without recording.")
-@click.option(
-    "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2026."
-)
-@click.option("--zone", metavar="PLACE|OFFSET", help="Of times that name none.  [default: UTC]")
+@option("--run LABEL", "Name a judge's run, so that repeats count as new.")
+@option("--trial NAME", "Put a judge's ratings in a trial, to decide nothing.")
+@option("--round NAME", "The round that these ratings are for.")
+@switch("--in-order", "The rows are in the order of rating.")
+@switch("--keep-text", "Where an item's text differs, keep the recorded.")
+@switch("--skip-invalid", "Record the valid rows and report the rest.")
+@switch("--dry-run", "Report without recording.")
+@option("--dates", "How to read 03/04/2026.", type=click.Choice(["day-first", "month-first"]))
+@option("--zone PLACE|OFFSET", "Of times that name none.  [default: UTC]")
 def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     """Record search results, claims, ratings or a catalogue from files.
 
@@ -96,17 +83,17 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
 
 
 @vledger.command()
-@click.option(
+@option(
     "--format",
     required=True,
     type=click.Choice(["events", "ratings", "cards", "history", "coverage"]),
 )
 @common.output
-@click.option(
+@option(
     "--type",
-    "file_type",
+    "Default: by the file's ending, or csv for ratings and cards.",
+    name="file_type",
     type=click.Choice(["csv", "tsv", "xlsx", "jsonl", "json"]),
-    help="Default: by the file's ending, or csv for ratings and cards.",
 )
 @common.only_rubric
 @common.where

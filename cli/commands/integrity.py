@@ -7,11 +7,12 @@ import click
 
 from verdict_ledger.cli import render
 from verdict_ledger.cli.app import CHECK_FAILED, App, vledger
+from verdict_ledger.cli.common import option, switch
 
 
 @vledger.command()
-@click.option("--checkpoint", multiple=True, metavar="FILE", help="Prove that the log extends it.")
-@click.option("--key", help="The verifier key, or its file.  [default: the ledger's own]")
+@option("--checkpoint FILE", "Prove that the log extends it.", multiple=True)
+@option("--key", "The verifier key, or its file.  [default: the ledger's own]")
 def verify(app: App, **options: Any) -> None:
     """Check the log's seals, and the projections against it.
 
@@ -34,7 +35,7 @@ def rebuild(app: App) -> None:
 
 @vledger.command()
 @click.argument("file")
-@click.option("--without-text", is_flag=True, help="A copy for an outsider: same root, no words.")
+@switch("--without-text", "A copy for an outsider: same root, no words.")
 def backup(app: App, file: str, without_text: bool) -> None:
     """Write every stored event to one archive."""
     with app.progress("Backing up") as progress:
@@ -53,12 +54,12 @@ def restore(app: App, file: str) -> None:
 
 @vledger.command()
 @click.argument("item", required=False)
-@click.option("--rubric", help="Look only at this rubric's items.")
-@click.option("--position", type=int, help="The texts of this one event.")
-@click.option("--matching", metavar="TEXT", help="Each text that contains this, in any case.")
-@click.option("--field", multiple=True, metavar="NAME", help="Only this, such as text or note.")
-@click.option("--reason", required=True, help="Why. This is recorded, so keep the text out of it.")
-@click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
+@option("--rubric", "Look only at this rubric's items.")
+@option("--position", "The texts of this one event.", type=int)
+@option("--matching TEXT", "Each text that contains this, in any case.")
+@option("--field NAME", "Only this, such as text or note.", multiple=True)
+@option("--reason", "Why. This is recorded, so keep the text out of it.", required=True)
+@switch("--dry-run", "Show what would go, and change nothing.")
 def erase(app: App, **options: Any) -> None:
     """Remove text for good, while decisions and proofs still hold.
 

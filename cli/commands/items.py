@@ -7,6 +7,7 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.common import option, pairs, switch
 
 VERDICT = click.Choice(["approved", "rejected"])
 
@@ -17,14 +18,14 @@ def show_recorded(app: App, result: Any, repeat: str = "This was already recorde
 
 @vledger.command()
 @click.argument("item")
-@click.option("--rubric", required=True, metavar="NAME", help="The rubric to rate it under.")
-@click.option("--text", help="The claim or the answer.")
-@click.option("--evidence", help="The passage that supports it.")
-@click.option("--requirement", metavar="ID", help="The sub-requirement that it addresses.")
-@click.option("--source", help="Where it comes from.")
-@click.option("--query", help="For an answer: the question that it answers.")
-@click.option("--aspect", "plan", multiple=True, help="For an answer: each aspect of its plan.")
-@common.pairs("--tag", "tags", metavar="NAME=VALUE", help="A tag, which raters never see.")
+@option("--rubric NAME", "The rubric to rate it under.", required=True)
+@option("--text", "The claim or the answer.")
+@option("--evidence", "The passage that supports it.")
+@option("--requirement ID", "The sub-requirement that it addresses.")
+@option("--source", "Where it comes from.")
+@option("--query", "For an answer: the question that it answers.")
+@option("--aspect", "For an answer: each aspect of its plan.", name="plan", multiple=True)
+@pairs("--tag NAME=VALUE", "A tag, which raters never see.", name="tags")
 @common.key
 def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
     """Add an item, or start a revision of one. What you leave out carries over.
@@ -50,41 +51,33 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
     \b
     vledger tag c1 topic=sleep release=
     """
-    pairs = [word.partition("=") for word in tags]
-    given = {name: value for name, _, value in pairs}
-    if len(given) < len(set(pairs)) or not all(equals for _, equals, _ in pairs):
+    parts = [word.partition("=") for word in tags]
+    given = {name: value for name, _, value in parts}
+    if len(given) < len(set(parts)) or not all(equals for _, equals, _ in parts):
         raise click.UsageError("Write each tag once, as NAME=VALUE, or as NAME= to remove it.")
     show_recorded(app, app.ledger.tag(item, given, **options), "Its tags were already so")
 
 
 @vledger.command()
 @click.argument("item")
-@common.pairs("--score", "scores", metavar="DIM=VALUE", help="Once per dimension.")
-@common.pairs(
-    "--aspect",
-    "aspects",
+@pairs("--score DIM=VALUE", "Once per dimension.", name="scores")
+@pairs(
+    "--aspect NAME=STATUS",
+    "An aspect of the plan, by its words or as #2: well-covered, partially-covered or not-covered.",
+    name="aspects",
     # An aspect's words may hold an equals sign.
     split=str.rpartition,
-    metavar="NAME=STATUS",
-    help="An aspect of the plan, by its words or as #2: well-covered, partially-covered or "
-    "not-covered.",
 )
-@click.option(
-    "--kind", type=click.Choice(["human", "judge"]), help="Default: judge with --model, or human."
-)
-@click.option("--note", help="The reasons for these scores.")
-@click.option("--model", help="For a judge: the model behind it.")
-@click.option("--run", metavar="LABEL", help="For a judge: the run that it is part of.")
-@click.option("--trial", metavar="NAME", help="For a judge: the trial, which decides nothing.")
-@click.option("--stated-verdict", type=VERDICT, help="For a judge: its own verdict.")
-@click.option("--stated-composite", type=float, help="For a judge: its own composite.")
-@common.pairs(
-    "--detail", "details", metavar="NAME=JSON", help="More to keep.", convert=common.json_or_text
-)
-@click.option(
-    "--rated-at", type=datetime.fromisoformat, metavar="YYYY-MM-DD[THH:MM]", help="When, in UTC."
-)
-@click.option("--seen", type=int, metavar="POSITION", help="Refuse a newer text or rubric.")
+@option("--kind", "Default: judge with --model, or human.", type=click.Choice(["human", "judge"]))
+@option("--note", "The reasons for these scores.")
+@option("--model", "For a judge: the model behind it.")
+@option("--run LABEL", "For a judge: the run that it is part of.")
+@option("--trial NAME", "For a judge: the trial, which decides nothing.")
+@option("--stated-verdict", "For a judge: its own verdict.", type=VERDICT)
+@option("--stated-composite", "For a judge: its own composite.", type=float)
+@pairs("--detail NAME=JSON", "More to keep.", name="details", convert=common.json_or_text)
+@option("--rated-at YYYY-MM-DD[THH:MM]", "When, in UTC.", type=datetime.fromisoformat)
+@option("--seen POSITION", "Refuse a newer text or rubric.", type=int)
 @common.about_a_revision
 def rate(app: App, item: str, **options: Any) -> None:
     """Give scores, as the rater named by --by.
@@ -99,15 +92,11 @@ def rate(app: App, item: str, **options: Any) -> None:
 
 @vledger.command()
 @click.argument("item", required=False)
-@click.option("--all", "everything", is_flag=True, help="In place of ITEM: all of their ratings.")
-@click.option("--rater", required=True, metavar="NAME", help="Whose rating to withdraw.")
+@switch("--all", "In place of ITEM: all of their ratings.", name="everything")
+@option("--rater NAME", "Whose rating to withdraw.", required=True)
 @common.reason
-@click.option(
-    "--rubric",
-    metavar="NAME",
-    help="The item's, if its id exists under several. With --all: only this.",
-)
-@click.option("--dry-run", is_flag=True, help="With --all: show the effect, and record nothing.")
+@option("--rubric NAME", "The item's, if its id exists under several. With --all: only this.")
+@switch("--dry-run", "With --all: show the effect, and record nothing.")
 @common.revision
 @common.key
 def retract(app: App, item: str | None, everything: bool, dry_run: bool, **options: Any) -> None:
@@ -144,8 +133,8 @@ def flag(app: App, item: str, **options: Any) -> None:
 @vledger.command()
 @click.argument("item")
 @common.reason
-@click.option("--verdict", type=VERDICT, help="The final verdict.")
-@common.pairs("--score", "scores", metavar="DIM=VALUE", help="The final scores, one by one.")
+@option("--verdict", "The final verdict.", type=VERDICT)
+@pairs("--score DIM=VALUE", "The final scores, one by one.", name="scores")
 @common.about_a_revision
 def reconcile(app: App, item: str, **options: Any) -> None:
     """Give the final word on an item, and close its flags.

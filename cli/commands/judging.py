@@ -7,51 +7,39 @@ import click
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import CHECK_FAILED, App, fail, vledger
 from verdict_ledger.cli.commands.items import show_recorded
+from verdict_ledger.cli.common import option, pairs, switch
 
 
 @vledger.command()
 @click.argument("items", nargs=-1, metavar="[ITEM]...")
-@click.option("--rubric", required=True, metavar="NAME")
-@click.option("--model", required=True, help="As the server names it.")
-@click.option("--base-url", metavar="URL", help="The endpoint.  [env: OPENAI_BASE_URL]")
-@click.option(
-    "--rater", default="judge", show_default=True, metavar="NAME", help="The judge's name."
-)
+@option("--rubric NAME", required=True)
+@option("--model", "As the server names it.", required=True)
+@option("--base-url URL", "The endpoint.  [env: OPENAI_BASE_URL]")
+@option("--rater NAME", "The judge's name.", default="judge", show_default=True)
 @common.status
 @common.where
-@click.option("--round", metavar="NAME", help="Only this round's items.")
-@click.option("--trial", metavar="NAME", help="Record the run as a trial, which decides nothing.")
-@click.option("--candidate", metavar="FILE", help="For a trial: a rubric file to rate by.")
-@click.option("--stale", is_flag=True, help="Judge again only what it rated under other words.")
-@click.option("--again", is_flag=True, help="Judge rated items too, or finish doing so.")
-@click.option(
-    "--run", metavar="LABEL", help="Name the run. With --again, it visits each item once."
-)
-@click.option(
-    "--panel", type=common.COUNT, default=0, metavar="N", help="N more judges on borderline items."
-)
-@click.option("--panel-model", "panel_models", multiple=True, help="Their models, in turn.")
-@click.option("--limit", type=common.COUNT, metavar="N", help="At most this many items.")
-@click.option("--dry-run", is_flag=True, help="Count the calls, and show the first prompt.")
-@click.option("--temperature", type=float, help="Default: 0, and 0.7 for a panel.")
-@click.option(
-    "--max-tokens", type=click.IntRange(min=1), metavar="N", help="Default: the server's."
-)
-@common.pairs(
-    "--setting",
-    "settings",
-    metavar="NAME=JSON",
-    help="Any request field; null drops one.",
+@option("--round NAME", "Only this round's items.")
+@option("--trial NAME", "Record the run as a trial, which decides nothing.")
+@option("--candidate FILE", "For a trial: a rubric file to rate by.")
+@switch("--stale", "Judge again only what it rated under other words.")
+@switch("--again", "Judge rated items too, or finish doing so.")
+@option("--run LABEL", "Name the run. With --again, it visits each item once.")
+@option("--panel N", "N more judges on borderline items.", type=common.COUNT, default=0)
+@option("--panel-model", "Their models, in turn.", name="panel_models", multiple=True)
+@option("--limit N", "At most this many items.", type=common.COUNT)
+@switch("--dry-run", "Count the calls, and show the first prompt.")
+@option("--temperature", "Default: 0, and 0.7 for a panel.", type=float)
+@option("--max-tokens N", "Default: the server's.", type=click.IntRange(min=1))
+@pairs(
+    "--setting NAME=JSON",
+    "Any request field; null drops one.",
+    name="settings",
     convert=common.json_or_text,
 )
-@click.option("--concurrency", type=int, default=4, show_default=True, help="Calls at once.")
-@click.option("--timeout", type=float, default=300, show_default=True, help="Seconds for each try.")
-@click.option(
-    "--retries", type=int, default=4, show_default=True, help="After 429, 5xx or time-out."
-)
-@click.option(
-    "--max-failures", type=float, metavar="SHARE", help="Exit 3 if a larger share of calls fails."
-)
+@option("--concurrency", "Calls at once.", type=int, default=4, show_default=True)
+@option("--timeout", "Seconds for each try.", type=float, default=300, show_default=True)
+@option("--retries", "After 429, 5xx or time-out.", type=int, default=4, show_default=True)
+@option("--max-failures SHARE", "Exit 3 if a larger share of calls fails.", type=float)
 def judge(app: App, rubric: str, max_failures: float | None, **options: Any) -> None:
     """Have a model rate the items that it has not rated yet.
 
@@ -78,7 +66,7 @@ def judge(app: App, rubric: str, max_failures: float | None, **options: Any) -> 
 
 @vledger.command()
 @click.argument("item", required=False)
-@click.option("--rubric", metavar="NAME", help="Default: coverage.")
+@option("--rubric NAME", "Default: coverage.")
 @common.as_of
 def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) -> None:
     """Show how well plans and answers cover their queries."""
@@ -94,10 +82,10 @@ def coverage(app: App, item: str | None, rubric: str | None, as_of: str | None) 
 @vledger.command()
 @click.argument("item")
 @click.argument("score")
-@click.option("--note", help="What the verifier found.")
-@click.option("--supported", multiple=True, metavar="FACT", help="Each fact that held.")
-@click.option("--refuted", multiple=True, metavar="FACT", help="Each fact that proved wrong.")
-@click.option("--unclear", multiple=True, metavar="FACT", help="Each that could not be settled.")
+@option("--note", "What the verifier found.")
+@option("--supported FACT", "Each fact that held.", multiple=True)
+@option("--refuted FACT", "Each fact that proved wrong.", multiple=True)
+@option("--unclear FACT", "Each that could not be settled.", multiple=True)
 @common.about_a_revision
 def factuality(app: App, item: str, score: str, **options: Any) -> None:
     """Record a verifier's score for an answer, from 0 to 1."""

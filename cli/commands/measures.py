@@ -15,12 +15,13 @@ from verdict_ledger.cli.app import (
     run,
     vledger,
 )
+from verdict_ledger.cli.common import option, switch
 from verdict_ledger.cli.render.terminal import safe
 
 
 @vledger.command()
-@click.option("--rubric", default="evidence", show_default=True, help="The rubric of the claims.")
-@click.option("--plot", metavar="FILE", help="Also draw them by pillar, as .png or .svg.")
+@option("--rubric", "The rubric of the claims.", default="evidence", show_default=True)
+@option("--plot FILE", "Also draw them by pillar, as .png or .svg.")
 @common.as_of
 def gaps(app: App, plot: str | None, **options: Any) -> None:
     """Show which requirements lack good evidence."""
@@ -31,29 +32,26 @@ def gaps(app: App, plot: str | None, **options: Any) -> None:
 
 
 @vledger.command()
-@click.option("--rubric", required=True, metavar="NAME")
-@click.option("--dimension", help="Default: the verdict, or the rubric's only dimension.")
-@click.option("--raters", metavar="A,B,...", help="Only these raters.")
-@click.option(
-    "--kind", type=click.Choice(["human", "judge", "model", "llm"]), help="Only this kind."
-)
-@click.option(
+@option("--rubric NAME", required=True)
+@option("--dimension", "Default: the verdict, or the rubric's only dimension.")
+@option("--raters A,B,...", "Only these raters.")
+@option("--kind", "Only this kind.", type=click.Choice(["human", "judge", "model", "llm"]))
+@option(
     "--basis",
+    "independent (the default): each person's first rating and each judge's latest. "
+    "current: everyone's latest. first: as independent, but retracted scores of people count.",
     type=click.Choice(["independent", "current", "first"]),
     default="independent",
-    help="independent (the default): each person's first rating and each judge's latest. "
-    "current: everyone's latest. first: as independent, but retracted scores of people count.",
 )
 @common.where
-@click.option("--group-by", metavar="TAG", help="Also measure each value of this tag apart.")
-@click.option("--round", metavar="NAME", help="Only this round's items, and the people it names.")
-@click.option(
-    "--min",
-    "least",
-    type=float,
-    metavar="K",
-    help="Exit 3 if the lead coefficient is below K, and 4 under ten items. With people and "
+@option("--group-by TAG", "Also measure each value of this tag apart.")
+@option("--round NAME", "Only this round's items, and the people it names.")
+@option(
+    "--min K",
+    "Exit 3 if the lead coefficient is below K, and 4 under ten items. With people and "
     "judges, each group that includes people must meet it.",
+    name="least",
+    type=float,
 )
 @common.as_of
 def agreement(
@@ -83,7 +81,7 @@ def agreement(
 
 @vledger.group(invoke_without_command=True, subcommand_metavar="[acknowledge ...]")
 @common.only_rubric
-@click.option("--check", is_flag=True, help="Exit 3 if an alert is open, 4 if nothing is watched.")
+@switch("--check", "Exit 3 if an alert is open, 4 if nothing is watched.")
 @common.as_of
 @click.pass_context
 def drift(context: click.Context, /, **options: Any) -> None:

@@ -15,6 +15,7 @@ from verdict_ledger.cli.app import (
     vledger,
     write_file,
 )
+from verdict_ledger.cli.common import option, switch
 from verdict_ledger.cli.render.terminal import safe
 
 
@@ -30,9 +31,7 @@ def _deliver(app: App, answer: object, content: bytes, output: str | None, advic
 
 @vledger.command()
 @common.output
-@click.option(
-    "--new-key", is_flag=True, help="Replace a lost key. Earlier checkpoints still verify."
-)
+@switch("--new-key", "Replace a lost key. Earlier checkpoints still verify.")
 def checkpoint(app: App, output: str | None, new_key: bool) -> None:
     """Sign the log's size and root, for someone else to keep.
 
@@ -47,8 +46,8 @@ def checkpoint(app: App, output: str | None, new_key: bool) -> None:
 @vledger.command()
 @click.argument("item")
 @common.output
-@click.option("--checkpoint", metavar="FILE", help="Use this one, and so need no private key.")
-@click.option("--without-text", is_flag=True, help="Prove the decision, and give no words.")
+@option("--checkpoint FILE", "Use this one, and so need no private key.")
+@switch("--without-text", "Prove the decision, and give no words.")
 @common.item_rubric
 @common.as_of
 def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
@@ -69,9 +68,9 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
 
 @vledger.command("check-receipt")
 @click.argument("file")
-@click.option("--key", required=True, help="The ledger's verifier key, or a file that holds it.")
-@click.option("--allow-incomplete", is_flag=True, help="Exit 0 for one that may be incomplete.")
-@click.option("--complete", is_flag=True, help="Exit 3 for one that may be incomplete.")
+@option("--key", "The ledger's verifier key, or a file that holds it.", required=True)
+@switch("--allow-incomplete", "Exit 0 for one that may be incomplete.")
+@switch("--complete", "Exit 3 for one that may be incomplete.")
 def check_receipt(app: App, file: str, **options: Any) -> None:
     """Check a receipt, with no database. Exits 3 if it fails, and 4 if it may be incomplete."""
     from verdict_ledger.ledger import Ledger

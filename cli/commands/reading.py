@@ -9,6 +9,7 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.common import option, switch
 
 
 @vledger.command()
@@ -25,7 +26,7 @@ def status(app: App, **options: Any) -> None:
 @click.argument("item")
 @common.item_rubric
 @common.as_of
-@click.option("--prompts", is_flag=True, help="Also print each judge's prompt and raw reply.")
+@switch("--prompts", "Also print each judge's prompt and raw reply.")
 def why(app: App, item: str, prompts: bool, **options: Any) -> None:
     """Explain an item's status, from the events up.
 
@@ -48,10 +49,10 @@ def card(app: App, item: str, **options: Any) -> None:
 @vledger.command()
 @common.only_rubric
 @common.status
-@click.option("--search", metavar="WORDS", help='Only items that hold each word or "phrase".')
+@option("--search WORDS", 'Only items that hold each word or "phrase".')
 @common.where
-@click.option("--limit", type=common.COUNT, help="At most this many.  [default: all]")
-@click.option("--offset", type=common.COUNT, default=0, help="Skip this many first.")
+@option("--limit", "At most this many.  [default: all]", type=common.COUNT)
+@option("--offset", "Skip this many first.", type=common.COUNT, default=0)
 @common.as_of
 def cards(app: App, **options: Any) -> None:
     """List score cards."""
@@ -60,10 +61,8 @@ def cards(app: App, **options: Any) -> None:
 
 @vledger.command()
 @common.only_rubric
-@click.option(
-    "--limit", type=common.COUNT, default=1_000, show_default=True, help="At most this many."
-)
-@click.option("--offset", type=common.COUNT, default=0, help="Skip this many first.")
+@option("--limit", "At most this many.", type=common.COUNT, default=1_000, show_default=True)
+@option("--offset", "Skip this many first.", type=common.COUNT, default=0)
 @common.as_of
 def queue(app: App, **options: Any) -> None:
     """List what waits for a person, flags first."""
@@ -71,14 +70,12 @@ def queue(app: App, **options: Any) -> None:
 
 
 @vledger.command()
-@click.option("--item", help="Only this item's events.")
+@option("--item", "Only this item's events.")
 @common.item_rubric
-@click.option(
-    "--after", type=common.COUNT, default=0, metavar="POSITION", help="Start after this one."
-)
-@click.option("--limit", type=common.COUNT, help="At most this many.  [default: all]")
+@option("--after POSITION", "Start after this one.", type=common.COUNT, default=0)
+@option("--limit", "At most this many.  [default: all]", type=common.COUNT)
 @common.as_of
-@click.option("--follow", is_flag=True, help="Wait for new events. With --json, one to a line.")
+@switch("--follow", "Wait for new events. With --json, one to a line.")
 def log(app: App, follow: bool, limit: int | None, as_of: str | None, **options: Any) -> None:
     """List the events, in order."""
     from verdict_ledger.adapters.files.output.writing import to_json

@@ -6,6 +6,7 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.common import option, switch
 
 
 @vledger.group("round")
@@ -16,17 +17,15 @@ def rounds() -> None:
 @rounds.command("open")
 @click.argument("name")
 @click.argument("items", nargs=-1, metavar="[ITEM]...")
-@click.option("--rubric", required=True, metavar="NAME")
+@option("--rubric NAME", required=True)
 @common.where
 @common.status
-@click.option("--sample", type=int, metavar="N", help="Draw N of the chosen items at random.")
-@click.option("--balance", metavar="JUDGE", help="Half from its approvals, half from the rest.")
-@click.option("--raters", metavar="A,B,...", help="Only these people get its items first.")
-@click.option(
-    "--ratings", type=int, metavar="N", help="People to an item.  [default: the rubric's]"
-)
-@click.option("--again", is_flag=True, help="Start a revision of each, to be rated afresh.")
-@click.option("--reason", help="What the round is for.")
+@option("--sample N", "Draw N of the chosen items at random.", type=int)
+@option("--balance JUDGE", "Half from its approvals, half from the rest.")
+@option("--raters A,B,...", "Only these people get its items first.")
+@option("--ratings N", "People to an item.  [default: the rubric's]", type=int)
+@switch("--again", "Start a revision of each, to be rated afresh.")
+@option("--reason", "What the round is for.")
 def open_round(app: App, name: str, raters: str | None, **options: Any) -> None:
     """Record a round. Raters get its items first.
 
@@ -61,7 +60,7 @@ def close(app: App, name: str) -> None:
 
 
 @vledger.command()
-@click.option("--rubric", required=True, metavar="NAME", help="The stage that they go on to.")
+@option("--rubric NAME", "The stage that they go on to.", required=True)
 def advance(app: App, rubric: str) -> None:
     """Pass on to a stage what the one before has approved.
 

@@ -7,6 +7,7 @@ import click
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, check_new_file, vledger, write_file
 from verdict_ledger.cli.commands.files import table_options
+from verdict_ledger.cli.common import option, switch
 from verdict_ledger.cli.render.terminal import hint
 
 
@@ -24,7 +25,7 @@ def list_rubrics(app: App, as_of: str | None) -> None:
 
 @rubric.command()
 @click.argument("name")
-@click.option("--version", type=int, help="Default: the one in force.")
+@option("--version", "Default: the one in force.", type=int)
 @common.as_of
 def show(app: App, name: str, **options: Any) -> None:
     """Print a rubric as a file that can be edited and adopted.
@@ -37,11 +38,9 @@ def show(app: App, name: str, **options: Any) -> None:
 
 @rubric.command()
 @click.argument("file", required=False)
-@click.option("--template", metavar="screening|full-text", help="A ready rubric, in place of FILE.")
-@click.option("--name", help="Default: the file's or the template's name.")
-@click.option(
-    "--rater-from-file", is_flag=True, help="The file is one rater's: no column is a rater."
-)
+@option("--template screening|full-text", "A ready rubric, in place of FILE.")
+@option("--name", "Default: the file's or the template's name.")
+@switch("--rater-from-file", "The file is one rater's: no column is a rater.")
 @common.output
 @table_options
 def init(app: App, file: str | None, output: str | None, **options: Any) -> None:
@@ -72,9 +71,9 @@ def adopt(app: App, file: str, **options: Any) -> None:
 
 @vledger.command()
 @click.argument("file", required=False)
-@click.option("--rubric", "name", metavar="NAME", help="Replay a stored rubric in place of a file.")
-@click.option("--version", type=int, help="Which stored version.  [default: the one in force]")
-@click.option("--trial", metavar="NAME", help="Put this trial's ratings in place of the judge's.")
+@option("--rubric NAME", "Replay a stored rubric in place of a file.", name="name")
+@option("--version", "Which stored version.  [default: the one in force]", type=int)
+@option("--trial NAME", "Put this trial's ratings in place of the judge's.")
 @common.as_of
 def replay(
     app: App, file: str | None, name: str | None, version: int | None, **options: Any

@@ -7,6 +7,7 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.common import option
 from verdict_ledger.cli.render.terminal import safe, warn
 from verdict_ledger.domain.senate.motions import MOTIONS
 
@@ -59,7 +60,7 @@ def unseat(app: App, name: str) -> None:
 
 @senate.command("open")
 @click.argument("alerts", nargs=-1, metavar="[ALERT]...")
-@click.option("--reason", help="What the Senate is asked to consider.")
+@option("--reason", "What the Senate is asked to consider.")
 def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
     """Open a case, on alerts or on the question in --reason.
 
@@ -73,10 +74,10 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
 @senate.command(epilog=_MOTIONS_HELP)
 @click.argument("case")
 @click.argument("motion", type=click.Choice([*MOTIONS]), metavar="MOTION")
-@click.option("--reason", help="Why. For recalibrate, the instruction to raters.")
-@click.option("--rater", metavar="NAME", help="Whom to suspend or reinstate, if it is not plain.")
-@click.option("--file", "rubric", metavar="FILE", help="For amend: the new rubric version.")
-@click.option("--trial", metavar="NAME", help="For amend: show the voters its replay with this.")
+@option("--reason", "Why. For recalibrate, the instruction to raters.")
+@option("--rater NAME", "Whom to suspend or reinstate, if it is not plain.")
+@option("--file FILE", "For amend: the new rubric version.", name="rubric")
+@option("--trial NAME", "For amend: show the voters its replay with this.")
 @common.from_now
 def propose(app: App, case: str, motion: Any, **options: Any) -> None:
     """Propose a motion, as the member named by --by.
@@ -89,7 +90,7 @@ def propose(app: App, case: str, motion: Any, **options: Any) -> None:
 @senate.command()
 @click.argument("case")
 @click.argument("choice", type=click.Choice(["yes", "no"], case_sensitive=False))
-@click.option("--reason", help="Why you vote this way.")
+@option("--reason", "Why you vote this way.")
 def vote(app: App, case: str, choice: str, reason: str | None) -> None:
     """Vote on the motion before a case, as the member named by --by."""
     app.show(app.ledger.vote(case, choice == "yes", reason=reason), render.senate.show_case)
@@ -108,7 +109,7 @@ def show(app: App, case: str | None, as_of: str | None) -> None:
 
 @senate.command()
 @click.argument("case")
-@click.option("--motion", type=int, metavar="POSITION", help="An earlier amendment than the last.")
+@option("--motion POSITION", "An earlier amendment than the last.", type=int)
 def flips(app: App, case: str, motion: int | None) -> None:
     """List every item that an amendment's replay flipped when it was proposed."""
     app.show(app.ledger.flips(case, motion=motion), render.senate.show_flips)

@@ -8,18 +8,19 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, exit_code_of, fail, vledger
+from verdict_ledger.cli.common import option, switch
 
 _judge_options = common.together(
-    click.option("--rubric", required=True, metavar="NAME"),
-    click.option("--judge", metavar="NAME", help="Default: the rubric's only judge."),
-    click.option("--round", metavar="NAME", help="Take the people's labels from this round."),
+    option("--rubric NAME", required=True),
+    option("--judge NAME", "Default: the rubric's only judge."),
+    option("--round NAME", "Take the people's labels from this round."),
     common.where,
 )
 _validation_options = common.together(
     _judge_options,
-    click.option("--trial", metavar="NAME", help="A trial, in place of a judge."),
-    click.option("--min-sensitivity", type=float, metavar="X", help="A gate, from 0 to 1."),
-    click.option("--min-specificity", type=float, metavar="X", help="A gate, from 0 to 1."),
+    option("--trial NAME", "A trial, in place of a judge."),
+    option("--min-sensitivity X", "A gate, from 0 to 1.", type=float),
+    option("--min-specificity X", "A gate, from 0 to 1.", type=float),
 )
 
 
@@ -85,13 +86,9 @@ def certify(app: App, rubric: str, **options: Any) -> None:
 
 @vledger.command()
 @common.only_rubric
-@click.option("--judge", metavar="NAME", help="Only this judge.")
-@click.option("--at-risk", is_flag=True, help="List the decisions that no certificate covers.")
-@click.option(
-    "--check",
-    is_flag=True,
-    help="Exit 3 unless all are valid and unrefuted, and 4 if there is none.",
-)
+@option("--judge NAME", "Only this judge.")
+@switch("--at-risk", "List the decisions that no certificate covers.")
+@switch("--check", "Exit 3 unless all are valid and unrefuted, and 4 if there is none.")
 @common.as_of
 def judges(app: App, check: bool, **options: Any) -> None:
     """Show whether each judge's certificate is valid."""
@@ -108,9 +105,9 @@ def judges(app: App, check: bool, **options: Any) -> None:
 
 @vledger.command()
 @_judge_options
-@click.option("--group-by", metavar="TAG", help="Also estimate each value of this tag apart.")
-@click.option("--against", metavar="VALUE", help="Give each group's difference from this one.")
-@click.option("--min", type=float, metavar="X", help="A gate on the whole rate, as in validate.")
+@option("--group-by TAG", "Also estimate each value of this tag apart.")
+@option("--against VALUE", "Give each group's difference from this one.")
+@option("--min X", "A gate on the whole rate, as in validate.", type=float)
 @common.as_of
 def estimate(app: App, rubric: str, **options: Any) -> None:
     """Estimate the share that people would approve, correcting the judge's errors.

@@ -6,14 +6,13 @@ from typing import Any
 import click
 
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.common import option, switch
 
 
 @vledger.command()
-@click.option(
-    "--webhook", metavar="URL", help="Post each notice here. VLEDGER_WEBHOOK_SECRET signs it."
-)
-@click.option("--name", metavar="NAME", help="Name its place. Otherwise each webhook has its own.")
-@click.option("--once", is_flag=True, help="Stop on catching up, or after 5 tries at one notice.")
+@option("--webhook URL", "Post each notice here. VLEDGER_WEBHOOK_SECRET signs it.")
+@option("--name NAME", "Name its place. Otherwise each webhook has its own.")
+@switch("--once", "Stop on catching up, or after 5 tries at one notice.")
 def watch(app: App, once: bool, **options: Any) -> None:
     """Print a JSON line for each alert, case, ruling and lapsed certificate.
 

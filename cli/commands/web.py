@@ -6,9 +6,10 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.common import option, switch
 
 ROLES = ["rater", "reconciler", "auditor", "pipeline", "admin"]
-file_option = click.option("-o", "--output", required=True, metavar="FILE")
+file_option = option("-o --output FILE", required=True)
 
 
 @vledger.command()
@@ -16,10 +17,8 @@ file_option = click.option("-o", "--output", required=True, metavar="FILE")
     "chart", type=click.Choice(["quality", "agreement", "drift", "gaps", "coverage", "flow"])
 )
 @file_option
-@click.option(
-    "--rubric", metavar="NAME", help="Default: the only one in use, or evidence. For flow: all."
-)
-@click.option("--dimension", help="For drift: only this dimension, or verdict.")
+@option("--rubric NAME", "Default: the only one in use, or evidence. For flow: all.")
+@option("--dimension", "For drift: only this dimension, or verdict.")
 @common.as_of
 def plot(app: App, chart: Any, output: str, **options: Any) -> None:
     """Draw a chart, as a .png or .svg file."""
@@ -38,10 +37,8 @@ def report(app: App, output: str, **options: Any) -> None:
 
 
 @vledger.command()
-@click.option(
-    "--host", default="127.0.0.1", show_default=True, help="Put TLS in front of any other."
-)
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@option("--host", "Put TLS in front of any other.", default="127.0.0.1", show_default=True)
+@option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 def serve(app: App, **options: Any) -> None:
     """Run the web app and the HTTP API."""
     app.ledger.serve(
@@ -55,19 +52,19 @@ def user() -> None:
 
 
 role_options = common.together(
-    click.option("--role", "roles", type=click.Choice(ROLES), multiple=True),
-    click.option("--no-role", is_flag=True, help="For someone who only sits in the Senate."),
+    option("--role", name="roles", type=click.Choice(ROLES), multiple=True),
+    switch("--no-role", "For someone who only sits in the Senate."),
 )
 
 
-def chosen(roles: Any, no_role: bool) -> Any:
+def _chosen_roles(roles: Any, no_role: bool) -> Any:
     if roles and no_role:
         raise click.UsageError("Give --role or --no-role, not both.")
     return [] if no_role else roles or None
 
 
-url_option = click.option(
-    "--url", metavar="URL", help="The server, for the link. Default: VLEDGER_URL, or the local one."
+url_option = option(
+    "--url URL", "The server, for the link. Default: VLEDGER_URL, or the local one."
 )
 
 
@@ -80,7 +77,7 @@ def add(app: App, name: str, roles: Any, no_role: bool, url: str | None) -> None
 
     If the name has an account, this replaces its token and its roles.
     """
-    issued = app.ledger.add_user(name, roles=chosen(roles, no_role), url=url)
+    issued = app.ledger.add_user(name, roles=_chosen_roles(roles, no_role), url=url)
     render.users.warn_of_replacing(issued)
     app.show(issued, render.users.show_token)
 
@@ -98,7 +95,7 @@ def reissue(app: App, name: str, url: str | None) -> None:
 @role_options
 def set_roles(app: App, name: str, roles: Any, no_role: bool) -> None:
     """Replace the roles, and keep the token."""
-    if (given := chosen(roles, no_role)) is None:
+    if (given := _chosen_roles(roles, no_role)) is None:
         raise click.UsageError("Give --role or --no-role.")
     app.show(app.ledger.set_roles(name, given), lambda changed: render.users.show_users([changed]))
 

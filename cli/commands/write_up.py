@@ -2,16 +2,15 @@
 
 from typing import Any
 
-import click
-
 from verdict_ledger.cli import common
 from verdict_ledger.cli.app import App, vledger, write_file
+from verdict_ledger.cli.common import option
 from verdict_ledger.cli.render.terminal import safe, say
 
 
 @vledger.command()
 @common.output
-@click.option("--rubric", metavar="NAME", help="Only the review that this is a stage of.")
+@option("--rubric NAME", "Only the review that this is a stage of.")
 @common.as_of
 def methods(app: App, output: str | None, **options: Any) -> None:
     """Draft a paper's methods section, as Markdown."""
