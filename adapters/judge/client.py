@@ -30,7 +30,7 @@ from verdict_ledger.domain.remedies import Message, Option, remedy
 KEY_VARIABLE = "OPENAI_API_KEY"
 _BASE_URL = Option("base_url")
 _ENDING = " ends as the server's docs say, usually in /v1."
-# These mean that no other item would fare better.
+# After these statuses every other item would fail too, so the run stops, with this advice.
 _FATAL = {
     401: f"Check the key in {KEY_VARIABLE}.",
     402: "Check the account's credit.",
@@ -39,7 +39,7 @@ _FATAL = {
 }
 # A shorter key is a placeholder such as "none", and would turn up in honest replies.
 _REAL_KEY = 8
-_OF_THE_ITEM: dict[str, tuple[Failure, str]] = {
+_ITEM_FAULTS: dict[str, tuple[Failure, str]] = {
     "filtered": ("refused", "A filter declined the item. "),
     "too_long": ("cut_off", "The item does not fit the model's context. "),
 }
@@ -54,7 +54,7 @@ class Answer:
     detail: str = ""
     # What the server's error means, if it sent one.
     fault: Fault | None = None
-    # The same request might fare better in a while.
+    # The failure may pass, so the same request is worth sending again.
     passing: bool = False
     headers: Mapping[str, str] = field(default_factory=dict)
     # How the server names its own software.
@@ -119,7 +119,7 @@ class Endpoint:
         settings: dict[str, Any],
         before_sending: Callable[[], None],
     ) -> Answer:
-        """Raises `JudgeError` if no other item would fare better.
+        """Raises `JudgeError` if every other item would fail too.
 
         `before_sending` is called before every request, and raises to keep it from being sent.
         """
@@ -164,7 +164,7 @@ class Endpoint:
         exchange = partial(Exchange, messages=messages, seconds=0)
         request = {"messages": messages, "model": model} | settings
         try:
-            response = post(self._client, self._url, request, self._timeout)
+            response, body = post(self._client, self._url, request, self._timeout)
         except TimeoutError:
             return Answer(exchange(), "no_reply", TIMED_OUT, passing=True)
         except (httpx.RequestError, UnicodeError) as error:
@@ -176,25 +176,25 @@ class Endpoint:
                 ) from None
             return Answer(exchange(), "no_reply", f"The connection was lost: {cause}", passing=True)
         received: dict[str, Any] = {}
-        error_text = response.body
-        if response.status < 300:
+        error_text = body
+        if response.status_code < 300:
             try:
-                document = json.loads(response.body)
+                document = json.loads(body)
                 received, refused, error_text = self._read(document)
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                kept = exchange(reply=self.storable(response.body))
+                kept = exchange(reply=self.storable(body))
                 return Answer(kept, "no_reply", "The server sent no chat completion.")
             if not error_text:
                 ending = _ending(received.get("finish_reason", ""), refused)
                 return Answer(
                     exchange(**received), *ending, fingerprint=document.get("system_fingerprint")
                 )
-        fault = fault_of(response.status, response.body)
+        fault = fault_of(response.status_code, body)
         text = " ".join(self.storable(error_text, 1).split())[:500]
-        detail = f"The server answered {response.status}: {text}"
+        detail = f"The server answered {response.status_code}: {text}"
         if advice := _FATAL.get(402 if fault.kind == "no_credit" else fault.status):
             raise self._stop(f"{detail} " + advice)
-        failure, cause = _OF_THE_ITEM.get(fault.kind, ("no_reply", ""))
+        failure, cause = _ITEM_FAULTS.get(fault.kind, ("no_reply", ""))
         passing = fault.kind == "passing"
         return Answer(
             exchange(**received), failure, cause + detail, fault, passing, response.headers
@@ -246,7 +246,7 @@ def _checked_for_room(answer: Answer, send: Callable[[list[dict[str, str]]], Ans
 
 
 def _joined(parts: list[Any], kind: str) -> str:
-    """Other parts, such as a model's thinking, are not its reply."""
+    """The parts of one kind. Others, such as a model's thinking, are not its reply."""
     return "".join(part.get(kind) or "" for part in parts if part.get("type", "text") == kind)
 
 

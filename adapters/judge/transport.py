@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
 
 import httpx
 
@@ -18,16 +17,11 @@ from verdict_ledger.domain.errors import InvalidInput
 LONGEST_WAIT = 120
 _ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 _THREAD = "vledger-judge"
+# A response, and the text of its body.
+Reply = tuple[httpx.Response, str]
 
 # httpx logs each request's URL, which may hold a password or a key.
 logging.getLogger("httpx").addFilter(lambda _: threading.current_thread().name != _THREAD)
-
-
-@dataclass(frozen=True, slots=True)
-class Response:
-    status: int
-    headers: Mapping[str, str]
-    body: str
 
 
 def from_environment(variable: str, pattern: str = r"[!-~]*") -> str:
@@ -49,7 +43,7 @@ def open_client(key: str, seconds: float) -> httpx.Client:
     custom = from_environment("OPENAI_CUSTOM_HEADERS", r"[\s!-~]*")
     for header, value in re.findall(r"^\s*([\w-]+)\s*:(.*)", custom, re.MULTILINE):
         headers[header] = value.strip()
-    # httpx trusts only the authorities that it ships with. An institution's are in the system's.
+    # httpx trusts only the authorities that it ships with. Add the system's, for an institution.
     trusted = httpx.create_ssl_context()
     if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
         trusted.load_default_certs()
@@ -60,13 +54,13 @@ def open_client(key: str, seconds: float) -> httpx.Client:
     )
 
 
-def post(client: httpx.Client, url: str, document: object, seconds: float) -> Response:
+def post(client: httpx.Client, url: str, document: object, seconds: float) -> Reply:
     """Raises `TimeoutError` after that many seconds in all, or else an `httpx.RequestError`.
 
     httpx's own time-out starts anew at each byte, and a busy server sends blank lines. So the
     request runs in a thread, which the caller can stop waiting for.
     """
-    outcome: Future[Response] = Future()
+    outcome: Future[Reply] = Future()
     deadline = time.monotonic() + seconds
 
     def work() -> None:
@@ -77,7 +71,7 @@ def post(client: httpx.Client, url: str, document: object, seconds: float) -> Re
                     if time.monotonic() > deadline:
                         raise TimeoutError
                     parts.append(part)
-            outcome.set_result(Response(response.status_code, response.headers, "".join(parts)))
+            outcome.set_result((response, "".join(parts)))
         except httpx.TimeoutException:
             outcome.set_exception(TimeoutError())
         except Exception as error:

@@ -21,9 +21,9 @@ from verdict_ledger.projections.reports.overview import Overview, Trail
 
 WIDTH = 5.4
 INK, ACCENT, MUTED, ALARM = "#1d2430", "#24579e", "#697384", "#b4332a"
-# They differ in lightness as well as hue, for colour-blind readers and for print.
+# These differ in lightness as well as hue, for colour-blind readers and for print.
 STATUS_COLOURS = {"approved": "#1b7560", "disputed": "#eab54a", "rejected": "#c8604f"}
-# A colour and a marker for each group of raters, as far as they go.
+# A colour and a marker for each group of raters. Any further groups are not drawn.
 GROUP_LOOKS = (
     (ACCENT, "o"),
     ("#c8604f", "s"),
@@ -51,8 +51,12 @@ _STYLE: Any = {
 }
 # matplotlib's settings are global.
 _drawing = threading.Lock()
-# Told why, if there is nothing to draw.
+# Called with the reason, if there is nothing to draw.
 IfEmpty = Callable[[str], None] | None
+
+
+class NothingToDraw(Exception):
+    """The picture then shows only this reason."""
 
 
 def draw(chart: str, overview: Overview, image_type: str, if_empty: IfEmpty = None) -> bytes:
@@ -63,9 +67,13 @@ def picture(paint: Callable[[Figure], None], image_type: str, if_empty: IfEmpty 
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, file = Figure(figsize=(WIDTH, 3.2), layout="constrained"), io.BytesIO()
-        paint(figure)
-        if if_empty and figure.get_label():
-            if_empty(str(figure.get_label()))
+        try:
+            paint(figure)
+        except NothingToDraw as why:
+            figure.set_figheight(1)
+            figure.text(0.5, 0.5, str(why), ha="center", va="center", color=MUTED)
+            if if_empty:
+                if_empty(str(why))
         undated = {"Date": None} if image_type == "svg" else {}
         figure.savefig(file, format=image_type, dpi=200, metadata=undated)
     return file.getvalue()
@@ -74,12 +82,6 @@ def picture(paint: Callable[[Figure], None], image_type: str, if_empty: IfEmpty 
 def _label(text: str, length: int = 28) -> str:
     line = re.sub(r"\s+", " ", "".join(c if c.isprintable() else " " for c in text[:200]))
     return line if len(line) <= length else f"{line[: length - 1]}…"
-
-
-def say_nothing(figure: Figure, words: str) -> None:
-    figure.set_label(words)
-    figure.set_figheight(1)
-    figure.text(0.5, 0.5, words, ha="center", va="center", color=MUTED)
 
 
 def _rows(figure: Figure, names: list[str], unit: str, length: int = 28) -> Axes:
@@ -95,8 +97,7 @@ def _rows(figure: Figure, names: list[str], unit: str, length: int = 28) -> Axes
 
 def _quality(figure: Figure, overview: Overview) -> None:
     if not (found := overview.quality):
-        say_nothing(figure, "No item has a composite.")
-        return
+        raise NothingToDraw("No item has a composite.")
     axes, below = figure.subplots(), [0] * (len(found.edges) - 1)
     width = found.edges[1] - found.edges[0]
     for status, counts in found.counts.items():
@@ -114,8 +115,7 @@ def _quality(figure: Figure, overview: Overview) -> None:
 
 def _gaps(figure: Figure, overview: Overview) -> None:
     if not overview.gaps:
-        say_nothing(figure, "There is no requirement catalogue.")
-        return
+        raise NothingToDraw("There is no requirement catalogue.")
     pillars = sorted(overview.gaps.pillars, key=lambda pillar: -pillar.priority)[:40]
     axes = _rows(figure, [p.name for p in pillars], "Sub-requirements", length=160)
     left = [0] * len(pillars)
@@ -137,8 +137,7 @@ def _gaps(figure: Figure, overview: Overview) -> None:
 def _coverage(figure: Figure, overview: Overview) -> None:
     given = overview.coverage.means if overview.coverage else {}
     if not (means := {name: mean for name, mean in given.items() if mean is not None}):
-        say_nothing(figure, "No plan or answer has been rated.")
-        return
+        raise NothingToDraw("No plan or answer has been rated.")
     axes = _rows(
         figure, [name.removesuffix("_score").replace("_", " ") for name in means], "Mean score"
     )
@@ -149,15 +148,14 @@ def _coverage(figure: Figure, overview: Overview) -> None:
 
 
 def _agreement(figure: Figure, overview: Overview) -> None:
-    # For each dimension its leads, and whether each is on first scores.
+    # Each dimension's headline coefficients, with whether each is measured on first scores.
     rows = {
         found.dimension: [(lead, False) for lead in leads(found)]
         + [(lead, True) for lead in (leads(found.first) if found.first else ())]
         for found in with_figures(overview.agreement)
     }
     if not rows:
-        say_nothing(figure, "No two raters have rated the same item.")
-        return
+        raise NothingToDraw("No two raters have rated the same item.")
     groups = list(dict.fromkeys(lead.who for row in rows.values() for lead, _ in row))
     looks = dict(zip(groups, GROUP_LOOKS, strict=False))
     rows = {name: [mark for mark in row if mark[0].who in looks] for name, row in rows.items()}
@@ -197,8 +195,7 @@ def _lead(axes: Axes, height: float, lead: Lead, colour: str, marker: str, *, ho
 
 def _drift(figure: Figure, overview: Overview) -> None:
     if not (trails := overview.trails):
-        say_nothing(figure, "No two raters have 25 items in common.")
-        return
+        raise NothingToDraw("No two raters have 25 items in common.")
     figure.set_figheight(0.9 + 1.5 * len(trails))
     panels = figure.subplots(len(trails), sharex=True, sharey=True, squeeze=False)[:, 0]
     for axes, trail in zip(panels, trails, strict=True):

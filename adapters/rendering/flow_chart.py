@@ -11,7 +11,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch, Polygon, Rectangle
 from matplotlib.textpath import text_to_path
 
-from verdict_ledger.adapters.rendering.charts import INK, MUTED, IfEmpty, picture, say_nothing
+from verdict_ledger.adapters.rendering.charts import INK, MUTED, IfEmpty, NothingToDraw, picture
 from verdict_ledger.projections.write_up.diagram import Box, boxes_of
 from verdict_ledger.projections.write_up.flow import Flow
 
@@ -44,8 +44,7 @@ def draw_flow(
 
 def _flow(boxes: list[Box], position: int, figure: Figure) -> None:
     if not boxes:
-        say_nothing(figure, "There are no records.")
-        return
+        raise NothingToDraw("There are no records.")
     placed = _place(boxes)
     height = placed[-1].bottom + 28
     figure.set_layout_engine("none")
@@ -73,7 +72,7 @@ def _flow(boxes: list[Box], position: int, figure: Figure) -> None:
 
 
 def _place(boxes: list[Box]) -> list[_Placed]:
-    """What first leaves a total stands beside it, and the rest hang off the arrow below."""
+    """The first box that leaves a total stands beside it. Later ones hang off the arrow below."""
     placed: list[_Placed] = []
     for box in boxes:
         lines, lowest = _lines(box), max((one.bottom for one in placed), default=MARGIN - 40)

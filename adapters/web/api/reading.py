@@ -83,15 +83,8 @@ def cards(
     offset: Offset = 0,
     as_of: Text = None,
 ) -> CardPage:
-    found = visitor.cards(
-        where,
-        rubric=rubric,
-        status=status,
-        search=search,
-        limit=limit + 1,
-        offset=offset,
-        as_of=as_of,
-    )
+    chosen = {"rubric": rubric, "status": status, "search": search}
+    found = visitor.cards(where, **chosen, limit=limit + 1, offset=offset, as_of=as_of)
     return CardPage(found[:limit], len(found) > limit)
 
 
