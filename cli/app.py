@@ -24,8 +24,7 @@ Answer = TypeVar("Answer")
 
 
 class App:
-    def __init__(self, context: click.Context) -> None:
-        self._context = context
+    def __init__(self) -> None:
         self.settings: dict[str, Any] = {}
 
     @cached_property
@@ -36,7 +35,7 @@ class App:
         from verdict_ledger.ledger import Ledger
 
         db, by = self.settings.get("db"), self.settings.get("by")
-        return self._context.with_resource(Ledger(db, name, by=by, channel="cli"))
+        return click.get_current_context().with_resource(Ledger(db, name, by=by, channel="cli"))
 
     @property
     def json(self) -> bool:
@@ -79,19 +78,11 @@ class App:
             yield advance
 
 
-def _app_of(context: click.Context) -> App:
-    root = context.find_root()
-    if root.obj is None:
-        root.obj = App(root)
-    app: App = root.obj
-    return app
-
-
 def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
     if value == "":
         raise click.BadParameter("it is empty.")
     if value and option.name:
-        _app_of(context).settings[option.name] = value
+        context.find_root().ensure_object(App).settings[option.name] = value
 
 
 def _common_options() -> list[click.Option]:
@@ -113,7 +104,7 @@ def run(context: click.Context, work: Callable[..., None], /, **options: Any) ->
     from verdict_ledger.domain.errors import LedgerError
 
     try:
-        work(_app_of(context), **options)
+        work(context.find_root().ensure_object(App), **options)
     except LedgerError as error:
         raise click.ClickException(safe(error.message, lines=True)) from None
 

@@ -24,7 +24,8 @@ from verdict_ledger.services.demo.synthetic import CLAIMS, LENIENT_FROM, RATER
 
 def run_tour(app: App) -> None:
     ledger = _seeded_ledger(app)
-    with redirect_stdout(io.StringIO()) if app.json else nullcontext(), out.hints_off():
+    app.settings["hints"] = False
+    with redirect_stdout(io.StringIO()) if app.json else nullcontext():
         _introduce()
         item = _show_dispute(ledger)
         _show_gaps(ledger)

@@ -76,6 +76,8 @@ def check_receipt(app: App, file: str, **options: Any) -> None:
     from verdict_ledger.ledger import Ledger
 
     check = Ledger.check_receipt(file, **options)
+    # A hint would name a command that needs the ledger, which an outsider does not have.
+    app.settings["hints"] = False
     app.show(check, render.integrity.show_receipt_check)
     if check.why is None:
         sys.exit(CHECK_FAILED)

@@ -1,7 +1,7 @@
 """The results of checks and repairs."""
 
 from verdict_ledger.adapters.files.proofs.archive import Archive
-from verdict_ledger.cli.render.terminal import bold, hints_off, indented, paragraph, say
+from verdict_ledger.cli.render.terminal import bold, indented, paragraph, say
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.integrity.rebuild import Rebuilt
@@ -55,5 +55,4 @@ def show_receipt_check(check: ReceiptCheck) -> None:
         bold(" ".join(cautions), "yellow")
     paragraph(receipt_holds(check))
     say()
-    with hints_off():
-        show_why(check.why)
+    show_why(check.why)

@@ -6,9 +6,7 @@ import shlex
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -17,7 +15,6 @@ from verdict_ledger.cli.wording import for_terminal
 
 # Control characters, and those that reorder or break the line around them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_hints = ContextVar("hints", default=True)
 
 
 def safe(text: object, *, lines: bool = False) -> str:
@@ -135,11 +132,10 @@ def some(ids: Sequence[str], most: int = 20) -> str:
 
 def hint(*words: str, lead: str = "Next") -> None:
     """Suggest a command, quoted so that it can be pasted, and aimed at the same ledger."""
-    if not _hints.get():
-        return
     context = click.get_current_context(silent=True)
     settings = context.find_root().obj.settings if context else {}
-    click.secho(f"\n{lead}: {command_line(settings, *words)}", dim=True)
+    if settings.get("hints", True):
+        click.secho(f"\n{lead}: {command_line(settings, *words)}", dim=True)
 
 
 def command_line(settings: dict[str, Any], *words: str) -> str:
@@ -148,12 +144,3 @@ def command_line(settings: dict[str, Any], *words: str) -> str:
     where = ["--db", "URL" if "://" in db or "=" in db else db] if db else []
     where += ["--ledger", settings["ledger"]] if "ledger" in settings else []
     return safe(shlex.join(["vledger", *where, *words]))
-
-
-@contextmanager
-def hints_off() -> Iterator[None]:
-    token = _hints.set(False)
-    try:
-        yield
-    finally:
-        _hints.reset(token)
