@@ -5,18 +5,17 @@ in old statistics. Every step here is safe to repeat.
 """
 
 import re
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import psycopg
 from psycopg import Connection, errors
 
-from verdict_ledger.adapters.postgres.local.server import LocalServer
+from verdict_ledger.adapters.postgres.local.server import LocalServer, tries
 from verdict_ledger.domain.errors import StoreError
 
-# Nothing that changes rows runs in a plain VACUUM, and it keeps no dead row alive.
+# A plain VACUUM is left out, because it changes no rows and keeps no dead row alive.
 _OLDER_THAN = """
     SELECT application_name, pid FROM pg_stat_activity
     WHERE greatest(age(backend_xmin), age(backend_xid)) >= age(%s::xid)
@@ -46,18 +45,10 @@ def clear(server: LocalServer, conninfo: str, rewrites: Sequence[str], patience:
     server.empty_log()
 
 
-def _tries(patience: float) -> Iterator[None]:
-    deadline = time.monotonic() + patience
-    yield
-    while time.monotonic() < deadline:
-        time.sleep(0.05)
-        yield
-
-
 def _outwait_transactions(connection: Connection[Any], patience: float) -> None:
     """A rewrite would keep the dead rows for any transaction that is old enough to see them."""
     [(now,)] = connection.execute("SELECT pg_current_xact_id()::xid::text")
-    for _ in _tries(patience):
+    for _ in tries(patience):
         if not (older := connection.execute(_OLDER_THAN, [now]).fetchone()):
             return
     assert older is not None
@@ -71,7 +62,7 @@ def _rewrite(connection: Connection[Any], statement: str, patience: float) -> No
     # Everyone else queues behind a wait for the table, so each wait is short. Autovacuum gives
     # way once the deadlock check has run.
     connection.execute("SET lock_timeout = '1s'; SET deadlock_timeout = '100ms'")
-    for _ in _tries(patience):
+    for _ in tries(patience):
         try:
             connection.execute(statement)
         except (errors.LockNotAvailable, errors.DeadlockDetected):

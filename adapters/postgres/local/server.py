@@ -154,7 +154,7 @@ class LocalServer:
 
     def _ensure_running(self) -> Path:
         started = False
-        for _ in _ticks("start"):
+        for _ in tries(PATIENCE_SECONDS, 0.004):
             state = self._state()
             if self._is_free("server.lock"):
                 if started:
@@ -170,7 +170,7 @@ class LocalServer:
                     return socket
                 # Something cleaned the socket's folder away; a restart makes a new one.
                 self._stop()
-        raise AssertionError("unreachable")
+        raise StoreError(f"PostgreSQL did not start in {PATIENCE_SECONDS} s. See its server.log.")
 
     def _check_private(self, socket: Path) -> None:
         status = socket.lstat()
@@ -200,7 +200,7 @@ class LocalServer:
             lock.write(f"{self._process.pid} {socket.name}")
 
     def _clear_remains(self, lock: IO[str]) -> None:
-        """Tidy up after our last server, which the free lock proves dead."""
+        """Tidy up after our last server. Its lock was free, so it cannot still be running."""
         lock.seek(0)
         pid, _, socket = lock.read().partition(" ")
         # Its process id may be in use again, which would keep PostgreSQL from starting.
@@ -212,13 +212,17 @@ class LocalServer:
 
     def _stop(self) -> None:
         asked = False
-        for _ in _ticks("stop"):
+        for _ in tries(PATIENCE_SECONDS, 0.004):
             if self._is_free("server.lock"):
                 break
             if not asked and (pid := self._state()[0]).isdigit():
                 with suppress(ProcessLookupError):
                     os.kill(int(pid), signal.SIGINT)
                 asked = True
+        else:
+            raise StoreError(
+                f"PostgreSQL did not stop in {PATIENCE_SECONDS} s. See its server.log."
+            )
         with self._open("server.lock") as lock:
             self._clear_remains(lock)
 
@@ -227,17 +231,15 @@ class LocalServer:
             log.seek(0)
             tail = "".join(log.readlines()[-5:]).rstrip()
         # On a full disk the server cannot even write why it stopped.
-        full = shutil.disk_usage(self.folder).free < 2**20
-        return (
-            f"{tail}\nNo space left on its disk. Free some, and try again.".lstrip()
-            if full
-            else tail
-        )
+        if shutil.disk_usage(self.folder).free < 2**20:
+            return f"{tail}\nNo space left on its disk. Free some, and try again.".lstrip()
+        return tail
 
 
-def _ticks(verb: str) -> Iterator[None]:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def tries(seconds: float, pause: float = 0.05) -> Iterator[None]:
+    """For a loop that tries at once, and again after each pause, until the time is up."""
+    deadline = time.monotonic() + seconds
+    yield
     while time.monotonic() < deadline:
+        time.sleep(pause)
         yield
-        time.sleep(0.004)
-    raise StoreError(f"PostgreSQL did not {verb} in {PATIENCE_SECONDS} s. See its server.log.")
