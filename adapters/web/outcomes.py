@@ -2,13 +2,15 @@
 
 import secrets
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from verdict_ledger.adapters.rendering.fields import Fields
 
 # The query parameter that names an outcome.
 RESULT = "result"
 KEPT = 8
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -18,20 +20,20 @@ class FormResult:
     status: int = 200
     # False if the database was lost while it was committing.
     certain: bool = True
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
-class FormResults:
+class Recent(Generic[Kept]):
+    """Each user's last few of something, under tickets that can go in an address."""
+
     def __init__(self) -> None:
-        self._kept: dict[str, deque[FormResult]] = defaultdict(lambda: deque(maxlen=KEPT))
+        self._kept: dict[str, deque[tuple[str, Kept]]] = defaultdict(lambda: deque(maxlen=KEPT))
 
-    def keep(self, user: str, outcome: FormResult) -> str:
-        self._kept[user].append(outcome)
-        return outcome.id
+    def keep(self, user: str, value: Kept) -> str:
+        self._kept[user].append((ticket := secrets.token_hex(8), value))
+        return ticket
 
-    def find(self, user: str, wanted: str | None) -> FormResult | None:
-        return next((each for each in tuple(self._kept[user]) if each.id == wanted), None)
+    def find(self, user: str, ticket: str | None) -> Kept | None:
+        return next((value for key, value in tuple(self._kept[user]) if key == ticket), None)
 
-    def forget_all_but(self, user: str, wanted: str | None) -> None:
-        """After a success, what earlier pages said may no longer be true."""
-        self._kept[user] = deque(filter(None, [self.find(user, wanted)]), maxlen=KEPT)
+    def forget_all_but(self, user: str, ticket: str | None) -> None:
+        self._kept[user] = deque((e for e in tuple(self._kept[user]) if e[0] == ticket), KEPT)

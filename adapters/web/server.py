@@ -18,7 +18,7 @@ from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
 from verdict_ledger.adapters.web.handovers import Handovers
 from verdict_ledger.adapters.web.hardening import Hardening, check_query
-from verdict_ledger.adapters.web.outcomes import FormResults
+from verdict_ledger.adapters.web.outcomes import FormResult, Recent
 from verdict_ledger.adapters.web.pages import (
     auditing,
     erasing,
@@ -51,7 +51,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         redoc_url=None,
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
-    app.state.outcomes, app.state.submissions = FormResults(), Submissions()
+    app.state.outcomes, app.state.submissions = Recent[FormResult](), Submissions()
     app.state.last_rated = {}
     app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
     app.state.uploads, app.state.health = Uploads(), health.Health(ledger)

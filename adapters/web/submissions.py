@@ -43,7 +43,7 @@ class _Done:
 
 
 class Submissions:
-    """A form repeats only its user's last one. After another, the same answers are a new act."""
+    """Answers a repeat of a user's last form as before. After any other form, it is a new act."""
 
     def __init__(self) -> None:
         self._last: dict[str, _Done] = {}
@@ -79,6 +79,7 @@ class PageRoute(GuardedRoute):
             except (LedgerError, HTTPException) as error:
                 return await _back_to_the_form(request, error)
             if response.status_code == 303 and (user := _user(request)):
+                # After a success, what earlier pages said may no longer be true.
                 query = parse_qs(urlsplit(response.headers["location"]).query)
                 request.app.state.outcomes.forget_all_but(user, query.get(RESULT, [None])[0])
             return response

@@ -28,7 +28,7 @@ Listed = TypeVar("Listed", Card, QueueEntry)
 @dataclass
 class Visitor:
     user: User
-    # Acting as that user.
+    # The ledger, acting as that user.
     ledger: Ledger
     tasks: dict[tuple[str, str | None], Task] = field(default_factory=dict)
 
@@ -84,7 +84,7 @@ class Visitor:
     def must_see_tags(self) -> None:
         blindness.check_tags(self.user, has_work=self.has_work)
 
-    def card(self, item: str, rubric: str | None, as_of: str | None = None) -> Card:
+    def card(self, item: str, rubric: str | None = None, as_of: str | None = None) -> Card:
         return self._shown(self.ledger.card(item, rubric=rubric, as_of=as_of))
 
     def cards(self, where: dict[str, str], **options: Any) -> list[Card]:
@@ -122,12 +122,16 @@ class Visitor:
             after = page[-1].position
         return found[:limit]
 
-    def why(self, item: str, rubric: str | None, as_of: str | None = None) -> Why:
+    def why(self, item: str, rubric: str | None = None, as_of: str | None = None) -> Why:
         why = self.ledger.why(item, rubric=rubric, as_of=as_of)
         return why if self.sees_tags else blind_why(why)
 
     def receipt(
-        self, item: str, rubric: str | None, as_of: str | None, without_text: bool = False
+        self,
+        item: str,
+        rubric: str | None = None,
+        as_of: str | None = None,
+        without_text: bool = False,
     ) -> Receipt:
         """A receipt cannot leave an event out, so one with a hidden event is refused."""
         receipt = self.ledger.receipt(item, rubric=rubric, as_of=as_of, without_text=without_text)
@@ -140,7 +144,7 @@ class Visitor:
         return card if self.sees_tags else blind_card(card)
 
     def _has_rated(self, item: str, rubric: str | None) -> bool:
-        # It matters only to someone who is blind, so nobody else pays for the query.
+        # The answer matters only for a blind rater, so nobody else pays for the query.
         return bool(self.blind_as) and self.task(item, rubric).finished
 
     def blinded(self, case: AnyCase) -> AnyCase:

@@ -3,14 +3,12 @@
 from verdict_ledger.adapters.web.access import Admitted
 from verdict_ledger.adapters.web.api.bodies import PAGE, CardPage, Limit, LogPage, Offset, Where
 from verdict_ledger.adapters.web.api.router import ApiRouter
+from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.ledger import Ledger
-from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue
 from verdict_ledger.projections.reports.coverage import Coverage
-from verdict_ledger.projections.reports.why import Why
-from verdict_ledger.services.proofs.receipts import Receipt
 
 router = ApiRouter("Reading")
 Text = str | None
@@ -24,6 +22,9 @@ router.query(
     "rated or skipped.\n\nWhen nothing needs the user, the item is marked `extra`. With "
     "`needed_only` there is none.",
 )
+router.query("/card", "see an item", Visitor.card)
+router.query("/why", "see an item", Visitor.why)
+router.query("/receipt", "make a receipt", Visitor.receipt)
 router.query("/status", "see the totals", Ledger.summary, name="status")
 router.query("/overview", "see the totals", Ledger.overview)
 router.query("/gaps", "see the totals", Ledger.gaps)
@@ -40,27 +41,6 @@ router.query("/drift", "see the totals", Ledger.drift)
 @router.get("/me", "arrive")
 def me(visitor: Admitted) -> User:
     return visitor.user
-
-
-@router.get("/card", "see an item")
-def card(visitor: Admitted, item: str, rubric: Text = None, as_of: Text = None) -> Card:
-    return visitor.card(item, rubric, as_of)
-
-
-@router.get("/why", "see an item")
-def why(visitor: Admitted, item: str, rubric: Text = None, as_of: Text = None) -> Why:
-    return visitor.why(item, rubric, as_of)
-
-
-@router.get("/receipt", "make a receipt")
-def receipt(
-    visitor: Admitted,
-    item: str,
-    rubric: Text = None,
-    as_of: Text = None,
-    without_text: bool = False,
-) -> Receipt:
-    return visitor.receipt(item, rubric, as_of, without_text)
 
 
 @router.get("/coverage", "see an answer's coverage")

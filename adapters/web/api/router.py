@@ -10,6 +10,7 @@ from fastapi import Response
 from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.web.access import API, Admitted, GuardedRouter
 from verdict_ledger.adapters.web.api.bodies import Body, Where
+from verdict_ledger.adapters.web.visitor import Visitor
 
 Function = Callable[..., Any]
 # A query holds only text, so these arguments of `Ledger`'s methods have other types there.
@@ -30,7 +31,7 @@ class ApiRouter(GuardedRouter):
         super().add_api_route(path, as_json, **options)
 
     def query(self, path: str, job: str, method: Function, **options: Any) -> None:
-        """Add a GET route that calls a method of `Ledger`, and takes every argument that it has."""
+        """Add a GET route that calls a method of `Ledger` or `Visitor`, with all its arguments."""
         _, *arguments = signature(method).parameters.values()
         parameters = [
             p.replace(annotation=_QUERY_TYPES.get(p.name, p.annotation)) for p in arguments
@@ -47,7 +48,8 @@ def _calling(method: Function, parameters: list[Parameter]) -> Function:
     """A route's function. FastAPI reads its parameters and its reply from the signature."""
 
     def endpoint(visitor: Admitted, body: Body | None = None, **query: Any) -> Any:
-        return method(visitor.ledger, **dict(body or {}), **query)
+        owner = visitor if method in vars(Visitor).values() else visitor.ledger
+        return method(owner, **dict(body or {}), **query)
 
     visitor = signature(endpoint).parameters["visitor"]
     endpoint.__signature__ = signature(method).replace(parameters=[visitor, *parameters])  # type: ignore[attr-defined]

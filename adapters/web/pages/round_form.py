@@ -1,7 +1,6 @@
 """The form that opens a round. Each kind of round asks only what it needs."""
 
 import re
-from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
@@ -43,19 +42,8 @@ KINDS: dict[Kind, About] = {
 }
 
 
-@dataclass(frozen=True)
-class Offer:
-    position: int
-    items: int
-    statuses: dict[str, int]
-    raters: list[str]
-    judges: list[str]
-    tags: dict[str, list[str]]
-    given: dict[str, str]
-
-
 def judges_of(visitor: Visitor, rubric: str) -> list[str]:
-    """Those that can have verdicts to check."""
+    """The judges whose verdicts a sample could check. A rubric that approves nothing has none."""
     if not visitor.ledger.rubric(rubric).definition.approve:
         return []
     return [each.judge for each in visitor.ledger.judges(rubric=rubric).judges]
@@ -71,20 +59,20 @@ def free_name(visitor: Visitor, kind: Kind) -> str:
     return next(name for name in names if not spelling_among(name, taken))
 
 
-def offer(visitor: Visitor, rubric: str, kind: Kind) -> Offer:
-    ledger = visitor.ledger
-    tags, given = ledger.tags(rubric=rubric), {"round": free_name(visitor, kind)}
-    position = ledger.position()
+def offer(visitor: Visitor, rubric: str, kind: Kind) -> dict[str, Any]:
+    """What the form offers to choose from."""
+    ledger, given = visitor.ledger, {"round": free_name(visitor, kind)}
+    tags, position = ledger.tags(rubric=rubric), ledger.position()
     statuses = next((r.statuses for r in ledger.summary().rubrics if r.rubric == rubric), {})
-    return Offer(
-        position=position,
-        items=sum(statuses.values()),
-        statuses={status: n for status, n in statuses.items() if n},
-        raters=_raters(visitor),
-        judges=judges_of(visitor, rubric) if kind == "audit" else [],
-        tags=tags,
-        given=given | ({"ratings": "2"} if kind == "pilot" else {}),
-    )
+    return {
+        "position": position,
+        "total": sum(statuses.values()),
+        "statuses": {status: n for status, n in statuses.items() if n},
+        "raters": _raters(visitor),
+        "judges": judges_of(visitor, rubric) if kind == "audit" else [],
+        "tags": tags,
+        "given": given | ({"ratings": "2"} if kind == "pilot" else {}),
+    }
 
 
 def open_round(visitor: Visitor, rubric: str, kind: Kind, form: dict[str, str]) -> Round:
@@ -133,7 +121,7 @@ def _second_look(form: dict[str, str], errors: dict[str, str]) -> dict[str, Any]
     if "sure" not in form:
         errors["sure"] = "Tick this to go on."
     status = None if which in ("all", "listed") else which
-    # Their decisions are lost, so a stale page must not take an item that it did not count.
+    # Reopened items lose their decisions, so a stale page must not reopen one it did not count.
     seen = None if which == "listed" else _count(form.get("seen", ""))
     return {"again": True, "items": items, "status": status, "seen": seen}
 

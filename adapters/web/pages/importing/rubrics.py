@@ -55,7 +55,7 @@ def use_template(
         raise InvalidInput(upper_first(cause), fields.get(field, field)) from None
     if editing:
         text = RubricText(toml, f"From the template {template}.")
-        kept = uploads_of(visitor).keep_text(visitor.user.name, text)
+        kept = uploads_of(visitor).texts.keep(visitor.user.name, text)
         return redirect(EDITOR, text=kept, upload=upload)
     reason = f"Started from the template {template}"
     return _adopt(visitor, parse_rubric(toml), reason, upload, name_field="name")
@@ -84,7 +84,7 @@ def open_rubric_file(visitor: Browsing, file: HeldFile) -> Response:
     with closing(file), beside("files", InvalidInput):
         toml = Source(file, limit=limits.RUBRIC_BYTES).text()
     text = RubricText(toml, f"From {file.name}.")
-    return redirect(EDITOR, text=uploads_of(visitor).keep_text(visitor.user.name, text))
+    return redirect(EDITOR, text=uploads_of(visitor).texts.keep(visitor.user.name, text))
 
 
 @router.get(EDITOR, "import")
@@ -92,7 +92,7 @@ def editor(visitor: Browsing, text: str = "", upload: str = "") -> Response:
     """The editor is empty unless `text` or `upload` names something to begin from."""
     uploads, name = uploads_of(visitor), visitor.user.name
     held = uploads.find(name, upload)
-    shown = uploads.text(name, text) or (held.result.draft if held else None)
+    shown = uploads.texts.find(name, text) or (held.result.draft if held else None)
     taken, fault = None, None
     try:
         if shown and (rubric := _parsed(shown.toml)).name in adopted_rubrics(visitor):

@@ -5,7 +5,6 @@ The files have no name on disk, so they go with the process however it ends.
 
 import secrets
 import threading
-from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from tempfile import SpooledTemporaryFile
 from time import monotonic
@@ -17,6 +16,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
 from verdict_ledger.adapters.files.source import HeldFile
+from verdict_ledger.adapters.web.outcomes import Recent
 from verdict_ledger.adapters.web.pages.forms import signed_form
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.replies import PageVisitor
@@ -42,9 +42,8 @@ class RubricText:
     toml: str
     # Where it came from, in words.
     origin: str
-    # What its upload needs besides, if it was drafted from one.
+    # If it was drafted from an upload: the choices that importing that upload then needs.
     choices: Typed = field(default_factory=dict)
-    id: str = field(default_factory=new_id)
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class Upload:
 class Uploads:
     def __init__(self) -> None:
         self._kept: dict[str, Upload] = {}
-        self._texts: dict[str, deque[RubricText]] = defaultdict(lambda: deque(maxlen=8))
+        self.texts = Recent[RubricText]()
         self._adding = threading.Lock()
         # One job at a time, since each holds its files in memory.
         self.turn = threading.Lock()
@@ -138,13 +137,6 @@ class Uploads:
             )
             upload.timer.daemon = True
             upload.timer.start()
-
-    def keep_text(self, user: str, text: RubricText) -> str:
-        self._texts[user].append(text)
-        return text.id
-
-    def text(self, user: str, wanted: str) -> RubricText | None:
-        return next((text for text in tuple(self._texts[user]) if text.id == wanted), None)
 
 
 def uploads_of(visitor: PageVisitor) -> Uploads:
