@@ -49,7 +49,7 @@ def _calling(method: Function, parameters: list[Parameter]) -> Function:
 
     def endpoint(visitor: Admitted, body: Body | None = None, **query: Any) -> Any:
         owner = visitor if method in vars(Visitor).values() else visitor.ledger
-        return method(owner, **dict(body or {}), **query)
+        return getattr(owner, method.__name__)(**dict(body or {}), **query)
 
     visitor = signature(endpoint).parameters["visitor"]
     endpoint.__signature__ = signature(method).replace(parameters=[visitor, *parameters])  # type: ignore[attr-defined]
