@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -59,9 +59,16 @@ class App:
         message = nothing if empty else f"Wrote {name}."
         self.show({"file": name, "empty": empty}, lambda _: click.echo(message))
 
-    @contextmanager
-    def progress(self, label: str) -> Iterator[Callable[[int, int], None]]:
-        """A bar on a terminal's standard error, drawn only if the work takes several steps."""
+    def write(self, output: str, content: bytes) -> None:
+        from verdict_ledger.adapters.files.output.writing import writing
+
+        with writing(output) as file:
+            file.write(content)
+
+    def with_bar(
+        self, label: str, work: Callable[..., Answer], *args: Any, **options: Any
+    ) -> Answer:
+        """Call `work`. If it takes several steps, draw its progress on a terminal's stderr."""
         with ExitStack() as stack:
             bar = None
 
@@ -75,7 +82,7 @@ class App:
                     bar.length = total
                     bar.update(done - bar.pos)
 
-            yield advance
+            return work(*args, **options, progress=advance)
 
 
 def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -109,22 +116,16 @@ def run(context: click.Context, work: Callable[..., None], /, **options: Any) ->
         raise click.ClickException(safe(error.message, lines=True)) from None
 
 
-def fail(code: int, message: str) -> NoReturn:
-    click.echo(safe(message), err=True)
+def end(code: int, *messages: str) -> NoReturn:
+    for message in messages:
+        click.echo(safe(message), err=True)
     sys.exit(code)
 
 
-def exit_code_of(checks: Iterable[Any]) -> int:
-    """For the checks of a minimum: a failure outranks a check that too little data left open."""
+def code_of(checks: Iterable[Any]) -> int:
+    """The exit code after checks of a minimum. One that failed outranks one that is unsettled."""
     results = {check.result for check in checks}
     return CHECK_FAILED if "failed" in results else TOO_LITTLE_DATA if "unsettled" in results else 0
-
-
-def write_file(output: str, content: bytes) -> None:
-    from verdict_ledger.adapters.files.output.writing import writing
-
-    with writing(output) as file:
-        file.write(content)
 
 
 def check_new_file(output: str | None, may_hold: str) -> None:

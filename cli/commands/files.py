@@ -69,8 +69,7 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
     from verdict_ledger.services.imports.report import ImportRefused
 
     try:
-        with app.progress("Importing") as progress:
-            report = app.ledger.import_files(*files, **options, progress=progress)
+        report = app.with_bar("Importing", app.ledger.import_files, *files, **options)
     except ImportRefused as refusal:
         app.show(refusal.report, lambda report: None)
         raise

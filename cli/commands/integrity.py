@@ -18,8 +18,7 @@ def verify(app: App, **options: Any) -> None:
 
     Exits 3 if anything is wrong.
     """
-    with app.progress("Verifying") as progress:
-        result = app.ledger.verify(progress=progress, **options)
+    result = app.with_bar("Verifying", app.ledger.verify, **options)
     app.show(result, render.integrity.show_verification)
     if not result.ok:
         sys.exit(CHECK_FAILED)
@@ -28,8 +27,7 @@ def verify(app: App, **options: Any) -> None:
 @vledger.command()
 def rebuild(app: App) -> None:
     """Make every projection again from the events."""
-    with app.progress("Rebuilding") as progress:
-        result = app.ledger.rebuild(progress=progress)
+    result = app.with_bar("Rebuilding", app.ledger.rebuild)
     app.show(result, render.integrity.show_rebuilt)
 
 
@@ -38,8 +36,7 @@ def rebuild(app: App) -> None:
 @switch("--without-text", "A copy for an outsider: same root, no words.")
 def backup(app: App, file: str, without_text: bool) -> None:
     """Write every stored event to one archive."""
-    with app.progress("Backing up") as progress:
-        archive = app.ledger.backup(file, without_text=without_text, progress=progress)
+    archive = app.with_bar("Backing up", app.ledger.backup, file, without_text=without_text)
     app.show(archive, lambda archive: render.integrity.show_archive("Backed up", archive))
 
 
@@ -47,8 +44,7 @@ def backup(app: App, file: str, without_text: bool) -> None:
 @click.argument("file")
 def restore(app: App, file: str) -> None:
     """Check an archive, and fill an empty ledger from it."""
-    with app.progress("Restoring") as progress:
-        archive = app.ledger.restore(file, progress=progress)
+    archive = app.with_bar("Restoring", app.ledger.restore, file)
     app.show(archive, lambda archive: render.integrity.show_archive("Restored", archive))
 
 

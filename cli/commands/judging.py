@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import CHECK_FAILED, App, fail, vledger
+from verdict_ledger.cli.app import CHECK_FAILED, App, end, vledger
 from verdict_ledger.cli.commands.items import show_recorded
 from verdict_ledger.cli.common import option, pairs, switch
 
@@ -51,12 +51,11 @@ def judge(app: App, rubric: str, max_failures: float | None, **options: Any) -> 
     """
     if max_failures is not None and not 0 <= max_failures <= 1:
         raise click.BadParameter("give a share from 0 to 1.", param_hint="--max-failures")
-    with app.progress("Judging") as progress:
-        report = app.ledger.judge(rubric, progress=progress, **options)
+    report = app.with_bar("Judging", app.ledger.judge, rubric, **options)
     app.show(report, render.judging.show_judge_report)
     calls = report.failed + report.judged
     if max_failures is not None and calls and report.failed / calls > max_failures:
-        fail(
+        end(
             CHECK_FAILED,
             f"{report.failed:,} of {calls:,} calls failed, and --max-failures is {max_failures:g}.",
         )

@@ -1,22 +1,12 @@
 """Commands that measure the whole review: gaps, agreement and drift."""
 
-import sys
 from typing import Any
 
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import (
-    CHECK_FAILED,
-    TOO_LITTLE_DATA,
-    App,
-    exit_code_of,
-    fail,
-    run,
-    vledger,
-)
+from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, code_of, end, run, vledger
 from verdict_ledger.cli.common import option, switch
-from verdict_ledger.cli.render.terminal import safe
 
 
 @vledger.command()
@@ -74,9 +64,7 @@ def agreement(
     found = app.ledger.agreement(rubric, raters=names or None, **options)
     app.show(found, render.agreement.show_agreement)
     checks = [] if least is None else check_minimum(found, least)
-    for check in checks:
-        click.echo(safe(check.text), err=True)
-    sys.exit(exit_code_of(checks))
+    end(code_of(checks), *(check.text for check in checks))
 
 
 @vledger.group(invoke_without_command=True, subcommand_metavar="[acknowledge ...]")
@@ -94,9 +82,9 @@ def _show_drift(app: App, check: bool, **options: Any) -> None:
     report = app.ledger.drift(**options)
     app.show(report, render.drift.show_drift)
     if check and any(alert.open for alert in report.alerts):
-        fail(CHECK_FAILED, "An alert is open.")
+        end(CHECK_FAILED, "An alert is open.")
     if check and not report.alerts and not any(series.watching for series in report.series):
-        fail(TOO_LITTLE_DATA, "Too little data: no two raters have more than 30 items in common.")
+        end(TOO_LITTLE_DATA, "Too little data: no two raters have more than 30 items in common.")
 
 
 @drift.command()

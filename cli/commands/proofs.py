@@ -6,22 +6,14 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import (
-    CHECK_FAILED,
-    TOO_LITTLE_DATA,
-    App,
-    check_new_file,
-    fail,
-    vledger,
-    write_file,
-)
+from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, check_new_file, end, vledger
 from verdict_ledger.cli.common import option, switch
 from verdict_ledger.cli.render.terminal import safe
 
 
 def _deliver(app: App, answer: object, content: bytes, output: str | None, advice: str) -> None:
     if output:
-        write_file(output, content)
+        app.write(output, content)
     if app.json:
         app.print_json(answer)
     else:
@@ -82,4 +74,4 @@ def check_receipt(app: App, file: str, **options: Any) -> None:
     if check.why is None:
         sys.exit(CHECK_FAILED)
     if not check.ok:
-        fail(TOO_LITTLE_DATA, f"{check.faults[0].message} Or accept it, with --allow-incomplete.")
+        end(TOO_LITTLE_DATA, f"{check.faults[0].message} Or accept it, with --allow-incomplete.")

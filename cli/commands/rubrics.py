@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import App, check_new_file, vledger, write_file
+from verdict_ledger.cli.app import App, check_new_file, vledger
 from verdict_ledger.cli.commands.files import table_options
 from verdict_ledger.cli.common import option, switch
 from verdict_ledger.cli.render.terminal import hint
@@ -53,7 +53,7 @@ def init(app: App, file: str | None, output: str | None, **options: Any) -> None
     check_new_file(output, "your edits")
     draft = app.ledger.draft_rubric(file, **options)
     if output:
-        write_file(output, draft.toml.encode())
+        app.write(output, draft.toml.encode())
     app.show(draft, lambda draft: render.rubrics.show_draft(draft, file, output))
 
 
@@ -87,8 +87,7 @@ def replay(
     if (file is None) == (name is None) or (file and version is not None):
         raise click.UsageError("Give either FILE, or --rubric NAME with an optional --version.")
     candidate = file or app.ledger.rubric(name or "", version=version).definition
-    with app.progress("Replaying") as progress:
-        result = app.ledger.replay(candidate, progress=progress, **options)
+    result = app.with_bar("Replaying", app.ledger.replay, candidate, **options)
     app.show(result, render.replay.show_replay)
     if file and result.changes and not (options["as_of"] or app.json):
         hint("rubric", "adopt", file, "--reason", "WHY")

@@ -1,13 +1,12 @@
 """Commands that say whether a judge can be trusted."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from verdict_ledger.cli import common, render
-from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, exit_code_of, fail, vledger
+from verdict_ledger.cli.app import CHECK_FAILED, TOO_LITTLE_DATA, App, code_of, end, vledger
 from verdict_ledger.cli.common import option, switch
 
 _judge_options = common.together(
@@ -28,9 +27,7 @@ def _show_with_gates(app: App, found: Any, show: Callable[[Any], None]) -> None:
     from verdict_ledger.projections.judges.sentences import gate
 
     app.show(found, show)
-    for each in found.gates:
-        click.echo(gate(each, found), err=True)
-    sys.exit(exit_code_of(found.gates))
+    end(code_of(found.gates), *(gate(each, found) for each in found.gates))
 
 
 @vledger.group()
@@ -81,7 +78,7 @@ def certify(app: App, rubric: str, **options: Any) -> None:
     try:
         app.show(app.ledger.certify(rubric, **options), render.validation.show_certificate)
     except NotCertified as refusal:
-        fail(exit_code_of(refusal.gates) or TOO_LITTLE_DATA, refusal.message)
+        end(code_of(refusal.gates) or TOO_LITTLE_DATA, refusal.message)
 
 
 @vledger.command()
@@ -95,12 +92,12 @@ def judges(app: App, check: bool, **options: Any) -> None:
     found = app.ledger.judges(**options)
     app.show(found, render.validation.show_judges)
     if check and not found.judges:
-        fail(TOO_LITTLE_DATA, "There is no judge to check.")
+        end(TOO_LITTLE_DATA, "There is no judge to check.")
     if check and any(judge.certificate != "valid" for judge in found.judges):
-        fail(CHECK_FAILED, "A judge has no valid certificate.")
+        end(CHECK_FAILED, "A judge has no valid certificate.")
     for one in found.judges if check else ():
         if one.refuted_by:
-            fail(CHECK_FAILED, f"Round {one.refuted_by} puts {one.judge} below its minimums.")
+            end(CHECK_FAILED, f"Round {one.refuted_by} puts {one.judge} below its minimums.")
 
 
 @vledger.command()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from verdict_ledger.cli import common
-from verdict_ledger.cli.app import App, vledger, write_file
+from verdict_ledger.cli.app import App, vledger
 from verdict_ledger.cli.common import option
 from verdict_ledger.cli.render.terminal import safe, say
 
@@ -18,5 +18,5 @@ def methods(app: App, output: str | None, **options: Any) -> None:
     if output is None:
         app.show(found, lambda found: say(safe(found.markdown.rstrip(), lines=True)))
         return
-    write_file(output, found.markdown.encode())
+    app.write(output, found.markdown.encode())
     app.wrote(output)
