@@ -4,37 +4,25 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from ipaddress import ip_address
+from pkgutil import walk_packages
 
 import uvicorn
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from verdict_ledger.adapters.web import health, sign_in, static
+from verdict_ledger.adapters.web import health, pages, sign_in, static, submissions
 from verdict_ledger.adapters.web.api import governing, reading, recording, validation, work
 from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
 from verdict_ledger.adapters.web.handovers import Handovers
 from verdict_ledger.adapters.web.hardening import Hardening, check_query
 from verdict_ledger.adapters.web.outcomes import FormResult, Recent
-from verdict_ledger.adapters.web.pages import (
-    auditing,
-    erasing,
-    judges,
-    people,
-    publishing,
-    rating,
-    reconciling,
-    stages,
-)
-from verdict_ledger.adapters.web.pages.governing import replaying, senate
-from verdict_ledger.adapters.web.pages.importing import files as import_files
-from verdict_ledger.adapters.web.pages.importing import rubrics as import_rubrics
 from verdict_ledger.adapters.web.pages.importing.uploads import Uploads
 from verdict_ledger.adapters.web.replies import on_error
-from verdict_ledger.adapters.web.submissions import Submissions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.ledger import Ledger
@@ -51,7 +39,7 @@ def create_app(ledger: Ledger) -> FastAPI:
         redoc_url=None,
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
-    app.state.outcomes, app.state.submissions = Recent[FormResult](), Submissions()
+    app.state.outcomes, app.state.submissions = Recent[FormResult](), submissions.Submissions()
     app.state.last_rated = {}
     app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
     app.state.uploads, app.state.health = Uploads(), health.Health(ledger)
@@ -66,24 +54,10 @@ def create_app(ledger: Ledger) -> FastAPI:
 def _router() -> APIRouter:
     """Preparing the routes is slow, and they hold no state, so all apps in a process share them."""
     router = APIRouter(dependencies=[Depends(check_query)])
-    for pages in (
-        sign_in,
-        static,
-        health,
-        rating,
-        reconciling,
-        auditing,
-        erasing,
-        replaying,
-        senate,
-        import_files,
-        import_rubrics,
-        people,
-        stages,
-        judges,
-        publishing,
-    ):
-        router.include_router(pages.router, include_in_schema=False)
+    for module in walk_packages(pages.__path__, f"{pages.__name__}."):
+        import_module(module.name)
+    for routes in (sign_in, static, health, submissions):
+        router.include_router(routes.router, include_in_schema=False)
     for routes in (reading, recording, governing, validation, work):
         router.include_router(routes.router, responses={"4XX": {"model": Error}})
     return router

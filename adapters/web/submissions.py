@@ -87,8 +87,8 @@ class PageRoute(GuardedRoute):
         return answer
 
 
-def page_router() -> GuardedRouter:
-    return GuardedRouter(PageRoute)
+# Each module in `pages/` adds its routes to this.
+router = GuardedRouter(PageRoute)
 
 
 def _user(request: Request) -> str | None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, Stri
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.events import Failure
-from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
+from verdict_ledger.domain.rubrics.model import Kind, Scores, Status, Verdict
 from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.reports.narration import LogEntry
@@ -208,6 +208,45 @@ class Erase(Body):
     matching: str | None = None
     field: str | list[str] | None = None
     reason: str
+    dry_run: StrictBool = False
+
+
+class Named(Body):
+    name: str
+
+
+class Opening(Named):
+    rubric: str
+    items: tuple[str, ...] = ()
+    where: dict[str, str] | None = None
+    status: Status | None = None
+    sample: StrictInt | None = None
+    balance: str | None = Field(None, description="A judge's name.")
+    raters: tuple[str, ...] = ()
+    ratings: StrictInt | None = None
+    again: StrictBool = False
+    reason: str | None = None
+
+
+class Advancing(Body):
+    rubric: str
+
+
+class Certifying(Body):
+    rubric: str
+    reason: str
+    judge: str | None = None
+    trial: str | None = None
+    round: str | None = None
+    where: dict[str, str] | None = None
+    min_sensitivity: StrictFloat | None = None
+    min_specificity: StrictFloat | None = None
+
+
+class Leaver(Body):
+    rater: str
+    reason: str
+    rubric: str | None = None
     dry_run: StrictBool = False
 
 

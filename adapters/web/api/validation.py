@@ -1,47 +1,10 @@
 """The API's routes for rounds, stages, trials, validation and certificates."""
 
-from pydantic import Field, StrictBool, StrictFloat, StrictInt
-
-from verdict_ledger.adapters.web.api.bodies import Body
+from verdict_ledger.adapters.web.api.bodies import Advancing, Certifying, Named, Opening
 from verdict_ledger.adapters.web.api.router import ApiRouter
-from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.ledger import Ledger
 
 router = ApiRouter("Validating")
-Text = str | None
-
-
-class Named(Body):
-    name: str
-
-
-class Opening(Named):
-    rubric: str
-    items: tuple[str, ...] = ()
-    where: dict[str, str] | None = None
-    status: Status | None = None
-    sample: StrictInt | None = None
-    balance: Text = Field(None, description="A judge's name.")
-    raters: tuple[str, ...] = ()
-    ratings: StrictInt | None = None
-    again: StrictBool = False
-    reason: Text = None
-
-
-class Advancing(Body):
-    rubric: str
-
-
-class Certifying(Body):
-    rubric: str
-    reason: str
-    judge: Text = None
-    trial: Text = None
-    round: Text = None
-    where: dict[str, str] | None = None
-    min_sensitivity: StrictFloat | None = None
-    min_specificity: StrictFloat | None = None
-
 
 router.query("/rounds", "see progress", Ledger.rounds)
 router.query("/round", "see progress", Ledger.round, name="show_round")

@@ -1,22 +1,12 @@
 """The API's routes for sharing out work, and for writing a review up."""
 
-from pydantic import StrictBool
-
 from verdict_ledger.adapters.web.access import Admitted
-from verdict_ledger.adapters.web.api.bodies import Body
+from verdict_ledger.adapters.web.api.bodies import Body, Leaver
 from verdict_ledger.adapters.web.api.router import ApiRouter
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.services.work import Finished
 
 router = ApiRouter("Reviews")
-
-
-class Leaver(Body):
-    rater: str
-    reason: str
-    rubric: str | None = None
-    dry_run: StrictBool = False
-
 
 router.query(
     "/workload",

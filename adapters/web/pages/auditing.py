@@ -10,11 +10,9 @@ from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics, rubrics_in_use
 from verdict_ledger.adapters.web.replies import Browsing
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import InvalidInput, NotFound
-
-router = page_router()
 
 
 @router.get("/cards", "list cards")

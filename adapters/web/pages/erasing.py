@@ -6,13 +6,11 @@ from fastapi import Response
 
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
 from verdict_ledger.adapters.web.replies import Browsing
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
 from verdict_ledger.domain.erasure.texts import strings_in
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.services import erasure_sentences as sentences
-
-router = page_router()
 
 
 @router.get("/why/erase", "erase")

@@ -14,12 +14,11 @@ from verdict_ledger.adapters.web.pages.forms import Form, require
 from verdict_ledger.adapters.web.pages.judge_form import Asked, Question
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import Browsing
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.projections.judges import sentences
 
-router = page_router()
 FIRST_MISTAKES = 5
 _FIELDS = ("where", "min_sensitivity", "min_specificity")
 
@@ -59,6 +58,7 @@ def _figures(
         asked=asked,
         sentences=sentences,
         line=line,
+        tags=visitor.ledger.tags(rubric=asked.rubric),
         **values,
     )
 
@@ -78,8 +78,7 @@ def validation(visitor: Browsing, asked: Asked) -> Response:
         }
     except (InvalidInput, NotFound, Refused) as refusal:
         error = refusal
-    tags = ledger.tags(rubric=asked.rubric)
-    values = {"answer": answer, "mistakes": mistakes, "samples": samples, "tags": tags}
+    values = {"answer": answer, "mistakes": mistakes, "samples": samples}
     return _figures(visitor, "validation", asked, {}, error, **values)
 
 
@@ -145,8 +144,7 @@ def rates(
         )
     except (InvalidInput, NotFound, Refused) as refusal:
         error = refusal
-    tags = ledger.tags(rubric=asked.rubric)
-    values = {"found": found, "samples": samples, "tags": tags, "offset": offset, "size": PAGE}
+    values = {"found": found, "samples": samples, "offset": offset, "size": PAGE}
     return _figures(visitor, "rates", asked, {"group_by": group_by}, error, **values)
 
 

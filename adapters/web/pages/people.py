@@ -7,7 +7,7 @@ from fastapi import Response
 from verdict_ledger.adapters.web.access import session_secret
 from verdict_ledger.adapters.web.pages.forms import Form, public_origin, require
 from verdict_ledger.adapters.web.replies import Browsing, redirect
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.access.blindness import may_see_totals
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.access.passes import INVITATION
@@ -16,8 +16,6 @@ from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.work.progress import RaterProgress
 from verdict_ledger.services.users import IssuedToken
-
-router = page_router()
 
 ROLES: dict[Role, str] = {
     "rater": "Rates blind: others' ratings stay hidden, whatever other roles they have",

@@ -9,7 +9,7 @@ from verdict_ledger.adapters.web.pages.downloads import download
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.receipt_form import Upload, check_upload
 from verdict_ledger.adapters.web.replies import Browsing, redirect
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import counted
@@ -17,7 +17,6 @@ from verdict_ledger.services.exports import ExportFormat, FileType
 from verdict_ledger.services.proofs import sentences
 from verdict_ledger.services.reports import ImageType
 
-router = page_router()
 Text = str | None
 
 

@@ -20,14 +20,12 @@ from verdict_ledger.adapters.web.pages.scores import (
     score_fields,
 )
 from verdict_ledger.adapters.web.replies import Browsing, redirect
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.services.one_read import in_one_read
 from verdict_ledger.services.work import offer_next
-
-router = page_router()
 
 
 @router.get("/work", "rate")

@@ -9,7 +9,7 @@ from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, PrefillErased, whole_number
 from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
 from verdict_ledger.adapters.web.replies import Browsing, redirect
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.access.blindness import HIDDEN_FLAGS
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict, InvalidInput
@@ -21,7 +21,6 @@ from verdict_ledger.projections.cards.queue import Reason
 from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.work.worklist import Worklist
 
-router = page_router()
 REASON_WORDS = {
     "flagged": "Flagged",
     "borderline": "Borderline",

@@ -10,7 +10,7 @@ from verdict_ledger.adapters.web.pages.choosing import listing
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import Browsing
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
@@ -21,7 +21,6 @@ from verdict_ledger.projections.rounds import sentences
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.services.stages import advanced_text
 
-router = page_router()
 _HELPERS: dict[str, Any] = {
     "sentences": sentences,
     "kinds": round_form.KINDS,

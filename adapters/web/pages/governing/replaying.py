@@ -12,14 +12,13 @@ from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, who
 from verdict_ledger.adapters.web.pages.governing import drafts, rubric_editor
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import Browsing, redirect
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.replay.sentences import new_words
 
-router = page_router()
 # The lists of a replay, each of which is paged.
 Listing = Literal["flips", "needs_rerating", "overruled", "legacy"]
 # The server refuses a request whose address and headers are over 64 KiB.

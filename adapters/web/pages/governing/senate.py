@@ -8,7 +8,7 @@ from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.jobs import JOBS
 from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, whole_number
 from verdict_ledger.adapters.web.replies import Browsing
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
@@ -20,7 +20,6 @@ from verdict_ledger.projections.drift.report import blind_spots
 from verdict_ledger.projections.replay.proposed import differ, trial_of
 from verdict_ledger.projections.replay.sentences import new_words
 
-router = page_router()
 # An amendment is proposed from its replay, not from the form on the case's page.
 _FORM_MOTIONS = {kind: effect for kind, effect in MOTIONS.items() if kind != "amend"}
 _NAME_FIELDS = {"suspend": "rater", "reinstate": "suspended"}

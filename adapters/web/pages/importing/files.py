@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web import hardening
-from verdict_ledger.adapters.web.api.bodies import Offset
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.importing import choices as import_choices
 from verdict_ledger.adapters.web.pages.importing import uploads as import_uploads
@@ -23,16 +23,14 @@ from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.rubrics import open_rubric_file
 from verdict_ledger.adapters.web.pages.importing.uploads import Upload, receive, uploads_of
 from verdict_ledger.adapters.web.replies import Browsing, redirect
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports import sentences
 from verdict_ledger.services.imports.blind import ONLY_ITEMS
 
-router = page_router()
 PREVIEW = "/import/preview"
-PROBLEMS_PER_PAGE = 50
 CHANGED = "Nothing was recorded yet, because you changed how it is read. This is the new result."
 _HELPERS: dict[str, Any] = {"choices": import_choices, "sentences": sentences}
 
@@ -96,7 +94,7 @@ def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response
         marked=Fields(PREVIEW, result.choices, {field: failure} if field and failure else {}),
         controls=controls_for(result, visitor),
         offset=offset,
-        size=PROBLEMS_PER_PAGE,
+        size=PAGE,
         **_HELPERS,
     )
 

@@ -15,14 +15,13 @@ from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, receive, uploads_of
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import Browsing, redirect
-from verdict_ledger.adapters.web.submissions import page_router
+from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import checked_rubric, parse_rubric
 from verdict_ledger.domain.text import check_text, upper_first
 
-router = page_router()
 EDITOR = "/import/rubric"
 
 
