@@ -77,7 +77,7 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
 @option("--stated-composite", "For a judge: its own composite.", type=float)
 @pairs("--detail NAME=JSON", "More to keep.", name="details", convert=common.json_or_text)
 @option("--rated-at YYYY-MM-DD[THH:MM]", "When, in UTC.", type=datetime.fromisoformat)
-@option("--seen POSITION", "Refuse a newer text or rubric.", type=int)
+@option("--seen POSITION", "Refuse a newer text or rubric.", type=click.IntRange(0, 10**15))
 @common.about_a_revision
 def rate(app: App, item: str, **options: Any) -> None:
     """Give scores, as the rater named by --by.

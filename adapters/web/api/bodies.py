@@ -103,7 +103,7 @@ class Rating(AboutRevision):
     rated_at: datetime | None = None
     trial: str | None = Field(None, description="For a judge: the trial, which decides nothing.")
     seen: StrictInt | None = Field(
-        None, description="The task's position. A newer text or rubric refuses it."
+        None, ge=0, le=10**15, description="The task's position. A newer text or rubric refuses it."
     )
 
 
