@@ -14,6 +14,7 @@ from verdict_ledger.projections.engine.store import (
     AnyOf,
     Below,
     Holding,
+    Joined,
     Piece,
     Row,
     Table,
@@ -35,7 +36,7 @@ class PostgresStore:
 
     def create(self, table: Table[Any], *, indexed: bool = True) -> None:
         columns = ", ".join(f"{_quoted(name)} {kind}" for name, kind in _columns(table).items())
-        # Each rating rewrites its pairs' rows, and compressing those would slow it.
+        # The monitors rewrite their rows at every catching up, which compressing would slow.
         inline = "WITH (toast_tuple_target = 8160)" if table.reread else ""
         self._cursor.execute(
             f"CREATE TABLE {self.name(table)} ({columns}, PRIMARY KEY (key)) {inline}"
@@ -94,14 +95,9 @@ class PostgresStore:
         self, table: Table[Any], columns: Sequence[str | Piece], where: Where
     ) -> Mapping[tuple[Any, ...], int]:
         condition, values = _condition(where)
-        groups = ", ".join(
-            _quoted(c)
-            if isinstance(c, str)
-            else f"split_part({_quoted(c.column)}, ',', {c.index + 1:d})"
-            for c in columns
-        )
+        groups = ", ".join(_tallied(column) for column in columns if not isinstance(column, Joined))
         self._cursor.execute(
-            f"SELECT {groups}, count(*) FROM {self.name(table)} "
+            f"SELECT {', '.join(map(_tallied, columns))}, count(*) FROM {self.name(table)} "
             f"WHERE {condition} GROUP BY {groups}",
             values,
         )
@@ -159,6 +155,12 @@ def _quoted(*name: str) -> str:
 
 def _list(columns: Collection[str]) -> str:
     return ", ".join(map(_quoted, columns))
+
+
+def _tallied(column: str | Piece) -> str:
+    if isinstance(column, Piece):
+        return f"split_part({_quoted(column.column)}, ',', {column.index + 1:d})"
+    return f"string_agg({_quoted(column)}, ',')" if isinstance(column, Joined) else _quoted(column)
 
 
 def _on_conflict(table: Table[Any]) -> str:
