@@ -6,7 +6,7 @@ from functools import partial
 
 from verdict_ledger.domain.decision import Addressed, Decision, Sweep
 from verdict_ledger.domain.erasure.blanks import RULING
-from verdict_ledger.domain.errors import Conflict, Refused
+from verdict_ledger.domain.errors import Conflict, Refused, suggestion
 from verdict_ledger.domain.items.versions import redecide
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
@@ -14,9 +14,9 @@ from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import widens
 from verdict_ledger.domain.rubrics.stages import check_stage
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
-from verdict_ledger.domain.rubrics.topic import check_topic
 from verdict_ledger.domain.senate.events import SENATE_STREAM, MotionDecided
 from verdict_ledger.domain.senate.state import Case, Senate
+from verdict_ledger.domain.text import listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +63,15 @@ def check_replacing(adopted: AdoptedRubrics, command: Adopt) -> None:
     version = len(adopted.rubrics.get(name, []))
     if version and command.replacing not in (None, version):
         raise Conflict(f"{name} has moved on to version {version}. Replay it again.")
+
+
+def check_topic(rubric: Rubric, tags: Collection[str]) -> None:
+    """A misspelt topic would silently keep nothing apart. With no tags yet, they may follow."""
+    if (topic := rubric.policy.topic) and tags and topic not in tags:
+        raise Refused(
+            f"policy.topic is {topic!r}, but no item of {rubric.name} has that tag."
+            f"{suggestion(topic, tags)} Tags: {listed(sorted(tags))}."
+        )
 
 
 def changes_nothing(adopted: AdoptedRubrics, command: Adopt, use: InUse) -> bool:

@@ -8,10 +8,7 @@ from typing import Any
 from verdict_ledger.domain.drift.alerts import AlertsClosed
 from verdict_ledger.domain.drift.evidence import brought_up_to_date
 from verdict_ledger.domain.drift.naming import course_of
-from verdict_ledger.domain.drift.observations import (
-    SeriesName,
-    carries_over,
-)
+from verdict_ledger.domain.drift.observations import SeriesName, carries_over
 from verdict_ledger.domain.drift.series import Series
 from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.governance import Governance
@@ -31,13 +28,14 @@ from verdict_ledger.projections.drift.table import (
     alert_row,
     load_alert,
     name_in,
+    pack_series,
     read_alerts,
     row_key,
     series_key,
+    unpack_series,
 )
 from verdict_ledger.projections.drift.trail import MARKS, MarkRow, marks
 from verdict_ledger.projections.engine.projection import InOrder
-from verdict_ledger.projections.engine.series_packing import pack_series, unpack_series
 from verdict_ledger.projections.engine.store import Store
 
 # Loading and storing a row's series costs about as much as this many comparisons.
@@ -51,41 +49,33 @@ class Drift(InOrder):
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
         self._waiting = Comparisons()
-        self._rows: dict[str, PairRow] = {}
-        self._watched: dict[str, WatchedRow] = {}
 
     def take(self, notes: Comparisons) -> None:
         self._waiting.extend(notes)
 
     def is_ripe(self) -> bool:
-        rows = [came for names in self._waiting.under.values() for came in names.values()]
-        return sum(came.compared for came in rows) >= ROW_COST * len(rows)
-
-    def prepare(self) -> None:
-        waiting = self._waiting.under.items()
-        keys = [row_key(rubric, name) for (rubric, _), names in waiting for name in names]
-        self._rows = self.store.get(PAIRS, keys)
-        self._watched = self.store.get(WATCHED, [rubric for (rubric, _), _ in waiting])
+        rows = [row for by_name in self._waiting.under.values() for row in by_name.values()]
+        return sum(row.compared for row in rows) >= ROW_COST * len(rows)
 
     def flush(self) -> None:
-        for (rubric, version), waiting in self._waiting.under.items():
-            self._observe(self.governance.rubrics[rubric][version - 1], version, waiting)
-        self._waiting, self._rows = Comparisons(), {}
+        for (rubric, version), by_name in self._waiting.under.items():
+            self._observe(self.governance.rubrics[rubric][version - 1], version, by_name)
+        self._waiting = Comparisons()
 
-    def _observe(self, scorer: Scorer, version: int, waiting: dict[SeriesName, Waiting]) -> None:
+    def _observe(self, scorer: Scorer, version: int, by_name: dict[SeriesName, Waiting]) -> None:
         rubric, rows = scorer.rubric.name, []
-        for name, came in waiting.items():
-            row = self._rows.get(key := row_key(rubric, name)) or PairRow(key, rubric, "{}")
+        stored = self.store.get(PAIRS, keys := [row_key(rubric, name) for name in by_name])
+        for key, (name, waiting) in zip(keys, by_name.items(), strict=True):
+            row = stored.get(key) or PairRow(key, rubric, "{}")
             if name.kind == "rater":
-                unchecked = came.unchecked + (0 if came.comparisons else row.unchecked)
-                row = PairRow(
-                    *row[:3], row.kind or came.kind, row.ratings + came.ratings, unchecked
-                )
+                unchecked = waiting.unchecked + (0 if waiting.comparisons else row.unchecked)
+                ratings = row.ratings + waiting.ratings
+                row = PairRow(key, rubric, row.series, row.kind or waiting.kind, ratings, unchecked)
             rows.append(row)
         new = {
             (name, dimension): observations
-            for name, came in waiting.items()
-            for dimension, observations in came.observations(name.kind, scorer)
+            for name, waiting in by_name.items()
+            for dimension, observations in waiting.observations(name.kind, scorer)
         }
         if not new:
             self.store.put(PAIRS, rows)
@@ -113,7 +103,7 @@ class Drift(InOrder):
 
     def _load(self, scorer: Scorer, version: int, rows: list[PairRow]) -> Watch:
         rubric = scorer.rubric.name
-        watched = self._watched.get(rubric) or WatchedRow(rubric)
+        watched = self.store.get(WATCHED, [rubric]).get(rubric) or WatchedRow(rubric)
         return Watch(
             scorer,
             version,
@@ -131,7 +121,6 @@ class Drift(InOrder):
         event = record.event
         if not isinstance(event, AlertsClosed | RubricAdopted):
             return
-        self.prepare()
         self.flush()
         if isinstance(event, AlertsClosed):
             for rubric in dict.fromkeys(alert.rubric for alert in event.alerts):
@@ -140,11 +129,8 @@ class Drift(InOrder):
             self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
 
     def _whole(self, rubric: str) -> tuple[Watch, list[PairRow]]:
-        versions, rows = (
-            self.governance.rubrics[rubric],
-            self.store.select(PAIRS, {"rubric": rubric}),
-        )
-        self._watched = self.store.get(WATCHED, [rubric])
+        versions = self.governance.rubrics[rubric]
+        rows = self.store.select(PAIRS, {"rubric": rubric})
         return self._load(versions[-1], len(versions), rows), rows
 
     def _restart_changed(self, old: Scorer, new: Scorer) -> None:
@@ -158,16 +144,13 @@ class Drift(InOrder):
     def _close(self, rubric: str, event: AlertsClosed, position: int) -> None:
         watch, rows = self._whole(rubric)
         # The event's copies, so that a ruling holds even if a later monitor would not have alerted.
-        closing = [alert for alert in event.alerts if alert.rubric == rubric]
+        closing = listed = [alert for alert in event.alerts if alert.rubric == rubric]
         if not event.only_listed:
-            closing += watch.settle_pooled(closing, read_alerts(self.store, rubric))
-        for alert in event.alerts:
-            if alert.rubric == rubric:
-                watch.close(alert)
+            closing = listed + watch.settle_pooled(listed, read_alerts(self.store, rubric))
+        for alert in listed:
+            watch.close(alert)
         self._save(watch, rows)
         closed = (replace(alert, open=False, closed_at=position) for alert in closing)
         self.store.put(ALERTS, [alert_row(alert) for alert in closed])
         spells = self.store.get(SPELLS, [alert.id for alert in closing]).values()
-        self.store.put(
-            SPELLS, [row._replace(closed_at=row.closed_at or position) for row in spells]
-        )
+        self.store.put(SPELLS, [r._replace(closed_at=position) for r in spells if not r.closed_at])

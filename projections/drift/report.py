@@ -18,8 +18,7 @@ from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.tags import known_tags
 from verdict_ledger.projections.drift import sentences
-from verdict_ledger.projections.drift.table import PAIRS, name_in, read_alerts
-from verdict_ledger.projections.engine.series_packing import unpack_series
+from verdict_ledger.projections.drift.table import PAIRS, name_in, read_alerts, unpack_series
 from verdict_ledger.projections.engine.store import Store
 
 

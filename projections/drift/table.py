@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, cast
 
+import orjson
 from pydantic import TypeAdapter
 
 from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.monitors import Monitor, Onset
 from verdict_ledger.domain.drift.observations import SeriesName
+from verdict_ledger.domain.drift.series import Baseline, Series, SetupChange
 from verdict_ledger.projections.engine.packing import pack_names, unpack_names
 from verdict_ledger.projections.engine.store import Store, Table
 
@@ -55,6 +59,10 @@ WATCHED = Table("watched", WatchedRow, reread=True)
 ALERTS = Table("alerts", AlertRow, reread=True)
 SPELLS = Table("spells", SpellRow, reread=True, spells=True)
 _ALERT = TypeAdapter(Alert)
+_VALUES: dict[type, Any] = {
+    **{kind: attrgetter(*kind.__slots__) for kind in (Series, Monitor, Baseline)},
+    **dict.fromkeys((Onset, SetupChange), tuple),
+}
 
 
 def row_key(rubric: str, name: Sequence[str]) -> str:
@@ -67,6 +75,36 @@ def name_in(row: PairRow) -> SeriesName:
 
 def series_key(rubric: str, name: Sequence[str], dimension: str) -> str:
     return pack_names([rubric, *name, dimension])
+
+
+def pack_series(by_dimension: dict[str, Series]) -> str:
+    """As JSON. Most batches write it again, so it has no field names."""
+    in_order = dict(sorted(by_dimension.items()))
+    return orjson.dumps(in_order, _values, orjson.OPT_PASSTHROUGH_DATACLASS).decode()
+
+
+def _values(part: object) -> object:
+    return _VALUES[type(part)](part)
+
+
+def unpack_series(packed: str) -> dict[str, Series]:
+    return {dimension: _unpacked(*parts) for dimension, parts in orjson.loads(packed).items()}
+
+
+def _unpacked(*values: Any) -> Series:
+    # Until these lines have run, its parts are still JSON's lists.
+    series: Any = Series(*values)
+    series.monitors = {
+        name: Monitor(score, onset and Onset(*onset), settled, alerted)
+        for name, (score, onset, settled, alerted) in series.monitors.items()
+    }
+    series.topics = {topic: Baseline(*parts) for topic, parts in series.topics.items()}
+    series.setups = [[*map(tuple, side)] for side in series.setups]
+    series.sidings = [*map(tuple, series.sidings)]
+    series.changes = [
+        SetupChange(n, at, side, tuple(old), tuple(new)) for n, at, side, old, new in series.changes
+    ]
+    return cast(Series, series)
 
 
 def alert_row(alert: Alert) -> AlertRow:

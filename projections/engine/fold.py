@@ -43,7 +43,6 @@ class Fold:
         self._changed: dict[str, Item] = {}
         self._runs: list[ItemEventRun] = []
         self._notes = [projection.notes() for projection in projections.in_order]
-        self._watch()
 
     def item(self, stream: str) -> Item:
         item = self.items.get(stream)
@@ -64,8 +63,8 @@ class Fold:
             self._changed[record.originator_id] = self.items[record.originator_id]
         else:
             governance.evolve(record)
-        for see in self._watchers:
-            see(record, revision, governance)
+        for notes in self._notes:
+            notes.see(record, revision, governance)
         if revision is None and self._notes:
             self._end_run(record)
         return revision
@@ -81,10 +80,6 @@ class Fold:
     def _end_run(self, record: Record[Any] | None) -> None:
         self._runs.append(ItemEventRun(self._notes, record))
         self._notes = [type(notes)() for notes in self._notes]
-        self._watch()
-
-    def _watch(self) -> None:
-        self._watchers = [notes.see for notes in self._notes if type(notes) is not Notes]
 
     def _evolve(self, record: Record[Any]) -> Revision:
         try:

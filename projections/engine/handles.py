@@ -47,11 +47,9 @@ class FirstSpellings(InOrder):
         for row in notes.rows:
             self._new.setdefault(row.key, row)
 
-    def prepare(self) -> None:
+    def flush(self) -> None:
         for key, name in self.store.get(HANDLES, list(self._new)).values():
             self.governance.handles.first[key] = name
             del self._new[key]
-
-    def flush(self) -> None:
         self.store.put(HANDLES, self._new.values())
         self._new = {}

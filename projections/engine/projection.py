@@ -54,11 +54,8 @@ class InOrder:
         """False if a long fold would save much by taking more notes before it flushes."""
         return True
 
-    def prepare(self) -> None:
-        """Read any rows that `flush` will need, before other projections' writes are in the way."""
-
     def flush(self) -> None:
-        """Write the rows."""
+        """Write the rows, reading first any that they build on."""
 
     def erased(self, records: Collection[Record[Any]]) -> None:
         """Write again any rows that hold free text, given the events that have just lost some."""

@@ -34,10 +34,8 @@ class Projector:
         patient = more and self._waiting < MOST_WAITING
         waits = patient and not all(projection.is_ripe() for projection in self._in_order)
         self._waiting = self._waiting + 1 if waits else 0
-        due = [] if waits else self._in_order
-        for projection in due:
-            projection.prepare()
+        # These go first because they may read, and in a pipeline a read waits for earlier writes.
+        for projection in () if waits else self._in_order:
+            projection.flush()
         for each, rows in zip(self.projections.per_item, folded.rows, strict=True):
             self.store.put(each.table, rows)
-        for projection in due:
-            projection.flush()

@@ -110,22 +110,18 @@ class Tracker(InOrder):
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
         self._waiting: dict[_Who, list[_Rated]] = defaultdict(list)
-        self._rows: dict[str, JudgeRow] = {}
 
     def take(self, notes: _Ratings) -> None:
         for who, rated in notes.by.items():
             self._waiting[who] += rated
 
-    def prepare(self) -> None:
-        self._rows = self.store.get(JUDGES, [key_of(*who) for who in self._waiting])
-
     def flush(self) -> None:
-        changed = []
+        stored, changed = self.store.get(JUDGES, [key_of(*who) for who in self._waiting]), []
         for who, rated in self._waiting.items():
-            row = self._rows.get(key := key_of(*who)) or JudgeRow(key, *who, None)
+            row = stored.get(key := key_of(*who)) or JudgeRow(key, *who, None)
             if version := next((each.version for each in reversed(rated) if each.version), None):
                 row = row._replace(version=version.model_dump_json())
-            if row != self._rows.get(key):
+            if row != stored.get(key):
                 changed.append(row)
             if row.certified:
                 self._follow(row, rated)
@@ -147,7 +143,6 @@ class Tracker(InOrder):
         # The drift monitors flush on a closing too, and then read these rows.
         if not isinstance(event := record.event, JudgeCertified | RubricAdopted | AlertsClosed):
             return
-        self.prepare()
         self.flush()
         if isinstance(event, JudgeCertified):
             self._certify(record)

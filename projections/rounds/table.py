@@ -53,11 +53,8 @@ class Rounds(InOrder):
         elif isinstance(event, RoundClosed):
             self._closed[event.round] = record.position
 
-    def prepare(self) -> None:
-        self._rows |= self.store.get(ROUNDS, self._closed)
-
     def flush(self) -> None:
-        rows = self._rows.values()
+        rows = (self._rows | self.store.get(ROUNDS, self._closed)).values()
         self.store.put(ROUNDS, [row._replace(closed_at=self._closed.get(row.key)) for row in rows])
         self._rows, self._closed = {}, {}
 

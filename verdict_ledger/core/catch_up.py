@@ -90,7 +90,7 @@ class CurrentStore:
                 with connection.pipeline():
                     stored = PostgresStore(connection, database.schema)
                     for table in FOLLOWING.tables:
-                        stored.put(table, layered.changes.rows(table).values())
+                        stored.put(table, layered.rows(table).values())
 
 
 def fold_tail(log: Log, start: int | None, store: Store) -> None:

@@ -12,12 +12,17 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.judges.trials import check_fits, trial_named
 from verdict_ledger.domain.rubrics import adoption
-from verdict_ledger.domain.rubrics.adoption import Adopt, InUse, changes_nothing, check_replacing
+from verdict_ledger.domain.rubrics.adoption import (
+    Adopt,
+    InUse,
+    changes_nothing,
+    check_replacing,
+    check_topic,
+)
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import scorer_of, widens
 from verdict_ledger.domain.rubrics.stages import check_stage
-from verdict_ledger.domain.rubrics.topic import check_topic
 from verdict_ledger.domain.senate.choices import refusal
 from verdict_ledger.domain.senate.commands import OpenCase, Propose
 from verdict_ledger.domain.senate.decide import Facts, check_not_pending, decide
