@@ -26,11 +26,19 @@ def folded_here(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_any_teams_history_is_verified_and_rebuilt_by_workers(ledger, seed, folded_here):
-    team = Team(ledger, random.Random(seed))
-    for _ in range(40):
-        team.step()
+def test_any_teams_history_is_verified_and_rebuilt_by_workers(
+    ledger, seed, folded_here, monkeypatch
+):
+    with monkeypatch.context() as alone:
+        # Otherwise the monitors would start two workers each time that they catch up.
+        alone.setenv("VLEDGER_WORKERS", "0")
+        team = Team(ledger, random.Random(seed))
+        for _ in range(40):
+            team.step()
+        team.rate_new_items(10)
     folded_here.clear()
+    # The workers catch up on those last items, from the middle of the log.
+    ledger.drift()
     assert ledger.verify().ok
     assert ledger.rebuild().corrected == 0
     assert not folded_here
