@@ -1,6 +1,7 @@
 """Bounds that keep a rubric cheap to read and safe to compute with."""
 
 import re
+from typing import NoReturn
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
@@ -46,25 +47,27 @@ def check_toml(text: str) -> None:
 def check_sizes(value: object, path: tuple[str, ...] = ()) -> None:
     """Later checks spell out the path of each value, and collect every fault before naming one."""
     if len(path) > limits.NESTING:
-        raise _fault(path[:1], f"it is nested deeper than the limit of {limits.NESTING}")
+        refuse(path[0], f"it is nested deeper than the limit of {limits.NESTING}")
     if isinstance(value, dict | list) and len(value) > limits.RUBRIC_ENTRIES:
-        raise _fault(path, f"it has more than the limit of {limits.RUBRIC_ENTRIES:,} entries")
+        refuse(".".join(path), f"it has more than the limit of {limits.RUBRIC_ENTRIES:,} entries")
     if isinstance(value, dict):
         for key, inner in value.items():
             if len(str(key)) > limits.ID_CHARACTERS:
                 limit = f"the limit of {limits.ID_CHARACTERS} characters"
-                raise _fault(path, f"the key {quoted(key)} is longer than {limit}")
+                refuse(".".join(path), f"the key {quoted(key)} is longer than {limit}")
             check_sizes(inner, (*path, str(key)))
     elif isinstance(value, list):
         for inner in value:
             if isinstance(inner, dict | list):
-                raise _fault(path, "should be a table, or a list of plain values")
+                refuse(".".join(path), "should be a table, or a list of plain values")
             check_sizes(inner, path)
     # NaN and infinity are refused later, by name.
     elif isinstance(value, float) and 0 < abs(value) < float("inf"):
         low, high = limits.SMALLEST_NUMBER, limits.LARGEST_NUMBER
         if not low <= abs(value) <= high:
-            raise _fault(path, f"{value} is past the limit: use 0, or a size from {low} to {high}")
+            refuse(
+                ".".join(path), f"{value} is past the limit: use 0, or a size from {low} to {high}"
+            )
 
 
 def check_waiver(rubric: Rubric) -> None:
@@ -77,13 +80,14 @@ def check_waiver(rubric: Rubric) -> None:
     ]
     weighed = sum(bool(spec.weight) for spec in rubric.dimensions.values())
     if 0 < len(kept) < weighed and not sum(kept):
-        raise _fault(
-            ("dimensions",),
+        refuse(
+            "dimensions",
             "the weights outside the plan_ dimensions sum to 0, so an answer without a plan "
             "would have no composite. Change one",
         )
 
 
-def _fault(path: tuple[str, ...], problem: str) -> InvalidInput:
-    key = ".".join(path).encode(errors="backslashreplace").decode() or "rubric"
-    return InvalidInput(f"{key}: {problem}.", key)
+def refuse(key: str, problem: str) -> NoReturn:
+    """Raise the error for a fault at one dotted key of a rubric."""
+    key = key.encode(errors="backslashreplace").decode() or "rubric"
+    raise InvalidInput(f"{key}: {problem.rstrip('.')}.", key) from None

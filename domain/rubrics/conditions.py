@@ -1,9 +1,7 @@
 """Checking a dimension's `when` and `not_applicable`, and saying a condition in words."""
 
-from contextlib import suppress
-from typing import NoReturn
-
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
+from verdict_ledger.domain.rubrics.bounds import refuse
 from verdict_ledger.domain.rubrics.model import Dimension, Label, Rubric, label_text, labels_in
 from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.text import clean_id, listed
@@ -14,7 +12,10 @@ def checked_extras(rubric: Rubric, name: str) -> Dimension:
     if spec.not_applicable:
         _check_off_scale(rubric, name)
     if spec.when and spec.weight:
-        _fail(name, "when", "a dimension that is not always asked for cannot have a weight")
+        refuse(
+            f"dimensions.{name}.when",
+            "a dimension that is not always asked for cannot have a weight",
+        )
     when = {on: _labels(rubric, name, on, given) for on, given in (spec.when or {}).items()}
     return spec.model_copy(
         update={"when": when or None, "not_applicable": spec.not_applicable or None}
@@ -31,36 +32,27 @@ def condition_text(spec: Dimension) -> str:
     )
 
 
-def _fail(name: str, key: str, problem: str) -> NoReturn:
-    raise InvalidInput(
-        f"dimensions.{name}.{key}: {problem.rstrip('.')}.", f"dimensions.{name}.{key}"
-    )
-
-
 def _check_off_scale(rubric: Rubric, name: str) -> None:
-    spec = rubric.dimensions[name]
+    spec, key = rubric.dimensions[name], f"dimensions.{name}.not_applicable"
     if spec.weight or name in rubric.approve:
-        _fail(name, "not_applicable", "it cannot go with a weight or a clause, which need a score")
+        refuse(key, "it cannot go with a weight or a clause, which need a score")
     scale = Scale(name, spec.model_copy(update={"not_applicable": None}))
     for label in spec.not_applicable or ():
-        clean_id(label_text(label), f"dimensions.{name}.not_applicable")
-        taken = None
-        with suppress(InvalidInput):
-            taken = scale.read(label)
-        if taken is not None:
-            _fail(name, "not_applicable", f"{quoted(label)} is on the scale")
+        clean_id(label_text(label), key)
+        if scale.label_for(label) is not None:
+            refuse(key, f"{quoted(label)} is on the scale")
 
 
 def _labels(rubric: Rubric, name: str, on: str, given: Label | list[Label]) -> Label | list[Label]:
-    names = list(rubric.dimensions)
+    names, key = list(rubric.dimensions), f"dimensions.{name}.when"
     if on not in names:
-        _fail(name, "when", f"there is no dimension {quoted(on)}.{suggestion(on, names)}")
+        refuse(key, f"there is no dimension {quoted(on)}.{suggestion(on, names)}")
     if names.index(on) >= names.index(name):
-        _fail(name, "when", f"{on} must be another dimension, and come before this one")
+        refuse(key, f"{on} must be another dimension, and come before this one")
     scale = Scale(on, rubric.dimensions[on])
     if scale.is_number or given == []:
-        _fail(name, "when", f"give one or more labels of {on}, which cannot be a number scale")
+        refuse(key, f"give one or more labels of {on}, which cannot be a number scale")
     try:
         return [scale.read(x) for x in given] if isinstance(given, list) else scale.read(given)
     except InvalidInput as error:
-        _fail(name, "when", str(error))
+        refuse(key, str(error))

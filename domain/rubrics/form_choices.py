@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.rubrics.model import Label
 from verdict_ledger.domain.rubrics.scales import Scale
 
@@ -37,7 +36,7 @@ def choice_in(text: str) -> FormChoice | None:
 
 def chosen(scale: Scale, choice: FormChoice) -> Label | None:
     """None unless it can mean only one label."""
-    by_code, by_words = (_read(scale, part) for part in choice)
+    by_code, by_words = map(scale.label_for, choice)
     if by_code is None:
         # Where the labels are numbers, a code that is not among them is from another scale.
         worded = not scale.is_number and not any(type(x) in (int, float) for x in scale.labels)
@@ -48,10 +47,3 @@ def chosen(scale: Scale, choice: FormChoice) -> Label | None:
     # Such as `3 (or 4)` and `4 (out of 10)`.
     doubtful = by_code != scale.not_applicable and re.search(r"\d", choice.words)
     return None if doubtful else by_code
-
-
-def _read(scale: Scale, text: str) -> Label | None:
-    try:
-        return scale.read(text)
-    except InvalidInput:
-        return None

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
-from verdict_ledger.domain.rubrics.bounds import check_sizes, check_toml, check_waiver
+from verdict_ledger.domain.rubrics.bounds import check_sizes, check_toml, check_waiver, refuse
 from verdict_ledger.domain.rubrics.conditions import checked_extras
 from verdict_ledger.domain.rubrics.model import (
     COMPOSITE,
@@ -49,19 +49,19 @@ def checked_rubric(data: dict[str, Any]) -> Rubric:
     check_data(data, "rubric")
     rubric = _validated(_tidied(data))
     if not _NAME.fullmatch(rubric.name):
-        _fail("name", "use up to 64 letters, digits, dots, hyphens and underscores")
+        refuse("name", "use up to 64 letters, digits, dots, hyphens and underscores")
     if not 0 < len(rubric.dimensions) <= limits.DIMENSIONS:
-        _fail("dimensions", f"a rubric has from 1 to {limits.DIMENSIONS} dimensions")
+        refuse("dimensions", f"a rubric has from 1 to {limits.DIMENSIONS} dimensions")
     if len({name.casefold() for name in rubric.dimensions}) < len(rubric.dimensions):
-        _fail("dimensions", "two names differ only in letter case")
+        refuse("dimensions", "two names differ only in letter case")
     dimensions = {name: _dimension(name, spec) for name, spec in rubric.dimensions.items()}
     rubric = rubric.model_copy(update={"dimensions": dimensions})
     _check_policy(rubric)
     check_waiver(rubric)
     if rubric.follows == rubric.name:
-        _fail("follows", "a stage cannot follow itself, which would be a circle")
+        refuse("follows", "a stage cannot follow itself, which would be a circle")
     if rubric.follows is not None and not _NAME.fullmatch(rubric.follows):
-        _fail("follows", "give the name of the earlier stage's rubric")
+        refuse("follows", "give the name of the earlier stage's rubric")
     approve = {name: _clause(rubric, name, value) for name, value in rubric.approve.items()}
     switches = {name: getattr(rubric.policy, name) or None for name in _SWITCHES}
     return rubric.model_copy(
@@ -108,10 +108,6 @@ def inherit(rubric: Rubric, earlier: Rubric) -> Rubric:
     return heir
 
 
-def _fail(key: str, problem: str) -> NoReturn:
-    raise InvalidInput(f"{key}: {problem.rstrip('.')}.", key) from None
-
-
 def _validated(data: dict[str, Any]) -> Rubric:
     dimensions = data.get("dimensions")
     try:
@@ -132,9 +128,9 @@ def _explain(error: ValidationError) -> NoReturn:
     if fault["type"] == "extra_forbidden":
         model: type[BaseModel] = (Rubric, Policy, Dimension)[len(path) - 1]
         known = list(model.model_fields)
-        _fail(key, f"unknown key.{suggestion(path[-1], known)} Allowed: {', '.join(known)}")
+        refuse(key, f"unknown key.{suggestion(path[-1], known)} Allowed: {', '.join(known)}")
     if fault["type"] == "missing":
-        _fail(key, "this key is required")
+        refuse(key, "this key is required")
     wanted = fault["msg"].removeprefix("Input ")
     if path[-1] == "int":
         wanted = "should be a number, without quotes"
@@ -142,7 +138,7 @@ def _explain(error: ValidationError) -> NoReturn:
         wanted = "should be a word, a number, true or false"
     elif fault["type"] in ("model_type", "dict_type"):
         wanted = "should be a table"
-    _fail(key, f"{quoted(fault['input'])} {wanted}")
+    refuse(key, f"{quoted(fault['input'])} {wanted}")
 
 
 def _tidied(data: dict[str, Any]) -> dict[str, Any]:
@@ -161,49 +157,49 @@ def _tidied(data: dict[str, Any]) -> dict[str, Any]:
 def _dimension(name: str, spec: Dimension) -> Dimension:
     key = f"dimensions.{name}"
     if clean_id(name, key, limits.NAME_CHARACTERS) != name or "=" in name:
-        _fail(key, "a name cannot hold '=' or begin or end with a space")
+        refuse(key, "a name cannot hold '=' or begin or end with a space")
     if name.casefold() in RESERVED:
-        _fail(key, f"choose another name; these have their own meaning: {', '.join(RESERVED)}")
+        refuse(key, f"choose another name; these have their own meaning: {', '.join(RESERVED)}")
     allowed = {"type", "description", "levels", "when", "not_applicable"} | _KEYS_OF_TYPE[spec.type]
     for extra in sorted(spec.model_dump(exclude_defaults=True).keys() - allowed):
-        _fail(f"{key}.{extra}", f"type {spec.type} takes only: {', '.join(sorted(allowed))}")
+        refuse(f"{key}.{extra}", f"type {spec.type} takes only: {', '.join(sorted(allowed))}")
     if spec.divisor <= 0:
-        _fail(f"{key}.divisor", "must be above 0")
+        refuse(f"{key}.divisor", "must be above 0")
     if spec.type == "number":
         spec = _number_dimension(key, spec)
     elif spec.type != "boolean":
         _check_labels(f"{key}.labels", spec)
     scale = Scale(name, spec.model_copy(update={"aliases": {}, "not_applicable": None}))
     for level in spec.levels.keys() - scale.categories:
-        _fail(f"{key}.levels.{level}", f"not on the scale. Allowed: {', '.join(scale.categories)}")
+        refuse(f"{key}.levels.{level}", f"not on the scale. Allowed: {', '.join(scale.categories)}")
     aliases = {
         alias: _on_scale(f"{key}.aliases.{alias}", scale, to) for alias, to in spec.aliases.items()
     }
     meanings = {spelling(label): label for label in scale.labels}
     for alias, label in aliases.items():
         if meanings.setdefault(spelling(alias), label) != label:
-            _fail(f"{key}.aliases.{alias}", "this spelling already means another label")
+            refuse(f"{key}.aliases.{alias}", "this spelling already means another label")
     return spec.model_copy(update={"aliases": aliases})
 
 
 def _check_labels(key: str, spec: Dimension) -> None:
     labels = spec.labels
     if not 2 <= len(labels) <= limits.LABELS:
-        _fail(key, f"list from 2 to {limits.LABELS} labels, lowest first")
+        refuse(key, f"list from 2 to {limits.LABELS} labels, lowest first")
     for label in labels:
         clean_id(label_text(label), key)
     if any(isinstance(label, bool) for label in labels):
-        _fail(key, 'for true and false, use type = "boolean"')
+        refuse(key, 'for true and false, use type = "boolean"')
     if len({spelling(label) for label in labels}) < len(labels):
-        _fail(key, "two labels are the same, apart from case or spaces")
+        refuse(key, "two labels are the same, apart from case or spaces")
     quoted_numbers = all(isinstance(spelling(label), float) for label in labels)
     if spec.weight and quoted_numbers and any(isinstance(label, str) for label in labels):
-        _fail(key, "write numbers without quotes, so that the composite uses their values")
+        refuse(key, "write numbers without quotes, so that the composite uses their values")
 
 
 def _number_dimension(key: str, spec: Dimension) -> Dimension:
     if spec.min is None or spec.max is None or spec.min >= spec.max:
-        _fail(key, "a number needs min and max, with min below max")
+        refuse(key, "a number needs min and max, with min below max")
     bands = dict(sorted(spec.bands.items(), key=lambda band: band[1]))
     starts = list(bands.values())
     if starts and not (
@@ -212,7 +208,7 @@ def _number_dimension(key: str, spec: Dimension) -> Dimension:
         and starts[-1] <= spec.max
         and all(low < high for low, high in pairwise(starts))
     ):
-        _fail(
+        refuse(
             f"{key}.bands",
             f"give 2 to {limits.LABELS} bands with distinct starts, the lowest at min and none "
             "above max, as in { poor = 0, good = 0.75 }",
@@ -221,49 +217,48 @@ def _number_dimension(key: str, spec: Dimension) -> Dimension:
 
 
 def _on_scale(key: str, scale: Scale, value: Label) -> Label:
-    try:
-        return scale.read(value)
-    except InvalidInput:
-        _fail(key, f"{quoted(value)} is not on the scale. Allowed: {scale.allowed()}")
+    if (label := scale.label_for(value)) is None:
+        refuse(key, f"{quoted(value)} is not on the scale. Allowed: {scale.allowed()}")
+    return label
 
 
 def _clause(rubric: Rubric, name: str, value: Label | list[Label]) -> Label | list[Label]:
     key = f"approve.{name}"
     if name == COMPOSITE:
         if isinstance(value, bool | str | list):
-            _fail(key, "takes a minimum, as a number without quotes")
+            refuse(key, "takes a minimum, as a number without quotes")
         _need_weights(key, rubric)
         return value
     if name not in rubric.dimensions:
         known = [COMPOSITE, *rubric.dimensions]
-        _fail(key, f"unknown key.{suggestion(name, known)} Allowed: {', '.join(known)}")
+        refuse(key, f"unknown key.{suggestion(name, known)} Allowed: {', '.join(known)}")
     scale = Scale(name, rubric.dimensions[name])
     if not isinstance(value, list):
         return _on_scale(key, scale, value)
     if scale.ordered or not value:
-        _fail(key, "takes one minimum" if scale.ordered else "list at least one label")
+        refuse(key, "takes one minimum" if scale.ordered else "list at least one label")
     return [_on_scale(key, scale, label) for label in value]
 
 
 def _need_weights(key: str, rubric: Rubric) -> None:
     if not any(spec.weight for spec in rubric.dimensions.values()):
-        _fail(key, "there is no composite until at least one dimension has a weight")
+        refuse(key, "there is no composite until at least one dimension has a weight")
 
 
 def _check_policy(rubric: Rubric) -> None:
     policy = rubric.policy
     for name, least in (("min_ratings", 1), ("min_human_ratings", 0), ("flag_gap", 1)):
         if getattr(policy, name) < least:
-            _fail(f"policy.{name}", f"must be {least} or more")
+            refuse(f"policy.{name}", f"must be {least} or more")
         if name != "flag_gap" and getattr(policy, name) > limits.RATINGS:
-            _fail(f"policy.{name}", f"is over the limit of {limits.RATINGS:,}")
+            refuse(f"policy.{name}", f"is over the limit of {limits.RATINGS:,}")
     if not 0 <= policy.kappa_floor < 1:
-        _fail("policy.kappa_floor", "must be at least 0 and below 1")
+        refuse("policy.kappa_floor", "must be at least 0 and below 1")
     if (topic := policy.topic) is not None and (
         clean_id(topic, "policy.topic", limits.NAME_CHARACTERS) != topic or "=" in topic
     ):
-        _fail("policy.topic", "give a tag's name alone, with no '=' and no space at either end")
+        refuse("policy.topic", "give a tag's name alone, with no '=' and no space at either end")
     if policy.borderline is not None:
         if len(policy.borderline) != 2 or policy.borderline[0] > policy.borderline[1]:
-            _fail("policy.borderline", "give the lowest and highest composite, as in [2.5, 3.5]")
+            refuse("policy.borderline", "give the lowest and highest composite, as in [2.5, 3.5]")
         _need_weights("policy.borderline", rubric)

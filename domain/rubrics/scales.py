@@ -77,6 +77,13 @@ class Scale:
             f"{self.name} cannot be {quoted(value)}. Allowed: {self.allowed()}.", self.name
         )
 
+    def label_for(self, value: object) -> Label | None:
+        """What `read` gives, or None where it refuses."""
+        try:
+            return self.read(value)
+        except InvalidInput:
+            return None
+
     def own(self, score: Label) -> Label:
         """A score from a scale of the same identity, which may have had 1 for "1" or 1.0."""
         if self.is_number or score == self.not_applicable:
