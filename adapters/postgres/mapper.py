@@ -117,7 +117,8 @@ def decode(
     try:
         fields = orjson.loads(state)
         if "texts" in fields and topic.endswith(".v2"):
-            topic = topic.removesuffix(".v2") + ".v1"
+            # Free text is seldom repeated, and no cache may hold it after an erasure.
+            topic, read = topic.removesuffix(".v2") + ".v1", read_event
             _fill_in(fields, texts)
         record = Record(stream, version, position, read(topic, fields.pop("data")), **fields)
         # Both are parsed later, far from anything that could name the event.
