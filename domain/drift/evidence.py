@@ -5,13 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verdict_ledger.domain.drift.alerts import (
-    Alert,
-    JudgeChange,
-    RaterChange,
-    alert_id,
-    table_of,
-)
+from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, RaterChange, alert_id, table_of
 from verdict_ledger.domain.drift.causes import kappa_of, rise_of, with_cause
 from verdict_ledger.domain.drift.monitors import MonitorName
 from verdict_ledger.domain.drift.observations import Repeat, SeriesName, scale_of
@@ -43,7 +37,8 @@ def raise_alert(
     # Each partner's totals as they were at the onset.
     before = dict(series.partners)
     for entry in run:
-        d = series.distance(entry.cell)
+        x, y = entry.labels
+        d = (x - y) ** 2 if ordered else int(x != y)
         for partner in entry.partners:
             n, misses, sum_d, squares = before[partner]
             before[partner] = [n - 1, misses - (d > 0), sum_d - d, squares - d * d]
@@ -65,8 +60,8 @@ def raise_alert(
         kappa_since=None,
         labels=list(labels),
         ordered=ordered,
-        before=_cells(series, series.table(topics) - Counter(entry.cell for entry in later)),
-        since=_cells(series, Counter(entry.cell for entry in since)),
+        before=_cells(series.table(topics) - Counter(entry.labels for entry in later)),
+        since=_cells(Counter(entry.labels for entry in since)),
         series=name.kind,
         onset_at=onset.when,
         onset_undated=onset.undated,
@@ -90,8 +85,7 @@ def raise_alert(
 
 def brought_up_to_date(alert: Alert, series: Series, sidings: Sequence[tuple[int, int]]) -> Alert:
     """`sidings` are those that the alert has not yet counted."""
-    before = Counter({series.cell(x, y): count for x, y, count in alert.before})
-    alert = replace(alert, to_date=_cells(series, series.table(alert.topics) - before))
+    alert = replace(alert, to_date=_cells(series.table(alert.topics) - table_of(alert.before)))
     if alert.series != "pair":
         return with_cause(replace(alert, ranking=_ranking(alert, series)))
     since = list(alert.sided[1]) if alert.sided else [0, 0]
@@ -138,5 +132,5 @@ def _judge_changes(series: Series, name: SeriesName, onset: int, alert: int) -> 
     ][:CHANGES_LISTED]
 
 
-def _cells(series: Series, table: Counter[str]) -> list[list[int]]:
-    return [[*cell, count] for cell, count in series.pairs(table).items()]
+def _cells(table: Counter[tuple[int, int]]) -> list[list[int]]:
+    return [[*labels, count] for labels, count in sorted(table.items())]

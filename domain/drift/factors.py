@@ -19,7 +19,7 @@ from verdict_ledger.domain.drift.monitors import (
     WINDOW,
     MonitorName,
 )
-from verdict_ledger.domain.drift.series import ZERO, Baseline, character
+from verdict_ledger.domain.drift.series import ZERO, Baseline
 
 Array = NDArray[Any]
 # The least share of chance disagreement that `drift` and `exact` expect.
@@ -61,7 +61,7 @@ class Arrivals:
         # Windows are padded with a cell past the last, for which both sides have a label past the
         # last. Each new cell then pushes one cell out of its window.
         sides = np.append(np.divmod(np.arange(labels**2), labels), [[labels], [labels]], axis=1)
-        padding = character(labels**2)
+        padding = chr(ZERO + labels**2)
         windows = [b.window.rjust(WINDOW, padding) for b in baselines]
         leaving = ((old + cells)[: len(cells)] for old, cells in zip(windows, new, strict=True))
         self._entering = sides.take(self._cells, axis=1)

@@ -14,10 +14,7 @@ from verdict_ledger.domain.drift.watch import Batch, Watch
 
 
 def course_of(
-    alerts: Collection[Alert],
-    watch: Watch,
-    earlier: Mapping[str, Alert],
-    new: Batch,
+    alerts: Collection[Alert], watch: Watch, earlier: Mapping[str, Alert], new: Batch
 ) -> Iterator[tuple[int, Alert]]:
     """Those of a batch's alerts that each rating bore on, as they stood after it.
 

@@ -121,20 +121,15 @@ def comparisons(
     # Everyone is compared with the first person, and the first person with the second.
     if not people:
         return
-    if rater is not (first := people[0]):
-        theirs = _independent(revision, first, scorer)
-        yield series_name("rater", own, ANYONE), rater, first, new, theirs
-        if rater is people[-1]:
-            yield series_name("rater", first.name, ANYONE), first, rater, theirs, new
-            yield TEAM, first, rater, theirs, new
-        return
-    for name in arrivals:
-        if (other := raters.get(name)) and other is not rater:
-            theirs = _independent(revision, other, scorer)
-            yield series_name("rater", name, ANYONE), other, rater, theirs, new
+    first = people[0]
+    of_first = new if first is rater else _independent(revision, first, scorer)
+    for other in map(raters.get, arrivals) if first is rater else (rater,):
+        if other and other is not first:
+            code = new if other is rater else _independent(revision, other, scorer)
+            yield series_name("rater", other.name, ANYONE), other, first, code, of_first
             if other is people[-1]:
-                yield series_name("rater", own, ANYONE), rater, other, new, theirs
-                yield TEAM, rater, other, new, theirs
+                yield series_name("rater", first.name, ANYONE), first, other, of_first, code
+                yield TEAM, first, other, of_first, code
 
 
 def partners_of(kind: SeriesKind, first: Side, second: Side) -> tuple[Side, ...]:

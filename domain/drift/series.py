@@ -34,10 +34,6 @@ PARTNERS_NEEDED = {"pair": 0, "rater": 2, "team": 3}
 ZERO = ord("0")
 
 
-def character(number: int) -> str:
-    return chr(ZERO + number)
-
-
 def number_in(packed: str) -> int:
     return ord(packed) - ZERO
 
@@ -84,7 +80,7 @@ class Baseline:
 class Entry(NamedTuple):
     """An observation since an onset."""
 
-    cell: str
+    labels: tuple[int, int]
     topic: str
     repeat: Repeat
     partners: list[str]
@@ -154,29 +150,23 @@ class Series:
                 return index
         return len(new.xs)
 
-    def table(self, topics: Iterable[str] | None = None) -> Counter[str]:
-        total: Counter[str] = Counter()
-        for topic in self.topics if topics is None else topics:
-            baseline = self.topics[topic]
+    def table(self, topics: Iterable[str] | None = None) -> Counter[tuple[int, int]]:
+        total: dict[str, int] = {}
+        for baseline in (
+            self.topics.values() if topics is None else [self.topics[t] for t in topics]
+        ):
             for cell, count in zip(baseline.cells, baseline.counts, strict=True):
                 total[cell] = total.get(cell, 0) + count
-        return total
+        return self.pairs(total)
 
-    def cell(self, x: int, y: int) -> str:
-        return character(x * self.labels + y)
-
-    def pairs(self, cells: Mapping[str, int]) -> dict[tuple[int, int], int]:
-        return {divmod(number_in(cell), self.labels): cells[cell] for cell in sorted(cells)}
-
-    def distance(self, cell: str) -> int:
-        x, y = divmod(number_in(cell), self.labels)
-        return (x - y) ** 2 if self.ordered else int(x != y)
+    def pairs(self, cells: Mapping[str, int]) -> Counter[tuple[int, int]]:
+        return Counter({divmod(number_in(c), self.labels): cells[c] for c in sorted(cells)})
 
     def since(self, onset: Onset) -> list[Entry]:
         topics, partners = list(self.topics), list(self.partners)
         return [
             Entry(
-                cell,
+                divmod(number_in(cell), self.labels),
                 topics[number_in(topic)],
                 Repeat(number_in(repeat)),
                 [partners[place] for place in map(number_in, places) if place < MOST_PARTNERS],

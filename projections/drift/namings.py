@@ -36,12 +36,10 @@ def record_namings(
     }
     suspect = [alert for alert in alerts if any(may_lapse(alert, row.judge) for row in waiting)]
     for position, alert in retrace(sorted(suspect, key=lambda a: a.id)) if suspect else ():
-        for row in [
-            r for r in waiting if r.judge == alert.shifted_rater and waiting[r] <= position
-        ]:
-            store.put(
-                NAMINGS, [NamingRow(row.key, _LAPSE.dump_json(lapse_by(alert, position)).decode())]
-            )
-            del waiting[row]
+        for row, begun in [*waiting.items()]:
+            if row.judge == alert.shifted_rater and begun <= position:
+                lapse = _LAPSE.dump_json(lapse_by(alert, position)).decode()
+                store.put(NAMINGS, [NamingRow(row.key, lapse)])
+                del waiting[row]
         if not any(may_lapse(alert, row.judge) for alert in suspect for row in waiting):
             return

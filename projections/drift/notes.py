@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from verdict_ledger.domain.drift.monitors import SeriesKind
@@ -88,14 +89,13 @@ def _columns(flat: list[Any], width: int) -> list[list[Any]]:
     return [flat[column::width] for column in range(width)]
 
 
-def _by_name() -> dict[SeriesName, Waiting]:
-    return defaultdict(Waiting)
+_ByName = dict[SeriesName, Waiting]
 
 
 class Comparisons(Notes):
     def __init__(self) -> None:
         # By the rubric and its version in force, so that a series never mixes two rules or scales.
-        self.under: dict[tuple[str, int], dict[SeriesName, Waiting]] = defaultdict(_by_name)
+        self.under: dict[tuple[str, int], _ByName] = defaultdict(partial(defaultdict, Waiting))
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         if revision and type(event := record.event) in _RATINGS:
@@ -114,9 +114,7 @@ class Comparisons(Notes):
                     earlier.extend(waiting)
 
 
-def _compare(
-    waiting: dict[SeriesName, Waiting], revision: Revision, record: Record[Rating]
-) -> None:
+def _compare(waiting: _ByName, revision: Revision, record: Record[Rating]) -> None:
     scorer = revision.versions[-1]
     occasion = occasion_of(revision, record, scorer)
     for name, first, second, x, y in comparisons(revision, record.event, scorer):

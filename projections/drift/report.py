@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from verdict_ledger.domain.agreement.coefficients import bare_kappa
+from verdict_ledger.domain.agreement.coefficients import PairTable, bare_kappa
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import findings
@@ -159,16 +159,14 @@ def _standing(rubric: str, name: SeriesName, dimension: str, series: Series) -> 
         dimension,
         series.count,
         _kappa(series, series.table()),
-        _kappa(series, Counter(latest)),
+        _kappa(series, series.pairs(Counter(latest))),
         [monitor for monitor, runs in running.items() if runs],
         name.kind,
     )
 
 
-def _kappa(series: Series, cells: Counter[str]) -> float | None:
-    if not cells:
-        return None
-    return bare_kappa(series.pairs(cells), quadratic if series.ordered else unequal)
+def _kappa(series: Series, table: PairTable) -> float | None:
+    return bare_kappa(table, quadratic if series.ordered else unequal) if table else None
 
 
 def blind_spots(report: DriftReport) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 import orjson
@@ -59,10 +58,6 @@ WATCHED = Table("watched", WatchedRow, reread=True)
 ALERTS = Table("alerts", AlertRow, reread=True)
 SPELLS = Table("spells", SpellRow, reread=True, spells=True)
 _ALERT = TypeAdapter(Alert)
-_VALUES: dict[type, Any] = {
-    **{kind: attrgetter(*kind.__slots__) for kind in (Series, Monitor, Baseline)},
-    **dict.fromkeys((Onset, SetupChange), tuple),
-}
 
 
 def row_key(rubric: str, name: Sequence[str]) -> str:
@@ -83,8 +78,8 @@ def pack_series(by_dimension: dict[str, Series]) -> str:
     return orjson.dumps(in_order, _values, orjson.OPT_PASSTHROUGH_DATACLASS).decode()
 
 
-def _values(part: object) -> object:
-    return _VALUES[type(part)](part)
+def _values(part: Any) -> list[Any]:
+    return [*part] if isinstance(part, tuple) else [getattr(part, name) for name in part.__slots__]
 
 
 def unpack_series(packed: str) -> dict[str, Series]:
