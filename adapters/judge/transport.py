@@ -28,7 +28,7 @@ def from_environment(variable: str, pattern: str = r"[!-~]*") -> str:
     """A value that is fit for a header. An error never quotes it, since it may be a secret."""
     value = os.environ.get(variable, "").strip()
     if not re.fullmatch(pattern, value):
-        raise InvalidInput(f"{variable} holds a space or an unusual character.", "key")
+        raise InvalidInput(f"{variable} holds a character that it cannot have in a header.", "key")
     return value
 
 
@@ -44,7 +44,10 @@ def open_client(key: str, seconds: float) -> httpx.Client:
     for header, value in re.findall(r"^\s*([\w-]+)\s*:(.*)", custom, re.MULTILINE):
         headers[header] = value.strip()
     # httpx trusts only the authorities that it ships with. Add the system's, for an institution.
-    trusted = httpx.create_ssl_context()
+    try:
+        trusted = httpx.create_ssl_context()
+    except OSError as error:
+        raise InvalidInput(f"SSL_CERT_FILE names no file of certificates: {error}.") from error
     if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
         trusted.load_default_certs()
     # The caller bounds the number of calls at once.

@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
@@ -33,14 +33,15 @@ from verdict_ledger.adapters.postgres.log import PAGE, Log
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.settings import (
     DURABLE,
-    NEVER_IDLE,
     NOT_DURABLE,
     UNHURRIED,
     lift_time_limits,
 )
+from verdict_ledger.adapters.postgres.tables import document_of, upsert
 from verdict_ledger.adapters.postgres.write_lock import WriteLock
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
 from verdict_ledger.domain.record import Record
+from verdict_ledger.projections.engine.store import Table
 
 if TYPE_CHECKING:
     from verdict_ledger.adapters.postgres.local.server import LocalServer
@@ -207,22 +208,29 @@ class Database:
                 "but earlier releases can no longer open it."
             )
 
-    @contextmanager
-    def moving_monitors(self, start: int, end: int) -> Iterator[Connection[Any] | None]:
-        """A transaction that moves the monitors' position, in which to store their rows.
+    def move_monitors(
+        self, start: int, end: int, rows: Mapping[Table[Any], Collection[Any]]
+    ) -> None:
+        """Store the monitors' rows and their position, unless they have moved or are being held.
 
-        It gives None, without waiting, if they are no longer at `start` or another process holds
-        them. Their row of the tracking table is their lock.
+        The whole transaction goes to the server as one message. So a process that is suspended,
+        as by Ctrl-Z, can never be holding the lock that a vote needs.
         """
         tracking = table_name(self.schema, TRACKING)
-        with self.transaction(f"{_WRITE}; SELECT {NOT_DURABLE}, {NEVER_IDLE}") as connection:
-            moved = connection.execute(
-                f"UPDATE {tracking} SET notification_id = %s WHERE application_name = ("
-                f"SELECT application_name FROM {tracking} "
-                "WHERE application_name = %s AND notification_id = %s FOR UPDATE SKIP LOCKED)",
-                [end, MONITORS, start],
-            )
-            yield connection if moved.rowcount else None
+        steps = [
+            f"moved AS (UPDATE {tracking} SET notification_id = {end:d} WHERE application_name = ("
+            f"SELECT application_name FROM {tracking} WHERE application_name = '{MONITORS}' "
+            f"AND notification_id = {start:d} FOR UPDATE SKIP LOCKED) RETURNING 1)"
+        ]
+        documents = []
+        for table in filter(rows.get, rows):
+            statement = upsert(self.schema, table, "EXISTS (SELECT FROM moved)")
+            steps.append(f"put_{table.name} AS ({statement % '{}'})")
+            documents.append(document_of(rows[table]))
+        whole = f"{_WRITE}; SELECT {NOT_DURABLE}; WITH {', '.join(steps)} SELECT; COMMIT"
+        # Such a message takes no parameters, so psycopg quotes the documents into it.
+        with self.transaction(sql.SQL(whole).format(*documents)):
+            pass
 
     def give_way(self) -> None:
         """For a long job to call between its batches."""
@@ -295,7 +303,7 @@ class Database:
             yield
 
     @contextmanager
-    def transaction(self, begin: str = _WRITE_DURABLY) -> Iterator[Connection[Any]]:
+    def transaction(self, begin: str | sql.Composed = _WRITE_DURABLY) -> Iterator[Connection[Any]]:
         pool, committing = self.application.recorder.datastore.pool, False
         try:
             connection = self._begin(begin)
@@ -310,7 +318,7 @@ class Database:
         except psycopg.Error as error:
             raise failures.explained(error, committing=committing) from error
 
-    def _begin(self, begin: str) -> Connection[Any]:
+    def _begin(self, begin: str | sql.Composed) -> Connection[Any]:
         """Nothing has happened yet, so a connection that died while idle can be replaced."""
         pool = self.application.recorder.datastore.pool
         for last_try in (False, True):

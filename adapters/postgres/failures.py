@@ -69,6 +69,8 @@ def explained(error: BaseException, *, committing: bool = False) -> StoreError:
             Option("db"),
             ".",
         )
+    elif isinstance(error, errors.UndefinedTable) and "ledger_events" in cause:
+        advice = "The ledger's log was removed from outside. Restore a backup into a new ledger."
     elif isinstance(error, _CHANGED_TABLES):
         advice = "The ledger's tables were changed from outside." + remedy(
             "Run ", Job("rebuild"), "."

@@ -7,7 +7,7 @@ repeat, because `rebuild` takes a ledger that has lost its version to be at the 
 
 from typing import Any
 
-from psycopg import Connection, sql
+from psycopg import Connection, errors, sql
 from psycopg.rows import tuple_row
 
 from verdict_ledger.adapters.postgres import erasing
@@ -126,7 +126,14 @@ def migrate(connection: Connection[Any], schema: str, version: int) -> None:
     if not connection.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema]).rowcount:
         connection.execute(in_schema("CREATE SCHEMA {schema}", schema))
     for number, step in enumerate(STEPS[version:], version + 1):
-        connection.execute(in_schema(step, schema))
-        connection.execute(
-            in_schema("INSERT INTO {schema}.schema_version VALUES (%s)", schema), [number]
-        )
+        record = in_schema("INSERT INTO {schema}.schema_version VALUES (%s)", schema)
+        try:
+            connection.execute(in_schema(step, schema))
+            connection.execute(record, [number])
+        except (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction) as error:
+            if not version:
+                raise
+            raise StoreError(
+                "This ledger's tables are an earlier release's, and this login cannot upgrade "
+                "them. Their owner must open the ledger first, on the primary server."
+            ) from error

@@ -15,8 +15,6 @@ DURABLE = (
 )
 NOT_DURABLE = "set_config('synchronous_commit', 'off', true)"
 UNHURRIED = "set_config('statement_timeout', '0', true)"
-# The server ends the transaction of a process that is suspended, so that others need not wait.
-NEVER_IDLE = "set_config('idle_in_transaction_session_timeout', '5s', true)"
 # This setting came with PostgreSQL 17.
 _UNENDING = (
     "CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL "

@@ -67,10 +67,9 @@ class PostgresStore:
 
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
         if rows:
-            document = orjson.dumps(list(map(tuple, rows))).decode()
             # On a cursor of its own. In a pipeline its reply comes later, and a read on the same
             # cursor could take that reply for its own.
-            self._cursor.connection.execute(_upsert(self.name(table), table), [document])
+            self._cursor.connection.execute(upsert(self.schema, table), [document_of(rows)])
 
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
         return {row[0]: row for row in self.select(table, {"key": AnyOf(keys)})} if keys else {}
@@ -168,13 +167,18 @@ def _on_conflict(table: Table[Any]) -> str:
     return f"ON CONFLICT (key) DO UPDATE SET {changes}"
 
 
-@cache
-def _upsert(name: str, table: Table[Any]) -> str:
+def document_of(rows: Collection[Any]) -> str:
     """One JSON document carries all the rows, so any number of them takes one statement."""
+    return orjson.dumps(list(map(tuple, rows))).decode()
+
+
+@cache
+def upsert(schema: str, table: Table[Any], condition: str = "true") -> str:
+    """Its one parameter is the `document_of` the rows."""
     values = ", ".join(f"(r ->> {i})::{kind}" for i, kind in enumerate(_types(table).values()))
     return (
-        f"INSERT INTO {name} ({_list(table.columns)}) SELECT {values} "
-        f"FROM jsonb_array_elements(%s::jsonb) r {_on_conflict(table)}"
+        f"INSERT INTO {_quoted(schema, table.name)} ({_list(table.columns)}) SELECT {values} "
+        f"FROM jsonb_array_elements(%s::jsonb) r WHERE {condition} {_on_conflict(table)}"
     )
 
 

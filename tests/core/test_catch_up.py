@@ -2,23 +2,24 @@
 
 import os
 import random
-import signal
 import subprocess
 import sys
 import time
 
+import psycopg
 import pytest
 
 from benchmarks.workload import write_ratings
-from tests.support.basics import ROOT, SCREENING, refused
+from tests.support.basics import SCREENING, adopt, refused
 from tests.support.drifting import careless_work, certified_judge, monitored, stored_position
-from tests.support.judged import items
+from tests.support.judged import items, votes
 from verdict_ledger import Conflict, StoreError
 from verdict_ledger.core import catch_up, session
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.projections.engine.kinds import FOLLOWING
 
 SEEDS = int(os.environ.get("VLEDGER_TEST_SEEDS", 3))
+THEIR_LOCK = "SELECT FROM ledger_tracking WHERE application_name = 'monitors' FOR UPDATE"
 
 
 @pytest.fixture
@@ -101,6 +102,15 @@ def test_a_reader_stores_what_it_folded(ledger, owner, behind):
     assert sorted(a.id for a in alerts) == [row[0] for row in stored_rows(owner, ledger)["alerts"]]
 
 
+def test_a_name_stays_text_when_the_monitors_rows_are_stored(ledger, owner):
+    adopt(ledger, SCREENING)
+    name = "O'Neil \\'); {} %s $$ é"
+    ledger.record(items([0]) + votes(name, {0: True}) + votes("b", {0: True}))
+    ledger.drift()
+    assert stored_position(owner) == ledger.position() and ledger.verify().ok
+    assert any(name in key for key, *_ in stored_rows(owner, ledger)["pairs"])
+
+
 def test_a_question_about_the_past_is_right_while_the_tail_is_unread(ledger, behind):
     [judge] = ledger.judges(as_of=ledger.position() - 1).judges
     assert judge.certificate == "lapsed"
@@ -111,7 +121,7 @@ def test_a_reader_or_writer_does_not_wait_for_whoever_holds_the_monitors(
 ):
     monkeypatch.setattr(catch_up, "LONG_TAIL", 1)
     with owner.transaction():
-        owner.execute("SELECT FROM ledger_tracking WHERE application_name = 'monitors' FOR UPDATE")
+        owner.execute(THEIR_LOCK)
         ledger.record(items([999]))
         assert monitored(ledger) == monitored(in_one_pass(ledger, new_ledger, tmp_path))
         assert stored_position(owner) == behind
@@ -158,31 +168,50 @@ def test_the_monitors_rows_stay_still_under_a_decision(ledger, new_ledger, owner
     assert stored_position(owner) == ledger.position() and ledger.verify().ok
 
 
-DIES_WHILE_STORING = """
-import os, signal, sys
-from verdict_ledger import Ledger
-from verdict_ledger.adapters.postgres.tables import PostgresStore
-
-def put(store, table, rows, put=PostgresStore.put):
-    put(store, table, rows)
-    if table.name == "alerts":
-        # The server has run every statement so far once it answers this one.
-        assert store.select(table, {})
-        os.kill(os.getpid(), signal.SIGKILL)
-
-PostgresStore.put = put
-Ledger(*sys.argv[1:]).drift()
-"""
-
-
-def test_a_kill_in_the_middle_of_catching_up_leaves_nothing_half_done(
-    url, ledger, new_ledger, owner, behind, tmp_path
+def test_a_reader_that_is_suspended_at_any_step_holds_up_no_decision(
+    ledger, owner, behind, monkeypatch
 ):
-    rows = stored_rows(owner, ledger)
-    killed = subprocess.run([sys.executable, "-c", DIES_WHILE_STORING, url, ledger.name], cwd=ROOT)
-    assert killed.returncode == -signal.SIGKILL
-    assert (stored_position(owner), stored_rows(owner, ledger)) == (behind, rows)
-    assert monitored(ledger) == monitored(in_one_pass(ledger, new_ledger, tmp_path))
+    def wait(connection, *arguments, wait=psycopg.Connection.wait, **options):
+        result = wait(connection, *arguments, **options)
+        if connection is not owner:
+            held.append(not owner.execute(f"{THEIR_LOCK} SKIP LOCKED").rowcount)
+        return result
+
+    held = []
+    monkeypatch.setattr(psycopg.Connection, "wait", wait)
+    assert ledger.drift().alerts and stored_position(owner) > behind
+    assert held and not any(held)
+
+
+PAUSE_AT_AN_ALERT = """
+    CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql
+    AS 'BEGIN PERFORM pg_advisory_xact_lock(TG_RELID::bigint); RETURN NEW; END';
+    CREATE TRIGGER pause AFTER INSERT ON alerts FOR EACH ROW EXECUTE FUNCTION pause();
+    SELECT pg_advisory_lock('alerts'::regclass::bigint)
+"""
+PAUSED = "SELECT pid FROM pg_locks WHERE NOT granted AND objid = 'alerts'::regclass"
+
+
+@pytest.mark.parametrize("server_too", [False, True])
+def test_a_kill_in_the_middle_of_catching_up_leaves_nothing_half_done(
+    url, ledger, new_ledger, owner, behind, tmp_path, server_too
+):
+    copy = in_one_pass(ledger, new_ledger, tmp_path)
+    nothing = behind, stored_rows(owner, ledger)
+    everything = ledger.position(), stored_rows(owner, copy)
+    owner.execute(PAUSE_AT_AN_ALERT)
+    program = "import sys, verdict_ledger; verdict_ledger.Ledger(*sys.argv[1:]).drift()"
+    with subprocess.Popen([sys.executable, "-c", program, url, ledger.name]) as reader:
+        while not (paused := owner.execute(PAUSED).fetchone()):
+            assert reader.poll() is None
+            time.sleep(0.01)
+        reader.kill()
+    if server_too:
+        owner.execute("SELECT pg_terminate_backend(%s, 10000)", paused)
+    owner.execute(f"SELECT pg_advisory_unlock_all(); {THEIR_LOCK}; DROP FUNCTION pause CASCADE")
+    left = stored_position(owner), stored_rows(owner, ledger)
+    assert left == (nothing if server_too else everything)
+    assert monitored(ledger) == monitored(copy)
 
 
 def test_rows_that_are_only_behind_are_no_damage(ledger, owner, behind):

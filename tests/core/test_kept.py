@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.basics import SCREENING, adopt
-from verdict_ledger import InvalidInput, NotFound
+from verdict_ledger import InvalidInput, NotFound, StoreError
 
 
 def governance(ledger, as_of=None):
@@ -58,3 +58,10 @@ def test_a_ledger_that_is_replaced_is_read_afresh(ledger, new_ledger, owner, rou
     for number in range(rounds):
         govern(other, 10 + number)
     assert governance(ledger) == governance(other)
+
+
+def test_a_ledger_whose_log_was_dropped_is_not_sent_to_rebuild(ledger, owner):
+    ledger.seat("lead")
+    owner.execute("DROP TABLE ledger_events CASCADE")
+    with pytest.raises(StoreError, match="Restore a backup"):
+        ledger.senate()

@@ -14,7 +14,6 @@ from typing import Any
 
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
-from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.projecting import live_store, project
 from verdict_ledger.core.states import governance_at
@@ -85,12 +84,9 @@ class CurrentStore:
         if self._unsaved is None:
             return
         start, layered = self._unsaved
-        with _optional(), database.moving_monitors(start, self._log.head) as connection:
-            if connection:
-                with connection.pipeline():
-                    stored = PostgresStore(connection, database.schema)
-                    for table in FOLLOWING.tables:
-                        stored.put(table, layered.rows(table).values())
+        rows = {table: layered.rows(table).values() for table in FOLLOWING.tables}
+        with _optional():
+            database.move_monitors(start, self._log.head, rows)
 
 
 def fold_tail(log: Log, start: int | None, store: Store) -> None:

@@ -96,3 +96,9 @@ def test_a_body_that_cannot_be_decoded_is_worth_a_retry(headers, model):
 def test_an_address_that_cannot_be_one_is_refused_before_any_call():
     with refused(InvalidInput, "must be an http"):
         Endpoint("http://127.0.0.999/v1", timeout=30, retries=0)
+
+
+def test_a_missing_file_of_certificates_is_named(model, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "none.pem"))
+    with refused(InvalidInput, "SSL_CERT_FILE"):
+        ask(model.url)

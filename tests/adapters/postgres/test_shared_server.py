@@ -96,6 +96,13 @@ def check_read_only(reader, ledger, refusal, tmp_path):
     assert copy.get("/cards").status_code == 401
 
 
+def test_whoever_may_not_migrate_a_ledger_is_told_who_must(roles, ledger, monkeypatch):
+    monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, "-- A later release's step."])
+    for login in roles:
+        with Ledger(login, ledger.name, by="a") as other, pytest.raises(StoreError, match="owner"):
+            other.drift()
+
+
 def test_an_auditor_only_reads(roles, ledger, tmp_path, model):
     ledger.rate("c1", STRONG)
     with Ledger(roles[1], ledger.name, by="a") as auditor:
