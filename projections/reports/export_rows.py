@@ -16,7 +16,7 @@ Row = dict[str, Any]
 CONTENT = ("text", "evidence", "requirement", "source", "query", "plan")
 REASON_COLUMN = "reason:"
 # A status for each aspect in the plan's order, between commas, and blank where none was given.
-ASPECT_COLUMN = "rated_aspects"
+ASPECT_COLUMN = "aspect_statuses"
 _CALL = ("prompt_id", "prompt_tokens", "completion_tokens")
 # These follow from the rest, so an import passes them over.
 DERIVED = ("verdict", "composite", "revision", "rubric_version", *_CALL, "superseded", "round")
