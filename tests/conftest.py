@@ -122,12 +122,13 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def connections_shared(ledger, monkeypatch):
+def connections_shared(url, ledger, monkeypatch):
     """For a test of many commands: they use this ledger's connections, and open no new ones."""
     own, connect = ledger._session.database, Database.application.fget
 
     def application(database):
-        return connect(own if database.schema == own.schema else database)
+        same = (database.conninfo, database.schema) == (url, own.schema)
+        return connect(own if same else database)
 
     monkeypatch.setattr(Database, "application", property(application))
 

@@ -50,6 +50,7 @@ def in_its_clone(release, cli, tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
+@pytest.mark.usefixtures("connections_shared")
 @pytest.mark.parametrize(("release", "text"), PAGES)
 def test_its_examples_run(text, in_its_clone, cli, ledger, owner, model):
     model.will_say(checks_sums)
