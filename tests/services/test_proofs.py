@@ -42,7 +42,9 @@ def tamper(owner, statements, *, cover_up=False):
         for position, leaf in enumerate(leaves(owner), 1):
             update = "UPDATE ledger_events SET seal = %s WHERE notification_id = %s"
             owner.execute(update, [frontier.append(leaf), position])
-        owner.execute("UPDATE ledger_tracking SET notification_id = %s", [frontier.size])
+        # Only backwards, because monitors that were moved forward would skip events.
+        track = "UPDATE ledger_tracking SET notification_id = least(notification_id, %s)"
+        owner.execute(track, [frontier.size])
         owner.execute("DELETE FROM cards WHERE last_position > %s", [frontier.size])
     owner.execute("ALTER TABLE ledger_events ENABLE ALWAYS TRIGGER append_only")
 
