@@ -29,8 +29,8 @@ class ItemEventRun(NamedTuple):
 
 class Folded(NamedTuple):
     runs: list[ItemEventRun]
-    # A list for each per-item projection. Each is made only when it is asked for, so that the
-    # server can store one list while the next is made.
+    # For some items, a list for each per-item projection; then the same for the next items.
+    # Each is made only when it is asked for, so the server stores one while the next is made.
     rows: Iterable[list[Any]]
 
 
@@ -69,13 +69,14 @@ class Fold:
             self._end_run(record)
         return revision
 
-    def hand_over(self) -> Folded:
+    def hand_over(self, at_once: int = 200) -> Folded:
         """All that has come since the last time. It forgets the items, so memory stays level."""
         self._end_run(None)
-        runs, items = self._runs, self._changed.values()
+        runs, items = self._runs, list(self._changed.values())
         self.items = {item.stream: item for item in items if len(item.records) > LONG}
         self._runs, self._changed = [], {}
-        return Folded(runs, (each.rows(items) for each in self._per_item))
+        parts = (items[start : start + at_once] for start in range(0, len(items), at_once))
+        return Folded(runs, (each.rows(part) for part in parts for each in self._per_item))
 
     def _end_run(self, record: Record[Any] | None) -> None:
         self._runs.append(ItemEventRun(self._notes, record))

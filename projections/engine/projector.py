@@ -1,5 +1,7 @@
 """The one fold, second stage: it takes the first stage's results in log order, and stores rows."""
 
+from itertools import cycle
+
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.projections.engine.fold import Folded
 from verdict_ledger.projections.engine.projection import Projections
@@ -37,5 +39,5 @@ class Projector:
         # These go first because they may read, and in a pipeline a read waits for earlier writes.
         for projection in () if waits else self._in_order:
             projection.flush()
-        for each, rows in zip(self.projections.per_item, folded.rows, strict=True):
+        for each, rows in zip(cycle(self.projections.per_item), folded.rows):
             self.store.put(each.table, rows)

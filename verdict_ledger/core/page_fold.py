@@ -35,6 +35,6 @@ class PageFolder:
         for row in page.events:
             fold.apply(decode(*row, _read))
         self._reached = page.events[-1][0]
-        runs, rows = fold.hand_over()
+        runs, rows = fold.hand_over(at_once=len(page.events))
         # Plain tuples pickle three times as fast as named ones.
         return Folded(runs, [[*map(tuple, own)] for own in rows])
