@@ -37,6 +37,14 @@ def place(alert):
     return alert.observation, alert.onset, alert.score
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bad_spell_alerts_although_agreement_recovers_within_the_same_batch(seed):
+    pairs = stream(random.Random(seed), 2, (600, 0.9), (200, 0.1), (2000, 0.95))
+    _, alerts = run(pairs, 2, False)
+    for name in ("drift", "floor"):
+        assert place(alerts[name]) == pytest.approx(first_alert(pairs, 2, name, ordered=False))
+
+
 @pytest.mark.parametrize(("labels", "ordered"), [(2, False), (5, True), (4, False)])
 @pytest.mark.parametrize("seed", range(4))
 def test_both_monitors_match_the_plain_definition(labels, ordered, seed):
