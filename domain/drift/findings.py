@@ -12,9 +12,8 @@ def subjects(alerts: Sequence[Alert]) -> dict[str, SeriesName]:
     alerting = {alert.raters[0] for alert in alerts if alert.series == "rater"}
     by_series: dict[SeriesName, SeriesName] = {}
     for alert in alerts:
-        if (name := series_of(alert)) not in by_series:
-            rater = _rater_behind(alert, named, alerting)
-            by_series[name] = SeriesName("rater", rater, ANYONE) if rater else name
+        name, rater = series_of(alert), _rater_behind(alert, named, alerting)
+        by_series.setdefault(name, SeriesName("rater", rater, ANYONE) if rater else name)
     return {alert.id: by_series[series_of(alert)] for alert in alerts}
 
 

@@ -49,14 +49,5 @@ def _between(new: Observations, after: int, until: int) -> Observations:
         slice(bisect_right(positions, after), bisect_right(positions, until))
         for positions in (new.positions, new.sided_at)
     )
-    return Observations(
-        new.xs[own],
-        new.ys[own],
-        new.positions[own],
-        new.times[own],
-        new.topics[own],
-        new.repeats[own],
-        new.partners[own],
-        new.setups[own],
-        new.sidings[sided],
-    )
+    parts = dict.fromkeys(Observations.__slots__, own) | {"sidings": sided, "sided_at": sided}
+    return Observations(**{column: getattr(new, column)[part] for column, part in parts.items()})

@@ -6,12 +6,8 @@ from verdict_ledger.domain.rubrics.model import Rubric
 
 
 def describe_changes(old: Rubric, new: Rubric) -> list[str]:
-    changes = [
-        f"dimension {name} is added" for name in new.dimensions if name not in old.dimensions
-    ]
-    changes += [
-        f"dimension {name} is removed" for name in old.dimensions if name not in new.dimensions
-    ]
+    changes = [f"dimension {n} is added" for n in new.dimensions if n not in old.dimensions]
+    changes += [f"dimension {n} is removed" for n in old.dimensions if n not in new.dimensions]
     for name in [name for name in new.dimensions if name in old.dimensions]:
         changes += _differences(f"{name}.", dict(old.dimensions[name]), dict(new.dimensions[name]))
     changes += _differences("approve.", old.approve, new.approve)

@@ -16,7 +16,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.drift.namings import NAMINGS, record_namings
-from verdict_ledger.projections.drift.notes import Comparisons, Waiting
+from verdict_ledger.projections.drift.notes import PER_COMPARISON, Comparisons, Waiting
 from verdict_ledger.projections.drift.table import (
     ALERTS,
     PAIRS,
@@ -55,7 +55,7 @@ class Drift(InOrder):
 
     def is_ripe(self) -> bool:
         rows = [row for by_name in self._waiting.under.values() for row in by_name.values()]
-        return sum(row.compared for row in rows) >= ROW_COST * len(rows)
+        return sum(len(row.comparisons) for row in rows) >= ROW_COST * PER_COMPARISON * len(rows)
 
     def flush(self) -> None:
         for (rubric, version), by_name in self._waiting.under.items():

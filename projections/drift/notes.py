@@ -31,7 +31,7 @@ from verdict_ledger.projections.engine.projection import Notes
 _RATINGS = (RaterScored, JudgeRuled)
 _NO_JUDGE = (None, None)
 # How many entries of their lists a comparison and a third opinion take.
-_PER_COMPARISON, _PER_OPINION = 6, 5
+PER_COMPARISON, _PER_OPINION = 6, 5
 
 
 @dataclass(slots=True)
@@ -59,15 +59,11 @@ class Waiting:
         self.ratings += later.ratings
         self.unchecked = later.unchecked + (0 if later.comparisons else self.unchecked)
 
-    @property
-    def compared(self) -> int:
-        return len(self.comparisons) // _PER_COMPARISON
-
     def observations(self, kind: SeriesKind, scorer: Scorer) -> Iterator[tuple[str, Observations]]:
         """Those of each dimension that has any."""
         if not (self.comparisons or self.third_opinions):
             return
-        xs, ys, firsts, seconds, setups, occasions = _columns(self.comparisons, _PER_COMPARISON)
+        xs, ys, firsts, seconds, setups, occasions = _columns(self.comparisons, PER_COMPARISON)
         columns = [
             *(zip(*occasions, strict=True) if occasions else [()] * 4),
             [*zip(*partners_of(kind, firsts, seconds), strict=True)],

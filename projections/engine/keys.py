@@ -7,7 +7,7 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.engine.projection import InOrder, Notes
-from verdict_ledger.projections.engine.store import Store, Table
+from verdict_ledger.projections.engine.store import Table
 
 
 class KeyRow(NamedTuple):
@@ -32,18 +32,11 @@ class Keys(InOrder):
     tables = (KEYS,)
     notes = _NewKeys
 
-    def __init__(self, store: Store, governance: Governance) -> None:
-        super().__init__(store, governance)
-        self._new = _NewKeys()
-
     def take(self, notes: _NewKeys) -> None:
-        self._new.rows += notes.rows
-
-    def flush(self) -> None:
-        self.store.put(KEYS, self._new.rows)
-        self._new = _NewKeys()
+        self.store.put(KEYS, notes.rows)
 
     def erased(self, records: Collection[Record[Any]]) -> None:
+        notes = _NewKeys()
         for record in records:
-            self._new.see(record, None, self.governance)
-        self.flush()
+            notes.see(record, None, self.governance)
+        self.take(notes)

@@ -26,7 +26,8 @@ class PageFolder:
         self.fold = Fold(governance, projections)
         self._reached = 0
 
-    def __call__(self, page: Page) -> Folded:
+    def __call__(self, page: Page) -> tuple[int, Folded]:
+        """The page's last position, and what came of it."""
         fold = self.fold
         for row in page.adoptions:
             if row[0] > self._reached:
@@ -37,4 +38,4 @@ class PageFolder:
         self._reached = page.events[-1][0]
         runs, rows = fold.hand_over(at_once=len(page.events))
         # Plain tuples pickle three times as fast as named ones.
-        return Folded(runs, [[*map(tuple, own)] for own in rows])
+        return self._reached, Folded(runs, [[*map(tuple, own)] for own in rows])

@@ -1,6 +1,5 @@
 """Running the fold over the stored log."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
@@ -49,25 +48,18 @@ def project(
     adoptions = log.stored_streams([RUBRICS_STREAM], log.size) if workers else []
     governance = Governance() if workers else projector.governance.copy()
     folder = PageFolder(projector.projections, governance)
-    ends: deque[int] = deque()
-    pages = _pages(log, after, adoptions, folder.fold, ends)
-    with closing(share(folder, pages, workers)) as results:
-        for folded in results:
-            position = ends.popleft()
+    with closing(share(folder, _pages(log, after, adoptions, folder.fold), workers)) as results:
+        for position, folded in results:
             projector.take(folded, more=position < log.size)
             if progress:
                 progress(position, log.size)
 
 
-def _pages(
-    log: Log, after: int, adoptions: list[StoredRow], here: Fold, ends: deque[int]
-) -> Iterator[Page]:
-    """It adds each page's last position to `ends`."""
+def _pages(log: Log, after: int, adoptions: list[StoredRow], here: Fold) -> Iterator[Page]:
     for events in log.stored_pages(after):
         begun = {row[1] for row in events if row[2] == 1}
         resumed = {row[1] for row in events} - begun - here.items.keys()
         items = [stream for stream in resumed if stream.startswith(ITEM_STREAMS)]
-        ends.append(events[-1][0])
         yield Page(
             [row for row in adoptions if row[0] <= after], log.stored_streams(items, after), events
         )
