@@ -121,12 +121,16 @@ class Log:
         return [decode(*row) for row in self.stored_streams(names, self.size)]
 
     def stored_streams(self, names: Collection[str], until: int) -> list[StoredRow]:
-        if not names:
+        if not (names and self.head):
             return []
+        # OFFSET makes the server look each name up in the index. Given a plain list of many names,
+        # it reads the whole of a log that has grown since it last took statistics.
         # No name holds a line feed, and one string crosses the wire much faster than an array.
-        rows = self._select(
-            self._columns, "originator_id = ANY(string_to_array(%s, E'\\n'))", "\n".join(names)
-        )
+        rows = self._cursor.execute(
+            "SELECT found.* FROM unnest(string_to_array(%s, E'\\n')) name, LATERAL ("
+            f"SELECT {self._columns} FROM {self._table} WHERE originator_id = name OFFSET 0) found",
+            ["\n".join(set(names))],
+        ).fetchall()
         # A row outside the log's positions is no event of it. `verify` reports such rows.
         return sorted((row for row in rows if 0 < (row[0] or 0) <= until), key=itemgetter(0))
 
