@@ -50,7 +50,7 @@ def slow_reads(monkeypatch):
 
         return slow
 
-    for name in ("_select", "every_row"):
+    for name in ("_select", "stored_streams", "every_row"):
         monkeypatch.setattr(Log, name, slowed(getattr(Log, name)))
 
 
