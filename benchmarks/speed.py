@@ -30,26 +30,29 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 RUNNER_EVENTS = 30_000
 # A million, with their abstracts, would be over the limit on a file's size.
 REVIEW_RATINGS = 100_000
-# The least rates, as multiples of stock eventsourcing's.
-TARGETS = {"import": 0.8, "rebuild": 25}
+# The least ratios for bulk jobs. A smaller job than this is mostly start-up, so it has no target.
+TARGETS_FROM = 100_000
+TARGETS = {"import": 0.8, "rebuild": 25, "rebuild's workers": 1.4}
+REVIEW_TARGETS = {"import": 0.5, "rebuild's workers": 1.4}
 
 
 def against_stock(table, url, app, name, path, size, label, targets, **options):
     """Import and rebuild. It returns the seconds and megabytes of those and of `verify`."""
 
-    def rates(job, ours, theirs, least=None):
+    def rates(job, ours, theirs, target=None):
+        least = targets.get(target) if size >= TARGETS_FROM else None
         table.add(job, f"{size / ours:,.0f}/s", f"{size / theirs:,.0f}/s", theirs / ours, least)
 
     theirs = seconds(partial(stock.import_batched, app, path))
     jobs = {"import": alone(url, name, "import_files", path, then="drift", **options)}
-    rates(f"Import {label}", jobs["import"][0], theirs, targets["import"])
+    rates(f"Import {label}", jobs["import"][0], theirs, "import")
     copy = seconds(partial(stock.raw_copy, url, path, f"raw_{name}"))
     rates(f"Import {label}, against raw COPY", jobs["import"][0], copy)
     for job in ("rebuild", "verify"):
         jobs[job], (single, _) = alone(url, name, job), alone(url, name, job, workers=0)
-        rates(f"`{job}` {label}, against no workers", jobs[job][0], single)
+        rates(f"`{job}` {label}, against no workers", jobs[job][0], single, f"{job}'s workers")
     runner = stock.project(url, app, min(size, RUNNER_EVENTS))
-    rates(f"`rebuild` {label}", jobs["rebuild"][0], size / runner, targets.get("rebuild"))
+    rates(f"`rebuild` {label}", jobs["rebuild"][0], size / runner, "rebuild")
     return jobs
 
 
@@ -59,7 +62,7 @@ def review(table, folder, url, size):
         adopt_review_rubric(ledger)
     with stock.application(url, "StockReview") as app:
         jobs = against_stock(
-            table, url, app, "review", path, size, "of the review", {"import": 0.5}, **REVIEW
+            table, url, app, "review", path, size, "of the review", REVIEW_TARGETS, **REVIEW
         )
     for job, (_, memory) in jobs.items():
         table.add(
@@ -78,7 +81,11 @@ def bulk_jobs(table, folder, url, size):
         stricter = rubric.model_copy(update={"approve": rubric.approve | {"composite": 3.3}})
         replay, _ = alone(url, name, "replay", stricter)
         table.add(
-            f"`replay` {label}", f"{replay:.1f} s", f"{rebuild:.1f} s", replay / rebuild, most=1 / 3
+            f"`replay` {label}",
+            f"{replay:.1f} s",
+            f"{rebuild:.1f} s",
+            replay / rebuild,
+            most=1 / 3 if size >= TARGETS_FROM else None,
         )
 
         ours, theirs = in_turn(
