@@ -11,6 +11,7 @@ from statistics import median
 
 from verdict_ledger import Content, Ledger, Rate, Submit
 from verdict_ledger.adapters.gc_tuning import collect_less_often
+from verdict_ledger.core.catch_up import catch_up
 
 SIZES = (500, 5_000)
 ROUNDS = 5
@@ -46,6 +47,8 @@ def costs(folder: Path, size: int, rater: Callable[[int], str]) -> dict[str, flo
             gc.collect()
             start = time.process_time()
             job()
+            # A writer would do this only for the larger size.
+            catch_up(ledger._session.database)
             seconds[name] = time.process_time() - start
     return seconds
 

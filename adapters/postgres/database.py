@@ -92,6 +92,8 @@ class Database:
         self._offers_lock = WriteLock(f"{self.schema} offers", _OFFER_PATIENCE, NOT_DURABLE)
         self._current = False
         self._kept = Kept()
+        # Whether a thread keeps the monitors caught up, so that writers need not.
+        self.followed_in_background = False
         self._opening = threading.RLock()
         self._application: LedgerApplication | None = None
         self.server: LocalServer | None = None

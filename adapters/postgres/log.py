@@ -89,6 +89,13 @@ class Log:
         """How many events the monitors' stored rows did not reflect when this was opened."""
         return self.head - (self._first.followed or 0)
 
+    def claim_tail(self) -> bool:
+        """False if another transaction has claimed it. Nothing ever waits for this lock."""
+        [(claimed,)] = self._cursor.execute(
+            "SELECT pg_try_advisory_xact_lock(hashtext('monitors'), hashtext(%s))", [self.schema]
+        )
+        return bool(claimed)
+
     def hold_monitors(self) -> int | None:
         """The position that the monitors' stored rows reflect, for the rest of the transaction."""
         if self._snapshot:

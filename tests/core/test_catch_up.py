@@ -267,3 +267,18 @@ def test_a_server_catches_up_in_the_background(ledger, owner, behind, monkeypatc
     monkeypatch.setattr("verdict_ledger.adapters.web.server.serve", serve)
     ledger.serve()
     assert stored_position(owner) == ledger.position()
+
+
+def test_a_writer_leaves_a_long_tail_to_whoever_is_seeing_to_it(
+    ledger, new_ledger, owner, behind, monkeypatch
+):
+    monkeypatch.setattr(catch_up, "LONG_TAIL", 1)
+    monkeypatch.setattr(catch_up, "BACKGROUND_SECONDS", 600)
+    with catch_up.catching_up_in_background(ledger._session.database):
+        ledger.acting_as("a").record(items([997]))
+    with new_ledger(ledger.name)._session.database.reading() as log:
+        assert log.claim_tail()
+        ledger.record(items([998]))
+    assert stored_position(owner) == behind
+    ledger.record(items([999]))
+    assert stored_position(owner) == ledger.position()

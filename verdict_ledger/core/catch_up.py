@@ -100,10 +100,13 @@ def fold_tail(log: Log, start: int | None, store: Store) -> None:
 
 
 def catch_up(database: Database, shortest: int = 1) -> None:
-    """Bring the monitors' stored rows up to date, if the tail has at least `shortest` events."""
+    """Bring the monitors' stored rows up to date, if the tail has at least `shortest` events.
+
+    It does nothing while another process is doing the same, as an import's worker may be.
+    """
     with _optional():
         with database.reading() as log:
-            if log.tail < shortest or not log.writable():
+            if log.tail < shortest or not (log.writable() and log.claim_tail()):
                 return
             store = CurrentStore(log)
             _ = store.following
@@ -112,7 +115,7 @@ def catch_up(database: Database, shortest: int = 1) -> None:
 
 def catch_up_if_far_behind(database: Database, written: Log) -> None:
     """For a writer, after its commit. With a short tail, it sends nothing to the server."""
-    if written.tail >= LONG_TAIL:
+    if written.tail >= LONG_TAIL and not database.followed_in_background:
         catch_up(database, LONG_TAIL)
 
 
@@ -135,10 +138,12 @@ def catching_up_in_background(database: Database) -> Iterator[None]:
 
     thread = threading.Thread(target=keep_up, name="monitors", daemon=True)
     thread.start()
+    database.followed_in_background = True
     try:
         yield
     finally:
         stopped.set()
+        database.followed_in_background = False
         # It may be waiting for a database that is down, which must not delay the exit.
         thread.join(BACKGROUND_SECONDS)
 
