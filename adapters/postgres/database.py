@@ -21,15 +21,13 @@ from psycopg_pool import PoolTimeout
 from verdict_ledger.adapters.postgres import failures, migrations, structure
 from verdict_ledger.adapters.postgres.application import (
     CLEARED,
-    MONITORS,
-    TRACKING,
     WATCHER,
     LedgerApplication,
 )
-from verdict_ledger.adapters.postgres.first_read import table_name
 from verdict_ledger.adapters.postgres.kept import Kept
 from verdict_ledger.adapters.postgres.local.programs import OLDEST_MAJOR
 from verdict_ledger.adapters.postgres.log import PAGE, Log
+from verdict_ledger.adapters.postgres.monitors import moving_monitors
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.settings import (
     DURABLE,
@@ -37,7 +35,6 @@ from verdict_ledger.adapters.postgres.settings import (
     UNHURRIED,
     lift_time_limits,
 )
-from verdict_ledger.adapters.postgres.tables import document_of, upsert
 from verdict_ledger.adapters.postgres.write_lock import WriteLock
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError, quoted
 from verdict_ledger.domain.record import Record
@@ -213,25 +210,8 @@ class Database:
     def move_monitors(
         self, start: int, end: int, rows: Mapping[Table[Any], Collection[Any]]
     ) -> None:
-        """Store the monitors' rows and their position, unless they have moved or are being held.
-
-        The whole transaction goes to the server as one message. So a process that is suspended,
-        as by Ctrl-Z, can never be holding the lock that a vote needs.
-        """
-        tracking = table_name(self.schema, TRACKING)
-        steps = [
-            f"moved AS (UPDATE {tracking} SET notification_id = {end:d} WHERE application_name = ("
-            f"SELECT application_name FROM {tracking} WHERE application_name = '{MONITORS}' "
-            f"AND notification_id = {start:d} FOR UPDATE SKIP LOCKED) RETURNING 1)"
-        ]
-        documents = []
-        for table in filter(rows.get, rows):
-            statement = upsert(self.schema, table, "EXISTS (SELECT FROM moved)")
-            steps.append(f"put_{table.name} AS ({statement % '{}'})")
-            documents.append(document_of(rows[table]))
-        whole = f"{_WRITE}; SELECT {NOT_DURABLE}; WITH {', '.join(steps)} SELECT; COMMIT"
-        # Such a message takes no parameters, so psycopg quotes the documents into it.
-        with self.transaction(sql.SQL(whole).format(*documents)):
+        """Store the monitors' rows and their position, unless they have moved or are being held."""
+        with self.transaction(moving_monitors(self.schema, start, end, rows)):
             pass
 
     def give_way(self) -> None:
