@@ -151,10 +151,12 @@ class Log:
 
         An event with no text is stored alike in both formats, so only its place can date it.
         """
-        first = self._select(
-            "notification_id", f"{self._texts} IS NOT NULL ORDER BY notification_id LIMIT 1"
-        )
-        return int(first[0][0]) - 1 if first else self.size
+        position = self._first_of_format_2("notification_id")
+        return self.size if position is None else int(position) - 1
+
+    def _first_of_format_2(self, column: str) -> Any:
+        rows = self._select(column, f"{self._texts} IS NOT NULL ORDER BY notification_id LIMIT 1")
+        return rows[0][0] if rows else None
 
     def stream_names(self, prefix: str, after: int = 0) -> list[str]:
         """The streams under a prefix that have an event after a position, in order of name."""
@@ -236,10 +238,8 @@ class Log:
 
     def first_texts(self) -> bytes | None:
         """Those of the first event of format 2, if there is one."""
-        rows = self._select(
-            self._texts, f"{self._texts} IS NOT NULL ORDER BY notification_id LIMIT 1"
-        )
-        return rows[0][0] if rows else None
+        texts: bytes | None = self._first_of_format_2(self._texts)
+        return texts
 
     def may_erase(self) -> bool:
         [(allowed,)] = self._cursor.execute(
