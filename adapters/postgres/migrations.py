@@ -79,6 +79,7 @@ STEPS: list[str] = [
     "-- Where each row's item last changed.",
     erasing.NO_STATISTICS,
     "-- The monitors follow the log from a position of their own.",
+    "-- Imports, withdrawals, retests and work to be done again.",
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5
