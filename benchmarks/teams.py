@@ -23,7 +23,8 @@ from verdict_ledger.domain.drift.observations import (
 from verdict_ledger.domain.drift.series import Observations
 from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored
-from verdict_ledger.domain.items.state import Item, evolve
+from verdict_ledger.domain.items.evolving import evolve
+from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.rubrics.parsing import parse_rubric

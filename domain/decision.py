@@ -1,6 +1,6 @@
 """What a rule about the whole ledger returns: events to record, and items to go through."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from verdict_ledger.domain.items.events import ItemEvent
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.record import Event
+
+Rule = Callable[[Item], Iterable[ItemEvent]]
 
 
 class Addressed(NamedTuple):
@@ -27,9 +29,10 @@ class SweepTotals:
 
 @dataclass(frozen=True, slots=True)
 class Sweep:
-    """A rule for the latest revision of many items, which are too many to pass in as a list."""
+    """A rule for many items, which are too many to pass in as a list."""
 
-    rule: Callable[[Revision], ItemEvent | None]
+    # Each event is folded into the item before the rule is asked for the next.
+    rule: Rule
     # The rule need see only this rubric's items, and only those with an event since a position.
     rubric: str | None = None
     since: int = 1
@@ -38,12 +41,20 @@ class Sweep:
 
     def events_for(self, item: Item, totals: SweepTotals) -> Iterator[ItemEvent]:
         """The caller folds each event into the item before it asks for the next."""
-        if event := self.rule(item.latest):
-            before = status_of(item.latest)
-            yield event
-            yield from consequences(item.latest)
-            totals.flipped += status_of(item.latest) != before
-        totals.behind += item.latest.version != len(item.versions)
+        if not item.revisions:
+            return
+        before, last = status_of(item.latest), item.changed_at
+        yield from self.rule(item)
+        if item.revisions:
+            if item.changed_at != last:
+                yield from consequences(item.latest)
+                totals.flipped += status_of(item.latest) != before
+            totals.behind += item.latest.version != len(item.versions)
+
+
+def on_latest(rule: Callable[[Revision], ItemEvent | None]) -> Rule:
+    """A sweep's rule, from one that gives at most one event for an item's latest revision."""
+    return lambda item: filter(None, [rule(item.latest)])
 
 
 # Carried out in order, so that each part sees what those before it recorded.

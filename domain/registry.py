@@ -37,6 +37,7 @@ _CLASSES: tuple[type[Event], ...] = (
     judge_events.TrialOpened,
     round_events.RoundClosed,
     round_events.RoundOpened,
+    item_events.EventsWithdrawn,
     item_events.FactualityRecorded,
     item_events.FlagClosed,
     item_events.FlagRaised,

@@ -71,6 +71,13 @@ class PostgresStore:
             # cursor could take that reply for its own.
             self._cursor.connection.execute(upsert(self.schema, table), [document_of(rows)])
 
+    def remove(self, table: Table[Any], keys: Collection[str]) -> None:
+        listed = "ARRAY(SELECT jsonb_array_elements_text(%s::jsonb))"
+        self._cursor.connection.execute(
+            f"DELETE FROM {self.name(table)} WHERE key = ANY({listed})",
+            [orjson.dumps(list(keys)).decode()],
+        )
+
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
         return {row[0]: row for row in self.select(table, {"key": AnyOf(keys)})} if keys else {}
 
@@ -129,10 +136,8 @@ class TemporaryStore(PostgresStore):
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
         """COPY costs the server a third as much, but cannot replace a row or join a pipeline."""
         if rows:
-            name, keys = self.name(table), orjson.dumps([row[0] for row in rows]).decode()
-            listed = "ARRAY(SELECT jsonb_array_elements_text(%s::jsonb))"
-            self._cursor.execute(f"DELETE FROM {name} WHERE key = ANY({listed})", [keys])
-            with self._cursor.copy(f"COPY {name} FROM STDIN (FORMAT BINARY)") as copy:
+            self.remove(table, [row[0] for row in rows])
+            with self._cursor.copy(f"COPY {self.name(table)} FROM STDIN (FORMAT BINARY)") as copy:
                 copy.set_types(list(_types(table).values()))
                 for row in rows:
                     copy.write_row(row)

@@ -20,12 +20,13 @@ SHOWN_TOPICS = (
     *("item.submitted.", "item.revised.", "item.found.", "item.moved.", "item.held."),
     *("rating.scored.", "rating.judged.", "rating.legacy.", "rating.retracted.", "judge.failed."),
     *("flag.raised.", "flag.remarked.", "flag.closed.", "item.reconciled."),
-    *("factuality.recorded.", "rubric.adopted.", "text.erased."),
+    *("factuality.recorded.", "rubric.adopted.", "text.erased.", "item.withdrawn."),
 )
 _SHOWN_EVENT_FIELDS = frozenset(
     """revision rubric_version content search file rater scores aspects verdict note model run
     details blind stated_verdict stated_composite provenance failure detail score supported refuted
-    unclear reason case version rubric from_now widening commitments""".split()  # noqa: SIM905
+    unclear reason case version rubric from_now widening commitments positions revisions
+    number""".split()  # noqa: SIM905
 )
 SHOWN_FLAGS = ("manual", "verdicts_differ", "score_gap", "aspects_differ", "judge_inconsistent")
 HIDDEN_FLAGS = tuple(reason for reason in get_args(FlagReason) if reason not in SHOWN_FLAGS)

@@ -8,6 +8,7 @@ from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.items.commands import (
     AboutRevision,
+    Advance,
     Command,
     Find,
     Rate,
@@ -33,6 +34,9 @@ _REMARKS: dict[str, Callable[[Any], Any]] = {
 
 def without_erased(item: Item, command: Command) -> Command:
     """The same command, if it brings no text for a field that the item has had erased."""
+    if isinstance(command, Submit | Find | Advance) and not any(r.content for r in item.revisions):
+        # Its text was withdrawn. If that was also erased, the item comes back as erased.
+        return _blanked(item, command) if command.origin or type(command) is Advance else command
     if isinstance(command, Submit):
         return _without_content(item, command) if command.origin else command
     gone: set[str | int] = set()
@@ -57,6 +61,7 @@ def without_erased_elsewhere(stages: list[Item], command: Command) -> Command | 
     slot = "revision" if isinstance(command, AboutRevision) else "content"
     if not isinstance(given := getattr(command, slot, None), Content):
         return command
+    held = [item.latest.content for item in stages if item.revisions]
     gone = {
         name: blank
         for name, blank in _erased_content(others).items()
@@ -64,12 +69,12 @@ def without_erased_elsewhere(stages: list[Item], command: Command) -> Command | 
         # What this stage has had erased itself is left to `without_erased`.
         and not (own and name in _erased_content([own]))
         # Text that `submit` has given since may go on to any stage.
-        and all(getattr(given, name) != getattr(item.latest.content, name, None) for item in stages)
+        and all(getattr(given, name) != getattr(content, name, None) for content in held)
     }
     if not gone:
         return command
     rest: Content | None = given.without(gone)
-    if own is None or isinstance(command, Find):
+    if not (own and own.revisions) or isinstance(command, Find):
         # An item that is new to this stage needs some content, for its ratings and tags to join.
         rest = given.model_copy(update=gone)
     elif rest and not (rest.text or rest.query):
@@ -107,6 +112,14 @@ def _without_remarks(command: Command, gone: set[str | int]) -> Command:
         if name in gone and (value := getattr(command, name, None)) and blank(value) != value
     }
     return replace(command, **changes) if changes else command
+
+
+def _blanked(item: Item, command: Submit | Find | Advance) -> Command:
+    content = command.content
+    gone = {name: b for name, b in _erased_content([item]).items() if getattr(content, name, None)}
+    return (
+        replace(command, content=content.model_copy(update=gone)) if content and gone else command
+    )
 
 
 def _without_content(item: Item, command: Submit) -> Submit:

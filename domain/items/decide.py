@@ -156,6 +156,8 @@ def consequences(revision: Revision) -> Iterator[ItemEvent]:
 def _text_and_tags(item: Item, command: Command) -> Iterator[ItemEvent]:
     """Those that came with a command whose own event does not hold them."""
     arrived = type(item.records[-1].event) in (ItemFound, ItemAdvanced)
+    if arrived and item.erased:
+        command = without_erased(item, command)
     if (
         arrived
         and isinstance(command, Find | Advance)

@@ -282,13 +282,28 @@ class LegacyVerdictRecorded(ItemEvent):
 
 
 class RatingRetracted(ItemEvent):
-    """Withdraws all that the rater has said so far about this revision."""
+    """Takes back all that the rater has said so far about this revision."""
 
     topic = "rating.retracted.v1"
     free_text = {"reason": blanks.words}
     clear_text = ("rater",)
     rater: str
     reason: str
+
+
+class EventsWithdrawn(ItemEvent):
+    """From here on, the item is as if some of its earlier events had never been recorded."""
+
+    topic = "item.withdrawn.v1"
+    free_text = {"reason": blanks.words}
+    clear_text = ("case",)
+    positions: list[int]
+    # The revisions that go with them, in rising order. Those that are left are numbered anew.
+    revisions: list[int] | None = None
+    reason: str
+    # The import that is withdrawn, or else the Senate's case that ruled so.
+    number: int | None = None
+    case: str | None = None
 
 
 class FlagRaised(ItemEvent):

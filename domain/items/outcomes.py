@@ -84,16 +84,17 @@ def conflict_on(item: Item, revision: Revision) -> Conflict | None:
     )
     late = bool(flags) and any(
         isinstance(record.event, ItemReconciled) and record.event.revision == revision.number
-        for record in item.records[: flags[-1].raised.originator_version]
+        for record in item.records
+        if record.position < flags[-1].raised.position
     )
     closings = [flag.closed for flag in flags if flag.closed]
     if disputed or len(closings) < len(flags):
         return Conflict(on_verdict, "open", None, late)
-    last = max(record.originator_version for record in closings)
+    last = max(record.position for record in closings)
     cause = next(
         record
-        for record in reversed(item.records[:last])
-        if not isinstance(record.event, FlagClosed | FlagRaised)
+        for record in reversed(item.records)
+        if record.position <= last and not isinstance(record.event, FlagClosed | FlagRaised)
     )
     ending: Ending = next((e for kind, e in _ENDINGS if isinstance(cause.event, kind)), "other")
     return Conflict(on_verdict, ending, cause, late)

@@ -29,10 +29,10 @@ class CommandResult:
 def result_of(item: Item, record: Record[Any]) -> CommandResult:
     """`record` holds the command's own event. The item has folded it, and all that followed it."""
     event = record.event
-    result = CommandResult(True, record.position, record.originator_version == 1)
+    result = CommandResult(True, record.position, item.records[0] is record)
     if type(event) not in (RaterScored, JudgeRuled):
         result.began_revision = type(event) is ItemRevised
-        for each in item.records[record.originator_version - 1 :]:
+        for each in item.history[record.originator_version - 1 :]:
             result.tags += len(each.event.tags) if type(each.event) is ItemTagged else 0
     elif len(ratings := item.revisions[event.revision - 1].raters[event.rater].ratings) > 1:
         previous = ratings[-2]

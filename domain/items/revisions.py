@@ -7,6 +7,7 @@ from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.items.commands import AboutRevision, RaiseFlag, Rate, Submit
 from verdict_ledger.domain.items.duplicates import imported_before, is_content_of
 from verdict_ledger.domain.items.events import Content, ItemEvent, ItemRevised, ItemSubmitted
+from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes
 from verdict_ledger.domain.remedies import Job, remedy
@@ -30,7 +31,7 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
     if given.requirement and (named := requirement_id(given.requirement)) != given.requirement:
         given = given.model_copy(update={"requirement": named or None})
     earlier = item.revisions[-1].content if item.revisions else None
-    if item.erased:
+    if item.erased and earlier:
         given = given.without(given.erased())
         if imported_before(item, command, ItemSubmitted, partial(_says_nothing_new, given)):
             return None
@@ -95,7 +96,7 @@ def check_as_seen(item: Item, command: Rate | RaiseFlag) -> None:
     """Others' ratings, and a new source or details, leave an item as its author saw it."""
     if command.seen is None:
         return
-    now, earlier = item.latest, item.until(command.seen).revisions
+    now, earlier = item.latest, as_it_was(item, command.seen).revisions
     if not earlier or _shown(earlier[-1]) != _shown(now):
         raise Conflict(
             "The item changed while you had it open. Read it as it is now, and try again."

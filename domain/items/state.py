@@ -1,7 +1,4 @@
-"""An item's state, which is a fold of its stream.
-
-`evolve` updates in place: a copy per event would make long histories quadratic.
-"""
+"""An item's state, which is a fold of its stream. `evolving.py` has the fold."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -9,29 +6,18 @@ from typing import Any
 
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.aspects import StatusByPlace, rated_aspects
+from verdict_ledger.domain.items.aspects import StatusByPlace
 from verdict_ledger.domain.items.events import (
     Content,
-    FactualityRecorded,
-    FlagClosed,
+    EventsWithdrawn,
     FlagRaised,
     FlagReason,
     FlagRemarked,
-    ItemAdvanced,
     ItemEnrolled,
-    ItemFound,
-    ItemHeld,
-    ItemMoved,
     ItemReconciled,
-    ItemRevised,
-    ItemSubmitted,
-    ItemTagged,
     JudgeFailed,
-    JudgeRuled,
     LegacyVerdictRecorded,
-    RaterScored,
     Rating,
-    RatingRetracted,
     TrialEvent,
     TrialFailed,
     TrialRated,
@@ -215,13 +201,29 @@ class Item:
         self.stream = stream
         _, self.rubric, self.id = stream.split("/", 2)
         self.versions = rubrics[self.rubric]
-        self.records: list[Record[Any]] = []
-        # Those of the records that have lost some text.
+        # Its whole stream, and those of these events that have lost some text.
+        self.history: list[Record[Any]] = []
         self.erased: list[Record[Any]] = []
+        self.withdrawals: list[Record[EventsWithdrawn]] = []
+        self.begin_again()
+
+    def begin_again(self) -> None:
+        """Forget all that follows from its events, so that some of them can be folded anew."""
+        # The events that count, which is all of them until some are withdrawn.
+        self.records: list[Record[Any]] = []
         self.revisions: list[Revision] = []
-        # The `handle_key` of every rater whom any of its events names.
+        # The `handle_key` of every rater whom any of those events names.
         self.rater_keys: set[str] = set()
         self._indexes: dict[object, Index[Record[Any]]] = {}
+
+    def blank(self) -> "Item":
+        """The same item, before its first event."""
+        return Item(self.stream, {self.rubric: self.versions})
+
+    @property
+    def withdrawn(self) -> bool:
+        """Whether it once existed, and a withdrawal left nothing of it."""
+        return bool(self.withdrawals) and not self.revisions
 
     def records_by(self, key: Callable[[Record[Any]], Hashable]) -> Index[Record[Any]]:
         if key not in self._indexes:
@@ -237,20 +239,15 @@ class Item:
     @property
     def position(self) -> int:
         """Of its last event, leaving out those of trials, which change nothing about it."""
-        last = len(self.records) - 1
-        while type(self.records[last].event) in _OF_TRIALS:
+        last = len(self.history) - 1
+        while type(self.history[last].event) in _OF_TRIALS:
             last -= 1
-        return self.records[last].position
+        return self.history[last].position
 
-    def until(self, position: int) -> "Item":
-        """As it was then. It has no revisions if it did not exist."""
-        if self.records and self.records[-1].position <= position:
-            return self
-        earlier = Item(self.stream, {self.rubric: self.versions})
-        for record in self.records:
-            if record.position <= position:
-                evolve(earlier, record)
-        return earlier
+    @property
+    def changed_at(self) -> int:
+        """The position of its last event of any kind."""
+        return self.history[-1].position
 
     @property
     def place(self) -> tuple[int, int]:
@@ -260,175 +257,9 @@ class Item:
         )
 
     def not_found(self) -> NotFound:
+        if self.withdrawn:
+            return NotFound(
+                f"{self.id!r} was withdrawn with import {self.withdrawals[-1].event.number}."
+                + remedy("Read its history with ", Job("why"), ".")
+            )
         return NotFound(f"There is no item {self.id!r} under rubric {self.rubric!r}." + FIND_OR_ADD)
-
-
-def evolve(item: Item, record: Record[Any]) -> Revision:
-    """Apply one event, and return the revision that it is about."""
-    event = record.event
-    if (number := event.revision) > len(item.revisions):
-        item.revisions.append(Revision(number, item.versions, event.rubric_version))
-        if number > 1:
-            _carry_over(item.revisions[-2], item.revisions[-1], event)
-    revision: Revision = item.revisions[number - 1]
-    item.records.append(record)
-    if record.erased:
-        item.erased.append(record)
-    if rater := event.__dict__.get("rater"):
-        item.rater_keys.add(handle_key(rater))
-    _APPLY[type(event)](revision, record)
-    return revision
-
-
-def _carry_over(old: Revision, new: Revision, event: object) -> None:
-    new.tags = old.tags
-    if isinstance(event, ItemEnrolled):
-        new.content, new.has_plan = old.content, old.has_plan
-    else:
-        new.rounds = {name: old.rounds.pop(name) for name in old.unfinished_rounds()}
-
-
-def _enrolled(revision: Revision, record: Record[ItemEnrolled]) -> None:
-    revision.rounds[record.event.round] = record.event
-
-
-def _arrived(revision: Revision, record: Record[ItemFound | ItemAdvanced]) -> None:
-    """Where an item came from decides nothing about it."""
-
-
-def _tried(revision: Revision, record: Record[TrialEvent]) -> None:
-    earlier = revision.trials.get(name := record.event.trial)
-    if isinstance(record.event, TrialRated) or not (earlier and type(earlier.event) is TrialRated):
-        revision.trials[name] = record
-
-
-def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
-    revision.content = record.event.content
-    if revision.has_plan != bool(revision.content.plan):
-        revision.has_plan = not revision.has_plan
-        for rater in revision.raters.values():
-            revision.reassess(rater)
-
-
-def _tagged(revision: Revision, record: Record[ItemTagged]) -> None:
-    for name, value in record.event.tags.items():
-        if value:
-            revision.tags[name] = value
-        else:
-            revision.tags.pop(name, None)
-
-
-def _rated(revision: Revision, record: Record[Rating]) -> None:
-    event = record.event
-    rater = revision.raters.get(name := event.rater)
-    if rater is None:
-        rater = revision.raters[name] = Rater(name, event.kind)
-    revision.heard_from[name] = None
-    if not (revision.reconciliation and _repeats_scores(revision, rater, event)):
-        revision.unsettled[name] = rater
-    if event.aspects or (event.details and revision.scorer.rules.grades_answers):
-        before, statuses = (
-            rater.aspects or {},
-            rated_aspects(event, revision.scorer, revision.content),
-        )
-        if not statuses.items() <= before.items():
-            rater.aspects, revision.unsettled[name] = before | statuses, rater
-    if revision.failures:
-        revision.failures.pop(name, None)
-    rater.add(record)
-    revision.reassess(rater)
-    if rater.legacy:
-        given_under = revision.versions[event.rubric_version - 1]
-        if revision.merged(rater.in_effect, given_under).complete:
-            rater.legacy = None
-
-
-def _repeats_scores(revision: Revision, rater: Rater, event: Rating) -> bool:
-    """A person who changes only their note has said nothing that a reconciler has not seen."""
-    earlier = revision.merged(rater.in_effect, revision.versions[event.rubric_version - 1])
-    return event.kind == "human" and event.scores.items() <= earlier.scores.items()
-
-
-def _legacy(revision: Revision, record: Record[LegacyVerdictRecorded]) -> None:
-    # A later bare verdict supersedes earlier scores, which no longer explain it.
-    rater = revision.raters[record.event.rater] = Rater(record.event.rater, "judge")
-    revision.unsettled[rater.name] = rater
-    rater.legacy = record
-    rater.position = record.position
-    revision.reassess(rater)
-
-
-def _failed(revision: Revision, record: Record[JudgeFailed]) -> None:
-    revision.failures[record.event.rater] = record
-
-
-def _verified(revision: Revision, record: Record[FactualityRecorded]) -> None:
-    revision.factuality = record.event.score
-
-
-def _retracted(revision: Revision, record: Record[RatingRetracted]) -> None:
-    del revision.raters[record.event.rater]
-    revision.unsettled.pop(record.event.rater, None)
-    revision.tally.changed(record.event.rater)
-
-
-def _flag_raised(revision: Revision, record: Record[FlagRaised]) -> None:
-    flag = revision.open_flags[record.event.reason] = Flag(record)
-    revision.flags.append(flag)
-
-
-def _flag_remarked(revision: Revision, record: Record[FlagRemarked]) -> None:
-    revision.open_flags["manual"].remarks.append(record)
-
-
-def _flag_closed(revision: Revision, record: Record[FlagClosed]) -> None:
-    revision.open_flags.pop(record.event.reason).closed = record
-
-
-def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
-    revision.reconciliation = record
-    while revision.unsettled:
-        revision.tally.changed(revision.unsettled.popitem()[0])
-    for flag in revision.open_flags.values():
-        flag.closed = record
-    revision.open_flags.clear()
-
-
-def move(revision: Revision, version: int) -> None:
-    revision.version, revision.awaits = version, None
-    revision.scorer = revision.versions[version - 1]
-    for rater in revision.raters.values():
-        revision.reassess(rater)
-
-
-def _moved(revision: Revision, record: Record[ItemMoved]) -> None:
-    move(revision, record.event.rubric_version)
-
-
-def _held(revision: Revision, record: Record[ItemHeld]) -> None:
-    revision.awaits = record.event.rubric_version
-    revision.tally.all_changed()
-
-
-_APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
-    ItemSubmitted: _submitted,
-    ItemRevised: _submitted,
-    RaterScored: _rated,
-    JudgeRuled: _rated,
-    LegacyVerdictRecorded: _legacy,
-    JudgeFailed: _failed,
-    FactualityRecorded: _verified,
-    RatingRetracted: _retracted,
-    FlagRaised: _flag_raised,
-    FlagRemarked: _flag_remarked,
-    FlagClosed: _flag_closed,
-    ItemReconciled: _reconciled,
-    ItemMoved: _moved,
-    ItemHeld: _held,
-    ItemTagged: _tagged,
-    ItemEnrolled: _enrolled,
-    ItemFound: _arrived,
-    ItemAdvanced: _arrived,
-    TrialRated: _tried,
-    TrialFailed: _tried,
-}

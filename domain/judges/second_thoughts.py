@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from verdict_ledger.domain.items.events import JudgeRuled, RaterScored, RatingRetracted, TrialRated
-from verdict_ledger.domain.items.state import Item, Revision, evolve
+from verdict_ledger.domain.items.evolving import take_into_account
+from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.verdicts import JudgeVerdict, by_version, judge_verdicts
 from verdict_ledger.domain.judges.versions import wording_of
 
@@ -53,9 +54,9 @@ def _checked(item: Item) -> dict[tuple[str, bool, str], tuple[str, int]]:
     A checked verdict on newer content takes the place of one on older content.
     """
     checked: dict[tuple[str, bool, str], tuple[str, int]] = {}
-    past, with_people = Item(item.stream, {item.rubric: item.versions}), set()
+    past, with_people = item.blank(), set()
     for record in item.records:
-        revision, event = evolve(past, record), record.event
+        revision, event = take_into_account(past, record), record.event
         first = isinstance(event, RaterScored) and revision.number not in with_people
         if first:
             with_people.add(revision.number)

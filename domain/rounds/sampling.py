@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from heapq import nsmallest
 
+from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.items.tags import has_tags
@@ -38,7 +39,7 @@ class Redraw:
         self._named = None if opened.event.named is None else set(opened.event.named)
 
     def see(self, item: Item) -> None:
-        event, then = self.opened.event, item.until(self.opened.position)
+        event, then = self.opened.event, as_it_was(item, self.opened.position)
         if not then.revisions or (self._named is not None and item.id not in self._named):
             return
         revision, balance = then.latest, event.balance

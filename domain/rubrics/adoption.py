@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
-from verdict_ledger.domain.decision import Addressed, Decision, Sweep
+from verdict_ledger.domain.decision import Addressed, Decision, Sweep, on_latest
 from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.errors import Conflict, Refused, suggestion
 from verdict_ledger.domain.items.versions import redecide
@@ -97,7 +97,7 @@ def adopt(
         case=case,
         widening=widens(command.rubric, adopted.rubrics.get(name, [])) or None,
     )
-    items = [] if from_now else [Sweep(partial(redecide, version=version), name)]
+    items = [] if from_now else [Sweep(on_latest(partial(redecide, version=version)), name)]
     return [Addressed(RUBRICS_STREAM, event), *_lapses(open_cases, name, version), *items]
 
 

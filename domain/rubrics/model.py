@@ -10,6 +10,8 @@ Scores = dict[str, Label]
 Verdict = Literal["approved", "rejected"]
 Kind = Literal["human", "judge"]
 Status = Literal["pending", "scored", "approved", "rejected", "disputed"]
+# An item that was withdrawn is in no list or count, but its card and its history can be read.
+CardStatus = Status | Literal["withdrawn"]
 
 VERDICT = "verdict"
 COMPOSITE = "composite"

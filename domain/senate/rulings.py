@@ -5,7 +5,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from verdict_ledger.domain.decision import Addressed, Decision, Sweep
+from verdict_ledger.domain.decision import Addressed, Decision, Sweep, on_latest
 from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert, AlertsClosed
 from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, ItemHeld, ItemMoved
 from verdict_ledger.domain.items.state import Revision
@@ -88,11 +88,13 @@ def flagging(
     flag = partial(FlagRaised, reason="manual", note=ruling_text(case, motion), case=case.id)
     if motion.motion == "reopen":
         rule = partial(_flag_if_at_risk, doubted=set(doubted), flag=flag)
-        return [Sweep(rule, rubric, since) for rubric, since in earliest(doubted).items()]
+        return [
+            Sweep(on_latest(rule), rubric, since) for rubric, since in earliest(doubted).items()
+        ]
     if motion.motion == "suspend" and motion.rater and doubted:
         onset = min(stretch.since for stretch in doubted)
         rule = partial(_flag_if_resting_on, name=motion.rater, onset=onset, flag=flag)
-        return [Sweep(rule, since=onset)]
+        return [Sweep(on_latest(rule), since=onset)]
     return []
 
 

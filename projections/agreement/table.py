@@ -58,7 +58,15 @@ def _vote_rows(items: Collection[Item]) -> list[VoteRow]:
     return rows
 
 
-VOTE_ROWS = PerItem(VOTES, _vote_rows)
+def _key(stream: str, revision: int) -> str:
+    return packing.pack_names([stream, str(revision)])
+
+
+def _keys(stream: str, revisions: int) -> list[str]:
+    return [_key(stream, number) for number in range(1, revisions + 1)]
+
+
+VOTE_ROWS = PerItem(VOTES, _vote_rows, keys=_keys)
 
 
 def _panel(revision: Revision) -> list[Rater]:
@@ -72,10 +80,10 @@ def _row(item: Item, revision: Revision) -> VoteRow:
     packed = packing.pack_votes(independent, width)
     models = models_behind(revision, raters)
     return VoteRow(
-        packing.pack_names([item.stream, str(revision.number)]),
+        _key(item.stream, revision.number),
         item.rubric,
         revision.version,
-        item.records[-1].position,
+        item.changed_at,
         packing.pack_panel([(rater.kind, rater.name) for rater in raters]),
         packed,
         packed if current == independent else packing.pack_votes(current, width),

@@ -1,6 +1,6 @@
 """An item's score card, which is read from its events and trusts no table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +13,7 @@ from verdict_ledger.domain.items.events import (
     JudgeRuled,
     Provenance,
 )
+from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.reconciling import contradicts_itself
 from verdict_ledger.domain.items.revisions import changed_after_rating
@@ -26,7 +27,7 @@ from verdict_ledger.domain.items.status import (
 )
 from verdict_ledger.domain.judges.versions import settings_of
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.rubrics.model import Kind, Scores, Status, Verdict
+from verdict_ledger.domain.rubrics.model import CardStatus, Kind, Scores, Verdict
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 
@@ -116,7 +117,7 @@ class Card:
     """An item's standing, on its latest revision."""
 
     item: str
-    status: Status
+    status: CardStatus
     composite: float | None
     # Rounded for people, with more digits where rounding would hide which side of a bound it is.
     composite_text: str | None
@@ -149,6 +150,8 @@ class Card:
 
 
 def card_of(item: Item) -> Card:
+    if item.withdrawn:
+        return _withdrawn(item)
     revision = item.latest
     content, composite = revision.content or Content(), composite_of(revision)
     return Card(
@@ -177,6 +180,26 @@ def card_of(item: Item) -> Card:
         paper=paper_of(content),
         composite_is_mean=is_nobodys(revision, composite),
         changed_after_rating=changed_after_rating(item),
+    )
+
+
+def _withdrawn(item: Item) -> Card:
+    """It keeps the content that it had, so that a reader can tell what it was."""
+    last = card_of(as_it_was(item, item.position - 1))
+    return replace(
+        last,
+        status="withdrawn",
+        composite=None,
+        composite_text=None,
+        composite_is_mean=False,
+        needs_rerating=None,
+        ratings=[],
+        failures=[],
+        factuality=None,
+        flags=[],
+        reconciliation=None,
+        position=item.position,
+        changed_after_rating=[],
     )
 
 

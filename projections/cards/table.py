@@ -116,7 +116,7 @@ def card_row(item: Item) -> CardRow:
         _place_in_queue(revision, status, composite),
         item.records[0].position,
         item.position,
-        item.records[-1].position,
+        item.changed_at,
         crc32(item.stream.encode()),
         raters,
         _digest(raters),

@@ -12,7 +12,8 @@ from verdict_ledger.domain.drift.causes import is_from_start
 from verdict_ledger.domain.drift.observations import Setup, comparisons, setup_of
 from verdict_ledger.domain.drift.series import NEAR
 from verdict_ledger.domain.items.events import Rating
-from verdict_ledger.domain.items.state import Item, evolve
+from verdict_ledger.domain.items.evolving import take_into_account
+from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.text import upper_first
 from verdict_ledger.projections.drift import sentences
@@ -133,7 +134,7 @@ class Inquiry:
         index, wanted = scorer.series.index(alert.dimension), series_of(alert)
         again = Item(item.stream, {item.rubric: item.versions})
         for record in item.records:
-            revision = evolve(again, record)
+            revision = take_into_account(again, record)
             if not isinstance(record.event, Rating):
                 continue
             for name, first, second, *codes in comparisons(revision, record.event, scorer):

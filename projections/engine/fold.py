@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import ItemEvent
-from verdict_ledger.domain.items.state import Item, Revision, evolve
+from verdict_ledger.domain.items.evolving import evolve
+from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import RUN_VERIFY
 from verdict_ledger.projections.engine.projection import Notes, Projections
@@ -32,6 +33,9 @@ class Folded(NamedTuple):
     # For some items, a list for each per-item projection; then the same for the next items.
     # Each is made only when it is asked for, so the server stores one while the next is made.
     rows: Iterable[list[Any]]
+    # The items that had events withdrawn, with the most revisions that each had. Their old rows
+    # are removed first, since some may have no successor.
+    cleared: dict[str, int]
 
 
 class Fold:
@@ -41,6 +45,7 @@ class Fold:
         self.governance = governance
         self.items: dict[str, Item] = {}
         self._changed: dict[str, Item] = {}
+        self._cleared: dict[str, int] = {}
         self._runs: list[ItemEventRun] = []
         self._notes = [projection.notes() for projection in projections.in_order]
 
@@ -59,8 +64,11 @@ class Fold:
         revision, governance = None, self.governance
         # For a pydantic class, `isinstance` takes several times as long.
         if ItemEvent in type(record.event).__mro__:
-            revision = self._evolve(record)
-            self._changed[record.originator_id] = self.items[record.originator_id]
+            revision, stream = self._evolve(record), record.originator_id
+            self._changed[stream] = self.items[stream]
+            if revision is None:
+                self._cleared[stream] = max(self._cleared.get(stream, 0), record.event.revision)
+                return None
         else:
             governance.evolve(record)
         for notes in self._notes:
@@ -73,16 +81,17 @@ class Fold:
         """All that has come since the last time. It forgets the items, so memory stays level."""
         self._end_run(None)
         runs, items = self._runs, list(self._changed.values())
-        self.items = {item.stream: item for item in items if len(item.records) > LONG}
-        self._runs, self._changed = [], {}
+        self.items = {item.stream: item for item in items if len(item.history) > LONG}
+        cleared, self._cleared, self._runs, self._changed = self._cleared, {}, [], {}
         parts = (items[start : start + at_once] for start in range(0, len(items), at_once))
-        return Folded(runs, (each.rows(part) for part in parts for each in self._per_item))
+        rows = (each.rows_of(part) for part in parts for each in self._per_item)
+        return Folded(runs, rows, cleared)
 
     def _end_run(self, record: Record[Any] | None) -> None:
         self._runs.append(ItemEventRun(self._notes, record))
         self._notes = [type(notes)() for notes in self._notes]
 
-    def _evolve(self, record: Record[Any]) -> Revision:
+    def _evolve(self, record: Record[Any]) -> Revision | None:
         try:
             stream = record.originator_id
             return evolve(self.items.get(stream) or self.item(stream), record)

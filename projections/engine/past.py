@@ -22,6 +22,7 @@ from verdict_ledger.projections.engine.store import (
     Table,
     Where,
 )
+from verdict_ledger.projections.withdrawals.table import WITHDRAWN
 
 AT_ONCE = 1_000
 _OF_ITEMS = {each.table: each for each in INLINE.per_item}
@@ -49,6 +50,9 @@ class PastStore:
 
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
         raise TypeError("The past cannot be written to.")
+
+    def remove(self, table: Table[Any], keys: Collection[str]) -> None:
+        self.put(table, [])
 
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
         return {row[0]: row for row in self.select(table, {"key": AnyOf(keys)})} if keys else {}
@@ -81,11 +85,13 @@ class PastStore:
     def _straddling(self) -> Store:
         then = self._position
         both: Where = {"first_position": Below(then + 1), CHANGED_AT: Above(then)}
-        streams = sorted(key for (key,) in self._present.tally(CARDS, ("key",), both))
+        # A withdrawal takes away an item's card, or the first events that it reflects.
+        found = (self._present.tally(table, ("key",), both) for table in (CARDS, WITHDRAWN))
+        streams = sorted({key for keys in found for (key,) in keys})
         memory, items = MemoryStore(), iter(self._items_then(streams))
         while some := list(islice(items, AT_ONCE)):
             for table, each in _OF_ITEMS.items():
-                memory.put(table, each.rows(some))
+                memory.put(table, each.rows_of(some))
         return memory
 
     @cached_property

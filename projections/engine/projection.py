@@ -3,7 +3,7 @@
 Either way, its rows must not depend on how the events were split between flushes.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple
 
@@ -16,6 +16,10 @@ from verdict_ledger.projections.engine.store import Row, Store, Table
 CHANGED_AT = "changed_at"
 
 
+def _the_stream(stream: str, revisions: int) -> list[str]:
+    return [stream]
+
+
 @dataclass(frozen=True)
 class PerItem(Generic[Row]):
     """Rows that follow from one item's events alone, so that any process can make them."""
@@ -25,13 +29,23 @@ class PerItem(Generic[Row]):
     rows: Callable[[Collection[Item]], list[Row]]
     # Whether an erasure must write them again.
     holds_text: bool = False
+    # The keys that an item's rows may have, given its stream and how many revisions it has.
+    keys: Callable[[str, int], list[str]] = _the_stream
+    # Whether an item keeps its rows once a withdrawal has left nothing of it.
+    outlasts_item: bool = False
+
+    def rows_of(self, items: Iterable[Item]) -> list[Row]:
+        return self.rows([item for item in items if item.revisions or self.outlasts_item])
 
 
 class Notes:
     """What an ordered projection needs to know of a run of events. It must pickle."""
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
-        """Called for each event, once it is applied. An item's event comes with its revision."""
+        """Called for each event, once it is applied. An item's event comes with its revision.
+
+        It is not called for an item's withdrawal, which is about no one revision.
+        """
 
 
 class InOrder:

@@ -39,5 +39,8 @@ class Projector:
         # These go first because they may read, and in a pipeline a read waits for earlier writes.
         for projection in () if waits else self._in_order:
             projection.flush()
+        for each in self.projections.per_item if folded.cleared else ():
+            keys = [key for item in folded.cleared.items() for key in each.keys(*item)]
+            self.store.remove(each.table, keys)
         for each, rows in zip(cycle(self.projections.per_item), folded.rows):
             self.store.put(each.table, rows)

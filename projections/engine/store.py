@@ -80,6 +80,8 @@ class Store(Protocol):
 
     def put(self, table: Table[Row], rows: Collection[Row]) -> None: ...
 
+    def remove(self, table: Table[Any], keys: Collection[str]) -> None: ...
+
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]: ...
 
     def select(
@@ -117,6 +119,10 @@ class MemoryStore:
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
         # A long fold gives plain tuples.
         self.rows(table).update((row[0], table.row(*row)) for row in rows)
+
+    def remove(self, table: Table[Any], keys: Collection[str]) -> None:
+        for key in keys:
+            self.rows(table).pop(key, None)
 
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
         rows = self.rows(table)

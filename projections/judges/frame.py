@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from verdict_ledger.domain.items.events import ItemRevised
+from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.tags import has_tags, value_of
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
@@ -230,7 +231,7 @@ class Framer:
 
     def _then(self, item: Item, drawn: RoundOpened) -> JudgedRow | None:
         """The row of the revision that is in the frame, if the item has one."""
-        then, measured = item.until(self._drawn_at), self._measured(item)
+        then, measured = as_it_was(item, self._drawn_at), self._measured(item)
         # New content often comes with new tags, which do not describe the revision in the frame.
         tags = (then if self._revised_at(item) else item).latest.tags
         if not (has_tags(then.latest.tags, drawn.where) and has_tags(tags, self.where)):
@@ -253,11 +254,11 @@ class Framer:
         return next((at for at in revised if at > self._drawn_at), None) if self.random else None
 
     def _before_revised(self, item: Item) -> Item:
-        return item.until(revised - 1) if (revised := self._revised_at(item)) else item
+        return as_it_was(item, revised - 1) if (revised := self._revised_at(item)) else item
 
     def _measured(self, item: Item) -> Item:
         """The item as it was with the verdict that counts: in a balanced round, at the draw."""
-        return item.until(self._drawn_at) if self._as_drawn else self._before_revised(item)
+        return as_it_was(item, self._drawn_at) if self._as_drawn else self._before_revised(item)
 
     def _streams(self, items: Iterable[str]) -> set[str]:
         return {stream_of(self.subject.rubric, item) for item in items}

@@ -81,7 +81,7 @@ def judged_row(item: Item) -> JudgedRow | None:
         *peoples_verdict(revision),
         pack_tags(revision.tags),
         item.records[0].position,
-        item.records[-1].position,
+        item.changed_at,
         last.get(events.ItemRevised, 0),
         last.get(events.ItemTagged, 0),
         judged_at,

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from verdict_ledger.domain.exact import mean
 from verdict_ledger.domain.items.events import FlagRaised
+from verdict_ledger.domain.items.evolving import evolve, move
 from verdict_ledger.domain.items.flags import review_flags
-from verdict_ledger.domain.items.state import Item, Revision, evolve, move
+from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import (
     composite_of,
     counting_raters,

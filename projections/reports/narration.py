@@ -114,6 +114,11 @@ def _about_an_item(event: Event, by: str) -> str:
             return _because(f"{by} recorded a factuality of {event.score}{found}", event.note)
         case events.RatingRetracted():
             return _because(f"{by} retracted the rating by {event.rater}", event.reason)
+        case events.EventsWithdrawn():
+            who = f"The Senate ({event.case})" if event.case else by
+            whole = f" import {event.number}, and so" if event.number else ""
+            took = f"{who} withdrew{whole} what was recorded {at_positions(event.positions)}"
+            return _because(took, event.reason)
         case events.FlagRaised(reason="manual"):
             who = f"The Senate ({event.case})" if event.case else by
             return _because(f"{who} flagged it", event.note)

@@ -11,13 +11,21 @@ from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import ItemMoved
-from verdict_ledger.domain.items.state import Item, Revision, evolve
+from verdict_ledger.domain.items.evolving import evolve, take_into_account
+from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.events import adopter
-from verdict_ledger.domain.rubrics.model import Label, Status, Verdict, label_text, labels_in
+from verdict_ledger.domain.rubrics.model import (
+    CardStatus,
+    Label,
+    Status,
+    Verdict,
+    label_text,
+    labels_in,
+)
 from verdict_ledger.domain.rubrics.scoring import Assessment, Check, Scorer, Term
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import Card, card_of
@@ -70,7 +78,7 @@ class Working:
 class HistoryEntry(LogEntry):
     """An event, with where the item stood after it. These are None before the item existed."""
 
-    status: Status | None
+    status: CardStatus | None
     rubric_version: int | None
     composite_text: str | None
 
@@ -93,7 +101,7 @@ class Decision:
 @dataclass(frozen=True, slots=True)
 class Stage:
     rubric: str
-    status: Status
+    status: CardStatus
     conclusion: str
 
 
@@ -122,6 +130,9 @@ class Why:
 def explain(
     item: Item, governance: Governance, as_of: int, catalogue: Sequence[SubRequirement] = ()
 ) -> Why:
+    if item.withdrawn:
+        history = _history(item, governance)
+        return Why(card_of(item), _withdrawn(item), None, [], [], [], history, as_of)
     revision, card = item.latest, card_of(item)
     workings = workings_of(revision)
     return Why(
@@ -150,7 +161,17 @@ def workings_of(revision: Revision) -> list[Working]:
     return workings
 
 
+def _withdrawn(item: Item) -> str:
+    last = item.withdrawals[-1]
+    return (
+        f"Withdrawn, with import {last.event.number}, which alone had brought it. "
+        f'{last.by} gave the reason "{last.event.reason}". It is in no list or count.'
+    )
+
+
 def stage_of(item: Item) -> Stage:
+    if item.withdrawn:
+        return Stage(item.rubric, "withdrawn", _withdrawn(item))
     return Stage(item.rubric, status_of(item.latest), conclusion(item.latest))
 
 
@@ -208,7 +229,7 @@ def _decisions(item: Item, governance: Governance) -> list[Decision]:
     for record in item.records:
         if isinstance(record.event, ItemMoved) and record.event.revision == len(item.revisions):
             decisions.append(_under_its_version(again.latest, governance))
-        evolve(again, record)
+        take_into_account(again, record)
     return [*decisions, _under_its_version(item.latest, governance)]
 
 
@@ -229,9 +250,9 @@ def _under_its_version(revision: Revision, governance: Governance) -> Decision:
 
 def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
     """The item's events among the adoptions of the rubric versions that it has met."""
-    used = {getattr(record.event, "rubric_version", None) for record in item.records}
+    used = {getattr(record.event, "rubric_version", None) for record in item.history}
     adoptions = [r for r in governance.adoptions[item.rubric] if r.event.version in used]
-    records: list[Record[Any]] = sorted([*adoptions, *item.records], key=lambda r: r.position)
+    records: list[Record[Any]] = sorted([*adoptions, *item.history], key=lambda r: r.position)
     again = Item(item.stream, governance.rubrics)
     steps = []
     for record in records:
@@ -239,7 +260,8 @@ def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
             evolve(again, record)
         entry = log_entry(record)
         logged = {own.name: getattr(entry, own.name) for own in fields(entry)}
-        status = version = shown = None
+        status: CardStatus | None = "withdrawn" if again.withdrawn else None
+        version = shown = None
         if again.revisions:
             revision = again.latest
             status, version = status_of(revision), revision.version

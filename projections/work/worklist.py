@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from verdict_ledger.domain.items.reconciling import agreed_scores, may_reconcile
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.items.status import scores_so_far
+from verdict_ledger.domain.items.status import scores_so_far, status_of
 from verdict_ledger.domain.rubrics.model import Label, Scores, Status
 from verdict_ledger.projections.cards.card import CardFlag, card_of
 from verdict_ledger.projections.cards.queue import REASONS, Reason
@@ -108,7 +108,7 @@ class QueueRows:
             card.item,
             card.rubric,
             reason,
-            card.status,
+            status_of(item.latest),
             card.composite_text,
             (card.paper and card.paper.title) or card.query or card.text,
             [flag for flag in card.flags if flag.open and flag.reason not in self.hidden],

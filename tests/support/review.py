@@ -97,8 +97,8 @@ class Review:
                 names.append(self._apply(*part, by))
                 continue
             for item in self.fold.items.values():
-                if item.records[-1].position >= part.since and (event := part.rule(item.latest)):
-                    names.append(self._with_consequences(item, event))
+                if item.changed_at >= part.since:
+                    names += [self._with_consequences(item, event) for event in part.rule(item)]
         return names
 
     def _on_item(self, command):

@@ -5,7 +5,8 @@ from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.commands import RecordLegacyVerdict
 from verdict_ledger.domain.items.decide import consequences, decide
-from verdict_ledger.domain.items.state import Item, evolve
+from verdict_ledger.domain.items.evolving import evolve
+from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Policy
 from verdict_ledger.domain.rubrics.scoring import Scorer

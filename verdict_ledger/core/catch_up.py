@@ -46,6 +46,9 @@ class CurrentStore:
     def put(self, table: Table[Row], rows: Collection[Row]) -> None:
         raise TypeError("A query cannot write.")
 
+    def remove(self, table: Table[Any], keys: Collection[str]) -> None:
+        self.put(table, [])
+
     def get(self, table: Table[Row], keys: Collection[str]) -> dict[str, Row]:
         return self._holder(table).get(table, keys)
 

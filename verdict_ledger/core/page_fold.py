@@ -36,6 +36,6 @@ class PageFolder:
         for row in page.events:
             fold.apply(decode(*row, _read))
         self._reached = page.events[-1][0]
-        runs, rows = fold.hand_over(at_once=len(page.events))
+        runs, rows, cleared = fold.hand_over(at_once=len(page.events))
         # Plain tuples pickle three times as fast as named ones.
-        return self._reached, Folded(runs, [[*map(tuple, own)] for own in rows])
+        return self._reached, Folded(runs, [[*map(tuple, own)] for own in rows], cleared)

@@ -75,7 +75,7 @@ def project_erasure(log: Log, store: Store, governance: Governance, positions: l
         fold.recall(log.streams(streams))
         for each in INLINE.per_item:
             if each.holds_text:
-                store.put(each.table, each.rows(fold.items.values()))
+                store.put(each.table, each.rows_of(fold.items.values()))
         for projection in INLINE.in_order:
             projection(store, governance).erased(records)
 

@@ -206,7 +206,7 @@ class UnitOfWork:
             return CommandResult(recorded=False, ignored_text=ignored)
         if trial:
             self.use_trial(trial)
-        record = self._record(stream, len(item.records) + 1, event)
+        record = self._record(stream, len(item.history) + 1, event)
         if command.origin:
             record.channel, record.origin = "import", str(command.origin)
         if command.origin or command.occurred_at:
@@ -222,7 +222,7 @@ class UnitOfWork:
         return result
 
     def _emit(self, item: Item, event: ItemEvent, channel: str) -> None:
-        record = self._record(item.stream, len(item.records) + 1, event)
+        record = self._record(item.stream, len(item.history) + 1, event)
         record.channel = channel
         self.fold.apply(record)
 

@@ -1,7 +1,7 @@
 """The ledger at one position: its events, its governance and its projections."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import builtin_rubrics
@@ -84,7 +84,8 @@ class LedgerView:
         # A ledger whose tables are out of step can still be read as of an earlier position.
         if not log.size or log.projected != log.head:
             return self._refolded()
-        return PastStore(self.current, log.size, self.items, self._refolded)
+        items = partial(self.items, withdrawn=True)
+        return PastStore(self.current, log.size, items, self._refolded)
 
     def _refolded(self) -> Store:
         memory = MemoryStore()
@@ -116,11 +117,22 @@ class LedgerView:
         if rubric is not None:
             self.versions(rubric)
 
-    def item(self, item: str, rubric: str | None = None, preferring: str | None = None) -> Item:
+    def item(
+        self,
+        item: str,
+        rubric: str | None = None,
+        preferring: str | None = None,
+        *,
+        withdrawn: bool = False,
+    ) -> Item:
+        """With `withdrawn`, an item that was withdrawn will do, if no other has that id."""
         item = clean_id(item, "item")
         self.check_rubric(rubric)
         rubrics = self.governance.rubrics if rubric is None else [rubric]
-        found = list(self.items([stream_of(name, item) for name in rubrics]))
+        found = list(self.items([stream_of(name, item) for name in rubrics], withdrawn=True))
+        found = [one for one in found if one.revisions] or found
+        if found and found[0].withdrawn and not withdrawn:
+            raise found[0].not_found()
         found = [one for one in found if one.rubric == preferring] or found
         if len(found) > 1:
             raise InvalidInput(
@@ -137,13 +149,19 @@ class LedgerView:
     def item_streams(self, rubric: str | None, after: int = 0) -> list[str]:
         return self.log.stream_names(stream_of(rubric, "") if rubric else ITEM_STREAMS, after)
 
-    def items(self, streams: list[str], governance: Governance | None = None) -> Iterator[Item]:
-        """Those of the items that exist, in the order given, a bounded number at a time."""
+    def items(
+        self, streams: list[str], governance: Governance | None = None, *, withdrawn: bool = False
+    ) -> Iterator[Item]:
+        """Those of the items that exist, in the order given, a bounded number at a time.
+
+        With `withdrawn`, also those of which a withdrawal left nothing. They have no revisions.
+        """
         for start in range(0, len(streams), ITEMS_AT_ONCE):
             some = streams[start : start + ITEMS_AT_ONCE]
             fold = Fold(governance or self.governance)
             fold.recall(self.log.streams(some))
-            yield from (fold.items[stream] for stream in some if stream in fold.items)
+            found = (fold.items[stream] for stream in some if stream in fold.items)
+            yield from (item for item in found if item.revisions or withdrawn)
 
     def catalogue(self) -> list[SubRequirement]:
         records = self.log.streams([CATALOGUE_STREAM])

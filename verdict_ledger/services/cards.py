@@ -165,7 +165,7 @@ def _item(now: LedgerView, item: str, rubric: str | None) -> Item:
             raise
     present = now.at(now.log.head)
     stages = stages_meant(present, item, rubric)
-    first = min((stage.records[0] for stage in stages), key=lambda record: record.position)
+    first = min((stage.history[0] for stage in stages), key=lambda record: record.position)
     raise NotFound(
         f"There is no item {stages[0].id!r} as of position {now.position}. It was first recorded "
         f"at position {first.position}, on {moment(datetime.fromisoformat(first.recorded_at))}."

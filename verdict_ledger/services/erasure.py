@@ -138,7 +138,7 @@ def _choose(
     if position is not None and position > log.size:
         raise NotFound(f"There is no position {position}. The log ends at {log.size}.")
     if stages:
-        records = [r for one in stages for r in one.records if position in (None, r.position)]
+        records = [r for one in stages for r in one.history if position in (None, r.position)]
         if not records:
             raise NotFound(f"The event at position {position} is not about {stages[0].id!r}.")
     else:

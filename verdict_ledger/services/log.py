@@ -27,9 +27,9 @@ class Events(Service):
             if item is None:
                 records = now.log.between(after, now.position if limit is None else after + limit)
             else:
-                found = now.item(item, rubric)
+                found = now.item(item, rubric, withdrawn=True)
                 erasures = now.log.streams([ERASURES_STREAM] if found.erased else [])
-                own = found.records + erasures_of(found, erasures)
+                own = found.history + erasures_of(found, erasures)
                 later = (record for record in own if record.position > after)
                 records = sorted(later, key=lambda record: record.position)[:limit]
             return [log_entry(record) for record in records]

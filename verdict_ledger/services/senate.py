@@ -254,7 +254,7 @@ def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
     if case.pending:
         sweeps = flagging(case, motion, stretches(view.ruled_on, alerts, now.governance).values())
         flags = sum(
-            sweep.rule(item.latest) is not None
+            any(sweep.rule(item))
             for sweep in sweeps
             for item in now.items(now.item_streams(sweep.rubric, after=sweep.since - 1))
         )

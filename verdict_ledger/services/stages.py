@@ -67,14 +67,18 @@ class Stages(Service):
 
 
 def at_its_last_stage(now: LedgerView, item: str, rubric: str | None) -> Item:
-    """With no rubric, take the last stage that has the id. Unrelated rubrics stay ambiguous."""
+    """With no rubric, take the last stage that has the id. Unrelated rubrics stay ambiguous.
+
+    Here and below, an item may be one that was withdrawn.
+    """
     staged = any(versions[-1].rubric.follows for versions in now.governance.rubrics.values())
     if rubric is None and staged:
         streams = [stream_of(name, clean_id(item, "item")) for name in in_order(now.governance)]
-        *earlier, last = [*now.items(streams)] or [now.item(item)]
+        found = [*now.items(streams, withdrawn=True)] or [now.item(item, withdrawn=True)]
+        *earlier, last = [one for one in found if one.revisions] or found
         if {one.rubric for one in earlier} <= {*stages_before(last.rubric, now.governance)}:
             return last
-    return now.item(item, rubric)
+    return now.item(item, rubric, withdrawn=True)
 
 
 def stages_meant(now: LedgerView, item: str, rubric: str | None) -> list[Item]:
@@ -86,5 +90,6 @@ def stages_meant(now: LedgerView, item: str, rubric: str | None) -> list[Item]:
 def in_every_stage(now: LedgerView, item: Item) -> list[Item]:
     """The item in each stage of its review that has it, if there are several."""
     stages = in_order(now.governance, item.rubric)
-    found = [*now.items([stream_of(name, item.id) for name in stages])] if len(stages) > 1 else []
+    streams = [stream_of(name, item.id) for name in stages]
+    found = [*now.items(streams, withdrawn=True)] if len(stages) > 1 else []
     return found if len(found) > 1 else []

@@ -35,6 +35,8 @@ def _stages_of_erased(now: LedgerView, chunk: list[Command]) -> dict[tuple[str, 
         ids = {command.item for command in chunk if command.rubric == rubric}
         others = [stream_of(stage, id) for stage in stages if stage != rubric for id in ids]
         erased = {r.originator_id.split("/", 2)[2] for r in now.log.streams(others) if r.erased}
-        for item in now.items([stream_of(stage, id) for id in erased for stage in stages]):
+        for item in now.items(
+            [stream_of(stage, id) for id in erased for stage in stages], withdrawn=True
+        ):
             found.setdefault((rubric, item.id), []).append(item)
     return found

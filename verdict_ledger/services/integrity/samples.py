@@ -12,7 +12,7 @@ def check_samples(log: Log) -> list[Fault]:
     samples = [Redraw(r) for r in records if isinstance(r.event, RoundOpened) and r.event.random]
     for rubric in {sample.opened.event.rubric for sample in samples}:
         own = [sample for sample in samples if sample.opened.event.rubric == rubric]
-        for item in now.items(now.item_streams(rubric)):
+        for item in now.items(now.item_streams(rubric), withdrawn=True):
             for sample in own:
                 sample.see(item)
     return [

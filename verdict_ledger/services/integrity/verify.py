@@ -186,6 +186,10 @@ class _Digests(MemoryStore):
         if table.reread:
             super().put(table, rows)
 
+    def remove(self, table: Table[Any], keys: Collection[str]) -> None:
+        for key in keys:
+            self.digests.get(table.name, {}).pop(key, None)
+
 
 def _digest(row: tuple[Any, ...]) -> bytes:
     return blake2b(orjson.dumps(tuple(row)), digest_size=15).digest()

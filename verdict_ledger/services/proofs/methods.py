@@ -141,7 +141,7 @@ class Proving(Service):
         Under a `checkpoint` that is given, it needs no private key, but may be incomplete.
         """
         with self._session.reading(as_of) as now:
-            rubric = now.item(item, rubric).rubric
+            rubric = now.item(item, rubric, withdrawn=True).rubric
             until = None if as_of is None else now.position
         if checkpoint is not None:
             with self._session.reading() as now:
@@ -149,7 +149,7 @@ class Proving(Service):
                 return _under_checkpoint(now, item, rubric, note, until, without_text)
         with self._signing() as (now, head, signer):
             then = now.at(until)
-            found = then.item(item, rubric)
+            found = then.item(item, rubric, withdrawn=True)
             note = signer.sign(f"{head}{scope_of(found, then.governance, until).line()}")
             receipt = make_receipt(then, found, note, head.size, until, without_text)
             return _checked(receipt, [signer.verifier])
@@ -201,7 +201,7 @@ def _under_checkpoint(
     except BadProof as error:
         raise Refused(f"The checkpoint cannot be used for this receipt. {error}") from None
     then = now.at(min(until or head.size, now.position))
-    found = then.item(item, rubric)
+    found = then.item(item, rubric, withdrawn=True)
     texts = scope_of(found, then.governance, until).texts
     if vouched and vouched.texts not in (None, texts) and not without_text:
         raise Refused(

@@ -92,8 +92,8 @@ class ReceiptCheck:
 
 
 def scope_of(item: Item, governance: Governance, as_of: int | None) -> Scope:
-    texts = sum(len(texts_of(r.event)) for r in [*governance.adoptions[item.rubric], *item.records])
-    return Scope(item.rubric, item.id, item.records[-1].position, len(item.versions), as_of, texts)
+    texts = sum(len(texts_of(r.event)) for r in [*governance.adoptions[item.rubric], *item.history])
+    return Scope(item.rubric, item.id, item.changed_at, len(item.versions), as_of, texts)
 
 
 def make_receipt(
@@ -101,7 +101,7 @@ def make_receipt(
 ) -> Receipt:
     """`note` is the checkpoint that the proofs lead to, and `size` its number of events."""
     log, governance = then.log, then.governance
-    records = [*governance.adoptions[item.rubric], *item.records]
+    records = [*governance.adoptions[item.rubric], *item.history]
     paths = {record.position: inclusion_ranges(record.position - 1, size) for record in records}
     roots = log.roots({span for path in paths.values() for span in path})
     events, rows = [], log.stored(list(paths))
@@ -253,7 +253,7 @@ def _recompute(
         if record.originator_id == RUBRICS_STREAM and isinstance(event, RubricAdopted):
             follows = (event.rubric.name, event.version) == (receipt.rubric, known + 1)
         else:
-            place = (stream, len(item.records) + 1 if item else 1)
+            place = (stream, len(item.history) + 1 if item else 1)
             follows = (record.originator_id, record.originator_version) == place
             follows &= getattr(event, "rubric_version", 1) <= known
         if not follows or record.position <= position:

@@ -1,0 +1,64 @@
+"""Taking some of an item's events out of account, with whatever only they had caused."""
+
+from collections.abc import Collection
+from typing import Any
+
+from verdict_ledger.domain.items import events
+from verdict_ledger.domain.items.evolving import left_by, take_into_account
+from verdict_ledger.domain.items.flags import review_flags
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.record import Record
+
+_RAISED_BY_SOMEONE = ("manual", "lost_approval")
+
+
+def withdrawal(
+    item: Item,
+    positions: Collection[int],
+    reason: str,
+    *,
+    revisions: Collection[int] = (),
+    number: int | None = None,
+    case: str | None = None,
+) -> events.EventsWithdrawn:
+    """The event that withdraws these events, and any later ones that make no sense without them.
+
+    That is settled here and listed in the event, so that the fold needs no rule which may change.
+    """
+    event = events.EventsWithdrawn(
+        revision=item.latest.number,
+        positions=sorted(positions),
+        revisions=sorted(revisions) or None,
+        reason=reason,
+        number=number,
+        case=case,
+    )
+    first, without, stranded = event.positions[0], item.blank(), []
+    for record in left_by(item.records, event):
+        if record.position < first or _still_follows(without, record):
+            take_into_account(without, record)
+        else:
+            stranded.append(record.position)
+    if stranded:
+        return event.model_copy(update={"positions": sorted([*positions, *stranded])})
+    return event
+
+
+def _still_follows(item: Item, record: Record[Any]) -> bool:
+    """Whether the event could be recorded on the item as it now stands."""
+    event = record.event
+    if event.revision > len(item.revisions):
+        # A revision takes its rubric version from its first event.
+        return hasattr(event, "rubric_version")
+    revision = item.revisions[event.revision - 1]
+    match event:
+        case events.RatingRetracted():
+            return event.rater in revision.raters
+        case events.FlagRemarked():
+            return "manual" in revision.open_flags
+        case events.FlagRaised() | events.FlagClosed() if event.reason in _RAISED_BY_SOMEONE:
+            return (event.reason in revision.open_flags) == (type(event) is events.FlagClosed)
+        case events.FlagRaised() | events.FlagClosed():
+            due = [(type(flag), flag.__dict__["reason"]) for flag in review_flags(revision)]
+            return (type(event), event.reason) in due
+    return True

@@ -1,0 +1,1 @@
+"""Imports, and what has been taken out of account."""
