@@ -48,11 +48,11 @@ class Governance(rubrics.AdoptedRubrics):
         name = spelling_among(rater, self.suspended)
         return name and self.suspended[name]
 
-    def check_not_suspended(self, rater: str) -> None:
+    def check_not_suspended(self, rater: str, verb: str = "rate") -> None:
         for name, case in self.suspended.items():
             if handle_key(name) == handle_key(rater):
                 raise Refused(
-                    f"{name!r} was suspended by the Senate in {case}, so cannot rate. "
+                    f"{name!r} was suspended by the Senate in {case}, so cannot {verb}. "
                     "A motion to reinstate lifts that."
                 )
 

@@ -4,8 +4,9 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
+from verdict_ledger.domain.errors import NotFound, suggestion
 from verdict_ledger.domain.record import Event
-from verdict_ledger.domain.text import folded
+from verdict_ledger.domain.text import folded, some_of
 
 
 @lru_cache(maxsize=20_000)
@@ -24,6 +25,13 @@ def spelling_among(name: str, known: Collection[str]) -> str | None:
         if handle_key(other) == key:
             return other
     return None
+
+
+def unknown_rater(name: str, known: Collection[str]) -> NotFound:
+    return NotFound(
+        f"{name!r} has rated nothing in this ledger.{suggestion(name, known)} "
+        f"Raters: {some_of(sorted(known))}."
+    )
 
 
 def named_by(event: Event) -> str | None:

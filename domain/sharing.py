@@ -43,6 +43,19 @@ def needs(need: Need, rater: str, rounds: OpenRounds, holders: Collection[str] =
     )
 
 
+def beyond(need: Need, others: Collection[str], rounds: OpenRounds) -> Need:
+    """The part of an item's need that these others cannot meet.
+
+    Only that part is put to someone whose own rating of the item was retracted.
+    """
+    unmet = {
+        name: count
+        for name, count in need.rounds.items()
+        if count > sum(takes_part(other, name, rounds) for other in others)
+    }
+    return Need(need.ratings if need.ratings > len(others) else 0, unmet)
+
+
 def ratings_left(need: Need, rounds: OpenRounds) -> int:
     """At the least, since one rating can serve the rubric and several rounds."""
     return max([need.ratings, *(count for name, count in need.rounds.items() if name in rounds)])

@@ -115,6 +115,12 @@ def listed(words: list[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def some_of(names: list[str], most: int = 20) -> str:
+    """Those that exist, for an error about one that does not: `none`, or `a, b and 12 more`."""
+    more = [f"{len(names) - most:,} more"] * (len(names) > most)
+    return listed(names[:most] + more) or "none"
+
+
 def at_positions(positions: list[int], most: int = 10) -> str:
     """`at position 4`, or `at positions 4, 7 and 12 more`."""
     shown = [str(position) for position in positions[:most]]

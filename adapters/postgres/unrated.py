@@ -62,6 +62,10 @@ class StoredUnratedItems:
         self._cursor = log.connection.cursor(row_factory=args_row(CardRow))
         self._cards = sql.Identifier(log.schema, CARDS.name).as_string()
         [self._rater] = in_set(handle_key(rater)).texts
+        self._passed_over: set[int] = set()
+
+    def pass_over(self, panel: int) -> None:
+        self._passed_over.add(panel)
 
     def in_round(self, name: str, limit: int) -> list[CardRow]:
         [entry] = with_count(name).texts
@@ -81,6 +85,9 @@ class StoredUnratedItems:
             "seed": seed,
             "limit": limit,
         }
+        if self._passed_over:
+            parts = parts | {"wanted": parts["wanted"] + " AND panel <> ALL(%(passed)s::bigint[])"}
+            values["passed"] = list(self._passed_over)
         # A plan that was kept from when the table was small would read all of it for each hop.
         query = _QUERY.format(cards=self._cards, **parts)
         return self._cursor.execute(query, values, prepare=False).fetchall()

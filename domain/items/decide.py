@@ -49,6 +49,7 @@ from verdict_ledger.domain.items.late_answers import check_revision_is_clear
 from verdict_ledger.domain.items.papers import find
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
+from verdict_ledger.domain.items.retractions import settled_doubt
 from verdict_ledger.domain.items.revisions import check_as_seen, revision_seen, submit
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes, tag
@@ -92,6 +93,7 @@ def decide(
     if item.erased:
         command = without_erased(item, command)
     if isinstance(command, Reconcile):
+        governance.check_not_suspended(by, "reconcile")
         return reconcile(item, command, by)
     if isinstance(command, RaiseFlag):
         return _flag(item, command, by)
@@ -150,6 +152,8 @@ def consequences(revision: Revision) -> Iterator[ItemEvent]:
     if revision.awaits and fits(revision, revision.awaits):
         # A held item moves as soon as it has been re-rated.
         yield ItemMoved(revision=revision.number, rubric_version=revision.awaits)
+    if revision.open_flags and (closed := settled_doubt(revision)):
+        yield closed
     yield from review_flags(revision)
 
 

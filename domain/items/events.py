@@ -9,7 +9,7 @@ from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.items.spacing import differ_only_in_spacing, spaced_alike
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.research.coverage import FACTS, AspectStatus
-from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
+from verdict_ledger.domain.rubrics.model import Kind, Scores, Status, Verdict
 
 FlagReason = Literal[
     "verdicts_differ",
@@ -286,9 +286,12 @@ class RatingRetracted(ItemEvent):
 
     topic = "rating.retracted.v1"
     free_text = {"reason": blanks.words}
-    clear_text = ("rater",)
+    clear_text = ("rater", "case")
     rater: str
     reason: str
+    # If the Senate ruled that the rating be redone: its case, and the item's status until then.
+    case: str | None = None
+    status_before: Status | None = None
 
 
 class EventsWithdrawn(ItemEvent):
@@ -309,11 +312,12 @@ class EventsWithdrawn(ItemEvent):
 class FlagRaised(ItemEvent):
     topic = "flag.raised.v1"
     free_text = {"note": blanks.reason}
-    clear_text = ("case",)
+    clear_text = ("case", "doubted")
     reason: FlagReason
     note: str
-    # The Senate's case, if a ruling raised this manual flag.
+    # If a ruling raised this manual flag: the Senate's case, and whose ratings it doubted.
     case: str | None = None
+    doubted: list[str] | None = None
 
     def in_own_words(self) -> bool:
         return self.reason == "manual"

@@ -1,6 +1,6 @@
-"""Which decisions a case puts in doubt. The dossier lists them, and `reopen` flags them."""
+"""Which decisions a case puts in doubt. The dossier lists them, and rulings act on them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ from verdict_ledger.domain.drift.observations import carries_over
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import counting_raters, status_of
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
+from verdict_ledger.domain.senate.state import Case
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,19 +25,45 @@ class Stretch:
     from_start: bool
     # The two who are compared, if the series is a pair's.
     pair: tuple[str, ...] = ()
+    # False for a lapse, whose onset is one of the judge's own ratings.
+    compared: bool = True
+
+    def doubts(self, revision: Revision) -> list[Rater]:
+        """The ratings that it puts in doubt, whether or not a decision rests on them."""
+        if revision.scorer.rubric.name != self.rubric:
+            return []
+        theirs = [rater for rater in counting_raters(revision) if rater.name in self.people]
+        return [rater for rater in theirs if self._compared_at(revision, rater) >= self.since]
 
     def puts_at_risk(self, revision: Revision) -> bool:
-        if revision.scorer.rubric.name != self.rubric or revision.reconciliation:
+        if revision.reconciliation or not self.doubts(revision):
             return False
-        theirs = [rater for rater in counting_raters(revision) if rater.name in self.people]
-        recent = any(self._compared_at(revision, rater) >= self.since for rater in theirs)
-        return recent and status_of(revision) != "pending"
+        return status_of(revision) != "pending"
 
     def _compared_at(self, revision: Revision, rater: Rater) -> int:
         """An onset is the later rating of a comparison, so the earlier one is in doubt too."""
+        if not self.compared:
+            return rater.position
         present = (revision.raters.get(name) for name in self.pair or revision.heard_from)
         others = (r for r in present if r and r is not rater and (self.pair or r.kind == "human"))
         return max(rater.position, next(others, rater).position)
+
+
+def raters_at_risk(doubted: Iterable[Stretch], revision: Revision) -> list[Rater]:
+    """Those whose ratings put the revision's decision at risk. It is empty if none does."""
+    at_risk = [stretch for stretch in doubted if stretch.puts_at_risk(revision)]
+    return list(dict.fromkeys(rater for stretch in at_risk for rater in stretch.doubts(revision)))
+
+
+def in_doubt(
+    case: Case, alerts: Sequence[Alert], known: Sequence[Alert], adopted: AdoptedRubrics
+) -> frozenset[Stretch]:
+    """All that a case puts in doubt, given those of its `alerts` that a ruling is about."""
+    lapses = [
+        Stretch(lapse.rubric, frozenset([lapse.judge]), lapse.onset, False, compared=False)
+        for lapse in case.lapses
+    ]
+    return frozenset([*stretches(alerts, known, adopted).values(), *lapses])
 
 
 def stretches(

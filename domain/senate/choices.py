@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from verdict_ledger.domain.decision import Addressed
 from verdict_ledger.domain.drift.findings import findings
@@ -16,7 +16,13 @@ from verdict_ledger.domain.senate.commands import (
     SenateCommand,
     Vote,
 )
-from verdict_ledger.domain.senate.decide import Facts, check_may_propose, decide
+from verdict_ledger.domain.senate.decide import (
+    Facts,
+    check_may_propose,
+    decide,
+    named_rater,
+    raters_known,
+)
 from verdict_ledger.domain.senate.events import CaseLapsed
 from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, MOTIONS, MotionKind
 from verdict_ledger.domain.senate.rulings import count_votes
@@ -35,6 +41,8 @@ class SenateChoices:
     acknowledge: dict[str, str | None]
     # By member, the cases that would lapse without them.
     lapsing: dict[str, list[str]]
+    # Opening a case on a lapse, by each judge whose certificate has lapsed.
+    lapses: dict[str, str | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +53,14 @@ class CaseChoices:
     propose: str | None
     # Empty if no motion can be proposed.
     motions: dict[MotionKind, str | None]
-    # The raters whom a motion to suspend, or to reinstate, can name.
-    suspend: list[str]
-    reinstate: list[str]
+    # Opening a new case on this one, which must be closed.
+    follow: str | None
+    # The raters whom each of these motions can name.
+    redo: list[str] = field(default_factory=list)
+    suspend: list[str] = field(default_factory=list)
+    reinstate: list[str] = field(default_factory=list)
+    # Whom a motion to redo or to suspend is about, if it names nobody.
+    named: str | None = None
 
 
 def refusal(attempt: Callable[[], object]) -> str | None:
@@ -72,6 +85,7 @@ def senate_choices(senate: Senate, adopted: AdoptedRubrics, facts: Facts) -> Sen
         open=opening,
         acknowledge={alert: of(Acknowledge([alert], "")) for alert in opening},
         lapsing={name: lapsing_without(senate, name, adopted, facts) for name in senate.members},
+        lapses={lapse.judge: of(OpenCase(lapse=lapse.judge)) for lapse in facts.lapses},
     )
 
 
@@ -115,16 +129,29 @@ def case_choices(senate: Senate, case: Case, by: str, facts: Facts) -> CaseChoic
 
     vote = refusal(lambda: decide(senate, Vote(case.id, by, yes=True), facts))
     barred = refusal(lambda: check_may_propose(senate, case, by, facts)) or of_motion("dismiss")
+    follow = refusal(lambda: decide(senate, OpenCase(follows=case.id), facts))
     if barred:
-        return CaseChoices(vote, barred, {}, [], [])
+        return CaseChoices(vote, barred, {}, follow)
     motions = {kind: of_motion(kind) for kind in MOTIONS if kind not in ABOUT_A_RATER}
-    active = sorted(name for name in facts.raters if not spelling_among(name, facts.suspended))
-    stopped = sorted(facts.suspended)
-    suspend, reinstate = subjects("suspend", active), subjects("reinstate", stopped)
-    motions["suspend"] = (
-        of_motion("suspend", (suspend or active)[0]) if active else "There is no rater to suspend."
+    raters, can_name = raters_known(senate, case, facts), {}
+    active = [name for name in raters if not spelling_among(name, facts.suspended)]
+    candidates: list[tuple[MotionKind, list[str], str]] = [
+        ("redo", raters, "Nobody has rated anything."),
+        ("suspend", active, "There is no rater to suspend."),
+        ("reinstate", sorted(facts.suspended), "Nobody is suspended."),
+    ]
+    for kind, names, nobody in candidates:
+        able = subjects(kind, names)
+        motions[kind] = of_motion(kind, (able or names)[0]) if names else nobody
+        can_name[kind] = [] if motions[kind] else able
+    named = named_rater(senate, case, facts.alerts)
+    return CaseChoices(
+        vote,
+        None,
+        motions,
+        follow,
+        can_name["redo"],
+        can_name["suspend"],
+        can_name["reinstate"],
+        named,
     )
-    motions["reinstate"] = (
-        of_motion("reinstate", (reinstate or stopped)[0]) if stopped else "Nobody is suspended."
-    )
-    return CaseChoices(vote, None, motions, suspend, reinstate)

@@ -22,6 +22,9 @@ class Unseat:
 class OpenCase:
     alerts: Sequence[str] = ()
     reason: str | None = None
+    # In place of alerts: a closed case, or a judge whose certificate has lapsed.
+    follows: str | None = None
+    lapse: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ class Propose:
     by: str
     motion: MotionKind
     reason: str | None = None
-    # For `suspend` and `reinstate`.
+    # For `redo`, `suspend` and `reinstate`.
     rater: str | None = None
     # For `amend`: the new version, and its replay as the voters are shown it.
     rubric: Rubric | None = None

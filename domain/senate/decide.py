@@ -1,25 +1,24 @@
-"""The Senate's rules: who may open, propose and vote. `rulings` has what follows from a vote."""
+"""The Senate's rules: who may propose and vote. See also `opening` and `rulings`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from verdict_ledger.domain.decision import Addressed, Decision
-from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert, AlertsClosed
-from verdict_ledger.domain.drift.findings import subjects
+from verdict_ledger.domain.drift.alerts import ALERTS_STREAM, Alert
 from verdict_ledger.domain.errors import (
     Conflict,
     InvalidInput,
     NotFound,
     Refused,
     bad_option,
-    suggestion,
 )
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.handles import spelling_among, unknown_rater
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import commands, events
 from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, MotionKind
+from verdict_ledger.domain.senate.opening import acknowledge, open_case
 from verdict_ledger.domain.senate.state import Case, Senate, evidence_id, voters
 from verdict_ledger.domain.text import listed
 
@@ -34,8 +33,10 @@ class Facts:
     alerts: Sequence[Alert]
     # Each suspended rater, with the case that ruled so.
     suspended: dict[str, str]
-    # Everyone who has a rating. Only a motion to suspend needs them.
+    # Everyone who has a rating. Only a motion about a rater needs them.
     raters: Collection[str] = ()
+    # The lapses of certificates that stand. Only a case on a lapse needs them.
+    lapses: Sequence[events.CaseLapse] = ()
 
 
 def decide(senate: Senate, command: commands.SenateCommand, facts: Facts) -> Decision:
@@ -47,9 +48,9 @@ def decide(senate: Senate, command: commands.SenateCommand, facts: Facts) -> Dec
         case commands.Unseat(member):
             decided = [_unseat(senate, member)]
         case commands.OpenCase():
-            decided = [_open_case(senate, command, facts)]
+            decided = [open_case(senate, command, facts.alerts, facts.lapses)]
         case commands.Acknowledge():
-            return [Addressed(ALERTS_STREAM, _acknowledge(senate, command, facts))]
+            return [Addressed(ALERTS_STREAM, acknowledge(senate, command, facts.alerts))]
         case commands.Propose():
             case = senate.case(command.case)
             decided = [*_late_alerts(senate, case, facts), _propose(senate, case, command, facts)]
@@ -63,70 +64,6 @@ def _unseat(senate: Senate, member: str) -> Event:
     if member not in senate.members:
         raise NotFound(f"{member} is not seated. Members: {listed(senate.members) or 'none'}.")
     return events.MemberUnseated(member=member)
-
-
-def named_alerts(known: Sequence[Alert], names: Sequence[str]) -> list[Alert]:
-    alerts = {alert.id: alert for alert in known}
-    for name in names:
-        if name not in alerts:
-            raise NotFound(f"There is no alert {name!r}.{suggestion(name, alerts)}" + _SEE_ALERTS)
-    return [alerts[name] for name in dict.fromkeys(names)]
-
-
-_SEE_ALERTS = remedy("See ", Job("drift"), " for the alerts.")
-
-
-def _open_case(senate: Senate, command: commands.OpenCase, facts: Facts) -> Event:
-    named = named_alerts(facts.alerts, command.alerts)
-    for alert in named:
-        _check_open_and_in_no_case(senate, alert)
-    subject = subjects([alert for alert in facts.alerts if alert.open])
-    matters = {subject[alert.id] for alert in named}
-    alerts = [a for a in facts.alerts if subject.get(a.id) in matters and not senate.case_with(a)]
-    for case in senate.open_cases:
-        belong = [alert in senate.late_alerts(case, facts.alerts) for alert in alerts]
-        if alerts and all(belong):
-            return events.CaseExtended(case=case.id, alerts=alerts)
-        if any(belong):
-            raise Refused(
-                f"Some of these alerts belong in {case.id}. Open those on their own first."
-            )
-    electorate = senate.eligible(alerts)
-    if not electorate:
-        why = "every member is recused" if senate.members else "no Senate is seated"
-        other = (", or close the alert with ", Job("drift acknowledge")) if alerts else ()
-        raise Refused(
-            f"Nobody is left to vote, because {why}."
-            + remedy("Seat someone with ", Job("senate seat"), *other, ".")
-        )
-    return events.CaseOpened(
-        case=f"case-{len(senate.cases) + 1}",
-        alerts=alerts,
-        electorate=electorate,
-        recused=[member for member in senate.members if member not in electorate],
-        reason=command.reason,
-    )
-
-
-def _acknowledge(senate: Senate, command: commands.Acknowledge, facts: Facts) -> Event:
-    if not command.alerts:
-        raise InvalidInput("Name at least one alert." + _SEE_ALERTS, "alerts")
-    alerts = named_alerts(facts.alerts, command.alerts)
-    for alert in alerts:
-        _check_open_and_in_no_case(senate, alert)
-        if eligible := senate.eligible([alert]):
-            raise Refused(
-                f"{listed(eligible)} can vote on {alert.id}, so it goes before the Senate."
-                + remedy("Use ", Job("senate open", alert.id), ".")
-            )
-    return AlertsClosed(alerts=alerts, reason=command.reason, only_listed=True)
-
-
-def _check_open_and_in_no_case(senate: Senate, alert: Alert) -> None:
-    if not alert.open:
-        raise Refused(f"{alert.id} was closed at position {alert.closed_at}.")
-    if case := senate.case_with(alert):
-        raise Refused(f"{alert.id} is already before the Senate, in {case.id}.")
 
 
 def _late_alerts(senate: Senate, case: Case, facts: Facts) -> list[Event]:
@@ -165,12 +102,12 @@ def check_not_pending(senate: Senate, rubric: Rubric) -> None:
 
 def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> Event:
     kind, alerts = command.motion, senate.before_the_senate(case, facts.alerts)
-    rater = _subject(alerts, command, facts) if kind in ABOUT_A_RATER else None
-    check_may_propose(senate, case, command.by, facts)
-    if kind == "reopen" and not case.alerts:
+    if kind in ("reopen", "redo") and not case.has_onset:
         raise InvalidInput(
-            f"{case.id} has no alert, so there is no onset to reopen from.", "motion"
+            f"{case.id} has no alert or lapse, so there is no onset to {kind} from.", "motion"
         )
+    rater = _subject(senate, case, command, facts) if kind in ABOUT_A_RATER else None
+    check_may_propose(senate, case, command.by, facts)
     motion = events.MotionProposed(
         case=case.id,
         motion=kind,
@@ -187,23 +124,42 @@ def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts
     return motion
 
 
-def _subject(alerts: list[Alert], command: commands.Propose, facts: Facts) -> str:
-    """The rater whom a suspension or reinstatement is about."""
-    suspended, suspending = facts.suspended, command.motion == "suspend"
-    likely = {a.shifted_rater for a in alerts} - {None} if suspending else {*suspended}
-    named = command.rater or (likely.pop() if len(likely) == 1 else None)
+def named_rater(senate: Senate, case: Case, alerts: Sequence[Alert]) -> str | None:
+    """The one rater whom the evidence names or, failing that, earlier rulings on the matter."""
+    named = {alert.shifted_rater for alert in senate.before_the_senate(case, alerts)} - {None}
+    named |= {lapse.judge for lapse in case.lapses}
+    rulings = (other.ruling for other in senate.on_the_same_matter(case))
+    named = named or {ruling.rater for ruling in rulings if ruling and ruling.rater}
+    return named.pop() if len(named) == 1 else None
+
+
+def raters_known(senate: Senate, case: Case, facts: Facts) -> list[str]:
+    """Someone whose ratings were all retracted can still be the subject of a motion."""
+    alerts = senate.before_the_senate(case, facts.alerts)
+    concerned = [name for alert in alerts for name in alert.people]
+    return sorted({*facts.suspended, *concerned, *(x.judge for x in case.lapses), *facts.raters})
+
+
+def _subject(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> str:
+    """The rater whom a motion is about."""
+    kind, suspended = command.motion, facts.suspended
+    if kind == "reinstate":
+        named = command.rater or (next(iter(suspended)) if len(suspended) == 1 else None)
+    else:
+        named = command.rater or named_rater(senate, case, facts.alerts)
     if named is None:
-        why = ", since the evidence singles out no one rater" * suspending
+        whom = "whose work" if kind == "redo" else "whom"
+        why = ", since the evidence singles out no one rater" * (kind != "reinstate")
         how = remedy("Give ", Option("rater", "NAME"), ".")
-        raise InvalidInput(f"Say whom to {command.motion}{why}." + how, "rater")
-    known = [*suspended, *(name for alert in alerts for name in alert.people), *facts.raters]
-    rater = spelling_among(named, known) or named
-    if not suspending and rater not in suspended:
+        raise InvalidInput(f"Say {whom} to {kind}{why}." + how, "rater")
+    known = raters_known(senate, case, facts)
+    rater = spelling_among(named, suspended) or spelling_among(named, known) or named
+    if kind == "reinstate" and rater not in suspended:
         raise Refused(f"{rater} is not suspended. Suspended: {listed([*suspended]) or 'none'}.")
-    if suspending and rater in suspended:
+    if kind == "suspend" and rater in suspended:
         raise Refused(f"{rater} is already suspended, by {suspended[rater]}.")
     if rater not in known:
-        raise NotFound(f"{rater!r} has rated nothing in this ledger.{suggestion(rater, known)}")
+        raise unknown_rater(rater, known)
     return rater
 
 
@@ -235,8 +191,12 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
 
 def _check_member(senate: Senate, case: Case, by: str, verb: str, facts: Facts) -> None:
     if case.closed_at:
-        raise Refused(f"{case.id} was closed at position {case.closed_at}. Open a new case.")
+        raise Refused(
+            f"{case.id} was closed at position {case.closed_at}."
+            + remedy("Open a new case on it with ", Job("senate open", case.id), ".")
+        )
     if by not in senate.members:
         raise Refused(f"{by} is not a member of the Senate, so cannot {verb}.")
-    if by not in senate.eligible(senate.before_the_senate(case, facts.alerts)):
+    eligible = senate.eligible(senate.before_the_senate(case, facts.alerts))
+    if by not in eligible or spelling_among(by, [lapse.judge for lapse in case.lapses]):
         raise Refused(f"{by} is recused from {case.id}, as one of the raters that it concerns.")

@@ -1,5 +1,6 @@
 """The Senate's events."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from verdict_ledger.domain.drift.alerts import Alert
@@ -31,16 +32,31 @@ class CaseEvent(Event):
     case: str
 
 
+@dataclass(frozen=True, slots=True)
+class CaseLapse:
+    """The lapse of a judge's certificate. It is stored in events, so its fields are fixed."""
+
+    judge: str
+    rubric: str
+    # The positions of the certificate, and of the first rating that it no longer covers.
+    certificate: int
+    onset: int
+    text: str
+
+
 class CaseOpened(CaseEvent):
-    """Copies the alerts and the electorate, so that a ruling outlives any change to either."""
+    """Copies the evidence and the electorate, so that a ruling outlives any change to either."""
 
     topic = "case.opened.v1"
     free_text = {"reason": blanks.words}
-    clear_text = ("case", "alerts", "electorate", "recused")
+    clear_text = ("case", "alerts", "electorate", "recused", "follows", "lapses")
     alerts: list[Alert]
     electorate: list[str]
     recused: list[str]
     reason: str | None = None
+    # The closed case whose alerts and lapses it takes up again.
+    follows: str | None = None
+    lapses: list[CaseLapse] | None = None
 
 
 class CaseExtended(CaseEvent):

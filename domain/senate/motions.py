@@ -2,15 +2,16 @@
 
 from typing import Literal
 
-MotionKind = Literal["dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend"]
+MotionKind = Literal["dismiss", "recalibrate", "reopen", "redo", "suspend", "reinstate", "amend"]
 # What each one does, as the command's help and the case's page tell a proposer.
 MOTIONS: dict[MotionKind, str] = {
     "dismiss": "Close the case and change nothing",
     "recalibrate": "Give the raters an instruction",
     "reopen": "Flag the decisions at risk",
-    "suspend": "Refuse a rater's new ratings, and flag what rests on them alone",
+    "redo": "Retract a rater's ratings of those, so that they are rated again",
+    "suspend": "Stop a rater's new work, and flag the decisions at risk",
     "reinstate": "Accept a suspended rater's ratings again",
     "amend": "Adopt a new version of a rubric",
 }
-ABOUT_A_RATER: tuple[MotionKind, ...] = ("suspend", "reinstate")
+ABOUT_A_RATER: tuple[MotionKind, ...] = ("redo", "suspend", "reinstate")
 FLAGGING: tuple[MotionKind, ...] = ("reopen", "suspend")

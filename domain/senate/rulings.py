@@ -1,6 +1,6 @@
 """What follows from a vote or from a member's leaving, and what each carried motion does."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -14,14 +14,13 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.adoption import Adopt, adopt
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate import events
-from verdict_ledger.domain.senate.at_risk import Stretch, earliest, stretches
+from verdict_ledger.domain.senate.at_risk import Stretch, earliest, in_doubt, raters_at_risk
 from verdict_ledger.domain.senate.events import RATERS_STREAM, SENATE_STREAM
-from verdict_ledger.domain.senate.state import Case, Senate
+from verdict_ledger.domain.senate.redo import RedoRule
+from verdict_ledger.domain.senate.state import Case, Senate, was_open
 
 # What a motion that flags items records, and what may follow from any event of an item.
 _EFFECTS = (AlertsClosed, events.RaterSuspended, FlagRaised, FlagClosed, ItemMoved, ItemHeld)
-# Makes a ruling's flag, given the number of a revision.
-_Flag = Callable[..., FlagRaised]
 
 
 def count_votes(
@@ -45,7 +44,8 @@ def count_votes(
         if carried:
             seen, proposed = own[: motion.alerts_seen], motion.proposed.event
             decision += _carry_out(senate, case, seen, proposed, adopted)
-            return [*decision, *flagging(case, proposed, stretches(seen, alerts, adopted).values())]
+            doubted = in_doubt(case, seen, alerts, adopted)
+            return [*decision, *on_items(senate, case, proposed, doubted)]
     if not senate.can_decide(case.opened.event.electorate, own):
         decision.append(Addressed(SENATE_STREAM, events.CaseLapsed(case=case.id)))
     return decision
@@ -58,10 +58,10 @@ def _carry_out(
     motion: events.MotionProposed,
     adopted: AdoptedRubrics,
 ) -> Decision:
-    """A ruling closes the alerts that its voters had. `flagging` has what it does to items."""
+    """A ruling closes the alerts that its voters had. `on_items` has what it does to items."""
     ruling = ruling_text(case, motion)
     decision: Decision = []
-    if alerts:
+    if alerts := [alert for alert in alerts if was_open(alert, case.opened.position)]:
         closed = AlertsClosed(alerts=alerts, reason=ruling, case=case.id, only_listed=True)
         decision.append(Addressed(ALERTS_STREAM, closed))
     if motion.motion == "suspend" and motion.rater:
@@ -81,21 +81,28 @@ def ruling_text(case: Case, motion: events.MotionProposed) -> str:
     return f"{ruling}: {motion.reason}" if motion.reason else ruling
 
 
-def flagging(
-    case: Case, motion: events.MotionProposed, doubted: Collection[Stretch]
+def on_items(
+    senate: Senate, case: Case, motion: events.MotionProposed, doubted: frozenset[Stretch]
 ) -> list[Sweep]:
-    """`reopen` flags the decisions at risk, and `suspend` those that rest on its rater alone."""
-    flag = partial(FlagRaised, reason="manual", note=ruling_text(case, motion), case=case.id)
+    """What a motion does to the decisions at risk: `redo` retracts, and two others flag."""
+    onsets = earliest(doubted)
+    if redo := redo_rule(senate, case, motion, doubted):
+        return [Sweep(redo.events_for, rubric, since) for rubric, since in onsets.items()]
+    flag = on_latest(partial(_flag, case, motion, doubted))
     if motion.motion == "reopen":
-        rule = partial(_flag_if_at_risk, doubted=set(doubted), flag=flag)
-        return [
-            Sweep(on_latest(rule), rubric, since) for rubric, since in earliest(doubted).items()
-        ]
-    if motion.motion == "suspend" and motion.rater and doubted:
-        onset = min(stretch.since for stretch in doubted)
-        rule = partial(_flag_if_resting_on, name=motion.rater, onset=onset, flag=flag)
-        return [Sweep(on_latest(rule), since=onset)]
+        return [Sweep(flag, rubric, since) for rubric, since in onsets.items()]
+    if motion.motion == "suspend" and onsets:
+        return [Sweep(flag, since=min(onsets.values()))]
     return []
+
+
+def redo_rule(
+    senate: Senate, case: Case, motion: events.MotionProposed, doubted: frozenset[Stretch]
+) -> RedoRule | None:
+    if motion.motion != "redo" or not motion.rater:
+        return None
+    matter = frozenset(other.id for other in senate.on_the_same_matter(case))
+    return RedoRule(case.id, motion.rater, doubted, matter)
 
 
 def flags_raised(case: Case, later: Iterable[Record[Any]]) -> int:
@@ -104,17 +111,20 @@ def flags_raised(case: Case, later: Iterable[Record[Any]]) -> int:
     return sum(isinstance(event, FlagRaised) and event.case == case.id for event in effects)
 
 
-def _flag_if_at_risk(revision: Revision, doubted: set[Stretch], flag: _Flag) -> FlagRaised | None:
-    at_risk = any(stretch.puts_at_risk(revision) for stretch in doubted)
-    return _flag(revision, flag) if at_risk else None
-
-
-def _flag_if_resting_on(
-    revision: Revision, name: str, onset: int, flag: _Flag
+def _flag(
+    case: Case, motion: events.MotionProposed, doubted: frozenset[Stretch], revision: Revision
 ) -> FlagRaised | None:
-    alone = [(r.name, r.position >= onset) for r in counting_raters(revision)] == [(name, True)]
-    return _flag(revision, flag) if alone and not revision.reconciliation else None
-
-
-def _flag(revision: Revision, flag: _Flag) -> FlagRaised | None:
-    return None if "manual" in revision.open_flags else flag(revision=revision.number)
+    if "manual" in revision.open_flags or revision.reconciliation:
+        return None
+    names = sorted(rater.name for rater in raters_at_risk(doubted, revision))
+    if motion.rater and not names:
+        # A suspension also flags what rests on its rater alone since the onset, under any rubric.
+        onset = min(stretch.since for stretch in doubted)
+        raters = [(rater.name, rater.position >= onset) for rater in counting_raters(revision)]
+        names = [motion.rater] if raters == [(motion.rater, True)] else []
+    if not names:
+        return None
+    note = ruling_text(case, motion)
+    return FlagRaised(
+        revision=revision.number, reason="manual", note=note, case=case.id, doubted=names
+    )

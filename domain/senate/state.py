@@ -10,9 +10,9 @@ from verdict_ledger.domain.drift.findings import subjects
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import events
+from verdict_ledger.domain.text import some_of
 
 
 @dataclass(slots=True)
@@ -50,6 +50,21 @@ class Case:
         return self.opened.event.case
 
     @property
+    def lapses(self) -> list[events.CaseLapse]:
+        return self.opened.event.lapses or []
+
+    @property
+    def has_onset(self) -> bool:
+        """A case on a question has none, so it puts no decisions at risk."""
+        return bool(self.alerts or self.lapses)
+
+    @property
+    def ruling(self) -> events.MotionProposed | None:
+        """The motion that carried, if one did."""
+        last = self.motions[-1] if self.motions else None
+        return last.proposed.event if last and last.carried else None
+
+    @property
     def pending(self) -> Motion | None:
         return self.motions[-1] if self.motions and not self.motions[-1].decided else None
 
@@ -75,11 +90,15 @@ class Senate:
     def case(self, name: str | int) -> Case:
         found = self.cases.get(f"case-{str(name).strip().removeprefix('case-')}")
         if found is None:
-            raise NotFound(
-                f"There is no case {name!r}."
-                + remedy("See ", Job("senate show"), " for the cases.")
-            )
+            raise NotFound(f"There is no case {name!r}. Cases: {some_of([*self.cases])}.")
         return found
+
+    def on_the_same_matter(self, case: Case) -> list[Case]:
+        """The case that began it, and all that have followed from that one, oldest first."""
+        first: dict[str, str] = {}
+        for each in self.cases.values():
+            first[each.id] = first.get(each.opened.event.follows or "", each.id)
+        return [each for each in self.cases.values() if first[each.id] == first[case.id]]
 
     @property
     def open_cases(self) -> list[Case]:
@@ -137,8 +156,13 @@ def evolve(senate: Senate, record: Record[Any]) -> None:
             raise ValueError(f"{event.topic} is not an event of the Senate")
 
 
+def was_open(alert: Alert, at: int) -> bool:
+    """False for an alert that a case, opened at that position, took over from a closed one."""
+    return (alert.closed_at or at) >= at
+
+
 def voters(case: Case, motion: events.MotionProposed) -> list[str]:
-    """Nobody votes on their own suspension or reinstatement."""
+    """Nobody votes on a motion about themselves."""
     subject = handle_key(motion.rater or "")
     return [name for name in case.opened.event.electorate if handle_key(name) != subject]
 

@@ -4,11 +4,17 @@ from collections.abc import Collection
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from zlib import crc32
 
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.retractions import (
+    Redoing,
+    redoings_of,
+    retracted_raters,
+    retractions_of,
+)
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import (
     composite_of,
@@ -24,8 +30,10 @@ from verdict_ledger.projections.engine.packing import (
     in_set,
     pack_counts,
     pack_names,
+    pack_rows,
     pack_set,
     pack_tags,
+    unpack_rows,
 )
 from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Holding, Table
@@ -34,8 +42,10 @@ from verdict_ledger.projections.write_up.item_facts import pack_facts
 
 FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
 # The turns in which items are offered to raters. An item that needs nobody is only ever an extra.
-LACKS_ONE, BEGUN, UNTOUCHED = TURNS = range(3)
-NEEDS_NOBODY = 3
+LOST_ONE, LOST_MORE, LACKS_ONE, BEGUN, UNTOUCHED = TURNS = range(5)
+NEEDS_NOBODY = 5
+# Those of the items that need a rating after a retraction.
+RETRACTED = (LOST_ONE, LOST_MORE)
 # An index entry has a limited size, so only this many characters of `rounds` go into one.
 _INDEXED_CHARACTERS = 500
 
@@ -58,8 +68,11 @@ class CardRow(NamedTuple):
     changed_at: int
     # A hash of the key, which lays the items out in no meaningful order.
     shuffled: int
-    # The set of raters who have finished it, and a digest of that set, which fits an index.
+    # The set of raters who have finished it.
     rated_by: str
+    # While it needs a rating: the set of those whose own rating of it was retracted.
+    retracted: str | None
+    # A digest, which fits an index. Items that have the same one can be offered to the same people.
     panel: int
     # What a search looks in.
     words: str
@@ -68,11 +81,14 @@ class CardRow(NamedTuple):
     tags: str | None
     # The rounds that it has too few ratings for, each with how many more.
     rounds: str | None
-    # The same for all items that have the same `rounds` and `rated_by`. It sorts as `rounds` does.
+    # The same for all items that have the same `rounds` and `panel`. It sorts as `rounds` does.
     round_panel: str | None
     # How many more people its rubric needs, and how soon it is offered to them.
     needs: int
     turn: int
+    # Each ruling that had it redone, and how many there are. The count is there to be indexed.
+    redoings: str | None
+    redone: int | None
     # What the methods section counts of it.
     facts: str
     fact_details: str | None
@@ -85,6 +101,7 @@ CARDS = Table(
         ("queue", "first_position"),
         ("rubric", "turn", "panel", "shuffled"),
         ("round_panel", "shuffled"),
+        ("redone",),
     ),
     erasable=("words",),
 )
@@ -103,6 +120,12 @@ def card_row(item: Item) -> CardRow:
     needs = ratings_needed(revision, status, composite)
     rounds = pack_counts(revision.unfinished_rounds())
     raters = pack_set(sorted(map(handle_key, finished_raters(revision))))
+    retracted, redoings, panel = None, [], raters
+    if retractions_of(item):
+        redoings = redoings_of(item)
+        if (needs or rounds) and (names := retracted_raters(item)):
+            retracted = pack_set(sorted(map(handle_key, names)))
+            panel = f"{item.rubric}{raters}{retracted}{needs}{rounds}"
     return CardRow(
         item.stream,
         item.rubric,
@@ -119,16 +142,24 @@ def card_row(item: Item) -> CardRow:
         item.changed_at,
         crc32(item.stream.encode()),
         raters,
-        _digest(raters),
+        retracted,
+        _digest(panel),
         _words(item.id, revision.content),
         plain_ratings(item),
         pack_tags(revision.tags),
         rounds,
-        rounds and f"{rounds[:_INDEXED_CHARACTERS]}{_digest(rounds + raters)}",
+        rounds and f"{rounds[:_INDEXED_CHARACTERS]}{_digest(rounds + panel)}",
         needs,
-        _turn(revision, needs),
+        _turn(revision, needs, retracted=bool(retracted)),
+        pack_rows(redoings),
+        len(redoings) or None,
         *pack_facts(item, status),
     )
+
+
+def redoings_in(packed: str | None) -> list[Redoing]:
+    rows = unpack_rows(packed)
+    return [Redoing(case, cast(Status, before), int(at)) for case, before, at in rows]
 
 
 @lru_cache(maxsize=1_000)
@@ -136,9 +167,11 @@ def _digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
 
 
-def _turn(revision: Revision, needs: int) -> int:
+def _turn(revision: Revision, needs: int, *, retracted: bool) -> int:
     if not needs:
         return NEEDS_NOBODY
+    if retracted:
+        return LOST_ONE if needs == 1 else LOST_MORE
     return UNTOUCHED if not revision.raters else LACKS_ONE if needs == 1 else BEGUN
 
 

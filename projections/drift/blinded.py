@@ -21,12 +21,13 @@ def as_raised(alert: Alert) -> Alert:
 def without_totals(case: AnyCase, can_see: Callable[[str, str], bool]) -> AnyCase:
     # Even a replay's totals can tell how one item stands.
     motions = [
-        replace(m, replay=m.replay and {"changes": m.replay["changes"]}, flags=None)
+        replace(m, replay=m.replay and {"changes": m.replay["changes"]}, flags=None, retracts=None)
         for m in case.motions
     ]
     changes: dict[str, Any] = {"motions": motions, "alerts": [as_raised(a) for a in case.alerts]}
     if isinstance(case, Dossier):
-        changes["replay_now"] = changes["at_risk"] = None
+        changes |= dict.fromkeys(("replay_now", "at_risk", "redo", "outstanding"))
+        changes |= {"redone": [], "left_reconciled": []}
         changes["evidence"] = [
             replace(
                 e,

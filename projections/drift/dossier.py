@@ -17,7 +17,8 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.text import upper_first
 from verdict_ledger.projections.drift import sentences
-from verdict_ledger.projections.drift.exposure import Exposure
+from verdict_ledger.projections.drift.exposure import Exposure, ItemName, Outstanding
+from verdict_ledger.projections.reports.redo import Redo, RedoneItem
 from verdict_ledger.projections.reports.senate import CaseView
 
 EXAMPLES = 10
@@ -72,8 +73,15 @@ class Dossier(CaseView):
     evidence: list[Evidence]
     # For a pending amendment: its replay as of now, in the form of the motion's own.
     replay_now: dict[str, Any] | None = None
-    # Over the alerts that a ruling would close, or did. `reopen` flags these.
+    # Over the alerts and lapses that a ruling would be about, or was.
     at_risk: Exposure | None = None
+    # After a ruling to redo: how far that has got by now, in all and item by item.
+    redo: Redo | None = None
+    redone: list[RedoneItem] = field(default_factory=list)
+    # The items that a motion to redo spares, because someone else has reconciled them.
+    left_reconciled: list[ItemName] = field(default_factory=list)
+    # Once the case is closed: what is left to deal with by now.
+    outstanding: Outstanding | None = None
 
 
 @dataclass(frozen=True, slots=True)

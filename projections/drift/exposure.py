@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import counting_raters, status_of
 from verdict_ledger.domain.senate.at_risk import Stretch
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.text import counted, listed
 
 LISTED = 100
 NAMED = 4
@@ -27,6 +27,22 @@ class Exposure:
     raters: list[str] = field(default_factory=list)
     # Whether any of them counts from the start of a series, which has no onset.
     from_start: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ItemName:
+    item: str
+    rubric: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outstanding:
+    """Of a closed case's decisions at risk, those that rest on the doubted ratings even now."""
+
+    # Never redone, reconciled or flagged.
+    untouched: int
+    # Waiting for a reconciler.
+    flagged: int
 
 
 class AtRisk:
@@ -69,3 +85,16 @@ def describe_exposure(exposure: Exposure) -> str:
     return f"Unreconciled decisions {when} that rest on {who}: {total:,} ({statuses})." + "".join(
         f" On {names} alone: {count:,}." for names, count in exposure.resting_on.items()
     )
+
+
+def describe_outstanding(left: Outstanding) -> str:
+    """Nothing, once all have been dealt with."""
+    parts = []
+    if count := left.untouched:
+        was, rests = ("was", "It still rests") if count == 1 else ("were", "They still rest")
+        decisions = counted(count, "decision")
+        parts.append(f"{decisions} at risk {was} never dealt with. {rests} on doubted ratings.")
+    if count := left.flagged:
+        waits = "waits" if count == 1 else "wait"
+        parts.append(f"{counted(count, 'flagged decision')} still {waits} for a reconciler.")
+    return " ".join(parts)

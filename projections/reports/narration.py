@@ -21,6 +21,7 @@ from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
 from verdict_ledger.projections.phrases import with_model
+from verdict_ledger.projections.reports.senate import opened_on
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +113,8 @@ def _about_an_item(event: Event, by: str) -> str:
             counts = [f"{len(facts):,} {kind}" for kind in FACTS if (facts := getattr(event, kind))]
             found = f" (facts: {', '.join(counts)})" if counts else ""
             return _because(f"{by} recorded a factuality of {event.score}{found}", event.note)
+        case events.RatingRetracted() if event.case:
+            return f"The Senate ({event.case}) retracted the rating by {event.rater}, to be redone"
         case events.RatingRetracted():
             return _because(f"{by} retracted the rating by {event.rater}", event.reason)
         case events.EventsWithdrawn():
@@ -126,6 +129,8 @@ def _about_an_item(event: Event, by: str) -> str:
             return f"Flag {event.reason} raised: {event.note}"
         case events.FlagRemarked():
             return _because(f"{by} added to the open flag", event.note)
+        case events.FlagClosed(reason="manual"):
+            return "The Senate's flag closed, as no decision rests on the rating that it doubted"
         case events.FlagClosed():
             return f"Flag {event.reason} closed, as its cause has gone"
         case events.ItemReconciled():
@@ -190,7 +195,7 @@ def _about_the_ledger(event: Event, by: str) -> str:
         case senate.MemberUnseated():
             return f"{by} unseated {event.member}"
         case senate.CaseOpened():
-            about = f" on {_ids(event.alerts)}" if event.alerts else ""
+            about = opened_on(event)
             return _because(f"{by} opened {event.case}{about}", event.reason)
         case senate.CaseExtended():
             return f"{_ids(event.alerts)} joined {event.case}"

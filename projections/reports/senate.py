@@ -11,9 +11,10 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.senate.events import Result
+from verdict_ledger.domain.senate.events import CaseLapse, CaseOpened, Result
 from verdict_ledger.domain.senate.motions import MotionKind
-from verdict_ledger.domain.senate.state import Case, Motion, Senate, evidence_id
+from verdict_ledger.domain.senate.state import Case, Motion, Senate, evidence_id, was_open
+from verdict_ledger.domain.text import listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,8 @@ class MotionView:
     note: str | None
     # How many items it would flag now, or did flag. Only one case's own view counts them.
     flags: int | None = None
+    # The same for the ratings that a motion to redo retracts.
+    retracts: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +70,21 @@ class CaseView:
     evidence_id: str = field(default="", kw_only=True)
     # Alerts that came after voting began, so that the last motion does not close them.
     left_open: list[str] = field(default_factory=list, kw_only=True)
+    # The lapses of certificates that it is about.
+    lapses: list[CaseLapse] = field(default_factory=list, kw_only=True)
+    # The closed case that it was opened on, and the later cases on the same matter.
+    follows: str | None = field(default=None, kw_only=True)
+    followed_by: list[str] = field(default_factory=list, kw_only=True)
 
     @property
     def ruled_on(self) -> list[Alert]:
-        """The alerts that a ruling would close, or did."""
+        """The alerts that a ruling would be about, or was."""
         return [alert for alert in self.alerts if alert.id not in self.left_open]
+
+    @property
+    def closes(self) -> list[Alert]:
+        """Those of them that an earlier case has not closed already."""
+        return [alert for alert in self.ruled_on if was_open(alert, self.position)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +109,7 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
     """An open case shows each alert that belongs in it, before any event has added it."""
     opened, own = case.opened, senate.before_the_senate(case, alerts)
     last = case.motions[-1] if case.motions else None
-    ruling = last.proposed.event.motion if last and last.carried else None
+    ruling, matter = case.ruling.motion if case.ruling else None, senate.on_the_same_matter(case)
     seen = last.alerts_seen if last and (case.closed_at or case.pending) else None
     # An alert that outlives its case goes on changing, so the case's copy tells whom it recused.
     settled = len(own[:seen]) if ruling else 0
@@ -119,9 +132,21 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
         closed_at=case.closed_at,
         evidence_id=evidence_id(own),
         left_open=[] if seen is None else [alert.id for alert in own[seen:]],
+        lapses=case.lapses,
+        follows=opened.event.follows,
+        followed_by=[other.id for other in matter if other.opened.position > opened.position],
     )
     # The Senate's events are kept between transactions, and a program may change what it gets.
     return deepcopy(view)
+
+
+def opened_on(event: CaseOpened) -> str:
+    """The words that follow a case's name, such as ` on case-1`. A question has none."""
+    if event.follows:
+        return f" on {event.follows}"
+    if event.lapses:
+        return f" on the lapsed certificate of {event.lapses[0].judge}"
+    return f" on {listed([alert.id for alert in event.alerts])}" if event.alerts else ""
 
 
 def _motion(eligible: list[str], recused: list[str], motion: Motion) -> MotionView:

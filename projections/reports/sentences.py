@@ -4,6 +4,7 @@ from typing import Any
 
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import by_subject
+from verdict_ledger.domain.senate.events import CaseLapse
 from verdict_ledger.domain.senate.motions import FLAGGING
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.sentences import moment
@@ -53,11 +54,20 @@ def case_facts(case: CaseView) -> Facts:
         ("Opened", f"by {case.opened_by} on {moment(case.opened_at)}, position {case.position}"),
         ("Electorate", listed(case.electorate)),
         ("Recused", listed(case.recused)),
+        *(("Lapse", lapse_text(lapse)) for lapse in case.lapses),
+    )
+
+
+def lapse_text(lapse: CaseLapse) -> str:
+    return (
+        f"Under rubric {lapse.rubric}, no certificate covers {lapse.judge} from position "
+        f"{lapse.onset:,}. {lapse.text}"
     )
 
 
 def motion_title(motion: MotionView) -> str:
     subject = motion.rater or (motion.rubric.name if motion.rubric else "")
+    subject = f"the work of {subject}" if motion.motion == "redo" else subject
     return f"Motion to {motion.motion} {subject}".strip() + f", by {motion.by}"
 
 
@@ -65,13 +75,14 @@ def motion_effect(case: CaseView, motion: MotionView) -> str:
     """What a pending motion would do, or a carried one did. Nothing for any other."""
     if motion.result not in (None, "carried"):
         return ""
-    alerts = f" and {counted(len(case.ruled_on), 'alert')}" * bool(case.ruled_on)
+    alerts = f" and {counted(len(case.closes), 'alert')}" * bool(case.closes)
     rubric = motion.rubric.name if motion.rubric else ""
     scope = ", for new items only" * motion.from_now
     further = {
         "dismiss": [("changes", "changed", "nothing else")],
         "recalibrate": [("records", "recorded", "the instruction to the raters")],
-        "suspend": [("stops", "stopped", f"new ratings by {motion.rater}")],
+        "redo": [("retracts", "retracted", _retracted(motion))],
+        "suspend": [("stops", "stopped", f"{motion.rater} from rating and reconciling")],
         "reinstate": [("lets", "let", f"{motion.rater} rate again")],
         "amend": [("adopts", "adopted", f"a new version of rubric {rubric}{scope}")],
     }
@@ -82,17 +93,20 @@ def motion_effect(case: CaseView, motion: MotionView) -> str:
     return f"{'It' if motion.result else 'If it carries, it'} {', '.join(first)}, and {last}."
 
 
+def _retracted(motion: MotionView) -> str:
+    if motion.retracts == 0:
+        return f"no ratings, as no decision at risk rests on {motion.rater}"
+    count = "the ratings" if motion.retracts is None else counted(motion.retracts, "rating")
+    return f"{count} by {motion.rater}, so that those items are rated again"
+
+
 def _flagged(case: CaseView, motion: MotionView) -> str:
     """An item that already has a manual flag gets no other, and is not counted."""
-    if not case.ruled_on:
+    if not (case.ruled_on or case.lapses):
         return "no items, as the case has no alert"
-    count = "the items" if motion.flags is None else counted(motion.flags, "item")
-    if motion.motion == "suspend":
-        if motion.flags == 0:
-            return f"no items, as no unflagged item in question rests on {motion.rater} alone"
-        return f"{count} resting on {motion.rater} alone"
     if motion.flags == 0:
         return "no items, as no unflagged decision is at risk"
+    count = "the items" if motion.flags is None else counted(motion.flags, "item")
     return count if motion.result else f"{count}: each decision at risk that is not yet flagged"
 
 
@@ -145,7 +159,9 @@ def missing_points(query: Coverage) -> Facts:
 
 def case_subject(case: CaseView) -> str:
     leads = [alerts[0] for alerts in by_subject(case.alerts).values()]
-    return " ".join(f"Under rubric {lead.rubric}, {finding(lead)}." for lead in leads)
+    parts = [f"It follows {case.follows}."] if case.follows else []
+    parts += [f"Under rubric {lead.rubric}, {finding(lead)}." for lead in leads]
+    return " ".join(parts + [lapse_text(lapse) for lapse in case.lapses])
 
 
 def in_order_shown(dossier: Dossier) -> list[Evidence]:

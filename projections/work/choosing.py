@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import Protocol
 
 from verdict_ledger.domain.items.state import stream_of
-from verdict_ledger.projections.cards.table import CARDS, NEEDS_NOBODY, TURNS, CardRow
+from verdict_ledger.projections.cards.table import CARDS, NEEDS_NOBODY, RETRACTED, TURNS, CardRow
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.work.demand import Demand
 
@@ -19,6 +19,9 @@ _FIRST_PAGE = 16
 
 class UnratedItems(Protocol):
     """The items that one rater has not finished. Only the end of them gives a short page."""
+
+    def pass_over(self, panel: int) -> None:
+        """Leave the items of this panel out of all later pages."""
 
     def in_round(self, name: str, limit: int) -> list[CardRow]:
         """Those that a round still needs ratings of."""
@@ -63,21 +66,34 @@ def _in_order(
 ) -> Iterator[CardRow]:
     """The steps that docs/sharing.md lists, and then the extra items."""
     store, put_off = demand.store, set(skipped)
-    yield from filter(demand.needs, _rows_of(store, sorted(demand.own), rubrics))
-    for round in (round for round in demand.rounds() if round.rubric in rubrics):
-        for row in _paged(partial(unrated.in_round, round.key)):
-            if row.key not in put_off and demand.round_needs(round.key, row):
+
+    def unskipped(read: Callable[[int], list[CardRow]]) -> Iterator[CardRow]:
+        for row in _paged(read):
+            if demand.leaves_to_others(row):
+                # So are all the rest of its panel, and there may be thousands.
+                unrated.pass_over(row.panel)
+            elif row.key not in put_off:
                 yield row
-    needed = [(rubric, turn) for turn in TURNS for rubric in rubrics]
-    for row in _paged(partial(unrated.in_turns, needed, seed)):
-        if row.key not in put_off and demand.needs(row):
-            yield row
+
+    def needed(turns: Sequence[int]) -> Iterator[CardRow]:
+        pools = [(rubric, turn) for turn in turns for rubric in rubrics]
+        return filter(demand.needs, unskipped(partial(unrated.in_turns, pools, seed)))
+
+    yield from filter(demand.needs, _rows_of(store, sorted(demand.own), rubrics))
+    if rounds := [round.key for round in demand.rounds() if round.rubric in rubrics]:
+        # With no round to come between them, one query below reads all the turns.
+        yield from needed(RETRACTED)
+    for name in rounds:
+        in_round = unskipped(partial(unrated.in_round, name))
+        yield from filter(partial(demand.round_needs, name), in_round)
+    yield from needed(TURNS)
     yield from filter(demand.needs, _rows_of(store, skipped, rubrics))
     if needed_only:
         return
-    extra = _paged(partial(unrated.in_turns, _every_turn(rubrics), seed))
-    yield from (row for row in extra if row.key not in put_off)
-    yield from (row for row in _rows_of(store, skipped, rubrics) if not demand.has_rated(row))
+    yield from unskipped(partial(unrated.in_turns, _every_turn(rubrics), seed))
+    for row in _rows_of(store, skipped, rubrics):
+        if not (demand.has_rated(row) or demand.leaves_to_others(row)):
+            yield row
 
 
 def _rows_of(store: Store, streams: Sequence[str], rubrics: Sequence[str]) -> list[CardRow]:

@@ -12,6 +12,7 @@ from verdict_ledger.projections.cards.tasks import Workload
 from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
+from verdict_ledger.projections.work.team import Team
 
 
 def open_rounds(rows: Iterable[RoundRow]) -> OpenRounds:
@@ -19,8 +20,8 @@ def open_rounds(rows: Iterable[RoundRow]) -> OpenRounds:
 
 
 class Demand:
-    def __init__(self, store: Store, rater: str, holds: Iterable[Hold]) -> None:
-        self.store, self.rater = store, handle_key(rater)
+    def __init__(self, store: Store, rater: str, holds: Iterable[Hold], team: Team) -> None:
+        self.store, self.rater, self._team = store, handle_key(rater), team
         # By stream: until when this rater holds it, and who else does.
         self.own: dict[str, str] = {}
         self._others: dict[str, list[str]] = defaultdict(list)
@@ -48,22 +49,31 @@ class Demand:
     def needs(self, row: CardRow) -> bool:
         # The rounds are read only for an item that is in one.
         return not self.has_rated(row) and sharing.needs(
-            _need(row), self.rater, self._rounds if row.rounds else {}, self._holders(row)
+            self._need(row), self.rater, self._rounds if row.rounds else {}, self._holders(row)
         )
 
     def round_needs(self, name: str, row: CardRow) -> bool:
-        return sharing.round_needs(_need(row), name, self.rater, self._rounds, self._holders(row))
+        return sharing.round_needs(
+            self._need(row), name, self.rater, self._rounds, self._holders(row)
+        )
+
+    def leaves_to_others(self, row: CardRow) -> bool:
+        """Whether this rater's rating of it was retracted, and others can meet its needs."""
+        retracted = self.rater in unpack_names(row.retracted)
+        return retracted and not sharing.needs(self._need(row), self.rater, self._rounds)
 
     def workload(self, *, finished: bool) -> list[Workload]:
         unrated, needed = Counter[str](), Counter[str]()
         not_theirs = {"rated_by": rated_by(self.rater, wanted=False)}
-        groups = self.store.tally(CARDS, ("rubric", "needs", "rounds"), not_theirs)
-        for (rubric, ratings, rounds), count in groups.items():
+        groups = self.store.tally(CARDS, ("rubric", "needs", "rounds", "retracted"), not_theirs)
+        for (rubric, ratings, rounds, _), count in groups.items():
             unrated[rubric] += count
             if sharing.needs(Need(ratings, unpack_counts(rounds)), self.rater, self._rounds):
                 needed[rubric] += count
+        if any(self.rater in unpack_names(retracted) for *_, retracted in groups):
+            needed.subtract(self._team.spares(self.rater, self._rounds))
         for row in self.store.get(CARDS, list(self._others)).values():
-            if not self.has_rated(row) and sharing.needs(_need(row), self.rater, self._rounds):
+            if not self.has_rated(row) and sharing.needs(self._need(row), self.rater, self._rounds):
                 needed[row.rubric] -= not self.needs(row)
         return [
             Workload(rubric, count, count - unrated[rubric], needed[rubric], finished)
@@ -75,6 +85,9 @@ class Demand:
         rated = unpack_names(row.rated_by)
         return [rater for rater in self._others.get(row.key, ()) if rater not in rated]
 
-
-def _need(row: CardRow) -> Need:
-    return Need(row.needs, unpack_counts(row.rounds))
+    def _need(self, row: CardRow) -> Need:
+        need = Need(row.needs, unpack_counts(row.rounds))
+        if self.rater not in unpack_names(row.retracted):
+            return need
+        others = self._team.others(row.rubric, row.rated_by, row.retracted)
+        return sharing.beyond(need, others, self._rounds)

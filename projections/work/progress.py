@@ -1,10 +1,10 @@
 """What is left of a review, by stage, round and rater. Holds play no part in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from verdict_ledger.domain import sharing
+from verdict_ledger.domain.access.accounts import Accounts
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.stages import in_order
@@ -16,6 +16,7 @@ from verdict_ledger.projections.engine.packing import unpack_counts, unpack_name
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
 from verdict_ledger.projections.work.demand import open_rounds
+from verdict_ledger.projections.work.team import Team, raters_with_accounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +69,12 @@ class _Needs:
     def __init__(self, store: Store, rubric: str) -> None:
         self.items: Counter[tuple[int, str | None]] = Counter()
         self.rated: dict[str, Counter[tuple[int, str | None]]] = defaultdict(Counter)
-        groups = store.tally(CARDS, ("needs", "rounds", "rated_by"), {"rubric": rubric})
-        for (ratings, rounds, raters), count in groups.items():
+        self.retracted: set[str] = set()
+        groups = store.tally(
+            CARDS, ("needs", "rounds", "rated_by", "retracted"), {"rubric": rubric}
+        )
+        for (ratings, rounds, raters, retracted), count in groups.items():
+            self.retracted.update(unpack_names(retracted))
             self.items[ratings, rounds] += count
             for rater in set(unpack_names(raters)) - {""}:
                 self.rated[rater][ratings, rounds] += count
@@ -80,10 +85,11 @@ class _Needs:
 
 
 def read_progress(
-    store: Store, governance: Governance, rubric: str | None, team: Collection[str], position: int
+    store: Store, governance: Governance, rubric: str | None, accounts: Accounts, position: int
 ) -> ReviewProgress:
-    """The raters in `team` are listed even if they have rated nothing."""
+    """Raters who have an account are listed even if they have rated nothing."""
     found = ReviewProgress([], [], [], position)
+    team, users = Team(store, governance, lambda: accounts), raters_with_accounts(accounts)
     for name in [name for name in in_order(governance) if rubric in (None, name)]:
         needs, rows = _Needs(store, name), [row for row in rounds_of(store, name) if row.open]
         rounds = open_rounds(rows)
@@ -91,8 +97,9 @@ def read_progress(
         found.rounds.extend(_round(row, needs) for row in rows)
         people = [rater for rater, kind in known_raters(store, name).items() if kind == "human"]
         named = [rater for row in rows for rater in unpack_names(row.raters)]
-        for key, rater in sorted({handle_key(n): n for n in [*team, *named, *people]}.items()):
+        for key, rater in sorted({handle_key(n): n for n in [*users, *named, *people]}.items()):
             can_take = sum(n for need, n in needs.counts(key) if sharing.needs(need, key, rounds))
+            can_take -= team.spares(key, rounds)[name] if key in needs.retracted else 0
             rated, finished = needs.rated[key].total(), governance.has_finished(rater)
             found.raters.append(RaterProgress(rater, name, rated, can_take, finished))
     return found

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from verdict_ledger.domain.items.reconciling import agreed_scores, may_reconcile
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.items.hindrances import hindrances_to
+from verdict_ledger.domain.items.reconciling import agreed_scores
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import scores_so_far, status_of
 from verdict_ledger.domain.rubrics.model import Label, Scores, Status
@@ -26,7 +28,7 @@ class Waiting:
     headline: str | None
     # The open ones.
     flags: list[CardFlag]
-    # False if whoever is acting rated it, and its rubric needs someone who did not.
+    # False if whoever is acting is suspended, or rated it and its rubric needs someone who did not.
     may_reconcile: bool
 
 
@@ -56,7 +58,7 @@ class Standpoints:
     may_reconcile: bool
 
 
-def standpoints_of(item: Item, by: str) -> Standpoints:
+def standpoints_of(item: Item, by: str, governance: Governance) -> Standpoints:
     revision = item.latest
     given: dict[str, dict[Label, list[str]]] = {}
     for rater in revision.raters.values():
@@ -65,7 +67,7 @@ def standpoints_of(item: Item, by: str) -> Standpoints:
     return Standpoints(
         {name: list(sides.items()) for name, sides in given.items()},
         agreed_scores(revision),
-        may_reconcile(revision, by),
+        "reconcile" not in hindrances_to(by, revision, governance),
     )
 
 
@@ -102,7 +104,7 @@ class QueueRows:
         found.sort(key=lambda pair: REASONS.index(pair[1]))
         return [pair for pair in found if reason in (None, pair[1])][offset : offset + limit]
 
-    def waiting(self, item: Item, reason: Reason, by: str) -> Waiting:
+    def waiting(self, item: Item, reason: Reason, by: str, governance: Governance) -> Waiting:
         card = card_of(item)
         return Waiting(
             card.item,
@@ -112,7 +114,7 @@ class QueueRows:
             card.composite_text,
             (card.paper and card.paper.title) or card.query or card.text,
             [flag for flag in card.flags if flag.open and flag.reason not in self.hidden],
-            may_reconcile(item.latest, by),
+            "reconcile" not in hindrances_to(by, item.latest, governance),
         )
 
     def _with_reasons(self, rows: list[CardRow]) -> list[tuple[CardRow, Reason]]:

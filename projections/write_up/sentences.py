@@ -12,6 +12,7 @@ _RULED = {
     "dismiss": "to dismiss the case",
     "recalibrate": "that the raters recalibrate",
     "reopen": "to flag the decisions at risk for another look",
+    "redo": "that the work of {} be redone",
     "suspend": "to suspend {}",
     "reinstate": "to reinstate {}",
     "amend": "to amend the rubric {}",

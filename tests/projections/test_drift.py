@@ -292,9 +292,10 @@ def test_drift_and_the_pages_lead_to_an_open_case_and_mark_a_suspension(ledger, 
 
     ledger.acting_as("chair").propose(case, "suspend")
     page = chair.get(f"/case?case={case}").text
-    assert "stops new ratings by judge, and flags no items, as no unflagged item" in page
+    at_risk = f"{sum(ledger.dossier(case).at_risk.statuses.values())} items"
+    assert f"stops judge from rating and reconciling, and flags {at_risk}: each" in page
     assert page.index('href="#motion">Go to the vote') < page.index('id="motion"')
-    assert "and flagged no items" in cli.run("senate", "vote", case, "yes", "--by", "chair").out
+    assert f"flagged {at_risk}" in cli.run("senate", "vote", case, "yes", "--by", "chair").out
     after = cli.run("drift").out
     assert f"judge is suspended by the ruling in {case}" in after
     assert "judge (suspended) and r1 " in after

@@ -174,11 +174,13 @@ def test_an_amendment_counts_the_flips_not_shown_and_its_notice_names_the_versio
     assert "amend rubric scale to version 2 carried" in [*ledger.watch(once=True)][-1].text
 
 
-def test_suspension_refuses_ratings_and_flags_what_rests_on_that_rater_alone(ledger, case, write):
+def test_suspension_refuses_ratings_and_flags_the_decisions_at_risk(ledger, case, write):
     path = write("judged.csv", "item,rater,kind,label\nalone,judge,judge,1\n")
     ledger.import_files(path, rubric="scale")
     carry(ledger, case, "suspend")
-    assert (ledger.senate().suspended, flagged_by_hand(ledger)) == (["judge"], {"alone"})
+    onset = min(alert.onset for alert in ledger.drift().alerts)
+    at_risk = {"alone", *(f"i{index}" for index in range(onset - 1, 330))}
+    assert (ledger.senate().suspended, flagged_by_hand(ledger)) == (["judge"], at_risk)
     with pytest.raises(Refused, match="suspended by the Senate in case-1"):
         ledger.acting_as("judge").rate("i1", {"label": 1}, kind="judge")
     assert ledger.import_files(path, rubric="scale").ratings.duplicates == 1
@@ -200,7 +202,7 @@ def test_suspension_spares_a_reconciled_item(ledger, case):
     judge_alone(ledger, "settled")
     ledger.reconcile("settled", verdict="approved", reason="Checked")
     carry(ledger, case, "suspend")
-    assert flagged_by_hand(ledger) == {"open"}
+    assert flagged_by_hand(ledger) & {"open", "settled"} == {"open"}
 
 
 def test_suspension_spares_a_rating_from_before_the_onset(ledger):
@@ -213,7 +215,7 @@ def test_suspension_spares_a_rating_from_before_the_onset(ledger):
     ledger.retract("early", rater="B", reason="A slip")
     ledger.seat(*MEMBERS)
     carry(ledger, ledger.open_case(alerts[0].id).case, "suspend")
-    assert flagged_by_hand(ledger) == {"late"}
+    assert flagged_by_hand(ledger) & {"early", "late"} == {"late"}
 
 
 @pytest.mark.parametrize(

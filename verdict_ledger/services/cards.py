@@ -147,13 +147,15 @@ class Cards(Service):
             rows = queue.select(rubric, reason, since, limit, offset) if limit else []
             reasons = {row.key: why for row, why in rows}
             items = now.items(list(reasons))
-            entries = [queue.waiting(item, reasons[item.stream], self.by) for item in items]
+            entries = [
+                queue.waiting(item, reasons[item.stream], self.by, now.governance) for item in items
+            ]
             return Worklist(entries, queue.counts())
 
     def standpoints(self, item: str, *, rubric: str | None = None) -> Standpoints:
         """Who gave which score, what is settled, and whether whoever is acting may reconcile."""
         with self._session.reading() as now:
-            return standpoints_of(now.item(item, rubric), self.by)
+            return standpoints_of(now.item(item, rubric), self.by, now.governance)
 
 
 def _item(now: LedgerView, item: str, rubric: str | None) -> Item:

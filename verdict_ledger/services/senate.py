@@ -1,6 +1,6 @@
 """`Ledger`'s methods for the Senate."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from itertools import chain
 from typing import Any
@@ -15,7 +15,6 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.series import NEAR
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.senate import commands
-from verdict_ledger.domain.senate.at_risk import earliest, stretches
 from verdict_ledger.domain.senate.choices import (
     CaseChoices,
     SenateChoices,
@@ -29,26 +28,27 @@ from verdict_ledger.domain.senate.decide import (
     check_motion_options,
     check_not_pending,
     decide,
-    named_alerts,
 )
-from verdict_ledger.domain.senate.events import MotionProposed
+from verdict_ledger.domain.senate.events import CaseLapse, MotionProposed
 from verdict_ledger.domain.senate.instructions import (
     INSTRUCTIONS_STREAM,
     Instruction,
     acknowledge,
     instructions_of,
 )
-from verdict_ledger.domain.senate.motions import FLAGGING, MotionKind
-from verdict_ledger.domain.senate.rulings import count_votes, flagging, flags_raised
+from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, FLAGGING, MotionKind
+from verdict_ledger.domain.senate.opening import named_alerts, request_to_open, standing_lapses
+from verdict_ledger.domain.senate.rulings import count_votes, flags_raised
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.drift.dossier import Dossier, Inquiry
-from verdict_ledger.projections.drift.exposure import AtRisk, Exposure
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.replay.proposed import as_proposed, trial_of
 from verdict_ledger.projections.replay.report import Flip
+from verdict_ledger.projections.reports.redo import redo_of, redone_items
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
+from verdict_ledger.services.case_items import CaseItems
 from verdict_ledger.services.rubrics.candidates import amendment, completed, replay
 from verdict_ledger.services.rubrics.methods import RubricSource
 
@@ -63,16 +63,24 @@ class Governing(Service):
         """A case with its evidence. For a closed case, that is the evidence that its voters had."""
         with self._session.reading(as_of) as now:
             found = now.senate.case(case)
-            view, then = _case(now, now.senate, case), now.at(found.closed_at)
+            items, view = (
+                CaseItems(now, now.senate, found, _alerts(now)),
+                _case(now, now.senate, case),
+            )
             values = {field.name: getattr(view, field.name) for field in fields(view)}
-            each, whole = _exposures(now, then, view)
+            each, whole, spared = items.exposures()
+            redone = redone_items(now.store, found.id) if view.ruling == "redo" else []
             return Dossier(
                 **values,
-                evidence=[_inquiry(then, a).evidence(each[a.id]) for a in view.alerts],
-                at_risk=whole if view.alerts else None,
+                evidence=[_inquiry(items.then, a).evidence(each[a.id]) for a in view.alerts],
+                at_risk=whole if found.has_onset else None,
                 replay_now=_replay_now(now, found.pending.proposed.event)
                 if found.pending
                 else None,
+                redo=redo_of(redone) if view.ruling == "redo" else None,
+                redone=redone,
+                left_reconciled=spared,
+                outstanding=items.outstanding(),
             )
 
     def flips(self, case: str, *, motion: int | None = None) -> list[Flip]:
@@ -88,7 +96,8 @@ class Governing(Service):
     def senate_choices(self) -> SenateChoices:
         """Which cases could be opened and alerts acknowledged, and what unseating would end."""
         with self._session.reading() as now:
-            facts = Facts(read_alerts(now.store), now.governance.suspended)
+            lapses = standing_lapses(now.certificates)
+            facts = Facts(read_alerts(now.store), now.governance.suspended, lapses=lapses)
             return senate_choices(now.senate, now.governance, facts)
 
     def case_choices(self, case: str) -> CaseChoices:
@@ -119,10 +128,18 @@ class Governing(Service):
             _decide(work, commands.Unseat(member))
             return _senate(work.view, work.senate)
 
-    def open_case(self, *alerts: str, reason: str | None = None) -> CaseView:
-        """Put alerts before the Senate, with every other open alert on the same rater or pair."""
+    def open_case(
+        self, *alerts: str, reason: str | None = None, lapse: str | None = None
+    ) -> CaseView:
+        """Put alerts before the Senate, with every other open alert on the same rater or pair.
+
+        In place of alerts, give a closed case, or as `lapse` a judge whose certificate has lapsed.
+        The new case then takes its onset and its raters from that.
+        """
+        judge = None if lapse is None else clean_handle(lapse, "lapse")
+        request = request_to_open(alerts, judge, optional_reason(reason))
         with self._session.governing() as work:
-            _decide(work, commands.OpenCase(alerts, optional_reason(reason)))
+            _decide(work, request, lapses=standing_lapses(work.view.certificates) if judge else ())
             cases = work.senate.open_cases
             with_them = [c for c in cases if any(alert.id in alerts for alert in c.alerts)]
             return case_view(work.senate, (with_them or cases)[-1], _alerts(work.view))
@@ -139,7 +156,7 @@ class Governing(Service):
         trial: str | None = None,
         replacing: int | None = None,
     ) -> CaseView:
-        """`rater` is for `suspend` and `reinstate`, and the rest are for `amend`, as for `adopt`.
+        """`rater` is for `redo`, `suspend` and `reinstate`. The rest are for `amend`.
 
         If `case` is None, one is opened on the reason, unless the motion is refused.
         """
@@ -162,7 +179,9 @@ class Governing(Service):
                     work.view, candidate, from_now=from_now, trial=trial, replacing=replacing
                 )
                 proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
-            _decide(work, proposal, known_raters(work.view.store) if motion == "suspend" else ())
+            _decide(
+                work, proposal, known_raters(work.view.store) if motion in ABOUT_A_RATER else ()
+            )
             return _case(work.view, work.senate, case)
 
     def vote(
@@ -227,17 +246,20 @@ def _member(work: UnitOfWork, name: str) -> str:
 
 
 def _decide(
-    work: UnitOfWork, command: commands.SenateCommand, raters: Collection[str] = ()
+    work: UnitOfWork,
+    command: commands.SenateCommand,
+    raters: Collection[str] = (),
+    lapses: Sequence[CaseLapse] = (),
 ) -> None:
-    facts = _facts(work, raters)
+    facts = replace(_facts(work), raters=raters, lapses=lapses)
     work.record(decide(work.senate, command, facts))
     for case in work.senate.open_cases:
         work.record(count_votes(work.senate, case, work.governance, facts.alerts))
     work.flush()
 
 
-def _facts(work: UnitOfWork, raters: Collection[str] = ()) -> Facts:
-    return Facts(read_alerts(work.view.store), work.governance.suspended, raters)
+def _facts(work: UnitOfWork) -> Facts:
+    return Facts(read_alerts(work.view.store), work.governance.suspended)
 
 
 def _alerts(now: LedgerView) -> list[Alert]:
@@ -246,39 +268,19 @@ def _alerts(now: LedgerView) -> list[Alert]:
 
 
 def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
-    """A case's view, with the number of items that its last motion would flag, or has flagged."""
-    case, alerts = senate.case(name), _alerts(now)
-    view = case_view(senate, case, alerts)
-    if not case.motions or (motion := case.motions[-1].proposed.event).motion not in FLAGGING:
+    """A case's view, with the number of items that its last motion would touch, or has."""
+    case = senate.case(name)
+    items = CaseItems(now, senate, case, _alerts(now))
+    view, last = items.view, items.view.motions[-1] if case.motions else None
+    if not last or last.result not in (None, "carried"):
         return view
-    if case.pending:
-        sweeps = flagging(case, motion, stretches(view.ruled_on, alerts, now.governance).values())
-        flags = sum(
-            any(sweep.rule(item))
-            for sweep in sweeps
-            for item in now.items(now.item_streams(sweep.rubric, after=sweep.since - 1))
-        )
-    elif view.ruling and case.closed_at:
-        flags = flags_raised(case, chain.from_iterable(now.log.pages(after=case.closed_at)))
-    else:
-        return view
-    return replace(view, motions=[*view.motions[:-1], replace(view.motions[-1], flags=flags)])
-
-
-def _exposures(
-    now: LedgerView, then: LedgerView, case: CaseView
-) -> tuple[dict[str, Exposure], Exposure]:
-    """The decisions at risk by alert and for the whole case, as the items were `then`."""
-    alerts = _alerts(now)
-    ruled_on = stretches(case.ruled_on, alerts, now.governance)
-    doubted = stretches(case.alerts, alerts, now.governance) | ruled_on
-    each = {stretch: AtRisk([stretch]) for stretch in doubted.values()}
-    whole = AtRisk(ruled_on.values())
-    for rubric, since in earliest(each).items():
-        for item in then.items(then.item_streams(rubric, after=since - 1)):
-            for tally in (whole, *each.values()):
-                tally.see(item)
-    return {alert: each[stretch].exposure() for alert, stretch in doubted.items()}, whole.exposure()
+    if last.motion == "redo":
+        count = items.touched() if case.pending else len(redone_items(now.store, case.id))
+        last = replace(last, retracts=count)
+    elif last.motion in FLAGGING:
+        later = chain.from_iterable(now.log.pages(after=case.closed_at or now.position))
+        last = replace(last, flags=items.touched() if case.pending else flags_raised(case, later))
+    return replace(view, motions=[*view.motions[:-1], last])
 
 
 def _inquiry(now: LedgerView, alert: Alert) -> Inquiry:

@@ -21,6 +21,7 @@ from verdict_ledger.projections.cards.tasks import Task, Workload, task_of
 from verdict_ledger.projections.work.choosing import any_unrated, choose, named_by_after
 from verdict_ledger.projections.work.demand import Demand
 from verdict_ledger.projections.work.progress import ReviewProgress, read_progress
+from verdict_ledger.projections.work.team import Team
 from verdict_ledger.services.leaving import Withdrawal, known_name, streams_rated, withdraw
 
 
@@ -81,8 +82,7 @@ class Sharing(Service):
         """What is left, by stage, round and rater."""
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            team = [n for n, a in now.accounts.items() if a.token_hash and "rater" in a.roles]
-            return read_progress(now.store, now.governance, rubric, team, now.position)
+            return read_progress(now.store, now.governance, rubric, now.accounts, now.position)
 
     def finish(self) -> Finished:
         """Record that whoever is acting has finished rating, under every rubric and for good.
@@ -158,7 +158,8 @@ def offer_next(
 
 
 def _demand(session: Session, now: LedgerView) -> Demand:
-    return Demand(now.store, session.by, Offers(now.log).holds(session.now(now.log)))
+    team = Team(now.store, now.governance, lambda: now.accounts)
+    return Demand(now.store, session.by, Offers(now.log).holds(session.now(now.log)), team)
 
 
 def _streams_of(rubric: str | None) -> str:

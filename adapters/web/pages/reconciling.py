@@ -40,8 +40,15 @@ def queue(
     found = _worklist(visitor, **chosen, limit=PAGE, offset=offset)
     if offset and not found.entries:
         return redirect("/queue", **chosen)
+    barred = any(not entry.may_reconcile for entry in found.entries)
     return visitor.page(
-        "queue", queue=found, chosen=chosen, reasons=REASON_WORDS, offset=offset, size=PAGE
+        "queue",
+        queue=found,
+        chosen=chosen,
+        reasons=REASON_WORDS,
+        offset=offset,
+        size=PAGE,
+        suspended_in=barred and visitor.ledger.suspended_in(),
     )
 
 
@@ -74,6 +81,7 @@ def reconcile_page(
         task=task,
         rubric=definition,
         standpoints=standpoints,
+        suspended_in=not standpoints.may_reconcile and visitor.ledger.suspended_in(),
         scores=scores,
         settled=settled,
         given=settled | _last_decision(card.reconciliation),

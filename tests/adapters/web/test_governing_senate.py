@@ -114,7 +114,7 @@ def test_an_amendment_stays_in_its_case_where_a_recused_member_has_no_say(
     ledger.seat("lead", "a")
     case, recused = lead.fill_in("/senate", "/senate/open"), user("a", "auditor")
     assert ledger.dossier("1").evidence[0].summary in words(case)
-    assert motions(case) == ["dismiss", "recalibrate", "reopen", "suspend"]
+    assert motions(case) == ["dismiss", "recalibrate", "reopen", "redo", "suspend"]
     assert "Choose whom" in lead.fill_in(case.url, "/case/propose", motion="suspend").text
     edit = {"policy.min_ratings": "3"}
     loose = lead.fill_in("/replay", "/replay", **edit).url

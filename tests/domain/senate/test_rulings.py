@@ -25,7 +25,7 @@ def test_a_suspension_flags_only_unreconciled_decisions_on_that_rater_since_the_
 
     review.carry("suspend", alert)
 
-    assert review.flagged == ["late"]
+    assert review.flagged == ["late", "shared"]
     with pytest.raises(Refused, match="suspended"):
         review.rate("next", Judge=3)
 

@@ -1,0 +1,82 @@
+"""What follows from a retraction: who is to rate the item again, and how a redo of it ended."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, RatingRetracted
+from verdict_ledger.domain.items.evolving import take_into_account
+from verdict_ledger.domain.items.state import Item, Rater, Revision
+from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.rubrics.model import Status
+
+
+class Redoing(NamedTuple):
+    """A ruling's retraction of one of an item's ratings."""
+
+    case: str
+    # The item's status before the ruling.
+    before: Status
+    # The first position since then at which it was not pending, or 0 until there is one.
+    decided_at: int
+
+
+def retractions_of(item: Item) -> list[Record[RatingRetracted]]:
+    return [record for record in item.records if type(record.event) is RatingRetracted]
+
+
+def retracted_raters(item: Item) -> set[str]:
+    """Those whose rating of the latest revision was retracted, and who have given no other."""
+    revision = item.latest
+    events = (record.event for record in retractions_of(item))
+    return {e.rater for e in events if e.revision == revision.number} - revision.raters.keys()
+
+
+def rulings_on(item: Item, cases: Collection[str]) -> list[Record[RatingRetracted]]:
+    """The retractions that these cases ruled on the latest revision."""
+    number = item.latest.number
+    return [r for r in retractions_of(item) if r.event.case in cases and r.event.revision == number]
+
+
+def redoings_of(item: Item) -> list[Redoing]:
+    if not any(record.event.case for record in retractions_of(item)):
+        return []
+    again, found = item.blank(), list[Redoing]()
+    for record in item.records:
+        take_into_account(again, record)
+        if type(event := record.event) is RatingRetracted and event.case and event.status_before:
+            found.append(Redoing(event.case, event.status_before, 0))
+        if found and not found[-1].decided_at and status_of(again.latest) != "pending":
+            found = [one._replace(decided_at=one.decided_at or record.position) for one in found]
+    return found
+
+
+def stood_at(rater: Rater, position: int) -> bool:
+    """Whether a rating that they had given by then still counts.
+
+    A judge that is asked again answers afresh. A person who changes a score has seen what others
+    said, so their rating stands until it is retracted.
+    """
+    if rater.legacy:
+        return rater.legacy.position < position
+    if rater.kind == "human":
+        return rater.ratings[0].position < position
+    since = {name for r in rater.ratings if r.position > position for name in r.event.scores}
+    return not since.issuperset(rater.current.scores)
+
+
+def senates_flag(revision: Revision) -> Record[FlagRaised] | None:
+    """A ruling's open flag. Once someone adds a doubt of their own, it needs a reconciler."""
+    flag = revision.open_flags.get("manual")
+    return flag.raised if flag and flag.raised.event.case and not flag.remarks else None
+
+
+def settled_doubt(revision: Revision) -> FlagClosed | None:
+    """A ruling's flag closes once the item is decided without the ratings that it doubted."""
+    if not (flag := senates_flag(revision)) or status_of(revision) == "pending":
+        return None
+    # The flags of earlier releases name nobody, so they doubt every rating that the item then had.
+    doubted = (revision.raters.get(name) for name in flag.event.doubted or revision.raters)
+    if any(rater and stood_at(rater, flag.position) for rater in doubted):
+        return None
+    return FlagClosed(revision=revision.number, reason="manual")

@@ -1,0 +1,54 @@
+"""Who else could take an item from someone whose own rating of it was retracted."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from verdict_ledger.domain import sharing
+from verdict_ledger.domain.access.accounts import Accounts
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.sharing import Need, OpenRounds
+from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.packing import in_set, unpack_counts, unpack_names
+from verdict_ledger.projections.engine.store import Store
+
+
+def raters_with_accounts(accounts: Accounts) -> list[str]:
+    return [name for name, a in accounts.items() if a.token_hash and "rater" in a.roles]
+
+
+class Team:
+    """Raters are named by their handles' keys. Nothing is read until a retraction calls for it."""
+
+    def __init__(
+        self, store: Store, governance: Governance, accounts: Callable[[], Accounts]
+    ) -> None:
+        self._store, self._governance, self._accounts = store, governance, accounts
+        self._by_rubric: dict[str, set[str]] = {}
+
+    def others(self, rubric: str, rated_by: str, retracted: str | None) -> set[str]:
+        """Those who could take an item, given those columns of its row."""
+        if rubric not in self._by_rubric:
+            self._by_rubric[rubric] = self._at_work(rubric)
+        return self._by_rubric[rubric] - {*unpack_names(rated_by), *unpack_names(retracted)}
+
+    def spares(self, rater: str, rounds: OpenRounds) -> Counter[str]:
+        """By rubric, how many items would need this rater, but are left to others."""
+        theirs = {"retracted": in_set(rater), "rated_by": in_set(rater, wanted=False)}
+        columns, spared = ("rubric", "rated_by", "retracted", "needs", "rounds"), Counter[str]()
+        for group, count in self._store.tally(CARDS, columns, theirs).items():
+            rubric, rated_by, retracted, ratings, in_rounds = group
+            need = Need(ratings, unpack_counts(in_rounds))
+            rest = sharing.beyond(need, self.others(rubric, rated_by, retracted), rounds)
+            if sharing.needs(need, rater, rounds) and not sharing.needs(rest, rater, rounds):
+                spared[rubric] += count
+        return spared
+
+    def _at_work(self, rubric: str) -> set[str]:
+        """Where no rater has an account, the team is the people who have rated under the rubric."""
+        names = raters_with_accounts(self._accounts()) or [
+            name for name, kind in known_raters(self._store, rubric).items() if kind == "human"
+        ]
+        gone = {*self._governance.finished, *map(handle_key, self._governance.suspended)}
+        return set(map(handle_key, names)) - gone

@@ -1,0 +1,83 @@
+"""A case's items: those at risk, those that a motion would touch, and those left over."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.items.retractions import rulings_on, stood_at
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.senate.at_risk import (
+    Stretch,
+    earliest,
+    in_doubt,
+    raters_at_risk,
+    stretches,
+)
+from verdict_ledger.domain.senate.rulings import on_items, redo_rule
+from verdict_ledger.domain.senate.state import Case, Senate
+from verdict_ledger.projections.drift.exposure import AtRisk, Exposure, ItemName, Outstanding
+from verdict_ledger.projections.reports.senate import case_view
+
+
+class CaseItems:
+    def __init__(
+        self, now: LedgerView, senate: Senate, case: Case, alerts: Sequence[Alert]
+    ) -> None:
+        """`alerts` is every alert of the ledger."""
+        self._now, self._senate, self._case, self._alerts = now, senate, case, alerts
+        self.view = case_view(senate, case, alerts)
+        self._doubted = in_doubt(case, self.view.ruled_on, alerts, now.governance)
+        # A closed case shows the items as its voters had them.
+        self.then = now.at(case.closed_at)
+
+    def touched(self) -> int:
+        """How many items the pending motion would flag, or take a rating from."""
+        motion = self._case.motions[-1].proposed.event
+        return sum(
+            # Only the first event is asked for, since the rest would need it to be recorded.
+            any(sweep.rule(item))
+            for sweep in on_items(self._senate, self._case, motion, self._doubted)
+            for item in self._now.items(self._now.item_streams(sweep.rubric, after=sweep.since - 1))
+        )
+
+    def at_risk(self) -> list[str]:
+        """The streams of the decisions at risk."""
+        items = _since_the_onset(self.then, self._doubted)
+        return [item.stream for item in items if raters_at_risk(self._doubted, item.latest)]
+
+    def exposures(self) -> tuple[dict[str, Exposure], Exposure, list[ItemName]]:
+        """The decisions at risk by alert and in all, and the reconciled ones that `redo` spares."""
+        view, alerts, adopted = self.view, self._alerts, self._now.governance
+        by_alert = stretches(view.alerts, alerts, adopted) | stretches(
+            view.ruled_on, alerts, adopted
+        )
+        each = {stretch: AtRisk([stretch]) for stretch in by_alert.values()}
+        whole, spared = AtRisk(self._doubted), []
+        case = self._case
+        motion = case.pending.proposed.event if case.pending else case.ruling
+        redo = motion and redo_rule(self._senate, case, motion, self._doubted)
+        for item in _since_the_onset(self.then, [*each, *self._doubted]):
+            for tally in (whole, *each.values()):
+                tally.see(item)
+            if redo and redo.leaves_reconciled(item):
+                spared.append(ItemName(item.id, item.rubric))
+        exposures = {alert: each[stretch].exposure() for alert, stretch in by_alert.items()}
+        return exposures, whole.exposure(), spared
+
+    def outstanding(self) -> Outstanding | None:
+        """For a closed case: the decisions that still rest on ratings which it had in doubt."""
+        if not (closed_at := self._case.closed_at) or not self._doubted:
+            return None
+        matter = [case.id for case in self._senate.on_the_same_matter(self._case)]
+        untouched = flagged = 0
+        for item in _since_the_onset(self._now, self._doubted):
+            raters = raters_at_risk(self._doubted, item.latest)
+            if any(stood_at(r, closed_at) for r in raters) and not rulings_on(item, matter):
+                is_flagged = "manual" in item.latest.open_flags
+                untouched, flagged = untouched + (not is_flagged), flagged + is_flagged
+        return Outstanding(untouched, flagged)
+
+
+def _since_the_onset(view: LedgerView, doubted: Iterable[Stretch]) -> Iterator[Item]:
+    for rubric, since in earliest([*doubted]).items():
+        yield from view.items(view.item_streams(rubric, after=since - 1))
