@@ -13,6 +13,7 @@ from verdict_ledger.domain.judges import events as judge_events
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.research import catalogue
+from verdict_ledger.domain.retests import events as retest_events
 from verdict_ledger.domain.rounds import events as round_events
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.senate import events as senate_events
@@ -35,6 +36,8 @@ _CLASSES: tuple[type[Event], ...] = (
     TextErased,
     judge_events.JudgeCertified,
     judge_events.TrialOpened,
+    retest_events.RetestEnded,
+    retest_events.RetestOpened,
     round_events.RoundClosed,
     round_events.RoundOpened,
     item_events.EventsWithdrawn,
@@ -56,6 +59,8 @@ _CLASSES: tuple[type[Event], ...] = (
     item_events.LegacyVerdictRecorded,
     item_events.RaterScored,
     item_events.RatingRetracted,
+    item_events.RetestFailed,
+    item_events.RetestRated,
     item_events.TrialFailed,
     item_events.TrialRated,
     senate_events.CaseExtended,

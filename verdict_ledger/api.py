@@ -62,6 +62,7 @@ from verdict_ledger.projections.reports.overview import Overview as Overview
 from verdict_ledger.projections.reports.senate import CaseView as CaseView
 from verdict_ledger.projections.reports.senate import SenateView as SenateView
 from verdict_ledger.projections.reports.why import Why as Why
+from verdict_ledger.projections.retests.report import RetestView as RetestView
 from verdict_ledger.projections.rounds.report import Round as Round
 from verdict_ledger.projections.work.progress import ReviewProgress as ReviewProgress
 from verdict_ledger.projections.work.worklist import Standpoints as Standpoints

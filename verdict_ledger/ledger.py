@@ -18,6 +18,7 @@ from verdict_ledger.services.notices import Watching
 from verdict_ledger.services.proofs.methods import Proving
 from verdict_ledger.services.reports import Reporting
 from verdict_ledger.services.research import Research
+from verdict_ledger.services.retests.methods import Retesting
 from verdict_ledger.services.rounds import Rounds
 from verdict_ledger.services.rubrics.methods import Rubrics
 from verdict_ledger.services.senate import Governing
@@ -36,6 +37,7 @@ class Ledger(
     Rounds,
     Stages,
     Validating,
+    Retesting,
     Rubrics,
     Governing,
     Cards,

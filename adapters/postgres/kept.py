@@ -13,10 +13,18 @@ from verdict_ledger.domain.access.events import USERS_STREAM
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.governance import GOVERNANCE_STREAMS
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.retests.events import RETESTS_STREAM
 from verdict_ledger.domain.senate.events import SENATE_STREAM
 from verdict_ledger.domain.senate.instructions import INSTRUCTIONS_STREAM
 
-KEPT = (*GOVERNANCE_STREAMS, USERS_STREAM, SENATE_STREAM, INSTRUCTIONS_STREAM, ERASURES_STREAM)
+KEPT = (
+    *GOVERNANCE_STREAMS,
+    USERS_STREAM,
+    SENATE_STREAM,
+    INSTRUCTIONS_STREAM,
+    RETESTS_STREAM,
+    ERASURES_STREAM,
+)
 
 State = TypeVar("State")
 Records = list[Record[Any]]

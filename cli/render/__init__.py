@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         judging,
         lists,
         replay,
+        retests,
         rounds,
         rubrics,
         senate,

@@ -30,7 +30,7 @@ def show_import(report: ImportReport) -> None:
     if report.dry_run:
         say("\nThis was a dry run, and nothing was recorded.")
     elif report.trial:
-        hint("trial", "show", report.trial)
+        hint("retest" if report.retest else "trial", "show", report.trial)
     elif report.ratings.recorded and len(report.rubrics) == 1:
         hint("agreement", "--rubric", report.rubrics[0])
     else:

@@ -13,7 +13,8 @@ def show_judge_report(report: JudgeReport) -> None:
         _show_messages(report.preview.messages)
         say()
     if report.dry_run:
-        say(f"Would make {counted(report.planned, 'call')}. Nothing was sent or recorded.")
+        calls = "up to " * bool(report.result and report.planned) + counted(report.planned, "call")
+        say(f"Would make {calls}. Nothing was sent or recorded.")
     elif not report.planned:
         anew = report.already_judged and not report.trial
         say("Nothing is due." + " --again judges rated items anew." * bool(anew))
@@ -38,7 +39,10 @@ def show_judge_report(report: JudgeReport) -> None:
             for f in report.failures[:10]
         )
         table([], rows, indent=2)
-    if report.trial and (report.judged or report.already_judged):
+    if report.trial and report.result:
+        say(safe(f"The retest {report.trial} says: {report.result}."))
+        hint("retest", "show", report.trial)
+    elif report.trial and (report.judged or report.already_judged):
         hint("trial", "show", report.trial)
     elif report.judged:
         hint("cards", "--rubric", report.rubric)

@@ -41,6 +41,8 @@ from verdict_ledger.domain.items.events import (
     RaterScored,
     Rating,
     RatingRetracted,
+    RetestFailed,
+    RetestRated,
     TrialFailed,
     TrialRated,
 )
@@ -57,12 +59,14 @@ from verdict_ledger.domain.items.versions import fits
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import try_on
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.retests.rating import rate_again
+from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle, clean_id, listed
 
 ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
 _OF_WHAT_WAS_SEEN = (Rate, RaiseFlag)
 _MAY_BE_IN_A_TRIAL = (Rate, RecordFailure)
-_DECIDING_NOTHING = (ItemTagged, TrialRated, TrialFailed)
+_DECIDING_NOTHING = (ItemTagged, TrialRated, TrialFailed, RetestRated, RetestFailed)
 
 
 def trial_wanted(item: Item, command: Command, handles: Handles) -> TrialOpened | None:
@@ -81,10 +85,10 @@ def decide(
     item: Item,
     command: Command,
     governance: Governance,
-    trial: TrialOpened | None = None,
+    trial: TrialOpened | Retest | None = None,
     by: str = "",
 ) -> ItemEvent | None:
-    """`trial` is the one that the command names, and `by` is who acts."""
+    """`trial` is the trial or the retest that the command goes into, and `by` is who acts."""
     if isinstance(command, ByRater):
         rater = _spelt(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
@@ -99,7 +103,11 @@ def decide(
         return _flag(item, command, by)
     event: ItemEvent | None
     if trial and isinstance(command, _MAY_BE_IN_A_TRIAL):
-        event = try_on(item, command, trial)
+        event = (
+            rate_again(item, command, trial)
+            if isinstance(trial, Retest)
+            else try_on(item, command, trial)
+        )
     else:
         event = _RULES[type(command)](item, command)
     # These come after the rule, so that rows which were imported before still count as duplicates.

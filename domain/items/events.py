@@ -220,6 +220,16 @@ class TrialFailed(ItemEvent):
     provenance: Provenance | None = None
 
 
+class RetestRated(TrialRated):
+    """A judge's or a person's scores in the retest that `trial` names."""
+
+    topic = "retest.rated.v1"
+
+
+class RetestFailed(TrialFailed):
+    topic = "retest.failed.v1"
+
+
 TrialEvent = TrialRated | TrialFailed
 
 

@@ -31,6 +31,8 @@ from verdict_ledger.domain.items.events import (
     RaterScored,
     Rating,
     RatingRetracted,
+    RetestFailed,
+    RetestRated,
     TrialEvent,
     TrialFailed,
     TrialRated,
@@ -115,6 +117,10 @@ def _tried(revision: Revision, record: Record[TrialEvent]) -> None:
     earlier = revision.trials.get(name := record.event.trial)
     if isinstance(record.event, TrialRated) or not (earlier and type(earlier.event) is TrialRated):
         revision.trials[name] = record
+
+
+def _retested(revision: Revision, record: Record[TrialEvent]) -> None:
+    """Only the retest reads these. Unlike a trial's, they stand in for no judge."""
 
 
 def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
@@ -246,4 +252,6 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     ItemAdvanced: _arrived,
     TrialRated: _tried,
     TrialFailed: _tried,
+    RetestRated: _retested,
+    RetestFailed: _retested,
 }

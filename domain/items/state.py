@@ -19,8 +19,6 @@ from verdict_ledger.domain.items.events import (
     LegacyVerdictRecorded,
     Rating,
     TrialEvent,
-    TrialFailed,
-    TrialRated,
 )
 from verdict_ledger.domain.items.tally import Index, Tally
 from verdict_ledger.domain.record import Record
@@ -29,7 +27,6 @@ from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
 
 ITEM_STREAMS = "item/"
-_OF_TRIALS = (TrialRated, TrialFailed)
 FIND_OR_ADD = remedy("List items with ", Job("cards"), ".") + remedy(
     "Add one with ", Job("submit"), "."
 )
@@ -240,7 +237,7 @@ class Item:
     def position(self) -> int:
         """Of its last event, leaving out those of trials, which change nothing about it."""
         last = len(self.history) - 1
-        while type(self.history[last].event) in _OF_TRIALS:
+        while isinstance(self.history[last].event, TrialEvent):
             last -= 1
         return self.history[last].position
 

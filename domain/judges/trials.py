@@ -21,6 +21,7 @@ from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.text import clean_id, listed
@@ -31,7 +32,10 @@ Trials = dict[str, Record[TrialOpened]]
 def trial_named(trials: Trials, name: str, rubric: str | None = None) -> Record[TrialOpened]:
     if not (spelt := spelling_among(clean_id(name, "trial"), trials)):
         known = f"Trials: {listed(list(trials)[-30:])}." if trials else "None has been run."
-        raise NotFound(f"There is no trial {name!r}.{suggestion(name, trials)} {known}")
+        raise NotFound(
+            f"There is no trial {name!r}.{suggestion(name, trials)} {known}"
+            + remedy("For a retest, see ", Job("retest show"), ".")
+        )
     if rubric not in (None, own := trials[spelt].event.definition.name):
         raise Refused(f"The trial {spelt!r} does not fit: it is of rubric {own}, not {rubric}.")
     return trials[spelt]
@@ -74,16 +78,28 @@ def try_on(item: Item, command: Rate | RecordFailure, trial: TrialOpened) -> Tri
         raise NotFound(f"There is no item {item.id!r}, and a trial adds none. Add it first.")
     if isinstance(command.revision, Content) and item.latest.content is None:
         command = replace(command, revision=None)
-    revision = revision_seen(item, command)
+    revision, scorer = revision_seen(item, command), scorer_of(trial.definition)
+    if isinstance(command, Rate) and command.rater_kind != "judge":
+        raise InvalidInput("A trial takes only a judge's ratings.", "kind")
+    return trial_event(item, revision, command, trial.trial, scorer, (TrialRated, TrialFailed))
+
+
+def trial_event(
+    item: Item,
+    revision: Revision,
+    command: Rate | RecordFailure,
+    trial: str,
+    scorer: Scorer,
+    kinds: tuple[type[TrialRated], type[TrialFailed]],
+) -> TrialEvent | None:
+    """The rating or the failure, as one of these `kinds`. None if it was imported before."""
     event: TrialEvent
     if isinstance(command, RecordFailure):
-        event = failure_of(TrialFailed, item, command, trial=trial.trial)
+        event = failure_of(kinds[1], item, replace(command, revision=revision.number), trial=trial)
     else:
-        if command.rater_kind != "judge":
-            raise InvalidInput("A trial takes only a judge's ratings.", "kind")
         if command.round is not None:
             round_of(item, command.round)
-        event = with_remarks(_scored(revision, command, trial), command)
+        event = with_remarks(_scored(kinds[0], revision, command, trial, scorer), command)
     same = ("trial", "run", "scores", "failure")
     held = imported_before(
         item, command, type(event), lambda e: _only(e, same) == _only(event, same)
@@ -95,14 +111,15 @@ def _only(event: TrialEvent, names: Collection[str]) -> dict[str, Any]:
     return {name: value for name, value in event if name in names}
 
 
-def _scored(revision: Revision, command: Rate, trial: TrialOpened) -> TrialRated:
+def _scored(
+    kind: type[TrialRated], revision: Revision, command: Rate, trial: str, scorer: Scorer
+) -> TrialRated:
     if not command.scores:
         raise InvalidInput("A rating needs at least one score, as DIMENSION=VALUE.", "scores")
-    scorer = scorer_of(trial.definition)
     scores = scorer.read(command.scores)
-    return TrialRated(
+    return kind(
         revision=revision.number,
-        trial=trial.trial,
+        trial=trial,
         rater=command.rater,
         scores=scores,
         verdict=scorer.assess(scores, has_plan=revision.has_plan).verdict,

@@ -14,6 +14,7 @@ from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.research import catalogue
 from verdict_ledger.domain.research.coverage import FACTS
+from verdict_ledger.domain.retests.events import RetestEnded, RetestOpened
 from verdict_ledger.domain.rounds.events import RoundClosed, RoundOpened
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
 from verdict_ledger.domain.rubrics.model import Scores, label_text
@@ -68,6 +69,11 @@ def scores_text(scores: Scores) -> str:
     return ", ".join(f"{name} {label_text(score)}" for name, score in scores.items())
 
 
+def _trial(event: events.TrialEvent) -> str:
+    is_retest = isinstance(event, events.RetestRated | events.RetestFailed)
+    return f"{'retest' if is_retest else 'trial'} {event.trial}"
+
+
 def _because(sentence: str, reason: str | None) -> str:
     return f'{sentence}: "{reason}"' if reason else sentence
 
@@ -98,10 +104,10 @@ def _about_an_item(event: Event, by: str) -> str:
             return _because(f"{rater} gave no rating ({event.failure})", event.detail)
         case events.TrialRated():
             rater = with_model(event.rater, event.model)
-            gave = f"In the trial {event.trial}, which decides nothing, {rater} gave"
+            gave = f"In the {_trial(event)}, which decides nothing, {rater} gave"
             return _because(f"{gave} {scores_text(event.scores)}", event.note)
         case events.TrialFailed():
-            failed = f"In the trial {event.trial}, {event.rater} gave no rating ({event.failure})"
+            failed = f"In the {_trial(event)}, {event.rater} gave no rating ({event.failure})"
             return _because(failed, event.detail)
         case events.ItemEnrolled():
             return f"{by} put revision {event.revision} in the round {event.round}"
@@ -186,6 +192,14 @@ def _about_the_ledger(event: Event, by: str) -> str:
             judge = event.model or event.rater
             rubric = f"{'a candidate for ' * event.candidate}rubric {event.definition.name}"
             return f"{by} opened the trial {event.trial} of {judge}, under {rubric}"
+        case RetestOpened():
+            items = f"{counted(len(event.drawn), 'item')} from before position {event.before:,}"
+            return f"{by} opened the retest {event.retest} of {event.rater}, on up to {items}"
+        case RetestEnded():
+            retest = f"retest {event.retest}"
+            ended = f"The {retest} ended" if event.reason is None else f"{by} closed the {retest}"
+            ratings = counted(event.ratings, "rating")
+            return _because(f"{ended} as {event.result}, after {ratings}", event.reason)
         case JudgeCertified():
             judge = with_model(event.rater, event.version.model)
             return _because(f"{by} certified {judge} under rubric {event.rubric}", event.reason)

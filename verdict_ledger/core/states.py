@@ -1,4 +1,4 @@
-"""The rubrics, the Senate and the accounts at a log's position.
+"""The rubrics, the Senate, the accounts and the retests at a log's position.
 
 Most transactions need these, so they are kept between transactions. Whatever a function here says
 is shared must be copied before it is changed or handed to a program.
@@ -12,6 +12,8 @@ from verdict_ledger.domain.access import accounts
 from verdict_ledger.domain.access.events import USERS_STREAM
 from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.retests import state as retests
+from verdict_ledger.domain.retests.events import RETESTS_STREAM
 from verdict_ledger.domain.senate import state as senate_state
 from verdict_ledger.domain.senate.events import SENATE_STREAM
 from verdict_ledger.domain.senate.state import Senate
@@ -36,6 +38,11 @@ def accounts_at(log: Log) -> accounts.Accounts:
     return log.folded((USERS_STREAM,), _accounts)
 
 
+def retests_at(log: Log) -> retests.Retests:
+    """Shared."""
+    return log.folded((RETESTS_STREAM,), _retests)
+
+
 def _governance(records: Iterable[Record[Any]]) -> Governance:
     governance = Governance()
     for record in records:
@@ -54,4 +61,11 @@ def _accounts(records: Iterable[Record[Any]]) -> accounts.Accounts:
     found: accounts.Accounts = {}
     for record in records:
         accounts.evolve(found, record)
+    return found
+
+
+def _retests(records: Iterable[Record[Any]]) -> retests.Retests:
+    found: retests.Retests = {}
+    for record in records:
+        retests.evolve(found, record)
     return found

@@ -12,12 +12,12 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.handles import Names
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
 from verdict_ledger.core.projecting import live_store
-from verdict_ledger.core.states import governance_at, senate_to_change
+from verdict_ledger.core.states import governance_at, retests_at, senate_to_change
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.decision import Decision, Sweep, SweepTotals
 from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
 from verdict_ledger.domain.erasure.returning import without_erased
-from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, Refused
+from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
 from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.items.decide import (
     ByRater,
@@ -31,6 +31,10 @@ from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.judges.events import TRIALS_STREAM, TrialOpened
 from verdict_ledger.domain.judges.trials import Trials, resumed
 from verdict_ledger.domain.record import Event, Record, timestamp
+from verdict_ledger.domain.retests import state as retest_state
+from verdict_ledger.domain.retests.events import RETESTS_STREAM
+from verdict_ledger.domain.retests.outcome import ending
+from verdict_ledger.domain.retests.rating import retest_meant
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.stages import check_stage
@@ -59,8 +63,8 @@ class UnitOfWork:
     def __init__(self, log: Log, actor: Actor, now: str, recorder: SealedRecorder | None) -> None:
         self._log = log
         self._appender = Appender(log, recorder) if recorder else None
-        # This and `senate` follow each event as it is recorded.
-        self.governance = governance_at(log)
+        # These and `senate` follow each event as it is recorded.
+        self.governance, self.retests = governance_at(log), dict(retests_at(log))
         self._look_again()
         self._store = live_store(log) if recorder else self.view.store
         self.fold = Fold(self.governance, INLINE if recorder else Projections())
@@ -73,6 +77,8 @@ class UnitOfWork:
         self._unsent: list[Record[Any]] = []
         self._lengths: dict[str, int] = {}
         self._keys: dict[str, KeyRow] = {}
+        # The retests that the commands in hand have gone into.
+        self._retested: dict[str, None] = {}
 
     def _look_again(self) -> None:
         # The ledger as of the last flush.
@@ -103,7 +109,17 @@ class UnitOfWork:
                 if len(self._unsent) >= SENT_AT_ONCE:
                     self._send()
             self._send()
+        if self._retested and self._appender:
+            self._end_finished_retests()
         return outcomes
+
+    def _end_finished_retests(self) -> None:
+        """Record it at once, so that a rater's next click need not work the result out."""
+        self.flush()
+        retested, self._retested = self._retested, {}
+        for retest in [self.retests[name] for name in retested if not self.retests[name].ended]:
+            if event := ending(retest, self.view.retest_outcome(retest)):
+                self.append(RETESTS_STREAM, event)
 
     def record(self, decision: Decision) -> SweepTotals:
         totals = SweepTotals()
@@ -127,6 +143,8 @@ class UnitOfWork:
             record.channel, record.origin, record.occurred_at = "import", str(origin), None
         if stream == SENATE_STREAM:
             senate_state.evolve(self.senate, record)
+        elif stream == RETESTS_STREAM:
+            retest_state.evolve(self.retests, record)
         self.fold.apply(record)
         return record
 
@@ -153,6 +171,8 @@ class UnitOfWork:
 
     def use_trial(self, wanted: TrialOpened) -> None:
         """Open a trial, unless it is open."""
+        if retest_state.find_retest(self.retests, wanted.trial):
+            raise Conflict(f"There is now a retest {wanted.trial!r}. Give this trial another name.")
         if (trial := resumed(self._trials, wanted)).trial not in self._trials:
             self._trials[trial.trial] = self.append(TRIALS_STREAM, trial)
 
@@ -198,14 +218,17 @@ class UnitOfWork:
         if key in self._keys:
             check_repeat(command, self._keys[key])
             return CommandResult(recorded=False, position=self._keys[key].position)
-        trial = trial_wanted(item, command, self.governance.handles)
+        retest = retest_meant(self.retests, item, command, self.names.actor, self._channel)
+        trial = None if retest else trial_wanted(item, command, self.governance.handles)
         trial = trial and resumed(self._trials, trial)
-        event = decide(item, command, self.governance, trial, self.names.actor)
+        event = decide(item, command, self.governance, retest or trial, self.names.actor)
         ignored = bool(item.erased) and without_erased(item, command) is not command
         if event is None:
             return CommandResult(recorded=False, ignored_text=ignored)
         if trial:
             self.use_trial(trial)
+        elif retest:
+            self._retested[retest.name] = None
         record = self._record(stream, len(item.history) + 1, event)
         if command.origin:
             record.channel, record.origin = "import", str(command.origin)

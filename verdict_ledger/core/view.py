@@ -10,8 +10,9 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.as_of import AsOf, position_of
 from verdict_ledger.core.catch_up import CurrentStore
 from verdict_ledger.core.projecting import project
-from verdict_ledger.core.states import accounts_at, governance_at, senate_at
+from verdict_ledger.core.states import accounts_at, governance_at, retests_at, senate_at
 from verdict_ledger.domain.access.accounts import Accounts
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
@@ -21,11 +22,14 @@ from verdict_ledger.domain.judges.trials import Trials
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, SubRequirement
+from verdict_ledger.domain.retests.outcome import Outcome, outcome_of
+from verdict_ledger.domain.retests.state import Retest, Retests
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.rubrics.state import unknown_rubric
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id, listed
+from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.kinds import EVERY
 from verdict_ledger.projections.engine.past import PastStore
@@ -35,6 +39,8 @@ from verdict_ledger.projections.judges.standing import standings
 from verdict_ledger.projections.rounds.table import round_named
 
 ITEMS_AT_ONCE = 1_000
+# Most retests have their result within this many items, so the rest need not be read.
+RETESTED_AT_ONCE = 80
 
 
 class LedgerView:
@@ -95,6 +101,24 @@ class LedgerView:
     @cached_property
     def trials(self) -> Trials:
         return {record.event.trial: record for record in self.log.streams([TRIALS_STREAM])}
+
+    @cached_property
+    def retests(self) -> Retests:
+        return retests_at(self.log)
+
+    def retest_outcome(self, retest: Retest) -> Outcome:
+        streams, step = list(retest.drawn), RETESTED_AT_ONCE
+        pages = (streams[start : start + step] for start in range(0, len(streams), step))
+        items = (item for page in pages for item in self.items(page, withdrawn=True))
+        return outcome_of(retest, self.scorer_of(retest), items)
+
+    def scorer_of(self, retest: Retest) -> Scorer:
+        return self.versions(retest.event.rubric)[retest.event.rubric_version - 1]
+
+    @cached_property
+    def alerts(self) -> list[Alert]:
+        """Every alert, open or closed."""
+        return read_alerts(self.store)
 
     @cached_property
     def certificates(self) -> list[Standing]:

@@ -7,21 +7,47 @@ from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure, Submit, Tag
+from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import resumed
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.retests.state import Retest, find_retest
+from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.rounds.table import round_named
 
 
 def placed(
-    now: LedgerView, spool: Spool, round: str | None, trial: str | None
+    now: LedgerView, spool: Spool, round: str | None, trial: str | None, notes: list[str]
 ) -> Iterable[Command]:
     commands: Iterable[Command] = spool
     if round is not None:
         for rubric in spool.rubrics or [None]:
             round = round_named(now.store, round, rubric).key
         commands = (replace(c, round=round) if isinstance(c, Rate) else c for c in spool)
+    if trial is not None and (retest := find_retest(now.retests, trial)):
+        return _in_retest(commands, retest, notes)
     return commands if trial is None else _in_trial(now, commands, trial)
+
+
+def _in_retest(commands: Iterable[Command], retest: Retest, notes: list[str]) -> Iterator[Command]:
+    """A file may hold more than the retest drew. Those rows are left out, and so are any tags."""
+    taken, left_out = 0, set()
+    for command in commands:
+        if isinstance(command, Submit | Tag):
+            continue
+        if not isinstance(command, Rate | RecordFailure):
+            raise Refused(f"{command.origin} is not a rating, and a retest takes nothing else.")
+        if (stream := stream_of(command.rubric, command.item)) in retest.drawn:
+            taken += 1
+            yield replace(command, trial=retest.name)
+        else:
+            left_out.add(stream)
+    if not taken:
+        raise Refused(
+            f"None of these ratings is of an item that the retest {retest.name!r} drew, under "
+            f"rubric {retest.event.rubric}."
+        )
+    if left_out:
+        notes.append(f"Left out {counted(len(left_out), 'item')} that the retest did not draw.")
 
 
 def _in_trial(now: LedgerView, commands: Iterable[Command], trial: str) -> Iterator[Command]:

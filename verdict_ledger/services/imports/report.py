@@ -77,6 +77,8 @@ class ImportReport:
     records: int = 0
     # Duplicate ratings with a note that the recorded rating lacks. It was not added.
     unrecorded_notes: int = 0
+    # Whether `trial` is a retest.
+    retest: bool = False
 
 
 class ImportRefused(InvalidInput):

@@ -25,6 +25,7 @@ from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import Describe
+from verdict_ledger.domain.retests.state import find_retest
 from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -167,7 +168,9 @@ class Import:
         report.rubrics = sorted(self.commands.rubrics)
         if options.round is not None or options.trial is not None:
             with self.session.reading() as now:
-                moved = placed(now, self.commands, options.round, options.trial)
+                notes = report.files[-1].notes
+                moved = placed(now, self.commands, options.round, options.trial, notes)
+                report.retest = bool(options.trial and find_retest(now.retests, options.trial))
                 self.commands = spooled(context.scratch, moved)
         if options.trial is not None:
             report.trial, self.descriptions = options.trial, []

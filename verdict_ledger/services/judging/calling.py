@@ -17,6 +17,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.services.judging.selection import can_be_judged
 
@@ -33,6 +34,7 @@ class Caller:
     session: Session
     trial: TrialOpened | None
     settings_of: Callable[[Judge], Settings]
+    retest: Retest | None = None
     # Calls take turns to read, so that any number of them needs only one connection.
     _reading: threading.Lock = field(default_factory=threading.Lock)
 
@@ -46,14 +48,16 @@ class Caller:
     def call_for(self, job: Job) -> Call | None:
         judge, stream = job
         with self._reading, self.session.reading() as now:
-            [item] = now.items([stream])
-            revision, content = item.latest, item.latest.content
-            if content is None or not can_be_judged(revision):
+            if not (item := next(now.items([stream]), None)):
                 return None
+            revision = self.retest.revision_of(item) if self.retest else item.latest
+            if not (revision and (content := revision.content) and can_be_judged(revision)):
+                return None
+            scorer = scorer_of(self.trial.definition) if self.trial else revision.rating_scorer
+            scorer = now.scorer_of(self.retest) if self.retest else scorer
             requirement = _entry(now, content.requirement)
             today = date.fromisoformat(self.session.now(now.log)[:10])
             settings = self.settings_of(judge)
-        scorer = scorer_of(self.trial.definition) if self.trial else revision.rating_scorer
         form = form_for(scorer, content)
         return Call(
             judge=judge,
@@ -73,7 +77,8 @@ class Caller:
         The reply would then count under words that the model never read, or its prompt would put
         an erased requirement back in the log. The item's own rules deal with the item's changes.
         """
-        if not self.trial and len(now.versions(call.form.scorer.rubric.name)) != call.versions:
+        has_own_rubric = self.trial or self.retest
+        if not has_own_rubric and len(now.versions(call.form.scorer.rubric.name)) != call.versions:
             return True
         return bool(call.requirement and call.requirement != _entry(now, call.requirement.id))
 

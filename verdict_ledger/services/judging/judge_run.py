@@ -1,8 +1,9 @@
 """One run of a judge. No transaction is open while a model is being asked."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import partial
 
 from verdict_ledger.adapters.judge.advice import with_advice
@@ -21,11 +22,12 @@ from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import resumed
 from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.retests.state import Retest, find_retest, retest_named
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.services.judging.calling import Caller, Job
-from verdict_ledger.services.judging.report import FailedCall, JudgeReport, Preview
+from verdict_ledger.services.judging.report import DEFAULT_JUDGE, FailedCall, JudgeReport, Preview
 from verdict_ledger.services.judging.selection import (
     Chosen,
     Due,
@@ -38,6 +40,8 @@ from verdict_ledger.services.rubrics.candidates import completed
 
 # A server that leaves this many calls in a row unanswered is down, or refuses our settings.
 UNANSWERED_LIMIT = 8
+# How often one run asks about an item of a retest, which cannot go on without its rating.
+RETEST_TRIES = 3
 
 
 @dataclass
@@ -52,6 +56,7 @@ class JudgeRun:
     report: JudgeReport = field(init=False)
     _unanswered: int = 0
     _trial: TrialOpened | None = None
+    _retest: Retest | None = None
     _settings: dict[tuple[str, str], Settings] = field(default_factory=dict)
     # Failures that came before it was known which settings the model takes.
     _held: list[CallResult] = field(default_factory=list)
@@ -79,6 +84,14 @@ class JudgeRun:
     ) -> JudgeReport:
         """A suspended judge may be tried, since that is how to learn whether it is mended."""
         with self.session.reading() as now:
+            is_retest = find_retest(now.retests, name) is not None
+        if is_retest:
+            if candidate or any(astuple(self.chosen)):
+                raise Refused(
+                    f"The retest {name!r} has its own items and rubric, so choose neither."
+                )
+            return self.retest(judge, name, limit)
+        with self.session.reading() as now:
             judge = replace(judge, rater=self._spelt(now, judge.rater))
             self._check(now, [judge])
             if candidate and candidate.name != self.rubric:
@@ -102,6 +115,37 @@ class JudgeRun:
         self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None, trial=trial.trial)
         self._ask_first(due, len(streams), limit)
         return self.report
+
+    def retest(self, judge: Judge, name: str, limit: int | None = None) -> JudgeReport:
+        """Ask about a retest's items in order, a few at a time, until it has a result."""
+        with self.session.reading() as now:
+            self._retest = retest = retest_named(now.retests, name)
+            event = retest.event
+            if event.rubric != self.rubric or not (
+                judge.rater == DEFAULT_JUDGE or retest.is_of(judge.rater)
+            ):
+                raise Refused(f"The retest {name!r} is of {event.rater}, under {event.rubric}.")
+            if event.kind == "human":
+                raise Refused(f"The retest {name!r} is of a person, so no model can answer it.")
+            judge, outcome = replace(judge, rater=event.rater), now.retest_outcome(retest)
+            self._check(now, [judge])
+        report = self.report = JudgeReport(self.rubric, not self.endpoint, trial=retest.name)
+        report.already_judged, asked = outcome.ratings, Counter[str]()
+        if report.dry_run and outcome.open:
+            unrated = list(retest.drawn)[outcome.ratings + outcome.passed_over :]
+            self._ask([(judge, stream) for stream in unrated[:limit]])
+        while self.endpoint and outcome.open and asked[outcome.due[0]] < RETEST_TRIES:
+            room = self.concurrency if limit is None else limit - asked.total()
+            due = [stream for stream in outcome.due if asked[stream] < RETEST_TRIES]
+            if not (due := due[: min(room, self.concurrency)]):
+                report.remaining = len(retest.drawn) - outcome.ratings - outcome.passed_over
+                break
+            asked.update(due)
+            self._ask([(judge, stream) for stream in due])
+            with self.session.reading() as now:
+                outcome = now.retest_outcome(now.retests[retest.name])
+        report.result = outcome.result
+        return report
 
     def _ask_first(self, due: Due, chosen: int, limit: int | None) -> list[str]:
         report, taken = self.report, due.streams[:limit]
@@ -171,7 +215,7 @@ class JudgeRun:
     def _ask(self, calls: list[Job]) -> None:
         report = self.report
         report.planned += len(calls)
-        self.caller = Caller(self.session, self._trial, self._settings_of)
+        self.caller = Caller(self.session, self._trial, self._settings_of, self._retest)
         if self.endpoint:
             self.pool = Pool(partial(self.caller.ask, self.endpoint), self.concurrency)
             self._advance()
@@ -237,6 +281,8 @@ class JudgeRun:
                 adapted = {"settings": used, "asked": asked} if used != asked else {}
                 work.use_trial(self._trial.model_copy(update=adapted))
                 commands = [replace(command, trial=self._trial.trial) for command in commands]
+            if self._retest:
+                commands = [replace(command, trial=self._retest.name) for command in commands]
             outcomes = work.execute(commands)
         for command, outcome in zip(commands, outcomes, strict=True):
             if isinstance(outcome, LedgerError):

@@ -13,7 +13,7 @@ from verdict_ledger.domain.errors import InvalidInput, bad_option
 from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_data, clean_handle, clean_id
-from verdict_ledger.services.judging.report import JudgeReport
+from verdict_ledger.services.judging.report import DEFAULT_JUDGE, JudgeReport
 from verdict_ledger.services.rubrics.methods import RubricSource
 
 # At temperature 0, a panel on one model would be one opinion several times over.
@@ -27,7 +27,7 @@ class Judging(Service):
         *,
         model: str,
         base_url: str | None = None,
-        rater: str = "judge",
+        rater: str = DEFAULT_JUDGE,
         items: Sequence[str] = (),
         status: Status | None = None,
         where: Mapping[str, str] | None = None,

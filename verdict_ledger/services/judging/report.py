@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verdict_ledger.domain.items.events import Failure
+from verdict_ledger.domain.retests.events import Result
+
+# The name of a judge that is given none.
+DEFAULT_JUDGE = "judge"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +49,5 @@ class JudgeReport:
     stale: int = 0
     # A sentence for each setting that a model refused, and that the run did without.
     adapted: list[str] = field(default_factory=list)
+    # If the trial is a retest: what it has found.
+    result: Result | None = None

@@ -1,0 +1,80 @@
+"""Which of a rater's earlier items a retest asks about, and in what order.
+
+Items are never chosen by the rater's old label. A sample that is rich in their rarer label is rich
+in their slips, which they would not repeat, and so would show a change where there is none.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from hashlib import sha256
+from math import sqrt
+from typing import NamedTuple
+
+from verdict_ledger.domain.retests.events import Drawn
+from verdict_ledger.domain.retests.sequential import MARGIN
+
+FEWEST_ITEMS = 30
+MOST_ITEMS = 400
+# If the other people's rarer verdict has less than this share, the draw is balanced.
+RARE = 0.25
+# In standard errors.
+_CLEARLY_DIFFERENT = 3
+
+
+class Earlier(NamedTuple):
+    """An item that the rater rated before. Its fields are those of `Drawn`."""
+
+    item: str
+    rated_at: int
+    label: int
+    verdict: int | None
+    reference: int | None
+    # The lower median of the other people's first verdicts.
+    others_verdict: int | None
+
+
+class Sample(NamedTuple):
+    drawn: list[Drawn]
+    margin: float
+
+
+def draw(seed: bytes, frame: Sequence[Earlier]) -> Sample:
+    """The same seed and frame give the same sample."""
+    if _others_followed_the_verdict(frame):
+        frame = [one._replace(reference=None, others_verdict=None) for one in frame]
+    shuffled = sorted(frame, key=lambda one: sha256(seed + one.item.encode()).digest())
+    sides = [deque(one for one in shuffled if one.others_verdict == side) for side in (0, 1)]
+    is_rare = min(map(len, sides)) < RARE * sum(map(len, sides))
+    drawn = []
+    for place, one in enumerate(shuffled[:MOST_ITEMS]):
+        tossed = False
+        # An item that nobody else rated has no side, and keeps its place.
+        if is_rare and one.others_verdict is not None:
+            tossed = all(sides)
+            coin = sha256(b"coin %d " % place + seed).digest()[0] % 2
+            one = (sides[coin] or sides[1 - coin]).popleft()
+        fields = one._asdict()
+        del fields["others_verdict"]
+        drawn.append(Drawn(**fields, balanced=tossed))
+    return Sample(drawn, _margin(frame))
+
+
+def _margin(frame: Sequence[Earlier]) -> float:
+    """Where one item in twenty is approved, losing every approval moves only 5% of the verdicts."""
+    verdicts = [one.verdict if one.others_verdict is None else one.others_verdict for one in frame]
+    counts = verdicts.count(0), verdicts.count(1)
+    return min(MARGIN, min(counts) / sum(counts) / 2) if any(counts) else MARGIN
+
+
+def _others_followed_the_verdict(frame: Sequence[Earlier]) -> bool:
+    """Whether the rater's verdict decided which items others rated, as in a balanced round.
+
+    To use those references would be to choose by the old label.
+    """
+    sides = [[one.reference is not None for one in frame if one.verdict == v] for v in (0, 1)]
+    if not all(sides):
+        return False
+    share = sum(map(sum, sides)) / sum(map(len, sides))
+    error = sqrt(share * (1 - share) * sum(1 / len(side) for side in sides))
+    rejected, approved = (sum(side) / len(side) for side in sides)
+    return abs(rejected - approved) > _CLEARLY_DIFFERENT * error

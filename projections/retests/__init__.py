@@ -1,0 +1,1 @@
+"""What a retest found, as it is shown."""
