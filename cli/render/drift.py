@@ -3,6 +3,7 @@
 from verdict_ledger.cli.render.terminal import bold, fields, hint, listing, paragraph, say
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import findings
+from verdict_ledger.domain.retests.bearing import worth_retesting
 from verdict_ledger.projections.agreement.sentences import NO_OVERLAP, number
 from verdict_ledger.projections.drift import sentences
 from verdict_ledger.projections.drift.report import DriftReport, blind_spots
@@ -41,6 +42,10 @@ def show_drift(report: DriftReport) -> None:
         say(f"... and {more:,} shorter series of pairs; --json lists them all.")
     for finding in sorted(report.findings, key=lambda finding: bool(finding.case))[:1]:
         hint("senate", *(("show", finding.case) if finding.case else ("open", finding.alerts[0])))
+        own = [alert for alert in report.alerts if alert.id in finding.alerts]
+        for rater in worth_retesting(own)[:1]:
+            about = ("--rubric", own[0].rubric, "--rater", rater)
+            hint("retest", "open", "NAME", *about, lead="Or")
 
 
 def _marked(report: DriftReport, name: str) -> str:

@@ -10,6 +10,7 @@ from verdict_ledger.domain.drift.monitors import MonitorName, SeriesKind
 from verdict_ledger.domain.drift.observations import SeriesName
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import ADDED, Event
+from verdict_ledger.domain.retests.events import Result
 
 ALERTS_STREAM = "alerts"
 Cause = Literal[
@@ -22,6 +23,7 @@ Cause = Literal[
     "rare_label",
     "raters_disagree",
     "unclear",
+    "items",
 ]
 
 
@@ -50,6 +52,20 @@ class RaterChange:
     distance_before: int
     distance_since: int
     squares: int
+
+
+@dataclass(frozen=True, slots=True)
+class Retested:
+    """A retest of one of an alert's raters."""
+
+    retest: str
+    rater: str
+    dimension: str
+    result: Result
+    ratings: int
+    open: bool
+    # Whether it compares their work before this alert's onset with how they have rated since.
+    outranks: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +118,8 @@ class Alert:
     # differed, before the onset and since.
     sided: list[list[int]] | None = field(default=None, metadata=ADDED)
     judge_changes: list[JudgeChange] | None = field(default=None, metadata=ADDED)
+    # The monitors know nothing of these. They are added when the alert is read.
+    retests: list[Retested] | None = field(default=None, metadata=ADDED)
 
     @property
     def distance(self) -> Distance:
@@ -119,6 +137,15 @@ class Alert:
         if self.series == "team":
             return [change.rater for change in self.ranking or ()]
         return self.raters if self.series == "pair" else self.raters[:1]
+
+    @property
+    def compared(self) -> list[str]:
+        """Everyone whose labels are in its tables: those people, and any partners."""
+        return [*dict.fromkeys([*self.people, *(change.rater for change in self.ranking or ())])]
+
+    def retested(self, result: Result) -> list[Retested]:
+        """The retests with that result that outrank the inferred cause."""
+        return [one for one in self.retests or () if one.outranks and one.result == result]
 
 
 def table_of(*periods: list[list[int]]) -> Counter[tuple[int, int]]:

@@ -64,11 +64,13 @@ class Diagnosis:
     # At most one of these, and neither if the disagreements are too few to tell.
     one_sided: Lean | None = None
     both_ways: Lean | None = None
+    # In place of `named`: the rater whom a retest names, who may be one of a pooled series' many.
+    retested: str | None = None
 
 
 def with_cause(alert: Alert) -> Alert:
     found = diagnose(alert)
-    named = None if found.named is None else alert.raters[found.named]
+    named = found.retested if found.named is None else alert.raters[found.named]
     return replace(alert, cause=found.cause, shifted_rater=named)
 
 
@@ -94,6 +96,31 @@ def is_from_start(alert: Alert) -> bool:
 
 
 def diagnose(alert: Alert) -> Diagnosis:
+    """A retest outranks the tables. No later one undoes a change that it found."""
+    inferred = _inferred(alert)
+    if not (found := alert.retests and _by_retests(alert, inferred)):
+        return inferred
+    return replace(found, one_sided=inferred.one_sided, both_ways=inferred.both_ways)
+
+
+def _by_retests(alert: Alert, inferred: Diagnosis) -> Diagnosis | None:
+    suspect = None if inferred.named is None else alert.raters[inferred.named]
+    cleared = {one.rater for one in alert.retested("unchanged")}
+    changed = [one.rater for one in alert.retested("changed")]
+    # That a partner has changed does not clear the rater whom a series is about.
+    candidates = alert.people if suspect and suspect not in cleared else alert.compared
+    if named := [rater for rater in changed if rater in candidates]:
+        return Diagnosis("rater_shifted", retested=suspect if suspect in named else named[0])
+    if cleared and cleared.issuperset(alert.compared):
+        return Diagnosis("items")
+    if suspect not in cleared:
+        return None
+    if alert.series == "rater":
+        return Diagnosis("partners")
+    return _without_blame(alert, table_of(alert.before), table_of(alert.since))
+
+
+def _inferred(alert: Alert) -> Diagnosis:
     before, since = table_of(alert.before), table_of(alert.since)
     if is_from_start(alert):
         return _with_direction(Diagnosis("from_start"), alert, before + since)

@@ -21,6 +21,8 @@ def _rater_behind(alert: Alert, named: set[str], alerting: set[str]) -> str | No
     if alert.series == "pair":
         likely = named.intersection(alert.raters) or alerting.intersection(alert.raters)
         return likely.pop() if len(likely) == 1 else None
+    if alert.shifted_rater:
+        return alert.shifted_rater
     if alert.series == "rater" and alert.raters[0] in named:
         return None
     # A named rater pulls down the team's series, and those of their partners.

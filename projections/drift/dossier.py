@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from verdict_ledger.domain.agreement.coefficients import Coefficient, as_rows, cohen, share_agreed
-from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, series_of, table_of
+from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, Retested, series_of, table_of
 from verdict_ledger.domain.drift.causes import is_from_start
 from verdict_ledger.domain.drift.observations import Setup, comparisons, setup_of
 from verdict_ledger.domain.drift.series import NEAR
@@ -82,6 +82,8 @@ class Dossier(CaseView):
     left_reconciled: list[ItemName] = field(default_factory=list)
     # Once the case is closed: what is left to deal with by now.
     outstanding: Outstanding | None = None
+    # Every retest of the case's raters, as it stands now.
+    retests: list[Retested] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from verdict_ledger.domain.agreement.coefficients import PairTable, bare_kappa
 from verdict_ledger.domain.agreement.distances import quadratic, unequal
-from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.alerts import Alert, Retested
 from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.drift.monitors import DRIFT_WARM_UP, FLOOR_WARM_UP, SeriesKind
 from verdict_ledger.domain.drift.observations import SeriesName
@@ -14,11 +14,12 @@ from verdict_ledger.domain.drift.series import Series
 from verdict_ledger.domain.errors import suggestion
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.retests.bearing import retests_in
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.cards.tags import known_tags
 from verdict_ledger.projections.drift import sentences
-from verdict_ledger.projections.drift.table import PAIRS, name_in, read_alerts, unpack_series
+from verdict_ledger.projections.drift.table import PAIRS, name_in, unpack_series
 from verdict_ledger.projections.engine.store import Store
 
 
@@ -48,6 +49,7 @@ class Finding:
     text: str
     # The open case that they are in, if any.
     case: str | None = None
+    retests: list[Retested] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +86,7 @@ class DriftReport:
 
 
 def read_drift(
-    store: Store, governance: Governance, senate: Senate, rubric: str | None
+    store: Store, governance: Governance, senate: Senate, every: list[Alert], rubric: str | None
 ) -> DriftReport:
     rows, standings = store.select(PAIRS, {"rubric": rubric}), []
     longest: dict[tuple[str, str], tuple[bool, bool, int]] = {}
@@ -105,7 +107,6 @@ def read_drift(
         drift, floor, observations = longest.get((row.rubric, rater), (False, False, 0))
         if not drift:
             unwatched.append(Unwatched(row.rubric, rater, row.ratings, observations, floor))
-    every = read_alerts(store)
     alerts = [alert for alert in every if rubric in (None, alert.rubric)]
     cases = {a.id: c.id for c in senate.open_cases for a in senate.before_the_senate(c, every)}
     suspended = {handle_key(name): case for name, case in governance.suspended.items()}
@@ -142,6 +143,7 @@ def findings_of(alerts: list[Alert], cases: Mapping[str, str]) -> list[Finding]:
             [a.id for a in own],
             sentences.finding_in_brief(own),
             next((cases[a.id] for a in own if a.id in cases), None),
+            retests_in(own),
         )
         for name, own in findings(alerts).items()
     ]

@@ -1,6 +1,8 @@
 """What is said about an alert. Each sentence is true of the tables that are shown with it."""
 
-from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, RaterChange, table_of
+from collections.abc import Sequence
+
+from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, RaterChange, Retested, table_of
 from verdict_ledger.domain.drift.causes import (
     Diagnosis,
     Lean,
@@ -12,10 +14,12 @@ from verdict_ledger.domain.drift.causes import (
     is_from_start,
     kappa_of,
 )
+from verdict_ledger.domain.retests.bearing import retests_in, worth_retesting
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.agreement.sentences import number
 
 DISAGREEMENTS = "Where they disagree most"
+RETESTS = "Retests"
 AT_RISK = "Decisions at risk"
 RANKED = 12
 
@@ -97,7 +101,7 @@ def topics(alert: Alert) -> str:
 def causes(alert: Alert) -> list[str]:
     found = diagnose(alert)
     sentences = [_cause(alert, found), _direction(alert, found)]
-    if alert.series == "rater" and found.named is None and found.cause != "from_start":
+    if alert.series == "rater" and found.cause not in ("rater_shifted", "from_start", "items"):
         sentences.append(
             f"The partners may be the cause: the evidence does not single out {alert.raters[0]}."
         )
@@ -110,6 +114,8 @@ def cause(alert: Alert) -> str:
 
 def _cause(alert: Alert, found: Diagnosis) -> str:
     names = sides(alert)
+    if found.retested:
+        return f"A retest shows that {found.retested} has changed."
     if found.named is not None:
         return _blame(alert, found, names[found.named], names[1 - found.named])
     if move := found.move:
@@ -133,6 +139,7 @@ def _cause(alert: Alert, found: Diagnosis) -> str:
         "label_mix": f"{alike}.",
         "both": f"{alike}, and {worse}.",
         "raters_disagree": f"{worse.capitalize()} than before the onset.",
+        "items": "The cause is the items: retests show that none of these raters has changed.",
         "unclear": "The tables show no clear cause.",
     }.get(found.cause, "")
 
@@ -156,6 +163,23 @@ def _blame(alert: Alert, found: Diagnosis, name: str, other: str) -> str:
         f"Most likely {name} has changed: among partners seen both before and since the onset, "
         "disagreement has risen, whichever one of them is left out."
     )
+
+
+def describe_retest(one: Retested) -> str:
+    state = "is still open" if one.open else f"says {one.result}"
+    aside = "" if one.outranks else ", but it has no bearing on what happened at this onset"
+    return (
+        f"The retest {one.retest} of {one.rater} {state}, after "
+        f"{counted(one.ratings, 'rating')}{aside}."
+    )
+
+
+def retest_advice(alerts: Sequence[Alert]) -> str:
+    """Of alerts on one matter. It is empty unless they name nobody."""
+    if not (raters := worth_retesting(alerts)):
+        return ""
+    who = listed(raters) if len(raters) <= 3 else f"each rater, beginning with {raters[0]},"
+    return f"A retest of {who} would show whether they changed or the items did."
 
 
 def _more(alert: Alert, measure: Measure, *, up: bool) -> str:
@@ -242,7 +266,8 @@ def finding_in_brief(alerts: list[Alert]) -> str:
         text += (
             f" It is one of {len(alerts):,} open alerts that go together, on {listed(dimensions)}."
         )
-    return text
+    retests = map(describe_retest, retests_in(alerts))
+    return " ".join(filter(None, [text, *retests, retest_advice(alerts)]))
 
 
 def labels_shown(alert: Alert) -> list[int]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import by_subject
+from verdict_ledger.domain.retests.bearing import retests_in
 from verdict_ledger.domain.senate.events import CaseLapse
 from verdict_ledger.domain.senate.motions import FLAGGING
 from verdict_ledger.domain.text import counted, listed
@@ -26,10 +27,12 @@ def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
     """Facts about the open alerts on one matter. An empty label continues the one before."""
     lead, *others = alerts
     ranked = drift.ranking(lead)[:3] if lead.series == "team" else []
+    retests = map(drift.describe_retest, retests_in(alerts))
     raised = f"at comparison {lead.observation:,}, position {lead.position:,}"
     return with_text(
         ("Figures", f"{drift.kappas(lead)}. {drift.topics(lead)}".strip()),
         ("Cause", drift.cause(lead)),
+        ("Retests", " ".join(filter(None, [*retests, drift.retest_advice(alerts)]))),
         ("Onset", drift.onset(lead)),
         ("Raised", f"{raised}, under rubric {lead.rubric}"),
         ("Case", case or ""),

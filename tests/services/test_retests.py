@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.basics import SCREENING, adopt, refused
 from tests.support.judged import LABELS, numbers_in, truth, votes
-from tests.support.retested import answer, earlier_work, opened, papers, says
+from tests.support.retested import answer, earlier_work, opened, papers, parted, says
 from verdict_ledger import Conflict, InvalidInput, NotFound, Refused
 
 TO_CLEAR = 34
@@ -162,3 +162,70 @@ def test_a_judge_is_asked_about_the_text_that_it_rated_then(ledger, model, of_ju
     assert ledger.judge("screening", model="m1", trial="again", limit=1).judged == 1
     assert f"Paper {numbers_in(of_judge)[0]}." in model.requests[0]["messages"][1]["content"]
     assert ledger.retest("again").ratings == 1
+
+
+def retest_of(ledger, rater, *, flipped=False, name=None, **options):
+    retest = ledger.open_retest(name or rater, rubric="screening", rater=rater, **options)
+    return answer(ledger, retest, flipped=flipped)
+
+
+def causes(ledger):
+    return {(alert.cause, alert.shifted_rater) for alert in ledger.drift().alerts}
+
+
+def test_changed_names_the_rater_for_good_and_the_case_follows(ledger, cli):
+    parted(ledger)
+    [finding], alerts = ledger.drift().findings, ledger.drift().alerts
+    assert causes(ledger) == {("raters_disagree", None)}
+    assert "A retest of ann and bob would show" in finding.text
+    assert "retest open NAME --rubric screening --rater ann" in cli.run("drift", code=None).out
+    ledger.seat("x")
+    case, unnamed = ledger.open_case(finding.alerts[0]).case, ledger.drift()
+    assert ledger.dossier(case).at_risk.raters == ["ann", "bob"]
+
+    retest = retest_of(ledger, "bob", flipped=True)
+    assert retest.before == min(alert.onset_position for alert in alerts)
+    assert (retest.result, retest.dimension) == ("changed", "decision")
+    assert retest_of(ledger, "bob", name="later").result == "unchanged"
+    assert causes(ledger) == {("rater_shifted", "bob")}
+    [finding], dossier = ledger.drift().findings, ledger.dossier(case)
+    assert finding.raters[0] == "bob"
+    assert [r.result for r in dossier.retests] == ["changed", "unchanged"]
+    assert (dossier.at_risk.raters, finding.retests) == (["bob"], dossier.retests)
+    assert "A retest shows that bob has changed" in cli.run("senate", "show", case).out
+    assert ledger.drift(as_of=retest.position - 1) == unnamed
+
+    ledger.acting_as("x").propose(case, "redo")
+    assert ledger.acting_as("x").vote(case, True).ruling == "redo"
+    assert {rating.rater for rating in ledger.card("i299").ratings} == {"ann"}
+    assert ledger.retest("bob").result == "changed"
+    assert ledger.verify().ok
+
+
+def test_if_both_are_unchanged_the_cause_is_the_items(ledger):
+    parted(ledger)
+    retest_of(ledger, "ann")
+    assert causes(ledger) == {("raters_disagree", None)}
+    assert "A retest of bob would show" in ledger.drift().findings[0].text
+    retest_of(ledger, "bob")
+    assert causes(ledger) == {("items", None)}
+    assert "would show" not in ledger.drift().findings[0].text
+
+
+def test_a_retest_that_was_drawn_from_after_the_onset_is_shown_but_names_nobody(ledger):
+    end = parted(ledger)
+    assert retest_of(ledger, "ann", flipped=True, before=end).result == "changed"
+    assert causes(ledger) == {("raters_disagree", None)}
+    assert "says changed, after" in ledger.drift().findings[0].text
+
+
+def test_a_case_that_follows_a_closed_one_has_the_later_retest_and_the_closed_one_does_not(ledger):
+    parted(ledger)
+    member = ledger.acting_as(ledger.seat("x").members[0])
+    first = ledger.open_case(ledger.drift().alerts[0].id).case
+    member.propose(first, "dismiss", reason="It may be the items")
+    member.vote(first, True)
+    retest_of(ledger, "bob", flipped=True)
+    second = ledger.open_case(first).case
+    assert [ledger.dossier(c).at_risk.raters for c in (first, second)] == [["ann", "bob"], ["bob"]]
+    assert [r.result for r in ledger.dossier(first).retests] == ["changed"]

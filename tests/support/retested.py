@@ -43,3 +43,16 @@ def says(*, flipped=False, failing=()):
         return "no" if number in failing else {"decision": {"reason": "Read it", "score": label}}
 
     return reply
+
+
+def parted(ledger):
+    """Ann and Bob agree on 220 items. On the next 80, Bob is wrong on every third.
+
+    His slips go both ways, so the alert names nobody. It returns the last position.
+    """
+    adopt(ledger, SCREENING)
+    commands = []
+    for n, right in truth(range(300)).items():
+        slip = n >= 220 and n % 3 == 0
+        commands += [*papers([n]), *votes("ann", {n: right}), *votes("bob", {n: right != slip})]
+    return ledger.record(commands)[-1].position

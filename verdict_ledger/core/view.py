@@ -22,6 +22,7 @@ from verdict_ledger.domain.judges.trials import Trials
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, SubRequirement
+from verdict_ledger.domain.retests.bearing import with_retests
 from verdict_ledger.domain.retests.outcome import Outcome, outcome_of
 from verdict_ledger.domain.retests.state import Retest, Retests
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS
@@ -50,6 +51,7 @@ class LedgerView:
         """A view of the past is given the `present` view, to share the tail that it has folded."""
         self.log = log
         self._present = present
+        self._outcomes: dict[str, Outcome] = {}
 
     def at(self, as_of: AsOf) -> "LedgerView":
         if as_of is None:
@@ -107,6 +109,11 @@ class LedgerView:
         return retests_at(self.log)
 
     def retest_outcome(self, retest: Retest) -> Outcome:
+        if retest.name not in self._outcomes:
+            self._outcomes[retest.name] = self._outcome_of(retest)
+        return self._outcomes[retest.name]
+
+    def _outcome_of(self, retest: Retest) -> Outcome:
         streams, step = list(retest.drawn), RETESTED_AT_ONCE
         pages = (streams[start : start + step] for start in range(0, len(streams), step))
         items = (item for page in pages for item in self.items(page, withdrawn=True))
@@ -117,8 +124,12 @@ class LedgerView:
 
     @cached_property
     def alerts(self) -> list[Alert]:
-        """Every alert, open or closed."""
-        return read_alerts(self.store)
+        """Every alert, open or closed, with what retests say of it."""
+        return [*map(self.with_retests, read_alerts(self.store))]
+
+    def with_retests(self, alert: Alert) -> Alert:
+        scorer = self.versions(alert.rubric)[alert.rubric_version - 1]
+        return with_retests(alert, scorer, self.retests, self.retest_outcome)
 
     @cached_property
     def certificates(self) -> list[Standing]:

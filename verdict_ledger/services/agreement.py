@@ -62,4 +62,4 @@ class Measures(Service):
         """All alerts, open and closed, and every monitored series."""
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            return read_drift(now.store, now.governance, now.senate, rubric)
+            return read_drift(now.store, now.governance, now.senate, now.alerts, rubric)

@@ -16,7 +16,6 @@ from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.agreement.report import ask
 from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
 from verdict_ledger.projections.drift.report import read_drift
-from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.reports.coverage import summarise
 from verdict_ledger.projections.reports.gaps import read_gaps
 from verdict_ledger.projections.reports.overview import (
@@ -94,7 +93,7 @@ class Reporting(Service):
             )
         with self._session.reading(as_of) as now:
             why, overviews, methods = None, [], None
-            alerts = read_alerts(now.store)
+            alerts = now.alerts
             cases = senate_view(now.senate, now.governance, alerts, now.accounts).cases
             if item is None:
                 summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
@@ -145,7 +144,7 @@ def _chosen(now: LedgerView, rubric: str | None) -> RubricSummary:
 def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) -> Overview:
     name, versions = summary.rubric, now.versions(summary.rubric)
     scorer, catalogue = versions[-1], now.catalogue()
-    drift = read_drift(now.store, now.governance, now.senate, name)
+    drift = read_drift(now.store, now.governance, now.senate, now.alerts, name)
     if dimension:
         ask(scorer, dimension)
     gaps = read_gaps(now.store, scorer, catalogue) if catalogue else None

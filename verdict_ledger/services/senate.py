@@ -11,9 +11,10 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.alerts import Alert, Retested
 from verdict_ledger.domain.drift.series import NEAR
 from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.retests.bearing import each_once, retests_in, since_lapse
 from verdict_ledger.domain.senate import commands
 from verdict_ledger.domain.senate.choices import (
     CaseChoices,
@@ -64,7 +65,7 @@ class Governing(Service):
         with self._session.reading(as_of) as now:
             found = now.senate.case(case)
             items, view = (
-                CaseItems(now, now.senate, found, _alerts(now)),
+                CaseItems(now, now.senate, found, _alerts(now, found.closed_at)),
                 _case(now, now.senate, case),
             )
             values = {field.name: getattr(view, field.name) for field in fields(view)}
@@ -81,6 +82,7 @@ class Governing(Service):
                 redone=redone,
                 left_reconciled=spared,
                 outstanding=items.outstanding(),
+                retests=_retests(now, view.alerts, found.lapses),
             )
 
     def flips(self, case: str, *, motion: int | None = None) -> list[Flip]:
@@ -97,7 +99,7 @@ class Governing(Service):
         """Which cases could be opened and alerts acknowledged, and what unseating would end."""
         with self._session.reading() as now:
             lapses = standing_lapses(now.certificates)
-            facts = Facts(read_alerts(now.store), now.governance.suspended, lapses=lapses)
+            facts = Facts(now.alerts, now.governance.suspended, lapses=lapses)
             return senate_choices(now.senate, now.governance, facts)
 
     def case_choices(self, case: str) -> CaseChoices:
@@ -107,7 +109,7 @@ class Governing(Service):
             raters = (
                 known_raters(now.store) if by and not (found.pending or found.closed_at) else ()
             )
-            facts = Facts(read_alerts(now.store), now.governance.suspended, raters)
+            facts = Facts(now.alerts, now.governance.suspended, raters)
             return case_choices(now.senate, found, by or self.by, facts)
 
     def seat(self, *members: str) -> SenateView:
@@ -209,7 +211,7 @@ class Governing(Service):
         """Close alerts that nobody is eligible to vote on, and restart their series."""
         with self._session.governing() as work:
             _decide(work, commands.Acknowledge(alerts, check_reason(reason)))
-            return named_alerts(read_alerts(work.view.store), alerts)
+            return named_alerts(work.view.alerts, alerts)
 
     def instructions(self) -> list[Instruction]:
         """What each carried `recalibrate` motion told the raters, and who has acknowledged it."""
@@ -259,18 +261,21 @@ def _decide(
 
 
 def _facts(work: UnitOfWork) -> Facts:
-    return Facts(read_alerts(work.view.store), work.governance.suspended)
+    return Facts(work.view.alerts, work.governance.suspended)
 
 
-def _alerts(now: LedgerView) -> list[Alert]:
-    """Reading past alerts takes a fold of the log, so skip it if no case has an alert."""
-    return read_alerts(now.store) if any(case.alerts for case in now.senate.cases.values()) else []
+def _alerts(now: LedgerView, closed_at: int | None = None) -> list[Alert]:
+    """For a case that has closed, later retests are left out, as its voters did not have them."""
+    # Reading past alerts takes a fold of the log, so skip it if no case has an alert.
+    if not any(case.alerts for case in now.senate.cases.values()):
+        return []
+    return [*map(now.at(closed_at).with_retests, read_alerts(now.store))]
 
 
 def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
     """A case's view, with the number of items that its last motion would touch, or has."""
     case = senate.case(name)
-    items = CaseItems(now, senate, case, _alerts(now))
+    items = CaseItems(now, senate, case, _alerts(now, case.closed_at))
     view, last = items.view, items.view.motions[-1] if case.motions else None
     if not last or last.result not in (None, "carried"):
         return view
@@ -281,6 +286,17 @@ def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
         later = chain.from_iterable(now.log.pages(after=case.closed_at or now.position))
         last = replace(last, flags=items.touched() if case.pending else flags_raised(case, later))
     return replace(view, motions=[*view.motions[:-1], last])
+
+
+def _retests(now: LedgerView, alerts: list[Alert], lapses: list[CaseLapse]) -> list[Retested]:
+    """Every retest of a case's raters, as it stands now."""
+    of_lapses = (
+        since_lapse(retest, now.retest_outcome(retest), lapse.onset)
+        for lapse in lapses
+        for retest in now.retests.values()
+        if retest.event.rubric == lapse.rubric and retest.is_of(lapse.judge)
+    )
+    return each_once([*of_lapses, *retests_in([*map(now.with_retests, alerts)])])
 
 
 def _inquiry(now: LedgerView, alert: Alert) -> Inquiry:

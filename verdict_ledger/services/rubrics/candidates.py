@@ -29,7 +29,6 @@ from verdict_ledger.domain.senate.decide import Facts, check_not_pending, decide
 from verdict_ledger.projections.agreement.table import any_scores
 from verdict_ledger.projections.cards.queries import any_decided, versions_in_use
 from verdict_ledger.projections.cards.tags import known_tags
-from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges.subject import stands_in_for
 from verdict_ledger.projections.replay.proposed import as_proposed
 from verdict_ledger.projections.replay.replay_groups import StandIn
@@ -111,7 +110,7 @@ def rubric_choices(now: LedgerView, rubric: Rubric, by: str) -> RubricChoices:
     check_stage(rubric, now.governance)
     senate, versions = now.senate, now.versions(rubric.name)
     command, use = Adopt(rubric, ""), in_use(now, rubric.name)
-    facts = Facts(read_alerts(now.store) if senate.open_cases else [], now.governance.suspended)
+    facts = Facts(now.alerts if senate.open_cases else [], now.governance.suspended)
     member = spelling_among(by, senate.members)
     return RubricChoices(
         in_force=versions[-1].is_of(rubric),

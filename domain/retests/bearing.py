@@ -1,0 +1,82 @@
+"""What retests say about an alert. An experiment outranks what its tables suggest."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from verdict_ledger.domain.drift.alerts import Alert, Retested
+from verdict_ledger.domain.drift.causes import is_from_start, with_cause
+from verdict_ledger.domain.retests.outcome import Outcome
+from verdict_ledger.domain.retests.state import Retest, Retests
+from verdict_ledger.domain.rubrics.scoring import Scorer
+
+
+def with_retests(
+    alert: Alert, scorer: Scorer, retests: Retests, outcome_of: Callable[[Retest], Outcome]
+) -> Alert:
+    """The alert with every retest of its raters, and the cause that they then give."""
+    own = [r for r in retests.values() if r.event.rubric == alert.rubric]
+    if not (own := [r for r in own if r.event.rater in alert.compared]):
+        return alert
+    inferred = with_cause(replace(alert, retests=None))
+    found = [_retested(inferred, scorer, retest, outcome_of(retest)) for retest in own]
+    return with_cause(replace(alert, retests=found))
+
+
+def _retested(alert: Alert, scorer: Scorer, retest: Retest, outcome: Outcome) -> Retested:
+    event = retest.event
+    # Each series that a rater's change pulls down has its own estimate of the one onset.
+    pulled_down = alert.series == "team" or event.rater not in alert.people
+    drawn_before = event.before <= alert.onset_position or bool(event.alert and pulled_down)
+    spans_onset = drawn_before and alert.onset_position < retest.opened.position
+    # The tables may name someone on one dimension, although their verdicts are as they were.
+    named_elsewhere = alert.shifted_rater == event.rater and alert.dimension != event.dimension
+    misses_it = named_elsewhere and outcome.result == "unchanged" and len(scorer.scales) > 1
+    return _summary(retest, outcome, spans_onset and not (misses_it or is_from_start(alert)))
+
+
+def since_lapse(retest: Retest, outcome: Outcome, onset: int) -> Retested:
+    """A retest of a judge, as it bears on a lapse of its certificate."""
+    return _summary(retest, outcome, retest.event.before <= onset < retest.opened.position)
+
+
+def _summary(retest: Retest, outcome: Outcome, bears: bool) -> Retested:
+    return Retested(
+        retest=retest.name,
+        rater=retest.event.rater,
+        dimension=retest.event.dimension,
+        result=outcome.result,
+        ratings=outcome.ratings,
+        open=outcome.open,
+        outranks=bears and not outcome.other_models,
+    )
+
+
+def retests_in(alerts: Sequence[Alert]) -> list[Retested]:
+    return each_once([one for alert in alerts for one in alert.retests or ()])
+
+
+def each_once(retests: Sequence[Retested]) -> list[Retested]:
+    """A retest that outranks any of several alerts is given as outranking."""
+    found: dict[str, Retested] = {}
+    for one in retests:
+        if one.outranks or one.retest not in found:
+            found[one.retest] = one
+    return list(found.values())
+
+
+def worth_retesting(alerts: Sequence[Alert]) -> list[str]:
+    """Whom to retest, of alerts on one matter that name nobody. The likeliest come first."""
+    if any(alert.shifted_rater for alert in alerts):
+        return []
+    return list(
+        dict.fromkeys(
+            rater
+            for alert in alerts
+            if not is_from_start(alert) and alert.cause != "items"
+            for rater in alert.compared
+            if not any(
+                one.rater == rater and one.outranks and (one.open or one.result == "unchanged")
+                for one in alert.retests or ()
+            )
+        )
+    )
