@@ -87,14 +87,19 @@ class Visitor:
     def card(self, item: str, rubric: str | None = None, as_of: str | None = None) -> Card:
         return self._shown(self.ledger.card(item, rubric=rubric, as_of=as_of))
 
-    def cards(self, where: dict[str, str], **options: Any) -> list[Card]:
+    def cards(self, where: dict[str, str], rater: str | None = None, **options: Any) -> list[Card]:
         if where:
             self.must_see_tags()
-        found = self._listed(partial(self.ledger.cards, where=where), **options)
-        return [self._shown(card) for card in found]
+        if options.get("case") is not None:
+            self.must("see the Senate")
+        if options.get("case") is not None or rater is not None:
+            blindness.check_totals(self.user, has_work=self.has_work)
+        read = partial(self.ledger.cards, where=where, rater=rater, also_rated_by=self.blind_as)
+        return [self._shown(card) for card in self._listed(read, **options)]
 
     def queue(self, limit: int, **options: Any) -> Queue:
-        found = self._listed(lambda **o: self.ledger.queue(**o).entries, limit + 1, **options)
+        read = partial(self.ledger.queue, rater=self.blind_as)
+        found = self._listed(lambda **o: read(**o).entries, limit + 1, **options)
         queue = Queue(found[:limit], len(found) > limit)
         return queue if self.sees_tags else blind_queue(queue)
 
@@ -106,7 +111,7 @@ class Visitor:
         A list of the past has those that they had rated by then. Such an item is hidden again if
         it has since been reopened or revised, or their rating was retracted.
         """
-        read = partial(read, rater=self.blind_as, **options)
+        read = partial(read, **options)
         if not self.blind_as or options.get("as_of") is None:
             return read(limit=limit, offset=offset)
         size = offset + limit

@@ -11,7 +11,7 @@ _JOBS = {
     "senate propose": "“Propose”",
     "drift acknowledge": "the Acknowledge button",
 }
-_FIELDS = {"as_of": "“As of”", "rater": "the rater's name"}
+_FIELDS = {"as_of": "“As of”", "rater": "the rater's name", "since": "“Since”"}
 
 
 def _control(control: Control) -> str | None:

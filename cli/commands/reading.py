@@ -50,6 +50,9 @@ def card(app: App, item: str, **options: Any) -> None:
 @common.only_rubric
 @common.status
 @option("--search WORDS", 'Only items that hold each word or "phrase".')
+@option("--case", "Only what this case had redone, or else its decisions at risk.")
+@option("--rater NAME", "Only items that this rater has rated.")
+@option("--since POSITION|DATE", "With --rater: only those rated from then on.")
 @common.where
 @option("--limit", "At most this many.  [default: all]", type=common.COUNT)
 @option("--offset", "Skip this many first.", type=common.COUNT, default=0)

@@ -59,15 +59,17 @@ def unseat(app: App, name: str) -> None:
 
 
 @senate.command("open")
-@click.argument("alerts", nargs=-1, metavar="[ALERT]...")
+@click.argument("alerts", nargs=-1, metavar="[ALERT... | CASE]")
+@option("--lapse JUDGE", "Open it on this judge's lapsed certificate.")
 @option("--reason", "What the Senate is asked to consider.")
-def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
+def open_case(app: App, alerts: tuple[str, ...], lapse: str | None, reason: str | None) -> None:
     """Open a case, on alerts or on the question in --reason.
 
-    Other open alerts on the same rater or pair join it.
+    Other open alerts on the same rater or pair join it. A case that is opened on a closed case, or
+    on a lapse, takes its onset and its raters from that.
     """
-    app.show(app.ledger.open_case(*alerts, reason=reason), render.senate.show_case)
-    if not (alerts or reason):
+    app.show(app.ledger.open_case(*alerts, reason=reason, lapse=lapse), render.senate.show_case)
+    if not (alerts or lapse or reason):
         warn("This case has no alert and no --reason, so its voters are not told what it is about.")
 
 
@@ -75,7 +77,7 @@ def open_case(app: App, alerts: tuple[str, ...], reason: str | None) -> None:
 @click.argument("case")
 @click.argument("motion", type=click.Choice([*MOTIONS]), metavar="MOTION")
 @option("--reason", "Why. For recalibrate, the instruction to raters.")
-@option("--rater NAME", "Whom to suspend or reinstate, if it is not plain.")
+@option("--rater NAME", "For redo, suspend or reinstate: whom, if it is not plain.")
 @option("--file FILE", "For amend: the new rubric version.", name="rubric")
 @option("--trial NAME", "For amend: show the voters its replay with this.")
 @common.from_now

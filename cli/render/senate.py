@@ -4,6 +4,7 @@ from typing import Any
 
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.cli.render.agreement import show_contingency
+from verdict_ledger.domain.text import some_of
 from verdict_ledger.projections.agreement.sentences import (
     INTERVAL,
     KAPPA_EXPLAINED,
@@ -18,6 +19,7 @@ from verdict_ledger.projections.replay.proposed import differ
 from verdict_ledger.projections.replay.report import Flip
 from verdict_ledger.projections.replay.sentences import statuses, wording_as_proposed
 from verdict_ledger.projections.reports import sentences
+from verdict_ledger.projections.reports.redo import redone_groups
 from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView
 
 FLIPS_SHOWN = 10
@@ -35,7 +37,7 @@ def show_senate(senate: SenateView) -> None:
             (
                 c.case,
                 sentences.case_state(c),
-                ", ".join(a.id for a in c.alerts) or out.short(c.reason),
+                c.follows or ", ".join(_evidence_in(c)) or out.short(c.reason),
             )
             for c in senate.cases
         ),
@@ -44,11 +46,17 @@ def show_senate(senate: SenateView) -> None:
         out.hint("senate", "show", senate.cases[-1].case)
 
 
+def _evidence_in(case: CaseView) -> list[str]:
+    return [*(alert.id for alert in case.alerts), *(f"{x.judge}'s lapse" for x in case.lapses[:1])]
+
+
 def show_case(case: CaseView) -> None:
     _show_head(case)
     if case.motions:
         _show_motion(case, case.motions[-1])
     _suggest(case, ["show", case.case])
+    if case.ruling == "redo":
+        out.hint("cards", "--case", case.case)
 
 
 def show_dossier(dossier: Dossier) -> None:
@@ -62,7 +70,26 @@ def show_dossier(dossier: Dossier) -> None:
         _show_at_risk(dossier.at_risk)
     for motion in dossier.motions:
         _show_motion(dossier, motion, dossier.replay_now if motion is dossier.motions[-1] else None)
+    _show_outcome(dossier)
     _suggest(dossier, ["propose", dossier.case, "MOTION"])
+
+
+def _show_outcome(dossier: Dossier) -> None:
+    left = sentences.left_to_do(dossier)
+    if dossier.redo or dossier.left_reconciled or left:
+        out.heading("Outcome")
+    out.indented(sentences.redo_outcome(dossier))
+    for heading, items in redone_groups(dossier.redone):
+        out.indented(f"{heading} ({len(items):,}): {some_of([one.item for one in items])}.")
+    if spared := [one.item for one in dossier.left_reconciled]:
+        out.indented(f"{sentences.left_reconciled(dossier)} {', '.join(spared)}.")
+    out.indented(left)
+    if dossier.redone:
+        out.hint("cards", "--case", dossier.case)
+    if left and dossier.followed_by:
+        out.hint("senate", "show", dossier.followed_by[-1])
+    elif left:
+        out.hint("senate", "open", dossier.case)
 
 
 def _suggest(case: CaseView, otherwise: list[str]) -> None:
@@ -75,6 +102,8 @@ def _suggest(case: CaseView, otherwise: list[str]) -> None:
 def _show_head(case: CaseView) -> None:
     out.bold(f"{case.case}: {sentences.case_state(case)}")
     out.fields(sentences.case_facts(case))
+    out.field("Follows", case.follows)
+    out.field("Followed by", ", ".join(case.followed_by))
     out.field("Reason", case.reason)
     out.field("Alerts", ", ".join(alert.id for alert in case.alerts))
     if case.left_open:

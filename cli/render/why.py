@@ -14,6 +14,8 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     card = why.card
     out.say(headline(card))
     out.paragraph(why.conclusion)
+    for note in why.redone:
+        out.paragraph(note.text)
     if why.stages:
         out.heading("Stages")
         for stage in why.stages:

@@ -183,8 +183,9 @@ def _words(item: str, content: Content | None) -> str:
     )
 
 
-def rated_by(rater: str | None, *, wanted: bool = True) -> Holding | None:
-    return None if rater is None else in_set(handle_key(clean_handle(rater)), wanted=wanted)
+def rated_by(*raters: str | None, wanted: bool = True) -> Holding | None:
+    keys = [handle_key(clean_handle(rater)) for rater in raters if rater is not None]
+    return Holding([text for key in keys for text in in_set(key).texts], wanted) if keys else None
 
 
 def _place_in_queue(revision: Revision, status: Status, composite: Fraction | None) -> int | None:

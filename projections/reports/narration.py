@@ -22,7 +22,7 @@ from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
 from verdict_ledger.projections.phrases import with_model
-from verdict_ledger.projections.reports.senate import opened_on
+from verdict_ledger.projections.reports.senate import motion_words, opened_on
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,7 +217,7 @@ def _about_the_ledger(event: Event, by: str) -> str:
             return f"{event.case} lapsed, as too few of its electorate are still seated"
         case senate.MotionProposed():
             subject = event.rater or (event.rubric.name if event.rubric else "")
-            motion = f"{event.motion} {subject}".strip()
+            motion = motion_words(event.motion, subject)
             return _because(f"{by} proposed to {motion} in {event.case}", event.reason)
         case senate.VoteCast():
             vote = "yes" if event.yes else "no"

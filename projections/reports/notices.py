@@ -1,7 +1,7 @@
 """What people are told of without asking. A notice holds no item's text, and nobody's reasons."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal, NamedTuple
@@ -14,8 +14,12 @@ from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.drift.sentences import alert_in_brief
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.reports.redo import describe_redo, ended_at, read_redo
+from verdict_ledger.projections.reports.senate import motion_words, opened_on
 
-NoticeType = Literal["alert.raised", "case.opened", "case.ruled", "certificate.lapsed"]
+NoticeType = Literal[
+    "alert.raised", "case.opened", "case.ruled", "case.redone", "certificate.lapsed"
+]
 
 # Chat services make mentions and disguised links of these, and each has its own way to escape them.
 _LOOKALIKES = str.maketrans("<>@[]", "\u2039\u203a\uff20\uff3b\uff3d")
@@ -44,10 +48,16 @@ class Happening(NamedTuple):
 
 
 def happenings(
-    store: Store, senate: Senate, adopted: AdoptedRubrics, certificates: list[Standing], after: int
+    store: Store,
+    senate: Senate,
+    adopted: AdoptedRubrics,
+    certificates: list[Standing],
+    after: int,
+    store_at: Callable[[int], Store],
 ) -> list[Happening]:
     """In order of position. Each source of notices is listed here, and its type in `NoticeType`."""
     found = [*_alerts(store), *_cases(senate, adopted), *_lapses(certificates)]
+    found += _redos(store, senate, after, store_at)
     return sorted(happening for happening in found if happening.position > after)
 
 
@@ -78,7 +88,7 @@ def _lapses(certificates: list[Standing]) -> Iterator[Happening]:
 def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:
     for case in senate.cases.values():
         opened = case.opened
-        about = f" on {listed([a.id for a in opened.event.alerts])}" if opened.event.alerts else ""
+        about = opened_on(opened.event)
         text = f"{opened.by} opened {case.id}{about}. {listed(opened.event.electorate)} can vote."
         yield Happening(opened.position, "case.opened", case.id, text)
         for motion in case.motions:
@@ -91,9 +101,21 @@ def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:
                 yield Happening(carried.position, "case.ruled", case.id, text)
 
 
+def _redos(
+    store: Store, senate: Senate, after: int, store_at: Callable[[int], Store]
+) -> Iterator[Happening]:
+    """The counts are those of that moment, so the text is the same whenever it is sent."""
+    for case in senate.cases.values():
+        ruling = case.ruling
+        if ruling and ruling.motion == "redo" and (end := ended_at(store, case.id, after)):
+            how = describe_redo(read_redo(store_at(end), case.id))
+            text = f"The work of {ruling.rater} has been redone, as {case.id} ruled: {how}."
+            yield Happening(end, "case.redone", case.id, text)
+
+
 def _motion(proposed: MotionProposed, carried_at: int, adopted: AdoptedRubrics) -> str:
     if proposed.rubric:
         name = proposed.rubric.name
         earlier = sum(record.position < carried_at for record in adopted.adoptions.get(name, ()))
         return f"amend rubric {name} to version {earlier + 1}"
-    return f"{proposed.motion} {proposed.rater}" if proposed.rater else proposed.motion
+    return motion_words(proposed.motion, proposed.rater)

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from verdict_ledger.domain.items.retractions import redoings_of
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.table import CARDS, redoings_in
@@ -36,6 +39,16 @@ class Redo:
     changed: int
 
 
+@dataclass(frozen=True, slots=True)
+class RedoNote:
+    """What a ruling to redo meant for one item, and for all the items of its case."""
+
+    case: str
+    before: Status
+    redo: Redo
+    text: str
+
+
 def redone_in(case: str) -> Where:
     return {"redone": Above(0), "redoings": Holding([f"{case}\t"])}
 
@@ -55,6 +68,25 @@ def redo_of(items: Sequence[RedoneItem]) -> Redo:
     return Redo(len(items), sum(one.waiting for one in items), sum(one.changed for one in items))
 
 
+def read_redo(store: Store, case: str) -> Redo:
+    return redo_of(redone_items(store, case))
+
+
+def redo_notes(store: Store, item: Item) -> list[RedoNote]:
+    notes = []
+    for case, before, _ in redoings_of(item):
+        own = RedoneItem(item.id, item.rubric, before, status_of(item.latest))
+        now = f"is now {own.status}" if own.changed else "has not changed"
+        now = "waits for a rating" if own.waiting else now
+        redo = read_redo(store, case)
+        text = (
+            f"The Senate had it redone in {case}. It was {before}, and {now}. "
+            f"In that case, {describe_redo(redo)}."
+        )
+        notes.append(RedoNote(case, before, redo, text))
+    return notes
+
+
 def ended_at(store: Store, case: str, after: int) -> int | None:
     """The first position by which each of its items had been decided again, if that is later."""
     if not store.select(
@@ -67,16 +99,27 @@ def ended_at(store: Store, case: str, after: int) -> int | None:
 
 
 def describe_redo(redo: Redo) -> str:
+    """A clause, with no capital and no full stop."""
     if not redo.items:
-        return "No decision was taken back."
+        return "no decision was taken back"
     made, taken = redo.items - redo.waiting, counted(redo.items, "decision")
     if not redo.waiting:
-        return f"{taken} {_were(made)} made again, and {redo.changed:,} changed."
+        return f"{taken} {_were(made)} made again, and {redo.changed:,} changed"
     waiting = f"{redo.waiting:,} still {'waits' if redo.waiting == 1 else 'wait'} for a rating"
-    return (
-        f"Of {taken} taken back, {made:,} {_were(made)} made again, {redo.changed:,} changed, "
-        f"and {waiting}."
-    )
+    if not made:
+        return f"{taken} {_were(redo.items)} taken back, and {waiting}"
+    return f"{made:,} of {taken} {_were(made)} made again, {redo.changed:,} changed, and {waiting}"
+
+
+def redone_groups(items: Sequence[RedoneItem]) -> list[tuple[str, list[RedoneItem]]]:
+    """Under headings, with the changes first."""
+    groups: dict[str, list[RedoneItem]] = {}
+    for one in sorted(
+        items, key=lambda one: (not one.changed, not one.waiting, one.before, one.status)
+    ):
+        heading = f"From {one.before} to {one.status}" if one.changed else "Unchanged"
+        groups.setdefault("Waiting for a rating" if one.waiting else heading, []).append(one)
+    return [(name, sorted(own, key=lambda one: one.item)) for name, own in groups.items()]
 
 
 def _were(count: int) -> str:

@@ -140,6 +140,11 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
     return deepcopy(view)
 
 
+def motion_words(motion: MotionKind, subject: str | None) -> str:
+    """What follows "to", given the rater or the rubric that a motion is about."""
+    return f"{motion} {'the work of ' * (motion == 'redo')}{subject}" if subject else motion
+
+
 def opened_on(event: CaseOpened) -> str:
     """The words that follow a case's name, such as ` on case-1`. A question has none."""
     if event.follows:

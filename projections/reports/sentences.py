@@ -7,15 +7,23 @@ from verdict_ledger.domain.drift.findings import by_subject
 from verdict_ledger.domain.retests.bearing import retests_in
 from verdict_ledger.domain.senate.events import CaseLapse
 from verdict_ledger.domain.senate.motions import FLAGGING
-from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.domain.text import counted, listed, upper_first
 from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.drift import sentences as drift
 from verdict_ledger.projections.drift.dossier import Dossier, Evidence
+from verdict_ledger.projections.drift.exposure import describe_outstanding
 from verdict_ledger.projections.drift.sentences import finding
 from verdict_ledger.projections.phrases import Facts, with_text
 from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
-from verdict_ledger.projections.reports.senate import CaseView, MotionView, SenateView, VoteView
+from verdict_ledger.projections.reports.redo import describe_redo
+from verdict_ledger.projections.reports.senate import (
+    CaseView,
+    MotionView,
+    SenateView,
+    VoteView,
+    motion_words,
+)
 
 
 def members(senate: SenateView) -> str:
@@ -70,8 +78,7 @@ def lapse_text(lapse: CaseLapse) -> str:
 
 def motion_title(motion: MotionView) -> str:
     subject = motion.rater or (motion.rubric.name if motion.rubric else "")
-    subject = f"the work of {subject}" if motion.motion == "redo" else subject
-    return f"Motion to {motion.motion} {subject}".strip() + f", by {motion.by}"
+    return f"Motion to {motion_words(motion.motion, subject)}, by {motion.by}"
 
 
 def motion_effect(case: CaseView, motion: MotionView) -> str:
@@ -170,6 +177,21 @@ def case_subject(case: CaseView) -> str:
 def in_order_shown(dossier: Dossier) -> list[Evidence]:
     """An alert that names a rater comes first."""
     return sorted(dossier.evidence, key=lambda evidence: not evidence.alert.shifted_rater)
+
+
+def redo_outcome(dossier: Dossier) -> str:
+    return f"{upper_first(describe_redo(dossier.redo))}." if dossier.redo else ""
+
+
+def left_reconciled(dossier: Dossier) -> str:
+    count = len(dossier.left_reconciled)
+    stand = "so it stands" if count == 1 else "so they stand"
+    return f"Someone else reconciled {counted(count, 'item')} with a doubted rating, {stand}:"
+
+
+def left_to_do(dossier: Dossier) -> str:
+    """Nothing, unless the case is closed and decisions still rest on ratings that it doubted."""
+    return describe_outstanding(dossier.outstanding) if dossier.outstanding else ""
 
 
 def left_open(case: CaseView) -> str:

@@ -38,6 +38,7 @@ from verdict_ledger.projections.reports.conclusions import (
 )
 from verdict_ledger.projections.reports.coverage import Coverage, coverage_of
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
+from verdict_ledger.projections.reports.redo import RedoNote
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +122,8 @@ class Why:
     certificates: list[Cover] = field(default_factory=list)
     # The item in each stage of its review, if it is in several. A receipt leaves these out too.
     stages: list[Stage] = field(default_factory=list)
+    # Each ruling that had it redone, and how that ended. A receipt cannot count the other items.
+    redone: list[RedoNote] = field(default_factory=list)
     # The catalogue's wording of the card's requirement. A receipt holds no catalogue.
     requirement_text: str | None = None
     # What is missing and what to do next, under a rubric that grades answers.

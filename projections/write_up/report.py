@@ -17,6 +17,7 @@ from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.domain.senate.state import Case
 from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement, reported
 from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.reports.redo import Redo, read_redo
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.projections.write_up.conduct import Conduct
 from verdict_ledger.projections.write_up.flow import Flow
@@ -91,6 +92,8 @@ class Ruling:
     reason: str | None = None
     votes: str | None = None
     decided_at: datetime | None = None
+    # How far a ruling to redo has got.
+    redo: Redo | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +174,7 @@ def bears_on(case: Case, rubrics: Collection[str], raters: Collection[str]) -> b
     """A case that names no rubric and no rater may be about any."""
     motions = [motion.proposed.event for motion in case.motions]
     named = {a.rubric for a in case.alerts} | {m.rubric.name for m in motions if m.rubric}
+    named |= {lapse.rubric for lapse in case.lapses}
     people = [motion.rater for motion in motions if motion.rater]
     return (
         not (named or people)
@@ -179,7 +183,7 @@ def bears_on(case: Case, rubrics: Collection[str], raters: Collection[str]) -> b
     )
 
 
-def ruling_of(case: Case) -> Ruling:
+def ruling_of(store: Store, case: Case) -> Ruling:
     heard = Ruling(case.id, case.closed_at is None, datetime.fromisoformat(case.opened.recorded_at))
     decided = case.motions[-1].carried if case.motions else None
     if not decided:
@@ -192,4 +196,5 @@ def ruling_of(case: Case) -> Ruling:
         reason=motion.reason,
         votes=decided.event.note,
         decided_at=datetime.fromisoformat(decided.recorded_at),
+        redo=read_redo(store, case.id) if motion.motion == "redo" else None,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from verdict_ledger.projections.reports.redo import describe_redo
 from verdict_ledger.projections.write_up.document import Block, block
 from verdict_ledger.projections.write_up.model_sentences import model_blocks, prompt_blocks
 from verdict_ledger.projections.write_up.phrases import because, day
@@ -57,6 +58,8 @@ def _ruling(found: Ruling) -> Iterator[str]:
         votes = f" ({found.votes})" if found.votes else ""
         yield f"In {found.case}, it ruled on {day(found.decided_at)} {ruled}{votes}."
         yield because(found.reason)
+        if found.redo:
+            yield f"As a result, {describe_redo(found.redo)}."
     else:
         state = "is still open" if found.open else "lapsed with no ruling"
         yield f"Opened on {day(found.opened_at)}, {found.case} {state}."

@@ -1,10 +1,14 @@
 """Small reference cases with exact answers."""
 
+import csv
 import json
+from collections import defaultdict
 
 import pytest
 
 from tests.support.basics import SHARED, adopt, needs_shared, scale_rubric
+from tests.support.careless import rule
+from verdict_ledger import Rate
 
 pytestmark = needs_shared
 CASES = SHARED / "cases"
@@ -134,3 +138,40 @@ def test_topics_in_order(new_ledger, write):
     assert team_alerts(new_ledger(), "topics-in-order.csv")[0][0].observation == 2109
     by_topic = write("team.toml", (CASES / "teams/rubric.toml").read_text() + 'topic = "topic"\n')
     assert team_alerts(new_ledger(), "topics-in-order.csv", by_topic, tags=["topic"]) == []
+
+
+@pytest.mark.parametrize("motions", [["redo", "suspend"], ["suspend", "redo"]])
+def test_the_work_of_one_of_twelve_is_redone(ledger, motions):
+    """What to expect is read from the file. The new rater includes a third of the items."""
+    with (CASES / "teams/one-of-twelve.csv").open() as file:
+        said = defaultdict(dict)
+        for row in csv.DictReader(file):
+            said[row["item"]][row["rater"]] = row["decision"]
+    alerts = [alert for alert, _ in team_alerts(ledger, "one-of-twelve.csv")]
+    first = rule(ledger, motions[0], next(a.id for a in alerts if a.shifted_rater))
+    rule(ledger, motions[1], first.case)
+    case = f"case-{1 + motions.index('redo')}"
+
+    taken = {card.item for card in ledger.cards(case=case, status="pending")}
+    assert taken == set([item for item in said if "r3" in said[item]][-430:])
+    assert ledger.acting_as("new").next_task().item in taken
+    assert ledger.acting_as("r3").next_task(needed_only=True) is None
+    new = {item: "exclude" if int(item[1:]) % 3 else "include" for item in taken}
+    ledger.record(
+        Rate(rubric="team", item=item, rater="new", scores={"decision": new[item]})
+        for item in sorted(taken)
+    )
+
+    def status(*labels):
+        statuses = {"approved" if label == "include" else "rejected" for label in labels}
+        return statuses.pop() if len(statuses) == 1 else "disputed"
+
+    partner = {item: next(v for name, v in said[item].items() if name != "r3") for item in taken}
+    now = {item: status(new[item], partner[item]) for item in taken}
+    cards = ledger.cards(case=case)
+    assert {card.item: card.status for card in cards} == now
+    flagged = {card.item for card in cards if any(flag.open for flag in card.flags)}
+    assert flagged == {item for item in taken if now[item] == "disputed"}
+    changed = sum(now[item] != status(*said[item].values()) for item in taken)
+    redo = ledger.dossier(case).redo
+    assert (redo.items, redo.waiting, redo.changed) == (430, 0, changed)

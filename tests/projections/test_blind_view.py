@@ -104,7 +104,9 @@ def test_each_hidden_field_has_a_default_to_take():
         for f in fields(kind)
         if f.name not in names.split()
     }
-    assert hidden == {"Card.tags": True, "Why.certificates": True, "Why.stages": True}
+    assert hidden == dict.fromkeys(
+        ["Card.tags", "Why.certificates", "Why.stages", "Why.redone"], True
+    )
 
 
 def parts_of(hint):
@@ -130,20 +132,25 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "CardFailure": 6,
         "CardReconciliation": 7,
         "CardRemark": 3,
+        "CaseLapse": 5,
         "Clause": 7,
         "Coefficient": 5,
         "Coverage": 27,
         "Decision": 8,
         "Disagreement": 5,
-        "Dossier": 17,
+        "Dossier": 24,
         "Evidence": 9,
         "Exposure": 6,
+        "ItemName": 2,
         "Iteration": 6,
         "JudgeChange": 6,
-        "MotionView": 14,
+        "MotionView": 15,
+        "Outstanding": 2,
         "Paper": 6,
         "Period": 6,
         "RaterChange": 8,
+        "Redo": 3,
+        "RedoneItem": 4,
         "Suggestion": 3,
         "VoteView": 5,
         "Working": 6,

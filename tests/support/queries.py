@@ -13,6 +13,8 @@ QUERIES = """
     why {item} --rubric {rubric} --prompts
     card {item} --rubric {rubric}
     cards --search word
+    cards --case {case}
+    cards --rater judge --since 2
     queue
     log --item {item}
     gaps --rubric {rubric}

@@ -1,7 +1,10 @@
 """A whole review with no database, for tests of the rules that span items."""
 
+from dataclasses import replace
+
 from verdict_ledger import Alert, Content, Rate, Reconcile, Submit
-from verdict_ledger.domain.decision import Sweep
+from verdict_ledger.domain.decision import Sweep, SweepTotals
+from verdict_ledger.domain.drift.alerts import AlertsClosed
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items import decide as items
 from verdict_ledger.domain.items.state import stream_of
@@ -13,6 +16,7 @@ from verdict_ledger.domain.senate import commands, rulings
 from verdict_ledger.domain.senate import decide as senate_rules
 from verdict_ledger.domain.senate import state as senate
 from verdict_ledger.domain.senate.events import SENATE_STREAM
+from verdict_ledger.domain.senate.opening import request_to_open
 from verdict_ledger.projections.engine.fold import Fold
 
 RUBRIC = """
@@ -26,21 +30,21 @@ grade = 2
 
 
 class Review:
-    def __init__(self, *members):
+    def __init__(self, *members, rubric=RUBRIC):
         self.governance, self.senate = Governance(), senate.Senate()
         self.fold, self.position, self.alerts = Fold(self.governance), 0, []
-        self.adopt(RUBRIC)
+        self.adopt(rubric)
         for member in members:
             self.ask(commands.Seat(member))
 
     def rate(self, item, **grades):
         if stream_of("r", item) not in self.fold.items:
-            self._on_item(Submit(rubric="r", item=item, content=Content(text=item)))
+            self.on_item(Submit(rubric="r", item=item, content=Content(text=item)))
         for rater, grade in grades.items():
-            self._on_item(Rate(rubric="r", item=item, rater=rater, scores={"grade": grade}))
+            self.on_item(Rate(rubric="r", item=item, rater=rater, scores={"grade": grade}))
 
-    def reconcile(self, item, verdict):
-        self._on_item(Reconcile(rubric="r", item=item, verdict=verdict, reason="Agreed"))
+    def reconcile(self, item, verdict, by="lead"):
+        self.on_item(Reconcile(rubric="r", item=item, verdict=verdict, reason="Agreed"), by)
 
     def onset(self, *raters, shifted=None):
         """An alert whose onset is the next event."""
@@ -71,14 +75,16 @@ class Review:
         return names
 
     def propose(self, motion, *alerts, **fields):
-        """In a new case, which it returns."""
-        self.ask(commands.OpenCase(alerts))
+        """In a new case, on alerts or on a closed case. It returns the new one."""
+        self.ask(request_to_open(alerts, None, None))
         case = self.senate.open_cases[-1]
         self.ask(commands.Propose(case.id, case.opened.event.electorate[0], motion, **fields))
         return case
 
     def carry(self, motion, *alerts, **fields):
-        case = self.propose(motion, *alerts, **fields)
+        return self.vote_through(self.propose(motion, *alerts, **fields))
+
+    def vote_through(self, case):
         voters = case.pending.electorate[: case.pending.needed]
         return [self.ask(commands.Vote(case.id, voter, True)) for voter in voters][-1]
 
@@ -98,23 +104,26 @@ class Review:
                 continue
             for item in self.fold.items.values():
                 if item.changed_at >= part.since:
-                    names += [self._with_consequences(item, event) for event in part.rule(item)]
+                    events = part.events_for(item, SweepTotals())
+                    names += [self._apply(item.stream, event) for event in events]
         return names
 
-    def _on_item(self, command):
+    def on_item(self, command, by="lead"):
         item = self.fold.item(stream_of("r", command.item))
-        self._with_consequences(item, items.decide(item, command, self.governance))
-
-    def _with_consequences(self, item, event):
-        name = self._apply(item.stream, event)
+        self._apply(item.stream, items.decide(item, command, self.governance, by=by), by)
         for consequence in items.consequences(item.latest):
             self._apply(item.stream, consequence)
-        return name
+
+    def item(self, name):
+        return self.fold.items[stream_of("r", name)]
 
     def _apply(self, stream, event, by="lead"):
         self.position += 1
         record = Record(stream, 0, self.position, event, by, "test", "2026-03-01T12:00:00Z")
         if stream == SENATE_STREAM:
             senate.evolve(self.senate, record)
+        if isinstance(event, AlertsClosed):
+            closed = {a.id: replace(a, open=False, closed_at=self.position) for a in event.alerts}
+            self.alerts = [closed.get(alert.id, alert) for alert in self.alerts]
         self.fold.apply(record)
         return event.topic.rpartition(".")[0]

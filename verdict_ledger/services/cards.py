@@ -1,18 +1,23 @@
 """`Ledger`'s methods that show items, and what waits to be done."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
+from itertools import islice
 
 from verdict_ledger.core.arguments import check_choice, check_page
-from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.as_of import AsOf, Moment, first_position_from
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
-from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.errors import NotFound, bad_option
+from verdict_ledger.domain.handles import unknown_rater
 from verdict_ledger.domain.items.hindrances import Hindrances, hindrances_to
+from verdict_ledger.domain.items.rated_since import rated_since
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.rubrics.model import Status
-from verdict_ledger.domain.text import check_text
+from verdict_ledger.domain.text import check_text, clean_handle
+from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.cards.card import Card, card_of
 from verdict_ledger.projections.cards.queue import Queue, Reason, read_queue
 from verdict_ledger.projections.cards.searching import terms_of
@@ -20,9 +25,11 @@ from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import CARDS, FLAGGED, rated_by
 from verdict_ledger.projections.cards.tags import checked_where, known_tags
+from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.projections.engine.packing import with_tags
-from verdict_ledger.projections.engine.store import Holding, Where
+from verdict_ledger.projections.engine.store import Above, Holding, Where
 from verdict_ledger.projections.judges.standing import covers_of
+from verdict_ledger.projections.reports.redo import redo_notes
 from verdict_ledger.projections.reports.why import Why, add_erasures, erasures_of, explain, stage_of
 from verdict_ledger.projections.work.worklist import (
     QueueRows,
@@ -30,6 +37,7 @@ from verdict_ledger.projections.work.worklist import (
     Worklist,
     standpoints_of,
 )
+from verdict_ledger.services.case_items import cards_of_case
 from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, stages_meant
 
 
@@ -44,7 +52,10 @@ class Cards(Service):
         rubric: str | None = None,
         status: Status | None = None,
         search: str | None = None,
+        case: str | None = None,
         rater: str | None = None,
+        since: Moment | None = None,
+        also_rated_by: str | None = None,
         where: Mapping[str, str] | None = None,
         flagged: bool = False,
         requirement: str | None = None,
@@ -55,14 +66,19 @@ class Cards(Service):
         """Score cards, in order of rubric and id.
 
         `search` keeps those whose id, text, evidence, query, requirement and source hold all its
-        words and quoted phrases, whatever their case and accents. `rater` keeps those that this
-        rater has finished rating, `where` those with all its tags, `flagged` those with an open
-        flag, and `requirement` those that name that id.
+        words and quoted phrases, whatever their case and accents. `where` keeps those with all its
+        tags, `flagged` those with an open flag, and `requirement` those that name that id.
+
+        `case` keeps the items that a Senate's case had redone, or else its decisions at risk.
+        `rater` keeps those that this rater has finished rating, and with `since` only those rated
+        from that position or date on. `also_rated_by` names a second rater who must have too.
         """
         check_text(search or "", "search")
         check_text(requirement or "", "requirement")
         check_choice("status", status, Status)
         check_page(limit, offset)
+        if since is not None and rater is None:
+            raise bad_option("since", "goes only with ", Option("rater"), ".")
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             wanted: Where = {
@@ -72,10 +88,17 @@ class Cards(Service):
                 "queue": FLAGGED if flagged else None,
                 "requirement": requirement,
                 "words": Holding(terms_of(search)) if search else None,
-                "rated_by": rated_by(rater),
+                "rated_by": rated_by(
+                    None if rater is None else _known_rater(now, rater), also_rated_by
+                ),
+                **({} if case is None else cards_of_case(now, case)),
             }
-            rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
-            return [card_of(item) for item in now.items([row.key for row in rows])]
+            if rater is None or since is None:
+                rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
+                return [card_of(item) for item in now.items([row.key for row in rows])]
+            found = _rated_since(now, wanted, rater, first_position_from(now.log, since))
+            end = None if limit is None else offset + limit
+            return [card_of(item) for item in islice(found, offset, end)]
 
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
@@ -86,6 +109,7 @@ class Cards(Service):
                 why.certificates.extend(covers_of(found.latest, now.certificates))
             if found.erased:
                 add_erasures(why.events, erasures_of(found, now.log.streams([ERASURES_STREAM])))
+            why.redone.extend(redo_notes(now.store, found))
             why.stages.extend(map(stage_of, in_every_stage(now, found)))
             return why
 
@@ -156,6 +180,21 @@ class Cards(Service):
         """Who gave which score, what is settled, and whether whoever is acting may reconcile."""
         with self._session.reading() as now:
             return standpoints_of(now.item(item, rubric), self.by, now.governance)
+
+
+def _known_rater(now: LedgerView, name: str) -> str:
+    """Someone who is known today, but had rated nothing at an earlier position, is no error."""
+    if not first_spellings(now.current, [name := clean_handle(name)]):
+        raise unknown_rater(name, known_raters(now.current))
+    return name
+
+
+def _rated_since(now: LedgerView, wanted: Where, rater: str, since: int) -> Iterator[Item]:
+    """No row says when a rater rated, so this folds the items that have changed since."""
+    changed = now.store.tally(CARDS, ("key",), {**wanted, "last_position": Above(since - 1)})
+    for item in now.items(sorted(key for (key,) in changed)):
+        if any(revision is item.latest for revision, _ in rated_since(item, rater, since)):
+            yield item
 
 
 def _item(now: LedgerView, item: str, rubric: str | None) -> Item:

@@ -1,6 +1,6 @@
 """A case's items: those at risk, those that a motion would touch, and those left over."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.drift.alerts import Alert
@@ -16,14 +16,15 @@ from verdict_ledger.domain.senate.at_risk import (
 from verdict_ledger.domain.senate.rulings import on_items, redo_rule
 from verdict_ledger.domain.senate.state import Case, Senate
 from verdict_ledger.projections.drift.exposure import AtRisk, Exposure, ItemName, Outstanding
+from verdict_ledger.projections.drift.table import read_alerts
+from verdict_ledger.projections.engine.store import AnyOf, Where
+from verdict_ledger.projections.reports.redo import redone_in
 from verdict_ledger.projections.reports.senate import case_view
 
 
 class CaseItems:
-    def __init__(
-        self, now: LedgerView, senate: Senate, case: Case, alerts: Sequence[Alert]
-    ) -> None:
-        """`alerts` is every alert of the ledger."""
+    def __init__(self, now: LedgerView, senate: Senate, case: Case) -> None:
+        alerts = alerts_for_cases(now, case.closed_at)
         self._now, self._senate, self._case, self._alerts = now, senate, case, alerts
         self.view = case_view(senate, case, alerts)
         self._doubted = in_doubt(case, self.view.ruled_on, alerts, now.governance)
@@ -76,6 +77,26 @@ class CaseItems:
                 is_flagged = "manual" in item.latest.open_flags
                 untouched, flagged = untouched + (not is_flagged), flagged + is_flagged
         return Outstanding(untouched, flagged)
+
+
+def alerts_for_cases(now: LedgerView, closed_at: int | None = None) -> list[Alert]:
+    """For a case that has closed, later retests are left out, as its voters did not have them."""
+    # Reading past alerts takes a fold of the log, so skip it if no case has an alert.
+    if not any(case.alerts for case in now.senate.cases.values()):
+        return []
+    then = now.at(closed_at)
+    # A later alert may be under a rubric version that did not exist then.
+    return [
+        then.with_retests(a) if a.position <= then.position else a for a in read_alerts(now.store)
+    ]
+
+
+def cards_of_case(now: LedgerView, name: str) -> Where:
+    """The rows of the items that a case had redone, or else of its decisions at risk."""
+    case = now.senate.case(name)
+    if case.ruling and case.ruling.motion == "redo":
+        return redone_in(case.id)
+    return {"key": AnyOf(CaseItems(now, now.senate, case).at_risk())}
 
 
 def _since_the_onset(view: LedgerView, doubted: Iterable[Stretch]) -> Iterator[Item]:

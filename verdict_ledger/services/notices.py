@@ -95,7 +95,14 @@ class _Watcher:
             place = now.log.place_of(self._name)
             if place >= now.position:
                 return place, now.position, []
-            found = happenings(now.store, now.senate, now.governance, now.certificates, place)
+            found = happenings(
+                now.store,
+                now.senate,
+                now.governance,
+                now.certificates,
+                place,
+                lambda at: now.at(at).store,
+            )
             roots = now.log.roots({(0, one.position) for one in found})
             times = {r.position: r.recorded_at for r in now.log.at([one.position for one in found])}
             due = [notice_of(one, roots[0, one.position], times[one.position]) for one in found]

@@ -44,12 +44,11 @@ from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.drift.dossier import Dossier, Inquiry
-from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.replay.proposed import as_proposed, trial_of
 from verdict_ledger.projections.replay.report import Flip
 from verdict_ledger.projections.reports.redo import redo_of, redone_items
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
-from verdict_ledger.services.case_items import CaseItems
+from verdict_ledger.services.case_items import CaseItems, alerts_for_cases
 from verdict_ledger.services.rubrics.candidates import amendment, completed, replay
 from verdict_ledger.services.rubrics.methods import RubricSource
 
@@ -64,10 +63,7 @@ class Governing(Service):
         """A case with its evidence. For a closed case, that is the evidence that its voters had."""
         with self._session.reading(as_of) as now:
             found = now.senate.case(case)
-            items, view = (
-                CaseItems(now, now.senate, found, _alerts(now, found.closed_at)),
-                _case(now, now.senate, case),
-            )
+            items, view = CaseItems(now, now.senate, found), _case(now, now.senate, case)
             values = {field.name: getattr(view, field.name) for field in fields(view)}
             each, whole, spared = items.exposures()
             redone = redone_items(now.store, found.id) if view.ruling == "redo" else []
@@ -144,7 +140,7 @@ class Governing(Service):
             _decide(work, request, lapses=standing_lapses(work.view.certificates) if judge else ())
             cases = work.senate.open_cases
             with_them = [c for c in cases if any(alert.id in alerts for alert in c.alerts)]
-            return case_view(work.senate, (with_them or cases)[-1], _alerts(work.view))
+            return case_view(work.senate, (with_them or cases)[-1], alerts_for_cases(work.view))
 
     def propose(
         self,
@@ -240,7 +236,7 @@ def _replay_now(now: LedgerView, motion: MotionProposed) -> dict[str, Any] | Non
 
 
 def _senate(now: LedgerView, senate: Senate) -> SenateView:
-    return senate_view(senate, now.governance, _alerts(now), now.accounts)
+    return senate_view(senate, now.governance, alerts_for_cases(now), now.accounts)
 
 
 def _member(work: UnitOfWork, name: str) -> str:
@@ -264,18 +260,10 @@ def _facts(work: UnitOfWork) -> Facts:
     return Facts(work.view.alerts, work.governance.suspended)
 
 
-def _alerts(now: LedgerView, closed_at: int | None = None) -> list[Alert]:
-    """For a case that has closed, later retests are left out, as its voters did not have them."""
-    # Reading past alerts takes a fold of the log, so skip it if no case has an alert.
-    if not any(case.alerts for case in now.senate.cases.values()):
-        return []
-    return [*map(now.at(closed_at).with_retests, read_alerts(now.store))]
-
-
 def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
     """A case's view, with the number of items that its last motion would touch, or has."""
     case = senate.case(name)
-    items = CaseItems(now, senate, case, _alerts(now, case.closed_at))
+    items = CaseItems(now, senate, case)
     view, last = items.view, items.view.motions[-1] if case.motions else None
     if not last or last.result not in (None, "carried"):
         return view

@@ -47,7 +47,7 @@ def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
         now.log.frontier().root().hex(),
         moment_of(now.log.recorded_at(now.position) or None),
         [_stage(now, name, facts) for name in facts],
-        [report.ruling_of(case) for case in cases],
+        [report.ruling_of(now.store, case) for case in cases],
     )
     return replace(found, markdown=as_markdown(methods_blocks(found)))
 

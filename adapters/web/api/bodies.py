@@ -180,6 +180,11 @@ class AboutAlerts(Body):
     reason: str | None = None
 
 
+class NewCase(AboutAlerts):
+    case: str | None = Field(None, description="In place of alerts: a closed case to follow.")
+    lapse: str | None = Field(None, description="Or a judge whose certificate has lapsed.")
+
+
 class Proposal(Body):
     case: str | None = Field(description="If null, one is opened on the reason.")
     motion: MotionKind

@@ -77,8 +77,9 @@ def unseat(visitor: Admitted, body: bodies.Member) -> SenateView:
 
 
 @router.post("/senate/open", "open a case")
-def open_case(visitor: Admitted, body: bodies.AboutAlerts) -> CaseView:
-    return visitor.blinded(visitor.ledger.open_case(*body.alerts, reason=body.reason))
+def open_case(visitor: Admitted, body: bodies.NewCase) -> CaseView:
+    about = body.alerts if body.case is None else [*body.alerts, body.case]
+    return visitor.blinded(visitor.ledger.open_case(*about, reason=body.reason, lapse=body.lapse))
 
 
 @router.post("/senate/propose", "propose and vote")

@@ -59,12 +59,15 @@ def cards(
     rubric: Text = None,
     status: Status | None = None,
     search: Text = None,
+    case: Text = None,
+    rater: Text = None,
+    since: Text = None,
     limit: Limit = PAGE,
     offset: Offset = 0,
     as_of: Text = None,
 ) -> CardPage:
-    chosen = {"rubric": rubric, "status": status, "search": search}
-    found = visitor.cards(where, **chosen, limit=limit + 1, offset=offset, as_of=as_of)
+    chosen = {"rubric": rubric, "status": status, "search": search, "case": case, "since": since}
+    found = visitor.cards(where, rater, **chosen, limit=limit + 1, offset=offset, as_of=as_of)
     return CardPage(found[:limit], len(found) > limit)
 
 

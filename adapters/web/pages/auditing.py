@@ -14,6 +14,9 @@ from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 
+# The filters of the cards that can be mistyped.
+_CHECKED = ("where", "rater", "since")
+
 
 @router.get("/cards", "list cards")
 def cards(
@@ -24,9 +27,13 @@ def cards(
     where: str = "",
     flagged: str = "",
     requirement: str = "",
+    case: str = "",
+    rater: str = "",
+    since: str = "",
     offset: Offset = 0,
 ) -> Response:
     typed = {"search": search, "rubric": rubric, "status": status, "requirement": requirement}
+    typed |= {"case": case.strip(), "rater": rater.strip(), "since": since.strip()}
     wanted: dict[str, Any] = {name: value for name, value in typed.items() if value}
     if flagged:
         # One kind of flag is hidden from blind raters, by the same rule as tags.
@@ -37,9 +44,11 @@ def cards(
         tags = read_where([where] if where.strip() else [])
         found = visitor.cards(tags, **wanted, limit=PAGE + 1, offset=offset)
     except (InvalidInput, NotFound) as error:
-        if not where:
+        # The error goes beside the field that it names, or else beside the likeliest.
+        suspects = [getattr(error, "field", None), "where", "rater"]
+        if not (field := next((f for f in suspects if f in _CHECKED and typed[f]), None)):
             raise
-        found, errors = [], {"where": for_a_page(error.message)}
+        found, errors = [], {field: for_a_page(error.message)}
     return visitor.page(
         "cards",
         422 if errors else 200,

@@ -13,7 +13,7 @@ def review():
     return Review("x", "y", "z")
 
 
-def test_a_suspension_flags_only_unreconciled_decisions_on_that_rater_since_the_onset(review):
+def test_a_suspension_flags_the_unreconciled_decisions_on_that_rater_since_the_onset(review):
     review.rate("early", judge=3)
     review.rate("touched later", judge=3)
     alert = review.onset("a", "judge", shifted="judge")

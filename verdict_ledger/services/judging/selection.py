@@ -10,6 +10,7 @@ from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.exact import mean
 from verdict_ledger.domain.items.events import TrialRated
+from verdict_ledger.domain.items.retractions import retracted_raters
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.items.versions import read_other_words
@@ -55,6 +56,8 @@ class Due:
 class _Entry:
     stream: str
     pending: bool
+    # Whether this judge's rating was retracted, or it is pending after another's was.
+    retracted: bool
     # The position, run and model of the judge's present rating. The position is 0 if it has none.
     position: int
     run: str | None
@@ -94,7 +97,7 @@ def select_items(
         wanted = entry.stale if stale else entry.outdated or (again and entry.run != judge.run)
         (due if wanted else left).append(entry)
     # Earlier failures go last, so that a run with a limit makes headway.
-    due.sort(key=lambda e: (e.failed_at, not e.pending, _shuffled(e.stream)))
+    due.sort(key=lambda e: (e.failed_at, not e.retracted, not e.pending, _shuffled(e.stream)))
     rated, still_stale = sum(bool(e.position) for e in left), sum(e.stale for e in left)
     return Due(judge, [entry.stream for entry in due], len(entries), rated, still_stale)
 
@@ -128,9 +131,11 @@ def _entry(item: Item, name: str) -> _Entry:
     revision = item.latest
     rater, failure = revision.raters.get(name), revision.failures.get(name)
     last = rater.ratings[-1].event if rater and rater.ratings else None
+    pending, retracted = status_of(revision) == "pending", retracted_raters(item)
     return _Entry(
         item.stream,
-        status_of(revision) == "pending",
+        pending,
+        name in retracted or (pending and bool(retracted)),
         rater.position if rater else 0,
         last.run if last else None,
         last.model if last else None,

@@ -19,10 +19,11 @@ from verdict_ledger.projections.drift.blinded import as_raised
 from verdict_ledger.projections.drift.report import blind_spots
 from verdict_ledger.projections.replay.proposed import differ, trial_of
 from verdict_ledger.projections.replay.sentences import new_words
+from verdict_ledger.projections.reports.redo import redone_groups
 
 # An amendment is proposed from its replay, not from the form on the case's page.
 _FORM_MOTIONS = {kind: effect for kind, effect in MOTIONS.items() if kind != "amend"}
-_NAME_FIELDS = {"suspend": "rater", "reinstate": "suspended"}
+_NAME_FIELDS = {"redo": "redone", "suspend": "rater", "reinstate": "suspended"}
 
 
 @router.get("/senate", "see the Senate")
@@ -52,13 +53,15 @@ def open_case(visitor: Browsing, form: Form) -> Response:
         reason = reason_in(form, "Say what was done about it, for whoever audits this later.")
         closed = ledger.acknowledge(*alerts, reason=reason)
         return visitor.done(f"You closed {counted(len(closed), 'alert')}.", "/senate")
+    about, lapse = form.get("case", "").split() or alerts, form.get("lapse") or None
+    question = not (about or lapse)
     reason = reason_in(
-        form, None if alerts else "Write the question that the Senate is to consider."
+        form, "Write the question that the Senate is to consider." if question else None
     )
-    for other in [] if alerts else ledger.senate().cases:
+    for other in ledger.senate().cases if question else []:
         if other.open and other.reason == reason:
             raise InvalidInput(f"This is already before the Senate, in {other.case}.", "reason")
-    case = ledger.open_case(*alerts, reason=reason or None)
+    case = ledger.open_case(*about, reason=reason or None, lapse=lapse)
     return visitor.done("The case is open.", "/case", case=case.case)
 
 
@@ -95,6 +98,7 @@ def case_page(visitor: Browsing, case: str) -> Response:
         files=files,
         new_words=words,
         differ=differ,
+        redone_groups=redone_groups,
     )
 
 
@@ -140,8 +144,12 @@ def propose(visitor: Browsing, form: Form, case: str) -> Response:
             raise InvalidInput(f"Only a motion to {kind} takes this name. Clear it.", other)
     field = _NAME_FIELDS.get(motion)
     rater = form.get(field, "").strip() if field else None
+    if field and motion != "reinstate":
+        # The page says whom an empty field stands for. The evidence may name another by now.
+        rater = rater or form.get("named")
     if field and not rater:
-        raise InvalidInput(f"Choose whom to {motion}.", field)
+        whom = "whose work" if motion == "redo" else "whom"
+        raise InvalidInput(f"Choose {whom} to {motion}.", field)
     visitor.ledger.propose(case, motion, reason=reason_in(form) or None, rater=rater)
     return visitor.done("Your motion is before the Senate.", "/case", case=case)
 
