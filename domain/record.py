@@ -47,6 +47,8 @@ class Record(Generic[E_co]):
     occurred_at: str | None = None
     # The file and row of an import.
     origin: str | None = None
+    # The same for all rows of one import: the position at which it began to record.
+    import_id: int | None = None
     # The caller's idempotency key, and a digest of the command that it came with.
     key: str | None = None
     digest: str | None = None

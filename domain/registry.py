@@ -8,6 +8,7 @@ from verdict_ledger.domain.drift import alerts
 from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.errors import StoreError
+from verdict_ledger.domain.imports.events import ImportRepeated, ImportWithdrawn
 from verdict_ledger.domain.items import events as item_events
 from verdict_ledger.domain.judges import events as judge_events
 from verdict_ledger.domain.proofs.events import KeyRecorded
@@ -33,6 +34,8 @@ _CLASSES: tuple[type[Event], ...] = (
     InstructionAcknowledged,
     RubricAdopted,
     KeyRecorded,
+    ImportRepeated,
+    ImportWithdrawn,
     TextErased,
     judge_events.JudgeCertified,
     judge_events.TrialOpened,

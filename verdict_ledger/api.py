@@ -64,6 +64,7 @@ from verdict_ledger.projections.reports.senate import SenateView as SenateView
 from verdict_ledger.projections.reports.why import Why as Why
 from verdict_ledger.projections.retests.report import RetestView as RetestView
 from verdict_ledger.projections.rounds.report import Round as Round
+from verdict_ledger.projections.withdrawals.imports import ImportList as ImportList
 from verdict_ledger.projections.work.progress import ReviewProgress as ReviewProgress
 from verdict_ledger.projections.work.worklist import Standpoints as Standpoints
 from verdict_ledger.projections.work.worklist import Worklist as Worklist
@@ -72,6 +73,7 @@ from verdict_ledger.services.erasure import Erasure as Erasure
 from verdict_ledger.services.exports import Exported as Exported
 from verdict_ledger.services.imports.report import ImportRefused as ImportRefused
 from verdict_ledger.services.imports.report import ImportReport as ImportReport
+from verdict_ledger.services.imports.withdrawing import WithdrawnImport as WithdrawnImport
 from verdict_ledger.services.integrity.rebuild import Rebuilt as Rebuilt
 from verdict_ledger.services.integrity.verify import Verification as Verification
 from verdict_ledger.services.items import Recorded as Recorded

@@ -9,6 +9,7 @@ from verdict_ledger.services.demo.methods import Demo
 from verdict_ledger.services.erasure import Erasing
 from verdict_ledger.services.exports import Exporting
 from verdict_ledger.services.imports.methods import Importing
+from verdict_ledger.services.imports.withdrawing import WithdrawingImports
 from verdict_ledger.services.integrity.backup import Archiving
 from verdict_ledger.services.integrity.methods import Integrity
 from verdict_ledger.services.items import Recording
@@ -32,6 +33,7 @@ from verdict_ledger.services.write_up import WritingUp
 class Ledger(
     Recording,
     Importing,
+    WithdrawingImports,
     Exporting,
     Judging,
     Rounds,

@@ -42,6 +42,8 @@ def _envelope(record: Record[Any]) -> dict[str, Any]:
         state["occurred_at"] = record.occurred_at
     if record.origin:
         state["origin"] = record.origin
+    if record.import_id:
+        state["import_id"] = record.import_id
     if record.key and record.digest:
         state["key"], state["digest"] = record.key, record.digest
     state["data"] = record.event

@@ -93,24 +93,27 @@ def rate(app: App, item: str, **options: Any) -> None:
 @vledger.command()
 @click.argument("item", required=False)
 @switch("--all", "In place of ITEM: all of their ratings.", name="everything")
-@option("--rater NAME", "Whose rating to withdraw.", required=True)
+@option("--rater NAME", "Whose rating to retract.", required=True)
 @common.reason
 @option("--rubric NAME", "The item's, if its id exists under several. With --all: only this.")
+@option("--since POSITION|DATE", "With --all: only the items that they have rated since.")
+@option("--model NAME", "With --all: only the ratings from this model.")
 @switch("--dry-run", "With --all: show the effect, and record nothing.")
 @common.revision
 @common.key
-def retract(app: App, item: str | None, everything: bool, dry_run: bool, **options: Any) -> None:
-    """Withdraw a rater's scores. They stay in the history.
+def retract(app: App, item: str | None, everything: bool, **options: Any) -> None:
+    """Take back a rater's scores. They stay in the history.
 
     \b
     vledger retract c1 --rater rater-a --reason "A conflict of interest"
-    vledger retract --all --rater rater-a --reason "Left the review" --dry-run
+    vledger retract --all --rater rater-a --since 2026-03-01 --reason "Misread rule 3" --dry-run
     """
     if everything == (item is not None):
         raise click.UsageError("Give either ITEM or --all.")
+    of_all = {name: options.pop(name) for name in ("since", "model", "dry_run")}
     if item is not None:
-        if dry_run:
-            raise click.UsageError("--dry-run goes only with --all.")
+        for name in (name for name, value in of_all.items() if value not in (None, False)):
+            raise click.UsageError(f"--{name.replace('_', '-')} goes only with --all.")
         show_recorded(app, app.ledger.retract(item, **options))
         return
     if (options.pop("revision"), options.pop("key")) != (None, None):
@@ -118,7 +121,7 @@ def retract(app: App, item: str | None, everything: bool, dry_run: bool, **optio
             "--revision and --key do not go with --all, which covers every revision and is safe "
             "to repeat."
         )
-    app.show(app.ledger.retract_all(dry_run=dry_run, **options), render.work.show_withdrawal)
+    app.show(app.ledger.retract_all(**options, **of_all), render.withdrawals.show_retracted)
 
 
 @vledger.command()

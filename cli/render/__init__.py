@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         users,
         validation,
         why,
+        withdrawals,
         work,
     )
 else:

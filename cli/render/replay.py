@@ -12,6 +12,11 @@ def show_replay(replay: Replay, most: int = 50) -> None:
         f"{replay.as_of}. Nothing was recorded."
     )
     out.indented(*sentences.changes(replay), *sentences.wording(replay.reworded, replay.trial))
+    show_effect(replay, most)
+
+
+def show_effect(replay: Replay, most: int) -> None:
+    """On statuses, agreement and gaps. Every dry run shows this."""
     for caution in replay.cautions:
         out.field("Caution", caution.text)
     out.say()

@@ -1,12 +1,9 @@
-"""Progress, finishing, and a leaver's ratings."""
+"""Progress, and finishing."""
 
-from collections import defaultdict
-
-from verdict_ledger.cli.render.terminal import field, heading, paragraph, say, some, table
-from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.cli.render.terminal import heading, paragraph, say, table
+from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.rounds.sentences import NOTHING_TO_RATE
 from verdict_ledger.projections.work.progress import ReviewProgress
-from verdict_ledger.services.leaving import Withdrawal
 from verdict_ledger.services.work import Finished
 
 
@@ -64,23 +61,3 @@ def show_finished(done: Finished) -> None:
         )
     else:
         paragraph(f"{done.rater} had already finished, so nothing was recorded.")
-
-
-def show_withdrawal(done: Withdrawal) -> None:
-    if not done.ratings:
-        paragraph(f"{done.rater} has no rating to withdraw, so nothing was recorded.")
-        return
-    did, changed = ("Would withdraw", "would change") if done.dry_run else ("Withdrew", "changed")
-    paragraph(
-        f"{did} {counted(done.ratings, 'rating')} by {done.rater}, on "
-        f"{counted(done.items, 'item')}. The status of {len(done.changes):,} {changed}."
-    )
-    groups = defaultdict(list)
-    for change in done.changes:
-        groups[change.rubric, change.before, change.after].append(change.item)
-    for (rubric, before, after), items in sorted(groups.items()):
-        field(rubric, f"{len(items):,} from {before} to {after}: {some(items)}")
-    if done.reconciled:
-        paragraph(f"The reconciliation of {counted(done.reconciled, 'item')} stands.")
-    if done.dry_run:
-        say("Nothing was recorded.")

@@ -60,7 +60,9 @@ def take_into_account(item: Item, record: Record[Any]) -> Revision:
     """Use this to go through an item's `records` again, one by one, in a new `Item`."""
     event = record.event
     if (number := event.revision) > len(item.revisions):
-        item.revisions.append(Revision(number, item.versions, event.rubric_version))
+        item.revisions.append(
+            Revision(number, item.versions, event.rubric_version, record.position)
+        )
         if number > 1:
             _carry_over(item.revisions[-2], item.revisions[-1], event)
     revision: Revision = item.revisions[number - 1]

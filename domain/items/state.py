@@ -95,6 +95,7 @@ def _first_on_a_scale(ratings: list[Record[Rating]]) -> set[int]:
 class Revision:
     __slots__ = (
         "awaits",
+        "began",
         "content",
         "factuality",
         "failures",
@@ -115,8 +116,10 @@ class Revision:
         "versions",
     )
 
-    def __init__(self, number: int, versions: list[Scorer], version: int) -> None:
+    def __init__(self, number: int, versions: list[Scorer], version: int, began: int) -> None:
         self.number = number
+        # The position of its first event.
+        self.began = began
         self.versions = versions
         self.version = version
         self.scorer = versions[version - 1]

@@ -9,6 +9,7 @@ from verdict_ledger.projections.engine.projection import Projections
 from verdict_ledger.projections.judges.table import JUDGED_ROWS
 from verdict_ledger.projections.judges.tracking import Tracker
 from verdict_ledger.projections.rounds.table import Rounds
+from verdict_ledger.projections.withdrawals.imports import Imports
 from verdict_ledger.projections.withdrawals.table import WITHDRAWN_ROWS
 
 # Written in the same transaction as their events. Every write pays for these.
@@ -18,5 +19,5 @@ INLINE = Projections(
 # The monitors. They have a position of their own, and catch up in batches: see core/catch_up.py.
 # Their rows may hold no erasable text, since an erasure does not write them again.
 # Drift reads the tracker's rows, so it comes after the tracker.
-FOLLOWING = Projections((), (Tracker, Drift))
+FOLLOWING = Projections((), (Tracker, Drift, Imports))
 EVERY = Projections(INLINE.per_item, FOLLOWING.in_order + INLINE.in_order)

@@ -71,8 +71,7 @@ def judged_row(item: Item) -> JudgedRow | None:
         [last[kind] for kind in last if kind in _BY_JUDGES or kind in _UNSETTLING] or [0]
     )
     if revision.number > 1:
-        began = next(r.position for r in item.records if r.event.revision == revision.number)
-        judged_at = max(judged_at, began)
+        judged_at = max(judged_at, revision.began)
     verdicts, relied_on = judge_verdicts(revision), relies_on(revision)
     return JudgedRow(
         item.stream,

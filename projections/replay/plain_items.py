@@ -18,7 +18,17 @@ _IN_THE_ROW = {
 }
 # These are not. They are removed from the item that stands for a group, so that a rule which
 # begins to read one fails at once, and does not give one item's answer for all.
-_WITHHELD = ("content", "factuality", "failures", "flags", "heard_from", "rounds", "tags", "trials")
+_WITHHELD = (
+    "began",
+    "content",
+    "factuality",
+    "failures",
+    "flags",
+    "heard_from",
+    "rounds",
+    "tags",
+    "trials",
+)
 
 _REST_OF_REVISION, _REST_OF_RATER = (
     # Each name is given twice, because attrgetter returns a tuple only for two or more.

@@ -7,16 +7,13 @@ from fractions import Fraction
 from functools import lru_cache, partial
 
 from verdict_ledger.domain.agreement.cautions import Caution
-from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.changes import describe_changes, reworded
-from verdict_ledger.domain.rubrics.model import VERDICT, Status, Verdict
-from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
-from verdict_ledger.projections.agreement.report import Question, measure
-from verdict_ledger.projections.agreement.table import Pattern
+from verdict_ledger.domain.rubrics.model import CardStatus, Status, Verdict
+from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.cards.table import CARDS, CardRow
 from verdict_ledger.projections.engine.store import Store, Where, pages
@@ -28,7 +25,13 @@ from verdict_ledger.projections.replay.replay_groups import (
     StandIn,
     reasons_for,
 )
-from verdict_ledger.projections.reports.gaps import gaps_of
+from verdict_ledger.projections.replay.sides import (
+    AgreementChange,
+    GapChange,
+    Side,
+    agreement_change,
+    gap_changes,
+)
 from verdict_ledger.projections.reports.why import Clause
 
 
@@ -36,7 +39,7 @@ from verdict_ledger.projections.reports.why import Clause
 class Flip:
     item: str
     before: Status
-    after: Status
+    after: CardStatus
     composite_before: float | None
     composite_after: float | None
     # The clauses, as the candidate has them, that changed a verdict. Empty if the policy did it,
@@ -52,29 +55,6 @@ class Overruled:
     item: str
     verdict: Verdict
     scores_say: str
-
-
-@dataclass(frozen=True, slots=True)
-class AgreementChange:
-    """Independent agreement on the verdict, by the lead coefficient."""
-
-    coefficient: str
-    before: Coefficient
-    after: Coefficient
-
-
-@dataclass(frozen=True, slots=True)
-class GapChange:
-    id: str
-    priority_before: float
-    priority_after: float
-    reason_before: str
-    reason_after: str
-    # Approved claims.
-    claims_before: int
-    claims_after: int
-    # Whether its quality rises because weaker claims lose their approval.
-    rose_by_losing_claims: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,20 +97,11 @@ class Replay:
     cautions: list[Caution] = field(default_factory=list)
 
 
-class _Side:
-    """The counts of the ledger either before or after."""
-
-    def __init__(self) -> None:
-        self.statuses: Counter[str] = Counter()
-        self.claims: Counter[tuple[str | None, Status, Fraction | None]] = Counter()
-        self.verdicts: Counter[Pattern] = Counter()
-
-
 class Replayer:
     def __init__(self, versions: Sequence[Scorer], stand_in: StandIn | None) -> None:
         """`versions` ends with the candidate, and is the list that the items are folded with."""
         self.versions, self.stand_in = versions, stand_in
-        self.before, self.after = _Side(), _Side()
+        self.before, self.after = Side(), Side()
         # The claims that keep their status, with the composites that they had before.
         self.kept: Counter[tuple[str, Status, Fraction | None]] = Counter()
         self.flips: list[Flip] = []
@@ -189,44 +160,16 @@ class Replayer:
                 side.verdicts[pattern] += items
         self.counts.update({name: count * items for name, count in effect.counts.items()})
 
-    def _gap_changes(self, catalogue: Sequence[SubRequirement]) -> list[GapChange]:
-        old, new = self.versions[-2:]
-        sides = ((self.before.claims, old), (self.after.claims, new), (self.kept, old))
-        gaps = (gaps_of(claims, scorer, catalogue) for claims, scorer in sides)
-        return [
-            GapChange(
-                was.id,
-                was.priority,
-                now.priority,
-                was.reason,
-                now.reason,
-                was.claim_count,
-                now.claim_count,
-                None not in (kept.avg_quality, now.avg_quality)
-                and max(kept.priority, now.priority) < was.priority,
-            )
-            for was, now, kept in zip(*gaps, strict=True)
-            if (was.priority, was.reason, was.claim_count)
-            != (now.priority, now.reason, now.claim_count)
-        ]
-
     def result(
         self, catalogue: Sequence[SubRequirement], certificates: Iterable[Standing], as_of: int
     ) -> Replay:
         old, new = self.versions[-2].rubric, self.versions[-1].rubric
-        question = Question(new.name, VERDICT, VERDICTS, ordered=False)
-        then, now = (measure(question, side.verdicts) for side in (self.before, self.after))
-        lead = now.lead if now.items else then.lead
-        agreement = trial = None
-        if then.items or now.items:
-            undefined = Coefficient(reason="There are no verdicts to compare.")
-            figures = (side.coefficients.get(lead, undefined) for side in (then, now))
-            agreement = AgreementChange(lead, *figures)
+        trial = None
         if self.stand_in:
             tried, judge = self.stand_in
             counts = self.counts["covered"], self.counts["uncovered"]
             trial = TrialUsed(tried.trial, judge, *counts, not reworded(tried.definition, new))
-        gaps = self._gap_changes(catalogue)
+        gaps = gap_changes(self.before, self.after, self.kept, self.versions[-2:], catalogue)
         return Replay(
             rubric=new.name,
             version=len(self.versions) - 1,
@@ -242,7 +185,7 @@ class Replayer:
             legacy=self.legacy,
             flags_raised=self.counts["raised"],
             flags_closed=self.counts["closed"],
-            agreement=agreement,
+            agreement=agreement_change(new.name, self.before, self.after),
             gaps=gaps,
             reworded=self.counts["reworded"] if reworded(old, new) else 0,
             trial=trial,

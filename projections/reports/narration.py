@@ -8,6 +8,7 @@ from verdict_ledger.domain.access import events as access
 from verdict_ledger.domain.drift.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
+from verdict_ledger.domain.imports.events import ImportRepeated, ImportWithdrawn
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.judges.events import JudgeCertified, TrialOpened
 from verdict_ledger.domain.proofs.events import KeyRecorded
@@ -156,6 +157,12 @@ def _about_the_ledger(event: Event, by: str) -> str:
             scope = ", for new items only" if event.from_now else ""
             version = f"version {event.version} of rubric {event.rubric.name}"
             return _because(f"{adopter(event, by)} adopted {version}{scope}", event.reason)
+        case ImportWithdrawn():
+            withdrew = f"{by} withdrew import {event.number}, of {listed(event.files)}"
+            return _because(withdrew, event.reason)
+        case ImportRepeated():
+            rows = at_positions(sorted({*event.texts, *event.others}))
+            return f"The import by {by} skipped rows that earlier ones had recorded, as {rows}"
         case KeyRecorded():
             return f"{by} recorded the verifier key {event.key}"
         case TextErased():

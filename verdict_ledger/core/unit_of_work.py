@@ -71,6 +71,8 @@ class UnitOfWork:
         self._projector = Projector(INLINE, self._store, self.governance)
         self.names = Names(actor.by, self.governance.handles, self._store)
         self._channel = actor.channel
+        # Set by an import, to mark the events that its rows give.
+        self.import_id: int | None = None
         # A clock that was set back must not break as-of queries by time.
         self._now = max(now, log.last_recorded_at)
         self._position = log.size
@@ -84,6 +86,11 @@ class UnitOfWork:
         # The ledger as of the last flush.
         self.view = LedgerView(self._log)
         self.view.governance = self.governance
+
+    @property
+    def position(self) -> int:
+        """Of the last event, whether or not it has been flushed."""
+        return self._position
 
     @cached_property
     def senate(self) -> Senate:
@@ -140,7 +147,8 @@ class UnitOfWork:
         self._lengths[stream] += 1
         record = self._record(stream, self._lengths[stream], event)
         if origin:
-            record.channel, record.origin, record.occurred_at = "import", str(origin), None
+            self._mark(record, origin)
+            record.occurred_at = None
         if stream == SENATE_STREAM:
             senate_state.evolve(self.senate, record)
         elif stream == RETESTS_STREAM:
@@ -178,6 +186,8 @@ class UnitOfWork:
 
     def flush(self) -> None:
         """Append and project what is pending, so that later reads in this transaction see it."""
+        if self._appender is None:
+            self._send()
         if self._position == self._log.size or self._appender is None:
             return
         with self._appender:
@@ -231,7 +241,7 @@ class UnitOfWork:
             self._retested[retest.name] = None
         record = self._record(stream, len(item.history) + 1, event)
         if command.origin:
-            record.channel, record.origin = "import", str(command.origin)
+            self._mark(record, command.origin)
         if command.origin or command.occurred_at:
             record.occurred_at = timestamp(command.occurred_at) if command.occurred_at else None
         if key:
@@ -243,6 +253,9 @@ class UnitOfWork:
         result = result_of(item, record)
         result.ignored_text = ignored
         return result
+
+    def _mark(self, record: Record[Any], origin: Origin) -> None:
+        record.channel, record.origin, record.import_id = "import", str(origin), self.import_id
 
     def _emit(self, item: Item, event: ItemEvent, channel: str) -> None:
         record = self._record(item.stream, len(item.history) + 1, event)

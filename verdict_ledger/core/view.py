@@ -1,6 +1,6 @@
 """The ledger at one position: its events, its governance and its projections."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from verdict_ledger.domain.access.accounts import Accounts
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.imports.events import WITHDRAWALS_STREAM, ImportWithdrawn
 from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, TRIALS_STREAM
@@ -199,5 +200,16 @@ class LedgerView:
             yield from (item for item in found if item.revisions or withdrawn)
 
     def catalogue(self) -> list[SubRequirement]:
-        records = self.log.streams([CATALOGUE_STREAM])
+        records = self.descriptions([CATALOGUE_STREAM])
         return list(records[-1].event.entries) if records else []
+
+    def descriptions(self, streams: Collection[str]) -> list[Record[Any]]:
+        """The events of catalogues, sources or numbered rows, less those that were withdrawn."""
+        records = self.log.streams([*streams, WITHDRAWALS_STREAM])
+        withdrawals = [r for r in records if r.originator_id == WITHDRAWALS_STREAM]
+        gone = {at for r in withdrawals for at in (r.position, *(r.event.positions or ()))}
+        return [record for record in records if record.position not in gone]
+
+    @cached_property
+    def withdrawals(self) -> list[Record[ImportWithdrawn]]:
+        return self.log.streams([WITHDRAWALS_STREAM])

@@ -112,7 +112,7 @@ def _write(
 
 def _papers(now: LedgerView, items: Iterator[Item], all_papers: bool) -> Iterator[tuple[str, Any]]:
     """Each paper as it stands now. `all_papers` includes those with none of the items."""
-    described = now.log.streams(now.log.stream_names(SOURCE_STREAMS))
+    described = now.descriptions(now.log.stream_names(SOURCE_STREAMS))
     reviews = {r.originator_id.removeprefix(SOURCE_STREAMS): r.event.review for r in described}
     claims: dict[str, list[Any]] = {paper: [] for paper in reviews if all_papers}
     catalogue = {entry.id: entry for entry in now.catalogue()}

@@ -1,24 +1,17 @@
-"""Withdrawing all the ratings of someone who leaves."""
+"""Retracting a rater's work: all of it when they leave, or what they did once it went wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from verdict_ledger.core.unit_of_work import UnitOfWork
-from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
-from verdict_ledger.domain.errors import LedgerError, NotFound, suggestion
-from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.commands import Retract
-from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.items.status import status_of
-from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.errors import NotFound, suggestion
+from verdict_ledger.domain.items.retracting import Retracting
+from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.engine.handles import HANDLES, first_spellings
+from verdict_ledger.projections.replay.report import Replay
+from verdict_ledger.services.taking_out import StatusChange, TakingOut, ids_by_rubric
 
-
-@dataclass(frozen=True, slots=True)
-class StatusChange:
-    item: str
-    rubric: str
-    before: Status
-    after: Status
+_NAMED = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +24,8 @@ class Withdrawal:
     reconciled: int
     changes: list[StatusChange]
     dry_run: bool
+    # In a dry run, the effect on each rubric.
+    replays: list[Replay] = field(default_factory=list)
 
 
 def known_name(now: LedgerView, name: str) -> str:
@@ -38,44 +33,41 @@ def known_name(now: LedgerView, name: str) -> str:
     for spelt in first_spellings(now.store, [name]).values():
         return spelt
     known = [row.name for row in now.store.select(HANDLES, {})]
-    raise NotFound(f"There is no rater or user {name!r}.{suggestion(name, known)}")
+    there = f" There are {listed(known)}." if 0 < len(known) <= _NAMED else ""
+    raise NotFound(f"There is no rater or user {name!r}.{suggestion(name, known)}{there}")
 
 
-def streams_rated(now: LedgerView, rater: str, rubric: str | None, after: int = 0) -> set[str]:
-    """From the events, since no table lists partial ratings and bare verdicts by rater."""
-    items = now.items(now.item_streams(rubric, after))
-    return {item.stream for item in items if _ratings(item, rater)}
+def streams_rated(
+    now: LedgerView, rule: Retracting, rubric: str | None, after: int
+) -> tuple[set[str], set[str]]:
+    """The items that the rule chooses, of those with an event after a position, and their models.
+
+    It reads the events, since no table lists partial ratings and bare verdicts by rater.
+    """
+    streams, models = set(), set()
+    for item in now.items(now.item_streams(rubric, after)):
+        if rule.chosen(item):
+            streams.add(item.stream)
+        if rule.model is not None:
+            models |= rule.models_on(item)
+    return streams, models
 
 
-def withdraw(
-    work: UnitOfWork, streams: list[str], rater: str, reason: str, *, dry_run: bool
-) -> Withdrawal:
-    ratings = items = reconciled = 0
-    changes = []
-    for start in range(0, len(streams), ITEMS_AT_ONCE):
-        work.flush()
-        some = work.view.items(streams[start : start + ITEMS_AT_ONCE])
-        work.fold.items = rated = {item.stream: item for item in some if _ratings(item, rater)}
-        before = {stream: status_of(item.latest) for stream, item in rated.items()}
-        commands = [
-            Retract(rubric=item.rubric, item=item.id, rater=name, reason=reason, revision=number)
-            for item in rated.values()
-            for number, name in _ratings(item, rater)
-        ]
-        for outcome in work.execute(commands):
-            if isinstance(outcome, LedgerError):
-                raise outcome
-        ratings, items = ratings + len(commands), items + len(rated)
-        for stream, item in rated.items():
-            reconciled += item.latest.reconciliation is not None
-            if (after := status_of(item.latest)) != before[stream]:
-                changes.append(StatusChange(item.id, item.rubric, before[stream], after))
-    return Withdrawal(work.names.spelt(rater), ratings, items, reconciled, changes, dry_run)
+def check_model(rule: Retracting, models: set[str]) -> None:
+    if rule.model is not None and rule.model not in models:
+        used = f"It has used {listed(sorted(models))}." if models else "None names a model."
+        raise NotFound(f"None of those ratings by {rule.rater} is from {rule.model!r}. {used}")
 
 
-def _ratings(item: Item, rater: str) -> list[tuple[int, str]]:
-    """Each revision that they have rated, with how it spells their name."""
-    key = handle_key(rater)
-    return [
-        (r.number, name) for r in item.revisions for name in r.raters if handle_key(name) == key
-    ]
+def retract(work: UnitOfWork, streams: set[str], rule: Retracting, *, dry_run: bool) -> Withdrawal:
+    taking_out = TakingOut(work, rule, dry_run=dry_run)
+    taking_out.go_through(ids_by_rubric(streams))
+    return Withdrawal(
+        rule.rater,
+        rule.ratings,
+        sum(taking_out.items.values()),
+        rule.reconciled,
+        taking_out.changes,
+        dry_run,
+        taking_out.replays(f"Ratings by {rule.rater} are retracted."),
+    )

@@ -5,11 +5,12 @@ from datetime import datetime
 
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.unrated import StoredUnratedItems
-from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.as_of import AsOf, Moment, first_position_from
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.items.retracting import Retracting
 from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.record import moment_of, timestamp
 from verdict_ledger.domain.rubrics.stages import in_order
@@ -22,7 +23,13 @@ from verdict_ledger.projections.work.choosing import any_unrated, choose, named_
 from verdict_ledger.projections.work.demand import Demand
 from verdict_ledger.projections.work.progress import ReviewProgress, read_progress
 from verdict_ledger.projections.work.team import Team
-from verdict_ledger.services.leaving import Withdrawal, known_name, streams_rated, withdraw
+from verdict_ledger.services.leaving import (
+    Withdrawal,
+    check_model,
+    known_name,
+    retract,
+    streams_rated,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,19 +104,33 @@ class Sharing(Service):
         return Finished(rater, position is not None, position)
 
     def retract_all(
-        self, *, rater: str, reason: str, rubric: str | None = None, dry_run: bool = False
+        self,
+        *,
+        rater: str,
+        reason: str,
+        rubric: str | None = None,
+        since: Moment | None = None,
+        model: str | None = None,
+        dry_run: bool = False,
     ) -> Withdrawal:
-        """Withdraw all of a rater's ratings, on every revision, in one transaction."""
+        """Retract all of a rater's ratings, on every revision, in one transaction.
+
+        `since` keeps to the items that they have rated from that position or date on, and `model`
+        to those whose scores came from that model.
+        """
         rater, reason = clean_handle(rater), check_reason(reason)
+        model = model if model is None else check_text(model, "model")
         # The long search comes before the lock, so that others can go on writing.
         with self._session.reading() as now:
             now.check_rubric(rubric)
-            known_name(now, rater)
-            streams, searched = streams_rated(now, rater, rubric), now.position
+            first = 1 if since is None else first_position_from(now.log, since)
+            rule, searched = Retracting(known_name(now, rater), reason, first, model), now.position
+            streams, models = streams_rated(now, rule, rubric, first - 1)
+            check_model(rule, models)
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
-            streams |= streams_rated(work.view, rater, rubric, after=searched)
-            done = withdraw(work, sorted(streams), rater, reason, dry_run=dry_run)
-        if not dry_run:
+            streams |= streams_rated(work.view, rule, rubric, searched)[0]
+            done = retract(work, streams, rule, dry_run=dry_run)
+        if not dry_run and since is None and model is None:
             self._release(rater, rubric)
         return done
 

@@ -252,6 +252,8 @@ class Leaver(Body):
     rater: str
     reason: str
     rubric: str | None = None
+    since: StrictInt | str | None = None
+    model: str | None = None
     dry_run: StrictBool = False
 
 

@@ -7,6 +7,7 @@ from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.returning import description_without_erased
 from verdict_ledger.domain.errors import LedgerError
+from verdict_ledger.domain.imports.repeats import Repeats
 from verdict_ledger.domain.items.commands import (
     Command,
     Find,
@@ -33,6 +34,7 @@ class Counting:
     def __init__(self, report: ImportReport, scratch: Scratch) -> None:
         self._report = report
         self.searches = SearchCounts(report)
+        self.repeats = Repeats()
         self._tag_notes = TagNotes(scratch)
         # The ids of the items that have moved on from the files' text, by stream.
         self._older: dict[str, str] = {}
@@ -48,6 +50,8 @@ class Counting:
             item = items.get(stream_of(command.rubric, command.item))
             if outcome.ignored_text and command.origin:
                 _note_erased(command.origin, report)
+            if item and work.import_id and not outcome.recorded:
+                self.repeats.see(item, command, work.import_id)
             if type(command) is Rate:
                 self._count(report.ratings, command, outcome)
                 if item and item.revisions:
@@ -107,6 +111,8 @@ def describe(work: UnitOfWork, descriptions: list[Describe], report: ImportRepor
     }
     for record in work.view.log.streams(by_stream):
         by_stream[record.originator_id].append(record)
+    withdrawals = work.view.withdrawals if descriptions else []
+    gone = {position for record in withdrawals for position in record.event.positions or ()}
     for description in descriptions:
         earlier = by_stream[description.stream]
         event: Event = description.event
@@ -114,12 +120,13 @@ def describe(work: UnitOfWork, descriptions: list[Describe], report: ImportRepor
             event = description_without_erased(event, earlier)
         if event != description.event:
             _note_erased(description.origin, report)
-        if new := all(event != record.event for record in earlier):
+        standing = [record for record in earlier if record.position not in gone]
+        if new := all(event != record.event for record in standing):
             earlier.append(work.append(description.stream, event, description.origin))
         if description.stream == CATALOGUE_STREAM:
             report.catalogues.recorded += new
             report.catalogues.duplicates += not new
-            if event != earlier[-1].event:
+            if not new and event != standing[-1].event:
                 file = next(f for f in report.files if f.file == description.origin.file)
                 file.notes.append("It was imported before, and a later catalogue stays in force.")
 

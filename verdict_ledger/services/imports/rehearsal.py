@@ -15,7 +15,8 @@ from verdict_ledger.domain.items.commands import Command
 from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import AnyOf
+from verdict_ledger.projections.engine.store import AnyOf, Where
+from verdict_ledger.projections.withdrawals.table import WITHDRAWN
 from verdict_ledger.services.imports.other_stages import execute_without_erased
 
 # Each command that is refused, and why.
@@ -49,7 +50,8 @@ def lots_at_risk(session: Session, commands: Spool, context: Context) -> Iterato
             now.governance.suspended or context.has_older_scores or context.tagging.may_be_refused
         )
         while some := list(islice(items, ITEMS_AT_ONCE)):
-            known = now.store.tally(CARDS, ["key"], {"key": AnyOf([each[1] for each in some])})
+            wanted: Where = {"key": AnyOf([each[1] for each in some])}
+            known = {key for t in (CARDS, WITHDRAWN) for key in now.store.tally(t, ["key"], wanted)}
             for lot, stream, routine in some:
                 if (stream,) in known or not (routine and cells_suffice):
                     yield lot

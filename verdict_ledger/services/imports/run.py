@@ -20,6 +20,7 @@ from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.texts import texts_of
 from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM
 from verdict_ledger.domain.items.commands import Command, Rate
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event
@@ -47,6 +48,7 @@ from verdict_ledger.services.imports.rehearsal import (
 )
 from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
 from verdict_ledger.services.imports.twins import Twins
+from verdict_ledger.services.imports.withdrawing import check_not_withdrawn
 
 # An abstract is held in several forms while its batch is recorded.
 PAPERS_AT_ONCE = 500
@@ -72,6 +74,8 @@ class Import:
         self.descriptions: list[Describe] = []
         self.counting = Counting(report, scratch)
         self._done = 0
+        # Known once it has recorded something.
+        self._id: int | None = None
 
     def _versions(self, rubric: str) -> list[Scorer]:
         with self.session.reading() as now:
@@ -99,7 +103,7 @@ class Import:
     def _last_event(self, stream: str) -> Event | None:
         """An earlier file of this import counts too."""
         with self.session.reading() as now:
-            events = [record.event for record in now.log.streams([stream])]
+            events = [record.event for record in now.descriptions([stream])]
         events += [each.event for each in self.descriptions if each.stream == stream]
         return events[-1] if events else None
 
@@ -220,12 +224,24 @@ class Import:
             if self._done:
                 self.session.database.give_way()
             with self.session.writing(catching_up=False) as work:
-                describe(work, self.descriptions, self.report)
-                self.descriptions = []
-                self._execute(work, chunk, refusing=not skip_invalid)
+                self._record_batch(work, chunk, skip_invalid)
             if progress and chunk:
                 progress(self._done, len(self.commands))
             yield
+
+    def _record_batch(self, work: UnitOfWork, chunk: list[Command], skip_invalid: bool) -> None:
+        start = work.position + 1
+        if self._id and work.view.log.last_of(WITHDRAWALS_STREAM) > self._id:
+            check_not_withdrawn(work.view, self._id)
+        work.import_id = import_id = self._id or start
+        describe(work, self.descriptions, self.report)
+        self.descriptions = []
+        self._execute(work, chunk, refusing=not skip_invalid)
+        # An import that finds nothing new leaves no trace, so it can be run any number of times.
+        if self._id or work.position >= start:
+            self._id = import_id
+            if repeated := self.counting.repeats.news(import_id):
+                work.append(REPEATS_STREAM, repeated)
 
     def _execute(self, work: UnitOfWork, chunk: list[Command], *, refusing: bool) -> None:
         report, outcomes = self.report, execute(work, self.context.offered.values(), chunk)

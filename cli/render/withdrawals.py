@@ -1,0 +1,71 @@
+"""The imports, and what a withdrawal or a retraction changes."""
+
+from verdict_ledger.cli.render import terminal as out
+from verdict_ledger.cli.render.replay import show_effect
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.cards.sentences import moment
+from verdict_ledger.projections.withdrawals.imports import ImportList
+from verdict_ledger.services.imports import withdrawal_sentences as sentences
+from verdict_ledger.services.imports.withdrawing import WithdrawnImport
+from verdict_ledger.services.leaving import Withdrawal
+
+SHOWN = 20
+
+
+def show_imports(found: ImportList) -> None:
+    rows = (
+        {
+            ">number": each.number,
+            "files": ", ".join(each.files),
+            "by": each.by,
+            "recorded": moment(each.recorded_at),
+            ">items": f"{each.items:,}",
+            ">ratings": f"{each.ratings:,}",
+            "withdrawn": out.short(each.reason, 40),
+        }
+        for each in found.imports
+    )
+    out.listing(rows, if_empty=sentences.NO_IMPORTS)
+
+
+def show_withdrawn(done: WithdrawnImport) -> None:
+    out.paragraph(sentences.summary(done))
+    _show_changes(done)
+    if done.later_work:
+        out.heading(sentences.later_work_title(done))
+        rows = ((entry.item, out.short(entry.summary, 80)) for entry in done.later_work[:SHOWN])
+        out.table([], rows, indent=2)
+        out.say_more(len(done.later_work) - SHOWN)
+    if follows := sentences.what_follows(done):
+        out.say()
+        for sentence in follows:
+            out.paragraph(sentence)
+    if done.dry_run and not done.repeat:
+        needs = " To withdraw it, you will need --with-later-work." * bool(done.later_work)
+        out.say()
+        out.say(f"Nothing was recorded.{needs}")
+
+
+def show_retracted(done: Withdrawal) -> None:
+    if not done.ratings:
+        out.paragraph(f"{done.rater} has no such rating to retract, so nothing was recorded.")
+        return
+    did, changed = ("Would retract", "would change") if done.dry_run else ("Retracted", "changed")
+    out.paragraph(
+        f"{did} {counted(done.ratings, 'rating')} by {done.rater}, on "
+        f"{counted(done.items, 'item')}. The status of {len(done.changes):,} {changed}."
+    )
+    if done.reconciled:
+        out.paragraph(f"The reconciliation of {counted(done.reconciled, 'item')} stands.")
+    _show_changes(done)
+    if done.dry_run:
+        out.say()
+        out.say("Nothing was recorded.")
+
+
+def _show_changes(done: WithdrawnImport | Withdrawal) -> None:
+    for rubric, change, items in sentences.changes_by_kind(done.changes):
+        out.field(rubric, f"{len(items):,} {change}: {out.some(items)}")
+    for replay in done.replays:
+        out.heading(f"Under {replay.rubric}")
+        show_effect(replay, SHOWN)

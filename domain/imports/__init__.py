@@ -1,0 +1,1 @@
+"""Which events an import recorded, and the rules for withdrawing them."""

@@ -1,0 +1,113 @@
+"""A replay's report for a dry run: the stored counts, with some items changed in memory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from copy import deepcopy
+from fractions import Fraction
+from typing import NamedTuple
+
+from verdict_ledger.domain.exact import approximate
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.status import composite_of, status_of
+from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.agreement.table import VOTES, Pattern, pattern_of, verdict_pattern
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.packing import votes_on
+from verdict_ledger.projections.engine.store import Store, Where
+from verdict_ledger.projections.replay import cautions
+from verdict_ledger.projections.replay.report import Flip, Replay
+from verdict_ledger.projections.replay.sides import Side, agreement_change, gap_changes
+from verdict_ledger.projections.reports.conclusions import conclusion
+
+
+class Counted(NamedTuple):
+    """What one item adds to its rubric's counts."""
+
+    requirement: str | None
+    status: Status
+    composite: Fraction | None
+    verdicts: list[Pattern]
+    flags: set[str]
+
+
+def counted_as(item: Item) -> Counted:
+    revision = item.latest
+    return Counted(
+        revision.content.requirement if revision.content else None,
+        status_of(revision),
+        composite_of(revision),
+        [verdict_pattern(each) for each in item.revisions],
+        set(revision.open_flags),
+    )
+
+
+class Preview:
+    def __init__(self, store: Store, versions: Sequence[Scorer]) -> None:
+        self._versions = versions
+        self._before = _stored(store, {"rubric": versions[-1].rubric.name})
+        self._after, self._kept = deepcopy(self._before), self._before.claims.copy()
+        self._flips: list[Flip] = []
+        self._flags: Counter[str] = Counter()
+
+    def see(self, was: Counted, item: Item) -> None:
+        """The item has just been changed, and may have left."""
+        now = counted_as(item) if item.revisions else None
+        for counted, sign in ((was, -1), (now, 1)):
+            if counted:
+                self._after.statuses[counted.status] += sign
+                self._after.claims[counted.requirement, counted.status, counted.composite] += sign
+                for pattern in counted.verdicts:
+                    self._after.verdicts[pattern] += sign
+        flags = now.flags if now else set()
+        self._flags.update(raised=len(flags - was.flags), closed=len(was.flags - flags))
+        if not now or now.status != was.status:
+            self._kept[was.requirement, was.status, was.composite] -= 1
+            self._flips.append(
+                Flip(
+                    item.id,
+                    was.status,
+                    now.status if now else "withdrawn",
+                    approximate(was.composite),
+                    approximate(now.composite if now else None),
+                    [],
+                    conclusion(item.latest) if now else "Nothing else brought it.",
+                )
+            )
+
+    def result(self, change: str, catalogue: Sequence[SubRequirement], as_of: int) -> Replay:
+        before, after, scorer = self._before, self._after, self._versions[-1]
+        # The unary plus drops the counts that have fallen to 0.
+        after.claims, after.verdicts = +after.claims, +after.verdicts
+        gaps = gap_changes(before, after, +self._kept, (scorer, scorer), catalogue)
+        return Replay(
+            rubric=scorer.rubric.name,
+            version=len(self._versions),
+            as_of=as_of,
+            changes=[change],
+            before=dict(sorted(before.statuses.items())),
+            after=dict(sorted((+after.statuses).items())),
+            flips=self._flips,
+            unchanged=before.statuses.total() - len(self._flips),
+            needs_rerating=[],
+            reconciliations=0,
+            overruled=[],
+            legacy=[],
+            flags_raised=self._flags["raised"],
+            flags_closed=self._flags["closed"],
+            agreement=agreement_change(scorer.rubric.name, before, after),
+            gaps=gaps,
+            cautions=[*cautions.of_lost_claims([g.id for g in gaps if g.rose_by_losing_claims])],
+        )
+
+
+def _stored(store: Store, where: Where) -> Side:
+    side = Side()
+    claims = store.tally(CARDS, ("requirement", "status", "composite"), where)
+    for (requirement, status, composite), count in claims.items():
+        side.statuses[status] += count
+        side.claims[requirement, status, composite and Fraction(composite)] += count
+    for votes, count in store.tally(VOTES, ("panel", votes_on("independent", 0)), where).items():
+        side.verdicts[pattern_of(*votes)] += count
+    return side

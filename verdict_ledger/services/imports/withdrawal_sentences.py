@@ -1,0 +1,65 @@
+"""What the terminal and the pages say about a withdrawal, as plain text."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.services.imports.withdrawing import WithdrawnImport
+from verdict_ledger.services.taking_out import StatusChange
+
+NO_IMPORTS = "Nothing has been imported."
+
+
+def summary(done: WithdrawnImport) -> str:
+    which = f"import {done.number}, of {listed(done.files)}"
+    if done.repeat:
+        return f"There was nothing to do: {which}, had already been withdrawn."
+    others = len(done.changes) - done.items
+    did, go, change = (
+        ("Would withdraw", "would go", "would change")
+        if done.dry_run
+        else ("Withdrew", "went", "changed")
+    )
+    return (
+        f"{did} {which}. {counted(done.items, 'item')} and {counted(done.ratings, 'rating')} {go}. "
+        f"The status of {counted(others, 'other item' if done.items else 'item')} {change}."
+    )
+
+
+def changes_by_kind(changes: Iterable[StatusChange]) -> list[tuple[str, str, list[str]]]:
+    """Each rubric and change of status, with the items."""
+    groups = defaultdict(list)
+    for change in changes:
+        groups[change.rubric, f"from {change.before} to {change.after}"].append(change.item)
+    return [(*kind, items) for kind, items in sorted(groups.items())]
+
+
+def later_work_title(done: WithdrawnImport) -> str:
+    goes = "would go" if done.dry_run else "went"
+    return f"Later work that {goes} with it: {counted(len(done.later_work), 'event')}"
+
+
+def what_follows(done: WithdrawnImport) -> list[str]:
+    """What else its reader should know, or do."""
+    sentences: list[str] = []
+    if done.shared:
+        sentences.append(
+            f"Another import also brought {counted(done.shared, 'item')} of its. "
+            "Those stay, with their text."
+        )
+    if len(done.files) > 1 and not done.repeat:
+        sentences.append("Its files go together. Import again any of them that was right.")
+    if done.run_again:
+        later = listed([f"{each.number} ({listed(each.files)})" for each in done.run_again])
+        sentences.append(
+            "These later imports skipped rows that it had recorded, or may have, so run them again "
+            f"afterwards: {later}."
+        )
+    if done.changes:
+        sentences += [
+            f"Items may have gone on to {stage} on an approval that no longer stands."
+            + remedy("Flag those with ", Job("advance", stage), ".")
+            for stage in done.later_stages
+        ]
+    return sentences

@@ -1,0 +1,182 @@
+"""`Ledger`'s methods that list the imports, and withdraw one."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from os import PathLike, fspath
+from typing import Any
+
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, quoted
+from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM, ImportWithdrawn
+from verdict_ledger.domain.imports.sources import Imported, import_named
+from verdict_ledger.domain.imports.withdrawing import Withdrawing
+from verdict_ledger.domain.items.state import ITEM_STREAMS
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, ROWS_STREAMS, SOURCE_STREAMS
+from verdict_ledger.domain.rubrics.stages import stages_before
+from verdict_ledger.domain.text import check_reason, counted, listed
+from verdict_ledger.projections.replay.report import Replay
+from verdict_ledger.projections.reports.narration import LogEntry, log_entry
+from verdict_ledger.projections.withdrawals.imports import ImportList, ListedImport, read_imports
+from verdict_ledger.services.taking_out import StatusChange, TakingOut, ids_by_rubric
+
+
+@dataclass(frozen=True, slots=True)
+class WithdrawnImport:
+    number: int
+    files: list[str]
+    dry_run: bool
+    # True if it had been withdrawn before. Nothing is then recorded.
+    repeat: bool
+    # The ledger's position when this was worked out. Give it as `seen`, after a dry run.
+    as_of: int
+    # How many items leave altogether, and how many ratings go, later ones included.
+    items: int = 0
+    ratings: int = 0
+    # How many items keep its text, because another import brought them too.
+    shared: int = 0
+    changes: list[StatusChange] = field(default_factory=list)
+    # What others recorded on the items and revisions that only it brought.
+    later_work: list[LogEntry] = field(default_factory=list)
+    # The later imports that skipped rows of its as duplicates, or that may have.
+    run_again: list[ListedImport] = field(default_factory=list)
+    # The later stages, which `advance` should bring into line.
+    later_stages: list[str] = field(default_factory=list)
+    # In a dry run, the effect on each rubric.
+    replays: list[Replay] = field(default_factory=list)
+
+
+class WithdrawingImports(Service):
+    def imports(self, *, as_of: AsOf = None) -> ImportList:
+        """Every import that recorded anything, in order."""
+        with self._session.reading(as_of) as now:
+            return ImportList([each for _, each in read_imports(now.store, now.withdrawals)])
+
+    def withdraw_import(
+        self,
+        which: int | str | PathLike[str],
+        *,
+        reason: str,
+        dry_run: bool = False,
+        with_later_work: bool = False,
+        seen: int | None = None,
+    ) -> WithdrawnImport:
+        """Take an import out of account, in one transaction. Its events stay in the history.
+
+        `which` is its number, or the name of one of its files. It is refused if others' work would
+        go with it, unless `with_later_work` is given. With `seen`, the `as_of` of a dry run, it
+        is refused if any of that work is newer.
+        """
+        if isinstance(which, bool) or not isinstance(which, int | str | PathLike):
+            raise InvalidInput(f"Give an import's number or file, not {quoted(which)}.", "which")
+        name, reason = which if isinstance(which, int) else fspath(which), check_reason(reason)
+        with self._session.rehearsing() if dry_run else self._session.governing() as work:
+            done = _withdraw(work, name, reason, dry_run)
+            if done.later_work and not dry_run:
+                _check_later_work(done, with_later_work, seen)
+            return done
+
+
+def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> WithdrawnImport:
+    now = work.view
+    found = read_imports(now.store, now.withdrawals)
+    imports = [each for each, _ in found]
+    chosen = import_named(imports, name)
+    done = WithdrawnImport(chosen.number, chosen.files, dry_run, chosen.withdrawn, now.position)
+    if chosen.withdrawn:
+        return done
+    texts, repeated = _repeats(now)
+    span = now.log.until(chosen.last)
+    streams = {
+        prefix: span.stream_names(prefix, chosen.first - 1)
+        for prefix in (ITEM_STREAMS, SOURCE_STREAMS, ROWS_STREAMS)
+    }
+    described = span.streams([CATALOGUE_STREAM, *streams[SOURCE_STREAMS], *streams[ROWS_STREAMS]])
+    ids, rubrics = ids_by_rubric(streams[ITEM_STREAMS]), found[chosen.number - 1][1].rubrics
+    earlier = {each: stages_before(each, now.governance) for each in now.governance.rubrics}
+    later_stages = [each for each in earlier if not set(earlier[each]).isdisjoint(rubrics)]
+    for stage in later_stages:
+        ids[stage] = set().union(*(ids.get(each, ()) for each in (stage, *earlier[stage])))
+    rule = Withdrawing(chosen, imports, texts, reason)
+    taking_out = TakingOut(work, rule, dry_run=dry_run)
+    taking_out.go_through(ids)
+    withdrawn = ImportWithdrawn(
+        number=chosen.number,
+        files=chosen.files,
+        reason=reason,
+        rubrics=list(dict.fromkeys([*rubrics, *taking_out.items])),
+        items=len(rule.left),
+        ratings=rule.ratings,
+        positions=[record.position for record in described if chosen.made(record)] or None,
+    )
+    work.append(WITHDRAWALS_STREAM, withdrawn)
+    return replace(
+        done,
+        items=withdrawn.items,
+        ratings=withdrawn.ratings,
+        shared=rule.shared,
+        changes=taking_out.changes,
+        later_work=[log_entry(r) for r in sorted(rule.later_work, key=lambda r: r.position)],
+        run_again=[
+            each
+            for later, each in found[chosen.number :]
+            if not later.withdrawn and _may_repeat(later, chosen, repeated, each.rubrics, rubrics)
+        ],
+        later_stages=later_stages,
+        replays=taking_out.replays(f"Import {chosen.number} is withdrawn."),
+    )
+
+
+_ByImport = dict[int, list[Record[Any]]]
+
+
+def _repeats(now: LedgerView) -> tuple[_ByImport, _ByImport]:
+    """By `import_id`, an event of each import whose texts it repeated, and whose rows it did."""
+    events = [record.event for record in now.log.streams([REPEATS_STREAM])]
+    positions = {position for event in events for position in (*event.texts, *event.others)}
+    at = {record.position: record for record in now.log.at(sorted(positions))}
+    texts: _ByImport = defaultdict(list)
+    rows: _ByImport = defaultdict(list)
+    for event in events:
+        texts[event.import_id] += [at[position] for position in event.texts]
+        rows[event.import_id] += [at[position] for position in (*event.texts, *event.others)]
+    return texts, rows
+
+
+def _may_repeat(
+    later: Imported, chosen: Imported, repeated: _ByImport, its: list[str], ours: list[str]
+) -> bool:
+    """An earlier release did not record what an import skipped, so any of a rubric's may have."""
+    if later.import_id is None:
+        return not set(its).isdisjoint(ours)
+    return any(map(chosen.made, repeated.get(later.import_id, ())))
+
+
+def _check_later_work(done: WithdrawnImport, allowed: bool, seen: int | None) -> None:
+    work = done.later_work
+    if not allowed:
+        items = list(dict.fromkeys(entry.item or "" for entry in work))
+        people = list(dict.fromkeys(entry.data.get("rater") or entry.by for entry in work))
+        raise Refused(
+            f"Later work would go with import {done.number}: {counted(len(work), 'event')} on "
+            f"{counted(len(items), 'item')}, such as {quoted(items[0])}, by {listed(people[:5])}. "
+            "Nothing was recorded."
+            + remedy("See it with ", Option("dry_run"), ".")
+            + remedy("To withdraw it too, give ", Option("with_later_work"), ".")
+        )
+    if seen is not None and work[-1].position > seen:
+        raise Conflict("More work has been recorded on its items since you looked. Look again.")
+
+
+def check_not_withdrawn(now: LedgerView, import_id: int) -> None:
+    """For an import that is still recording. Its later rows would be beyond any withdrawal."""
+    for each, _ in read_imports(now.store, now.withdrawals):
+        if each.import_id == import_id and each.withdrawn:
+            raise Conflict(
+                f"This import, number {each.number}, was withdrawn while it was being recorded. "
+                "None of it counts."
+            )

@@ -1,0 +1,70 @@
+"""Taking events out of account, and saying what that changed or, in a dry run, would change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.domain.decision import Rule, Sweep
+from verdict_ledger.domain.items.events import ItemEvent
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.rubrics.model import CardStatus, Status
+from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.projections.replay.preview import Preview, counted_as
+from verdict_ledger.projections.replay.report import Replay
+
+
+@dataclass(frozen=True, slots=True)
+class StatusChange:
+    item: str
+    rubric: str
+    before: Status
+    after: CardStatus
+
+
+class TakingOut:
+    """Applies a rule to items. The rule gives all of its events, any flags' included."""
+
+    def __init__(self, work: UnitOfWork, rule: Rule, *, dry_run: bool) -> None:
+        self._work, self._rule, self._dry_run = work, rule, dry_run
+        self._previews: dict[str, Preview] = {}
+        # How many items had an event, by rubric, and those whose status changed.
+        self.items: dict[str, int] = {}
+        self.changes: list[StatusChange] = []
+
+    def go_through(self, ids: dict[str, set[str]]) -> None:
+        """`ids` is by rubric. The stages of a review are taken in order."""
+        for rubric in in_order(self._work.governance):
+            if rubric in ids:
+                self._work.record([Sweep(self._watched, rubric, items=sorted(ids[rubric]))])
+
+    def replays(self, change: str) -> list[Replay]:
+        """One for each rubric that a dry run would change. A real run has none.
+
+        They count the whole of a rubric, and a real run must not slow as the ledger grows.
+        """
+        now = self._work.view
+        catalogue = now.catalogue() if self._previews else []
+        return [each.result(change, catalogue, now.position) for each in self._previews.values()]
+
+    def _watched(self, item: Item) -> Iterator[ItemEvent]:
+        was = counted_as(item) if self._dry_run else None
+        before, last, rubric = status_of(item.latest), item.changed_at, item.rubric
+        yield from self._rule(item)
+        if item.changed_at == last:
+            return
+        self.items[rubric] = self.items.get(rubric, 0) + 1
+        after: CardStatus = status_of(item.latest) if item.revisions else "withdrawn"
+        if after != before:
+            self.changes.append(StatusChange(item.id, rubric, before, after))
+        if was:
+            if rubric not in self._previews:
+                self._previews[rubric] = Preview(self._work.view.store, item.versions)
+            self._previews[rubric].see(was, item)
+
+
+def ids_by_rubric(streams: set[str] | list[str]) -> dict[str, set[str]]:
+    ids: dict[str, set[str]] = {}
+    for _, rubric, item in (stream.split("/", 2) for stream in streams):
+        ids.setdefault(rubric, set()).add(item)
+    return ids
