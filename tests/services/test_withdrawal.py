@@ -1,0 +1,340 @@
+"""Withdrawing an import, and retracting a rater's recent work. All the data is synthetic."""
+
+import json
+import os
+import signal
+from datetime import timedelta
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from tests.support.basics import SCREENING, adopt, fixed_clock, open_flags, refused
+from tests.support.forks import forked
+from verdict_ledger import Conflict, Content, Ledger, NotFound, Rate, Refused, Submit
+from verdict_ledger.adapters.files.rubrics import template_text
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.domain.imports.sources import file_in
+from verdict_ledger.domain.items.commands import Origin
+
+INCLUDE, EXCLUDE = {"decision": "include"}, {"decision": "exclude"}
+VOTES, WITH_TEXT = "item,rater,decision\n", "item,text,rater,decision\n"
+
+
+@pytest.fixture
+def load(ledger, write):
+    adopt(ledger, SCREENING)
+
+    def load(name, content, **options):
+        return ledger.import_files(write(name, content), rubric="screening", **options)
+
+    return load
+
+
+def search(*numbers):
+    return "".join(f"TY  - JOUR\nTI  - Paper {n}\nDO  - 10.1000/{n}\nER  - \n\n" for n in numbers)
+
+
+def statuses(ledger, rubric="screening"):
+    return {card.item: card.status for card in ledger.cards(rubric=rubric)}
+
+
+def test_superseded_scores_count_again_and_the_file_can_come_afresh(ledger, load, cli):
+    load("right.csv", VOTES + "a,r1,include\na,r2,include\n")
+    wrong = VOTES + "a,r1,exclude\nb,r1,exclude\n"
+    load("wrong.csv", wrong)
+    assert open_flags(ledger.card("a")) == ["verdicts_differ"]
+
+    before = ledger.position()
+    shown = cli.run("imports", "withdraw", "wrong.csv", "--reason", "A draft", "--dry-run").out
+    assert "disputed -> approved" in shown and "rejected -> withdrawn" in shown
+    assert "Nothing was recorded" in shown and ledger.position() == before
+
+    done = cli.json("imports", "withdraw", "some/folder/wrong.csv", "--reason", "A draft")
+    assert (done["number"], done["items"], done["ratings"]) == (2, 1, 2)
+    assert statuses(ledger) == {"a": "approved"} and not ledger.card("a").flags
+    assert ledger.card("a", as_of=before).status == "disputed"
+    listed = cli.json("imports", "list")["imports"]
+    assert [
+        (i["number"], i["files"], i["items"], i["ratings"], i["withdrawn"]) for i in listed
+    ] == [
+        (1, ["right.csv"], 1, 2, False),
+        (2, ["wrong.csv"], 1, 2, True),
+    ]
+    assert not ledger.imports(as_of=before).imports[1].withdrawn
+
+    why = ledger.why("b")
+    assert why.card.status == why.events[-1].status == "withdrawn" and "A draft" in why.conclusion
+    assert "A draft" in cli.run("why", "b").out and "withdrawn" in cli.run("card", "b").out
+    with refused(NotFound, "'b' was withdrawn with import 2"):
+        ledger.rate("b", INCLUDE, rubric="screening")
+
+    end = ledger.position()
+    assert "already" in cli.run("imports", "withdraw", "2", "--reason", "Again").out
+    assert ledger.position() == end
+
+    again = load("wrong.csv", wrong)
+    assert (again.items.recorded, again.ratings.recorded) == (1, 2)
+    assert statuses(ledger) == {"a": "disputed", "b": "rejected"}
+    assert ledger.withdraw_import("wrong.csv", reason="Still a draft").number == 3
+    assert statuses(ledger) == {"a": "approved"} and ledger.verify().ok
+
+
+def test_an_unknown_or_ambiguous_import_is_named_with_those_that_exist(ledger, load):
+    with refused(NotFound, "Nothing has been imported"):
+        ledger.withdraw_import(1, reason="Wrong")
+    load("night.csv", VOTES + "a,r1,include\n")
+    load("night.csv", VOTES + "b,r1,include\n")
+    with refused(NotFound, r"no import 'nite.csv'. There are 1 \(night.csv\) and 2 \(night.csv\)"):
+        ledger.withdraw_import("nite.csv", reason="Wrong")
+    with refused(Refused, "2 imports have a file 'night.csv': 1 and 2"):
+        ledger.withdraw_import("night.csv", reason="Wrong")
+
+
+def test_later_work_goes_only_when_asked_and_only_as_it_was_seen(ledger, load):
+    load("right.ris", search(1, 2))
+    load("wrong.ris", search(2, 3, 4))
+    load("later.ris", search(4))
+    for number in (2, 3, 4):
+        ledger.acting_as("r1").rate(f"10.1000/{number}", INCLUDE)
+    planned = ledger.withdraw_import(2, reason="The wrong query", dry_run=True)
+    assert [entry.item for entry in planned.later_work] == ["10.1000/3"] and planned.shared == 1
+
+    with refused(Refused, "1 event on 1 item, such as '10.1000/3', by r1.*--with-later-work"):
+        ledger.withdraw_import(2, reason="The wrong query")
+    assert ledger.position() == planned.as_of
+    ledger.acting_as("r2").rate("10.1000/3", EXCLUDE)
+    with refused(Conflict, "More work has been recorded"):
+        ledger.withdraw_import(2, reason="Wrong", with_later_work=True, seen=planned.as_of)
+
+    ledger.withdraw_import(2, reason="Wrong", with_later_work=True)
+    assert [(card.text, card.status) for card in ledger.cards()] == [
+        ("Paper 1", "pending"),
+        ("Paper 2", "approved"),
+        ("Paper 4", "approved"),
+    ]
+    # The text that stayed for the later search's sake goes with that search.
+    ledger.withdraw_import("later.ris", reason="Wrong too", with_later_work=True)
+    assert list(statuses(ledger)) == ["10.1000/1", "10.1000/2"]
+
+
+def test_only_the_imports_that_repeated_its_rows_are_to_be_run_again(ledger, load):
+    load("week-1.csv", VOTES + "a,r1,include\n")
+    load("other.csv", VOTES + "a,r2,include\n")
+    week_2 = VOTES + "a,r1,include\nb,r1,exclude\n"
+    load("week-2.csv", week_2)
+    end = ledger.position()
+    load("week-2.csv", week_2)
+    assert ledger.position() == end
+
+    done = ledger.withdraw_import(1, reason="Sent too soon")
+    assert [each.files for each in done.run_again] == [["week-2.csv"]]
+    assert [rating.rater for rating in ledger.card("a").ratings] == ["r2"]
+    assert load("week-2.csv", week_2).ratings.recorded == 1
+
+
+def test_the_revision_before_comes_back_under_todays_rubric(ledger, load):
+    load("first.csv", WITH_TEXT + "a,Right,r1,include\n")
+    load("wrong.csv", "item,text\na,Wrong\n")
+    ledger.tag("a", tags={"topic": "sleep"})
+    adopt(ledger, SCREENING + "[policy]\nmin_ratings = 2\n")
+    ledger.withdraw_import(2, reason="Wrong")
+    card = ledger.card("a")
+    assert (card.text, card.revision, card.tags) == ("Right", 1, {"topic": "sleep"})
+    assert (card.rubric_version, card.status) == (2, "pending")
+
+
+def test_a_revision_after_a_withdrawn_one_takes_its_number(ledger, load):
+    load("first.csv", WITH_TEXT + "a,One,r1,include\n")
+    load("wrong.csv", WITH_TEXT + "a,Two,r1,include\n")
+    ledger.submit("a", text="Three", rubric="screening")
+    ledger.acting_as("r1").rate("a", EXCLUDE)
+    ledger.withdraw_import(2, reason="Wrong")
+    card = ledger.acting_as("r2").rate("a", EXCLUDE).card
+    assert (card.text, card.revision, len(card.ratings)) == ("Three", 2, 2)
+    assert ledger.verify().ok
+
+
+def test_a_paper_leaves_the_later_stage_too(ledger, load):
+    adopt(ledger, template_text("full-text"))
+    load("wrong.ris", search(1))
+    ledger.rate("10.1000/1", INCLUDE)
+    ledger.advance("full-text")
+    done = ledger.withdraw_import(1, reason="Wrong", with_later_work=True)
+    assert [entry.type for entry in done.later_work] == ["rating.scored.v1", "item.advanced.v1"]
+    assert ledger.cards() == [] and ledger.advance("full-text").advanced == 0
+    assert [stage.status for stage in ledger.why("10.1000/1").stages] == ["withdrawn"] * 2
+
+    load("wrong.ris", search(1))
+    ledger.rate("10.1000/1", INCLUDE, rubric="screening")
+    assert ledger.advance("full-text").advanced == 1
+    assert ledger.card("10.1000/1", rubric="full-text").text == "Paper 1"
+
+
+@pytest.mark.parametrize("erased_first", [True, False])
+@pytest.mark.parametrize(
+    ("name", "content", "item"),
+    [
+        ("wrong.ris", search("Secret"), "10.1000/secret"),
+        ("wrong.csv", WITH_TEXT + "a,Paper Secret,r1,include\n", "a"),
+    ],
+)
+def test_erased_text_does_not_come_back_with_the_file(
+    ledger, load, name, content, item, erased_first
+):
+    load(name, content)
+    steps = [
+        lambda: ledger.withdraw_import(1, reason="Wrong"),
+        lambda: ledger.erase(item, reason="Asked to"),
+    ]
+    for step in reversed(steps) if erased_first else steps:
+        step()
+    load(name, content)
+    assert ledger.card(item).text == "[erased]"
+    assert "Paper Secret" not in repr(ledger.log()) and ledger.verify().ok
+
+
+def test_a_drawn_sample_stays_as_it_was(ledger, load):
+    load("right.ris", search(1, 2, 3))
+    load("wrong.ris", search(4, 5, 6))
+    drawn = ledger.open_round("pilot", rubric="screening", sample=5).items
+    assert not ledger.withdraw_import(2, reason="Wrong").later_work
+    assert ledger.round("pilot").items == drawn and ledger.verify().ok
+
+
+def test_a_catalogue_and_numbered_rows_go_with_their_import(ledger, load, write):
+    def catalogue(text):
+        return json.dumps({"Pillar": {"requirements": {"REQ-1: Health": [f"Sub-1.1: {text}"]}}})
+
+    ledger.import_files(write("right.json", catalogue("Walking")))
+    ledger.import_files(write("wrong.json", catalogue("Running")))
+    ledger.withdraw_import("wrong.json", reason="Wrong")
+    assert [gap.text for gap in ledger.gaps().gaps] == ["Walking"]
+    assert ledger.import_files(write("wrong.json", catalogue("Running"))).catalogues.recorded == 1
+    assert [gap.text for gap in ledger.gaps().gaps] == ["Running"]
+
+    wide = {"wide": {"r1": "first", "r2": "second"}}
+    load("sheet.csv", "first,second\ninclude,exclude\n", **wide)
+    ledger.withdraw_import("sheet.csv", reason="Wrong")
+    load("sheet.csv", "first,second\nexclude,exclude\n", **wide)
+    assert list(statuses(ledger).values()) == ["rejected"]
+
+
+def test_a_dry_run_shows_the_effect_on_agreement_and_gaps(ledger, write):
+    catalogue = {"Pillar": {"requirements": {"REQ-1: Health": ["Sub-1.1: Walking"]}}}
+    ledger.import_files(write("catalogue.json", json.dumps(catalogue)))
+    header = "item,rater,strength_score,rigor_score,relevance_score,directness,is_recent,"
+    header += "reproducibility_score\n"
+    strong, weak = "5,5,5,3,true,5\n", "1,1,1,1,false,1\n"
+    for item in "ab":
+        ledger.submit(item, text="A claim", requirement="Sub-1.1", rubric="evidence")
+    right = f"a,r1,{strong}a,r2,{strong}b,r1,{weak}"
+    ledger.import_files(write("right.csv", header + right), rubric="evidence")
+    ledger.import_files(write("late.csv", f"{header}b,r2,{weak}"), rubric="evidence")
+    [replay] = ledger.withdraw_import("late.csv", reason="Wrong", dry_run=True).replays
+    assert (replay.agreement.before.value, replay.agreement.after.value) == (1, None)
+
+    [replay] = ledger.withdraw_import("right.csv", reason="Wrong", dry_run=True).replays
+    assert [(flip.item, flip.after) for flip in replay.flips] == [("a", "pending")]
+    assert [(gap.claims_before, gap.claims_after) for gap in replay.gaps] == [(1, 0)]
+
+
+def test_an_import_that_is_withdrawn_while_it_runs_stops(ledger, load, new_ledger):
+    def withdraw(done, total):
+        new_ledger(ledger.name).withdraw_import(1, reason="Wrong")
+
+    with refused(Conflict, "withdrawn while it was being recorded"):
+        load("wrong.csv", VOTES + "a,r1,include\nb,r1,include\n", batch_size=1, progress=withdraw)
+    assert ledger.cards() == []
+
+
+def die_while_withdrawing(url, name):
+    flush, calls = UnitOfWork.flush, count()
+
+    def flush_and_die(work):
+        flush(work)
+        if next(calls) == 1:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    UnitOfWork.flush = flush_and_die
+    Ledger(url, name, by="lead").withdraw_import(1, reason="Wrong")
+
+
+def test_a_kill_part_way_leaves_none_of_a_withdrawal(url, ledger, load):
+    load("wrong.csv", VOTES + "".join(f"i{n},r1,include\n" for n in range(1_100)))
+    end = ledger.position()
+    with forked(die_while_withdrawing, url, ledger.name, env={}) as process:
+        assert process.wait() == -signal.SIGKILL
+    assert ledger.position() == end and ledger.summary().rubrics[0].items == 1_100
+    assert ledger.withdraw_import(1, reason="Wrong").items == 1_100
+
+
+def test_unmarked_events_are_grouped_by_file_actor_and_unbroken_run(new_ledger):
+    """As earlier releases recorded them."""
+    now = [fixed_clock()]
+    ledger, items = new_ledger(clock=lambda: now[0]), count()
+    adopt(ledger, SCREENING)
+
+    def record(*files, by="lead", after_minutes=0):
+        now[0] += timedelta(minutes=after_minutes)
+        about = {"rubric": "screening", "rater": "r1", "scores": INCLUDE}
+        commands = [Rate(**about, item=f"i{next(items)}", origin=Origin(file, 1)) for file in files]
+        ledger.acting_as(by).record(commands)
+
+    record("a.csv", "b.csv", "a.csv")
+    record("b.csv", after_minutes=1)
+    ledger.drift()
+    record("a.csv", after_minutes=1)
+    record("a.csv", after_minutes=600)
+    record("a.csv", by="second")
+    ledger.record([Submit(rubric="screening", item="other", content=Content(text="A break"))])
+    record("a.csv", by="second")
+    assert [(each.files, each.by, each.ratings) for each in ledger.imports().imports] == [
+        (["a.csv"], "lead", 3),
+        (["b.csv"], "lead", 2),
+        (["a.csv"], "lead", 1),
+        (["a.csv"], "second", 1),
+        (["a.csv"], "second", 1),
+    ]
+    done = ledger.withdraw_import(1, reason="Wrong")
+    assert [change.item for change in done.changes] == ["i0", "i2", "i4"]
+    assert [each.number for each in done.run_again] == [2, 3, 4, 5] and ledger.verify().ok
+
+
+@pytest.mark.parametrize("release", ["format-1", "format-2", "release-2"])
+def test_each_import_of_a_released_ledger_can_be_withdrawn(ledger, release):
+    ledger.restore(Path(__file__).parents[1] / "store/released" / release / "ledger.backup")
+    for each in ledger.imports().imports:
+        ledger.withdraw_import(each.number, reason="Wrong", with_later_work=True)
+    imported = {entry.position for entry in ledger.log() if entry.origin}
+    counting = {at for card in ledger.cards() for each in card.ratings for at in each.positions}
+    assert imported and imported.isdisjoint(counting) and ledger.verify().ok
+
+
+@pytest.mark.parametrize(
+    ("origin", "file"),
+    [
+        ("votes, final.csv, row 3", "votes, final.csv"),
+        ("Smith, J. history.json, 'a, b.pdf'[0]", "Smith, J. history.json"),
+        ("export, all", "export"),
+    ],
+)
+def test_a_file_is_told_from_its_place(origin, file):
+    assert file_in(origin) == file
+
+
+def test_retracting_since_a_position_or_by_model(ledger, load, cli):
+    load("items.csv", "item,text\na,One\nb,Two\nc,Three\n")
+    ledger.acting_as("judge").rate("a", INCLUDE, model="old")
+    since = ledger.acting_as("judge").rate("b", INCLUDE, model="new").position
+    ledger.acting_as("judge").rate("c", INCLUDE, model="new")
+    ledger.acting_as("judge").rate("c", EXCLUDE, model="old")
+    words = ("retract", "--all", "--rater", "judge", "--reason", "It turned lenient")
+
+    planned = cli.json(*words, "--since", since, "--dry-run")
+    assert [flip["item"] for flip in planned["replays"][0]["flips"]] == ["b", "c"]
+    assert cli.json(*words, "--since", "2026-03-02")["ratings"] == 0
+    assert "It has used new and old" in cli.run(*words, "--model", "newer", code=1).err
+    assert cli.json(*words, "--model", "new")["ratings"] == 1
+    assert statuses(ledger) == {"a": "approved", "b": "pending", "c": "rejected"}
+    assert cli.json(*words, "--model", "new")["ratings"] == 0
