@@ -88,7 +88,7 @@ class Preview:
             changes=[change],
             before=dict(sorted(before.statuses.items())),
             after=dict(sorted((+after.statuses).items())),
-            flips=self._flips,
+            flips=sorted(self._flips, key=lambda flip: flip.item),
             unchanged=before.statuses.total() - len(self._flips),
             needs_rerating=[],
             reconciliations=0,

@@ -37,6 +37,7 @@ class TakingOut:
         for rubric in in_order(self._work.governance):
             if rubric in ids:
                 self._work.record([Sweep(self._watched, rubric, items=sorted(ids[rubric]))])
+        self.changes.sort(key=lambda change: (change.rubric, change.item))
 
     def replays(self, change: str) -> list[Replay]:
         """One for each rubric that a dry run would change. A real run has none.
