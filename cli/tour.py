@@ -1,6 +1,7 @@
 """The guided run behind `vledger demo`."""
 
 import io
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
@@ -18,8 +19,13 @@ from verdict_ledger.cli.render.senate import show_case
 from verdict_ledger.cli.render.validation import show_judges
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.ledger import Ledger
-from verdict_ledger.services.demo.synthetic import CLAIMS, LENIENT_FROM, RATER
+from verdict_ledger.projections.reports.redo import describe_redo
+from verdict_ledger.projections.retests.sentences import conclusion
+from verdict_ledger.services.demo.synthetic import CLAIMS, LENIENT_FROM, RATER, overrated
+
+CHAIR, SECOND = "synthetic-chair", "synthetic-statistician"
 
 
 def run_tour(app: App) -> None:
@@ -29,9 +35,10 @@ def run_tour(app: App) -> None:
         _introduce()
         item = _show_dispute(ledger)
         _show_gaps(ledger)
-        _show_drift(ledger)
-        _show_ruling(ledger)
         _show_replay(ledger)
+        _show_drift(ledger)
+        _show_retest(ledger)
+        _show_repair(ledger)
         _suggest(app, ledger, item)
     if app.json:
         alerts = ledger.drift().alerts
@@ -121,17 +128,43 @@ def _show_drift(ledger: Ledger) -> None:
     show_judges(ledger.judges())
 
 
-def _show_ruling(ledger: Ledger) -> None:
-    chair, second = "synthetic-chair", "synthetic-statistician"
-    ledger.seat(chair, second, RATER)
-    case = ledger.open_case(ledger.drift().alerts[0].id).case
-    ledger.acting_as(chair).propose(case, "suspend", reason="Until the old model is back")
-    ledger.acting_as(chair).vote(case, True)
+def _show_retest(ledger: Ledger) -> None:
     _step(
-        "A panel, the Senate, takes up the alert and votes to suspend the judge",
-        f"senate vote {case} yes --by {second}",
+        "Did the judge change, or the claims? It rates some of its earlier ones again",
+        "retest open again --rubric evidence --rater judge",
+        "judge --rubric evidence --model MODEL --trial again   # simulated here",
     )
-    show_case(ledger.acting_as(second).vote(case, True))
+    judge, chance = ledger.acting_as("judge"), random.Random(1)
+    for item in ledger.open_retest("again", rubric="evidence", rater="judge").items:
+        [before] = [each.scores for each in ledger.card(item).ratings if each.kind == "judge"]
+        judge.rate(item, overrated(before, chance), model="synthetic-model-2", trial="again")
+        if not (retest := ledger.retest("again")).open:
+            break
+    out.paragraph(conclusion(retest))
+
+
+def _show_repair(ledger: Ledger) -> None:
+    ledger.seat(CHAIR, SECOND, RATER)
+    disputed = len(ledger.cards(status="disputed"))
+    _step("A panel, the Senate, suspends the judge, and then takes its lenient ratings back")
+    first = _rule(ledger, ledger.drift().alerts[0].id, "suspend", "Until the old model is back")
+    second = _rule(ledger, first, "redo", "Its ratings since the swap cannot be trusted")
+    redo = ledger.dossier(second).redo
+    assert redo is not None
+    out.paragraph(
+        f"The damage is repaired: {describe_redo(redo)}. Disputed claims fell from {disputed} to "
+        f"{len(ledger.cards(status='disputed'))}. Every earlier state can still be read."
+    )
+
+
+def _rule(ledger: Ledger, about: str, motion: MotionKind, reason: str) -> str:
+    case = ledger.open_case(about).case
+    ledger.acting_as(CHAIR).propose(case, motion, reason=reason)
+    ledger.acting_as(CHAIR).vote(case, True)
+    _typed(f"senate open {about}")
+    _typed(f"senate propose {case} {motion} --by {CHAIR}   # and two of three vote yes")
+    show_case(ledger.acting_as(SECOND).vote(case, True))
+    return case
 
 
 def _show_replay(ledger: Ledger) -> None:
@@ -153,8 +186,8 @@ def _suggest(app: App, ledger: Ledger, item: str) -> None:
     for command in (
         f"why {item}",
         f"why {item} --as-of {before}",
-        "queue --limit 10",
-        "senate show case-1",
+        "senate show case-2",
+        "cards --case case-2 --limit 10",
         "verify",
     ):
         out.say(f"{vledger} {command}")

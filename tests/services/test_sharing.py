@@ -186,11 +186,11 @@ def test_a_leavers_ratings_go_in_one_step_as_the_dry_run_said(ledger, cli):
     rehearsed = cli.json(*words, "--dry-run")
     assert ledger.position() == position
     assert (rehearsed["ratings"], rehearsed["items"], rehearsed["reconciled"]) == (5, 4, 1)
-    assert cli.json(*words) == rehearsed | {"dry_run": False}
+    assert cli.json(*words) == rehearsed | {"dry_run": False, "replays": []}
     assert [c.item for c in ledger.cards(status="pending")] == ["alone", "both", "revised"]
     assert ledger.acting_as("a").workload()[0].rated == 0 and offered(ledger, "c") == "both"
     position = ledger.position()
-    assert "no rating to withdraw" in cli.run(*words).out and ledger.position() == position
+    assert "no such rating to retract" in cli.run(*words).out and ledger.position() == position
     assert ledger.verify().ok
 
 

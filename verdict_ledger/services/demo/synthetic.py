@@ -1,6 +1,8 @@
 """The demo's review. Every claim, source and score in it is synthetic, and made from a seed."""
 
 import random
+from collections.abc import Mapping
+from typing import Any
 
 from verdict_ledger.domain.items.commands import Command, Rate, Submit
 from verdict_ledger.domain.items.events import Content
@@ -62,7 +64,7 @@ def review(seed: int = 7) -> tuple[list[Command], list[Command]]:
         )
         lenient = number >= LENIENT_FROM
         if lenient:
-            judge["strength_score"] = _level(judge["strength_score"] + chance.choice((1, 1, 2)))
+            judge = overrated(judge, chance)
         commands = parts[lenient]
         commands += [
             Submit(rubric="evidence", item=item, content=content),
@@ -84,6 +86,11 @@ def review(seed: int = 7) -> tuple[list[Command], list[Command]]:
             ),
         ]
     return parts
+
+
+def overrated(scores: Mapping[str, Any], chance: random.Random) -> dict[str, Any]:
+    """What the lenient model gives where the first one gave these scores."""
+    return {**scores, "strength_score": _level(scores["strength_score"] + chance.choice((1, 1, 2)))}
 
 
 def _level(value: float) -> int:
