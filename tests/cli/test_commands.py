@@ -188,6 +188,8 @@ def test_the_demo_runs_twice_and_its_suggestions_work(folder):
         "Most likely judge has changed",
         "ruled suspend",
         "items would flip",
+        "ruled redo",
+        "The damage is repaired",
     ):
         assert expected in told
     assert len(told.splitlines()) <= 120

@@ -122,7 +122,10 @@ class UnitOfWork:
 
     def _end_finished_retests(self) -> None:
         """Record it at once, so that a rater's next click need not work the result out."""
+        # A flush forgets the items, which the caller reads for its answer.
+        items = self.fold.items
         self.flush()
+        self.fold.items = items
         retested, self._retested = self._retested, {}
         for retest in [self.retests[name] for name in retested if not self.retests[name].ended]:
             if event := ending(retest, self.view.retest_outcome(retest)):
