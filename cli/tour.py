@@ -15,13 +15,13 @@ from verdict_ledger.cli.render.cards import show_card
 from verdict_ledger.cli.render.drift import show_alerts
 from verdict_ledger.cli.render.gaps import show_gaps
 from verdict_ledger.cli.render.replay import show_replay
-from verdict_ledger.cli.render.senate import show_case
 from verdict_ledger.cli.render.validation import show_judges
 from verdict_ledger.cli.render.why import show_why
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.reports.redo import describe_redo
+from verdict_ledger.projections.reports.sentences import motion_effect
 from verdict_ledger.projections.retests.sentences import conclusion
 from verdict_ledger.services.demo.synthetic import CLAIMS, LENIENT_FROM, RATER, overrated
 
@@ -162,8 +162,9 @@ def _rule(ledger: Ledger, about: str, motion: MotionKind, reason: str) -> str:
     ledger.acting_as(CHAIR).propose(case, motion, reason=reason)
     ledger.acting_as(CHAIR).vote(case, True)
     _typed(f"senate open {about}")
-    _typed(f"senate propose {case} {motion} --by {CHAIR}   # and two of three vote yes")
-    show_case(ledger.acting_as(SECOND).vote(case, True))
+    _typed(f"senate propose {case} {motion} --by {CHAIR}   # and both electors vote yes")
+    ruled = ledger.acting_as(SECOND).vote(case, True)
+    out.paragraph(f"{case}: ruled {motion}. {motion_effect(ruled, ruled.motions[-1])}")
     return case
 
 
