@@ -2,19 +2,24 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
 from verdict_ledger.domain.drift.alerts import Alert, series_of
 from verdict_ledger.domain.drift.evidence import raise_alert
 from verdict_ledger.domain.drift.monitors import FLOOR_WARM_UP, Monitor
-from verdict_ledger.domain.drift.observations import SeriesName, monitored, scale_of
+from verdict_ledger.domain.drift.observations import ANYONE, TEAM, SeriesName, monitored, scale_of
 from verdict_ledger.domain.drift.series import Observations, Series
+from verdict_ledger.domain.imports.events import Compared
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 # New observations, by the name and the dimension of their series.
 Batch = Mapping[tuple[SeriesName, str], Observations]
+
+
+# Withdrawn observations that are at most this share of a series hardly move its baseline.
+SMALL_PART = 1 / 20
 
 
 @dataclass(slots=True)
@@ -93,6 +98,31 @@ class Watch:
             self.watched[self._class_of(name)] -= old.counts_towards_m
         self.series[name][dimension] = new
         return new
+
+    def forget(self, withdrawn: Iterable[Compared]) -> None:
+        """Keep withdrawn ratings from raising a later alert, or from setting its baseline.
+
+        A series cannot give back single observations. If they are more than a small part of it, it
+        restarts. Otherwise only a rise that may rest on them is dropped.
+        """
+        counts: Counter[SeriesName] = Counter()
+        last: Counter[SeriesName] = Counter()
+        for pair in withdrawn:
+            pooled = (SeriesName("rater", rater, ANYONE) for rater in pair.raters)
+            for name in (SeriesName("pair", *pair.raters), *pooled, TEAM):
+                counts[name], last[name] = counts[name] + pair.count, max(last[name], pair.last)
+        for name, count in counts.items():
+            for dimension, series in list(self.series.get(name, {}).items()):
+                # An open alert keeps its evidence, and closing it restarts the series.
+                if series.alerts:
+                    continue
+                if count > series.count * SMALL_PART:
+                    self.restart(name, dimension)
+                    continue
+                for monitor in series.monitors.values():
+                    if monitor.onset and monitor.onset.position <= last[name]:
+                        monitor.score, monitor.onset = 1.0, None
+                series.forget()
 
     def close(self, alert: Alert) -> None:
         if alert.dimension in self.series.get(name := series_of(alert), ()):

@@ -1,5 +1,7 @@
 """Events about a whole import. What it recorded is in its items' streams."""
 
+from pydantic import BaseModel, ConfigDict
+
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.record import Event
 
@@ -7,12 +9,25 @@ WITHDRAWALS_STREAM = "withdrawals"
 REPEATS_STREAM = "repeats"
 
 
+class Compared(BaseModel):
+    """Two raters' comparisons that rested on a withdrawn rating."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    rubric: str
+    # In alphabetical order.
+    raters: list[str]
+    count: int
+    # The position of the last of them.
+    last: int
+
+
 class ImportWithdrawn(Event):
     """Each item that it changes has an event of its own, recorded in the same transaction."""
 
     topic = "import.withdrawn.v1"
     free_text = {"reason": blanks.words}
-    clear_text = ("files", "rubrics")
+    clear_text = ("files", "rubrics", "compared.*.rubric", "compared.*.raters")
     number: int
     files: list[str]
     reason: str
@@ -22,6 +37,8 @@ class ImportWithdrawn(Event):
     ratings: int
     # Its events that are about no item, such as a catalogue.
     positions: list[int] | None = None
+    # For the drift monitors, which keep no single comparison.
+    compared: list[Compared] | None = None
 
 
 class ImportRepeated(Event):

@@ -6,8 +6,11 @@ later work on it.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, islice
 from typing import Any
 
+from verdict_ledger.domain.drift.observations import PAIRED_RATERS
+from verdict_ledger.domain.imports.events import Compared
 from verdict_ledger.domain.imports.sources import Imported, leaders
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.decide import consequences
@@ -48,6 +51,15 @@ class Withdrawing:
         self.later_work: Records = []
         # How many items keep a text of this import's, because another import brought it too.
         self.shared = 0
+        # By rubric and pair of raters, the position of each comparison that has gone.
+        self._compared: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+
+    @property
+    def compared(self) -> list[Compared]:
+        return [
+            Compared(rubric=rubric, raters=raters, count=len(positions), last=max(positions))
+            for (rubric, *raters), positions in sorted(self._compared.items())
+        ]
 
     def __call__(self, item: Item) -> Iterator[events.ItemEvent]:
         leader = leaders(item)
@@ -72,6 +84,7 @@ class Withdrawing:
         self.later_work += [r for r in going if self._is_later_work(r, leader[r.position])]
         if not going:
             return
+        self._note_comparisons(item, going)
         version, positions = item.latest.rating_version, [record.position for record in going]
         yield withdrawal(item, positions, self._reason, revisions=gone, number=self._chosen.number)
         if not item.revisions:
@@ -82,6 +95,15 @@ class Withdrawing:
             yield from filter(None, [redecide(item.latest, version)])
         for revision in item.revisions:
             yield from consequences(revision)
+
+    def _note_comparisons(self, item: Item, going: Records) -> None:
+        gone = {(r.event.revision, r.event.rater) for r in going if type(r.event) in _VOTES}
+        for revision in item.revisions:
+            panel = sorted(islice(revision.raters, PAIRED_RATERS))
+            for first, second in combinations(panel, 2):
+                if (revision.number, first) in gone or (revision.number, second) in gone:
+                    at = max(revision.raters[first].position, revision.raters[second].position)
+                    self._compared[item.rubric, first, second].append(at)
 
     def _is_own(self, item: Item, leader: Record[Any]) -> bool:
         if type(leader.event) is events.ItemAdvanced:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from verdict_ledger.domain.drift.alerts import AlertsClosed
@@ -12,6 +14,7 @@ from verdict_ledger.domain.drift.observations import SeriesName, carries_over
 from verdict_ledger.domain.drift.series import Series
 from verdict_ledger.domain.drift.watch import Watch
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.imports.events import ImportWithdrawn
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -119,12 +122,17 @@ class Drift(InOrder):
 
     def govern(self, record: Record[Any]) -> None:
         event = record.event
-        if not isinstance(event, AlertsClosed | RubricAdopted):
+        if not isinstance(event, AlertsClosed | RubricAdopted | ImportWithdrawn):
             return
         self.flush()
         if isinstance(event, AlertsClosed):
             for rubric in dict.fromkeys(alert.rubric for alert in event.alerts):
                 self._close(rubric, event, record.position)
+        elif isinstance(event, ImportWithdrawn):
+            for rubric, pairs in groupby(event.compared or (), attrgetter("rubric")):
+                watch, rows = self._whole(rubric)
+                watch.forget(pairs)
+                self._save(watch, rows)
         elif event.version > 1:
             self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
 

@@ -6,6 +6,7 @@ import signal
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -237,6 +238,37 @@ def test_a_dry_run_shows_the_effect_on_agreement_and_gaps(ledger, write):
     [replay] = ledger.withdraw_import("right.csv", reason="Wrong", dry_run=True).replays
     assert [(flip.item, flip.after) for flip in replay.flips] == [("a", "pending")]
     assert [(gap.claims_before, gap.claims_after) for gap in replay.gaps] == [(1, 0)]
+
+
+def test_a_withdrawn_file_is_no_baseline_for_a_later_alert(ledger, load):
+    """The second rater's file was first a copy of the first rater's, so they never differed."""
+    chance = Random(1)
+    truth = [chance.random() < 0.5 for _ in range(400)]
+
+    def votes(rater, errors):
+        labels = (
+            "include" if right != (chance.random() < errors) else "exclude" for right in truth
+        )
+        return VOTES + "".join(f"i{n},{rater},{label}\n" for n, label in enumerate(labels))
+
+    load("r1.csv", votes("r1", 0))
+    load("copy.csv", votes("r2", 0))
+    ledger.withdraw_import("copy.csv", reason="It was r1's file")
+    load("r2.csv", votes("r2", 0.1))
+    assert ledger.drift().alerts == [] and ledger.verify().ok
+
+
+def test_a_small_withdrawal_keeps_the_baseline(ledger, load):
+    def agreeing(ids, second="include"):
+        pairs = ((n, "exclude", "exclude") if n % 2 else (n, "include", second) for n in ids)
+        return VOTES + "".join(f"i{n},r1,{a}\ni{n},r2,{b}\n" for n, a, b in pairs)
+
+    load("first.csv", agreeing(range(400)))
+    load("wrong.csv", agreeing(range(400, 406), "exclude"))
+    ledger.withdraw_import("wrong.csv", reason="Wrong")
+    load("later.csv", agreeing(range(500, 560), "exclude"))
+    [alert] = [alert for alert in ledger.drift().alerts if alert.monitor == "drift"]
+    assert alert.onset_position >= ledger.imports().imports[2].position
 
 
 def test_an_import_that_is_withdrawn_while_it_runs_stops(ledger, load, new_ledger):

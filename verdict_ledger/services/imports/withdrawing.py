@@ -111,6 +111,7 @@ def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> 
         rubrics=list(dict.fromkeys([*rubrics, *taking_out.items])),
         items=len(rule.left),
         ratings=rule.ratings,
+        compared=rule.compared or None,
         positions=[record.position for record in described if chosen.made(record)] or None,
     )
     work.append(WITHDRAWALS_STREAM, withdrawn)
