@@ -15,16 +15,11 @@ def summary(done: WithdrawnImport) -> str:
     which = f"import {done.number}, of {listed(done.files)}"
     if done.repeat:
         return f"There was nothing to do: {which}, had already been withdrawn."
-    others = len(done.changes) - done.items
-    did, go, change = (
-        ("Would withdraw", "would go", "would change")
-        if done.dry_run
-        else ("Withdrew", "went", "changed")
-    )
-    return (
-        f"{did} {which}. {counted(done.items, 'item')} and {counted(done.ratings, 'rating')} {go}. "
-        f"The status of {counted(others, 'other item' if done.items else 'item')} {change}."
-    )
+    did, changed = ("Would withdraw", "would change") if done.dry_run else ("Withdrew", "changed")
+    going = [counted(n, noun) for n, noun in ((done.items, "item"), (done.ratings, "rating")) if n]
+    noun, others = "other item" if done.items else "item", len(done.changes) - done.items
+    whose = f"The status of {counted(others, noun)}" if others else f"No {noun}'s status"
+    return f"{did} {which}{f', with {listed(going)}' * bool(going)}. {whose} {changed}."
 
 
 def changes_by_kind(changes: Iterable[StatusChange]) -> list[tuple[str, str, list[str]]]:
