@@ -30,7 +30,8 @@ def show_progress(found: ReviewProgress) -> None:
             [
                 r.round,
                 r.rubric,
-                *_whole(r.items, r.to_rate, r.ratings_needed),
+                f"{r.items:,}" + f" ({r.withdrawn:,} withdrawn)" * bool(r.withdrawn),
+                *_whole(r.to_rate, r.ratings_needed),
                 listed(r.raters) or "anyone",
             ]
             for r in found.rounds

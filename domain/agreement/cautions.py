@@ -22,6 +22,7 @@ IN_GENERAL = {
     "of either. Read each group's own.",
     "mixed_models": f"A judge's ratings come from several models. {_MIXED}",
     "retractions": "Ratings were retracted.",
+    "withdrawn": "Ratings by people were withdrawn with an import, and no basis counts them.",
     "failures": "The latest calls to a judge on some items failed.",
     "late_aspects": "Some aspects were first rated after their rater had given every score, and "
     "could see what others said.",
@@ -91,6 +92,17 @@ def retractions(of_people: int, of_judges: int, *, on_first: bool) -> list[Cauti
             "No basis counts a judge's retracted rating."
         )
     return [Caution("retractions", " ".join(sentences))] if sentences else []
+
+
+def withdrawn(of_people: int) -> list[Caution]:
+    if not of_people:
+        return []
+    was, them = ("was", "it") if of_people == 1 else ("were", "them")
+    text = (
+        f"{counted(of_people, 'rating')} by people {was} withdrawn with an import, and no basis "
+        f"counts {them}. The methods section gives each withdrawal with its reason."
+    )
+    return [Caution("withdrawn", text)]
 
 
 def failures(failed: int, standing_in: int) -> list[Caution]:

@@ -1,7 +1,7 @@
 """All that agreement on one dimension needs from the votes, in the whole and by a tag's value."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import VOTES, Pattern, models_in, pattern_of
 from verdict_ledger.projections.engine import packing
 from verdict_ledger.projections.engine.store import Above, AnyOf, Piece, Store, Where
+from verdict_ledger.projections.withdrawals.table import WITHDRAWN
 
 
 @dataclass(slots=True)
@@ -35,6 +36,7 @@ class Counts:
     # By judge, and by whether an earlier rating stands in.
     failures: Counter[tuple[str, bool]] = field(default_factory=Counter)
     retractions: Counter[tuple[Kind, str]] = field(default_factory=Counter)
+    withdrawn: Counter[tuple[Kind, str]] = field(default_factory=Counter)
     other_scale: int = 0
 
 
@@ -46,10 +48,10 @@ def read_counts(
     versions: Sequence[Scorer],
     dimension: str,
     basis: str,
-    narrowed: Where,
+    where: Where,
     group_by: str | None,
 ) -> tuple[Counts, dict[str | None, Counts]]:
-    reader = _Reader(store, versions[-1].rubric.name, narrowed, group_by)
+    reader = _Reader(store, where, group_by)
     pieces: dict[int, list[int]] = {}
     left_out = []
     for number, scorer in enumerate(versions, 1):
@@ -68,10 +70,25 @@ def read_counts(
     return reader.whole, reader.parts
 
 
+def add_withdrawn(
+    store: Store,
+    where: Where,
+    group_by: str | None,
+    whole: Counts,
+    parts: Mapping[str | None, Counts],
+) -> None:
+    """Count each rater's withdrawn ratings. They make no part for a value that has no other."""
+    rows = store.tally(WITHDRAWN, ("raters", "tags"), {**where, "raters": Above("")})
+    for (raters, tags), items in rows.items():
+        part = parts.get(value_of(packing.unpack_tags(tags), group_by)) if group_by else None
+        for counts in filter(None, (whole, part)):
+            for rater in packing.unpack_panel(raters):
+                counts.withdrawn[rater] += items
+
+
 class _Reader:
-    def __init__(self, store: Store, rubric: str, narrowed: Where, group_by: str | None) -> None:
-        self._store, self._group_by = store, group_by
-        self._where: Where = {"rubric": rubric, **narrowed}
+    def __init__(self, store: Store, where: Where, group_by: str | None) -> None:
+        self._store, self._where, self._group_by = store, where, group_by
         self.whole = Counts()
         self.parts: dict[str | None, Counts] = defaultdict(Counts)
 

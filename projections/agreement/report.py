@@ -34,11 +34,16 @@ from verdict_ledger.domain.research.coverage import ASPECTS
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.projections.agreement.aspects import LABELS, count_aspects
-from verdict_ledger.projections.agreement.counts import BasisVotes, Counts, read_counts
+from verdict_ledger.projections.agreement.counts import (
+    BasisVotes,
+    Counts,
+    add_withdrawn,
+    read_counts,
+)
 from verdict_ledger.projections.agreement.shared_answers import allowing_for_answers
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
 from verdict_ledger.projections.engine.packing import in_set, with_tags
-from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.engine.store import Store, Where
 
 Basis = Literal["independent", "current", "first"]
 # Above this, a table of every pair is too long to read and too slow to make.
@@ -100,6 +105,8 @@ class Agreement:
     round: str | None = None
     # What `items` counts.
     unit: Literal["item", "aspect"] = "item"
+    # How many ratings by these people were withdrawn with an import.
+    withdrawn: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +132,12 @@ class Question:
     def in_round(self, name: str, people: Iterable[str]) -> "Question":
         """Others may have rated its items too, as in an import, but they are not its raters."""
         return replace(self, round=name, round_people=frozenset(map(handle_key, people)))
+
+    @property
+    def rows(self) -> Where:
+        """The rows of the items that it is about."""
+        rounds = in_set(self.round) if self.round else None
+        return {"rubric": self.rubric, "tags": with_tags(self.where), "rounds": rounds}
 
     def includes(self, name: str, kind: Kind) -> bool:
         if self.kind not in (None, kind):
@@ -180,12 +193,8 @@ def reported(scorer: Scorer) -> list[str]:
 
 
 def read_agreement(store: Store, versions: Sequence[Scorer], question: Question) -> Agreement:
-    narrowed = {
-        "tags": with_tags(question.where),
-        "rounds": in_set(question.round) if question.round else None,
-    }
     whole, parts = read_counts(
-        store, versions, question.dimension, question.basis, narrowed, question.group_by
+        store, versions, question.dimension, question.basis, question.rows, question.group_by
     )
     return _answer(store, question, whole, parts)
 
@@ -202,6 +211,7 @@ def _answer(
         # A rater may be known to the rubric and yet have rated none of the items with a tag.
         known = {*known_raters(store, question.rubric), *(name for _, name in whole.retractions)}
         question = _with_known_raters(question, known)
+    add_withdrawn(store, question.rows, question.group_by, whole, parts)
     by_tag = [
         TagAgreement(value, _explained(question, parts[value]))
         for value in sorted(parts, key=lambda value: (value is None, value))
@@ -230,7 +240,7 @@ def _with_known_raters(question: Question, known: Collection[str]) -> Question:
 
 
 def _explained(question: Question, counts: Counts) -> Agreement:
-    """The figures, with what the failures, retractions and models behind them mean."""
+    """The figures, with what the failures, retractions, withdrawals and models behind them mean."""
     on_basis, on_first = counts.by_basis[question.basis], question.basis == "first"
     found = _measured(question, on_basis.patterns, counts.other_scale)
     if question.unit == "aspect":
@@ -241,6 +251,11 @@ def _explained(question: Question, counts: Counts) -> Agreement:
         failed[stands_in] += count * question.includes(name, "judge")
     for (kind, name), count in counts.retractions.items():
         retracted[kind] += count * question.includes(name, kind)
+    withdrawn = sum(
+        count
+        for (kind, name), count in counts.withdrawn.items()
+        if kind == "human" and question.includes(name, kind)
+    )
     first = None
     if retracted["human"] and not on_first:
         first = _explained(replace(question, basis="first"), counts)
@@ -259,11 +274,13 @@ def _explained(question: Question, counts: Counts) -> Agreement:
         found,
         failures=failed.total(),
         retractions=retracted["human"],
+        withdrawn=withdrawn,
         first=first,
         cautions=[
             *found.cautions,
             *cautions.mixed_models(models),
             *cautions.retractions(retracted["human"], retracted["judge"], on_first=on_first),
+            *cautions.withdrawn(withdrawn),
             *cautions.failures(failed.total(), failed[True]),
             *cautions.late_aspects(late),
         ],

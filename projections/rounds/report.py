@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.model import Status
@@ -12,6 +13,7 @@ from verdict_ledger.projections.agreement.table import VOTES
 from verdict_ledger.projections.cards.sentences import tags_text
 from verdict_ledger.projections.engine.packing import in_set
 from verdict_ledger.projections.engine.store import Store, Where
+from verdict_ledger.projections.withdrawals.table import left_round
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +39,21 @@ class Round:
     opened_at: datetime
     position: int
     closed_at: int | None
+    # Those of its items that were withdrawn with an import. It can finish without them.
+    withdrawn: list[str]
+
+    @property
+    def remaining(self) -> list[str]:
+        """Its items, less those that were withdrawn."""
+        gone = set(self.withdrawn)
+        return [item for item in self.items if item not in gone]
 
 
 def round_view(store: Store, records: list[Record[Any]]) -> Round:
     opened, *closed = records
     event: RoundOpened = opened.event
     finished: Where = {"rubric": event.rubric, "finished_rounds": in_set(event.round)}
+    left = left_round(store, event.round)
     return Round(
         round=event.round,
         rubric=event.rubric,
@@ -62,6 +73,7 @@ def round_view(store: Store, records: list[Record[Any]]) -> Round:
         opened_at=datetime.fromisoformat(opened.recorded_at),
         position=opened.position,
         closed_at=closed[0].position if closed else None,
+        withdrawn=[item for item in event.items if stream_of(event.rubric, item) in left],
     )
 
 
@@ -80,4 +92,4 @@ def how_chosen(found: Round) -> str:
 def state_of(found: Round) -> str:
     if found.open:
         return "open"
-    return "closed" if found.done == len(found.items) else "closed unfinished"
+    return "closed" if found.done == len(found.remaining) else "closed unfinished"

@@ -12,8 +12,23 @@ def round_facts(found: Round) -> Facts:
     each = counted(found.ratings, "rating")
     return with_text(
         ("Chosen", how_chosen(found)),
-        ("Done", f"{found.done:,} of {len(found.items):,}, at {each} each"),
+        ("Done", f"{found.done:,} of {len(found.remaining):,}, at {each} each"),
+        ("Withdrawn", withdrawn_text(found)),
         ("Raters", listed(found.raters)),
         ("Opened", f"by {found.opened_by} at position {found.position}"),
         ("Reason", found.reason),
     )
+
+
+def withdrawn_text(found: Round) -> str:
+    if not (gone := len(found.withdrawn)):
+        return ""
+    was, them = ("was", "it") if gone == 1 else ("were", "them")
+    return (
+        f"{gone:,} of its {counted(len(found.items), 'item')} {was} withdrawn with an import, so "
+        f"the round no longer waits for {them}."
+    )
+
+
+def in_brief(found: Round) -> str:
+    return how_chosen(found) + f", less {len(found.withdrawn):,} withdrawn" * bool(found.withdrawn)

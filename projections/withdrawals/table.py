@@ -1,15 +1,14 @@
 """A row for each item that has had events withdrawn, so that a withdrawal is never unseen."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from verdict_ledger.domain.items.events import Rating
+from verdict_ledger.domain.drift.withdrawn import PastRating
+from verdict_ledger.domain.items.events import ItemEnrolled, ItemTagged, Rating
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.rubrics.model import Kind
-from verdict_ledger.projections.engine.packing import pack_names, pack_panel, unpack_panel
+from verdict_ledger.projections.engine import packing
 from verdict_ledger.projections.engine.projection import PerItem
-from verdict_ledger.projections.engine.store import Store, Table, Where
+from verdict_ledger.projections.engine.store import Above, Store, Table
 
 
 class WithdrawnRow(NamedTuple):
@@ -18,9 +17,18 @@ class WithdrawnRow(NamedTuple):
     # Of its whole stream, withdrawn events included.
     first_position: int
     changed_at: int
-    # Who gave each withdrawn rating, and its position.
+    # Where a withdrawal last left nothing of it, or 0. It may have been imported again since.
+    left_at: int
+    # Who gave each withdrawn rating.
     raters: str
-    positions: str
+    # If there are any: all of its ratings, withdrawn or not.
+    ratings: str | None
+    # The tags that it has or last had, and every round that it was ever in. These let a question
+    # about some items count the withdrawn ones too.
+    tags: str | None
+    rounds: str
+    # The rounds that it has left.
+    rounds_left: str
 
 
 WITHDRAWN = Table("withdrawn", WithdrawnRow)
@@ -34,22 +42,52 @@ WITHDRAWN_ROWS = PerItem(WITHDRAWN, _rows, outlasts_item=True)
 
 
 def _row(item: Item) -> WithdrawnRow:
-    gone = {position for record in item.withdrawals for position in record.event.positions}
-    ratings = [r for r in item.history if r.position in gone and isinstance(r.event, Rating)]
+    withdrawn_at = {at: r.position for r in item.withdrawals for at in r.event.positions}
+    ratings: list[PastRating] = []
+    tags: dict[str, str] = {}
+    # Each round, and whether the item's place in it was withdrawn.
+    rounds: dict[str, bool] = {}
+    for record in item.history:
+        event, gone = record.event, withdrawn_at.get(record.position, 0)
+        if isinstance(event, Rating):
+            ratings.append(
+                PastRating(event.kind, event.rater, event.revision, record.position, gone)
+            )
+        elif type(event) is ItemTagged:
+            tags |= event.tags
+        elif type(event) is ItemEnrolled:
+            rounds[event.round] = bool(gone)
+    tags = {name: value for name, value in tags.items() if value}
+    raters = packing.pack_panel((one.kind, one.rater) for one in ratings if one.withdrawn_at)
+    began = item.records[0].position if item.records else item.changed_at + 1
     return WithdrawnRow(
         item.stream,
         item.rubric,
         item.history[0].position,
         item.changed_at,
-        pack_panel((rating.event.kind, rating.event.rater) for rating in ratings),
-        pack_names(str(rating.position) for rating in ratings),
+        max((r.position for r in item.withdrawals if r.position < began), default=0),
+        raters,
+        packing.pack_rows(ratings) if raters else None,
+        packing.pack_tags(tags | (item.latest.tags if item.revisions else {})),
+        packing.pack_set(rounds),
+        packing.pack_set(name for name, left in rounds.items() if left),
     )
 
 
-def withdrawn_ratings(store: Store, where: Where) -> Counter[tuple[Kind, str]]:
-    """How many of each rater's ratings were withdrawn."""
-    counts: Counter[tuple[Kind, str]] = Counter()
-    for (raters,), items in store.tally(WITHDRAWN, ("raters",), where).items():
-        for rater in unpack_panel(raters):
-            counts[rater] += items
-    return counts
+def past_ratings(store: Store, rubric: str) -> list[list[PastRating]]:
+    """For each item that has had a rating withdrawn, all of its ratings."""
+    rows = store.tally(WITHDRAWN, ("ratings",), {"rubric": rubric, "ratings": Above("")})
+    return [
+        [
+            PastRating("human" if kind == "human" else "judge", rater, *map(int, numbers))
+            for kind, rater, *numbers in packing.unpack_rows(packed)
+        ]
+        for (packed,) in rows
+    ]
+
+
+def left_round(store: Store, name: str) -> set[str]:
+    """The streams of a round's items that were withdrawn. One that comes back is not in it."""
+    return {
+        key for (key,) in store.tally(WITHDRAWN, ("key",), {"rounds_left": packing.in_set(name)})
+    }

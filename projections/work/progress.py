@@ -15,6 +15,7 @@ from verdict_ledger.projections.cards.table import CARDS, FLAGGED
 from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
+from verdict_ledger.projections.withdrawals.table import left_round
 from verdict_ledger.projections.work.demand import open_rounds
 from verdict_ledger.projections.work.team import Team, raters_with_accounts
 
@@ -42,6 +43,8 @@ class RoundProgress:
     ratings_needed: int
     # Empty if it is open to all.
     raters: list[str]
+    # How many of `items` were withdrawn with an import.
+    withdrawn: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +97,7 @@ def read_progress(
         needs, rows = _Needs(store, name), [row for row in rounds_of(store, name) if row.open]
         rounds = open_rounds(rows)
         found.stages.append(_stage(store, governance, name, needs, rounds))
-        found.rounds.extend(_round(row, needs) for row in rows)
+        found.rounds.extend(_round(store, row, needs) for row in rows)
         people = [rater for rater, kind in known_raters(store, name).items() if kind == "human"]
         named = [rater for row in rows for rater in unpack_names(row.raters)]
         for key, rater in sorted({handle_key(n): n for n in [*users, *named, *people]}.items()):
@@ -124,7 +127,7 @@ def _stage(
     )
 
 
-def _round(row: RoundRow, needs: _Needs) -> RoundProgress:
+def _round(store: Store, row: RoundRow, needs: _Needs) -> RoundProgress:
     left = [(need.rounds[row.key], n) for need, n in needs.counts() if row.key in need.rounds]
     return RoundProgress(
         round=row.key,
@@ -133,4 +136,5 @@ def _round(row: RoundRow, needs: _Needs) -> RoundProgress:
         to_rate=sum(count for _, count in left),
         ratings_needed=sum(ratings * count for ratings, count in left),
         raters=unpack_names(row.raters),
+        withdrawn=len(left_round(store, row.key)),
     )

@@ -69,6 +69,8 @@ def agreement(found: Kappa) -> str:
             sentences.append("An answer was rare, which can lower the coefficient.")
     if found.other_scale:
         sentences.append(f"This leaves out {records(found.other_scale)} rated on an earlier scale.")
+    if found.withdrawn:
+        sentences.append(f"It leaves out {counted(found.withdrawn, 'withdrawn rating')}.")
     if found.first:
         sentences.append(
             "Counting each person's very first rating, even if it was retracted, agreement "

@@ -8,6 +8,7 @@ from itertools import pairwise
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.imports.events import ImportWithdrawn
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.changes import describe_changes
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
@@ -40,6 +41,8 @@ class Kappa:
     other_scale: int = 0
     # The same on very first scores, if retractions have changed it.
     first: "Kappa | None" = None
+    # How many ratings by people were withdrawn with an import.
+    withdrawn: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ class StageRound:
     agreement: list[Kappa]
     # The people whom it names, if any. Only their ratings count towards its agreement.
     raters: list[str]
+    # How many of its items were withdrawn with an import. `items` includes them.
+    withdrawn: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +102,21 @@ class Ruling:
 
 
 @dataclass(frozen=True, slots=True)
+class Withdrawn:
+    """An import that was withdrawn."""
+
+    number: int
+    files: list[str]
+    rubrics: list[str]
+    by: str
+    recorded_at: datetime
+    reason: str
+    # How many items left altogether, counting each stage, and how many ratings went.
+    items: int
+    ratings: int
+
+
+@dataclass(frozen=True, slots=True)
 class Methods:
     ledger: str
     as_of: int
@@ -104,6 +124,7 @@ class Methods:
     recorded_at: datetime | None
     stages: list[Stage]
     rulings: list[Ruling]
+    withdrawals: list[Withdrawn]
     markdown: str = ""
 
 
@@ -136,6 +157,7 @@ def _kappa(found: Agreement) -> Kappa:
         any(caution.code == "rare_labels" for caution in found.cautions),
         found.other_scale,
         _kappa(found.first) if found.first else None,
+        found.withdrawn,
     )
 
 
@@ -150,6 +172,7 @@ def stage_round(store: Store, versions: Sequence[Scorer], found: Round) -> Stage
         found.done,
         read_kappas(store, versions, found),
         found.raters,
+        len(found.withdrawn),
     )
 
 
@@ -168,6 +191,26 @@ def amendments_in(adoptions: Sequence[Record[RubricAdopted]]) -> list[Amendment]
         )
         for old, new in pairwise(adoptions)
     ]
+
+
+def withdrawals_in(
+    records: Sequence[Record[ImportWithdrawn]], rubrics: Collection[str] | None
+) -> list[Withdrawn]:
+    """With `rubrics`, it leaves out those that changed only other rubrics."""
+    found = [
+        Withdrawn(
+            record.event.number,
+            list(record.event.files),
+            list(record.event.rubrics),
+            record.by,
+            datetime.fromisoformat(record.recorded_at),
+            record.event.reason,
+            record.event.items,
+            record.event.ratings,
+        )
+        for record in records
+    ]
+    return [w for w in found if rubrics is None or not w.rubrics or {*w.rubrics} & {*rubrics}]
 
 
 def bears_on(case: Case, rubrics: Collection[str], raters: Collection[str]) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.reports.redo import describe_redo
 from verdict_ledger.projections.write_up.document import Block, block
 from verdict_ledger.projections.write_up.model_sentences import model_blocks, prompt_blocks
-from verdict_ledger.projections.write_up.phrases import because, day
-from verdict_ledger.projections.write_up.report import Methods, Ruling
+from verdict_ledger.projections.write_up.phrases import because, day, records
+from verdict_ledger.projections.write_up.report import Methods, Ruling, Withdrawn
 from verdict_ledger.projections.write_up.stage_sentences import stage_blocks
 
 _RULED = {
@@ -23,10 +24,16 @@ _RULED = {
 def methods_blocks(found: Methods) -> Iterator[Block]:
     yield block("title", "Methods")
     yield block("paragraph", *_source(found))
-    if not found.stages:
-        return
     for stage in found.stages:
         yield from stage_blocks(stage)
+    if found.withdrawals:
+        yield block("heading", "Withdrawn imports")
+        yield block(
+            "paragraph", "No other figure counts these, though their events stay in the log:"
+        )
+        yield from (block("bullet", *_withdrawal(each)) for each in found.withdrawals)
+    if not found.stages:
+        return
     yield from model_blocks(found.stages)
     if found.rulings:
         yield block("heading", "Oversight")
@@ -50,6 +57,15 @@ def _source(found: Methods) -> Iterator[str]:
             "Agreement is measured on each person's first unretracted rating of a record, not on "
             "later changes or reconciliations."
         )
+
+
+def _withdrawal(found: Withdrawn) -> Iterator[str]:
+    yield (
+        f"Import {found.number}, of {listed(found.files)}, was withdrawn by {found.by} on "
+        f"{day(found.recorded_at)}. That took out {records(found.items)} and "
+        f"{counted(found.ratings, 'rating')}."
+    )
+    yield because(found.reason)
 
 
 def _ruling(found: Ruling) -> Iterator[str]:

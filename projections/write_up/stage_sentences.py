@@ -154,7 +154,10 @@ def _round(found: StageRound) -> Iterator[str]:
     yield f"The round {quote(found.round)}, opened on {day(found.opened_at)}, comprised {chosen}."
     yield because(found.reason)
     state = "is still open" if found.state == "open" else f"was {found.state}"
-    yield f"It {state}, with {found.done:,} of its {records(found.items)} fully rated."
+    if found.withdrawn:
+        yield f"Of its records, {were(found.withdrawn)} withdrawn with an import."
+    left = f"{'the other' if found.withdrawn else 'its'} {records(found.items - found.withdrawn)}"
+    yield f"It {state}, with {found.done:,} of {left} fully rated."
     if found.raters:
         yield f"Only the ratings of {listed(found.raters)} count towards it."
     yield from map(agreement, found.agreement)

@@ -48,6 +48,7 @@ def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
         moment_of(now.log.recorded_at(now.position) or None),
         [_stage(now, name, facts) for name in facts],
         [report.ruling_of(now.store, case) for case in cases],
+        report.withdrawals_in(now.withdrawals, facts if rubric else None),
     )
     return replace(found, markdown=as_markdown(methods_blocks(found)))
 

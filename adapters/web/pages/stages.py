@@ -18,13 +18,12 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.agreement.report import Agreement, reported
 from verdict_ledger.projections.judges.sentences import TOO_LITTLE
 from verdict_ledger.projections.rounds import sentences
-from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
+from verdict_ledger.projections.rounds.report import Round, state_of
 from verdict_ledger.services.stages import advanced_text
 
 _HELPERS: dict[str, Any] = {
     "sentences": sentences,
     "kinds": round_form.KINDS,
-    "how_chosen": how_chosen,
     "state_of": state_of,
     "least": LEAST_TO_CHECK,
     "too_little": TOO_LITTLE,
@@ -52,7 +51,7 @@ def _while_blind(visitor: Browsing) -> Response:
     for found in visitor.ledger.rounds():
         plain = found.random and not (found.balance or found.where or found.status)
         if plain and found.opened_by == visitor.user.name:
-            rated = all(visitor.can_see(item, found.rubric) for item in found.items)
+            rated = all(visitor.can_see(item, found.rubric) for item in found.remaining)
             own.append((found, _agreement_in(visitor, found) if rated else None))
     workloads = visitor.ledger.workload()
     return visitor.page("stages_blind", workloads=workloads, own=own, **_HELPERS)

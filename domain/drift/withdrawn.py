@@ -1,0 +1,74 @@
+"""How many of the ratings behind an alert were withdrawn. The monitors never take one back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from math import inf
+from typing import NamedTuple
+
+from verdict_ledger.domain.drift.alerts import Alert, series_of
+from verdict_ledger.domain.drift.observations import SeriesName
+from verdict_ledger.domain.rubrics.model import Kind
+
+
+class PastRating(NamedTuple):
+    kind: Kind
+    rater: str
+    revision: int
+    position: int
+    # The position of its withdrawal, or 0 if it has none.
+    withdrawn_at: int
+
+
+# For each item of a rubric that has had a rating withdrawn, all of its ratings.
+ByItem = Sequence[Sequence[PastRating]]
+
+
+def with_withdrawn(alerts: Sequence[Alert], read: Callable[[str], ByItem]) -> list[Alert]:
+    """Count from where each alert's series last restarted, to its closing or to the present."""
+    items_of = cache(read)
+
+    @cache
+    def compared_at(rubric: str, series: SeriesName) -> list[int]:
+        return [at for ratings in items_of(rubric) for at in _compared_at(series, ratings)]
+
+    closings: dict[object, list[int]] = {}
+    for alert in alerts:
+        closings.setdefault(_watched(alert), [0]).append(alert.closed_at or 0)
+
+    def count(alert: Alert) -> int:
+        start = max(at for at in closings[_watched(alert)] if at < alert.position)
+        end = alert.closed_at or inf
+        return sum(start < at < end for at in compared_at(alert.rubric, series_of(alert)))
+
+    return [replace(a, withdrawn=n) if (n := count(a)) != a.withdrawn else a for a in alerts]
+
+
+def _watched(alert: Alert) -> object:
+    return alert.rubric, series_of(alert), alert.dimension
+
+
+def _compared_at(series: SeriesName, ratings: Sequence[PastRating]) -> Iterable[int]:
+    """For each withdrawn rating that the series had compared with another, where it first did."""
+    for own in ratings:
+        if own.withdrawn_at:
+            # An item's ratings are in order, so the first partner gives the first comparison.
+            partners = (one for one in ratings if _met(own, one) and _pairs(series, own, one))
+            if partner := next(partners, None):
+                yield max(own.position, partner.position)
+
+
+def _met(one: PastRating, other: PastRating) -> bool:
+    """Whether two raters' ratings of one revision ever counted at the same time."""
+    ended = min(one.withdrawn_at or inf, other.withdrawn_at or inf)
+    together = max(one.position, other.position) < ended
+    return together and one.revision == other.revision and one.rater != other.rater
+
+
+def _pairs(series: SeriesName, one: PastRating, other: PastRating) -> bool:
+    if series.kind == "pair":
+        return {one.rater, other.rater} == {series.first, series.second}
+    if series.kind == "team":
+        return one.kind == other.kind == "human"
+    sides = ((one, other), (other, one))
+    return any(own.rater == series.first and partner.kind == "human" for own, partner in sides)

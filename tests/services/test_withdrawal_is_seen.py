@@ -1,0 +1,164 @@
+"""What figures, alerts, rounds and exports say after a withdrawal. All the data is synthetic."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from tests.support.basics import SCREENING, adopt
+from tests.support.judged import LABELS, items, truth, votes
+
+
+@pytest.fixture
+def load(ledger, write):
+    adopt(ledger, SCREENING)
+
+    def load(name, content, **options):
+        return ledger.import_files(write(name, content), rubric="screening", **options)
+
+    return load
+
+
+def table(**approvals):
+    """A file of each rater's votes."""
+    rows = [(n, name, v) for name, own in approvals.items() for n, v in own.items()]
+    return "item,rater,decision\n" + "".join(f"i{n},{r},{LABELS[v]}\n" for n, r, v in sorted(rows))
+
+
+def papers(numbers):
+    return "item,text\n" + "".join(f"i{n},Paper {n}\n" for n in numbers)
+
+
+def opposite(numbers):
+    return {n: not approved for n, approved in truth(numbers).items()}
+
+
+def caution(found, code="withdrawn"):
+    return next((each.text for each in found.cautions if each.code == code), None)
+
+
+def test_agreement_and_methods_tell_of_ratings_that_were_withdrawn(ledger, load, cli):
+    everyone = range(30)
+    ledger.record(items(everyone) + votes("a", truth(everyone)) + votes("c", truth(everyone)))
+    ledger.open_round("pilot", rubric="screening", items=["i0", "i20", "i21", "i23"])
+    load("agreeing.csv", table(b=truth(range(20))))
+    load("differing.csv", table(b=opposite(range(20, 27))))
+    load("model.csv", table(m=opposite(range(5))), kind="judge")
+    before = ledger.position()
+    ledger.withdraw_import("model.csv", reason="The wrong model")
+    assert not caution(ledger.agreement("screening"))
+    ledger.withdraw_import("differing.csv", reason="It spoils kappa")
+
+    def withdrawn(**question):
+        found = ledger.agreement("screening", **question)
+        assert bool(caution(found)) == bool(found.withdrawn)
+        return found.withdrawn
+
+    assert ledger.agreement("screening", raters="a,b").coefficients["cohen"].value == 1
+    assert withdrawn() == withdrawn(raters="a,b") == withdrawn(basis="first") == 7
+    assert withdrawn(raters="a,c") == withdrawn(kind="judge") == withdrawn(as_of=before) == 0
+    assert (withdrawn(where={"arm": "a"}), withdrawn(round="pilot")) == (4, 3)
+    parts = ledger.agreement("screening", group_by="arm").by_tag
+    assert [(part.group, part.agreement.withdrawn) for part in parts] == [("a", 4), ("b", 3)]
+    shown = " ".join(cli.run("agreement", "--rubric", "screening").out.split())
+    assert "7 ratings by people were withdrawn" in shown
+
+    methods = cli.json("methods")
+    assert [
+        (w["number"], w["files"], w["ratings"], w["reason"]) for w in methods["withdrawals"]
+    ] == [
+        (3, ["model.csv"], 5, "The wrong model"),
+        (2, ["differing.csv"], 7, "It spoils kappa"),
+    ]
+    text = methods["markdown"]
+    assert "Import 2, of differing.csv" in text and "“It spoils kappa”" in text
+    assert "It leaves out 7 withdrawn ratings." in text
+    assert not ledger.methods(as_of=before).withdrawals
+    assert not ledger.methods(rubric="evidence").withdrawals
+
+
+def test_methods_gives_a_withdrawal_that_left_nothing(ledger, load):
+    load("wrong.csv", table(a=truth(range(3)), b=truth(range(2))))
+    ledger.withdraw_import(1, reason="Another review's")
+    assert "3 records and 5 ratings" in ledger.methods().markdown
+    assert ledger.agreement("screening").withdrawn == 5
+
+
+def test_a_round_can_finish_without_its_withdrawn_items(ledger, load, cli):
+    load("right.csv", papers(range(4)))
+    load("wrong.csv", papers(range(4, 6)))
+    ledger.open_round("pilot", rubric="screening", ratings=1)
+    ledger.record(votes("a", truth([0, 1, 2, 4])))
+    before = ledger.position()
+    ledger.withdraw_import(2, reason="Wrong", with_later_work=True)
+    # An item that comes back was not drawn.
+    load("again.csv", papers([4]))
+
+    found, [progress] = ledger.round("pilot"), ledger.progress().rounds
+    assert (len(found.items), found.withdrawn, found.done) == (6, ["i4", "i5"], 3)
+    assert (progress.items, progress.withdrawn, progress.to_rate) == (6, 2, 1)
+    assert not ledger.round("pilot", as_of=before).withdrawn
+    shown = " ".join(cli.run("round", "show", "pilot").out.split())
+    assert "3 of 4" in shown and "2 of its 6 items were withdrawn" in shown
+    assert "6 (2 withdrawn)" in cli.run("progress").out
+
+    assert ledger.acting_as("a").next_task().item == "i3"
+    ledger.record(votes("a", truth([3])))
+    assert "pilot of rubric screening: closed\n" in cli.run("round", "close", "pilot").out
+    assert "It was closed, with 4 of the other 4 records" in ledger.methods().markdown
+    assert ledger.verify().ok
+
+
+def test_exports_leave_out_what_was_withdrawn_and_can_be_imported(ledger, new_ledger, write):
+    """A ledger that never had the wrong files gives the expected exports."""
+    never, scores = new_ledger(), "4,5,4,3,true,4"
+    header = "item,text,source,rater,strength_score,rigor_score,relevance_score,directness,"
+    header += "is_recent,reproducibility_score\n"
+    right = write("right.csv", f"{header}c1,A claim,p1,a,{scores}\n")
+    wrong = f"{header}c1,A claim,p1,WRONG,{scores}\nc2,WRONG,WRONG,a,{scores}\n"
+    answers = "item,query,text\n"
+    for each in (ledger, never):
+        each.import_files(right, rubric="evidence")
+        each.import_files(write("q.csv", answers + "q1,Why?,Because\n"), rubric="coverage")
+    ledger.import_files(write("wrong.csv", wrong), rubric="evidence")
+    ledger.import_files(write("revised.csv", "item,text\nc1,WRONG\n"), rubric="evidence")
+    ledger.import_files(write("w.csv", answers + "q2,WRONG,WRONG\n"), rubric="coverage")
+
+    def exported(source, format):
+        source.export(format, file := io.BytesIO())
+        return file.getvalue().decode()
+
+    def timeless(text):
+        if text.startswith("{"):
+            return json.loads(text, object_hook=lambda o: o | {"timestamp": None})
+        return [row | {"rated_at": ""} for row in csv.DictReader(io.StringIO(text))]
+
+    formats = ("ratings", "cards", "history", "coverage")
+    assert all("WRONG" in exported(ledger, format) for format in formats)
+    for number in (4, 3, 5):
+        ledger.withdraw_import(number, reason="A mistake")
+    for format in formats:
+        assert timeless(exported(ledger, format)) == timeless(exported(never, format)), format
+
+    ratings, fresh = write("export.csv", exported(ledger, "ratings")), new_ledger()
+    assert fresh.import_files(ratings).ratings.recorded == 1
+    assert [(c.item, c.status) for c in fresh.cards()] == [("q1", "pending"), ("c1", "approved")]
+    end = ledger.position()
+    again = ledger.import_files(ratings)
+    assert (again.ratings.duplicates, ledger.position()) == (1, end)
+
+
+def test_the_flow_diagram_leaves_out_a_withdrawn_search(ledger, load):
+    def search(*numbers):
+        return "".join(f"TY  - JOUR\nTI  - Paper {n}\nDO  - 10.1/{n}\nER  - \n\n" for n in numbers)
+
+    def drawn():
+        ledger.plot("flow", file := io.BytesIO(), image_type="svg")
+        return file.getvalue().decode()
+
+    load("right.ris", search(*range(11)))
+    load("wrong.ris", search(*range(10, 23)))
+    assert "wrong.ris" in drawn() and "n = 24" in drawn()
+    ledger.withdraw_import(2, reason="A mistake")
+    assert "wrong.ris" not in drawn() and "n = 24" not in drawn() and "n = 11" in drawn()
