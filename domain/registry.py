@@ -37,6 +37,8 @@ _CLASSES: tuple[type[Event], ...] = (
     ImportRepeated,
     ImportWithdrawn,
     TextErased,
+    judge_events.CertificateRetested,
+    judge_events.CertificateRevoked,
     judge_events.JudgeCertified,
     judge_events.TrialOpened,
     retest_events.RetestEnded,

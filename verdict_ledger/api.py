@@ -48,6 +48,7 @@ from verdict_ledger.projections.drift.dossier import Dossier as Dossier
 from verdict_ledger.projections.drift.report import DriftReport as DriftReport
 from verdict_ledger.projections.judges.standing import Certificate as Certificate
 from verdict_ledger.projections.judges.standing import Judges as Judges
+from verdict_ledger.projections.judges.standing import Revocation as Revocation
 from verdict_ledger.projections.judges.trials import Trial as Trial
 from verdict_ledger.projections.judges.trials import TrialComparison as TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate as Estimate

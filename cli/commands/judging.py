@@ -22,6 +22,7 @@ from verdict_ledger.cli.common import option, pairs, switch
 @option("--trial NAME", "Record the run as a trial, which decides nothing.")
 @option("--candidate FILE", "For a trial: a rubric file to rate by.")
 @switch("--stale", "Judge again only what it rated under other words.")
+@switch("--uncovered", "Judge again only the decisions that no certificate covers.")
 @switch("--again", "Judge rated items too, or finish doing so.")
 @option("--run LABEL", "Name the run. With --again, it visits each item once.")
 @option("--panel N", "N more judges on borderline items.", type=common.COUNT, default=0)
@@ -44,6 +45,7 @@ def judge(app: App, rubric: str, max_failures: float | None, **options: Any) -> 
     """Have a model rate the items that it has not rated yet.
 
     It works with any OpenAI-compatible server, and takes the key from OPENAI_API_KEY.
+    If the judge's certificate lapses because its share of approvals moved, it runs a retest.
     Exits 1 if calls were made and none gave a rating.
 
     \b

@@ -67,14 +67,21 @@ def validate(app: App, rubric: str, **options: Any) -> None:
 
 @vledger.command()
 @_validation_options
+@switch("--revoke", "End the judge's certificates, so that they cover nothing.")
 @common.reason
-def certify(app: App, rubric: str, **options: Any) -> None:
-    """Record that a judge's version passed its gates.
+def certify(app: App, rubric: str, revoke: bool, **options: Any) -> None:
+    """Record that a judge's version passed its gates, or revoke that.
 
     It records nothing and exits 3 if a gate fails, or 4 if the evidence is too weak.
     """
     from verdict_ledger.domain.judges.gates import NotCertified
 
+    if revoke:
+        own = {name: options.pop(name) for name in ("judge", "reason")}
+        for name in (name for name, value in options.items() if value not in (None, {}, ())):
+            raise click.UsageError(f"--revoke does not go with --{name.replace('_', '-')}.")
+        app.show(app.ledger.revoke_certificate(rubric, **own), render.validation.show_revocation)
+        return
     try:
         app.show(app.ledger.certify(rubric, **options), render.validation.show_certificate)
     except NotCertified as refusal:
@@ -85,19 +92,20 @@ def certify(app: App, rubric: str, **options: Any) -> None:
 @common.only_rubric
 @option("--judge NAME", "Only this judge.")
 @switch("--at-risk", "List the decisions that no certificate covers.")
-@switch("--check", "Exit 3 unless all are valid and unrefuted, and 4 if there is none.")
+@switch("--check", "Exit 3 unless all are valid and nothing is at risk; 4 with no judge.")
 @common.as_of
 def judges(app: App, check: bool, **options: Any) -> None:
     """Show whether each judge's certificate is valid."""
+    from verdict_ledger.projections.judges.sentences import faults_of
+
     found = app.ledger.judges(**options)
     app.show(found, render.validation.show_judges)
-    if check and not found.judges:
+    if not check:
+        return
+    if not found.judges:
         end(TOO_LITTLE_DATA, "There is no judge to check.")
-    if check and any(judge.certificate != "valid" for judge in found.judges):
-        end(CHECK_FAILED, "A judge has no valid certificate.")
-    for one in found.judges if check else ():
-        if one.refuted_by:
-            end(CHECK_FAILED, f"Round {one.refuted_by} puts {one.judge} below its minimums.")
+    faults = [fault for judge in found.judges for fault in faults_of(judge)]
+    end(CHECK_FAILED if faults else 0, *faults)
 
 
 @vledger.command()

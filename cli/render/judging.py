@@ -1,10 +1,22 @@
 """A judge's run, and the provenance of its calls."""
 
-from verdict_ledger.cli.render.terminal import field, fields, heading, hint, safe, say, short, table
+from verdict_ledger.cli.render.terminal import (
+    field,
+    fields,
+    heading,
+    hint,
+    indented,
+    paragraph,
+    safe,
+    say,
+    short,
+    table,
+)
 from verdict_ledger.cli.wording import for_terminal
 from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.judges.sentences import retested
 from verdict_ledger.projections.reports.narration import LogEntry
-from verdict_ledger.services.judging.report import JudgeReport
+from verdict_ledger.services.judging.report import JudgeReport, LapseRetest
 
 
 def show_judge_report(report: JudgeReport) -> None:
@@ -30,8 +42,14 @@ def show_judge_report(report: JudgeReport) -> None:
         ("No text", report.without_content),
         ("Stale", report.stale and stale),
         ("Past --limit", report.remaining),
+        ("Asked before", report.asked_before and f"{report.asked_before:,}; --again asks anew"),
+        ("Still at risk", not report.dry_run and report.at_risk),
     ]
     fields(((name, value) for name, value in facts if value), width=15)
+    for retest in report.retests:
+        _show_retest(retest)
+    for caution in report.cautions:
+        paragraph(caution)
     if report.failures:
         heading("Failures, which the next run tries again")
         rows = (
@@ -46,6 +64,18 @@ def show_judge_report(report: JudgeReport) -> None:
         hint("trial", "show", report.trial)
     elif report.judged:
         hint("cards", "--rubric", report.rubric)
+
+
+def _show_retest(found: LapseRetest) -> None:
+    heading(f"The certificate of {found.rater} lapsed, since its share of approvals moved")
+    later = f"The retest {found.retest} has settled nothing yet. The next run goes on with that."
+    tokens = f"{found.prompt_tokens:,} tokens in and {found.completion_tokens:,} out"
+    indented(
+        retested(found.retest, found.result) if found.result else later,
+        f"It cost {counted(found.calls, 'call')}, with {tokens}.",
+    )
+    if found.result == "changed":
+        hint("judges", "--at-risk")
 
 
 def show_exchanges(entry: LogEntry) -> None:

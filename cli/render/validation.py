@@ -1,9 +1,10 @@
 """Error rates, corrected rates and certificates."""
 
 from verdict_ledger.cli.render import terminal as out
+from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.sentences import figure, share
-from verdict_ledger.projections.judges.standing import Certificate, Judges
+from verdict_ledger.projections.judges.standing import Certificate, Judges, Revocation
 from verdict_ledger.projections.judges.validation import Estimate, Measured, Validation
 
 
@@ -71,6 +72,13 @@ def show_certificate(found: Certificate) -> None:
     out.hint("judges", "--check")
 
 
+def show_revocation(found: Revocation) -> None:
+    out.say(out.safe(sentences.revoked(found)))
+    if found.at_risk:
+        out.say(f"That leaves {counted(found.at_risk, 'decision')} at risk.")
+        out.hint("judges", "--at-risk")
+
+
 def show_judges(found: Judges) -> None:
     if not found.judges:
         out.say(sentences.NO_JUDGES)
@@ -92,4 +100,5 @@ def show_judges(found: Judges) -> None:
         out.field("At risk", ", ".join(judge.at_risk_items or ()))
     if any(judge.at_risk and judge.at_risk_items is None for judge in found.judges):
         out.say(f"\n{sentences.AT_RISK}")
+        out.say("`judge --uncovered` asks a model about just those again.")
         out.hint("judges", "--at-risk")

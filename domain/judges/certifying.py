@@ -36,6 +36,8 @@ class Facts:
     cautions: Mapping[str, str]
     # Whether the judge gave any of the frame's verdicts before a position.
     has_verdict_before: Callable[[int], bool]
+    # Whether the judge's latest share of approvals is still unlike that certificate's.
+    is_still_moved: Callable[[Standing], bool]
 
 
 def decide(event: JudgeCertified, facts: Facts) -> Standing | None:
@@ -46,6 +48,7 @@ def decide(event: JudgeCertified, facts: Facts) -> Standing | None:
     if facts.in_force == event.version:
         _check_in_force(event, facts.rubric, facts.alerts)
         _check_after_onset(event, facts)
+        _check_after_change(event, facts)
     if facts.sample:
         _check_not_lapsed_since(event, facts.sample, facts.certificates)
     if "moved" in facts.cautions:
@@ -130,8 +133,7 @@ def _check_after_onset(event: JudgeCertified, facts: Facts) -> None:
     onsets = [alert.onset_position for alert in facts.alerts if alert.shifted_rater == event.rater]
     # An alert can stop naming a judge as evidence comes in, but the lapse that it caused remains.
     for standing in facts.certificates:
-        own = standing.record.event
-        if (own.rubric, own.rater) == (event.rubric, event.rater):
+        if standing.is_for(event.rubric, event.rater):
             onsets += [lapse.onset for lapse in standing.lapses if lapse.cause == "alert"]
     if onsets and facts.has_verdict_before(onset := max(onsets)):
         raise Refused(
@@ -141,16 +143,35 @@ def _check_after_onset(event: JudgeCertified, facts: Facts) -> None:
         )
 
 
+def _check_after_change(event: JudgeCertified, facts: Facts) -> None:
+    """A model that changed under its name keeps its version, so the two must be told apart here."""
+    for standing in _of_version(event, facts.certificates):
+        if not standing.retested or standing.retested.event.result != "changed":
+            continue
+        onset = max(lapse.onset for lapse in standing.lasting if lapse.cause == "share")
+        if facts.is_still_moved(standing) and facts.has_verdict_before(onset):
+            raise Refused(
+                f"The retest {standing.retested.event.retest} found that {event.rater} changed, "
+                f"from position {onset}. The frame holds verdicts from before that, which say "
+                "nothing of the judge since. Certify a new version, or tag the items that it has "
+                "rated since then and keep to that tag."
+            )
+
+
+def _of_version(event: JudgeCertified, every: Sequence[Standing]) -> list[Standing]:
+    own = (standing for standing in every if standing.is_for(event.rubric, event.rater))
+    return [standing for standing in own if standing.record.event.version == event.version]
+
+
 def _check_not_lapsed_since(
     event: JudgeCertified, drawn: Record[RoundOpened], earlier: Sequence[Standing]
 ) -> None:
     """A sample that was drawn before a lapse shows nothing about the judge since that lapse."""
-    for standing in earlier:
-        own = standing.record.event
-        if (own.rubric, own.rater, own.version) != (event.rubric, event.rater, event.version):
-            continue
-        for lapse in standing.lapses:
-            if lapse.cause != "version" and lapse.position > drawn.position:
+    for standing in _of_version(event, earlier):
+        for lapse in [*standing.lasting, *(one.lapse for one in standing.restorations)]:
+            # Other causes say nothing against the sample, nor does a lapse that it caused.
+            doubts = lapse.cause in ("alert", "share", "round") and lapse.round != event.round
+            if doubts and lapse.position > drawn.position:
                 raise Refused(
                     f"The round {drawn.event.round} was drawn before this version's certificate "
                     f"lapsed, at position {lapse.position}. {lapse.text}" + DRAW_ANEW
@@ -159,6 +180,7 @@ def _check_not_lapsed_since(
 
 def _repeated(event: JudgeCertified, earlier: Sequence[Standing]) -> Standing | None:
     """The valid certificate that says the same, apart from its reason and its count of unjudged."""
-    aside = {"reason": event.reason, "unjudged": event.unjudged}
-    same = (s for s in earlier if not s.lapse and s.record.event.model_copy(update=aside) == event)
-    return next(same, None)
+    aside = {name: getattr(event, name) for name in ("reason", "unjudged", "follows_version")}
+    # A trial's certificate may wait for its version, so another one answering does not end it.
+    standing = (s for s in earlier if not (s.lasting if event.trial else s.lapses))
+    return next((s for s in standing if s.record.event.model_copy(update=aside) == event), None)

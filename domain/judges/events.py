@@ -9,6 +9,7 @@ from verdict_ledger.domain.rubrics.model import Data, Rubric
 TRIALS_STREAM = "trials"
 CERTIFICATES_STREAM = "certificates"
 Basis = Literal["all", "random", "convenience"]
+RevocationCause = Literal["revoked", "withdrawn"]
 
 
 class TrialOpened(Event):
@@ -119,4 +120,38 @@ class JudgeCertified(Event):
     unjudged: int | None = None
     # The level of its intervals, if that is not 0.95.
     confidence: float | None = None
+    # Whether it covers its version again when that returns, a retest can restore it, and a later
+    # round can lapse it. Lapses are derived from the log, so those of earlier releases lack this.
+    follows_version: bool | None = None
+    reason: str
+
+
+class Share(Data):
+    approved: int
+    rated: int
+
+
+class CertificateEvent(Event):
+    rubric: str
+    rater: str
+    # The position at which it was recorded.
+    certificate: int
+
+
+class CertificateRetested(CertificateEvent):
+    """How the retest of a lapse by share ended. `unchanged` restores the certificate."""
+
+    topic = "certificate.retested.v1"
+    clear_text = ("rubric", "rater", "retest")
+    retest: str
+    result: Literal["changed", "unchanged", "unsettled"]
+    # If it is restored: the share of approvals that is now taken as usual.
+    share: Share | None = None
+
+
+class CertificateRevoked(CertificateEvent):
+    topic = "certificate.revoked.v1"
+    free_text = {"reason": blanks.words}
+    clear_text = ("rubric", "rater")
+    cause: RevocationCause
     reason: str

@@ -9,7 +9,7 @@ from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import Refused, bad_option, quoted
 from verdict_ledger.domain.judges.accuracy import LATER_Z, sensitivity, specificity
-from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Stratum
+from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Stratum
 
 Result = Literal["passed", "failed", "unsettled"]
 # Why the labels, however many, cannot speak for the items that were chosen: they are no random
@@ -88,11 +88,10 @@ def is_audit(strata: Strata, basis: Basis) -> bool:
 
 
 def below_minimums(
-    certified: JudgeCertified, strata: Strata, basis: Basis, z: float
+    minimums: tuple[float | None, float | None], strata: Strata, basis: Basis, z: float
 ) -> Iterator[tuple[str, Interval, float]]:
     """Each figure that later labels put wholly below its minimum: name, interval and minimum."""
-    minimums = {sensitivity: certified.min_sensitivity, specificity: certified.min_specificity}
-    for measure, least in minimums.items():
+    for measure, least in zip((sensitivity, specificity), minimums, strict=True):
         if least and (found := measure(strata, z, whole=basis == "all")).high < least:
             yield measure.__name__, found, least
 

@@ -1,31 +1,41 @@
 """What has changed on an item since people checked a judge there.
 
-It is mostly the judge's mistakes that are retracted, revised or asked again, so leaving those out
-would flatter it.
+It is mostly the judge's mistakes that are retracted, withdrawn, revised or asked again, so leaving
+those out would flatter it.
 """
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
-from verdict_ledger.domain.items.events import JudgeRuled, RaterScored, RatingRetracted, TrialRated
-from verdict_ledger.domain.items.evolving import take_into_account
+from verdict_ledger.domain.items.events import (
+    Content,
+    JudgeRuled,
+    RaterScored,
+    RatingRetracted,
+    TrialRated,
+)
+from verdict_ledger.domain.items.evolving import as_it_was, take_into_account
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.verdicts import JudgeVerdict, by_version, judge_verdicts
 from verdict_ledger.domain.judges.versions import wording_of
+from verdict_ledger.domain.record import Record
 
-Doubt = Literal["retracted", "corrected", "rated_again", "reworded"]
+Doubt = Literal["retracted", "corrected", "rated_again", "reworded", "labels_withdrawn"]
+# A name, whether it is a trial's, and a version.
+_Who = tuple[str, bool, str]
 
 
 def withdrawn(item: Item, verdicts: list[JudgeVerdict]) -> Iterator[JudgeVerdict]:
     """Verdicts that people checked and that no longer stand, given the latest revision's."""
     latest = item.latest
     again = any(r.kind == "judge" and len(r.ratings) > 1 for r in latest.raters.values())
-    if latest.number == 1 and not again and not _raters(RatingRetracted, item, latest):
+    undone = item.withdrawals or _raters(RatingRetracted, item, latest)
+    if latest.number == 1 and not again and not undone:
         return
     now = {one[:3]: one.answer for one in verdicts}
-    for who, (answer, revision) in _checked(item).items():
+    for who, (answer, content) in _ever_checked(item).items():
         # A verdict on other content is about another thing, so it takes the old one's place.
-        replaced = who in now and item.revisions[revision - 1].content != latest.content
+        replaced = who in now and content != latest.content
         if not replaced and now.get(who) != answer:
             yield JudgeVerdict(*who, "failed", withdrawn=True)
 
@@ -46,14 +56,36 @@ def doubts(item: Item) -> Iterator[Doubt]:
     seen = {latest.versions[p.ratings[0].event.rubric_version - 1] for p in people if p.ratings}
     if any(wording_of(scorer) != wording_of(latest.scorer) for scorer in seen):
         yield "reworded"
+    if item.withdrawals and _labels(item.history) != _labels(item.records):
+        yield "labels_withdrawn"
 
 
-def _checked(item: Item) -> dict[tuple[str, bool, str], tuple[str, int]]:
+def _ever_checked(item: Item) -> dict[_Who, tuple[str, Content | None]]:
+    """Each checked verdict with its content, though the verdict may since have been withdrawn.
+
+    A check no longer counts once the people's labels have been withdrawn too.
+    """
+    checked: dict[_Who, tuple[str, Content | None]] = {}
+    standing = _labels(item.records)
+    for then in [*(as_it_was(item, record.position - 1) for record in item.withdrawals), item]:
+        labelled = {r.event.revision for r in then.records if r.position in standing}
+        for who, (answer, number) in _checked(then).items():
+            content = then.revisions[number - 1].content
+            if number in labelled and (who not in checked or checked[who][1] != content):
+                checked[who] = answer, content
+    return checked
+
+
+def _labels(records: list[Record[Any]]) -> set[int]:
+    return {record.position for record in records if type(record.event) is RaterScored}
+
+
+def _checked(item: Item) -> dict[_Who, tuple[str, int]]:
     """For each version of a judge, the first verdict that a person checked, and its revision.
 
     A checked verdict on newer content takes the place of one on older content.
     """
-    checked: dict[tuple[str, bool, str], tuple[str, int]] = {}
+    checked: dict[_Who, tuple[str, int]] = {}
     past, with_people = item.blank(), set()
     for record in item.records:
         revision, event = take_into_account(past, record), record.event

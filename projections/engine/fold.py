@@ -68,6 +68,8 @@ class Fold:
             self._changed[stream] = self.items[stream]
             if revision is None:
                 self._cleared[stream] = max(self._cleared.get(stream, 0), record.event.revision)
+                for notes in self._notes:
+                    notes.see_withdrawal(record, self.items[stream])
                 return None
         else:
             governance.evolve(record)

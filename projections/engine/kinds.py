@@ -6,6 +6,7 @@ from verdict_ledger.projections.drift.fold import Drift
 from verdict_ledger.projections.engine.handles import FirstSpellings
 from verdict_ledger.projections.engine.keys import Keys
 from verdict_ledger.projections.engine.projection import Projections
+from verdict_ledger.projections.judges.audits import Auditor
 from verdict_ledger.projections.judges.table import JUDGED_ROWS
 from verdict_ledger.projections.judges.tracking import Tracker
 from verdict_ledger.projections.rounds.table import Rounds
@@ -18,6 +19,6 @@ INLINE = Projections(
 )
 # The monitors. They have a position of their own, and catch up in batches: see core/catch_up.py.
 # Their rows may hold no erasable text, since an erasure does not write them again.
-# Drift reads the tracker's rows, so it comes after the tracker.
-FOLLOWING = Projections((), (Tracker, Drift, Imports))
+# The auditor and Drift read the tracker's rows, so they come after the tracker.
+FOLLOWING = Projections((), (Tracker, Auditor, Drift, Imports))
 EVERY = Projections(INLINE.per_item, FOLLOWING.in_order + INLINE.in_order)

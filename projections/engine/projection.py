@@ -42,10 +42,10 @@ class Notes:
     """What an ordered projection needs to know of a run of events. It must pickle."""
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
-        """Called for each event, once it is applied. An item's event comes with its revision.
+        """Called for each event, once it is applied. An item's event comes with its revision."""
 
-        It is not called for an item's withdrawal, which is about no one revision.
-        """
+    def see_withdrawal(self, record: Record[Any], item: Item) -> None:
+        """Called in place of `see` for an item's withdrawal, which is about no one revision."""
 
 
 class InOrder:

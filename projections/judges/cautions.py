@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.judges.accuracy import LATER_Z
-from verdict_ledger.domain.judges.certificates import differs_from_frame
+from verdict_ledger.domain.judges.certificates import Restoration
 from verdict_ledger.domain.judges.certifying import DRAW_ANEW
 from verdict_ledger.domain.judges.events import Strata
 from verdict_ledger.domain.judges.gates import too_little
 from verdict_ledger.domain.judges.second_thoughts import Doubt
+from verdict_ledger.domain.judges.shares import differs_from_frame
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges.frame import Beyond, Frame, Framer
@@ -26,6 +27,10 @@ _DOUBTS: dict[Doubt, str] = {
     ),
     "rated_again": (
         "People rated {} a second time, and only that look counts. If those were chosen for "
+        "differing from the judge, the figures flatter it."
+    ),
+    "labels_withdrawn": (
+        "People's earlier labels on {} were withdrawn, and do not count. If that was for "
         "differing from the judge, the figures flatter it."
     ),
     "reworded": "People rated {} under other words than the rubric has now.",
@@ -51,6 +56,8 @@ class Evidence:
     skewed_sample: str | None
     # Whether the rubric's words or rule have changed since the version last rated.
     outdated: bool
+    # What restored this version's certificate, if people have labelled no random round since.
+    restoration: Restoration | None
 
     @property
     def z(self) -> float:
@@ -110,8 +117,8 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
         yield (
             "withdrawn",
             f"On {counted(frame.withdrawn, 'item')}, the verdict that people checked was since "
-            "retracted, changed or left behind by a revision. The bounds allow for any answer "
-            "on them. The values leave them out, and may flatter the judge.",
+            "retracted, withdrawn, changed or left behind by a revision. The bounds allow for any "
+            "answer on them. The values leave them out, and may flatter the judge.",
         )
     if frame.changed:
         yield (
@@ -127,6 +134,8 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
             "are not the figures of the rubric as it is now."
             + remedy("Run ", Job("judge", Option("stale")), "."),
         )
+    if evidence.restoration:
+        yield "restored", restored(framer.subject.judge, evidence.restoration) + DRAW_ANEW
     if unjudged:
         yield (
             "unjudged",
@@ -140,6 +149,14 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
             "frame",
             "The round's frame was chosen by status or by ids. The figures hold only for it.",
         )
+
+
+def restored(judge: str, found: Restoration) -> str:
+    return (
+        f"The certificate of {judge} lapsed when its share of approvals moved, and was restored at "
+        f"position {found.position} by the retest {found.retest}. No random round of people's "
+        "labels has followed, and answers that fool the judge would look the same."
+    )
 
 
 def _why_convenience(evidence: Evidence) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from verdict_ledger.domain.judges.certificates import Lapse, Standing
+from verdict_ledger.domain.judges.certificates import FROM_THE_START, Standing
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Stratum
 from verdict_ledger.domain.judges.gates import Gate, Obstacle
 from verdict_ledger.domain.judges.verdicts import Reliance
@@ -14,7 +14,7 @@ from verdict_ledger.projections.judges.validation import Estimate, GroupRate, Me
 from verdict_ledger.projections.phrases import Facts, with_model, with_text
 
 if TYPE_CHECKING:
-    from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding
+    from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding, Revocation
 
 NO_JUDGES = "No judge has rated anything."
 NO_TRIALS = "No trial has been run."
@@ -95,6 +95,18 @@ def at_risk(judge: "JudgeStanding") -> str:
     )
 
 
+def faults_of(judge: "JudgeStanding") -> list[str]:
+    """Why it fails a build's check, if it does."""
+    who, faults = f"{judge.judge} under rubric {judge.rubric}", []
+    if judge.certificate != "valid":
+        faults.append(f"{who} has no valid certificate.")
+    if judge.refuted_by:
+        faults.append(f"Round {judge.refuted_by} puts {judge.judge} below its minimums.")
+    if judge.at_risk:
+        faults.append(f"{who} has {at_risk(judge)}.")
+    return faults
+
+
 def strata(found: Measured) -> list[tuple[str, Stratum]]:
     return [
         (name + " or withdrew" * bool(name == "failed" and found.withdrawn), stratum)
@@ -131,12 +143,20 @@ def certificate_facts(found: "Certificate") -> Facts:
         ("Blind", f"the web app kept {blind} blind"),
         ("Other rounds", listed(found.earlier_rounds)),
         ("Other trials", listed(found.earlier_trials)),
+        (
+            "Restored",
+            listed([f"at position {r.position} by {r.retest}" for r in found.restorations]),
+        ),
     )
 
 
 def certificate_notes(found: "Certificate") -> list[str]:
     later = f"It is valid once {found.judge} rates with the version of trial {found.trial}."
-    return [text for text in (left_out(found.unjudged), later * (not found.in_force)) if text]
+    return [
+        text
+        for text in (left_out(found.unjudged), later * (not found.in_force and not found.lapse))
+        if text
+    ]
 
 
 def gate(found: Gate, on: Measured) -> str:
@@ -200,15 +220,47 @@ def waiting(event: JudgeCertified) -> str:
     )
 
 
-def lapsed(lapse: Lapse) -> str:
-    return f"It lapsed at position {lapse.position}. {lapse.text}"
+def lapsed(found: "Certificate") -> str:
+    if not (lapse := found.lapse):
+        return ""
+    parts = [f"It lapsed at position {lapse.position}. {lapse.text}"]
+    if found.awaits_version:
+        parts.append("It is valid again once the certified version answers.")
+    if found.retest:
+        parts.append(retested(found.retest, found.retest_result))
+    if found.revoked_because is not None:
+        ended = "The reason" if lapse.cause in ("revoked", "withdrawn") else "It was then revoked"
+        parts.append(f"{ended}: {found.revoked_because}")
+    return " ".join(parts)
+
+
+def retested(retest: str, result: str | None) -> str:
+    if result == "changed":
+        return f"The retest {retest} found that the judge changed, so the lapse is final."
+    if result == "unchanged":
+        return f"The retest {retest} found the judge unchanged, so its certificate is restored."
+    return f"The retest {retest} ended with no result, so the lapse stands."
+
+
+def uncertified(judge: str, model: str) -> str:
+    return (
+        f"No certificate holds for {with_model(judge, model)}, so its new answers are uncovered "
+        "too. A certificate for this version would cover them with no further calls."
+    )
+
+
+def revoked(found: "Revocation") -> str:
+    judge = f"{found.judge} under rubric {found.rubric}"
+    if not found.certificates:
+        return f"Every certificate of {judge} was revoked already. Nothing was recorded."
+    return f"Revoked {counted(len(found.certificates), 'certificate')} of {judge}."
 
 
 def covered(standing: Standing) -> str:
-    record = standing.record
-    later = (
-        f" It lapsed later, for ratings from position {standing.onset}." if standing.lapse else ""
-    )
+    record, onset = standing.record, standing.uncovered_from
+    later = f" It lapsed later, for ratings from position {onset}." if onset else ""
+    for one in standing.restorations[-1:]:
+        later = f" The retest {one.retest} restored it at position {one.position}.{later}"
     return (
         f"The certificate at position {record.position} covers this rating, with "
         f"{error_rates(record.event)}.{later}"
@@ -218,9 +270,12 @@ def covered(standing: Standing) -> str:
 def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
     none = "No certificate covers this rating"
     for standing in reversed(theirs):
-        if standing.is_of(rating, tags) and standing.lapse:
-            lapse = f"for ratings from position {standing.onset}. {standing.lapse.text}"
-            return f"{none}: the one for its version has lapsed, {lapse}"
+        if standing.is_of(rating, tags) and standing.lasting:
+            onset = standing.uncovered_from
+            since = "" if onset == FROM_THE_START else f", for ratings from position {onset}"
+            reaching = (lapse for lapse in standing.lasting if lapse.onset <= rating.position)
+            cause = min(reaching, key=lambda lapse: lapse.position).text
+            return f"{none}: the one for its version has lapsed{since}. {cause}"
     if any(standing.version == rating.version for standing in theirs):
         return f"{none}: its version is certified only for items with other tags."
     return f"{none}: only another version of this judge was certified." if theirs else f"{none}."

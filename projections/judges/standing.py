@@ -1,27 +1,22 @@
 """Which judges have a certificate, and which ratings it covers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Revision
-from verdict_ledger.domain.judges.certificates import Lapse, Standing, covering
-from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Version
+from verdict_ledger.domain.judges.certificates import Lapse, Restoration, Standing, covering
+from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.verdicts import reliance_on
-from verdict_ledger.domain.record import Record
-from verdict_ledger.projections.drift.namings import NAMINGS, lapse_in
 from verdict_ledger.projections.engine.packing import unpack_tags
 from verdict_ledger.projections.engine.store import Above, Store, pages
 from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.table import JUDGED, id_in, reliances_in
 from verdict_ledger.projections.judges.tracking import (
-    CERTIFICATES,
     JUDGES,
     JudgeRow,
-    tracking_in,
     version_in,
 )
 
@@ -61,6 +56,15 @@ class Certificate:
     # A trial's certificate is not in force until the judge rates with that version.
     in_force: bool
     lapse: Lapse | None
+    # Whether the lapse ends by itself once the certified version answers again.
+    awaits_version: bool
+    # Each time that a retest undid a lapse by share.
+    restorations: list[Restoration]
+    # The retest that left it lapsed, and its result.
+    retest: str | None
+    retest_result: str | None
+    # The reason that was given for revoking it, or for withdrawing its labels.
+    revoked_because: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +82,9 @@ class JudgeStanding:
     at_risk_items: list[str] | None
     suspended: bool
     certificates: list[Certificate]
-    # What people's labels since a valid certificate say against it.
+    # What speaks against a valid certificate: people's later labels, or that it was restored.
     cautions: list[str] = field(default_factory=list)
-    # The latest random round, if it puts the judge below a minimum that was certified.
+    # The random round that puts the judge below a minimum that was certified.
     refuted_by: str | None = None
 
 
@@ -88,6 +92,16 @@ class JudgeStanding:
 class Judges:
     judges: list[JudgeStanding]
     as_of: int
+
+
+@dataclass(frozen=True, slots=True)
+class Revocation:
+    rubric: str
+    judge: str
+    # The positions of the certificates that it revoked. None are left for a second time.
+    certificates: list[int]
+    # The judge's decisions that no certificate covers now.
+    at_risk: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,23 +117,9 @@ class Cover:
     specificity: Interval | None = None
 
 
-def standings(
-    store: Store, records: Sequence[Record[JudgeCertified]], as_of: int
-) -> list[Standing]:
-    """A lapse is permanent and has a position, so the present rows answer for the past too."""
-    keys, found = [str(record.position) for record in records], []
-    rows, named = store.get(CERTIFICATES, keys), store.get(NAMINGS, keys)
-    for key, record in zip(keys, records, strict=True):
-        tracking = tracking_in(rows[key])
-        lapses = [tracking.lapse, lapse_in(named[key]) if key in named else None]
-        begun = tracking.begun is not None and tracking.begun <= as_of
-        found.append(Standing(record, begun, [x for x in lapses if x and x.position <= as_of]))
-    return found
-
-
 def certificate_of(standing: Standing) -> Certificate:
     record, event = standing.record, standing.record.event.model_copy(deep=True)
-    apart = ("rater", "where", "unjudged", "confidence")
+    apart = ("rater", "where", "unjudged", "confidence", "follows_version")
     fields = {name: value for name, value in event if name not in apart}
     return Certificate(
         **fields,
@@ -134,6 +134,11 @@ def certificate_of(standing: Standing) -> Certificate:
         position=record.position,
         in_force=standing.begun,
         lapse=standing.lapse,
+        awaits_version=bool(standing.absence and not standing.lasting),
+        restorations=list(standing.restorations),
+        retest=standing.retested.event.retest if standing.retested else None,
+        retest_result=standing.retested.event.result if standing.retested else None,
+        revoked_because=standing.revoked.event.reason if standing.revoked else None,
     )
 
 
@@ -146,10 +151,9 @@ def read_judges(
     listing: bool,
 ) -> list[JudgeStanding]:
     rows, found = store.select(JUDGES, {"rubric": rubric, "trial": False}), []
-    at_risk = {name: _at_risk(store, name, every) for name in {row.rubric for row in rows}}
-    for row in rows:
-        judge = row.rubric, row.name
-        own = [s for s in every if (s.record.event.rubric, s.record.event.rater) == judge]
+    at_risk = {name: decisions_at_risk(store, name, every) for name in {row.rubric for row in rows}}
+    for row in (row for row in rows if not row.is_withdrawn):
+        own = [standing for standing in every if standing.is_for(row.rubric, row.name)]
         version, exposed = version_in(row), at_risk[row.rubric][row.name]
         approvals = sum(exposed.values())
         found.append(
@@ -170,19 +174,23 @@ def read_judges(
 
 
 def _state(row: JudgeRow, own: list[Standing], governance: Governance) -> tuple[State, str]:
-    if valid := [standing for standing in own if standing.begun and not standing.lapse]:
+    if valid := [standing for standing in own if standing.is_valid]:
         by_scope = {str(standing.record.event.where): standing for standing in valid}
         widest = [by_scope["None"]] if "None" in by_scope else by_scope.values()
         return "valid", " ".join(sentences.certified(standing.record) for standing in widest)
-    waiting = "".join(f" {sentences.waiting(s.record.event)}" for s in own if not s.begun)
-    if lapses := [standing.lapse for standing in own if standing.lapse]:
-        return "lapsed", sentences.lapsed(max(lapses, key=lambda lapse: lapse.position)) + waiting
+    pending = [standing for standing in own if not standing.begun and not standing.lapse]
+    waiting = "".join(f" {sentences.waiting(s.record.event)}" for s in pending)
+    if lapsed := [certificate_of(standing) for standing in reversed(own) if standing.lapse]:
+        last = max(lapsed, key=lambda one: one.lapse.position if one.lapse else 0)
+        return "lapsed", sentences.lapsed(last) + waiting
     if not governance.rubrics[row.rubric][-1].rubric.approve:
         return "none", "Its rubric has no approval rule, so it has no verdicts to certify."
     return "none", waiting.strip() or "It has never been certified."
 
 
-def _at_risk(store: Store, rubric: str, every: list[Standing]) -> dict[str, dict[str, bool]]:
+def decisions_at_risk(
+    store: Store, rubric: str, every: list[Standing]
+) -> dict[str, dict[str, bool]]:
     """For each judge: the ids of the items, each with whether it is approved."""
     own = [standing for standing in every if standing.record.event.rubric == rubric]
     found: dict[str, dict[str, bool]] = defaultdict(dict)

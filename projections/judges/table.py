@@ -64,12 +64,16 @@ JUDGED_ROWS = PerItem(JUDGED, _judged_rows)
 
 def judged_row(item: Item) -> JudgedRow | None:
     last = {type(record.event): record.position for record in item.records}
-    if _BY_JUDGES.isdisjoint(last) and _BY_TRIALS.isdisjoint(last):
-        return None
     revision = item.latest
+    unjudged = _BY_JUDGES.isdisjoint(last) and _BY_TRIALS.isdisjoint(last)
+    # A verdict that people checked keeps its row when it is withdrawn.
+    if unjudged and not (item.withdrawals and any(withdrawn(item, []))):
+        return None
     judged_at = max(
         [last[kind] for kind in last if kind in _BY_JUDGES or kind in _UNSETTLING] or [0]
     )
+    if item.withdrawals:
+        judged_at = max(judged_at, item.withdrawals[-1].position)
     if revision.number > 1:
         judged_at = max(judged_at, revision.began)
     verdicts, relied_on = judge_verdicts(revision), relies_on(revision)

@@ -1,6 +1,6 @@
 """The version that each judge and trial is on, and the course of each certificate."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,16 +9,17 @@ from pydantic import TypeAdapter
 from verdict_ledger.domain.drift.alerts import AlertsClosed
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import JudgeRuled, LegacyVerdictRecorded, TrialRated
-from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges import versions
-from verdict_ledger.domain.judges.certificates import Tracking, tracking_of
-from verdict_ledger.domain.judges.events import JudgeCertified, Version
+from verdict_ledger.domain.judges.certificates import Absence, Tracking, tracking_of
+from verdict_ledger.domain.judges.events import CertificateRetested, JudgeCertified, Version
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.engine.packing import pack_names
 from verdict_ledger.projections.engine.projection import InOrder, Notes
 from verdict_ledger.projections.engine.store import Store, Table
+from verdict_ledger.projections.judges.stints import STINTS, Stints
 
 
 class JudgeRow(NamedTuple):
@@ -29,6 +30,14 @@ class JudgeRow(NamedTuple):
     # None if it has given only verdicts with no scores. A trial's lacks its own rubric's digests.
     version: str | None
     certified: bool = False
+    # For a judge: where its last stint began, and how many verdicts with no scores still count.
+    last_stint: int | None = None
+    bare_verdicts: int = 0
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether withdrawals have left nothing of it."""
+        return not (self.version or self.certified or self.bare_verdicts)
 
 
 class CertificateRow(NamedTuple):
@@ -39,9 +48,20 @@ class CertificateRow(NamedTuple):
     tracking: str
 
 
+class AbsenceRow(NamedTuple):
+    """One that has ended. A gateway's fallbacks can make too many for a certificate's row."""
+
+    key: str
+    certificate: str
+    position: int
+    ended_at: int
+    absence: str
+
+
 JUDGES = Table("judges", JudgeRow, reread=True)
 CERTIFICATES = Table("certificates", CertificateRow, reread=True)
-_TRACKING = TypeAdapter(Tracking)
+ABSENCES = Table("absences", AbsenceRow, indexes=(("ended_at",),))
+_TRACKING, _ABSENCE = TypeAdapter(Tracking), TypeAdapter(Absence)
 # A rubric, a name, and whether that is a trial's.
 _Who = tuple[str, str, bool]
 
@@ -54,9 +74,16 @@ class _Rated(NamedTuple):
     position: int
 
 
+class _Withdrawn(NamedTuple):
+    # Of the rating, and of its withdrawal.
+    rated_at: int
+    position: int
+
+
 class _Ratings(Notes):
     def __init__(self) -> None:
-        self.by: dict[_Who, list[_Rated]] = defaultdict(list)
+        self.by: dict[_Who, list[_Rated | _Withdrawn]] = defaultdict(list)
+        self.bare_verdicts: Counter[_Who] = Counter()
         self._setups: dict[_Who, tuple[Any, ...]] = {}
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
@@ -73,7 +100,18 @@ class _Ratings(Notes):
             if version := self._if_new(who, event, revision, revision.version):
                 self.by[who] = [_Rated(version, None, {}, record.position)]
         elif kind is LegacyVerdictRecorded:
-            self.by.setdefault((revision.scorer.rubric.name, event.rater, False), [])
+            self.bare_verdicts[revision.scorer.rubric.name, event.rater, False] += 1
+
+    def see_withdrawal(self, record: Record[Any], item: Item) -> None:
+        positions = set(record.event.positions)
+        for gone in (earlier for earlier in item.history if earlier.position in positions):
+            if type(gone.event) is JudgeRuled:
+                who = item.rubric, gone.event.rater, False
+                self.by[who].append(_Withdrawn(gone.position, record.position))
+                # The judge may now be on another version, so its next rating must say its own.
+                self._setups.pop(who, None)
+            elif type(gone.event) is LegacyVerdictRecorded:
+                self.bare_verdicts[item.rubric, gone.event.rater, False] -= 1
 
     def _if_new(
         self, who: _Who, event: versions.Ruling, revision: Revision, under: int
@@ -99,53 +137,85 @@ def tracking_in(row: CertificateRow) -> Tracking:
     return _TRACKING.validate_json(row.tracking)
 
 
-def _with(row: CertificateRow, tracking: Tracking) -> CertificateRow:
+def absence_in(row: AbsenceRow) -> Absence:
+    return _ABSENCE.validate_json(row.absence)
+
+
+def with_tracking(row: CertificateRow, tracking: Tracking) -> CertificateRow:
     return row._replace(tracking=_TRACKING.dump_json(tracking).decode())
 
 
 class Tracker(InOrder):
-    tables = (JUDGES, CERTIFICATES)
+    tables = (JUDGES, STINTS, CERTIFICATES, ABSENCES)
     notes = _Ratings
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
-        self._waiting: dict[_Who, list[_Rated]] = defaultdict(list)
+        self._waiting = _Ratings()
+        self._ended: list[AbsenceRow] = []
 
     def take(self, notes: _Ratings) -> None:
         for who, rated in notes.by.items():
-            self._waiting[who] += rated
+            self._waiting.by[who] += rated
+        self._waiting.bare_verdicts.update(notes.bare_verdicts)
 
     def flush(self) -> None:
-        stored, changed = self.store.get(JUDGES, [key_of(*who) for who in self._waiting]), []
-        for who, rated in self._waiting.items():
-            row = stored.get(key := key_of(*who)) or JudgeRow(key, *who, None)
-            if version := next((each.version for each in reversed(rated) if each.version), None):
-                row = row._replace(version=version.model_dump_json())
-            if row != stored.get(key):
+        waiting, self._waiting = self._waiting, _Ratings()
+        keys = {key_of(*who): who for who in [*waiting.by, *waiting.bare_verdicts]}
+        stored, changed = self.store.get(JUDGES, [*keys]), []
+        for key, who in keys.items():
+            row = stored.get(key) or JudgeRow(key, *who, None)
+            row = row._replace(bare_verdicts=row.bare_verdicts + waiting.bare_verdicts[who])
+            if (row := self._follow(row, waiting.by[who])) != stored.get(key):
                 changed.append(row)
-            if row.certified:
-                self._follow(row, rated)
         self.store.put(JUDGES, changed)
-        self._waiting.clear()
+        self.store.put(ABSENCES, self._ended)
+        self._ended = []
 
-    def _follow(self, judge: JudgeRow, ratings: list[_Rated]) -> None:
-        rows = self.store.select(CERTIFICATES, {"rubric": judge.rubric, "judge": judge.name})
-        live = [(row, tracking) for row in rows if not (tracking := tracking_in(row)).lapse]
-        for version, verdict, tags, position in ratings if live else ():
-            for _, tracking in live:
+    def _follow(self, judge: JudgeRow, notes: list[_Rated | _Withdrawn]) -> JudgeRow:
+        where = {"rubric": judge.rubric, "judge": judge.name}
+        rows = self.store.select(CERTIFICATES, where) if judge.certified else []
+        live = [(row, tracking) for row in rows if not (tracking := tracking_in(row)).is_over]
+        stints, latest = Stints(self.store, judge.key, judge.last_stint), version_in(judge)
+        for note in notes:
+            if isinstance(note, _Withdrawn):
+                before, latest = latest, stints.withdraw(note.rated_at)
+                version = latest if latest != before else None
+            else:
+                version, latest = note.version, note.version or latest
+                if not judge.trial:
+                    stints.add(version, note.position)
+            for row, tracking in live:
                 if version:
-                    tracking.see_version(version, position)
-                if verdict:
-                    tracking.see_verdict(verdict == "approved", tags, position)
-        self.store.put(CERTIFICATES, [_with(*each) for each in live])
+                    self._see_version(row, tracking, version, note.position)
+                if isinstance(note, _Withdrawn):
+                    tracking.see_withdrawal(note.rated_at)
+                elif note.verdict:
+                    tracking.see_verdict(note.verdict == "approved", note.tags, note.position)
+        stints.save()
+        self.store.put(CERTIFICATES, [with_tracking(*each) for each in live])
+        packed = latest.model_dump_json() if latest else None
+        return judge._replace(version=packed, last_stint=stints.last_start)
+
+    def _see_version(
+        self, row: CertificateRow, tracking: Tracking, version: Version, position: int
+    ) -> None:
+        if ended := tracking.see_version(version, position):
+            began, packed = ended.lapse.position, _ABSENCE.dump_json(ended).decode()
+            self._ended.append(AbsenceRow(f"{row.key}/{began}", row.key, began, position, packed))
 
     def govern(self, record: Record[Any]) -> None:
         # The drift monitors flush on a closing too, and then read these rows.
-        if not isinstance(event := record.event, JudgeCertified | RubricAdopted | AlertsClosed):
+        own = JudgeCertified | CertificateRetested | RubricAdopted
+        if not isinstance(event := record.event, own | AlertsClosed):
             return
         self.flush()
         if isinstance(event, JudgeCertified):
             self._certify(record)
+        elif isinstance(event, CertificateRetested):
+            [row] = self.store.get(CERTIFICATES, [str(event.certificate)]).values()
+            (tracking := tracking_in(row)).restore(record)
+            self.store.put(CERTIFICATES, [with_tracking(row, tracking)])
         elif isinstance(event, RubricAdopted) and event.version > 1:
             self._adopt(self.governance.rubrics[event.rubric.name][-1], record)
 
@@ -155,7 +225,7 @@ class Tracker(InOrder):
         judge = self.store.get(JUDGES, [key]).get(key) or JudgeRow(key, rubric, name, False, None)
         self.store.put(JUDGES, [judge._replace(certified=True)])
         row = CertificateRow(str(record.position), rubric, name, record.position, "")
-        self.store.put(CERTIFICATES, [_with(row, tracking_of(record, version_in(judge)))])
+        self.store.put(CERTIFICATES, [with_tracking(row, tracking_of(record, version_in(judge)))])
 
     def _adopt(self, scorer: Scorer, record: Record[RubricAdopted]) -> None:
         """Earlier ratings keep the words that they saw, but the new rule decides them."""
@@ -164,10 +234,17 @@ class Tracker(InOrder):
             if not judge.trial and (version := version_in(judge)):
                 moved = version.model_copy(update=rule).model_dump_json()
                 self.store.put(JUDGES, [judge._replace(version=moved)])
+                stints = Stints(self.store, judge.key, judge.last_stint)
+                stints.move_to(rule["rule"])
+                stints.save()
         for row in self.store.select(CERTIFICATES, where):
-            if (tracking := tracking_in(row)).begun:
-                now = tracking.version.model_copy(
-                    update=rule | {"wording": versions.wording_of(scorer)}
-                )
-                tracking.see_version(now, record.position)
-                self.store.put(CERTIFICATES, [_with(row, tracking)])
+            if not (tracking := tracking_in(row)).begun:
+                continue
+            now = tracking.version.model_copy(
+                update=rule | {"wording": versions.wording_of(scorer)}
+            )
+            # Going back to the certified rubric ends an absence unless another model answers.
+            [judge] = self.store.get(JUDGES, [key_of(row.rubric, row.judge, False)]).values()
+            if not tracking.absence or version_in(judge) == now:
+                self._see_version(row, tracking, now, record.position)
+                self.store.put(CERTIFICATES, [with_tracking(row, tracking)])

@@ -26,7 +26,7 @@ def _unreachable(candidate: Scorer) -> list[Caution]:
 
 
 def _lapsing(candidate: Scorer, certificates: Iterable[Standing]) -> list[Caution]:
-    valid = (each.record.event for each in certificates if each.begun and not each.lapse)
+    valid = (each.record.event for each in certificates if each.is_valid)
     judges = {
         certified.rater
         for certified in valid

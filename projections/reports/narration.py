@@ -10,7 +10,12 @@ from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.imports.events import ImportRepeated, ImportWithdrawn
 from verdict_ledger.domain.items import events
-from verdict_ledger.domain.judges.events import JudgeCertified, TrialOpened
+from verdict_ledger.domain.judges.events import (
+    CertificateRetested,
+    CertificateRevoked,
+    JudgeCertified,
+    TrialOpened,
+)
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.research import catalogue
@@ -210,6 +215,14 @@ def _about_the_ledger(event: Event, by: str) -> str:
         case JudgeCertified():
             judge = with_model(event.rater, event.version.model)
             return _because(f"{by} certified {judge} under rubric {event.rubric}", event.reason)
+        case CertificateRetested():
+            fate = "is restored" if event.result == "unchanged" else "stays lapsed"
+            own = f"The certificate of {event.rater} under rubric {event.rubric}"
+            return f"{own} {fate}: the retest {event.retest} ended as {event.result}"
+        case CertificateRevoked():
+            did = "revoked" if event.cause == "revoked" else "withdrew labels, which lapsed"
+            own = f"the certificate of {event.rater} under rubric {event.rubric}"
+            return _because(f"{by} {did} {own}", event.reason)
 
         case senate.MemberSeated():
             return f"{by} seated {event.member} in the Senate"

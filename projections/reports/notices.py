@@ -14,11 +14,17 @@ from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.drift.sentences import alert_in_brief
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.judges.lapses import lapses_to_tell
 from verdict_ledger.projections.reports.redo import describe_redo, ended_at, read_redo
 from verdict_ledger.projections.reports.senate import motion_words, opened_on
 
 NoticeType = Literal[
-    "alert.raised", "case.opened", "case.ruled", "case.redone", "certificate.lapsed"
+    "alert.raised",
+    "case.opened",
+    "case.ruled",
+    "case.redone",
+    "certificate.lapsed",
+    "certificate.restored",
 ]
 
 # Chat services make mentions and disguised links of these, and each has its own way to escape them.
@@ -56,7 +62,7 @@ def happenings(
     store_at: Callable[[int], Store],
 ) -> list[Happening]:
     """In order of position. Each source of notices is listed here, and its type in `NoticeType`."""
-    found = [*_alerts(store), *_cases(senate, adopted), *_lapses(certificates)]
+    found = [*_alerts(store), *_cases(senate, adopted), *_lapses(store, certificates, after)]
     found += _redos(store, senate, after, store_at)
     return sorted(happening for happening in found if happening.position > after)
 
@@ -75,14 +81,15 @@ def _alerts(store: Store) -> Iterator[Happening]:
         yield Happening(alert.position, "alert.raised", alert.id, text)
 
 
-def _lapses(certificates: list[Standing]) -> Iterator[Happening]:
+def _lapses(store: Store, certificates: list[Standing], after: int) -> Iterator[Happening]:
     for standing in certificates:
-        if lapse := standing.lapse:
-            event, position = standing.record.event, standing.record.position
-            text = (
-                f"The certificate of {event.rater} under rubric {event.rubric} lapsed. {lapse.text}"
-            )
-            yield Happening(lapse.position, "certificate.lapsed", str(position), text)
+        event, subject = standing.record.event, str(standing.record.position)
+        own = f"The certificate of {event.rater} under rubric {event.rubric}"
+        for position, lapse in lapses_to_tell(store, standing, after):
+            yield Happening(position, "certificate.lapsed", subject, f"{own} lapsed. {lapse.text}")
+        for one in standing.restorations:
+            text = f"{own} is restored. The retest {one.retest} found the judge unchanged."
+            yield Happening(one.position, "certificate.restored", subject, text)
 
 
 def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:

@@ -24,6 +24,9 @@ _LAPSES = {
     "version": "the model, its settings or the rubric changed",
     "alert": "an alert on agreement named the judge",
     "share": "the judge's share of inclusions moved",
+    "round": "a later random sample put the judge below a required bound",
+    "revoked": "it was revoked",
+    "withdrawn": "labels that it had counted were withdrawn",
 }
 
 
@@ -160,14 +163,19 @@ def _certificate(found: Certificate) -> str:
         state = f"lapsed at position {found.lapse.position:,}, when {_LAPSES[found.lapse.cause]}"
     else:
         state = (
-            "has not lapsed"
+            ("is valid" if found.restorations else "has not lapsed")
             if found.in_force
             else "is not in force, as the judge has not rated with that version"
         )
+    restored = "".join(
+        f" It lapsed at position {one.lapse.position:,}, when {_LAPSES['share']}, and was restored "
+        "after a retest on earlier records found the judge unchanged."
+        for one in found.restorations
+    )
     return (
         f"{which} was certified by {found.by} on {day(found.recorded_at)}{only}, with {rates} "
         f"({found.confidence:.0%} intervals; required lower bounds: "
         f"{judging.minimums(found.min_sensitivity, found.min_specificity)}). "
         f"Of the {counted(found.ratings, 'rating')} by people behind this, the software kept "
-        f"{found.blind_ratings:,} blind. The certificate {state}."
+        f"{found.blind_ratings:,} blind.{restored} The certificate {state}."
     )

@@ -132,7 +132,7 @@ def test_what_certifies_nothing(ledger):
         ledger.validate("scale")
 
 
-def test_a_certificate_covers_its_tags_and_earlier_ratings_until_the_version_changes(ledger, cli):
+def test_a_certificate_covers_its_versions_ratings_with_its_tags_and_earlier_ones_too(ledger, cli):
     ann = Client(create_app(ledger), ledger.add_user("ann").token)
     drawn = numbers_in(ledger.open_round("audit", rubric=R, sample=40, where={"arm": "a"}))
     for n, approves in truth(drawn).items():
@@ -142,18 +142,14 @@ def test_a_certificate_covers_its_tags_and_earlier_ratings_until_the_version_cha
     made = [ledger.certify(R, round="audit", reason="Fine", min_specificity=0.3) for _ in "12"]
     assert made[0] == made[1] and made[0].blind and made[0].position == ledger.position()
     assert set(standing(ledger, at_risk=True).at_risk_items) == {i for i in alone if int(i[1:]) % 2}
-    cli.run("judges", "--check")
+    assert "200 decisions at risk" in cli.run("judges", "--check", code=3).err
     assert "only for items with other tags" in cli.run("why", "i1").out
 
-    ledger.record(
-        items([400, 402]) + votes("judge", {400: True}, model="m2") + votes("judge", {402: True})
-    )
+    ledger.record(items([400, 402]) + votes("judge", {400: True}, model="m2"))
     assert "from m1 to m2" in standing(ledger).reason
-    assert [ledger.why(f"i{n}").certificates[0].covered for n in (0, 400, 402)] == [
-        True,
-        False,
-        False,
-    ]
+    ledger.record(votes("judge", {402: True}))
+    covered = [ledger.why(f"i{n}").certificates[0].covered for n in (0, 400, 402)]
+    assert covered == [True, False, True]
     assert standing(ledger, as_of=made[0].position).certificate == "valid"
     assert not ledger.why("i0", as_of=made[0].position - 1).certificates[0].covered
     assert [(n.type, n.subject) for n in ledger.watch(once=True)] == [

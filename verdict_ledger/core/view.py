@@ -37,7 +37,7 @@ from verdict_ledger.projections.engine.kinds import EVERY
 from verdict_ledger.projections.engine.past import PastStore
 from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import MemoryStore, Store
-from verdict_ledger.projections.judges.standing import standings
+from verdict_ledger.projections.judges.lapses import standings
 from verdict_ledger.projections.rounds.table import round_named
 
 ITEMS_AT_ONCE = 1_000
@@ -135,7 +135,7 @@ class LedgerView:
     @cached_property
     def certificates(self) -> list[Standing]:
         records = self.log.streams([CERTIFICATES_STREAM])
-        return standings(self.current, records, self.position) if records else []
+        return standings(self.current, records, self.position, self.log.head) if records else []
 
     def round(self, name: str, rubric: str | None = None) -> list[Record[Any]]:
         """Its opening and, if it has one, its closing."""

@@ -237,6 +237,12 @@ class Advancing(Body):
     rubric: str
 
 
+class Revoking(Body):
+    rubric: str
+    reason: str
+    judge: str | None = None
+
+
 class Certifying(Body):
     rubric: str
     reason: str

@@ -1,6 +1,6 @@
 """The API's routes for rounds, stages, trials, validation and certificates."""
 
-from verdict_ledger.adapters.web.api.bodies import Advancing, Certifying, Named, Opening
+from verdict_ledger.adapters.web.api.bodies import Advancing, Certifying, Named, Opening, Revoking
 from verdict_ledger.adapters.web.api.router import ApiRouter
 from verdict_ledger.ledger import Ledger
 
@@ -21,4 +21,5 @@ router.query(
 )
 router.query("/estimate", "see the judges", Ledger.estimate)
 router.command("/certify", "certify", Ledger.certify, Certifying)
+router.command("/certify/revoke", "certify", Ledger.revoke_certificate, Revoking)
 router.query("/judges", "see the judges", Ledger.judges)

@@ -129,6 +129,15 @@ def certify(visitor: Browsing, form: Form, shown: Asked) -> Response:
     return visitor.done(notice, "/judges")
 
 
+@router.post("/judges/revoke", "certify")
+def revoke(visitor: Browsing, form: Form) -> Response:
+    require(form, {"reason": "Say why, for whoever audits this later."})
+    found = visitor.ledger.revoke_certificate(
+        form.get("rubric", ""), judge=form.get("judge"), reason=form["reason"]
+    )
+    return visitor.done(sentences.revoked(found), "/judges")
+
+
 @router.get("/judges/rates", "see the judges")
 def rates(
     visitor: Browsing, asked: Asked, group_by: str = "", against: str = "", offset: Offset = 0

@@ -26,6 +26,8 @@ from verdict_ledger.domain.retests.state import Retest, find_retest, retest_name
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.engine.handles import first_spellings
+from verdict_ledger.projections.judges.sentences import uncertified
+from verdict_ledger.projections.judges.standing import decisions_at_risk
 from verdict_ledger.services.judging.calling import Caller, Job
 from verdict_ledger.services.judging.report import DEFAULT_JUDGE, FailedCall, JudgeReport, Preview
 from verdict_ledger.services.judging.selection import (
@@ -35,6 +37,7 @@ from verdict_ledger.services.judging.selection import (
     is_borderline,
     select_for_trial,
     select_items,
+    select_uncovered,
 )
 from verdict_ledger.services.rubrics.candidates import completed
 
@@ -62,15 +65,18 @@ class JudgeRun:
     _held: list[CallResult] = field(default_factory=list)
     _to_repeat: list[Job] = field(default_factory=list)
 
+    def check(self, judges: list[Judge]) -> None:
+        """Refuse what a run would refuse, before a retest is paid for."""
+        with self.session.reading() as now:
+            self._admitted(now, judges)
+            self.chosen.streams(now, self.rubric)
+
     def run(
         self, first: Judge, panel: list[Judge], *, again: bool, stale: bool, limit: int | None
     ) -> JudgeReport:
         report = self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None)
         with self.session.reading() as now:
-            first, *panel = (replace(j, rater=self._spelt(now, j.rater)) for j in (first, *panel))
-            self._check(now, [first, *panel])
-            for judge in (first, *panel):
-                now.governance.check_not_suspended(judge.rater)
+            first, *panel = self._admitted(now, [first, *panel])
             streams = self.chosen.streams(now, self.rubric)
             select = partial(select_items, again=again, stale=stale)
             due = select(self._judgeable(now, streams), first, now.position)
@@ -78,6 +84,38 @@ class JudgeRun:
         if panel:
             self._ask_panel(due.judge, panel, streams, set(taken), select, limit)
         return report
+
+    def run_uncovered(self, judge: Judge, *, again: bool, limit: int | None) -> JudgeReport:
+        """Ask again about the judge's decisions that no certificate covers."""
+        report = self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None)
+        with self.session.reading() as now:
+            [judge] = self._admitted(now, [judge])
+            at_risk = self._at_risk(now, judge)
+            streams = [one for one in self.chosen.streams(now, self.rubric) if one in at_risk]
+            own = [s for s in now.certificates if s.is_for(self.rubric, judge.rater)]
+            items = self._judgeable(now, streams)
+            due = select_uncovered(items, judge, now.position, own, again=again)
+        report.asked_before = due.considered - len(due.streams)
+        self._ask_first(due, len(streams), limit)
+        with self.session.reading() as now:
+            report.at_risk = len(self._at_risk(now, judge))
+            own = [s for s in now.certificates if s.is_for(self.rubric, judge.rater)]
+        usable = (s for s in own if s.record.event.version.model == judge.model and not s.lasting)
+        if due.considered and report.at_risk and not any(usable):
+            report.cautions.append(uncertified(judge.rater, judge.model))
+        return report
+
+    def _at_risk(self, now: LedgerView, judge: Judge) -> set[str]:
+        items = decisions_at_risk(now.store, self.rubric, now.certificates)[judge.rater]
+        return {stream_of(self.rubric, item) for item in items}
+
+    def _admitted(self, now: LedgerView, judges: list[Judge]) -> list[Judge]:
+        """The judges, with their names as the ledger spells them."""
+        judges = [replace(judge, rater=self._spelt(now, judge.rater)) for judge in judges]
+        self._check(now, judges)
+        for judge in judges:
+            now.governance.check_not_suspended(judge.rater)
+        return judges
 
     def try_out(
         self, judge: Judge, name: str, candidate: Rubric | None, limit: int | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import read_rubric
@@ -18,6 +19,11 @@ from verdict_ledger.services.rubrics.methods import RubricSource
 
 # At temperature 0, a panel on one model would be one opinion several times over.
 PANEL_TEMPERATURE = 0.7
+_NOT_WITH = {
+    "trial": ("again", "stale", "uncovered", "panel"),
+    "stale": ("again",),
+    "uncovered": ("stale", "panel"),
+}
 
 
 class Judging(Service):
@@ -34,6 +40,7 @@ class Judging(Service):
         round: str | None = None,
         again: bool = False,
         stale: bool = False,
+        uncovered: bool = False,
         trial: str | None = None,
         candidate: RubricSource | None = None,
         run: str | None = None,
@@ -57,11 +64,13 @@ class Judging(Service):
         from verdict_ledger.adapters.judge.call import Judge
         from verdict_ledger.adapters.judge.client import Endpoint
         from verdict_ledger.services.judging.judge_run import JudgeRun
+        from verdict_ledger.services.judging.restoring import Restorer
         from verdict_ledger.services.judging.selection import Chosen
 
         check_choice("status", status, Status)
         check_page(limit, 0)
-        _check_together(trial=trial, candidate=candidate, again=again, stale=stale, panel=panel)
+        modes = {"again": again, "stale": stale, "uncovered": uncovered, "panel": panel}
+        _check_together(trial=trial, candidate=candidate, **modes)
         for name, value, low, high in (
             ("panel", panel, 0, 20),
             ("concurrency", concurrency, 1, 256),
@@ -96,13 +105,23 @@ class Judging(Service):
                 "A setting holds the key, which would then be in the log.", "settings"
             )
         chosen = Chosen([items] if isinstance(items, str) else list(items), status, where, round)
-        judge_run = JudgeRun(self._session, rubric, chosen, endpoint, concurrency, progress)
+        new_run = partial(JudgeRun, self._session, rubric, chosen, endpoint, concurrency, progress)
         try:
-            if trial is None:
-                return judge_run.run(first, members, again=again, stale=stale, limit=limit)
-            name = clean_id(trial, "trial", limits.NAME_CHARACTERS)
-            tried = None if candidate is None else read_rubric(candidate)
-            return judge_run.try_out(first, name, tried, limit)
+            if trial is not None:
+                name = clean_id(trial, "trial", limits.NAME_CHARACTERS)
+                tried = None if candidate is None else read_rubric(candidate)
+                return new_run().try_out(first, name, tried, limit)
+            restorer = Restorer(self._session, rubric, new_run, [first, *members], dry_run, limit)
+            # A certificate that is restored first may leave nothing uncovered to ask about.
+            restorer.settle()
+            if uncovered:
+                report = new_run().run_uncovered(first, again=again, limit=limit)
+            else:
+                report = new_run().run(first, members, again=again, stale=stale, limit=limit)
+            restorer.settle()
+            return replace(
+                report, retests=restorer.retests, cautions=restorer.cautions + report.cautions
+            )
         finally:
             if endpoint:
                 endpoint.close()
@@ -112,7 +131,7 @@ def _check_together(**given: object) -> None:
     if given["candidate"] and not given["trial"]:
         why = ", since only a rubric in force can decide anything."
         raise bad_option("candidate", "needs ", Option("trial", "NAME"), why, field="trial")
-    for one, others in {"trial": ("again", "stale", "panel"), "stale": ("again",)}.items():
+    for one, others in _NOT_WITH.items():
         for other in others:
             if given[one] and given[other]:
                 raise bad_option(one, "does not go with ", Option(other), ".", field=other)

@@ -25,6 +25,21 @@ class Preview:
     schema: dict[str, Any]
 
 
+@dataclass(frozen=True, slots=True)
+class LapseRetest:
+    """A retest that the run held by itself, with what it cost on top of the run's own calls."""
+
+    retest: str
+    rater: str
+    # The position of the lapsed certificate.
+    certificate: int
+    # None if it has settled nothing yet. `unchanged` has restored the certificate.
+    result: Result | None
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+
+
 @dataclass(slots=True)
 class JudgeReport:
     rubric: str
@@ -51,3 +66,9 @@ class JudgeReport:
     adapted: list[str] = field(default_factory=list)
     # If the trial is a retest: what it has found.
     result: Result | None = None
+    retests: list[LapseRetest] = field(default_factory=list)
+    # With `uncovered`: the judge's decisions that are still at risk afterwards, and how many of the
+    # chosen ones were left alone because such a run has asked this model about them before.
+    at_risk: int | None = None
+    asked_before: int = 0
+    cautions: list[str] = field(default_factory=list)

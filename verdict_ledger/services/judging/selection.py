@@ -13,11 +13,14 @@ from verdict_ledger.domain.items.events import TrialRated
 from verdict_ledger.domain.items.retractions import retracted_raters
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.items.tags import has_tags
 from verdict_ledger.domain.items.versions import read_other_words
+from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.projections.cards.queries import having_tags
 from verdict_ledger.projections.cards.tags import checked_where
 
-_ROUND = re.compile(r"again-(\d+)")
+# The label of a run that asks again about uncovered ratings.
+UNCOVERED = "uncovered"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,16 +93,49 @@ def select_items(
 ) -> Due:
     entries = [_entry(item, judge.rater) for item in items]
     if again and not judge.run:
-        begun = _unfinished_round(entries, judge.model)
-        judge = replace(judge, run=f"again-{begun or position}")
+        judge = replace(judge, run=_round_label("again", entries, judge.model, position))
     due, left = list[_Entry](), list[_Entry]()
     for entry in entries:
         wanted = entry.stale if stale else entry.outdated or (again and entry.run != judge.run)
         (due if wanted else left).append(entry)
-    # Earlier failures go last, so that a run with a limit makes headway.
-    due.sort(key=lambda e: (e.failed_at, not e.retracted, not e.pending, _shuffled(e.stream)))
     rated, still_stale = sum(bool(e.position) for e in left), sum(e.stale for e in left)
-    return Due(judge, [entry.stream for entry in due], len(entries), rated, still_stale)
+    return Due(judge, _in_order(due), len(entries), rated, still_stale)
+
+
+def select_uncovered(
+    items: Iterable[Item], judge: Judge, position: int, certificates: list[Standing], *, again: bool
+) -> Due:
+    """`items` are the judge's decisions at risk, and `certificates` are its own.
+
+    A new answer may be uncovered too. A nightly job must not pay for it again and again, so an item
+    is asked about a second time only with another model, after a new lapse, or when a certificate
+    would now cover the answer.
+    """
+    valid = [s.record.event for s in certificates if s.is_valid]
+    scopes = [event.where for event in valid if event.version.model == judge.model]
+    lapsed_at = max((lapse.position for s in certificates for lapse in s.lasting), default=0)
+    entries = [(_entry(item, judge.rater), item.latest.tags) for item in items]
+    label = judge.run or UNCOVERED
+    if again and not judge.run:
+        label = _round_label(UNCOVERED, [entry for entry, _ in entries], judge.model, position)
+
+    def is_due(entry: _Entry, tags: Mapping[str, str]) -> bool:
+        if again:
+            return entry.run != label
+        was_asked = entry.run == label or (entry.run or "").startswith(UNCOVERED)
+        is_repeat = was_asked and entry.model == judge.model and entry.position > lapsed_at
+        return not is_repeat or any(has_tags(tags, scope) for scope in scopes)
+
+    due = _in_order([entry for entry, tags in entries if is_due(entry, tags)])
+    return Due(replace(judge, run=label), due, len(entries), 0)
+
+
+def _in_order(due: list[_Entry]) -> list[str]:
+    """Earlier failures go last, so that a run with a limit makes headway."""
+    due = sorted(
+        due, key=lambda e: (e.failed_at, not e.retracted, not e.pending, _shuffled(e.stream))
+    )
+    return [entry.stream for entry in due]
 
 
 def select_for_trial(items: Iterable[Item], judge: Judge, trial: str) -> Due:
@@ -119,12 +155,12 @@ def _shuffled(stream: str) -> bytes:
     return sha256(stream.encode()).digest()
 
 
-def _unfinished_round(entries: list[_Entry], model: str) -> int | None:
-    """The position at which an `again` run began, if it has yet to try every item."""
-    labels = (_ROUND.fullmatch(e.run or "") for e in entries if e.model == model)
+def _round_label(kind: str, entries: list[_Entry], model: str, position: int) -> str:
+    """It names where a round of asking again began. One with items left to try goes on."""
+    labels = (re.fullmatch(rf"{kind}-(\d+)", e.run or "") for e in entries if e.model == model)
     begun = max((int(label[1]) for label in labels if label), default=0)
     waiting = any(e.position and max(e.position, e.failed_at) <= begun for e in entries)
-    return begun if waiting else None
+    return f"{kind}-{begun if waiting else position}"
 
 
 def _entry(item: Item, name: str) -> _Entry:

@@ -1,4 +1,4 @@
-"""Recording a certificate, and checking it against later labels."""
+"""Recording or revoking a certificate, and checking it against later labels."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,13 +13,21 @@ from verdict_ledger.domain.judges import certifying
 from verdict_ledger.domain.judges.accuracy import LATER_Z
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
 from verdict_ledger.domain.judges.gates import below_minimums, is_audit
+from verdict_ledger.domain.judges.revoking import certificates_of, revocations
 from verdict_ledger.domain.judges.verdicts import Answer
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges import sentences
-from verdict_ledger.projections.judges.cautions import Evidence
+from verdict_ledger.projections.judges.cautions import Evidence, restored
 from verdict_ledger.projections.judges.frame import Frame, Framer, strata_of
-from verdict_ledger.projections.judges.standing import Certificate, JudgeStanding, certificate_of
+from verdict_ledger.projections.judges.lapses import present_tracking
+from verdict_ledger.projections.judges.standing import (
+    Certificate,
+    JudgeStanding,
+    Revocation,
+    certificate_of,
+    decisions_at_risk,
+)
 from verdict_ledger.projections.judges.subject import Subject, judge_in_force, judges_of
 from verdict_ledger.projections.judges.validation import Validation, validate
 from verdict_ledger.projections.rounds.table import rounds_of
@@ -102,6 +110,7 @@ def _decide(
         reason=reason,
         unjudged=found.unjudged or None,
         confidence=found.confidence if evidence.later_sample else None,
+        follows_version=True,
     )
     facts = certifying.Facts(
         rubric=now.versions(found.rubric)[-1],
@@ -111,19 +120,34 @@ def _decide(
         sample=sample,
         cautions=cautions,
         has_verdict_before=framer.has_verdict_before,
+        is_still_moved=lambda standing: present_tracking(now.current, standing).is_still_moved,
     )
     repeated = certifying.decide(event, facts)
     return certificate_of(repeated) if repeated else event
 
 
-def with_refutations(now: LedgerView, judge: JudgeStanding) -> JudgeStanding:
-    """Add what people's later labels say against the judge's valid certificates."""
+def revoke(work: UnitOfWork, rubric: str, judge: str | None, reason: str) -> Revocation:
+    work.view.check_rubric(rubric)
+    own = certificates_of(work.view.certificates, rubric, judge)
+    events, name = revocations(own, "revoked", reason), own[0].record.event.rater
+    for event in events:
+        work.append(CERTIFICATES_STREAM, event)
+    work.flush()
+    at_risk = decisions_at_risk(work.view.store, rubric, work.view.certificates)[name]
+    return Revocation(rubric, name, [event.certificate for event in events], len(at_risk))
+
+
+def with_doubts(now: LedgerView, judge: JudgeStanding) -> JudgeStanding:
+    """Add what speaks against the judge's certificates."""
+    own = [s for s in now.certificates if s.is_for(judge.rubric, judge.judge)]
     cautions, refuted_by = [], None
-    records = {standing.record.position: standing.record for standing in now.certificates}
-    valid = (records[c.position] for c in judge.certificates if c.in_force and not c.lapse)
+    if own and judge.certificate != "valid":
+        refuted_by = next((lapse.round for lapse in own[-1].lasting if lapse.round), None)
     # Of several certificates for the same tags, only the latest is checked.
-    for record in {str(record.event.where): record for record in valid}.values():
-        subject = judge_in_force(now.store, judge.rubric, judge.judge)
+    for standing in {str(s.record.event.where): s for s in own if s.is_valid}.values():
+        record, subject = standing.record, judge_in_force(now.store, judge.rubric, judge.judge)
+        if standing.unchecked:
+            cautions.append(restored(judge.judge, standing.unchecked))
         audit = _latest_audit(now, subject, record)
         if audit and (below := _refutations(record, audit[1], LATER_Z)):
             refuted_by = audit[0]
@@ -154,7 +178,8 @@ def _latest_audit(
 
 
 def _refutations(certified: Record[JudgeCertified], frame: Frame, z: float) -> list[str]:
-    below = below_minimums(certified.event, strata_of(frame.whole), frame.basis, z)
+    minimums = certified.event.min_sensitivity, certified.event.min_specificity
+    below = below_minimums(minimums, strata_of(frame.whole), frame.basis, z)
     return [sentences.refuted(certified.position, *figure, frame.basis) for figure in below]
 
 

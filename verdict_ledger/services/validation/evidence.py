@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.judges.certificates import Restoration
 from verdict_ledger.domain.judges.trials import check_decides, trial_named
 from verdict_ledger.domain.judges.versions import is_outdated
 from verdict_ledger.domain.remedies import Message, Option
@@ -73,7 +74,13 @@ def gather(
         samples=[row.key for row in samples],
         skewed_sample=skewed,
         outdated=not subject.trial and is_outdated(subject.version, now.versions(rubric)[-1]),
+        restoration=_restoration(now, subject),
     )
+
+
+def _restoration(now: LedgerView, subject: Subject) -> Restoration | None:
+    own = (s for s in now.certificates if s.is_for(subject.rubric, subject.judge))
+    return next((s.unchecked for s in own if s.version == subject.id and s.unchecked), None)
 
 
 def _is_sample_for(subject: Subject, now: LedgerView, round: str) -> bool:

@@ -10,7 +10,7 @@ from verdict_ledger.domain.judges.gates import check_minimum
 from verdict_ledger.domain.judges.trials import trial_named
 from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.text import check_reason, clean_handle
-from verdict_ledger.projections.judges.standing import Certificate, Judges, read_judges
+from verdict_ledger.projections.judges.standing import Certificate, Judges, Revocation, read_judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison, compare, trial_fields
 from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate, validate
 from verdict_ledger.projections.rounds.table import rounds_of
@@ -18,7 +18,8 @@ from verdict_ledger.services.validation.certifying import (
     Certifiable,
     certify,
     foresee,
-    with_refutations,
+    revoke,
+    with_doubts,
 )
 from verdict_ledger.services.validation.evidence import gather
 
@@ -79,6 +80,14 @@ class Validating(Service):
             evidence = gather(work.view, rubric, judge, trial, round, where)
             return certify(work, evidence, minimums, reason, seen)
 
+    def revoke_certificate(
+        self, rubric: str, *, reason: str, judge: str | None = None
+    ) -> Revocation:
+        """End all of a judge's certificates, so that they cover none of its ratings."""
+        reason = check_reason(reason)
+        with self._session.governing() as work:
+            return revoke(work, rubric, judge, reason)
+
     def estimate(
         self,
         rubric: str,
@@ -117,7 +126,7 @@ class Validating(Service):
                 if not found:
                     under = f" under rubric {rubric}" if rubric else ""
                     raise NotFound(f"There is no judge {judge!r}{under}.")
-            return Judges([with_refutations(now, one) for one in found], now.position)
+            return Judges([with_doubts(now, one) for one in found], now.position)
 
     def trials(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[Trial]:
         with self._session.reading(as_of) as now:

@@ -5,4 +5,5 @@ ROUTES = {
     "GET /judges": (WHOLE, None),
     **{f"GET /judges/{path}": (WHOLE, None) for path in _READ},
     "POST /judges/certify": ("admin", WHY),
+    "POST /judges/revoke": ("admin", WHY | {"rubric": "evidence"}),
 }

@@ -1,0 +1,99 @@
+"""When a retest may undo a lapse by share, which may only mean that the answers improved."""
+
+from collections.abc import Iterable
+from itertools import count
+
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.judges.certificates import Lapse, Standing, Tracking
+from verdict_ledger.domain.judges.events import CertificateRetested, Share
+from verdict_ledger.domain.judges.shares import LEAST_FOR_A_SHARE, share_since_move
+from verdict_ledger.domain.judges.versions import id_of, id_of_rating
+from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.retests.events import Result
+from verdict_ledger.domain.retests.outcome import ratings_in
+from verdict_ledger.domain.retests.state import Retest, Retests
+from verdict_ledger.domain.rubrics.model import VERDICT
+
+# A retest in which other versions gave a larger share of the answers says nothing of this one.
+MOST_BY_OTHERS = 0.1
+
+
+def open_question(standing: Standing) -> Lapse | None:
+    """Its lapse by share, if nothing else stands against it and no retest has had the last word."""
+    if not standing.record.event.follows_version or standing.retested:
+        return None
+    causes = [lapse.cause for lapse in standing.lapses]
+    return standing.lapse if causes == ["share"] else None
+
+
+def is_superseded(standing: Standing, every: Iterable[Standing]) -> bool:
+    """Whether a later certificate stands in its place, so that a retest of it would be wasted."""
+    own = standing.record
+    return any(
+        later.record.position > own.position
+        and later.is_for(own.event.rubric, own.event.rater)
+        and later.version == standing.version
+        and later.record.event.where in (None, own.event.where)
+        for later in every
+    )
+
+
+def obstacle(standing: Standing, model: str) -> str | None:
+    """Why a run with this model cannot put that question to a retest, if it cannot."""
+    event = standing.record.event
+    lapsed = f"The certificate of {event.rater} lapsed when its share of approvals moved"
+    if standing.unchecked:
+        return (
+            f"{lapsed} again. It is restored at most once between random rounds of people's labels."
+            + remedy("Draw one with ", Job("round open"), ".")
+        )
+    if event.version.model != model or event.version.prompt_id is None:
+        return f"{lapsed}. This run does not ask the certified version, so it cannot retest that."
+    return None
+
+
+def retests_on(standing: Standing, lapse: Lapse, retests: Retests) -> list[Retest]:
+    """Those that could settle it, the latest first. One may serve several of a version's lapses."""
+    certified = standing.record.event
+    return [
+        one
+        for one in reversed(retests.values())
+        if one.is_of(certified.rater)
+        and (one.event.rubric, one.event.version) == (certified.rubric, standing.version)
+        and one.opened.position > lapse.position
+        and (one.event.dimension == VERDICT and one.event.before <= lapse.onset)
+        # To close the retest that `judge` opened is to let the lapse stand.
+        and (one.event.certificate or not one.was_closed)
+    ]
+
+
+def is_by_version(standing: Standing, retest: Retest, items: Iterable[Item]) -> bool:
+    """Whether the certified version gave the retest's answers, bar a gateway's odd fallback."""
+    own = id_of(standing.record.event.version.model_copy(update={"wording": "", "rule": ""}))
+    firsts = [ratings[0].event for item in items if (ratings := ratings_in(retest, item))]
+    return sum(id_of_rating(event) != own for event in firsts) <= MOST_BY_OTHERS * len(firsts)
+
+
+def name_for(lapse: Lapse, taken: list[str]) -> str:
+    names = (f"lapse-{lapse.position}" + f"-{number}" * (number > 1) for number in count(1))
+    return next(name for name in names if not spelling_among(name, taken))
+
+
+def conclusion(
+    standing: Standing, tracking: Tracking, retest: str, result: Result
+) -> CertificateRetested:
+    event, share = standing.record.event, None
+    if result == "unchanged":
+        share = Share(approved=tracking.approved, rated=tracking.rated)
+        # If the ratings that moved the share have been withdrawn, the old share is still the usual.
+        if len(tracking.verdicts) >= LEAST_FOR_A_SHARE:
+            share = share_since_move(tracking.verdicts, tracking.approved / tracking.rated)
+    return CertificateRetested(
+        rubric=event.rubric,
+        rater=event.rater,
+        certificate=standing.record.position,
+        retest=retest,
+        result=result,
+        share=share,
+    )

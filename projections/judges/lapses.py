@@ -1,0 +1,95 @@
+"""Each certificate's lapses at any position. They keep when they began and ended."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from verdict_ledger.domain.judges.certificates import Absence, Lapse, Standing, Tracking, lapse_of
+from verdict_ledger.domain.judges.events import (
+    CertificateRetested,
+    CertificateRevoked,
+    JudgeCertified,
+)
+from verdict_ledger.domain.record import Record
+from verdict_ledger.projections.drift.namings import NAMINGS, lapse_in
+from verdict_ledger.projections.engine.store import Above, Below, Store, Where
+from verdict_ledger.projections.judges.tracking import (
+    ABSENCES,
+    CERTIFICATES,
+    absence_in,
+    tracking_in,
+)
+
+
+def standings(
+    store: Store, records: Sequence[Record[Any]], as_of: int, head: int
+) -> list[Standing]:
+    """`store` has the rows as of `head`, the end of the log. They answer for the past too."""
+    certified = {str(r.position): r for r in records if isinstance(r.event, JudgeCertified)}
+    rows, named = store.get(CERTIFICATES, [*certified]), store.get(NAMINGS, [*certified])
+    revoked, retested = _last(CertificateRevoked, records), _last(CertificateRetested, records)
+    spanning: Where = {"position": Below(as_of + 1), "ended_at": Above(as_of)}
+    ended = store.select(ABSENCES, spanning) if as_of < head else []
+    absent, found = {row.certificate: absence_in(row) for row in ended}, []
+    for key, record in certified.items():
+        tracking, retest = tracking_in(rows[key]), retested.get(key)
+        lapses = [
+            tracking.lapse,
+            *(one.lapse for one in tracking.restorations if as_of < one.position),
+            tracking.refutation,
+            lapse_in(named[key]) if key in named else None,
+            lapse_of(revoked[key]) if key in revoked else None,
+        ]
+        absence = absent.get(key, tracking.absence)
+        restorations = [
+            one if (one.checked_at or 0) <= as_of else replace(one, checked_at=None)
+            for one in tracking.restorations
+            if one.position <= as_of
+        ]
+        found.append(
+            Standing(
+                record,
+                begun=tracking.begun is not None and tracking.begun <= as_of,
+                lasting=[lapse for lapse in lapses if lapse and lapse.position <= as_of],
+                absence=absence.lapse if absence and absence.lapse.position <= as_of else None,
+                restorations=restorations,
+                retested=retest if retest and retest.event.result != "unchanged" else None,
+                revoked=revoked.get(key),
+            )
+        )
+    return found
+
+
+def _last(kind: type[Any], records: Sequence[Record[Any]]) -> dict[str, Record[Any]]:
+    return {str(r.event.certificate): r for r in records if isinstance(r.event, kind)}
+
+
+def present_tracking(store: Store, standing: Standing) -> Tracking:
+    [row] = store.get(CERTIFICATES, [str(standing.record.position)]).values()
+    return tracking_in(row)
+
+
+def lapses_to_tell(store: Store, standing: Standing, after: int) -> Iterator[tuple[int, Lapse]]:
+    """The lapses that give a notice after a position, each with the position of its notice.
+
+    A certificate that has already lapsed gives none for a further cause.
+    """
+    ended: Where = {"certificate": str(standing.record.position), "ended_at": Above(after)}
+    absences: list[Absence] = [absence_in(row) for row in store.select(ABSENCES, ended)]
+    if standing.absence:
+        absences += filter(None, [present_tracking(store, standing).absence])
+    first = min(standing.lasting, key=lambda lapse: lapse.position, default=None)
+    spells: list[tuple[Lapse, int | None]] = [(first, None)] if first else []
+    spells += [(one.lapse, one.position) for one in standing.restorations]
+    for absence in absences:
+        if (at := absence.noticed_at) and not any(_holds(*spell, at) for spell in spells):
+            yield at, absence.lapse
+    for lapse, _ in spells:
+        # An alert on another version's ratings has a notice of its own.
+        elsewhere = any(_holds(one.lapse, one.ended_at, lapse.position) for one in absences)
+        if not (lapse.cause == "alert" and elsewhere):
+            yield lapse.position, lapse
+
+
+def _holds(lapse: Lapse, ended_at: int | None, position: int) -> bool:
+    return lapse.position < position and (ended_at is None or position < ended_at)

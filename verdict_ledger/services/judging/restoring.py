@@ -1,0 +1,133 @@
+"""The retest that a judge's run holds by itself when its share of approvals has moved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from verdict_ledger.adapters.judge.call import Judge
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.errors import JudgeError, Refused
+from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.judges import restoring
+from verdict_ledger.domain.judges.certificates import Lapse, Standing
+from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM
+from verdict_ledger.domain.remedies import without_remedies
+from verdict_ledger.domain.retests.drawing import MOST_ITEMS
+from verdict_ledger.domain.retests.events import Result
+from verdict_ledger.domain.retests.state import Retest
+from verdict_ledger.projections.judges.lapses import present_tracking
+from verdict_ledger.services.judging.judge_run import JudgeRun
+from verdict_ledger.services.judging.report import LapseRetest
+from verdict_ledger.services.retests.opening import draft_retest, record_retest
+
+
+@dataclass
+class Restorer:
+    session: Session
+    rubric: str
+    # Each retest is a run of its own, so that its cost is counted apart.
+    new_run: Callable[[], JudgeRun]
+    judges: list[Judge]
+    dry_run: bool
+    limit: int | None
+    retests: list[LapseRetest] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+    # Each certificate's position, with that of a lapse which this run has already taken up.
+    _taken_up: set[tuple[int, int]] = field(default_factory=set)
+
+    def settle(self) -> None:
+        by_name = {handle_key(judge.rater): judge for judge in self.judges}
+        with self.session.reading() as now:
+            standings = [s for s in now.certificates if s.record.event.rubric == self.rubric]
+        for standing in reversed(standings):
+            judge = by_name.get(handle_key(standing.record.event.rater))
+            if not judge or not (lapse := restoring.open_question(standing)):
+                continue
+            if restoring.is_superseded(standing, standings):
+                continue
+            if (key := (standing.record.position, lapse.position)) not in self._taken_up:
+                self._taken_up.add(key)
+                self._take_up(standing, lapse, judge)
+
+    def _take_up(self, standing: Standing, lapse: Lapse, judge: Judge) -> None:
+        self.new_run().check(self.judges)
+        certified = standing.record.event
+        lapsed = f"The certificate of {certified.rater} has lapsed"
+        if obstacle := restoring.obstacle(standing, judge.model):
+            self.cautions.append(obstacle)
+        elif self.dry_run:
+            most = min(MOST_ITEMS, MOST_ITEMS if self.limit is None else self.limit)
+            self.cautions.append(f"{lapsed}, so a retest would ask about up to {most} more items.")
+        else:
+            # It is the certified version that is in question, whatever settings this run has.
+            own = replace(judge, rater=certified.rater, settings=certified.version.settings or {})
+            try:
+                self._retest(standing, lapse, own)
+            except Refused as refusal:
+                cause = without_remedies(refusal.message)
+                self.cautions.append(f"{lapsed}, and cannot be retested. {cause}")
+
+    def _retest(self, standing: Standing, lapse: Lapse, judge: Judge) -> None:
+        name, run = self._opened(standing, lapse).name, self.new_run()
+        try:
+            run.retest(judge, name, self.limit)
+        except JudgeError as error:
+            self.cautions.append(f"The retest {name} stopped. " + error.message)
+        cost = run.report
+        self.retests.append(
+            LapseRetest(
+                retest=name,
+                rater=judge.rater,
+                certificate=standing.record.position,
+                result=self._conclude(standing.record.position, lapse, name),
+                calls=cost.judged + cost.failed,
+                prompt_tokens=cost.prompt_tokens,
+                completion_tokens=cost.completion_tokens,
+            )
+        )
+
+    def _opened(self, standing: Standing, lapse: Lapse) -> Retest:
+        with self.session.reading() as now:
+            if known := _serving(now, standing, lapse):
+                return known
+            name = restoring.name_for(lapse, [*now.retests, *now.trials])
+            rater, version = standing.record.event.rater, standing.version
+            draft = draft_retest(now, name, self.rubric, rater, before=lapse.onset, version=version)
+        with self.session.writing() as work:
+            # Another run may have opened one meanwhile.
+            return _serving(work.view, standing, lapse) or record_retest(
+                work, draft.model_copy(update={"certificate": standing.record.position})
+            )
+
+    def _conclude(self, certificate: int, lapse: Lapse, name: str) -> Result | None:
+        """None if the retest has settled nothing yet."""
+        with self.session.governing() as work:
+            now, retest = work.view, work.view.retests[name]
+            [standing] = [s for s in now.certificates if s.record.position == certificate]
+            outcome = now.retest_outcome(retest)
+            if outcome.open:
+                return None
+            if not restoring.is_by_version(standing, retest, now.items([*retest.drawn])):
+                self.cautions.append(f"Another version gave many of the answers in {name}.")
+                return None
+            # While the model was answering, someone may have revoked it, or another run ended this.
+            if restoring.open_question(standing) != lapse:
+                concluded = standing.retested or standing.is_valid
+                return outcome.result if concluded else None
+            tracking = present_tracking(now.current, standing)
+            event = restoring.conclusion(standing, tracking, name, outcome.result)
+            work.append(CERTIFICATES_STREAM, event)
+            return outcome.result
+
+
+def _serving(now: LedgerView, standing: Standing, lapse: Lapse) -> Retest | None:
+    """A retest that is under way or has ended, so that no second one is paid for."""
+    fit = [
+        one
+        for one in restoring.retests_on(standing, lapse, now.retests)
+        if restoring.is_by_version(standing, one, now.items([*one.drawn]))
+        or (not one.ended and one.event.certificate)
+    ]
+    # No later retest undoes a finding that the judge changed.
+    changed = [one for one in fit if one.ended and one.ended.event.result == "changed"]
+    return next(iter(changed or fit), None)
