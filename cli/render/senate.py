@@ -57,6 +57,8 @@ def show_case(case: CaseView) -> None:
     _suggest(case, ["show", case.case])
     if case.ruling == "redo":
         out.hint("cards", "--case", case.case)
+    elif case.ruling and case.motions[-1].flags:
+        out.hint("senate", "open", case.case, lead="For a motion to redo them")
 
 
 def show_dossier(dossier: Dossier) -> None:
@@ -67,7 +69,7 @@ def show_dossier(dossier: Dossier) -> None:
         out.say()
         out.paragraph(KAPPA_EXPLAINED)
     if dossier.at_risk:
-        _show_at_risk(dossier.at_risk)
+        _show_at_risk(sentences.at_risk_title(dossier), dossier.at_risk)
     for motion in dossier.motions:
         _show_motion(dossier, motion, dossier.replay_now if motion is dossier.motions[-1] else None)
     _show_outcome(dossier)
@@ -148,8 +150,8 @@ def show_evidence(evidence: Evidence) -> None:
     out.table([], rows, indent=2)
 
 
-def _show_at_risk(exposure: Exposure) -> None:
-    out.heading(drift.AT_RISK)
+def _show_at_risk(title: str, exposure: Exposure) -> None:
+    out.heading(title)
     out.indented(describe_exposure(exposure))
     if items := exposure.items:
         total = sum(exposure.statuses.values())

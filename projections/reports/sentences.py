@@ -179,6 +179,10 @@ def in_order_shown(dossier: Dossier) -> list[Evidence]:
     return sorted(dossier.evidence, key=lambda evidence: not evidence.alert.shifted_rater)
 
 
+def at_risk_title(case: CaseView) -> str:
+    return drift.AT_RISK if case.open else f"{drift.AT_RISK} when the case closed"
+
+
 def redo_outcome(dossier: Dossier) -> str:
     return f"{upper_first(describe_redo(dossier.redo))}." if dossier.redo else ""
 

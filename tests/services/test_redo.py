@@ -4,7 +4,7 @@ import random
 from datetime import UTC, datetime
 
 from benchmarks.sharing import Clock
-from tests.support.basics import SCREENING, adopt, refused
+from tests.support.basics import SCREENING, adopt, rate_all, refused, scale_rubric
 from tests.support.careless import TWO_NEEDED, careless_rater, rule
 from tests.support.drifting import certified_judge
 from tests.support.judged import items, truth, votes
@@ -73,6 +73,9 @@ def test_a_suspension_then_a_redo_and_every_report_of_how_it_ended(ledger, cli):
     assert [*ledger.watch(once=True)] == []
     assert ledger.dossier("case-2", as_of=ruled).redo.waiting == count
     assert ids(ledger.cards(case="case-2", status="pending", as_of=ruled)) == taken
+    key = ledger.checkpoint().key
+    check = ledger.check_receipt(ledger.receipt("i195"), key=key)
+    assert (check.ok, check.status) == (True, "approved")
     assert ledger.verify().ok
 
 
@@ -89,6 +92,14 @@ def test_a_closed_case_says_which_of_its_decisions_were_never_dealt_with(ledger,
     assert shown.endswith("Next: vledger senate open case-1\n")
     ledger.open_case("case-1")
     assert cli.run("senate", "show", "case-1").out.endswith("Next: vledger senate show case-2\n")
+
+
+def test_a_closed_case_is_still_shown_after_an_alert_under_a_later_rubric(ledger):
+    rule(ledger, "dismiss", careless_rater(ledger).id)
+    shown = ledger.dossier("case-1")
+    adopt(ledger, scale_rubric([0, 1]))
+    rate_all(ledger, "scale", "label", x=[0, 1] * 30, y=[1, 0] * 30)
+    assert ledger.drift().alerts[-1].rubric == "scale" and ledger.dossier("case-1") == shown
 
 
 def test_a_case_on_a_lapse_has_the_judge_asked_again_first(ledger, cli, model):

@@ -22,7 +22,7 @@ from verdict_ledger.domain.rubrics.parsing import checked_rubric
 RUBRIC = "review"
 RATERS = ("ann", "bob", "judge")
 MEMBERS = ("m1", "m2", "m3", "ann")
-MOTIONS = ("dismiss", "recalibrate", "reopen", "suspend", "reinstate", "amend")
+MOTIONS = ("dismiss", "recalibrate", "reopen", "redo", "suspend", "reinstate", "amend")
 VERDICTS = ("approved", "rejected")
 
 
@@ -189,14 +189,15 @@ class Team:
             ledger.seat(*chance.sample(MEMBERS, chance.randint(2, 4)))
         senate = ledger.senate()
         case = chance.choice([None, *(case for case in senate.cases if case.open)])
-        case = case or self.attempt(ledger.open_case, *chance.sample(alerts, min(1, len(alerts))))
+        matters = alerts + [case.case for case in senate.cases if case.alerts and not case.open]
+        case = case or self.attempt(ledger.open_case, *chance.sample(matters, min(1, len(matters))))
         if not case:
             return
         motion = motion or chance.choice(MOTIONS + ("reinstate",) * 3 * bool(senate.suspended))
         options, data = {}, next_rubric(chance, self.versions)
         if motion == "amend":
             options = {"rubric": _checked(data), "from_now": chance.random() < 0.25}
-        elif motion == "suspend":
+        elif motion in ("redo", "suspend"):
             options = {"rater": chance.choice([None, *RATERS])}
         proposer = ledger.acting_as(chance.choice(case.electorate))
         if self.attempt(proposer.propose, case.case, motion, **options):
