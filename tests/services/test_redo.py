@@ -94,6 +94,19 @@ def test_a_closed_case_says_which_of_its_decisions_were_never_dealt_with(ledger,
     assert cli.run("senate", "show", "case-1").out.endswith("Next: vledger senate show case-2\n")
 
 
+def test_an_item_waits_again_if_the_import_of_its_new_rating_is_withdrawn(ledger, write):
+    alert = careless_rater(ledger)
+    ledger.acting_as("dee").reconcile("i195", verdict="rejected", reason="I am sure")
+    rule(ledger, "redo", alert.id)
+    ruled = ledger.dossier("case-1").redo
+    path = write("eve.csv", "item,rater,decision\ni195,eve,include\n")
+    ledger.import_files(path, rubric="screening")
+    assert ledger.dossier("case-1").redo.changed == ruled.changed + 1
+    ledger.withdraw_import("eve.csv", reason="The wrong file")
+    assert ledger.dossier("case-1").redo == ruled and ledger.card("i195").reconciliation is None
+    assert ledger.verify().ok
+
+
 def test_a_closed_case_is_still_shown_after_an_alert_under_a_later_rubric(ledger):
     rule(ledger, "dismiss", careless_rater(ledger).id)
     shown = ledger.dossier("case-1")
