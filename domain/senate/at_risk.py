@@ -10,6 +10,7 @@ from verdict_ledger.domain.drift.findings import subjects
 from verdict_ledger.domain.drift.observations import carries_over
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import counting_raters, status_of
+from verdict_ledger.domain.judges.verdicts import reliance_on
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate.state import Case
 
@@ -27,12 +28,18 @@ class Stretch:
     pair: tuple[str, ...] = ()
     # False for a lapse, whose onset is one of the judge's own ratings.
     compared: bool = True
+    # For a lapse: the judge's versions that are not in doubt.
+    sound_versions: frozenset[str] = frozenset()
 
     def doubts(self, revision: Revision) -> list[Rater]:
         """The ratings that it puts in doubt, whether or not a decision rests on them."""
         if revision.scorer.rubric.name != self.rubric:
             return []
         theirs = [rater for rater in counting_raters(revision) if rater.name in self.people]
+        if self.sound_versions:
+            theirs = [
+                r for r in theirs if reliance_on(revision, r).version not in self.sound_versions
+            ]
         return [rater for rater in theirs if self._compared_at(revision, rater) >= self.since]
 
     def puts_at_risk(self, revision: Revision) -> bool:
@@ -60,7 +67,14 @@ def in_doubt(
 ) -> frozenset[Stretch]:
     """All that a case puts in doubt, given those of its `alerts` that a ruling is about."""
     lapses = [
-        Stretch(lapse.rubric, frozenset([lapse.judge]), lapse.onset, False, compared=False)
+        Stretch(
+            lapse.rubric,
+            frozenset([lapse.judge]),
+            lapse.onset,
+            from_start=False,
+            compared=False,
+            sound_versions=frozenset(lapse.sound_versions),
+        )
         for lapse in case.lapses
     ]
     return frozenset([*stretches(alerts, known, adopted).values(), *lapses])

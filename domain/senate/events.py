@@ -42,6 +42,8 @@ class CaseLapse:
     certificate: int
     onset: int
     text: str
+    # The ids of the judge's versions whose ratings a certificate still covers.
+    sound_versions: list[str]
 
 
 class CaseOpened(CaseEvent):

@@ -1,6 +1,7 @@
 """Opening a case on alerts, a closed case, a lapse or a question. Closing alerts without one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from verdict_ledger.domain.drift.alerts import Alert, AlertsClosed
@@ -33,16 +34,20 @@ def request_to_open(names: Sequence[str], lapse: str | None, reason: str | None)
 
 def standing_lapses(certificates: Sequence[Standing]) -> list[CaseLapse]:
     """Of the certificates that no later one has replaced, those that have lapsed."""
-    latest = {}
+    by_scope = defaultdict[tuple[str, str, str], list[Standing]](list)
     for standing in certificates:
         if standing.begun:
             event = standing.record.event
-            latest[event.rater, event.rubric, str(event.where)] = standing
-    return [
-        CaseLapse(judge, rubric, standing.record.position, standing.onset, standing.lapse.text)
-        for (judge, rubric, _), standing in latest.items()
-        if standing.lapse and standing.onset
-    ]
+            by_scope[event.rater, event.rubric, str(event.where)].append(standing)
+    found = []
+    for (judge, rubric, _), own in by_scope.items():
+        last = own[-1]
+        # Going back to an earlier version that is certified too puts nothing in doubt.
+        if last.lapse and last.onset and (last.lasting or not any(s.is_valid for s in own)):
+            sound = sorted({s.version for s in own if not s.lasting})
+            position, text = last.record.position, last.lapse.text
+            found.append(CaseLapse(judge, rubric, position, last.onset, text, sound))
+    return found
 
 
 def open_case(

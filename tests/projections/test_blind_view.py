@@ -132,7 +132,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "CardFailure": 6,
         "CardReconciliation": 7,
         "CardRemark": 3,
-        "CaseLapse": 5,
+        "CaseLapse": 6,
         "Clause": 7,
         "Coefficient": 5,
         "Coverage": 27,

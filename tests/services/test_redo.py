@@ -127,6 +127,8 @@ def test_a_case_on_a_lapse_has_the_judge_asked_again_first(ledger, cli, model):
     assert "no certificate covers judge" in cli.run("senate", "open", "--lapse=JUDGE").out
     with refused(Refused, "already before the Senate, in case-1"):
         ledger.open_case(lapse="judge")
+    # Nor is the certified version in doubt when it answers again.
+    ledger.record(votes("judge", {204: True}))
     assert ledger.dossier("case-1").at_risk.statuses == {"rejected": 4}
     ledger.acting_as("chair").propose("case-1", "redo")
     ledger.acting_as("chair").vote("case-1", True)
@@ -135,7 +137,8 @@ def test_a_case_on_a_lapse_has_the_judge_asked_again_first(ledger, cli, model):
     assert ledger.judge("screening", model="m1", rater="judge", limit=4).judged == 4
     redo = ledger.dossier("case-1").redo
     assert (redo.items, redo.waiting, redo.changed) == (4, 0, 4)
-    assert rule(ledger, "suspend", "case-1").motions[-1].flags == 4
+    # Those four and i204 rest on it alone.
+    assert rule(ledger, "suspend", "case-1").motions[-1].flags == 5
 
 
 def offered(ledger, name, **options):
