@@ -38,6 +38,8 @@ class Call:
     settings: Settings
     # The judge's last call on this item got no reply either.
     unanswered_before: bool = False
+    # How many withdrawals the item had had.
+    withdrawals: int = 0
 
 
 @dataclass(frozen=True, slots=True)

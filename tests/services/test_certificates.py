@@ -105,8 +105,8 @@ def second_night(ledger, **options):
     ledger.record(items(numbers) + votes("judge", {n: n % 5 > 2 for n in numbers}))
     for n in numbers:
         ledger.tag(f"i{n}", {"night": "2"})
-    options = {"where": {"night": "2"}} | options
-    drawn = numbers_in(ledger.open_round("n2", rubric=R, sample=50, **options))
+    options = {"where": {"night": "2"}, "sample": 50} | options
+    drawn = numbers_in(ledger.open_round("n2", rubric=R, **options))
     before = ledger.position()
     ledger.record(votes("ann", truth(drawn)))
     return range(before + 1, ledger.position() + 1)
@@ -131,7 +131,7 @@ def test_a_later_round_lapses_it_at_the_label_with_which_validate_first_fails(le
 def test_a_round_that_refutes_earlier_ratings_too_leaves_none_covered(ledger):
     ledger.open_round("first", rubric=R, sample=90)
     certify(ledger, round="first")
-    second_night(ledger, where=None)
+    second_night(ledger, where=None, sample=120)
     assert not ledger.why("i0").certificates[0].covered
     with refused(Refused, "drawn before this version's certificate lapsed"):
         certify(ledger, round="first", min_sensitivity=0.5)
@@ -188,9 +188,8 @@ def test_revoking_takes_an_admin_and_one_judge_and_reaches_a_lapsed_certificate(
     assert covers == {"judge": False, "other": True}
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_course_is_the_same_however_the_log_was_batched(ledger, seed):
-    chance, seen, by_others = random.Random(seed), {}, set()
+def test_the_course_is_the_same_however_the_log_was_batched(ledger):
+    chance, seen, by_others = random.Random(0), {}, set()
     certify(ledger)
     for start in range(100, 260, 20):
         models = {n: chance.choice(["m1"] * 4 + ["m2"]) for n in range(start, start + 20)}

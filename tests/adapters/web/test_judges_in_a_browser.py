@@ -72,3 +72,22 @@ def test_certify_without_show_keeps_to_the_minimums_that_were_typed(ledger, open
         page.get_by_label("Minimum sensitivity").press("Enter")
     shows(page, "Sensitivity passes")
     assert ledger.judges().judges[0].certificates == []
+
+
+def test_a_lead_revokes_a_certificate(ledger, open_page):
+    page, every = open_page(), range(60)
+    adopt(ledger, SCREENING)
+    ledger.record(items(every) + votes("judge", judged(every)) + votes("ann", truth(every)))
+    ledger.certify("screening", reason="It meets our protocol")
+    ledger.record(items([60]) + votes("judge", judged([60])))
+    page.goto("/judges")
+    page.get_by_text("Revoke its certificates").click()
+    press(page, "Revoke")
+    shows(page, "Say why")
+    is_usable(page)
+    page.get_by_label("Why", exact=True).fill("The <answer key> was wrong")
+    press(page, "Revoke")
+    shows(page, "The <answer key> was wrong")
+    shows(page, "1 decision at risk")
+    is_usable(page)
+    assert page.get_by_text("Revoke its certificates").count() == 0

@@ -51,6 +51,12 @@ def what_follows(done: WithdrawnImport) -> list[str]:
             "These later imports skipped rows that it had recorded, or may have, so run them again "
             f"afterwards: {later}."
         )
+    sentences += [
+        f"The certificate of {one.judge} under rubric {one.rubric}, at position {one.position}, "
+        f"counted its ratings, and {'would lapse' if done.dry_run else 'has lapsed'}. The judge "
+        "can be certified again on the labels that are left."
+        for one in done.certificates
+    ]
     if done.changes:
         sentences += [
             f"Items may have gone on to {stage} on an approval that no longer stands."

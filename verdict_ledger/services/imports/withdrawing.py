@@ -19,10 +19,12 @@ from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, ROWS_STREAMS, SOURCE_STREAMS
 from verdict_ledger.domain.rubrics.stages import stages_before
 from verdict_ledger.domain.text import check_reason, counted, listed
+from verdict_ledger.projections.judges.standing import Certificate
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 from verdict_ledger.projections.withdrawals.imports import ImportList, ListedImport, read_imports
 from verdict_ledger.services.taking_out import StatusChange, TakingOut, ids_by_rubric
+from verdict_ledger.services.validation.withdrawn_labels import WithdrawnLabels
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class WithdrawnImport:
     run_again: list[ListedImport] = field(default_factory=list)
     # The later stages, which `advance` should bring into line.
     later_stages: list[str] = field(default_factory=list)
+    # The certificates that lapse, because they counted its labels or verdicts.
+    certificates: list[Certificate] = field(default_factory=list)
     # In a dry run, the effect on each rubric.
     replays: list[Replay] = field(default_factory=list)
 
@@ -102,7 +106,8 @@ def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> 
     for stage in later_stages:
         ids[stage] = set().union(*(ids.get(each, ()) for each in (stage, *earlier[stage])))
     rule = Withdrawing(chosen, imports, texts, reason)
-    taking_out = TakingOut(work, rule, dry_run=dry_run)
+    labels = WithdrawnLabels(work, chosen.first)
+    taking_out = TakingOut(work, labels.watching(rule), dry_run=dry_run)
     taking_out.go_through(ids)
     withdrawn = ImportWithdrawn(
         number=chosen.number,
@@ -115,6 +120,7 @@ def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> 
         positions=[record.position for record in described if chosen.made(record)] or None,
     )
     work.append(WITHDRAWALS_STREAM, withdrawn)
+    certificates = labels.lapse(reason)
     return replace(
         done,
         items=withdrawn.items,
@@ -128,6 +134,7 @@ def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> 
             if not later.withdrawn and _may_repeat(later, chosen, repeated, each.rubrics, rubrics)
         ],
         later_stages=later_stages,
+        certificates=certificates,
         replays=taking_out.replays(f"Import {chosen.number} is withdrawn."),
     )
 

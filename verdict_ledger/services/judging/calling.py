@@ -14,7 +14,7 @@ from verdict_ledger.adapters.judge.prompt import prompt_for
 from verdict_ledger.adapters.judge.settings import Settings
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.items.state import Revision, stream_of
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.retests.state import Retest
@@ -69,9 +69,22 @@ class Caller:
             prompt=prompt_for(form, requirement, today),
             settings=settings,
             unanswered_before=self._got_no_reply(revision, judge),
+            withdrawals=len(item.withdrawals),
         )
 
-    def is_overtaken(self, call: Call, now: LedgerView) -> bool:
+    def overtaken(self, calls: list[Call], rubric: str, now: LedgerView) -> list[bool]:
+        """For each call, whether its reply must be dropped because the ledger has moved on.
+
+        After a withdrawal the item may be gone, or its revision's number may name another text.
+        """
+        items = now.items([stream_of(rubric, call.item) for call in calls], withdrawn=True)
+        withdrawals = {item.id: len(item.withdrawals) for item in items}
+        return [
+            withdrawals[call.item] != call.withdrawals or self._is_reworded(call, now)
+            for call in calls
+        ]
+
+    def _is_reworded(self, call: Call, now: LedgerView) -> bool:
         """Whether the rubric or the catalogue changed while the model was answering.
 
         The reply would then count under words that the model never read, or its prompt would put

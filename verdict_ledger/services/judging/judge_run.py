@@ -308,8 +308,9 @@ class JudgeRun:
     def _record(self, ready: list[CallResult]) -> None:
         with replace(self.session, channel="judge").writing() as work:
             commands = []
-            for one in ready:
-                if self.caller.is_overtaken(one.call, work.view):
+            overtaken = self.caller.overtaken([one.call for one in ready], self.rubric, work.view)
+            for one, is_overtaken in zip(ready, overtaken, strict=True):
+                if is_overtaken:
                     self._repeat(one.call)
                 else:
                     commands.append(one.command)
