@@ -19,6 +19,7 @@ from verdict_ledger.projections.agreement import sentences as agreement_sentence
 from verdict_ledger.projections.cards import sentences as card_sentences
 from verdict_ledger.projections.drift import sentences as drift_sentences
 from verdict_ledger.projections.drift.exposure import describe_exposure
+from verdict_ledger.projections.drift.dossier import retestable
 from verdict_ledger.projections.drift.report import blind_spots
 from verdict_ledger.projections.replay import sentences as replay_sentences
 from verdict_ledger.projections.reports import sentences as report_sentences
@@ -101,6 +102,7 @@ def _environment() -> Environment:
         "condition_text": condition_text,
         "adopter": adopter,
         "blind_spots": blind_spots,
+        "retestable": retestable,
         "card_sentences": card_sentences,
         "agreement_sentences": agreement_sentences,
         "drift_sentences": drift_sentences,

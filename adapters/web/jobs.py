@@ -53,6 +53,8 @@ JOBS = {
     "acknowledge alerts": WebJob("administer", Shows.RATED_ITEMS),
     "seat members": WebJob("administer", Shows.RATED_ITEMS),
     "propose and vote": WebJob("vote", Shows.RATED_ITEMS),
+    "see retests": WebJob("see the whole", Shows.RATED_ITEMS),
+    "run retests": WebJob("open cases", Shows.RATED_ITEMS),
     "publish": WebJob("see the whole", Shows.TOTALS),
     "sign a checkpoint": WebJob("see the whole", Shows.TOTALS),
     "back up, or replace the key": WebJob("administer", Shows.TOTALS),

@@ -12,6 +12,10 @@ from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.domain.text import clean_id
+from verdict_ledger.projections.retests.report import RetestView, without_labels
+from verdict_ledger.projections.work.worklist import Waiting
+from verdict_ledger.services.retests.methods import items_retested
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue, QueueEntry
@@ -22,7 +26,7 @@ from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.services.proofs.receipts import Receipt
 
-Listed = TypeVar("Listed", Card, QueueEntry)
+Listed = TypeVar("Listed", Card, QueueEntry, Waiting)
 
 
 @dataclass
@@ -49,7 +53,13 @@ class Visitor:
 
     @cached_property
     def has_work(self) -> bool:
-        return bool(self.blind_as) and self.ledger.has_work()
+        """Whether totals are hidden from them: they are being retested, or still rate blind."""
+        return bool(self.retested or (self.blind_as and self.ledger.has_work()))
+
+    @cached_property
+    def retested(self) -> set[str]:
+        """The ids of the items in their open retests, which are hidden in every stage."""
+        return items_retested(self.ledger) if self.user.retested else set()
 
     @cached_property
     def user_names(self) -> set[str]:
@@ -68,20 +78,28 @@ class Visitor:
         return [name for name in task.dimensions if name not in given]
 
     def can_see(self, item: str, rubric: str | None) -> bool:
-        return blindness.may_see_item(self.user, rated=self._has_rated(item, rubric))
+        return not self._is_retested(item) and blindness.may_see_item(
+            self.user, rated=self._has_rated(item, rubric)
+        )
 
     def must_see(self, item: str, rubric: str | None) -> None:
+        blindness.check_retest_over(hidden=self._is_retested(item))
         blindness.check_item(self.user, rated=self._has_rated(item, rubric))
 
     def must_see_totals(self) -> None:
         self.must("see the whole")
+        self._must_have_no_work()
+
+    def _must_have_no_work(self) -> None:
+        blindness.check_retest_over(hidden=bool(self.retested))
         blindness.check_totals(self.user, has_work=self.has_work)
 
     @property
     def sees_tags(self) -> bool:
-        return blindness.may_see_tags(self.user, has_work=self.has_work)
+        return not self.retested and blindness.may_see_tags(self.user, has_work=self.has_work)
 
     def must_see_tags(self) -> None:
+        blindness.check_retest_over(hidden=bool(self.retested))
         blindness.check_tags(self.user, has_work=self.has_work)
 
     def card(self, item: str, rubric: str | None = None, as_of: str | None = None) -> Card:
@@ -93,7 +111,7 @@ class Visitor:
         if options.get("case") is not None:
             self.must("see the Senate")
         if options.get("case") is not None or rater is not None:
-            blindness.check_totals(self.user, has_work=self.has_work)
+            self._must_have_no_work()
         read = partial(self.ledger.cards, where=where, rater=rater, also_rated_by=self.blind_as)
         return [self._shown(card) for card in self._listed(read, **options)]
 
@@ -113,11 +131,20 @@ class Visitor:
         """
         read = partial(read, **options)
         if not self.blind_as or options.get("as_of") is None:
-            return read(limit=limit, offset=offset)
+            if not self.retested:
+                return read(limit=limit, offset=offset)
+            return self.without_retested(read, limit, offset)
         size = offset + limit
         pages = takewhile(bool, (read(limit=size, offset=start) for start in count(0, size)))
         seen = (each for page in pages for each in page if self.can_see(each.item, each.rubric))
         return list(islice(seen, offset, size))
+
+    def without_retested(self, read: Callable[..., list[Listed]], limit: int, offset: int) -> list[Listed]:
+        """One page of a list of items, less those of their retests."""
+        size = offset + limit + len(self.retested)
+        pages = takewhile(bool, (read(limit=size, offset=start) for start in count(0, size)))
+        seen = (each for page in pages for each in page if each.item not in self.retested)
+        return list(islice(seen, offset, offset + limit))
 
     def log(self, limit: int, after: int, **options: Any) -> list[LogEntry]:
         """The Senate's events are left out for a user who may not see the Senate."""
@@ -148,11 +175,15 @@ class Visitor:
     def _shown(self, card: Card) -> Card:
         return card if self.sees_tags else blind_card(card)
 
+    def _is_retested(self, item: str) -> bool:
+        return bool(self.retested) and clean_id(item, "item") in self.retested
+
     def _has_rated(self, item: str, rubric: str | None) -> bool:
         # The answer matters only for a blind rater, so nobody else pays for the query.
         return bool(self.blind_as) and self.task(item, rubric).finished
 
     def blinded(self, case: AnyCase) -> AnyCase:
-        if blindness.may_see_totals(self.user, has_work=self.has_work):
-            return case
-        return without_totals(case, self.can_see)
+        return without_totals(case, self.can_see) if self.has_work else case
+
+    def blinded_retest(self, retest: RetestView) -> RetestView:
+        return without_labels(retest) if self.has_work else retest

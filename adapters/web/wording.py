@@ -11,7 +11,12 @@ _JOBS = {
     "senate propose": "“Propose”",
     "drift acknowledge": "the Acknowledge button",
 }
-_FIELDS = {"as_of": "“As of”", "rater": "the rater's name", "since": "“Since”"}
+_FIELDS = {
+    "as_of": "“As of”",
+    "rater": "the rater's name",
+    "since": "“Since”",
+    "before": "“Their work before”, on the Retests page",
+}
 
 
 def _control(control: Control) -> str | None:

@@ -9,6 +9,7 @@ from verdict_ledger.domain.decision import Addressed, Decision
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.retests.state import Retests, unended_of
 from verdict_ledger.domain.text import listed
 
 
@@ -19,6 +20,8 @@ class User:
     # Whether they have a seat in the Senate.
     seated: bool
     revoked: bool
+    # Whether a retest of theirs has yet to end.
+    retested: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,9 +112,10 @@ def _check_not_last_admin(accounts: Accounts, name: str) -> None:
         raise Refused(f"{name} is the only admin. Make someone else an admin first.")
 
 
-def user_named(accounts: Accounts, name: str, members: Collection[str]) -> User:
-    seated = spelling_among(name, members) is not None
-    return User(name, [*accounts[name].roles], seated, revoked=not accounts[name].token_hash)
+def user_named(accounts: Accounts, name: str, members: Collection[str], retests: Retests) -> User:
+    account, seated = accounts[name], spelling_among(name, members) is not None
+    retested = bool(unended_of(retests, name))
+    return User(name, [*account.roles], seated, not account.token_hash, retested)
 
 
 def holder_of(accounts: Accounts, token: str) -> str | None:

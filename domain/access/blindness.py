@@ -90,6 +90,15 @@ def check_totals(user: User, *, has_work: bool) -> None:
         raise Forbidden(f"You rate blind, so this opens {_ONCE_DONE}.")
 
 
+def check_retest_over(*, hidden: bool) -> None:
+    """Whatever their roles, a person who saw an item's ratings could copy their old answer."""
+    if hidden:
+        raise Forbidden(
+            "This could show what was said of the items in your retest, so it opens once that "
+            "has ended."
+        )
+
+
 def check_whole_rating(user: User, asked: Collection[str], given: Collection[str]) -> None:
     """Otherwise the next position would show if a first score raised a flag, and so differed."""
     if is_blind(user) and (missing := [name for name in asked if name not in given]):

@@ -143,6 +143,10 @@ class Alert:
         """Everyone whose labels are in its tables: those people, and any partners."""
         return [*dict.fromkeys([*self.people, *(change.rater for change in self.ranking or ())])]
 
+    def is_about(self, rater: str) -> bool:
+        """Whether the series is theirs or their pair's, and not a partner's or the team's."""
+        return self.series != "team" and rater in self.people
+
     def retested(self, result: Result) -> list[Retested]:
         """The retests with that result that outrank the inferred cause."""
         return [one for one in self.retests or () if one.outranks and one.result == result]

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.rubrics.model import Scores, Status, Verdict
-from verdict_ledger.domain.rubrics.scoring import Assessment
+from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
 
 # The formula would give these scores 2.62 and reject every legacy claim, so 3.0 is fixed.
 LEGACY_COMPOSITE = Fraction(3)
@@ -109,9 +109,9 @@ def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
     return scored and revision.scorer.is_borderline(composite)
 
 
-def asked_of_raters(revision: Revision) -> list[str]:
+def asked_of_raters(revision: Revision, scorer: Scorer | None = None) -> list[str]:
     """The dimensions to rate now: none on a plan or an answer that is not there."""
-    scorer, content = revision.rating_scorer, revision.content
+    scorer, content = scorer or revision.rating_scorer, revision.content
     if content is None:
         return list(scorer.scales)
     there = {"has_plan": bool(content.plan), "has_text": bool(content.text)}

@@ -25,7 +25,7 @@ def with_retests(
 def _retested(alert: Alert, scorer: Scorer, retest: Retest, outcome: Outcome) -> Retested:
     event = retest.event
     # Each series that a rater's change pulls down has its own estimate of the one onset.
-    pulled_down = alert.series == "team" or event.rater not in alert.people
+    pulled_down = not alert.is_about(event.rater)
     drawn_before = event.before <= alert.onset_position or bool(event.alert and pulled_down)
     spans_onset = drawn_before and alert.onset_position < retest.opened.position
     # The tables may name someone on one dimension, although their verdicts are as they were.

@@ -38,12 +38,13 @@ def alert_with_onset(alerts: Sequence[Alert], rubric: str, rater: str) -> Alert 
     own = [
         alert
         for alert in alerts
-        if alert.rubric == rubric and rater in alert.people and not is_from_start(alert)
+        if alert.rubric == rubric and rater in alert.compared and not is_from_start(alert)
     ]
     last_closed = max((alert.closed_at or 0 for alert in own), default=0)
     own = [a for a in own if a.open] or [a for a in own if a.closed_at == last_closed]
-    # The team's onset may be someone else's, so it serves only if the rater has no other.
-    return min(own, key=lambda a: (a.series == "team", a.onset_position, a.position), default=None)
+    # The onset of the team's series or a partner's may be someone else's, so it is a last resort.
+    own = [alert for alert in own if alert.is_about(rater)] or own
+    return min(own, key=lambda alert: (alert.onset_position, alert.position), default=None)
 
 
 def dimension_tested(scorer: Scorer, alert: Alert | None) -> str:

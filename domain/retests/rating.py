@@ -1,12 +1,16 @@
 """The rules for a rating that is given in a retest."""
 
-from verdict_ledger.domain.errors import Refused
+from collections.abc import Sequence
+
+from verdict_ledger.domain.errors import InvalidInput, Refused
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure
 from verdict_ledger.domain.items.events import RetestFailed, RetestRated, TrialEvent, alike
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.trials import trial_event
 from verdict_ledger.domain.remedies import Message, Option
+from verdict_ledger.domain.retests.outcome import ratings_in
 from verdict_ledger.domain.retests.state import Retest, Retests, find_retest, unended_of
 
 
@@ -24,16 +28,24 @@ def retest_meant(
         return find_retest(retests, command.trial)
     if channel == "cli" or command.origin or isinstance(command, RecordFailure):
         return None
-    for retest in unended_of(retests, actor) if command.rater_kind == "human" else ():
-        if retest.is_of(command.rater) and retest.can_ask_about(item):
-            return retest
-    return None
+    is_own = command.rater_kind == "human" and handle_key(command.rater) == handle_key(actor)
+    return retest_asking(unended_of(retests, actor), item) if is_own else None
+
+
+def retest_asking(retests: Sequence[Retest], item: Item) -> Retest | None:
+    """Of a person's retests that drew this item, the first in which they have yet to rate it."""
+    asking = [retest for retest in retests if retest.can_ask_about(item)]
+    return min(asking, key=lambda retest: bool(ratings_in(retest, item)), default=None)
 
 
 def rate_again(item: Item, command: Rate | RecordFailure, retest: Retest) -> TrialEvent | None:
     event = retest.event
     if not retest.is_of(command.rater):
         raise Refused(f"The retest {retest.name!r} is of {event.rater}, not of {command.rater}.")
+    # An import takes a trial's ratings to be a judge's, unless it is told otherwise.
+    kind = command.rater_kind if isinstance(command, Rate) else "judge"
+    if kind != event.kind and not command.origin:
+        raise InvalidInput(f"{event.rater} is a {event.kind}, so give that as the kind.", "kind")
     if item.stream not in retest.drawn:
         raise Refused(f"{item.id!r} under {item.rubric} is not in the retest {retest.name!r}.")
     revision, scorer = _revision(item, command, retest), item.versions[event.rubric_version - 1]

@@ -1,7 +1,7 @@
 """Rating blind: all that a rater may see of an item."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +14,8 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import asked_of_raters, finished_raters, scores_so_far
 from verdict_ledger.domain.research.aspects import Statuses
 from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
+from verdict_ledger.domain.retests.rating import retest_asking
+from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.rubrics.model import Dimension, Scores
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
@@ -50,6 +52,8 @@ class Task:
     position: int = 0
     # This rater's own status for each aspect of the plan. None if there are none to rate.
     aspects: Statuses | None = None
+    # The retest that it is asked in, if any. A rating names that as its `trial`.
+    trial: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +65,8 @@ class Workload:
     needed: int = 0
     # Whether they have recorded that they have finished, which covers every rubric.
     finished: bool = False
+    # Whether a retest waits for them.
+    retest: bool = False
 
 
 def task_of(
@@ -104,6 +110,26 @@ def task_of(
         note=None if note == ERASED else note,
         position=_asked_at(item),
         aspects=aspects if has_aspects(scorer, content) else None,
+    )
+
+
+def in_retest(task: Task, item: Item, retests: Sequence[Retest]) -> Task:
+    """`retests` are the rater's open ones. What they said of those items before is left out."""
+    if not any(item.stream in retest.drawn for retest in retests):
+        return task
+    task = replace(task, scores={}, note=None, aspects=task.aspects and [None] * len(task.aspects))
+    if not (retest := retest_asking(retests, item)):
+        return task
+    scorer = item.versions[retest.event.rubric_version - 1]
+    asked = asked_of_raters(item.latest, scorer)
+    return replace(
+        task,
+        rubric_version=retest.event.rubric_version,
+        dimensions={n: scorer.rubric.dimensions[n].model_copy(deep=True) for n in asked},
+        finished=False,
+        extra=False,
+        held_until=None,
+        trial=retest.name,
     )
 
 

@@ -11,6 +11,7 @@ from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, Retested, ser
 from verdict_ledger.domain.drift.causes import is_from_start
 from verdict_ledger.domain.drift.observations import Setup, comparisons, setup_of
 from verdict_ledger.domain.drift.series import NEAR
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.evolving import take_into_account
 from verdict_ledger.domain.items.state import Item
@@ -185,6 +186,18 @@ class Inquiry:
                         # Two models that take turns would otherwise fill the page.
                         changes.setdefault((rater, what, now), change)
         return list(changes.values())[:EXAMPLES]
+
+
+def retestable(case: CaseView, reader: str) -> dict[str, list[str]]:
+    """By rubric, the raters of a case whom this reader could have retested from an onset."""
+    raters = [(lapse.rubric, lapse.judge) for lapse in case.lapses]
+    with_onset = [alert for alert in case.alerts if not is_from_start(alert)]
+    raters += [(alert.rubric, rater) for alert in with_onset for rater in alert.compared]
+    found: dict[str, list[str]] = {}
+    for rubric, rater in dict.fromkeys(raters):
+        if handle_key(rater) != handle_key(reader):
+            found.setdefault(rubric, []).append(rater)
+    return found
 
 
 def _items(observations: list[_Observation]) -> int:

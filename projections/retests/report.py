@@ -1,6 +1,6 @@
 """A retest as it is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from verdict_ledger.domain.drift.observations import scale_of
@@ -24,8 +24,9 @@ class RetestView:
     alert: str | None
     # It is the nth retest of this rater, or of this version of a judge.
     number: int
-    # In the order drawn, and how many earlier items they were drawn from.
+    # In the order drawn. Then how many they are, and how many they were drawn from.
     items: list[str]
+    drawn: int
     frame: int
     # How many of the items have a reference, and how many were drawn by the toss of a coin.
     referenced: int
@@ -64,6 +65,7 @@ def retest_view(retest: Retest, scorer: Scorer, outcome: Outcome) -> RetestView:
         alert=event.alert,
         number=event.number,
         items=[one.item for one in event.drawn],
+        drawn=len(event.drawn),
         frame=event.frame,
         referenced=sum(one.reference is not None for one in event.drawn),
         balanced=sum(one.balanced for one in event.drawn),
@@ -81,3 +83,8 @@ def retest_view(retest: Retest, scorer: Scorer, outcome: Outcome) -> RetestView:
         closed_by=closing.by if closing else None,
         reason=closing.event.reason if closing else None,
     )
+
+
+def without_labels(found: RetestView) -> RetestView:
+    """For a reader who is still blind. A balanced draw tells something of each item's verdict."""
+    return replace(found, items=[], balanced=0, table=[])

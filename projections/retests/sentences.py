@@ -27,6 +27,12 @@ def conclusion(found: RetestView) -> str:
     return f"It ended unsettled after {ratings}, so it neither names nor clears {rater}."
 
 
+def how_to_answer(found: RetestView) -> str:
+    if found.kind == "human":
+        return f"{found.rater} gets its items first on the Rate page."
+    return f"Run {found.rater}, or import its ratings, with {found.retest} as the trial."
+
+
 def cautions(found: RetestView) -> list[str]:
     lines = []
     if found.other_models:
@@ -41,7 +47,7 @@ def cautions(found: RetestView) -> list[str]:
         )
     if found.kind == "judge" and (found.open or found.result == "unchanged"):
         lines.append("Any gateway's cache must be off, or it would repeat the old answers.")
-    if found.result == "unsettled" and 2 * found.referenced < len(found.items):
+    if found.result == "unsettled" and 2 * found.referenced < found.drawn:
         lines.append(
             "Most of these items have no other person's label to compare with, so a rater who "
             "only got noisier would stay unsettled."
@@ -51,7 +57,7 @@ def cautions(found: RetestView) -> list[str]:
 
 def retest_facts(found: RetestView) -> Facts:
     onset = f", the onset of {found.alert}" if found.alert else ""
-    drawn = f"{len(found.items):,} of {found.frame:,}, in random order"
+    drawn = f"{found.drawn:,} of {found.frame:,}, in random order"
     if found.balanced:
         drawn += f", {found.balanced:,} of them evenly from the other people's two verdicts"
     passed_over = f"{counted(found.passed_over, 'item')} that could not be compared"

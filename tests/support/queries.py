@@ -28,6 +28,7 @@ QUERIES = """
     progress
     round list
     round show {round}
+    retest list
     trial list
     trial show tried
     validate --rubric {rubric} --judge judge --min-sensitivity 0.5

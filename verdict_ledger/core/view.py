@@ -11,7 +11,7 @@ from verdict_ledger.core.as_of import AsOf, position_of
 from verdict_ledger.core.catch_up import CurrentStore
 from verdict_ledger.core.projecting import project
 from verdict_ledger.core.states import accounts_at, governance_at, retests_at, senate_at
-from verdict_ledger.domain.access.accounts import Accounts
+from verdict_ledger.domain.access.accounts import Accounts, User, user_named
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.domain.governance import Governance
@@ -25,7 +25,7 @@ from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, SubRequirement
 from verdict_ledger.domain.retests.bearing import with_retests
 from verdict_ledger.domain.retests.outcome import Outcome, outcome_of
-from verdict_ledger.domain.retests.state import Retest, Retests
+from verdict_ledger.domain.retests.state import Retest, Retests, unended_of
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.rubrics.state import unknown_rubric
@@ -75,6 +75,9 @@ class LedgerView:
     def accounts(self) -> Accounts:
         return accounts_at(self.log)
 
+    def user(self, name: str) -> User:
+        return user_named(self.accounts, name, self.senate.members, self.retests)
+
     @cached_property
     def current(self) -> CurrentStore:
         """The rows as of the end of the log, whatever this view's position."""
@@ -119,6 +122,10 @@ class LedgerView:
         pages = (streams[start : start + step] for start in range(0, len(streams), step))
         items = (item for page in pages for item in self.items(page, withdrawn=True))
         return outcome_of(retest, self.scorer_of(retest), items)
+
+    def open_retests_of(self, person: str) -> list[Retest]:
+        """It reads nothing unless a retest of theirs has yet to end."""
+        return [r for r in unended_of(self.retests, person) if self.retest_outcome(r).open]
 
     def scorer_of(self, retest: Retest) -> Scorer:
         return self.versions(retest.event.rubric)[retest.event.rubric_version - 1]

@@ -17,7 +17,6 @@ from verdict_ledger.domain.access.accounts import (
     hashed,
     holder_of,
     holder_of_hash,
-    user_named,
 )
 from verdict_ledger.domain.access.passes import Pass, PassKind, after
 from verdict_ledger.domain.handles import spelling_among
@@ -127,7 +126,7 @@ class SignIns:
             now = self._session.now(view.log)
             found = self._passes(view.log).find(hashed(secret), kind, now)
             name = holder_of_hash(view.accounts, found.token_hash) if found else None
-            user = user_named(view.accounts, name, view.senate.members) if name else None
+            user = view.user(name) if name else None
             return user, found, now
 
     def _passes(self, log: Log) -> Passes:

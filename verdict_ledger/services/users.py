@@ -18,7 +18,6 @@ from verdict_ledger.domain.access.accounts import (
     decide,
     hashed,
     holder_of,
-    user_named,
 )
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.access.passes import INVITATION
@@ -93,7 +92,7 @@ class Users(Service):
         with self._session.writing() as work:
             accounts, log = work.view.accounts, work.view.log
             name = work.names.spelt(command.name, accounts)
-            was = user_named(accounts, name, work.senate.members) if name in accounts else None
+            was = work.view.user(name) if name in accounts else None
             decision = decide(accounts, replace(command, name=name))
             roles = command.roles if isinstance(command, AddUser) else accounts[name].roles
             invitation = invite(log, hashed(token), url, self._session.now(log), INVITATION)
@@ -112,7 +111,7 @@ class Users(Service):
             accounts = work.view.accounts
             name = work.names.spelt(clean_handle(name, "name"), accounts)
             work.record(decide(accounts, SetRoles(name, given, seen)))
-            return replace(user_named(accounts, name, work.senate.members), roles=given)
+            return replace(work.view.user(name), roles=given)
 
     def revoke_user(self, name: str, *, keep_an_admin: bool = False) -> User:
         """End a user's token, invitation and sessions."""
@@ -120,17 +119,17 @@ class Users(Service):
             accounts = work.view.accounts
             name = work.names.spelt(clean_handle(name, "name"), accounts)
             work.record(decide(accounts, RevokeUser(name, keep_an_admin)))
-            return replace(user_named(accounts, name, work.senate.members), revoked=True)
+            return replace(work.view.user(name), revoked=True)
 
     def users(self, *, as_of: AsOf = None) -> list[User]:
         with self._session.reading(as_of) as now:
-            return [user_named(now.accounts, name, now.senate.members) for name in now.accounts]
+            return [now.user(name) for name in now.accounts]
 
     def authenticate(self, token: str) -> User | None:
         """The token's user, unless it is unknown, replaced or revoked."""
         with self._session.reading() as now:
             name = holder_of(now.accounts, token)
-            return None if name is None else user_named(now.accounts, name, now.senate.members)
+            return None if name is None else now.user(name)
 
 
 def _token() -> str:

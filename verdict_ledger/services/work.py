@@ -1,6 +1,6 @@
 """`Ledger`'s methods that share out the work of rating."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from verdict_ledger.adapters.postgres.offers import Offers
@@ -17,8 +17,8 @@ from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.senate.events import RATERS_STREAM
 from verdict_ledger.domain.sharing import HOLD, Hold
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle
-from verdict_ledger.projections.cards.table import CardRow, card_row
-from verdict_ledger.projections.cards.tasks import Task, Workload, task_of
+from verdict_ledger.projections.cards.table import CARDS, CardRow, card_row
+from verdict_ledger.projections.cards.tasks import Task, Workload, in_retest, task_of
 from verdict_ledger.projections.work.choosing import any_unrated, choose, named_by_after
 from verdict_ledger.projections.work.demand import Demand
 from verdict_ledger.projections.work.progress import ReviewProgress, read_progress
@@ -76,7 +76,9 @@ class Sharing(Service):
         """Under each rubric, how many items whoever is acting has rated, and how many need them."""
         with self._session.reading() as now:
             finished = now.governance.has_finished(self.by)
-            return _demand(self._session, now).workload(finished=finished)
+            retested = {retest.event.rubric for retest in now.open_retests_of(self.by)}
+            workloads = _demand(self._session, now).workload(finished=finished)
+            return [replace(each, retest=each.rubric in retested) for each in workloads]
 
     def has_work(self) -> bool:
         """Whether whoever is acting has an unrated item, and has not finished. It holds nothing."""
@@ -137,7 +139,8 @@ class Sharing(Service):
     def _task(self, now: LedgerView, item: Item, extra: bool, until: datetime | None) -> Task:
         content = item.latest.content
         catalogue = now.catalogue() if content and content.requirement else []
-        return task_of(item, self.by, catalogue, extra=extra, held_until=until)
+        task = task_of(item, self.by, catalogue, extra=extra, held_until=until)
+        return in_retest(task, item, now.open_retests_of(self.by))
 
     def _release(self, rater: str, rubric: str | None) -> None:
         with self._session.database.offering(self.by) as (_, offers):
@@ -165,6 +168,9 @@ def offer_next(
             else:
                 offers.skip(rater, last.key)
                 skipped.append(last.key)
+        if again := _next_in_retest(now, session.by, rubrics, after):
+            offers.release(rater, _streams_of(again.rubric))
+            return Offer(again)
         row = choose(demand, unrated, rubrics, after, skipped, needed_only=needed_only)
         if row is None or not demand.needs(row):
             offers.release(rater, _streams_of(rubric))
@@ -176,6 +182,18 @@ def offer_next(
         until = datetime.fromisoformat(session.now(log)) + HOLD
         offers.hold(Hold(rater, row.key, timestamp(until)))
         return Offer(row, held_until=until)
+
+
+def _next_in_retest(
+    now: LedgerView, person: str, rubrics: list[str], after: str | None
+) -> CardRow | None:
+    """The first in the order drawn. One that they skip comes back, since none may be missed."""
+    retests = [retest for retest in now.open_retests_of(person) if retest.event.rubric in rubrics]
+    if not retests:
+        return None
+    due = now.retest_outcome(retests[0]).due
+    stream = next((each for each in due if retests[0].drawn[each].item != after), due[0])
+    return now.store.get(CARDS, [stream])[stream]
 
 
 def _demand(session: Session, now: LedgerView) -> Demand:

@@ -8,7 +8,6 @@ from verdict_ledger.adapters.web.access import session_secret
 from verdict_ledger.adapters.web.pages.forms import Form, public_origin, require
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
-from verdict_ledger.domain.access.blindness import may_see_totals
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.access.passes import INVITATION
 from verdict_ledger.domain.errors import NotFound
@@ -40,7 +39,7 @@ def first_steps(visitor: Browsing) -> Response:
 def people(visitor: Browsing) -> Response:
     users = sorted(visitor.ledger.users(), key=lambda user: (user.revoked, handle_key(user.name)))
     names = [user.name for user in users]
-    shown = may_see_totals(visitor.user, has_work=visitor.has_work)
+    shown = not visitor.has_work
     progress: dict[str, list[RaterProgress]] = {}
     for row in visitor.ledger.progress().raters if shown else ():
         if row.rated or row.can_take:

@@ -94,6 +94,12 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
     with in_one_read(visitor.ledger) as ledger:
         task = ledger.task(item, rubric=rubric)
         definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
+    query = {"rubric": rubric, "after": task.item, "saved": 1, "extra": 1 if extra else None}
+    if form.get("trial", "") != (task.trial or ""):
+        # Saving would turn an answer in a retest into a real rating, or the reverse.
+        change = "begun" if task.trial else "ended"
+        notice = f"Nothing was recorded: a retest of {task.item} has {change} since you opened it."
+        return visitor.done(notice, "/rate", **query)
     if form.get("prefilled") and form.get("note") and not task.note:
         raise PrefillErased("note")
     scores, mistakes = read_scores(form, definition, task.dimensions, required=True)
@@ -106,7 +112,15 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
             )
         raise Mistakes(mistakes)
     note, aspects = form.get("note", "").strip() or None, read_aspects(form, task)
-    visitor.ledger.rate(item, scores, aspects=aspects, rubric=rubric, note=note, seen=seen)
+    visitor.ledger.rate(
+        item, scores, aspects=aspects, rubric=rubric, note=note, seen=seen, trial=task.trial
+    )
+    if task.trial:
+        # Only the first answer counts, so there is no offer to change it.
+        visitor.state.last_rated.pop(visitor.user.name, None)
+        return visitor.done(
+            f"Your answer on {task.item} is recorded in the retest.", "/rate", **query
+        )
     visitor.state.last_rated[visitor.user.name] = {"item": task.item, "rubric": task.rubric}
     notice = (
         f"Your rating of {task.item} is recorded: {', '.join(map(label_text, scores.values()))}."
@@ -114,7 +128,6 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
     if task.finished and task.scores != scores:
         earlier = ", ".join(map(label_text, task.scores.values()))
         notice += f" It replaces your earlier one ({earlier}). Agreement still counts your first."
-    query = {"rubric": rubric, "after": task.item, "saved": 1, "extra": 1 if extra else None}
     return visitor.done(notice, "/rate", **query)
 
 

@@ -1,5 +1,7 @@
 """The pages for the queue and the final word."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 from fastapi import Response
@@ -152,4 +154,9 @@ def _asked(visitor: Browsing, item: str, rubric: str) -> tuple[Task, Rubric]:
 
 def _worklist(visitor: Browsing, **options: Any) -> Worklist:
     hidden = () if visitor.sees_tags else HIDDEN_FLAGS
-    return visitor.ledger.worklist(rater=visitor.blind_as, hidden_flags=hidden, **options)
+    read = partial(visitor.ledger.worklist, rater=visitor.blind_as, hidden_flags=hidden, **options)
+    found = read()
+    if not (visitor.retested and found.entries):
+        return found
+    page = options["limit"], options.get("offset", 0)
+    return replace(found, entries=visitor.without_retested(lambda **o: read(**o).entries, *page))

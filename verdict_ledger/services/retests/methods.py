@@ -53,5 +53,11 @@ class Retesting(Service):
             return [shown(now, r) for r in now.retests.values() if rubric in (None, r.event.rubric)]
 
 
+def items_retested(ledger: Service) -> set[str]:
+    """The ids of the items that whoever is acting must not see the ratings of, for now."""
+    with ledger._session.reading() as now:
+        return {one.item for retest in now.open_retests_of(ledger.by) for one in retest.event.drawn}
+
+
 def shown(now: LedgerView, retest: Retest) -> RetestView:
     return retest_view(retest, now.scorer_of(retest), now.retest_outcome(retest))

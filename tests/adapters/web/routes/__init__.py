@@ -10,6 +10,7 @@ from tests.adapters.web.routes import (
     publishing,
     rating,
     reconciling,
+    retests,
     stages,
 )
 from tests.adapters.web.routes.who import ITEM
@@ -24,6 +25,7 @@ AREAS = (
     publishing,
     rating,
     reconciling,
+    retests,
     stages,
 )
 ROUTES = {route: row for area in AREAS for route, row in area.ROUTES.items()}
