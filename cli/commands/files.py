@@ -44,7 +44,7 @@ table_options = common.together(
     multiple=True,
 )
 @option("--run LABEL", "Name a judge's run, so that repeats count as new.")
-@option("--trial NAME", "Put a judge's ratings in a trial, to decide nothing.")
+@option("--trial NAME", "Put them in a trial or a retest, to decide nothing.")
 @option("--round NAME", "The round that these ratings are for.")
 @switch("--in-order", "The rows are in the order of rating.")
 @switch("--keep-text", "Where an item's text differs, keep the recorded.")

@@ -72,7 +72,7 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
 @option("--note", "The reasons for these scores.")
 @option("--model", "For a judge: the model behind it.")
 @option("--run LABEL", "For a judge: the run that it is part of.")
-@option("--trial NAME", "For a judge: the trial, which decides nothing.")
+@option("--trial NAME", "A judge's trial, or a retest. It decides nothing.")
 @option("--stated-verdict", "For a judge: its own verdict.", type=VERDICT)
 @option("--stated-composite", "For a judge: its own composite.", type=float)
 @pairs("--detail NAME=JSON", "More to keep.", name="details", convert=common.json_or_text)
