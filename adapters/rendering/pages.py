@@ -18,8 +18,8 @@ from verdict_ledger.domain.text import counted, listed, upper_first
 from verdict_ledger.projections.agreement import sentences as agreement_sentences
 from verdict_ledger.projections.cards import sentences as card_sentences
 from verdict_ledger.projections.drift import sentences as drift_sentences
-from verdict_ledger.projections.drift.exposure import describe_exposure
 from verdict_ledger.projections.drift.dossier import retestable
+from verdict_ledger.projections.drift.exposure import describe_exposure
 from verdict_ledger.projections.drift.report import blind_spots
 from verdict_ledger.projections.replay import sentences as replay_sentences
 from verdict_ledger.projections.reports import sentences as report_sentences

@@ -13,9 +13,6 @@ from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import clean_id
-from verdict_ledger.projections.retests.report import RetestView, without_labels
-from verdict_ledger.projections.work.worklist import Waiting
-from verdict_ledger.services.retests.methods import items_retested
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.projections.cards.card import Card
 from verdict_ledger.projections.cards.queue import Queue, QueueEntry
@@ -24,7 +21,10 @@ from verdict_ledger.projections.drift.blinded import AnyCase, without_totals
 from verdict_ledger.projections.reports.blind_view import blind_card, blind_queue, blind_why
 from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.projections.reports.why import Why
+from verdict_ledger.projections.retests.report import RetestView, without_labels
+from verdict_ledger.projections.work.worklist import Waiting
 from verdict_ledger.services.proofs.receipts import Receipt
+from verdict_ledger.services.retests.methods import items_retested
 
 Listed = TypeVar("Listed", Card, QueueEntry, Waiting)
 
@@ -139,7 +139,9 @@ class Visitor:
         seen = (each for page in pages for each in page if self.can_see(each.item, each.rubric))
         return list(islice(seen, offset, size))
 
-    def without_retested(self, read: Callable[..., list[Listed]], limit: int, offset: int) -> list[Listed]:
+    def without_retested(
+        self, read: Callable[..., list[Listed]], limit: int, offset: int
+    ) -> list[Listed]:
         """One page of a list of items, less those of their retests."""
         size = offset + limit + len(self.retested)
         pages = takewhile(bool, (read(limit=size, offset=start) for start in count(0, size)))

@@ -6,7 +6,7 @@ By hand: with no flips, each of the four bets against a change wins the mean of 
 
 import pytest
 
-from tests.support.basics import SCREENING, adopt, refused
+from tests.support.basics import SCREENING, SHARED, adopt, needs_shared, refused
 from tests.support.judged import LABELS, numbers_in, truth, votes
 from tests.support.retested import answer, earlier_work, opened, papers, parted, says
 from verdict_ledger import Conflict, InvalidInput, NotFound, Refused
@@ -229,3 +229,40 @@ def test_a_case_that_follows_a_closed_one_has_the_later_retest_and_the_closed_on
     second = ledger.open_case(first).case
     assert [ledger.dossier(c).at_risk.raters for c in (first, second)] == [["ann", "bob"], ["bob"]]
     assert [r.result for r in ledger.dossier(first).retests] == ["changed"]
+
+
+def test_a_result_follows_the_withdrawal_of_its_answers_or_of_the_earlier_ratings(ledger, write):
+    def imported(name, numbers, *, lenient=False, **options):
+        rows = (f"i{n},ann,{LABELS[v or lenient]}\n" for n, v in truth(numbers).items())
+        file = write(name, "item,rater,decision\n" + "".join(rows))
+        ledger.import_files(file, rubric="screening", **options)
+
+    adopt(ledger, SCREENING)
+    ledger.record(papers(range(60)))
+    imported("most.csv", range(10, 60))
+    imported("some.csv", range(10))
+    ledger.record(papers([60]))
+    ledger.open_retest("again", rubric="screening", rater="ann", before=ledger.position())
+    imported("wrong.csv", range(60), lenient=True, trial="again")
+    assert ledger.retest("again").result == "changed"
+    ledger.withdraw_import("wrong.csv", reason="It was someone else's")
+    assert (ledger.retest("again").result, ledger.retest("again").ratings) == ("unsettled", 0)
+
+    ledger.withdraw_import("some.csv", reason="It was a draft")
+    imported("right.csv", range(10, 60), trial="again")
+    found = ledger.retest("again")
+    last = [n for n in numbers_in(found) if n >= 10][TO_CLEAR - 1]
+    assert (found.result, found.ratings) == ("unchanged", TO_CLEAR)
+    assert found.passed_over == numbers_in(found).index(last) + 1 - TO_CLEAR
+    assert ledger.verify().ok
+
+
+@needs_shared
+def test_the_real_model_that_changed_is_named_within_a_few_dozen_ratings(ledger):
+    data = SHARED / "data" / "llm-drift"
+    files = [data / f"{name}.csv" for name in ("truth", "march", "june")]
+    ledger.import_files(*files, rubric=data / "rubric.toml", in_order=True)
+    assert ledger.open_retest("again", rubric="prime", rater="judge").drawn == 400
+    ledger.import_files(files[2], rubric="prime", trial="again")
+    assert (ledger.retest("again").result, ledger.retest("again").ratings < 60) == ("changed", True)
+    assert "A retest shows that judge has changed" in ledger.drift().findings[0].text

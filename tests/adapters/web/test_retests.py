@@ -93,6 +93,7 @@ def test_no_route_shows_a_person_their_items_ratings_while_it_is_open(ledger, us
         return {r for r in routes if "secret" in visit(ann, r, about, name="again").text}
 
     assert telling() == set()
+    assert ann.get("/api/v1/card", params=about).status_code == 403
     assert linked_items(ann.get("/cards")) == ["i30", "i31"]
     assert "i0" not in words(ann.get("/queue")) and "i30" in words(ann.get("/queue"))
     past = ann.get("/api/v1/cards", params={"as_of": before + 1, "offset": 1}).json()
@@ -102,7 +103,7 @@ def test_no_route_shows_a_person_their_items_ratings_while_it_is_open(ledger, us
     assert ann.call("retest/close", name="again", reason="No").status_code == 409
 
     ledger.close_retest("again", reason="Not needed")
-    assert {"GET /why", "GET /rate", "GET /api/v1/log", "GET /api/v1/cards"} <= telling()
+    assert {"GET /why", "GET /rate", "GET /api/v1/log", "GET /receipt"} <= telling()
 
 
 def test_the_form_opens_one_once_and_never_of_oneself(ledger, user):
