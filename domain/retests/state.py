@@ -9,7 +9,7 @@ from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests.events import Drawn, RetestEnded, RetestOpened
-from verdict_ledger.domain.text import clean_id, listed
+from verdict_ledger.domain.text import clean_id, some_of
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def find_retest(retests: Retests, name: str) -> Retest | None:
 
 def retest_named(retests: Retests, name: str) -> Retest:
     if not (spelt := spelling_among(clean_id(name, "retest"), retests)):
-        known = f"Retests: {listed(list(retests)[-30:])}." if retests else "None has been opened."
+        known = f"Retests: {some_of([*retests])}."
         raise NotFound(f"There is no retest {name!r}.{suggestion(name, retests)} {known}")
     return retests[spelt]
 

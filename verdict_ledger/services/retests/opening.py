@@ -11,7 +11,7 @@ from verdict_ledger.domain.retests import opening
 from verdict_ledger.domain.retests.drawing import draw
 from verdict_ledger.domain.retests.events import RETESTS_STREAM, RetestOpened
 from verdict_ledger.domain.retests.state import Retest
-from verdict_ledger.domain.text import clean_handle, clean_id, listed
+from verdict_ledger.domain.text import clean_handle, clean_id, some_of
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.judges.subject import judges_of
 
@@ -46,9 +46,9 @@ def draft_retest(
     opening.check_name_is_free(name, now.retests, now.trials)
     kinds = known_raters(now.store, rubric)
     if not (spelt := spelling_among(clean_handle(rater), kinds)):
-        known = f"Its raters: {listed(sorted(kinds)[:30])}." if kinds else "Nobody has."
         raise NotFound(
-            f"{rater!r} has not rated under rubric {rubric!r}.{suggestion(rater, kinds)} {known}"
+            f"{rater!r} has not rated under rubric {rubric!r}.{suggestion(rater, kinds)} "
+            f"Its raters: {some_of(sorted(kinds))}."
         )
     alert = None
     if before is None:
