@@ -68,6 +68,10 @@ def show_dossier(dossier: Dossier) -> None:
     if dossier.evidence:
         out.say()
         out.paragraph(KAPPA_EXPLAINED)
+    advice = drift.retest_advice(dossier.alerts) if dossier.open else ""
+    if dossier.retests or advice:
+        out.heading(drift.RETESTS)
+        out.indented(*map(drift.describe_retest, dossier.retests), advice)
     if dossier.at_risk:
         _show_at_risk(sentences.at_risk_title(dossier), dossier.at_risk)
     for motion in dossier.motions:

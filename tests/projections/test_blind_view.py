@@ -125,7 +125,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
     """
     unlisted = (parts_of(Why) | parts_of(Dossier)) - blind_view.SHOWN_FIELDS.keys()
     assert {kind.__name__: len(fields(kind)) for kind in unlisted} == {
-        "Alert": 32,
+        "Alert": 33,
         "Aspect": 4,
         "AspectDifference": 3,
         "Call": 8,
@@ -138,7 +138,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "Coverage": 27,
         "Decision": 8,
         "Disagreement": 5,
-        "Dossier": 24,
+        "Dossier": 25,
         "Evidence": 9,
         "Exposure": 6,
         "ItemName": 2,
@@ -151,6 +151,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "RaterChange": 8,
         "Redo": 3,
         "RedoneItem": 4,
+        "Retested": 7,
         "Suggestion": 3,
         "VoteView": 5,
         "Working": 6,

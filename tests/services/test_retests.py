@@ -192,7 +192,7 @@ def test_changed_names_the_rater_for_good_and_the_case_follows(ledger, cli):
     assert finding.raters[0] == "bob"
     assert [r.result for r in dossier.retests] == ["changed", "unchanged"]
     assert (dossier.at_risk.raters, finding.retests) == (["bob"], dossier.retests)
-    assert "A retest shows that bob has changed" in cli.run("senate", "show", case).out
+    assert "The retest bob of bob says changed" in cli.run("senate", "show", case).out
     assert ledger.drift(as_of=retest.position - 1) == unnamed
 
     ledger.acting_as("x").propose(case, "redo")

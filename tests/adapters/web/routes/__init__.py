@@ -35,7 +35,9 @@ OPEN = people.OPEN | {"GET /style.css", "GET /healthz", "GET /scripts/{name}"}
 def visit(client, route, about=ITEM, **more):
     """Words after the route's path are further fields of its form, as NAME=VALUE."""
     method, path, *fields = route.split()
-    query, body = about | {"case": "1"} | more, ROUTES[f"{method} {path}"][1]
+    # A list of cards needs a further right if it names a case.
+    case = {} if path.endswith("/cards") else {"case": "1"}
+    query, body = about | case | more, ROUTES[f"{method} {path}"][1]
     if method == "GET":
         return client.ask(path, **query)
     if "api" in path:
