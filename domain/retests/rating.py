@@ -11,25 +11,23 @@ from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.trials import trial_event
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.retests.outcome import ratings_in
-from verdict_ledger.domain.retests.state import Retest, Retests, find_retest, unended_of
+from verdict_ledger.domain.retests.state import Retest, Retests, find_retest
 
 
-def retest_meant(
-    retests: Retests, item: Item, command: Command, actor: str, channel: str
-) -> Retest | None:
-    """The retest that a rating or a failure goes into, if any.
+def names_no_retest(command: Command, actor: str, channel: str) -> bool:
+    """Whether it is a person's own rating, which may yet answer a retest that it does not name.
 
-    A program that rates whatever it is offered need not know of retests. So a person's own rating
-    of an item of their retest goes into it, unless it is typed in a terminal or imported.
+    A program that rates whatever it is offered need not know of retests. A rating that is imported
+    or typed in a terminal was not offered, so it means what it says.
     """
-    if not (retests and isinstance(command, Rate | RecordFailure)):
-        return None
-    if command.trial is not None:
-        return find_retest(retests, command.trial)
-    if channel == "cli" or command.origin or isinstance(command, RecordFailure):
-        return None
-    is_own = command.rater_kind == "human" and handle_key(command.rater) == handle_key(actor)
-    return retest_asking(unended_of(retests, actor), item) if is_own else None
+    if channel == "cli" or command.origin or type(command) is not Rate or command.trial is not None:
+        return False
+    return command.rater_kind == "human" and handle_key(str(command.rater)) == handle_key(actor)
+
+
+def retest_named_by(retests: Retests, command: Command) -> Retest | None:
+    name = command.trial if isinstance(command, Rate | RecordFailure) else None
+    return None if name is None else find_retest(retests, name)
 
 
 def retest_asking(retests: Sequence[Retest], item: Item) -> Retest | None:

@@ -62,6 +62,14 @@ class StageRound:
 
 
 @dataclass(frozen=True, slots=True)
+class StageRetest:
+    retest: str
+    rater: str
+    result: str
+    ratings: int
+
+
+@dataclass(frozen=True, slots=True)
 class Amendment:
     version: int
     recorded_at: datetime
@@ -84,6 +92,7 @@ class Stage(Flow):
     models: list[Model]
     alerts: int
     open_alerts: int
+    retests: list[StageRetest]
 
 
 @dataclass(frozen=True, slots=True)

@@ -147,6 +147,14 @@ def _agreement(stage: Stage) -> Iterator[str]:
             f"Monitoring of agreement raised {counted(stage.alerts, 'alert')}, of which "
             f"{are(stage.open_alerts) if stage.open_alerts else 'none is'} still open."
         )
+    if stage.retests:
+        found = [
+            f"{r.rater} ({r.result}, after {counted(r.ratings, 'rating')})" for r in stage.retests
+        ]
+        yield (
+            "To tell a change in a rater from a change in the records, a random sample of earlier "
+            f"records was rated again, under a sequential test, by {listed(found)}."
+        )
 
 
 def _round(found: StageRound) -> Iterator[str]:

@@ -35,6 +35,7 @@ def test_a_person_who_answers_as_before_is_unchanged_and_nothing_is_decided(ledg
     assert cli.json("retest", "show", "again", "--as-of", then)["result"] == "unsettled"
     assert "may remember their answers" in cli.run("retest", "show", "again").out
     assert "unchanged" in cli.run("retest", "list").out
+    assert "by ann (unchanged, after 34 ratings)" in ledger.methods().markdown
     assert topics(ledger).count("retest.ended.v1") == 1
     assert ledger.verify().ok
 
@@ -55,6 +56,23 @@ def test_an_erased_item_is_passed_over_unless_it_was_rated_already(ledger):
         ledger.erase(item, reason="It was private")
     found = answer(ledger, retest, numbers[3:10])
     assert (found.ratings, found.passed_over) == (9, 1)
+
+
+def test_a_persons_own_rating_answers_their_retest_only_while_it_is_open(ledger, cli):
+    retest, ann = opened(ledger, count=31), ledger.acting_as("ann")
+    first, second, *_, last = retest.items
+    words = ["rate", first, "--rubric", "screening", "--by", "ann", "--score", "decision=include"]
+    cli.run(*words)
+    ann.rate(first, {"decision": "include"})
+    assert topics(ledger)[-1] == "retest.rated.v1"
+    assert topics(ledger).count("rating.scored.v1") == 2 * 31 + 1
+
+    # The erasure leaves it nothing to ask, though no event says that it has ended.
+    answer(ledger, retest, numbers_in(retest)[1:-1])
+    ledger.erase(last, reason="It was private")
+    ann.rate(second, {"decision": "include"})
+    assert not ledger.retest("again").open
+    assert topics(ledger).count("rating.scored.v1") == 2 * 31 + 2
 
 
 def test_fewer_than_30_earlier_items_are_refused_with_the_cause(ledger, cli):

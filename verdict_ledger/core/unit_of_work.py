@@ -34,7 +34,8 @@ from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.retests import state as retest_state
 from verdict_ledger.domain.retests.events import RETESTS_STREAM
 from verdict_ledger.domain.retests.outcome import ending
-from verdict_ledger.domain.retests.rating import retest_meant
+from verdict_ledger.domain.retests.rating import names_no_retest, retest_asking, retest_named_by
+from verdict_ledger.domain.retests.state import Retest, unended_of
 from verdict_ledger.domain.rubrics.events import RUBRICS_STREAM, RubricAdopted
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.stages import check_stage
@@ -106,11 +107,12 @@ class UnitOfWork:
         """A refused command changes nothing. The caller chooses whether the rest still stand."""
         streams = self._load(commands)
         self.names.look_up({command.rater for command in commands if isinstance(command, ByRater)})
+        own_retests = self._own_retests(commands)
         outcomes: list[CommandResult | LedgerError] = []
         with self._appender or nullcontext():
             for command, stream in zip(commands, streams, strict=True):
                 try:
-                    outcomes.append(self._execute(command, stream))
+                    outcomes.append(self._execute(command, stream, own_retests))
                 except (InvalidInput, NotFound, Refused) as error:
                     outcomes.append(error)
                 if len(self._unsent) >= SENT_AT_ONCE:
@@ -119,6 +121,14 @@ class UnitOfWork:
         if self._retested and self._appender:
             self._end_finished_retests()
         return outcomes
+
+    def _own_retests(self, commands: Sequence[Command]) -> list[Retest]:
+        """The actor's open retests, if any of these commands could answer one unawares."""
+        actor = self.names.actor
+        if not unended_of(self.retests, actor):
+            return []
+        is_needed = any(names_no_retest(command, actor, self._channel) for command in commands)
+        return self.view.open_retests_of(actor) if is_needed else []
 
     def _end_finished_retests(self) -> None:
         """Record it at once, so that a rater's next click need not work the result out."""
@@ -222,7 +232,7 @@ class UnitOfWork:
             self._keys |= self._store.get(KEYS, keys)
         return [names[name] for name in named]
 
-    def _execute(self, command: Command, stream: str) -> CommandResult:
+    def _execute(self, command: Command, stream: str, own_retests: list[Retest]) -> CommandResult:
         item = self.fold.items.get(stream)
         if item is None:
             self.use_rubric(command.rubric)
@@ -231,7 +241,9 @@ class UnitOfWork:
         if key in self._keys:
             check_repeat(command, self._keys[key])
             return CommandResult(recorded=False, position=self._keys[key].position)
-        retest = retest_meant(self.retests, item, command, self.names.actor, self._channel)
+        retest = retest_named_by(self.retests, command) if self.retests else None
+        if own_retests and names_no_retest(command, self.names.actor, self._channel):
+            retest = retest_asking(own_retests, item)
         trial = None if retest else trial_wanted(item, command, self.governance.handles)
         trial = trial and resumed(self._trials, trial)
         event = decide(item, command, self.governance, retest or trial, self.names.actor)

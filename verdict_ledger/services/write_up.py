@@ -96,6 +96,11 @@ def _stage(now: LedgerView, name: str, stages: dict[str, StageFacts]) -> Stage:
         models=models,
         alerts=len(alerts),
         open_alerts=sum(alert.open for alert in alerts),
+        retests=[
+            report.StageRetest(retest.name, retest.event.rater, outcome.result, outcome.ratings)
+            for retest in now.retests.values()
+            if retest.event.rubric == name and (outcome := now.retest_outcome(retest))
+        ],
     )
 
 
