@@ -199,6 +199,16 @@ def may_lapse(alert: Alert, judge: str) -> bool:
     )
 
 
+def is_about_another_version(alert: Alert, judge: str, absence: Absence | None) -> bool:
+    """`absence` is the certified version's when the alert was raised, if it was away then.
+
+    People may check a version's ratings long after it has gone, so an absence is not enough. The
+    alert must also have found the other model or prompt arriving at its onset.
+    """
+    changes = (change for change in alert.judge_changes or () if change.rater == judge)
+    return any(absence and absence.lapse.position <= change.position for change in changes)
+
+
 def lapse_by(alert: Alert, position: int) -> Lapse:
     text = f"Alert {alert.id} named the judge as the cause of falling agreement."
     return Lapse("alert", position, alert.onset_position, text)

@@ -6,9 +6,15 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from verdict_ledger.domain.drift.alerts import Alert
-from verdict_ledger.domain.judges.certificates import Lapse, lapse_by, may_lapse
+from verdict_ledger.domain.judges.certificates import (
+    Absence,
+    Lapse,
+    is_about_another_version,
+    lapse_by,
+    may_lapse,
+)
 from verdict_ledger.projections.engine.store import Store, Table
-from verdict_ledger.projections.judges.tracking import CERTIFICATES, tracking_in
+from verdict_ledger.projections.judges.tracking import CERTIFICATES, absence_at, tracking_in
 
 
 class NamingRow(NamedTuple):
@@ -35,9 +41,14 @@ def record_namings(
         row: begun for row in rows if row.key not in named and (begun := tracking_in(row).begun)
     }
     suspect = [alert for alert in alerts if any(may_lapse(alert, row.judge) for row in waiting)]
+    absences: dict[tuple[str, str], Absence | None] = {}
     for position, alert in retrace(sorted(suspect, key=lambda a: a.id)) if suspect else ():
         for row, begun in [*waiting.items()]:
-            if row.judge == alert.shifted_rater and begun <= position:
+            if row.judge != alert.shifted_rater or position < begun:
+                continue
+            if (row.key, alert.id) not in absences:
+                absences[row.key, alert.id] = absence_at(store, row, alert.position)
+            if not is_about_another_version(alert, row.judge, absences[row.key, alert.id]):
                 lapse = _LAPSE.dump_json(lapse_by(alert, position)).decode()
                 store.put(NAMINGS, [NamingRow(row.key, lapse)])
                 del waiting[row]

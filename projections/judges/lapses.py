@@ -72,7 +72,7 @@ def present_tracking(store: Store, standing: Standing) -> Tracking:
 def lapses_to_tell(store: Store, standing: Standing, after: int) -> Iterator[tuple[int, Lapse]]:
     """The lapses that give a notice after a position, each with the position of its notice.
 
-    A certificate that has already lapsed gives none for a further cause.
+    A certificate that a lasting cause has lapsed gives none for a further one.
     """
     ended: Where = {"certificate": str(standing.record.position), "ended_at": Above(after)}
     absences: list[Absence] = [absence_in(row) for row in store.select(ABSENCES, ended)]
@@ -84,11 +84,7 @@ def lapses_to_tell(store: Store, standing: Standing, after: int) -> Iterator[tup
     for absence in absences:
         if (at := absence.noticed_at) and not any(_holds(*spell, at) for spell in spells):
             yield at, absence.lapse
-    for lapse, _ in spells:
-        # An alert on another version's ratings has a notice of its own.
-        elsewhere = any(_holds(one.lapse, one.ended_at, lapse.position) for one in absences)
-        if not (lapse.cause == "alert" and elsewhere):
-            yield lapse.position, lapse
+    yield from ((lapse.position, lapse) for lapse, _ in spells)
 
 
 def _holds(lapse: Lapse, ended_at: int | None, position: int) -> bool:

@@ -229,7 +229,9 @@ def lapsed(found: "Certificate") -> str:
     if found.retest:
         parts.append(retested(found.retest, found.retest_result))
     if found.revoked_because is not None:
-        ended = "The reason" if lapse.cause in ("revoked", "withdrawn") else "It was then revoked"
+        ended = (
+            "The reason" if lapse.cause in ("revoked", "withdrawn") else "It then lost all cover"
+        )
         parts.append(f"{ended}: {found.revoked_because}")
     return " ".join(parts)
 

@@ -18,7 +18,7 @@ from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.engine.packing import pack_names
 from verdict_ledger.projections.engine.projection import InOrder, Notes
-from verdict_ledger.projections.engine.store import Store, Table
+from verdict_ledger.projections.engine.store import Above, Below, Store, Table, Where
 from verdict_ledger.projections.judges.stints import STINTS, Stints
 
 
@@ -60,7 +60,7 @@ class AbsenceRow(NamedTuple):
 
 JUDGES = Table("judges", JudgeRow, reread=True)
 CERTIFICATES = Table("certificates", CertificateRow, reread=True)
-ABSENCES = Table("absences", AbsenceRow, indexes=(("ended_at",),))
+ABSENCES = Table("absences", AbsenceRow, indexes=(("ended_at",),), reread=True)
 _TRACKING, _ABSENCE = TypeAdapter(Tracking), TypeAdapter(Absence)
 # A rubric, a name, and whether that is a trial's.
 _Who = tuple[str, str, bool]
@@ -139,6 +139,17 @@ def tracking_in(row: CertificateRow) -> Tracking:
 
 def absence_in(row: AbsenceRow) -> Absence:
     return _ABSENCE.validate_json(row.absence)
+
+
+def absence_at(store: Store, row: CertificateRow, position: int) -> Absence | None:
+    if (present := tracking_in(row).absence) and present.lapse.position <= position:
+        return present
+    then: Where = {
+        "certificate": row.key,
+        "position": Below(position + 1),
+        "ended_at": Above(position),
+    }
+    return next(map(absence_in, store.select(ABSENCES, then)), None)
 
 
 def with_tracking(row: CertificateRow, tracking: Tracking) -> CertificateRow:

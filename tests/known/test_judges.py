@@ -58,6 +58,10 @@ def test_march_is_certified_and_june_lapses_it(ledger, cli, write, cause):
     assert (judge["approvals_at_risk"], judge["rejections_at_risk"]) == at_risk
     assert judge["at_risk"] == sum(at_risk)
     assert cli.run("watch", "--once").out.count("certificate.lapsed") == 1
+    if cause == "version":
+        march = (PRIMES / "march.csv").read_text().replace("\nn", "\nnew-n")
+        cli.run("import", write("march-again.csv", march), "--rubric=prime")
+        cli.run("judges", "--check")
 
 
 def test_a_judge_that_drifted_is_not_certified_once_its_alert_is_closed(ledger, cli):

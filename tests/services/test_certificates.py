@@ -99,6 +99,26 @@ def test_going_back_to_the_certified_rubric_brings_it_back_but_no_other_adoption
     assert standing(ledger).certificate == "lapsed"
 
 
+@pytest.mark.parametrize(("guessing", "state"), [("m2", "valid"), ("m1", "lapsed")])
+def test_an_alert_lapses_only_the_version_whose_ratings_raised_it(ledger, guessing, state):
+    def check(numbers):
+        ledger.record(chain(*(votes("abc"[n % 3], truth([n])) for n in numbers)))
+
+    chance, later = random.Random(0), range(300, 480)
+    rate(ledger, range(100, 300))
+    check(range(300))
+    certify(ledger)
+    guesses = {n: chance.random() < 0.4 for n in later}
+    ledger.record(items(later) + votes("judge", guesses, model=guessing))
+    # Either way, people check those ratings while m2 is answering.
+    rate(ledger, [480], "m2")
+    check(later)
+    assert "judge" in {alert.shifted_rater for alert in ledger.drift().alerts}
+    rate(ledger, [481])
+    check([481])
+    assert standing(ledger).certificate == state and ledger.verify().ok
+
+
 def second_night(ledger, **options):
     """The judge approves as many as before, but the wrong ones."""
     numbers = range(100, 250)

@@ -143,6 +143,7 @@ def _senate(ledger, chance, text):
     rate_all(ledger, "screening", "decision", **votes)
     rate_all(ledger, "screening", "decision", ["z"], "j", z=labels * 10, w=labels * 10)
     ledger.certify("screening", reason=text())
+    ledger.revoke_certificate("screening", reason=text())
     ledger.seat("chair")
     chair = ledger.acting_as("chair")
     stricter = parse_rubric('description = "Second"\n' + SCREENING)
