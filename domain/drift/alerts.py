@@ -118,8 +118,10 @@ class Alert:
     # differed, before the onset and since.
     sided: list[list[int]] | None = field(default=None, metadata=ADDED)
     judge_changes: list[JudgeChange] | None = field(default=None, metadata=ADDED)
-    # The monitors know nothing of these. They are added when the alert is read.
+    # The monitors know nothing of the rest, which is added when the alert is read.
     retests: list[Retested] | None = field(default=None, metadata=ADDED)
+    # How many of the ratings that its series compared have been withdrawn with an import.
+    withdrawn: int = field(default=0, metadata=ADDED)
 
     @property
     def distance(self) -> Distance:

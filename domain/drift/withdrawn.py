@@ -1,5 +1,6 @@
-"""How many of the ratings behind an alert were withdrawn. The monitors never take one back."""
+"""How many of the ratings behind an alert were withdrawn. It keeps them as its evidence."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -29,17 +30,22 @@ def with_withdrawn(alerts: Sequence[Alert], read: Callable[[str], ByItem]) -> li
     items_of = cache(read)
 
     @cache
-    def compared_at(rubric: str, series: SeriesName) -> list[int]:
-        return [at for ratings in items_of(rubric) for at in _compared_at(series, ratings)]
+    def compared(rubric: str, series: SeriesName) -> list[tuple[int, int]]:
+        return [one for ratings in items_of(rubric) for one in _compared(series, ratings)]
 
-    closings: dict[object, list[int]] = {}
+    alike: dict[object, list[Alert]] = defaultdict(list)
     for alert in alerts:
-        closings.setdefault(_watched(alert), [0]).append(alert.closed_at or 0)
+        alike[_watched(alert)].append(alert)
 
     def count(alert: Alert) -> int:
-        start = max(at for at in closings[_watched(alert)] if at < alert.position)
-        end = alert.closed_at or inf
-        return sum(start < at < end for at in compared_at(alert.rubric, series_of(alert)))
+        own = alike[_watched(alert)]
+        start = max((at for a in own if (at := a.closed_at or 0) < alert.position), default=0)
+        # A series with no open alert sets withdrawn ratings aside: see `Watch.forget`.
+        alerted = min(a.position for a in own if a.position > start)
+        return sum(
+            start < at < (alert.closed_at or inf) and withdrawn_at > alerted
+            for at, withdrawn_at in compared(alert.rubric, series_of(alert))
+        )
 
     return [replace(a, withdrawn=n) if (n := count(a)) != a.withdrawn else a for a in alerts]
 
@@ -48,14 +54,14 @@ def _watched(alert: Alert) -> object:
     return alert.rubric, series_of(alert), alert.dimension
 
 
-def _compared_at(series: SeriesName, ratings: Sequence[PastRating]) -> Iterable[int]:
-    """For each withdrawn rating that the series had compared with another, where it first did."""
+def _compared(series: SeriesName, ratings: Sequence[PastRating]) -> Iterable[tuple[int, int]]:
+    """For each withdrawn rating that the series compared: where it first did, and where it went."""
     for own in ratings:
         if own.withdrawn_at:
             # An item's ratings are in order, so the first partner gives the first comparison.
             partners = (one for one in ratings if _met(own, one) and _pairs(series, own, one))
             if partner := next(partners, None):
-                yield max(own.position, partner.position)
+                yield max(own.position, partner.position), own.withdrawn_at
 
 
 def _met(one: PastRating, other: PastRating) -> bool:

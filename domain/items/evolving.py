@@ -99,6 +99,15 @@ def as_it_was(item: Item, position: int) -> Item:
     return earlier
 
 
+def still_counting_from(item: Item, position: int) -> Item:
+    """As it was at a position, less whatever has been withdrawn since."""
+    earlier = as_it_was(item, position)
+    for record in item.withdrawals:
+        if record.position > position:
+            evolve(earlier, record)
+    return earlier
+
+
 def _carry_over(old: Revision, new: Revision, event: object) -> None:
     new.tags = old.tags
     if isinstance(event, ItemEnrolled):

@@ -98,6 +98,16 @@ def topics(alert: Alert) -> str:
     return f"These figures cover only the topics {when} the alert: {listed(names)}."
 
 
+def withdrawn(alert: Alert) -> str:
+    if not alert.withdrawn:
+        return ""
+    was, them = ("was", "it") if alert.withdrawn == 1 else ("were", "them")
+    return (
+        f"Of the ratings behind this alert, {alert.withdrawn:,} {was} withdrawn with an import. "
+        f"Its figures still count {them}."
+    )
+
+
 def causes(alert: Alert) -> list[str]:
     found = diagnose(alert)
     sentences = [_cause(alert, found), _direction(alert, found)]
@@ -252,7 +262,8 @@ def _shares(change: RaterChange) -> tuple[str, str]:
 
 
 def alert_in_brief(alert: Alert) -> str:
-    return f"{finding(alert)}: {kappas(alert)}. {cause(alert)}".strip()
+    figures = f"{finding(alert)}: {kappas(alert)}."
+    return " ".join(filter(None, [figures, cause(alert), withdrawn(alert)]))
 
 
 def finding_in_brief(alerts: list[Alert]) -> str:

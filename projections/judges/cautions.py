@@ -120,6 +120,12 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
             "retracted, withdrawn, changed or left behind by a revision. The bounds allow for any "
             "answer on them. The values leave them out, and may flatter the judge.",
         )
+    if gone := len(framer.withdrawn):
+        yield (
+            "round_withdrawn",
+            f"An import was withdrawn, and with it {gone:,} of the round's items. The figures "
+            "leave those out. If that was for the judge's mistakes, the figures flatter it.",
+        )
     if frame.changed:
         yield (
             "changed",

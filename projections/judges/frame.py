@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from verdict_ledger.domain.items.events import ItemRevised
-from verdict_ledger.domain.items.evolving import as_it_was
+from verdict_ledger.domain.items.evolving import as_it_was, still_counting_from
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.tags import has_tags, value_of
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
@@ -26,6 +26,7 @@ from verdict_ledger.projections.engine.packing import (
 from verdict_ledger.projections.engine.store import Above, AnyOf, Below, Store, Where, pages
 from verdict_ledger.projections.judges.subject import Subject
 from verdict_ledger.projections.judges.table import JUDGED, JudgedRow, id_in, judged_row
+from verdict_ledger.projections.withdrawals.table import WITHDRAWN, left_round
 
 Load = Callable[[list[str]], Iterable[Item]]
 
@@ -91,7 +92,8 @@ class Framer:
         self.random = bool(self.round and self.round.random and (self._as_drawn or not balance))
         # The tags of the items that the question is about. A random round adds its own.
         self.scope = {**((self.round.where or {}) if self.round and self.random else {}), **where}
-        self._given = self._streams(self.round.items) if self.round else None
+        self.withdrawn = left_round(store, self.round.round) if self.round else set()
+        self._given = self._streams(self.round.items) - self.withdrawn if self.round else None
         self._chosen: Where = {"rubric": subject.rubric, "tags": with_tags(where)}
         self._changed: list[JudgedRow] = []
         # Of those rows: the ones whose items have since been revised or have lost a chosen tag,
@@ -164,9 +166,25 @@ class Framer:
         rejected = max(0, now["rejected"] - strata.rejected.items + self._not_current["rejected"])
         return Beyond(items, approved + rejected, approved)
 
+    def left_the_frame(self) -> int:
+        """How many of the items that the round could have drawn have since been withdrawn."""
+        if self.round is None:
+            return 0
+        named = self.round.named
+        where: Where = {
+            "rubric": self.subject.rubric,
+            "key": None if named is None else AnyOf(self._streams(named)),
+            "tags": with_tags(self.round.where),
+            "first_position": Below(self._drawn_at),
+            "left_at": Above(self._drawn_at),
+        }
+        return sum(self._store.tally(WITHDRAWN, ("rubric",), where).values())
+
     def revision_of(self, item: Item) -> Revision:
         """The revision that the figures are about."""
-        return item.revisions[self._measured(item).latest.number - 1]
+        # A withdrawal may have renumbered the revisions since the draw.
+        then = still_counting_from(item, self._drawn_at) if self._as_drawn else None
+        return item.revisions[(then or self._before_revised(item)).latest.number - 1]
 
     def has_verdict_before(self, position: int) -> bool:
         """Whether the version gave any of the frame's verdicts before that position."""
@@ -231,7 +249,10 @@ class Framer:
 
     def _then(self, item: Item, drawn: RoundOpened) -> JudgedRow | None:
         """The row of the revision that is in the frame, if the item has one."""
-        then, measured = as_it_was(item, self._drawn_at), self._measured(item)
+        then, measured = still_counting_from(item, self._drawn_at), self._measured(item)
+        if self._as_drawn and then is not item and then.latest.content != measured.latest.content:
+            # The revision that was drawn has been withdrawn.
+            return None
         # New content often comes with new tags, which do not describe the revision in the frame.
         tags = (then if self._revised_at(item) else item).latest.tags
         if not (has_tags(then.latest.tags, drawn.where) and has_tags(tags, self.where)):
@@ -254,7 +275,8 @@ class Framer:
         return next((at for at in revised if at > self._drawn_at), None) if self.random else None
 
     def _before_revised(self, item: Item) -> Item:
-        return as_it_was(item, revised - 1) if (revised := self._revised_at(item)) else item
+        revised = self._revised_at(item)
+        return still_counting_from(item, revised - 1) if revised else item
 
     def _measured(self, item: Item) -> Item:
         """The item as it was with the verdict that counts: in a balanced round, at the draw."""

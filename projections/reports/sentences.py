@@ -40,6 +40,7 @@ def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
     return with_text(
         ("Figures", f"{drift.kappas(lead)}. {drift.topics(lead)}".strip()),
         ("Cause", drift.cause(lead)),
+        ("Withdrawn", drift.withdrawn(max(alerts, key=lambda alert: alert.withdrawn))),
         ("Retests", " ".join(filter(None, [*retests, drift.retest_advice(alerts)]))),
         ("Onset", drift.onset(lead)),
         ("Raised", f"{raised}, under rubric {lead.rubric}"),

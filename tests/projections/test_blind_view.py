@@ -125,7 +125,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
     """
     unlisted = (parts_of(Why) | parts_of(Dossier)) - blind_view.SHOWN_FIELDS.keys()
     assert {kind.__name__: len(fields(kind)) for kind in unlisted} == {
-        "Alert": 33,
+        "Alert": 34,
         "Aspect": 4,
         "AspectDifference": 3,
         "Call": 8,

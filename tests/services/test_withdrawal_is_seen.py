@@ -3,11 +3,15 @@
 import csv
 import io
 import json
+from random import Random
 
 import pytest
 
 from tests.support.basics import SCREENING, adopt
-from tests.support.judged import LABELS, items, truth, votes
+from tests.support.careless import careless_rater
+from tests.support.judged import LABELS, items, numbers_in, truth, votes
+from verdict_ledger.domain.drift.alerts import series_of
+from verdict_ledger.domain.drift.observations import TEAM
 
 
 @pytest.fixture
@@ -162,3 +166,91 @@ def test_the_flow_diagram_leaves_out_a_withdrawn_search(ledger, load):
     assert "wrong.ris" in drawn() and "n = 24" in drawn()
     ledger.withdraw_import(2, reason="A mistake")
     assert "wrong.ris" not in drawn() and "n = 24" not in drawn() and "n = 11" in drawn()
+
+
+@pytest.mark.parametrize("drawn", [{}, {"sample": 60}, {"sample": 60, "balance": "judge"}])
+def test_validation_counts_only_what_is_left_of_a_round(drawn, ledger, load):
+    load("right.csv", papers(range(80)))
+    load("wrong.csv", papers(range(80, 120)))
+    said = {n: right != (n % 7 == 0) for n, right in truth(range(120)).items()}
+    ledger.record(votes("judge", said))
+    chosen = numbers_in(ledger.open_round("check", rubric="screening", ratings=1, **drawn))
+    ledger.record(votes("a", truth(chosen)))
+    ledger.withdraw_import("wrong.csv", reason="Wrong", with_later_work=True)
+    left = [n for n in chosen if n < 80]
+
+    found = ledger.validate("screening", round="check")
+    assert found.items == len(left) and sum(each.items for each in found.strata.each) == 80
+    wrong = sorted(f"i{n}" for n in left if n % 7 == 0)
+    assert sorted([*found.missed, *found.wrongly_approved]) == wrong
+    assert not caution(found, "unjudged") and not caution(found, "beyond")
+    assert f"{len(chosen) - len(left)} of the round's items" in caution(found, "round_withdrawn")
+
+    # These come back, but were never drawn as they now are.
+    load("again.csv", papers(range(80, 120)))
+    ledger.record(votes("judge", {n: said[n] for n in range(80, 120)}))
+    assert ledger.validate("screening", round="check").items == len(left)
+
+
+@pytest.mark.parametrize("balance", [None, "judge"])
+def test_a_round_that_was_drawn_on_a_withdrawn_revision_is_still_validated(balance, ledger, load):
+    everyone = range(40)
+    load("right.csv", papers(everyone))
+    ledger.record(votes("judge", truth(everyone)))
+    load("revised.csv", papers(range(20)).replace("Paper", "Wrong"))
+    ledger.record(votes("judge", opposite(range(20))))
+    ledger.open_round("check", rubric="screening", ratings=1, sample=40, balance=balance)
+    ledger.record(votes("a", truth(everyone)))
+    load("later.csv", papers(range(10)).replace("Paper", "Better"))
+    ledger.withdraw_import("revised.csv", reason="Wrong", with_later_work=True)
+
+    found = ledger.validate("screening", round="check")
+    assert not (found.missed or found.wrongly_approved)
+    assert sum(each.decided for each in found.strata.each) == 20
+
+
+def test_an_alert_stays_open_and_says_how_many_of_its_ratings_were_withdrawn(ledger, load, cli):
+    chance, careful, careless = Random(1), range(120), range(120, 200)
+    load("a.csv", table(a=truth(range(210))))
+    load("careful.csv", table(b=truth(careful)))
+    # Nobody else has rated the last five of these, so no monitor has seen them.
+    load("careless.csv", table(b={n: chance.random() < 0.5 for n in [*careless, *range(300, 305)]}))
+    load("other.csv", table(c=truth(range(200, 210))))
+    raised = ledger.drift().alerts
+    ledger.seat("chair")
+    case = ledger.open_case(raised[0].id).case
+
+    def counts(**options):
+        return {alert.withdrawn for alert in ledger.drift(**options).alerts}
+
+    ledger.withdraw_import("other.csv", reason="Another review's")
+    assert counts() == {0} and "withdrawn" not in cli.run("drift").out
+    before = ledger.position()
+    ledger.withdraw_import("careless.csv", reason="The columns were shifted")
+    assert (counts(), counts(as_of=before)) == ({80}, {0})
+    assert [(a["id"], a["open"]) for a in cli.json("drift")["alerts"]] == [
+        (a.id, True) for a in raised
+    ]
+    for words in (["drift"], ["senate", "show", case]):
+        assert "80 were withdrawn with an import" in " ".join(cli.run(*words).out.split())
+    dossier = cli.json("senate", "show", case)
+    assert {e["alert"]["withdrawn"] for e in dossier["evidence"]} == {80}
+
+    # Closing restarts the series, so a later alert has none of those ratings.
+    chair = ledger.acting_as("chair")
+    chair.propose(case, "dismiss")
+    chair.vote(case, True)
+    load("a2.csv", table(a=truth(range(400, 500)), b=opposite(range(400, 500))))
+    closed, later = ([a for a in ledger.drift().alerts if a.open == is_open] for is_open in (0, 1))
+    assert {a.withdrawn for a in closed} == {80} and {a.withdrawn for a in later} == {0}
+    assert ledger.verify().ok
+
+
+def test_a_pooled_alert_counts_the_withdrawn_ratings_of_its_own_comparisons(ledger, write):
+    alert = careless_rater(ledger)
+    # Of the three ratings in the file, one meets Dee's, one another person's, and one nobody's.
+    ledger.record(items([200, 201]) + votes("dee", truth([200])) + votes("a", truth([201])))
+    ledger.import_files(write("e.csv", table(e=truth([200, 201, 202]))), rubric="screening")
+    ledger.withdraw_import(1, reason="Wrong")
+    counts = {series_of(a): a.withdrawn for a in ledger.drift().alerts}
+    assert (counts[series_of(alert)], counts[TEAM]) == (1, 2)

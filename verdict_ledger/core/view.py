@@ -13,6 +13,7 @@ from verdict_ledger.core.projecting import project
 from verdict_ledger.core.states import accounts_at, governance_at, retests_at, senate_at
 from verdict_ledger.domain.access.accounts import Accounts, User, user_named
 from verdict_ledger.domain.drift.alerts import Alert
+from verdict_ledger.domain.drift.withdrawn import with_withdrawn
 from verdict_ledger.domain.errors import InvalidInput, NotFound
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import WITHDRAWALS_STREAM, ImportWithdrawn
@@ -39,6 +40,7 @@ from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import MemoryStore, Store
 from verdict_ledger.projections.judges.lapses import standings
 from verdict_ledger.projections.rounds.table import round_named
+from verdict_ledger.projections.withdrawals.table import past_ratings
 
 ITEMS_AT_ONCE = 1_000
 # Most retests have their result within this many items, so the rest need not be read.
@@ -133,7 +135,11 @@ class LedgerView:
     @cached_property
     def alerts(self) -> list[Alert]:
         """Every alert, open or closed, with what retests say of it."""
-        return [*map(self.with_retests, read_alerts(self.store))]
+        return [*map(self.with_retests, self.alerts_without_retests)]
+
+    @cached_property
+    def alerts_without_retests(self) -> list[Alert]:
+        return with_withdrawn(read_alerts(self.store), partial(past_ratings, self.store))
 
     def with_retests(self, alert: Alert) -> Alert:
         scorer = self.versions(alert.rubric)[alert.rubric_version - 1]

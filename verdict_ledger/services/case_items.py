@@ -16,7 +16,6 @@ from verdict_ledger.domain.senate.at_risk import (
 from verdict_ledger.domain.senate.rulings import on_items, redo_rule
 from verdict_ledger.domain.senate.state import Case, Senate
 from verdict_ledger.projections.drift.exposure import AtRisk, Exposure, ItemName, Outstanding
-from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.store import AnyOf, Where
 from verdict_ledger.projections.reports.redo import redone_in
 from verdict_ledger.projections.reports.senate import case_view
@@ -86,9 +85,8 @@ def alerts_for_cases(now: LedgerView, closed_at: int | None = None) -> list[Aler
         return []
     then = now.at(closed_at)
     # A later alert may be under a rubric version that did not exist then.
-    return [
-        then.with_retests(a) if a.position <= then.position else a for a in read_alerts(now.store)
-    ]
+    every = now.alerts_without_retests
+    return [then.with_retests(a) if a.position <= then.position else a for a in every]
 
 
 def cards_of_case(now: LedgerView, name: str) -> Where:

@@ -18,6 +18,7 @@ from verdict_ledger.domain.items.versions import read_other_words
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.projections.cards.queries import having_tags
 from verdict_ledger.projections.cards.tags import checked_where
+from verdict_ledger.projections.rounds.report import round_view
 
 # The label of a run that asks again about uncovered ratings.
 UNCOVERED = "uncovered"
@@ -34,7 +35,7 @@ class Chosen:
         named = list(dict.fromkeys(now.item(item, rubric).stream for item in self.items))
         streams = named or now.item_streams(rubric)
         if self.round is not None:
-            drawn = now.round(self.round, rubric)[0].event.items
+            drawn = round_view(now.store, now.round(self.round, rubric)).remaining
             in_round = {stream_of(rubric, item) for item in drawn}
             streams = [stream for stream in streams if stream in in_round]
         tags = checked_where(now.store, rubric, self.where)

@@ -60,7 +60,7 @@ def gather(
     samples, later_sample = [row for row in rounds if row.random], False
     if opened and framer.random:
         size = sum(stratum.items for stratum in strata.each)
-        unjudged = 0 if tags else max(0, opened.event.frame - size)
+        unjudged = 0 if tags else max(0, opened.event.frame - framer.left_the_frame() - size)
         earlier = (row.key for row in reversed(samples) if row.position < opened.position)
         later_sample = any(_is_sample_for(subject, now, name) for name in earlier)
     return Evidence(
