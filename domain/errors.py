@@ -29,6 +29,10 @@ class NotFound(LedgerError):
     """The item, rubric, alert or case does not exist."""
 
 
+class ItemWithdrawn(NotFound):
+    """The item left with an import that was withdrawn. Only its history can still be read."""
+
+
 class Refused(LedgerError):
     """The input is well formed, but a rule of the ledger forbids it."""
 

@@ -62,6 +62,9 @@ JOBS = {
     "erase": WebJob("administer", Shows.TOTALS),
     # The service lets someone who rates blind import items, but no ratings.
     "import": WebJob("administer", Shows.NO_RATINGS),
+    "list imports": WebJob("see the whole", Shows.NO_RATINGS),
+    # The service lets someone who rates blind withdraw items too, and hides the effect from them.
+    "withdraw an import": WebJob("administer", Shows.NO_RATINGS),
     "see people's progress": WebJob("administer", Shows.RATED_ITEMS),
     "manage people": WebJob("administer", Shows.NO_RATINGS, short=True),
 }

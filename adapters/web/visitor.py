@@ -11,6 +11,7 @@ from verdict_ledger.domain.access import blindness, rights
 from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.access.rights import Right
+from verdict_ledger.domain.errors import Forbidden, ItemWithdrawn
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import clean_id
 from verdict_ledger.ledger import Ledger
@@ -23,6 +24,8 @@ from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.projections.retests.report import RetestView, without_labels
 from verdict_ledger.projections.work.worklist import Waiting
+from verdict_ledger.services.cards import had_rated
+from verdict_ledger.services.imports.withdrawing import WithdrawnImport
 from verdict_ledger.services.proofs.receipts import Receipt
 from verdict_ledger.services.retests.methods import items_retested
 
@@ -78,13 +81,20 @@ class Visitor:
         return [name for name in task.dimensions if name not in given]
 
     def can_see(self, item: str, rubric: str | None) -> bool:
-        return not self._is_retested(item) and blindness.may_see_item(
-            self.user, rated=self._has_rated(item, rubric)
-        )
+        try:
+            self.must_see(item, rubric)
+        except Forbidden:
+            return False
+        return True
 
     def must_see(self, item: str, rubric: str | None) -> None:
         blindness.check_retest_over(hidden=self._is_retested(item))
-        blindness.check_item(self.user, rated=self._has_rated(item, rubric))
+        try:
+            blindness.check_item(self.user, rated=self._has_rated(item, rubric))
+        except ItemWithdrawn:
+            sees_totals = self.may("see the whole") and not self.has_work
+            rated = had_rated(self.ledger, item, rubric)
+            blindness.check_withdrawn_item(self.user, had_rated=rated, sees_totals=sees_totals)
 
     def must_see_totals(self) -> None:
         self.must("see the whole")
@@ -173,6 +183,9 @@ class Visitor:
         if not all(event.topic.startswith(blindness.SHOWN_TOPICS) for event in receipt.events):
             self.must_see_tags()
         return receipt
+
+    def withdraw_import(self, which: int | str, **options: Any) -> WithdrawnImport:
+        return self.ledger.withdraw_import(which, **options, blind=self.has_work)
 
     def _shown(self, card: Card) -> Card:
         return card if self.sees_tags else blind_card(card)

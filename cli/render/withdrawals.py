@@ -2,7 +2,6 @@
 
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.cli.render.replay import show_effect
-from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.withdrawals.imports import ImportList
 from verdict_ledger.services.imports import withdrawal_sentences as sentences
@@ -47,18 +46,9 @@ def show_withdrawn(done: WithdrawnImport) -> None:
 
 
 def show_retracted(done: Withdrawal) -> None:
-    if not done.ratings:
-        out.paragraph(f"{done.rater} has no such rating to retract, so nothing was recorded.")
-        return
-    did, changed = ("Would retract", "would change") if done.dry_run else ("Retracted", "changed")
-    out.paragraph(
-        f"{did} {counted(done.ratings, 'rating')} by {done.rater}, on "
-        f"{counted(done.items, 'item')}. The status of {len(done.changes):,} {changed}."
-    )
-    if done.reconciled:
-        out.paragraph(f"The reconciliation of {counted(done.reconciled, 'item')} stands.")
+    out.paragraph(sentences.retraction_summary(done))
     _show_changes(done)
-    if done.dry_run:
+    if done.dry_run and done.ratings:
         out.say()
         out.say("Nothing was recorded.")
 

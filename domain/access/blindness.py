@@ -85,6 +85,15 @@ def check_item(user: User, *, rated: bool) -> None:
         raise Forbidden("You rate blind, so this opens once you have rated the item.")
 
 
+def check_withdrawn_item(user: User, *, had_rated: bool, sees_totals: bool) -> None:
+    """It cannot be rated now, but it may be imported again, and then come to this rater."""
+    if not may_see_item(user, rated=had_rated or sees_totals):
+        raise Forbidden(
+            "This item was withdrawn with its import. You rate blind and had not rated it, so its "
+            "history is hidden from you."
+        )
+
+
 def check_totals(user: User, *, has_work: bool) -> None:
     if not may_see_totals(user, has_work=has_work):
         raise Forbidden(f"You rate blind, so this opens {_ONCE_DONE}.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.errors import ItemWithdrawn, NotFound
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.aspects import StatusByPlace
 from verdict_ledger.domain.items.events import (
@@ -258,7 +258,7 @@ class Item:
 
     def not_found(self) -> NotFound:
         if self.withdrawn:
-            return NotFound(
+            return ItemWithdrawn(
                 f"{self.id!r} was withdrawn with import {self.withdrawals[-1].event.number}."
                 + remedy("Read its history with ", Job("why"), ".")
             )

@@ -105,7 +105,7 @@ def test_later_work_goes_only_when_asked_and_only_as_it_was_seen(ledger, load):
         ledger.withdraw_import(2, reason="The wrong query")
     assert ledger.position() == planned.as_of
     ledger.acting_as("r2").rate("10.1000/3", EXCLUDE)
-    with refused(Conflict, "More work has been recorded"):
+    with refused(Conflict, "The later work has changed"):
         ledger.withdraw_import(2, reason="Wrong", with_later_work=True, seen=planned.as_of)
 
     ledger.withdraw_import(2, reason="Wrong", with_later_work=True)

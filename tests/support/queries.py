@@ -26,6 +26,7 @@ QUERIES = """
     drift --check
     methods
     progress
+    imports list
     round list
     round show {round}
     retest list

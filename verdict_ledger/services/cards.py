@@ -10,10 +10,12 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.errors import NotFound, bad_option
-from verdict_ledger.domain.handles import unknown_rater
+from verdict_ledger.domain.handles import spelling_among, unknown_rater
+from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.hindrances import Hindrances, hindrances_to
 from verdict_ledger.domain.items.rated_since import rated_since
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.status import finished_raters
 from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_text, clean_handle
@@ -167,7 +169,7 @@ class Cards(Service):
         with self._session.reading() as now:
             now.check_rubric(rubric)
             queue = QueueRows(now.store, {"rated_by": rated_by(rater)}, hidden_flags)
-            since = now.item(after, rubric).records[0].position if after else 0
+            since = _added_at(now.item(after, rubric, withdrawn=True)) if after else 0
             rows = queue.select(rubric, reason, since, limit, offset) if limit else []
             reasons = {row.key: why for row, why in rows}
             items = now.items(list(reasons))
@@ -180,6 +182,19 @@ class Cards(Service):
         """Who gave which score, what is settled, and whether whoever is acting may reconcile."""
         with self._session.reading() as now:
             return standpoints_of(now.item(item, rubric), self.by, now.governance)
+
+
+def had_rated(ledger: Service, item: str, rubric: str | None) -> bool:
+    """Whether whoever is acting had finished rating an item when it was withdrawn."""
+    with ledger._session.reading() as now:
+        found = at_its_last_stage(now, item, rubric)
+    then = as_it_was(found, found.position - 1) if found.withdrawn else found
+    return bool(spelling_among(ledger.by, finished_raters(then.latest)))
+
+
+def _added_at(item: Item) -> int:
+    """A reconciler may ask for the item after one that has just been withdrawn."""
+    return (item.records or item.history)[0].position
 
 
 def _known_rater(now: LedgerView, name: str) -> str:

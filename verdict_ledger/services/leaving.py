@@ -1,10 +1,10 @@
 """Retracting a rater's work: all of it when they leave, or what they did once it went wrong."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.errors import NotFound, suggestion
+from verdict_ledger.domain.errors import Conflict, NotFound, suggestion
 from verdict_ledger.domain.items.retracting import Retracting
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.engine.handles import HANDLES, first_spellings
@@ -24,6 +24,8 @@ class Withdrawal:
     reconciled: int
     changes: list[StatusChange]
     dry_run: bool
+    # The ledger's position when this was worked out. Give it as `seen`, after a dry run.
+    as_of: int
     # In a dry run, the effect on each rubric.
     replays: list[Replay] = field(default_factory=list)
 
@@ -59,8 +61,14 @@ def check_model(rule: Retracting, models: set[str]) -> None:
         raise NotFound(f"None of those ratings by {rule.rater} is from {rule.model!r}. {used}")
 
 
+def check_as_seen(now: LedgerView, rule: Retracting, rubric: str | None, seen: int) -> None:
+    """Refuse to take a rating that is newer than the dry run which its caller saw."""
+    if streams_rated(now, replace(rule, since=max(rule.since, seen + 1)), rubric, seen)[0]:
+        raise Conflict(f"{rule.rater} has rated more since you looked. Look again.")
+
+
 def retract(work: UnitOfWork, streams: set[str], rule: Retracting, *, dry_run: bool) -> Withdrawal:
-    taking_out = TakingOut(work, rule, dry_run=dry_run)
+    as_of, taking_out = work.view.position, TakingOut(work, rule, dry_run=dry_run)
     taking_out.go_through(ids_by_rubric(streams))
     return Withdrawal(
         rule.rater,
@@ -69,5 +77,6 @@ def retract(work: UnitOfWork, streams: set[str], rule: Retracting, *, dry_run: b
         rule.reconciled,
         taking_out.changes,
         dry_run,
+        as_of,
         taking_out.replays(f"Ratings by {rule.rater} are retracted."),
     )

@@ -25,6 +25,7 @@ from verdict_ledger.projections.work.progress import ReviewProgress, read_progre
 from verdict_ledger.projections.work.team import Team
 from verdict_ledger.services.leaving import (
     Withdrawal,
+    check_as_seen,
     check_model,
     known_name,
     retract,
@@ -65,12 +66,13 @@ class Sharing(Service):
         `after` is their last one, and is skipped if they have not rated it. When nothing needs
         them they get an item marked `extra`, which is not held, or with `needed_only` None.
         """
-        if (offer := offer_next(self, rubric, after, needed_only=needed_only)) is None:
-            return None
-        # In a new transaction, since the item may be newer than the log that the offer saw.
-        with self._session.reading() as now:
-            [item] = now.items([offer.card.key])
-            return self._task(now, item, offer.extra, offer.held_until)
+        while offer := offer_next(self, rubric, after, needed_only=needed_only):
+            # In a new transaction, since the item may be newer than the log that the offer saw.
+            with self._session.reading() as now:
+                [item] = now.items([offer.card.key], withdrawn=True)
+                if not item.withdrawn:
+                    return self._task(now, item, offer.extra, offer.held_until)
+        return None
 
     def workload(self) -> list[Workload]:
         """Under each rubric, how many items whoever is acting has rated, and how many need them."""
@@ -114,11 +116,13 @@ class Sharing(Service):
         since: Moment | None = None,
         model: str | None = None,
         dry_run: bool = False,
+        seen: int | None = None,
     ) -> Withdrawal:
         """Retract all of a rater's ratings, on every revision, in one transaction.
 
         `since` keeps to the items that they have rated from that position or date on, and `model`
-        to those whose scores came from that model.
+        to those whose scores came from that model. With `seen`, the `as_of` of a dry run, it is
+        refused if it would take a newer rating.
         """
         rater, reason = clean_handle(rater), check_reason(reason)
         model = model if model is None else check_text(model, "model")
@@ -131,6 +135,8 @@ class Sharing(Service):
             check_model(rule, models)
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             streams |= streams_rated(work.view, rule, rubric, searched)[0]
+            if seen is not None:
+                check_as_seen(work.view, rule, rubric, seen)
             done = retract(work, streams, rule, dry_run=dry_run)
         if not dry_run and since is None and model is None:
             self._release(rater, rubric)

@@ -261,6 +261,15 @@ class Leaver(Body):
     since: StrictInt | str | None = None
     model: str | None = None
     dry_run: StrictBool = False
+    seen: StrictInt | None = None
+
+
+class WrongImport(Body):
+    which: StrictInt | str
+    reason: str
+    dry_run: StrictBool = False
+    with_later_work: StrictBool = False
+    seen: StrictInt | None = None
 
 
 def read_where(

@@ -1,8 +1,9 @@
-"""The API's routes for sharing out work, and for writing a review up."""
+"""The API's routes for sharing out work, for taking some back, and for writing a review up."""
 
 from verdict_ledger.adapters.web.access import Admitted
-from verdict_ledger.adapters.web.api.bodies import Body, Leaver
+from verdict_ledger.adapters.web.api.bodies import Body, Leaver, WrongImport
 from verdict_ledger.adapters.web.api.router import ApiRouter
+from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.ledger import Ledger
 from verdict_ledger.services.work import Finished
 
@@ -16,6 +17,8 @@ router.query(
 )
 router.query("/progress", "see progress", Ledger.progress)
 router.command("/retract-all", "retract all of a rater's work", Ledger.retract_all, Leaver)
+router.query("/imports", "list imports", Ledger.imports)
+router.command("/imports/withdraw", "withdraw an import", Visitor.withdraw_import, WrongImport)
 router.query(
     "/methods",
     "publish",

@@ -71,11 +71,13 @@ def why(visitor: Browsing, item: str, rubric: str | None = None, as_of: str = ""
         query = Fields("query", typed, {"as_of": for_a_page(error.message)})
         return visitor.page("why_not_then", 422, about=about, query=query)
     ledger, card = visitor.ledger, found.card
+    workable = not past and card.status != "withdrawn"
     return visitor.page(
         "why",
         why=found,
         past=past and ledger.log(after=found.as_of - 1, limit=1)[0].recorded_at,
-        hindrances={} if past else ledger.hindrances(card.item, rubric=card.rubric),
+        workable=workable,
+        hindrances=ledger.hindrances(card.item, rubric=card.rubric) if workable else {},
         query=Fields("query", typed),
     )
 

@@ -21,9 +21,10 @@ from verdict_ledger.adapters.web.pages.scores import (
 )
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
-from verdict_ledger.domain.errors import Conflict, InvalidInput
+from verdict_ledger.domain.errors import Conflict, InvalidInput, ItemWithdrawn
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.ledger import Ledger
+from verdict_ledger.services.imports.withdrawal_sentences import needs_no_work
 from verdict_ledger.services.one_read import in_one_read
 from verdict_ledger.services.work import offer_next
 
@@ -62,9 +63,13 @@ def rate_page(
     """With `extra`, it goes on to items that need no more ratings."""
     more = 1 if extra else None
     if item:
-        with in_one_read(visitor.ledger) as ledger:
-            task, notices = ledger.task(item, rubric=rubric), _notices(visitor, ledger)
-            definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
+        try:
+            with in_one_read(visitor.ledger) as ledger:
+                task, notices = ledger.task(item, rubric=rubric), _notices(visitor, ledger)
+                definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
+        except ItemWithdrawn:
+            # A form that was refused for this cause comes back here too.
+            return visitor.done(needs_no_work(item), "/rate", rubric=rubric, extra=more)
         scores, aspects = score_fields(task.dimensions), aspect_fields(task)
         statuses = {field.name: field.own for field in aspects if field.own}
         return visitor.page(

@@ -22,6 +22,7 @@ from verdict_ledger.projections.cards.card import CardReconciliation
 from verdict_ledger.projections.cards.queue import Reason
 from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.work.worklist import Worklist
+from verdict_ledger.services.imports.withdrawal_sentences import needs_no_work
 
 REASON_WORDS = {
     "flagged": "Flagged",
@@ -73,6 +74,10 @@ def reconcile_page(
     visitor: Browsing, item: str, rubric: str | None = None, reason: Reason = "flagged"
 ) -> Response:
     card = visitor.card(item, rubric)
+    if card.status == "withdrawn":
+        # A form that was refused for this cause comes back here too.
+        query = {"rubric": card.rubric, "reason": reason, "after": card.item}
+        return visitor.done(needs_no_work(card.item), "/reconcile/next", **query)
     task, definition = _asked(visitor, item, card.rubric)
     standpoints = visitor.ledger.standpoints(item, rubric=card.rubric)
     scores = score_fields(task.dimensions)

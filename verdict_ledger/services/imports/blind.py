@@ -1,4 +1,4 @@
-"""What someone who rates blind may import: items, and nothing that is compared with a rating.
+"""What someone who rates blind may import or withdraw: items, and nothing with a rating.
 
 Whether a row is a duplicate, or is refused, would tell them what the ledger holds.
 """
@@ -7,7 +7,10 @@ from verdict_ledger.adapters.files.reading import Context, Reading
 from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.adapters.files.tagging import TagOptions
 from verdict_ledger.domain.errors import Forbidden
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.commands import Find, Submit
+from verdict_ledger.domain.rubrics.stages import stages_before
+from verdict_ledger.projections.withdrawals.imports import ListedImport
 
 ONLY_ITEMS = (
     "You rate blind, and importing ratings, tags or a later stage's items would show which of "
@@ -38,6 +41,16 @@ def check_commands(commands: Spool, context: Context) -> None:
         not all(isinstance(command, Submit | Find) for command in commands)
         or any(context.versions(rubric)[-1].rubric.follows for rubric in commands.rubrics)
     )
+
+
+def check_withdrawal(chosen: ListedImport, governance: Governance) -> None:
+    """They could not be shown the effect, and the work that came back would hint at the ratings."""
+    if chosen.ratings or any(stages_before(rubric, governance) for rubric in chosen.rubrics):
+        raise Forbidden(
+            f"You rate blind, and import {chosen.number} has ratings or a later stage's items. "
+            "Until you have rated every item, or recorded that you have finished, you can withdraw "
+            "only search results and items. An admin who does not rate can withdraw the rest."
+        )
 
 
 def _refuse_if(telling: object) -> None:

@@ -1,14 +1,16 @@
-"""What the terminal and the pages say about a withdrawal, as plain text."""
+"""What the terminal and the pages say about a withdrawal or a retraction, as plain text."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from verdict_ledger.domain.remedies import Job, remedy
-from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.domain.text import counted, listed, some_of
 from verdict_ledger.services.imports.withdrawing import WithdrawnImport
+from verdict_ledger.services.leaving import Withdrawal
 from verdict_ledger.services.taking_out import StatusChange
 
 NO_IMPORTS = "Nothing has been imported."
+_HIDDEN = "You rate blind, so the effect on ratings and statuses is not shown."
 
 
 def summary(done: WithdrawnImport) -> str:
@@ -19,7 +21,26 @@ def summary(done: WithdrawnImport) -> str:
     going = [counted(n, noun) for n, noun in ((done.items, "item"), (done.ratings, "rating")) if n]
     noun, others = "other item" if done.items else "item", len(done.changes) - done.items
     whose = f"The status of {counted(others, noun)}" if others else f"No {noun}'s status"
-    return f"{did} {which}{f', with {listed(going)}' * bool(going)}. {whose} {changed}."
+    effect = _HIDDEN if done.blind else f"{whose} {changed}."
+    return f"{did} {which}{f', with {listed(going)}' * bool(going)}. {effect}"
+
+
+def retraction_summary(done: Withdrawal) -> str:
+    if not done.ratings:
+        return f"{done.rater} has no such rating to retract, so nothing was recorded."
+    did, changed = ("Would retract", "would change") if done.dry_run else ("Retracted", "changed")
+    stands = f" The reconciliation of {counted(done.reconciled, 'item')} stands."
+    return (
+        f"{did} {counted(done.ratings, 'rating')} by {done.rater}, on "
+        f"{counted(done.items, 'item')}. The status of {len(done.changes):,} {changed}."
+        + stands
+        * bool(done.reconciled)
+    )
+
+
+def needs_no_work(item: str) -> str:
+    """For someone who still had the item's form open."""
+    return f"{item} was withdrawn with its import, so nothing more can be recorded on it."
 
 
 def changes_by_kind(changes: Iterable[StatusChange]) -> list[tuple[str, str, list[str]]]:
@@ -33,6 +54,13 @@ def changes_by_kind(changes: Iterable[StatusChange]) -> list[tuple[str, str, lis
 def later_work_title(done: WithdrawnImport) -> str:
     goes = "would go" if done.dry_run else "went"
     return f"Later work that {goes} with it: {counted(len(done.later_work), 'event')}"
+
+
+def later_work_warning(done: WithdrawnImport) -> str:
+    """For a dry run. It names nobody to someone who rates blind."""
+    people = sorted({entry.data.get("rater") or entry.by for entry in done.later_work})
+    by = f", by {some_of(people)}," if people else ""
+    return f"Work has since been recorded{by} on items that only it brought. That would go too."
 
 
 def what_follows(done: WithdrawnImport) -> list[str]:

@@ -10,6 +10,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, quoted
+from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM, ImportWithdrawn
 from verdict_ledger.domain.imports.sources import Imported, import_named
 from verdict_ledger.domain.imports.withdrawing import Withdrawing
@@ -23,6 +24,7 @@ from verdict_ledger.projections.judges.standing import Certificate
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 from verdict_ledger.projections.withdrawals.imports import ImportList, ListedImport, read_imports
+from verdict_ledger.services.imports.blind import check_withdrawal
 from verdict_ledger.services.taking_out import StatusChange, TakingOut, ids_by_rubric
 from verdict_ledger.services.validation.withdrawn_labels import WithdrawnLabels
 
@@ -38,7 +40,7 @@ class WithdrawnImport:
     as_of: int
     # How many items leave altogether, and how many ratings go, later ones included.
     items: int = 0
-    ratings: int = 0
+    ratings: int | None = 0
     # How many items keep its text, because another import brought them too.
     shared: int = 0
     changes: list[StatusChange] = field(default_factory=list)
@@ -52,6 +54,10 @@ class WithdrawnImport:
     certificates: list[Certificate] = field(default_factory=list)
     # In a dry run, the effect on each rubric.
     replays: list[Replay] = field(default_factory=list)
+    has_later_work: bool = False
+    # True if this is for someone who rates blind. `ratings` is then None, `items` leaves out later
+    # stages, and there are no changes, later work, certificates or replays to see.
+    blind: bool = False
 
 
 class WithdrawingImports(Service):
@@ -68,24 +74,34 @@ class WithdrawingImports(Service):
         dry_run: bool = False,
         with_later_work: bool = False,
         seen: int | None = None,
+        blind: bool = False,
     ) -> WithdrawnImport:
         """Take an import out of account, in one transaction. Its events stay in the history.
 
         `which` is its number, or the name of one of its files. It is refused if others' work would
         go with it, unless `with_later_work` is given. With `seen`, the `as_of` of a dry run, it
-        is refused if any of that work is newer.
+        is refused if any of that work is newer. `blind` is for someone who must learn nothing of
+        others' ratings, and allows only an import that has none.
         """
         if isinstance(which, bool) or not isinstance(which, int | str | PathLike):
             raise InvalidInput(f"Give an import's number or file, not {quoted(which)}.", "which")
         name, reason = which if isinstance(which, int) else fspath(which), check_reason(reason)
         with self._session.rehearsing() if dry_run else self._session.governing() as work:
-            done = _withdraw(work, name, reason, dry_run)
-            if done.later_work and not dry_run:
-                _check_later_work(done, with_later_work, seen)
+            # Another withdrawal can leave this import alone in holding items that have older work.
+            changed_at = max((record.position for record in work.view.withdrawals), default=0)
+            whole = _withdraw(work, name, reason, dry_run, blind)
+            done = _while_blind(whole, work.governance) if blind else whole
+            if whole.later_work and not dry_run:
+                if not with_later_work:
+                    raise _later_work_would_go(done)
+                if seen is not None and max(changed_at, whole.later_work[-1].position) > seen:
+                    raise Conflict("The later work has changed since you looked. Look again.")
             return done
 
 
-def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> WithdrawnImport:
+def _withdraw(
+    work: UnitOfWork, name: int | str, reason: str, dry_run: bool, blind: bool
+) -> WithdrawnImport:
     now = work.view
     found = read_imports(now.store, now.withdrawals)
     imports = [each for each, _ in found]
@@ -93,6 +109,8 @@ def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> 
     done = WithdrawnImport(chosen.number, chosen.files, dry_run, chosen.withdrawn, now.position)
     if chosen.withdrawn:
         return done
+    if blind:
+        check_withdrawal(found[chosen.number - 1][1], now.governance)
     texts, repeated = _repeats(now)
     span = now.log.until(chosen.last)
     streams = {
@@ -133,6 +151,7 @@ def _withdraw(work: UnitOfWork, name: int | str, reason: str, dry_run: bool) -> 
             for later, each in found[chosen.number :]
             if not later.withdrawn and _may_repeat(later, chosen, repeated, each.rubrics, rubrics)
         ],
+        has_later_work=bool(rule.later_work),
         later_stages=later_stages,
         certificates=certificates,
         replays=taking_out.replays(f"Import {chosen.number} is withdrawn."),
@@ -164,20 +183,39 @@ def _may_repeat(
     return any(map(chosen.made, repeated.get(later.import_id, ())))
 
 
-def _check_later_work(done: WithdrawnImport, allowed: bool, seen: int | None) -> None:
-    work = done.later_work
-    if not allowed:
+def _while_blind(done: WithdrawnImport, governance: Governance) -> WithdrawnImport:
+    """Only what is listed here is shown, so that a new field stays hidden."""
+    left = (change.rubric for change in done.changes if change.after == "withdrawn")
+    return WithdrawnImport(
+        done.number,
+        done.files,
+        done.dry_run,
+        done.repeat,
+        done.as_of,
+        # How many had reached a later stage would show how many were approved.
+        items=sum(not stages_before(rubric, governance) for rubric in left),
+        ratings=None,
+        shared=done.shared,
+        run_again=done.run_again,
+        has_later_work=done.has_later_work,
+        blind=True,
+    )
+
+
+def _later_work_would_go(done: WithdrawnImport) -> Refused:
+    work, what = done.later_work, ""
+    if work:
         items = list(dict.fromkeys(entry.item or "" for entry in work))
         people = list(dict.fromkeys(entry.data.get("rater") or entry.by for entry in work))
-        raise Refused(
-            f"Later work would go with import {done.number}: {counted(len(work), 'event')} on "
-            f"{counted(len(items), 'item')}, such as {quoted(items[0])}, by {listed(people[:5])}. "
-            "Nothing was recorded."
-            + remedy("See it with ", Option("dry_run"), ".")
-            + remedy("To withdraw it too, give ", Option("with_later_work"), ".")
+        what = (
+            f": {counted(len(work), 'event')} on {counted(len(items), 'item')}, such as "
+            f"{quoted(items[0])}, by {listed(people[:5])}"
         )
-    if seen is not None and work[-1].position > seen:
-        raise Conflict("More work has been recorded on its items since you looked. Look again.")
+    return Refused(
+        f"Later work would go with import {done.number}{what}. Nothing was recorded."
+        + remedy("See it with ", Option("dry_run"), ".")
+        + remedy("To withdraw it too, give ", Option("with_later_work"), ".")
+    )
 
 
 def check_not_withdrawn(now: LedgerView, import_id: int) -> None:

@@ -46,6 +46,7 @@ def import_page(visitor: Browsing, rubric: str = "") -> Response:
         in_use=in_use,
         likely=rubric or (first_stages[0] if len(first_stages) == 1 else ""),
         uploads=uploads_of(visitor).of(visitor.user.name),
+        imports=visitor.ledger.imports().imports,
         most_bytes=hardening.UPLOAD_BYTES,
         most_files=import_uploads.FILES,
         only_items=None if visitor.sees_tags else ONLY_ITEMS,

@@ -97,8 +97,12 @@ class ImportJob:
         if (now := self._checked(seen.choices)).report != seen.report:
             return replace(now, warning=MOVED_ON if now.report else "Nothing was recorded.")
         self._enter("recording")
+        before = self.ledger.position()
         report = self._import(seen.choices, skip_invalid=skip_invalid)
-        return replace(now, report=report)
+        # The server records one upload at a time, so its user has no other import this new.
+        newer = (each for each in self.ledger.imports().imports if each.position > before)
+        number = next((each.number for each in newer if each.by == self.ledger.by), None)
+        return replace(now, report=report, number=number)
 
     def _drafted(self, choices: Typed) -> Result:
         self._enter("drafting")

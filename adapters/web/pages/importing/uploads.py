@@ -57,6 +57,8 @@ class Result:
     # Why this is not what the user asked for.
     warning: str = ""
     draft: RubricText | None = None
+    # Its number among the imports, once it has recorded anything.
+    number: int | None = None
     # A confirmation names the result that its user saw.
     id: str = field(default_factory=new_id)
 

@@ -7,6 +7,8 @@ ROUTES = {
     "GET /api/v1/workload": ("rater admin", None),
     "GET /api/v1/progress": (WHOLE, None),
     "GET /api/v1/methods": (WHOLE, None),
+    "GET /api/v1/imports": (WHOLE, None),
+    "POST /api/v1/imports/withdraw": ("admin", WHY | {"which": 99}),
     "POST /api/v1/retract-all": ("reconciler admin", WHY | {"rater": "nobody"}),
     **{
         f"GET /api/v1/{path}": (ITEMS, None)
@@ -94,13 +96,16 @@ _PAGES = {
     "POST senate/unseat": "POST /senate/seats action=unseat",
     "POST senate/propose": "POST /case/propose",
     "POST senate/vote": "POST /case/vote",
+    "GET imports": "GET /import/list",
+    "POST imports/withdraw": "POST /import/withdraw",
+    "POST retract-all": "POST /stages/retract",
     "GET methods": "GET /publish/methods",
     "GET log": "GET /publish/export",
     "POST checkpoint": "POST /publish/sign",
     # A pipeline also records its judges' ratings here, which no page does.
     "POST rate": None,
     **{f"POST {path}": None for path in ("submit", "tag", "factuality", "batch")},
-    **{f"POST {path}": None for path in ("retract", "retract-all")},
+    "POST retract": None,
     "GET rubrics": None,
 }
 PAGE_OF = {route.replace(" ", " /api/v1/"): page for route, page in _PAGES.items()}

@@ -1,4 +1,9 @@
+from tests.adapters.web.routes.who import WHOLE
+
 ROUTES = {
+    "GET /import/list": (WHOLE, None),
+    "GET /import/withdraw": ("admin", None),
+    "POST /import/withdraw": ("admin", {}),
     "GET /import": ("admin", None),
     "POST /import/upload": ("admin", {}),
     "GET /import/preview": ("admin", None),

@@ -1,6 +1,8 @@
 from tests.adapters.web.routes.who import WHOLE
 
 ROUTES = {
+    "GET /stages/retract": ("reconciler admin", None),
+    "POST /stages/retract": ("reconciler admin", {}),
     "GET /stages": (WHOLE, None),
     "GET /stages/round": (WHOLE, None),
     "GET /stages/open": ("admin", None),
