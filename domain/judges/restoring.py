@@ -54,14 +54,21 @@ def obstacle(standing: Standing, model: str) -> str | None:
 
 
 def retests_on(standing: Standing, lapse: Lapse, retests: Retests) -> list[Retest]:
-    """Those that could settle it, the latest first. One may serve several of a version's lapses."""
-    certified = standing.record.event
-    return [
+    """Those that could settle it, the best first. One may serve several of a version's lapses."""
+    certified = standing.record
+    own = [
         one
         for one in reversed(retests.values())
-        if one.is_of(certified.rater)
-        and (one.event.rubric, one.event.version) == (certified.rubric, standing.version)
-        and one.opened.position > lapse.position
+        if one.is_of(certified.event.rater)
+        and (one.event.rubric, one.event.version) == (certified.event.rubric, standing.version)
+        and one.opened.position > certified.position
+    ]
+    # No later retest undoes a finding that the judge changed, whoever opened that one.
+    changed = [one for one in own if one.ended and one.ended.event.result == "changed"]
+    return changed + [
+        one
+        for one in own
+        if one.opened.position > lapse.position
         and (one.event.dimension == VERDICT and one.event.before <= lapse.onset)
         # To close the retest that `judge` opened is to let the lapse stand.
         and (one.event.certificate or not one.was_closed)

@@ -6,10 +6,12 @@ import re
 
 import pytest
 
+from tests.adapters.web.client import Client
 from tests.support.basics import SCREENING, SHARED, adopt, needs_shared, refused
 from tests.support.judged import LABELS, numbers_in, votes
 from tests.support.model_server import Reply
 from verdict_ledger import Content, InvalidInput, Provenance, Rate, Submit
+from verdict_ledger.adapters.web.server import create_app
 
 R = "screening"
 JUDGE = ["judge", "--rubric", R, "--model=m", "--concurrency=8"]
@@ -163,6 +165,27 @@ def test_a_retest_keeps_to_the_limit_and_to_the_certified_version(pipeline):
     report, rest = pipeline.judge(temperature=1)
     assert report.retests[0].result == "unchanged" and not set(first) & set(rest)
     assert {request["temperature"] for request in pipeline.model.requests} == {0}
+
+
+def test_a_closed_retest_is_not_held_again_and_an_earlier_change_stands(pipeline, ledger):
+    pipeline.add_judged(200, 10)
+    [begun] = pipeline.judge(limit=5)[0].retests
+    ledger.close_retest(begun.retest, reason="It costs too much")
+    assert [(one.result, one.calls) for one in pipeline.judge()[0].retests] == [("unsettled", 0)]
+    assert not pipeline.judge()[0].retests and pipeline.standing().certificate == "lapsed"
+
+    pipeline.label(range(80, 280))
+    ledger.certify(R, reason="Checked again")
+    ledger.open_retest("doubt", rubric=R, rater="judge", before=ledger.position())
+    pipeline.approves = lambda n: False
+    pipeline.judge(trial="doubt")
+    pipeline.approves = pipeline.good.get
+    pipeline.add_judged(200, 1)
+    [retest] = pipeline.judge()[0].retests
+    assert (retest.retest, retest.result, retest.calls) == ("doubt", "changed", 0)
+    auditor = Client(create_app(ledger), ledger.add_user("eye", roles=["auditor"]).token)
+    page = auditor.get("/judges").text
+    assert "/retests/result?name=doubt" in page and "/judges/revoke" not in page
 
 
 def test_a_fallbacks_verdicts_are_asked_again_until_the_certified_version_answers(pipeline, cli):

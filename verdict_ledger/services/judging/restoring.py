@@ -122,12 +122,8 @@ class Restorer:
 
 def _serving(now: LedgerView, standing: Standing, lapse: Lapse) -> Retest | None:
     """A retest that is under way or has ended, so that no second one is paid for."""
-    fit = [
-        one
-        for one in restoring.retests_on(standing, lapse, now.retests)
-        if restoring.is_by_version(standing, one, now.items([*one.drawn]))
-        or (not one.ended and one.event.certificate)
-    ]
-    # No later retest undoes a finding that the judge changed.
-    changed = [one for one in fit if one.ended and one.ended.event.result == "changed"]
-    return next(iter(changed or fit), None)
+    for one in restoring.retests_on(standing, lapse, now.retests):
+        is_under_way = one.event.certificate and not one.ended
+        if is_under_way or restoring.is_by_version(standing, one, now.items([*one.drawn])):
+            return one
+    return None
