@@ -181,6 +181,11 @@ def test_a_judge_is_asked_about_the_text_that_it_rated_then(ledger, model, of_ju
     assert f"Paper {numbers_in(of_judge)[0]}." in model.requests[0]["messages"][1]["content"]
     assert ledger.retest("again").ratings == 1
 
+    text, item = f"Paper {numbers_in(of_judge)[0]}.", of_judge.items[0]
+    assert text in repr(ledger.log(item=item)[-1].data)
+    ledger.erase(item, reason="It was private")
+    assert text not in repr([entry.data for entry in ledger.log(item=item)])
+
 
 def retest_of(ledger, rater, *, flipped=False, name=None, **options):
     retest = ledger.open_retest(name or rater, rubric="screening", rater=rater, **options)

@@ -30,6 +30,7 @@ QUERIES = """
     round list
     round show {round}
     retest list
+    retest show again
     trial list
     trial show tried
     validate --rubric {rubric} --judge judge --min-sensitivity 0.5
