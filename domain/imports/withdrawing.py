@@ -188,5 +188,8 @@ def _adds_its_item(record: Record[Any]) -> bool:
 
 
 def _outlasts_its_revision(item: Item, record: Record[Any]) -> bool:
+    if type(record.event) is events.ItemEnrolled and record.event.revision == 1:
+        # It is no second look, even if an earlier withdrawal has left it as the first event.
+        return True
     begins_it = record.position == item.revisions[record.event.revision - 1].began
     return type(record.event) in _OF_THE_ITEM and not begins_it

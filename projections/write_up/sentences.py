@@ -6,7 +6,7 @@ from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.reports.redo import describe_redo
 from verdict_ledger.projections.write_up.document import Block, block
 from verdict_ledger.projections.write_up.model_sentences import model_blocks, prompt_blocks
-from verdict_ledger.projections.write_up.phrases import because, day, records
+from verdict_ledger.projections.write_up.phrases import because, day
 from verdict_ledger.projections.write_up.report import Methods, Ruling, Withdrawn
 from verdict_ledger.projections.write_up.stage_sentences import stage_blocks
 
@@ -28,9 +28,7 @@ def methods_blocks(found: Methods) -> Iterator[Block]:
         yield from stage_blocks(stage)
     if found.withdrawals:
         yield block("heading", "Withdrawn imports")
-        yield block(
-            "paragraph", "No other figure counts these, though their events stay in the log:"
-        )
+        yield block("paragraph", "These imports no longer count, though they stay in the log:")
         yield from (block("bullet", *_withdrawal(each)) for each in found.withdrawals)
     if not found.stages:
         return
@@ -60,11 +58,13 @@ def _source(found: Methods) -> Iterator[str]:
 
 
 def _withdrawal(found: Withdrawn) -> Iterator[str]:
+    counts = ((found.items, "record"), (found.ratings, "rating"))
     yield (
         f"Import {found.number}, of {listed(found.files)}, was withdrawn by {found.by} on "
-        f"{day(found.recorded_at)}. That took out {records(found.items)} and "
-        f"{counted(found.ratings, 'rating')}."
+        f"{day(found.recorded_at)}."
     )
+    if went := [counted(count, noun) for count, noun in counts if count]:
+        yield f"That took out {listed(went)}."
     yield because(found.reason)
 
 

@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import os
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -10,8 +12,11 @@ import pytest
 from tests.support.basics import SCREENING, adopt
 from tests.support.careless import careless_rater
 from tests.support.judged import LABELS, items, numbers_in, truth, votes
+from verdict_ledger import NotFound, Refused
 from verdict_ledger.domain.drift.alerts import series_of
 from verdict_ledger.domain.drift.observations import TEAM
+
+SEEDS = int(os.environ.get("VLEDGER_TEST_SEEDS", 3))
 
 
 @pytest.fixture
@@ -254,3 +259,53 @@ def test_a_pooled_alert_counts_the_withdrawn_ratings_of_its_own_comparisons(ledg
     ledger.withdraw_import(1, reason="Wrong")
     counts = {series_of(a): a.withdrawn for a in ledger.drift().alerts}
     assert (counts[series_of(alert)], counts[TEAM]) == (1, 2)
+
+
+# Seed 15 withdraws each of an item's first two texts, and the item keeps its place in a round.
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), 15}))
+def test_rounds_and_validation_hold_through_any_withdrawals(seed, ledger, load):
+    chance, left = Random(seed), {}
+
+    def some():
+        return {n: chance.random() < 0.5 for n in chance.sample(range(12), 7)}
+
+    def draw(name):
+        kinds = [{}, {"sample": 4}, {"sample": 4, "balance": "judge"}, {"again": True}]
+        ledger.open_round(name, rubric="screening", ratings=1, reason="x", **chance.choice(kinds))
+        left[name] = set()
+
+    def withdraw(_):
+        number = chance.choice(ledger.imports().imports).number
+        done = ledger.withdraw_import(number, reason="Wrong", with_later_work=True)
+        for gone in left.values():
+            gone.update(change.item for change in done.changes if change.after == "withdrawn")
+
+    steps = [
+        lambda name: load(f"{name}.csv", papers(some()).replace("Paper", name)),
+        lambda name: load(f"{name}.csv", table(judge=some()), kind="judge", keep_text=True),
+        lambda name: load(f"{name}.csv", table(a=some(), b=some()), keep_text=True),
+        draw,
+        withdraw,
+    ]
+    for number, step in enumerate([*steps[:4], *chance.choices(steps, k=9), withdraw]):
+        # Too few items may be left for a sample.
+        with suppress(NotFound, Refused):
+            step(f"step{number}")
+
+    for found in ledger.rounds():
+        gone = left[found.round] & set(found.items)
+        # A second look also leaves its round when the text that it was a look at is withdrawn.
+        assert set(found.withdrawn) >= gone if found.again else set(found.withdrawn) == gone
+        waiting = {each.round: each.to_rate for each in ledger.progress().rounds}
+        # A later second look leaves an unfinished round behind, with or without a withdrawal.
+        if not any(each.again and each.position > found.position for each in ledger.rounds()):
+            assert found.done + waiting[found.round] == len(found.remaining)
+        # The judge may have no verdict left.
+        with suppress(NotFound, Refused):
+            checked = ledger.validate("screening", round=found.round)
+            assert {*checked.missed, *checked.wrongly_approved} <= set(found.remaining)
+            assert all(each.items >= each.decided >= 0 for each in checked.strata.each)
+    log = ledger.log(limit=10_000)
+    gone = {at for e in log if e.type == "item.withdrawn.v1" for at in e.data["positions"]}
+    by_people = [e for e in log if e.position in gone and e.type.startswith("rating.scored")]
+    assert ledger.agreement("screening").withdrawn == len(by_people)
