@@ -1,10 +1,31 @@
-"""Which of an item's revisions a rater has rated since a position."""
+"""Which of an item's revisions a rater has rated since a position or a time."""
+
+from typing import Any, NamedTuple
 
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.state import Item, Rater, Revision
+from verdict_ledger.domain.record import Record
 
 
-def rated_since(item: Item, rater: str, since: int = 1) -> list[tuple[Revision, Rater]]:
+class Since(NamedTuple):
+    """The start of a stretch of work."""
+
+    # The first position that was recorded in it.
+    position: int = 1
+    # If it was given as a time: the last moment before it.
+    after: str | None = None
+
+    def covers(self, rating: Record[Any]) -> bool:
+        """A file that was imported today may hold ratings that were given long ago."""
+        given_before = self.after and rating.occurred_at and rating.occurred_at <= self.after
+        return rating.position >= self.position and not given_before
+
+
+def ratings_by(rater: Rater) -> list[Record[Any]]:
+    return [*rater.ratings, *filter(None, [rater.legacy])]
+
+
+def rated_since(item: Item, rater: str, since: Since) -> list[tuple[Revision, Rater]]:
     """Each revision with an unretracted rating of theirs that was given or changed since then.
 
     The name may be in any spelling. An earlier release let one revision hold two spellings of it.
@@ -14,5 +35,5 @@ def rated_since(item: Item, rater: str, since: int = 1) -> list[tuple[Revision, 
         (revision, found)
         for revision in item.revisions
         for name, found in revision.raters.items()
-        if handle_key(name) == key and found.position >= since
+        if handle_key(name) == key and any(map(since.covers, ratings_by(found)))
     ]

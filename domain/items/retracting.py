@@ -7,7 +7,7 @@ from typing import Any
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.decide import consequences
 from verdict_ledger.domain.items.events import ItemEvent, JudgeRuled, RatingRetracted
-from verdict_ledger.domain.items.rated_since import rated_since
+from verdict_ledger.domain.items.rated_since import Since, rated_since
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.record import Record
 
@@ -18,8 +18,8 @@ class Retracting:
 
     rater: str
     reason: str
-    since: int = 1
-    model: str | None = None
+    since: Since
+    model: str | None
     # How many ratings it has retracted, and on how many items a reconciliation stands.
     ratings: int = 0
     reconciled: int = 0
@@ -46,7 +46,7 @@ class Retracting:
         """A rating that another model has since replaced is left alone."""
         latest = {name: rating for rating in rater.in_effect for name in rating.event.scores}
         return self.model is None or any(
-            rating.position >= self.since and self.model in _models_in(rating)
+            self.since.covers(rating) and self.model in _models_in(rating)
             for rating in latest.values()
         )
 

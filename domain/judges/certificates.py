@@ -26,7 +26,7 @@ LONG_ABSENCE = 20
 # The onset of a lapse that leaves none of the version's ratings covered.
 FROM_THE_START = 1
 
-LapseCause = Literal["version", "alert", "share", "round", "revoked", "withdrawn"]
+LapseCause = Literal["version", "alert", "share", "round", "retest", "revoked", "withdrawn"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,17 +1,18 @@
 """When a retest may undo a lapse by share, which may only mean that the answers improved."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
 
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.judges.certificates import Lapse, Standing, Tracking
-from verdict_ledger.domain.judges.events import CertificateRetested, Share
+from verdict_ledger.domain.judges.events import CertificateRetested, JudgeCertified, Share
 from verdict_ledger.domain.judges.shares import LEAST_FOR_A_SHARE, share_since_move
 from verdict_ledger.domain.judges.versions import id_of, id_of_rating
+from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.retests.events import Result
-from verdict_ledger.domain.retests.outcome import ratings_in
+from verdict_ledger.domain.retests.outcome import Outcome, ratings_in
 from verdict_ledger.domain.retests.state import Retest, Retests
 from verdict_ledger.domain.rubrics.model import VERDICT
 
@@ -104,3 +105,24 @@ def conclusion(
         result=result,
         share=share,
     )
+
+
+def found_changed(retest: Retest, outcome_of: Callable[[Retest], Outcome]) -> bool:
+    """Whether someone opened it on a judge, whose own model then gave other answers than before."""
+    if retest.event.kind != "judge" or retest.event.certificate or not retest.ended:
+        return False
+    # Its answers may have been withdrawn since it ended.
+    outcome = outcome_of(retest) if retest.ended.event.result == "changed" else Outcome()
+    return outcome.result == "changed" and not outcome.other_models
+
+
+def lapse_by_retest(certified: Record[JudgeCertified], changed: Iterable[Retest]) -> Lapse | None:
+    """`changed` are the retests that are `found_changed`."""
+    event = certified.event
+    for retest in changed if event.follows_version else ():
+        is_its = (retest.event.rubric, retest.event.version) == (event.rubric, id_of(event.version))
+        ended = retest.ended
+        if is_its and retest.is_of(event.rater) and ended and ended.position > certified.position:
+            text = f"The retest {retest.name} found that the judge has changed."
+            return Lapse("retest", ended.position, retest.event.before, text)
+    return None

@@ -10,7 +10,9 @@ from verdict_ledger.domain.judges.events import (
     CertificateRevoked,
     JudgeCertified,
 )
+from verdict_ledger.domain.judges.restoring import lapse_by_retest
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.projections.drift.namings import NAMINGS, lapse_in
 from verdict_ledger.projections.engine.store import Above, Below, Store, Where
 from verdict_ledger.projections.judges.tracking import (
@@ -22,7 +24,7 @@ from verdict_ledger.projections.judges.tracking import (
 
 
 def standings(
-    store: Store, records: Sequence[Record[Any]], as_of: int, head: int
+    store: Store, records: Sequence[Record[Any]], changed: Sequence[Retest], as_of: int, head: int
 ) -> list[Standing]:
     """`store` has the rows as of `head`, the end of the log. They answer for the past too."""
     certified = {str(r.position): r for r in records if isinstance(r.event, JudgeCertified)}
@@ -37,6 +39,7 @@ def standings(
             tracking.lapse,
             *(one.lapse for one in tracking.restorations if as_of < one.position),
             tracking.refutation,
+            lapse_by_retest(record, changed),
             lapse_in(named[key]) if key in named else None,
             lapse_of(revoked[key]) if key in revoked else None,
         ]

@@ -25,6 +25,7 @@ _LAPSES = {
     "alert": "an alert on agreement named the judge",
     "share": "the judge's share of inclusions moved",
     "round": "a later random sample put the judge below a required bound",
+    "retest": "a retest found that the judge had changed",
     "revoked": "it was revoked",
     "withdrawn": "labels that it had counted were withdrawn",
 }

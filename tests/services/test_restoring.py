@@ -80,6 +80,18 @@ def pipeline(ledger, model):
     return made
 
 
+def test_a_retest_that_someone_opened_lapses_the_certificate_if_the_judge_changed(pipeline, ledger):
+    before = ledger.position() + 1
+    pipeline.approves = lambda n: not pipeline.good[n]
+    pipeline.add_judged(10, 5)
+    ledger.open_retest("again", rubric=R, rater="judge", before=before)
+    opened = ledger.position()
+    assert pipeline.judge(trial="again")[0].result == "changed"
+    standing = pipeline.standing()
+    assert (standing.certificates[0].lapse.cause, standing.at_risk) == ("retest", 10)
+    assert pipeline.standing(as_of=opened).certificate == "valid"
+
+
 def test_a_model_that_turned_strict_is_found_out_and_its_verdicts_are_asked_again(pipeline, cli):
     pipeline.approves = lambda n: n % 10 == 0
     new = [*pipeline.add_judged(190, 5), *pipeline.add(10, 5)]
@@ -181,11 +193,10 @@ def test_a_closed_retest_is_not_held_again_and_an_earlier_change_stands(pipeline
     pipeline.judge(trial="doubt")
     pipeline.approves = pipeline.good.get
     pipeline.add_judged(200, 1)
-    [retest] = pipeline.judge()[0].retests
-    assert (retest.retest, retest.result, retest.calls) == ("doubt", "changed", 0)
+    assert not pipeline.judge()[0].retests and pipeline.standing().certificate == "lapsed"
     auditor = Client(create_app(ledger), ledger.add_user("eye", roles=["auditor"]).token)
     page = auditor.get("/judges").text
-    assert "/retests/result?name=doubt" in page and "/judges/revoke" not in page
+    assert "The retest doubt found that" in page and "/judges/revoke" not in page
 
 
 def test_a_fallbacks_verdicts_are_asked_again_until_the_certified_version_answers(pipeline, cli):

@@ -370,3 +370,14 @@ def test_retracting_since_a_position_or_by_model(ledger, load, cli):
     assert cli.json(*words, "--model", "new")["ratings"] == 1
     assert statuses(ledger) == {"a": "approved", "b": "pending", "c": "rejected"}
     assert cli.json(*words, "--model", "new")["ratings"] == 0
+
+
+def test_a_date_means_when_a_rating_was_given_and_not_when_it_was_imported(ledger, load):
+    rows = (f"i{n},r1,include,{'2026-01-15' if n < 40 else '2026-02-15'}\n" for n in range(43))
+    load("dated.csv", "item,rater,decision,rated_at\n" + "".join(rows))
+    recent = ["i40", "i41", "i42"]
+    assert [card.item for card in ledger.cards(rater="r1", since="2026-02-01")] == recent
+    retest = ledger.open_retest("again", rubric="screening", rater="r1", before="2026-02-01")
+    assert len(retest.items) == 40 and set(recent).isdisjoint(retest.items)
+    done = ledger.retract_all(rater="r1", since="2026-02-01", reason="Tired")
+    assert [change.item for change in done.changes] == recent

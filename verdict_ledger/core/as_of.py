@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.domain.errors import bad_option, quoted
+from verdict_ledger.domain.items.rated_since import Since
 from verdict_ledger.domain.record import timestamp
 
 Moment = int | str | date | datetime
@@ -20,13 +21,10 @@ def position_of(log: Log, as_of: Moment) -> int:
     return when if isinstance(when, int) else log.position_at(when)
 
 
-def first_position_from(log: Log, since: Moment, option: str = "since") -> int:
-    """The first position recorded at a time or later, or from the start of a day.
-
-    It is one past the log's end if nothing has been recorded since. Errors name the `option`.
-    """
+def start_of(log: Log, since: Moment, option: str = "since") -> Since:
+    """From a position, a time, or the start of a day. Errors name the `option`."""
     when = _read(log, since, option, to_its_end=False)
-    return max(when, 1) if isinstance(when, int) else log.position_at(when) + 1
+    return Since(max(when, 1)) if isinstance(when, int) else Since(log.position_at(when) + 1, when)
 
 
 def _read(log: Log, given: Moment, option: str, *, to_its_end: bool) -> int | str:

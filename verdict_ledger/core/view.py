@@ -20,6 +20,7 @@ from verdict_ledger.domain.imports.events import WITHDRAWALS_STREAM, ImportWithd
 from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, TRIALS_STREAM
+from verdict_ledger.domain.judges.restoring import found_changed
 from verdict_ledger.domain.judges.trials import Trials
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
@@ -147,8 +148,10 @@ class LedgerView:
 
     @cached_property
     def certificates(self) -> list[Standing]:
-        records = self.log.streams([CERTIFICATES_STREAM])
-        return standings(self.current, records, self.position, self.log.head) if records else []
+        if not (records := self.log.streams([CERTIFICATES_STREAM])):
+            return []
+        changed = [one for one in self.retests.values() if found_changed(one, self.retest_outcome)]
+        return standings(self.current, records, changed, self.position, self.log.head)
 
     def round(self, name: str, rubric: str | None = None) -> list[Record[Any]]:
         """Its opening and, if it has one, its closing."""

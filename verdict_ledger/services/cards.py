@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import islice
 
 from verdict_ledger.core.arguments import check_choice, check_page
-from verdict_ledger.core.as_of import AsOf, Moment, first_position_from
+from verdict_ledger.core.as_of import AsOf, Moment, start_of
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
@@ -13,7 +13,7 @@ from verdict_ledger.domain.errors import NotFound, bad_option
 from verdict_ledger.domain.handles import spelling_among, unknown_rater
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.hindrances import Hindrances, hindrances_to
-from verdict_ledger.domain.items.rated_since import rated_since
+from verdict_ledger.domain.items.rated_since import Since, rated_since
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import finished_raters
 from verdict_ledger.domain.remedies import Option
@@ -98,7 +98,7 @@ class Cards(Service):
             if rater is None or since is None:
                 rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
                 return [card_of(item) for item in now.items([row.key for row in rows])]
-            found = _rated_since(now, wanted, rater, first_position_from(now.log, since))
+            found = _rated_since(now, wanted, rater, start_of(now.log, since))
             end = None if limit is None else offset + limit
             return [card_of(item) for item in islice(found, offset, end)]
 
@@ -204,9 +204,10 @@ def _known_rater(now: LedgerView, name: str) -> str:
     return name
 
 
-def _rated_since(now: LedgerView, wanted: Where, rater: str, since: int) -> Iterator[Item]:
+def _rated_since(now: LedgerView, wanted: Where, rater: str, since: Since) -> Iterator[Item]:
     """No row says when a rater rated, so this folds the items that have changed since."""
-    changed = now.store.tally(CARDS, ("key",), {**wanted, "last_position": Above(since - 1)})
+    recent: Where = {**wanted, "last_position": Above(since.position - 1)}
+    changed = now.store.tally(CARDS, ("key",), recent)
     for item in now.items(sorted(key for (key,) in changed)):
         if any(revision is item.latest for revision, _ in rated_since(item, rater, since)):
             yield item

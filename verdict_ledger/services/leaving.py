@@ -63,7 +63,8 @@ def check_model(rule: Retracting, models: set[str]) -> None:
 
 def check_as_seen(now: LedgerView, rule: Retracting, rubric: str | None, seen: int) -> None:
     """Refuse to take a rating that is newer than the dry run which its caller saw."""
-    if streams_rated(now, replace(rule, since=max(rule.since, seen + 1)), rubric, seen)[0]:
+    later = rule.since._replace(position=max(rule.since.position, seen + 1))
+    if streams_rated(now, replace(rule, since=later), rubric, seen)[0]:
         raise Conflict(f"{rule.rater} has rated more since you looked. Look again.")
 
 

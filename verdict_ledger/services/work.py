@@ -5,11 +5,12 @@ from datetime import datetime
 
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.unrated import StoredUnratedItems
-from verdict_ledger.core.as_of import AsOf, Moment, first_position_from
+from verdict_ledger.core.as_of import AsOf, Moment, start_of
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.items.rated_since import Since
 from verdict_ledger.domain.items.retracting import Retracting
 from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.record import moment_of, timestamp
@@ -129,9 +130,9 @@ class Sharing(Service):
         # The long search comes before the lock, so that others can go on writing.
         with self._session.reading() as now:
             now.check_rubric(rubric)
-            first = 1 if since is None else first_position_from(now.log, since)
+            first = Since() if since is None else start_of(now.log, since)
             rule, searched = Retracting(known_name(now, rater), reason, first, model), now.position
-            streams, models = streams_rated(now, rule, rubric, first - 1)
+            streams, models = streams_rated(now, rule, rubric, first.position - 1)
             check_model(rule, models)
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             streams |= streams_rated(work.view, rule, rubric, searched)[0]

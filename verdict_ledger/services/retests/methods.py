@@ -1,6 +1,6 @@
 """`Ledger`'s methods for retests."""
 
-from verdict_ledger.core.as_of import AsOf, Moment, first_position_from
+from verdict_ledger.core.as_of import AsOf, Moment, start_of
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.retests.events import RETESTS_STREAM
@@ -9,7 +9,7 @@ from verdict_ledger.domain.retests.outcome import ending
 from verdict_ledger.domain.retests.state import Retest, retest_named
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.retests.report import RetestView, retest_view
-from verdict_ledger.services.retests.opening import draft_retest, record_retest
+from verdict_ledger.services.retests.opening import draft_retest, end_of_earlier_work, record_retest
 
 
 class Retesting(Service):
@@ -23,7 +23,8 @@ class Retesting(Service):
         check_not_own(self.by, clean_handle(rater), "open")
         # The long search comes before the lock, so that others can go on writing.
         with self._session.reading() as now:
-            until = None if before is None else first_position_from(now.log, before, "before")
+            since = None if before is None else start_of(now.log, before, "before")
+            until = None if since is None else end_of_earlier_work(now, rubric, rater, since)
             drafted = draft_retest(now, name, rubric, rater, before=until)
         with self._session.writing() as work:
             retest = record_retest(work, drafted)

@@ -5,6 +5,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.items.rated_since import Since, rated_since, ratings_by
 from verdict_ledger.domain.judges import versions
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.retests import opening
@@ -84,6 +85,17 @@ def draft_retest(
         margin=sample.margin,
         drawn=sample.drawn,
     )
+
+
+def end_of_earlier_work(now: LedgerView, rubric: str, rater: str, since: Since) -> int:
+    """For a time, the position of their first rating from then on, which a file may have dated."""
+    if since.after is None:
+        return since.position
+    now.check_rubric(rubric)
+    items = now.items(now.item_streams(rubric, since.position - 1))
+    later = (found for item in items for _, found in rated_since(item, rater, since))
+    ratings = (rating for found in later for rating in ratings_by(found) if since.covers(rating))
+    return min((rating.position for rating in ratings), default=now.position + 1)
 
 
 def record_retest(work: UnitOfWork, drafted: RetestOpened) -> Retest:
