@@ -81,6 +81,10 @@ def plant(ledger, model, folder, chance, mark):
         answer = web.call(route, rubric="evidence", **body)
         assert answer.is_success, answer.text
     ledger.flag("c1", reason=text())
+    _retest(ledger, model, text)
+    (folder / "wrong.ris").write_text(f"TY  - JOUR\nTI  - {text()}\nDO  - 10.5555/2\nER  -\n")
+    ledger.import_files(folder / "wrong.ris", rubric="screening")
+    ledger.withdraw_import("wrong.ris", reason=text())
     _senate(ledger, chance, text)
     ledger.adopt(parse_rubric(LATER_STAGE), reason=text())
     ledger.advance("full-text")
@@ -135,6 +139,22 @@ def _files(folder, text):
         (saved("search.ris", record), {"rubric": "screening"}),
         (saved("wide.csv", wide), {"rubric": "screening", "wide": {"a": "a", "b": "b"}}),
     ]
+
+
+def _retest(ledger, model, text):
+    for number in range(31):
+        about = {"rubric": "evidence", "item": f"e{number}"}
+        rating = Rate(**about, rater="steady", model="m", scores=STRONG if number % 2 else WEAK)
+        ledger.record([Submit(**about, content=Content(text=text())), rating])
+    ledger.open_retest("again", rubric="evidence", rater="steady", before=ledger.position())
+    for reply in (
+        Reply(refusal=text()),
+        Reply(status=400, body=json.dumps({"error": {"message": text()}})),
+        verdict(STRONG, strength_rationale=text()) | {"judge_notes": text()},
+    ):
+        model.will_say(reply)
+        ledger.judge("evidence", model="m", rater="steady", trial="again", limit=1)
+    ledger.close_retest("again", reason=text())
 
 
 def _senate(ledger, chance, text):
