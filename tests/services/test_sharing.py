@@ -148,7 +148,9 @@ def test_progress_by_stage_round_and_rater(ledger, cli):
         ("screening", None, 4, 3, 4, 1, 0),
         ("full-text", "screening", 0, 0, 0, 0, 1),
     ]
-    assert [tuple(r.values()) for r in found["rounds"]] == [("audit", "screening", 1, 1, 1, ["c"])]
+    assert [tuple(r.values()) for r in found["rounds"]] == [
+        ("audit", "screening", 1, 1, 1, ["c"], 0)
+    ]
     raters = ledger.progress(rubric="screening").raters
     assert [(r.rater, r.rated, r.can_take, r.finished) for r in raters] == [
         ("a", 3, 1, False),
