@@ -104,5 +104,6 @@ def _show_history(steps: list[HistoryEntry]) -> None:
         out.paragraph(f"({sentences.how_recorded(step)})", indent)
         if step.status and (now := (step.status, step.rubric_version)) != standing:
             composite = f", composite {step.composite_text}" if step.composite_text else ""
-            out.say(f"{indent}=> {step.status} under version {step.rubric_version}{composite}")
+            under = f" under version {step.rubric_version}" if step.rubric_version else ""
+            out.say(f"{indent}=> {step.status}{under}{composite}")
             standing = now

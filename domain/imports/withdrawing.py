@@ -22,6 +22,7 @@ from verdict_ledger.domain.record import Record
 Records = list[Record[Any]]
 # An imported one adds its item, if the ledger lacks it.
 _VOTES = (events.RaterScored, events.JudgeRuled, events.LegacyVerdictRecorded)
+RATINGS = {*_VOTES, events.TrialRated, events.RetestRated}
 _ARRIVALS = (events.ItemFound, events.ItemAdvanced)
 # These hold for the item, whichever revision it was at.
 _OF_THE_ITEM = (*_ARRIVALS, events.ItemTagged, events.ItemEnrolled)
@@ -47,6 +48,7 @@ class Withdrawing:
         # The streams of the items that have left, and how many ratings have gone.
         self.left: set[str] = set()
         self.ratings = 0
+        self.retests: set[str] = set()
         # What others recorded on an item or a revision that has gone.
         self.later_work: Records = []
         # How many items keep a text of this import's, because another import brought it too.
@@ -80,7 +82,8 @@ class Withdrawing:
             )
         ]
         self.shared += not own.isdisjoint(kept)
-        self.ratings += sum(type(record.event) in (*_VOTES, events.TrialRated) for record in going)
+        self.ratings += sum(type(record.event) in RATINGS for record in going)
+        self.retests.update(r.event.trial for r in going if type(r.event) is events.RetestRated)
         self.later_work += [r for r in going if self._is_later_work(r, leader[r.position])]
         if not going:
             return

@@ -34,6 +34,7 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.withdrawn_texts import left_with_its_text, went_with_its_text
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
@@ -47,6 +48,8 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
     rater, scores, kind = command.rater, command.scores, command.rater_kind
     if command.round is not None:
         command = replace(command, round=round_of(item, command.round))
+    if item.withdrawals and went_with_its_text(item, command):
+        return None
     is_known = handle_key(rater) in item.rater_keys
     if is_known and command.origin and any(rater in r.heard_from for r in item.revisions):
         scores = new_scores(item, command, rater)
@@ -190,7 +193,7 @@ def failure_of(kind: type[Failed], item: Item, command: RecordFailure, **more: s
 
 def _place_of_rating(item: Item, command: AboutRevision, name: str, kind: str) -> tuple[int, int]:
     """The revision and rubric version that a rating belongs to. An import may create its item."""
-    if command.origin and not item.revisions:
+    if command.origin and not item.revisions and not left_with_its_text(item):
         return 1, len(item.versions)
     revision = revision_seen(item, command)
     rater = revision.raters.get(name)

@@ -9,6 +9,7 @@ from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Advance, Submit, Tag
 from verdict_ledger.domain.items.events import ItemTagged
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.withdrawn_texts import left_with_its_text
 from verdict_ledger.domain.text import check_text, clean_id
 
 # In a table, a heading that begins with this holds the tag that the rest of it names.
@@ -51,7 +52,7 @@ def _checked(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
 def tag(item: Item, command: Tag) -> ItemTagged | None:
     if not command.tags:
         raise InvalidInput("Give at least one tag, as NAME=VALUE.", "tags")
-    if item.revisions or command.create:
+    if item.revisions or (command.create and not left_with_its_text(item)):
         return changes(item, command)
     if command.origin:
         # A file's unrated row may name an item that does not exist.

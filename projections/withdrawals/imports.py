@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import ImportWithdrawn
 from verdict_ledger.domain.imports.sources import Imported, file_in, is_unbroken
-from verdict_ledger.domain.items import events
+from verdict_ledger.domain.imports.withdrawing import RATINGS
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.record import Record
 from verdict_ledger.projections.engine.packing import pack_names, unpack_names
 from verdict_ledger.projections.engine.projection import InOrder, Notes
 from verdict_ledger.projections.engine.store import Store, Table
-
-_RATINGS = {events.RaterScored, events.JudgeRuled, events.LegacyVerdictRecorded, events.TrialRated}
 
 
 class ImportRow(NamedTuple):
@@ -106,7 +104,7 @@ class _Seen(Notes):
         if revision:
             part.rubrics[revision.scorer.rubric.name] = None
             part.items += revision.began == position
-            part.ratings += type(record.event) in _RATINGS
+            part.ratings += type(record.event) in RATINGS
 
     def _run_of(self, record: Record[Any]) -> _Run:
         here = record.by, record.recorded_at, record.position - 1

@@ -131,11 +131,12 @@ def _add_ratings_on_web(
     item: Item, ratings: list[Record[events.Rating]], facts: list[Fact], details: list[Any]
 ) -> None:
     """Whether these were blind depends on their authors' roles, which an item does not know."""
-    scorings = (r for r in reversed(item.records) if type(r.event) is events.RaterScored)
-    earliest, since = {r.event.rater: r for r in scorings}, first_rated_at(item.records)
+    scorings = (r for r in reversed(item.history) if type(r.event) is events.RaterScored)
+    earliest, since = {r.event.rater: r for r in scorings}, first_rated_at(item.history)
     for rating in ratings:
-        # Whoever rates again, after a retraction or a revision, could see what others had said.
-        if earliest[rating.event.rater] is rating:
+        # Whoever rates again, after a retraction, a withdrawal or a revision, could see what others
+        # had said.
+        if earliest[rating.event.rater].position == rating.position:
             facts.append(("on_web", rating.event.rater, rating.by))
             details.append((since, rating.position))
 

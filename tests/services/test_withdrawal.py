@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.basics import SCREENING, adopt, fixed_clock, open_flags, refused
 from tests.support.forks import forked
-from verdict_ledger import Conflict, Content, Ledger, NotFound, Rate, Refused, Submit
+from verdict_ledger import Conflict, Content, ImportRefused, Ledger, NotFound, Rate, Refused, Submit
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.imports.sources import file_in
@@ -66,7 +66,7 @@ def test_superseded_scores_count_again_and_the_file_can_come_afresh(ledger, load
 
     why = ledger.why("b")
     assert why.card.status == why.events[-1].status == "withdrawn" and "A draft" in why.conclusion
-    assert "A draft" in cli.run("why", "b").out and "withdrawn" in cli.run("card", "b").out
+    assert "None" not in cli.run("why", "b").out and "withdrawn" in cli.run("card", "b").out
     with refused(NotFound, "'b' was withdrawn with import 2"):
         ledger.rate("b", INCLUDE, rubric="screening")
 
@@ -119,6 +119,44 @@ def test_later_work_goes_only_when_asked_and_only_as_it_was_seen(ledger, load):
     assert list(statuses(ledger)) == ["10.1000/1", "10.1000/2"]
 
 
+def test_votes_that_went_with_a_search_do_not_bring_its_papers_back(ledger, load):
+    load("right.ris", search(1))
+    load("wrong.ris", search(2))
+    votes = VOTES + "10.1000/1,r1,include\n10.1000/2,r1,include\n"
+    load("votes.csv", votes)
+    ledger.withdraw_import("wrong.ris", reason="Wrong", with_later_work=True)
+
+    again = load("votes.csv", votes, tags={"batch": "one"})
+    assert (again.ratings.recorded, list(statuses(ledger))) == (0, ["10.1000/1"])
+    assert "such as 10.1000/2, were on a text that has been withdrawn" in again.files[0].notes[0]
+    with refused(ImportRefused, "'10.1000/2' was withdrawn with import 2"):
+        load("votes.csv", votes + "10.1000/2,r2,exclude\n")
+
+    load("wrong.ris", search(2))
+    assert load("votes.csv", votes).ratings.recorded == 1
+
+
+def test_votes_that_went_with_a_revision_do_not_land_on_the_one_before(ledger, load):
+    load("first.csv", WITH_TEXT + "a,Right,r1,include\n")
+    load("wrong.csv", "item,text\na,Wrong\n")
+    load("votes.csv", VOTES + "a,r1,exclude\n")
+    ledger.withdraw_import("wrong.csv", reason="Wrong", with_later_work=True)
+    assert load("votes.csv", VOTES + "a,r1,exclude\n").ratings.recorded == 0
+    assert statuses(ledger) == {"a": "approved"}
+
+
+def test_a_lost_approval_is_pointed_out_with_the_command_that_flags_it(ledger, load, cli):
+    adopt(ledger, template_text("full-text"))
+    load("search.ris", search(1, 2))
+    load("early.csv", VOTES + "10.1000/1,r1,include\n")
+    ledger.advance("full-text")
+    load("late.csv", VOTES + "10.1000/2,r1,include\n")
+    assert not ledger.withdraw_import("late.csv", reason="Wrong").later_stages
+    told = cli.run("imports", "withdraw", "early.csv", "--reason", "Wrong").out
+    assert "`vledger advance --rubric full-text`" in told
+    assert cli.json("advance", "--rubric", "full-text")["flagged"] == 1
+
+
 def test_only_the_imports_that_repeated_its_rows_are_to_be_run_again(ledger, load):
     load("week-1.csv", VOTES + "a,r1,include\n")
     load("other.csv", VOTES + "a,r2,include\n")
@@ -163,6 +201,7 @@ def test_a_paper_leaves_the_later_stage_too(ledger, load):
     ledger.advance("full-text")
     done = ledger.withdraw_import(1, reason="Wrong", with_later_work=True)
     assert [entry.type for entry in done.later_work] == ["rating.scored.v1", "item.advanced.v1"]
+    assert done.items == 1
     assert ledger.cards() == [] and ledger.advance("full-text").advanced == 0
     assert [stage.status for stage in ledger.why("10.1000/1").stages] == ["withdrawn"] * 2
 

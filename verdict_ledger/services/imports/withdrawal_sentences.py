@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted, listed, some_of
 from verdict_ledger.services.imports.withdrawing import WithdrawnImport
 from verdict_ledger.services.leaving import Withdrawal
@@ -19,7 +19,8 @@ def summary(done: WithdrawnImport) -> str:
         return f"There was nothing to do: {which}, had already been withdrawn."
     did, changed = ("Would withdraw", "would change") if done.dry_run else ("Withdrew", "changed")
     going = [counted(n, noun) for n, noun in ((done.items, "item"), (done.ratings, "rating")) if n]
-    noun, others = "other item" if done.items else "item", len(done.changes) - done.items
+    noun = "other item" if done.items else "item"
+    others = sum(change.after != "withdrawn" for change in done.changes)
     whose = f"The status of {counted(others, noun)}" if others else f"No {noun}'s status"
     effect = _HIDDEN if done.blind else f"{whose} {changed}."
     return f"{did} {which}{f', with {listed(going)}' * bool(going)}. {effect}"
@@ -30,11 +31,10 @@ def retraction_summary(done: Withdrawal) -> str:
         return f"{done.rater} has no such rating to retract, so nothing was recorded."
     did, changed = ("Would retract", "would change") if done.dry_run else ("Retracted", "changed")
     stands = f" The reconciliation of {counted(done.reconciled, 'item')} stands."
+    stands *= bool(done.reconciled)
     return (
         f"{did} {counted(done.ratings, 'rating')} by {done.rater}, on "
-        f"{counted(done.items, 'item')}. The status of {len(done.changes):,} {changed}."
-        + stands
-        * bool(done.reconciled)
+        f"{counted(done.items, 'item')}. The status of {len(done.changes):,} {changed}.{stands}"
     )
 
 
@@ -71,6 +71,10 @@ def what_follows(done: WithdrawnImport) -> list[str]:
             f"Another import also brought {counted(done.shared, 'item')} of its. "
             "Those stay, with their text."
         )
+    sentences += [
+        f"The retest {name} loses answers, so its result may no longer stand."
+        for name in done.retests
+    ]
     if len(done.files) > 1 and not done.repeat:
         sentences.append("Its files go together. Import again any of them that was right.")
     if done.run_again:
@@ -87,8 +91,8 @@ def what_follows(done: WithdrawnImport) -> list[str]:
     ]
     if done.changes:
         sentences += [
-            f"Items may have gone on to {stage} on an approval that no longer stands."
-            + remedy("Flag those with ", Job("advance", stage), ".")
+            f"Items have gone on to {stage} on an approval that no longer stands."
+            + remedy("Flag those with ", Job("advance", Option("rubric", stage)), ".")
             for stage in done.later_stages
         ]
     return sentences

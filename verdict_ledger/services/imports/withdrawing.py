@@ -14,12 +14,13 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM, ImportWithdrawn
 from verdict_ledger.domain.imports.sources import Imported, import_named
 from verdict_ledger.domain.imports.withdrawing import Withdrawing
-from verdict_ledger.domain.items.state import ITEM_STREAMS
+from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, ROWS_STREAMS, SOURCE_STREAMS
 from verdict_ledger.domain.rubrics.stages import stages_before
 from verdict_ledger.domain.text import check_reason, counted, listed
+from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.judges.standing import Certificate
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
@@ -48,6 +49,8 @@ class WithdrawnImport:
     later_work: list[LogEntry] = field(default_factory=list)
     # The later imports that skipped rows of its as duplicates, or that may have.
     run_again: list[ListedImport] = field(default_factory=list)
+    # The retests that lose answers.
+    retests: list[str] = field(default_factory=list)
     # The later stages, which `advance` should bring into line.
     later_stages: list[str] = field(default_factory=list)
     # The certificates that lapse, because they counted its labels or verdicts.
@@ -132,7 +135,8 @@ def _withdraw(
         files=chosen.files,
         reason=reason,
         rubrics=list(dict.fromkeys([*rubrics, *taking_out.items])),
-        items=len(rule.left),
+        # A paper that leaves several stages counts once.
+        items=len({change.item for change in taking_out.changes if change.after == "withdrawn"}),
         ratings=rule.ratings,
         compared=rule.compared or None,
         positions=[record.position for record in described if chosen.made(record)] or None,
@@ -152,10 +156,21 @@ def _withdraw(
             if not later.withdrawn and _may_repeat(later, chosen, repeated, each.rubrics, rubrics)
         ],
         has_later_work=bool(rule.later_work),
-        later_stages=later_stages,
+        later_stages=[
+            each for each in later_stages if _lost_approval(now, each, taking_out.changes)
+        ],
+        retests=sorted(rule.retests),
         certificates=certificates,
         replays=taking_out.replays(f"Import {chosen.number} is withdrawn."),
     )
+
+
+def _lost_approval(now: LedgerView, stage: str, changes: list[StatusChange]) -> bool:
+    """Whether the stage holds an item that stays, but that the stage before no longer approves."""
+    before = now.versions(stage)[-1].rubric.follows
+    lost = (c for c in changes if (c.rubric, c.before) == (before, "approved"))
+    streams = [stream_of(stage, change.item) for change in lost if change.after != "withdrawn"]
+    return bool(now.store.get(CARDS, streams))
 
 
 _ByImport = dict[int, list[Record[Any]]]

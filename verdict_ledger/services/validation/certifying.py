@@ -192,7 +192,7 @@ def _count_blind(now: LedgerView, framer: Framer) -> tuple[int, int]:
     users = now.log.streams([USERS_STREAM])
     streams = [stream for answer in _ANSWERS for stream in framer.streams(answer)]
     blind = [
-        rated_blind(rater.ratings[0], item.records, users)
+        rated_blind(rater.ratings[0], item.history, users)
         for item in now.items(streams)
         for rater in framer.revision_of(item).raters.values()
         if rater.kind == "human"
