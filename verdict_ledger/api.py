@@ -26,7 +26,7 @@ from verdict_ledger.domain.items.commands import RecordFailure as RecordFailure
 from verdict_ledger.domain.items.commands import Retract as Retract
 from verdict_ledger.domain.items.commands import Submit as Submit
 from verdict_ledger.domain.items.commands import Tag as Tag
-from verdict_ledger.domain.items.events import Content as Content
+from verdict_ledger.domain.items.content import Content as Content
 from verdict_ledger.domain.items.events import Exchange as Exchange
 from verdict_ledger.domain.items.events import Provenance as Provenance
 from verdict_ledger.domain.items.papers import Paper as Paper

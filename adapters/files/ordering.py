@@ -12,7 +12,7 @@ import orjson
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.spool import UNDATED, Order, Spool
 from verdict_ledger.domain.items.commands import AboutRevision, Command, Rate, Submit
-from verdict_ledger.domain.items.events import Content, alike
+from verdict_ledger.domain.items.content import Content, alike
 
 
 def arrange(

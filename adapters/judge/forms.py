@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.research.aspects import Aspects
 from verdict_ledger.domain.research.coverage import (
     ANSWER,

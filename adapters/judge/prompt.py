@@ -10,7 +10,7 @@ from typing import Any
 
 from verdict_ledger.adapters.judge.forms import Form, Schema, form_for
 from verdict_ledger.domain.erasure.blanks import ERASED
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.conditions import condition_text

@@ -16,7 +16,8 @@ from verdict_ledger.domain.items.commands import (
     Submit,
     Tag,
 )
-from verdict_ledger.domain.items.events import Content, Provenance
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import Provenance
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Event, Record

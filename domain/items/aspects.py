@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.items.commands import Rate
-from verdict_ledger.domain.items.events import Content, Rating
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.aspects import Aspects, Statuses, entries_in, status_in
 from verdict_ledger.domain.research.coverage import AspectStatus

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from verdict_ledger.domain.items.events import Content, Failure, Provenance
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import Failure, Provenance
 from verdict_ledger.domain.rubrics.model import Kind, Status, Verdict
 
 

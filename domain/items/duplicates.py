@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure, Retract
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import (
-    Content,
     ItemEvent,
     ItemSubmitted,
     JudgeFailed,

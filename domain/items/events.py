@@ -1,12 +1,12 @@
 """The events of one item's stream. Each names the revision that its author saw."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from verdict_ledger.domain.erasure import blanks
-from verdict_ledger.domain.items.spacing import differ_only_in_spacing, spaced_alike
+from verdict_ledger.domain.items.content import BLANKS, Content
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.research.coverage import FACTS, AspectStatus
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Status, Verdict
@@ -20,10 +20,7 @@ FlagReason = Literal[
     "aspects_differ",
 ]
 Failure = Literal["unusable", "refused", "cut_off", "no_reply"]
-_SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
 _Blanks = dict[str, Callable[[Any], Any]]
-_CONTENT: _Blanks = dict.fromkeys(("text", "evidence", "query", "source"), blanks.words)
-_CONTENT |= {"plan": blanks.plan, "details": blanks.fields}
 _REMARKS: _Blanks = {"note": blanks.words, "details": blanks.evaluation}
 _EXCHANGES: _Blanks = {
     "provenance.exchanges.*.messages.*": blanks.message,
@@ -38,58 +35,6 @@ _CALL = (
 )
 
 
-class Content(BaseModel):
-    """What is rated: a claim with its evidence, or an answer (`text`) with its query and plan."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    text: str | None = None
-    evidence: str | None = None
-    requirement: str | None = None
-    query: str | None = None
-    plan: list[dict[str, Any]] | None = None
-    source: str | None = None
-    details: dict[str, Any] | None = None
-
-    @property
-    def substance(self) -> tuple[object, ...]:
-        """The part that raters judge. A change to more than its spacing starts a revision."""
-        return tuple(spaced_alike(getattr(self, name)) for name in _SUBSTANCE)
-
-    def restates(self, other: "Content") -> bool:
-        """Whether all the substance that this gives is the other's. It may give less."""
-        return self is other or alike(self, other, self.model_fields_set)
-
-    def erased(self) -> set[str]:
-        return {n for n, blank in _CONTENT.items() if (v := getattr(self, n)) and v == blank(v)}
-
-    @property
-    def legible(self) -> bool:
-        """Whether all that raters judge is still there."""
-        return self.erased().isdisjoint(_SUBSTANCE)
-
-    def without(self, names: Collection[str]) -> "Content":
-        """As if those fields had not been given."""
-        return Content(**{n: getattr(self, n) for n in self.model_fields_set if n not in names})
-
-    def laid_over(self, earlier: "Content") -> "Content":
-        """Fields that were not given carry over, but a new revision gets no answer or blank."""
-        given = {name: getattr(self, name) for name in self.model_fields_set}
-        if self.restates(earlier):
-            return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
-        return earlier.model_copy(update=dict.fromkeys(["text", *earlier.erased()]) | given)
-
-
-def alike(one: Content, other: Content, names: Collection[str] = _SUBSTANCE) -> bool:
-    """Whether these parts of their substance are the same, but for spacing."""
-    mine, theirs = one.__dict__, other.__dict__
-    return all(
-        mine[name] == theirs[name] or differ_only_in_spacing(mine[name], theirs[name])
-        for name in _SUBSTANCE
-        if name in names
-    )
-
-
 class ItemEvent(Event):
     revision: int
 
@@ -98,7 +43,7 @@ class ItemSubmitted(ItemEvent):
     """An item's first content, or a new source or details for the same substance."""
 
     topic = "item.submitted.v1"
-    free_text = {f"content.{name}": blank for name, blank in _CONTENT.items()}
+    free_text = {f"content.{name}": blank for name, blank in BLANKS.items()}
     clear_text = ("content.requirement",)
     rubric_version: int
     content: Content

@@ -9,6 +9,7 @@ from itertools import takewhile
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.items.answers import next_action_of
 from verdict_ledger.domain.items.commands import AboutRevision
+from verdict_ledger.domain.items.content import alike
 from verdict_ledger.domain.items.events import (
     FactualityRecorded,
     ItemEnrolled,
@@ -17,7 +18,6 @@ from verdict_ledger.domain.items.events import (
     LegacyVerdictRecorded,
     Rating,
     TrialRated,
-    alike,
 )
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.remedies import Message, Option, remedy

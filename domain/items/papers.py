@@ -5,7 +5,8 @@ from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Find
-from verdict_ledger.domain.items.events import Content, ItemFound
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import ItemFound
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record

@@ -5,8 +5,9 @@ from functools import partial
 
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.items.commands import AboutRevision, RaiseFlag, Rate, Submit
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.duplicates import imported_before, is_content_of
-from verdict_ledger.domain.items.events import Content, ItemEvent, ItemRevised, ItemSubmitted
+from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemSubmitted
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.tags import changes

@@ -7,8 +7,8 @@ from typing import Any
 from verdict_ledger.domain.errors import ItemWithdrawn, NotFound
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.aspects import StatusByPlace
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import (
-    Content,
     EventsWithdrawn,
     FlagRaised,
     FlagReason,

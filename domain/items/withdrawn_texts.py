@@ -6,13 +6,8 @@ They must not bring the item back, or land on another of its texts.
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.commands import Rate
-from verdict_ledger.domain.items.events import (
-    ItemAdvanced,
-    ItemFound,
-    ItemSubmitted,
-    Rating,
-    alike,
-)
+from verdict_ledger.domain.items.content import alike
+from verdict_ledger.domain.items.events import ItemAdvanced, ItemFound, ItemSubmitted, Rating
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import timestamp

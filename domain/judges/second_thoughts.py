@@ -7,13 +7,8 @@ those out would flatter it.
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from verdict_ledger.domain.items.events import (
-    Content,
-    JudgeRuled,
-    RaterScored,
-    RatingRetracted,
-    TrialRated,
-)
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import JudgeRuled, RaterScored, RatingRetracted, TrialRated
 from verdict_ledger.domain.items.evolving import as_it_was, take_into_account
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.verdicts import JudgeVerdict, by_version, judge_verdicts

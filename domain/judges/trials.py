@@ -8,14 +8,9 @@ from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refus
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.aspects import statuses_of
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.duplicates import imported_before
-from verdict_ledger.domain.items.events import (
-    Content,
-    JudgeRuled,
-    TrialEvent,
-    TrialFailed,
-    TrialRated,
-)
+from verdict_ledger.domain.items.events import JudgeRuled, TrialEvent, TrialFailed, TrialRated
 from verdict_ledger.domain.items.ratings import failure_of, round_of, with_remarks
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure
-from verdict_ledger.domain.items.events import RetestFailed, RetestRated, TrialEvent, alike
+from verdict_ledger.domain.items.content import alike
+from verdict_ledger.domain.items.events import RetestFailed, RetestRated, TrialEvent
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges.trials import trial_event

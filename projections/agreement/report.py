@@ -25,27 +25,23 @@ from verdict_ledger.domain.agreement.groups import (
     weights_for,
 )
 from verdict_ledger.domain.agreement.jackknife import BLOCKS
-from verdict_ledger.domain.drift.observations import monitored
-from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
-from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.errors import NotFound, suggestion
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.remedies import Option, remedy
-from verdict_ledger.domain.research.coverage import ASPECTS
-from verdict_ledger.domain.rubrics.model import VERDICT, Kind
-from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
-from verdict_ledger.projections.agreement.aspects import LABELS, count_aspects
+from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.agreement.aspects import count_aspects
 from verdict_ledger.projections.agreement.counts import (
     BasisVotes,
     Counts,
     add_withdrawn,
     read_counts,
 )
+from verdict_ledger.projections.agreement.question import Basis, Question
 from verdict_ledger.projections.agreement.shared_answers import allowing_for_answers
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
-from verdict_ledger.projections.engine.packing import in_set, with_tags
-from verdict_ledger.projections.engine.store import Store, Where
+from verdict_ledger.projections.engine.store import Store
 
-Basis = Literal["independent", "current", "first"]
 # Above this, a table of every pair is too long to read and too slow to make.
 MOST_RATERS_FOR_PAIRS = 12
 
@@ -107,89 +103,6 @@ class Agreement:
     unit: Literal["item", "aspect"] = "item"
     # How many ratings by these people were withdrawn with an import.
     withdrawn: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    """What agreement is asked of."""
-
-    rubric: str
-    dimension: str
-    labels: Sequence[str]
-    ordered: bool
-    basis: Basis = "independent"
-    raters: Collection[str] | None = None
-    kind: Kind | None = None
-    with_table: bool = True
-    # Tags, as they are stored.
-    where: Mapping[str, str] = field(default_factory=dict)
-    group_by: str | None = None
-    round: str | None = None
-    unit: Literal["item", "aspect"] = "item"
-    # The people whom the round names, each as `handle_key` spells them. Empty if it names none.
-    round_people: frozenset[str] = frozenset()
-
-    def in_round(self, name: str, people: Iterable[str]) -> "Question":
-        """Others may have rated its items too, as in an import, but they are not its raters."""
-        return replace(self, round=name, round_people=frozenset(map(handle_key, people)))
-
-    @property
-    def rows(self) -> Where:
-        """The rows of the items that it is about."""
-        rounds = in_set(self.round) if self.round else None
-        return {"rubric": self.rubric, "tags": with_tags(self.where), "rounds": rounds}
-
-    def includes(self, name: str, kind: Kind) -> bool:
-        if self.kind not in (None, kind):
-            return False
-        if self.raters is not None:
-            return name in self.raters
-        return kind == "judge" or not self.round_people or handle_key(name) in self.round_people
-
-
-def ask(
-    scorer: Scorer,
-    dimension: str | None,
-    basis: Basis = "independent",
-    raters: Collection[str] | None = None,
-    kind: Kind | None = None,
-    *,
-    or_aspects: bool = False,
-) -> Question:
-    name, decides = scorer.rubric.name, bool(scorer.rubric.approve)
-    known = list(scorer.series if decides else scorer.scales)
-    if or_aspects and scorer.rules.grades_answers and ASPECTS not in known:
-        if dimension == ASPECTS:
-            return Question(name, ASPECTS, LABELS, True, basis, raters, kind, unit="aspect")
-        known.append(ASPECTS)
-    if dimension is None and len(scorer.scales) > 1 and not decides:
-        raise InvalidInput(
-            f"Rubric {name!r} gives no verdict, so name a dimension: {', '.join(known)}."
-            + remedy("Give ", Option("dimension", "NAME"), "."),
-            "dimension",
-        )
-    if dimension is None:
-        dimension = known[0]
-    if dimension not in known:
-        raise NotFound(
-            f"Rubric {name!r} has no dimension {dimension!r}.{suggestion(dimension, known)} "
-            f"Choose from: {', '.join(known)}."
-        )
-    if dimension == VERDICT:
-        return Question(name, dimension, VERDICTS, False, basis, raters, kind)
-    scale = scorer.scales[dimension]
-    if not scale.categories:
-        raise InvalidInput(
-            f"Agreement on a number is measured on its bands, and {dimension} has none. "
-            "Add `bands` in a new version of the rubric.",
-            "dimension",
-        )
-    return Question(name, dimension, scale.categories, scale.ordered, basis, raters, kind)
-
-
-def reported(scorer: Scorer) -> list[str]:
-    """What a review reports agreement on: the verdict or, where there is none, each dimension."""
-    return [VERDICT] if scorer.rubric.approve else list(monitored(scorer))
 
 
 def read_agreement(store: Store, versions: Sequence[Scorer], question: Question) -> Agreement:

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from verdict_ledger.domain.exact import approximate
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import (
-    Content,
     Failure,
     FlagReason,
     JudgeFailed,

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from zlib import crc32
 
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.retractions import (
     Redoing,
     redoings_of,

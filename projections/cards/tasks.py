@@ -8,7 +8,8 @@ from typing import Any
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.aspects import has_aspects
-from verdict_ledger.domain.items.events import Content, ItemHeld, ItemMoved, ItemSubmitted
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import ItemHeld, ItemMoved, ItemSubmitted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import asked_of_raters, finished_raters, scores_so_far

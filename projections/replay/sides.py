@@ -9,7 +9,8 @@ from verdict_ledger.domain.agreement.coefficients import Coefficient
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
-from verdict_ledger.projections.agreement.report import Question, measure
+from verdict_ledger.projections.agreement.question import Question
+from verdict_ledger.projections.agreement.report import measure
 from verdict_ledger.projections.agreement.table import Pattern
 from verdict_ledger.projections.reports.gaps import Claims, gaps_of
 

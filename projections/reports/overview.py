@@ -11,7 +11,8 @@ from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.rubrics.ranges import composite_range
 from verdict_ledger.domain.rubrics.scoring import Scorer
-from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement
+from verdict_ledger.projections.agreement.question import ask
+from verdict_ledger.projections.agreement.report import Agreement, read_agreement
 from verdict_ledger.projections.cards.summary import RubricSummary
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.drift.report import DriftReport, SeriesStanding

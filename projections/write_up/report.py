@@ -16,7 +16,8 @@ from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.domain.senate.state import Case
-from verdict_ledger.projections.agreement.report import Agreement, ask, read_agreement, reported
+from verdict_ledger.projections.agreement.question import ask, reported
+from verdict_ledger.projections.agreement.report import Agreement, read_agreement
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.reports.redo import Redo, read_redo
 from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of

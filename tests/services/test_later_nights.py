@@ -5,7 +5,7 @@ import pytest
 from tests.support.basics import SCREENING, adopt, refused
 from tests.support.judged import items, judged, numbers_in, truth, votes
 from verdict_ledger import Content, ImportRefused
-from verdict_ledger.domain.items.events import alike
+from verdict_ledger.domain.items.content import alike
 
 R = "screening"
 ALL = range(100)

@@ -7,10 +7,9 @@ from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.domain.rubrics.model import Kind
+from verdict_ledger.projections.agreement.question import Basis, ask
 from verdict_ledger.projections.agreement.report import (
     Agreement,
-    Basis,
-    ask,
     read_agreement,
     read_aspect_agreement,
 )

@@ -20,7 +20,7 @@ from verdict_ledger.domain.items.commands import (
     Submit,
     Tag,
 )
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.record import timestamp

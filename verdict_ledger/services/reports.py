@@ -13,7 +13,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import listed
-from verdict_ledger.projections.agreement.report import ask
+from verdict_ledger.projections.agreement.question import ask
 from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
 from verdict_ledger.projections.drift.report import read_drift
 from verdict_ledger.projections.reports.coverage import summarise

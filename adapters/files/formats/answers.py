@@ -10,7 +10,7 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.answers import read_facts, read_factuality
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordFactuality, Submit
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.research.aspects import Aspects, entries_in
 from verdict_ledger.domain.research.coverage import (

@@ -15,7 +15,7 @@ from verdict_ledger.adapters.files.scratch.spool import UNDATED
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Retract, Submit
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.research.catalogue import (
     SOURCE_STREAMS,

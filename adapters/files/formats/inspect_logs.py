@@ -9,7 +9,7 @@ from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, g
 from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 
 # The files that describe the run. One that did not finish has only the second.
 _HEADERS = ("header.json", "_journal/start.json")

@@ -14,7 +14,7 @@ from verdict_ledger.adapters.files.formats.votes import (
 from verdict_ledger.adapters.files.reading import Options, plain
 from verdict_ledger.adapters.files.tables.grid import Grid, cell_text
 from verdict_ledger.domain.errors import quoted
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.remedies import Option, remedy
 
 # What its CSV, TSV and JSON-MIN exports add to a task's own data.

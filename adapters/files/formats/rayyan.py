@@ -17,7 +17,7 @@ from verdict_ledger.adapters.files.formats.voting import read_votes
 from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, plain, score_on
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.rubrics.scoring import Scorer

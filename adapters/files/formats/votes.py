@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.rubrics.model import Kind
 
 JUDGE = "judge"

@@ -17,7 +17,7 @@ from verdict_ledger.adapters.files.formats.answers import (
 from verdict_ledger.adapters.files.formats.entries import is_blank, optional_text
 from verdict_ledger.adapters.files.reading import plain
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.research.aspects import Aspects, entries_in, status_in
 from verdict_ledger.domain.research.coverage import ANSWER, ASPECTS, PLAN, by_section

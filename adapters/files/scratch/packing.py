@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import Any
 
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, Submit, Tag
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 
 # The forms of a packed command. The last holds a rating's bytes, and stands for the `Submit` of
 # the text that the rating names.

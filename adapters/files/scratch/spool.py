@@ -17,7 +17,7 @@ from typing import Any, Literal
 from verdict_ledger.adapters.files.scratch.packing import NAMED_TEXT, WHOLE, Packed, pack, unpack
 from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.domain.items.commands import Command, Find, Submit, content_in
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.state import stream_of
 
 UNDATED = datetime.min.replace(tzinfo=UTC)

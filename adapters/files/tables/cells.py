@@ -12,7 +12,7 @@ from verdict_ledger.adapters.files.tables.column_notes import SAY_KIND
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, EXPORT_FIELDS, Header
 from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.items.tags import tag_value
 from verdict_ledger.domain.research.catalogue import requirement_id

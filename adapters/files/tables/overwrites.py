@@ -9,7 +9,7 @@ from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import Header
 from verdict_ledger.domain.errors import quoted
 from verdict_ledger.domain.items.commands import Command, Rate
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import counted, listed
 

@@ -35,7 +35,7 @@ from verdict_ledger.adapters.files.tables.numbering import Numbering
 from verdict_ledger.adapters.files.tables.surveys import stated_zone, survey_rows
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.text import counted

@@ -15,7 +15,8 @@ from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.agreement.report import Agreement, reported
+from verdict_ledger.projections.agreement.question import reported
+from verdict_ledger.projections.agreement.report import Agreement
 from verdict_ledger.projections.judges.sentences import TOO_LITTLE
 from verdict_ledger.projections.rounds import sentences
 from verdict_ledger.projections.rounds.report import Round, state_of

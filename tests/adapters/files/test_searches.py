@@ -8,7 +8,7 @@ from tests.adapters.files.saving import delimited, workbook
 from tests.support.basics import refused
 from verdict_ledger import ImportRefused, InvalidInput, Submit
 from verdict_ledger.adapters.files import source
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.papers import Paper, paper_of
 
 RIS = """TY  - JOUR

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from verdict_ledger.domain.items.commands import Command, Rate, Submit
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.research.catalogue import CatalogueRecorded, SubRequirement
 
 CLAIMS = 420

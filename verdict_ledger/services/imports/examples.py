@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from heapq import nsmallest
 
 from verdict_ledger.domain.items.commands import Command, Find, Rate, Submit
-from verdict_ledger.domain.items.events import Content
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.services.imports.report import Example
 

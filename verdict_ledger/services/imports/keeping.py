@@ -8,8 +8,8 @@ from verdict_ledger.adapters.files.ordering import number_repeats
 from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.space import DiskDict
 from verdict_ledger.domain.items.commands import AboutRevision, Command, Find, Submit, content_in
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.duplicates import is_content_of
-from verdict_ledger.domain.items.events import Content
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.services.imports.report import ImportReport
 

@@ -1,0 +1,69 @@
+"""What is rated, and when two versions of it count as the same."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.items.spacing import differ_only_in_spacing, spaced_alike
+
+_SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
+# What each field that can be erased then reads as.
+BLANKS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("text", "evidence", "query", "source"), blanks.words),
+    "plan": blanks.plan,
+    "details": blanks.fields,
+}
+
+
+class Content(BaseModel):
+    """What is rated: a claim with its evidence, or an answer (`text`) with its query and plan."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    text: str | None = None
+    evidence: str | None = None
+    requirement: str | None = None
+    query: str | None = None
+    plan: list[dict[str, Any]] | None = None
+    source: str | None = None
+    details: dict[str, Any] | None = None
+
+    @property
+    def substance(self) -> tuple[object, ...]:
+        """The part that raters judge. A change to more than its spacing starts a revision."""
+        return tuple(spaced_alike(getattr(self, name)) for name in _SUBSTANCE)
+
+    def restates(self, other: "Content") -> bool:
+        """Whether all the substance that this gives is the other's. It may give less."""
+        return self is other or alike(self, other, self.model_fields_set)
+
+    def erased(self) -> set[str]:
+        return {n for n, blank in BLANKS.items() if (v := getattr(self, n)) and v == blank(v)}
+
+    @property
+    def legible(self) -> bool:
+        """Whether all that raters judge is still there."""
+        return self.erased().isdisjoint(_SUBSTANCE)
+
+    def without(self, names: Collection[str]) -> "Content":
+        """As if those fields had not been given."""
+        return Content(**{n: getattr(self, n) for n in self.model_fields_set if n not in names})
+
+    def laid_over(self, earlier: "Content") -> "Content":
+        """Fields that were not given carry over, but a new revision gets no answer or blank."""
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        if self.restates(earlier):
+            return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
+        return earlier.model_copy(update=dict.fromkeys(["text", *earlier.erased()]) | given)
+
+
+def alike(one: Content, other: Content, names: Collection[str] = _SUBSTANCE) -> bool:
+    """Whether these parts of their substance are the same, but for spacing."""
+    mine, theirs = one.__dict__, other.__dict__
+    return all(
+        mine[name] == theirs[name] or differ_only_in_spacing(mine[name], theirs[name])
+        for name in _SUBSTANCE
+        if name in names
+    )
