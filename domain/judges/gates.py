@@ -96,6 +96,18 @@ def below_minimums(
             yield measure.__name__, found, least
 
 
+def weighed_like(strata: Strata, evidence: Strata) -> Strata:
+    """The same labels, standing for as many items as the `evidence` had, or for themselves.
+
+    So items that only the judge has rated since move no figure.
+    """
+    approved, rejected, failed = (
+        now.model_copy(update={"items": max(then.items, now.labelled)})
+        for now, then in zip(strata.each, evidence.each, strict=True)
+    )
+    return Strata(approved=approved, rejected=rejected, failed=failed)
+
+
 def _result(minimum: float, found: Interval, strata: Strata) -> Result:
     if too_little(strata):
         return "unsettled"

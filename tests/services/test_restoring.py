@@ -158,6 +158,20 @@ def test_better_answers_restore_it_once_between_random_rounds(pipeline, ledger, 
     assert ledger.verify().ok
 
 
+def test_only_peoples_labels_speak_against_a_restored_certificate(pipeline, ledger):
+    checked = pipeline.add_judged(20, 10)
+    ledger.record(votes("ann", {n: n % 4 > 0 for n in checked}))
+    ledger.certify(R, reason="Checked again", min_specificity=0.75)
+    better = [*pipeline.add_judged(600, 10), *pipeline.add(1, 10)]
+    pipeline.judge()
+    ledger.record(votes("ann", {better[0]: True}))
+    [caution] = pipeline.standing().cautions
+    assert "was restored" in caution
+    ledger.record(votes("ann", dict.fromkeys(better[1:101], False)))
+    # Of the 145 that people reject, the judge rejected 40.
+    assert "labels now put its specificity at 27.6%" in pipeline.standing().cautions[1]
+
+
 def test_a_retest_keeps_to_the_limit_and_to_the_certified_version(pipeline):
     pipeline.add_judged(200, 10)
     pipeline.served = lambda n: "fallback" if n < 80 else "m-1"

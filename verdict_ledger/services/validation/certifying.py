@@ -12,7 +12,7 @@ from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.judges import certifying
 from verdict_ledger.domain.judges.accuracy import LATER_Z
 from verdict_ledger.domain.judges.events import CERTIFICATES_STREAM, JudgeCertified
-from verdict_ledger.domain.judges.gates import below_minimums, is_audit
+from verdict_ledger.domain.judges.gates import below_minimums, is_audit, weighed_like
 from verdict_ledger.domain.judges.revoking import certificates_of, revocations
 from verdict_ledger.domain.judges.verdicts import Answer
 from verdict_ledger.domain.record import Record
@@ -179,7 +179,10 @@ def _latest_audit(
 
 def _refutations(certified: Record[JudgeCertified], frame: Frame, z: float) -> list[str]:
     minimums = certified.event.min_sensitivity, certified.event.min_specificity
-    below = below_minimums(minimums, strata_of(frame.whole), frame.basis, z)
+    strata = strata_of(frame.whole)
+    if frame.basis == "convenience":
+        strata = weighed_like(strata, certified.event.strata)
+    below = below_minimums(minimums, strata, frame.basis, z)
     return [sentences.refuted(certified.position, *figure, frame.basis) for figure in below]
 
 
