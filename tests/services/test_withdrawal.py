@@ -1,43 +1,24 @@
-"""Withdrawing an import, and retracting a rater's recent work. All the data is synthetic."""
+"""Withdrawing an import. All the data is synthetic."""
 
 import json
 import os
 import signal
-from datetime import timedelta
 from itertools import count
-from pathlib import Path
 from random import Random
 
 import pytest
 
-from tests.support.basics import SCREENING, adopt, fixed_clock, open_flags, refused
+from tests.support.basics import SCREENING, adopt, open_flags, refused
 from tests.support.forks import forked
-from verdict_ledger import Conflict, Content, ImportRefused, Ledger, NotFound, Rate, Refused, Submit
+from tests.support.wrong_files import EXCLUDE, INCLUDE, VOTES, WITH_TEXT, loader, search, statuses
+from verdict_ledger import Conflict, ImportRefused, Ledger, NotFound, Refused
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.core.unit_of_work import UnitOfWork
-from verdict_ledger.domain.imports.sources import file_in
-from verdict_ledger.domain.items.commands import Origin
-
-INCLUDE, EXCLUDE = {"decision": "include"}, {"decision": "exclude"}
-VOTES, WITH_TEXT = "item,rater,decision\n", "item,text,rater,decision\n"
 
 
 @pytest.fixture
 def load(ledger, write):
-    adopt(ledger, SCREENING)
-
-    def load(name, content, **options):
-        return ledger.import_files(write(name, content), rubric="screening", **options)
-
-    return load
-
-
-def search(*numbers):
-    return "".join(f"TY  - JOUR\nTI  - Paper {n}\nDO  - 10.1000/{n}\nER  - \n\n" for n in numbers)
-
-
-def statuses(ledger, rubric="screening"):
-    return {card.item: card.status for card in ledger.cards(rubric=rubric)}
+    return loader(ledger, write)
 
 
 def test_superseded_scores_count_again_and_the_file_can_come_afresh(ledger, load, cli):
@@ -338,85 +319,3 @@ def test_a_kill_part_way_leaves_none_of_a_withdrawal(url, ledger, load):
         assert process.wait() == -signal.SIGKILL
     assert ledger.position() == end and ledger.summary().rubrics[0].items == 1_100
     assert ledger.withdraw_import(1, reason="Wrong").items == 1_100
-
-
-def test_unmarked_events_are_grouped_by_file_actor_and_unbroken_run(new_ledger):
-    """As earlier releases recorded them."""
-    now = [fixed_clock()]
-    ledger, items = new_ledger(clock=lambda: now[0]), count()
-    adopt(ledger, SCREENING)
-
-    def record(*files, by="lead", after_minutes=0):
-        now[0] += timedelta(minutes=after_minutes)
-        about = {"rubric": "screening", "rater": "r1", "scores": INCLUDE}
-        commands = [Rate(**about, item=f"i{next(items)}", origin=Origin(file, 1)) for file in files]
-        ledger.acting_as(by).record(commands)
-
-    record("a.csv", "b.csv", "a.csv")
-    record("b.csv", after_minutes=1)
-    ledger.drift()
-    record("a.csv", after_minutes=1)
-    record("a.csv", after_minutes=600)
-    record("a.csv", by="second")
-    ledger.record([Submit(rubric="screening", item="other", content=Content(text="A break"))])
-    record("a.csv", by="second")
-    assert [(each.files, each.by, each.ratings) for each in ledger.imports().imports] == [
-        (["a.csv"], "lead", 3),
-        (["b.csv"], "lead", 2),
-        (["a.csv"], "lead", 1),
-        (["a.csv"], "second", 1),
-        (["a.csv"], "second", 1),
-    ]
-    done = ledger.withdraw_import(1, reason="Wrong")
-    assert [change.item for change in done.changes] == ["i0", "i2", "i4"]
-    assert [each.number for each in done.run_again] == [2, 3, 4, 5] and ledger.verify().ok
-
-
-@pytest.mark.parametrize("release", ["format-1", "format-2", "release-2"])
-def test_each_import_of_a_released_ledger_can_be_withdrawn(ledger, release):
-    ledger.restore(Path(__file__).parents[1] / "store/released" / release / "ledger.backup")
-    for each in ledger.imports().imports:
-        ledger.withdraw_import(each.number, reason="Wrong", with_later_work=True)
-    imported = {entry.position for entry in ledger.log() if entry.origin}
-    counting = {at for card in ledger.cards() for each in card.ratings for at in each.positions}
-    assert imported and imported.isdisjoint(counting) and ledger.verify().ok
-
-
-@pytest.mark.parametrize(
-    ("origin", "file"),
-    [
-        ("votes, final.csv, row 3", "votes, final.csv"),
-        ("Smith, J. history.json, 'a, b.pdf'[0]", "Smith, J. history.json"),
-        ("export, all", "export"),
-    ],
-)
-def test_a_file_is_told_from_its_place(origin, file):
-    assert file_in(origin) == file
-
-
-def test_retracting_since_a_position_or_by_model(ledger, load, cli):
-    load("items.csv", "item,text\na,One\nb,Two\nc,Three\n")
-    ledger.acting_as("judge").rate("a", INCLUDE, model="old")
-    since = ledger.acting_as("judge").rate("b", INCLUDE, model="new").position
-    ledger.acting_as("judge").rate("c", INCLUDE, model="new")
-    ledger.acting_as("judge").rate("c", EXCLUDE, model="old")
-    words = ("retract", "--all", "--rater", "judge", "--reason", "It turned lenient")
-
-    planned = cli.json(*words, "--since", since, "--dry-run")
-    assert [flip["item"] for flip in planned["replays"][0]["flips"]] == ["b", "c"]
-    assert cli.json(*words, "--since", "2026-03-02")["ratings"] == 0
-    assert "It has used new and old" in cli.run(*words, "--model", "newer", code=1).err
-    assert cli.json(*words, "--model", "new")["ratings"] == 1
-    assert statuses(ledger) == {"a": "approved", "b": "pending", "c": "rejected"}
-    assert cli.json(*words, "--model", "new")["ratings"] == 0
-
-
-def test_a_date_means_when_a_rating_was_given_and_not_when_it_was_imported(ledger, load):
-    rows = (f"i{n},r1,include,{'2026-01-15' if n < 40 else '2026-02-15'}\n" for n in range(43))
-    load("dated.csv", "item,rater,decision,rated_at\n" + "".join(rows))
-    recent = ["i40", "i41", "i42"]
-    assert [card.item for card in ledger.cards(rater="r1", since="2026-02-01")] == recent
-    retest = ledger.open_retest("again", rubric="screening", rater="r1", before="2026-02-01")
-    assert len(retest.items) == 40 and set(recent).isdisjoint(retest.items)
-    done = ledger.retract_all(rater="r1", since="2026-02-01", reason="Tired")
-    assert [change.item for change in done.changes] == recent

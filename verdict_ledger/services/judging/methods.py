@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import read_rubric
@@ -63,6 +62,7 @@ class Judging(Service):
         # httpx and jsonschema are slow to load, and no other command should wait for them.
         from verdict_ledger.adapters.judge.call import Judge
         from verdict_ledger.adapters.judge.client import Endpoint
+        from verdict_ledger.services.judging.asking import Asking
         from verdict_ledger.services.judging.judge_run import JudgeRun
         from verdict_ledger.services.judging.restoring import Restorer
         from verdict_ledger.services.judging.selection import Chosen
@@ -105,7 +105,10 @@ class Judging(Service):
                 "A setting holds the key, which would then be in the log.", "settings"
             )
         chosen = Chosen([items] if isinstance(items, str) else list(items), status, where, round)
-        new_run = partial(JudgeRun, self._session, rubric, chosen, endpoint, concurrency, progress)
+
+        def new_run() -> JudgeRun:
+            return JudgeRun(Asking(self._session, rubric, endpoint, concurrency, progress), chosen)
+
         try:
             if trial is not None:
                 name = clean_id(trial, "trial", limits.NAME_CHARACTERS)

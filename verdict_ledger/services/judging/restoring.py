@@ -73,7 +73,7 @@ class Restorer:
             run.retest(judge, name, self.limit)
         except JudgeError as error:
             self.cautions.append(f"The retest {name} stopped. " + error.message)
-        cost = run.report
+        cost = run.asking.report
         self.retests.append(
             LapseRetest(
                 retest=name,

@@ -1,0 +1,38 @@
+"""Retracting a rater's recent work. All the data is synthetic."""
+
+import pytest
+
+from tests.support.wrong_files import EXCLUDE, INCLUDE, loader, statuses
+
+
+@pytest.fixture
+def load(ledger, write):
+    return loader(ledger, write)
+
+
+def test_retracting_since_a_position_or_by_model(ledger, load, cli):
+    load("items.csv", "item,text\na,One\nb,Two\nc,Three\n")
+    ledger.acting_as("judge").rate("a", INCLUDE, model="old")
+    since = ledger.acting_as("judge").rate("b", INCLUDE, model="new").position
+    ledger.acting_as("judge").rate("c", INCLUDE, model="new")
+    ledger.acting_as("judge").rate("c", EXCLUDE, model="old")
+    words = ("retract", "--all", "--rater", "judge", "--reason", "It turned lenient")
+
+    planned = cli.json(*words, "--since", since, "--dry-run")
+    assert [flip["item"] for flip in planned["replays"][0]["flips"]] == ["b", "c"]
+    assert cli.json(*words, "--since", "2026-03-02")["ratings"] == 0
+    assert "It has used new and old" in cli.run(*words, "--model", "newer", code=1).err
+    assert cli.json(*words, "--model", "new")["ratings"] == 1
+    assert statuses(ledger) == {"a": "approved", "b": "pending", "c": "rejected"}
+    assert cli.json(*words, "--model", "new")["ratings"] == 0
+
+
+def test_a_date_means_when_a_rating_was_given_and_not_when_it_was_imported(ledger, load):
+    rows = (f"i{n},r1,include,{'2026-01-15' if n < 40 else '2026-02-15'}\n" for n in range(43))
+    load("dated.csv", "item,rater,decision,rated_at\n" + "".join(rows))
+    recent = ["i40", "i41", "i42"]
+    assert [card.item for card in ledger.cards(rater="r1", since="2026-02-01")] == recent
+    retest = ledger.open_retest("again", rubric="screening", rater="r1", before="2026-02-01")
+    assert len(retest.items) == 40 and set(recent).isdisjoint(retest.items)
+    done = ledger.retract_all(rater="r1", since="2026-02-01", reason="Tired")
+    assert [change.item for change in done.changes] == recent
