@@ -110,7 +110,11 @@ class Audit:
                 f"People's labels in the random round {self.round} put the judge's {name} at no "
                 f"more than {found.high:.1%}, below the minimum of {100 * least:.10g}%."
             )
-            tracking.see_refutation(Lapse("round", seen.position, self._onset(), text, self.round))
+            rated = [e.rated_at for e in self.entries.values() if e.chosen and e.rated_at]
+            # A sample of later ratings leaves the earlier ones to the certificate's own evidence.
+            onset = self.certified_at if min(rated) > self.certified_at else FROM_THE_START
+            lapse = Lapse("round", seen.position, onset, text, self.round)
+            tracking.see_refutation(lapse, max(rated))
 
     def _entry(self, seen: Sighting, tracking: Tracking) -> Entry:
         old, version = self.entries.get(seen.item), id_of(tracking.version)
@@ -148,11 +152,6 @@ class Audit:
             rejected=stratum("rejected", rejected),
             failed=stratum("failed", None),
         )
-
-    def _onset(self) -> int:
-        """A sample of later ratings leaves the earlier ones to the certificate's own evidence."""
-        first = min(e.rated_at for e in self.entries.values() if e.chosen and e.rated_at)
-        return self.certified_at if first > self.certified_at else FROM_THE_START
 
 
 def audit_of(

@@ -92,6 +92,8 @@ class Tracking:
     verdicts: str = ""
     restorations: list[Restoration] = field(default_factory=list)
     refutation: Lapse | None = None
+    # The position of the latest rating in the sample that refuted it.
+    refuted_up_to: int = 0
 
     @property
     def is_over(self) -> bool:
@@ -148,9 +150,17 @@ class Tracking:
             if since and position < (one.checked_at or math.inf):
                 self.restorations[place] = replace(one, checked_at=position)
 
-    def see_refutation(self, lapse: Lapse) -> None:
+    def see_refutation(self, lapse: Lapse, last_rated: int) -> None:
         if not self.refutation or lapse.position < self.refutation.position:
-            self.refutation = lapse
+            self.refutation, self.refuted_up_to = lapse, last_rated
+
+    def refutation_beside(self, others: Iterable[Lapse | None]) -> Lapse | None:
+        """Errors in ratings that had already lost their cover say nothing of earlier ones."""
+        if not (own := self.refutation):
+            return None
+        earlier = (lapse.onset for lapse in others if lapse and lapse.position < own.position)
+        known = min((onset for onset in earlier if onset <= self.refuted_up_to), default=own.onset)
+        return replace(own, onset=max(own.onset, known))
 
     @property
     def is_still_moved(self) -> bool:

@@ -38,11 +38,11 @@ def standings(
         lapses = [
             tracking.lapse,
             *(one.lapse for one in tracking.restorations if as_of < one.position),
-            tracking.refutation,
             lapse_by_retest(record, changed),
             lapse_in(named[key]) if key in named else None,
             lapse_of(revoked[key]) if key in revoked else None,
         ]
+        lapses.append(tracking.refutation_beside(lapses))
         absence = absent.get(key, tracking.absence)
         restorations = [
             one if (one.checked_at or 0) <= as_of else replace(one, checked_at=None)

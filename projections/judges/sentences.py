@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from verdict_ledger.domain.judges.certificates import FROM_THE_START, Standing
-from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Stratum
+from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Stratum, Version
 from verdict_ledger.domain.judges.gates import Gate, Obstacle
 from verdict_ledger.domain.judges.verdicts import Reliance
 from verdict_ledger.domain.record import Record
@@ -220,6 +220,12 @@ def waiting(event: JudgeCertified) -> str:
     )
 
 
+def of_other_model(found: "Certificate", answering: Version | None) -> str:
+    if not answering or found.model in (None, answering.model):
+        return ""
+    return f"The certificate is for {found.model}. "
+
+
 def lapsed(found: "Certificate") -> str:
     if not (lapse := found.lapse):
         return ""
@@ -247,7 +253,8 @@ def retested(retest: str, result: str | None) -> str:
 def uncertified(judge: str, model: str) -> str:
     return (
         f"No certificate holds for {with_model(judge, model)}, so its new answers are uncovered "
-        "too. A certificate for this version would cover them with no further calls."
+        "too. Ask a certified model instead, or have people check a random sample of these "
+        "answers and certify it, which takes no further calls."
     )
 
 

@@ -117,10 +117,27 @@ def test_a_model_that_turned_strict_is_found_out_and_its_verdicts_are_asked_agai
     assert (
         pipeline.ledger.card(f"i{next(n for n in uncovered if n % 10 == 1)}").status == "approved"
     )
-    cli.run("judges", "--check", code=3)
+    assert "The certificate is for m. It lapsed" in cli.run("judges", "--check", code=3).out
     pipeline.label(numbers_in(pipeline.ledger.open_round("after", rubric=R, sample=60)))
     cli.run("certify", "--rubric", R, "--round=after", "--reason=Pinned")
     cli.run("judges", "--check")
+
+
+@pytest.mark.parametrize(("sampled", "at_risk"), [("both", 0), ("earlier", 50)])
+def test_a_round_blames_no_earlier_rating_for_errors_since_a_lapse(
+    pipeline, ledger, sampled, at_risk
+):
+    earlier = pipeline.add_judged(200, 5)
+    pipeline.approves = lambda n: False
+    later = pipeline.add_judged(200, 5)
+    assert pipeline.judge()[0].retests[0].result == "changed"
+    if sampled == "earlier":
+        pipeline.good |= dict.fromkeys(earlier, True)
+    frame = [f"i{n}" for n in [*earlier, *(later if sampled == "both" else [])]]
+    pipeline.label(numbers_in(ledger.open_round("after", rubric=R, items=frame, sample=150)))
+    found = pipeline.standing()
+    assert found.refuted_by == "after"
+    assert sum(int(item[1:]) in earlier for item in found.at_risk_items) == at_risk
 
 
 def test_better_answers_restore_it_once_between_random_rounds(pipeline, ledger, cli):

@@ -110,11 +110,13 @@ def test_importing_again_records_only_new_tags_and_undoes_no_correction(ledger, 
     bring(VOTES)
     before = ledger.position()
     assert counts(bring(VOTES, tags=["topic"]).tags) == (2, 0, 0)
-    assert (ledger.position(), tags_of(ledger)) == (before + 2, TAGGED)
+    recorded = [entry.type for entry in ledger.log() if entry.position > before]
+    assert sorted(recorded) == ["import.repeated.v1", "item.tagged.v1", "item.tagged.v1"]
+    assert tags_of(ledger) == TAGGED
     ledger.tag("a", {"topic": "naps"})
     ledger.tag("b", {"topic": ""})
     report = bring(VOTES, tags=["topic"])
-    assert (counts(report.tags), ledger.position()) == ((0, 2, 0), before + 4)
+    assert (counts(report.tags), ledger.position()) == ((0, 2, 0), before + 5)
     assert "Later changes to the tags of 2 items" in report.files[0].notes[-1]
 
 

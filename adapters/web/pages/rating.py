@@ -68,6 +68,8 @@ def rate_page(
                 task, notices = ledger.task(item, rubric=rubric), _notices(visitor, ledger)
                 definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
         except ItemWithdrawn:
+            if visitor.state.last_rated.get(visitor.user.name, {}).get("item") == item:
+                visitor.state.last_rated.pop(visitor.user.name, None)
             # A form that was refused for this cause comes back here too.
             return visitor.done(needs_no_work(item), "/rate", rubric=rubric, extra=more)
         scores, aspects = score_fields(task.dimensions), aspect_fields(task)

@@ -126,6 +126,9 @@ def test_an_imports_result_leads_to_its_withdrawal(ledger, user, write):
     assert "import 3, of s.ris" in words(follow(lead, done, "Withdraw this import"))
     again = send(lead, upload(lead, {"s.ris": search(1)}, rubric="screening"), "record")
     assert "What was recorded" in again.text and WITHDRAW not in again.text
+    ledger.withdraw_import(3, reason="Wrong")
+    later = lead.get(str(done.url))
+    assert "since been withdrawn" in words(later) and WITHDRAW not in later.text
 
 
 @pytest.mark.usefixtures("imported")
@@ -267,6 +270,14 @@ def test_a_stale_page_or_a_hold_leads_to_the_next_item(ledger, user):
         sent(judge, flagging, reason="Odd")
     )
     assert ledger.position() == end
+
+
+@pytest.mark.usefixtures("imported")
+def test_nobody_is_offered_a_change_to_a_rating_of_a_withdrawn_item(ledger, user):
+    ann, page = user("ann", "rater"), "/rate?item=wrong&rubric=screening"
+    assert "Change my last" in words(ann.fill_in(page, "/rate", **{"score.decision": "include"}))
+    withdraw(ledger)
+    assert "Change my last" not in words(ann.get(page, follow_redirects=True))
 
 
 @pytest.mark.usefixtures("imported")

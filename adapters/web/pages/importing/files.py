@@ -85,10 +85,12 @@ def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response
         return redirect("/import/rubric", upload=held.id)
     failure = for_importing(result.failure.message) if result.failure else None
     field = getattr(result.failure, "field", None)
+    imports = visitor.ledger.imports().imports if result.number else []
     return visitor.page(
         "import_preview",
         upload=held,
         result=result,
+        withdrawn=any(each.withdrawn for each in imports if each.number == result.number),
         failure=failure,
         # Once it is recorded, there are no controls to name.
         words=for_a_page if result.recorded else for_importing,
