@@ -43,7 +43,7 @@ table_options = common.together(
     name="tags",
     multiple=True,
 )
-@option("--run LABEL", "Name a judge's run, so that repeats count as new.")
+@option("--run LABEL", "Name a fresh run, so that repeated answers count as new.")
 @option("--trial NAME", "Put them in a trial or a retest, to decide nothing.")
 @option("--round NAME", "The round that these ratings are for.")
 @switch("--in-order", "The rows are in the order of rating.")

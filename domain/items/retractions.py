@@ -1,8 +1,9 @@
 """What follows from a retraction: who is to rate the item again, and how a redo of it ended."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Hashable
+from typing import Any, NamedTuple
 
+from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.events import FlagClosed, FlagRaised, RatingRetracted
 from verdict_ledger.domain.items.evolving import take_into_account
 from verdict_ledger.domain.items.state import Item, Rater, Revision
@@ -30,6 +31,19 @@ def retracted_raters(item: Item) -> set[str]:
     revision = item.latest
     events = (record.event for record in retractions_of(item))
     return {e.rater for e in events if e.revision == revision.number} - revision.raters.keys()
+
+
+def is_retracted(item: Item, rater: str) -> bool:
+    """Whether they are among `retracted_raters`, however spelt. It is quick for each of many."""
+    if not item.revisions or rater in item.latest.raters:
+        return False
+    own = item.records_by(_whose_retraction)[handle_key(rater), item.latest.number]
+    return bool(own) and own[0].event.rater not in item.latest.raters
+
+
+def _whose_retraction(record: Record[Any]) -> Hashable:
+    event = record.event
+    return (handle_key(event.rater), event.revision) if type(event) is RatingRetracted else None
 
 
 def rulings_on(item: Item, cases: Collection[str]) -> list[Record[RatingRetracted]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.wrong_files import EXCLUDE, INCLUDE, loader, statuses
+from tests.support.wrong_files import EXCLUDE, INCLUDE, VOTES, loader, statuses
 
 
 @pytest.fixture
@@ -36,3 +36,16 @@ def test_a_date_means_when_a_rating_was_given_and_not_when_it_was_imported(ledge
     assert len(retest.items) == 40 and set(recent).isdisjoint(retest.items)
     done = ledger.retract_all(rater="r1", since="2026-02-01", reason="Tired")
     assert [change.item for change in done.changes] == recent
+
+
+def test_a_file_that_repeats_retracted_ratings_says_so_and_how_to_record_them(ledger, load):
+    load("first.csv", VOTES + "a,r1,include\nb,r1,exclude\n")
+    ledger.retract_all(rater="r1", reason="Tired")
+    redone = VOTES + "a,R1,include\nb,R1,include\n"
+    report = load("redone.csv", redone)
+    assert "1 item, such as a, repeat ones that were retracted" in report.files[0].notes[-1]
+    assert "with `run`" in report.files[0].notes[-1]
+    assert statuses(ledger) == {"a": "pending", "b": "approved"}
+    load("redone.csv", redone, run="second")
+    assert statuses(ledger) == {"a": "approved", "b": "approved"}
+    assert not any("retracted" in note for note in load("redone.csv", redone).files[0].notes)

@@ -19,17 +19,26 @@ from verdict_ledger.domain.items.commands import (
     Tag,
 )
 from verdict_ledger.domain.items.results import CommandResult
+from verdict_ledger.domain.items.retractions import is_retracted
 from verdict_ledger.domain.items.revisions import is_earlier_text
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.items.withdrawn_texts import went_with_its_text
 from verdict_ledger.domain.record import Event, Record
-from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports.rehearsal import Refusals
 from verdict_ledger.services.imports.report import Counts, ImportReport
 from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
+
+_TAKEN_OUT = {
+    "withdrawn": (
+        "were on a text that has been withdrawn. They went with it, and count as duplicates."
+    ),
+    "retracted": "repeat ones that were retracted, so they count as duplicates and stay out."
+    + remedy("If they were given afresh, import it with ", Option("run", "LABEL"), "."),
+}
 
 
 class Counting:
@@ -40,8 +49,8 @@ class Counting:
         self._tag_notes = TagNotes(scratch)
         # The ids of the items that have moved on from the files' text, by stream.
         self._older: dict[str, str] = {}
-        # By file: the items whose ratings were left out, since their text was withdrawn.
-        self._withdrawn: dict[str, dict[str, None]] = {}
+        # By file and cause: the items whose rows are duplicates of ratings that no longer count.
+        self._taken_out: dict[tuple[str, str], dict[str, None]] = {}
 
     def add(
         self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
@@ -58,8 +67,8 @@ class Counting:
                 self.repeats.see(item, command, work.import_id)
             if type(command) is Rate:
                 self._count(report.ratings, command, outcome)
-                if item and item.withdrawals and not outcome.recorded:
-                    self._note_withdrawn(command, item)
+                if item and command.origin and not outcome.recorded:
+                    self._note_taken_out(command, item, command.origin.file)
                 if item and item.revisions:
                     self._tag_notes.see_rating(command, item)
                 if item and command.note and not (outcome.recorded or item.erased):
@@ -92,9 +101,11 @@ class Counting:
             report.backdated += outcome.backdated
         report.items.recorded += outcome.created_item and counts is report.ratings
 
-    def _note_withdrawn(self, command: Rate, item: Item) -> None:
-        if command.origin and went_with_its_text(item, command):
-            self._withdrawn.setdefault(command.origin.file, {})[item.id] = None
+    def _note_taken_out(self, command: Rate, item: Item, file: str) -> None:
+        if went_with_its_text(item, command):
+            self._taken_out.setdefault((file, "withdrawn"), {})[item.id] = None
+        elif is_retracted(item, command.rater):
+            self._taken_out.setdefault((file, "retracted"), {})[item.id] = None
 
     def _note_older_text(self, command: Submit, item: Item) -> None:
         """The last text that the import gives an item decides."""
@@ -108,11 +119,10 @@ class Counting:
         self._tag_notes.add_to(report.files)
         self.searches.finish()
         for file in report.files:
-            if ids := self._withdrawn.get(file.file):
-                file.notes.append(
-                    f"Its ratings of {counted(len(ids), 'item')}, such as {next(iter(ids))}, were "
-                    "on a text that has been withdrawn. They went with it, and count as duplicates."
-                )
+            for cause, fate in _TAKEN_OUT.items():
+                if ids := self._taken_out.get((file.file, cause)):
+                    some = f"{counted(len(ids), 'item')}, such as {next(iter(ids))}"
+                    file.notes.append(f"Its ratings of {some}, " + fate)
         report.older_text = list(self._older.values())
         report.revised_items = list(dict.fromkeys(report.revised_items))
 

@@ -37,7 +37,7 @@ CHOICES = {
     "kind": Widget("Kind of rater", "select", "raters", "As the file says", ("human", "judge")),
     "aliases": Widget("Other names", "pairs", "raters", "One to a line, such as Ann Lee=ann."),
     "round": Widget("Round", "select", "raters", "None"),
-    "run": Widget("Judge's run", "line", "raters", "A label, so that repeats count as new."),
+    "run": Widget("Run", "line", "raters", "A label, so that answers given afresh count as new."),
     "trial": Widget("Trial", "line", "raters", "A judge's trial, or a retest. It decides nothing."),
     "format": Widget("Format", "select", "file", "As recognised", tuple(FORMATS)),
     "sheet": Widget("Sheet", "line", "file", "Of a workbook: its name or number."),
