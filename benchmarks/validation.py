@@ -20,8 +20,8 @@ from benchmarks.workload import scratch_server, write_ratings
 from verdict_ledger import Ledger
 from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.judges import accuracy
-from verdict_ledger.domain.judges.certificates import Tracking
 from verdict_ledger.domain.judges.events import Strata, Stratum, Version
+from verdict_ledger.domain.judges.tracking import Tracking
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 

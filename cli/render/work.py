@@ -41,9 +41,15 @@ def show_progress(found: ReviewProgress) -> None:
     if found.raters:
         heading("Raters")
     table(
-        ["rater", "stage", "rated", "can take", "finished"],
+        ["rater", "stage", "rated", "can take", "finished", "suspended"],
         (
-            [r.rater, r.rubric, *_whole(r.rated, r.can_take), "yes" * r.finished]
+            [
+                r.rater,
+                r.rubric,
+                *_whole(r.rated, r.can_take),
+                "yes" * r.finished,
+                "yes" * r.suspended,
+            ]
             for r in found.raters
         ),
         right=(2, 3),

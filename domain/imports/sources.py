@@ -91,7 +91,10 @@ def import_named(imports: Sequence[Imported], name: int | str) -> Imported:
         each for each in imports if not {text, file}.isdisjoint(each.files)
     ]
     if not fitting:
-        known = [f"{each.number} ({listed(each.files)})" for each in imports[-_NAMED:]]
+        known = [
+            f"{each.number} ({listed(each.files)}{', withdrawn' * bool(each.withdrawn)})"
+            for each in imports[-_NAMED:]
+        ]
         which = "The latest are" if len(imports) > _NAMED else "There are"
         there = f"{which} {listed(known)}." if known else "Nothing has been imported."
         raise NotFound(f"There is no import {quoted(name)}. {there}")

@@ -14,9 +14,10 @@ from typing import NamedTuple
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.items.tags import has_tags
 from verdict_ledger.domain.judges.accuracy import LATER_Z
-from verdict_ledger.domain.judges.certificates import FROM_THE_START, Lapse, Tracking
+from verdict_ledger.domain.judges.certificates import FROM_THE_START, Lapse
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
 from verdict_ledger.domain.judges.gates import below_minimums, too_little
+from verdict_ledger.domain.judges.tracking import Tracking
 from verdict_ledger.domain.judges.verdicts import (
     Answer,
     JudgeVerdict,

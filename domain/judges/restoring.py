@@ -5,9 +5,10 @@ from itertools import count
 
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.judges.certificates import Lapse, Standing, Tracking
+from verdict_ledger.domain.judges.certificates import Lapse, Standing
 from verdict_ledger.domain.judges.events import CertificateRetested, JudgeCertified, Share
 from verdict_ledger.domain.judges.shares import LEAST_FOR_A_SHARE, share_since_move
+from verdict_ledger.domain.judges.tracking import Tracking
 from verdict_ledger.domain.judges.versions import id_of, id_of_rating
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, remedy

@@ -1,6 +1,8 @@
 """Whether the share of items that a judge approves has moved, and where to."""
 
 import math
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.judges.events import Share, Strata
@@ -15,6 +17,21 @@ def has_moved(approved: int, rated: int, approved_since: int, rated_since: int) 
     move = abs(approved_since / rated_since - before)
     error = math.sqrt(pooled * (1 - pooled) * (1 / rated + 1 / rated_since))
     return move > STANDARD_ERRORS * error and move > min(LEAST_MOVE, before / 2, (1 - before) / 2)
+
+
+@dataclass(slots=True)
+class Move:
+    """The ratings that lapsed a certificate, kept in case they turn out to be of a wrong file."""
+
+    # The usual share until then.
+    approved: int
+    rated: int
+    # Whether each is an approval, by position. A withdrawal removes it.
+    verdicts: dict[int, bool]
+    is_reduced: bool = False
+
+    def shows_in(self, verdicts: Collection[bool]) -> bool:
+        return bool(verdicts) and has_moved(self.approved, self.rated, sum(verdicts), len(verdicts))
 
 
 def differs_from_frame(frame: Strata, approved: int, rated: int) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verdict_ledger.domain.judges.certificates import Absence, Lapse, Standing, Tracking, lapse_of
+from verdict_ledger.domain.judges.certificates import Absence, Lapse, Standing, lapse_of
 from verdict_ledger.domain.judges.events import (
     CertificateRetested,
     CertificateRevoked,
     JudgeCertified,
 )
 from verdict_ledger.domain.judges.restoring import lapse_by_retest
+from verdict_ledger.domain.judges.tracking import Tracking
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.projections.drift.namings import NAMINGS, lapse_in
@@ -35,9 +36,13 @@ def standings(
     absent, found = {row.certificate: absence_in(row) for row in ended}, []
     for key, record in certified.items():
         tracking, retest = tracking_in(rows[key]), retested.get(key)
+        # A retest that left a lapse standing has the last word, whatever is withdrawn later.
+        final = retest if retest and retest.event.result != "unchanged" else None
+        held_at = min(as_of, final.position) if final else as_of
         lapses = [
             tracking.lapse,
             *(one.lapse for one in tracking.restorations if as_of < one.position),
+            *(lapse for at, lapse in tracking.undone.items() if lapse.position <= held_at < at),
             lapse_by_retest(record, changed),
             lapse_in(named[key]) if key in named else None,
             lapse_of(revoked[key]) if key in revoked else None,
@@ -56,7 +61,7 @@ def standings(
                 lasting=[lapse for lapse in lapses if lapse and lapse.position <= as_of],
                 absence=absence.lapse if absence and absence.lapse.position <= as_of else None,
                 restorations=restorations,
-                retested=retest if retest and retest.event.result != "unchanged" else None,
+                retested=final,
                 revoked=revoked.get(key),
             )
         )

@@ -11,8 +11,9 @@ from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.events import JudgeRuled, LegacyVerdictRecorded, TrialRated
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges import versions
-from verdict_ledger.domain.judges.certificates import Absence, Tracking, tracking_of
+from verdict_ledger.domain.judges.certificates import Absence
 from verdict_ledger.domain.judges.events import CertificateRetested, JudgeCertified, Version
+from verdict_ledger.domain.judges.tracking import Tracking, tracking_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -200,7 +201,7 @@ class Tracker(InOrder):
                 if version:
                     self._see_version(row, tracking, version, note.position)
                 if isinstance(note, _Withdrawn):
-                    tracking.see_withdrawal(note.rated_at)
+                    tracking.see_withdrawal(note.rated_at, note.position)
                 elif note.verdict:
                     tracking.see_verdict(note.verdict == "approved", note.tags, note.position)
         stints.save()

@@ -55,6 +55,7 @@ class RaterProgress:
     # The items to rate that this rater could take. Others may be able to take the same ones.
     can_take: int
     finished: bool
+    suspended: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,10 +102,13 @@ def read_progress(
         people = [rater for rater, kind in known_raters(store, name).items() if kind == "human"]
         named = [rater for row in rows for rater in unpack_names(row.raters)]
         for key, rater in sorted({handle_key(n): n for n in [*users, *named, *people]}.items()):
+            suspended = bool(governance.suspended_in(rater))
             can_take = sum(n for need, n in needs.counts(key) if sharing.needs(need, key, rounds))
             can_take -= team.spares(key, rounds)[name] if key in needs.retracted else 0
             rated, finished = needs.rated[key].total(), governance.has_finished(rater)
-            found.raters.append(RaterProgress(rater, name, rated, can_take, finished))
+            found.raters.append(
+                RaterProgress(rater, name, rated, 0 if suspended else can_take, finished, suspended)
+            )
     return found
 
 

@@ -46,9 +46,9 @@ class Team:
         return spared
 
     def _at_work(self, rubric: str) -> set[str]:
-        """Where no rater has an account, the team is the people who have rated under the rubric."""
-        names = raters_with_accounts(self._accounts()) or [
-            name for name, kind in known_raters(self._store, rubric).items() if kind == "human"
-        ]
-        gone = {*self._governance.finished, *map(handle_key, self._governance.suspended)}
-        return set(map(handle_key, names)) - gone
+        """Those whose account lets them rate, and those with none who have rated by other ways."""
+        accounts, known = self._accounts(), known_raters(self._store, rubric)
+        people = {handle_key(name) for name, kind in known.items() if kind == "human"}
+        people -= set(map(handle_key, accounts))
+        people |= set(map(handle_key, raters_with_accounts(accounts)))
+        return people - {*self._governance.finished, *map(handle_key, self._governance.suspended)}

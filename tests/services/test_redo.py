@@ -3,6 +3,8 @@
 import random
 from datetime import UTC, datetime
 
+import pytest
+
 from benchmarks.sharing import Clock
 from tests.support.basics import SCREENING, adopt, rate_all, refused, scale_rubric
 from tests.support.careless import TWO_NEEDED, careless_rater, rule
@@ -184,12 +186,17 @@ def test_it_goes_back_to_the_same_person_only_if_nobody_else_could_take_it(ledge
     assert ann_gets_it()
 
 
-def test_with_no_accounts_the_team_is_those_who_have_rated(ledger):
+@pytest.mark.parametrize("users", [[], ["ann", "bob"]])
+def test_people_who_rate_with_no_account_are_of_the_team_too(ledger, users):
     retracted_among_others(ledger, lost=3)
+    for name in users:
+        ledger.add_user(name, roles=["rater"])
     ledger.record(votes("ann", truth(range(3, 23))) + votes("judge", truth([5])))
     assert offered(ledger, "ann") in ("i0", "i1", "i2")
     ledger.record(votes("cy", truth([5])))
     assert offered(ledger, "ann") is None
+    ledger.acting_as("cy").finish()
+    assert offered(ledger, "ann") in ("i0", "i1", "i2")
 
 
 def test_passing_over_ones_own_retracted_items_costs_the_same_however_many(new_ledger):

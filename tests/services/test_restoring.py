@@ -189,6 +189,28 @@ def test_only_peoples_labels_speak_against_a_restored_certificate(pipeline, ledg
     assert "labels now put its specificity at 27.6%" in pipeline.standing().cautions[1]
 
 
+def test_a_withdrawn_file_does_not_set_the_usual_share(pipeline, ledger, write):
+    wrong = range(len(pipeline.good), len(pipeline.good) + 210)
+    pipeline.good |= dict.fromkeys(wrong, True)
+    rows = "".join(f"i{n},Answer {n}\n" for n in wrong)
+    ledger.import_files(write("wrong.csv", "item,text\n" + rows), rubric=R)
+    assert pipeline.judge()[0].retests[0].result == "unchanged"
+    ledger.withdraw_import("wrong.csv", reason="The wrong file", with_later_work=True)
+    pipeline.add_judged(400, 5)
+    assert pipeline.standing().certificate == "valid"
+    pipeline.add_judged(200, 10)
+    assert pipeline.standing().certificate == "lapsed"
+
+
+def test_a_withdrawal_does_not_undo_a_finding_of_change(pipeline, ledger, write):
+    rows = "".join(f"i{n},Answer {n}\n" for n in range(80, 290))
+    ledger.import_files(write("night.csv", "item,text\n" + rows), rubric=R)
+    pipeline.approves = lambda n: False
+    assert pipeline.judge()[0].retests[0].result == "changed"
+    ledger.withdraw_import("night.csv", reason="Awkward", with_later_work=True)
+    assert "the lapse is final" in pipeline.standing().reason
+
+
 def test_a_retest_keeps_to_the_limit_and_to_the_certified_version(pipeline):
     pipeline.add_judged(200, 10)
     pipeline.served = lambda n: "fallback" if n < 80 else "m-1"

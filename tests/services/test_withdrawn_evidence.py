@@ -117,3 +117,31 @@ def test_items_that_are_withdrawn_during_a_run_stay_withdrawn(ledger, model, wri
     model.will_say(answer)
     report = ledger.judge(R, model="m", concurrency=1)
     assert (report.judged, len(model.requests), list(ledger.cards(rubric=R))) == (0, 1, [])
+    assert ledger.judge(R, model="m").without_content == 0
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "state"), [(judged, "valid"), (lambda n: dict.fromkeys(n, True), "lapsed")]
+)
+def test_a_lapse_goes_with_the_file_that_moved_the_share(ledger, load, afterwards, state):
+    ledger.record(votes("judge", judged(ALL)) + votes("ann", truth(ALL)))
+    ledger.certify(R, reason="Fine", min_sensitivity=0.8)
+    ledger.record(items(range(200, 1700)))
+    load("wrong.csv", dict.fromkeys(range(100, 1400), False), model="m1")
+    ledger.record(votes("judge", afterwards(range(1400, 1700))))
+    lapsed = ledger.position()
+    withdraw(ledger, "wrong.csv")
+    assert standing(ledger).certificate == state
+    assert ledger.judges(as_of=lapsed).judges[0].certificate == "lapsed"
+    ledger.rebuild()
+    assert standing(ledger).certificate == state
+
+
+def test_another_models_file_in_the_middle_of_a_move_does_not_take_the_lapse_with_it(ledger, load):
+    ledger.record(votes("judge", judged(ALL)) + votes("ann", truth(ALL)))
+    ledger.certify(R, reason="Fine", min_sensitivity=0.8)
+    ledger.record(items(range(200, 800)) + votes("judge", dict.fromkeys(range(100, 200), False)))
+    load("other.csv", judged(range(200, 700)), model="m2")
+    ledger.record(votes("judge", dict.fromkeys(range(700, 800), False)))
+    withdraw(ledger, "other.csv")
+    assert standing(ledger).certificates[0].lapse.cause == "share"

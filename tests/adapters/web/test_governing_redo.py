@@ -7,7 +7,7 @@ import pytest
 
 from tests.adapters.web.test_governing_replay import words
 from tests.support.basics import SCREENING, adopt
-from tests.support.careless import careless_rater, rule
+from tests.support.careless import TWO_NEEDED, careless_rater, rule
 from tests.support.drifting import certified_judge
 from tests.support.judged import items, truth, votes
 
@@ -110,3 +110,13 @@ def test_the_pages_tell_a_suspended_reconciler_why_they_cannot_reconcile(ledger,
         "reconcile", item="i199", rubric="screening", verdict="approved", reason="Mine"
     )
     assert reply.status_code == 409 and "cannot reconcile" in reply.text
+
+
+def test_the_work_page_says_when_a_suspension_leaves_nobody_to_rate(ledger, user):
+    adopt(ledger, TWO_NEEDED)
+    ledger.record(items(range(3)) + votes("ann", truth(range(3))) + votes("bob", truth([0])))
+    lead, nobody = user("lead", "admin"), "None of these raters can take"
+    assert nobody not in words(lead.get("/stages"))
+    rule(ledger, "suspend", rater="bob")
+    said = words(lead.get("/stages"))
+    assert nobody in said and "bob suspended 1 0" in said

@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from verdict_ledger.domain.judges.certificates import Lapse, Restoration, Tracking
+from verdict_ledger.domain.judges.certificates import Lapse, Restoration
 from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.judges.shares import share_since_move
+from verdict_ledger.domain.judges.tracking import Tracking
 
 VERSION = Version(wording="", rule="")
 

@@ -6,8 +6,9 @@ import pytest
 from tests.support.basics import STRONG, WEAK
 from tests.support.review import Review
 from tests.support.story import Story
-from verdict_ledger.domain.judges.certificates import Tracking, may_lapse
+from verdict_ledger.domain.judges.certificates import may_lapse
 from verdict_ledger.domain.judges.events import Version
+from verdict_ledger.domain.judges.tracking import Tracking
 from verdict_ledger.domain.judges.verdicts import peoples_verdict, relies_on
 from verdict_ledger.domain.rounds.sampling import draw
 

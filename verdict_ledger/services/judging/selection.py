@@ -17,6 +17,7 @@ from verdict_ledger.domain.items.tags import has_tags
 from verdict_ledger.domain.items.versions import read_other_words
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.projections.cards.queries import having_tags
+from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.cards.tags import checked_where
 from verdict_ledger.projections.rounds.report import round_view
 
@@ -33,7 +34,7 @@ class Chosen:
 
     def streams(self, now: LedgerView, rubric: str) -> list[str]:
         named = list(dict.fromkeys(now.item(item, rubric).stream for item in self.items))
-        streams = named or now.item_streams(rubric)
+        streams = named or _unwithdrawn(now, rubric)
         if self.round is not None:
             drawn = round_view(now.store, now.round(self.round, rubric)).remaining
             in_round = {stream_of(rubric, item) for item in drawn}
@@ -43,6 +44,11 @@ class Chosen:
         if self.status is None:
             return streams
         return [item.stream for item in now.items(streams) if status_of(item.latest) == self.status]
+
+
+def _unwithdrawn(now: LedgerView, rubric: str) -> list[str]:
+    with_cards = now.store.tally(CARDS, ("key",), {"rubric": rubric})
+    return [stream for stream in now.item_streams(rubric) if (stream,) in with_cards]
 
 
 @dataclass(frozen=True, slots=True)
