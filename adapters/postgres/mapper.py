@@ -122,7 +122,21 @@ def decode(
             # Free text is seldom repeated, and no cache may hold it after an erasure.
             topic, read = topic.removesuffix(".v2") + ".v1", read_event
             _fill_in(fields, texts)
-        record = Record(stream, version, position, read(topic, fields.pop("data")), **fields)
+        take = fields.pop
+        # Names from JSON are slow to match to arguments, so the usual ones go by place.
+        record = Record(
+            stream,
+            version,
+            position,
+            read(topic, take("data")),
+            take("by"),
+            take("channel"),
+            take("recorded_at"),
+            take("occurred_at", None),
+            take("origin", None),
+            take("import_id", None),
+            **fields,
+        )
         # Both are parsed later, far from anything that could name the event.
         moment_of(record.recorded_at or "")
         moment_of(record.occurred_at)

@@ -69,6 +69,8 @@ def take_into_account(item: Item, record: Record[Any]) -> Revision:
     item.records.append(record)
     if rater := event.__dict__.get("rater"):
         item.rater_keys.add(handle_key(rater))
+        if type(event) is RatingRetracted:
+            item.retractions.append(record)
     _APPLY[type(event)](revision, record)
     return revision
 

@@ -22,14 +22,10 @@ class Redoing(NamedTuple):
     decided_at: int
 
 
-def retractions_of(item: Item) -> list[Record[RatingRetracted]]:
-    return [record for record in item.records if type(record.event) is RatingRetracted]
-
-
 def retracted_raters(item: Item) -> set[str]:
     """Those whose rating of the latest revision was retracted, and who have given no other."""
     revision = item.latest
-    events = (record.event for record in retractions_of(item))
+    events = (record.event for record in item.retractions)
     return {e.rater for e in events if e.revision == revision.number} - revision.raters.keys()
 
 
@@ -49,11 +45,11 @@ def _whose_retraction(record: Record[Any]) -> Hashable:
 def rulings_on(item: Item, cases: Collection[str]) -> list[Record[RatingRetracted]]:
     """The retractions that these cases ruled on the latest revision."""
     number = item.latest.number
-    return [r for r in retractions_of(item) if r.event.case in cases and r.event.revision == number]
+    return [r for r in item.retractions if r.event.case in cases and r.event.revision == number]
 
 
 def redoings_of(item: Item) -> list[Redoing]:
-    if not any(record.event.case for record in retractions_of(item)):
+    if not any(record.event.case for record in item.retractions):
         return []
     again, found = item.blank(), list[Redoing]()
     for record in item.records:

@@ -18,6 +18,7 @@ from verdict_ledger.domain.items.events import (
     JudgeFailed,
     LegacyVerdictRecorded,
     Rating,
+    RatingRetracted,
     TrialEvent,
 )
 from verdict_ledger.domain.items.tally import Index, Tally
@@ -185,8 +186,8 @@ class Revision:
         self.tally.changed(rater.name)
         if len(rater.ratings) == 1:
             only = rater.ratings[0].event
-            rater.current = self.assess(only.scores, only.rubric_version, self.scorer)
-            rater.independent = rater.current
+            scores = self._usable(only.scores, only.rubric_version, self.scorer)
+            rater.current = rater.independent = self.scorer.assess(scores, has_plan=self.has_plan)
         else:
             rater.current = self.merged(rater.in_effect, self.scorer)
             rater.independent = self.independent(rater, self.scorer)
@@ -211,6 +212,7 @@ class Item:
         """Forget all that follows from its events, so that some of them can be folded anew."""
         # The events that count, which is all of them until some are withdrawn.
         self.records: list[Record[Any]] = []
+        self.retractions: list[Record[RatingRetracted]] = []
         self.revisions: list[Revision] = []
         # The `handle_key` of every rater whom any of those events names.
         self.rater_keys: set[str] = set()

@@ -13,7 +13,6 @@ from verdict_ledger.domain.items.retractions import (
     Redoing,
     redoings_of,
     retracted_raters,
-    retractions_of,
 )
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import (
@@ -121,7 +120,7 @@ def card_row(item: Item) -> CardRow:
     rounds = pack_counts(revision.unfinished_rounds())
     raters = pack_set(sorted(map(handle_key, finished_raters(revision))))
     retracted, redoings, panel = None, [], raters
-    if retractions_of(item):
+    if item.retractions:
         redoings = redoings_of(item)
         if (needs or rounds) and (names := retracted_raters(item)):
             retracted = pack_set(sorted(map(handle_key, names)))
@@ -151,7 +150,7 @@ def card_row(item: Item) -> CardRow:
         rounds and f"{rounds[:_INDEXED_CHARACTERS]}{_digest(rounds + panel)}",
         needs,
         _turn(revision, needs, retracted=bool(retracted)),
-        pack_rows(redoings),
+        pack_rows(redoings) if redoings else None,
         len(redoings) or None,
         *pack_facts(item, status),
     )

@@ -79,6 +79,8 @@ class _Seen(Notes):
         self.runs: list[_Run] = []
         # The last position that is known to belong to a marked import.
         self._marked_to = -1
+        # How the origins of the last marked file's rows begin. Most events are of the same file.
+        self._rows_of: tuple[int, str] = 0, ""
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         if record.channel != "import":
@@ -92,7 +94,9 @@ class _Seen(Notes):
             if part is None:
                 part = _Part(record.by, record.recorded_at, position)
                 self.marked[record.import_id] = part
-            file = file_in(origin)
+            if record.import_id != self._rows_of[0] or not origin.startswith(self._rows_of[1]):
+                part.files[file := file_in(origin)] = None
+                self._rows_of = record.import_id, f"{file}, row "
         else:
             run = self._run_of(record)
             if not origin:
@@ -100,7 +104,8 @@ class _Seen(Notes):
             part = run.parts.get(file := file_in(origin))
             if part is None:
                 part = run.parts[file] = _Part(record.by, record.recorded_at, position)
-        part.last, part.files[file] = position, None
+                part.files[file] = None
+        part.last = position
         if revision:
             part.rubrics[revision.scorer.rubric.name] = None
             part.items += revision.began == position
