@@ -4,6 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
+
+# Scores give the same few fractions again and again, and making one is slow.
+_fraction = lru_cache(maxsize=20_000)(Fraction)
 
 
 def exact(number: float) -> Fraction:
@@ -17,7 +21,7 @@ def total(values: Sequence[Fraction], divided_by: int = 1) -> Fraction:
     for value in values:
         top, bottom = value.as_integer_ratio()
         numerator, denominator = numerator * bottom + top * denominator, denominator * bottom
-    return Fraction(numerator, denominator * divided_by)
+    return _fraction(numerator, denominator * divided_by)
 
 
 def mean(values: Sequence[Fraction]) -> Fraction | None:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.agreement.bases import first_scores, latest_failures, models_behind
-from verdict_ledger.domain.items.events import RatingRetracted
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Kind
@@ -48,7 +47,7 @@ VOTES = Table("votes", VoteRow, indexes=(("failed",), ("retracted",)))
 def _vote_rows(items: Collection[Item]) -> list[VoteRow]:
     rows = []
     for item in items:
-        retracted = {r.event.revision for r in item.records if type(r.event) is RatingRetracted}
+        retracted = {r.event.revision for r in item.retractions} if item.retractions else ()
         for revision in item.revisions:
             if revision.heard_from or revision.failures:
                 row = _row(item, revision)

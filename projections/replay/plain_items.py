@@ -44,14 +44,12 @@ def plain_ratings(item: Item) -> str | None:
         return None
     ratings = []
     for rater in revision.raters.values():
-        if (
-            any(_REST_OF_RATER(rater))
-            or len(rater.ratings) != 1
-            or rater.ratings[0].event.rubric_version != revision.version
-            or len(rater.ratings[0].event.scores) != rater.current.coded
-        ):
+        if any(_REST_OF_RATER(rater)) or len(rater.ratings) != 1:
             return None
-        ratings.append(pack_rating(rater.kind, rater.current.code, rater.name))
+        event, current = rater.ratings[0].event, rater.current
+        if event.rubric_version != revision.version or len(event.scores) != current.coded:
+            return None
+        ratings.append(pack_rating(rater.kind, current.code, rater.name))
     return pack_names(ratings)
 
 

@@ -49,9 +49,10 @@ def lots_at_risk(session: Session, commands: Spool, context: Context) -> Iterato
         cells_suffice = set(context.formats) == {"table"} and not (
             now.governance.suspended or context.has_older_scores or context.tagging.may_be_refused
         )
+        tables = (CARDS, WITHDRAWN) if now.withdrawals else (CARDS,)
         while some := list(islice(items, ITEMS_AT_ONCE)):
             wanted: Where = {"key": AnyOf([each[1] for each in some])}
-            known = {key for t in (CARDS, WITHDRAWN) for key in now.store.tally(t, ["key"], wanted)}
+            known = {key for t in tables for key in now.store.tally(t, ["key"], wanted)}
             for lot, stream, routine in some:
                 if (stream,) in known or not (routine and cells_suffice):
                     yield lot
