@@ -41,6 +41,8 @@ def costs(folder: Path, size: int, rater: Callable[[int], str]) -> dict[str, flo
             "import": lambda: ledger.import_files(table, rubric="evidence"),
             "import again": lambda: ledger.import_files(table, rubric="evidence"),
             "rebuild": ledger.rebuild,
+            "withdraw": lambda: ledger.withdraw_import(table, reason="Wrong"),
+            "import afresh": lambda: ledger.import_files(table, rubric="evidence"),
         }
         seconds = {}
         for name, job in jobs.items():

@@ -11,18 +11,28 @@ from verdict_ledger.domain.items.events import ItemFound, ItemSubmitted, ItemTag
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
 
+_CROWDED = 100
+
 
 class Repeats:
     """Gathers, for one import, what its skipped rows had repeated."""
 
     def __init__(self) -> None:
         self._known: set[Hashable] = set()
+        # A crowded item may have thousands of rows on one subject, and one look serves them all.
+        self._looked_at: set[tuple[str, Hashable]] = set()
         self._texts: list[int] = []
         self._others: list[int] = []
 
     def see(self, item: Item, skipped: Command, import_id: int) -> None:
-        for record in item.records_by(_subject_of)[_subject_in(skipped)]:
-            source = record if record.origin else leaders(item)[record.position]
+        if (place := (item.stream, _subject_in(skipped))) in self._looked_at:
+            return
+        if len(item.history) > _CROWDED:
+            self._looked_at.add(place)
+        records = item.records_by(_subject_of)[place[1]]
+        led_by = {} if all(record.origin for record in records) else leaders(item)
+        for record in records:
+            source = led_by.get(record.position, record)
             key = import_key(source), type(skipped) is Submit
             if source.origin and source.import_id != import_id and key not in self._known:
                 self._known.add(key)
@@ -31,6 +41,7 @@ class Repeats:
     def news(self, import_id: int) -> ImportRepeated | None:
         """The event for what has been seen since the last one, if anything has."""
         texts, others, self._texts, self._others = self._texts, self._others, [], []
+        self._looked_at = set()
         if not (texts or others):
             return None
         return ImportRepeated(import_id=import_id, texts=texts, others=others)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from verdict_ledger.domain.errors import ItemWithdrawn, NotFound
 from verdict_ledger.domain.handles import handle_key
@@ -31,6 +31,7 @@ ITEM_STREAMS = "item/"
 FIND_OR_ADD = remedy("List items with ", Job("cards"), ".") + remedy(
     "Add one with ", Job("submit"), "."
 )
+Derived = TypeVar("Derived")
 
 
 def stream_of(rubric: str, item: str) -> str:
@@ -216,7 +217,7 @@ class Item:
         self.revisions: list[Revision] = []
         # The `handle_key` of every rater whom any of those events names.
         self.rater_keys: set[str] = set()
-        self._indexes: dict[object, Index[Record[Any]]] = {}
+        self._derived: dict[object, Any] = {}
 
     def blank(self) -> "Item":
         """The same item, before its first event."""
@@ -228,9 +229,17 @@ class Item:
         return bool(self.withdrawals) and not self.revisions
 
     def records_by(self, key: Callable[[Record[Any]], Hashable]) -> Index[Record[Any]]:
-        if key not in self._indexes:
-            self._indexes[key] = Index(self.records, key)
-        return self._indexes[key]
+        if key not in self._derived:
+            self._derived[key] = Index(self.records, key)
+        index: Index[Record[Any]] = self._derived[key]
+        return index
+
+    def until_next_withdrawal(self, work_out: Callable[["Item"], Derived]) -> Derived:
+        """Keeps an answer that only a withdrawal can change."""
+        if work_out not in self._derived:
+            self._derived[work_out] = work_out(self)
+        answer: Derived = self._derived[work_out]
+        return answer
 
     @property
     def latest(self) -> Revision:

@@ -3,15 +3,18 @@
 They must not bring the item back, or land on another of its texts.
 """
 
+from collections import defaultdict
+from collections.abc import Hashable
+from contextlib import suppress
+
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.commands import Rate
-from verdict_ledger.domain.items.content import alike
+from verdict_ledger.domain.items.content import Content, alike
 from verdict_ledger.domain.items.events import ItemAdvanced, ItemFound, ItemSubmitted, Rating
-from verdict_ledger.domain.items.evolving import as_it_was
+from verdict_ledger.domain.items.evolving import evolve
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import timestamp
-from verdict_ledger.domain.rubrics.model import Scores
 
 
 def left_with_its_text(item: Item) -> bool:
@@ -25,24 +28,28 @@ def went_with_its_text(item: Item, command: Rate) -> bool:
     origin = command.origin
     if not (item.withdrawals and origin) or origin.keeps_text or command.revision is not None:
         return False
-    gone = {position for record in item.withdrawals for position in record.event.positions}
     when = timestamp(command.occurred_at) if command.occurred_at else None
-    row = handle_key(command.rater), command.run or None, when
+    given = item.until_next_withdrawal(_texts_rated)
     now = item.latest.content if item.revisions else None
-    for record in item.history:
-        event = record.event
-        if not (record.position in gone and record.origin and isinstance(event, Rating)):
-            continue
-        if row == (handle_key(event.rater), event.run, record.occurred_at):
-            then = as_it_was(item, record.position).revisions[event.revision - 1].content
-            other_text = then and (not alike(then, now) if now else left_with_its_text(item))
-            if other_text and event.scores == _read(item, event, command):
-                return True
+    for version, scorer in enumerate(item.versions, 1):
+        with suppress(InvalidInput):
+            scores = frozenset(scorer.read(command.scores).items())
+            row = handle_key(command.rater), command.run or None, when, version, scores
+            for then in given.get(row, ()):
+                if not alike(then, now) if now else left_with_its_text(item):
+                    return True
     return False
 
 
-def _read(item: Item, like: Rating, command: Rate) -> Scores | None:
-    try:
-        return item.versions[like.rubric_version - 1].read(command.scores)
-    except InvalidInput:
-        return None
+def _texts_rated(item: Item) -> dict[Hashable, list[Content]]:
+    """For each imported rating that was withdrawn, the texts that it was given on."""
+    gone = {position for record in item.withdrawals for position in record.event.positions}
+    again, found = item.blank(), defaultdict[Hashable, list[Content]](list)
+    for record in item.history:
+        revision, event = evolve(again, record), record.event
+        if record.position in gone and record.origin and isinstance(event, Rating):
+            scores = event.rubric_version, frozenset(event.scores.items())
+            texts = found[handle_key(event.rater), event.run, record.occurred_at, *scores]
+            if revision and revision.content and revision.content not in texts:
+                texts.append(revision.content)
+    return found
