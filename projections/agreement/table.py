@@ -137,5 +137,12 @@ def known_raters(store: Store, rubric: str | None = None) -> dict[str, Kind]:
     return {name: kind for (panel,) in panels for kind, name in packing.unpack_panel(panel)}
 
 
+def raters_heard(store: Store) -> set[str]:
+    """The known raters, and those whose ratings have all been retracted."""
+    panels = store.tally(VOTES, ("retracted",), {"retracted": Above("")})
+    gone = {name for (panel,) in panels for _, name in packing.unpack_panel(panel)}
+    return {*known_raters(store), *gone}
+
+
 def any_scores(store: Store, rubric: str) -> bool:
     return bool(store.select(VOTES, {"rubric": rubric, "panel": Above("")}, limit=1))

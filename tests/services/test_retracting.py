@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.careless import rule
 from tests.support.wrong_files import EXCLUDE, INCLUDE, VOTES, loader, statuses
 
 
@@ -38,14 +39,22 @@ def test_a_date_means_when_a_rating_was_given_and_not_when_it_was_imported(ledge
     assert [change.item for change in done.changes] == recent
 
 
-def test_a_file_that_repeats_retracted_ratings_says_so_and_how_to_record_them(ledger, load):
+def test_a_file_that_repeats_retracted_ratings_says_how_to_record_them(ledger, load, cli, write):
     load("first.csv", VOTES + "a,r1,include\nb,r1,exclude\n")
     ledger.retract_all(rater="r1", reason="Tired")
     redone = VOTES + "a,R1,include\nb,R1,include\n"
-    report = load("redone.csv", redone)
-    assert "1 item, such as a, repeat ones that were retracted" in report.files[0].notes[-1]
-    assert "with `run`" in report.files[0].notes[-1]
+    said = " ".join(
+        cli.run("import", write("redone.csv", redone), "--rubric=screening").out.split()
+    )
+    assert "1 rating with the same scores as a retracted one" in said and "--run" in said
     assert statuses(ledger) == {"a": "pending", "b": "approved"}
     load("redone.csv", redone, run="second")
     assert statuses(ledger) == {"a": "approved", "b": "approved"}
-    assert not any("retracted" in note for note in load("redone.csv", redone).files[0].notes)
+    assert load("redone.csv", redone).retracted == 0
+
+
+def test_someone_whose_ratings_were_all_retracted_can_be_suspended(ledger, load):
+    load("votes.csv", VOTES + "a,r1,include\n")
+    ledger.retract_all(rater="r1", reason="Careless")
+    rule(ledger, "suspend", rater="r1")
+    assert ledger.acting_as("r1").suspended_in() == "case-1"

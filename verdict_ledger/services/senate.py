@@ -42,7 +42,7 @@ from verdict_ledger.domain.senate.opening import named_alerts, request_to_open, 
 from verdict_ledger.domain.senate.rulings import count_votes, flags_raised
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import check_reason, clean_handle
-from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.projections.agreement.table import raters_heard
 from verdict_ledger.projections.drift.dossier import Dossier, Inquiry
 from verdict_ledger.projections.replay.proposed import as_proposed, trial_of
 from verdict_ledger.projections.replay.report import Flip
@@ -103,7 +103,7 @@ class Governing(Service):
         with self._session.reading() as now:
             found, by = now.senate.case(case), spelling_among(self.by, now.senate.members)
             raters = (
-                known_raters(now.store) if by and not (found.pending or found.closed_at) else ()
+                raters_heard(now.store) if by and not (found.pending or found.closed_at) else ()
             )
             facts = Facts(now.alerts, now.governance.suspended, raters)
             return case_choices(now.senate, found, by or self.by, facts)
@@ -178,7 +178,7 @@ class Governing(Service):
                 )
                 proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
             _decide(
-                work, proposal, known_raters(work.view.store) if motion in ABOUT_A_RATER else ()
+                work, proposal, raters_heard(work.view.store) if motion in ABOUT_A_RATER else ()
             )
             return _case(work.view, work.senate, case)
 

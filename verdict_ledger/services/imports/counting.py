@@ -24,21 +24,13 @@ from verdict_ledger.domain.items.revisions import is_earlier_text
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.items.withdrawn_texts import went_with_its_text
 from verdict_ledger.domain.record import Event, Record
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.catalogue import CATALOGUE_STREAM, Describe
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports.rehearsal import Refusals
 from verdict_ledger.services.imports.report import Counts, ImportReport
 from verdict_ledger.services.imports.searches import SearchCounts
 from verdict_ledger.services.imports.tag_notes import TagNotes
-
-_TAKEN_OUT = {
-    "withdrawn": (
-        "were on a text that has been withdrawn. They went with it, and count as duplicates."
-    ),
-    "retracted": "repeat ones that were retracted, so they count as duplicates and stay out."
-    + remedy("If they were given afresh, import it with ", Option("run", "LABEL"), "."),
-}
 
 
 class Counting:
@@ -49,8 +41,8 @@ class Counting:
         self._tag_notes = TagNotes(scratch)
         # The ids of the items that have moved on from the files' text, by stream.
         self._older: dict[str, str] = {}
-        # By file and cause: the items whose rows are duplicates of ratings that no longer count.
-        self._taken_out: dict[tuple[str, str], dict[str, None]] = {}
+        # By file: the items whose ratings were left out, since their text was withdrawn.
+        self._withdrawn: dict[str, dict[str, None]] = {}
 
     def add(
         self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
@@ -103,9 +95,9 @@ class Counting:
 
     def _note_taken_out(self, command: Rate, item: Item, file: str) -> None:
         if went_with_its_text(item, command):
-            self._taken_out.setdefault((file, "withdrawn"), {})[item.id] = None
-        elif is_retracted(item, command.rater):
-            self._taken_out.setdefault((file, "retracted"), {})[item.id] = None
+            self._withdrawn.setdefault(file, {})[item.id] = None
+        else:
+            self._report.retracted += is_retracted(item, command.rater)
 
     def _note_older_text(self, command: Submit, item: Item) -> None:
         """The last text that the import gives an item decides."""
@@ -119,10 +111,11 @@ class Counting:
         self._tag_notes.add_to(report.files)
         self.searches.finish()
         for file in report.files:
-            for cause, fate in _TAKEN_OUT.items():
-                if ids := self._taken_out.get((file.file, cause)):
-                    some = f"{counted(len(ids), 'item')}, such as {next(iter(ids))}"
-                    file.notes.append(f"Its ratings of {some}, " + fate)
+            if ids := self._withdrawn.get(file.file):
+                file.notes.append(
+                    f"Its ratings of {counted(len(ids), 'item')}, such as {next(iter(ids))}, were "
+                    "on a text that has been withdrawn. They went with it, and count as duplicates."
+                )
         report.older_text = list(self._older.values())
         report.revised_items = list(dict.fromkeys(report.revised_items))
 

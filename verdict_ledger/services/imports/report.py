@@ -79,6 +79,8 @@ class ImportReport:
     unrecorded_notes: int = 0
     # Whether `trial` is a retest.
     retest: bool = False
+    # Duplicates of ratings that were retracted, where the rater has given no other since.
+    retracted: int = 0
 
 
 class ImportRefused(InvalidInput):

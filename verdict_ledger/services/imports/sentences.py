@@ -77,7 +77,13 @@ def remarks(report: ImportReport) -> Iterator[Remark]:
             f"{counted(report.backdated, 'rating')} {superseded} one with a later date. "
             "To let the dates decide, import the files together into a new ledger."
         )
-    if report.ratings.recorded and report.ratings.duplicates:
+    if report.retracted:
+        yield Remark(
+            f"Left out as duplicates: {counted(report.retracted, 'rating')} with the same scores "
+            "as a retracted one.",
+            advice=remedy("If the items were rated afresh, give any label as ", Option("run"), "."),
+        )
+    elif report.ratings.recorded and report.ratings.duplicates:
         opening = "If the duplicates are a judge's new run with the same answers, name it with "
         yield Remark(remedy(opening, Option("run"), "."))
 
