@@ -9,7 +9,7 @@ from verdict_ledger.domain.judges.certificates import Lapse, Standing
 from verdict_ledger.domain.judges.events import CertificateRetested, JudgeCertified, Share
 from verdict_ledger.domain.judges.shares import LEAST_FOR_A_SHARE, share_since_move
 from verdict_ledger.domain.judges.tracking import Tracking
-from verdict_ledger.domain.judges.versions import id_of, id_of_rating
+from verdict_ledger.domain.judges.versions import id_in_a_trial, id_of, id_of_rating
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.retests.events import Result
@@ -79,7 +79,7 @@ def retests_on(standing: Standing, lapse: Lapse, retests: Retests) -> list[Retes
 
 def is_by_version(standing: Standing, retest: Retest, items: Iterable[Item]) -> bool:
     """Whether the certified version gave the retest's answers, bar a gateway's odd fallback."""
-    own = id_of(standing.record.event.version.model_copy(update={"wording": "", "rule": ""}))
+    own = id_in_a_trial(standing.record.event.version)
     firsts = [ratings[0].event for item in items if (ratings := ratings_in(retest, item))]
     return sum(id_of_rating(event) != own for event in firsts) <= MOST_BY_OTHERS * len(firsts)
 

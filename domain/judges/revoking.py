@@ -10,7 +10,7 @@ from verdict_ledger.domain.items.tags import has_tags
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.judges.events import CertificateRevoked, JudgeCertified, RevocationCause
 from verdict_ledger.domain.judges.verdicts import rated_at
-from verdict_ledger.domain.judges.versions import id_of
+from verdict_ledger.domain.judges.versions import id_in_a_trial, id_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import clean_handle, listed
@@ -73,9 +73,8 @@ def counted_by(
     if not (revision := next(reversed(drawn or then.revisions), None)):
         return False
     name, trial = event.trial or event.rater, bool(event.trial)
-    # The id of a trial's version has no digests of its rubric.
-    own = event.version.model_copy(update={"wording": "", "rule": ""} if trial else {})
-    if not (judged_at := rated_at(revision, name, id_of(own), trial=trial)):
+    own = id_in_a_trial(event.version) if trial else id_of(event.version)
+    if not (judged_at := rated_at(revision, name, own, trial=trial)):
         return False
     people = [rater for rater in revision.raters.values() if rater.kind == "human"]
     labels = [rating.position for person in people for rating in person.ratings]

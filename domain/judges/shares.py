@@ -19,6 +19,10 @@ def has_moved(approved: int, rated: int, approved_since: int, rated_since: int) 
     return move > STANDARD_ERRORS * error and move > min(LEAST_MOVE, before / 2, (1 - before) / 2)
 
 
+def shows_a_move(approved: int, rated: int, verdicts: Collection[bool]) -> bool:
+    return bool(verdicts) and has_moved(approved, rated, sum(verdicts), len(verdicts))
+
+
 @dataclass(slots=True)
 class Move:
     """The ratings that lapsed a certificate, kept in case they turn out to be of a wrong file."""
@@ -30,8 +34,12 @@ class Move:
     verdicts: dict[int, bool]
     is_reduced: bool = False
 
-    def shows_in(self, verdicts: Collection[bool]) -> bool:
-        return bool(verdicts) and has_moved(self.approved, self.rated, sum(verdicts), len(verdicts))
+    def is_undone(self, latest: Collection[bool]) -> bool:
+        """Whether withdrawals have left no sign of it, in its own verdicts or in the latest."""
+        return self.is_reduced and not any(
+            shows_a_move(self.approved, self.rated, verdicts)
+            for verdicts in (self.verdicts.values(), latest)
+        )
 
 
 def differs_from_frame(frame: Strata, approved: int, rated: int) -> bool:

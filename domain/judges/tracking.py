@@ -12,7 +12,7 @@ from verdict_ledger.domain.judges.events import (
     JudgeCertified,
     Version,
 )
-from verdict_ledger.domain.judges.shares import Move, has_moved
+from verdict_ledger.domain.judges.shares import Move, has_moved, shows_a_move
 from verdict_ledger.domain.judges.versions import differences
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import listed
@@ -107,9 +107,7 @@ class Tracking:
             if move.verdicts.pop(rated_at, None) is not None:
                 counted = move.is_reduced = True
         for place, move in enumerate(self.moves if counted else ()):
-            if move.is_reduced and not any(
-                map(move.shows_in, (move.verdicts.values(), self._last))
-            ):
+            if move.is_undone(self._last):
                 self.undone |= {position: self.lapse} if self.lapse else {}
                 self.approved, self.rated = move.approved, move.rated
                 self.blocks, self.lapse, self.moves = [], None, self.moves[:place]
@@ -151,7 +149,7 @@ class Tracking:
     @property
     def is_still_moved(self) -> bool:
         """Whether the version's last 200 verdicts are as far from usual as a lapse needs."""
-        return Move(self.approved, self.rated, {}).shows_in(self._last)
+        return shows_a_move(self.approved, self.rated, self._last)
 
     def _count(self, approved: bool, position: int) -> None:
         if not self.blocks or self.blocks[-1].ratings == BLOCK:

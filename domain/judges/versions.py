@@ -52,6 +52,11 @@ def id_of(version: Version) -> str:
     return _joined(version.model, call, version.served_model, version.wording, version.rule)
 
 
+def id_in_a_trial(version: Version) -> str:
+    """A trial or a retest has only one rubric, so its ids have no digests of that."""
+    return id_of(version.model_copy(update={"wording": "", "rule": ""}))
+
+
 def id_of_rating(event: Ruling, wording: str = "", rule: str = "") -> str:
     """The same as `id_of(version_of(...))`, but quick. A trial has only one wording and rule."""
     call = event.provenance

@@ -182,9 +182,8 @@ def _state(row: JudgeRow, own: list[Standing], governance: Governance) -> tuple[
     waiting = "".join(f" {sentences.waiting(s.record.event)}" for s in pending)
     if lapsed := [certificate_of(standing) for standing in reversed(own) if standing.lapse]:
         last = max(lapsed, key=lambda one: one.lapse.position if one.lapse else 0)
-        return "lapsed", sentences.of_other_model(last, version_in(row)) + sentences.lapsed(
-            last
-        ) + waiting
+        whose = sentences.of_other_model(last, version_in(row))
+        return "lapsed", whose + sentences.lapsed(last) + waiting
     if not governance.rubrics[row.rubric][-1].rubric.approve:
         return "none", "Its rubric has no approval rule, so it has no verdicts to certify."
     return "none", waiting.strip() or "It has never been certified."

@@ -40,7 +40,7 @@ from verdict_ledger.domain.senate.instructions import (
 from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, FLAGGING, MotionKind
 from verdict_ledger.domain.senate.opening import named_alerts, request_to_open, standing_lapses
 from verdict_ledger.domain.senate.rulings import count_votes, flags_raised
-from verdict_ledger.domain.senate.state import Senate
+from verdict_ledger.domain.senate.state import Case, Senate
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.agreement.table import raters_heard
 from verdict_ledger.projections.drift.dossier import Dossier, Inquiry
@@ -63,7 +63,8 @@ class Governing(Service):
         """A case with its evidence. For a closed case, that is the evidence that its voters had."""
         with self._session.reading(as_of) as now:
             found = now.senate.case(case)
-            items, view = CaseItems(now, now.senate, found), _case(now, now.senate, case)
+            items = CaseItems(now, now.senate, found)
+            view = _with_count(now, found, items)
             values = {field.name: getattr(view, field.name) for field in fields(view)}
             each, whole, spared = items.exposures()
             redone = redone_items(now.store, found.id) if view.ruling == "redo" else []
@@ -261,9 +262,12 @@ def _facts(work: UnitOfWork) -> Facts:
 
 
 def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
-    """A case's view, with the number of items that its last motion would touch, or has."""
     case = senate.case(name)
-    items = CaseItems(now, senate, case)
+    return _with_count(now, case, CaseItems(now, senate, case))
+
+
+def _with_count(now: LedgerView, case: Case, items: CaseItems) -> CaseView:
+    """A case's view, with the number of items that its last motion would touch, or has."""
     view, last = items.view, items.view.motions[-1] if case.motions else None
     if not last or last.result not in (None, "carried"):
         return view

@@ -14,6 +14,8 @@ from verdict_ledger.adapters.web.hardening import BODY_BYTES
 from verdict_ledger.domain.errors import InvalidInput, LedgerError
 from verdict_ledger.domain.text import check_text
 
+SAY_WHY = "Say why, for whoever audits this later."
+
 
 class Mistakes(InvalidInput):
     """Several fields are wrong at once."""

@@ -10,7 +10,7 @@ from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.rendering.share_chart import line
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import listing
-from verdict_ledger.adapters.web.pages.forms import Form, require
+from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, require
 from verdict_ledger.adapters.web.pages.judge_form import Asked, Question
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import Browsing
@@ -121,7 +121,7 @@ def certify(visitor: Browsing, form: Form, shown: Asked) -> Response:
             "Nothing was certified. You chose other labels or another tag than these figures are "
             "for. Press Show, and read the new figures first."
         )
-    require(form, {"reason": "Say why, for whoever audits this later."})
+    require(form, {"reason": SAY_WHY})
     found = visitor.ledger.certify(
         **asked.frame(visitor), **asked.minimums(), reason=form["reason"], seen=form.get("seen", "")
     )
@@ -131,7 +131,7 @@ def certify(visitor: Browsing, form: Form, shown: Asked) -> Response:
 
 @router.post("/judges/revoke", "certify")
 def revoke(visitor: Browsing, form: Form) -> Response:
-    require(form, {"reason": "Say why, for whoever audits this later."})
+    require(form, {"reason": SAY_WHY})
     found = visitor.ledger.revoke_certificate(
         form.get("rubric", ""), judge=form.get("judge"), reason=form["reason"]
     )

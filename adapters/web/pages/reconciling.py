@@ -8,7 +8,13 @@ from fastapi import Response
 
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.outcomes import RESULT
-from verdict_ledger.adapters.web.pages.forms import Form, Mistakes, PrefillErased, whole_number
+from verdict_ledger.adapters.web.pages.forms import (
+    SAY_WHY,
+    Form,
+    Mistakes,
+    PrefillErased,
+    whole_number,
+)
 from verdict_ledger.adapters.web.pages.scores import filled_in, read_scores, score_fields
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
@@ -124,7 +130,7 @@ def reconcile(
             if len(given.get(name, ())) == 1 and name not in {*scores, *unasked}:
                 mistakes.setdefault(f"score.{name}", f"Give the final {name.replace('_', ' ')}.")
     if not check_text(form.get("reason", ""), "reason").strip():
-        mistakes["reason"] = "Say why, for whoever audits this later."
+        mistakes["reason"] = SAY_WHY
     seen = whole_number(form, "seen")
     if mistakes:
         # The form comes back as the item is now, so this is the one chance to tell of a change.

@@ -9,7 +9,7 @@ from fastapi import Response
 
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
-from verdict_ledger.adapters.web.pages.forms import Form, reason_in, whole_number
+from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, reason_in, whole_number
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
@@ -18,7 +18,6 @@ from verdict_ledger.services.imports import withdrawal_sentences as sentences
 
 # A dry run needs a reason, and records none.
 _TRYING = "A dry run"
-_SAY_WHY = "Say why, for whoever audits this later."
 _CHOOSING = ("rater", "rubric", "since", "model")
 
 
@@ -46,7 +45,7 @@ def preview_withdrawal(visitor: Browsing, number: int, offset: Offset = 0) -> Re
 
 @router.post("/import/withdraw", "withdraw an import")
 def withdraw(visitor: Browsing, form: Form, number: int) -> Response:
-    reason, seen = reason_in(form, _SAY_WHY), whole_number(form, "seen")
+    reason, seen = reason_in(form, SAY_WHY), whole_number(form, "seen")
     ticked = "with_later_work" in form
     try:
         done = visitor.withdraw_import(number, reason=reason, with_later_work=ticked, seen=seen)
@@ -95,7 +94,7 @@ def retract(
     visitor: Browsing, form: Form, rater: str, rubric: str = "", since: str = "", model: str = ""
 ) -> Response:
     chosen = _given(dict(zip(_CHOOSING, (rater, rubric, since, model), strict=True)))
-    reason, seen = reason_in(form, _SAY_WHY), whole_number(form, "seen")
+    reason, seen = reason_in(form, SAY_WHY), whole_number(form, "seen")
     done = visitor.ledger.retract_all(**chosen, reason=reason, seen=seen)
     return visitor.done(sentences.retraction_summary(done), "/stages")
 

@@ -1,4 +1,4 @@
-"""Opening a retest, within any unit of work."""
+"""Opening a retest: it is drafted in a read, and recorded under the lock."""
 
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
@@ -17,22 +17,6 @@ from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.judges.subject import judges_of
 
 
-def open_retest(
-    work: UnitOfWork,
-    name: str,
-    rubric: str,
-    rater: str,
-    *,
-    before: int | None = None,
-    version: str | None = None,
-    certificate: int | None = None,
-) -> Retest:
-    """`version` keeps the draw to one version of a judge, and `certificate` is the lapsed one."""
-    work.flush()
-    drafted = draft_retest(work.view, name, rubric, rater, before=before, version=version)
-    return record_retest(work, drafted.model_copy(update={"certificate": certificate}))
-
-
 def draft_retest(
     now: LedgerView,
     name: str,
@@ -42,7 +26,7 @@ def draft_retest(
     before: int | None = None,
     version: str | None = None,
 ) -> RetestOpened:
-    """This reads all the rater's earlier items, so do it before taking the lock if you can."""
+    """This reads all the rater's earlier items. `version` keeps to one version of a judge."""
     name, scorers = clean_id(name, "retest", limits.NAME_CHARACTERS), now.versions(rubric)
     opening.check_name_is_free(name, now.retests, now.trials)
     kinds = known_raters(now.store, rubric)
