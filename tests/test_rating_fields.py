@@ -23,7 +23,7 @@ def test_each_interface_takes_every_field():
     # In Python and at the terminal, the rater is whoever acts.
     assert set(signature(Ledger.rate).parameters) - {"self"} == FIELDS - {"rater"}
     options = {option.name for option in vledger.commands["rate"].params if option.expose_value}
-    assert options == FIELDS - {"rater"}
+    assert options == FIELDS - {"rater", "messages", "reply"}
     # Over HTTP, the key is a header.
     assert set(Rating.model_fields) - {"type"} == FIELDS - {"key"}
 

@@ -80,7 +80,7 @@ class Form:
 
     def __init__(self, scorer: Scorer, content: Content) -> None:
         self.scorer, self.content = scorer, content
-        there = {"has_plan": bool(content.plan), "has_text": bool(content.text)}
+        there = {"has_plan": bool(content.plan), "has_text": content.has_text}
         self.scales = {n: s for n, s in scorer.scales.items() if scorer.rules.asks(n, **there)}
 
     def schema(self) -> Schema:
@@ -164,7 +164,7 @@ class CoverageForm(Form):
             points = ("covered_salient_points", "missing_salient_points", "redundant_aspects")
             words = dict.fromkeys(points, _POINTS) | {"plan_feedback": _TEXT}
             parts[PLAN] = _object(words | self._scores(PLAN))
-        if self.content.text:
+        if self.content.has_text:
             aspect = _object(_ASPECT)
             pinned = _object(dict.fromkeys(self._keys, aspect))
             words = {ASPECTS: pinned if planned else {"type": "array", "items": aspect}}
@@ -184,7 +184,7 @@ class CoverageForm(Form):
         details = {name: reply[name] for name in self.schema()["properties"]}
         scores = {name: details[section_of(name)].pop(name) for name in self.scales}
         aspects = None
-        if self.content.plan and self.content.text:
+        if self.content.plan and self.content.has_text:
             details[ANSWER][ASPECTS] = self._by_plan(details[ANSWER][ASPECTS])
             aspects = [entry["coverage_status"] for entry in details[ANSWER][ASPECTS]]
         note, composite = (
@@ -196,7 +196,7 @@ class CoverageForm(Form):
     def in_shape(self, reply: dict[str, Any]) -> dict[str, Any]:
         """A server that ignores the schema may send a list, which serves if it names each one."""
         section = reply.get(ANSWER)
-        if not (self._keys and self.content.text and isinstance(section, dict)):
+        if not (self._keys and self.content.has_text and isinstance(section, dict)):
             return reply
         if not isinstance(entries := section.get(ASPECTS), list):
             return reply

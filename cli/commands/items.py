@@ -72,6 +72,7 @@ def tag(app: App, item: str, tags: tuple[str, ...], **options: Any) -> None:
 @option("--note", "The reasons for these scores.")
 @option("--model", "For a judge: the model behind it.")
 @option("--run LABEL", "For a judge: the run that it is part of.")
+@option("--prompt-id NAME", "For a judge: the version of its prompt.")
 @option("--trial NAME", "A judge's trial, or a retest. It decides nothing.")
 @option("--stated-verdict", "For a judge: its own verdict.", type=VERDICT)
 @option("--stated-composite", "For a judge: its own composite.", type=float)

@@ -41,6 +41,10 @@ def plan(steps: list[Any]) -> list[dict[str, Any]]:
     return [{"aspect": ERASED} for _ in steps]
 
 
+def conversation(_: object) -> list[dict[str, Any]]:
+    return [{"role": "user", "content": ERASED}]
+
+
 def evaluation(details: dict[str, Any]) -> dict[str, Any]:
     """A rating's details keep each aspect's status, by its place."""
     section = details.get(ANSWER)
@@ -55,7 +59,7 @@ def evaluation(details: dict[str, Any]) -> dict[str, Any]:
     return fields(details) | {ANSWER: {"aspect_coverage": kept}}
 
 
-def message(sent: dict[str, str]) -> dict[str, str]:
+def message(sent: dict[str, Any]) -> dict[str, str]:
     role = sent.get("role")
     return ({"role": role} if role in ("system", "user", "assistant") else {}) | {"content": ERASED}
 

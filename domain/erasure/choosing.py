@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +18,7 @@ from verdict_ledger.domain.erasure.texts import (
     texts_of,
 )
 from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
+from verdict_ledger.domain.items.conversations import words_in
 from verdict_ledger.domain.items.events import (
     ItemEnrolled,
     ItemSubmitted,
@@ -118,7 +119,7 @@ class ChosenTexts:
         if reason in FIXED_REASONS:
             return
         wording, texts = searchable(reason), [text for own in self.texts.values() for text in own]
-        whole = _quotations(text.value for text in texts if isinstance(text.value, str))
+        whole = _quotations(_prose(texts))
         if any(each in wording for each in whole):
             raise puts_back()
         # A prompt is mostly the rubric's words, and what it has of the item is among the rest.
@@ -138,7 +139,7 @@ class ChosenTexts:
         content = {
             (text.path, _readings(text.value)) for text in chosen if text.path[0] == "content"
         }
-        quotations = _quotations(text.value for text in chosen if isinstance(text.value, str))
+        quotations = _quotations(_prose(chosen))
         for record in records:
             self._take(
                 record,
@@ -220,6 +221,15 @@ class ChosenTexts:
 def _words(record: Record[Any]) -> list[Text]:
     """Row checksums go only with their items."""
     return [] if isinstance(record.event, RowsNumbered) else texts_of(record.event)
+
+
+def _prose(texts: Iterable[Text]) -> Iterator[str]:
+    """What someone might quote whole: a text, or one turn of a conversation."""
+    for text in texts:
+        if isinstance(text.value, str):
+            yield text.value
+        elif text.path == ("content", "messages"):
+            yield from words_in(text.value)
 
 
 def _quotations(texts: Iterable[str]) -> set[str]:

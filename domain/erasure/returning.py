@@ -9,10 +9,9 @@ from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.items.commands import (
     AboutRevision,
     Advance,
+    ByJudge,
     Command,
     Find,
-    Rate,
-    RecordFailure,
     Submit,
     Tag,
 )
@@ -44,7 +43,7 @@ def without_erased(item: Item, command: Command) -> Command:
     if command.origin:
         # Whoever's it was, since the same file may come again under another rater's name.
         gone = _erased_fields([item])
-    if isinstance(command, Rate | RecordFailure) and command.provenance:
+    if isinstance(command, ByJudge) and command.provenance:
         content = revision_seen(item, command).content
         if content and content.erased():
             gone |= {"provenance"} if content.legible else {"provenance", *_REMARKS}
@@ -78,7 +77,7 @@ def without_erased_elsewhere(stages: list[Item], command: Command) -> Command | 
     if not (own and own.revisions) or isinstance(command, Find):
         # An item that is new to this stage needs some content, for its ratings and tags to join.
         rest = given.model_copy(update=gone)
-    elif rest and not (rest.text or rest.query):
+    elif rest and rest.is_empty:
         rest = None
     if rest is None and isinstance(command, Submit):
         if not command.tags:

@@ -23,7 +23,7 @@ class Text(NamedTuple):
 
 # What users call the places that hold text.
 FIELDS = (
-    *("text", "evidence", "query", "plan", "source", "details", "note", "reason"),
+    *("text", "evidence", "query", "plan", "messages", "source", "details", "note", "reason"),
     *("prompt", "reply", "error", "facts", "wording", "paper"),
 )
 _CALLED = {"detail": "error", "entries": "wording", "document": "wording"}

@@ -17,7 +17,7 @@ StatusByPlace = dict[int, AspectStatus]
 
 
 def has_aspects(scorer: Scorer, content: Content | None) -> bool:
-    return bool(scorer.rules.grades_answers and content and content.plan and content.text)
+    return bool(scorer.rules.grades_answers and content and content.plan and content.has_text)
 
 
 def statuses_of(command: Rate, scorer: Scorer, content: Content | None) -> Statuses | None:

@@ -87,10 +87,23 @@ class AboutRevision(Command):
 
 
 @dataclass(slots=True, kw_only=True)
-class Rate(AboutRevision):
+class ByJudge(AboutRevision):
+    """What a judge's rating, or its failure, may say of the call behind it."""
+
+    # Names the version of the judge's prompt. A new one is a new version of the judge.
+    prompt_id: str | None = None
+    # What the model was sent, in the OpenAI chat form, and what it sent back.
+    messages: Sequence[Mapping[str, Any]] | None = None
+    reply: str | None = None
+    # The same in full, for a call that the ledger made.
+    provenance: Provenance | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Rate(ByJudge):
     rater: str
     scores: Mapping[str, object]
-    # If none is given, a rating that names a model is a judge's, and any other is a person's.
+    # If none is given, a rating with a model or a call is a judge's, and any other is a person's.
     kind: Kind | None = None
     note: str | None = None
     model: str | None = None
@@ -98,7 +111,6 @@ class Rate(AboutRevision):
     stated_verdict: Verdict | None = None
     stated_composite: float | None = None
     details: dict[str, Any] | None = None
-    provenance: Provenance | None = None
     # In a trial, a judge's rating decides nothing. A new name opens one.
     trial: str | None = None
     round: str | None = None
@@ -109,17 +121,17 @@ class Rate(AboutRevision):
 
     @property
     def rater_kind(self) -> Kind:
-        return self.kind or ("judge" if self.model else "human")
+        by_model = self.model or self.prompt_id or self.messages or self.reply
+        return self.kind or ("judge" if by_model else "human")
 
 
 @dataclass(slots=True, kw_only=True)
-class RecordFailure(AboutRevision):
+class RecordFailure(ByJudge):
     rater: str
     failure: Failure
     detail: str
     model: str | None = None
     run: str | None = None
-    provenance: Provenance | None = None
     trial: str | None = None
 
 

@@ -8,17 +8,18 @@ from pydantic import BaseModel, ConfigDict
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.items.spacing import differ_only_in_spacing, spaced_alike
 
-_SUBSTANCE = ("text", "evidence", "requirement", "query", "plan")
+_SUBSTANCE = ("text", "evidence", "requirement", "query", "plan", "messages")
 # What each field that can be erased then reads as.
 BLANKS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("text", "evidence", "query", "source"), blanks.words),
     "plan": blanks.plan,
+    "messages": blanks.conversation,
     "details": blanks.fields,
 }
 
 
 class Content(BaseModel):
-    """What is rated: a claim with its evidence, or an answer (`text`) with its query and plan."""
+    """A claim with its evidence, an answer (`text`) with its query and plan, or a conversation."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -29,6 +30,17 @@ class Content(BaseModel):
     plan: list[dict[str, Any]] | None = None
     source: str | None = None
     details: dict[str, Any] | None = None
+    # In the OpenAI chat form.
+    messages: list[dict[str, Any]] | None = None
+
+    @property
+    def has_text(self) -> bool:
+        """False for a plan that has no answer yet."""
+        return bool(self.text or self.messages)
+
+    @property
+    def is_empty(self) -> bool:
+        return not ((self.text or "").strip() or (self.query or "").strip() or self.messages)
 
     @property
     def substance(self) -> tuple[object, ...]:
@@ -56,7 +68,8 @@ class Content(BaseModel):
         given = {name: getattr(self, name) for name in self.model_fields_set}
         if self.restates(earlier):
             return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
-        return earlier.model_copy(update=dict.fromkeys(["text", *earlier.erased()]) | given)
+        dropped = dict.fromkeys(["text", "messages", *earlier.erased()])
+        return earlier.model_copy(update=dropped | given)
 
 
 def alike(one: Content, other: Content, names: Collection[str] = _SUBSTANCE) -> bool:

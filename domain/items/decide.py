@@ -15,6 +15,7 @@ from verdict_ledger.domain.items.answers import record_factuality
 from verdict_ledger.domain.items.commands import (
     AboutRevision,
     Advance,
+    ByJudge,
     Command,
     Find,
     RaiseFlag,
@@ -48,6 +49,7 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.late_answers import check_revision_is_clear
+from verdict_ledger.domain.items.own_calls import prompt_name, with_provenance
 from verdict_ledger.domain.items.papers import find
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
@@ -77,6 +79,7 @@ def trial_wanted(item: Item, command: Command, handles: Handles) -> TrialOpened 
         trial=clean_id(command.trial, "trial", limits.NAME_CHARACTERS),
         rater=handles.spelt(clean_handle(command.rater)),
         model=(command.model and check_text(command.model, "model")) or None,
+        prompt_id=prompt_name(command.prompt_id) if command.prompt_id else None,
         definition=item.versions[-1].rubric,
     )
 
@@ -92,6 +95,8 @@ def decide(
     if isinstance(command, ByRater):
         rater = _spelt(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
+    if isinstance(command, ByJudge) and (command.prompt_id or command.messages or command.reply):
+        command = with_provenance(command)
     if isinstance(command, _OF_WHAT_WAS_SEEN):
         check_as_seen(item, command)
     if item.erased:

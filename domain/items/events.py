@@ -32,6 +32,7 @@ _CALL = (
     "provenance.prompt_id",
     "provenance.exchanges.*.finish_reason",
     "provenance.exchanges.*.served_model",
+    "provenance.exchanges.*.system_fingerprint",
 )
 
 
@@ -84,24 +85,27 @@ class Exchange(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    messages: list[dict[str, str]]
+    messages: list[dict[str, Any]]
     reply: str | None = None
     finish_reason: str | None = None
     # The model as the server named it, which may be more exact than the name that was asked for.
     served_model: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
-    seconds: float
+    seconds: float | None = None
+    # How the server named its own set-up. It changes too often to be part of a judge's version.
+    system_fingerprint: str | None = None
 
 
 class Provenance(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    endpoint: str
+    # None for a pipeline's own judge, which the ledger did not call over HTTP.
+    endpoint: str | None = None
     # Everything in the request apart from the model and the messages.
     settings: dict[str, Any]
-    # A digest of the instructions, which is the same from item to item.
-    prompt_id: str
+    # A digest of the instructions, or a pipeline's name for them. It is the same from item to item.
+    prompt_id: str | None = None
     # Two if the first reply needed repair.
     exchanges: list[Exchange]
 

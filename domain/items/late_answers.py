@@ -70,7 +70,7 @@ def _drawn_on(item: Item, round: str) -> int:
 
 def _may_need_verifying(revision: Revision) -> bool:
     """A plan has no facts, and a draft that was sent back for more work goes to no verifier."""
-    has_answer = bool(revision.content and revision.content.text)
+    has_answer = bool(revision.content and revision.content.has_text)
     return has_answer and next_action_of(revision, refuted=[]) in (None, "verify_facts")
 
 

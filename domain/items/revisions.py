@@ -6,6 +6,7 @@ from functools import partial
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.items.commands import AboutRevision, RaiseFlag, Rate, Submit
 from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.conversations import checked_messages
 from verdict_ledger.domain.items.duplicates import imported_before, is_content_of
 from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemSubmitted
 from verdict_ledger.domain.items.evolving import as_it_was
@@ -19,8 +20,8 @@ from verdict_ledger.domain.text import check_data
 def check_content(content: Content) -> None:
     for field, value in content.__dict__.items():
         if value is not None:
-            check_data(value, field)
-    if not (content.text or "").strip() and not (content.query or "").strip():
+            (checked_messages if field == "messages" else check_data)(value, field)
+    if content.is_empty:
         raise InvalidInput("text is empty. Give the claim or answer that is to be rated.", "text")
     for number, step in enumerate(content.plan or (), 1):
         if not isinstance(step.get("aspect"), str) or not step["aspect"].strip():
@@ -37,7 +38,7 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
         if imported_before(item, command, ItemSubmitted, partial(_says_nothing_new, given)):
             return None
     content = given.laid_over(earlier) if earlier else given
-    if item.erased and not (content.text or content.query):
+    if item.erased and content.is_empty:
         raise InvalidInput(
             f"The text of {item.id!r} was erased, so a new revision of it would have none."
             + remedy("Give new text with ", Job("submit"), "."),

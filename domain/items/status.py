@@ -114,7 +114,7 @@ def asked_of_raters(revision: Revision, scorer: Scorer | None = None) -> list[st
     scorer, content = scorer or revision.rating_scorer, revision.content
     if content is None:
         return list(scorer.scales)
-    there = {"has_plan": bool(content.plan), "has_text": bool(content.text)}
+    there = {"has_plan": bool(content.plan), "has_text": content.has_text}
     return [name for name in scorer.scales if scorer.rules.asks(name, **there)]
 
 

@@ -14,7 +14,7 @@ RevocationCause = Literal["revoked", "withdrawn"]
 
 class TrialOpened(Event):
     topic = "trial.opened.v1"
-    clear_text = ("trial", "rater", "model", "settings", "asked", "definition")
+    clear_text = ("trial", "rater", "model", "settings", "asked", "definition", "prompt_id")
     trial: str
     # The judge that it would stand in for.
     rater: str
@@ -26,6 +26,8 @@ class TrialOpened(Event):
     # The rubric that it rates by: a candidate, or a copy of the one that was in force.
     definition: Rubric
     candidate: bool = False
+    # For a pipeline's own judge, if it names its prompt.
+    prompt_id: str | None = None
 
 
 class Version(Data):

@@ -57,6 +57,7 @@ def resumed(trials: Trials, wanted: TrialOpened) -> TrialOpened:
         f"rubric {known.definition.name}": same_rubric,
         f"the judge {known.rater}": handle_key(known.rater) == handle_key(wanted.rater),
         f"the model {known.model or 'unnamed'}": known.model == wanted.model,
+        f"the prompt {known.prompt_id or 'unnamed'}": known.prompt_id == wanted.prompt_id,
         "other settings": not asked or wanted.settings in (known.settings, known.asked),
         "another version of the rubric": not asked or known.definition == wanted.definition,
     }.items():

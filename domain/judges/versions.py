@@ -40,7 +40,7 @@ def version_of(event: Ruling, given_under: Scorer) -> Version:
     return Version(
         model=event.model,
         served_model=_served(event),
-        settings=settings_of(call) if call else None,
+        settings=settings_of(call) if call and call.prompt_id else None,
         prompt_id=call.prompt_id if call else None,
         wording=wording_of(given_under),
         rule=rule_of(given_under),
@@ -66,7 +66,7 @@ def id_of_rating(event: Ruling, wording: str = "", rule: str = "") -> str:
 
 def id_of_failure(event: JudgeFailed | TrialFailed) -> str:
     call = event.provenance
-    asked = _call_id(settings_of(call), call.prompt_id) if call else _UNKNOWN
+    asked = _call_id(settings_of(call), call.prompt_id) if call and call.prompt_id else _UNKNOWN
     return f"{_digest(event.model) if event.model else _UNKNOWN}.{asked}"
 
 
@@ -114,6 +114,11 @@ def _as_numbers(values: dict[str, Any]) -> dict[str, Any]:
     return {
         name: float(v) if type(v) is int and abs(v) < 2**53 else v for name, v in values.items()
     }
+
+
+def prompt_id_of(event: object) -> str | None:
+    call: Provenance | None = getattr(event, "provenance", None)
+    return call.prompt_id if call else None
 
 
 def settings_of(call: Provenance) -> dict[str, Any]:

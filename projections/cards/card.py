@@ -35,15 +35,17 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 class Call:
     """A judge's call in brief. Its event, in `why` or the log, has the prompt and the reply."""
 
-    endpoint: str
+    # None for a pipeline's own judge.
+    endpoint: str | None
     served_model: str | None
     settings: dict[str, Any]
-    prompt_id: str
+    prompt_id: str | None
     # Two if the first reply needed repair.
     attempts: int
     prompt_tokens: int | None
     completion_tokens: int | None
-    seconds: float
+    seconds: float | None
+    system_fingerprint: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +149,7 @@ class Card:
     composite_is_mean: bool = False
     # "source" or "details", if they are not what its raters or its reconciler had before them.
     changed_after_rating: list[str] = field(default_factory=list)
+    messages: list[dict[str, Any]] | None = None
 
 
 def card_of(item: Item) -> Card:
@@ -180,6 +183,7 @@ def card_of(item: Item) -> Card:
         paper=paper_of(content),
         composite_is_mean=is_nobodys(revision, composite),
         changed_after_rating=changed_after_rating(item),
+        messages=content.messages,
     )
 
 
@@ -237,6 +241,7 @@ def call_of(provenance: Provenance | None) -> Call | None:
     if provenance is None:
         return None
     exchanges = provenance.exchanges
+    times = [exchange.seconds for exchange in exchanges if exchange.seconds is not None]
     return Call(
         provenance.endpoint,
         exchanges[-1].served_model if exchanges else None,
@@ -245,7 +250,8 @@ def call_of(provenance: Provenance | None) -> Call | None:
         len(exchanges),
         sum(exchange.prompt_tokens or 0 for exchange in exchanges) or None,
         sum(exchange.completion_tokens or 0 for exchange in exchanges) or None,
-        sum(exchange.seconds for exchange in exchanges),
+        sum(times) if times else None,
+        exchanges[-1].system_fingerprint if exchanges else None,
     )
 
 

@@ -144,11 +144,13 @@ def call_facts(call: Call | None) -> Facts:
     if call is None:
         return []
     tokens_in, tokens_out = call.prompt_tokens or "unknown", call.completion_tokens or "unknown"
+    tokens = call.endpoint and f"{tokens_in} tokens in, {tokens_out} out"
     return with_text(
-        ("Asked", f"{call.served_model or 'the model'} at {call.endpoint}"),
+        ("Asked", call.endpoint and f"{call.served_model or 'the model'} at {call.endpoint}"),
+        ("Fingerprint", call.system_fingerprint),
         ("Settings", _joined(f"{name} {json.dumps(v)}" for name, v in call.settings.items())),
-        ("Prompt", call.prompt_id + (", and one repair" if call.attempts > 1 else "")),
-        ("Cost", f"{tokens_in} tokens in, {tokens_out} out, {call.seconds:.1f} s"),
+        ("Prompt", call.prompt_id and call.prompt_id + ", and one repair" * (call.attempts > 1)),
+        ("Cost", _joined([tokens, None if call.seconds is None else f"{call.seconds:.1f} s"])),
     )
 
 

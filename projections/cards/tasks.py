@@ -9,6 +9,7 @@ from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.aspects import has_aspects
 from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.conversations import as_shown
 from verdict_ledger.domain.items.events import ItemHeld, ItemMoved, ItemSubmitted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
@@ -55,6 +56,7 @@ class Task:
     aspects: Statuses | None = None
     # The retest that it is asked in, if any. A rating names that as its `trial`.
     trial: str | None = None
+    messages: list[dict[str, Any]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +113,7 @@ def task_of(
         note=None if note == ERASED else note,
         position=_asked_at(item),
         aspects=aspects if has_aspects(scorer, content) else None,
+        messages=content.messages and as_shown(content.messages),
     )
 
 

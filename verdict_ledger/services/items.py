@@ -1,7 +1,7 @@
 """`Ledger`'s methods that say something about an item."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -21,8 +21,10 @@ from verdict_ledger.domain.items.commands import (
     Tag,
 )
 from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.conversations import checked_messages
 from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.items.systems import as_output
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.rubrics.model import Kind, Verdict
 from verdict_ledger.domain.text import check_data, clean_id
@@ -72,17 +74,21 @@ class Recording(Service):
         query: str | None = None,
         plan: Sequence[dict[str, Any] | str] | None = None,
         details: dict[str, Any] | None = None,
+        messages: Sequence[Mapping[str, Any]] | None = None,
         tags: Mapping[str, str] | None = None,
+        system: str | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Add an item. New text, evidence, requirement, query or plan starts a revision.
+        """Add an item. New text, evidence, requirement, query, plan or messages start a revision.
 
         What is left out carries over from the last revision, and "" or [] clears it.
+        `messages` is a conversation in the OpenAI chat form. With `system`, the item's id becomes
+        SYSTEM/ITEM, and `compare` pairs it with other systems' answers to ITEM.
         """
-        given = {"text": text, "evidence": evidence, "source": source, "query": query}
-        content = content_of(given | {"requirement": requirement, "plan": plan, "details": details})
-        more: dict[str, Any] = {"content": content, "tags": tags or None, "key": key}
-        return self._one(item, rubric, lambda found: Submit(rubric=found, item=item, **more))
+        given: dict[str, Any] = {"text": text, "evidence": evidence, "source": source}
+        given |= {"query": query, "requirement": requirement, "plan": plan, "details": details}
+        command = submission(rubric, item, given | {"messages": messages}, tags, system, key)
+        return self._one(command.item, rubric, lambda found: replace(command, rubric=found))
 
     def tag(
         self,
@@ -106,6 +112,9 @@ class Recording(Service):
         note: str | None = None,
         model: str | None = None,
         run: str | None = None,
+        prompt_id: str | None = None,
+        messages: Sequence[Mapping[str, Any]] | None = None,
+        reply: str | None = None,
         trial: str | None = None,
         stated_verdict: Verdict | None = None,
         stated_composite: float | None = None,
@@ -118,7 +127,8 @@ class Recording(Service):
         """Give scores, on any of the dimensions, as whoever is acting.
 
         With a `model` and no `kind`, it is a judge's rating. A judge must give the `revision` if
-        more than one text has come since its last rating.
+        more than one text has come since its last rating. `prompt_id` names the version of its
+        prompt, and `messages` and `reply` are what its model was sent and what it answered.
 
         `aspects` gives statuses to a plan's aspects: by their words or as "#2", or one for each.
 
@@ -138,6 +148,9 @@ class Recording(Service):
                 note=note,
                 model=model,
                 run=run,
+                prompt_id=prompt_id,
+                messages=messages,
+                reply=reply,
                 trial=trial,
                 stated_verdict=stated_verdict,
                 stated_composite=stated_composite,
@@ -269,7 +282,22 @@ def _well_formed(command: Command) -> Command:
     return command
 
 
-def content_of(given: dict[str, Any]) -> Content:
+def submission(
+    rubric: str,
+    item: str,
+    given: dict[str, Any],
+    tags: Mapping[str, str] | None,
+    system: str | None,
+    key: str | None = None,
+) -> Submit:
+    if system is not None:
+        item, tags = as_output(system, item, tags)
+    return Submit(rubric=rubric, item=item, content=_content(given), tags=tags or None, key=key)
+
+
+def _content(given: dict[str, Any]) -> Content:
+    if given["messages"] is not None:
+        given["messages"] = checked_messages(given["messages"])
     for field, value in given.items():
         check_data(value, field)
     if isinstance(plan := given["plan"], list | tuple):

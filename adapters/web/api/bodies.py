@@ -69,7 +69,9 @@ class Submission(AboutItem):
     query: str | None = None
     plan: list[dict[str, Any] | str] | None = None
     details: dict[str, Any] | None = None
+    messages: list[Any] | None = Field(None, description="A conversation, in the OpenAI chat form.")
     tags: dict[str, str] | None = None
+    system: str | None = Field(None, description="Whose output it is. Its id becomes SYSTEM/ITEM.")
 
 
 class Tagging(AboutItem):
@@ -82,7 +84,13 @@ class AboutRevision(AboutItem):
     revision: int | None = Field(None, description="The one that was seen. Default: the latest.")
 
 
-class Rating(AboutRevision):
+class ByJudge(AboutRevision):
+    prompt_id: str | None = Field(None, description="Names the version of a judge's prompt.")
+    messages: list[Any] | None = Field(None, description="What its model was sent.")
+    reply: str | None = Field(None, description="What its model sent back.")
+
+
+class Rating(ByJudge):
     type: Literal["rate"] = "rate"
     scores: Scores = Field({}, description="It may be empty if aspects are given.")
     aspects: dict[str, str] | list[str | None] | None = Field(
@@ -107,7 +115,7 @@ class Rating(AboutRevision):
     )
 
 
-class JudgeFailure(AboutRevision):
+class JudgeFailure(ByJudge):
     type: Literal["failure"] = "failure"
     failure: Failure
     detail: str

@@ -13,7 +13,7 @@ from verdict_ledger.domain.access.blindness import check_whole_rating
 from verdict_ledger.domain.access.rights import Right, may, rating_as
 from verdict_ledger.domain.items import commands
 from verdict_ledger.domain.rubrics.model import Kind
-from verdict_ledger.services.items import content_of
+from verdict_ledger.services.items import submission
 
 router = ApiRouter("Recording")
 Key = Annotated[
@@ -38,14 +38,13 @@ def _command(visitor: Visitor, entry: Entry) -> commands.Command:
         return kind(**fields)
     if isinstance(entry, bodies.Submission | bodies.Tagging):
         visitor.must("feed")
-        if entry.tags:
+        if entry.tags or fields.get("system"):
             # The reply says whether this changed anything, which would reveal the tag's value.
             visitor.must_see_tags()
         if isinstance(entry, bodies.Tagging):
             return commands.Tag(**fields)
-        about = {name: fields.pop(name) for name in ("item", "rubric")}
-        tags = fields.pop("tags") or None
-        return commands.Submit(**about, content=content_of(fields), tags=tags)
+        about = {name: fields.pop(name) for name in ("item", "rubric", "tags", "system")}
+        return submission(given=fields, **about)
     if isinstance(entry, bodies.JudgeFailure):
         fields["rater"] = _rating_as(visitor, "judge", entry.rater)
         return commands.RecordFailure(**fields)
@@ -66,10 +65,10 @@ def _rating_as(visitor: Visitor, kind: Kind, name: str | None) -> str:
     return rating_as(visitor.user, kind, name, visitor.user_names if name else ())
 
 
-def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Result]:
+def _record(visitor: Visitor, batch: list[commands.Command], key: str | None) -> list[Result]:
     # Each user has their own keys, so one cannot probe or use up another's.
     own_key = None if key is None else f"api/{len(visitor.user.name)}/{visitor.user.name}/{key}"
-    outcomes = visitor.ledger.record([_command(visitor, entry) for entry in entries], key=own_key)
+    outcomes = visitor.ledger.record(batch, key=own_key)
     visitor.tasks.clear()
     return [Result(outcome.recorded, outcome.position) for outcome in outcomes]
 
@@ -77,16 +76,17 @@ def _record(visitor: Visitor, entries: list[Entry], key: str | None) -> list[Res
 @router.post("/batch", "record a batch")
 def batch(visitor: Admitted, body: bodies.Batch, key: Key = None) -> list[Result]:
     """Up to 1,000 commands in one transaction. If any is refused, none is recorded."""
-    return _record(visitor, body.commands, key)
+    return _record(visitor, [_command(visitor, entry) for entry in body.commands], key)
 
 
 def _add_route(name: str, job: str, model: type[Entry]) -> None:
     """A route that takes one of a batch's commands alone, and also gives the item's card."""
 
     def record(visitor: Admitted, body: Entry, key: Key = None) -> ResultWithCard:
-        [result] = _record(visitor, [body], key)
-        visible = visitor.can_see(body.item, body.rubric)
-        card = visitor.card(body.item, body.rubric) if visible else None
+        command = _command(visitor, body)
+        [result] = _record(visitor, [command], key)
+        visible = visitor.can_see(command.item, command.rubric)
+        card = visitor.card(command.item, command.rubric) if visible else None
         return ResultWithCard(result.recorded, result.position, card)
 
     record.__annotations__["body"] = model

@@ -1,0 +1,32 @@
+"""Systems: whose outputs some items are. Two ordinary tags say so, and pair one with another's."""
+
+from collections.abc import Mapping
+
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.items.tags import checked_tags, value_of
+from verdict_ledger.domain.text import clean_id
+
+SYSTEM, INPUT = "system", "input"
+
+
+def system_name(name: object) -> str:
+    return clean_id(name, SYSTEM, limits.TAG_CHARACTERS)
+
+
+def output_id(system: str, item: str) -> str:
+    return f"{system}/{item}"
+
+
+def as_output(system: str, item: str, tags: Mapping[str, str] | None) -> tuple[str, dict[str, str]]:
+    """The id and the tags of a system's answer to an input.
+
+    An `input` among the tags stands, so that several answers can be to one input.
+    """
+    system, item, tags = system_name(system), clean_id(item, "item"), checked_tags(tags or {})
+    if (tagged := value_of(tags, SYSTEM)) not in (None, system):
+        raise InvalidInput(
+            f"{item!r} has the tag system={tagged}, so it cannot be of {quoted(system)}.", SYSTEM
+        )
+    own = {SYSTEM: system, INPUT: item}
+    return output_id(system, item), tags | {n: own[n] for n in own if not value_of(tags, n)}
