@@ -54,6 +54,19 @@ def pairs(
     return option(usage, help, name, multiple=True, callback=read)
 
 
+def _wanted(_: click.Context, __: click.Parameter, words: list[str]) -> object:
+    if not words:
+        return {}
+    # It is slow to load, and `--help` should not wait for it.
+    from verdict_ledger.domain.errors import InvalidInput
+    from verdict_ledger.domain.items.tags import read_wanted
+
+    try:
+        return read_wanted(words)
+    except InvalidInput as error:
+        raise click.BadParameter(str(error)) from None
+
+
 def json_or_text(text: str) -> object:
     try:
         return json.loads(text)
@@ -68,7 +81,12 @@ output = option("-o --output FILE", "Default: standard output.")
 reason = option("--reason", "Why, for whoever audits this later.", required=True)
 key = option("--key", "An idempotency key: a retry with it records nothing.")
 from_now = switch("--from-now", "Existing items keep the rubric version that they have.")
-where = pairs("--where NAME=VALUE", "Only items with this tag.")
+where = option(
+    "--where NAME=VALUE",
+    "Only items with this tag. Two values of one tag mean either.",
+    multiple=True,
+    callback=_wanted,
+)
 revision = option("--revision", "The revision that you saw.  [default: the latest]", type=int)
 status = option(
     "--status",

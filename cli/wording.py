@@ -29,7 +29,8 @@ def arguments(options: Iterable[Option]) -> list[str]:
 def flag(option: Option) -> str:
     example = option.example
     # These hold a user's heading or name, and must survive being pasted into a shell.
-    if option.name in ("aliases", "columns", "wide") and "=" in example and example[0] not in "'\"":
+    is_pair = option.name in ("aliases", "columns", "where", "wide") and "=" in example
+    if (is_pair or (option.name == "round" and example)) and example[0] not in "'\"":
         example = shlex.quote(example)
     return f"{_name(option)} {example}".strip()
 

@@ -53,6 +53,8 @@ from verdict_ledger.projections.judges.trials import Trial as Trial
 from verdict_ledger.projections.judges.trials import TrialComparison as TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate as Estimate
 from verdict_ledger.projections.judges.validation import Validation as Validation
+from verdict_ledger.projections.releases.comparison import Comparison as Comparison
+from verdict_ledger.projections.releases.systems import System as System
 from verdict_ledger.projections.replay.report import Replay as Replay
 from verdict_ledger.projections.reports.coverage import Coverage as Coverage
 from verdict_ledger.projections.reports.coverage import CoverageSummary as CoverageSummary

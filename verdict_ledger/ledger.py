@@ -17,6 +17,7 @@ from verdict_ledger.services.judging.methods import Judging
 from verdict_ledger.services.log import Events
 from verdict_ledger.services.notices import Watching
 from verdict_ledger.services.proofs.methods import Proving
+from verdict_ledger.services.releases import Comparing
 from verdict_ledger.services.reports import Reporting
 from verdict_ledger.services.research import Research
 from verdict_ledger.services.retests.methods import Retesting
@@ -39,6 +40,7 @@ class Ledger(
     Rounds,
     Stages,
     Validating,
+    Comparing,
     Retesting,
     Rubrics,
     Governing,

@@ -23,6 +23,12 @@ class Judge:
     # Sampling settings, as they go into the request.
     settings: dict[str, Any]
     run: str | None = None
+    # Only a function has one of its own. An endpoint's prompt follows from the rubric.
+    prompt_id: str | None = None
+
+    def is_like(self, model: str | None, prompt_id: str | None) -> bool:
+        """Whether it is the judge that gave an earlier rating, or was certified."""
+        return model == self.model and self.prompt_id in (None, prompt_id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +64,19 @@ class CallResult:
         )
 
 
+# Makes a call. It runs its second argument before each request, which raises to hold that back.
+Answerer = Callable[[Call, Callable[[], None]], CallResult]
+
+
+def about(call: Call) -> dict[str, Any]:
+    """The fields that a call's rating and its failure share."""
+    judge = call.judge
+    item = {"rubric": call.form.scorer.rubric.name, "item": call.item, "revision": call.revision}
+    return item | {"rater": judge.rater, "model": judge.model, "run": judge.run}
+
+
 def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> CallResult:
-    judge, prompt, messages = call.judge, call.prompt, call.prompt.messages
+    prompt, messages = call.prompt, call.prompt.messages
     exchanges, ruling = [], None
     failure: Failure | None
     for _ in ("first", "repair"):
@@ -74,23 +91,16 @@ def ask(endpoint: Endpoint, call: Call, before_sending: Callable[[], None]) -> C
         except InvalidInput as error:
             failure, detail = "unusable", endpoint.storable(str(error))[:500]
         messages = _repair(prompt.messages, detail)
-    about: dict[str, Any] = {
-        "rubric": call.form.scorer.rubric.name,
-        "item": call.item,
-        "revision": call.revision,
-        "rater": judge.rater,
-        "model": judge.model,
-        "run": judge.run,
-        "provenance": Provenance(
-            endpoint=endpoint.address, settings=settings, prompt_id=prompt.id, exchanges=exchanges
-        ),
-    }
+    provenance = Provenance(
+        endpoint=endpoint.address, settings=settings, prompt_id=prompt.id, exchanges=exchanges
+    )
+    made: dict[str, Any] = about(call) | {"provenance": provenance}
     if ruling is None:
         # A server that rejects an item a second time may well object to that item alone.
         ominous = failure == "no_reply" and (answer.passing or not call.unanswered_before)
-        failed = RecordFailure(**about, failure=failure or "unusable", detail=detail)
+        failed = RecordFailure(**made, failure=failure or "unusable", detail=detail)
         return CallResult(call, failed, ominous)
-    return CallResult(call, Rate(**about, kind="judge", **asdict(ruling)), ominous=False)
+    return CallResult(call, Rate(**made, kind="judge", **asdict(ruling)), ominous=False)
 
 
 def _adapting(

@@ -57,8 +57,14 @@ class Answer:
     # The failure may pass, so the same request is worth sending again.
     passing: bool = False
     headers: Mapping[str, str] = field(default_factory=dict)
-    # How the server names its own software.
-    fingerprint: object = None
+
+
+def storable(text: str, secrets: list[str], shortest_secret: int = _REAL_KEY) -> str:
+    for secret in secrets:
+        if len(secret) >= shortest_secret:
+            text = text.replace(secret, "[secret]")
+    text = text.encode(errors="backslashreplace").decode().replace("\x00", "\\x00")
+    return text[: limits.TEXT_CHARACTERS]
 
 
 class Endpoint:
@@ -106,11 +112,7 @@ class Endpoint:
         self._client.close()
 
     def storable(self, text: str, shortest_secret: int = _REAL_KEY) -> str:
-        for secret in self._secrets:
-            if len(secret) >= shortest_secret:
-                text = text.replace(secret, "[secret]")
-        text = text.encode(errors="backslashreplace").decode().replace("\x00", "\\x00")
-        return text[: limits.TEXT_CHARACTERS]
+        return storable(text, self._secrets, shortest_secret)
 
     def ask(
         self,
@@ -127,7 +129,7 @@ class Endpoint:
         answer = send(messages, settings)
         if not answer.fault and cuts.is_impossibly_low(answer.exchange):
             return replace(answer, failure="cut_off", detail=PROMPT_CUT)
-        if not answer.failure and answer.fingerprint == cuts.OLLAMA:
+        if not answer.failure and answer.exchange.system_fingerprint == cuts.OLLAMA:
             return _checked_for_room(answer, partial(send, settings=settings | {"max_tokens": 1}))
         return answer
 
@@ -186,9 +188,7 @@ class Endpoint:
                 return Answer(kept, "no_reply", "The server sent no chat completion.")
             if not error_text:
                 ending = _ending(received.get("finish_reason", ""), refused)
-                return Answer(
-                    exchange(**received), *ending, fingerprint=document.get("system_fingerprint")
-                )
+                return Answer(exchange(**received), *ending)
         fault = fault_of(response.status_code, body)
         text = " ".join(self.storable(error_text, 1).split())[:500]
         detail = f"The server answered {response.status_code}: {text}"
@@ -215,6 +215,7 @@ class Endpoint:
             "reply": content or refusal or None,
             "finish_reason": finish,
             "served_model": document.get("model"),
+            "system_fingerprint": document.get("system_fingerprint"),
         }
         counts = {name: usage.get(name) for name in ("prompt_tokens", "completion_tokens")}
         received: dict[str, Any] = {

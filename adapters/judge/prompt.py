@@ -11,6 +11,7 @@ from typing import Any
 from verdict_ledger.adapters.judge.forms import Form, Schema, form_for
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.conversations import Turn, turns_of
 from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.rubrics.conditions import condition_text
@@ -64,10 +65,11 @@ def _data(form: Form, requirement: SubRequirement | None) -> dict[str, Any]:
     if named and not requirement and isinstance(fields, dict):
         worded = str(fields.get("sub_requirement"))
         named = worded if worded.startswith(f"{named}:") else named
-    answer = content.query or content.plan
+    answer = content.query or content.plan or content.messages
     data = {
         "query": content.query,
         "plan": content.plan and form.plan(),
+        "conversation": [*map(_turn, turns_of(content.messages or []))],
         "answer" if answer else "claim" if content.evidence or named else "text": content.text,
         "evidence": content.evidence,
         "requirement": named,
@@ -78,6 +80,12 @@ def _data(form: Form, requirement: SubRequirement | None) -> dict[str, Any]:
         "year_of_publication": details.get("year"),
     }
     return {name: value for name, value in data.items() if value}
+
+
+def _turn(turn: Turn) -> dict[str, Any]:
+    calls = [{name: v for name, v in asdict(call).items() if v is not None} for call in turn.calls]
+    more = {"name": turn.name, "tool_call_id": turn.answers, "tool_calls": calls}
+    return {"role": turn.role, "content": turn.text} | {n: v for n, v in more.items() if v}
 
 
 def _instructions(form: Form) -> str:

@@ -80,6 +80,7 @@ STEPS: list[str] = [
     erasing.NO_STATISTICS,
     "-- The monitors follow the log from a position of their own.",
     "-- Imports, withdrawals, retests and work to be done again.",
+    "-- Each item's system.",
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

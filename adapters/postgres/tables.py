@@ -199,8 +199,10 @@ def _condition(where: Where) -> tuple[str, list[object]]:
             parts.append(f"{column} {'>' if isinstance(wanted, Above) else '<'} %s")
             values.append(wanted.value)
         elif isinstance(wanted, Holding):
-            parts += [f"strpos({column}, %s) {'>' if wanted.wanted else '='} 0"] * len(wanted.texts)
-            values += wanted.texts
+            for group in wanted.groups:
+                held = " OR ".join([f"strpos({column}, %s) > 0"] * len(group))
+                parts.append(f"{'' if wanted.wanted else 'NOT '}({held})")
+                values += group
         elif wanted is not None:
             parts.append(f"{column} = %s")
             values.append(wanted)

@@ -68,7 +68,7 @@ class StoredUnratedItems:
         self._passed_over.add(panel)
 
     def in_round(self, name: str, limit: int) -> list[CardRow]:
-        [entry] = with_count(name).texts
+        [(entry,)] = with_count(name).groups
         return self._read(_IN_ROUND, [(entry, 0)], -1, limit)
 
     def in_turns(self, turns: Sequence[tuple[str, int]], seed: int, limit: int) -> list[CardRow]:

@@ -79,13 +79,13 @@ def picture(paint: Callable[[Figure], None], image_type: str, if_empty: IfEmpty 
     return file.getvalue()
 
 
-def _label(text: str, length: int = 28) -> str:
+def label_of(text: str, length: int = 28) -> str:
     line = re.sub(r"\s+", " ", "".join(c if c.isprintable() else " " for c in text[:200]))
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
 
 def _rows(figure: Figure, names: list[str], unit: str, length: int = 28) -> Axes:
-    labels = [textwrap.fill(_label(name, length), 28) for name in names]
+    labels = [textwrap.fill(label_of(name, length), 28) for name in names]
     breaks = max((label.count("\n") for label in labels), default=0)
     figure.set_figheight(1.1 + (0.34 + 0.14 * breaks) * len(names))
     axes = figure.subplots()
@@ -168,7 +168,7 @@ def _agreement(figure: Figure, overview: Overview) -> None:
     floor = overview.kappa_floor
     key = [axes.axvline(floor, color=MUTED, ls=":", label=f"floor {floor:g}")]
     key += [
-        Line2D([], [], color=colour, marker=marker, label=_label(who or "all raters", 32))
+        Line2D([], [], color=colour, marker=marker, label=label_of(who or "all raters", 32))
         for who, (colour, marker) in looks.items()
         if who or len(looks) > 1
     ]
@@ -222,7 +222,7 @@ def _trail(axes: Axes, trail: Trail, floor: float) -> None:
         axes.axvline(alert.onset_position, color=ALARM, ls="--", lw=1, label="onset")
         axes.axvline(alert.position, color=ALARM, lw=1.5, label="alert")
     axes.set_title(
-        f"{_label(trail.dimension, 22)}: {who(trail.series, [_label(r, 18) for r in trail.raters])}"
+        f"{label_of(trail.dimension, 22)}: {who(trail.series, [label_of(r, 18) for r in trail.raters])}"
     )
 
 

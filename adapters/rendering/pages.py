@@ -21,6 +21,7 @@ from verdict_ledger.projections.drift import sentences as drift_sentences
 from verdict_ledger.projections.drift.dossier import retestable
 from verdict_ledger.projections.drift.exposure import describe_exposure
 from verdict_ledger.projections.drift.report import blind_spots
+from verdict_ledger.projections.releases.systems import System
 from verdict_ledger.projections.replay import sentences as replay_sentences
 from verdict_ledger.projections.reports import sentences as report_sentences
 from verdict_ledger.projections.reports.overview import Overview
@@ -62,6 +63,13 @@ def _flow_chart(methods: Methods) -> str:
     return _embedded(draw_flow(methods.stages, methods.as_of, "svg"))
 
 
+def _release_chart(systems: list[System], compared: list[str]) -> tuple[list[System], str]:
+    from verdict_ledger.adapters.rendering.release_chart import draw_systems, shown_of
+
+    shown = shown_of(systems, compared)
+    return shown, _embedded(draw_systems(shown, compared, "svg"))
+
+
 def _embedded(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
 
@@ -96,6 +104,7 @@ def _environment() -> Environment:
         "link": link,
         "chart": _chart,
         "flow_chart": _flow_chart,
+        "release_chart": _release_chart,
         "methods_blocks": methods_blocks,
         "stylesheet": stylesheet,
         "Scale": Scale,

@@ -12,6 +12,7 @@ from verdict_ledger.domain.access.accounts import User
 from verdict_ledger.domain.access.blindness import Shows
 from verdict_ledger.domain.access.rights import Right
 from verdict_ledger.domain.errors import Forbidden, ItemWithdrawn
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import clean_id
 from verdict_ledger.ledger import Ledger
@@ -115,7 +116,7 @@ class Visitor:
     def card(self, item: str, rubric: str | None = None, as_of: str | None = None) -> Card:
         return self._shown(self.ledger.card(item, rubric=rubric, as_of=as_of))
 
-    def cards(self, where: dict[str, str], rater: str | None = None, **options: Any) -> list[Card]:
+    def cards(self, where: Scope, rater: str | None = None, **options: Any) -> list[Card]:
         if where:
             self.must_see_tags()
         if options.get("case") is not None:

@@ -25,6 +25,8 @@ def show_recorded(app: App, result: Any, repeat: str = "This was already recorde
 @option("--source", "Where it comes from.")
 @option("--query", "For an answer: the question that it answers.")
 @option("--aspect", "For an answer: each aspect of its plan.", name="plan", multiple=True)
+@option("--messages FILE", "A conversation, as JSON in the OpenAI chat form.")
+@option("--system NAME", "Whose output it is. Its id becomes NAME/ITEM.")
 @pairs("--tag NAME=VALUE", "A tag, which raters never see.", name="tags")
 @common.key
 def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
@@ -33,9 +35,18 @@ def submit(app: App, item: str, plan: tuple[str, ...], **options: Any) -> None:
     \b
     vledger submit c1 --rubric evidence --text "Walking lowers blood pressure"
     """
-    if options["text"] is None and options["query"] is None:
+    if all(options[name] is None for name in ("text", "query", "messages")):
         raise click.UsageError(
-            "Missing option '--text'. A plan with no answer yet needs '--query'."
+            "Missing option '--text'. A plan with no answer yet needs '--query', and a "
+            "conversation '--messages'."
+        )
+    if options["messages"] is not None:
+        from verdict_ledger.adapters.files.source import Source
+
+        # A saved request has its messages under that key.
+        saved = Source(options["messages"]).document
+        options["messages"] = (
+            saved.get("messages", saved) if isinstance(saved, dict) else saved or ""
         )
     show_recorded(app, app.ledger.submit(item, plan=plan or None, **options))
 

@@ -21,6 +21,7 @@ _validation_options = common.together(
     option("--min-sensitivity X", "A gate, from 0 to 1.", type=float),
     option("--min-specificity X", "A gate, from 0 to 1.", type=float),
 )
+_judged = switch("--judged", "Put the gate on the judge's opinion. That needs a valid certificate.")
 
 
 def _show_with_gates(app: App, found: Any, show: Callable[[Any], None]) -> None:
@@ -113,6 +114,7 @@ def judges(app: App, check: bool, **options: Any) -> None:
 @option("--group-by TAG", "Also estimate each value of this tag apart.")
 @option("--against VALUE", "Give each group's difference from this one.")
 @option("--min X", "A gate on the whole rate, as in validate.", type=float)
+@_judged
 @common.as_of
 def estimate(app: App, rubric: str, **options: Any) -> None:
     """Estimate the share that people would approve, correcting the judge's errors.
@@ -124,3 +126,30 @@ def estimate(app: App, rubric: str, **options: Any) -> None:
     vledger estimate --rubric evidence --round audit --group-by system --against baseline
     """
     _show_with_gates(app, app.ledger.estimate(rubric, **options), render.validation.show_estimate)
+
+
+@vledger.command()
+@click.argument("old")
+@click.argument("new")
+@option("--rubric NAME", required=True)
+@option("--judge NAME", "Default: the rubric's only judge.")
+@option(
+    "--round NAME", "A random round of people's labels on both, or one for each.", multiple=True
+)
+@option("--min-difference X", "A gate: -0.05 allows five points worse.", type=float)
+@_judged
+@common.as_of
+def compare(app: App, old: str, new: str, **options: Any) -> None:
+    """Say whether the system NEW is better than OLD, on the same inputs.
+
+    `import --system` and `submit --system` say whose outputs items are. The gate exits 0 if the
+    lower bound meets it, 3 if the upper bound is below it, and otherwise 4.
+
+    \b
+    vledger compare night-1 night-2 --rubric sums --min-difference -0.05 --judged
+    """
+    from verdict_ledger.projections.releases.sentences import gate
+
+    found = app.ledger.compare(old, new, **options)
+    app.show(found, render.releases.show_comparison)
+    end(code_of(found.gates), *(gate(each, found) for each in found.gates))

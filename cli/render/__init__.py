@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         integrity,
         judging,
         lists,
+        releases,
         replay,
         retests,
         rounds,

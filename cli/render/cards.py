@@ -3,6 +3,7 @@
 import click
 
 from verdict_ledger.cli.render import terminal as out
+from verdict_ledger.domain.items.conversations import Messages
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.agreement.sentences import number
 from verdict_ledger.projections.cards import sentences
@@ -28,10 +29,18 @@ def show_content(card: Card, requirement_text: str | None = None) -> None:
     out.field("Query", card.query)
     for index, aspect in enumerate(card.plan or ()):
         out.field("" if index else "Plan", f"{index + 1}. {aspect.get('aspect')}")
-    out.field(sentences.text_label(card), card.text)
+    show_conversation(card.messages or [], "  ")
+    out.field(card.text_kind.capitalize(), card.text)
     out.field("Evidence", card.evidence)
     out.field("Requirement", ": ".join(filter(None, [card.requirement, requirement_text])) or None)
     out.field("Source", sentences.source(card))
+
+
+def show_conversation(messages: Messages, indent: str = "") -> None:
+    """Words are indented further than headings, so that they cannot pass for another turn."""
+    for heading, words, _ in sentences.conversation(messages):
+        out.say(out.safe(f"{indent}[{heading}]"))
+        out.say("\n".join(f"{indent}  {out.safe(line)}" for line in words.split("\n")))
 
 
 def show_flags(card: Card) -> None:

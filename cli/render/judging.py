@@ -1,5 +1,6 @@
 """A judge's run, and the provenance of its calls."""
 
+from verdict_ledger.cli.render.cards import show_conversation
 from verdict_ledger.cli.render.terminal import (
     field,
     fields,
@@ -13,6 +14,7 @@ from verdict_ledger.cli.render.terminal import (
     table,
 )
 from verdict_ledger.cli.wording import for_terminal
+from verdict_ledger.domain.items.conversations import Messages
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges.sentences import retested
 from verdict_ledger.projections.reports.narration import LogEntry
@@ -22,7 +24,7 @@ from verdict_ledger.services.judging.report import JudgeReport, LapseRetest
 def show_judge_report(report: JudgeReport) -> None:
     if report.preview:
         heading(f"The prompt for {report.preview.item}")
-        _show_messages(report.preview.messages)
+        show_conversation(report.preview.messages)
         say()
     if report.dry_run:
         calls = "up to " * bool(report.result and report.planned) + counted(report.planned, "call")
@@ -81,15 +83,9 @@ def _show_retest(found: LapseRetest) -> None:
 def show_exchanges(entry: LogEntry) -> None:
     """A repair repeats the first prompt, so only its new messages are shown."""
     heading(f"The call to {entry.data['rater']} at position {entry.position}")
-    before: list[dict[str, str]] = []
+    before: Messages = []
     for exchange in entry.data["provenance"]["exchanges"]:
         new = [message for message in exchange["messages"] if message not in before]
         reply = exchange["reply"] or ""
-        _show_messages([*new, {"role": "reply", "content": reply}])
+        show_conversation([*new, {"role": "reply", "content": reply}])
         before = [*exchange["messages"], {"role": "assistant", "content": reply}]
-
-
-def _show_messages(messages: list[dict[str, str]]) -> None:
-    for message in messages:
-        say(safe(f"[{message.get('role')}]"))
-        say("\n".join(f"  {safe(line)}" for line in message.get("content", "").split("\n")))

@@ -58,7 +58,7 @@ def show_cards(cards: list[Card]) -> None:
             ">ratings": len(card.ratings),
             "open flags": ", ".join(flag.reason for flag in card.flags if flag.open),
             **({"tags": short(sentences.tags_text(card.tags), 40)} if tagged else {}),
-            "text": short(card.query or card.text, 50),
+            "text": short(card.gist, 50),
         }
         for card in cards
     )

@@ -41,7 +41,8 @@ def show_validation(found: Validation) -> None:
 
 def show_estimate(found: Estimate) -> None:
     _show_frame(found)
-    out.field("Judged", f"{share(found.judged)}: {sentences.JUDGED}")
+    judged = figure(found.opinion) if found.opinion else share(found.judged)
+    out.field("Judged", f"{judged}: {sentences.JUDGED}")
     out.field("Rate", f"{figure(found.rate, too_little=found.too_little_data)}: {sentences.RATE}")
     if found.groups:
         out.say()

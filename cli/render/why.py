@@ -22,7 +22,7 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
             out.field(stage.rubric, stage.conclusion)
         for stage in [stage for stage in why.stages if stage.rubric != card.rubric]:
             out.hint("why", card.item, "--rubric", stage.rubric)
-    if card.text or card.query:
+    if card.text or card.query or card.messages:
         out.heading("What was rated")
         show_content(card, why.requirement_text)
     if why.coverage:
@@ -54,7 +54,8 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
         _show_decisions(why.decisions)
     out.heading(f"History up to position {why.as_of}")
     _show_history(why.events)
-    calls = [step for step in why.events if step.data.get("provenance")]
+    exchanges = ((e, (e.data.get("provenance") or {}).get("exchanges", ())) for e in why.events)
+    calls = [step for step, own in exchanges if any(x["messages"] or x["reply"] for x in own)]
     if prompts:
         for step in calls:
             show_exchanges(step)

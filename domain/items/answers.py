@@ -34,7 +34,7 @@ def record_factuality(item: Item, command: RecordFactuality) -> ItemEvent | None
         raise Refused(
             f"Factuality is recorded for answers, and {item.id!r} is under {item.rubric}."
         )
-    if revision.content and not revision.content.text:
+    if revision.content and not revision.content.has_text:
         raise Refused(f"{item.id!r} has no answer yet, so there are no facts to verify.")
     facts = {kind: read_facts(getattr(command, kind), kind) for kind in FACTS}
 

@@ -1,13 +1,15 @@
 """What is rated, and when two versions of it count as the same."""
 
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.items.conversations import Messages, turns_of
 from verdict_ledger.domain.items.spacing import differ_only_in_spacing, spaced_alike
 
+TextKind = Literal["claim", "answer", "text"]
 _SUBSTANCE = ("text", "evidence", "requirement", "query", "plan", "messages")
 # What each field that can be erased then reads as.
 BLANKS: dict[str, Callable[[Any], Any]] = {
@@ -31,7 +33,7 @@ class Content(BaseModel):
     source: str | None = None
     details: dict[str, Any] | None = None
     # In the OpenAI chat form.
-    messages: list[dict[str, Any]] | None = None
+    messages: Messages | None = None
 
     @property
     def has_text(self) -> bool:
@@ -41,6 +43,10 @@ class Content(BaseModel):
     @property
     def is_empty(self) -> bool:
         return not ((self.text or "").strip() or (self.query or "").strip() or self.messages)
+
+    @property
+    def gist(self) -> str | None:
+        return gist_of(self.query, self.text, self.messages)
 
     @property
     def substance(self) -> tuple[object, ...]:
@@ -70,6 +76,14 @@ class Content(BaseModel):
             return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
         dropped = dict.fromkeys(["text", "messages", *earlier.erased()])
         return earlier.model_copy(update=dropped | given)
+
+
+def gist_of(query: str | None, text: str | None, messages: Messages | None) -> str | None:
+    """The words that stand for an item in a list. Many conversations share a system message."""
+    if query or text or not messages:
+        return query or text
+    turns = sorted(turns_of(messages), key=lambda turn: turn.role != "user")
+    return next((turn.text for turn in turns if turn.text), None)
 
 
 def alike(one: Content, other: Content, names: Collection[str] = _SUBSTANCE) -> bool:

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from verdict_ledger.domain.items.content import Content, TextKind
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.rubrics.model import Scores, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
@@ -116,6 +117,15 @@ def asked_of_raters(revision: Revision, scorer: Scorer | None = None) -> list[st
         return list(scorer.scales)
     there = {"has_plan": bool(content.plan), "has_text": content.has_text}
     return [name for name in scorer.scales if scorer.rules.asks(name, **there)]
+
+
+def kind_of_text(revision: Revision) -> TextKind:
+    """What its text is to be called. A rubric of the user's own may be about anything."""
+    content = revision.content or Content()
+    if content.query or content.plan or content.messages or "system" in revision.tags:
+        return "answer"
+    is_claim = content.evidence or content.requirement or revision.scorer.rubric.reply == "evidence"
+    return "claim" if is_claim else "text"
 
 
 def scores_so_far(revision: Revision, rater: Rater) -> Scores:

@@ -1,6 +1,6 @@
 """The rules for tags: short names and values on an item, which decide nothing about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from verdict_ledger.domain import limits
@@ -14,6 +14,10 @@ from verdict_ledger.domain.text import check_text, clean_id
 
 # In a table, a heading that begins with this holds the tag that the rest of it names.
 TAG_COLUMN = "tag:"
+# The tags that choose items. Several values of one tag mean any of them.
+Wanted = Mapping[str, str | Sequence[str]]
+# The same, as it is stored and reported.
+Scope = dict[str, str | list[str]]
 
 
 def tag_name(name: object) -> str:
@@ -83,8 +87,34 @@ def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
     return ItemTagged(revision=revision, rubric_version=version, tags=changed)
 
 
-def has_tags(tags: Mapping[str, str], wanted: Mapping[str, str] | None) -> bool:
-    return not wanted or wanted.items() <= tags.items()
+def read_wanted(words: Iterable[str]) -> Scope:
+    """From words that are each NAME=VALUE."""
+    wanted: dict[str, list[str]] = {}
+    for word in words:
+        name, equals, value = (part.strip() for part in word.partition("="))
+        if not (name and equals):
+            raise InvalidInput(f"Write each where as NAME=VALUE, not {quoted(word)}.", "where")
+        wanted.setdefault(name, []).append(value)
+    return {name: values if values[1:] else values[0] for name, values in wanted.items()}
+
+
+def choices(values: str | Sequence[str]) -> Sequence[str]:
+    return [values] if isinstance(values, str) else values
+
+
+def has_tags(tags: Mapping[str, str], wanted: Wanted | None) -> bool:
+    return not wanted or all(tags.get(name) in choices(wanted[name]) for name in wanted)
+
+
+def could_overlap(one: Wanted, other: Wanted) -> bool:
+    """Whether an item could have both."""
+    shared = one.keys() & other.keys()
+    return all({*choices(one[name])} & {*choices(other[name])} for name in shared)
+
+
+def each_wanted(wanted: Wanted) -> list[str]:
+    """As people read them: `topic=sleep`, or `system=a or b`."""
+    return [f"{name}={' or '.join(choices(values))}" for name, values in wanted.items()]
 
 
 def value_of(tags: Mapping[str, str], name: str) -> str | None:

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verdict_ledger.domain.items.state import Revision
-from verdict_ledger.domain.items.tags import has_tags
+from verdict_ledger.domain.items.tags import could_overlap, has_tags
 from verdict_ledger.domain.judges.accuracy import LATER_Z
 from verdict_ledger.domain.judges.certificates import FROM_THE_START, Lapse
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
@@ -165,8 +165,7 @@ def audit_of(
         return None
     if balance and (balance.judge, balance.version) != (judge, id_of(tracking.version)):
         return None
-    own = tracking.where or {}
-    if any(own.get(name, value) != value for name, value in (drawn.where or {}).items()):
+    if not could_overlap(tracking.where or {}, drawn.where or {}):
         return None
     return Audit(
         drawn.round,

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Data, Rubric
 
@@ -105,7 +106,7 @@ class JudgeCertified(Event):
     rater: str
     trial: str | None = None
     version: Version
-    where: dict[str, str] | None = None
+    where: Scope | None = None
     basis: Basis
     round: str | None = None
     strata: Strata

@@ -10,12 +10,16 @@ from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import Refused, bad_option, quoted
 from verdict_ledger.domain.judges.accuracy import LATER_Z, sensitivity, specificity
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Stratum
+from verdict_ledger.domain.remedies import Option
 
 Result = Literal["passed", "failed", "unsettled"]
 # Why the labels, however many, cannot speak for the items that were chosen: they are no random
 # sample, some of the items are beyond the frame, the judge approves another share of those, the
 # rubric has changed since the judge rated, or items that have no text may be other answers by now.
-Obstacle = Literal["convenience", "beyond", "moved", "outdated", "changed"]
+# The judge's own opinion cannot if several versions gave it, or no valid certificate covers it.
+Obstacle = Literal[
+    "convenience", "beyond", "moved", "outdated", "changed", "versions", "uncertified"
+]
 # Gives a figure from the counts and a z.
 Measure = Callable[[Strata, float], Interval]
 MOST_LABELS = 1_000_000
@@ -40,9 +44,17 @@ class NotCertified(Refused):
         self.gates = gates
 
 
-def check_minimum(name: str, value: float | None) -> None:
-    if value is not None and not (type(value) in (int, float) and 0 <= value <= 1):
-        raise bad_option(name, f"cannot be {quoted(value)}. Give a share from 0 to 1, such as 0.9.")
+def check_minimum(name: str, value: float | None, lowest: int = 0) -> None:
+    if value is not None and not (type(value) in (int, float) and lowest <= value <= 1):
+        allowed = f"a share from {lowest} to 1, such as {-0.05 if lowest else 0.9}"
+        raise bad_option(name, f"cannot be {quoted(value)}. Give {allowed}.")
+
+
+def check_judged(judged: bool, name: str, minimum: float | None) -> None:
+    """Without a minimum, a build that asked for this gate would pass with nothing checked."""
+    if judged and minimum is None:
+        why = ", since it only says which figure the gate is on."
+        raise bad_option("judged", "needs ", Option(name, "X"), why, field=name)
 
 
 def too_little(strata: Strata) -> bool:
@@ -79,6 +91,15 @@ def gate(
     return Gate(figure, minimum, result, more if strata.decided + more <= most else None)
 
 
+def gate_on(
+    figure: str, minimum: float, found: Interval | None, thin: bool, obstacle: Obstacle | None
+) -> Gate:
+    """A gate on a figure that is already worked out. It is `thin` if it has too little data."""
+    if obstacle or thin or found is None:
+        return Gate(figure, minimum, "unsettled", obstacle=obstacle)
+    return Gate(figure, minimum, _against(minimum, found))
+
+
 def is_audit(strata: Strata, basis: Basis) -> bool:
     """Whether later labels can refute a certificate.
 
@@ -109,8 +130,10 @@ def weighed_like(strata: Strata, evidence: Strata) -> Strata:
 
 
 def _result(minimum: float, found: Interval, strata: Strata) -> Result:
-    if too_little(strata):
-        return "unsettled"
+    return "unsettled" if too_little(strata) else _against(minimum, found)
+
+
+def _against(minimum: float, found: Interval) -> Result:
     # A share of exactly 0.6 can come out a hair to either side of it.
     if found.low >= minimum - 1e-12:
         return "passed"

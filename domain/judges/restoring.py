@@ -41,8 +41,8 @@ def is_superseded(standing: Standing, every: Iterable[Standing]) -> bool:
     )
 
 
-def obstacle(standing: Standing, model: str) -> str | None:
-    """Why a run with this model cannot put that question to a retest, if it cannot."""
+def obstacle(standing: Standing, *, asks_its_version: bool) -> str | None:
+    """Why a run cannot put that question to a retest, if it cannot."""
     event = standing.record.event
     lapsed = f"The certificate of {event.rater} lapsed when its share of approvals moved"
     if standing.unchecked:
@@ -50,7 +50,7 @@ def obstacle(standing: Standing, model: str) -> str | None:
             f"{lapsed} again. It is restored at most once between random rounds of people's labels."
             + remedy("Draw one with ", Job("round open"), ".")
         )
-    if event.version.model != model or event.version.prompt_id is None:
+    if not asks_its_version or event.version.prompt_id is None:
         return f"{lapsed}. This run does not ask the certified version, so it cannot retest that."
     return None
 

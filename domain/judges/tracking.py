@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from verdict_ledger.domain.items.tags import has_tags
+from verdict_ledger.domain.items.tags import Scope, has_tags
 from verdict_ledger.domain.judges.certificates import Absence, Lapse, Restoration
 from verdict_ledger.domain.judges.events import (
     CertificateRetested,
@@ -35,7 +35,7 @@ class Tracking:
     """A certificate's course since it was recorded."""
 
     version: Version
-    where: dict[str, str] | None
+    where: Scope | None
     # The usual share of approvals: at first its frame's, and later the one that a retest accepted.
     rated: int
     approved: int

@@ -7,6 +7,7 @@ from verdict_ledger.domain.items.events import JudgeRuled, Rating, TrialRated
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import counting_raters, finished_raters, status_of
 from verdict_ledger.domain.judges import versions
+from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Verdict
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
@@ -57,6 +58,16 @@ def version_behind(revision: Revision, rating: Record[Rating]) -> str:
     wording = versions.wording_of(revision.versions[rating.event.rubric_version - 1])
     event = cast(JudgeRuled, rating.event)
     return versions.id_of_rating(event, wording, versions.rule_of(revision.scorer))
+
+
+def version_in_force(revision: Revision, judge: str) -> Version:
+    """The version behind a judge's last rating. A verdict with no scores has an empty one."""
+    rater, rule = revision.raters[judge], versions.rule_of(revision.scorer)
+    if rater.legacy:
+        return Version(wording="", rule="")
+    last = cast(JudgeRuled, rater.ratings[-1].event)
+    given = versions.version_of(last, revision.versions[last.rubric_version - 1])
+    return given.model_copy(update={"rule": rule})
 
 
 def by_version(revision: Revision, judge: Rater) -> Iterator[JudgeVerdict]:

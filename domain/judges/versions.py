@@ -79,6 +79,14 @@ def failed_as(failure: str, version: str) -> bool:
     return all(recorded in (_UNKNOWN, own) for recorded, own in parts)
 
 
+def other_prompt(event: Ruling, version: str) -> str | None:
+    """The prompt that a pipeline's own judge named, if the version with that id had another."""
+    call, known = event.provenance, version.split(".")[1:2]
+    if not (call and not call.endpoint and call.prompt_id and any(known)):
+        return None
+    return None if known == [_call_id({}, call.prompt_id)] else call.prompt_id
+
+
 def is_outdated(version: Version, in_force: Scorer) -> bool:
     return (version.wording, version.rule) != (wording_of(in_force), rule_of(in_force))
 

@@ -8,6 +8,7 @@ from typing import Any
 from verdict_ledger.domain.drift.observations import scale_of
 from verdict_ledger.domain.items.events import RetestRated
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.judges.versions import other_prompt
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests.events import Result, RetestEnded
 from verdict_ledger.domain.retests.sequential import Labels, SequentialTest
@@ -63,6 +64,10 @@ def outcome_of(retest: Retest, scorer: Scorer, items: Iterable[Item]) -> Outcome
             found.position = max(found.position, first.position)
             if event.model and first.event.model not in (None, event.model):
                 found.other_models.add(first.event.model)
+            elif event.version and (prompt := other_prompt(first.event, event.version)):
+                found.other_models.add(
+                    f"{first.event.model or 'a model'} with a new prompt, {prompt}"
+                )
         if test.result != "unsettled" or len(found.due) == DUE_AT_ONCE:
             break
     found.result, found.ratings = test.result, test.ratings

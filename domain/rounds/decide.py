@@ -9,6 +9,7 @@ from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, bad_op
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.events import ItemEnrolled
 from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS, Balance, RoundOpened
 from verdict_ledger.domain.rounds.sampling import Frame, draw
@@ -21,7 +22,7 @@ class OpenRound:
     name: str
     rubric: str
     items: Sequence[str] = ()
-    where: dict[str, str] = field(default_factory=dict)
+    where: Scope = field(default_factory=dict)
     status: Status | None = None
     sample: int | None = None
     balance: str | None = None

@@ -1,6 +1,7 @@
 """A round's own events. Each of its items has an `ItemEnrolled` too."""
 
 from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.rubrics.model import Data, Status
 
@@ -27,7 +28,7 @@ class RoundOpened(Event):
     items: list[str]
     # How many items were chosen, before any sample was drawn from them.
     frame: int
-    where: dict[str, str] | None = None
+    where: Scope | None = None
     status: Status | None = None
     # If it was chosen by ids or by status, a sample's whole frame.
     named: list[str] | None = None

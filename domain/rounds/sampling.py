@@ -35,22 +35,24 @@ class Redraw:
     """Works a recorded sample out again, from the items' events alone."""
 
     def __init__(self, opened: Record[RoundOpened]) -> None:
-        self.opened, self._frame = opened, dict[str, str | None]()
+        self.opened, self.frame = opened, dict[str, str | None]()
         self._named = None if opened.event.named is None else set(opened.event.named)
 
-    def see(self, item: Item) -> None:
+    def see(self, item: Item) -> bool:
+        """Whether it is in the frame."""
         event, then = self.opened.event, as_it_was(item, self.opened.position)
         if not then.revisions or (self._named is not None and item.id not in self._named):
-            return
+            return False
         revision, balance = then.latest, event.balance
         if has_tags(revision.tags, event.where) and event.status in (None, status_of(revision)):
             verdicts = judge_verdicts(revision) if balance else ()
             verdict = verdict_by(verdicts, balance.judge, balance.version) if balance else None
             if not balance or verdict in VERDICTS:
-                self._frame[item.id] = verdict
+                self.frame[item.id] = verdict
+        return item.id in self.frame
 
     def follows_from(self, root: bytes) -> bool:
-        event, frame = self.opened.event, self._frame
+        event, frame = self.opened.event, self.frame
         approved = sum(verdict == "approved" for verdict in frame.values())
         return (
             len(frame) == event.frame

@@ -1,7 +1,7 @@
 """Agreement on the aspects of plans, read from the items' events. Each aspect counts once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from verdict_ledger.domain.agreement.bases import first_scores, latest_failures
 from verdict_ledger.domain.items.aspects import (
@@ -13,7 +13,7 @@ from verdict_ledger.domain.items.aspects import (
 from verdict_ledger.domain.items.events import RaterScored, Rating
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import asked_of_raters
-from verdict_ledger.domain.items.tags import value_of
+from verdict_ledger.domain.items.tags import Wanted, has_tags, value_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.coverage import ASPECT_STATUSES
 from verdict_ledger.domain.rubrics.model import Kind
@@ -25,7 +25,7 @@ LABELS = ASPECT_STATUSES[::-1]
 def count_aspects(
     items: Iterable[Item],
     basis: str,
-    where: Mapping[str, str],
+    where: Wanted,
     round: str | None,
     group_by: str | None,
 ) -> tuple[Counts, dict[str | None, Counts]]:
@@ -35,7 +35,7 @@ def count_aspects(
             if (
                 (revision.heard_from or revision.failures)
                 and has_aspects(revision.scorer, revision.content)
-                and where.items() <= revision.tags.items()
+                and has_tags(revision.tags, where)
                 and round in (None, *revision.rounds)
             ):
                 _count(whole, item, revision, basis)

@@ -1,12 +1,13 @@
 """What is asked about agreement: which labels, whose, and on which items."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.errors import InvalidInput, NotFound, suggestion
 from verdict_ledger.domain.handles import handle_key
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.coverage import ASPECTS
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
@@ -31,7 +32,7 @@ class Question:
     kind: Kind | None = None
     with_table: bool = True
     # Tags, as they are stored.
-    where: Mapping[str, str] = field(default_factory=dict)
+    where: Wanted = field(default_factory=dict)
     group_by: str | None = None
     round: str | None = None
     unit: Literal["item", "aspect"] = "item"

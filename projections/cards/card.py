@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from verdict_ledger.domain.exact import approximate
-from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.content import Content, TextKind, gist_of
 from verdict_ledger.domain.items.events import (
     Failure,
     FlagReason,
@@ -23,6 +23,7 @@ from verdict_ledger.domain.items.status import (
     composite_of,
     composite_of_rater,
     is_nobodys,
+    kind_of_text,
     status_of,
 )
 from verdict_ledger.domain.judges.versions import settings_of
@@ -150,6 +151,11 @@ class Card:
     # "source" or "details", if they are not what its raters or its reconciler had before them.
     changed_after_rating: list[str] = field(default_factory=list)
     messages: list[dict[str, Any]] | None = None
+    text_kind: TextKind = "text"
+
+    @property
+    def gist(self) -> str | None:
+        return gist_of(self.query, self.text, self.messages)
 
 
 def card_of(item: Item) -> Card:
@@ -184,6 +190,7 @@ def card_of(item: Item) -> Card:
         composite_is_mean=is_nobodys(revision, composite),
         changed_after_rating=changed_after_rating(item),
         messages=content.messages,
+        text_kind=kind_of_text(revision),
     )
 
 

@@ -1,16 +1,13 @@
 """Finding and counting items by their rows."""
 
-from collections.abc import Mapping
-
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Above, AnyOf, Store, Where
 
 
-def having_tags(
-    store: Store, streams: list[str], tags: Mapping[str, str], rubric: str | None
-) -> list[str]:
+def having_tags(store: Store, streams: list[str], tags: Wanted, rubric: str | None) -> list[str]:
     """Those of a rubric's streams whose items have all these tags."""
     if not tags:
         return streams

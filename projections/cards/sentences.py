@@ -1,10 +1,13 @@
 """What the terminal and the pages say about a card and its history, as plain text."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import datetime
 
+from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.items.conversations import Messages, turns_of
 from verdict_ledger.domain.items.papers import Paper
+from verdict_ledger.domain.items.tags import Wanted, each_wanted
 from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import (
@@ -46,8 +49,21 @@ def version_line(card: Card) -> str:
     return line
 
 
-def text_label(rated: Card | Task) -> str:
-    return "Answer" if rated.query else "Claim"
+def conversation(messages: Messages) -> list[tuple[str, str, str]]:
+    """Each step's heading and words, and whose it is: a role's, or `call` for a call of a tool."""
+    if messages == blanks.conversation(messages):
+        return [("conversation", blanks.ERASED, "system")]
+    steps = []
+    for turn in turns_of(messages):
+        who = turn.role + f" ({turn.name})" * bool(turn.name)
+        if turn.role in ("tool", "function"):
+            who = f"result of {turn.name or 'a tool'}" + f" ({turn.answers})" * bool(turn.answers)
+        if turn.text or not turn.calls:
+            steps.append((who, turn.text, turn.role))
+        for call in turn.calls:
+            named = f"{who} calls {call.tool}" + f" ({call.id})" * bool(call.id)
+            steps.append((named, call.arguments, "call"))
+    return steps
 
 
 def paper_facts(paper: Paper) -> Facts:
@@ -88,8 +104,8 @@ def source(rated: Card | Task) -> str:
     return _joined([rated.source, rated.details.get("title"), rated.details.get("year")])
 
 
-def tags_text(tags: Mapping[str, str]) -> str:
-    return ", ".join(f"{name}={value}" for name, value in tags.items())
+def tags_text(tags: Wanted) -> str:
+    return ", ".join(each_wanted(tags))
 
 
 def dimensions_rated(why: Why) -> dict[str, bool]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.projections.cards.queue import REASONS
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.drift.table import count_open_alerts
@@ -26,12 +27,12 @@ class Summary:
     events: int
     rubrics: list[RubricSummary]
     # The tags that the items were chosen by, and the figures that are still the whole ledger's.
-    where: dict[str, str] = field(default_factory=dict)
+    where: Scope = field(default_factory=dict)
     not_narrowed: list[str] = field(default_factory=list)
 
 
 def read_summary(
-    store: Store, governance: Governance, events: int, where: dict[str, str] | None = None
+    store: Store, governance: Governance, events: int, where: Scope | None = None
 ) -> Summary:
     counts = store.tally(CARDS, ("rubric", "status", "queue"), {"tags": with_tags(where or {})})
     alerts = count_open_alerts(store)

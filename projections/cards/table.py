@@ -9,6 +9,7 @@ from zlib import crc32
 
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.conversations import words_in
 from verdict_ledger.domain.items.retractions import (
     Redoing,
     redoings_of,
@@ -22,6 +23,8 @@ from verdict_ledger.domain.items.status import (
     ratings_needed,
     status_of,
 )
+from verdict_ledger.domain.items.systems import SYSTEM
+from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.projections.cards.searching import searchable
@@ -78,6 +81,8 @@ class CardRow(NamedTuple):
     # All that a replay needs to know of its ratings, or None if it needs the item's events.
     plain_ratings: str | None
     tags: str | None
+    # The value of its tag `system`, by which one system's items are found among many.
+    system: str | None
     # The rounds that it has too few ratings for, each with how many more.
     rounds: str | None
     # The same for all items that have the same `rounds` and `panel`. It sorts as `rounds` does.
@@ -101,6 +106,7 @@ CARDS = Table(
         ("rubric", "turn", "panel", "shuffled"),
         ("round_panel", "shuffled"),
         ("redone",),
+        ("system", "first_position"),
     ),
     erasable=("words",),
 )
@@ -146,6 +152,7 @@ def card_row(item: Item) -> CardRow:
         _words(item.id, revision.content),
         plain_ratings(item),
         pack_tags(revision.tags),
+        value_of(revision.tags, SYSTEM) if revision.tags else None,
         rounds,
         rounds and f"{rounds[:_INDEXED_CHARACTERS]}{_digest(rounds + panel)}",
         needs,
@@ -177,9 +184,8 @@ def _turn(revision: Revision, needs: int, *, retracted: bool) -> int:
 def _words(item: str, content: Content | None) -> str:
     if content is None:
         return searchable(item)
-    return searchable(
-        item, content.query, content.text, content.evidence, content.requirement, content.source
-    )
+    texts = content.query, content.text, content.evidence, content.requirement, content.source
+    return searchable(item, *texts, *(words_in(content.messages) if content.messages else ()))
 
 
 def rated_by(*raters: str | None, wanted: bool = True) -> Holding | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
+from verdict_ledger.domain.items.tags import Scope, Wanted
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.text import clean_id, listed
 from verdict_ledger.projections.cards.table import CARDS
@@ -31,35 +32,39 @@ def checked_name(known: KnownTags, name: str) -> str:
     raise NotFound(f"There is no tag {name!r}.{suggestion(name, known)} {there}")
 
 
-def checked_where(
-    store: Store, rubric: str | None, where: Mapping[str, str] | None
-) -> dict[str, str]:
+def checked_where(store: Store, rubric: str | None, where: Wanted | None) -> Scope:
     """The tags as they are stored. One that no item has is more likely a slip than a question."""
     if not isinstance(where, Mapping | None):
         raise InvalidInput("where must be a dict of tags.", "where")
-    known, checked = known_tags(store, rubric) if where else {}, {}
-    for given, value in (where or {}).items():
+    known, checked = known_tags(store, rubric) if where else {}, dict[str, set[str]]()
+    for given, values in (where or {}).items():
         name = checked_name(known, given)
-        value = clean_id(value, name)
-        # Items may spell one name in different ways, and a query can match only one of them.
-        spellings = [other for other in sorted(known) if handle_key(other) == handle_key(name)]
-        having = [other for other in spellings if value in known[other]]
-        if not having:
-            values = {each for other in spellings for each in known[other]}
-            raise NotFound(
-                f"No item has {name}={value}.{suggestion(value, values)} "
-                f"Its values: {_some(values)}."
-            )
-        if len(having) > 1:
-            odd = {"rubric": rubric, "tags": with_tags({having[0]: value})}
-            items = {item for (item,) in store.tally(CARDS, ("item",), odd)}
-            raise Refused(
-                f"Some items have {having[0]}={value} and others {having[1]}={value}, so either "
-                f"would leave some out. These have the first: {_some(items)}."
-                + remedy("Remove it from each with ", Job("tag"), ", and then set the other.")
-            )
-        checked[having[0]] = value
-    return checked
+        several = values if values and isinstance(values, list | tuple) else [values]
+        wanted = {clean_id(value, name) for value in several}
+        checked.setdefault(_spelling(store, rubric, known, name, wanted), set()).update(wanted)
+    return {name: sorted(own) if len(own) > 1 else min(own) for name, own in checked.items()}
+
+
+def _spelling(
+    store: Store, rubric: str | None, known: KnownTags, name: str, wanted: set[str]
+) -> str:
+    """Items may spell one name in different ways, and a query can match only one of them."""
+    spellings = [other for other in sorted(known) if handle_key(other) == handle_key(name)]
+    values = {each for other in spellings for each in known[other]}
+    for value in sorted(wanted - values):
+        raise NotFound(
+            f"No item has {name}={value}.{suggestion(value, values)} Its values: {_some(values)}."
+        )
+    having = [(other, min(own)) for other in spellings if (own := wanted & known[other])]
+    if len(having) > 1:
+        odd = {"rubric": rubric, "tags": with_tags(dict(having[:1]))}
+        items = {item for (item,) in store.tally(CARDS, ("item",), odd)}
+        raise Refused(
+            f"Some items have {'='.join(having[0])} and others {'='.join(having[1])}, so either "
+            f"would leave some out. These have the first: {_some(items)}."
+            + remedy("Remove it from each with ", Job("tag"), ", and then set the other.")
+        )
+    return having[0][0]
 
 
 def _some(words: set[str]) -> str:

@@ -8,12 +8,17 @@ from typing import Any
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.aspects import has_aspects
-from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.content import Content, TextKind
 from verdict_ledger.domain.items.conversations import as_shown
 from verdict_ledger.domain.items.events import ItemHeld, ItemMoved, ItemSubmitted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.items.status import asked_of_raters, finished_raters, scores_so_far
+from verdict_ledger.domain.items.status import (
+    asked_of_raters,
+    finished_raters,
+    kind_of_text,
+    scores_so_far,
+)
 from verdict_ledger.domain.research.aspects import Statuses
 from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
 from verdict_ledger.domain.retests.rating import retest_asking
@@ -57,6 +62,7 @@ class Task:
     # The retest that it is asked in, if any. A rating names that as its `trial`.
     trial: str | None = None
     messages: list[dict[str, Any]] | None = None
+    text_kind: TextKind = "text"
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +120,7 @@ def task_of(
         position=_asked_at(item),
         aspects=aspects if has_aspects(scorer, content) else None,
         messages=content.messages and as_shown(content.messages),
+        text_kind=kind_of_text(revision),
     )
 
 

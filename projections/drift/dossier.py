@@ -155,7 +155,7 @@ class Inquiry:
                     yield _Observation(
                         record.position,
                         (item.id, revision.number),
-                        content.query or content.text if content else None,
+                        content.gist if content else None,
                         (x, y),
                         [first.name, second.name],
                         [setup_of(first), setup_of(second)],

@@ -5,6 +5,7 @@ Names hold no line feed, so that is the usual separator.
 
 from collections.abc import Iterable, Mapping
 
+from verdict_ledger.domain.items.tags import Wanted, choices
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.projections.engine.store import Holding, Piece
@@ -38,8 +39,12 @@ def unpack_tags(packed: str | None) -> dict[str, str]:
     return dict(line.split("=", 1) for line in unpack_names(packed) if line)
 
 
-def with_tags(*wanted: Mapping[str, str] | None) -> Holding | None:
-    texts = [f"\n{name}={value}\n" for tags in wanted for name, value in (tags or {}).items()]
+def with_tags(*wanted: Wanted | None) -> Holding | None:
+    texts = [
+        tuple(f"\n{name}={value}\n" for value in choices(values))
+        for tags in wanted
+        for name, values in (tags or {}).items()
+    ]
     return Holding(texts) if texts else None
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -49,10 +50,17 @@ class Below:
 
 @dataclass(frozen=True)
 class Holding:
-    """A text column holds all of these texts or, if `wanted` is false, none."""
+    """A text column holds all of these texts or, if `wanted` is false, none.
 
-    texts: Collection[str]
+    It holds a tuple of texts if it holds any of them.
+    """
+
+    texts: Collection[str | tuple[str, ...]]
     wanted: bool = True
+
+    @cached_property
+    def groups(self) -> list[tuple[str, ...]]:
+        return [(text,) if isinstance(text, str) else text for text in self.texts]
 
 
 @dataclass(frozen=True)
@@ -171,5 +179,6 @@ def _holds(value: Any, wanted: object) -> bool:
     if isinstance(wanted, Below):
         return value is not None and value < wanted.value
     if isinstance(wanted, Holding):
-        return value is not None and all((text in value) == wanted.wanted for text in wanted.texts)
+        held = (any(text in value for text in group) for group in wanted.groups)
+        return value is not None and all(each == wanted.wanted for each in held)
     return bool(value == wanted)

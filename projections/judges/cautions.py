@@ -16,7 +16,7 @@ from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges.frame import Beyond, Frame, Framer
 
-_DOUBTS: dict[Doubt, str] = {
+DOUBTS: dict[Doubt, str] = {
     "retracted": (
         "A person's scores were retracted on {}, and do not count. If that was for differing "
         "from the judge, the figures flatter it."
@@ -147,7 +147,7 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
             "unjudged",
             f"The figures leave out {counted(unjudged, 'item')} that this version has not rated.",
         )
-    for doubt, text in _DOUBTS.items():
+    for doubt, text in DOUBTS.items():
         if frame.doubts[doubt]:
             yield doubt, text.format(counted(frame.doubts[doubt], "item"))
     if framer.round and framer.random and framer.round.named is not None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from verdict_ledger.domain.items.events import ItemRevised
 from verdict_ledger.domain.items.evolving import as_it_was, still_counting_from
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
-from verdict_ledger.domain.items.tags import has_tags, value_of
+from verdict_ledger.domain.items.tags import Scope, has_tags, value_of
 from verdict_ledger.domain.judges.events import Basis, Strata, Stratum
 from verdict_ledger.domain.judges.second_thoughts import doubts
 from verdict_ledger.domain.judges.verdicts import Answer, peoples_verdict, rated_at
@@ -81,7 +81,7 @@ class Framer:
         load: Load,
         subject: Subject,
         opened: Record[RoundOpened] | None,
-        where: Mapping[str, str],
+        where: Scope,
     ) -> None:
         self._store, self._load, self.subject, self.where = store, load, subject, where
         self.opened = opened

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from verdict_ledger.domain.items.tags import Wanted, each_wanted
 from verdict_ledger.domain.judges.certificates import FROM_THE_START, Standing
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Stratum, Version
 from verdict_ledger.domain.judges.gates import Gate, Obstacle
@@ -37,6 +38,8 @@ _OBSTACLES: dict[Obstacle, str] = {
     "moved": "the judge approves another share of the chosen items beyond {frame}",
     "outdated": "the rubric's words or rule have changed since the judge rated",
     "changed": "people's labels may be about earlier answers",
+    "versions": "different versions of the judge gave the verdicts",
+    "uncertified": "no valid certificate covers all of the judge's verdicts",
 }
 
 
@@ -61,8 +64,8 @@ def points(found: Interval | None, *, too_little: bool = False) -> str:
     return f"{value} ({100 * found.low:+z.1f} to {100 * found.high:+z.1f})"
 
 
-def scope(where: Mapping[str, str] | None) -> str:
-    return f" with {listed([f'{name}={value}' for name, value in where.items()])}" if where else ""
+def scope(where: Wanted | None) -> str:
+    return f" with {listed(each_wanted(where))}" if where else ""
 
 
 def subject(found: Measured) -> str:
@@ -125,7 +128,7 @@ def is_certified(found: "Certificate") -> str:
     return f"{judge} is certified under rubric {found.rubric}{_only_for(found.where)}."
 
 
-def _only_for(where: Mapping[str, str] | None) -> str:
+def _only_for(where: Wanted | None) -> str:
     return f", only for items{scope(where)}" if where else ""
 
 
@@ -159,8 +162,13 @@ def certificate_notes(found: "Certificate") -> list[str]:
     ]
 
 
+def obstacle(name: Obstacle, frame: str = "") -> str:
+    return _OBSTACLES[name].format(frame=frame)
+
+
 def gate(found: Gate, on: Measured) -> str:
-    name, least = found.figure.capitalize(), f"{100 * found.minimum:.10g}%"
+    name = "The judged rate" if found.figure == "judged" else found.figure.capitalize()
+    least = f"{100 * found.minimum:.10g}%"
     if found.result == "passed":
         return f"{name} passes: its lower bound is at least {least}."
     if found.result == "failed":
@@ -170,8 +178,10 @@ def gate(found: Gate, on: Measured) -> str:
         frame = f"the frame of round {on.round}"
         if on.basis != "random":
             frame = "those that the judge has rated"
-        return f"{unsettled}, since {_OBSTACLES[found.obstacle].format(frame=frame)}."
+        return f"{unsettled}, since {obstacle(found.obstacle, frame)}."
     text = f"{unsettled}: {TOO_LITTLE}."
+    if found.figure == "judged":
+        return f"{text} It needs verdicts on more items."
     if found.more_labels is None:
         return f"{text} The labels so far cannot say how many more would settle it."
     text += f" At these rates, about {counted(found.more_labels, 'more label')} would settle it."
@@ -277,17 +287,22 @@ def covered(standing: Standing) -> str:
 
 
 def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
-    none = "No certificate covers this rating"
+    why = why_uncovered(theirs, rating, tags)
+    return "No certificate covers this rating" + (f": {why}" if why else ".")
+
+
+def why_uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
+    """Empty if the judge has never been certified."""
     for standing in reversed(theirs):
         if standing.is_of(rating, tags) and standing.lasting:
             onset = standing.uncovered_from
             since = "" if onset == FROM_THE_START else f", for ratings from position {onset}"
             reaching = (lapse for lapse in standing.lasting if lapse.onset <= rating.position)
             cause = min(reaching, key=lambda lapse: lapse.position).text
-            return f"{none}: the one for its version has lapsed{since}. {cause}"
+            return f"the one for its version has lapsed{since}. {cause}"
     if any(standing.version == rating.version for standing in theirs):
-        return f"{none}: its version is certified only for items with other tags."
-    return f"{none}: only another version of this judge was certified." if theirs else f"{none}."
+        return "its version is certified only for items with other tags."
+    return "only another version of this judge was certified." if theirs else ""
 
 
 def trial_facts(found: TrialComparison) -> Facts:

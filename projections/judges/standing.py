@@ -7,6 +7,7 @@ from typing import Literal
 
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Revision
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.judges.certificates import Lapse, Restoration, Standing, covering
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.verdicts import reliance_on
@@ -31,7 +32,7 @@ class Certificate:
     model: str | None
     version: Version
     # Only items with these tags are covered.
-    where: dict[str, str]
+    where: Scope
     basis: Basis
     round: str | None
     strata: Strata

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
+from verdict_ledger.domain.items.systems import SYSTEM
+from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.judges.second_thoughts import doubts, withdrawn
 from verdict_ledger.domain.judges.verdicts import (
     JudgeVerdict,
@@ -50,6 +52,7 @@ class JudgedRow(NamedTuple):
     relies_on: str | None
     approved: bool
     doubts: str | None
+    system: str | None
 
 
 JUDGED = Table("judged", JudgedRow)
@@ -91,6 +94,7 @@ def judged_row(item: Item) -> JudgedRow | None:
         pack_rows(relied_on),
         bool(relied_on) and status_of(revision) == "approved",
         pack_names(doubts(item)) or None,
+        value_of(revision.tags, SYSTEM) if revision.tags else None,
     )
 
 

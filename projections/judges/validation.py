@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from verdict_ledger.domain.agreement.cautions import Caution
 from verdict_ledger.domain.errors import NotFound, Refused, suggestion
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.judges import accuracy
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate, too_little
@@ -24,7 +25,7 @@ class Measured:
     version: Version
     basis: Basis
     round: str | None
-    where: dict[str, str]
+    where: Scope
     # How many items the figures are about, how many of those people were given, and how many of
     # theirs are tied or unfinished.
     frame: int
@@ -78,6 +79,8 @@ class Estimate(Measured):
     group_by: str | None
     against: str | None
     groups: list[GroupRate]
+    # With a gate on the judge's opinion: its share of all the chosen items, as they are now.
+    opinion: Interval | None = None
 
 
 def validate(evidence: Evidence, minimums: Mapping[str, float | None]) -> Validation:

@@ -18,7 +18,7 @@ View = TypeVar("View")
 SHOWN_FIELDS: dict[type, str] = {
     Card: """item status composite composite_text composite_is_mean rubric rubric_version
         needs_rerating revision position text evidence requirement query plan source details paper
-        changed_after_rating ratings failures factuality flags reconciliation""",
+        changed_after_rating ratings failures factuality flags reconciliation messages text_kind""",
     CardRating: """rater kind verdict composite composite_text scores missing legacy stated_verdict
         stated_composite model note details call positions rubric_version""",
     CardFlag: "reason open note by position closed_at remarks case",

@@ -95,10 +95,10 @@ def _about_an_item(event: Event, by: str) -> str:
             return _because(f"{rater} gave {given}{seen}", event.note)
         # Before ItemSubmitted, of which it is a subclass.
         case events.ItemRevised(content=content):
-            return _because(f"{by} began revision {event.revision}", content.text or content.query)
+            return _because(f"{by} began revision {event.revision}", content.text or content.gist)
         case events.ItemSubmitted(content=content):
             source = f" from {content.source}" if content.source else ""
-            return _because(f"{by} submitted it{source}", content.text or content.query)
+            return _because(f"{by} submitted it{source}", content.text or content.gist)
         case events.ItemTagged(tags=tags):
             changes = [f"{name}={value}" if value else f"no {name}" for name, value in tags.items()]
             return f"{by} tagged it: {', '.join(changes)}"

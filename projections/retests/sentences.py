@@ -38,7 +38,8 @@ def cautions(found: RetestView) -> list[str]:
     if found.other_models:
         lines.append(
             f"It was answered by {listed(found.other_models)}, but {found.rater} was using "
-            f"{found.model}. So it compares two models, and has no bearing on an alert."
+            f"{found.model or 'another'}. So it compares two versions of the judge, and has no "
+            "bearing on an alert."
         )
     if found.result == "unchanged" and found.kind == "human":
         lines.append(

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.model import Status
@@ -29,7 +30,7 @@ class Round:
     open: bool
     ratings: int
     raters: list[str]
-    where: dict[str, str]
+    where: Scope
     status: Status | None
     # The judge on whose verdicts the sample is balanced.
     balance: str | None

@@ -112,7 +112,7 @@ class QueueRows:
             reason,
             status_of(item.latest),
             card.composite_text,
-            (card.paper and card.paper.title) or card.query or card.text,
+            (card.paper and card.paper.title) or card.gist,
             [flag for flag in card.flags if flag.open and flag.reason not in self.hidden],
             "reconcile" not in hindrances_to(by, item.latest, governance),
         )

@@ -85,8 +85,9 @@ def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list
 
 
 def system_message(event: events.JudgeRuled | events.TrialRated) -> str | None:
+    """Only the ledger's own is known to be the same for every item, and to hold none of one."""
     call = event.provenance
-    messages = call.exchanges[0].messages if call and call.exchanges else []
+    messages = call.exchanges[0].messages if call and call.endpoint and call.exchanges else []
     text = next((m.get("content") for m in messages if m.get("role") == "system"), None)
     return None if text == ERASED else text
 

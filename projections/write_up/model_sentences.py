@@ -108,7 +108,7 @@ def _version(found: ModelVersion) -> Iterator[str]:
         for key, value in sorted((found.settings or {}).items())
     ]
     yield f"Settings: {', '.join(settings) or 'none recorded'}."
-    where = "see the appendix" if found.prompt else "the log holds no system message for it"
+    where = "see the appendix" if found.prompt else "the log holds no one system message for it"
     yield f"Prompt: {found.prompt_id} ({where})."
 
 

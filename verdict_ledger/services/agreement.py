@@ -1,11 +1,12 @@
 """`Ledger`'s methods for agreement and drift."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.rubrics.model import Kind
 from verdict_ledger.projections.agreement.question import Basis, ask
 from verdict_ledger.projections.agreement.report import (
@@ -28,7 +29,7 @@ class Measures(Service):
         raters: Collection[str] | None = None,
         kind: Kind | None = None,
         basis: Basis = "independent",
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         group_by: str | None = None,
         round: str | None = None,
         as_of: AsOf = None,

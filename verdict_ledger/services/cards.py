@@ -1,6 +1,6 @@
 """`Ledger`'s methods that show items, and what waits to be done."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from itertools import islice
 
@@ -16,6 +16,7 @@ from verdict_ledger.domain.items.hindrances import Hindrances, hindrances_to
 from verdict_ledger.domain.items.rated_since import Since, rated_since
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import finished_raters
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_text, clean_handle
@@ -58,7 +59,7 @@ class Cards(Service):
         rater: str | None = None,
         since: Moment | None = None,
         also_rated_by: str | None = None,
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         flagged: bool = False,
         requirement: str | None = None,
         limit: int | None = None,
@@ -136,7 +137,7 @@ class Cards(Service):
             wanted: Where = {"rubric": rubric, "rated_by": rated_by(rater)}
             return read_queue(now.store, now.governance, wanted, limit, offset)
 
-    def summary(self, *, where: Mapping[str, str] | None = None, as_of: AsOf = None) -> Summary:
+    def summary(self, *, where: Wanted | None = None, as_of: AsOf = None) -> Summary:
         """For each rubric, how many items have each status, and what waits."""
         with self._session.reading(as_of) as now:
             tags = checked_where(now.store, None, where)

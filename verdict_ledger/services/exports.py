@@ -1,6 +1,6 @@
 """`Ledger`'s export."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -19,6 +19,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import SOURCE_STREAMS
 from verdict_ledger.domain.text import listed
@@ -51,7 +52,7 @@ class Exporting(Service):
         *,
         file_type: FileType | None = None,
         rubric: str | None = None,
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         as_of: AsOf = None,
     ) -> Exported:
         """Write to a path, which is replaced only once the file is whole, or to a binary file.
@@ -84,7 +85,7 @@ def _write(
     format: str,
     kind: str,
     rubric: str | None,
-    tags: dict[str, str],
+    tags: Wanted,
     file: IO[bytes],
 ) -> int:
     if format == "events":

@@ -1,6 +1,6 @@
 """`Ledger`'s methods for rounds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from verdict_ledger.core.arguments import check_choice, optional_reason
 from verdict_ledger.core.as_of import AsOf
@@ -10,6 +10,7 @@ from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import FIND_OR_ADD, stream_of
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.judges.trials import check_decides
 from verdict_ledger.domain.rounds.decide import (
     Candidates,
@@ -39,7 +40,7 @@ class Rounds(Service):
         *,
         rubric: str,
         items: Sequence[str] = (),
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         status: Status | None = None,
         sample: int | None = None,
         balance: str | None = None,

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt
 
-from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.events import Failure
+from verdict_ledger.domain.items.tags import Scope, read_wanted
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Status, Verdict
 from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.projections.cards.card import Card
@@ -231,7 +231,7 @@ class Named(Body):
 class Opening(Named):
     rubric: str
     items: tuple[str, ...] = ()
-    where: dict[str, str] | None = None
+    where: Scope | None = None
     status: Status | None = None
     sample: StrictInt | None = None
     balance: str | None = Field(None, description="A judge's name.")
@@ -257,7 +257,7 @@ class Certifying(Body):
     judge: str | None = None
     trial: str | None = None
     round: str | None = None
-    where: dict[str, str] | None = None
+    where: Scope | None = None
     min_sensitivity: StrictFloat | None = None
     min_specificity: StrictFloat | None = None
 
@@ -282,13 +282,9 @@ class WrongImport(Body):
 
 def read_where(
     where: Annotated[list[str] | None, Query(description="NAME=VALUE")] = None,
-) -> dict[str, str]:
-    pairs = [pair.partition("=") for pair in where or ()]
-    tags = {name: value for name, _, value in pairs}
-    if len(tags) < len(pairs) or not all(equals for _, equals, _ in pairs):
-        raise InvalidInput("Write each where as NAME=VALUE, and give a tag once.", "where")
-    return tags
+) -> Scope:
+    return read_wanted(where or ())
 
 
 # The query's `where`, which may be given several times.
-Where = Annotated[dict[str, str], Depends(read_where)]
+Where = Annotated[Scope, Depends(read_where)]

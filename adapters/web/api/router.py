@@ -1,11 +1,11 @@
 """How the API's routes are declared. Each replies with the same JSON as the command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from inspect import Parameter, signature
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Response
+from fastapi import Query, Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.web.access import API, Admitted, GuardedRouter
@@ -15,6 +15,8 @@ from verdict_ledger.adapters.web.visitor import Visitor
 Function = Callable[..., Any]
 # A query holds only text, so these arguments of `Ledger`'s methods have other types there.
 _QUERY_TYPES = {"as_of": str | None, "raters": str | None, "where": Where}
+# One that takes a name or several is given once for each.
+_SEVERAL = Annotated[list[str] | None, Query()]
 
 
 class ApiRouter(GuardedRouter):
@@ -34,7 +36,10 @@ class ApiRouter(GuardedRouter):
         """Add a GET route that calls a method of `Ledger` or `Visitor`, with all its arguments."""
         _, *arguments = signature(method).parameters.values()
         parameters = [
-            p.replace(annotation=_QUERY_TYPES.get(p.name, p.annotation)) for p in arguments
+            p.replace(annotation=_SEVERAL)
+            if p.annotation == str | Sequence[str] | None and p.name not in _QUERY_TYPES
+            else p.replace(annotation=_QUERY_TYPES.get(p.name, p.annotation))
+            for p in arguments
         ]
         self.get(path, job, **options)(_calling(method, parameters))
 

@@ -20,6 +20,13 @@ router.query(
     description="A gate that does not pass is no error: read `gates`.",
 )
 router.query("/estimate", "see the judges", Ledger.estimate)
+router.query(
+    "/compare",
+    "see the judges",
+    Ledger.compare,
+    description="A gate that does not pass is no error: read `gates`.",
+)
+router.query("/systems", "see the judges", Ledger.systems)
 router.command("/certify", "certify", Ledger.certify, Certifying)
 router.command("/certify/revoke", "certify", Ledger.revoke_certificate, Revoking)
 router.query("/judges", "see the judges", Ledger.judges)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from verdict_ledger.adapters.web.pages.forms import beside
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.projections.cards.card import Card
 
 # Each is folded from its events.
@@ -27,13 +28,18 @@ def listing(
     return Listing(cards, offset, size, len(items) > offset + size)
 
 
-def typed_tag(visitor: Visitor, rubric: str, typed: str) -> dict[str, str]:
-    """The tag in a `where` field, which some item must have."""
+def typed_tag(visitor: Visitor, rubric: str, typed: str) -> Scope:
+    """The tag in a `where` field, which some item must have. `system=a or b` means either."""
     if not typed.strip():
         return {}
     name, _, value = (part.strip() for part in typed.partition("="))
     if not (name and value):
         raise InvalidInput("Write the tag as NAME=VALUE.", "where")
+    wanted: Scope = {name: value}
+    if " or " in value and not any(
+        value in own for own in visitor.ledger.tags(rubric=rubric).values()
+    ):
+        wanted = {name: value.split(" or ")}
     with beside("where", InvalidInput, NotFound):
-        visitor.ledger.cards(rubric=rubric, where={name: value}, limit=1)
-    return {name: value}
+        visitor.ledger.cards(rubric=rubric, where=wanted, limit=1)
+    return wanted

@@ -25,12 +25,13 @@ _FIELDS = ("where", "min_sensitivity", "min_specificity")
 
 @router.get("/judges", "see the judges")
 def judges(visitor: Browsing) -> Response:
-    ledger = visitor.ledger
+    ledger, deciding = visitor.ledger, deciding_rubrics(visitor)
     return visitor.page(
         "judges",
         judges=ledger.judges().judges,
         trials=ledger.trials(),
-        deciding=deciding_rubrics(visitor),
+        deciding=deciding,
+        releases={rubric: own for rubric in deciding if len(own := ledger.systems(rubric)) > 1},
         sentences=sentences,
     )
 

@@ -59,9 +59,9 @@ def free_name(visitor: Visitor, kind: Kind) -> str:
     return next(name for name in names if not spelling_among(name, taken))
 
 
-def offer(visitor: Visitor, rubric: str, kind: Kind) -> dict[str, Any]:
+def offer(visitor: Visitor, rubric: str, kind: Kind, where: str) -> dict[str, Any]:
     """What the form offers to choose from."""
-    ledger, given = visitor.ledger, {"round": free_name(visitor, kind)}
+    ledger, given = visitor.ledger, {"round": free_name(visitor, kind), "where": where}
     tags, position = ledger.tags(rubric=rubric), ledger.position()
     statuses = next((r.statuses for r in ledger.summary().rubrics if r.rubric == rubric), {})
     return {

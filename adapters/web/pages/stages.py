@@ -74,8 +74,10 @@ def advance(visitor: Browsing, form: Form, rubric: str) -> Response:
 
 
 @router.get("/stages/open", "run rounds and stages")
-def new_round(visitor: Browsing, rubric: str, kind: round_form.Kind = "pilot") -> Response:
-    offered = round_form.offer(visitor, rubric, kind)
+def new_round(
+    visitor: Browsing, rubric: str, kind: round_form.Kind = "pilot", where: str = ""
+) -> Response:
+    offered = round_form.offer(visitor, rubric, kind, where)
     return visitor.page(
         "round_form", rubric=rubric, kind=kind, kinds=round_form.KINDS, offered=offered
     )

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from verdict_ledger.adapters.judge.advice import with_advice
-from verdict_ledger.adapters.judge.call import Call, CallResult, Judge
-from verdict_ledger.adapters.judge.client import Endpoint
+from verdict_ledger.adapters.judge.call import Answerer, Call, CallResult, Judge
 from verdict_ledger.adapters.judge.pool import Pool
 from verdict_ledger.adapters.judge.schemas import response_format
 from verdict_ledger.adapters.judge.settings import Settings
@@ -29,7 +28,7 @@ class Asking:
     session: Session
     rubric: str
     # None for a dry run.
-    endpoint: Endpoint | None
+    answerer: Answerer | None
     concurrency: int
     progress: Progress | None
     trial: TrialOpened | None = None
@@ -41,7 +40,7 @@ class Asking:
     _to_repeat: list[Job] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.report = JudgeReport(self.rubric, dry_run=self.endpoint is None)
+        self.report = JudgeReport(self.rubric, dry_run=self.answerer is None)
 
     def settings_of(self, judge: Judge) -> Settings:
         key = (judge.model, repr(judge.settings))
@@ -51,8 +50,8 @@ class Asking:
         report = self.report
         report.planned += len(calls)
         self.caller = Caller(self.session, self.trial, self.settings_of, self.retest)
-        if self.endpoint:
-            self.pool = Pool(partial(self.caller.ask, self.endpoint), self.concurrency)
+        if self.answerer:
+            self.pool = Pool(partial(self.caller.ask, self.answerer), self.concurrency)
             self._advance()
             while calls:
                 try:
@@ -64,9 +63,14 @@ class Asking:
                 raise self.pool.error
             changes = ((key[0], c) for key, own in self._settings.items() for c in own.changes)
             report.adapted = list(dict.fromkeys(f"{model} {change}." for model, change in changes))
-        elif not report.preview and calls and (one := self.caller.call_for(calls[0])):
+        # The ledger does not know what prompt a function would send.
+        elif calls and not (report.preview or calls[0][0].prompt_id):
+            self._preview(calls[0])
+
+    def _preview(self, job: Job) -> None:
+        if one := self.caller.call_for(job):
             schema = response_format(one.prompt.schema)["json_schema"]["schema"]
-            report.preview = Preview(one.item, one.prompt.messages, deepcopy(schema))
+            self.report.preview = Preview(one.item, one.prompt.messages, deepcopy(schema))
 
     def _take(self, results: list[CallResult | None]) -> None:
         outcomes = [outcome for outcome in results if outcome]

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import count
 
-from verdict_ledger.adapters.judge.call import Call, CallResult, Judge, ask
-from verdict_ledger.adapters.judge.client import Endpoint
+from verdict_ledger.adapters.judge.call import Answerer, Call, CallResult, Judge
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.adapters.judge.prompt import prompt_for
 from verdict_ledger.adapters.judge.settings import Settings
@@ -38,11 +37,11 @@ class Caller:
     # Calls take turns to read, so that any number of them needs only one connection.
     _reading: threading.Lock = field(default_factory=threading.Lock)
 
-    def ask(self, endpoint: Endpoint, job: Job) -> CallResult | None:
+    def ask(self, answerer: Answerer, job: Job) -> CallResult | None:
         """None if the item's text has gone. If it changes between two requests, start again."""
         while call := self.call_for(job):
             with suppress(_PromptChanged):
-                return ask(endpoint, call, self._guard(job, call))
+                return answerer(call, self._guard(job, call))
         return None
 
     def call_for(self, job: Job) -> Call | None:

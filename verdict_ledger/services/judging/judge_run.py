@@ -79,8 +79,9 @@ class JudgeRun:
         with self.session.reading() as now:
             report.at_risk = len(self._at_risk(now, judge))
             own = [s for s in now.certificates if s.is_for(self.rubric, judge.rater)]
-        usable = (s for s in own if s.record.event.version.model == judge.model and not s.lasting)
-        if due.considered and report.at_risk and not any(usable):
+        usable = (s.record.event.version for s in own if not s.lasting)
+        certified = any(judge.is_like(one.model, one.prompt_id) for one in usable)
+        if due.considered and report.at_risk and not certified:
             report.cautions.append(uncertified(judge.rater, judge.model))
         return report
 
@@ -120,6 +121,7 @@ class JudgeRun:
                 trial=name,
                 rater=judge.rater,
                 model=judge.model,
+                prompt_id=judge.prompt_id,
                 settings=self.asking.settings_of(judge).used,
                 definition=completed(now, candidate) if candidate else in_force,
                 candidate=candidate is not None,
@@ -192,7 +194,7 @@ class JudgeRun:
                     f"{judge.rater!r} is a person here."
                     + remedy("Name the judge with ", Option("rater"), ".")
                 )
-        if self.asking.endpoint and self.session.by and not now.log.writable():
+        if self.asking.answerer and self.session.by and not now.log.writable():
             raise Refused("This connection cannot record events, so no reply could be kept.")
 
     def _judgeable(self, now: LedgerView, streams: list[str]) -> Iterator[Item]:

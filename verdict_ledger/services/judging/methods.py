@@ -1,7 +1,8 @@
 """`Ledger`'s method that runs a model judge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from verdict_ledger.adapters.files.rubrics import read_rubric
@@ -9,7 +10,10 @@ from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.domain import limits
-from verdict_ledger.domain.errors import InvalidInput, bad_option
+from verdict_ledger.domain.errors import InvalidInput, bad_option, quoted
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.own_calls import prompt_name
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.text import check_data, clean_handle, clean_id
@@ -31,11 +35,13 @@ class Judging(Service):
         rubric: str,
         *,
         model: str,
+        call: Callable[[Content], Any] | None = None,
+        prompt_id: str | None = None,
         base_url: str | None = None,
         rater: str = DEFAULT_JUDGE,
         items: Sequence[str] = (),
         status: Status | None = None,
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         round: str | None = None,
         again: bool = False,
         stale: bool = False,
@@ -58,10 +64,15 @@ class Judging(Service):
         """Ask a model about each item that this judge has not rated. See `vledger judge`.
 
         The key comes from OPENAI_API_KEY. Raises `JudgeError` if the endpoint cannot be used.
+
+        With `call`, that function is the judge, in place of an endpoint. It may be async. It gets
+        an item's `Content`, and returns its scores as a dict, or a dict of `scores` with any of
+        `reasons`, `messages` and `reply`. `prompt_id` names the version of its prompt.
         """
         # httpx and jsonschema are slow to load, and no other command should wait for them.
-        from verdict_ledger.adapters.judge.call import Judge
+        from verdict_ledger.adapters.judge.call import Answerer, Judge, ask
         from verdict_ledger.adapters.judge.client import Endpoint
+        from verdict_ledger.adapters.judge.function import ask_function
         from verdict_ledger.services.judging.asking import Asking
         from verdict_ledger.services.judging.judge_run import JudgeRun
         from verdict_ledger.services.judging.restoring import Restorer
@@ -70,7 +81,9 @@ class Judging(Service):
         check_choice("status", status, Status)
         check_page(limit, 0)
         modes = {"again": again, "stale": stale, "uncovered": uncovered, "panel": panel}
+        request = {"temperature": temperature, "max_tokens": max_tokens, "settings": settings}
         _check_together(trial=trial, candidate=candidate, **modes)
+        _check_function(call, prompt_id, base_url=base_url, panel=panel or None, **request)
         for name, value, low, high in (
             ("panel", panel, 0, 20),
             ("concurrency", concurrency, 1, 256),
@@ -88,6 +101,8 @@ class Judging(Service):
         first = Judge(
             clean_handle(rater), clean_id(model, "model"), own, run and clean_id(run, "run")
         )
+        if call:
+            first = replace(first, settings={}, prompt_id=prompt_name(prompt_id))
         varied = {"temperature": PANEL_TEMPERATURE} if temperature is None else {}
         models = [clean_id(name, "model") for name in panel_models] or [first.model]
         members = [
@@ -99,15 +114,19 @@ class Judging(Service):
             )
             for seat in range(panel)
         ]
-        endpoint = None if dry_run else Endpoint(base_url, timeout=timeout, retries=retries)
+        endpoint = None if dry_run or call else Endpoint(base_url, timeout=timeout, retries=retries)
         if endpoint and endpoint.storable(logged := f"{own} {models} {first}") != logged:
             raise InvalidInput(
                 "A setting holds the key, which would then be in the log.", "settings"
             )
         chosen = Chosen([items] if isinstance(items, str) else list(items), status, where, round)
 
+        answerer: Answerer | None = partial(ask, endpoint) if endpoint else None
+        if call and not dry_run:
+            answerer = partial(ask_function, call, timeout)
+
         def new_run() -> JudgeRun:
-            return JudgeRun(Asking(self._session, rubric, endpoint, concurrency, progress), chosen)
+            return JudgeRun(Asking(self._session, rubric, answerer, concurrency, progress), chosen)
 
         try:
             if trial is not None:
@@ -138,3 +157,20 @@ def _check_together(**given: object) -> None:
         for other in others:
             if given[one] and given[other]:
                 raise bad_option(one, "does not go with ", Option(other), ".", field=other)
+
+
+def _check_function(call: object, prompt_id: str | None, **for_an_endpoint: object) -> None:
+    if call is None:
+        if prompt_id is not None:
+            why = ", since the ledger makes an endpoint's prompt itself."
+            raise bad_option("prompt_id", "needs ", Option("call"), why)
+        return
+    if not callable(call):
+        raise bad_option("call", f"must be a function, not {quoted(call)}.")
+    if prompt_id is None:
+        why = ": a name that you change whenever its prompt or settings change, such as 'v1'."
+        raise bad_option("call", "needs ", Option("prompt_id"), why, field="prompt_id")
+    for name, value in for_an_endpoint.items():
+        if value not in (None, {}):
+            why = ", since a function makes its own requests."
+            raise bad_option("call", "does not go with ", Option(name), why, field=name)

@@ -53,7 +53,8 @@ class Restorer:
         self.new_run().check(self.judges)
         certified = standing.record.event
         lapsed = f"The certificate of {certified.rater} has lapsed"
-        if obstacle := restoring.obstacle(standing, judge.model):
+        is_its = judge.is_like(certified.version.model, certified.version.prompt_id)
+        if obstacle := restoring.obstacle(standing, asks_its_version=is_its):
             self.cautions.append(obstacle)
         elif self.dry_run:
             most = min(MOST_ITEMS, MOST_ITEMS if self.limit is None else self.limit)

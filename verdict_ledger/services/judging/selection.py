@@ -13,9 +13,10 @@ from verdict_ledger.domain.items.events import TrialRated
 from verdict_ledger.domain.items.retractions import retracted_raters
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
-from verdict_ledger.domain.items.tags import has_tags
+from verdict_ledger.domain.items.tags import Wanted, has_tags
 from verdict_ledger.domain.items.versions import read_other_words
 from verdict_ledger.domain.judges.certificates import Standing
+from verdict_ledger.domain.judges.versions import prompt_id_of
 from verdict_ledger.projections.cards.queries import having_tags
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.cards.tags import checked_where
@@ -29,7 +30,7 @@ UNCOVERED = "uncovered"
 class Chosen:
     items: list[str]
     status: str | None
-    where: Mapping[str, str] | None
+    where: Wanted | None
     round: str | None
 
     def streams(self, now: LedgerView, rubric: str) -> list[str]:
@@ -68,10 +69,11 @@ class _Entry:
     pending: bool
     # Whether this judge's rating was retracted, or it is pending after another's was.
     retracted: bool
-    # The position, run and model of the judge's present rating. The position is 0 if it has none.
+    # The position and run of the judge's present rating. The position is 0 if it has none.
     position: int
     run: str | None
-    model: str | None
+    # Whether this run's model and prompt gave that rating.
+    by_this_version: bool
     outdated: bool
     # The position of the judge's last call if that failed, and otherwise 0.
     failed_at: int
@@ -98,9 +100,9 @@ def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:
 def select_items(
     items: Iterable[Item], judge: Judge, position: int, *, again: bool, stale: bool
 ) -> Due:
-    entries = [_entry(item, judge.rater) for item in items]
+    entries = [_entry(item, judge) for item in items]
     if again and not judge.run:
-        judge = replace(judge, run=_round_label("again", entries, judge.model, position))
+        judge = replace(judge, run=_round_label("again", entries, position))
     due, left = list[_Entry](), list[_Entry]()
     for entry in entries:
         wanted = entry.stale if stale else entry.outdated or (again and entry.run != judge.run)
@@ -115,22 +117,26 @@ def select_uncovered(
     """`items` are the judge's decisions at risk, and `certificates` are its own.
 
     A new answer may be uncovered too. A nightly job must not pay for it again and again, so an item
-    is asked about a second time only with another model, after a new lapse, or when a certificate
-    would now cover the answer.
+    is asked about a second time only with another model or prompt, after a new lapse, or when a
+    certificate would now cover the answer.
     """
     valid = [s.record.event for s in certificates if s.is_valid]
-    scopes = [event.where for event in valid if event.version.model == judge.model]
+    scopes = [
+        event.where
+        for event in valid
+        if judge.is_like(event.version.model, event.version.prompt_id)
+    ]
     lapsed_at = max((lapse.position for s in certificates for lapse in s.lasting), default=0)
-    entries = [(_entry(item, judge.rater), item.latest.tags) for item in items]
+    entries = [(_entry(item, judge), item.latest.tags) for item in items]
     label = judge.run or UNCOVERED
     if again and not judge.run:
-        label = _round_label(UNCOVERED, [entry for entry, _ in entries], judge.model, position)
+        label = _round_label(UNCOVERED, [entry for entry, _ in entries], position)
 
     def is_due(entry: _Entry, tags: Mapping[str, str]) -> bool:
         if again:
             return entry.run != label
         was_asked = entry.run == label or (entry.run or "").startswith(UNCOVERED)
-        is_repeat = was_asked and entry.model == judge.model and entry.position > lapsed_at
+        is_repeat = was_asked and entry.by_this_version and entry.position > lapsed_at
         return not is_repeat or any(has_tags(tags, scope) for scope in scopes)
 
     due = _in_order([entry for entry, tags in entries if is_due(entry, tags)])
@@ -162,16 +168,16 @@ def _shuffled(stream: str) -> bytes:
     return sha256(stream.encode()).digest()
 
 
-def _round_label(kind: str, entries: list[_Entry], model: str, position: int) -> str:
+def _round_label(kind: str, entries: list[_Entry], position: int) -> str:
     """It names where a round of asking again began. One with items left to try goes on."""
-    labels = (re.fullmatch(rf"{kind}-(\d+)", e.run or "") for e in entries if e.model == model)
+    labels = (re.fullmatch(rf"{kind}-(\d+)", e.run or "") for e in entries if e.by_this_version)
     begun = max((int(label[1]) for label in labels if label), default=0)
     waiting = any(e.position and max(e.position, e.failed_at) <= begun for e in entries)
     return f"{kind}-{begun if waiting else position}"
 
 
-def _entry(item: Item, name: str) -> _Entry:
-    revision = item.latest
+def _entry(item: Item, judge: Judge) -> _Entry:
+    revision, name = item.latest, judge.rater
     rater, failure = revision.raters.get(name), revision.failures.get(name)
     last = rater.ratings[-1].event if rater and rater.ratings else None
     pending, retracted = status_of(revision) == "pending", retracted_raters(item)
@@ -181,8 +187,9 @@ def _entry(item: Item, name: str) -> _Entry:
         name in retracted or (pending and bool(retracted)),
         rater.position if rater else 0,
         last.run if last else None,
-        last.model if last else None,
+        bool(last and judge.is_like(last.model, prompt_id_of(last))),
         not rater or bool(last and revision.awaits and last.rubric_version < revision.awaits),
         failure.position if failure else 0,
-        bool(rater and read_other_words(revision, rater, revision.rating_version)),
+        bool(rater and read_other_words(revision, rater, revision.rating_version))
+        or bool(last and judge.prompt_id not in (None, prompt_id_of(last))),
     )

@@ -1,10 +1,9 @@
 """Gathering what a question about a judge rests on."""
 
-from collections.abc import Mapping
-
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.judges.certificates import Restoration
 from verdict_ledger.domain.judges.trials import check_decides, trial_named
 from verdict_ledger.domain.judges.versions import is_outdated
@@ -38,7 +37,7 @@ def gather(
     judge: str | None,
     trial: str | None,
     round: str | None,
-    where: Mapping[str, str] | None = None,
+    where: Wanted | None = None,
     group_by: str | None = None,
 ) -> Evidence:
     subject = _subject(now, rubric, judge, trial)

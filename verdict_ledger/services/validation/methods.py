@@ -1,18 +1,23 @@
 """`Ledger`'s methods that say whether a judge can be trusted."""
 
-from collections.abc import Mapping
-
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import NotFound, bad_option
 from verdict_ledger.domain.handles import spelling_among
-from verdict_ledger.domain.judges.gates import check_minimum
+from verdict_ledger.domain.items.tags import Wanted
+from verdict_ledger.domain.judges.gates import check_judged, check_minimum
 from verdict_ledger.domain.judges.trials import trial_named
+from verdict_ledger.domain.releases.outputs import output_of
 from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.text import check_reason, clean_handle
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.packing import with_tags
+from verdict_ledger.projections.engine.store import Where
 from verdict_ledger.projections.judges.standing import Certificate, Judges, Revocation, read_judges
 from verdict_ledger.projections.judges.trials import Trial, TrialComparison, compare, trial_fields
 from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate, validate
+from verdict_ledger.projections.releases.opinion import lack_of_cover, with_opinion
 from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.services.validation.certifying import (
     Certifiable,
@@ -32,7 +37,7 @@ class Validating(Service):
         judge: str | None = None,
         trial: str | None = None,
         round: str | None = None,
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         min_sensitivity: float | None = None,
         min_specificity: float | None = None,
         as_of: AsOf = None,
@@ -49,7 +54,7 @@ class Validating(Service):
         judge: str | None = None,
         trial: str | None = None,
         round: str | None = None,
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         min_sensitivity: float | None = None,
         min_specificity: float | None = None,
     ) -> Certifiable:
@@ -66,7 +71,7 @@ class Validating(Service):
         judge: str | None = None,
         trial: str | None = None,
         round: str | None = None,
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         min_sensitivity: float | None = None,
         min_specificity: float | None = None,
         seen: str | None = None,
@@ -94,18 +99,24 @@ class Validating(Service):
         *,
         judge: str | None = None,
         round: str | None = None,
-        where: Mapping[str, str] | None = None,
+        where: Wanted | None = None,
         group_by: str | None = None,
         against: str | None = None,
         min: float | None = None,
+        judged: bool = False,
         as_of: AsOf = None,
     ) -> Estimate:
-        """The share that people would approve: the judge's own, corrected for its errors."""
+        """The share that people would approve: the judge's own, corrected for its errors.
+
+        `min` sets a gate on that or, with `judged`, on the share that a certified judge approved.
+        """
         check_minimum("min", min)
+        check_judged(judged, "min", min)
         if against is not None and group_by is None:
             raise bad_option("against", "needs ", Option("group_by", "TAG"), ".", field="group_by")
         with self._session.reading(as_of) as now:
-            return estimate(gather(now, rubric, judge, None, round, where, group_by), against, min)
+            found = estimate(gather(now, rubric, judge, None, round, where, group_by), against, min)
+            return _on_its_opinion(now, found, min) if judged and min is not None else found
 
     def judges(
         self,
@@ -146,6 +157,14 @@ class Validating(Service):
                 now.round(r.key)[0].event for r in rounds_of(now.store, rubric.name) if r.random
             ]
             return compare(now.store, opened, rubric, rounds)
+
+
+def _on_its_opinion(now: LedgerView, found: Estimate, least: float) -> Estimate:
+    chosen: Where = {"rubric": found.rubric, "tags": with_tags(found.where)}
+    streams = sorted(key for (key,) in now.store.tally(CARDS, ("key",), chosen))
+    outputs = [output_of(item, found.judge, {}) for item in now.items(streams)]
+    own = [s for s in now.certificates if s.is_for(found.rubric, found.judge)]
+    return with_opinion(found, outputs, least, lack_of_cover(outputs, own, now.governance))
 
 
 def _minimums(sensitivity: float | None, specificity: float | None) -> dict[str, float | None]:

@@ -1,0 +1,58 @@
+"""Each system's judged rate, in order of arrival."""
+
+from collections.abc import Collection, Sequence
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from verdict_ledger.adapters.rendering.charts import (
+    ACCENT,
+    ALARM,
+    MUTED,
+    NothingToDraw,
+    label_of,
+    picture,
+)
+from verdict_ledger.projections.releases.systems import System
+
+# With more, their names would run together.
+MOST_SYSTEMS = 24
+
+
+def shown_of(systems: Sequence[System], compared: Collection[str]) -> list[System]:
+    """The latest, and the two that are compared however old they are."""
+    first = len(systems) - MOST_SYSTEMS
+    return [one for at, one in enumerate(systems) if at >= first or one.system in compared]
+
+
+def draw_systems(systems: Sequence[System], compared: Collection[str], image_type: str) -> bytes:
+    return picture(lambda figure: _paint(figure, systems, compared), image_type)
+
+
+def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str]) -> None:
+    rated = [
+        (at, one, rate, rate.value)
+        for at, one in enumerate(systems)
+        if (rate := one.judged) and rate.value is not None
+    ]
+    if not rated:
+        raise NothingToDraw("No judge has rated these systems.")
+    axes = figure.subplots()
+    for at, one, rate, value in rated:
+        colour = ACCENT if one.system in compared else MUTED
+        axes.vlines(at, rate.low, rate.high, color=colour, lw=1.5)
+        axes.plot(at, value, "o", color=colour, mfc=colour if one.system in compared else "white")
+        if one.new_judge:
+            axes.axvline(at - 0.5, color=ALARM, ls="--", lw=1)
+    names = [label_of(one.system, 22) for one in systems]
+    slanted = len(names) * max(map(len, names)) > 55
+    turned = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    axes.set_xticks(range(len(names)), names, size=8, **turned)
+    axes.set(xlim=(-0.6, len(names) - 0.4), ylim=(-0.02, 1.02), ylabel="Approved by the judge")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    key = [Line2D([], [], color=ACCENT, marker="o", label="compared")] * bool(compared)
+    if any(one.new_judge for one in systems):
+        key.append(Line2D([], [], color=ALARM, ls="--", label="another version of the judge"))
+    if key:
+        figure.legend(handles=key, loc="outside upper right", ncols=2)

@@ -1,0 +1,80 @@
+"""The difference between two systems' shares of approvals, paired by input.
+
+Whatever is unknown counts against the new system in the lower bound, and for it in the upper one.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from verdict_ledger.domain.judges.events import Interval
+
+Z = 1.96
+
+
+class Mark(NamedTuple):
+    """What is known of one answer."""
+
+    input: str
+    # None if it has no verdict, or if nobody was asked for one.
+    approved: bool | None
+    # The part of a random sample's frame that it is in. Outside one, it stands only for itself.
+    stratum: Hashable = None
+    drawn: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Rates:
+    """Each system's share of approvals, as a mean over inputs, and the new one's less the old's."""
+
+    old: float | None
+    new: float | None
+    difference: Interval
+
+
+def paired(old: Sequence[Mark], new: Sequence[Mark]) -> Rates:
+    """Both have the same inputs. The values leave out an input that has no verdict on one side."""
+    before, after = shares(old, None)[0], shares(new, None)[0]
+    low, high = _bounds(old, new, unknown=False)[0], _bounds(old, new, unknown=True)[1]
+    bounds = {"low": max(-1.0, min(low, high)), "high": min(1.0, max(low, high))}
+    if not (known := [name for name in before if name in after]):
+        return Rates(None, None, Interval(**bounds))
+    # A sample's weights can carry a rate a little past its ends.
+    was, now = (min(1.0, max(0.0, fmean(map(s.__getitem__, known)))) for s in (before, after))
+    return Rates(was, now, Interval(value=now - was, **bounds))
+
+
+def _bounds(old: Sequence[Mark], new: Sequence[Mark], *, unknown: bool) -> tuple[float, float]:
+    """Bonett and Price's interval. `unknown` is what the new system's unknowns are taken as."""
+    (before, old_doubt), (after, new_doubt) = shares(old, not unknown), shares(new, unknown)
+    d, size = [after[name] - before[name] for name in before], len(before) + 2
+    centre = math.fsum(d) / size
+    variance = ((math.fsum(x * x for x in d) + 2) / size - centre * centre) / size
+    reach = Z * math.sqrt(variance + old_doubt + new_doubt)
+    return centre - reach, centre + reach
+
+
+def shares(marks: Sequence[Mark], unknown: bool | None) -> tuple[dict[str, float], float]:
+    """Each input's share of approvals, and the variance that thinly labelled strata add.
+
+    A missing verdict is taken as `unknown`, or left out if that is None.
+    """
+    counts: dict[str, list[float]] = defaultdict(list)
+    strata: dict[Hashable, list[tuple[str, bool | None]]] = defaultdict(list)
+    for mark in marks:
+        approved = unknown if mark.approved is None else mark.approved
+        if mark.stratum is not None:
+            strata[mark.stratum].append((mark.input, approved if mark.drawn else None))
+        elif approved is not None:
+            counts[mark.input].append(approved)
+    doubt = 0.0
+    for members in strata.values():
+        labels = [label for _, label in members if label is not None]
+        size, n, usual = len(members), len(labels), fmean(labels) if labels else 0.5
+        doubt += (size / len(marks)) ** 2 * (1 - n / size) / (n + 2) ** 2
+        for name, label in members:
+            counts[name].append(usual if label is None else usual + size / n * (label - usual))
+    return {name: fmean(own) for name, own in counts.items()}, doubt

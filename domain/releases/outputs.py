@@ -1,0 +1,134 @@
+"""What a comparison needs to know of one item: the judge's verdict, and the people's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from verdict_ledger.domain.items.content import alike
+from verdict_ledger.domain.items.evolving import as_it_was
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.systems import INPUT
+from verdict_ledger.domain.items.tags import value_of
+from verdict_ledger.domain.judges.second_thoughts import doubts
+from verdict_ledger.domain.judges.verdicts import (
+    PeoplesVerdict,
+    Reliance,
+    judge_verdicts,
+    latest_by,
+    peoples_verdict,
+    reliance_on,
+)
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.releases.differences import Mark
+from verdict_ledger.domain.rounds.events import RoundOpened
+from verdict_ledger.domain.rounds.sampling import Redraw
+from verdict_ledger.domain.rubrics.model import Verdict
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+
+Samples = Mapping[str, Redraw]
+
+
+class Place(NamedTuple):
+    """Where an item is in a random round's frame."""
+
+    stratum: str
+    drawn: bool
+    # None until enough people have decided the very text that was drawn.
+    label: Verdict | None
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    item: str
+    input: str | None
+    tags: Mapping[str, str]
+    # The judge's verdict in force, and the rating that gave it.
+    verdict: Verdict | None
+    rating: Reliance | None
+    # Whether it has no verdict although the judge was asked.
+    failed: bool
+    people: PeoplesVerdict | None
+    doubts: Sequence[str]
+    rounds: Sequence[str]
+    # By the name of each sample whose frame holds it.
+    places: Mapping[str, Place]
+
+
+def output_of(item: Item, judge: str | None, samples: Samples) -> Output:
+    revision = item.latest
+    rater, (people, votes) = revision.raters.get(judge or ""), peoples_verdict(revision)
+    verdict = rater.verdict if rater else None
+    failed = not verdict and bool(rater or judge in revision.failures)
+    places = {}
+    for name, sample in samples.items():
+        label = people if people in VERDICTS and votes >= sample.opened.event.ratings else None
+        # A failed call counts against a gate, so no other item's label may stand in for it.
+        if not failed and (place := _place(item, judge, sample, label)):
+            places[name] = place
+    return Output(
+        item.id,
+        value_of(revision.tags, INPUT),
+        revision.tags,
+        verdict,
+        reliance_on(revision, rater) if rater and verdict else None,
+        failed,
+        people,
+        [*doubts(item)] if people else (),
+        [name for each in item.revisions for name in each.rounds],
+        places,
+    )
+
+
+def _place(item: Item, judge: str | None, sample: Redraw, label: Verdict | None) -> Place | None:
+    opened = sample.opened
+    if not sample.see(item):
+        return None
+    then, now = as_it_was(item, opened.position).latest.content, item.latest.content
+    drawn = any(opened.event.round in revision.rounds for revision in item.revisions)
+    if then and not (now and alike(then, now)):
+        # If mended mistakes left the sample, those that were not drawn would seem to be mended too.
+        if not drawn:
+            return None
+        label = None
+    stratum = sample.frame[item.id] or _first_verdict(item, judge, opened) or "unjudged"
+    return Place(stratum, drawn, label)
+
+
+def _first_verdict(item: Item, judge: str | None, opened: Record[RoundOpened]) -> Verdict | None:
+    """As at the draw, or else its first. A later one may have been changed to suit the label."""
+    rater = item.latest.raters.get(judge or "")
+    given = [rating.position for rating in rater.ratings] if rater else []
+    for position in [opened.position, *(at for at in given if at > opened.position)]:
+        if verdict := latest_by(judge_verdicts(as_it_was(item, position).latest), judge):
+            return verdict
+    return None
+
+
+def _approves(verdict: str | None) -> bool | None:
+    return verdict == "approved" if verdict in VERDICTS else None
+
+
+def by_the_judge(outputs: Sequence[Output]) -> list[Mark]:
+    return [Mark(one.input or "", _approves(one.verdict)) for one in outputs]
+
+
+def is_all_labelled(outputs: Sequence[Output]) -> bool:
+    """People need not have rated an item on which the judge failed, which then stays unknown."""
+    return any(one.people for one in outputs) and all(one.people or one.failed for one in outputs)
+
+
+def by_people(outputs: Sequence[Output], sample: str | None) -> list[Mark]:
+    """A label outside the sample may have been chosen for being an error, so it stands alone."""
+    return [
+        Mark(one.input or "", _approves(place.label), place.stratum, place.drawn)
+        if (place := one.places.get(sample or ""))
+        else Mark(one.input or "", _approves(one.people))
+        for one in outputs
+    ]
+
+
+def best_sample(outputs: Sequence[Output], samples: Samples) -> str | None:
+    """The one whose frame holds most of them, and of those the latest. No label has a say in it."""
+    held = {name: sum(name in one.places for one in outputs) for name in samples}
+    usable = [name for name in samples if held[name]]
+    return max(usable, key=lambda name: (held[name], samples[name].opened.position), default=None)

@@ -1,0 +1,1 @@
+"""The answers to `compare`, and the list of systems."""

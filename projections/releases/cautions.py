@@ -1,0 +1,96 @@
+"""What a reader must know before trusting a comparison."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
+from verdict_ledger.domain.judges.events import Version
+from verdict_ledger.domain.judges.versions import differences
+from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.judges.cautions import DOUBTS
+from verdict_ledger.projections.releases.sides import Pairing, Side
+
+_ANY_ANSWER = "The bounds allow for any verdict on them, and the values leave them out."
+
+
+def cautions(pairing: Pairing, sides: list[Side], *, has_judge: bool) -> Iterator[Caution]:
+    if pairing.inputs < LEAST_TO_CHECK:
+        shared = f"they share {counted(pairing.inputs, 'input')}, and it takes {LEAST_TO_CHECK}"
+        yield Caution("too_little_data", f"Too little data: {shared}.")
+    if any(side.unpaired for side in sides):
+        yield Caution(
+            "unpaired",
+            f"Left out, with no answer to the same input on the other side: "
+            f"{_each(sides, 'unpaired')}. If a system gave no answer where it did badly, the "
+            "figures flatter it.",
+        )
+    if len(pairing.version_ids) > 1:
+        yield Caution("versions", _other_versions(sides))
+    if any(side.failures for side in sides):
+        yield Caution("failures", f"The judge failed on {_each(sides, 'failures')}. {_ANY_ANSWER}")
+    if has_judge and any(side.unjudged for side in sides):
+        text = f"The judge has not rated {_each(sides, 'unjudged')}. {_ANY_ANSWER}"
+        yield Caution("unjudged", text + remedy("Run ", Job("judge"), "."))
+    if pairing.inputs:
+        yield from _of_labels(pairing, sides)
+
+
+def _of_labels(pairing: Pairing, sides: list[Side]) -> Iterator[Caution]:
+    if lacking := [side for side in sides if side.basis == "convenience"]:
+        yield Caution("unlabelled", _how_to_label(lacking))
+        return
+    if (labels := sum(side.labels for side in sides)) < LEAST_TO_CHECK <= pairing.inputs:
+        decided = f"people have decided {counted(labels, 'item')}, and it takes {LEAST_TO_CHECK}"
+        yield Caution("too_few_labels", f"Too little data: {decided}.")
+    if any(side.undecided for side in sides):
+        yield Caution(
+            "undecided",
+            f"People have yet to decide {_each(sides, 'undecided')}, which no other label speaks "
+            f"for: tied, unfinished, failed, or added or revised after the draw. {_ANY_ANSWER}",
+        )
+    doubted = Counter(doubt for one in pairing.both for doubt in one.doubts)
+    for doubt, text in DOUBTS.items():
+        if doubted[doubt]:
+            yield Caution(doubt, text.format(counted(doubted[doubt], "item")))
+
+
+def _each(sides: list[Side], count: str) -> str:
+    own = ((getattr(side, count), side.system) for side in sides)
+    return listed([f"{counted(items, 'item')} of {system}" for items, system in own if items])
+
+
+def _how_to_label(lacking: list[Side]) -> str:
+    cause = (
+        f"There is no corrected figure without people's labels on all of "
+        f"{listed([side.system for side in lacking])}, or on a random round that is named."
+    )
+    if all(side.samples for side in lacking):
+        rounds = [Option("round", name) for name in {side.samples[-1]: None for side in lacking}]
+        return cause + remedy("To use the latest, run ", Job("compare", "OLD", "NEW", *rounds), ".")
+    where = [Option("where", f"system={side.system}") for side in lacking if not side.samples]
+    return cause + remedy(
+        "Draw one with ", Job("round open", "NAME", *where, Option("sample", "N")), "."
+    )
+
+
+def _other_versions(sides: list[Side]) -> str:
+    first, *others = (version for side in sides for version in side.versions)
+    changed = [name for version in others for name in differences(first, version)]
+    named = [
+        f"{s.system} by {listed([*map(version_name, s.versions)])}" for s in sides if s.versions
+    ]
+    how = f" They differ in the {listed([*dict.fromkeys(changed)])}." if changed else ""
+    return (
+        f"Different versions of the judge gave these verdicts: {'; '.join(named)}.{how} So the "
+        "judge's opinion cannot tell a change in the answers from a change in the judge."
+    ) + remedy("Have one version rate both, with ", Job("judge", Option("again")), ".")
+
+
+def version_name(version: Version) -> str:
+    served = version.served_model not in (None, version.model)
+    return (
+        (version.model or "an unnamed model")
+        + f" (served as {version.served_model})" * served
+        + f" with the prompt {version.prompt_id}" * bool(version.prompt_id)
+    )

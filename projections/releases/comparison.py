@@ -1,0 +1,132 @@
+"""The answer to `compare`."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
+from verdict_ledger.domain.judges.events import Interval
+from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate_on
+from verdict_ledger.domain.releases.differences import Mark, Rates, paired, shares
+from verdict_ledger.domain.releases.outputs import by_the_judge
+from verdict_ledger.projections.releases.cautions import cautions
+from verdict_ledger.projections.releases.sides import Pairing, Side
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    """The ids of each system's items for one input."""
+
+    old: list[str]
+    new: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    rubric: str
+    old: str
+    new: str
+    # None if the rubric has no judge. Then `judged` is None, and people say what changed.
+    judge: str | None
+    # How many inputs both answered, and how many items could not be paired.
+    inputs: int
+    unpaired: int
+    # By the judge's verdicts, and by what people would say. The second needs their labels.
+    judged: Rates | None
+    corrected: Rates | None
+    # The inputs whose share of the judge's approvals rose, and those on which it fell.
+    better: list[str]
+    worse: list[str]
+    # The items behind each of those.
+    answers: dict[str, Answers]
+    # Whether one version of the judge gave every verdict, and a valid certificate covers them all.
+    same_version: bool
+    certified: bool
+    # The old system, and then the new.
+    sides: list[Side]
+    too_little_data: bool
+    cautions: list[Caution]
+    gates: list[Gate]
+    as_of: int
+
+    @property
+    def too_few_labels(self) -> bool:
+        return self.too_little_data or _too_few_labels(self.sides)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    rubric: str
+    judge: str | None
+    min_difference: float | None
+    # Whether the gate is on the judge's opinion.
+    judged: bool
+    as_of: int
+
+
+def compare(
+    asked: Question, pairing: Pairing, sides: list[Side], uncovered: Caution | None
+) -> Comparison:
+    verdicts = [by_the_judge(outputs) for outputs in pairing.outputs]
+    labels = [marks for _, _, marks in pairing.labels]
+    judged = paired(*verdicts) if asked.judge else None
+    corrected = paired(*labels) if all(labels) else None
+    if corrected and not all(side.labels for side in sides):
+        # With no label at all, a system's rate would be the formula's guess of one half.
+        bounds = corrected.difference
+        corrected = Rates(None, None, Interval(low=bounds.low, high=bounds.high))
+    is_whole = all(side.basis == "all" for side in sides)
+    changes = _changes(*verdicts) if asked.judge else _changes(*labels) if is_whole else {}
+    same_version, too_little = len(pairing.version_ids) <= 1, pairing.inputs < LEAST_TO_CHECK
+    told, gates = list(cautions(pairing, sides, has_judge=bool(asked.judge))), []
+    if asked.min_difference is not None and asked.judged:
+        obstacle: Obstacle | None = "uncertified" if uncovered else None
+        found, obstacle = (
+            judged.difference if judged else None,
+            obstacle if same_version else "versions",
+        )
+        gates = [gate_on("judged", asked.min_difference, found, too_little, obstacle)]
+        told += filter(None, [uncovered])
+    elif asked.min_difference is not None:
+        found, thin = (
+            corrected.difference if corrected else None,
+            too_little or _too_few_labels(sides),
+        )
+        obstacle = None if corrected or too_little else "convenience"
+        gates = [gate_on("corrected", asked.min_difference, found, thin, obstacle)]
+    return Comparison(
+        asked.rubric,
+        sides[0].system,
+        sides[1].system,
+        judge=asked.judge,
+        inputs=pairing.inputs,
+        unpaired=sum(side.unpaired for side in sides),
+        judged=judged,
+        corrected=corrected,
+        better=[name for name in changes if changes[name] > 0],
+        worse=[name for name in changes if changes[name] < 0],
+        answers=_answers(pairing, changes),
+        same_version=same_version,
+        certified=bool(pairing.version_ids) and not uncovered,
+        sides=sides,
+        too_little_data=too_little,
+        cautions=told,
+        gates=gates,
+        as_of=asked.as_of,
+    )
+
+
+def _too_few_labels(sides: list[Side]) -> bool:
+    return sum(side.labels for side in sides) < LEAST_TO_CHECK
+
+
+def _changes(old: list[Mark], new: list[Mark]) -> dict[str, float]:
+    before, after = shares(old, None)[0], shares(new, None)[0]
+    return {name: d for name in before if (d := after.get(name, before[name]) - before[name])}
+
+
+def _answers(pairing: Pairing, changes: dict[str, float]) -> dict[str, Answers]:
+    old, new = (defaultdict[str | None, list[str]](list) for _ in range(2))
+    for items, outputs in zip((old, new), pairing.outputs, strict=True):
+        for one in outputs:
+            items[one.input].append(one.item)
+    return {name: Answers(old[name], new[name]) for name in changes}

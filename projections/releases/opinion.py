@@ -1,0 +1,65 @@
+"""Whether a judge's own verdicts may decide a gate, with no new labels from people."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
+from verdict_ledger.domain.agreement.coefficients import Z
+from verdict_ledger.domain.governance import Governance
+from verdict_ledger.domain.judges.accuracy import wilson
+from verdict_ledger.domain.judges.certificates import Standing, covering
+from verdict_ledger.domain.judges.events import Interval
+from verdict_ledger.domain.judges.gates import gate_on
+from verdict_ledger.domain.releases.outputs import Output
+from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.judges import sentences
+from verdict_ledger.projections.judges.validation import Estimate
+
+
+def lack_of_cover(
+    outputs: Sequence[Output], own: list[Standing], governance: Governance
+) -> Caution | None:
+    """Why no valid certificate covers all their verdicts, if none does. `own` are the judge's."""
+    valid, rated = [s for s in own if s.is_valid], [(o.rating, o) for o in outputs if o.rating]
+    if rated and (judge := rated[0][0].judge) in governance.suspended:
+        return Caution("uncertified", f"The Senate has suspended {judge}.")
+    if not (bare := [(r, one) for r, one in rated if not covering(valid, r, one.tags)]):
+        return None
+    rating, first = bare[0]
+    why = sentences.why_uncovered(own, rating, first.tags)
+    if (earlier := covering(own, rating, first.tags)) is not None:
+        why = f"it has lapsed. {earlier.lapse.text}" if earlier.lapse else "it is not yet in force."
+    return Caution(
+        "uncertified",
+        f"No valid certificate covers {len(bare):,} of the {counted(len(rated), 'verdict')}, such "
+        f"as that on {first.item}: {why or 'this judge has never been certified.'}"
+        + remedy("See ", Job("judges"), "."),
+    )
+
+
+def judged_rate(approved: int, rejected: int, items: int) -> Interval:
+    """Items with no verdict count against it in the lower bound, and for it in the upper."""
+    return Interval(
+        value=approved / (approved + rejected) if approved + rejected else None,
+        low=wilson(approved, items, Z)[0],
+        high=wilson(items - rejected, items, Z)[1],
+    )
+
+
+def with_opinion(
+    found: Estimate, outputs: Sequence[Output], least: float, uncovered: Caution | None
+) -> Estimate:
+    """The same estimate, with its gate on the judge's own share of the chosen items."""
+    verdicts = [one.verdict for one in outputs]
+    approved, rejected = verdicts.count("approved"), verdicts.count("rejected")
+    rate, thin = judged_rate(approved, rejected, len(outputs)), approved + rejected < LEAST_TO_CHECK
+    gate = gate_on("judged", least, rate, thin, "uncertified" if uncovered else None)
+    # With no labels at all, their cautions are about a figure that nobody asked for.
+    told = found.cautions if found.items else []
+    if missing := verdicts.count(None):
+        text = (
+            f"The judge has no verdict on {counted(missing, 'item')}, so its bounds allow for any."
+        )
+        told = [*told, Caution("no_verdict", text)]
+    return replace(found, opinion=rate, gates=[gate], cautions=[*told, *filter(None, [uncovered])])

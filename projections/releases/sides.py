@@ -1,0 +1,91 @@
+"""The two systems of a comparison: which of their items pair, and what is known of each side."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from verdict_ledger.domain.judges.events import Basis, Version
+from verdict_ledger.domain.releases.differences import Mark
+from verdict_ledger.domain.releases.outputs import (
+    Output,
+    Samples,
+    best_sample,
+    by_people,
+    is_all_labelled,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """Apart from `unpaired`, its counts are of the items that were paired."""
+
+    system: str
+    items: int
+    # Its items that have no `input` tag, or an input that the other system lacks.
+    unpaired: int
+    # Items on which the judge's call failed, and those that it was never asked about.
+    failures: int
+    unjudged: int
+    # The versions of the judge that gave its verdicts, the commonest first.
+    versions: list[Version]
+    basis: Basis
+    round: str | None
+    # The labels that `corrected` rests on, and the items that it needs and people have not decided.
+    labels: int
+    undecided: int
+    # The random rounds that drew any of its items, in the order of opening.
+    samples: list[str]
+
+
+class Pairing:
+    """The outputs of the old system and the new, on the inputs that both answered."""
+
+    def __init__(self, systems: dict[str, list[Output]], samples: Samples) -> None:
+        self._systems, self._samples = systems, samples
+        old, new = ({one.input for one in own} for own in systems.values())
+        shared = (old & new) - {None}
+        self.inputs = len(shared)
+        self.outputs = [[one for one in own if one.input in shared] for own in systems.values()]
+        self.both = [one for own in self.outputs for one in own]
+        self.version_ids = {one.rating.version for one in self.both if one.rating}
+
+    @cached_property
+    def labels(self) -> list[tuple[Basis, str | None, list[Mark]]]:
+        """For each side: what people's labels are of, their round, and what they say."""
+        found: list[tuple[Basis, str | None, list[Mark]]] = []
+        for outputs in self.outputs:
+            if is_all_labelled(outputs):
+                found.append(("all", None, by_people(outputs, None)))
+            elif sample := best_sample(outputs, self._samples):
+                found.append(("random", sample, by_people(outputs, sample)))
+            else:
+                found.append(("convenience", None, []))
+        return found
+
+    def sides(
+        self, random_rounds: Sequence[str], version_behind: Callable[[Output], Version]
+    ) -> list[Side]:
+        sides = []
+        for system, outputs, (basis, sample, marks) in zip(
+            self._systems, self.outputs, self.labels, strict=True
+        ):
+            needed = [mark.approved for mark in marks if mark.drawn or mark.stratum is None]
+            counts = Counter(one.rating.version for one in outputs if one.rating)
+            example = {one.rating.version: one for one in outputs if one.rating}
+            rounds = {name for one in outputs for name in one.rounds}
+            side = Side(
+                system,
+                len(outputs),
+                unpaired=len(self._systems[system]) - len(outputs),
+                failures=sum(one.failed for one in outputs),
+                unjudged=sum(not (one.verdict or one.failed) for one in outputs),
+                versions=[version_behind(example[version]) for version, _ in counts.most_common()],
+                basis=basis,
+                round=sample,
+                labels=len(needed) - needed.count(None),
+                undecided=needed.count(None),
+                samples=[name for name in random_rounds if name in rounds],
+            )
+            sides.append(side)
+        return sides

@@ -1,0 +1,69 @@
+"""A rubric's systems, and the share of each one's items that a judge approves."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from verdict_ledger.domain.errors import NotFound, suggestion
+from verdict_ledger.domain.judges.events import Interval
+from verdict_ledger.domain.judges.verdicts import latest_by
+from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.text import some_of
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.store import Above, Store, Where
+from verdict_ledger.projections.judges.table import JUDGED, unpack_verdicts
+from verdict_ledger.projections.releases.opinion import judged_rate
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    system: str
+    items: int
+    # The share that the judge approved, whichever of its versions rated. None with no judge.
+    judged: Interval | None
+    # Whether other versions of the judge rated it than rated the system before it.
+    new_judge: bool
+    # Of its first item's first event.
+    position: int
+
+
+def streams_of(store: Store, rubric: str, system: str) -> list[str]:
+    """One system's items, in order of arrival. An index finds them among any number of others."""
+    rows = store.tally(CARDS, ("first_position", "key"), {"rubric": rubric, "system": system})
+    if rows:
+        return [stream for _, stream in sorted(rows)]
+    if not (known := [one.system for one in read_systems(store, rubric, None)]):
+        raise NotFound(
+            f"There is no system {system!r}, since no item of {rubric} has one."
+            + remedy("Give items theirs with ", Job("import", Option("system", "NAME")), ".")
+        )
+    raise NotFound(
+        f"There is no system {system!r} under rubric {rubric}.{suggestion(system, known)} "
+        f"Its systems, the latest first: {some_of(known[::-1], 30)}."
+    )
+
+
+def read_systems(store: Store, rubric: str, judge: str | None) -> list[System]:
+    """In order of arrival."""
+    where: Where = {"rubric": rubric, "system": Above("")}
+    verdicts: dict[str, Counter[str | None]] = defaultdict(Counter)
+    versions: dict[str, set[str]] = defaultdict(set)
+    rows = store.tally(JUDGED, ("system", "verdicts"), where) if judge else {}
+    for (system, packed), count in rows.items():
+        given = [one for one in unpack_verdicts(packed) if (one.name, one.trial) == (judge, False)]
+        verdicts[system][latest_by(given, judge)] += count
+        versions[system].update([one.version for one in given if one.answer != "failed"][-1:])
+    sizes = {name: count for (name,), count in store.tally(CARDS, ("system",), where).items()}
+    arrivals = {name: _arrival(store, rubric, name) for name in sizes}
+    systems, before = [], set[str]()
+    for name in sorted(sizes, key=arrivals.__getitem__):
+        own, size = verdicts[name], sizes[name]
+        rate = judged_rate(own["approved"], own["rejected"], size) if judge else None
+        changed = bool(before and versions[name] and versions[name] != before)
+        systems.append(System(name, size, rate, changed, arrivals[name]))
+        before = versions[name] or before
+    return systems
+
+
+def _arrival(store: Store, rubric: str, system: str) -> int:
+    [first] = store.select(CARDS, {"rubric": rubric, "system": system}, ("first_position",), 1)
+    return first.first_position

@@ -1,0 +1,95 @@
+"""`Ledger`'s methods that compare one system's outputs with another's."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.service import Service
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.items.systems import system_name
+from verdict_ledger.domain.judges.events import Version
+from verdict_ledger.domain.judges.gates import check_judged, check_minimum
+from verdict_ledger.domain.judges.trials import check_decides
+from verdict_ledger.domain.judges.verdicts import version_in_force
+from verdict_ledger.domain.releases.outputs import Output, output_of
+from verdict_ledger.domain.rounds.sampling import Redraw
+from verdict_ledger.projections.judges.subject import judge_in_force, judges_of
+from verdict_ledger.projections.releases.comparison import Comparison, Question, compare
+from verdict_ledger.projections.releases.opinion import lack_of_cover
+from verdict_ledger.projections.releases.sides import Pairing
+from verdict_ledger.projections.releases.systems import System, read_systems, streams_of
+from verdict_ledger.projections.rounds.table import rounds_of
+
+
+class Comparing(Service):
+    def compare(
+        self,
+        old: str,
+        new: str,
+        *,
+        rubric: str,
+        judge: str | None = None,
+        round: str | Sequence[str] | None = None,
+        min_difference: float | None = None,
+        judged: bool = False,
+        as_of: AsOf = None,
+    ) -> Comparison:
+        """Whether the system `new` is approved more often than `old`, on the same inputs.
+
+        `round` is a random round of people's labels on both, or one for each. `min_difference`
+        sets a gate, such as -0.05, on the corrected figure or, with `judged`, the judge's opinion.
+        """
+        check_minimum("min_difference", min_difference, lowest=-1)
+        check_judged(judged, "min_difference", min_difference)
+        if (old := system_name(old)) == (new := system_name(new)):
+            raise InvalidInput(f"Both systems are {old!r}. Give the old one, and then the new.")
+        with self._session.reading(as_of) as now:
+            check_decides(now.versions(rubric)[-1].rubric)
+            streams = {system: streams_of(now.store, rubric, system) for system in (old, new)}
+            judge = _judge(now, rubric, judge, needed=judged)
+            named = [round] if isinstance(round, str) else round or ()
+            rounds = [now.round(name, rubric)[0] for name in named]
+            samples = {r.event.round: Redraw(r) for r in rounds if r.event.random}
+            outputs = {
+                system: [output_of(item, judge, samples) for item in now.items(own)]
+                for system, own in streams.items()
+            }
+            pairing = Pairing(outputs, samples)
+            random_rounds = [row.key for row in rounds_of(now.store, rubric) if row.random]
+            sides = pairing.sides(random_rounds, partial(_version, now, rubric))
+            certificates = [s for s in now.certificates if s.is_for(rubric, judge or "")]
+            uncovered = lack_of_cover(pairing.both, certificates, now.governance)
+            asked = Question(rubric, judge, min_difference, judged, now.position)
+            return compare(asked, pairing, sides, uncovered)
+
+    def systems(self, rubric: str, *, judge: str | None = None, as_of: AsOf = None) -> list[System]:
+        """A rubric's systems in order of arrival, each with the share that the judge approved.
+
+        Of several judges, it gives the shares only of one that is named.
+        """
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            if judge is not None or len(judges_of(now.store, rubric)) == 1:
+                judge = judge_in_force(now.store, rubric, judge).judge
+            return read_systems(now.store, rubric, judge)
+
+    def judge_names(self, rubric: str, *, as_of: AsOf = None) -> list[str]:
+        """The judges that have given scores. Unlike `judges`, it reads none of their ratings."""
+        with self._session.reading(as_of) as now:
+            now.check_rubric(rubric)
+            return list(judges_of(now.store, rubric))
+
+
+def _judge(now: LedgerView, rubric: str, name: str | None, *, needed: bool) -> str | None:
+    """Where people rated everything, two systems can be compared with no judge."""
+    if name is None and not needed and not judges_of(now.store, rubric):
+        return None
+    return judge_in_force(now.store, rubric, name).judge
+
+
+def _version(now: LedgerView, rubric: str, output: Output) -> Version:
+    assert output.rating is not None
+    [item] = now.items([stream_of(rubric, output.item)])
+    return version_in_force(item.latest, output.rating.judge)
