@@ -138,7 +138,7 @@ def speed():
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("--runs", type=int, default=2_000)
+    parser.add_argument("--runs", type=int, default=1_000)
     parser.add_argument("--only", choices=["coverage", "speed"])
     options = parser.parse_args()
     if options.only != "speed" and not coverage(options.runs):

@@ -221,9 +221,8 @@ def _trail(axes: Axes, trail: Trail, floor: float) -> None:
     for alert in trail.alerts:
         axes.axvline(alert.onset_position, color=ALARM, ls="--", lw=1, label="onset")
         axes.axvline(alert.position, color=ALARM, lw=1.5, label="alert")
-    axes.set_title(
-        f"{label_of(trail.dimension, 22)}: {who(trail.series, [label_of(r, 18) for r in trail.raters])}"
-    )
+    raters = who(trail.series, [label_of(rater, 18) for rater in trail.raters])
+    axes.set_title(f"{label_of(trail.dimension, 22)}: {raters}")
 
 
 _CHARTS: dict[str, Callable[[Figure, Overview], None]] = {

@@ -47,8 +47,10 @@ def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str])
             axes.axvline(at - 0.5, color=ALARM, ls="--", lw=1)
     names = [label_of(one.system, 22) for one in systems]
     slanted = len(names) * max(map(len, names)) > 55
-    turned = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    axes.set_xticks(range(len(names)), names, size=8, **turned)
+    angle, side = (50, "right") if slanted else (0, "center")
+    axes.set_xticks(
+        range(len(names)), names, size=8, rotation=angle, ha=side, rotation_mode="anchor"
+    )
     axes.set(xlim=(-0.6, len(names) - 0.4), ylim=(-0.02, 1.02), ylabel="Approved by the judge")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     key = [Line2D([], [], color=ACCENT, marker="o", label="compared")] * bool(compared)

@@ -49,7 +49,7 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.late_answers import check_revision_is_clear
-from verdict_ledger.domain.items.own_calls import prompt_name, with_provenance
+from verdict_ledger.domain.items.own_calls import own_prompt, with_provenance
 from verdict_ledger.domain.items.papers import find
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
@@ -79,7 +79,7 @@ def trial_wanted(item: Item, command: Command, handles: Handles) -> TrialOpened 
         trial=clean_id(command.trial, "trial", limits.NAME_CHARACTERS),
         rater=handles.spelt(clean_handle(command.rater)),
         model=(command.model and check_text(command.model, "model")) or None,
-        prompt_id=prompt_name(command.prompt_id) if command.prompt_id else None,
+        prompt_id=own_prompt(command),
         definition=item.versions[-1].rubric,
     )
 

@@ -17,6 +17,13 @@ def prompt_name(prompt_id: object) -> str:
     return clean_id(prompt_id, "prompt_id", limits.NAME_CHARACTERS)
 
 
+def own_prompt(command: ByJudge) -> str | None:
+    """None for an endpoint's, which follows from the rubric."""
+    if call := command.provenance:
+        return None if call.endpoint else call.prompt_id
+    return prompt_name(command.prompt_id) if command.prompt_id else None
+
+
 def own_call(
     prompt_id: str | None, messages: object, reply: object, seconds: float | None = None
 ) -> Provenance:

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.judges.events import Interval
-
-Z = 1.96
 
 
 class Mark(NamedTuple):

@@ -19,6 +19,8 @@ from verdict_ledger.domain.items.status import (
     kind_of_text,
     scores_so_far,
 )
+from verdict_ledger.domain.items.systems import SYSTEM, output_id
+from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.research.aspects import Statuses
 from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
 from verdict_ledger.domain.retests.rating import retest_asking
@@ -63,6 +65,8 @@ class Task:
     trial: str | None = None
     messages: list[dict[str, Any]] | None = None
     text_kind: TextKind = "text"
+    # What the pages call it: its id, less the system that gave it, which might sway a rater.
+    name: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +96,7 @@ def task_of(
     scorer = revision.rating_scorer
     rubric, own = scorer.rubric, (rater.aspects if rater else None) or {}
     aspects = [own.get(place) for place, _ in enumerate(content.plan or ())]
+    system = value_of(revision.tags, SYSTEM)
     title, year = ((content.details or {}).get(field) for field in ("title", "year"))
     note = rater.ratings[-1].event.note if rater and rater.ratings else None
     return Task(
@@ -121,6 +126,7 @@ def task_of(
         aspects=aspects if has_aspects(scorer, content) else None,
         messages=content.messages and as_shown(content.messages),
         text_kind=kind_of_text(revision),
+        name=item.id.removeprefix(output_id(system, "")) if system else item.id,
     )
 
 

@@ -62,8 +62,8 @@ def _each(sides: list[Side], count: str) -> str:
 
 def _how_to_label(lacking: list[Side]) -> str:
     cause = (
-        f"There is no corrected figure without people's labels on all of "
-        f"{listed([side.system for side in lacking])}, or on a random round that is named."
+        f"There is no corrected figure. That needs people's labels for "
+        f"{listed([side.system for side in lacking])}, on a random round or on every item."
     )
     if all(side.samples for side in lacking):
         rounds = [Option("round", name) for name in {side.samples[-1]: None for side in lacking}]

@@ -27,9 +27,11 @@ def lack_of_cover(
     if not (bare := [(r, one) for r, one in rated if not covering(valid, r, one.tags)]):
         return None
     rating, first = bare[0]
-    why = sentences.why_uncovered(own, rating, first.tags)
-    if (earlier := covering(own, rating, first.tags)) is not None:
-        why = f"it has lapsed. {earlier.lapse.text}" if earlier.lapse else "it is not yet in force."
+    if earlier := covering(own, rating, first.tags):
+        state = f"has lapsed. {earlier.lapse.text}" if earlier.lapse else "is not yet in force."
+        why = f"the one for its version {state}"
+    else:
+        why = sentences.why_uncovered(own, rating, first.tags)
     return Caution(
         "uncertified",
         f"No valid certificate covers {len(bare):,} of the {counted(len(rated), 'verdict')}, such "

@@ -70,6 +70,7 @@ def plant(ledger, model, folder, chance, mark):
     ledger.judge("evidence", model="m", rater="gpt", items=["c2"], trial="next")
     model.will_say(verdict(STRONG, strength_rationale=text()) | {"judge_notes": text()})
     ledger.judge("evidence", model="m", rater="gpt", items=["c1"], trial="next")
+    _conversation(ledger, model, text)
     ledger.open_round("pilot", rubric="evidence", sample=2, reason=text())
     ledger.close_round("pilot")
     web = Client(create_app(ledger), ledger.add_user("web", roles=["admin"]).token)
@@ -139,6 +140,26 @@ def _files(folder, text):
         (saved("search.ris", record), {"rubric": "screening"}),
         (saved("wide.csv", wide), {"rubric": "screening", "wide": {"a": "a", "b": "b"}}),
     ]
+
+
+def _conversation(ledger, model, text):
+    call = {"id": text(), "function": {"name": text(), "arguments": json.dumps({"q": text()})}}
+    messages = [
+        {"role": "user", "name": text(), "content": [{"type": "text", "text": text()}]},
+        {"role": "assistant", "tool_calls": [call], text(): text()},
+        {"role": "tool", "tool_call_id": call["id"], "content": text()},
+    ]
+    ledger.submit("talk", rubric="evidence", messages=messages)
+    model.will_say(verdict(STRONG))
+    ledger.judge("evidence", model="m", rater="gpt", items=["talk"])
+    sent = {"messages": messages, "reply": text()}
+    ledger.acting_as("own").rate("talk", STRONG, prompt_id="v1", key="own", **sent)
+
+    def raises(content):
+        raise ValueError(text())
+
+    for name, call in {"f": lambda _: STRONG | sent | {"reasons": text()}, "g": raises}.items():
+        ledger.judge("evidence", call=call, model="m", prompt_id="v1", rater=name, items=["talk"])
 
 
 def _retest(ledger, model, text):

@@ -36,6 +36,9 @@ QUERIES = """
     validate --rubric {rubric} --judge judge --min-sensitivity 0.5
     validate --rubric {rubric} --trial tried
     estimate --rubric {rubric} --judge judge --group-by arm --against a --min 0.5
+    estimate --rubric {rubric} --judge judge --min 0.5 --judged
+    compare old new --rubric {rubric} --judge judge --min-difference 0 --judged
+    compare old new --rubric {rubric} --judge judge --round {round} --min-difference 0
     judges --check
     judges --at-risk --rubric {rubric} --judge judge
     rubric list

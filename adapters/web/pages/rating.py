@@ -105,7 +105,7 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
     if form.get("trial", "") != (task.trial or ""):
         # Saving would turn an answer in a retest into a real rating, or the reverse.
         change = "begun" if task.trial else "ended"
-        notice = f"Nothing was recorded: a retest of {task.item} has {change} since you opened it."
+        notice = f"Nothing was recorded: a retest of {task.name} has {change} since you opened it."
         return visitor.done(notice, "/rate", **query)
     if form.get("prefilled") and form.get("note") and not task.note:
         raise PrefillErased("note")
@@ -126,11 +126,15 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
         # Only the first answer counts, so there is no offer to change it.
         visitor.state.last_rated.pop(visitor.user.name, None)
         return visitor.done(
-            f"Your answer on {task.item} is recorded in the retest.", "/rate", **query
+            f"Your answer on {task.name} is recorded in the retest.", "/rate", **query
         )
-    visitor.state.last_rated[visitor.user.name] = {"item": task.item, "rubric": task.rubric}
+    visitor.state.last_rated[visitor.user.name] = {
+        "item": task.item,
+        "rubric": task.rubric,
+        "name": task.name,
+    }
     notice = (
-        f"Your rating of {task.item} is recorded: {', '.join(map(label_text, scores.values()))}."
+        f"Your rating of {task.name} is recorded: {', '.join(map(label_text, scores.values()))}."
     )
     if task.finished and task.scores != scores:
         earlier = ", ".join(map(label_text, task.scores.values()))

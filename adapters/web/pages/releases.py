@@ -81,7 +81,8 @@ def compare(
 
 
 def _compare(visitor: Browsing, asked: Question) -> Comparison:
-    options = {"rubric": asked.rubric, "judge": asked.judge or None} | asked.gate()
+    options = asked.gate()
+    options.update(rubric=asked.rubric, judge=asked.judge or None)
     found = visitor.ledger.compare(asked.old, asked.new, round=asked.round or None, **options)
     latest = [side.samples[-1] for side in found.sides if side.samples]
     if asked.round or found.corrected or not latest:

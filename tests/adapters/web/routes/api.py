@@ -79,6 +79,8 @@ _PAGES = {
     "GET trial": "GET /judges/trial",
     "GET validate": "GET /judges/validation",
     "GET estimate": "GET /judges/rates",
+    "GET compare": "GET /judges/compare",
+    "GET systems": "GET /judges/compare",
     "POST certify": "POST /judges/certify",
     "POST certify/revoke": "POST /judges/revoke",
     "GET retests": "GET /retests",
