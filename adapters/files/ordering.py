@@ -82,7 +82,8 @@ def number_repeats(commands: Iterable[Command]) -> None:
 def _identity(command: Command) -> Hashable:
     if isinstance(command, Submit):
         return orjson.dumps(command.content.model_dump(), option=orjson.OPT_SORT_KEYS)
-    compared = ("rater", "model", "run", "verdict", "stated_verdict", "score", "occurred_at")
+    compared = ("rater", "model", "run", "prompt_id", "occurred_at")
+    outcomes = ("verdict", "stated_verdict", "score")
     scores = frozenset(getattr(command, "scores", {}).items())
     seen = getattr(command, "revision", None)
     content = repr(seen.substance) if isinstance(seen, Content) else None
@@ -90,7 +91,7 @@ def _identity(command: Command) -> Hashable:
         type(command).__name__,
         content,
         scores,
-        *(getattr(command, name, None) for name in compared),
+        *(getattr(command, name, None) for name in compared + outcomes),
     )
 
 
@@ -116,6 +117,7 @@ def join_partial_ratings(commands: list[Command]) -> list[Command]:
                 command.kind,
                 command.model,
                 command.run,
+                command.prompt_id,
                 command.occurred_at,
             )
             rating = growing.get(key)

@@ -56,6 +56,8 @@ class Options:
     keep_text: bool = False
     zone: str | None = None
     quotes: Quotes | None = None
+    system: str | None = None
+    revise: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +98,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     # For a search's results, the digests that its records count towards.
     searches: set[str] = field(default_factory=set)
+    # The models, or the evals, whose answers it holds. Each item then has one as its `source`.
+    answered_by: set[str] = field(default_factory=set)
 
     def refuse(
         self, what: Counted, place: int | str, error: LedgerError, column: str | None = None
@@ -136,7 +140,7 @@ class Context:
         self.has_older_scores = False
         self.known_raters = known_raters
         self.notes: list[str] = []
-        self.tagging = Tagging(options.tags, scratch)
+        self.tagging = Tagging(options.tags, scratch, options.system)
         self.missing = {"", *map(folded, options.missing)}
         self._aliases = {folded(old): new for old, new in options.aliases.items()}
         self._spellings: dict[str, dict[str, str]] = {}

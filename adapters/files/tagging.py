@@ -11,7 +11,8 @@ from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Command, Find, Origin, Submit, Tag
-from verdict_ledger.domain.items.tags import checked_tags
+from verdict_ledger.domain.items.systems import INPUT, SYSTEM, as_output, output_id
+from verdict_ledger.domain.items.tags import checked_tags, value_of
 
 # Names with their values, or words that are each COLUMN or NAME=VALUE.
 GivenTags = Mapping[str, str] | Collection[str]
@@ -65,8 +66,13 @@ class _Tags(NamedTuple):
 
 
 class Tagging:
-    def __init__(self, options: TagOptions, scratch: Scratch) -> None:
-        self.options, self._scratch = options, scratch
+    def __init__(self, options: TagOptions, scratch: Scratch, system: str | None = None) -> None:
+        self.options, self._scratch, self._system = options, scratch, system
+        # The systems that the import's items go under.
+        self.systems: dict[str, None] = {}
+        # An item's system and input, where they do not follow from the import's system and its id.
+        self._outputs: DiskDict[tuple[str, str]] = DiskDict(scratch)
+        self._has_long_input = False
         self._headings: dict[str, None] = {}
         self._found: set[str] = set()
         self._tags: DiskDict[_Tags] = DiskDict(scratch)
@@ -81,7 +87,21 @@ class Tagging:
             if name not in self._found:
                 raise InvalidInput(no_such_column(name, self._headings), "tags")
 
+    def add_output(self, key: Key, system: str, input: str) -> None:
+        """Say which input an item answers. The first word on it stands, unless a tag is given."""
+        if not self._outputs.get(key):
+            self._outputs[key] = system, input
+
+    def check_system(self, system: str | None, tags: Mapping[str, str]) -> None:
+        if system and (name := spelling_among(SYSTEM, tags)) and tags[name] != system:
+            raise InvalidInput(
+                f"The tag {name} is {quoted(tags[name])}, but the system is {quoted(system)}. "
+                "An item is of one system.",
+                name,
+            )
+
     def check_row(self, key: Key, tags: Mapping[str, str]) -> None:
+        self.check_system(self._system, tags)
         if (known := self._tags.get(key)) is None or known.tags == tags:
             return
         for given, value in tags.items():
@@ -105,11 +125,20 @@ class Tagging:
     def may_be_refused(self) -> bool:
         """Whether an item could get too many tags, or one tag under two spellings."""
         names = self._found | self.options.fixed.keys()
-        return len(names) > limits.TAGS or len({*map(handle_key, names)}) < len(names)
+        names |= {SYSTEM, INPUT} if self.systems else set()
+        return (
+            self._has_long_input
+            or len(names) > limits.TAGS
+            or len({*map(handle_key, names)}) < len(names)
+        )
+
+    @property
+    def has_tags(self) -> bool:
+        return bool(self._tags or self.options.fixed or self._system or self._outputs)
 
     def added_to(self, commands: Spool) -> Spool:
         """Each item's tags go ahead of its ratings, since the drift monitors read its topic."""
-        if not (self._tags or self.options.fixed):
+        if not self.has_tags:
             return commands
         commands.revise_firsts(self._with_tags)
         # What is left is for items that the import gives nothing but tags.
@@ -135,5 +164,20 @@ class Tagging:
         """One for an item's own tags and the import's fixed ones, unless there are no tags."""
         fixed = self.options.fixed
         tags = {**own, **{name: fixed[name] for name in fixed if not spelling_among(name, own)}}
+        if self._system or self._outputs:
+            tags = self._as_output((rubric, item), tags)
         command = Tag(rubric=rubric, item=item, tags=tags, origin=origin, create=create)
         return [command] if tags else []
+
+    def _as_output(self, key: Key, tags: dict[str, str]) -> dict[str, str]:
+        if known := self._outputs.get(key):
+            system, input = known
+        elif system := self._system or "":
+            input = key[1].removeprefix(output_id(system, ""))
+        else:
+            return tags
+        self.check_system(system, tags)
+        self.systems[system] = None
+        _, tags = as_output(system, input, tags)
+        self._has_long_input |= len(value_of(tags, INPUT) or "") > limits.TAG_CHARACTERS
+        return tags

@@ -43,6 +43,8 @@ table_options = common.together(
     name="tags",
     multiple=True,
 )
+@option("--system NAME", "Whose outputs these are. Each id becomes NAME/ID.")
+@switch("--revise", "Let another night's or model's outputs revise the same items.")
 @option("--run LABEL", "Name a fresh run, so that repeated answers count as new.")
 @option("--trial NAME", "Put them in a trial or a retest, to decide nothing.")
 @option("--round NAME", "The round that these ratings are for.")
@@ -57,13 +59,14 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
 
     A table has a row per rating, with the columns item, rater and one per dimension.
     RIS, PubMed's NBIB and tables with a title and an abstract are a search's results.
-    Exports of Rayyan, Label Studio, Inspect and Langfuse are recognised.
+    Exports of Rayyan, Label Studio, Inspect, promptfoo and Langfuse are recognised.
     Importing a file again records only what is new. One invalid row refuses everything.
 
     \b
     vledger import review_version_history.json pillar_definitions.json
     vledger import embase.ris pubmed.nbib --rubric screening
     vledger import votes.csv --rubric screening --rater R1 --column item=ID
+    vledger import answers.jsonl --rubric helpful --system release-2
     vledger import sheet.xlsx --rubric screening --wide R1=first --wide R2=second
     """
     from verdict_ledger.services.imports.report import ImportRefused

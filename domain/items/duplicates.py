@@ -16,6 +16,7 @@ from verdict_ledger.domain.items.events import (
     RatingRetracted,
 )
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.judges.versions import prompt_id_of
 from verdict_ledger.domain.record import Record, timestamp
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
@@ -68,13 +69,25 @@ def rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
     revisions = [r.number for r in item.revisions if _same_revision(item, command, r.number)]
     stated = [command.stated_verdict] if command.stated_verdict else [None, *VERDICTS]
     ratings = item.records_by(_rating_itself)
+    alike: Sequence[Record[Rating]]
     for version, scorer in enumerate(item.versions, 1):
         with suppress(InvalidInput):
             scores = frozenset(scorer.read(command.scores).items())
             for alike in (ratings[run, version, scores, r, s] for r in revisions for s in stated):
+                if command.prompt_id:
+                    alike = [record for record in alike if _may_have_prompt(record, command)]
                 # A row that names no round may be of any, as in an export.
                 held += _in_round(alike, command.round) if command.round else len(alike)
     return command.origin.occurrence <= held
+
+
+def _may_have_prompt(record: Record[Rating], command: Rate) -> bool:
+    """A row that names no prompt may be of any.
+
+    A rating that was recorded without its prompt is this row's only if a time shows it to be.
+    """
+    recorded = prompt_id_of(record.event)
+    return command.prompt_id in (None, recorded) or (not recorded and bool(command.occurred_at))
 
 
 def _in_round(ratings: Sequence[Record[Rating]], name: str) -> int:
@@ -103,6 +116,7 @@ def new_scores(item: Item, command: Rate, rater: str) -> Mapping[str, object]:
     for record in item.records_by(_row_of_rating)[run, str(command.origin)]:
         before = {name: label_text(score) for name, score in record.event.scores.items()}
         part = before.items() < command.scores.items() and record.event.round == command.round
+        part = part and _may_have_prompt(record, command)
         if part and _same_revision(item, command, record.event.revision):
             scores = {name: score for name, score in scores.items() if name not in before}
     return scores

@@ -1,6 +1,6 @@
 """Systems: whose outputs some items are. Two ordinary tags say so, and pair one with another's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
@@ -16,6 +16,14 @@ def system_name(name: object) -> str:
 
 def output_id(system: str, item: str) -> str:
     return f"{system}/{item}"
+
+
+def prefix_for(system: str | None, ids: Iterable[str]) -> str:
+    """What goes before each id of a file. An export that comes back has the name in all its ids."""
+    if system is None:
+        return ""
+    prefix = output_id(system, "")
+    return "" if all(item.startswith(prefix) for item in ids if item) else prefix
 
 
 def as_output(system: str, item: str, tags: Mapping[str, str] | None) -> tuple[str, dict[str, str]]:

@@ -13,12 +13,12 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.card import call_of, card_of
 
 Row = dict[str, Any]
-CONTENT = ("text", "evidence", "requirement", "source", "query", "plan")
+CONTENT = ("text", "evidence", "requirement", "source", "query", "plan", "messages")
 REASON_COLUMN = "reason:"
 # A status for each aspect in the plan's order, between commas, and blank where none was given.
 ASPECT_COLUMN = "aspect_statuses"
 _CALL = ("prompt_id", "prompt_tokens", "completion_tokens")
-# These follow from the rest, so an import passes them over.
+# An import reads only `prompt_id` of these. The others follow from the rest, or are of the call.
 DERIVED = ("verdict", "composite", "revision", "rubric_version", *_CALL, "superseded", "round")
 
 

@@ -12,6 +12,7 @@ from verdict_ledger.domain.items.answers import read_facts, read_factuality
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordFactuality, Submit
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.items.systems import prefix_for
 from verdict_ledger.domain.research.aspects import Aspects, entries_in
 from verdict_ledger.domain.research.coverage import (
     ANSWER,
@@ -50,12 +51,13 @@ def read_answers(source: Source, context: Context) -> Reading:
     if not isinstance(source.document, dict):
         raise source.fault("it must map each query's id to its query, plan and answer")
     commands: list[Command] = []
-    merged = 0
+    merged, prefix = 0, prefix_for(context.options.system, map(str.strip, source.document))
     for key, value in source.document.items():
         what: Counted = "items"
         try:
-            about: dict[str, Any] = {"rubric": rubric, "item": clean_id(key, "A query's id")}
-            about["origin"] = Origin(source.name, about["item"])
+            own = clean_id(key, "A query's id")
+            about: dict[str, Any] = {"rubric": rubric, "item": clean_id(prefix + own, "item")}
+            about["origin"] = Origin(source.name, own)
             entry = fields_of(value, "An entry", ENTRY)
             for name, part in entry.items():
                 check_data(part, f"entry.{check_text(name, 'A key of entry')}")

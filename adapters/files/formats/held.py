@@ -14,7 +14,7 @@ from verdict_ledger.adapters.files.reading import Context
 from verdict_ledger.adapters.files.scratch.spool import UNDATED
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.commands import Command, Rate, Retract, Submit
-from verdict_ledger.domain.items.duplicates import is_held, standing_of
+from verdict_ledger.domain.items.duplicates import is_content_of, is_held, standing_of
 from verdict_ledger.domain.items.events import JudgeFailed, Rating
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import timestamp
@@ -35,6 +35,28 @@ class ReadEntry:
     held: bool = False
     # It is either out of date or an edit back to an earlier value. The file does not say which.
     undecided: bool = False
+
+
+def keep_plain_contents(votes: list[Vote], context: Context, rubric: str) -> None:
+    """Where the ledger has a conversation as only a question and an answer, read it so again.
+
+    Otherwise the same file would start a revision, and its scores would be recorded twice.
+    """
+    by_item: dict[str, list[Vote]] = defaultdict(list)
+    for vote in votes:
+        if vote.plain_content:
+            with suppress(InvalidInput):
+                by_item[clean_id(vote.item, "item")].append(vote)
+    for item in context.stored_items(rubric, list(by_item)) if by_item else ():
+        held = [revision.content for revision in item.revisions if revision.content]
+        whole = [content for content in held if content.messages]
+        plain = [content for content in held if not content.messages]
+        for vote in by_item[item.id]:
+            assert vote.content and vote.plain_content
+            if any(vote.content.restates(content) for content in whole):
+                continue
+            if any(is_content_of(item, vote.plain_content, content) for content in plain):
+                vote.content = vote.plain_content
 
 
 def compare_with_ledger(entries: list[ReadEntry], context: Context, rubric: str) -> list[str]:

@@ -1,9 +1,11 @@
 """An Inspect AI log, as JSON or as an .eval archive: its samples, which are the items."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.adapters.files.formats.entries import at, expect, id_text
+from verdict_ledger.adapters.files.formats.inspect_messages import conversation_of
 from verdict_ledger.adapters.files.formats.inspect_scores import score_votes
 from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, guarded
 from verdict_ledger.adapters.files.reading import Options
@@ -63,9 +65,9 @@ def _words(content: object) -> str:
 
 def _sample(place: str, entry: object, run: dict[str, Any], options: Options) -> Entries:
     sample = expect(entry, dict, "A sample")
-    item = f"{options.id_prefix or run.get('task')}-{id_text(sample.get('id'), 'id')}"
+    input = f"{options.id_prefix or run.get('task')}-{id_text(sample.get('id'), 'id')}"
     epoch = id_text(sample.get("epoch", 1), "epoch")
-    item += "" if epoch == "1" else f"-epoch-{epoch}"
+    item = input if epoch == "1" else f"{input}-epoch-{epoch}"
     asked, target = sample.get("input"), sample.get("target")
     if isinstance(asked, list):
         asked = "\n".join(_words(at(m, "content")) for m in asked if at(m, "role") == "user")
@@ -78,8 +80,16 @@ def _sample(place: str, entry: object, run: dict[str, Any], options: Options) ->
         # This model wrote the answer. It is not the judge.
         source=_words(run.get("model")) or None,
     )
-    yield Vote(place, item, content=content)
+    about = Vote(place, item, content=content, input=input)
+    if messages := conversation_of(sample):
+        # An agent may hand in an answer that is not its last message, and that is what is scored.
+        is_last = messages[-1]["role"] == "assistant" and (
+            messages[-1]["content"].strip() == content.text
+        )
+        whole = {"messages": messages, "query": None, "text": None if is_last else content.text}
+        about.content, about.plain_content = content.model_copy(update=whole), content
+    yield about
     if not (scores := expect(sample.get("scores") or {}, dict, "scores")):
         yield Unread(place, "samples with no score", passed_over=True)
-    base = Vote(place, item, content=content, run=_words(run.get("run_id")) or None)
+    base = replace(about, run=_words(run.get("run_id")) or None)
     yield from score_votes(base, scores, sample, run)

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from verdict_ledger.adapters.files.formats import inspect_logs, label_studio, langfuse, rayyan
+from verdict_ledger.adapters.files.formats import (
+    inspect_logs,
+    label_studio,
+    langfuse,
+    promptfoo,
+    rayyan,
+)
 from verdict_ledger.adapters.files.formats.answers import EVALUATION, has_entries_with, read_answers
 from verdict_ledger.adapters.files.formats.catalogue import is_catalogue, read_catalogue
 from verdict_ledger.adapters.files.formats.history import is_history, read_history
@@ -31,6 +37,8 @@ class Format:
     read: Callable[[Grid, Context], Reading]
     # For another tool's export: its votes, from which a rubric can be drafted.
     votes: Callable[[Grid], Entries] | None = None
+    # Whether its items can be a system's outputs. Its reader must then put them under that name.
+    has_outputs: bool = False
 
 
 def _is_document(source: Source) -> bool:
@@ -58,9 +66,13 @@ def _is_langfuse(grid: Grid) -> bool:
 
 
 def _document(
-    recognises: Callable[[Any], bool], read: Callable[[Source, Context], Reading]
+    recognises: Callable[[Any], bool],
+    read: Callable[[Source, Context], Reading],
+    has_outputs: bool = False,
 ) -> Format:
-    return Format(_json(recognises), lambda grid, context: read(grid.source, context))
+    return Format(
+        _json(recognises), lambda grid, context: read(grid.source, context), None, has_outputs
+    )
 
 
 def _tool(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) -> Format:
@@ -68,7 +80,7 @@ def _tool(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) 
         name = grid.source.name
         return read_votes(name, votes(grid), context, context.need_rubric(name))
 
-    return Format(recognises, read, lambda grid: shortened(votes(grid)))
+    return Format(recognises, read, lambda grid: shortened(votes(grid)), has_outputs=True)
 
 
 def _tagged(name: str, citations: Callable[[Source], Iterable[Citation | Unread]]) -> Format:
@@ -85,10 +97,11 @@ FORMATS = {
     "inspect": _tool(
         lambda g: inspect_logs.is_log(g.source), lambda g: inspect_logs.votes(g.source, g.options)
     ),
+    "promptfoo": Format(promptfoo.is_output, promptfoo.read, promptfoo.votes, has_outputs=True),
     "history": _document(is_history, read_history),
     "catalogue": _document(is_catalogue, read_catalogue),
-    "coverage": _document(partial(has_entries_with, EVALUATION), read_answers),
-    "answers": _document(partial(has_entries_with, "query"), read_answers),
+    "coverage": _document(partial(has_entries_with, EVALUATION), read_answers, has_outputs=True),
+    "answers": _document(partial(has_entries_with, "query"), read_answers, has_outputs=True),
     "label-studio": _tool(_is_label_studio, label_studio.votes),
     "langfuse": _tool(_is_langfuse, langfuse.votes),
     "rayyan": Format(_columns(rayyan.LOG_COLUMNS), rayyan.read_log, rayyan.log_votes),
@@ -96,7 +109,7 @@ FORMATS = {
         _columns(rayyan.ARTICLE_COLUMNS), rayyan.read_articles, rayyan.article_votes
     ),
     "citations": Format(lambda grid: _is_table(grid) and is_citations(grid), read_citations),
-    "table": Format(_is_table, read_table),
+    "table": Format(_is_table, read_table, has_outputs=True),
 }
 _OTHER_NAMES = dict.fromkeys(("csv", "tsv", "xlsx", "jsonl"), "table") | {
     "version-history": "history",
@@ -131,6 +144,11 @@ def format_of(grid: Grid) -> str:
 
 def read_file(grid: Grid, name: str, context: Context) -> Reading:
     source, is_text = grid.source, not grid.source.is_archive
+    if context.options.system is not None and not FORMATS[name].has_outputs:
+        raise source.fault(
+            f"a file of the format {name} holds no system's outputs."
+            + remedy("Import it without ", Option("system"), ".")
+        )
     flat = name == "table" and _columns(label_studio.FLAT_COLUMNS)(grid)
     reading = FORMATS[name].read(grid, context)
     if flat:

@@ -6,6 +6,7 @@ from typing import Any
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import Failure
 from verdict_ledger.domain.rubrics.model import Kind
 
 JUDGE = "judge"
@@ -44,6 +45,7 @@ class Vote:
     id: object = None
     withdrawn: bool = False
     failure: str | None = None
+    failure_kind: Failure = "unusable"
     # The file names no rater, so the name is a default that the caller may replace.
     stand_in: bool = False
     # It is a model's prediction in Label Studio, where each model counts as a separate rater.
@@ -55,6 +57,12 @@ class Vote:
     # The withdrawal that retracts this vote. If the vote is not `withdrawn`, it holds the scores
     # that were spared, which are given again after the retraction.
     withdrawal: Withdrawal | None = None
+    # The input that the item answers, for a tool that may answer one input several times.
+    input: str | None = None
+    # Whose output it is, if the file says. The item's id then has this name in it already.
+    system: str | None = None
+    # For a conversation: its question and last answer, which is all that earlier releases read.
+    plain_content: Content | None = None
 
 
 @dataclass(frozen=True, slots=True)

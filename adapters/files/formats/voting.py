@@ -2,11 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
-from verdict_ledger.adapters.files.formats.held import ReadEntry, compare_with_ledger
+from verdict_ledger.adapters.files.formats.held import (
+    ReadEntry,
+    compare_with_ledger,
+    keep_plain_contents,
+)
 from verdict_ledger.adapters.files.formats.raters import name_raters
 from verdict_ledger.adapters.files.formats.score_names import ScoreNames
 from verdict_ledger.adapters.files.formats.votes import NOBODY, Unread, Vote, Withdrawal
@@ -22,6 +27,7 @@ from verdict_ledger.domain.items.commands import (
     Submit,
 )
 from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.items.systems import output_id, prefix_for
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import check_text, clean_handle, clean_id
 
@@ -31,7 +37,12 @@ def read_votes(
 ) -> Reading:
     entries = list(entries)
     votes = [entry for entry in entries if isinstance(entry, Vote)]
+    _put_under_systems(votes, context, rubric)
+    keep_plain_contents(votes, context, rubric)
     reading = Reading(file, notes=name_raters(votes, context, rubric))
+    reading.answered_by = {
+        vote.content.source for vote in votes if vote.input and vote.content and vote.content.source
+    }
     reader, distinct, seen = _Reader(reading, votes, context, rubric), [], set()
     for entry in entries:
         read = reader.read(entry)
@@ -45,6 +56,22 @@ def read_votes(
     reading.notes += compare_with_ledger(distinct, context, rubric)
     reading.commands = arrange(_gather(distinct, reading), context)
     return reading
+
+
+def _put_under_systems(votes: list[Vote], context: Context, rubric: str) -> None:
+    """This comes first, since the later steps look the items up in the ledger."""
+    given = context.options.system
+    prefix = prefix_for(given, (vote.item.strip() for vote in votes))
+    for vote in votes:
+        if not (system := vote.system or given):
+            continue
+        # A bad id is refused later, by its place in the file.
+        with suppress(InvalidInput):
+            vote.item = clean_id(vote.item, "item")
+            vote.item = vote.item if vote.system else prefix + vote.item
+            if vote.input:
+                input = vote.input if prefix else vote.input.removeprefix(output_id(system, ""))
+                context.tagging.add_output((rubric, vote.item), system, input)
 
 
 def _gather(entries: list[ReadEntry], reading: Reading) -> Iterator[Command]:
@@ -120,7 +147,7 @@ class _Reader:
             about[name] = check_text(text, name) if text else None
         if vote.failure:
             detail = (about.pop("note") or "").strip() or vote.failure
-            return RecordFailure(**about, failure="unusable", detail=detail)
+            return RecordFailure(**about, failure=vote.failure_kind, detail=detail)
         return Rate(**about, kind=vote.kind, scores=context.scores(rubric, raw))
 
     def _time(self, text: str) -> datetime:

@@ -23,7 +23,7 @@ Packed = tuple[int, bytes, Content | None]
 
 _FORMS: dict[type, int] = {Rate: RATING, Tag: TAGS, Submit: TEXT}
 _USUAL_FIELDS = {"rubric", "item", "occurred_at", "origin", "revision", "content", "tags", "create"}
-_USUAL_FIELDS |= {"rater", "scores", "kind", "note", "model", "run"}
+_USUAL_FIELDS |= {"rater", "scores", "kind", "note", "model", "run", "prompt_id"}
 _rare_fields = {
     form: attrgetter(*{field.name for field in dataclasses.fields(kind)} - _USUAL_FIELDS)
     for kind, form in _FORMS.items()
@@ -47,7 +47,8 @@ def pack(command: Any) -> tuple[int, bytes]:
 def _fields(form: int, command: Any) -> tuple[Any, ...]:
     if form == RATING:
         scores = marshal.dumps(command.scores)
-        own: Any = command.rater, scores, command.kind, command.note, command.model, command.run
+        judge = command.model, command.run, command.prompt_id
+        own: Any = command.rater, scores, command.kind, command.note, *judge
     else:
         own = command.tags, form == TAGS and command.create
     when = command.occurred_at and command.occurred_at.isoformat()
@@ -65,7 +66,7 @@ def unpack(form: int, packed: bytes, content: Content | None) -> Command:
     rubric, item, when, origin, own = marshal.loads(packed)
     when, origin = when and datetime.fromisoformat(when), Origin(*origin)
     if form == RATING:
-        rater, scores, kind, note, model, run = own
+        rater, scores, kind, note, model, run, prompt_id = own
         return Rate(
             rubric=rubric,
             item=item,
@@ -75,6 +76,7 @@ def unpack(form: int, packed: bytes, content: Content | None) -> Command:
             note=note,
             model=model,
             run=run,
+            prompt_id=prompt_id,
             revision=content,
             occurred_at=when,
             origin=origin,

@@ -9,6 +9,7 @@ from verdict_ledger.adapters.files.dates import read_time
 from verdict_ledger.adapters.files.reading import Context, DateOrder, kind_of
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.column_notes import SAY_KIND
+from verdict_ledger.adapters.files.tables.conversations import messages_in
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import CONTENT_FIELDS, EXPORT_FIELDS, Header
 from verdict_ledger.domain.errors import InvalidInput, quoted
@@ -108,12 +109,17 @@ class Cells:
         )
 
     def _content(self, cells: tuple[str, ...]) -> Content | None:
-        texts = {f: self.text(cell, f) for f, cell in zip(CONTENT_FIELDS, cells, strict=True)}
-        if not (texts["text"] or texts["query"]):
+        row = dict(zip(CONTENT_FIELDS, cells, strict=True))
+        cell = row.pop("messages").strip()
+        messages = messages_in(cell) if cell and folded(cell[:100]) not in self.missing else None
+        texts = {field: self.text(row[field], field) for field in row}
+        if not (texts["text"] or texts["query"] or messages):
             return None
         texts["requirement"] = requirement_id(texts["requirement"] or "") or None
         # A column that the file lacks leaves that part of the item as it was.
         given: dict[str, object] = {f: texts[f] for f in texts if f in self.header.fields}
+        if "messages" in self.header.fields:
+            given["messages"] = messages
         if plan := texts["plan"]:
             steps = (
                 self.source.parse_json(plan) if re.match(r"\[\s*[{\"]", plan) else plan.splitlines()

@@ -12,7 +12,7 @@ from verdict_ledger.adapters.files.tables.overwrites import Overwrites
 from verdict_ledger.domain.items.commands import Command, Rate
 from verdict_ledger.domain.text import counted
 
-_WHOLE_FLOAT = re.compile(r"\d+\.0")
+_WHOLE_FLOAT = re.compile(r"(.*/)?\d+\.0")
 
 
 class Gathering:

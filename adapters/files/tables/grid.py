@@ -36,7 +36,7 @@ class Grid:
 
             return open_sheet(source, self.options, self.notes)
         if source.is_json_lines:
-            return lambda: self._objects(self._lines)
+            return lambda: self._objects(self.json_lines)
         if source.is_json:
             return lambda: self._objects(
                 lambda: enumerate(listed_objects(source.document) or (), 1)
@@ -70,7 +70,7 @@ class Grid:
             ):
                 yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
 
-    def _lines(self) -> Iterator[tuple[int, Any]]:
+    def json_lines(self) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(self.source.lines(), 1):
             if line := line.lstrip("\ufeff").strip():
                 yield number, self.source.parse_json(line, number)

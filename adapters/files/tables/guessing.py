@@ -42,7 +42,12 @@ _APPROVING = (
     "pass",
 )
 # Where a file shows only one of a tool's fixed labels.
-_FULL_SETS = (["I", "P", "C"], ["exclude", "maybe", "include"], ["Negative", "Neutral", "Positive"])
+_FULL_SETS = (
+    ["I", "P", "C"],
+    ["exclude", "maybe", "include"],
+    ["Negative", "Neutral", "Positive"],
+    ["fail", "pass"],
+)
 
 
 def guess_dimension(counts: Counter[str], *, certain: bool) -> dict[str, Any] | None:

@@ -10,14 +10,16 @@ from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.items.tags import TAG_COLUMN, tag_name
 from verdict_ledger.domain.remedies import Message, Option, remedy
 
-RATING_FIELDS = ("rater", "kind", "rated_at", "model", "run", "note", "stated_verdict")
-CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan")
+RATING_FIELDS = ("rater", "kind", "rated_at", "model", "run", "prompt_id", "note", "stated_verdict")
+CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan", "messages")
 # A row per dimension has these two in place of a column for each.
 TALL_FIELDS = ("dimension", "score")
 # An export has these, so that it goes back in the order in which it came out.
 EXPORT_FIELDS = ("rubric", "ledger_position")
 ASPECT_FIELD = "aspect_statuses"
 ITEM_COLUMN = Option("columns", "item=HEADER")
+# A heading close to one of these, such as `prompt` or `message`, is seldom a slip.
+_NEVER_SUGGESTED = ("prompt_id", "messages")
 _OTHER_NAMES = {"kind": ["rater_kind"], "score": ["value"]}
 
 
@@ -40,7 +42,13 @@ class Header:
 
     @property
     def has_content(self) -> bool:
-        return bool(self.fields.keys() & {"text", "query"})
+        return bool(self.fields.keys() & {"text", "query", "messages"})
+
+    def is_repeated_in(self, row: list[str]) -> bool:
+        """Files that were joined end to end repeat it."""
+        if not row or self.cells[0] not in row[0]:
+            return False
+        return [cell.strip("\ufeff \t") for cell in row[: len(self.cells)]] == self.cells
 
     def heading(self, field: str | None) -> str | None:
         index = (self.fields | self.dimensions).get(field or "")
@@ -184,6 +192,8 @@ def _match(
     for field in [
         f for f in names if names[f] and f not in columns and not (tall and f in dimensions)
     ]:
+        if field in _NEVER_SUGGESTED and field not in dimensions:
+            continue
         spellings = {plain(cell): cell for cell in spare}
         for close in get_close_matches(plain(field), spellings, n=1, cutoff=0.82):
             absent = f"no column {field}. Did you mean {spellings[close]!r}?"

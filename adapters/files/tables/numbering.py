@@ -7,6 +7,7 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Origin
+from verdict_ledger.domain.items.systems import prefix_for
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, Describe, RowsNumbered
 from verdict_ledger.domain.rubrics.scales import spelling
@@ -17,6 +18,7 @@ class Numbering:
     def __init__(self, source: Source, context: Context, rubric: str, headings: list[str]) -> None:
         self.source, self.headings = source, [plain(heading) for heading in headings]
         self.prefix = _prefix(context.options.id_prefix or source.name.rsplit(".", 1)[0])
+        self.prefix = prefix_for(context.options.system, [self.prefix]) + self.prefix
         self.stream = f"{ROWS_STREAMS}{rubric}/{self.prefix}"
         earlier = context.last_event(self.stream)
         self.earlier = (

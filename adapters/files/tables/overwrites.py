@@ -24,7 +24,7 @@ class Overwrites:
         self.count = self.sets = 0
 
     def see(self, commands: list[Command]) -> None:
-        """Those of one item. A run's label or another text shows that a repeat is meant."""
+        """Those of one item. Another run, prompt or text shows that a repeat is meant."""
         if not may_repeat(commands):
             return
         groups: dict[Hashable, list[Rate]] = defaultdict(list)
@@ -32,7 +32,7 @@ class Overwrites:
             if isinstance(command, Rate) and not command.occurred_at:
                 seen = command.revision
                 text = repr(seen.substance) if isinstance(seen, Content) else None
-                groups[command.rater, command.run, text].append(command)
+                groups[command.rater, command.run, command.prompt_id, text].append(command)
         for group in groups.values():
             scored, before = set[str](), self.count
             for rating in group:

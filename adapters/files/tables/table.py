@@ -1,15 +1,13 @@
 """A table with a row per rating, per item, per dimension, or with raters side by side."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cache
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from verdict_ledger.adapters.files.dates import date_order, read_time
+from verdict_ledger.adapters.files.dates import date_order
 from verdict_ledger.adapters.files.formats.history_verdicts import read_verdict
 from verdict_ledger.adapters.files.reading import (
     Context,
@@ -21,6 +19,7 @@ from verdict_ledger.adapters.files.reading import (
 )
 from verdict_ledger.adapters.files.tables.cells import Cells, ids_may_be_rounded
 from verdict_ledger.adapters.files.tables.column_notes import SEE_KIND, check_columns
+from verdict_ledger.adapters.files.tables.conversations import without_plain_messages
 from verdict_ledger.adapters.files.tables.gathering import Gathering
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
@@ -31,7 +30,9 @@ from verdict_ledger.adapters.files.tables.header import (
     TALL_FIELDS,
     find_header,
 )
-from verdict_ledger.adapters.files.tables.numbering import Numbering
+from verdict_ledger.adapters.files.tables.ids import Ids
+from verdict_ledger.adapters.files.tables.prompt_ids import PromptIds
+from verdict_ledger.adapters.files.tables.stated_zones import use_stated_zone
 from verdict_ledger.adapters.files.tables.surveys import stated_zone, survey_rows
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, RecordLegacyVerdict, Submit
@@ -92,6 +93,8 @@ class _Table:
         below = [row for _, row in top[index + 1 :]]
         if survey := below[: survey_rows(header.cells, below)]:
             reading.notes.append(f"Rows of a survey's header were passed over: {len(survey)}.")
+        self._header_ends = top[index + len(survey)][0]
+        header = without_plain_messages(header, self._rows_again(), self.options, reading)
         self.header, self.rows = header, chain(top[index + 1 + len(survey) :], rows)
         context.tagging.saw_table(header.cells, header.tags)
         self.has_tags = bool(header.tags or self.options.tags.fixed)
@@ -116,13 +119,16 @@ class _Table:
         ]
         self._date_note_at = len(reading.notes)
         self.cells = Cells(grid.source, context, rubric, header, cache(self._date_order))
-        self.numbering = (
-            None if at["item"] >= 0 else Numbering(grid.source, context, rubric, header.cells)
-        )
-        if not self.options.zone and (zone := stated_zone(survey, at["rated_at"])):
-            self._use_stated_zone(zone)
         if self.cells.may_be_rounded and grid.has(*EXPORT_FIELDS):
             self.cells.may_be_rounded = ids_may_be_rounded(grid)
+        self.ids = Ids(self.cells, self._rows_again())
+        if not self.options.zone and (zone := stated_zone(survey, at["rated_at"])):
+            reading.notes.append(use_stated_zone(zone, grid, self.cells, self.ids))
+        trusted = grid.has(*EXPORT_FIELDS) or "promptid" in map(plain, self.options.columns)
+        self.prompts = PromptIds(self.cells, trusted=trusted) if at["prompt_id"] >= 0 else None
+
+    def _rows_again(self) -> Rows:
+        yield from (each for each in self.grid.rows() if each[0] > self._header_ends)
 
     def _date_order(self) -> DateOrder | None:
         """It reads the whole file again, so it is asked only for a time that is not ISO 8601."""
@@ -134,37 +140,8 @@ class _Table:
             self.reading.notes.insert(self._date_note_at, note)
         return order
 
-    def _item(self, number: int, row: list[str]) -> str:
-        if self.numbering:
-            return self.numbering.id_of(number)
-        if self.header.id_parts:
-            return self.cells.joined_item(row)
-        return self.cells.item(row[self.at["item"]])
-
-    def _use_stated_zone(self, zone: str) -> None:
-        """Unless the ledger holds these times as UTC, when every rating would seem to be new."""
-        at, as_utc = self.at, set()
-        for number, row in self.grid.rows():
-            row += [""] * self.width
-            with suppress(InvalidInput):
-                moment = read_time(when := row[at["rated_at"]].strip(), "", self.cells.dates())
-                if moment != read_time(when, "", self.cells.dates(), zone):
-                    as_utc.add((self._item(number, row), moment))
-        if any(
-            record.occurred_at and (item.id, datetime.fromisoformat(record.occurred_at)) in as_utc
-            for item in self.context.stored_items(self.rubric, {item for item, _ in as_utc})
-            for record in item.records
-        ):
-            self.reading.notes.append(
-                f"It says that its times are in {zone}, but the ledger holds them as UTC, so they "
-                "were read as UTC again. A new ledger would get the right times."
-            )
-        else:
-            self.cells.zone = zone
-            self.reading.notes.append(f"Its times were read in the zone that it states, {zone}.")
-
     def read(self) -> None:
-        reading, width, numbering = self.reading, self.width, self.numbering
+        reading, width, numbering = self.reading, self.width, self.ids.numbering
         gathering, position = Gathering(self.context, self.header), self.at["ledger_position"]
         for number, row in self.rows:
             used, problems = False, len(reading.problems)
@@ -195,9 +172,11 @@ class _Table:
             if numbering:
                 numbering.see(number, row, recorded=used)
             if not used and len(reading.problems) == problems:
-                reading.blank += any(map(str.strip, row)) and not self._is_header(row)
+                reading.blank += any(map(str.strip, row)) and not self.header.is_repeated_in(row)
         if numbering:
             reading.descriptions.append(numbering.finish())
+        if self.prompts:
+            self.prompts.finish(reading)
         reading.notes += gathering.finish(self.grid)
         earlier, own = reading.commands, gathering.spool
         reading.commands = chain(earlier, own) if earlier else own
@@ -207,19 +186,18 @@ class _Table:
         if not any(map(str.strip, row)):
             return None
         try:
-            item = self._item(number, row)
+            item = self.ids.of(number, row)
         except InvalidInput:
             # `_command` refuses it.
             return None
-        made = self.numbering or self.header.id_parts
-        if (made or item == self.header.heading("item")) and self._is_header(row):
+        if self.header.is_repeated_in(row):
             return None
         key, tags = (self.rubric, item), self.cells.tags(self.tag_cells(row))
         self.context.tagging.check_row(key, tags)
         return (key, tags) if tags or self.options.tags.fixed else None
 
     def _command(self, number: int, row: list[str], side: _Side) -> Command | None:
-        cells, at = self.cells, self.at
+        cells, at, prompts = self.cells, self.at, self.prompts
         if at["dimension"] < 0:
             scores = cells.scores(side.dimensions, side.cells(row))
         else:
@@ -230,17 +208,17 @@ class _Table:
         if not (scores or content or stated.strip()):
             tagged = self.tags_create and any(map(str.strip, self.tag_cells(row)))
             if tagged or (item.strip() and not self.header.has_scores):
-                self._item(number, row)
+                self.ids.of(number, row)
                 if self.has_content and not self.header.tags:
                     check_content(Content())
             return None
-        item = self._item(number, row)
+        item = self.ids.of(number, row)
         origin, moment = Origin(self.reading.file, number), cells.time(when) if when else None
         has_verdict = stated and cells.text(stated, "stated_verdict")
         verdict = read_verdict(stated, "stated_verdict") if has_verdict else None
         statuses = row[at.get(ASPECT_FIELD, -1)].strip()
         if not (scores or verdict or statuses):
-            if content is None or self._is_header(row):
+            if content is None or self.header.is_repeated_in(row):
                 return None
             return Submit(
                 rubric=self.rubric, item=item, content=content, occurred_at=moment, origin=origin
@@ -269,6 +247,7 @@ class _Table:
             note=note,
             model=model,
             run=run,
+            prompt_id=prompts.of(row, item, rater, model) if prompts and kind == "judge" else None,
             stated_verdict=verdict,
             aspects=[s.strip() or None for s in statuses.split(",")] if statuses else None,
             revision=content,
@@ -277,7 +256,7 @@ class _Table:
         )
 
     def _refuse(self, number: int, row: list[str], side: _Side, error: InvalidInput) -> None:
-        if self._is_header(row):
+        if self.header.is_repeated_in(row):
             return
         header, at = self.header, side.columns.get(error.field or "")
         what: Counted = "ratings" if header.has_scores else "items"
@@ -292,10 +271,6 @@ class _Table:
                 self.reading.problems.append(
                     Problem(self.reading.file, number, header.cells[index], other.message)
                 )
-
-    def _is_header(self, row: list[str]) -> bool:
-        """Files that were joined end to end repeat it."""
-        return [cell.strip("\ufeff \t") for cell in row[: self.width]] == self.header.cells
 
 
 def too_long(row: list[str], width: int) -> InvalidInput:

@@ -322,3 +322,12 @@ def test_a_drafted_rubric_comes_with_the_choices_that_its_table_needs(lead, ledg
     assert "raters side by side" in words(draft)
     assert "Ratings 7 0 0" in words(send(lead, send(lead, draft, "adopt"), "record"))
     assert ratings(ledger)[:2] == [("a", "r1", "low"), ("a", "r2", "high")]
+
+
+def test_a_new_night_is_refused_until_it_is_given_a_system(lead, ledger):
+    ledger.submit("p1", rubric="screening", text="Old", tags={"night": "1"})
+    page = votes(lead, "item,text,tag:night\np1,New,2\n")
+    assert "with “System”" in words(page) and "“These outputs revise" in words(page)
+    page = send(lead, page, "check", {"system": "night-2"})
+    assert "The items go under the system night-2." in words(send(lead, page, "record"))
+    assert {card.item: card.text for card in ledger.cards()} == {"p1": "Old", "night-2/p1": "New"}

@@ -27,7 +27,7 @@ def check_before_reading(context: Context) -> None:
     _refuse_if(
         options.wide
         or options.tags != TagOptions()
-        or (options.round, options.trial) != (None, None)
+        or (options.round, options.trial, options.system) != (None, None, None)
         or set(context.formats) - _FORMATS
     )
 

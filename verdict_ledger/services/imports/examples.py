@@ -5,6 +5,7 @@ from heapq import nsmallest
 
 from verdict_ledger.domain.items.commands import Command, Find, Rate, Submit
 from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.conversations import words_in
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.services.imports.report import Example
 
@@ -44,6 +45,8 @@ def _example(command: Rate | Submit | Find) -> Example:
 
 
 def _text(content: Content | int | None) -> str | None:
-    if not isinstance(content, Content) or not (text := content.text or content.query):
+    if not isinstance(content, Content):
+        return None
+    if not (text := content.text or content.query or " ".join(words_in(content.messages or []))):
         return None
     return text[:_CHARACTERS] + "…" * (len(text) > _CHARACTERS)

@@ -16,6 +16,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.items.systems import system_name
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.text import check_text, clean_id
 from verdict_ledger.services.imports.report import ImportReport
@@ -53,10 +54,14 @@ class Importing(Service):
         blind: bool = False,
         zone: str | None = None,
         quotes: Quotes | None = None,
+        system: str | None = None,
+        revise: bool = False,
     ) -> ImportReport:
         """Record what is new in each file. The options are those of `vledger import`.
 
         `tags` is a dict for all items, or a list of which each is COLUMN or NAME=VALUE.
+        `system` says whose outputs the items are. Each id becomes SYSTEM/ID.
+        `revise` lets what looks like another system's outputs revise the items with those ids.
         With `blind`, for someone who must not learn of others' ratings, it takes only items.
         Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
         """
@@ -91,6 +96,8 @@ class Importing(Service):
             round=round,
             keep_text=keep_text,
             zone=zone,
+            system=None if system is None else system_name(system),
+            revise=revise,
             quotes=quotes,
         )
         with scratch_space() as scratch:

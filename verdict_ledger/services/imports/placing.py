@@ -22,10 +22,17 @@ def placed(
     if round is not None:
         for rubric in spool.rubrics or [None]:
             round = round_named(now.store, round, rubric).key
-        commands = (replace(c, round=round) if isinstance(c, Rate) else c for c in spool)
+        commands = (_in_round(command, round) for command in spool)
     if trial is not None and (retest := find_retest(now.retests, trial)):
         return _in_retest(commands, retest, notes)
     return commands if trial is None else _in_trial(now, commands, trial)
+
+
+def _in_round(command: Command, round: str) -> Command:
+    if isinstance(command, Tag):
+        # An unknown item is in no round. Its rating is refused, and its tags must not add it.
+        return replace(command, create=False)
+    return replace(command, round=round) if isinstance(command, Rate) else command
 
 
 def _in_retest(commands: Iterable[Command], retest: Retest, notes: list[str]) -> Iterator[Command]:
@@ -55,7 +62,7 @@ def _in_trial(now: LedgerView, commands: Iterable[Command], trial: str) -> Itera
     judges = set()
     for command in commands:
         if isinstance(command, Rate | RecordFailure):
-            judges.add((command.rubric, command.rater, command.model or None))
+            judges.add((command.rubric, command.rater, command.model or None, command.prompt_id))
             yield replace(command, trial=trial)
         elif isinstance(command, Tag):
             yield replace(command, create=False)
@@ -65,13 +72,18 @@ def _in_trial(now: LedgerView, commands: Iterable[Command], trial: str) -> Itera
             )
     if len(judges) > 1:
         names = sorted(
-            f"{rater} ({model or 'no model'}, {rubric})" for rubric, rater, model in judges
+            f"{rater} ({', '.join(filter(None, [model or 'no model', prompt_id, rubric]))})"
+            for rubric, rater, model, prompt_id in judges
         )
-        raise Refused(f"A trial is of one judge and model, but these are of {listed(names[:5])}.")
+        one = "judge and model" if len({each[:3] for each in judges}) > 1 else "prompt_id"
+        raise Refused(f"A trial is of one {one}, but these are of {listed(names[:5])}.")
     if not judges:
         raise Refused("There are no ratings here to put in a trial.")
-    [(rubric, rater, model)] = judges
+    [(rubric, rater, model, prompt_id)] = judges
     if rubric not in now.governance.rubrics:
         raise Refused(f"Rubric {rubric!r} has no items, and a trial adds none. Import them first.")
     definition = now.versions(rubric)[-1].rubric
-    resumed(now.trials, TrialOpened(trial=trial, rater=rater, model=model, definition=definition))
+    wanted = TrialOpened(
+        trial=trial, rater=rater, model=model, prompt_id=prompt_id, definition=definition
+    )
+    resumed(now.trials, wanted)

@@ -81,6 +81,8 @@ class ImportReport:
     retest: bool = False
     # Duplicates of ratings that were retracted, where the rater has given no other since.
     retracted: int = 0
+    # The systems that its items went under.
+    systems: list[str] = field(default_factory=list)
 
 
 class ImportRefused(InvalidInput):

@@ -47,6 +47,7 @@ from verdict_ledger.services.imports.rehearsal import (
     refusals_in,
 )
 from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
+from verdict_ledger.services.imports.systems import Sources, check_not_a_new_night, keep_inputs
 from verdict_ledger.services.imports.twins import Twins
 from verdict_ledger.services.imports.withdrawing import check_not_withdrawn
 
@@ -136,11 +137,13 @@ class Import:
         if blind:
             check_before_reading(context)
         files, keeper, twins = [], Keeper(context, report), Twins(context)
+        sources = Sources(context)
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
             if blind:
                 check_reading(reading)
             commands = spooled(context.scratch, reading.commands)
+            sources.check(reading, commands)
             notes, context.notes = reading.notes + context.notes, []
             notes += twins.notes(name, commands)
             report.files.append(
@@ -162,14 +165,25 @@ class Import:
             files.append(commands)
             self.descriptions += reading.descriptions
         _check_one_kind(options.rater, files, context.formats)
+        self._merge(files, blind=blind)
+
+    def _merge(self, files: list[Spool], *, blind: bool) -> None:
+        """Make one run of commands from those of all the files, with their tags."""
+        context, report, options = self.context, self.report, self.context.options
         context.tagging.check_columns()
         merged = merge_files(files, in_order=options.in_order)
-        if options.keep_text:
-            merged = about_recorded_text(merged)
-        self.commands = context.tagging.added_to(spooled(context.scratch, merged))
+        commands = spooled(
+            context.scratch, about_recorded_text(merged) if options.keep_text else merged
+        )
+        if options.system is not None:
+            with self.session.reading() as now:
+                keep_inputs(now, commands, context, options.system)
+        has_tags = context.tagging.has_tags
+        self.commands = context.tagging.added_to(commands)
         if blind:
             check_commands(self.commands, context)
         report.rubrics = sorted(self.commands.rubrics)
+        report.systems = sorted(context.tagging.systems)
         if options.round is not None or options.trial is not None:
             with self.session.reading() as now:
                 notes = report.files[-1].notes
@@ -178,6 +192,9 @@ class Import:
                 self.commands = spooled(context.scratch, moved)
         if options.trial is not None:
             report.trial, self.descriptions = options.trial, []
+        elif has_tags and not options.revise:
+            with self.session.reading() as now:
+                check_not_a_new_night(now, self.commands)
 
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
         report = self.report

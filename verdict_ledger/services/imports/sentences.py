@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from verdict_ledger.domain.remedies import Job, Option, remedy
-from verdict_ledger.domain.text import counted
+from verdict_ledger.domain.text import counted, some_of
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportReport
 
 IDS_SHOWN = 20
@@ -39,13 +39,18 @@ def counts(report: ImportReport) -> dict[str, Counts]:
 
 
 def remarks(report: ImportReport) -> Iterator[Remark]:
+    if systems := report.systems:
+        which = f"{len(systems):,} systems:" if systems[1:] else "the system"
+        yield Remark(f"The items go under {which} {some_of(systems)}.")
     if report.revised:
+        # These tools grade the answer that is in the file, so the grade fits no other text.
+        graded = any(file.format in ("inspect", "promptfoo") for file in report.files)
         began = "would begin" if report.dry_run else "began"
         yield Remark(
             f"New content {began} a revision of {counted(len(report.revised_items), 'item')}. "
             "Earlier ratings stay with the earlier content.",
             report.revised_items,
-            _keeping_text(report.dry_run),
+            "" if graded else _keeping_text(report.dry_run),
         )
     if report.kept_text:
         items = counted(len(report.kept_text), "item")

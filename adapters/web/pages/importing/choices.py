@@ -48,6 +48,8 @@ CHOICES = {
     "quotes": Widget("Quotation marks", "select", "file", "As recognised", ("enclose", "text")),
     "missing": Widget("Values that mean not rated", "lines", "file", "One to a line, such as NA."),
     "keep_text": Widget("Keep the recorded text where the file's differs", "tick", "more"),
+    "system": Widget("System", "line", "more", "The model or release whose outputs these are."),
+    "revise": Widget("These outputs revise the items that have their ids", "tick", "more"),
     "in_order": Widget("The rows are in the order of rating", "tick", "more"),
     "tags": Widget("Tags", "lines", "more", "One to a line: a column's heading, or name=value."),
     "id_prefix": Widget("Prefix for ids", "line", "more", "For rows that have no id."),
