@@ -73,6 +73,8 @@ class Tagging:
         # An item's system and input, where they do not follow from the import's system and its id.
         self._outputs: DiskDict[tuple[str, str]] = DiskDict(scratch)
         self._has_long_input = False
+        # An id that has the system's name twice, since not all the ids of its file had it.
+        self.named_twice: str | None = None
         self._headings: dict[str, None] = {}
         self._found: set[str] = set()
         self._tags: DiskDict[_Tags] = DiskDict(scratch)
@@ -173,7 +175,9 @@ class Tagging:
         if known := self._outputs.get(key):
             system, input = known
         elif system := self._system or "":
-            input = key[1].removeprefix(output_id(system, ""))
+            input = key[1].removeprefix(prefix := output_id(system, ""))
+            if input.startswith(prefix):
+                self.named_twice = key[1]
         else:
             return tags
         self.check_system(system, tags)

@@ -7,7 +7,7 @@ from typing import Any
 from verdict_ledger.adapters.files.formats.entries import at, expect, id_text
 from verdict_ledger.adapters.files.formats.inspect_messages import conversation_of
 from verdict_ledger.adapters.files.formats.inspect_scores import score_votes
-from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote, guarded
+from verdict_ledger.adapters.files.formats.votes import JUDGE, Entries, Unread, Vote, guarded
 from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
@@ -89,7 +89,13 @@ def _sample(place: str, entry: object, run: dict[str, Any], options: Options) ->
         whole = {"messages": messages, "query": None, "text": None if is_last else content.text}
         about.content, about.plain_content = content.model_copy(update=whole), content
     yield about
-    if not (scores := expect(sample.get("scores") or {}, dict, "scores")):
-        yield Unread(place, "samples with no score", passed_over=True)
     base = replace(about, run=_words(run.get("run_id")) or None)
+    scores = expect(sample.get("scores") or {}, dict, "scores")
+    if not scores and options.system and sample.get("error"):
+        # A system must not look better for having crashed on the hard inputs.
+        cause = f"The sample ended in an error. {_words(at(sample, 'error', 'message'))}".strip()
+        judged = replace(base, names=(JUDGE,), kind="judge", stand_in=True)
+        yield replace(judged, failure=cause, failure_kind="no_reply")
+    elif not scores:
+        yield Unread(place, "samples with no score", passed_over=True)
     yield from score_votes(base, scores, sample, run)

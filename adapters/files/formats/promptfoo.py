@@ -1,6 +1,5 @@
 """The results of `promptfoo eval`, as JSON or JSON Lines. Each is an item that passed or failed."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -95,11 +94,10 @@ def _votes(place: int | str, result: Result, run: str, grader: str | None) -> En
     if not isinstance(passed := entry.get("success"), bool):
         raise InvalidInput(f"success must be true or false, but is {quoted(passed)}.")
     output = at(entry, "response", "output")
-    content = Content(
-        query=cell_text(at(entry, "prompt", "raw")).strip() or result.input,
-        text=cell_text(output).strip() or None,
-        source=run,
-    )
+    text, asked = cell_text(output).strip(), cell_text(at(entry, "prompt", "raw")).strip()
+    # An item cannot be empty, and one that got no answer must exist for its failure to count.
+    query = asked or (None if text else result.input)
+    content = Content(query=query, text=text or None, source=run)
     about = Vote(place, result.item, content=content, input=result.input, system=result.system)
     yield about
     checks = list(_checks(entry.get("gradingResult")))
@@ -155,9 +153,9 @@ def _grader(results: list[Result]) -> str | None:
         for result in results
         for check in _checks(result.entry.get("gradingResult"))
     ]
-    names = Counter(cell_text(at(each, "id") if isinstance(each, dict) else each) for each in given)
-    del names[""]
-    return next(iter(names)).partition("?")[0] if len(names) == 1 else None
+    names = {cell_text(at(each, "id") if isinstance(each, dict) else each) for each in given} - {""}
+    # An address that serves as an id may have a key in its query.
+    return names.pop().partition("?")[0] if len(names) == 1 else None
 
 
 def read(grid: Grid, context: Context) -> Reading:

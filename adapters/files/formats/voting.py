@@ -135,7 +135,8 @@ class _Reader:
             return None
         named = {ours: v for name, v in vote.scores.items() if (ours := self.names.of(name))}
         raw = context.given(rubric, named)
-        if not (raw or vote.withdrawn):
+        # A failure that names no score is of them all.
+        if not (raw or vote.withdrawn or (vote.failure and not vote.scores)):
             return None
         about["rater"] = context.handle(rubric, self._name(vote.names))
         about["occurred_at"] = self._time(vote.when) if vote.when else None

@@ -82,7 +82,7 @@ def test_ratings_land_in_a_round_in_a_trial_and_on_kept_text(ledger, take):
     assert take(LABELS.replace("ann", "other"), system="a", trial="t").ratings.recorded == 1
     edited = "item,text,rater,decision\nq2,Too,bob,include\n"
     assert take(edited, system="a", keep_text=True).kept_text == ["a/q2"]
-    assert (ledger.card("a/q2").text, [*raters(ledger, "a/q2")]) == ("Two", ["bob", "judge"])
+    assert (ledger.card("a/q2").text, [*raters(ledger, "a/q2")]) == ("Two", ["judge", "bob"])
     assert outputs(ledger).keys() == {"a/q1", "a/q2"}
 
 
@@ -177,6 +177,18 @@ def test_epochs_share_an_input_and_two_models_under_one_name_are_noted(ledger, t
     take("item,rater,fact\nt-1-epoch-2,ann,I\n", rubric="facts", system="s")
     inputs = {"s/t-1": "t-1", "s/t-1-epoch-2": "t-1", "s/u-1": "u-1"}
     assert outputs(ledger) == {item: ("s", input) for item, input in inputs.items()}
+
+
+def test_a_sample_on_which_the_system_crashed_is_a_failure(ledger, take):
+    for _ in range(2):
+        take(log("a", "", scores={}, error={"message": "Down"}), rubric="facts", system="a")
+    failures = [(e.item, e.data["detail"]) for e in ledger.log() if "failure" in e.data]
+    assert failures == [("a/t-1", "The sample ended in an error. Down")]
+
+
+def test_ids_of_which_only_some_have_the_name_are_pointed_out(take):
+    report = take(LABELS + "a/q2,ann,include\n", system="a")
+    assert "as in a/a/q2." in report.files[0].notes[-1]
 
 
 CALL = {"id": "toolu_9", "function": "add", "arguments": {"x": 1}}

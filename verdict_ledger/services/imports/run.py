@@ -184,6 +184,10 @@ class Import:
             check_commands(self.commands, context)
         report.rubrics = sorted(self.commands.rubrics)
         report.systems = sorted(context.tagging.systems)
+        if twice := context.tagging.named_twice:
+            report.files[-1].notes.append(
+                f"Only some ids began with the system's name, so all were given it, as in {twice}."
+            )
         if options.round is not None or options.trial is not None:
             with self.session.reading() as now:
                 notes = report.files[-1].notes
