@@ -31,7 +31,8 @@ def without_plain_messages(
     header: Header, rows: Rows, options: Options, reading: Reading
 ) -> Header:
     """A column may have that heading and hold something else, such as a count. It is not read."""
-    if (at := header.fields.get("messages")) is None or "messages" in map(plain, options.columns):
+    is_meant = "ledger_position" in header.fields or "messages" in map(plain, options.columns)
+    if (at := header.fields.get("messages")) is None or is_meant:
         return header
     others = replace(header, fields={f: n for f, n in header.fields.items() if f != "messages"})
     if not (others.has_scores or others.has_content or others.tags or options.tags.fixed):
