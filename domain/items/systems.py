@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.tags import checked_tags, value_of
 from verdict_ledger.domain.text import clean_id
 
@@ -38,3 +39,9 @@ def as_output(system: str, item: str, tags: Mapping[str, str] | None) -> tuple[s
         )
     own = {SYSTEM: system, INPUT: item}
     return output_id(system, item), tags | {n: own[n] for n in own if not value_of(tags, n)}
+
+
+def without_author(content: Content, tags: Mapping[str, str]) -> Content:
+    """An output's source often names the model that gave it, and would sway a rater or a judge."""
+    is_output = content.source and value_of(tags, SYSTEM) and value_of(tags, INPUT)
+    return content.model_copy(update={"source": None}) if is_output else content

@@ -19,7 +19,7 @@ from verdict_ledger.domain.items.status import (
     kind_of_text,
     scores_so_far,
 )
-from verdict_ledger.domain.items.systems import SYSTEM, output_id
+from verdict_ledger.domain.items.systems import SYSTEM, output_id, without_author
 from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.research.aspects import Statuses
 from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
@@ -92,7 +92,8 @@ def task_of(
 ) -> Task:
     revision = item.latest
     name = spelling_among(name, revision.raters) or name
-    content, rater = revision.content or Content(), revision.raters.get(name)
+    content = without_author(revision.content or Content(), revision.tags)
+    rater = revision.raters.get(name)
     scorer = revision.rating_scorer
     rubric, own = scorer.rubric, (rater.aspects if rater else None) or {}
     aspects = [own.get(place) for place, _ in enumerate(content.plan or ())]

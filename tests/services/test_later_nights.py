@@ -20,7 +20,11 @@ def rubric(ledger):
 def night(ledger, write):
     def night(number, text, decision, **options):
         table = f"item,text,rater,kind,decision\nq,{text},judge,judge,{decision}\n"
-        options = {"run": f"night-{number}", "tags": {"night": str(number)}} | options
+        options = {
+            "run": f"night-{number}",
+            "tags": {"night": str(number)},
+            "revise": True,
+        } | options
         return ledger.import_files(write("answers.csv", table), rubric=R, **options)
 
     return night

@@ -149,7 +149,8 @@ def _conversation(ledger, model, text):
         {"role": "assistant", "tool_calls": [call], text(): text()},
         {"role": "tool", "tool_call_id": call["id"], "content": text()},
     ]
-    ledger.submit("talk", rubric="evidence", messages=messages)
+    for so_far in (messages[:1], messages):
+        ledger.submit("talk", rubric="evidence", messages=so_far)
     model.will_say(verdict(STRONG))
     ledger.judge("evidence", model="m", rater="gpt", items=["talk"])
     sent = {"messages": messages, "reply": text()}

@@ -9,9 +9,10 @@ from tests.support.nights import R, label, night
 def test_a_conversation_is_rated_blind_judged_explained_and_erased(ledger, model, open_page):
     admin = open_page()
     adopt(ledger, SCREENING + "[policy]\nmin_human_ratings = 1\n")
-    ledger.submit("t1", rubric=R, messages=TRACE, system="night-7")
+    ledger.submit("t1", rubric=R, messages=TRACE, system="night-7", source="sly-9")
     model.will_say({"decision": {"reason": "It found the order", "score": "include"}})
     ledger.judge(R, model="m")
+    assert "sly-9" not in str(model.requests)
 
     page = open_page(ledger.add_user("ann", roles=["rater"]).token, at=f"/rate?rubric={R}")
     assert page.locator(".turns small").all_inner_texts() == [

@@ -14,6 +14,7 @@ from verdict_ledger.adapters.judge.settings import Settings
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.items.state import Revision, stream_of
+from verdict_ledger.domain.items.systems import without_author
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.retests.state import Retest
@@ -57,7 +58,7 @@ class Caller:
             requirement = _entry(now, content.requirement)
             today = date.fromisoformat(self.session.now(now.log)[:10])
             settings = self.settings_of(judge)
-        form = form_for(scorer, content)
+        form = form_for(scorer, without_author(content, revision.tags))
         return Call(
             judge=judge,
             item=item.id,
