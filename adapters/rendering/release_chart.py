@@ -44,7 +44,7 @@ def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str])
         axes.vlines(at, rate.low, rate.high, color=colour, lw=1.5)
         axes.plot(at, value, "o", color=colour, mfc=colour if one.system in compared else "white")
         if one.new_judge:
-            axes.axvline(at - 0.5, color=ALARM, ls="--", lw=1)
+            axes.axvline(at - 0.5, color=ALARM, ls="dashed", lw=1)
     names = [label_of(one.system, 22) for one in systems]
     slanted = len(names) * max(map(len, names)) > 55
     angle, side = (50, "right") if slanted else (0, "center")
@@ -55,6 +55,6 @@ def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     key = [Line2D([], [], color=ACCENT, marker="o", label="compared")] * bool(compared)
     if any(one.new_judge for one in systems):
-        key.append(Line2D([], [], color=ALARM, ls="--", label="another version of the judge"))
+        key.append(Line2D([], [], color=ALARM, ls="dashed", label="another version of the judge"))
     if key:
         figure.legend(handles=key, loc="outside upper right", ncols=2)

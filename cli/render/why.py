@@ -7,6 +7,7 @@ from verdict_ledger.cli.render.judging import show_exchanges
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import CardRating
+from verdict_ledger.projections.phrases import with_model
 from verdict_ledger.projections.reports.why import Decision, HistoryEntry, Why, Working
 
 
@@ -37,7 +38,7 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
         _show_rating(rating, workings.get((rating.rater, False)))
         out.fields(sentences.trust_facts(rating, why))
     for failure in card.failures:
-        out.heading(f"{failure.rater} ({failure.model}), position {failure.position}")
+        out.heading(f"{with_model(failure.rater, failure.model)}, position {failure.position}")
         out.indented(sentences.failure(failure))
         out.fields(sentences.call_facts(failure.call))
     show_flags(card)

@@ -38,6 +38,12 @@ def retagged_revision(item: Item, texts: Iterable[Submit], tag: Tag) -> Collisio
     return None
 
 
+def replaces_output(item: Item, last: Submit) -> bool:
+    """Whether a system's answer would change, or the ledger would keep another than the file's."""
+    given, held = without_erased(item, last) if item.erased else last, item.latest.content
+    return isinstance(given, Submit) and held is not None and not given.content.restates(held)
+
+
 def _revises(item: Item, text: Submit) -> bool:
     given = without_erased(item, text) if item.erased else text
     return isinstance(given, Submit) and isinstance(submit(item, given), ItemRevised)
@@ -59,6 +65,13 @@ def new_night(first: Collision, count: int) -> Refused:
     return _refusal(
         f"This import would revise {counted(count, 'item')} and also change a tag: "
         f"{quoted(first.item)} has {first.old}, and would get other text with {first.new}."
+    )
+
+
+def name_used_again(first: str, count: int) -> Refused:
+    return _refusal(
+        f"That system already has other answers for {counted(count, 'item')}, such as "
+        f"{quoted(first)}."
     )
 
 

@@ -11,6 +11,7 @@ from verdict_ledger.domain.items.duplicates import imported_before, is_content_o
 from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemSubmitted
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.systems import is_output
 from verdict_ledger.domain.items.tags import changes
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.research.catalogue import requirement_id
@@ -22,7 +23,9 @@ def check_content(content: Content) -> None:
         if value is not None:
             (checked_messages if field == "messages" else check_data)(value, field)
     if content.is_empty:
-        raise InvalidInput("text is empty. Give the claim or answer that is to be rated.", "text")
+        raise InvalidInput(
+            "text is empty. Give the claim, answer or conversation that is to be rated.", "text"
+        )
     for number, step in enumerate(content.plan or (), 1):
         if not isinstance(step.get("aspect"), str) or not step["aspect"].strip():
             raise InvalidInput(f"Entry {number} of the plan needs an aspect, as text.", "plan")
@@ -62,10 +65,13 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
 def _comes_back(item: Item, command: Submit) -> bool:
     """Whether an earlier text is the item's again, and is not just an old file imported again.
 
-    Only a tag's new value shows that, as when night 3 gives the same answer as night 1.
+    A tag's new value shows that, as when night 3 gives the same answer as night 1. So does a file
+    of a system's outputs, which gets this far only if the user has said to revise them.
     """
     if not (command.origin and is_earlier_text(item, command.content)):
         return False
+    if is_output(command.origin.tags or {}):
+        return True
     tagged = changes(item, replace(command, tags=command.origin.tags))
     return bool(tagged and not tagged.tags.keys().isdisjoint(item.latest.tags))
 

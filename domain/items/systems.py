@@ -41,7 +41,11 @@ def as_output(system: str, item: str, tags: Mapping[str, str] | None) -> tuple[s
     return output_id(system, item), tags | {n: own[n] for n in own if not value_of(tags, n)}
 
 
+def is_output(tags: Mapping[str, str]) -> bool:
+    return bool(value_of(tags, SYSTEM) and value_of(tags, INPUT))
+
+
 def without_author(content: Content, tags: Mapping[str, str]) -> Content:
     """An output's source often names the model that gave it, and would sway a rater or a judge."""
-    is_output = content.source and value_of(tags, SYSTEM) and value_of(tags, INPUT)
-    return content.model_copy(update={"source": None}) if is_output else content
+    is_named = content.source and is_output(tags)
+    return content.model_copy(update={"source": None}) if is_named else content

@@ -17,8 +17,9 @@ Result = Literal["passed", "failed", "unsettled"]
 # sample, some of the items are beyond the frame, the judge approves another share of those, the
 # rubric has changed since the judge rated, or items that have no text may be other answers by now.
 # The judge's own opinion cannot if several versions gave it, or no valid certificate covers it.
+# A comparison cannot if the new system lacks too many of the old one's inputs.
 Obstacle = Literal[
-    "convenience", "beyond", "moved", "outdated", "changed", "versions", "uncertified"
+    "convenience", "beyond", "moved", "outdated", "changed", "versions", "uncertified", "unpaired"
 ]
 # Gives a figure from the counts and a z.
 Measure = Callable[[Strata, float], Interval]

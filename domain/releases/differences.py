@@ -5,7 +5,7 @@ Whatever is unknown counts against the new system in the lower bound, and for it
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
@@ -44,6 +44,11 @@ def paired(old: Sequence[Mark], new: Sequence[Mark]) -> Rates:
     # A sample's weights can carry a rate a little past its ends.
     was, now = (min(1.0, max(0.0, fmean(map(s.__getitem__, known)))) for s in (before, after))
     return Rates(was, now, Interval(value=now - was, **bounds))
+
+
+def without_knowing(marks: Sequence[Mark], inputs: Collection[str]) -> list[Mark]:
+    """The same marks, with no verdict on these inputs, whether or not they had them."""
+    return [*(m for m in marks if m.input not in inputs), *(Mark(name, None) for name in inputs)]
 
 
 def _bounds(old: Sequence[Mark], new: Sequence[Mark], *, unknown: bool) -> tuple[float, float]:

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.content import alike
 from verdict_ledger.domain.items.evolving import as_it_was
+from verdict_ledger.domain.items.spacing import spaced_alike
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.systems import INPUT
 from verdict_ledger.domain.items.tags import value_of
@@ -42,6 +44,8 @@ class Output:
     item: str
     input: str | None
     tags: Mapping[str, str]
+    # A hash of its query, if it has one that can be read.
+    question: int | None
     # The judge's verdict in force, and the rating that gave it.
     verdict: Verdict | None
     rating: Reliance | None
@@ -59,7 +63,7 @@ def output_of(item: Item, judge: str | None, samples: Samples) -> Output:
     rater, (people, votes) = revision.raters.get(judge or ""), peoples_verdict(revision)
     verdict = rater.verdict if rater else None
     failed = not verdict and bool(rater or judge in revision.failures)
-    places = {}
+    query, places = revision.content and revision.content.query, {}
     for name, sample in samples.items():
         label = people if people in VERDICTS and votes >= sample.opened.event.ratings else None
         # A failed call counts against a gate, so no other item's label may stand in for it.
@@ -69,6 +73,7 @@ def output_of(item: Item, judge: str | None, samples: Samples) -> Output:
         item.id,
         value_of(revision.tags, INPUT),
         revision.tags,
+        hash(spaced_alike(query)) if query and query != ERASED else None,
         verdict,
         reliance_on(revision, rater) if rater and verdict else None,
         failed,

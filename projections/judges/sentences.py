@@ -39,6 +39,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "outdated": "the rubric's words or rule have changed since the judge rated",
     "changed": "people's labels may be about earlier answers",
     "versions": "different versions of the judge gave the verdicts",
+    "unpaired": "inputs that the new system lacks, or that have another query, count against it",
     "uncertified": "no valid certificate covers all of the judge's verdicts",
 }
 

@@ -9,12 +9,12 @@ from verdict_ledger.domain.judges.versions import differences
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges.cautions import DOUBTS
-from verdict_ledger.projections.releases.sides import Pairing, Side
+from verdict_ledger.projections.releases.sides import Pairing, Question, Side
 
 _ANY_ANSWER = "The bounds allow for any verdict on them, and the values leave them out."
 
 
-def cautions(pairing: Pairing, sides: list[Side], *, has_judge: bool) -> Iterator[Caution]:
+def cautions(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator[Caution]:
     if pairing.inputs < LEAST_TO_CHECK:
         shared = f"they share {counted(pairing.inputs, 'input')}, and it takes {LEAST_TO_CHECK}"
         yield Caution("too_little_data", f"Too little data: {shared}.")
@@ -25,20 +25,35 @@ def cautions(pairing: Pairing, sides: list[Side], *, has_judge: bool) -> Iterato
             f"{_each(sides, 'unpaired')}. If a system gave no answer where it did badly, the "
             "figures flatter it.",
         )
+    if pairing.reworded:
+        yield Caution(
+            "other_query",
+            f"The query differs on {counted(len(pairing.reworded), 'input')}, such as "
+            f"{pairing.reworded[0]}, so the two may not have been asked the same. Give a changed "
+            "question a new id, and keep a system's own prompt out of the query.",
+        )
     if len(pairing.version_ids) > 1:
         yield Caution("versions", _other_versions(sides))
     if any(side.failures for side in sides):
-        yield Caution("failures", f"The judge failed on {_each(sides, 'failures')}. {_ANY_ANSWER}")
-    if has_judge and any(side.unjudged for side in sides):
+        text = f"A failed call left no verdict on {_each(sides, 'failures')}. {_ANY_ANSWER}"
+        yield Caution("failures", text)
+    if asked.judge and any(side.unjudged for side in sides):
         text = f"The judge has not rated {_each(sides, 'unjudged')}. {_ANY_ANSWER}"
         yield Caution("unjudged", text + remedy("Run ", Job("judge"), "."))
     if pairing.inputs:
-        yield from _of_labels(pairing, sides)
+        yield from _of_labels(asked, pairing, sides)
 
 
-def _of_labels(pairing: Pairing, sides: list[Side]) -> Iterator[Caution]:
-    if lacking := [side for side in sides if side.basis == "convenience"]:
-        yield Caution("unlabelled", _how_to_label(lacking))
+def _of_labels(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator[Caution]:
+    unused = [name for name in asked.rounds if all(side.round != name for side in sides)]
+    if unused and any(side.basis != "all" for side in sides):
+        yield Caution(
+            "unused_round",
+            f"Not used: the round {listed(unused)}. A system takes one random round that was not "
+            "chosen by status: that whose frame holds most of its items, or else the latest.",
+        )
+    if any(side.basis == "convenience" for side in sides):
+        yield Caution("unlabelled", _how_to_label(asked, sides))
         return
     if (labels := sum(side.labels for side in sides)) < LEAST_TO_CHECK <= pairing.inputs:
         decided = f"people have decided {counted(labels, 'item')}, and it takes {LEAST_TO_CHECK}"
@@ -47,7 +62,7 @@ def _of_labels(pairing: Pairing, sides: list[Side]) -> Iterator[Caution]:
         yield Caution(
             "undecided",
             f"People have yet to decide {_each(sides, 'undecided')}, which no other label speaks "
-            f"for: tied, unfinished, failed, or added or revised after the draw. {_ANY_ANSWER}",
+            f"for: tied, unfinished, failed, revised, or outside the round's frame. {_ANY_ANSWER}",
         )
     doubted = Counter(doubt for one in pairing.both for doubt in one.doubts)
     for doubt, text in DOUBTS.items():
@@ -60,18 +75,20 @@ def _each(sides: list[Side], count: str) -> str:
     return listed([f"{counted(items, 'item')} of {system}" for items, system in own if items])
 
 
-def _how_to_label(lacking: list[Side]) -> str:
+def _how_to_label(asked: Question, sides: list[Side]) -> str:
+    lacking = [side for side in sides if side.basis == "convenience"]
     cause = (
         f"There is no corrected figure. That needs people's labels for "
         f"{listed([side.system for side in lacking])}, on a random round or on every item."
     )
-    if all(side.samples for side in lacking):
-        rounds = [Option("round", name) for name in {side.samples[-1]: None for side in lacking}]
-        return cause + remedy("To use the latest, run ", Job("compare", "OLD", "NEW", *rounds), ".")
-    where = [Option("where", f"system={side.system}") for side in lacking if not side.samples]
-    return cause + remedy(
-        "Draw one with ", Job("round open", "NAME", *where, Option("sample", "N")), "."
-    )
+    untried = {s.system: [name for name in s.samples if name not in asked.rounds] for s in lacking}
+    if bare := [system for system, names in untried.items() if not names]:
+        where = [Option("where", f"system={system}") for system in bare]
+        options = Option("rubric", asked.rubric), *where, Option("sample", "N")
+        return cause + remedy("Draw one with ", Job("round open", "NAME", *options), ".")
+    first, *other = {names[-1]: None for names in untried.values()}
+    more: list[str | Option] = [" and ", Option("round", other[0])] if other else []
+    return cause + remedy("To use the latest, add ", Option("round", first), *more, ".")
 
 
 def _other_versions(sides: list[Side]) -> str:

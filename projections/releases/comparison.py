@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate_on
-from verdict_ledger.domain.releases.differences import Mark, Rates, paired, shares
+from verdict_ledger.domain.releases.differences import Mark, Rates, paired, shares, without_knowing
 from verdict_ledger.domain.releases.outputs import by_the_judge
 from verdict_ledger.projections.releases.cautions import cautions
-from verdict_ledger.projections.releases.sides import Pairing, Side
+from verdict_ledger.projections.releases.sides import Pairing, Question, Side
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +53,6 @@ class Comparison:
         return self.too_little_data or _too_few_labels(self.sides)
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
-    rubric: str
-    judge: str | None
-    min_difference: float | None
-    # Whether the gate is on the judge's opinion.
-    judged: bool
-    as_of: int
-
-
 def compare(
     asked: Question, pairing: Pairing, sides: list[Side], uncovered: Caution | None
 ) -> Comparison:
@@ -77,22 +67,12 @@ def compare(
     is_whole = all(side.basis == "all" for side in sides)
     changes = _changes(*verdicts) if asked.judge else _changes(*labels) if is_whole else {}
     same_version, too_little = len(pairing.version_ids) <= 1, pairing.inputs < LEAST_TO_CHECK
-    told, gates = list(cautions(pairing, sides, has_judge=bool(asked.judge))), []
-    if asked.min_difference is not None and asked.judged:
-        obstacle: Obstacle | None = "uncertified" if uncovered else None
-        found, obstacle = (
-            judged.difference if judged else None,
-            obstacle if same_version else "versions",
-        )
-        gates = [gate_on("judged", asked.min_difference, found, too_little, obstacle)]
-        told += filter(None, [uncovered])
-    elif asked.min_difference is not None:
-        found, thin = (
-            corrected.difference if corrected else None,
-            too_little or _too_few_labels(sides),
-        )
-        obstacle = None if corrected or too_little else "convenience"
-        gates = [gate_on("corrected", asked.min_difference, found, thin, obstacle)]
+    told = [*cautions(asked, pairing, sides), *filter(None, [uncovered] * asked.judged)]
+    obstacle: Obstacle | None = None if corrected or too_little else "convenience"
+    if asked.judged:
+        obstacle = "versions" if not same_version else "uncertified" if uncovered else None
+    thin = too_little or (not asked.judged and _too_few_labels(sides))
+    gates = _gates(asked, pairing, verdicts if asked.judged else labels, thin, obstacle)
     return Comparison(
         asked.rubric,
         sides[0].system,
@@ -113,6 +93,25 @@ def compare(
         gates=gates,
         as_of=asked.as_of,
     )
+
+
+def _gates(
+    asked: Question,
+    pairing: Pairing,
+    marks: list[list[Mark]],
+    thin: bool,
+    obstacle: Obstacle | None,
+) -> list[Gate]:
+    if (least := asked.min_difference) is None:
+        return []
+    figure = "judged" if asked.judged else "corrected"
+    gate = gate_on(figure, least, paired(*marks).difference if all(marks) else None, thin, obstacle)
+    # A night that was cut short must not pass on the inputs that it reached.
+    if gate.result == "passed" and (unlike := {*pairing.missing, *pairing.reworded}):
+        at_worst = paired(*(without_knowing(own, unlike) for own in marks)).difference
+        if gate_on(figure, least, at_worst, thin, None).result != "passed":
+            return [Gate(figure, least, "unsettled", obstacle="unpaired")]
+    return [gate]
 
 
 def _too_few_labels(sides: list[Side]) -> bool:

@@ -10,8 +10,9 @@ from verdict_ledger.domain.judges.accuracy import wilson
 from verdict_ledger.domain.judges.certificates import Standing, covering
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import gate_on
+from verdict_ledger.domain.judges.restoring import open_question
 from verdict_ledger.domain.releases.outputs import Output
-from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges import sentences
 from verdict_ledger.projections.judges.validation import Estimate
@@ -36,7 +37,25 @@ def lack_of_cover(
         "uncertified",
         f"No valid certificate covers {len(bare):,} of the {counted(len(rated), 'verdict')}, such "
         f"as that on {first.item}: {why or 'this judge has never been certified.'}"
-        + remedy("See ", Job("judges"), "."),
+        + _what_to_do([s for s in own if s.version == rating.version]),
+    )
+
+
+def _what_to_do(of_its_version: list[Standing]) -> str:
+    last = of_its_version[-1] if of_its_version else None
+    if last and open_question(last):
+        first = " It has been restored once, so first have people rate a new random round."
+        return first * bool(last.unchecked) + remedy(
+            Job("judge"), " retests the judge, and restores it if only the answers have changed."
+        )
+    retest = last.retested.event if last and last.retested else None
+    told = f" {sentences.retested(retest.retest, retest.result)}" if retest else ""
+    return told + remedy(
+        "Have a certified version rate them, with ",
+        Job("judge", Option("uncovered")),
+        ", or have people rate a random round and run ",
+        Job("certify"),
+        ".",
     )
 
 

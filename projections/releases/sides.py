@@ -38,6 +38,18 @@ class Side:
     samples: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Question:
+    rubric: str
+    judge: str | None
+    # The rounds that were named.
+    rounds: list[str]
+    min_difference: float | None
+    # Whether the gate is on the judge's opinion.
+    judged: bool
+    as_of: int
+
+
 class Pairing:
     """The outputs of the old system and the new, on the inputs that both answered."""
 
@@ -48,6 +60,10 @@ class Pairing:
         self.inputs = len(shared)
         self.outputs = [[one for one in own if one.input in shared] for own in systems.values()]
         self.both = [one for own in self.outputs for one in own]
+        # Inputs that only the old system answered, and those whose query is not the same in both.
+        self.missing = sorted(name for name in old - new if name)
+        before, after = map(_questions, self.outputs)
+        self.reworded = [n for n in before if n in after and before[n].isdisjoint(after[n])]
         self.version_ids = {one.rating.version for one in self.both if one.rating}
 
     @cached_property
@@ -89,3 +105,11 @@ class Pairing:
             )
             sides.append(side)
         return sides
+
+
+def _questions(outputs: list[Output]) -> dict[str, set[int]]:
+    questions: dict[str, set[int]] = {}
+    for one in outputs:
+        if one.input and one.question is not None:
+            questions.setdefault(one.input, set()).add(one.question)
+    return questions

@@ -15,7 +15,7 @@ from verdict_ledger.adapters.web.server import create_app
 
 SEEDS = int(os.environ.get("VLEDGER_TEST_SEEDS", "4"))
 STEPS = 50
-NEED_VERDICTS = {"agreement", "validate", "estimate", "trial"}
+NEED_VERDICTS = {"agreement", "validate", "estimate", "compare", "trial"}
 # These histories have too few items for a retest.
 NO_RETEST = {"retest show again"}
 CATALOGUE = {"P": {"requirements": {"R": ["Sub-1: a", "Sub-2: b"]}}}

@@ -128,7 +128,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "Alert": 34,
         "Aspect": 4,
         "AspectDifference": 3,
-        "Call": 8,
+        "Call": 9,
         "CardFailure": 6,
         "CardReconciliation": 7,
         "CardRemark": 3,

@@ -176,6 +176,37 @@ def test_what_cannot_be_paired_is_counted_and_too_few_pairs_pass_nothing(ledger,
     assert cli.json("compare", "one", "other", *GATE, code=4)["inputs"] == 0
 
 
+@pytest.mark.parametrize(("answered", "result"), [(30, "unsettled"), (99, "passed")])
+def test_a_night_that_was_cut_short_does_not_pass_on_what_it_reached(
+    ledger, certified, answered, result
+):
+    night(ledger, "cut", range(85), range(100 - answered, 100))
+    found = compare(ledger, "one", "cut", min_difference=0, judged=True)
+    assert (found.judged.difference.low > 0, found.gates[0].result) == (True, result)
+    # More inputs than the old system had are no fault of the new one.
+    assert (
+        compare(ledger, "cut", "two", min_difference=-0.6, judged=True).gates[0].result == "passed"
+    )
+
+
+def test_other_questions_under_the_same_ids_pass_nothing(ledger, cli, certified):
+    easier = answers("easy", range(90))
+    for n, one in enumerate(easier):
+        one.content = one.content.model_copy(update={"query": f"Another question {n}"})
+    ledger.record(easier + ratings("judge", "easy", range(90)))
+    ran = cli.run("compare", "one", "easy", *GATE, "--judged", code=4)
+    assert "The query differs on 100 inputs, such as q0" in ran.out
+
+
+def test_a_round_that_cannot_serve_is_named(ledger, cli, nights):
+    chosen = {"where": {"system": "two"}, "sample": 30}
+    label(ledger, ledger.open_round("approved", rubric=R, status="approved", **chosen).items)
+    ledger.open_round("first", rubric=R, where={"system": "one"}, sample=30)
+    ran = cli.run("compare", "one", "two", *GATE, "--round=first", "--round=approved", code=4)
+    assert "Not used: the round approved." in ran.out
+    assert "round open NAME --rubric screening --where system=two --sample N" in ran.out
+
+
 def test_slips_are_named(ledger, nights):
     with refused(NotFound, "no system 'tow'.*Did you mean 'two'.*three, two and one"):
         compare(ledger, new="tow")

@@ -154,7 +154,7 @@ def _conversation(ledger, model, text):
     model.will_say(verdict(STRONG))
     ledger.judge("evidence", model="m", rater="gpt", items=["talk"])
     sent = {"messages": messages, "reply": text()}
-    ledger.acting_as("own").rate("talk", STRONG, prompt_id="v1", key="own", **sent)
+    ledger.acting_as("own").rate("talk", STRONG, prompt_id="v1", revision=2, key="own", **sent)
 
     def raises(content):
         raise ValueError(text())

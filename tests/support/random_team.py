@@ -2,6 +2,7 @@
 
 from collections import Counter
 from copy import deepcopy
+from itertools import count
 
 from tests.support.random_rubrics import first_rubric, next_rubric, values_of
 from verdict_ledger import (
@@ -238,6 +239,8 @@ class WholeTeam(Team):
     def tag(self):
         about = [{"rubric": RUBRIC, "item": item} for item in self.items]
         self.ledger.record(Tag(**one, tags={"arm": self.chance.choice("ab")}) for one in about)
+        outputs = ({"system": ("old", "new")[n % 2], "input": str(n // 2)} for n in count())
+        self.ledger.record(Tag(**one, tags=next(outputs)) for one in about)
 
     def audit(self):
         rounds = self.ledger.rounds()

@@ -16,9 +16,9 @@ from verdict_ledger.domain.judges.verdicts import version_in_force
 from verdict_ledger.domain.releases.outputs import Output, output_of
 from verdict_ledger.domain.rounds.sampling import Redraw
 from verdict_ledger.projections.judges.subject import judge_in_force, judges_of
-from verdict_ledger.projections.releases.comparison import Comparison, Question, compare
+from verdict_ledger.projections.releases.comparison import Comparison, compare
 from verdict_ledger.projections.releases.opinion import lack_of_cover
-from verdict_ledger.projections.releases.sides import Pairing
+from verdict_ledger.projections.releases.sides import Pairing, Question
 from verdict_ledger.projections.releases.systems import System, read_systems, streams_of
 from verdict_ledger.projections.rounds.table import rounds_of
 
@@ -51,7 +51,10 @@ class Comparing(Service):
             judge = _judge(now, rubric, judge, needed=judged)
             named = [round] if isinstance(round, str) else round or ()
             rounds = [now.round(name, rubric)[0] for name in named]
-            samples = {r.event.round: Redraw(r) for r in rounds if r.event.random}
+            # A frame that was chosen by status was chosen by the verdicts that are in question.
+            samples = {
+                r.event.round: Redraw(r) for r in rounds if r.event.random and not r.event.status
+            }
             outputs = {
                 system: [output_of(item, judge, samples) for item in now.items(own)]
                 for system, own in streams.items()
@@ -61,7 +64,8 @@ class Comparing(Service):
             sides = pairing.sides(random_rounds, partial(_version, now, rubric))
             certificates = [s for s in now.certificates if s.is_for(rubric, judge or "")]
             uncovered = lack_of_cover(pairing.both, certificates, now.governance)
-            asked = Question(rubric, judge, min_difference, judged, now.position)
+            names = [opened.event.round for opened in rounds]
+            asked = Question(rubric, judge, names, min_difference, judged, now.position)
             return compare(asked, pairing, sides, uncovered)
 
     def systems(self, rubric: str, *, judge: str | None = None, as_of: AsOf = None) -> list[System]:

@@ -1,6 +1,8 @@
 """Reading the fields of a JSON object that a person may have edited."""
 
+import json
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any, TypeVar
 
 from verdict_ledger.adapters.files.reading import plain
@@ -46,3 +48,7 @@ def at(value: Any, *path: str | int) -> Any:
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
+
+
+def digest(value: object) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from verdict_ledger.adapters.files.formats.entries import at, expect, id_text
+from verdict_ledger.adapters.files.formats.entries import at, digest, expect, id_text
 from verdict_ledger.adapters.files.formats.inspect_messages import conversation_of
 from verdict_ledger.adapters.files.formats.inspect_scores import score_votes
 from verdict_ledger.adapters.files.formats.votes import JUDGE, Entries, Unread, Vote, guarded
@@ -25,13 +25,19 @@ def is_log(source: Source) -> bool:
 
 def votes(source: Source, options: Options) -> Entries:
     parts = _unpacked(source) if source.is_archive else _whole(source)
-    run = expect(at(next(parts), "eval"), dict, f"{source.name}: eval")
+    run = expect(at(header := next(parts), "eval"), dict, f"{source.name}: eval")
+    if at(header, "status") in ("started", "cancelled", "error") or _never_ended(source):
+        yield Unread("the run", "runs that stopped early, and may lack samples", passed_over=True)
     found = False
     for number, sample in enumerate(parts, 1):
         found = True
         yield from guarded(f"sample {number}", _sample, sample, run, options)
     if not found:
         raise source.fault("it holds no samples. Was it run with --no-log-samples?")
+
+
+def _never_ended(source: Source) -> bool:
+    return source.is_archive and _HEADERS[0] not in source.archive().namelist()
 
 
 def _whole(source: Source) -> Iterator[Any]:
@@ -63,6 +69,16 @@ def _words(content: object) -> str:
     return content if isinstance(content, str) else ""
 
 
+def _scorers_id(run: dict[str, Any]) -> str | None:
+    """A grader's instructions are among its options. Its model is named with each rating."""
+    if not (isinstance(scorers := run.get("scorers"), list) and scorers):
+        return None
+    named = ((at(scorer, "name"), at(scorer, "options")) for scorer in scorers)
+    return digest(
+        [(n, own | {"model": None} if isinstance(own, dict) else own) for n, own in named]
+    )
+
+
 def _sample(place: str, entry: object, run: dict[str, Any], options: Options) -> Entries:
     sample = expect(entry, dict, "A sample")
     input = f"{options.id_prefix or run.get('task')}-{id_text(sample.get('id'), 'id')}"
@@ -90,6 +106,7 @@ def _sample(place: str, entry: object, run: dict[str, Any], options: Options) ->
         about.content, about.plain_content = content.model_copy(update=whole), content
     yield about
     base = replace(about, run=_words(run.get("run_id")) or None)
+    base.prompt_id = _scorers_id(run) if options.system else None
     scores = expect(sample.get("scores") or {}, dict, "scores")
     if not scores and options.system and sample.get("error"):
         # A system must not look better for having crashed on the hard inputs.

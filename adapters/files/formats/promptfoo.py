@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from verdict_ledger.adapters.files.formats.entries import at, expect
+from verdict_ledger.adapters.files.formats.entries import at, digest, expect
 from verdict_ledger.adapters.files.formats.promptfoo_names import Result, eval_name, named
 from verdict_ledger.adapters.files.formats.votes import (
     JUDGE,
@@ -84,20 +84,24 @@ def votes(grid: Grid) -> Entries:
         if not isinstance(entry, dict):
             yield Unread(place, f"A result must be an object, but is {quoted(entry)}.")
     results = named(source, [each for each in entries if isinstance(each[1], dict)], grid.options)
-    run, grader = eval_name(source, results), _grader(results)
+    run, grader = eval_name(source, results), (_grader(results), _shared_checks(results))
     for result in results:
         yield from guarded(result.place, _votes, result, run, grader)
 
 
-def _votes(place: int | str, result: Result, run: str, grader: str | None) -> Entries:
+def _votes(
+    place: int | str, result: Result, run: str, grader: tuple[str | None, str | None]
+) -> Entries:
     entry = result.entry
     if not isinstance(passed := entry.get("success"), bool):
         raise InvalidInput(f"success must be true or false, but is {quoted(passed)}.")
     output = at(entry, "response", "output")
     text, asked = cell_text(output).strip(), cell_text(at(entry, "prompt", "raw")).strip()
     # An item cannot be empty, and one that got no answer must exist for its failure to count.
-    query = asked or (None if text else result.input)
-    content = Content(query=query, text=text or None, source=run)
+    query = None if text or asked else result.input
+    # The prompt is no query, since it is meant to differ from system to system.
+    prompt = [{"role": "user", "content": asked}] if asked else None
+    content = Content(query=query, messages=prompt, text=text or None, source=run)
     about = Vote(place, result.item, content=content, input=result.input, system=result.system)
     yield about
     checks = list(_checks(entry.get("gradingResult")))
@@ -112,7 +116,7 @@ def _votes(place: int | str, result: Result, run: str, grader: str | None) -> En
         own = (check for check in entry["gradingResult"]["componentResults"] if check in checks)
         passed, reason = all(check.get("pass") for check in own), None
     vote = replace(about, names=(JUDGE,), kind="judge", scores=_scores(passed), stand_in=True)
-    vote.run, vote.model = run, grader
+    vote.run, (vote.model, vote.prompt_id) = run, grader
     error = cell_text(at(entry, "response", "error") or entry.get("error"))
     ungraded = not passed and not entry.get("gradingResult") and (error or output is None)
     if entry.get("failureReason") == _ERROR or at(entry, "response", "error") or ungraded:
@@ -156,6 +160,16 @@ def _grader(results: list[Result]) -> str | None:
     names = {cell_text(at(each, "id") if isinstance(each, dict) else each) for each in given} - {""}
     # An address that serves as an id may have a key in its query.
     return names.pop().partition("?")[0] if len(names) == 1 else None
+
+
+def _shared_checks(results: list[Result]) -> str | None:
+    """What all the tests are graded by, as `defaultTest` gives it, is the judge's prompt."""
+    shared: set[str] | None = None
+    for test in (at(result.entry, "testCase") for result in results):
+        checks = at(test, "assert") if isinstance(at(test, "assert"), list) else []
+        own = {digest(each) for each in [*checks, at(test, "options", "rubricPrompt")] if each}
+        shared = own if shared is None else shared & own
+    return digest(sorted(shared)) if shared else None
 
 
 def read(grid: Grid, context: Context) -> Reading:

@@ -1,12 +1,10 @@
 """Names for promptfoo's systems, inputs and items, which stay the same from eval to eval."""
 
-import json
 import re
 from collections import Counter
-from hashlib import sha256
 from typing import Any, NamedTuple
 
-from verdict_ledger.adapters.files.formats.entries import at
+from verdict_ledger.adapters.files.formats.entries import at, digest
 from verdict_ledger.adapters.files.reading import Options
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import cell_text
@@ -57,7 +55,7 @@ def eval_name(source: Source, results: list[Result]) -> str:
     if not source.is_json_lines and (name := cell_text(at(source.document, "evalId")).strip()):
         return name
     entries = [result.entry for result in results]
-    return f"eval-{_digest(at(entries, 0, 'id') or entries)}"
+    return f"eval-{digest(at(entries, 0, 'id') or entries)}"
 
 
 def _index(entry: Entry, key: str, otherwise: int = 0) -> int:
@@ -80,7 +78,7 @@ def _short(label: str) -> str:
     if _PLAIN_NAME.fullmatch(label):
         return label
     words = "-".join(re.findall(r"\w+", label[:200].lower()))[:30].strip("-")
-    return f"{words}-{_digest(label)[:6]}".lstrip("-")
+    return f"{words}-{digest(label)[:6]}".lstrip("-")
 
 
 def _systems(columns: set[_Column], given: str | None) -> dict[_Column, str]:
@@ -102,8 +100,4 @@ def _test(entry: Entry) -> str | None:
     if isinstance(variables, dict):
         variables = {n: v for n, v in variables.items() if not _RUNTIME_VARIABLES.fullmatch(n)}
     known = variables or at(entry, "testCase", "description") or at(entry, "testCase", "assert")
-    return _digest(known) if known else None
-
-
-def _digest(value: object) -> str:
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+    return digest(known) if known else None

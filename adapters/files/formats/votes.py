@@ -45,6 +45,7 @@ class Vote:
     id: object = None
     withdrawn: bool = False
     failure: str | None = None
+    prompt_id: str | None = None
     failure_kind: Failure = "unusable"
     # The file names no rater, so the name is a default that the caller may replace.
     stand_in: bool = False

@@ -146,6 +146,7 @@ class _Reader:
         run = context.options.run or vote.run
         for name, text in (("note", vote.note), ("model", vote.model), ("run", run)):
             about[name] = check_text(text, name) if text else None
+        about["prompt_id"] = vote.prompt_id if vote.kind == "judge" else None
         if vote.failure:
             detail = (about.pop("note") or "").strip() or vote.failure
             return RecordFailure(**about, failure=vote.failure_kind, detail=detail)

@@ -53,7 +53,9 @@ def take(ledger, write):
 
 
 def statuses(ledger):
-    return {card.query.removeprefix("Say "): card.status for card in ledger.cards()}
+    return {
+        card.messages[0]["content"].removeprefix("Say "): card.status for card in ledger.cards()
+    }
 
 
 @pytest.mark.parametrize("saved", [document, lines])
@@ -147,3 +149,20 @@ def test_what_it_cannot_tell_is_refused(ledger, take):
         take(document("one", result("a")))
     with refused(InvalidInput, "rows 1 and 2 are of one test"):
         take(lines("one", result("a")) + lines("two", result("a")))
+
+
+def test_what_grades_every_test_is_the_judges_prompt_and_a_systems_prompt_is_not(ledger, take):
+    def night(system, rubric, words):
+        shared = {"type": "llm-rubric", "value": rubric}
+        tests = ({"vars": {"word": w}, "assert": [shared, {"value": w}]} for w in words)
+        sent = {"raw": f"Prompt of {system}", "label": "p"}
+        take(
+            document(system, *(result("x", testCase=t, prompt=sent) for t in tests)), system=system
+        )
+
+    night("a", "Is polite", "pq")
+    night("b", "Is polite", "pqr")
+    night("c", "Is anything", "pq")
+    same, other = (ledger.compare("a", system, rubric="r") for system in "bc")
+    assert (same.same_version, other.same_version) == (True, False)
+    assert "other_query" not in [caution.code for caution in same.cautions]

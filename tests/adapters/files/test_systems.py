@@ -221,3 +221,28 @@ def test_a_sample_that_was_imported_without_its_turns_stays_as_it_is(ledger, tak
     position = ledger.position()
     take(log("lab/a", "Yes", messages=TRACE), rubric="facts")
     assert ledger.position() == position
+
+
+def test_a_name_that_is_used_again_is_refused_until_told_to_revise(ledger, take):
+    other = ANSWERS.replace("One", "Uno")
+    take(ANSWERS, system="pr")
+    for night, (answers, text) in enumerate([(other, "Uno"), (ANSWERS, "One")]):
+        with refused(Refused, f"other answers for 1 item, such as 'pr/q1'. {BOTH_READINGS}"):
+            take(answers, system="pr")
+        take(answers, system="pr", revise=True, run=str(night))
+        assert (ledger.card("pr/q1").text, ledger.card("pr/q1").status) == (text, "approved")
+    ledger.erase("pr/q1", reason="Private")
+    position = ledger.position()
+    take(ANSWERS, system="pr", run="1")
+    assert ledger.position() == position
+
+
+def test_a_graders_instructions_are_part_of_the_judges_version(ledger, take):
+    for system, instructions in {"a": "Be strict", "b": "Be strict", "c": "Be kind"}.items():
+        saved = json.loads(log(system, "Yes")) | {"status": "error"}
+        options = {"instructions": instructions, "model": {"model_args": system}}
+        saved["eval"]["scorers"] = [{"name": "fact", "options": options}]
+        report = take(json.dumps(saved), rubric="facts", system=system)
+    assert "stopped early" in " ".join(report.files[0].notes)
+    a, b, c = (ledger.card(f"{system}/t-1").ratings[0].call.prompt_id for system in "abc")
+    assert a == b != c

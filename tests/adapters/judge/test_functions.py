@@ -110,6 +110,19 @@ def test_a_worse_night_is_told_from_a_changed_function(ledger, cli, judge, certi
     cli.run("compare", "one", "two", *gate, code=4 if changed else 3)
 
 
+def test_a_second_large_move_says_what_settles_it(ledger, cli, judge, certified):
+    for system, good in {"two": range(200), "three": ()}.items():
+        ledger.record(answers(system, good, range(200)))
+        judge(concurrency=8)
+    gate = ["compare", "two", "three", "--rubric", R, "--min-difference=-0.05", "--judged"]
+    assert "first have people rate a new random round" in cli.run(*gate, code=4).out
+    label(ledger, ledger.open_round("audit", rubric=R, sample=20).items)
+    told = cli.run(*gate, code=4).out
+    assert ("restored once" in told, "`vledger judge` retests" in told) == (False, True)
+    judge()
+    cli.run(*gate, code=3)
+
+
 def raises(content):
     raise SystemExit("The key sk-synthetic-1234 is wrong\x00")
 

@@ -61,7 +61,9 @@ def remarks(report: ImportReport) -> Iterator[Remark]:
             "revision. The later text stays, and the file's ratings go with the earlier.",
             report.older_text,
             remedy(
-                "To go back to it, import with a new value for one of their tags, or use ",
+                "To go back to it, import with ",
+                Option("revise"),
+                " and a new value for a tag that they have, or use ",
                 Job("submit"),
                 ".",
             ),

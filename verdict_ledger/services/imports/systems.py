@@ -10,14 +10,16 @@ from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.imports.collisions import (
     Collision,
+    name_used_again,
     new_night,
     other_answers,
     other_source,
+    replaces_output,
     retagged_revision,
 )
 from verdict_ledger.domain.items.commands import Command, Submit, Tag
-from verdict_ledger.domain.items.state import stream_of
-from verdict_ledger.domain.items.systems import INPUT
+from verdict_ledger.domain.items.state import Item, stream_of
+from verdict_ledger.domain.items.systems import INPUT, is_output
 from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.text import some_of
 from verdict_ledger.projections.cards.table import CARDS
@@ -72,16 +74,20 @@ def keep_inputs(now: LedgerView, commands: Spool, context: Context, system: str)
 
 def check_not_a_new_night(now: LedgerView, commands: Spool) -> None:
     tagged = commands.some_items(lot for lot, _, _ in _tagged_items(now, commands))
-    found = [
-        collision
-        for chunk in tagged.whole_items(ITEMS_AT_ONCE)
-        for collision in _retagged_revisions(now, starmap(unpack, chunk))
-    ]
-    if found:
-        raise new_night(min(found), len(found))
+    retagged, replaced = list[Collision](), list[str]()
+    for chunk in tagged.whole_items(ITEMS_AT_ONCE):
+        for item, texts, tag in _in_doubt(now, starmap(unpack, chunk)):
+            retagged += filter(None, [retagged_revision(item, texts, tag)])
+            replaced += [item.id] * (is_output(tag.tags) and replaces_output(item, texts[-1]))
+    if retagged:
+        raise new_night(min(retagged), len(retagged))
+    if replaced:
+        raise name_used_again(min(replaced), len(replaced))
 
 
-def _retagged_revisions(now: LedgerView, commands: Iterable[Command]) -> Iterator[Collision]:
+def _in_doubt(
+    now: LedgerView, commands: Iterable[Command]
+) -> Iterator[tuple[Item, list[Submit], Tag]]:
     texts: dict[str, list[Submit]] = defaultdict(list)
     given: dict[str, Tag] = {}
     for command in commands:
@@ -89,15 +95,14 @@ def _retagged_revisions(now: LedgerView, commands: Iterable[Command]) -> Iterato
             texts[stream_of(command.rubric, command.item)].append(command)
         elif isinstance(command, Tag):
             given[stream_of(command.rubric, command.item)] = command
-    # Folding an item is slow, so the cards first rule out those whose tags stay as they are.
-    retagged = [
+    # Folding an item is slow, so the cards first rule out other items whose tags stay as they are.
+    streams = [
         stream
         for stream, held in _tags_of(now, texts.keys() & given.keys()).items()
-        if any(value_of(held, name) not in (None, v) for name, v in given[stream].tags.items())
+        if is_output(tags := given[stream].tags)
+        or any(value_of(held, name) not in (None, value) for name, value in tags.items())
     ]
-    for item in now.items(retagged):
-        if collision := retagged_revision(item, texts[item.stream], given[item.stream]):
-            yield collision
+    return ((item, texts[item.stream], given[item.stream]) for item in now.items(streams))
 
 
 def _tagged_items(now: LedgerView, commands: Spool) -> Iterator[tuple[int, str, dict[str, str]]]:

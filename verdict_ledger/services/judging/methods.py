@@ -163,7 +163,7 @@ def _check_function(call: object, prompt_id: str | None, **for_an_endpoint: obje
     if call is None:
         if prompt_id is not None:
             why = ", since the ledger makes an endpoint's prompt itself."
-            raise bad_option("prompt_id", "needs ", Option("call"), why)
+            raise InvalidInput(f"`prompt_id` needs `call`{why}", "prompt_id")
         return
     if not callable(call):
         raise bad_option("call", f"must be a function, not {quoted(call)}.")

@@ -23,6 +23,8 @@ ROUTES = {
         f"GET /api/v1/{path}": (WHOLE, None)
         for path in ["rounds", "round", "trials", "trial", "validate", "estimate", "judges"]
     },
+    "GET /api/v1/compare": (WHOLE, None),
+    "GET /api/v1/systems": (WHOLE, None),
     "POST /api/v1/round/open": ("admin", {"name": "r", "rubric": "evidence", "sample": 99}),
     "POST /api/v1/round/close": ("admin", {"name": "r"}),
     "POST /api/v1/advance": ("admin", {"rubric": "evidence"}),
