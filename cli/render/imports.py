@@ -31,6 +31,9 @@ def show_import(report: ImportReport) -> None:
         say("\nThis was a dry run, and nothing was recorded.")
     elif report.trial:
         hint("retest" if report.retest else "trial", "show", report.trial)
+    elif report.systems and report.ratings.recorded and len(report.rubrics) == 1:
+        *others, new = report.systems
+        hint("compare", others[-1] if others else "OLD", new, "--rubric", report.rubrics[0])
     elif report.ratings.recorded and len(report.rubrics) == 1:
         hint("agreement", "--rubric", report.rubrics[0])
     else:

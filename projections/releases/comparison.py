@@ -1,5 +1,6 @@
 """The answer to `compare`."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -120,7 +121,13 @@ def _too_few_labels(sides: list[Side]) -> bool:
 
 def _changes(old: list[Mark], new: list[Mark]) -> dict[str, float]:
     before, after = shares(old, None)[0], shares(new, None)[0]
-    return {name: d for name in before if (d := after.get(name, before[name]) - before[name])}
+    names = sorted(before, key=_in_counting_order)
+    return {name: d for name in names if (d := after.get(name, before[name]) - before[name])}
+
+
+def _in_counting_order(name: str) -> list[str | int]:
+    """So that q2 comes before q10."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]+)", name))]
 
 
 def _answers(pairing: Pairing, changes: dict[str, float]) -> dict[str, Answers]:

@@ -37,12 +37,12 @@ def lack_of_cover(
         "uncertified",
         f"No valid certificate covers {len(bare):,} of the {counted(len(rated), 'verdict')}, such "
         f"as that on {first.item}: {why or 'this judge has never been certified.'}"
-        + _what_to_do([s for s in own if s.version == rating.version]),
+        + _what_to_do(own, rating.version),
     )
 
 
-def _what_to_do(of_its_version: list[Standing]) -> str:
-    last = of_its_version[-1] if of_its_version else None
+def _what_to_do(own: list[Standing], version: str) -> str:
+    last = next((standing for standing in reversed(own) if standing.version == version), None)
     if last and open_question(last):
         first = " It has been restored once, so first have people rate a new random round."
         return first * bool(last.unchecked) + remedy(
@@ -50,13 +50,11 @@ def _what_to_do(of_its_version: list[Standing]) -> str:
         )
     retest = last.retested.event if last and last.retested else None
     told = f" {sentences.retested(retest.retest, retest.result)}" if retest else ""
-    return told + remedy(
-        "Have a certified version rate them, with ",
-        Job("judge", Option("uncovered")),
-        ", or have people rate a random round and run ",
-        Job("certify"),
-        ".",
-    )
+    told += remedy("Have people rate a random round, and run ", Job("certify"), ".")
+    if any(not standing.lasting and standing.version != version for standing in own):
+        uncovered = Job("judge", Option("uncovered"))
+        told += remedy("Or have the certified version rate them, with ", uncovered, ".")
+    return told
 
 
 def judged_rate(approved: int, rejected: int, items: int) -> Interval:

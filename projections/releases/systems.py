@@ -27,10 +27,9 @@ class System:
 
 
 def streams_of(store: Store, rubric: str, system: str) -> list[str]:
-    """One system's items, in order of arrival. An index finds them among any number of others."""
-    rows = store.tally(CARDS, ("first_position", "key"), {"rubric": rubric, "system": system})
-    if rows:
-        return [stream for _, stream in sorted(rows)]
+    """One system's items. An index finds them among any number of others."""
+    if rows := store.tally(CARDS, ("key",), {"rubric": rubric, "system": system}):
+        return sorted(stream for (stream,) in rows)
     if not (known := [one.system for one in read_systems(store, rubric, None)]):
         raise NotFound(
             f"There is no system {system!r}, since no item of {rubric} has one."
