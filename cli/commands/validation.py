@@ -132,7 +132,7 @@ def estimate(app: App, rubric: str, **options: Any) -> None:
 @click.argument("old")
 @click.argument("new")
 @option("--rubric NAME", required=True)
-@option("--judge NAME", "Default: the rubric's only judge.")
+@option("--judge NAME", "Default: the only judge that rated them.")
 @option(
     "--round NAME", "A random round of people's labels on both, or one for each.", multiple=True
 )

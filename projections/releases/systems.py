@@ -9,7 +9,7 @@ from verdict_ledger.domain.judges.verdicts import latest_by
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import some_of
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import Above, Store, Where
+from verdict_ledger.projections.engine.store import Above, AnyOf, Store, Where
 from verdict_ledger.projections.judges.table import JUDGED, unpack_verdicts
 from verdict_ledger.projections.releases.opinion import judged_rate
 
@@ -39,6 +39,11 @@ def streams_of(store: Store, rubric: str, system: str) -> list[str]:
         f"There is no system {system!r} under rubric {rubric}.{suggestion(system, known)} "
         f"Its systems, the latest first: {some_of(known[::-1], 30)}."
     )
+
+
+def judges_on(store: Store, streams: list[str]) -> list[str]:
+    rows = store.tally(JUDGED, ("verdicts",), {"key": AnyOf(streams)})
+    return sorted({one.name for (row,) in rows for one in unpack_verdicts(row) if not one.trial})
 
 
 def read_systems(store: Store, rubric: str, judge: str | None) -> list[System]:

@@ -207,6 +207,14 @@ def test_a_round_that_cannot_serve_is_named(ledger, cli, nights):
     assert "round open NAME --rubric screening --where system=two --sample N" in ran.out
 
 
+def test_only_the_judges_of_these_two_systems_are_a_choice(ledger, nights):
+    ledger.record(ratings("second", "three", FIRST, model="m2"))
+    assert compare(ledger).judge == "judge"
+    with refused(InvalidInput, "several judges"):
+        compare(ledger, new="three")
+    assert compare(ledger, new="three", judge="Second").sides[0].unjudged == 100
+
+
 def test_slips_are_named(ledger, nights):
     with refused(NotFound, "no system 'tow'.*Did you mean 'two'.*three, two and one"):
         compare(ledger, new="tow")

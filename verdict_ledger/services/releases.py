@@ -7,6 +7,7 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.items.systems import system_name
 from verdict_ledger.domain.judges.events import Version
@@ -15,11 +16,12 @@ from verdict_ledger.domain.judges.trials import check_decides
 from verdict_ledger.domain.judges.verdicts import version_in_force
 from verdict_ledger.domain.releases.outputs import Output, output_of
 from verdict_ledger.domain.rounds.sampling import Redraw
+from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.projections.judges.subject import judge_in_force, judges_of
 from verdict_ledger.projections.releases.comparison import Comparison, compare
 from verdict_ledger.projections.releases.opinion import lack_of_cover
 from verdict_ledger.projections.releases.sides import Pairing, Question
-from verdict_ledger.projections.releases.systems import System, read_systems, streams_of
+from verdict_ledger.projections.releases.systems import System, judges_on, read_systems, streams_of
 from verdict_ledger.projections.rounds.table import rounds_of
 
 
@@ -48,7 +50,7 @@ class Comparing(Service):
         with self._session.reading(as_of) as now:
             check_decides(now.versions(rubric)[-1].rubric)
             streams = {system: streams_of(now.store, rubric, system) for system in (old, new)}
-            judge = _judge(now, rubric, judge, needed=judged)
+            judge = _judge(now, rubric, [*streams[old], *streams[new]], judge, needed=judged)
             named = [round] if isinstance(round, str) else round or ()
             rounds = [now.round(name, rubric)[0] for name in named]
             # A frame that was chosen by status was chosen by the verdicts that are in question.
@@ -86,8 +88,15 @@ class Comparing(Service):
             return list(judges_of(now.store, rubric))
 
 
-def _judge(now: LedgerView, rubric: str, name: str | None, *, needed: bool) -> str | None:
-    """Where people rated everything, two systems can be compared with no judge."""
+def _judge(
+    now: LedgerView, rubric: str, streams: list[str], name: str | None, *, needed: bool
+) -> str | None:
+    """The one that rated these items, whoever rated others. People's labels can do with none."""
+    theirs = judges_on(now.store, streams)
+    if name is None and len(theirs) == 1:
+        return theirs[0]
+    if name is not None and (spelt := spelling_among(clean_handle(name), theirs)):
+        return spelt
     if name is None and not needed and not judges_of(now.store, rubric):
         return None
     return judge_in_force(now.store, rubric, name).judge
