@@ -26,7 +26,7 @@ class _Part(NamedTuple):
     unseen: float
 
 
-def wilson(hits: int, of: int, z: float) -> tuple[float, float]:
+def wilson(hits: float, of: int, z: float) -> tuple[float, float]:
     if not of:
         return 0.0, 1.0
     middle, spread = hits + z * z / 2, z * math.sqrt(hits * (of - hits) / of + z * z / 4)

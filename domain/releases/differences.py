@@ -11,6 +11,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from verdict_ledger.domain.agreement.coefficients import Z
+from verdict_ledger.domain.judges.accuracy import wilson
 from verdict_ledger.domain.judges.events import Interval
 
 
@@ -44,6 +45,16 @@ def paired(old: Sequence[Mark], new: Sequence[Mark]) -> Rates:
     # A sample's weights can carry a rate a little past its ends.
     was, now = (min(1.0, max(0.0, fmean(map(s.__getitem__, known)))) for s in (before, after))
     return Rates(was, now, Interval(value=now - was, **bounds))
+
+
+def rate_of(marks: Sequence[Mark]) -> Interval:
+    """One system's rate, with Wilson's interval. Answers to one input are alike, so count once."""
+    known, worst, best = (shares(marks, unknown)[0].values() for unknown in (None, False, True))
+    return Interval(
+        value=fmean(known) if known else None,
+        low=wilson(sum(worst), len(worst), Z)[0],
+        high=wilson(sum(best), len(best), Z)[1],
+    )
 
 
 def without_knowing(marks: Sequence[Mark], inputs: Collection[str]) -> list[Mark]:

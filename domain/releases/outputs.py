@@ -114,7 +114,7 @@ def _approves(verdict: str | None) -> bool | None:
 
 
 def by_the_judge(outputs: Sequence[Output]) -> list[Mark]:
-    return [Mark(one.input or "", _approves(one.verdict)) for one in outputs]
+    return [Mark(one.input or one.item, _approves(one.verdict)) for one in outputs]
 
 
 def is_all_labelled(outputs: Sequence[Output]) -> bool:

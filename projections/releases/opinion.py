@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK, Caution
-from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.judges.accuracy import wilson
 from verdict_ledger.domain.judges.certificates import Standing, covering
-from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.gates import gate_on
 from verdict_ledger.domain.judges.restoring import open_question
-from verdict_ledger.domain.releases.outputs import Output
+from verdict_ledger.domain.releases.differences import rate_of, shares
+from verdict_ledger.domain.releases.outputs import Output, by_the_judge
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges import sentences
@@ -57,26 +55,16 @@ def _what_to_do(own: list[Standing], version: str) -> str:
     return told
 
 
-def judged_rate(approved: int, rejected: int, items: int) -> Interval:
-    """Items with no verdict count against it in the lower bound, and for it in the upper."""
-    return Interval(
-        value=approved / (approved + rejected) if approved + rejected else None,
-        low=wilson(approved, items, Z)[0],
-        high=wilson(items - rejected, items, Z)[1],
-    )
-
-
 def with_opinion(
     found: Estimate, outputs: Sequence[Output], least: float, uncovered: Caution | None
 ) -> Estimate:
     """The same estimate, with its gate on the judge's own share of the chosen items."""
-    verdicts = [one.verdict for one in outputs]
-    approved, rejected = verdicts.count("approved"), verdicts.count("rejected")
-    rate, thin = judged_rate(approved, rejected, len(outputs)), approved + rejected < LEAST_TO_CHECK
+    marks = by_the_judge(outputs)
+    rate, thin = rate_of(marks), len(shares(marks, None)[0]) < LEAST_TO_CHECK
     gate = gate_on("judged", least, rate, thin, "uncertified" if uncovered else None)
     # With no labels at all, their cautions are about a figure that nobody asked for.
     told = found.cautions if found.items else []
-    if missing := verdicts.count(None):
+    if missing := sum(not one.verdict for one in outputs):
         text = (
             f"The judge has no verdict on {counted(missing, 'item')}, so its bounds allow for any."
         )

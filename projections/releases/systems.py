@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from verdict_ledger.domain.agreement.coefficients import Z
 from verdict_ledger.domain.errors import NotFound, suggestion
+from verdict_ledger.domain.judges.accuracy import wilson
 from verdict_ledger.domain.judges.events import Interval
 from verdict_ledger.domain.judges.verdicts import latest_by
 from verdict_ledger.domain.remedies import Job, Option, remedy
@@ -11,7 +13,6 @@ from verdict_ledger.domain.text import some_of
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.store import Above, AnyOf, Store, Where
 from verdict_ledger.projections.judges.table import JUDGED, unpack_verdicts
-from verdict_ledger.projections.releases.opinion import judged_rate
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +62,20 @@ def read_systems(store: Store, rubric: str, judge: str | None) -> list[System]:
     systems, before = [], set[str]()
     for name in sorted(sizes, key=arrivals.__getitem__):
         own, size = verdicts[name], sizes[name]
-        rate = judged_rate(own["approved"], own["rejected"], size) if judge else None
+        rate = _judged_rate(own["approved"], own["rejected"], size) if judge else None
         changed = bool(before and versions[name] and versions[name] != before)
         systems.append(System(name, size, rate, changed, arrivals[name]))
         before = versions[name] or before
     return systems
+
+
+def _judged_rate(approved: int, rejected: int, items: int) -> Interval:
+    """Items with no verdict count against it in the lower bound, and for it in the upper."""
+    return Interval(
+        value=approved / (approved + rejected) if approved + rejected else None,
+        low=wilson(approved, items, Z)[0],
+        high=wilson(items - rejected, items, Z)[1],
+    )
 
 
 def _arrival(store: Store, rubric: str, system: str) -> int:

@@ -3,8 +3,9 @@ import random
 
 import pytest
 from scipy.stats import norm
+from statsmodels.stats.proportion import proportion_confint
 
-from verdict_ledger.domain.releases.differences import Mark, paired
+from verdict_ledger.domain.releases.differences import Mark, paired, rate_of
 
 
 def marks(verdicts):
@@ -53,6 +54,11 @@ def test_an_input_counts_once_however_often_it_was_answered():
     new = [Mark("a", True), Mark("a", False), Mark("b", True)]
     found = paired(old, new)
     assert (found.old, found.new, found.difference.value) == (0.5, 0.75, 0.25)
+
+
+def test_repeated_answers_do_not_narrow_a_rate():
+    found = rate_of(marks([True] * 15 + [False] * 5) * 10)
+    assert (found.low, found.high) == pytest.approx(proportion_confint(15, 20, method="wilson"))
 
 
 def test_a_sample_stands_for_its_stratum():
