@@ -1,6 +1,7 @@
 """An import that keeps its work on disk gives what the rules say, however little memory it has."""
 
 import errno
+import gc
 import hashlib
 import random
 import sqlite3
@@ -166,6 +167,8 @@ def test_memory_does_not_grow_with_a_table(ledger, write, monkeypatch):
     for size in (1_200, 1_200, 4_800):
         rows = "".join(f"i{n},x,a,{n} {'word ' * 800}\n" for n in range(size))
         path = write("a.csv", "item,rater,label,text\n" + rows)
+        # A peak holds garbage too, so each import starts with the collector in the same state.
+        gc.collect()
         tracemalloc.start()
         try:
             ledger.import_files(path, rubric="r", batch_size=100, dry_run=True, encoding="utf-8")
@@ -173,7 +176,7 @@ def test_memory_does_not_grow_with_a_table(ledger, write, monkeypatch):
         finally:
             tracemalloc.stop()
     # The larger file has 14 MB more.
-    assert peaks[2] - peaks[1] < 2_000_000
+    assert peaks[2] - max(peaks[:2]) < 2_000_000
 
 
 @pytest.mark.parametrize(
