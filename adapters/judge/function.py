@@ -76,6 +76,8 @@ def _within(
     def run() -> None:
         try:
             if inspect.isawaitable(result := function(content)):
+                with _starting:
+                    loop = _event_loop(os.getpid())
                 tasks.append(asyncio.run_coroutine_threadsafe(awaited(result), loop))
             else:
                 answer.set_result(result)
@@ -83,8 +85,6 @@ def _within(
             answer.set_exception(error)
 
     tasks: list[Future[None]] = []
-    with _starting:
-        loop = _event_loop(os.getpid())
     threading.Thread(target=run, daemon=True).start()
     if wait([answer], seconds).done:
         return answer

@@ -67,7 +67,7 @@ def _release_chart(systems: list[System], compared: list[str]) -> tuple[list[Sys
     from verdict_ledger.adapters.rendering.release_chart import draw_systems, shown_of
 
     shown = shown_of(systems, compared)
-    return shown, _embedded(draw_systems(shown, compared, "svg"))
+    return shown, _embedded(draw_systems(shown, compared))
 
 
 def _embedded(svg: bytes) -> str:

@@ -26,8 +26,8 @@ def shown_of(systems: Sequence[System], compared: Collection[str]) -> list[Syste
     return [one for at, one in enumerate(systems) if at >= first or one.system in compared]
 
 
-def draw_systems(systems: Sequence[System], compared: Collection[str], image_type: str) -> bytes:
-    return picture(lambda figure: _paint(figure, systems, compared), image_type)
+def draw_systems(systems: Sequence[System], compared: Collection[str]) -> bytes:
+    return picture(lambda figure: _paint(figure, systems, compared), "svg")
 
 
 def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str]) -> None:
@@ -53,8 +53,7 @@ def _paint(figure: Figure, systems: Sequence[System], compared: Collection[str])
     )
     axes.set(xlim=(-0.6, len(names) - 0.4), ylim=(-0.02, 1.02), ylabel="Approved by the judge")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    key = [Line2D([], [], color=ACCENT, marker="o", label="compared")] * bool(compared)
+    key = [Line2D([], [], color=ACCENT, marker="o", label="compared")]
     if any(one.new_judge for one in systems):
         key.append(Line2D([], [], color=ALARM, ls="dashed", label="another version of the judge"))
-    if key:
-        figure.legend(handles=key, loc="outside upper right", ncols=2)
+    figure.legend(handles=key, loc="outside upper right", ncols=2)

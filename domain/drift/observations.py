@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from verdict_ledger.domain.drift.monitors import SeriesKind
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.state import Rater, Revision
+from verdict_ledger.domain.judges.versions import prompt_id_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics import codes
 from verdict_ledger.domain.rubrics.model import VERDICT
@@ -90,8 +91,7 @@ def setup_of(rater: Rater) -> Setup | None:
 
 
 def _setup_in(event: Rating) -> Setup:
-    provenance = getattr(event, "provenance", None)
-    return event.model, provenance.prompt_id if provenance else None
+    return event.model, prompt_id_of(event)
 
 
 def comparisons(

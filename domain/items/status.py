@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from verdict_ledger.domain.items.content import Content, TextKind
 from verdict_ledger.domain.items.state import Rater, Revision
+from verdict_ledger.domain.items.systems import SYSTEM
 from verdict_ledger.domain.rubrics.model import Scores, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
 
@@ -122,7 +123,7 @@ def asked_of_raters(revision: Revision, scorer: Scorer | None = None) -> list[st
 def kind_of_text(revision: Revision) -> TextKind:
     """What its text is to be called. A rubric of the user's own may be about anything."""
     content = revision.content or Content()
-    if content.query or content.plan or content.messages or "system" in revision.tags:
+    if content.query or content.plan or content.messages or SYSTEM in revision.tags:
         return "answer"
     is_claim = content.evidence or content.requirement or revision.scorer.rubric.reply == "evidence"
     return "claim" if is_claim else "text"

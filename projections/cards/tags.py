@@ -6,7 +6,7 @@ from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused, sugges
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.tags import Scope, Wanted
 from verdict_ledger.domain.remedies import Job, remedy
-from verdict_ledger.domain.text import clean_id, listed
+from verdict_ledger.domain.text import clean_id, some_of
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.packing import unpack_tags, with_tags
 from verdict_ledger.projections.engine.store import Store
@@ -28,7 +28,7 @@ def checked_name(known: KnownTags, name: str) -> str:
     name = clean_id(name, "tag")
     if found := spelling_among(name, sorted(known)):
         return found
-    there = f"Tags: {_some(set(known))}." if known else "No item has a tag."
+    there = f"Tags: {some_of(sorted(known), SHOWN)}." if known else "No item has a tag."
     raise NotFound(f"There is no tag {name!r}.{suggestion(name, known)} {there}")
 
 
@@ -53,7 +53,8 @@ def _spelling(
     values = {each for other in spellings for each in known[other]}
     for value in sorted(wanted - values):
         raise NotFound(
-            f"No item has {name}={value}.{suggestion(value, values)} Its values: {_some(values)}."
+            f"No item has {name}={value}.{suggestion(value, values)} "
+            f"Its values: {some_of(sorted(values), SHOWN)}."
         )
     having = [(other, min(own)) for other in spellings if (own := wanted & known[other])]
     if len(having) > 1:
@@ -61,12 +62,7 @@ def _spelling(
         items = {item for (item,) in store.tally(CARDS, ("item",), odd)}
         raise Refused(
             f"Some items have {'='.join(having[0])} and others {'='.join(having[1])}, so either "
-            f"would leave some out. These have the first: {_some(items)}."
+            f"would leave some out. These have the first: {some_of(sorted(items), SHOWN)}."
             + remedy("Remove it from each with ", Job("tag"), ", and then set the other.")
         )
     return having[0][0]
-
-
-def _some(words: set[str]) -> str:
-    more = [f"{len(words) - SHOWN:,} more"] if len(words) > SHOWN else []
-    return listed(sorted(words)[:SHOWN] + more)

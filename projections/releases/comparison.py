@@ -73,7 +73,8 @@ def compare(
     if asked.judged:
         obstacle = "versions" if not same_version else "uncertified" if uncovered else None
     thin = too_little or (not asked.judged and _too_few_labels(sides))
-    gates = _gates(asked, pairing, verdicts if asked.judged else labels, thin, obstacle)
+    rates, marks = (judged, verdicts) if asked.judged else (corrected, labels)
+    gates = _gates(asked, pairing, rates, marks, thin, obstacle)
     return Comparison(
         asked.rubric,
         sides[0].system,
@@ -99,6 +100,7 @@ def compare(
 def _gates(
     asked: Question,
     pairing: Pairing,
+    rates: Rates | None,
     marks: list[list[Mark]],
     thin: bool,
     obstacle: Obstacle | None,
@@ -106,7 +108,7 @@ def _gates(
     if (least := asked.min_difference) is None:
         return []
     figure = "judged" if asked.judged else "corrected"
-    gate = gate_on(figure, least, paired(*marks).difference if all(marks) else None, thin, obstacle)
+    gate = gate_on(figure, least, rates.difference if rates else None, thin, obstacle)
     # A night that was cut short must not pass on the inputs that it reached.
     if gate.result == "passed" and (unlike := {*pairing.missing, *pairing.reworded}):
         at_worst = paired(*(without_knowing(own, unlike) for own in marks)).difference

@@ -35,18 +35,18 @@ class ApiRouter(GuardedRouter):
     def query(self, path: str, job: str, method: Function, **options: Any) -> None:
         """Add a GET route that calls a method of `Ledger` or `Visitor`, with all its arguments."""
         _, *arguments = signature(method).parameters.values()
-        parameters = [
-            p.replace(annotation=_SEVERAL)
-            if p.annotation == str | Sequence[str] | None and p.name not in _QUERY_TYPES
-            else p.replace(annotation=_QUERY_TYPES.get(p.name, p.annotation))
-            for p in arguments
-        ]
+        parameters = [p.replace(annotation=_in_a_query(p)) for p in arguments]
         self.get(path, job, **options)(_calling(method, parameters))
 
     def command(self, path: str, job: str, method: Function, body: type[Body]) -> None:
         """Add a POST route that calls a method of `Ledger` with the fields of its body."""
         parameter = Parameter("body", Parameter.KEYWORD_ONLY, annotation=body)
         self.post(path, job)(_calling(method, [parameter]))
+
+
+def _in_a_query(argument: Parameter) -> Any:
+    takes_several = argument.annotation == str | Sequence[str] | None
+    return _QUERY_TYPES.get(argument.name, _SEVERAL if takes_several else argument.annotation)
 
 
 def _calling(method: Function, parameters: list[Parameter]) -> Function:
