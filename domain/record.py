@@ -54,6 +54,14 @@ class Record(Generic[E_co]):
     digest: str | None = None
     # Whether any of its text has been erased or withheld.
     erased: bool = False
+    # Set on a copy that a merge of two papers made: the position of the first event. The copy has
+    # that event's author, channel, time and origin.
+    carried_from: int | None = None
+
+    @property
+    def given_at(self) -> int:
+        """The position at which it was first recorded."""
+        return self.carried_from or self.position
 
 
 def timestamp(moment: datetime) -> str:

@@ -9,6 +9,7 @@ from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.imports.events import ImportRepeated, ImportWithdrawn
+from verdict_ledger.domain.imports.searches import SearchDescribed
 from verdict_ledger.domain.items import events as item_events
 from verdict_ledger.domain.judges import events as judge_events
 from verdict_ledger.domain.proofs.events import KeyRecorded
@@ -36,6 +37,7 @@ _CLASSES: tuple[type[Event], ...] = (
     KeyRecorded,
     ImportRepeated,
     ImportWithdrawn,
+    SearchDescribed,
     TextErased,
     judge_events.CertificateRetested,
     judge_events.CertificateRevoked,

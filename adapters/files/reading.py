@@ -98,6 +98,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     # For a search's results, the digests that its records count towards.
     searches: set[str] = field(default_factory=set)
+    # For a search's results: by each valid record's place, the id of the paper that it is.
+    paper_at: dict[int | str, str] = field(default_factory=dict)
     # The models, or the evals, whose answers it holds. Each item then has one as its `source`.
     answered_by: set[str] = field(default_factory=set)
 

@@ -44,6 +44,8 @@ def _envelope(record: Record[Any]) -> dict[str, Any]:
         state["origin"] = record.origin
     if record.import_id:
         state["import_id"] = record.import_id
+    if record.carried_from:
+        state["carried_from"] = record.carried_from
     if record.key and record.digest:
         state["key"], state["digest"] = record.key, record.digest
     state["data"] = record.event

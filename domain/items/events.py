@@ -198,10 +198,24 @@ class ItemFound(ItemEvent):
     """One record of a search's results is this item."""
 
     topic = "item.found.v1"
-    clear_text = ("search", "file")
+    free_text = ItemSubmitted.free_text
+    clear_text = ("search", "file", "mark", "ids", "ground", "suspects", *ItemSubmitted.clear_text)
     rubric_version: int
     search: str
     file: str
+    # Earlier releases recorded none of the rest.
+    # Its place in the file, from 1, and a short digest by which it is known in any copy of that.
+    record: int | None = None
+    mark: str | None = None
+    # What the record was called: first the id that it would have as a paper of its own.
+    ids: list[str] | None = None
+    # Only for a duplicate: what it says, and why it was taken to be this paper.
+    content: Content | None = None
+    ground: str | None = None
+    # The other papers that it may be, each with the reason.
+    suspects: dict[str, str] | None = None
+    # The position at which an earlier release recorded the same record, which counts only once.
+    restates: int | None = None
 
 
 class ItemAdvanced(ItemEvent):

@@ -11,7 +11,7 @@ from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
 
-_CITATION = ("title", "authors", "year", "journal", "doi")
+_CITATION = ("title", "authors", "year", "journal", "doi", "volume", "issue", "pages", "pmid")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,10 @@ class Paper:
     year: str | None = None
     journal: str | None = None
     doi: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    pages: str | None = None
+    pmid: str | None = None
 
     def as_content(self) -> Content:
         """The text holds the title too, so that a search, or an export of text alone, has it."""
@@ -41,7 +45,7 @@ def paper_of(content: Content | None) -> Paper | None:
         title,
         (content.text or "").removeprefix(title).strip() or None,
         [str(author) for author in authors] if isinstance(authors, list) else None,
-        *map(citation.get, ("year", "journal", "doi")),
+        *map(citation.get, _CITATION[2:]),
     )
 
 

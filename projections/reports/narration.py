@@ -9,6 +9,7 @@ from verdict_ledger.domain.drift.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.imports.events import ImportRepeated, ImportWithdrawn
+from verdict_ledger.domain.imports.searches import SearchDescribed
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.judges.events import (
     CertificateRetested,
@@ -168,6 +169,14 @@ def _about_the_ledger(event: Event, by: str) -> str:
         case ImportRepeated():
             rows = at_positions(sorted({*event.texts, *event.others}))
             return f"The import by {by} skipped rows that earlier ones had recorded, as {rows}"
+        case SearchDescribed():
+            parts = [
+                event.source,
+                event.searched and f"made on {event.searched}",
+                event.other_method and "by another method than a database",
+                event.removed and f"{counted(event.removed, 'duplicate')} removed beforehand",
+            ]
+            return f"{by} described a search: {', '.join(p for p in parts if isinstance(p, str))}"
         case KeyRecorded():
             return f"{by} recorded the verifier key {event.key}"
         case TextErased():

@@ -89,7 +89,7 @@ def read_flow(
             counts["approved_only_here"] += count
     reasons = {given[0]: n for given, n in facts.counts["reasons"].items() if len(given) == 1}
     differ = sum(n for given, n in facts.counts["reasons"].items() if len(given) > 1)
-    searches = {min(positions): len(positions) for positions in facts.details["found"].values()}
+    searches = {min(places): len({*places}) for places in facts.details["found"].values()}
     return Flow(
         rubric=rubric.name,
         items=facts.total("item"),
@@ -103,8 +103,8 @@ def read_flow(
         disputed=counts["disputed"],
         scored=counts["scored"],
         searches=[Search(r.event.file, searches[r.position]) for r in events_at([*searches])],
-        records=facts.total("found"),
-        duplicates=facts.total("found") - counts["found"],
+        records=sum(searches.values()),
+        duplicates=sum(searches.values()) - counts["found"],
         follows=follows,
         taken_on=counts["taken_on"],
         waiting=stages[follows].approved() - counts["taken_on"] if follows else 0,

@@ -67,7 +67,8 @@ def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list
     event = record.event
     if type(event) is events.ItemFound:
         facts.append(("found", event.search))
-        details.append(record.position)
+        # Two events can be of one record, and then they have the same detail.
+        details.append(event.restates or record.given_at)
     elif type(event) is events.RatingRetracted:
         facts.append(("retraction", event.rater))
         details.append(record.position)

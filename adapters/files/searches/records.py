@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ from verdict_ledger.domain.text import check_text, clean_id, counted
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d")
 _PMID = re.compile(r"0*([1-9]\d{0,11})(?:\.0)?", re.ASCII)
+_FIRST_FIELDS = ("title", "abstract", "authors", "year", "journal", "doi")
+_NUMBERS = ("volume", "issue", "pages")
 # Room for the suffix.
 _ID_CHARACTERS = limits.ID_CHARACTERS - 9
 
@@ -41,7 +43,14 @@ class Citation:
     journal: str
     doi: str
     pmid: str
+    volume: str = ""
+    issue: str = ""
+    # The first page, or a range.
+    pages: str = ""
+    # The file's own id for it, which a new paper takes.
     id: str = ""
+    # Any other ids that votes may name it by, such as an accession number.
+    other_ids: Sequence[str] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     # All of the record, which tells one database's copy of a paper from another's.
     whole: str = ""
@@ -94,6 +103,10 @@ def _checked(entry: Citation) -> tuple[_Checked, bytes]:
         _tidy(entry.journal, "The journal") or None,
         doi_in(_tidy(entry.doi, "The DOI")),
     )
+    # Earlier releases kept only these fields, and a search is known by their digest.
+    first_fields = orjson.dumps({name: getattr(paper, name) for name in _FIRST_FIELDS})
+    numbers = {name: _tidy(getattr(entry, name), f"The {name}") or None for name in _NUMBERS}
+    paper = replace(paper, **numbers, pmid=pmid[1] if pmid else None)
     if not (paper.title or paper.abstract):
         raise InvalidInput("The record has no title and no abstract. Give it a title.")
     check_content(paper.as_content())
@@ -101,7 +114,7 @@ def _checked(entry: Citation) -> tuple[_Checked, bytes]:
     identity = identity._replace(id=clean_id(identity.id, "item", _ID_CHARACTERS))
     packed = orjson.dumps(paper)
     whole = _tidy(entry.whole or entry.id, "The record").encode()
-    digest = sha256(whole + packed).digest()
+    digest = sha256(whole + first_fields).digest()
     return _Checked(entry.place, identity, entry.tags or None, digest), packed
 
 
@@ -115,6 +128,7 @@ def _placed(
         shelf.hold(stored)
         earlier.see(stored)
     items = [shelf.place(record.identity) for record in records]
+    reading.paper_at = {record.place: item for record, item in zip(records, items, strict=True)}
     digests: dict[str, list[bytes]] = defaultdict(list)
     for item, record in zip(items, records, strict=True):
         digests[item].append(record.digest)
