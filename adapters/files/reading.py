@@ -96,8 +96,8 @@ class Reading:
     ignored_columns: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    # For a search's results, the digests that its records count towards.
-    searches: set[str] = field(default_factory=set)
+    # For a search's results, the digests that its records count towards, the newest last.
+    searches: list[str] = field(default_factory=list)
     # For a search's results: by each valid record's place, the id of the paper that it is.
     paper_at: dict[int | str, str] = field(default_factory=dict)
     # The models, or the evals, whose answers it holds. Each item then has one as its `source`.

@@ -43,6 +43,10 @@ table_options = common.together(
     name="tags",
     multiple=True,
 )
+@option("--source NAME", "The database, register or method that a search was of.")
+@option("--searched DATE", "The day of the search, as 2026-03-01.")
+@switch("--other-method/--no-other-method", "It was of no database or register.", default=None)
+@option("--removed N", "How many duplicates were removed before this import.", type=common.COUNT)
 @option("--system NAME", "Whose outputs these are. Each id becomes NAME/ID.")
 @switch("--revise", "Let another night's or model's outputs revise the same items.")
 @option("--run LABEL", "Name a fresh run, so that repeated answers count as new.")

@@ -1,10 +1,16 @@
 """What a review lead says of a search, which its file cannot tell."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
 
+from verdict_ledger.domain import limits
+from verdict_ledger.domain.errors import bad_option, quoted
 from verdict_ledger.domain.record import Event, Record
+from verdict_ledger.domain.text import clean_id
 
 SEARCHES_STREAM = "searches"
+_OF_THE_FILE = ("source", "other_method")
 
 
 class SearchDescribed(Event):
@@ -29,3 +35,43 @@ def described(
 ) -> dict[str, SearchDescribed]:
     """By search, the description that holds."""
     return {r.event.search: r.event for r in records if r.event.rubric == rubric}
+
+
+def search_facts(
+    source: str | None, searched: str | date | None, other_method: bool | None, removed: int | None
+) -> dict[str, Any]:
+    """Those that were given, checked, as fields of the event."""
+    if searched is not None:
+        try:
+            searched = date.fromisoformat(str(searched).strip()[:10]).isoformat()
+        except ValueError:
+            words = f"cannot be {quoted(searched)}. Write a day, as 2026-03-01."
+            raise bad_option("searched", words) from None
+    if removed is not None and not (type(removed) is int and 0 <= removed < 10**9):
+        raise bad_option("removed", f"cannot be {quoted(removed)}. Give a number of records.")
+    given = {
+        "source": None if source is None else clean_id(source, "source", limits.TAG_CHARACTERS),
+        "searched": searched,
+        "other_method": None if other_method is None else bool(other_method),
+        "removed": removed,
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def redescribed(
+    rubric: str, searches: Sequence[str], facts: dict[str, Any], held: dict[str, SearchDescribed]
+) -> Iterable[SearchDescribed]:
+    """The events that give a file's searches these facts. What is not given stays as it was.
+
+    A file that has grown holds several searches, the newest last. They are all of one source,
+    but only the newest has the date and the count of removed records.
+    """
+    shared: dict[str, Any] = {}
+    for search in searches:
+        blank = SearchDescribed(rubric=rubric, search=search)
+        before = held.get(search) or blank.model_copy(update=shared)
+        own = {n: v for n, v in facts.items() if search == searches[-1] or n in _OF_THE_FILE}
+        after = before.model_copy(update={name: value or None for name, value in own.items()})
+        shared = {name: getattr(after, name) for name in _OF_THE_FILE}
+        if after != held.get(search, blank):
+            yield after

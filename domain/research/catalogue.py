@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from verdict_ledger.domain.erasure import blanks
+from verdict_ledger.domain.imports.searches import SearchDescribed
 from verdict_ledger.domain.items.commands import Origin
 from verdict_ledger.domain.record import Event
 
@@ -62,10 +63,10 @@ class RowsNumbered(Event):
 
 @dataclass(frozen=True, slots=True)
 class Describe:
-    """A command to record a catalogue or a source, unless it was imported before."""
+    """A command to record a catalogue, a source or the like, unless it was imported before."""
 
     stream: str
-    event: CatalogueRecorded | SourceDescribed | RowsNumbered
+    event: CatalogueRecorded | SourceDescribed | RowsNumbered | SearchDescribed
     origin: Origin
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -105,7 +105,9 @@ def _checked(entry: Citation) -> tuple[_Checked, bytes]:
     )
     # Earlier releases kept only these fields, and a search is known by their digest.
     first_fields = orjson.dumps({name: getattr(paper, name) for name in _FIRST_FIELDS})
-    numbers = {name: _tidy(getattr(entry, name), f"The {name}") or None for name in _NUMBERS}
+    numbers: dict[str, Any] = {
+        name: _tidy(getattr(entry, name), f"The {name}") or None for name in _NUMBERS
+    }
     paper = replace(paper, **numbers, pmid=pmid[1] if pmid else None)
     if not (paper.title or paper.abstract):
         raise InvalidInput("The record has no title and no abstract. Give it a title.")
@@ -133,7 +135,7 @@ def _placed(
     for item, record in zip(items, records, strict=True):
         digests[item].append(record.digest)
     searches, notes = earlier.sort_out(digests)
-    reading.searches = set(searches.values())
+    reading.searches = list(dict.fromkeys(searches.values()))
     reading.notes += notes
     suffixed = [item for item, r in zip(items, records, strict=True) if item != r.identity.id]
     for what, some in {

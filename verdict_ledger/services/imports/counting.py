@@ -8,6 +8,7 @@ from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.returning import description_without_erased
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.imports.repeats import Repeats
+from verdict_ledger.domain.imports.searches import SEARCHES_STREAM
 from verdict_ledger.domain.items.commands import (
     Command,
     Find,
@@ -140,7 +141,9 @@ def describe(work: UnitOfWork, descriptions: list[Describe], report: ImportRepor
         if event != description.event:
             _note_erased(description.origin, report)
         standing = [record for record in earlier if record.position not in gone]
-        if new := all(event != record.event for record in standing):
+        # A search's description is given only if it differs from the one that holds.
+        is_due = description.stream == SEARCHES_STREAM
+        if new := is_due or all(event != record.event for record in standing):
             earlier.append(work.append(description.stream, event, description.origin))
         if description.stream == CATALOGUE_STREAM:
             report.catalogues.recorded += new

@@ -1,6 +1,7 @@
 """`Ledger`'s methods that take in files."""
 
 from collections.abc import Collection, Mapping
+from datetime import date
 from os import PathLike, fspath
 
 from verdict_ledger.adapters.files.bundles import open_sources
@@ -16,6 +17,7 @@ from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Progress
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.imports.searches import search_facts
 from verdict_ledger.domain.items.systems import system_name
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.text import check_text, clean_id
@@ -56,12 +58,18 @@ class Importing(Service):
         quotes: Quotes | None = None,
         system: str | None = None,
         revise: bool = False,
+        source: str | None = None,
+        searched: str | date | None = None,
+        other_method: bool | None = None,
+        removed: int | None = None,
     ) -> ImportReport:
         """Record what is new in each file. The options are those of `vledger import`.
 
         `tags` is a dict for all items, or a list of which each is COLUMN or NAME=VALUE.
         `system` says whose outputs the items are. Each id becomes SYSTEM/ID.
         `revise` lets what looks like another system's outputs revise the items with those ids.
+        `source` and `searched` name and date a search. `other_method` says that it was of no
+        database or register, and `removed` counts the duplicates that were removed beforehand.
         With `blind`, for someone who must not learn of others' ratings, it takes only items.
         Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
         """
@@ -73,6 +81,7 @@ class Importing(Service):
             raise InvalidInput("Give each path as its own argument, as in *paths.", "paths")
         if not 1 <= batch_size <= 1_000_000:
             raise InvalidInput("batch_size must be from 1 to 1,000,000.", "batch_size")
+        facts = search_facts(source, searched, other_method, removed)
         brought = read_rubric(rubric) if rubric and _is_file(rubric) else None
         options = Options(
             format=format,
@@ -102,7 +111,7 @@ class Importing(Service):
         )
         with scratch_space() as scratch:
             job = Import(self._session, options, scratch, ImportReport(dry_run=dry_run), batch_size)
-            job.read(paths, brought, blind=blind)
+            job.read(paths, brought, facts, blind=blind)
             return job.run(skip_invalid=skip_invalid, progress=progress)
 
     def draft_rubric(

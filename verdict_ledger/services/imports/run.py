@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import cache
 from itertools import islice, starmap
 from os import PathLike
+from typing import Any
 
 from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of, read_file
@@ -19,9 +20,10 @@ from verdict_ledger.core.catch_up import catch_up_beside
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.texts import texts_of
-from verdict_ledger.domain.errors import Refused
+from verdict_ledger.domain.errors import Refused, bad_option
 from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM
-from verdict_ledger.domain.items.commands import Command, Rate
+from verdict_ledger.domain.imports.searches import SEARCHES_STREAM, described, redescribed
+from verdict_ledger.domain.items.commands import Command, Origin, Rate
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
@@ -109,7 +111,12 @@ class Import:
         return events[-1] if events else None
 
     def read(
-        self, paths: Sequence[str | PathLike[str]], brought: Rubric | None, *, blind: bool
+        self,
+        paths: Sequence[str | PathLike[str]],
+        brought: Rubric | None,
+        search_facts: dict[str, Any],
+        *,
+        blind: bool,
     ) -> None:
         context, report, options = self.context, self.report, self.context.options
         if brought and (known := context.offer(brought)) != inherit(brought, known):
@@ -137,7 +144,7 @@ class Import:
         if blind:
             check_before_reading(context)
         files, keeper, twins = [], Keeper(context, report), Twins(context)
-        sources = Sources(context)
+        sources, searches = Sources(context), list[tuple[str, list[str]]]()
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
             if blind:
@@ -158,7 +165,10 @@ class Import:
             report.items.invalid += reading.invalid["items"]
             report.tags.invalid += reading.invalid["tags"]
             if reading.searches:
-                self.counting.searches.add(report.files[-1], reading.searches, len(commands))
+                self.counting.searches.add(
+                    report.files[-1], reading.searches, len(reading.paper_at)
+                )
+                searches.append((reading.file, reading.searches))
                 self.size = min(self.size, PAPERS_AT_ONCE)
             if options.keep_text:
                 commands.revise(keeper.kept, every_text=True)
@@ -166,6 +176,23 @@ class Import:
             self.descriptions += reading.descriptions
         _check_one_kind(options.rater, files, context.formats)
         self._merge(files, blind=blind)
+        self._describe(searches, search_facts)
+
+    def _describe(self, files: list[tuple[str, list[str]]], facts: dict[str, Any]) -> None:
+        """`files` has the name and the searches of each file of search results."""
+        if not files:
+            if facts:
+                raise bad_option(next(iter(facts)), "is for a search's results. No file has any.")
+            return
+        rubric = self.context.options.rubric or "screening"
+        with self.session.reading() as now:
+            held = described(now.descriptions([SEARCHES_STREAM]), rubric)
+        for file, searches in files:
+            for event in redescribed(rubric, searches, facts, held):
+                held[event.search] = event
+                self.descriptions.append(Describe(SEARCHES_STREAM, event, Origin(file, "search")))
+            # The count is of the whole import, however many files it has.
+            facts = facts | {"removed": 0} if "removed" in facts else facts
 
     def _merge(self, files: list[Spool], *, blind: bool) -> None:
         """Make one run of commands from those of all the files, with their tags."""

@@ -19,7 +19,7 @@ class SearchCounts:
         # By search: the items that have no abstract, though a duplicate does.
         self._fuller: dict[str, dict[str, None]] = {}
 
-    def add(self, file: ImportedFile, searches: set[str], records: int) -> None:
+    def add(self, file: ImportedFile, searches: list[str], records: int) -> None:
         self._files = dict.fromkeys(searches, file) | self._files
         file.records = records
         self._report.records += records

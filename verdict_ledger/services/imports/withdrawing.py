@@ -12,6 +12,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, quoted
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM, ImportWithdrawn
+from verdict_ledger.domain.imports.searches import SEARCHES_STREAM
 from verdict_ledger.domain.imports.sources import Imported, import_named
 from verdict_ledger.domain.imports.withdrawing import Withdrawing
 from verdict_ledger.domain.items.state import ITEM_STREAMS, stream_of
@@ -120,7 +121,9 @@ def _withdraw(
         prefix: span.stream_names(prefix, chosen.first - 1)
         for prefix in (ITEM_STREAMS, SOURCE_STREAMS, ROWS_STREAMS)
     }
-    described = span.streams([CATALOGUE_STREAM, *streams[SOURCE_STREAMS], *streams[ROWS_STREAMS]])
+    described = span.streams(
+        [CATALOGUE_STREAM, SEARCHES_STREAM, *streams[SOURCE_STREAMS], *streams[ROWS_STREAMS]]
+    )
     ids, rubrics = ids_by_rubric(streams[ITEM_STREAMS]), found[chosen.number - 1][1].rubrics
     earlier = {each: stages_before(each, now.governance) for each in now.governance.rubrics}
     later_stages = [each for each in earlier if not set(earlier[each]).isdisjoint(rubrics)]
