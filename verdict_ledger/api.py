@@ -53,6 +53,7 @@ from verdict_ledger.projections.judges.trials import Trial as Trial
 from verdict_ledger.projections.judges.trials import TrialComparison as TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate as Estimate
 from verdict_ledger.projections.judges.validation import Validation as Validation
+from verdict_ledger.projections.papers.duplicates import Duplicates as Duplicates
 from verdict_ledger.projections.releases.comparison import Comparison as Comparison
 from verdict_ledger.projections.releases.systems import System as System
 from verdict_ledger.projections.replay.report import Replay as Replay
@@ -72,6 +73,7 @@ from verdict_ledger.projections.work.progress import ReviewProgress as ReviewPro
 from verdict_ledger.projections.work.worklist import Standpoints as Standpoints
 from verdict_ledger.projections.work.worklist import Worklist as Worklist
 from verdict_ledger.projections.write_up.report import Methods as Methods
+from verdict_ledger.services.duplicates import Settled as Settled
 from verdict_ledger.services.erasure import Erasure as Erasure
 from verdict_ledger.services.exports import Exported as Exported
 from verdict_ledger.services.imports.report import ImportRefused as ImportRefused

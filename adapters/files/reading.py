@@ -1,7 +1,6 @@
 """What a reader is given, and what it gives back."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,8 +12,8 @@ from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.adapters.files.tagging import Tagging, TagOptions
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin
-from verdict_ledger.domain.items.paper_ids import Shelf
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.papers.shelf import Shelf
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 from verdict_ledger.domain.research.catalogue import Describe
@@ -100,6 +99,8 @@ class Reading:
     searches: list[str] = field(default_factory=list)
     # For a search's results: by each valid record's place, the id of the paper that it is.
     paper_at: dict[int | str, str] = field(default_factory=dict)
+    # How many of those records may be another paper too.
+    suspects: int = 0
     # The models, or the evals, whose answers it holds. Each item then has one as its `source`.
     answered_by: set[str] = field(default_factory=set)
 
@@ -122,6 +123,7 @@ class Context:
         last_event: Callable[[str], Event | None],
         stored_items: Callable[[str, Iterable[str]], Iterable[Item]],
         format_1_size: Callable[[], int],
+        shelf: Callable[[str], Shelf],
     ) -> None:
         self.options, self.scratch = options, scratch
         self._stored_versions = stored_versions
@@ -129,7 +131,8 @@ class Context:
         self.stored_items = stored_items
         # How many events at the start of the log are of format 1, which the first release wrote.
         self.format_1_size = format_1_size
-        self.shelves: dict[str, Shelf] = defaultdict(Shelf)
+        # The papers of a rubric's review, with those that this import has brought so far.
+        self.shelf = shelf
         # As given, or as the JSON file that is being read proves.
         self.dates = options.dates
         # The formats of all the files that are imported together.

@@ -81,6 +81,7 @@ STEPS: list[str] = [
     "-- The monitors follow the log from a position of their own.",
     "-- Imports, withdrawals, retests and work to be done again.",
     "-- Each item's system.",
+    "-- Each paper's records, ids and suspected duplicates.",
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

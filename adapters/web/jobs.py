@@ -65,6 +65,9 @@ JOBS = {
     "list imports": WebJob("see the whole", Shows.NO_RATINGS),
     # The service lets someone who rates blind withdraw items too, and hides the effect from them.
     "withdraw an import": WebJob("administer", Shows.NO_RATINGS),
+    # Neither a list of duplicates nor a merge's answer tells anything of ratings or stages.
+    "see duplicates": WebJob("see the whole", Shows.NO_RATINGS),
+    "settle duplicates": WebJob("administer", Shows.NO_RATINGS),
     "see people's progress": WebJob("administer", Shows.RATED_ITEMS),
     "manage people": WebJob("administer", Shows.NO_RATINGS, short=True),
 }

@@ -15,7 +15,15 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.web import health, pages, sign_in, static, submissions
-from verdict_ledger.adapters.web.api import governing, reading, recording, retests, validation, work
+from verdict_ledger.adapters.web.api import (
+    duplicates,
+    governing,
+    reading,
+    recording,
+    retests,
+    validation,
+    work,
+)
 from verdict_ledger.adapters.web.api.bodies import Error
 from verdict_ledger.adapters.web.capacity import Capacity
 from verdict_ledger.adapters.web.handovers import Handovers
@@ -58,7 +66,7 @@ def _router() -> APIRouter:
         import_module(module.name)
     for routes in (sign_in, static, health, submissions):
         router.include_router(routes.router, include_in_schema=False)
-    for routes in (reading, recording, governing, retests, validation, work):
+    for routes in (reading, recording, governing, retests, validation, work, duplicates):
         router.include_router(routes.router, responses={"4XX": {"model": Error}})
     return router
 

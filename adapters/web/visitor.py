@@ -25,7 +25,7 @@ from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.projections.retests.report import RetestView, without_labels
 from verdict_ledger.projections.work.worklist import Waiting
-from verdict_ledger.services.cards import had_rated
+from verdict_ledger.services.cards import had_rated, own_ids
 from verdict_ledger.services.imports.withdrawing import WithdrawnImport
 from verdict_ledger.services.proofs.receipts import Receipt
 from verdict_ledger.services.retests.methods import items_retested
@@ -192,7 +192,10 @@ class Visitor:
         return card if self.sees_tags else blind_card(card)
 
     def _is_retested(self, item: str) -> bool:
-        return bool(self.retested) and clean_id(item, "item") in self.retested
+        """A paper may be asked for by any of its ids."""
+        if not self.retested:
+            return False
+        return not self.retested.isdisjoint(own_ids(self.ledger, clean_id(item, "item")))
 
     def _has_rated(self, item: str, rubric: str | None) -> bool:
         # The answer matters only for a blind rater, so nobody else pays for the query.

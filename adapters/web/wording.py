@@ -5,6 +5,7 @@ from verdict_ledger.domain.remedies import Control, Option, worded
 _JOBS = {
     "cards": "the Cards page",
     "drift": "the Senate page",
+    "duplicates list": "the Duplicates page",
     "senate show": "the Senate page",
     "senate seat": "the Seat button",
     "senate open": "“Open the case”",

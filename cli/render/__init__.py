@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         cards,
         coverage,
         drift,
+        duplicates,
         erasure,
         gaps,
         imports,

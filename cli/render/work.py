@@ -1,7 +1,7 @@
 """Progress, and finishing."""
 
 from verdict_ledger.cli.render.terminal import heading, paragraph, say, table
-from verdict_ledger.domain.text import listed
+from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.rounds.sentences import NOTHING_TO_RATE
 from verdict_ledger.projections.work.progress import ReviewProgress
 from verdict_ledger.services.work import Finished
@@ -22,6 +22,9 @@ def show_progress(found: ReviewProgress) -> None:
         ),
         right=range(1, 6),
     )
+    if suspects := sum(stage.suspects for stage in found.stages):
+        say()
+        say(f"Suspected duplicates: {counted(suspects, 'pair')}. See: vledger duplicates list")
     if found.rounds:
         heading("Open rounds")
     table(

@@ -21,12 +21,13 @@ SHOWN_TOPICS = (
     *("rating.scored.", "rating.judged.", "rating.legacy.", "rating.retracted.", "judge.failed."),
     *("flag.raised.", "flag.remarked.", "flag.closed.", "item.reconciled."),
     *("factuality.recorded.", "rubric.adopted.", "text.erased.", "item.withdrawn."),
+    "paper.",
 )
 _SHOWN_EVENT_FIELDS = frozenset(
     """revision rubric_version content search file rater scores aspects verdict note model run
     details blind stated_verdict stated_composite provenance failure detail score supported refuted
     unclear reason case version rubric from_now widening commitments positions revisions
-    number""".split()  # noqa: SIM905
+    number record mark ids ground suspects restates other""".split()  # noqa: SIM905
 )
 SHOWN_FLAGS = ("manual", "verdicts_differ", "score_gap", "aspects_differ", "judge_inconsistent")
 HIDDEN_FLAGS = tuple(reason for reason in get_args(FlagReason) if reason not in SHOWN_FLAGS)
@@ -120,7 +121,7 @@ def rated_blind(
     rating: Record[Rating], history: Sequence[Record[Any]], users: Sequence[Record[Any]]
 ) -> bool:
     """`history` has the events of the rating's item, and `users` those of the accounts."""
-    span = (first_rated_at(history), rating.position)
+    span = (first_rated_at(history), rating.given_at)
     return could_be_blind(rating) and count_kept_blind(rating.by, [span], users) == 1
 
 
@@ -130,7 +131,7 @@ def could_be_blind(rating: Record[Rating]) -> bool:
 
 
 def first_rated_at(history: Sequence[Record[Any]]) -> int:
-    return next(r.position for r in history if isinstance(r.event, Rating | LegacyVerdictRecorded))
+    return min(r.given_at for r in history if isinstance(r.event, Rating | LegacyVerdictRecorded))
 
 
 def count_kept_blind(

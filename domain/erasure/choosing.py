@@ -21,8 +21,10 @@ from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
 from verdict_ledger.domain.items.conversations import words_in
 from verdict_ledger.domain.items.events import (
     ItemEnrolled,
+    ItemFound,
     ItemSubmitted,
     JudgeRuled,
+    PaperJoined,
     Rating,
     TrialRated,
 )
@@ -153,9 +155,13 @@ class ChosenTexts:
         gone = {
             (record.event.revision, text.path[1])
             for record in records
-            if isinstance(record.event, ItemSubmitted)
             for text in self.texts.get(record.position, ())
+            if text.path[0] == "content"
         }
+        # A paper's duplicates say the same in other words, and would fill the gap.
+        paths = {("content", name) for _, name in gone}
+        for record in (r for r in records if isinstance(r.event, ItemFound | PaperJoined)):
+            self._take(record, (text for text in _words(record) if text.path in paths))
         for earlier, record in pairwise(records):
             # A second look shares the content of the revision before it.
             if isinstance(event := record.event, ItemEnrolled) and (

@@ -37,6 +37,8 @@ def without_erased(item: Item, command: Command) -> Command:
     if isinstance(command, Submit | Find | Advance) and not any(r.content for r in item.revisions):
         # Its text was withdrawn. If that was also erased, the item comes back as erased.
         return _blanked(item, command) if command.origin or type(command) is Advance else command
+    if isinstance(command, Find):
+        return _blanked(item, command)
     if isinstance(command, Submit):
         return _without_content(item, command) if command.origin else command
     gone: set[str | int] = set()

@@ -37,7 +37,7 @@ class Imported:
         if self.import_id or record.import_id:
             return record.import_id == self.import_id
         return (
-            self.first <= record.position <= self.last
+            self.first <= record.given_at <= self.last
             and record.origin is not None
             and (record.by, [file_in(record.origin)]) == (self.by, self.files)
         )

@@ -60,11 +60,17 @@ class Tag(Command):
 
 @dataclass(slots=True, kw_only=True)
 class Find(Command):
-    """A record of a search. Its content is used only if the item has none."""
+    """A record of a search, placed with the paper that it is. `ItemFound` explains the fields."""
 
     content: Content
     # A digest that is the same for every copy of the file, however it is named or saved.
     search: str
+    record: int
+    mark: str
+    ids: list[str]
+    ground: str | None = None
+    suspects: dict[str, str] | None = None
+    restates: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)

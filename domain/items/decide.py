@@ -50,7 +50,6 @@ from verdict_ledger.domain.items.events import (
 from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.late_answers import check_revision_is_clear
 from verdict_ledger.domain.items.own_calls import own_prompt, with_provenance
-from verdict_ledger.domain.items.papers import find
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
 from verdict_ledger.domain.items.retractions import settled_doubt
@@ -60,6 +59,7 @@ from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.versions import fits
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import try_on
+from verdict_ledger.domain.papers.finding import find
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests.rating import rate_again
 from verdict_ledger.domain.retests.state import Retest

@@ -28,6 +28,11 @@ from verdict_ledger.domain.items.events import (
     JudgeFailed,
     JudgeRuled,
     LegacyVerdictRecorded,
+    PaperJoined,
+    PaperMerged,
+    PaperRestored,
+    PaperSplit,
+    PapersSeparated,
     RaterScored,
     Rating,
     RatingRetracted,
@@ -37,8 +42,12 @@ from verdict_ledger.domain.items.events import (
     TrialFailed,
     TrialRated,
 )
+from verdict_ledger.domain.items.papers import filled
 from verdict_ledger.domain.items.state import Flag, Item, Rater, Revision
 from verdict_ledger.domain.record import Record
+
+# After one of these, the events that count are folded anew.
+_REFOLDING = {EventsWithdrawn, PaperMerged, PaperSplit, PaperRestored}
 
 
 def evolve(item: Item, record: Record[Any]) -> Revision | None:
@@ -46,11 +55,14 @@ def evolve(item: Item, record: Record[Any]) -> Revision | None:
     item.history.append(record)
     if record.erased:
         item.erased.append(record)
-    if type(record.event) is not EventsWithdrawn:
+    if type(record.event) not in _REFOLDING:
         return take_into_account(item, record)
-    remaining = left_by(item.records, record.event)
+    if type(record.event) is PaperRestored:
+        remaining = as_it_was(item, item.withdrawals.pop().position - 1).records
+    else:
+        remaining = left_by(item.records, record.event)
+        item.withdrawals.append(record)
     item.begin_again()
-    item.withdrawals.append(record)
     for kept in remaining:
         take_into_account(item, kept)
     return None
@@ -111,7 +123,7 @@ def still_counting_from(item: Item, position: int) -> Item:
 
 
 def _carry_over(old: Revision, new: Revision, event: object) -> None:
-    new.tags = old.tags
+    new.tags, new.found = old.tags, old.found
     if isinstance(event, ItemEnrolled):
         new.content, new.has_plan = old.content, old.has_plan
     else:
@@ -122,8 +134,16 @@ def _enrolled(revision: Revision, record: Record[ItemEnrolled]) -> None:
     revision.rounds[record.event.round] = record.event
 
 
-def _arrived(revision: Revision, record: Record[ItemFound | ItemAdvanced]) -> None:
+def _advanced(revision: Revision, record: Record[ItemAdvanced]) -> None:
     """Where an item came from decides nothing about it."""
+
+
+def _found(revision: Revision, record: Record[ItemFound | PaperJoined | PapersSeparated]) -> None:
+    """The fields are filled in here, so that they go again if the duplicate does."""
+    revision.found = revision.found or []
+    revision.found.append(record)
+    if revision.content and (duplicate := getattr(record.event, "content", None)):
+        revision.content = filled(revision.content, duplicate)
 
 
 def _tried(revision: Revision, record: Record[TrialEvent]) -> None:
@@ -220,12 +240,27 @@ def _flag_closed(revision: Revision, record: Record[FlagClosed]) -> None:
 
 
 def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
+    if record.carried_from:
+        return _reconciled_elsewhere(revision, record)
     revision.reconciliation = record
     while revision.unsettled:
         revision.tally.changed(revision.unsettled.popitem()[0])
     for flag in revision.open_flags.values():
         flag.closed = record
     revision.open_flags.clear()
+    return None
+
+
+def _reconciled_elsewhere(revision: Revision, record: Record[ItemReconciled]) -> None:
+    """It settles only the ratings that came with it. Of two reconciliations, the later stands."""
+    if not revision.reconciliation or revision.reconciliation.given_at < record.given_at:
+        revision.reconciliation = record
+    joins = (r.position for r in revision.found or () if not r.carried_from)
+    joined_at = max(joins, default=0)
+    for name, rater in [*revision.unsettled.items()]:
+        if (rater.legacy or rater.ratings[-1]).position > joined_at:
+            del revision.unsettled[name]
+            revision.tally.changed(name)
 
 
 def move(revision: Revision, version: int) -> None:
@@ -261,8 +296,10 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     ItemHeld: _held,
     ItemTagged: _tagged,
     ItemEnrolled: _enrolled,
-    ItemFound: _arrived,
-    ItemAdvanced: _arrived,
+    ItemFound: _found,
+    PaperJoined: _found,
+    PapersSeparated: _found,
+    ItemAdvanced: _advanced,
     TrialRated: _tried,
     TrialFailed: _tried,
     RetestRated: _retested,

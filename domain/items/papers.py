@@ -1,17 +1,11 @@
 """Papers, as a search's results give them."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.items.commands import Find
 from verdict_ledger.domain.items.content import Content
-from verdict_ledger.domain.items.events import ItemFound
-from verdict_ledger.domain.items.revisions import check_content
-from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.record import Record
 
 _CITATION = ("title", "authors", "year", "journal", "doi", "volume", "issue", "pages", "pmid")
+_FIELDS = (*_CITATION, "abstract")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,17 +43,21 @@ def paper_of(content: Content | None) -> Paper | None:
     )
 
 
-def find(item: Item, command: Find) -> ItemFound | None:
-    if command.origin is None:
-        raise InvalidInput("A search's record comes only from a file.")
-    check_content(command.content)
-    if command.origin.occurrence <= len(item.records_by(_search_of)[command.search]):
-        return None
-    revision, version = item.place
-    return ItemFound(
-        revision=revision, rubric_version=version, search=command.search, file=command.origin.file
-    )
+def with_what_it_lacks(own: Paper, other: Paper) -> Paper:
+    gained = {name: getattr(other, name) for name in _FIELDS if not getattr(own, name)}
+    return replace(own, **{name: value for name, value in gained.items() if value})
 
 
-def _search_of(record: Record[Any]) -> str | None:
-    return record.event.search if isinstance(record.event, ItemFound) else None
+def filled(own: Content, duplicate: Content) -> Content:
+    """A paper's content, with the fields that only its duplicate has. Erased text stays erased."""
+    mine, theirs = paper_of(own), paper_of(duplicate)
+    if not (mine and theirs):
+        return own
+    if "text" in own.erased() | duplicate.erased():
+        theirs = replace(theirs, title="", abstract=None)
+    if (both := with_what_it_lacks(mine, theirs)) == mine:
+        return own
+    new = both.as_content()
+    text = own.text if (both.title, both.abstract) == (mine.title, mine.abstract) else new.text
+    details = (own.details or {}) | (new.details or {})
+    return own.model_copy(update={"text": text, "details": details})

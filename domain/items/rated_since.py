@@ -18,7 +18,7 @@ class Since(NamedTuple):
     def covers(self, rating: Record[Any]) -> bool:
         """A file that was imported today may hold ratings that were given long ago."""
         given_before = self.after and rating.occurred_at and rating.occurred_at <= self.after
-        return rating.position >= self.position and not given_before
+        return rating.given_at >= self.position and not given_before
 
 
 def ratings_by(rater: Rater) -> list[Record[Any]]:

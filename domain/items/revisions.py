@@ -10,6 +10,7 @@ from verdict_ledger.domain.items.conversations import checked_messages
 from verdict_ledger.domain.items.duplicates import imported_before, is_content_of
 from verdict_ledger.domain.items.events import ItemEvent, ItemRevised, ItemSubmitted
 from verdict_ledger.domain.items.evolving import as_it_was
+from verdict_ledger.domain.items.papers import filled, paper_of
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.systems import is_output
 from verdict_ledger.domain.items.tags import changes
@@ -121,7 +122,7 @@ def _shown(revision: Revision) -> tuple[object, ...]:
 def changed_after_rating(item: Item) -> list[str]:
     """Which of the source and details differ from when the ratings that stand were given.
 
-    Neither starts a revision, so the decision stays.
+    Neither starts a revision, so the decision stays. Nor does an abstract that a duplicate brought.
     """
     revision = item.latest
     final, now = revision.reconciliation, revision.content
@@ -132,4 +133,8 @@ def changed_after_rating(item: Item) -> list[str]:
     earlier = (record.event for record in reversed(item.records) if record.position < rated_at)
     # An item that had only an id when it was rated has gained its text, and has changed nothing.
     then = next((event.content for event in earlier if isinstance(event, ItemSubmitted)), now)
+    if then is not now and paper_of(now):
+        then = as_it_was(item, rated_at).latest.content or now
+        if filled(then, now) == now:
+            return ["abstract"] * (then.text != now.text)
     return [name for name in ("source", "details") if getattr(then, name) != getattr(now, name)]

@@ -17,6 +17,7 @@ from verdict_ledger.domain.items.events import (
     ItemReconciled,
     JudgeFailed,
     LegacyVerdictRecorded,
+    PaperMerged,
     Rating,
     RatingRetracted,
     TrialEvent,
@@ -81,6 +82,10 @@ class Rater:
         self.position = record.position
         self.ratings.append(record)
         self.in_effect.append(record)
+        if record.carried_from:
+            # It may have been given, on another paper, before those that are here.
+            self.ratings.sort(key=lambda rating: rating.given_at)
+            self.in_effect = self.ratings[:]
         if len(self.in_effect) > 2:
             kept = _first_on_a_scale(self.in_effect) | _first_on_a_scale(self.in_effect[::-1])
             self.in_effect = [rating for rating in self.in_effect if id(rating) in kept]
@@ -102,6 +107,7 @@ class Revision:
         "factuality",
         "failures",
         "flags",
+        "found",
         "has_plan",
         "heard_from",
         "number",
@@ -131,6 +137,8 @@ class Revision:
         self.has_plan = False
         # The item's, so all its revisions share this.
         self.tags: dict[str, str] = {}
+        # Likewise: its searches' records, and what people have said of its duplicates.
+        self.found: list[Record[Any]] | None = None
         self.raters: dict[str, Rater] = {}
         # Everyone who has given scores, retracted or not, in order of arrival.
         self.heard_from: dict[str, None] = {}
@@ -228,6 +236,11 @@ class Item:
         """Whether it once existed, and a withdrawal left nothing of it."""
         return bool(self.withdrawals) and not self.revisions
 
+    @property
+    def merged_into(self) -> str | None:
+        last = self.withdrawals[-1].event if self.withdrawn else None
+        return last.other if type(last) is PaperMerged else None
+
     def records_by(self, key: Callable[[Record[Any]], Hashable]) -> Index[Record[Any]]:
         if key not in self._derived:
             self._derived[key] = Index(self.records, key)
@@ -269,8 +282,11 @@ class Item:
 
     def not_found(self) -> NotFound:
         if self.withdrawn:
+            last = self.withdrawals[-1].event
+            how = f"was withdrawn with import {last.number}"
+            if isinstance(last, PaperMerged):
+                how = f"left {self.rubric} to be part of {last.other!r}"
             return ItemWithdrawn(
-                f"{self.id!r} was withdrawn with import {self.withdrawals[-1].event.number}."
-                + remedy("Read its history with ", Job("why"), ".")
+                f"{self.id!r} {how}." + remedy("Read its history with ", Job("why"), ".")
             )
         return NotFound(f"There is no item {self.id!r} under rubric {self.rubric!r}." + FIND_OR_ADD)

@@ -92,7 +92,8 @@ def contradiction(final: CardReconciliation) -> str:
 
 
 def changes_since_rating(card: Card) -> str:
-    changed = card.changed_after_rating
+    if (changed := card.changed_after_rating) == ["abstract"]:
+        return "Its abstract was added later, from a duplicate, so not every rater saw it."
     return f"Its {listed(changed)} changed after the rating." if changed else ""
 
 

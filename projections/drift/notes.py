@@ -94,7 +94,7 @@ class Comparisons(Notes):
         self.under: dict[tuple[str, int], _ByName] = defaultdict(partial(defaultdict, Waiting))
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
-        if revision and type(event := record.event) in _RATINGS:
+        if revision and type(event := record.event) in _RATINGS and not record.carried_from:
             waiting = self.under[revision.scorer.rubric.name, len(revision.versions)]
             own = waiting[series_name("rater", event.rater, ANYONE)]
             own.kind = own.kind or event.kind

@@ -8,7 +8,12 @@ from pydantic import TypeAdapter
 
 from verdict_ledger.domain.drift.alerts import AlertsClosed
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.items.events import JudgeRuled, LegacyVerdictRecorded, TrialRated
+from verdict_ledger.domain.items.events import (
+    EventsWithdrawn,
+    JudgeRuled,
+    LegacyVerdictRecorded,
+    TrialRated,
+)
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.judges import versions
 from verdict_ledger.domain.judges.certificates import Absence
@@ -89,7 +94,7 @@ class _Ratings(Notes):
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         kind, event = type(record.event), record.event
-        if revision is None:
+        if revision is None or record.carried_from:
             return
         if kind is JudgeRuled:
             who = revision.scorer.rubric.name, event.rater, False
@@ -104,8 +109,9 @@ class _Ratings(Notes):
             self.bare_verdicts[revision.scorer.rubric.name, event.rater, False] += 1
 
     def see_withdrawal(self, record: Record[Any], item: Item) -> None:
-        positions = set(record.event.positions)
-        for gone in (earlier for earlier in item.history if earlier.position in positions):
+        # A merge only moves verdicts, and their copies were never counted here.
+        positions = set(record.event.positions if type(record.event) is EventsWithdrawn else ())
+        for gone in (r for r in item.history if r.position in positions and not r.carried_from):
             if type(gone.event) is JudgeRuled:
                 who = item.rubric, gone.event.rater, False
                 self.by[who].append(_Withdrawn(gone.position, record.position))

@@ -24,6 +24,7 @@ _WITHHELD = (
     "factuality",
     "failures",
     "flags",
+    "found",
     "heard_from",
     "rounds",
     "tags",

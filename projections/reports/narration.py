@@ -48,6 +48,8 @@ class LogEntry:
     item: str | None
     summary: str
     data: dict[str, Any]
+    # If a merge or a split copied it from another paper, the position of the first event.
+    carried_from: int | None
 
 
 def log_entry(record: Record[Any]) -> LogEntry:
@@ -55,6 +57,9 @@ def log_entry(record: Record[Any]) -> LogEntry:
     rubric = item = None
     if isinstance(event, events.ItemEvent):
         _, rubric, item = record.originator_id.split("/", 2)
+    summary = (_about_the_ledger if item is None else _about_an_item)(event, record.by)
+    if record.carried_from:
+        summary = f"Carried from position {record.carried_from}: {summary}"
     return LogEntry(
         position=record.position,
         type=event.topic,
@@ -66,7 +71,8 @@ def log_entry(record: Record[Any]) -> LogEntry:
         stream=record.originator_id,
         rubric=rubric,
         item=item,
-        summary=(_about_the_ledger if item is None else _about_an_item)(event, record.by),
+        summary=summary,
+        carried_from=record.carried_from,
         # A token's hash serves only to sign someone in, so only a backup gives it out.
         data=event.model_dump(exclude={"token_hash"}),
     )
@@ -119,7 +125,29 @@ def _about_an_item(event: Event, by: str) -> str:
         case events.ItemEnrolled():
             return f"{by} put revision {event.revision} in the round {event.round}"
         case events.ItemFound():
-            return f"{by} imported a record of it from {event.file}"
+            which = f"record {event.record:,} of" if event.record else "a record of it from"
+            same = f", which is this paper: it has {event.ground}" if event.ground else ""
+            doubts = (f". It may be {n}: it has {why}" for n, why in (event.suspects or {}).items())
+            return f"{by} imported {which} {event.file}{same}{''.join(doubts)}"
+        case events.PaperJoined():
+            return _because(f"{by} merged {event.other} into it", event.reason)
+        # Each of these three is a subclass of the next.
+        case events.PaperSplit():
+            left = f"what was recorded {at_positions(event.positions)}"
+            return _because(f"{by} split off {event.other}, and with it {left}", event.reason)
+        case events.PaperMerged():
+            return _because(f"{by} merged it into {event.other}", event.reason)
+        case events.EventsWithdrawn():
+            who = f"The Senate ({event.case})" if event.case else by
+            whole = f" import {event.number}, and so" if event.number else ""
+            took = f"{who} withdrew{whole} what was recorded {at_positions(event.positions)}"
+            return _because(took, event.reason)
+        case events.PaperRestored():
+            return f"{by} undid the merge, so it is a paper of its own again"
+        case events.PapersSeparated():
+            return _because(
+                f"{by} found that it is not the same paper as {event.other}", event.reason
+            )
         case events.ItemAdvanced():
             return f"{by} advanced it from {event.stage}, which had approved it"
         case events.FactualityRecorded():
@@ -130,11 +158,6 @@ def _about_an_item(event: Event, by: str) -> str:
             return f"The Senate ({event.case}) retracted the rating by {event.rater}, to be redone"
         case events.RatingRetracted():
             return _because(f"{by} retracted the rating by {event.rater}", event.reason)
-        case events.EventsWithdrawn():
-            who = f"The Senate ({event.case})" if event.case else by
-            whole = f" import {event.number}, and so" if event.number else ""
-            took = f"{who} withdrew{whole} what was recorded {at_positions(event.positions)}"
-            return _because(took, event.reason)
         case events.FlagRaised(reason="manual"):
             who = f"The Senate ({event.case})" if event.case else by
             return _because(f"{who} flagged it", event.note)

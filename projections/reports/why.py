@@ -10,7 +10,7 @@ from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.items.events import ItemMoved
+from verdict_ledger.domain.items.events import ItemMoved, PaperMerged
 from verdict_ledger.domain.items.evolving import evolve, take_into_account
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
@@ -166,6 +166,9 @@ def workings_of(revision: Revision) -> list[Working]:
 
 def _withdrawn(item: Item) -> str:
     last = item.withdrawals[-1]
+    if isinstance(last.event, PaperMerged):
+        reason = f'{last.by} gave the reason "{last.event.reason}".'
+        return f"It left this stage as part of {last.event.other}. {reason}"
     return (
         f"Withdrawn, with import {last.event.number}, which alone had brought it. "
         f'{last.by} gave the reason "{last.event.reason}". It is in no list or count.'

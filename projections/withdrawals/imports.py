@@ -83,7 +83,7 @@ class _Seen(Notes):
         self._rows_of: tuple[int, str] = 0, ""
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
-        if record.channel != "import":
+        if record.channel != "import" or record.carried_from:
             return
         position, origin = record.position, record.origin
         if record.import_id or (not origin and position == self._marked_to + 1):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from verdict_ledger.domain.drift.withdrawn import PastRating
-from verdict_ledger.domain.items.events import ItemEnrolled, ItemTagged, Rating
+from verdict_ledger.domain.items.events import ItemEnrolled, ItemTagged, PaperMerged, Rating
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.projections.engine import packing
 from verdict_ledger.projections.engine.projection import PerItem
@@ -43,13 +43,15 @@ WITHDRAWN_ROWS = PerItem(WITHDRAWN, _rows, outlasts_item=True)
 
 def _row(item: Item) -> WithdrawnRow:
     withdrawn_at = {at: r.position for r in item.withdrawals for at in r.event.positions}
+    # The ratings that a merge or a split takes away go on counting, on another paper.
+    moved = {r.position for r in item.withdrawals if isinstance(r.event, PaperMerged)}
     ratings: list[PastRating] = []
     tags: dict[str, str] = {}
     # Each round, and whether the item's place in it was withdrawn.
     rounds: dict[str, bool] = {}
     for record in item.history:
         event, gone = record.event, withdrawn_at.get(record.position, 0)
-        if isinstance(event, Rating):
+        if isinstance(event, Rating) and gone not in moved:
             ratings.append(
                 PastRating(event.kind, event.rater, event.revision, record.position, gone)
             )

@@ -14,6 +14,7 @@ from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.cards.table import CARDS, FLAGGED
 from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
 from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.papers.duplicates import Doubted
 from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
 from verdict_ledger.projections.withdrawals.table import left_round
 from verdict_ledger.projections.work.demand import open_rounds
@@ -32,6 +33,8 @@ class StageProgress:
     to_reconcile: int
     # Those that the stage before has approved, and that are not here yet.
     to_advance: int
+    # The pairs of papers that may be one, and wait for a person. They go with the first stage.
+    suspects: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +131,7 @@ def _stage(
         ratings_needed=sum(ratings * count for ratings, count in left),
         to_reconcile=count_items(store, {"rubric": rubric, "queue": FLAGGED}),
         to_advance=to_advance,
+        suspects=0 if follows else len(Doubted(store, in_order(governance, rubric)).waiting()),
     )
 
 

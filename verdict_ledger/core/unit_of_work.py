@@ -1,6 +1,6 @@
 """The one write path: decide each command on current state, then append and project together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,6 +30,7 @@ from verdict_ledger.domain.items.results import CommandResult, result_of
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.judges.events import TRIALS_STREAM, TrialOpened
 from verdict_ledger.domain.judges.trials import Trials, resumed
+from verdict_ledger.domain.papers.merging import Step
 from verdict_ledger.domain.record import Event, Record, timestamp
 from verdict_ledger.domain.retests import state as retest_state
 from verdict_ledger.domain.retests.events import RETESTS_STREAM
@@ -50,6 +51,7 @@ from verdict_ledger.projections.engine.projection import Projections
 from verdict_ledger.projections.engine.projector import Projector
 
 SENT_AT_ONCE = 100
+_KEPT_IN_A_COPY = ("by", "channel", "occurred_at", "origin", "import_id", "carried_from")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,8 @@ class UnitOfWork:
         self._now = max(now, log.last_recorded_at)
         self._position = log.size
         self._unsent: list[Record[Any]] = []
+        # For the commands in hand, by rubric and id, the stream of the item that each is about.
+        self.streams: dict[tuple[str, str], str] = {}
         self._lengths: dict[str, int] = {}
         self._keys: dict[str, KeyRow] = {}
         # The retests that the commands in hand have gone into.
@@ -183,6 +187,23 @@ class UnitOfWork:
                 for event in sweep.events_for(item, totals):
                     self._emit(item, event, self._channel)
 
+    def items(self, streams: list[str]) -> list[Item]:
+        """As this transaction has them. One that does not exist has no revisions."""
+        self.fold.recall(self._log.streams([s for s in streams if s not in self.fold.items]))
+        return [self.fold.item(stream) for stream in streams]
+
+    def take(self, steps: Iterable[Step]) -> None:
+        """Record what a rule about several items gives. They must have come from `items`."""
+        self.names.look_up(())
+        for item, step in steps:
+            if isinstance(step, Record):
+                record = self._record(item.stream, len(item.history) + 1, step.event)
+                for name in _KEPT_IN_A_COPY:
+                    setattr(record, name, getattr(step, name))
+                self.fold.apply(record)
+            else:
+                self._emit(item, step, self._channel)
+
     def use_rubric(self, name: str, brought: Rubric | None = None) -> None:
         if name not in self.governance.rubrics:
             rubric = brought or self.view.versions(name)[0].rubric
@@ -226,8 +247,17 @@ class UnitOfWork:
         names = dict.fromkeys(named, "")
         for rubric, item in names:
             names[rubric, item] = stream_of(rubrics[rubric], clean_id(item, "item"))
+        unknown: dict[tuple[str, str], str] = {}
         wanted = {stream for stream in names.values() if stream not in self.fold.items}
         self.fold.recall(self._log.streams(wanted))
+        # An import has looked its papers up already.
+        for name in {(c.rubric, c.item) for c in commands if not c.origin} if wanted else ():
+            if not (held := self.fold.items.get(names[name])) or not held.revisions:
+                unknown[name] = names[name]
+        if unknown and (found := self.view.papers_meant([*unknown.values()])):
+            self.items([*{*found.values()}])
+            names |= {name: found[stream] for name, stream in unknown.items() if stream in found}
+        self.streams = names
         if keys := {stored_key(c.key) for c in commands if c.key is not None}:
             self._keys |= self._store.get(KEYS, keys)
         return [names[name] for name in named]

@@ -1,6 +1,6 @@
 """The ledger at one position: its events, its governance and its projections."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -30,6 +30,7 @@ from verdict_ledger.domain.retests.outcome import Outcome, outcome_of
 from verdict_ledger.domain.retests.state import Retest, Retests, unended_of
 from verdict_ledger.domain.rounds.events import ROUND_STREAMS
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
+from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.rubrics.state import unknown_rubric
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id, listed
@@ -40,6 +41,7 @@ from verdict_ledger.projections.engine.past import PastStore
 from verdict_ledger.projections.engine.projector import Projector
 from verdict_ledger.projections.engine.store import MemoryStore, Store
 from verdict_ledger.projections.judges.lapses import standings
+from verdict_ledger.projections.papers.table import read_names
 from verdict_ledger.projections.rounds.table import round_named
 from verdict_ledger.projections.withdrawals.table import past_ratings
 
@@ -181,7 +183,7 @@ class LedgerView:
         item = clean_id(item, "item")
         self.check_rubric(rubric)
         rubrics = self.governance.rubrics if rubric is None else [rubric]
-        found = list(self.items([stream_of(name, item) for name in rubrics], withdrawn=True))
+        found = self.items_called(item, rubrics)
         found = [one for one in found if one.revisions] or found
         if found and found[0].withdrawn and not withdrawn:
             raise found[0].not_found()
@@ -197,6 +199,27 @@ class LedgerView:
             when = f" as of position {self.log.size}" if self.log.size < self.log.head else ""
             raise NotFound(f"There is no item {item!r}{under}{when}." + FIND_OR_ADD)
         return found[0]
+
+    def items_called(self, name: str, rubrics: Iterable[str]) -> list[Item]:
+        """The item of that id under each rubric, withdrawn or not. Any id of a paper will do."""
+        streams = [stream_of(rubric, name) for rubric in rubrics]
+        found = [*self.items(streams, withdrawn=True)]
+        if any(one.revisions for one in found) or not (meant := self.papers_meant(streams)):
+            return found
+        return [*self.items([*meant.values()], withdrawn=True)]
+
+    def papers_meant(self, streams: list[str]) -> dict[str, str]:
+        """For those of these streams that are named after another id of a paper, its own stream."""
+        wanted: dict[str, list[str]] = {}
+        for _, rubric, name in (stream.split("/", 2) for stream in streams):
+            wanted.setdefault(rubric, []).append(name)
+        meant = {}
+        for rubric in wanted.keys() & self.governance.rubrics.keys():
+            names = read_names(self.store, in_order(self.governance, rubric), wanted[rubric])
+            for name in wanted[rubric] if names.papers else ():
+                if (paper := names.paper_called(name)) and paper != name:
+                    meant[stream_of(rubric, name)] = stream_of(rubric, paper)
+        return {stream: meant[stream] for stream in streams if stream in meant}
 
     def item_streams(self, rubric: str | None, after: int = 0) -> list[str]:
         return self.log.stream_names(stream_of(rubric, "") if rubric else ITEM_STREAMS, after)

@@ -14,7 +14,7 @@ from verdict_ledger.domain.handles import spelling_among, unknown_rater
 from verdict_ledger.domain.items.evolving import as_it_was
 from verdict_ledger.domain.items.hindrances import Hindrances, hindrances_to
 from verdict_ledger.domain.items.rated_since import Since, rated_since
-from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.items.status import finished_raters
 from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.remedies import Option
@@ -32,6 +32,7 @@ from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Above, Holding, Where
 from verdict_ledger.projections.judges.standing import covers_of
+from verdict_ledger.projections.judges.table import id_in
 from verdict_ledger.projections.reports.redo import redo_notes
 from verdict_ledger.projections.reports.why import Why, add_erasures, erasures_of, explain, stage_of
 from verdict_ledger.projections.work.worklist import (
@@ -191,6 +192,13 @@ def had_rated(ledger: Service, item: str, rubric: str | None) -> bool:
         found = at_its_last_stage(now, item, rubric)
     then = as_it_was(found, found.position - 1) if found.withdrawn else found
     return bool(spelling_among(ledger.by, finished_raters(then.latest)))
+
+
+def own_ids(ledger: Service, name: str) -> set[str]:
+    """That id, and the own id of any paper that also goes by it."""
+    with ledger._session.reading() as now:
+        meant = now.papers_meant([stream_of(rubric, name) for rubric in now.governance.rubrics])
+    return {name, *map(id_in, meant.values())}
 
 
 def _added_at(item: Item) -> int:

@@ -24,6 +24,7 @@ from verdict_ledger.domain.erasure.events import ERASURES_STREAM, TextErased
 from verdict_ledger.domain.erasure.texts import Path, Text
 from verdict_ledger.domain.errors import Conflict, NotFound, Refused, StoreError
 from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
+from verdict_ledger.domain.papers.held import doubts_of, moved_events, other_papers_in
 from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, missing_from
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
@@ -138,6 +139,10 @@ def _choose(
     if position is not None and position > log.size:
         raise NotFound(f"There is no position {position}. The log ends at {log.size}.")
     if stages:
+        # The papers that were merged into it are part of it.
+        joined = [(one, doubts_of(one).merged) for one in stages if one.revisions]
+        streams = [stream_of(one.rubric, other) for one, others in joined for other in others]
+        stages = stages + [one for one in now.items(streams, withdrawn=True) if one.merged_into]
         records = [r for one in stages for r in one.history if position in (None, r.position)]
         if not records:
             raise NotFound(f"The event at position {position} is not about {stages[0].id!r}.")
@@ -156,8 +161,14 @@ def _choose(
             _, own, name = stream.split("/", 2)
             for stage in reviews[own]:
                 chosen[stream_of(stage, name)] += texts
+    related: dict[str, list[Text]] = defaultdict(list)
     for history in _histories(log, sorted(chosen)):
-        choice.add_copies_in_item(history, chosen[history[0].originator_id])
+        choice.add_copies_in_item(history, chosen[stream := history[0].originator_id])
+        for other in other_papers_in(history):
+            for stage in reviews[stream.split("/")[1]]:
+                related[stream_of(stage, other)] += chosen[stream]
+    for item in now.items(sorted(related), withdrawn=True):
+        choice.add_copies_in_item(moved_events(item), related[item.stream])
 
 
 def _every(log: Log) -> Iterator[Record[Any]]:

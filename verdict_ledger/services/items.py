@@ -23,7 +23,6 @@ from verdict_ledger.domain.items.commands import (
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.conversations import checked_messages
 from verdict_ledger.domain.items.results import CommandResult
-from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.items.systems import as_output
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.rubrics.model import Kind, Verdict
@@ -253,7 +252,7 @@ class Recording(Service):
             [outcome] = work.execute([_well_formed(make(rubric))])
             if isinstance(outcome, LedgerError):
                 raise outcome
-            card = card_of(work.fold.item(stream_of(rubric, clean_id(item, "item"))))
+            card = card_of(work.fold.item(work.streams[rubric, item]))
             return Recorded(outcome.recorded, outcome.position, card)
 
 

@@ -66,15 +66,18 @@ class Stages(Service):
             return Advanced(rubric, before, advanced, undecided, lost, flagged, work.view.position)
 
 
-def at_its_last_stage(now: LedgerView, item: str, rubric: str | None) -> Item:
+def at_its_last_stage(
+    now: LedgerView, item: str, rubric: str | None, *, any_stage: bool = False
+) -> Item:
     """With no rubric, take the last stage that has the id. Unrelated rubrics stay ambiguous.
 
+    With `any_stage`, the rubric only names the review.
     Here and below, an item may be one that was withdrawn.
     """
     staged = any(versions[-1].rubric.follows for versions in now.governance.rubrics.values())
-    if rubric is None and staged:
-        streams = [stream_of(name, clean_id(item, "item")) for name in in_order(now.governance)]
-        found = [*now.items(streams, withdrawn=True)] or [now.item(item, withdrawn=True)]
+    if (rubric is None or any_stage) and staged:
+        found = now.items_called(clean_id(item, "item"), in_order(now.governance, rubric))
+        found = found or [now.item(item, rubric, withdrawn=True)]
         *earlier, last = [one for one in found if one.revisions] or found
         if {one.rubric for one in earlier} <= {*stages_before(last.rubric, now.governance)}:
             return last

@@ -2,31 +2,32 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
 from verdict_ledger.adapters.files.formats.votes import Unread
 from verdict_ledger.adapters.files.ordering import arrange
 from verdict_ledger.adapters.files.reading import Context, Reading
-from verdict_ledger.adapters.files.searches.repeats import EarlierSearches
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.commands import Command, Find, Origin
-from verdict_ledger.domain.items.paper_ids import Identity, doi_in, identity_of
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.revisions import check_content
+from verdict_ledger.domain.papers.ids import doi_in, identity_of, keys_of
+from verdict_ledger.domain.papers.shelf import NewRecord, Placed, Shelf
+from verdict_ledger.domain.papers.traits import traits_of
 from verdict_ledger.domain.text import check_text, clean_id, counted
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d")
 _PMID = re.compile(r"0*([1-9]\d{0,11})(?:\.0)?", re.ASCII)
 _FIRST_FIELDS = ("title", "abstract", "authors", "year", "journal", "doi")
-_NUMBERS = ("volume", "issue", "pages")
+_OTHER_IDS = 20
 # Room for the suffix.
 _ID_CHARACTERS = limits.ID_CHARACTERS - 9
 
@@ -58,9 +59,11 @@ class Citation:
 
 class _Checked(NamedTuple):
     place: int | str
-    identity: Identity
+    # Its place among the file's records, from 1.
+    number: int
+    ids: list[str]
     tags: Mapping[str, str] | None
-    digest: bytes
+    record: NewRecord
 
 
 def read_search(
@@ -68,14 +71,15 @@ def read_search(
 ) -> Reading:
     rubric = context.screening_rubric()
     records: list[_Checked] = []
-    papers = context.scratch.table("paper")
+    papers, marks = context.scratch.table("paper"), Counter[str]()
     passed: dict[str, list[int | str]] = defaultdict(list)
     for entry in entries:
         try:
             if isinstance(entry, Citation):
-                record, paper = _checked(entry)
-                records.append(record)
-                context.scratch.execute(f"INSERT INTO {papers} VALUES (?)", [paper])
+                paper = _paper(entry)
+                number = len(records) + reading.invalid["items"] + 1
+                records.append(_checked(entry, paper, number, marks))
+                context.scratch.execute(f"INSERT INTO {papers} VALUES (?)", [orjson.dumps(paper)])
             elif entry.passed_over:
                 passed[entry.why].append(entry.place)
             else:
@@ -93,7 +97,7 @@ def _tidy(text: str, name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(check_text(text, name).split()))
 
 
-def _checked(entry: Citation) -> tuple[_Checked, bytes]:
+def _paper(entry: Citation) -> Paper:
     year, pmid = _YEAR.search(entry.year), _PMID.fullmatch(entry.pmid.strip())
     paper = Paper(
         _tidy(entry.title, "The title"),
@@ -102,49 +106,51 @@ def _checked(entry: Citation) -> tuple[_Checked, bytes]:
         year[0] if year else None,
         _tidy(entry.journal, "The journal") or None,
         doi_in(_tidy(entry.doi, "The DOI")),
+        _tidy(entry.volume, "The volume") or None,
+        _tidy(entry.issue, "The issue") or None,
+        _tidy(entry.pages, "The pages") or None,
+        pmid[1] if pmid else None,
     )
-    # Earlier releases kept only these fields, and a search is known by their digest.
-    first_fields = orjson.dumps({name: getattr(paper, name) for name in _FIRST_FIELDS})
-    numbers: dict[str, Any] = {
-        name: _tidy(getattr(entry, name), f"The {name}") or None for name in _NUMBERS
-    }
-    paper = replace(paper, **numbers, pmid=pmid[1] if pmid else None)
     if not (paper.title or paper.abstract):
         raise InvalidInput("The record has no title and no abstract. Give it a title.")
     check_content(paper.as_content())
-    identity = identity_of(paper, entry.id, pmid[1] if pmid else None)
+    return paper
+
+
+def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) -> _Checked:
+    identity = identity_of(paper, entry.id)
     identity = identity._replace(id=clean_id(identity.id, "item", _ID_CHARACTERS))
-    packed = orjson.dumps(paper)
+    others = (_tidy(name, "An id") for name in entry.other_ids)
+    usable = [name for name in others if 0 < len(name) <= _ID_CHARACTERS and name.isprintable()]
+    ids = list(dict.fromkeys([identity.id, *usable[:_OTHER_IDS]]))
     whole = _tidy(entry.whole or entry.id, "The record").encode()
-    digest = sha256(whole + first_fields).digest()
-    return _Checked(entry.place, identity, entry.tags or None, digest), packed
+    # Earlier releases kept only these fields, and a search is known by their digest.
+    digest = sha256(whole + orjson.dumps({n: getattr(paper, n) for n in _FIRST_FIELDS})).digest()
+    mark = sha256(digest + orjson.dumps([paper.volume, paper.pages, paper.pmid])).hexdigest()[:16]
+    # A file may hold the very same record twice.
+    marks[mark] += 1
+    mark += f".{marks[mark]}" if marks[mark] > 1 else ""
+    keys = tuple(keys_of(ids, paper))
+    record = NewRecord(identity, bool(entry.id), keys, traits_of(paper), mark, digest)
+    return _Checked(entry.place, number, ids, entry.tags or None, record)
 
 
-def _placed(
-    records: list[_Checked], context: Context, rubric: str, reading: Reading
-) -> list[tuple[str, str]]:
-    """Each record's item and search, given what the ledger holds under its possible ids."""
-    shelf, earlier = context.shelves[rubric], EarlierSearches(reading.file)
-    ids = {name: None for r in records for name in (r.identity.id, r.identity.suffixed)}
-    for stored in context.stored_items(rubric, ids):
-        shelf.hold(stored)
-        earlier.see(stored)
-    items = [shelf.place(record.identity) for record in records]
-    reading.paper_at = {record.place: item for record, item in zip(records, items, strict=True)}
-    digests: dict[str, list[bytes]] = defaultdict(list)
-    for item, record in zip(items, records, strict=True):
-        digests[item].append(record.digest)
-    searches, notes = earlier.sort_out(digests)
-    reading.searches = list(dict.fromkeys(searches.values()))
+def _placed(records: list[_Checked], shelf: Shelf, reading: Reading) -> list[Placed]:
+    placed, notes = shelf.place(reading.file, [checked.record for checked in records])
+    pairs = [*zip(records, placed, strict=True)]
+    reading.paper_at = {checked.place: place.item for checked, place in pairs}
+    reading.searches = shelf.oldest_first({place.search for place in placed})
+    reading.suspects = sum(bool(place.suspects) for place in placed)
     reading.notes += notes
-    suffixed = [item for item, r in zip(items, records, strict=True) if item != r.identity.id]
+    suffixed = [p.item for checked, p in pairs if p.item.startswith(f"{checked.ids[0]}~")]
+    erased = [place.item for place in placed if place.item in shelf.erased]
     for what, some in {
-        "Kept under a suffix, since another title has the id": suffixed,
-        "Taken for duplicates of erased items, by id alone": [*filter(shelf.is_erased, items)],
+        "Kept under a suffix, since another paper has the id": suffixed,
+        "Taken for duplicates of erased papers": erased,
     }.items():
         if some:
             reading.notes.append(f"{what}: {counted(len(some), 'record')}, such as {some[0]}.")
-    return [(item, searches[item]) for item in items]
+    return placed
 
 
 def _commands(
@@ -152,21 +158,25 @@ def _commands(
 ) -> Iterator[Command]:
     """`papers` is the table that holds each record's text."""
     lacking = {"title": 0, "abstract": 0}
-    places = _placed(records, context, rubric, reading)
+    places = _placed(records, context.shelf(rubric), reading)
     texts = context.scratch.execute(f"SELECT paper FROM {papers} ORDER BY rowid")
-    for record, (item, search), (packed,) in zip(records, places, texts, strict=True):
-        origin = Origin(reading.file, record.place)
-        if record.tags:
-            try:
-                context.tagging.check_row((rubric, item), record.tags)
-                context.tagging.add_row((rubric, item), record.tags, origin, create=False)
-            except InvalidInput as error:
-                reading.refuse("tags", record.place, error)
+    for checked, place, (packed,) in zip(records, places, texts, strict=True):
+        origin = Origin(reading.file, checked.place)
+        # Where a paper's records differ on a tag, the first one's value holds.
+        if checked.tags:
+            context.tagging.add_row((rubric, place.item), checked.tags, origin, create=False)
         paper = Paper(**orjson.loads(packed))
         lacking["title"] += not paper.title
         lacking["abstract"] += not paper.abstract
-        content = paper.as_content()
-        yield Find(rubric=rubric, item=item, content=content, search=search, origin=origin)
+        yield Find(
+            rubric=rubric,
+            origin=origin,
+            content=paper.as_content(),
+            record=checked.number,
+            mark=checked.record.mark,
+            ids=checked.ids,
+            **place._asdict(),
+        )
     reading.notes += [
         f"With no {name}: {counted(n, 'record')}." for name, n in lacking.items() if n
     ]

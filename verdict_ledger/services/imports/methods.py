@@ -21,8 +21,11 @@ from verdict_ledger.domain.imports.searches import search_facts
 from verdict_ledger.domain.items.systems import system_name
 from verdict_ledger.domain.remedies import Message, Option
 from verdict_ledger.domain.text import check_text, clean_id
+from verdict_ledger.services.imports.known_papers import PapersChanged
 from verdict_ledger.services.imports.report import ImportReport
 from verdict_ledger.services.imports.run import Import
+
+_TRIES = 5
 
 
 class Importing(Service):
@@ -109,10 +112,19 @@ class Importing(Service):
             revise=revise,
             quotes=quotes,
         )
-        with scratch_space() as scratch:
-            job = Import(self._session, options, scratch, ImportReport(dry_run=dry_run), batch_size)
-            job.read(paths, brought, facts, blind=blind)
-            return job.run(skip_invalid=skip_invalid, progress=progress)
+        for tries_left in reversed(range(_TRIES)):
+            with scratch_space() as scratch:
+                report = ImportReport(dry_run=dry_run)
+                job = Import(self._session, options, scratch, report, batch_size)
+                job.read(paths, brought, facts, blind=blind)
+                try:
+                    job.run(skip_invalid=skip_invalid, progress=progress)
+                    break
+                except PapersChanged:
+                    # With nothing recorded yet, it can simply be matched again.
+                    if not tries_left or report.items.recorded or report.items.duplicates:
+                        raise
+        return report
 
     def draft_rubric(
         self,

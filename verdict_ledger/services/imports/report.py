@@ -41,6 +41,8 @@ class ImportedFile:
     records: int = 0
     new_items: int = 0
     duplicates: int = 0
+    # Those of its records that may be another paper too, which a person must settle.
+    suspects: int = 0
     # The heading that each field, dimension, RATER:DIMENSION or tag was read from.
     columns: dict[str, str] = field(default_factory=dict, compare=False)
     # In a dry run, its first few entries.

@@ -41,6 +41,7 @@ from verdict_ledger.services.imports.blind import (
 from verdict_ledger.services.imports.counting import Counting, describe, note_refusals
 from verdict_ledger.services.imports.examples import examples_of
 from verdict_ledger.services.imports.keeping import Keeper, about_recorded_text
+from verdict_ledger.services.imports.known_papers import KnownPapers
 from verdict_ledger.services.imports.placing import placed
 from verdict_ledger.services.imports.rehearsal import (
     Rehearsal,
@@ -64,6 +65,7 @@ class Import:
         self, session: Session, options: Options, scratch: Scratch, report: ImportReport, size: int
     ) -> None:
         self.session, self.report, self.size = session, report, size
+        self._papers = KnownPapers(session)
         self.context = Context(
             options,
             scratch,
@@ -72,6 +74,7 @@ class Import:
             self._last_event,
             self._items,
             cache(self._format_1_size),
+            self._papers.shelf,
         )
         self.commands = Spool(scratch)
         self.descriptions: list[Describe] = []
@@ -165,9 +168,7 @@ class Import:
             report.items.invalid += reading.invalid["items"]
             report.tags.invalid += reading.invalid["tags"]
             if reading.searches:
-                self.counting.searches.add(
-                    report.files[-1], reading.searches, len(reading.paper_at)
-                )
+                self.counting.searches.add(report.files[-1], reading)
                 searches.append((reading.file, reading.searches))
                 self.size = min(self.size, PAPERS_AT_ONCE)
             if options.keep_text:
@@ -209,6 +210,7 @@ class Import:
         self.commands = context.tagging.added_to(commands)
         if blind:
             check_commands(self.commands, context)
+        self.commands = self._papers.landed(self.commands, context, report)
         report.rubrics = sorted(self.commands.rubrics)
         report.systems = sorted(context.tagging.systems)
         if twice := context.tagging.named_twice:
@@ -281,6 +283,7 @@ class Import:
         start = work.position + 1
         if self._id and work.view.log.last_of(WITHDRAWALS_STREAM) > self._id:
             check_not_withdrawn(work.view, self._id)
+        self._papers.check_unchanged(work.view)
         work.import_id = import_id = self._id or start
         describe(work, self.descriptions, self.report)
         self.descriptions = []
@@ -290,6 +293,7 @@ class Import:
             self._id = import_id
             if repeated := self.counting.repeats.news(import_id):
                 work.append(REPEATS_STREAM, repeated)
+        self._papers.read_to = work.position
 
     def _execute(self, work: UnitOfWork, chunk: list[Command], *, refusing: bool) -> None:
         report, outcomes = self.report, execute(work, self.context.offered.values(), chunk)

@@ -21,6 +21,10 @@ def about_file(file: ImportedFile) -> Iterator[str]:
     if file.records:
         new, repeats = counted(file.new_items, "new item"), counted(file.duplicates, "duplicate")
         yield f"{counted(file.records, 'record')}: {new} and {repeats}."
+    if file.suspects:
+        yield f"May be another paper too: {counted(file.suspects, 'record')}." + remedy(
+            "See them with ", Job("duplicates list"), "."
+        )
     if file.ignored_columns:
         yield f"Ignored columns: {', '.join(file.ignored_columns)}."
     if file.blank:

@@ -9,6 +9,7 @@ from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.decision import Rule
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, quoted
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM, ImportWithdrawn
@@ -23,6 +24,7 @@ from verdict_ledger.domain.rubrics.stages import stages_before
 from verdict_ledger.domain.text import check_reason, counted, listed
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.judges.standing import Certificate
+from verdict_ledger.projections.papers.table import PAPERS
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 from verdict_ledger.projections.withdrawals.imports import ImportList, ListedImport, read_imports
@@ -127,6 +129,10 @@ def _withdraw(
     ids, rubrics = ids_by_rubric(streams[ITEM_STREAMS]), found[chosen.number - 1][1].rubrics
     earlier = {each: stages_before(each, now.governance) for each in now.governance.rubrics}
     later_stages = [each for each in earlier if not set(earlier[each]).isdisjoint(rubrics)]
+    # A merge or a split may have taken some of its events to another paper.
+    for stage, item in now.store.tally(PAPERS, ("rubric", "item"), {"has_copies": True}):
+        if stage in rubrics:
+            ids.setdefault(stage, set()).add(item)
     for stage in later_stages:
         ids[stage] = set().union(*(ids.get(each, ()) for each in (stage, *earlier[stage])))
     rule = Withdrawing(chosen, imports, texts, reason)
@@ -166,6 +172,17 @@ def _withdraw(
         certificates=certificates,
         replays=taking_out.replays(f"Import {chosen.number} is withdrawn."),
     )
+
+
+def withdrawals_since(now: LedgerView, position: int) -> list[Rule]:
+    """The rule of each import that was withdrawn after a position, in order."""
+    if not (later := [record.event for record in now.withdrawals if record.position > position]):
+        return []
+    imports, texts = (
+        [each for each, _ in read_imports(now.store, now.withdrawals)],
+        _repeats(now)[0],
+    )
+    return [Withdrawing(imports[event.number - 1], imports, texts, event.reason) for event in later]
 
 
 def _lost_approval(now: LedgerView, stage: str, changes: list[StatusChange]) -> bool:

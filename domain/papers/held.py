@@ -1,0 +1,111 @@
+"""What is known of a paper that the ledger holds: its records, its ids and its doubts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import ItemFound, PaperJoined
+from verdict_ledger.domain.items.papers import Paper, paper_of
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.papers.ids import keys_of
+from verdict_ledger.domain.papers.traits import LONGEST, OPENING
+from verdict_ledger.domain.record import Record
+
+
+class HeldRecord(NamedTuple):
+    """An `ItemFound`, without its text."""
+
+    position: int
+    search: str
+    file: str
+    record: int | None
+    mark: str | None
+    # The id that it had, or would have had, as a paper of its own.
+    own_id: str
+    ground: str | None
+    restates: int | None
+    # Whether it was first recorded on another paper.
+    carried: bool = False
+
+
+class Doubts(NamedTuple):
+    # By another paper's id, why this may be that one.
+    suspects: dict[str, str]
+    # The ids of the papers that a person merged into it, and kept apart from it.
+    merged: list[str]
+    separated: list[str]
+
+
+def records_of(item: Item) -> list[HeldRecord]:
+    """The first is the one that the paper was made from, if it was made from any."""
+    return [
+        HeldRecord(
+            record.given_at,
+            event.search,
+            event.file,
+            event.record,
+            event.mark,
+            event.ids[0] if event.ids else item.id,
+            event.ground,
+            event.restates,
+            bool(record.carried_from),
+        )
+        for record in item.latest.found or ()
+        if type(event := record.event) is ItemFound
+    ]
+
+
+def doubts_of(item: Item) -> Doubts:
+    doubts = Doubts({}, [], [])
+    for event in (record.event for record in item.latest.found or ()):
+        if type(event) is ItemFound:
+            doubts.suspects.update(event.suspects or {})
+        else:
+            (doubts.merged if type(event) is PaperJoined else doubts.separated).append(event.other)
+    return doubts
+
+
+def id_keys_of(item: Item) -> set[str]:
+    keys = keys_of([item.id], paper_of(item.latest.content))
+    for event in (record.event for record in item.latest.found or ()):
+        if type(event) is ItemFound:
+            keys |= keys_of(event.ids or (), paper_of(event.content))
+        elif type(event) is PaperJoined:
+            keys |= keys_of([event.other], paper_of(event.content))
+    return keys
+
+
+def citation_of(item: Item) -> Paper | None:
+    """As much of it as is compared. An item that came as plain text has its first record's."""
+    contents = (getattr(record.event, "content", None) for record in item.latest.found or ())
+    paper = paper_of(item.latest.content) or next(filter(None, map(paper_of, contents)), None)
+    return paper and replace(
+        paper,
+        title=paper.title[:LONGEST],
+        abstract=paper.abstract and paper.abstract[:OPENING],
+        authors=paper.authors and paper.authors[:1],
+    )
+
+
+def has_lost_text(item: Item) -> bool:
+    contents = [revision.content or Content() for revision in item.revisions] if item.erased else []
+    return any({"text", "details"} & content.erased() for content in contents)
+
+
+def other_papers_in(history: Iterable[Record[Any]]) -> set[str]:
+    """The papers that one was ever merged with, or split from."""
+    return {other for record in history if (other := getattr(record.event, "other", None))}
+
+
+def moved_events(item: Item) -> list[Record[Any]]:
+    """Those that came from another paper or have left for one, and so may repeat its text."""
+    own = {
+        r.position for r in item.records if not r.carried_from and type(r.event) is not PaperJoined
+    }
+    is_split_off = bool(item.records and item.records[0].carried_from)
+    return [
+        record
+        for record in item.history
+        if record.position not in own and not (is_split_off and record in item.records)
+    ]

@@ -1,0 +1,53 @@
+"""Finding the few papers that a record could be, without comparing it with them all."""
+
+from collections.abc import Iterator
+
+from verdict_ledger.domain.papers.comparing import Match, compare
+from verdict_ledger.domain.papers.traits import Traits
+
+# Under one key, only this many papers are looked at. Thousands may share a title such as
+# "Editorial", and a true duplicate is then found under a key that has more fields.
+UNDER_A_KEY = 12
+_LETTERS = 24
+
+
+class Index:
+    def __init__(self) -> None:
+        self.traits: dict[str, Traits] = {}
+        self._papers: dict[int, tuple[str, ...]] = {}
+
+    def add(self, paper: str, traits: Traits) -> None:
+        """A paper may be added again, once it has gained some fields."""
+        self.traits[paper] = traits
+        for key in _keys(traits):
+            if paper not in (held := self._papers.get(key, ())):
+                self._papers[key] = (*held[1 - UNDER_A_KEY :], paper)
+
+    def matches(self, traits: Traits) -> list[tuple[str, Match]]:
+        """The best first."""
+        near = {paper: None for key in _keys(traits) for paper in self._papers.get(key, ())}
+        found = [(paper, match) for paper in near if (match := compare(traits, self.traits[paper]))]
+        return sorted(found, key=lambda pair: pair[1], reverse=True)
+
+
+def _keys(paper: Traits) -> Iterator[int]:
+    """Only their hashes are kept, to save memory. Two that collide cost one needless comparison."""
+    title = paper.title.replace(" ", "")
+    for number, fields in enumerate(
+        [
+            (paper.doi,),
+            (paper.pmid,),
+            (paper.doi, title),
+            (title,),
+            (title, paper.author),
+            (title, paper.author, paper.year),
+            (title, paper.volume, paper.page),
+            (title[:_LETTERS],),
+            (title[-_LETTERS:],),
+            (paper.opening, paper.author or "-"),
+            (paper.author, paper.year),
+            (paper.volume, paper.page),
+        ]
+    ):
+        if all(fields):
+            yield hash((number, fields))

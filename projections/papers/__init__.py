@@ -1,0 +1,1 @@
+"""Papers, their records and their suspected duplicates."""

@@ -1,0 +1,162 @@
+"""The answer to `duplicates list`: which records were merged, and which papers may be one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import NamedTuple
+
+import orjson
+
+from verdict_ledger.domain.items.papers import Paper
+from verdict_ledger.domain.papers.held import Doubts, HeldRecord
+from verdict_ledger.domain.papers.index import Index
+from verdict_ledger.domain.papers.shelf import MOST_SUSPECTS
+from verdict_ledger.domain.papers.traits import traits_of
+from verdict_ledger.projections.engine.store import Above, AnyOf, Store, Where
+from verdict_ledger.projections.papers.table import PAPERS, citation_in, doubts_in, records_in
+
+# Two papers' ids, the older first, with the reason to think that they are one.
+Pairs = dict[tuple[str, str], str]
+# The latest answers of `_among_unmatched`, by a digest of what they were worked out from.
+_remembered: dict[bytes, Pairs] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class FileRecord:
+    file: str
+    # Its place in the file, from 1. None if an earlier release recorded it.
+    record: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    item: str
+    records: list[FileRecord]
+    # For each record, why its import took it to be this paper, if it did and said why.
+    grounds: list[str | None]
+    # The ids of the papers that a person merged into it.
+    merged: list[str]
+    title: str | None
+    # The first stage of its review.
+    rubric: str
+
+
+@dataclass(frozen=True, slots=True)
+class Suspect:
+    items: list[str]
+    # The record that each was made from.
+    records: list[FileRecord]
+    reason: str
+    papers: list[Paper | None]
+    rubric: str
+
+
+@dataclass(frozen=True, slots=True)
+class Duplicates:
+    groups: list[Group]
+    suspects: list[Suspect]
+    # Whatever the limit on the two lists.
+    total_groups: int
+    total_suspects: int
+    as_of: int
+
+
+class DuplicateCounts(NamedTuple):
+    # The pairs that wait for a person, the papers that people merged, and the pairs they parted.
+    suspects: int
+    merged: int
+    separated: int
+
+
+class Doubted:
+    """What waits for a person in one review, and what people have settled."""
+
+    def __init__(self, store: Store, stages: Collection[str]) -> None:
+        self._store = store
+        self._where: Where = {"rubric": AnyOf(stages)}
+        rows = store.tally(
+            PAPERS, ("found_at", "item", "doubts"), {**self._where, "doubts": Above("")}
+        )
+        self._doubts: list[tuple[str, Doubts]] = [(r[1], doubts_in(r[2])) for r in sorted(rows)]
+        # By the id of each paper that was merged, the paper that it is now.
+        self.now = {other: item for item, doubts in self._doubts for other in doubts.merged}
+        pairs = ((item, other) for item, doubts in self._doubts for other in doubts.separated)
+        self._apart = {frozenset(self.now.get(name, name) for name in pair) for pair in pairs}
+
+    def are_apart(self, one: str, other: str) -> bool:
+        return frozenset((one, other)) in self._apart
+
+    def waiting(self) -> Pairs:
+        recorded = {
+            (other, item): reason
+            for item, doubts in self._doubts
+            for other, reason in doubts.suspects.items()
+        }
+        pairs, seen = {}, set(self._apart)
+        for names, reason in (recorded | self._among_unmatched()).items():
+            older, newer = (self.now.get(name, name) for name in names)
+            if older != newer and (pair := frozenset((older, newer))) not in seen:
+                seen.add(pair)
+                pairs[older, newer] = reason
+        # The other paper may have been withdrawn since.
+        named: Where = {**self._where, "item": AnyOf({name for pair in pairs for name in pair})}
+        there = (
+            {item for (item,) in self._store.tally(PAPERS, ("item",), named)} if pairs else set()
+        )
+        return {pair: reason for pair, reason in pairs.items() if there.issuperset(pair)}
+
+    def counts(self) -> DuplicateCounts:
+        return DuplicateCounts(
+            len(self.waiting()), len(self.now), sum(len(p) > 1 for p in self._apart)
+        )
+
+    def _among_unmatched(self) -> Pairs:
+        """An earlier release recorded no suspects, so those among its papers are found now."""
+        where: Where = {**self._where, "unmatched": True, "citation": Above("")}
+        rows = self._store.tally(PAPERS, ("records", "item", "citation"), where)
+        papers = sorted((records_in(row[0])[0].position, row[1], row[2]) for row in rows)
+        if (pairs := _remembered.get(key := sha256(orjson.dumps(papers)).digest())) is None:
+            pairs, index = {}, Index()
+            for _, item, citation in papers:
+                traits = traits_of(citation_in(citation) or Paper(""))
+                for other, match in index.matches(traits)[:MOST_SUSPECTS]:
+                    pairs[other, item] = match.ground
+                index.add(item, traits)
+            if len(_remembered) > 8:
+                _remembered.clear()
+            _remembered[key] = pairs
+        return pairs
+
+
+def read_duplicates(store: Store, stages: Sequence[str]) -> tuple[list[Group], list[Suspect]]:
+    """The groups that changed last come first. The suspects have no papers yet."""
+    doubted, citations = Doubted(store, stages), {}
+    held: dict[str, list[HeldRecord]] = defaultdict(list)
+    columns = ("found_at", "item", "records", "citation")
+    for _, item, records, citation in sorted(
+        store.tally(PAPERS, columns, {"rubric": AnyOf(stages)}), key=lambda row: -row[0]
+    ):
+        held[item] += records_in(records)
+        citations[item] = citation
+    restated = {record.restates for own in held.values() for record in own}
+    merged: dict[str, list[str]] = defaultdict(list)
+    for other, item in doubted.now.items():
+        merged[item].append(other)
+    groups = []
+    for item, own in held.items():
+        own[:] = [record for record in own if record.position not in restated]
+        own.sort(key=lambda r: (r.carried, r.restates or r.position))
+        if len(own) > 1 or item in merged:
+            title = (citation_in(citations[item]) or Paper("")).title or None
+            grounds = [record.ground for record in own]
+            groups.append(Group(item, _named(own), grounds, merged.get(item, []), title, stages[0]))
+    suspects = [
+        Suspect([*pair], _named([*held[pair[0]][:1], *held[pair[1]][:1]]), reason, [], stages[0])
+        for pair, reason in doubted.waiting().items()
+    ]
+    return groups, suspects
+
+
+def _named(records: list[HeldRecord]) -> list[FileRecord]:
+    return [FileRecord(record.file, record.record) for record in records]

@@ -1,0 +1,101 @@
+"""A row for each paper that a search brought, or that a person merged or kept apart."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import orjson
+
+from verdict_ledger.domain.items.papers import Paper
+from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.papers import held
+from verdict_ledger.domain.papers.held import Doubts, HeldRecord
+from verdict_ledger.domain.papers.ids import Names, id_key
+from verdict_ledger.domain.papers.shelf import HeldPaper
+from verdict_ledger.projections.engine.packing import in_set, pack_set, unpack_names
+from verdict_ledger.projections.engine.projection import PerItem
+from verdict_ledger.projections.engine.store import AnyOf, Holding, Store, Table, Where
+
+# Past this many ids, it is quicker to read every paper's than to search for each.
+_SEARCHED_FOR = 20
+
+
+class PaperRow(NamedTuple):
+    key: str
+    rubric: str
+    item: str
+    changed_at: int
+    # Where it last gained a record, or was merged or kept apart.
+    found_at: int
+    # The set of the keys of all its ids.
+    ids: str
+    citation: str | None
+    erased: bool
+    records: str
+    doubts: str | None
+    # An earlier release brought it, and did not look for its duplicates.
+    unmatched: bool
+    # Whether it has events that were first recorded on another paper.
+    has_copies: bool
+
+
+# A DOI that was only in an erased text is among the ids.
+PAPERS = Table("papers", PaperRow, indexes=(("found_at",),), erasable=("citation", "ids"))
+
+
+def _rows(items: Collection[Item]) -> list[PaperRow]:
+    return [_row(item) for item in items if item.revisions[-1].found]
+
+
+PAPER_ROWS = PerItem(PAPERS, _rows, holds_text=True)
+
+
+def _row(item: Item) -> PaperRow:
+    records, doubts, citation = held.records_of(item), held.doubts_of(item), held.citation_of(item)
+    found = item.latest.found or []
+    return PaperRow(
+        item.stream,
+        item.rubric,
+        item.id,
+        item.changed_at,
+        found[-1].position,
+        pack_set(sorted(held.id_keys_of(item))),
+        orjson.dumps(citation).decode() if citation else None,
+        held.has_lost_text(item),
+        orjson.dumps([*map(tuple, records)]).decode(),
+        orjson.dumps(tuple(doubts)).decode() if any(doubts) else None,
+        bool(records) and records[0].mark is None,
+        bool(doubts.merged) or any(record.carried_from for record in found),
+    )
+
+
+def records_in(packed: str) -> list[HeldRecord]:
+    return [HeldRecord(*fields) for fields in orjson.loads(packed)]
+
+
+def doubts_in(packed: str) -> Doubts:
+    return Doubts(*orjson.loads(packed))
+
+
+def citation_in(packed: str | None) -> Paper | None:
+    return Paper(**orjson.loads(packed)) if packed else None
+
+
+def held_papers(store: Store, stages: Collection[str], rubric: str) -> Iterator[HeldPaper]:
+    """The papers of these stages, oldest first, each with its records under one of them."""
+    columns = ("found_at", "rubric", "item", "citation", "erased", "records")
+    rows = store.tally(PAPERS, columns, {"rubric": AnyOf(stages)})
+    for _, stage, item, citation, erased, records in sorted(rows, key=lambda row: row[0]):
+        own = records_in(records) if stage == rubric else []
+        yield HeldPaper(item, citation_in(citation), erased, own)
+
+
+def read_names(
+    store: Store, stages: Collection[str], wanted: Collection[str] | None = None
+) -> Names:
+    """With `wanted`, it need know only those ids."""
+    where: Where = {"rubric": AnyOf(stages)}
+    if wanted is not None and len(wanted) <= _SEARCHED_FOR:
+        texts = tuple(str(text) for name in wanted for text in in_set(id_key(name)).texts)
+        where = {**where, "ids": Holding([texts])}
+    rows = sorted(store.tally(PAPERS, ("item", "ids"), where))
+    return Names(((item, filter(None, unpack_names(ids))) for item, ids in rows))

@@ -1,0 +1,136 @@
+"""The papers that an import meets: for its records to be matched with, and its votes to land on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from verdict_ledger.adapters.files.reading import Context
+from verdict_ledger.adapters.files.scratch.spool import Spool
+from verdict_ledger.core.session import Session
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.errors import Conflict, LedgerError, NotFound, quoted
+from verdict_ledger.domain.items.commands import Command, Submit, Tag, content_in
+from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.papers.shelf import HeldPaper, Shelf
+from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.cards.searching import searchable
+from verdict_ledger.projections.cards.table import CARDS
+from verdict_ledger.projections.engine.store import Above, AnyOf, Where
+from verdict_ledger.projections.papers.table import PAPERS, held_papers, read_names
+from verdict_ledger.projections.withdrawals.table import WITHDRAWN
+from verdict_ledger.services.imports.counting import note_refusals
+from verdict_ledger.services.imports.rehearsal import Refusals
+from verdict_ledger.services.imports.report import ImportReport
+
+
+class PapersChanged(Conflict):
+    """The records were matched outside the lock, with papers that have since changed."""
+
+
+class KnownPapers:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._shelves: dict[str, Shelf] = {}
+        # The stages that records were matched in, and the position up to which they were read.
+        self._matched_in: list[str] = []
+        self.read_to = 0
+
+    def shelf(self, rubric: str) -> Shelf:
+        if rubric not in self._shelves:
+            with self._session.reading() as now:
+                stages = in_order(now.governance, rubric) or [rubric]
+                names = read_names(now.store, stages)
+                self.read_to = self.read_to if self._shelves else now.position
+            self._shelves[rubric] = Shelf(
+                names, partial(self._held, stages, rubric), partial(self._others, stages)
+            )
+        return self._shelves[rubric]
+
+    def _held(self, stages: list[str], rubric: str) -> Iterator[HeldPaper]:
+        self._matched_in = stages
+        with self._session.reading() as now:
+            yield from held_papers(now.store, stages, rubric)
+
+    def _others(self, stages: list[str], papers: set[str]) -> dict[str, bool]:
+        """The review's items that no search has brought, and whether each has any text."""
+        with self._session.reading() as now:
+            cards = now.store.tally(CARDS, ("item", "key"), {"rubric": AnyOf(stages)})
+            streams = AnyOf([stream for item, stream in cards if item not in papers])
+            rows = now.store.tally(CARDS, ("item", "words"), {"key": streams})
+        return {item: words != searchable(item) for item, words in sorted(rows)}
+
+    def check_unchanged(self, now: LedgerView) -> None:
+        """Call it under the lock, before each batch."""
+        if self._matched_in and now.position > self.read_to:
+            changed: Where = {"found_at": Above(self.read_to), "rubric": AnyOf(self._matched_in)}
+            if now.store.select(PAPERS, changed, limit=1):
+                raise PapersChanged(
+                    "Someone added, merged or separated papers during this import, so it stopped. "
+                    "Run it again. Nothing will count twice."
+                )
+
+    def landed(self, commands: Spool, context: Context, report: ImportReport) -> Spool:
+        """The commands, each under its paper's own id. A vote for no known paper is refused."""
+        shelves = {r: self.shelf(r) for r in commands.rubrics if self.shelf(r).names.papers}
+        # They are large, and recording needs the memory.
+        self._shelves = {}
+        streams = (stream.split("/", 2) for _, stream, _ in (commands.items() if shelves else ()))
+        meant: dict[tuple[str, str], str | LedgerError | None] = {}
+        shared = []
+        for _, rubric, name in streams:
+            if shelf := shelves.get(rubric):
+                if name not in shelf.names.papers and name not in shelf.others:
+                    meant[rubric, name] = _paper_called(shelf, name)
+                elif len(shelf.names.called(name)) > 1 and report.records == 0:
+                    shared.append(name)
+        if shared:
+            report.files[-1].notes.append(
+                f"Records of other papers also had {counted(len(shared), 'id')} of these, such as "
+                f"{shared[0]}. Each was taken for the paper whose own id it is."
+            )
+        if not meant:
+            return commands
+        unknown = {key for key, paper in meant.items() if paper is None}
+        if unknown:
+            # These may come as new items, or have rules of their own.
+            unknown -= {(c.rubric, c.item) for c in commands if content_in(c)}
+            with self._session.reading() as now:
+                gone = now.store.get(WITHDRAWN, [stream_of(*key) for key in unknown])
+            meant |= {key: _no_paper(key[1]) for key in unknown if stream_of(*key) not in gone}
+        refusals: Refusals = []
+        landed = Spool(context.scratch, _landed(commands, meant, refusals))
+        # A row that has both scores and tags, or scores and text, is named once.
+        rows = {str(c.origin): (c, why) for c, why in sorted(refusals, key=_ratings_last)}
+        note_refusals([*rows.values()], report)
+        return landed
+
+
+def _paper_called(shelf: Shelf, name: str) -> str | LedgerError | None:
+    try:
+        return shelf.names.paper_called(name)
+    except LedgerError as error:
+        return error
+
+
+def _no_paper(name: str) -> LedgerError:
+    return NotFound(
+        f"No paper has the id {quoted(name)}. Check the id, or import its search first."
+        + remedy("A paper can also be added with ", Job("submit"), ".")
+    )
+
+
+def _ratings_last(refusal: tuple[Command, str]) -> bool:
+    return not isinstance(refusal[0], Tag | Submit)
+
+
+def _landed(
+    commands: Spool, meant: dict[tuple[str, str], str | LedgerError | None], refusals: Refusals
+) -> Iterator[Command]:
+    for command in commands:
+        paper = meant.get((command.rubric, command.item))
+        if isinstance(paper, LedgerError):
+            refusals.append((command, paper.message))
+        else:
+            yield replace(command, item=paper) if paper else command
