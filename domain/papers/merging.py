@@ -9,6 +9,7 @@ from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.decide import consequences
+from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import reconciled_scores, status_of
 from verdict_ledger.domain.record import Record
@@ -47,7 +48,8 @@ def _join(kept: Item, gone: Item, text: Content | None, reason: str) -> Iterator
     theirs = gone.latest
     number, version = kept.place if kept.revisions else (1, theirs.version)
     where: dict[str, Any] = {"revision": number, "rubric_version": version}
-    yield kept, events.PaperJoined(**where, other=gone.id, reason=reason, content=theirs.content)
+    citation = theirs.content if paper_of(theirs.content) else None
+    yield kept, events.PaperJoined(**where, other=gone.id, reason=reason, content=citation)
     ours = kept.latest
     if not ours.content and (text := text or theirs.content):
         yield kept, events.ItemSubmitted(**where, content=text)

@@ -34,6 +34,12 @@ EXPORTS = {
 WORDS = {"details", "plan", "explanation", "suggestions", "plan_refinements", "answer_refinements"}
 WORDS |= {"redundant_aspects", "additional_coverage", "messages", "paper"}
 UNMARKED = {("rows.numbered.v1", "rows")}
+# A search's record has only a text and details.
+UNMARKED |= {
+    (topic, f"content.{name}")
+    for topic in ("item.found.v1", "paper.joined.v1")
+    for name in ("evidence", "query", "source", "plan", "messages")
+}
 
 
 def tables(owner):

@@ -15,11 +15,11 @@ from verdict_ledger.domain.items.commands import Advance
 from verdict_ledger.projections.write_up.flow import Flow
 
 SEEDS = int(os.environ.get("VLEDGER_TEST_SEEDS", 3))
-FIRST, FULL = "screening", "full-text"
+FIRST, FULL, PLAIN = "screening", "full-text", "plain"
 PEOPLE = ("r1", "r2", "r3")
 LABELS = ("include", "include", "exclude", "maybe")
 PAPERS = [f"10.1000/p{n}" for n in range(24)]
-# These never have a text, so any file of votes may bring them.
+# These never have a text. They are under a rubric with no papers, so any votes may bring them.
 BARE = [f"bare-{n}" for n in range(6)]
 
 
@@ -35,17 +35,18 @@ class Twins:
         for ledger in (real, twin):
             for name in (FIRST, FULL):
                 adopt(ledger, template_text(name))
+            adopt(ledger, template_text(FIRST).replace(f'"{FIRST}"', f'"{PLAIN}"'))
 
     def step(self):
         self.chance.choice([self.search, self.votes, self.bare_votes, self.advance, self.erase])()
         for _ in range(6):
             self.work()
 
-    def load(self, ending, content, wrong, **options):
+    def load(self, ending, content, wrong, rubric=FIRST, **options):
         self.files += 1
         file = self.write(f"file-{self.files}.{ending}", content)
         for ledger in [self.real] if wrong else [self.real, self.twin]:
-            ledger.import_files(file, rubric=FIRST, **options)
+            ledger.import_files(file, rubric=rubric, **options)
         return file.name
 
     def some(self, ids, count):
@@ -70,27 +71,27 @@ class Twins:
 
     def bare_votes(self, wrong=False):
         rows = [[item, *vote] for item in self.some(BARE, 3) for vote in self.cast()]
-        return self.table(["item", "rater", "decision"], rows, wrong)
+        return self.table(["item", "rater", "decision"], rows, wrong, PLAIN)
 
     def cast(self):
         raters = self.chance.sample(PEOPLE, self.chance.choice([1, 2]))
         return [(rater, self.chance.choice(LABELS)) for rater in raters]
 
-    def table(self, header, rows, wrong):
+    def table(self, header, rows, wrong, rubric=FIRST):
         if not rows:
             return self.search(wrong)
         csv.writer(text := io.StringIO()).writerows([header, *rows])
-        return self.load("csv", text.getvalue(), wrong, run=f"run-{self.files}")
+        return self.load("csv", text.getvalue(), wrong, rubric, run=f"run-{self.files}")
 
     def work(self):
-        chance, stage = self.chance, self.chance.choice([FIRST, FIRST, FULL])
+        chance, stage = self.chance, self.chance.choice([FIRST, FIRST, FULL, PLAIN])
         cards = [card for card in self.real.cards(rubric=stage) if card.item not in self.erased]
         if not cards:
             return
         card = chance.choice(cards)
         about = {"rubric": stage, "item": card.item}
         seen = about | {"revision": Content(text=card.text) if card.text else None}
-        scores = {"decision": chance.choice(LABELS) if stage == FIRST else "include"}
+        scores = {"decision": chance.choice(LABELS) if stage != FULL else "include"}
         rated = [rating.rater for rating in card.ratings]
         commands = [Rate(**seen, rater=chance.choice(PEOPLE), scores=scores)] * 3
         commands += [RaiseFlag(**seen, reason="A doubt")]

@@ -6,8 +6,8 @@ import pytest
 
 from verdict_ledger import StoreError
 from verdict_ledger.adapters.postgres.mapper import decode, encode, sharing_reader
-from verdict_ledger.domain.items.events import EventsWithdrawn, ItemEvent
-from verdict_ledger.domain.items.evolving import _APPLY
+from verdict_ledger.domain.items.events import ItemEvent
+from verdict_ledger.domain.items.evolving import _APPLY, _REFOLDING
 from verdict_ledger.domain.registry import READERS
 from verdict_ledger.projections.reports.narration import log_entry
 
@@ -55,4 +55,4 @@ def test_an_old_name_is_upcast_on_reading(monkeypatch):
 def test_every_event_of_an_item_has_its_place_in_the_fold():
     events = [decode(1, stream, 1, topic, state.encode()).event for stream, topic, state in STORED]
     kinds = {type(event) for event in events if isinstance(event, ItemEvent)}
-    assert kinds == {*_APPLY, EventsWithdrawn}
+    assert kinds == {*_APPLY, *_REFOLDING}

@@ -89,6 +89,8 @@ def plant(ledger, model, folder, chance, mark):
     _senate(ledger, chance, text)
     ledger.adopt(parse_rubric(LATER_STAGE), reason=text())
     ledger.advance("full-text")
+    ledger.merge_duplicates("10.5555/1", "10.5555/3", reason=text())
+    ledger.separate_duplicates("10.5555/1", "10.5555/3", reason=text())
     ledger.acting_as("w").finish()
     ledger.set_roles("web", ["admin", "auditor"])
     ledger.submit("spare", rubric="evidence", text="Spare words")
@@ -131,6 +133,7 @@ def _files(folder, text):
     rubric = saved("screening.toml", SCREENING)
     rows = "".join(f"s{n},{cell()},a,include,{cell()}\n" for n in (1, 2))
     record = f"TY  - JOUR\nTI  - {text()}\nAU  - {text()}\nDO  - 10.5555/1\nAB  - {text()}\nER  -\n"
+    record += record.replace("JOUR", "EJOUR") + record.replace("10.5555/1", "10.5555/3")
     wide = f"text,a,b\n{cell()},include,exclude\nPlain,include,include\n"
     return [
         (saved("pillar_definitions.json", catalogue), {}),

@@ -27,6 +27,7 @@ QUERIES = """
     methods
     progress
     imports list
+    duplicates list
     round list
     round show {round}
     retest list

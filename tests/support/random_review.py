@@ -28,7 +28,10 @@ def search(ledger, file, ids, rubric=FIRST, digest=None):
             item=item,
             content=Content(text=f"Synthetic paper {item}"),
             search=digest or file,
-            origin=Origin(file, row + 1, ids[: row + 1].count(item)),
+            record=row + 1,
+            mark=f"{item}.{ids[: row + 1].count(item)}",
+            ids=[item],
+            origin=Origin(file, row + 1),
         )
         for row, item in enumerate(ids)
     )

@@ -18,6 +18,7 @@ AU  - Synthetic Group
 PY  - 2020/03/01/
 JF  - Examples
 DO  - https://doi.org/10.5555/ABC
+UR  - https://pubmed.ncbi.nlm.nih.gov/76
 N2  - Tumours were
 ER-positive in most.
 ER  -
@@ -63,8 +64,9 @@ PAPERS = {
         "2020",
         "Examples",
         "10.5555/abc",
+        pmid="76",
     ),
-    "pmid-77": Paper("A letter"),
+    "pmid-77": Paper("A letter", pmid="77"),
 }
 SAVED = {
     "a.ris": RIS,
@@ -116,9 +118,10 @@ def test_duplicates_count_once_for_each_search(ledger, write, cli):
 
 
 def test_an_id_column_wins_and_a_digest_is_the_last_resort(ledger, write):
-    table = "id,title,abstract,doi,authors,year\n007,One,,10.5555/x,,\n,Café talk,,,Roe AB,2001\n"
-    again = record("CAFE <i>talk</i>.", "", AU="Roe, Ann", PY=2001)
-    later = record("Café talk", "", AU="Roe, Ann", PY=2002)
+    table = "id,title,abstract,doi,authors,year\n007,One,,10.5555/x,,\n"
+    table += ",Café talk among nurses,,,Roe AB,2001\n"
+    again = record("CAFE <i>talk</i> among nurses.", "", AU="Roe, Ann", PY=2001)
+    later = record("Café talk among nurses", "", AU="Roe, Ann", PY=2002)
     report = ledger.import_files(write("a.csv", table), write("b.ris", again + later))
     assert counts(report) == [(2, 2, 0), (2, 1, 1)]
     assert sorted(item[:6] for item in papers(ledger)) == ["007", "paper-", "paper-"]
@@ -142,15 +145,15 @@ def test_any_searches_keep_one_item_for_each_doi_and_title(ledger, write):
 
 
 DAMAGED = {
-    "no start": (RIS.replace("TY  - JOUR\nDB", "DB"), "line 12: .*no TY"),
+    "no start": (RIS.replace("TY  - JOUR\nDB", "DB"), "line 13: .*no TY"),
     "no end": (RIS.replace("ER  -\n\n", "\n"), "line 1: .*no ER"),
-    "cut short": (RIS[:-9], "line 12: .*no ER"),
+    "cut short": (RIS[:-9], "line 13: .*no ER"),
     "cut and joined": (RIS[: RIS.index("were")] + record("Two") + RIS, "line 1: Two records"),
     "run together": (record("A")[:-7] + record("B")[11:] + RIS, "line 1: Two records"),
-    "no title": (RIS.replace("TI  - A letter\n", ""), "line 12: .*no title"),
+    "no title": (RIS.replace("TI  - A letter\n", ""), "line 13: .*no title"),
     "no PMID": (NBIB.replace("PMID- 77\n", ""), "line 16: .*PMID"),
     "NBIB cut short": (NBIB[:-18], "line 16: .*cut short"),
-    "NBIB after RIS": (RIS + NBIB, "line 19: .*no TY"),
+    "NBIB after RIS": (RIS + NBIB, "line 20: .*no TY"),
     "RIS after NBIB": (NBIB[:-15] + RIS.replace("TI  ", "T1  "), "line 16: .*into RIS"),
     "a long row": ("title,abstract\nA,b\nC,d,e\n", "row 3: it has 3 cells"),
 }
@@ -172,8 +175,8 @@ def test_an_empty_export_is_called_empty(ledger, write):
 def test_lines_that_were_not_read_are_counted(ledger, write):
     text = RIS.replace("AN  -", "TI  - Une lettre\nAN  -") + "@article{x,\ntitle={Lost}}\n"
     notes = ledger.import_files(write("s.ris", text)).files[0].notes
-    assert "Lines between records, such as a database's headings: 2, the first at line 18." in notes
-    assert "Records whose second title was not read: 1, the first at line 12." in notes
+    assert "Lines between records, such as a database's headings: 2, the first at line 19." in notes
+    assert "Records whose second title was not read: 1, the first at line 13." in notes
 
 
 def test_a_mended_or_grown_file_counts_only_its_new_records(ledger, write):

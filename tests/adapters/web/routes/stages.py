@@ -3,6 +3,10 @@ from tests.adapters.web.routes.who import WHOLE
 ROUTES = {
     "GET /stages/retract": ("reconciler admin", None),
     "POST /stages/retract": ("reconciler admin", {}),
+    "GET /duplicates": (WHOLE, None),
+    "GET /duplicates/merged": (WHOLE, None),
+    "POST /duplicates/settle": ("admin", {}),
+    "POST /duplicates/split": ("admin", {}),
     "GET /stages": (WHOLE, None),
     "GET /stages/round": (WHOLE, None),
     "GET /stages/open": ("admin", None),
