@@ -149,7 +149,9 @@ def _is_respelling(one: str, other: str) -> bool:
 def _one_is_cut_short(one: str, other: str) -> bool:
     """A database may leave out a subtitle, or add the title in its own language."""
     short, long = sorted((one, other), key=len)
-    return len(short) >= 2 * DISTINCTIVE and (long.startswith(short) or long.endswith(short))
+    # A few more letters are rather a mark of another part, such as "II".
+    is_cut = len(short) >= 2 * DISTINCTIVE and len(long) - len(short) > 7
+    return is_cut and (long.startswith(short) or long.endswith(short))
 
 
 def _same_author(one: str, other: str) -> bool | None:

@@ -41,7 +41,7 @@ CASES = {
         (replace(ABSTRACT, title=TITLE + ", part 1"), {"title": TITLE + ", part 2"}),
         (replace(ABSTRACT, title=TITLE + " A"), {"title": TITLE}),
         (PAPER, {"title": TITLE + " - Reply"}),
-        (replace(PAPER, title="कल"), {"title": "काल"}),
+        (replace(ABSTRACT, title="कल"), {"title": "काल"}),
         (PREFACE, {"journal": None, "pages": None}),
     ],
     "two": [
