@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED
 
+from verdict_ledger.adapters.files.foreign import check_bytes
 from verdict_ledger.adapters.files.scratch.copies import Copies
 from verdict_ledger.adapters.files.source import HeldFile, Source
 from verdict_ledger.domain import limits
@@ -18,7 +19,10 @@ _DOCUMENT_PARTS = {
     "header.json",
     "_journal/start.json",
 }
-_ENDINGS = ".csv .tsv .tab .txt .xlsx .xlsm .json .jsonl .ndjson .ris .nbib .eval .gz"
+_ENDINGS = (
+    ".csv .tsv .tab .txt .xlsx .xlsm .json .jsonl .ndjson .eval .gz "
+    ".ris .nbib .ciw .bib .bibtex .xml"
+)
 
 
 def open_sources(paths: Iterable[str | PathLike[str]], encoding: str | None) -> list[Source]:
@@ -28,6 +32,7 @@ def open_sources(paths: Iterable[str | PathLike[str]], encoding: str | None) -> 
     for path in paths:
         unpacked = sources[-1].unpacked if sources else 0
         source = Source(path, encoding, unpacked=unpacked, copies=copies)
+        check_bytes(source)
         sources += _files_in(source) if _is_bundle(source) else [source]
     return sources
 
@@ -68,6 +73,7 @@ def _files_in(bundle: Source) -> Iterator[Source]:
             source = Source(
                 held, bundle.stated_encoding, unpacked=bundle.unpacked, copies=bundle.copies
             )
+            check_bytes(source)
             bundle.unpacked = source.unpacked
             if others:
                 source.notes["bundle"] = (

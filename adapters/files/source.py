@@ -75,6 +75,8 @@ class Source:
         self._go_by(Path(path))
         self.stated_encoding, self.limit, self.unpacked = encoding, limit, unpacked
         self.notes: dict[str, str] = {}
+        # Of the options that only some files of a format need, those that this one did.
+        self.used_options: set[str] = set()
         self.copies = copies or Copies()
         try:
             size = path.size if isinstance(path, HeldFile) else self.path.stat().st_size
@@ -87,7 +89,7 @@ class Source:
             raise self.fault(f"it is larger than the limit of {limit // 2**20} MiB. Split it")
         if self._starts_with(_GZIP):
             self._gunzip()
-        if _PACKED.match(self._copy.read(0, 512)):
+        if _PACKED.match(self.first_bytes):
             raise self.fault("it is packed otherwise than once, by gzip or ZIP. Unpack it first")
 
     def _go_by(self, path: Path) -> None:
@@ -119,6 +121,10 @@ class Source:
 
     def open(self) -> IO[bytes]:
         return self._copy.open()
+
+    @property
+    def first_bytes(self) -> bytes:
+        return self._copy.read(0, 512)
 
     def _starts_with(self, mark: bytes) -> bool:
         return self._copy.read(0, len(mark)) == mark
@@ -153,15 +159,14 @@ class Source:
         guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
         found = guess["encoding"]
         if found is None:
-            raise self.fault("it is not text, or holds NUL characters. Save it again as UTF-8")
+            raise self.fault(
+                "it is no kind of file that can be imported, or is text with NUL characters. "
+                "Export it as CSV or RIS, in UTF-8"
+            )
         return found
 
     @property
     def is_archive(self) -> bool:
-        if self._starts_with(b"\xd0\xcf\x11\xe0"):
-            raise self.fault(
-                "it is an old .xls workbook, or has a password. Save it as plain .xlsx"
-            )
         return self._starts_with(b"PK\x03\x04")
 
     def archive(self) -> zipfile.ZipFile:
@@ -176,26 +181,34 @@ class Source:
         return archive
 
     @cached_property
-    def _opening(self) -> list[str]:
+    def _first_lines(self) -> list[str]:
         """The first two lines that are not empty."""
-        stream = io.TextIOWrapper(io.BytesIO(self._copy.read(0, 2**22)), self._codec, "replace")
+        stream = io.TextIOWrapper(
+            io.BytesIO(self._copy.read(0, 2**22)), self.checked_encoding, "replace"
+        )
         return list(islice(filter(None, (line.strip("\ufeff \t\n") for line in stream)), 2))
+
+    @cached_property
+    def opening(self) -> str:
+        """The start of the text, from its first character that is not a space."""
+        start = self._copy.read(0, 2**13).decode(self.checked_encoding, "replace")
+        return start.lstrip("\ufeff \t\r\n")
 
     @property
     def is_json(self) -> bool:
         if self.is_archive:
             return False
-        first = "".join(self._opening)
+        first = "".join(self._first_lines)
         return self.path.suffix.lower() == ".json" or bool(re.match(r"\{|\[\s*\{", first))
 
     @property
     def is_json_lines(self) -> bool:
         return self.path.suffix.lower() in (".jsonl", ".ndjson") or (
-            self.is_json and [line[0] + line[-1] for line in self._opening] == ["{}", "{}"]
+            self.is_json and [line[0] + line[-1] for line in self._first_lines] == ["{}", "{}"]
         )
 
     @cached_property
-    def _codec(self) -> str:
+    def checked_encoding(self) -> str:
         """The encoding, once all of the file is known to be in it."""
         try:
             stream = io.TextIOWrapper(self.open(), self.encoding)
@@ -217,7 +230,7 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """The text, checked, as a stream: StringIO would hold four bytes a character."""
-        stream = io.TextIOWrapper(self.open(), self._codec, newline="")
+        stream = io.TextIOWrapper(self.open(), self.checked_encoding, newline="")
         while line := stream.readline(limits.LINE_CHARACTERS + 1):
             if len(line) > limits.LINE_CHARACTERS:
                 raise self.fault(

@@ -65,6 +65,9 @@ def _opinion(place: str, entry: object, item: str, predicted: bool) -> Entries:
     if opinion.get("was_cancelled"):
         yield Unread(place, "skipped tasks", passed_over=True)
         return
+    if opinion.get("last_action") == "rejected":
+        yield Unread(place, "annotations that a reviewer rejected", passed_over=True)
+        return
     answers: dict[str, list[str]] = {}
     for part in expect(opinion.get("result") or [], list, "result"):
         kind = plain(str(expect(part, dict, "A result").get("type")))

@@ -182,7 +182,7 @@ def read(grid: Grid, context: Context) -> Reading:
         if isinstance(vote, Vote) and vote.scores:
             name = SCORE if context.options.columns else dimension
             vote.scores = {name: labels[str(vote.scores[SCORE])]}
-    reading = read_votes(source.name, entries, context, rubric)
+    reading = read_votes(source, entries, context, rubric)
     if plain(labels[PASS]) != PASS:
         reading.notes.append(
             f"A pass is read as {dimension}={labels[PASS]}, and a fail as {labels[FAIL]}."

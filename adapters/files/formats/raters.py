@@ -4,14 +4,18 @@ from dataclasses import replace
 
 from verdict_ledger.adapters.files.formats.votes import JUDGE, NOBODY, Vote
 from verdict_ledger.adapters.files.reading import Context
+from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.items.events import JudgeRuled
 from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import folded, listed
 
 
-def name_raters(votes: list[Vote], context: Context, rubric: str) -> list[str]:
+def name_raters(source: Source, votes: list[Vote], context: Context, rubric: str) -> list[str]:
     """The caller's name goes to one rater: the unnamed person, or else the judge. Returns notes."""
-    given = context.options.rater
+    option = "rater_from_file" if context.options.rater_from_file else "rater"
+    given = source.path.stem if context.options.rater_from_file else context.options.rater
+    if context.options.rater_from_file:
+        _unname_the_person(source, votes)
     people = [v for v in votes if NOBODY in (v.names, v.withdrawal and v.withdrawal.by)]
     kinds = {folded(name): kind for name, kind in context.known_raters(rubric).items()}
     free = [
@@ -26,6 +30,8 @@ def name_raters(votes: list[Vote], context: Context, rubric: str) -> list[str]:
     if not given:
         return []
     chosen = [vote for vote in free if vote.names == (JUDGE,)] or free
+    if chosen or people:
+        source.used_options.add(option)
     for vote in chosen:
         vote.names = (given,)
     for vote in people:
@@ -36,13 +42,27 @@ def name_raters(votes: list[Vote], context: Context, rubric: str) -> list[str]:
     others = sorted({v.names[0] for v in votes if v.kind == "judge" and v.names} - {given})
     if not others:
         return []
+    source.used_options.add(option)
     example = JUDGE if JUDGE in others else others[0][:100]
     return [
         Message(
-            Option("rater"), f" names one rater, and does not rename {listed(others[:5], 'or')}."
+            Option(option), f" names one rater, and does not rename {listed(others[:5], 'or')}."
         )
         + remedy("For that, give ", Option("aliases", f"{example}=NAME"), ".")
     ]
+
+
+def _unname_the_person(source: Source, votes: list[Vote]) -> None:
+    """People who each run their own copy of a tool all have the same id in it."""
+    people = [vote for vote in votes if vote.kind == "human" and vote.names]
+    if len(names := sorted({vote.names[0] for vote in people} - {*NOBODY})) > 1:
+        raise source.fault(
+            Message(f"it has {len(names):,} people's ratings, so ", Option("rater_from_file"))
+            + " would make one rater of them."
+            + remedy("Name each with ", Option("aliases", "OLD=NEW"), " instead.")
+        )
+    for vote in people:
+        vote.names = NOBODY
 
 
 def _name_models(predictions: list[Vote], context: Context, rubric: str) -> None:

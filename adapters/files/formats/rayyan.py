@@ -1,7 +1,9 @@
-"""Rayyan's two files: the log of decisions, and the articles with decisions in their notes."""
+"""Rayyan's decisions: in its log, and in the notes of the articles that it exports."""
 
+import html
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
@@ -15,9 +17,9 @@ from verdict_ledger.adapters.files.formats.rayyan_remarks import (
 from verdict_ledger.adapters.files.formats.votes import Entries, Unread, Vote
 from verdict_ledger.adapters.files.formats.voting import read_votes
 from verdict_ledger.adapters.files.reading import Context, DateOrder, Reading, plain, score_on
+from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.rubrics.scoring import Scorer
@@ -35,6 +37,8 @@ _INCLUSION = re.compile(
 )
 _DECISION = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"(\w*)"')
 _VOTE = "included"
+_LIST = "RAYYAN-INCLUSION"
+_DOUBLED = re.compile(r'RAYYAN-INCLUSION:\s*\{\s*("{2,})[^"]')
 _NO_VOTE = "reasons and notes with no vote to go with, which were left out"
 # A row of the log: a vote, or else the key and value of a remark.
 _LogRow = tuple[Decision, str | None, str]
@@ -112,56 +116,66 @@ def _decided(vote: Vote, value: str) -> Vote | Unread:
     return vote
 
 
-def article_votes(grid: Grid, *, with_decisions: bool = True) -> Entries:
+def article_votes(grid: Grid) -> Entries:
     for number, row in grid.records(*ARTICLE_COLUMNS):
-        # The log has the same ids without the prefix.
-        item = row["key"].removeprefix("rayyan-")
-        text, abstract = row["title"] or item, row.get("abstract") or None
-        content = Content(text=text, evidence=abstract, source=row.get("doi") or None)
-        yield Vote(number, item, content=content)
-        found = _INCLUSION.search(row["notes"])
-        if "RAYYAN-INCLUSION" in row["notes"] and not found:
-            yield Unread(number, "The RAYYAN-INCLUSION in its notes is cut short or malformed.")
-        if not with_decisions:
-            continue
-        decisions = _DECISION.findall(found[1]) if found else []
-        excluding = {name for name, cast in decisions if _MEANINGS.get(spelling(cast)) == "exclude"}
-        reasons, notes = reasons_in(row["notes"]), notes_in(row["notes"])
-        for name, value in decisions:
-            vote = Decision(number, item, (name,), content=content)
-            remarks = Remarks(reasons if name in excluding else {}, notes.pop(name, {}))
-            remarks.put_on(vote, shared=len(excluding) > 1)
-            yield _decided(vote, value)
-        left = sum(map(len, notes.values())) + (0 if excluding else len(reasons))
-        yield from [Unread(number, _NO_VOTE, passed_over=True)] * left
+        yield from votes_in(row["notes"], number)
+
+
+def votes_in(notes: str, place: int | str) -> Entries:
+    """The votes in one article's notes. They have no item until the article is a paper."""
+    if "RAYYAN-" not in notes and "USER-NOTES:" not in notes:
+        return
+    notes = _as_rayyan_wrote(notes)
+    # An article that was exported, and then screened in another review, has a list from each.
+    if earlier := max(notes.count(_LIST) - 1, 0):
+        notes = notes[notes.rindex(_LIST) :]
+    yield from [Unread(place, "earlier lists of decisions", passed_over=True)] * earlier
+    found = _INCLUSION.search(notes)
+    if _LIST in notes and not found:
+        yield Unread(place, "The RAYYAN-INCLUSION in its notes is cut short or malformed.")
+    decisions = _DECISION.findall(found[1]) if found else []
+    excluding = {name for name, cast in decisions if _MEANINGS.get(spelling(cast)) == "exclude"}
+    reasons, by_name = reasons_in(notes), notes_in(notes)
+    for name, value in decisions:
+        vote = Decision(place, "", (name,))
+        remarks = Remarks(reasons if name in excluding else {}, by_name.pop(name, {}))
+        remarks.put_on(vote, shared=len(excluding) > 1)
+        yield _decided(vote, value)
+    left = sum(map(len, by_name.values())) + (0 if excluding else len(reasons))
+    yield from [Unread(place, _NO_VOTE, passed_over=True)] * left
+
+
+def _as_rayyan_wrote(notes: str) -> str:
+    """Zotero turns notes into HTML, a word processor curls quotation marks, and R doubles them."""
+    if "=&gt;" in notes:
+        notes = html.unescape(re.sub("</?p>", "|", notes))
+    if "”=>" in notes:
+        notes = re.sub("[“”]", '"', notes)
+    doubled = _DOUBLED.search(notes)
+    return notes.replace(doubled[1], '"') if doubled else notes
 
 
 def read_log(grid: Grid, context: Context) -> Reading:
-    return _read(grid, log_votes(grid), context)
+    return read_decisions(grid.source, log_votes(grid), context)
 
 
-def read_articles(grid: Grid, context: Context) -> Reading:
-    with_log = "rayyan" in context.formats
-    if with_log:
-        context.notes.append("Decisions come from the log, so only the articles' text was read.")
-    return _read(grid, article_votes(grid, with_decisions=not with_log), context)
-
-
-def _read(grid: Grid, entries: Entries, context: Context) -> Reading:
+def read_decisions(source: Source, entries: Iterable[Vote | Unread], context: Context) -> Reading:
+    """For votes whose `decision` is one of `LABELS`."""
     rubric = context.screening_rubric()
     scorer, known = context.versions(rubric)[-1], context.known_raters(rubric)
     scales = {name: scale for name, scale in scorer.scales.items() if name not in scorer.conditions}
     # Another rubric may spell the labels as the articles' notes do.
     labels = {folded(label) for scale in scales.values() for label in scale.categories}
     spelt = {label: f"{label}d" for label in LABELS if f"{label}d" in labels}
-    name = next(iter(scales)) if len(scales) == 1 and not context.options.columns else "decision"
+    matched = {*map(plain, context.options.columns)} & {*map(plain, scorer.scales)}
+    name = next(iter(scales)) if len(scales) == 1 and not matched else "decision"
     votes = list(entries)
     for vote in votes:
         if isinstance(vote, Vote) and (label := vote.scores.get("decision")):
             vote.scores = {name: spelt.get(str(label), label)}
             if isinstance(vote, Decision) and label == "exclude":
                 vote.scores |= _reason_scores(vote.reasons, scorer)
-    reading = read_votes(grid.source.name, votes, context, rubric)
+    reading = read_votes(source, votes, context, rubric)
     new = {getattr(command, "rater", "") for command in reading.commands} - {"", *known}
     people = [rater for rater, kind in known.items() if kind == "human"]
     if new and people and {n.isdigit() for n in new}.isdisjoint(n.isdigit() for n in people):

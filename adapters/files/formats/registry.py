@@ -1,10 +1,11 @@
 """The file formats that can be imported. Add one with a module and a line in `FORMATS`."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from verdict_ledger.adapters.files.foreign import check_json_kind, check_text_kind
 from verdict_ledger.adapters.files.formats import (
     inspect_logs,
     label_studio,
@@ -19,15 +20,20 @@ from verdict_ledger.adapters.files.formats.score_names import shortened
 from verdict_ledger.adapters.files.formats.votes import Entries, Unread
 from verdict_ledger.adapters.files.formats.voting import read_votes
 from verdict_ledger.adapters.files.reading import Context, Reading
-from verdict_ledger.adapters.files.searches import nbib, ris
-from verdict_ledger.adapters.files.searches.records import Citation, read_search
-from verdict_ledger.adapters.files.searches.table import is_citations, read_citations
+from verdict_ledger.adapters.files.searches import bibtex, endnote, nbib, ris, web_of_science
+from verdict_ledger.adapters.files.searches.noted import NotedCitation
+from verdict_ledger.adapters.files.searches.screened import read_screened
+from verdict_ledger.adapters.files.searches.table import (
+    is_citations,
+    read_citations,
+    read_rayyans_articles,
+)
 from verdict_ledger.adapters.files.searches.tagged import tagged_format
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.files.tables.grid import Grid, listed_objects
 from verdict_ledger.adapters.files.tables.table import read_table
 from verdict_ledger.domain.errors import bad_option, quoted
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +45,26 @@ class Format:
     votes: Callable[[Grid], Entries] | None = None
     # Whether its items can be a system's outputs. Its reader must then put them under that name.
     has_outputs: bool = False
+    # Those of `_READERS_OPTIONS` that its reader always uses. See also `Source.used_options`.
+    options: tuple[str, ...] = ()
+
+    def using(self, *options: str) -> "Format":
+        return replace(self, options=options)
+
+
+_OF_RATINGS = ("rater", "aliases", "run")
+_OF_TABLES = (
+    *_OF_RATINGS,
+    "rater_from_file",
+    "kind",
+    "columns",
+    "wide",
+    "missing",
+    "dates",
+    "zone",
+)
+# Each format makes its own use of these. The other options apply to every file alike.
+_READERS_OPTIONS = (*_OF_TABLES, "id_prefix", "sheet", "separator", "quotes", "encoding")
 
 
 def _is_document(source: Source) -> bool:
@@ -77,39 +103,55 @@ def _document(
 
 def _tool(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) -> Format:
     def read(grid: Grid, context: Context) -> Reading:
-        name = grid.source.name
-        return read_votes(name, votes(grid), context, context.need_rubric(name))
+        return read_votes(grid.source, votes(grid), context, context.need_rubric(grid.source.name))
 
     return Format(recognises, read, lambda grid: shortened(votes(grid)), has_outputs=True)
 
 
-def _tagged(name: str, citations: Callable[[Source], Iterable[Citation | Unread]]) -> Format:
+def _tagged(name: str, citations: Callable[[Source], Iterable[NotedCitation | Unread]]) -> Format:
     def read(grid: Grid, context: Context) -> Reading:
-        return read_search(grid.source, citations(grid.source), context, Reading(grid.source.name))
+        return read_screened(
+            grid.source, citations(grid.source), context, Reading(grid.source.name)
+        )
 
     return Format(lambda grid: tagged_format(grid.source) == name, read)
 
 
+TEXT_SEARCHES = {
+    "ris": ris.citations,
+    "nbib": nbib.citations,
+    "web-of-science": web_of_science.citations,
+    "bibtex": bibtex.citations,
+    "endnote": endnote.citations,
+}
+SEARCHES = (*TEXT_SEARCHES, "rayyan-articles", "citations")
 # A file is read by the first format that recognises it.
 FORMATS = {
-    "ris": _tagged("ris", ris.citations),
-    "nbib": _tagged("nbib", nbib.citations),
+    **{name: _tagged(name, citations) for name, citations in TEXT_SEARCHES.items()},
     "inspect": _tool(
         lambda g: inspect_logs.is_log(g.source), lambda g: inspect_logs.votes(g.source, g.options)
-    ),
-    "promptfoo": Format(promptfoo.is_output, promptfoo.read, promptfoo.votes, has_outputs=True),
-    "history": _document(is_history, read_history),
+    ).using("id_prefix"),
+    "promptfoo": Format(
+        promptfoo.is_output, promptfoo.read, promptfoo.votes, has_outputs=True
+    ).using("id_prefix"),
+    "history": _document(is_history, read_history).using(*_OF_RATINGS, "dates", "zone"),
     "catalogue": _document(is_catalogue, read_catalogue),
-    "coverage": _document(partial(has_entries_with, EVALUATION), read_answers, has_outputs=True),
-    "answers": _document(partial(has_entries_with, "query"), read_answers, has_outputs=True),
-    "label-studio": _tool(_is_label_studio, label_studio.votes),
-    "langfuse": _tool(_is_langfuse, langfuse.votes),
+    "coverage": _document(
+        partial(has_entries_with, EVALUATION), read_answers, has_outputs=True
+    ).using(*_OF_RATINGS, "kind"),
+    "answers": _document(partial(has_entries_with, "query"), read_answers, has_outputs=True).using(
+        *_OF_RATINGS, "kind"
+    ),
+    "label-studio": _tool(_is_label_studio, label_studio.votes).using("id_prefix"),
+    "langfuse": _tool(_is_langfuse, langfuse.votes).using("kind"),
     "rayyan": Format(_columns(rayyan.LOG_COLUMNS), rayyan.read_log, rayyan.log_votes),
     "rayyan-articles": Format(
-        _columns(rayyan.ARTICLE_COLUMNS), rayyan.read_articles, rayyan.article_votes
+        _columns(rayyan.ARTICLE_COLUMNS), read_rayyans_articles, rayyan.article_votes
+    ).using("columns", "missing"),
+    "citations": Format(lambda grid: _is_table(grid) and is_citations(grid), read_citations).using(
+        "columns", "missing"
     ),
-    "citations": Format(lambda grid: _is_table(grid) and is_citations(grid), read_citations),
-    "table": Format(_is_table, read_table, has_outputs=True),
+    "table": Format(_is_table, read_table, has_outputs=True).using(*_OF_TABLES),
 }
 _OTHER_NAMES = dict.fromkeys(("csv", "tsv", "xlsx", "jsonl"), "table") | {
     "version-history": "history",
@@ -130,12 +172,15 @@ def format_of(grid: Grid) -> str:
         raise source.fault("a rubric is not imported." + remedy("It is added with ", adopt, "."))
     if source.is_blank:
         raise source.fault("it is empty")
+    if name := tagged_format(source):
+        return name
+    check_text_kind(source)
     if options.wide or "item" in options.columns:
-        plainly = (name for name in ("ris", "nbib", "citations") if FORMATS[name].recognises(grid))
-        return next(plainly, "table")
+        return "citations" if FORMATS["citations"].recognises(grid) else "table"
     for name, known in FORMATS.items():
-        if known.recognises(grid):
+        if name not in TEXT_SEARCHES and known.recognises(grid):
             return name
+    check_json_kind(source)
     raise source.fault(
         f"this JSON is of no known format ({', '.join(FORMATS)})."
         + remedy("Name one with ", Option("format"), " to see what it lacks.")
@@ -162,5 +207,19 @@ def read_file(grid: Grid, name: str, context: Context) -> Reading:
             "It is not UTF-8, and was read as Western European (Windows-1252)."
             + remedy("If it was saved in another encoding, give ", Option("encoding"), ".")
         )
+    reading.notes += _unused_options(source, FORMATS[name], context)
     source.release()
     return reading
+
+
+def _unused_options(source: Source, format: Format, context: Context) -> list[str]:
+    """A note and not a refusal, since the option may be meant for another file of the import."""
+    options, used = context.options, {*format.options, *source.used_options}
+    used |= set() if source.is_archive else {"encoding"}
+    # A trial sets the kind itself.
+    used |= set() if options.trial is None else {"kind"}
+    return [
+        Message("This file had no use for ", Option(name), ".")
+        for name in _READERS_OPTIONS
+        if getattr(options, name) and name not in used
+    ]

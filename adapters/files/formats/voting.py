@@ -17,6 +17,7 @@ from verdict_ledger.adapters.files.formats.score_names import ScoreNames
 from verdict_ledger.adapters.files.formats.votes import NOBODY, Unread, Vote, Withdrawal
 from verdict_ledger.adapters.files.ordering import arrange
 from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.commands import (
     Command,
@@ -33,13 +34,16 @@ from verdict_ledger.domain.text import check_text, clean_handle, clean_id
 
 
 def read_votes(
-    file: str, entries: Iterable[Vote | Unread], context: Context, rubric: str
+    source: Source, entries: Iterable[Vote | Unread], context: Context, rubric: str
 ) -> Reading:
     entries = list(entries)
     votes = [entry for entry in entries if isinstance(entry, Vote)]
+    source.used_options |= {"columns", "aliases", "missing", "run"}
+    if any(vote.when for vote in votes):
+        source.used_options |= {"dates", "zone"}
     _put_under_systems(votes, context, rubric)
     keep_plain_contents(votes, context, rubric)
-    reading = Reading(file, notes=name_raters(votes, context, rubric))
+    reading = Reading(source.name, notes=name_raters(source, votes, context, rubric))
     reading.answered_by = {
         vote.content.source for vote in votes if vote.input and vote.content and vote.content.source
     }

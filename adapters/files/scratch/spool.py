@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 from verdict_ledger.adapters.files.scratch.packing import NAMED_TEXT, WHOLE, Packed, pack, unpack
 from verdict_ledger.adapters.files.scratch.space import Scratch
-from verdict_ledger.domain.items.commands import Command, Find, Submit, content_in
+from verdict_ledger.domain.items.commands import Command, Find, Rate, Submit, content_in
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.state import stream_of
 
@@ -57,6 +57,8 @@ class Spool:
     def __init__(self, scratch: Scratch, commands: Iterable[Command] = ()) -> None:
         self.order: Order = ()
         self.rubrics: set[str] = set()
+        # Each with its rubric.
+        self.raters: set[tuple[str, str]] = set()
         self._scratch, self._table = scratch, scratch.table(_COLUMNS)
         self._unwritten: list[_Row] = []
         self._length = 0
@@ -71,6 +73,8 @@ class Spool:
         self, command: Command, time: datetime | None = None, position: int = NO_POSITION
     ) -> None:
         self.rubrics.add(command.rubric)
+        if isinstance(command, Rate):
+            self.raters.add((command.rubric, command.rater))
         moment = (time - UNDATED) // _MICROSECOND if time else 0
         self._add(command, _lot(command.item), position, moment, _SPACING * (self._length + 1))
 

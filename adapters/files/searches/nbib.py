@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from verdict_ledger.adapters.files.formats.votes import Unread
-from verdict_ledger.adapters.files.searches.records import Citation
-from verdict_ledger.adapters.files.searches.tagged import numbered_lines
+from verdict_ledger.adapters.files.searches.noted import NotedCitation, other_ids, pages_of
+from verdict_ledger.adapters.files.searches.tagged import DASH, numbered_lines
 from verdict_ledger.adapters.files.source import Source
 
 # A line that goes on from the one before is indented by six spaces.
-_TAG = re.compile(r"\s{0,3}([A-Z][A-Z0-9]{1,3})\s{0,3}-(?:\s+|$)(.*)")
+_TAG = re.compile(rf"\s{{0,3}}([A-Z][A-Z0-9]{{1,3}})\s{{0,3}}{DASH}(?:\s+|$)(.*)")
 _Fields = dict[str, list[str]]
 
 
-def citations(source: Source) -> Iterator[Citation | Unread]:
+def citations(source: Source) -> Iterator[NotedCitation | Unread]:
     # PubMed ends every article with its SO line, but other programs write none.
     with_ends = False
     for start, fields, last in _records(source):
@@ -54,14 +54,15 @@ def _joined(record: dict[str, list[list[str]]]) -> _Fields:
     return {tag: [*map(" ".join, values)] for tag, values in record.items()}
 
 
-def _citation(place: str, fields: _Fields) -> Citation:
+def _citation(place: str, fields: _Fields) -> NotedCitation:
     def first(*tags: str) -> list[str]:
         return next((fields[tag] for tag in tags if any(fields.get(tag, ()))), [""])
 
     titles, ids = first("TI", "BTI", "TT"), [*first("LID"), *first("AID")]
     if titles == ["[Not Available]."]:
         titles = first("TT", "TI")
-    return Citation(
+    article_number = next((value for value in first("LID") if not value.endswith("]")), "")
+    return NotedCitation(
         place=place,
         title=titles[0],
         abstract=" ".join(first("AB", "OAB")),
@@ -70,5 +71,9 @@ def _citation(place: str, fields: _Fields) -> Citation:
         journal=first("JT", "TA", "BTI")[0],
         doi=next((value.removesuffix("[doi]") for value in ids if value.endswith("[doi]")), ""),
         pmid=fields["PMID"][0],
+        volume=first("VI")[0],
+        issue=first("IP")[0],
+        pages=pages_of(first("PG")[0], article_number=article_number),
+        other_ids=other_ids(*first("PMC")),
         whole=" ".join(f"{tag} {' '.join(values)}" for tag, values in fields.items()),
     )

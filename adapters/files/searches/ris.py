@@ -6,8 +6,19 @@ from collections.abc import Iterator
 import rispy
 
 from verdict_ledger.adapters.files.formats.votes import Unread
-from verdict_ledger.adapters.files.searches.records import Citation
-from verdict_ledger.adapters.files.searches.tagged import numbered_lines
+from verdict_ledger.adapters.files.searches.noted import (
+    BETWEEN_NOTES,
+    NotedCitation,
+    other_ids,
+    pages_of,
+    pmid_in,
+)
+from verdict_ledger.adapters.files.searches.tagged import (
+    BETWEEN_RECORDS,
+    DASH,
+    NO_END,
+    numbered_lines,
+)
 from verdict_ledger.adapters.files.source import Source
 
 # Each field's tags, the likeliest first.
@@ -21,36 +32,41 @@ _LINKS = ("UR", "L1", "L2", "L3", "LK", "M3", "DI")
 _PMID_TAGS = {"scopus": "C2", "embase": "C5", "pubmed": "AN", "medline": "AN"}
 _LISTS = (*_ABSTRACT, *_AUTHORS, *_YEAR, *_LINKS, *_PMID_TAGS.values(), "DO", "DB", "C3")
 _READ = {"TY", *_TITLE, *_JOURNAL, *_LISTS}
+# A loosely spaced line with one of these tags is taken for wrapped text.
+_ALSO_READ = {"VL", "IS", "SP", "EP", "C7", "ID", "U2"}
 
-_TAG = re.compile(r"(\s*)([A-Z][A-Z0-9])(\s*)-(\s*)(.*)")
+_TAG = re.compile(rf"(\s*)([A-Z][A-Z0-9])(\s*)({DASH})(\s*)(.*)")
+# A line that was taken for wrapped text, though it begins much as a field does.
+_LIKE_A_TAG = re.compile(r" {6}(?i:TI|T1|AB|N2|AU|A1|PY|Y1|DO|N1)(?:\s\s|\t)")
 _DOI_LINK = re.compile(r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?10\.\d+(?:/|%2F)", re.I)
-_PUBMED = re.compile(r"(?:PUBMED |pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)(\d+)")
 _LATE_START = re.compile(r"TY  - [A-Z]+$")
 _NO_START = "The record has no TY line at its start. Add one, such as: TY  - JOUR"
-_NO_END = "The record has no ER line at its end, so it may be cut short."
 
 
-def citations(source: Source) -> Iterator[Citation | Unread]:
+def citations(source: Source) -> Iterator[NotedCitation | Unread]:
     parser = rispy.RisParser(
-        mapping={tag: tag for tag in _READ}, list_tags=[*_LISTS], skip_unknown_tags=True
+        mapping={tag: tag for tag in _READ | _ALSO_READ},
+        list_tags=[*_LISTS],
+        skip_unknown_tags=True,
     )
     for start, lines in _records(source):
         place = f"line {start}"
-        if not lines:
-            yield Unread(
-                place, "Lines between records, such as a database's headings", passed_over=True
-            )
+        if not lines or _is_stray(lines):
+            yield from [Unread(place, BETWEEN_RECORDS, passed_over=True)] * (len(lines) or 1)
         elif not lines[0].startswith("TY"):
             yield Unread(place, _NO_START)
         elif lines[-1] != "ER  - ":
-            yield Unread(place, _NO_END)
+            yield Unread(place, NO_END)
         elif _runs_on(lines):
             yield Unread(place, "Two records run together. Put an ER and a TY line between them.")
         else:
             if _repeats(lines, "TI", "T1"):
                 yield Unread(place, "Records whose second title was not read", passed_over=True)
+            if any(map(_LIKE_A_TAG.match, lines)):
+                doubt = "Records with a damaged tag, whose line was read as part of the one before"
+                yield Unread(place, doubt, passed_over=True)
             [fields] = parser.parse_lines(iter(lines))
-            yield _citation(place, fields, " ".join(lines))
+            yield _citation(place, fields, lines)
 
 
 def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -71,7 +87,7 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
             yield start, lines
             lines = []
         if tag and not lines:
-            start, spaced = number, "  -" in line
+            start, spaced = number, bool(re.search(f"  {DASH}", line))
         if tag:
             lines.append(f"{tag}  - {value}")
         elif lines and value:
@@ -85,16 +101,33 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
 def _parts(line: str, *, spaced: bool) -> tuple[str | None, str]:
     """A wrapped line of an abstract may begin `ER-positive` or `UK - based`, and has no tag."""
     if found := _TAG.fullmatch(line):
-        indent, tag, before, after, value = found.groups()
+        indent, tag, before, dash, after, value = found.groups()
         if len(before) > 1:
             return tag, value
         if tag == "ER":
             loose = not value
+        elif dash != "-":
+            loose = bool(after) and tag in _READ and not spaced
         else:
             loose = bool(after or not value) and not (spaced and (indent or tag not in _READ))
         if loose:
             return tag, value
     return None, line.strip()
+
+
+def _is_stray(lines: list[str]) -> bool:
+    """Ovid tags a line of its search history, which it puts between the records."""
+    return not any(line.startswith(("TY", "ER", *_TITLE, *_ABSTRACT, *_AUTHORS)) for line in lines)
+
+
+def _notes(lines: list[str]) -> str:
+    """rispy cannot tell a second note from the second line of one."""
+    parts, in_note = [], False
+    for line in lines:
+        wrapped = line.startswith(" ")
+        if in_note := in_note if wrapped else line.startswith(("N1", "RN")):
+            parts += [" " if wrapped else BETWEEN_NOTES, line[6:]]
+    return "".join(parts)
 
 
 def _runs_on(lines: list[str]) -> bool:
@@ -109,7 +142,7 @@ def _repeats(lines: list[str], *tags: str) -> bool:
     return len(set(found)) < len(found)
 
 
-def _citation(place: str, fields: dict[str, str | list[str]], whole: str) -> Citation:
+def _citation(place: str, fields: dict[str, str | list[str]], lines: list[str]) -> NotedCitation:
     def first(*tags: str) -> list[str]:
         values = (fields.get(tag, "") for tag in tags)
         return next((v for x in values if any(v := [x] if isinstance(x, str) else x)), [""])
@@ -117,8 +150,8 @@ def _citation(place: str, fields: dict[str, str | list[str]], whole: str) -> Cit
     links = [link for tag in (*_LINKS, "C3") for link in first(tag)]
     databases = " ".join(first("DB")).lower()
     pmids = [first(tag)[0] for name, tag in _PMID_TAGS.items() if name in databases]
-    pmids += [found[1] for link in links if (found := _PUBMED.search(link))]
-    return Citation(
+    pmid = next(filter(str.isdecimal, [*pmids, *map(pmid_in, links)]), "")
+    return NotedCitation(
         place=place,
         title=first(*_TITLE)[0],
         abstract=" ".join(first(*_ABSTRACT)),
@@ -126,6 +159,17 @@ def _citation(place: str, fields: dict[str, str | list[str]], whole: str) -> Cit
         year=" ".join(value for tag in _YEAR for value in first(tag)),
         journal=first(*_JOURNAL)[0],
         doi=" ".join(first("DO")).strip() or next(filter(_DOI_LINK.match, links), ""),
-        pmid=next(filter(str.isdecimal, pmids), ""),
-        whole=whole,
+        pmid=pmid,
+        volume=first("VL")[0],
+        issue=first("IS")[0],
+        pages=pages_of(first("SP")[0], first("EP")[0], first("C7")[0]),
+        other_ids=other_ids(
+            *first("AN"),
+            *first("ID"),
+            *(first("U2") if "embase" in databases else ()),
+            links=" ".join(links),
+            pmid=pmid,
+        ),
+        whole=" ".join(lines),
+        notes=_notes(lines),
     )

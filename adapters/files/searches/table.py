@@ -1,109 +1,146 @@
-"""A table with a row per record, and columns for its title and abstract."""
+"""A table with a row per record, and columns for its title and the rest of its citation."""
 
 import re
 from collections.abc import Iterator
 
 from verdict_ledger.adapters.files.formats.votes import Unread
 from verdict_ledger.adapters.files.reading import Context, Reading, plain
-from verdict_ledger.adapters.files.searches.records import Citation, read_search
+from verdict_ledger.adapters.files.searches.headings import (
+    IDENTIFYING,
+    OTHER_IDS,
+    RAYYAN,
+    USUAL,
+    WEB_OF_SCIENCE,
+    WITHOUT_ABSTRACTS,
+    Headings,
+    columns_of,
+)
+from verdict_ledger.adapters.files.searches.noted import NotedCitation, other_ids, pages_of
+from verdict_ledger.adapters.files.searches.screened import read_screened
 from verdict_ledger.adapters.files.tables.cells import Cells
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import Header, tag_columns
 from verdict_ledger.adapters.files.tables.table import too_long
+from verdict_ledger.adapters.files.tagging import TagOptions
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
+from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.remedies import Message, Option, remedy
 
-# Each field's headings, the likeliest first.
-_HEADINGS = {
-    "item": ("item", "id", "record id"),
-    "title": ("title", "article title", "document title", "primary title"),
-    "abstract": ("abstract", "abstract note"),
-    "authors": ("authors", "author"),
-    "year": ("year", "publication year", "published year"),
-    "journal": ("journal", "source title", "publication title"),
-    "doi": ("doi",),
-    "pmid": ("pmid", "pubmed id"),
-}
+# As in PubMed's `Examples. 2021 Mar;75(2):101-110. doi: 10.5555/1.`
+_CITED = re.compile(r"\d{4}[^;.]{0,20};([^(:.]{0,20})(?:\(([^)]{1,30})\))?(?::([^.\s]{1,30}))?")
+# A spreadsheet takes the pages 1-9 for a date, and which they were cannot be told any more.
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_DATE = re.compile(rf"\d{{4}}-\d\d-\d\d.*|\d+/\d+/\d+|\d+-{_MONTH}|{_MONTH}-\d+")
 
 
 def is_citations(grid: Grid) -> bool:
     """A table that names raters, or has a column of text, is one of ratings or items."""
     options, top = grid.options, _header_row(grid)
-    if top is None or options.rater or options.rater_from_file or options.wide:
+    if top is None or options.wide:
         return False
-    named = {*map(plain, top[1]), *(plain(name) for name, h in options.columns.items() if h)}
+    _, cells, headings = top
+    named = {*map(plain, cells), *(plain(name) for name, h in options.columns.items() if h)}
+    # ASReview's labels name no rater, so one may be given.
+    labelled = "asreview_label" in columns_of(headings, cells, options) and "item" not in named
+    if (options.rater or options.rater_from_file) and not labelled:
+        return False
+    # With ids and tags, and no abstracts, it is there to tag items.
+    has_tags = options.tags != TagOptions() or any(c.startswith(TAG_COLUMN) for c in cells)
+    if headings is WITHOUT_ABSTRACTS and "item" in named and has_tags:
+        return False
     return named.isdisjoint({"rater", "text", "query"})
 
 
-def _headings(grid: Grid) -> dict[str, list[str]]:
-    given = {plain(field): heading for field, heading in grid.options.columns.items()}
-    return {
-        field: [plain(name) for name in ([given[field]] if field in given else names) if name]
-        for field, names in _HEADINGS.items()
-    }
-
-
-def _header_row(grid: Grid) -> tuple[int, list[str]] | None:
-    headings = _headings(grid)
-    for number, row in grid.top:
-        cells = {*map(plain, row)}
-        if cells & {*headings["title"]} and (
-            cells & {*headings["abstract"]} or not headings["abstract"]
-        ):
-            return number, [cell.strip() for cell in row]
+def _header_row(grid: Grid, usual: Headings = USUAL) -> tuple[int, list[str], Headings] | None:
+    options = grid.options
+    rows = [(number, [cell.strip() for cell in row]) for number, row in grid.top]
+    no_abstracts = any(plain(f) == "abstract" and not h for f, h in options.columns.items())
+    for number, cells in rows:
+        found = columns_of(usual, cells, options)
+        if "title" in found and ("abstract" in found or no_abstracts or usual is RAYYAN):
+            return number, cells, usual
+    for number, cells in rows:
+        for headings in (WEB_OF_SCIENCE, WITHOUT_ABSTRACTS):
+            found = columns_of(headings, cells, options)
+            if "title" in found and len(found.keys() & IDENTIFYING.keys() - {"item"}) >= 3:
+                return number, cells, headings
     return None
 
 
-def read_citations(grid: Grid, context: Context) -> Reading:
+def read_citations(grid: Grid, context: Context, usual: Headings = USUAL) -> Reading:
     source, reading, rubric = grid.source, Reading(grid.source.name), context.screening_rubric()
-    if (top := _header_row(grid)) is None:
+    if (top := _header_row(grid, usual)) is None:
         raise source.fault(
             "it needs the columns title and abstract."
             + remedy("Name one, as in ", Option("columns", "title=HEADER"), ".")
         )
-    start, header = top[0], _header(grid, top[1])
+    start, names, headings = top
+    dimensions = {*map(plain, context.dimensions(rubric))}
+    header = _header(grid, names, headings, dimensions if usual is RAYYAN else set())
     used = {*header.fields.values(), *header.tags.values()}
     reading.ignored_columns = [c for at, c in enumerate(header.cells) if c and at not in used]
     reading.columns = header.uses([])
-    dimensions = {*map(plain, context.dimensions(rubric))}
-    scored = [name for name in reading.ignored_columns if plain(name) in dimensions]
-    if scored and not grid.options.format:
-        raise source.fault(
-            f"it has scores under {quoted(scored[0])}, but no rater column."
-            + remedy("Name the rater with ", Option("columns", "rater=HEADER"), " or ")
-            + remedy(Option("rater", "NAME"), ".")
-            + remedy("To read only its papers, give ", Option("format", "citations"), ".")
-        )
+    if usual is not RAYYAN and not grid.options.format:
+        _check_unscored(grid, header, reading.ignored_columns, dimensions)
     if above := sum(any(map(str.strip, row)) for number, row in grid.top if number < start):
         reading.notes.append(f"Lines above the header were passed over: {above}.")
+    if "abstract" not in header.fields:
+        reading.notes.append(
+            "It has no column of abstracts. To screen them, export the search with its abstracts, "
+            "as RIS or in PubMed's own format."
+        )
     context.tagging.saw_table(header.cells, header.tags)
     cells = Cells(source, context, rubric, header)
-    return read_search(source, _citations(grid, start, cells), context, reading)
+    return read_screened(source, _citations(grid, start, cells, headings), context, reading)
 
 
-def _header(grid: Grid, cells: list[str]) -> Header:
+def read_rayyans_articles(grid: Grid, context: Context) -> Reading:
+    return read_citations(grid, context, RAYYAN)
+
+
+def _check_unscored(grid: Grid, header: Header, ignored: list[str], dimensions: set[str]) -> None:
+    options = grid.options
+    unread = [*ignored, header.heading("asreview_label") or ""]
+    if not (scored := [name for name in unread if plain(name) in dimensions]):
+        return
+    if options.rater or options.rater_from_file:
+        cause = "no item column." + remedy("Name it with ", Option("columns", "item=HEADER"), ".")
+    else:
+        by_column, by_name = Option("columns", "rater=HEADER"), Option("rater", "NAME")
+        cause = "no rater column." + remedy("Name the rater with ", by_column, " or ", by_name, ".")
+    raise grid.source.fault(
+        f"it has scores under {quoted(scored[0])}, but "
+        + cause
+        + remedy("To read only its papers, give ", Option("format", "citations"), ".")
+    )
+
+
+def _header(grid: Grid, cells: list[str], headings: Headings, dimensions: set[str]) -> Header:
+    """`dimensions` are those that the user may match with the decisions in its notes."""
     source, spellings = grid.source, [plain(cell) for cell in cells]
     for field, heading in grid.options.columns.items():
-        if plain(field) not in _HEADINGS:
+        if plain(field) in dimensions:
+            continue
+        if plain(field) not in map(plain, headings):
             raise source.fault(
                 Message(Option("columns"))
                 + f" names {quoted(field)}, but with no rater this is read as a search's results."
-                f" Their fields: {', '.join(_HEADINGS)}"
+                f" Their fields: {', '.join(headings)}"
             )
         if heading and plain(heading) not in spellings:
             raise source.fault(f"it has no column {quoted(heading)}.{suggestion(heading, cells)}")
-    fields = {}
-    for field, headings in _headings(grid).items():
-        if name := next((name for name in headings if name in spellings), None):
-            if spellings.count(name) > 1:
-                raise source.fault(f"two columns could each be {field}. Rename or remove one")
-            fields[field] = spellings.index(name)
+    fields = columns_of(headings, cells, grid.options)
+    for field, at in fields.items():
+        if field in IDENTIFYING and spellings.count(spellings[at]) > 1:
+            raise source.fault(f"two columns could each be {field}. Rename or remove one")
     wanted = [name for name in grid.options.tags.columns if plain(name) in spellings]
     tags = {name: spellings.index(plain(name)) for name in wanted} | tag_columns(source, cells, [])
     return Header(cells, fields, {}, {}, tags)
 
 
-def _citations(grid: Grid, start: int, cells: Cells) -> Iterator[Citation | Unread]:
+def _citations(
+    grid: Grid, start: int, cells: Cells, headings: Headings
+) -> Iterator[NotedCitation | Unread]:
     header, width = cells.header, len(cells.header.cells)
     for number, row in grid.rows():
         trimmed = [cell.strip("\ufeff \t\xa0") for cell in row]
@@ -113,19 +150,50 @@ def _citations(grid: Grid, start: int, cells: Cells) -> Iterator[Citation | Unre
         try:
             if any(trimmed[width:]):
                 raise too_long(row, width)
-            yield _citation(number, row + [""] * (width - len(row)), cells)
+            yield _citation(number, row + [""] * (width - len(row)), cells, headings)
         except InvalidInput as error:
             yield Unread(number, error.message)
 
 
-def _citation(number: int, row: list[str], cells: Cells) -> Citation:
-    fields = dict.fromkeys(_HEADINGS, "")
-    fields |= {field: cells.text(row[at], field) or "" for field, at in cells.header.fields.items()}
-    item, authors = fields.pop("item"), fields.pop("authors")
-    return Citation(
+def _citation(number: int, row: list[str], cells: Cells, headings: Headings) -> NotedCitation:
+    columns = cells.header.fields
+
+    def text(field: str) -> str:
+        return (cells.text(row[columns[field]], field) or "") if field in columns else ""
+
+    def numeral(field: str) -> str:
+        return "" if _DATE.fullmatch(value := text(field)) else value.removesuffix(".0")
+
+    item, title, authors = text("item") and cells.item(text("item")), text("title"), text("authors")
+    if headings is RAYYAN:
+        if not item:
+            raise InvalidInput("The row has no key, by which Rayyan's log would name it.")
+        # The log has the same ids without the prefix.
+        item = item.removeprefix("rayyan-")
+        title = title or ("" if text("abstract") else item)
+    separator = ";" if ";" in authors else r"\n| and "
+    cited = _CITED.search(text("citation"))
+    if "citation" in columns and ";" not in authors:
+        # PubMed writes `Doe J, Roe K.`
+        authors, separator = authors.removesuffix("."), ","
+    volume, issue, pages = cited.groups("") if cited else ("", "", "")
+    return NotedCitation(
         place=number,
-        id=item and cells.item(item),
-        authors=re.split(";" if ";" in authors else r"\n| and ", authors),
+        id=item,
+        title=title,
+        abstract=text("abstract"),
+        authors=re.split(separator, authors),
+        year=text("year"),
+        journal=text("journal"),
+        doi=text("doi"),
+        pmid=text("pmid"),
+        volume=numeral("volume") or volume,
+        issue=numeral("issue") or issue,
+        pages=pages_of(numeral("pages") or pages, numeral("last_page"), numeral("article_number")),
+        other_ids=[
+            i for i in other_ids(item, *map(text, OTHER_IDS), pmid=text("pmid")) if i != item
+        ],
         tags=cells.tags(tuple(row[at] for at in cells.header.tags.values())),
-        **fields,
+        notes=row[columns["notes"]] if "notes" in columns else "",
+        label=text("asreview_label"),
     )

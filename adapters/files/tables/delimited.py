@@ -111,9 +111,12 @@ class Delimited:
         return "enclose"
 
     def _is_rectangular(self) -> bool:
-        tabs = (line.count("\t") for line in self._lines() if line.strip())
-        first = next(tabs, 0)
-        return first > 0 and all(count == first for count in tabs)
+        lines = (line.rstrip("\r\n") for line in self._lines() if line.strip())
+        first = next(lines, "").count("\t")
+        # Web of Science ends each row with a tab, though not its header.
+        return first > 0 and all(
+            first in (line.count("\t"), line.removesuffix("\t").count("\t")) for line in lines
+        )
 
     def _check_swallowed(self, number: int, row: list[str]) -> None:
         """Two stray quotation marks make one valid cell of all the rows between them."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of
+from verdict_ledger.adapters.files.formats.registry import FORMATS, TEXT_SEARCHES, format_of
 from verdict_ledger.adapters.files.formats.votes import Vote
 from verdict_ledger.adapters.files.reading import MISSING, plain
 from verdict_ledger.adapters.files.rubrics import template_text
@@ -65,7 +65,7 @@ def draft_rubric(grids: list[Grid], name: str | None) -> Draft:
                 values[scored][SEVERAL if isinstance(value, list) else str(value)] += 1
     elif kind in ("table", "citations"):
         layout = guess_layout(grid)
-    elif kind in ("ris", "nbib"):
+    elif kind in TEXT_SEARCHES:
         raise grid.source.fault(
             "a search's results hold no scores to draft from."
             + remedy("Start from ", Job("rubric init", Option("template", "screening")), ".")

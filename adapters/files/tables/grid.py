@@ -34,6 +34,7 @@ class Grid:
         if source.is_archive:
             from verdict_ledger.adapters.files.tables.workbook import open_sheet
 
+            source.used_options.add("sheet")
             return open_sheet(source, self.options, self.notes)
         if source.is_json_lines:
             return lambda: self._objects(self.json_lines)
@@ -41,6 +42,7 @@ class Grid:
             return lambda: self._objects(
                 lambda: enumerate(listed_objects(source.document) or (), 1)
             )
+        source.used_options |= {"separator", "quotes"}
         return Delimited(source, self.options).rows
 
     @cached_property

@@ -17,6 +17,7 @@ from verdict_ledger.domain.text import clean_id
 class Numbering:
     def __init__(self, source: Source, context: Context, rubric: str, headings: list[str]) -> None:
         self.source, self.headings = source, [plain(heading) for heading in headings]
+        source.used_options.add("id_prefix")
         self.prefix = _prefix(context.options.id_prefix or source.name.rsplit(".", 1)[0])
         self.prefix = prefix_for(context.options.system, [self.prefix]) + self.prefix
         self.stream = f"{ROWS_STREAMS}{rubric}/{self.prefix}"

@@ -70,7 +70,7 @@ def test_rayyans_log_with_its_articles(ledger, write):
     }
     rubric, card = ledger.rubric("screening").definition, ledger.card("5")
     assert rubric.dimensions["decision"].labels == ["exclude", "maybe", "include"]
-    assert (card.status, card.text, card.evidence) == ("approved", "A trial", "Of walking")
+    assert (card.status, card.text) == ("approved", "A trial\n\nOf walking")
     assert "@" not in str(ledger.log()) and ledger.import_files(*files).ratings.recorded == 0
     assert "count twice" in str(ledger.import_files(files[0], dry_run=True).files[0].notes)
 

@@ -3,6 +3,7 @@
 Whether a row is a duplicate, or is refused, would tell them what the ledger holds.
 """
 
+from verdict_ledger.adapters.files.formats.registry import SEARCHES
 from verdict_ledger.adapters.files.reading import Context, Reading
 from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.adapters.files.tagging import TagOptions
@@ -19,7 +20,7 @@ ONLY_ITEMS = (
     "import the rest."
 )
 # These can be read without a look at any rating.
-_FORMATS = {"ris", "nbib", "citations", "table", "rayyan-articles", "label-studio", "catalogue"}
+_FORMATS = {*SEARCHES, "table", "label-studio", "catalogue"}
 
 
 def check_before_reading(context: Context) -> None:

@@ -1,18 +1,23 @@
 """One person under two names, as when a tool's exports give a name here and an id there."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from verdict_ledger.adapters.files.reading import Context
+from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.domain.items.commands import Command, Rate
 from verdict_ledger.domain.items.events import RaterScored
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.domain.text import folded
 
 # Their times are exact enough for a match to be no accident.
 _FORMATS = ("langfuse", "label-studio", "inspect")
 _SHOWN = 20
+# Between digits, punctuation can be all that tells two names apart, as in r1.1 and r11.
+_PUNCTUATION = re.compile(r"(?<=\d)([\W_]+)(?=\d)|[\s!-/:-@\[-`{-~\u2010-\u2027]")
 
 
 class Twins:
@@ -20,10 +25,34 @@ class Twins:
         self._context = context
         # Who gave each rating, in the ledger or in this import's earlier files.
         self._raters: dict[Hashable, set[str]] = defaultdict(set)
+        # By rubric, the first name that came with each sequence of letters and digits.
+        self._names: dict[str, dict[str, str]] = {}
 
-    def notes(self, format: str, commands: Iterable[Command]) -> Iterator[str]:
+    def notes(self, format: str, commands: Spool) -> Iterator[str]:
         """For one file's commands."""
-        commands = commands if format in _FORMATS else ()
+        yield from [*self._spelt_alike(commands.raters)][:_SHOWN]
+        if format in _FORMATS:
+            yield from self._rated_alike(commands)
+
+    def _spelt_alike(self, raters: set[tuple[str, str]]) -> Iterator[str]:
+        # Of two new names, the shorter is the likelier to be meant.
+        for rubric, name in sorted(raters, key=lambda pair: (len(pair[1]), pair)):
+            known = self._context.known_raters(rubric)
+            if rubric not in self._names:
+                self._names[rubric] = {_letters(each): each for each in known}
+            first = self._names[rubric].setdefault(_letters(name), name)
+            if first != name and name not in known:
+                yield (
+                    f"Is {name!r} the same rater as {first!r}? The names differ only in "
+                    "punctuation or spaces, and count as two raters."
+                    + remedy(
+                        "To join them, give ",
+                        Option("aliases", f"{name}={first}"),
+                        ". If this import is recorded already, withdraw it first.",
+                    )
+                )
+
+    def _rated_alike(self, commands: Iterable[Command]) -> Iterator[str]:
         if not (ratings := [c for c in commands if isinstance(c, Rate) and c.kind == "human"]):
             return
         rubric, here = ratings[0].rubric, {rating.rater for rating in ratings}
@@ -55,6 +84,10 @@ class Twins:
                 if isinstance(event := record.event, RaterScored) and record.occurred_at:
                     scores = {name: label_text(score) for name, score in event.scores.items()}
                     self._raters[_key(item.id, record.occurred_at, scores)].add(event.rater)
+
+
+def _letters(name: str) -> str:
+    return _PUNCTUATION.sub(lambda found: "." if found[1] else "", folded(name))
 
 
 def _key(item: str, when: str, scores: Mapping[str, object]) -> Hashable:

@@ -1,5 +1,6 @@
 """The Import page's controls: the argument of `import_files` that each gives, and its words."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -19,9 +20,11 @@ Typed = dict[str, str]
 @dataclass(frozen=True)
 class Widget:
     label: str
-    kind: Literal["line", "tick", "select", "lines", "pairs", "columns", "wide", "consent"]
+    kind: Literal[
+        "line", "count", "tick", "yes-no", "select", "lines", "pairs", "columns", "wide", "consent"
+    ]
     # The part of the page that shows it. Those of no part have a place of their own.
-    part: Literal["main", "file", "raters", "more"] | None
+    part: Literal["main", "search", "file", "raters", "more"] | None
     # For a drop-down, its first line.
     hint: str = ""
     options: tuple[str, ...] = ()
@@ -30,6 +33,21 @@ class Widget:
 # By the argument's name. A new line here is a new control, which remedies can then name.
 CHOICES = {
     "rubric": Widget("Rubric", "select", "main", "Whichever the file implies"),
+    "source": Widget("Database or source", "line", "search", "Such as Embase, or Reference lists."),
+    "searched": Widget("Date searched", "line", "search", "Such as 2026-03-01."),
+    "other_method": Widget(
+        "Found by another method, such as citation searching",
+        "yes-no",
+        "search",
+        "Not stated",
+        ("yes", "no"),
+    ),
+    "removed": Widget(
+        "Duplicates removed before import",
+        "count",
+        "search",
+        "How many, if you removed any in a reference manager.",
+    ),
     "columns": Widget("Columns", "columns", None),
     "wide": Widget("Raters side by side", "wide", None),
     "rater": Widget("Rater's name", "line", "raters", "For a file with no column of raters."),
@@ -57,7 +75,18 @@ CHOICES = {
 }
 # A drop-down's value for a field that no column holds.
 NO_COLUMN = "(no column)"
-PAPER_FIELDS = ("title", "abstract", "authors", "year", "journal", "doi", "pmid")
+PAPER_FIELDS = (
+    "title",
+    "abstract",
+    "authors",
+    "year",
+    "journal",
+    "doi",
+    "pmid",
+    "volume",
+    "issue",
+    "pages",
+)
 TABLE_FIELDS = ("item", *RATING_FIELDS, *CONTENT_FIELDS, *TALL_FIELDS)
 _FIELD_LABELS = {
     "item": "Item's id",
@@ -65,6 +94,8 @@ _FIELD_LABELS = {
     "rated_at": "Time of rating",
     "doi": "DOI",
     "pmid": "PubMed id",
+    "key": "Other id",
+    "asreview_label": "ASReview's label",
 }
 _JOBS = {
     "rubric init": "“Rubrics” on the Import page",
@@ -86,11 +117,18 @@ def chosen_in(form: Mapping[str, str]) -> Typed:
 def arguments(typed: Typed) -> dict[str, Any]:
     """A control that was left alone gives no argument."""
     given = {name: _READERS[widget.kind](typed, name) for name, widget in CHOICES.items()}
-    return {name: value for name, value in given.items() if value}
+    # A no, or a count of 0, is an answer too.
+    return {name: value for name, value in given.items() if value or name in typed}
 
 
 def under(typed: Typed, prefix: str) -> Typed:
     return {n.removeprefix(f"{prefix}."): v for n, v in typed.items() if n.startswith(f"{prefix}.")}
+
+
+def _count(typed: Typed, name: str) -> int | None:
+    if name in typed and not re.fullmatch(r"\d{1,9}|\d{1,3}(,\d{3}){1,2}", typed[name]):
+        raise InvalidInput("Give a whole number, such as 120.", name)
+    return int(typed[name].replace(",", "")) if name in typed else None
 
 
 def _lines(typed: Typed, name: str) -> list[str]:
@@ -130,6 +168,8 @@ def _wide(typed: Typed, name: str) -> dict[str, str]:
 _READERS: dict[str, Callable[[Typed, str], object]] = {
     "line": dict.get,
     "select": dict.get,
+    "count": _count,
+    "yes-no": lambda typed, name: typed[name] == "yes" if name in typed else None,
     "tick": dict.__contains__,
     "consent": dict.__contains__,
     "lines": _lines,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from verdict_ledger.adapters.files.formats.registry import FORMATS
+from verdict_ledger.adapters.files.formats.registry import FORMATS, SEARCHES
 from verdict_ledger.adapters.web.pages.importing.choices import (
     CHOICES,
     PAPER_FIELDS,
@@ -31,6 +31,7 @@ class Controls:
     # The heading that each field was read from.
     found: dict[str, str]
     can_draft: bool
+    has_search: bool
 
 
 def controls_for(result: Result, visitor: Visitor) -> Controls:
@@ -64,6 +65,7 @@ def controls_for(result: Result, visitor: Visitor) -> Controls:
         [field for field in dict.fromkeys(rare) if field not in usual],
         {field: heading for file in files for field, heading in file.columns.items()},
         can_draft=has_votes or "table" in formats,
+        has_search=not formats.isdisjoint(SEARCHES),
     )
 
 
