@@ -43,3 +43,27 @@ def test_a_lead_starts_a_review(open_page, tmp_path):
     press(page, "Record")
     shows(page, "1 problem, whose rows were skipped")
     is_usable(page)
+
+
+def test_a_search_is_named_and_dated_before_it_is_recorded(open_page, ledger):
+    page = open_page(at="/import")
+    choose(page, "search.bib", "@article{k,\n  title = {Salt and sleep}\n}\n")
+    press(page, "Upload and check")
+    shows(page, "Format: bibtex")
+    page.get_by_label("Database or source").fill("Reference lists")
+    page.get_by_label("Date searched").fill("March")
+    page.get_by_label("Found by another method").select_option("yes")
+    page.get_by_label("Duplicates removed before import").fill("some")
+    press(page, "Check again")
+    shows(page, "Give a whole number")
+    page.get_by_label("Duplicates removed before import").fill("1,200")
+    press(page, "Check again")
+    shows(page, "Write a day")
+    page.get_by_label("Date searched").fill("2026-03-01")
+    press(page, "Check again")
+    is_usable(page)
+    press(page, "Record")
+    shows(page, "What was recorded")
+    [facts] = [event.data for event in ledger.log() if event.type == "search.described.v1"]
+    given = [facts[name] for name in ("source", "searched", "other_method", "removed")]
+    assert given == ["Reference lists", "2026-03-01", True, 1200]

@@ -1,0 +1,115 @@
+"""The votes that Rayyan and ASReview write into a search's records."""
+
+import pytest
+
+from tests.adapters.files.saving import delimited, workbook
+from verdict_ledger import ImportRefused
+from verdict_ledger.domain.errors import Forbidden
+
+NOTES = 'RAYYAN-INCLUSION: {"Ana"=>"Excluded", "Ben"=>"Maybe"} | RAYYAN-EXCLUSION-REASONS: too old'
+
+
+def ris(*notes, title="Oats"):
+    lines = ["TY  - JOUR", "AN  - rayyan-5", f"TI  - {title}", *(f"N1  - {n}" for n in notes)]
+    return "\n".join([*lines, "DO  - 10.5555/" + title, "ER  -", ""])
+
+
+def articles(notes):
+    return delimited([["key", "title", "authors", "notes"], ["rayyan-5", "Oats", "", notes]])
+
+
+def votes(ledger):
+    ratings = (rating for card in ledger.cards() for rating in ledger.card(card.item).ratings)
+    return sorted((r.rater, r.scores["decision"], r.note or "") for r in ratings)
+
+
+ESCAPED = NOTES.replace("{", r"\{").replace("}", r"\}").replace(">", r"{\textgreater}")
+RAYYAN = {
+    "a.ris": ris(NOTES, "Cited by 3"),
+    "wrapped.ris": ris(NOTES.replace("too old", "too\nold")),
+    "zotero.ris": ris(f"<p>{NOTES.replace('>', '&gt;')}</p>"),
+    "twice.ris": ris('RAYYAN-INCLUSION: {"Cy"=>"Included"} | ' + NOTES),
+    "a.csv": articles(NOTES),
+    "doubled.csv": articles(NOTES.replace('"', '""')),
+    "zotero.csv": delimited([["Title", "Abstract Note", "Notes"], ["Oats", "", NOTES]]),
+    "a.bib": f"@article{{rayyan-5,\n title={{Oats}},\n note={{{NOTES}}}\n}}",
+    "zotero.bib": f"@article{{k,\n title={{Oats}},\n annote={{{ESCAPED}}}\n}}",
+    "a.xml": f"<xml><records><record><titles><title>Oats</title></titles><notes>{NOTES}</notes>"
+    "</record></records></xml>",
+}
+
+
+@pytest.mark.parametrize("name", RAYYAN)
+def test_rayyans_votes_land_on_the_paper_once(name, ledger, write):
+    report = ledger.import_files(path := write(name, RAYYAN[name]))
+    assert (report.records, report.items.recorded, report.ratings.recorded) == (1, 1, 2)
+    assert votes(ledger) == [("Ana", "exclude", "Exclusion reasons: too old"), ("Ben", "maybe", "")]
+    assert [card.details["type"] for card in ledger.cards()] == ["paper"]
+    position = ledger.position()
+    assert (ledger.import_files(path).ratings.duplicates, ledger.position()) == (2, position)
+
+
+def test_articles_that_an_earlier_release_made_items_keep_their_text_and_votes(ledger, write):
+    rows = "item,rater,decision,text\n5,Ana,exclude,Oats\n5,Ben,maybe,Oats\n"
+    ledger.import_files(write("other.ris", ris(title="Rye")))
+    ledger.import_files(write("old.csv", rows), rubric="screening")
+    report = ledger.import_files(write("articles.csv", articles(NOTES)))
+    assert (report.items.recorded, report.ratings.recorded, report.revised) == (0, 0, 0)
+
+
+def test_votes_on_two_records_of_one_paper(ledger, write):
+    both = ris(NOTES) + ris(NOTES.replace("Maybe", "Included"))
+    report = ledger.import_files(path := write("a.ris", both))
+    assert (report.ratings.recorded, report.ratings.duplicates) == (3, 1)
+    assert "voted differently on two records" in str(report.files[0].notes)
+    assert ledger.import_files(path).ratings.recorded == 0
+
+
+def test_votes_that_cannot_be_recorded_are_named(ledger, write):
+    path = write("a.ris", ris(NOTES[:30]) + ris(NOTES, title=""))
+    with pytest.raises(ImportRefused, match="line 1: The RAYYAN-INCLUSION"):
+        ledger.import_files(path)
+    report = ledger.import_files(path, skip_invalid=True)
+    assert "invalid records: 2 votes" in str(report.files[0].notes)
+
+
+def test_beside_the_log_only_the_log_decides(ledger, write):
+    log = "created_at,user_id,article_id,key,value\n2026-01-05 10:00:00 UTC,7,5,included,1\n"
+    ledger.import_files(write("a.ris", ris(NOTES)), write("log.csv", log))
+    assert votes(ledger) == [("7", "include", "")]
+
+
+def test_a_blind_rater_cannot_import_them(ledger, write):
+    with pytest.raises(Forbidden):
+        ledger.import_files(write("a.ris", ris(NOTES)), blind=True)
+    assert ledger.import_files(write("a.bib", "@misc{k,\ntitle={A}}"), blind=True).records == 1
+
+
+def labelled(heading, *labels):
+    rows = [[n, f"Paper {n}", "", label] for n, label in enumerate(labels)]
+    return [["record_id", "title", "abstract", heading], *rows]
+
+
+ASREVIEW = {
+    "ann.ris": "".join(
+        ris(f"ASReview_{n}", title=n) for n in ("relevant", "irrelevant", "not_seen")
+    ),
+    "ann.csv": delimited(labelled("included", "1.0", "0.0", "-1")),
+    "ann.xlsx": workbook(labelled("asreview_label", 1, 0, None)),
+}
+
+
+@pytest.mark.parametrize("given", [{"rater": "ann"}, {"rater_from_file": True}])
+@pytest.mark.parametrize("name", ASREVIEW)
+def test_asreviews_labels_wait_for_a_rater(name, given, ledger, write):
+    report = ledger.import_files(path := write(name, ASREVIEW[name]))
+    assert "for 2 records. They name no rater, and were left out" in str(report.files[0].notes)
+    assert (report.items.recorded, votes(ledger)) == (3, [])
+    report = ledger.import_files(path, **given)
+    assert votes(ledger) == [("ann", "exclude", ""), ("ann", "include", "")]
+    assert report.items.recorded == 0 and "no use" not in str(report.files[0].notes)
+
+
+def test_a_label_that_asreview_lacks_is_invalid(ledger, write):
+    with pytest.raises(ImportRefused, match="row 3: A label cannot be '2'"):
+        ledger.import_files(write("a.csv", delimited(labelled("included", 1, 2))), rater="ann")
