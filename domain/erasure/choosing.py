@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
@@ -11,6 +12,7 @@ from verdict_ledger.domain.erasure.blanks import ERASED, RULING
 from verdict_ledger.domain.erasure.reasons import FIXED_REASONS, name_in, puts_back
 from verdict_ledger.domain.erasure.texts import (
     FIELDS,
+    Path,
     Text,
     clear_words,
     field_at,
@@ -180,6 +182,14 @@ class ChosenTexts:
             if isinstance(event, Rating | TrialRated) and (event.revision, "plan") in gone:
                 fields.add("details")
             self._take(record, (text for text in _words(record) if text.path[0] in fields))
+
+    def add_carried(self, records: Iterable[Record[Any]]) -> None:
+        """An event that a merge or a split has carried loses what its first copy does."""
+        taken: dict[int, set[Path]] = defaultdict(set)
+        for position, texts in self.texts.items():
+            taken[self.records[position].given_at].update(text.path for text in texts)
+        for record in records:
+            self._take(record, (t for t in _words(record) if t.path in taken[record.given_at]))
 
     def add_copies_elsewhere(self, of: Record[Any], log: Iterable[Record[Any]]) -> None:
         """A ruling repeats its motion's reason, and prompts quote catalogues and papers."""

@@ -100,9 +100,10 @@ def test_the_latest_rating_decides_and_the_first_counts_for_kappa(review, pair):
     card = review.card(pair[1])
     assert (card.item, card.status, card.paper.doi) == (pair[0], "approved", A)
     percent = [
-        review.agreement(basis=b).coefficients["percent"].value for b in ("independent", "current")
+        review.agreement(FIRST, basis=b).coefficients["percent"].value
+        for b in ("independent", "current")
     ]
-    assert percent == [0.5, 1] and not review.agreement().withdrawn
+    assert percent == [0.5, 1] and not review.agreement(FIRST).withdrawn
     assert asdict(review.drift()) | {"as_of": 0} == watched | {"as_of": 0}
     assert flow(review) == (3, 1, 2) and is_sound(review)
     assert not review.merge_duplicates(*pair, **WHY).recorded
@@ -256,7 +257,7 @@ def test_an_erasure_takes_every_copy_and_spares_the_other_paper(review, write, t
         review.separate_duplicates(A, B, **WHY)
     review.erase(B, reason="Asked to")
     review.import_files(write("four.ris", ris(MISPRINT | {"AB": "We followed again."})))
-    assert "followed" not in str(review.log()) and "private" not in str(review.log())
+    assert [e for e in review.log() if "followed" in str(e) or "private" in str(e)] == []
     assert (review.card(A).text == WALKING["TI"]) == (then == "undone") and is_sound(review)
 
 

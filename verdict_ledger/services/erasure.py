@@ -167,8 +167,10 @@ def _choose(
         for other in other_papers_in(history):
             for stage in reviews[stream.split("/")[1]]:
                 related[stream_of(stage, other)] += chosen[stream]
-    for item in now.items(sorted(related), withdrawn=True):
-        choice.add_copies_in_item(moved_events(item), related[item.stream])
+    moved = {one.stream: moved_events(one) for one in now.items([*related], withdrawn=True)}
+    choice.add_carried(chain.from_iterable(moved.values()))
+    for stream, history in moved.items():
+        choice.add_copies_in_item(history, related[stream])
 
 
 def _every(log: Log) -> Iterator[Record[Any]]:
