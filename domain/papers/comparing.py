@@ -111,6 +111,8 @@ def _is_suspect(title: str, same: set[str], differ: set[str], same_kind: bool) -
         return in_one_place or (same_kind and not elsewhere and len(differ) <= 2)
     if title == "common":
         return "first page" not in differ and "first author" not in differ and len(differ) <= 1
+    if "DOI" in differ:
+        return False
     if in_one_place:
         return "first author" in same or (title != "other" and not differ)
     return title == "related" and "first author" in same and not differ and same_kind

@@ -50,6 +50,7 @@ CASES = {
         (PAPER, {"title": f"{TITLE} (vol 12, pg 101, 2020)", **BARE}),
         (PAPER, {"title": f"Correction to: {TITLE}", **BARE}),
         (ABSTRACT, {"title": "Sleep in shift workers", "authors": ["Roe, K"], "pages": "S46"}),
+        (ABSTRACT, {"title": "Sleep in shift workers", "doi": "10.5555/other"}),
         (PREFACE, {"authors": ["Wang, Min"], "journal": "Advances in Cycling", "pages": "11"}),
     ],
 }
