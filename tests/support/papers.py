@@ -42,3 +42,17 @@ def flow(ledger):
     """How many records, duplicates and papers the first stage has."""
     stage = ledger.methods().stages[0]
     return stage.records, stage.duplicates, stage.items
+
+
+# The ledger in tests/services/earlier_papers.backup is the second release's import of these files,
+# and then of the votes. So none of them may change.
+EARLIER_FILES = {
+    "one.ris": ris(
+        WALKING | {"T2": "Heart Meeting Supplements", "VL": 32, "SP": 597},
+        WALKING | {"AB": "We followed 120 adults."},
+        SWIMMING | {"DO": "10.5555/c"},
+    ),
+    "two.ris": ris(SWIMMING | {"DO": "10.5555/c", "AB": "A small trial."}, SWIMMING),
+    "bare.ris": ris({"TI": "Cycling and mood", "DO": "10.5555/d"}),
+}
+EARLIER_VOTES = "item,rater,decision\n10.5555/c,ana,include\n10.5555/D,ana,exclude\n"
