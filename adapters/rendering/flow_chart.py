@@ -1,160 +1,173 @@
-"""The flow diagram, in the manner of PRISMA 2020. It is laid out in points, from the top."""
+"""The flow diagram, laid out as the PRISMA 2020 template is. It is in points, from the top."""
 
-import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.patches import FancyBboxPatch, Polygon, Rectangle
-from matplotlib.textpath import text_to_path
 
 from verdict_ledger.adapters.rendering.charts import INK, MUTED, IfEmpty, NothingToDraw, picture
-from verdict_ledger.projections.write_up.diagram import Box, boxes_of
-from verdict_ledger.projections.write_up.flow import Flow
+from verdict_ledger.adapters.rendering.flow_boxes import LINE, PAD, SIZE, lines_of, wrapped
+from verdict_ledger.projections.write_up.diagram import Box, Diagram, Row, diagram_of
+from verdict_ledger.projections.write_up.reviews import Review
 
-SIZE, LINE, PAD, INDENT = 9, 12.5, 8, 9
-MARGIN, BAND, BOX = 8, 22, 215
+MARGIN, BAND, HEADING, ACROSS, DOWN = 8, 22, 22, 26, 22
 LEFT = MARGIN + BAND + 10
-RIGHT, SPINE = LEFT + BOX + 34, LEFT + BOX / 2
-WIDTH = RIGHT + BOX + MARGIN
-LONGEST_NAME = 120
+# These leave room for the word of the band beside them.
+LEAST_FIRST_ROW, LEAST_OTHER_BAND = 76, 60
+YELLOW, GREY, BLUE = "#ffd466", "#e2e2e2", "#cfe0f6"
 
 
-class _Line(NamedTuple):
-    text: str
-    indent: float
-    bold: bool
-
-
-class _Placed(NamedTuple):
-    box: Box
-    lines: list[_Line]
+class _Place(NamedTuple):
+    left: float
     top: float
+    right: float
     bottom: float
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
 
 
 def draw_flow(
-    flows: Sequence[Flow], position: int, image_type: str, if_empty: IfEmpty = None
+    reviews: Sequence[Review], position: int, image_type: str, if_empty: IfEmpty = None
 ) -> bytes:
-    return picture(partial(_flow, boxes_of(flows), position), image_type, if_empty)
+    return picture(partial(_paint, reviews, position), image_type, if_empty)
 
 
-def _flow(boxes: list[Box], position: int, figure: Figure) -> None:
-    if not boxes:
-        raise NothingToDraw("There are no records.")
-    placed = _place(boxes)
-    height = placed[-1].bottom + 28
-    figure.set_layout_engine("none")
-    figure.set_size_inches(WIDTH / 72, height / 72)
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(height, 0))
-    axes.set_axis_off()
-    total = placed[0]
-    for one in placed:
-        _box(axes, one)
-        middle = (one.top + one.bottom) / 2
-        if one.box.kind == "joins":
-            _arrow(axes, RIGHT, middle, SPINE, middle)
-        elif one.box.kind == "leaves" and one.top == total.top:
-            level = min(middle, (total.top + total.bottom) / 2)
-            _arrow(axes, LEFT + BOX, level, RIGHT, level)
-        elif one.box.kind == "leaves":
-            _arrow(axes, SPINE, middle, RIGHT, middle)
-        else:
-            if one.box.kind == "total":
-                _arrow(axes, SPINE, total.bottom, SPINE, one.top)
-            total = one
-    _bands(axes, placed)
-    source = f"Counted from the log as of position {position:,}."
-    axes.text(LEFT, height - MARGIN, source, size=SIZE - 1.5, color=MUTED)
+def _paint(reviews: Sequence[Review], position: int, figure: Figure) -> None:
+    if not reviews:
+        raise NothingToDraw("No rubric in use selects papers.")
+    diagrams = [*map(diagram_of, reviews)]
+    sheet = _Sheet(figure, max(2 * len(d.arms) + bool(d.previous) for d in diagrams))
+    bottom = 0.0
+    for review, diagram in zip(reviews, diagrams, strict=True):
+        if len(reviews) > 1:
+            bottom = sheet.remark(f"Stages: {', '.join(review.stages)}", bottom + MARGIN)
+        bottom = sheet.diagram(diagram, bottom + MARGIN) + MARGIN
+        for remark in diagram.remarks:
+            bottom = sheet.remark(remark, bottom)
+    height = sheet.remark(f"Counted from the log as of position {position:,}.", bottom) + MARGIN
+    figure.set_size_inches(sheet.width / 72, height / 72)
+    sheet.axes.set(xlim=(0, sheet.width), ylim=(height, 0))
 
 
-def _place(boxes: list[Box]) -> list[_Placed]:
-    """The first box that leaves a total stands beside it. Later ones hang off the arrow below."""
-    placed: list[_Placed] = []
-    for box in boxes:
-        lines, lowest = _lines(box), max((one.bottom for one in placed), default=MARGIN - 40)
-        height = len(lines) * LINE + 2 * PAD
-        if box.kind == "leaves" and placed[-1].box.kind in ("start", "total"):
-            top = placed[-1].top
-        else:
-            top = lowest + {"start": 40, "total": 22}.get(box.kind, 10)
-        if box.phase != "Screening" and box.kind != "leaves":
-            # Room for the band's word.
-            height = max(height, 76 if box.phase == "Identification" else 54)
-        placed.append(_Placed(box, lines, top, top + height))
-    return placed
+class _Sheet:
+    """Columns of boxes: the previous studies, and then each arm's own boxes and its sides."""
 
+    def __init__(self, figure: Figure, columns: int) -> None:
+        figure.set_layout_engine("none")
+        self.axes = figure.add_axes((0, 0, 1, 1))
+        self.axes.set_axis_off()
+        self.box_width = 215 if columns == 2 else 180
+        self.width = self._left(columns) - ACROSS + MARGIN
 
-def _lines(box: Box) -> list[_Line]:
-    lines = _wrapped(box.title, box.count, 0, bold=True)
-    for words, count in box.parts:
-        lines += _wrapped(words, count, INDENT)
-    return lines + (_wrapped(box.note, None, 0) if box.note else [])
+    def _left(self, column: int) -> float:
+        return LEFT + column * (self.box_width + ACROSS)
 
+    def diagram(self, diagram: Diagram, top: float) -> float:
+        """Returns how far down it reaches."""
+        main = int(bool(diagram.previous))
+        columns = [main + 2 * index for index in range(len(diagram.arms))]
+        for arm, column in zip(diagram.arms, columns, strict=True):
+            self._heading(arm.heading, column, 2, top, YELLOW if column == main else GREY)
+        first = top + HEADING + 12
+        ends, below = self._arms(diagram, columns, first)
+        included = last = self._box(diagram.included, main, below, LEAST_OTHER_BAND)
+        self._arrow((included.centre, ends[0].bottom), (included.centre, included.top))
+        for end in ends[1:]:
+            self._bend(end, included.right, included.middle)
+        if diagram.previous and diagram.total:
+            self._heading("Previous studies", 0, 1, top, GREY)
+            previous = self._box(diagram.previous, 0, first, LEAST_FIRST_ROW)
+            last = self._box(diagram.total, main, included.bottom + DOWN)
+            self._arrow((last.centre, included.bottom), (last.centre, last.top))
+            self._bend(previous, last.left, last.middle)
+        self._band("Included", included.top, last.bottom)
+        return last.bottom
 
-def _wrapped(text: str, count: int | None, indent: float, *, bold: bool = False) -> list[_Line]:
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    if len(text) > LONGEST_NAME:
-        # Files are often told apart only by how their names end.
-        text = f"{text[: LONGEST_NAME - 31]}…{text[-30:]}"
-    hang, lines = indent * 2, [""]
+    def _arms(self, diagram: Diagram, columns: list[int], top: float) -> tuple[list[_Place], float]:
+        """Like steps stand level. Returns each arm's last box, and the top of the next row."""
+        depth = len(diagram.arms[0].rows)
+        above: dict[int, _Place] = {}
+        tops = [top]
+        for level in range(depth):
+            lowest = tops[-1] + (LEAST_OTHER_BAND if depth == 2 else 0)
+            for arm, column in zip(diagram.arms, columns, strict=True):
+                # An arm that skips steps has its first row at the top, and the rest at the foot.
+                index = level and level - (depth - len(arm.rows))
+                if level and index < 1:
+                    continue
+                place, foot = self._row(arm.rows[index], column, tops[-1], first=not level)
+                if level:
+                    self._arrow((place.centre, above[column].bottom), (place.centre, place.top))
+                above[column], lowest = place, max(lowest, foot)
+            tops.append(lowest + DOWN)
+        self._band("Identification", tops[0], tops[1] - DOWN)
+        self._band("Screening", tops[1], tops[-1] - DOWN)
+        return [*above.values()], tops[-1]
 
-    def fits(line: str) -> bool:
-        room = BOX - 2 * PAD - (hang if len(lines) > 1 else indent)
-        return sum(_width(character, bold) for character in line) <= room
+    def _row(self, row: Row, column: int, top: float, *, first: bool) -> tuple[_Place, float]:
+        """The first box that leaves stands beside the row's own. The rest meet the arrow below."""
+        own = self._box(row.box, column, top, LEAST_FIRST_ROW if first else 0)
+        lowest = own.bottom
+        for side in row.sides:
+            if side is row.sides[0] and not side.joins:
+                place = self._box(side, column + 1, top)
+                level = min(own.middle, place.middle)
+                self._arrow((own.right, level), (place.left, level))
+            else:
+                place = self._box(side, column + 1, lowest + 10)
+                ends = [(own.centre, place.middle), (place.left, place.middle)]
+                self._arrow(*(reversed(ends) if side.joins else ends))
+            lowest = max(lowest, place.bottom)
+        return own, lowest
 
-    for word in text.split() + ([] if count is None else [f"(n = {count:,})"]):
-        if lines[-1] and not fits(f"{lines[-1]} {word}"):
-            lines.append("")
-        for character in " " * bool(lines[-1]) + word:
-            if not fits(lines[-1] + character):
-                lines.append("")
-            lines[-1] += character
-    return [_Line(line, hang if index else indent, bold) for index, line in enumerate(lines)]
+    def _box(self, box: Box, column: int, top: float, least: float = 0) -> _Place:
+        lines, left = lines_of(box, self.box_width), self._left(column)
+        height = max(len(lines) * LINE + 2 * PAD, least)
+        frame = Rectangle((left, top), self.box_width, height, fc="white", ec=INK, lw=0.9)
+        self.axes.add_patch(frame)
+        first = top + (height - len(lines) * LINE) / 2 + LINE * 0.75
+        for index, line in enumerate(lines):
+            x, weight = left + PAD + line.indent, "bold" if line.bold else "normal"
+            self.axes.text(x, first + index * LINE, line.text, size=SIZE, weight=weight)
+        return _Place(left, top, left + self.box_width, top + height)
 
+    def _bend(self, start: _Place, x: float, y: float) -> None:
+        """An arrow that goes down from a box, and then across."""
+        self.axes.plot([start.centre] * 2, [start.bottom, y], color=INK, lw=0.9)
+        self._arrow((start.centre, y), (x, y))
 
-@lru_cache(maxsize=4096)
-def _width(character: str, bold: bool) -> float:
-    if unicodedata.east_asian_width(character) in "WF":
-        return SIZE * 1.2
-    font = FontProperties(size=SIZE, weight="bold" if bold else "normal")
-    # Between two bars, so that a space and a letter's margins are measured too.
-    measure = partial(text_to_path.get_text_width_height_descent, prop=font, ismath=False)
-    return float(measure(f"|{character}|")[0] - measure("||")[0])
+    def _arrow(self, start: tuple[float, float], tip: tuple[float, float]) -> None:
+        (x, y), (to_x, to_y) = start, tip
+        across, down = (to_x > x) - (to_x < x), int(to_y > y)
+        base_x, base_y = to_x - 7 * across, to_y - 7 * down
+        self.axes.plot([x, base_x], [y, base_y], color=INK, lw=0.9, solid_capstyle="butt")
+        wings = [(base_x + side * down, base_y + side * across) for side in (-3, 3)]
+        self.axes.add_patch(Polygon([tip, *wings], fc=INK, lw=0))
 
+    def _heading(self, words: str, column: int, columns: int, top: float, colour: str) -> None:
+        right = self._left(column + columns) - ACROSS
+        self._label(words, _Place(self._left(column), top, right, top + HEADING), colour, 0)
 
-def _box(axes: Axes, one: _Placed) -> None:
-    left, height = LEFT if one.box.kind in ("start", "total") else RIGHT, one.bottom - one.top
-    axes.add_patch(Rectangle((left, one.top), BOX, height, fc="white", ec=INK, lw=0.9))
-    first = one.top + (height - len(one.lines) * LINE) / 2 + LINE * 0.75
-    for index, line in enumerate(one.lines):
-        weight = "bold" if line.bold else "normal"
-        axes.text(
-            left + PAD + line.indent, first + index * LINE, line.text, size=SIZE, weight=weight
-        )
+    def _band(self, word: str, top: float, bottom: float) -> None:
+        self._label(word, _Place(MARGIN, top, MARGIN + BAND, bottom), BLUE, 90)
 
+    def _label(self, words: str, at: _Place, colour: str, rotation: int) -> None:
+        look: Any = {"boxstyle": "round,pad=0,rounding_size=5", "fc": colour, "lw": 0}
+        size = at.right - at.left, at.bottom - at.top
+        self.axes.add_patch(FancyBboxPatch((at.left, at.top), *size, **look))
+        font: Any = {"size": SIZE - 0.5, "weight": "bold", "ha": "center", "va": "center"}
+        self.axes.text(at.centre, at.middle, words, rotation=rotation, **font)
 
-def _arrow(axes: Axes, x: float, y: float, to_x: float, to_y: float) -> None:
-    across, down = (to_x > x) - (to_x < x), int(to_y > y)
-    base_x, base_y = to_x - 7 * across, to_y - 7 * down
-    axes.plot([x, base_x], [y, base_y], color=INK, lw=0.9, solid_capstyle="butt")
-    wings = [(base_x + side * down, base_y + side * across) for side in (-3, 3)]
-    axes.add_patch(Polygon([(to_x, to_y), *wings], fc=INK, lw=0))
-
-
-def _bands(axes: Axes, placed: list[_Placed]) -> None:
-    bands: list[tuple[str, float, float]] = []
-    for one in placed:
-        top, bottom = one.top, one.bottom
-        if one.box.kind != "start" and bands[-1][0] == one.box.phase:
-            _, top, lowest = bands.pop()
-            bottom = max(bottom, lowest)
-        bands.append((one.box.phase, top, bottom))
-    look: Any = {"boxstyle": "round,pad=0,rounding_size=5", "fc": "#cfe0f6", "lw": 0}
-    for phase, top, bottom in bands:
-        axes.add_patch(FancyBboxPatch((MARGIN, top), BAND, bottom - top, **look))
-        word: Any = {"size": SIZE - 0.5, "weight": "bold", "ha": "center", "va": "center"}
-        axes.text(MARGIN + BAND / 2, (top + bottom) / 2, phase, rotation=90, **word)
+    def remark(self, words: str, top: float) -> float:
+        for line in wrapped(words, None, self.width - LEFT):
+            top += LINE
+            self.axes.text(LEFT, top, line.text, size=SIZE - 1.5, color=MUTED)
+        return top

@@ -60,7 +60,7 @@ def _chart(name: str, overview: Overview) -> str:
 def _flow_chart(methods: Methods) -> str:
     from verdict_ledger.adapters.rendering.flow_chart import draw_flow
 
-    return _embedded(draw_flow(methods.stages, methods.as_of, "svg"))
+    return _embedded(draw_flow(methods.reviews, methods.as_of, "svg"))
 
 
 def _release_chart(systems: list[System], compared: list[str]) -> tuple[list[System], str]:

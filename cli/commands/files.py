@@ -92,16 +92,21 @@ def import_files(app: App, files: tuple[str, ...], **options: Any) -> None:
 @option(
     "--format",
     required=True,
-    type=click.Choice(["events", "ratings", "cards", "history", "coverage"]),
+    type=click.Choice(["events", "ratings", "cards", "references", "history", "coverage"]),
 )
 @common.output
 @option(
     "--type",
-    "Default: by the file's ending, or csv for ratings and cards.",
+    "Default: by the file's ending, or csv for a table.",
     name="file_type",
-    type=click.Choice(["csv", "tsv", "xlsx", "jsonl", "json"]),
+    type=click.Choice(["csv", "tsv", "xlsx", "jsonl", "json", "ris"]),
 )
 @common.only_rubric
+@option(
+    "--status",
+    "Only references with this status. The included papers are approved.",
+    type=click.Choice(["pending", "scored", "approved", "rejected", "disputed", "not retrieved"]),
+)
 @common.where
 @common.as_of
 def export(app: App, format: Any, output: str | None, **options: Any) -> None:
@@ -109,6 +114,7 @@ def export(app: App, format: Any, output: str | None, **options: Any) -> None:
 
     \b
     vledger export --format ratings -o ratings.xlsx
+    vledger export --format references --status approved -o included.ris
     """
     if output:
         done = app.ledger.export(format, output, **options)

@@ -6,6 +6,7 @@ import click
 
 from verdict_ledger.cli import common, render
 from verdict_ledger.cli.app import App, vledger
+from verdict_ledger.cli.commands.write_up import since
 from verdict_ledger.cli.common import option, switch
 
 ROLES = ["rater", "reconciler", "auditor", "pipeline", "admin"]
@@ -19,6 +20,7 @@ file_option = option("-o --output FILE", required=True)
 @file_option
 @option("--rubric NAME", "Default: the only one in use, or evidence. For flow: all.")
 @option("--dimension", "For drift: only this dimension, or verdict.")
+@since
 @common.as_of
 def plot(app: App, chart: Any, output: str, **options: Any) -> None:
     """Draw a chart, as a .png or .svg file."""
@@ -29,6 +31,7 @@ def plot(app: App, chart: Any, output: str, **options: Any) -> None:
 @click.argument("item", required=False)
 @file_option
 @common.only_rubric
+@since
 @common.as_of
 def report(app: App, output: str, **options: Any) -> None:
     """Write an HTML report on an item or the whole ledger."""

@@ -7,10 +7,13 @@ from verdict_ledger.cli.app import App, vledger
 from verdict_ledger.cli.common import option
 from verdict_ledger.cli.render.terminal import safe, say
 
+since = option("--since POSITION|DATE", "For an updated review: the papers from then on are new.")
+
 
 @vledger.command()
 @common.output
 @option("--rubric NAME", "Only the review that this is a stage of.")
+@since
 @common.as_of
 def methods(app: App, output: str | None, **options: Any) -> None:
     """Draft a paper's methods section, as Markdown."""

@@ -68,7 +68,11 @@ class Conduct:
     changed: int
     # Complete ratings that were given under other descriptions than the rubric now has.
     reworded: int
+    # All conflicts, and then the two kinds: those in which people differed from one another, and
+    # those that only a model's rating caused.
     conflicts: Conflicts
+    people_conflicts: Conflicts
+    model_conflicts: Conflicts
     # Items with no conflict whose scores were far enough apart to be flagged.
     score_gaps: int
     # The final words that settled no conflict.
@@ -105,14 +109,9 @@ def read_conduct(
             for version, count in rated_under.items()
             if version and reworded(versions[version - 1].rubric, versions[-1].rubric)
         ),
-        conflicts=Conflicts(
-            items=facts.total("conflict"),
-            on_verdict=_by_field(counts["conflict"], 1)[True],
-            endings=dict(sorted(_by_field(counts["conflict"], 0).items())),
-            settled_by=_reconcilers(counts["settled"]),
-            earlier=sum(conflicts * n for (conflicts,), n in counts["revised"].items()),
-            late=_by_field(counts["conflict"], 2)[True],
-        ),
+        conflicts=_conflicts(facts, None),
+        people_conflicts=_conflicts(facts, between_people=True),
+        model_conflicts=_conflicts(facts, between_people=False),
         score_gaps=facts.total("score_gap"),
         other_reconciliations=_reconcilers(counts["ruled"]),
         retractions=Retractions(
@@ -124,6 +123,25 @@ def read_conduct(
         contradicted=facts.total("contradicted"),
         by_earlier_version={str(v): n for v, n in sorted(by_version.items()) if v < len(versions)},
         flagged=facts.total("flagged"),
+    )
+
+
+def _conflicts(facts: StageFacts, between_people: bool | None) -> Conflicts:
+    def chosen(kind: str) -> Counter[Fact]:
+        counts = Counter[Fact]()
+        for (people, *rest), count in facts.counts[kind].items():
+            if between_people in (None, people):
+                counts[tuple(rest)] += count
+        return counts
+
+    conflicts = chosen("conflict")
+    return Conflicts(
+        items=conflicts.total(),
+        on_verdict=_by_field(conflicts, 1)[True],
+        endings=dict(sorted(_by_field(conflicts, 0).items())),
+        settled_by=_reconcilers(chosen("settled")),
+        earlier=chosen("earlier_conflict").total(),
+        late=_by_field(conflicts, 2)[True],
     )
 
 

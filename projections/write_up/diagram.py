@@ -1,94 +1,173 @@
-"""The boxes of the flow diagram. Each total is the one before, less what left, plus what joined."""
+"""The boxes of a review's flow diagram, which follows the PRISMA 2020 template."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
 from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.write_up.flow import Flow, by_name, open_counts, reason_counts
+from verdict_ledger.projections.write_up.flow import Flow, by_source, open_counts, reason_counts
+from verdict_ledger.projections.write_up.reviews import Review
 
 # Past this many, a box's smallest parts share one line.
 MOST_PARTS = 16
-NOT_RETRIEVED = "not retrieved"
+Count = tuple[str, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Box:
-    # A `start` is a total that no arrow leads to.
-    kind: Literal["start", "total", "leaves", "joins"]
-    phase: Literal["Identification", "Screening", "Included", "Scored"]
     title: str
     count: int
     # They add up to the count.
-    parts: Sequence[tuple[str, int]] = ()
-    note: str = ""
+    parts: Sequence[Count] = ()
+    # Further counts, which are no parts of that sum.
+    notes: Sequence[Count] = ()
+    # A box at the side holds what leaves the flow, unless it joins it.
+    joins: bool = False
 
 
-def boxes_of(flows: Sequence[Flow]) -> list[Box]:
-    approved, boxes = {flow.rubric: flow.approved for flow in flows}, list[Box]()
-    for index, flow in enumerate(flows):
-        if flow.follows is None:
-            boxes += _identified(flow)
-        else:
-            included = f"Records included at {flow.follows}", approved[flow.follows]
-            # A second stage that follows the same one starts a diagram of its own.
-            if (above := flows[index - 1]).rubric == flow.follows and not above.only_scores:
-                boxes[-1] = Box("total", "Screening", *included)
-            else:
-                boxes.append(Box("start", "Screening", *included))
-            boxes += [box for box in _between(flow) if box.count or box.parts]
-        boxes += _decided(flow)
-    return boxes
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The next row's count is this one's, less the sides that leave and plus those that join."""
+
+    box: Box
+    sides: list[Box] = field(default_factory=list)
 
 
-def _files(flow: Flow) -> list[tuple[str, int]]:
-    return _few(by_name(flow), "other file")
+@dataclass(frozen=True, slots=True)
+class Arm:
+    heading: str
+    # Both arms end with the same steps. Other methods may skip those that follow the first.
+    rows: list[Row]
 
 
-def _identified(flow: Flow) -> Iterator[Box]:
-    direct = [("entered with no search file", flow.direct)] if flow.direct else []
-    total = flow.records + flow.direct
-    yield Box("start", "Identification", "Records identified", total, _files(flow) + direct)
-    if flow.searches:
-        yield Box("leaves", "Identification", "Duplicate records removed", flow.duplicates)
+@dataclass(frozen=True, slots=True)
+class Diagram:
+    arms: list[Arm]
+    # Both arms lead to this.
+    included: Box
+    # An update has these two as well.
+    previous: Box | None
+    total: Box | None
+    remarks: list[str]
 
 
-def _between(flow: Flow) -> Iterator[Box]:
-    yield Box("leaves", "Screening", f"Not yet taken on to {flow.rubric}", flow.waiting)
+def diagram_of(review: Review) -> Diagram:
+    update = review.update
+    studies = "Identification of new studies" if update else "Identification of studies"
+    arms = [Arm(f"{studies} via databases and registers", _rows(review, review.databases))]
+    if others := review.other_methods:
+        first = next(at for at, flow in enumerate(others) if flow.searches or flow.items)
+        arms.append(Arm(f"{studies} via other methods", _rows(review, others[first:], other=True)))
+    last = [flows[-1] for flows in (review.databases, others) if flows]
+    odd = _any(
+        (f"Of these, not included at {last[0].follows}", sum(f.approved_only_here for f in last))
+    )
+    remarks = [*_remarks(review)]
+    if not update:
+        reports = [("Reports of included studies", review.reports), *odd]
+        included = Box("Studies included in review", review.studies, notes=reports)
+        return Diagram(arms, included, None, None, remarks)
+    new = [("Reports of new included studies", update.new_reports)]
+    new += _any(("New reports of previous studies", update.further_reports))
+    previous = [
+        ("Reports of studies included in previous version of review", update.previous_reports)
+    ]
+    total = [("Reports of total included studies", review.reports)]
+    return Diagram(
+        arms,
+        Box("New studies included in review", update.new_studies, notes=new + odd),
+        Box(
+            "Studies included in previous version of review", update.previous_studies, (), previous
+        ),
+        Box("Total studies included in review", review.studies, notes=total),
+        remarks,
+    )
+
+
+def _remarks(review: Review) -> Iterator[str]:
+    flows, update = review.databases + review.other_methods, review.update
+    if any(flow.open or flow.waiting for flow in flows) or (update and update.undecided):
+        yield "The counts are provisional, since some records have no final decision."
+    if review.retrieval is None:
+        yield f"The review has one stage, {review.stages[0]}. The log shows no full-text stage."
+    if update and update.rated_again:
+        yield (
+            "The previous studies are counted as they stand now, and "
+            f"{counted(update.rated_again, 'earlier record')} had a rating or decision since."
+        )
+
+
+def _rows(review: Review, flows: Sequence[Flow], *, other: bool = False) -> list[Row]:
+    rows = [_identified(flows[0], other=other)]
+    for flow in flows:
+        if flow is not flows[0]:
+            rows[-1].sides.extend(box for box in _arrivals(flow) if box.count)
+        rows += _decided(review, flow)
+    return rows
+
+
+def _sources(flow: Flow) -> list[Count]:
+    named = [(f"from {name}", count) for name, count in by_source(flow.searches)]
+    return _few(named, "other source")
+
+
+def _identified(flow: Flow, *, other: bool) -> Row:
+    sources = _sources(flow) + _any(("entered directly", flow.direct))
+    row = Row(Box("Records identified", flow.records + flow.direct, sources))
+    duplicates = ("Duplicate records removed", flow.duplicates)
+    if other:
+        # The template has no such box in this arm, so it appears only when it is needed.
+        row.sides.extend(Box(*count) for count in _any(duplicates))
+    elif flow.searches:
+        # The ledger removes nothing but duplicates. What a model rejects, it has screened.
+        rest = (
+            "Records marked as ineligible by automation tools",
+            "Records removed for other reasons",
+        )
+        parts = [duplicates, *((words, 0) for words in rest)]
+        row.sides.append(Box("Records removed before screening", flow.duplicates, parts))
+    return row
+
+
+def _arrivals(flow: Flow) -> Iterator[Box]:
+    yield Box(f"Not yet taken on to {flow.rubric}", flow.waiting)
     lost = f"Taken on earlier, but no longer included at {flow.follows}"
-    yield Box("joins", "Screening", lost, flow.lost_approval)
-    yield Box("joins", "Screening", f"Entered {flow.rubric} directly", flow.direct)
-    if flow.searches:
-        title = f"Records from search files added at {flow.rubric}"
-        yield Box("joins", "Screening", title, flow.records, _files(flow))
-        yield Box("leaves", "Screening", "Duplicate records removed", flow.duplicates)
+    yield Box(lost, flow.lost_approval, joins=True)
+    yield Box(f"Entered {flow.rubric} directly", flow.direct, joins=True)
+    yield Box(f"Records identified at {flow.rubric}", flow.records, _sources(flow), joins=True)
+    yield Box("Duplicate records removed", flow.duplicates)
 
 
-def _decided(flow: Flow) -> Iterator[Box]:
-    yield Box("total", "Screening", f"Records at {flow.rubric}", flow.items)
-    if flow.only_scores:
-        if left := flow.open - flow.scored:
-            parts = open_counts(flow)[: -1 if flow.scored else None]
-            yield Box("leaves", "Screening", "Still open", left, parts)
-        yield Box("total", "Scored", f"Records scored at {flow.rubric}", flow.scored)
-        return
-    models = flow.rejected_by_models
-    # PRISMA counts reports that could not be found apart from those that were assessed.
-    if unfound := 0 if models else flow.reasons.get(NOT_RETRIEVED, 0):
-        yield Box("leaves", "Screening", "Not retrieved", unfound)
-        yield Box("total", "Screening", "Records remaining for assessment", flow.items - unfound)
-    assessed = [part for part in reason_counts(flow) if not (unfound and part[0] == NOT_RETRIEVED)]
-    reasons = _few(assessed, "other heading")
-    note = f"{models:,} of these by a model alone" if models else ""
-    yield Box("leaves", "Screening", "Records excluded", flow.rejected - unfound, reasons, note)
+def _decided(review: Review, flow: Flow) -> Iterator[Row]:
+    screenings = review.stages.index(review.retrieval) if review.retrieval else 1
+    screens = flow.rubric in review.stages[:screenings]
+    # Stages of one kind are told apart by their names.
+    alike = screenings if screens else len(review.stages) - screenings
+    at = f" at {flow.rubric}" * (alike > 1)
+    unfound, sides = Box("Reports not retrieved", flow.not_retrieved), []
+    count = flow.items
+    if flow.rubric == review.retrieval:
+        yield Row(Box("Reports sought for retrieval", count), [unfound])
+        count -= unfound.count
+    elif unfound.count:
+        sides.append(unfound)
+    models = flow.excluded_by_models
+    who = [
+        ("By automation tools alone", models),
+        ("By people, or with people", flow.excluded - models),
+    ]
+    noun, reasons = "Records" if screens else "Reports", _few(reason_counts(flow), "other heading")
+    sides.insert(0, Box(f"{noun} excluded", flow.excluded, reasons, who if models else ()))
     if flow.open:
-        yield Box("leaves", "Screening", "Still open", flow.open, open_counts(flow))
-    odd = flow.approved_only_here
-    note = f"{odd:,} of these not included at {flow.follows}" if odd else ""
-    yield Box("total", "Included", f"Records included at {flow.rubric}", flow.approved, (), note)
+        sides.append(Box(f"{noun} still open", flow.open, open_counts(flow)))
+    title = "Records screened" if screens else "Reports assessed for eligibility"
+    yield Row(Box(title + at, count), sides)
 
 
-def _few(parts: list[tuple[str, int]], noun: str) -> list[tuple[str, int]]:
+def _any(count: Count) -> list[Count]:
+    return [count] if count[1] else []
+
+
+def _few(parts: list[Count], noun: str) -> list[Count]:
     if len(parts) <= MOST_PARTS:
         return parts
     ranked = sorted(parts, key=lambda part: -part[1])

@@ -11,14 +11,18 @@ _MARKS = re.compile(
     r"[\\`*\[\]<>&#|~$@^{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=:]", re.IGNORECASE
 )
 _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
+_FORMS = {"title": "# {}", "heading": "## {}", "paragraph": "{}", "bullet": "- {}", "gap": "[{}]"}
 
 
 class Block(NamedTuple):
-    kind: Literal["title", "heading", "paragraph", "bullet", "verbatim"]
+    kind: Literal["title", "heading", "paragraph", "bullet", "gap", "verbatim"]
     text: str
 
 
-def block(kind: Literal["title", "heading", "paragraph", "bullet"], *sentences: str) -> Block:
+def block(
+    kind: Literal["title", "heading", "paragraph", "bullet", "gap"], *sentences: str
+) -> Block:
+    """A gap asks the authors for what the log cannot know."""
     return Block(kind, _visible(" ".join(" ".join(sentences).split())))
 
 
@@ -37,8 +41,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
             fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
             shown = f"{fence}text\n{text}\n{fence}"
         else:
-            mark = {"title": "# ", "heading": "## ", "paragraph": "", "bullet": "- "}[kind]
-            shown = mark + _NUMBERED.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", text))
+            shown = _FORMS[kind].format(_NUMBERED.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", text)))
         parts += ["\n" if kind == last == "bullet" else "\n\n" * bool(last), shown]
         last = kind
     return "".join(parts) + "\n"

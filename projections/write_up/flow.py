@@ -1,24 +1,29 @@
 """How many items came to a stage, by which way, and what became of them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from verdict_ledger.domain.imports.searches import SearchDescribed
 from verdict_ledger.domain.items.outcomes import reason_dimensions
-from verdict_ledger.domain.items.state import stream_of
+from verdict_ledger.domain.reporting import means_not_retrieved
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.scoring import Scorer
-from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import AnyOf, Store
-from verdict_ledger.projections.write_up.item_facts import Fact
-from verdict_ledger.projections.write_up.stage_facts import EventsAt, StageFacts, item_fact_in
+from verdict_ledger.projections.write_up.stage_facts import Course, EventsAt, StageFacts
 
 
 @dataclass(frozen=True, slots=True)
 class Search:
     # The name under which it was first imported.
     file: str
+    # Those in the file, and the duplicates that were `removed` before it was imported.
     records: int
+    removed: int
+    source: str | None
+    # A day, such as 2026-03-01.
+    searched: str | None
+    other_method: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +35,9 @@ class Flow:
     approved: int
     rejected: int
     open: int
+    # The two kinds of rejected item.
+    not_retrieved: int
+    excluded: int
     # Rejected items by reason, the commonest first. The next two are the rest of them.
     reasons: dict[str, int]
     reasons_differ: int
@@ -39,8 +47,10 @@ class Flow:
     disputed: int
     scored: int
     searches: list[Search]
+    # Each of these two includes the duplicates that were `removed` before an import.
     records: int
     duplicates: int
+    removed: int
     follows: str | None
     # Of the items that the stage before approves, those that are here and those that are not.
     taken_on: int
@@ -56,6 +66,7 @@ class Flow:
     # Decided with no person's rating or reconciliation.
     approved_by_models: int
     rejected_by_models: int
+    excluded_by_models: int
     # Whether the rubric has an approval rule, and whether it asks why an item is rejected.
     decides: bool
     asks_reason: bool
@@ -65,90 +76,121 @@ class Flow:
         return not (self.decides or self.approved or self.rejected)
 
 
-def read_flow(
-    store: Store, scorer: Scorer, stages: Mapping[str, StageFacts], events_at: EventsAt
+class Entry(NamedTuple):
+    """All that the flow of a stage needs to know of one item."""
+
+    course: Course
+    # Its status in the stage before, if it is there.
+    earlier: Status | None
+    # Whether it counts among the papers that only other methods found.
+    by_other_methods: bool
+
+
+def read_searches(
+    facts: StageFacts, told: Mapping[str, SearchDescribed], events_at: EventsAt, since: int
+) -> dict[str, Search]:
+    """Those that were first imported at the position `since` or later, in that order."""
+    # Two facts with one position are of the same record.
+    places = {search: {*found} for (search,), found in facts.details["found"].items()}
+    first = {at: search for search, found in places.items() if (at := min(found)) >= since}
+    searches = {}
+    for record in sorted(events_at([*first]), key=lambda record: record.position):
+        search = first[record.position]
+        about = told.get(search) or SearchDescribed(rubric="", search=search)
+        searches[search] = Search(
+            file=record.event.file,
+            records=len(places[search]) + (about.removed or 0),
+            removed=about.removed or 0,
+            source=about.source,
+            searched=about.searched,
+            other_method=bool(about.other_method),
+        )
+    return searches
+
+
+def count_flow(
+    scorer: Scorer,
+    entries: Mapping[Entry, int],
+    searches: Mapping[str, Search],
+    approved_before: int,
 ) -> Flow:
-    """`stages` has the facts of this stage, and of the one that it follows."""
-    rubric, counts = scorer.rubric, Counter[str]()
-    facts = stages[rubric.name]
-    if follows := rubric.follows:
-        items = _with_earlier_status(store, rubric.name, follows)
-    else:
-        items = Counter({(fact, None): count for fact, count in facts.counts["item"].items()})
-    for ((status, found, *advanced_from), earlier), count in items.items():
-        counts[status] += count
+    rubric, counts, reasons = scorer.rubric, Counter[str](), Counter[str]()
+    for (course, earlier, by_other_methods), count in entries.items():
+        counts[course.status] += count
         # An imported table may bring an approved item here before anyone advances it.
         if earlier == "approved":
             counts["taken_on"] += count
-        elif follows in advanced_from:
+        elif rubric.follows in course.advanced_from:
             counts["lost_approval"] += count
         else:
-            counts["found" if found else "direct"] += count
+            # A record from another method is a duplicate if a database found the paper too.
+            kinds = {searches[name].other_method for name in course.searches if name in searches}
+            counts["found" if by_other_methods in kinds else "direct"] += count
             counts["bypassed"] += count * (earlier is not None)
-        if status == "approved" and earlier not in (None, "approved"):
+        if course.status == "approved" and earlier not in (None, "approved"):
             counts["approved_only_here"] += count
-    reasons = {given[0]: n for given, n in facts.counts["reasons"].items() if len(given) == 1}
-    differ = sum(n for given, n in facts.counts["reasons"].items() if len(given) > 1)
-    searches = {min(places): len({*places}) for places in facts.details["found"].values()}
+        if len(course.reasons) == 1:
+            reasons[course.reasons[0]] += count
+        counts["reasons_differ"] += count * (len(course.reasons) > 1)
+        counts["not_retrieved"] += count * course.not_retrieved
+        if course.by_models:
+            counts[f"{course.status} by models"] += count
+            counts["not_retrieved by models"] += count * course.not_retrieved
+    records = sum(search.records for search in searches.values())
     return Flow(
         rubric=rubric.name,
-        items=facts.total("item"),
+        items=sum(entries.values()),
         approved=counts["approved"],
         rejected=counts["rejected"],
         open=counts["pending"] + counts["disputed"] + counts["scored"],
+        not_retrieved=counts["not_retrieved"],
+        excluded=counts["rejected"] - counts["not_retrieved"],
         reasons=commonest_first(reasons),
-        reasons_differ=differ,
-        without_reason=counts["rejected"] - sum(reasons.values()) - differ,
+        reasons_differ=counts["reasons_differ"],
+        without_reason=counts["rejected"] - reasons.total() - counts["reasons_differ"],
         pending=counts["pending"],
         disputed=counts["disputed"],
         scored=counts["scored"],
-        searches=[Search(r.event.file, searches[r.position]) for r in events_at([*searches])],
-        records=sum(searches.values()),
-        duplicates=sum(searches.values()) - counts["found"],
-        follows=follows,
+        searches=[*searches.values()],
+        records=records,
+        duplicates=records - counts["found"],
+        removed=sum(search.removed for search in searches.values()),
+        follows=rubric.follows,
         taken_on=counts["taken_on"],
-        waiting=stages[follows].approved() - counts["taken_on"] if follows else 0,
+        waiting=approved_before - counts["taken_on"],
         lost_approval=counts["lost_approval"],
         direct=counts["direct"],
         bypassed=counts["bypassed"],
         approved_only_here=counts["approved_only_here"],
-        approved_by_models=facts.counts["by_models"]["approved",],
-        rejected_by_models=facts.counts["by_models"]["rejected",],
+        approved_by_models=counts["approved by models"],
+        rejected_by_models=counts["rejected by models"],
+        excluded_by_models=counts["rejected by models"] - counts["not_retrieved by models"],
         decides=bool(rubric.approve),
         asks_reason=bool(reason_dimensions(scorer)),
     )
-
-
-def _with_earlier_status(
-    store: Store, rubric: str, follows: str
-) -> Counter[tuple[Fact, Status | None]]:
-    """A stage's items, counted by their `item` fact and by their status in the stage before."""
-    rows = store.tally(CARDS, ("item", "facts"), {"rubric": rubric})
-    streams = AnyOf([stream_of(follows, item) for item, _ in rows])
-    earlier = {row[0]: row[1] for row in store.tally(CARDS, ("item", "status"), {"key": streams})}
-    return Counter((item_fact_in(facts), earlier.get(item)) for item, facts in rows)
 
 
 def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
 
 
-def by_name(flow: Flow) -> list[tuple[str, int]]:
+def by_source(searches: Iterable[Search]) -> list[tuple[str, int]]:
     found = Counter[str]()
-    for search in flow.searches:
-        found[search.file] += search.records
+    for search in searches:
+        found[search.source or search.file] += search.records
     return list(found.items())
 
 
 def reason_counts(flow: Flow) -> list[tuple[str, int]]:
-    """Every rejected item under one heading, or nothing where no reason is asked for."""
+    """Every excluded item under one heading, or nothing where no reason is asked for."""
     if not (flow.asks_reason or flow.reasons or flow.reasons_differ):
         return []
+    given = [(words, n) for words, n in flow.reasons.items() if not means_not_retrieved(words)]
     rest = {
         "raters gave different reasons": flow.reasons_differ,
         "no reason recorded": flow.without_reason,
     }
-    return [*flow.reasons.items(), *((words, n) for words, n in rest.items() if n)]
+    return given + [(words, n) for words, n in rest.items() if n]
 
 
 def open_counts(flow: Flow) -> list[tuple[str, int]]:

@@ -5,6 +5,7 @@ them is read once. What differs from item to item, such as a position, is kept a
 No fact holds text that can be erased, or depends on a rubric version that the item has not met.
 """
 
+import re
 from typing import Any
 
 import orjson
@@ -15,16 +16,18 @@ from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.outcomes import conflict_on, reasons_for
 from verdict_ledger.domain.items.reconciling import contradicts_itself
-from verdict_ledger.domain.items.state import Item, Rater
+from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.items.status import counting_raters
+from verdict_ledger.domain.items.tags import value_of
 from verdict_ledger.domain.judges.versions import id_of_rating
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.reporting import STUDY, is_between_people, is_claim_or_answer
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.scoring import VERDICTS
 
 Fact = tuple[Any, ...]
 # Each fact of these kinds has one detail. An item's details are in the order of its facts.
-WITH_DETAIL = {"found", "retraction", "ruling", "failure", "on_web"}
+WITH_DETAIL = {"item", "found", "retraction", "ruling", "failure", "on_web"}
 _REPORTED_EVENTS = {
     events.ItemFound,
     events.ItemAdvanced,
@@ -35,21 +38,36 @@ _REPORTED_EVENTS = {
     events.JudgeFailed,
     events.TrialFailed,
 }
+_DECIDING_EVENTS = {
+    events.RaterScored,
+    events.JudgeRuled,
+    events.LegacyVerdictRecorded,
+    events.RatingRetracted,
+    events.ItemReconciled,
+}
+# The ledger's own prompt holds the item as JSON between these tags.
+_SENT_ITEM = re.compile(r"<item>\n(.*)\n</item>", re.DOTALL)
 
 
-def pack_facts(item: Item, status: Status) -> tuple[str, str | None]:
-    """The item's facts and their details, each as a JSON list."""
+def pack_facts(item: Item, status: Status) -> tuple[str, str]:
+    """The item's facts and their details, each as a JSON list. The `item` fact comes first."""
     revision = item.latest
     facts: list[Fact] = []
     details: list[Any] = []
-    found, advanced_from = False, []
+    advanced_from, first_at, rated_at = [], item.position, 0
     for record in item.records:
+        first_at = min(first_at, given_at := record.given_at)
         if (kind := type(record.event)) is events.ItemAdvanced:
             advanced_from.append(record.event.stage)
         elif kind in _REPORTED_EVENTS:
-            found |= kind is events.ItemFound
             _add_event(item, record, facts, details)
-    facts.append(("item", status, found, *advanced_from))
+        if kind in _DECIDING_EVENTS:
+            rated_at = max(rated_at, given_at)
+    facts.insert(0, ("item", status, *advanced_from))
+    study = value_of(revision.tags, STUDY) if revision.tags else None
+    details.insert(0, (item.id, first_at, rated_at, study))
+    if is_claim_or_answer(revision.content):
+        facts.append(("claim",))
     raters = counting_raters(revision)
     _add_raters(item, status, raters, facts, details)
     if status == "rejected" and revision.scorer.conditions:
@@ -59,7 +77,7 @@ def pack_facts(item: Item, status: Status) -> tuple[str, str | None]:
     for tried in revision.trials.values():
         if type(tried.event) is events.TrialRated:
             facts.append(("tried", tried.event.trial, tried.event.rater))
-    return orjson.dumps(facts).decode(), orjson.dumps(details).decode() if details else None
+    return orjson.dumps(facts).decode(), orjson.dumps(details).decode()
 
 
 def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list[Any]) -> None:
@@ -82,6 +100,8 @@ def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list
             version = (id_of_rating(event), getattr(event, "rubric_version", None))
             imported, day = record.channel == "import", (record.occurred_at or "")[:10]
             facts.append(("ruling", *model, *version, imported, day, bool(system_message(event))))
+            if (call := event.provenance) and call.endpoint:
+                facts.append(("sent", *model, *version, call.endpoint, *_fields_sent(call)))
         details.append((item.id, record.position))
 
 
@@ -91,6 +111,22 @@ def system_message(event: events.JudgeRuled | events.TrialRated) -> str | None:
     messages = call.exchanges[0].messages if call and call.endpoint and call.exchanges else []
     text = next((m.get("content") for m in messages if m.get("role") == "system"), None)
     return None if text == ERASED else text
+
+
+def _fields_sent(call: events.Provenance) -> list[str]:
+    """The names of the item's fields, as the call itself shows them. An erased call shows none."""
+    messages = call.exchanges[0].messages if call.exchanges else []
+    text = next((m.get("content") for m in messages if m.get("role") == "user"), None)
+    found = _SENT_ITEM.search(text) if isinstance(text, str) else None
+    try:
+        sent = orjson.loads(found[1]) if found else {}
+    except orjson.JSONDecodeError:
+        return []
+    if not isinstance(sent, dict):
+        return []
+    # A paper's fields are nested under one name.
+    paper = sent.pop("paper") if isinstance(sent.get("paper"), dict) else {}
+    return [*paper, *sent]
 
 
 def _add_raters(
@@ -147,17 +183,19 @@ def _add_conflicts(item: Item, status: Status, raters: list[Rater], facts: list[
     """Its conflicts, flags and reconciliations."""
     *earlier, revision = item.revisions
     if earlier:
-        facts.append(("revised", sum(bool(conflict_on(item, old)) for old in earlier)))
+        facts.append(("revised",))
+        facts += [fact for old in earlier for fact in _earlier_conflict(item, old)]
     if revision.open_flags and status in VERDICTS:
         facts.append(("flagged",))
-    ended_by = None
+    ended_by, people = None, True
     if conflict := conflict_on(item, revision):
-        facts.append(("conflict", conflict.ending, conflict.on_verdict, conflict.late))
+        people = is_between_people(item, revision, conflict)
+        facts.append(("conflict", people, conflict.ending, conflict.on_verdict, conflict.late))
         ended_by = conflict.ended_by
     elif any(flag.raised.event.reason == "score_gap" for flag in revision.flags):
         facts.append(("score_gap",))
     if ended_by and type(ended_by.event) is events.ItemReconciled:
-        facts.append(("settled", *_reconciler(item, ended_by)))
+        facts.append(("settled", people, *_reconciler(item, ended_by)))
     if final := revision.reconciliation:
         if final is not ended_by:
             facts.append(("ruled", *_reconciler(item, final)))
@@ -165,6 +203,11 @@ def _add_conflicts(item: Item, status: Status, raters: list[Rater], facts: list[
             facts.append(("overruled",))
         if contradicts_itself(revision):
             facts.append(("contradicted",))
+
+
+def _earlier_conflict(item: Item, revision: Revision) -> list[Fact]:
+    found = conflict_on(item, revision)
+    return [("earlier_conflict", is_between_people(item, revision, found))] if found else []
 
 
 def _reconciler(item: Item, record: Record[Any]) -> tuple[str | None, bool]:

@@ -20,6 +20,7 @@ _FAILURES = {
     "cut_off": "a reply that was cut off",
     "no_reply": "no reply",
 }
+_FIELDS = {"doi": "DOI", "pmid": "PubMed id", "part_of": "wider requirement"}
 _LAPSES = {
     "version": "the model, its settings or the rubric changed",
     "alert": "an alert on agreement named the judge",
@@ -40,6 +41,22 @@ def model_blocks(stages: Sequence[Stage]) -> Iterator[Block]:
             yield block("paragraph", *_role(stage, model))
             yield from (block("bullet", *_version(version)) for version in model.versions)
             yield block("paragraph", *_checks(stage, model))
+    yield from (block("gap", words) for words in _gaps(stages))
+
+
+def _gaps(stages: Sequence[Stage]) -> Iterator[str]:
+    """What journals ask to be told of a model, and no log can know."""
+    names = {
+        name: None
+        for stage in stages
+        for model in stage.models
+        for name in [version.model or model.judge for version in model.versions] or [model.judge]
+    }
+    if models := names and listed([*map(quote, names)]):
+        yield f"Name the developer of {models}."
+        yield f"Say why you used {models}, and what showed that this suited the review."
+        yield f"State the known limits and biases of {models}, and how they bear on the results."
+        yield f"Declare the authors' interests in {models}, financial or other, if any."
 
 
 def prompt_blocks(stages: Sequence[Stage]) -> Iterator[Block]:
@@ -100,6 +117,7 @@ def _version(found: ModelVersion) -> Iterator[str]:
             f"{'all' if found.imported == found.ratings else f'{found.imported:,}'} by import"
         )
     yield f"{name}{served}{under}: {', '.join(facts)}."
+    yield from _shown(found)
     if found.prompt_id is None:
         yield "The log does not hold its settings or prompt."
         return
@@ -110,6 +128,21 @@ def _version(found: ModelVersion) -> Iterator[str]:
     yield f"Settings: {', '.join(settings) or 'none recorded'}."
     where = "see the appendix" if found.prompt else "the log holds no one system message for it"
     yield f"Prompt: {found.prompt_id} ({where})."
+
+
+def _shown(found: ModelVersion) -> Iterator[str]:
+    if found.endpoints:
+        yield f"Verdict Ledger called it at the endpoint {listed(found.endpoints, 'or')}."
+    if fields := [
+        _FIELDS.get(name, name.replace("_", " "))
+        + f" (for {count:,} of {counted(found.shown_for, 'rating')})" * (count < found.shown_for)
+        for name, count in found.shown.items()
+    ]:
+        yield f"Of each record, it was shown only the {listed(fields)}."
+    if unknown := found.ratings - found.shown_for:
+        which = f" for {counted(unknown, 'rating')}" * bool(found.shown_for)
+        where = "" if found.endpoints else ", or at which endpoint it was called"
+        yield f"The log cannot tell what it was shown{which}{where}."
 
 
 def _checks(stage: Stage, model: Model) -> Iterator[str]:

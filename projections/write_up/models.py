@@ -1,6 +1,6 @@
 """What each judge and trial of a stage was, and what it did."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +32,11 @@ class ModelVersion:
     # The system message of the earliest call that still has one, and that call's position.
     prompt: str | None = None
     prompt_position: int | None = None
+    # The addresses that the ledger called. There are none if it made no call itself.
+    endpoints: list[str] = field(default_factory=list)
+    # The ratings whose call shows what the model was sent, and how many were sent each field.
+    shown_for: int = 0
+    shown: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -67,8 +72,16 @@ def read_models(facts: StageFacts, scorer: Scorer, events_at: EventsAt) -> list[
     rulings: defaultdict[Fact, dict[Fact, list[Any]]] = defaultdict(dict)
     for fact, calls in facts.details["ruling"].items():
         rulings[fact[:4]][fact[4:]] = calls
-    for (trial, judge, _, rubric_version), own in rulings.items():
-        models[trial, judge].versions.append(_version(own, rubric_version, scorer, events_at))
+    versions = {key: _version(own, key[3], scorer, events_at) for key, own in rulings.items()}
+    for (trial, judge, *_), version in versions.items():
+        models[trial, judge].versions.append(version)
+    # The fullest calls come first, so that the fields are in the order in which they were sent.
+    for fact in sorted(facts.counts["sent"], key=lambda fact: (-len(fact), fact[4:])):
+        version, count = versions[fact[:4]], facts.counts["sent"][fact]
+        endpoint, *fields = fact[4:]
+        version.endpoints = sorted({*version.endpoints, endpoint})
+        version.shown_for += count * bool(fields)
+        version.shown = dict(Counter(version.shown) + Counter(dict.fromkeys(fields, count)))
     for model in models.values():
         model.versions.sort(key=lambda version: version.position)
     return list(models.values())

@@ -24,6 +24,7 @@ from verdict_ledger.projections.rounds.report import Round, how_chosen, state_of
 from verdict_ledger.projections.write_up.conduct import Conduct
 from verdict_ledger.projections.write_up.flow import Flow
 from verdict_ledger.projections.write_up.models import Model
+from verdict_ledger.projections.write_up.reviews import Review
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +94,9 @@ class Stage(Flow):
     models: list[Model]
     alerts: int
     open_alerts: int
+    # Those of the two above that compare a model with anyone.
+    model_alerts: int
+    open_model_alerts: int
     retests: list[StageRetest]
 
 
@@ -132,7 +136,12 @@ class Methods:
     as_of: int
     root: str
     recorded_at: datetime | None
+    # The version of the program that wrote this. The log does not say which recorded each event.
+    program_version: str
+    # For an updated review, the first position of the update.
+    since: int | None
     stages: list[Stage]
+    reviews: list[Review]
     rulings: list[Ruling]
     withdrawals: list[Withdrawn]
     markdown: str = ""

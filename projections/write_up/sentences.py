@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.reports.redo import describe_redo
 from verdict_ledger.projections.write_up.document import Block, block
+from verdict_ledger.projections.write_up.flow_sentences import review_blocks
 from verdict_ledger.projections.write_up.model_sentences import model_blocks, prompt_blocks
 from verdict_ledger.projections.write_up.phrases import because, day
 from verdict_ledger.projections.write_up.report import Methods, Ruling, Withdrawn
@@ -24,8 +25,11 @@ _RULED = {
 def methods_blocks(found: Methods) -> Iterator[Block]:
     yield block("title", "Methods")
     yield block("paragraph", *_source(found))
+    retrievals, update = {review.retrieval for review in found.reviews}, found.since is not None
     for stage in found.stages:
-        yield from stage_blocks(stage)
+        yield from stage_blocks(stage, seeks_reports=stage.rubric in retrievals, update=update)
+    for review in found.reviews:
+        yield from review_blocks(review, named=len(found.reviews) > 1)
     if found.withdrawals:
         yield block("heading", "Withdrawn imports")
         yield block("paragraph", "These imports no longer count, though they stay in the log:")
@@ -43,11 +47,18 @@ def methods_blocks(found: Methods) -> Iterator[Block]:
 def _source(found: Methods) -> Iterator[str]:
     when = f", recorded on {day(found.recorded_at)}" if found.recorded_at else ""
     yield (
-        "The review's log was kept with Verdict Ledger. Every figure below comes from the ledger "
+        f"The review's log was kept with Verdict Ledger, and version {found.program_version} wrote "
+        "this draft. Every figure below comes from the ledger "
         f"“{found.ledger}” as of position {found.as_of:,}{when} (Merkle root {found.root})."
     )
     if not found.stages:
         yield "It holds no records."
+    if found.since is not None:
+        yield (
+            "This is an update. The counts of records, ratings and conflicts are of the papers "
+            f"that were first recorded at position {found.since:,} or later. Agreement, alerts, "
+            "rounds, amendments, rulings and the checks of models cover the whole review."
+        )
     if any(stage.pending or stage.disputed or stage.waiting for stage in found.stages):
         yield "Some records were still open or yet to be taken on, so the counts are provisional."
     if any(k.figure or (k.first and k.first.figure) for s in found.stages for k in s.agreement):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from verdict_ledger.domain.items.outcomes import Ending
 from verdict_ledger.domain.text import counted, listed
-from verdict_ledger.projections.write_up.conduct import Conduct, Reconciler
+from verdict_ledger.projections.write_up.conduct import Conduct, Conflicts, Reconciler
 from verdict_ledger.projections.write_up.criteria_sentences import amendment, criteria
 from verdict_ledger.projections.write_up.document import Block, block
-from verdict_ledger.projections.write_up.flow import Flow, by_name, open_counts, reason_counts
+from verdict_ledger.projections.write_up.flow_sentences import arrivals, outcome, search_blocks
 from verdict_ledger.projections.write_up.phrases import (
     agreement,
     are,
@@ -30,57 +30,16 @@ _ENDED: dict[Ending, str] = {
 }
 
 
-def stage_blocks(stage: Stage) -> Iterator[Block]:
+def stage_blocks(stage: Stage, *, seeks_reports: bool, update: bool) -> Iterator[Block]:
     yield block("heading", f"Stage: {stage.rubric}")
-    paragraphs = [_arrivals(stage), criteria(stage)]
+    yield from search_blocks(stage)
+    paragraphs = [arrivals(stage, update=update), criteria(stage)]
     if stage.items:
         paragraphs += [_raters(stage), _agreement(stage), *map(_round, stage.rounds)]
-        paragraphs += [_conflicts(stage), _retractions(stage.conduct), _outcome(stage)]
+        paragraphs += [_conflicts(stage), _retractions(stage.conduct)]
+        paragraphs.append(_outcome(stage, seeks_reports=seeks_reports))
     paragraphs += map(amendment, stage.amendments)
     yield from (made for one in paragraphs if (made := block("paragraph", *one)).text)
-
-
-def _arrivals(flow: Flow) -> Iterator[str]:
-    if flow.follows:
-        included = flow.taken_on + flow.waiting
-        waiting = f" and {are(flow.waiting)} yet to be" if flow.waiting else ""
-        yield (
-            f"Of the {records(included)} included at {flow.follows}, {were(flow.taken_on)} taken "
-            f"on to this stage{waiting}."
-            if included
-            else f"No record stands included at {flow.follows}."
-        )
-    if flow.lost_approval:
-        yield (
-            f"This stage also holds {records(flow.lost_approval)} taken on earlier but no longer "
-            f"included at {flow.follows}."
-        )
-    if flow.searches:
-        named = by_name(flow)
-        # Under one name, the log cannot tell a file that was mended or grew from another file.
-        noun = "search file" if len(named) == len(flow.searches) else "import"
-        sources = counted(len(flow.searches), noun)
-        yield f"We imported {records(flow.records)} from {sources}: {tallied(named)}."
-        yield (
-            f"We removed {counted(flow.duplicates, 'duplicate')} by exact matching."
-            if flow.duplicates
-            else "Exact matching found no duplicates."
-        )
-    if not (flow.follows or flow.searches) and flow.items:
-        yield f"We entered {records(flow.items)}. The log holds no search file for this stage."
-        return
-    if flow.direct:
-        yield f"We entered {records(flow.direct)} directly at this stage, with no search file."
-    if flow.bypassed:
-        yield (
-            f"Of the records added at this stage, {are(flow.bypassed)} also at {flow.follows} "
-            "and not included there."
-        )
-    yield (
-        f"In all, {records(flow.items)} reached this stage."
-        if flow.items
-        else "No record has reached this stage."
-    )
 
 
 def _raters(stage: Stage) -> Iterator[str]:
@@ -142,11 +101,16 @@ def _blinding(conduct: Conduct) -> Iterator[str]:
 def _agreement(stage: Stage) -> Iterator[str]:
     if stage.conduct.people or any(found.items or found.first for found in stage.agreement):
         yield from (agreement(found) for found in stage.agreement if not found.judge)
-    if stage.alerts:
-        yield (
-            f"Monitoring of agreement raised {counted(stage.alerts, 'alert')}, of which "
-            f"{are(stage.open_alerts) if stage.open_alerts else 'none is'} still open."
-        )
+    theirs, still_open = stage.model_alerts, stage.open_model_alerts
+    for whose, alerts, left in (
+        ("between people", stage.alerts - theirs, stage.open_alerts - still_open),
+        ("with a model", theirs, still_open),
+    ):
+        if alerts:
+            yield (
+                f"Monitoring of agreement {whose} raised {counted(alerts, 'alert')}, of which "
+                f"{are(left) if left else 'none is'} still open."
+            )
     if stage.retests:
         found = [
             f"{r.rater} ({r.result}, after {counted(r.ratings, 'rating')})" for r in stage.retests
@@ -172,39 +136,15 @@ def _round(found: StageRound) -> Iterator[str]:
 
 
 def _conflicts(stage: Stage) -> Iterator[str]:
-    conduct, found = stage.conduct, stage.conduct.conflicts
-    models = any(not model.trial for model in stage.models)
-    among = (
-        "raters" + " (counting models)" * models + " or with a reconciliation" * bool(found.late)
-    )
-    if found.items:
-        kinds = {
-            "whether to include the record": found.on_verdict,
-            "answers that did not alter that" if found.on_verdict else "scores": found.items
-            - found.on_verdict,
-        }
-        told = [(f"over {words}", count) for words, count in kinds.items() if count]
-        over = tallied(told) if len(told) > 1 else told[0][0]
-        verb = "was" if found.items == 1 else "were"
-        yield f"There {verb} {counted(found.items, 'conflict')} between {among}, {over}."
-        endings = [
-            f"{found.endings[e]:,} ended {how}" for e, how in _ENDED.items() if e in found.endings
-        ]
-        if settled := found.endings.get("reconciled"):
-            endings.insert(0, f"{were(settled)} settled by reconciliation")
-        if left := found.endings.get("open"):
-            endings.append(f"{are(left)} still open")
-        yield f"Of {'that number' if found.items == 1 else 'these'}, {listed(endings)}."
-        if found.late:
-            yield f"On {records(found.late)}, a conflict arose after a reconciliation."
-        if found.settled_by:
-            yield f"Reconciliation was recorded {_reconcilers(found.settled_by)}."
-    elif conduct.compared and (stage.decides or stage.definition.policy.consensus):
-        over = " over whether to include a record" * (not stage.definition.policy.consensus)
+    conduct, consensus = stage.conduct, stage.definition.policy.consensus
+    found = conduct.people_conflicts
+    among = "between people" + " or with a reconciliation" * bool(found.late)
+    if not found.items and any(conduct.people_per_item[2:]) and (stage.decides or consensus):
+        over = " over whether to include a record" * (not consensus)
         latest = ", on the latest revisions" * bool(conduct.revised)
-        yield f"The log shows no conflict between raters{over}{latest}."
-    if found.earlier:
-        yield f"Revisions that were later replaced had {counted(found.earlier, 'conflict')}."
+        yield f"The log shows no conflict between people{over}{latest}."
+    yield from _conflicts_of_one_kind(found, among)
+    yield from _conflicts_of_one_kind(conduct.model_conflicts, "that only a model's rating caused")
     if conduct.score_gaps:
         yield (
             "Apart from any conflicts, scores were far enough apart to be flagged on "
@@ -222,6 +162,34 @@ def _conflicts(stage: Stage) -> Iterator[str]:
             f"On {records(conduct.contradicted)}, the final decision contradicts the final "
             "scores that were recorded with it."
         )
+
+
+def _conflicts_of_one_kind(found: Conflicts, kind: str) -> Iterator[str]:
+    if found.items:
+        rest = "answers that did not alter that" if found.on_verdict else "scores"
+        topics = {
+            "whether to include the record": found.on_verdict,
+            rest: found.items - found.on_verdict,
+        }
+        told = [(f"over {words}", count) for words, count in topics.items() if count]
+        over = tallied(told) if len(told) > 1 else told[0][0]
+        verb = "was" if found.items == 1 else "were"
+        yield f"There {verb} {counted(found.items, 'conflict')} {kind}, {over}."
+        endings = [
+            f"{found.endings[e]:,} ended {how}" for e, how in _ENDED.items() if e in found.endings
+        ]
+        if settled := found.endings.get("reconciled"):
+            endings.insert(0, f"{were(settled)} settled by reconciliation")
+        if left := found.endings.get("open"):
+            endings.append(f"{are(left)} still open")
+        yield f"Of {'that number' if found.items == 1 else 'these'}, {listed(endings)}."
+        if found.late:
+            yield f"On {records(found.late)}, a conflict arose after a reconciliation."
+        if found.settled_by:
+            yield f"Reconciliation was recorded {_reconcilers(found.settled_by)}."
+    if found.earlier:
+        conflicts = counted(found.earlier, "conflict")
+        yield f"Revisions that were later replaced had {conflicts} {kind}."
 
 
 def _reconcilers(found: list[Reconciler]) -> str:
@@ -246,26 +214,7 @@ def _retractions(conduct: Conduct) -> Iterator[str]:
     yield f"The {given} {tallied(shown)}."
 
 
-def _outcome(stage: Stage) -> Iterator[str]:
-    opening = f"Of the {records(stage.items)} at this stage,"
-    if stage.only_scores:
-        yield "The rubric has no rule for inclusion."
-        yield f"{opening} {listed([f'{are(n)} {words}' for words, n in open_counts(stage)])}."
-        return
-    counts = [f"{were(stage.approved)} included", f"{were(stage.rejected)} excluded"]
-    if stage.open:
-        ways = open_counts(stage)
-        parts = [f"{count:,} {words}" if len(ways) > 1 else words for words, count in ways]
-        counts.append(f"{are(stage.open)} still open ({listed(parts)})")
-    yield f"{opening} {listed(counts)}."
-    if stage.approved_only_here:
-        yield f"Of those included, {are(stage.approved_only_here)} not included at {stage.follows}."
-    if reasons := reason_counts(stage):
-        yield f"By reason, the exclusions were: {tallied(reasons)}."
-    if stage.approved_by_models or stage.rejected_by_models:
-        yield (
-            f"Models alone decided {stage.approved_by_models:,} of the inclusions and "
-            f"{stage.rejected_by_models:,} of the exclusions."
-        )
+def _outcome(stage: Stage, *, seeks_reports: bool) -> Iterator[str]:
+    yield from outcome(stage, seeks_reports=seeks_reports)
     if flagged := stage.conduct.flagged:
         yield f"Of the decided records, {are(flagged)} still flagged for attention."

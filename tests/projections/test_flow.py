@@ -7,8 +7,9 @@ from tests.support.story import Story
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 from verdict_ledger.projections.cards.table import CARDS, card_row
 from verdict_ledger.projections.engine.store import MemoryStore
-from verdict_ledger.projections.write_up.flow import read_flow, reason_counts
-from verdict_ledger.projections.write_up.stage_facts import StageFacts
+from verdict_ledger.projections.write_up.flow import reason_counts
+from verdict_ledger.projections.write_up.reviews import LinkedStages, StageInput
+from verdict_ledger.projections.write_up.stage_facts import read_facts
 
 WITH_REASONS = parse_rubric(
     SCREENING
@@ -29,8 +30,8 @@ def exclude(reason):
 def flow_of(story):
     store, item = MemoryStore(), story.item
     store.put(CARDS, [card_row(item)])
-    stages = {WITH_REASONS.name: StageFacts(store, item.rubric)}
-    return read_flow(store, item.latest.scorer, stages, lambda _: [])
+    stage = StageInput(item.latest.scorer, read_facts(store, item.rubric), {})
+    return LinkedStages({item.rubric: stage}).flow(item.rubric)
 
 
 @pytest.mark.parametrize(

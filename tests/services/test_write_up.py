@@ -9,12 +9,13 @@ from tests.adapters.web.client import Client
 from tests.support.basics import SCREENING, STRONG, adopt, rate_all, refused, scale_rubric
 from tests.support.judged import items, judged, truth, votes
 from tests.support.model_server import Reply, verdict
+from tests.support.prisma import boxes
 from tests.support.random_review import FIRST, FULL, search
 from verdict_ledger import InvalidInput, NotFound
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
-from verdict_ledger.projections.write_up.diagram import boxes_of
+from verdict_ledger.projections.write_up.diagram import diagram_of
 
 IN, OUT = "include", "exclude"
 MARKED_UP = "*a* _b_ `c` [d](http://e.example) <script>f</script> &amp; ~~g~~ | # \\ ![h](i)"
@@ -55,29 +56,30 @@ def test_a_review_is_told_from_its_files_to_its_inclusions(review, cli):
     ]
     text = says(
         review,
-        "10 records from 2 search files: a.ris (n = 6) and b.nbib (n = 4). We removed 2 dupl",
+        "We identified 10 records:\n\n- a.ris: 6 records.\n- b.nbib: 4 records.",
+        "We removed 2 duplicates.",
         "if decision was “maybe” or “include”.",
         "reason (only if decision was “exclude”)",
         "a (n = 8) and b (n = 7). In total, 7 records were rated by 2 people each and 1 record",
         "is not estimated, since only 7 records were rated by two or more people",
-        "2 conflicts between raters, over whether to include the record. Of these, 1 was settled "
+        "2 conflicts between people, over whether to include the record. Of these, 1 was settled "
         "by reconciliation and 1 is still open. Reconciliation was recorded by c (n = 1).",
         "Of the 5 records included at screening, 5 were taken on",
         "by a (n = 1, having also rated 1 of them)",
         "the counts are provisional",
     )
     assert cli.run("methods").out == text
-    assert [(box.title, box.count) for box in boxes_of(review.methods().stages)] == [
-        ("Records identified", 10),
-        ("Duplicate records removed", 2),
-        ("Records at screening", 8),
-        ("Records excluded", 1),
-        ("Still open", 2),
-        ("Records included at screening", 5),
-        ("Records at full-text", 5),
-        ("Records excluded", 2),
-        ("Still open", 2),
-        ("Records included at full-text", 1),
+    assert [count for _, count in boxes(review.methods().reviews[0])] == [
+        10,
+        2,
+        8,
+        1,
+        2,
+        5,
+        0,
+        5,
+        2,
+        2,
     ]
 
 
@@ -85,7 +87,7 @@ def test_a_rating_that_differs_from_an_earlier_reconciliation_reopens_the_confli
     review.acting_as("d").rate("i4", {"decision": OUT}, rubric=FIRST)
     says(
         review,
-        "2 conflicts between raters or with a reconciliation",
+        "2 conflicts between people or with a reconciliation",
         "2 are still open. On 1 record, a conflict arose after a reconciliation.",
         "Of the 8 records at this stage, 5 were included",
     )
@@ -180,7 +182,7 @@ def test_retracting_disagreements_does_not_hide_them(ledger):
         ledger,
         "include was 1.00 by Cohen's kappa",
         "even if it was retracted, agreement was 0.80 by Cohen's kappa",
-        "2 conflicts between raters",
+        "2 conflicts between people",
         "2 ended when a rating was retracted",
         "The round “pilot”, opened on 1 March 2026, comprised 12 items.",
         "12 records rated by two or more people",
@@ -210,7 +212,7 @@ def test_users_text_stays_text(ledger):
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text"}
-    assert sum(token.type == "heading_open" for token in tokens) == 3
+    assert sum(token.type == "heading_open" for token in tokens) == 4
     read = "".join(child.content for child in inline)
     assert MARKED_UP in read and "$x^2$ *a*_[b].ris" in read and "\x1b" not in text
     ledger.report(page := io.BytesIO())
@@ -291,7 +293,8 @@ def test_an_inclusion_against_the_raters_or_the_stage_before_is_told(review):
         "On 1 record, the final decision went against every rater's. On 1 record, the final "
         "decision contradicts the final scores",
     )
-    assert boxes_of(review.methods().stages)[-1].note == "1 of these not included at screening"
+    notes = diagram_of(review.methods().reviews[0]).included.notes
+    assert notes[-1] == ("Of these, not included at screening", 1)
 
 
 def test_a_reconciler_who_excludes_must_give_a_reason_too(review):
@@ -299,22 +302,16 @@ def test_a_reconciler_who_excludes_must_give_a_reason_too(review):
         review.reconcile("i0", rubric=FULL, verdict="rejected", reason="No")
 
 
-def test_a_second_file_of_one_name_is_not_called_another_search_file(review):
+def test_two_files_of_one_name_are_two_searches_of_one_source(review):
     search(review, "a.ris", ["i8"], digest="mended")
-    says(review, "11 records from 3 imports: a.ris (n = 7) and b.nbib (n = 4).")
+    says(review, "- a.ris: 6 records.\n- b.nbib: 4 records.\n- a.ris: 1 record.")
+    identified = diagram_of(review.methods().reviews[0]).arms[0].rows[0].box
+    assert identified.parts == [("from a.ris", 7), ("from b.nbib", 4)]
 
 
 def test_ratings_under_an_earlier_wording_are_counted(review):
     review.adopt(parse_rubric(template_text(FULL).replace("Whether a", "If a")), reason="Shorter")
     says(review, "8 ratings were given under an earlier wording, and not given again.")
-
-
-def test_the_diagram_sets_apart_what_was_not_retrieved(review):
-    for rater in "ab":
-        review.acting_as(rater).rate(
-            "i4", {"decision": OUT, "reason": "not retrieved"}, rubric=FULL
-        )
-    assert [box.count for box in boxes_of(review.methods().stages)[-6:]] == [5, 1, 4, 2, 1, 1]
 
 
 def test_the_report_has_the_methods_kappa_and_no_figure_that_they_withhold(review):

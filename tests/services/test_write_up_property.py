@@ -7,22 +7,16 @@ from collections import Counter
 
 import pytest
 
+from tests.support.prisma import check_that_it_adds_up
 from tests.support.random_review import FIRST, FULL, RandomReview
 from tests.support.random_team import Team
-from verdict_ledger.projections.write_up.diagram import boxes_of
 
 SEEDS = range(int(os.environ.get("VLEDGER_TEST_SEEDS", "3")))
 
 
-def check_the_diagram(stages):
-    running = None
-    for box in boxes_of(stages):
-        assert min([box.count, *(count for _, count in box.parts)]) >= 0
-        assert not box.parts or sum(count for _, count in box.parts) == box.count
-        if box.kind == "total":
-            assert box.count == running, box
-        change = {"leaves": -box.count, "joins": box.count}.get(box.kind)
-        running = box.count if change is None else running + change
+def check_the_diagram(found):
+    for review in found.reviews:
+        check_that_it_adds_up(review)
 
 
 def section(found, rubric):
@@ -39,8 +33,10 @@ def check_the_text(ledger, found):
         assert stage.conduct.conflicts.endings.get("open", 0) >= counts["disputed"]
         if not (stage.items and stage.decides):
             continue
-        outcome = r"Of the (\d+) records? at this stage, (\d+) \w+ included(?:,| and) (\d+) \w+ "
-        sentence = re.search(outcome + r"excluded(?: and (\d+) \w+ still open)?", text)
+        outcome = (
+            r"Of the (\d+) \w+ (?:at this stage|to be assessed), (\d+) \w+ included(?:,| and) "
+        )
+        sentence = re.search(outcome + r"(\d+) \w+ excluded(?: and (\d+) \w+ still open)?", text)
         assert [int(count or 0) for count in sentence.groups()] == told
         measured = ledger.agreement(stage.rubric, kind="human")
         lead = measured.coefficients[measured.lead]
@@ -59,7 +55,7 @@ def test_a_review_in_stages(ledger, seed):
     for _ in range(8):
         review.step()
         drafts.append(found := ledger.methods())
-        check_the_diagram(found.stages)
+        check_the_diagram(found)
         check_the_text(ledger, found)
         cards = {name: ledger.cards(rubric=name) for name in (FIRST, FULL)}
         passed = {card.item for card in cards[FIRST] if card.status == "approved"}
@@ -89,7 +85,7 @@ def test_any_history_with_amendments_and_a_senate(ledger, seed):
         for _ in range(4):
             team.step()
         found = ledger.methods()
-        check_the_diagram(found.stages)
+        check_the_diagram(found)
         check_the_text(ledger, found)
         assert found.markdown.count("amended the rubric to version") == len(team.versions) - 1
         assert len(found.rulings) == len(ledger.senate().cases)

@@ -25,6 +25,7 @@ QUERIES = """
     agreement --rubric {rubric} --round {round}
     drift --check
     methods
+    methods --since 2
     progress
     imports list
     round list
@@ -49,6 +50,8 @@ QUERIES = """
     user list
     receipt {item} --rubric {rubric}
     export --format cards
+    export --format references
+    export --format references --status approved --rubric {rubric} -o {folder}/papers.ris
     export --format history --rubric {rubric}
     export --format coverage
     report -o {folder}/report.html

@@ -9,7 +9,8 @@ from typing import IO, Any, Literal, get_args
 from verdict_ledger.adapters.files.formats.history import CLAIMS
 from verdict_ledger.adapters.files.output.feedback import feedback_entry
 from verdict_ledger.adapters.files.output.history import history_claim, paper_name
-from verdict_ledger.adapters.files.output.sheets import write_csv
+from verdict_ledger.adapters.files.output.ris import write_ris
+from verdict_ledger.adapters.files.output.sheets import Rows, write_csv
 from verdict_ledger.adapters.files.output.writing import Output, write_object, write_values, writing
 from verdict_ledger.adapters.files.output.xlsx import write_xlsx
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
@@ -28,11 +29,20 @@ from verdict_ledger.projections.cards.tags import checked_where, known_tags
 from verdict_ledger.projections.reports import export_rows
 from verdict_ledger.projections.reports.coverage import check_coverage_rubric
 from verdict_ledger.projections.reports.narration import log_entry
+from verdict_ledger.projections.write_up import references
+from verdict_ledger.projections.write_up.reviews import PaperStatus
+from verdict_ledger.services.reviews import reference_rows
 
-ExportFormat = Literal["events", "ratings", "cards", "history", "coverage"]
-FileType = Literal["csv", "tsv", "xlsx", "jsonl", "json"]
+ExportFormat = Literal["events", "ratings", "cards", "references", "history", "coverage"]
+FileType = Literal["csv", "tsv", "xlsx", "jsonl", "json", "ris"]
+_TABLES = ("csv", "tsv", "xlsx", "jsonl", "json")
 # The first is the default.
-_TYPES = {"events": ("jsonl", "json"), "history": ("json",), "coverage": ("json",)}
+_TYPES = {
+    "events": ("jsonl", "json"),
+    "references": (*_TABLES, "ris"),
+    "history": ("json",),
+    "coverage": ("json",),
+}
 _USUAL_RUBRIC = {"history": "evidence", "coverage": "coverage"}
 
 
@@ -52,15 +62,17 @@ class Exporting(Service):
         *,
         file_type: FileType | None = None,
         rubric: str | None = None,
+        status: PaperStatus | None = None,
         where: Wanted | None = None,
         as_of: AsOf = None,
     ) -> Exported:
         """Write to a path, which is replaced only once the file is whole, or to a binary file.
 
-        A path's ending gives the type of file, unless `file_type` does.
+        A path's ending gives the type of file, unless `file_type` does. `status` chooses among
+        `references`. With no `rubric`, those that are approved are the included papers.
         """
         check_choice("format", format, ExportFormat)
-        allowed = _TYPES.get(format, get_args(FileType))
+        allowed = _TYPES.get(format, _TABLES)
         ending = Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else ""
         kind = file_type or (ending if ending in (*get_args(FileType), "xls") else allowed[0])
         if kind not in allowed:
@@ -72,12 +84,21 @@ class Exporting(Service):
             raise InvalidInput(
                 "Events are exported whole." + remedy("Leave out ", Option(given), "."), given
             )
+        if status is not None:
+            check_choice("status", status, PaperStatus)
+            if format != "references":
+                only = "Only references are chosen by status."
+                raise InvalidInput(only + remedy("Leave out ", Option("status"), "."), "status")
         with self._session.reading(as_of) as now, writing(output) as file:
             lift_time_limits(now.log.connection)
             now.check_rubric(rubric)
             rubric = rubric or _USUAL_RUBRIC.get(format)
             tags = checked_where(now.store, rubric, where)
-            return Exported(format, _write(now, format, kind, rubric, tags, file), now.position)
+            if format == "references":
+                entries = _write_references(file, kind, reference_rows(now, rubric, status, tags))
+            else:
+                entries = _write(now, format, kind, rubric, tags, file)
+            return Exported(format, entries, now.position)
 
 
 def _write(
@@ -102,7 +123,18 @@ def _write(
     scorers = [scorer for name in rubrics for scorer in now.versions(name)]
     columns = export_rows.columns(format, scorers, known_tags(now.store, rubric))
     rows_of = export_rows.rating_rows if format == "ratings" else export_rows.card_rows
-    rows = (row for item in items for row in rows_of(item))
+    return _write_table(file, kind, columns, (row for item in items for row in rows_of(item)))
+
+
+def _write_references(file: IO[bytes], kind: str, rows: Rows) -> int:
+    if kind == "ris":
+        return write_ris(file, rows)
+    if kind not in ("json", "jsonl"):
+        rows = (row | {"authors": "; ".join(row["authors"] or ()) or None} for row in rows)
+    return _write_table(file, kind, references.COLUMNS, rows)
+
+
+def _write_table(file: IO[bytes], kind: str, columns: list[str], rows: Rows) -> int:
     if kind in ("json", "jsonl"):
         objects = ({name: row.get(name) for name in columns} for row in rows)
         return write_values(file, objects, as_array=kind == "json")

@@ -26,8 +26,9 @@ from verdict_ledger.projections.reports.overview import (
 )
 from verdict_ledger.projections.reports.senate import senate_view
 from verdict_ledger.projections.reports.why import explain
+from verdict_ledger.services.reviews import read_stages, reviews_of, update_begins
 from verdict_ledger.services.stages import at_its_last_stage
-from verdict_ledger.services.write_up import read_flows, read_methods
+from verdict_ledger.services.write_up import read_methods
 
 Chart = Literal["quality", "agreement", "drift", "gaps", "coverage", "flow"]
 ImageType = Literal["png", "svg"]
@@ -50,11 +51,13 @@ class Reporting(Service):
         rubric: str | None = None,
         dimension: str | None = None,
         image_type: ImageType | None = None,
+        since: AsOf = None,
         as_of: AsOf = None,
     ) -> str | None:
         """Draw a chart. A path's ending gives the type of image, unless `image_type` does.
 
         If there is nothing to draw, the picture holds only the reason, which is also returned.
+        `since` gives `flow` the form for an updated review.
         """
         from verdict_ledger.adapters.rendering.charts import draw
         from verdict_ledger.adapters.rendering.flow_chart import draw_flow
@@ -62,11 +65,14 @@ class Reporting(Service):
         ending = _ending(output, "png")
         check_choice("chart", chart, Chart)
         check_choice("The picture's ending", image_type or ending, ImageType)
+        if since is not None and chart != "flow":
+            raise _not_an_update("Only the flow diagram has a form for an updated review.")
         empty: list[str] = []
         if chart == "flow":
             with self._session.reading(as_of) as now:
-                flows, position = read_flows(now, rubric), now.position
-            image = draw_flow(flows, position, image_type or ending, empty.append)
+                stages = read_stages(now, rubric, update_begins(now, since))
+                reviews, position = reviews_of(stages), now.position
+            image = draw_flow(reviews, position, image_type or ending, empty.append)
         else:
             overview = self.overview(rubric=rubric, dimension=dimension, as_of=as_of)
             image = draw(chart, overview, image_type or ending, empty.append)
@@ -80,9 +86,13 @@ class Reporting(Service):
         *,
         item: str | None = None,
         rubric: str | None = None,
+        since: AsOf = None,
         as_of: AsOf = None,
     ) -> None:
-        """Write one HTML file that needs no other: an item's `why`, or the whole ledger."""
+        """Write one HTML file that needs no other: an item's `why`, or the whole ledger.
+
+        `since` gives its methods and its diagram the form for an updated review.
+        """
         from verdict_ledger.adapters.rendering.pages import render
 
         if (ending := _ending(output, "html")) in _NOT_HTML:
@@ -91,6 +101,8 @@ class Reporting(Service):
                 ".html file and print it from a browser.",
                 "output",
             )
+        if since is not None and item is not None:
+            raise _not_an_update("A report on one item has no form for an updated review.")
         with self._session.reading(as_of) as now:
             why, overviews, methods = None, [], None
             alerts = now.alerts
@@ -98,7 +110,7 @@ class Reporting(Service):
             if item is None:
                 summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
                 overviews = [_overview(now, summary, None) for summary in summaries]
-                methods = read_methods(now, self.name, rubric)
+                methods = read_methods(now, self.name, rubric, since)
                 bearing = {ruling.case for ruling in methods.rulings}
                 cases = [case for case in cases if case.case in bearing]
             else:
@@ -118,6 +130,10 @@ class Reporting(Service):
             )
         with writing(output) as file:
             file.write(page)
+
+
+def _not_an_update(why: str) -> InvalidInput:
+    return InvalidInput(why + remedy("Leave out ", Option("since"), "."), "since")
 
 
 def _ending(output: Output, otherwise: str) -> str:

@@ -1,6 +1,7 @@
 """`Ledger`'s methods that write a review up."""
 
 from dataclasses import fields, replace
+from importlib.metadata import version
 
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
@@ -8,7 +9,6 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.events import USERS_STREAM
 from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.record import moment_of
-from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.judges.standing import certificate_of
 from verdict_ledger.projections.judges.validation import Validation, validate
@@ -17,26 +17,30 @@ from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.projections.write_up import report
 from verdict_ledger.projections.write_up.conduct import read_conduct
 from verdict_ledger.projections.write_up.document import as_markdown
-from verdict_ledger.projections.write_up.flow import Flow, read_flow
 from verdict_ledger.projections.write_up.models import Model, read_models
 from verdict_ledger.projections.write_up.report import Methods, Stage
+from verdict_ledger.projections.write_up.reviews import LinkedStages
 from verdict_ledger.projections.write_up.sentences import methods_blocks
-from verdict_ledger.projections.write_up.stage_facts import StageFacts
+from verdict_ledger.services.reviews import read_stages, reviews_of, update_begins
 from verdict_ledger.services.validation.evidence import gather
 
 
 class WritingUp(Service):
-    def methods(self, *, rubric: str | None = None, as_of: AsOf = None) -> Methods:
+    def methods(
+        self, *, rubric: str | None = None, since: AsOf = None, as_of: AsOf = None
+    ) -> Methods:
         """A draft of the methods section, in `markdown`, with the facts behind it.
 
-        `rubric` keeps to the review that it is a stage of.
+        `rubric` keeps to the review that it is a stage of. `since` gives the form for an updated
+        review, in which the papers from that position, time or day on are new.
         """
         with self._session.reading(as_of) as now:
-            return read_methods(now, self.name, rubric)
+            return read_methods(now, self.name, rubric, since)
 
 
-def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
-    facts = _facts_by_stage(now, rubric)
+def read_methods(now: LedgerView, ledger: str, rubric: str | None, since: AsOf) -> Methods:
+    groups = read_stages(now, rubric, start := update_begins(now, since))
+    facts = {name: stage.facts for linked in groups for name, stage in linked.stages.items()}
     raters = {rater for stage in facts.values() for rater in stage.raters()}
     cases = [
         c for c in now.senate.cases.values() if not rubric or report.bears_on(c, facts, raters)
@@ -46,33 +50,24 @@ def read_methods(now: LedgerView, ledger: str, rubric: str | None) -> Methods:
         now.position,
         now.log.frontier().root().hex(),
         moment_of(now.log.recorded_at(now.position) or None),
-        [_stage(now, name, facts) for name in facts],
+        version("verdict-ledger"),
+        start,
+        [_stage(now, name, linked) for linked in groups for name in linked.stages],
+        reviews_of(groups),
         [report.ruling_of(now.store, case) for case in cases],
         report.withdrawals_in(now.withdrawals, facts if rubric else None),
     )
     return replace(found, markdown=as_markdown(methods_blocks(found)))
 
 
-def read_flows(now: LedgerView, rubric: str | None) -> list[Flow]:
-    facts = _facts_by_stage(now, rubric)
-    return [read_flow(now.store, now.versions(name)[-1], facts, now.log.at) for name in facts]
-
-
-def _facts_by_stage(now: LedgerView, rubric: str | None) -> dict[str, StageFacts]:
-    """Every stage of the rubric's review, or else of each review that has an item."""
-    now.check_rubric(rubric)
-    facts = {name: StageFacts(now.store, name) for name in in_order(now.governance, rubric)}
-    used = [name for name in facts if rubric or facts[name].total("item")]
-    wanted = {stage for name in used for stage in in_order(now.governance, name)}
-    return {name: facts[name] for name in facts if name in wanted}
-
-
-def _stage(now: LedgerView, name: str, stages: dict[str, StageFacts]) -> Stage:
-    store, versions, facts, events_at = now.store, now.versions(name), stages[name], now.log.at
-    flow = read_flow(store, versions[-1], stages, events_at)
+def _stage(now: LedgerView, name: str, linked: LinkedStages) -> Stage:
+    store, versions, events_at = now.store, now.versions(name), now.log.at
+    flow, facts = linked.flow(name), linked.facts[name]
     models = read_models(facts, versions[-1], events_at)
     rounds = [round_view(store, now.round(row.key)) for row in rounds_of(store, name)]
     alerts = read_alerts(store, name)
+    judges = linked.stages[name].facts.judges()
+    model_alerts = [alert for alert in alerts if not judges.isdisjoint(alert.raters)]
     certificates = [certificate_of(standing) for standing in now.certificates]
     samples = [found.round for found in rounds if found.random]
     for model in models:
@@ -96,6 +91,8 @@ def _stage(now: LedgerView, name: str, stages: dict[str, StageFacts]) -> Stage:
         models=models,
         alerts=len(alerts),
         open_alerts=sum(alert.open for alert in alerts),
+        model_alerts=len(model_alerts),
+        open_model_alerts=sum(alert.open for alert in model_alerts),
         retests=[
             report.StageRetest(retest.name, retest.event.rater, outcome.result, outcome.ratings)
             for retest in now.retests.values()

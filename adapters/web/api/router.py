@@ -14,7 +14,7 @@ from verdict_ledger.adapters.web.visitor import Visitor
 
 Function = Callable[..., Any]
 # A query holds only text, so these arguments of `Ledger`'s methods have other types there.
-_QUERY_TYPES = {"as_of": str | None, "raters": str | None, "where": Where}
+_QUERY_TYPES = {"as_of": str | None, "since": str | None, "raters": str | None, "where": Where}
 # One that takes a name or several is given once for each.
 _SEVERAL = Annotated[list[str] | None, Query()]
 

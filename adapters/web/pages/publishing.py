@@ -1,18 +1,22 @@
 """The page for what goes to a journal."""
 
 from functools import partial
+from typing import Any
 
 from fastapi import Response
 
+from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.outcomes import RESULT
 from verdict_ledger.adapters.web.pages.downloads import download
 from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.receipt_form import Upload, check_upload
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.write_up.reviews import PaperStatus
 from verdict_ledger.services.exports import ExportFormat, FileType
 from verdict_ledger.services.proofs import sentences
 from verdict_ledger.services.reports import ImageType
@@ -34,6 +38,7 @@ def publish(visitor: Browsing, rubric: Text = None) -> Response:
         stages=ledger.progress().stages,
         histories=[each.name for each in definitions if each.reply == "evidence"],
         coverages=[each.name for each in definitions if scorer_of(each).rules.grades_answers],
+        has_papers=any(not each.reply for each in definitions),
         signing=signing,
         events=summary.events,
     )
@@ -46,31 +51,44 @@ def report(visitor: Browsing, rubric: Text = None) -> Response:
 
 
 @router.get("/publish/methods", "publish")
-def methods(visitor: Browsing, rubric: Text = None) -> Response:
-    return visitor.page("methods", methods=visitor.ledger.methods(rubric=rubric), rubric=rubric)
+def methods(visitor: Browsing, rubric: Text = None, since: str = "") -> Response:
+    typed = {"since": since}
+    try:
+        found = visitor.ledger.methods(rubric=rubric, since=since.strip() or None)
+    except InvalidInput as error:
+        query = Fields("query", typed, {"since": for_a_page(error.message)})
+        return visitor.page("methods", 422, methods=None, rubric=rubric, query=query)
+    return visitor.page("methods", methods=found, rubric=rubric, query=Fields("query", typed))
 
 
 @router.get("/publish/draft", "publish")
-def draft(visitor: Browsing, rubric: Text = None) -> Response:
-    text = visitor.ledger.methods(rubric=rubric).markdown.encode()
+def draft(visitor: Browsing, rubric: Text = None, since: Text = None) -> Response:
+    text = visitor.ledger.methods(rubric=rubric, since=since or None).markdown.encode()
     return download(lambda f: f.write(text), visitor.ledger.name, rubric, "methods", ending="md")
 
 
 @router.get("/publish/flow", "publish")
-def flow(visitor: Browsing, rubric: Text = None, type: ImageType = "svg") -> Response:
-    write = partial(visitor.ledger.plot, "flow", rubric=rubric, image_type=type)
+def flow(
+    visitor: Browsing, rubric: Text = None, since: Text = None, type: ImageType = "svg"
+) -> Response:
+    chosen: dict[str, Any] = {"rubric": rubric, "since": since or None, "image_type": type}
+    write = partial(visitor.ledger.plot, "flow", **chosen)
     return download(write, visitor.ledger.name, rubric, "flow", ending=type)
 
 
 @router.get("/publish/export", "publish")
 def export(
-    visitor: Browsing, format: ExportFormat, type: FileType, rubric: Text = None
+    visitor: Browsing,
+    format: ExportFormat,
+    type: FileType,
+    rubric: Text = None,
+    status: PaperStatus | None = None,
 ) -> Response:
     if format == "events":
         # This export is the whole log, with the Senate's votes.
         visitor.must("see the Senate")
-    write = partial(visitor.ledger.export, format, file_type=type, rubric=rubric)
-    return download(write, visitor.ledger.name, rubric, format, ending=type)
+    write = partial(visitor.ledger.export, format, file_type=type, rubric=rubric, status=status)
+    return download(write, visitor.ledger.name, rubric, format, status, ending=type)
 
 
 @router.get("/publish/backup", "back up, or replace the key")

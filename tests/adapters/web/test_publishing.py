@@ -64,8 +64,13 @@ def test_every_link_gives_its_file_and_records_nothing(ledger, lead, new_ledger,
     (tmp_path / "copy").write_bytes(copy)
     assert new_ledger().restore(tmp_path / "copy").root == ledger.verify().root
 
-    table = follow(lead, follow(lead, landing, "screening"), "CSV").content.decode("utf-8-sig")
-    rows = list(csv.DictReader(table.splitlines()))
+    assert files["references-approved.ris"].count(b"TY  - ") == 4
+
+    tab = follow(lead, landing, "screening").text
+    address = re.search(r'href="([^"]*)" aria-label="Decisions as CSV"', tab)[1]
+    rows = list(
+        csv.DictReader(lead.get(unescape(address)).content.decode("utf-8-sig").splitlines())
+    )
     assert len(rows) == 12
     assert {row["item"] for row in rows if row["status"] == "approved"} == {"i0", "i1", "i5", "i6"}
 

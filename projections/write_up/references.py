@@ -1,0 +1,38 @@
+"""A review's papers as the rows of a list of references."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.papers import Paper, paper_of
+from verdict_ledger.projections.write_up.reviews import Standing
+
+_CITATION = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid")
+COLUMNS = ["item", *_CITATION, "stage", "status", "reason", "study", "abstract"]
+
+
+def reference_row(paper: Standing, contents: Iterable[Content | None]) -> dict[str, Any]:
+    """`contents` are the paper's in each stage, the last stage first."""
+    return asdict(_citation([content for content in contents if content])) | {
+        "item": paper.item,
+        "stage": paper.stage,
+        "status": paper.status,
+        "reason": "; ".join(paper.reasons) or None,
+        "study": paper.study,
+    }
+
+
+def _citation(contents: list[Content]) -> Paper:
+    """A table of votes may bring a bare id to a stage, so an earlier stage's citation will do."""
+    text = ""
+    for content in contents:
+        legible = content.without(erased := content.erased())
+        if paper := paper_of(legible):
+            return paper
+        text = text or legible.text or ""
+        # What was erased in one stage must not come back from another.
+        if erased:
+            break
+    title, _, rest = text.strip().partition("\n")
+    return Paper(title.strip(), rest.strip() or None)
