@@ -54,18 +54,21 @@ def pack_facts(item: Item, status: Status) -> tuple[str, str]:
     revision = item.latest
     facts: list[Fact] = []
     details: list[Any] = []
-    advanced_from, first_at, rated_at = [], item.position, 0
+    advanced_from, found, rated = [], [], []
     for record in item.records:
-        first_at = min(first_at, given_at := record.given_at)
         if (kind := type(record.event)) is events.ItemAdvanced:
             advanced_from.append(record.event.stage)
         elif kind in _REPORTED_EVENTS:
             _add_event(item, record, facts, details)
         if kind in _DECIDING_EVENTS:
-            rated_at = max(rated_at, given_at)
+            rated.append(record.given_at)
+        elif kind is events.ItemFound:
+            found.append(record.given_at)
     facts.insert(0, ("item", status, *advanced_from))
+    # A paper's first event may be of a record that has since been withdrawn or split off.
+    first_at = min((found or [item.records[0].given_at]) + rated)
     study = value_of(revision.tags, STUDY) if revision.tags else None
-    details.insert(0, (item.id, first_at, rated_at, study))
+    details.insert(0, (item.id, first_at, max(rated, default=0), study))
     if is_claim_or_answer(revision.content):
         facts.append(("claim",))
     raters = counting_raters(revision)

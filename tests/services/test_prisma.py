@@ -123,9 +123,10 @@ def test_an_update_says_when_an_earlier_decision_has_moved(review):
     assert found.update.previous_reports == 3 and len(diagram_of(found).remarks) == 2
 
 
-def test_a_paper_that_was_entered_before_the_update_is_not_new(review, tmp_path):
+def test_a_paper_that_was_screened_before_the_update_is_not_new(review, tmp_path):
     review.submit(paper(40), rubric=FIRST, text="From the first review's table")
-    since = review.position() + 1
+    decide(review, FIRST, [40], "exclude")
+    since = review.position()
     import_search(review, tmp_path / "new.ris", [40, 41])
     assert [count for _, count in boxes(told(review, since=since))[:3]] == [2, 1, 1]
 

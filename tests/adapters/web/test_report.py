@@ -50,4 +50,7 @@ def test_a_picture_with_nothing_in_it_is_called_so(ledger, cli, tmp_path):
     ledger.submit("c1", rubric="evidence", text="A claim")
     output = cli.run("plot", "quality", "-o", tmp_path / "q.svg").out
     assert "No item has a composite" in output and "Wrote" not in output
+    assert "selects papers" in cli.run("plot", "flow", "-o", tmp_path / "f.svg").out
+    adopt(ledger, SCREENING)
+    ledger.submit("p1", rubric="screening", text="A paper")
     assert "Wrote" in cli.run("plot", "flow", "-o", tmp_path / "f.svg").out
