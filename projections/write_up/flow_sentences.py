@@ -36,6 +36,7 @@ def _search(found: Search) -> Iterator[str]:
 def arrivals(stage: Stage, *, update: bool) -> Iterator[str]:
     if stage.searches:
         yield from _duplicates(stage, update=update)
+    yield from _doubts(stage, update=update)
     if stage.follows:
         included = stage.taken_on + stage.waiting
         waiting = f" and {are(stage.waiting)} yet to be" if stage.waiting else ""
@@ -76,6 +77,19 @@ def _duplicates(stage: Stage, *, update: bool) -> Iterator[str]:
     yield f"We removed {counted(stage.duplicates, 'duplicate')}{before}."
     if update:
         yield "A new record of a paper that the review already had counts as a duplicate."
+
+
+def _doubts(stage: Stage, *, update: bool) -> Iterator[str]:
+    settled = [f"merged {counted(stage.merged, 'paper')} into others"] * bool(stage.merged)
+    settled += [f"kept {counted(stage.separated, 'pair')} apart"] * bool(stage.separated)
+    if settled:
+        whole = " in the whole review" * update
+        yield f"On checking for duplicates{whole}, people {listed(settled)}."
+    if stage.suspects:
+        yield (
+            f"Still to be checked: {counted(stage.suspects, 'pair')} of suspected duplicates. "
+            "Until then, a pair counts as two records."
+        )
 
 
 def outcome(flow: Flow, *, seeks_reports: bool) -> Iterator[str]:

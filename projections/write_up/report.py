@@ -87,6 +87,11 @@ class Amendment:
 class Stage(Flow):
     version: int
     definition: Rubric
+    # Pairs of papers that may be one, papers that a person merged, and pairs that a person kept
+    # apart. A review's are all given with its first stage.
+    suspects: int
+    merged: int
+    separated: int
     conduct: Conduct
     agreement: list[Kappa]
     rounds: list[StageRound]

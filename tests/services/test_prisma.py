@@ -15,6 +15,7 @@ from tests.support.prisma import (
     first_version,
     import_search,
     paper,
+    ris_record,
     update,
 )
 from tests.support.random_review import FIRST, FULL
@@ -154,6 +155,21 @@ def test_an_unfinished_review_shows_what_is_left(review, tmp_path):
         ("Reports sought for retrieval", 8),
     ]
     assert "provisional" in diagram_of(found).remarks[0]
+
+
+def test_suspected_duplicates_are_told_until_a_person_settles_them(review, cli, tmp_path):
+    twins = [ris_record(n).replace(paper(n), paper(n + 100)) for n in (8, 9, 10)]
+    (tmp_path / "twins.ris").write_text("".join(twins))
+    review.import_files(tmp_path / "twins.ris", rubric=FIRST)
+    assert [stage["suspects"] for stage in cli.json("methods")["stages"]] == [3, 0]
+    review.merge_duplicates(paper(8), paper(108), reason="One paper")
+    review.separate_duplicates(paper(9), paper(109), reason="Two papers")
+    found = told(
+        review,
+        "people merged 1 paper into others and kept 1 pair apart.",
+        "Still to be checked: 1 pair of suspected duplicates.",
+    )
+    assert [count for _, count in boxes(found)[:3]] == [30, 8, 22]
 
 
 def test_one_stage_claims_no_full_texts_and_no_absence_of_duplicates(ledger, tmp_path):

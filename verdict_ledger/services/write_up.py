@@ -21,6 +21,7 @@ from verdict_ledger.projections.write_up.models import Model, read_models
 from verdict_ledger.projections.write_up.report import Methods, Stage
 from verdict_ledger.projections.write_up.reviews import LinkedStages
 from verdict_ledger.projections.write_up.sentences import methods_blocks
+from verdict_ledger.services.duplicates import duplicate_counts
 from verdict_ledger.services.reviews import read_stages, reviews_of, update_begins
 from verdict_ledger.services.validation.evidence import gather
 
@@ -80,10 +81,14 @@ def _stage(now: LedgerView, name: str, linked: LinkedStages) -> Stage:
             if (c.rubric, c.judge) == (name, model.judge)
             and (c.trial == model.trial or (c.in_force and not model.trial))
         ]
+    doubts = duplicate_counts(now, name)
     return Stage(
         **{field.name: getattr(flow, field.name) for field in fields(flow)},
         version=len(versions),
         definition=versions[-1].rubric.model_copy(deep=True),
+        suspects=doubts.suspects,
+        merged=doubts.merged,
+        separated=doubts.separated,
         conduct=read_conduct(facts, versions, now.log.streams([USERS_STREAM]), events_at),
         agreement=report.read_kappas(store, versions, judges=bool(models)),
         rounds=[report.stage_round(store, versions, found) for found in rounds],
