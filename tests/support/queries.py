@@ -28,6 +28,7 @@ QUERIES = """
     methods --since 2
     progress
     imports list
+    duplicates list
     round list
     round show {round}
     retest list
