@@ -11,6 +11,7 @@ from tests.support.basics import SCREENING, adopt, refused
 from tests.support.prisma import decide, first_version, import_search, paper
 from tests.support.random_review import FIRST, FULL
 from verdict_ledger import InvalidInput, Submit
+from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.domain.items.papers import Paper
 
 WHOLE = Paper(
@@ -96,17 +97,19 @@ def test_the_ris_imports_again_as_the_same_papers(review, new_ledger, tmp_path):
     assert here[WHOLE.doi]["pmid"] == "12345"
 
 
-def test_an_item_with_no_citation_still_has_its_row(review, new_ledger, tmp_path):
-    before = review.position()
+def test_an_item_with_no_citation_still_has_its_row(ledger, new_ledger, tmp_path):
+    adopt(ledger, template_text(FIRST))
     (tmp_path / "v.csv").write_text("item,rater,decision\nbare,ann,include\n")
-    review.import_files(tmp_path / "v.csv", rubric=FIRST)
-    review.submit("plain", rubric=FIRST, text="A title\nAnd the rest")
-    review.erase(paper(0), rubric=FULL, reason="Asked to")
-    table = rows(review)
+    ledger.import_files(tmp_path / "v.csv", rubric=FIRST)
+    first_version(ledger, tmp_path)
+    before = ledger.position()
+    ledger.submit("plain", rubric=FIRST, text="A title\nAnd the rest")
+    ledger.erase(paper(0), rubric=FULL, reason="Asked to")
+    table = rows(ledger)
     assert [table[item]["title"] for item in ("bare", "plain", paper(0))] == ["", "A title", ""]
     for as_of in (None, before):
-        assert "cohort 0" not in exported(review, "ris", as_of=as_of)
-    review.export("references", tmp_path / "all.ris")
+        assert "cohort 0" not in exported(ledger, "ris", as_of=as_of)
+    ledger.export("references", tmp_path / "all.ris")
     adopt(copy := new_ledger(), SCREENING)
     copy.import_files(tmp_path / "all.ris", rubric=FIRST)
     assert len(rows(copy)) == 22
