@@ -42,6 +42,14 @@ def test_rayyans_archive_gives_each_vote_once(ledger, tmp_path):
             archive.write(SEARCHES / name, name)
     report = ledger.import_files(path)
     assert (report.records, report.ratings.recorded) == (3, 6)
+    assert [len(card.ratings) for card in ledger.cards()] == [2, 2, 2]
+
+
+def test_covidences_votes_find_its_papers(ledger):
+    ledger.import_files(SEARCHES / "covidence.csv")
+    votes, columns = SEARCHES / "covidence-votes.csv", {"item": "Covidence #"}
+    ledger.import_files(votes, rubric="screening", rater="ana", columns=columns)
+    assert [len(card.ratings) for card in ledger.cards()] == [1, 1, 1]
 
 
 def test_label_studio_with_a_file_for_each_rater(cli):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from verdict_ledger.adapters.files.searches.records import Citation
-from verdict_ledger.domain import limits
+from verdict_ledger.adapters.files.searches.tagged import DASH
 
 # The logs of Rayyan and Covidence name a record without its prefix.
 _PREFIXED = re.compile(r"(?:rayyan-|#)(\d+)")
@@ -25,8 +25,7 @@ def other_ids(*given: str, links: str = "", pmid: str = "") -> list[str]:
     """The ids by which votes may name a record, apart from its PubMed id."""
     ids = [*map(str.strip, given), *_SCOPUS_ID.findall(links)[:1]]
     ids += [found[1] for each in ids if (found := _PREFIXED.fullmatch(each))]
-    usable = (each for each in ids if 0 < len(each) <= limits.ID_CHARACTERS and each.isprintable())
-    return [each for each in dict.fromkeys(usable) if each != pmid]
+    return [each for each in dict.fromkeys(ids) if each and each != pmid]
 
 
 def pmid_in(link: str) -> str:
@@ -34,7 +33,7 @@ def pmid_in(link: str) -> str:
 
 
 def pages_of(first: str, last: str = "", article_number: str = "") -> str:
-    first, last = re.sub("[-–]+", "-", first.strip()), last.strip()
+    first, last = re.sub(f"{DASH}+", "-", first.strip()), last.strip()
     if first and last and last != first and "-" not in first:
         return f"{first}-{last}"
     return first or article_number

@@ -7,7 +7,7 @@ from itertools import chain
 
 from verdict_ledger.adapters.files.formats import rayyan
 from verdict_ledger.adapters.files.formats.votes import NOBODY, Entries, Unread, Vote
-from verdict_ledger.adapters.files.reading import Context, Reading
+from verdict_ledger.adapters.files.reading import MISSING, Context, Reading
 from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.adapters.files.searches.noted import NotedCitation
 from verdict_ledger.adapters.files.searches.records import read_search
@@ -24,7 +24,7 @@ _ASREVIEW_LABELS: dict[str | float, str] = {
     "relevant": "include",
     "irrelevant": "exclude",
 }
-_NOT_SEEN = ("", -1)
+_NOT_SEEN = ("", -1, *MISSING)
 
 
 def read_screened(

@@ -31,6 +31,9 @@ _CITED = re.compile(r"\d{4}[^;.]{0,20};([^(:.]{0,20})(?:\(([^)]{1,30})\))?(?::([
 # A spreadsheet takes the pages 1-9 for a date, and which they were cannot be told any more.
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d.*|\d+/\d+/\d+|\d+-{_MONTH}|{_MONTH}-\d+")
+# As 1.2E+07 or 12,345,678, or in digits other than ASCII's.
+_RESPELT = re.compile(r"\d[.,]?\d*[eE]\+?\d+|\d{1,3}(?:[,.'\s]\d{3})+|[^\D0-9]+")
+_RESPELT_NUMBERS = "Records whose year or PubMed id was left out, since it is not in plain digits"
 
 
 def is_citations(grid: Grid) -> bool:
@@ -150,7 +153,9 @@ def _citations(
         try:
             if any(trimmed[width:]):
                 raise too_long(row, width)
-            yield _citation(number, row + [""] * (width - len(row)), cells, headings)
+            yield (record := _citation(number, row + [""] * (width - len(row)), cells, headings))
+            if _RESPELT.fullmatch(record.year) or _RESPELT.fullmatch(record.pmid):
+                yield Unread(f"row {number}", _RESPELT_NUMBERS, passed_over=True)
         except InvalidInput as error:
             yield Unread(number, error.message)
 
@@ -170,7 +175,8 @@ def _citation(number: int, row: list[str], cells: Cells, headings: Headings) -> 
             raise InvalidInput("The row has no key, by which Rayyan's log would name it.")
         # The log has the same ids without the prefix.
         item = item.removeprefix("rayyan-")
-        title = title or ("" if text("abstract") else item)
+        # An article with no text still has votes.
+        title = title or (item if item.isdecimal() and not text("abstract") else "")
     separator = ";" if ";" in authors else r"\n| and "
     cited = _CITED.search(text("citation"))
     if "citation" in columns and ";" not in authors:

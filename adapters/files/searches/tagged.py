@@ -14,7 +14,7 @@ NO_END = "The record has no ER line at its end, so it may be cut short."
 _MARKS = {
     "ris": re.compile(rf"TY\s*{DASH}\s*[A-Za-z]+|ER\s+{DASH}"),
     "nbib": re.compile(rf"PMID\s*{DASH}\s*\d+"),
-    "web-of-science": re.compile(r"PT [A-Z]|VR 1\.0"),
+    "web-of-science": re.compile(r"PT[ \xa0][A-Z]|VR[ \xa0]1\.0"),
     "bibtex": re.compile(
         r"@(?:string|comment|preamble)\s*\{.*|@[a-z]+\s*[{(][^,{}]*+,(?:\s*[\w-]+\s*=.*)?", re.I
     ),

@@ -13,7 +13,7 @@ from verdict_ledger.adapters.files.source import Source
 _READ = "PT TI AB AF AU CA PY EA SO DI PM VL IS BP EP AR UT"
 _TAG = re.compile(r"([A-Z][A-Z0-9])(?:\s|$)")
 # These begin and end a file, and so come between the records of files that were joined.
-_FILE_LINE = re.compile(r"(?:EF)?(?:FN .*|VR .*)?")
+_FILE_LINE = re.compile(r"(?:EF)?(?:FN\s.*|VR\s.*)?")
 
 
 def citations(source: Source) -> Iterator[NotedCitation | Unread]:

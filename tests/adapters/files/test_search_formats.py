@@ -109,10 +109,12 @@ COVIDENCE = table(
 WOS_ROWS = table("TI,AB,AU,PY,SO,DI,PM,VL,IS,BP,EP,ID,UT", 11, 19, "EXERCISE", "WOS:1")
 FILES = {
     "a.ris": (RIS, ["r1", "2-s2.0-99"]),
+    "range.ris": (RIS.replace("11\nEP  - 19", "11\u201019"), ["r1", "2-s2.0-99"]),
     "dashes.ris": (RIS.replace("  -", "  –"), ["r1", "2-s2.0-99"]),
     "a.nbib": (NBIB, ["PMC5"]),
     "dashes.nbib": (NBIB.replace("- ", "— "), ["PMC5"]),
     "savedrecs.txt": (WOS.encode("utf-8-sig"), ["WOS:1"]),
+    "pasted.txt": (WOS.replace(" ", "\xa0"), ["WOS:1"]),
     "tabs.txt": (delimited(WOS_ROWS, "\t", "\r\n", "utf-16"), ["WOS:1"]),
     "a.bib": (BIBTEX, ["Muller2020"]),
     "bib.txt": (BIBTEX.replace("\n", "\r"), ["Muller2020"]),
@@ -216,6 +218,12 @@ def test_a_damaged_record_is_named_by_its_line(name, text, place, cause, ledger,
 def test_a_tag_that_lost_its_dash_is_reported(ledger, write):
     report = ledger.import_files(write("a.ris", RIS.replace("TI  - ", "TI    ")))
     assert "damaged tag" in str(report.files[0].notes)
+
+
+@pytest.mark.parametrize("cells", ['"2,020",76', "2020,1.2E+07", "2020,12.345.678"])
+def test_a_number_that_a_spreadsheet_respelt_is_reported(cells, ledger, write):
+    report = ledger.import_files(write("a.csv", f"title,abstract,year,pmid\nOne,x,{cells}\n"))
+    assert "not in plain digits: 1, the first at row 2" in str(report.files[0].notes)
 
 
 def test_xml_entities_are_not_expanded(ledger, write):

@@ -95,6 +95,7 @@ ASREVIEW = {
         ris(f"ASReview_{n}", title=n) for n in ("relevant", "irrelevant", "not_seen")
     ),
     "ann.csv": delimited(labelled("included", "1.0", "0.0", "-1")),
+    "ann.tsv": delimited(labelled("included", 1, 0, "NA"), "\t"),
     "ann.xlsx": workbook(labelled("asreview_label", 1, 0, None)),
 }
 
