@@ -73,7 +73,6 @@ from verdict_ledger.projections.work.progress import ReviewProgress as ReviewPro
 from verdict_ledger.projections.work.worklist import Standpoints as Standpoints
 from verdict_ledger.projections.work.worklist import Worklist as Worklist
 from verdict_ledger.projections.write_up.report import Methods as Methods
-from verdict_ledger.services.duplicates import Settled as Settled
 from verdict_ledger.services.erasure import Erasure as Erasure
 from verdict_ledger.services.exports import Exported as Exported
 from verdict_ledger.services.imports.report import ImportRefused as ImportRefused
@@ -84,6 +83,7 @@ from verdict_ledger.services.integrity.verify import Verification as Verificatio
 from verdict_ledger.services.items import Recorded as Recorded
 from verdict_ledger.services.judging.report import JudgeReport as JudgeReport
 from verdict_ledger.services.leaving import Withdrawal as Withdrawal
+from verdict_ledger.services.paper_pairs import Settled as Settled
 from verdict_ledger.services.proofs.methods import Checkpoint as Checkpoint
 from verdict_ledger.services.proofs.methods import Signing as Signing
 from verdict_ledger.services.proofs.receipts import Receipt as Receipt

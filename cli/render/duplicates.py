@@ -3,7 +3,7 @@
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.projections.papers import sentences
 from verdict_ledger.projections.papers.duplicates import Duplicates
-from verdict_ledger.services.duplicates import Settled
+from verdict_ledger.services.paper_pairs import Settled
 
 
 def show_duplicates(found: Duplicates) -> None:
@@ -22,7 +22,7 @@ def show_duplicates(found: Duplicates) -> None:
     out.listing(
         {
             "paper": group.item,
-            "title": out.short(group.title, 40),
+            "citation": out.short(next(filter(None, group.citations), None), 40),
             "records": "; ".join(map(sentences.record_text, group.records)),
         }
         for group in found.groups

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.items.content import Content
-from verdict_ledger.domain.items.events import ItemFound, PaperJoined
+from verdict_ledger.domain.items.events import ItemFound, ItemSubmitted, PaperJoined
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.papers.ids import keys_of
@@ -109,3 +109,18 @@ def moved_events(item: Item) -> list[Record[Any]]:
         for record in item.history
         if record.position not in own and not (is_split_off and record in item.records)
     ]
+
+
+def said_by_records(item: Item) -> dict[tuple[str, int | None], Paper | None]:
+    """By its file and place, what each record said. The first one's words are the first text."""
+    texts = (r.event.content for r in item.records if type(r.event) is ItemSubmitted)
+    latest = next(texts, None)
+    said: dict[tuple[str, int | None], Paper | None] = {}
+    for record in item.latest.found or ():
+        if type(event := record.event) is PaperJoined:
+            latest = event.content
+        elif type(event) is ItemFound:
+            # An earlier release kept nothing of a duplicate.
+            said.setdefault((event.file, event.record), paper_of(event.content or latest))
+            latest = None
+    return said

@@ -35,9 +35,10 @@ class Group:
     records: list[FileRecord]
     # For each record, why its import took it to be this paper, if it did and said why.
     grounds: list[str | None]
+    # And what each says, in brief, where that was kept.
+    citations: list[str | None]
     # The ids of the papers that a person merged into it.
     merged: list[str]
-    title: str | None
     # The first stage of its review.
     rubric: str
 
@@ -130,15 +131,14 @@ class Doubted:
 
 
 def read_duplicates(store: Store, stages: Sequence[str]) -> tuple[list[Group], list[Suspect]]:
-    """The groups that changed last come first. The suspects have no papers yet."""
-    doubted, citations = Doubted(store, stages), {}
+    """The groups that changed last come first. Their citations and papers are left to fill in."""
+    doubted = Doubted(store, stages)
     held: dict[str, list[HeldRecord]] = defaultdict(list)
-    columns = ("found_at", "item", "records", "citation")
-    for _, item, records, citation in sorted(
+    columns = ("found_at", "item", "records")
+    for _, item, records in sorted(
         store.tally(PAPERS, columns, {"rubric": AnyOf(stages)}), key=lambda row: -row[0]
     ):
         held[item] += records_in(records)
-        citations[item] = citation
     restated = {record.restates for own in held.values() for record in own}
     merged: dict[str, list[str]] = defaultdict(list)
     for other, item in doubted.now.items():
@@ -148,9 +148,8 @@ def read_duplicates(store: Store, stages: Sequence[str]) -> tuple[list[Group], l
         own[:] = [record for record in own if record.position not in restated]
         own.sort(key=lambda r: (r.carried, r.restates or r.position))
         if len(own) > 1 or item in merged:
-            title = (citation_in(citations[item]) or Paper("")).title or None
             grounds = [record.ground for record in own]
-            groups.append(Group(item, _named(own), grounds, merged.get(item, []), title, stages[0]))
+            groups.append(Group(item, _named(own), grounds, [], merged.get(item, []), stages[0]))
     suspects = [
         Suspect([*pair], _named([*held[pair[0]][:1], *held[pair[1]][:1]]), reason, [], stages[0])
         for pair, reason in doubted.waiting().items()

@@ -11,6 +11,7 @@ from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.imports.events import ImportRepeated, ImportWithdrawn
 from verdict_ledger.domain.imports.searches import SearchDescribed
 from verdict_ledger.domain.items import events
+from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.judges.events import (
     CertificateRetested,
     CertificateRevoked,
@@ -28,6 +29,7 @@ from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
+from verdict_ledger.projections.papers.sentences import citation_text
 from verdict_ledger.projections.phrases import with_model
 from verdict_ledger.projections.reports.senate import motion_words, opened_on
 
@@ -128,7 +130,9 @@ def _about_an_item(event: Event, by: str) -> str:
             which = f"record {event.record:,} of" if event.record else "a record of it from"
             same = f", which is this paper: it has {event.ground}" if event.ground else ""
             doubts = (f". It may be {n}: it has {why}" for n, why in (event.suspects or {}).items())
-            return f"{by} imported {which} {event.file}{same}{''.join(doubts)}"
+            paper = paper_of(event.content)
+            found = f"{by} imported {which} {event.file}{same}{''.join(doubts)}"
+            return _because(found, citation_text(paper) if paper else None)
         case events.PaperJoined():
             return _because(f"{by} merged {event.other} into it", event.reason)
         # Each of these three is a subclass of the next.

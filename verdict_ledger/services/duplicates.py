@@ -1,23 +1,20 @@
 """`Ledger`'s methods that list duplicate papers, merge them and separate them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from verdict_ledger.core.arguments import check_page
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
-from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused, bad_option, quoted
+from verdict_ledger.domain.errors import InvalidInput, Refused, bad_option, quoted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item, stream_of
-from verdict_ledger.domain.papers import separating
-from verdict_ledger.domain.papers.held import doubts_of
-from verdict_ledger.domain.papers.merging import Step, merge
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.papers.held import said_by_records
+from verdict_ledger.domain.papers.merging import merge
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
-from verdict_ledger.domain.text import check_reason, clean_id
+from verdict_ledger.domain.text import check_reason
 from verdict_ledger.projections.papers.duplicates import (
     Doubted,
     DuplicateCounts,
@@ -26,24 +23,8 @@ from verdict_ledger.projections.papers.duplicates import (
     Suspect,
     read_duplicates,
 )
-from verdict_ledger.projections.papers.table import PAPERS, read_names
-from verdict_ledger.services.imports.withdrawing import withdrawals_since
-from verdict_ledger.services.stages import at_its_last_stage
-
-Outcome = Literal["merged", "kept_apart", "merge_undone", "split_off"]
-
-
-@dataclass(frozen=True, slots=True)
-class Settled:
-    """What became of two papers. It tells nothing of their ratings."""
-
-    outcome: Outcome
-    # After a merge, the first is the one that stays. After a split, the second is new.
-    items: list[str]
-    # The first stage of their review.
-    rubric: str
-    # False for a repeat, which records nothing.
-    recorded: bool
+from verdict_ledger.projections.papers.sentences import citation_text
+from verdict_ledger.services.paper_pairs import Pair, Settled
 
 
 class Deduplicating(Service):
@@ -63,14 +44,11 @@ class Deduplicating(Service):
         page = slice(offset, None if limit is None else offset + limit)
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            groups: list[Group] = []
-            suspects: list[tuple[Suspect, list[str]]] = []
-            for stages in _reviews(now, rubric):
-                own, doubted = read_duplicates(now.store, stages)
-                groups += own
-                suspects += [(suspect, stages) for suspect in doubted]
-            shown = _with_papers(now, suspects[page])
-            return Duplicates(groups[page], shown, len(groups), len(suspects), now.position)
+            found = [read_duplicates(now.store, stages) for stages in _reviews(now, rubric)]
+            groups = [group for own, _ in found for group in own]
+            suspects = [suspect for _, own in found for suspect in own]
+            shown = _with_citations(now, groups[page]), _with_papers(now, suspects[page])
+            return Duplicates(*shown, len(groups), len(suspects), now.position)
 
     def merge_duplicates(
         self,
@@ -88,7 +66,7 @@ class Deduplicating(Service):
         """
         reason = check_reason(reason)
         with self._session.writing() as work:
-            pair = _Pair(work, item, other, rubric, seen)
+            pair = Pair(work, item, other, rubric, seen)
             if pair.ids[0] == pair.ids[1]:
                 if pair.merged_one() is None:
                     raise Refused(f"{quoted(item)} and {quoted(other)} are one paper already.")
@@ -119,7 +97,7 @@ class Deduplicating(Service):
         if record is not None and type(record) is not int:
             raise InvalidInput(f"record must be a number, not {quoted(record)}.", "record")
         with self._session.writing() as work:
-            pair = _Pair(work, item, item if other is None else other, rubric, seen)
+            pair = Pair(work, item, item if other is None else other, rubric, seen)
             if other is None:
                 return pair.split_off(record, file, reason)
             if pair.ids[0] != pair.ids[1]:
@@ -130,105 +108,6 @@ class Deduplicating(Service):
                 f"{quoted(item)} and {quoted(other)} are ids of one paper."
                 + remedy("To split a record off, give one id and ", Option("record"), ".")
             )
-
-
-class _Pair:
-    """The two papers that a person names, in each stage of their review."""
-
-    def __init__(
-        self, work: UnitOfWork, one: str, other: str, rubric: str | None, seen: int | None
-    ) -> None:
-        self._work, now = work, work.view
-        self._named = [clean_id(one, "item"), clean_id(other, "other")]
-        found = [at_its_last_stage(now, name, rubric, any_stage=True) for name in self._named]
-        for item in found:
-            if not item.revisions:
-                raise item.not_found()
-        self.ids, self._stages = (
-            [item.id for item in found],
-            in_order(now.governance, found[0].rubric),
-        )
-        if found[1].rubric not in self._stages:
-            raise Refused(
-                f"{self.ids[0]!r} is under rubric {found[0].rubric}, and {self.ids[1]!r} under "
-                f"{found[1].rubric}. Only papers of one review can be duplicates."
-            )
-        streams = [stream_of(stage, name) for stage in self._stages for name in self.ids]
-        rows = now.store.get(PAPERS, streams).values()
-        if not rows and not any(paper_of(item.latest.content) for item in found):
-            raise Refused(f"{self.ids[0]!r} is no paper, so it has no duplicates.")
-        self._is_stale = seen is not None and (self.ids != self._named or self._was_parted(seen))
-
-    def _was_parted(self, since: int) -> bool:
-        records = (r for item in self._live(self.ids[0]) for r in item.latest.found or ())
-        return any(
-            r.position > since and getattr(r.event, "other", "") == self.ids[1] for r in records
-        )
-
-    def check_as_seen(self) -> None:
-        if self._is_stale:
-            raise Conflict("Someone has merged or separated these since you looked. Look again.")
-
-    def in_stages(self, name: str) -> list[Item]:
-        return self._work.items([stream_of(stage, name) for stage in self._stages])
-
-    def _live(self, name: str) -> list[Item]:
-        return [item for item in self.in_stages(name) if item.revisions]
-
-    def merged_one(self) -> str | None:
-        """Of two ids of one paper, the one that was a paper of its own until a person merged it."""
-        merged = {name for item in self._live(self.ids[0]) for name in doubts_of(item).merged}
-        named = [name for name in self._named if name in merged]
-        return named[-1] if named and self._named[0] != self._named[1] else None
-
-    def settled(self, outcome: Outcome, *items: str, recorded: bool = True) -> Settled:
-        return Settled(outcome, [*items], self._stages[0], recorded)
-
-    def keep_apart(self, reason: str) -> Settled:
-        is_new = not Doubted(self._work.view.store, self._stages).are_apart(*self.ids)
-        if is_new:
-            self.check_as_seen()
-            self._work.take(self._parting(self.ids[0], self.ids[1], reason))
-        return self.settled("kept_apart", *self.ids, recorded=is_new)
-
-    def _parting(self, one: str, other: str, reason: str) -> Iterator[Step]:
-        if (first := self._live(one)) and (second := self._live(other)):
-            yield from separating.keep_apart(first[0], second[0], reason)
-
-    def undo_merge(self, other: str, reason: str) -> Settled:
-        self.check_as_seen()
-        paper, work = self.ids[0], self._work
-        pairs = zip(self.in_stages(paper), self.in_stages(other), strict=True)
-        stages = [(kept, gone) for kept, gone in pairs if gone.merged_into]
-        if (into := stages[0][1].merged_into if stages else None) != paper:
-            raise Refused(
-                f"{other!r} was merged into {into!r}, and came into {paper!r} with that."
-                + remedy(
-                    "Undo that first, with ", Job("duplicates separate", paper, into or ""), "."
-                )
-            )
-        since = withdrawals_since(work.view, stages[0][1].changed_at)
-        for kept, gone in stages:
-            work.take(separating.undo_merge(kept, gone, since, reason))
-        work.take(self._parting(paper, other, reason))
-        return self.settled("merge_undone", paper, other)
-
-    def split_off(self, number: int | None, file: str | None, reason: str) -> Settled:
-        stages = self._live(self.ids[0])
-        item, record = separating.merged_record(stages, number, file)
-        if other := separating.came_with(item, record):
-            return self.undo_merge(other, reason)
-
-        def is_taken(name: str) -> bool:
-            others = read_names(self._work.view.store, self._stages, [name]).called(name)
-            return any(each.history for each in self.in_stages(name)) or bool({*others} - {item.id})
-
-        [new] = self._work.items(
-            [stream_of(item.rubric, separating.id_for(record, item, is_taken))]
-        )
-        later = [stage for stage in stages if stage is not item]
-        self._work.take(separating.split_off(item, record, new, later, reason))
-        return self.settled("split_off", item.id, new.id)
 
 
 def duplicate_counts(now: LedgerView, rubric: str) -> DuplicateCounts:
@@ -245,14 +124,37 @@ def _reviews(now: LedgerView, rubric: str | None) -> list[list[str]]:
     return [in_order(governance, first) for first in firsts]
 
 
-def _with_papers(now: LedgerView, suspects: list[tuple[Suspect, list[str]]]) -> list[Suspect]:
-    """Each paper as its first stage has it."""
-    streams = {
-        stream_of(s, name): None for one, stages in suspects for name in one.items for s in stages
-    }
-    papers = {item.stream: paper_of(item.latest.content) for item in now.items([*streams])}
+def _in_every_stage(now: LedgerView, papers: list[tuple[str, str]]) -> Iterator[Item]:
+    """`papers` has each one's first stage and id. Its stages come in order."""
+    reviews = {rubric: in_order(now.governance, rubric) for rubric in {r for r, _ in papers}}
+    return now.items([stream_of(stage, id) for rubric, id in papers for stage in reviews[rubric]])
 
-    def paper(name: str, stages: list[str]) -> Paper | None:
-        return next(filter(None, (papers.get(stream_of(stage, name)) for stage in stages)), None)
 
-    return [replace(one, papers=[paper(n, stages) for n in one.items]) for one, stages in suspects]
+def _with_papers(now: LedgerView, suspects: list[Suspect]) -> list[Suspect]:
+    papers: dict[str, Paper | None] = {}
+    for item in _in_every_stage(now, [(s.rubric, id) for s in suspects for id in s.items]):
+        papers.setdefault(_key(now, item), paper_of(item.latest.content))
+    return [
+        replace(s, papers=[papers[stream_of(s.rubric, id)] for id in s.items]) for s in suspects
+    ]
+
+
+def _with_citations(now: LedgerView, groups: list[Group]) -> list[Group]:
+    said: dict[tuple[str, str, int | None], str | None] = {}
+    for item in _in_every_stage(now, [(group.rubric, group.item) for group in groups]):
+        for (file, record), paper in said_by_records(item).items():
+            said[_key(now, item), file, record] = citation_text(paper) if paper else None
+    return [
+        replace(
+            g,
+            citations=[
+                said.get((stream_of(g.rubric, g.item), r.file, r.record)) for r in g.records
+            ],
+        )
+        for g in groups
+    ]
+
+
+def _key(now: LedgerView, item: Item) -> str:
+    """The same for a paper in all its stages."""
+    return stream_of(in_order(now.governance, item.rubric)[0], item.id)

@@ -4,11 +4,11 @@ from fastapi import Response
 
 from verdict_ledger.adapters.rendering.pages import link
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
-from verdict_ledger.adapters.web.pages.forms import Form, reason_in, whole_number
+from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, reason_in, require, whole_number
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.projections.papers import sentences
-from verdict_ledger.services.duplicates import Settled
+from verdict_ledger.services.paper_pairs import Settled
 
 
 @router.get("/duplicates", "see duplicates")
@@ -32,6 +32,14 @@ def settle(
     act = ledger.merge_duplicates if form.get("same") == "yes" else ledger.separate_duplicates
     done = act(item, other, reason=reason, rubric=rubric, seen=whole_number(form, "seen"))
     return visitor.done(_notice(done), link("/duplicates", offset=offset or None))
+
+
+@router.post("/duplicates/merge", "settle duplicates")
+def merge(visitor: Browsing, form: Form) -> Response:
+    require(form, {"item": "Give the paper to keep.", "other": "Give its duplicate."})
+    reason = reason_in(form, SAY_WHY)
+    done = visitor.ledger.merge_duplicates(form["item"], form["other"], reason=reason)
+    return visitor.done(_notice(done), "/duplicates/merged")
 
 
 @router.post("/duplicates/split", "settle duplicates")

@@ -25,10 +25,10 @@ def test_a_blind_lead_settles_each_pair_with_one_key_and_undoes_it(ledger, write
             assert page.locator("mark").all_inner_texts() == ["-109", "-119", "/a", "/b"]
             shows(page, HOSTILE["AB"])
             is_usable(page)
-            page.get_by_label("Why").fill("The same trial")
+            page.get_by_label("Why (optional)").fill("The same trial")
             page.keyboard.press("Enter")
             assert len(ledger.duplicates().suspects) == 2 - pairs.index(pair)
-            page.get_by_label("Why").blur()
+            page.get_by_label("Why (optional)").blur()
         with page.expect_navigation():
             page.keyboard.press("m" if A in pair else "t")
     shows(page, "No suspected duplicates are waiting.")
@@ -40,6 +40,20 @@ def test_a_blind_lead_settles_each_pair_with_one_key_and_undoes_it(ledger, write
     press(page, "Split off")
     shows(page, "No records have been merged.")
     assert flow(ledger) == (5, 0, 5)
+    page.goto("/duplicates")
+    page.get_by_text("kept apart by mistake").click()
+    for label, text in {
+        "paper to keep": C,
+        "Its duplicate": "10.5555/x",
+        "Why are": "Same",
+    }.items():
+        page.get_by_label(label).fill(text)
+    press(page, "Merge them")
+    shows(page, "There is no item '10.5555/x'")
+    page.get_by_label("Its duplicate").fill(D)
+    press(page, "Merge them")
+    shows(page, "Swimming and sleep in shift workers | Roe, Kim | 2019")
+    assert flow(ledger) == (5, 1, 4)
 
 
 def test_a_stale_page_does_not_overturn_what_someone_else_settled(ledger, write, user):

@@ -6,6 +6,7 @@ ROUTES = {
     "GET /duplicates": (WHOLE, None),
     "GET /duplicates/merged": (WHOLE, None),
     "POST /duplicates/settle": ("admin", {}),
+    "POST /duplicates/merge": ("admin", {}),
     "POST /duplicates/split": ("admin", {}),
     "GET /stages": (WHOLE, None),
     "GET /stages/round": (WHOLE, None),
