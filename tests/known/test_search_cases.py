@@ -64,7 +64,7 @@ def test_deepeval_is_named(ledger):
         ledger.import_files(TOOLS / "deepeval.json")
 
 
-def test_a_full_stop_in_a_name_is_queried(ledger):
-    ledger.import_files(SEARCHES / "search.bib")
-    report = ledger.import_files(SHARED / "cases/files/rater-period.csv", rubric="screening")
+def test_a_full_stop_in_a_name_is_queried(ledger, write):
+    rubric = write("screening.toml", ledger.draft_rubric(template="screening").toml)
+    report = ledger.import_files(SHARED / "cases/files/rater-period.csv", rubric=rubric)
     assert "Is 'ana.' the same rater as 'ana'?" in report.files[0].notes[-1]

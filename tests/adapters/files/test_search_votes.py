@@ -50,10 +50,15 @@ def test_rayyans_votes_land_on_the_paper_once(name, ledger, write):
 
 
 def test_articles_that_an_earlier_release_made_items_keep_their_text_and_votes(ledger, write):
-    rows = "item,rater,decision,text\n5,Ana,exclude,Oats\n5,Ben,maybe,Oats\n"
-    ledger.import_files(write("other.ris", ris(title="Rye")))
-    ledger.import_files(write("old.csv", rows), rubric="screening")
-    report = ledger.import_files(write("articles.csv", articles(NOTES)))
+    rows = "item,rater,decision,text,evidence\n5,Ana,exclude,Oats,Good\n5,Ben,maybe,Oats,Good\n"
+    rubric = write("screening.toml", ledger.draft_rubric(template="screening").toml)
+    ledger.import_files(write("old.csv", rows), rubric=rubric)
+    table = [
+        ["key", "title", "authors", "abstract", "notes"],
+        ["rayyan-5", "Oats", "", "Good", NOTES],
+    ]
+    report = ledger.import_files(write("articles.csv", delimited(table)))
+    assert [(card.text, card.evidence) for card in ledger.cards()] == [("Oats", "Good")]
     assert (report.items.recorded, report.ratings.recorded, report.revised) == (0, 0, 0)
 
 

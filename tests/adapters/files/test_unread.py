@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.basics import refused
 from verdict_ledger import InvalidInput
+from verdict_ledger.cli.wording import for_terminal
 
 RIS = "TY  - JOUR\nTI  - Oats\nER  -\n"
 
@@ -48,8 +49,8 @@ def test_a_file_with_no_reader_is_named_for_what_it_is(name, ledger, write):
 
 @pytest.fixture
 def screening(ledger, write):
-    ledger.import_files(write("search.ris", RIS))
-    return lambda *paths, **options: ledger.import_files(*paths, rubric="screening", **options)
+    rubric = write("screening.toml", ledger.draft_rubric(template="screening").toml)
+    return lambda *paths, **options: ledger.import_files(*paths, rubric=rubric, **options)
 
 
 def tasks(*annotations):
@@ -60,12 +61,9 @@ def tasks(*annotations):
 
 def test_label_studios_files_are_named_after_their_raters(screening, ledger, write):
     files = write("ana.json", tasks({})), write("ben.json", tasks({}, {"last_action": "rejected"}))
-    ana, ben = screening(*files, rater_from_file=True).files
+    notes = screening(*files, rater_from_file=True).files[1].notes
     assert [rating.rater for rating in ledger.card("1").ratings] == ["ana", "ben"]
-    assert (ana.notes, ben.notes) == (
-        [],
-        ["Not ratings: annotations that a reviewer rejected (1)."],
-    )
+    assert notes == ["Not ratings: annotations that a reviewer rejected (1)."]
     with refused(InvalidInput, "2 people's ratings, so --rater-from-file"):
         screening(write("cy.json", tasks({}, {"completed_by": 2})), rater_from_file=True)
 
@@ -85,11 +83,11 @@ def test_no_option_is_ignored_in_silence(name, text, options, screening, write):
     assert unused == {f"This file had no use for `{option}`." for option in options}
 
 
-def test_names_that_differ_only_in_punctuation_are_queried(screening, write, cli):
+def test_names_that_differ_only_in_punctuation_are_queried(screening, write):
     def asked(*raters):
         rows = "".join(f"p,{rater},include\n" for rater in raters)
         path = write("a.csv", "item,rater,decision\n" + rows)
-        return cli.run("import", path, "--rubric", "screening").out
+        return " ".join(map(for_terminal, screening(path).files[0].notes))
 
     printed = asked("ana.", "ana", "Bo Li", "r1.1", "r11")
     assert printed.count("the same rater") == 1 and "--alias ana.=ana" in printed

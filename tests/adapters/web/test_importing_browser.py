@@ -31,7 +31,11 @@ def test_a_lead_starts_a_review(open_page, tmp_path):
     shows(page, "What was recorded")
 
     press(page, "Import more", "link")
-    choose(page, "votes.csv", "Ref,rater,decision,Site\np1,ann,include,x\np2,ann,perhaps,y\n")
+    choose(
+        page,
+        "votes.csv",
+        "Ref,rater,decision,Site\n10.1000/a,ann,include,x\n10.1000/b,ann,perhaps,y\n",
+    )
     press(page, "Upload and check")
     shows(page, "it has no item column")
     page.get_by_label("Item's id").select_option("Ref")
