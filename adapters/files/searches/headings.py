@@ -5,8 +5,8 @@ from verdict_ledger.adapters.files.reading import Options, plain
 # Each field's headings, the likeliest first.
 Headings = dict[str, tuple[str, ...]]
 
-# A search is known by a digest of these fields, and its papers' ids are made from them. So a
-# heading that is added here would turn a table that was imported before into another search.
+# A search is known by a digest of what is under these headings, and its papers' ids are made from
+# that. So add no heading here: a table that was imported before would become another search.
 IDENTIFYING: Headings = {
     "item": ("item", "id", "record id"),
     "title": ("title", "article title", "document title", "primary title"),
@@ -24,6 +24,8 @@ OTHER_IDS: Headings = {
 }
 USUAL: Headings = {
     **IDENTIFYING,
+    "authors": (*IDENTIFYING["authors"], "author names"),
+    "pmid": (*IDENTIFYING["pmid"], "medline pmid"),
     "volume": ("volume",),
     "issue": ("issue",),
     "pages": ("pages", "page start", "start page", "first page"),
@@ -35,9 +37,7 @@ USUAL: Headings = {
 }
 # As in PubMed's table. Releases that needed a column of abstracts read none of these tables.
 WITHOUT_ABSTRACTS: Headings = USUAL | {
-    "authors": (*USUAL["authors"], "author names"),
-    "journal": (*USUAL["journal"], "journal/book", "source"),
-    "pmid": (*USUAL["pmid"], "medline pmid"),
+    "journal": (*USUAL["journal"], "journal/book"),
     "citation": ("citation",),
 }
 RAYYAN: Headings = USUAL | {"item": ("key",)}

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -55,6 +55,8 @@ class Citation:
     tags: Mapping[str, str] = field(default_factory=dict)
     # All of the record, which tells one database's copy of a paper from another's.
     whole: str = ""
+    # The fields that earlier releases did not read from such a file. Its id does not rest on them.
+    newly_read: Collection[str] = ()
 
 
 class _Checked(NamedTuple):
@@ -118,14 +120,18 @@ def _paper(entry: Citation) -> Paper:
 
 
 def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) -> _Checked:
-    identity = identity_of(paper, entry.id)
+    unread: dict[str, Any] = dict.fromkeys(entry.newly_read)
+    as_first_read = replace(paper, **unread) if unread else paper
+    identity = identity_of(as_first_read, entry.id)
     identity = identity._replace(id=clean_id(identity.id, "item", _ID_CHARACTERS))
     others = (_tidy(name, "An id") for name in entry.other_ids)
     usable = [name for name in others if 0 < len(name) <= _ID_CHARACTERS and name.isprintable()]
     ids = list(dict.fromkeys([identity.id, *usable[:_OTHER_IDS]]))
     whole = _tidy(entry.whole or entry.id, "The record").encode()
     # Earlier releases kept only these fields, and a search is known by their digest.
-    digest = sha256(whole + orjson.dumps({n: getattr(paper, n) for n in _FIRST_FIELDS})).digest()
+    digest = sha256(
+        whole + orjson.dumps({n: getattr(as_first_read, n) for n in _FIRST_FIELDS})
+    ).digest()
     mark = sha256(digest + orjson.dumps([paper.volume, paper.pages, paper.pmid])).hexdigest()[:16]
     # A file may hold the very same record twice.
     marks[mark] += 1

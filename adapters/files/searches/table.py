@@ -145,6 +145,8 @@ def _citations(
     grid: Grid, start: int, cells: Cells, headings: Headings
 ) -> Iterator[NotedCitation | Unread]:
     header, width = cells.header, len(cells.header.cells)
+    always_read = columns_of(IDENTIFYING, header.cells, grid.options)
+    newly_read = header.fields.keys() & IDENTIFYING.keys() - always_read.keys()
     for number, row in grid.rows():
         trimmed = [cell.strip("\ufeff \t\xa0") for cell in row]
         # Files that were joined end to end repeat the header.
@@ -153,7 +155,9 @@ def _citations(
         try:
             if any(trimmed[width:]):
                 raise too_long(row, width)
-            yield (record := _citation(number, row + [""] * (width - len(row)), cells, headings))
+            record = _citation(number, row + [""] * (width - len(row)), cells, headings)
+            record.newly_read = newly_read if headings is USUAL else ()
+            yield record
             if _RESPELT.fullmatch(record.year) or _RESPELT.fullmatch(record.pmid):
                 yield Unread(f"row {number}", _RESPELT_NUMBERS, passed_over=True)
         except InvalidInput as error:
@@ -179,8 +183,11 @@ def _citation(number: int, row: list[str], cells: Cells, headings: Headings) -> 
         title = title or (item if item.isdecimal() and not text("abstract") else "")
     separator = ";" if ";" in authors else r"\n| and "
     cited = _CITED.search(text("citation"))
-    if "citation" in columns and ";" not in authors:
-        # PubMed writes `Doe J, Roe K.`
+    by_commas = (
+        "citation" in columns or plain(cells.header.heading("authors") or "") == "authornames"
+    )
+    if by_commas and ";" not in authors:
+        # PubMed and Embase write `Doe J, Roe K.`
         authors, separator = authors.removesuffix("."), ","
     volume, issue, pages = cited.groups("") if cited else ("", "", "")
     return NotedCitation(

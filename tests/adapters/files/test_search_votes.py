@@ -119,3 +119,16 @@ def test_asreviews_labels_wait_for_a_rater(name, given, ledger, write):
 def test_a_label_that_asreview_lacks_is_invalid(ledger, write):
     with pytest.raises(ImportRefused, match="row 3: A label cannot be '2'"):
         ledger.import_files(write("a.csv", delimited(labelled("included", 1, 2))), rater="ann")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "options"),
+    [
+        (["Cited by 3"], [f"Cited by 3 | {NOTES}"], {}),
+        (["ASReview_not_seen"], ["ASReview_relevant"], {"rater": "ana"}),
+    ],
+)
+def test_a_later_export_of_a_project_brings_only_its_votes(before, after, options, ledger, write):
+    ledger.import_files(write("week-1.ris", ris(*before)))
+    assert ledger.import_files(write("week-2.ris", ris(*after)), **options).ratings.recorded
+    assert ledger.methods().stages[0].records == 1

@@ -221,3 +221,15 @@ def test_a_large_file_whose_first_accent_comes_late(encoding, write, monkeypatch
     monkeypatch.setattr(source, "_PART", 256)
     text = record("Plain") * 20 + RIS
     assert "".join(source.Source(write("s.ris", text.encode(encoding))).lines()) == text
+
+
+def test_columns_that_earlier_releases_ignored_are_kept_and_change_no_id(new_ledger, write):
+    rows = [
+        ["Title", "Abstract", "Author Names", "Medline PMID"],
+        ["Oats", "", "Doe J., Roe K.", 7],
+    ]
+    now, before = new_ledger(), new_ledger()
+    now.import_files(write("embase.csv", delimited(rows)))
+    before.import_files(write("embase.csv", delimited([row[:2] for row in rows])))
+    [(item, paper)] = papers(now).items()
+    assert (paper.authors, paper.pmid, [item]) == (["Doe J.", "Roe K"], "7", [*papers(before)])
