@@ -32,10 +32,11 @@ _LAPSES = {
 }
 
 
-def model_blocks(stages: Sequence[Stage]) -> Iterator[Block]:
+def model_blocks(stages: Sequence[Stage], *, update: bool) -> Iterator[Block]:
     yield block("heading", "Use of models")
     if not any(stage.models for stage in stages):
-        yield block("paragraph", "No rating in these stages is recorded as a model's.")
+        which = "of the new records" if update else "in these stages"
+        yield block("paragraph", f"No rating {which} is recorded as a model's.")
     for stage in stages:
         for model in stage.models:
             yield block("paragraph", *_role(stage, model))

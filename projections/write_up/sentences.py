@@ -36,7 +36,7 @@ def methods_blocks(found: Methods) -> Iterator[Block]:
         yield from (block("bullet", *_withdrawal(each)) for each in found.withdrawals)
     if not found.stages:
         return
-    yield from model_blocks(found.stages)
+    yield from model_blocks(found.stages, update=update)
     if found.rulings:
         yield block("heading", "Oversight")
         yield block("paragraph", "These cases were put to a voting panel, the ledger's Senate:")

@@ -87,6 +87,7 @@ def test_an_update_counts_only_what_is_new(review, cli, tmp_path):
         "Other methods, at full-text: We identified 6 records, and removed 2 duplicates.",
         "[Give the date of the search for Citation searching.]",
         "ann (n = 10) and bob (n = 10)",
+        "No rating of the new records is recorded as a model's.",
         since=since,
     )
     assert [count for _, count in boxes(found)] == [12, 2, 10, 5, 5, 1, 4, 1]
