@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from verdict_ledger.domain.access.blindness import SHOWN_FLAGS, shown_of_event
+from verdict_ledger.domain.items.events import PaperSplit
 from verdict_ledger.projections.cards.card import Card, CardFlag, CardRating
 from verdict_ledger.projections.cards.queue import REASONS, Queue, QueueEntry
 from verdict_ledger.projections.reports.why import HistoryEntry, Why
@@ -25,7 +26,7 @@ SHOWN_FIELDS: dict[type, str] = {
     Why: """card conclusion composite_basis workings clauses decisions events as_of
         requirement_text coverage""",
     HistoryEntry: """position type by channel recorded_at occurred_at origin stream rubric item
-        summary data status rubric_version composite_text""",
+        summary data carried_from status rubric_version composite_text""",
     QueueEntry: "item rubric reason status composite composite_text flags",
 }
 
@@ -36,10 +37,13 @@ def blind_card(card: Card) -> Card:
 
 
 def blind_why(why: Why) -> Why:
+    # What was split off is about another paper, which the rater may have yet to rate.
+    splits = (entry for entry in why.events if entry.type == PaperSplit.topic)
+    gone = {position for entry in splits for position in entry.data["positions"]}
     events = [
         replace(entry, data=data)
         for entry in why.events
-        if (data := shown_of_event(entry.type, entry.data))
+        if entry.position not in gone and (data := shown_of_event(entry.type, entry.data))
     ]
     return _only_listed(replace(why, card=blind_card(why.card), events=events))
 

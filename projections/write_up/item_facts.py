@@ -172,14 +172,18 @@ def _add_ratings_on_web(
     item: Item, ratings: list[Record[events.Rating]], facts: list[Fact], details: list[Any]
 ) -> None:
     """Whether these were blind depends on their authors' roles, which an item does not know."""
-    scorings = (r for r in reversed(item.history) if type(r.event) is events.RaterScored)
-    earliest, since = {r.event.rater: r for r in scorings}, first_rated_at(item.history)
+    earliest: dict[str, int] = {}
+    for record in item.history:
+        if type(record.event) is events.RaterScored:
+            name, at = record.event.rater, record.given_at
+            earliest[name] = min(at, earliest.get(name, at))
+    since = first_rated_at(item.history)
     for rating in ratings:
         # Whoever rates again, after a retraction, a withdrawal or a revision, could see what others
         # had said.
-        if earliest[rating.event.rater].position == rating.position:
+        if earliest[rating.event.rater] == rating.given_at:
             facts.append(("on_web", rating.event.rater, rating.by))
-            details.append((since, rating.position))
+            details.append((since, rating.given_at))
 
 
 def _add_conflicts(item: Item, status: Status, raters: list[Rater], facts: list[Fact]) -> None:

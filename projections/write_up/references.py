@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import reduce
 from typing import Any
 
 from verdict_ledger.domain.items.content import Content
-from verdict_ledger.domain.items.papers import Paper, paper_of
+from verdict_ledger.domain.items.papers import Paper, paper_of, with_what_it_lacks
 from verdict_ledger.projections.write_up.reviews import Standing
 
 _CITATION = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid")
@@ -24,15 +25,14 @@ def reference_row(paper: Standing, contents: Iterable[Content | None]) -> dict[s
 
 
 def _citation(contents: list[Content]) -> Paper:
-    """A table of votes may bring a bare id to a stage, so an earlier stage's citation will do."""
-    text = ""
+    """An earlier stage may have more of it, as when a later search brought a duplicate."""
+    text, papers = "", []
     for content in contents:
         legible = content.without(erased := content.erased())
-        if paper := paper_of(legible):
-            return paper
+        papers += filter(None, [paper_of(legible)])
         text = text or legible.text or ""
         # What was erased in one stage must not come back from another.
         if erased:
             break
     title, _, rest = text.strip().partition("\n")
-    return Paper(title.strip(), rest.strip() or None)
+    return reduce(with_what_it_lacks, papers or [Paper(title.strip(), rest.strip() or None)])

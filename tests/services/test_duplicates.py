@@ -327,3 +327,11 @@ def test_any_merges_keep_each_raters_latest_word_and_can_be_undone(ledger, write
         ledger.separate_duplicates(kept, gone, **WHY)
         assert state(ledger) == before
     assert is_sound(ledger)
+
+
+def test_a_reference_has_what_a_duplicate_brought_after_the_paper_went_on(review, write, tmp_path):
+    vote(review, C, ana="include", ben="include")
+    review.advance(FULL)
+    review.import_files(write("three.ris", ris(SWIMMING | {"DO": C, "SP": "33-40"})))
+    review.export("references", path := tmp_path / "papers.csv", rubric=FULL)
+    assert ",33-40," in path.read_text()

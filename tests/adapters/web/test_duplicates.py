@@ -76,3 +76,6 @@ def test_another_id_of_a_paper_is_as_blind_as_its_own(ledger, write, user):
         assert ann.ask("/api/v1/why", item=name, rubric=FIRST).status_code == 403
     rated = ann.call("rate", item=B, rubric=FIRST, scores={"decision": "include"}).json()
     assert (rated["card"]["item"], rated["card"]["status"]) == (A, "disputed")
+    assert "ben gave" in ann.ask("/why", item=A, rubric=FIRST).text
+    ledger.separate_duplicates(A, B, reason="Two papers")
+    assert "ben gave" not in ann.ask("/why", item=A, rubric=FIRST).text
