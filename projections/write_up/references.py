@@ -26,7 +26,7 @@ def reference_row(paper: Standing, contents: Iterable[Content | None]) -> dict[s
 
 def _citation(contents: list[Content]) -> Paper:
     """An earlier stage may have more of it, as when a later search brought a duplicate."""
-    text, papers = "", []
+    text, papers = "", list[Paper]()
     for content in contents:
         legible = content.without(erased := content.erased())
         papers += filter(None, [paper_of(legible)])

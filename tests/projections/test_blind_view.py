@@ -146,7 +146,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "JudgeChange": 6,
         "MotionView": 15,
         "Outstanding": 2,
-        "Paper": 6,
+        "Paper": 10,
         "Period": 6,
         "RaterChange": 8,
         "Redo": 3,

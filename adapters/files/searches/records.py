@@ -152,7 +152,7 @@ def _placed(records: list[_Checked], shelf: Shelf, reading: Reading) -> list[Pla
     erased = [place.item for place in placed if place.item in shelf.erased]
     for what, some in {
         "Kept under a suffix, since another paper has the id": suffixed,
-        "Taken for duplicates of erased papers": erased,
+        "Taken for duplicates of erased items": erased,
     }.items():
         if some:
             reading.notes.append(f"{what}: {counted(len(some), 'record')}, such as {some[0]}.")
