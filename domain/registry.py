@@ -12,6 +12,13 @@ from verdict_ledger.domain.imports.events import ImportRepeated, ImportWithdrawn
 from verdict_ledger.domain.imports.searches import SearchDescribed
 from verdict_ledger.domain.items import events as item_events
 from verdict_ledger.domain.judges import events as judge_events
+from verdict_ledger.domain.papers.events import (
+    PaperJoined,
+    PaperMerged,
+    PaperRestored,
+    PaperSplit,
+    PapersSeparated,
+)
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.research import catalogue
@@ -64,11 +71,11 @@ _CLASSES: tuple[type[Event], ...] = (
     item_events.JudgeFailed,
     item_events.JudgeRuled,
     item_events.LegacyVerdictRecorded,
-    item_events.PaperJoined,
-    item_events.PaperMerged,
-    item_events.PaperRestored,
-    item_events.PaperSplit,
-    item_events.PapersSeparated,
+    PaperJoined,
+    PaperMerged,
+    PaperRestored,
+    PaperSplit,
+    PapersSeparated,
     item_events.RaterScored,
     item_events.RatingRetracted,
     item_events.RetestFailed,

@@ -195,6 +195,9 @@ class Context:
         """Of several names for one rater, the first that has an alias, or else the first."""
         return next((name for name in names if folded(name) in self._aliases), names[0])
 
+    def has_alias(self, *names: str) -> bool:
+        return any(folded(name) in self._aliases for name in names)
+
     def alias_of(self, name: str) -> str:
         return self._aliases.get(folded(name), name)
 

@@ -26,11 +26,11 @@ from verdict_ledger.domain.items.events import (
     ItemFound,
     ItemSubmitted,
     JudgeRuled,
-    PaperJoined,
     Rating,
     TrialRated,
 )
 from verdict_ledger.domain.keyboard import as_typed
+from verdict_ledger.domain.papers.events import PaperJoined
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.research.catalogue import (

@@ -28,11 +28,6 @@ from verdict_ledger.domain.items.events import (
     JudgeFailed,
     JudgeRuled,
     LegacyVerdictRecorded,
-    PaperJoined,
-    PaperMerged,
-    PaperRestored,
-    PaperSplit,
-    PapersSeparated,
     RaterScored,
     Rating,
     RatingRetracted,
@@ -44,6 +39,13 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.papers import filled
 from verdict_ledger.domain.items.state import Flag, Item, Rater, Revision
+from verdict_ledger.domain.papers.events import (
+    PaperJoined,
+    PaperMerged,
+    PaperRestored,
+    PaperSplit,
+    PapersSeparated,
+)
 from verdict_ledger.domain.record import Record
 
 # After one of these, the events that count are folded anew.

@@ -17,12 +17,12 @@ from verdict_ledger.domain.items.events import (
     ItemReconciled,
     JudgeFailed,
     LegacyVerdictRecorded,
-    PaperMerged,
     Rating,
     RatingRetracted,
     TrialEvent,
 )
 from verdict_ledger.domain.items.tally import Index, Tally
+from verdict_ledger.domain.papers.events import PaperMerged
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.model import Kind, Scores, Verdict

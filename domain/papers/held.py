@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.items.content import Content
-from verdict_ledger.domain.items.events import ItemFound, ItemSubmitted, PaperJoined
+from verdict_ledger.domain.items.events import ItemFound, ItemSubmitted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.papers.events import PaperJoined
 from verdict_ledger.domain.papers.ids import keys_of
 from verdict_ledger.domain.papers.traits import LONGEST, OPENING
 from verdict_ledger.domain.record import Record

@@ -12,14 +12,16 @@ from verdict_ledger.domain.items.decide import consequences
 from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import reconciled_scores, status_of
+from verdict_ledger.domain.papers.events import PaperJoined, PaperMerged, PapersSeparated
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import Scores, Status
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
 
 # An event for an item, or a record of another item that is to be copied to it. The caller folds
 # each into its item before it asks for the next.
 Step = tuple[Item, events.ItemEvent | Record[Any]]
 # These are about the paper, whichever revision it was at.
-_OF_THE_PAPER = (events.ItemFound, events.ItemAdvanced, events.PaperJoined, events.PapersSeparated)
+_OF_THE_PAPER = (events.ItemFound, events.ItemAdvanced, PaperJoined, PapersSeparated)
 _BY_A_RATER = (events.Rating, events.LegacyVerdictRecorded, events.RatingRetracted)
 
 
@@ -33,7 +35,7 @@ def merge(stages: Sequence[tuple[Item, Item]], reason: str) -> Iterator[Step]:
             # This comes last, so that a gap in the positions marks the end of what it brought.
             yield (
                 gone,
-                events.PaperMerged(
+                PaperMerged(
                     revision=gone.latest.number,
                     positions=[record.position for record in gone.records],
                     revisions=[revision.number for revision in gone.revisions],
@@ -49,22 +51,23 @@ def _join(kept: Item, gone: Item, text: Content | None, reason: str) -> Iterator
     number, version = kept.place if kept.revisions else (1, theirs.version)
     where: dict[str, Any] = {"revision": number, "rubric_version": version}
     citation = theirs.content if paper_of(theirs.content) else None
-    yield kept, events.PaperJoined(**where, other=gone.id, reason=reason, content=citation)
+    yield kept, PaperJoined(**where, other=gone.id, reason=reason, content=citation)
     ours = kept.latest
     if not ours.content and (text := text or theirs.content):
         yield kept, events.ItemSubmitted(**where, content=text)
-    both_reconciled = ours.reconciliation and theirs.reconciliation
-    are_at_odds = both_reconciled and _final_word(ours) != _final_word(theirs)
+    words = _final_word(ours), _final_word(theirs)
+    are_at_odds = words[0] != words[1] and all(status in VERDICTS for status, _ in words)
     for record in [*_to_carry(gone, ours)]:
         if type(record.event) is events.FlagRaised:
             record = replace(record, event=_doubt(ours, record.event))
         yield kept, copy_of(record, number)
     if theirs.awaits and not ours.awaits and ours.version < theirs.awaits:
         yield kept, events.ItemHeld(revision=number, rubric_version=theirs.awaits)
-    if are_at_odds:
-        note = f"It was merged with {gone.id}, and the two had been reconciled differently"
-        yield kept, _doubt(ours, events.FlagRaised(revision=number, reason="manual", note=note))
     yield from ((kept, event) for event in consequences(ours))
+    # The later word wins, so two decisions can differ where no two raters now do.
+    if are_at_odds and "verdicts_differ" not in ours.open_flags:
+        note = f"It was merged with {gone.id}, and the two had been decided differently"
+        yield kept, _doubt(ours, events.FlagRaised(revision=number, reason="manual", note=note))
 
 
 def _final_word(revision: Revision) -> tuple[Status, Scores]:

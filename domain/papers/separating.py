@@ -12,6 +12,12 @@ from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.versions import redecide
 from verdict_ledger.domain.items.withdrawing import withdrawal
+from verdict_ledger.domain.papers.events import (
+    PaperJoined,
+    PaperRestored,
+    PaperSplit,
+    PapersSeparated,
+)
 from verdict_ledger.domain.papers.ids import free_id, id_key, keys_of
 from verdict_ledger.domain.papers.merging import Step, copy_of
 from verdict_ledger.domain.record import Record
@@ -25,7 +31,7 @@ Found = Record[Any]
 def keep_apart(one: Item, other: Item, reason: str) -> Iterator[Step]:
     for item, apart in ((one, other), (other, one)):
         number = item.latest.number
-        yield item, events.PapersSeparated(revision=number, other=apart.id, reason=reason)
+        yield item, PapersSeparated(revision=number, other=apart.id, reason=reason)
 
 
 def undo_merge(kept: Item, gone: Item, since: Sequence[Rule], reason: str) -> Iterator[Step]:
@@ -42,7 +48,7 @@ def undo_merge(kept: Item, gone: Item, since: Sequence[Rule], reason: str) -> It
     }
     if brought:
         yield from _take_out(kept, brought, gone.id, reason)
-    yield gone, events.PaperRestored(revision=gone.withdrawals[-1].event.revision)
+    yield gone, PaperRestored(revision=gone.withdrawals[-1].event.revision)
     for rule in since:
         yield from ((gone, event) for event in (rule(gone) if gone.revisions else ()))
     if not gone.revisions:
@@ -76,8 +82,8 @@ def _brought_by(kept: Item, other: str) -> list[Record[Any]]:
     return [record for record in kept.records if start <= record.position < end]
 
 
-def _joins(item: Item) -> list[Record[events.PaperJoined]]:
-    return [r for r in item.records if type(r.event) is events.PaperJoined and not r.carried_from]
+def _joins(item: Item) -> list[Record[PaperJoined]]:
+    return [r for r in item.records if type(r.event) is PaperJoined and not r.carried_from]
 
 
 def _take_out(item: Item, records: list[Record[Any]], other: str, reason: str) -> Iterator[Step]:
@@ -90,7 +96,7 @@ def _take_out(item: Item, records: list[Record[Any]], other: str, reason: str) -
     is_all = all(record.position in positions for record in item.records)
     gone = [revision.number for revision in item.revisions] if is_all else []
     taken = withdrawal(item, positions, reason, revisions=gone)
-    yield item, events.PaperSplit(**taken.__dict__, other=other)
+    yield item, PaperSplit(**taken.__dict__, other=other)
     for revision in item.revisions:
         yield from ((item, event) for event in consequences(revision))
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from verdict_ledger.domain.access.blindness import SHOWN_FLAGS, shown_of_event
-from verdict_ledger.domain.items.events import PaperSplit
+from verdict_ledger.domain.papers.events import PaperSplit
 from verdict_ledger.projections.cards.card import Card, CardFlag, CardRating
 from verdict_ledger.projections.cards.queue import REASONS, Queue, QueueEntry
 from verdict_ledger.projections.reports.why import HistoryEntry, Why

@@ -18,6 +18,13 @@ from verdict_ledger.domain.judges.events import (
     JudgeCertified,
     TrialOpened,
 )
+from verdict_ledger.domain.papers.events import (
+    PaperJoined,
+    PaperMerged,
+    PaperRestored,
+    PaperSplit,
+    PapersSeparated,
+)
 from verdict_ledger.domain.proofs.events import KeyRecorded
 from verdict_ledger.domain.record import Event, Record, moment_of
 from verdict_ledger.domain.research import catalogue
@@ -133,22 +140,22 @@ def _about_an_item(event: Event, by: str) -> str:
             paper = paper_of(event.content)
             found = f"{by} imported {which} {event.file}{same}{''.join(doubts)}"
             return _because(found, citation_text(paper) if paper else None)
-        case events.PaperJoined():
+        case PaperJoined():
             return _because(f"{by} merged {event.other} into it", event.reason)
         # Each of these three is a subclass of the next.
-        case events.PaperSplit():
+        case PaperSplit():
             left = f"what was recorded {at_positions(event.positions)}"
             return _because(f"{by} split off {event.other}, and with it {left}", event.reason)
-        case events.PaperMerged():
+        case PaperMerged():
             return _because(f"{by} merged it into {event.other}", event.reason)
         case events.EventsWithdrawn():
             who = f"The Senate ({event.case})" if event.case else by
             whole = f" import {event.number}, and so" if event.number else ""
             took = f"{who} withdrew{whole} what was recorded {at_positions(event.positions)}"
             return _because(took, event.reason)
-        case events.PaperRestored():
+        case PaperRestored():
             return f"{by} undid the merge, so it is a paper of its own again"
-        case events.PapersSeparated():
+        case PapersSeparated():
             return _because(
                 f"{by} found that it is not the same paper as {event.other}", event.reason
             )

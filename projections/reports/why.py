@@ -10,10 +10,11 @@ from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.governance import Governance
-from verdict_ledger.domain.items.events import ItemMoved, PaperMerged
+from verdict_ledger.domain.items.events import ItemMoved
 from verdict_ledger.domain.items.evolving import evolve, take_into_account
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import composite_of, reconciled_scores, status_of
+from verdict_ledger.domain.papers.events import PaperMerged
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import SubRequirement, requirement_text
 from verdict_ledger.domain.rubrics.changes import describe_changes

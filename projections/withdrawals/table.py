@@ -4,8 +4,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from verdict_ledger.domain.drift.withdrawn import PastRating
-from verdict_ledger.domain.items.events import ItemEnrolled, ItemTagged, PaperMerged, Rating
+from verdict_ledger.domain.items.events import ItemEnrolled, ItemTagged, Rating
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.papers.events import PaperMerged
 from verdict_ledger.projections.engine import packing
 from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Above, Store, Table

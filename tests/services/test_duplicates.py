@@ -132,6 +132,13 @@ def test_what_differs_after_a_merge_is_flagged(review, on_a, on_b, status, flags
     assert state(review) == before
 
 
+def test_a_merge_that_overturns_a_decision_is_flagged_though_the_raters_agree(review):
+    vote(review, A, ana="include", ben="include")
+    vote(review, B, ana="exclude", ben="exclude")
+    review.merge_duplicates(A, B, **WHY)
+    assert (review.card(A).status, open_flags(review.card(A))) == ("rejected", ["manual"])
+
+
 def test_a_merge_applies_in_every_stage_and_is_undone_in_each(review, write):
     vote(review, B, ana="include", ben="include")
     review.tag(B, {"study": "walk"})

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
+from verdict_ledger.adapters.files.formats.rayyan_raters import join_raters
 from verdict_ledger.adapters.files.formats.rayyan_remarks import (
     Decision,
     Remarks,
@@ -162,7 +163,7 @@ def read_log(grid: Grid, context: Context) -> Reading:
 def read_decisions(source: Source, entries: Iterable[Vote | Unread], context: Context) -> Reading:
     """For votes whose `decision` is one of `LABELS`."""
     rubric = context.screening_rubric()
-    scorer, known = context.versions(rubric)[-1], context.known_raters(rubric)
+    scorer = context.versions(rubric)[-1]
     scales = {name: scale for name, scale in scorer.scales.items() if name not in scorer.conditions}
     # Another rubric may spell the labels as the articles' notes do.
     labels = {folded(label) for scale in scales.values() for label in scale.categories}
@@ -175,14 +176,11 @@ def read_decisions(source: Source, entries: Iterable[Vote | Unread], context: Co
             vote.scores = {name: spelt.get(str(label), label)}
             if isinstance(vote, Decision) and label == "exclude":
                 vote.scores |= _reason_scores(vote.reasons, scorer)
+    notes = join_raters(
+        [vote for vote in votes if isinstance(vote, Decision)], context, rubric, name
+    )
     reading = read_votes(source, votes, context, rubric)
-    new = {getattr(command, "rater", "") for command in reading.commands} - {"", *known}
-    people = [rater for rater, kind in known.items() if kind == "human"]
-    if new and people and {n.isdigit() for n in new}.isdisjoint(n.isdigit() for n in people):
-        reading.notes.append(
-            "Rayyan's log names raters by number and its articles by name. If these are the same "
-            "people as before, they now count twice." + remedy(Option("aliases"), " joins them.")
-        )
+    reading.notes += notes
     return reading
 
 

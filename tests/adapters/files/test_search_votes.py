@@ -3,7 +3,7 @@
 import pytest
 
 from tests.adapters.files.saving import delimited, workbook
-from verdict_ledger import ImportRefused
+from verdict_ledger import ImportRefused, InvalidInput
 from verdict_ledger.domain.errors import Forbidden
 
 NOTES = 'RAYYAN-INCLUSION: {"Ana"=>"Excluded", "Ben"=>"Maybe"} | RAYYAN-EXCLUSION-REASONS: too old'
@@ -132,3 +132,27 @@ def test_a_later_export_of_a_project_brings_only_its_votes(before, after, option
     ledger.import_files(write("week-1.ris", ris(*before)))
     assert ledger.import_files(write("week-2.ris", ris(*after)), **options).ratings.recorded
     assert ledger.methods().stages[0].records == 1
+
+
+def log(*votes):
+    rows = [
+        [f"2026-01-0{n}T10:00:00Z", user, 5, "included", v] for n, (user, v) in enumerate(votes, 1)
+    ]
+    return delimited([["created_at", "user_id", "article_id", "key", "value"], *rows])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_log_and_its_articles_that_come_apart_count_each_person_once(order, ledger, write):
+    files = [write("a.ris", ris(NOTES)), write("log.csv", log((1, 1), (2, 0), (1, -1)))][::order]
+    for file in files * 2:
+        ledger.import_files(file)
+    assert sorted(vote[1] for vote in votes(ledger)) == ["exclude", "maybe"]
+
+
+def test_a_log_whose_raters_cannot_be_told_asks_who_they_are(ledger, write):
+    ledger.import_files(write("a.ris", ris(NOTES)))
+    later = write("log.csv", log((1, -1), (2, 1)))
+    with pytest.raises(InvalidInput, match="has 1 and 2, and these papers have votes by"):
+        ledger.import_files(later)
+    ledger.import_files(later, aliases={"1": "Ana", "2": "Ben"})
+    assert [vote[:2] for vote in votes(ledger)] == [("Ana", "exclude"), ("Ben", "include")]

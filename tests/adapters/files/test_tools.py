@@ -72,7 +72,9 @@ def test_rayyans_log_with_its_articles(ledger, write):
     assert rubric.dimensions["decision"].labels == ["exclude", "maybe", "include"]
     assert (card.status, card.text) == ("approved", "A trial\n\nOf walking")
     assert "@" not in str(ledger.log()) and ledger.import_files(*files).ratings.recorded == 0
-    assert "count twice" in str(ledger.import_files(files[0], dry_run=True).files[0].notes)
+    assert "'A' was taken to be '11'" in str(
+        ledger.import_files(files[0], dry_run=True).files[0].notes
+    )
 
 
 def test_rayyans_articles_alone_and_an_alias_by_address(ledger, write):

@@ -20,10 +20,9 @@ from verdict_ledger.core.catch_up import catch_up_beside
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.erasure.texts import texts_of
-from verdict_ledger.domain.errors import Refused, bad_option
+from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.imports.events import REPEATS_STREAM, WITHDRAWALS_STREAM
-from verdict_ledger.domain.imports.searches import SEARCHES_STREAM, described, redescribed
-from verdict_ledger.domain.items.commands import Command, Origin, Rate
+from verdict_ledger.domain.items.commands import Command, Rate
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Event
 from verdict_ledger.domain.remedies import Job, Message, Option, remedy
@@ -50,6 +49,7 @@ from verdict_ledger.services.imports.rehearsal import (
     refusals_in,
 )
 from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
+from verdict_ledger.services.imports.searches import describe_searches
 from verdict_ledger.services.imports.systems import Sources, check_not_a_new_night, keep_inputs
 from verdict_ledger.services.imports.twins import Twins
 from verdict_ledger.services.imports.withdrawing import check_not_withdrawn
@@ -177,23 +177,7 @@ class Import:
             self.descriptions += reading.descriptions
         _check_one_kind(options.rater, files, context.formats)
         self._merge(files, blind=blind)
-        self._describe(searches, search_facts)
-
-    def _describe(self, files: list[tuple[str, list[str]]], facts: dict[str, Any]) -> None:
-        """`files` has the name and the searches of each file of search results."""
-        if not files:
-            if facts:
-                raise bad_option(next(iter(facts)), "is for a search's results. No file has any.")
-            return
-        rubric = self.context.options.rubric or "screening"
-        with self.session.reading() as now:
-            held = described(now.descriptions([SEARCHES_STREAM]), rubric)
-        for file, searches in files:
-            for event in redescribed(rubric, searches, facts, held):
-                held[event.search] = event
-                self.descriptions.append(Describe(SEARCHES_STREAM, event, Origin(file, "search")))
-            # The count is of the whole import, however many files it has.
-            facts = facts | {"removed": 0} if "removed" in facts else facts
+        self.descriptions += describe_searches(self.session, options, searches, search_facts)
 
     def _merge(self, files: list[Spool], *, blind: bool) -> None:
         """Make one run of commands from those of all the files, with their tags."""

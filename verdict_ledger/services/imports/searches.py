@@ -1,12 +1,18 @@
-"""Which of each search's records were new items, and which duplicates."""
+"""What an import says of each search: its description, and how many of its records were new."""
 
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
-from verdict_ledger.adapters.files.reading import Reading
-from verdict_ledger.domain.items.commands import Find
+from verdict_ledger.adapters.files.reading import Options, Reading
+from verdict_ledger.core.session import Session
+from verdict_ledger.domain.errors import bad_option
+from verdict_ledger.domain.imports.searches import SEARCHES_STREAM, described, redescribed
+from verdict_ledger.domain.items.commands import Find, Origin
 from verdict_ledger.domain.items.events import ItemSubmitted
 from verdict_ledger.domain.items.results import CommandResult
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.research.catalogue import Describe
 from verdict_ledger.services.imports.report import ImportedFile, ImportReport
 
 
@@ -42,3 +48,22 @@ class SearchCounts:
                     "It holds only duplicates, yet is no copy of a file that came before. So it "
                     "counts as another search in the flow diagram."
                 )
+
+
+def describe_searches(
+    session: Session, options: Options, files: list[tuple[str, list[str]]], facts: dict[str, Any]
+) -> Iterator[Describe]:
+    """`files` has the name and the searches of each file of search results."""
+    if not files:
+        if facts:
+            raise bad_option(next(iter(facts)), "is for a search's results. No file has any.")
+        return
+    rubric = options.rubric or "screening"
+    with session.reading() as now:
+        held = described(now.descriptions([SEARCHES_STREAM]), rubric)
+    for file, searches in files:
+        for event in redescribed(rubric, searches, facts, held):
+            held[event.search] = event
+            yield Describe(SEARCHES_STREAM, event, Origin(file, "search"))
+        # The count is of the whole import, however many files it has.
+        facts = facts | {"removed": 0} if "removed" in facts else facts
