@@ -7,7 +7,7 @@ from typing import Any
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import bad_option, quoted
 from verdict_ledger.domain.record import Event, Record
-from verdict_ledger.domain.text import clean_id
+from verdict_ledger.domain.text import clean_id, counted
 
 SEARCHES_STREAM = "searches"
 _OF_THE_FILE = ("source", "other_method")
@@ -28,6 +28,16 @@ class SearchDescribed(Event):
     other_method: bool | None = None
     # The duplicates that were removed before the import.
     removed: int | None = None
+
+    @property
+    def in_words(self) -> str:
+        parts = [
+            self.source or "its source is not named",
+            self.searched and f"made on {self.searched}",
+            self.other_method and "by another method than a database",
+            self.removed and f"{counted(self.removed, 'duplicate')} removed beforehand",
+        ]
+        return ", ".join(part for part in parts if isinstance(part, str))
 
 
 def described(

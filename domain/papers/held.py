@@ -29,6 +29,11 @@ class HeldRecord(NamedTuple):
     # Whether it was first recorded on another paper.
     carried: bool = False
 
+    @property
+    def identity(self) -> int | str | None:
+        """The same for all the events of one record. One that is not yet recorded has its mark."""
+        return self.restates or self.position or self.mark
+
 
 class Doubts(NamedTuple):
     # By another paper's id, why this may be that one.

@@ -108,8 +108,8 @@ def merged_record(
     every = [
         (item, r) for item in stages for r in item.records if type(r.event) is events.ItemFound
     ]
-    restated = {record.event.restates for _, record in every}
-    every = [(item, record) for item, record in every if record.given_at not in restated]
+    # Where a record was recorded again, the latest stands for it.
+    every = [*{pair[1].event.restates or pair[1].given_at: pair for pair in every}.values()]
     every.sort(
         key=lambda pair: (bool(pair[1].carried_from), pair[1].event.restates or pair[1].position)
     )

@@ -15,6 +15,9 @@ from verdict_ledger.domain.papers.traits import Traits, combined, traits_of
 
 # For one record. More would only repeat the same doubt.
 MOST_SUSPECTS = 3
+# Begins the mark of a record that a screening tool has numbered. It is the same record in every
+# export of that project, whatever the file's name or format.
+IN_ANY_FILE = "kept-"
 
 
 class HeldPaper(NamedTuple):
@@ -98,11 +101,11 @@ class Shelf:
             held, paper = before.get(number, (None, ""))
             if held is None:
                 place = self._match(record, search)
-            elif held.mark:
+            elif held.mark == record.mark:
                 place = Placed(paper, held.search)
             else:
                 place = self._match_again(record, held, paper)
-            if not (held and held.mark):
+            if not (held and held.mark == record.mark):
                 new = HeldRecord(0, place.search, file, 0, record.mark, "", None, place.restates)
                 self._hold(new, place.item)
                 own = index.traits.get(place.item)
@@ -125,17 +128,24 @@ class Shelf:
         files = {name: held[0][0].file for name, held in self._searches.items()}
         namesakes = [name for name in files if files[name] in (file, files.get(search))]
         namesakes.sort(key=lambda name: (name != search, -len(self._searches[name])))
-        seen: dict[int, tuple[HeldRecord, str]] = {}
+        every = (pair for held in self._searches.values() for pair in held)
+        kept = {
+            pair[0].mark: pair for pair in every if (pair[0].mark or "").startswith(IN_ANY_FILE)
+        }
+        seen = {n: kept[record.mark] for n, record in enumerate(records) if record.mark in kept}
         for earlier in namesakes:
-            found, is_whole = _pair_off(self._searches[earlier], records, seen)
-            if is_whole or earlier == search:
+            held = [pair for pair in self._searches[earlier] if pair[0].mark not in kept]
+            found, is_whole = _pair_off(held, records, seen)
+            mended = sum(was.mark not in (None, records[n].mark) for n, (was, _) in found.items())
+            # Another database's export of the same papers would seem to be mended throughout.
+            if earlier == search or (is_whole and 2 * mended <= len(seen) + len(found)):
                 seen |= found
         if search in files:
             return seen, [
                 f"It was imported before, as {files[search]}, and no record counts twice."
             ]
         if seen:
-            return seen, [f"Of its records, {len(seen):,} came with it before, and count once."]
+            return seen, [f"Of its records, {len(seen):,} came before, and count once."]
         return seen, [
             "A different file of this name was imported before. Each counts as a search of its "
             "own, so the records that they share count twice, once as duplicates."
@@ -151,10 +161,11 @@ class Shelf:
         return Placed(paper or self._new_id(record), search, sure.get(paper or ""), suspects)
 
     def _match_again(self, record: NewRecord, held: HeldRecord, paper: str) -> Placed:
-        """An earlier release merged records by their ids alone, and kept only the first."""
-        if self._first[paper] == held.position:
-            return Placed(paper, held.search, restates=held.position)
-        return self._match(record, held.search, paper)._replace(restates=held.position)
+        """For a record that was mended, or that an earlier release merged by its id alone."""
+        first = held.restates or held.position
+        if held.mark or self._first[paper] == first:
+            return Placed(paper, held.search, restates=first)
+        return self._match(record, held.search, paper)._replace(restates=first)
 
     def _by_id(self, record: NewRecord) -> dict[str, str]:
         """The paper that it is for a reason other than its fields, with that ground."""
@@ -190,16 +201,28 @@ def _pair_off(
 ) -> tuple[dict[int, tuple[HeldRecord, str]], bool]:
     """Which of a file's records are those of one search, and whether all of those are there.
 
-    Earlier releases recorded no mark, so theirs are known by the id that they would have given.
+    A record is known by its mark. If it was mended, or an earlier release recorded it with no
+    mark, it is known by its id.
     """
-    restated = {record.restates for record, _ in held if record.restates}
+    marked = {pair[0].mark: pair for pair in held}
+    found = {
+        n: marked[new.mark]
+        for n, new in enumerate(records)
+        if new.mark in marked and n not in taken
+    }
+    # One record may have been recorded in several wordings, and the latest stands for them all.
+    latest = {
+        pair[0].identity: pair for pair in sorted(held, key=lambda pair: bool(pair[0].restates))
+    }
+    for was, _ in found.values():
+        latest.pop(was.identity, None)
     waiting: dict[str, list[tuple[HeldRecord, str]]] = defaultdict(list)
-    for record, paper in sorted(held, key=lambda pair: -pair[0].position):
-        if record.position not in restated:
-            waiting[record.mark or record.own_id].append((record, paper))
-    found = {}
+    for pair in sorted(latest.values(), key=lambda pair: -pair[0].position):
+        waiting[pair[0].own_id].append(pair)
     for number, new in enumerate(records):
-        names = () if number in taken else (new.mark, new.identity.suffixed, new.identity.id)
+        names = (
+            () if number in taken or number in found else (new.identity.suffixed, new.identity.id)
+        )
         if name := next(filter(waiting.get, names), None):
             found[number] = waiting[name].pop()
     return found, not any(waiting.values())

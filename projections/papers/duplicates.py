@@ -139,13 +139,15 @@ def read_duplicates(store: Store, stages: Sequence[str]) -> tuple[list[Group], l
         store.tally(PAPERS, columns, {"rubric": AnyOf(stages)}), key=lambda row: -row[0]
     ):
         held[item] += records_in(records)
-    restated = {record.restates for own in held.values() for record in own}
+    # Where a record was recorded again, the latest stands for it.
+    every = sorted((record for own in held.values() for record in own), key=lambda r: r.position)
+    latest = {record.identity: record.position for record in every}
     merged: dict[str, list[str]] = defaultdict(list)
     for other, item in doubted.now.items():
         merged[item].append(other)
     groups = []
     for item, own in held.items():
-        own[:] = [record for record in own if record.position not in restated]
+        own[:] = [record for record in own if record.position == latest[record.identity]]
         own.sort(key=lambda r: (r.carried, r.restates or r.position))
         if len(own) > 1 or item in merged:
             grounds = [record.ground for record in own]

@@ -204,13 +204,7 @@ def _about_the_ledger(event: Event, by: str) -> str:
             rows = at_positions(sorted({*event.texts, *event.others}))
             return f"The import by {by} skipped rows that earlier ones had recorded, as {rows}"
         case SearchDescribed():
-            parts = [
-                event.source,
-                event.searched and f"made on {event.searched}",
-                event.other_method and "by another method than a database",
-                event.removed and f"{counted(event.removed, 'duplicate')} removed beforehand",
-            ]
-            return f"{by} described a search: {', '.join(p for p in parts if isinstance(p, str))}"
+            return f"{by} described a search: {event.in_words}"
         case KeyRecorded():
             return f"{by} recorded the verifier key {event.key}"
         case TextErased():

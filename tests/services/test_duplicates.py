@@ -342,3 +342,13 @@ def test_a_reference_has_what_a_duplicate_brought_after_the_paper_went_on(review
     review.import_files(write("three.ris", ris(SWIMMING | {"DO": C, "SP": "33-40"})))
     review.export("references", path := tmp_path / "papers.csv", rubric=FULL)
     assert ",33-40," in path.read_text()
+
+
+def test_a_record_that_is_mended_counts_once_and_gives_what_it_has_gained(ledger, write):
+    first = [WALKING | {"DO": A}, WALKING | {"DO": A}]
+    for last in [{}, {"AB": "A small trial."}, {"AB": "A small trial.", "SP": 33}, {}] * 2:
+        ledger.import_files(write("s.ris", ris(*first)))
+        ledger.import_files(write("s.ris", ris(*first, SWIMMING | {"DO": C} | last)))
+        assert flow(ledger) == (3, 1, 2)
+    assert (ledger.card(C).paper.abstract, ledger.card(C).paper.pages) == ("A small trial.", "33")
+    assert [group.item for group in ledger.duplicates().groups] == [A]

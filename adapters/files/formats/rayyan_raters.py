@@ -63,7 +63,7 @@ def _from_rayyan(
         for name in raters & item.latest.raters.keys():
             rater = item.latest.raters[name]
             score = rater.current.scores.get(dimension)
-            origin = rater.ratings[-1].origin if rater.ratings else None
-            if origin and score is not None and (name.isdigit() or origin in records):
+            origins = {rating.origin for rating in rater.ratings if rating.origin}
+            if score is not None and (origins if name.isdigit() else origins & records):
                 held[name][item.id] = label_text(score)
     return held

@@ -20,7 +20,7 @@ from verdict_ledger.domain.items.commands import Command, Find, Origin
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.papers.ids import doi_in, identity_of, keys_of
-from verdict_ledger.domain.papers.shelf import NewRecord, Placed, Shelf
+from verdict_ledger.domain.papers.shelf import IN_ANY_FILE, NewRecord, Placed, Shelf
 from verdict_ledger.domain.papers.traits import traits_of
 from verdict_ledger.domain.text import check_text, clean_id, counted
 
@@ -133,6 +133,8 @@ def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) ->
         whole + orjson.dumps({n: getattr(as_first_read, n) for n in _FIRST_FIELDS})
     ).digest()
     mark = sha256(digest + orjson.dumps([paper.volume, paper.pages, paper.pmid])).hexdigest()[:16]
+    if key := next((name for name in ids if name.startswith("rayyan-")), None):
+        mark = IN_ANY_FILE + sha256(f"{key} {identity.title}".encode()).hexdigest()[:16]
     # A file may hold the very same record twice.
     marks[mark] += 1
     mark += f".{marks[mark]}" if marks[mark] > 1 else ""

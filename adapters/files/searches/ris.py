@@ -130,17 +130,6 @@ def _notes(lines: list[str]) -> str:
     return "".join(parts)
 
 
-def _without_votes(lines: list[str]) -> Iterator[str]:
-    """A screening tool rewrites its notes as people vote, and the record is still the same."""
-    is_rayyans, is_vote = any(line.startswith("AN  - rayyan-") for line in lines), False
-    for line in lines:
-        if not line.startswith(" "):
-            is_note = line.startswith(("N1", "RN"))
-            is_vote = is_note and (is_rayyans or line[6:].startswith(("RAYYAN-", "ASReview_")))
-        if not is_vote:
-            yield line
-
-
 def _runs_on(lines: list[str]) -> bool:
     """A file that was cut short and joined to another has a TY in the middle of a line."""
     return any(_LATE_START.search(line, 1) for line in lines) or (
@@ -181,6 +170,7 @@ def _citation(place: str, fields: dict[str, str | list[str]], lines: list[str]) 
             links=" ".join(links),
             pmid=pmid,
         ),
-        whole=" ".join(_without_votes(lines)),
+        # ASReview rewrites its note as people vote, and the record is still the same.
+        whole=" ".join(line for line in lines if not line.startswith("N1  - ASReview_")),
         notes=_notes(lines),
     )

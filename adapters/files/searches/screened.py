@@ -11,6 +11,7 @@ from verdict_ledger.adapters.files.reading import MISSING, Context, Reading
 from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.adapters.files.searches.noted import NotedCitation
 from verdict_ledger.adapters.files.searches.records import read_search
+from verdict_ledger.adapters.files.searches.snapshots import compare_with_earlier
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain.errors import quoted
 from verdict_ledger.domain.remedies import Option, remedy
@@ -53,7 +54,11 @@ def read_screened(
         )
         labels = []
     if votes := _on_papers(decisions + labels, reading):
-        _join(reading, rayyan.read_decisions(source, votes, context), context)
+        read = rayyan.read_decisions(source, votes, context)
+        compare_with_earlier(
+            read, {*reading.paper_at.values()}, context, context.screening_rubric()
+        )
+        _join(reading, read, context)
     return reading
 
 

@@ -156,3 +156,31 @@ def test_a_log_whose_raters_cannot_be_told_asks_who_they_are(ledger, write):
         ledger.import_files(later)
     ledger.import_files(later, aliases={"1": "Ana", "2": "Ben"})
     assert [vote[:2] for vote in votes(ledger)] == [("Ana", "exclude"), ("Ben", "include")]
+
+
+def project(*rows):
+    def notes(cast):
+        return "RAYYAN-INCLUSION: {" + ", ".join(f'"{n}"=>"{v}"' for n, v in cast.items()) + "}"
+
+    rows = [[f"rayyan-{key}", f"Paper {key}", "", notes(cast)] for key, cast in rows]
+    return delimited([["key", "title", "authors", "notes"], *rows])
+
+
+def test_weekly_exports_leave_the_last_weeks_votes_and_count_each_record_once(ledger, write):
+    yes, no = {"Ana": "Included"}, {"Ana": "Excluded"}
+    weeks = [
+        project((1, no), (2, yes), (3, {})),
+        project((1, yes), (2, yes), (3, {})),
+        project((1, no), (2, {}), (4, yes)),
+    ]
+    files = [write(f"week-{number}.csv", text) for number, text in enumerate(weeks)]
+    notes = [ledger.import_files(file).files[0].notes for file in files]
+    assert "It lacks 1 vote that its raters gave before, as on 2" in str(notes[2])
+    assert (ledger.card("1").ratings[0].verdict, ledger.methods().stages[0].records) == (
+        "rejected",
+        4,
+    )
+    position = ledger.position()
+    assert "taken for an earlier export" in str(ledger.import_files(files[1]).files[0].notes)
+    ledger.import_files(files[2])
+    assert ledger.position() == position

@@ -147,7 +147,7 @@ class Import:
         if blind:
             check_before_reading(context)
         files, keeper, twins = [], Keeper(context, report), Twins(context)
-        sources, searches = Sources(context), list[tuple[str, list[str]]]()
+        sources, searches = Sources(context), list[tuple[ImportedFile, list[str]]]()
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
             if blind:
@@ -169,7 +169,7 @@ class Import:
             report.tags.invalid += reading.invalid["tags"]
             if reading.searches:
                 self.counting.searches.add(report.files[-1], reading)
-                searches.append((reading.file, reading.searches))
+                searches.append((report.files[-1], reading.searches))
                 self.size = min(self.size, PAPERS_AT_ONCE)
             if options.keep_text:
                 commands.revise(keeper.kept, every_text=True)

@@ -23,10 +23,13 @@ class SearchCounts:
         self._files: dict[str, ImportedFile] = {}
         # By search, how many of its records were counted for the first time, as duplicates.
         self._counted = Counter[str]()
+        self._parts: set[str] = set()
 
     def add(self, file: ImportedFile, reading: Reading) -> None:
         self._files = dict.fromkeys(reading.searches, file) | self._files
         file.records, file.suspects = len(reading.paper_at), reading.suspects
+        # A file that has grown holds several searches, and its report says so already.
+        self._parts.update(reading.searches[1:])
         self._report.records += file.records
 
     def see(self, command: Find, outcome: CommandResult, item: Item) -> None:
@@ -42,7 +45,7 @@ class SearchCounts:
     def finish(self) -> None:
         for file in self._report.files:
             file.duplicates = file.records - file.new_items
-        for search in +self._counted:
+        for search in sorted((+self._counted).keys() - self._parts):
             if not (file := self._files[search]).new_items:
                 file.notes.append(
                     "It holds only duplicates, yet is no copy of a file that came before. So it "
@@ -51,9 +54,12 @@ class SearchCounts:
 
 
 def describe_searches(
-    session: Session, options: Options, files: list[tuple[str, list[str]]], facts: dict[str, Any]
+    session: Session,
+    options: Options,
+    files: list[tuple[ImportedFile, list[str]]],
+    facts: dict[str, Any],
 ) -> Iterator[Describe]:
-    """`files` has the name and the searches of each file of search results."""
+    """`files` has the report and the searches of each file of search results."""
     if not files:
         if facts:
             raise bad_option(next(iter(facts)), "is for a search's results. No file has any.")
@@ -64,6 +70,8 @@ def describe_searches(
     for file, searches in files:
         for event in redescribed(rubric, searches, facts, held):
             held[event.search] = event
-            yield Describe(SEARCHES_STREAM, event, Origin(file, "search"))
+            if event.search == searches[-1]:
+                file.notes.append(f"The search: {event.in_words}.")
+            yield Describe(SEARCHES_STREAM, event, Origin(file.file, "search"))
         # The count is of the whole import, however many files it has.
         facts = facts | {"removed": 0} if "removed" in facts else facts
