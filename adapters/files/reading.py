@@ -99,6 +99,9 @@ class Reading:
     searches: list[str] = field(default_factory=list)
     # For a search's results: by each valid record's place, the id of the paper that it is.
     paper_at: dict[int | str, str] = field(default_factory=dict)
+    # Whether a screening tool wrote them, and whether they count among the records identified.
+    screened: bool = False
+    is_a_search: bool = False
     # How many of those records may be another paper too.
     suspects: int = 0
     # The models, or the evals, whose answers it holds. Each item then has one as its `source`.

@@ -62,6 +62,15 @@ def records_of(item: Item) -> list[HeldRecord]:
     ]
 
 
+def standing(records: Iterable[HeldRecord]) -> set[int]:
+    """Of each record, one position: where it was last recorded from the file that first had it."""
+    chosen: dict[object, HeldRecord] = {}
+    for record in sorted(records, key=lambda record: record.position):
+        if chosen.setdefault(record.identity, record).file == record.file:
+            chosen[record.identity] = record
+    return {record.position for record in chosen.values()}
+
+
 def doubts_of(item: Item) -> Doubts:
     doubts = Doubts({}, [], [])
     for event in (record.event for record in item.latest.found or ()):

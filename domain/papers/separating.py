@@ -18,6 +18,7 @@ from verdict_ledger.domain.papers.events import (
     PaperSplit,
     PapersSeparated,
 )
+from verdict_ledger.domain.papers.held import records_of, standing
 from verdict_ledger.domain.papers.ids import free_id, id_key, keys_of
 from verdict_ledger.domain.papers.merging import Step, copy_of
 from verdict_ledger.domain.record import Record
@@ -108,8 +109,8 @@ def merged_record(
     every = [
         (item, r) for item in stages for r in item.records if type(r.event) is events.ItemFound
     ]
-    # Where a record was recorded again, the latest stands for it.
-    every = [*{pair[1].event.restates or pair[1].given_at: pair for pair in every}.values()]
+    listed = standing(record for item in stages for record in records_of(item))
+    every = [(item, record) for item, record in every if record.given_at in listed]
     every.sort(
         key=lambda pair: (bool(pair[1].carried_from), pair[1].event.restates or pair[1].position)
     )

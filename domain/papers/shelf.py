@@ -8,6 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from verdict_ledger.domain.items.papers import Paper
+from verdict_ledger.domain.papers.comparing import Match
 from verdict_ledger.domain.papers.held import HeldRecord
 from verdict_ledger.domain.papers.ids import Identity, Names, free_id, id_key
 from verdict_ledger.domain.papers.index import Index
@@ -18,6 +19,8 @@ MOST_SUSPECTS = 3
 # Begins the mark of a record that a screening tool has numbered. It is the same record in every
 # export of that project, whatever the file's name or format.
 IN_ANY_FILE = "kept-"
+# By its place in a file, how a record was recorded before, and on which paper.
+_Seen = dict[int, tuple[HeldRecord, str]]
 
 
 class HeldPaper(NamedTuple):
@@ -48,6 +51,13 @@ class Placed(NamedTuple):
     restates: int | None = None
 
 
+class Placing(NamedTuple):
+    places: list[Placed]
+    # For the import's report.
+    notes: list[str]
+    is_a_search: bool
+
+
 class Shelf:
     def __init__(
         self,
@@ -61,8 +71,8 @@ class Shelf:
         # By search, each of its records with its paper. And by its mark, any record's paper.
         self._searches: dict[str, list[tuple[HeldRecord, str]]] = defaultdict(list)
         self._marked: dict[str, str] = {}
-        # The position of the record that each paper was made from.
-        self._first: dict[str, int] = {}
+        # The record that each paper was made from.
+        self._first: dict[str, HeldRecord] = {}
 
     @cached_property
     def _index(self) -> Index:
@@ -87,15 +97,20 @@ class Shelf:
 
     def _hold(self, record: HeldRecord, paper: str) -> None:
         self._searches[record.search].append((record, paper))
-        self._first.setdefault(paper, record.position)
+        self._first.setdefault(paper, record)
         if record.mark:
             self._marked.setdefault(record.mark, paper)
 
-    def place(self, file: str, records: Sequence[NewRecord]) -> tuple[list[Placed], list[str]]:
-        """The place of each of a file's records, and notes for the import's report."""
+    def place(self, file: str, records: Sequence[NewRecord], *, screened: bool) -> Placing:
+        """`screened` says that the file is from a screening tool, and not from a database."""
         index = self._index
         search = sha256(b"".join(sorted(record.digest for record in records))).hexdigest()[:32]
         before, notes = self._seen_before(file, search, records)
+        if came_back := screened and self._come_back(records, before):
+            before, notes = (
+                came_back,
+                ["Earlier searches brought all its papers, so it is no search."],
+            )
         placed = []
         for number, record in enumerate(records):
             held, paper = before.get(number, (None, ""))
@@ -112,7 +127,7 @@ class Shelf:
                 index.add(place.item, combined(own, record.traits) if own else record.traits)
                 self.names.add(place.item, [id_key(place.item), *record.keys])
             placed.append(place)
-        return placed, notes
+        return Placing(placed, notes, not came_back)
 
     def oldest_first(self, searches: Collection[str]) -> list[str]:
         """The records that this import brings have no position yet, and come last."""
@@ -120,7 +135,7 @@ class Shelf:
 
     def _seen_before(
         self, file: str, search: str, records: Sequence[NewRecord]
-    ) -> tuple[dict[int, tuple[HeldRecord, str]], list[str]]:
+    ) -> tuple[_Seen, list[str]]:
         """By their place, the records that were counted when this file came before.
 
         A file that was mended or has grown holds an earlier search whole, under the same name.
@@ -151,10 +166,27 @@ class Shelf:
             "own, so the records that they share count twice, once as duplicates."
         ] * bool(namesakes)
 
+    def _come_back(self, records: Sequence[NewRecord], seen: _Seen) -> _Seen:
+        """Each record's first showing, if all are of papers that earlier imports brought."""
+        found = {}
+        for number, record in enumerate(records):
+            paper = next(iter(self._sure(record, self._index.matches(record.traits))), "")
+            first = self._first.get(paper)
+            if not (first and first.position):
+                return {}
+            was, paper = found[number] = seen.get(number, (first, paper))
+            # This very file may be the search that brought it.
+            if number in seen and not was.restates:
+                return {}
+        return found
+
+    def _sure(self, record: NewRecord, matches: list[tuple[str, Match]]) -> dict[str, str]:
+        """The papers that it surely is, the best first, each with the ground."""
+        return self._by_id(record) or {paper: m.ground for paper, m in matches if m.sure}
+
     def _match(self, record: NewRecord, search: str, preferring: str = "") -> Placed:
         matches = self._index.matches(record.traits)
-        sure = {paper: match.ground for paper, match in matches if match.sure}
-        sure = self._by_id(record) or sure
+        sure = self._sure(record, matches)
         paper = preferring if preferring in sure else next(iter(sure), None)
         doubts = [(other, match.ground) for other, match in matches if other != paper]
         suspects = dict(doubts[:MOST_SUSPECTS]) or None
@@ -163,7 +195,7 @@ class Shelf:
     def _match_again(self, record: NewRecord, held: HeldRecord, paper: str) -> Placed:
         """For a record that was mended, or that an earlier release merged by its id alone."""
         first = held.restates or held.position
-        if held.mark or self._first[paper] == first:
+        if held.mark or self._first[paper].position == first:
             return Placed(paper, held.search, restates=first)
         return self._match(record, held.search, paper)._replace(restates=first)
 
@@ -198,7 +230,7 @@ class Shelf:
 
 def _pair_off(
     held: list[tuple[HeldRecord, str]], records: Sequence[NewRecord], taken: Collection[int]
-) -> tuple[dict[int, tuple[HeldRecord, str]], bool]:
+) -> tuple[_Seen, bool]:
     """Which of a file's records are those of one search, and whether all of those are there.
 
     A record is known by its mark. If it was mended, or an earlier release recorded it with no

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from verdict_ledger.domain.items.papers import Paper
-from verdict_ledger.domain.papers.held import Doubts, HeldRecord
+from verdict_ledger.domain.papers.held import Doubts, HeldRecord, standing
 from verdict_ledger.domain.papers.index import Index
 from verdict_ledger.domain.papers.shelf import MOST_SUSPECTS
 from verdict_ledger.domain.papers.traits import traits_of
@@ -139,15 +139,13 @@ def read_duplicates(store: Store, stages: Sequence[str]) -> tuple[list[Group], l
         store.tally(PAPERS, columns, {"rubric": AnyOf(stages)}), key=lambda row: -row[0]
     ):
         held[item] += records_in(records)
-    # Where a record was recorded again, the latest stands for it.
-    every = sorted((record for own in held.values() for record in own), key=lambda r: r.position)
-    latest = {record.identity: record.position for record in every}
+    listed = standing(record for own in held.values() for record in own)
     merged: dict[str, list[str]] = defaultdict(list)
     for other, item in doubted.now.items():
         merged[item].append(other)
     groups = []
     for item, own in held.items():
-        own[:] = [record for record in own if record.position == latest[record.identity]]
+        own[:] = [record for record in own if record.position in listed]
         own.sort(key=lambda r: (r.carried, r.restates or r.position))
         if len(own) > 1 or item in merged:
             grounds = [record.ground for record in own]

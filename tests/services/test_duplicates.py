@@ -226,6 +226,9 @@ def test_a_vote_for_no_known_paper_is_invalid_in_either_stage(review, write):
     for stage in (FIRST, FULL):
         with pytest.raises(ImportRefused, match=r"1 invalid row[\s\S]*row 3: No paper has the id"):
             review.import_files(votes, rubric=stage)
+    with_text = write("t.csv", "item,text,rater,decision\n10.5555/x,Walking,ana,include\n")
+    with pytest.raises(ImportRefused, match="1 invalid row"):
+        review.import_files(with_text, rubric=FIRST)
     review.import_files(votes, rubric=FIRST, skip_invalid=True)
     assert (decisions(review.card(A)), flow(review)) == ({"ana": "include"}, (3, 0, 3))
 
@@ -352,3 +355,19 @@ def test_a_record_that_is_mended_counts_once_and_gives_what_it_has_gained(ledger
         assert flow(ledger) == (3, 1, 2)
     assert (ledger.card(C).paper.abstract, ledger.card(C).paper.pages) == ("A small trial.", "33")
     assert [group.item for group in ledger.duplicates().groups] == [A]
+
+
+@pytest.mark.parametrize("tool", ["rayyan", "asreview"])
+def test_papers_that_come_back_from_a_screening_tool_are_no_further_search(review, write, tool):
+    def screened(number, record, label):
+        rayyan = f'RAYYAN-INCLUSION: {{"ana"=>"{label}"}}'
+        asreview = "ASReview_" + {"Included": "relevant", "Excluded": "irrelevant"}[label]
+        return record | (
+            {"AN": f"rayyan-{number}", "N1": rayyan} if tool == "rayyan" else {"N1": asreview}
+        )
+
+    for label in ("Included", "Excluded", "Excluded"):
+        records = [screened(n, r, label) for n, r in enumerate([WALKING, SWIMMING])]
+        review.import_files(write(f"{label}.ris", ris(*records)), rater="ana")
+        assert flow(review) == (3, 0, 3) and not review.duplicates().groups
+    assert decisions(review.card(A)) == decisions(review.card(C)) == {"ana": "exclude"}

@@ -66,6 +66,9 @@ class Twins:
         rows = []
         for item in self.some([item for item in PAPERS if item in texts], 6):
             text = f"Revised {self.chance.random()}" if self.chance.random() < 0.3 else texts[item]
+            # A vote adds no paper, so the twin is given one that only a wrong search brought.
+            if not wrong and item not in {card.item for card in self.twin.cards(rubric=FIRST)}:
+                self.twin.submit(item, rubric=FIRST, text=text)
             rows += [[item, text, *vote] for vote in self.cast()]
         return self.table(["item", "text", "rater", "decision"], rows, wrong)
 

@@ -144,7 +144,8 @@ def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) ->
 
 
 def _placed(records: list[_Checked], shelf: Shelf, reading: Reading) -> list[Placed]:
-    placed, notes = shelf.place(reading.file, [checked.record for checked in records])
+    new = [checked.record for checked in records]
+    placed, notes, reading.is_a_search = shelf.place(reading.file, new, screened=reading.screened)
     pairs = [*zip(records, placed, strict=True)]
     reading.paper_at = {checked.place: place.item for checked, place in pairs}
     reading.searches = shelf.oldest_first({place.search for place in placed})

@@ -40,6 +40,7 @@ def read_screened(
             if isinstance(record, NotedCitation):
                 decisions.extend(rayyan.votes_in(record.notes, record.place))
                 labels.extend(_asreview_votes(record))
+                reading.screened = reading.screened or _is_from_a_tool(record)
             yield record
 
     read_search(source, gathering(), context, reading)
@@ -60,6 +61,11 @@ def read_screened(
         )
         _join(reading, read, context)
     return reading
+
+
+def _is_from_a_tool(record: NotedCitation) -> bool:
+    numbered = any(name.startswith(("rayyan-", "#")) for name in record.other_ids)
+    return numbered or bool(record.label) or "ASReview_" in record.notes
 
 
 def _asreview_votes(record: NotedCitation) -> Entries:

@@ -9,7 +9,7 @@ from verdict_ledger.adapters.files.scratch.spool import Spool
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Conflict, LedgerError, NotFound, quoted
-from verdict_ledger.domain.items.commands import Command, Submit, Tag, content_in
+from verdict_ledger.domain.items.commands import Command, Origin, Submit, Tag
 from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.papers.shelf import HeldPaper, Shelf
 from verdict_ledger.domain.remedies import Job, remedy
@@ -94,15 +94,18 @@ class KnownPapers:
             return commands
         unknown = {key for key, paper in meant.items() if paper is None}
         if unknown:
-            # These may come as new items, or have rules of their own.
-            unknown -= {(c.rubric, c.item) for c in commands if content_in(c)}
+            # A row with a text and no vote adds an item. A withdrawn one has rules of its own.
+            own = [c for c in commands if (c.rubric, c.item) in unknown]
+            votes = {str(c.origin) for c in own if not isinstance(c, Submit | Tag)}
+            texts = (c for c in own if isinstance(c, Submit) and str(c.origin) not in votes)
+            unknown -= {(c.rubric, c.item) for c in texts}
             with self._session.reading() as now:
                 gone = now.store.get(WITHDRAWN, [stream_of(*key) for key in unknown])
             meant |= {key: _no_paper(key[1]) for key in unknown if stream_of(*key) not in gone}
         refusals: Refusals = []
         landed = Spool(context.scratch, _landed(commands, meant, refusals))
         # A row that has both scores and tags, or scores and text, is named once.
-        rows = {str(c.origin): (c, why) for c, why in sorted(refusals, key=_ratings_last)}
+        rows = {str(c.origin): (c, why) for c, why in sorted(refusals, key=_in_order)}
         note_refusals([*rows.values()], report)
         return landed
 
@@ -121,8 +124,11 @@ def _no_paper(name: str) -> LedgerError:
     )
 
 
-def _ratings_last(refusal: tuple[Command, str]) -> bool:
-    return not isinstance(refusal[0], Tag | Submit)
+def _in_order(refusal: tuple[Command, str]) -> tuple[str, int, str, bool]:
+    """By file and row, and within a row its rating last."""
+    origin = refusal[0].origin or Origin("", 0)
+    row = str(origin.place)
+    return origin.file, len(row), row, not isinstance(refusal[0], Tag | Submit)
 
 
 def _landed(

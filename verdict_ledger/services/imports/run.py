@@ -169,7 +169,7 @@ class Import:
             report.tags.invalid += reading.invalid["tags"]
             if reading.searches:
                 self.counting.searches.add(report.files[-1], reading)
-                searches.append((report.files[-1], reading.searches))
+                searches += [(report.files[-1], reading.searches)] * reading.is_a_search
                 self.size = min(self.size, PAPERS_AT_ONCE)
             if options.keep_text:
                 commands.revise(keeper.kept, every_text=True)

@@ -62,7 +62,9 @@ def describe_searches(
     """`files` has the report and the searches of each file of search results."""
     if not files:
         if facts:
-            raise bad_option(next(iter(facts)), "is for a search's results. No file has any.")
+            raise bad_option(
+                next(iter(facts)), "is for a search's results, and no file is a search."
+            )
         return
     rubric = options.rubric or "screening"
     with session.reading() as now:
