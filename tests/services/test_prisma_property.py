@@ -76,6 +76,8 @@ class Searching:
             group = self.chance.choice(groups)
             which = self.chance.choice(group.records)
             about = {"record": which.record, "file": which.file}
+            if group.merged and self.chance.random() < 0.7:
+                about = {"other": self.chance.choice(group.merged)}
             self.ledger.separate_duplicates(group.item, **about, reason="Two papers")
 
     def withdraw(self):
@@ -154,3 +156,4 @@ def test_the_text_the_diagram_and_the_references_agree(ledger, tmp_path, seed):
         if since:
             updated, _ = check_the_accounts(review, since)
             assert (updated.studies, updated.reports) == (whole.studies, whole.reports)
+    assert ledger.verify().ok

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 from dataclasses import asdict, fields, replace
+from hashlib import sha256
 from random import Random
 
 import pytest
@@ -55,7 +56,9 @@ class Twins:
 
     def search(self, wrong=False):
         papers = self.some(PAPERS, 8)
-        records = [f"TY  - JOUR\nTI  - Paper {doi[8:]}\nDO  - {doi}\nER  - \n" for doi in papers]
+        # No two titles are alike, so no paper is a suspect.
+        titles = {doi: f"Paper {sha256(doi.encode()).hexdigest()}" for doi in papers}
+        records = [f"TY  - JOUR\nTI  - {titles[doi]}\nDO  - {doi}\nER  - \n" for doi in papers]
         # No two searches are the same file.
         records.append(f"TY  - JOUR\nTI  - Only here\nDO  - 10.1000/own{self.files}\nER  - \n")
         return self.load("ris", "\n".join(records), wrong)
