@@ -60,6 +60,7 @@ from verdict_ledger.domain.items.versions import fits
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import try_on
 from verdict_ledger.domain.papers.finding import find
+from verdict_ledger.domain.papers.held import has_seen_its_ratings
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests.rating import rate_again
 from verdict_ledger.domain.retests.state import Retest
@@ -120,7 +121,10 @@ def decide(
         check_revision_is_clear(item, command, event)
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
         governance.check_not_suspended(event.rater)
-    if governance.finished and type(event) is RaterScored and governance.has_finished(event.rater):
+    if type(event) is RaterScored and (
+        (governance.finished and governance.has_finished(event.rater))
+        or (item.revisions and item.latest.found and has_seen_its_ratings(item, event.rater))
+    ):
         return event.model_copy(update={"blind": False})
     return event
 

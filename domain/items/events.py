@@ -76,7 +76,7 @@ class Rating(ItemEvent):
 class RaterScored(Rating):
     topic = "rating.scored.v1"
     kind = "human"
-    # False once its rater has recorded that they have finished, and so could see the totals.
+    # False if its rater could see what others said, as after recording that they had finished.
     blind: bool | None = None
 
 

@@ -254,7 +254,7 @@ def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
 
 
 def _reconciled_elsewhere(revision: Revision, record: Record[ItemReconciled]) -> None:
-    """It settles only the ratings that came with it. Of two reconciliations, the later stands."""
+    """It settles only what came with it. Of two reconciliations, the later stands."""
     if not revision.reconciliation or revision.reconciliation.given_at < record.given_at:
         revision.reconciliation = record
     joins = (r.position for r in revision.found or () if not r.carried_from)
@@ -263,6 +263,9 @@ def _reconciled_elsewhere(revision: Revision, record: Record[ItemReconciled]) ->
         if (rater.legacy or rater.ratings[-1]).position > joined_at:
             del revision.unsettled[name]
             revision.tally.changed(name)
+    for reason, flag in [*revision.open_flags.items()]:
+        if flag.raised.position > joined_at:
+            revision.open_flags.pop(reason).closed = record
 
 
 def move(revision: Revision, version: int) -> None:

@@ -86,6 +86,8 @@ def conflict_on(item: Item, revision: Revision) -> Conflict | None:
         isinstance(record.event, ItemReconciled) and record.event.revision == revision.number
         for record in item.records
         if record.position < flags[-1].raised.position
+        # Two papers that were merged had each been reconciled on their own.
+        and bool(record.carried_from) == bool(flags[-1].raised.carried_from)
     )
     closings = [flag.closed for flag in flags if flag.closed]
     if disputed or len(closings) < len(flags):

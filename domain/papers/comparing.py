@@ -48,9 +48,11 @@ def compare(one: Traits, other: Traits) -> Match | None:
     else:
         title = "related" if likeness >= RELATED else "other"
     is_long = one.is_long and other.is_long
-    sure = one.notice == other.notice and _is_sure(title, {*same}, {*differ}, is_long)
+    signs = _other_signs(one, other) if {"DOI", "PubMed id", "first page"}.isdisjoint(same) else []
+    sure = one.notice == other.notice and not signs and _is_sure(title, {*same}, {*differ}, is_long)
     if not (sure or _is_suspect(title, {*same}, {*differ}, one.notice == other.notice)):
         return None
+    differ += signs
     return Match(sure, likeness + 10 * (len(same) - len(differ)), _ground(title, same, differ))
 
 
@@ -69,6 +71,19 @@ def _fields(one: Traits, other: Traits) -> dict[str, bool | None]:
         "volume": equal(one.volume, other.volume),
         "first page": equal(one.page, other.page),
     }
+
+
+def _other_signs(one: Traits, other: Traits) -> list[str]:
+    """These vary between databases too, so they count only where no id or page agrees."""
+    signs = {
+        "initial": one.initial and other.initial and one.initial != other.initial,
+        "abstract": one.opening
+        and other.opening
+        and fuzz.partial_ratio(one.opening, other.opening) < RELATED,
+        "kind of issue": (one.is_supplement and other.is_long)
+        or (other.is_supplement and one.is_long),
+    }
+    return [name for name, differs in signs.items() if differs]
 
 
 def _is_sure(title: str, same: set[str], differ: set[str], is_long: bool) -> bool:

@@ -42,6 +42,8 @@ class PapersSeparated(ItemEvent):
 
     topic = "paper.separated.v1"
     free_text = {"reason": blanks.words}
-    clear_text = ("other",)
+    clear_text = ("other", "seen_by")
     other: str
     reason: str
+    # Those who had rated the two while they were one, and so could see what others said of both.
+    seen_by: list[str] | None = None

@@ -108,6 +108,11 @@ def has_lost_text(item: Item) -> bool:
     return any({"text", "details"} & content.erased() for content in contents)
 
 
+def has_seen_its_ratings(item: Item, rater: str) -> bool:
+    """Whether they had rated it, or another paper, while the two were merged."""
+    return any(rater in (getattr(r.event, "seen_by", None) or ()) for r in item.latest.found or ())
+
+
 def other_papers_in(history: Iterable[Record[Any]]) -> set[str]:
     """The papers that one was ever merged with, or split from."""
     return {other for record in history if (other := getattr(record.event, "other", None))}

@@ -22,6 +22,7 @@ from verdict_ledger.domain.rubrics.scoring import VERDICTS
 Step = tuple[Item, events.ItemEvent | Record[Any]]
 # These are about the paper, whichever revision it was at.
 _OF_THE_PAPER = (events.ItemFound, events.ItemAdvanced, PaperJoined, PapersSeparated)
+_CONFLICTS = ("verdicts_differ", "score_gap")
 _BY_A_RATER = (events.Rating, events.LegacyVerdictRecorded, events.RatingRetracted)
 
 
@@ -58,7 +59,7 @@ def _join(kept: Item, gone: Item, text: Content | None, reason: str) -> Iterator
     words = _final_word(ours), _final_word(theirs)
     are_at_odds = words[0] != words[1] and all(status in VERDICTS for status, _ in words)
     for record in [*_to_carry(gone, ours)]:
-        if type(record.event) is events.FlagRaised:
+        if type(record.event) is events.FlagRaised and record.event.reason == "manual":
             record = replace(record, event=_doubt(ours, record.event))
         yield kept, copy_of(record, number)
     if theirs.awaits and not ours.awaits and ours.version < theirs.awaits:
@@ -86,7 +87,15 @@ def _doubt(revision: Revision, flag: events.FlagRaised) -> events.ItemEvent:
 def _to_carry(gone: Item, ours: Revision) -> Iterator[Record[Any]]:
     """What counts for the paper that goes. Its earlier revisions and its trials stay behind."""
     theirs = gone.latest
-    doubt = theirs.open_flags.get("manual")
+    flags: list[Record[Any]] = []
+    for flag in theirs.flags:
+        reason = flag.raised.event.reason
+        if reason == "manual" and not flag.closed:
+            flags += [flag.raised, *flag.remarks]
+        elif reason in _CONFLICTS and flag.closed and reason not in ours.open_flags:
+            # The methods section counts a conflict that was settled. An open one is raised anew.
+            flags += [flag.raised, flag.closed]
+    flagged = {record.position for record in flags}
     standing = {r.position for rater in theirs.raters.values() for r in rater.ratings}
     for record in gone.records:
         event = record.event
@@ -102,8 +111,8 @@ def _to_carry(gone: Item, ours: Revision) -> Iterator[Record[Any]]:
             elif record.position in standing:
                 _check_kind(ours, record.event)
                 yield record
-        elif record is theirs.reconciliation or (
-            doubt and record in (doubt.raised, *doubt.remarks)
+        elif record.position in flagged or (
+            type(event) is events.ItemReconciled and event.revision == theirs.number
         ):
             yield record
         elif type(event) is events.ItemTagged:

@@ -29,10 +29,17 @@ from verdict_ledger.domain.text import some_of
 Found = Record[Any]
 
 
-def keep_apart(one: Item, other: Item, reason: str) -> Iterator[Step]:
+def keep_apart(
+    one: Item, other: Item, reason: str, seen_by: list[str] | None = None
+) -> Iterator[Step]:
     for item, apart in ((one, other), (other, one)):
         number = item.latest.number
-        yield item, PapersSeparated(revision=number, other=apart.id, reason=reason)
+        yield (
+            item,
+            PapersSeparated(
+                revision=number, other=apart.id, reason=reason, seen_by=seen_by or None
+            ),
+        )
 
 
 def undo_merge(kept: Item, gone: Item, since: Sequence[Rule], reason: str) -> Iterator[Step]:
@@ -40,7 +47,10 @@ def undo_merge(kept: Item, gone: Item, since: Sequence[Rule], reason: str) -> It
 
     `since` has a rule for each import that was withdrawn after the merge.
     """
-    brought = _brought_by(kept, gone.id)
+    brought, seen_by = (
+        _brought_by(kept, gone.id),
+        sorted(kept.latest.heard_from if kept.revisions else ()),
+    )
     standing = {rating.position for rating in _standing_ratings(kept)}
     retracted = {
         record.event.rater
@@ -62,6 +72,8 @@ def undo_merge(kept: Item, gone: Item, since: Sequence[Rule], reason: str) -> It
     if version > revision.rating_version and (moved := redecide(revision, version)):
         yield gone, moved
     yield from ((gone, event) for event in consequences(revision))
+    if kept.revisions:
+        yield from keep_apart(kept, gone, reason, seen_by)
 
 
 def _standing_ratings(item: Item) -> Iterator[Record[Any]]:
@@ -187,6 +199,7 @@ def split_off(
         for rating in _standing_ratings(item)
         if rating.origin == record.origin and rating.import_id == record.import_id
     ]
+    seen_by = sorted(item.latest.heard_from) if votes else None
     found = record.event.model_copy(
         update={"content": None, "ground": None, "rubric_version": version}
     )
@@ -195,7 +208,7 @@ def split_off(
         yield new, copy_of(each, 1)
     yield from ((new, event) for event in consequences(new.latest))
     yield from _take_out(item, [record, *votes], new.id, reason)
-    yield from keep_apart(item, new, reason)
+    yield from keep_apart(item, new, reason, seen_by)
     # A later stage has a copy of the text, with whatever this record had added to it.
     after = item.latest.content
     for stage in later:

@@ -30,6 +30,8 @@ class HeldPaper(NamedTuple):
     erased: bool
     # Those under the rubric that is being imported into.
     records: list[HeldRecord]
+    # The ids of the papers that a person merged into it.
+    merged: list[str]
 
 
 class NewRecord(NamedTuple):
@@ -71,6 +73,8 @@ class Shelf:
         # By search, each of its records with its paper. And by its mark, any record's paper.
         self._searches: dict[str, list[tuple[HeldRecord, str]]] = defaultdict(list)
         self._marked: dict[str, str] = {}
+        # The ids of merged papers whose records were then withdrawn, each with the paper it joined.
+        self._merged: dict[str, str] = {}
         # The record that each paper was made from.
         self._first: dict[str, HeldRecord] = {}
 
@@ -82,6 +86,8 @@ class Shelf:
                 index.add(paper.item, traits_of(paper.citation))
             if paper.erased:
                 self.erased.add(paper.item)
+            lost = {*paper.merged} - {record.own_id for record in paper.records}
+            self._merged |= dict.fromkeys(lost if paper.records else (), paper.item)
             for record in paper.records:
                 self._hold(record, paper.item)
         return index
@@ -203,6 +209,8 @@ class Shelf:
         """The paper that it is for a reason other than its fields, with that ground."""
         if paper := self._marked.get(record.mark.partition(".")[0]):
             return {paper: "the very same text as an earlier record"}
+        if not record.named and (paper := self._merged.get(record.identity.id)):
+            return {paper: "the id of a paper that a person had merged into this"}
         own = [*self.names.called(record.identity.suffixed), *self.names.called(record.identity.id)]
         for paper in own if record.named else ():
             held = self._index.traits.get(paper)

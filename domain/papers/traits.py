@@ -47,6 +47,7 @@ _INITIALS = re.compile(r"(?:[A-Z][.-]*){1,3}")
 _NOBODY = {"anonymous", "anon", "listed", "available", "unknown"}
 _NUMBER = re.compile(r"\d{1,9}")
 _PAGE = re.compile(r"([a-z]{0,3})0*(\d{1,12})(?:\D{1,6}(\d{1,9}))?")
+_SUPPLEMENT = re.compile(r"\bsupp|conference|meeting|congress|\babstracts?\b", re.I)
 _SMALL_WORDS = {"the", "of", "and", "for", "in", "on", "de", "la", "des", "der", "fur", "und", "et"}
 
 
@@ -57,12 +58,16 @@ class Traits(NamedTuple):
     title: str
     # Such as "correction" or "reply".
     notice: str
+    # The first author's surname and first initial.
     author: str
+    initial: str
     year: int
     journal: str
     volume: str
     page: str
-    # Whether it is known to run over more than two pages, which no conference abstract does.
+    # Whether it is in a supplement, as conference abstracts are. Otherwise, whether it is known to
+    # run over more than two pages.
+    is_supplement: bool
     is_long: bool
     doi: str
     pmid: str
@@ -80,15 +85,20 @@ def traits_of(paper: Paper) -> Traits:
     volume, page = _NUMBER.search(paper.volume or ""), _PAGE.search((paper.pages or "").lower())
     year = _NUMBER.search(paper.year or "")
     journal = (word for word in _words(paper.journal or "") if word not in _SMALL_WORDS)
+    place = " ".join(filter(None, [paper.volume, paper.issue, paper.journal]))
+    is_supplement = bool((page and page[1] in ("s", "a", "p")) or _SUPPLEMENT.search(place))
+    pages = _last_page(page[2], page[3]) - int(page[2]) + 1 if page and page[3] else 0
     return Traits(
         title,
         (notice and notice.lastgroup) or "",
         "" if author in _NOBODY else author,
+        _initial(paper.authors[0]) if paper.authors else "",
         int(year[0]) if year else 0,
         intern(" ".join(journal)),
         intern(volume[0].lstrip("0")) if volume else "",
         page[2] if page else "",
-        bool(page and page[3] and _last_page(page[2], page[3]) > int(page[2]) + 1),
+        is_supplement,
+        pages > 2 and not is_supplement,
         paper.doi or "",
         paper.pmid or "",
         "".join(_words((paper.abstract or "")[:OPENING]))[: OPENING // 2],
@@ -113,6 +123,14 @@ def surname(author: str) -> str:
     while "," not in author and len(words) > 1 and _INITIALS.fullmatch(words[-1]):
         words.pop()
     return words[-1]
+
+
+def _initial(author: str) -> str:
+    """From `de Vries, Ann` or `de Vries AB`. In `Ann de Vries` it cannot be told for sure."""
+    given, last = author.partition(",")[2], author.rpartition(" ")[2]
+    return "".join(_words(given or (last if " " in author and _INITIALS.fullmatch(last) else "")))[
+        :1
+    ]
 
 
 def combined(own: Traits, duplicate: Traits) -> Traits:

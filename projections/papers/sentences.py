@@ -72,5 +72,7 @@ def settled_text(outcome: str, items: list[str], recorded: bool) -> str:
         "merged": f"{second} is now part of {first}.",
         "kept_apart": f"{first} and {second} stay two papers.",
         "merge_undone": f"The merge is undone, and {second} is a paper of its own again.",
+        "withdrawn": f"The merge is undone. The import that had brought {second} has been "
+        f"withdrawn, so it is in no list now, and its ratings have left {first}.",
         "split_off": f"That record has left {first}, and is now the paper {second}.",
     }[outcome] + " That was so already, and nothing was recorded." * (not recorded)

@@ -82,11 +82,13 @@ def citation_in(packed: str | None) -> Paper | None:
 
 def held_papers(store: Store, stages: Collection[str], rubric: str) -> Iterator[HeldPaper]:
     """The papers of these stages, oldest first, each with its records under one of them."""
-    columns = ("found_at", "rubric", "item", "citation", "erased", "records")
+    columns = ("found_at", "rubric", "item", "citation", "erased", "records", "doubts")
     rows = store.tally(PAPERS, columns, {"rubric": AnyOf(stages)})
-    for _, stage, item, citation, erased, records in sorted(rows, key=lambda row: row[0]):
+    for _, stage, item, citation, erased, records, doubts in sorted(rows, key=lambda row: row[0]):
         own = records_in(records) if stage == rubric else []
-        yield HeldPaper(item, citation_in(citation), erased, own)
+        yield HeldPaper(
+            item, citation_in(citation), erased, own, doubts_in(doubts).merged if doubts else []
+        )
 
 
 def read_names(

@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from random import Random
 
 import pytest
@@ -371,3 +371,32 @@ def test_papers_that_come_back_from_a_screening_tool_are_no_further_search(revie
         review.import_files(write(f"{label}.ris", ris(*records)), rater="ana")
         assert flow(review) == (3, 0, 3) and not review.duplicates().groups
     assert decisions(review.card(A)) == decisions(review.card(C)) == {"ana": "exclude"}
+
+
+def test_a_conflict_that_was_settled_is_still_told_after_a_merge(review):
+    vote(review, B, ana="include", ben="exclude")
+    review.reconcile(B, rubric=FIRST, verdict="approved", **WHY)
+    before = review.methods().stages[0].conduct
+    review.merge_duplicates(A, B, **WHY)
+    after = review.methods().stages[0].conduct
+    assert after == replace(before, people_per_item=[1, 0, 1]) and not open_flags(review.card(A))
+
+
+def test_whoever_saw_both_papers_ratings_rates_neither_blind(review):
+    vote(review, A, lead="include")
+    vote(review, B, ana="exclude")
+    review.merge_duplicates(A, B, **WHY)
+    review.separate_duplicates(A, B, **WHY)
+    position = review.position()
+    vote(review, B, lead="exclude", cy="exclude")
+    assert [entry.data["blind"] for entry in review.log(after=position)] == [False, None]
+
+
+def test_a_merge_outlasts_the_withdrawal_and_return_of_a_search(review, write):
+    review.merge_duplicates(A, B, **WHY)
+    review.withdraw_import("two.ris", **WHY)
+    review.import_files(write("two.ris", ris(MISPRINT)))
+    assert flow(review) == (3, 1, 2) and not review.duplicates().suspects
+    review.withdraw_import("two.ris", **WHY)
+    assert review.separate_duplicates(A, B, **WHY).outcome == "withdrawn"
+    assert flow(review) == (2, 0, 2) and is_sound(review)

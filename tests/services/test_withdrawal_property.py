@@ -60,7 +60,9 @@ class Twins:
         titles = {doi: f"Paper {sha256(doi.encode()).hexdigest()}" for doi in papers}
         records = [f"TY  - JOUR\nTI  - {titles[doi]}\nDO  - {doi}\nER  - \n" for doi in papers]
         # No two searches are the same file.
-        records.append(f"TY  - JOUR\nTI  - Only here\nDO  - 10.1000/own{self.files}\nER  - \n")
+        records.append(
+            f"TY  - JOUR\nTI  - {self.chance.random()}\nDO  - 10.1000/own{self.files}\nER  - \n"
+        )
         return self.load("ris", "\n".join(records), wrong)
 
     def votes(self, wrong=False):

@@ -1,6 +1,5 @@
 """Carrying out a person's word on two papers, in each stage of their review."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +9,6 @@ from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.papers import separating
 from verdict_ledger.domain.papers.held import doubts_of
-from verdict_ledger.domain.papers.merging import Step
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import clean_id
@@ -21,7 +19,7 @@ from verdict_ledger.projections.papers.table import PAPERS, read_names
 from verdict_ledger.services.imports.withdrawing import withdrawals_since
 from verdict_ledger.services.stages import at_its_last_stage
 
-Outcome = Literal["merged", "kept_apart", "merge_undone", "split_off"]
+Outcome = Literal["merged", "kept_apart", "merge_undone", "withdrawn", "split_off"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +91,9 @@ class Pair:
         is_new = not Doubted(self._work.view.store, self._stages).are_apart(*self.ids)
         if is_new:
             self.check_as_seen()
-            self._work.take(self._parting(self.ids[0], self.ids[1], reason))
+            one, other = (self._live(name)[0] for name in self.ids)
+            self._work.take(separating.keep_apart(one, other, reason))
         return self.settled("kept_apart", *self.ids, recorded=is_new)
-
-    def _parting(self, one: str, other: str, reason: str) -> Iterator[Step]:
-        if (first := self._live(one)) and (second := self._live(other)):
-            yield from separating.keep_apart(first[0], second[0], reason)
 
     def undo_merge(self, other: str, reason: str) -> Settled:
         self.check_as_seen()
@@ -115,8 +110,7 @@ class Pair:
         since = withdrawals_since(work.view, stages[0][1].changed_at)
         for kept, gone in stages:
             work.take(separating.undo_merge(kept, gone, since, reason))
-        work.take(self._parting(paper, other, reason))
-        return self.settled("merge_undone", paper, other)
+        return self.settled("merge_undone" if self._live(other) else "withdrawn", paper, other)
 
     def split_off(self, number: int | None, file: str | None, reason: str) -> Settled:
         stages = self._live(self.ids[0])

@@ -175,8 +175,10 @@ def _match(
     if tall and "score" not in columns:
         raise source.fault(f"it has a dimension column, but no score column. {listing}")
     if "item" not in columns and not sides:
+        ids = [cell for cell in spare if plain(cell) in ("covidence", "doi", "pmid", "pubmedid")]
+        likely = f" Is it {quoted(ids[0])}?" if ids else suggestion("item", spare)
         problem = (
-            f"it has no item column.{suggestion('item', spare)}"
+            f"it has no item column.{likely}"
             + remedy(
                 "Name the one with the ids, as in ",
                 Option("columns", "item=ID"),

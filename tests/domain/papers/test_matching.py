@@ -33,6 +33,10 @@ CASES = {
     ],
     "doubtful": [
         (PAPER, {"pages": "201-209"}),
+        (PAPER, {"title": TITLE.replace("men", "women"), "pages": "S101-S109"}),
+        (PAPER, {"issue": "Suppl 1", "pages": None}),
+        (PAPER, {"authors": ["Müller, Ben"], **BARE}),
+        (replace(PAPER, abstract="We followed 200 children."), {"abstract": "Of 40 men", **BARE}),
         (PAPER, {"journal": "Heart Meeting Supplements", **BARE}),
         (PAPER, {"title": "Marcadores tumorales tras un programa de caminatas"}),
         (replace(PAPER, doi="10.5555/a"), {"doi": "10.5555/b"}),
