@@ -33,7 +33,7 @@ def paper_of(content: Content | None) -> Paper | None:
     details = content.details if content else None
     if not (content and details and details.get("type") == "paper"):
         return None
-    citation = {name: value for name in _CITATION if isinstance(value := details.get(name), str)}
+    citation = {name: value for name, value in details.items() if isinstance(value, str)}
     authors, title = details.get("authors"), citation.get("title", "")
     return Paper(
         title,

@@ -8,7 +8,7 @@ from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import ItemFound, ItemSubmitted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.papers.events import PaperJoined
+from verdict_ledger.domain.papers.events import PaperJoined, PapersSeparated
 from verdict_ledger.domain.papers.ids import keys_of
 from verdict_ledger.domain.papers.traits import LONGEST, OPENING
 from verdict_ledger.domain.record import Record
@@ -81,10 +81,11 @@ def doubts_of(item: Item) -> Doubts:
     return doubts
 
 
-def id_keys_of(item: Item) -> set[str]:
-    keys = keys_of([item.id], paper_of(item.latest.content))
+def id_keys_of(item: Item, own: Paper | None) -> set[str]:
+    """`own` is its citation."""
+    keys = keys_of([item.id], own)
     for event in (record.event for record in item.latest.found or ()):
-        if type(event) is ItemFound:
+        if type(event) is ItemFound and (event.content or event.ids != [item.id]):
             keys |= keys_of(event.ids or (), paper_of(event.content))
         elif type(event) is PaperJoined:
             keys |= keys_of([event.other], paper_of(event.content))
@@ -110,7 +111,8 @@ def has_lost_text(item: Item) -> bool:
 
 def has_seen_its_ratings(item: Item, rater: str) -> bool:
     """Whether they had rated it, or another paper, while the two were merged."""
-    return any(rater in (getattr(r.event, "seen_by", None) or ()) for r in item.latest.found or ())
+    events = (record.event for record in item.latest.found or ())
+    return any(type(e) is PapersSeparated and rater in (e.seen_by or ()) for e in events)
 
 
 def other_papers_in(history: Iterable[Record[Any]]) -> set[str]:

@@ -56,7 +56,7 @@ def id_key(name: str) -> str:
 def keys_of(ids: Iterable[str], paper: Paper | None) -> set[str]:
     """The `id_key` of everything that a record with these ids may be called."""
     pmids = (paper.pmid, f"pmid-{paper.pmid}") if paper and paper.pmid else ()
-    return {id_key(name) for name in (*ids, *pmids, paper and paper.doi) if isinstance(name, str)}
+    return {id_key(name) for name in {*ids, *pmids, paper.doi if paper else None} if name}
 
 
 def free_id(name: str, suffix: str, is_taken: Callable[[str], bool]) -> str:

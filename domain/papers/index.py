@@ -44,7 +44,7 @@ def _keys(paper: Traits) -> Iterator[int]:
             (title, paper.volume, paper.page),
             (title[:_LETTERS],),
             (title[-_LETTERS:],),
-            (paper.opening, paper.author or "-"),
+            (paper.opening, paper.author or title or "-"),
             (paper.author, paper.year),
             (paper.volume, paper.page),
         ]

@@ -58,7 +58,7 @@ def _row(item: Item) -> PaperRow:
         item.id,
         item.changed_at,
         found[-1].position,
-        pack_set(sorted(held.id_keys_of(item))),
+        pack_set(sorted(held.id_keys_of(item, citation))),
         orjson.dumps(citation).decode() if citation else None,
         held.has_lost_text(item),
         orjson.dumps([*map(tuple, records)]).decode(),

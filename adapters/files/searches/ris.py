@@ -144,8 +144,10 @@ def _repeats(lines: list[str], *tags: str) -> bool:
 
 def _citation(place: str, fields: dict[str, str | list[str]], lines: list[str]) -> NotedCitation:
     def first(*tags: str) -> list[str]:
-        values = (fields.get(tag, "") for tag in tags)
-        return next((v for x in values if any(v := [x] if isinstance(x, str) else x)), [""])
+        for tag in tags:
+            if (value := fields.get(tag)) and any(value):
+                return [value] if isinstance(value, str) else value
+        return [""]
 
     links = [link for tag in (*_LINKS, "C3") for link in first(tag)]
     databases = " ".join(first("DB")).lower()

@@ -232,6 +232,9 @@ class Import:
 
     def _rehearse(self) -> None:
         """Decide the items that could be refused. Each chunk holds all of its items' commands."""
+        # A search's records were checked as they were read, and no rule refuses one.
+        if len(self.commands) == self.report.records:
+            return
         job = Rehearsal(self.session, list(self.context.offered.values()))
         at_risk = self.commands.some_items(lots_at_risk(self.session, self.commands, self.context))
         # Only one, since each takes over 100 MB.
