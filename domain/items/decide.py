@@ -123,7 +123,7 @@ def decide(
         governance.check_not_suspended(event.rater)
     if type(event) is RaterScored and (
         (governance.finished and governance.has_finished(event.rater))
-        or (item.revisions and item.latest.found and has_seen_its_ratings(item, event.rater))
+        or (item.revisions and item.revisions[-1].found and has_seen_its_ratings(item, event.rater))
     ):
         return event.model_copy(update={"blind": False})
     return event

@@ -2,12 +2,11 @@
 
 from difflib import SequenceMatcher
 from functools import lru_cache
-from typing import NamedTuple
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 
-from verdict_ledger.domain.papers.traits import Traits
+from verdict_ledger.domain.papers.traits import Match, Traits
 from verdict_ledger.domain.text import listed
 
 # How alike two titles are, out of 100, if one may be a misprint of the other, or a rewording.
@@ -15,15 +14,6 @@ ALIKE, RELATED = 90, 70
 # A title with fewer letters, such as "Editorial" or "Case report", is shared by many papers.
 DISTINCTIVE = 16
 _ALIKE = {"alike": "a title much alike", "shorter": "part of the same title"}
-
-
-class Match(NamedTuple):
-    """The better of two is the greater."""
-
-    sure: bool
-    weight: float
-    # It names fields and never quotes them, since it cannot be erased.
-    ground: str
 
 
 def compare(one: Traits, other: Traits) -> Match | None:

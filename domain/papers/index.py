@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from verdict_ledger.domain.papers.comparing import Match, compare
-from verdict_ledger.domain.papers.traits import Traits
+from verdict_ledger.domain.papers.traits import Match, Traits
 
 # Under one key, only this many papers are looked at. Thousands may share a title such as
 # "Editorial", and a true duplicate is then found under a key that has more fields.
@@ -13,6 +12,10 @@ _LETTERS = 24
 
 class Index:
     def __init__(self) -> None:
+        # rapidfuzz is slow to load, and every command and worker would wait for it.
+        from verdict_ledger.domain.papers.comparing import compare
+
+        self._compare = compare
         self.traits: dict[str, Traits] = {}
         self._papers: dict[int, tuple[str, ...]] = {}
 
@@ -26,7 +29,9 @@ class Index:
     def matches(self, traits: Traits) -> list[tuple[str, Match]]:
         """The best first."""
         near = {paper: None for key in _keys(traits) for paper in self._papers.get(key, ())}
-        found = [(paper, match) for paper in near if (match := compare(traits, self.traits[paper]))]
+        found = [
+            (paper, match) for paper in near if (match := self._compare(traits, self.traits[paper]))
+        ]
         return sorted(found, key=lambda pair: pair[1], reverse=True)
 
 

@@ -8,11 +8,10 @@ from math import inf
 from typing import NamedTuple
 
 from verdict_ledger.domain.items.papers import Paper
-from verdict_ledger.domain.papers.comparing import Match
 from verdict_ledger.domain.papers.held import HeldRecord
 from verdict_ledger.domain.papers.ids import Identity, Names, free_id, id_key
 from verdict_ledger.domain.papers.index import Index
-from verdict_ledger.domain.papers.traits import Traits, combined, traits_of
+from verdict_ledger.domain.papers.traits import Match, Traits, combined, traits_of
 
 # For one record. More would only repeat the same doubt.
 MOST_SUSPECTS = 3

@@ -75,6 +75,15 @@ class Traits(NamedTuple):
     opening: str
 
 
+class Match(NamedTuple):
+    """What came of comparing two records. The better of two is the greater."""
+
+    sure: bool
+    weight: float
+    # It names fields and never quotes them, since it cannot be erased.
+    ground: str
+
+
 def traits_of(paper: Paper) -> Traits:
     title = paper.title[:LONGEST]
     while (added := _ADDED.search(title)) and added.start():

@@ -61,7 +61,7 @@ def pack_facts(item: Item, status: Status) -> tuple[str, str]:
         elif kind in _REPORTED_EVENTS:
             _add_event(item, record, facts, details)
         if kind in _DECIDING_EVENTS:
-            rated.append(record.given_at)
+            rated.append(record.carried_from or record.position)
         elif kind is events.ItemFound:
             found.append(record.given_at)
     facts.insert(0, ("item", status, *advanced_from))

@@ -21,7 +21,7 @@ from tests.support.papers import (
 )
 from verdict_ledger import Conflict, ImportRefused, InvalidInput, NotFound, Refused
 from verdict_ledger.adapters.files.rubrics import template_text
-from verdict_ledger.domain.papers import index
+from verdict_ledger.domain.papers import comparing
 
 A, B, C = "10.5555/a", "pmid-77", "10.5555/c"
 # It is the first paper, but for a misprinted page.
@@ -276,8 +276,8 @@ def test_a_further_search_is_compared_only_with_its_likely_papers(ledger, write,
     words = [["".join(chance.choices("abcdefgh", k=8)) for _ in range(4)] for _ in range(210)]
     records = [{"TI": " ".join(each), "AU": each[0], "PY": 2020} for each in words]
     ledger.import_files(write("one.ris", ris(*records[:200])))
-    compared, compare = [], index.compare
-    monkeypatch.setattr(index, "compare", lambda *pair: compared.append(pair) or compare(*pair))
+    compared, compare = [], comparing.compare
+    monkeypatch.setattr(comparing, "compare", lambda *pair: compared.append(pair) or compare(*pair))
     ledger.import_files(write("two.ris", ris(*(r | {"VL": 1} for r in records[195:]))))
     assert len(compared) == 5 and flow(ledger) == (215, 5, 210)
 

@@ -20,7 +20,7 @@ from verdict_ledger.adapters.files.formats.score_names import shortened
 from verdict_ledger.adapters.files.formats.votes import Entries, Unread
 from verdict_ledger.adapters.files.formats.voting import read_votes
 from verdict_ledger.adapters.files.reading import Context, Reading
-from verdict_ledger.adapters.files.searches import bibtex, endnote, nbib, ris, web_of_science
+from verdict_ledger.adapters.files.searches import endnote, nbib, ris, web_of_science
 from verdict_ledger.adapters.files.searches.noted import NotedCitation
 from verdict_ledger.adapters.files.searches.screened import read_screened
 from verdict_ledger.adapters.files.searches.table import (
@@ -117,11 +117,18 @@ def _tagged(name: str, citations: Callable[[Source], Iterable[NotedCitation | Un
     return Format(lambda grid: tagged_format(grid.source) == name, read)
 
 
+def _bibtex_citations(source: Source) -> Iterable[NotedCitation | Unread]:
+    """Its libraries are slow to load, and every command and worker would wait for them."""
+    from verdict_ledger.adapters.files.searches import bibtex
+
+    return bibtex.citations(source)
+
+
 TEXT_SEARCHES = {
     "ris": ris.citations,
     "nbib": nbib.citations,
     "web-of-science": web_of_science.citations,
-    "bibtex": bibtex.citations,
+    "bibtex": _bibtex_citations,
     "endnote": endnote.citations,
 }
 SEARCHES = (*TEXT_SEARCHES, "rayyan-articles", "citations")

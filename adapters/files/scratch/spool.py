@@ -73,7 +73,7 @@ class Spool:
         self, command: Command, time: datetime | None = None, position: int = NO_POSITION
     ) -> None:
         self.rubrics.add(command.rubric)
-        if isinstance(command, Rate):
+        if type(command) is Rate:
             self.raters.add((command.rubric, command.rater))
         moment = (time - UNDATED) // _MICROSECOND if time else 0
         self._add(command, _lot(command.item), position, moment, _SPACING * (self._length + 1))

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from verdict_ledger.domain.items.papers import Paper, filled, paper_of
-from verdict_ledger.domain.papers import index
+from verdict_ledger.domain.papers import comparing, index
 from verdict_ledger.domain.papers.comparing import compare
 from verdict_ledger.domain.papers.ids import id_key
 from verdict_ledger.domain.papers.traits import traits_of
@@ -81,8 +81,9 @@ def test_a_ground_names_fields_and_quotes_none():
 
 
 def test_records_of_one_title_are_each_compared_with_a_few_and_still_find_their_own(monkeypatch):
-    chance, papers, compared = Random(1), index.Index(), []
-    monkeypatch.setattr(index, "compare", lambda *pair: compared.append(pair) or compare(*pair))
+    chance, compared = Random(1), []
+    monkeypatch.setattr(comparing, "compare", lambda *pair: compared.append(pair) or compare(*pair))
+    papers = index.Index()
     every = [
         traits_of(replace(PAPER, title="Editorial", volume=str(n // 40 + 1), pages=str(n % 40 + 1)))
         for n in range(2_000)
@@ -90,7 +91,7 @@ def test_records_of_one_title_are_each_compared_with_a_few_and_still_find_their_
     for number, traits in enumerate(every):
         assert not any(match.sure for _, match in papers.matches(traits))
         papers.add(str(number), traits)
-    assert len(compared) < 30 * len(every)
+    assert 0 < len(compared) < 30 * len(every)
     for number in chance.sample(range(2_000), 20):
         paper, match = papers.matches(every[number])[0]
         assert (paper, match.sure) == (str(number), True)
