@@ -27,6 +27,8 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 _DAMAGED = "The entry is cut short, or has a brace, comma or quotation mark too many or too few."
 _STRAY_FIELD = re.compile(r'^[ \t,]*+[\w-]+[ \t]*=[ \t]*[{"]', re.MULTILINE)
+# Some databases write a name with spaces in it, such as `funding text 1`.
+_FIELD_NAME = re.compile(r"[\w.:+/-]+(?: [\w.:+/-]+)*")
 _MARK = re.compile(r'\\.|[{}"#]')
 
 
@@ -91,6 +93,9 @@ def _value(name: str, written: str, abbreviations: dict[str, str]) -> str:
 def _citation(place: str, entry: Entry, abbreviations: dict[str, str]) -> NotedCitation:
     fields: dict[str, list[str]] = defaultdict(list)
     for field in entry.fields:
+        # The library takes any stray words before a field for part of its name.
+        if not _FIELD_NAME.fullmatch(field.key):
+            raise InvalidInput(f"There is stray text before a field, in {quoted(field.key)}.")
         fields[field.key.lower()].append(_value(field.key, field.value, abbreviations))
     if len(set(fields["title"])) > 1:
         raise InvalidInput("The entry has two titles. Has the next one lost its first line?")
@@ -103,7 +108,8 @@ def _citation(place: str, entry: Entry, abbreviations: dict[str, str]) -> NotedC
     notes = [note if "RAYYAN-INCLUSION: {" in note else plain_text(note) for note in written]
     link = first("url")
     pmid = first("pmid", "pubmed_id", "pubmed-id") or pmid_in(link)
-    authors = [name for names in fields["author"] for name in split_multiple_persons_names(names)]
+    lists = (" ".join(names.split()) for names in fields["author"])
+    authors = [name for names in lists for name in split_multiple_persons_names(names)]
     return NotedCitation(
         place=place,
         title=first("title", "booktitle"),

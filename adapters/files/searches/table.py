@@ -33,6 +33,8 @@ _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d.*|\d+/\d+/\d+|\d+-{_MONTH}|{_MONTH}-\d+")
 # As 1.2E+07 or 12,345,678, or in digits other than ASCII's.
 _RESPELT = re.compile(r"\d[.,]?\d*[eE]\+?\d+|\d{1,3}(?:[,.'\s]\d{3})+|[^\D0-9]+")
+# A spreadsheet's last row, or the fence around a table that was pasted from a chat.
+_NO_TITLE = re.compile(r"(?:grand )?totals?:?|```\w*", re.IGNORECASE)
 _RESPELT_NUMBERS = "Records whose year or PubMed id was left out, since it is not in plain digits"
 
 
@@ -156,6 +158,8 @@ def _citations(
             if any(trimmed[width:]):
                 raise too_long(row, width)
             record = _citation(number, row + [""] * (width - len(row)), cells, headings)
+            if _NO_TITLE.fullmatch(record.title) and not (record.abstract or record.doi):
+                raise InvalidInput(f"{quoted(record.title)} is no paper's title. Remove that row.")
             record.newly_read = newly_read if headings is USUAL else ()
             yield record
             if _RESPELT.fullmatch(record.year) or _RESPELT.fullmatch(record.pmid):

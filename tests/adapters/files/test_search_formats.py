@@ -246,3 +246,23 @@ def test_xml_entities_are_not_expanded(ledger, write):
 )
 def test_latex_becomes_text_and_loses_none(latex, text):
     assert plain_text(latex) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "@misc{z,\n title = {Oats}, see this\n abstract = {Lost}\n}\n",
+            "line 1: There is stray text",
+        ),
+        ("title,abstract,year\nOats,Words,2020\nTotal,,2020\n", "row 3: 'Total' is no paper"),
+    ],
+)
+def test_what_is_no_part_of_a_record_is_named(text, cause, ledger, write):
+    with pytest.raises(ImportRefused, match=cause):
+        ledger.import_files(write("search.txt", text))
+
+
+def test_no_break_spaces_still_divide_bibtexs_authors(ledger, write):
+    ledger.import_files(write("a.bib", "@misc{z, title={Oats}, author={Doe, J\xa0and\xa0Roe, K}}"))
+    assert ledger.cards()[0].paper.authors == ["Doe, J", "Roe, K"]
