@@ -27,8 +27,8 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 _DAMAGED = "The entry is cut short, or has a brace, comma or quotation mark too many or too few."
 _STRAY_FIELD = re.compile(r'^[ \t,]*+[\w-]+[ \t]*=[ \t]*[{"]', re.MULTILINE)
-# Some databases write a name with spaces in it, such as `funding text 1`.
-_FIELD_NAME = re.compile(r"[\w.:+/-]+(?: [\w.:+/-]+)*")
+# Some databases write a name with spaces in it, such as `Early Access Date`.
+_FIELD_NAME = re.compile(r"(?i)[\w.:+/-]+(?: (?!(?:abstract|author|doi|title|year)$)[\w.:+/-]+)*")
 _MARK = re.compile(r'\\.|[{}"#]')
 
 

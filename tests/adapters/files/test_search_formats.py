@@ -255,12 +255,18 @@ def test_latex_becomes_text_and_loses_none(latex, text):
             "@misc{z,\n title = {Oats}, see this\n abstract = {Lost}\n}\n",
             "line 1: There is stray text",
         ),
+        ("@misc{z, title = {Oats}, see this Abstract = {Lost}}", "line 1: There is stray text"),
         ("title,abstract,year\nOats,Words,2020\nTotal,,2020\n", "row 3: 'Total' is no paper"),
     ],
 )
 def test_what_is_no_part_of_a_record_is_named(text, cause, ledger, write):
     with pytest.raises(ImportRefused, match=cause):
         ledger.import_files(write("search.txt", text))
+
+
+def test_a_bibtex_field_may_have_spaces_in_its_name(ledger, write):
+    ledger.import_files(write("a.bib", "@misc{z, Early Access Date = {2020}, title = {Oats}}"))
+    assert ledger.cards()[0].paper.title == "Oats"
 
 
 def test_no_break_spaces_still_divide_bibtexs_authors(ledger, write):
