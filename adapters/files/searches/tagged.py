@@ -16,7 +16,7 @@ _MARKS = {
     "nbib": re.compile(rf"PMID\s*{DASH}\s*\d+"),
     "web-of-science": re.compile(r"PT[ \xa0][A-Z]|VR[ \xa0]1\.0"),
     "bibtex": re.compile(
-        r"@(?:string|comment|preamble)\s*\{.*|@[a-z]+\s*[{(][^,{}]*+,(?:\s*[\w-]+\s*=.*)?", re.I
+        r"@(?:string|comment|preamble)\s*\{.*|@[a-z]+\s*[{(][^,{}]*+,(?:[\w\s-]++=.*)?", re.I
     ),
 }
 _ENDNOTE = re.compile(r"(?:^|<xml>|\?>)\s*<records\b", re.I)
