@@ -81,6 +81,8 @@ def clean_handle(value: str, field: str = "rater") -> str:
 def folded(text: str) -> str:
     """Without its case, its spacing, or the width of its letters."""
     text = " ".join(text.split())
+    if text.isascii():
+        return text.lower()
     if len(text) <= _LONGEST_NORMALISED:
         text = unicodedata.normalize("NFKC", text)
     return " ".join(text.casefold().split())
@@ -94,7 +96,9 @@ def check_data(value: object, field: str, depth: int = 0) -> None:
     """Refuse anything in nested data that JSON would not give back unchanged."""
     if depth > limits.NESTING:
         raise InvalidInput(f"{field} is nested deeper than the limit of {limits.NESTING}.", field)
-    if isinstance(value, dict):
+    if type(value) is str:
+        check_text(value, field)
+    elif isinstance(value, dict):
         for key, inner in value.items():
             check_data(inner, f"{field}.{check_text(key, f'A key of {field}')}", depth + 1)
     elif isinstance(value, (list, tuple)):

@@ -75,7 +75,8 @@ def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
     changed = {}
     for given, value in checked_tags(command.tags).items():
         name = spelling_among(given, held) or given
-        if held.get(name, "") != value and value not in [value_of(had, name) for had in earlier]:
+        was_set = earlier and value in [value_of(had, name) for had in earlier]
+        if held.get(name, "") != value and not was_set:
             changed[name] = value
     if not changed:
         return None
