@@ -140,8 +140,8 @@ def _files(folder, text):
         (saved("history.json", {"paper.pdf": versions}), {}),
         (saved("feedback.json", {"q1": answer | {"coverage_evaluation": graded}}), {}),
         (saved("long.csv", "item,text,rater,decision,note\n" + rows), {"rubric": rubric}),
-        (saved("search.ris", record), {"rubric": "screening"}),
         (saved("wide.csv", wide), {"rubric": "screening", "wide": {"a": "a", "b": "b"}}),
+        (saved("search.ris", record), {"rubric": "screening"}),
     ]
 
 
