@@ -47,15 +47,13 @@ def undo_merge(kept: Item, gone: Item, since: Sequence[Rule], reason: str) -> It
 
     `since` has a rule for each import that was withdrawn after the merge.
     """
-    brought, seen_by = (
-        _brought_by(kept, gone.id),
-        sorted(kept.latest.heard_from if kept.revisions else ()),
-    )
-    standing = {rating.position for rating in _standing_ratings(kept)}
+    brought = _brought_by(kept, gone.id)
+    seen_by = sorted(kept.latest.heard_from if kept.revisions else ())
+    counting = {rating.position for rating in _standing_ratings(kept)}
     retracted = {
         record.event.rater
         for record in brought
-        if isinstance(record.event, events.Rating) and record.position not in standing
+        if isinstance(record.event, events.Rating) and record.position not in counting
     }
     if brought:
         yield from _take_out(kept, brought, gone.id, reason)

@@ -137,9 +137,8 @@ def surname(author: str) -> str:
 def _initial(author: str) -> str:
     """From `de Vries, Ann` or `de Vries AB`. In `Ann de Vries` it cannot be told for sure."""
     given, last = author.partition(",")[2], author.rpartition(" ")[2]
-    return "".join(_words(given or (last if " " in author and _INITIALS.fullmatch(last) else "")))[
-        :1
-    ]
+    given = given or (last if " " in author and _INITIALS.fullmatch(last) else "")
+    return "".join(_words(given))[:1]
 
 
 def combined(own: Traits, duplicate: Traits) -> Traits:

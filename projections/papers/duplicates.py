@@ -115,7 +115,8 @@ class Doubted:
     def _among_unmatched(self) -> Pairs:
         """An earlier release recorded no suspects, so those among its papers are found now."""
         where: Where = {**self._where, "unmatched": True, "citation": Above("")}
-        rows = self._store.tally(PAPERS, ("records", "item", "citation"), where)
+        if not (rows := self._store.tally(PAPERS, ("records", "item", "citation"), where)):
+            return {}
         papers = sorted((records_in(row[0])[0].position, row[1], row[2]) for row in rows)
         if (pairs := _remembered.get(key := sha256(orjson.dumps(papers)).digest())) is None:
             pairs, index = {}, Index()

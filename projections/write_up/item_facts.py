@@ -111,15 +111,18 @@ def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list
 def system_message(event: events.JudgeRuled | events.TrialRated) -> str | None:
     """Only the ledger's own is known to be the same for every item, and to hold none of one."""
     call = event.provenance
-    messages = call.exchanges[0].messages if call and call.endpoint and call.exchanges else []
-    text = next((m.get("content") for m in messages if m.get("role") == "system"), None)
+    text = _first_said(call, "system") if call and call.endpoint else None
     return None if text == ERASED else text
+
+
+def _first_said(call: events.Provenance, role: str) -> Any:
+    messages = call.exchanges[0].messages if call.exchanges else []
+    return next((m.get("content") for m in messages if m.get("role") == role), None)
 
 
 def _fields_sent(call: events.Provenance) -> list[str]:
     """The names of the item's fields, as the call itself shows them. An erased call shows none."""
-    messages = call.exchanges[0].messages if call.exchanges else []
-    text = next((m.get("content") for m in messages if m.get("role") == "user"), None)
+    text = _first_said(call, "user")
     found = _SENT_ITEM.search(text) if isinstance(text, str) else None
     try:
         sent = orjson.loads(found[1]) if found else {}

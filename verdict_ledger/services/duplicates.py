@@ -68,9 +68,9 @@ class Deduplicating(Service):
         with self._session.writing() as work:
             pair = Pair(work, item, other, rubric, seen)
             if pair.ids[0] == pair.ids[1]:
-                if pair.merged_one() is None:
+                if (gone := pair.merged_one()) is None:
                     raise Refused(f"{quoted(item)} and {quoted(other)} are one paper already.")
-                return pair.settled("merged", pair.ids[0], pair.merged_one() or "", recorded=False)
+                return pair.settled("merged", pair.ids[0], gone, recorded=False)
             pair.check_as_seen()
             work.take(merge([*zip(*map(pair.in_stages, pair.ids), strict=True)], reason))
             return pair.settled("merged", *pair.ids)

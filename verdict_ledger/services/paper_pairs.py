@@ -12,9 +12,7 @@ from verdict_ledger.domain.papers.held import doubts_of
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import clean_id
-from verdict_ledger.projections.papers.duplicates import (
-    Doubted,
-)
+from verdict_ledger.projections.papers.duplicates import Doubted
 from verdict_ledger.projections.papers.table import PAPERS, read_names
 from verdict_ledger.services.imports.withdrawing import withdrawals_since
 from verdict_ledger.services.stages import at_its_last_stage
@@ -47,10 +45,8 @@ class Pair:
         for item in found:
             if not item.revisions:
                 raise item.not_found()
-        self.ids, self._stages = (
-            [item.id for item in found],
-            in_order(now.governance, found[0].rubric),
-        )
+        self.ids = [item.id for item in found]
+        self._stages = in_order(now.governance, found[0].rubric)
         if found[1].rubric not in self._stages:
             raise Refused(
                 f"{self.ids[0]!r} is under rubric {found[0].rubric}, and {self.ids[1]!r} under "

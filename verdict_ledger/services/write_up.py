@@ -81,14 +81,11 @@ def _stage(now: LedgerView, name: str, linked: LinkedStages) -> Stage:
             if (c.rubric, c.judge) == (name, model.judge)
             and (c.trial == model.trial or (c.in_force and not model.trial))
         ]
-    doubts = duplicate_counts(now, name)
     return Stage(
         **{field.name: getattr(flow, field.name) for field in fields(flow)},
         version=len(versions),
         definition=versions[-1].rubric.model_copy(deep=True),
-        suspects=doubts.suspects,
-        merged=doubts.merged,
-        separated=doubts.separated,
+        **duplicate_counts(now, name)._asdict(),
         conduct=read_conduct(facts, versions, now.log.streams([USERS_STREAM]), events_at),
         agreement=report.read_kappas(store, versions, judges=bool(models)),
         rounds=[report.stage_round(store, versions, found) for found in rounds],

@@ -177,7 +177,7 @@ class Import:
             self.descriptions += reading.descriptions
         _check_one_kind(options.rater, files, context.formats)
         self._merge(files, blind=blind)
-        self.descriptions += describe_searches(self.session, options, searches, search_facts)
+        self.descriptions += describe_searches(self.session, context, searches, search_facts)
 
     def _merge(self, files: list[Spool], *, blind: bool) -> None:
         """Make one run of commands from those of all the files, with their tags."""

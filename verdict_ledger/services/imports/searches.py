@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from verdict_ledger.adapters.files.reading import Options, Reading
+from verdict_ledger.adapters.files.reading import Context, Reading
 from verdict_ledger.core.session import Session
 from verdict_ledger.domain.errors import bad_option
 from verdict_ledger.domain.imports.searches import SEARCHES_STREAM, described, redescribed
@@ -55,7 +55,7 @@ class SearchCounts:
 
 def describe_searches(
     session: Session,
-    options: Options,
+    context: Context,
     files: list[tuple[ImportedFile, list[str]]],
     facts: dict[str, Any],
 ) -> Iterator[Describe]:
@@ -66,7 +66,7 @@ def describe_searches(
                 next(iter(facts)), "is for a search's results, and no file is a search."
             )
         return
-    rubric = options.rubric or "screening"
+    rubric = context.screening_rubric()
     with session.reading() as now:
         held = described(now.descriptions([SEARCHES_STREAM]), rubric)
     for file, searches in files:

@@ -178,10 +178,8 @@ def withdrawals_since(now: LedgerView, position: int) -> list[Rule]:
     """The rule of each import that was withdrawn after a position, in order."""
     if not (later := [record.event for record in now.withdrawals if record.position > position]):
         return []
-    imports, texts = (
-        [each for each, _ in read_imports(now.store, now.withdrawals)],
-        _repeats(now)[0],
-    )
+    imports = [each for each, _ in read_imports(now.store, now.withdrawals)]
+    texts = _repeats(now)[0]
     return [Withdrawing(imports[event.number - 1], imports, texts, event.reason) for event in later]
 
 
