@@ -11,8 +11,8 @@ from verdict_ledger.cli.app import vledger
 
 # Each module adds its commands to the group, and the help lists them in this order.
 _MODULES = (
-    "demo files imports duplicates items judging rounds validation retests reading measures "
-    "write_up rubrics senate watch web proofs integrity"
+    "demo files imports duplicates documents items judging rounds validation retests reading "
+    "measures write_up rubrics senate watch web proofs integrity"
 )
 for _module in _MODULES.split():
     import_module(f"verdict_ledger.cli.commands.{_module}")

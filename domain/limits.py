@@ -1,6 +1,11 @@
 """The stated limits on input. docs/limits.md lists them for users."""
 
 FILE_BYTES = 512 * 1024 * 1024
+# One attached document. A long thesis has a quarter of these pages, and a fifth of this text.
+DOCUMENT_BYTES = 200 * 1024 * 1024
+DOCUMENT_PAGES = 2_000
+DOCUMENT_CHARACTERS = 5_000_000
+DOCUMENT_SECONDS = 60
 RUBRIC_BYTES = 1024 * 1024
 TEXT_CHARACTERS = 1_000_000
 # Ids and names go into index keys, which PostgreSQL caps at about 2,700 bytes.

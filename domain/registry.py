@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from verdict_ledger.domain.access import events as access_events
+from verdict_ledger.domain.documents import events as document_events
 from verdict_ledger.domain.drift import alerts
 from verdict_ledger.domain.erasure.blanks import RULING
 from verdict_ledger.domain.erasure.events import TextErased
@@ -37,6 +38,10 @@ _CLASSES: tuple[type[Event], ...] = (
     catalogue.CatalogueRecorded,
     catalogue.RowsNumbered,
     catalogue.SourceDescribed,
+    document_events.DocumentAttached,
+    document_events.DocumentDetached,
+    document_events.DocumentRead,
+    document_events.QuotationChecked,
     senate_events.RaterReinstated,
     senate_events.RaterSuspended,
     InstructionAcknowledged,

@@ -25,8 +25,10 @@ def check_text(value: object, field: str) -> str:
         raise InvalidInput(
             f"{field} is longer than the limit of {limits.TEXT_CHARACTERS:,} characters.", field
         )
-    if value.isascii() and "\x00" not in value:
-        return value
+    return value if value.isascii() and "\x00" not in value else check_characters(value, field)
+
+
+def check_characters(value: str, field: str) -> str:
     if found := _UNSTORABLE.search(value):
         what = "a NUL character" if found.group() == "\x00" else "a lone surrogate (broken Unicode)"
         raise InvalidInput(
@@ -119,10 +121,10 @@ def listed(words: list[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def some_of(names: list[str], most: int = 20) -> str:
+def some_of(names: list[str], most: int = 20, last: str = "and") -> str:
     """Those that exist, for an error about one that does not: `none`, or `a, b and 12 more`."""
     more = [f"{len(names) - most:,} more"] * (len(names) > most)
-    return listed(names[:most] + more) or "none"
+    return listed(names[:most] + more, last) or "none"
 
 
 def at_positions(positions: list[int], most: int = 10) -> str:

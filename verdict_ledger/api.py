@@ -44,6 +44,8 @@ from verdict_ledger.projections.cards.queue import Queue as Queue
 from verdict_ledger.projections.cards.summary import Summary as Summary
 from verdict_ledger.projections.cards.tasks import Task as Task
 from verdict_ledger.projections.cards.tasks import Workload as Workload
+from verdict_ledger.projections.documents.listing import Documents as Documents
+from verdict_ledger.projections.documents.quotation import Quotation as Quotation
 from verdict_ledger.projections.drift.dossier import Dossier as Dossier
 from verdict_ledger.projections.drift.report import DriftReport as DriftReport
 from verdict_ledger.projections.judges.standing import Certificate as Certificate
@@ -73,6 +75,9 @@ from verdict_ledger.projections.work.progress import ReviewProgress as ReviewPro
 from verdict_ledger.projections.work.worklist import Standpoints as Standpoints
 from verdict_ledger.projections.work.worklist import Worklist as Worklist
 from verdict_ledger.projections.write_up.report import Methods as Methods
+from verdict_ledger.services.documents.attaching import Attached as Attached
+from verdict_ledger.services.documents.methods import Detached as Detached
+from verdict_ledger.services.documents.methods import DocumentText as DocumentText
 from verdict_ledger.services.erasure import Erasure as Erasure
 from verdict_ledger.services.exports import Exported as Exported
 from verdict_ledger.services.imports.report import ImportRefused as ImportRefused

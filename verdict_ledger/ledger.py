@@ -6,6 +6,7 @@ from verdict_ledger.core.catch_up import catching_up_in_background
 from verdict_ledger.services.agreement import Measures
 from verdict_ledger.services.cards import Cards
 from verdict_ledger.services.demo.methods import Demo
+from verdict_ledger.services.documents.methods import FullTexts
 from verdict_ledger.services.duplicates import Deduplicating
 from verdict_ledger.services.erasure import Erasing
 from verdict_ledger.services.exports import Exporting
@@ -37,6 +38,7 @@ class Ledger(
     Importing,
     WithdrawingImports,
     Deduplicating,
+    FullTexts,
     Exporting,
     Judging,
     Rounds,

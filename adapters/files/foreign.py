@@ -3,6 +3,7 @@
 import re
 
 from verdict_ledger.adapters.files.source import Source
+from verdict_ledger.domain.remedies import Job, remedy
 
 _AS_TABLE = "Save its table as CSV or .xlsx"
 _AS_RIS = "Export its records as RIS"
@@ -17,7 +18,7 @@ _ENDINGS = {
     ".asreview": "an ASReview project. In ASReview, export the dataset as RIS, CSV or Excel",
 }
 _FIRST_BYTES = {
-    rb"%PDF-\d": f"a PDF. {_DOCUMENT}",
+    rb"%PDF-\d": "a PDF." + remedy("For a full text, use ", Job("attach"), ".") + f" {_DOCUMENT}",
     rb"PAR1[\x00-\x1f]": "a Parquet file. Export it as CSV or JSON Lines, or convert it to one",
     rb"ARROW1\0": "an Arrow file. Convert it to CSV or JSON Lines",
     rb"SQLite format 3\0": f"an SQLite database, such as a reference manager's. {_AS_RIS} or CSV",
@@ -52,7 +53,7 @@ def check_bytes(source: Source) -> None:
         parts = set(source.archive().namelist())
         kinds += [kind for part, kind in _ARCHIVE_PARTS.items() if part in parts]
     if kind := _ENDINGS.get(ending) or next(iter(kinds), None):
-        raise source.fault(f"it is {kind}")
+        raise source.fault("it is " + kind)
 
 
 def check_text_kind(source: Source) -> None:

@@ -1,7 +1,7 @@
 """One item before one judge: ask, check the reply, and allow one repair."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from verdict_ledger.adapters.judge.client import Answer, Endpoint
@@ -9,6 +9,7 @@ from verdict_ledger.adapters.judge.forms import Form
 from verdict_ledger.adapters.judge.prompt import Prompt
 from verdict_ledger.adapters.judge.replies import read_reply
 from verdict_ledger.adapters.judge.settings import Settings
+from verdict_ledger.domain.documents.showing import Shown
 from verdict_ledger.domain.errors import InvalidInput, JudgeError
 from verdict_ledger.domain.items.commands import Rate, RecordFailure
 from verdict_ledger.domain.items.events import Failure, Provenance
@@ -46,6 +47,7 @@ class Call:
     unanswered_before: bool = False
     # How many withdrawals the item had had.
     withdrawals: int = 0
+    shown: Shown = field(default_factory=Shown)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from verdict_ledger.adapters.judge.forms import Form, Schema, form_for
+from verdict_ledger.domain.documents.showing import ShownContent, as_json
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.conversations import Turn, turns_of
@@ -35,9 +36,7 @@ class Prompt:
 
 
 def prompt_for(form: Form, requirement: SubRequirement | None, today: date) -> Prompt:
-    # With every < escaped, no text inside the item can close its tag.
-    data = json.dumps(_data(form, requirement), indent=1, ensure_ascii=False)
-    data = data.replace("<", "\\u003c")
+    data = as_json(_data(form, requirement) | _from_documents(form.content))
     messages = [
         {"role": "system", "content": _instructions(form)},
         {"role": "user", "content": f"Today's date is {today}.\n<item>\n{data}\n</item>"},
@@ -80,6 +79,14 @@ def _data(form: Form, requirement: SubRequirement | None) -> dict[str, Any]:
         "year_of_publication": details.get("year"),
     }
     return {name: value for name, value in data.items() if value}
+
+
+def _from_documents(content: Content) -> dict[str, Any]:
+    """They go with the item, so that the instructions and the judge's version stay the same."""
+    if not isinstance(content, ShownContent):
+        return {}
+    shown = {"quotation": content.quotation, "full_text": content.full_text}
+    return {name: value for name, value in shown.items() if value}
 
 
 def _turn(turn: Turn) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.governance import GOVERNANCE_STREAMS
 from verdict_ledger.domain.record import Record
@@ -23,6 +24,7 @@ KEPT = (
     SENATE_STREAM,
     INSTRUCTIONS_STREAM,
     RETESTS_STREAM,
+    DOCUMENTS_STREAM,
     ERASURES_STREAM,
 )
 

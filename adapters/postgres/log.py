@@ -28,6 +28,7 @@ from verdict_ledger.adapters.postgres.first_read import (
 from verdict_ledger.adapters.postgres.kept import KEPT, Kept, Records, State
 from verdict_ledger.adapters.postgres.mapper import StoredRow, decode, sharing_reader
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
+from verdict_ledger.domain.documents.events import TEXT_STREAMS
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.merkle import Frontier, peaks
 from verdict_ledger.domain.proofs.paths import Range
@@ -176,17 +177,20 @@ class Log:
         return int(rows[0][0]) if rows else 0
 
     def between(self, after: int, until: int) -> list[Record[Any]]:
-        return [decode(*row) for row in self._range(after, until)]
+        return [decode(*row) for row in self._range(after, until, self._texts)]
 
     def pages(self, after: int = 0) -> Iterator[list[Record[Any]]]:
         read = sharing_reader()
-        for page in self.stored_pages(after):
+        for page in self.stored_pages(after, documents=True):
             yield [decode(*row, read) for row in page]
 
-    def stored_pages(self, after: int) -> Iterator[list[StoredRow]]:
+    def stored_pages(self, after: int, *, documents: bool = False) -> Iterator[list[StoredRow]]:
+        """No projection reads a document's text, so it is left out unless it is asked for."""
         if self.size - after > PAGE:
             lift_time_limits(self.connection)
-        return (self._range(start, start + PAGE) for start in range(after, self.size, PAGE))
+        is_document = f"starts_with(originator_id, '{TEXT_STREAMS}')"
+        texts = self._texts if documents else f"CASE WHEN NOT {is_document} THEN {self._texts} END"
+        return (self._range(start, start + PAGE, texts) for start in range(after, self.size, PAGE))
 
     def every_row(self) -> Iterator[SealedRow]:
         """The whole table in order, undecoded. A damaged row may hold None anywhere.
@@ -311,10 +315,10 @@ class Log:
             [name, self.size],
         )
 
-    def _range(self, after: int, until: int) -> list[StoredRow]:
+    def _range(self, after: int, until: int, texts: str) -> list[StoredRow]:
         condition = "notification_id > %s AND notification_id <= %s ORDER BY notification_id"
         after, until = max(after, 0), min(until, self.size)
-        rows = self._select(self._columns, condition, after, until)
+        rows = self._select(f"{COLUMNS}, {texts}", condition, after, until)
         if [row[0] for row in rows] != list(range(after + 1, until + 1)):
             raise DamagedLog(
                 f"An event from position {after + 1} to {until} is missing or is there twice."

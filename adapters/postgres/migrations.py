@@ -82,6 +82,7 @@ STEPS: list[str] = [
     "-- Imports, withdrawals, retests and work to be done again.",
     "-- Each item's system.",
     "-- Each paper's records, ids and suspected duplicates.",
+    "-- Each claim's source, and the check of its quotation.",
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

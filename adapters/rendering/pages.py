@@ -17,6 +17,7 @@ from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.text import counted, listed, upper_first
 from verdict_ledger.projections.agreement import sentences as agreement_sentences
 from verdict_ledger.projections.cards import sentences as card_sentences
+from verdict_ledger.projections.documents import sentences as document_sentences
 from verdict_ledger.projections.drift import sentences as drift_sentences
 from verdict_ledger.projections.drift.dossier import retestable
 from verdict_ledger.projections.drift.exposure import describe_exposure
@@ -114,6 +115,7 @@ def _environment() -> Environment:
         "retestable": retestable,
         "card_sentences": card_sentences,
         "agreement_sentences": agreement_sentences,
+        "document_sentences": document_sentences,
         "drift_sentences": drift_sentences,
         "replay_sentences": replay_sentences,
         "report_sentences": report_sentences,

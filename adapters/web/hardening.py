@@ -8,8 +8,13 @@ from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.text import check_text
 
 BODY_BYTES = 8 * 2**20
-# This route's files go to disk, and only once its user is known.
-UPLOAD_PATH, UPLOAD_BYTES = "/import/upload", 200 * 2**20
+# These routes' files go to disk, and only once their user is known.
+UPLOADS = UPLOAD_PATH, ATTACH_PATH, ATTACH_BY_API = (
+    "/import/upload",
+    "/documents/attach",
+    "/api/v1/attach",
+)
+UPLOAD_BYTES = 200 * 2**20
 _HEADERS = [
     (
         b"content-security-policy",
@@ -45,7 +50,7 @@ class Hardening:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, size = Headers(raw=scope.get("headers", [])), 0
         has_files = headers.get("content-type", "").startswith("multipart/form-data")
-        limit = UPLOAD_BYTES if has_files and scope["path"] == UPLOAD_PATH else BODY_BYTES
+        limit = UPLOAD_BYTES if has_files and scope["path"] in UPLOADS else BODY_BYTES
         stated = headers.get("content-length", "")
 
         def check(length: float) -> None:

@@ -68,6 +68,10 @@ JOBS = {
     # Neither a list of duplicates nor a merge's answer tells anything of ratings or stages.
     "see duplicates": WebJob("see the whole", Shows.NO_RATINGS),
     "settle duplicates": WebJob("administer", Shows.NO_RATINGS),
+    # A document, and whether a quotation is in it, tell nothing of ratings either.
+    "list documents": WebJob("see the whole", Shows.NO_RATINGS),
+    "read a document": WebJob("see items", Shows.NO_RATINGS, short=True),
+    "attach documents": WebJob("feed", Shows.NO_RATINGS),
     "see people's progress": WebJob("administer", Shows.RATED_ITEMS),
     "manage people": WebJob("administer", Shows.NO_RATINGS, short=True),
 }

@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 
 from verdict_ledger.adapters.web import health, pages, sign_in, static, submissions
 from verdict_ledger.adapters.web.api import (
+    documents,
     duplicates,
     governing,
     reading,
@@ -34,6 +35,7 @@ from verdict_ledger.adapters.web.replies import on_error
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.ledger import Ledger
+from verdict_ledger.services.documents.attaching import Attached
 from verdict_ledger.services.sign_ins import Invitation, SignIns
 from verdict_ledger.services.users import Serving, public_url
 
@@ -48,7 +50,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = Recent[FormResult](), submissions.Submissions()
-    app.state.last_rated = {}
+    app.state.last_rated, app.state.attached = {}, Recent[Attached]()
     app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
     app.state.uploads, app.state.health = Uploads(), health.Health(ledger)
     app.add_middleware(Hardening)
@@ -66,7 +68,7 @@ def _router() -> APIRouter:
         import_module(module.name)
     for routes in (sign_in, static, health, submissions):
         router.include_router(routes.router, include_in_schema=False)
-    for routes in (reading, recording, governing, retests, validation, work, duplicates):
+    for routes in (reading, recording, governing, retests, validation, work, duplicates, documents):
         router.include_router(routes.router, responses={"4XX": {"model": Error}})
     return router
 

@@ -3,7 +3,9 @@
 from verdict_ledger.domain.remedies import Control, Option, worded
 
 _JOBS = {
+    "attach": "the Full texts page",
     "cards": "the Cards page",
+    "documents": "the Full texts page",
     "drift": "the Senate page",
     "duplicates list": "the Duplicates page",
     "senate show": "the Senate page",
@@ -14,6 +16,7 @@ _JOBS = {
 }
 _FIELDS = {
     "as_of": "“As of”",
+    "paper": "“Their paper”",
     "rater": "the rater's name",
     "since": "“Since”",
     "before": "“Their work before”, on the Retests page",

@@ -53,6 +53,7 @@ def restore(app: App, file: str) -> None:
 @option("--rubric", "Look only at this rubric's items.")
 @option("--position", "The texts of this one event.", type=int)
 @option("--matching TEXT", "Each text that contains this, in any case.")
+@option("--document FILE", "An attached document, with its passages and prompts.")
 @option("--field NAME", "Only this, such as text or note.", multiple=True)
 @option("--reason", "Why. This is recorded, so keep the text out of it.", required=True)
 @switch("--dry-run", "Show what would go, and change nothing.")

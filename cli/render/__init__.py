@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         agreement,
         cards,
         coverage,
+        documents,
         drift,
         duplicates,
         erasure,

@@ -8,6 +8,7 @@ from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.projections.agreement.sentences import number
 from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import Card, CardFlag, CardRating
+from verdict_ledger.projections.documents.sentences import PAPER_EXCLUDED, result_text
 from verdict_ledger.services.items import Recorded
 
 _COLOURS = {"approved": "green", "rejected": "red", "disputed": "yellow"}
@@ -19,7 +20,8 @@ def headline(card: Card) -> str:
     tags = f"\nTags: {out.safe(sentences.tags_text(card.tags))}" if card.tags else ""
     status = click.style(card.status, fg=_COLOURS.get(card.status), bold=True)
     line = f"{out.safe(card.item)}: {status}{composite} ({out.safe(versions)}){tags}"
-    return "\n".join(filter(None, [line, sentences.changes_since_rating(card)]))
+    excluded = PAPER_EXCLUDED if card.paper_excluded else None
+    return "\n".join(filter(None, [line, sentences.changes_since_rating(card), excluded]))
 
 
 def show_content(card: Card, requirement_text: str | None = None) -> None:
@@ -34,6 +36,11 @@ def show_content(card: Card, requirement_text: str | None = None) -> None:
     out.field("Evidence", card.evidence)
     out.field("Requirement", ": ".join(filter(None, [card.requirement, requirement_text])) or None)
     out.field("Source", sentences.source(card))
+    if card.evidence and card.source:
+        found = card.quotation
+        out.field(
+            "Quotation", f"{found.result}. {result_text(found.result, found.file, found.page)}."
+        )
 
 
 def show_conversation(messages: Messages, indent: str = "") -> None:

@@ -1,8 +1,9 @@
 """Evidence gaps."""
 
-from verdict_ledger.cli.render.terminal import heading, indented, listing, say, short
+from verdict_ledger.cli.render.terminal import heading, indented, listing, say, short, some
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.agreement.sentences import number
+from verdict_ledger.projections.documents.sentences import doubted_text
 from verdict_ledger.projections.reports import sentences
 from verdict_ledger.projections.reports.gaps import GapGroup, Gaps
 
@@ -15,6 +16,7 @@ def show_gaps(gaps: Gaps) -> None:
             "reason": gap.reason,
             ">quality": gap.quality_text or "-",
             ">approved": gap.claim_count,
+            ">doubted": gap.doubted,
             ">pending": gap.pending,
             ">disputed": gap.disputed,
             "text": short(gap.text, 40),
@@ -23,6 +25,9 @@ def show_gaps(gaps: Gaps) -> None:
     )
     _show_groups("requirement", gaps.requirements)
     _show_groups("pillar", gaps.pillars)
+    if gaps.doubted:
+        heading(doubted_text(len(gaps.doubted)))
+        indented(some(gaps.doubted))
     if gaps.unmatched:
         heading(sentences.outside_catalogue(gaps))
         indented(", ".join(gaps.unmatched))
@@ -39,6 +44,7 @@ def _show_groups(level: str, groups: list[GapGroup]) -> None:
             ">with evidence": f"{group.with_evidence} of {group.sub_requirements}",
             ">quality": number(group.avg_quality),
             ">approved": group.claim_count,
+            ">doubted": group.doubted,
             ">pending": group.pending,
             ">disputed": group.disputed,
         }

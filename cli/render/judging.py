@@ -11,6 +11,7 @@ from verdict_ledger.cli.render.terminal import (
     safe,
     say,
     short,
+    some,
     table,
 )
 from verdict_ledger.cli.wording import for_terminal
@@ -37,11 +38,16 @@ def show_judge_report(report: JudgeReport) -> None:
             say(f"Most calls failed: {report.failed:,} of {report.failed + report.judged:,}.")
         say(f"Judged {report.judged:,} ({report.repaired:,} repaired); {report.failed:,} failed.")
         field("Tokens", f"{report.prompt_tokens:,} in, {report.completion_tokens:,} out", width=15)
-    stale = f"{report.stale:,} rated under other words; --stale rates them again"
+    stale = f"{report.stale:,} rated under other words or documents; --stale rates them again"
+    unread = report.without_full_text
     facts = [
         *(("Adapted", sentence) for sentence in report.adapted),
         ("Rated before", report.already_judged),
-        ("No text", report.without_content),
+        ("No text", report.without_content - len(unread)),
+        (
+            "No full text",
+            unread and f"{len(unread):,} skipped until one is attached: {some(unread)}",
+        ),
         ("Stale", report.stale and stale),
         ("Past --limit", report.remaining),
         ("Asked before", report.asked_before and f"{report.asked_before:,}; --again asks anew"),

@@ -3,8 +3,10 @@
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.cli.render.cards import headline, show_content, show_flags, show_ratings
 from verdict_ledger.cli.render.coverage import show_points
+from verdict_ledger.cli.render.documents import show_passages
 from verdict_ledger.cli.render.judging import show_exchanges
 from verdict_ledger.domain.rubrics.model import label_text
+from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards import sentences
 from verdict_ledger.projections.cards.card import CardRating
 from verdict_ledger.projections.phrases import with_model
@@ -26,6 +28,15 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     if card.text or card.query or card.messages:
         out.heading("What was rated")
         show_content(card, why.requirement_text)
+        show_passages(why.quotation)
+    out.fields(
+        ("Full text", f"{one.file}, {counted(one.pages, 'page')}" + ", erased" * one.erased)
+        for one in why.documents
+    )
+    if paper := why.paper:
+        out.heading(f"Its paper, {paper.item}: {paper.status} at {paper.rubric}")
+        out.indented(paper.title, paper.conclusion)
+        out.hint("why", paper.item, "--rubric", paper.rubric)
     if why.coverage:
         out.heading("Coverage")
         out.fields(sentences.coverage_facts(why.coverage))

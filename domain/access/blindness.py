@@ -21,15 +21,23 @@ SHOWN_TOPICS = (
     *("rating.scored.", "rating.judged.", "rating.legacy.", "rating.retracted.", "judge.failed."),
     *("flag.raised.", "flag.remarked.", "flag.closed.", "item.reconciled."),
     *("factuality.recorded.", "rubric.adopted.", "text.erased.", "item.withdrawn."),
-    "paper.",
+    *("paper.", "quotation.checked."),
 )
 _SHOWN_EVENT_FIELDS = frozenset(
     """revision rubric_version content search file rater scores aspects verdict note model run
     details blind stated_verdict stated_composite provenance failure detail score supported refuted
     unclear reason case version rubric from_now widening commitments positions revisions
-    number record mark ids ground suspects restates other""".split()  # noqa: SIM905
+    number record mark ids ground suspects restates other result sha256 among
+    passages""".split()  # noqa: SIM905
 )
-SHOWN_FLAGS = ("manual", "verdicts_differ", "score_gap", "aspects_differ", "judge_inconsistent")
+SHOWN_FLAGS = (
+    "manual",
+    "verdicts_differ",
+    "score_gap",
+    "aspects_differ",
+    "judge_inconsistent",
+    "quotation_not_found",
+)
 HIDDEN_FLAGS = tuple(reason for reason in get_args(FlagReason) if reason not in SHOWN_FLAGS)
 _ONCE_DONE = "once you have rated every item, or recorded that you have finished"
 

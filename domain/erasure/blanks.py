@@ -66,3 +66,7 @@ def message(sent: dict[str, Any]) -> dict[str, str]:
 
 def checksums(rows: dict[str, str]) -> dict[str, str]:
     return dict.fromkeys(rows, ERASED)
+
+
+def pages(_: object) -> list[str]:
+    return [ERASED]

@@ -19,7 +19,7 @@ from verdict_ledger.domain.erasure.texts import (
     strings_in,
     texts_of,
 )
-from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted
+from verdict_ledger.domain.errors import InvalidInput, NotFound, bad_option, quoted
 from verdict_ledger.domain.items.conversations import words_in
 from verdict_ledger.domain.items.events import (
     ItemEnrolled,
@@ -60,13 +60,16 @@ def _readings(value: object) -> str:
     return searchable(raw)
 
 
-def check_erasure(item: object, position: object, matching: object, reason: object) -> str:
+def check_erasure(
+    item: object, position: object, matching: object, document: object, reason: object
+) -> str:
     """The reason, as it is to be stored."""
-    if item is None and position is None and matching is None:
-        raise InvalidInput(
-            "Nothing is chosen."
-            + remedy("Give an item, ", Option("position"), " or ", Option("matching"), ".")
-        )
+    if (item, position, matching) == (None, None, None):
+        if document is None:
+            options = Option("position"), ", ", Option("matching"), " or ", Option("document")
+            raise InvalidInput("Nothing is chosen." + remedy("Give an item, ", *options, "."))
+    elif document is not None:
+        raise bad_option("document", "goes alone, with no item, position or words to match.")
     if position is not None and (type(position) is not int or position < 1):
         raise InvalidInput(f"position cannot be {quoted(position)}. They count from 1.", "position")
     why = check_reason(reason)
@@ -111,7 +114,7 @@ class ChosenTexts:
     def consider(self, record: Record[Any]) -> None:
         """Take a record's texts: all, or those that match and are in the chosen fields."""
         texts = (t for t in _words(record) if not self._fields or field_at(t.path) in self._fields)
-        self._take(record, (t for t in texts if not self._wanted or self.matches(t.value)))
+        self.take(record, (t for t in texts if not self._wanted or self.matches(t.value)))
         self.any_erased |= record.erased
         name = record.originator_id.partition("/")[2]
         if self._wanted and self.matches(
@@ -145,7 +148,7 @@ class ChosenTexts:
         }
         quotations = _quotations(_prose(chosen))
         for record in records:
-            self._take(
+            self.take(
                 record,
                 (
                     text
@@ -163,7 +166,7 @@ class ChosenTexts:
         # A paper's duplicates say the same in other words, and would fill the gap.
         paths = {("content", name) for _, name in gone}
         for record in (r for r in records if isinstance(r.event, ItemFound | PaperJoined)):
-            self._take(record, (text for text in _words(record) if text.path in paths))
+            self.take(record, (text for text in _words(record) if text.path in paths))
         for earlier, record in pairwise(records):
             # A second look shares the content of the revision before it.
             if isinstance(event := record.event, ItemEnrolled) and (
@@ -181,7 +184,10 @@ class ChosenTexts:
                 fields |= {"note", "details"}
             if isinstance(event, Rating | TrialRated) and (event.revision, "plan") in gone:
                 fields.add("details")
-            self._take(record, (text for text in _words(record) if text.path[0] in fields))
+            if (event.revision, "evidence") in gone:
+                # They are the same words, as the paper has them.
+                fields.add("passages")
+            self.take(record, (text for text in _words(record) if text.path[0] in fields))
 
     def add_carried(self, records: Iterable[Record[Any]]) -> None:
         """An event that a merge or a split has carried loses what its first copy does."""
@@ -189,14 +195,14 @@ class ChosenTexts:
         for position, texts in self.texts.items():
             taken[self.records[position].given_at].update(text.path for text in texts)
         for record in records:
-            self._take(record, (t for t in _words(record) if t.path in taken[record.given_at]))
+            self.take(record, (t for t in _words(record) if t.path in taken[record.given_at]))
 
     def add_copies_elsewhere(self, of: Record[Any], log: Iterable[Record[Any]]) -> None:
         """A ruling repeats its motion's reason, and prompts quote catalogues and papers."""
         texts = self.texts.get(of.position, [])
         if rulings := {_ruling(of, text) for text in texts} - {None}:
             for record in log:
-                self._take(record, (t for t in _words(record) if _ruling(record, t) in rulings))
+                self.take(record, (t for t in _words(record) if _ruling(record, t) in rulings))
         elif texts and isinstance(of.event, CatalogueRecorded | SourceDescribed):
             self._add_quoting(of, texts, log)
 
@@ -225,9 +231,9 @@ class ChosenTexts:
                     copy = readings in values or any(
                         quotation in readings for quotation in quotations
                     )
-                self._take(record, [text] if copy else [])
+                self.take(record, [text] if copy else [])
 
-    def _take(self, record: Record[Any], texts: Iterable[Text]) -> None:
+    def take(self, record: Record[Any], texts: Iterable[Text]) -> None:
         held = {text.path for text in self.texts.get(record.position, ())}
         if new := [text for text in texts if text.path not in held]:
             self.texts.setdefault(record.position, []).extend(new)

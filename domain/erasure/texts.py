@@ -24,9 +24,10 @@ class Text(NamedTuple):
 # What users call the places that hold text.
 FIELDS = (
     *("text", "evidence", "query", "plan", "messages", "source", "details", "note", "reason"),
-    *("prompt", "reply", "error", "facts", "wording", "paper"),
+    *("prompt", "reply", "error", "facts", "wording", "paper", "full-text", "passage"),
 )
 _CALLED = {"detail": "error", "entries": "wording", "document": "wording"}
+_CALLED |= {"pages": "full-text", "opening": "full-text", "passages": "passage"}
 _CALLED |= dict.fromkeys(FACTS, "facts") | dict.fromkeys(("review", "version"), "paper")
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, islice
 from typing import Any
 
+from verdict_ledger.domain.documents.events import QuotationChecked
 from verdict_ledger.domain.drift.observations import PAIRED_RATERS
 from verdict_ledger.domain.imports.events import Compared
 from verdict_ledger.domain.imports.sources import Imported, leaders
@@ -27,7 +28,13 @@ _ARRIVALS = (events.ItemFound, events.ItemAdvanced)
 # These hold for the item, whichever revision it was at.
 _OF_THE_ITEM = (*_ARRIVALS, events.ItemTagged, events.ItemEnrolled)
 # The ledger's own bookkeeping, which is nobody's work.
-_BOOKKEEPING = (events.FlagClosed, events.ItemMoved, events.ItemHeld, events.ItemEnrolled)
+_BOOKKEEPING = (
+    events.FlagClosed,
+    events.ItemMoved,
+    events.ItemHeld,
+    events.ItemEnrolled,
+    QuotationChecked,
+)
 
 
 class Withdrawing:

@@ -67,7 +67,7 @@ class Content(BaseModel):
 
     def without(self, names: Collection[str]) -> "Content":
         """As if those fields had not been given."""
-        return Content(**{n: getattr(self, n) for n in self.model_fields_set if n not in names})
+        return type(self)(**{n: getattr(self, n) for n in self.model_fields_set if n not in names})
 
     def laid_over(self, earlier: "Content") -> "Content":
         """Fields that were not given carry over, but a new revision gets no answer or blank."""

@@ -18,6 +18,7 @@ FlagReason = Literal[
     "manual",
     "lost_approval",
     "aspects_differ",
+    "quotation_not_found",
 ]
 Failure = Literal["unusable", "refused", "cut_off", "no_reply"]
 _Blanks = dict[str, Callable[[Any], Any]]
@@ -30,6 +31,7 @@ _CALL = (
     "provenance.endpoint",
     "provenance.settings",
     "provenance.prompt_id",
+    "provenance.documents",
     "provenance.exchanges.*.finish_reason",
     "provenance.exchanges.*.served_model",
     "provenance.exchanges.*.system_fingerprint",
@@ -108,6 +110,8 @@ class Provenance(BaseModel):
     prompt_id: str | None = None
     # Two if the first reply needed repair.
     exchanges: list[Exchange]
+    # The digests of the documents that the ledger showed it, whole or as a passage.
+    documents: list[str] | None = None
 
 
 class JudgeRuled(Rating):

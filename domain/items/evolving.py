@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from verdict_ledger.domain.documents.events import QuotationChecked
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.aspects import rated_aspects
 from verdict_ledger.domain.items.events import (
@@ -127,7 +128,7 @@ def still_counting_from(item: Item, position: int) -> Item:
 def _carry_over(old: Revision, new: Revision, event: object) -> None:
     new.tags, new.found = old.tags, old.found
     if isinstance(event, ItemEnrolled):
-        new.content, new.has_plan = old.content, old.has_plan
+        new.content, new.has_plan, new.quotation = old.content, old.has_plan, old.quotation
     else:
         new.rounds = {name: old.rounds.pop(name) for name in old.unfinished_rounds()}
 
@@ -222,6 +223,10 @@ def _verified(revision: Revision, record: Record[FactualityRecorded]) -> None:
     revision.factuality = record.event.score
 
 
+def _quotation_checked(revision: Revision, record: Record[QuotationChecked]) -> None:
+    revision.quotation = record
+
+
 def _retracted(revision: Revision, record: Record[RatingRetracted]) -> None:
     del revision.raters[record.event.rater]
     revision.unsettled.pop(record.event.rater, None)
@@ -292,6 +297,7 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     LegacyVerdictRecorded: _legacy,
     JudgeFailed: _failed,
     FactualityRecorded: _verified,
+    QuotationChecked: _quotation_checked,
     RatingRetracted: _retracted,
     FlagRaised: _flag_raised,
     FlagRemarked: _flag_remarked,

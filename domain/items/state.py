@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from verdict_ledger.domain.documents.events import QuotationChecked
 from verdict_ledger.domain.errors import ItemWithdrawn, NotFound
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.aspects import StatusByPlace
@@ -112,6 +113,7 @@ class Revision:
         "heard_from",
         "number",
         "open_flags",
+        "quotation",
         "raters",
         "reconciliation",
         "rounds",
@@ -148,6 +150,8 @@ class Revision:
         # Each judge's last call, if it failed.
         self.failures: dict[str, Record[JudgeFailed]] = {}
         self.factuality: float | None = None
+        # The latest check of its evidence against its source.
+        self.quotation: Record[QuotationChecked] | None = None
         self.flags: list[Flag] = []
         self.open_flags: dict[FlagReason, Flag] = {}
         self.reconciliation: Record[ItemReconciled] | None = None

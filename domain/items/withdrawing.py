@@ -9,7 +9,7 @@ from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
 
-_RAISED_BY_SOMEONE = ("manual", "lost_approval")
+_NOT_FROM_RATINGS = ("manual", "lost_approval", "quotation_not_found")
 
 
 def withdrawal(
@@ -56,7 +56,7 @@ def _still_follows(item: Item, record: Record[Any]) -> bool:
             return event.rater in revision.raters
         case events.FlagRemarked():
             return "manual" in revision.open_flags
-        case events.FlagRaised() | events.FlagClosed() if event.reason in _RAISED_BY_SOMEONE:
+        case events.FlagRaised() | events.FlagClosed() if event.reason in _NOT_FROM_RATINGS:
             return (event.reason in revision.open_flags) == (type(event) is events.FlagClosed)
         case events.FlagRaised() | events.FlagClosed():
             due = [(type(flag), flag.__dict__["reason"]) for flag in review_flags(revision)]

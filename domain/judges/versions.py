@@ -106,7 +106,9 @@ def wording_of(scorer: Scorer) -> str:
         name: spec.model_dump(include=_WORDS | _SCALE, exclude_none=True)
         for name, spec in rubric.dimensions.items()
     }
-    return _digest(json.dumps([rubric.description, rubric.reply, scales], sort_keys=True))
+    # `reads` counts only where it is set, so that earlier certificates keep their digests.
+    shown = [rubric.description, rubric.reply, scales, *filter(None, [rubric.reads])]
+    return _digest(json.dumps(shown, sort_keys=True))
 
 
 @lru_cache(maxsize=64)

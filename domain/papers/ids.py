@@ -9,12 +9,14 @@ from itertools import count
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.papers.traits import surname
 from verdict_ledger.domain.text import listed
 
 _DOI = re.compile(r"\b10\.\d{4,9}(?:\.\d{1,9}){0,3}/\S+")
+_BROKEN_DOI = re.compile(r"\b(10\.(?:\d{4,9}(?:\S{0,200}[/_-])?)?) ?\n ?(?=[\w/])")
 _MARKUP = re.compile(r"</?(?:i|b|em|strong|sub|sup|inf|scp|italic)>", re.I)
 _IS_DOI = re.compile(r"(?:(?:https?://)?(?:\w+\.)?doi\.org/|doi:? ?)?10\.\d")
 _IS_PMID = re.compile(r"(?:pmid[-: ]*|\S*nih\.gov/(?:pubmed/)?)(\d+)/?")
@@ -35,6 +37,20 @@ def doi_in(text: str) -> str | None:
     """Bare, after `doi:`, or as a link."""
     found = _DOI.search(unquote(text) if "doi.org/" in text.lower() else text)
     return found[0].rstrip(".,;").lower() if found else None
+
+
+def dois_in(text: str) -> list[str]:
+    """In running text, where brackets may close after one, and a line may break inside it."""
+    found = []
+    for match in _DOI.finditer(_BROKEN_DOI.sub(r"\1", text)):
+        doi = match[0][: limits.ID_CHARACTERS]
+        while doi[-1] in ".,;:\"'" or any(
+            doi[-1] == end and doi.count(end) > doi.count(start)
+            for start, end in ("()", "[]", "<>")
+        ):
+            doi = doi[:-1]
+        found.append(unquote(doi).lower())
+    return found
 
 
 def identity_of(paper: Paper, given: str | None = None) -> Identity:

@@ -84,11 +84,16 @@ class Match(NamedTuple):
     ground: str
 
 
-def traits_of(paper: Paper) -> Traits:
-    title = paper.title[:LONGEST]
+def bare_title(title: str) -> str:
+    """Without what a database has added to it."""
+    title = title[:LONGEST]
     while (added := _ADDED.search(title)) and added.start():
         title = title[: added.start()]
-    title = " ".join(_words(title))
+    return _MARKUP.sub("", html.unescape(title))
+
+
+def traits_of(paper: Paper) -> Traits:
+    title = " ".join(_words(bare_title(paper.title)))
     notice, author = _NOTICE.search(title), surname(paper.authors[0]) if paper.authors else ""
     author = "".join(_words(author))
     volume, page = _NUMBER.search(paper.volume or ""), _PAGE.search((paper.pages or "").lower())

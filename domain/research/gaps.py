@@ -1,16 +1,19 @@
 """The rules for gaps: how much a requirement still needs evidence, and why."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from verdict_ledger.domain.documents.checking import QUOTATION_FLAG
 from verdict_ledger.domain.rubrics.ranges import composite_range
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 GapReason = Literal[
     "no_evidence", "quality_not_measured", "low_quality_evidence", "sufficient_evidence"
 ]
+DOUBTED = "doubted"
 # Approved claims with no composite may be good or poor, so they rank halfway.
 UNMEASURED_PRIORITY = Fraction(1, 2)
 
@@ -31,6 +34,12 @@ def quality_scale(scorer: Scorer) -> QualityScale:
     ends = composite_range(scorer)
     usual = scorer.rubric.reply == "evidence" or len(set(ends)) < 2
     return QualityScale() if usual else QualityScale(*ends)
+
+
+def counted_status(status: str, flags: Collection[str], paper_excluded: bool) -> str:
+    """An approved claim supports nothing while its quotation or its paper is in doubt."""
+    is_doubted = paper_excluded or QUOTATION_FLAG in flags
+    return DOUBTED if is_doubted and status == "approved" else status
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ def describe_changes(old: Rubric, new: Rubric) -> list[str]:
         changes += _differences(f"{name}.", dict(old.dimensions[name]), dict(new.dimensions[name]))
     changes += _differences("approve.", old.approve, new.approve)
     changes += _differences("policy.", dict(old.policy), dict(new.policy))
-    rest = ("description", "reply", "follows")
+    rest = ("description", "reply", "follows", "reads")
     return changes + _differences("", *({key: getattr(r, key) for key in rest} for r in (old, new)))
 
 
@@ -34,7 +34,7 @@ def _shown(value: object) -> str:
 
 def reworded(old: Rubric, new: Rubric) -> bool:
     """Whether someone who rated under one read other words than the other has."""
-    return old.description != new.description or any(
+    return (old.description, old.reads) != (new.description, new.reads) or any(
         (spec.description, spec.levels) != (other.description, other.levels)
         for name, spec in old.dimensions.items()
         if (other := new.dimensions.get(name))

@@ -60,6 +60,8 @@ class Rubric(Data):
     policy: Policy = Policy()
     # The rubric of the stage before this one.
     follows: str | None = None
+    # Its raters and judges are then shown each item's attached documents.
+    reads: Literal["full text"] | None = None
 
 
 def label_text(label: Label) -> str:

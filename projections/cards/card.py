@@ -30,6 +30,7 @@ from verdict_ledger.domain.judges.versions import settings_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import CardStatus, Kind, Scores, Verdict
 from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.documents.quotation import Quotation, quotation_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +153,10 @@ class Card:
     changed_after_rating: list[str] = field(default_factory=list)
     messages: list[dict[str, Any]] | None = None
     text_kind: TextKind = "text"
+    quotation: Quotation = field(default_factory=Quotation)
+    # Whether the paper that its source names is rejected or withdrawn. That is not in the item's
+    # own events, so it is None on a receipt, in the reply to a write, and for a blind rater.
+    paper_excluded: bool | None = None
 
     @property
     def gist(self) -> str | None:
@@ -191,6 +196,7 @@ def card_of(item: Item) -> Card:
         changed_after_rating=changed_after_rating(item),
         messages=content.messages,
         text_kind=kind_of_text(revision),
+        quotation=quotation_of(revision),
     )
 
 

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import NamedTuple, cast
 from zlib import crc32
 
+from verdict_ledger.domain.documents.checking import may_need_a_check, source_of
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.conversations import words_in
@@ -35,6 +36,7 @@ from verdict_ledger.projections.engine.packing import (
     pack_rows,
     pack_set,
     pack_tags,
+    unpack_names,
     unpack_rows,
 )
 from verdict_ledger.projections.engine.projection import PerItem
@@ -93,6 +95,9 @@ class CardRow(NamedTuple):
     # Each ruling that had it redone, and how many there are. The count is there to be indexed.
     redoings: str | None
     redone: int | None
+    # For a claim: what names its paper and, if it quotes that, the last check. See `check_in`.
+    source: str | None
+    quotation: str | None
     # What the methods section counts of it.
     facts: str
     fact_details: str | None
@@ -108,7 +113,7 @@ CARDS = Table(
         ("redone",),
         ("system", "first_position"),
     ),
-    erasable=("words",),
+    erasable=("words", "source"),
 )
 
 
@@ -159,8 +164,29 @@ def card_row(item: Item) -> CardRow:
         _turn(revision, needs, retracted=bool(retracted)),
         pack_rows(redoings) if redoings else None,
         len(redoings) or None,
+        source_of(revision) if revision.content else None,
+        _packed_check(revision) if revision.content and may_need_a_check(revision) else None,
         *pack_facts(item, status),
     )
+
+
+class RowCheck(NamedTuple):
+    result: str
+    # The digest of the document that came nearest, or nothing, and of all that were searched.
+    sha256: str
+    among: list[str]
+
+
+def _packed_check(revision: Revision) -> str:
+    if not revision.quotation:
+        return pack_names(["unchecked", ""])
+    check = revision.quotation.event
+    return pack_names([check.result, check.sha256 or "", *check.among])
+
+
+def check_in(packed: str) -> RowCheck:
+    result, nearest, *among = unpack_names(packed)
+    return RowCheck(result, nearest, among)
 
 
 def redoings_in(packed: str | None) -> list[Redoing]:

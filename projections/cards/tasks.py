@@ -1,10 +1,11 @@
 """Rating blind: all that a rater may see of an item."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from verdict_ledger.domain.documents.library import Document
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.aspects import has_aspects
@@ -27,6 +28,7 @@ from verdict_ledger.domain.retests.rating import retest_asking
 from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.rubrics.model import Dimension, Scores
 from verdict_ledger.domain.rubrics.scoring import Scorer
+from verdict_ledger.projections.documents.quotation import Quotation, quotation_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,9 @@ class Task:
     text_kind: TextKind = "text"
     # What the pages call it: its id, less the system that gave it, which might sway a rater.
     name: str = ""
+    quotation: Quotation = field(default_factory=Quotation)
+    # Under a rubric that reads full texts, its documents. `Ledger.document` gives their text.
+    documents: list[Document] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +133,7 @@ def task_of(
         messages=content.messages and as_shown(content.messages),
         text_kind=kind_of_text(revision),
         name=item.id.removeprefix(output_id(system, "")) if system else item.id,
+        quotation=quotation_of(revision),
     )
 
 

@@ -1,15 +1,12 @@
 """What the terminal and the pages both say of duplicates."""
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
+from verdict_ledger.domain.documents.words import Marked, marked
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.papers.duplicates import Duplicates, FileRecord
 
-# Some words, and whether the other paper differs there.
-Marked = list[tuple[str, bool]]
 _FIELDS = {
     "title": "Title",
     "authors": "Authors",
@@ -22,8 +19,6 @@ _FIELDS = {
     "pmid": "PubMed id",
     "abstract": "Abstract",
 }
-# Marking takes time in the square of the length, so a longer text is shown without marks.
-_MOST_WORDS = 2_000
 
 
 def summary(found: Duplicates) -> str:
@@ -50,20 +45,7 @@ def side_by_side(papers: list[Paper | None]) -> Iterator[tuple[str, Marked, Mark
         values = (getattr(paper, field, None) or "" for paper in papers)
         one, other = ("; ".join(value) if isinstance(value, list) else value for value in values)
         if one or other:
-            yield heading, *_marked(one, other)
-
-
-def _marked(one: str, other: str) -> tuple[Marked, Marked]:
-    """Case and punctuation are no difference, and nor is a field that one of them lacks."""
-    sides = [re.findall(r"\W*\w+(?:\W+$)?", text) or [text] for text in (one, other)]
-    if not (one and other) or max(map(len, sides)) > _MOST_WORDS:
-        return [(one, False)], [(other, False)]
-    mine, theirs = ([re.sub(r"\W", "", word).casefold() for word in side] for side in sides)
-    changes = SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes()
-    return (
-        [("".join(sides[0][a:b]), kind != "equal") for kind, a, b, _, _ in changes if b > a],
-        [("".join(sides[1][a:b]), kind != "equal") for kind, _, _, a, b in changes if b > a],
-    )
+            yield heading, *marked(one, other)
 
 
 def settled_text(outcome: str, items: list[str], recorded: bool) -> str:

@@ -26,6 +26,7 @@ _WITHHELD = (
     "flags",
     "found",
     "heard_from",
+    "quotation",
     "rounds",
     "tags",
     "trials",

@@ -1,25 +1,27 @@
 """A replay's report for a dry run: the stored counts, with some items changed in memory."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from fractions import Fraction
 from typing import NamedTuple
 
+from verdict_ledger.domain.documents.checking import source_of
 from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import composite_of, status_of
 from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.research.gaps import DOUBTED, counted_status
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import VOTES, Pattern, pattern_of, verdict_pattern
-from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.packing import votes_on
-from verdict_ledger.projections.engine.store import Store, Where
+from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.replay import cautions
 from verdict_ledger.projections.replay.report import Flip, Replay
 from verdict_ledger.projections.replay.sides import Side, agreement_change, gap_changes
 from verdict_ledger.projections.reports.conclusions import conclusion
+from verdict_ledger.projections.reports.gaps import count_claims
 
 
 class Counted(NamedTuple):
@@ -30,6 +32,11 @@ class Counted(NamedTuple):
     composite: Fraction | None
     verdicts: list[Pattern]
     flags: set[str]
+    source: str | None
+
+    def as_claim(self, excluded: Collection[str]) -> tuple[str | None, str, Fraction | None]:
+        status = counted_status(self.status, self.flags, self.source in excluded)
+        return self.requirement, status, self.composite
 
 
 def counted_as(item: Item) -> Counted:
@@ -40,13 +47,14 @@ def counted_as(item: Item) -> Counted:
         composite_of(revision),
         [verdict_pattern(each) for each in item.revisions],
         set(revision.open_flags),
+        source_of(revision),
     )
 
 
 class Preview:
-    def __init__(self, store: Store, versions: Sequence[Scorer]) -> None:
-        self._versions = versions
-        self._before = _stored(store, {"rubric": versions[-1].rubric.name})
+    def __init__(self, store: Store, versions: Sequence[Scorer], excluded: Collection[str]) -> None:
+        self._versions, self._excluded = versions, excluded
+        self._before = _stored(store, versions[-1].rubric.name, excluded)
         self._after, self._kept = deepcopy(self._before), self._before.claims.copy()
         self._flips: list[Flip] = []
         self._flags: Counter[str] = Counter()
@@ -57,13 +65,13 @@ class Preview:
         for counted, sign in ((was, -1), (now, 1)):
             if counted:
                 self._after.statuses[counted.status] += sign
-                self._after.claims[counted.requirement, counted.status, counted.composite] += sign
+                self._after.claims[counted.as_claim(self._excluded)] += sign
                 for pattern in counted.verdicts:
                     self._after.verdicts[pattern] += sign
         flags = now.flags if now else set()
         self._flags.update(raised=len(flags - was.flags), closed=len(was.flags - flags))
         if not now or now.status != was.status:
-            self._kept[was.requirement, was.status, was.composite] -= 1
+            self._kept[was.as_claim(self._excluded)] -= 1
             self._flips.append(
                 Flip(
                     item.id,
@@ -102,11 +110,10 @@ class Preview:
         )
 
 
-def _stored(store: Store, where: Where) -> Side:
-    side = Side()
-    claims = store.tally(CARDS, ("requirement", "status", "composite"), where)
-    for (requirement, status, composite), count in claims.items():
-        side.statuses[status] += count
+def _stored(store: Store, rubric: str, excluded: Collection[str]) -> Side:
+    side, where = Side(), {"rubric": rubric}
+    for (requirement, status, composite), count in count_claims(store, rubric, excluded).items():
+        side.statuses["approved" if status == DOUBTED else status] += count
         side.claims[requirement, status, composite and Fraction(composite)] += count
     for votes, count in store.tally(VOTES, ("panel", votes_on("independent", 0)), where).items():
         side.verdicts[pattern_of(*votes)] += count

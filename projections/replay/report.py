@@ -1,7 +1,7 @@
 """What a candidate rubric would decide. It applies the very events that adoption would record."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -11,11 +11,13 @@ from verdict_ledger.domain.exact import approximate
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.judges.certificates import Standing
 from verdict_ledger.domain.research.catalogue import SubRequirement
+from verdict_ledger.domain.research.gaps import counted_status
 from verdict_ledger.domain.rubrics.changes import describe_changes, reworded
 from verdict_ledger.domain.rubrics.model import CardStatus, Status, Verdict
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.cards.table import CARDS, CardRow
+from verdict_ledger.projections.engine.packing import unpack_names
 from verdict_ledger.projections.engine.store import Store, Where, pages
 from verdict_ledger.projections.replay import cautions
 from verdict_ledger.projections.replay.replay_groups import (
@@ -98,12 +100,17 @@ class Replay:
 
 
 class Replayer:
-    def __init__(self, versions: Sequence[Scorer], stand_in: StandIn | None) -> None:
-        """`versions` ends with the candidate, and is the list that the items are folded with."""
-        self.versions, self.stand_in = versions, stand_in
+    def __init__(
+        self, versions: Sequence[Scorer], stand_in: StandIn | None, excluded: Collection[str]
+    ) -> None:
+        """`versions` ends with the candidate, and is the list that the items are folded with.
+
+        `excluded` are the sources whose papers are rejected or withdrawn.
+        """
+        self.versions, self.stand_in, self.excluded = versions, stand_in, excluded
         self.before, self.after = Side(), Side()
         # The claims that keep their status, with the composites that they had before.
-        self.kept: Counter[tuple[str, Status, Fraction | None]] = Counter()
+        self.kept: Counter[tuple[str, str, Fraction | None]] = Counter()
         self.flips: list[Flip] = []
         self.held: list[str] = []
         self.legacy: list[str] = []
@@ -134,10 +141,12 @@ class Replayer:
         item, (status, new_status) = row.item, effect.statuses
         if row.requirement:
             composite, new_composite = effect.composites(ratings)
-            self.before.claims[row.requirement, status, composite] += 1
-            self.after.claims[row.requirement, new_status, new_composite] += 1
+            doubts = unpack_names(row.open_flags), row.source in self.excluded
+            was, now = counted_status(status, *doubts), counted_status(new_status, *doubts)
+            self.before.claims[row.requirement, was, composite] += 1
+            self.after.claims[row.requirement, now, new_composite] += 1
             if new_status == status:
-                self.kept[row.requirement, status, composite] += 1
+                self.kept[row.requirement, was, composite] += 1
         if effect.legacy:
             self.legacy.append(item)
         if effect.overruled:

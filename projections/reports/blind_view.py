@@ -19,12 +19,13 @@ View = TypeVar("View")
 SHOWN_FIELDS: dict[type, str] = {
     Card: """item status composite composite_text composite_is_mean rubric rubric_version
         needs_rerating revision position text evidence requirement query plan source details paper
-        changed_after_rating ratings failures factuality flags reconciliation messages text_kind""",
+        changed_after_rating ratings failures factuality flags reconciliation messages text_kind
+        quotation""",
     CardRating: """rater kind verdict composite composite_text scores missing legacy stated_verdict
         stated_composite model note details call positions rubric_version""",
     CardFlag: "reason open note by position closed_at remarks case",
     Why: """card conclusion composite_basis workings clauses decisions events as_of
-        requirement_text coverage""",
+        requirement_text coverage quotation documents""",
     HistoryEntry: """position type by channel recorded_at occurred_at origin stream rubric item
         summary data carried_from status rubric_version composite_text""",
     QueueEntry: "item rubric reason status composite composite_text flags",

@@ -1,17 +1,23 @@
 """Gap analysis: which requirements still lack good, approved evidence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from verdict_ledger.domain.documents.checking import QUOTATION_FLAG
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.research.catalogue import SubRequirement
-from verdict_ledger.domain.research.gaps import GapReason, Support, quality_scale
+from verdict_ledger.domain.research.gaps import (
+    DOUBTED,
+    GapReason,
+    Support,
+    quality_scale,
+)
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.table import CARDS
-from verdict_ledger.projections.engine.store import AnyOf, Store
+from verdict_ledger.projections.engine.store import AnyOf, Holding, Store, Where
 
 # How many claims have each requirement, status and exact composite.
 Claims = Mapping[tuple[Any, ...], int]
@@ -32,6 +38,8 @@ class Gap:
     pending: int
     disputed: int
     rejected: int
+    # Approved claims that do not count, since their quotation is not found or their paper is out.
+    doubted: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +56,7 @@ class GapGroup:
     claim_count: int
     pending: int
     disputed: int
+    doubted: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +70,37 @@ class Gaps:
     unmatched: list[str]
     # How many claims name no requirement at all.
     unassigned: int
+    # The ids of the doubted claims.
+    doubted: list[str]
 
 
-def read_gaps(store: Store, scorer: Scorer, catalogue: Sequence[SubRequirement]) -> Gaps:
+def count_claims(store: Store, rubric: str, excluded: Collection[str]) -> Counter[tuple[Any, ...]]:
+    """`excluded` are the sources whose papers are rejected or withdrawn."""
+    columns = ("requirement", "status", "composite")
+    claims = Counter(store.tally(CARDS, columns, {"rubric": rubric}))
+    for _, requirement, composite in _doubted(store, rubric, excluded):
+        claims[requirement, "approved", composite] -= 1
+        claims[requirement, DOUBTED, composite] += 1
+    return +claims
+
+
+def _doubted(store: Store, rubric: str, excluded: Collection[str]) -> set[tuple[Any, ...]]:
+    columns, approved = (
+        ("item", "requirement", "composite"),
+        {"rubric": rubric, "status": "approved"},
+    )
+    doubts: list[Where] = [{"open_flags": Holding([QUOTATION_FLAG])}]
+    doubts += [{"source": AnyOf(excluded)}] if excluded else []
+    return {row for doubt in doubts for row in store.tally(CARDS, columns, {**approved, **doubt})}
+
+
+def read_gaps(
+    store: Store, scorer: Scorer, catalogue: Sequence[SubRequirement], excluded: Collection[str]
+) -> Gaps:
     rubric = scorer.rubric.name
-    claims = store.tally(CARDS, ("requirement", "status", "composite"), {"rubric": rubric})
+    claims = count_claims(store, rubric, excluded)
     evidence = _gather(claims, scorer)
+    any_doubted = any(found.statuses[DOUBTED] for found in evidence.values())
     outside = {name for name in evidence if name} - {entry.id for entry in catalogue}
     rows = store.select(CARDS, {"rubric": rubric, "requirement": AnyOf(outside)}) if outside else []
     return Gaps(
@@ -76,6 +110,7 @@ def read_gaps(store: Store, scorer: Scorer, catalogue: Sequence[SubRequirement])
         _roll_up(catalogue, evidence, lambda entry: entry.pillar),
         [row.item for row in rows],
         evidence[None].statuses.total(),
+        sorted(item for item, *_ in _doubted(store, rubric, excluded)) if any_doubted else [],
     )
 
 
@@ -105,6 +140,7 @@ def _gap(entry: SubRequirement, found: Support) -> Gap:
         pending=found.statuses["pending"],
         disputed=found.statuses["disputed"],
         rejected=found.statuses["rejected"],
+        doubted=found.statuses[DOUBTED],
     )
 
 
@@ -138,4 +174,5 @@ def _group(name: str, members: list[Support]) -> GapGroup:
         claim_count=whole.statuses["approved"],
         pending=whole.statuses["pending"],
         disputed=whole.statuses["disputed"],
+        doubted=whole.statuses[DOUBTED],
     )

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from verdict_ledger.domain.access import events as access
+from verdict_ledger.domain.documents import events as documents
 from verdict_ledger.domain.drift.alerts import Alert, AlertsClosed
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.erasure.events import TextErased
@@ -36,6 +37,7 @@ from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
+from verdict_ledger.projections.documents.sentences import result_text
 from verdict_ledger.projections.papers.sentences import citation_text
 from verdict_ledger.projections.phrases import with_model
 from verdict_ledger.projections.reports.senate import motion_words, opened_on
@@ -165,6 +167,9 @@ def _about_an_item(event: Event, by: str) -> str:
             counts = [f"{len(facts):,} {kind}" for kind in FACTS if (facts := getattr(event, kind))]
             found = f" (facts: {', '.join(counts)})" if counts else ""
             return _because(f"{by} recorded a factuality of {event.score}{found}", event.note)
+        case documents.QuotationChecked():
+            page = event.passages[0].page if event.passages else None
+            return result_text(event.result, event.file, page)
         case events.RatingRetracted() if event.case:
             return f"The Senate ({event.case}) retracted the rating by {event.rater}, to be redone"
         case events.RatingRetracted():
@@ -205,6 +210,14 @@ def _about_the_ledger(event: Event, by: str) -> str:
             return f"The import by {by} skipped rows that earlier ones had recorded, as {rows}"
         case SearchDescribed():
             return f"{by} described a search: {event.in_words}"
+        case documents.DocumentRead():
+            return f"{by} recorded the text of a document"
+        case documents.DocumentAttached():
+            papers = f" to {listed(sorted({*event.papers.values()}))}" * bool(event.papers)
+            return f"{by} attached {event.file} ({counted(event.pages, 'page')}){papers}"
+        case documents.DocumentDetached():
+            did = "replaced" if event.replaced_by else "detached"
+            return _because(f"{by} {did} {event.file}", event.reason)
         case KeyRecorded():
             return f"{by} recorded the verifier key {event.key}"
         case TextErased():

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from fractions import Fraction
 from typing import Any
 
+from verdict_ledger.domain.documents.library import Document
 from verdict_ledger.domain.erasure.events import TextErased
 from verdict_ledger.domain.erasure.texts import erased_parts
 from verdict_ledger.domain.exact import approximate, show
@@ -30,6 +31,7 @@ from verdict_ledger.domain.rubrics.model import (
 from verdict_ledger.domain.rubrics.scoring import Assessment, Check, Scorer, Term
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import Card, card_of
+from verdict_ledger.projections.documents.quotation import Quotation
 from verdict_ledger.projections.judges.standing import Cover
 from verdict_ledger.projections.reports.conclusions import (
     composite_basis,
@@ -108,6 +110,17 @@ class Stage:
 
 
 @dataclass(frozen=True, slots=True)
+class SourcePaper:
+    """A claim's paper, at the stage that rejected it, or else at the last that it reached."""
+
+    item: str
+    rubric: str
+    title: str | None
+    status: CardStatus
+    conclusion: str
+
+
+@dataclass(frozen=True, slots=True)
 class Why:
     card: Card
     conclusion: str
@@ -129,14 +142,22 @@ class Why:
     requirement_text: str | None = None
     # What is missing and what to do next, under a rubric that grades answers.
     coverage: Coverage | None = None
+    # These two are the card's.
+    quotation: Quotation = field(default_factory=Quotation)
+    paper_excluded: bool | None = None
+    # For a claim, the paper that it rests on. For a paper, its documents. A receipt has neither.
+    paper: SourcePaper | None = None
+    documents: list[Document] = field(default_factory=list)
 
 
 def explain(
     item: Item, governance: Governance, as_of: int, catalogue: Sequence[SubRequirement] = ()
 ) -> Why:
     if item.withdrawn:
-        history = _history(item, governance)
-        return Why(card_of(item), _withdrawn(item), None, [], [], [], history, as_of)
+        card, history = card_of(item), _history(item, governance)
+        return Why(
+            card, _withdrawn(item), None, [], [], [], history, as_of, quotation=card.quotation
+        )
     revision, card = item.latest, card_of(item)
     workings = workings_of(revision)
     return Why(
@@ -150,6 +171,7 @@ def explain(
         as_of,
         requirement_text=requirement_text(catalogue, card.requirement),
         coverage=coverage_of(item) if item.versions[-1].rules.grades_answers else None,
+        quotation=card.quotation,
     )
 
 
@@ -180,6 +202,13 @@ def stage_of(item: Item) -> Stage:
     if item.withdrawn:
         return Stage(item.rubric, "withdrawn", _withdrawn(item))
     return Stage(item.rubric, status_of(item.latest), conclusion(item.latest))
+
+
+def as_source(item: Item) -> SourcePaper:
+    stage, paper = stage_of(item), card_of(item).paper
+    return SourcePaper(
+        item.id, item.rubric, paper.title if paper else None, stage.status, stage.conclusion
+    )
 
 
 def _working(name: str, scores: Assessment, scorer: Scorer, *, reconciliation: bool) -> Working:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from verdict_ledger.domain.drift.withdrawn import PastRating
 from verdict_ledger.domain.items.events import ItemEnrolled, ItemTagged, Rating
+from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.papers.events import PaperMerged
+from verdict_ledger.domain.papers.ids import keys_of
 from verdict_ledger.projections.engine import packing
 from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Above, Store, Table
@@ -30,16 +32,18 @@ class WithdrawnRow(NamedTuple):
     rounds: str
     # The rounds that it has left.
     rounds_left: str
+    # If nothing is left of it, the keys of its ids, by which a claim may still name it.
+    ids: str | None
 
 
-WITHDRAWN = Table("withdrawn", WithdrawnRow)
+WITHDRAWN = Table("withdrawn", WithdrawnRow, erasable=("ids",))
 
 
 def _rows(items: Collection[Item]) -> list[WithdrawnRow]:
     return [_row(item) for item in items if item.withdrawals]
 
 
-WITHDRAWN_ROWS = PerItem(WITHDRAWN, _rows, outlasts_item=True)
+WITHDRAWN_ROWS = PerItem(WITHDRAWN, _rows, holds_text=True, outlasts_item=True)
 
 
 def _row(item: Item) -> WithdrawnRow:
@@ -74,7 +78,18 @@ def _row(item: Item) -> WithdrawnRow:
         packing.pack_tags(tags | (item.latest.tags if item.revisions else {})),
         packing.pack_set(rounds),
         packing.pack_set(name for name, left in rounds.items() if left),
+        packing.pack_set(sorted(_id_keys(item)))
+        if item.withdrawn and not item.merged_into
+        else None,
     )
+
+
+def _id_keys(item: Item) -> set[str]:
+    keys = keys_of([item.id], None)
+    for fields in (record.event.__dict__ for record in item.history):
+        if fields.get("ids") or fields.get("content"):
+            keys |= keys_of(fields.get("ids") or (), paper_of(fields.get("content")))
+    return keys
 
 
 def past_ratings(store: Store, rubric: str) -> list[list[PastRating]]:

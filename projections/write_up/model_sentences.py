@@ -20,7 +20,12 @@ _FAILURES = {
     "cut_off": "a reply that was cut off",
     "no_reply": "no reply",
 }
-_FIELDS = {"doi": "DOI", "pmid": "PubMed id", "part_of": "wider requirement"}
+_FIELDS = {
+    "doi": "DOI",
+    "pmid": "PubMed id",
+    "part_of": "wider requirement",
+    "quotation": "result of checking its quotation against the paper",
+}
 _LAPSES = {
     "version": "the model, its settings or the rubric changed",
     "alert": "an alert on agreement named the judge",

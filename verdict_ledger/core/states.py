@@ -1,4 +1,4 @@
-"""The rubrics, the Senate, the accounts and the retests at a log's position.
+"""The rubrics, the Senate, the accounts, the retests and the documents at a log's position.
 
 Most transactions need these, so they are kept between transactions. Whatever a function here says
 is shared must be copied before it is changed or handed to a program.
@@ -10,6 +10,8 @@ from typing import Any
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.domain.access import accounts
 from verdict_ledger.domain.access.events import USERS_STREAM
+from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM
+from verdict_ledger.domain.documents.library import Library
 from verdict_ledger.domain.governance import GOVERNANCE_STREAMS, Governance
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests import state as retests
@@ -41,6 +43,11 @@ def accounts_at(log: Log) -> accounts.Accounts:
 def retests_at(log: Log) -> retests.Retests:
     """Shared."""
     return log.folded((RETESTS_STREAM,), _retests)
+
+
+def library_at(log: Log) -> Library:
+    """Shared."""
+    return log.folded((DOCUMENTS_STREAM,), Library)
 
 
 def _governance(records: Iterable[Record[Any]]) -> Governance:

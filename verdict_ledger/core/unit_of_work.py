@@ -1,5 +1,6 @@
 """The one write path: decide each command on current state, then append and project together."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -12,13 +13,15 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.handles import Names
 from verdict_ledger.core.idempotency import check_repeat, digest_of, stored_key
 from verdict_ledger.core.projecting import live_store
+from verdict_ledger.core.quotations import claims_to_check, quotation_steps
 from verdict_ledger.core.states import governance_at, retests_at, senate_to_change
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.decision import Decision, Sweep, SweepTotals
+from verdict_ledger.domain.documents.events import QuotationChecked
 from verdict_ledger.domain.erasure.blanks import BROUGHT, BUILT_IN
 from verdict_ledger.domain.erasure.returning import without_erased
 from verdict_ledger.domain.errors import Conflict, InvalidInput, LedgerError, NotFound, Refused
-from verdict_ledger.domain.items.commands import Command, Origin
+from verdict_ledger.domain.items.commands import Command, Origin, Rate
 from verdict_ledger.domain.items.decide import (
     ByRater,
     decide,
@@ -122,6 +125,8 @@ class UnitOfWork:
                 if len(self._unsent) >= SENT_AT_ONCE:
                     self._send()
             self._send()
+        pairs = zip(commands, streams, strict=True)
+        self._check_quotations({stream for command, stream in pairs if type(command) is not Rate})
         if self._retested and self._appender:
             self._end_finished_retests()
         return outcomes
@@ -186,6 +191,27 @@ class UnitOfWork:
             for item in list(self.fold.items.values()):
                 for event in sweep.events_for(item, totals):
                     self._emit(item, event, self._channel)
+            self._check_quotations([*self.fold.items])
+
+    def check_quotations(self) -> Counter[str]:
+        """For after a change to documents or papers. It counts the new checks by their result."""
+        self.flush()
+        streams, results = claims_to_check(self.view) if self._appender else [], Counter[str]()
+        for start in range(0, len(streams), ITEMS_AT_ONCE):
+            self.items(some := streams[start : start + ITEMS_AT_ONCE])
+            results += self._check_quotations(some)
+            self.flush()
+        return results
+
+    def _check_quotations(self, streams: Iterable[str]) -> Counter[str]:
+        """Of items that this transaction holds. No check can refuse, so a rehearsal makes none."""
+        results, held = Counter[str](), self.fold.items
+        items = (held[stream] for stream in streams if stream in held)
+        for item, event in quotation_steps(self.view, items) if self._appender else ():
+            self._emit(item, event, self._channel)
+            if type(event) is QuotationChecked:
+                results[event.result] += 1
+        return results
 
     def items(self, streams: list[str]) -> list[Item]:
         """As this transaction has them. One that does not exist has no revisions."""

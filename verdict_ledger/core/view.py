@@ -10,8 +10,10 @@ from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.core.as_of import AsOf, position_of
 from verdict_ledger.core.catch_up import CurrentStore
 from verdict_ledger.core.projecting import project
-from verdict_ledger.core.states import accounts_at, governance_at, retests_at, senate_at
+from verdict_ledger.core.states import accounts_at, governance_at, library_at, retests_at, senate_at
 from verdict_ledger.domain.access.accounts import Accounts, User, user_named
+from verdict_ledger.domain.documents.events import TEXT_STREAMS
+from verdict_ledger.domain.documents.library import Library
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.withdrawn import with_withdrawn
 from verdict_ledger.domain.errors import InvalidInput, NotFound
@@ -34,6 +36,7 @@ from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.rubrics.state import unknown_rubric
 from verdict_ledger.domain.senate.state import Senate
 from verdict_ledger.domain.text import clean_id, listed
+from verdict_ledger.projections.documents.tracing import Tracer
 from verdict_ledger.projections.drift.table import read_alerts
 from verdict_ledger.projections.engine.fold import Fold
 from verdict_ledger.projections.engine.kinds import EVERY
@@ -237,6 +240,19 @@ class LedgerView:
             fold.recall(self.log.streams(some))
             found = (fold.items[stream] for stream in some if stream in fold.items)
             yield from (item for item in found if item.revisions or withdrawn)
+
+    @cached_property
+    def library(self) -> Library:
+        return library_at(self.log)
+
+    @property
+    def tracer(self) -> Tracer:
+        return Tracer(self.store, self.governance, self.library)
+
+    def pages_of(self, digest: str) -> list[str]:
+        """A document's text. Nothing else loads it."""
+        [record] = self.log.streams([TEXT_STREAMS + digest])
+        return list(record.event.pages)
 
     def catalogue(self) -> list[SubRequirement]:
         records = self.descriptions([CATALOGUE_STREAM])

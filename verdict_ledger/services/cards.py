@@ -1,6 +1,8 @@
 """`Ledger`'s methods that show items, and what waits to be done."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 
@@ -8,6 +10,7 @@ from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.as_of import AsOf, Moment, start_of
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.documents.checking import source_of
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.errors import NotFound, bad_option
 from verdict_ledger.domain.handles import spelling_among, unknown_rater
@@ -28,13 +31,21 @@ from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import CARDS, FLAGGED, rated_by
 from verdict_ledger.projections.cards.tags import checked_where, known_tags
+from verdict_ledger.projections.documents.tracing import EXCLUDED
 from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Above, Holding, Where
 from verdict_ledger.projections.judges.standing import covers_of
 from verdict_ledger.projections.judges.table import id_in
 from verdict_ledger.projections.reports.redo import redo_notes
-from verdict_ledger.projections.reports.why import Why, add_erasures, erasures_of, explain, stage_of
+from verdict_ledger.projections.reports.why import (
+    Why,
+    add_erasures,
+    as_source,
+    erasures_of,
+    explain,
+    stage_of,
+)
 from verdict_ledger.projections.work.worklist import (
     QueueRows,
     Standpoints,
@@ -48,7 +59,7 @@ from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, st
 class Cards(Service):
     def card(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Card:
         with self._session.reading(as_of) as now:
-            return card_of(_item(now, item, rubric))
+            return _cards(now, [_item(now, item, rubric)])[0]
 
     def cards(
         self,
@@ -99,10 +110,10 @@ class Cards(Service):
             }
             if rater is None or since is None:
                 rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
-                return [card_of(item) for item in now.items([row.key for row in rows])]
+                return _cards(now, now.items([row.key for row in rows]))
             found = _rated_since(now, wanted, rater, start_of(now.log, since))
             end = None if limit is None else offset + limit
-            return [card_of(item) for item in islice(found, offset, end)]
+            return _cards(now, islice(found, offset, end))
 
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
@@ -115,7 +126,7 @@ class Cards(Service):
                 add_erasures(why.events, erasures_of(found, now.log.streams([ERASURES_STREAM])))
             why.redone.extend(redo_notes(now.store, found))
             why.stages.extend(map(stage_of, in_every_stage(now, found)))
-            return why
+            return _traced(now, found, why)
 
     def hindrances(self, item: str, *, rubric: str | None = None) -> Hindrances:
         """What stops whoever is acting, under the key `rate` or `reconcile`, if anything does."""
@@ -184,6 +195,27 @@ class Cards(Service):
         """Who gave which score, what is settled, and whether whoever is acting may reconcile."""
         with self._session.reading() as now:
             return standpoints_of(now.item(item, rubric), self.by, now.governance)
+
+
+def _cards(now: LedgerView, items: Iterable[Item]) -> list[Card]:
+    cards = [(card_of(item), item.revisions and source_of(item.latest)) for item in items]
+    sources = {source for _, source in cards if source}
+    excluded = now.tracer.excluded_among(sources) if sources else ()
+    return [replace(card, paper_excluded=(source or None) in excluded) for card, source in cards]
+
+
+def _traced(now: LedgerView, item: Item, why: Why) -> Why:
+    """With a claim's paper and that paper's decision, or with a paper's documents."""
+    paper, source = None, source_of(item.latest) if item.revisions else None
+    if source and (decided := now.tracer.decisions([source]).get(source)):
+        stages = now.items([stream_of(decided.rubric, decided.item)], withdrawn=True)
+        paper = next(map(as_source, stages), None)
+    elif now.library.attached:
+        name = now.tracer.name_of(item)
+        why.documents.extend(deepcopy(now.tracer.documents_of([name])[name]))
+    excluded = bool(paper and paper.status in EXCLUDED)
+    card = replace(why.card, paper_excluded=excluded)
+    return replace(why, card=card, paper=paper, paper_excluded=excluded)
 
 
 def had_rated(ledger: Service, item: str, rubric: str | None) -> bool:

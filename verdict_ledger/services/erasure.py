@@ -14,6 +14,7 @@ from verdict_ledger.core.projecting import AT_ONCE, live_store, project_erasure
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.documents.events import TEXT_STREAMS
 from verdict_ledger.domain.erasure.choosing import (
     ChosenTexts,
     check_erasure,
@@ -30,6 +31,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.projections.engine.kinds import INLINE
+from verdict_ledger.services.documents.erasing import add_document_copies, texts_of_paper
 from verdict_ledger.services.stages import in_every_stage, stages_meant
 
 # So that no erasure's own event outgrows the limit.
@@ -70,20 +72,21 @@ class Erasing(Service):
         rubric: str | None = None,
         position: int | None = None,
         matching: str | None = None,
+        document: str | None = None,
         field: str | Sequence[str] | None = None,
         reason: str,
         dry_run: bool = False,
         seen: int | None = None,
         every_stage: bool = False,
     ) -> Erasure:
-        """Remove for good an item's texts, an event's, or those that contain `matching`.
+        """Remove for good the texts of an item, event or document, or those with `matching`.
 
         `field` keeps to one field or several, such as "text" or "note". The ledger's own copies of
         the texts go too. Look at `beyond_reach`, `in_names` and `to_clear` in the result.
         With `seen`, the ledger's position before a dry run, it refuses to take any later text.
         An item is taken in every stage of its review, or with `rubric` only with `every_stage`.
         """
-        reason = check_erasure(item, position, matching, reason)
+        reason = check_erasure(item, position, matching, document, reason)
         choice, database = ChosenTexts(matching, check_fields(field)), self._session.database
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             now, log = work.view, work.view.log
@@ -91,7 +94,12 @@ class Erasing(Service):
             stages = [] if item is None else stages_meant(now, item, rubric)
             if stages and every_stage:
                 stages = in_every_stage(now, stages[0]) or stages
-            _choose(choice, now, stages, None if stages else rubric, position)
+            if document is None:
+                _choose(choice, now, stages, None if stages else rubric, position)
+            else:
+                digest = now.library.one_called(document, detached=True).sha256
+                choice.consider(*log.streams([TEXT_STREAMS + digest]))
+            add_document_copies(choice, now, _every(log))
             choice.check_reason(reason)
             # An erasure that was cut short after its commit is finished by running it again.
             unfinished = bool(database.server) and log.last_of(ERASURES_STREAM) > log.cleared_to()
@@ -143,7 +151,8 @@ def _choose(
         joined = [(one, doubts_of(one).merged) for one in stages if one.revisions]
         streams = [stream_of(one.rubric, other) for one, others in joined for other in others]
         stages = stages + [one for one in now.items(streams, withdrawn=True) if one.merged_into]
-        records = [r for one in stages for r in one.history if position in (None, r.position)]
+        held = [*chain(*(one.history for one in stages)), *texts_of_paper(now, stages[0])]
+        records = [record for record in held if position in (None, record.position)]
         if not records:
             raise NotFound(f"The event at position {position} is not about {stages[0].id!r}.")
     else:

@@ -81,6 +81,8 @@ class Pair:
         return named[-1] if named and self._named[0] != self._named[1] else None
 
     def settled(self, outcome: Outcome, *items: str, recorded: bool = True) -> Settled:
+        # A claim's source may now name a paper with other documents.
+        self._work.check_quotations()
         return Settled(outcome, [*items], self._stages[0], recorded)
 
     def keep_apart(self, reason: str) -> Settled:

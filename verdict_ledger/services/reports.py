@@ -163,7 +163,8 @@ def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) ->
     drift = read_drift(now.store, now.governance, now.senate, now.alerts, name)
     if dimension:
         ask(scorer, dimension)
-    gaps = read_gaps(now.store, scorer, catalogue) if catalogue else None
+    excluded = now.tracer.excluded_sources(name) if catalogue else ()
+    gaps = read_gaps(now.store, scorer, catalogue, excluded) if catalogue else None
     # The catalogue is the ledger's, and says nothing of a rubric whose items never name it.
     unrelated = gaps and gaps.unassigned == summary.items and scorer.rubric.reply != "evidence"
     answers = scorer.rules.grades_answers

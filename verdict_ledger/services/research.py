@@ -23,7 +23,8 @@ class Research(Service):
                     "Gaps are measured against a requirement catalogue, and this ledger has none."
                     + remedy("Add one with ", Job("import", "pillar_definitions.json"), ".")
                 )
-            return read_gaps(now.store, now.versions(rubric)[-1], catalogue)
+            excluded = now.tracer.excluded_sources(rubric)
+            return read_gaps(now.store, now.versions(rubric)[-1], catalogue, excluded)
 
     def coverage(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Coverage:
         """One query: its scores, bands, refinements, next action and trend."""

@@ -60,7 +60,9 @@ class TakingOut:
             self.changes.append(StatusChange(item.id, rubric, before, after))
         if was:
             if rubric not in self._previews:
-                self._previews[rubric] = Preview(self._work.view.store, item.versions)
+                now = self._work.view
+                excluded = now.tracer.excluded_sources(rubric)
+                self._previews[rubric] = Preview(now.store, item.versions, excluded)
             self._previews[rubric].see(was, item)
 
 

@@ -1,5 +1,6 @@
 """`Ledger`'s methods that share out the work of rating."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -147,6 +148,8 @@ class Sharing(Service):
         content = item.latest.content
         catalogue = now.catalogue() if content and content.requirement else []
         task = task_of(item, self.by, catalogue, extra=extra, held_until=until)
+        if item.latest.rating_scorer.rubric.reads:
+            task = replace(task, documents=deepcopy(now.tracer.full_texts([item])[item.stream]))
         return in_retest(task, item, now.open_retests_of(self.by))
 
     def _release(self, rater: str, rubric: str | None) -> None:

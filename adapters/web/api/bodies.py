@@ -219,6 +219,7 @@ class Erase(Body):
     rubric: str | None = None
     position: StrictInt | None = None
     matching: str | None = None
+    document: str | None = None
     field: str | list[str] | None = None
     reason: str
     dry_run: StrictBool = False

@@ -11,6 +11,9 @@ from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
 from verdict_ledger.domain.erasure.texts import strings_in
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.services import erasure_sentences as sentences
+from verdict_ledger.services.erasure import Erasure
+
+REASONS = [(reason, reason.capitalize(), None) for reason in FIXED_REASONS]
 
 
 @router.get("/why/erase", "erase")
@@ -42,7 +45,7 @@ def preview(
         erasure=erasure,
         position=position,
         field=field,
-        reasons=[(reason, reason.capitalize(), None) for reason in FIXED_REASONS],
+        reasons=REASONS,
         steps={step.position: step for one in (why, *others) for step in one.events if step.item},
         text_at=_text_at,
         sentences=sentences,
@@ -66,7 +69,7 @@ def erase(
     position: int | None = None,
     field: str | None = None,
 ) -> Response:
-    require(form, {"reason": "Choose a reason.", "sure": "Tick the box if you are sure."})
+    require_consent(form)
     erasure = visitor.ledger.erase(
         item,
         rubric=rubric,
@@ -76,6 +79,14 @@ def erase(
         seen=whole_number(form, "seen"),
         every_stage=True,
     )
+    return visitor.done(erased_text(erasure), "/why", item=item, rubric=rubric)
+
+
+def require_consent(form: dict[str, str]) -> None:
+    require(form, {"reason": "Choose a reason.", "sure": "Tick the box if you are sure."})
+
+
+def erased_text(erasure: Erasure) -> str:
     notice = [sentences.totals(erasure)]
     if erasure.cleared:
         notice.append(f"{sentences.CLEARED}.")
@@ -85,4 +96,4 @@ def erase(
         notice.append(f"{sentences.KEPT_ELSEWHERE}.")
     if erasure.beyond_reach:
         notice.append(f"{sentences.beyond_reach(erasure)}.")
-    return visitor.done(" ".join(notice), "/why", item=item, rubric=rubric)
+    return " ".join(notice)

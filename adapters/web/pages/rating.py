@@ -67,6 +67,7 @@ def rate_page(
             with in_one_read(visitor.ledger) as ledger:
                 task, notices = ledger.task(item, rubric=rubric), _notices(visitor, ledger)
                 definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
+                texts = [ledger.document(one.sha256) for one in task.documents or ()]
         except ItemWithdrawn:
             if visitor.state.last_rated.get(visitor.user.name, {}).get("item") == item:
                 visitor.state.last_rated.pop(visitor.user.name, None)
@@ -77,6 +78,7 @@ def rate_page(
         return visitor.page(
             "rate",
             task=task,
+            texts=texts,
             rubric=definition,
             scores=scores,
             aspects=aspects,

@@ -32,6 +32,7 @@ from verdict_ledger.domain.rubrics.model import Kind, Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.table import known_raters
+from verdict_ledger.services.documents.attaching import after_new_papers
 from verdict_ledger.services.imports.blind import (
     check_before_reading,
     check_commands,
@@ -227,6 +228,8 @@ class Import:
         if not report.dry_run:
             batches = self._record(skip_invalid, progress)
             catch_up_beside(self.session.database, batches, len(self.commands))
+            if self._id and (report.records or report.items.recorded):
+                after_new_papers(self.session, report.rubrics)
         self.counting.finish()
         return report
 

@@ -152,6 +152,7 @@ def _withdraw(
     )
     work.append(WITHDRAWALS_STREAM, withdrawn)
     certificates = labels.lapse(reason)
+    work.check_quotations()
     return replace(
         done,
         items=withdrawn.items,

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count
 
@@ -13,12 +13,20 @@ from verdict_ledger.adapters.judge.prompt import prompt_for
 from verdict_ledger.adapters.judge.settings import Settings
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.documents.showing import (
+    ShownContent,
+    as_recorded,
+    full_text,
+    quotation_shown,
+)
+from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.state import Revision, stream_of
 from verdict_ledger.domain.items.systems import without_author
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.research.catalogue import SubRequirement
 from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.services.judging.documents import shown_with
 from verdict_ledger.services.judging.selection import can_be_judged
 
 # A judge, and the stream of the item that it is to be asked about.
@@ -42,7 +50,7 @@ class Caller:
         """None if the item's text has gone. If it changes between two requests, start again."""
         while call := self.call_for(job):
             with suppress(_PromptChanged):
-                return answerer(call, self._guard(job, call))
+                return _as_recorded(answerer(call, self._guard(job, call)))
         return None
 
     def call_for(self, job: Job) -> Call | None:
@@ -51,14 +59,23 @@ class Caller:
             if not (item := next(now.items([stream]), None)):
                 return None
             revision = self.retest.revision_of(item) if self.retest else item.latest
-            if not (revision and (content := revision.content) and can_be_judged(revision)):
+            if not revision:
+                return None
+            [(_, shown)] = shown_with(now, [item], self.trial, self.retest)
+            if shown.lacks_full_text or not can_be_judged(revision, shown):
                 return None
             scorer = scorer_of(self.trial.definition) if self.trial else revision.rating_scorer
             scorer = now.scorer_of(self.retest) if self.retest else scorer
+            own = without_author(revision.content or Content(), revision.tags)
+            content = ShownContent(
+                **{name: getattr(own, name) for name in own.model_fields_set},
+                full_text=full_text(shown.documents or (), now.pages_of) or None,
+                quotation=quotation_shown(shown.check),
+            )
             requirement = _entry(now, content.requirement)
             today = date.fromisoformat(self.session.now(now.log)[:10])
             settings = self.settings_of(judge)
-        form = form_for(scorer, without_author(content, revision.tags))
+        form = form_for(scorer, content)
         return Call(
             judge=judge,
             item=item.id,
@@ -70,17 +87,23 @@ class Caller:
             settings=settings,
             unanswered_before=self._got_no_reply(revision, judge),
             withdrawals=len(item.withdrawals),
+            shown=shown,
         )
 
     def overtaken(self, calls: list[Call], rubric: str, now: LedgerView) -> list[bool]:
         """For each call, whether its reply must be dropped because the ledger has moved on.
 
         After a withdrawal the item may be gone, or its revision's number may name another text.
+        A reply about a document that has been erased meanwhile could put its words back.
         """
-        items = now.items([stream_of(rubric, call.item) for call in calls], withdrawn=True)
+        items = [*now.items([stream_of(rubric, call.item) for call in calls], withdrawn=True)]
         withdrawals = {item.id: len(item.withdrawals) for item in items}
+        left = (item for item in items if item.revisions)
+        shown = {item.id: own for item, own in shown_with(now, left, self.trial, self.retest)}
         return [
-            withdrawals[call.item] != call.withdrawals or self._is_reworded(call, now)
+            withdrawals[call.item] != call.withdrawals
+            or shown[call.item] != call.shown
+            or self._is_reworded(call, now)
             for call in calls
         ]
 
@@ -111,6 +134,15 @@ class Caller:
         trial = self.trial
         last = revision.trials.get(trial.trial) if trial else revision.failures.get(judge.rater)
         return last is not None and getattr(last.event, "failure", None) == "no_reply"
+
+
+def _as_recorded(result: CallResult) -> CallResult:
+    shown, command = result.call.shown, result.command
+    if not (shown.digests and command.provenance):
+        return result
+    text = getattr(result.call.form.content, "full_text", None)
+    call = as_recorded(command.provenance, text, shown.digests)
+    return replace(result, command=replace(command, provenance=call))
 
 
 def _entry(now: LedgerView, requirement: str | None) -> SubRequirement | None:

@@ -1,7 +1,7 @@
 """One run of a judge: whom to ask about which items, in ordinary work, a trial or a retest."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
 from functools import partial
 
@@ -9,7 +9,7 @@ from verdict_ledger.adapters.judge.call import Judge
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
-from verdict_ledger.domain.items.state import Item, stream_of
+from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.judges.trials import resumed
 from verdict_ledger.domain.remedies import Option, remedy
@@ -20,10 +20,12 @@ from verdict_ledger.projections.engine.handles import first_spellings
 from verdict_ledger.projections.judges.sentences import uncertified
 from verdict_ledger.projections.judges.standing import decisions_at_risk
 from verdict_ledger.services.judging.asking import Asking
+from verdict_ledger.services.judging.documents import shown_with
 from verdict_ledger.services.judging.report import DEFAULT_JUDGE, JudgeReport
 from verdict_ledger.services.judging.selection import (
     Chosen,
     Due,
+    Judgeable,
     can_be_judged,
     is_borderline,
     select_for_trial,
@@ -43,6 +45,7 @@ class JudgeRun:
 
     def __post_init__(self) -> None:
         self.session, self.rubric = self.asking.session, self.asking.rubric
+        self._without_full_text: set[str] = set()
 
     def check(self, judges: list[Judge]) -> None:
         """Refuse what a run would refuse, before a retest is paid for."""
@@ -171,6 +174,7 @@ class JudgeRun:
         report, taken = self.asking.report, due.streams[:limit]
         report.already_judged, report.stale = due.rated, due.stale
         report.without_content = chosen - due.considered
+        report.without_full_text = sorted(self._without_full_text)
         report.remaining = len(due.streams) - len(taken)
         self.asking.ask([(due.judge, stream) for stream in taken])
         return taken
@@ -197,8 +201,12 @@ class JudgeRun:
         if self.asking.answerer and self.session.by and not now.log.writable():
             raise Refused("This connection cannot record events, so no reply could be kept.")
 
-    def _judgeable(self, now: LedgerView, streams: list[str]) -> Iterator[Item]:
-        return (item for item in now.items(streams) if can_be_judged(item.latest))
+    def _judgeable(self, now: LedgerView, streams: list[str]) -> Judgeable:
+        for item, shown in shown_with(now, now.items(streams), self.asking.trial, None):
+            if shown.lacks_full_text:
+                self._without_full_text.add(item.id)
+            elif can_be_judged(item.latest, shown):
+                yield item, shown
 
     def _ask_panel(
         self,
@@ -206,7 +214,7 @@ class JudgeRun:
         panel: list[Judge],
         streams: list[str],
         taken: set[str],
-        select: Callable[[Iterable[Item], Judge, int], Due],
+        select: Callable[[Judgeable, Judge, int], Due],
         limit: int | None,
     ) -> None:
         """The limit counts items: a panel hears those just judged, and others if there is room."""
@@ -215,11 +223,11 @@ class JudgeRun:
         with self.session.reading() as now:
             close = [
                 item.stream
-                for item in self._judgeable(now, streams)
+                for item, _ in self._judgeable(now, streams)
                 if is_borderline(item.latest, first.rater, names)
             ]
             for member in panel:
-                due = select(now.items(close), member, now.position)
+                due = select(self._judgeable(now, close), member, now.position)
                 for stream in due.streams:
                     calls.setdefault(stream, []).append(due.judge)
         room = None if limit is None else limit - len(taken)

@@ -60,7 +60,7 @@ class JudgeReport:
     # In a dry run: the first prompt.
     preview: Preview | None = None
     trial: str | None = None
-    # Items that the judge last rated under other words, and that this run leaves so.
+    # Items that the judge last rated under other words or documents, and that this run leaves so.
     stale: int = 0
     # A sentence for each setting that a model refused, and that the run did without.
     adapted: list[str] = field(default_factory=list)
@@ -72,3 +72,5 @@ class JudgeReport:
     at_risk: int | None = None
     asked_before: int = 0
     cautions: list[str] = field(default_factory=list)
+    # Of those without content, the papers that were skipped because no full text is attached.
+    without_full_text: list[str] = field(default_factory=list)

@@ -8,8 +8,10 @@ from hashlib import sha256
 from verdict_ledger.adapters.judge.call import Judge
 from verdict_ledger.adapters.judge.forms import form_for
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.documents.showing import Shown
 from verdict_ledger.domain.exact import mean
-from verdict_ledger.domain.items.events import TrialRated
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import JudgeRuled, TrialRated
 from verdict_ledger.domain.items.retractions import retracted_raters
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
 from verdict_ledger.domain.items.status import status_of
@@ -24,6 +26,7 @@ from verdict_ledger.projections.rounds.report import round_view
 
 # The label of a run that asks again about uncovered ratings.
 UNCOVERED = "uncovered"
+Judgeable = Iterable[tuple[Item, Shown]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,8 +83,12 @@ class _Entry:
     stale: bool
 
 
-def can_be_judged(revision: Revision) -> bool:
-    scorer, content = revision.rating_scorer, revision.content
+def can_be_judged(revision: Revision, shown: Shown) -> bool:
+    # A paper that has only an id can still be judged by its full text.
+    scorer, content = (
+        revision.rating_scorer,
+        revision.content or (Content() if shown.documents else None),
+    )
     return content is not None and content.legible and bool(form_for(scorer, content).scales)
 
 
@@ -97,10 +104,8 @@ def is_borderline(revision: Revision, judge: str, panel: list[str]) -> bool:
     )
 
 
-def select_items(
-    items: Iterable[Item], judge: Judge, position: int, *, again: bool, stale: bool
-) -> Due:
-    entries = [_entry(item, judge) for item in items]
+def select_items(items: Judgeable, judge: Judge, position: int, *, again: bool, stale: bool) -> Due:
+    entries = [_entry(item, shown, judge) for item, shown in items]
     if again and not judge.run:
         judge = replace(judge, run=_round_label("again", entries, position))
     due, left = list[_Entry](), list[_Entry]()
@@ -112,7 +117,7 @@ def select_items(
 
 
 def select_uncovered(
-    items: Iterable[Item], judge: Judge, position: int, certificates: list[Standing], *, again: bool
+    items: Judgeable, judge: Judge, position: int, certificates: list[Standing], *, again: bool
 ) -> Due:
     """`items` are the judge's decisions at risk, and `certificates` are its own.
 
@@ -127,7 +132,7 @@ def select_uncovered(
         if judge.is_like(event.version.model, event.version.prompt_id)
     ]
     lapsed_at = max((lapse.position for s in certificates for lapse in s.lasting), default=0)
-    entries = [(_entry(item, judge), item.latest.tags) for item in items]
+    entries = [(_entry(item, shown, judge), item.latest.tags) for item, shown in items]
     label = judge.run or UNCOVERED
     if again and not judge.run:
         label = _round_label(UNCOVERED, [entry for entry, _ in entries], position)
@@ -151,9 +156,9 @@ def _in_order(due: list[_Entry]) -> list[str]:
     return [entry.stream for entry in due]
 
 
-def select_for_trial(items: Iterable[Item], judge: Judge, trial: str) -> Due:
+def select_for_trial(items: Judgeable, judge: Judge, trial: str) -> Due:
     """The order ignores verdicts, so that a trial that is cut short is still a fair sample."""
-    last = {item.stream: item.latest.trials.get(trial) for item in items}
+    last = {item.stream: item.latest.trials.get(trial) for item, _ in items}
     due = {
         stream: record.position if record else 0
         for stream, record in last.items()
@@ -176,11 +181,14 @@ def _round_label(kind: str, entries: list[_Entry], position: int) -> str:
     return f"{kind}-{begun if waiting else position}"
 
 
-def _entry(item: Item, judge: Judge) -> _Entry:
+def _entry(item: Item, shown: Shown, judge: Judge) -> _Entry:
     revision, name = item.latest, judge.rater
     rater, failure = revision.raters.get(name), revision.failures.get(name)
     last = rater.ratings[-1].event if rater and rater.ratings else None
     pending, retracted = status_of(revision) == "pending", retracted_raters(item)
+    call = last.provenance if isinstance(last, JudgeRuled) else None
+    # An erased document is no reason to ask again, and nor is one that has only been detached.
+    unread = bool(call and set(shown.digests) - set(call.documents or ()))
     return _Entry(
         item.stream,
         pending,
@@ -191,5 +199,6 @@ def _entry(item: Item, judge: Judge) -> _Entry:
         not rater or bool(last and revision.awaits and last.rubric_version < revision.awaits),
         failure.position if failure else 0,
         bool(rater and read_other_words(revision, rater, revision.rating_version))
-        or bool(last and judge.prompt_id not in (None, prompt_id_of(last))),
+        or bool(last and judge.prompt_id not in (None, prompt_id_of(last)))
+        or unread,
     )

@@ -65,7 +65,7 @@ def replay(
                 f"The trial {tried.trial!r} does not fit: no one judge is there for it to replace."
             )
         stand_in = StandIn(tried, judge)
-    replayer = Replayer(versions, stand_in)
+    replayer = Replayer(versions, stand_in, now.tracer.excluded_sources(versions[-1].rubric.name))
     replayer.go_through(now.store, lambda streams: now.items(streams, supposed), progress)
     return replayer.result(now.catalogue(), now.certificates, now.position)
 

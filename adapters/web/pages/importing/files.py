@@ -21,9 +21,10 @@ from verdict_ledger.adapters.web.pages.importing.choices import (
 from verdict_ledger.adapters.web.pages.importing.controls import controls_for
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.rubrics import open_rubric_file
-from verdict_ledger.adapters.web.pages.importing.uploads import Upload, receive, uploads_of
+from verdict_ledger.adapters.web.pages.importing.uploads import Upload, uploads_of
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.adapters.web.uploading import receive
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.text import counted
@@ -56,8 +57,8 @@ def import_page(visitor: Browsing, rubric: str = "") -> Response:
 
 @router.post(hardening.UPLOAD_PATH, "import")
 async def upload_files(visitor: Browsing) -> Response:
-    form, files = await receive(visitor.request, import_uploads.FILES)
-    return await run_in_threadpool(_take_in, visitor, form, files)
+    files = await receive(visitor.request, import_uploads.FILES)
+    return await run_in_threadpool(_take_in, visitor, visitor.request.state.typed, files)
 
 
 def _take_in(visitor: Browsing, form: Typed, files: list[HeldFile]) -> Response:

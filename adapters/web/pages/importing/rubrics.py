@@ -12,10 +12,11 @@ from verdict_ledger.adapters.files.source import HeldFile, Source
 from verdict_ledger.adapters.web.pages.forms import Form, beside, require
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
-from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, receive, uploads_of
+from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, uploads_of
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.adapters.web.uploading import receive
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
@@ -75,7 +76,7 @@ def _filled_in(template: str, form: Typed) -> str:
 
 @router.post("/import/rubric-file", "import")
 async def upload_rubric(visitor: Browsing) -> Response:
-    _, [file] = await receive(visitor.request, 1)
+    [file] = await receive(visitor.request, 1)
     return await run_in_threadpool(open_rubric_file, visitor, file)
 
 

@@ -6,29 +6,20 @@ The files have no name on disk, so they go with the process however it ends.
 import secrets
 import threading
 from dataclasses import dataclass, field
-from tempfile import SpooledTemporaryFile
 from time import monotonic
 from typing import Literal
 
-from fastapi import HTTPException, Request
-from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import UploadFile
-from starlette.requests import ClientDisconnect
-
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.web.outcomes import Recent
-from verdict_ledger.adapters.web.pages.forms import signed_form
 from verdict_ledger.adapters.web.pages.importing.choices import Typed
 from verdict_ledger.adapters.web.replies import PageVisitor
-from verdict_ledger.domain.errors import InvalidInput, LedgerError, Refused
-from verdict_ledger.domain.text import check_text
+from verdict_ledger.domain.errors import LedgerError, Refused
 from verdict_ledger.services.imports.glance import Glance
 from verdict_ledger.services.imports.report import ImportReport
 
 FILES = 20
 UPLOADS_PER_USER = 5
 IDLE_SECONDS = 3600
-_NAME_CHARACTERS = 255
 
 UploadStage = Literal["waiting", "checking", "drafting", "recording"]
 
@@ -144,32 +135,3 @@ class Uploads:
 def uploads_of(visitor: PageVisitor) -> Uploads:
     uploads: Uploads = visitor.state.uploads
     return uploads
-
-
-async def receive(request: Request, most: int) -> tuple[Typed, list[HeldFile]]:
-    """A form and its files. Called from a handler, so that the user is known by then."""
-    try:
-        parts = await request.form(max_files=most, max_fields=20, max_part_size=4096)
-    except ClientDisconnect:
-        raise InvalidInput("The upload was cut short.") from None
-    except OSError as error:
-        raise HTTPException(503, f"The server cannot store the upload: {error.strerror}.") from None
-    try:
-        request.state.typed = form = await signed_form(request)
-        sent = [p for p in parts.getlist("files") if isinstance(p, UploadFile) and p.filename]
-        if not sent:
-            raise InvalidInput("Choose a file.", "files")
-        return form, [await run_in_threadpool(_held, part) for part in sent]
-    except BaseException:
-        await parts.close()
-        raise
-
-
-def _held(part: UploadFile) -> HeldFile:
-    # Some clients send the folder too, and a browser escapes quotation marks.
-    name = (part.filename or "").replace("\\", "/").rpartition("/")[2].replace("%22", '"')
-    if not 0 < len(check_text(name, "The file's name").strip(".")) <= _NAME_CHARACTERS:
-        raise InvalidInput(f"Give the file a name of up to {_NAME_CHARACTERS} characters.", "files")
-    if isinstance(part.file, SpooledTemporaryFile):
-        part.file.rollover()
-    return HeldFile(name, part.file)

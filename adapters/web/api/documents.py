@@ -1,0 +1,45 @@
+"""The API's routes for full texts."""
+
+from fastapi import Request
+from pydantic import Field
+
+from verdict_ledger.adapters.web import hardening
+from verdict_ledger.adapters.web.access import API, Admitted
+from verdict_ledger.adapters.web.api.bodies import Body
+from verdict_ledger.adapters.web.api.router import ApiRouter
+from verdict_ledger.adapters.web.uploading import DOCUMENTS_AT_ONCE, files_sent
+from verdict_ledger.ledger import Ledger
+from verdict_ledger.services.documents.attaching import Attached
+
+router = ApiRouter("Full texts")
+_FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
+_FORM = {"type": "object", "required": ["files"], "properties": {"files": _FILES}}
+
+
+class Detachment(Body):
+    document: str = Field(description="Its file's name, or its digest.")
+    reason: str
+
+
+router.query("/documents", "list documents", Ledger.documents)
+router.query("/document", "read a document", Ledger.document)
+router.command("/detach", "attach documents", Ledger.detach, Detachment)
+
+
+@router.post(
+    hardening.ATTACH_BY_API.removeprefix(API),
+    "attach documents",
+    openapi_extra={
+        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}
+    },
+)
+def attach(
+    visitor: Admitted,
+    request: Request,
+    paper: str | None = None,
+    rubric: str | None = None,
+    encoding: str | None = None,
+) -> Attached:
+    """A file that is refused is listed with its `error`, and `ok` is then false."""
+    with files_sent(request, DOCUMENTS_AT_ONCE) as files:
+        return visitor.ledger.attach(*files, paper=paper, rubric=rubric, encoding=encoding)

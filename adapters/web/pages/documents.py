@@ -1,0 +1,56 @@
+"""The pages for full texts: uploading them, listing them, reading one and taking it away."""
+
+from fastapi import Response
+
+from verdict_ledger.adapters.web import hardening
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
+from verdict_ledger.adapters.web.pages.erasing import REASONS, erased_text, require_consent
+from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, beside, reason_in
+from verdict_ledger.adapters.web.replies import Browsing, redirect
+from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.adapters.web.uploading import DOCUMENTS_AT_ONCE, files_sent
+from verdict_ledger.adapters.web.wording import for_a_page
+from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.services.documents.sentences import about_file, detached_text
+
+
+@router.get("/documents", "list documents")
+def documents(visitor: Browsing, offset: Offset = 0, upload: str = "") -> Response:
+    done = visitor.state.attached.find(visitor.user.name, upload)
+    return visitor.page(
+        "documents",
+        found=visitor.ledger.documents(limit=PAGE, offset=offset),
+        done=done,
+        lines=[(file, for_a_page(about_file(file))) for file in done.files] if done else [],
+        most_bytes=hardening.UPLOAD_BYTES,
+        most_files=DOCUMENTS_AT_ONCE,
+        offset=offset,
+        size=PAGE,
+    )
+
+
+@router.post(hardening.ATTACH_PATH, "attach documents")
+def attach(visitor: Browsing) -> Response:
+    with files_sent(visitor.request, DOCUMENTS_AT_ONCE) as files:
+        paper = visitor.request.state.typed.get("paper", "").strip() or None
+        with beside("paper", InvalidInput, NotFound):
+            done = visitor.ledger.attach(*files, paper=paper)
+    return redirect("/documents", upload=visitor.state.attached.keep(visitor.user.name, done))
+
+
+@router.get("/documents/text", "read a document")
+def text(visitor: Browsing, document: str) -> Response:
+    return visitor.page("document", document=visitor.ledger.document(document), reasons=REASONS)
+
+
+@router.post("/documents/detach", "attach documents")
+def detach(visitor: Browsing, form: Form, document: str) -> Response:
+    done = visitor.ledger.detach(document, reason=reason_in(form, SAY_WHY))
+    return visitor.done(detached_text(done), "/documents")
+
+
+@router.post("/documents/erase", "erase")
+def erase(visitor: Browsing, form: Form, document: str) -> Response:
+    require_consent(form)
+    erasure = visitor.ledger.erase(document=document, reason=form["reason"])
+    return visitor.done(erased_text(erasure), "/documents")

@@ -1,0 +1,1 @@
+"""Full texts: which paper each belongs to, and whether a quotation is in one."""

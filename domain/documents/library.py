@@ -1,0 +1,121 @@
+"""The documents of a ledger, without their texts. They are a fold of their stream."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from verdict_ledger.domain.documents.events import DocumentDetached
+from verdict_ledger.domain.errors import InvalidInput, NotFound, quoted, suggestion
+from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.text import clean_id, folded, listed
+
+_ENDING = re.compile(r"\.(?:pdf|txt|text|md)\Z")
+# How much of a digest is shown, and is enough to name a document.
+SHORT_DIGEST = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    # The name that it was first attached under, and then any others.
+    file: str
+    other_names: list[str]
+    sha256: str
+    pages: int
+    opening: str
+    # By the first stage of a review, the id that its paper had there when it was attached.
+    papers: dict[str, str]
+    # Its text was erased, or withheld from this copy of the ledger.
+    erased: bool
+    position: int
+
+    def is_called(self, name: str) -> bool:
+        return name_key(name) in map(name_key, (self.file, *self.other_names))
+
+
+def name_key(name: str) -> str:
+    """A file's name without its folder, which differs from one machine to the next."""
+    return folded(re.split(r"[/\\]", name)[-1])
+
+
+class Library:
+    def __init__(self, records: Iterable[Record[Any]] = ()) -> None:
+        self.attached: dict[str, Document] = {}
+        # Every document whose text was ever recorded, as it last was.
+        self.known: dict[str, Document] = {}
+        # These only grow, so what they give is checked against `attached`.
+        self._by_stem: dict[str, dict[str, None]] = defaultdict(dict)
+        self._by_paper: dict[str, dict[str, None]] = defaultdict(dict)
+        for record in records:
+            self.evolve(record)
+
+    def evolve(self, record: Record[Any]) -> None:
+        event, digest = record.event, record.event.sha256
+        if isinstance(event, DocumentDetached):
+            del self.attached[digest]
+            return
+        before = self.attached.get(digest)
+        names = [before.file, *before.other_names] if before else []
+        first, *others = dict.fromkeys([*names, event.file])
+        self.attached[digest] = self.known[digest] = Document(
+            first,
+            others,
+            digest,
+            event.pages,
+            event.opening,
+            event.papers,
+            record.erased,
+            before.position if before else record.position,
+        )
+        self._by_stem[_ENDING.sub("", name_key(event.file))][digest] = None
+        for paper in event.papers.values():
+            self._by_paper[paper][digest] = None
+
+    def called(self, name: str) -> list[Document]:
+        """By a file's name in any case, or by a digest."""
+        if name in self.attached:
+            return [self.attached[name]]
+        return [document for document in self._with_stem_of(name) if document.is_called(name)]
+
+    def called_loosely(self, name: str) -> list[Document]:
+        """With another ending, or none. The end of a DOI or a link is no file's name."""
+        is_a_path = bool(_ENDING.search(name_key(name))) or name_key(name) == folded(name)
+        return self._with_stem_of(name) if is_a_path else []
+
+    def _with_stem_of(self, name: str) -> list[Document]:
+        return self._among(self._by_stem.get(_ENDING.sub("", name_key(name)), ()))
+
+    def of_paper(self, stages: Iterable[str], ids: Iterable[str]) -> list[Document]:
+        """`ids` are the paper's own, and those of the papers that were merged into it."""
+        wanted = {(stage, paper) for paper in ids for stage in stages}
+        digests = {digest for _, paper in wanted for digest in self._by_paper.get(paper, ())}
+        return [one for one in self._among(digests) if not wanted.isdisjoint(one.papers.items())]
+
+    def _among(self, digests: Iterable[str]) -> list[Document]:
+        found = (self.attached[digest] for digest in digests if digest in self.attached)
+        return sorted(found, key=lambda document: document.position)
+
+    def one_called(self, name: str, *, detached: bool = False) -> Document:
+        """The start of a digest will do too. With `detached`, so will one that is detached."""
+        name, among = clean_id(name, "document"), self.known if detached else self.attached
+        is_digest = len(name) >= SHORT_DIGEST
+        found = self.called(name) or [
+            one
+            for digest, one in among.items()
+            if one.is_called(name) or (is_digest and digest.startswith(name))
+        ]
+        if len(found) > 1:
+            digests = listed([one.sha256[:SHORT_DIGEST] for one in found[:10]], "or")
+            raise InvalidInput(
+                f"Several documents are called {quoted(name)}. Give one's digest: {digests}.",
+                "document",
+            )
+        if not found:
+            near = suggestion(name, [one.file for one in among.values()])
+            raise NotFound(
+                f"No document {quoted(name)} is attached.{near}"
+                + remedy("List them with ", Job("documents"), ".")
+            )
+        return found[0]

@@ -1,0 +1,74 @@
+"""Which paper a document is, from a DOI or a title on its first pages. A doubt is never guessed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from verdict_ledger.domain.documents.words import Words
+from verdict_ledger.domain.papers.ids import dois_in
+from verdict_ledger.domain.papers.traits import bare_title
+
+# Two pages, since a library may have put a cover sheet first. A text file may have no pages.
+_PAGES, _CHARACTERS = 2, 12_000
+_REFERENCES = re.compile(r"^\W*(?:references|bibliography|literature cited)\W*$", re.I | re.M)
+# A shorter title turns up by chance in any text, so it counts only as a line of its own.
+_TELLING = 30
+
+
+class Citation(NamedTuple):
+    paper: str
+    title: str
+    dois: set[str]
+
+
+class Fit(NamedTuple):
+    paper: str | None
+    # If there is none: the papers that it may be.
+    doubted: list[str]
+
+
+class Citations:
+    """The papers of one review."""
+
+    def __init__(self, citations: Iterable[Citation]) -> None:
+        self._by_doi: dict[str, set[str]] = defaultdict(set)
+        # Under the first letters of its title: each paper, with all of them.
+        self._by_title: dict[str, dict[str, str]] = defaultdict(dict)
+        self._with_doi: set[str] = set()
+        for paper, title, dois in citations:
+            for doi in dois:
+                self._by_doi[doi].add(paper)
+                self._with_doi.add(paper)
+            if key := Words(bare_title(title)).key:
+                self._by_title[key[:_TELLING]][paper] = key
+
+    def fit(self, pages: Sequence[str]) -> Fit:
+        """The first DOI is taken for the document's own. A later one may be of a work it cites."""
+        text = _REFERENCES.split("\n".join(pages[:_PAGES])[:_CHARACTERS], maxsplit=1)[0]
+        dois, titled = dois_in(text), self._titled(text)
+        first = self._by_doi.get(dois[0], set()) if dois else set()
+        cited = {paper for doi in dois for paper in self._by_doi.get(doi, ())}
+        possible = (first & titled) or (cited | titled)
+        if len(possible) == 1:
+            [paper] = possible
+            # An erratum or a comment repeats a paper's title, under a DOI of its own.
+            if paper in first or (paper in titled and not (dois and paper in self._with_doi)):
+                return Fit(paper, [])
+        return Fit(None, sorted(possible))
+
+    def _titled(self, text: str) -> set[str]:
+        words, found = Words(text), dict[str, range]()
+        for at in words.key_starts:
+            for paper, title in self._by_title.get(words.key[at : at + _TELLING], {}).items():
+                if words.key.startswith(title, at):
+                    found.setdefault(paper, range(at, at + len(title)))
+        # "Walking and health" is not the title of "Walking and health: a second trial".
+        whole = {
+            paper
+            for paper, own in found.items()
+            if not any(own != at and own[0] in at and own[-1] in at for at in {*found.values()})
+        }
+        lines = {key for line in text.split("\n") if len(key := Words(line).key) < _TELLING}
+        short = {paper for line in lines for paper in self._by_title.get(line, ())}
+        return whole or short

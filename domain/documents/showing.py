@@ -1,0 +1,89 @@
+"""What a judge is shown of an item's documents, and what the record of its call keeps of that."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from verdict_ledger.domain.documents.events import QuotationChecked
+from verdict_ledger.domain.documents.library import Document
+from verdict_ledger.domain.erasure.blanks import ERASED
+from verdict_ledger.domain.items.content import Content
+from verdict_ledger.domain.items.events import Provenance
+
+_MEANINGS = {
+    "found": "The evidence is in the paper, word for word.",
+    "near": "The evidence is not in the paper word for word. It differs from the passage.",
+    "not_found": "The evidence is not in the paper, apart from any sentence with a passage.",
+}
+
+
+class Shown(NamedTuple):
+    """What goes to a judge with an item, apart from the documents' text."""
+
+    # None unless the rubric reads full texts.
+    documents: list[Document] | None = None
+    check: QuotationChecked | None = None
+
+    @property
+    def digests(self) -> list[str]:
+        check = self.check
+        quoted = [check.sha256] if check and check.sha256 and check.result != "unchecked" else []
+        return sorted({*(document.sha256 for document in self.documents or ()), *quoted})
+
+    @property
+    def lacks_full_text(self) -> bool:
+        return self.documents == []
+
+
+class ShownContent(Content):
+    """An item's content, with what the ledger adds for a judge."""
+
+    full_text: str | None = None
+    quotation: dict[str, Any] | None = None
+
+
+def full_text(documents: Sequence[Document], pages_of: Callable[[str], list[str]]) -> str:
+    return "\n\n".join(
+        f"[{document.file}, page {number}]\n{page}"
+        for document in documents
+        for number, page in enumerate(pages_of(document.sha256), 1)
+    )
+
+
+def quotation_shown(check: QuotationChecked | None) -> dict[str, Any] | None:
+    if check is None or check.result == "unchecked":
+        return None
+    passages = [one for one in check.passages or () if one.context not in (None, ERASED)]
+    return {
+        "result": check.result,
+        "meaning": _MEANINGS[check.result],
+        "passages": [{"page": one.page, "in_context": one.context} for one in passages],
+    }
+
+
+def as_json(value: object) -> str:
+    """With every < escaped, no text inside an item can close the tag around it."""
+    return json.dumps(value, indent=1, ensure_ascii=False).replace("<", "\\u003c")
+
+
+def as_recorded(call: Provenance, text: str | None, digests: list[str]) -> Provenance:
+    """The messages name the documents in place of their text, which the log holds once.
+
+    Otherwise every later rating of the paper would load the text again, with the item's events.
+    """
+    mark = f"[Here the full text was sent. SHA-256: {', '.join(digests)}]"
+    spellings = [as_json(text)[1:-1], text] if text else []
+
+    def without_text(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: without_text(inner) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [*map(without_text, value)]
+        for spelling in spellings if isinstance(value, str) else ():
+            value = value.replace(spelling, mark)
+        return value
+
+    exchanges = [
+        e.model_copy(update={"messages": without_text(e.messages)}) for e in call.exchanges
+    ]
+    return call.model_copy(update={"exchanges": exchanges, "documents": digests})

@@ -1,0 +1,128 @@
+"""A text as its words, numbers and signs, without what differs between two printings of it.
+
+Case, accents, ligatures, spacing and punctuation go. Whatever changes a number's meaning stays.
+"""
+
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from difflib import SequenceMatcher
+
+from verdict_ledger.domain.keyboard import as_typed
+
+# Some text, and whether the other side differs there.
+Marked = list[tuple[str, bool]]
+# Marking takes time in the square of the length, so a longer text is shown without marks.
+_MOST_MARKED = 2_000
+
+_DIGITS = r"\d\u00b2\u00b3\u00b9\u2070\u2074-\u2079\u2080-\u2089"
+_DASHES = r"\-\u2010-\u2013\u207b\u2212\ufe63\uff0d"
+# These scripts put no space between words, so each character counts as one.
+_UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+# Accents, and the vowel signs of Indic scripts, are not letters to a regular expression.
+_LETTER = rf"(?:[^\W{_DIGITS}_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0981-\u0de5])"
+# "non-significant" and "can't" are one word each, and so is a word that is broken over two lines.
+_JOINT = r"(?:[-\u00ad\u2010\u2011](?:[ \t\r]*\n\s*)?|['\u2019\u00b4\u200b-\u200d])"
+# A full stop that follows a word ends a sentence, and the digits after it cite a reference.
+_UNSIGNED = (
+    rf"(?:(?<![\w).\]])\.)?[{_DIGITS}]+(?:[,\u2009\u202f]\d{{3}}(?!\d))*(?:[.\u00b7][{_DIGITS}]+)*"
+)
+# The dash in "IL-6" is no minus. One before a fraction is, since a PDF may lose the space there.
+_MINUS = rf"(?:(?<!{_LETTER})[{_DASHES}]\s*|[{_DASHES}](?=\d*\.\d)|(?<![\w).\]])\u2014)"
+_TOKEN = re.compile(
+    rf"{_LETTER}+(?:{_JOINT}{_LETTER}+)*|(?P<number>{_MINUS}?{_UNSIGNED})"
+    rf"|\+/[{_DASHES}]|=\u0338|[<>=%+±≤≥≠⩽⩾×\uff05\uff1c-\uff1e{_UNSPACED}]"
+)
+_SIGNS = {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "=\u0338": "≠", "≠": "≠", "×": "x"}
+_UNSAID = re.compile(r"[-'\s\u200c\u200d]")
+_THOUSANDS = re.compile(r"[,\s]*\d{3}(?!\d)")
+_NEGATION = re.compile(
+    r"no|not|non|nor|none|never|neither|nobody|nothing|nowhere|without|cannot|unable|hardly"
+    r"|scarcely|fail(?:s|ed)?|lack(?:s|ed)?|\w+n't"
+)
+
+
+class Words:
+    """`key` is what is compared: the tokens run together, so that spacing cannot matter."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        # For each token, where it begins and ends in the text, and where in the key.
+        self.starts, self.ends = array("I"), array("I")
+        self.key_starts, self.key_ends = array("I"), array("I")
+        keys: list[str] = []
+        known: dict[str, str] = {}
+        length, after_number = 0, False
+        for token in _TOKEN.finditer(text):
+            word, is_number = token[0], token.lastgroup == "number"
+            if (key := known.get(word)) is None:
+                key = known[word] = _number(word) if is_number else _word(word)
+            if not key:
+                continue
+            # "1, 2" is not "12", but "12 500" is "12,500".
+            if is_number and after_number and key[0] != "-":
+                gap = "" if _THOUSANDS.match(text, self.ends[-1]) else "/"
+                keys.append(gap)
+                length += len(gap)
+            keys.append(key)
+            self.starts.append(token.start())
+            self.ends.append(token.end())
+            self.key_starts.append(length)
+            self.key_ends.append(length := length + len(key))
+            after_number = is_number
+        self.key = "".join(keys)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def around(self, start: int, end: int) -> range:
+        """The tokens that a stretch of the key touches."""
+        return range(bisect_right(self.key_ends, start), bisect_left(self.key_starts, end))
+
+    def key_of(self, tokens: range) -> str:
+        return self.key[self.key_starts[tokens[0]] : self.key_ends[tokens[-1]]] if tokens else ""
+
+    def negations(self) -> list[int]:
+        words = [self.text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+        spelt = {word: re.sub(r"[-\s]", "", as_typed(word)) for word in set(words)}
+        negative = {word for word in spelt if _NEGATION.fullmatch(spelt[word])}
+        return [token for token, word in enumerate(words) if word in negative]
+
+    def before(self, token: int) -> str:
+        """The spaces and punctuation between a token and the one before it."""
+        return self.text[self.ends[token - 1] if token else 0 : self.starts[token]]
+
+
+def _word(word: str) -> str:
+    if word.startswith("+/"):
+        return "±"
+    # "½" is spelt out with a slash of its own.
+    return _SIGNS.get(word) or _UNSAID.sub("", as_typed(word)).replace("\u2044", "/")
+
+
+def _number(number: str) -> str:
+    digits = re.sub(r"[^\d.]", "", as_typed(number.replace("\u00b7", ".")))
+    return digits if number[0] == "." or number[0].isdigit() else f"-{digits}"
+
+
+def marked(one: str, other: str) -> tuple[Marked, Marked]:
+    """Two texts, with the words in which they differ marked."""
+    sides = Words(one), Words(other)
+    if not all(sides) or max(map(len, sides)) > _MOST_MARKED:
+        return [(one, False)], [(other, False)]
+    mine, theirs = ([side.key_of(range(n, n + 1)) for n in range(len(side))] for side in sides)
+    changes = [
+        (range(a, b), range(c, d))
+        for _, a, b, c, d in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes()
+        if sides[0].key_of(range(a, b)) != sides[1].key_of(range(c, d))
+    ]
+    return _cut(sides[0], [own for own, _ in changes]), _cut(sides[1], [own for _, own in changes])
+
+
+def _cut(words: Words, changes: list[range]) -> Marked:
+    pieces, done = [], 0
+    for tokens in filter(None, changes):
+        start, end = words.starts[tokens[0]], words.ends[tokens[-1]]
+        pieces += [(words.text[done:start], False), (words.text[start:end], True)]
+        done = end
+    return [piece for piece in [*pieces, (words.text[done:], False)] if piece[0]]

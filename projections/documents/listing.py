@@ -1,0 +1,69 @@
+"""The attached documents, and how the claims on each have fared."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from verdict_ledger.projections.cards.table import CARDS, check_in
+from verdict_ledger.projections.documents.tracing import Tracer
+from verdict_ledger.projections.engine.store import Above, Store
+
+RESULTS = ("found", "near", "not_found", "unchecked")
+
+
+@dataclass(frozen=True, slots=True)
+class ListedDocument:
+    file: str
+    other_names: list[str]
+    sha256: str
+    pages: int
+    opening: str
+    # The id of its paper in each review that has it.
+    papers: list[str]
+    erased: bool
+    # How many claims have each result.
+    quotations: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Documents:
+    # The latest first.
+    documents: list[ListedDocument]
+    total: int
+    # Of all the claims that have both evidence and a source.
+    quotations: dict[str, int]
+    # Each source that leads to no text, with how many claims wait for it.
+    missing: dict[str, int]
+    as_of: int
+
+
+def read_documents(store: Store, tracer: Tracer, page: slice, as_of: int) -> Documents:
+    by_document, whole = defaultdict[str, Counter[str]](Counter), Counter[str]()
+    missing = Counter[str]()
+    checks = store.tally(CARDS, ("source", "quotation"), {"quotation": Above("")})
+    for (source, packed), claims in checks.items():
+        check = check_in(packed)
+        by_document[check.sha256][check.result] += claims
+        whole[check.result] += claims
+        if source and not check.among:
+            missing[source] += claims
+    shown = [*reversed(tracer.library.attached.values())][page]
+    papers = tracer.papers_of(shown)
+    documents = [
+        ListedDocument(
+            one.file,
+            [*one.other_names],
+            one.sha256,
+            one.pages,
+            one.opening,
+            [*dict.fromkeys(paper.item for paper in papers[one.sha256])],
+            one.erased,
+            _by_result(by_document[one.sha256]),
+        )
+        for one in shown
+    ]
+    waiting = dict(sorted(missing.items(), key=lambda pair: (-pair[1], pair[0])))
+    return Documents(documents, len(tracer.library.attached), _by_result(whole), waiting, as_of)
+
+
+def _by_result(counts: Counter[str]) -> dict[str, int]:
+    return {result: counts[result] for result in RESULTS}

@@ -1,0 +1,62 @@
+"""What a card says of a claim's quotation."""
+
+from dataclasses import dataclass, field
+
+from verdict_ledger.domain.documents.events import Passage, QuotationResult
+from verdict_ledger.domain.erasure.blanks import ERASED
+from verdict_ledger.domain.items.state import Revision
+
+
+@dataclass(frozen=True, slots=True)
+class QuotedPart:
+    """A part of the evidence between ellipses or, if it was not found, one of its sentences."""
+
+    quoted: str
+    # Whether the document has it, letter for letter.
+    exact: bool
+    # These are None or empty if the document has nothing like it.
+    page: int | None
+    before: str
+    passage: str | None
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Quotation:
+    result: QuotationResult = "unchecked"
+    # Where it begins, counted from the file's first page, and the document's own words.
+    page: int | None = None
+    passage: str | None = None
+    file: str | None = None
+    sha256: str | None = None
+    parts: list[QuotedPart] = field(default_factory=list)
+    # Of the check.
+    position: int | None = None
+
+
+def quotation_of(revision: Revision) -> Quotation:
+    if (record := revision.quotation) is None:
+        return Quotation()
+    check, evidence = record.event, (revision.content and revision.content.evidence) or ""
+    parts = [_part(passage, evidence) for passage in check.passages or ()]
+    placed = parts if check.result != "not_found" else []
+    return Quotation(
+        check.result,
+        placed[0].page if placed else None,
+        " … ".join(part.passage or "" for part in placed) or None,
+        check.file,
+        check.sha256,
+        parts,
+        record.position,
+    )
+
+
+def _part(found: Passage, evidence: str) -> QuotedPart:
+    quoted = evidence if evidence == ERASED else evidence[slice(*found.part)].strip()
+    context = found.context
+    if context in (None, ERASED) or not (context and found.marked):
+        return QuotedPart(quoted, found.exact, found.page, "", context, "")
+    start, end = found.marked
+    return QuotedPart(
+        quoted, found.exact, found.page, context[:start], context[start:end], context[end:]
+    )

@@ -1,0 +1,1 @@
+"""`Ledger`'s methods for full texts."""

@@ -1,0 +1,176 @@
+"""One call of `attach`: read each file outside the lock, find its paper, and record in batches."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from verdict_ledger.adapters.files.documents import DocumentFile
+from verdict_ledger.adapters.processes import workers_wanted
+from verdict_ledger.core.session import Progress, Session
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.documents.attaching import AttachOutcome, ReadFile, attach, replaced_by
+from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM
+from verdict_ledger.domain.documents.library import Library
+from verdict_ledger.domain.documents.matching import Citations
+from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.reporting import is_claim_or_answer
+from verdict_ledger.projections.documents.listing import RESULTS
+from verdict_ledger.services.stages import at_its_last_stage
+
+# Their texts are held in memory, and other writers wait while their claims are checked.
+FILES_AT_ONCE = 20
+
+
+@dataclass(slots=True)
+class AttachedFile:
+    file: str
+    outcome: AttachOutcome = "refused"
+    # Why it was refused. It begins with the file's name.
+    error: str | None = None
+    sha256: str | None = None
+    pages: int = 0
+    # The numbers of the pages that are only a picture. No quotation can be found on those.
+    scanned_pages: list[int] = field(default_factory=list)
+    paper: str | None = None
+    # The papers that it may be, if none is sure. It is then kept under its name alone.
+    candidates: list[str] = field(default_factory=list)
+    # Whether another document has the same name, so that a claim's source cannot tell them apart.
+    shares_name: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Attached:
+    # False if a file was refused, or may be of a paper that it was not attached to.
+    ok: bool
+    files: list[AttachedFile]
+    # How many claims this call checked, by their result.
+    quotations: dict[str, int]
+
+
+class PaperFinder:
+    """It reads the ledger's papers once, for any number of documents."""
+
+    def __init__(self, now: LedgerView, rubric: str | None = None) -> None:
+        tracer = now.tracer
+        reviews = tracer.stages_of(rubric)[:1] if rubric else tracer.reviews
+        self._reviews = {review: Citations(tracer.citations(review)) for review in reviews}
+
+    def find(self, pages: list[str], known: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+        """Its paper in each review in which it has none yet, and any that it may be."""
+        fits = {name: own.fit(pages) for name, own in self._reviews.items() if name not in known}
+        found = {review: fit.paper for review, fit in fits.items() if fit.paper}
+        doubted = [paper for fit in fits.values() for paper in fit.doubted]
+        return found, [] if found or known else doubted
+
+
+class Attaching:
+    def __init__(
+        self, session: Session, paper: str | None, rubric: str | None, encoding: str | None
+    ) -> None:
+        self._session, self._encoding = session, encoding
+        self._results = Counter[str]()
+        self._digests: set[str] = set()
+        with session.reading() as now:
+            now.check_rubric(rubric)
+            self._named = {} if paper is None else _paper_named(now, paper, rubric)
+            self._finder = None if self._named else PaperFinder(now, rubric)
+            self._known = now.library.known
+
+    def run(self, paths: Sequence[str | PathLike[str]], progress: Progress | None) -> Attached:
+        files: list[AttachedFile] = []
+        with ThreadPoolExecutor(max(1, workers_wanted())) as readers:
+            for start in range(0, len(paths), FILES_AT_ONCE):
+                batch = []
+                for each in readers.map(self._read, paths[start : start + FILES_AT_ONCE]):
+                    batch.append(each)
+                    if progress:
+                        progress(start + len(batch), len(paths))
+                files += [report for report, _ in batch]
+                if readable := [(report, file) for report, file in batch if file]:
+                    with self._session.writing() as work:
+                        self._record(work, readable)
+        ok = not any(file.error or file.candidates for file in files)
+        return Attached(ok, files, {result: self._results[result] for result in RESULTS})
+
+    def _read(self, path: str | PathLike[str]) -> tuple[AttachedFile, ReadFile | None]:
+        report = AttachedFile(Path(path).name.encode(errors="replace").decode())
+        try:
+            file, pages = DocumentFile(path, self._encoding), list[str]()
+            report.file, report.sha256 = file.name, file.sha256
+            if file.sha256 not in self._known:
+                pages, report.scanned_pages = file.read()
+        except InvalidInput as error:
+            report.error = error.message
+            return report, None
+        return report, ReadFile(file.name, file.sha256, pages)
+
+    def _record(self, work: UnitOfWork, batch: list[tuple[AttachedFile, ReadFile]]) -> None:
+        now = work.view
+        library = Library(now.log.streams([DOCUMENTS_STREAM]))
+        for report, file in batch:
+            file = file if file.pages else file._replace(pages=now.pages_of(file.sha256))
+            held = library.attached.get(file.sha256)
+            papers, known = self._named, held.papers if held else {}
+            if self._finder:
+                papers, report.candidates = self._finder.find(file.pages, known)
+            if any(
+                old.sha256 in self._digests for old in replaced_by(library, file, known | papers)
+            ):
+                report.error = f"{file.name}: another of these files has that name. Rename one."
+                continue
+            report.outcome = _attach(work, library, file, papers)
+            self._digests.add(file.sha256)
+            document = library.known[file.sha256]
+            report.pages = document.pages
+            report.shares_name = len(library.called(file.name)) > 1
+            report.paper = next(iter((papers or document.papers).values()), None)
+        self._results += work.check_quotations()
+
+
+def _attach(
+    work: UnitOfWork, library: Library, file: ReadFile, papers: dict[str, str]
+) -> AttachOutcome:
+    outcome, events = attach(library, file, papers)
+    for stream, event in events:
+        record = work.append(stream, event)
+        if stream == DOCUMENTS_STREAM:
+            library.evolve(record)
+    return outcome
+
+
+def _paper_named(now: LedgerView, name: str, rubric: str | None) -> dict[str, str]:
+    item = at_its_last_stage(now, name, rubric, any_stage=True)
+    if is_claim_or_answer(item.latest.content):
+        raise InvalidInput(
+            f"{item.id!r} is a claim or an answer, and no paper. A claim finds a document by its "
+            "source, which may be the file's name.",
+            "paper",
+        )
+    review, paper = now.tracer.name_of(item)
+    return {review: paper}
+
+
+def after_new_papers(session: Session, rubrics: list[str]) -> None:
+    """New papers may be those of documents that came first, or that claims' sources name."""
+    with session.reading() as now:
+        if not (now.library.attached and any(map(now.tracer.may_have_papers, rubrics))):
+            return
+        found = [*_newly_found(now)]
+    with session.writing() as work:
+        library = Library(work.view.log.streams([DOCUMENTS_STREAM]))
+        for digest, papers in found:
+            if (held := library.attached.get(digest)) and not held.papers:
+                _attach(work, library, ReadFile(held.file, digest, []), papers)
+        work.check_quotations()
+
+
+def _newly_found(now: LedgerView) -> Iterator[tuple[str, dict[str, str]]]:
+    loose = [one for one in now.library.attached.values() if not (one.papers or one.erased)]
+    finder = PaperFinder(now) if loose else None
+    for document in loose:
+        if finder and (papers := finder.find(now.pages_of(document.sha256), {})[0]):
+            yield document.sha256, papers
