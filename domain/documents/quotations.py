@@ -24,6 +24,7 @@ _ELLIPSIS = re.compile(r"\u2026|\.(?:\s?\.){2,}")
 _STOP = re.compile(r"""[.!?]["'\u2019\u201d)\]\d,\u2013-]{0,30}\s+(?=[^\sa-z\d])""")
 
 _SENTENCE_OR_ELLIPSIS = re.compile(rf"{_ELLIPSIS.pattern}|(?<=[.!?])\s+(?=[^\sa-z\d])")
+_SAME_CLAUSE = re.compile(r"""[\s"'\u2018\u201c(\[*_]+""")
 # In words, and in letters.
 _LONGEST_SENTENCE, _PIECE = 300, 12
 
@@ -145,12 +146,18 @@ class _Printing:
                         edge in (one.stop, other.start)
                         and all(map(self._begins_line, (one.stop, other.start)))
                         and abs(self._page_of(other.start) - self._page_of(one.stop - 1)) <= 2
-                        and not 0 <= other.start - one.stop < CONTEXT
+                        and self._may_interrupt(range(one.stop, other.start))
                         and not self._negations_at(head, one, None)
                         and not self._negations_at(tail, other, None)
                     ):
                         return [self._passage(head, one), self._passage(tail, other)]
         return None
+
+    def _may_interrupt(self, between: range) -> bool:
+        """A line or two may well be part of the sentence, so they must not be able to change it."""
+        if between.stop < between.start or len(between) > CONTEXT:
+            return True
+        return len(between) > 3 and not self._negations_in(between.start, between.stop)
 
     def nearly(self, parts: list[_Part]) -> list[Passage] | None:
         places: list[range] = []
@@ -183,7 +190,7 @@ class _Printing:
     def _negations_at(self, part: _Part, place: range, last: range | None) -> list[int]:
         """Those that touch a part's place, or that the ellipsis before it skips in its sentence."""
         words, start, stop = self.words, place.start, place.stop
-        first = start - 1 if start and words.before(start).isspace() else start
+        first = start - 1 if start and _SAME_CLAUSE.fullmatch(words.before(start)) else start
         if part.cut_before:
             first = self._sentences[bisect_right(self._sentences, start) - 1]
         skipped = self._negations_in(max(first, last.stop if last else 0), start)

@@ -155,7 +155,7 @@ class Card:
     text_kind: TextKind = "text"
     quotation: Quotation = field(default_factory=Quotation)
     # Whether the paper that its source names is rejected or withdrawn. That is not in the item's
-    # own events, so it is None on a receipt, in the reply to a write, and for a blind rater.
+    # own events, so it is None on a receipt. It is None for a blind rater too.
     paper_excluded: bool | None = None
 
     @property

@@ -48,7 +48,7 @@ def traffic_of(job):
 
 @pytest.mark.parametrize(
     ("job", "statements", "sent", "received"),
-    [(one_rating, 11, 6_500, 2_700), (one_rate_page, 25, 6_900, 4_950)],
+    [(one_rating, 11, 6_600, 2_700), (one_rate_page, 25, 7_000, 5_050)],
 )
 def test_the_cost_is_the_same_in_a_larger_ledger(new_ledger, job, statements, sent, received):
     small = traffic_of(job(review(new_ledger(), size=30, changes=1)))

@@ -105,7 +105,16 @@ def test_each_hidden_field_has_a_default_to_take():
         if f.name not in names.split()
     }
     assert hidden == dict.fromkeys(
-        ["Card.tags", "Why.certificates", "Why.stages", "Why.redone"], True
+        [
+            "Card.tags",
+            "Card.paper_excluded",
+            "Why.paper",
+            "Why.paper_excluded",
+            "Why.certificates",
+            "Why.stages",
+            "Why.redone",
+        ],
+        True,
     )
 
 
@@ -138,6 +147,7 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "Coverage": 27,
         "Decision": 8,
         "Disagreement": 5,
+        "Document": 8,
         "Dossier": 25,
         "Evidence": 9,
         "Exposure": 6,
@@ -148,6 +158,8 @@ def test_the_parts_that_have_no_list_have_gained_no_field():
         "Outstanding": 2,
         "Paper": 10,
         "Period": 6,
+        "Quotation": 7,
+        "QuotedPart": 6,
         "RaterChange": 8,
         "Redo": 3,
         "RedoneItem": 4,

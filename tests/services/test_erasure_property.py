@@ -32,7 +32,7 @@ EXPORTS = {
 }
 # These hold nothing but words, so they are empty once erased.
 WORDS = {"details", "plan", "explanation", "suggestions", "plan_refinements", "answer_refinements"}
-WORDS |= {"redundant_aspects", "additional_coverage", "messages", "paper"}
+WORDS |= {"redundant_aspects", "additional_coverage", "messages", "paper", "before", "after"}
 UNMARKED = {("rows.numbered.v1", "rows")}
 # A search's record has only a text and details.
 UNMARKED |= {

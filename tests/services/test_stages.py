@@ -107,12 +107,13 @@ def test_erasing_a_paper_takes_its_copy_in_the_other_stage(ledger, rubric):
     assert ledger.verify().ok
 
 
-def test_a_judge_sees_a_paper_and_is_asked_again_for_a_missing_reason(ledger, model):
+def test_a_judge_sees_a_paper_and_is_asked_again_for_a_missing_reason(ledger, model, write):
     def reply(reason):
         scores = {"decision": "exclude", "reason": reason}
         return {name: {"reason": "So", "score": score} for name, score in scores.items()}
 
     ledger.advance(FULL)
+    ledger.attach(write("p0.txt", "The whole paper."), paper="p0")
     model.will_say(reply(None), reply("wrong design"))
     ledger.judge(FULL, model="m", rater="gpt")
     [rating] = ledger.card("p0").ratings

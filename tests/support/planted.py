@@ -28,6 +28,11 @@ def plant(ledger, model, folder, chance, mark):
     imports = _files(folder, text)
     for path, options in imports:
         ledger.import_files(path, **options)
+    for name in ("paper.txt", "wrong.txt"):
+        quoted = ledger.card("h1").evidence
+        (folder / name).write_text(f"{text()}\f{text()}. {quoted}. {text()}")
+        ledger.attach(folder / name)
+    ledger.detach("wrong.txt", reason=text())
     for number in range(chance.randint(2, 3)):
         ledger.submit(
             "c1",

@@ -29,6 +29,7 @@ QUERIES = """
     progress
     imports list
     duplicates list
+    documents
     round list
     round show {round}
     retest list

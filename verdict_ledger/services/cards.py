@@ -59,7 +59,7 @@ from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, st
 class Cards(Service):
     def card(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Card:
         with self._session.reading(as_of) as now:
-            return _cards(now, [_item(now, item, rubric)])[0]
+            return cards_of(now, [_item(now, item, rubric)])[0]
 
     def cards(
         self,
@@ -110,10 +110,10 @@ class Cards(Service):
             }
             if rater is None or since is None:
                 rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
-                return _cards(now, now.items([row.key for row in rows]))
+                return cards_of(now, now.items([row.key for row in rows]))
             found = _rated_since(now, wanted, rater, start_of(now.log, since))
             end = None if limit is None else offset + limit
-            return _cards(now, islice(found, offset, end))
+            return cards_of(now, islice(found, offset, end))
 
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
         """Why an item has its status, worked out afresh from its events."""
@@ -197,7 +197,8 @@ class Cards(Service):
             return standpoints_of(now.item(item, rubric), self.by, now.governance)
 
 
-def _cards(now: LedgerView, items: Iterable[Item]) -> list[Card]:
+def cards_of(now: LedgerView, items: Iterable[Item]) -> list[Card]:
+    """With `paper_excluded`, which an item's own events cannot tell."""
     cards = [(card_of(item), item.revisions and source_of(item.latest)) for item in items]
     sources = {source for _, source in cards if source}
     excluded = now.tracer.excluded_among(sources) if sources else ()

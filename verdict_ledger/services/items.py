@@ -27,7 +27,8 @@ from verdict_ledger.domain.items.systems import as_output
 from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.rubrics.model import Kind, Verdict
 from verdict_ledger.domain.text import check_data, clean_id
-from verdict_ledger.projections.cards.card import Card, card_of
+from verdict_ledger.projections.cards.card import Card
+from verdict_ledger.services.cards import cards_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -252,7 +253,7 @@ class Recording(Service):
             [outcome] = work.execute([_well_formed(make(rubric))])
             if isinstance(outcome, LedgerError):
                 raise outcome
-            card = card_of(work.fold.item(work.streams[rubric, item]))
+            [card] = cards_of(work.view, [work.fold.item(work.streams[rubric, item])])
             return Recorded(outcome.recorded, outcome.position, card)
 
 

@@ -22,7 +22,7 @@ def test_a_blind_lead_settles_each_pair_with_one_key_and_undoes_it(ledger, write
     for pair in pairs:
         shows(page, pair[1])
         if A in pair:
-            assert page.locator("mark").all_inner_texts() == ["-109", "-119", "/a", "/b"]
+            assert page.locator("mark").all_inner_texts() == ["-109", "-119", "a", "b"]
             shows(page, HOSTILE["AB"])
             is_usable(page)
             page.get_by_label("Why (optional)").fill("The same trial")

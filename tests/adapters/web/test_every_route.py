@@ -84,13 +84,16 @@ def rows_read(client, routes, monkeypatch):
 
 
 @pytest.mark.usefixtures("charts_drawn_once")
-def test_a_route_has_the_rights_of_its_page_and_is_limited_if_slow(ledger, app, user, monkeypatch):
+def test_a_route_has_the_rights_of_its_page_and_is_limited_if_slow(
+    ledger, app, user, monkeypatch, write
+):
     assert routes_of(app) == {*ROUTES, *OPEN, "GET /openapi.json"}
     assert {route for route in ROUTES if "/api/" in route} == set(PAGE_OF)
 
     add_items(ledger, ["c1", "c2", "c3"])
     ledger.seat("seat", "admin-seat", "blind-c1", "blind-c2")
     ledger.open_case()
+    ledger.attach(write("paper.txt", "Some words"))
     # Otherwise the first receipt would record a key.
     ledger.checkpoint()
     for name in ("rater", "blind-c1", "blind-c2"):

@@ -3,6 +3,7 @@
 from tests.adapters.web.routes import (
     api,
     auditing,
+    documents,
     governing,
     importing,
     judges,
@@ -18,6 +19,7 @@ from tests.adapters.web.routes.who import ITEM
 AREAS = (
     api,
     auditing,
+    documents,
     governing,
     importing,
     judges,
@@ -37,6 +39,7 @@ def visit(client, route, about=ITEM, **more):
     method, path, *fields = route.split()
     # A list of cards needs a further right if it names a case.
     case = {} if path.endswith("/cards") else {"case": "1"}
+    case |= {"document": "paper.txt"}
     query, body = about | case | more, ROUTES[f"{method} {path}"][1]
     if method == "GET":
         return client.ask(path, **query)
