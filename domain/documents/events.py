@@ -1,6 +1,6 @@
 """The events of documents, and of the checks that are made against them."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.items.events import ItemEvent
@@ -12,6 +12,8 @@ DOCUMENTS_STREAM = "documents"
 TEXT_STREAMS = "text/"
 
 QuotationResult = Literal["found", "near", "not_found", "unchecked"]
+# The best first.
+RESULTS: tuple[QuotationResult, ...] = get_args(QuotationResult)
 
 
 class DocumentRead(Event):

@@ -11,7 +11,9 @@ from verdict_ledger.domain.papers.traits import bare_title
 
 # Two pages, since a library may have put a cover sheet first. A text file may have no pages.
 _PAGES, _CHARACTERS = 2, 12_000
-_REFERENCES = re.compile(r"^\W*(?:references|bibliography|literature cited)\W*$", re.I | re.M)
+_REFERENCES = re.compile(
+    r"^\W{0,9}(?:references|bibliography|literature cited)\W{0,9}$", re.I | re.M
+)
 # A shorter title turns up by chance in any text, so it counts only as a line of its own.
 _TELLING = 30
 

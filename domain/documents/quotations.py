@@ -4,29 +4,27 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice, pairwise, product
+from itertools import accumulate, islice, product
 from typing import NamedTuple
 
-from verdict_ledger.domain.documents.events import Passage, QuotationResult
+from verdict_ledger.domain.documents.events import RESULTS, Passage, QuotationResult
+from verdict_ledger.domain.documents.negations import Negations
 from verdict_ledger.domain.documents.pages import without_running_lines
 from verdict_ledger.domain.documents.words import Words
 
 NEAR = 90
-# How many words are kept on each side of a passage.
-CONTEXT = 25
-# Together these bound the work on one claim. Evidence in more parts is no quotation, and a longer
-# part is found only word for word.
-MOST_PARTS, LONGEST_NEAR, _MOST_PLACES = 100, 20_000, 2_000
+# How much is kept on each side of a passage: so many words, within so many characters.
+CONTEXT, _CONTEXT_CHARACTERS = 25, 400
+# These bound the work on one claim. Evidence in more parts is no quotation, and a longer part is
+# found only word for word.
+MOST_PARTS, LONGEST_NEAR = 30, 20_000
+_MOST_SENTENCES, _MOST_PLACES = 100, 10_000
 # A longer part is placed by its first and last letters, since the search takes the square of it.
 _ANCHOR = 200
+# The fewest letters on each side of an interruption.
+_PIECE = 12
 _ELLIPSIS = re.compile(r"\u2026|\.(?:\s?\.){2,}")
-# A stop may have the numbers of references after it.
-_STOP = re.compile(r"""[.!?]["'\u2019\u201d)\]\d,\u2013-]{0,30}\s+(?=[^\sa-z\d])""")
-
 _SENTENCE_OR_ELLIPSIS = re.compile(rf"{_ELLIPSIS.pattern}|(?<=[.!?])\s+(?=[^\sa-z\d])")
-_SAME_CLAUSE = re.compile(r"""[\s"'\u2018\u201c(\[*_]+""")
-# In words, and in letters.
-_LONGEST_SENTENCE, _PIECE = 300, 12
 
 
 class Finding(NamedTuple):
@@ -36,8 +34,7 @@ class Finding(NamedTuple):
     @property
     def rank(self) -> tuple[int, int]:
         """The better of two is the greater."""
-        order = ("unchecked", "not_found", "near", "found").index(self.result)
-        return order, sum(passage.exact for passage in self.passages)
+        return -RESULTS.index(self.result), sum(passage.exact for passage in self.passages)
 
 
 class _Part(NamedTuple):
@@ -61,7 +58,7 @@ class FullText:
         return _Printing(self._pages)
 
     def check(self, evidence: str) -> Finding:
-        parts = _cut(evidence, _ELLIPSIS)
+        parts = [*islice(_cut(evidence, _ELLIPSIS), MOST_PARTS + 1)]
         if not parts:
             return Finding("unchecked", [])
         if len(parts) <= MOST_PARTS:
@@ -71,7 +68,7 @@ class FullText:
                 return Finding("found", found)
             if near := self._body.nearly(parts):
                 return Finding("near", near)
-        sentences = _cut(evidence, _SENTENCE_OR_ELLIPSIS)[:MOST_PARTS]
+        sentences = islice(_cut(evidence, _SENTENCE_OR_ELLIPSIS), _MOST_SENTENCES)
         places = [(one, self._body.exactly([one])) for one in sentences]
         return Finding(
             "not_found", [at[0] if at else Passage(part=one.place) for one, at in places]
@@ -84,15 +81,14 @@ class FullText:
         return any(stretch in self._body.words.key for stretch in stretches)
 
 
-def _cut(evidence: str, at: re.Pattern[str]) -> list[_Part]:
-    """It stops at one more part than is allowed."""
+def _cut(evidence: str, at: re.Pattern[str]) -> Iterator[_Part]:
     edges = [0, *(edge for found in at.finditer(evidence) for edge in found.span()), len(evidence)]
     cut, end = at is _ELLIPSIS, len(evidence)
     parts = (
         _Part([start, stop], Words(evidence[start:stop]), cut and start > 0, cut and stop < end)
         for start, stop in zip(edges[::2], edges[1::2], strict=True)
     )
-    return [*islice((part for part in parts if part.words), MOST_PARTS + 1)]
+    return (part for part in parts if part.words)
 
 
 class _Printing:
@@ -100,25 +96,27 @@ class _Printing:
 
     def __init__(self, pages: Sequence[str]) -> None:
         self.words = Words("\n".join(pages))
+        self._negations = Negations(self.words)
         self._page_ends = [*accumulate(len(page) + 1 for page in pages)]
 
     def exactly(self, parts: list[_Part]) -> list[Passage] | None:
         """Every part whole and in order, with no negation left out."""
         # Each way of placing the parts so far, in the order in which they end.
         ways: list[list[range]] = [[]]
+        negations = self._negations
         for part in parts:
             ends, longer = [way[-1].stop if way else 0 for way in ways], []
             for place in self._places(part.words.key):
                 # The nearest way skips the least.
-                if (nearest := bisect_right(ends, place.start) - 1) >= 0:
-                    way = ways[nearest]
-                    last = way[-1] if way else None
-                    follows = not last or not self._negations_after(last, place)
-                    ends_well = part is not parts[-1] or not (
-                        part.cut_after and self._negations_after(place, None)
-                    )
-                    if follows and ends_well and not self._negations_at(part, place, last):
-                        longer.append([*way, place])
+                if (nearest := bisect_right(ends, place.start) - 1) < 0:
+                    continue
+                last = ways[nearest][-1] if ways[nearest] else None
+                if not (
+                    (last and negations.after(last, cut=True, following=place))
+                    or negations.before(place, cut=part.cut_before, last=last)
+                    or (part is parts[-1] and negations.after(place, cut=part.cut_after))
+                ):
+                    longer.append([*ways[nearest], place])
             if not (ways := longer):
                 return None
         return [self._passage(part, place) for part, place in zip(parts, ways[0], strict=True)]
@@ -138,7 +136,7 @@ class _Printing:
                     continue
                 at = own.starts[own.key_starts.index(cut)]
                 start, middle, end = part.place[0], part.place[0] + at, part.place[1]
-                head = _Part([start, middle], Words(own.text[:at]), cut_before=part.cut_before)
+                head = _Part([start, middle], Words(own.text[:at]))
                 tail = _Part([middle, end], Words(own.text[at:]))
                 places = (islice(self._places(piece.words.key), 5) for piece in (head, tail))
                 for one, other in product(*places):
@@ -147,8 +145,8 @@ class _Printing:
                         and all(map(self._begins_line, (one.stop, other.start)))
                         and abs(self._page_of(other.start) - self._page_of(one.stop - 1)) <= 2
                         and self._may_interrupt(range(one.stop, other.start))
-                        and not self._negations_at(head, one, None)
-                        and not self._negations_at(tail, other, None)
+                        and not self._negations.before(one, cut=part.cut_before)
+                        and not self._negations.after(other, cut=part.cut_after)
                     ):
                         return [self._passage(head, one), self._passage(tail, other)]
         return None
@@ -157,7 +155,7 @@ class _Printing:
         """A line or two may well be part of the sentence, so they must not be able to change it."""
         if between.stop < between.start or len(between) > CONTEXT:
             return True
-        return len(between) > 3 and not self._negations_in(between.start, between.stop)
+        return len(between) > 3 and not self._negations.within(between.start, between.stop)
 
     def nearly(self, parts: list[_Part]) -> list[Passage] | None:
         places: list[range] = []
@@ -172,8 +170,9 @@ class _Printing:
             parts, [None, *places], places, [*places[1:], None], strict=False
         ):
             # The passage takes in any negation that was left out, so that a reader sees it marked.
-            shown = [place[0], place[-1], *self._negations_at(part, place, last)]
-            shown += self._negations_after(place, following) if part.cut_after else []
+            shown = [place[0], place[-1]]
+            shown += self._negations.before(place, cut=part.cut_before, last=last)
+            shown += self._negations.after(place, cut=part.cut_after, following=following)
             passages.append(self._passage(part, range(min(shown), max(shown) + 1)))
         return passages
 
@@ -186,43 +185,6 @@ class _Printing:
             tokens = words.around(at, at + len(key))
             if words.key_of(tokens) == key:
                 yield tokens
-
-    def _negations_at(self, part: _Part, place: range, last: range | None) -> list[int]:
-        """Those that touch a part's place, or that the ellipsis before it skips in its sentence."""
-        words, start, stop = self.words, place.start, place.stop
-        first = start - 1 if start and _SAME_CLAUSE.fullmatch(words.before(start)) else start
-        if part.cut_before:
-            first = self._sentences[bisect_right(self._sentences, start) - 1]
-        skipped = self._negations_in(max(first, last.stop if last else 0), start)
-        # "It was safe no matter what" may be cut short, but "it did not" may not.
-        ends_badly = not part.cut_after and stop < len(words) and words.before(stop).isspace()
-        return skipped + [stop] * (ends_badly and words.key_of(range(stop, stop + 1)) == "not")
-
-    def _negations_after(self, place: range, following: range | None) -> list[int]:
-        """Those that the ellipsis after a place skips in the rest of its sentence."""
-        end = self._sentences[bisect_left(self._sentences, place.stop)]
-        is_later = following and following.start >= place.stop
-        return self._negations_in(
-            place.stop, min(end, following[0] if following and is_later else end)
-        )
-
-    def _negations_in(self, start: int, stop: int) -> list[int]:
-        return self._negations[
-            bisect_left(self._negations, start) : bisect_left(self._negations, stop)
-        ]
-
-    @cached_property
-    def _negations(self) -> list[int]:
-        return self.words.negations()
-
-    @cached_property
-    def _sentences(self) -> list[int]:
-        """The first token of each, and then the end. A table counts as several."""
-        words = self.words
-        stops = (bisect_left(words.starts, stop.end()) for stop in _STOP.finditer(words.text))
-        edges = sorted({0, *stops, len(words)})
-        cuts = (at for one, other in pairwise(edges) for at in range(one, other, _LONGEST_SENTENCE))
-        return [*cuts, len(words)]
 
     def _begins_line(self, token: int) -> bool:
         return token in (0, len(self.words)) or "\n" in self.words.before(token)
@@ -257,8 +219,12 @@ class _Printing:
     def _passage(self, part: _Part, place: range) -> Passage:
         words = self.words
         start, end = words.starts[place.start], words.ends[place.stop - 1]
-        first = words.starts[max(0, place.start - CONTEXT)]
-        last = words.starts[after] if (after := place.stop + CONTEXT) < len(words) else None
+        first = max(words.starts[max(0, place.start - CONTEXT)], start - _CONTEXT_CHARACTERS)
+        after = place.stop + CONTEXT
+        last = min(
+            words.starts[after] if after < len(words) else len(words.text),
+            end + _CONTEXT_CHARACTERS,
+        )
         stretches = words.text[first:start], words.text[start:end], words.text[end:last]
         before, own, rest = (re.sub(r"\s+", " ", stretch) for stretch in stretches)
         return Passage(

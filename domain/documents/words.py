@@ -36,10 +36,6 @@ _TOKEN = re.compile(
 _SIGNS = {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "=\u0338": "≠", "≠": "≠", "×": "x"}
 _UNSAID = re.compile(r"[-'\s\u200c\u200d]")
 _THOUSANDS = re.compile(r"[,\s]*\d{3}(?!\d)")
-_NEGATION = re.compile(
-    r"no|not|non|nor|none|never|neither|nobody|nothing|nowhere|without|cannot|unable|hardly"
-    r"|scarcely|fail(?:s|ed)?|lack(?:s|ed)?|\w+n't"
-)
 
 
 class Words:
@@ -81,12 +77,6 @@ class Words:
 
     def key_of(self, tokens: range) -> str:
         return self.key[self.key_starts[tokens[0]] : self.key_ends[tokens[-1]]] if tokens else ""
-
-    def negations(self) -> list[int]:
-        words = [self.text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
-        spelt = {word: re.sub(r"[-\s]", "", as_typed(word)) for word in set(words)}
-        negative = {word for word in spelt if _NEGATION.fullmatch(spelt[word])}
-        return [token for token, word in enumerate(words) if word in negative]
 
     def before(self, token: int) -> str:
         """The spaces and punctuation between a token and the one before it."""

@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from verdict_ledger.domain.documents.events import RESULTS
 from verdict_ledger.projections.cards.table import CARDS, check_in
 from verdict_ledger.projections.documents.tracing import Tracer
 from verdict_ledger.projections.engine.store import Above, Store
-
-RESULTS = ("found", "near", "not_found", "unchecked")
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from verdict_ledger.domain.documents.events import RESULTS
 from verdict_ledger.domain.documents.words import Marked, marked
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.text import counted
@@ -30,7 +31,9 @@ def sides(part: QuotedPart) -> tuple[Marked, Marked]:
 
 def results_text(results: Mapping[str, int]) -> str:
     """Such as "21 found, 6 near"."""
-    return ", ".join(f"{n:,} {result.replace('_', ' ')}" for result, n in results.items() if n)
+    return ", ".join(
+        f"{n:,} {name.replace('_', ' ')}" for name in RESULTS if (n := results.get(name))
+    )
 
 
 def checked_text(results: Mapping[str, int]) -> str:

@@ -72,7 +72,8 @@ def test_a_version_history_finds_its_pdfs_by_name(ledger, paper, write):
     ]
     history = {"walking.pdf": [{"review": {"Requirement(s)": claims}}]}
     ledger.attach(paper)
-    ledger.import_files(write("history.json", json.dumps(history)))
+    report = ledger.import_files(write("history.json", json.dumps(history)))
+    assert report.quotations == {"found": 1, "near": 1, "not_found": 1}
     cards = {card.item: (card.quotation.result, open_flags(card)) for card in ledger.cards()}
     assert cards == {
         "true": ("found", []),

@@ -89,6 +89,8 @@ class UnitOfWork:
         self._keys: dict[str, KeyRow] = {}
         # The retests that the commands in hand have gone into.
         self._retested: dict[str, None] = {}
+        # How many quotations it has checked, by their result.
+        self.checked = Counter[str]()
 
     def _look_again(self) -> None:
         # The ledger as of the last flush.
@@ -126,7 +128,8 @@ class UnitOfWork:
                     self._send()
             self._send()
         pairs = zip(commands, streams, strict=True)
-        self._check_quotations({stream for command, stream in pairs if type(command) is not Rate})
+        submitted = {stream for command, stream in pairs if type(command) is not Rate}
+        self._check_quotations(filter(None, map(self.fold.items.get, submitted)))
         if self._retested and self._appender:
             self._end_finished_retests()
         return outcomes
@@ -191,27 +194,22 @@ class UnitOfWork:
             for item in list(self.fold.items.values()):
                 for event in sweep.events_for(item, totals):
                     self._emit(item, event, self._channel)
-            self._check_quotations([*self.fold.items])
+            self._check_quotations(self.fold.items.values())
 
-    def check_quotations(self) -> Counter[str]:
-        """For after a change to documents or papers. It counts the new checks by their result."""
+    def check_quotations(self) -> None:
+        """For after a change to documents or papers, which may bear on any claim."""
         self.flush()
-        streams, results = claims_to_check(self.view) if self._appender else [], Counter[str]()
+        streams = claims_to_check(self.view) if self._appender else []
         for start in range(0, len(streams), ITEMS_AT_ONCE):
-            self.items(some := streams[start : start + ITEMS_AT_ONCE])
-            results += self._check_quotations(some)
+            self._check_quotations(self.items(streams[start : start + ITEMS_AT_ONCE]))
             self.flush()
-        return results
 
-    def _check_quotations(self, streams: Iterable[str]) -> Counter[str]:
-        """Of items that this transaction holds. No check can refuse, so a rehearsal makes none."""
-        results, held = Counter[str](), self.fold.items
-        items = (held[stream] for stream in streams if stream in held)
+    def _check_quotations(self, items: Iterable[Item]) -> None:
+        """No check can refuse anything, so a rehearsal makes none."""
         for item, event in quotation_steps(self.view, items) if self._appender else ():
             self._emit(item, event, self._channel)
             if type(event) is QuotationChecked:
-                results[event.result] += 1
-        return results
+                self.checked[event.result] += 1
 
     def items(self, streams: list[str]) -> list[Item]:
         """As this transaction has them. One that does not exist has no revisions."""

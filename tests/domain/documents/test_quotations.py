@@ -170,8 +170,8 @@ def test_a_long_quotation_with_one_wrong_digit_is_near():
 
 def test_evidence_with_no_words_is_unchecked_and_with_too_many_parts_is_not_found():
     assert result(" … ", "Words.") == "unchecked"
-    assert result(" … ".join(["word"] * 100), "word " * 200) == "found"
-    assert result(" … ".join(["word"] * 101), "word " * 200) == "not_found"
+    assert result(" … ".join(["word"] * 30), "word " * 200) == "found"
+    assert result(" … ".join(["word"] * 31), "word " * 200) == "not_found"
 
 
 def test_only_the_words_that_differ_are_marked():

@@ -13,12 +13,11 @@ from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.documents.attaching import AttachOutcome, ReadFile, attach, replaced_by
-from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM
+from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM, RESULTS
 from verdict_ledger.domain.documents.library import Library
 from verdict_ledger.domain.documents.matching import Citations
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.reporting import is_claim_or_answer
-from verdict_ledger.projections.documents.listing import RESULTS
 from verdict_ledger.services.stages import at_its_last_stage
 
 # Their texts are held in memory, and other writers wait while their claims are checked.
@@ -128,7 +127,8 @@ class Attaching:
             report.pages = document.pages
             report.shares_name = len(library.called(file.name)) > 1
             report.paper = next(iter((papers or document.papers).values()), None)
-        self._results += work.check_quotations()
+        work.check_quotations()
+        self._results += work.checked
 
 
 def _attach(

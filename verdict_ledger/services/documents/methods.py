@@ -65,7 +65,8 @@ class FullTexts(Service):
             if recorded := found.sha256 in library.attached:
                 event = DocumentDetached(sha256=found.sha256, file=found.file, reason=reason)
                 work.append(DOCUMENTS_STREAM, event)
-            return Detached(found.file, found.sha256, recorded, work.check_quotations().total())
+                work.check_quotations()
+            return Detached(found.file, found.sha256, recorded, work.checked.total())
 
     def documents(
         self, *, limit: int | None = None, offset: int = 0, as_of: AsOf = None

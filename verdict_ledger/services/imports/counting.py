@@ -1,5 +1,6 @@
 """What became of an import's commands and descriptions, entered in its report."""
 
+from collections import Counter
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import Problem
@@ -50,6 +51,7 @@ class Counting:
     ) -> None:
         """Call it before the transaction ends, since the fold then forgets its items."""
         report, items = self._report, work.fold.items
+        report.quotations = dict(work.checked + Counter(report.quotations))
         for command, outcome in zip(chunk, outcomes, strict=True):
             if not isinstance(outcome, CommandResult):
                 continue

@@ -73,6 +73,8 @@ class ImportReport:
     # The ids of the items that `revised` counts, and of those that `keep_text` left as they were.
     revised_items: list[str] = field(default_factory=list)
     kept_text: list[str] = field(default_factory=list)
+    # How many claims were checked against attached documents, by their result. A dry run has none.
+    quotations: dict[str, int] = field(default_factory=dict, kw_only=True)
     # The ids of items whose text in the file is that of an earlier revision. They keep their own.
     older_text: list[str] = field(default_factory=list)
     # Search results, in all the files.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted, some_of
+from verdict_ledger.projections.documents.sentences import checked_text
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportReport
 
 IDS_SHOWN = 20
@@ -56,6 +57,8 @@ def remarks(report: ImportReport) -> Iterator[Remark]:
             report.revised_items,
             "" if graded else _keeping_text(report.dry_run),
         )
+    if report.quotations:
+        yield Remark(checked_text(report.quotations))
     if report.kept_text:
         items = counted(len(report.kept_text), "item")
         yield Remark(f"The text differs for {items}, and was left as it is.", report.kept_text)
