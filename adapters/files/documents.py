@@ -14,6 +14,7 @@ from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.documents.pages import scanned_pages
 from verdict_ledger.domain.errors import InvalidInput
+from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import check_characters, clean_id
 
 # With -P, the modules beside it do not hide those of the same name in Python's library.
@@ -27,6 +28,7 @@ _FAULTS = {
 _TEXT_ENDINGS = (".txt", ".text", ".md")
 # PDFium puts one of these for a hyphen at the end of a line, and drops the line break.
 _HYPHEN = re.compile("(.?)[\x02\ufffe](?=(.?))")
+_MISREAD = re.compile("[\xc0-\xff]{6}")
 _UNPRINTED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\uffff]")
 
 
@@ -64,6 +66,14 @@ class DocumentFile:
         """Programs that turn a PDF into text end each page with a form feed."""
         if len(text := self._source.text()) > limits.DOCUMENT_CHARACTERS:
             raise self._source.fault(_FAULTS["characters"])
+        # Cyrillic or Greek in an old code page would be taken for accented Latin letters.
+        if (
+            _MISREAD.search(text)
+            and not self._source.encoding.startswith("utf")
+            and not self._source.stated_encoding
+        ):
+            how = remedy("Or name its encoding with ", Option("encoding"), ".")
+            raise self._source.fault("its encoding cannot be told. Save it as UTF-8." + how)
         if len(pages := text.rstrip().split("\f")) > limits.DOCUMENT_PAGES:
             raise self._source.fault(_FAULTS["pages"])
         return pages

@@ -17,6 +17,7 @@ SHOWN = 50
 @option("--paper ITEM", "Their paper, by any of its ids. Default: found by DOI or title.")
 @option("--rubric NAME", "Look for the paper only in the review that has this stage.")
 @option("--encoding NAME", "Of a text file, such as cp1251. Default: recognised.")
+@common.switch("--again", "Attach also a file that was detached or replaced.")
 def attach(app: App, files: tuple[str, ...], **options: Any) -> None:
     """Keep the text of PDFs or text files, and check the claims that quote them.
 
@@ -37,7 +38,7 @@ def attach(app: App, files: tuple[str, ...], **options: Any) -> None:
 @click.argument("document", metavar="FILE")
 @common.reason
 def detach(app: App, document: str, reason: str) -> None:
-    """Take a document out of use, by its name or digest. `attach` undoes that.
+    """Take a document out of use, by its name or digest. `attach --again` undoes that.
 
     \b
     vledger detach preprint.pdf --reason "The published paper is attached"

@@ -38,9 +38,7 @@ def show_content(card: Card, requirement_text: str | None = None) -> None:
     out.field("Source", sentences.source(card))
     if card.evidence and card.source:
         found = card.quotation
-        out.field(
-            "Quotation", f"{found.result}. {result_text(found.result, found.file, found.page)}."
-        )
+        out.field("Quotation", f"{found.result}. {result_text(found)}.")
 
 
 def show_conversation(messages: Messages, indent: str = "") -> None:

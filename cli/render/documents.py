@@ -3,6 +3,7 @@
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.domain.documents.library import SHORT_DIGEST
 from verdict_ledger.domain.documents.words import Marked
+from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.documents import sentences
 from verdict_ledger.projections.documents.listing import Documents
@@ -55,7 +56,9 @@ def show_passages(quotation: Quotation) -> None:
     for part in quotation.parts:
         if quotation.result == "not_found":
             out.field(f"Page {part.page}" if part.page else "Not there", part.quoted)
-        elif quotation.result == "found":
+        elif part.passage == ERASED:
+            out.field(f"Page {part.page}", ERASED)
+        elif part.exact:
             out.field(f"Page {part.page}", f"{part.before}[[{part.passage}]]{part.after}")
         else:
             quoted, printed = map(_bracketed, sentences.sides(part))

@@ -12,29 +12,35 @@ from verdict_ledger.domain.documents.events import (
 )
 from verdict_ledger.domain.documents.library import Document, Library
 
-AttachOutcome = Literal["attached", "replaced", "updated", "unchanged", "erased", "refused"]
+AttachOutcome = Literal[
+    "attached", "replaced", "updated", "unchanged", "detached", "erased", "refused"
+]
 _OPENING = 120
 
 
 class ReadFile(NamedTuple):
     name: str
     sha256: str
-    # It may be empty if the ledger has recorded them before.
+    # Empty if the ledger has recorded these pages before.
     pages: list[str]
 
 
 def attach(
-    library: Library, file: ReadFile, papers: dict[str, str]
+    library: Library, file: ReadFile, papers: dict[str, str], *, again: bool = False
 ) -> tuple[AttachOutcome, list[Addressed]]:
-    """`papers` are those that it is now known to be of. It keeps its paper in any other review."""
+    """`papers` are those that it is now known to be of. It keeps its paper in any other review.
+
+    The same folder may be attached every night, and that must undo no erasure or correction.
+    """
     digest, held = file.sha256, library.attached.get(file.sha256)
     if (known := library.known.get(digest)) and known.erased:
-        # The same folder may be attached every night, and must not bring erased text back.
         return "erased", []
+    if known and not (held or again):
+        return "detached", []
     papers = held.papers | papers if held else papers
     if held and held.papers == papers and held.is_called(file.name):
         return "unchanged", []
-    events = [] if known else [Addressed(TEXT_STREAMS + digest, DocumentRead(pages=file.pages))]
+    events = [Addressed(TEXT_STREAMS + digest, DocumentRead(pages=file.pages))] * bool(file.pages)
     replaced = replaced_by(library, file, papers)
     for old in replaced:
         gone = DocumentDetached(sha256=old.sha256, file=old.file, replaced_by=digest)
@@ -43,8 +49,8 @@ def attach(
     attached = DocumentAttached(
         sha256=digest,
         file=file.name,
-        pages=known.pages if known else len(file.pages),
-        opening=known.opening if known else " ".join(first_words.split())[:_OPENING],
+        pages=known.pages if known and not file.pages else len(file.pages),
+        opening=" ".join(first_words.split())[:_OPENING] or (known.opening if known else ""),
         papers=papers,
     )
     events.append(Addressed(DOCUMENTS_STREAM, attached))
@@ -57,8 +63,4 @@ def replaced_by(library: Library, file: ReadFile, papers: dict[str, str]) -> lis
     Reference managers give many papers' files one name, such as "Full Text.pdf".
     """
     namesakes = (one for one in library.called(file.name) if one.sha256 != file.sha256)
-    return [
-        one
-        for one in namesakes
-        if one.papers == papers or not one.papers.items().isdisjoint(papers.items())
-    ]
+    return [one for one in namesakes if one.is_of_one_paper_with(papers)]

@@ -31,6 +31,10 @@ class Document:
     erased: bool
     position: int
 
+    def is_of_one_paper_with(self, papers: dict[str, str]) -> bool:
+        """Or neither is of any."""
+        return self.papers == papers or not self.papers.items().isdisjoint(papers.items())
+
     def is_called(self, name: str) -> bool:
         return name_key(name) in map(name_key, (self.file, *self.other_names))
 
@@ -45,6 +49,8 @@ class Library:
         self.attached: dict[str, Document] = {}
         # Every document whose text was ever recorded, as it last was.
         self.known: dict[str, Document] = {}
+        # By a paper's id, the events by which it gained or lost a document.
+        self.history: dict[str, list[Record[Any]]] = {}
         # These only grow, so what they give is checked against `attached`.
         self._by_stem: dict[str, dict[str, None]] = defaultdict(dict)
         self._by_paper: dict[str, dict[str, None]] = defaultdict(dict)
@@ -53,10 +59,16 @@ class Library:
 
     def evolve(self, record: Record[Any]) -> None:
         event, digest = record.event, record.event.sha256
-        if isinstance(event, DocumentDetached):
+        before, is_gone = self.attached.get(digest), isinstance(event, DocumentDetached)
+        had, has = (
+            {*before.papers.values()} if before else set(),
+            set() if is_gone else {*event.papers.values()},
+        )
+        for paper in had ^ has:
+            self.history.setdefault(paper, []).append(record)
+        if is_gone:
             del self.attached[digest]
             return
-        before = self.attached.get(digest)
         names = [before.file, *before.other_names] if before else []
         first, *others = dict.fromkeys([*names, event.file])
         self.attached[digest] = self.known[digest] = Document(
@@ -92,6 +104,19 @@ class Library:
         wanted = {(stage, paper) for paper in ids for stage in stages}
         digests = {digest for _, paper in wanted for digest in self._by_paper.get(paper, ())}
         return [one for one in self._among(digests) if not wanted.isdisjoint(one.papers.items())]
+
+    def changed_at(self, paper: str) -> int:
+        """Where a paper last gained or lost a document, or 0."""
+        return self.history[paper][-1].position if paper in self.history else 0
+
+    def versions_of(self, name: str) -> list[Document]:
+        """The document of that name or digest and, for a name, those that it has replaced."""
+        known = [one for one in self.known.values() if one.is_called(name)]
+        earlier = [one for one in known if one.sha256 not in self.attached]
+        current = self.one_called(name, detached=True) if self.called(name) or not known else None
+        if current is None:
+            return earlier
+        return [current, *(one for one in earlier if current.is_of_one_paper_with(one.papers))]
 
     def _among(self, digests: Iterable[str]) -> list[Document]:
         found = (self.attached[digest] for digest in digests if digest in self.attached)

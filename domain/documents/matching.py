@@ -14,6 +14,7 @@ _PAGES, _CHARACTERS = 2, 12_000
 _REFERENCES = re.compile(
     r"^\W{0,9}(?:references|bibliography|literature cited)\W{0,9}$", re.I | re.M
 )
+_IN_BRACKETS = re.compile(r"(?:(?!10\.\d{4}).)*[(\[][^()\[\]]{0,80}?10\.\d{4}", re.S)
 # A shorter title turns up by chance in any text, so it counts only as a line of its own.
 _TELLING = 30
 
@@ -54,8 +55,10 @@ class Citations:
         possible = (first & titled) or (cited | titled)
         if len(possible) == 1:
             [paper] = possible
-            # An erratum or a comment repeats a paper's title, under a DOI of its own.
-            if paper in first or (paper in titled and not (dois and paper in self._with_doi)):
+            # A DOI in brackets is most likely of a cited work. And an erratum or a comment
+            # repeats a paper's title, under a DOI of its own.
+            by_doi = paper in first and (paper in titled or not _IN_BRACKETS.match(text))
+            if by_doi or (paper in titled and not (dois and paper in self._with_doi)):
                 return Fit(paper, [])
         return Fit(None, sorted(possible))
 

@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice, product
 from typing import NamedTuple
 
 from verdict_ledger.domain.documents.events import RESULTS, Passage, QuotationResult
-from verdict_ledger.domain.documents.negations import Negations
 from verdict_ledger.domain.documents.pages import without_running_lines
+from verdict_ledger.domain.documents.sentences import Sentences
 from verdict_ledger.domain.documents.words import Words
 
 NEAR = 90
@@ -21,8 +22,8 @@ MOST_PARTS, LONGEST_NEAR = 30, 20_000
 _MOST_SENTENCES, _MOST_PLACES = 100, 10_000
 # A longer part is placed by its first and last letters, since the search takes the square of it.
 _ANCHOR = 200
-# The fewest letters on each side of an interruption.
-_PIECE = 12
+# So few words are found somewhere in any paper, so they say nothing apart from their sentence.
+_FEW_WORDS = 4
 _ELLIPSIS = re.compile(r"\u2026|\.(?:\s?\.){2,}")
 _SENTENCE_OR_ELLIPSIS = re.compile(rf"{_ELLIPSIS.pattern}|(?<=[.!?])\s+(?=[^\sa-z\d])")
 
@@ -37,13 +38,19 @@ class Finding(NamedTuple):
         return -RESULTS.index(self.result), sum(passage.exact for passage in self.passages)
 
 
-class _Part(NamedTuple):
+@dataclass
+class _Part:
     # Where it begins and ends in the evidence.
     place: list[int]
     words: Words
     # Whether an ellipsis comes before it, and after it.
     cut_before: bool = False
     cut_after: bool = False
+    is_last: bool = True
+
+    @cached_property
+    def negations(self) -> int:
+        return len(Sentences(self.words).negations_in(0, len(self.words)))
 
 
 class FullText:
@@ -62,11 +69,11 @@ class FullText:
         if not parts:
             return Finding("unchecked", [])
         if len(parts) <= MOST_PARTS:
+            for part in parts[:-1]:
+                part.is_last = False
             if found := self._body.exactly(parts) or self._whole.exactly(parts):
                 return Finding("found", found)
-            if len(parts) == 1 and (found := self._body.interrupted(parts[0])):
-                return Finding("found", found)
-            if near := self._body.nearly(parts):
+            if near := self._body.nearly(parts) or self._body.in_two_pieces(parts):
                 return Finding("near", near)
         sentences = islice(_cut(evidence, _SENTENCE_OR_ELLIPSIS), _MOST_SENTENCES)
         places = [(one, self._body.exactly([one])) for one in sentences]
@@ -96,73 +103,52 @@ class _Printing:
 
     def __init__(self, pages: Sequence[str]) -> None:
         self.words = Words("\n".join(pages))
-        self._negations = Negations(self.words)
+        self._sentences = Sentences(self.words)
         self._page_ends = [*accumulate(len(page) + 1 for page in pages)]
 
     def exactly(self, parts: list[_Part]) -> list[Passage] | None:
-        """Every part whole and in order, with no negation left out."""
+        """Every part whole and in order, with nothing left out that would change its sense."""
+        places = self._in_order(parts, self._is_faithful)
+        return [*map(self._passage, parts, places)] if places else None
+
+    def _in_order(
+        self, parts: list[_Part], fits: Callable[[_Part, range, range | None], bool]
+    ) -> list[range]:
+        """A place for each part, as close together as they can be, or else none."""
         # Each way of placing the parts so far, in the order in which they end.
         ways: list[list[range]] = [[]]
-        negations = self._negations
         for part in parts:
             ends, longer = [way[-1].stop if way else 0 for way in ways], []
             for place in self._places(part.words.key):
-                # The nearest way skips the least.
-                if (nearest := bisect_right(ends, place.start) - 1) < 0:
-                    continue
-                last = ways[nearest][-1] if ways[nearest] else None
-                if not (
-                    (last and negations.after(last, cut=True, following=place))
-                    or negations.before(place, cut=part.cut_before, last=last)
-                    or (part is parts[-1] and negations.after(place, cut=part.cut_after))
-                ):
-                    longer.append([*ways[nearest], place])
+                if (nearest := bisect_right(ends, place.start) - 1) >= 0:
+                    way = ways[nearest]
+                    longer += [[*way, place]] * fits(part, place, way[-1] if way else None)
             if not (ways := longer):
-                return None
-        return [self._passage(part, place) for part, place in zip(parts, ways[0], strict=True)]
+                return []
+        return min(ways, key=lambda way: way[-1].start - way[0].start)
 
-    def interrupted(self, part: _Part) -> list[Passage] | None:
-        """In two pieces, as when a footnote, a figure or the other column comes between them.
-
-        One piece must end or begin a page, and the other must begin or end a line nearby.
-        """
-        words, own = self.words, part.words
-        edges = {bisect_left(words.starts, end) for end in (0, *self._page_ends)}
-        for edge in sorted(edges):
-            at = words.key_ends[edge - 1] if edge else 0
-            above, below = words.key[max(0, at - _PIECE) : at], words.key[at : at + _PIECE]
-            for cut in (own.key.find(above) + _PIECE, own.key.find(below)):
-                if not _PIECE <= cut <= len(own.key) - _PIECE or cut not in own.key_starts:
-                    continue
-                at = own.starts[own.key_starts.index(cut)]
-                start, middle, end = part.place[0], part.place[0] + at, part.place[1]
-                head = _Part([start, middle], Words(own.text[:at]))
-                tail = _Part([middle, end], Words(own.text[at:]))
-                places = (islice(self._places(piece.words.key), 5) for piece in (head, tail))
-                for one, other in product(*places):
-                    if (
-                        edge in (one.stop, other.start)
-                        and all(map(self._begins_line, (one.stop, other.start)))
-                        and abs(self._page_of(other.start) - self._page_of(one.stop - 1)) <= 2
-                        and self._may_interrupt(range(one.stop, other.start))
-                        and not self._negations.before(one, cut=part.cut_before)
-                        and not self._negations.after(other, cut=part.cut_after)
-                    ):
-                        return [self._passage(head, one), self._passage(tail, other)]
-        return None
-
-    def _may_interrupt(self, between: range) -> bool:
-        """A line or two may well be part of the sentence, so they must not be able to change it."""
-        if between.stop < between.start or len(between) > CONTEXT:
-            return True
-        return len(between) > 3 and not self._negations.within(between.start, between.stop)
+    def _is_faithful(self, part: _Part, place: range, last: range | None) -> bool:
+        """`last` is the place of the part before."""
+        sentences = self._sentences
+        if last and (
+            sentences.negations_after(last, cut=True, following=place)
+            or (min(len(last), len(place)) <= _FEW_WORDS and sentences.are_spliced(last, place))
+        ):
+            return False
+        return not (
+            self.words.cuts_a_number(place)
+            or sentences.negations_before(place, cut=part.cut_before, last=last)
+            or (part.is_last and sentences.negations_after(place, cut=part.cut_after))
+            # Spacing does not count, and "not able" has the letters of "notable".
+            or part.negations != len(sentences.negations_in(place.start, place.stop))
+        )
 
     def nearly(self, parts: list[_Part]) -> list[Passage] | None:
-        places: list[range] = []
-        for part in parts:
-            exact = [*self._places(part.words.key)]
-            later = [place for place in exact if places and place.start >= places[-1].stop]
-            if not (place := next(iter(later or exact), None) or self._alike(part.words.key)):
+        places = self._in_order(parts, lambda *_: True)
+        for part in parts[len(places) :]:
+            if not (
+                place := next(self._places(part.words.key), None) or self._alike(part.words.key)
+            ):
                 return None
             places.append(place)
         passages = []
@@ -171,10 +157,31 @@ class _Printing:
         ):
             # The passage takes in any negation that was left out, so that a reader sees it marked.
             shown = [place[0], place[-1]]
-            shown += self._negations.before(place, cut=part.cut_before, last=last)
-            shown += self._negations.after(place, cut=part.cut_after, following=following)
+            shown += self._sentences.negations_before(place, cut=part.cut_before, last=last)
+            shown += self._sentences.negations_after(place, cut=part.cut_after, following=following)
             passages.append(self._passage(part, range(min(shown), max(shown) + 1)))
         return passages
+
+    def in_two_pieces(self, parts: list[_Part]) -> list[Passage] | None:
+        """One piece ends a line, and the other begins a line on a page nearby.
+
+        A footnote, a figure or the other column may have come between them. But so may the rest
+        of the true sentence, so a person must look.
+        """
+        if len(parts) > 1 or len((own := parts[0].words).key) > LONGEST_NEAR:
+            return None
+        cuts, (start, end) = range(2, len(own) - 1), parts[0].place
+        # The first cut after which the words before it are nowhere in the document.
+        too_far = bisect_left(cuts, True, key=lambda n: own.key_of(range(n)) not in self.words.key)
+        for cut in (own.starts[n] for n in cuts[:too_far][-3:]):
+            head = _Part([start, start + cut], Words(own.text[:cut]))
+            tail = _Part([start + cut, end], Words(own.text[cut:]))
+            places = (islice(self._places(piece.words.key), 20) for piece in (head, tail))
+            for one, other in product(*places):
+                pages_apart = abs(self._page_of(other.start) - self._page_of(one[-1]))
+                if pages_apart <= 2 and all(map(self._begins_line, (one.stop, other.start))):
+                    return [self._passage(head, one), self._passage(tail, other)]
+        return None
 
     def _places(self, key: str) -> Iterator[range]:
         """Where it stands from the edge of one word or number to the edge of another."""

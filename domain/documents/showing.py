@@ -1,14 +1,16 @@
-"""What a judge is shown of an item's documents, and what the record of its call keeps of that."""
+"""What raters and judges are shown of an item's documents, and what a call's record keeps."""
 
 import json
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from verdict_ledger.domain.documents.events import QuotationChecked
-from verdict_ledger.domain.documents.library import Document
+from verdict_ledger.domain.documents.library import Document, Library
 from verdict_ledger.domain.erasure.blanks import ERASED
+from verdict_ledger.domain.errors import Conflict
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import Provenance
+from verdict_ledger.domain.items.state import Item
 
 _MEANINGS = {
     "found": "The evidence is in the paper, word for word.",
@@ -40,6 +42,14 @@ class ShownContent(Content):
 
     full_text: str | None = None
     quotation: dict[str, Any] | None = None
+
+
+def check_as_seen(item: Item, library: Library, seen: int) -> None:
+    if item.latest.rating_scorer.rubric.reads and library.changed_at(item.id) > seen:
+        raise Conflict(
+            "The paper's full text changed while you had it open. Read it as it is now, and try "
+            "again."
+        )
 
 
 def full_text(documents: Sequence[Document], pages_of: Callable[[str], list[str]]) -> str:

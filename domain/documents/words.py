@@ -28,14 +28,23 @@ _UNSIGNED = (
     rf"(?:(?<![\w).\]])\.)?[{_DIGITS}]+(?:[,\u2009\u202f]\d{{3}}(?!\d))*(?:[.\u00b7][{_DIGITS}]+)*"
 )
 # The dash in "IL-6" is no minus. One before a fraction is, since a PDF may lose the space there.
-_MINUS = rf"(?:(?<!{_LETTER})[{_DASHES}]\s*|[{_DASHES}](?=\d*\.\d)|(?<![\w).\]])\u2014)"
+_MINUS = (
+    rf"(?:(?<!{_LETTER})(?:[{_DASHES}] ?)?[{_DASHES}]\s*"
+    rf"|[{_DASHES}](?=\d*\.\d)|(?<![\w).\]])\u2014)"
+)
 _TOKEN = re.compile(
     rf"{_LETTER}+(?:{_JOINT}{_LETTER}+)*|(?P<number>{_MINUS}?{_UNSIGNED})"
-    rf"|\+/[{_DASHES}]|=\u0338|[<>=%+±≤≥≠⩽⩾×\uff05\uff1c-\uff1e{_UNSPACED}]"
+    rf"|\+/[{_DASHES}]|=\u0338|[<>=%‰+±≤≥≠∉⩽⩾×↑↓\uff05\uff1c-\uff1e{_UNSPACED}]"
+    # A currency, and the minus of "HER2-".
+    r"|[$£€¥](?=\s?\d)|(?<=\d)[-\u2212](?=[\s,;)])(?!\n[a-z])"
 )
-_SIGNS = {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "=\u0338": "≠", "≠": "≠", "×": "x"}
+_SIGNS = {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "=\u0338": "≠", "×": "x", "\u2212": "-"} | {
+    sign: sign for sign in "≠∉-"
+}
 _UNSAID = re.compile(r"[-'\s\u200c\u200d]")
-_THOUSANDS = re.compile(r"[,\s]*\d{3}(?!\d)")
+# Thousands, or a power as it is typed. A PDF gives a raised digit as any other.
+_SAME_NUMBER = re.compile(r"[,\s]*\d{3}(?!\d)|\^")
+_NUMBER_GOES_ON = re.compile(rf"\s\d{{3}}(?!\d)|\s?[%‰×]|[{_DASHES}^]?[{_DIGITS}¼-¾]")
 
 
 class Words:
@@ -50,14 +59,14 @@ class Words:
         known: dict[str, str] = {}
         length, after_number = 0, False
         for token in _TOKEN.finditer(text):
-            word, is_number = token[0], token.lastgroup == "number"
-            if (key := known.get(word)) is None:
-                key = known[word] = _number(word) if is_number else _word(word)
+            if (key := known.get(word := token[0])) is None:
+                key = known[word] = _number(word) if token.lastgroup else _word(word)
             if not key:
                 continue
+            is_number = key[-1].isdigit()
             # "1, 2" is not "12", but "12 500" is "12,500".
             if is_number and after_number and key[0] != "-":
-                gap = "" if _THOUSANDS.match(text, self.ends[-1]) else "/"
+                gap = "" if _SAME_NUMBER.match(text, self.ends[-1]) else "/"
                 keys.append(gap)
                 length += len(gap)
             keys.append(key)
@@ -78,6 +87,20 @@ class Words:
     def key_of(self, tokens: range) -> str:
         return self.key[self.key_starts[tokens[0]] : self.key_ends[tokens[-1]]] if tokens else ""
 
+    def cuts_a_number(self, tokens: range) -> bool:
+        """As "5%" does of "<5%", and "10" of "10 000"."""
+        start, end = self.key_starts[tokens[0]], self.key_ends[tokens[-1]]
+        is_bound = self.key[start].isdigit() and self.key.endswith(("<", ">", "<=", ">="), 0, start)
+        goes_on = self.key[end - 1].isdigit() and _NUMBER_GOES_ON.match(
+            self.text, self.ends[tokens[-1]]
+        )
+        return bool(is_bound or goes_on)
+
+    def find(self, other: "Words") -> range:
+        """The tokens at which another text first stands. There are none if it is not here."""
+        at = self.key.find(other.key)
+        return self.around(at, at + len(other.key)) if other and at >= 0 else range(0)
+
     def before(self, token: int) -> str:
         """The spaces and punctuation between a token and the one before it."""
         return self.text[self.ends[token - 1] if token else 0 : self.starts[token]]
@@ -92,7 +115,7 @@ def _word(word: str) -> str:
 
 def _number(number: str) -> str:
     digits = re.sub(r"[^\d.]", "", as_typed(number.replace("\u00b7", ".")))
-    return digits if number[0] == "." or number[0].isdigit() else f"-{digits}"
+    return "-" * len(re.findall(rf"[{_DASHES}\u2014]", number)) + digits
 
 
 def marked(one: str, other: str) -> tuple[Marked, Marked]:
@@ -106,10 +129,12 @@ def marked(one: str, other: str) -> tuple[Marked, Marked]:
         for _, a, b, c, d in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes()
         if sides[0].key_of(range(a, b)) != sides[1].key_of(range(c, d))
     ]
-    return _cut(sides[0], [own for own, _ in changes]), _cut(sides[1], [own for _, own in changes])
+    return with_marks(sides[0], [own for own, _ in changes]), with_marks(
+        sides[1], [own for _, own in changes]
+    )
 
 
-def _cut(words: Words, changes: list[range]) -> Marked:
+def with_marks(words: Words, changes: list[range]) -> Marked:
     pieces, done = [], 0
     for tokens in filter(None, changes):
         start, end = words.starts[tokens[0]], words.ends[tokens[-1]]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from verdict_ledger.domain.documents.events import Passage, QuotationResult
+from verdict_ledger.domain.documents.events import Passage, QuotationChecked, QuotationResult
 from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.items.state import Revision
 
@@ -37,7 +37,13 @@ class Quotation:
 def quotation_of(revision: Revision) -> Quotation:
     if (record := revision.quotation) is None:
         return Quotation()
-    check, evidence = record.event, (revision.content and revision.content.evidence) or ""
+    evidence = (revision.content and revision.content.evidence) or ""
+    return quotation_in(record.event, evidence, record.position)
+
+
+def quotation_in(
+    check: QuotationChecked, evidence: str = "", position: int | None = None
+) -> Quotation:
     parts = [_part(passage, evidence) for passage in check.passages or ()]
     placed = parts if check.result != "not_found" else []
     return Quotation(
@@ -47,7 +53,7 @@ def quotation_of(revision: Revision) -> Quotation:
         check.file,
         check.sha256,
         parts,
-        record.position,
+        position,
     )
 
 

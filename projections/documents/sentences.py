@@ -1,25 +1,44 @@
 """What the terminal and the pages both say of documents and quotations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from verdict_ledger.domain.documents.events import RESULTS
-from verdict_ledger.domain.documents.words import Marked, marked
+from verdict_ledger.domain.documents.words import Marked, Words, marked, with_marks
 from verdict_ledger.domain.erasure.blanks import ERASED
-from verdict_ledger.domain.text import counted
-from verdict_ledger.projections.documents.quotation import QuotedPart
+from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.documents.quotation import Quotation, QuotedPart
 
 PAPER_EXCLUDED = "The paper that it rests on is excluded, so it counts as doubted."
 NO_FULL_TEXT = "No full text is attached to this paper."
 
 
-def result_text(result: str, file: str | None, page: int | None) -> str:
+def result_text(check: Quotation) -> str:
+    file, pages = check.file, [str(n) for n in dict.fromkeys(p.page for p in check.parts) if n]
+    place = f"page{'s' * (len(pages) > 1)} {listed(pages)} of {file}"
+    if check.result == "near" and all(part.exact for part in check.parts):
+        return (
+            f"The evidence's words are on {place}, but in pieces, in another order, or beside "
+            "words that may change their sense"
+        )
     return {
-        "found": f"The evidence is on page {page} of {file}",
-        "near": f"The evidence differs from a passage on page {page} of {file}",
+        "found": f"The evidence is on {place}",
+        "near": f"The evidence differs from a passage on {place}",
         "not_found": f"The evidence is not in {file}",
         "unchecked": "The evidence is unchecked, since "
-        + ("it has no words" if file else "no text is attached for its source"),
-    }[result]
+        + ("it has no words" if file else "the ledger has no text of its source"),
+    }[check.result]
+
+
+def with_passages(page: str, passages: Iterable[str]) -> Marked:
+    """A page, with these passages marked. Of one that runs on to the next, only its start is."""
+    words, places = Words(page), set()
+    for passage in passages:
+        start = " ".join(passage.split()[:3])
+        places.add(words.find(Words(passage)) or words.find(Words(start)))
+    ordered = sorted(filter(None, places), key=lambda place: place.start)
+    apart = [p for last, p in pairwise([range(0), *ordered]) if p.start >= last.stop]
+    return with_marks(words, apart)
 
 
 def sides(part: QuotedPart) -> tuple[Marked, Marked]:

@@ -38,6 +38,10 @@ class PaperDecision(NamedTuple):
     status: CardStatus
 
 
+def _is_in(decision: PaperDecision) -> bool:
+    return decision.status not in EXCLUDED
+
+
 class Tracer:
     """Each method takes many names, and asks the store a few questions for them all."""
 
@@ -112,7 +116,11 @@ class Tracer:
         }
 
     def decisions(self, sources: Collection[str]) -> dict[str, PaperDecision]:
-        """For each source that leads to a paper. Of several, one that is not excluded is given."""
+        """For each source that leads to a paper.
+
+        A paper that is in two reviews is excluded only if both exclude it. A name that the files
+        of several papers have is doubted if any of those is.
+        """
         files = {source: self.library.called(source) for source in sources}
         papers = self._papers_called([source for source in sources if not files[source]])
         for source in [source for source in papers if not papers[source]]:
@@ -121,11 +129,13 @@ class Tracer:
         for source, some in files.items():
             papers[source] += [paper for one in some for paper in owners[one.sha256]]
         decided = self._decided({paper for some in papers.values() for paper in some})
-        return {
-            source: min((decided[paper] for paper in some), key=lambda d: d.status in EXCLUDED)
-            for source, some in papers.items()
-            if some
-        }
+        found = {}
+        for source, named in papers.items():
+            # Of one id's decisions, the last in this order is kept.
+            by_id = {d.item: d for d in sorted((decided[paper] for paper in named), key=_is_in)}
+            if by_id:
+                found[source] = min(by_id.values(), key=_is_in)
+        return found
 
     def excluded_among(self, sources: Collection[str]) -> set[str]:
         return {name for name, found in self.decisions(sources).items() if found.status in EXCLUDED}

@@ -1,8 +1,9 @@
 """Items as rows of a table, for export."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+from verdict_ledger.domain.documents.checking import source_of
 from verdict_ledger.domain.items.aspects import rated_aspects
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.standing_scores import standing_scores
@@ -22,8 +23,13 @@ _CALL = ("prompt_id", "prompt_tokens", "completion_tokens")
 DERIVED = ("verdict", "composite", "revision", "rubric_version", *_CALL, "superseded", "round")
 
 
-def columns(format: str, scorers: list[Scorer], tags: Iterable[str]) -> list[str]:
-    """For `ratings` or `cards`. A dimension named like one of our own columns takes its place."""
+def columns(
+    format: str, scorers: list[Scorer], tags: Iterable[str], *, traced: bool = False
+) -> list[str]:
+    """For `ratings` or `cards`. A dimension named like one of our own columns takes its place.
+
+    `traced` says that there are documents or excluded papers, which claims may lead to.
+    """
     dimensions = [name for scorer in scorers for name in scorer.scales]
     if format == "ratings":
         names = ["item", "rater", "kind", *dimensions, "stated_verdict", "rated_at", "model", "run"]
@@ -34,6 +40,7 @@ def columns(format: str, scorers: list[Scorer], tags: Iterable[str]) -> list[str
         names = ["item", "status", "composite", *dimensions, "ratings", "raters", "open_flags"]
         names += ["reconciled_by", "reconciled_because", *CONTENT]
         names += ["rubric", "rubric_version", "revision"]
+        names += ["quotation", "quotation_page", "paper_excluded"] * traced
     return list(dict.fromkeys(names + [TAG_COLUMN + name for name in sorted(tags)]))
 
 
@@ -111,7 +118,8 @@ def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
     return row
 
 
-def card_rows(item: Item) -> Iterator[Row]:
+def card_rows(item: Item, excluded: Collection[str] = ()) -> Iterator[Row]:
+    """`excluded` are the sources whose papers are."""
     card, final = card_of(item), item.latest.reconciliation
     row = _about(item, item.latest) | {
         "status": card.status,
@@ -123,5 +131,8 @@ def card_rows(item: Item) -> Iterator[Row]:
         "reconciled_because": final and final.event.reason,
         "rubric_version": card.rubric_version,
         "revision": card.revision,
+        "quotation": card.quotation.result,
+        "quotation_page": card.quotation.page,
+        "paper_excluded": source_of(item.latest) in excluded,
     }
     yield row | dict.fromkeys(item.latest.scorer.scales) | standing_scores(item.latest)

@@ -37,6 +37,7 @@ from verdict_ledger.domain.rubrics.model import Scores, label_text
 from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
+from verdict_ledger.projections.documents.quotation import quotation_in
 from verdict_ledger.projections.documents.sentences import result_text
 from verdict_ledger.projections.papers.sentences import citation_text
 from verdict_ledger.projections.phrases import with_model
@@ -168,8 +169,7 @@ def _about_an_item(event: Event, by: str) -> str:
             found = f" (facts: {', '.join(counts)})" if counts else ""
             return _because(f"{by} recorded a factuality of {event.score}{found}", event.note)
         case documents.QuotationChecked():
-            page = event.passages[0].page if event.passages else None
-            return result_text(event.result, event.file, page)
+            return result_text(quotation_in(event))
         case events.RatingRetracted() if event.case:
             return f"The Senate ({event.case}) retracted the rating by {event.rater}, to be redone"
         case events.RatingRetracted():

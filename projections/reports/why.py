@@ -320,8 +320,8 @@ def erasures_of(item: Item, erasures: Iterable[Record[TextErased]]) -> list[Reco
     return [record for record in own if record.event.commitments]
 
 
-def add_erasures(history: list[HistoryEntry], erasures: Iterable[Record[Any]]) -> None:
-    """An erasure leaves the item standing as it did after the step before."""
-    for record in erasures:
+def add_other_events(history: list[HistoryEntry], records: Iterable[Record[Any]]) -> None:
+    """An erasure, or an attached document, leaves the item standing as after the step before."""
+    for record in records:
         place = bisect(history, record.position, key=lambda step: step.position)
-        history.insert(place, replace(history[place - 1], **asdict(log_entry(record))))
+        history.insert(place, replace(history[max(0, place - 1)], **asdict(log_entry(record))))

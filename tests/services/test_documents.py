@@ -8,7 +8,7 @@ import pytest
 from tests.support.basics import STRONG, open_flags, refused
 from tests.support.papers import FIRST, FULL, SWIMMING, WALKING, ris, two_stages, vote
 from tests.support.pdfs import DOI, FALL, INVENTED, PAGES, PICTURE, claim, pdf
-from verdict_ledger import InvalidInput, Ledger, NotFound
+from verdict_ledger import Conflict, InvalidInput, Ledger, NotFound
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 OTHER, NEAR, FLAG = "10.5555/b", FALL.replace("4.5", "6.5"), "quotation_not_found"
@@ -110,6 +110,12 @@ def test_gaps_and_why_follow_the_check_and_the_paper_at_any_position(review, pap
     then = review.why("true", as_of=checked)
     assert (then.paper.rubric, then.paper.status, then.paper_excluded) == (FIRST, "pending", False)
     assert found(review, "true", as_of=before) == ("unchecked", None)
+    rows = cli.json("export", "--format", "cards", "--rubric", "evidence")
+    assert [(r["quotation"], r["quotation_page"], r["paper_excluded"]) for r in rows] == [
+        ("not_found", None, True),
+        ("near", 2, True),
+        ("found", 2, True),
+    ]
     printed = cli.run("why", "near").out
     assert "fell by [[6.5]] mmHg" in printed and f"Its paper, {DOI}: rejected at {FULL}" in printed
 
@@ -149,6 +155,41 @@ def test_the_second_time_records_only_what_is_new(review, paper, write):
     assert found(review, "c1") == ("found", 3) and open_flags(review.card("c1")) == []
     assert found(review, "c1", as_of=position) == ("near", 2)
     assert review.documents().total == 1
+    # The first version is still in the folder that is attached every night.
+    first = write("walking.pdf", pdf(*PAGES))
+    assert review.attach(first).files[0].outcome == "detached" and found(review, "c1")[0] == "found"
+    assert review.attach(first, again=True).files[0].outcome == "replaced"
+    assert found(review, "c1") == ("near", 2)
+    review.erase(document="walking.pdf", reason="copyright")
+    assert "Quillbrook" not in repr(review.log())
+
+
+def test_a_text_in_the_wrong_encoding_is_refused_or_can_be_read_again(review, write):
+    russian, polish = "Давление снизилось в обеих группах", "Ciśnienie spadło w obu grupach"
+    files = write("ru.txt", russian.encode("cp1251")), write("pl.txt", polish.encode("cp1250"))
+    claim(review, "c1", polish, source="pl.txt")
+    assert "its encoding cannot be told" in review.attach(*files).files[0].error
+    assert found(review, "c1")[0] != "found"
+    assert review.attach(files[1], encoding="cp1250").quotations["found"] == 1
+    position = review.position()
+    review.attach(files[1], encoding="cp1250")
+    assert review.document("pl.txt").pages == [polish] and review.position() == position
+
+
+def test_a_vote_on_a_full_text_that_has_changed_since_is_refused(review, paper, write):
+    vote(review, DOI, ann="include", bob="include")
+    review.advance(FULL)
+    review.attach(write("wrong.txt", "Another paper."), paper=DOI)
+    ann, scores = review.acting_as("ann"), {"decision": "include"}
+    seen = ann.task(DOI, rubric=FULL).position
+    review.detach("wrong.txt", reason="Wrong")
+    review.attach(paper)
+    with refused(Conflict, "full text changed"):
+        ann.rate(DOI, scores, rubric=FULL, seen=seen)
+    assert ann.rate(DOI, scores, rubric=FULL, seen=ann.task(DOI, rubric=FULL).position).recorded
+    assert [step.type.split(".")[1] for step in review.why(DOI).events[-4:]] == [
+        *("attached", "detached", "attached", "scored")
+    ]
 
 
 def test_a_reconciled_doubt_is_raised_again_only_by_something_new(review, paper, write):
@@ -203,6 +244,7 @@ def test_documents_follow_a_merge_and_its_undoing(review, paper):
     review.attach(paper)
     review.merge_duplicates(OTHER, DOI, reason="One paper")
     assert found(review, "c1") == ("found", 2) and review.documents().documents[0].papers == [OTHER]
+    assert review.attach(paper).files[0].paper == OTHER
     review.separate_duplicates(OTHER, DOI, reason="Two after all")
     assert found(review, "c1") == ("unchecked", None) and not review.why(OTHER).documents
 

@@ -251,8 +251,7 @@ class LedgerView:
 
     def pages_of(self, digest: str) -> list[str]:
         """A document's text. Nothing else loads it."""
-        [record] = self.log.streams([TEXT_STREAMS + digest])
-        return list(record.event.pages)
+        return list(self.log.streams([TEXT_STREAMS + digest])[-1].event.pages)
 
     def catalogue(self) -> list[SubRequirement]:
         records = self.descriptions([CATALOGUE_STREAM])

@@ -40,7 +40,7 @@ from verdict_ledger.projections.judges.table import id_in
 from verdict_ledger.projections.reports.redo import redo_notes
 from verdict_ledger.projections.reports.why import (
     Why,
-    add_erasures,
+    add_other_events,
     as_source,
     erasures_of,
     explain,
@@ -123,7 +123,7 @@ class Cards(Service):
             if any(rating.kind == "judge" for rating in why.card.ratings):
                 why.certificates.extend(covers_of(found.latest, now.certificates))
             if found.erased:
-                add_erasures(why.events, erasures_of(found, now.log.streams([ERASURES_STREAM])))
+                add_other_events(why.events, erasures_of(found, now.log.streams([ERASURES_STREAM])))
             why.redone.extend(redo_notes(now.store, found))
             why.stages.extend(map(stage_of, in_every_stage(now, found)))
             return _traced(now, found, why)
@@ -211,8 +211,9 @@ def _traced(now: LedgerView, item: Item, why: Why) -> Why:
     if source and (decided := now.tracer.decisions([source]).get(source)):
         stages = now.items([stream_of(decided.rubric, decided.item)], withdrawn=True)
         paper = next(map(as_source, stages), None)
-    elif now.library.attached:
+    elif now.library.known and not source:
         name = now.tracer.name_of(item)
+        add_other_events(why.events, now.library.history.get(item.id, ()))
         why.documents.extend(deepcopy(now.tracer.documents_of([name])[name]))
     excluded = bool(paper and paper.status in EXCLUDED)
     card = replace(why.card, paper_excluded=excluded)

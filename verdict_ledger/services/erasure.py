@@ -30,6 +30,7 @@ from verdict_ledger.domain.proofs.commitments import DIGEST, commitments_in, mis
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.catalogue import ROWS_STREAMS, RowsNumbered
 from verdict_ledger.domain.rubrics.stages import in_order
+from verdict_ledger.domain.text import clean_id
 from verdict_ledger.projections.engine.kinds import INLINE
 from verdict_ledger.services.documents.erasing import add_document_copies, texts_of_paper
 from verdict_ledger.services.stages import in_every_stage, stages_meant
@@ -97,8 +98,9 @@ class Erasing(Service):
             if document is None:
                 _choose(choice, now, stages, None if stages else rubric, position)
             else:
-                digest = now.library.one_called(document, detached=True).sha256
-                choice.consider(*log.streams([TEXT_STREAMS + digest]))
+                versions = now.library.versions_of(clean_id(document, "document"))
+                for record in log.streams([TEXT_STREAMS + one.sha256 for one in versions]):
+                    choice.consider(record)
             add_document_copies(choice, now, _every(log))
             choice.check_reason(reason)
             # An erasure that was cut short after its commit is finished by running it again.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, Literal, get_args
@@ -121,8 +122,12 @@ def _write(
         return write_object(file, ((item.id, feedback_entry(item)) for item in items))
     rubrics = [rubric] if rubric else now.governance.rubrics
     scorers = [scorer for name in rubrics for scorer in now.versions(name)]
-    columns = export_rows.columns(format, scorers, known_tags(now.store, rubric))
-    rows_of = export_rows.rating_rows if format == "ratings" else export_rows.card_rows
+    rows_of, traced = export_rows.rating_rows, False
+    if format == "cards":
+        excluded = set[str]().union(*map(now.tracer.excluded_sources, rubrics))
+        rows_of = partial(export_rows.card_rows, excluded=excluded)
+        traced = bool(excluded or now.library.known)
+    columns = export_rows.columns(format, scorers, known_tags(now.store, rubric), traced=traced)
     return _write_table(file, kind, columns, (row for item in items for row in rows_of(item)))
 
 

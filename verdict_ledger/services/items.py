@@ -9,6 +9,8 @@ from pydantic import ValidationError
 
 from verdict_ledger.core.idempotency import under_one_key
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.unit_of_work import UnitOfWork
+from verdict_ledger.domain.documents.showing import check_as_seen
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, invalid_field, quoted
 from verdict_ledger.domain.items.commands import (
     Command,
@@ -59,6 +61,7 @@ class Recording(Service):
                             f"Command {index + 1} of {len(commands)}: " + outcome.message,
                         )
                     raise outcome
+                _check_full_text_as_seen(work, commands[index], outcome)
                 outcomes.append(outcome)
         return outcomes
 
@@ -250,11 +253,19 @@ class Recording(Service):
             if rubric is None:
                 found = work.view.item(item)
                 rubric, work.fold.items[found.stream] = found.rubric, found
-            [outcome] = work.execute([_well_formed(make(rubric))])
+            [outcome] = work.execute([command := _well_formed(make(rubric))])
             if isinstance(outcome, LedgerError):
                 raise outcome
+            _check_full_text_as_seen(work, command, outcome)
             [card] = cards_of(work.view, [work.fold.item(work.streams[rubric, item])])
             return Recorded(outcome.recorded, outcome.position, card)
+
+
+def _check_full_text_as_seen(work: UnitOfWork, command: Command, outcome: CommandResult) -> None:
+    """A paper's documents are not among its own events, so its own rules cannot tell."""
+    if isinstance(command, Rate) and command.seen is not None and outcome.recorded:
+        item = work.fold.item(work.streams[command.rubric, command.item])
+        check_as_seen(item, work.view.library, command.seen)
 
 
 def _well_formed(command: Command) -> Command:

@@ -149,7 +149,9 @@ class Sharing(Service):
         catalogue = now.catalogue() if content and content.requirement else []
         task = task_of(item, self.by, catalogue, extra=extra, held_until=until)
         if item.latest.rating_scorer.rubric.reads:
-            task = replace(task, documents=deepcopy(now.tracer.full_texts([item])[item.stream]))
+            documents = deepcopy(now.tracer.full_texts([item])[item.stream])
+            position = max(task.position, now.library.changed_at(item.id))
+            task = replace(task, documents=documents, position=position)
         return in_retest(task, item, now.open_retests_of(self.by))
 
     def _release(self, rater: str, rubric: str | None) -> None:

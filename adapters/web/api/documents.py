@@ -39,7 +39,10 @@ def attach(
     paper: str | None = None,
     rubric: str | None = None,
     encoding: str | None = None,
+    again: bool = False,
 ) -> Attached:
     """A file that is refused is listed with its `error`, and `ok` is then false."""
     with files_sent(request, DOCUMENTS_AT_ONCE) as files:
-        return visitor.ledger.attach(*files, paper=paper, rubric=rubric, encoding=encoding)
+        return visitor.ledger.attach(
+            *files, paper=paper, rubric=rubric, encoding=encoding, again=again
+        )

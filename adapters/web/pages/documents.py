@@ -1,5 +1,8 @@
 """The pages for full texts: uploading them, listing them, reading one and taking it away."""
 
+from collections import defaultdict
+from contextlib import suppress
+
 from fastapi import Response
 
 from verdict_ledger.adapters.web import hardening
@@ -32,15 +35,23 @@ def documents(visitor: Browsing, offset: Offset = 0, upload: str = "") -> Respon
 @router.post(hardening.ATTACH_PATH, "attach documents")
 def attach(visitor: Browsing) -> Response:
     with files_sent(visitor.request, DOCUMENTS_AT_ONCE) as files:
-        paper = visitor.request.state.typed.get("paper", "").strip() or None
+        form = visitor.request.state.typed
+        paper = form.get("paper", "").strip() or None
         with beside("paper", InvalidInput, NotFound):
-            done = visitor.ledger.attach(*files, paper=paper)
+            done = visitor.ledger.attach(*files, paper=paper, again="again" in form)
     return redirect("/documents", upload=visitor.state.attached.keep(visitor.user.name, done))
 
 
 @router.get("/documents/text", "read a document")
-def text(visitor: Browsing, document: str) -> Response:
-    return visitor.page("document", document=visitor.ledger.document(document), reasons=REASONS)
+def text(
+    visitor: Browsing, document: str, claim: str | None = None, rubric: str | None = None
+) -> Response:
+    """With a claim, its passages are marked. A task holds them, and nothing that others said."""
+    found, passages = visitor.ledger.document(document), defaultdict[int | None, list[str]](list)
+    with suppress(NotFound):
+        for part in visitor.ledger.task(claim, rubric=rubric).quotation.parts if claim else ():
+            passages[part.page].append(part.passage or "")
+    return visitor.page("document", document=found, passages=passages, reasons=REASONS)
 
 
 @router.post("/documents/detach", "attach documents")

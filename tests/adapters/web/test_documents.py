@@ -69,7 +69,7 @@ def test_a_lead_uploads_papers_and_an_auditor_goes_from_a_claim_to_its_passage(
     press(auditor, "true", "link")
     assert auditor.locator("mark").all_inner_texts() == [FALL.removesuffix(").")]
     press(auditor, "Page 2", "link")
-    assert auditor.locator(":target").inner_text() == "Page 2"
+    assert auditor.locator(":target").inner_text() == FALL.removesuffix(").")
     is_usable(auditor)
     auditor.go_back()
     press(auditor, WALKING["TI"], "link")

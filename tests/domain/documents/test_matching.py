@@ -19,7 +19,9 @@ PAPERS = Citations(
 @pytest.mark.parametrize(
     ("text", "paper", "doubted"),
     [
-        ("Another title (doi:10.5555/A).", "walking", []),
+        ("Another title. doi:10.5555/A.", "walking", []),
+        ("This follows an earlier trial (doi:10.5555/A).", None, ["walking"]),
+        (f"{WALKING} (doi:10.5555/A)", "walking", []),
         ("https://doi.org/10.5555/\ns01(20)3", "lancet", []),
         ("A WALKING PRO-\nGRAMME for older\nadults in the city", "walking", []),
         (f"{WALKING}: ten years on", "longer", []),

@@ -97,6 +97,19 @@ def test_typesetting_makes_no_difference_and_no_altered_quotation_is_found(seed)
         ("... reduce pain", "The drug did not clearly reduce pain."),
         ("The drug is safe [...]", "The drug is safe only if it is never mixed."),
         ("It helped … It hurt", "It hurt some. It helped others."),
+        ("HER2 and ER+", "All were HER2\u2212 and ER+ here."),
+        ("CI -0.2--0.9", "It had a CI -0.2-0.9 here."),
+        ("deaths ↑ 20%", "We saw deaths ↓ 20% here."),
+        ("cost $400", "It cost £400."),
+        ("3 died", "In all, 3‰ died."),
+        ("5% had a rash", "Of these, <5% had a rash."),
+        ("We screened 10", "We screened 10 000 women."),
+        ("P < 7.9", "At P < 7.9 × 10\u22123 it held."),
+        ("P < 7.9 × 10", "At P < 7.9 × 10\u22123 it held."),
+        ("took 11/2 tablets", "Half took 1½ tablets."),
+        ("it was not able", "So it was notable."),
+        ("significant change", "A non significant change."),
+        ("It is quite … plausible", "It is quite implausible. A second idea is plausible too."),
         ("CD4+ cells", "Most were CD4\u2212 cells."),
     ],
 )
@@ -116,6 +129,11 @@ def test_what_changes_the_meaning_is_not_found(evidence, printed):
         ("patients died", "Was it safe? No. Patients died."),
         ("It helped … Few left", "It helped. It did not cure. Few left."),
         ("The drug … reduced pain", "The drug did not work. Later the drug clearly reduced pain."),
+        ("P < 10^-3 in 10^4 runs", "It had P < 10⁻³ in 10⁴ runs."),
+        (
+            "we asked all of the adults … to walk for an hour",
+            "First we asked all of the adults for consent. They were to walk for an hour a day.",
+        ),
         ("血压下降", "结果显示血压下降了。"),
     ],
 )
@@ -131,7 +149,7 @@ def test_a_skipped_negation_is_shown_in_the_passage():
     assert "not" in found.passages[0].context[slice(*found.passages[0].marked)]
 
 
-def test_a_quotation_may_run_over_a_header_a_footnote_or_a_figure():
+def test_a_quotation_may_run_over_a_header_and_is_near_if_more_comes_between():
     bodies = [
         "Our first finding was that walking each day\n1 Funded by a small charity.",
         "lowered the pressure of most older adults.\nIt was also the case that cycling to work",
@@ -140,14 +158,16 @@ def test_a_quotation_may_run_over_a_header_a_footnote_or_a_figure():
     ]
     pages = [f"Journal of Examples {n}\n{body}\nPage {n} of 4" for n, body in enumerate(bodies, 1)]
     document = FullText(pages)
-    for evidence, on in {
-        "walking each day lowered the pressure of most": [1, 2],
-        "the case that cycling to work did little for those": [2, 4],
-        "Funded by a small charity. Lowered": [1],
+    for evidence, expected in {
+        "Funded by a small charity. Lowered": ("found", [1]),
+        "walking each day lowered the pressure of most": ("near", [1, 2]),
+        "the case that cycling to work did little for those": ("near", [2, 4]),
+        # A false sentence can be put together from two lines in just the same way.
+        "finding was that walking each day it was also the case": ("near", [1, 2]),
+        "finding was that walking did little for those": ("not_found", [None]),
     }.items():
         found = document.check(evidence)
-        assert (found.result, [passage.page for passage in found.passages]) == ("found", on)
-    assert document.check("finding was that walking lowered the pressure of").result != "found"
+        assert (found.result, [passage.page for passage in found.passages]) == expected
 
 
 def test_a_comment_among_true_sentences_is_told_apart():

@@ -12,8 +12,9 @@ from verdict_ledger.adapters.processes import workers_wanted
 from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.decision import Addressed
 from verdict_ledger.domain.documents.attaching import AttachOutcome, ReadFile, attach, replaced_by
-from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM, RESULTS
+from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM, RESULTS, DocumentDetached
 from verdict_ledger.domain.documents.library import Library
 from verdict_ledger.domain.documents.matching import Citations
 from verdict_ledger.domain.errors import InvalidInput
@@ -68,9 +69,15 @@ class PaperFinder:
 
 class Attaching:
     def __init__(
-        self, session: Session, paper: str | None, rubric: str | None, encoding: str | None
+        self,
+        session: Session,
+        paper: str | None,
+        rubric: str | None,
+        encoding: str | None,
+        again: bool,
     ) -> None:
         self._session, self._encoding = session, encoding
+        self._again = again or paper is not None
         self._results = Counter[str]()
         self._digests: set[str] = set()
         with session.reading() as now:
@@ -100,7 +107,7 @@ class Attaching:
         try:
             file, pages = DocumentFile(path, self._encoding), list[str]()
             report.file, report.sha256 = file.name, file.sha256
-            if file.sha256 not in self._known:
+            if file.sha256 not in self._known or self._encoding:
                 pages, report.scanned_pages = file.read()
         except InvalidInput as error:
             report.error = error.message
@@ -108,38 +115,60 @@ class Attaching:
         return report, ReadFile(file.name, file.sha256, pages)
 
     def _record(self, work: UnitOfWork, batch: list[tuple[AttachedFile, ReadFile]]) -> None:
-        now = work.view
-        library = Library(now.log.streams([DOCUMENTS_STREAM]))
+        library = Library(work.view.log.streams([DOCUMENTS_STREAM]))
         for report, file in batch:
-            file = file if file.pages else file._replace(pages=now.pages_of(file.sha256))
-            held = library.attached.get(file.sha256)
-            papers, known = self._named, held.papers if held else {}
-            if self._finder:
-                papers, report.candidates = self._finder.find(file.pages, known)
-            if any(
-                old.sha256 in self._digests for old in replaced_by(library, file, known | papers)
-            ):
-                report.error = f"{file.name}: another of these files has that name. Rename one."
-                continue
-            report.outcome = _attach(work, library, file, papers)
-            self._digests.add(file.sha256)
-            document = library.known[file.sha256]
-            report.pages = document.pages
-            report.shares_name = len(library.called(file.name)) > 1
-            report.paper = next(iter((papers or document.papers).values()), None)
+            self._record_one(work, library, report, file)
         work.check_quotations()
         self._results += work.checked
+        # A paper may have been merged into another since its document came.
+        attached = work.view.library.attached
+        here = [
+            (report, attached[file.sha256]) for report, file in batch if file.sha256 in attached
+        ]
+        papers = work.view.tracer.papers_of([document for _, document in here])
+        for report, document in here:
+            report.paper = next((paper.item for paper in papers[document.sha256]), None)
+
+    def _record_one(
+        self, work: UnitOfWork, library: Library, report: AttachedFile, file: ReadFile
+    ) -> None:
+        digest, held = file.sha256, library.attached.get(file.sha256)
+        is_known, own = digest in library.known, held.papers if held else {}
+        if is_known:
+            work.flush()
+        recorded = work.view.pages_of(digest) if is_known else []
+        papers = self._named
+        if self._finder:
+            papers, report.candidates = self._finder.find(file.pages or recorded, own)
+        rivals = replaced_by(library, file, own | papers) if self._again or not is_known else []
+        if any(old.sha256 in self._digests for old in rivals):
+            report.error = f"{file.name}: another of these files has that name. Rename one."
+            return
+        is_read_anew = bool(held and not held.erased and file.pages and file.pages != recorded)
+        if is_read_anew:
+            # In another encoding. Detaching it first has its claims checked again.
+            gone = DocumentDetached(sha256=digest, file=file.name, replaced_by=digest)
+            _append(work, library, [Addressed(DOCUMENTS_STREAM, gone)])
+            work.check_quotations()
+            work.checked.clear()
+        file = file._replace(pages=[] if file.pages == recorded else file.pages)
+        report.outcome, events = attach(
+            library, file, own | papers, again=self._again or is_read_anew
+        )
+        _append(work, library, events)
+        report.pages = library.known[digest].pages
+        if digest in library.attached:
+            self._digests.add(digest)
+            report.shares_name = len(library.called(file.name)) > 1
+        else:
+            report.candidates = []
 
 
-def _attach(
-    work: UnitOfWork, library: Library, file: ReadFile, papers: dict[str, str]
-) -> AttachOutcome:
-    outcome, events = attach(library, file, papers)
+def _append(work: UnitOfWork, library: Library, events: list[Addressed]) -> None:
     for stream, event in events:
         record = work.append(stream, event)
         if stream == DOCUMENTS_STREAM:
             library.evolve(record)
-    return outcome
 
 
 def _paper_named(now: LedgerView, name: str, rubric: str | None) -> dict[str, str]:
@@ -164,7 +193,7 @@ def after_new_papers(session: Session, rubrics: list[str]) -> None:
         library = Library(work.view.log.streams([DOCUMENTS_STREAM]))
         for digest, papers in found:
             if (held := library.attached.get(digest)) and not held.papers:
-                _attach(work, library, ReadFile(held.file, digest, []), papers)
+                _append(work, library, attach(library, ReadFile(held.file, digest, []), papers)[1])
         work.check_quotations()
 
 

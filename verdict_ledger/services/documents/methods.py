@@ -41,20 +41,22 @@ class FullTexts(Service):
         paper: str | None = None,
         rubric: str | None = None,
         encoding: str | None = None,
+        again: bool = False,
         progress: Progress | None = None,
     ) -> Attached:
         """Keep the text of PDFs or text files, and check the claims that quote them.
 
         Each file's paper is found by a DOI or title on its first pages, unless `paper` names it.
-        `rubric` keeps to the review that it is a stage of. A file that cannot be read is refused
-        in the result, and the others are still attached, so look at `ok`.
+        `rubric` keeps to the review that it is a stage of. A file that was detached or replaced is
+        left out, unless `again` or `paper` is given. A file that cannot be read is refused in the
+        result, and the others are still attached, so look at `ok`.
         """
         if not paths or not all(isinstance(path, str | PathLike) for path in paths):
             raise InvalidInput("Give each path as its own argument, as in *paths.", "paths")
-        return Attaching(self._session, paper, rubric, encoding).run(paths, progress)
+        return Attaching(self._session, paper, rubric, encoding, again).run(paths, progress)
 
     def detach(self, document: str, *, reason: str) -> Detached:
-        """Take a document out of use, by its file's name or its digest. `attach` undoes that.
+        """Take a document out of use, by its file's name or its digest. `attach` can undo that.
 
         Its text stays in the history until it is erased.
         """

@@ -10,7 +10,7 @@ from verdict_ledger.services.documents.methods import Detached
 _OUTCOMES = {
     "attached": "attached",
     "replaced": "attached in place of an earlier file of that name",
-    "updated": "its text was here already, and is now attached under this name",
+    "updated": "its text was here already, and its name or paper is now recorded",
     "unchanged": "attached already",
 }
 
@@ -20,6 +20,9 @@ def about_file(file: AttachedFile) -> str:
         return file.error
     if file.outcome == "erased":
         return f"{file.file}: its text was erased from this ledger, so it is not attached again."
+    if file.outcome == "detached":
+        left_out = f"{file.file}: it was detached or replaced, so it is left out."
+        return left_out + remedy("To bring it back, use ", Option("again"), ".")
     paper = f"It is the paper {file.paper}." if file.paper else "It is kept under its name alone."
     head = f"{file.file} ({counted(file.pages, 'page')}): {_OUTCOMES[file.outcome]}. {paper}"
     return Message(head, *_cautions(file))
@@ -33,7 +36,7 @@ def _cautions(file: AttachedFile) -> Iterator[str]:
         pages = some_of([*map(str, file.scanned_pages)], 10)
         yield f" These pages are only pictures, so nothing can be found on them: {pages}."
     if file.shares_name:
-        yield " Another document has that name too, and a claim that names it is checked in both."
+        yield " Another document has that name too, so claims should name the paper instead."
 
 
 def detached_text(done: Detached) -> str:

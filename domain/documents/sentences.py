@@ -1,4 +1,4 @@
-"""The negations that a quotation leaves out, although all of its own words are in the document."""
+"""A text's sentences and negations, which show what a quotation of true words has left out."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -9,7 +9,7 @@ from verdict_ledger.domain.documents.words import Words
 from verdict_ledger.domain.keyboard import as_typed
 
 _NEGATION = re.compile(
-    r"no|not|non|nor|none|never|neither|nobody|nothing|nowhere|without|cannot|unable|hardly"
+    r"no|not|nor|none|never|neither|nobody|nothing|nowhere|without|cannot|unable|hardly"
     r"|scarcely|fail(?:s|ed)?|lack(?:s|ed)?|\w+n't"
 )
 # A full stop may have the numbers of references after it.
@@ -19,38 +19,50 @@ _SAME_CLAUSE = re.compile(r"""[\s"'\u2018\u201c(\[*_]+""")
 _LONGEST_SENTENCE = 300
 
 
-class Negations:
-    """Each method gives tokens of the document. A place is a range of them."""
+class Sentences:
+    """A negation is given as its token, and a place is a range of tokens."""
 
     def __init__(self, words: Words) -> None:
         self._words = words
 
-    def before(self, place: range, *, cut: bool, last: range | None = None) -> list[int]:
+    def negations_before(self, place: range, *, cut: bool, last: range | None = None) -> list[int]:
         """One that touches the place or, if an ellipsis has `cut` it, any in its sentence.
 
         `last` is the place of the part before the ellipsis.
         """
         first = start = place.start
         if cut:
-            first = self._sentences[bisect_right(self._sentences, start) - 1]
+            first = self._starts[bisect_right(self._starts, start) - 1]
         elif start and _SAME_CLAUSE.fullmatch(self._words.before(start)):
             first -= 1
-        return self.within(max(first, last.stop if last else 0), start)
+        if first < start and self._words.key_of(range(start - 1, start)) == "non":
+            return [start - 1]
+        return self.negations_in(max(first, last.stop if last else 0), start)
 
-    def after(self, place: range, *, cut: bool, following: range | None = None) -> list[int]:
+    def negations_after(
+        self, place: range, *, cut: bool, following: range | None = None
+    ) -> list[int]:
         words, stop = self._words, place.stop
         if cut:
-            end = self._sentences[bisect_left(self._sentences, stop)]
-            return self.within(stop, min(end, following.start) if following else end)
+            end = self._starts[bisect_left(self._starts, stop)]
+            return self.negations_in(stop, min(end, following.start) if following else end)
         # "It was safe no matter what" may be cut short, but "it did not" may not.
         touches = stop < len(words) and words.before(stop).isspace()
         return [stop] if touches and words.key_of(range(stop, stop + 1)) == "not" else []
 
-    def within(self, start: int, stop: int) -> list[int]:
-        return self._tokens[bisect_left(self._tokens, start) : bisect_left(self._tokens, stop)]
+    def are_spliced(self, one: range, other: range) -> bool:
+        """Whether one place ends inside a sentence, and the other begins inside a later one."""
+        sentences = self._starts
+        end = sentences[bisect_left(sentences, one.stop)]
+        return one.stop < end < other.start != sentences[bisect_left(sentences, other.start)]
+
+    def negations_in(self, start: int, stop: int) -> list[int]:
+        return self._negations[
+            bisect_left(self._negations, start) : bisect_left(self._negations, stop)
+        ]
 
     @cached_property
-    def _tokens(self) -> list[int]:
+    def _negations(self) -> list[int]:
         text, starts, ends = self._words.text, self._words.starts, self._words.ends
         words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         spelt = {word: re.sub(r"[-\s]", "", as_typed(word)) for word in set(words)}
@@ -58,7 +70,7 @@ class Negations:
         return [token for token, word in enumerate(words) if word in negative]
 
     @cached_property
-    def _sentences(self) -> list[int]:
+    def _starts(self) -> list[int]:
         """The first token of each, and then the end."""
         words = self._words
         stops = (bisect_left(words.starts, stop.end()) for stop in _STOP.finditer(words.text))
