@@ -14,7 +14,7 @@ from tests.support.papers import ris
 from tests.support.pdfs import pdf
 from verdict_ledger import Ledger
 
-CLAIMS_EACH, PAGES, LINES = 25, 12, 55
+CLAIMS_EACH, PAGES, LINES = 25, 12, 60
 
 
 def write_papers(folder, papers):
@@ -23,7 +23,7 @@ def write_papers(folder, papers):
     words = ["".join(chance.choices("etaoinshrdlucm", k=chance.randint(2, 9))) for _ in range(5000)]
 
     def line():
-        return f"{' '.join(chance.choices(words, k=14))} {chance.randint(100, 499)}.".capitalize()
+        return f"{' '.join(chance.choices(words, k=11))} {chance.randint(100, 499)}.".capitalize()
 
     for number in range(2 * papers):
         records.append({"TI": line(), "DO": f"10.5555/{number}"})

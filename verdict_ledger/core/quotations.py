@@ -21,9 +21,11 @@ def quotation_steps(now: LedgerView, items: Iterable[Item]) -> Iterator[tuple[It
         return
     sources = {item.stream: source_of(item.latest) or "" for item in claims}
     documents = now.tracer.documents_named({*filter(None, sources.values())})
-    # Claims on one document are taken together, so that only a few texts are held at once.
+    # Claims on one document are taken together, whatever they call it, so that each text is
+    # prepared once and only a few are held at a time.
+    order = {source: [one.sha256 for one in own] for source, own in documents.items()}
     text_of = lru_cache(maxsize=8)(lambda digest: FullText(now.pages_of(digest)))
-    for item in sorted(claims, key=lambda item: (sources[item.stream], item.stream)):
+    for item in sorted(claims, key=lambda item: (order.get(sources[item.stream], []), item.stream)):
         own = documents.get(sources[item.stream], [])
         yield from ((item, event) for event in check_quotation(item.latest, own, text_of))
 
