@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from verdict_ledger.domain.documents.library import Library
 from verdict_ledger.domain.drift.observations import scale_of
 from verdict_ledger.domain.items.events import RetestRated
 from verdict_ledger.domain.items.state import Item, Revision
@@ -41,8 +42,13 @@ class Outcome:
         return bool(self.due)
 
 
-def outcome_of(retest: Retest, scorer: Scorer, items: Iterable[Item]) -> Outcome:
-    """`items` come in the order drawn. They are read only as far as they are needed."""
+def outcome_of(
+    retest: Retest, scorer: Scorer, items: Iterable[Item], library: Library | None = None
+) -> Outcome:
+    """`items` come in the order drawn. They are read only as far as they are needed.
+
+    `library` is given if the rubric reads full texts.
+    """
     event, found = retest.event, Outcome()
     labels, ordered = scale_of(scorer, event.dimension)
     test = SequentialTest(Labels(len(labels), ordered), event.margin, event.number)
@@ -50,7 +56,7 @@ def outcome_of(retest: Retest, scorer: Scorer, items: Iterable[Item]) -> Outcome
     for item in items:
         records = ratings_in(retest, item)
         new = _whole_rating(retest.revision_of(item), records, scorer)
-        if not new and retest.can_ask_about(item):
+        if not new and retest.can_ask_about(item) and not retest.has_lost_text(item, library):
             found.due.append(item.stream)
         elif found.due:
             # Only the first unbroken run counts, so that nobody can pick which items to answer.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from verdict_ledger.domain.documents.library import Library
 from verdict_ledger.domain.errors import NotFound, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import Item, Revision, stream_of
@@ -37,9 +38,12 @@ class Retest:
 
     def revision_of(self, item: Item) -> Revision | None:
         """The one that was drawn. None if the item was not, or its earlier rating is withdrawn."""
+        earlier = self._earlier_rating(item)
+        return item.revisions[earlier.revision - 1] if earlier else None
+
+    def _earlier_rating(self, item: Item) -> Any:
         drawn = self.drawn.get(item.stream)
-        earlier = (r.event for r in item.records if drawn and r.position == drawn.rated_at)
-        return next((item.revisions[event.revision - 1] for event in earlier), None)
+        return next((r.event for r in item.records if drawn and r.position == drawn.rated_at), None)
 
     def can_ask_about(self, item: Item) -> bool:
         """Not if its text was erased. And a person can be shown only its latest revision."""
@@ -47,6 +51,14 @@ class Retest:
         if not revision or (self.event.kind == "human" and revision is not item.latest):
             return False
         return revision.content is None or revision.content.legible
+
+    def has_lost_text(self, item: Item, library: Library | None) -> bool:
+        """Whether a document that the judge read the first time is now detached or erased."""
+        call = getattr(self._earlier_rating(item), "provenance", None)
+        if not (library and call):
+            return False
+        documents = map(library.attached.get, call.documents or ())
+        return any(not one or one.erased for one in documents)
 
     def is_of(self, rater: str) -> bool:
         return handle_key(rater) == handle_key(self.event.rater)

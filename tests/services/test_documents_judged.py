@@ -145,3 +145,19 @@ def test_a_reply_about_a_document_that_was_erased_meanwhile_is_dropped(review, p
     review.attach(paper)
     model.will_say(erase_and_reply)
     assert review.judge(FULL, model="m").judged == 0 and WORD not in repr(review.log())
+
+
+def test_a_retest_passes_over_papers_whose_text_has_gone(ledger, write, model):
+    two_stages(ledger)
+    papers = [f"p{number}" for number in range(34)]
+    for item in papers:
+        ledger.submit(item, rubric=FULL, text=f"Paper {item}")
+        ledger.attach(write(f"{item}.txt", f"The text of {item}."), paper=item, rubric=FULL)
+    model.will_say(INCLUDE)
+    ledger.judge(FULL, model="m")
+    vote(ledger, "p0", FULL, ann="include")
+    retest = ledger.open_retest("again", rubric=FULL, rater="judge", before=ledger.position())
+    ledger.erase(document=f"{retest.items[0]}.txt", reason="copyright")
+    ledger.detach(f"{retest.items[1]}.txt", reason="The wrong paper")
+    assert ledger.judge(FULL, model="m", trial="again").judged == 32
+    assert ledger.retest("again").ratings == 32

@@ -129,7 +129,8 @@ class LedgerView:
         streams, step = list(retest.drawn), RETESTED_AT_ONCE
         pages = (streams[start : start + step] for start in range(0, len(streams), step))
         items = (item for page in pages for item in self.items(page, withdrawn=True))
-        return outcome_of(retest, self.scorer_of(retest), items)
+        scorer = self.scorer_of(retest)
+        return outcome_of(retest, scorer, items, self.library if scorer.rubric.reads else None)
 
     def open_retests_of(self, person: str) -> list[Retest]:
         """It reads nothing unless a retest of theirs has yet to end."""
