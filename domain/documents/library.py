@@ -113,7 +113,7 @@ class Library:
         """The document of that name or digest and, for a name, those that it has replaced."""
         known = [one for one in self.known.values() if one.is_called(name)]
         earlier = [one for one in known if one.sha256 not in self.attached]
-        current = self.one_called(name, detached=True) if self.called(name) or not known else None
+        current = self.one_called(name) if self.called(name) or not known else None
         if current is None:
             return earlier
         return [current, *(one for one in earlier if current.is_of_one_paper_with(one.papers))]
@@ -122,13 +122,13 @@ class Library:
         found = (self.attached[digest] for digest in digests if digest in self.attached)
         return sorted(found, key=lambda document: document.position)
 
-    def one_called(self, name: str, *, detached: bool = False) -> Document:
-        """The start of a digest will do too. With `detached`, so will one that is detached."""
-        name, among = clean_id(name, "document"), self.known if detached else self.attached
+    def one_called(self, name: str) -> Document:
+        """The start of a digest will do too, and so will a document that is detached."""
+        name = clean_id(name, "document")
         is_digest = len(name) >= SHORT_DIGEST
         found = self.called(name) or [
             one
-            for digest, one in among.items()
+            for digest, one in self.known.items()
             if one.is_called(name) or (is_digest and digest.startswith(name))
         ]
         if len(found) > 1:
@@ -138,7 +138,7 @@ class Library:
                 "document",
             )
         if not found:
-            near = suggestion(name, [one.file for one in among.values()])
+            near = suggestion(name, [one.file for one in self.known.values()])
             raise NotFound(
                 f"No document {quoted(name)} is attached.{near}"
                 + remedy("List them with ", Job("documents"), ".")

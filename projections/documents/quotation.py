@@ -60,7 +60,7 @@ def quotation_in(
 def _part(found: Passage, evidence: str) -> QuotedPart:
     quoted = evidence if evidence == ERASED else evidence[slice(*found.part)].strip()
     context = found.context
-    if context in (None, ERASED) or not (context and found.marked):
+    if context == ERASED or not (context and found.marked):
         return QuotedPart(quoted, found.exact, found.page, "", context, "")
     start, end = found.marked
     return QuotedPart(

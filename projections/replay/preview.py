@@ -112,7 +112,8 @@ class Preview:
 
 def _stored(store: Store, rubric: str, excluded: Collection[str]) -> Side:
     side, where = Side(), {"rubric": rubric}
-    for (requirement, status, composite), count in count_claims(store, rubric, excluded).items():
+    claims, _ = count_claims(store, rubric, excluded)
+    for (requirement, status, composite), count in claims.items():
         side.statuses["approved" if status == DOUBTED else status] += count
         side.claims[requirement, status, composite and Fraction(composite)] += count
     for votes, count in store.tally(VOTES, ("panel", votes_on("independent", 0)), where).items():

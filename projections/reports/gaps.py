@@ -9,12 +9,7 @@ from typing import Any
 from verdict_ledger.domain.documents.checking import QUOTATION_FLAG
 from verdict_ledger.domain.exact import approximate, show
 from verdict_ledger.domain.research.catalogue import SubRequirement
-from verdict_ledger.domain.research.gaps import (
-    DOUBTED,
-    GapReason,
-    Support,
-    quality_scale,
-)
+from verdict_ledger.domain.research.gaps import DOUBTED, GapReason, Support, quality_scale
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.store import AnyOf, Holding, Store, Where
@@ -74,33 +69,26 @@ class Gaps:
     doubted: list[str]
 
 
-def count_claims(store: Store, rubric: str, excluded: Collection[str]) -> Counter[tuple[Any, ...]]:
-    """`excluded` are the sources whose papers are rejected or withdrawn."""
-    columns = ("requirement", "status", "composite")
-    claims = Counter(store.tally(CARDS, columns, {"rubric": rubric}))
-    for _, requirement, composite in _doubted(store, rubric, excluded):
-        claims[requirement, "approved", composite] -= 1
-        claims[requirement, DOUBTED, composite] += 1
-    return +claims
-
-
-def _doubted(store: Store, rubric: str, excluded: Collection[str]) -> set[tuple[Any, ...]]:
-    columns, approved = (
-        ("item", "requirement", "composite"),
-        {"rubric": rubric, "status": "approved"},
-    )
+def count_claims(store: Store, rubric: str, excluded: Collection[str]) -> tuple[Claims, list[str]]:
+    """With the doubted ones' ids. `excluded` are the sources whose papers are out."""
+    claims = Counter(store.tally(CARDS, ("requirement", "status", "composite"), {"rubric": rubric}))
+    approved: Where = {"rubric": rubric, "status": "approved"}
     doubts: list[Where] = [{"open_flags": Holding([QUOTATION_FLAG])}]
     doubts += [{"source": AnyOf(excluded)}] if excluded else []
-    return {row for doubt in doubts for row in store.tally(CARDS, columns, {**approved, **doubt})}
+    columns = ("item", "requirement", "composite")
+    rows = {row for doubt in doubts for row in store.tally(CARDS, columns, {**approved, **doubt})}
+    for _, requirement, composite in rows:
+        claims[requirement, "approved", composite] -= 1
+        claims[requirement, DOUBTED, composite] += 1
+    return +claims, sorted(item for item, *_ in rows)
 
 
 def read_gaps(
     store: Store, scorer: Scorer, catalogue: Sequence[SubRequirement], excluded: Collection[str]
 ) -> Gaps:
     rubric = scorer.rubric.name
-    claims = count_claims(store, rubric, excluded)
+    claims, doubted = count_claims(store, rubric, excluded)
     evidence = _gather(claims, scorer)
-    any_doubted = any(found.statuses[DOUBTED] for found in evidence.values())
     outside = {name for name in evidence if name} - {entry.id for entry in catalogue}
     rows = store.select(CARDS, {"rubric": rubric, "requirement": AnyOf(outside)}) if outside else []
     return Gaps(
@@ -110,7 +98,7 @@ def read_gaps(
         _roll_up(catalogue, evidence, lambda entry: entry.pillar),
         [row.item for row in rows],
         evidence[None].statuses.total(),
-        sorted(item for item, *_ in _doubted(store, rubric, excluded)) if any_doubted else [],
+        doubted,
     )
 
 

@@ -1,6 +1,6 @@
 """Checking claims against their documents, for the transaction that has changed either."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from verdict_ledger.core.view import LedgerView
@@ -14,6 +14,11 @@ from verdict_ledger.projections.engine.store import Above, AnyOf, Where
 _QUOTING: Where = {"source": Above(""), "quotation": Above("")}
 
 
+def text_reader(now: LedgerView) -> Callable[[str], FullText]:
+    """By digest. A text is slow to prepare and large to hold, so the last few are kept."""
+    return lru_cache(maxsize=8)(lambda digest: FullText(now.pages_of(digest)))
+
+
 def quotation_steps(now: LedgerView, items: Iterable[Item]) -> Iterator[tuple[Item, ItemEvent]]:
     """The caller folds each event into its item before it asks for the next."""
     claims = [item for item in items if item.revisions and may_need_a_check(item.latest)]
@@ -21,10 +26,9 @@ def quotation_steps(now: LedgerView, items: Iterable[Item]) -> Iterator[tuple[It
         return
     sources = {item.stream: source_of(item.latest) or "" for item in claims}
     documents = now.tracer.documents_named({*filter(None, sources.values())})
-    # Claims on one document are taken together, whatever they call it, so that each text is
-    # prepared once and only a few are held at a time.
+    # Claims on one document are taken together, whatever they call it, so its text is read once.
     order = {source: [one.sha256 for one in own] for source, own in documents.items()}
-    text_of = lru_cache(maxsize=8)(lambda digest: FullText(now.pages_of(digest)))
+    text_of = text_reader(now)
     for item in sorted(claims, key=lambda item: (order.get(sources[item.stream], []), item.stream)):
         own = documents.get(sources[item.stream], [])
         yield from ((item, event) for event in check_quotation(item.latest, own, text_of))

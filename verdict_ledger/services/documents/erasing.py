@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
+from verdict_ledger.core.quotations import text_reader
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.documents.erasing import copies_in, document_in
 from verdict_ledger.domain.documents.events import TEXT_STREAMS
-from verdict_ledger.domain.documents.quotations import FullText
 from verdict_ledger.domain.erasure.choosing import ChosenTexts
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.record import Record
@@ -30,8 +29,7 @@ def add_document_copies(choice: ChosenTexts, now: LedgerView, log: Iterable[Reco
     digests = {digest for record in choice.records.values() if (digest := document_in(record))}
     if not digests:
         return
-    related = _related(now, digests)
-    text_of = lru_cache(maxsize=8)(lambda digest: FullText(now.pages_of(digest)))
+    related, text_of = _related(now, digests), text_reader(now)
 
     def repeats(stream: str, text: str) -> bool:
         return any(text_of(digest).is_repeated_in(text) for digest in related.get(stream, ()))

@@ -63,7 +63,7 @@ class FullTexts(Service):
         reason = check_reason(reason)
         with self._session.writing() as work:
             library = work.view.library
-            found = library.one_called(document, detached=True)
+            found = library.one_called(document)
             if recorded := found.sha256 in library.attached:
                 event = DocumentDetached(sha256=found.sha256, file=found.file, reason=reason)
                 work.append(DOCUMENTS_STREAM, event)
@@ -82,6 +82,6 @@ class FullTexts(Service):
     def document(self, document: str, *, as_of: AsOf = None) -> DocumentText:
         """The text of a document's pages, by its file's name or its digest."""
         with self._session.reading(as_of) as now:
-            found = now.library.one_called(document, detached=True)
+            found = now.library.one_called(document)
             attached, pages = found.sha256 in now.library.attached, now.pages_of(found.sha256)
             return DocumentText(found.file, found.sha256, attached, found.erased, pages)
