@@ -4,9 +4,11 @@
 
 The command line words that job as a command. A page words it as one of its own controls, or
 leaves the remedy out if it has none. As plain text, a message is worded for a program.
+
+A position in the log is marked in the same way, so that a page can give its date instead.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 
@@ -38,7 +40,17 @@ class Remedy:
     parts: tuple[str | Control, ...]
 
 
-Part = str | Control | Remedy
+@dataclass(frozen=True, slots=True)
+class Position:
+    number: int
+    # Whether it is written "at position 12", which on a page is "on" a date.
+    at: bool = False
+
+    def __str__(self) -> str:
+        return "at " * self.at + f"position {self.number:,}"
+
+
+Part = str | Control | Remedy | Position
 
 
 def for_programs(control: Control) -> str:
@@ -73,8 +85,36 @@ def remedy(*parts: str | Control) -> Message:
     return Message(Remedy(parts))
 
 
+def position_text(number: int) -> Message:
+    return Message(Position(number))
+
+
+def at_position(number: int) -> Message:
+    return Message(Position(number, at=True))
+
+
+def joined(separator: str, texts: Iterable[str]) -> str:
+    """As `str.join`, but messages keep their controls and positions."""
+    parts = [part for text in texts for part in (separator, text)][1:]
+    return Message(*parts) if any(isinstance(p, Message) for p in parts) else "".join(parts)
+
+
 def worded(text: str, wording: Wording) -> str:
-    return _joined(text.parts, wording) if isinstance(text, Message) else text
+    """Its positions stay marked."""
+    if not isinstance(text, Message):
+        return text
+    if not any(isinstance(part, Position) for part in text.parts):
+        return _joined(text.parts, wording)
+    return Message(*_resolved(text.parts, wording))
+
+
+def dated(text: Message, date_of: Callable[[int], str]) -> str:
+    """With a date in place of each position."""
+    parts = (
+        "on " * part.at + date_of(part.number) if isinstance(part, Position) else part
+        for part in text.parts
+    )
+    return _joined(tuple(parts), for_programs)
 
 
 def without_remedies(text: str) -> str:
@@ -89,14 +129,21 @@ def options_of(text: str) -> list[Option]:
 
 
 def _joined(parts: tuple[Part, ...], wording: Wording) -> str:
-    text = ""
+    return "".join(map(str, _resolved(parts, wording)))
+
+
+def _resolved(parts: tuple[Part, ...], wording: Wording) -> list[str | Position]:
+    found: list[str | Position] = []
     for part in parts:
         if isinstance(part, Remedy):
             if all(isinstance(inner, str) or wording(inner) for inner in part.parts):
-                text += " " * bool(text[-1:].strip()) + _joined(part.parts, wording)
+                follows_a_word = "".join(map(str, found))[-1:].strip()
+                found += [" " * bool(follows_a_word), _joined(part.parts, wording)]
+        elif isinstance(part, str | Position):
+            found.append(part)
         else:
-            text += part if isinstance(part, str) else wording(part) or for_programs(part)
-    return text
+            found.append(wording(part) or for_programs(part))
+    return found
 
 
 RUN_VERIFY = remedy("Run ", Job("verify"), ".")

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted
-from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.remedies import Message, Option, joined, remedy
 
 # Normalising takes time in the square of a run of accents. It never makes four characters into
 # less than one, so anything longer than this is no id, label or name however it is spelt.
@@ -118,7 +118,7 @@ def check_data(value: object, field: str, depth: int = 0) -> None:
 
 def listed(words: list[str], last: str = "and") -> str:
     """`a`, `a and b`, `a, b and c`."""
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return joined(f" {last} ", filter(None, [joined(", ", words[:-1]), *words[-1:]]))
 
 
 def some_of(names: list[str], most: int = 20, last: str = "and") -> str:
@@ -140,4 +140,6 @@ def counted(count: int, noun: str) -> str:
 
 def upper_first(text: str) -> str:
     """`capitalize` would also put the names in a sentence into lower case."""
+    if isinstance(text, Message) and text.parts and isinstance(text.parts[0], str):
+        return Message(upper_first(text.parts[0]), *text.parts[1:])
     return text[:1].upper() + text[1:]

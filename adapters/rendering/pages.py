@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from verdict_ledger.adapters.rendering import words
 from verdict_ledger.domain.agreement.coefficients import NAMES
 from verdict_ledger.domain.remedies import without_remedies
 from verdict_ledger.domain.rubrics.conditions import condition_text
@@ -17,6 +18,7 @@ from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.text import counted, listed, upper_first
 from verdict_ledger.projections.agreement import sentences as agreement_sentences
 from verdict_ledger.projections.cards import sentences as card_sentences
+from verdict_ledger.projections.cards.flag_words import FLAG_WORDS
 from verdict_ledger.projections.documents import sentences as document_sentences
 from verdict_ledger.projections.drift import sentences as drift_sentences
 from verdict_ledger.projections.drift.dossier import retestable
@@ -30,8 +32,12 @@ from verdict_ledger.projections.write_up.report import Methods
 from verdict_ledger.projections.write_up.sentences import methods_blocks
 
 
-def render(template: str, /, **values: Any) -> bytes:
-    page = _environment().get_template(f"{template}.html").render(values)
+def render(template: str, lookups: words.Lookups, /, **values: Any) -> bytes:
+    before = words.lookups.set(lookups)
+    try:
+        page = _environment().get_template(f"{template}.html").render(values)
+    finally:
+        words.lookups.reset(before)
     return page.encode(errors="replace")
 
 
@@ -82,6 +88,7 @@ def _environment() -> Environment:
         # The folders only sort them: a template's name is unique among all.
         loader=ChoiceLoader([PackageLoader(__package__, f"templates/{name}") for name in sections]),
         autoescape=True,
+        finalize=words.with_dates,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -96,6 +103,9 @@ def _environment() -> Environment:
         "label": label_text,
         "plain": without_remedies,
         "words": lambda name: name.replace("_", " "),
+        "date": words.date_of,
+        "status_in": words.status_in,
+        "flag_words": FLAG_WORDS.__getitem__,
         "counted": counted,
         "listed": listed,
         "exposure": describe_exposure,
@@ -103,6 +113,7 @@ def _environment() -> Environment:
     }
     environment.globals |= {
         "link": link,
+        "item_in": words.item_in,
         "chart": _chart,
         "flow_chart": _flow_chart,
         "release_chart": _release_chart,

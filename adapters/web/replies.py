@@ -30,6 +30,7 @@ from verdict_ledger.domain.errors import (
     Refused,
     StoreError,
 )
+from verdict_ledger.services.lookups import lookups_of
 
 _STATUSES = {InvalidInput: 422, NotFound: 404, Refused: 409, Forbidden: 403, LedgerError: 503}
 
@@ -54,7 +55,8 @@ def page(request: Request, template: str, /, status: int = 200, **values: Any) -
         "fields": Forms(outcome.refused),
         "query": Fields("query"),
     }
-    return HTMLResponse(render(template, **shared | values), max(status, outcome.status))
+    text = render(template, lookups_of(request.app.state.ledger), **shared | values)
+    return HTMLResponse(text, max(status, outcome.status))
 
 
 @dataclass(kw_only=True)

@@ -1,5 +1,6 @@
 """`Ledger`'s methods that make pictures and reports."""
 
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -26,6 +27,7 @@ from verdict_ledger.projections.reports.overview import (
 )
 from verdict_ledger.projections.reports.senate import senate_view
 from verdict_ledger.projections.reports.why import explain
+from verdict_ledger.services.lookups import lookups_in
 from verdict_ledger.services.reviews import read_stages, reviews_of, update_begins
 from verdict_ledger.services.stages import at_its_last_stage
 from verdict_ledger.services.write_up import read_methods
@@ -118,6 +120,7 @@ class Reporting(Service):
                 why = explain(found, now.governance, now.position, now.catalogue())
             page = render(
                 "report",
+                lookups_in(lambda: nullcontext(now)),
                 name=self.name,
                 size=now.position,
                 recorded_at=now.log.recorded_at(now.position),
