@@ -1,5 +1,8 @@
 """Why an item is flagged, in a phrase for people. Programs get the flag's `reason`."""
 
+import re
+from collections.abc import Sequence
+
 from verdict_ledger.domain.items.events import FlagReason
 
 FLAG_WORDS: dict[FlagReason, str] = {
@@ -11,3 +14,13 @@ FLAG_WORDS: dict[FlagReason, str] = {
     "aspects_differ": "The raters differ on an aspect",
     "quotation_not_found": "The quotation does not match the paper",
 }
+# The verdicts in the notes that the ledger writes itself. A name never ends a clause there.
+_VERDICT = re.compile(r"(?<= )(approved|rejected)(?=[;,] |$)")
+_NAMING_VERDICTS = ("verdicts_differ", "judge_inconsistent", "lost_approval")
+
+
+def plain_note(reason: FlagReason, note: str, verdicts: Sequence[str]) -> str:
+    """A stored note, with `verdicts` as the reader's words for approved and rejected."""
+    if reason not in _NAMING_VERDICTS:
+        return note
+    return _VERDICT.sub(lambda found: verdicts[found[0] == "rejected"], note)

@@ -1,13 +1,14 @@
 """What the terminal and the pages say about a card and its history, as plain text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from verdict_ledger.domain.erasure import blanks
 from verdict_ledger.domain.items.conversations import Messages, turns_of
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.tags import Wanted, each_wanted
+from verdict_ledger.domain.remedies import at_position
 from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.cards.card import (
@@ -19,6 +20,7 @@ from verdict_ledger.projections.cards.card import (
     CardReconciliation,
     CardRemark,
 )
+from verdict_ledger.projections.cards.flag_words import plain_note
 from verdict_ledger.projections.cards.queue import QueueEntry
 from verdict_ledger.projections.cards.tasks import Task
 from verdict_ledger.projections.phrases import Facts, with_text
@@ -176,11 +178,19 @@ def failure(failed: CardFailure) -> str:
 
 
 def flag_history(flag: CardFlag) -> str:
-    """The text that follows a flag's reason. A page styles the reason separately."""
-    state = "still open" if flag.open else f"closed at position {flag.closed_at}"
+    """The text that follows a flag's reason in the terminal."""
+    state = "closed " + at_position(flag.closed_at) if flag.closed_at else "still open"
     # The note quotes the ratings as they were, and some may since have been changed or retracted.
     then = "" if flag.reason == "manual" else ". When raised"
-    return f"raised{_by_whom(flag)} at position {flag.position} and {state}{then}: {flag.note}"
+    return flag_raised(flag) + " and " + state + f"{then}: {flag.note}"
+
+
+def flag_raised(flag: CardFlag) -> str:
+    return f"raised{_by_whom(flag)} " + at_position(flag.position)
+
+
+def flag_note(flag: CardFlag, verdicts: Sequence[str]) -> str:
+    return plain_note(flag.reason, flag.note, verdicts)
 
 
 def _by_whom(flag: CardFlag) -> str:
@@ -191,7 +201,7 @@ def _by_whom(flag: CardFlag) -> str:
 
 
 def remark(added: CardRemark) -> str:
-    return f"{added.by} added, at position {added.position}: {added.note}"
+    return f"{added.by} added, " + at_position(added.position) + f": {added.note}"
 
 
 def open_flag(card: Card, flag: CardFlag) -> str:
@@ -261,7 +271,7 @@ def decision_title(decision: Decision) -> str:
 
 def adoption_facts(decision: Decision) -> Facts:
     return with_text(
-        ("Adopted", f"by {decision.adopted_by} at position {decision.position}"),
+        ("Adopted", f"by {decision.adopted_by} " + at_position(decision.position)),
         ("Reason", decision.reason),
         ("Changes", "; ".join(decision.changes)),
     )

@@ -50,8 +50,8 @@ def test_a_second_doubt_is_a_remark_that_can_be_erased(claim, ledger, user, cli)
     assert "Say what your doubt is" in ann.fill_in(WHY, "/flag", reason=" ").text
     assert "Your flag is raised" in ann.fill_in(WHY, "/flag", reason="Retracted?").text
     shown = words(bob.fill_in(WHY, "/flag", reason="<b>Duplicate</b>"))
-    assert "kept as a remark" in shown and "raised by ann at" in shown
-    assert re.search(r"bob added, at position \d+: <b>Duplicate</b>", shown)
+    assert "kept as a remark" in shown and "raised by ann on 20" in shown
+    assert re.search(r"bob added, on [-\d: ]+ UTC: <b>Duplicate</b>", shown)
     assert "already" in ann.fill_in(WHY, "/flag", reason="Retracted?").text
     assert bob.call("flag", item="c1", rubric="evidence", reason="Retracted?").json()["recorded"]
     assert "lead added" in cli.run("flag", "c1", "--reason=Third").out
