@@ -12,12 +12,16 @@ from verdict_ledger.domain.judges.certificates import Standing, may_lapse
 from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified, Strata, Version
 from verdict_ledger.domain.judges.gates import Gate, NotCertified
 from verdict_ledger.domain.record import Record
-from verdict_ledger.domain.remedies import Job, Message, Option, remedy
+from verdict_ledger.domain.remedies import Job, Message, Option, at_position, position_text, remedy
 from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 DRAW_ANEW = remedy("Draw a new sample with ", Job("round open"), ".")
 _TOO_WEAK = ("too_little_data", "unsampled", "convenience")
+_FROM_BEFORE = (
+    ". These items have verdicts from before that, which say nothing of the judge since. Certify a "
+    "new version, or tag the items that it has rated since then and keep to that tag."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,14 +99,14 @@ def check_frame(strata: Strata, drawn: RoundOpened | None) -> None:
         return  # `check_passes` refuses this, and can say why the frame is empty.
     if drawn and drawn.named is not None:
         raise Refused(
-            f"The frame of round {drawn.round} was chosen by status or by ids, so it stands for "
-            "no other items and certifies nothing."
+            f"The round {drawn.round} was drawn from items chosen by status or by ids, so it "
+            "stands for no other items and certifies nothing."
         )
     for verdict, stratum in zip(("approved", "rejected"), strata.each, strict=False):
         if not stratum.items:
             raise Refused(
-                f"A stratum is empty: the judge {verdict} nothing in this frame, so it "
-                "certifies nothing."
+                f"The judge {verdict} none of these items. A certificate needs evidence on both "
+                "of its verdicts."
             )
 
 
@@ -137,9 +141,7 @@ def _check_after_onset(event: JudgeCertified, facts: Facts) -> None:
             onsets += [lapse.onset for lapse in standing.lapses if lapse.cause == "alert"]
     if onsets and facts.has_verdict_before(onset := max(onsets)):
         raise Refused(
-            f"An alert named {event.rater}, with its onset at position {onset}. The frame holds "
-            "verdicts from before that, which say nothing of the judge since. Certify a new "
-            "version, or tag the items that it has rated since then and keep to that tag."
+            f"An alert named {event.rater}, with its onset " + at_position(onset) + _FROM_BEFORE
         )
 
 
@@ -152,9 +154,7 @@ def _check_after_change(event: JudgeCertified, facts: Facts) -> None:
         if facts.is_still_moved(standing) and facts.has_verdict_before(onset):
             raise Refused(
                 f"The retest {standing.retested.event.retest} found that {event.rater} changed, "
-                f"from position {onset}. The frame holds verdicts from before that, which say "
-                "nothing of the judge since. Certify a new version, or tag the items that it has "
-                "rated since then and keep to that tag."
+                "from " + position_text(onset) + _FROM_BEFORE
             )
 
 
@@ -174,7 +174,7 @@ def _check_not_lapsed_since(
             if doubts and lapse.position > drawn.position:
                 raise Refused(
                     f"The round {drawn.event.round} was drawn before this version's certificate "
-                    f"lapsed, at position {lapse.position}. {lapse.text}" + DRAW_ANEW
+                    "lapsed, " + at_position(lapse.position) + f". {lapse.text}" + DRAW_ANEW
                 )
 
 

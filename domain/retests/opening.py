@@ -12,7 +12,7 @@ from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.judges.verdicts import version_behind
 from verdict_ledger.domain.judges.versions import wording_of
-from verdict_ledger.domain.remedies import Option, remedy
+from verdict_ledger.domain.remedies import Option, at_position, position_text, remedy
 from verdict_ledger.domain.retests.drawing import FEWEST_ITEMS, Earlier
 from verdict_ledger.domain.retests.state import Retests
 from verdict_ledger.domain.rubrics.codes import category_in
@@ -145,15 +145,18 @@ class EarlierWork:
         return [one.earlier for one in found]
 
     def _too_few(self, count: int) -> str:
-        where = f"position {self._before:,}"
-        where = f"the onset of {self._alert.id}, at {where}" if self._alert else where
+        where = position_text(self._before)
+        if self._alert:
+            where = f"the onset of {self._alert.id}, " + at_position(self._before) + ","
         reworded = (
             f" Another {self._reworded:,} were rated under other words of the rubric, so a "
             "difference on them would not be the rater's."
         )
         return (
             f"A retest needs at least {FEWEST_ITEMS} earlier items, but {self._rater} has "
-            f"{counted(count, 'item')} from before {where} that could be rated again."
+            f"{counted(count, 'item')} from before "
+            + where
+            + " that could be rated again."
             + reworded * bool(self._reworded)
             + remedy("If they changed later than that, say when with ", Option("before"), ".")
         )

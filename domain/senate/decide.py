@@ -14,7 +14,7 @@ from verdict_ledger.domain.errors import (
 )
 from verdict_ledger.domain.handles import spelling_among, unknown_rater
 from verdict_ledger.domain.record import Event
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, Option, at_position, remedy
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate import commands, events
 from verdict_ledger.domain.senate.motions import ABOUT_A_RATER, MotionKind
@@ -23,6 +23,7 @@ from verdict_ledger.domain.senate.state import Case, Senate, evidence_id, voters
 from verdict_ledger.domain.text import listed
 
 USUAL_INSTRUCTION = "Go through the items on which you differ, and agree how to apply the rubric"
+_PROPOSE = remedy("Use ", Job("senate propose"), ".")
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,6 +168,7 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
     if not isinstance(command.yes, bool):
         raise InvalidInput("A vote is True or False.", "yes")
     by, motion = command.by, case.pending
+    _check_undecided(case, command.motion)
     if motion and command.motion not in (None, motion.proposed.position):
         raise Conflict(f"Another motion is now before {case.id}. Read it, then vote.")
     _check_member(senate, case, by, "vote", facts)
@@ -177,11 +179,7 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
     if by not in case.opened.event.electorate:
         raise Refused(f"{by} was seated after {case.id} was opened, and is not in its electorate.")
     if not motion:
-        last = case.motions[-1].decided if case.motions else None
-        ended = f" The last one {last.event.result}: {last.event.note}." if last else ""
-        raise Refused(
-            f"No motion is before {case.id}.{ended}" + remedy("Use ", Job("senate propose"), ".")
-        )
+        raise Refused(f"No motion is before {case.id}." + _PROPOSE)
     if by not in motion.electorate:
         raise Refused(f"{by} is recused from a motion about their own ratings.")
     if by in motion.votes:
@@ -189,10 +187,27 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
     return events.VoteCast(case=case.id, yes=command.yes, reason=command.reason)
 
 
+def _check_undecided(case: Case, read: int | None) -> None:
+    """Tell a late voter what became of the motion at the position they read, or of the last."""
+    meant = [motion for motion in case.motions if read in (None, motion.proposed.position)]
+    if not (meant and (decided := meant[-1].decided)):
+        return
+    result, note = decided.event.result, decided.event.note
+    text = (
+        f"The motion to {meant[-1].proposed.event.motion} in {case.id} takes no more votes. "
+        f"It has already {result}{f': {note}' if note else ''}."
+    )
+    if case.pending:
+        raise Conflict(f"{text} Another motion is now before {case.id}. Read it, then vote.")
+    raise Refused(text if case.closed_at else f"{text} The case is open for another motion.")
+
+
 def _check_member(senate: Senate, case: Case, by: str, verb: str, facts: Facts) -> None:
     if case.closed_at:
         raise Refused(
-            f"{case.id} was closed at position {case.closed_at}."
+            f"{case.id} was closed "
+            + at_position(case.closed_at)
+            + "."
             + remedy("Open a new case on it with ", Job("senate open", case.id), ".")
         )
     if by not in senate.members:

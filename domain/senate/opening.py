@@ -9,7 +9,7 @@ from verdict_ledger.domain.drift.findings import subjects
 from verdict_ledger.domain.errors import InvalidInput, NotFound, Refused, suggestion
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.judges.certificates import Standing
-from verdict_ledger.domain.remedies import Job, remedy
+from verdict_ledger.domain.remedies import Job, at_position, remedy
 from verdict_ledger.domain.senate import events
 from verdict_ledger.domain.senate.commands import Acknowledge, OpenCase
 from verdict_ledger.domain.senate.events import CaseLapse
@@ -159,6 +159,6 @@ def _check_open_and_in_no_case(senate: Senate, alert: Alert) -> None:
         how = (
             remedy("Take it up again with ", Job("senate open", *heard[-1:]), ".") if heard else ""
         )
-        raise Refused(f"{alert.id} was closed at position {alert.closed_at}." + how)
+        raise Refused(f"{alert.id} was closed " + at_position(alert.closed_at or 0) + "." + how)
     if case := senate.case_with(alert):
         raise Refused(f"{alert.id} is already before the Senate, in {case.id}.")

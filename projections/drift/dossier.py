@@ -15,6 +15,7 @@ from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.events import Rating
 from verdict_ledger.domain.items.evolving import take_into_account
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.remedies import joined
 from verdict_ledger.domain.rubrics.codes import category_in
 from verdict_ledger.domain.text import upper_first
 from verdict_ledger.projections.drift import sentences
@@ -208,4 +209,4 @@ def summary_of(alert: Alert, changes: list[JudgeChange]) -> str:
     text = sentences.alert_in_brief(alert)
     parts = [upper_first(text), sentences.onset(alert), sentences.topics(alert)]
     notes = [sentences.describe_change(change) for change in changes]
-    return " ".join(filter(None, parts + [f"Note that {n}." for n in notes if n not in text]))
+    return joined(" ", filter(None, parts + [f"Note that {n}." for n in notes if n not in text]))

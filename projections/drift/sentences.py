@@ -1,6 +1,7 @@
 """What is said about an alert. Each sentence is true of the tables that are shown with it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, RaterChange, Retested, table_of
 from verdict_ledger.domain.drift.causes import (
@@ -14,6 +15,7 @@ from verdict_ledger.domain.drift.causes import (
     is_from_start,
     kappa_of,
 )
+from verdict_ledger.domain.remedies import Message, Position, at_position
 from verdict_ledger.domain.retests.bearing import retests_in, worth_retesting
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.agreement.sentences import number
@@ -77,16 +79,30 @@ def _kappa(value: float | None) -> str:
     return "undefined" if value is None else number(value)
 
 
+@dataclass(frozen=True, slots=True)
+class _Recorded(Position):
+    """The terminal gives the day beside the position. A page gives only its own date."""
+
+    day: str = ""
+
+    def __str__(self) -> str:
+        return f"on {self.day}, at position {self.number:,}"
+
+
 def onset(alert: Alert) -> str:
     """Nothing for an alert that has been below the floor from the start."""
     if is_from_start(alert):
         return ""
-    verb = "recorded" if alert.onset_undated else "rated"
-    when = f", {verb} on {alert.onset_at[:10]}" if alert.onset_at else ""
-    return (
-        f"The onset is comparison {alert.onset:,}{when}, at position {alert.onset_position:,}. "
-        "That is where the run of disagreements began, and only an estimate of when anything "
-        "changed."
+    day, when = (alert.onset_at or "")[:10], "recorded " + at_position(alert.onset_position)
+    if day and alert.onset_undated:
+        when = Message("recorded ", _Recorded(alert.onset_position, at=True, day=day))
+    elif day:
+        when = f"rated on {day} and " + when
+    return Message(
+        f"The onset is comparison {alert.onset:,}, ",
+        when,
+        ". That is where the run of disagreements began, and only an estimate of when anything "
+        "changed.",
     )
 
 

@@ -12,7 +12,7 @@ from verdict_ledger.domain.judges.events import Strata
 from verdict_ledger.domain.judges.gates import too_little
 from verdict_ledger.domain.judges.second_thoughts import Doubt
 from verdict_ledger.domain.judges.shares import differs_from_frame
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, Message, Option, at_position, remedy
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.judges.frame import Beyond, Frame, Framer
 
@@ -76,17 +76,17 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
     if framer.round and beyond.items > unjudged:
         yield (
             "beyond",
-            f"The chosen items go beyond the frame of round {framer.round.round}. It holds "
-            f"only the revisions that it was drawn from, so the figures say nothing of "
+            f"The chosen items go beyond those that round {framer.round.round} was drawn from, "
+            "so the figures say nothing of "
             f"{counted(beyond.items, 'item')} added, revised, tagged or judged since then."
             + DRAW_ANEW,
         )
     if framer.round and evidence.has_moved:
         yield (
             "moved",
-            f"The judge approved {strata.approved.items / strata.rated:.1%} of the frame of round "
-            f"{framer.round.round}, but {beyond.approved / beyond.rated:.1%} of the "
-            f"{beyond.rated:,} items outside it that it has rated.",
+            f"The judge approved {strata.approved.items / strata.rated:.1%} of the items that "
+            f"round {framer.round.round} was drawn from, but {beyond.approved / beyond.rated:.1%} "
+            f"of the {beyond.rated:,} others that it has rated.",
         )
     if too_little(strata):
         decided = f"people have decided {counted(strata.decided, 'item')}"
@@ -153,15 +153,17 @@ def cautions(evidence: Evidence) -> Iterator[tuple[str, str]]:
     if framer.round and framer.random and framer.round.named is not None:
         yield (
             "frame",
-            "The round's frame was chosen by status or by ids. The figures hold only for it.",
+            "The round was drawn from items chosen by status or by ids. The figures hold only for "
+            "those.",
         )
 
 
 def restored(judge: str, found: Restoration) -> str:
-    return (
-        f"The certificate of {judge} lapsed when its share of approvals moved, and was restored at "
-        f"position {found.position} by the retest {found.retest}. No random round of people's "
-        "labels has followed, and answers that fool the judge would look the same."
+    return Message(
+        f"The certificate of {judge} lapsed when its share of approvals moved, and was restored ",
+        at_position(found.position),
+        f" by the retest {found.retest}. No random round of people's labels has followed, and "
+        "answers that fool the judge would look the same.",
     )
 
 

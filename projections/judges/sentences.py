@@ -9,6 +9,7 @@ from verdict_ledger.domain.judges.events import Basis, Interval, JudgeCertified,
 from verdict_ledger.domain.judges.gates import Gate, Obstacle
 from verdict_ledger.domain.judges.verdicts import Reliance
 from verdict_ledger.domain.record import Record
+from verdict_ledger.domain.remedies import Message, at_position, joined, position_text
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges.trials import TrialComparison
 from verdict_ledger.projections.judges.validation import Estimate, GroupRate, Measured
@@ -34,8 +35,8 @@ MEANINGS = {
 }
 _OBSTACLES: dict[Obstacle, str] = {
     "convenience": "no gate passes on a convenience sample",
-    "beyond": "the chosen items go beyond {frame}",
-    "moved": "the judge approves another share of the chosen items beyond {frame}",
+    "beyond": "the chosen items go beyond {covered}",
+    "moved": "the judge approves another share of the chosen items beyond {covered}",
     "outdated": "the rubric's words or rule have changed since the judge rated",
     "changed": "people's labels may be about earlier answers",
     "versions": "different versions of the judge gave the verdicts",
@@ -75,15 +76,18 @@ def subject(found: Measured) -> str:
 
 
 def basis(found: Measured) -> str:
+    return f"{found.basis}: {checked(found)}"
+
+
+def checked(found: Measured) -> str:
+    """Which items people rated, as a clause."""
     frame = counted(found.frame, "item") + scope(found.where)
     told: dict[Basis, str] = {
-        "all": (
-            f"people rated every item that this version gave a verdict on, in a frame of {frame}"
-        ),
+        "all": f"people rated every item that this version gave a verdict on, out of {frame}",
         "random": f"the round {found.round} gave people {found.items:,} of {frame}",
         "convenience": f"people were given {found.items:,} of {frame}",
     }
-    return f"{found.basis}: {told[found.basis]}"
+    return told[found.basis]
 
 
 def brackets(found: Measured) -> str:
@@ -138,7 +142,7 @@ def certificate_facts(found: "Certificate") -> Facts:
     decided, rated = found.strata.decided, found.strata.rated
     blind = f"{found.blind_ratings:,} of their {found.ratings:,} ratings"
     return with_text(
-        ("Signed", f"by {found.by} at position {found.position}: {found.reason}"),
+        ("Signed", f"by {found.by} " + at_position(found.position) + f": {found.reason}"),
         ("Sensitivity", figure(found.sensitivity)),
         ("Specificity", figure(found.specificity)),
         ("Intervals", f"{found.confidence:.0%}"),
@@ -149,7 +153,7 @@ def certificate_facts(found: "Certificate") -> Facts:
         ("Other trials", listed(found.earlier_trials)),
         (
             "Restored",
-            listed([f"at position {r.position} by {r.retest}" for r in found.restorations]),
+            listed([at_position(r.position) + f" by {r.retest}" for r in found.restorations]),
         ),
     )
 
@@ -163,8 +167,8 @@ def certificate_notes(found: "Certificate") -> list[str]:
     ]
 
 
-def obstacle(name: Obstacle, frame: str = "") -> str:
-    return _OBSTACLES[name].format(frame=frame)
+def obstacle(name: Obstacle, covered: str = "") -> str:
+    return _OBSTACLES[name].format(covered=covered)
 
 
 def gate(found: Gate, on: Measured) -> str:
@@ -176,10 +180,10 @@ def gate(found: Gate, on: Measured) -> str:
         return f"{name} fails: its upper bound is below {least}."
     unsettled = f"{name} is not shown to be at least {least}"
     if found.obstacle:
-        frame = f"the frame of round {on.round}"
+        covered = f"those that round {on.round} was drawn from"
         if on.basis != "random":
-            frame = "those that the judge has rated"
-        return f"{unsettled}, since {obstacle(found.obstacle, frame)}."
+            covered = "those that the judge has rated"
+        return f"{unsettled}, since {obstacle(found.obstacle, covered)}."
     text = f"{unsettled}: {TOO_LITTLE}."
     if found.figure == "judged":
         return f"{text} It needs verdicts on more items."
@@ -205,10 +209,9 @@ def minimums(sensitivity: float | None, specificity: float | None) -> str:
 def certified(record: Record[JudgeCertified]) -> str:
     event = record.event
     unchecked = " No minimum was set." * (event.min_sensitivity is event.min_specificity is None)
-    return (
-        f"{record.by} certified it at position {record.position}{_only_for(event.where)}: "
-        f"{error_rates(event)}.{unchecked} {left_out(event.unjudged)}"
-    ).rstrip()
+    figures = f"{error_rates(event)}.{unchecked} {left_out(event.unjudged)}".rstrip()
+    signed = f"{record.by} certified it " + at_position(record.position)
+    return signed + f"{_only_for(event.where)}: {figures}"
 
 
 def left_out(unjudged: int | None) -> str:
@@ -219,9 +222,11 @@ def left_out(unjudged: int | None) -> str:
 
 def refuted(position: int, name: str, now: Interval, minimum: float, on: Basis) -> str:
     chance = " They are not known to be a random sample." * (on == "convenience")
-    return (
+    return Message(
         f"People's labels now put its {name} at {figure(now)}, below the minimum of "
-        f"{100 * minimum:.10g}% that was certified at position {position}.{chance}"
+        f"{100 * minimum:.10g}% that was certified ",
+        at_position(position),
+        f".{chance}",
     )
 
 
@@ -240,7 +245,7 @@ def of_other_model(found: "Certificate", answering: Version | None) -> str:
 def lapsed(found: "Certificate") -> str:
     if not (lapse := found.lapse):
         return ""
-    parts = [f"It lapsed at position {lapse.position}. {lapse.text}"]
+    parts: list[str] = ["It lapsed " + at_position(lapse.position) + f". {lapse.text}"]
     if found.awaits_version:
         parts.append("It is valid again once the certified version answers.")
     if found.retest:
@@ -250,7 +255,7 @@ def lapsed(found: "Certificate") -> str:
             "The reason" if lapse.cause in ("revoked", "withdrawn") else "It then lost all cover"
         )
         parts.append(f"{ended}: {found.revoked_because}")
-    return " ".join(parts)
+    return joined(" ", parts)
 
 
 def retested(retest: str, result: str | None) -> str:
@@ -278,29 +283,27 @@ def revoked(found: "Revocation") -> str:
 
 def covered(standing: Standing) -> str:
     record, onset = standing.record, standing.uncovered_from
-    later = f" It lapsed later, for ratings from position {onset}." if onset else ""
+    later = " It lapsed later, for ratings from " + position_text(onset) + "." if onset else ""
     for one in standing.restorations[-1:]:
-        later = f" The retest {one.retest} restored it at position {one.position}.{later}"
-    return (
-        f"The certificate at position {record.position} covers this rating, with "
-        f"{error_rates(record.event)}.{later}"
-    )
+        later = f" The retest {one.retest} restored it " + at_position(one.position) + "." + later
+    signed = "The certificate signed " + at_position(record.position)
+    return signed + f" covers this rating, with {error_rates(record.event)}." + later
 
 
 def uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
     why = why_uncovered(theirs, rating, tags)
-    return "No certificate covers this rating" + (f": {why}" if why else ".")
+    return "No certificate covers this rating" + (": " + why if why else ".")
 
 
 def why_uncovered(theirs: list[Standing], rating: Reliance, tags: Mapping[str, str]) -> str:
     """Empty if the judge has never been certified."""
     for standing in reversed(theirs):
         if standing.is_of(rating, tags) and standing.lasting:
-            onset = standing.uncovered_from
-            since = "" if onset == FROM_THE_START else f", for ratings from position {onset}"
+            onset = standing.uncovered_from or FROM_THE_START
+            since = "" if onset == FROM_THE_START else ", for ratings from " + position_text(onset)
             reaching = (lapse for lapse in standing.lasting if lapse.onset <= rating.position)
             cause = min(reaching, key=lambda lapse: lapse.position).text
-            return f"the one for its version has lapsed{since}. {cause}"
+            return "the one for its version has lapsed" + since + f". {cause}"
     if any(standing.version == rating.version for standing in theirs):
         return "its version is certified only for items with other tags."
     return "only another version of this judge was certified." if theirs else ""

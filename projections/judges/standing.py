@@ -11,6 +11,7 @@ from verdict_ledger.domain.items.tags import Scope
 from verdict_ledger.domain.judges.certificates import Lapse, Restoration, Standing, covering
 from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Version
 from verdict_ledger.domain.judges.verdicts import reliance_on
+from verdict_ledger.domain.remedies import joined
 from verdict_ledger.projections.engine.packing import unpack_tags
 from verdict_ledger.projections.engine.store import Above, Store, pages
 from verdict_ledger.projections.judges import sentences
@@ -178,7 +179,7 @@ def _state(row: JudgeRow, own: list[Standing], governance: Governance) -> tuple[
     if valid := [standing for standing in own if standing.is_valid]:
         by_scope = {str(standing.record.event.where): standing for standing in valid}
         widest = [by_scope["None"]] if "None" in by_scope else by_scope.values()
-        return "valid", " ".join(sentences.certified(standing.record) for standing in widest)
+        return "valid", joined(" ", (sentences.certified(standing.record) for standing in widest))
     pending = [standing for standing in own if not standing.begun and not standing.lapse]
     waiting = "".join(f" {sentences.waiting(s.record.event)}" for s in pending)
     if lapsed := [certificate_of(standing) for standing in reversed(own) if standing.lapse]:

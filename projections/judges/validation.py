@@ -114,7 +114,7 @@ def estimate(evidence: Evidence, against: str | None, least: float | None) -> Es
     if against is not None and (against := clean_id(against, "against")) not in groups:
         values = [value for value in groups if value]
         raise NotFound(
-            f"No item in the frame has {frame.group_by}={against}.{suggestion(against, values)} "
+            f"None of these items has {frame.group_by}={against}.{suggestion(against, values)} "
             f"Its values: {listed(values[:30]) or 'none'}."
         )
     base = None if against is None else groups[against]
@@ -158,7 +158,7 @@ def _check_not_empty(evidence: Evidence) -> None:
         trial, judge = evidence.framer.subject.trial, evidence.framer.subject.judge
         who = f"the trial {trial}" if trial else f"the latest version of {judge}"
         raise Refused(
-            f"The frame is empty: {who} has given no verdict on the items that were chosen."
+            f"There is nothing to measure: {who} has given no verdict on the chosen items."
         )
 
 

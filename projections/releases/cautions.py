@@ -50,7 +50,7 @@ def _of_labels(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator
         yield Caution(
             "unused_round",
             f"Not used: the round {listed(unused)}. A system takes one random round that was not "
-            "chosen by status: that whose frame holds most of its items, or else the latest.",
+            "chosen by status: the one drawn from most of its items, or else the latest.",
         )
     if any(side.basis == "convenience" for side in sides):
         yield Caution("unlabelled", _how_to_label(asked, sides))
@@ -62,7 +62,7 @@ def _of_labels(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator
         yield Caution(
             "undecided",
             f"People have yet to decide {_each(sides, 'undecided')}, which no other label speaks "
-            f"for: tied, unfinished, failed, revised, or outside the round's frame. {_ANY_ANSWER}",
+            f"for: tied, unfinished, failed, revised, or left out of the draw. {_ANY_ANSWER}",
         )
     doubted = Counter(doubt for one in pairing.both for doubt in one.doubts)
     for doubt, text in DOUBTS.items():

@@ -34,7 +34,8 @@ def lack_of_cover(
     return Caution(
         "uncertified",
         f"No valid certificate covers {len(bare):,} of the {counted(len(rated), 'verdict')}, such "
-        f"as that on {first.item}: {why or 'this judge has never been certified.'}"
+        f"as that on {first.item}: "
+        + (why or "this judge has never been certified.")
         + _what_to_do(own, rating.version),
     )
 

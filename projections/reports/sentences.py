@@ -4,6 +4,7 @@ from typing import Any
 
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import by_subject
+from verdict_ledger.domain.remedies import Message, at_position, joined, position_text
 from verdict_ledger.domain.retests.bearing import retests_in
 from verdict_ledger.domain.senate.events import CaseLapse
 from verdict_ledger.domain.senate.motions import FLAGGING
@@ -36,14 +37,14 @@ def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
     lead, *others = alerts
     ranked = drift.ranking(lead)[:3] if lead.series == "team" else []
     retests = map(drift.describe_retest, retests_in(alerts))
-    raised = f"at comparison {lead.observation:,}, position {lead.position:,}"
+    raised = f"at comparison {lead.observation:,}, " + position_text(lead.position)
     return with_text(
         ("Figures", f"{drift.kappas(lead)}. {drift.topics(lead)}".strip()),
         ("Cause", drift.cause(lead)),
         ("Withdrawn", drift.withdrawn(max(alerts, key=lambda alert: alert.withdrawn))),
         ("Retests", " ".join(filter(None, [*retests, drift.retest_advice(alerts)]))),
         ("Onset", drift.onset(lead)),
-        ("Raised", f"{raised}, under rubric {lead.rubric}"),
+        ("Raised", raised + f", under rubric {lead.rubric}"),
         ("Case", case or ""),
         ("Differed in", "; ".join(f"{name} ({was}, then {now})" for name, was, now in ranked)),
         *(("" if n else "With it", f"{a.id}: {finding(a)}") for n, a in enumerate(others)),
@@ -51,7 +52,7 @@ def finding_facts(alerts: list[Alert], case: str | None = None) -> Facts:
 
 
 def closed_alert(alert: Alert) -> str:
-    return f"{alert.id} (closed at position {alert.closed_at}): {finding(alert)}"
+    return f"{alert.id} (closed " + at_position(alert.closed_at or 0) + f"): {finding(alert)}"
 
 
 def case_state(case: CaseView) -> str:
@@ -61,7 +62,7 @@ def case_state(case: CaseView) -> str:
 
 
 def case_facts(case: CaseView) -> Facts:
-    """Who opened the case and who may vote on it, each with its label."""
+    """For the terminal: who opened the case and who may vote on it, each with its label."""
     return with_text(
         ("Opened", f"by {case.opened_by} on {moment(case.opened_at)}, position {case.position}"),
         ("Electorate", listed(case.electorate)),
@@ -71,10 +72,8 @@ def case_facts(case: CaseView) -> Facts:
 
 
 def lapse_text(lapse: CaseLapse) -> str:
-    return (
-        f"Under rubric {lapse.rubric}, no certificate covers {lapse.judge} from position "
-        f"{lapse.onset:,}. {lapse.text}"
-    )
+    uncovered = f"Under rubric {lapse.rubric}, no certificate covers {lapse.judge} from "
+    return uncovered + position_text(lapse.onset) + f". {lapse.text}"
 
 
 def motion_title(motion: MotionView) -> str:
@@ -135,10 +134,11 @@ def motion_replay(motion: MotionView) -> str | None:
         return None
     totals = motion.replay["totals"]
     scope = "It would apply to new items only. On the rest, its" if motion.from_now else "Its"
-    return (
-        f"{scope} replay flips {counted(totals['flips'], 'item')} as of position "
-        f"{motion.replay['as_of']}, and {totals['needs_rerating']:,} would need re-rating."
-    ) + _cautions(motion.replay)
+    return Message(
+        f"{scope} replay flips {counted(totals['flips'], 'item')} as of ",
+        position_text(motion.replay["as_of"]),
+        f", and {totals['needs_rerating']:,} would need re-rating.{_cautions(motion.replay)}",
+    )
 
 
 def _cautions(replay: dict[str, Any]) -> str:
@@ -172,7 +172,7 @@ def case_subject(case: CaseView) -> str:
     leads = [alerts[0] for alerts in by_subject(case.alerts).values()]
     parts = [f"It follows {case.follows}."] if case.follows else []
     parts += [f"Under rubric {lead.rubric}, {finding(lead)}." for lead in leads]
-    return " ".join(parts + [lapse_text(lapse) for lapse in case.lapses])
+    return joined(" ", parts + [lapse_text(lapse) for lapse in case.lapses])
 
 
 def in_order_shown(dossier: Dossier) -> list[Evidence]:
@@ -205,7 +205,9 @@ def left_open(case: CaseView) -> str:
 
 def replay_now(replay: dict[str, Any]) -> str:
     totals = replay["totals"]
-    return (
-        f"As of now, at position {replay['as_of']}, it flips {counted(totals['flips'], 'item')}, "
-        f"and {totals['needs_rerating']:,} would need re-rating."
-    ) + _cautions(replay)
+    return Message(
+        "As of now, ",
+        at_position(replay["as_of"]),
+        f", it flips {counted(totals['flips'], 'item')}, and {totals['needs_rerating']:,} would "
+        f"need re-rating.{_cautions(replay)}",
+    )

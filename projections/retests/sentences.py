@@ -1,5 +1,6 @@
 """What a retest found, in the words that both the terminal and the pages show."""
 
+from verdict_ledger.domain.remedies import position_text
 from verdict_ledger.domain.rubrics.model import VERDICT
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.phrases import Facts, with_model, with_text
@@ -65,7 +66,7 @@ def retest_facts(found: RetestView) -> Facts:
     return with_text(
         ("Rater", with_model(found.rater, found.model)),
         ("Tests", "the verdict" if found.dimension == VERDICT else found.dimension),
-        ("Earlier work", f"before position {found.before:,}{onset}"),
+        ("Earlier work", "before " + position_text(found.before) + onset),
         ("Drawn", drawn),
         ("Passed over", passed_over if found.passed_over else None),
         ("Number", f"{found.number}, so it needs more evidence" if found.number > 1 else None),

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from verdict_ledger.domain.judges.certificates import Lapse
 from verdict_ledger.domain.remedies import without_remedies
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges import sentences as judging
@@ -76,8 +77,8 @@ def prompt_blocks(stages: Sequence[Stage]) -> Iterator[Block]:
     for (name, text), position in prompts.items():
         yield block(
             "paragraph",
-            f"The system message of prompt {name}, as sent for the rating at position "
-            f"{position:,}:",
+            f"The system message of prompt {name}, as sent for the rating in event "
+            f"{position:,} of the log:",
         )
         yield verbatim(text)
 
@@ -190,6 +191,10 @@ def _validation(found: Validation, subject: str) -> Iterator[str]:
     yield from (without_remedies(caution.text) for caution in found.cautions)
 
 
+def _lapsed(lapse: Lapse) -> str:
+    return f"lapsed after the log's first {lapse.position:,} events, when {_LAPSES[lapse.cause]}"
+
+
 def _certificate(found: Certificate) -> str:
     which = f"A version with model {found.model}" if found.model else "A version"
     only = f", only for records{judging.scope(found.where)}" if found.where else ""
@@ -200,7 +205,7 @@ def _certificate(found: Certificate) -> str:
         ]
     )
     if found.lapse:
-        state = f"lapsed at position {found.lapse.position:,}, when {_LAPSES[found.lapse.cause]}"
+        state = _lapsed(found.lapse)
     else:
         state = (
             ("is valid" if found.restorations else "has not lapsed")
@@ -208,8 +213,8 @@ def _certificate(found: Certificate) -> str:
             else "is not in force, as the judge has not rated with that version"
         )
     restored = "".join(
-        f" It lapsed at position {one.lapse.position:,}, when {_LAPSES['share']}, and was restored "
-        "after a retest on earlier records found the judge unchanged."
+        f" It {_lapsed(one.lapse)}, and was restored after a retest on earlier records found the "
+        "judge unchanged."
         for one in found.restorations
     )
     return (

@@ -45,19 +45,20 @@ def methods_blocks(found: Methods) -> Iterator[Block]:
 
 
 def _source(found: Methods) -> Iterator[str]:
-    when = f", recorded on {day(found.recorded_at)}" if found.recorded_at else ""
+    when = f", up to {day(found.recorded_at)}" if found.recorded_at else ""
     yield (
         f"The review's log was kept with Verdict Ledger, and version {found.program_version} wrote "
         "this draft. Every figure below comes from the ledger "
-        f"“{found.ledger}” as of position {found.as_of:,}{when} (Merkle root {found.root})."
+        f"“{found.ledger}” as of its first {counted(found.as_of, 'event')}{when} "
+        f"(Merkle root {found.root})."
     )
     if not found.stages:
         yield "It holds no records."
     if found.since is not None:
         yield (
             "This is an update. The counts of records, ratings and conflicts are of the papers "
-            f"that were first recorded at position {found.since:,} or later. Agreement, alerts, "
-            "rounds, amendments, rulings and the checks of models cover the whole review."
+            f"that were first recorded in event {found.since:,} of the log or later. Agreement, "
+            "alerts, rounds, amendments, rulings and the checks of models cover the whole review."
         )
     if any(stage.pending or stage.disputed or stage.waiting for stage in found.stages):
         yield "Some records were still open or yet to be taken on, so the counts are provisional."

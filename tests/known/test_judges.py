@@ -71,4 +71,4 @@ def test_a_judge_that_drifted_is_not_certified_once_its_alert_is_closed(ledger, 
     [judge], alerts = ledger.judges().judges, ledger.drift().alerts
     ledger.acknowledge(*(alert.id for alert in alerts), reason="Seen")
     ran = cli.run("certify", "--rubric", judge.rubric, "--reason=Closed", code=1)
-    assert "The frame holds verdicts from before" in ran.err
+    assert "These items have verdicts from before" in ran.err

@@ -70,9 +70,11 @@ def test_a_replay_and_the_motion_to_adopt_it(browser, reconciled, ledger, cli, w
         cli.run("senate", "show", "1"),
         browser.get("/case?case=1"),
         "Motion to amend evidence, by lead",
-        f"Its replay flips 1 item as of position {position}, and 0 would need re-rating.",
+        "Its replay flips 1 item as of",
+        ", and 0 would need re-rating.",
         "It carries with 1 in favour. Yet to vote: lead.",
     )
+    assert f"as of position {position}," in cli.run("senate", "show", "1").out
 
 
 @pytest.fixture

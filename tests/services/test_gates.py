@@ -52,7 +52,7 @@ def test_new_text_under_old_ids_has_no_figure_until_it_has_its_own_sample(ledger
     found = json.loads(ran.out)
     assert (found["frame"], found["beyond"]) == (0, 100)
     assert (found["judged"], found["rate"]) == (None, {"value": None, "low": 0, "high": 1})
-    assert "go beyond the frame of round audit" in ran.err
+    assert "go beyond those that round audit was drawn from" in ran.err
     for where in ([], ["--where=night=2"]):
         cli.run("estimate", *asked, *where, "--min=0.2", code=4)
         cli.run("validate", *asked, *where, "--min-sensitivity=0.2", code=4)
@@ -66,7 +66,7 @@ def test_new_text_under_old_ids_has_no_figure_until_it_has_its_own_sample(ledger
     lead = Client(create_app(ledger), ledger.add_user("lead", roles=["admin"]).token)
     for page in ("rates", "validation"):
         shown = words(lead.get(f"/judges/{page}?rubric={R}&round=audit&where=night=2"))
-        assert "too little data (0.0% to 100.0%)" in shown and "go beyond the frame" in shown
+        assert "too little data (0.0% to 100.0%)" in shown and "go beyond those that" in shown
 
     audit(ledger, "night-2", rejected, where={"night": "2"})
     cli.run("estimate", "--rubric", R, "--round=night-2", "--min=0.2", code=3)
@@ -207,7 +207,7 @@ def test_verdicts_from_before_an_alerts_onset_certify_nothing(ledger):
     carry(ledger, ledger.open_case(*(alert.id for alert in alerts)).case, "recalibrate")
 
     for evidence in ({}, {"round": "before"}, {"trial": "same"}):
-        with refused(Refused, "The frame holds verdicts from before that"):
+        with refused(Refused, "These items have verdicts from before that"):
             ledger.certify(R, reason="The case is closed", **evidence)
     later = range(500, 540)
     ledger.record(second_night(later) + votes("judge", judged(later)) + votes("a", truth(later)))

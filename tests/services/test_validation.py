@@ -114,14 +114,14 @@ def test_what_certifies_nothing(ledger):
         ledger.certify(R, round="by-status", reason="x")
     audit(ledger)
     ledger.record(items(range(400, 700)) + votes("judge", dict.fromkeys(range(400, 700), True)))
-    with refused(Refused, "100.0% of the 300 items outside it"):
+    with refused(Refused, "100.0% of the 300 others"):
         ledger.certify(R, round="audit", reason="x")
     ledger.record(
         votes("judge", dict.fromkeys(range(50), True), model="yes") + votes("bob", truth(range(50)))
     )
-    with refused(Refused, "A stratum is empty"):
+    with refused(Refused, "none of these items"):
         ledger.certify(R, reason="x")
-    with refused(Refused, "The frame is empty"):
+    with refused(Refused, "nothing to measure"):
         ledger.validate(
             R,
             round=ledger.open_round("far", rubric=R, items=["i99"], sample=1).round,

@@ -96,7 +96,7 @@ def test_a_rating_that_differs_from_an_earlier_reconciliation_reopens_the_confli
 def test_it_states_the_position_and_root_that_a_checkpoint_signs(review):
     signed = review.checkpoint()
     review.reconcile("i0", rubric=FIRST, verdict="rejected", reason="Looked again")
-    says(review, f"position {signed.size},", f"root {signed.root}", as_of=signed.size)
+    says(review, f"its first {signed.size} events,", f"root {signed.root}", as_of=signed.size)
     says(review, "also holds 1 record taken on earlier but no longer included at screening")
 
 

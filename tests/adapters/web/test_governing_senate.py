@@ -105,7 +105,7 @@ def test_an_alert_reads_as_in_the_terminal_and_is_acknowledged_only_with_no_vote
     blank = lead.fill_in("/senate", "/senate/open", action="acknowledge")
     assert "Say what was done about it" in blank.text
     done = lead.fill_in("/senate", "/senate/open", action="acknowledge", reason="Retrained")
-    assert f"{alert} (closed at position" in done.text and not ledger.drift().findings
+    assert f"{alert} (closed on 20" in done.text and not ledger.drift().findings
 
 
 def test_an_amendment_stays_in_its_case_where_a_recused_member_has_no_say(

@@ -62,7 +62,7 @@ def test_errors_are_drawn_listed_and_certified(ledger, lead, user):
     assert "It was certified on this evidence" in words(lead.get(passing))
 
     ledger.record(votes("judge", {0: True}, model="m2"))
-    assert "lapsed It lapsed at position" in words(lead.get("/judges"))
+    assert "lapsed It lapsed on 20" in words(lead.get("/judges"))
 
 
 def test_certify_acts_on_what_is_typed(ledger, lead):
@@ -73,7 +73,7 @@ def test_certify_acts_on_what_is_typed(ledger, lead):
     for other in ({"round": "audit"}, {"where": "arm=a"}):
         assert "Press Show, and read the new figures" in words(sign(**other))
     shown = sign(show="", where="arm=a", round="")
-    assert "frame of 100 items with arm=a" in words(shown) and "round=&" in str(shown.url)
+    assert "out of 100 items with arm=a" in words(shown) and "round=&" in str(shown.url)
     assert ledger.judges().judges[0].certificates == []
     sign(min_sensitivity="50")
     assert [c.min_sensitivity for c in ledger.judges().judges[0].certificates] == [0.5]

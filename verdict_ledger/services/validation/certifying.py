@@ -151,7 +151,7 @@ def with_doubts(now: LedgerView, judge: JudgeStanding) -> JudgeStanding:
         audit = _latest_audit(now, subject, record)
         if audit and (below := _refutations(record, audit[1], LATER_Z)):
             refuted_by = audit[0]
-            cautions += [f"In round {refuted_by}: {sentence}" for sentence in below]
+            cautions += [f"In round {refuted_by}: " + sentence for sentence in below]
             continue
         for name in dict.fromkeys([record.event.round, None]):
             if below := _refutations(record, _frame(now, subject, record.event, name), Z):
