@@ -12,6 +12,7 @@ _FLAGS = {
     "file_type": "type",
     "settings": "setting",
     "tags": "tag",
+    "values": "value",
     # A program finds them in the report, which the command prints whole only as JSON.
     "problems": "json",
 }

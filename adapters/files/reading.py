@@ -1,15 +1,18 @@
 """What a reader is given, and what it gives back."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from sys import intern
 from typing import Literal
 
+from verdict_ledger.adapters.files.meanings import Meanings, OffScale, UnknownValue, meanings_under
 from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.scratch.space import Scratch
 from verdict_ledger.adapters.files.tagging import Tagging, TagOptions
+from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin
 from verdict_ledger.domain.items.state import Item
@@ -20,6 +23,7 @@ from verdict_ledger.domain.research.catalogue import Describe
 from verdict_ledger.domain.rubrics.form_choices import choice_in, chosen
 from verdict_ledger.domain.rubrics.model import Kind, Label, Rubric, label_text
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
+from verdict_ledger.domain.rubrics.scales import spelling
 from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 from verdict_ledger.domain.text import clean_handle, folded
 
@@ -39,6 +43,8 @@ class Options:
     columns: Mapping[str, str] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
     missing: Collection[str] = ()
+    # Each VALUE or DIMENSION:VALUE, with the label that it means.
+    values: Mapping[str, str] = field(default_factory=dict)
     run: str | None = None
     in_order: bool = False
     # Each RATER or RATER:DIMENSION, with its column.
@@ -106,11 +112,17 @@ class Reading:
     suspects: int = 0
     # The models, or the evals, whose answers it holds. Each item then has one as its `source`.
     answered_by: set[str] = field(default_factory=set)
+    unknown_values: Counter[UnknownValue] = field(default_factory=Counter)
 
     def refuse(
         self, what: Counted, place: int | str, error: LedgerError, column: str | None = None
     ) -> None:
         self.invalid[what] += 1
+        self.add_problem(place, error, column)
+
+    def add_problem(self, place: int | str, error: LedgerError, column: str | None) -> None:
+        if isinstance(error, OffScale) and len(error.unknown.value) <= limits.ID_CHARACTERS:
+            self.unknown_values[error.unknown] += 1
         self.problems.append(Problem(self.file, place, column, error.message))
 
 
@@ -151,6 +163,7 @@ class Context:
         self.tagging = Tagging(options.tags, scratch, options.system)
         self.missing = {"", *map(folded, options.missing)}
         self._aliases = {folded(old): new for old, new in options.aliases.items()}
+        self._meanings: dict[str, Meanings] = {}
         self._spellings: dict[str, dict[str, str]] = {}
         self._respelled: set[tuple[str, str]] = set()
 
@@ -221,6 +234,8 @@ class Context:
     def given(self, rubric: str, raw: Mapping[str, object]) -> dict[str, object]:
         """Without the cells that hold no answer. A dimension's own N/A is an answer."""
         scorer = self.versions(rubric)[-1]
+        if meant := self.meanings(rubric):
+            raw = {name: meant.get((name, spelling(value)), value) for name, value in raw.items()}
         kept = {
             name: self._chosen(rubric, name, value)
             for name, value in raw.items()
@@ -233,6 +248,11 @@ class Context:
                 if folded(str(kept[name])) in MISSING:
                     del kept[name]
         return kept
+
+    def meanings(self, rubric: str) -> Meanings:
+        if rubric not in self._meanings:
+            self._meanings[rubric] = meanings_under(self.versions(rubric), self.options.values)
+        return self._meanings[rubric]
 
     def _chosen(self, rubric: str, name: str, value: object) -> object:
         """The label in a form's choice, such as `4 - Good`, unless that is itself a label."""
@@ -257,7 +277,10 @@ class Context:
                 except InvalidInput:
                     continue
             else:
-                raise error from None
+                if (name := error.field or "") not in latest.scales:
+                    raise error from None
+                value = " ".join(str(raw[name]).split())
+                raise OffScale(error, UnknownValue(rubric, name, value)) from None
         # Interned texts stay shared when they come back from disk, and are quick to compare.
         return {intern(name): intern(label_text(score)) for name, score in scores.items()}
 

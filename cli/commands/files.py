@@ -35,6 +35,12 @@ table_options = common.together(
 @switch("--rater-from-file", "Name that rater after each file.")
 @option("--kind human|judge", "Their kind, likewise.  [default: human]")
 @table_options
+@pairs(
+    "--value [DIM:]VALUE=LABEL",
+    "What a value means, as in 1=include.",
+    name="values",
+    split=str.rpartition,
+)
 @option("--id-prefix TEXT", "For ids that are made up.  [default: the file's name]")
 @pairs("--alias OLD=NEW", "The handle to record for a rater.", name="aliases")
 @option(

@@ -60,6 +60,7 @@ _OF_TABLES = (
     "columns",
     "wide",
     "missing",
+    "values",
     "dates",
     "zone",
 )
@@ -173,7 +174,8 @@ def format_of(grid: Grid) -> str:
         if stated not in FORMATS:
             allowed = ", ".join(FORMATS)
             raise bad_option("format", f"cannot be {quoted(stated)}. Allowed: {allowed}.")
-        return stated
+        # This settles what a table is, so searches in other formats can come with it.
+        return (stated == "citations" and tagged_format(source)) or stated
     if source.path.suffix.lower() == ".toml":
         adopt = Job("rubric adopt", "FILE", Option("reason", "TEXT"))
         raise source.fault("a rubric is not imported." + remedy("It is added with ", adopt, "."))

@@ -38,7 +38,7 @@ def read_votes(
 ) -> Reading:
     entries = list(entries)
     votes = [entry for entry in entries if isinstance(entry, Vote)]
-    source.used_options |= {"columns", "aliases", "missing", "run"}
+    source.used_options |= {"columns", "aliases", "missing", "values", "run"}
     if any(vote.when for vote in votes):
         source.used_options |= {"dates", "zone"}
     _put_under_systems(votes, context, rubric)

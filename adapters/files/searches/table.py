@@ -21,10 +21,12 @@ from verdict_ledger.adapters.files.tables.cells import Cells
 from verdict_ledger.adapters.files.tables.grid import Grid
 from verdict_ledger.adapters.files.tables.header import Header, tag_columns
 from verdict_ledger.adapters.files.tables.table import too_long
+from verdict_ledger.adapters.files.tables.vote_columns import vote_columns
 from verdict_ledger.adapters.files.tagging import TagOptions
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.items.tags import TAG_COLUMN
 from verdict_ledger.domain.remedies import Message, Option, remedy
+from verdict_ledger.domain.text import listed
 
 # As in PubMed's `Examples. 2021 Mar;75(2):101-110. doi: 10.5555/1.`
 _CITED = re.compile(r"\d{4}[^;.]{0,20};([^(:.]{0,20})(?:\(([^)]{1,30})\))?(?::([^.\s]{1,30}))?")
@@ -35,6 +37,7 @@ _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d.*|\d+/\d+/\d+|\d+-{_MONTH}|{_MONTH}-\d+"
 _RESPELT = re.compile(r"\d[.,]?\d*[eE]\+?\d+|\d{1,3}(?:[,.'\s]\d{3})+|[^\D0-9]+")
 # A spreadsheet's last row, or the fence around a table that was pasted from a chat.
 _NO_TITLE = re.compile(r"(?:grand )?totals?:?|```\w*", re.IGNORECASE)
+_NOT_ASREVIEW = ("yes", "no", "y", "n", "include", "exclude", "excluded")
 _RESPELT_NUMBERS = "Records whose year or PubMed id was left out, since it is not in plain digits"
 
 
@@ -86,7 +89,7 @@ def read_citations(grid: Grid, context: Context, usual: Headings = USUAL) -> Rea
     reading.ignored_columns = [c for at, c in enumerate(header.cells) if c and at not in used]
     reading.columns = header.uses([])
     if usual is not RAYYAN and not grid.options.format:
-        _check_unscored(grid, header, reading.ignored_columns, dimensions)
+        _check_unscored(grid, start, header, dimensions)
     if above := sum(any(map(str.strip, row)) for number, row in grid.top if number < start):
         reading.notes.append(f"Lines above the header were passed over: {above}.")
     if "abstract" not in header.fields:
@@ -103,21 +106,41 @@ def read_rayyans_articles(grid: Grid, context: Context) -> Reading:
     return read_citations(grid, context, RAYYAN)
 
 
-def _check_unscored(grid: Grid, header: Header, ignored: list[str], dimensions: set[str]) -> None:
-    options = grid.options
-    unread = [*ignored, header.heading("asreview_label") or ""]
-    if not (scored := [name for name in unread if plain(name) in dimensions]):
+class SearchOrVotes(InvalidInput):
+    """A table of papers also has votes, which reading it as a search would leave out."""
+
+    def __init__(self, message: str, file: str, headings: list[str]) -> None:
+        super().__init__(message)
+        self.file, self.headings = file, headings
+
+
+def _check_unscored(grid: Grid, start: int, header: Header, dimensions: set[str]) -> None:
+    options, used = grid.options, {*header.fields.values(), *header.tags.values()}
+    ignored = {at: cell for at, cell in enumerate(header.cells) if cell and at not in used}
+    unread = [*ignored.values(), header.heading("asreview_label") or ""]
+    scored = [name for name in unread if plain(name) in dimensions]
+    file = grid.source.name
+    only_papers = remedy("To read only its papers, give ", Option("format", "citations"), ".")
+    if not scored:
+        label = header.fields.get("asreview_label")
+        # A column such as Included is ASReview's only if it has that tool's labels.
+        if label is not None and any(
+            plain(cell) in _NOT_ASREVIEW for _, row in grid.top for cell in row[label : label + 1]
+        ):
+            ignored[label] = header.cells[label]
+        if votes := vote_columns(ignored, (row for number, row in grid.rows() if number > start)):
+            advice = remedy("To read the votes, give ", Option("format", "table"), ".")
+            under = listed([*map(quoted, votes)])
+            problem = f"{file}: it has papers, and what look like votes under {under}."
+            raise SearchOrVotes(problem + advice + only_papers, file, votes)
         return
     if options.rater or options.rater_from_file:
         cause = "no item column." + remedy("Name it with ", Option("columns", "item=HEADER"), ".")
     else:
         by_column, by_name = Option("columns", "rater=HEADER"), Option("rater", "NAME")
         cause = "no rater column." + remedy("Name the rater with ", by_column, " or ", by_name, ".")
-    raise grid.source.fault(
-        f"it has scores under {quoted(scored[0])}, but "
-        + cause
-        + remedy("To read only its papers, give ", Option("format", "citations"), ".")
-    )
+    problem = f"{file}: it has scores under {quoted(scored[0])}, but " + cause
+    raise SearchOrVotes(problem + only_papers, file, scored)
 
 
 def _header(grid: Grid, cells: list[str], headings: Headings, dimensions: set[str]) -> Header:

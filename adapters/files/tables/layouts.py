@@ -66,7 +66,7 @@ def guess_layout(grid: Grid) -> Layout:
     parts = id_headings(options, {*map(plain, header)})
     named = [h for f, h in options.columns.items() if h and not (parts and f == "item")]
     rows = [row for _, row in grid.records(*header, *options.wide.values(), *named, *parts)]
-    columns = {f: _heading(header, patterns) for f, patterns in _HEADINGS.items()}
+    columns = {f: usual_heading(header, f) for f in _HEADINGS}
     columns |= options.columns
     if not (columns["dimension"] and columns["score"]):
         del columns["dimension"], columns["score"]
@@ -150,6 +150,10 @@ def likely_header(grid: Grid) -> list[str]:
     return next(
         (r for r in full if named & {*map(plain, r)} or _heading(r, _HEADINGS["item"][:2])), full[0]
     )
+
+
+def usual_heading(header: list[str], field: str) -> str:
+    return _heading(header, _HEADINGS[field])
 
 
 def _heading(header: list[str], patterns: tuple[str, ...]) -> str:

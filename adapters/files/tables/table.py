@@ -13,7 +13,6 @@ from verdict_ledger.adapters.files.reading import (
     Context,
     Counted,
     DateOrder,
-    Problem,
     Reading,
     plain,
 )
@@ -268,9 +267,7 @@ class _Table:
             try:
                 self.cells.scores((name,), (row[index] * (index != at),))
             except InvalidInput as other:
-                self.reading.problems.append(
-                    Problem(self.reading.file, number, header.cells[index], other.message)
-                )
+                self.reading.add_problem(number, other, header.cells[index])
 
 
 def too_long(row: list[str], width: int) -> InvalidInput:

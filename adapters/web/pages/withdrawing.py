@@ -14,6 +14,8 @@ from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
+from verdict_ledger.domain.remedies import joined
+from verdict_ledger.domain.rubrics.vocabulary import item_word
 from verdict_ledger.services.imports import withdrawal_sentences as sentences
 
 # A dry run needs a reason, and records none.
@@ -55,8 +57,10 @@ def withdraw(visitor: Browsing, form: Form, number: int) -> Response:
         raise InvalidInput(
             "Later work would go with it. Tick the box if it should.", "with_later_work"
         ) from None
-    notice = [sentences.summary(done), *map(for_a_page, sentences.what_follows(done))]
-    return visitor.done(" ".join(notice), "/import/list")
+    rubrics = visitor.ledger.imports().imports[done.number - 1].rubrics
+    noun = item_word(visitor.ledger.rubric(rubrics[0]).definition) if rubrics else "item"
+    notice = [sentences.summary(done, noun), *map(for_a_page, sentences.what_follows(done, noun))]
+    return visitor.done(joined(" ", notice), "/import/list")
 
 
 @router.get("/stages/retract", "retract all of a rater's work")

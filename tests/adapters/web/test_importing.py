@@ -48,7 +48,7 @@ def test_a_search_is_shown_and_then_recorded_under_its_own_name(lead, ledger):
     for wording in (
         "Format: ris",
         "UTF-16",
-        "3 records: 2 new items and 1 duplicate",
+        "3 records: 2 new papers and 1 duplicate",
         "Tea and mood",
     ):
         assert wording in words(page)
@@ -67,7 +67,7 @@ def test_remedies_name_the_controls_that_mend_the_file(lead, ledger):
     page = upload(lead, {"votes.csv": text})
     for wording, changes in [
         ("say which rubric it is rated under, with “Rubric”", {"rubric": "screening"}),
-        ("“Item's id” under “Columns”", {"columns.item": "Ref"}),
+        ("“Item's id” under “Columns”", {"columns.item": "Ref", "columns.decision": ""}),
         ("“Decision” under “Columns”", {"columns.decision": "Verdict"}),
         ("“Rater” under “Columns”", {"columns.rater": "Who"}),
         ("“day-first” as the “Date order”", {"dates": "day-first"}),
@@ -127,7 +127,7 @@ def test_only_what_was_seen_is_recorded_and_only_once(lead, ledger):
     ledger.submit("p9", rubric="screening", text="Salt")
     ledger.acting_as("cy").rate("p9", {"decision": "include"}, rubric="screening")
     for _ in "double click":
-        assert "What was recorded" in words(send(lead, page, "record"))
+        assert "Recorded: 3 new ratings" in words(send(lead, page, "record"))
     position = ledger.position()
     stale = send(lead, twin, "record")
     assert "ledger has changed since" in words(stale) and "Ratings 0 3 0" in words(stale)
@@ -272,7 +272,7 @@ def test_criteria_and_reasons_are_written_into_a_template(user, ledger):
     form = lead.get(re.search(r'href="(/import/template.*?)"', page.text)[1].replace("&amp;", "&"))
     assert "Write the criteria" in words(send(lead, form, "adopt"))
     page = send(lead, form, "adopt", {"criteria": criteria})
-    assert "screening is adopted" in words(page) and "2 new items" in words(page)
+    assert "screening are saved" in words(page) and "2 new papers" in words(page)
     assert ledger.rubric("screening").definition.description.endswith(criteria)
     assert "named screening is in use" in words(send(lead, form, "adopt", {"criteria": "Other"}))
 

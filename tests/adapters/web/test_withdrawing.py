@@ -57,7 +57,7 @@ def test_a_lead_takes_a_wrong_search_out(open_page, ledger):
     rate(ledger, "ann", paper)
 
     press(page, "Withdraw this import", "link")
-    shows(page, "Would withdraw import 2, of wrong.ris, with 3 items and 1 rating")
+    shows(page, "Would withdraw import 2, of wrong.ris, with 3 papers and 1 rating")
     page.get_by_label("Why?").fill("It was another review's query")
     press(page, "Withdraw import 2")
     shows(page, "Tick the box if it should")
@@ -125,7 +125,7 @@ def test_an_imports_result_leads_to_its_withdrawal(ledger, user, write):
     done = send(lead, upload(lead, {"s.ris": search(1)}, rubric="screening"), "record")
     assert "import 3, of s.ris" in words(follow(lead, done, "Withdraw this import"))
     again = send(lead, upload(lead, {"s.ris": search(1)}, rubric="screening"), "record")
-    assert "What was recorded" in again.text and WITHDRAW not in again.text
+    assert "0 new papers" in again.text and WITHDRAW not in again.text
     ledger.withdraw_import(3, reason="Wrong")
     later = lead.get(str(done.url))
     assert "since been withdrawn" in words(later) and WITHDRAW not in later.text
@@ -173,7 +173,7 @@ def test_a_lead_who_rates_blind_withdraws_a_search_and_learns_nothing(new_ledger
             me.call("imports/withdraw", which=3, reason="Wrong"),
         ]
         assert [reply.status_code for reply in seen] == [200, 200, 409, 422, 200, 403, 403]
-        assert "with 2 items" in words(seen[0]) and len(ledger.cards()) == 2
+        assert "with 2 papers" in words(seen[0]) and len(ledger.cards()) == 2
         seen += [visit(me, route, WRONG) for route in ROUTES if re.match(ABOUT_ITEMS, route)]
         seen += [me.get(path, params=WRONG | {"as_of": 7}) for path in ("/why", "/api/v1/card")]
         # Positions show that something was recorded, as they do everywhere.
@@ -275,9 +275,9 @@ def test_a_stale_page_or_a_hold_leads_to_the_next_item(ledger, user):
 @pytest.mark.usefixtures("imported")
 def test_nobody_is_offered_a_change_to_a_rating_of_a_withdrawn_item(ledger, user):
     ann, page = user("ann", "rater"), "/rate?item=wrong&rubric=screening"
-    assert "Change my last" in words(ann.fill_in(page, "/rate", **{"score.decision": "include"}))
+    assert "Change it" in words(ann.fill_in(page, "/rate", **{"score.decision": "include"}))
     withdraw(ledger)
-    assert "Change my last" not in words(ann.get(page, follow_redirects=True))
+    assert "Change it" not in words(ann.get(page, follow_redirects=True))
 
 
 @pytest.mark.usefixtures("imported")

@@ -65,10 +65,12 @@ class Importing(Service):
         searched: str | date | None = None,
         other_method: bool | None = None,
         removed: int | None = None,
+        values: Mapping[str, str] | None = None,
     ) -> ImportReport:
         """Record what is new in each file. The options are those of `vledger import`.
 
         `tags` is a dict for all items, or a list of which each is COLUMN or NAME=VALUE.
+        `values` gives the label that each VALUE or DIMENSION:VALUE means, or "" for not rated.
         `system` says whose outputs the items are. Each id becomes SYSTEM/ID.
         `revise` lets what looks like another system's outputs revise the items with those ids.
         `source` and `searched` name and date a search. `other_method` says that it was of no
@@ -94,6 +96,7 @@ class Importing(Service):
             columns=columns or {},
             aliases=aliases or {},
             missing=[missing] if isinstance(missing, str) else missing,
+            values=values or {},
             run=run and check_text(run, "run"),
             in_order=in_order,
             wide=wide or {},

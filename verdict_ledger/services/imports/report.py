@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from verdict_ledger.adapters.files.meanings import UnknownValue
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Message, Option, remedy
 from verdict_ledger.domain.text import counted
 
 PROBLEMS_SHOWN = 10
+UNKNOWN_VALUES_KEPT = 20
 
 
 @dataclass(slots=True)
@@ -87,6 +89,8 @@ class ImportReport:
     retracted: int = 0
     # The systems that its items went under.
     systems: list[str] = field(default_factory=list)
+    # The commonest values that are on no scale, each with how many of the problems it causes.
+    unknown_values: list[tuple[UnknownValue, int]] = field(default_factory=list)
 
 
 class ImportRefused(InvalidInput):
@@ -97,6 +101,7 @@ class ImportRefused(InvalidInput):
         invalid = counted(sum(part.invalid for part in parts), "invalid row")
         done = sum(part.recorded for part in parts)
         outcome = f"It stopped after recording {done:,}" if done else "Nothing was recorded"
+        meaning = remedy("Say what a value means with ", Option("values", "VALUE=LABEL"), ".")
         super().__init__(
             f"Found {invalid}. {outcome}.\n"
             + describe_problems(report.problems)
@@ -108,6 +113,7 @@ class ImportRefused(InvalidInput):
                 Option("missing", "TEXT"),
                 ' for a value that means "not rated".',
             )
+            + (meaning if report.unknown_values else "")
         )
         self.report = report
 

@@ -1,5 +1,6 @@
 """One import: read every file, check every row, then record in chunks."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
@@ -9,6 +10,7 @@ from typing import Any
 
 from verdict_ledger.adapters.files.bundles import open_sources
 from verdict_ledger.adapters.files.formats.registry import FORMATS, format_of, read_file
+from verdict_ledger.adapters.files.meanings import UnknownValue
 from verdict_ledger.adapters.files.ordering import merge_files
 from verdict_ledger.adapters.files.reading import Context, Options
 from verdict_ledger.adapters.files.scratch.packing import unpack
@@ -49,7 +51,12 @@ from verdict_ledger.services.imports.rehearsal import (
     lots_at_risk,
     refusals_in,
 )
-from verdict_ledger.services.imports.report import ImportedFile, ImportRefused, ImportReport
+from verdict_ledger.services.imports.report import (
+    UNKNOWN_VALUES_KEPT,
+    ImportedFile,
+    ImportRefused,
+    ImportReport,
+)
 from verdict_ledger.services.imports.searches import describe_searches
 from verdict_ledger.services.imports.systems import Sources, check_not_a_new_night, keep_inputs
 from verdict_ledger.services.imports.twins import Twins
@@ -134,6 +141,9 @@ class Import:
                     ".",
                 )
             )
+        if options.values and options.rubric:
+            # A meaning that fits no scale is refused once, and not on every row.
+            context.meanings(options.rubric)
         grids = [Grid(source, options) for source in open_sources(paths, options.encoding)]
         stems = {grid.source.path.stem.casefold() for grid in grids}
         if options.rater_from_file and len(stems) < len(grids):
@@ -149,6 +159,7 @@ class Import:
             check_before_reading(context)
         files, keeper, twins = [], Keeper(context, report), Twins(context)
         sources, searches = Sources(context), list[tuple[ImportedFile, list[str]]]()
+        unknown = Counter[UnknownValue]()
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
             if blind:
@@ -164,6 +175,7 @@ class Import:
             if report.dry_run:
                 report.files[-1].examples = examples_of(commands)
             report.problems += reading.problems
+            unknown += reading.unknown_values
             report.ratings.invalid += reading.invalid["ratings"]
             report.ratings.duplicates += reading.repeats
             report.items.invalid += reading.invalid["items"]
@@ -176,6 +188,7 @@ class Import:
                 commands.revise(keeper.kept, every_text=True)
             files.append(commands)
             self.descriptions += reading.descriptions
+        report.unknown_values = unknown.most_common(UNKNOWN_VALUES_KEPT)
         _check_one_kind(options.rater, files, context.formats)
         self._merge(files, blind=blind)
         self.descriptions += describe_searches(self.session, context, searches, search_facts)

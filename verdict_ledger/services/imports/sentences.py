@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from verdict_ledger.domain.remedies import Job, Option, remedy
-from verdict_ledger.domain.text import counted, some_of
+from verdict_ledger.domain.text import counted, listed, some_of
 from verdict_ledger.projections.documents.sentences import checked_text
 from verdict_ledger.services.imports.report import Counts, ImportedFile, ImportReport
 
@@ -18,9 +18,33 @@ class Remark(NamedTuple):
     advice: str = ""
 
 
-def about_file(file: ImportedFile) -> Iterator[str]:
+def summary(report: ImportReport, noun: str) -> str:
+    """Such as "2 new papers and 1 duplicate". `noun` is what its items are called."""
+    items, ratings, parts = report.items, report.ratings, counts(report)
+    said = [counted(ratings.recorded, "new rating")] * (ratings != Counts())
+    # The report counts a revision as one more item, and a remark tells of those.
+    new = max(items.recorded - report.revised, 0)
+    if new or report.records or not (said or parts.keys() - {"ratings", "items"}):
+        said.append(counted(new, f"new {noun}"))
+    said += [
+        counted(parts[f"{n}s"].recorded, f"new {n}")
+        for n in ("tag", "catalogue")
+        if f"{n}s" in parts
+    ]
+    # Each rater's file repeats the items' text, and only their ratings are worth counting then.
+    of_items = items.duplicates if report.records or ratings == Counts() else 0
+    if of_items or report.records:
+        said.append(counted(of_items, "duplicate"))
+    if ratings.duplicates:
+        said.append(counted(ratings.duplicates, "duplicate rating"))
+    if report.problems:
+        said.append(counted(len(report.problems), "problem"))
+    return listed(said)
+
+
+def about_file(file: ImportedFile, noun: str = "item") -> Iterator[str]:
     if file.records:
-        new, repeats = counted(file.new_items, "new item"), counted(file.duplicates, "duplicate")
+        new, repeats = counted(file.new_items, f"new {noun}"), counted(file.duplicates, "duplicate")
         yield f"{counted(file.records, 'record')}: {new} and {repeats}."
     if file.suspects:
         yield f"May be another paper too: {counted(file.suspects, 'record')}." + remedy(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from verdict_ledger.domain.remedies import Job, Option, remedy
+from verdict_ledger.domain.remedies import Job, Option, at_position, remedy
 from verdict_ledger.domain.text import counted, listed, some_of
 from verdict_ledger.services.imports.withdrawing import WithdrawnImport
 from verdict_ledger.services.leaving import Withdrawal
@@ -13,13 +13,14 @@ NO_IMPORTS = "Nothing has been imported."
 _HIDDEN = "You rate blind, so the effect on ratings and statuses is not shown."
 
 
-def summary(done: WithdrawnImport) -> str:
+def summary(done: WithdrawnImport, noun: str = "item") -> str:
+    """`noun` is what its items are called."""
     which = f"import {done.number}, of {listed(done.files)}"
     if done.repeat:
         return f"There was nothing to do: {which}, had already been withdrawn."
     did, changed = ("Would withdraw", "would change") if done.dry_run else ("Withdrew", "changed")
-    going = [counted(n, noun) for n, noun in ((done.items, "item"), (done.ratings, "rating")) if n]
-    noun = "other item" if done.items else "item"
+    going = [counted(n, what) for n, what in ((done.items, noun), (done.ratings, "rating")) if n]
+    noun = f"other {noun}" if done.items else noun
     others = sum(change.after != "withdrawn" for change in done.changes)
     whose = f"The status of {counted(others, noun)}" if others else f"No {noun}'s status"
     effect = _HIDDEN if done.blind else f"{whose} {changed}."
@@ -56,19 +57,19 @@ def later_work_title(done: WithdrawnImport) -> str:
     return f"Later work that {goes} with it: {counted(len(done.later_work), 'event')}"
 
 
-def later_work_warning(done: WithdrawnImport) -> str:
+def later_work_warning(done: WithdrawnImport, noun: str = "item") -> str:
     """For a dry run. It names nobody to someone who rates blind."""
     people = sorted({entry.data.get("rater") or entry.by for entry in done.later_work})
     by = f", by {some_of(people)}," if people else ""
-    return f"Work has since been recorded{by} on items that only it brought. That would go too."
+    return f"Work has since been recorded{by} on {noun}s that only it brought. That would go too."
 
 
-def what_follows(done: WithdrawnImport) -> list[str]:
+def what_follows(done: WithdrawnImport, noun: str = "item") -> list[str]:
     """What else its reader should know, or do."""
     sentences: list[str] = []
     if done.shared:
         sentences.append(
-            f"Another import also brought {counted(done.shared, 'item')} of its. "
+            f"Another import also brought {counted(done.shared, noun)} of its. "
             "Those stay, with their text."
         )
     sentences += [
@@ -84,9 +85,10 @@ def what_follows(done: WithdrawnImport) -> list[str]:
             f"afterwards: {later}."
         )
     sentences += [
-        f"The certificate of {one.judge} under rubric {one.rubric}, at position {one.position}, "
-        f"counted its ratings, and {'would lapse' if done.dry_run else 'has lapsed'}. The judge "
-        "can be certified again on the labels that are left."
+        f"The certificate of {one.judge} under rubric {one.rubric}, "
+        + at_position(one.position)
+        + f", counted its ratings, and {'would lapse' if done.dry_run else 'has lapsed'}. "
+        "The judge can be certified again on the labels that are left."
         for one in done.certificates
     ]
     if done.changes:

@@ -16,6 +16,7 @@ from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import inherit
+from verdict_ledger.domain.rubrics.vocabulary import is_review
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.replay.sentences import new_words
 
@@ -55,6 +56,7 @@ def replay_page(
         given=given | ({"from_now": "on"} if from_now else {}),
         policies=rubric_editor.POLICIES,
         replay=found,
+        has_criteria=bool(current.position) and is_review(current.definition),
         new_words=new_words(current.definition, inherit(candidate, current.definition)),
         choices=ledger.rubric_choices(candidate),
         senate=ledger.senate(),

@@ -21,10 +21,20 @@ Typed = dict[str, str]
 class Widget:
     label: str
     kind: Literal[
-        "line", "count", "tick", "yes-no", "select", "lines", "pairs", "columns", "wide", "consent"
+        "line",
+        "count",
+        "tick",
+        "yes-no",
+        "select",
+        "lines",
+        "pairs",
+        "columns",
+        "wide",
+        "values",
+        "consent",
     ]
     # The part of the page that shows it. Those of no part have a place of their own.
-    part: Literal["main", "search", "file", "raters", "more"] | None
+    part: Literal["search", "file", "raters", "more"] | None
     # For a drop-down, its first line.
     hint: str = ""
     options: tuple[str, ...] = ()
@@ -32,11 +42,13 @@ class Widget:
 
 # By the argument's name. A new line here is a new control, which remedies can then name.
 CHOICES = {
-    "rubric": Widget("Rubric", "select", "main", "Whichever the file implies"),
-    "source": Widget("Database or source", "line", "search", "Such as Embase, or Reference lists."),
-    "searched": Widget("Date searched", "line", "search", "Such as 2026-03-01."),
+    "rubric": Widget("Rubric", "select", None, "Whichever the file implies"),
+    "source": Widget(
+        "Database or source", "line", "search", "Optional, for the flow diagram. Such as Embase."
+    ),
+    "searched": Widget("Date searched", "line", "search", "Optional. Such as 2026-03-01."),
     "other_method": Widget(
-        "Found by another method",
+        "Found by another method, such as citation searching",
         "yes-no",
         "search",
         "Not stated",
@@ -50,8 +62,9 @@ CHOICES = {
     ),
     "columns": Widget("Columns", "columns", None),
     "wide": Widget("Raters side by side", "wide", None),
-    "rater": Widget("Rater's name", "line", "raters", "For a file with no column of raters."),
-    "rater_from_file": Widget("Name each rater after their file", "tick", "raters"),
+    "values": Widget("What each value means", "values", None),
+    "rater": Widget("Rater's name", "line", None, "For a file with no column of raters."),
+    "rater_from_file": Widget("Name each rater after their file", "tick", None),
     "kind": Widget("Kind of rater", "select", "raters", "As the file says", ("human", "judge")),
     "aliases": Widget("Other names", "pairs", "raters", "One to a line, such as Ann Lee=ann."),
     "round": Widget("Round", "select", "raters", "None"),
@@ -73,8 +86,12 @@ CHOICES = {
     "id_prefix": Widget("Prefix for ids", "line", "more", "For rows that have no id."),
     "skip_invalid": Widget("Skip the invalid rows, and record the rest", "consent", None),
 }
+# Those that most tables need.
+USUAL = ("rubric", "columns", "wide", "rater", "rater_from_file")
 # A drop-down's value for a field that no column holds.
 NO_COLUMN = "(no column)"
+# Likewise, for a value that is no rating.
+NOT_RATED = "(not rated)"
 PAPER_FIELDS = (
     "title",
     "abstract",
@@ -98,8 +115,8 @@ _FIELD_LABELS = {
     "asreview_label": "ASReview's label",
 }
 _JOBS = {
-    "rubric init": "“Rubrics” on the Import page",
-    "rubric adopt": "“Rubrics” on the Import page",
+    "rubric init": "“Criteria” on the Import page",
+    "rubric adopt": "“Criteria” on the Import page",
 }
 
 
@@ -148,6 +165,10 @@ def _columns(typed: Typed, name: str) -> dict[str, str]:
     return {field: "" if h == NO_COLUMN else h for field, h in under(typed, name).items()}
 
 
+def _values(typed: Typed, name: str) -> dict[str, str]:
+    return {key: "" if meant == NOT_RATED else meant for key, meant in under(typed, name).items()}
+
+
 def _wide(typed: Typed, name: str) -> dict[str, str]:
     """Each heading has a field for its rater, and one for its dimension."""
     sides: dict[str, str] = {}
@@ -176,6 +197,7 @@ _READERS: dict[str, Callable[[Typed, str], object]] = {
     "pairs": _pairs,
     "columns": _columns,
     "wide": _wide,
+    "values": _values,
 }
 
 
@@ -215,12 +237,19 @@ def names_in(part: str) -> list[str]:
     return [name for name, widget in CHOICES.items() if widget.part == part]
 
 
-def needs_showing(names: Collection[str], form: Fields, failure: str | None) -> bool:
-    """Whether any of these controls is in use, is marked, or is named as a remedy."""
+def needs_showing(names: Collection[str], form: Fields, advice: str | None) -> bool:
+    """Whether any of these controls is in use, is marked, or is named in the advice."""
     active = [*filter(form.typed.get, form.typed), *form.errors]
-    return any(field.partition(".")[0] in names for field in active) or any(
-        f"“{CHOICES[name].label}”" in (failure or "") for name in names
-    )
+    return any(field.partition(".")[0] in names for field in active) or is_named(names, advice)
+
+
+def is_named(names: Collection[str], advice: str | None) -> bool:
+    return any(f"“{CHOICES[name].label}”" in (advice or "") for name in names)
+
+
+def about_reading(typed: Typed) -> Typed:
+    """Without what is only said of a search, which changes nothing that a check shows."""
+    return {name: value for name, value in typed.items() if name not in names_in("search")}
 
 
 def for_importing(message: str) -> str:

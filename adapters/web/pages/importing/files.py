@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
+from verdict_ledger.adapters.files.searches.table import SearchOrVotes
 from verdict_ledger.adapters.files.source import HeldFile
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web import hardening
@@ -14,6 +15,7 @@ from verdict_ledger.adapters.web.pages.importing import choices as import_choice
 from verdict_ledger.adapters.web.pages.importing import uploads as import_uploads
 from verdict_ledger.adapters.web.pages.importing.choices import (
     Typed,
+    about_reading,
     arguments,
     chosen_in,
     for_importing,
@@ -21,12 +23,14 @@ from verdict_ledger.adapters.web.pages.importing.choices import (
 from verdict_ledger.adapters.web.pages.importing.controls import controls_for
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.rubrics import open_rubric_file
-from verdict_ledger.adapters.web.pages.importing.uploads import Upload, uploads_of
+from verdict_ledger.adapters.web.pages.importing.uploads import Result, Upload, uploads_of
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.uploading import receive
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput
+from verdict_ledger.domain.imports.searches import search_facts
+from verdict_ledger.domain.remedies import options_of
 from verdict_ledger.domain.text import counted
 from verdict_ledger.services.imports import sentences
 from verdict_ledger.services.imports.blind import ONLY_ITEMS
@@ -46,7 +50,7 @@ def import_page(visitor: Browsing, rubric: str = "") -> Response:
         rubrics=[each.name for each in rubrics],
         in_use=in_use,
         likely=rubric or (first_stages[0] if len(first_stages) == 1 else ""),
-        uploads=uploads_of(visitor).of(visitor.user.name),
+        uploads=[u for u in uploads_of(visitor).of(visitor.user.name) if not u.result.recorded],
         imports=visitor.ledger.imports().imports,
         most_bytes=hardening.UPLOAD_BYTES,
         most_files=import_uploads.FILES,
@@ -87,6 +91,10 @@ def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response
     failure = for_importing(result.failure.message) if result.failure else None
     field = getattr(result.failure, "field", None)
     imports = visitor.ledger.imports().imports if result.number else []
+    controls = controls_for(result, visitor)
+    # A note that names a control may mean that the file was misread, so it goes beside Record.
+    files = result.report.files if result.report else []
+    advice = [note for file in files for note in file.notes if options_of(note)]
     return visitor.page(
         "import_preview",
         upload=held,
@@ -95,12 +103,36 @@ def preview(visitor: Browsing, upload: str = "", offset: Offset = 0) -> Response
         failure=failure,
         # Once it is recorded, there are no controls to name.
         words=for_a_page if result.recorded else for_importing,
-        marked=Fields(PREVIEW, result.choices, {field: failure} if field and failure else {}),
-        controls=controls_for(result, visitor),
+        marked=Fields(
+            PREVIEW,
+            controls.guesses | result.choices,
+            {field: failure} if field and failure else {},
+        ),
+        controls=controls,
+        doubt=result.failure if isinstance(result.failure, SearchOrVotes) else None,
+        advice=advice,
+        told=" ".join([failure or "", *map(for_importing, [*advice, *_other_advice(result)])]),
+        suspected=_suspected(visitor, result),
         offset=offset,
         size=PAGE,
         **_HELPERS,
     )
+
+
+def _other_advice(result: Result) -> list[str]:
+    if not (report := result.report):
+        return []
+    problems = [problem.message for problem in report.problems[:PAGE]]
+    return problems + [remark.advice for remark in sentences.remarks(report)]
+
+
+def _suspected(visitor: Browsing, result: Result) -> bool:
+    """Once a search is recorded, the pairs from earlier ones count too, and settled ones do not."""
+    if not (result.report and result.report.records):
+        return False
+    if result.recorded:
+        return bool(visitor.ledger.duplicates(limit=1).total_suspects)
+    return any(file.suspects for file in result.report.files)
 
 
 @router.post(PREVIEW, "import")
@@ -119,7 +151,9 @@ def act(visitor: Browsing, form: Form, upload: str = "") -> Response:
         if action == "discard":
             uploads.discard(held)
             return visitor.done("The upload was discarded.", "/import")
-        arguments(choices := chosen_in(form))
+        # The answer to whether a table is a search or votes is a button of its own.
+        answer = {"format": form["read_as"]} if "read_as" in form else {}
+        arguments(choices := chosen_in(form | answer))
         if action == "record":
             _confirm(job, held, form, choices)
         elif action == "draft":
@@ -135,7 +169,12 @@ def _confirm(job: ImportJob, upload: Upload, form: Typed, choices: Typed) -> Non
     result, skip_invalid = upload.result, "skip_invalid" in form
     if form.get("seen") != result.id or not result.report:
         raise Conflict("This upload was checked again since that page. Here is the latest result.")
-    if choices != result.choices:
+    given = arguments(choices)
+    try:
+        search_facts(*map(given.get, ("source", "searched", "other_method", "removed")))
+    except InvalidInput as error:
+        raise InvalidInput(for_importing(error.message), error.field) from None
+    if about_reading(choices) != about_reading(result.choices):
         job.check(choices, CHANGED)
     elif result.report.problems and not skip_invalid:
         raise InvalidInput(
@@ -144,4 +183,4 @@ def _confirm(job: ImportJob, upload: Upload, form: Typed, choices: Typed) -> Non
             "skip_invalid",
         )
     else:
-        job.record(skip_invalid=skip_invalid)
+        job.record(choices, skip_invalid=skip_invalid)

@@ -9,6 +9,7 @@ from time import monotonic
 from typing import Any
 
 from verdict_ledger.adapters.files.reading import Options
+from verdict_ledger.adapters.files.searches.table import SearchOrVotes
 from verdict_ledger.adapters.web.pages.importing.choices import (
     Typed,
     arguments,
@@ -55,9 +56,10 @@ class ImportJob:
     def draft(self, choices: Typed) -> None:
         self._start(choices, lambda: self._drafted(choices))
 
-    def record(self, *, skip_invalid: bool) -> None:
+    def record(self, choices: Typed, *, skip_invalid: bool) -> None:
+        """The choices may differ from those that were checked only in what they say of a search."""
         seen = self.upload.result
-        self._start(seen.choices, lambda: self._recorded(seen, skip_invalid))
+        self._start(choices, lambda: self._recorded(seen, choices, skip_invalid))
 
     def wait_a_moment(self) -> None:
         if self._thread:
@@ -93,16 +95,17 @@ class ImportJob:
         except LedgerError as error:
             return Result(choices, glances, failure=_failure(error))
 
-    def _recorded(self, seen: Result, skip_invalid: bool) -> Result:
+    def _recorded(self, seen: Result, choices: Typed, skip_invalid: bool) -> Result:
         if (now := self._checked(seen.choices)).report != seen.report:
+            now = now if choices == seen.choices else self._checked(choices)
             return replace(now, warning=MOVED_ON if now.report else "Nothing was recorded.")
         self._enter("recording")
         before = self.ledger.position()
-        report = self._import(seen.choices, skip_invalid=skip_invalid)
+        report = self._import(choices, skip_invalid=skip_invalid)
         # The server records one upload at a time, so its user has no other import this new.
         newer = (each for each in self.ledger.imports().imports if each.position > before)
         number = next((each.number for each in newer if each.by == self.ledger.by), None)
-        return replace(now, report=report, number=number)
+        return replace(now, choices=choices, report=report, number=number)
 
     def _drafted(self, choices: Typed) -> Result:
         self._enter("drafting")
@@ -158,6 +161,8 @@ class ImportJob:
 
 def _failure(error: Exception) -> LedgerError:
     """A copy of the error without its traceback, which would keep the whole file in memory."""
+    if isinstance(error, SearchOrVotes):
+        return SearchOrVotes(error.message, error.file, error.headings)
     if isinstance(error, LedgerError):
         return InvalidInput(error.message, getattr(error, "field", None))
     logging.getLogger("verdict_ledger").error("An import failed.", exc_info=error)

@@ -1,16 +1,12 @@
-"""The pages for a new rubric: from a template, a file or a table. Replay has its later versions."""
+"""The pages for a new rubric as text, from a file or a table. Replay has its later versions."""
 
-import tomllib
 from contextlib import closing
 
-import tomli_w
 from fastapi import Response
 from starlette.concurrency import run_in_threadpool
 
-from verdict_ledger.adapters.files.rubrics import template_text
 from verdict_ledger.adapters.files.source import HeldFile, Source
-from verdict_ledger.adapters.web.pages.forms import Form, beside, require
-from verdict_ledger.adapters.web.pages.importing.choices import Typed
+from verdict_ledger.adapters.web.pages.forms import Form, beside
 from verdict_ledger.adapters.web.pages.importing.jobs import ImportJob
 from verdict_ledger.adapters.web.pages.importing.uploads import RubricText, uploads_of
 from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics
@@ -20,58 +16,9 @@ from verdict_ledger.adapters.web.uploading import receive
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.rubrics.parsing import checked_rubric, parse_rubric
-from verdict_ledger.domain.text import check_text, upper_first
+from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
 EDITOR = "/import/rubric"
-
-
-@router.get("/import/template", "import")
-def template_page(visitor: Browsing, template: str = "screening", upload: str = "") -> Response:
-    rubric, stages = parse_rubric(template_text(template)), adopted_rubrics(visitor)
-    given = {"name": "" if rubric.name in stages else rubric.name}
-    if rubric.follows and (rubric.follows in stages or len(stages) == 1):
-        given["follows"] = rubric.follows if rubric.follows in stages else stages[0]
-    if reason := rubric.dimensions.get("reason"):
-        given["reasons"] = "\n".join(map(str, reason.labels or ()))
-    return visitor.page("import_template", rubric=rubric, stages=stages, given=given, upload=upload)
-
-
-@router.post("/import/template", "import")
-def use_template(
-    visitor: Browsing, form: Form, template: str = "screening", upload: str = ""
-) -> Response:
-    editing = form.get("action") == "edit"
-    needed = {"name": "Give the rubric a name."}
-    if not editing:
-        needed["criteria"] = "Write the criteria that raters are to apply."
-    require(form, needed)
-    try:
-        toml = _filled_in(template, form)
-    except InvalidInput as error:
-        fields = {"description": "criteria", "dimensions": "reasons"}
-        field = (error.field or "").partition(".")[0]
-        cause = error.message.removeprefix(f"{error.field}: ")
-        raise InvalidInput(upper_first(cause), fields.get(field, field)) from None
-    if editing:
-        text = RubricText(toml, f"From the template {template}.")
-        kept = uploads_of(visitor).texts.keep(visitor.user.name, text)
-        return redirect(EDITOR, text=kept, upload=upload)
-    reason = f"Started from the template {template}"
-    return _adopt(visitor, parse_rubric(toml), reason, upload, name_field="name")
-
-
-def _filled_in(template: str, form: Typed) -> str:
-    data = tomllib.loads(template_text(template))
-    data["name"] = form["name"].strip()
-    if criteria := check_text(form.get("criteria", ""), "criteria").strip():
-        data["description"] += f"\n\n{criteria}"
-    if data.pop("follows", None) and form.get("follows"):
-        data["follows"] = form["follows"]
-    if reason := data["dimensions"].get("reason"):
-        reason["labels"] = [*filter(None, map(str.strip, form.get("reasons", "").splitlines()))]
-    checked_rubric(data)
-    return tomli_w.dumps(data, multiline_strings=True)
 
 
 @router.post("/import/rubric-file", "import")
@@ -113,7 +60,7 @@ def editor(visitor: Browsing, text: str = "", upload: str = "") -> Response:
 def adopt_text(visitor: Browsing, form: Form, upload: str = "") -> Response:
     rubric = _parsed(form.get("toml", ""))
     reason = form.get("reason", "").strip() or "The first version"
-    return _adopt(visitor, rubric, reason, upload, name_field="toml")
+    return adopt_new(visitor, rubric, reason, upload, name_field="toml")
 
 
 def _parsed(toml: str) -> Rubric:
@@ -125,7 +72,7 @@ def _parsed(toml: str) -> Rubric:
         return parse_rubric(toml.replace("\xa0", " "))
 
 
-def _adopt(
+def adopt_new(
     visitor: Browsing, rubric: Rubric, reason: str, upload: str, name_field: str
 ) -> Response:
     try:
@@ -133,11 +80,11 @@ def _adopt(
     except Conflict:
         raise InvalidInput(
             f"A rubric named {rubric.name} is in use. Give this one another name, or change that "
-            "one on the Replay page, which shows the effect first.",
+            "one from the Import page.",
             name_field,
         ) from None
-    notice = f"The rubric {rubric.name} " + (
-        "is adopted." if adoption.recorded else "was already in force, just as it is here."
+    notice = f"The criteria for {rubric.name} " + (
+        "are saved." if adoption.recorded else "were already in force, just as they are here."
     )
     if not (held := uploads_of(visitor).find(visitor.user.name, upload)):
         return visitor.done(notice, "/import", rubric=None if rubric.follows else rubric.name)

@@ -10,6 +10,8 @@ ROUTES = {
     "POST /import/preview": ("admin", {"action": "record"}),
     "GET /import/template": ("admin", None),
     "POST /import/template": ("admin", {}),
+    "GET /import/criteria": ("admin", None),
+    "POST /import/criteria": ("admin", {}),
     "POST /import/rubric-file": ("admin", {}),
     "GET /import/rubric": ("admin", None),
     "POST /import/rubric": ("admin", {}),
