@@ -83,6 +83,7 @@ STEPS: list[str] = [
     "-- Each item's system.",
     "-- Each paper's records, ids and suspected duplicates.",
     "-- Each claim's source, and the check of its quotation.",
+    "-- A search finds a paper by its authors, journal, year and ids.",
 ]
 WITH_TEXTS = 4
 WITH_OFFERS = 5

@@ -11,6 +11,7 @@ from verdict_ledger.domain.documents.checking import may_need_a_check, source_of
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.conversations import words_in
+from verdict_ledger.domain.items.papers import paper_of
 from verdict_ledger.domain.items.retractions import (
     Redoing,
     redoings_of,
@@ -211,7 +212,17 @@ def _words(item: str, content: Content | None) -> str:
     if content is None:
         return searchable(item)
     texts = content.query, content.text, content.evidence, content.requirement, content.source
-    return searchable(item, *texts, *(words_in(content.messages) if content.messages else ()))
+    turns = words_in(content.messages) if content.messages else ()
+    return searchable(item, *texts, _citation(content), *turns)
+
+
+def _citation(content: Content) -> str | None:
+    """As one text, which is quicker to prepare than several. The title is in the item's text."""
+    if not (paper := content.details and paper_of(content)):
+        return None
+    pmid = paper.pmid and f"pmid-{paper.pmid}"
+    parts = *(paper.authors or ()), paper.journal, paper.year, paper.doi, pmid
+    return "; ".join(filter(None, parts))
 
 
 def rated_by(*raters: str | None, wanted: bool = True) -> Holding | None:

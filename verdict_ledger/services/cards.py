@@ -26,7 +26,7 @@ from verdict_ledger.domain.text import check_text, clean_handle
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.cards.card import Card, card_of
 from verdict_ledger.projections.cards.queue import Queue, Reason, read_queue
-from verdict_ledger.projections.cards.searching import terms_of
+from verdict_ledger.projections.cards.searching import spellings_of, terms_of
 from verdict_ledger.projections.cards.sentences import moment
 from verdict_ledger.projections.cards.summary import Summary, read_summary
 from verdict_ledger.projections.cards.table import CARDS, FLAGGED, rated_by
@@ -37,6 +37,7 @@ from verdict_ledger.projections.engine.packing import with_tags
 from verdict_ledger.projections.engine.store import Above, Holding, Where
 from verdict_ledger.projections.judges.standing import covers_of
 from verdict_ledger.projections.judges.table import id_in
+from verdict_ledger.projections.reports.narration import LogEntry, log_entry
 from verdict_ledger.projections.reports.redo import redo_notes
 from verdict_ledger.projections.reports.why import (
     Why,
@@ -80,9 +81,10 @@ class Cards(Service):
     ) -> list[Card]:
         """Score cards, in order of rubric and id.
 
-        `search` keeps those whose id, text, evidence, query, requirement and source hold all its
-        words and quoted phrases, whatever their case and accents. `where` keeps those with all its
-        tags, `flagged` those with an open flag, and `requirement` those that name that id.
+        `search` keeps those whose id, text, evidence, query, requirement, source and citation hold
+        all its words and quoted phrases, whatever their case and accents. A DOI or PubMed id may
+        be a link. `where` keeps those with all its tags, `flagged` those with an open flag, and
+        `requirement` those that name that id.
 
         `case` keeps the items that a Senate's case had redone, or else its decisions at risk.
         `rater` keeps those that this rater has finished rating, and with `since` only those rated
@@ -102,7 +104,7 @@ class Cards(Service):
                 "tags": with_tags(checked_where(now.store, rubric, where)),
                 "queue": FLAGGED if flagged else None,
                 "requirement": requirement,
-                "words": Holding(terms_of(search)) if search else None,
+                "words": Holding([*map(spellings_of, terms_of(search))]) if search else None,
                 "rated_by": rated_by(
                     None if rater is None else _known_rater(now, rater), also_rated_by
                 ),
@@ -233,6 +235,11 @@ def own_ids(ledger: Service, name: str) -> set[str]:
     with ledger._session.reading() as now:
         meant = now.papers_meant([stream_of(rubric, name) for rubric in now.governance.rubrics])
     return {name, *map(id_in, meant.values())}
+
+
+def entries_at(ledger: Service, positions: list[int]) -> list[LogEntry]:
+    with ledger._session.reading() as now:
+        return [log_entry(record) for record in now.log.at(positions)]
 
 
 def _added_at(item: Item) -> int:
