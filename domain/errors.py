@@ -25,6 +25,14 @@ class InvalidInput(LedgerError):
         self.field = field
 
 
+class AmbiguousItem(InvalidInput):
+    """Several rubrics have an item of that id, and none was named."""
+
+    def __init__(self, message: str, rubrics: Iterable[str] = ()) -> None:
+        super().__init__(message, "rubric")
+        self.rubrics = list(rubrics)
+
+
 class NotFound(LedgerError):
     """The item, rubric, alert or case does not exist."""
 

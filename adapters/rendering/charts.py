@@ -201,7 +201,7 @@ def _drift(figure: Figure, overview: Overview) -> None:
     for axes, trail in zip(panels, trails, strict=True):
         _trail(axes, trail, overview.kappa_floor)
     least = min([0, *(p.kappa or 0 for trail in trails for p in trail.points)])
-    panels[-1].set(xlabel="Position in the log", ylim=(least - 0.08, 1.05))
+    panels[-1].set(xlabel="Events recorded so far", ylim=(least - 0.08, 1.05))
     panels[-1].xaxis.set_major_locator(MaxNLocator(5, integer=True))
     panels[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     handles, names = panels[0].get_legend_handles_labels()

@@ -22,6 +22,7 @@ from verdict_ledger.adapters.web.pages.forms import OtherSignIn, form_token, uns
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import (
+    AmbiguousItem,
     Busy,
     Forbidden,
     InvalidInput,
@@ -142,6 +143,11 @@ def on_error(request: Request, error: Exception) -> Response:
         message = f"Nothing was recorded. {message}"
         if status == 503:
             message += " Reloading this page sends what you entered again."
-    response = page(request, "error", status, message=for_a_page(message), code=status)
+    choices = {}
+    if isinstance(error, AmbiguousItem) and request.method == "GET":
+        asked = dict(request.query_params)
+        choices = {r: link(request.url.path, **asked | {"rubric": r}) for r in error.rubrics}
+    message = for_a_page(message)
+    response = page(request, "error", status, message=message, code=status, choices=choices)
     response.headers.update(headers or {})
     return response

@@ -21,6 +21,7 @@ BASES = {
     "first": "first: each person's very first rating, retracted or not, and each judge's latest",
 }
 POOLED = "all raters pooled"
+MAIN_FIGURES = 6
 
 
 class Lead(NamedTuple):
@@ -66,6 +67,35 @@ def first_scores(found: Agreement) -> str:
 def with_figures(measured: Iterable[Agreement]) -> list[Agreement]:
     """Retractions may have left only the first scores to compare."""
     return [found for found in measured if found.items or found.first]
+
+
+def main_figures(measured: Iterable[Agreement]) -> list[tuple[str, Lead]]:
+    """With their dimensions. If they are many, each dimension keeps its first: the people's."""
+    own = {
+        found.dimension: [lead for lead in leads(found) if lead.items >= LEAST_TO_CHECK]
+        or leads(found)[:1]
+        for found in measured
+        if found.items
+    }
+    most = None if sum(map(len, own.values())) <= MAIN_FIGURES else 1
+    return [(dimension, lead) for dimension, each in own.items() for lead in each[:most]]
+
+
+def in_brief(figures: list[tuple[str, Lead]], floor: float) -> str:
+    """How the main figures stand against the rubric's floor."""
+    values = [
+        (dimension, lead.figure.value)
+        for dimension, lead in figures
+        if lead.items >= LEAST_TO_CHECK and lead.figure.value is not None
+    ]
+    if not values:
+        return "It is too early to say how well the raters agree." if figures else NO_OVERLAP
+    measured = list(dict.fromkeys(dimension for dimension, _ in values))
+    low = list(dict.fromkeys(dimension for dimension, value in values if value < floor))
+    named = low or measured
+    where = f"all {len(named)} dimensions" if named == measured and named[2:] else some_of(named)
+    stands = "is below" if low else "reaches"
+    return f"Over all ratings so far, agreement {stands} the floor of {floor:g} on {where}."
 
 
 def cautions_once(parts: Mapping[str, Agreement], without: Collection[str] = ()) -> list[str]:

@@ -1,7 +1,7 @@
 """Why an item is flagged, in a phrase for people. Programs get the flag's `reason`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from verdict_ledger.domain.items.events import FlagReason
 
@@ -19,8 +19,8 @@ _VERDICT = re.compile(r"(?<= )(approved|rejected)(?=[;,] |$)")
 _NAMING_VERDICTS = ("verdicts_differ", "judge_inconsistent", "lost_approval")
 
 
-def plain_note(reason: FlagReason, note: str, verdicts: Sequence[str]) -> str:
+def plain_note(reason: FlagReason, note: str, verdicts: Mapping[str, str]) -> str:
     """A stored note, with `verdicts` as the reader's words for approved and rejected."""
     if reason not in _NAMING_VERDICTS:
         return note
-    return _VERDICT.sub(lambda found: verdicts[found[0] == "rejected"], note)
+    return _VERDICT.sub(lambda found: verdicts.get(found[0], found[0]), note)

@@ -1,7 +1,8 @@
 """What the terminal and the pages say about a card and its history, as plain text."""
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from verdict_ledger.domain.erasure import blanks
@@ -29,8 +30,15 @@ from verdict_ledger.projections.reports.narration import scores_text
 from verdict_ledger.projections.reports.why import Clause, Decision, HistoryEntry, Why
 
 NO_MATCH = "No items match."
+SEARCHED = (
+    "an item's id, text, evidence, query, conversation, requirement and source, and a paper's "
+    "authors, journal, year, DOI and PubMed id"
+)
+NOT_SEARCHED = "notes, flags, reasons and earlier revisions"
 NOTHING_WAITS = "Nothing waits."
 AUTHORS = 12
+# As `at_positions` writes them.
+_POSITIONS = re.compile(r"(?:recorded )?at positions? (\d+(?:, \d+)*(?: and [\d,]*\d(?: more)?)?)")
 _WORST_FIRST = ("refuted", "unclear", "supported")
 
 
@@ -78,6 +86,17 @@ def paper_facts(paper: Paper) -> Facts:
         ("DOI", paper.doi),
         ("Abstract", paper.abstract or "The record has none."),
     )
+
+
+def citation(paper: Paper) -> str:
+    """What follows its title in a list."""
+    authors = paper.authors or []
+    names = "; ".join(authors[:3]) + " et al." * (len(authors) > 3)
+    return " · ".join(filter(None, [names, _joined([paper.journal, paper.year]), paper.doi]))
+
+
+def title(card: Card) -> str:
+    return (card.paper and card.paper.title) or card.item
 
 
 def composite(card: Card) -> str:
@@ -189,7 +208,7 @@ def flag_raised(flag: CardFlag) -> str:
     return f"raised{_by_whom(flag)} " + at_position(flag.position)
 
 
-def flag_note(flag: CardFlag, verdicts: Sequence[str]) -> str:
+def flag_note(flag: CardFlag, verdicts: Mapping[str, str]) -> str:
     return plain_note(flag.reason, flag.note, verdicts)
 
 
@@ -278,12 +297,27 @@ def adoption_facts(decision: Decision) -> Facts:
 
 
 def how_recorded(step: HistoryEntry) -> str:
-    how = f"{moment(step.recorded_at)}, recorded by {step.by} through {step.channel}"
+    return f"{moment(step.recorded_at)}, {recorded_by(step)}"
+
+
+def recorded_by(step: HistoryEntry) -> str:
+    how = f"recorded by {step.by} through {step.channel}"
     if step.origin:
         how += f"; from {step.origin}"
     if step.occurred_at and step.occurred_at != step.recorded_at:
         how += f"; happened {moment(step.occurred_at)}"
     return how
+
+
+def with_times(step: HistoryEntry, history: Sequence[HistoryEntry]) -> str:
+    """For a page: a withdrawal or an erasure names the steps that it took by their times."""
+    if step.carried_from:
+        return f"Carried over in a merge or a split: {step.summary.partition(': ')[2]}"
+    if not (taken := {*map(int, step.data.get("positions") or step.data.get("commitments") or ())}):
+        return step.summary
+    times = sorted({f"{s.recorded_at:%Y-%m-%d %H:%M} UTC" for s in history if s.position in taken})
+    when = f"from {times[0]} to {times[-1]}" if times[1:] else f"on {times[0]}" if times else ""
+    return _POSITIONS.sub(f"recorded {when or 'earlier'}", step.summary, count=1)
 
 
 def why_it_waits(entry: QueueEntry) -> str:

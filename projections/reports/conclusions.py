@@ -18,7 +18,9 @@ from verdict_ledger.domain.items.status import (
 from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT, SOUND
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Scorer
+from verdict_ledger.domain.rubrics.vocabulary import status_word
 from verdict_ledger.domain.text import counted, listed
+from verdict_ledger.projections.cards.flag_words import FLAG_WORDS
 
 
 def conclusion(revision: Revision) -> str:
@@ -43,7 +45,8 @@ def held_back(item: Item) -> str | None:
     elif action == "verify_and_correct":
         cause, step = f"Its factuality is {revision.factuality}", "verify and correct"
     elif action == "review" and status_of(revision) != "disputed":
-        cause, step = f"It is in doubt ({', '.join(doubts(revision))})", "review"
+        reasons = "; ".join(FLAG_WORDS[reason].lower() for reason in doubts(revision))
+        cause, step = f"It is in doubt ({reasons})", "review"
     else:
         return None
     return f"{cause}, so the next action is to {step} it."
@@ -64,7 +67,8 @@ def decision(revision: Revision) -> str:
         )
     if status == "disputed":
         sides = [
-            f"{listed([r.name for r in raters if r.verdict == verdict])} {verdict} it"
+            f"{listed([r.name for r in raters if r.verdict == verdict])} "
+            f"{_word(verdict, revision)} it"
             for verdict in reversed(VERDICTS)
         ]
         return f"It is disputed because {' but '.join(sides)}, and nobody has reconciled it."
@@ -76,7 +80,11 @@ def decision(revision: Revision) -> str:
     for rater in scored:
         alike[_grounds(rater.current, revision.scorer)].append(rater.name)
     reasons += [grounds.replace("{}", listed(names), 1) for grounds, names in alike.items()]
-    return f"It is {status} because {'; '.join(reasons)}."
+    return f"It is {_word(status, revision)} because {'; '.join(reasons)}."
+
+
+def _word(status: str, revision: Revision) -> str:
+    return status_word(status, revision.scorer.rubric)
 
 
 def _grounds(scores: Assessment, scorer: Scorer) -> str:
@@ -97,20 +105,21 @@ def _reconciled(revision: Revision, by: str) -> str:
     event, status = revision.reconciliation.event, status_of(revision)
     then = revision.versions[event.rubric_version - 1]
     before = then.assess(event.scores or {}, has_plan=revision.has_plan).verdict
+    because = f"It is {_word(status, revision)} because"
     if event.verdict:
-        sentence = f"It is {status} because {by} reconciled it and stated that verdict."
+        sentence = f"{because} {by} reconciled it and stated that verdict."
         if not contradicts_itself(revision):
             return sentence
         other = VERDICTS[status != "approved"]
         since = f" under version {revision.version} of the rubric" * (before != other)
-        return f"{sentence} Its final scores alone would have it {other}{since}."
+        return f"{sentence} Its final scores alone would have it {_word(other, revision)}{since}."
     if before and before != status:
         return (
-            f"It is {status} because version {revision.version} of the rubric decides its final "
+            f"{because} version {revision.version} of the rubric decides its final "
             f"scores anew. When {by} gave them, under version {event.rubric_version}, they had "
-            f"it {before}."
+            f"it {_word(before, revision)}."
         )
-    return f"It is {status} because {by} reconciled it and gave its final scores."
+    return f"{because} {by} reconciled it and gave its final scores."
 
 
 def composite_basis(revision: Revision) -> str | None:

@@ -33,10 +33,13 @@ from verdict_ledger.domain.research.coverage import FACTS
 from verdict_ledger.domain.retests.events import RetestEnded, RetestOpened
 from verdict_ledger.domain.rounds.events import RoundClosed, RoundOpened
 from verdict_ledger.domain.rubrics.events import RubricAdopted, adopter
-from verdict_ledger.domain.rubrics.model import Scores, label_text
+from verdict_ledger.domain.rubrics.model import Rubric, Scores, label_text
+from verdict_ledger.domain.rubrics.scoring import VERDICTS
+from verdict_ledger.domain.rubrics.vocabulary import status_word
 from verdict_ledger.domain.senate import events as senate
 from verdict_ledger.domain.senate.instructions import InstructionAcknowledged
 from verdict_ledger.domain.text import at_positions, counted, listed
+from verdict_ledger.projections.cards.flag_words import FLAG_WORDS, plain_note
 from verdict_ledger.projections.documents.quotation import quotation_in
 from verdict_ledger.projections.documents.sentences import result_text
 from verdict_ledger.projections.papers.sentences import citation_text
@@ -64,12 +67,16 @@ class LogEntry:
     carried_from: int | None
 
 
-def log_entry(record: Record[Any]) -> LogEntry:
+def log_entry(record: Record[Any], under: Rubric | None = None) -> LogEntry:
+    """With the item's rubric, a verdict is told in that rubric's words."""
     event = record.event
     rubric = item = None
     if isinstance(event, events.ItemEvent):
         _, rubric, item = record.originator_id.split("/", 2)
-    summary = (_about_the_ledger if item is None else _about_an_item)(event, record.by)
+        verdicts: dict[str, str] = {v: status_word(v, under) if under else v for v in VERDICTS}
+        summary = _about_an_item(event, record.by, verdicts)
+    else:
+        summary = _about_the_ledger(event, record.by)
     if record.carried_from:
         summary = f"Carried from position {record.carried_from}: {summary}"
     return LogEntry(
@@ -103,7 +110,7 @@ def _because(sentence: str, reason: str | None) -> str:
     return f'{sentence}: "{reason}"' if reason else sentence
 
 
-def _about_an_item(event: Event, by: str) -> str:
+def _about_an_item(event: Event, by: str, verdicts: dict[str, str]) -> str:
     match event:
         case events.Rating():
             seen = ", not blind" * (getattr(event, "blind", None) is False)
@@ -122,7 +129,7 @@ def _about_an_item(event: Event, by: str) -> str:
             changes = [f"{name}={value}" if value else f"no {name}" for name, value in tags.items()]
             return f"{by} tagged it: {', '.join(changes)}"
         case events.LegacyVerdictRecorded():
-            legacy = f"{event.rater} {event.verdict} it, with no scores (legacy)"
+            legacy = f"{event.rater} {verdicts[event.verdict]} it, with no scores (legacy)"
             return _because(legacy, event.note)
         case events.JudgeFailed():
             rater = with_model(event.rater, event.model)
@@ -163,7 +170,7 @@ def _about_an_item(event: Event, by: str) -> str:
                 f"{by} found that it is not the same paper as {event.other}", event.reason
             )
         case events.ItemAdvanced():
-            return f"{by} advanced it from {event.stage}, which had approved it"
+            return f"{by} advanced it from {event.stage}, which had passed it"
         case events.FactualityRecorded():
             counts = [f"{len(facts):,} {kind}" for kind in FACTS if (facts := getattr(event, kind))]
             found = f" (facts: {', '.join(counts)})" if counts else ""
@@ -178,15 +185,16 @@ def _about_an_item(event: Event, by: str) -> str:
             who = f"The Senate ({event.case})" if event.case else by
             return _because(f"{who} flagged it", event.note)
         case events.FlagRaised():
-            return f"Flag {event.reason} raised: {event.note}"
+            note = plain_note(event.reason, event.note, verdicts)
+            return f"Flagged. {FLAG_WORDS[event.reason]}: {note}"
         case events.FlagRemarked():
             return _because(f"{by} added to the open flag", event.note)
         case events.FlagClosed(reason="manual"):
             return "The Senate's flag closed, as no decision rests on the rating that it doubted"
         case events.FlagClosed():
-            return f"Flag {event.reason} closed, as its cause has gone"
+            return f'The flag "{FLAG_WORDS[event.reason]}" closed, as its cause has gone'
         case events.ItemReconciled():
-            verdict = f" as {event.verdict}" if event.verdict else ""
+            verdict = f" as {verdicts[event.verdict]}" if event.verdict else ""
             scores = f" with {scores_text(event.scores)}" if event.scores else ""
             return _because(f"{by} reconciled it{verdict}{scores}", event.reason)
         case events.ItemMoved():
@@ -231,7 +239,11 @@ def _about_the_ledger(event: Event, by: str) -> str:
         case access.UserRevoked():
             return f"{by} revoked the token of {event.user}"
         case access.RaterFinished():
-            return f"{event.rater} finished rating, so any later rating of theirs is not blind"
+            finished = f"{event.rater} finished rating" + f" in {event.rubric}" * bool(event.rubric)
+            if event.for_now:
+                return f"{finished} for now, and rates blind again on items that come later"
+            there = " there" * bool(event.rubric)
+            return f"{finished}, so any later rating of theirs{there} is not blind"
 
         case catalogue.CatalogueRecorded():
             return f"{by} recorded a catalogue of {counted(len(event.entries), 'sub-requirement')}"

@@ -1,7 +1,7 @@
 """One rubric as a whole: what the overview page, the report and the plots show."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from verdict_ledger.domain.drift.alerts import Alert
@@ -19,6 +19,7 @@ from verdict_ledger.projections.drift.report import DriftReport, SeriesStanding
 from verdict_ledger.projections.drift.table import series_key
 from verdict_ledger.projections.drift.trail import TrailPoint, read_trail
 from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.judges.standing import JudgeStanding
 from verdict_ledger.projections.reports.coverage import CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 
@@ -47,6 +48,16 @@ class Trail:
 
 
 @dataclass(frozen=True, slots=True)
+class LapsedJudge:
+    judge: str
+    # Where its last certificate lapsed, and why.
+    position: int
+    text: str
+    # Its decisions that no certificate covers.
+    at_risk: int
+
+
+@dataclass(frozen=True, slots=True)
 class Overview:
     rubric: str
     as_of: int
@@ -61,6 +72,16 @@ class Overview:
     drift: DriftReport
     # Up to six series: those with alerts, then the longest.
     trails: list[Trail]
+    # The judges that were certified, and now have no valid certificate.
+    lapsed: list[LapsedJudge] = field(default_factory=list)
+
+
+def lapsed_among(judges: list[JudgeStanding]) -> list[LapsedJudge]:
+    found = []
+    for one in (one for one in judges if one.certificate == "lapsed"):
+        last = max((c.lapse for c in one.certificates if c.lapse), key=lambda lapse: lapse.position)
+        found.append(LapsedJudge(one.judge, last.position, last.text, one.at_risk))
+    return found
 
 
 def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:

@@ -294,7 +294,7 @@ def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
     for record in records:
         if record.originator_id == item.stream:
             evolve(again, record)
-        entry = log_entry(record)
+        entry = log_entry(record, governance.rubrics[item.rubric][-1].rubric)
         logged = {own.name: getattr(entry, own.name) for own in fields(entry)}
         status: CardStatus | None = "withdrawn" if again.withdrawn else None
         version = shown = None

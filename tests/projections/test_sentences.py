@@ -48,7 +48,7 @@ def test_why(browser, reconciled, cli):
         "Source walking.pdf",
         "Note Large & randomised",
         "Reconciled by lead",
-        "UTC, recorded by first through",
+        "recorded by first through",
     )
 
 
@@ -119,8 +119,9 @@ def test_a_flag_does_not_quote_a_retracted_rating_as_current(browser, ledger, cl
         rate(cli, "c1", scores, "--by", name)
     retracted = cli.run("retract", "c1", "--rater", "bob", "--reason", "A slip").out
     assert "Open flag verdicts_differ, when raised: ann and bob approved" in retracted
-    assert_both_say(
-        cli.run("card", "c1"), browser.get("/why?item=c1"), "When raised: ann and bob approved"
+    assert "When raised: ann and bob approved" in " ".join(cli.run("card", "c1").out.split())
+    assert re.search(
+        "ann and bob approved.*\\s*.*As it stood when", browser.get("/why?item=c1").text
     )
 
 

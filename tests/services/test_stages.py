@@ -62,8 +62,8 @@ def test_why_links_the_stages_and_shows_a_paper(ledger, cli):
     out = {"decision": "exclude", "reason": "wrong design"}
     full_text(ledger, a=out, b=out)
     assert [(s.rubric, s.conclusion) for s in ledger.why("p0").stages] == [
-        ("screening", "It is approved because a chose include; b chose maybe."),
-        (FULL, "It is rejected because a and b chose exclude (reason: wrong design)."),
+        ("screening", "It is included because a chose include; b chose maybe."),
+        (FULL, "It is excluded because a and b chose exclude (reason: wrong design)."),
     ]
     shown = cli.run("why", "p0").out
     assert "Abstract" in shown and "Claim" not in shown and "--rubric screening" in shown
@@ -93,7 +93,7 @@ def test_a_reason_is_needed_only_to_exclude_and_two_reasons_must_be_settled(ledg
 def test_an_approval_against_its_own_final_scores_says_so(ledger, cli):
     ledger.reconcile("p1", verdict="approved", scores={"decision": "exclude"}, reason="Overruled")
     assert ledger.card("p1").reconciliation.contradicted
-    assert "final scores alone would have it rejected" in ledger.why("p1").conclusion
+    assert "final scores alone would have it excluded" in ledger.why("p1").conclusion
     assert "against its own final scores" in cli.run("card", "p1").out
 
 

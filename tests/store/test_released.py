@@ -58,6 +58,15 @@ CORRECTED = {
     # An amendment was credited to whoever voted last, and not to the Senate's case.
     | {("why c1", "decisions", "adopted_by")},
 }
+# Sentences that now name a flag in words, or say "included" and "excluded" in a review.
+_PAPER, _STEPS = "why 10.5555/a --rubric screening", ("events", "summary")
+REWORDED = {
+    "documents": {("why near", *_STEPS)},
+    "duplicates": {(_PAPER, *within, "conclusion") for within in ([], ["decisions"], ["stages"])}
+    | {(_PAPER, *_STEPS)},
+    "format-2": {("why c1", *_STEPS), ("why c2", *_STEPS)},
+    "systems": {("why t1", "conclusion"), ("why t1", "decisions", "conclusion")},
+}
 
 
 def changed(recorded, given, *path):
@@ -123,7 +132,8 @@ def check_answers(folder, cli):
     # These releases left erasures out of an item's history.
     for why in (given[command] for command in given if command.startswith("why")):
         why["events"] = [step for step in why["events"] if step["type"] != "text.erased.v1"]
-    assert changed(recorded_answers, given) == CORRECTED.get(folder.name, set())
+    expected = CORRECTED.get(folder.name, set()) | REWORDED.get(folder.name, set())
+    assert changed(recorded_answers, given) == expected
     cli.run("verify", "--checkpoint", folder / "checkpoint", "--key", folder / "verifier")
     receipt, key = folder / "receipt.json", folder / "verifier"
     assert Ledger.check_receipt(receipt, key=key, allow_incomplete=folder.name == "format-1").ok

@@ -16,7 +16,7 @@ from verdict_ledger.domain.documents.events import TEXT_STREAMS
 from verdict_ledger.domain.documents.library import Library
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.withdrawn import with_withdrawn
-from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.domain.errors import AmbiguousItem, NotFound
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.imports.events import WITHDRAWALS_STREAM, ImportWithdrawn
 from verdict_ledger.domain.items.state import FIND_OR_ADD, ITEM_STREAMS, Item, stream_of
@@ -193,10 +193,11 @@ class LedgerView:
             raise found[0].not_found()
         found = [one for one in found if one.rubric == preferring] or found
         if len(found) > 1:
-            raise InvalidInput(
-                f"{item!r} exists under the rubrics {listed([one.rubric for one in found])}."
+            names = [one.rubric for one in found]
+            raise AmbiguousItem(
+                f"{item!r} exists under the rubrics {listed(names)}."
                 + remedy("Choose one with ", Option("rubric"), "."),
-                "rubric",
+                names,
             )
         if not found:
             under = f" under rubric {rubric!r}" if rubric else ""

@@ -30,6 +30,14 @@ def plainly(field: str) -> str:
     return field_at(field.split("."))
 
 
+def stays(erasure: Erasure) -> str:
+    """What `beyond_reach` says, for a page."""
+    return (
+        f"Beyond reach: the text of {counted(len(erasure.beyond_reach), 'event')} was recorded by "
+        "the first release, in a form that cannot be erased. It is still there"
+    )
+
+
 def beyond_reach(erasure: Erasure) -> str:
     return (
         f"Beyond reach: the text {at_positions(erasure.beyond_reach, SHOWN)} was recorded in "

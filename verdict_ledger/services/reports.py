@@ -17,10 +17,12 @@ from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.agreement.question import ask
 from verdict_ledger.projections.cards.summary import RubricSummary, read_summary
 from verdict_ledger.projections.drift.report import read_drift
+from verdict_ledger.projections.judges.standing import read_judges
 from verdict_ledger.projections.reports.coverage import summarise
 from verdict_ledger.projections.reports.gaps import read_gaps
 from verdict_ledger.projections.reports.overview import (
     Overview,
+    lapsed_among,
     read_agreements,
     read_histogram,
     read_trails,
@@ -171,6 +173,9 @@ def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) ->
     # The catalogue is the ledger's, and says nothing of a rubric whose items never name it.
     unrelated = gaps and gaps.unassigned == summary.items and scorer.rubric.reply != "evidence"
     answers = scorer.rules.grades_answers
+    judges = []
+    if any(standing.lapse for standing in now.certificates):
+        judges = read_judges(now.store, now.certificates, now.governance, name, listing=False)
     return Overview(
         rubric=name,
         as_of=now.position,
@@ -182,4 +187,5 @@ def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) ->
         agreement=read_agreements(now.store, versions),
         drift=drift,
         trails=read_trails(now.store, drift, dimension),
+        lapsed=lapsed_among(judges),
     )

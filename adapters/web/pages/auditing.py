@@ -1,6 +1,6 @@
 """The pages for auditing: score cards, `why`, receipts and the overview."""
 
-from typing import Any
+from typing import Any, get_args
 
 from fastapi import Response
 
@@ -8,14 +8,19 @@ from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
-from verdict_ledger.adapters.web.pages.rubric_names import adopted_rubrics, rubrics_in_use
-from verdict_ledger.adapters.web.replies import Browsing
+from verdict_ledger.adapters.web.pages.rubric_names import rubrics_in_use
+from verdict_ledger.adapters.web.replies import Browsing, PageVisitor
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.domain.rubrics.model import Status
+from verdict_ledger.domain.rubrics.vocabulary import is_review, status_word
+from verdict_ledger.domain.text import listed
+from verdict_ledger.projections.cards.summary import RubricSummary
 
 # The filters of the cards that can be mistyped.
 _CHECKED = ("where", "rater", "since")
+_WRITE_A_DATE = "Write a date such as 2026-03-01, or a time such as 2026-03-01 14:30 UTC."
 
 
 @router.get("/cards", "list cards")
@@ -48,34 +53,77 @@ def cards(
         suspects = [getattr(error, "field", None), "where", "rater"]
         if not (field := next((f for f in suspects if f in _CHECKED and typed[f]), None)):
             raise
-        found, errors = [], {field: for_a_page(error.message)}
+        is_no_date = field == "since" and typed["rater"]
+        found, errors = [], {field: _WRITE_A_DATE if is_no_date else for_a_page(error.message)}
+    narrowed = any(value for name, value in typed.items() if name not in ("rubric", "status"))
+    total, undecided = (0, 0) if narrowed or not found else _counts(visitor, rubric, status)
     return visitor.page(
         "cards",
         422 if errors else 200,
         query=Fields("query", typed, errors),
         cards=found,
-        rubrics=adopted_rubrics(visitor),
+        narrowed=narrowed,
+        total=offset + len(found) if len(found) <= PAGE else total,
+        undecided=undecided,
         offset=offset,
         size=PAGE,
+        **_words_of(visitor, rubric),
     )
+
+
+def _counts(visitor: PageVisitor, rubric: str, status: str) -> tuple[int, int]:
+    """How many items have that status, and how many may still get it. 0 where that is hidden."""
+    if not visitor.may("see the whole") or visitor.retested:
+        return 0, 0
+    summaries = {each.rubric: each for each in visitor.ledger.summary().rubrics}
+    chosen = [each for each in summaries.values() if rubric in ("", each.rubric)]
+    if not all(visitor.sees_all_in(each.rubric) for each in chosen):
+        return 0, 0
+    total = sum(each.statuses.get(status, each.items) for each in chosen)
+    undecided = sum(map(_undecided, chosen))
+    # A paper that an earlier stage has yet to decide, or to pass on, may reach this one too.
+    follows = {each.name: each.definition.follows for each in visitor.ledger.rubrics()}
+    while (before := follows.get(rubric)) and visitor.sees_all_in(before):
+        earlier, later = summaries[before], summaries[rubric]
+        undecided += _undecided(earlier) + max(0, earlier.statuses["approved"] - later.items)
+        rubric = before
+    return total, undecided
+
+
+def _undecided(summary: RubricSummary) -> int:
+    return summary.statuses["pending"] + summary.statuses["disputed"]
+
+
+def _words_of(visitor: PageVisitor, rubric: str) -> dict[str, Any]:
+    """The rubrics to choose from, and what the chosen ones call their items and statuses."""
+    adopted = {each.name: each.definition for each in visitor.ledger.rubrics() if each.position}
+    chosen = [one for name, one in adopted.items() if rubric in ("", name)]
+    statuses = {
+        status: listed(sorted({status_word(status, one) for one in chosen}), "or") or status
+        for status in get_args(Status)
+    }
+    noun = "paper" if chosen and all(map(is_review, chosen)) else "item"
+    return {"rubrics": list(adopted), "statuses": statuses, "noun": noun}
 
 
 @router.get("/why", "see an item")
 def why(visitor: Browsing, item: str, rubric: str | None = None, as_of: str = "") -> Response:
-    typed, past = {"as_of": as_of}, as_of.strip() or None
+    # The history's links hold numbers, which mean nothing to a reader.
+    typed, past = {"as_of": "" if as_of.isdecimal() else as_of}, as_of.strip() or None
     try:
         found = visitor.why(item, rubric, past)
     except (InvalidInput, NotFound) as error:
         # If the fault is in the item and not in `as_of`, this raises too, for an error page.
-        about = {"item": visitor.card(item, rubric).item, "rubric": rubric}
-        query = Fields("query", typed, {"as_of": for_a_page(error.message)})
-        return visitor.page("why_not_then", 422, about=about, query=query)
+        today = visitor.why(item, rubric)
+        fault = "It had not been recorded by then." if isinstance(error, NotFound) else None
+        query = Fields("query", typed, {"as_of": fault or _WRITE_A_DATE})
+        return visitor.page("why_not_then", 422, why=today, query=query)
     ledger, card = visitor.ledger, found.card
     workable = not past and card.status != "withdrawn"
     return visitor.page(
         "why",
         why=found,
-        past=past and ledger.log(after=found.as_of - 1, limit=1)[0].recorded_at,
+        past=found.as_of if past else None,
         workable=workable,
         hindrances=ledger.hindrances(card.item, rubric=card.rubric) if workable else {},
         query=Fields("query", typed),

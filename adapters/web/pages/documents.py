@@ -7,7 +7,7 @@ from fastapi import Response
 
 from verdict_ledger.adapters.web import hardening
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
-from verdict_ledger.adapters.web.pages.erasing import REASONS, erased_text, require_consent
+from verdict_ledger.adapters.web.pages.erasing import REASONS, erased, require_consent
 from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, beside, reason_in
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
@@ -44,14 +44,21 @@ def attach(visitor: Browsing) -> Response:
 
 @router.get("/documents/text", "read a document")
 def text(
-    visitor: Browsing, document: str, claim: str | None = None, rubric: str | None = None
+    visitor: Browsing,
+    document: str,
+    claim: str | None = None,
+    rubric: str | None = None,
+    as_of: int | None = None,
 ) -> Response:
-    """With a claim, its passages are marked. A task holds them, and nothing that others said."""
+    """With a claim, its passages are marked. Nothing that others said of it is shown."""
     found, passages = visitor.ledger.document(document), defaultdict[int | None, list[str]](list)
+    card = None
     with suppress(NotFound):
-        for part in visitor.ledger.task(claim, rubric=rubric).quotation.parts if claim else ():
-            passages[part.page].append(part.passage or "")
-    return visitor.page("document", document=found, passages=passages, reasons=REASONS)
+        card = visitor.ledger.card(claim, rubric=rubric, as_of=as_of) if claim else None
+    for part in card.quotation.parts if card else ():
+        passages[part.page].append(part.passage or "")
+    about = {"item": card.item, "rubric": card.rubric, "as_of": as_of} if card else None
+    return visitor.page("document", document=found, passages=passages, claim=about, reasons=REASONS)
 
 
 @router.post("/documents/detach", "attach documents")
@@ -64,4 +71,4 @@ def detach(visitor: Browsing, form: Form, document: str) -> Response:
 def erase(visitor: Browsing, form: Form, document: str) -> Response:
     require_consent(form)
     erasure = visitor.ledger.erase(document=document, reason=form["reason"])
-    return visitor.done(erased_text(erasure), "/documents")
+    return erased(visitor, erasure, "/documents")

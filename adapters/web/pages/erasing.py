@@ -1,19 +1,46 @@
-"""The page on which an admin sees what would go from an item, and erases it."""
+"""The pages on which an admin sees what would go, by its item or by its words, and erases it."""
 
+import re
+from dataclasses import dataclass
 from typing import Any
 
 from fastapi import Response
 
+from verdict_ledger.adapters.web.outcomes import RESULT, FormResult
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
-from verdict_ledger.adapters.web.replies import Browsing
+from verdict_ledger.adapters.web.replies import Browsing, PageVisitor, redirect
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.domain.erasure.choosing import ChosenTexts, check_erasure
 from verdict_ledger.domain.erasure.reasons import FIXED_REASONS
 from verdict_ledger.domain.erasure.texts import strings_in
 from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.reports.narration import LogEntry
 from verdict_ledger.services import erasure_sentences as sentences
+from verdict_ledger.services.cards import entries_at
 from verdict_ledger.services.erasure import Erasure
 
 REASONS = [(reason, reason.capitalize(), None) for reason in FIXED_REASONS]
+# A common word may be in every event of the ledger.
+LISTED = 50
+_EXCERPT = 300
+
+
+@dataclass(frozen=True)
+class Search(FormResult):
+    """The words wait here for their preview. In an address, a browser's history would keep them."""
+
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class DoomedText:
+    field: str
+    whole: str
+    # The start of it, or the part around the words: before them, the words, and after them.
+    excerpt: tuple[str, str, str]
+    # It lacks the words, and goes because it repeats or was drawn from a text that has them.
+    is_copy: bool
 
 
 @router.get("/why/erase", "erase")
@@ -25,39 +52,9 @@ def preview(
     field: str | None = None,
 ) -> Response:
     why = visitor.why(item, rubric)
-    card = why.card
-    try:
-        erasure = visitor.ledger.erase(
-            item,
-            rubric=card.rubric,
-            position=position,
-            field=field,
-            reason=FIXED_REASONS[0],
-            dry_run=True,
-            every_stage=True,
-        )
-    except NotFound:
-        erasure = None
-    others = [visitor.why(item, s.rubric) for s in why.stages if s.rubric != card.rubric]
-    return visitor.page(
-        "erase",
-        why=why,
-        erasure=erasure,
-        position=position,
-        field=field,
-        reasons=REASONS,
-        steps={step.position: step for one in (why, *others) for step in one.events if step.item},
-        text_at=_text_at,
-        sentences=sentences,
-    )
-
-
-def _text_at(data: Any, field: str) -> str:
-    for step in field.split("."):
-        data = data[int(step) if isinstance(data, list) else step]
-    if isinstance(data, dict):
-        return "\n".join(f"{name}: {'; '.join(strings_in(value))}" for name, value in data.items())
-    return "\n".join(strings_in(data))
+    about = {"item": item, "rubric": why.card.rubric, "position": position, "field": field}
+    erasure = _dry_run(visitor, **about, every_stage=True)
+    return _page(visitor, "erase", erasure, why=why, position=position, field=field)
 
 
 @router.post("/why/erase", "erase")
@@ -79,14 +76,54 @@ def erase(
         seen=whole_number(form, "seen"),
         every_stage=True,
     )
-    return visitor.done(erased_text(erasure), "/why", item=item, rubric=rubric)
+    return erased(visitor, erasure, "/why", item=item, rubric=rubric)
+
+
+@router.post("/erase/find", "erase")
+def find(visitor: Browsing, form: Form) -> Response:
+    require(form, {"matching": "Give the words to look for."})
+    check_erasure(None, None, form["matching"], None, FIXED_REASONS[0])
+    kept = visitor.state.outcomes.keep(visitor.user.name, Search(words=form["matching"].strip()))
+    return redirect("/erase", **{RESULT: kept})
+
+
+@router.get("/erase", "erase")
+def preview_words(visitor: Browsing) -> Response:
+    outcomes, user = visitor.state.outcomes, visitor.user.name
+    outcome = outcomes.find(user, visitor.request.query_params.get(RESULT))
+    words = outcome.words if isinstance(outcome, Search) else ""
+    if outcome and outcome.refused and outcome.refused.form == "erase":
+        words = outcome.refused.typed.get("matching", "")
+    seen = visitor.ledger.position()
+    erasure = _dry_run(visitor, matching=words) if words else None
+    named = entries_at(visitor.ledger, erasure.in_names[:LISTED]) if erasure else []
+    page = _page(visitor, "erase_words", erasure, words, seen=seen, named=named)
+    if words and not (erasure and (erasure.texts or erasure.beyond_reach or erasure.in_names)):
+        # Someone who checks that a name has gone must not leave it in the server's memory.
+        outcomes.forget_all_but(user, None)
+    return page
+
+
+@router.post("/erase", "erase")
+def erase_words(visitor: Browsing, form: Form) -> Response:
+    require_consent(form)
+    words, seen = form.get("matching", ""), whole_number(form, "seen")
+    try:
+        erasure = visitor.ledger.erase(matching=words, reason=form["reason"], seen=seen)
+    except NotFound:
+        # A refusal would keep the form, and so the words, for the next page.
+        return visitor.done("No text holds those words any more, so nothing was erased.", "/erase")
+    return erased(visitor, erasure, "/erase")
 
 
 def require_consent(form: dict[str, str]) -> None:
     require(form, {"reason": "Choose a reason.", "sure": "Tick the box if you are sure."})
 
 
-def erased_text(erasure: Erasure) -> str:
+def erased(visitor: PageVisitor, erasure: Erasure, path: str, /, **query: object) -> Response:
+    """Anyone's last search or refused form may hold the text too, so those are all forgotten."""
+    for user in visitor.user_names:
+        visitor.state.outcomes.forget_all_but(user, None)
     notice = [sentences.totals(erasure)]
     if erasure.cleared:
         notice.append(f"{sentences.CLEARED}.")
@@ -95,5 +132,63 @@ def erased_text(erasure: Erasure) -> str:
     if erasure.texts:
         notice.append(f"{sentences.KEPT_ELSEWHERE}.")
     if erasure.beyond_reach:
-        notice.append(f"{sentences.beyond_reach(erasure)}.")
-    return " ".join(notice)
+        notice.append(f"{sentences.stays(erasure)}.")
+    if erasure.in_names:
+        events = counted(len(erasure.in_names), "event")
+        notice.append(f"The words stay in an id, a name, a tag or the like, in {events}.")
+    return visitor.done(" ".join(notice), path, **query)
+
+
+def _dry_run(visitor: PageVisitor, **chosen: Any) -> Erasure | None:
+    try:
+        return visitor.ledger.erase(**chosen, reason=FIXED_REASONS[0], dry_run=True)
+    except NotFound:
+        return None
+
+
+def _page(
+    visitor: PageVisitor, template: str, erasure: Erasure | None, words: str = "", **values: Any
+) -> Response:
+    shown = erasure.erased[: LISTED if words else None] if erasure else []
+    fields = {event.position: event.fields for event in shown}
+    entries = sorted(entries_at(visitor.ledger, [*fields]), key=lambda entry: entry.position)
+    return visitor.page(
+        template,
+        erasure=erasure,
+        words=words,
+        doomed=[(entry, _texts(entry, fields[entry.position], words)) for entry in entries],
+        reasons=REASONS,
+        sentences=sentences,
+        **values,
+    )
+
+
+def _texts(entry: LogEntry, paths: list[str], words: str) -> list[DoomedText]:
+    """One for each field, though a document has a path for each page."""
+    by_field: dict[str, list[str]] = {}
+    for path in paths:
+        by_field.setdefault(sentences.plainly(path), []).append(_text_at(entry.data, path))
+    found, choice = [], ChosenTexts(words or None)
+    for field, parts in by_field.items():
+        text = "\n\n".join(parts)
+        is_copy = bool(words) and not choice.matches(text)
+        found.append(DoomedText(field, text, _excerpt(text, words), is_copy))
+    return found
+
+
+def _excerpt(text: str, words: str) -> tuple[str, str, str]:
+    """Words that the text spells in another way are not marked."""
+    found = re.search(r"\s+".join(map(re.escape, words.split())), text, re.IGNORECASE)
+    start, end = found.span() if found else (0, 0)
+    first = max(0, start - _EXCERPT // 2)
+    last = end + _EXCERPT - (start - first)
+    before, after = "…" * (first > 0) + text[first:start], text[end:last] + "…" * (last < len(text))
+    return before, text[start:end], after
+
+
+def _text_at(data: Any, field: str) -> str:
+    for step in field.split("."):
+        data = data[int(step) if isinstance(data, list) else step]
+    if isinstance(data, dict):
+        return "\n".join(f"{name}: {'; '.join(strings_in(value))}" for name, value in data.items())
+    return "\n".join(strings_in(data))

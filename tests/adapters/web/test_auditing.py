@@ -97,15 +97,15 @@ def test_a_time_or_position_can_be_copied_from_the_page(ledger, user, cli):
     ]:
         assert ledger.card("c1", as_of=as_of).status == status, as_of
     shown = words(me.get(f"{WHY}&as_of=2126-03-05 14:30:10"))
-    assert f"stood at position {first}, recorded 2126-03-05 14:30:07 UTC" in shown
+    assert "stood on 2126-03-05 14:30 UTC" in shown
     with refused(InvalidInput, "1298 is not a position"):
         ledger.card("c1", as_of="1,298")
     with refused(NotFound, f"first recorded at position {first}, on 2126-03-05 14:30:07"):
         ledger.why("c1", rubric="evidence", as_of=0)
     for as_of, error in [
-        ("1", "first recorded at"),
-        ("1,29", "cannot be"),
-        ("2126-13-05 14:30", "cannot be"),
+        ("1", "first recorded on 2126-03-05 14:30:07"),
+        ("1,29", "Write a date"),
+        ("2126-13-05 14:30", "Write a date"),
     ]:
         shown = words(me.get(f"{WHY}&as_of={as_of}"))
         assert error in shown and "approved" not in shown and "A claim" not in shown
@@ -218,14 +218,14 @@ def test_the_overview_explains_an_alert_as_the_terminal_does(ledger, user, cli):
     a = [chance.randint(1, 3) for _ in range(500)]
     rate_all(ledger, "scale", "label", a=a, b=a[:300] + [2] * 200)
     terminal = " ".join(cli.run("drift").out.split())
-    facts = re.search(r"Figures .* Cause .* Onset .*? under rubric scale", terminal)[0]
+    facts = re.search(r"Figures .* Cause .* Onset", terminal)[0]
     page = auditor.get("/overview")
-    assert facts in words(page) and "See it on the Senate page" in page.text
+    assert facts in words(page) and "See them on the Senate page" in page.text
     assert "Senate" not in user("r", "reconciler").get("/overview").text
 
 
 def test_an_admin_erases_only_what_they_were_shown(claim, ledger, user):
-    note = ledger.rate("c1", STRONG, note="Patient 4471").position
+    ledger.rate("c1", STRONG, note="Patient 4471")
     admin = user("lead", "admin")
     assert "/why/erase" not in user("me", "auditor").get(WHY).text
     preview = admin.get(link_to(admin.get(WHY), "Erase text…"))
@@ -237,7 +237,7 @@ def test_an_admin_erases_only_what_they_were_shown(claim, ledger, user):
     assert "since you looked" in stale.text and "A later doubt" in stale.text
     assert ledger.card("c1").ratings[0].note == "Patient 4471"
 
-    one = link_to(preview, f"Choose only position {note}")
+    one = link_to(preview, "Choose only this note")
     shown = words(admin.fill_in(one, "/why/erase", **sure))
     assert "Erased 1 text from 1 event" in shown and "4471" not in shown and "A claim" in shown
     assert "A claim" not in words(admin.fill_in(ERASE, "/why/erase", **sure))
@@ -250,7 +250,7 @@ def test_an_audit_in_a_browser(claim, ledger, open_page):
         ledger.acting_as(name).rate("c1", scores, note=f"As {name} read the trial's methods")
     ledger.reconcile("c1", scores=STRONG, reason="It was randomised")
     ledger.acting_as("cy").flag("c1", reason="Was it retracted?")
-    page = open_page()
+    page = open_page(at="/overview")
     is_usable(page)
     press(page, "flagged", "link")
     is_usable(page)
@@ -269,7 +269,7 @@ def test_an_audit_in_a_browser(claim, ledger, open_page):
     shows(page, "Erased 7 texts")
     page.get_by_label("As of").fill("1")
     press(page, "Show")
-    shows(page, "It was first recorded at")
+    shows(page, "It was first recorded on")
     is_usable(page)
     ledger.submit("q", rubric="coverage", query="Why does bread go stale?", plan=["Starch"])
     page.goto("/overview/queries")

@@ -17,8 +17,7 @@ def two_suspects(ledger, write):
 
 def test_a_blind_lead_settles_each_pair_with_one_key_and_undoes_it(ledger, write, open_page):
     pairs = two_suspects(ledger, write)
-    page = open_page(ledger.add_user("lead", roles=["admin", "rater"]).token, at="/stages")
-    press(page, "settle duplicates", "link")
+    page = open_page(ledger.add_user("lead", roles=["admin", "rater"]).token, at="/duplicates")
     for pair in pairs:
         shows(page, pair[1])
         if A in pair:
@@ -32,6 +31,7 @@ def test_a_blind_lead_settles_each_pair_with_one_key_and_undoes_it(ledger, write
         with page.expect_navigation():
             page.keyboard.press("m" if A in pair else "t")
     shows(page, "No suspected duplicates are waiting.")
+    assert page.get_by_role("link", name="See what waits").get_attribute("href") == "/"
     assert flow(ledger) == (5, 2, 3) and "The same trial" in str(ledger.log(item=A))
     press(page, "Merged (2)", "link")
     is_usable(page)
