@@ -3,6 +3,7 @@
 from typing import Any
 
 from verdict_ledger.domain.access.events import RaterFinished
+from verdict_ledger.domain.access.finishing import Finishes
 from verdict_ledger.domain.errors import Refused
 from verdict_ledger.domain.handles import Handles, handle_key, spelling_among
 from verdict_ledger.domain.record import Record
@@ -18,8 +19,7 @@ class Governance(rubrics.AdoptedRubrics):
         super().__init__()
         # Each suspended rater, with the case that ruled so.
         self.suspended: dict[str, str] = {}
-        # The keys of those who have recorded that they have finished rating.
-        self.finished: set[str] = set()
+        self.finishes = Finishes()
         self.handles = Handles()
 
     def copy(self) -> "Governance":
@@ -27,7 +27,7 @@ class Governance(rubrics.AdoptedRubrics):
         other = Governance()
         other.rubrics = {name: [*versions] for name, versions in self.rubrics.items()}
         other.adoptions = {name: [*records] for name, records in self.adoptions.items()}
-        other.suspended, other.finished = dict(self.suspended), set(self.finished)
+        other.suspended, other.finishes = dict(self.suspended), self.finishes.copy()
         return other
 
     def evolve(self, record: Record[Any]) -> None:
@@ -38,10 +38,7 @@ class Governance(rubrics.AdoptedRubrics):
         elif isinstance(event, RaterReinstated):
             self.suspended.pop(event.rater, None)
         elif isinstance(event, RaterFinished):
-            self.finished.add(handle_key(event.rater))
-
-    def has_finished(self, rater: str) -> bool:
-        return handle_key(rater) in self.finished
+            self.finishes.evolve(record)
 
     def suspended_in(self, rater: str) -> str | None:
         """The case that suspended them, if one has."""
@@ -55,7 +52,3 @@ class Governance(rubrics.AdoptedRubrics):
                     f"{name!r} was suspended by the Senate in {case}, so cannot {verb}. "
                     "A motion to reinstate lifts that."
                 )
-
-    def finish(self, rater: str) -> RaterFinished | None:
-        """The event by which a rater ends their blindness to totals, unless they have already."""
-        return None if self.has_finished(rater) else RaterFinished(rater=rater)

@@ -5,16 +5,24 @@ from dataclasses import dataclass, field
 from threading import Lock
 from time import monotonic
 
-from verdict_ledger.services.users import IssuedToken
+from verdict_ledger.services.sign_ins import Invitation
 
 UNSEEN_SECONDS = 300
 # The second click of two fetches the page again, and the first reply is dropped.
 SEEN_SECONDS = 2
 
 
+@dataclass(frozen=True)
+class Secrets:
+    name: str
+    invitation: Invitation | None
+    # Only for a program, or where no invitation could be made.
+    token: str | None = None
+
+
 @dataclass
 class _Waiting:
-    issued: IssuedToken
+    issued: Secrets
     until: float = field(default_factory=lambda: monotonic() + UNSEEN_SECONDS)
 
 
@@ -23,14 +31,14 @@ class Handovers:
         self._waiting: dict[tuple[str, str], _Waiting] = {}
         self._lock = Lock()
 
-    def keep(self, session: str, issued: IssuedToken) -> str:
+    def keep(self, session: str, issued: Secrets) -> str:
         """Its ticket, which is of use only to that session."""
         ticket = secrets.token_hex(8)
         with self._lock:
             self._waiting[session, ticket] = _Waiting(issued)
         return ticket
 
-    def take(self, session: str, ticket: str) -> IssuedToken | None:
+    def take(self, session: str, ticket: str) -> Secrets | None:
         with self._lock:
             now = monotonic()
             self._waiting = {key: each for key, each in self._waiting.items() if each.until > now}

@@ -20,7 +20,9 @@ class WebJob:
 
 
 JOBS = {
-    "arrive": WebJob("sign in", Shows.NO_RATINGS, short=True),
+    "one's own account": WebJob("sign in", Shows.NO_RATINGS, short=True),
+    "see what waits": WebJob("sign in", Shows.RATED_ITEMS),
+    "list one's own ratings": WebJob("rate", Shows.NO_RATINGS),
     "rate": WebJob("rate", Shows.NO_RATINGS, short=True),
     # The right that a command needs depends on what it says: see `api/recording.py`.
     "record a command": WebJob("sign in", Shows.RATED_ITEMS, short=True),
@@ -38,9 +40,12 @@ JOBS = {
     "see the totals": WebJob("see the whole", Shows.TOTALS),
     # A lead who rates blind gets a page without totals, from which to run a pilot.
     "see the stages": WebJob("see the whole", Shows.NO_RATINGS),
-    "open a pilot while blind": WebJob("administer", Shows.NO_RATINGS),
+    # The handler lets a lead who rates blind run a pilot, and no other kind of round.
+    "run a pilot": WebJob("administer", Shows.NO_RATINGS),
+    # A lead who rates blind must have finished the stage before.
+    "advance": WebJob("administer", Shows.RATED_ITEMS),
     "see progress": WebJob("see the whole", Shows.TOTALS),
-    "run rounds and stages": WebJob("administer", Shows.TOTALS),
+    "run rounds": WebJob("administer", Shows.TOTALS),
     "see the judges": WebJob("see the whole", Shows.TOTALS),
     "certify": WebJob("administer", Shows.TOTALS),
     "replay": WebJob("see the whole", Shows.TOTALS),

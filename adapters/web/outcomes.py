@@ -3,7 +3,7 @@
 import secrets
 from collections import defaultdict, deque
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from verdict_ledger.adapters.rendering.fields import Fields
 
@@ -13,9 +13,16 @@ KEPT = 8
 Kept = TypeVar("Kept")
 
 
+class Link(NamedTuple):
+    words: str
+    address: str
+
+
 @dataclass(frozen=True)
 class FormResult:
     notice: str | None = None
+    # It follows the notice.
+    link: Link | None = None
     refused: Fields | None = None
     status: int = 200
     # False if the database was lost while it was committing.

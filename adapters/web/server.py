@@ -50,7 +50,7 @@ def create_app(ledger: Ledger) -> FastAPI:
     )
     app.state.ledger, app.state.capacity = ledger, Capacity()
     app.state.outcomes, app.state.submissions = Recent[FormResult](), submissions.Submissions()
-    app.state.last_rated, app.state.attached = {}, Recent[Attached]()
+    app.state.attached = Recent[Attached]()
     app.state.sign_ins, app.state.handovers = SignIns(ledger), Handovers()
     app.state.uploads, app.state.health = Uploads(), health.Health(ledger)
     app.add_middleware(Hardening)

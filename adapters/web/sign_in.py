@@ -1,4 +1,4 @@
-"""Signing in and out, accepting an invitation, and the front page."""
+"""Signing in and out, and accepting an invitation."""
 
 from typing import Annotated
 
@@ -7,7 +7,6 @@ from fastapi import Depends, Request, Response
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.access import (
     OPEN,
-    Admitted,
     GuardedRouter,
     cookie_name,
     session_secret,
@@ -21,21 +20,6 @@ router = GuardedRouter()
 COOKIE_SECONDS = 365 * 24 * 3600
 # Checked for its origin alone, since its sender may have no session.
 OpenForm = Annotated[dict[str, str], Depends(read_form)]
-
-
-@router.get("/", "arrive")
-def home(request: Request, visitor: Admitted) -> Response:
-    if visitor.may("administer") and not any(work.items for work in visitor.ledger.workload()):
-        return redirect("/start")
-    if visitor.blind_as:
-        return redirect("/work")
-    if visitor.user.roles == ["reconciler"]:
-        return redirect("/queue")
-    if visitor.may("see the whole"):
-        return redirect("/overview" if visitor.user.roles else "/senate")
-    return page(
-        request, "error", message="You have no role and no seat in this ledger yet.", code=403
-    )
 
 
 @router.get("/sign-in", OPEN)
@@ -96,7 +80,10 @@ def _enter(request: Request, secret: str, wanted: str) -> Response:
 @router.post("/sign-out", OPEN)
 def sign_out(request: Request, form: OpenForm) -> Response:
     """It works from a page of an earlier sign-in too."""
-    request.app.state.sign_ins.end(session_secret(request))
+    sign_ins, secret = request.app.state.sign_ins, session_secret(request)
+    if "sure" not in form and sign_ins.is_last(secret):
+        return redirect("/account", leaving=1)
+    sign_ins.end(secret)
     response = redirect("/sign-in")
     response.delete_cookie(cookie_name(request), httponly=True)
     return response

@@ -26,9 +26,11 @@ from verdict_ledger.projections.reports.why import Why
 from verdict_ledger.projections.retests.report import RetestView, without_labels
 from verdict_ledger.projections.work.worklist import Waiting
 from verdict_ledger.services.cards import had_rated, own_ids
+from verdict_ledger.services.finishing import blind_stages
 from verdict_ledger.services.imports.withdrawing import WithdrawnImport
 from verdict_ledger.services.proofs.receipts import Receipt
 from verdict_ledger.services.retests.methods import items_retested
+from verdict_ledger.services.stages import Advanced
 
 Listed = TypeVar("Listed", Card, QueueEntry, Waiting)
 
@@ -58,7 +60,24 @@ class Visitor:
     @cached_property
     def has_work(self) -> bool:
         """Whether totals are hidden from them: they are being retested, or still rate blind."""
-        return bool(self.retested or (self.blind_as and self.ledger.has_work()))
+        if self.retested or not self.blind_as:
+            return bool(self.retested)
+        return bool(self.blind_in) if self.may("see the whole") else self.ledger.has_work()
+
+    @cached_property
+    def blind_in(self) -> set[str]:
+        """For someone whose roles let them see totals, the stages in which they still may not."""
+        return blind_stages(self.ledger) if self.blind_as else set()
+
+    def sees_all_in(self, rubric: str | None) -> bool:
+        """Whether a stage's items are open to them, rated or not. None asks of every stage."""
+        if not self.blind_as or not self.may("see the whole"):
+            return not self.blind_as
+        return rubric not in self.blind_in if rubric else not self.blind_in
+
+    def only_rated_by(self, rubric: str | None) -> str | None:
+        """The rater whose items a list must keep to, if it must."""
+        return None if self.sees_all_in(rubric) else self.blind_as
 
     @cached_property
     def retested(self) -> set[str]:
@@ -91,7 +110,7 @@ class Visitor:
     def must_see(self, item: str, rubric: str | None) -> None:
         blindness.check_retest_over(hidden=self._is_retested(item))
         try:
-            blindness.check_item(self.user, rated=self._has_rated(item, rubric))
+            blindness.check_item(self.user, rated=self._is_open(item, rubric))
         except ItemWithdrawn:
             sees_totals = self.may("see the whole") and not self.has_work
             rated = had_rated(self.ledger, item, rubric)
@@ -123,11 +142,12 @@ class Visitor:
             self.must("see the Senate")
         if options.get("case") is not None or rater is not None:
             self._must_have_no_work()
-        read = partial(self.ledger.cards, where=where, rater=rater, also_rated_by=self.blind_as)
+        own = self.only_rated_by(options.get("rubric"))
+        read = partial(self.ledger.cards, where=where, rater=rater, also_rated_by=own)
         return [self._shown(card) for card in self._listed(read, **options)]
 
     def queue(self, limit: int, **options: Any) -> Queue:
-        read = partial(self.ledger.queue, rater=self.blind_as)
+        read = partial(self.ledger.queue, rater=self.only_rated_by(options.get("rubric")))
         found = self._listed(lambda **o: read(**o).entries, limit + 1, **options)
         queue = Queue(found[:limit], len(found) > limit)
         return queue if self.sees_tags else blind_queue(queue)
@@ -141,7 +161,7 @@ class Visitor:
         it has since been reopened or revised, or their rating was retracted.
         """
         read = partial(read, **options)
-        if not self.blind_as or options.get("as_of") is None:
+        if options.get("as_of") is None or self.sees_all_in(options.get("rubric")):
             if not self.retested:
                 return read(limit=limit, offset=offset)
             return self.without_retested(read, limit, offset)
@@ -185,6 +205,13 @@ class Visitor:
             self.must_see_tags()
         return receipt
 
+    def advance(self, rubric: str) -> Advanced:
+        """What is passed on tells how the stage before was decided."""
+        blindness.check_retest_over(hidden=bool(self.retested))
+        before = self.ledger.rubric(rubric).definition.follows
+        blindness.check_totals(self.user, has_work=not self.sees_all_in(before))
+        return self.ledger.advance(rubric)
+
     def withdraw_import(self, which: int | str, **options: Any) -> WithdrawnImport:
         return self.ledger.withdraw_import(which, **options, blind=self.has_work)
 
@@ -197,9 +224,12 @@ class Visitor:
             return False
         return not self.retested.isdisjoint(own_ids(self.ledger, clean_id(item, "item")))
 
-    def _has_rated(self, item: str, rubric: str | None) -> bool:
+    def _is_open(self, item: str, rubric: str | None) -> bool:
         # The answer matters only for a blind rater, so nobody else pays for the query.
-        return bool(self.blind_as) and self.task(item, rubric).finished
+        if not self.blind_as:
+            return True
+        task = self.task(item, rubric)
+        return task.finished or self.sees_all_in(task.rubric)
 
     def blinded(self, case: AnyCase) -> AnyCase:
         return without_totals(case, self.can_see) if self.has_work else case

@@ -78,10 +78,11 @@ def progress(app: App, **options: Any) -> None:
 
 
 @vledger.command()
-def finish(app: App) -> None:
+@option("--rubric NAME", "The stage.  [default: every stage, later ones too]")
+def finish(app: App, rubric: str | None) -> None:
     """Record that the rater named by --by has finished.
 
-    They are then no longer blind to totals, and their later ratings are marked as not blind. It
-    covers every rubric, and cannot be undone.
+    They are then no longer blind there, and their later ratings are marked as not blind. It cannot
+    be undone.
     """
-    app.show(app.ledger.finish(), render.work.show_finished)
+    app.show(app.ledger.finish(rubric=rubric), render.work.show_finished)

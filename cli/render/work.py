@@ -64,10 +64,11 @@ def _whole(*counts: int) -> list[str]:
 
 
 def show_finished(done: Finished) -> None:
+    stage = done.rubric or "every stage"
     if done.recorded:
         paragraph(
-            f"Recorded at position {done.position}: {done.rater} has finished. They are no "
-            "longer blind to totals, and their later ratings are marked as not blind."
+            f"Recorded at position {done.position}: {done.rater} has finished {stage}. They are no "
+            "longer blind there, and their later ratings are marked as not blind."
         )
     else:
-        paragraph(f"{done.rater} had already finished, so nothing was recorded.")
+        paragraph(f"{done.rater} had already finished {stage}, so nothing was recorded.")

@@ -39,7 +39,7 @@ SHOWN_FLAGS = (
     "quotation_not_found",
 )
 HIDDEN_FLAGS = tuple(reason for reason in get_args(FlagReason) if reason not in SHOWN_FLAGS)
-_ONCE_DONE = "once you have rated every item, or recorded that you have finished"
+_ONCE_DONE = "once you have finished rating"
 
 
 class Shows(Enum):

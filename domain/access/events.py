@@ -38,9 +38,13 @@ class UserRevoked(Event):
 
 
 class RaterFinished(Event):
-    """They may see totals from here on, so their later ratings are not blind."""
+    """They may see a stage's totals from here on, so their later ratings there are not blind."""
 
     topic = "rater.finished.v1"
-    clear_text = ("rater",)
+    clear_text = ("rater", "rubric")
 
     rater: str
+    # None for every stage, including any still to come.
+    rubric: str | None = None
+    # Set if the stage needed nothing more from them. They are blind again to items that come later.
+    for_now: bool | None = None

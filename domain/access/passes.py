@@ -8,8 +8,9 @@ from verdict_ledger.domain.record import timestamp
 PassKind = Literal["invitation", "session"]
 
 INVITATION = timedelta(days=7)
-# The link that a server prints as it starts, which may end up in a log file.
-AT_START = timedelta(hours=1)
+# For a link that is used at once or not at all: the one that a server prints as it starts, which
+# may end up in a log file, and one that a person makes for another device of their own.
+BRIEF = timedelta(hours=1)
 # Since it was last used.
 SESSION = timedelta(days=30)
 _RENEWAL = timedelta(days=1)

@@ -55,6 +55,7 @@ from verdict_ledger.domain.items.reconciling import reconcile
 from verdict_ledger.domain.items.retractions import settled_doubt
 from verdict_ledger.domain.items.revisions import check_as_seen, revision_seen, submit
 from verdict_ledger.domain.items.state import Item, Revision
+from verdict_ledger.domain.items.status import finished_raters
 from verdict_ledger.domain.items.tags import changes, tag
 from verdict_ledger.domain.items.versions import fits
 from verdict_ledger.domain.judges.events import TrialOpened
@@ -122,11 +123,20 @@ def decide(
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
         governance.check_not_suspended(event.rater)
     if type(event) is RaterScored and (
-        (governance.finished and governance.has_finished(event.rater))
-        or (item.revisions and item.revisions[-1].found and has_seen_its_ratings(item, event.rater))
+        (governance.finishes and governance.finishes.opened(item, event.rater))
+        or (item.revisions and _could_see_others(item, event, command))
     ):
         return event.model_copy(update={"blind": False})
     return event
+
+
+def _could_see_others(item: Item, rating: RaterScored, command: Command) -> bool:
+    """Whoever has given every score may see the others', so a change of theirs is not blind."""
+    revision = item.revisions[rating.revision - 1]
+    is_a_change = not command.origin and rating.rater in revision.raters
+    if is_a_change and len(revision.raters) > 1 and rating.rater in finished_raters(revision):
+        return True
+    return bool(item.latest.found) and has_seen_its_ratings(item, rating.rater)
 
 
 def _spelt(item: Item, name: str, handles: Handles) -> str:

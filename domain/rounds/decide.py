@@ -75,11 +75,11 @@ def open_round(command: OpenRound, chosen: Candidates) -> Decision:
     frame, size = chosen.frame, command.sample
     rated = f" that this version of {command.balance} has rated" if command.balance else ""
     if not frame:
-        raise Refused(f"The frame is empty: no item of {command.rubric}{rated} was chosen.")
+        raise Refused(f"No item of {command.rubric}{rated} was chosen.")
     if size and size > len(frame):
         items = counted(len(frame), "item")
         raise Refused(
-            f"A sample of {size:,} is larger than its frame of {items}{rated}."
+            f"A sample of {size:,} is more than the {items}{rated} to draw from."
             + remedy("Leave out ", Option("sample"), " to take them all.")
         )
     balance = None

@@ -39,6 +39,12 @@ class RoundOpened(Event):
     again: bool = False
     reason: str | None = None
 
+    @property
+    def is_pilot(self) -> bool:
+        """Whether several people rate a plain sample. Its items then give nothing away."""
+        chosen = self.where or self.status or self.named or self.balance
+        return self.random and not chosen and self.ratings > 1
+
 
 class RoundClosed(Event):
     topic = "round.closed.v1"

@@ -30,6 +30,17 @@ from verdict_ledger.domain.rubrics.model import Dimension, Scores
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.documents.quotation import Quotation, quotation_of
 
+_TITLE_CHARACTERS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Pilot:
+    """A round in which several people rate one plain sample, to compare their answers."""
+
+    name: str
+    items: int
+    ratings: int
+
 
 @dataclass(frozen=True, slots=True)
 class Task:
@@ -72,6 +83,9 @@ class Task:
     quotation: Quotation = field(default_factory=Quotation)
     # Under a rubric that reads full texts, its documents. `Ledger.document` gives their text.
     documents: list[Document] | None = None
+    # The open pilot that asks this rater for it. Other rounds stay hidden, since how their items
+    # were chosen could sway a rating.
+    pilot: Pilot | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +95,12 @@ class Workload:
     rated: int
     # How many need this rater, leaving out those that others hold.
     needed: int = 0
-    # Whether they have recorded that they have finished, which covers every rubric.
+    # Whether they have recorded that they have finished this stage.
     finished: bool = False
     # Whether a retest waits for them.
     retest: bool = False
+    # Those of `needed` that lost a rating to a retraction.
+    redo: int = 0
 
 
 def task_of(
@@ -135,6 +151,14 @@ def task_of(
         name=item.id.removeprefix(output_id(system, "")) if system else item.id,
         quotation=quotation_of(revision),
     )
+
+
+def title_of(task: Task) -> str:
+    """What to call it in a sentence: a paper's title, or else its name."""
+    title = task.paper and task.paper.title
+    if not title:
+        return task.name
+    return f"“{title[:_TITLE_CHARACTERS].rstrip()}{'…' * (len(title) > _TITLE_CHARACTERS)}”"
 
 
 def in_retest(task: Task, item: Item, retests: Sequence[Retest]) -> Task:

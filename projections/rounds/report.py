@@ -42,6 +42,8 @@ class Round:
     closed_at: int | None
     # Those of its items that were withdrawn with an import. It can finish without them.
     withdrawn: list[str]
+    # Whether several people rate a plain random sample of all the items.
+    pilot: bool
 
     @property
     def remaining(self) -> list[str]:
@@ -75,6 +77,7 @@ def round_view(store: Store, records: list[Record[Any]]) -> Round:
         position=opened.position,
         closed_at=closed[0].position if closed else None,
         withdrawn=[item for item in event.items if stream_of(event.rubric, item) in left],
+        pilot=event.is_pilot,
     )
 
 

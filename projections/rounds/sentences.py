@@ -1,5 +1,6 @@
 """What the terminal and the pages say about rounds and progress, as plain text."""
 
+from verdict_ledger.domain.remedies import at_position
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.phrases import Facts, with_text
 from verdict_ledger.projections.rounds.report import Round, how_chosen
@@ -15,7 +16,7 @@ def round_facts(found: Round) -> Facts:
         ("Done", f"{found.done:,} of {len(found.remaining):,}, at {each} each"),
         ("Withdrawn", withdrawn_text(found)),
         ("Raters", listed(found.raters)),
-        ("Opened", f"by {found.opened_by} at position {found.position}"),
+        ("Opened", f"by {found.opened_by} " + at_position(found.position)),
         ("Reason", found.reason),
     )
 

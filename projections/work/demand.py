@@ -62,21 +62,26 @@ class Demand:
         retracted = self.rater in unpack_names(row.retracted)
         return retracted and not sharing.needs(self._need(row), self.rater, self._rounds)
 
-    def workload(self, *, finished: bool) -> list[Workload]:
-        unrated, needed = Counter[str](), Counter[str]()
+    def workload(self) -> list[Workload]:
+        unrated, needed, redo = Counter[str](), Counter[str](), Counter[str]()
         not_theirs = {"rated_by": rated_by(self.rater, wanted=False)}
         groups = self.store.tally(CARDS, ("rubric", "needs", "rounds", "retracted"), not_theirs)
-        for (rubric, ratings, rounds, _), count in groups.items():
+        for (rubric, ratings, rounds, retracted), count in groups.items():
             unrated[rubric] += count
             if sharing.needs(Need(ratings, unpack_counts(rounds)), self.rater, self._rounds):
                 needed[rubric] += count
+                redo[rubric] += count if retracted else 0
         if any(self.rater in unpack_names(retracted) for *_, retracted in groups):
-            needed.subtract(self._team.spares(self.rater, self._rounds))
+            spares = self._team.spares(self.rater, self._rounds)
+            needed, redo = needed - spares, redo - spares
         for row in self.store.get(CARDS, list(self._others)).values():
-            if not self.has_rated(row) and sharing.needs(self._need(row), self.rater, self._rounds):
-                needed[row.rubric] -= not self.needs(row)
+            need = self._need(row)
+            taken = sharing.needs(need, self.rater, self._rounds) and not self.needs(row)
+            if taken and not self.has_rated(row):
+                needed[row.rubric] -= 1
+                redo[row.rubric] -= bool(row.retracted)
         return [
-            Workload(rubric, count, count - unrated[rubric], needed[rubric], finished)
+            Workload(rubric, count, count - unrated[rubric], needed[rubric], redo=redo[rubric])
             for (rubric,), count in sorted(self.store.tally(CARDS, ("rubric",), {}).items())
         ]
 

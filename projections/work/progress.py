@@ -11,9 +11,9 @@ from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.sharing import Need, OpenRounds
 from verdict_ledger.projections.agreement.table import known_raters
 from verdict_ledger.projections.cards.queries import count_items
-from verdict_ledger.projections.cards.table import CARDS, FLAGGED
+from verdict_ledger.projections.cards.table import CARDS, FLAGGED, RETRACTED
 from verdict_ledger.projections.engine.packing import unpack_counts, unpack_names
-from verdict_ledger.projections.engine.store import Store
+from verdict_ledger.projections.engine.store import AnyOf, Store
 from verdict_ledger.projections.papers.duplicates import Doubted
 from verdict_ledger.projections.rounds.table import RoundRow, rounds_of
 from verdict_ledger.projections.withdrawals.table import left_round
@@ -35,6 +35,8 @@ class StageProgress:
     to_advance: int
     # The pairs of papers that may be one, and wait for a person. They go with the first stage.
     suspects: int
+    # Those of `to_rate` that lost a rating to a retraction.
+    to_redo: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +99,7 @@ def read_progress(
     """Raters who have an account are listed even if they have rated nothing."""
     found = ReviewProgress([], [], [], position)
     team, users = Team(store, governance, lambda: accounts), raters_with_accounts(accounts)
+    revoked = {handle_key(name) for name, account in accounts.items() if not account.token_hash}
     for name in [name for name in in_order(governance) if rubric in (None, name)]:
         needs, rows = _Needs(store, name), [row for row in rounds_of(store, name) if row.open]
         rounds = open_rounds(rows)
@@ -108,10 +111,9 @@ def read_progress(
             suspended = bool(governance.suspended_in(rater))
             can_take = sum(n for need, n in needs.counts(key) if sharing.needs(need, key, rounds))
             can_take -= team.spares(key, rounds)[name] if key in needs.retracted else 0
-            rated, finished = needs.rated[key].total(), governance.has_finished(rater)
-            found.raters.append(
-                RaterProgress(rater, name, rated, 0 if suspended else can_take, finished, suspended)
-            )
+            can_take = 0 if suspended or key in revoked else can_take
+            rated, finished = needs.rated[key].total(), governance.finishes.covers(rater, name)
+            found.raters.append(RaterProgress(rater, name, rated, can_take, finished, suspended))
     return found
 
 
@@ -132,6 +134,7 @@ def _stage(
         to_reconcile=count_items(store, {"rubric": rubric, "queue": FLAGGED}),
         to_advance=to_advance,
         suspects=0 if follows else len(Doubted(store, in_order(governance, rubric)).waiting()),
+        to_redo=count_items(store, {"rubric": rubric, "turn": AnyOf(RETRACTED)}),
     )
 
 

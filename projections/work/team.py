@@ -51,4 +51,5 @@ class Team:
         people = {handle_key(name) for name, kind in known.items() if kind == "human"}
         people -= set(map(handle_key, accounts))
         people |= set(map(handle_key, raters_with_accounts(accounts)))
-        return people - {*self._governance.finished, *map(handle_key, self._governance.suspended)}
+        people -= set(map(handle_key, self._governance.suspended))
+        return {name for name in people if not self._governance.finishes.covers(name, rubric)}

@@ -109,7 +109,22 @@ class SignIns:
             account = view.accounts[name] if name else None
             if not (account and account.token_hash and "admin" in account.roles):
                 return None
-            return invite(view.log, account.token_hash, url, now, passes.AT_START)
+            return invite(view.log, account.token_hash, url, now, passes.BRIEF)
+
+    def link_a_device(self, secret: str, url: str) -> Invitation | None:
+        """A brief invitation for whoever has this session. Their other sessions go on."""
+        with self._changing() as (view, kept, now):
+            session = kept.find(hashed(secret), "session", now)
+            return session and invite(view.log, session.token_hash, url, now, passes.BRIEF)
+
+    def is_last(self, secret: str) -> bool:
+        """Whether this is a live session, and its user has no other."""
+        user, session, now = self._look_up(secret, "session")
+        if not (user and session):
+            return False
+        with self._session.reading() as view:
+            live = [each for each in self._passes(view.log).live(now) if each.kind == "session"]
+        return sum(each.token_hash == session.token_hash for each in live) == 1
 
     def until(self, kind: PassKind) -> dict[str, datetime]:
         """Who has a live pass of this kind, and when their last one expires."""

@@ -8,7 +8,9 @@ from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.advancing import advance_of, stage_before
 from verdict_ledger.domain.items.events import FlagRaised, ItemAdvanced
 from verdict_ledger.domain.items.state import Item, stream_of
+from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.stages import in_order, stages_before
+from verdict_ledger.domain.rubrics.vocabulary import item_word, status_word
 from verdict_ledger.domain.text import clean_id, counted
 from verdict_ledger.projections.cards.table import CARDS
 
@@ -27,13 +29,17 @@ class Advanced:
     as_of: int
 
 
-def advanced_text(found: Advanced) -> str:
-    summary = f"Advanced {counted(found.advanced, 'item')} from {found.follows} to {found.rubric}."
+def advanced_text(found: Advanced, before: Rubric | None = None) -> str:
+    """With the rubric of the stage before, it is in that rubric's words."""
+    noun, passed = (
+        (item_word(before), status_word("approved", before)) if before else ("item", "approved")
+    )
+    summary = f"Advanced {counted(found.advanced, noun)} from {found.follows} to {found.rubric}."
     if found.undecided:
         summary += f" Still undecided in {found.follows}: {found.undecided:,}."
     if found.lost_approval:
         summary += (
-            f" Flagged, as no longer approved in {found.follows}: {len(found.lost_approval):,}."
+            f" Flagged, as no longer {passed} in {found.follows}: {len(found.lost_approval):,}."
         )
     return summary
 

@@ -21,9 +21,11 @@ from verdict_ledger.domain.access.accounts import (
 )
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.access.passes import INVITATION
+from verdict_ledger.domain.access.rights import may
 from verdict_ledger.domain.errors import InvalidInput, quoted
 from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.services.sign_ins import Invitation, invite
+from verdict_ledger.services.work import release_holds
 
 LOCAL_URL = "http://127.0.0.1:8000"
 
@@ -111,15 +113,20 @@ class Users(Service):
             accounts = work.view.accounts
             name = work.names.spelt(clean_handle(name, "name"), accounts)
             work.record(decide(accounts, SetRoles(name, given, seen)))
-            return replace(work.view.user(name), roles=given)
+            user = replace(work.view.user(name), roles=given)
+        if not may(user, "rate"):
+            release_holds(self, name)
+        return user
 
     def revoke_user(self, name: str, *, keep_an_admin: bool = False) -> User:
-        """End a user's token, invitation and sessions."""
+        """End a user's token, invitations and sessions, and free the items that they hold."""
         with self._session.writing() as work:
             accounts = work.view.accounts
             name = work.names.spelt(clean_handle(name, "name"), accounts)
             work.record(decide(accounts, RevokeUser(name, keep_an_admin)))
-            return replace(work.view.user(name), revoked=True)
+            user = replace(work.view.user(name), revoked=True)
+        release_holds(self, name)
+        return user
 
     def users(self, *, as_of: AsOf = None) -> list[User]:
         with self._session.reading(as_of) as now:

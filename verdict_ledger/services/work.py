@@ -3,6 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.unrated import StoredUnratedItems
@@ -10,6 +11,7 @@ from verdict_ledger.core.as_of import AsOf, Moment, start_of
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Session
 from verdict_ledger.core.view import LedgerView
+from verdict_ledger.domain.access.events import RaterFinished
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.items.rated_since import Since
 from verdict_ledger.domain.items.retracting import Retracting
@@ -17,12 +19,13 @@ from verdict_ledger.domain.items.state import ITEM_STREAMS, Item, stream_of
 from verdict_ledger.domain.record import moment_of, timestamp
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.senate.events import RATERS_STREAM
-from verdict_ledger.domain.sharing import HOLD, Hold
+from verdict_ledger.domain.sharing import HOLD, Hold, takes_part
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle
 from verdict_ledger.projections.cards.table import CARDS, CardRow, card_row
-from verdict_ledger.projections.cards.tasks import Task, Workload, in_retest, task_of
+from verdict_ledger.projections.cards.tasks import Pilot, Task, Workload, in_retest, task_of
+from verdict_ledger.projections.rounds.table import rounds_of
 from verdict_ledger.projections.work.choosing import any_unrated, choose, named_by_after
-from verdict_ledger.projections.work.demand import Demand
+from verdict_ledger.projections.work.demand import Demand, open_rounds
 from verdict_ledger.projections.work.progress import ReviewProgress, read_progress
 from verdict_ledger.projections.work.team import Team
 from verdict_ledger.services.leaving import (
@@ -41,6 +44,8 @@ class Finished:
     # False for a repeat, which records nothing.
     recorded: bool
     position: int | None
+    # None for every stage.
+    rubric: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,17 +84,21 @@ class Sharing(Service):
     def workload(self) -> list[Workload]:
         """Under each rubric, how many items whoever is acting has rated, and how many need them."""
         with self._session.reading() as now:
-            finished = now.governance.has_finished(self.by)
             retested = {retest.event.rubric for retest in now.open_retests_of(self.by)}
-            workloads = _demand(self._session, now).workload(finished=finished)
-            return [replace(each, retest=each.rubric in retested) for each in workloads]
+            found = {each.rubric: each for each in _demand(self._session, now).workload()}
+            finished = partial(now.governance.finishes.covers, self.by)
+            return [
+                replace(found[name], finished=finished(name), retest=name in retested)
+                for name in in_order(now.governance)
+                if name in found
+            ]
 
     def has_work(self) -> bool:
-        """Whether whoever is acting has an unrated item, and has not finished. It holds nothing."""
+        """Whether whoever is acting has an unrated item in a stage that they have not finished."""
         with self._session.reading() as now:
-            return not now.governance.has_finished(self.by) and any_unrated(
-                StoredUnratedItems(now.log, self.by), list(now.governance.rubrics)
-            )
+            finished = partial(now.governance.finishes.covers, self.by)
+            stages = [name for name in now.governance.rubrics if not finished(name)]
+            return any_unrated(StoredUnratedItems(now.log, self.by), stages)
 
     def progress(self, *, rubric: str | None = None, as_of: AsOf = None) -> ReviewProgress:
         """What is left, by stage, round and rater."""
@@ -97,17 +106,20 @@ class Sharing(Service):
             now.check_rubric(rubric)
             return read_progress(now.store, now.governance, rubric, now.accounts, now.position)
 
-    def finish(self) -> Finished:
-        """Record that whoever is acting has finished rating, under every rubric and for good.
+    def finish(self, *, rubric: str | None = None) -> Finished:
+        """Record that whoever is acting has finished rating a stage, or with none every stage.
 
-        Blindness then hides no totals from them, and their later ratings are marked as not blind.
+        Blindness then hides nothing of it from them, and their later ratings there are marked as
+        not blind. It cannot be undone.
         """
         with self._session.writing() as work:
-            rater = known_name(work.view, self.by)
-            event = work.governance.finish(rater)
-            position = work.append(RATERS_STREAM, event).position if event else None
-        self._release(rater, None)
-        return Finished(rater, position is not None, position)
+            work.view.check_rubric(rubric)
+            rater, position = known_name(work.view, self.by), None
+            if not work.governance.finishes.covers(rater, rubric):
+                event = RaterFinished(rater=rater, rubric=rubric)
+                position = work.append(RATERS_STREAM, event).position
+        release_holds(self, rater, rubric)
+        return Finished(rater, position is not None, position, rubric)
 
     def retract_all(
         self,
@@ -141,7 +153,7 @@ class Sharing(Service):
                 check_as_seen(work.view, rule, rubric, seen)
             done = retract(work, streams, rule, dry_run=dry_run)
         if not dry_run and since is None and model is None:
-            self._release(rater, rubric)
+            release_holds(self, rater, rubric)
         return done
 
     def _task(self, now: LedgerView, item: Item, extra: bool, until: datetime | None) -> Task:
@@ -152,11 +164,31 @@ class Sharing(Service):
             documents = deepcopy(now.tracer.full_texts([item])[item.stream])
             position = max(task.position, now.library.changed_at(item.id))
             task = replace(task, documents=documents, position=position)
+        if item.latest.rounds:
+            task = replace(task, pilot=_pilot_of(now, item, self.by))
         return in_retest(task, item, now.open_retests_of(self.by))
 
-    def _release(self, rater: str, rubric: str | None) -> None:
-        with self._session.database.offering(self.by) as (_, offers):
-            offers.release(handle_key(rater), _streams_of(rubric))
+
+def _pilot_of(now: LedgerView, item: Item, rater: str) -> Pilot | None:
+    rounds = open_rounds(rounds_of(now.store, item.rubric))
+    for name in item.latest.unfinished_rounds():
+        if (
+            takes_part(handle_key(rater), name, rounds)
+            and (opened := now.round(name)[0].event).is_pilot
+        ):
+            return Pilot(name, len(opened.items), opened.ratings)
+    return None
+
+
+def is_left_in(ledger: Service, name: str) -> bool:
+    """Whether a round still needs a rating that whoever is acting could give."""
+    with ledger._session.reading() as now:
+        return bool(StoredUnratedItems(now.log, ledger.by).in_round(name, 1))
+
+
+def release_holds(ledger: Service, rater: str, rubric: str | None = None) -> None:
+    with ledger._session.database.offering(ledger.by) as (_, offers):
+        offers.release(handle_key(rater), _streams_of(rubric))
 
 
 def offer_next(

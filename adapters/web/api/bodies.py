@@ -263,6 +263,10 @@ class Certifying(Body):
     min_specificity: StrictFloat | None = None
 
 
+class Finishing(Body):
+    rubric: str | None = None
+
+
 class Leaver(Body):
     rater: str
     reason: str

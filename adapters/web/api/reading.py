@@ -38,7 +38,7 @@ router.query(
 router.query("/drift", "see the totals", Ledger.drift)
 
 
-@router.get("/me", "arrive")
+@router.get("/me", "one's own account")
 def me(visitor: Admitted) -> User:
     return visitor.user
 

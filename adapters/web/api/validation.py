@@ -2,15 +2,16 @@
 
 from verdict_ledger.adapters.web.api.bodies import Advancing, Certifying, Named, Opening, Revoking
 from verdict_ledger.adapters.web.api.router import ApiRouter
+from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.ledger import Ledger
 
 router = ApiRouter("Validating")
 
 router.query("/rounds", "see progress", Ledger.rounds)
 router.query("/round", "see progress", Ledger.round, name="show_round")
-router.command("/round/open", "run rounds and stages", Ledger.open_round, Opening)
-router.command("/round/close", "run rounds and stages", Ledger.close_round, Named)
-router.command("/advance", "run rounds and stages", Ledger.advance, Advancing)
+router.command("/round/open", "run rounds", Ledger.open_round, Opening)
+router.command("/round/close", "run rounds", Ledger.close_round, Named)
+router.command("/advance", "advance", Visitor.advance, Advancing)
 router.query("/trials", "see the judges", Ledger.trials)
 router.query("/trial", "see the judges", Ledger.trial)
 router.query(

@@ -1,7 +1,7 @@
 """The API's routes for sharing out work, for taking some back, and for writing a review up."""
 
 from verdict_ledger.adapters.web.access import Admitted
-from verdict_ledger.adapters.web.api.bodies import Body, Leaver, WrongImport
+from verdict_ledger.adapters.web.api.bodies import Finishing, Leaver, WrongImport
 from verdict_ledger.adapters.web.api.router import ApiRouter
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.ledger import Ledger
@@ -28,6 +28,6 @@ router.query(
 
 
 @router.post("/finish", "rate")
-def finish(visitor: Admitted, body: Body | None = None) -> Finished:
-    """The user has finished rating, for good. The body is empty: nobody finishes for another."""
-    return visitor.ledger.finish()
+def finish(visitor: Admitted, body: Finishing | None = None) -> Finished:
+    """The user has finished a stage for good, or with no body every stage."""
+    return visitor.ledger.finish(rubric=body.rubric if body else None)

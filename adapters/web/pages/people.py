@@ -1,16 +1,18 @@
-"""The pages for inviting people and for their roles, and a new ledger's first steps."""
+"""The pages for inviting people and for their roles, and each person's own account."""
 
 from urllib.parse import urlsplit
 
+import segno
 from fastapi import Response
 
 from verdict_ledger.adapters.web.access import session_secret
+from verdict_ledger.adapters.web.handovers import Secrets
 from verdict_ledger.adapters.web.pages.forms import Form, public_origin, require
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.access.events import Role
 from verdict_ledger.domain.access.passes import INVITATION
-from verdict_ledger.domain.errors import NotFound
+from verdict_ledger.domain.errors import NotFound, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.work.progress import RaterProgress
@@ -24,15 +26,6 @@ ROLES: dict[Role, str] = {
     "admin": "Imports, invites and adopts rubrics, and can do all of the above",
 }
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
-
-
-@router.get("/start", "manage people")
-def first_steps(visitor: Browsing) -> Response:
-    return visitor.page(
-        "start",
-        imported=any(work.items for work in visitor.ledger.workload()),
-        invited=sum(not user.revoked for user in visitor.ledger.users()) > 1,
-    )
 
 
 @router.get("/people", "see people's progress")
@@ -91,11 +84,31 @@ def reissue(visitor: Browsing, form: Form) -> Response:
     return _hand_over(visitor, issued)
 
 
-@router.get("/people/link", "manage people")
+@router.get("/account", "one's own account")
+def account(visitor: Browsing, leaving: bool = False) -> Response:
+    writable = visitor.state.sign_ins.takes_invitations()
+    return visitor.page("account", leaving=leaving, writable=writable)
+
+
+@router.post("/account/link", "one's own account")
+def link_a_device(visitor: Browsing, form: Form) -> Response:
+    secret, url = session_secret(visitor.request), public_origin(visitor.request)
+    if not (invitation := visitor.state.sign_ins.link_a_device(secret, url)):
+        raise Refused("This server only reads the ledger, so it cannot make a link.")
+    return _show(visitor, Secrets(visitor.user.name, invitation))
+
+
+@router.get("/people/link", "one's own account")
 def new_link(visitor: Browsing, ticket: str = "") -> Response:
+    """A ticket is of use only to the session that made the link."""
     issued = visitor.state.handovers.take(session_secret(visitor.request), ticket)
     link = issued.invitation.link if issued and issued.invitation else ""
-    return visitor.page("link", issued=issued, local=urlsplit(link).hostname in _THIS_COMPUTER)
+    return visitor.page(
+        "link",
+        issued=issued,
+        local=urlsplit(link).hostname in _THIS_COMPUTER,
+        picture=link and segno.make(link).svg_data_uri(light="white", omitsize=True),
+    )
 
 
 @router.post("/people/roles", "manage people")
@@ -122,5 +135,12 @@ def _roles_in(form: dict[str, str]) -> list[Role]:
 
 
 def _hand_over(visitor: Browsing, issued: IssuedToken) -> Response:
+    needs_token = "pipeline" in issued.roles or not issued.invitation
+    return _show(
+        visitor, Secrets(issued.name, issued.invitation, issued.token if needs_token else None)
+    )
+
+
+def _show(visitor: Browsing, issued: Secrets) -> Response:
     ticket = visitor.state.handovers.keep(session_secret(visitor.request), issued)
     return redirect("/people/link", ticket=ticket)

@@ -4,7 +4,9 @@ from typing import Any
 
 from fastapi import Response
 
-from verdict_ledger.adapters.web.outcomes import RESULT
+from verdict_ledger.adapters.rendering.pages import link
+from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
+from verdict_ledger.adapters.web.outcomes import RESULT, FormResult, Link
 from verdict_ledger.adapters.web.pages.forms import (
     Form,
     Mistakes,
@@ -24,24 +26,32 @@ from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.domain.errors import Conflict, InvalidInput, ItemWithdrawn
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.ledger import Ledger
+from verdict_ledger.projections.cards.tasks import Task, title_of
 from verdict_ledger.services.imports.withdrawal_sentences import needs_no_work
 from verdict_ledger.services.one_read import in_one_read
-from verdict_ledger.services.work import offer_next
+from verdict_ledger.services.own_ratings import own_ratings
+from verdict_ledger.services.work import is_left_in, offer_next
 
 
 @router.get("/work", "rate")
 def work(visitor: Browsing) -> Response:
     with in_one_read(visitor.ledger) as ledger:
-        workloads, notices = ledger.workload(), _notices(visitor, ledger)
+        workloads, notices = ledger.workload(), rater_notices(ledger)
     return visitor.page("work", workloads=workloads, **notices)
 
 
+@router.get("/work/ratings", "list one's own ratings")
+def my_ratings(visitor: Browsing, offset: Offset = 0) -> Response:
+    found = own_ratings(visitor.ledger, offset + PAGE + 1)[offset:]
+    return visitor.page("my_ratings", ratings=found, offset=offset, size=PAGE)
+
+
 @router.post("/work/finish", "rate")
-def finish(visitor: Browsing, form: Form) -> Response:
+def finish(visitor: Browsing, form: Form, rubric: str) -> Response:
     if "sure" not in form:
         raise InvalidInput("Finishing cannot be undone. Tick the box if you are sure.", "sure")
-    visitor.ledger.finish()
-    return visitor.done("It is recorded that you have finished.", "/work")
+    visitor.ledger.finish(rubric=rubric)
+    return visitor.done(f"It is recorded that you have finished {rubric}.", "/")
 
 
 @router.post("/work/acknowledge", "rate")
@@ -65,12 +75,11 @@ def rate_page(
     if item:
         try:
             with in_one_read(visitor.ledger) as ledger:
-                task, notices = ledger.task(item, rubric=rubric), _notices(visitor, ledger)
+                task, notices = ledger.task(item, rubric=rubric), rater_notices(ledger)
                 definition = ledger.rubric(task.rubric, version=task.rubric_version).definition
                 texts = [ledger.document(one.sha256) for one in task.documents or ()]
+                decided = _decided(ledger, task)
         except ItemWithdrawn:
-            if visitor.state.last_rated.get(visitor.user.name, {}).get("item") == item:
-                visitor.state.last_rated.pop(visitor.user.name, None)
             # A form that was refused for this cause comes back here too.
             return visitor.done(needs_no_work(item), "/rate", rubric=rubric, extra=more)
         scores, aspects = score_fields(task.dimensions), aspect_fields(task)
@@ -78,12 +87,14 @@ def rate_page(
         return visitor.page(
             "rate",
             task=task,
+            title=title_of(task),
             texts=texts,
             rubric=definition,
             scores=scores,
             aspects=aspects,
             own=filled_in(scores, task.scores) | statuses | {"note": task.note or ""},
             extra=more,
+            decided=decided,
             **notices,
         )
     # The form's own address names its item, so that Back and reload never bring another.
@@ -126,29 +137,31 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
     )
     if task.trial:
         # Only the first answer counts, so there is no offer to change it.
-        visitor.state.last_rated.pop(visitor.user.name, None)
         return visitor.done(
             f"Your answer on {task.name} is recorded in the retest.", "/rate", **query
         )
-    visitor.state.last_rated[visitor.user.name] = {
-        "item": task.item,
-        "rubric": task.rubric,
-        "name": task.name,
-    }
-    notice = (
-        f"Your rating of {task.name} is recorded: {', '.join(map(label_text, scores.values()))}."
-    )
+    given = ", ".join(map(label_text, scores.values()))
+    notice = f"Your rating of {title_of(task)} is recorded: {given}."
     if task.finished and task.scores != scores:
         earlier = ", ".join(map(label_text, task.scores.values()))
         notice += f" It replaces your earlier one ({earlier}). Agreement still counts your first."
-    return visitor.done(notice, "/rate", **query)
+    if _decided(visitor.ledger, task):
+        notice += " It was reconciled, and that decision stands."
+    path = "/rate"
+    if task.pilot and not task.finished and not is_left_in(visitor.ledger, task.pilot.name):
+        # They should hear of a pilot's end, and not slide on into the rest.
+        notice, path, query = f"{notice} That was your last in “{task.pilot.name}”.", "/", {}
+    undo = Link("Change it", link("/rate", item=task.item, rubric=task.rubric))
+    kept = visitor.state.outcomes.keep(visitor.user.name, FormResult(notice, undo))
+    return redirect(path, **query | {RESULT: kept})
 
 
-def _notices(visitor: Browsing, ledger: Ledger) -> dict[str, Any]:
+def _decided(ledger: Ledger, task: Task) -> bool:
+    """Whether a reconciler has had the last word. Only someone who has rated it is told."""
+    return task.finished and bool(ledger.card(task.item, rubric=task.rubric).reconciliation)
+
+
+def rater_notices(ledger: Ledger) -> dict[str, Any]:
     """What a rater is told before anything else."""
-    name = ledger.by
-    return {
-        "suspended_in": ledger.suspended_in(),
-        "instructions": [each for each in ledger.instructions() if not each.is_read_by(name)],
-        "last_rated": visitor.state.last_rated.get(name),
-    }
+    unread = [each for each in ledger.instructions() if not each.is_read_by(ledger.by)]
+    return {"suspended_in": ledger.suspended_in(), "instructions": unread}

@@ -23,10 +23,11 @@ from verdict_ledger.domain.erasure.blanks import ERASED
 from verdict_ledger.domain.errors import Conflict, InvalidInput
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
+from verdict_ledger.domain.rubrics.vocabulary import status_word
 from verdict_ledger.domain.text import check_text
 from verdict_ledger.projections.cards.card import CardReconciliation
 from verdict_ledger.projections.cards.queue import Reason
-from verdict_ledger.projections.cards.tasks import Task
+from verdict_ledger.projections.cards.tasks import Task, title_of
 from verdict_ledger.projections.work.worklist import Worklist
 from verdict_ledger.services.imports.withdrawal_sentences import needs_no_work
 
@@ -46,7 +47,7 @@ def queue(
     reason: Reason | Literal[""] | None = None,
 ) -> Response:
     chosen = {"rubric": rubric or None, "reason": reason or None}
-    found = _worklist(visitor, **chosen, limit=PAGE, offset=offset)
+    found = worklist_for(visitor, **chosen, limit=PAGE, offset=offset)
     if offset and not found.entries:
         return redirect("/queue", **chosen)
     barred = any(not entry.may_reconcile for entry in found.entries)
@@ -68,7 +69,7 @@ def next_item(
     """The next that waits for the same reason and that they may reconcile, or else the queue."""
     query = {"rubric": rubric, RESULT: visitor.request.query_params.get(RESULT)}
     for start in dict.fromkeys([after, None]):
-        found = _worklist(visitor, rubric=rubric, reason=reason, after=start, limit=PAGE)
+        found = worklist_for(visitor, rubric=rubric, reason=reason, after=start, limit=PAGE)
         for entry in found.entries:
             if entry.may_reconcile and entry.item != after:
                 return redirect("/reconcile", item=entry.item, reason=reason, **query)
@@ -100,7 +101,7 @@ def reconcile_page(
         given=settled | _last_decision(card.reconciliation),
         reason=reason,
         reasons=REASON_WORDS,
-        waiting=_worklist(visitor, limit=0).total(card.rubric, reason),
+        waiting=worklist_for(visitor, rubric=card.rubric, limit=0).total(card.rubric, reason),
     )
 
 
@@ -154,7 +155,9 @@ def reconcile(
         if error.field not in task.dimensions:
             raise
         raise InvalidInput(error.message.replace("_", " "), f"score.{error.field}") from None
-    notice = f"Your decision is recorded: {card.item} is {card.status}."
+    notice = (
+        f"Your decision is recorded: {title_of(task)} is {status_word(card.status, definition)}."
+    )
     return visitor.done(notice, "/reconcile/next", rubric=rubric, reason=reason, after=card.item)
 
 
@@ -163,10 +166,20 @@ def _asked(visitor: Browsing, item: str, rubric: str) -> tuple[Task, Rubric]:
     return task, visitor.ledger.rubric(task.rubric, version=task.rubric_version).definition
 
 
-def _worklist(visitor: Browsing, **options: Any) -> Worklist:
-    hidden = () if visitor.sees_tags else HIDDEN_FLAGS
-    read = partial(visitor.ledger.worklist, rater=visitor.blind_as, hidden_flags=hidden, **options)
+def worklist_for(visitor: Browsing, rubric: str | None, **options: Any) -> Worklist:
+    read = partial(
+        visitor.ledger.worklist,
+        rubric=rubric,
+        rater=(own := visitor.only_rated_by(rubric)),
+        hidden_flags=() if visitor.sees_tags else HIDDEN_FLAGS,
+        **options,
+    )
     found = read()
+    if rubric and own != visitor.only_rated_by(None):
+        # They have finished this stage, but must not be told the counts of the others.
+        found = replace(
+            found, counts={rubric: found.counts[rubric]} if rubric in found.counts else {}
+        )
     if not (visitor.retested and found.entries):
         return found
     page = options["limit"], options.get("offset", 0)

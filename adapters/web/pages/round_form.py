@@ -8,6 +8,7 @@ from verdict_ledger.adapters.web.pages.choosing import typed_tag
 from verdict_ledger.adapters.web.pages.forms import Mistakes, beside
 from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain import limits
+from verdict_ledger.domain.access.blindness import is_blind
 from verdict_ledger.domain.access.rights import may
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
@@ -15,6 +16,7 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.rounds.report import Round
 
 Kind = Literal["pilot", "audit", "second-look"]
+PILOT_ITEMS = 30
 
 
 class About(NamedTuple):
@@ -60,19 +62,30 @@ def free_name(visitor: Visitor, kind: Kind) -> str:
 
 
 def offer(visitor: Visitor, rubric: str, kind: Kind, where: str) -> dict[str, Any]:
-    """What the form offers to choose from."""
+    """What the form offers to choose from. A pilot's form is safe for a blind lead."""
     ledger, given = visitor.ledger, {"round": free_name(visitor, kind), "where": where}
-    tags, position = ledger.tags(rubric=rubric), ledger.position()
+    ledger.rubric(rubric)
     statuses = next((r.statuses for r in ledger.summary().rubrics if r.rubric == rubric), {})
+    total = sum(statuses.values())
+    if kind == "pilot":
+        team = [user.name for user in ledger.users() if is_blind(user) and not user.revoked]
+        given |= {f"rater.{name}": "on" for name in team if len(team) > 1}
+        given["sample"] = str(min(PILOT_ITEMS, total))
     return {
-        "position": position,
-        "total": sum(statuses.values()),
+        "position": ledger.position() if kind == "second-look" else "",
+        "total": total,
         "statuses": {status: n for status, n in statuses.items() if n},
         "raters": _raters(visitor),
         "judges": judges_of(visitor, rubric) if kind == "audit" else [],
-        "tags": tags,
-        "given": given | ({"ratings": "2"} if kind == "pilot" else {}),
+        "tags": ledger.tags(rubric=rubric) if visitor.sees_tags else {},
+        "given": given,
     }
+
+
+def check_may_open(visitor: Visitor, kind: Kind, where: str) -> None:
+    """Only a plain sample of all the items gives nothing away to a lead who rates blind."""
+    if kind != "pilot" or where.strip():
+        visitor.must_see_totals()
 
 
 def open_round(visitor: Visitor, rubric: str, kind: Kind, form: dict[str, str]) -> Round:
@@ -82,6 +95,11 @@ def open_round(visitor: Visitor, rubric: str, kind: Kind, form: dict[str, str]) 
         errors["round"] = f"Give the round a name, of up to {limits.NAME_CHARACTERS} characters."
     options = _second_look(form, errors) if again else _sample(form, errors)
     options |= _people(form, _raters(visitor), errors)
+    if kind == "pilot":
+        # Everyone who is named rates all of it, or their answers could not be compared.
+        options |= {"ratings": len(options["raters"]) or 2, "balance": None}
+        if len(options["raters"]) == 1:
+            errors["raters"] = "A pilot compares people, so tick two or more."
     try:
         options["where"] = typed_tag(visitor, rubric, form.get("where", ""))
     except InvalidInput as error:

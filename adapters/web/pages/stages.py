@@ -1,4 +1,4 @@
-"""The Work page: stages and rounds, with what is left."""
+"""The Progress page: stages and rounds, with what is left."""
 
 from typing import Any
 
@@ -11,10 +11,12 @@ from verdict_ledger.adapters.web.pages.forms import Form
 from verdict_ledger.adapters.web.pages.rubric_names import deciding_rubrics
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.adapters.web.visitor import Visitor
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
 from verdict_ledger.domain.drift.observations import monitored
 from verdict_ledger.domain.rubrics.scoring import scorer_of
-from verdict_ledger.domain.text import counted
+from verdict_ledger.domain.rubrics.vocabulary import item_word
+from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.agreement.question import reported
 from verdict_ledger.projections.agreement.report import Agreement
 from verdict_ledger.projections.judges.sentences import TOO_LITTLE
@@ -47,15 +49,18 @@ def stages(visitor: Browsing) -> Response:
 
 
 def _while_blind(visitor: Browsing) -> Response:
-    """A round's agreement tells nothing new to someone who has rated all of its items."""
-    own = []
-    for found in visitor.ledger.rounds():
-        plain = found.random and not (found.balance or found.where or found.status)
-        if plain and found.opened_by == visitor.user.name:
-            rated = all(visitor.can_see(item, found.rubric) for item in found.remaining)
-            own.append((found, _agreement_in(visitor, found) if rated else None))
+    """A pilot's agreement tells nothing new to someone who has rated all of its items."""
+    pilots = [
+        (found, _agreement_in(visitor, found) if has_rated_all(visitor, found) else None)
+        for found in visitor.ledger.rounds()
+        if found.pilot
+    ]
     workloads = visitor.ledger.workload()
-    return visitor.page("stages_blind", workloads=workloads, own=own, **_HELPERS)
+    return visitor.page("stages_blind", workloads=workloads, pilots=pilots[::-1], **_HELPERS)
+
+
+def has_rated_all(visitor: Visitor, found: Round) -> bool:
+    return all(visitor.can_see(item, found.rubric) for item in found.remaining)
 
 
 def _agreement_in(visitor: Browsing, found: Round) -> list[Agreement]:
@@ -68,38 +73,37 @@ def _agreement_in(visitor: Browsing, found: Round) -> list[Agreement]:
     ]
 
 
-@router.post("/stages/advance", "run rounds and stages")
+@router.post("/stages/advance", "advance")
 def advance(visitor: Browsing, form: Form, rubric: str) -> Response:
-    return visitor.done(advanced_text(visitor.ledger.advance(rubric)), "/stages")
+    done = visitor.advance(rubric)
+    return visitor.done(advanced_text(done, visitor.ledger.rubric(done.follows).definition), "/")
 
 
-@router.get("/stages/open", "run rounds and stages")
+@router.get("/stages/open", "run a pilot")
 def new_round(
     visitor: Browsing, rubric: str, kind: round_form.Kind = "pilot", where: str = ""
 ) -> Response:
+    round_form.check_may_open(visitor, kind, where)
     offered = round_form.offer(visitor, rubric, kind, where)
     return visitor.page(
         "round_form", rubric=rubric, kind=kind, kinds=round_form.KINDS, offered=offered
     )
 
 
-@router.post("/stages/open", "run rounds and stages")
+@router.post("/stages/open", "run a pilot")
 def open_round(
     visitor: Browsing, form: Form, rubric: str, kind: round_form.Kind = "pilot"
 ) -> Response:
+    round_form.check_may_open(visitor, kind, form.get("where", ""))
     found = round_form.open_round(visitor, rubric, kind, form)
-    notice = f"The round is open, with {counted(len(found.items), 'item')}."
+    items = counted(len(found.items), item_word(visitor.ledger.rubric(rubric).definition))
+    if kind != "pilot":
+        return visitor.done(f"The round is open, with {items}.", "/stages/round", name=found.round)
+    who = listed(found.raters) or "Two people"
+    notice = f"The pilot is open. {who} will each rate all of its {items}, before any others."
+    if visitor.has_work:
+        return visitor.done(notice, "/")
     return visitor.done(notice, "/stages/round", name=found.round)
-
-
-@router.post("/stages/pilot", "open a pilot while blind")
-def open_pilot(visitor: Browsing, form: Form, rubric: str) -> Response:
-    """For a lead who rates blind. A sample of all the items gives nothing away."""
-    asked = {name: form.get(name, "") for name in ("sample", "ratings")}
-    name = round_form.free_name(visitor, "pilot")
-    found = round_form.open_round(visitor, rubric, "pilot", asked | {"round": name})
-    notice = f"The pilot is open. Raters get its {counted(len(found.items), 'item')} first."
-    return visitor.done(notice, "/work")
 
 
 @router.get("/stages/round", "see progress")
@@ -116,7 +120,11 @@ def show_round(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
     )
 
 
-@router.post("/stages/close", "run rounds and stages")
-def close_round(visitor: Browsing, form: Form, name: str) -> Response:
+@router.post("/stages/close", "run a pilot")
+def close_round(visitor: Browsing, form: Form, name: str = "") -> Response:
+    if visitor.has_work:
+        if not any(each.pilot and each.round == name for each in visitor.ledger.rounds()):
+            visitor.must_see_totals()
+        return visitor.done(f"“{visitor.ledger.close_round(name).round}” is closed.", "/")
     found = visitor.ledger.close_round(name)
     return visitor.done(f"The round is {state_of(found)}.", "/stages/round", name=found.round)

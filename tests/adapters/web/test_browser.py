@@ -15,7 +15,7 @@ CLAIM = "<img src=x onerror=\"document.title='broken'\"> lowers blood pressure"
 def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
     ledger.submit(ITEM, rubric="evidence", text=CLAIM, evidence="A trial")
     for name, keys, status in (("a", "454324", "approved"), ("b", "254324", "disputed")):
-        page = open_page(ledger.add_user(name).token)
+        page = open_page(ledger.add_user(name).token, at="/work")
         # The rubric needs only one rating.
         press(page, "Start rating" if name == "a" else "Rate others anyway", "link")
         shows(page, CLAIM)
@@ -34,7 +34,8 @@ def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
     assert ledger.card(ITEM).ratings[0].scores == STRONG
 
     page = open_page(ledger.add_user("r", roles=["reconciler"]).token)
-    shows(page, "verdicts differ")
+    press(page, "Settle conflicts", "link")
+    shows(page, "The raters disagree")
     press(page, ITEM, "link")
     expect(page.locator(".differs th")).to_have_text(["Strength score differs", "Verdict differs"])
     for name, score in EDGE.items():
@@ -60,7 +61,7 @@ def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
     press(page, "Show")
     shows(page, "It is disputed because a approved it but b rejected it")
 
-    admin = open_page()
+    admin = open_page(at="/overview")
     expect(admin.locator("img").first).not_to_have_js_property("naturalWidth", 0)
 
     def replay(threshold):
@@ -85,10 +86,10 @@ def test_from_blind_ratings_to_a_senate_vote(open_page, ledger):
     admin.get_by_label("Why should it change?").fill("Too strict")
     press(admin, "Put it to the Senate")
     member = open_page(token)
-    press(member, "case-1", "link")
+    press(member, "Vote", "link")
     for page in (admin, member):
         shows(page, "replay flips 1 item")
         page.get_by_label("Yes").check()
         press(page, "Cast the vote")
-    shows(member, "ruled amend")
+    shows(member, "the motion carried")
     assert (ledger.card(ITEM).status, ledger.card(ITEM).rubric_version) == ("approved", 3)

@@ -23,6 +23,7 @@ MORE_ITEMS = 60
 # one item or one user.
 SHORT_WRITES = {
     *(f"POST /{path}" for path in ("rate", "flag", "reconcile", "work/finish", "work/acknowledge")),
+    "POST /account/link",
     *(f"POST /people/{path}" for path in ("invite", "reissue", "roles", "revoke")),
     *(f"POST /api/v1/{path}" for path in ("submit", "tag", "rate", "factuality", "finish")),
     *(f"POST /api/v1/{path}" for path in ("flag", "reconcile", "retract")),

@@ -57,7 +57,7 @@ def test_a_reopened_decision_shows_whole_and_keeps_its_verdict(scores_differ, le
     for name, strength in (("a", 4), ("b", 4 - scores_differ)):
         ledger.acting_as(name).rate("c1", STRONG | {"strength_score": strength})
     page = open_page(at="/reconcile?item=c1")
-    page.get_by_label("Reject").check()
+    page.get_by_role("radio", name="Exclude").check()
     page.get_by_label(WHY).fill("It was retarcted")
     press(page, "Record the decision")
     if not scores_differ:
@@ -124,7 +124,7 @@ def test_the_back_button_keeps_the_verdict_too(page_cache, ledger, open_page):
     adopt(ledger, SCREENING)
     rate_all(ledger, "screening", "decision", a=["include"], b=["exclude"])
     page = open_page(page_cache=page_cache, at="/reconcile?item=i0")
-    page.get_by_label("Reject").check()
+    page.get_by_role("radio", name="Exclude").check()
     page.get_by_label(WHY).fill("A tpyo")
     press(page, "Record the decision")
     run = evaluator(page)

@@ -105,13 +105,6 @@ def test_progress_is_by_person_and_hidden_from_a_blind_admin(ledger, user):
     assert "1 rated" not in user("lead", "admin", "rater").get("/people").text
 
 
-def test_the_first_steps_are_for_an_admin_until_there_are_items(ledger, user):
-    people = [user("a", "admin"), user("b", "admin", "rater"), user("c", "rater")]
-    assert [each.get("/").headers["location"] for each in people] == ["/start", "/start", "/work"]
-    ledger.submit("c1", rubric="evidence", text="A claim")
-    assert [each.get("/").headers["location"] for each in people] == ["/overview", "/work", "/work"]
-
-
 def test_a_rating_is_blind_by_the_roles_of_its_time(ledger):
     ledger.add_user("ann", roles=["admin"])
     for item, held in [("c1", ["admin"]), ("c2", ["admin", "rater"]), ("c3", ["admin"])]:
@@ -158,7 +151,7 @@ def test_a_bad_address_issues_nothing(ledger, address):
 
 def test_inviting_in_a_browser(open_page, launch, ledger):
     lead = open_page()
-    shows(lead, "First steps")
+    shows(lead, "A review begins with its criteria")
     is_usable(lead)
     ledger.submit("c1", rubric="evidence", text="A claim")
     press(lead, "Invite", "link")
@@ -169,7 +162,7 @@ def test_inviting_in_a_browser(open_page, launch, ledger):
         rater.goto(lead.locator("#link").inner_text())
         is_usable(rater)
         press(rater, "Sign in as Zoë")
-        rater.goto(rater.url.replace("/work", "/rate"))
+        press(rater, "Start rating", "link")
         rater.locator("textarea[name=note]").fill("A long thought", force=True)
         press(lead, "Back to People", "link")
         shows(lead, "0 rated, could take 1 more")

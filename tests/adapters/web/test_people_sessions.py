@@ -98,6 +98,35 @@ def test_sign_out_ends_that_session_alone_and_a_restart_ends_none(ledger, app, u
     assert [is_in(client) for client in (laptop, restarted, phone)] == [False, False, True]
 
 
+def test_a_link_for_another_device_expires_and_ends_with_its_owners_access(
+    ledger, app, user, clock
+):
+    def link_of(client):
+        return re.search(r'id="link">(.*?)<', client.fill_in("/account", "/account/link").text)[1]
+
+    link = link_of(user("ann", "rater"))
+    for minutes, status in ((59, 200), (2, 410)):
+        clock.wait(minutes=minutes)
+        assert Client(app).get(link).status_code == status
+    for end in (ledger.revoke_user, ledger.reissue_user):
+        link = link_of(user("ann", "rater"))
+        code, phone = link.partition("code=")[2], Client(app)
+        end("ann")
+        phone.submit("/join", code=code, nonce="0" * 16)
+        assert phone.get(link).status_code == 410 and not is_in(phone)
+    # Being let back in does not revive a link from before.
+    user("ann", "rater")
+    assert Client(app).get(link).status_code == 410
+
+
+def test_a_link_is_shown_only_to_the_session_that_made_it(app, user):
+    laptop = user("ann", "rater")
+    address = laptop.submit("/account/link").headers["location"]
+    for other in (user("lead", "admin"), Client(app, laptop.token)):
+        assert "join?code" not in other.get(address).text
+    assert "join?code" in laptop.get(address).text and "vl_" not in laptop.get(address).text
+
+
 def test_a_session_ends_after_thirty_days_without_use(user, clock, owner):
     ann = user("ann", "rater")
     for _ in "123":
@@ -174,4 +203,4 @@ def test_a_later_serve_lets_its_admin_back_in_and_gives_a_journal_no_link(ledger
     assert links_printed(*os.pipe()) == []
     [link] = links_printed(*os.openpty())
     assert link.startswith("https://testserver/join?code=")
-    assert "First steps" in Client(app).join(link).text and ledger.position() == before
+    assert "What waits for you" in Client(app).join(link).text and ledger.position() == before

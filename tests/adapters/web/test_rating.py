@@ -89,11 +89,11 @@ def test_a_correction_is_blind_keeps_the_reasons_and_a_new_note_reopens_nothing(
     me = user("me", "rater")
     page = me.fill_in(P0, "/rate", **score_fields(YES), note="My first reasons")
     assert "Your rating of p0 is recorded: include." in page.text
-    for after in (page, follow(me, page, "Skip for now"), me.get("/work")):
-        again = follow(me, after, "Change my last rating")
+    mine = follow(me, page, "My ratings")
+    for again in (follow(me, page, "Change it"), follow(me, mine, "<bdi>p0")):
         assert "My first reasons</textarea>" in again.text and 'include" checked' in again.text
-        assert "Their secret" not in again.text
-    assert "Change my last" not in user("new", "rater").get("/work").text
+        assert "Their secret" not in again.text + mine.text
+    assert "rated nothing yet" in user("new", "rater").get("/work/ratings").text
 
     ledger.reconcile("p0", verdict="rejected", reason="Settled")
     me.fill_in(P0, "/rate", **score_fields(YES), note="Better reasons")
@@ -137,7 +137,7 @@ def test_a_suspended_rater_is_told_before_rating(ledger, user):
 
 def test_finishing_is_confirmed_first(ledger, user):
     me = user("me", "rater")
-    assert "still needed on 4 items" in me.get("/work").text
+    assert "still needed on 4 papers" in me.get("/work").text
     assert me.fill_in("/work", "/work/finish").status_code == 422
     assert ledger.acting_as("me").has_work()
     page = me.fill_in("/work", "/work/finish", sure="on")

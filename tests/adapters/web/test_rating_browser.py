@@ -1,5 +1,6 @@
 """Rating and reconciling in Chromium: the keys, second clicks and Back."""
 
+import re
 from contextlib import suppress
 from time import monotonic, sleep
 
@@ -81,24 +82,24 @@ def test_keys_conditions_and_second_clicks(ledger, open_page):
     page.keyboard.type("126")
     is_usable(page)
     click_twice(page, "Save and go on")
-    shows(page, "Your rating of p0 is recorded: exclude, wrong design.")
+    shows(page, "Your rating of “Walking, trial 0” is recorded: exclude, wrong design.")
     assert count(ledger, "rating.") == 2
 
     for n in range(11):
         ledger.acting_as(f"rater-{n}").rate("p0", {"decision": "include"}, note="It fits" * (n < 2))
     page = open_page(at="/queue")
     is_usable(page)
-    press(page, "p0", "link")
+    press(page, "Walking, trial 0", "link")
     expect(page.get_by_label("Final reason")).to_be_hidden()
     page.get_by_label("Final decision").select_option("exclude")
     page.get_by_label("Final reason").select_option("wrong design")
-    page.get_by_label("Approve").check()
+    page.get_by_role("radio", name="Include").check()
     page.get_by_label("Why you decided so").fill("Read again")
     press(page, "Record the decision")
     is_usable(page)
-    page.get_by_label("Reject").check()
+    page.get_by_role("radio", name="Exclude").check()
     click_twice(page, "Record the decision")
-    shows(page, "p0 is rejected")
+    shows(page, "“Walking, trial 0” is excluded")
     assert count(ledger, "item.reconciled") == 1
 
 
@@ -108,16 +109,17 @@ def test_back_shows_the_same_item_and_the_log_ends_as_the_page_says(page_cache, 
     add_papers(ledger, "screening", 3)
     page = open_page(ledger.add_user("me").token, page_cache=page_cache)
     press(page, "Start rating", "link")
-    item = page.locator("h1").inner_text().removeprefix("Rate ")
+    item = re.search(r"item=(p\d)", page.url)[1]
+    title = f"Walking, trial {item[1]}"
     run = evaluator(page)
     for decision in ("include", "exclude", "include"):
         run(f"window.kept = true; document.querySelector('[value={decision}]').click()")
         run("document.querySelector('main form button').click()")
-        wait_for(run, f"Your rating of {item} is recorded: {decision}")
+        wait_for(run, f"Your rating of “{title}” is recorded: {decision}")
         assert ledger.card(item).ratings[0].scores == {"decision": decision}
         assert run("document.querySelectorAll(':checked').length") == 0
         run("history.back()")
-        wait_for(run, f"Rate {item}")
+        wait_for(run, f"{title}\n")
         assert run("window.kept === true") == page_cache
     assert count(ledger, "rating.") == 3
 

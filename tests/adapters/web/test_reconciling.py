@@ -84,7 +84,7 @@ def test_the_queue_is_filtered_counted_and_says_why(disputes, ledger, user):
     }.items():
         assert [item for _, item in listed(auditor.get(f"/queue?{query}"))] == items
     blind = user("blind", "rater", "reconciler").get("/queue")
-    assert listed(blind) == [] and "Hidden items may be waiting" in blind.text
+    assert listed(blind) == [] and "once you have finished their stage" in blind.text
 
 
 def test_a_reconciler_is_led_through_what_they_may_decide(disputes, user):
@@ -97,9 +97,9 @@ def test_a_reconciler_is_led_through_what_they_may_decide(disputes, user):
         page = me.get(f"/reconcile/next?rubric=screening&after={after}", follow_redirects=True)
         assert page.url.params["item"] == item and "3 left" in page.text
     page = me.fill_in(page.url, "/reconcile", verdict="approved", reason="So")
-    assert "i0 is approved" in page.text and "2 left" in page.text
+    assert "i0 is included" in page.text and "2 left" in page.text
     page = me.fill_in(page.url, "/reconcile", verdict="rejected", reason="So")
-    assert "i3 is rejected" in page.text and page.url.path == "/queue"
+    assert "i3 is excluded" in page.text and page.url.path == "/queue"
 
 
 def test_a_hidden_flag_shows_in_no_count_or_filter(ledger):

@@ -38,7 +38,7 @@ def save(client, page):
 def test_the_page_stops_at_what_is_needed_and_goes_on_when_asked(user):
     me = user("me", "rater")
     page = me.get("/rate?rubric=screening", follow_redirects=True)
-    assert "Rate p2" in page.text and "yours is extra" not in page.text
+    assert "Paper 2" in page.text and "yours is extra" not in page.text
     page = save(me, page)
     assert page.url.path == "/work" and "Nothing is needed from you" in page.text
     others = html.unescape(re.search(r'href="([^"]*)">Rate others', page.text)[1])
@@ -93,7 +93,9 @@ def test_other_stages_are_hidden_until_a_rater_has_finished(ledger, user):
         for about in (FULL, {"item": "p0"}):
             text = visit(me, route, about).text
             if not route.endswith("/rubrics"):
-                assert not re.search("(?i)lost.approval|advanced|Looked again|Stages:", text), route
+                assert not re.search(
+                    "(?i)lost.approval|no longer passes|advanced|Looked again|Stages:", text
+                ), route
     assert me.get("/api/v1/why", params=FULL).json()["stages"] == []
     assert [e["reason"] for e in me.get("/api/v1/queue").json()["entries"]] == ["pending"]
     closed = [("/api/v1/receipt", FULL), ("/api/v1/progress", {}), ("/overview", {})]
@@ -103,7 +105,7 @@ def test_other_stages_are_hidden_until_a_rater_has_finished(ledger, user):
     assert {me.get(path, params=query).status_code for path, query in closed} == {200}
     why = me.get("/api/v1/why", params=FULL).json()
     assert [stage["status"] for stage in why["stages"]] == ["rejected", "pending"]
-    assert "lost approval" in me.get("/queue").text
+    assert "no longer passes it" in me.get("/queue").text
     assert "marked as not blind" in me.get("/work").text
 
 

@@ -1,4 +1,4 @@
-"""The Work page."""
+"""The Progress page."""
 
 import pytest
 
@@ -35,7 +35,7 @@ def test_a_pilot_is_opened_measured_and_closed(ledger, lead, user):
     assert "Round <a> & b open" in words(reply) and "No two raters" in words(reply)
     found = ledger.round("<a> & b")
     assert (found.raters, found.random, found.opened_by) == (["ann", "bo"], True, "lead")
-    assert "30 items 30 to rate 50 ratings needed" in words(lead.get("/stages"))
+    assert "30 papers 30 to rate 50 ratings needed" in words(lead.get("/stages"))
 
     # They agree on 16 of 20, and each includes half: (0.8 - 0.5) / (1 - 0.5).
     drawn = numbers_in(found)
@@ -66,15 +66,16 @@ def test_each_mistake_is_beside_its_field(ledger, lead):
         ("pilot", {"round": " "}, "round", "Give the round a name"),
         ("pilot", {"round": "Pilot"}, "round", "already a round"),
         ("pilot", {"sample": "1.000"}, "sample", "whole number"),
-        ("pilot", {"sample": "1,000"}, "sample", "1,000 is larger than its frame of 30"),
-        ("pilot", {"ratings": "0"}, "ratings", "whole number"),
-        ("pilot", {"ratings": "2", "rater.lead": "on"}, "ratings", "You chose 1 rater"),
-        ("pilot", {"rater.gone": "on"}, "Raters", "gone can no longer rate"),
+        ("pilot", {"sample": "1,000"}, "sample", "1,000 is more than the 30 items"),
+        ("audit", {"ratings": "0"}, "ratings", "whole number"),
+        ("audit", {"ratings": "2", "rater.lead": "on"}, "ratings", "You chose 1 rater"),
+        ("pilot", {"rater.lead": "on"}, "Raters", "two or more"),
+        ("audit", {"rater.gone": "on"}, "Raters", "gone can no longer rate"),
         ("audit", {"where": "arm"}, "where", "NAME=VALUE"),
         ("audit", {"where": "arm=c"}, "where", "a and b"),
         ("second-look", sure, "Items", "Choose the items"),
         ("second-look", {"which": "all"}, "sure", "Tick"),
-        ("second-look", sure | {"which": "approved"}, "Items", "no item"),
+        ("second-look", sure | {"which": "approved"}, "Items", "No item"),
         ("second-look", sure | {"which": "all", "items": "i1"}, "items", "empty this list"),
         ("second-look", sure | {"which": "listed"}, "items", "List the ids"),
         ("second-look", sure | {"which": "listed", "items": "x"}, "items", "no item 'x'"),
@@ -116,31 +117,36 @@ def test_a_stage_is_advanced_only_when_that_can_do_something(ledger, lead):
     adopt(ledger, FULL_TEXT)
     assert "/stages/advance" not in lead.get("/stages").text
     ledger.record(votes("ann", truth(range(20))))
-    assert "8 items approved in screening can be advanced" in words(lead.get("/stages"))
+    assert "8 papers included in screening can be advanced" in words(lead.get("/stages"))
     reply = lead.fill_in("/stages", "/stages/advance")
-    assert "Advanced 8 items from screening to full. Still undecided in screening: 10." in words(
+    assert "Advanced 8 papers from screening to full. Still undecided in screening: 10." in words(
         reply
     )
     ledger.record(votes("ann", {0: False}))
     reply = lead.fill_in("/stages", "/stages/advance")
-    assert "no longer approved in screening: 1." in words(reply) and "1 to reconcile" in words(
-        reply
-    )
+    assert "no longer included in screening: 1." in words(reply)
+    assert "1 paper with a conflict or a doubt in full" in words(reply)
 
 
-def test_a_lead_who_rates_blind_can_still_open_a_pilot(ledger, user):
-    for item in "abc":
-        ledger.submit(item, rubric="evidence", text="A claim")
-    reply = user("both", "admin", "rater").fill_in("/stages", "/stages/pilot", sample=2, ratings=2)
-    assert "Raters get its 2 items first" in reply.text
-    assert [(each.round, len(each.items)) for each in ledger.rounds()] == [("pilot", 2)]
+def test_a_lead_who_rates_blind_can_run_a_pilot_and_no_other_round(ledger, lead, user):
+    ledger.open_round("chosen", rubric="screening", items=["i1"])
+    both = user("both", "admin", "rater")
+    assert "each rate all of its 2 papers" in opening(both, "pilot", round="p", sample=2).text
+    for query, fields in [("kind=audit", {}), ("kind=pilot", {"where": "arm=a"})]:
+        reply = both.submit(f"/stages/open?rubric=screening&{query}", round="r", sample=2, **fields)
+        assert reply.status_code == 403
+    assert [both.submit(f"/stages/close?name={n}").status_code for n in ("chosen", "p")] == [
+        403,
+        303,
+    ]
+    assert [(each.round, each.open) for each in ledger.rounds()] == [("chosen", True), ("p", False)]
 
 
 def test_a_blind_lead_sees_a_pilot_s_agreement_only_after_rating_it(ledger, user):
     for n in range(11):
         ledger.submit(f"c{n}", rubric="evidence", text="A claim")
     lead = user("both", "admin", "rater")
-    lead.fill_in("/stages", "/stages/pilot", sample=10, ratings=2)
+    lead.fill_in("/stages/open?rubric=evidence", "/stages/open", round="pilot", sample=10)
     for n, item in enumerate(ledger.round("pilot").items):
         ledger.acting_as("other").rate(item, WEAK if n % 2 else STRONG)
         assert "<table" not in lead.get("/stages").text

@@ -15,9 +15,8 @@ from verdict_ledger.projections.withdrawals.imports import ListedImport
 
 ONLY_ITEMS = (
     "You rate blind, and importing ratings, tags or a later stage's items would show which of "
-    "them the ledger holds already. So until you have rated every item, or recorded that you have "
-    "finished, you can import only search results and items. An admin who does not rate can "
-    "import the rest."
+    "them the ledger holds already. So until you have finished rating, you can import only "
+    "search results and items. An admin who does not rate can import the rest."
 )
 # These can be read without a look at any rating.
 _FORMATS = {*SEARCHES, "table", "label-studio", "catalogue"}
@@ -49,8 +48,8 @@ def check_withdrawal(chosen: ListedImport, governance: Governance) -> None:
     if chosen.ratings or any(stages_before(rubric, governance) for rubric in chosen.rubrics):
         raise Forbidden(
             f"You rate blind, and import {chosen.number} has ratings or a later stage's items. "
-            "Until you have rated every item, or recorded that you have finished, you can withdraw "
-            "only search results and items. An admin who does not rate can withdraw the rest."
+            "Until you have finished rating, you can withdraw only search results and items. An "
+            "admin who does not rate can withdraw the rest."
         )
 
 

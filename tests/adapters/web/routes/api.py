@@ -80,7 +80,7 @@ _PAGES = {
     **{f"GET {path}": "GET /overview" for path in ("agreement", "drift")},
     "GET coverage-summary": "GET /overview/queries",
     **{f"GET {path}": "GET /stages/round" for path in ("progress", "rounds", "round")},
-    "POST round/open": "POST /stages/open",
+    "POST round/open": "POST /stages/open where=any",
     "POST round/close": "POST /stages/close",
     "POST advance": "POST /stages/advance",
     "GET judges": "GET /judges",

@@ -11,5 +11,5 @@ ROUTES = {
     "GET /stages": (WHOLE, None),
     "GET /stages/round": (WHOLE, None),
     "GET /stages/open": ("admin", None),
-    **{f"POST /stages/{path}": ("admin", {}) for path in ("open", "close", "advance", "pilot")},
+    **{f"POST /stages/{path}": ("admin", {}) for path in ("open", "close", "advance")},
 }

@@ -1,0 +1,203 @@
+"""What waits for one person. It tells a blind rater nothing that their other pages do not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from verdict_ledger.adapters.rendering.pages import link
+from verdict_ledger.adapters.web.outcomes import Link
+from verdict_ledger.adapters.web.pages.reconciling import worklist_for
+from verdict_ledger.adapters.web.pages.stages import has_rated_all
+from verdict_ledger.adapters.web.replies import PageVisitor
+from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.rubrics.vocabulary import is_review, item_word, status_word
+from verdict_ledger.domain.text import counted
+from verdict_ledger.projections.cards.tasks import Workload
+from verdict_ledger.projections.rounds.report import Round
+from verdict_ledger.projections.work.progress import StageProgress
+from verdict_ledger.services.work import is_left_in
+
+
+@dataclass(frozen=True)
+class ToDo:
+    text: str
+    action: Link
+    other: Link | None = None
+    # Whether the action is a form to send, and not a page to open.
+    posts: bool = False
+
+
+class ToDoList:
+    def __init__(self, visitor: PageVisitor) -> None:
+        self.visitor, self.ledger = visitor, visitor.ledger
+        self.admin = visitor.may("administer")
+        self.rubrics = {
+            each.name: each.definition for each in self.ledger.rubrics() if each.position
+        }
+        self.progress = self.ledger.progress() if visitor.may("see the whole") else None
+        self.stages = self.progress.stages if self.progress else []
+        # Those whose totals they may see.
+        self.open_stages = {
+            stage.rubric: stage
+            for stage in self.stages
+            if visitor.sees_all_in(stage.rubric) and not visitor.retested
+        }
+
+    @cached_property
+    def workloads(self) -> list[Workload]:
+        """An admin may rate, but is not counted on until they do."""
+        found = self.ledger.workload() if self.visitor.may("rate") else []
+        return [work for work in found if self.visitor.blind_as or work.rated or work.retest]
+
+    @cached_property
+    def statuses(self) -> dict[str, dict[str, int]]:
+        rubrics = self.ledger.summary().rubrics if self.open_stages else []
+        return {each.rubric: dict(each.statuses) for each in rubrics}
+
+    @cached_property
+    def pilots(self) -> list[Round]:
+        return [each for each in self.ledger.rounds() if each.pilot and each.open]
+
+    def entries(self, *, may_rate: bool) -> list[ToDo]:
+        """What holds up other people comes first."""
+        found = [*self._senate(), *self._setting_up(), *self._pilots_ended()]
+        for stage in self.stages:
+            found += self._before_rating(stage)
+        for work in self.workloads:
+            found += self._rating(work, may_rate=may_rate)
+        for stage in self.stages:
+            found += self._after_rating(stage)
+        return [*found, *self._results()]
+
+    def _items(self, count: int, rubric: str) -> str:
+        return counted(count, item_word(self.rubrics[rubric]))
+
+    def _senate(self) -> Iterator[ToDo]:
+        visitor = self.visitor
+        if not visitor.may("see the whole"):
+            return
+        for case in self.ledger.senate().cases if visitor.may("vote") else ():
+            choices = self.ledger.case_choices(case.case) if case.open else None
+            address = link("/case", case=case.case)
+            if choices and not choices.vote:
+                yield ToDo(
+                    f"Your vote is awaited in {case.case}.", Link("Vote", f"{address}#motion")
+                )
+            elif choices and not choices.propose:
+                yield ToDo(f"{case.case} waits for a motion.", Link("Read the case", address))
+        matters = self.ledger.senate_choices()
+        if matters.open and visitor.may("see the Senate"):
+            text = "The raters agree less than they should, and the Senate has no case on it."
+            yield ToDo(text, Link("See the alert", "/senate"))
+        for judge in () if visitor.has_work else matters.lapses:
+            text = f"The certificate of the judge {judge} has lapsed."
+            yield ToDo(text, Link("See what rests on it", "/judges"))
+
+    def _setting_up(self) -> Iterator[ToDo]:
+        if not (self.admin and self.progress):
+            return
+        if not self.rubrics:
+            criteria = Link("Write the criteria", link("/import/template", template="screening"))
+            other = Link("Or import claims, answers or ratings", "/import")
+            yield ToDo("A review begins with its criteria.", criteria, other)
+        elif not any(stage.items for stage in self.stages):
+            yield ToDo("Bring in your search results.", Link("Import", "/import"))
+        if not self.visitor.blind_as and not any(each.rated for each in self.progress.raters):
+            own = Link("Take the rater role", link("/people/person", name=self.visitor.user.name))
+            yield ToDo("If you will rate too, take the rater role first. It keeps you blind.", own)
+        alone = sum(not user.revoked for user in self.ledger.users()) == 1
+        if alone and not any(
+            stage.items and not stage.to_rate for stage in self.open_stages.values()
+        ):
+            yield ToDo("Invite the people who will rate.", Link("Invite", "/people"))
+
+    def _pilots_ended(self) -> Iterator[ToDo]:
+        visitor = self.visitor
+        for pilot in self.pilots if self.admin else ():
+            if pilot.done == len(pilot.remaining) and has_rated_all(visitor, pilot):
+                address = "/stages" if visitor.has_work else link("/stages/round", name=pilot.round)
+                yield ToDo(
+                    f"The pilot “{pilot.round}” has ended.", Link("See how it went", address)
+                )
+
+    def _before_rating(self, stage: StageProgress) -> Iterator[ToDo]:
+        if not self.admin:
+            return
+        if stage.suspects:
+            text = f"{counted(stage.suspects, 'pair')} of suspected duplicates to settle."
+            yield ToDo(text, Link("Settle duplicates", "/duplicates"))
+        if stage.follows in self.open_stages and stage.follows and stage.to_advance:
+            passed = status_word("approved", self.rubrics[stage.follows])
+            items = self._items(stage.to_advance, stage.follows)
+            action = Link(
+                f"Advance to {stage.rubric}", link("/stages/advance", rubric=stage.rubric)
+            )
+            yield ToDo(f"{items} {passed} in {stage.follows} can go on.", action, posts=True)
+        being_rated = stage.to_rate or stage.rubric not in self.open_stages
+        if self.rubrics[stage.rubric].reads and being_rated:
+            attached = self.ledger.documents(limit=0).total
+            if attached < stage.items:
+                text = f"Raters in {stage.rubric} read full texts: {attached:,} attached, for "
+                action = Link("Attach full texts", "/documents")
+                yield ToDo(f"{text}{self._items(stage.items, stage.rubric)}.", action)
+
+    def _rating(self, work: Workload, *, may_rate: bool) -> Iterator[ToDo]:
+        address = link("/rate", rubric=work.rubric)
+        if work.retest:
+            text = f"You are asked to rate some of your earlier work in {work.rubric} again."
+            yield ToDo(text, Link("Go to the retest", address))
+        if work.retest or work.finished or not may_rate:
+            return
+        if work.redo:
+            text = f"{self._items(work.redo, work.rubric)} to redo in {work.rubric}."
+            yield ToDo(f"{text} An earlier rating was taken back.", Link("Redo them", address))
+        if rest := work.needed - work.redo:
+            text, other = f"{self._items(rest, work.rubric)} to rate in {work.rubric}.", None
+            pilots = [pilot for pilot in self.pilots if pilot.rubric == work.rubric]
+            for pilot in pilots:
+                named = not pilot.raters or spelling_among(self.ledger.by, pilot.raters)
+                if named and is_left_in(self.ledger, pilot.round):
+                    text += f" The pilot “{pilot.round}” comes first."
+            if self.admin and not (pilots or work.rated):
+                other = Link("Or run a pilot first", link("/stages/open", rubric=work.rubric))
+            yield ToDo(text, Link("Go on rating" if work.rated else "Start rating", address), other)
+
+    def _after_rating(self, stage: StageProgress) -> Iterator[ToDo]:
+        visitor, name = self.visitor, stage.rubric
+        if stage.to_reconcile and visitor.may("see the queue"):
+            flagged = worklist_for(visitor, name, limit=0).total(name, "flagged")
+            words = "Settle conflicts" if visitor.may("reconcile") else "See the queue"
+            if flagged:
+                text = f"{self._items(flagged, name)} with a conflict or a doubt in {name}."
+                yield ToDo(text, Link(words, link("/queue", rubric=name, reason="flagged")))
+        if name not in self.open_stages or not self.progress:
+            return
+        if stage.to_redo and not any(work.redo for work in self.workloads if work.rubric == name):
+            text = f"{self._items(stage.to_redo, name)} to redo in {name}, after a retraction."
+            yield ToDo(text, Link("See who can take them", "/stages"))
+        team = [rater for rater in self.progress.raters if rater.rubric == name]
+        if self.admin and stage.to_rate and team and not any(rater.can_take for rater in team):
+            text = f"Nobody can rate the {self._items(stage.to_rate, name)} left in {name}."
+            yield ToDo(text, Link("Invite another rater", "/people"))
+
+    def _results(self) -> Iterator[ToDo]:
+        """For the last stage of each review, once nothing is left in it or before it."""
+        followed = {stage.follows for stage in self.stages}
+        for name, stage in self.open_stages.items():
+            rubric = self.rubrics[name]
+            if name in followed or not (stage.items and is_review(rubric) and self._is_done(name)):
+                continue
+            included = self.statuses[name].get("approved", 0)
+            text = f"Every paper in {name} is decided, with {included:,} included."
+            papers = Link("See the included papers", link("/cards", rubric=name, status="approved"))
+            if self.admin and not (rubric.follows or rubric.reads):
+                address = link("/import/template", template="full-text")
+                yield ToDo(text, Link("Add the full-text stage", address), papers)
+            else:
+                yield ToDo(text, papers, Link("Publish the results", "/publish"))
+
+    def _is_done(self, name: str) -> bool:
+        stage = self.open_stages.get(name)
+        if not stage or stage.to_rate or stage.to_reconcile or stage.to_advance or stage.suspects:
+            return False
+        return not stage.follows or self._is_done(stage.follows)
