@@ -86,9 +86,9 @@ def test_an_unfinished_item_stays_in_its_round_when_its_text_changes(ledger):
     ("options", "kind", "cause"),
     [
         ({"name": "AUDIT"}, Conflict, "already a round 'audit'"),
-        ({"sample": 61}, Refused, "larger than its frame of 60"),
+        ({"sample": 61}, Refused, "more than the 60 items"),
         ({"sample": 0}, InvalidInput, "--sample cannot be 0"),
-        ({"status": "disputed"}, Refused, "frame is empty"),
+        ({"status": "disputed"}, Refused, "No item of screening"),
         ({"items": ["i999"]}, NotFound, "no item 'i999'"),
         ({"sample": 5, "again": True}, InvalidInput, "discard the verdicts"),
         ({"balance": "judge"}, InvalidInput, "--balance needs --sample"),

@@ -142,9 +142,7 @@ def test_a_slip_is_found_in_my_ratings_and_a_late_change_is_marked(ledger, open_
         shows(page, confirmed)
     assert ledger.card("p3", rubric="screening").status == "approved"
     page.goto("/work/ratings")
-    expect(page.locator("main .pill")).to_have_text(
-        ["changed once others' ratings were open", "changed"]
-    )
+    expect(page.locator("main .pill")).to_have_text(["changed, not blind", "changed"])
     is_usable(page)
     restarted = Client(create_app(ledger), token).get("/work/ratings").text
     assert re.findall(r"Paper (\d+)", restarted)[:3] == ["3", "7", "6"]
@@ -204,7 +202,7 @@ def test_what_was_typed_outlasts_an_instruction_a_lost_network_and_a_second_ente
     press(page, "I have read this")
     is_as_typed()
     page.route("**/rate?*", lambda route: route.abort("internetdisconnected"), times=1)
-    with page.expect_event("framenavigated"):
+    with page.expect_event("load"):
         page.get_by_role("button", name="Save and go on").click()
     page.go_back()
     is_as_typed()

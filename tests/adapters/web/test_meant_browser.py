@@ -57,7 +57,7 @@ def test_a_reopened_decision_shows_whole_and_keeps_its_verdict(scores_differ, le
     for name, strength in (("a", 4), ("b", 4 - scores_differ)):
         ledger.acting_as(name).rate("c1", STRONG | {"strength_score": strength})
     page = open_page(at="/reconcile?item=c1")
-    page.get_by_role("radio", name="Exclude").check()
+    page.get_by_label("Reject").check()
     page.get_by_label(WHY).fill("It was retarcted")
     press(page, "Record the decision")
     if not scores_differ:

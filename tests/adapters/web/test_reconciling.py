@@ -74,7 +74,7 @@ def test_the_queue_is_filtered_counted_and_says_why(disputes, ledger, user):
     auditor = user("audit", "auditor")
     page = auditor.get("/queue")
     assert listed(page) == [("why", item) for item in ("i0", "i1", "i3", "c1", "i4")]
-    for words in ("Is it retracted?", "Item 3", "a approved", "Flagged (4)", "screening (4)"):
+    for words in ("Is it retracted?", "Item 3", "a included", "Flagged (4)", "screening (4)"):
         assert words in page.text
     for query, items in {
         "rubric=evidence&reason=": ["c1"],
