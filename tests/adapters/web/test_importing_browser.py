@@ -109,7 +109,7 @@ def test_papers_with_votes_are_asked_about(open_page, ledger):
     page.goto("/import")
     choose(page, {"sheet.csv": rows})
     press(page, "Upload and check")
-    press(page, "Votes: record them")
+    press(page, "Votes: read them")
     press(page, "Continue")
     press(page, "Record")
     shows(page, "Recorded: 4 new ratings and 2 new papers.")
