@@ -81,21 +81,30 @@ def main_figures(measured: Iterable[Agreement]) -> list[tuple[str, Lead]]:
     return [(dimension, lead) for dimension, each in own.items() for lead in each[:most]]
 
 
-def in_brief(figures: list[tuple[str, Lead]], floor: float) -> str:
-    """How the main figures stand against the rubric's floor."""
-    values = [
-        (dimension, lead.figure.value)
-        for dimension, lead in figures
-        if lead.items >= LEAST_TO_CHECK and lead.figure.value is not None
-    ]
-    if not values:
-        return "It is too early to say how well the raters agree." if figures else NO_OVERLAP
-    measured = list(dict.fromkeys(dimension for dimension, _ in values))
-    low = list(dict.fromkeys(dimension for dimension, value in values if value < floor))
-    named = low or measured
-    where = f"all {len(named)} dimensions" if named == measured and named[2:] else some_of(named)
+def in_brief(measured: list[Agreement], floor: float) -> str:
+    """How the main figures stand against the rubric's floor, and whose other ones are below it."""
+    main = main_figures(measured)
+    known = [(dimension, lead) for dimension, lead in main if _is_known(lead)]
+    if not known:
+        return "It is too early to say how well the raters agree." if main else NO_OVERLAP
+    dimensions = list(dict.fromkeys(dimension for dimension, _ in known))
+    low = list(dict.fromkeys(dimension for dimension, lead in known if _is_below(lead, floor)))
+    named = low or dimensions
+    where = "every dimension" if named == dimensions and named[2:] else some_of(named)
     stands = "is below" if low else "reaches"
-    return f"Over all ratings so far, agreement {stands} the floor of {floor:g} on {where}."
+    text = f"Over all ratings so far, agreement {stands} the floor of {floor:g} on {where}."
+    others = {lead.who: None for one in measured for lead in leads(one) if _is_below(lead, floor)}
+    if others and not low:
+        text = f"{text[:-1]}, except for {some_of(list(others))}."
+    return text
+
+
+def _is_below(lead: Lead, floor: float) -> bool:
+    return _is_known(lead) and (lead.figure.value or 0) < floor
+
+
+def _is_known(lead: Lead) -> bool:
+    return lead.items >= LEAST_TO_CHECK and lead.figure.value is not None
 
 
 def cautions_once(parts: Mapping[str, Agreement], without: Collection[str] = ()) -> list[str]:

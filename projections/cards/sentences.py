@@ -193,7 +193,7 @@ def call_facts(call: Call | None) -> Facts:
 
 
 def failure(failed: CardFailure) -> str:
-    return f"{failed.rater} gave no rating ({failed.failure}): {failed.detail}"
+    return f"{failed.rater} gave no rating ({failed.failure.replace('_', ' ')}): {failed.detail}"
 
 
 def flag_history(flag: CardFlag) -> str:

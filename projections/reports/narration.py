@@ -106,6 +106,10 @@ def _trial(event: events.TrialEvent) -> str:
     return f"{'retest' if is_retest else 'trial'} {event.trial}"
 
 
+def _no_rating(failure: str) -> str:
+    return f"gave no rating ({failure.replace('_', ' ')})"
+
+
 def _because(sentence: str, reason: str | None) -> str:
     return f'{sentence}: "{reason}"' if reason else sentence
 
@@ -133,13 +137,13 @@ def _about_an_item(event: Event, by: str, verdicts: dict[str, str]) -> str:
             return _because(legacy, event.note)
         case events.JudgeFailed():
             rater = with_model(event.rater, event.model)
-            return _because(f"{rater} gave no rating ({event.failure})", event.detail)
+            return _because(f"{rater} {_no_rating(event.failure)}", event.detail)
         case events.TrialRated():
             rater = with_model(event.rater, event.model)
             gave = f"In the {_trial(event)}, which decides nothing, {rater} gave"
             return _because(f"{gave} {scores_text(event.scores)}", event.note)
         case events.TrialFailed():
-            failed = f"In the {_trial(event)}, {event.rater} gave no rating ({event.failure})"
+            failed = f"In the {_trial(event)}, {event.rater} {_no_rating(event.failure)}"
             return _because(failed, event.detail)
         case events.ItemEnrolled():
             return f"{by} put revision {event.revision} in the round {event.round}"

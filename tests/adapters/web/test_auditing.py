@@ -224,6 +224,17 @@ def test_the_overview_explains_an_alert_as_the_terminal_does(ledger, user, cli):
     assert "Senate" not in user("r", "reconciler").get("/overview").text
 
 
+def test_the_overview_s_answer_does_not_hide_a_judge_behind_the_people(ledger, user):
+    adopt(ledger, SCREENING)
+    me, agreed = user("me", "auditor"), ["include", "exclude"] * 10
+    rate_all(ledger, "screening", "decision", prefix="few", ann=agreed[:4], bob=agreed[:4])
+    assert "too early to say" in me.get("/overview").text
+    judges = {f"j{n}": agreed for n in range(5)} | {"odd": agreed[::-1]}
+    rate_all(ledger, "screening", "decision", [*judges], ann=agreed, bob=agreed, **judges)
+    expected = "reaches the floor of 0.6 on decision, except for odd against people"
+    assert expected in words(me.get("/overview"))
+
+
 def test_an_admin_erases_only_what_they_were_shown(claim, ledger, user):
     ledger.rate("c1", STRONG, note="Patient 4471")
     admin = user("lead", "admin")
@@ -260,6 +271,8 @@ def test_an_audit_in_a_browser(claim, ledger, open_page):
     page.set_viewport_size({"width": 360, "height": 800})
     last = page.get_by_role("columnheader", name="bob").bounding_box()
     assert last["x"] + last["width"] <= 360
+    # Each rater's clauses have the whole width, so that no word in them breaks.
+    assert min(cell.bounding_box()["width"] for cell in page.locator(".rule td").all()) > 280
     is_usable(page)
     press(page, "Erase text…", "link")
     is_usable(page)
