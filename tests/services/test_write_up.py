@@ -318,6 +318,6 @@ def test_the_report_has_the_methods_kappa_and_no_figure_that_they_withhold(revie
     assert [found.dimension for found in review.overview(rubric=FIRST).agreement][-1] == "verdict"
     review.report(output := io.BytesIO())
     page = output.getvalue().decode()
-    assert page.count("under 10 items") == 5 and page.index("<h1>screening") < page.index(
-        "<h1>full"
-    )
+    in_brief, in_detail = page.split("<small>in detail", 1)
+    assert in_brief.count("under 10 items") == in_detail.count("under 10 items") == 5
+    assert page.index("<h1>screening") < page.index("<h1>full")
