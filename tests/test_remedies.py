@@ -1,12 +1,14 @@
 """No inner layer names a flag or a command, and every remedy leads to a real one."""
 
 import ast
+import json
 import re
 
 import click
 import pytest
 
 from tests.support.basics import ROOT
+from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.files.reading import Problem
 from verdict_ledger.adapters.files.source import Source
 from verdict_ledger.adapters.judge.advice import CUT_OFF, TIMED_OUT, with_advice
@@ -14,7 +16,17 @@ from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.cli.main import vledger
 from verdict_ledger.cli.wording import flag, for_terminal
 from verdict_ledger.domain.errors import NotFound
-from verdict_ledger.domain.remedies import Job, Message, Option, remedy
+from verdict_ledger.domain.remedies import (
+    Job,
+    Message,
+    Option,
+    at_position,
+    dated,
+    position_text,
+    remedy,
+    without_remedies,
+)
+from verdict_ledger.domain.text import listed, upper_first
 from verdict_ledger.services.imports.report import ImportRefused, ImportReport
 
 INNER = ("domain", "projections", "verdict_ledger/core", "verdict_ledger/services", "adapters")
@@ -175,3 +187,14 @@ def test_a_judges_failure_gets_its_advice_when_it_is_reported():
     assert for_terminal(with_advice(TIMED_OUT)) == "The call timed out. See --timeout."
     assert for_terminal(with_advice(CUT_OFF)).endswith("tokens. See --max-tokens.")
     assert with_advice("The server answered 500.") == "The server answered 500."
+
+
+def test_a_position_is_a_number_for_programs_and_a_date_for_pages():
+    advice = remedy("Run ", Job("verify"), ".")
+    message = upper_first(
+        "it lapsed " + listed([at_position(1200), "since " + position_text(7)]) + "." + advice
+    )
+    plain = "It lapsed at position 1,200 and since position 7."
+    assert json.loads(to_json([message], wording=without_remedies)) == [plain]
+    dates = {1200: "1 May", 7: "2 March"}
+    assert dated(without_remedies(message), dates.get) == "It lapsed on 1 May and since 2 March."

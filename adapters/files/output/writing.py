@@ -84,7 +84,7 @@ def to_json(
     """`wording` puts the remedies of any messages into an interface's own words."""
 
     def plain(other: Any) -> object:
-        return wording(other) if isinstance(other, str) else _plain(other)
+        return str(wording(other)) if isinstance(other, str) else _plain(other)
 
     return orjson.dumps(value, plain, option | orjson.OPT_UTC_Z | orjson.OPT_PASSTHROUGH_SUBCLASS)
 
