@@ -1,5 +1,6 @@
 """The templates that the web app and the reports share. Everything in them is escaped."""
 
+import re
 from base64 import b64encode
 from functools import cache, partial
 from importlib.resources import files
@@ -20,6 +21,7 @@ from verdict_ledger.projections.agreement import sentences as agreement_sentence
 from verdict_ledger.projections.cards import sentences as card_sentences
 from verdict_ledger.projections.cards.flag_words import FLAG_WORDS
 from verdict_ledger.projections.documents import sentences as document_sentences
+from verdict_ledger.projections.drift import plain_words
 from verdict_ledger.projections.drift import sentences as drift_sentences
 from verdict_ledger.projections.drift.dossier import retestable
 from verdict_ledger.projections.drift.exposure import describe_exposure
@@ -30,6 +32,22 @@ from verdict_ledger.projections.reports import sentences as report_sentences
 from verdict_ledger.projections.reports.overview import Overview
 from verdict_ledger.projections.write_up.report import Methods
 from verdict_ledger.projections.write_up.sentences import methods_blocks
+
+_IN_A_REVIEW = {
+    "approve": "include",
+    "approves": "includes",
+    "approved": "included",
+    "reject": "exclude",
+    "rejects": "excludes",
+    "rejected": "excluded",
+    "approval": "inclusion",
+    "approvals": "inclusions",
+    "rejection": "exclusion",
+    "rejections": "exclusions",
+    "item": "paper",
+    "items": "papers",
+    "Items": "Papers",
+}
 
 
 def render(template: str, lookups: words.Lookups, /, **values: Any) -> bytes:
@@ -56,6 +74,13 @@ def link(path: str, /, **query: object) -> str:
     """Ids go in the query, since in a path a browser would resolve slashes and dots."""
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given, errors='replace')}" if given else path
+
+
+def _in_words_of(text: str, rubric: str | None) -> str:
+    """A review includes and excludes papers. Only for text with nobody's own words in it."""
+    if words.item_in(rubric) == "item":
+        return text
+    return re.sub(rf"\b(?:{'|'.join(_IN_A_REVIEW)})\b", lambda word: _IN_A_REVIEW[word[0]], text)
 
 
 def _chart(name: str, overview: Overview) -> str:
@@ -105,6 +130,7 @@ def _environment() -> Environment:
         "words": lambda name: name.replace("_", " "),
         "date": words.date_of,
         "status_in": words.status_in,
+        "in_words_of": _in_words_of,
         "flag_words": FLAG_WORDS.__getitem__,
         "counted": counted,
         "listed": listed,
@@ -128,6 +154,8 @@ def _environment() -> Environment:
         "agreement_sentences": agreement_sentences,
         "document_sentences": document_sentences,
         "drift_sentences": drift_sentences,
+        "plain_words": plain_words,
+        "status_words": lambda rubric: partial(words.status_in, rubric=rubric),
         "replay_sentences": replay_sentences,
         "report_sentences": report_sentences,
     }

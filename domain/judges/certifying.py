@@ -17,6 +17,7 @@ from verdict_ledger.domain.rounds.events import RoundOpened
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 DRAW_ANEW = remedy("Draw a new sample with ", Job("round open"), ".")
+NOTHING_CERTIFIED = "Nothing was certified."
 _TOO_WEAK = ("too_little_data", "unsampled", "convenience")
 _FROM_BEFORE = (
     ". These items have verdicts from before that, which say nothing of the judge since. Certify a "
@@ -91,7 +92,7 @@ def check_passes(
     if not causes and any(rate.value is None for rate in rates):
         causes.append("Too little data: people gave every item the same verdict.")
     if causes:
-        raise NotCertified(Message("Nothing was certified.", *(" " + c for c in causes)), gates)
+        raise NotCertified(Message(NOTHING_CERTIFIED, *(" " + c for c in causes)), gates)
 
 
 def check_frame(strata: Strata, drawn: RoundOpened | None) -> None:

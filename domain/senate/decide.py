@@ -105,7 +105,7 @@ def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts
     kind, alerts = command.motion, senate.before_the_senate(case, facts.alerts)
     if kind in ("reopen", "redo") and not case.has_onset:
         raise InvalidInput(
-            f"{case.id} has no alert or lapse, so there is no onset to {kind} from.", "motion"
+            f"{case.id} has no alert or lapse, so no decisions are at risk to {kind}.", "motion"
         )
     rater = _subject(senate, case, command, facts) if kind in ABOUT_A_RATER else None
     check_may_propose(senate, case, command.by, facts)

@@ -7,8 +7,8 @@ MotionKind = Literal["dismiss", "recalibrate", "reopen", "redo", "suspend", "rei
 MOTIONS: dict[MotionKind, str] = {
     "dismiss": "Close the case and change nothing",
     "recalibrate": "Give the raters an instruction",
-    "reopen": "Flag the decisions at risk",
-    "redo": "Retract a rater's ratings of those, so that they are rated again",
+    "reopen": "Flag the decisions at risk, for a reconciler to check",
+    "redo": "Take back one rater's doubted ratings, so that they are done again",
     "suspend": "Stop a rater's new work, and flag the decisions at risk",
     "reinstate": "Accept a suspended rater's ratings again",
     "amend": "Adopt a new version of a rubric",

@@ -1,7 +1,7 @@
 """The decisions at risk, counted and put into words."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from verdict_ledger.domain.items.state import Item
@@ -74,14 +74,15 @@ class AtRisk:
         )
 
 
-def describe_exposure(exposure: Exposure) -> str:
+def describe_exposure(exposure: Exposure, word: Callable[[str], str] = str) -> str:
+    """`word` gives the reader's word for a status."""
     when = "from the start" if exposure.from_start else "since the onset"
     raters = exposure.raters
     who = listed(raters, "or") if len(raters) <= NAMED else f"any of {len(raters):,} raters"
     if not exposure.statuses:
         return f"No unreconciled decision {when} rests on {who}."
     total = sum(exposure.statuses.values())
-    statuses = listed([f"{count:,} {status}" for status, count in exposure.statuses.items()])
+    statuses = listed([f"{n:,} {word(status)}" for status, n in exposure.statuses.items()])
     return f"Unreconciled decisions {when} that rest on {who}: {total:,} ({statuses})." + "".join(
         f" On {names} alone: {count:,}." for names, count in exposure.resting_on.items()
     )

@@ -147,7 +147,7 @@ def _cause(alert: Alert, found: Diagnosis) -> str:
     if move := found.move:
         return (
             f"They have parted: relative to {names[1 - move.side]}, {names[move.side]} gives "
-            f"{_more(alert, move.measure, up=True)} than before the onset. "
+            f"{answers_given(alert, move.measure, up=True)} than before the onset. "
             "The data cannot tell who moved."
         )
     if missed := found.missed:
@@ -183,7 +183,7 @@ def _blame(alert: Alert, found: Diagnosis, name: str, other: str) -> str:
     if move := found.move:
         return (
             f"Most likely {name} has shifted, unless the items changed: {name} gives "
-            f"{_more(alert, move.measure, up=move.up)} than before the onset."
+            f"{answers_given(alert, move.measure, up=move.up)} than before the onset."
         )
     return (
         f"Most likely {name} has changed: among partners seen both before and since the onset, "
@@ -208,7 +208,7 @@ def retest_advice(alerts: Sequence[Alert]) -> str:
     return f"A retest of {who} would show whether they changed or the items did."
 
 
-def _more(alert: Alert, measure: Measure, *, up: bool) -> str:
+def answers_given(alert: Alert, measure: Measure, *, up: bool) -> str:
     if measure is None:
         return "higher labels" if up else "lower labels"
     return f"{alert.labels[measure]} {'more' if up else 'less'} often"

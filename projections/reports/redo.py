@@ -1,6 +1,6 @@
 """How far a ruling to redo a rater's work has got. It is read from the rows of its items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -111,13 +111,15 @@ def describe_redo(redo: Redo) -> str:
     return f"{made:,} of {taken} {_were(made)} made again, {redo.changed:,} changed, and {waiting}"
 
 
-def redone_groups(items: Sequence[RedoneItem]) -> list[tuple[str, list[RedoneItem]]]:
-    """Under headings, with the changes first."""
+def redone_groups(
+    items: Sequence[RedoneItem], word: Callable[[str], str] = str
+) -> list[tuple[str, list[RedoneItem]]]:
+    """Under headings, with the changes first. `word` gives the reader's word for a status."""
     groups: dict[str, list[RedoneItem]] = {}
     for one in sorted(
         items, key=lambda one: (not one.changed, not one.waiting, one.before, one.status)
     ):
-        heading = f"From {one.before} to {one.status}" if one.changed else "Unchanged"
+        heading = f"From {word(one.before)} to {word(one.status)}" if one.changed else "Unchanged"
         groups.setdefault("Waiting for a rating" if one.waiting else heading, []).append(one)
     return [(name, sorted(own, key=lambda one: one.item)) for name, own in groups.items()]
 

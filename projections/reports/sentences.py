@@ -152,7 +152,7 @@ def voter(vote: VoteView) -> str:
 
 
 def awaited(motion: MotionView) -> str:
-    return f"It carries with {motion.needed} in favour. Yet to vote: {listed(motion.awaiting)}."
+    return f"It needs {motion.needed} in favour. Yet to vote: {listed(motion.awaiting)}."
 
 
 def outside_catalogue(gaps: Gaps) -> str:

@@ -72,7 +72,7 @@ def test_a_replay_and_the_motion_to_adopt_it(browser, reconciled, ledger, cli, w
         "Motion to amend evidence, by lead",
         "Its replay flips 1 item as of",
         ", and 0 would need re-rating.",
-        "It carries with 1 in favour. Yet to vote: lead.",
+        "It needs 1 in favour. Yet to vote: lead.",
     )
     assert f"as of position {position}," in cli.run("senate", "show", "1").out
 

@@ -57,7 +57,7 @@ def test_new_text_under_old_ids_has_no_figure_until_it_has_its_own_sample(ledger
         cli.run("estimate", *asked, *where, "--min=0.2", code=4)
         cli.run("validate", *asked, *where, "--min-sensitivity=0.2", code=4)
     cli.run("certify", *asked, "--where=night=2", "--reason=x", code=4)
-    with refused(Refused, "0.0% of the 100 items outside it"):
+    with refused(Refused, "0.0% of the 100 others"):
         ledger.certify(R, round="audit", reason="x", min_sensitivity=0.2)
 
     grouped = ledger.estimate(R, round="audit", group_by="night")

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.items.retractions import rulings_on, stood_at
 from verdict_ledger.domain.items.state import Item
+from verdict_ledger.domain.judges.certificates import LapseCause
 from verdict_ledger.domain.senate.at_risk import (
     Stretch,
     earliest,
@@ -87,6 +89,14 @@ def alerts_for_cases(now: LedgerView, closed_at: int | None = None) -> list[Aler
     # A later alert may be under a rubric version that did not exist then.
     every = now.alerts_without_retests
     return [then.with_retests(a) if a.position <= then.position else a for a in every]
+
+
+def lapse_causes(ledger: Service, name: str) -> dict[int, LapseCause]:
+    """By each certificate's position. A case keeps only the text of a lapse."""
+    with ledger._session.reading() as now:
+        first = now.senate.on_the_same_matter(now.senate.case(name))[0]
+        then = now.at(first.opened.position).certificates if first.lapses else []
+        return {one.record.position: one.lapse.cause for one in then if one.lapse}
 
 
 def cards_of_case(now: LedgerView, name: str) -> Where:

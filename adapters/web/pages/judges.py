@@ -17,7 +17,9 @@ from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
-from verdict_ledger.projections.judges import sentences
+from verdict_ledger.domain.judges.certifying import NOTHING_CERTIFIED
+from verdict_ledger.domain.remedies import Message
+from verdict_ledger.projections.judges import answers, sentences
 
 FIRST_MISTAKES = 5
 _FIELDS = ("where", "min_sensitivity", "min_specificity")
@@ -33,6 +35,7 @@ def judges(visitor: Browsing) -> Response:
         deciding=deciding,
         releases={rubric: own for rubric in deciding if len(own := ledger.systems(rubric)) > 1},
         sentences=sentences,
+        answers=answers,
     )
 
 
@@ -58,6 +61,7 @@ def _figures(
         query=Fields("query", asked.typed() | typed, errors),
         asked=asked,
         sentences=sentences,
+        answers=answers,
         line=line,
         tags=visitor.ledger.tags(rubric=asked.rubric),
         **values,
@@ -80,7 +84,15 @@ def validation(visitor: Browsing, asked: Asked) -> Response:
     except (InvalidInput, NotFound, Refused) as refusal:
         error = refusal
     values = {"answer": answer, "mistakes": mistakes, "samples": samples}
-    return _figures(visitor, "validation", asked, {}, error, **values)
+    obstacle = _causes(answer.obstacle or "") if answer else ""
+    return _figures(visitor, "validation", asked, {}, error, obstacle=obstacle, **values)
+
+
+def _causes(refusal: str) -> str:
+    """Nobody has asked to certify yet, so the page leaves out that nothing was."""
+    if isinstance(refusal, Message) and refusal.parts[0] == NOTHING_CERTIFIED:
+        return Message(*refusal.parts[1:])
+    return refusal
 
 
 @router.get("/judges/mistakes", "see the judges")
@@ -92,7 +104,9 @@ def mistakes(
     return visitor.page(
         "judge_items",
         title=f"{kind.replace('_', ' ').capitalize()}: {len(items):,}",
-        about=f"{sentences.subject(found)}. {sentences.MISTAKES[kind]}",
+        subject=sentences.subject(found),
+        about=sentences.MISTAKES[kind],
+        rubric=found.rubric,
         listing=listing(visitor, found.rubric, items, offset),
         kept=asked.typed() | {"kind": kind},
     )
@@ -104,7 +118,9 @@ def at_risk(visitor: Browsing, rubric: str, judge: str, offset: Offset = 0) -> R
     return visitor.page(
         "judge_items",
         title=sentences.at_risk(found),
-        about=f"{found.judge} under rubric {found.rubric}. {sentences.AT_RISK}",
+        subject=f"{found.judge} under rubric {found.rubric}",
+        about=sentences.AT_RISK,
+        rubric=found.rubric,
         listing=listing(visitor, rubric, sorted(found.at_risk_items or ()), offset),
         kept={"rubric": rubric, "judge": judge},
     )
@@ -161,4 +177,11 @@ def rates(
 @router.get("/judges/trial", "see the judges")
 def trial(visitor: Browsing, name: str, offset: Offset = 0) -> Response:
     found = visitor.ledger.trial(name)
-    return visitor.page("trial", trial=found, offset=offset, size=PAGE, sentences=sentences)
+    return visitor.page(
+        "trial",
+        trial=found,
+        offset=offset,
+        size=PAGE,
+        sentences=sentences,
+        answer=answers.trial(found),
+    )

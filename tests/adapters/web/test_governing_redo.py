@@ -53,7 +53,7 @@ def test_a_closed_case_offers_a_new_one_whose_page_lists_what_was_redone(ledger,
     [
         ("case=case-7", 404, "Cases: none"),
         ("rater=anne", 422, "Raters: ann"),
-        ("rater=ann&since=March", 422, "“Since” cannot be"),
+        ("rater=ann&since=March", 422, "Write a date"),
         ("since=2", 422, "goes only with"),
     ],
 )
@@ -69,7 +69,8 @@ def test_a_case_is_opened_on_a_lapse_from_the_senates_page(ledger, chair):
     assert "Lapsed certificates" not in words(chair.get("/senate"))
     ledger.record(items([200]) + votes("judge", truth([200]), model="m2"))
     page = chair.fill_in("/senate", "/senate/open")
-    assert "no certificate covers judge" in words(page) and linked(page) == {"i200"}
+    assert "no certificate covers judge" in words(page) and "1 decision at risk" in words(page)
+    assert linked(chair.get("/cards?case=case-1")) == {"i200"}
     assert "already before the Senate" in words(chair.get("/senate"))
     assert chair.call("senate/open", lapse="judge").status_code == 409
 

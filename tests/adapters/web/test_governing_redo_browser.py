@@ -60,7 +60,7 @@ def test_a_senate_goes_from_an_alert_through_a_retest_and_a_redo_to_the_outcome(
     cy = open_page(ledger.add_user("cy").token, at="/work")
     bob.goto("/work")
     shows(bob, "Nothing is needed from you now")
-    shows(cy, "You are needed on 40 items")
+    shows(cy, "You are needed on 40 papers")
     press(cy, "Start rating", "link")
     rated = {rate(cy, rightly=True) for _ in range(2)}
     assert rated < {*CARELESS}
@@ -69,9 +69,9 @@ def test_a_senate_goes_from_an_alert_through_a_retest_and_a_redo_to_the_outcome(
 
     chair.reload()
     shows(chair, "40 decisions were made again, and 20 changed")
-    chair.get_by_text("From disputed to approved (8)").click()
+    chair.get_by_text("from disputed to included (8)").click()
     is_usable(chair)
-    press(chair, "Show their cards", "link")
+    press(chair, "40 decisions", "link")
     shows(chair, "Only the items of case-1")
     is_usable(chair)
     press(chair, "i220", "link")

@@ -96,7 +96,7 @@ def test_an_alert_reads_as_in_the_terminal_and_is_acknowledged_only_with_no_vote
 ):
     ledger.seat("a")
     page = lead.get("/senate")
-    facts = re.findall(r"^  (?:Figures|Cause|Raised):? +(.+)", cli.run("drift").out, re.M)
+    facts = re.findall(r"^  (?:Figures|Cause):? +(.+)", cli.run("drift").out, re.M)
     assert len(facts) >= 2 and all(fact in words(page) for fact in facts)
     assert "every member is recused" in page.text and "Acknowledge" in buttons(page)
     ledger.seat("lead")

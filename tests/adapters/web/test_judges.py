@@ -40,7 +40,7 @@ def test_errors_are_drawn_listed_and_certified(ledger, lead, user):
     # 50 of 80, with Wilson's interval, and 118 of 120.
     assert "Sensitivity: 62.5% (51.5% to 72.3%)" in words(reply)
     assert dots(reply) == ["62.50%", "98.33%"]
-    assert "People approved 50 30 People rejected 2 118" in words(reply)
+    assert "People included 50 30 People excluded 2 118" in words(reply)
     first = follow(lead, reply, "All 30 missed")
     listed = linked_items(first) + linked_items(follow(lead, first, "Next"))
     assert listed == sorted(f"i{n}" for n in range(75) if n % 5 < 2)
@@ -62,7 +62,7 @@ def test_errors_are_drawn_listed_and_certified(ledger, lead, user):
     assert "It was certified on this evidence" in words(lead.get(passing))
 
     ledger.record(votes("judge", {0: True}, model="m2"))
-    assert "lapsed It lapsed on 20" in words(lead.get("/judges"))
+    assert "It lapsed on 20" in words(lead.get("/judges"))
 
 
 def test_certify_acts_on_what_is_typed(ledger, lead):
@@ -110,16 +110,16 @@ def test_a_random_sample_is_used_unless_all_labels_are_asked_for(ledger, lead):
     ledger.record(votes("ann", truth(numbers_in(drawn))))
     reply = lead.get(CHECK)
     for shown in (reply, follow(lead, reply, "Corrected rate")):
-        assert "the round audit gave people 60 of 200 items" in words(shown)
+        assert "The round audit gave people 60 of 200 items" in words(shown)
     assert "round=audit" in unescape(re.findall('action="(/judges/certify.*?)"', reply.text)[0])
     every = lead.get(f"{CHECK}&round=")
     for shown in (every, follow(lead, every, "Corrected rate")):
-        assert "The basis is convenience" in words(shown)
+        assert "no random sample" in words(shown)
 
 
 def test_rates_by_tag_and_decisions_at_risk(ledger, lead):
     first = follow(
-        lead, lead.get("/judges"), "200 decisions at risk: 52 approvals and 148 rejections"
+        lead, lead.get("/judges"), "200 decisions at risk: 52 inclusions and 148 exclusions"
     )
     assert linked_items(follow(lead, first, "Next")) == sorted(f"i{n}" for n in ALL)[25:50]
     # People approve 25 of the 100 in arm a, and 50 of those in arm b.

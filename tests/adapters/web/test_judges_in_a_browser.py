@@ -14,7 +14,7 @@ def test_a_lead_audits_certifies_and_publishes(ledger, open_page):
 
     page.goto("/stages")
     press(page, "Audit sample", "link")
-    page.get_by_label("How many items").fill("100")
+    page.get_by_label("to draw at random").fill("100")
     page.get_by_label("ann", exact=True).check()
     is_usable(page)
     press(page, "Open the round")

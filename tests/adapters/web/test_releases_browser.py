@@ -69,7 +69,7 @@ def test_a_lead_compares_two_releases_and_draws_a_sample_of_both(ledger, open_pa
     shows(page, "night 2/q84")
 
     press(page, "Draw a sample", "link")
-    page.get_by_label("How many items").fill("120")
+    page.get_by_label("to draw at random").fill("120")
     press(page, "Open the round")
     assert ledger.round("audit").frame == 200
     label(ledger, ledger.round("audit").items)

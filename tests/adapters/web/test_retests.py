@@ -95,7 +95,7 @@ def test_no_route_shows_a_person_their_items_ratings_while_it_is_open(ledger, us
     assert telling() == set()
     assert ann.get("/api/v1/card", params=about).status_code == 403
     assert linked_items(ann.get("/cards")) == ["i30", "i31"]
-    assert "i0" not in words(ann.get("/queue")) and "i30" in words(ann.get("/queue"))
+    assert "item=i0" not in ann.get("/queue").text and "item=i30" in ann.get("/queue").text
     past = ann.get("/api/v1/cards", params={"as_of": before + 1, "offset": 1}).json()
     assert [card["item"] for card in past["entries"]] == ["i31"]
     assert ann.get("/api/v1/retest", params={"name": "again"}).json()["table"] == []

@@ -187,7 +187,7 @@ def test_a_case_on_a_closed_one_keeps_its_recusals_and_its_rater_and_closes_no_a
         (OpenCase(["alert-1"]), Refused, "Take it up again with `senate open`"),
         (OpenCase(lapse="judge"), NotFound, "Judges that have one: none"),
         (Propose("2", "x", "redo", rater="bb"), NotFound, r"mean 'b'\? Raters: a, b and c"),
-        (Propose("3", "x", "redo", rater="a"), InvalidInput, "no onset to redo from"),
+        (Propose("3", "x", "redo", rater="a"), InvalidInput, "no decisions are at risk to redo"),
     ],
 )
 def test_what_is_refused(review, command, error, words):

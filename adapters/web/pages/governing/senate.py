@@ -4,22 +4,29 @@ from typing import Any
 
 from fastapi import Response
 
+from verdict_ledger.adapters.rendering.case_chart import bars_of
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.jobs import JOBS
 from verdict_ledger.adapters.web.pages.forms import Form, beside, reason_in, whole_number
+from verdict_ledger.adapters.web.pages.governing.case_steps import next_step
 from verdict_ledger.adapters.web.replies import Browsing
 from verdict_ledger.adapters.web.submissions import router
+from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.findings import findings
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import format_rubric
 from verdict_ledger.domain.senate.motions import MOTIONS
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.drift.blinded import as_raised
+from verdict_ledger.projections.drift.plain_words import case_in_words, in_words
 from verdict_ledger.projections.drift.report import blind_spots
 from verdict_ledger.projections.replay.proposed import differ, trial_of
 from verdict_ledger.projections.replay.sentences import new_words
+from verdict_ledger.projections.reports.case_brief import brief_of, proposal
 from verdict_ledger.projections.reports.redo import redone_groups
+from verdict_ledger.services.case_items import lapse_causes
 
 # An amendment is proposed from its replay, not from the form on the case's page.
 _FORM_MOTIONS = {kind: effect for kind, effect in MOTIONS.items() if kind != "amend"}
@@ -31,10 +38,19 @@ def senate_page(visitor: Browsing) -> Response:
     ledger = visitor.ledger
     senate, drift, users = ledger.senate(), ledger.drift(), ledger.users()
     alerts = [as_raised(alert) for alert in drift.alerts] if visitor.has_work else drift.alerts
+    rubrics = _rubrics_of(visitor, alerts)
+    alerts = [in_words(alert, rubrics) for alert in alerts]
     names = [user.name for user in users]
+    seated = visitor.may("vote")
+    may = {c.case: ledger.case_choices(c.case) for c in senate.cases if c.open and seated}
     return visitor.page(
         "senate",
         senate=senate,
+        cases=[(case, brief_of(visitor.blinded(case), {})) for case in reversed(senate.cases)],
+        proposal=proposal,
+        to_vote=[case for case, own in may.items() if not own.vote],
+        to_propose=[case for case, own in may.items() if not own.propose],
+        lapses_heard=[lapse.judge for c in senate.cases if c.open for lapse in c.lapses],
         choices=ledger.senate_choices(),
         findings=list(findings(alerts).values()),
         heard_in={alert.id: c.case for c in senate.cases if c.open for alert in c.alerts},
@@ -43,6 +59,10 @@ def senate_page(visitor: Browsing) -> Response:
         strangers=[name for name in senate.members if not spelling_among(name, names)],
         candidates=[user.name for user in users if not (user.seated or user.revoked)],
     )
+
+
+def _rubrics_of(visitor: Browsing, alerts: list[Alert]) -> dict[str, Rubric]:
+    return {name: visitor.ledger.rubric(name).definition for name in {a.rubric for a in alerts}}
 
 
 @router.post("/senate/open", "open a case")
@@ -90,10 +110,17 @@ def case_page(visitor: Browsing, case: str) -> Response:
             files[motion.position] = format_rubric(motion.rubric)
             before = ledger.rubric(motion.rubric.name, version=motion.replay["version"])
             words[motion.position] = new_words(before.definition, motion.rubric)
+    shown = case_in_words(visitor.blinded(dossier), _rubrics_of(visitor, dossier.alerts))
+    choices = ledger.case_choices(case)
+    causes = lapse_causes(ledger, case) if shown.lapses else {}
+    brief = brief_of(shown, causes, blind=visitor.has_work)
     return visitor.page(
         "case",
-        case=visitor.blinded(dossier),
-        choices=ledger.case_choices(case),
+        case=shown,
+        choices=choices,
+        brief=brief,
+        step=next_step(shown, choices, visitor),
+        bars=bars_of(brief.lead) if brief.lead and not visitor.has_work else [],
         kinds=[(kind, kind.capitalize(), effect) for kind, effect in _FORM_MOTIONS.items()],
         files=files,
         new_words=words,
