@@ -288,7 +288,7 @@ def test_drift_and_the_pages_lead_to_an_open_case_and_mark_a_suspension(ledger, 
     chair = Client(create_app(ledger), ledger.add_user("chair", roles=["admin"]).token)
     overview = chair.get("/overview").text
     assert f'<a href="/case?case={case}">' in overview and "or all so far while" in overview
-    assert "Under rubric r, agreement between judge and their partners" in chair.get("/senate").text
+    assert "The rater “judge” and the people who rated the same items" in chair.get("/senate").text
 
     ledger.acting_as("chair").propose(case, "suspend")
     page = chair.get(f"/case?case={case}").text
