@@ -294,7 +294,7 @@ def test_drift_and_the_pages_lead_to_an_open_case_and_mark_a_suspension(ledger, 
     page = chair.get(f"/case?case={case}").text
     at_risk = f"{sum(ledger.dossier(case).at_risk.statuses.values())} items"
     assert f"stops judge from rating and reconciling, and flags {at_risk}: each" in page
-    assert page.index('href="#motion">Go to the vote') < page.index('id="motion"')
+    assert page.index('href="#motion">Vote yes or no') < page.index('id="motion"')
     assert f"flagged {at_risk}" in cli.run("senate", "vote", case, "yes", "--by", "chair").out
     after = cli.run("drift").out
     assert f"judge is suspended by the ruling in {case}" in after
