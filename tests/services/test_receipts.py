@@ -91,7 +91,7 @@ def test_a_field_that_nothing_signed_is_refused(cli, check):
 def test_a_receipt_of_the_past_says_so_and_cannot_be_passed_off_as_current(ledger, cli, check):
     receipt = cli.json("receipt", "c1", "--as-of=3")
     text, result = check(receipt)
-    assert "as of position 3" in text.splitlines()[0]
+    assert "as of event 3" in text.splitlines()[0]
     assert (result["status"], result["as_of"]) == ("approved", 3)
     for as_of in (None, 5):
         assert "signed as of position 3" in check(receipt | {"as_of": as_of}, code=3)[0]

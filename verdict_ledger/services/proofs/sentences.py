@@ -20,13 +20,13 @@ def receipt_cautions(check: ReceiptCheck) -> list[str]:
         cautions.append(MAY_BE_INCOMPLETE)
     if check.as_of is not None:
         claim = "is" if check.complete else "claims to be"
-        cautions.append(f"It {claim} as of position {check.as_of:,}, and shows nothing after that.")
+        cautions.append(f"It {claim} as of event {check.as_of:,}, and shows nothing after that.")
     return cautions
 
 
 def receipt_holds(check: ReceiptCheck) -> str:
     end = check.as_of or check.size
-    whole = f" The signer vouches that they are all of the item's up to position {end:,}."
+    whole = f" The signer vouches that they are all of the item's up to event {end:,}."
     opening = "OK: these" if check.complete else "These"
     return (
         f"{opening} events are in the log {check.origin}, as signed at {check.size:,} events, and "
