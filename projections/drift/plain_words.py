@@ -23,8 +23,8 @@ from verdict_ledger.projections.drift.dossier import Dossier, summary_of
 from verdict_ledger.projections.drift.sentences import answers_given, who
 
 _LAPSED: dict[LapseCause, str] = {
-    "version": "Another model, prompt or wording began to answer in place of the one that was "
-    "checked.",
+    "version": "Its model or its instructions are no longer those that were checked, so nobody "
+    "knows how often it is wrong now.",
     "alert": "It began to disagree more with the people who check it, and is the likely cause.",
     "share": "How often it approves has changed. Either the judge changed, or the items did.",
     "round": "People checked a new sample of its work, and it fell short of the required minimum.",
@@ -100,8 +100,8 @@ def _likely(alert: Alert, found: Diagnosis, side: int) -> str:
     if found.ground == "judge_changed" and alert.judge_changes:
         change = alert.judge_changes[0]
         if change.what == "model" and change.before and change.after:
-            return f"{likely}: its model went from {change.before} to {change.after} about then."
-        return f"{likely}: it was given another {change.what} about then."
+            return f"{likely}: its model went from {change.before} to {change.after} at that time."
+        return f"{likely}: it was given another {change.what} at that time."
     if move := found.move:
         gives = answers_given(alert, move.measure, up=move.up)
         return f"{likely}, unless the items did: {name} now gives {gives}."
@@ -133,8 +133,8 @@ def disagreed(*periods: list[list[int]]) -> tuple[int, int]:
 
 def what_lapsed(judge: str) -> str:
     return (
-        f"The automated rater {named(judge)} lost its certificate, which said that it agrees well "
-        "enough with people."
+        f"The automated rater {named(judge)} was checked against people and certified, but that "
+        "no longer holds."
     )
 
 

@@ -105,7 +105,7 @@ def test_a_lapse_gives_its_cause_even_once_it_has_ended(ledger, chair):
     ledger.open_case(lapse="judge")
     ledger.record(items([204]) + votes("judge", truth([204])))
     said = brief(chair)
-    assert "“judge” lost its certificate" in said and "Another model" in said
+    assert "certified, but that no longer holds" in said and "Its model or its" in said
     assert "2 decisions at risk" in said and "1 included, 1 excluded" in said
     assert re.search(DATE, said)
 

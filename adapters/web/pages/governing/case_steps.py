@@ -62,6 +62,8 @@ def _pending(case: Dossier, motion: MotionView, choices: CaseChoices, reader: st
         f"The motion, by {motion.by}, is to {proposal(motion)}. "
         f"It needs {counted(motion.needed, 'vote')} in favour, and has {ayes}."
     )
+    if motion.motion == "redo":
+        text += " People get that work first. A judge is asked on its next run, so mend it by then."
     if not choices.vote:
         return Step("Your vote is awaited.", text, [("Vote yes or no", "#motion")])
     if own := next((vote for vote in motion.votes if spelling_among(reader, [vote.by])), None):
