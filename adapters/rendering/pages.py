@@ -1,6 +1,5 @@
 """The templates that the web app and the reports share. Everything in them is escaped."""
 
-import re
 from base64 import b64encode
 from functools import cache, partial
 from importlib.resources import files
@@ -33,22 +32,6 @@ from verdict_ledger.projections.reports.overview import Overview
 from verdict_ledger.projections.write_up.report import Methods
 from verdict_ledger.projections.write_up.sentences import methods_blocks
 
-_IN_A_REVIEW = {
-    "approve": "include",
-    "approves": "includes",
-    "approved": "included",
-    "reject": "exclude",
-    "rejects": "excludes",
-    "rejected": "excluded",
-    "approval": "inclusion",
-    "approvals": "inclusions",
-    "rejection": "exclusion",
-    "rejections": "exclusions",
-    "item": "paper",
-    "items": "papers",
-    "Items": "Papers",
-}
-
 
 def render(template: str, lookups: words.Lookups, /, **values: Any) -> bytes:
     before = words.lookups.set(lookups)
@@ -74,13 +57,6 @@ def link(path: str, /, **query: object) -> str:
     """Ids go in the query, since in a path a browser would resolve slashes and dots."""
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given, errors='replace')}" if given else path
-
-
-def _in_words_of(text: str, rubric: str | None) -> str:
-    """A review includes and excludes papers. Only for text with nobody's own words in it."""
-    if words.item_in(rubric) == "item":
-        return text
-    return re.sub(rf"\b(?:{'|'.join(_IN_A_REVIEW)})\b", lambda word: _IN_A_REVIEW[word[0]], text)
 
 
 def _chart(name: str, overview: Overview) -> str:
@@ -130,7 +106,7 @@ def _environment() -> Environment:
         "words": lambda name: name.replace("_", " "),
         "date": words.date_of,
         "status_in": words.status_in,
-        "in_words_of": _in_words_of,
+        "in_words_of": words.in_words_of,
         "flag_words": FLAG_WORDS.__getitem__,
         "counted": counted,
         "listed": listed,

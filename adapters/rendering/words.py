@@ -1,5 +1,6 @@
 """The reader's words for what the ledger keeps as numbers and codes."""
 
+import re
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -7,6 +8,22 @@ from dataclasses import dataclass
 from verdict_ledger.domain.remedies import Message, dated
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.vocabulary import item_word, status_word
+
+_IN_A_REVIEW = {
+    "approve": "include",
+    "approves": "includes",
+    "approved": "included",
+    "reject": "exclude",
+    "rejects": "excludes",
+    "rejected": "excluded",
+    "approval": "inclusion",
+    "approvals": "inclusions",
+    "rejection": "exclusion",
+    "rejections": "exclusions",
+    "item": "paper",
+    "items": "papers",
+    "Items": "Papers",
+}
 
 
 @dataclass(frozen=True)
@@ -41,3 +58,10 @@ def status_in(status: str, rubric: str | None) -> str:
 def item_in(rubric: str | None) -> str:
     found = lookups.get().rubric(rubric) if rubric else None
     return item_word(found) if found else "item"
+
+
+def in_words_of(text: str, rubric: str | None) -> str:
+    """A review includes and excludes papers. Only for text with nobody's own words in it."""
+    if item_in(rubric) == "item":
+        return text
+    return re.sub(rf"\b(?:{'|'.join(_IN_A_REVIEW)})\b", lambda word: _IN_A_REVIEW[word[0]], text)
