@@ -52,7 +52,9 @@ def _paint(reviews: Sequence[Review], position: int, figure: Figure) -> None:
         bottom = sheet.diagram(diagram, bottom + MARGIN) + MARGIN
         for remark in diagram.remarks:
             bottom = sheet.remark(remark, bottom)
-    height = sheet.remark(f"Counted from the log as of position {position:,}.", bottom) + MARGIN
+    height = (
+        sheet.remark(f"Counted from the first {position:,} events of the log.", bottom) + MARGIN
+    )
     figure.set_size_inches(sheet.width / 72, height / 72)
     sheet.axes.set(xlim=(0, sheet.width), ylim=(height, 0))
 

@@ -10,6 +10,7 @@ from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import reconciled_scores, scores_so_far
 from verdict_ledger.domain.rubrics.model import Label, Scores
+from verdict_ledger.domain.rubrics.vocabulary import status_word
 from verdict_ledger.domain.text import check_reason, listed
 
 
@@ -120,9 +121,12 @@ def _final_scores(revision: Revision, command: Reconcile) -> Scores:
         and command.verdict
         and final.verdict not in (None, command.verdict)
     ):
+        theirs, stated = (
+            status_word(str(v), revision.scorer.rubric) for v in (final.verdict, command.verdict)
+        )
         raise InvalidInput(
-            f"These final scores would have it {final.verdict}, but the verdict is "
-            f"{command.verdict}. Change one of them, or confirm that the verdict overrules them.",
+            f"These final scores would have it {theirs}, but the verdict is "
+            f"{stated}. Change one of them, or confirm that the verdict overrules them.",
             "consistent",
         )
     # A bare verdict may overrule the raters, so it does not make their scores its own.

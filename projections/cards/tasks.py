@@ -86,6 +86,8 @@ class Task:
     # The open pilot that asks this rater for it. Other rounds stay hidden, since how their items
     # were chosen could sway a rating.
     pilot: Pilot | None = None
+    # Whether finishing its stage has opened it to this rater, whose rating is then not blind.
+    seen: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,8 @@ class StageProgress:
     suspects: int
     # Those of `to_rate` that lost a rating to a retraction.
     to_redo: int
+    # Those that the stage before no longer approves, and that `advance` has yet to flag here.
+    to_flag: int = 0
 
 
 @dataclass(frozen=True, slots=True)

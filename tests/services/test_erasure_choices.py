@@ -73,7 +73,7 @@ def test_the_page_offers_one_field_and_fixed_reasons(reworded):
     one = "/why/erase?item=c1&rubric=evidence&position=2&field=text"
     done = admin.fill_in(one, "/why/erase", reason="personal data", sure="on").text
     assert "Erased 1 text" in done and "VACUUM FULL" in done and "Okafor" not in done
-    assert "chief erased text at position 2" in done
+    assert "chief erased text" in done
     assert reworded.card("c1").evidence == "A trial"
 
 

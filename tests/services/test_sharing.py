@@ -145,8 +145,8 @@ def test_progress_by_stage_round_and_rater(ledger, cli):
     ledger.acting_as("b").finish()
     found = cli.json("progress")
     assert [tuple(stage.values()) for stage in found["stages"]] == [
-        ("screening", None, 4, 3, 4, 1, 0, 0, 0),
-        ("full-text", "screening", 0, 0, 0, 0, 1, 0, 0),
+        ("screening", None, 4, 3, 4, 1, 0, 0, 0, 0),
+        ("full-text", "screening", 0, 0, 0, 0, 1, 0, 0, 0),
     ]
     assert [tuple(r.values()) for r in found["rounds"]] == [
         ("audit", "screening", 1, 1, 1, ["c"], 0)

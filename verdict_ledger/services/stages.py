@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.errors import LedgerError
-from verdict_ledger.domain.items.advancing import advance_of, stage_before
+from verdict_ledger.domain.items.advancing import advance, advance_of, stage_before
 from verdict_ledger.domain.items.events import FlagRaised, ItemAdvanced
 from verdict_ledger.domain.items.state import Item, stream_of
 from verdict_ledger.domain.rubrics.model import Rubric
@@ -70,6 +70,21 @@ class Stages(Service):
                 work.fold.items.clear()
             undecided = sum(status in ("pending", "disputed") for status in statuses.values())
             return Advanced(rubric, before, advanced, undecided, lost, flagged, work.view.position)
+
+
+def no_longer_passed(now: LedgerView, rubric: str) -> list[str]:
+    """The items that `advance` would flag: the stage before has taken its approval back."""
+    if not (before := now.versions(rubric)[-1].rubric.follows):
+        return []
+    here = now.store.tally(CARDS, ("item",), {"rubric": rubric})
+    rows = now.store.tally(CARDS, ("item", "status"), {"rubric": before})
+    ids = sorted(item for item, status in rows if status != "approved" and (item,) in here)
+    pairs = zip(*(now.items([stream_of(s, i) for i in ids]) for s in (before, rubric)), strict=True)
+    return [
+        later.id
+        for earlier, later in pairs
+        if isinstance(advance(later, advance_of(earlier, rubric)), FlagRaised)
+    ]
 
 
 def at_its_last_stage(

@@ -36,6 +36,7 @@ from verdict_ledger.services.leaving import (
     retract,
     streams_rated,
 )
+from verdict_ledger.services.stages import no_longer_passed
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +105,11 @@ class Sharing(Service):
         """What is left, by stage, round and rater."""
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            return read_progress(now.store, now.governance, rubric, now.accounts, now.position)
+            found = read_progress(now.store, now.governance, rubric, now.accounts, now.position)
+            stages = [
+                replace(s, to_flag=len(no_longer_passed(now, s.rubric))) for s in found.stages
+            ]
+            return replace(found, stages=stages)
 
     def finish(self, *, rubric: str | None = None) -> Finished:
         """Record that whoever is acting has finished rating a stage, or with none every stage.
@@ -164,6 +169,8 @@ class Sharing(Service):
             documents = deepcopy(now.tracer.full_texts([item])[item.stream])
             position = max(task.position, now.library.changed_at(item.id))
             task = replace(task, documents=documents, position=position)
+        if now.governance.finishes and now.governance.finishes.opened(item, self.by):
+            task = replace(task, seen=True)
         if item.latest.rounds:
             task = replace(task, pilot=_pilot_of(now, item, self.by))
         return in_retest(task, item, now.open_retests_of(self.by))

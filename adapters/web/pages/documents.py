@@ -7,6 +7,7 @@ from fastapi import Response
 
 from verdict_ledger.adapters.web import hardening
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
+from verdict_ledger.adapters.web.pages.choosing import LISTED
 from verdict_ledger.adapters.web.pages.erasing import REASONS, erased, require_consent
 from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, beside, reason_in
 from verdict_ledger.adapters.web.replies import Browsing, redirect
@@ -14,22 +15,39 @@ from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.uploading import DOCUMENTS_AT_ONCE, files_sent
 from verdict_ledger.adapters.web.wording import for_a_page
 from verdict_ledger.domain.errors import InvalidInput, NotFound
+from verdict_ledger.services.documents.methods import lacking_text
 from verdict_ledger.services.documents.sentences import about_file, detached_text
 
 
 @router.get("/documents", "list documents")
-def documents(visitor: Browsing, offset: Offset = 0, upload: str = "") -> Response:
+def documents(visitor: Browsing, offset: Offset = 0, upload: str = "", paper: str = "") -> Response:
     done = visitor.state.attached.find(visitor.user.name, upload)
+    lacking = _lacking(visitor)
     return visitor.page(
         "documents",
         found=visitor.ledger.documents(limit=PAGE, offset=offset),
         done=done,
+        paper=paper,
+        lacking=[visitor.task(*each) for each in lacking[:LISTED]],
+        total_lacking=len(lacking),
         lines=[(file, for_a_page(about_file(file))) for file in done.files] if done else [],
         most_bytes=hardening.UPLOAD_BYTES,
         most_files=DOCUMENTS_AT_ONCE,
         offset=offset,
         size=PAGE,
     )
+
+
+def _lacking(visitor: Browsing) -> list[tuple[str, str]]:
+    """Each paper with its stage. That a paper is in a stage tells how the one before decided it."""
+    reading = (each for each in visitor.ledger.rubrics() if each.position and each.definition.reads)
+    return [
+        (item, each.name)
+        for each in reading
+        if not (before := each.definition.follows) or visitor.sees_all_in(before)
+        for item in lacking_text(visitor.ledger, each.name)
+        if not visitor.retested
+    ]
 
 
 @router.post(hardening.ATTACH_PATH, "attach documents")

@@ -32,6 +32,10 @@ from verdict_ledger.services.one_read import in_one_read
 from verdict_ledger.services.own_ratings import own_ratings
 from verdict_ledger.services.work import is_left_in, offer_next
 
+_AFTER_A_PILOT = (
+    "The criteria may change once the team has compared answers, so ask before you go on."
+)
+
 
 @router.get("/work", "rate")
 def work(visitor: Browsing) -> Response:
@@ -150,7 +154,11 @@ def rate(visitor: Browsing, form: Form, item: str, rubric: str, extra: bool = Fa
     path = "/rate"
     if task.pilot and not task.finished and not is_left_in(visitor.ledger, task.pilot.name):
         # They should hear of a pilot's end, and not slide on into the rest.
-        notice, path, query = f"{notice} That was your last in “{task.pilot.name}”.", "/", {}
+        notice, path, query = (
+            f"{notice} That was your last in “{task.pilot.name}”. {_AFTER_A_PILOT}",
+            "/",
+            {},
+        )
     undo = Link("Change it", link("/rate", item=task.item, rubric=task.rubric))
     kept = visitor.state.outcomes.keep(visitor.user.name, FormResult(notice, undo))
     return redirect(path, **query | {RESULT: kept})

@@ -15,6 +15,7 @@ from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.tasks import Workload
 from verdict_ledger.projections.rounds.report import Round
 from verdict_ledger.projections.work.progress import StageProgress
+from verdict_ledger.services.documents.methods import lacking_text
 from verdict_ledger.services.work import is_left_in
 
 
@@ -117,7 +118,8 @@ class ToDoList:
             if pilot.done == len(pilot.remaining) and has_rated_all(visitor, pilot):
                 address = "/stages" if visitor.has_work else link("/stages/round", name=pilot.round)
                 yield ToDo(
-                    f"The pilot “{pilot.round}” has ended.", Link("See how it went", address)
+                    f"The pilot “{pilot.round}” has ended. Read its result, and then close it.",
+                    Link("See how it went", address),
                 )
 
     def _before_rating(self, stage: StageProgress) -> Iterator[ToDo]:
@@ -126,20 +128,24 @@ class ToDoList:
         if stage.suspects:
             text = f"{counted(stage.suspects, 'pair')} of suspected duplicates to settle."
             yield ToDo(text, Link("Settle duplicates", "/duplicates"))
-        if stage.follows in self.open_stages and stage.follows and stage.to_advance:
-            passed = status_word("approved", self.rubrics[stage.follows])
-            items = self._items(stage.to_advance, stage.follows)
-            action = Link(
-                f"Advance to {stage.rubric}", link("/stages/advance", rubric=stage.rubric)
-            )
-            yield ToDo(f"{items} {passed} in {stage.follows} can go on.", action, posts=True)
-        being_rated = stage.to_rate or stage.rubric not in self.open_stages
-        if self.rubrics[stage.rubric].reads and being_rated:
-            attached = self.ledger.documents(limit=0).total
-            if attached < stage.items:
-                text = f"Raters in {stage.rubric} read full texts: {attached:,} attached, for "
-                action = Link("Attach full texts", "/documents")
-                yield ToDo(f"{text}{self._items(stage.items, stage.rubric)}.", action)
+        name, before = stage.rubric, stage.follows
+        if before and before not in self.open_stages:
+            return
+        if before:
+            passed = status_word("approved", self.rubrics[before])
+            address = link("/stages/advance", rubric=name)
+            if stage.to_advance:
+                text = f"{self._items(stage.to_advance, before)} {passed} in {before} can go on."
+                yield ToDo(text, Link(f"Advance to {name}", address), posts=True)
+            elif stage.to_flag:
+                text = f"{name} still has {self._items(stage.to_flag, name)} no longer {passed}"
+                yield ToDo(f"{text} in {before}.", Link("Flag for a decision", address), posts=True)
+        # Whether others have yet to rate is a total, so a blind lead goes by their own work.
+        needed = any(work.needed for work in self.workloads if work.rubric == name)
+        being_rated = stage.to_rate if name in self.open_stages else needed
+        if being_rated and self.rubrics[name].reads and (ids := lacking_text(self.ledger, name)):
+            text = f"No full text is attached for {self._items(len(ids), name)} in {name}."
+            yield ToDo(text, Link("Attach full texts", "/documents"))
 
     def _rating(self, work: Workload, *, may_rate: bool) -> Iterator[ToDo]:
         address = link("/rate", rubric=work.rubric)
@@ -198,6 +204,8 @@ class ToDoList:
 
     def _is_done(self, name: str) -> bool:
         stage = self.open_stages.get(name)
-        if not stage or stage.to_rate or stage.to_reconcile or stage.to_advance or stage.suspects:
+        if not stage or stage.to_rate or stage.to_reconcile or stage.suspects:
+            return False
+        if stage.to_advance or stage.to_flag:
             return False
         return not stage.follows or self._is_done(stage.follows)

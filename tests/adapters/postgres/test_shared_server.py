@@ -92,7 +92,7 @@ def check_read_only(reader, ledger, refusal, tmp_path):
     guest, copy = Client(app := create_app(reader), issued.token), Client(app)
     copy.cookies = guest.cookies
     assert copy.get("/cards").is_success and "only reads" in copy.get(issued.invitation.link).text
-    guest.submit("/sign-out")
+    guest.submit("/sign-out", sure="on")
     assert copy.get("/cards").status_code == 401
 
 

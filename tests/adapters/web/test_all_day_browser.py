@@ -62,6 +62,8 @@ def test_the_first_page_tells_each_role_what_waits(ledger, open_page, write):
         "2 papers to rate in screening.": "/rate?rubric=screening",
     }
     is_usable(page)
+    page.goto("/work")
+    is_usable(page)
     conflict = {
         "1 paper with a conflict or a doubt in screening.": "/queue?rubric=screening&reason=flagged"
     }
@@ -188,6 +190,8 @@ def test_what_was_typed_outlasts_an_instruction_a_lost_network_and_a_second_ente
     ledger, open_page
 ):
     add_papers(ledger, 2)
+    ledger.open_round("first", rubric="screening", items=["p0"])
+    ledger.submit("last", rubric="screening", text="A paper")
     ledger.seat("lead")
     ledger.propose(ledger.open_case(reason="A doubt").case, "recalibrate", reason="Count pilots in")
     ledger.vote("1", True)
@@ -201,6 +205,11 @@ def test_what_was_typed_outlasts_an_instruction_a_lost_network_and_a_second_ente
     page.get_by_label("Your note").fill("A long thought")
     press(page, "I have read this")
     is_as_typed()
+    # So that the page bears the confirmation of another paper, as it does all day.
+    page.goto("/rate?item=p1")
+    save(page, "1")
+    page.keyboard.press("3")
+    page.get_by_label("Your note").fill("A long thought")
     page.route("**/rate?*", lambda route: route.abort("internetdisconnected"), times=1)
     with page.expect_event("load"):
         page.get_by_role("button", name="Save and go on").click()

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.adapters.web.client import score_fields
-from tests.adapters.web.reading import linked_items, words
+from tests.adapters.web.reading import follow, linked_items, words
 from tests.support.basics import SCREENING, adopt, rate_all
 from tests.support.papers import two_stages, vote
 from verdict_ledger import NotFound
@@ -120,3 +120,36 @@ def test_a_finished_stage_opens_nothing_to_someone_who_only_rates(ledger, lead, 
     me = user("me", "rater")
     me.call("finish", rubric="screening")
     assert is_open(me, "/why?item=p0") == [False] and linked_items(me.get("/cards")) == []
+
+
+def test_a_paper_that_screening_no_longer_includes_holds_up_the_results(ledger, lead):
+    vote(ledger, "p1", bob="include")
+    ledger.advance("full-text")
+    assert "No full text is attached for 2 papers" in words(lead.get("/"))
+    for item in ("p0", "p1"):
+        vote(ledger, item, "full-text", ann="include", bob="include")
+    assert "with 2 included" in words(lead.get("/"))
+    assert "marked as not blind" in words(lead.get("/rate?item=p1&rubric=screening"))
+    ledger.reconcile("p1", rubric="screening", verdict="rejected", reason="Looked again")
+    first = words(lead.get("/"))
+    assert "still has 1 paper no longer included" in first and "Publish the results" not in first
+    assert "1 that the stage before no longer passes" in words(lead.get("/publish"))
+    assert "1 paper with a conflict or a doubt in full-text" in words(
+        lead.fill_in("/", "/stages/advance")
+    )
+    # A reconciler who keeps it is not asked again.
+    ledger.reconcile("p1", rubric="full-text", verdict="approved", reason="It does fit")
+    assert "with 2 included" in words(lead.get("/"))
+
+
+def test_the_papers_that_lack_a_text_are_listed_once_the_stage_before_is_finished(
+    ledger, lead, write
+):
+    ledger.advance("full-text")
+    ledger.attach(write("other.txt", "The words of no paper here"))
+    assert "lack a text" not in lead.get("/documents").text
+    vote(ledger, "p1", bob="exclude")
+    assert "No full text is attached for 1 paper" in words(lead.get("/"))
+    assert 'value="p0"' in follow(lead, lead.get("/documents"), "Attach a text").text
+    ledger.attach(write("p0.txt", "Its own words"), paper="p0")
+    assert "No full text" not in words(lead.get("/"))

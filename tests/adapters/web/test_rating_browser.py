@@ -93,6 +93,7 @@ def test_keys_conditions_and_second_clicks(ledger, open_page):
     expect(page.get_by_label("Final reason")).to_be_hidden()
     page.get_by_label("Final decision").select_option("exclude")
     page.get_by_label("Final reason").select_option("wrong design")
+    page.get_by_text("Overrule them with a verdict").click()
     page.get_by_role("radio", name="Include").check()
     page.get_by_label("Why you decided so").fill("Read again")
     press(page, "Record the decision")

@@ -10,7 +10,9 @@ from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM, DocumentDetached
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.text import check_reason
+from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.documents.listing import Documents, read_documents
+from verdict_ledger.projections.documents.tracing import PaperName
 from verdict_ledger.services.documents.attaching import Attached, Attaching
 
 
@@ -85,3 +87,14 @@ class FullTexts(Service):
             found = now.library.one_called(document)
             attached, pages = found.sha256 in now.library.attached, now.pages_of(found.sha256)
             return DocumentText(found.file, found.sha256, attached, found.erased, pages)
+
+
+def lacking_text(ledger: Service, rubric: str) -> list[str]:
+    """A stage's items that have no document of their own, less the claims, which cite one."""
+    with ledger._session.reading() as now:
+        rows = now.store.tally(CARDS, ("item", "source"), {"rubric": rubric})
+        review = now.tracer.stages_of(rubric)[0]
+        found = now.tracer.documents_of(
+            [PaperName(review, item) for item, cites in rows if not cites]
+        )
+        return sorted(paper.item for paper, documents in found.items() if not documents)

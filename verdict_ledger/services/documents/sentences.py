@@ -23,7 +23,11 @@ def about_file(file: AttachedFile) -> str:
     if file.outcome == "detached":
         left_out = f"{file.file}: it was detached or replaced, so it is left out."
         return left_out + remedy("To bring it back, use ", Option("again"), ".")
-    paper = f"It is the paper {file.paper}." if file.paper else "It is kept under its name alone."
+    paper = (
+        f"It is the paper {file.paper}."
+        if file.paper
+        else "It matches no paper, so it is kept under its name alone."
+    )
     head = f"{file.file} ({counted(file.pages, 'page')}): {_OUTCOMES[file.outcome]}. {paper}"
     return Message(head, *_cautions(file))
 

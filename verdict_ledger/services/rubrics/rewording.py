@@ -12,7 +12,7 @@ from verdict_ledger.services.rubrics.candidates import in_use
 
 _EFFECTS: dict[Effect, str] = {
     "reasons_asked": "Each paper that someone has excluded goes back to be given a reason, and "
-    "keeps its decision until then.",
+    "keeps its decision until then. Two people who give different reasons raise a flag.",
     "reasons_lost": "A reason was removed or reworded, so each paper that someone has excluded "
     "goes back for a reason from the new list, and keeps its decision until then. Adding reasons "
     "or changing their order would send none back.",
@@ -21,6 +21,10 @@ _EFFECTS: dict[Effect, str] = {
     "reconciled.",
     "fewer_people": "Whatever already has enough ratings is decided at once.",
 }
+_HIDDEN = (
+    "Until you have given your own reasons, those papers count as not yet rated by you, so their "
+    "conflicts and a pilot's result are hidden from you. Nothing is lost."
+)
 _OLDER = "Items that were left under an earlier version come under this one too, and may change."
 
 
@@ -40,7 +44,8 @@ def consequences(ledger: Service, candidate: Rubric, *, blind: bool) -> list[str
                 * (not older)
             )
         cautions = of_adopting(scorer_of(candidate), now.certificates)
-    return [*(_EFFECTS[e] for e in found), *[_OLDER] * older, *(c.text for c in cautions)]
+    hidden = [_HIDDEN] * bool(blind and {"reasons_asked", "reasons_lost"}.intersection(found))
+    return [*(_EFFECTS[e] for e in found), *hidden, *[_OLDER] * older, *(c.text for c in cautions)]
 
 
 def _rated_without(now: LedgerView, rubric: str, rater: str) -> bool:

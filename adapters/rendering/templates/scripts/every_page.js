@@ -21,15 +21,16 @@ function say(form, words) {
   line.scrollIntoView({ block: "nearest" });
 }
 
-// A draft lasts until the next of our pages arrives. If that tells the form's fate, it is not needed.
-const drafts = JSON.parse(sessionStorage.drafts ?? "{}");
-delete sessionStorage.drafts;
-for (const form of document.querySelector("#confirmation, #refusal") ? [] : forms) {
+// A draft lasts until the next of our pages arrives. If that has a new result, the form got through.
+const result = new URLSearchParams(location.search).get("result");
+const { drafts = {}, sentFrom = null } = JSON.parse(sessionStorage.sent ?? "{}");
+delete sessionStorage.sent;
+for (const form of result && result !== sentFrom ? [] : forms) {
   const draft = drafts[keyOf(form)];
   if (!draft) continue;
   answersIn(form).forEach((field, n) => (field[typeof draft[n] === "boolean" ? "checked" : "value"] = draft[n]));
   form.dispatchEvent(new Event("input"));
-  say(form, "This is what you had entered. Send it when you are ready.");
+  say(form, "This is what you had entered. It is not saved yet.");
 }
 
 document.addEventListener("submit", (event) => {
@@ -45,7 +46,8 @@ document.addEventListener("submit", (event) => {
     }
   }
   const touched = forms.filter((each) => !isUntouched(each));
-  sessionStorage.drafts = JSON.stringify(Object.fromEntries(touched.map((each) => [keyOf(each), valuesOf(each)])));
+  const drafts = Object.fromEntries(touched.map((each) => [keyOf(each), valuesOf(each)]));
+  sessionStorage.sent = JSON.stringify({ drafts, sentFrom: result });
   // A browser that is offline still reaches a server on its own computer.
   if (!navigator.onLine && !["localhost", "127.0.0.1", "[::1]"].includes(location.hostname)) {
     event.preventDefault();

@@ -28,6 +28,7 @@ from verdict_ledger.services.imports.glance import TABLES
 
 # With more, the form would pass the limit on its fields.
 HEADINGS_OFFERED = 200
+_NOTES = ("notes", "comments", "comment", "remarks")
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,8 @@ def _guesses(result: Result, rubric: Rubric) -> Typed:
         if result.glances[1:] and not (glance.rater or "rater" in typed):
             guesses["rater_from_file"] = "on"
     headings = {plain(heading): heading for heading in glance.headings}
+    if "columns." + decision in guesses and "note" not in headings:
+        guesses["columns.note"] = next(filter(None, map(headings.get, _NOTES)), "")
     if "title" in headings and "text" not in headings:
         guesses["columns.text"] = headings["title"]
         guesses["columns.evidence"] = headings.get("abstract", "")
