@@ -95,8 +95,9 @@ def at_position(number: int) -> Message:
 
 def joined(separator: str, texts: Iterable[str]) -> str:
     """As `str.join`, but messages keep their controls and positions."""
-    parts = [part for text in texts for part in (separator, text)][1:]
-    return Message(*parts) if any(isinstance(p, Message) for p in parts) else "".join(parts)
+    if Message not in map(type, texts := [*texts]):
+        return separator.join(texts)
+    return Message(*[part for text in texts for part in (separator, text)][1:])
 
 
 def worded(text: str, wording: Wording) -> str:

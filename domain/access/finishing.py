@@ -17,9 +17,6 @@ class Finishes:
     # The position at which each last finished a stage for now.
     for_now: dict[tuple[str, str | None], int] = field(default_factory=dict)
 
-    def __bool__(self) -> bool:
-        return bool(self.for_good or self.for_now)
-
     def copy(self) -> "Finishes":
         return Finishes(set(self.for_good), dict(self.for_now))
 

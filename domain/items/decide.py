@@ -122,21 +122,25 @@ def decide(
         check_revision_is_clear(item, command, event)
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
         governance.check_not_suspended(event.rater)
-    if type(event) is RaterScored and (
-        (governance.finishes and governance.finishes.opened(item, event.rater))
-        or (item.revisions and _could_see_others(item, event, command))
-    ):
+    if type(event) is RaterScored and _could_see_others(item, event, command, governance):
         return event.model_copy(update={"blind": False})
     return event
 
 
-def _could_see_others(item: Item, rating: RaterScored, command: Command) -> bool:
-    """Whoever has given every score may see the others', so a change of theirs is not blind."""
-    revision = item.revisions[rating.revision - 1]
-    is_a_change = not command.origin and rating.rater in revision.raters
-    if is_a_change and len(revision.raters) > 1 and rating.rater in finished_raters(revision):
+def _could_see_others(
+    item: Item, rating: RaterScored, command: Command, governance: Governance
+) -> bool:
+    finishes = governance.finishes
+    if (finishes.for_good or finishes.for_now) and finishes.opened(item, rating.rater):
         return True
-    return bool(item.latest.found) and has_seen_its_ratings(item, rating.rater)
+    if item.revisions and not command.origin:
+        # Whoever has given every score may see the others', so a change of theirs is not blind.
+        raters = (revision := item.revisions[rating.revision - 1]).raters
+        if rating.rater in raters and len(raters) > 1 and rating.rater in finished_raters(revision):
+            return True
+    return bool(item.revisions and item.revisions[-1].found) and has_seen_its_ratings(
+        item, rating.rater
+    )
 
 
 def _spelt(item: Item, name: str, handles: Handles) -> str:

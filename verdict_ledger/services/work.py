@@ -169,7 +169,7 @@ class Sharing(Service):
             documents = deepcopy(now.tracer.full_texts([item])[item.stream])
             position = max(task.position, now.library.changed_at(item.id))
             task = replace(task, documents=documents, position=position)
-        if now.governance.finishes and now.governance.finishes.opened(item, self.by):
+        if now.governance.finishes.opened(item, self.by):
             task = replace(task, seen=True)
         if item.latest.rounds:
             task = replace(task, pilot=_pilot_of(now, item, self.by))
