@@ -110,11 +110,11 @@ def test_a_motion_fails_when_a_majority_is_out_of_reach_and_another_may_follow(l
     assert ledger.acting_as("m1").vote(case, False).motions[0].result is None
     view = ledger.acting_as("m2").vote(case, False)
     assert (view.open, view.motions[0].result) == (True, "failed")
-    with pytest.raises(Refused, match="It has already failed: 0 of 3.* open for another motion"):
+    with pytest.raises(Refused, match=r"It has already failed: 0 of 3.* open for another motion"):
         ledger.acting_as("m3").vote(case, True)
     assert carry(ledger, case, "dismiss").ruling == "dismiss"
     # A voter who read the first motion is told of that one.
-    with pytest.raises(Refused, match="It has already failed"):
+    with pytest.raises(Refused, match=r"It has already failed"):
         ledger.acting_as("m3").vote(case, True, motion=view.motions[0].position)
 
 
