@@ -138,8 +138,8 @@ def _resolved(parts: tuple[Part, ...], wording: Wording) -> list[str | Position]
     for part in parts:
         if isinstance(part, Remedy):
             if all(isinstance(inner, str) or wording(inner) for inner in part.parts):
-                follows_a_word = "".join(map(str, found))[-1:].strip()
-                found += [" " * bool(follows_a_word), _joined(part.parts, wording)]
+                last = str(next(filter(None, reversed(found)), ""))
+                found += [" " * bool(last[-1:].strip()), _joined(part.parts, wording)]
         elif isinstance(part, str | Position):
             found.append(part)
         else:

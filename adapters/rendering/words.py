@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from datetime import datetime
 
 from verdict_ledger.domain.remedies import Message, dated
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.vocabulary import item_word, status_word
+from verdict_ledger.projections.cards.sentences import minute
 
 _IN_A_REVIEW = {
     "approve": "include",
@@ -40,9 +42,8 @@ lookups: ContextVar[Lookups] = ContextVar("lookups")
 
 
 def date_of(position: int) -> str:
-    """Written as an “As of” field takes it."""
     stamp = lookups.get().recorded_at(position)
-    return f"{stamp[:10]} {stamp[11:16]} UTC" if stamp else "the start"
+    return minute(datetime.fromisoformat(stamp)) if stamp else "the start"
 
 
 def with_dates(value: object) -> object:

@@ -7,7 +7,7 @@ from hashlib import sha256
 from verdict_ledger.domain.access.events import USERS_STREAM, Role, RolesSet, UserAdded, UserRevoked
 from verdict_ledger.domain.decision import Addressed, Decision
 from verdict_ledger.domain.errors import Conflict, InvalidInput, NotFound, Refused, suggestion
-from verdict_ledger.domain.handles import spelling_among
+from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.retests.state import Retests, unended_of
 from verdict_ledger.domain.text import listed
@@ -116,6 +116,10 @@ def user_named(accounts: Accounts, name: str, members: Collection[str], retests:
     account, seated = accounts[name], spelling_among(name, members) is not None
     retested = bool(unended_of(retests, name))
     return User(name, [*account.roles], seated, not account.token_hash, retested)
+
+
+def revoked_keys(accounts: Accounts) -> set[str]:
+    return {handle_key(name) for name, account in accounts.items() if not account.token_hash}
 
 
 def holder_of(accounts: Accounts, token: str) -> str | None:

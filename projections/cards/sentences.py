@@ -46,6 +46,11 @@ def moment(when: datetime) -> str:
     return f"{when:%Y-%m-%d %H:%M:%S} UTC"
 
 
+def minute(when: datetime) -> str:
+    """As an “As of” field takes it."""
+    return f"{when:%Y-%m-%d %H:%M} UTC"
+
+
 def rubric_version(rated: Card | Task) -> str:
     return f"rubric {rated.rubric}, version {rated.rubric_version}"
 
@@ -315,7 +320,7 @@ def with_times(step: HistoryEntry, history: Sequence[HistoryEntry]) -> str:
         return f"Carried over in a merge or a split: {step.summary.partition(': ')[2]}"
     if not (taken := {*map(int, step.data.get("positions") or step.data.get("commitments") or ())}):
         return step.summary
-    times = sorted({f"{s.recorded_at:%Y-%m-%d %H:%M} UTC" for s in history if s.position in taken})
+    times = sorted({minute(s.recorded_at) for s in history if s.position in taken})
     when = f"from {times[0]} to {times[-1]}" if times[1:] else f"on {times[0]}" if times else ""
     return _POSITIONS.sub(f"recorded {when or 'earlier'}", step.summary, count=1)
 

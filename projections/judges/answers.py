@@ -30,8 +30,7 @@ def _has(count: int) -> str:
 
 
 def cause_of_lapse(judge: JudgeStanding) -> str:
-    lapses = [one.lapse for one in judge.certificates if one.lapse]
-    return why_lapsed(max(lapses, key=lambda lapse: lapse.position).cause) if lapses else ""
+    return why_lapsed(lapse.cause) if (lapse := judge.last_lapse) else ""
 
 
 def errors(found: Validation) -> str:

@@ -89,6 +89,11 @@ class JudgeStanding:
     # The random round that puts the judge below a minimum that was certified.
     refuted_by: str | None = None
 
+    @property
+    def last_lapse(self) -> Lapse | None:
+        lapses = (one.lapse for one in self.certificates if one.lapse)
+        return max(lapses, key=lambda lapse: lapse.position, default=None)
+
 
 @dataclass(frozen=True, slots=True)
 class Judges:

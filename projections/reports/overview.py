@@ -77,11 +77,11 @@ class Overview:
 
 
 def lapsed_among(judges: list[JudgeStanding]) -> list[LapsedJudge]:
-    found = []
-    for one in (one for one in judges if one.certificate == "lapsed"):
-        last = max((c.lapse for c in one.certificates if c.lapse), key=lambda lapse: lapse.position)
-        found.append(LapsedJudge(one.judge, last.position, last.text, one.at_risk))
-    return found
+    return [
+        LapsedJudge(one.judge, last.position, last.text, one.at_risk)
+        for one in judges
+        if one.certificate == "lapsed" and (last := one.last_lapse)
+    ]
 
 
 def read_histogram(store: Store, scorer: Scorer) -> Histogram | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from verdict_ledger.domain.access.accounts import Accounts
+from verdict_ledger.domain.access.accounts import Accounts, revoked_keys
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
@@ -100,7 +100,7 @@ def senate_view(
     senate: Senate, governance: Governance, alerts: Sequence[Alert], accounts: Accounts
 ) -> SenateView:
     cases = [case_view(senate, case, alerts) for case in senate.cases.values()]
-    gone = {handle_key(name) for name, account in accounts.items() if not account.token_hash}
+    gone = revoked_keys(accounts)
     revoked = [name for name in senate.members if handle_key(name) in gone]
     return SenateView(list(senate.members), sorted(governance.suspended), cases, revoked)
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from verdict_ledger.domain import sharing
-from verdict_ledger.domain.access.accounts import Accounts
+from verdict_ledger.domain.access.accounts import Accounts, revoked_keys
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.stages import in_order
@@ -101,7 +101,7 @@ def read_progress(
     """Raters who have an account are listed even if they have rated nothing."""
     found = ReviewProgress([], [], [], position)
     team, users = Team(store, governance, lambda: accounts), raters_with_accounts(accounts)
-    revoked = {handle_key(name) for name, account in accounts.items() if not account.token_hash}
+    revoked = revoked_keys(accounts)
     for name in [name for name in in_order(governance) if rubric in (None, name)]:
         needs, rows = _Needs(store, name), [row for row in rounds_of(store, name) if row.open]
         rounds = open_rounds(rows)

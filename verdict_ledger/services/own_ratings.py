@@ -8,6 +8,7 @@ from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.projections.cards.table import CARDS, rated_by
 from verdict_ledger.projections.cards.tasks import Task, task_of
+from verdict_ledger.services.retests.methods import items_retested
 
 _AT_ONCE = 100
 
@@ -24,8 +25,8 @@ class OwnRating:
 
 def own_ratings(ledger: Service, limit: int) -> list[OwnRating]:
     """The items of their retests are left out, since they are to answer those afresh."""
+    hidden = items_retested(ledger)
     with ledger._session.reading() as now:
-        hidden = {drawn.item for r in now.open_retests_of(ledger.by) for drawn in r.drawn.values()}
         columns = ("last_position", "key", "item")
         rows = now.store.tally(CARDS, columns, {"rated_by": rated_by(ledger.by)})
         latest = sorted((row for row in rows if row[2] not in hidden), reverse=True)

@@ -8,7 +8,7 @@ from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.rendering.fields import Fields
 from verdict_ledger.adapters.web.api.bodies import PAGE, Offset, read_where
 from verdict_ledger.adapters.web.pages.forms import Form, require, whole_number
-from verdict_ledger.adapters.web.pages.rubric_names import rubrics_in_use
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_definitions, rubrics_in_use
 from verdict_ledger.adapters.web.replies import Browsing, PageVisitor
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.wording import for_a_page
@@ -96,7 +96,7 @@ def _undecided(summary: RubricSummary) -> int:
 
 def _words_of(visitor: PageVisitor, rubric: str) -> dict[str, Any]:
     """The rubrics to choose from, and what the chosen ones call their items and statuses."""
-    adopted = {each.name: each.definition for each in visitor.ledger.rubrics() if each.position}
+    adopted = adopted_definitions(visitor)
     chosen = [one for name, one in adopted.items() if rubric in ("", name)]
     statuses = {
         status: listed(sorted({status_word(status, one) for one in chosen}), "or") or status

@@ -10,6 +10,7 @@ from verdict_ledger.adapters.web.api.bodies import PAGE, Offset
 from verdict_ledger.adapters.web.pages.choosing import LISTED
 from verdict_ledger.adapters.web.pages.erasing import REASONS, erased, require_consent
 from verdict_ledger.adapters.web.pages.forms import SAY_WHY, Form, beside, reason_in
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_definitions
 from verdict_ledger.adapters.web.replies import Browsing, redirect
 from verdict_ledger.adapters.web.submissions import router
 from verdict_ledger.adapters.web.uploading import DOCUMENTS_AT_ONCE, files_sent
@@ -40,13 +41,13 @@ def documents(visitor: Browsing, offset: Offset = 0, upload: str = "", paper: st
 
 def _lacking(visitor: Browsing) -> list[tuple[str, str]]:
     """Each paper with its stage. That a paper is in a stage tells how the one before decided it."""
-    reading = (each for each in visitor.ledger.rubrics() if each.position and each.definition.reads)
+    if visitor.retested:
+        return []
     return [
-        (item, each.name)
-        for each in reading
-        if not (before := each.definition.follows) or visitor.sees_all_in(before)
-        for item in lacking_text(visitor.ledger, each.name)
-        if not visitor.retested
+        (item, name)
+        for name, rubric in adopted_definitions(visitor).items()
+        if rubric.reads and (not rubric.follows or visitor.sees_all_in(rubric.follows))
+        for item in lacking_text(visitor.ledger, name)
     ]
 
 

@@ -64,6 +64,7 @@ def free_name(visitor: Visitor, kind: Kind) -> str:
 def offer(visitor: Visitor, rubric: str, kind: Kind, where: str) -> dict[str, Any]:
     """What the form offers to choose from. A pilot's form is safe for a blind lead."""
     ledger, given = visitor.ledger, {"round": free_name(visitor, kind), "where": where}
+    # This refuses a rubric that does not exist.
     ledger.rubric(rubric)
     statuses = next((r.statuses for r in ledger.summary().rubrics if r.rubric == rubric), {})
     total = sum(statuses.values())

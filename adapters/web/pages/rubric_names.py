@@ -1,10 +1,15 @@
 """The rubrics that a page offers, by name."""
 
 from verdict_ledger.adapters.web.visitor import Visitor
+from verdict_ledger.domain.rubrics.model import Rubric
+
+
+def adopted_definitions(visitor: Visitor) -> dict[str, Rubric]:
+    return {each.name: each.definition for each in visitor.ledger.rubrics() if each.position}
 
 
 def adopted_rubrics(visitor: Visitor) -> list[str]:
-    return [each.name for each in visitor.ledger.rubrics() if each.position]
+    return list(adopted_definitions(visitor))
 
 
 def deciding_rubrics(visitor: Visitor) -> set[str]:

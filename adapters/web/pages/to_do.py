@@ -7,6 +7,7 @@ from functools import cached_property
 from verdict_ledger.adapters.rendering.pages import link
 from verdict_ledger.adapters.web.outcomes import Link
 from verdict_ledger.adapters.web.pages.reconciling import worklist_for
+from verdict_ledger.adapters.web.pages.rubric_names import adopted_definitions
 from verdict_ledger.adapters.web.pages.stages import has_rated_all
 from verdict_ledger.adapters.web.replies import PageVisitor
 from verdict_ledger.domain.handles import spelling_among
@@ -32,9 +33,7 @@ class ToDoList:
     def __init__(self, visitor: PageVisitor) -> None:
         self.visitor, self.ledger = visitor, visitor.ledger
         self.admin = visitor.may("administer")
-        self.rubrics = {
-            each.name: each.definition for each in self.ledger.rubrics() if each.position
-        }
+        self.rubrics = adopted_definitions(visitor)
         self.progress = self.ledger.progress() if visitor.may("see the whole") else None
         self.stages = self.progress.stages if self.progress else []
         # Those whose totals they may see.
