@@ -1,4 +1,4 @@
-"""The stated limits on input. docs/limits.md lists them for users."""
+"""The stated limits on input. docs/reference/limits.md lists them for users."""
 
 FILE_BYTES = 512 * 1024 * 1024
 # One attached document. A long thesis has a quarter of these pages, and a fifth of this text.

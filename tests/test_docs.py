@@ -11,7 +11,7 @@ from tests.support.model_server import checks_sums
 from verdict_ledger.domain.registry import READERS
 from verdict_ledger.domain.rubrics.parsing import parse_rubric
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def pages_with(language):
@@ -58,4 +58,6 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_event_is_documented():
-    assert [name for name in READERS if name not in (ROOT / "docs/events.md").read_text()] == []
+    assert [
+        name for name in READERS if name not in (ROOT / "docs/reference/events.md").read_text()
+    ] == []

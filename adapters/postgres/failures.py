@@ -55,7 +55,7 @@ def explained(error: BaseException, *, committing: bool = False) -> StoreError:
     if isinstance(error, errors.DiskFull) or "No space left" in cause:
         advice = "Its disk is full. Free some space and run the command again."
     elif isinstance(error, errors.InsufficientPrivilege):
-        advice = "This role lacks a grant; docs/operations.md lists them."
+        advice = "This role lacks a grant; docs/reference/operations.md lists them."
     elif isinstance(error, errors.UniqueViolation):
         advice = "An event is there twice. The backup or the log was altered; nothing was recorded."
     elif isinstance(error, errors.ReadOnlySqlTransaction):

@@ -15,7 +15,7 @@ def show_erasure(erasure: Erasure) -> None:
     if more := len(erasure.erased[SHOWN:]):
         say(f"  ... and {more:,} more. --json lists them all.")
     if erasure.beyond_reach:
-        paragraph(f"{sentences.beyond_reach(erasure)}; see docs/erasure.md.")
+        paragraph(f"{sentences.beyond_reach(erasure)}; see docs/reference/erasure.md.")
     if erasure.in_names:
         paragraph(
             f"Beyond reach: {at_positions(erasure.in_names, SHOWN)} it is part of an id, handle, "
@@ -30,4 +30,4 @@ def show_erasure(erasure: Erasure) -> None:
         for statement in erasure.to_clear:
             say(f"  {statement}")
     if erasure.texts and not erasure.dry_run:
-        paragraph(f"{sentences.KEPT_ELSEWHERE}: see docs/erasure.md.")
+        paragraph(f"{sentences.KEPT_ELSEWHERE}: see docs/reference/erasure.md.")

@@ -1,4 +1,4 @@
-"""What each role may do, and in whose name. docs/people.md has the same table."""
+"""What each role may do, and in whose name. docs/reference/people.md has the same table."""
 
 from collections.abc import Collection
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Agreement coefficients with 95% intervals. docs/agreement.md gives the definitions."""
+"""Agreement coefficients with 95% intervals. docs/reference/agreement.md gives the definitions."""
 
 import math
 from collections import Counter

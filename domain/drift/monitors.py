@@ -1,4 +1,4 @@
-"""The CUSUM monitors and their thresholds. docs/drift.md gives the method."""
+"""The CUSUM monitors and their thresholds. docs/reference/drift.md gives the method."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """Format 2: salted commitments in the hashed bytes, and the texts that open them beside those.
 
-docs/events.md gives the layout.
+docs/reference/events.md gives the layout.
 """
 
 from dataclasses import dataclass

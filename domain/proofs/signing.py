@@ -1,4 +1,4 @@
-"""Signed notes and checkpoints, in the C2SP formats. docs/proofs.md describes them."""
+"""Signed notes and checkpoints, in the C2SP formats. docs/reference/proofs.md describes them."""
 
 import re
 from base64 import b64decode, b64encode

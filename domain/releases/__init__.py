@@ -1,1 +1,1 @@
-"""Comparing two systems on the same inputs. docs/releases.md gives the method."""
+"""Comparing two systems on the same inputs. docs/reference/releases.md gives the method."""

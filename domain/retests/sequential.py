@@ -3,7 +3,7 @@
 It bets on each rating. If the rater is as they were, a new label is as likely to be above the old
 one as below it, and as likely to move towards the reference as away from it. Bets on any of those
 four directions are then fair, so their winnings seldom grow large, however long they run.
-docs/retests.md gives the formulas.
+docs/reference/retests.md gives the formulas.
 """
 
 from typing import NamedTuple

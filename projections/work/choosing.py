@@ -64,7 +64,7 @@ def _in_order(
     skipped: Sequence[str],
     needed_only: bool,
 ) -> Iterator[CardRow]:
-    """The steps that docs/sharing.md lists, and then the extra items."""
+    """The steps that docs/reference/sharing.md lists, and then the extra items."""
     store, put_off = demand.store, set(skipped)
 
     def unskipped(read: Callable[[int], list[CardRow]]) -> Iterator[CardRow]:

@@ -28,7 +28,7 @@ class Search:
 
 @dataclass(frozen=True, slots=True)
 class Flow:
-    """docs/methods.md gives the sums that hold between these."""
+    """docs/reference/methods.md gives the sums that hold between these."""
 
     rubric: str
     items: int

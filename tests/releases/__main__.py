@@ -10,7 +10,7 @@ from tests.releases.names import shown_in
 (folder := Path(__file__).with_name(sys.argv[1])).mkdir()
 shutil.copytree("examples", folder / "examples", ignore=shutil.ignore_patterns("__pycache__"))
 # These two are for people who work on the code.
-pages = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
+pages = [Path("README.md"), *sorted(Path("docs").rglob("*.md"))]
 pages = [page for page in pages if page.stem not in ("architecture", "benchmarks")]
 with (folder / "examples.md").open("w") as copy:
     for page in pages:

@@ -100,7 +100,9 @@ def test_only_a_rounds_own_raters_hold_it_up(ledger):
 
 def test_the_documented_writer_holds_and_a_reader_does_not(ledger, owner, url, clock):
     review(ledger, x="a")
-    [grants] = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.S)
+    [grants] = re.findall(
+        r"```sql\n(.*?)```", (ROOT / "docs/reference/operations.md").read_text(), re.S
+    )
     grants = grants.replace("vledger_default", f"vledger_{ledger.name}")
     owner.execute(re.sub(r"\bledger_(?=writer|auditor|eraser)", ledger.name, grants))
     held = []

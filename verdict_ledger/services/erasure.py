@@ -222,7 +222,7 @@ def _carry_out(
     log = work.view.log
     if not log.may_erase():
         raise Refused(
-            "This database role may not erase text. docs/operations.md says how to grant "
+            "This database role may not erase text. docs/reference/operations.md says how to grant "
             "ledger_eraser."
         )
     streams = sorted({r.originator_id for r in records if r.originator_id.startswith(ITEM_STREAMS)})

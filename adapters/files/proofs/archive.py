@@ -1,4 +1,4 @@
-"""The backup archive: gzipped JSON Lines. docs/events.md gives the format."""
+"""The backup archive: gzipped JSON Lines. docs/reference/events.md gives the format."""
 
 import gzip
 import zlib

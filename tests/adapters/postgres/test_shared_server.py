@@ -26,7 +26,9 @@ from verdict_ledger.adapters.web.server import create_app
 def roles(url, ledger, owner):
     """The connection of a writer, an auditor and an eraser, under the manual's own grants."""
     ledger.submit("c1", rubric="evidence", text="A claim")
-    [grants] = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/operations.md").read_text(), re.S)
+    [grants] = re.findall(
+        r"```sql\n(.*?)```", (ROOT / "docs/reference/operations.md").read_text(), re.S
+    )
     grants = grants.replace("vledger_default", f"vledger_{ledger.name}")
     owner.execute(re.sub(r"ledger_(?=writer|auditor|eraser)", ledger.name, grants))
     names = [f"{ledger.name}{role}" for role in ("writer", "auditor", "eraser")]

@@ -226,5 +226,5 @@ def _check_extends(log: Log, head: TreeHead, last: str) -> None:
         raise Refused(
             f"This log does not extend the {old.size:,} events that were last signed, so it will "
             "not be signed. It was altered, or restored from an older backup, or is a replica that "
-            "lags. docs/proofs.md says what to do."
+            "lags. docs/reference/proofs.md says what to do."
         )
