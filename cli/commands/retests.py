@@ -11,22 +11,33 @@ from verdict_ledger.cli.common import option
 
 @vledger.group()
 def retest() -> None:
-    """Find out whether a rater changed, or the items did."""
+    """Find out whether a rater changed, or the items did.
+
+    In a retest, a rater rates a random sample of their earlier items again.
+
+    \b
+    vledger retest open ann-again --rubric screening --rater ann
+    vledger retest show ann-again
+    """
 
 
 @retest.command("open")
 @click.argument("name")
-@option("--rubric NAME", required=True)
-@option("--rater NAME", "A person or a judge.", required=True)
-@option("--before POSITION|DATE", "Their earlier work ends here.  [default: the onset]")
+@option("--rubric NAME", "The rubric of the earlier work.", required=True)
+@option("--rater NAME", "The person or judge to retest.", required=True)
+@option(
+    "--before POSITION|DATE",
+    "Draw from the ratings before this.  [default: the onset of their alert or lapse]",
+)
 def open_retest(app: App, name: str, **options: Any) -> None:
-    """Draw a sample of a rater's earlier work, for them to rate again.
+    """Draw a sample of a rater's earlier work to rate again.
 
-    It decides nothing. Its ratings come from the Rate page, `judge --trial NAME` or
-    `import --trial NAME`.
+    NAME is a new name for the retest. Its ratings come from the Rate page, `judge --trial NAME` or
+    `import --trial NAME`, and change no item's status.
 
     \b
     vledger retest open ann-again --rubric screening --rater ann
+    vledger retest open june --rubric sums --rater judge --before 2026-03-01
     """
     app.show(app.ledger.open_retest(name, **options), render.retests.show_retest)
 
@@ -35,7 +46,11 @@ def open_retest(app: App, name: str, **options: Any) -> None:
 @common.only_rubric
 @common.as_of
 def list_retests(app: App, **options: Any) -> None:
-    """List every retest, with its result."""
+    """List every retest, with its result.
+
+    \b
+    vledger retest list --rubric screening
+    """
     app.show(app.ledger.retests(**options), render.retests.show_retests)
 
 
@@ -43,7 +58,13 @@ def list_retests(app: App, **options: Any) -> None:
 @click.argument("name")
 @common.as_of
 def show(app: App, name: str, as_of: str | None) -> None:
-    """Show a retest's result, and its old labels against the new."""
+    """Show a retest's result, and its old labels against the new.
+
+    NAME is the retest's name.
+
+    \b
+    vledger retest show ann-again
+    """
     app.show(app.ledger.retest(name, as_of=as_of), render.retests.show_retest)
 
 
@@ -51,5 +72,12 @@ def show(app: App, name: str, as_of: str | None) -> None:
 @click.argument("name")
 @common.reason
 def close(app: App, name: str, reason: str) -> None:
-    """End a retest that will not be finished. It stays unsettled."""
+    """End a retest that will not be finished.
+
+    NAME is the retest's name. Its result stays unsettled, and it still counts among the rater's
+    retests.
+
+    \b
+    vledger retest close ann-again --reason "She has left the project"
+    """
     app.show(app.ledger.close_retest(name, reason=reason), render.retests.show_retest)

@@ -16,13 +16,26 @@ _MOTIONS_HELP = "\b\n" + "\n".join(f"{kind:13}{effect}" for kind, effect in MOTI
 
 @vledger.group()
 def senate() -> None:
-    """Put alerts before a panel, and rule on them by vote."""
+    """Put alerts before a panel, and rule on them by vote.
+
+    \b
+    vledger senate seat ann bob cara
+    vledger senate open drift-3f2a9c81d0
+    vledger senate show case-1
+    """
 
 
 @senate.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 def seat(app: App, names: tuple[str, ...]) -> None:
-    """Seat members."""
+    """Add members to the Senate.
+
+    Each NAME is a member's handle. A member needs a user account to vote in the web app, and votes
+    only in cases that are opened later.
+
+    \b
+    vledger senate seat ann bob cara
+    """
     from verdict_ledger.domain.errors import suggestion
     from verdict_ledger.domain.handles import spelling_among
 
@@ -43,9 +56,13 @@ def seat(app: App, names: tuple[str, ...]) -> None:
 @senate.command()
 @click.argument("name")
 def unseat(app: App, name: str) -> None:
-    """Unseat a member. Votes already cast stand.
+    """Remove a member from the Senate.
 
-    At a terminal, it asks first if a case would lapse.
+    NAME is the member's handle. Votes that they have already cast stand. At a terminal, it asks
+    first if a case would lapse for want of voters.
+
+    \b
+    vledger senate unseat bob
     """
     from verdict_ledger.domain.handles import spelling_among
     from verdict_ledger.domain.senate.choices import would_lapse
@@ -60,13 +77,19 @@ def unseat(app: App, name: str) -> None:
 
 @senate.command("open")
 @click.argument("alerts", nargs=-1, metavar="[ALERT... | CASE]")
-@option("--lapse JUDGE", "Open it on this judge's lapsed certificate.")
+@option("--lapse JUDGE", "Open it on this judge's lapsed certificates, in every rubric.")
 @option("--reason", "What the Senate is asked to consider.")
 def open_case(app: App, alerts: tuple[str, ...], lapse: str | None, reason: str | None) -> None:
-    """Open a case, on alerts or on the question in --reason.
+    """Open a case on alerts, a closed case, a lapse or a question.
 
-    Other open alerts on the same rater or pair join it. A case that is opened on a closed case, or
-    on a lapse, takes its onset and its raters from that.
+    Each ALERT is an id that `vledger drift` shows. Other open alerts on the same rater or pair join
+    the case. Give a closed CASE in their place to rule on its matter again. With only --reason, the
+    case is on that question.
+
+    \b
+    vledger senate open drift-3f2a9c81d0
+    vledger senate open --lapse judge
+    vledger senate open --reason "Is our training still right?"
     """
     app.show(app.ledger.open_case(*alerts, reason=reason, lapse=lapse), render.senate.show_case)
     if not (alerts or lapse or reason):
@@ -76,15 +99,24 @@ def open_case(app: App, alerts: tuple[str, ...], lapse: str | None, reason: str 
 @senate.command(epilog=_MOTIONS_HELP)
 @click.argument("case")
 @click.argument("motion", type=click.Choice([*MOTIONS]), metavar="MOTION")
-@option("--reason", "Why. For recalibrate, the instruction to raters.")
-@option("--rater NAME", "For redo, suspend or reinstate: whom, if it is not plain.")
+@option("--reason", "Why you propose it. For recalibrate, the instruction to raters.")
+@option(
+    "--rater NAME",
+    "For redo, suspend or reinstate: the rater.  "
+    "[default: the one whom the case names or, to reinstate, the only one suspended]",
+)
 @option("--file FILE", "For amend: the new rubric version.", name="rubric")
-@option("--trial NAME", "For amend: show the voters its replay with this.")
+@option("--trial NAME", "For amend: use this trial's scores in the replay that voters see.")
 @common.from_now
 def propose(app: App, case: str, motion: Any, **options: Any) -> None:
     """Propose a motion, as the member named by --by.
 
-    `senate show CASE` lists the decisions at risk.
+    CASE is an open case, such as case-1, and MOTION is dismiss, recalibrate, reopen, redo, suspend,
+    reinstate or amend. `senate show CASE` lists the decisions at risk.
+
+    \b
+    vledger senate propose case-1 redo --by ann
+    vledger senate propose case-1 amend --file screening.toml --by ann
     """
     app.show(app.ledger.propose(case, motion, **options), render.senate.show_case)
 
@@ -94,7 +126,14 @@ def propose(app: App, case: str, motion: Any, **options: Any) -> None:
 @click.argument("choice", type=click.Choice(["yes", "no"], case_sensitive=False))
 @option("--reason", "Why you vote this way.")
 def vote(app: App, case: str, choice: str, reason: str | None) -> None:
-    """Vote on the motion before a case, as the member named by --by."""
+    """Vote on a case's motion, as the member named by --by.
+
+    CASE is the case, such as case-1, and then comes yes or no. A vote is final. The vote that
+    carries a motion also puts it into effect.
+
+    \b
+    vledger senate vote case-1 yes --by bob
+    """
     app.show(app.ledger.vote(case, choice == "yes", reason=reason), render.senate.show_case)
 
 
@@ -102,7 +141,14 @@ def vote(app: App, case: str, choice: str, reason: str | None) -> None:
 @click.argument("case", required=False)
 @common.as_of
 def show(app: App, case: str | None, as_of: str | None) -> None:
-    """Show the members and cases, or one case's dossier."""
+    """Show the members and cases, or one case's dossier.
+
+    With CASE, such as case-1, it gives that case's evidence, decisions at risk, motions and votes.
+
+    \b
+    vledger senate show
+    vledger senate show case-1
+    """
     if case is None:
         app.show(app.ledger.senate(as_of=as_of), render.senate.show_senate)
     else:
@@ -111,7 +157,17 @@ def show(app: App, case: str | None, as_of: str | None) -> None:
 
 @senate.command()
 @click.argument("case")
-@option("--motion POSITION", "An earlier amendment than the last.", type=int)
+@option(
+    "--motion POSITION",
+    "The position of the motion to amend.  [default: the case's last]",
+    type=int,
+)
 def flips(app: App, case: str, motion: int | None) -> None:
-    """List every item that an amendment's replay flipped when it was proposed."""
+    """List the items whose status an amendment would change.
+
+    CASE is a case with a motion to amend. The list is as of when the motion was proposed.
+
+    \b
+    vledger senate flips case-1
+    """
     app.show(app.ledger.flips(case, motion=motion), render.senate.show_flips)

@@ -1,4 +1,4 @@
-"""The command that tells of alerts and cases."""
+"""The command that reports alerts, cases and lapses as they happen."""
 
 from contextlib import closing, suppress
 from typing import Any
@@ -10,13 +10,21 @@ from verdict_ledger.cli.common import option, switch
 
 
 @vledger.command()
-@option("--webhook URL", "Post each notice here. VLEDGER_WEBHOOK_SECRET signs it.")
-@option("--name NAME", "Name its place. Otherwise each webhook has its own.")
-@switch("--once", "Stop on catching up, or after 5 tries at one notice.")
+@option("--webhook URL", "Also post each notice here, signed if VLEDGER_WEBHOOK_SECRET is set.")
+@option(
+    "--name NAME",
+    "Remember under this name how far it has got.  [default: one name for each webhook]",
+)
+@switch("--once", "Stop at the end of the log, or after 5 tries at one notice.")
 def watch(app: App, once: bool, **options: Any) -> None:
-    """Print a JSON line for each alert, case, ruling and lapsed certificate.
+    """Print a JSON line for each alert, case, ruling and lapse.
 
-    It goes on from where the last watcher of that name or webhook stopped.
+    It goes on from where the last watcher of that name or webhook stopped, and runs until it is
+    interrupted.
+
+    \b
+    vledger watch --once
+    vledger watch --webhook https://chat.example.org/hook --name chat
     """
     from verdict_ledger.adapters.files.output.writing import to_json
 

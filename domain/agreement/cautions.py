@@ -31,6 +31,20 @@ IN_GENERAL = {
 
 @dataclass(frozen=True, slots=True)
 class Caution:
+    """A warning that a figure may mislead.
+
+    `text` is for people and `code` for programs. The codes for agreement are:
+
+    - `few_items`: the whole, or one of the groups, rests on fewer than 20 items.
+    - `rare_labels`: a label has at most a fifth of an even share, such as 10% of two labels.
+    - `pooled_kinds`: the coefficients mix people with judges.
+    - `mixed_models`: one judge's ratings come from several models.
+    - `retractions`: a rating by one of these raters was retracted.
+    - `withdrawn`: a rating by one of these people was withdrawn with an import.
+    - `failures`: a judge's latest call on an item failed.
+    - `late_aspects`: a person first rated an aspect when they could already see others' labels.
+    """
+
     code: str
     text: str
 

@@ -52,7 +52,10 @@ NAMES = {
 
 @dataclass(frozen=True, slots=True)
 class Coefficient:
-    """A value with its 95% interval. `reason` explains a null, or a value that may mislead."""
+    """A coefficient of agreement, with its 95% interval from `low` to `high`.
+
+    `reason` explains a value that is null, or that may mislead.
+    """
 
     value: float | None = None
     low: float | None = None

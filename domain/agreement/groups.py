@@ -16,10 +16,16 @@ Unit = tuple[Mapping[str, tuple[Kind, int]], int]
 
 @dataclass(frozen=True, slots=True)
 class GroupAgreement:
-    # ["people", "people"], [a judge's name, "people"] or ["judges", "judges"].
+    """Agreement among the people, among the judges, or between one judge and the people.
+
+    - `between`: `["people", "people"]`, `[JUDGE, "people"]` or `["judges", "judges"]`.
+    - `coefficient`: which coefficient `value` is, such as `cohen` or `alpha_ordinal`.
+    - `low`, `high`: the 95% interval.
+    - `reason`: explains a value that is null, or that may mislead.
+    """
+
     between: list[str]
     items: int
-    # A key such as `cohen` or `alpha_ordinal`.
     coefficient: str
     value: float | None
     low: float | None

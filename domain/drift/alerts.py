@@ -29,26 +29,35 @@ Cause = Literal[
 
 @dataclass(frozen=True, slots=True)
 class JudgeChange:
+    """A judge's change of model or prompt, near the onset of an alert.
+
+    - `what`: `model` or `prompt`.
+    - `from_onset`: how many comparisons after the onset it came. It is negative if it came first.
+    """
+
     rater: str
-    # `model` or `prompt`.
     what: str
     before: str | None
     after: str | None
-    # The first observation with the change, less the onset: negative if it came first.
     from_onset: int
     position: int
 
 
 @dataclass(frozen=True, slots=True)
 class RaterChange:
-    """One person's part in a pooled series, before the onset and from then to date."""
+    """How often one person in a pooled series disagreed, before the onset and since.
+
+    - `compared_before`, `compared_since`: their comparisons in each period.
+    - `differed_before`, `differed_since`: how many of those were disagreements.
+    - `distance_before`, `distance_since`: the sum of the distances between the two labels.
+    - `squares`: the sum of the squares of those distances, over both periods.
+    """
 
     rater: str
     compared_before: int
     differed_before: int
     compared_since: int
     differed_since: int
-    # Σd in each period, and Σd² over both, where d is the distance that the monitor uses.
     distance_before: int
     distance_since: int
     squares: int
@@ -56,7 +65,12 @@ class RaterChange:
 
 @dataclass(frozen=True, slots=True)
 class Retested:
-    """A retest of one of an alert's raters."""
+    """A retest of one of the raters of an alert or a case.
+
+    - `ratings`: how many ratings have counted towards its `result`.
+    - `outranks`: whether its result overrides the cause that the alert's figures suggest. For that,
+      it must compare the rater's work before the onset with how they have rated since.
+    """
 
     retest: str
     rater: str
@@ -64,15 +78,41 @@ class Retested:
     result: Result
     ratings: int
     open: bool
-    # Whether it compares their work before this alert's onset with how they have rated since.
     outranks: bool
 
 
+# Copies of alerts are stored in events, so a released field can never change.
 @dataclass(frozen=True, slots=True)
 class Alert:
-    """Copies of this are stored in events, so its fields are as fixed as theirs.
+    """A monitor's warning that agreement has fallen, or is too low, with its evidence.
 
-    While it is open, `cause` and `shifted_rater` follow the evidence to date.
+    While the alert is open, `cause` and `shifted_rater` follow the evidence to date.
+
+    - `monitor`: `drift`, `floor` or `exact`.
+    - `series`, `raters`: who is compared. A `pair` has two handles, a `rater` has that handle and
+      `*`, and the `team` has `*` twice.
+    - `observation`, `onset`: the comparisons at which the alert was raised and at which the run of
+      disagreements began. They are counted within the series, from 1.
+    - `position`, `onset_position`: the positions of those two in the log.
+    - `onset_at`: when the rating at the onset was given or, if `onset_undated`, recorded.
+    - `score`: the monitor's score when it alerted.
+    - `shifted_rater`: the rater whom the evidence names, if any.
+    - `before`, `since`, `to_date`: the comparisons before the onset, from the onset to the alert,
+      and from the onset until now or until the series restarted. Each entry is [the first rater's
+      label, the second's, a count], and a label is an index into `labels`.
+    - `kappa_before`, `kappa_since`: the kappas of `before` and `since`.
+    - `items_before`: how many different items `before` covers.
+    - `closed_at`: the position at which the alert was closed.
+    - `from_start`: whether the `floor` monitor's score has never fallen back to 1.
+    - `topics`: if the rubric keeps topics apart, those rated since the onset. The tables cover only
+      these.
+    - `ranking`: the people in a pooled series, up to 100, with the clearest rise in disagreement
+      first. In a rater's series they are the partners, and a high place does not mean that the
+      partner changed.
+    - `sided`: where a pair differed, how often a third rater sided with the first and with the
+      second. The first entry is for before the onset, and the second for since.
+    - `withdrawn`: how many of the ratings that its series compared have been withdrawn with an
+      import. Its figures still count them.
     """
 
     id: str
@@ -81,10 +121,8 @@ class Alert:
     rubric_version: int
     raters: list[str]
     dimension: str
-    # Counted within the series, from 1.
     observation: int
     onset: int
-    # Places in the log.
     position: int
     onset_position: int
     score: float
@@ -94,33 +132,23 @@ class Alert:
     kappa_since: float | None
     labels: list[str]
     ordered: bool
-    # Cells as [first rater's label, second rater's label, count], by index into `labels`.
     before: list[list[int]]
     since: list[list[int]]
     open: bool = True
     closed_at: int | None = None
     series: SeriesKind = field(default="pair", metadata=ADDED)
-    # When the onset's rating was given or, if `onset_undated`, recorded.
     onset_at: str | None = field(default=None, metadata=ADDED)
     onset_undated: bool = field(default=False, metadata=ADDED)
     kappa_floor: float | None = field(default=None, metadata=ADDED)
-    # Whether the floor monitor's score has been rising since its first observation.
     from_start: bool | None = field(default=None, metadata=ADDED)
-    # Under a policy with topics: those since the onset, to which the tables are kept.
     topics: list[str] | None = field(default=None, metadata=ADDED)
-    # How many distinct items the observations before the onset are of.
     items_before: int | None = field(default=None, metadata=ADDED)
-    # From the onset until now, or until the series restarted.
     to_date: list[list[int]] | None = field(default=None, metadata=ADDED)
-    # For a pooled series: the people in it, those whose disagreement has risen most first.
     ranking: list[RaterChange] | None = field(default=None, metadata=ADDED)
-    # For a pair: how often a third rater gave the first's label and the second's where they
-    # differed, before the onset and since.
     sided: list[list[int]] | None = field(default=None, metadata=ADDED)
     judge_changes: list[JudgeChange] | None = field(default=None, metadata=ADDED)
-    # The monitors know nothing of the rest, which is added when the alert is read.
+    # The monitors do not set the last two fields. They are added when the alert is read.
     retests: list[Retested] | None = field(default=None, metadata=ADDED)
-    # How many of the ratings that its series compared have been withdrawn with an import.
     withdrawn: int = field(default=0, metadata=ADDED)
 
     @property
@@ -162,7 +190,11 @@ def table_of(*periods: list[list[int]]) -> Counter[tuple[int, int]]:
 
 
 class AlertsClosed(Event):
-    """By a ruling, or with no case by acknowledgement. Each alert's series restarts here."""
+    """Alerts are closed, and the series of each starts again.
+
+    `case` is the case whose ruling closed them. With no case, they were acknowledged. Events of
+    earlier releases lack `only_listed`, and also close the pooled alerts on the same raters.
+    """
 
     topic = "alerts.closed.v1"
     free_text = {"reason": blanks.reason}
@@ -170,7 +202,6 @@ class AlertsClosed(Event):
     alerts: list[Alert]
     reason: str
     case: str | None = None
-    # Closings from before there were pooled series lack this, and settle those too.
     only_listed: bool | None = None
 
 

@@ -11,49 +11,59 @@ Result = Literal["changed", "unchanged", "unsettled"]
 
 
 class Drawn(Data):
-    """An item of a retest. Labels and verdicts are given by their place on their scale."""
+    """An item that was drawn for a retest. Labels and verdicts are indexes into their scales.
+
+    - `rated_at`: the position of the rater's earlier rating, which gave `label` and `verdict`.
+    - `reference`: the lower median of the other people's first labels.
+    - `balanced`: whether a coin toss chose which of the other people's two verdicts to draw from.
+    """
 
     item: str
-    # The position of the rater's earlier rating, and what that said.
     rated_at: int
     label: int
     verdict: int | None = None
-    # The lower median of the other people's first labels.
     reference: int | None = None
-    # Whether a coin chose between the two verdicts that the other people gave.
     balanced: bool = False
 
 
 class RetestOpened(Event):
+    """A retest is opened, with the items that were drawn and their earlier labels.
+
+    - `rubric_version`: the version that the retest is rated by, whatever is adopted later.
+    - `dimension`: the dimension that is tested, or `verdict`.
+    - `before`: the earlier ratings are from before this position.
+    - `alert`: the alert whose onset that is, if any.
+    - `certificate`: the position of the certificate whose lapse led to the retest, if any.
+    - `model`, `version`: for a judge, those of its latest rating.
+    - `number`: 1 for the first retest of this person or this version of a judge, and so on.
+    - `frame`: how many earlier items the sample was drawn from.
+    - `margin`: the largest change that may pass as none, for items that are not `balanced`.
+    """
+
     topic = "retest.opened.v1"
     clear_text = ("retest", "rubric", "rater", "dimension", "alert", "model", "version", "drawn")
     retest: str
     rubric: str
-    # The version that it is rated by, whatever is adopted later.
     rubric_version: int
     rater: str
     kind: Kind
-    # The verdict, or the dimension that is tested.
     dimension: str
-    # The earlier ratings are from before this position.
     before: int
-    # The alert whose onset that is, or the position of the certificate whose lapse led to this.
     alert: str | None = None
     certificate: int | None = None
-    # For a judge: the model and the id of the version that gave its latest rating.
     model: str | None = None
     version: str | None = None
-    # It is the nth retest of this rater, or of this version of a judge.
     number: int
-    # How many earlier items it was drawn from.
     frame: int
-    # The largest change that may pass as none, on a draw that was not balanced.
     margin: float
     drawn: list[Drawn]
 
 
 class RetestEnded(Event):
-    """The rater is asked no more. It came to a result or ran out of items, or it was closed."""
+    """A retest ends, because it reached a result, ran out of items or was closed.
+
+    `ratings` is how many ratings counted. There is a `reason` only if someone closed it early.
+    """
 
     topic = "retest.ended.v1"
     free_text = {"reason": blanks.words}
@@ -61,5 +71,4 @@ class RetestEnded(Event):
     retest: str
     result: Result
     ratings: int
-    # Given only if someone closed it early.
     reason: str | None = None

@@ -32,34 +32,44 @@ from verdict_ledger.domain.text import listed
 
 @dataclass(frozen=True, slots=True)
 class SenateChoices:
-    """Each text is why that would be refused, and None means that it would not."""
+    """What the Senate would accept now.
 
-    # Opening a case that has no alert.
+    Each text is the reason that an action would be refused. Null means that it would be accepted.
+
+    - `question`: opening a case on a question.
+    - `open`, `acknowledge`: opening a case on, or acknowledging, each open alert that is in no
+      case.
+    - `lapses`: opening a case on each judge whose certificate has lapsed.
+    - `lapsing`: for each member, the cases that would lapse if they were unseated.
+    """
+
     question: str | None
-    # By open alert that is in no case.
     open: dict[str, str | None]
     acknowledge: dict[str, str | None]
-    # By member, the cases that would lapse without them.
     lapsing: dict[str, list[str]]
-    # Opening a case on a lapse, by each judge whose certificate has lapsed.
     lapses: dict[str, str | None]
 
 
 @dataclass(frozen=True, slots=True)
 class CaseChoices:
-    """Each text is why that would be refused, and None means that it would not."""
+    """What one member could do in a case now.
+
+    Each text is the reason that an action would be refused. Null means that it would be accepted.
+
+    - `vote`, `propose`: voting, and proposing any motion.
+    - `motions`: proposing each motion. It is empty if none can be proposed.
+    - `follow`: opening a new case on this one, which must be closed for that.
+    - `redo`, `suspend`, `reinstate`: the raters whom each of these motions could be about.
+    - `named`: the rater whom `redo` or `suspend` is about by default.
+    """
 
     vote: str | None
     propose: str | None
-    # Empty if no motion can be proposed.
     motions: dict[MotionKind, str | None]
-    # Opening a new case on this one, which must be closed.
     follow: str | None
-    # The raters whom each of these motions can name.
     redo: list[str] = field(default_factory=list)
     suspend: list[str] = field(default_factory=list)
     reinstate: list[str] = field(default_factory=list)
-    # Whom a motion to redo or to suspend is about, if it names nobody.
     named: str | None = None
 
 

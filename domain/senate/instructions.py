@@ -1,4 +1,4 @@
-"""What a carried `recalibrate` motion tells the raters, and their word that they have read it."""
+"""What a carried `recalibrate` motion tells the raters, and who has read it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ INSTRUCTIONS_STREAM = "instructions"
 
 
 class InstructionAcknowledged(Event):
+    """A rater has read the instruction that the ruling in a case gave."""
+
     topic = "instruction.acknowledged.v1"
     clear_text = ("rater", "case")
 
@@ -24,8 +26,12 @@ class InstructionAcknowledged(Event):
 
 @dataclass(frozen=True, slots=True)
 class Instruction:
+    """What a carried `recalibrate` motion told the raters.
+
+    `text` is null if the motion gave none. `acknowledged_by` lists the raters who have read it.
+    """
+
     case: str
-    # None if the motion gave none.
     text: str | None
     ruled_at: datetime
     acknowledged_by: list[str]

@@ -51,57 +51,78 @@ Patterns = Mapping[Pattern, int]
 
 @dataclass(frozen=True, slots=True)
 class PairAgreement:
+    """Agreement between two raters, on the items that both rated.
+
+    - `percent`: the share of those items on which they agree, from 0 to 1.
+    - `coefficient`: which kappa `kappa` is: `cohen`, or `cohen_quadratic` on an ordered scale.
+    """
+
     raters: list[str]
     items: int
     percent: float
     kappa: Coefficient
-    # Which kappa that is: `cohen`, or `cohen_quadratic` on an ordered scale.
     coefficient: str = "cohen"
 
 
 @dataclass(frozen=True, slots=True)
 class TagAgreement:
-    # The tag's value, or None for the items without it.
+    """Agreement on the items that have one value of a tag.
+
+    `group` is that value. It is null for the items without the tag, which come last.
+    """
+
     group: str | None
     agreement: "Agreement"
 
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
+    """How far raters agree, on the verdict or on one dimension.
+
+    - `basis`: which ratings were counted: `independent`, `first` or `current`.
+    - `raters`: each rater who was included, with the number of labels that they gave.
+    - `items`: how many items, or revisions of items, two or more of them rated.
+    - `lead`: the key in `coefficients` to report first.
+    - `coefficients`: each that applies, with all the raters pooled. `percent`, `fleiss`,
+      `alpha_nominal`, `ac1` and `pabak` always apply, and `cohen` does for two raters. An ordered
+      scale adds `alpha_ordinal`, `alpha_interval` and `ac2_quadratic`, and for two raters
+      `cohen_linear` and `cohen_quadratic`.
+    - `label_shares`: each label's share of the ratings of those items.
+    - `table`: if just two raters share items, how often they gave each pair of labels. The rows are
+      the labels of the first rater in `pairs`.
+    - `pairs`: each pair's agreement. It is empty if more than 12 raters share items.
+    - `other_scale`: how many items were left out because their rubric version has another scale.
+    - `failures`: how many of the judges' latest calls failed. An earlier rating still counts.
+    - `groups`: if both people and judges share items, each kind separately, and each judge against
+      the people.
+    - `retractions`: how many times a rating by one of these people was retracted.
+    - `first`: the whole answer on the basis `first`, if retractions make its figures differ.
+    - `by_tag`: the whole answer for each value of the tag `group_by`.
+    - `round`: the round whose items were measured, if one was asked for.
+    - `unit`: what `items` counts: `item` or `aspect`.
+    - `withdrawn`: how many ratings by these people were withdrawn with an import.
+    """
+
     rubric: str
     dimension: str
     basis: Basis
-    # Each rater who was included, with the number of labels that they gave.
     raters: dict[str, int]
-    # Items, or revisions of items, that two or more of them rated.
     items: int
-    # The key in `coefficients` to report first.
     lead: str
     coefficients: dict[str, Coefficient]
-    # Each label's share of the ratings of those items.
     label_shares: dict[str, float | None]
-    # If just two raters share items: counts, with the labels of the pair's first as rows.
     table: list[list[int]] | None
     pairs: list[PairAgreement]
-    # Items left out because their rubric version has another scale.
     other_scale: int
-    # Judges' latest calls that failed. A failure is no label, but an earlier rating still counts.
     failures: int = 0
-    # If both people and judges share items: each kind apart, and each judge against people.
     groups: list[GroupAgreement] = field(default_factory=list)
     cautions: list[Caution] = field(default_factory=list)
-    # How many times a rating by one of these people was retracted.
     retractions: int = 0
-    # The same question on the basis `first`, if people have retracted and its figures differ.
     first: "Agreement | None" = None
-    # The tag that `by_tag` is split by.
     group_by: str | None = None
     by_tag: list[TagAgreement] = field(default_factory=list)
-    # The round whose items alone were measured.
     round: str | None = None
-    # What `items` counts.
     unit: Literal["item", "aspect"] = "item"
-    # How many ratings by these people were withdrawn with an import.
     withdrawn: int = 0
 
 

@@ -28,19 +28,31 @@ EXAMPLES = 10
 
 @dataclass(frozen=True, slots=True)
 class Period:
+    """Agreement over one part of an alert's series, such as before the onset.
+
+    - `title`: which part, in words.
+    - `observations`, `items`: how many comparisons it has, and of how many different items.
+    - `percent`: the share of the comparisons that agree, from 0 to 1.
+    - `kappa`: its interval counts each item once, however often a judge has rated it.
+    - `table`: how often each pair of labels was given. The rows are the first rater's labels.
+    """
+
     observations: int
     percent: float
-    # Its interval counts each item once, however often a judge has rated it.
     kappa: Coefficient
-    # The first rater's labels are the rows.
     table: list[list[int]]
-    # The stretch that it covers, in words.
     title: str = ""
     items: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Disagreement:
+    """An item on which two raters differed since an alert's onset.
+
+    `labels` are in the order of `raters`. `text` is the gist of the item, and `position` is that of
+    the rating that completed the comparison.
+    """
+
     item: str
     labels: list[str]
     text: str | None
@@ -50,16 +62,25 @@ class Disagreement:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """The evidence on one alert of a case.
+
+    - `summary`: the alert and its likely cause, in words.
+    - `before`, `since`: agreement before the onset, and from the onset to the alert.
+    - `to_date`: agreement from the onset to now, or to the case's close. It is null if nothing was
+      compared after the alert.
+    - `from_start`: agreement up to the alert, if it was below the floor all along.
+    - `disagreements`: the ten widest since the onset.
+    - `exposure`: the decisions that this alert puts at risk.
+    """
+
     alert: Alert
     summary: str
     before: Period
-    # From the onset to the alert, and from the onset to now or to the case's close.
     since: Period
     to_date: Period | None
     judge_changes: list[JudgeChange]
     disagreements: list[Disagreement]
     exposure: Exposure
-    # For an alert that was below the floor from the start, which has no before and since.
     from_start: Period | None = None
 
     @property
@@ -72,19 +93,25 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Dossier(CaseView):
+    """A case with its evidence. It has all the fields of `CaseView`, and these.
+
+    - `evidence`: one entry for each alert.
+    - `replay_now`: for a pending amendment, its replay as of now, in the form of the motion's
+      `replay`.
+    - `at_risk`: the decisions at risk from all the alerts and lapses that a ruling is about.
+    - `redo`, `redone`: after a ruling to redo, how far that has got, in total and item by item.
+    - `left_reconciled`: the items that `redo` leaves alone, because someone else reconciled them.
+    - `outstanding`: once the case is closed, what is still left to deal with.
+    - `retests`: every retest of the case's raters, as it stands now.
+    """
+
     evidence: list[Evidence]
-    # For a pending amendment: its replay as of now, in the form of the motion's own.
     replay_now: dict[str, Any] | None = None
-    # Over the alerts and lapses that a ruling would be about, or was.
     at_risk: Exposure | None = None
-    # After a ruling to redo: how far that has got by now, in all and item by item.
     redo: Redo | None = None
     redone: list[RedoneItem] = field(default_factory=list)
-    # The items that a motion to redo spares, because someone else has reconciled them.
     left_reconciled: list[ItemName] = field(default_factory=list)
-    # Once the case is closed: what is left to deal with by now.
     outstanding: Outstanding | None = None
-    # Every retest of the case's raters, as it stands now.
     retests: list[Retested] = field(default_factory=list)
 
 

@@ -15,33 +15,42 @@ NAMED = 4
 
 @dataclass(frozen=True, slots=True)
 class Exposure:
-    """Decided, unreconciled items that the raters in question have rated since the onset."""
+    """The decisions at risk: decided, unreconciled items that rest on doubted ratings.
+
+    - `statuses`: how many have each status.
+    - `resting_on`: how many have no rater but the doubted one or two, by those raters' names.
+    - `items`, `rubrics`: the id and the rubric of the first 100. Those with no other rater come
+      first.
+    - `raters`: the raters in doubt.
+    - `from_start`: whether any are counted from the start of a series, and not from an onset.
+    """
 
     statuses: dict[str, int]
-    # How many have no other rater, by the one or two names that they rest on.
     resting_on: dict[str, int]
-    # The first hundred, those with no other rater first.
     items: list[str]
-    # The rubric of each of those.
     rubrics: list[str] = field(default_factory=list)
     raters: list[str] = field(default_factory=list)
-    # Whether any of them counts from the start of a series, which has no onset.
     from_start: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class ItemName:
+    """An item's id, with its rubric."""
+
     item: str
     rubric: str
 
 
 @dataclass(frozen=True, slots=True)
 class Outstanding:
-    """Of a closed case's decisions at risk, those that rest on the doubted ratings even now."""
+    """How many of a closed case's decisions at risk still rest on the doubted ratings.
 
-    # Never redone, reconciled or flagged.
+    `flagged` counts those that wait for a reconciler, and `untouched` those that were never redone,
+    reconciled or flagged. An item that was pending at the ruling counts once it is decided on a
+    doubted rating.
+    """
+
     untouched: int
-    # Waiting for a reconciler.
     flagged: int
 
 

@@ -25,63 +25,85 @@ from verdict_ledger.projections.engine.store import Store
 
 @dataclass(frozen=True, slots=True)
 class SeriesStanding:
+    """How one monitored series of comparisons stands.
+
+    - `series`, `raters`: who is compared, as in an `Alert`.
+    - `observations`: how many comparisons it has had since it last restarted.
+    - `kappa`: Cohen's kappa over them all. It is quadratic on an ordered scale.
+    - `recent_kappa`: the same over the last 200 comparisons of the latest topic.
+    - `watching`: the monitors that have seen enough to raise an alert.
+    """
+
     rubric: str
     raters: list[str]
     dimension: str
-    # Since the series last restarted.
     observations: int
-    # Cohen's, quadratic on an ordered scale: over them all, and over the latest topic's last 200.
     kappa: float | None
     recent_kappa: float | None
-    # The monitors that have seen enough to raise an alert.
     watching: list[str]
     series: SeriesKind = "pair"
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """The open alerts on one rater, one pair or the team."""
+    """The open alerts on one rater, one pair or the team.
+
+    - `series`, `raters`: whom it is about, as in an `Alert`.
+    - `alerts`: their ids. `text` describes the first.
+    - `case`: the open case that they are in, if any.
+    """
 
     series: SeriesKind
     raters: list[str]
-    # Their ids, led by the one that `text` describes.
     alerts: list[str]
     text: str
-    # The open case that they are in, if any.
     case: str | None = None
     retests: list[Retested] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
 class Unwatched:
-    """A rater none of whose series is long enough for the `drift` monitor."""
+    """A rater who has no series long enough for the `drift` monitor.
+
+    `observations` is the number of comparisons in their longest series, and `floor` says whether
+    that is enough for the `floor` monitor.
+    """
 
     rubric: str
     rater: str
     ratings: int
-    # In the longest of their series, and whether that is enough for the floor monitor.
     observations: int
     floor: bool
 
 
 @dataclass(frozen=True, slots=True)
 class JudgeChecks:
+    """How much of a judge's recent work no person has checked.
+
+    `unchecked` counts its ratings since one of them was last compared with a person's.
+    """
+
     rubric: str
     judge: str
     ratings: int
-    # Since one of them was last compared with a person's.
     unchecked: int
 
 
 @dataclass(frozen=True, slots=True)
 class DriftReport:
+    """The drift alerts, and what the monitors are and are not watching.
+
+    - `alerts`: all of them, open and closed. `findings` groups the open ones.
+    - `notes`: warnings, such as that no item has the tag that the rubric takes topics from.
+    - `suspended`: each suspended rater, with the case that suspended them.
+    """
+
     alerts: list[Alert]
     series: list[SeriesStanding]
     findings: list[Finding] = field(default_factory=list)
     unwatched: list[Unwatched] = field(default_factory=list)
     judges: list[JudgeChecks] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # Each suspended rater among these, with the case that ruled so.
     suspended: dict[str, str] = field(default_factory=dict)
 
 

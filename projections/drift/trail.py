@@ -31,8 +31,13 @@ MARKS = Table("marks", MarkRow)
 
 @dataclass(frozen=True, slots=True)
 class TrailPoint:
+    """One point on the chart of kappa over time.
+
+    `kappa` is Cohen's, quadratic on an ordered scale, over the last `observations` comparisons up
+    to `position`. `low` and `high` are its 95% interval.
+    """
+
     position: int
-    # Cohen's, quadratic on an ordered scale, over the last `observations` up to here.
     kappa: float | None
     low: float | None
     high: float | None

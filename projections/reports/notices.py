@@ -35,14 +35,22 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    # The same however often it is delivered.
+    """A message about an alert, a case or a certificate.
+
+    - `id`: the same after a retry, a restart, a rebuild or a restore. Use it to drop repeats.
+    - `type`: `alert.raised`, `case.opened`, `case.ruled` when a motion carries, `case.redone` when
+      the last item of a redo is decided again, `certificate.lapsed` or `certificate.restored`.
+    - `position`: where in the log it happened. Several notices can share a position.
+    - `text`: plain sentences, with no item's text and nobody's reasons or notes.
+    - `subject`: the id of the alert or the case, or the position of the certificate.
+    - `timestamp`: when that position was recorded, in UTC, however much later the notice is sent.
+    """
+
     id: str
     type: NoticeType
     position: int
     text: str
-    # The id of the alert or the case, or the position of the certificate.
     subject: str
-    # When the event at that position was recorded, however much later the notice is sent.
     timestamp: str
 
 

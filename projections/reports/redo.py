@@ -15,9 +15,13 @@ from verdict_ledger.projections.engine.store import Above, Holding, Store, Where
 
 @dataclass(frozen=True, slots=True)
 class RedoneItem:
+    """An item that lost a rating to a ruling to redo.
+
+    `before` is its status before the ruling, and `status` is its status now.
+    """
+
     item: str
     rubric: str
-    # Its status before the ruling, and now.
     before: Status
     status: Status
 
@@ -32,7 +36,13 @@ class RedoneItem:
 
 @dataclass(frozen=True, slots=True)
 class Redo:
-    """How many items lost a rating, how many of them are pending, and how many have changed."""
+    """How far a ruling to redo a rater's work has got.
+
+    - `items`: how many items lost a rating.
+    - `waiting`: how many of them are still pending.
+    - `changed`: how many of the rest have another status than before the ruling. A dispute that
+      began or ended counts as a change.
+    """
 
     items: int
     waiting: int
@@ -41,7 +51,11 @@ class Redo:
 
 @dataclass(frozen=True, slots=True)
 class RedoNote:
-    """What a ruling to redo meant for one item, and for all the items of its case."""
+    """What a ruling to redo meant for one item.
+
+    `before` is the item's status before the ruling, and `redo` counts all the items of the case.
+    `text` gives both in words.
+    """
 
     case: str
     before: Status

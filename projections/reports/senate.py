@@ -19,40 +19,63 @@ from verdict_ledger.domain.text import listed
 
 @dataclass(frozen=True, slots=True)
 class VoteView:
+    """A member's vote.
+
+    `recused_since` is true if later evidence has recused the voter. The vote still stands.
+    """
+
     by: str
     yes: bool
     reason: str | None
     position: int
-    # Whether later evidence has recused the voter. The vote stands.
     recused_since: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class MotionView:
+    """A motion, with its votes and its result.
+
+    - `rater`: whom a motion to redo, suspend or reinstate is about.
+    - `rubric`, `replay`: for `amend`, the new version and its replay when it was proposed, with
+      long lists cut short. With `from_now`, existing items keep their version.
+    - `needed`: how many votes in favour carry it.
+    - `awaiting`: who has yet to vote, while it is pending.
+    - `result`: `carried`, `failed` or `lapsed`, or null while it is pending. `note` says why.
+    - `flags`, `retracts`: how many items it would flag, or take a rating from, or did so. Only
+      `dossier`, `propose` and `vote` count these, and not for a blind rater.
+    """
+
     motion: MotionKind
     by: str
     position: int
     reason: str | None
     rater: str | None
-    # For `amend`: the new version, and its replay when it was proposed, with long lists cut short.
     rubric: Rubric | None
     from_now: bool
     replay: dict[str, Any] | None
     votes: list[VoteView]
     needed: int
-    # Who has yet to vote, while it is pending.
     awaiting: list[str]
-    # None while it is pending.
     result: Result | None
     note: str | None
-    # How many items it would flag now, or did flag. Only one case's own view counts them.
     flags: int | None = None
-    # The same for the ratings that a motion to redo retracts.
     retracts: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class CaseView:
+    """A case before the Senate.
+
+    - `position`, `closed_at`: the positions at which it was opened and closed.
+    - `ruling`: the motion that carried. A closed case with no ruling has lapsed.
+    - `evidence_id`: changes when an alert joins the case, or another rater is named. Pass it to
+      `vote`.
+    - `left_open`: the alerts that came after voting began, which the last motion does not close.
+    - `lapses`: the lapses of certificates that the case is about.
+    - `follows`, `followed_by`: the closed case that it was opened on, and the later cases on the
+      same matter.
+    """
+
     case: str
     open: bool
     electorate: list[str]
@@ -63,16 +86,11 @@ class CaseView:
     position: int
     alerts: list[Alert]
     motions: list[MotionView]
-    # The motion that carried. A case that closed without one lapsed.
     ruling: MotionKind | None
     closed_at: int | None
-    # For `vote`, which it lets refuse a voter who has not seen the latest alerts.
     evidence_id: str = field(default="", kw_only=True)
-    # Alerts that came after voting began, so that the last motion does not close them.
     left_open: list[str] = field(default_factory=list, kw_only=True)
-    # The lapses of certificates that it is about.
     lapses: list[CaseLapse] = field(default_factory=list, kw_only=True)
-    # The closed case that it was opened on, and the later cases on the same matter.
     follows: str | None = field(default=None, kw_only=True)
     followed_by: list[str] = field(default_factory=list, kw_only=True)
 
@@ -89,10 +107,15 @@ class CaseView:
 
 @dataclass(frozen=True, slots=True)
 class SenateView:
+    """The Senate's members, the suspended raters and every case.
+
+    `revoked` lists the members whose account is revoked. They cannot sign in to vote, but count in
+    each new electorate until they are unseated.
+    """
+
     members: list[str]
     suspended: list[str]
     cases: list[CaseView]
-    # Members whose account is revoked. They count in an electorate, but cannot sign in to vote.
     revoked: list[str] = field(default_factory=list)
 
 

@@ -13,40 +13,51 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 
 @dataclass(frozen=True, slots=True)
 class RetestView:
+    """A retest, with its result so far.
+
+    - `dimension`: the dimension that is tested, or `verdict`.
+    - `before`: the earlier ratings are from before this position. If there is an `alert`, this is
+      its onset.
+    - `number`: 1 for the first retest of this person or this version of a judge, and so on.
+    - `items`: the sample, in the order drawn. It has `drawn` items, out of `frame` that were
+      eligible.
+    - `referenced`: how many of them have another person's label to compare with.
+    - `balanced`: how many were drawn by a coin toss between the other people's two verdicts.
+    - `open`: whether the rater is still being asked.
+    - `result`: `changed`, `unchanged` or `unsettled`.
+    - `ratings`: how many ratings have counted.
+    - `passed_over`: how many items were skipped because they can no longer be rated or compared.
+    - `table`: how often each old label (the rows) became each new label (the columns), in the order
+      of `labels`.
+    - `model`, `other_models`: the model that the judge was using, and any others that answered.
+    - `position`: where it was opened.
+    - `closed_by`, `reason`: who closed it early, and why.
+    """
+
     retest: str
     rubric: str
     rater: str
     kind: Kind
-    # The verdict, or the dimension that is tested.
     dimension: str
-    # The earlier ratings are from before this position, which is the alert's onset if one is named.
     before: int
     alert: str | None
-    # It is the nth retest of this rater, or of this version of a judge.
     number: int
-    # In the order drawn. Then how many they are, and how many they were drawn from.
     items: list[str]
     drawn: int
     frame: int
-    # How many of the items have a reference, and how many were drawn by the toss of a coin.
     referenced: int
     balanced: int
-    # Whether the rater is still being asked.
     open: bool
     result: Result
-    # How many ratings count: those that the result took, or else the unbroken run so far.
     ratings: int
     passed_over: int
-    # The old labels are the rows, and the new ones the columns.
     labels: list[str]
     table: list[list[int]]
-    # The model that the judge was using, and any others that gave this retest's ratings.
     model: str | None
     other_models: list[str]
     opened_by: str
     opened_at: datetime
     position: int
-    # If someone closed it early: who, and why.
     closed_by: str | None
     reason: str | None
 

@@ -34,11 +34,22 @@ class Measures(Service):
         round: str | None = None,
         as_of: AsOf = None,
     ) -> Agreement:
-        """Every coefficient that applies, on the verdict or on one dimension.
+        """Measure how far raters agree, on the verdict or on one dimension.
 
-        `where` keeps the items that have those tags, and `group_by` splits them by one tag.
-        `round` keeps a round's items and, unless `raters` is given, the people that it names.
-        Under a coverage rubric, the dimension `aspect_coverage` compares the plans' aspects.
+        Args:
+            rubric: The rubric's name.
+            dimension: What to compare. The default is the verdict, or the rubric's only dimension.
+                Under a coverage rubric, `aspect_coverage` compares the aspects of the plans.
+            raters: Only these raters. The default is all.
+            kind: Only people (`human`) or only judges (`judge`). The default is both.
+            basis: Which of a person's scores counts: `independent` for the first that is not
+                retracted, `first` for the very first, or `current` for the latest. A judge's latest
+                always counts.
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            group_by: A tag. Each of its values is also measured separately, in `by_tag`.
+            round: Only this round's items. If the round names its people, other people are left
+                out, unless `raters` is given.
+            as_of: A position, time or date to answer as of. The default is now.
         """
         check_choice("kind", kind, Kind)
         check_choice("basis", basis, Basis)
@@ -59,7 +70,12 @@ class Measures(Service):
             return read_agreement(now.store, versions, question)
 
     def drift(self, *, rubric: str | None = None, as_of: AsOf = None) -> DriftReport:
-        """All alerts, open and closed, and every monitored series."""
+        """List all drift alerts, open and closed, and every monitored series.
+
+        Args:
+            rubric: Only this rubric. The default is all.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             return read_drift(now.store, now.governance, now.senate, now.alerts, rubric)

@@ -30,11 +30,19 @@ class Watching(Service):
     def watch(
         self, *, webhook: str | None = None, name: str | None = None, once: bool = False
     ) -> Generator[Notice, None, None]:
-        """Each notice that the watcher of this name has yet to deliver, in order and at least once.
+        """Yield a notice of each alert, case, ruling and lapse that is not yet delivered.
 
-        A notice is posted to `webhook` first, signed if VLEDGER_WEBHOOK_SECRET is set. It counts as
-        delivered when the next is asked for. With `once` it ends on catching up, and gives up on a
-        webhook after five tries. With no name, each webhook has a place of its own.
+        Notices come in order, and at least once. A notice counts as delivered when you ask for the
+        next.
+
+        Args:
+            webhook: A URL to post each notice to before it is yielded. The post is signed if
+                `VLEDGER_WEBHOOK_SECRET` is set.
+            name: The name under which the ledger remembers how far this watcher has got: up to 50
+                letters, digits, hyphens and underscores. With no name, each webhook is remembered
+                separately.
+            once: Stop at the end of the log, and give up on a webhook after five tries. The default
+                is to wait for more notices for ever.
         """
         if name is not None and not _NAME.fullmatch(name):
             raise bad_option("name", "takes up to 50 letters, digits, hyphens and underscores.")

@@ -43,7 +43,13 @@ class Reporting(Service):
     def overview(
         self, *, rubric: str | None = None, dimension: str | None = None, as_of: AsOf = None
     ) -> Overview:
-        """The numbers behind the charts. `dimension` narrows the trails of kappa to one."""
+        """Give the figures behind one rubric's charts and its overview page.
+
+        Args:
+            rubric: The rubric's name. The default is the only one in use, or else `evidence`.
+            dimension: Only this dimension, or `verdict`, in the `trails` of kappa over time.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return _overview(now, _chosen(now, rubric), dimension)
 
@@ -58,10 +64,21 @@ class Reporting(Service):
         since: AsOf = None,
         as_of: AsOf = None,
     ) -> str | None:
-        """Draw a chart. A path's ending gives the type of image, unless `image_type` does.
+        """Draw a chart, as a PNG or SVG image.
 
-        If there is nothing to draw, the picture holds only the reason, which is also returned.
-        `since` gives `flow` the form for an updated review.
+        If there is nothing to draw, the image holds only the reason, which is also returned.
+
+        Args:
+            chart: `quality`, `agreement`, `drift`, `gaps`, `coverage`, or `flow` for a review's
+                flow diagram.
+            output: A path, or a binary file that is already open.
+            rubric: The rubric's name. The default is the only one in use, or else `evidence`. For
+                `flow`, the default is every review.
+            dimension: For `drift`: only this dimension, or `verdict`.
+            image_type: `png` or `svg`. The default is the path's ending, or `png` for an open file.
+            since: For an updated review, the position or date from which papers are new. Only
+                `flow` takes it.
+            as_of: A position, time or date to answer as of. The default is now.
         """
         from verdict_ledger.adapters.rendering.charts import draw
         from verdict_ledger.adapters.rendering.flow_chart import draw_flow
@@ -93,9 +110,17 @@ class Reporting(Service):
         since: AsOf = None,
         as_of: AsOf = None,
     ) -> None:
-        """Write one HTML file that needs no other: an item's `why`, or the whole ledger.
+        """Write a self-contained HTML report on one item or on the whole ledger.
 
-        `since` gives its methods and its diagram the form for an updated review.
+        Args:
+            output: A path, or a binary file that is already open.
+            item: An item's id, to explain its status as `why` does. The default is the whole
+                ledger.
+            rubric: Only this rubric. With `item`, it is needed only if the id exists under several
+                rubrics.
+            since: For an updated review, the position or date from which papers are new. It shapes
+                the methods section and the flow diagram, and cannot go with `item`.
+            as_of: A position, time or date to answer as of. The default is now.
         """
         from verdict_ledger.adapters.rendering.pages import render
 

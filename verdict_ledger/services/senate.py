@@ -55,12 +55,23 @@ from verdict_ledger.services.rubrics.methods import RubricSource
 
 class Governing(Service):
     def senate(self, *, as_of: AsOf = None) -> SenateView:
-        """The members, the suspended raters and every case."""
+        """List the Senate's members, the suspended raters and every case.
+
+        Args:
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return _senate(now, now.senate)
 
     def dossier(self, case: str, *, as_of: AsOf = None) -> Dossier:
-        """A case with its evidence. For a closed case, that is the evidence that its voters had."""
+        """Give a case with its evidence and its decisions at risk.
+
+        A closed case has the evidence as its voters saw it.
+
+        Args:
+            case: The case's id, such as `case-1`.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             found = now.senate.case(case)
             items = CaseItems(now, now.senate, found)
@@ -83,24 +94,34 @@ class Governing(Service):
             )
 
     def flips(self, case: str, *, motion: int | None = None) -> list[Flip]:
-        """Every item that an amendment's replay flipped when it was proposed.
+        """List every item whose status an amendment would have changed when it was proposed.
 
-        The motion itself stores only the first of them. `motion` is the position of the motion,
-        and defaults to that of the case's last amendment.
+        The motion itself stores only the first 200 of them.
+
+        Args:
+            case: The case's id, such as `case-1`.
+            motion: The position of the motion to amend. The default is the case's last.
         """
         with self._session.reading() as now:
             rubric, shown = now.senate.case(case).amendment(motion)
             return replay(now.at(shown["as_of"]), rubric, trial=trial_of(shown)).flips
 
     def senate_choices(self) -> SenateChoices:
-        """Which cases could be opened and alerts acknowledged, and what unseating would end."""
+        """Say which cases could be opened now, and which alerts acknowledged.
+
+        It also says which cases would lapse if each member were unseated.
+        """
         with self._session.reading() as now:
             lapses = standing_lapses(now.certificates)
             facts = Facts(now.alerts, now.governance.suspended, lapses=lapses)
             return senate_choices(now.senate, now.governance, facts)
 
     def case_choices(self, case: str) -> CaseChoices:
-        """Whether whoever acts could vote in a case or propose each motion, and why not."""
+        """Say whether whoever is acting could vote in a case or propose each motion.
+
+        Args:
+            case: The case's id, such as `case-1`.
+        """
         with self._session.reading() as now:
             found, by = now.senate.case(case), spelling_among(self.by, now.senate.members)
             raters = (
@@ -110,15 +131,26 @@ class Governing(Service):
             return case_choices(now.senate, found, by or self.by, facts)
 
     def seat(self, *members: str) -> SenateView:
+        """Add members to the Senate. They vote in the cases that are opened from now on.
+
+        Args:
+            members: Their handles. Anyone who is already seated is skipped.
+        """
         with self._session.governing() as work:
             for member in members:
                 _decide(work, commands.Seat(_member(work, member)))
             return _senate(work.view, work.senate)
 
     def unseat(self, member: str, *, lapsing: Collection[str] | None = None) -> SenateView:
-        """Votes already cast stand. A motion or a case that is now out of reach ends.
+        """Remove a member from the Senate.
 
-        With `lapsing`, it is refused if any case but those would lapse.
+        Votes that they have already cast stand. A motion that can no longer carry fails, and a case
+        with too few voters left lapses.
+
+        Args:
+            member: The member's handle.
+            lapsing: The ids of the cases that you accept may lapse. If any other would, the call is
+                refused. The default accepts any.
         """
         with self._session.governing() as work:
             member = _member(work, member)
@@ -130,10 +162,17 @@ class Governing(Service):
     def open_case(
         self, *alerts: str, reason: str | None = None, lapse: str | None = None
     ) -> CaseView:
-        """Put alerts before the Senate, with every other open alert on the same rater or pair.
+        """Open a case on alerts, a closed case, a judge's lapse or a question.
 
-        In place of alerts, give a closed case, or as `lapse` a judge whose certificate has lapsed.
-        The new case then takes its onset and its raters from that.
+        Every other open alert on the same rater or pair joins the case. If the alerts belong in a
+        case that is already open, they are added to that one.
+
+        Args:
+            alerts: The ids of open alerts. Or the id of one closed case, whose alerts and lapses
+                the new case then takes up.
+            reason: What the Senate is asked to consider. With nothing else, the case is on this
+                question.
+            lapse: In place of alerts, a judge whose certificate has lapsed.
         """
         judge = None if lapse is None else clean_handle(lapse, "lapse")
         request = request_to_open(alerts, judge, optional_reason(reason))
@@ -155,9 +194,22 @@ class Governing(Service):
         trial: str | None = None,
         replacing: int | None = None,
     ) -> CaseView:
-        """`rater` is for `redo`, `suspend` and `reinstate`. The rest are for `amend`.
+        """Propose a motion in a case, as the member who is acting.
 
-        If `case` is None, one is opened on the reason, unless the motion is refused.
+        Args:
+            case: The case's id, such as `case-1`. With None, a case is opened on `reason` in the
+                same transaction, so a refused motion leaves no case.
+            motion: `dismiss`, `recalibrate`, `reopen`, `redo`, `suspend`, `reinstate` or `amend`.
+            reason: Why you propose it. For `recalibrate`, the instruction to the raters.
+            rater: For `redo`, `suspend` and `reinstate`: the rater. The default is the one whom the
+                evidence or an earlier ruling names or, for `reinstate`, the only one who is
+                suspended.
+            rubric: For `amend`: the new version, as a path or a `Rubric`.
+            from_now: For `amend`: existing items keep the rubric version that they have.
+            trial: For `amend`: a trial whose scores stand in for the judge's, in the replay that
+                the voters see.
+            replacing: For `amend`: the version that you replayed against. The motion is refused if
+                another has been adopted since.
         """
         check_choice("motion", motion, MotionKind)
         check_motion_options(motion, rater=rater, rubric=rubric, from_now=from_now, trial=trial)
@@ -192,10 +244,18 @@ class Governing(Service):
         motion: int | None = None,
         evidence_id: str | None = None,
     ) -> CaseView:
-        """The deciding vote and the motion's effects are one transaction.
+        """Vote on the motion before a case, as the member who is acting.
 
-        With `motion`, the position of the motion that the voter read, any other is refused.
-        With the `evidence_id` that they read, it is refused if the evidence has grown since.
+        A vote is final. The vote that carries a motion puts it into effect in the same transaction.
+
+        Args:
+            case: The case's id, such as `case-1`.
+            yes: True for the motion, and False against it.
+            reason: Why you vote this way.
+            motion: The position of the motion that you read. The vote is refused if another motion
+                is now before the case.
+            evidence_id: The case's `evidence_id` when you read it. The vote is refused if an alert
+                has joined the case, or another rater has been named, since then.
         """
         with self._session.governing() as work:
             by = work.names.act_as_one_of(work.senate.members)
@@ -205,18 +265,29 @@ class Governing(Service):
             return _case(work.view, work.senate, case)
 
     def acknowledge(self, *alerts: str, reason: str) -> list[Alert]:
-        """Close alerts that nobody is eligible to vote on, and restart their series."""
+        """Close alerts that no Senate member can vote on, and restart their series.
+
+        Args:
+            alerts: The alerts' ids.
+            reason: Why, for whoever audits this later.
+        """
         with self._session.governing() as work:
             _decide(work, commands.Acknowledge(alerts, check_reason(reason)))
             return named_alerts(work.view.alerts, alerts)
 
     def instructions(self) -> list[Instruction]:
-        """What each carried `recalibrate` motion told the raters, and who has acknowledged it."""
+        """List what each carried `recalibrate` motion told the raters, and who has read it."""
         with self._session.reading() as now:
             return _instructions(now)
 
     def acknowledge_instruction(self, case: str | int) -> Instruction:
-        """Record that whoever is acting has read a case's instruction. A repeat records nothing."""
+        """Record that whoever is acting has read a case's instruction to the raters.
+
+        Doing so again records nothing.
+
+        Args:
+            case: The case's id, such as `case-1`, or its number.
+        """
         with self._session.writing() as work:
             case = work.view.senate.case(case).id
             work.names.look_up(())
@@ -225,7 +296,7 @@ class Governing(Service):
             return next(each for each in _instructions(work.view) if each.case == case)
 
     def suspended_in(self) -> str | None:
-        """The case in which the Senate suspended whoever is acting, while that stands."""
+        """Give the case that suspended whoever is acting, or None if they are not suspended."""
         with self._session.reading() as now:
             return now.governance.suspended_in(self.by)
 

@@ -16,9 +16,17 @@ class Retesting(Service):
     def open_retest(
         self, name: str, *, rubric: str, rater: str, before: Moment | None = None
     ) -> RetestView:
-        """Draw a sample of what a rater rated before an onset, for them to rate again.
+        """Draw a random sample of a rater's earlier work, for them to rate again.
 
-        `before` is a position or a date. It defaults to the onset of the alert on that rater.
+        A retest changes no item's status. Nobody may open a retest of their own work.
+
+        Args:
+            name: A name that no retest or trial has yet. Ratings for the retest give it as their
+                `trial`.
+            rubric: The rubric's name.
+            rater: The person or judge to retest.
+            before: Draw from the ratings before this position or date. The default is the onset of
+                the alert on that rater, or of the judge's lapse.
         """
         check_not_own(self.by, clean_handle(rater), "open")
         # The long search comes before the lock, so that others can go on writing.
@@ -31,7 +39,15 @@ class Retesting(Service):
             return shown(work.view, retest)
 
     def close_retest(self, name: str, *, reason: str) -> RetestView:
-        """End a retest that will not be finished. It stays unsettled. A repeat records nothing."""
+        """End a retest that will not be finished.
+
+        Its result stays `unsettled`. Closing it again records nothing. Nobody may close a retest of
+        their own work.
+
+        Args:
+            name: The retest's name.
+            reason: Why, for whoever audits this later.
+        """
         reason = check_reason(reason)
         with self._session.writing() as work:
             retest = retest_named(work.retests, name)
@@ -43,12 +59,22 @@ class Retesting(Service):
             return shown(work.view, work.retests[retest.name])
 
     def retest(self, name: str, *, as_of: AsOf = None) -> RetestView:
-        """A retest's result, with the table of old labels against new."""
+        """Give a retest's result, with the table of old labels against new.
+
+        Args:
+            name: The retest's name.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return shown(now, retest_named(now.retests, name))
 
     def retests(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[RetestView]:
-        """Every retest, in the order of opening."""
+        """List every retest, in the order of opening.
+
+        Args:
+            rubric: Only this rubric. The default is all.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             return [shown(now, r) for r in now.retests.values() if rubric in (None, r.event.rubric)]
