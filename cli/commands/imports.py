@@ -11,13 +11,24 @@ from verdict_ledger.cli.common import switch
 
 @vledger.group()
 def imports() -> None:
-    """List the imports, or withdraw a wrong one."""
+    """List the imports, or withdraw a wrong one.
+
+    \b
+    vledger imports list
+    vledger imports withdraw 3 --reason "The wrong file" --dry-run
+    """
 
 
 @imports.command("list")
 @common.as_of
 def list_imports(app: App, **options: Any) -> None:
-    """List every import, with its number."""
+    """List every import, with its number.
+
+    An import that found nothing new recorded nothing, so it is not listed.
+
+    \b
+    vledger imports list
+    """
     app.show(app.ledger.imports(**options), render.withdrawals.show_imports)
 
 
@@ -25,14 +36,19 @@ def list_imports(app: App, **options: Any) -> None:
 @click.argument("which", metavar="NUMBER|FILE")
 @common.reason
 @switch("--dry-run", "Show the effect, and record nothing.")
-@switch("--with-later-work", "Also withdraw others' work on items that only it brought.")
+@switch("--with-later-work", "Also withdraw later work on items that only this import added.")
 def withdraw(app: App, which: str, **options: Any) -> None:
-    """Take an import out of account. Its events stay in the history.
+    """Undo an import, keeping its events in the history.
 
-    Statuses, lists and counts become those of the ledger without it. To undo that, import the
-    file again.
+    Statuses, lists and counts become what they would be without the import. To undo the withdrawal,
+    import the file again.
+
+    NUMBER is the import's number in `vledger imports list`, and FILE is the name of one of its
+    files. Files that were imported together are withdrawn together.
 
     \b
-    vledger imports withdraw wrong-search.ris --reason "The wrong query" --dry-run
+    vledger imports withdraw wrong.ris --reason "The wrong query" --dry-run
+    vledger imports withdraw 3 --reason "The wrong query" --with-later-work
     """
-    app.show(app.ledger.withdraw_import(which, **options), render.withdrawals.show_withdrawn)
+    withdrawn = app.with_bar("Withdrawing", app.ledger.withdraw_import, which, **options)
+    app.show(withdrawn, render.withdrawals.show_withdrawn)

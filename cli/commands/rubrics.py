@@ -13,38 +13,56 @@ from verdict_ledger.cli.render.terminal import hint
 
 @vledger.group()
 def rubric() -> None:
-    """List, show, draft and adopt rubrics."""
+    """List, show, draft and adopt rubrics.
+
+    A rubric says what raters are asked, and which answers approve an item.
+
+    \b
+    vledger rubric init --template screening -o screening.toml
+    vledger rubric adopt screening.toml --reason "From the protocol"
+    """
 
 
 @rubric.command("list")
 @common.as_of
 def list_rubrics(app: App, as_of: str | None) -> None:
-    """List the rubrics, with the version of each that is in force."""
+    """List the rubrics, and the version of each in force.
+
+    \b
+    vledger rubric list
+    """
     app.show(app.ledger.rubrics(as_of=as_of), render.rubrics.show_rubrics)
 
 
 @rubric.command()
 @click.argument("name")
-@option("--version", "Default: the one in force.", type=int)
+@option("--version", "Which version to print.  [default: the one in force]", type=int)
 @common.as_of
 def show(app: App, name: str, **options: Any) -> None:
-    """Print a rubric as a file that can be edited and adopted.
+    """Print a rubric as a file that you can edit and adopt.
+
+    NAME is the rubric's name.
 
     \b
-    vledger rubric show evidence > mine.toml
+    vledger rubric show evidence
+    vledger rubric show screening --version 1
     """
     app.show(app.ledger.rubric(name, **options), render.rubrics.show_rubric_file)
 
 
 @rubric.command()
 @click.argument("file", required=False)
-@option("--template screening|full-text", "A ready rubric, in place of FILE.")
-@option("--name", "Default: the file's or the template's name.")
-@switch("--rater-from-file", "The file is one rater's: no column is a rater.")
+@option("--template screening|full-text", "Start from a ready-made rubric, in place of FILE.")
+@option("--name", "The rubric's name.  [default: the file's or the template's]")
+@switch("--rater-from-file", "The file holds one rater's work, so no column names a rater.")
 @common.output
 @table_options
 def init(app: App, file: str | None, output: str | None, **options: Any) -> None:
-    """Draft a rubric from a table's columns and labels, or from a template.
+    """Draft a rubric from a table of ratings, or a template.
+
+    FILE is a table whose columns and labels become the rubric's dimensions. The templates are for a
+    review in which two people rate each paper. Nothing is recorded until you adopt the draft, or
+    import with it.
 
     \b
     vledger rubric init votes.xlsx -o votes.toml
@@ -62,11 +80,18 @@ def init(app: App, file: str | None, output: str | None, **options: Any) -> None
 @common.reason
 @common.from_now
 def adopt(app: App, file: str, **options: Any) -> None:
-    """Record a rubric, or its next version, from a TOML file.
+    """Put a rubric, or its next version, into force.
 
-    A new version re-decides items just as `vledger replay FILE` shows.
+    FILE is the rubric's TOML file. A new version decides the existing items again, just as `vledger
+    replay FILE` shows. After --from-now, you can bring the older items along by adopting the same
+    file again without it.
+
+    \b
+    vledger rubric adopt screening.toml --reason "From the protocol"
+    vledger rubric adopt stricter.toml --reason "For the update" --from-now
     """
-    app.show(app.ledger.adopt(file, **options), render.rubrics.show_adoption)
+    adoption = app.with_bar("Deciding items again", app.ledger.adopt, file, **options)
+    app.show(adoption, render.rubrics.show_adoption)
 
 
 @vledger.command()
@@ -78,7 +103,11 @@ def adopt(app: App, file: str, **options: Any) -> None:
 def replay(
     app: App, file: str | None, name: str | None, version: int | None, **options: Any
 ) -> None:
-    """Show what another rubric version would decide. It writes nothing.
+    """Show what another version of a rubric would decide.
+
+    FILE is a TOML file with the changed rubric. The replay applies it to the stored scores, and
+    records nothing. It lists each item whose status would change, with the reason, and shows the
+    effect on flags, agreement and gaps.
 
     \b
     vledger replay stricter.toml

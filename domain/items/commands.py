@@ -12,19 +12,22 @@ from verdict_ledger.domain.rubrics.model import Kind, Status, Verdict
 
 @dataclass(slots=True)
 class Origin:
-    """Where in a file a command came from."""
+    """The place in a file that a command came from."""
 
     file: str
     # A row number, or a path within a JSON document.
     place: int | str
-    # Its count among identical entries of that file, from 1. It is a duplicate if the ledger
-    # already holds that many, which lets votes of A, B, A end at A and a re-import do nothing.
+    # Which of the file's identical entries this is, counting from 1. The entry is a duplicate if
+    # the ledger already has that many. So votes of A, B, A end at A, and importing the file again
+    # records nothing.
     occurrence: int = 1
-    # The id is a row's number, and the checksum that showed it to be the same row was erased.
+    # True if the item's id is a row number whose checksum was erased. The ledger then cannot check
+    # that the number still means the same row.
     unchecked: bool = False
-    # The importer said that the file's ratings are about the text that the ledger has.
+    # The user gave `--keep-text`: the file's ratings are about the text that the ledger has.
     keeps_text: bool = False
-    # With the only text that an import gives an item: the tags that the import gives it too.
+    # If this is the only text that the import gives the item: the tags that the import also gives
+    # it.
     tags: Mapping[str, str] | None = None
 
     def __str__(self) -> str:
@@ -34,6 +37,8 @@ class Origin:
 
 @dataclass(slots=True, kw_only=True)
 class Command:
+    """What every command has: the item that it is about, and that item's rubric."""
+
     rubric: str
     item: str
     # A retry with the same key records nothing; the same key with other content is refused.
@@ -46,21 +51,26 @@ class Command:
 
 @dataclass(slots=True, kw_only=True)
 class Submit(Command):
+    """Add an item, or give it new content. See `Ledger.submit`."""
+
     content: Content
     tags: Mapping[str, str] | None = None
 
 
 @dataclass(slots=True, kw_only=True)
 class Tag(Command):
+    """Set or remove some of an item's tags. See `Ledger.tag`."""
+
     # An empty value removes that tag. Tags that are not named stay.
     tags: Mapping[str, str]
-    # Whether it may add the item, so as to come before a rating that would have added it.
+    # Whether to create a missing item. An import needs that for tags that come before the rating
+    # which would have created the item.
     create: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
 class Find(Command):
-    """A record of a search, placed with the paper that it is. `ItemFound` explains the fields."""
+    """Record that one record of a search is this paper. `ItemFound` explains the fields."""
 
     content: Content
     # A digest that is the same for every copy of the file, however it is named or saved.
@@ -75,11 +85,11 @@ class Find(Command):
 
 @dataclass(slots=True, kw_only=True)
 class Advance(Command):
-    """Bring an item into line with how it stands in the stage before."""
+    """Bring an item up to date with its status in the stage before."""
 
     stage: str
     status: Status
-    # The position of its last event there.
+    # The position of the item's last event in the stage before.
     changed_at: int
     content: Content | None
     tags: Mapping[str, str] | None
@@ -87,26 +97,30 @@ class Advance(Command):
 
 @dataclass(slots=True, kw_only=True)
 class AboutRevision(Command):
+    """A command that is about one revision of an item."""
+
     # The revision that the author saw, by number or by its content. The default is the latest,
-    # but see late_answers.py.
+    # unless that would be ambiguous: see late_answers.py.
     revision: int | Content | None = None
 
 
 @dataclass(slots=True, kw_only=True)
 class ByJudge(AboutRevision):
-    """What a judge's rating, or its failure, may say of the call behind it."""
+    """A command that may describe the call to a judge that it came from."""
 
     # Names the version of the judge's prompt. A new one is a new version of the judge.
     prompt_id: str | None = None
     # What the model was sent, in the OpenAI chat form, and what it sent back.
     messages: Sequence[Mapping[str, Any]] | None = None
     reply: str | None = None
-    # The same in full, for a call that the ledger made.
+    # The full record of the call, if the ledger made the call itself.
     provenance: Provenance | None = None
 
 
 @dataclass(slots=True, kw_only=True)
 class Rate(ByJudge):
+    """Give a rater's scores for an item. `Ledger.rate` explains the fields."""
+
     rater: str
     scores: Mapping[str, object]
     # If none is given, a rating with a model or a call is a judge's, and any other is a person's.
@@ -120,7 +134,8 @@ class Rate(ByJudge):
     # In a trial, a judge's rating decides nothing. A new name opens one.
     trial: str | None = None
     round: str | None = None
-    # A position at which its author looked. Newer text, or a newer rubric, refuses it.
+    # The position at which the author saw the item. The rating is refused if the text or the rubric
+    # has changed since.
     seen: int | None = None
     # Statuses of the plan's aspects: by their words or as "#2", or one for each in order.
     aspects: Mapping[str, str] | Sequence[str | None] | None = None
@@ -133,6 +148,11 @@ class Rate(ByJudge):
 
 @dataclass(slots=True, kw_only=True)
 class RecordFailure(ByJudge):
+    """Record that a call to a judge gave no rating.
+
+    `failure` is `unusable`, `refused`, `cut_off` or `no_reply`, and `detail` says more.
+    """
+
     rater: str
     failure: Failure
     detail: str
@@ -143,6 +163,8 @@ class RecordFailure(ByJudge):
 
 @dataclass(slots=True, kw_only=True)
 class RecordFactuality(AboutRevision):
+    """Record how factual a verifier found an answer to be. See `Ledger.factuality`."""
+
     score: float | str
     note: str | None = None
     supported: Sequence[str] | None = None
@@ -152,6 +174,8 @@ class RecordFactuality(AboutRevision):
 
 @dataclass(slots=True, kw_only=True)
 class RecordLegacyVerdict(AboutRevision):
+    """Record a judge's verdict that has no scores."""
+
     rater: str
     verdict: Verdict
     note: str | None = None
@@ -160,23 +184,31 @@ class RecordLegacyVerdict(AboutRevision):
 
 @dataclass(slots=True, kw_only=True)
 class Retract(AboutRevision):
+    """Take back a rater's scores on one revision. See `Ledger.retract`."""
+
     rater: str
     reason: str
 
 
 @dataclass(slots=True, kw_only=True)
 class RaiseFlag(AboutRevision):
+    """Flag an item for a person to look at. See `Ledger.flag`."""
+
     reason: str
-    # A position at which its author looked. Newer text refuses it.
+    # The position at which the author saw the item. The flag is refused if the text has changed
+    # since.
     seen: int | None = None
 
 
 @dataclass(slots=True, kw_only=True)
 class Reconcile(AboutRevision):
+    """Give the final word on an item. See `Ledger.reconcile`."""
+
     reason: str
     verdict: Verdict | None = None
     scores: Mapping[str, object] | None = None
-    # The position of the item's last event when its author looked. Anything newer refuses it.
+    # The position of the item's last event when the author saw it. The reconciliation is refused if
+    # there is a newer event.
     seen: int | None = None
     # If true, a verdict that its own final scores contradict is refused.
     consistent: bool | None = None

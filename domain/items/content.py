@@ -21,7 +21,14 @@ BLANKS: dict[str, Callable[[Any], Any]] = {
 
 
 class Content(BaseModel):
-    """A claim with its evidence, an answer (`text`) with its query and plan, or a conversation."""
+    """What is rated: a claim with its evidence, an answer with its query, or a conversation.
+
+    - `text`: The claim, the answer or any other text to be rated.
+    - `requirement`: The id of the sub-requirement that a claim addresses.
+    - `plan`: The aspects that an answer should cover, each a dict with the key `aspect`.
+    - `details`: Anything else that is stored with the item, such as a paper's citation.
+    - `messages`: A conversation, in the OpenAI chat form.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -32,7 +39,6 @@ class Content(BaseModel):
     plan: list[dict[str, Any]] | None = None
     source: str | None = None
     details: dict[str, Any] | None = None
-    # In the OpenAI chat form.
     messages: Messages | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""The events of one item's stream. Each names the revision that its author saw."""
+"""The events of an item's stream, which is named `item/RUBRIC/ID`."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal
@@ -39,11 +39,13 @@ _CALL = (
 
 
 class ItemEvent(Event):
+    """An event about one item. `revision` is the revision that its author saw."""
+
     revision: int
 
 
 class ItemSubmitted(ItemEvent):
-    """An item's first content, or a new source or details for the same substance."""
+    """An item got its first content, or a new source or details for the same text."""
 
     topic = "item.submitted.v1"
     free_text = {f"content.{name}": blank for name, blank in BLANKS.items()}
@@ -53,11 +55,13 @@ class ItemSubmitted(ItemEvent):
 
 
 class ItemRevised(ItemSubmitted):
+    """An item got new content, which starts a revision with no ratings."""
+
     topic = "item.revised.v1"
 
 
 class Rating(ItemEvent):
-    """Raw scores, on the scales of the named rubric version."""
+    """A rater's raw scores, on the scales of the named rubric version."""
 
     kind: ClassVar[Kind]
     free_text = _REMARKS
@@ -69,52 +73,73 @@ class Rating(ItemEvent):
     model: str | None = None
     run: str | None = None
     details: dict[str, Any] | None = None
-    # The round that an import named.
     round: str | None = None
-    # The status of each aspect of the revision's plan, in its order, where one was given.
     aspects: list[AspectStatus | None] | None = None
 
 
 class RaterScored(Rating):
+    """A person gave raw scores, on the scales of the named rubric version.
+
+    - `round`: The round that an import named for this rating.
+    - `aspects`: A status or null for each aspect of the revision's plan, in the plan's order.
+    - `blind`: False if the rater could see what others had said, for example after finishing a
+      stage.
+    """
+
     topic = "rating.scored.v1"
     kind = "human"
-    # False if its rater could see what others said, as after recording that they had finished.
     blind: bool | None = None
 
 
 class Exchange(BaseModel):
-    """One call to a model, exactly as it was sent and answered."""
+    """One call to a model, exactly as it was sent and answered.
+
+    `served_model` is the model as the server named it, which may be more exact than the name that
+    was asked for. `system_fingerprint` is the server's name for its own set-up. It changes too
+    often to count as part of a judge's version.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     messages: list[dict[str, Any]]
     reply: str | None = None
     finish_reason: str | None = None
-    # The model as the server named it, which may be more exact than the name that was asked for.
     served_model: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     seconds: float | None = None
-    # How the server named its own set-up. It changes too often to be part of a judge's version.
     system_fingerprint: str | None = None
 
 
 class Provenance(BaseModel):
+    """How a judge was asked for one rating.
+
+    - `endpoint`: The URL that the ledger called, or None for a pipeline's own judge.
+    - `settings`: Everything in the request apart from the model and the messages.
+    - `prompt_id`: A digest of the instructions, or a pipeline's name for them. It is the same for
+      every item.
+    - `exchanges`: The calls. There are two if the first reply needed repair.
+    - `documents`: The digests of the documents that the judge was shown, whole or in part.
+    """
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    # None for a pipeline's own judge, which the ledger did not call over HTTP.
     endpoint: str | None = None
-    # Everything in the request apart from the model and the messages.
     settings: dict[str, Any]
-    # A digest of the instructions, or a pipeline's name for them. It is the same from item to item.
     prompt_id: str | None = None
-    # Two if the first reply needed repair.
     exchanges: list[Exchange]
-    # The digests of the documents that the ledger showed it, whole or as a passage.
     documents: list[str] | None = None
 
 
 class JudgeRuled(Rating):
+    """A judge gave raw scores, on the scales of the named rubric version.
+
+    - `stated_verdict`, `stated_composite`: What the judge itself said. They decide nothing.
+    - `round`: The round that an import named for this rating.
+    - `aspects`: A status or null for each aspect of the revision's plan, in the plan's order.
+    - `provenance`: The prompt, the settings and the reply.
+    """
+
     topic = "rating.judged.v1"
     free_text = _REMARKS | _EXCHANGES
     clear_text = (*Rating.clear_text, *_CALL)
@@ -125,7 +150,10 @@ class JudgeRuled(Rating):
 
 
 class JudgeFailed(ItemEvent):
-    """A call that gave no rating. It says nothing about the item."""
+    """A call to a judge gave no rating. The item's status does not change.
+
+    `failure` is `unusable`, `refused`, `cut_off` or `no_reply`, and `detail` says more.
+    """
 
     topic = "judge.failed.v1"
     free_text = {"detail": blanks.words} | _EXCHANGES
@@ -139,8 +167,12 @@ class JudgeFailed(ItemEvent):
     provenance: Provenance | None = None
 
 
+# It is not a subclass of `Rating`, so that no rule about ratings counts it.
 class TrialRated(ItemEvent):
-    """A judge's scores on a trial's own rubric. It is no `Rating`, so nothing counts it."""
+    """A judge gave scores in a trial, on the trial's own rubric. They decide nothing.
+
+    `verdict` is what that rubric makes of the scores.
+    """
 
     topic = "trial.rated.v1"
     free_text = JudgeRuled.free_text
@@ -148,7 +180,7 @@ class TrialRated(ItemEvent):
     trial: str
     rater: str
     scores: Scores
-    # What the trial's rubric makes of the scores, so that an item folds without its trials.
+    # Stored so that an item can be folded without loading its trials' rubrics.
     verdict: Verdict | None = None
     note: str | None = None
     model: str | None = None
@@ -161,6 +193,8 @@ class TrialRated(ItemEvent):
 
 
 class TrialFailed(ItemEvent):
+    """A call to a judge in a trial gave no rating."""
+
     topic = "trial.failed.v1"
     free_text = JudgeFailed.free_text
     clear_text = ("trial", *JudgeFailed.clear_text)
@@ -174,12 +208,14 @@ class TrialFailed(ItemEvent):
 
 
 class RetestRated(TrialRated):
-    """A judge's or a person's scores in the retest that `trial` names."""
+    """A judge or a person gave scores in the retest that `trial` names. They decide nothing."""
 
     topic = "retest.rated.v1"
 
 
 class RetestFailed(TrialFailed):
+    """A call to a judge gave no rating, in the retest that `trial` names."""
+
     topic = "retest.failed.v1"
 
 
@@ -187,19 +223,34 @@ TrialEvent = TrialRated | TrialFailed
 
 
 class ItemEnrolled(ItemEvent):
-    """It joins a round. With a new revision's number, it starts that on the same content."""
+    """An item joined a round. If `revision` is new, that revision starts with the same content.
+
+    `ratings` is how many people must finish rating the item. If only some people's ratings count
+    towards that, `raters` names them.
+    """
 
     topic = "item.enrolled.v1"
     clear_text = ("round", "raters")
     rubric_version: int
     round: str
-    # How many people must finish it, and whose ratings count towards that if not everyone's.
     ratings: int
     raters: list[str] | None = None
 
 
 class ItemFound(ItemEvent):
-    """One record of a search's results is this item."""
+    """One record in a search's file is this paper.
+
+    - `search`: A digest that is the same for every copy of the file.
+    - `record`: The record's place in the file, from 1. Earlier releases stored neither this nor the
+      fields below.
+    - `mark`: A short digest that identifies the record in any copy of the file.
+    - `ids`: The record's ids. The first is the one that it would have as a paper of its own.
+    - `content`, `ground`: For a duplicate, its own content, from which the paper takes the fields
+      that it lacks, and why the two were matched.
+    - `suspects`: Other papers that the record may be, each with the reason.
+    - `restates`: The position at which an earlier release recorded the same record, which counts
+      only once.
+    """
 
     topic = "item.found.v1"
     free_text = ItemSubmitted.free_text
@@ -207,23 +258,17 @@ class ItemFound(ItemEvent):
     rubric_version: int
     search: str
     file: str
-    # Earlier releases recorded none of the rest.
-    # Its place in the file, from 1, and a short digest by which it is known in any copy of that.
     record: int | None = None
     mark: str | None = None
-    # What the record was called: first the id that it would have as a paper of its own.
     ids: list[str] | None = None
-    # Only for a duplicate: what it says, and why it was taken to be this paper.
     content: Content | None = None
     ground: str | None = None
-    # The other papers that it may be, each with the reason.
     suspects: dict[str, str] | None = None
-    # The position at which an earlier release recorded the same record, which counts only once.
     restates: int | None = None
 
 
 class ItemAdvanced(ItemEvent):
-    """It is the item of the same id in the stage before, which approved it."""
+    """An item came on from `stage`, the stage before this one, which approved it."""
 
     topic = "item.advanced.v1"
     clear_text = ("stage",)
@@ -232,21 +277,23 @@ class ItemAdvanced(ItemEvent):
 
 
 class FactualityRecorded(ItemEvent):
-    """A verifier's score for an answer, from 0 to 1. It steers the next action, not the status."""
+    """A verifier scored an answer from 0 to 1. This decides the next action, and not the status.
+
+    `supported`, `refuted` and `unclear` list the answer's facts, by what the verifier found.
+    """
 
     topic = "factuality.recorded.v1"
     free_text = {"note": blanks.words} | {f"{kind}.*": blanks.words for kind in FACTS}
 
     score: float
     note: str | None = None
-    # The answer's facts, as the verifier found each.
     supported: list[str] | None = None
     refuted: list[str] | None = None
     unclear: list[str] | None = None
 
 
 class LegacyVerdictRecorded(ItemEvent):
-    """A verdict from before there were scores. No rubric re-decides it."""
+    """An import gave a judge's verdict with no scores. It stands under every rubric version."""
 
     topic = "rating.legacy.v1"
     free_text = _REMARKS
@@ -259,40 +306,51 @@ class LegacyVerdictRecorded(ItemEvent):
 
 
 class RatingRetracted(ItemEvent):
-    """Takes back all that the rater has said so far about this revision."""
+    """Everything that a rater had said about this revision was taken back.
+
+    If the Senate ruled that the rating be redone, `case` is its case, and `status_before` is the
+    item's status until then.
+    """
 
     topic = "rating.retracted.v1"
     free_text = {"reason": blanks.words}
     clear_text = ("rater", "case")
     rater: str
     reason: str
-    # If the Senate ruled that the rating be redone: its case, and the item's status until then.
     case: str | None = None
     status_before: Status | None = None
 
 
 class EventsWithdrawn(ItemEvent):
-    """From here on, the item is as if some of its earlier events had never been recorded."""
+    """The item's events at these `positions` no longer count.
+
+    `revisions` lists any revisions that go with them, in rising order. The revisions that are left
+    are numbered again from 1. `number` is the import that was withdrawn, or else `case` is the
+    Senate's case that ruled so.
+    """
 
     topic = "item.withdrawn.v1"
     free_text = {"reason": blanks.words}
     clear_text: ClassVar[tuple[str, ...]] = ("case",)
     positions: list[int]
-    # The revisions that go with them, in rising order. Those that are left are numbered anew.
     revisions: list[int] | None = None
     reason: str
-    # The import that is withdrawn, or else the Senate's case that ruled so.
     number: int | None = None
     case: str | None = None
 
 
 class FlagRaised(ItemEvent):
+    """A flag was opened on an item.
+
+    If a ruling raised it, `case` is the Senate's case, and `doubted` names the raters whose ratings
+    it doubted.
+    """
+
     topic = "flag.raised.v1"
     free_text = {"note": blanks.reason}
     clear_text = ("case", "doubted")
     reason: FlagReason
     note: str
-    # If a ruling raised this manual flag: the Senate's case, and whose ratings it doubted.
     case: str | None = None
     doubted: list[str] | None = None
 
@@ -301,7 +359,7 @@ class FlagRaised(ItemEvent):
 
 
 class FlagRemarked(ItemEvent):
-    """A further doubt, kept with the manual flag that is open."""
+    """Someone flagged an item whose `manual` flag was open. Their note is added to that flag."""
 
     topic = "flag.remarked.v1"
     free_text = {"note": blanks.words}
@@ -309,13 +367,18 @@ class FlagRemarked(ItemEvent):
 
 
 class FlagClosed(ItemEvent):
-    """The cause of a flag has gone. A reconciliation closes flags without this event."""
+    """A flag closed because its cause has gone.
+
+    A reconciliation closes flags without this event.
+    """
 
     topic = "flag.closed.v1"
     reason: FlagReason
 
 
 class ItemReconciled(ItemEvent):
+    """Someone gave the final word on an item: a verdict, final scores or both. Its flags close."""
+
     topic = "item.reconciled.v1"
     free_text = {"reason": blanks.words}
     clear_text = ("scores",)
@@ -326,21 +389,21 @@ class ItemReconciled(ItemEvent):
 
 
 class ItemMoved(ItemEvent):
-    """From here on, this rubric version decides the revision."""
+    """A later version of the rubric now decides this revision."""
 
     topic = "item.moved.v1"
     rubric_version: int
 
 
 class ItemHeld(ItemEvent):
-    """Its ratings do not fit this rubric version, so it keeps its own until it is re-rated."""
+    """The ratings do not fit this later rubric version. The item keeps its own until re-rated."""
 
     topic = "item.held.v1"
     rubric_version: int
 
 
 class ItemTagged(ItemEvent):
-    """Sets some of the item's tags, for all its revisions. An empty value removes that tag."""
+    """Some of an item's tags changed, for all its revisions. An empty value removes that tag."""
 
     topic = "item.tagged.v1"
     clear_text = ("tags",)

@@ -10,6 +10,8 @@ _FIELDS = (*_CITATION, "abstract")
 
 @dataclass(frozen=True, slots=True)
 class Paper:
+    """A paper's citation and abstract, from the records that searches found."""
+
     title: str
     abstract: str | None = None
     authors: list[str] | None = None

@@ -1,4 +1,4 @@
-"""What a command did to its item, for the caller who sent it."""
+"""What a command did to its item."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,19 +10,24 @@ from verdict_ledger.domain.record import Record
 
 @dataclass(slots=True)
 class CommandResult:
-    # False for a repeat, which records nothing.
+    """What one command of a batch did to its item.
+
+    - `recorded`: False if the command only repeated what the ledger has.
+    - `position`: That of the command's event. For a repeated idempotency key, that of the first
+      event.
+    - `superseded`: Whether the rating replaced earlier scores by the same rater.
+    - `backdated`: Whether the scores that it replaced are dated later than it is.
+    - `tags`: How many tags it set or removed.
+    - `ignored_text`: Whether it gave text for a field that was erased. That text was left out.
+    """
+
     recorded: bool
-    # The position of its event. For a repeated key, that of the event recorded the first time.
     position: int | None = None
     created_item: bool = False
     began_revision: bool = False
-    # It replaced scores by the same rater.
     superseded: bool = False
-    # The scores that it replaced are dated later than it is.
     backdated: bool = False
-    # How many tags it set or removed.
     tags: int = 0
-    # It came with text for a field that was erased, and that text was left out.
     ignored_text: bool = False
 
 

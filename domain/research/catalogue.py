@@ -17,6 +17,8 @@ ROWS_STREAMS = "rows/"
 
 
 class SubRequirement(BaseModel):
+    """One question of the catalogue, with the `requirement` and `pillar` that it is under."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     id: str
@@ -26,7 +28,10 @@ class SubRequirement(BaseModel):
 
 
 class CatalogueRecorded(Event):
-    """Replaces the catalogue. `document` is the file as it came, with every other field."""
+    """A requirement catalogue was imported, and replaces any earlier one.
+
+    `entries` are its sub-requirements, and `document` is the whole file as it came.
+    """
 
     topic = "catalogue.recorded.v1"
     free_text = {
@@ -41,17 +46,24 @@ class CatalogueRecorded(Event):
 
 
 class SourceDescribed(Event):
-    """What a version history says of a paper, apart from its claims."""
+    """An imported version history described a paper.
+
+    `review` holds the paper's fields apart from its claims. `version` holds the fields of the
+    version in which this description first appeared.
+    """
 
     topic = "source.described.v1"
     free_text = {"review": blanks.fields, "version": blanks.fields}
     review: dict[str, Any]
-    # The fields of the version in which this description first appeared.
     version: dict[str, Any]
 
 
 class RowsNumbered(Event):
-    """A checksum of each row whose number became an item's id, over these columns."""
+    """An import made items' ids from the numbers of a table's rows.
+
+    `rows` has a checksum of each row over these `columns`, so that a later import can tell whether
+    a number still means the same row.
+    """
 
     topic = "rows.numbered.v1"
     free_text = {"rows": blanks.checksums}

@@ -8,7 +8,16 @@ RUBRICS_STREAM = "rubrics"
 
 
 class RubricAdopted(Event):
-    """Holds the whole rubric, built-in or not, so that no upgrade re-decides a ledger."""
+    """A rubric, or its next version, came into force.
+
+    The event holds the whole rubric, even a built-in one, so that an upgrade never changes a
+    decision.
+
+    - `from_now`: Existing items keep the version that they have.
+    - `case`: The Senate's case, if this is an amendment.
+    - `widening`: This version adds labels to a nominal scale, and earlier scores on that scale
+      still count. Without it, as in earlier releases, those items need re-rating.
+    """
 
     topic = "rubric.adopted.v1"
     free_text = {"reason": blanks.reason}
@@ -17,9 +26,7 @@ class RubricAdopted(Event):
     rubric: Rubric
     reason: str
     from_now: bool = False
-    # The Senate's case, for an amendment.
     case: str | None = None
-    # It adds nominal labels and keeps the scores given before. Earlier releases sent those back.
     widening: bool | None = None
 
 

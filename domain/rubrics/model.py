@@ -22,6 +22,12 @@ class Data(BaseModel):
 
 
 class Dimension(Data):
+    """One question of a rubric, with its scale. The fields are the keys of a rubric file.
+
+    `when` names the labels of earlier dimensions on which this one is asked for. `not_applicable`
+    lists the spellings of an answer that is off the scale, and the first is the one that is stored.
+    """
+
     type: Literal["ordinal", "nominal", "boolean", "number"]
     description: str | None = None
     labels: list[Label] = []
@@ -32,19 +38,18 @@ class Dimension(Data):
     aliases: dict[str, Label] = {}
     bands: dict[str, Number] = {}
     levels: dict[str, str] = {}
-    # It is asked for, and required, only when these dimensions have one of these labels.
     when: dict[str, Label | list[Label]] | None = None
-    # Spellings of an answer that is off the scale. The first is the one that is stored.
     not_applicable: list[Label] | None = None
 
 
 class Policy(Data):
+    """A rubric's `[policy]`: how many ratings an item needs, and when a person should look."""
+
     min_ratings: int = 1
     min_human_ratings: int = 0
     flag_gap: int = 2
     borderline: list[Number] | None = None
     kappa_floor: Number = 0.6
-    # The tag whose values the drift monitors keep apart.
     topic: str | None = None
     # These are None unless true, so that a rubric without them is stored as it always was.
     consensus: bool | None = None
@@ -52,15 +57,18 @@ class Policy(Data):
 
 
 class Rubric(Data):
+    """What raters are asked, and which answers approve an item.
+
+    The fields are a rubric file's keys.
+    """
+
     name: str
     description: str | None = None
     reply: Literal["evidence", "coverage"] | None = None
     dimensions: dict[str, Dimension]
     approve: dict[str, Label | list[Label]] = {}
     policy: Policy = Policy()
-    # The rubric of the stage before this one.
     follows: str | None = None
-    # Its raters and judges are then shown each item's attached documents.
     reads: Literal["full text"] | None = None
 
 

@@ -1,4 +1,4 @@
-"""An item's score card, which is read from its events and trusts no table."""
+"""An item's card. It is worked out from the item's events, and reads no table."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -35,14 +35,16 @@ from verdict_ledger.projections.documents.quotation import Quotation, quotation_
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A judge's call in brief. Its event, in `why` or the log, has the prompt and the reply."""
+    """A summary of a call to a judge. The event, in `why` or the log, has the prompt and reply.
 
-    # None for a pipeline's own judge.
+    `endpoint` is None for a pipeline's own judge. `attempts` is 2 if the first reply needed repair,
+    and the tokens and `seconds` are totals over the attempts.
+    """
+
     endpoint: str | None
     served_model: str | None
     settings: dict[str, Any]
     prompt_id: str | None
-    # Two if the first reply needed repair.
     attempts: int
     prompt_tokens: int | None
     completion_tokens: int | None
@@ -52,6 +54,11 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class CardFailure:
+    """A judge's last call, which gave no rating.
+
+    `failure` is `unusable`, `refused`, `cut_off` or `no_reply`, and `detail` says more.
+    """
+
     rater: str
     model: str | None
     failure: Failure
@@ -62,15 +69,22 @@ class CardFailure:
 
 @dataclass(frozen=True, slots=True)
 class CardRating:
+    """One rater's latest scores on an item, and the verdict that the rubric gives them.
+
+    - `missing`: The dimensions that this rater must still score to have a verdict.
+    - `legacy`: True for a verdict that came with no scores. If it approves, `scores` are imputed.
+    - `stated_verdict`, `stated_composite`: What a judge itself said. They decide nothing.
+    - `positions`: Those of the events that gave these scores.
+    - `rubric_version`: The version that the rater saw, which is not always the one that decides.
+    """
+
     rater: str
     kind: Kind
     verdict: Verdict | None
     composite: float | None
     composite_text: str | None
     scores: Scores
-    # The dimensions that the rule still needs from this rater.
     missing: list[str]
-    # A verdict with no scores of its own. If approved, `scores` are imputed.
     legacy: bool
     stated_verdict: Verdict | None
     stated_composite: float | None
@@ -79,12 +93,13 @@ class CardRating:
     details: dict[str, Any]
     call: Call | None
     positions: list[int]
-    # The version of the rubric that they saw, which is not always the one that decides.
     rubric_version: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class CardRemark:
+    """A note that someone added to an open `manual` flag."""
+
     by: str
     note: str
     position: int
@@ -92,42 +107,63 @@ class CardRemark:
 
 @dataclass(frozen=True, slots=True)
 class CardFlag:
+    """A flag on an item, open or closed.
+
+    `position` is where it was raised, and `closed_at` where it was closed. `note` describes the
+    ratings as they were when it was raised. If a ruling raised it, `case` is the Senate's case, and
+    `by` is whoever cast the deciding vote.
+    """
+
     reason: FlagReason
     open: bool
     note: str
     by: str
     position: int
     closed_at: int | None
-    # The doubts that were added while it was open.
     remarks: list[CardRemark] = field(default_factory=list)
-    # The Senate's case, if a ruling raised it. `by` is then whoever cast the deciding vote.
     case: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class CardReconciliation:
+    """The final word on an item: a stated verdict, final scores or both.
+
+    `contradicted` is true if the final scores alone would give the other verdict.
+    """
+
     by: str
     reason: str
     verdict: Verdict | None
     scores: Scores | None
     position: int
     recorded_at: datetime
-    # Its final scores alone would give the other verdict.
     contradicted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    """An item's standing, on its latest revision."""
+    """An item's text, ratings, flags and status, on its latest revision.
+
+    - `composite`: That of the reconciled scores, or else the mean of the raters' composites.
+      `composite_is_mean` is true for a mean that none of them gave.
+    - `composite_text`: The composite rounded for display. It has more digits where rounding would
+      hide which side of a threshold it is on.
+    - `needs_rerating`: The later rubric version that the item must be re-rated for, if any.
+    - `failures`: The judges whose last call failed.
+    - `position`: That of the item's last event, apart from events in trials.
+    - `changed_after_rating`: Which of `source`, `details` and `abstract` changed after the ratings
+      or the reconciliation that stand.
+    - `text_kind`: What to call the text: `claim`, `answer` or `text`.
+    - `paper_excluded`: Whether the paper that a claim's source names is rejected or withdrawn. It
+      is None on a receipt, and for a blind rater.
+    """
 
     item: str
     status: CardStatus
     composite: float | None
-    # Rounded for people, with more digits where rounding would hide which side of a bound it is.
     composite_text: str | None
     rubric: str
     rubric_version: int
-    # The later rubric version that it needs re-rating for, if any.
     needs_rerating: int | None
     revision: int
     text: str | None
@@ -138,24 +174,18 @@ class Card:
     source: str | None
     details: dict[str, Any]
     ratings: list[CardRating]
-    # Judges whose last call failed.
     failures: list[CardFailure]
     factuality: float | None
     flags: list[CardFlag]
     reconciliation: CardReconciliation | None
-    # The position of the item's last event, apart from those of trials.
     position: int
     tags: dict[str, str] = field(default_factory=dict)
     paper: Paper | None = None
-    # The composite is the raters' mean, and none of them gave it.
     composite_is_mean: bool = False
-    # "source" or "details", if they are not what its raters or its reconciler had before them.
     changed_after_rating: list[str] = field(default_factory=list)
     messages: list[dict[str, Any]] | None = None
     text_kind: TextKind = "text"
     quotation: Quotation = field(default_factory=Quotation)
-    # Whether the paper that its source names is rejected or withdrawn. That is not in the item's
-    # own events, so it is None on a receipt. It is None for a blind rater too.
     paper_excluded: bool | None = None
 
     @property

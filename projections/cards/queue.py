@@ -15,6 +15,12 @@ REASONS: tuple[Reason, ...] = ("flagged", "borderline", "needs_rerating", "pendi
 
 @dataclass(frozen=True, slots=True)
 class QueueEntry:
+    """An item that waits for a person.
+
+    `reason` is `flagged`, `borderline`, `needs_rerating` or `pending`. `flags` has the reason of
+    each open flag.
+    """
+
     item: str
     rubric: str
     reason: Reason
@@ -26,8 +32,9 @@ class QueueEntry:
 
 @dataclass(frozen=True, slots=True)
 class Queue:
+    """The items that wait for a person. `more` is true if the limit left some out."""
+
     entries: list[QueueEntry]
-    # Whether the limit left entries out.
     more: bool
 
 

@@ -1,4 +1,4 @@
-"""The ledger at a glance."""
+"""How many items each rubric has, by status and by reason for being in the queue."""
 
 from dataclasses import dataclass, field
 
@@ -13,10 +13,11 @@ from verdict_ledger.projections.engine.store import Store
 
 @dataclass(frozen=True, slots=True)
 class RubricSummary:
+    """One rubric's counts of items: `statuses` by status, and `queue` by reason for waiting."""
+
     rubric: str
     version: int
     items: int
-    # Counts of items by status, and by their reason for being in the queue.
     statuses: dict[str, int]
     queue: dict[str, int]
     open_alerts: int
@@ -24,9 +25,14 @@ class RubricSummary:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
+    """The number of `events` in the ledger, and each rubric's counts.
+
+    `where` has the tags that the items were chosen by, if any. `not_narrowed` then names the
+    figures that are still for the whole ledger.
+    """
+
     events: int
     rubrics: list[RubricSummary]
-    # The tags that the items were chosen by, and the figures that are still the whole ledger's.
     where: Scope = field(default_factory=dict)
     not_narrowed: list[str] = field(default_factory=list)
 

@@ -35,7 +35,10 @@ _TITLE_CHARACTERS = 80
 
 @dataclass(frozen=True, slots=True)
 class Pilot:
-    """A round in which several people rate one plain sample, to compare their answers."""
+    """A round in which several people rate the same sample, to compare their answers.
+
+    It has this many `items`, and each needs this many `ratings`.
+    """
 
     name: str
     items: int
@@ -44,7 +47,25 @@ class Pilot:
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """It leaves out an item's details, where a source's own verdicts may lie."""
+    """An item as a blind rater sees it, with the questions to answer.
+
+    It leaves out others' ratings, and the item's details, which may hold a source's own verdicts.
+
+    - `scores`, `note`, `aspects`: What this rater has given so far. `aspects` is None if the item
+      has none to rate.
+    - `finished`: Whether this rater has given every score.
+    - `extra`: Whether the item can do without this rater's rating.
+    - `held_until`: Until when the item is kept for this rater, if it is.
+    - `position`: That of the last change to the text or the rubric. Pass it to `rate` as `seen`.
+    - `trial`: The retest that asks for this rating, if any. Pass it to `rate` as `trial`.
+    - `name`: The id without the name of the system that gave the answer, which might sway a rater.
+    - `documents`: The paper's documents, under a rubric that reads full texts. `Ledger.document`
+      gives their text.
+    - `pilot`: The open pilot that asks for this rating. Other rounds are hidden, since knowing how
+      their items were chosen could sway a rater.
+    - `seen`: Whether the rater could see others' ratings of the item, because they finished its
+      stage. Their rating is then not blind.
+    """
 
     item: str
     rubric: str
@@ -60,48 +81,41 @@ class Task:
     title: str | None
     year: str | None
     dimensions: dict[str, Dimension]
-    # This rater's own so far, and whether that is all of them.
     scores: Scores
     finished: bool
-    # Whether it can do without this rater's rating.
     extra: bool = False
-    # Until when it is kept for this rater, if it is.
     held_until: datetime | None = None
     paper: Paper | None = None
-    # This rater's own last reasons.
     note: str | None = None
-    # Of the last change to what is asked. Others' ratings do not move it.
     position: int = 0
-    # This rater's own status for each aspect of the plan. None if there are none to rate.
     aspects: Statuses | None = None
-    # The retest that it is asked in, if any. A rating names that as its `trial`.
     trial: str | None = None
     messages: list[dict[str, Any]] | None = None
     text_kind: TextKind = "text"
-    # What the pages call it: its id, less the system that gave it, which might sway a rater.
     name: str = ""
     quotation: Quotation = field(default_factory=Quotation)
-    # Under a rubric that reads full texts, its documents. `Ledger.document` gives their text.
     documents: list[Document] | None = None
-    # The open pilot that asks this rater for it. Other rounds stay hidden, since how their items
-    # were chosen could sway a rating.
     pilot: Pilot | None = None
-    # Whether finishing its stage has opened it to this rater, whose rating is then not blind.
     seen: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Workload:
+    """One rater's work under one rubric.
+
+    - `rated`: How many of the rubric's `items` they have rated.
+    - `needed`: How many items need them, leaving out those that are held for others.
+    - `redo`: How many of the `needed` items lost a rating to a retraction.
+    - `finished`: Whether they have recorded that they have finished this stage.
+    - `retest`: Whether a retest waits for them.
+    """
+
     rubric: str
     items: int
     rated: int
-    # How many need this rater, leaving out those that others hold.
     needed: int = 0
-    # Whether they have recorded that they have finished this stage.
     finished: bool = False
-    # Whether a retest waits for them.
     retest: bool = False
-    # Those of `needed` that lost a rating to a retraction.
     redo: int = 0
 
 

@@ -39,20 +39,24 @@ from verdict_ledger.projections.reports.why import Clause
 
 @dataclass(frozen=True, slots=True)
 class Flip:
+    """An item whose status would change, with the `reason` in words.
+
+    `clauses` are the candidate's clauses that changed a rater's verdict. There are none if the
+    cause is the policy, or a clause that was dropped.
+    """
+
     item: str
     before: Status
     after: CardStatus
     composite_before: float | None
     composite_after: float | None
-    # The clauses, as the candidate has them, that changed a verdict. Empty if the policy did it,
-    # or a clause was dropped.
     clauses: list[Clause]
     reason: str
 
 
 @dataclass(frozen=True, slots=True)
 class Overruled:
-    """A reconciliation's stated verdict stands, although the scores would say otherwise."""
+    """A reconciler's stated `verdict` that stands, although the scores would give the other."""
 
     item: str
     verdict: Verdict
@@ -61,39 +65,57 @@ class Overruled:
 
 @dataclass(frozen=True, slots=True)
 class TrialUsed:
+    """The trial whose ratings took the place of a judge's in a replay.
+
+    `items` counts the judge's ratings that were replaced, and `uncovered` those for which the trial
+    has no rating. `same_words` is true if the trial is recorded as having used the candidate's
+    wording.
+    """
+
     trial: str
     judge: str
-    # The judge's ratings that the trial's took the place of, and those that it has none for.
     items: int
     uncovered: int
-    # Whether the trial is recorded as having read the candidate's words.
     same_words: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Replay:
+    """What a candidate rubric would decide, or what a withdrawal or a retraction would change.
+
+    Each item is in exactly one of `flips`, `unchanged` and `needs_rerating`.
+
+    - `version`: The version in force, which the candidate is compared with.
+    - `changes`: What differs between the two, in words.
+    - `before`, `after`: How many items have each status.
+    - `reconciliations`: How many verdicts that reconcilers stated would stand. `overruled` lists
+      those that go against the scores.
+    - `legacy`: The items with a legacy verdict, which stands.
+    - `gaps`: The sub-requirements whose priority, reason or number of approved claims would change.
+    - `reworded`: If descriptions change, how many ratings were given under other wording.
+    - `cautions`: Warnings of what the counts do not show. `unreachable_threshold` means that no
+      scores which meet the other clauses reach the composite's threshold. `certificate_lapses`
+      means that a judge was certified under other wording, weights or clauses.
+      `quality_by_losing_claims` means that a requirement's quality rises because its weaker claims
+      lose their approval.
+    """
+
     rubric: str
-    # The version in force, which the candidate is compared with.
     version: int
     as_of: int
     changes: list[str]
-    # How many items have each status.
     before: dict[str, int]
     after: dict[str, int]
-    # Each item is in exactly one of these three.
     flips: list[Flip]
     unchanged: int
     needs_rerating: list[str]
-    # How many stated verdicts of reconciliations stand, and those against the scores.
     reconciliations: int
     overruled: list[Overruled]
-    # Items with a legacy verdict, which stands.
     legacy: list[str]
     flags_raised: int
     flags_closed: int
     agreement: AgreementChange | None
     gaps: list[GapChange]
-    # If descriptions change: how many ratings were given under other words than the candidate's.
     reworded: int = 0
     trial: TrialUsed | None = None
     cautions: list[Caution] = field(default_factory=list)

@@ -17,7 +17,7 @@ from verdict_ledger.projections.reports.gaps import Claims, gaps_of
 
 @dataclass(frozen=True, slots=True)
 class AgreementChange:
-    """Independent agreement on the verdict, by the lead coefficient."""
+    """Agreement between independent verdicts, before and after. `coefficient` names the measure."""
 
     coefficient: str
     before: Coefficient
@@ -26,15 +26,19 @@ class AgreementChange:
 
 @dataclass(frozen=True, slots=True)
 class GapChange:
+    """How a change would affect one sub-requirement's gap.
+
+    `claims_before` and `claims_after` count approved claims. `rose_by_losing_claims` is true if its
+    quality rises because weaker claims lose their approval.
+    """
+
     id: str
     priority_before: float
     priority_after: float
     reason_before: str
     reason_after: str
-    # Approved claims.
     claims_before: int
     claims_after: int
-    # Whether its quality rises because weaker claims lose their approval.
     rose_by_losing_claims: bool
 
 

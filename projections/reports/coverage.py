@@ -34,6 +34,11 @@ OVERALL = "overall_coverage_score"
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """A rater's suggestion for improving a plan or an answer.
+
+    `level` is `plan`, `answer` or `both`, and `priority` is `high`, `medium` or `low`.
+    """
+
     level: str | None
     suggestion: str
     priority: str | None
@@ -41,6 +46,8 @@ class Suggestion:
 
 @dataclass(frozen=True, slots=True)
 class Aspect:
+    """How well one rater found an answer to cover one aspect of its plan."""
+
     aspect: str
     coverage_status: str | None
     explanation: str | None
@@ -49,15 +56,17 @@ class Aspect:
 
 @dataclass(frozen=True, slots=True)
 class AspectDifference:
-    # Its place in the plan, from 1.
+    """An aspect on which raters differ. `number` counts from 1, and `statuses` is by rater."""
+
     number: int
     aspect: str
-    # By rater.
     statuses: dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Iteration:
+    """The scores of one revision of a query's plan and answer."""
+
     revision: int
     overall_coverage_score: float | None
     overall_text: str | None
@@ -68,6 +77,22 @@ class Iteration:
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
+    """How well a plan covers its query and the answer covers the plan, and what to do next.
+
+    - `scores`: The reconciled scores, or else the mean of the raters' scores.
+    - `good_enough`: Whether the answer is approved.
+    - `next_action`: `verify_and_correct`, `expand_and_enrich`, `review`, `verify_facts` or
+      `finalize`. It is None until the answer has a score.
+    - `stop`: True if the answer is good enough and the next action is `finalize`. Otherwise `unmet`
+      lists whichever of `good_enough` and `finalize` is missing.
+    - `plan_refinements`, `answer_refinements`: What any rater found missing from each.
+    - `suggestions`: All raters' suggestions, highest priority first.
+    - `trend`: The scores of each revision, oldest first.
+    - `facts`: The facts that came with the latest factuality score, under `supported`, `refuted`
+      and `unclear`.
+    - `doubts`: The flags that keep the answer from being final.
+    """
+
     item: str
     rubric: str
     revision: int
@@ -75,7 +100,6 @@ class Coverage:
     status: Status
     overall_coverage_score: float | None
     overall_text: str | None
-    # The reconciled scores, or else the mean of the raters'.
     scores: dict[str, float]
     factuality_score: float | None
     plan_band: str | None
@@ -84,7 +108,6 @@ class Coverage:
     answer_advice: str | None
     good_enough: bool
     next_action: NextAction | None
-    # Whether a loop should end, and if not, which of the two conditions are unmet.
     stop: bool
     unmet: list[str]
     plan_refinements: list[str]
@@ -92,13 +115,10 @@ class Coverage:
     redundant_aspects: list[str]
     additional_coverage: list[str]
     aspects: list[Aspect]
-    # Highest priority first.
     suggestions: list[Suggestion]
     trend: list[Iteration]
     aspect_differences: list[AspectDifference] = field(default_factory=list)
-    # What the verifier found, by `supported`, `refuted` and `unclear`.
     facts: dict[str, list[str]] = field(default_factory=dict)
-    # The flags that keep it from being final.
     doubts: list[FlagReason] = field(default_factory=list)
 
     @property
@@ -108,10 +128,15 @@ class Coverage:
 
 @dataclass(frozen=True, slots=True)
 class CoverageSummary:
+    """The coverage of every query under a rubric.
+
+    `good_enough` counts the approved answers. Each of the `means` is over the queries that have
+    that score.
+    """
+
     rubric: str
     total_queries: int
     good_enough: int
-    # Each mean is taken over the queries that have that score.
     means: dict[str, float | None]
     queries: list[Coverage]
 

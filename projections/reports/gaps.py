@@ -20,6 +20,17 @@ Claims = Mapping[tuple[Any, ...], int]
 
 @dataclass(frozen=True, slots=True)
 class Gap:
+    """How much one sub-requirement still needs evidence.
+
+    - `priority`: From 0 to 1, where 1 is the greatest need.
+    - `reason`: `no_evidence`, `quality_not_measured`, `low_quality_evidence` or
+      `sufficient_evidence`.
+    - `avg_quality`: The mean composite of the approved claims.
+    - `claim_count`: How many approved claims count as evidence.
+    - `doubted`: How many approved claims do not count, because their quotation is not in the paper
+      or their paper is excluded.
+    """
+
     id: str
     text: str
     requirement: str
@@ -28,24 +39,27 @@ class Gap:
     reason: GapReason
     avg_quality: float | None
     quality_text: str | None
-    # Approved claims; the other statuses are counted beside it.
     claim_count: int
     pending: int
     disputed: int
     rejected: int
-    # Approved claims that do not count, since their quotation is not found or their paper is out.
     doubted: int
 
 
 @dataclass(frozen=True, slots=True)
 class GapGroup:
+    """The gaps of one requirement or pillar, taken together.
+
+    `priority` is the mean over its sub-requirements. `with_evidence` and `sufficient` count
+    sub-requirements, and so does `not_measured`, for those whose approved claims have no composite.
+    The fields from `claim_count` on count claims.
+    """
+
     name: str
-    # The mean over its sub-requirements.
     priority: float
     sub_requirements: int
     with_evidence: int
     sufficient: int
-    # Those whose approved claims have no composite.
     not_measured: int
     avg_quality: float | None
     claim_count: int
@@ -56,16 +70,20 @@ class GapGroup:
 
 @dataclass(frozen=True, slots=True)
 class Gaps:
+    """Which parts of the requirement catalogue still lack good evidence.
+
+    - `gaps`: One for each sub-requirement, highest priority first.
+    - `unmatched`: The ids of the claims that name a requirement outside the catalogue.
+    - `unassigned`: How many claims name no requirement.
+    - `doubted`: The ids of the approved claims that do not count as evidence.
+    """
+
     rubric: str
-    # Highest priority first.
     gaps: list[Gap]
     requirements: list[GapGroup]
     pillars: list[GapGroup]
-    # Claims that name a requirement outside the catalogue.
     unmatched: list[str]
-    # How many claims name no requirement at all.
     unassigned: int
-    # The ids of the doubted claims.
     doubted: list[str]
 
 

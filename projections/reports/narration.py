@@ -49,21 +49,28 @@ from verdict_ledger.projections.reports.senate import motion_words, opened_on
 
 @dataclass(frozen=True, slots=True)
 class LogEntry:
+    """One event of the log, with a `summary` of it in a sentence.
+
+    - `type`: The event's name, such as `rating.scored.v1`. `data` holds its fields.
+    - `by`, `channel`: Who recorded it, and through what, such as `cli` or `import`.
+    - `occurred_at`: When it happened, or None if an imported file did not say.
+    - `origin`: The file and row that it was imported from.
+    - `carried_from`: If a merge or a split copied it from another paper, the position of the
+      original.
+    """
+
     position: int
     type: str
     by: str
     channel: str
     recorded_at: datetime
-    # When it happened. None where an imported file did not say.
     occurred_at: datetime | None
-    # The file and row that it was imported from.
     origin: str | None
     stream: str
     rubric: str | None
     item: str | None
     summary: str
     data: dict[str, Any]
-    # If a merge or a split copied it from another paper, the position of the first event.
     carried_from: int | None
 
 

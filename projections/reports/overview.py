@@ -31,15 +31,21 @@ TABULATED_LABELS = 20
 
 @dataclass(frozen=True, slots=True)
 class Histogram:
-    # 21 of them, over every composite that the rubric allows. A bin holds its lower edge.
+    """How many items have each composite, in 20 bins over the range that the rubric allows.
+
+    There are 21 `edges`, and a bin includes its lower edge. `counts` has a list of 20 for each
+    status. `threshold` is the composite that approval needs.
+    """
+
     edges: list[float]
-    # Each status's count in each bin.
     counts: dict[str, list[int]]
     threshold: float | None
 
 
 @dataclass(frozen=True, slots=True)
 class Trail:
+    """The course of one series that the drift monitors follow, with its alerts, for a chart."""
+
     raters: list[str]
     dimension: str
     points: list[TrailPoint]
@@ -49,30 +55,39 @@ class Trail:
 
 @dataclass(frozen=True, slots=True)
 class LapsedJudge:
+    """A judge whose last certificate has lapsed.
+
+    `position` says where it lapsed, and `text` why. `at_risk` counts the judge's decisions that no
+    certificate covers.
+    """
+
     judge: str
-    # Where its last certificate lapsed, and why.
     position: int
     text: str
-    # Its decisions that no certificate covers.
     at_risk: int
 
 
 @dataclass(frozen=True, slots=True)
 class Overview:
+    """One rubric as a whole: its counts, composites, agreement and drift.
+
+    - `quality`, `gaps`, `coverage`: Each is None where it does not apply, that is with no
+      composite, no catalogue, or no answers to grade.
+    - `agreement`: One result for the verdict, and one for each dimension.
+    - `trails`: Up to six series. Those with alerts come first, and then the longest.
+    - `lapsed`: The judges that were certified, and now have no valid certificate.
+    """
+
     rubric: str
     as_of: int
     summary: RubricSummary
     kappa_floor: float
-    # Each is None where it does not apply: with no composite, no catalogue, or no answers to grade.
     quality: Histogram | None
     gaps: Gaps | None
     coverage: CoverageSummary | None
-    # On the verdict and on each dimension.
     agreement: list[Agreement]
     drift: DriftReport
-    # Up to six series: those with alerts, then the longest.
     trails: list[Trail]
-    # The judges that were certified, and now have no valid certificate.
     lapsed: list[LapsedJudge] = field(default_factory=list)
 
 

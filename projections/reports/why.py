@@ -46,29 +46,38 @@ from verdict_ledger.projections.reports.redo import RedoNote
 
 @dataclass(frozen=True, slots=True)
 class Clause:
+    """One clause of the approval rule, applied to one rater's scores.
+
+    `clause` is a dimension's name or `composite`. `margin` is how far `value` is above the minimum:
+    in points for a number, and in steps for an ordinal label.
+    """
+
     rater: str
     clause: str
     value: Label
     required: Label | list[Label]
     holds: bool
-    # How far above the minimum it is: in points for a number, in steps for an ordinal label.
     margin: float | None
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class WorkingLine:
+    """One score, and what it adds to the composite.
+
+    `meaning` is the rubric's description of that level. `arithmetic` is text such as "3 / 3 × 0.1 =
+    0.1", or None for a dimension with no weight.
+    """
+
     dimension: str
     score: Label
-    # The rubric's description of that level.
     meaning: str | None
-    # Such as "3 / 3 × 0.1 = 0.1". None for a dimension with no weight.
     arithmetic: str | None
 
 
 @dataclass(frozen=True, slots=True)
 class Working:
-    """How one rater's scores, or the reconciled ones, become a verdict."""
+    """How one rater's scores become a verdict. `reconciliation` is true for the final scores."""
 
     rater: str
     reconciliation: bool
@@ -80,7 +89,11 @@ class Working:
 
 @dataclass(frozen=True, slots=True)
 class HistoryEntry(LogEntry):
-    """An event, with where the item stood after it. These are None before the item existed."""
+    """One event in an item's history, with the fields of a `LogEntry`.
+
+    `status`, `rubric_version` and `composite_text` say how the item stood after the event. They are
+    None before the item existed.
+    """
 
     status: CardStatus | None
     rubric_version: int | None
@@ -89,13 +102,16 @@ class HistoryEntry(LogEntry):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """How the item stood under a rubric version, when it left that version or now."""
+    """How an item stands under one version of its rubric, or stood when it left that version.
+
+    `adopted_by`, `reason` and `position` tell of the version's adoption. `changes` says how it
+    differs from the version before.
+    """
 
     rubric_version: int
     status: Status
     conclusion: str
     clauses: list[Clause]
-    # Who adopted the version, why, where in the log, and what it changed.
     adopted_by: str
     reason: str
     position: int
@@ -104,6 +120,8 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class Stage:
+    """How an item stands in one stage of its review."""
+
     rubric: str
     status: CardStatus
     conclusion: str
@@ -122,30 +140,38 @@ class SourcePaper:
 
 @dataclass(frozen=True, slots=True)
 class Why:
+    """How an item got its status: the `conclusion` in words, the arithmetic and the history.
+
+    A receipt holds only the item's own events, so it leaves out `certificates`, `stages`, `redone`,
+    `requirement_text`, `paper` and `documents`.
+
+    - `composite_basis`: Where the card's composite comes from, if not from a single rating.
+    - `decisions`: How the item stood under each rubric version that has decided it.
+    - `certificates`: For each judge's verdict, whether a certificate covers it.
+    - `stages`: How the item stands in each stage of its review, if it is in several.
+    - `redone`: Each ruling that had the item rated again, and how that ended.
+    - `requirement_text`: The catalogue's wording of the item's requirement.
+    - `coverage`: What is missing and what to do next, under a rubric that grades answers.
+    - `quotation`, `paper_excluded`: The same as on the card.
+    - `paper`: For a claim, the paper that it rests on.
+    - `documents`: For a paper, its attached documents.
+    """
+
     card: Card
     conclusion: str
-    # Where the card's composite comes from, if not from a single rating.
     composite_basis: str | None
     workings: list[Working]
     clauses: list[Clause]
     decisions: list[Decision]
     events: list[HistoryEntry]
-    # The position that this answer is as of.
     as_of: int
-    # For each judge's verdict, whether a certificate covers it. A receipt leaves these out.
     certificates: list[Cover] = field(default_factory=list)
-    # The item in each stage of its review, if it is in several. A receipt leaves these out too.
     stages: list[Stage] = field(default_factory=list)
-    # Each ruling that had it redone, and how that ended. A receipt cannot count the other items.
     redone: list[RedoNote] = field(default_factory=list)
-    # The catalogue's wording of the card's requirement. A receipt holds no catalogue.
     requirement_text: str | None = None
-    # What is missing and what to do next, under a rubric that grades answers.
     coverage: Coverage | None = None
-    # These two are the card's.
     quotation: Quotation = field(default_factory=Quotation)
     paper_excluded: bool | None = None
-    # For a claim, the paper that it rests on. For a paper, its documents. A receipt has neither.
     paper: SourcePaper | None = None
     documents: list[Document] = field(default_factory=list)
 

@@ -159,16 +159,21 @@ class Imports(InOrder):
 
 @dataclass(frozen=True, slots=True)
 class ListedImport:
+    """One import. Imports are numbered from 1, in the order in which they began.
+
+    `items` counts the items that it added or revised, and `ratings` the ratings that it recorded.
+    `position` is that of its first event. If it was withdrawn, `withdrawn_by` and `reason` say by
+    whom and why.
+    """
+
     number: int
     files: list[str]
     by: str
     recorded_at: datetime
-    # How many items it added or revised, and how many ratings it recorded.
     items: int
     ratings: int
     withdrawn: bool
     rubrics: list[str]
-    # Of its first event.
     position: int
     withdrawn_by: str | None = None
     reason: str | None = None
@@ -176,6 +181,8 @@ class ListedImport:
 
 @dataclass(frozen=True, slots=True)
 class ImportList:
+    """Every import that recorded anything, oldest first."""
+
     imports: list[ListedImport]
 
 

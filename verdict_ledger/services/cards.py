@@ -9,6 +9,7 @@ from itertools import islice
 from verdict_ledger.core.arguments import check_choice, check_page
 from verdict_ledger.core.as_of import AsOf, Moment, start_of
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.documents.checking import source_of
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
@@ -54,11 +55,20 @@ from verdict_ledger.projections.work.worklist import (
     standpoints_of,
 )
 from verdict_ledger.services.case_items import cards_of_case
+from verdict_ledger.services.rubrics.progress import items_with_progress
 from verdict_ledger.services.stages import at_its_last_stage, in_every_stage, stages_meant
 
 
 class Cards(Service):
     def card(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Card:
+        """Get an item's card: its text, ratings, flags and status.
+
+        Args:
+            item: The item's id.
+            rubric: The rubric's name. Needed only if the id exists under several unrelated rubrics.
+                Among the stages of one review, the default is the last that the item reached.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return cards_of(now, [_item(now, item, rubric)])[0]
 
@@ -78,17 +88,29 @@ class Cards(Service):
         limit: int | None = None,
         offset: int = 0,
         as_of: AsOf = None,
+        progress: Progress | None = None,
     ) -> list[Card]:
-        """Score cards, in order of rubric and id.
+        """List the cards of the items that meet every condition given, by rubric and id.
 
-        `search` keeps those whose id, text, evidence, query, requirement, source and citation hold
-        all its words and quoted phrases, whatever their case and accents. A DOI or PubMed id may
-        be a link. `where` keeps those with all its tags, `flagged` those with an open flag, and
-        `requirement` those that name that id.
-
-        `case` keeps the items that a Senate's case had redone, or else its decisions at risk.
-        `rater` keeps those that this rater has finished rating, and with `since` only those rated
-        from that position or date on. `also_rated_by` names a second rater who must have too.
+        Args:
+            rubric: Only this rubric's items. The default is every rubric.
+            status: Only items with this status: `pending`, `scored`, `approved`, `rejected` or
+                `disputed`.
+            search: Only items that hold each of these words, and each phrase in double quotes. It
+                looks in the id, text, evidence, query, conversation, requirement id, source and
+                citation, and ignores case and accents. A DOI or PubMed id may be a link.
+            case: Only the items that this Senate case had redone, or else its decisions at risk.
+            rater: Only items whose latest revision this rater has finished rating.
+            since: With `rater`, only ratings from this position, time or date on. A date means the
+                start of that day in UTC.
+            also_rated_by: A second rater, who must have finished rating the item too.
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            flagged: Only items with an open flag.
+            requirement: Only claims that name this requirement id.
+            limit: The most items to list. The default is all.
+            offset: How many items to skip first.
+            as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         check_text(search or "", "search")
         check_text(requirement or "", "requirement")
@@ -112,13 +134,20 @@ class Cards(Service):
             }
             if rater is None or since is None:
                 rows = now.store.select(CARDS, wanted, limit=limit, offset=offset)
-                return cards_of(now, now.items([row.key for row in rows]))
-            found = _rated_since(now, wanted, rater, start_of(now.log, since))
+                return cards_of(now, items_with_progress(now, [row.key for row in rows], progress))
+            found = _rated_since(now, wanted, rater, start_of(now.log, since), progress)
             end = None if limit is None else offset + limit
             return cards_of(now, islice(found, offset, end))
 
     def why(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Why:
-        """Why an item has its status, worked out afresh from its events."""
+        """Explain how an item got its status, from its own events.
+
+        Args:
+            item: The item's id.
+            rubric: The rubric's name. Needed only if the id exists under several unrelated rubrics.
+                Among the stages of one review, the default is the last that the item reached.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             found = _item(now, item, rubric)
             why = explain(found, now.governance, now.position, now.catalogue())
@@ -131,7 +160,15 @@ class Cards(Service):
             return _traced(now, found, why)
 
     def hindrances(self, item: str, *, rubric: str | None = None) -> Hindrances:
-        """What stops whoever is acting, under the key `rate` or `reconcile`, if anything does."""
+        """Find out what would stop you from rating or reconciling an item.
+
+        The answer has a sentence under the key `rate`, `reconcile` or both. It is empty if nothing
+        would stop you.
+
+        Args:
+            item: The item's id.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+        """
         with self._session.reading(None) as now:
             return hindrances_to(self.by, _item(now, item, rubric).latest, now.governance)
 
@@ -144,7 +181,18 @@ class Cards(Service):
         offset: int = 0,
         as_of: AsOf = None,
     ) -> Queue:
-        """Open flags, then borderline items, then those that need re-rating, then pending ones."""
+        """List the items that wait for a person.
+
+        Flagged items come first, then borderline ones that no person has rated, then those that
+        need re-rating, then pending ones. Within each group, the oldest comes first.
+
+        Args:
+            rubric: Only this rubric's items. The default is every rubric.
+            rater: Only items that this rater has finished rating.
+            limit: The most items to list, or None for all.
+            offset: How many items to skip first.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         check_page(limit, offset)
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
@@ -152,13 +200,23 @@ class Cards(Service):
             return read_queue(now.store, now.governance, wanted, limit, offset)
 
     def summary(self, *, where: Wanted | None = None, as_of: AsOf = None) -> Summary:
-        """For each rubric, how many items have each status, and what waits."""
+        """Count each rubric's items by status, and by their reason for being in the queue.
+
+        Args:
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             tags = checked_where(now.store, None, where)
             return read_summary(now.store, now.governance, now.position, tags)
 
     def tags(self, *, rubric: str | None = None, as_of: AsOf = None) -> dict[str, list[str]]:
-        """Each tag that an item has, with its values."""
+        """List the names of the tags in use, each with its values.
+
+        Args:
+            rubric: Only the tags of this rubric's items. The default is every rubric.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             known = known_tags(now.store, rubric)
@@ -175,9 +233,18 @@ class Cards(Service):
         limit: int = 50,
         offset: int = 0,
     ) -> Worklist:
-        """The queue with its counts, and with each item's text and open flags.
+        """Get a page of the queue for a reconciler, with each item's text and open flags.
 
-        `rater` keeps to the items that they have rated, and `after` to those added after that one.
+        Args:
+            rubric: Only this rubric's items. The default is every rubric.
+            reason: Only items that wait for this reason: `flagged`, `borderline`, `needs_rerating`
+                or `pending`.
+            rater: Only items that this rater has finished rating.
+            hidden_flags: The reasons of any flags to leave out, such as those that a blind rater
+                may not see.
+            after: Only items that were added after the item with this id.
+            limit: The most items to list. With 0, the answer has only the counts.
+            offset: How many items to skip first.
         """
         check_choice("reason", reason, Reason)
         check_page(limit, offset)
@@ -194,7 +261,12 @@ class Cards(Service):
             return Worklist(entries, queue.counts())
 
     def standpoints(self, item: str, *, rubric: str | None = None) -> Standpoints:
-        """Who gave which score, what is settled, and whether whoever is acting may reconcile."""
+        """Show who gave which score on an item, what is settled, and whether you may reconcile it.
+
+        Args:
+            item: The item's id.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+        """
         with self._session.reading() as now:
             return standpoints_of(now.item(item, rubric), self.by, now.governance)
 
@@ -254,11 +326,13 @@ def _known_rater(now: LedgerView, name: str) -> str:
     return name
 
 
-def _rated_since(now: LedgerView, wanted: Where, rater: str, since: Since) -> Iterator[Item]:
+def _rated_since(
+    now: LedgerView, wanted: Where, rater: str, since: Since, progress: Progress | None
+) -> Iterator[Item]:
     """No row says when a rater rated, so this folds the items that have changed since."""
     recent: Where = {**wanted, "last_position": Above(since.position - 1)}
     changed = now.store.tally(CARDS, ("key",), recent)
-    for item in now.items(sorted(key for (key,) in changed)):
+    for item in items_with_progress(now, sorted(key for (key,) in changed), progress):
         if any(revision is item.latest for revision, _ in rated_since(item, rater, since)):
             yield item
 

@@ -1,4 +1,4 @@
-"""`Ledger`'s methods that say something about an item."""
+"""`Ledger`'s methods that record something about an item."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -35,9 +35,12 @@ from verdict_ledger.services.cards import cards_of
 
 @dataclass(frozen=True, slots=True)
 class Recorded:
-    """What one command did, and the item's card afterwards."""
+    """What one command did, and the item's `card` afterwards.
 
-    # False for a repeat, which records nothing.
+    `recorded` is false if the command only repeated what the ledger has. `position` is that of the
+    command's event. For a repeated idempotency key, it is that of the first event.
+    """
+
     recorded: bool
     position: int | None
     card: Card
@@ -45,9 +48,12 @@ class Recorded:
 
 class Recording(Service):
     def record(self, commands: Iterable[Command], *, key: str | None = None) -> list[CommandResult]:
-        """Run commands in order in one transaction. If any is refused, none is recorded.
+        """Run several commands in order, in one transaction. If any is refused, none is recorded.
 
-        `key` makes the whole batch safe to retry.
+        Args:
+            commands: Commands such as `Submit`, `Rate` and `Reconcile`. Each names its rubric and
+                item.
+            key: An idempotency key for the whole batch. A retry with the same key records nothing.
         """
         commands = [_well_formed(command) for command in commands]
         if key is not None:
@@ -82,11 +88,28 @@ class Recording(Service):
         system: str | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Add an item. New text, evidence, requirement, query, plan or messages start a revision.
+        """Add an item, or give an item new content.
 
-        What is left out carries over from the last revision, and "" or [] clears it.
-        `messages` is a conversation in the OpenAI chat form. With `system`, the item's id becomes
-        SYSTEM/ITEM, and `compare` pairs it with other systems' answers to ITEM.
+        A new text, evidence, requirement, query, plan or conversation starts a revision, which
+        needs new ratings. An argument that you leave out keeps its earlier value, and `""` or `[]`
+        clears it. A new revision never keeps the earlier `text` or `messages`.
+
+        Args:
+            item: The item's id.
+            rubric: The name of the rubric to rate it under.
+            text: The text to be rated, such as a claim or an answer.
+            evidence: For a claim, the passage that supports it.
+            requirement: For a claim, the id of the sub-requirement that it addresses.
+            source: Where the text comes from, such as a paper's DOI.
+            query: For an answer, the question that it answers.
+            plan: For an answer, the aspects that it should cover. Each is text, or a dict with the
+                key `aspect`.
+            details: Anything else to store with the item, as values that JSON can hold.
+            messages: A conversation, in the OpenAI chat form.
+            tags: Tags to set, such as `{"topic": "sleep"}`. Raters never see them.
+            system: The system that gave this answer. The id becomes `SYSTEM/ITEM`, and `compare`
+                pairs the item with other systems' answers to `ITEM`.
+            key: An idempotency key. A retry with the same key records nothing.
         """
         given: dict[str, Any] = {"text": text, "evidence": evidence, "source": source}
         given |= {"query": query, "requirement": requirement, "plan": plan, "details": details}
@@ -101,7 +124,15 @@ class Recording(Service):
         rubric: str | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Set some of an item's tags. An empty value removes that tag, and the others stay."""
+        """Set or remove some of an item's tags. Its other tags stay.
+
+        Args:
+            item: The item's id.
+            tags: The names and values, such as `{"topic": "sleep"}`. An empty value removes that
+                tag.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            key: An idempotency key. A retry with the same key records nothing.
+        """
         return self._one(item, rubric, lambda r: Tag(rubric=r, item=item, tags=tags, key=key))
 
     def rate(
@@ -127,16 +158,38 @@ class Recording(Service):
         seen: int | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Give scores, on any of the dimensions, as whoever is acting.
+        """Give scores for an item, as the rater that the ledger was opened `by`.
 
-        With a `model` and no `kind`, it is a judge's rating. A judge must give the `revision` if
-        more than one text has come since its last rating. `prompt_id` names the version of its
-        prompt, and `messages` and `reply` are what its model was sent and what it answered.
+        You can give the scores one at a time. A later score on a dimension replaces your earlier
+        one.
 
-        `aspects` gives statuses to a plan's aspects: by their words or as "#2", or one for each.
-
-        With `trial`, a judge's rating goes into that trial, and decides nothing. With `seen`, a
-        task's `position`, it is refused if the text or the rubric has changed since.
+        Args:
+            item: The item's id.
+            scores: The score on each dimension, such as `{"decision": "include"}`.
+            aspects: How well an answer covers each aspect of its plan: `well-covered`,
+                `partially-covered` or `not-covered`. Give a dict whose keys are the aspects' words
+                or numbers such as `"#2"`, or a list in the plan's order.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            kind: `human` or `judge`. The default is `judge` if you give `model`, `prompt_id`,
+                `messages` or `reply`, and otherwise `human`.
+            note: The reasons for these scores.
+            model: For a judge, the model behind it.
+            run: For a judge, a label for the run that this rating is part of.
+            prompt_id: For a judge, a name for the version of its prompt.
+            messages: For a judge, what its model was sent, in the OpenAI chat form.
+            reply: For a judge, what its model answered.
+            trial: The name of a trial or a retest to put the rating in, where it decides nothing. A
+                new name opens a trial.
+            stated_verdict: For a judge, the verdict that it stated: `approved` or `rejected`. The
+                rubric's verdict on the scores is the one that counts.
+            stated_composite: For a judge, the composite that it stated.
+            details: Anything else to store with the rating, as values that JSON can hold.
+            revision: The number of the revision that you saw. The default is the latest, but a
+                judge must give it if more than one text has come since its last rating.
+            rated_at: When the rating was given. A time with no zone is UTC. The default is now.
+            seen: The `position` of the task that you saw. The rating is refused if the item's text
+                or rubric has changed since.
+            key: An idempotency key. A retry with the same key records nothing.
         """
         return self._one(
             item,
@@ -175,7 +228,16 @@ class Recording(Service):
         revision: int | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Withdraw all of a rater's scores on a revision. They stay in the history."""
+        """Take back all of a rater's scores on one revision of an item. They stay in the history.
+
+        Args:
+            item: The item's id.
+            rater: Whose rating to retract.
+            reason: Why, for whoever audits this later.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            revision: The number of the revision that they rated. The default is the latest.
+            key: An idempotency key. A retry with the same key records nothing.
+        """
         given: dict[str, Any] = {"rater": rater, "reason": reason, "revision": revision, "key": key}
         return self._one(item, rubric, lambda found: Retract(rubric=found, item=item, **given))
 
@@ -189,9 +251,18 @@ class Recording(Service):
         seen: int | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Raise a doubt by hand. If such a flag is open, this is kept as a remark on it.
+        """Flag an item for a person to look at. The flag stays open until the item is reconciled.
 
-        With `seen`, a card's `position`, it is refused if the text has changed since.
+        If such a flag is open already, your reason is added to it as a remark.
+
+        Args:
+            item: The item's id.
+            reason: Why, for whoever audits this later.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            revision: The number of the revision that you saw. The default is the latest.
+            seen: The `position` of the card that you saw. The flag is refused if the item's text
+                has changed since.
+            key: An idempotency key. A retry with the same key records nothing.
         """
         given: dict[str, Any] = {"reason": reason, "revision": revision, "seen": seen, "key": key}
         return self._one(item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **given))
@@ -209,9 +280,24 @@ class Recording(Service):
         consistent: bool = False,
         key: str | None = None,
     ) -> Recorded:
-        """Give the final word. With `seen`, a card's `position`, refuse if it is out of date.
+        """Give the final word on an item, and close its flags.
 
-        With `consistent`, refuse a verdict that its own final scores contradict.
+        Give a verdict, final scores or both.
+
+        Args:
+            item: The item's id.
+            reason: Why, for whoever audits this later.
+            verdict: `approved` or `rejected`. The default is the rubric's verdict on the final
+                scores.
+            scores: The final scores. They are needed only where the raters differ: the rest come
+                from any earlier final scores, and from the scores that the raters agree on.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            revision: The number of the revision that you saw. The default is the latest.
+            seen: The `position` of the card that you saw. The reconciliation is refused if the item
+                has changed since.
+            consistent: Refuse a `verdict` that the final scores contradict. By default, the verdict
+                overrules the scores.
+            key: An idempotency key. A retry with the same key records nothing.
         """
         return self._one(
             item,
@@ -242,7 +328,23 @@ class Recording(Service):
         revision: int | None = None,
         key: str | None = None,
     ) -> Recorded:
-        """Record a verifier's score for an answer, from 0 to 1, and the facts that it checked."""
+        """Record how factual a verifier found an answer to be.
+
+        The score decides the answer's next action, and does not change its status.
+
+        Args:
+            item: The item's id.
+            score: A number from 0 to 1. Below 0.8, the next action is `verify_and_correct`.
+            note: The verifier's remarks.
+            supported: The facts that the verifier found to be true.
+            refuted: The facts that it found to be false. Any of these makes the next action
+                `verify_and_correct`.
+            unclear: The facts that it could not settle.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            revision: The number of the revision that was verified. The default is the latest, but
+                you must give it if several texts may be waiting for a verifier.
+            key: An idempotency key. A retry with the same key records nothing.
+        """
         given: dict[str, Any] = {"score": score, "note": note, "revision": revision, "key": key}
         facts = {"supported": supported, "refuted": refuted, "unclear": unclear}
         given |= {kind: found or None for kind, found in facts.items()}

@@ -2,6 +2,7 @@
 
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import NotFound
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.projections.reports.coverage import (
@@ -11,11 +12,17 @@ from verdict_ledger.projections.reports.coverage import (
     summarise,
 )
 from verdict_ledger.projections.reports.gaps import Gaps, read_gaps
+from verdict_ledger.services.rubrics.progress import items_with_progress
 
 
 class Research(Service):
     def gaps(self, *, rubric: str = "evidence", as_of: AsOf = None) -> Gaps:
-        """Each sub-requirement of the catalogue, those most in need of evidence first."""
+        """List the catalogue's sub-requirements, those most in need of evidence first.
+
+        Args:
+            rubric: The rubric whose claims count as evidence.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             if not (catalogue := now.catalogue()):
@@ -27,11 +34,27 @@ class Research(Service):
             return read_gaps(now.store, now.versions(rubric)[-1], catalogue, excluded)
 
     def coverage(self, item: str, *, rubric: str | None = None, as_of: AsOf = None) -> Coverage:
-        """One query: its scores, bands, refinements, next action and trend."""
+        """Report how well one query's plan and answer cover it, and what to do next.
+
+        Args:
+            item: The item's id.
+            rubric: The rubric's name. If the id exists under several rubrics, the default is
+                `coverage`.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return coverage_of(now.item(item, rubric, preferring="coverage"))
 
-    def coverage_summary(self, *, rubric: str = "coverage", as_of: AsOf = None) -> CoverageSummary:
-        """Every query, and the mean of each score."""
+    def coverage_summary(
+        self, *, rubric: str = "coverage", as_of: AsOf = None, progress: Progress | None = None
+    ) -> CoverageSummary:
+        """Report the coverage of every query, and the mean of each score.
+
+        Args:
+            rubric: The name of a rubric that has `reply = "coverage"`.
+            as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on.
+        """
         with self._session.reading(as_of) as now:
-            return summarise(now.versions(rubric)[-1], now.items(now.item_streams(rubric)))
+            scorer = now.versions(rubric)[-1]
+            return summarise(scorer, items_with_progress(now, now.item_streams(rubric), progress))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from verdict_ledger.core.session import Progress
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.domain.decision import Rule, Sweep
 from verdict_ledger.domain.items.events import ItemEvent
@@ -12,10 +13,13 @@ from verdict_ledger.domain.rubrics.model import CardStatus, Status
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.projections.replay.preview import Preview, counted_as
 from verdict_ledger.projections.replay.report import Replay
+from verdict_ledger.services.rubrics.progress import ItemCounter
 
 
 @dataclass(frozen=True, slots=True)
 class StatusChange:
+    """An item whose status a withdrawal or a retraction changes. `after` may be `withdrawn`."""
+
     item: str
     rubric: str
     before: Status
@@ -32,11 +36,14 @@ class TakingOut:
         self.items: dict[str, int] = {}
         self.changes: list[StatusChange] = []
 
-    def go_through(self, ids: dict[str, set[str]]) -> None:
+    def go_through(self, ids: dict[str, set[str]], progress: Progress | None = None) -> None:
         """`ids` is by rubric. The stages of a review are taken in order."""
+        counter = ItemCounter(sum(map(len, ids.values())), progress)
+        rule = counter.counting(self._watched)
         for rubric in in_order(self._work.governance):
             if rubric in ids:
-                self._work.record([Sweep(self._watched, rubric, items=sorted(ids[rubric]))])
+                self._work.record([Sweep(rule, rubric, items=sorted(ids[rubric]))])
+        counter.finish()
         self.changes.sort(key=lambda change: (change.rubric, change.item))
 
     def replays(self, change: str) -> list[Replay]:

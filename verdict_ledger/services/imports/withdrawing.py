@@ -7,6 +7,7 @@ from typing import Any
 
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.decision import Rule
@@ -35,40 +36,52 @@ from verdict_ledger.services.validation.withdrawn_labels import WithdrawnLabels
 
 @dataclass(frozen=True, slots=True)
 class WithdrawnImport:
+    """What withdrawing an import changed or, in a dry run, would change.
+
+    - `repeat`: True if the import had been withdrawn before. Nothing is then recorded.
+    - `as_of`: The ledger's position when this was worked out. After a dry run, pass it as `seen`.
+    - `items`: How many items leave the ledger's lists and counts.
+    - `ratings`: How many ratings are withdrawn, including those among the later work.
+    - `shared`: How many items keep the import's text, because another import brought them too.
+    - `later_work`: What was recorded since on the items and revisions that only this import
+      brought.
+    - `run_again`: The later imports that skipped some of its rows as duplicates, or may have.
+    - `retests`: The retests that lose answers.
+    - `later_stages`: The stages in which to run `advance`, since an item there has lost its
+      approval.
+    - `certificates`: The certificates that lapse, because they counted the import's ratings.
+    - `replays`: In a dry run, the effect on each rubric.
+    - `blind`: True if this answer is for someone who rates blind. `ratings` is then None, `items`
+      leaves out later stages, and the changes, later work, certificates and replays are empty.
+      `has_later_work` still says whether there is any.
+    """
+
     number: int
     files: list[str]
     dry_run: bool
-    # True if it had been withdrawn before. Nothing is then recorded.
     repeat: bool
-    # The ledger's position when this was worked out. Give it as `seen`, after a dry run.
     as_of: int
-    # How many items leave altogether, and how many ratings go, later ones included.
     items: int = 0
     ratings: int | None = 0
-    # How many items keep its text, because another import brought them too.
     shared: int = 0
     changes: list[StatusChange] = field(default_factory=list)
-    # What others recorded on the items and revisions that only it brought.
     later_work: list[LogEntry] = field(default_factory=list)
-    # The later imports that skipped rows of its as duplicates, or that may have.
     run_again: list[ListedImport] = field(default_factory=list)
-    # The retests that lose answers.
     retests: list[str] = field(default_factory=list)
-    # The later stages, which `advance` should bring into line.
     later_stages: list[str] = field(default_factory=list)
-    # The certificates that lapse, because they counted its labels or verdicts.
     certificates: list[Certificate] = field(default_factory=list)
-    # In a dry run, the effect on each rubric.
     replays: list[Replay] = field(default_factory=list)
     has_later_work: bool = False
-    # True if this is for someone who rates blind. `ratings` is then None, `items` leaves out later
-    # stages, and there are no changes, later work, certificates or replays to see.
     blind: bool = False
 
 
 class WithdrawingImports(Service):
     def imports(self, *, as_of: AsOf = None) -> ImportList:
-        """Every import that recorded anything, in order."""
+        """List every import that recorded anything, oldest first.
+
+        Args:
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return ImportList([each for _, each in read_imports(now.store, now.withdrawals)])
 
@@ -81,13 +94,23 @@ class WithdrawingImports(Service):
         with_later_work: bool = False,
         seen: int | None = None,
         blind: bool = False,
+        progress: Progress | None = None,
     ) -> WithdrawnImport:
-        """Take an import out of account, in one transaction. Its events stay in the history.
+        """Undo an import, in one transaction. Its events stay in the history.
 
-        `which` is its number, or the name of one of its files. It is refused if others' work would
-        go with it, unless `with_later_work` is given. With `seen`, the `as_of` of a dry run, it
-        is refused if any of that work is newer. `blind` is for someone who must learn nothing of
-        others' ratings, and allows only an import that has none.
+        Statuses, lists and counts become what they would be without the import.
+
+        Args:
+            which: The import's number, or the name of one of its files.
+            reason: Why, for whoever audits this later.
+            dry_run: Report the effect, and record nothing.
+            with_later_work: Also withdraw later work on the items and revisions that only this
+                import brought. Without it, the withdrawal is refused if there is any such work.
+            seen: The `as_of` of the dry run that you saw. The withdrawal is refused if the later
+                work has changed since.
+            blind: Reveal nothing of others' ratings, for someone who rates blind. Only an import
+                that has no ratings can then be withdrawn.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         if isinstance(which, bool) or not isinstance(which, int | str | PathLike):
             raise InvalidInput(f"Give an import's number or file, not {quoted(which)}.", "which")
@@ -95,7 +118,7 @@ class WithdrawingImports(Service):
         with self._session.rehearsing() if dry_run else self._session.governing() as work:
             # Another withdrawal can leave this import alone in holding items that have older work.
             changed_at = max((record.position for record in work.view.withdrawals), default=0)
-            whole = _withdraw(work, name, reason, dry_run, blind)
+            whole = _withdraw(work, name, reason, dry_run, blind, progress)
             done = _while_blind(whole, work.governance) if blind else whole
             if whole.later_work and not dry_run:
                 if not with_later_work:
@@ -106,7 +129,12 @@ class WithdrawingImports(Service):
 
 
 def _withdraw(
-    work: UnitOfWork, name: int | str, reason: str, dry_run: bool, blind: bool
+    work: UnitOfWork,
+    name: int | str,
+    reason: str,
+    dry_run: bool,
+    blind: bool,
+    progress: Progress | None,
 ) -> WithdrawnImport:
     now = work.view
     found = read_imports(now.store, now.withdrawals)
@@ -138,7 +166,7 @@ def _withdraw(
     rule = Withdrawing(chosen, imports, texts, reason)
     labels = WithdrawnLabels(work, chosen.first)
     taking_out = TakingOut(work, labels.watching(rule), dry_run=dry_run)
-    taking_out.go_through(ids)
+    taking_out.go_through(ids, progress)
     withdrawn = ImportWithdrawn(
         number=chosen.number,
         files=chosen.files,

@@ -93,15 +93,22 @@ def check_amendment(now: LedgerView, command: Adopt, use: InUse) -> None:
 
 @dataclass(frozen=True, slots=True)
 class RubricChoices:
-    """How a candidate could come into force. A text says why a way is refused; None allows it."""
+    """The ways in which a candidate rubric could come into force.
 
-    # Whether this very rubric is in force, and whether items keep a version before the latest.
+    Each way is None if it is allowed, and otherwise a sentence that says why it is not.
+
+    - `in_force`: Whether this very rubric is in force already.
+    - `older_items`: Whether some items are still under an earlier version.
+    - `barred`: A reason that rules out every way.
+    - `adopt`: Adopting it directly.
+    - `new_case`: Proposing it to the Senate in a new case.
+    - `cases`: Proposing it in each open case, by the case's id.
+    """
+
     in_force: bool
     older_items: bool
-    # A reason that refuses every way.
     barred: str | None
     adopt: str | None
-    # Proposing it in a new case, and in each open one.
     new_case: str | None
     cases: dict[str, str | None]
 

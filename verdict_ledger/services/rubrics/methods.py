@@ -16,10 +16,12 @@ from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.parsing import format_rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import check_reason
+from verdict_ledger.projections.cards.queries import count_items
 from verdict_ledger.projections.replay.cautions import of_adopting
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics import candidates
 from verdict_ledger.services.rubrics.candidates import RubricChoices, rubric_choices
+from verdict_ledger.services.rubrics.progress import ItemCounter
 
 # A rubric file's path, or a rubric.
 RubricSource = str | PathLike[str] | Rubric
@@ -27,12 +29,16 @@ RubricSource = str | PathLike[str] | Rubric
 
 @dataclass(frozen=True, slots=True)
 class RubricVersion:
+    """One version of a rubric, as a `definition` and as the `toml` of a rubric file.
+
+    `position`, `by` and `reason` tell of its adoption. They are None for a built-in rubric that is
+    not in use yet.
+    """
+
     name: str
     version: int
     definition: Rubric
-    # The definition as a rubric file.
     toml: str
-    # These are None for a built-in rubric that is not in use yet.
     position: int | None
     by: str | None
     reason: str | None
@@ -40,25 +46,42 @@ class RubricVersion:
 
 @dataclass(frozen=True, slots=True)
 class Adoption:
+    """What adopting a rubric did.
+
+    - `recorded`: False if this very rubric was in force already.
+    - `flipped`: How many items changed status.
+    - `held`: How many items keep their earlier version until they are re-rated.
+    - `cautions`: Warnings of a certificate that lapses (`certificate_lapses`), or of a threshold
+      that no scores can reach (`unreachable_threshold`).
+    """
+
     rubric: str
     version: int
-    # False if this very rubric was already in force.
     recorded: bool
-    # How many items changed status, and how many keep their version until they are re-rated.
     flipped: int = 0
     held: int = 0
-    # Each warns of a certificate that lapses, or of a threshold that no score can reach.
     cautions: list[Caution] = field(default_factory=list)
 
 
 class Rubrics(Service):
     def rubrics(self, *, as_of: AsOf = None) -> list[RubricVersion]:
-        """The version in force of every rubric, the built-in ones included."""
+        """List the version in force of every rubric, including the built-in ones.
+
+        Args:
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             names = sorted({*now.governance.rubrics, *builtin_rubrics()})
             return [stored_version(now, name, None) for name in names]
 
     def rubric(self, name: str, *, version: int | None = None, as_of: AsOf = None) -> RubricVersion:
+        """Get one version of a rubric.
+
+        Args:
+            name: The rubric's name.
+            version: The version's number, from 1. The default is the one in force.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return stored_version(now, name, version)
 
@@ -69,11 +92,19 @@ class Rubrics(Service):
         reason: str,
         from_now: bool = False,
         replacing: int | None = None,
+        progress: Progress | None = None,
     ) -> Adoption:
-        """Record a rubric or its next version, and re-decide items as its replay says.
+        """Put a rubric, or its next version, into force.
 
-        With `from_now`, existing items keep their version. With `replacing`, a replay's
-        `version`, it is refused if another version has been adopted since.
+        A new version decides the existing items again in one transaction, just as `replay` shows.
+
+        Args:
+            rubric: The path of a rubric file, or a `Rubric`.
+            reason: Why, for whoever audits this later.
+            from_now: Leave existing items under the version that they have.
+            replacing: The `version` of the replay that you saw. The adoption is refused if another
+                version has been adopted since.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         reason, candidate = check_reason(reason), read_rubric(rubric)
         name = candidate.name
@@ -82,7 +113,11 @@ class Rubrics(Service):
             use = candidates.in_use(work.view, name)
             decision = decide(work.governance, command, work.senate, use)
             cautions = of_adopting(scorer_of(command.rubric), work.view.certificates)
-            swept, version = work.record(decision), len(work.governance.rubrics[name])
+            total = count_items(work.view.store, {"rubric": name}) if progress else 0
+            counter = ItemCounter(total, progress)
+            swept = work.record(counter.counting_sweeps(decision))
+            counter.finish()
+            version = len(work.governance.rubrics[name])
             return Adoption(name, version, bool(decision), swept.flipped, swept.behind, cautions)
 
     def replay(
@@ -93,16 +128,26 @@ class Rubrics(Service):
         as_of: AsOf = None,
         progress: Progress | None = None,
     ) -> Replay:
-        """What a rubric would decide from the raw scores. It writes nothing.
+        """Show what another version of a rubric would decide from the stored scores.
 
-        To replay a stored version, pass `ledger.rubric(name, version=n).definition`.
-        With `trial`, that trial's ratings take the place of the judge's.
+        It records nothing.
+
+        Args:
+            rubric: The path of a rubric file, or a `Rubric`. To replay a stored version, give
+                `ledger.rubric(name, version=n).definition`.
+            trial: The name of a trial whose ratings are to take the place of the judge's.
+            as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         with self._session.reading(as_of) as now:
             return candidates.replay(now, _candidate(now, rubric), progress, trial)
 
     def rubric_choices(self, rubric: RubricSource) -> RubricChoices:
-        """Whether a next version could be adopted, or proposed by whoever acts, and why not."""
+        """Find out whether you could adopt a rubric's next version, or propose it to the Senate.
+
+        Args:
+            rubric: The path of a rubric file, or a `Rubric`.
+        """
         with self._session.reading() as now:
             return rubric_choices(now, _candidate(now, rubric), self.by)
 
