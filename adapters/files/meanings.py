@@ -14,7 +14,7 @@ Meanings = dict[tuple[str, str | float], str]
 
 @dataclass(frozen=True, slots=True)
 class UnknownValue:
-    """A value that is on no scale of its dimension."""
+    """A value in an imported file that is not on the scale of its dimension."""
 
     rubric: str
     dimension: str

@@ -67,10 +67,12 @@ class Options:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """Why one row, or one entry of a document, cannot be recorded."""
+    """Why one row of a table, or one entry of a JSON document, cannot be recorded.
+
+    `place` is the row's number as a spreadsheet shows it, or the entry's path in the document.
+    """
 
     file: str
-    # A row number as a spreadsheet shows it, or a path within a JSON document.
     place: int | str
     column: str | None
     message: str

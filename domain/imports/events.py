@@ -10,20 +10,32 @@ REPEATS_STREAM = "repeats"
 
 
 class Compared(BaseModel):
-    """Two raters' comparisons that rested on a withdrawn rating."""
+    """The comparisons between two raters that depended on a withdrawn rating.
+
+    `raters` is in alphabetical order. `count` is the number of comparisons, and `last` is the
+    position of the last one.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     rubric: str
-    # In alphabetical order.
     raters: list[str]
     count: int
-    # The position of the last of them.
     last: int
 
 
 class ImportWithdrawn(Event):
-    """Each item that it changes has an event of its own, recorded in the same transaction."""
+    """An import is withdrawn, so what it recorded no longer counts.
+
+    Each item that this changes gets an event of its own in the same transaction.
+
+    - `number`: the import's number in the list of imports.
+    - `items`: how many items left the ledger altogether.
+    - `ratings`: how many ratings no longer count, including later ratings of those items.
+    - `positions`: the import's events that are about no item, such as a catalogue.
+    - `compared`: the comparisons between raters that no longer count. The drift monitors need
+      these, since they do not keep single comparisons.
+    """
 
     topic = "import.withdrawn.v1"
     free_text = {"reason": blanks.words}
@@ -32,21 +44,21 @@ class ImportWithdrawn(Event):
     files: list[str]
     reason: str
     rubrics: list[str]
-    # How many items left altogether, and how many ratings went, later ones included.
     items: int
     ratings: int
-    # Its events that are about no item, such as a catalogue.
     positions: list[int] | None = None
-    # For the drift monitors, which keep no single comparison.
     compared: list[Compared] | None = None
 
 
 class ImportRepeated(Event):
-    """An import skipped rows that earlier imports had recorded, so it relies on those."""
+    """An import skipped rows that earlier imports had recorded, and so relies on those imports.
+
+    `import_id` is the position at which the later import began. Each earlier import is named by the
+    position of one of its events: in `texts` if the skipped rows gave an item's text, and in
+    `others` if they gave anything else.
+    """
 
     topic = "import.repeated.v1"
     import_id: int
-    # For each such import, the position of one of its events: under `texts` if the rows gave an
-    # item's text, and under `others` if they gave anything else.
     texts: list[int]
     others: list[int]

@@ -14,19 +14,23 @@ _OF_THE_FILE = ("source", "other_method")
 
 
 class SearchDescribed(Event):
-    """It replaces any earlier description of the same search."""
+    """A search's source, date and method. It replaces any earlier description of that search.
+
+    - `search`: which search, under the name that `item.found.v1` gives it.
+    - `source`: the database, register or method that was used.
+    - `searched`: the day of the search, such as 2026-03-01.
+    - `other_method`: true if no database or register was searched, as when citations were followed.
+      The flow diagram counts such records in an arm of their own.
+    - `removed`: how many duplicates were removed before the import.
+    """
 
     topic = "search.described.v1"
     clear_text = ("rubric", "search", "source", "searched")
     rubric: str
-    # As `ItemFound` names it.
     search: str
-    # The database, register or method, and the day on which it was searched, as 2026-03-01.
     source: str | None = None
     searched: str | None = None
-    # It is not of a database or a register, as when citations were followed.
     other_method: bool | None = None
-    # The duplicates that were removed before the import.
     removed: int | None = None
 
     @property

@@ -1,5 +1,6 @@
-"""`Ledger`'s export."""
+"""`Ledger.export`, which writes ratings, cards, references or events to a file."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +19,8 @@ from verdict_ledger.adapters.postgres.settings import lift_time_limits
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.view import LedgerView
+from verdict_ledger.core.session import Progress
+from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.tags import Wanted
@@ -36,21 +38,26 @@ from verdict_ledger.services.reviews import reference_rows
 
 ExportFormat = Literal["events", "ratings", "cards", "references", "history", "coverage"]
 FileType = Literal["csv", "tsv", "xlsx", "jsonl", "json", "ris"]
-_TABLES = ("csv", "tsv", "xlsx", "jsonl", "json")
-# The first is the default.
-_TYPES = {
+_TABLE_TYPES = ("csv", "tsv", "xlsx", "jsonl", "json")
+# The types of file for each format, with the default first. Other formats take `_TABLE_TYPES`.
+_FILE_TYPES = {
     "events": ("jsonl", "json"),
-    "references": (*_TABLES, "ris"),
+    "references": (*_TABLE_TYPES, "ris"),
     "history": ("json",),
     "coverage": ("json",),
 }
-_USUAL_RUBRIC = {"history": "evidence", "coverage": "coverage"}
+_DEFAULT_RUBRIC = {"history": "evidence", "coverage": "coverage"}
 
 
 @dataclass(frozen=True, slots=True)
 class Exported:
+    """What an export wrote.
+
+    `entries` counts its events, rows, papers or queries, depending on the `format`. `as_of` is the
+    position of the last event that the export reflects.
+    """
+
     format: ExportFormat
-    # Events, rows, papers or queries, as the format has it.
     entries: int
     as_of: int
 
@@ -66,14 +73,28 @@ class Exporting(Service):
         status: PaperStatus | None = None,
         where: Wanted | None = None,
         as_of: AsOf = None,
+        progress: Progress | None = None,
     ) -> Exported:
-        """Write to a path, which is replaced only once the file is whole, or to a binary file.
+        """Write ratings, cards, references, a version history, a coverage file or the events.
 
-        A path's ending gives the type of file, unless `file_type` does. `status` chooses among
-        `references`. With no `rubric`, those that are approved are the included papers.
+        Args:
+            format: What to export: `"ratings"`, `"cards"`, `"references"`, `"history"`,
+                `"coverage"` or `"events"`.
+            output: A path, or a file that is open for writing bytes. A file at the path is replaced
+                only once the export is complete.
+            file_type: `"csv"`, `"tsv"`, `"xlsx"`, `"jsonl"` or `"json"`, or for references also
+                `"ris"`. The default follows the path's ending, and is otherwise CSV for a table and
+                JSON Lines for events. Histories and coverage files are always JSON.
+            rubric: Only this rubric's items. The default is every rubric, but `evidence` for a
+                history and `coverage` for a coverage file. Events are always exported whole.
+            status: Only references with this status. With no `rubric`, the `"approved"` ones are
+                the included papers.
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         check_choice("format", format, ExportFormat)
-        allowed = _TYPES.get(format, _TABLES)
+        allowed = _FILE_TYPES.get(format, _TABLE_TYPES)
         ending = Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else ""
         kind = file_type or (ending if ending in (*get_args(FileType), "xls") else allowed[0])
         if kind not in allowed:
@@ -93,27 +114,60 @@ class Exporting(Service):
         with self._session.reading(as_of) as now, writing(output) as file:
             lift_time_limits(now.log.connection)
             now.check_rubric(rubric)
-            rubric = rubric or _USUAL_RUBRIC.get(format)
+            rubric = rubric or _DEFAULT_RUBRIC.get(format)
             tags = checked_where(now.store, rubric, where)
             if format == "references":
-                entries = _write_references(file, kind, reference_rows(now, rubric, status, tags))
+                rows = reference_rows(now, rubric, status, tags)
+                if progress:
+                    rows = _references_with_progress(now, rubric, rows, progress)
+                entries = _write_references(file, kind, rows)
+            elif format == "events":
+                entries = write_values(file, _log_entries(now, progress), as_array=kind == "json")
             else:
-                entries = _write(now, format, kind, rubric, tags, file)
+                entries = _write_items(now, format, kind, rubric, tags, file, progress)
             return Exported(format, entries, now.position)
 
 
-def _write(
+def _log_entries(now: LedgerView, progress: Progress | None) -> Iterator[object]:
+    for page in now.log.pages():
+        yield from map(log_entry, page)
+        if progress and page:
+            progress(page[-1].position, now.position)
+
+
+def _items(now: LedgerView, streams: list[str], progress: Progress | None) -> Iterator[Item]:
+    for start in range(0, len(streams), ITEMS_AT_ONCE):
+        yield from now.items(batch := streams[start : start + ITEMS_AT_ONCE])
+        if progress:
+            progress(start + len(batch), len(streams))
+
+
+def _references_with_progress(
+    now: LedgerView, rubric: str | None, rows: Rows, progress: Progress
+) -> Iterator[dict[str, Any]]:
+    """The number of rows is not known ahead. They come sorted by id, so count the ids passed."""
+    ids: list[str] = []
+    done = 0
+    for count, row in enumerate(rows, 1):
+        yield row
+        if count % ITEMS_AT_ONCE == 0:
+            ids = ids or sorted({stream.split("/", 2)[2] for stream in now.item_streams(rubric)})
+            # A ledger with several reviews goes through the ids once for each.
+            progress(done := max(done, bisect(ids, row["item"])), len(ids))
+    if ids:
+        progress(len(ids), len(ids))
+
+
+def _write_items(
     now: LedgerView,
     format: str,
     kind: str,
     rubric: str | None,
     tags: Wanted,
     file: IO[bytes],
+    progress: Progress | None,
 ) -> int:
-    if format == "events":
-        entries = (log_entry(record) for page in now.log.pages() for record in page)
-        return write_values(file, entries, as_array=kind == "json")
-    items = now.items(having_tags(now.store, now.item_streams(rubric), tags, rubric))
+    items = _items(now, having_tags(now.store, now.item_streams(rubric), tags, rubric), progress)
     if format == "history":
         return write_object(file, _papers(now, items, all_papers=not tags))
     if format == "coverage":
@@ -149,7 +203,10 @@ def _write_table(file: IO[bytes], kind: str, columns: list[str], rows: Rows) -> 
 
 
 def _papers(now: LedgerView, items: Iterator[Item], all_papers: bool) -> Iterator[tuple[str, Any]]:
-    """Each paper as it stands now. `all_papers` includes those with none of the items."""
+    """Each paper's name, with a history of one version that shows it as it stands now.
+
+    `all_papers` also includes the papers that have none of these items.
+    """
     described = now.descriptions(now.log.stream_names(SOURCE_STREAMS))
     reviews = {r.originator_id.removeprefix(SOURCE_STREAMS): r.event.review for r in described}
     claims: dict[str, list[Any]] = {paper: [] for paper in reviews if all_papers}
@@ -160,5 +217,5 @@ def _papers(now: LedgerView, items: Iterator[Item], all_papers: bool) -> Iterato
         "timestamp": now.log.recorded_at(now.position),
         "changes": {"status": "judge_update"},
     }
-    for paper, own in claims.items():
-        yield paper, [version | {"review": reviews.get(paper, {}) | {CLAIMS: own}}]
+    for paper, paper_claims in claims.items():
+        yield paper, [version | {"review": reviews.get(paper, {}) | {CLAIMS: paper_claims}}]

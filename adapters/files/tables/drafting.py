@@ -30,16 +30,21 @@ SEVERAL = "\0"
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """A guessed rubric, to be checked and edited before it is adopted.
+
+    - `definition`: the rubric. `toml` is the same rubric as the text of a file.
+    - `options`: what an import of the file needs, besides the rubric.
+    - `layout`: how the file was taken to be laid out, in words.
+    - `ignored_columns`: the columns that were not taken for scores.
+    - `doubt`: a sentence if the file could be laid out in two ways, and otherwise empty. `readings`
+      then has, for each way, the options with which to draft again.
+    """
+
     definition: Rubric
-    # As a rubric file, to be checked and edited.
     toml: str
-    # What `vledger import` needs for this file, besides the rubric.
     options: list[Option]
-    # How the file was taken to be laid out, in words.
     layout: str
     ignored_columns: list[str]
-    # Where the file could be laid out in two ways: a sentence that says so, and for each way the
-    # options with which `vledger rubric init` drafts it.
     doubt: str = ""
     readings: dict[str, list[Option]] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""`Ledger`'s methods that take in files."""
+"""`Ledger.import_files` and `Ledger.draft_rubric`."""
 
 from collections.abc import Collection, Mapping
 from datetime import date
@@ -67,16 +67,62 @@ class Importing(Service):
         removed: int | None = None,
         values: Mapping[str, str] | None = None,
     ) -> ImportReport:
-        """Record what is new in each file. The options are those of `vledger import`.
+        """Record what is new in some files: search results, items, ratings or catalogues.
 
-        `tags` is a dict for all items, or a list of which each is COLUMN or NAME=VALUE.
-        `values` gives the label that each VALUE or DIMENSION:VALUE means, or "" for not rated.
-        `system` says whose outputs the items are. Each id becomes SYSTEM/ID.
-        `revise` lets what looks like another system's outputs revise the items with those ids.
-        `source` and `searched` name and date a search. `other_method` says that it was of no
-        database or register, and `removed` counts the duplicates that were removed beforehand.
-        With `blind`, for someone who must not learn of others' ratings, it takes only items.
-        Raises `ImportRefused`, with nothing recorded, if any row of any file is invalid.
+        If any row of any file is invalid, it raises `ImportRefused` and records nothing. Importing
+        a file again records only what the ledger lacks, so an interrupted import can be run again.
+
+        Args:
+            paths: The files. Each may be gzipped, or be a ZIP archive of files.
+            format: A format that `vledger import --format` lists, such as `"table"` or `"ris"`. The
+                default is to detect each file's format.
+            rubric: A rubric's name, or the path of a `.toml` file, which is adopted if its name is
+                new. Tables need one. The default is `screening` for search results, `evidence` for
+                a version history and `coverage` for a coverage file.
+            rater: Who gave the ratings, where the file does not say.
+            kind: `"human"` or `"judge"`, where the file does not say. The default is human, or
+                judge for a trial or a coverage file.
+            columns: The heading of each field or dimension that has another name in the file, such
+                as `{"item": "ID"}`. `""` means no such column, and `"A+B"` joins two into an id.
+            aliases: The handle to record for each of the file's names for a rater.
+            missing: Values that mean "not rated", such as `["NA"]`.
+            run: A name for a fresh run, so that an unchanged answer counts as a new rating.
+            in_order: Record undated rows in the file's order, and not by a hash of the item's id.
+            skip_invalid: Record the valid rows, and list the others in the report's `problems`.
+            dry_run: Report what would be recorded, and record nothing.
+            wide: For raters side by side, the heading of each `RATER` or `RATER:DIMENSION`.
+            id_prefix: The start of the ids that are made from row numbers, or from another tool's
+                ids. The default for a table is the file's name.
+            sheet: The name or number of a workbook's sheet. Needed only if several could be the
+                table.
+            rater_from_file: Take each file's name as the name of its one rater.
+            encoding: The files' encoding. The default detects UTF-8, UTF-16 and Windows-1252.
+            separator: The character between cells. The default is to detect it.
+            dates: `"day-first"` or `"month-first"`, for dates such as 03/04/2026. The default is
+                whichever the file's other dates show.
+            tags: A dict of tags for every item, or a list of `"COLUMN"` and `"NAME=VALUE"`.
+            trial: A trial or a retest to put the ratings in, where they decide nothing.
+            round: The round that the ratings are for.
+            keep_text: Where the file's text differs from the recorded text, put the ratings on the
+                recorded text instead of starting a revision.
+            batch_size: How many entries to record in one transaction, from 1 to 1,000,000.
+            progress: Called with how much is done and the total, as the work goes on. The calls
+                begin once the files have been read, since the total is not known before.
+            blind: Take only search results and items. This is for someone who must not learn which
+                ratings the ledger holds.
+            zone: A place such as `"America/Chicago"`, or an offset such as `"+01:00"`, for times
+                that name no zone or an ambiguous one. The default is UTC.
+            quotes: `"enclose"` if quotation marks enclose cells, or `"text"` if they are part of
+                the text. The default is to detect it.
+            system: The model or release whose outputs the items are. Each id becomes `SYSTEM/ID`.
+            revise: Record what look like another system's outputs as revisions of the items with
+                the same ids.
+            source: For search results, the database, register or method that was used.
+            searched: For search results, the day of the search.
+            other_method: For search results, true if they came from no database or register.
+            removed: For search results, how many duplicates were removed before this import.
+            values: The label that each `VALUE` or `DIMENSION:VALUE` in the file means, such as
+                `{"1": "include"}`. The label `""` means "not rated".
         """
         check_choice("dates", dates, DateOrder)
         check_choice("quotes", quotes, Quotes)
@@ -87,10 +133,14 @@ class Importing(Service):
         if not 1 <= batch_size <= 1_000_000:
             raise InvalidInput("batch_size must be from 1 to 1,000,000.", "batch_size")
         facts = search_facts(source, searched, other_method, removed)
-        brought = read_rubric(rubric) if rubric and _is_file(rubric) else None
+        rubric_from_file = read_rubric(rubric) if rubric and _is_file(rubric) else None
         options = Options(
             format=format,
-            rubric=brought.name if brought else fspath(rubric) if rubric else None,
+            rubric=rubric_from_file.name
+            if rubric_from_file
+            else fspath(rubric)
+            if rubric
+            else None,
             rater=rater,
             kind=kind_of(kind) if kind else None if trial is None else "judge",
             columns=columns or {},
@@ -119,12 +169,13 @@ class Importing(Service):
             with scratch_space() as scratch:
                 report = ImportReport(dry_run=dry_run)
                 job = Import(self._session, options, scratch, report, batch_size)
-                job.read(paths, brought, facts, blind=blind)
+                job.read(paths, rubric_from_file, facts, blind=blind)
                 try:
                     job.run(skip_invalid=skip_invalid, progress=progress)
                     break
                 except PapersChanged:
-                    # With nothing recorded yet, it can simply be matched again.
+                    # Another writer changed the papers after the records were matched against them.
+                    # If nothing is recorded yet, start again.
                     if not tries_left or report.items.recorded or report.items.duplicates:
                         raise
         return report
@@ -144,10 +195,26 @@ class Importing(Service):
         quotes: Quotes | None = None,
         rater_from_file: bool = False,
     ) -> Draft:
-        """Guess a rubric from a table's columns and labels, or start from a template.
+        """Guess a rubric from a file's columns and labels, or start from a template.
 
-        The templates are `screening` and `full-text`. It records nothing.
-        `rater_from_file` says that the file is one rater's, so that no column is another rater.
+        It records nothing. Check the draft's layout and its order of labels before you adopt it. A
+        draft with no approval rule sets `consensus`, so that disagreements are still flagged.
+
+        Args:
+            path: A table of ratings, or another tool's export. Give either this or `template`.
+            template: `"screening"` or `"full-text"`.
+            name: The rubric's name. The default is the file's or the template's name.
+            columns: The heading of each field that has another name in the file, such as `{"item":
+                "ID"}`.
+            wide: For raters side by side, the heading of each `RATER` or `RATER:DIMENSION`.
+            missing: Values that mean "not rated", besides usual ones such as NA.
+            sheet: The name or number of a workbook's sheet. Needed only if several could be the
+                table.
+            encoding: The file's encoding. The default detects UTF-8, UTF-16 and Windows-1252.
+            separator: The character between cells. The default is to detect it.
+            quotes: `"enclose"` if quotation marks enclose cells, or `"text"` if they are part of
+                the text. The default is to detect it.
+            rater_from_file: The file is one rater's, so no column is taken for another rater.
         """
         check_choice("quotes", quotes, Quotes)
         if template is not None and path is None:

@@ -14,6 +14,8 @@ UNKNOWN_VALUES_KEPT = 20
 
 @dataclass(slots=True)
 class Counts:
+    """How many entries of one kind were recorded, skipped as duplicates, or found invalid."""
+
     recorded: int = 0
     duplicates: int = 0
     invalid: int = 0
@@ -21,80 +23,98 @@ class Counts:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """One entry of a file, as it was understood."""
+    """One entry of a file, as the import understood it.
+
+    `place` is its row number, or its path in a JSON document. `text` is only the beginning of the
+    item's text.
+    """
 
     place: int | str
     item: str
     rater: str | None
     scores: dict[str, str]
-    # Only its beginning.
     text: str | None
 
 
 @dataclass(slots=True)
 class ImportedFile:
+    """What an import found in one file.
+
+    - `blank`: the rows that name an item but hold no score.
+    - `notes`: sentences on anything that the import assumed or left out.
+    - `records`: for search results, the valid records. Each counts in either `new_items` or
+      `duplicates`.
+    - `suspects`: the records that may be the same as another paper, which a person must settle.
+    - `columns`: the heading that each field, dimension, `RATER:DIMENSION` or tag was read from.
+    - `examples`: in a dry run, the file's first few entries.
+    """
+
     file: str
     format: str
-    # Rows that name an item but hold no score.
     blank: int
     ignored_columns: list[str]
     notes: list[str]
-    # For a search's results: its valid records, each of which is a new item or a duplicate.
     records: int = 0
     new_items: int = 0
     duplicates: int = 0
-    # Those of its records that may be another paper too, which a person must settle.
     suspects: int = 0
-    # The heading that each field, dimension, RATER:DIMENSION or tag was read from.
     columns: dict[str, str] = field(default_factory=dict, compare=False)
-    # In a dry run, its first few entries.
     examples: list[Example] = field(default_factory=list, compare=False)
 
 
 @dataclass(slots=True)
 class ImportReport:
+    """What an import recorded, skipped and refused. In a `dry_run`, what it would have done.
+
+    - `items`: counts each text that a file gives an item. So a revision is one more recorded, and
+      the same text in a second file is a duplicate.
+    - `tags`: counts each name and value of each item once. Its `invalid` counts rows.
+    - `revised`: how many revisions new content began. `revised_items` has those items' ids.
+    - `kept_text`: the ids of the items whose differing text `keep_text` left as it was.
+    - `older_text`: the ids of the items for which the file has an earlier revision's text. They
+      keep their later text.
+    - `ignored_text`: the entries whose text was left out, because those fields were erased.
+    - `superseded`: the ratings that replaced their rater's earlier scores. `backdated` counts those
+      that replaced scores with a later date.
+    - `retracted`: the duplicates of retracted ratings, where the rater has given no other since.
+    - `unrecorded_notes`: the duplicate ratings with a note that the recorded rating lacks. The note
+      was not added.
+    - `trial`: the trial that the ratings went into. `retest` is true if it is a retest.
+    - `quotations`: how many claims were checked against attached documents, by their result. A dry
+      run checks none.
+    - `records`: the search results in all the files.
+    - `systems`: the systems that the items went under.
+    - `unknown_values`: the 20 commonest values that are on no scale, each with the number of
+      `problems` that it causes.
+    """
+
     ratings: Counts = field(default_factory=Counts)
     items: Counts = field(default_factory=Counts)
     catalogues: Counts = field(default_factory=Counts)
-    # Items whose new content began a revision, which has no ratings yet.
     revised: int = 0
-    # Ratings that replaced their rater's earlier scores, and how many of those are dated later.
     superseded: int = 0
     backdated: int = 0
     files: list[ImportedFile] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     rubrics: list[str] = field(default_factory=list)
-    # If true, `recorded` says what would have been.
     dry_run: bool = False
-    # Each name and value of each item counts once. `invalid` counts rows.
     tags: Counts = field(default_factory=Counts)
-    # Entries whose text was left out, because those fields were erased.
     ignored_text: int = 0
-    # The trial that the ratings went into.
     trial: str | None = None
-    # The ids of the items that `revised` counts, and of those that `keep_text` left as they were.
     revised_items: list[str] = field(default_factory=list)
     kept_text: list[str] = field(default_factory=list)
-    # How many claims were checked against attached documents, by their result. A dry run has none.
     quotations: dict[str, int] = field(default_factory=dict, kw_only=True)
-    # The ids of items whose text in the file is that of an earlier revision. They keep their own.
     older_text: list[str] = field(default_factory=list)
-    # Search results, in all the files.
     records: int = 0
-    # Duplicate ratings with a note that the recorded rating lacks. It was not added.
     unrecorded_notes: int = 0
-    # Whether `trial` is a retest.
     retest: bool = False
-    # Duplicates of ratings that were retracted, where the rater has given no other since.
     retracted: int = 0
-    # The systems that its items went under.
     systems: list[str] = field(default_factory=list)
-    # The commonest values that are on no scale, each with how many of the problems it causes.
     unknown_values: list[tuple[UnknownValue, int]] = field(default_factory=list)
 
 
 class ImportRefused(InvalidInput):
-    """Some rows are invalid. `report.problems` lists them all."""
+    """An import was refused because some rows are invalid. `report.problems` lists them all."""
 
     def __init__(self, report: ImportReport) -> None:
         parts = report.ratings, report.items, report.tags

@@ -87,7 +87,9 @@ class Import:
         self.commands = Spool(scratch)
         self.descriptions: list[Describe] = []
         self.counting = Counting(report, scratch)
-        self._done = 0
+        self._progress: Progress | None = None
+        # How many commands need a rehearsal, how many have had it, and how many are carried out.
+        self._to_rehearse = self._rehearsed = self._done = 0
         # Known once it has recorded something.
         self._id: int | None = None
 
@@ -228,9 +230,9 @@ class Import:
                 check_not_a_new_night(now, self.commands)
 
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
-        report = self.report
+        report, self._progress = self.report, progress
         if report.dry_run:
-            self._dry_run(progress)
+            self._dry_run()
         # A single batch is its own rehearsal, since a refusal undoes its transaction.
         elif not skip_invalid and (report.problems or len(self.commands) > self.size):
             self._rehearse()
@@ -239,7 +241,7 @@ class Import:
                 counts.recorded = 0
             raise ImportRefused(report)
         if not report.dry_run:
-            batches = self._record(skip_invalid, progress)
+            batches = self._record(skip_invalid)
             catch_up_beside(self.session.database, batches, len(self.commands))
             if self._id and (report.records or report.items.recorded):
                 after_new_papers(self.session, report.rubrics)
@@ -256,21 +258,31 @@ class Import:
         # Only one, since each takes over 100 MB.
         workers = min(workers_wanted(), 1) if len(at_risk) >= SHARED_FROM else 0
         chunks = at_risk.whole_items(self.size)
+        self._to_rehearse = len(at_risk)
         with closing(share(job, chunks, workers, helping=True)) as results:
             for refusals in results:
                 note_refusals(refusals, self.report)
+                self._rehearsed = min(self._rehearsed + self.size, self._to_rehearse)
+                self._report_progress()
+        self._rehearsed = self._to_rehearse
 
-    def _dry_run(self, progress: Progress | None) -> None:
+    def _report_progress(self) -> None:
+        """The total is the number of commands. Rehearsing and recording each fill part of it."""
+        if self._progress:
+            total = len(self.commands)
+            steps_done, steps = self._rehearsed + self._done, self._to_rehearse + total
+            self._progress(total * steps_done // steps, total)
+
+    def _dry_run(self) -> None:
         """A rehearsal that also counts."""
         with self.session.rehearsing() as work:
             describe(work, self.descriptions, self.report)
         for packed in self.commands.whole_items(self.size):
             with self.session.rehearsing() as work:
                 self._execute(work, [*starmap(unpack, packed)], refusing=False)
-            if progress:
-                progress(self._done, len(self.commands))
+            self._report_progress()
 
-    def _record(self, skip_invalid: bool, progress: Progress | None) -> Iterator[None]:
+    def _record(self, skip_invalid: bool) -> Iterator[None]:
         """It yields after each batch is committed."""
         commands = iter(self.commands)
         while (chunk := list(islice(commands, self.size))) or self.descriptions:
@@ -278,8 +290,8 @@ class Import:
                 self.session.database.give_way()
             with self.session.writing(catching_up=False) as work:
                 self._record_batch(work, chunk, skip_invalid)
-            if progress and chunk:
-                progress(self._done, len(self.commands))
+            if chunk:
+                self._report_progress()
             yield
 
     def _record_batch(self, work: UnitOfWork, chunk: list[Command], skip_invalid: bool) -> None:
@@ -304,7 +316,7 @@ class Import:
         # After a rehearsal, only what another writer has done since can cause this.
         if refusals and refusing:
             if not self._done:
-                report.catalogues.recorded = 0
+                report.catalogues.recorded, self._progress = 0, None
                 # A rehearsal lists the problems item by item, whatever the size of the import.
                 self._rehearse()
             note_refusals([] if report.problems else refusals, report)
