@@ -19,15 +19,22 @@ SHORT_DIGEST = 12
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    # The name that it was first attached under, and then any others.
+    """An attached file, without its text.
+
+    - `file` is the name that it was first attached under, and `other_names` are any later ones.
+    - `pages` is how many pages it has, and `opening` is its first words.
+    - `papers` gives the id that its paper had when it was attached, under the name of each review's
+      first stage.
+    - `erased` is true if its text was erased, or is withheld from this copy of the ledger.
+    - `position` is where it was attached.
+    """
+
     file: str
     other_names: list[str]
     sha256: str
     pages: int
     opening: str
-    # By the first stage of a review, the id that its paper had there when it was attached.
     papers: dict[str, str]
-    # Its text was erased, or withheld from this copy of the ledger.
     erased: bool
     position: int
 

@@ -6,7 +6,10 @@ from verdict_ledger.domain.items.events import EventsWithdrawn, ItemEvent, ItemS
 
 
 class PaperJoined(ItemEvent):
-    """A person found that another paper is this one. Copies of that one's events follow."""
+    """A person merged the paper `other` into this one.
+
+    `content` is the other paper's citation. Copies of the other paper's events follow this event.
+    """
 
     topic = "paper.joined.v1"
     free_text = ItemSubmitted.free_text | {"reason": blanks.words}
@@ -18,7 +21,10 @@ class PaperJoined(ItemEvent):
 
 
 class PaperMerged(EventsWithdrawn):
-    """This paper goes on as the other, so nothing is left of it here."""
+    """A person merged this paper into the paper `other`, so nothing is left under this id.
+
+    The events at `positions`, and the `revisions`, no longer count here.
+    """
 
     topic = "paper.merged.v1"
     clear_text = ("case", "other")
@@ -26,24 +32,30 @@ class PaperMerged(EventsWithdrawn):
 
 
 class PaperSplit(PaperMerged):
-    """Some of this paper's events were of another paper, and leave it."""
+    """The events at `positions` leave this paper for the paper `other`.
+
+    A person split a record off, or undid a merge.
+    """
 
     topic = "paper.split.v1"
 
 
 class PaperRestored(ItemEvent):
-    """Undoes the merge before it: the paper is again as it was then."""
+    """This paper's merge into another was undone, so it is as it was before the merge."""
 
     topic = "paper.restored.v1"
 
 
 class PapersSeparated(ItemEvent):
-    """A person found that this paper and the other are two."""
+    """A person found that this paper is not the same as the paper `other`.
+
+    `seen_by` names those who had rated the two while they were merged, and so could see the ratings
+    of both.
+    """
 
     topic = "paper.separated.v1"
     free_text = {"reason": blanks.words}
     clear_text = ("other", "seen_by")
     other: str
     reason: str
-    # Those who had rated the two while they were one, and so could see what others said of both.
     seen_by: list[str] | None = None

@@ -11,26 +11,34 @@ from verdict_ledger.projections.engine.store import Above, Store
 
 @dataclass(frozen=True, slots=True)
 class ListedDocument:
+    """An attached document, with the results of the claims that quote it.
+
+    `file` is the name that it was first attached under, and `opening` is its first words. `papers`
+    has the id of its paper in each review. `quotations` counts its claims by their result.
+    """
+
     file: str
     other_names: list[str]
     sha256: str
     pages: int
     opening: str
-    # The id of its paper in each review that has it.
     papers: list[str]
     erased: bool
-    # How many claims have each result.
     quotations: dict[str, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Documents:
-    # The latest first.
+    """The attached documents, the latest first.
+
+    `total` counts them all, whatever the limit. `quotations` counts, by result, every claim that
+    has both evidence and a source. `missing` has each source that leads to no text, with the number
+    of claims that cite it.
+    """
+
     documents: list[ListedDocument]
     total: int
-    # Of all the claims that have both evidence and a source.
     quotations: dict[str, int]
-    # Each source that leads to no text, with how many claims wait for it.
     missing: dict[str, int]
     as_of: int
 

@@ -9,12 +9,15 @@ from verdict_ledger.domain.items.state import Revision
 
 @dataclass(frozen=True, slots=True)
 class QuotedPart:
-    """A part of the evidence between ellipses or, if it was not found, one of its sentences."""
+    """A part of the evidence between ellipses or, if it was not found, one of its sentences.
+
+    `quoted` is the claim's words, and `passage` is the document's. `exact` is true if they are the
+    same, letter for letter. `before` and `after` are the words around the passage. `page` and
+    `passage` are null if the document has nothing like this part.
+    """
 
     quoted: str
-    # Whether the document has it, letter for letter.
     exact: bool
-    # These are None or empty if the document has nothing like it.
     page: int | None
     before: str
     passage: str | None
@@ -23,14 +26,19 @@ class QuotedPart:
 
 @dataclass(frozen=True, slots=True)
 class Quotation:
+    """The result of looking for a claim's evidence in its source.
+
+    `result` is `found`, `near`, `not_found` or `unchecked`. `file` and `sha256` name the document
+    that matched best, and `passage` is that document's own words. `page` is where the passage
+    begins, counted from the file's first page. `position` is where the check was recorded.
+    """
+
     result: QuotationResult = "unchecked"
-    # Where it begins, counted from the file's first page, and the document's own words.
     page: int | None = None
     passage: str | None = None
     file: str | None = None
     sha256: str | None = None
     parts: list[QuotedPart] = field(default_factory=list)
-    # Of the check.
     position: int | None = None
 
 

@@ -24,29 +24,43 @@ _remembered: dict[bytes, Pairs] = {}
 
 @dataclass(frozen=True, slots=True)
 class FileRecord:
+    """One record of a search's file.
+
+    `record` is its place in the file, counted from 1. It is null if an earlier release imported it.
+    """
+
     file: str
-    # Its place in the file, from 1. None if an earlier release recorded it.
     record: int | None
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
+    """A paper that has several records, or that a person merged another paper into.
+
+    `grounds` and `citations` have an entry for each of the `records`: why the import took the
+    record to be this paper, and the record's citation in brief. Either is null if it was not
+    recorded. `merged` has the ids of the papers that a person merged into this one. `rubric` is the
+    first stage of the review.
+    """
+
     item: str
     records: list[FileRecord]
-    # For each record, why its import took it to be this paper, if it did and said why.
     grounds: list[str | None]
-    # And what each says, in brief, where that was kept.
     citations: list[str | None]
-    # The ids of the papers that a person merged into it.
     merged: list[str]
-    # The first stage of its review.
     rubric: str
 
 
 @dataclass(frozen=True, slots=True)
 class Suspect:
+    """Two papers that may be one, for a person to merge or separate.
+
+    `items` are their ids, `papers` their citations, and `records` the records that they were made
+    from. `reason` says which fields agree and which differ. `rubric` is the first stage of the
+    review.
+    """
+
     items: list[str]
-    # The record that each was made from.
     records: list[FileRecord]
     reason: str
     papers: list[Paper | None]
@@ -55,9 +69,13 @@ class Suspect:
 
 @dataclass(frozen=True, slots=True)
 class Duplicates:
+    """The papers that have several records (`groups`), and the pairs that may be one (`suspects`).
+
+    The two totals count every entry, whatever the limit.
+    """
+
     groups: list[Group]
     suspects: list[Suspect]
-    # Whatever the limit on the two lists.
     total_groups: int
     total_suspects: int
     as_of: int

@@ -17,7 +17,11 @@ from verdict_ledger.projections.write_up.stage_facts import EventsAt, StageFacts
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """Their complete, unretracted ratings of items' latest revisions, and how each was given."""
+    """How many `items` one person rated in a stage, and how.
+
+    Only complete, unretracted ratings of an item's latest revision count. Each was given `blind` in
+    the web app, was `imported`, or was entered in some `other` way.
+    """
 
     rater: str
     items: int
@@ -28,62 +32,84 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Reconciler:
-    # None for reconciliations that were imported, since the log names only who imported them.
+    """How many `items` one person reconciled. `own` is how many of those they had also rated.
+
+    `by` is null for imported reconciliations, since the log names only who imported them.
+    """
+
     by: str | None
     items: int
-    # How many of those they had rated themselves.
     own: int
 
 
 @dataclass(frozen=True, slots=True)
 class Conflicts:
-    """On items' latest revisions, whether settled or not."""
+    """The conflicts on items' latest revisions, whether settled or not.
+
+    - `items` is how many items had a conflict, and `on_verdict` how many of those were over the
+      verdict.
+    - `endings` counts them by how they ended: `open`, `reconciled`, `rerated`, `retracted`,
+      `amended` or `other`.
+    - `late` counts those that arose, or arose again, after a reconciliation.
+    - `earlier` counts the conflicts on revisions that have since been replaced. They are not in
+      `items`.
+    """
 
     items: int
     on_verdict: int
     endings: dict[Ending, int]
     settled_by: list[Reconciler]
-    # Those on revisions that have since been replaced.
     earlier: int
-    # Those of `items` that arose, or arose again, after a reconciliation.
     late: int
 
 
 @dataclass(frozen=True, slots=True)
 class Retractions:
+    """How many ratings were retracted in a stage, by their rater and by the reason given."""
+
     by_rater: dict[str, int]
     reasons: dict[str, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Conduct:
-    # Items with a complete rating, and with two or more, by anyone.
+    """How a stage was rated.
+
+    - `rated` counts the items with a complete rating by anyone, and `compared` those with two or
+      more.
+    - `people_per_item` has, at index n, the number of items that n people rated.
+    - `unfinished` counts people's ratings that lack a score, and `changed` those that differ from
+      what the person first gave.
+    - `reworded` counts the complete ratings that were given under an earlier wording of the rubric.
+    - `conflicts` is divided into `people_conflicts`, in which people differed from one another, and
+      `model_conflicts`, which only a model's rating caused.
+    - `score_gaps` counts the items with no conflict whose scores were far enough apart to be
+      flagged.
+    - `other_reconciliations` are those that settled no conflict.
+    - `overruled` counts the items that were reconciled against every rater's verdict, and
+      `contradicted` those reconciled against the reconciliation's own scores.
+    - `by_earlier_version` has how many items each earlier version of the rubric still decides. Its
+      keys are the versions' numbers, as text.
+    - `revised` counts the items with several revisions, and `flagged` those that are decided but
+      have an open flag.
+    """
+
     rated: int
     compared: int
     people: list[Person]
-    # At each index, how many items were rated by that many people.
     people_per_item: list[int]
-    # People's ratings that lack a score, and those that differ from what they first gave.
     unfinished: int
     changed: int
-    # Complete ratings that were given under other descriptions than the rubric now has.
     reworded: int
-    # All conflicts, and then the two kinds: those in which people differed from one another, and
-    # those that only a model's rating caused.
     conflicts: Conflicts
     people_conflicts: Conflicts
     model_conflicts: Conflicts
-    # Items with no conflict whose scores were far enough apart to be flagged.
     score_gaps: int
-    # The final words that settled no conflict.
     other_reconciliations: list[Reconciler]
     retractions: Retractions
-    # Reconciled against every rater's verdict, and against the reconciliation's own scores.
     overruled: int
     contradicted: int
-    # How many items each earlier version of the rubric still decides. Keys are text, as in JSON.
     by_earlier_version: dict[str, int]
-    # Items with several revisions, and those that are decided but have an open flag.
     revised: int
     flagged: int
 

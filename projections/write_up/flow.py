@@ -15,59 +15,78 @@ from verdict_ledger.projections.write_up.stage_facts import Course, EventsAt, St
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    # The name under which it was first imported.
+    """One literature search.
+
+    `file` is the name under which it was first imported, and `searched` is a day, such as
+    2026-03-01. `records` counts those in the file, plus the duplicates that were `removed` before
+    the import. `other_method` is true if it was not a search of a database or a register.
+    """
+
     file: str
-    # Those in the file, and the duplicates that were `removed` before it was imported.
     records: int
     removed: int
     source: str | None
-    # A day, such as 2026-03-01.
     searched: str | None
     other_method: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Flow:
-    """docs/reference/methods.md gives the sums that hold between these."""
+    """How many items came to one stage of a review, how they came, and what became of them.
+
+    These sums always hold:
+
+    - `items` = `records` - `duplicates` + `direct` + `taken_on` + `lost_approval`
+    - `items` = `approved` + `rejected` + `open`
+    - `open` = `pending` + `disputed` + `scored`
+    - `rejected` = `excluded` + `not_retrieved`
+    - `rejected` = the sum of `reasons` + `reasons_differ` + `without_reason`
+    - `taken_on` + `waiting` = `approved` in the stage that this one `follows`
+
+    The other names mean:
+
+    - `records` came from search files. Both it and `duplicates` include the duplicates that were
+      `removed` before an import.
+    - `direct` items came from no search file and no earlier stage.
+    - `lost_approval` items were advanced, and are no longer approved in the stage before.
+    - `bypassed` items were never advanced. The stage before has them, and does not approve them.
+    - `approved_only_here` items are approved, although the stage before has them and does not
+      approve them.
+    - `reasons` counts the rejected items by reason, the commonest first. `reasons_differ` counts
+      those whose raters never settled on one.
+    - The three counts that end in `_by_models` are of items that were decided with no person's
+      rating or reconciliation.
+    - `decides` is true if the rubric has an approval rule, and `asks_reason` if it asks why an item
+      is rejected.
+    """
 
     rubric: str
     items: int
     approved: int
     rejected: int
     open: int
-    # The two kinds of rejected item.
     not_retrieved: int
     excluded: int
-    # Rejected items by reason, the commonest first. The next two are the rest of them.
     reasons: dict[str, int]
     reasons_differ: int
     without_reason: int
-    # The open items, by status.
     pending: int
     disputed: int
     scored: int
     searches: list[Search]
-    # Each of these two includes the duplicates that were `removed` before an import.
     records: int
     duplicates: int
     removed: int
     follows: str | None
-    # Of the items that the stage before approves, those that are here and those that are not.
     taken_on: int
     waiting: int
-    # Advanced, and no longer approved in the stage before.
     lost_approval: int
-    # Those that came from no search file and no earlier stage.
     direct: int
-    # Those that were never advanced, and that the stage before has but does not approve.
     bypassed: int
-    # Approved, although the stage before has them and does not approve them.
     approved_only_here: int
-    # Decided with no person's rating or reconciliation.
     approved_by_models: int
     rejected_by_models: int
     excluded_by_models: int
-    # Whether the rubric has an approval rule, and whether it asks why an item is rejected.
     decides: bool
     asks_reason: bool
 

@@ -14,43 +14,57 @@ from verdict_ledger.projections.write_up.stage_facts import EventsAt, StageFacts
 
 @dataclass(slots=True)
 class ModelVersion:
+    """One version of a judge, and the ratings that it gave in a stage.
+
+    - `model` is the model that was asked for, and `served_model` the one that answered.
+    - `settings` and `prompt_id` are null unless the call was recorded.
+    - `rubric_version` is null in a trial, which has its own copy of the rubric.
+    - `position` is that of the version's first rating.
+    - `ratings` counts every rating, even if it was replaced or retracted since. Of those, some may
+      be `imported` or `undated`. `first_day` and `last_day` are of the dated ones.
+    - `prompt` is the system message of the earliest call that still has one, and `prompt_position`
+      is that call's position.
+    - `endpoints` are the addresses that the ledger called. There are none if it made no call
+      itself.
+    - `shown_for` counts the ratings whose call shows what the model was sent. `shown` has, for each
+      field of an item, how many of those calls sent it.
+    """
+
     model: str | None
     served_model: str | None
-    # These are None unless the call was recorded.
     settings: dict[str, Any] | None
     prompt_id: str | None
-    # None on trial, where the trial has its own copy of a rubric.
     rubric_version: int | None
     position: int
-    # Every rating, even if it was replaced or retracted since.
     ratings: int = 0
     imported: int = 0
-    # The first and last day of those that are dated, and how many are not.
     first_day: str | None = None
     last_day: str | None = None
     undated: int = 0
-    # The system message of the earliest call that still has one, and that call's position.
     prompt: str | None = None
     prompt_position: int | None = None
-    # The addresses that the ledger called. There are none if it made no call itself.
     endpoints: list[str] = field(default_factory=list)
-    # The ratings whose call shows what the model was sent, and how many were sent each field.
     shown_for: int = 0
     shown: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
 class Model:
+    """What one judge did in a stage, or in one `trial` there.
+
+    - `candidate` is true if the trial used a candidate rubric.
+    - `items` counts the items whose latest revision has its rating. A trial's ratings decide
+      nothing.
+    - `legacy_verdicts` counts the verdicts that came with no scores.
+    - `failures` counts the calls that gave no rating, by how they failed.
+    """
+
     judge: str
     trial: str | None
-    # Whether the trial rated by a candidate rubric.
     candidate: bool = False
-    # Items whose latest revision has its rating. Outside a trial, those ratings count.
     items: int = 0
     versions: list[ModelVersion] = field(default_factory=list)
-    # Verdicts that came with no scores.
     legacy_verdicts: int = 0
-    # Calls that gave no rating, by how they failed.
     failures: dict[str, int] = field(default_factory=dict)
     validations: list[Validation] = field(default_factory=list)
     certificates: list[Certificate] = field(default_factory=list)

@@ -29,26 +29,40 @@ from verdict_ledger.projections.write_up.reviews import Review
 
 @dataclass(frozen=True, slots=True)
 class Kappa:
+    """One figure for agreement, as the methods section reports it.
+
+    - `judge` is the judge that is compared with people. It is null for agreement among people.
+    - `coefficient` names the statistic, such as `cohen`, or `alpha_nominal` among more than two
+      people.
+    - `figure` is its value and interval, and `percent` the observed agreement. Both are null on
+      fewer than 10 `items`.
+    - `rare_labels` is true if an answer was rare, which can lower the coefficient.
+    - `other_scale` counts the items left out because their version of the rubric has another scale.
+    - `first` is the same figure on each person's very first scores, if retractions changed it.
+    - `withdrawn` counts people's ratings that were withdrawn with an import.
+    """
+
     dimension: str
-    # The judge that is compared with people, or None among people.
     judge: str | None
     items: int
-    # A key such as `cohen`, or `alpha_nominal` among more than two people.
     coefficient: str
-    # None on too little data.
     figure: Coefficient | None
     percent: float | None = None
     rare_labels: bool = False
-    # Items left out because their rubric version has another scale.
     other_scale: int = 0
-    # The same on very first scores, if retractions have changed it.
     first: "Kappa | None" = None
-    # How many ratings by people were withdrawn with an import.
     withdrawn: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class StageRound:
+    """A round of a stage, as the methods section reports it.
+
+    `chosen` says in words how its `items` were chosen. Of those, `done` are fully rated, and
+    `withdrawn` were withdrawn with an import. If the round names `raters`, only their ratings count
+    towards its agreement.
+    """
+
     round: str
     chosen: str
     opened_at: datetime
@@ -57,14 +71,14 @@ class StageRound:
     items: int
     done: int
     agreement: list[Kappa]
-    # The people whom it names, if any. Only their ratings count towards its agreement.
     raters: list[str]
-    # How many of its items were withdrawn with an import. `items` includes them.
     withdrawn: int
 
 
 @dataclass(frozen=True, slots=True)
 class StageRetest:
+    """A retest of one rater in a stage: its `result`, and how many `ratings` that took."""
+
     retest: str
     rater: str
     result: str
@@ -73,6 +87,12 @@ class StageRetest:
 
 @dataclass(frozen=True, slots=True)
 class Amendment:
+    """A change to a stage's rubric, which made this `version`.
+
+    `changes` says in words how `after` differs from `before`. `from_now` is true if the existing
+    items kept the version that they had.
+    """
+
     version: int
     recorded_at: datetime
     by: str
@@ -85,10 +105,18 @@ class Amendment:
 
 @dataclass(frozen=True, slots=True)
 class Stage(Flow):
+    """The facts behind one stage's part of the methods section. It has every field of `Flow` too.
+
+    - `definition` is the stage's rubric, in its latest `version`.
+    - `suspects` counts the pairs of papers that may be one, `merged` the papers that people merged,
+      and `separated` the pairs that they kept apart. A review's first stage has these three counts
+      for the whole review.
+    - `model_alerts` and `open_model_alerts` count those of the `alerts` and `open_alerts` that
+      compare a model with anyone.
+    """
+
     version: int
     definition: Rubric
-    # Pairs of papers that may be one, papers that a person merged, and pairs that a person kept
-    # apart. A review's are all given with its first stage.
     suspects: int
     merged: int
     separated: int
@@ -99,7 +127,6 @@ class Stage(Flow):
     models: list[Model]
     alerts: int
     open_alerts: int
-    # Those of the two above that compare a model with anyone.
     model_alerts: int
     open_model_alerts: int
     retests: list[StageRetest]
@@ -107,22 +134,30 @@ class Stage(Flow):
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
+    """A case that was put to the Senate, and its ruling if it has one.
+
+    `motion` is the kind of motion that carried, and `subject` is the rater or rubric that it was
+    about. `redo` says how far a ruling to redo work has got.
+    """
+
     case: str
     open: bool
     opened_at: datetime
-    # The motion that carried, if one did, with its rater or rubric, its reason and its votes.
     motion: MotionKind | None = None
     subject: str | None = None
     reason: str | None = None
     votes: str | None = None
     decided_at: datetime | None = None
-    # How far a ruling to redo has got.
     redo: Redo | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Withdrawn:
-    """An import that was withdrawn."""
+    """An import that was withdrawn.
+
+    `items` is how many items it took out, counted once in each stage, and `ratings` is how many
+    ratings.
+    """
 
     number: int
     files: list[str]
@@ -130,20 +165,25 @@ class Withdrawn:
     by: str
     recorded_at: datetime
     reason: str
-    # How many items left altogether, counting each stage, and how many ratings went.
     items: int
     ratings: int
 
 
 @dataclass(frozen=True, slots=True)
 class Methods:
+    """A draft of the methods section, in `markdown`, with the facts behind it.
+
+    Every figure comes from the first `as_of` events of the log, whose Merkle root is `root`.
+    `program_version` is the release of Verdict Ledger that wrote the draft, which may not be the
+    one that recorded the events. For an updated review, `since` is the first position of the
+    update.
+    """
+
     ledger: str
     as_of: int
     root: str
     recorded_at: datetime | None
-    # The version of the program that wrote this. The log does not say which recorded each event.
     program_version: str
-    # For an updated review, the first position of the update.
     since: int | None
     stages: list[Stage]
     reviews: list[Review]

@@ -20,28 +20,36 @@ PaperStatus = Literal[Status, "not retrieved"]
 
 @dataclass(frozen=True, slots=True)
 class Update:
-    """The earlier papers are counted as they stand now."""
+    """The studies and reports of an updated review. Earlier papers are counted as they stand now.
+
+    `new_reports` are the reports of the new studies, and `further_reports` are new reports of
+    previous studies. `rated_again` counts the earlier papers that were rated or reconciled during
+    the update, and `undecided` those that still have no decision.
+    """
 
     previous_studies: int
     previous_reports: int
     new_studies: int
-    # The reports of those new studies, and then the new reports of previous studies.
     new_reports: int
     further_reports: int
-    # Earlier papers that were rated or reconciled during the update, and those still undecided.
     rated_again: int
     undecided: int
 
 
 @dataclass(frozen=True, slots=True)
 class Review:
+    """The counts of one review's flow diagram.
+
+    - `retrieval` is the stage at which reports are sought. The stages before it screen records.
+    - `databases` and `other_methods` are the diagram's two arms. Each has a flow for every stage,
+      but the second is empty if no other method was used.
+    - `studies` and `reports` count all that are included, with the previous ones of an `update`.
+    """
+
     stages: list[str]
-    # The stage at which reports are sought. Those before it screen records.
     retrieval: str | None
-    # The two arms of the diagram, each with a flow for every stage. The second may be empty.
     databases: list[Flow]
     other_methods: list[Flow]
-    # All that are included, with the previous ones of an update.
     studies: int
     reports: int
     update: Update | None

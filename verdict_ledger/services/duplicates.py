@@ -36,9 +36,13 @@ class Deduplicating(Service):
         offset: int = 0,
         as_of: AsOf = None,
     ) -> Duplicates:
-        """The papers that have several records, and the pairs that may be one paper.
+        """List the papers that have several records, and the pairs that may be one paper.
 
-        `rubric` keeps to the review that it is a stage of. `limit` and `offset` cut both lists.
+        Args:
+            rubric: Only the review that has this stage. The default is every review.
+            limit: The most entries in each of the two lists. The default is all of them.
+            offset: How many entries of each list to skip first.
+            as_of: A position, time or date to answer as of. The default is now.
         """
         check_page(limit, offset)
         page = slice(offset, None if limit is None else offset + limit)
@@ -59,10 +63,18 @@ class Deduplicating(Service):
         rubric: str | None = None,
         seen: int | None = None,
     ) -> Settled:
-        """Make two papers one, in every stage. It keeps the first id, and is found by both.
+        """Merge two papers into one, in every stage of their review.
 
-        Their records and ratings come together, and what then differs is flagged. With `seen`,
-        the `as_of` of a list, it is refused if someone has settled either paper since.
+        Their records and ratings are brought together, and any disagreement is flagged. Afterwards,
+        both ids find the merged paper.
+
+        Args:
+            item: The id of the paper that is kept.
+            other: The id of the paper that is merged into it.
+            reason: Why, for whoever audits this later.
+            rubric: Any stage of their review. Needed only if the ids exist in several reviews.
+            seen: The `as_of` of the list that you looked at. The call then raises `Conflict` if
+                someone has since merged either paper into another, or separated the two.
         """
         reason = check_reason(reason)
         with self._session.writing() as work:
@@ -86,10 +98,18 @@ class Deduplicating(Service):
         rubric: str | None = None,
         seen: int | None = None,
     ) -> Settled:
-        """Say that two papers are two: dismiss a suspect, or undo a person's merge.
+        """Dismiss a suspected pair, undo a person's merge, or split a record off a paper.
 
-        With no `other`, split off a record that an import merged into the paper. `record` is its
-        place in its file, and `file` that file's name. `seen` is as for a merge.
+        Args:
+            item: A paper's id.
+            other: The other paper's id. Leave it out to split off a record that an import merged
+                into `item`.
+            record: The record to split off, by its place in its file, counted from 1. Needed only
+                if several records were merged into the paper.
+            file: The name of that record's file. Needed only if two records have the same place.
+            reason: Why, for whoever audits this later.
+            rubric: Any stage of their review. Needed only if the ids exist in several reviews.
+            seen: The `as_of` of the list that you looked at, as for `merge_duplicates`.
         """
         reason = check_reason(reason)
         if other is not None and (record, file) != (None, None):

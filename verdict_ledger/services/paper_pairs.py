@@ -22,14 +22,19 @@ Outcome = Literal["merged", "kept_apart", "merge_undone", "withdrawn", "split_of
 
 @dataclass(frozen=True, slots=True)
 class Settled:
-    """What became of two papers. It tells nothing of their ratings."""
+    """What came of merging or separating two papers. It shows nothing of their ratings.
+
+    - `outcome` is `merged`, `kept_apart`, `merge_undone` or `split_off`. It is `withdrawn` if a
+      merge was undone, but the import that brought the second paper has been withdrawn.
+    - `items` are the two ids. After a merge, the first is the paper that was kept. After a split,
+      the second is the new paper.
+    - `rubric` is the first stage of their review.
+    - `recorded` is false if the same had been done already, so that nothing was recorded.
+    """
 
     outcome: Outcome
-    # After a merge, the first is the one that stays. After a split, the second is new.
     items: list[str]
-    # The first stage of their review.
     rubric: str
-    # False for a repeat, which records nothing.
     recorded: bool
 
 

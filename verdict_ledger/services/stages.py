@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.errors import LedgerError
 from verdict_ledger.domain.items.advancing import advance, advance_of, stage_before
@@ -17,14 +18,20 @@ from verdict_ledger.projections.cards.table import CARDS
 
 @dataclass(frozen=True, slots=True)
 class Advanced:
+    """What `advance` passed on to the stage `rubric` from the stage that it `follows`.
+
+    - `advanced` is how many items this call passed on.
+    - `undecided` is how many items are pending or disputed in the stage before.
+    - `lost_approval` has the ids of the items that were advanced earlier, are no longer approved in
+      the stage before, and are still flagged for that. `flagged` is how many flags this call
+      raised.
+    """
+
     rubric: str
     follows: str
-    # How many were advanced this time, and how many in the stage before are pending or disputed.
     advanced: int
     undecided: int
-    # Items that were advanced earlier and are no longer approved there, and are still flagged.
     lost_approval: list[str]
-    # How many of those were flagged this time.
     flagged: int
     as_of: int
 
@@ -45,8 +52,16 @@ def advanced_text(found: Advanced, before: Rubric | None = None) -> str:
 
 
 class Stages(Service):
-    def advance(self, rubric: str) -> Advanced:
-        """Submit to a rubric what the stage before has approved. It can be run at any time."""
+    def advance(self, rubric: str, *, progress: Progress | None = None) -> Advanced:
+        """Pass on to a stage the items that the stage before has approved.
+
+        You can call it at any time, and as often as you like. It also flags any item that was
+        passed on earlier and has since lost its approval.
+
+        Args:
+            rubric: The name of the stage that the items go on to.
+            progress: Called with how much is done and the total, as the work goes on.
+        """
         with self._session.writing() as work:
             now = work.view
             before = stage_before(now.versions(rubric)[-1].rubric, now.governance)
@@ -68,6 +83,8 @@ class Stages(Service):
                     lost += [item.id] * ("lost_approval" in item.latest.open_flags)
                 work.flush()
                 work.fold.items.clear()
+                if progress:
+                    progress(start + len(streams), len(ids))
             undecided = sum(status in ("pending", "disputed") for status in statuses.values())
             return Advanced(rubric, before, advanced, undecided, lost, flagged, work.view.position)
 

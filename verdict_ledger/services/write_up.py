@@ -30,10 +30,15 @@ class WritingUp(Service):
     def methods(
         self, *, rubric: str | None = None, since: AsOf = None, as_of: AsOf = None
     ) -> Methods:
-        """A draft of the methods section, in `markdown`, with the facts behind it.
+        """Draft a review's methods section.
 
-        `rubric` keeps to the review that it is a stage of. `since` gives the form for an updated
-        review, in which the papers from that position, time or day on are new.
+        The result has the draft in `markdown`, and the facts behind each of its sentences.
+
+        Args:
+            rubric: Only the review that has this stage. The default is every review.
+            since: For an updated review, the position, time or date at which the update began.
+                Papers from then on count as new.
+            as_of: A position, time or date to answer as of. The default is now.
         """
         with self._session.reading(as_of) as now:
             return read_methods(now, self.name, rubric, since)

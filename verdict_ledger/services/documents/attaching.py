@@ -27,27 +27,42 @@ FILES_AT_ONCE = 20
 
 @dataclass(slots=True)
 class AttachedFile:
+    """What `attach` did with one file.
+
+    - `outcome` is `attached` for a new document, or `replaced` if it took the place of an earlier
+      file of that name. It is `updated` if a known text gained a name or a paper, and `unchanged`
+      if nothing was new. A file is left out if it was `detached` or `erased` before, or is
+      `refused` now.
+    - `error` says why the file was refused, and begins with its name.
+    - `scanned_pages` are the numbers of the pages that are only a picture. No quotation can be
+      found on those.
+    - `paper` is the id of the file's paper. If that is not sure, `candidates` has the papers that
+      it may be, and the text is kept under the file's name alone.
+    - `shares_name` is true if another document has the same name, so that a claim's source cannot
+      tell the two apart.
+    """
+
     file: str
     outcome: AttachOutcome = "refused"
-    # Why it was refused. It begins with the file's name.
     error: str | None = None
     sha256: str | None = None
     pages: int = 0
-    # The numbers of the pages that are only a picture. No quotation can be found on those.
     scanned_pages: list[int] = field(default_factory=list)
     paper: str | None = None
-    # The papers that it may be, if none is sure. It is then kept under its name alone.
     candidates: list[str] = field(default_factory=list)
-    # Whether another document has the same name, so that a claim's source cannot tell them apart.
     shares_name: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Attached:
-    # False if a file was refused, or may be of a paper that it was not attached to.
+    """What `attach` did with its files.
+
+    `ok` is false if a file was refused, or if it is not clear which paper a file belongs to.
+    `quotations` counts the claims that this call checked, by their result.
+    """
+
     ok: bool
     files: list[AttachedFile]
-    # How many claims this call checked, by their result.
     quotations: dict[str, int]
 
 

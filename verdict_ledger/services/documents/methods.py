@@ -18,9 +18,14 @@ from verdict_ledger.services.documents.attaching import Attached, Attaching
 
 @dataclass(frozen=True, slots=True)
 class DocumentText:
+    """The text of one document.
+
+    `pages` has the text of each page, and `sha256` is the digest of the file. `attached` is false
+    once the document has been detached or replaced. `erased` is true if its text was erased.
+    """
+
     file: str
     sha256: str
-    # False once it has been detached or replaced.
     attached: bool
     erased: bool
     pages: list[str]
@@ -28,11 +33,15 @@ class DocumentText:
 
 @dataclass(frozen=True, slots=True)
 class Detached:
+    """The document that `detach` took out of use.
+
+    `recorded` is false if it was detached already. `claims` is how many claims were checked again
+    without it.
+    """
+
     file: str
     sha256: str
-    # False for a repeat, which records nothing.
     recorded: bool
-    # How many claims were checked again without it.
     claims: int
 
 
@@ -48,19 +57,31 @@ class FullTexts(Service):
     ) -> Attached:
         """Keep the text of PDFs or text files, and check the claims that quote them.
 
-        Each file's paper is found by a DOI or title on its first pages, unless `paper` names it.
-        `rubric` keeps to the review that it is a stage of. A file that was detached or replaced is
-        left out, unless `again` or `paper` is given. A file that cannot be read is refused in the
-        result, and the others are still attached, so look at `ok`.
+        A file that cannot be read raises no error. It is marked as refused in the result, and the
+        other files are still attached, so look at `ok`.
+
+        Args:
+            paths: The files. Each is a PDF, or plain text in a `.txt` or `.md` file.
+            paper: The paper that the files belong to, by any of its ids. By default, each file's
+                paper is found by a DOI or title on its first two pages.
+            rubric: Look for the paper only in the review that has this stage.
+            encoding: A text file's encoding, such as `cp1251`. By default it is detected.
+            again: Attach a file even if it was detached or replaced before. Giving `paper` does
+                that too.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         if not paths or not all(isinstance(path, str | PathLike) for path in paths):
             raise InvalidInput("Give each path as its own argument, as in *paths.", "paths")
         return Attaching(self._session, paper, rubric, encoding, again).run(paths, progress)
 
     def detach(self, document: str, *, reason: str) -> Detached:
-        """Take a document out of use, by its file's name or its digest. `attach` can undo that.
+        """Take a document out of use, and check the claims that quote it again.
 
-        Its text stays in the history until it is erased.
+        Its text stays in the log until it is erased. `attach` with `again=True` brings it back.
+
+        Args:
+            document: The file's name, or at least the first 12 characters of its digest.
+            reason: Why, for whoever audits this later.
         """
         reason = check_reason(reason)
         with self._session.writing() as work:
@@ -75,14 +96,25 @@ class FullTexts(Service):
     def documents(
         self, *, limit: int | None = None, offset: int = 0, as_of: AsOf = None
     ) -> Documents:
-        """The attached documents, their claims' results, and the sources that have no text."""
+        """List the attached documents, their claims' results, and the sources that have no text.
+
+        Args:
+            limit: The most documents to list. The default is all of them.
+            offset: How many documents to skip first.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         check_page(limit, offset)
         page = slice(offset, None if limit is None else offset + limit)
         with self._session.reading(as_of) as now:
             return read_documents(now.store, now.tracer, page, now.position)
 
     def document(self, document: str, *, as_of: AsOf = None) -> DocumentText:
-        """The text of a document's pages, by its file's name or its digest."""
+        """Read the text of a document's pages, even if it has been detached.
+
+        Args:
+            document: The file's name, or at least the first 12 characters of its digest.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             found = now.library.one_called(document)
             attached, pages = found.sha256 in now.library.attached, now.pages_of(found.sha256)
