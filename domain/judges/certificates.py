@@ -25,12 +25,18 @@ LapseCause = Literal["version", "alert", "share", "round", "retest", "revoked", 
 
 @dataclass(frozen=True, slots=True)
 class Lapse:
+    """Why and when a certificate stopped being valid.
+
+    - `position`: Where in the log it lapsed.
+    - `onset`: The position from which ratings are no longer covered. 1 means all of them.
+    - `text`: The cause, as a sentence.
+    - `round`: The random round that caused the lapse, if one did.
+    """
+
     cause: LapseCause
     position: int
-    # Ratings from here on are no longer covered.
     onset: int
     text: str
-    # The random round that caused it.
     round: str | None = None
 
 
@@ -46,12 +52,15 @@ class Absence:
 
 @dataclass(frozen=True, slots=True)
 class Restoration:
-    """A lapse by share that a retest undid."""
+    """A retest found the judge unchanged, and ended a lapse that a moved share had caused.
+
+    `checked_at` is the position at which people had labelled enough of a random round drawn after
+    the lapse. Until then it is None, and the certificate cannot be restored again.
+    """
 
     lapse: Lapse
     position: int
     retest: str
-    # Where people had labelled enough of a random round that was drawn after the lapse.
     checked_at: int | None = None
 
 

@@ -13,11 +13,7 @@ from verdict_ledger.domain.judges.events import Basis, Interval, Strata, Stratum
 from verdict_ledger.domain.remedies import Option
 
 Result = Literal["passed", "failed", "unsettled"]
-# Why the labels, however many, cannot speak for the items that were chosen: they are no random
-# sample, some of the items are beyond the frame, the judge approves another share of those, the
-# rubric has changed since the judge rated, or items that have no text may be other answers by now.
-# The judge's own opinion cannot if several versions gave it, or no valid certificate covers it.
-# A comparison cannot if the new system lacks too many of the old one's inputs.
+# Why more labels would not settle a gate. `Gate` explains each.
 Obstacle = Literal[
     "convenience", "beyond", "moved", "outdated", "changed", "versions", "uncertified", "unpaired"
 ]
@@ -28,11 +24,28 @@ MOST_LABELS = 1_000_000
 
 @dataclass(frozen=True, slots=True)
 class Gate:
+    """Whether a figure is shown to reach a minimum.
+
+    `result` is `passed` if the lower bound meets the minimum, `failed` if the upper bound is below
+    it, and otherwise `unsettled`. An unsettled gate may have `more_labels`: about how many more
+    items people must decide, at the rates seen so far. If no number would settle it, `obstacle` may
+    say why:
+
+    - `convenience`: People's labels are not a random sample.
+    - `beyond`: Some of the chosen items are outside the frame that the sample was drawn from.
+    - `moved`: The judge approves a different share of the items outside the frame.
+    - `outdated`: The rubric's wording or rule has changed since the judge last rated.
+    - `changed`: The judge changed its verdict on checked items that have no text, so they may be
+      new answers.
+    - `versions`: Different versions of the judge gave the verdicts.
+    - `uncertified`: No valid certificate covers all of the verdicts, or the judge is suspended.
+    - `unpaired`: The gate would not pass if the inputs that the new system lacks, or that have
+      another query, had all got worse.
+    """
+
     figure: str
     minimum: float
     result: Result
-    # If it is unsettled: about how many more items people must decide, at the rates seen so far.
-    # None if those cannot say, or if no number that the frame has room for would do.
     more_labels: int | None = None
     obstacle: Obstacle | None = None
 

@@ -28,7 +28,10 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Rates:
-    """Each system's share of approvals, as a mean over inputs, and the new one's less the old's."""
+    """Two systems' shares of approvals, each as a mean over the inputs.
+
+    `difference` is `new` minus `old`, with a 95% interval.
+    """
 
     old: float | None
     new: float | None

@@ -27,66 +27,77 @@ State = Literal["valid", "lapsed", "none"]
 
 @dataclass(frozen=True, slots=True)
 class Certificate:
+    """A record that one version of a judge was checked against people, and its state now.
+
+    - `where`: Only items with these tags are covered.
+    - `basis`: `all` if people rated every item, or `random` if they rated the sample `round`.
+    - `confidence`: The level of the two intervals.
+    - `ratings`, `blind_ratings`: How many first ratings people gave, and how many of those the web
+      app kept blind. `blind` is true if it kept them all blind.
+    - `earlier_rounds`, `earlier_trials`: The rubric's other rounds and trials at the time.
+    - `unjudged`: How many of the chosen items this version had not rated.
+    - `in_force`: False for a trial's certificate, until the judge rates with that version.
+    - `awaits_version`: Whether the lapse will end once the certified version answers again.
+    - `retest`, `retest_result`: The retest that left it lapsed, and what that found.
+    - `revoked_because`: The reason given for revoking it, or for withdrawing its labels.
+    """
+
     rubric: str
     judge: str
     trial: str | None
     model: str | None
     version: Version
-    # Only items with these tags are covered.
     where: Scope
     basis: Basis
     round: str | None
     strata: Strata
     sensitivity: Interval
     specificity: Interval
-    # The level of those two intervals.
     confidence: float
     min_sensitivity: float | None
     min_specificity: float | None
-    # Whether the web app kept every one of the people's ratings blind, and the counts behind that.
     blind: bool
     ratings: int
     blind_ratings: int
     earlier_rounds: list[str]
     earlier_trials: list[str]
-    # How many of the chosen items this version had not rated.
     unjudged: int
     reason: str
     by: str
     recorded_at: datetime
     position: int
-    # A trial's certificate is not in force until the judge rates with that version.
     in_force: bool
     lapse: Lapse | None
-    # Whether the lapse ends by itself once the certified version answers again.
     awaits_version: bool
-    # Each time that a retest undid a lapse by share.
     restorations: list[Restoration]
-    # The retest that left it lapsed, and its result.
     retest: str | None
     retest_result: str | None
-    # The reason that was given for revoking it, or for withdrawing its labels.
     revoked_because: str | None
 
 
 @dataclass(frozen=True, slots=True)
 class JudgeStanding:
+    """Whether one judge can be relied on under one rubric.
+
+    - `certificate`, `reason`: `valid`, `lapsed` or `none`, and a sentence that says why.
+    - `at_risk`: How many decisions rest only on ratings that no certificate covers, at least one of
+      them this judge's. `at_risk_items` has their ids, if those were asked for.
+    - `cautions`: What speaks against a valid certificate, such as people's later labels.
+    - `refuted_by`: A later random round that puts the judge below a certified minimum.
+    """
+
     rubric: str
     judge: str
     model: str | None
     certificate: State
     reason: str
-    # Decisions that rest only on ratings that no certificate covers, one of them this judge's.
     at_risk: int
     approvals_at_risk: int
     rejections_at_risk: int
-    # Their ids, if they were asked for.
     at_risk_items: list[str] | None
     suspended: bool
     certificates: list[Certificate]
-    # What speaks against a valid certificate: people's later labels, or that it was restored.
     cautions: list[str] = field(default_factory=list)
-    # The random round that puts the judge below a minimum that was certified.
     refuted_by: str | None = None
 
     @property
@@ -97,28 +108,37 @@ class JudgeStanding:
 
 @dataclass(frozen=True, slots=True)
 class Judges:
+    """Each judge's standing, at the position `as_of`."""
+
     judges: list[JudgeStanding]
     as_of: int
 
 
 @dataclass(frozen=True, slots=True)
 class Revocation:
+    """What revoking a judge's certificates did.
+
+    `certificates` has their positions, and is empty if all were revoked already. `at_risk` counts
+    the judge's decisions that no certificate covers now.
+    """
+
     rubric: str
     judge: str
-    # The positions of the certificates that it revoked. None are left for a second time.
     certificates: list[int]
-    # The judge's decisions that no certificate covers now.
     at_risk: int
 
 
 @dataclass(frozen=True, slots=True)
 class Cover:
-    """Whether a certificate covers one judge's rating of an item."""
+    """Whether a certificate covers one judge's rating of an item.
+
+    `text` says so in a sentence. If one does, `certificate` is its position, and `sensitivity` and
+    `specificity` are its figures.
+    """
 
     rater: str
     covered: bool
     text: str
-    # The position and the figures of the certificate that does.
     certificate: int | None = None
     sensitivity: Interval | None = None
     specificity: Interval | None = None

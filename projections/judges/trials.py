@@ -21,15 +21,22 @@ from verdict_ledger.projections.judges.table import JUDGED, id_in, unpack_verdic
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """A named run of a judge that decides nothing.
+
+    - `rater`: The judge that it would replace.
+    - `candidate`: Whether it was given a rubric of its own.
+    - `changes`: How its rubric differs from the one in force.
+    - `items`, `failures`: How many items it gave a verdict on, and how many it failed on. Only each
+      item's latest revision counts.
+    """
+
     trial: str
     rubric: str
     rater: str
     model: str | None
     settings: dict[str, Any] | None
-    # Whether it was given a rubric of its own, and how its rubric differs from the one in force.
     candidate: bool
     changes: list[str]
-    # Items on whose latest revision it gave a verdict, and those on which it gave none.
     items: int
     failures: int
     opened_by: str
@@ -39,24 +46,36 @@ class Trial:
 
 @dataclass(frozen=True, slots=True)
 class TrialFlip:
+    """An item on which a trial and the judge in force give different verdicts.
+
+    `before` is the judge's verdict, and `after` is the trial's. `people` is None until they decide.
+    """
+
     item: str
     before: Verdict
     after: Verdict
-    # None unless people have decided it.
     people: Verdict | None
 
 
 @dataclass(frozen=True, slots=True)
 class TrialComparison(Trial):
-    # The judge in force, if there is one, and how many items both gave a verdict on.
+    """A trial beside the judge in force. It also has the fields of `Trial`.
+
+    - `judge`: The judge in force, or None if there is no single one.
+    - `compared`: How many items both gave a verdict on.
+    - `better`, `worse`: On how many flips people agree with the trial, and with the judge.
+    - `basis`: `all` if people rated every compared item, `random` if they rated the simple random
+      sample `round`, and otherwise `convenience`.
+    - `tested`: With `random`, the counts `[better, worse]` within that round.
+    - `p_value`: From McNemar's exact test. None with `convenience`.
+    """
+
     judge: str | None
     compared: int
     flips: list[TrialFlip]
-    # Of the flips that people have decided, how many now agree with them and how many no longer.
     better: int
     worse: int
     basis: Basis
-    # With `random`: the round, whose flips alone were tested, and those as [better, worse].
     round: str | None
     tested: list[int] | None
     p_value: float | None

@@ -18,6 +18,8 @@ from verdict_ledger.projections.judges.frame import strata_of
 
 @dataclass(frozen=True, slots=True)
 class Measured:
+    """The fields that `Validation` and `Estimate` share. `Validation` explains them."""
+
     rubric: str
     judge: str
     trial: str | None
@@ -26,21 +28,13 @@ class Measured:
     basis: Basis
     round: str | None
     where: Scope
-    # How many items the figures are about, how many of those people were given, and how many of
-    # theirs are tied or unfinished.
     frame: int
     items: int
     undecided: int
-    # Items of the frame on which the judge's call failed.
     failures: int
-    # And those whose verdict, once people had checked it, was retracted, changed or left behind.
     withdrawn: int
-    # Chosen items that are outside the frame, since this version was never asked about them.
     unjudged: int
-    # All chosen items that the figures are not about: those, and any that were added, revised or
-    # tagged after the round was drawn.
     beyond: int
-    # The level of the intervals: 0.95, or 0.99 for a later sample of this version.
     confidence: float
     strata: Strata
     too_little_data: bool
@@ -51,20 +45,44 @@ class Measured:
 
 @dataclass(frozen=True, slots=True)
 class Validation(Measured):
+    """How often one version of a judge disagrees with people.
+
+    - `sensitivity`: Of the items that people approve, the share that the judge approves. `missed`
+      has the ids of those that it rejected.
+    - `specificity`: Of the items that people reject, the share that the judge rejects.
+      `wrongly_approved` has the ids of those that it approved.
+    - `basis`: How the labelled items were picked: `all`, `random` or `convenience`.
+    - `frame`: How many items the figures are about.
+    - `items`: How many of those people were given. `undecided` ones are tied or unfinished.
+    - `failures`: Items in the frame on which the call to the judge failed.
+    - `withdrawn`: Items whose verdict people checked, and which was then retracted, withdrawn,
+      changed or left behind by a revision.
+    - `unjudged`: Chosen items that this version was never asked about.
+    - `beyond`: All chosen items outside the frame: the unjudged ones, and any that were added,
+      revised or tagged after the round was drawn.
+    - `confidence`: The level of the intervals: 0.95, or 0.99 for a later sample of this version.
+    - `too_little_data`: True if people have decided fewer than ten items. No gate passes then.
+    """
+
     sensitivity: Interval
     specificity: Interval
-    # Ids that people approved and the judge rejected, and the reverse.
     missed: list[str]
     wrongly_approved: list[str]
 
 
 @dataclass(frozen=True, slots=True)
 class GroupRate:
-    # The tag's value, or None for the items without it.
+    """The estimate for the items that have one value of a tag.
+
+    - `group`: The tag's value, or None for the items without the tag.
+    - `judged`, `rate`: The share that the judge approved, and the share that people would.
+    - `difference`: This group's rate minus that of the group `against`.
+    - `frame`, `items`: How many items the group has, and how many of them people were given.
+    """
+
     group: str | None
     judged: float | None
     rate: Interval
-    # Its rate less that of the group `against`.
     difference: Interval | None
     frame: int
     items: int
@@ -73,13 +91,20 @@ class GroupRate:
 
 @dataclass(frozen=True, slots=True)
 class Estimate(Measured):
-    # The share that the judge approved, and the share that people would.
+    """The share of items that people would approve. `Validation` explains the other fields.
+
+    - `judged`: The share that the judge approved.
+    - `rate`: The share that people would approve, if they rated the whole frame.
+    - `groups`: The same figures for each value of the tag `group_by`.
+    - `opinion`: Only when the gate is on the judge's own verdicts. It is the judge's share of
+      approvals on all the chosen items as they are now, with Wilson's interval.
+    """
+
     judged: float | None
     rate: Interval
     group_by: str | None
     against: str | None
     groups: list[GroupRate]
-    # With a gate on the judge's opinion: its share of all the chosen items, as they are now.
     opinion: Interval | None = None
 
 

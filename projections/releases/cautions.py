@@ -9,12 +9,14 @@ from verdict_ledger.domain.judges.versions import differences
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.judges.cautions import DOUBTS
-from verdict_ledger.projections.releases.sides import Pairing, Question, Side
+from verdict_ledger.projections.releases.sides import ComparedSystem, ComparisonRequest, Pairing
 
 _ANY_ANSWER = "The bounds allow for any verdict on them, and the values leave them out."
 
 
-def cautions(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator[Caution]:
+def cautions(
+    asked: ComparisonRequest, pairing: Pairing, sides: list[ComparedSystem]
+) -> Iterator[Caution]:
     if pairing.inputs < LEAST_TO_CHECK:
         shared = f"they share {counted(pairing.inputs, 'input')}, and it takes {LEAST_TO_CHECK}"
         yield Caution("too_little_data", f"Too little data: {shared}.")
@@ -44,7 +46,9 @@ def cautions(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator[C
         yield from _of_labels(asked, pairing, sides)
 
 
-def _of_labels(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator[Caution]:
+def _of_labels(
+    asked: ComparisonRequest, pairing: Pairing, sides: list[ComparedSystem]
+) -> Iterator[Caution]:
     unused = [name for name in asked.rounds if all(side.round != name for side in sides)]
     if unused and any(side.basis != "all" for side in sides):
         yield Caution(
@@ -70,12 +74,12 @@ def _of_labels(asked: Question, pairing: Pairing, sides: list[Side]) -> Iterator
             yield Caution(doubt, text.format(counted(doubted[doubt], "item")))
 
 
-def _each(sides: list[Side], count: str) -> str:
+def _each(sides: list[ComparedSystem], count: str) -> str:
     own = ((getattr(side, count), side.system) for side in sides)
     return listed([f"{counted(items, 'item')} of {system}" for items, system in own if items])
 
 
-def _how_to_label(asked: Question, sides: list[Side]) -> str:
+def _how_to_label(asked: ComparisonRequest, sides: list[ComparedSystem]) -> str:
     lacking = [side for side in sides if side.basis == "convenience"]
     cause = (
         f"There is no corrected figure. That needs people's labels for "
@@ -91,7 +95,7 @@ def _how_to_label(asked: Question, sides: list[Side]) -> str:
     return cause + remedy("To use the latest, add ", Option("round", first), *more, ".")
 
 
-def _other_versions(sides: list[Side]) -> str:
+def _other_versions(sides: list[ComparedSystem]) -> str:
     first, *others = (version for side in sides for version in side.versions)
     changed = [name for version in others for name in differences(first, version)]
     named = [

@@ -10,11 +10,11 @@ from verdict_ledger.domain.judges.gates import Gate, Obstacle, gate_on
 from verdict_ledger.domain.releases.differences import Mark, Rates, paired, shares, without_knowing
 from verdict_ledger.domain.releases.outputs import by_the_judge
 from verdict_ledger.projections.releases.cautions import cautions
-from verdict_ledger.projections.releases.sides import Pairing, Question, Side
+from verdict_ledger.projections.releases.sides import ComparedSystem, ComparisonRequest, Pairing
 
 
 @dataclass(frozen=True, slots=True)
-class Answers:
+class PairedItems:
     """The ids of each system's items for one input."""
 
     old: list[str]
@@ -23,27 +23,34 @@ class Answers:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """Whether the system `new` is approved more often than `old`, on the same inputs.
+
+    - `judge`: None if the rubric has no judge.
+    - `inputs`: How many inputs both answered. Under ten, `too_little_data` is true.
+    - `unpaired`: How many items were left out because the other system lacks their input.
+    - `judged`: The rates by the judge's verdicts. None if there is no judge.
+    - `corrected`: The rates that people would give. None without their labels.
+    - `better`, `worse`: The inputs on which the judge approves more, or less, of `new`. With no
+      judge, people's labels decide. `answers` has the items for each of those inputs.
+    - `same_version`: Whether one version of the judge gave every verdict.
+    - `certified`: Whether a valid certificate covers every verdict.
+    - `sides`: The counts for the old system, and then for the new one.
+    """
+
     rubric: str
     old: str
     new: str
-    # None if the rubric has no judge. Then `judged` is None, and people say what changed.
     judge: str | None
-    # How many inputs both answered, and how many items could not be paired.
     inputs: int
     unpaired: int
-    # By the judge's verdicts, and by what people would say. The second needs their labels.
     judged: Rates | None
     corrected: Rates | None
-    # The inputs whose share of the judge's approvals rose, and those on which it fell.
     better: list[str]
     worse: list[str]
-    # The items behind each of those.
-    answers: dict[str, Answers]
-    # Whether one version of the judge gave every verdict, and a valid certificate covers them all.
+    answers: dict[str, PairedItems]
     same_version: bool
     certified: bool
-    # The old system, and then the new.
-    sides: list[Side]
+    sides: list[ComparedSystem]
     too_little_data: bool
     cautions: list[Caution]
     gates: list[Gate]
@@ -55,7 +62,10 @@ class Comparison:
 
 
 def compare(
-    asked: Question, pairing: Pairing, sides: list[Side], uncovered: Caution | None
+    asked: ComparisonRequest,
+    pairing: Pairing,
+    sides: list[ComparedSystem],
+    uncovered: Caution | None,
 ) -> Comparison:
     verdicts = [by_the_judge(outputs) for outputs in pairing.outputs]
     labels = [marks for _, _, marks in pairing.labels]
@@ -98,7 +108,7 @@ def compare(
 
 
 def _gates(
-    asked: Question,
+    asked: ComparisonRequest,
     pairing: Pairing,
     rates: Rates | None,
     marks: list[list[Mark]],
@@ -117,7 +127,7 @@ def _gates(
     return [gate]
 
 
-def _too_few_labels(sides: list[Side]) -> bool:
+def _too_few_labels(sides: list[ComparedSystem]) -> bool:
     return sum(side.labels for side in sides) < LEAST_TO_CHECK
 
 
@@ -132,9 +142,9 @@ def _in_counting_order(name: str) -> list[str | int]:
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]+)", name))]
 
 
-def _answers(pairing: Pairing, changes: dict[str, float]) -> dict[str, Answers]:
+def _answers(pairing: Pairing, changes: dict[str, float]) -> dict[str, PairedItems]:
     old, new = (defaultdict[str | None, list[str]](list) for _ in range(2))
     for items, outputs in zip((old, new), pairing.outputs, strict=True):
         for one in outputs:
             items[one.input].append(one.item)
-    return {name: Answers(old[name], new[name]) for name in changes}
+    return {name: PairedItems(old[name], new[name]) for name in changes}

@@ -17,29 +17,35 @@ from verdict_ledger.domain.releases.outputs import (
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
-    """Apart from `unpaired`, its counts are of the items that were paired."""
+class ComparedSystem:
+    """One of the two systems in a comparison. Apart from `unpaired`, it counts paired items.
+
+    - `unpaired`: Its items that have no `input` tag, or an input that the other system lacks.
+    - `failures`, `unjudged`: Items on which the judge's call failed, and items that the judge was
+      never asked about.
+    - `versions`: The versions of the judge that gave its verdicts, the commonest first.
+    - `basis`: `all` if people labelled every item, `random` if they labelled the sample `round`,
+      and otherwise `convenience`.
+    - `labels`, `undecided`: How many labels the corrected rate rests on, and how many more it needs
+      people to decide.
+    - `samples`: The random rounds that drew any of its items, oldest first.
+    """
 
     system: str
     items: int
-    # Its items that have no `input` tag, or an input that the other system lacks.
     unpaired: int
-    # Items on which the judge's call failed, and those that it was never asked about.
     failures: int
     unjudged: int
-    # The versions of the judge that gave its verdicts, the commonest first.
     versions: list[Version]
     basis: Basis
     round: str | None
-    # The labels that `corrected` rests on, and the items that it needs and people have not decided.
     labels: int
     undecided: int
-    # The random rounds that drew any of its items, in the order of opening.
     samples: list[str]
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ComparisonRequest:
     rubric: str
     judge: str | None
     # The rounds that were named.
@@ -81,7 +87,7 @@ class Pairing:
 
     def sides(
         self, random_rounds: Sequence[str], version_behind: Callable[[Output], Version]
-    ) -> list[Side]:
+    ) -> list[ComparedSystem]:
         sides = []
         for system, outputs, (basis, sample, marks) in zip(
             self._systems, self.outputs, self.labels, strict=True
@@ -90,7 +96,7 @@ class Pairing:
             counts = Counter(one.rating.version for one in outputs if one.rating)
             example = {one.rating.version: one for one in outputs if one.rating}
             rounds = {name for one in outputs for name in one.rounds}
-            side = Side(
+            side = ComparedSystem(
                 system,
                 len(outputs),
                 unpaired=len(self._systems[system]) - len(outputs),

@@ -17,13 +17,18 @@ from verdict_ledger.projections.judges.table import JUDGED, unpack_verdicts
 
 @dataclass(frozen=True, slots=True)
 class System:
+    """Whatever gave a set of answers: a model, a release or a night's run.
+
+    - `judged`: The share of its items that the judge approved, whichever versions rated them. None
+      if there is no judge.
+    - `new_judge`: Whether the judge's versions differ from those that rated the system before it.
+    - `position`: The position of its first event.
+    """
+
     system: str
     items: int
-    # The share that the judge approved, whichever of its versions rated. None with no judge.
     judged: Interval | None
-    # Whether other versions of the judge rated it than rated the system before it.
     new_judge: bool
-    # Of its first item's first event.
     position: int
 
 

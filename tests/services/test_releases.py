@@ -259,3 +259,13 @@ def test_each_interface_submits_under_a_system_and_compares(ledger, cli):
 
 def vars_of(card):
     return {"item": card.item, "tags": card.tags}
+
+
+def test_compare_and_a_judged_estimate_report_progress_to_the_end(ledger, nights, monkeypatch):
+    monkeypatch.setattr("verdict_ledger.services.releases.ITEMS_AT_ONCE", 60)
+    steps = []
+    compare(ledger, progress=lambda *step: steps.append(step))
+    assert steps == [(60, 200), (100, 200), (160, 200), (200, 200)]
+    steps.clear()
+    ledger.estimate(R, min=0.5, judged=True, progress=lambda *step: steps.append(step))
+    assert steps == [(done, 300) for done in range(60, 301, 60)]

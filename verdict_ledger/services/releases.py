@@ -5,7 +5,8 @@ from functools import partial
 
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.view import LedgerView
+from verdict_ledger.core.session import Progress
+from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.state import stream_of
@@ -14,13 +15,13 @@ from verdict_ledger.domain.judges.events import Version
 from verdict_ledger.domain.judges.gates import check_judged, check_minimum
 from verdict_ledger.domain.judges.trials import check_decides
 from verdict_ledger.domain.judges.verdicts import version_in_force
-from verdict_ledger.domain.releases.outputs import Output, output_of
+from verdict_ledger.domain.releases.outputs import Output, Samples, output_of
 from verdict_ledger.domain.rounds.sampling import Redraw
 from verdict_ledger.domain.text import clean_handle
 from verdict_ledger.projections.judges.subject import judge_in_force, judges_of
 from verdict_ledger.projections.releases.comparison import Comparison, compare
 from verdict_ledger.projections.releases.opinion import lack_of_cover
-from verdict_ledger.projections.releases.sides import Pairing, Question
+from verdict_ledger.projections.releases.sides import ComparisonRequest, Pairing
 from verdict_ledger.projections.releases.systems import System, judges_on, read_systems, streams_of
 from verdict_ledger.projections.rounds.table import rounds_of
 
@@ -37,11 +38,25 @@ class Comparing(Service):
         min_difference: float | None = None,
         judged: bool = False,
         as_of: AsOf = None,
+        progress: Progress | None = None,
     ) -> Comparison:
-        """Whether the system `new` is approved more often than `old`, on the same inputs.
+        """Say whether one system's answers are approved more often than another's.
 
-        `round` is a random round of people's labels on both, or one for each. `min_difference`
-        sets a gate, such as -0.05, on the corrected figure or, with `judged`, the judge's opinion.
+        The two are compared on the inputs that both answered. A gate that does not pass raises
+        nothing, so read `gates` in the result.
+
+        Args:
+            old: The system to compare against.
+            new: The system in question.
+            rubric: The rubric's name.
+            judge: The judge's handle. Needed only if several judges rated these systems.
+            round: A random round of people's labels on both systems, or a list of one for each.
+            min_difference: A gate, from -1 to 1. With -0.05, `new` may be up to five points worse.
+            judged: Put the gate on the judge's own verdicts, and not on the figure that people's
+                labels correct. That needs `min_difference`, and passes only with a valid
+                certificate.
+            as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         check_minimum("min_difference", min_difference, lowest=-1)
         check_judged(judged, "min_difference", min_difference)
@@ -57,23 +72,24 @@ class Comparing(Service):
             samples = {
                 r.event.round: Redraw(r) for r in rounds if r.event.random and not r.event.status
             }
-            outputs = {
-                system: [output_of(item, judge, samples) for item in now.items(own)]
-                for system, own in streams.items()
-            }
-            pairing = Pairing(outputs, samples)
+            outputs = read_outputs(now, [*streams.values()], judge, samples, progress)
+            pairing = Pairing(dict(zip(streams, outputs, strict=True)), samples)
             random_rounds = [row.key for row in rounds_of(now.store, rubric) if row.random]
             sides = pairing.sides(random_rounds, partial(_version, now, rubric))
             certificates = [s for s in now.certificates if s.is_for(rubric, judge or "")]
             uncovered = lack_of_cover(pairing.both, certificates, now.governance)
             names = [opened.event.round for opened in rounds]
-            asked = Question(rubric, judge, names, min_difference, judged, now.position)
+            asked = ComparisonRequest(rubric, judge, names, min_difference, judged, now.position)
             return compare(asked, pairing, sides, uncovered)
 
     def systems(self, rubric: str, *, judge: str | None = None, as_of: AsOf = None) -> list[System]:
-        """A rubric's systems in order of arrival, each with the share that the judge approved.
+        """List a rubric's systems in order of arrival, with the share that the judge approved.
 
-        Of several judges, it gives the shares only of one that is named.
+        Args:
+            rubric: The rubric's name.
+            judge: The judge's handle. If the rubric has several judges and none is named, no shares
+                are given.
+            as_of: A position, time or date to answer as of. The default is now.
         """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
@@ -82,10 +98,38 @@ class Comparing(Service):
             return read_systems(now.store, rubric, judge)
 
     def judge_names(self, rubric: str, *, as_of: AsOf = None) -> list[str]:
-        """The judges that have given scores. Unlike `judges`, it reads none of their ratings."""
+        """List the handles of the judges that have given scores under a rubric.
+
+        This is much quicker than `judges`, since it reads none of their ratings.
+
+        Args:
+            rubric: The rubric's name.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             return list(judges_of(now.store, rubric))
+
+
+def read_outputs(
+    now: LedgerView,
+    groups: list[list[str]],
+    judge: str | None,
+    samples: Samples,
+    progress: Progress | None,
+) -> list[list[Output]]:
+    """Load each group of item streams, and report the progress through all the groups."""
+    outputs: list[list[Output]] = []
+    done, total = 0, sum(map(len, groups))
+    for streams in groups:
+        outputs.append([])
+        for start in range(0, len(streams), ITEMS_AT_ONCE):
+            batch = streams[start : start + ITEMS_AT_ONCE]
+            outputs[-1] += (output_of(item, judge, samples) for item in now.items(batch))
+            done += len(batch)
+            if progress:
+                progress(done, total)
+    return outputs
 
 
 def _judge(

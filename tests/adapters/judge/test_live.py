@@ -1,4 +1,7 @@
-"""Against a real model, if VLEDGER_TEST_BASE_URL and VLEDGER_TEST_MODEL name one."""
+"""Against a real model, if VLEDGER_TEST_BASE_URL and VLEDGER_TEST_MODEL name one.
+
+It needs the reference data, and takes any key from VLEDGER_TEST_KEY. Run it with `pytest -s`.
+"""
 
 import os
 

@@ -17,7 +17,7 @@ from verdict_ledger.domain.items.state import stream_of
 from verdict_ledger.domain.judges.events import TrialOpened
 from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.services.judging.calling import Caller, Job
-from verdict_ledger.services.judging.report import FailedCall, JudgeReport, Preview
+from verdict_ledger.services.judging.report import FailedCall, JudgeReport, PromptPreview
 
 # A server that leaves this many calls in a row unanswered is down, or refuses our settings.
 UNANSWERED_LIMIT = 8
@@ -70,7 +70,7 @@ class Asking:
     def _preview(self, job: Job) -> None:
         if one := self.caller.call_for(job):
             schema = response_format(one.prompt.schema)["json_schema"]["schema"]
-            self.report.preview = Preview(one.item, one.prompt.messages, deepcopy(schema))
+            self.report.preview = PromptPreview(one.item, one.prompt.messages, deepcopy(schema))
 
     def _take(self, results: list[CallResult | None]) -> None:
         outcomes = [outcome for outcome in results if outcome]

@@ -61,13 +61,51 @@ class Judging(Service):
         retries: int = 4,
         progress: Progress | None = None,
     ) -> JudgeReport:
-        """Ask a model about each item that this judge has not rated. See `vledger judge`.
+        """Have a model, or a function of yours, rate the items that this judge has not rated.
 
-        The key comes from OPENAI_API_KEY. Raises `JudgeError` if the endpoint cannot be used.
+        Replies are recorded as they arrive, so a second run pays only for what the first did not
+        finish. A server's key comes from OPENAI_API_KEY. `JudgeError` is raised if the server
+        cannot be used, or if eight calls in a row get no reply.
 
-        With `call`, that function is the judge, in place of an endpoint. It may be async. It gets
-        an item's `Content`, and returns its scores as a dict, or a dict of `scores` with any of
-        `reasons`, `messages` and `reply`. `prompt_id` names the version of its prompt.
+        Args:
+            rubric: The rubric's name.
+            model: The model's name, as the server knows it. With `call`, any name that you choose.
+            call: A function to be the judge, in place of a server. It may be async. It gets an
+                item's `Content`. It returns a dict of scores, or a dict with `scores` and any of
+                `reasons`, `messages` and `reply`. It does not go with `base_url`, `panel`,
+                `temperature`, `max_tokens` or `settings`.
+            prompt_id: Required with `call`: a name for the function's prompt, such as "v1". Change
+                it whenever the prompt, settings or code change.
+            base_url: The address of an OpenAI-compatible server. The default is OPENAI_BASE_URL.
+            rater: The judge's handle. Keep it when the model changes, so that drift shows.
+            items: Only the items with these ids. The default is all of the rubric's items.
+            status: Only items with this status, such as "pending".
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            round: Only this round's items.
+            again: Also rate items that the judge has rated, legacy verdicts included. An unfinished
+                pass is finished before another starts.
+            stale: Rate again only the items that the judge rated under other wording, with another
+                `prompt_id`, or without a document that they now have.
+            uncovered: Rate again only the decisions that no certificate covers.
+            trial: Record the run as a trial of this name, which decides nothing. If it is a
+                retest's name, the run answers that retest.
+            candidate: With `trial`: a rubric to rate by, as for `adopt`. The default is the one in
+                force.
+            run: A label for the run. With `again`, each item is rated once under that label.
+            panel: How many more judges, up to 20, to ask about items with a borderline composite.
+                They are named after `rater`, as `judge-1` and so on.
+            panel_models: The panel's models, used in turn. The default is `model`.
+            limit: At most this many items. A retest that the run holds has the same limit, counted
+                separately.
+            dry_run: Count the calls and give the first prompt. Nothing is sent or recorded.
+            temperature: The sampling temperature. The default is 0, or 0.7 for a panel.
+            max_tokens: The longest reply, in tokens. The default is the server's.
+            settings: Any other fields of the request. The value None leaves a field out.
+            concurrency: How many calls run at once, from 1 to 256.
+            timeout: Seconds in all for each try.
+            retries: Further tries after a time-out, or a status of 408, 409, 429 or 5xx. A function
+                is never retried.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         # httpx and jsonschema are slow to load, and no other command should wait for them.
         from verdict_ledger.adapters.judge.call import Answerer, Judge, ask

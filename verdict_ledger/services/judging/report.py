@@ -12,6 +12,11 @@ DEFAULT_JUDGE = "judge"
 
 @dataclass(frozen=True, slots=True)
 class FailedCall:
+    """A call to a judge that gave no rating.
+
+    `failure` is `unusable`, `refused`, `cut_off` or `no_reply`, and `detail` says what happened.
+    """
+
     item: str
     rater: str
     failure: Failure
@@ -19,7 +24,9 @@ class FailedCall:
 
 
 @dataclass(frozen=True, slots=True)
-class Preview:
+class PromptPreview:
+    """The first prompt that a dry run would send, and the JSON Schema for its reply."""
+
     item: str
     messages: list[dict[str, str]]
     schema: dict[str, Any]
@@ -27,13 +34,16 @@ class Preview:
 
 @dataclass(frozen=True, slots=True)
 class LapseRetest:
-    """A retest that the run held by itself, with what it cost on top of the run's own calls."""
+    """A retest that a run held because the judge's share of approvals moved, and its cost.
+
+    - `certificate`: The position of the lapsed certificate.
+    - `result`: None if nothing is settled yet. `unchanged` means that the certificate is restored.
+    - `calls`, `prompt_tokens`, `completion_tokens`: The cost, on top of the run's own.
+    """
 
     retest: str
     rater: str
-    # The position of the lapsed certificate.
     certificate: int
-    # None if it has settled nothing yet. `unchanged` has restored the certificate.
     result: Result | None
     calls: int
     prompt_tokens: int
@@ -42,35 +52,43 @@ class LapseRetest:
 
 @dataclass(slots=True)
 class JudgeReport:
+    """What a run of a judge did or, in a dry run, would do.
+
+    - `planned`, `remaining`: The calls that were due within the limit, and those left for later.
+    - `judged`, `failed`: The calls that gave a rating, and those that did not.
+    - `repaired`: How many of the ratings needed a second reply.
+    - `already_judged`: Items that were skipped because the judge had rated them.
+    - `without_content`: Items that were skipped because they have no text to judge. Of those,
+      `without_full_text` has the ids of the papers that wait for a full text.
+    - `preview`: In a dry run, the first prompt.
+    - `stale`: Items that are still rated under other wording or documents after this run.
+    - `adapted`: A sentence for each setting that a model refused, and what was sent in its place.
+    - `result`: What the retest has found, if `trial` names a retest.
+    - `retests`: The retests that the run held because a certificate had lapsed.
+    - `at_risk`: With `uncovered`, how many of the judge's decisions are still at risk.
+    - `asked_before`: With `uncovered`, the items that were skipped because an earlier such run
+      asked this model about them.
+    """
+
     rubric: str
     dry_run: bool
-    # Calls that were due, within the limit, and those that the limit left for later.
     planned: int = 0
     remaining: int = 0
     judged: int = 0
-    # Of those judged, how many needed a second reply.
     repaired: int = 0
     failed: int = 0
-    # Items that the judge had rated before, and items with no text to judge.
     already_judged: int = 0
     without_content: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
     failures: list[FailedCall] = field(default_factory=list)
-    # In a dry run: the first prompt.
-    preview: Preview | None = None
+    preview: PromptPreview | None = None
     trial: str | None = None
-    # Items that the judge last rated under other words or documents, and that this run leaves so.
     stale: int = 0
-    # A sentence for each setting that a model refused, and that the run did without.
     adapted: list[str] = field(default_factory=list)
-    # If the trial is a retest: what it has found.
     result: Result | None = None
     retests: list[LapseRetest] = field(default_factory=list)
-    # With `uncovered`: the judge's decisions that are still at risk afterwards, and how many of the
-    # chosen ones were left alone because such a run has asked this model about them before.
     at_risk: int | None = None
     asked_before: int = 0
     cautions: list[str] = field(default_factory=list)
-    # Of those without content, the papers that were skipped because no full text is attached.
     without_full_text: list[str] = field(default_factory=list)

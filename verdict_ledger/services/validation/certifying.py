@@ -37,10 +37,16 @@ _ANSWERS: tuple[Answer, ...] = ("approved", "rejected", "failed")
 
 @dataclass(frozen=True, slots=True)
 class Certifiable:
+    """What `certify` would do now.
+
+    - `seen`: A digest of the evidence. Give it to `certify`, which then refuses if the evidence has
+      changed.
+    - `obstacle`: Why `certify` would be refused, or None.
+    - `certificate`: The valid certificate that `certify` would only repeat, or None.
+    """
+
     validation: Validation
-    # For `certify`, which then refuses if the evidence is no longer this.
     seen: str
-    # Why it would be refused, or else the certificate that it would only repeat.
     obstacle: str | None = None
     certificate: Certificate | None = None
 

@@ -2,13 +2,13 @@
 
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import NotFound, bad_option
 from verdict_ledger.domain.handles import spelling_among
 from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.judges.gates import check_judged, check_minimum
 from verdict_ledger.domain.judges.trials import trial_named
-from verdict_ledger.domain.releases.outputs import output_of
 from verdict_ledger.domain.remedies import Option
 from verdict_ledger.domain.text import check_reason, clean_handle
 from verdict_ledger.projections.cards.table import CARDS
@@ -19,6 +19,7 @@ from verdict_ledger.projections.judges.trials import Trial, TrialComparison, com
 from verdict_ledger.projections.judges.validation import Estimate, Validation, estimate, validate
 from verdict_ledger.projections.releases.opinion import lack_of_cover, with_opinion
 from verdict_ledger.projections.rounds.table import rounds_of
+from verdict_ledger.services.releases import read_outputs
 from verdict_ledger.services.validation.certifying import (
     Certifiable,
     certify,
@@ -42,7 +43,20 @@ class Validating(Service):
         min_specificity: float | None = None,
         as_of: AsOf = None,
     ) -> Validation:
-        """How often a judge's latest version, or a trial, is wrong by the people's verdicts."""
+        """Measure how often a judge's latest version, or a trial, disagrees with people.
+
+        A gate that does not pass raises nothing, so read `gates` in the result.
+
+        Args:
+            rubric: The rubric's name.
+            judge: The judge's handle. Needed only if the rubric has several judges.
+            trial: A trial to measure, in place of a judge.
+            round: The round to take people's labels from. The default is all of their labels.
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            min_sensitivity: A gate: the least sensitivity that passes, from 0 to 1.
+            min_specificity: A gate: the least specificity that passes, from 0 to 1.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         minimums = _minimums(min_sensitivity, min_specificity)
         with self._session.reading(as_of) as now:
             return validate(gather(now, rubric, judge, trial, round, where), minimums)
@@ -58,7 +72,17 @@ class Validating(Service):
         min_sensitivity: float | None = None,
         min_specificity: float | None = None,
     ) -> Certifiable:
-        """What `validate` gives, and whether `certify` would record it. It records nothing."""
+        """Say whether `certify` would be refused, and give the figures. This records nothing.
+
+        Args:
+            rubric: The rubric's name.
+            judge: The judge's handle. Needed only if the rubric has several judges.
+            trial: A trial to measure, in place of a judge.
+            round: The round to take people's labels from. The default is all of their labels.
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            min_sensitivity: A gate: the least sensitivity that passes, from 0 to 1.
+            min_specificity: A gate: the least specificity that passes, from 0 to 1.
+        """
         minimums = _minimums(min_sensitivity, min_specificity)
         with self._session.reading() as now:
             return foresee(now, gather(now, rubric, judge, trial, round, where), minimums)
@@ -76,9 +100,25 @@ class Validating(Service):
         min_specificity: float | None = None,
         seen: str | None = None,
     ) -> Certificate:
-        """Record that a version passed its gates, once, or raise `NotCertified`.
+        """Record that the judge's latest version, or a trial, passed its gates.
 
-        `seen` is from `certifiable`. If the evidence has changed since, it raises `Conflict`.
+        It raises `NotCertified` if a gate does not pass or the evidence is too weak, and `Refused`
+        if the judge's history or the choice of items rules a certificate out. If the same
+        certificate is already valid, it returns that one and records nothing.
+
+        Args:
+            rubric: The rubric's name.
+            reason: Why, for whoever audits this later.
+            judge: The judge's handle. Needed only if the rubric has several judges.
+            trial: A trial to certify, in place of a judge. The certificate becomes valid when the
+                judge first rates with the trial's version.
+            round: The round to take people's labels from. The default is all of their labels.
+            where: Only items with these tags, such as `{"topic": "sleep"}`. The certificate then
+                covers no others.
+            min_sensitivity: A gate: the least sensitivity that passes, from 0 to 1.
+            min_specificity: A gate: the least specificity that passes, from 0 to 1.
+            seen: The `seen` that `certifiable` gave. If the judge's version or the counts have
+                changed since then, `Conflict` is raised.
         """
         minimums, reason = _minimums(min_sensitivity, min_specificity), check_reason(reason)
         with self._session.governing() as work:
@@ -88,7 +128,15 @@ class Validating(Service):
     def revoke_certificate(
         self, rubric: str, *, reason: str, judge: str | None = None
     ) -> Revocation:
-        """End all of a judge's certificates, so that they cover none of its ratings."""
+        """End all of a judge's certificates under a rubric, so that they cover no rating.
+
+        A second call records nothing. To undo it, certify the judge again.
+
+        Args:
+            rubric: The rubric's name.
+            reason: Why, for whoever audits this later.
+            judge: The judge's handle. Needed only if the rubric has several certified judges.
+        """
         reason = check_reason(reason)
         with self._session.governing() as work:
             return revoke(work, rubric, judge, reason)
@@ -105,10 +153,25 @@ class Validating(Service):
         min: float | None = None,
         judged: bool = False,
         as_of: AsOf = None,
+        progress: Progress | None = None,
     ) -> Estimate:
-        """The share that people would approve: the judge's own, corrected for its errors.
+        """Estimate the share of items that people would approve.
 
-        `min` sets a gate on that or, with `judged`, on the share that a certified judge approved.
+        This is the judge's share of approvals, corrected for the errors that people found.
+
+        Args:
+            rubric: The rubric's name.
+            judge: The judge's handle. Needed only if the rubric has several judges.
+            round: The round to take people's labels from. The default is all of their labels.
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            group_by: A tag's name. Each of its values also gets an estimate.
+            against: One value of that tag. Every other group gets its difference from this one.
+            min: A gate: the least rate that passes, from 0 to 1. It is on the whole rate, so use
+                `where` to gate one group.
+            judged: Put the gate on the judge's own share of approvals. That needs `min`, and passes
+                only with a valid certificate.
+            as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         check_minimum("min", min)
         check_judged(judged, "min", min)
@@ -116,7 +179,9 @@ class Validating(Service):
             raise bad_option("against", "needs ", Option("group_by", "TAG"), ".", field="group_by")
         with self._session.reading(as_of) as now:
             found = estimate(gather(now, rubric, judge, None, round, where, group_by), against, min)
-            return _on_its_opinion(now, found, min) if judged and min is not None else found
+            if judged and min is not None:
+                return _on_its_opinion(now, found, min, progress)
+            return found
 
     def judges(
         self,
@@ -126,7 +191,16 @@ class Validating(Service):
         at_risk: bool = False,
         as_of: AsOf = None,
     ) -> Judges:
-        """Each judge's certificate. With `at_risk`, the decisions at risk are listed too."""
+        """Say whether each judge's certificate is valid, and count its decisions at risk.
+
+        A decision is at risk if it rests only on ratings that no certificate covers.
+
+        Args:
+            rubric: Only this rubric. The default is every rubric.
+            judge: Only the judge with this handle.
+            at_risk: Also list the ids of the decisions at risk, in `at_risk_items`.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             found = read_judges(
@@ -140,6 +214,12 @@ class Validating(Service):
             return Judges([with_doubts(now, one) for one in found], now.position)
 
     def trials(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[Trial]:
+        """List the trials, which are runs of a judge that decide nothing.
+
+        Args:
+            rubric: Only this rubric. The default is every rubric.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             return [
@@ -149,7 +229,12 @@ class Validating(Service):
             ]
 
     def trial(self, name: str, *, as_of: AsOf = None) -> TrialComparison:
-        """A trial beside the judge in force."""
+        """Compare a trial with the judge in force, on the items that both rated.
+
+        Args:
+            name: The trial's name.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             opened = trial_named(now.trials, name)
             rubric = now.versions(opened.event.definition.name)[-1].rubric
@@ -159,10 +244,12 @@ class Validating(Service):
             return compare(now.store, opened, rubric, rounds)
 
 
-def _on_its_opinion(now: LedgerView, found: Estimate, least: float) -> Estimate:
+def _on_its_opinion(
+    now: LedgerView, found: Estimate, least: float, progress: Progress | None
+) -> Estimate:
     chosen: Where = {"rubric": found.rubric, "tags": with_tags(found.where)}
     streams = sorted(key for (key,) in now.store.tally(CARDS, ("key",), chosen))
-    outputs = [output_of(item, found.judge, {}) for item in now.items(streams)]
+    [outputs] = read_outputs(now, [streams], found.judge, {}, progress)
     own = [s for s in now.certificates if s.is_for(found.rubric, found.judge)]
     return with_opinion(found, outputs, least, lack_of_cover(outputs, own, now.governance))
 
