@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
@@ -250,7 +250,7 @@ class Database:
         with self.transaction() as connection:
             self.application.recorder.keep_place(connection, WATCHER + watcher, position)
 
-    def clear(self, rewrites: Sequence[str], position: int) -> None:
+    def clear(self, rewrites: Iterable[str], position: int) -> None:
         """Rid a private server's folder of the text that was erased up to a position."""
         from verdict_ledger.adapters.postgres.local.clearing import clear
 

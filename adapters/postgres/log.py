@@ -192,7 +192,7 @@ class Log:
         texts = self._texts if documents else f"CASE WHEN NOT {is_document} THEN {self._texts} END"
         return (self._range(start, start + PAGE, texts) for start in range(after, self.size, PAGE))
 
-    def every_row(self) -> Iterator[SealedRow]:
+    def every_row(self, progress: Callable[[int, int], None] | None = None) -> Iterator[SealedRow]:
         """The whole table in order, undecoded. A damaged row may hold None anywhere.
 
         It is one scan with no condition, because paging by position would skip a row that shares
@@ -206,6 +206,8 @@ class Log:
             )
             while rows := cursor.fetchmany(PAGE):
                 yield from rows
+                if progress and self.size:
+                    progress(min(cursor.rownumber or 0, self.size), self.size)
 
     def row_count(self) -> int:
         [(count,)] = self._cursor.execute(f"SELECT count(*) FROM {self._table}")

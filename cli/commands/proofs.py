@@ -25,9 +25,14 @@ def _deliver(app: App, answer: object, content: bytes, output: str | None, advic
 @common.output
 @switch("--new-key", "Replace a lost key. Earlier checkpoints still verify.")
 def checkpoint(app: App, output: str | None, new_key: bool) -> None:
-    """Sign the log's size and root, for someone else to keep.
+    """Sign a fingerprint of the log, for someone else to keep.
 
-    The first use makes a key, in the folder VLEDGER_KEYS or your configuration folder.
+    `verify --checkpoint` later proves that those events have not changed. The first use makes a
+    key, in the folder VLEDGER_KEYS or your configuration folder. An existing file is never
+    replaced.
+
+    \b
+    vledger checkpoint -o march.checkpoint
     """
     check_new_file(output, "an earlier checkpoint, which cannot be signed again")
     signed = app.ledger.checkpoint(new_key=new_key)
@@ -38,12 +43,22 @@ def checkpoint(app: App, output: str | None, new_key: bool) -> None:
 @vledger.command()
 @click.argument("item")
 @common.output
-@option("--checkpoint FILE", "Use this one, and so need no private key.")
-@switch("--without-text", "Prove the decision, and give no words.")
+@option(
+    "--checkpoint FILE", "Use this checkpoint, and no private key. The receipt may be incomplete."
+)
+@switch("--without-text", "Leave out all free text, such as notes and prompts.")
 @common.item_rubric
 @common.as_of
 def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
-    """Write one file that proves an item's decision."""
+    """Write one file that proves an item's decision.
+
+    ITEM is the item's id. Anyone with the ledger's verifier key can check the file, with
+    `check-receipt`. An existing file is never replaced.
+
+    \b
+    vledger receipt c1 -o c1.receipt
+    vledger receipt c1 --without-text -o for-journal.receipt
+    """
     from verdict_ledger.adapters.files.output.writing import to_json
 
     check_new_file(output, "an earlier receipt")
@@ -61,10 +76,18 @@ def receipt(app: App, item: str, output: str | None, **options: Any) -> None:
 @vledger.command("check-receipt")
 @click.argument("file")
 @option("--key", "The ledger's verifier key, or a file that holds it.", required=True)
-@switch("--allow-incomplete", "Exit 0 for one that may be incomplete.")
-@switch("--complete", "Exit 3 for one that may be incomplete.")
+@switch("--allow-incomplete", "Exit 0 for a receipt that may be incomplete.")
+@switch("--complete", "Exit 3 for a receipt that may be incomplete.")
 def check_receipt(app: App, file: str, **options: Any) -> None:
-    """Check a receipt, with no database. Exits 3 if it fails, and 4 if it may be incomplete."""
+    """Check a receipt, with no database.
+
+    FILE is a file that `receipt` wrote. The command checks its signature and proofs, works the
+    decision out again, and explains it. It exits 3 if the receipt fails, and 4 if it may be
+    incomplete.
+
+    \b
+    vledger check-receipt c1.receipt --key ledger.pub
+    """
     from verdict_ledger.ledger import Ledger
 
     check = Ledger.check_receipt(file, **options)

@@ -9,14 +9,17 @@ ERASURES_STREAM = "erasures"
 
 
 class TextErased(Event):
-    """Says which texts were removed, and never what they said or how they were searched for."""
+    """Texts were erased, for this `reason`.
+
+    `commitments` lists the salted hashes of those texts, by the position of the event that held
+    them. The event never records what the texts said, or the words that were searched for.
+    """
 
     topic = "text.erased.v1"
     free_text = {"reason": blanks.words}
     clear_text = ("commitments",)
 
     reason: str
-    # By the position of the event that holds them.
     commitments: dict[str, list[str]]
 
     @property

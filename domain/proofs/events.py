@@ -6,7 +6,10 @@ SIGNING_STREAM = "signing"
 
 
 class KeyRecorded(Event):
-    """The public half of the key that signs checkpoints from here on. Its name is the origin."""
+    """A new key signs checkpoints from here on.
+
+    `key` is the public verifier key, as `NAME+ID+KEY`. Its name is also the log's name.
+    """
 
     topic = "key.recorded.v1"
     clear_text = ("key",)

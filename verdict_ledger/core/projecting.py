@@ -1,6 +1,6 @@
 """Running the fold over the stored log."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 
 from verdict_ledger.adapters.postgres.log import Log
@@ -8,6 +8,7 @@ from verdict_ledger.adapters.postgres.mapper import StoredRow
 from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.adapters.processes import share, workers_wanted
 from verdict_ledger.core.page_fold import Page, PageFolder
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.domain.errors import StoreError
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import ITEM_STREAMS
@@ -37,7 +38,7 @@ def project(
     log: Log,
     projector: Projector,
     after: int = 0,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """Fold the events after a position. Workers take pages, and this process stores the results."""
     workers = workers_wanted() if log.size - after >= SHARED_FROM else 0

@@ -29,10 +29,19 @@ class Service:
         clock: Callable[[], datetime] | None = None,
         wait: float | None = None,
     ) -> None:
-        """`db`, `ledger` and `by` default to VLEDGER_DB, VLEDGER_LEDGER and VLEDGER_USER.
+        """Open a ledger. The first write creates it.
 
-        Recording times come from the database server, unless `clock` is given. A write waits
-        for another writer for `wait` seconds, which defaults to VLEDGER_WAIT or 30.
+        Args:
+            db: A PostgreSQL URL, or a folder for a private server. The default is `VLEDGER_DB`, or
+                else a folder in your data directory.
+            ledger: Which ledger in that database. The default is `VLEDGER_LEDGER`, or else
+                `default`.
+            by: The handle of whoever acts. The default is `VLEDGER_USER`, or else the login name.
+            channel: A name for how the events arrived, which is recorded with each of them.
+            clock: A function that gives the time at which to record events. The default is the
+                database server's clock.
+            wait: How many seconds a write waits for another writer, up to 86,400. The default is
+                `VLEDGER_WAIT`, or else 30.
         """
         self.name = ledger or os.environ.get("VLEDGER_LEDGER") or "default"
         # Now, so that a mistaken setting is not blamed on whatever first needs a worker.
@@ -50,7 +59,12 @@ class Service:
         return self._session.by
 
     def acting_as(self, by: str, channel: str | None = None) -> Self:
-        """The same ledger and connections, with another person acting."""
+        """Give the same ledger, on the same connections, with someone else acting.
+
+        Args:
+            by: The handle of whoever acts.
+            channel: A name for how the events arrived. The default is this ledger's.
+        """
         other = copy.copy(self)
         other._session = replace(
             self._session, given_name=by, channel=channel or self._session.channel

@@ -10,6 +10,7 @@ from typing import Any
 from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.erasing import NEW_SEGMENT, rewrites
 from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.projecting import AT_ONCE, live_store, project_erasure
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
@@ -42,6 +43,12 @@ _NEIGHBOURS = 100
 
 @dataclass(frozen=True, slots=True)
 class ErasedFrom:
+    """One event that lost text in an erasure.
+
+    `type` is the event's name. `fields` has the path of each text within the event, such as
+    `content.text`.
+    """
+
     position: int
     type: str
     stream: str
@@ -50,18 +57,25 @@ class ErasedFrom:
 
 @dataclass(frozen=True, slots=True)
 class Erasure:
-    # How many texts went, and from how many events. In a dry run, how many would.
+    """What an erasure removed, or in a dry run would remove.
+
+    `texts` and `events` are counts, and `erased` lists those events.
+
+    Two lists give the positions at which words remain. `beyond_reach` has events of format 1, whose
+    text is inside the hash. `in_names` has events in which the words of `matching` are part of an
+    id, a handle, a tag or another name.
+
+    `cleared` is true if a private server's folder was cleared of all erased text. On a shared
+    server, `to_clear` has the SQL that its owner must run to clear the server's files.
+    """
+
     texts: int
     events: int
     erased: list[ErasedFrom]
-    # Positions of format 1 whose chosen text is inside the hash, and so stays.
     beyond_reach: list[int]
-    # Positions at which `matching` is in an id, a handle, a tag or the like, and so stays.
     in_names: list[int]
     dry_run: bool
-    # Whether a private server's folder was cleared of all erased text.
     cleared: bool = False
-    # On a shared server, the SQL that its owner must run to clear the server's files.
     to_clear: tuple[str, ...] = ()
 
 
@@ -79,29 +93,48 @@ class Erasing(Service):
         dry_run: bool = False,
         seen: int | None = None,
         every_stage: bool = False,
+        progress: Progress | None = None,
     ) -> Erasure:
-        """Remove for good the texts of an item, event or document, or those with `matching`.
+        """Remove text for good. Decisions, figures and checkpoints still hold.
 
-        `field` keeps to one field or several, such as "text" or "note". The ledger's own copies of
-        the texts go too. Look at `beyond_reach`, `in_names` and `to_clear` in the result.
-        With `seen`, the ledger's position before a dry run, it refuses to take any later text.
-        An item is taken in every stage of its review, or with `rubric` only with `every_stage`.
+        Each chosen text goes whole, and so do the ledger's own copies of it. `item`, `position` and
+        `matching` narrow one another. Look at `beyond_reach`, `in_names` and `to_clear` in the
+        result, which say where the words remain.
+
+        Args:
+            item: The id of an item whose texts are to go, with a paper's documents.
+            rubric: Look only at this rubric's items. By default an item is taken in every stage of
+                its review.
+            position: The position of an event whose texts are to go.
+            matching: Take each text that contains this, whatever its case, accents, spacing, style
+                of apostrophe or dash, or JSON or HTML escapes.
+            document: An attached document, whose text is to go with that of any file that it
+                replaced. Give it with no `item`, `position` or `matching`.
+            field: Only this field or these fields, such as `"text"` or `["note", "reason"]`.
+            reason: Why, for whoever audits this later. It stays in the log, so it is refused if it
+                repeats the text.
+            dry_run: Report what would go, and change nothing.
+            seen: The ledger's position before your dry run. If a text recorded after it would go,
+                `Conflict` is raised and nothing is erased.
+            every_stage: With `item` and `rubric`, take the item in the review's other stages too.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         reason = check_erasure(item, position, matching, document, reason)
         choice, database = ChosenTexts(matching, check_fields(field)), self._session.database
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             now, log = work.view, work.view.log
+            on_searched, on_copies, on_cleared = split_progress(progress, log.size, [3, 2, 2])
             now.check_rubric(rubric)
             stages = [] if item is None else stages_meant(now, item, rubric)
             if stages and every_stage:
                 stages = in_every_stage(now, stages[0]) or stages
             if document is None:
-                _choose(choice, now, stages, None if stages else rubric, position)
+                _choose(choice, now, stages, None if stages else rubric, position, on_searched)
             else:
                 versions = now.library.versions_of(clean_id(document, "document"))
                 for record in log.streams([TEXT_STREAMS + one.sha256 for one in versions]):
                     choice.consider(record)
-            add_document_copies(choice, now, _every(log))
+            add_document_copies(choice, now, _every(log, on_copies))
             choice.check_reason(reason)
             # An erasure that was cut short after its commit is finished by running it again.
             unfinished = bool(database.server) and log.last_of(ERASURES_STREAM) > log.cleared_to()
@@ -114,19 +147,26 @@ class Erasing(Service):
             result = _outcome(choice, listed, dry_run)
             if listed and not dry_run:
                 _carry_out(work, [choice.records[at] for at in listed], listed, reason)
-        if dry_run or not (listed or unfinished):
-            return result
-        return _clear(database, result, work.view.position)
+        if not dry_run and (listed or unfinished):
+            result = _clear(database, result, work.view.position, on_cleared)
+        on_cleared(1, 1)
+        return result
 
 
-def _clear(database: Database, result: Erasure, position: int) -> Erasure:
+def _clear(database: Database, result: Erasure, position: int, progress: Progress) -> Erasure:
     statements = rewrites(
         database.schema, [table.name for table in INLINE.tables if table.erasable]
     )
     if not database.server:
         return replace(result, to_clear=(*statements, *NEW_SEGMENT))
+
+    def reporting() -> Iterator[str]:
+        for done, statement in enumerate(statements):
+            progress(done, len(statements))
+            yield statement
+
     try:
-        database.clear(statements, position)
+        database.clear(reporting(), position)
     except StoreError as error:
         raise StoreError(
             "The text is erased from the ledger, but the server's files still hold it. "
@@ -142,6 +182,7 @@ def _choose(
     stages: list[Item],
     rubric: str | None,
     position: int | None,
+    progress: Progress,
 ) -> None:
     """`stages` is the chosen item, if there is one, in each stage that is meant."""
     log = now.log
@@ -158,12 +199,12 @@ def _choose(
         if not records:
             raise NotFound(f"The event at position {position} is not about {stages[0].id!r}.")
     else:
-        records = _every(log) if position is None else log.at([position])
+        records = _every(log, progress) if position is None else log.at([position])
     for record in records:
         if rubric is None or record.originator_id.startswith(stream_of(rubric, "")):
             choice.consider(record)
     if position is not None and position in choice.records:
-        choice.add_copies_elsewhere(choice.records[position], _every(log))
+        choice.add_copies_elsewhere(choice.records[position], _every(log, progress))
     reviews = {name: in_order(now.governance, name) for name in now.governance.rubrics}
     # Advancing copies an item's content, so what goes from one stage goes from all.
     chosen: dict[str, list[Text]] = defaultdict(list)
@@ -184,8 +225,10 @@ def _choose(
         choice.add_copies_in_item(history, related[stream])
 
 
-def _every(log: Log) -> Iterator[Record[Any]]:
-    return chain.from_iterable(log.pages())
+def _every(log: Log, progress: Progress) -> Iterator[Record[Any]]:
+    for page in log.pages():
+        yield from page
+        progress(page[-1].position, log.size)
 
 
 def _histories(log: Log, streams: list[str]) -> Iterator[list[Record[Any]]]:

@@ -21,7 +21,15 @@ class Events(Service):
         limit: int | None = None,
         as_of: AsOf = None,
     ) -> list[LogEntry]:
-        """Events in order, from the one after a position."""
+        """List the events, in order.
+
+        Args:
+            item: Only the events of the item with this id, and the erasures of its text.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            after: Start after this position. The default, 0, starts at the first event.
+            limit: At most this many events. The default is all.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         check_page(limit, after)
         with self._session.reading(as_of) as now:
             if item is None:
@@ -37,7 +45,13 @@ class Events(Service):
     def follow(
         self, *, item: str | None = None, rubric: str | None = None, after: int = 0
     ) -> Generator[LogEntry, None, None]:
-        """Every event after a position, once and in order, waiting for new ones for ever."""
+        """Yield each event once and in order, and wait for new ones without end.
+
+        Args:
+            item: Only the events of the item with this id, and the erasures of its text.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            after: Start after this position. The default, 0, starts at the first event.
+        """
         check_page(None, after)
         with self._session.database.listening() as wait:
             while True:
@@ -52,6 +66,10 @@ class Events(Service):
                     wait()
 
     def position(self, *, as_of: AsOf = None) -> int:
-        """The position of the last event, or 0 if there is none."""
+        """Give the position of the last event, or 0 if there is none.
+
+        Args:
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return now.position

@@ -31,9 +31,14 @@ _LONGEST = 4 * limits.EVENT_BYTES + 10_000
 
 @dataclass(frozen=True, slots=True)
 class Archive:
+    """What a backup holds.
+
+    `ledger` names the ledger that was backed up. `events` is a count, and `root` is the Merkle root
+    of those events, in hexadecimal. `text_withheld` is true for a copy that was made without text.
+    """
+
     ledger: str
     events: int
-    # The Merkle root, in hexadecimal.
     root: str
     text_withheld: bool = False
 

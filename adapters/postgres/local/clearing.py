@@ -5,7 +5,7 @@ in old statistics. Every step here is safe to repeat.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ _SEGMENTS = "SELECT min(name), max(name) FROM pg_ls_waldir() WHERE name ~ '^[0-9
 _TABLE_FILE = re.compile(r"(\d+)(?:_[a-z]+)?(?:\.\d+)?")
 
 
-def clear(server: LocalServer, conninfo: str, rewrites: Sequence[str], patience: float) -> None:
+def clear(server: LocalServer, conninfo: str, rewrites: Iterable[str], patience: float) -> None:
     """`patience` is how many seconds each step waits for other clients."""
     with psycopg.connect(conninfo, autocommit=True) as connection:
         connection.execute("SET statement_timeout = 0")

@@ -18,9 +18,9 @@ from verdict_ledger.adapters.files.proofs.archive import (
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import PAGE, Log
 from verdict_ledger.adapters.postgres.settings import lift_time_limits
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.projecting import live_store, project
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import InvalidInput, Refused
 from verdict_ledger.domain.proofs.commitments import WITHHELD, TextAudit
 from verdict_ledger.domain.proofs.merkle import Frontier, leaf_data
@@ -35,15 +35,23 @@ class Archiving(Service):
     def backup(
         self, output: Output, *, without_text: bool = False, progress: Progress | None = None
     ) -> Archive:
-        """Write every stored event. It replaces only an earlier backup of the same log.
+        """Write every stored event to one file.
 
-        `without_text` makes a copy for an outsider, with the same root, decisions and figures.
+        Others can write meanwhile. The signing key is not in the backup.
+
+        Args:
+            output: A path, or a binary file that is open for writing. A file at that path is
+                replaced only if it is an earlier backup of the same log.
+            without_text: Leave out all free text, to make a copy for an outsider. The copy has the
+                same root, decisions and figures.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         with self._session.database.examining() as log:
             if not log.size:
                 raise Refused(f"Ledger {self.name!r} has no events." + CHECK_PLACE)
+            on_checked, on_written = split_progress(progress, log.size, [int(without_text), 2])
             if without_text:
-                check_withholdable((*row[:5], row[6]) for row in log.every_row())
+                check_withholdable((*row[:5], row[6]) for row in log.every_row(on_checked))
             first = log.first_texts()
             withheld = without_text or first == WITHHELD
             head = Archive(self.name, log.size, log.frontier().root().hex(), withheld)
@@ -51,12 +59,19 @@ class Archiving(Service):
                 _check_replaceable(Path(output), log, without_text)
             with writing(output) as file:
                 write_archive(
-                    file, head, _checked(log, without_text, progress), 1 if first is None else 2
+                    file, head, _checked(log, without_text, on_written), 1 if first is None else 2
                 )
             return head
 
     def restore(self, path: str | PathLike[str], *, progress: Progress | None = None) -> Archive:
-        """Fill an empty ledger from a backup, whole or not at all."""
+        """Fill an empty ledger from a backup.
+
+        The events are checked against the backup's root. If anything is wrong, nothing is restored.
+
+        Args:
+            path: A file that `backup` wrote.
+            progress: Called with how much is done and the total, as the work goes on.
+        """
         with (
             read_archive(path) as (head, events),
             self._session.database.writing("a restore") as log,
@@ -69,12 +84,15 @@ class Archiving(Service):
             lift_time_limits(log.connection)
             store, frontier = live_store(log), Frontier()
             recorder = self._session.database.application.recorder
+            on_appended, on_folded = split_progress(progress, head.events, [2, 3])
             with recorder.appending(log.connection) as append:
                 for row in _sealed(events, frontier, head, path):
                     append(row)
+                    if row[0] % PAGE == 0:
+                        on_appended(row[0], head.events)
             log = Log(log.connection, log.schema, exists=True)
             log.mark_followed()
-            project(log, Projector(EVERY, store), progress=progress)
+            project(log, Projector(EVERY, store), progress=on_folded)
             recorder.announce(log.connection, log.size)
             return head
 
@@ -93,11 +111,9 @@ def _check_replaceable(path: Path, log: Log, without_text: bool) -> None:
     raise Refused(f"{path} is not an earlier backup of this log. Remove it, or use another name.")
 
 
-def _checked(log: Log, without_text: bool, progress: Progress | None) -> Iterator[Stored]:
-    for row in sealed_events(log):
+def _checked(log: Log, without_text: bool, progress: Progress) -> Iterator[Stored]:
+    for row in sealed_events(log, progress):
         yield *row[1:5], WITHHELD if without_text and row[6] is not None else row[6]
-        if progress and (row[0] % PAGE == 0 or row[0] == log.size):
-            progress(row[0], log.size)
     if log.projected > log.size:
         logging.getLogger("verdict_ledger").warning(
             "The log ends at position %d, but its tracking is at %d, so this backup may lack "

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from os import PathLike
 
 from verdict_ledger.adapters.files.proofs.notes import CheckpointSource, read_key, read_note
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Progress
 from verdict_ledger.domain.errors import DamagedLog, InvalidInput, StoreError
 from verdict_ledger.domain.proofs.merkle import EMPTY_ROOT
 from verdict_ledger.domain.remedies import Option, remedy
@@ -22,10 +22,17 @@ class Integrity(Service):
         key: str | PathLike[str] | None = None,
         progress: Progress | None = None,
     ) -> Verification:
-        """Recompute the Merkle root, and compare the projections with a fresh fold.
+        """Check that the log is intact, and that the tables which queries read follow from it.
 
-        With checkpoints, as paths or as text, also prove that the log extends each. They must be
-        signed by `key`, or else by a key that the ledger records.
+        It computes every hash again, checks each text, and draws each random round again. Damage
+        raises no error: look at `ok` and `faults` in the result.
+
+        Args:
+            checkpoint: A checkpoint or a list of them, each as a path or as its text. The log must
+                extend each one, which proves that nothing up to its size was changed.
+            key: The verifier key that must have signed the checkpoints, or a file that holds it.
+                The default is any key that the ledger records.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         given = [checkpoint] if isinstance(checkpoint, str | PathLike) else checkpoint
         notes, verifier = [read_note(one) for one in given], None if key is None else read_key(key)
@@ -49,8 +56,12 @@ class Integrity(Service):
         return result
 
     def rebuild(self, *, progress: Progress | None = None) -> Rebuilt:
-        """Make every projection again from the events, and mend the tables around the log.
+        """Make the tables that queries read again from the events.
 
-        Others can read and write meanwhile.
+        It also repairs the log's trigger and constraints, and the ledger's other tables. It changes
+        no event. Others can read meanwhile, and writers wait only for its last step.
+
+        Args:
+            progress: Called with how much is done and the total, as the work goes on.
         """
         return rebuild(self._session.database, progress)

@@ -1,6 +1,5 @@
 """Making the projections again from the events, and mending the tables around the log."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from verdict_ledger.adapters.postgres import migrations, structure
@@ -8,6 +7,7 @@ from verdict_ledger.adapters.postgres.database import Database
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore, TemporaryStore
 from verdict_ledger.core.catch_up import fold_tail
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.projecting import project, project_erasure
 from verdict_ledger.domain.erasure.events import ERASURES_STREAM
 from verdict_ledger.domain.errors import DamagedLog, StoreError
@@ -21,14 +21,19 @@ from verdict_ledger.services.integrity.seals import RESTORE, sealed_events
 
 @dataclass(frozen=True, slots=True)
 class Rebuilt:
+    """What a rebuild did.
+
+    `events` is how many events it read. `corrected` counts the rows that were missing, wrong or
+    extra, and is 0 unless something outside the ledger changed them. `mended` describes any other
+    damage that it found and repaired.
+    """
+
     events: int
-    # Rows that were missing, wrong or stray. 0 unless something outside the ledger changed them.
     corrected: int
-    # What else was found wrong, and put right.
     mended: list[str] = field(default_factory=list)
 
 
-def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> Rebuilt:
+def rebuild(database: Database, progress: Progress | None) -> Rebuilt:
     """Fold into temporary tables while others write, then lock, catch up and swap."""
     with database.examining() as log:
         if not log.exists:
@@ -43,7 +48,8 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
         for table in EVERY.tables:
             fresh.create(table, indexed=False)
         projector = Projector(EVERY, fresh)
-        project(first, projector, progress=progress)
+        on_folded, on_copied = split_progress(progress, first.size, [4, 1])
+        project(first, projector, progress=on_folded)
         with database.locking(connection, "a rebuild"):
             log = database.examined(connection)
             project(log, projector, first.size)
@@ -51,10 +57,10 @@ def rebuild(database: Database, progress: Callable[[int, int], None] | None) -> 
             for record in log.streams([ERASURES_STREAM]):
                 if record.position > first.size:
                     project_erasure(log, fresh, projector.governance, record.event.positions)
-            return _mend(log, fresh)
+            return _mend(log, fresh, on_copied)
 
 
-def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
+def _mend(log: Log, fresh: PostgresStore, progress: Progress) -> Rebuilt:
     live, corrected, mended = PostgresStore(log.connection, log.schema), 0, []
     if live.is_sound(CARDS) and any_changed_after(live, log.head):
         # Going on would erase the sign that the log was cut short.
@@ -78,7 +84,8 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
         except StoreError:
             if not mended:
                 mended.append("The monitors' rows or their position were changed.")
-    for table in EVERY.tables:
+    for done, table in enumerate(EVERY.tables):
+        progress(done, len(EVERY.tables))
         if migrated or not live.is_sound(table):
             live.drop(table)
             live.create(table)
@@ -98,4 +105,5 @@ def _mend(log: Log, fresh: PostgresStore) -> Rebuilt:
         for _ in sealed_events(log):
             pass
     log.mark_projected()
+    progress(1, 1)
     return Rebuilt(log.size, corrected, mended)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from verdict_ledger.adapters.postgres.application import SealedRow
 from verdict_ledger.adapters.postgres.log import Log
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.domain.errors import DamagedLog
 from verdict_ledger.domain.proofs.commitments import TextAudit
 from verdict_ledger.domain.proofs.merkle import HASH_BYTES, Frontier, leaf_data
@@ -15,8 +16,12 @@ RESTORE = "Restore a backup from before the damage into a new ledger."
 
 @dataclass(frozen=True, slots=True)
 class Fault:
+    """One thing that a check found wrong.
+
+    `position` is the first position that is affected, or null if that cannot be known.
+    """
+
     message: str
-    # The first position that is affected, where that can be known.
     position: int | None = None
 
 
@@ -36,10 +41,10 @@ def check_row(frontier: Frontier, row: SealedRow) -> Fault | None:
     return None if seal == expected else _broken_seal(position, seal, expected)
 
 
-def sealed_events(log: Log) -> Iterator[SealedRow]:
+def sealed_events(log: Log, progress: Progress | None = None) -> Iterator[SealedRow]:
     """Every row in order, each once its seal is known to be sound. Texts are settled last."""
     frontier, audit = Frontier(), TextAudit()
-    for row in log.every_row():
+    for row in log.every_row(progress):
         if fault := check_row(frontier, row):
             raise DamagedLog(fault.message + RUN_VERIFY)
         audit.see(row[0], row[1], row[4], row[6])

@@ -1,6 +1,6 @@
 """Checking the stored log against its seals, and the projections against the log."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import chain
@@ -12,6 +12,7 @@ from verdict_ledger.adapters.postgres import migrations, structure
 from verdict_ledger.adapters.postgres.log import Log
 from verdict_ledger.adapters.postgres.tables import PostgresStore
 from verdict_ledger.core.catch_up import CurrentStore
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.projecting import project
 from verdict_ledger.domain.errors import BadProof, LedgerError, StoreError
 from verdict_ledger.domain.proofs.commitments import TextAudit
@@ -29,14 +30,19 @@ from verdict_ledger.services.integrity.seals import RESTORE, Fault, check_row
 
 @dataclass(frozen=True, slots=True)
 class Verification:
+    """What `verify` found. `ok` is true if there are no `faults`.
+
+    `events` is a count, and `root` is their Merkle root in hexadecimal, computed again from the
+    stored bytes. `extends` has the size of each given checkpoint that the log was shown to extend.
+    If the ledger was restored from a copy without text, `text_withheld_to` is the last position
+    whose text is withheld.
+    """
+
     ok: bool
     events: int
-    # The Merkle root in hexadecimal, recomputed from the stored bytes.
     root: str
     faults: list[Fault]
-    # The size of each given checkpoint that the log was shown to extend.
     extends: list[int]
-    # In a copy that was made without text: the last position whose text is withheld.
     text_withheld_to: int | None = None
 
 
@@ -45,16 +51,17 @@ def recorded_keys(log: Log) -> list[Verifier]:
 
 
 def verify(
-    log: Log, notes: list[str], key: Verifier | None, progress: Callable[[int, int], None] | None
+    log: Log, notes: list[str], key: Verifier | None, progress: Progress | None
 ) -> Verification:
     heads, refused = _open_checkpoints(log, notes, key)
     roots = dict.fromkeys([head.size for head in heads], EMPTY_ROOT)
     audit = TextAudit()
-    frontier, faults = _check_seals(log, roots, audit)
-    if not faults and migrations.stored_version(log.connection, log.schema) == len(
-        migrations.STEPS
-    ):
-        faults = _check_projections(log, progress) or check_samples(log)
+    on_sealed, on_folded, on_compared = split_progress(progress, log.size, [2, 5, 2])
+    frontier, faults = _check_seals(log, roots, audit, on_sealed)
+    latest = len(migrations.STEPS)
+    if not faults and migrations.stored_version(log.connection, log.schema) == latest:
+        faults = _check_projections(log, on_folded, on_compared) or check_samples(log)
+    on_compared(1, 1)
     damages = []
     for damage in structure.damage_to(log.connection, log.schema) if log.exists else ():
         advice = "" if faults else remedy(Job("rebuild"), " mends that.")
@@ -102,11 +109,11 @@ def _not_extended(head: TreeHead, size: int, sound: int) -> Fault:
 
 
 def _check_seals(
-    log: Log, roots: dict[int, bytes], audit: TextAudit
+    log: Log, roots: dict[int, bytes], audit: TextAudit, progress: Progress
 ) -> tuple[Frontier, list[Fault]]:
     """Also fills in the root at each size in `roots`, from the events and not from their seals."""
     frontier, first = Frontier(), None
-    for row in log.every_row():
+    for row in log.every_row(progress):
         fault = check_row(frontier, row)
         # Every seal after a fault may differ too, so only the first says anything.
         first = first or fault
@@ -144,12 +151,12 @@ def _check_end(log: Log) -> Fault | None:
     )
 
 
-def _check_projections(log: Log, progress: Callable[[int, int], None] | None) -> list[Fault]:
+def _check_projections(log: Log, on_folded: Progress, on_compared: Progress) -> list[Fault]:
     fresh, live = _Digests(), PostgresStore(log.connection, log.schema)
     sound = [table for table in EVERY.tables if live.is_sound(table)]
     stores: dict[Table[Any], Store] = {table: live for table in INLINE.tables if table in sound}
     try:
-        project(log, Projector(EVERY, fresh), progress=progress)
+        project(log, Projector(EVERY, fresh), progress=on_folded)
         # The monitors' rows are checked as a reader gets them. That needs all of their tables.
         if set(sound) >= set(FOLLOWING.tables) and log.projected == log.head:
             stores |= dict.fromkeys(FOLLOWING.tables, CurrentStore(log).following)
@@ -160,7 +167,8 @@ def _check_projections(log: Log, progress: Callable[[int, int], None] | None) ->
         for table in EVERY.tables
         if table not in sound
     ]
-    for table, store in stores.items():
+    for done, (table, store) in enumerate(stores.items()):
+        on_compared(done, len(stores))
         expected = fresh.digests.get(table.name, {})
         rows = chain.from_iterable(pages(store, table, {}))
         wrong = [row[0] for row in rows if expected.pop(row[0], None) != _digest(row)]

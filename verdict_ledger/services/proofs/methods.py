@@ -41,36 +41,54 @@ from verdict_ledger.services.proofs.sentences import MAY_BE_INCOMPLETE
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
-    # The signed note, to be saved as it is.
+    """A signed fingerprint of the log.
+
+    `checkpoint` is the signed text, to be saved exactly as it is. It covers the log's name
+    (`origin`), its number of events (`size`) and their Merkle `root`, which is given here in
+    hexadecimal. `key` is the public verifier key.
+    """
+
     checkpoint: str
     origin: str
     size: int
-    # In hexadecimal.
     root: str
-    # The verifier key, which is public.
     key: str
 
 
 @dataclass(frozen=True, slots=True)
 class Signing:
-    # `no_key` until the first signature makes one. `elsewhere` if the private key is not in the
-    # key folder, and `diverged` if the log does not extend what was last signed.
+    """Whether this machine can sign checkpoints for the ledger.
+
+    `state` is `ready` if it can, and `no_key` until the first signature makes a key. It is
+    `elsewhere` if the private key is not in the key folder, and `diverged` if the log does not
+    extend the checkpoint that was last signed.
+
+    `keys` has the verifier keys that the ledger records, of which the last is in use. `last` is the
+    last checkpoint that was signed from this key folder, if the log extends it.
+    """
+
     state: Literal["no_key", "ready", "elsewhere", "diverged"]
-    # The verifier keys that the ledger records. The last is in use.
     keys: list[str]
-    # The last checkpoint that was signed from this key folder, if the log extends it.
     last: Checkpoint | None = None
 
 
 class Proving(Service):
     def checkpoint(self, *, new_key: bool = False) -> Checkpoint:
-        """Sign the log's size and root. The first use makes a key, in the folder VLEDGER_KEYS."""
+        """Sign the log's size and root, for someone else to keep.
+
+        The first use makes a key, in the folder `VLEDGER_KEYS` or your configuration folder. A log
+        that does not extend the last checkpoint signed from that folder is refused.
+
+        Args:
+            new_key: Make and record a new key, in place of a lost one. Earlier checkpoints still
+                verify.
+        """
         with self._signing(new_key) as (_, head, signer):
             note = signer.sign(str(head))
         return _checkpoint_of(note, head, signer.verifier)
 
     def signing(self) -> Signing:
-        """Whether a checkpoint can be signed here, and the last that was."""
+        """Say whether this machine can sign, and give the public keys and the last checkpoint."""
         with self._session.reading() as now:
             verifiers = recorded_keys(now.log)
         if not verifiers:
@@ -136,9 +154,19 @@ class Proving(Service):
         as_of: AsOf = None,
         without_text: bool = False,
     ) -> Receipt:
-        """An item's events with their proofs, under a checkpoint that says where they end.
+        """Make a receipt, which proves one item's decision to someone without the database.
 
-        Under a `checkpoint` that is given, it needs no private key, but may be incomplete.
+        It holds the item's events and its rubric's versions, each with a proof. It is signed with
+        the ledger's private key, to vouch that none is left out.
+
+        Args:
+            item: The item's id.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+            checkpoint: An existing checkpoint to prove the events against, as a path or as its
+                text. No private key is then needed, but a check reports that the receipt may be
+                incomplete.
+            as_of: A position, time or date to answer as of. The default is now.
+            without_text: Leave out all free text, such as the item's words, notes and prompts.
         """
         with self._session.reading(as_of) as now:
             rubric = now.item(item, rubric, withdrawn=True).rubric
@@ -162,10 +190,17 @@ class Proving(Service):
         allow_incomplete: bool = False,
         complete: bool = False,
     ) -> ReceiptCheck:
-        """Check the signature and proofs, and work the decision out again. It needs no database.
+        """Check a receipt's signature and proofs, and work its decision out again.
 
-        Unless its signer vouched that nothing is left out, a receipt is not `ok`, though `why`
-        shows what it holds. `allow_incomplete` accepts it, and `complete` fails it outright.
+        It needs no database, so call it on the class: `Ledger.check_receipt(...)`. Unless the
+        signer vouched that no event is left out, the result is not `ok`, though its `why` still
+        shows what the receipt holds.
+
+        Args:
+            receipt: The path of a receipt, or a `Receipt`.
+            key: The ledger's verifier key, or a file that holds it.
+            allow_incomplete: Accept a receipt that may be incomplete.
+            complete: Fail a receipt that may be incomplete, and show nothing of it.
         """
         if allow_incomplete and complete:
             raise InvalidInput(

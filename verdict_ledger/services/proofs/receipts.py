@@ -42,30 +42,40 @@ _PROOF = re.compile(re.escape(_HEADER) + r"\nindex (0|[1-9][0-9]{0,18})\n((?:\S+
 
 @dataclass(frozen=True, slots=True)
 class ProvenEvent:
+    """One event of a receipt, exactly as it is stored, with the proof that it is in the log.
+
+    `version` is its number within its `stream`, `topic` is its stored name, and `state` is its
+    hashed JSON. `proof` is a C2SP tlog-proof, which ends with the checkpoint. For an event of
+    format 2, `texts` has a line for each salted text, which is empty if that text is gone.
+    """
+
     __pydantic_config__ = _NOTHING_ELSE
 
     stream: str
     version: int
     topic: str
-    # The stored bytes, which are UTF-8.
     state: str
-    # A C2SP tlog-proof, which ends with the checkpoint.
     proof: str
-    # In format 2, what opens its commitments: a line each, empty where it is gone.
     texts: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
+    """The proof of one item's decision.
+
+    `status` and `composite` are what it claims, and a check works them out again from `events`.
+    `checkpoint` is the signed text that the proofs lead to. `as_of` is the position that it shows
+    the item as of, or null for the end of the checkpoint. `text_withheld` is true if it was made
+    without text.
+    """
+
     __pydantic_config__ = _NOTHING_ELSE
 
     format: Literal["verdict-ledger-receipt/1", "verdict-ledger-receipt/2"]
     text_withheld: bool = field(default=False, kw_only=True)
-    # The position that it shows the item as of, if that is not the checkpoint's.
     as_of: int | None = field(default=None, kw_only=True)
     item: str
     rubric: str
-    # What it claims. A checker works these out again.
     status: str
     composite: float | None
     checkpoint: str
@@ -74,19 +84,26 @@ class Receipt:
 
 @dataclass(frozen=True, slots=True)
 class ReceiptCheck:
+    """What the check of a receipt found.
+
+    `complete` says whether the signer vouched that none of the item's events, or its rubric's, is
+    left out. `origin` is the log's name, and `size` is how many events the log had at the
+    checkpoint. `why` explains the decision. `as_of` is set if the receipt shows an earlier
+    position. `text_withheld` is true if it was made without text. Otherwise `texts_missing` counts
+    the texts that are gone.
+
+    If a proof fails, only `ok` and `faults` are filled in.
+    """
+
     ok: bool
     faults: list[Fault]
-    # The rest are None if a proof fails. They are set if the only doubt is about completeness.
     item: str | None = None
     status: str | None = None
     origin: str | None = None
-    # How many events the log had at the checkpoint.
     size: int | None = None
     why: Why | None = None
-    # Whether the signer vouched that none of the item's events or its rubric's is left out.
     complete: bool = False
     as_of: int | None = None
-    # Whether it was made without text, and otherwise how many of its texts are gone.
     text_withheld: bool = False
     texts_missing: int = 0
 
