@@ -1,4 +1,4 @@
-"""The rules by which a review is reported, where PRISMA 2020 draws lines that statuses do not."""
+"""Distinctions that PRISMA 2020 asks for, and that an item's status does not make."""
 
 import re
 from collections import defaultdict
@@ -14,13 +14,16 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Scorer
 
-# Papers that have one value of this tag are reports of one study.
+# Papers with the same value of this tag are reports of one study.
 STUDY = "study"
 _NOT_RETRIEVED = re.compile(r"(?<![a-z])not[ _-]retrieved", re.IGNORECASE)
 
 
 def means_not_retrieved(reason: str) -> bool:
-    """Raters reject a report that they could not get. Nobody assessed it, so it is no exclusion."""
+    """Whether a reason for rejection says that the report could not be obtained.
+
+    Nobody assessed such a report, so it does not count as an exclusion.
+    """
     return bool(_NOT_RETRIEVED.search(reason))
 
 
@@ -31,7 +34,7 @@ def seeks_reports(scorer: Scorer) -> bool:
 
 
 def is_claim_or_answer(content: Content | None) -> bool:
-    """Plain text, or an id alone, may stand for a paper. These fields never do."""
+    """Whether the content has a field that no paper has. Plain text or a bare id may be a paper."""
     return content is not None and any(
         (content.evidence, content.requirement, content.query, content.plan, content.messages)
     )
@@ -53,15 +56,17 @@ def is_between_people(item: Item, revision: Revision, conflict: Conflict) -> boo
 def _people_ever_differed(revision: Revision, records: Iterable[Record[Any]]) -> bool:
     """A person may have changed or retracted the rating since, so their ratings are replayed."""
     ratings: defaultdict[str, list[Record[Any]]] = defaultdict(list)
-    standing: dict[str, Assessment] = {}
+    current: dict[str, Assessment] = {}
     for record in records:
         if type(event := record.event) is RatingRetracted:
             ratings.pop(event.rater, None)
-            standing.pop(event.rater, None)
+            current.pop(event.rater, None)
         elif type(event) is RaterScored:
             ratings[event.rater].append(record)
-            own = standing[event.rater] = revision.merged(ratings[event.rater], revision.scorer)
-            if any(_differ(revision.scorer, own, other) for other in standing.values()):
+            assessment = current[event.rater] = revision.merged(
+                ratings[event.rater], revision.scorer
+            )
+            if any(_differ(revision.scorer, assessment, other) for other in current.values()):
                 return True
     return False
 

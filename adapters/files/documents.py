@@ -17,7 +17,7 @@ from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.text import check_characters, clean_id
 
-# With -P, the modules beside it do not hide those of the same name in Python's library.
+# -P keeps the worker's folder off its path, where a module could hide one of Python's own.
 READER = [sys.executable, "-P", str(Path(__file__).with_name("pdf_worker.py"))]
 _FAULTS = {
     "password": "it has a password. Open it, and save a copy without one",
@@ -33,7 +33,7 @@ _UNPRINTED = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\uff
 
 
 class DocumentFile:
-    """Any fault is raised as `InvalidInput`, and names the file."""
+    """A file to attach. Any fault in it is raised as `InvalidInput`, which names the file."""
 
     def __init__(self, path: str | PathLike[str], encoding: str | None = None) -> None:
         self._source = Source(path, encoding, limits.DOCUMENT_BYTES)
@@ -63,7 +63,10 @@ class DocumentFile:
             raise source.fault(error.message) from None
 
     def _read_text(self) -> list[str]:
-        """Programs that turn a PDF into text end each page with a form feed."""
+        """The pages of a text file.
+
+        Programs that turn a PDF into text end each with a form feed.
+        """
         if len(text := self._source.text()) > limits.DOCUMENT_CHARACTERS:
             raise self._source.fault(_FAULTS["characters"])
         # Cyrillic or Greek in an old code page would be taken for accented Latin letters.
@@ -81,7 +84,7 @@ class DocumentFile:
     def _read_pdf(self) -> tuple[list[str], list[int]]:
         source, seconds = self._source, limits.DOCUMENT_SECONDS
         data = source.open().read()
-        # PDFium would make what it can of the start of a file, and say nothing of the rest.
+        # PDFium would read the start of a truncated file, and report no error.
         if b"%%EOF" not in data.rstrip(b"\0")[-2048:]:
             raise source.fault(_FAULTS["damaged"])
         bounds = (limits.DOCUMENT_PAGES, limits.DOCUMENT_CHARACTERS, seconds)

@@ -39,6 +39,6 @@ if __name__ == "__main__":
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-        # It then ends even if whoever started it is killed first.
+        # This ends the worker even if the process that started it has been killed.
         resource.setrlimit(resource.RLIMIT_CPU, (2 * seconds, 2 * seconds))
     json.dump(read(sys.stdin.buffer.read(), pages, characters), sys.stdout)

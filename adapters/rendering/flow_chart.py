@@ -1,4 +1,4 @@
-"""The flow diagram, laid out as the PRISMA 2020 template is. It is in points, from the top."""
+"""The flow diagram, laid out as the PRISMA 2020 template is. Distances are points from the top."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -14,7 +14,7 @@ from verdict_ledger.projections.write_up.reviews import Review
 
 MARGIN, BAND, HEADING, ACROSS, DOWN = 8, 22, 22, 26, 22
 LEFT = MARGIN + BAND + 10
-# These leave room for the word of the band beside them.
+# These least heights leave room for the label of the band beside the rows.
 LEAST_FIRST_ROW, LEAST_OTHER_BAND = 76, 60
 YELLOW, GREY, BLUE = "#ffd466", "#e2e2e2", "#cfe0f6"
 
@@ -60,7 +60,7 @@ def _paint(reviews: Sequence[Review], position: int, figure: Figure) -> None:
 
 
 class _Sheet:
-    """Columns of boxes: the previous studies, and then each arm's own boxes and its sides."""
+    """Columns of boxes: the previous studies, and then each arm's main boxes and side boxes."""
 
     def __init__(self, figure: Figure, columns: int) -> None:
         figure.set_layout_engine("none")
@@ -73,7 +73,7 @@ class _Sheet:
         return LEFT + column * (self.box_width + ACROSS)
 
     def diagram(self, diagram: Diagram, top: float) -> float:
-        """Returns how far down it reaches."""
+        """Draw one review's diagram, and return how far down it reaches."""
         main = int(bool(diagram.previous))
         columns = [main + 2 * index for index in range(len(diagram.arms))]
         for arm, column in zip(diagram.arms, columns, strict=True):
@@ -94,7 +94,10 @@ class _Sheet:
         return last.bottom
 
     def _arms(self, diagram: Diagram, columns: list[int], top: float) -> tuple[list[_Place], float]:
-        """Like steps stand level. Returns each arm's last box, and the top of the next row."""
+        """Draw the arms, with matching steps side by side.
+
+        Returns each arm's last box, and the top of the next row.
+        """
         depth = len(diagram.arms[0].rows)
         above: dict[int, _Place] = {}
         tops = [top]
@@ -115,20 +118,24 @@ class _Sheet:
         return [*above.values()], tops[-1]
 
     def _row(self, row: Row, column: int, top: float, *, first: bool) -> tuple[_Place, float]:
-        """The first box that leaves stands beside the row's own. The rest meet the arrow below."""
-        own = self._box(row.box, column, top, LEAST_FIRST_ROW if first else 0)
-        lowest = own.bottom
+        """Draw a row's main box and its side boxes.
+
+        A first side box that leaves the flow stands beside the main one. The rest meet the arrow
+        below.
+        """
+        main = self._box(row.box, column, top, LEAST_FIRST_ROW if first else 0)
+        lowest = main.bottom
         for side in row.sides:
             if side is row.sides[0] and not side.joins:
                 place = self._box(side, column + 1, top)
-                level = min(own.middle, place.middle)
-                self._arrow((own.right, level), (place.left, level))
+                level = min(main.middle, place.middle)
+                self._arrow((main.right, level), (place.left, level))
             else:
                 place = self._box(side, column + 1, lowest + 10)
-                ends = [(own.centre, place.middle), (place.left, place.middle)]
+                ends = [(main.centre, place.middle), (place.left, place.middle)]
                 self._arrow(*(reversed(ends) if side.joins else ends))
             lowest = max(lowest, place.bottom)
-        return own, lowest
+        return main, lowest
 
     def _box(self, box: Box, column: int, top: float, least: float = 0) -> _Place:
         lines, left = lines_of(box, self.box_width), self._left(column)

@@ -15,52 +15,60 @@ from verdict_ledger.domain.documents.library import Document, Library
 AttachOutcome = Literal[
     "attached", "replaced", "updated", "unchanged", "detached", "erased", "refused"
 ]
-_OPENING = 120
+_OPENING_CHARACTERS = 120
 
 
 class ReadFile(NamedTuple):
     name: str
     sha256: str
-    # Empty if the ledger has recorded these pages before.
+    # Empty if the ledger has recorded this text before.
     pages: list[str]
 
 
 def attach(
     library: Library, file: ReadFile, papers: dict[str, str], *, again: bool = False
 ) -> tuple[AttachOutcome, list[Addressed]]:
-    """`papers` are those that it is now known to be of. It keeps its paper in any other review.
+    """The outcome of attaching a file, and the events to record.
 
-    The same folder may be attached every night, and that must undo no erasure or correction.
+    `papers` has the file's paper in each review where that is now known. In any other review, the
+    file keeps the paper that it had.
+
+    A user may attach the same folder every night, so this must not bring back a file that was
+    erased or detached.
     """
-    digest, held = file.sha256, library.attached.get(file.sha256)
+    digest, current = file.sha256, library.attached.get(file.sha256)
     if (known := library.known.get(digest)) and known.erased:
         return "erased", []
-    if known and not (held or again):
+    if known and not (current or again):
         return "detached", []
-    papers = held.papers | papers if held else papers
-    if held and held.papers == papers and held.is_called(file.name):
+    papers = current.papers | papers if current else papers
+    if current and current.papers == papers and current.is_called(file.name):
         return "unchanged", []
     events = [Addressed(TEXT_STREAMS + digest, DocumentRead(pages=file.pages))] * bool(file.pages)
     replaced = replaced_by(library, file, papers)
     for old in replaced:
-        gone = DocumentDetached(sha256=old.sha256, file=old.file, replaced_by=digest)
-        events.append(Addressed(DOCUMENTS_STREAM, gone))
-    first_words = next((page for page in file.pages if page.strip()), "")[: 10 * _OPENING]
+        detached = DocumentDetached(sha256=old.sha256, file=old.file, replaced_by=digest)
+        events.append(Addressed(DOCUMENTS_STREAM, detached))
+    first_words = next((page for page in file.pages if page.strip()), "")[
+        : 10 * _OPENING_CHARACTERS
+    ]
     attached = DocumentAttached(
         sha256=digest,
         file=file.name,
         pages=known.pages if known and not file.pages else len(file.pages),
-        opening=" ".join(first_words.split())[:_OPENING] or (known.opening if known else ""),
+        opening=" ".join(first_words.split())[:_OPENING_CHARACTERS]
+        or (known.opening if known else ""),
         papers=papers,
     )
     events.append(Addressed(DOCUMENTS_STREAM, attached))
-    return "replaced" if replaced else "updated" if held else "attached", events
+    return "replaced" if replaced else "updated" if current else "attached", events
 
 
 def replaced_by(library: Library, file: ReadFile, papers: dict[str, str]) -> list[Document]:
-    """A file takes the place of one with its name only if both are of the same paper, or of none.
+    """The documents that a file replaces: those with its name and the same paper, or no paper.
 
-    Reference managers give many papers' files one name, such as "Full Text.pdf".
+    The name alone is not enough. Reference managers give many papers' files one name, such as "Full
+    Text.pdf".
     """
     namesakes = (one for one in library.called(file.name) if one.sha256 != file.sha256)
-    return [one for one in namesakes if one.is_of_one_paper_with(papers)]
+    return [one for one in namesakes if one.has_same_paper(papers)]

@@ -18,7 +18,11 @@ _NOTES = {
 
 
 def source_of(revision: Revision) -> str | None:
-    """What names a claim's paper. Once that is erased, the document that it was checked against."""
+    """The name that a claim gives its paper.
+
+    If that name was erased, this gives the digest of the document that the claim was checked
+    against.
+    """
     content = revision.content
     if not (content and content.source and (content.evidence or content.requirement)):
         return None
@@ -36,9 +40,12 @@ def may_need_a_check(revision: Revision) -> bool:
 def check_quotation(
     revision: Revision, documents: Sequence[Document], text_of: Callable[[str], FullText]
 ) -> Iterator[ItemEvent]:
-    """The caller folds each event into the item before it asks for the next."""
+    """The events that bring a claim's check and its flag up to date.
+
+    The caller must apply each event to the item before it asks for the next.
+    """
     before = revision.quotation.event if revision.quotation else None
-    if new := _checked(revision, before, documents, text_of):
+    if new := _new_check(revision, before, documents, text_of):
         yield new
     if not (check := new or before):
         return
@@ -47,7 +54,7 @@ def check_quotation(
         if is_open:
             yield FlagClosed(revision=number, reason=QUOTATION_FLAG)
         return
-    # A reconciler who has seen this result for this file is not asked again.
+    # If a reconciler cleared the flag for this result and file, it is not raised again.
     was_raised = any(flag.raised.event.reason == QUOTATION_FLAG for flag in revision.flags)
     is_settled = (
         was_raised and before and (before.result, before.file) == (check.result, check.file)
@@ -57,13 +64,16 @@ def check_quotation(
         yield FlagRaised(revision=number, reason=QUOTATION_FLAG, note=note)
 
 
-def _checked(
+def _new_check(
     revision: Revision,
     before: QuotationChecked | None,
     documents: Sequence[Document],
     text_of: Callable[[str], FullText],
 ) -> QuotationChecked | None:
-    """None if the last check still holds. It holds for good once its evidence is erased."""
+    """A new check of the claim, or None if the last one still holds.
+
+    A claim whose evidence or source was erased cannot be checked again, so its last check stays.
+    """
     content, among = revision.content, sorted(document.sha256 for document in documents)
     if among == (before.among if before else []) or (
         content and ERASED in (content.evidence, content.source)
@@ -75,7 +85,7 @@ def _checked(
         if not document.erased:
             findings.append((text_of(document.sha256).check(evidence), document))
         elif before and before.sha256 == document.sha256:
-            # The result outlasts the text.
+            # The document's text was erased, so keep the result that it gave before.
             findings.append((Finding(before.result, before.passages or []), document))
     if not findings:
         return QuotationChecked(revision=revision.number, result="unchecked", among=among)

@@ -1,4 +1,4 @@
-"""A document's text goes whole, with every passage and prompt that repeats it."""
+"""Erasing a document's text also erases every passage and prompt that repeats it."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
@@ -14,7 +14,7 @@ from verdict_ledger.domain.record import Record
 
 
 def document_in(record: Record[Any]) -> str | None:
-    """The digest of the document whose own words an event holds."""
+    """The digest of the document whose text this event holds, if it holds any."""
     if type(record.event) is DocumentRead:
         return record.originator_id.removeprefix(TEXT_STREAMS)
     return record.event.sha256 if type(record.event) is DocumentAttached else None
@@ -23,7 +23,10 @@ def document_in(record: Record[Any]) -> str | None:
 def copies_in(
     record: Record[Any], digests: Collection[str], repeats: Callable[[str, str], bool]
 ) -> Iterator[Text]:
-    """`repeats` says whether a text on the item of some stream repeats one of the documents."""
+    """The texts in an event that must be erased along with these documents.
+
+    `repeats(stream, text)` says whether a text on that item repeats one of the documents.
+    """
     event, call = record.event, getattr(record.event, "provenance", None)
     if document_in(record) in digests or (
         type(event) is QuotationChecked and event.sha256 in digests
@@ -31,7 +34,7 @@ def copies_in(
         yield from texts_of(event)
     elif call and (
         any(digest in digests for digest in call.documents or ())
-        # The ledger did not write a pipeline's own prompt, so only its words can tell.
+        # A prompt from a user's own pipeline lists no documents, so compare its words.
         or (
             not call.endpoint
             and repeats(record.originator_id, "\n".join(strings_in(call.exchanges)))

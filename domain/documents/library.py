@@ -1,4 +1,4 @@
-"""The documents of a ledger, without their texts. They are a fold of their stream."""
+"""A ledger's documents, without their texts, as worked out from their stream of events."""
 
 import re
 from collections import defaultdict
@@ -38,8 +38,8 @@ class Document:
     erased: bool
     position: int
 
-    def is_of_one_paper_with(self, papers: dict[str, str]) -> bool:
-        """Or neither is of any."""
+    def has_same_paper(self, papers: dict[str, str]) -> bool:
+        """Whether it shares a paper with `papers`, or neither has any paper."""
         return self.papers == papers or not self.papers.items().isdisjoint(papers.items())
 
     def is_called(self, name: str) -> bool:
@@ -56,9 +56,9 @@ class Library:
         self.attached: dict[str, Document] = {}
         # Every document whose text was ever recorded, as it last was.
         self.known: dict[str, Document] = {}
-        # By a paper's id, the events by which it gained or lost a document.
+        # For each paper's id, the events in which it gained or lost a document.
         self.history: dict[str, list[Record[Any]]] = {}
-        # These only grow, so what they give is checked against `attached`.
+        # Nothing is removed from these two indexes, so check their digests against `attached`.
         self._by_stem: dict[str, dict[str, None]] = defaultdict(dict)
         self._by_paper: dict[str, dict[str, None]] = defaultdict(dict)
         for record in records:
@@ -66,14 +66,12 @@ class Library:
 
     def evolve(self, record: Record[Any]) -> None:
         event, digest = record.event, record.event.sha256
-        before, is_gone = self.attached.get(digest), isinstance(event, DocumentDetached)
-        had, has = (
-            {*before.papers.values()} if before else set(),
-            set() if is_gone else {*event.papers.values()},
-        )
-        for paper in had ^ has:
+        before, is_detached = self.attached.get(digest), isinstance(event, DocumentDetached)
+        old_papers = {*before.papers.values()} if before else set()
+        new_papers = set() if is_detached else {*event.papers.values()}
+        for paper in old_papers ^ new_papers:
             self.history.setdefault(paper, []).append(record)
-        if is_gone:
+        if is_detached:
             del self.attached[digest]
             return
         names = [before.file, *before.other_names] if before else []
@@ -93,27 +91,34 @@ class Library:
             self._by_paper[paper][digest] = None
 
     def called(self, name: str) -> list[Document]:
-        """By a file's name in any case, or by a digest."""
+        """The attached documents with this digest, or with this file name in any case."""
         if name in self.attached:
             return [self.attached[name]]
         return [document for document in self._with_stem_of(name) if document.is_called(name)]
 
     def called_loosely(self, name: str) -> list[Document]:
-        """With another ending, or none. The end of a DOI or a link is no file's name."""
+        """The attached documents with this file name, whatever its ending.
+
+        A DOI or a link matches nothing, since its last part is not a file's name.
+        """
         is_a_path = bool(_ENDING.search(name_key(name))) or name_key(name) == folded(name)
         return self._with_stem_of(name) if is_a_path else []
 
     def _with_stem_of(self, name: str) -> list[Document]:
-        return self._among(self._by_stem.get(_ENDING.sub("", name_key(name)), ()))
+        return self._attached_among(self._by_stem.get(_ENDING.sub("", name_key(name)), ()))
 
     def of_paper(self, stages: Iterable[str], ids: Iterable[str]) -> list[Document]:
-        """`ids` are the paper's own, and those of the papers that were merged into it."""
+        """A paper's documents. `ids` are its own id and those of the papers merged into it."""
         wanted = {(stage, paper) for paper in ids for stage in stages}
         digests = {digest for _, paper in wanted for digest in self._by_paper.get(paper, ())}
-        return [one for one in self._among(digests) if not wanted.isdisjoint(one.papers.items())]
+        return [
+            one
+            for one in self._attached_among(digests)
+            if not wanted.isdisjoint(one.papers.items())
+        ]
 
     def changed_at(self, paper: str) -> int:
-        """Where a paper last gained or lost a document, or 0."""
+        """The position at which a paper last gained or lost a document, or 0."""
         return self.history[paper][-1].position if paper in self.history else 0
 
     def versions_of(self, name: str) -> list[Document]:
@@ -123,14 +128,14 @@ class Library:
         current = self.one_called(name) if self.called(name) or not known else None
         if current is None:
             return earlier
-        return [current, *(one for one in earlier if current.is_of_one_paper_with(one.papers))]
+        return [current, *(one for one in earlier if current.has_same_paper(one.papers))]
 
-    def _among(self, digests: Iterable[str]) -> list[Document]:
+    def _attached_among(self, digests: Iterable[str]) -> list[Document]:
         found = (self.attached[digest] for digest in digests if digest in self.attached)
         return sorted(found, key=lambda document: document.position)
 
     def one_called(self, name: str) -> Document:
-        """The start of a digest will do too, and so will a document that is detached."""
+        """The one document with this name, or whose digest starts so. It may be detached."""
         name = clean_id(name, "document")
         is_digest = len(name) >= SHORT_DIGEST
         found = self.called(name) or [

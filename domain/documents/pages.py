@@ -11,27 +11,32 @@ _MARGIN = 4
 
 
 def without_running_lines(pages: Sequence[str]) -> list[str]:
-    """A line is a running one if it stands in the same place on a third of the pages.
+    """The pages without their headers and footers.
 
-    A third, since odd and even pages often have different headers. Its numbers may differ.
+    A line counts as one if it stands in the same place on a third of the pages, whatever numbers it
+    has. A third is enough because odd and even pages often have different headers.
     """
     lines = [[line for line in page.split("\n") if line.strip()] for page in pages]
     for _ in ("top", "foot"):
-        margins = [[re.sub(r"\d+", "0", line.strip()) for line in own[:_MARGIN]] for own in lines]
+        margins = [
+            [re.sub(r"\d+", "0", line.strip()) for line in page_lines[:_MARGIN]]
+            for page_lines in lines
+        ]
         counts = Counter(placed for margin in margins for placed in enumerate(margin))
         running = {placed for placed, count in counts.items() if count >= max(2, len(pages) / 3)}
-        for own, margin in zip(lines, margins, strict=True):
+        for page_lines, margin in zip(lines, margins, strict=True):
             body = (at for at, line in enumerate(margin) if (at, line) not in running)
-            del own[: next(body, len(margin))]
-            own.reverse()
-    return ["\n".join(own) for own in lines]
+            del page_lines[: next(body, len(margin))]
+            # The first reversal puts the foot on top, and the second restores the order.
+            page_lines.reverse()
+    return ["\n".join(page_lines) for page_lines in lines]
 
 
 def scanned_pages(pages: Sequence[str], pictured: Collection[int]) -> list[int]:
-    """The numbers of the pages that have a picture and no text. A scan as a whole is refused.
+    """The numbers of the pages that have a picture and no text.
 
-    Every true quotation would otherwise be `not_found`. A library's cover sheet, or its stamp on
-    each page, does not make a scan readable.
+    A file that is mostly a scan is refused, because every true quotation from it would be
+    `not_found`. A library's cover sheet, or its stamp on each page, does not make a scan readable.
     """
     body = without_running_lines(pages)
     scanned = [number for number in sorted(pictured) if not body[number - 1].strip()]

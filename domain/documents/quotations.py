@@ -1,4 +1,7 @@
-"""Whether a document holds the words that a claim quotes. docs/full-texts.md gives the rules."""
+"""Whether a document holds the words that a claim quotes.
+
+docs/reference/full-texts.md gives the rules.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -13,16 +16,17 @@ from verdict_ledger.domain.documents.pages import without_running_lines
 from verdict_ledger.domain.documents.sentences import Sentences
 from verdict_ledger.domain.documents.words import Words
 
+# How alike a part and a passage must be, out of 100, for the result to be `near`.
 NEAR = 90
 # How much is kept on each side of a passage: so many words, within so many characters.
 CONTEXT, _CONTEXT_CHARACTERS = 25, 400
-# These bound the work on one claim. Evidence in more parts is no quotation, and a longer part is
-# found only word for word.
+# These limit the work on one claim. Evidence with more parts is not treated as a quotation, and a
+# longer part is found only if it matches word for word.
 MOST_PARTS, LONGEST_NEAR = 30, 20_000
 _MOST_SENTENCES, _MOST_PLACES = 100, 10_000
-# A longer part is placed by its first and last letters, since the search takes the square of it.
+# Fuzzy search takes quadratic time, so a long part is located by this many letters at each end.
 _ANCHOR = 200
-# So few words are found somewhere in any paper, so they say nothing apart from their sentence.
+# A part this short occurs in almost any paper, so it proves nothing outside its sentence.
 _FEW_WORDS = 4
 _ELLIPSIS = re.compile(r"\u2026|\.(?:\s?\.){2,}")
 _SENTENCE_OR_ELLIPSIS = re.compile(rf"{_ELLIPSIS.pattern}|(?<=[.!?])\s+(?=[^\sa-z\d])")
@@ -34,12 +38,14 @@ class Finding(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, int]:
-        """The better of two is the greater."""
+        """A sort key, by which the better finding is the greater."""
         return -RESULTS.index(self.result), sum(passage.exact for passage in self.passages)
 
 
 @dataclass
 class _Part:
+    """A stretch of a claim's evidence, between ellipses or between the ends of sentences."""
+
     # Where it begins and ends in the evidence.
     place: list[int]
     words: Words
@@ -56,13 +62,13 @@ class _Part:
 class FullText:
     def __init__(self, pages: Sequence[str]) -> None:
         self._pages = pages
-        # So that a quotation can run from one page to the next.
-        self._body = _Printing(without_running_lines(pages))
+        # Without headers and footers, a quotation can run from one page to the next.
+        self._body = _RunningText(without_running_lines(pages))
 
     @cached_property
-    def _whole(self) -> "_Printing":
-        """Another program may have quoted a header as if it were part of the sentence."""
-        return _Printing(self._pages)
+    def _with_headers(self) -> "_RunningText":
+        """The text with its headers, which another program may have quoted inside a sentence."""
+        return _RunningText(self._pages)
 
     def check(self, evidence: str) -> Finding:
         parts = [*islice(_cut(evidence, _ELLIPSIS), MOST_PARTS + 1)]
@@ -71,7 +77,7 @@ class FullText:
         if len(parts) <= MOST_PARTS:
             for part in parts[:-1]:
                 part.is_last = False
-            if found := self._body.exactly(parts) or self._whole.exactly(parts):
+            if found := self._body.exactly(parts) or self._with_headers.exactly(parts):
                 return Finding("found", found)
             if near := self._body.nearly(parts) or self._body.in_two_pieces(parts):
                 return Finding("near", near)
@@ -82,24 +88,34 @@ class FullText:
         )
 
     def is_repeated_in(self, text: str) -> bool:
-        """Whether a text holds a few lines of it in a row."""
+        """Whether another text holds a few consecutive lines of this document."""
         key, size = Words(text).key, min(100, len(self._body.words.key) // 2 + 1)
         stretches = (key[at : at + size] for at in range(0, len(key) - size + 1, size))
         return any(stretch in self._body.words.key for stretch in stretches)
 
 
-def _cut(evidence: str, at: re.Pattern[str]) -> Iterator[_Part]:
-    edges = [0, *(edge for found in at.finditer(evidence) for edge in found.span()), len(evidence)]
-    cut, end = at is _ELLIPSIS, len(evidence)
+def _cut(evidence: str, separator: re.Pattern[str]) -> Iterator[_Part]:
+    """The parts of the evidence between separators, leaving out any that have no words."""
+    edges = [
+        0,
+        *(edge for found in separator.finditer(evidence) for edge in found.span()),
+        len(evidence),
+    ]
+    at_ellipses, end = separator is _ELLIPSIS, len(evidence)
     parts = (
-        _Part([start, stop], Words(evidence[start:stop]), cut and start > 0, cut and stop < end)
+        _Part(
+            [start, stop],
+            Words(evidence[start:stop]),
+            at_ellipses and start > 0,
+            at_ellipses and stop < end,
+        )
         for start, stop in zip(edges[::2], edges[1::2], strict=True)
     )
     return (part for part in parts if part.words)
 
 
-class _Printing:
-    """Pages run together. A place in them is a range of tokens."""
+class _RunningText:
+    """A document's pages, joined into one text. A place in it is a range of tokens."""
 
     def __init__(self, pages: Sequence[str]) -> None:
         self.words = Words("\n".join(pages))
@@ -107,14 +123,14 @@ class _Printing:
         self._page_ends = [*accumulate(len(page) + 1 for page in pages)]
 
     def exactly(self, parts: list[_Part]) -> list[Passage] | None:
-        """Every part whole and in order, with nothing left out that would change its sense."""
+        """The passages, if each part is there whole and in order, with its sense unchanged."""
         places = self._in_order(parts, self._is_faithful)
         return [*map(self._passage, parts, places)] if places else None
 
     def _in_order(
         self, parts: list[_Part], fits: Callable[[_Part, range, range | None], bool]
     ) -> list[range]:
-        """A place for each part, as close together as they can be, or else none."""
+        """A place for each part, in order and as close together as possible, or an empty list."""
         # Each way of placing the parts so far, in the order in which they end.
         ways: list[list[range]] = [[]]
         for part in parts:
@@ -128,7 +144,7 @@ class _Printing:
         return min(ways, key=lambda way: way[-1].start - way[0].start)
 
     def _is_faithful(self, part: _Part, place: range, last: range | None) -> bool:
-        """`last` is the place of the part before."""
+        """Whether quoting only this place keeps its sense. `last` is the previous part's place."""
         sentences = self._sentences
         if last and (
             sentences.negations_after(last, cut=True, following=place)
@@ -144,6 +160,7 @@ class _Printing:
         )
 
     def nearly(self, parts: list[_Part]) -> list[Passage] | None:
+        """The passages, if each part is there or is much like a passage, in any order."""
         places = self._in_order(parts, lambda *_: True)
         for part in parts[len(places) :]:
             if not (
@@ -163,19 +180,21 @@ class _Printing:
         return passages
 
     def in_two_pieces(self, parts: list[_Part]) -> list[Passage] | None:
-        """One piece ends a line, and the other begins a line on a page nearby.
+        """The two passages, if one ends a line and the other begins a line on a page nearby.
 
-        A footnote, a figure or the other column may have come between them. But so may the rest
+        A footnote, a figure or another column may have come between the pieces. But so may the rest
         of the true sentence, so a person must look.
         """
-        if len(parts) > 1 or len((own := parts[0].words).key) > LONGEST_NEAR:
+        if len(parts) > 1 or len((quoted := parts[0].words).key) > LONGEST_NEAR:
             return None
-        cuts, (start, end) = range(2, len(own) - 1), parts[0].place
+        cuts, (start, end) = range(2, len(quoted) - 1), parts[0].place
         # The first cut after which the words before it are nowhere in the document.
-        too_far = bisect_left(cuts, True, key=lambda n: own.key_of(range(n)) not in self.words.key)
-        for cut in (own.starts[n] for n in cuts[:too_far][-3:]):
-            head = _Part([start, start + cut], Words(own.text[:cut]))
-            tail = _Part([start + cut, end], Words(own.text[cut:]))
+        too_far = bisect_left(
+            cuts, True, key=lambda n: quoted.key_of(range(n)) not in self.words.key
+        )
+        for cut in (quoted.starts[n] for n in cuts[:too_far][-3:]):
+            head = _Part([start, start + cut], Words(quoted.text[:cut]))
+            tail = _Part([start + cut, end], Words(quoted.text[cut:]))
             places = (islice(self._places(piece.words.key), 20) for piece in (head, tail))
             for one, other in product(*places):
                 pages_apart = abs(self._page_of(other.start) - self._page_of(one[-1]))
@@ -184,7 +203,7 @@ class _Printing:
         return None
 
     def _places(self, key: str) -> Iterator[range]:
-        """Where it stands from the edge of one word or number to the edge of another."""
+        """Each place where the key occurs without cutting a word or a number."""
         words, at = self.words, -1
         for _ in range(_MOST_PLACES):
             if (at := words.key.find(key, at + 1)) < 0:
@@ -200,6 +219,7 @@ class _Printing:
         return bisect_right(self._page_ends, self.words.starts[token]) + 1
 
     def _alike(self, key: str) -> range | None:
+        """The place that is most like the key, if it is alike enough to be `near`."""
         from rapidfuzz import fuzz
 
         words = self.words
@@ -216,7 +236,8 @@ class _Printing:
         def likeness(tokens: range) -> float:
             return fuzz.ratio(key, words.key_of(tokens))
 
-        # That stretch is as long as the part, so it is off by any words that were added or dropped.
+        # The match has the key's length, so words that were added or dropped shift its ends. Try
+        # moving each end by a few tokens.
         starts = range(max(0, place.start - 6), min(place.start + 7, place.stop))
         place = max((range(start, place.stop) for start in starts), key=likeness)
         stops = range(max(place.start + 1, place.stop - 6), min(place.stop + 6, len(words)) + 1)
@@ -233,11 +254,11 @@ class _Printing:
             end + _CONTEXT_CHARACTERS,
         )
         stretches = words.text[first:start], words.text[start:end], words.text[end:last]
-        before, own, rest = (re.sub(r"\s+", " ", stretch) for stretch in stretches)
+        before, passage, following = (re.sub(r"\s+", " ", stretch) for stretch in stretches)
         return Passage(
             part=part.place,
             exact=words.key_of(place) == part.words.key,
             page=self._page_of(place.start),
-            context=before + own + rest.rstrip(),
-            marked=[len(before), len(before) + len(own)],
+            context=before + passage + following.rstrip(),
+            marked=[len(before), len(before) + len(passage)],
         )

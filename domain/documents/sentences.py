@@ -1,4 +1,4 @@
-"""A text's sentences and negations, which show what a quotation of true words has left out."""
+"""A text's sentences and negations, which show whether a quotation has changed the sense."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -26,9 +26,10 @@ class Sentences:
         self._words = words
 
     def negations_before(self, place: range, *, cut: bool, last: range | None = None) -> list[int]:
-        """One that touches the place or, if an ellipsis has `cut` it, any in its sentence.
+        """The negations before a place that a quotation of it would leave out.
 
-        `last` is the place of the part before the ellipsis.
+        Usually only the word just before counts. If an ellipsis has `cut` the sentence, any earlier
+        word of it counts, back to `last`, which is the place of the previous part.
         """
         first = start = place.start
         if cut:
@@ -42,11 +43,13 @@ class Sentences:
     def negations_after(
         self, place: range, *, cut: bool, following: range | None = None
     ) -> list[int]:
+        """The negations after a place that a quotation of it would leave out."""
         words, stop = self._words, place.stop
         if cut:
             end = self._starts[bisect_left(self._starts, stop)]
             return self.negations_in(stop, min(end, following.start) if following else end)
-        # "It was safe no matter what" may be cut short, but "it did not" may not.
+        # Quoting "it was safe" from "it was safe no matter what" keeps the sense. Quoting "it did"
+        # from "it did not" reverses it. So only "not" counts here.
         touches = stop < len(words) and words.before(stop).isspace()
         return [stop] if touches and words.key_of(range(stop, stop + 1)) == "not" else []
 
@@ -71,7 +74,7 @@ class Sentences:
 
     @cached_property
     def _starts(self) -> list[int]:
-        """The first token of each, and then the end."""
+        """The first token of each sentence, and then the end of the text."""
         words = self._words
         stops = (bisect_left(words.starts, stop.end()) for stop in _STOP.finditer(words.text))
         edges = sorted({0, *stops, len(words)})

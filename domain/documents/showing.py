@@ -28,6 +28,7 @@ class Shown(NamedTuple):
 
     @property
     def digests(self) -> list[str]:
+        """The digests of all the documents from which the judge is sent any text."""
         check = self.check
         quoted = [check.sha256] if check and check.sha256 and check.result != "unchecked" else []
         return sorted({*(document.sha256 for document in self.documents or ()), *quoted})
@@ -45,6 +46,7 @@ class ShownContent(Content):
 
 
 def check_as_seen(item: Item, library: Library, seen: int) -> None:
+    """Refuse a rating if the paper's documents have changed since the position `seen`."""
     if item.latest.rating_scorer.rubric.reads and library.changed_at(item.id) > seen:
         raise Conflict(
             "The paper's full text changed while you had it open. Read it as it is now, and try "
@@ -72,14 +74,15 @@ def quotation_shown(check: QuotationChecked | None) -> dict[str, Any] | None:
 
 
 def as_json(value: object) -> str:
-    """With every < escaped, no text inside an item can close the tag around it."""
+    """JSON with every < escaped, so that an item's text cannot close the tag around it."""
     return json.dumps(value, indent=1, ensure_ascii=False).replace("<", "\\u003c")
 
 
 def as_recorded(call: Provenance, text: str | None, digests: list[str]) -> Provenance:
-    """The messages name the documents in place of their text, which the log holds once.
+    """The call as the log keeps it, with the documents' digests in place of their text.
 
-    Otherwise every later rating of the paper would load the text again, with the item's events.
+    The log holds each text once. If the call kept a copy, every later rating of the paper would
+    load that copy with the item's events.
     """
     mark = f"[Here the full text was sent. SHA-256: {', '.join(digests)}]"
     spellings = [as_json(text)[1:-1], text] if text else []

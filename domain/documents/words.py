@@ -1,6 +1,7 @@
 """A text as its words, numbers and signs, without what differs between two printings of it.
 
-Case, accents, ligatures, spacing and punctuation go. Whatever changes a number's meaning stays.
+Case, accents, ligatures, spacing and punctuation are dropped. Whatever changes a number's meaning
+is kept.
 """
 
 import re
@@ -10,7 +11,7 @@ from difflib import SequenceMatcher
 
 from verdict_ledger.domain.keyboard import as_typed
 
-# Some text, and whether the other side differs there.
+# A text in pieces, each with whether it is marked, as where it differs from another text.
 Marked = list[tuple[str, bool]]
 # Marking takes time in the square of the length, so a longer text is shown without marks.
 _MOST_MARKED = 2_000
@@ -41,14 +42,15 @@ _TOKEN = re.compile(
 _SIGNS = {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "=\u0338": "≠", "×": "x", "\u2212": "-"} | {
     sign: sign for sign in "≠∉-"
 }
-_UNSAID = re.compile(r"[-'\s\u200c\u200d]")
-# Thousands, or a power as it is typed. A PDF gives a raised digit as any other.
+_IGNORED_IN_WORDS = re.compile(r"[-'\s\u200c\u200d]")
+# These gaps do not end a number: a separator of thousands, or the ^ of a typed power. A PDF gives a
+# raised digit as an ordinary one.
 _SAME_NUMBER = re.compile(r"[,\s]*\d{3}(?!\d)|\^")
 _NUMBER_GOES_ON = re.compile(rf"\s\d{{3}}(?!\d)|\s?[%‰×]|[{_DASHES}^]?[{_DIGITS}¼-¾]")
 
 
 class Words:
-    """`key` is what is compared: the tokens run together, so that spacing cannot matter."""
+    """A text's tokens. `key` has them all run together, so that spacing cannot affect a match."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -88,7 +90,7 @@ class Words:
         return self.key[self.key_starts[tokens[0]] : self.key_ends[tokens[-1]]] if tokens else ""
 
     def cuts_a_number(self, tokens: range) -> bool:
-        """As "5%" does of "<5%", and "10" of "10 000"."""
+        """Whether the tokens hold only part of a number, as "5%" of "<5%" or "10" of "10 000"."""
         start, end = self.key_starts[tokens[0]], self.key_ends[tokens[-1]]
         is_bound = self.key[start].isdigit() and self.key.endswith(("<", ">", "<=", ">="), 0, start)
         goes_on = self.key[end - 1].isdigit() and _NUMBER_GOES_ON.match(
@@ -97,7 +99,10 @@ class Words:
         return bool(is_bound or goes_on)
 
     def find(self, other: "Words") -> range:
-        """The tokens at which another text first stands. There are none if it is not here."""
+        """The tokens at which another text first occurs.
+
+        The range is empty if it does not occur.
+        """
         at = self.key.find(other.key)
         return self.around(at, at + len(other.key)) if other and at >= 0 else range(0)
 
@@ -110,7 +115,7 @@ def _word(word: str) -> str:
     if word.startswith("+/"):
         return "±"
     # "½" is spelt out with a slash of its own.
-    return _SIGNS.get(word) or _UNSAID.sub("", as_typed(word)).replace("\u2044", "/")
+    return _SIGNS.get(word) or _IGNORED_IN_WORDS.sub("", as_typed(word)).replace("\u2044", "/")
 
 
 def _number(number: str) -> str:
@@ -123,14 +128,15 @@ def marked(one: str, other: str) -> tuple[Marked, Marked]:
     sides = Words(one), Words(other)
     if not all(sides) or max(map(len, sides)) > _MOST_MARKED:
         return [(one, False)], [(other, False)]
-    mine, theirs = ([side.key_of(range(n, n + 1)) for n in range(len(side))] for side in sides)
+    left, right = ([side.key_of(range(n, n + 1)) for n in range(len(side))] for side in sides)
     changes = [
         (range(a, b), range(c, d))
-        for _, a, b, c, d in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes()
+        for _, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
         if sides[0].key_of(range(a, b)) != sides[1].key_of(range(c, d))
     ]
-    return with_marks(sides[0], [own for own, _ in changes]), with_marks(
-        sides[1], [own for _, own in changes]
+    return (
+        with_marks(sides[0], [tokens for tokens, _ in changes]),
+        with_marks(sides[1], [tokens for _, tokens in changes]),
     )
 
 

@@ -1,1 +1,1 @@
-"""Which records are one paper, and putting that right."""
+"""Deciding which records are of one paper, and merging and separating papers."""

@@ -1,4 +1,7 @@
-"""Whether two records are of one paper. A false merge loses a study, so doubt makes a suspect."""
+"""Whether two records are of one paper.
+
+A false merge loses a study, so a doubtful pair is only marked as a suspect.
+"""
 
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -9,15 +12,15 @@ from rapidfuzz.distance import Indel
 from verdict_ledger.domain.papers.traits import Match, Traits
 from verdict_ledger.domain.text import listed
 
-# How alike two titles are, out of 100, if one may be a misprint of the other, or a rewording.
+# Scores out of 100. A title that is ALIKE may be a misprint, and a RELATED one a rewording.
 ALIKE, RELATED = 90, 70
 # A title with fewer letters, such as "Editorial" or "Case report", is shared by many papers.
 DISTINCTIVE = 16
-_ALIKE = {"alike": "a title much alike", "shorter": "part of the same title"}
+_SIMILAR_TITLES = {"alike": "a title much alike", "shorter": "part of the same title"}
 
 
 def compare(one: Traits, other: Traits) -> Match | None:
-    """None if they are plainly two papers."""
+    """How well two records match, or None if they are plainly two papers."""
     if one == other and (len(one.title) > DISTINCTIVE or one.opening):
         return Match(True, 200, "the same in every field")
     first, second = one.title.replace(" ", ""), other.title.replace(" ", "")
@@ -38,16 +41,20 @@ def compare(one: Traits, other: Traits) -> Match | None:
     else:
         title = "related" if likeness >= RELATED else "other"
     is_long = one.is_long and other.is_long
-    signs = _other_signs(one, other) if {"DOI", "PubMed id", "first page"}.isdisjoint(same) else []
-    sure = one.notice == other.notice and not signs and _is_sure(title, {*same}, {*differ}, is_long)
+    minor = (
+        _minor_differences(one, other)
+        if {"DOI", "PubMed id", "first page"}.isdisjoint(same)
+        else []
+    )
+    sure = one.notice == other.notice and not minor and _is_sure(title, {*same}, {*differ}, is_long)
     if not (sure or _is_suspect(title, {*same}, {*differ}, one.notice == other.notice)):
         return None
-    differ += signs
+    differ += minor
     return Match(sure, likeness + 10 * (len(same) - len(differ)), _ground(title, same, differ))
 
 
 def _fields(one: Traits, other: Traits) -> dict[str, bool | None]:
-    """Whether each agrees, or None if either record lacks it."""
+    """For each field, whether the records agree, or None if either lacks it."""
 
     def equal(a: object, b: object) -> bool | None:
         return a == b if a and b else None
@@ -63,8 +70,8 @@ def _fields(one: Traits, other: Traits) -> dict[str, bool | None]:
     }
 
 
-def _other_signs(one: Traits, other: Traits) -> list[str]:
-    """These vary between databases too, so they count only where no id or page agrees."""
+def _minor_differences(one: Traits, other: Traits) -> list[str]:
+    """Differences that count only if no id or page agrees, since databases vary in them too."""
     signs = {
         "initial": one.initial and other.initial and one.initial != other.initial,
         "abstract": one.opening
@@ -77,6 +84,11 @@ def _other_signs(one: Traits, other: Traits) -> list[str]:
 
 
 def _is_sure(title: str, same: set[str], differ: set[str], is_long: bool) -> bool:
+    """Whether an import may merge the records without asking.
+
+    `title` is how their titles compare: "same", "common" (the same, but too short to tell papers
+    apart), "shorter", "alike", "related", "other" or "missing". `same` and `differ` name fields.
+    """
     if differ & {"DOI", "PubMed id"}:
         return False
     if "PubMed id" in same:
@@ -93,16 +105,21 @@ def _is_sure(title: str, same: set[str], differ: set[str], is_long: bool) -> boo
     in_one_place = {"volume", "first page"} <= same
     if title not in ("same", "common"):
         agreed = in_one_place and is_long and "first author" in same and "year" not in differ
-        return agreed and (title in _ALIKE or (title == "related" and "journal" in same))
+        return agreed and (title in _SIMILAR_TITLES or (title == "related" and "journal" in same))
     if title == "common":
         return in_one_place and "first author" in same and not differ
     if in_one_place:
-        # Databases spell names and journals in many ways, and date a paper by its first showing.
+        # Allow one difference: databases spell names and journals in many ways, and some date a
+        # paper by when it first appeared online.
         return len(differ) <= 1
     return not differ and len(same) >= 2 and not same.isdisjoint({"first author", "first page"})
 
 
 def _is_suspect(title: str, same: set[str], differ: set[str], same_kind: bool) -> bool:
+    """Whether a person should look at the pair.
+
+    `same_kind` is false for a paper and its erratum.
+    """
     if "PubMed id" in same:
         return True
     if "DOI" in same:
@@ -110,8 +127,8 @@ def _is_suspect(title: str, same: set[str], differ: set[str], same_kind: bool) -
             {"first author", "first page"}
         )
     in_one_place = {"volume", "first page"} <= same
-    if title == "same" or title in _ALIKE:
-        # A conference abstract and its later paper are in two places.
+    if title == "same" or title in _SIMILAR_TITLES:
+        # A conference abstract and its later paper share a title, but are two reports.
         elsewhere = {"volume", "first page"} <= differ or {"DOI", "first page"} <= differ
         return in_one_place or (same_kind and not elsewhere and len(differ) <= 2)
     if title == "common":
@@ -124,7 +141,8 @@ def _is_suspect(title: str, same: set[str], differ: set[str], same_kind: bool) -
 
 
 def _ground(title: str, same: list[str], differ: list[str]) -> str:
-    opening = (_ALIKE | {"related": "a title somewhat alike"}).get(title)
+    """Which fields agree and which differ, in words."""
+    opening = (_SIMILAR_TITLES | {"related": "a title somewhat alike"}).get(title)
     same = ["title"] * (title in ("same", "common")) + same
     differ = ["title"] * (title == "other") + differ
     parts = [opening, same and f"the same {listed(same)}", differ and f"another {listed(differ)}"]
@@ -133,12 +151,14 @@ def _ground(title: str, same: list[str], differ: list[str]) -> str:
 
 def _only_respelt(one: str, other: str) -> bool:
     """Whether they differ only as `tumour` does from `tumor`, and in no word or number."""
-    mine, theirs = one.split(), other.split()
-    for change, a, b, c, d in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
-        left, right = mine[a:b], theirs[c:d]
+    words, other_words = one.split(), other.split()
+    for change, a, b, c, d in SequenceMatcher(
+        None, words, other_words, autojunk=False
+    ).get_opcodes():
+        left, right = words[a:b], other_words[c:d]
         if change == "equal" or "".join(left) == "".join(right):
             continue
-        if {*left, *right} <= {"a", "an", "the"} and not (left and right) and b < len(mine):
+        if {*left, *right} <= {"a", "an", "the"} and not (left and right) and b < len(words):
             continue
         if len(left) != len(right) or not all(map(_is_respelling, left, right)):
             return False
@@ -146,7 +166,10 @@ def _only_respelt(one: str, other: str) -> bool:
 
 
 def _is_respelling(one: str, other: str) -> bool:
-    """A word's start holds its meaning, as in `hypertension` and `hypotension`."""
+    """Whether two words are spellings of one.
+
+    Their starts must agree, or `hypertension` would pass for `hypotension`.
+    """
     if min(len(one), len(other)) < 5 or not (one.isalpha() and other.isalpha()):
         return False
     changes = Indel.distance(one, other)
@@ -154,9 +177,12 @@ def _is_respelling(one: str, other: str) -> bool:
 
 
 def _one_is_cut_short(one: str, other: str) -> bool:
-    """A database may leave out a subtitle, or add the title in its own language."""
+    """Whether one title is the start or the end of the other.
+
+    A database may leave out a subtitle, or add the title in its original language.
+    """
     short, long = sorted((one, other), key=len)
-    # A few more letters are rather a mark of another part, such as "II".
+    # If only a few letters are added, they more likely name another part, such as "II".
     is_cut = len(short) >= 2 * DISTINCTIVE and len(long) - len(short) > 7
     return is_cut and (long.startswith(short) or long.endswith(short))
 
@@ -173,7 +199,7 @@ def _same_author(one: str, other: str) -> bool | None:
 
 @lru_cache(maxsize=20_000)
 def _same_journal(one: str, other: str) -> bool | None:
-    """If one is abbreviated or has no subtitle, each of its words begins one of the other's."""
+    """Whether two names may be of one journal, allowing for abbreviations and lost subtitles."""
     if not (one and other):
         return None
     short, long = sorted((one.split(), other.split()), key=lambda words: len("".join(words)))

@@ -12,15 +12,16 @@ from verdict_ledger.domain.record import Record
 
 
 def find(item: Item, command: Find) -> ItemFound | None:
+    """The event that records a search's record on its paper, or None if that adds nothing."""
     if command.origin is None:
         raise InvalidInput("A search's record comes only from a file.")
     check_content(command.content)
     if item.records_by(_which_record)[command.search, command.mark]:
         return None
     content = item.latest.content if item.revisions else None
-    # An earlier release may have made this paper from this record, and kept all of it.
-    is_its_first = command.restates and command.ids == [item.id] and not command.ground
-    if is_its_first and content and filled(content, command.content) is content:
+    # If an earlier release made the paper from this very record, the paper may hold all of it.
+    made_the_paper = command.restates and command.ids == [item.id] and not command.ground
+    if made_the_paper and content and filled(content, command.content) is content:
         return None
     revision, version = item.place
     return ItemFound(
@@ -31,7 +32,7 @@ def find(item: Item, command: Find) -> ItemFound | None:
         record=command.record,
         mark=command.mark,
         ids=command.ids,
-        # The record that gives an item its text is followed by that text.
+        # A paper's first record carries no content, since the next event submits that text.
         content=content and command.content,
         ground=command.ground,
         suspects=command.suspects,

@@ -1,4 +1,4 @@
-"""What is known of a paper that the ledger holds: its records, its ids and its doubts."""
+"""What the ledger knows of a stored paper: its records, its ids and its links to duplicates."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,12 +10,12 @@ from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.papers.events import PaperJoined, PapersSeparated
 from verdict_ledger.domain.papers.ids import keys_of
-from verdict_ledger.domain.papers.traits import LONGEST, OPENING
+from verdict_ledger.domain.papers.traits import ABSTRACT_CHARACTERS, COMPARED_CHARACTERS
 from verdict_ledger.domain.record import Record
 
 
-class HeldRecord(NamedTuple):
-    """An `ItemFound`, without its text."""
+class StoredRecord(NamedTuple):
+    """A search's record that is in the log: an `ItemFound` event, without its text."""
 
     position: int
     search: str
@@ -31,22 +31,22 @@ class HeldRecord(NamedTuple):
 
     @property
     def identity(self) -> int | str | None:
-        """The same for all the events of one record. One that is not yet recorded has its mark."""
+        """A value that all the events of one record share. Until it is recorded, its mark."""
         return self.restates or self.position or self.mark
 
 
-class Doubts(NamedTuple):
-    # By another paper's id, why this may be that one.
+class DuplicateLinks(NamedTuple):
+    # The ids of the papers that this one may duplicate, each with the reason.
     suspects: dict[str, str]
     # The ids of the papers that a person merged into it, and kept apart from it.
     merged: list[str]
     separated: list[str]
 
 
-def records_of(item: Item) -> list[HeldRecord]:
-    """The first is the one that the paper was made from, if it was made from any."""
+def records_of(item: Item) -> list[StoredRecord]:
+    """A paper's records. If it was made from a record, that one comes first."""
     return [
-        HeldRecord(
+        StoredRecord(
             record.given_at,
             event.search,
             event.file,
@@ -62,28 +62,31 @@ def records_of(item: Item) -> list[HeldRecord]:
     ]
 
 
-def standing(records: Iterable[HeldRecord]) -> set[int]:
-    """Of each record, one position: where it was last recorded from the file that first had it."""
-    chosen: dict[object, HeldRecord] = {}
+def current_positions(records: Iterable[StoredRecord]) -> set[int]:
+    """One position for each record, since a record can be recorded more than once.
+
+    It is that of the latest event from the file that first had the record.
+    """
+    chosen: dict[object, StoredRecord] = {}
     for record in sorted(records, key=lambda record: record.position):
         if chosen.setdefault(record.identity, record).file == record.file:
             chosen[record.identity] = record
     return {record.position for record in chosen.values()}
 
 
-def doubts_of(item: Item) -> Doubts:
-    doubts = Doubts({}, [], [])
+def doubts_of(item: Item) -> DuplicateLinks:
+    links = DuplicateLinks({}, [], [])
     for event in (record.event for record in item.latest.found or ()):
         if type(event) is ItemFound:
-            doubts.suspects.update(event.suspects or {})
+            links.suspects.update(event.suspects or {})
         else:
-            (doubts.merged if type(event) is PaperJoined else doubts.separated).append(event.other)
-    return doubts
+            (links.merged if type(event) is PaperJoined else links.separated).append(event.other)
+    return links
 
 
-def id_keys_of(item: Item, own: Paper | None) -> set[str]:
-    """`own` is its citation."""
-    keys = keys_of([item.id], own)
+def id_keys_of(item: Item, citation: Paper | None) -> set[str]:
+    """The keys of all the ids by which a paper can be found."""
+    keys = keys_of([item.id], citation)
     for event in (record.event for record in item.latest.found or ()):
         if type(event) is ItemFound and (event.content or event.ids != [item.id]):
             keys |= keys_of(event.ids or (), paper_of(event.content))
@@ -93,13 +96,16 @@ def id_keys_of(item: Item, own: Paper | None) -> set[str]:
 
 
 def citation_of(item: Item) -> Paper | None:
-    """As much of it as is compared. An item that came as plain text has its first record's."""
+    """A paper's citation, cut to the parts that are compared.
+
+    An item that was submitted as plain text takes the citation of its first record.
+    """
     contents = (getattr(record.event, "content", None) for record in item.latest.found or ())
     paper = paper_of(item.latest.content) or next(filter(None, map(paper_of, contents)), None)
     return paper and replace(
         paper,
-        title=paper.title[:LONGEST],
-        abstract=paper.abstract and paper.abstract[:OPENING],
+        title=paper.title[:COMPARED_CHARACTERS],
+        abstract=paper.abstract and paper.abstract[:ABSTRACT_CHARACTERS],
         authors=paper.authors and paper.authors[:1],
     )
 
@@ -110,39 +116,42 @@ def has_lost_text(item: Item) -> bool:
 
 
 def has_seen_its_ratings(item: Item, rater: str) -> bool:
-    """Whether they had rated it, or another paper, while the two were merged."""
+    """Whether a rater could see this paper's ratings while it was merged with another."""
     events = (record.event for record in item.latest.found or ())
     return any(type(e) is PapersSeparated and rater in (e.seen_by or ()) for e in events)
 
 
 def other_papers_in(history: Iterable[Record[Any]]) -> set[str]:
-    """The papers that one was ever merged with, or split from."""
+    """The papers that this one was ever merged with, split from or kept apart from."""
     return {other for record in history if (other := getattr(record.event, "other", None))}
 
 
 def moved_events(item: Item) -> list[Record[Any]]:
-    """Those that came from another paper or have left for one, and so may repeat its text."""
-    own = {
+    """The events that came from another paper or left for one, and so may repeat its text."""
+    unmoved = {
         r.position for r in item.records if not r.carried_from and type(r.event) is not PaperJoined
     }
     is_split_off = bool(item.records and item.records[0].carried_from)
     return [
         record
         for record in item.history
-        if record.position not in own and not (is_split_off and record in item.records)
+        if record.position not in unmoved and not (is_split_off and record in item.records)
     ]
 
 
-def said_by_records(item: Item) -> dict[tuple[str, int | None], Paper | None]:
-    """By its file and place, what each record said. The first one's words are the first text."""
+def citations_by_record(item: Item) -> dict[tuple[str, int | None], Paper | None]:
+    """Each record's citation, by its file and its place there.
+
+    A record that made a paper has no content of its own. Its citation is that paper's first text.
+    """
     texts = (r.event.content for r in item.records if type(r.event) is ItemSubmitted)
     latest = next(texts, None)
-    said: dict[tuple[str, int | None], Paper | None] = {}
+    citations: dict[tuple[str, int | None], Paper | None] = {}
     for record in item.latest.found or ():
         if type(event := record.event) is PaperJoined:
             latest = event.content
         elif type(event) is ItemFound:
             # An earlier release kept nothing of a duplicate.
-            said.setdefault((event.file, event.record), paper_of(event.content or latest))
+            citations.setdefault((event.file, event.record), paper_of(event.content or latest))
             latest = None
-    return said
+    return citations

@@ -1,4 +1,7 @@
-"""The id that a new paper gets, and the ids by which it is found. Released ids never change."""
+"""The id that a new paper gets, and the ids by which it is found.
+
+Stored ledgers hold these ids, so the way in which they are made must never change.
+"""
 
 import html
 import re
@@ -29,18 +32,21 @@ class Identity(NamedTuple):
 
     @property
     def suffixed(self) -> str:
-        """Made from the title, so it does not depend on how many others share the id."""
+        """The id to use if another paper has this one.
+
+        The suffix comes from the title, so it does not depend on how many papers share the id.
+        """
         return f"{self.id}~{self.title[:8]}"
 
 
 def doi_in(text: str) -> str | None:
-    """Bare, after `doi:`, or as a link."""
+    """The first DOI in a field. It may be bare, follow `doi:`, or be a link."""
     found = _DOI.search(unquote(text) if "doi.org/" in text.lower() else text)
     return found[0].rstrip(".,;").lower() if found else None
 
 
 def dois_in(text: str) -> list[str]:
-    """In running text, where brackets may close after one, and a line may break inside it."""
+    """The DOIs in running text, where a bracket may follow one or a line may break inside it."""
     found = []
     for match in _DOI.finditer(_BROKEN_DOI.sub(r"\1", text)):
         doi = match[0][: limits.ID_CHARACTERS]
@@ -54,15 +60,15 @@ def dois_in(text: str) -> list[str]:
 
 
 def identity_of(paper: Paper, given: str | None = None) -> Identity:
-    own = given or paper.doi or (paper.pmid and f"pmid-{paper.pmid}")
-    if not own:
+    name = given or paper.doi or (paper.pmid and f"pmid-{paper.pmid}")
+    if not name:
         author = surname(paper.authors[0]) if paper.authors else ""
-        own = "paper-" + _digest(paper.title or paper.abstract or "", paper.year or "", author)
-    return Identity(own, paper.title and _digest(paper.title))
+        name = "paper-" + _digest(paper.title or paper.abstract or "", paper.year or "", author)
+    return Identity(name, paper.title and _digest(paper.title))
 
 
 def id_key(name: str) -> str:
-    """The same for all spellings of an id: in any case, after a label, or as a link."""
+    """A key that all spellings of an id share: in any case, after a label, or as a link."""
     name = name.strip().casefold()
     if _IS_DOI.match(name):
         return doi_in(name) or name
@@ -87,7 +93,7 @@ class Names:
     """Which paper each id means."""
 
     def __init__(self, papers: Iterable[tuple[str, Iterable[str]]]) -> None:
-        """`papers` has each one's own id, and the keys of all its ids."""
+        """`papers` has each paper's own id, with the keys of all its ids."""
         self.papers: set[str] = set()
         self._by_key: dict[str, tuple[str, ...]] = {}
         for paper, keys in papers:
@@ -97,15 +103,18 @@ class Names:
         self.papers.add(paper)
         for key in keys:
             # A few are enough to show that an id is shared, as a conference's DOI is by thousands.
-            if paper not in (held := self._by_key.get(key, ())) and len(held) < 5:
-                self._by_key[key] = (*held, paper)
+            if paper not in (papers := self._by_key.get(key, ())) and len(papers) < 5:
+                self._by_key[key] = (*papers, paper)
 
     def called(self, name: str) -> Sequence[str]:
-        """The papers of which a record had that id."""
+        """The papers that have a record with this id."""
         return self._by_key.get(id_key(name), ())
 
     def paper_called(self, name: str) -> str | None:
-        """A paper's own id always means that paper. Any other must mean only one."""
+        """The paper that an id means. An id that several papers share is refused.
+
+        A paper's own id always means that paper, even if another paper's record had it too.
+        """
         if name in self.papers:
             return name
         if len(papers := self.called(name)) > 1:
@@ -122,7 +131,7 @@ def _digest(*parts: str) -> str:
 
 
 def _letters(text: str) -> str:
-    """Databases differ in case, accents, punctuation and markup."""
+    """A text without case, accents, punctuation and markup, in which databases differ."""
     text = unicodedata.normalize("NFKD", _MARKUP.sub("", html.unescape(text))).casefold()
     # Only Latin accents go: in other scripts a mark can be all that tells two words apart.
     kept = (c for c in text if c.isalnum() or (c > "\u036f" and unicodedata.category(c)[0] == "M"))

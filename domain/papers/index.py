@@ -6,7 +6,7 @@ from verdict_ledger.domain.papers.traits import Match, Traits
 
 # Under one key, only this many papers are looked at. Thousands may share a title such as
 # "Editorial", and a true duplicate is then found under a key that has more fields.
-UNDER_A_KEY = 12
+PAPERS_PER_KEY = 12
 _LETTERS = 24
 
 
@@ -23,11 +23,11 @@ class Index:
         """A paper may be added again, once it has gained some fields."""
         self.traits[paper] = traits
         for key in _keys(traits):
-            if paper not in (held := self._papers.get(key, ())):
-                self._papers[key] = (*held[1 - UNDER_A_KEY :], paper)
+            if paper not in (papers := self._papers.get(key, ())):
+                self._papers[key] = (*papers[1 - PAPERS_PER_KEY :], paper)
 
     def matches(self, traits: Traits) -> list[tuple[str, Match]]:
-        """The best first."""
+        """The papers that a record may be, the best match first."""
         near = {paper: None for key in _keys(traits) for paper in self._papers.get(key, ())}
         found = [
             (paper, match) for paper in near if (match := self._compare(traits, self.traits[paper]))
@@ -36,7 +36,10 @@ class Index:
 
 
 def _keys(paper: Traits) -> Iterator[int]:
-    """Only their hashes are kept, to save memory. Two that collide cost one needless comparison."""
+    """Hashes of the sets of fields by which a paper is looked up.
+
+    Only hashes are kept, to save memory. A collision costs one needless comparison.
+    """
     title = paper.title.replace(" ", "")
     for number, fields in enumerate(
         [

@@ -1,4 +1,4 @@
-"""A person's word that one paper is two: a merge is undone, or a record is split off."""
+"""Keeping two papers apart, undoing a merge, and splitting a record off a paper."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -18,14 +18,14 @@ from verdict_ledger.domain.papers.events import (
     PaperSplit,
     PapersSeparated,
 )
-from verdict_ledger.domain.papers.held import records_of, standing
+from verdict_ledger.domain.papers.held import current_positions, records_of
 from verdict_ledger.domain.papers.ids import free_id, id_key, keys_of
 from verdict_ledger.domain.papers.merging import Step, copy_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.remedies import Job, Option, remedy
 from verdict_ledger.domain.text import some_of
 
-# Its event is an `ItemFound`.
+# A record of the log whose event is an `ItemFound`.
 Found = Record[Any]
 
 
@@ -42,39 +42,39 @@ def keep_apart(
         )
 
 
-def undo_merge(kept: Item, gone: Item, since: Sequence[Rule], reason: str) -> Iterator[Step]:
-    """In one stage. What was recorded after the merge stays with the paper that was kept.
+def undo_merge(kept: Item, absorbed: Item, since: Sequence[Rule], reason: str) -> Iterator[Step]:
+    """Undo a merge in one stage. What was recorded after it stays with the paper that was kept.
 
     `since` has a rule for each import that was withdrawn after the merge.
     """
-    brought = _brought_by(kept, gone.id)
+    brought = _brought_by(kept, absorbed.id)
     seen_by = sorted(kept.latest.heard_from if kept.revisions else ())
-    counting = {rating.position for rating in _standing_ratings(kept)}
+    counting = {rating.position for rating in _counting_ratings(kept)}
     retracted = {
         record.event.rater
         for record in brought
         if isinstance(record.event, events.Rating) and record.position not in counting
     }
     if brought:
-        yield from _take_out(kept, brought, gone.id, reason)
-    yield gone, PaperRestored(revision=gone.withdrawals[-1].event.revision)
+        yield from _take_out(kept, brought, absorbed.id, reason)
+    yield absorbed, PaperRestored(revision=absorbed.withdrawals[-1].event.revision)
     for rule in since:
-        yield from ((gone, event) for event in (rule(gone) if gone.revisions else ()))
-    if not gone.revisions:
+        yield from ((absorbed, event) for event in (rule(absorbed) if absorbed.revisions else ()))
+    if not absorbed.revisions:
         return
-    revision, why = gone.latest, f"It was retracted while this was merged with {kept.id}"
+    revision, why = absorbed.latest, f"It was retracted while this was merged with {kept.id}"
     for name in sorted(retracted & revision.raters.keys() & _retracted_after(kept, brought)):
-        yield gone, events.RatingRetracted(revision=revision.number, rater=name, reason=why)
-    # Any version that was adopted meanwhile passed this paper by.
-    version = kept.latest.rating_version if kept.revisions else len(gone.versions)
+        yield absorbed, events.RatingRetracted(revision=revision.number, rater=name, reason=why)
+    # The paper missed any version of the rubric that was adopted while it was merged.
+    version = kept.latest.rating_version if kept.revisions else len(absorbed.versions)
     if version > revision.rating_version and (moved := redecide(revision, version)):
-        yield gone, moved
-    yield from ((gone, event) for event in consequences(revision))
+        yield absorbed, moved
+    yield from ((absorbed, event) for event in consequences(revision))
     if kept.revisions:
-        yield from keep_apart(kept, gone, reason, seen_by)
+        yield from keep_apart(kept, absorbed, reason, seen_by)
 
 
-def _standing_ratings(item: Item) -> Iterator[Record[Any]]:
+def _counting_ratings(item: Item) -> Iterator[Record[Any]]:
     return (r for each in item.revisions for rater in each.raters.values() for r in rater.ratings)
 
 
@@ -84,10 +84,11 @@ def _retracted_after(item: Item, brought: list[Record[Any]]) -> set[str]:
 
 
 def _brought_by(kept: Item, other: str) -> list[Record[Any]]:
-    """The events of the merge with another paper that still count."""
+    """The events that the merge with `other` copied here, and that still count."""
     joins = [r.position for r in _joins(kept) if r.event.other == other]
     positions = {record.position for record in kept.history}
     end = start = joins[-1] if joins else 0
+    # A merge's events have consecutive positions, and a gap follows the last.
     while end in positions:
         end += 1
     return [record for record in kept.records if start <= record.position < end]
@@ -102,11 +103,11 @@ def _take_out(item: Item, records: list[Record[Any]], other: str, reason: str) -
     if any(
         isinstance(r.event, events.Rating) and r.position not in positions for r in item.records
     ):
-        # People have rated the text that came with these, so it stays.
+        # Other ratings rest on the text that came with these records, so the text stays.
         positions -= {r.position for r in records if type(r.event) is events.ItemSubmitted}
     is_all = all(record.position in positions for record in item.records)
-    gone = [revision.number for revision in item.revisions] if is_all else []
-    taken = withdrawal(item, positions, reason, revisions=gone)
+    emptied = [revision.number for revision in item.revisions] if is_all else []
+    taken = withdrawal(item, positions, reason, revisions=emptied)
     yield item, PaperSplit(**taken.__dict__, other=other)
     for revision in item.revisions:
         yield from ((item, event) for event in consequences(revision))
@@ -115,11 +116,11 @@ def _take_out(item: Item, records: list[Record[Any]], other: str, reason: str) -
 def merged_record(
     stages: Sequence[Item], number: int | None, file: str | None
 ) -> tuple[Item, Found]:
-    """The record that is meant, of those that were merged into a paper, and its stage."""
+    """The merged record that a user means by its place and file, with the paper in its stage."""
     every = [
         (item, r) for item in stages for r in item.records if type(r.event) is events.ItemFound
     ]
-    listed = standing(record for item in stages for record in records_of(item))
+    listed = current_positions(record for item in stages for record in records_of(item))
     every = [(item, record) for item, record in every if record.given_at in listed]
     every.sort(
         key=lambda pair: (bool(pair[1].carried_from), pair[1].event.restates or pair[1].position)
@@ -135,13 +136,13 @@ def merged_record(
         for pair in every
         if number in (None, pair[1].event.record) and file in (None, pair[1].event.file)
     ]
-    # Of two records, either stands for the split between them.
+    # If the paper has only two records, naming either one splits off the second.
     meant = every[1:] if meant and len(every) == 2 else [p for p in meant if p is not every[0]]
     if len(meant) == 1 and meant[0][1].event.mark:
         return meant[0]
-    if unkept := [record.event.file for _, record in meant or every[1:] if not record.event.mark]:
+    if files := [record.event.file for _, record in meant or every[1:] if not record.event.mark]:
         raise Refused(
-            f"An earlier release merged a record of {unkept[0]} into {paper!r}, and did not keep "
+            f"An earlier release merged a record of {files[0]} into {paper!r}, and did not keep "
             "it. Import that file again first. Nothing will count twice."
         )
     names = [f"record {r.event.record} of {r.event.file}" for _, r in every[1:]]
@@ -150,7 +151,7 @@ def merged_record(
 
 
 def came_with(item: Item, record: Found) -> str | None:
-    """The paper whose merge brought a record, if one did. That merge is what must be undone."""
+    """The paper whose merge brought this record, if any. Splitting it off undoes that merge."""
     for join in _joins(item):
         brought = [
             r for r in _brought_by(item, join.event.other) if type(r.event) is events.ItemFound
@@ -170,15 +171,15 @@ def came_with(item: Item, record: Found) -> str | None:
 
 
 def id_for(record: Found, paper: Item, is_taken: Callable[[str], bool]) -> str:
-    """For a record that is split off. An id that the rest of the paper has too gets a suffix."""
+    """The id for a record that is split off. It gets a suffix if the old paper has that id too."""
     assert record.event.ids and record.event.mark
-    own = next(
+    first_text = next(
         (r.event.content for r in paper.records if type(r.event) is events.ItemSubmitted), None
     )
     others = (
         r.event for r in paper.records if type(r.event) is events.ItemFound and r is not record
     )
-    kept = keys_of([paper.id], paper_of(own))
+    kept = keys_of([paper.id], paper_of(first_text))
     kept = kept.union(*(keys_of(event.ids or (), paper_of(event.content)) for event in others))
     return free_id(
         record.event.ids[0], record.event.mark, lambda n: id_key(n) in kept or is_taken(n)
@@ -188,13 +189,16 @@ def id_for(record: Found, paper: Item, is_taken: Callable[[str], bool]) -> str:
 def split_off(
     item: Item, record: Found, new: Item, later: Sequence[Item], reason: str
 ) -> Iterator[Step]:
-    """The votes that came in the record go with it. `later` is the paper in its other stages."""
+    """Make a record into the paper `new`, with the votes that came inside the record.
+
+    `later` has the old paper in its other stages.
+    """
     content, version, before = record.event.content, len(item.versions), item.latest.content
     if content is None:
         raise Refused(f"That record gave {item.id!r} its text. Split the others off instead.")
     votes = [
         rating
-        for rating in _standing_ratings(item)
+        for rating in _counting_ratings(item)
         if rating.origin == record.origin and rating.import_id == record.import_id
     ]
     seen_by = sorted(item.latest.heard_from) if votes else None
@@ -207,7 +211,7 @@ def split_off(
     yield from ((new, event) for event in consequences(new.latest))
     yield from _take_out(item, [record, *votes], new.id, reason)
     yield from keep_apart(item, new, reason, seen_by)
-    # A later stage has a copy of the text, with whatever this record had added to it.
+    # A later stage has a copy of the text, so take this record's fields out of that too.
     after = item.latest.content
     for stage in later:
         if after and after != before == stage.latest.content:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from verdict_ledger.domain.items.papers import Paper
 
 # Comparing two titles takes time in the square of their length, so only this much is compared.
-LONGEST = 600
-OPENING = 100
+COMPARED_CHARACTERS = 600
+ABSTRACT_CHARACTERS = 100
 _MARKUP = re.compile(r"</?[a-z]{1,8}>", re.I)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Other scripts' marks stay, since one can be all that tells two words apart.
@@ -52,11 +52,11 @@ _SMALL_WORDS = {"the", "of", "and", "for", "in", "on", "de", "la", "des", "der",
 
 
 class Traits(NamedTuple):
-    """An empty one is not known."""
+    """A paper's fields in the form that is compared. An empty value means that it is not known."""
 
     # Its words, with a space between them.
     title: str
-    # Such as "correction" or "reply".
+    # The kind of notice that the title shows it to be, such as "correction" or "reply".
     notice: str
     # The first author's surname and first initial.
     author: str
@@ -65,9 +65,9 @@ class Traits(NamedTuple):
     journal: str
     volume: str
     page: str
-    # Whether it is in a supplement, as conference abstracts are. Otherwise, whether it is known to
-    # run over more than two pages.
+    # Conference abstracts are usually in a supplement.
     is_supplement: bool
+    # It is in no supplement, and is known to run over more than two pages.
     is_long: bool
     doi: str
     pmid: str
@@ -80,13 +80,13 @@ class Match(NamedTuple):
 
     sure: bool
     weight: float
-    # It names fields and never quotes them, since it cannot be erased.
+    # The ground names fields and never quotes them, since it cannot be erased.
     ground: str
 
 
 def bare_title(title: str) -> str:
-    """Without what a database has added to it."""
-    title = title[:LONGEST]
+    """A title without markup, or what a database has added at its end."""
+    title = title[:COMPARED_CHARACTERS]
     while (added := _ADDED.search(title)) and added.start():
         title = title[: added.start()]
     return _MARKUP.sub("", html.unescape(title))
@@ -115,12 +115,12 @@ def traits_of(paper: Paper) -> Traits:
         pages > 2 and not is_supplement,
         paper.doi or "",
         paper.pmid or "",
-        "".join(_words((paper.abstract or "")[:OPENING]))[: OPENING // 2],
+        "".join(_words((paper.abstract or "")[:ABSTRACT_CHARACTERS]))[: ABSTRACT_CHARACTERS // 2],
     )
 
 
 def _words(text: str) -> list[str]:
-    text = _MARKUP.sub("", html.unescape(text[:LONGEST])).casefold()
+    text = _MARKUP.sub("", html.unescape(text[:COMPARED_CHARACTERS])).casefold()
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     return _WORD.findall(text.translate(_SPELT_OUT))
@@ -132,7 +132,7 @@ def _last_page(first: str, last: str) -> int:
 
 
 def surname(author: str) -> str:
-    """Its last word, from `de Vries, Ann`, `de Vries AB` or `Ann de Vries`."""
+    """The last word of the surname, from `de Vries, Ann`, `de Vries AB` or `Ann de Vries`."""
     words = author.partition(",")[0].split() or [""]
     while "," not in author and len(words) > 1 and _INITIALS.fullmatch(words[-1]):
         words.pop()
@@ -140,13 +140,13 @@ def surname(author: str) -> str:
 
 
 def _initial(author: str) -> str:
-    """From `de Vries, Ann` or `de Vries AB`. In `Ann de Vries` it cannot be told for sure."""
+    """The first initial, from `de Vries, Ann` or `de Vries AB`. `Ann de Vries` gives none."""
     given, last = author.partition(",")[2], author.rpartition(" ")[2]
     given = given or (last if " " in author and _INITIALS.fullmatch(last) else "")
     return "".join(_words(given))[:1]
 
 
-def combined(own: Traits, duplicate: Traits) -> Traits:
+def combined(paper: Traits, duplicate: Traits) -> Traits:
     """A paper takes the fields that it lacks from its duplicates."""
-    fields: Any = (mine or theirs for mine, theirs in zip(own, duplicate, strict=True))
+    fields: Any = (value or fallback for value, fallback in zip(paper, duplicate, strict=True))
     return Traits(*fields)

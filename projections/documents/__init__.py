@@ -1,1 +1,1 @@
-"""Tracing claims to their papers and documents, and what is shown of that."""
+"""Tracing claims to their papers and documents, and showing the results."""

@@ -31,7 +31,10 @@ def result_text(check: Quotation) -> str:
 
 
 def with_passages(page: str, passages: Iterable[str]) -> Marked:
-    """A page, with these passages marked. Of one that runs on to the next, only its start is."""
+    """A page, with these passages marked.
+
+    If a passage runs on to the next page, only its first words are marked.
+    """
     words, places = Words(page), set()
     for passage in passages:
         start = " ".join(passage.split()[:3])
@@ -49,7 +52,7 @@ def sides(part: QuotedPart) -> tuple[Marked, Marked]:
 
 
 def results_text(results: Mapping[str, int]) -> str:
-    """Such as "21 found, 6 near"."""
+    """Counts of results in words, such as "21 found, 6 near"."""
     return ", ".join(
         f"{n:,} {name.replace('_', ' ')}" for name in RESULTS if (n := results.get(name))
     )

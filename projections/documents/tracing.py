@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verdict_ledger.domain.documents.checking import source_of
 from verdict_ledger.domain.documents.library import Document, Library
-from verdict_ledger.domain.documents.matching import Citation
+from verdict_ledger.domain.documents.matching import TitleAndDois
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.items.state import Item, stream_of
@@ -31,26 +31,32 @@ class PaperName(NamedTuple):
 
 
 class PaperDecision(NamedTuple):
-    """At the stage that rejected the paper, or else at the last that it reached."""
+    """A paper's status at the stage that rejected it, or else at the last stage that it reached."""
 
     item: str
     rubric: str
     status: CardStatus
 
 
-def _is_in(decision: PaperDecision) -> bool:
+def _is_not_excluded(decision: PaperDecision) -> bool:
     return decision.status not in EXCLUDED
 
 
 class Tracer:
-    """Each method takes many names, and asks the store a few questions for them all."""
+    """Follows claims' sources to documents and papers.
+
+    Each method takes many names at once, so that it needs only a few queries for them all.
+    """
 
     def __init__(self, store: Store, governance: Governance, library: Library) -> None:
         self._store, self._governance, self.library = store, governance, library
 
     @cached_property
     def _stages(self) -> dict[str, list[str]]:
-        """By the name of any stage, those of its review. The built-in forms are for no papers."""
+        """For each rubric that may hold papers, the stages of its review.
+
+        The built-in rubrics for claims and answers, which have a `reply`, hold no papers.
+        """
         rubrics = self._governance.rubrics
         plain = (name for name in rubrics if not rubrics[name][-1].rubric.reply)
         return {name: in_order(self._governance, name) for name in plain}
@@ -66,14 +72,18 @@ class Tracer:
         return self._stages.get(rubric) or in_order(self._governance, rubric)
 
     def documents_named(self, sources: Collection[str]) -> dict[str, list[Document]]:
-        """A file's name comes first, then a paper's id, and last a name with another ending."""
+        """The documents that each source names.
+
+        A source is tried as a file's name, then as a paper's id, and last as a file's name with
+        another ending.
+        """
         library = self.library
         found = {source: library.called(source) for source in sources}
         rest = [source for source in sources if not found[source]] if library.attached else []
         papers = self._papers_called(rest)
-        own = self.documents_of({paper for some in papers.values() for paper in some})
+        by_paper = self.documents_of({paper for some in papers.values() for paper in some})
         for source in rest:
-            of_papers = {one.sha256: one for paper in papers[source] for one in own[paper]}
+            of_papers = {one.sha256: one for paper in papers[source] for one in by_paper[paper]}
             found[source] = (
                 [*of_papers.values()] if papers[source] else library.called_loosely(source)
             )
@@ -91,24 +101,28 @@ class Tracer:
         }
 
     def full_texts(self, items: Collection[Item]) -> dict[str, list[Document]]:
-        """By stream: an item's own documents or, for a claim, those of its source."""
+        """For each item's stream, its own documents or, for a claim, those of its source."""
         names = {item.stream: self.name_of(item) for item in items}
         sources = {item.stream: source_of(item.latest) for item in items}
-        own = self.documents_of({*names.values()})
+        by_paper = self.documents_of({*names.values()})
         cited = self.documents_named({*filter(None, sources.values())})
         return {
-            stream: own[names[stream]] or cited.get(sources[stream] or "", []) for stream in names
+            stream: by_paper[names[stream]] or cited.get(sources[stream] or "", [])
+            for stream in names
         }
 
     def name_of(self, item: Item) -> PaperName:
         return PaperName(self.stages_of(item.rubric)[0], item.id)
 
     def papers_of(self, documents: Collection[Document]) -> dict[str, list[PaperName]]:
-        """By digest. A paper may have been merged into another since its document came."""
-        now = self._papers_called({paper for one in documents for paper in one.papers.values()})
+        """For each document's digest, its papers.
+
+        A paper that was merged gives the one it joined.
+        """
+        current = self._papers_called({paper for one in documents for paper in one.papers.values()})
         return {
             one.sha256: [
-                next((p for p in now[paper] if p.review == review), PaperName(review, paper))
+                next((p for p in current[paper] if p.review == review), PaperName(review, paper))
                 for stage, paper in one.papers.items()
                 for review in self.stages_of(stage)[:1]
             ]
@@ -116,10 +130,10 @@ class Tracer:
         }
 
     def decisions(self, sources: Collection[str]) -> dict[str, PaperDecision]:
-        """For each source that leads to a paper.
+        """The decision on the paper of each source that leads to one.
 
-        A paper that is in two reviews is excluded only if both exclude it. A name that the files
-        of several papers have is doubted if any of those is.
+        A paper that is in two reviews is excluded only if both exclude it. If the files of several
+        papers have the source's name, it counts as excluded if any of those papers is.
         """
         files = {source: self.library.called(source) for source in sources}
         papers = self._papers_called([source for source in sources if not files[source]])
@@ -131,33 +145,40 @@ class Tracer:
         decided = self._decided({paper for some in papers.values() for paper in some})
         found = {}
         for source, named in papers.items():
-            # Of one id's decisions, the last in this order is kept.
-            by_id = {d.item: d for d in sorted((decided[paper] for paper in named), key=_is_in)}
+            # The last decision for each id is kept, and one that does not exclude sorts last.
+            by_id = {
+                d.item: d for d in sorted((decided[paper] for paper in named), key=_is_not_excluded)
+            }
             if by_id:
-                found[source] = min(by_id.values(), key=_is_in)
+                found[source] = min(by_id.values(), key=_is_not_excluded)
         return found
 
     def excluded_among(self, sources: Collection[str]) -> set[str]:
         return {name for name, found in self.decisions(sources).items() if found.status in EXCLUDED}
 
     def excluded_sources(self, rubric: str) -> set[str]:
-        """Those of a rubric's claims whose paper is rejected or withdrawn."""
+        """The sources of a rubric's claims whose paper is rejected or withdrawn."""
         if not self.reviews:
             return set()
         sources = self._store.tally(CARDS, ("source",), {"rubric": rubric, "source": Above("")})
         return self.excluded_among([source for (source,) in sources])
 
-    def citations(self, review: str) -> Iterable[Citation]:
-        """A paper that no search brought is known by its id alone, which may be a DOI."""
+    def citations(self, review: str) -> Iterable[TitleAndDois]:
+        """The title and DOIs of each paper of a review.
+
+        A paper that no search brought is known by its id alone, which may be a DOI.
+        """
         where = {"rubric": AnyOf(self.stages_of(review))}
         for item, ids, packed in self._store.tally(PAPERS, ("item", "ids", "citation"), where):
             paper = citation_in(packed)
             dois = {name for name in unpack_names(ids) if name and name == doi_in(name)}
-            # Such an id is a DOI with a suffix.
-            yield Citation(item, paper.title if paper else "", {d for d in dois if "~" not in d})
+            # An id with "~" is a DOI with our suffix, and no real DOI.
+            yield TitleAndDois(
+                item, paper.title if paper else "", {d for d in dois if "~" not in d}
+            )
         for (item,) in self._store.tally(CARDS, ("item",), where):
             if "~" not in item and (doi := doi_in(item)):
-                yield Citation(item, "", {doi})
+                yield TitleAndDois(item, "", {doi})
 
     def _decided(self, papers: Collection[PaperName]) -> dict[PaperName, PaperDecision]:
         statuses = self._statuses(self._streams(papers))
@@ -185,7 +206,10 @@ class Tracer:
         }
 
     def _papers_called(self, names: Collection[str]) -> defaultdict[str, list[PaperName]]:
-        """By any of their ids, withdrawn ones too. An id that two papers had names neither."""
+        """The papers, withdrawn ones too, that have each id.
+
+        An id that two papers had names neither.
+        """
         found = defaultdict[str, list[PaperName]](list, {name: [] for name in names})
         ids = {name: doi_in(name) or name for name in names}
         for review in self.reviews if names else ():
@@ -196,11 +220,11 @@ class Tracer:
             live = (
                 read_names(self._store, stages, [ids[n] for n in others]) if others else Names(())
             )
-            gone = self._withdrawn(stages) if others else Names(())
+            withdrawn = self._withdrawn(stages) if others else Names(())
             for name in names:
                 with suppress(InvalidInput):
                     paper = name if name in exact else live.paper_called(ids[name])
-                    if paper := paper or gone.paper_called(ids[name]):
+                    if paper := paper or withdrawn.paper_called(ids[name]):
                         found[name].append(PaperName(review, paper))
         return found
 

@@ -7,10 +7,17 @@ import orjson
 
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.papers import held
-from verdict_ledger.domain.papers.held import Doubts, HeldRecord
+from verdict_ledger.domain.papers.held import (
+    DuplicateLinks,
+    StoredRecord,
+    citation_of,
+    doubts_of,
+    has_lost_text,
+    id_keys_of,
+    records_of,
+)
 from verdict_ledger.domain.papers.ids import Names, id_key
-from verdict_ledger.domain.papers.shelf import HeldPaper
+from verdict_ledger.domain.papers.shelf import StoredPaper
 from verdict_ledger.projections.engine.packing import in_set, pack_set, unpack_names
 from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import AnyOf, Holding, Store, Table, Where
@@ -38,7 +45,7 @@ class PaperRow(NamedTuple):
     has_copies: bool
 
 
-# A DOI that was only in an erased text is among the ids.
+# `ids` is erasable because it may hold a DOI that was only in an erased text.
 PAPERS = Table("papers", PaperRow, indexes=(("found_at",),), erasable=("citation", "ids"))
 
 
@@ -50,7 +57,7 @@ PAPER_ROWS = PerItem(PAPERS, _rows, holds_text=True)
 
 
 def _row(item: Item) -> PaperRow:
-    records, doubts, citation = held.records_of(item), held.doubts_of(item), held.citation_of(item)
+    records, doubts, citation = records_of(item), doubts_of(item), citation_of(item)
     found = item.latest.found or []
     return PaperRow(
         item.stream,
@@ -58,9 +65,9 @@ def _row(item: Item) -> PaperRow:
         item.id,
         item.changed_at,
         found[-1].position,
-        pack_set(sorted(held.id_keys_of(item, citation))),
+        pack_set(sorted(id_keys_of(item, citation))),
         orjson.dumps(citation).decode() if citation else None,
-        held.has_lost_text(item),
+        has_lost_text(item),
         orjson.dumps([*map(tuple, records)]).decode(),
         orjson.dumps(tuple(doubts)).decode() if any(doubts) else None,
         bool(records) and records[0].mark is None,
@@ -68,33 +75,37 @@ def _row(item: Item) -> PaperRow:
     )
 
 
-def records_in(packed: str) -> list[HeldRecord]:
-    return [HeldRecord(*fields) for fields in orjson.loads(packed)]
+def records_in(packed: str) -> list[StoredRecord]:
+    return [StoredRecord(*fields) for fields in orjson.loads(packed)]
 
 
-def doubts_in(packed: str) -> Doubts:
-    return Doubts(*orjson.loads(packed))
+def doubts_in(packed: str) -> DuplicateLinks:
+    return DuplicateLinks(*orjson.loads(packed))
 
 
 def citation_in(packed: str | None) -> Paper | None:
     return Paper(**orjson.loads(packed)) if packed else None
 
 
-def held_papers(store: Store, stages: Collection[str], rubric: str) -> Iterator[HeldPaper]:
-    """The papers of these stages, oldest first, each with its records under one of them."""
+def stored_papers(store: Store, stages: Collection[str], rubric: str) -> Iterator[StoredPaper]:
+    """The papers of these stages, oldest first, each with its records under `rubric`."""
     columns = ("found_at", "rubric", "item", "citation", "erased", "records", "doubts")
     rows = store.tally(PAPERS, columns, {"rubric": AnyOf(stages)})
     for _, stage, item, citation, erased, records, doubts in sorted(rows, key=lambda row: row[0]):
-        own = records_in(records) if stage == rubric else []
-        yield HeldPaper(
-            item, citation_in(citation), erased, own, doubts_in(doubts).merged if doubts else []
+        in_rubric = records_in(records) if stage == rubric else []
+        yield StoredPaper(
+            item,
+            citation_in(citation),
+            erased,
+            in_rubric,
+            doubts_in(doubts).merged if doubts else [],
         )
 
 
 def read_names(
     store: Store, stages: Collection[str], wanted: Collection[str] | None = None
 ) -> Names:
-    """With `wanted`, it need know only those ids."""
+    """The ids of these stages' papers. With `wanted`, ids that are not wanted may be left out."""
     where: Where = {"rubric": AnyOf(stages)}
     if wanted is not None and len(wanted) <= _SEARCHED_FOR:
         texts = tuple(str(text) for name in wanted for text in in_set(id_key(name)).texts)

@@ -117,7 +117,7 @@ class Conduct:
 def read_conduct(
     facts: StageFacts, versions: Sequence[Scorer], users: Sequence[Record[Any]], events_at: EventsAt
 ) -> Conduct:
-    """`users` are the events of the accounts."""
+    """`users` are the events of the web app's accounts, which show who was kept blind."""
     counts = facts.counts
     by_version, by_people, by_raters = (_by_field(counts["panel"], field) for field in range(3))
     rated = by_raters.total() - by_raters[0]
@@ -172,6 +172,7 @@ def _conflicts(facts: StageFacts, between_people: bool | None) -> Conflicts:
 
 
 def _by_field(counts: Counter[Fact], field: int) -> Counter[Any]:
+    """Add up counts of facts by their value at one index."""
     totals = Counter[Any]()
     for fact, count in counts.items():
         totals[fact[field]] += count

@@ -10,7 +10,7 @@ from verdict_ledger.projections.write_up.report import Amendment, Stage
 
 
 def criteria(stage: Stage) -> Iterator[str]:
-    rubric, behind = stage.definition, stage.conduct.by_earlier_version
+    rubric, by_version = stage.definition, stage.conduct.by_earlier_version
     which = (
         f"The rubric, in its latest version ({stage.version}),"
         if stage.amendments
@@ -21,10 +21,10 @@ def criteria(stage: Stage) -> Iterator[str]:
         yield f"It was described as {quote(words)}{'.' * (words[-1] not in '.!?')}"
     if reworded := stage.conduct.reworded:
         yield f"{were(reworded, 'rating')} given under an earlier wording, and not given again."
-    if behind:
-        yield f"That version applies to {records(stage.items - sum(behind.values()))}."
+    if by_version:
+        yield f"That version applies to {records(stage.items - sum(by_version.values()))}."
     yield from _rules(rubric)
-    for version, count in behind.items():
+    for version, count in by_version.items():
         earlier = stage.amendments[int(version) - 1].before
         yield f"Version {version}, which asked for {_asked(earlier)}, applies to {records(count)}."
         yield from (f"Under it, {rule[0].lower()}{rule[1:]}" for rule in _rules(earlier))
@@ -68,7 +68,10 @@ def amendment(found: Amendment) -> Iterator[str]:
 
 
 def _changes(old: Rubric, new: Rubric) -> Iterator[str]:
-    """The usual changes in prose. Each is then made to `old`, so that only the rest are listed."""
+    """Describe the usual changes in prose, and then list any others.
+
+    Each change that is described is also applied to `old`, so that the list leaves it out.
+    """
     if old.description != new.description:
         was, now = (quote(r.description) if r.description else "none" for r in (old, new))
         yield f"Its description changed from {was} to {now}."
@@ -107,7 +110,7 @@ def _rule(rubric: Rubric) -> str:
 
 
 def _rising(labels: Sequence[Label]) -> bool:
-    """A minimum follows the labels' order, so "at least" is true only of numbers that rise."""
+    """Whether the labels are numbers in rising order. Only then is "at least" true of a minimum."""
     return sorted(x for x in labels if not isinstance(x, str)) == list(labels)
 
 

@@ -16,9 +16,9 @@ Count = tuple[str, int]
 class Box:
     title: str
     count: int
-    # They add up to the count.
+    # The parts add up to the count.
     parts: Sequence[Count] = ()
-    # Further counts, which are no parts of that sum.
+    # Further counts, which are not part of that sum.
     notes: Sequence[Count] = ()
     # A box at the side holds what leaves the flow, unless it joins it.
     joins: bool = False
@@ -58,23 +58,23 @@ def diagram_of(review: Review) -> Diagram:
         first = next(at for at, flow in enumerate(others) if flow.searches or flow.items)
         arms.append(Arm(f"{studies} via other methods", _rows(review, others[first:], other=True)))
     last = [flows[-1] for flows in (review.databases, others) if flows]
-    odd = _any(
+    only_here = _unless_zero(
         (f"Of these, not included at {last[0].follows}", sum(f.approved_only_here for f in last))
     )
     remarks = [*_remarks(review)]
     if not update:
-        reports = [("Reports of included studies", review.reports), *odd]
+        reports = [("Reports of included studies", review.reports), *only_here]
         included = Box("Studies included in review", review.studies, notes=reports)
         return Diagram(arms, included, None, None, remarks)
     new = [("Reports of new included studies", update.new_reports)]
-    new += _any(("New reports of previous studies", update.further_reports))
+    new += _unless_zero(("New reports of previous studies", update.further_reports))
     previous = [
         ("Reports of studies included in previous version of review", update.previous_reports)
     ]
     total = [("Reports of total included studies", review.reports)]
     return Diagram(
         arms,
-        Box("New studies included in review", update.new_studies, notes=new + odd),
+        Box("New studies included in review", update.new_studies, notes=new + only_here),
         Box(
             "Studies included in previous version of review", update.previous_studies, (), previous
         ),
@@ -107,18 +107,19 @@ def _rows(review: Review, flows: Sequence[Flow], *, other: bool = False) -> list
 
 def _sources(flow: Flow) -> list[Count]:
     named = [(f"from {name}", count) for name, count in by_source(flow.searches)]
-    return _few(named, "other source")
+    return _at_most_parts(named, "other source")
 
 
 def _identified(flow: Flow, *, other: bool) -> Row:
-    sources = _sources(flow) + _any(("entered directly", flow.direct))
+    sources = _sources(flow) + _unless_zero(("entered directly", flow.direct))
     row = Row(Box("Records identified", flow.records + flow.direct, sources))
     duplicates = ("Duplicate records removed", flow.duplicates)
     if other:
         # The template has no such box in this arm, so it appears only when it is needed.
-        row.sides.extend(Box(*count) for count in _any(duplicates))
+        row.sides.extend(Box(*count) for count in _unless_zero(duplicates))
     elif flow.searches:
-        # The ledger removes nothing but duplicates. What a model rejects, it has screened.
+        # The ledger removes only duplicates before screening. What a model rejects counts as
+        # screened and excluded.
         rest = (
             "Records marked as ineligible by automation tools",
             "Records removed for other reasons",
@@ -141,33 +142,36 @@ def _decided(review: Review, flow: Flow) -> Iterator[Row]:
     screenings = review.stages.index(review.retrieval) if review.retrieval else 1
     screens = flow.rubric in review.stages[:screenings]
     # Stages of one kind are told apart by their names.
-    alike = screenings if screens else len(review.stages) - screenings
-    at = f" at {flow.rubric}" * (alike > 1)
-    unfound, sides = Box("Reports not retrieved", flow.not_retrieved), []
+    of_this_kind = screenings if screens else len(review.stages) - screenings
+    at = f" at {flow.rubric}" * (of_this_kind > 1)
+    not_retrieved, sides = Box("Reports not retrieved", flow.not_retrieved), []
     count = flow.items
     if flow.rubric == review.retrieval:
-        yield Row(Box("Reports sought for retrieval", count), [unfound])
-        count -= unfound.count
-    elif unfound.count:
-        sides.append(unfound)
+        yield Row(Box("Reports sought for retrieval", count), [not_retrieved])
+        count -= not_retrieved.count
+    elif not_retrieved.count:
+        sides.append(not_retrieved)
     models = flow.excluded_by_models
-    who = [
+    by_whom = [
         ("By automation tools alone", models),
         ("By people, or with people", flow.excluded - models),
     ]
-    noun, reasons = "Records" if screens else "Reports", _few(reason_counts(flow), "other heading")
-    sides.insert(0, Box(f"{noun} excluded", flow.excluded, reasons, who if models else ()))
+    noun, reasons = (
+        "Records" if screens else "Reports",
+        _at_most_parts(reason_counts(flow), "other heading"),
+    )
+    sides.insert(0, Box(f"{noun} excluded", flow.excluded, reasons, by_whom if models else ()))
     if flow.open:
         sides.append(Box(f"{noun} still open", flow.open, open_counts(flow)))
     title = "Records screened" if screens else "Reports assessed for eligibility"
     yield Row(Box(title + at, count), sides)
 
 
-def _any(count: Count) -> list[Count]:
+def _unless_zero(count: Count) -> list[Count]:
     return [count] if count[1] else []
 
 
-def _few(parts: list[Count], noun: str) -> list[Count]:
+def _at_most_parts(parts: list[Count], noun: str) -> list[Count]:
     if len(parts) <= MOST_PARTS:
         return parts
     ranked = sorted(parts, key=lambda part: -part[1])

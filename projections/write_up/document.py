@@ -1,4 +1,4 @@
-"""A document as blocks of plain text, and as Markdown in which all of that text stays text."""
+"""A document as blocks of plain text, and as Markdown with every mark in that text escaped."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ class Block(NamedTuple):
 def block(
     kind: Literal["title", "heading", "paragraph", "bullet", "gap"], *sentences: str
 ) -> Block:
-    """A gap asks the authors for what the log cannot know."""
+    """Join sentences into a block. A "gap" asks the authors for what the log cannot know."""
     return Block(kind, _visible(" ".join(" ".join(sentences).split())))
 
 

@@ -95,7 +95,7 @@ class Flow:
         return not (self.decides or self.approved or self.rejected)
 
 
-class Entry(NamedTuple):
+class FlowEntry(NamedTuple):
     """All that the flow of a stage needs to know of one item."""
 
     course: Course
@@ -106,30 +106,30 @@ class Entry(NamedTuple):
 
 
 def read_searches(
-    facts: StageFacts, told: Mapping[str, SearchDescribed], events_at: EventsAt, since: int
+    facts: StageFacts, descriptions: Mapping[str, SearchDescribed], events_at: EventsAt, since: int
 ) -> dict[str, Search]:
-    """Those that were first imported at the position `since` or later, in that order."""
+    """The searches that were first imported at the position `since` or later, oldest first."""
     # Two facts with one position are of the same record.
     places = {search: {*found} for (search,), found in facts.details["found"].items()}
     first = {at: search for search, found in places.items() if (at := min(found)) >= since}
     searches = {}
     for record in sorted(events_at([*first]), key=lambda record: record.position):
         search = first[record.position]
-        about = told.get(search) or SearchDescribed(rubric="", search=search)
+        description = descriptions.get(search) or SearchDescribed(rubric="", search=search)
         searches[search] = Search(
             file=record.event.file,
-            records=len(places[search]) + (about.removed or 0),
-            removed=about.removed or 0,
-            source=about.source,
-            searched=about.searched,
-            other_method=bool(about.other_method),
+            records=len(places[search]) + (description.removed or 0),
+            removed=description.removed or 0,
+            source=description.source,
+            searched=description.searched,
+            other_method=bool(description.other_method),
         )
     return searches
 
 
 def count_flow(
     scorer: Scorer,
-    entries: Mapping[Entry, int],
+    entries: Mapping[FlowEntry, int],
     searches: Mapping[str, Search],
     approved_before: int,
 ) -> Flow:
@@ -201,7 +201,7 @@ def by_source(searches: Iterable[Search]) -> list[tuple[str, int]]:
 
 
 def reason_counts(flow: Flow) -> list[tuple[str, int]]:
-    """Every excluded item under one heading, or nothing where no reason is asked for."""
+    """The number excluded for each reason, or nothing if the rubric asks for no reason."""
     if not (flow.asks_reason or flow.reasons or flow.reasons_differ):
         return []
     given = [(words, n) for words, n in flow.reasons.items() if not means_not_retrieved(words)]

@@ -36,7 +36,7 @@ def _search(found: Search) -> Iterator[str]:
 def arrivals(stage: Stage, *, update: bool) -> Iterator[str]:
     if stage.searches:
         yield from _duplicates(stage, update=update)
-    yield from _doubts(stage, update=update)
+    yield from _merges_and_suspects(stage, update=update)
     if stage.follows:
         included = stage.taken_on + stage.waiting
         waiting = f" and {are(stage.waiting)} yet to be" if stage.waiting else ""
@@ -69,7 +69,7 @@ def arrivals(stage: Stage, *, update: bool) -> Iterator[str]:
 
 
 def _duplicates(stage: Stage, *, update: bool) -> Iterator[str]:
-    """The log cannot show that there were none: matching misses some, and files come cleaned."""
+    """Never say that there were no duplicates: matching misses some, and files may come cleaned."""
     if not stage.duplicates:
         yield "The log records no removal of a duplicate."
         return
@@ -79,7 +79,7 @@ def _duplicates(stage: Stage, *, update: bool) -> Iterator[str]:
         yield "A new record of a paper that the review already had counts as a duplicate."
 
 
-def _doubts(stage: Stage, *, update: bool) -> Iterator[str]:
+def _merges_and_suspects(stage: Stage, *, update: bool) -> Iterator[str]:
     settled = [f"merged {counted(stage.merged, 'paper')} into others"] * bool(stage.merged)
     settled += [f"kept {counted(stage.separated, 'pair')} apart"] * bool(stage.separated)
     if settled:

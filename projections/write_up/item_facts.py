@@ -1,8 +1,10 @@
-"""What the methods section counts of one item. Its row keeps this, so that no item is folded.
+"""The facts that the methods section counts for one item.
 
-A fact is a tuple that begins with its kind. Most items have the same few facts, so each set of
-them is read once. What differs from item to item, such as a position, is kept apart as a detail.
-No fact holds text that can be erased, or depends on a rubric version that the item has not met.
+They are stored in the item's row, so that the methods section need not read every item's events.
+
+A fact is a tuple that begins with its kind. Most items have the same few facts, so each set of them
+is read once. What differs from item to item, such as a position, is kept apart as a detail. No fact
+holds text that can be erased, or depends on a rubric version that the item has not met.
 """
 
 import re
@@ -84,7 +86,7 @@ def pack_facts(item: Item, status: Status) -> tuple[str, str]:
 
 
 def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list[Any]) -> None:
-    """These count on every revision, even if they were replaced or retracted since."""
+    """Add an event's facts. They count on any revision, even if replaced or retracted since."""
     event = record.event
     if type(event) is events.ItemFound:
         facts.append(("found", event.search))
@@ -109,20 +111,23 @@ def _add_event(item: Item, record: Record[Any], facts: list[Fact], details: list
 
 
 def system_message(event: events.JudgeRuled | events.TrialRated) -> str | None:
-    """Only the ledger's own is known to be the same for every item, and to hold none of one."""
+    """The system message of a call that the ledger made itself.
+
+    A pipeline's own message is left out, since it may differ between items or quote one.
+    """
     call = event.provenance
-    text = _first_said(call, "system") if call and call.endpoint else None
+    text = _first_message(call, "system") if call and call.endpoint else None
     return None if text == ERASED else text
 
 
-def _first_said(call: events.Provenance, role: str) -> Any:
+def _first_message(call: events.Provenance, role: str) -> Any:
     messages = call.exchanges[0].messages if call.exchanges else []
     return next((m.get("content") for m in messages if m.get("role") == role), None)
 
 
 def _fields_sent(call: events.Provenance) -> list[str]:
     """The names of the item's fields, as the call itself shows them. An erased call shows none."""
-    text = _first_said(call, "user")
+    text = _first_message(call, "user")
     found = _SENT_ITEM.search(text) if isinstance(text, str) else None
     try:
         sent = orjson.loads(found[1]) if found else {}
@@ -174,7 +179,10 @@ def _has_changed(rater: Rater) -> bool:
 def _add_ratings_on_web(
     item: Item, ratings: list[Record[events.Rating]], facts: list[Fact], details: list[Any]
 ) -> None:
-    """Whether these were blind depends on their authors' roles, which an item does not know."""
+    """Add the ratings that may have been blind.
+
+    Whether they were depends on their authors' roles, which an item does not know.
+    """
     earliest: dict[str, int] = {}
     for record in item.history:
         if type(record.event) is events.RaterScored:
@@ -182,30 +190,32 @@ def _add_ratings_on_web(
             earliest[name] = min(at, earliest.get(name, at))
     since = first_rated_at(item.history)
     for rating in ratings:
-        # Whoever rates again, after a retraction, a withdrawal or a revision, could see what others
-        # had said.
+        # Only a person's first rating can be blind. Before a second one, as after a retraction, a
+        # withdrawal or a revision, they could see the others' ratings.
         if earliest[rating.event.rater] == rating.given_at:
             facts.append(("on_web", rating.event.rater, rating.by))
             details.append((since, rating.given_at))
 
 
 def _add_conflicts(item: Item, status: Status, raters: list[Rater], facts: list[Fact]) -> None:
-    """Its conflicts, flags and reconciliations."""
+    """Add the facts of an item's conflicts, flags and reconciliations."""
     *earlier, revision = item.revisions
     if earlier:
         facts.append(("revised",))
         facts += [fact for old in earlier for fact in _earlier_conflict(item, old)]
     if revision.open_flags and status in VERDICTS:
         facts.append(("flagged",))
-    ended_by, people = None, True
+    ended_by, between_people = None, True
     if conflict := conflict_on(item, revision):
-        people = is_between_people(item, revision, conflict)
-        facts.append(("conflict", people, conflict.ending, conflict.on_verdict, conflict.late))
+        between_people = is_between_people(item, revision, conflict)
+        facts.append(
+            ("conflict", between_people, conflict.ending, conflict.on_verdict, conflict.late)
+        )
         ended_by = conflict.ended_by
     elif any(flag.raised.event.reason == "score_gap" for flag in revision.flags):
         facts.append(("score_gap",))
     if ended_by and type(ended_by.event) is events.ItemReconciled:
-        facts.append(("settled", people, *_reconciler(item, ended_by)))
+        facts.append(("settled", between_people, *_reconciler(item, ended_by)))
     if final := revision.reconciliation:
         if final is not ended_by:
             facts.append(("ruled", *_reconciler(item, final)))

@@ -52,7 +52,7 @@ def model_blocks(stages: Sequence[Stage], *, update: bool) -> Iterator[Block]:
 
 
 def _gaps(stages: Sequence[Stage]) -> Iterator[str]:
-    """What journals ask to be told of a model, and no log can know."""
+    """Ask the authors for what journals want to know of a model, and the log cannot tell."""
     names = {
         name: None
         for stage in stages
@@ -84,10 +84,8 @@ def prompt_blocks(stages: Sequence[Stage]) -> Iterator[Block]:
 
 
 def _role(stage: Stage, model: Model) -> Iterator[str]:
-    judge, rated = (
-        f"At {stage.rubric}, the automated judge {quote(model.judge)}",
-        records(model.items),
-    )
+    judge = f"At {stage.rubric}, the automated judge {quote(model.judge)}"
+    rated = records(model.items)
     if model.trial:
         candidate = ", under a candidate rubric" * model.candidate
         yield f"{judge} rated {rated} in the trial {quote(model.trial)}{candidate}."

@@ -71,7 +71,7 @@ class Model:
 
 
 def read_models(facts: StageFacts, scorer: Scorer, events_at: EventsAt) -> list[Model]:
-    """Judges in force, and then trials."""
+    """A stage's judges, and then its trials."""
     names = {fact[:2] for kind in ("ruling", "failure", "legacy") for fact in facts.counts[kind]}
     models = {(trial, judge): Model(judge, trial or None) for trial, judge in sorted(names)}
     for (judge, _), count in facts.counts["judge"].items():
@@ -86,7 +86,10 @@ def read_models(facts: StageFacts, scorer: Scorer, events_at: EventsAt) -> list[
     rulings: defaultdict[Fact, dict[Fact, list[Any]]] = defaultdict(dict)
     for fact, calls in facts.details["ruling"].items():
         rulings[fact[:4]][fact[4:]] = calls
-    versions = {key: _version(own, key[3], scorer, events_at) for key, own in rulings.items()}
+    versions = {
+        key: _version(calls_by_kind, key[3], scorer, events_at)
+        for key, calls_by_kind in rulings.items()
+    }
     for (trial, judge, *_), version in versions.items():
         models[trial, judge].versions.append(version)
     # The fullest calls come first, so that the fields are in the order in which they were sent.
@@ -104,19 +107,20 @@ def read_models(facts: StageFacts, scorer: Scorer, events_at: EventsAt) -> list[
 def _version(
     rulings: dict[Fact, list[Any]], rubric_version: int | None, scorer: Scorer, events_at: EventsAt
 ) -> ModelVersion:
-    """`rulings` go by whether they were imported, by day, and by whether they have a prompt.
+    """Sum up one version's ratings.
 
-    Each ruling is given as its item's id and its position.
+    The keys of `rulings` are (imported, day, has a prompt). Each value lists ratings, as pairs of
+    an item's id and a position.
     """
     every = [ruling for some in rulings.values() for ruling in some]
-    told = version_of(events_at([min(every)[1]])[0].event, scorer)
+    version = version_of(events_at([min(every)[1]])[0].event, scorer)
     days = [day for _, day, _ in rulings if day]
     prompted = [at for (_, _, prompt), some in rulings.items() if prompt for _, at in some]
     return ModelVersion(
-        model=told.model,
-        served_model=told.served_model,
-        settings=told.settings,
-        prompt_id=told.prompt_id,
+        model=version.model,
+        served_model=version.served_model,
+        settings=version.settings,
+        prompt_id=version.prompt_id,
         rubric_version=rubric_version,
         position=min(position for _, position in every),
         ratings=len(every),

@@ -7,13 +7,13 @@ from typing import Any
 
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.papers import Paper, paper_of, with_what_it_lacks
-from verdict_ledger.projections.write_up.reviews import Standing
+from verdict_ledger.projections.write_up.reviews import PaperStanding
 
 _CITATION = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid")
 COLUMNS = ["item", *_CITATION, "stage", "status", "reason", "study", "abstract"]
 
 
-def reference_row(paper: Standing, contents: Iterable[Content | None]) -> dict[str, Any]:
+def reference_row(paper: PaperStanding, contents: Iterable[Content | None]) -> dict[str, Any]:
     """`contents` are the paper's in each stage, the last stage first."""
     return asdict(_citation([content for content in contents if content])) | {
         "item": paper.item,
@@ -25,7 +25,10 @@ def reference_row(paper: Standing, contents: Iterable[Content | None]) -> dict[s
 
 
 def _citation(contents: list[Content]) -> Paper:
-    """An earlier stage may have more of it, as when a later search brought a duplicate."""
+    """Join a paper's fields from all its stages.
+
+    An earlier stage may have more of them, as when a later search brought a duplicate.
+    """
     text, papers = "", list[Paper]()
     for content in contents:
         legible = content.without(erased := content.erased())

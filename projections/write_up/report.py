@@ -260,7 +260,7 @@ def amendments_in(adoptions: Sequence[Record[RubricAdopted]]) -> list[Amendment]
 def withdrawals_in(
     records: Sequence[Record[ImportWithdrawn]], rubrics: Collection[str] | None
 ) -> list[Withdrawn]:
-    """With `rubrics`, it leaves out those that changed only other rubrics."""
+    """The withdrawn imports. With `rubrics`, those that changed only other rubrics are left out."""
     found = [
         Withdrawn(
             record.event.number,
@@ -278,7 +278,7 @@ def withdrawals_in(
 
 
 def bears_on(case: Case, rubrics: Collection[str], raters: Collection[str]) -> bool:
-    """A case that names no rubric and no rater may be about any."""
+    """Whether a case concerns these rubrics or raters. One that names neither may concern any."""
     motions = [motion.proposed.event for motion in case.motions]
     named = {a.rubric for a in case.alerts} | {m.rubric.name for m in motions if m.rubric}
     named |= {lapse.rubric for lapse in case.lapses}
@@ -291,13 +291,15 @@ def bears_on(case: Case, rubrics: Collection[str], raters: Collection[str]) -> b
 
 
 def ruling_of(store: Store, case: Case) -> Ruling:
-    heard = Ruling(case.id, case.closed_at is None, datetime.fromisoformat(case.opened.recorded_at))
+    undecided = Ruling(
+        case.id, case.closed_at is None, datetime.fromisoformat(case.opened.recorded_at)
+    )
     decided = case.motions[-1].carried if case.motions else None
     if not decided:
-        return heard
+        return undecided
     motion = case.motions[-1].proposed.event
     return replace(
-        heard,
+        undecided,
         motion=motion.motion,
         subject=motion.rater or (motion.rubric.name if motion.rubric else None),
         reason=motion.reason,

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from verdict_ledger.domain.reporting import seeks_reports
 from verdict_ledger.domain.rubrics.model import Status
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
-from verdict_ledger.projections.write_up.flow import Entry, Flow, Search, count_flow
+from verdict_ledger.projections.write_up.flow import Flow, FlowEntry, Search, count_flow
 from verdict_ledger.projections.write_up.stage_facts import StageFacts
 
 PaperStatus = Literal[Status, "not retrieved"]
@@ -55,7 +55,7 @@ class Review:
     update: Update | None
 
 
-class Standing(NamedTuple):
+class PaperStanding(NamedTuple):
     """Where a paper stands, at the last stage that it reached."""
 
     item: str
@@ -74,7 +74,7 @@ class StageInput(NamedTuple):
 
 
 class LinkedStages:
-    """Stages that begin with the same one, so that an id means the same paper in each."""
+    """The stages that share a first stage, so that an id means the same paper in each."""
 
     def __init__(self, stages: Mapping[str, StageInput], since: int | None = None) -> None:
         """Each stage comes after the one that it follows. `since` is where an update begins."""
@@ -95,7 +95,10 @@ class LinkedStages:
 
     @cached_property
     def facts(self) -> dict[str, StageFacts]:
-        """Of the papers that are counted. In an update, those are the new ones."""
+        """Each stage's facts, for the papers that are counted.
+
+        In an update, those are the new ones.
+        """
         return {name: stage.facts.without(self.earlier) for name, stage in self.stages.items()}
 
     @cached_property
@@ -111,7 +114,7 @@ class LinkedStages:
         return found[True] - found[False]
 
     @cached_property
-    def _entries(self) -> dict[str, dict[Entry, int]]:
+    def _entries(self) -> dict[str, dict[FlowEntry, int]]:
         entries, others = {}, self._by_other_methods
         for name, facts in self.facts.items():
             follows = self._follows(name)
@@ -121,24 +124,26 @@ class LinkedStages:
                 (course, before[item].status if item in before else None, item in others)
                 for item, course in facts.courses.items()
             )
-            entries[name] = {Entry(*entry): count for entry, count in counts.items()}
+            entries[name] = {FlowEntry(*entry): count for entry, count in counts.items()}
         return entries
 
     def _follows(self, name: str) -> str | None:
         return self.stages[name].scorer.rubric.follows
 
     def flow(self, name: str, other_methods: bool | None = None) -> Flow:
-        """Of one arm of the diagram or, with None, of both together."""
+        """A stage's flow in one arm of the diagram or, if `other_methods` is None, in both."""
 
-        def in_arm(stage: str | None) -> dict[Entry, int]:
+        def in_arm(stage: str | None) -> dict[FlowEntry, int]:
             entries = self._entries[stage].items() if stage else ()
             return {e: n for e, n in entries if other_methods in (None, e.by_other_methods)}
 
         scorer, _, searches = self.stages[name]
-        own = {k: s for k, s in searches.items() if other_methods in (None, s.other_method)}
+        arm_searches = {
+            k: s for k, s in searches.items() if other_methods in (None, s.other_method)
+        }
         before = in_arm(self._follows(name)).items()
         approved = sum(count for entry, count in before if entry.course.status == "approved")
-        return count_flow(scorer, in_arm(name), own, approved)
+        return count_flow(scorer, in_arm(name), arm_searches, approved)
 
     def paths(self) -> list[list[str]]:
         """Each review's stages. Two stages that follow the same one make two reviews."""
@@ -150,7 +155,7 @@ class LinkedStages:
         return [path for name, path in paths.items() if name and name not in passed]
 
     def _selects_papers(self, name: str) -> bool:
-        """Claims and answers are no papers, and a rubric that only scores selects nothing."""
+        """Whether a stage is in the diagram: it holds papers, and includes or excludes them."""
         scorer, facts, _ = self.stages[name]
         if scorer.rubric.reply:
             return False
@@ -159,11 +164,8 @@ class LinkedStages:
         decided = any(status in VERDICTS for status, *_ in facts.counts["item"])
         return not facts.total("claim") and bool(scorer.rubric.approve or decided)
 
-    def standings(
-        self,
-        path: Sequence[str],
-    ) -> Iterator[Standing]:
-        """Of every paper in these stages. Only the last of them can include one."""
+    def paper_standings(self, path: Sequence[str]) -> Iterator[PaperStanding]:
+        """Where each paper stands. One that is approved before the last stage is still pending."""
         courses = {name: self.stages[name].facts.courses for name in path}
         reached = {item: name for name in path for item in courses[name]}
         for item, stage in reached.items():
@@ -172,16 +174,16 @@ class LinkedStages:
             if status == "approved" and stage != path[-1]:
                 status = "pending"
             reasons = course.reasons if status == "rejected" else ()
-            yield Standing(item, stage, status, reasons, self._studies.get(item))
+            yield PaperStanding(item, stage, status, reasons, self._studies.get(item))
 
     @cached_property
     def _studies(self) -> dict[str, str]:
-        """A paper may have been tagged in only one stage. If they differ, the later one holds."""
-        items = (own for stage in self.stages.values() for own in stage.facts.items())
+        """Each paper's `study` tag, from any stage. If the stages differ, the later one holds."""
+        items = (detail for stage in self.stages.values() for detail in stage.facts.items())
         return {item: study for item, _, _, study in items if study}
 
     def _study_of(self, item: str) -> tuple[str, str]:
-        """A paper with no study is a study by itself, even if some study is named like its id."""
+        """A key for a paper's study. An untagged paper is a study of its own, whatever its id."""
         return ("study", self._studies[item]) if item in self._studies else ("paper", item)
 
     def review(self, path: list[str]) -> Review:
@@ -203,7 +205,7 @@ class LinkedStages:
         previous = [self._study_of(item) for item in included if item in self.earlier]
         new = [self._study_of(item) for item in included if item not in self.earlier]
         known = {*previous}
-        items = (own for name in path for own in self.stages[name].facts.items())
+        items = (detail for name in path for detail in self.stages[name].facts.items())
         settled = (*VERDICTS, "not retrieved")
         return Update(
             previous_studies=len(known),
@@ -214,6 +216,6 @@ class LinkedStages:
             rated_again=len({item for item, _, rated, _ in items if rated > since} & self.earlier),
             undecided=sum(
                 paper.item in self.earlier and paper.status not in settled
-                for paper in self.standings(path)
+                for paper in self.paper_standings(path)
             ),
         )

@@ -35,13 +35,13 @@ class Course(NamedTuple):
 
 
 class StageFacts:
-    """`counts` and `details` go by a fact's kind, and then by the rest of the fact."""
+    """`counts` and `details` are keyed by a fact's kind, and then by the rest of the fact."""
 
     def __init__(self, groups: Iterable[_Group]) -> None:
         self._groups = list(groups)
         self.counts: defaultdict[str, Counter[Fact]] = defaultdict(Counter)
         self.details: defaultdict[str, dict[Fact, list[Any]]] = defaultdict(dict)
-        # By item.
+        # For each item's id, its course.
         self.courses: dict[str, Course] = {}
         for facts, details in self._groups:
             # One list of details for each item, turned into one for each fact.
@@ -50,14 +50,19 @@ class StageFacts:
                 self.counts[kind][tuple(rest)] += len(details)
                 if kind in WITH_DETAIL:
                     self.details[kind].setdefault(tuple(rest), []).extend(next(columns))
-            self.courses |= dict.fromkeys((own[0][0] for own in details), _course(facts))
+            self.courses |= dict.fromkeys(
+                (item_details[0][0] for item_details in details), _course(facts)
+            )
 
     def items(self) -> Iterator[list[Any]]:
         """Each item's id, first position, position of its latest rating, and study."""
-        return (own[0] for _, details in self._groups for own in details)
+        return (item_details[0] for _, details in self._groups for item_details in details)
 
     def without(self, items: Collection[str]) -> "StageFacts":
-        kept = ((f, [own for own in each if own[0][0] not in items]) for f, each in self._groups)
+        kept = (
+            (f, [item_details for item_details in each if item_details[0][0] not in items])
+            for f, each in self._groups
+        )
         return StageFacts(group for group in kept if group[1]) if items else self
 
     def total(self, kind: str) -> int:

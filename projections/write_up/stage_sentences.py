@@ -48,8 +48,8 @@ def _raters(stage: Stage) -> Iterator[str]:
         yield "No person has a complete rating on record at this stage."
     else:
         names = tallied((person.rater, person.items) for person in team)
-        standing = "Leaving out retractions, records" if conduct.retractions.by_rater else "Records"
-        yield f"{standing} were rated by {people(len(team))}: {names}."
+        opening = "Leaving out retractions, records" if conduct.retractions.by_rater else "Records"
+        yield f"{opening} were rated by {people(len(team))}: {names}."
         panels = [
             f"{were(count, 'record')} rated by {people(size)}" + " each" * (count > 1)
             if size
@@ -88,11 +88,11 @@ def _blinding(conduct: Conduct) -> Iterator[str]:
         "entered by import": imported,
         "entered without enforced blinding": other,
     }
-    told = [f"{were(count)} {words}" for words, count in ways.items() if count]
-    if total > 1 and len(told) == 1:
+    phrases = [f"{were(count)} {words}" for words, count in ways.items() if count]
+    if total > 1 and len(phrases) == 1:
         yield f"All {total:,} ratings were {max(ways, key=ways.__getitem__)}."
     else:
-        yield f"Of their {counted(total, 'rating')}, {listed(told)}."
+        yield f"Of their {counted(total, 'rating')}, {listed(phrases)}."
     if blind < total:
         which = "the ratings that the software did not blind" if blind else "these ratings"
         yield f"The log does not show whether {which} were made independently."
@@ -101,10 +101,10 @@ def _blinding(conduct: Conduct) -> Iterator[str]:
 def _agreement(stage: Stage) -> Iterator[str]:
     if stage.conduct.people or any(found.items or found.first for found in stage.agreement):
         yield from (agreement(found) for found in stage.agreement if not found.judge)
-    theirs, still_open = stage.model_alerts, stage.open_model_alerts
+    model_alerts, open_model_alerts = stage.model_alerts, stage.open_model_alerts
     for whose, alerts, left in (
-        ("between people", stage.alerts - theirs, stage.open_alerts - still_open),
-        ("with a model", theirs, still_open),
+        ("between people", stage.alerts - model_alerts, stage.open_alerts - open_model_alerts),
+        ("with a model", model_alerts, open_model_alerts),
     ):
         if alerts:
             yield (
@@ -171,8 +171,8 @@ def _conflicts_of_one_kind(found: Conflicts, kind: str) -> Iterator[str]:
             "whether to include the record": found.on_verdict,
             rest: found.items - found.on_verdict,
         }
-        told = [(f"over {words}", count) for words, count in topics.items() if count]
-        over = tallied(told) if len(told) > 1 else told[0][0]
+        phrases = [(f"over {words}", count) for words, count in topics.items() if count]
+        over = tallied(phrases) if len(phrases) > 1 else phrases[0][0]
         verb = "was" if found.items == 1 else "were"
         yield f"There {verb} {counted(found.items, 'conflict')} {kind}, {over}."
         endings = [

@@ -16,11 +16,6 @@ CATALOGUE = {"Pillar": {"requirements": {"Requirement": ["Sub-1: Walking helps"]
 
 
 @pytest.fixture
-def paper(write):
-    return write("walking.pdf", pdf(*PAGES))
-
-
-@pytest.fixture
 def review(ledger, write):
     two_stages(ledger)
     records = WALKING | {"DO": DOI, "AN": "31234567", "DB": "PubMed"}, SWIMMING | {"DO": OTHER}
@@ -299,3 +294,13 @@ def test_a_receipt_holds_the_result_and_the_digest_but_not_the_text(review, pape
         assert (quotation.result, quotation.page) == ("near", 2)
         assert quotation.sha256 == hashlib.sha256(paper.read_bytes()).hexdigest()
         assert ("Zephyrfield" in repr(receipt)) != without_text
+
+
+def test_progress_ends_only_once_the_files_are_recorded(review, paper, write):
+    steps = []
+
+    def progress(done, total):
+        steps.append((done, total, review.documents().total))
+
+    review.attach(paper, write("notes.txt", "Some notes."), progress=progress)
+    assert steps == [(1, 2, 0), (2, 2, 2)]

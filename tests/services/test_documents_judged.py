@@ -8,7 +8,7 @@ import pytest
 from tests.support.basics import STRONG, open_flags
 from tests.support.model_server import Reply, verdict
 from tests.support.papers import FIRST, FULL, SWIMMING, WALKING, ris, two_stages, vote
-from tests.support.pdfs import DOI, FALL, PAGES, claim, pdf
+from tests.support.pdfs import DOI, FALL, PAGES, claim
 from tests.support.traffic import counting_traffic
 from verdict_ledger import Ledger
 
@@ -17,11 +17,6 @@ INCLUDE = {
     "decision": {"reason": f"As at {WORD}", "score": "include"},
     "reason": {"reason": "None applies", "score": None},
 }
-
-
-@pytest.fixture
-def paper(write):
-    return write("walking.pdf", pdf(*PAGES))
 
 
 @pytest.fixture

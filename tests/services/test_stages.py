@@ -130,3 +130,11 @@ def test_a_card_says_when_nobody_gave_its_composite(ledger, cli):
     assert not ledger.acting_as("a").rate("c", STRONG).card.composite_is_mean
     assert ledger.acting_as("b").rate("c", EDGE).card.composite_is_mean
     assert "composite 3.50 (a mean that nobody gave)" in cli.run("card", "c").out
+
+
+def test_advance_reports_progress_after_each_batch(ledger, monkeypatch):
+    monkeypatch.setattr("verdict_ledger.services.stages.ITEMS_AT_ONCE", 1)
+    ledger.acting_as("b").rate("p2", {"decision": "include"})
+    steps = []
+    ledger.advance(FULL, progress=lambda *step: steps.append(step))
+    assert steps == [(1, 2), (2, 2)]

@@ -15,27 +15,33 @@ _QUOTING: Where = {"source": Above(""), "quotation": Above("")}
 
 
 def text_reader(now: LedgerView) -> Callable[[str], FullText]:
-    """By digest. A text is slow to prepare and large to hold, so the last few are kept."""
+    """A function that gives a document's text by its digest.
+
+    A text is slow to prepare and large to hold, so only the last few are cached.
+    """
     return lru_cache(maxsize=8)(lambda digest: FullText(now.pages_of(digest)))
 
 
 def quotation_steps(now: LedgerView, items: Iterable[Item]) -> Iterator[tuple[Item, ItemEvent]]:
-    """The caller folds each event into its item before it asks for the next."""
+    """The events that bring these items' checks up to date.
+
+    The caller must apply each event to its item before it asks for the next.
+    """
     claims = [item for item in items if item.revisions and may_need_a_check(item.latest)]
     if not (claims and now.library.known):
         return
     sources = {item.stream: source_of(item.latest) or "" for item in claims}
     documents = now.tracer.documents_named({*filter(None, sources.values())})
     # Claims on one document are taken together, whatever they call it, so its text is read once.
-    order = {source: [one.sha256 for one in own] for source, own in documents.items()}
+    order = {source: [one.sha256 for one in cited] for source, cited in documents.items()}
     text_of = text_reader(now)
     for item in sorted(claims, key=lambda item: (order.get(sources[item.stream], []), item.stream)):
-        own = documents.get(sources[item.stream], [])
-        yield from ((item, event) for event in check_quotation(item.latest, own, text_of))
+        cited = documents.get(sources[item.stream], [])
+        yield from ((item, event) for event in check_quotation(item.latest, cited, text_of))
 
 
 def claims_to_check(now: LedgerView) -> list[str]:
-    """The streams of those whose source now names other documents than it did at their check."""
+    """The streams of the claims whose source names other documents than at their last check."""
     if not now.library.known:
         return []
     checks = now.store.tally(CARDS, ("source", "quotation"), _QUOTING)

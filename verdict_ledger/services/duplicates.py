@@ -10,7 +10,7 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import InvalidInput, Refused, bad_option, quoted
 from verdict_ledger.domain.items.papers import Paper, paper_of
 from verdict_ledger.domain.items.state import Item, stream_of
-from verdict_ledger.domain.papers.held import said_by_records
+from verdict_ledger.domain.papers.held import citations_by_record
 from verdict_ledger.domain.papers.merging import merge
 from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
@@ -24,7 +24,7 @@ from verdict_ledger.projections.papers.duplicates import (
     read_duplicates,
 )
 from verdict_ledger.projections.papers.sentences import citation_text
-from verdict_ledger.services.paper_pairs import Pair, Settled
+from verdict_ledger.services.paper_pairs import PaperPair, Settled
 
 
 class Deduplicating(Service):
@@ -49,8 +49,8 @@ class Deduplicating(Service):
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             found = [read_duplicates(now.store, stages) for stages in _reviews(now, rubric)]
-            groups = [group for own, _ in found for group in own]
-            suspects = [suspect for _, own in found for suspect in own]
+            groups = [group for in_review, _ in found for group in in_review]
+            suspects = [suspect for _, in_review in found for suspect in in_review]
             shown = _with_citations(now, groups[page]), _with_papers(now, suspects[page])
             return Duplicates(*shown, len(groups), len(suspects), now.position)
 
@@ -78,11 +78,11 @@ class Deduplicating(Service):
         """
         reason = check_reason(reason)
         with self._session.writing() as work:
-            pair = Pair(work, item, other, rubric, seen)
+            pair = PaperPair(work, item, other, rubric, seen)
             if pair.ids[0] == pair.ids[1]:
-                if (gone := pair.merged_one()) is None:
+                if (absorbed := pair.absorbed_id()) is None:
                     raise Refused(f"{quoted(item)} and {quoted(other)} are one paper already.")
-                return pair.settled("merged", pair.ids[0], gone, recorded=False)
+                return pair.settled("merged", pair.ids[0], absorbed, recorded=False)
             pair.check_as_seen()
             work.take(merge([*zip(*map(pair.in_stages, pair.ids), strict=True)], reason))
             return pair.settled("merged", *pair.ids)
@@ -117,13 +117,13 @@ class Deduplicating(Service):
         if record is not None and type(record) is not int:
             raise InvalidInput(f"record must be a number, not {quoted(record)}.", "record")
         with self._session.writing() as work:
-            pair = Pair(work, item, item if other is None else other, rubric, seen)
+            pair = PaperPair(work, item, item if other is None else other, rubric, seen)
             if other is None:
                 return pair.split_off(record, file, reason)
             if pair.ids[0] != pair.ids[1]:
                 return pair.keep_apart(reason)
-            if gone := pair.merged_one():
-                return pair.undo_merge(gone, reason)
+            if absorbed := pair.absorbed_id():
+                return pair.undo_merge(absorbed, reason)
             raise Refused(
                 f"{quoted(item)} and {quoted(other)} are ids of one paper."
                 + remedy("To split a record off, give one id and ", Option("record"), ".")
@@ -131,11 +131,11 @@ class Deduplicating(Service):
 
 
 def duplicate_counts(now: LedgerView, rubric: str) -> DuplicateCounts:
-    """Those of a review go with its first stage."""
+    """A review's counts if this is its first stage, and zeros for any later stage."""
     stages = in_order(now.governance, rubric)
-    return (
-        Doubted(now.store, stages).counts() if stages[:1] == [rubric] else DuplicateCounts(0, 0, 0)
-    )
+    if stages[:1] != [rubric]:
+        return DuplicateCounts(0, 0, 0)
+    return Doubted(now.store, stages).counts()
 
 
 def _reviews(now: LedgerView, rubric: str | None) -> list[list[str]]:
@@ -145,7 +145,7 @@ def _reviews(now: LedgerView, rubric: str | None) -> list[list[str]]:
 
 
 def _in_every_stage(now: LedgerView, papers: list[tuple[str, str]]) -> Iterator[Item]:
-    """`papers` has each one's first stage and id. Its stages come in order."""
+    """Each paper in each of its stages, in order. `papers` has their first stages and ids."""
     reviews = {rubric: in_order(now.governance, rubric) for rubric in {r for r, _ in papers}}
     return now.items([stream_of(stage, id) for rubric, id in papers for stage in reviews[rubric]])
 
@@ -153,28 +153,30 @@ def _in_every_stage(now: LedgerView, papers: list[tuple[str, str]]) -> Iterator[
 def _with_papers(now: LedgerView, suspects: list[Suspect]) -> list[Suspect]:
     papers: dict[str, Paper | None] = {}
     for item in _in_every_stage(now, [(s.rubric, id) for s in suspects for id in s.items]):
-        papers.setdefault(_key(now, item), paper_of(item.latest.content))
+        papers.setdefault(_first_stream(now, item), paper_of(item.latest.content))
     return [
         replace(s, papers=[papers[stream_of(s.rubric, id)] for id in s.items]) for s in suspects
     ]
 
 
 def _with_citations(now: LedgerView, groups: list[Group]) -> list[Group]:
-    said: dict[tuple[str, str, int | None], str | None] = {}
+    citations: dict[tuple[str, str, int | None], str | None] = {}
     for item in _in_every_stage(now, [(group.rubric, group.item) for group in groups]):
-        for (file, record), paper in said_by_records(item).items():
-            said[_key(now, item), file, record] = citation_text(paper) if paper else None
+        for (file, record), paper in citations_by_record(item).items():
+            citations[_first_stream(now, item), file, record] = (
+                citation_text(paper) if paper else None
+            )
     return [
         replace(
             g,
             citations=[
-                said.get((stream_of(g.rubric, g.item), r.file, r.record)) for r in g.records
+                citations.get((stream_of(g.rubric, g.item), r.file, r.record)) for r in g.records
             ],
         )
         for g in groups
     ]
 
 
-def _key(now: LedgerView, item: Item) -> str:
-    """The same for a paper in all its stages."""
+def _first_stream(now: LedgerView, item: Item) -> str:
+    """A paper's stream in its review's first stage, which identifies it in every stage."""
     return stream_of(in_order(now.governance, item.rubric)[0], item.id)

@@ -1,4 +1,4 @@
-"""Carrying out a person's word on two papers, in each stage of their review."""
+"""Merging or separating two papers, in each stage of their review."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,7 +17,7 @@ from verdict_ledger.projections.papers.table import PAPERS, read_names
 from verdict_ledger.services.imports.withdrawing import withdrawals_since
 from verdict_ledger.services.stages import at_its_last_stage
 
-Outcome = Literal["merged", "kept_apart", "merge_undone", "withdrawn", "split_off"]
+PairOutcome = Literal["merged", "kept_apart", "merge_undone", "withdrawn", "split_off"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +32,13 @@ class Settled:
     - `recorded` is false if the same had been done already, so that nothing was recorded.
     """
 
-    outcome: Outcome
+    outcome: PairOutcome
     items: list[str]
     rubric: str
     recorded: bool
 
 
-class Pair:
+class PaperPair:
     """The two papers that a person names, in each stage of their review."""
 
     def __init__(
@@ -61,9 +61,9 @@ class Pair:
         rows = now.store.get(PAPERS, streams).values()
         if not rows and not any(paper_of(item.latest.content) for item in found):
             raise Refused(f"{self.ids[0]!r} is no paper, so it has no duplicates.")
-        self._is_stale = seen is not None and (self.ids != self._named or self._was_parted(seen))
+        self._is_stale = seen is not None and (self.ids != self._named or self._was_separated(seen))
 
-    def _was_parted(self, since: int) -> bool:
+    def _was_separated(self, since: int) -> bool:
         records = (r for item in self._live(self.ids[0]) for r in item.latest.found or ())
         return any(
             r.position > since and getattr(r.event, "other", "") == self.ids[1] for r in records
@@ -79,13 +79,13 @@ class Pair:
     def _live(self, name: str) -> list[Item]:
         return [item for item in self.in_stages(name) if item.revisions]
 
-    def merged_one(self) -> str | None:
-        """Of two ids of one paper, the one that was a paper of its own until a person merged it."""
+    def absorbed_id(self) -> str | None:
+        """If the two ids now mean one paper, the one that a person merged into the other."""
         merged = {name for item in self._live(self.ids[0]) for name in doubts_of(item).merged}
         named = [name for name in self._named if name in merged]
         return named[-1] if named and self._named[0] != self._named[1] else None
 
-    def settled(self, outcome: Outcome, *items: str, recorded: bool = True) -> Settled:
+    def settled(self, outcome: PairOutcome, *items: str, recorded: bool = True) -> Settled:
         # A claim's source may now name a paper with other documents.
         self._work.check_quotations()
         return Settled(outcome, [*items], self._stages[0], recorded)
@@ -102,7 +102,7 @@ class Pair:
         self.check_as_seen()
         paper, work = self.ids[0], self._work
         pairs = zip(self.in_stages(paper), self.in_stages(other), strict=True)
-        stages = [(kept, gone) for kept, gone in pairs if gone.merged_into]
+        stages = [(kept, absorbed) for kept, absorbed in pairs if absorbed.merged_into]
         if (into := stages[0][1].merged_into if stages else None) != paper:
             raise Refused(
                 f"{other!r} was merged into {into!r}, and came into {paper!r} with that."
@@ -111,8 +111,8 @@ class Pair:
                 )
             )
         since = withdrawals_since(work.view, stages[0][1].changed_at)
-        for kept, gone in stages:
-            work.take(separating.undo_merge(kept, gone, since, reason))
+        for kept, absorbed in stages:
+            work.take(separating.undo_merge(kept, absorbed, since, reason))
         return self.settled("merge_undone" if self._live(other) else "withdrawn", paper, other)
 
     def split_off(self, number: int | None, file: str | None, reason: str) -> Settled:

@@ -15,10 +15,10 @@ from verdict_ledger.projections.write_up.flow import read_searches
 from verdict_ledger.projections.write_up.references import reference_row
 from verdict_ledger.projections.write_up.reviews import (
     LinkedStages,
+    PaperStanding,
     PaperStatus,
     Review,
     StageInput,
-    Standing,
 )
 from verdict_ledger.projections.write_up.stage_facts import read_facts
 
@@ -56,7 +56,7 @@ def reference_rows(
     for linked in read_stages(now, rubric, None):
         paths = [[rubric]] if rubric else linked.paths()
         # Two reviews may share their first stages, and so a paper that got no further.
-        papers = {paper for path in paths for paper in linked.standings(path)}
+        papers = {paper for path in paths for paper in linked.paper_standings(path)}
         chosen = [
             paper
             for paper in papers
@@ -69,12 +69,12 @@ def reference_rows(
             yield from _rows(now, chosen[start : start + ITEMS_AT_ONCE])
 
 
-def _rows(now: LedgerView, papers: list[Standing]) -> Iterator[dict[str, Any]]:
+def _rows(now: LedgerView, papers: list[PaperStanding]) -> Iterator[dict[str, Any]]:
     streams = [
         [stream_of(name, p.item) for name in (p.stage, *stages_before(p.stage, now.governance))]
         for p in papers
     ]
-    items = now.items([*{stream for own in streams for stream in own}])
+    items = now.items([*{stream for paper_streams in streams for stream in paper_streams}])
     contents = {item.stream: item.latest.content for item in items}
-    for paper, own in zip(papers, streams, strict=True):
-        yield reference_row(paper, map(contents.get, own))
+    for paper, paper_streams in zip(papers, streams, strict=True):
+        yield reference_row(paper, map(contents.get, paper_streams))

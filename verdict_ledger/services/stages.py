@@ -37,7 +37,7 @@ class Advanced:
 
 
 def advanced_text(found: Advanced, before: Rubric | None = None) -> str:
-    """With the rubric of the stage before, it is in that rubric's words."""
+    """A summary of `advance`. Given the previous stage's rubric, it uses that rubric's words."""
     noun, passed = (
         (item_word(before), status_word("approved", before)) if before else ("item", "approved")
     )
@@ -107,10 +107,10 @@ def no_longer_passed(now: LedgerView, rubric: str) -> list[str]:
 def at_its_last_stage(
     now: LedgerView, item: str, rubric: str | None, *, any_stage: bool = False
 ) -> Item:
-    """With no rubric, take the last stage that has the id. Unrelated rubrics stay ambiguous.
+    """The item under `rubric` or, with none, in the last stage that has the id.
 
-    With `any_stage`, the rubric only names the review.
-    Here and below, an item may be one that was withdrawn.
+    An id that unrelated rubrics share is refused as ambiguous. With `any_stage`, the rubric only
+    names the review. The item may have been withdrawn, here and in the functions below.
     """
     staged = any(versions[-1].rubric.follows for versions in now.governance.rubrics.values())
     if (rubric is None or any_stage) and staged:

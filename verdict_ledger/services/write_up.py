@@ -121,7 +121,7 @@ def _validations(
             evidence = gather(now, rubric, None if model.trial else model.judge, model.trial, round)
             found = validate(evidence, {})
         except (NotFound, Refused):
-            # It has given no verdict on these items.
+            # The model has given no verdict on these items.
             return []
         return [found] if found.items else []
 

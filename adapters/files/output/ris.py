@@ -52,5 +52,5 @@ def _record(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _line(text: str | None) -> str:
-    """After a line break, the rest of a text could pass for a tag."""
+    """Put a text on one line, since what follows a line break could be read as a tag."""
     return " ".join((text or "").split())

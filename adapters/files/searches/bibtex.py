@@ -63,9 +63,10 @@ def _between_entries(place: str, text: str) -> Iterator[Unread]:
 
 
 def _value(name: str, written: str, abbreviations: dict[str, str]) -> str:
-    """A value is some parts joined by `#`. Each is in braces or quotation marks, or is a word.
+    """A field's value. It is written as parts joined by `#`, each in braces, in quotes or bare.
 
-    Where a comma is missing, the library takes the next field for part of this one.
+    If a comma is missing, the library takes the next field for part of this one, so that is checked
+    here.
     """
     parts, start, depth, in_quotes, closed_at = [], 0, 0, False, None
     for mark in _MARK.finditer(written + "#"):

@@ -23,7 +23,7 @@ _FROM_PUBMED = re.compile(r"pubmed|medline|\bnlm\b", re.I)
 
 
 class _Records(TreeBuilder):
-    """It reads each record as soon as that ends, so that the whole tree is never held."""
+    """Reads each record as soon as it ends, so that the whole tree is never in memory."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -35,13 +35,14 @@ USUAL: Headings = {
     "notes": ("notes", "note"),
     "asreview_label": ("asreview label", "included", "label included", "final included"),
 }
-# As in PubMed's table. Releases that needed a column of abstracts read none of these tables.
+# For a table such as PubMed's. Earlier releases needed a column of abstracts and read no such
+# table, so headings can safely be added here.
 WITHOUT_ABSTRACTS: Headings = USUAL | {
     "journal": (*USUAL["journal"], "journal/book"),
     "citation": ("citation",),
 }
 RAYYAN: Headings = USUAL | {"item": ("key",)}
-# Here ID holds keywords.
+# Web of Science's ID column holds keywords, so no column is read as the item's id.
 WEB_OF_SCIENCE: Headings = {
     "item": (),
     "title": ("TI",),

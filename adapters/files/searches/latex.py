@@ -21,7 +21,7 @@ _PIECE = re.compile(
     | [{{}}]""",
     re.VERBOSE,
 )
-# Between two prices there is no command, subscript or superscript.
+# A formula has a command, a subscript or a superscript. The text between two prices has none.
 _FORMULA = re.compile(
     r"(?<!\\)\$(?![\s\d][^$]{0,80}\$\d)(?=[^$]{0,80}[\\^_<>])([^$]{1,80})(?<!\\)\$"
 )

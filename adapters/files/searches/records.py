@@ -20,15 +20,15 @@ from verdict_ledger.domain.items.commands import Command, Find, Origin
 from verdict_ledger.domain.items.papers import Paper
 from verdict_ledger.domain.items.revisions import check_content
 from verdict_ledger.domain.papers.ids import doi_in, identity_of, keys_of
-from verdict_ledger.domain.papers.shelf import IN_ANY_FILE, NewRecord, Placed, Shelf
+from verdict_ledger.domain.papers.shelf import TOOL_MARK_PREFIX, NewRecord, RecordPlace, Shelf
 from verdict_ledger.domain.papers.traits import traits_of
 from verdict_ledger.domain.text import check_text, clean_id, counted
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d")
 _PMID = re.compile(r"0*([1-9]\d{0,11})(?:\.0)?", re.ASCII)
 _FIRST_FIELDS = ("title", "abstract", "authors", "year", "journal", "doi")
-_OTHER_IDS = 20
-# Room for the suffix.
+_MOST_OTHER_IDS = 20
+# This leaves room for a suffix: "~" and eight characters.
 _ID_CHARACTERS = limits.ID_CHARACTERS - 9
 
 
@@ -55,11 +55,12 @@ class Citation:
     tags: Mapping[str, str] = field(default_factory=dict)
     # All of the record, which tells one database's copy of a paper from another's.
     whole: str = ""
-    # The fields that earlier releases did not read from such a file. Its id does not rest on them.
+    # The fields that earlier releases did not read from such a file. The record's id is made
+    # without them, so that it stays the same.
     newly_read: Collection[str] = ()
 
 
-class _Checked(NamedTuple):
+class _CheckedRecord(NamedTuple):
     place: int | str
     # Its place among the file's records, from 1.
     number: int
@@ -72,9 +73,9 @@ def read_search(
     source: Source, entries: Iterable[Citation | Unread], context: Context, reading: Reading
 ) -> Reading:
     rubric = context.screening_rubric()
-    records: list[_Checked] = []
+    records: list[_CheckedRecord] = []
     papers, marks = context.scratch.table("paper"), Counter[str]()
-    passed: dict[str, list[int | str]] = defaultdict(list)
+    passed_over: dict[str, list[int | str]] = defaultdict(list)
     for entry in entries:
         try:
             if isinstance(entry, Citation):
@@ -83,14 +84,16 @@ def read_search(
                 records.append(_checked(entry, paper, number, marks))
                 context.scratch.execute(f"INSERT INTO {papers} VALUES (?)", [orjson.dumps(paper)])
             elif entry.passed_over:
-                passed[entry.why].append(entry.place)
+                passed_over[entry.why].append(entry.place)
             else:
                 raise InvalidInput(entry.why)
         except InvalidInput as error:
             reading.refuse("items", entry.place, error)
     if not (records or reading.problems):
         raise source.fault("it holds no records")
-    reading.notes += [f"{why}: {len(at):,}, the first at {at[0]}." for why, at in passed.items()]
+    reading.notes += [
+        f"{why}: {len(at):,}, the first at {at[0]}." for why, at in passed_over.items()
+    ]
     reading.commands = arrange(_commands(records, papers, context, rubric, reading), context)
     return reading
 
@@ -119,14 +122,15 @@ def _paper(entry: Citation) -> Paper:
     return paper
 
 
-def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) -> _Checked:
+def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) -> _CheckedRecord:
+    """Work out a record's ids and its mark. `marks` counts the marks seen in this file so far."""
     unread: dict[str, Any] = dict.fromkeys(entry.newly_read)
     as_first_read = replace(paper, **unread) if unread else paper
     identity = identity_of(as_first_read, entry.id)
     identity = identity._replace(id=clean_id(identity.id, "item", _ID_CHARACTERS))
     others = (_tidy(name, "An id") for name in entry.other_ids)
     usable = [name for name in others if 0 < len(name) <= _ID_CHARACTERS and name.isprintable()]
-    ids = list(dict.fromkeys([identity.id, *usable[:_OTHER_IDS]]))
+    ids = list(dict.fromkeys([identity.id, *usable[:_MOST_OTHER_IDS]]))
     whole = _tidy(entry.whole or entry.id, "The record").encode()
     # Earlier releases kept only these fields, and a search is known by their digest.
     digest = sha256(
@@ -134,16 +138,16 @@ def _checked(entry: Citation, paper: Paper, number: int, marks: Counter[str]) ->
     ).digest()
     mark = sha256(digest + orjson.dumps([paper.volume, paper.pages, paper.pmid])).hexdigest()[:16]
     if key := next((name for name in ids if name.startswith("rayyan-")), None):
-        mark = IN_ANY_FILE + sha256(f"{key} {identity.title}".encode()).hexdigest()[:16]
+        mark = TOOL_MARK_PREFIX + sha256(f"{key} {identity.title}".encode()).hexdigest()[:16]
     # A file may hold the very same record twice.
     marks[mark] += 1
     mark += f".{marks[mark]}" if marks[mark] > 1 else ""
     keys = tuple(keys_of(ids, paper))
     record = NewRecord(identity, bool(entry.id), keys, traits_of(paper), mark, digest)
-    return _Checked(entry.place, number, ids, entry.tags or None, record)
+    return _CheckedRecord(entry.place, number, ids, entry.tags or None, record)
 
 
-def _placed(records: list[_Checked], shelf: Shelf, reading: Reading) -> list[Placed]:
+def _placed(records: list[_CheckedRecord], shelf: Shelf, reading: Reading) -> list[RecordPlace]:
     new = [checked.record for checked in records]
     placed, notes, reading.is_a_search = shelf.place(reading.file, new, screened=reading.screened)
     pairs = [*zip(records, placed, strict=True)]
@@ -163,7 +167,7 @@ def _placed(records: list[_Checked], shelf: Shelf, reading: Reading) -> list[Pla
 
 
 def _commands(
-    records: list[_Checked], papers: str, context: Context, rubric: str, reading: Reading
+    records: list[_CheckedRecord], papers: str, context: Context, rubric: str, reading: Reading
 ) -> Iterator[Command]:
     """`papers` is the table that holds each record's text."""
     lacking = {"title": 0, "abstract": 0}

@@ -99,7 +99,10 @@ def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 
 def _parts(line: str, *, spaced: bool) -> tuple[str | None, str]:
-    """A wrapped line of an abstract may begin `ER-positive` or `UK - based`, and has no tag."""
+    """A line's tag and value.
+
+    A wrapped line of an abstract has no tag, though it may begin `ER-positive` or `UK - based`.
+    """
     if found := _TAG.fullmatch(line):
         indent, tag, before, dash, after, value = found.groups()
         if len(before) > 1:
@@ -116,12 +119,15 @@ def _parts(line: str, *, spaced: bool) -> tuple[str | None, str]:
 
 
 def _is_stray(lines: list[str]) -> bool:
-    """Ovid tags a line of its search history, which it puts between the records."""
+    """Whether tagged lines are no record, like the search history that Ovid puts between them."""
     return not any(line.startswith(("TY", "ER", *_TITLE, *_ABSTRACT, *_AUTHORS)) for line in lines)
 
 
 def _notes(lines: list[str]) -> str:
-    """rispy cannot tell a second note from the second line of one."""
+    """A record's notes.
+
+    They are read here, since rispy cannot tell two notes from a wrapped one.
+    """
     parts, in_note = [], False
     for line in lines:
         wrapped = line.startswith(" ")
@@ -131,7 +137,7 @@ def _notes(lines: list[str]) -> str:
 
 
 def _runs_on(lines: list[str]) -> bool:
-    """A file that was cut short and joined to another has a TY in the middle of a line."""
+    """Whether two records have run together, as when a file was cut short and joined to another."""
     return any(_LATE_START.search(line, 1) for line in lines) or (
         _repeats(lines, "TI", "T1") and _repeats(lines, "PY", "Y1", "DO")
     )

@@ -77,7 +77,7 @@ def _asreview_votes(record: NotedCitation) -> Entries:
 
 
 def _on_papers(entries: list[Vote | Unread], reading: Reading) -> list[Vote | Unread]:
-    """Put each vote on the paper that its record became, which another record may also be."""
+    """Put each vote on its record's paper. Several records may be of one paper."""
     kept = [entry for entry in entries if entry.place in reading.paper_at]
     cast: dict[tuple[str, tuple[str, ...]], set[object]] = defaultdict(set)
     for vote in kept:

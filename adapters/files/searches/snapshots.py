@@ -1,4 +1,4 @@
-"""An export of a screening project has each vote as it stood that day, with no date."""
+"""Comparing a screening tool's export with earlier ones. Its votes have no dates to order them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,16 +24,16 @@ def compare_with_earlier(votes: Reading, papers: set[str], context: Context, rub
     votes.commands = commands
     if raters.isdisjoint(context.known_raters(rubric)):
         return
-    held, changed_back, cleared = 0, list[tuple[Rate, int]](), []
+    repeats, changed_back, cleared = 0, list[tuple[Rate, int]](), []
     for item in context.stored_items(rubric, papers):
         for rater in _imported(item, raters):
             if (command := last.get((item.id, rater.name))) is None:
                 cleared.append(item.id)
             elif is_held(item, command):
-                held += 1
+                repeats += 1
                 if _differs(command, rater):
                     changed_back.append((command, len(item.records) + 1))
-    if changed_back and held == len(last):
+    if changed_back and repeats == len(last):
         votes.notes.append(
             f"It has nothing new, so it was taken for an earlier export. Its raters have since "
             f"changed {counted(len(changed_back), 'vote')}, as on {changed_back[0][0].item}."
@@ -56,6 +56,9 @@ def _imported(item: Item, names: set[str]) -> Iterator[Rater]:
 
 
 def _differs(command: Rate, rater: Rater) -> bool:
-    """From their last imported vote. One that they have since corrected here is not undone."""
+    """Whether a vote differs from the rater's last imported one.
+
+    Ratings given in the ledger itself are ignored, so that an import does not undo a correction.
+    """
     latest = next(rating for rating in reversed(rater.ratings) if rating.origin)
     return command.scores != {name: label_text(s) for name, s in latest.event.scores.items()}

@@ -30,7 +30,7 @@ from verdict_ledger.domain.text import listed
 
 # As in PubMed's `Examples. 2021 Mar;75(2):101-110. doi: 10.5555/1.`
 _CITED = re.compile(r"\d{4}[^;.]{0,20};([^(:.]{0,20})(?:\(([^)]{1,30})\))?(?::([^.\s]{1,30}))?")
-# A spreadsheet takes the pages 1-9 for a date, and which they were cannot be told any more.
+# A spreadsheet turns pages such as 1-9 into a date, from which they cannot be recovered.
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d.*|\d+/\d+/\d+|\d+-{_MONTH}|{_MONTH}-\d+")
 # As 1.2E+07 or 12,345,678, or in digits other than ASCII's.
@@ -42,7 +42,7 @@ _RESPELT_NUMBERS = "Records whose year or PubMed id was left out, since it is no
 
 
 def is_citations(grid: Grid) -> bool:
-    """A table that names raters, or has a column of text, is one of ratings or items."""
+    """Whether a table is a search's results. One with raters or a column of text is not."""
     options, top = grid.options, _header_row(grid)
     if top is None or options.wide:
         return False
@@ -52,7 +52,7 @@ def is_citations(grid: Grid) -> bool:
     labelled = "asreview_label" in columns_of(headings, cells, options) and "item" not in named
     if (options.rater or options.rater_from_file) and not labelled:
         return False
-    # With ids and tags, and no abstracts, it is there to tag items.
+    # A table with ids and tags, and no abstracts, is meant to tag items.
     has_tags = options.tags != TagOptions() or any(c.startswith(TAG_COLUMN) for c in cells)
     if headings is WITHOUT_ABSTRACTS and "item" in named and has_tags:
         return False
@@ -115,6 +115,7 @@ class SearchOrVotes(InvalidInput):
 
 
 def _check_unscored(grid: Grid, start: int, header: Header, dimensions: set[str]) -> None:
+    """Refuse a table that seems to hold votes, which reading it as a search would leave out."""
     options, used = grid.options, {*header.fields.values(), *header.tags.values()}
     ignored = {at: cell for at, cell in enumerate(header.cells) if cell and at not in used}
     unread = [*ignored.values(), header.heading("asreview_label") or ""]

@@ -23,7 +23,7 @@ _ENDNOTE = re.compile(r"(?:^|<xml>|\?>)\s*<records\b", re.I)
 
 
 def numbered_lines(source: Source) -> Iterator[tuple[int, str]]:
-    """Files that were joined end to end have a byte-order mark at each joint."""
+    """A file's lines, without the byte-order mark at each place where two files were joined."""
     for number, line in enumerate(source.lines(), 1):
         yield number, line.replace("\ufeff", "").rstrip()
 

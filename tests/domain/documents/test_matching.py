@@ -2,22 +2,24 @@
 
 import pytest
 
-from verdict_ledger.domain.documents.matching import Citation, Citations
+from verdict_ledger.domain.documents.matching import PaperMatcher, TitleAndDois
 
 WALKING = "A walking programme for older adults in the city"
-PAPERS = Citations(
+PAPERS = PaperMatcher(
     [
-        Citation("walking", WALKING, {"10.5555/a"}),
-        Citation("longer", f"{WALKING}: ten years on [Review]", set()),
-        Citation("lancet", "Salt and the blood pressure of young children", {"10.5555/s01(20)3"}),
-        Citation("short", "Depression", set()),
-        *(Citation(name, "Swimming and sleep among shift workers", set()) for name in "xy"),
+        TitleAndDois("walking", WALKING, {"10.5555/a"}),
+        TitleAndDois("longer", f"{WALKING}: ten years on [Review]", set()),
+        TitleAndDois(
+            "lancet", "Salt and the blood pressure of young children", {"10.5555/s01(20)3"}
+        ),
+        TitleAndDois("short", "Depression", set()),
+        *(TitleAndDois(name, "Swimming and sleep among shift workers", set()) for name in "xy"),
     ]
 )
 
 
 @pytest.mark.parametrize(
-    ("text", "paper", "doubted"),
+    ("text", "paper", "candidates"),
     [
         ("Another title. doi:10.5555/A.", "walking", []),
         ("This follows an earlier trial (doi:10.5555/A).", None, ["walking"]),
@@ -35,10 +37,10 @@ PAPERS = Citations(
         ("Swimming and sleep among shift workers", None, ["x", "y"]),
     ],
 )
-def test_a_paper_is_found_only_if_it_is_sure(text, paper, doubted):
-    assert PAPERS.fit([text]) == (paper, doubted)
+def test_a_paper_is_found_only_if_it_is_sure(text, paper, candidates):
+    assert PAPERS.match([text]) == (paper, candidates)
 
 
 def test_only_the_first_two_pages_count():
-    assert PAPERS.fit(["A cover sheet", WALKING]).paper == "walking"
-    assert PAPERS.fit(["A title", "Its text", WALKING]).paper is None
+    assert PAPERS.match(["A cover sheet", WALKING]).paper == "walking"
+    assert PAPERS.match(["A title", "Its text", WALKING]).paper is None

@@ -16,12 +16,13 @@ from verdict_ledger.domain.decision import Addressed
 from verdict_ledger.domain.documents.attaching import AttachOutcome, ReadFile, attach, replaced_by
 from verdict_ledger.domain.documents.events import DOCUMENTS_STREAM, RESULTS, DocumentDetached
 from verdict_ledger.domain.documents.library import Library
-from verdict_ledger.domain.documents.matching import Citations
+from verdict_ledger.domain.documents.matching import PaperMatcher
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.reporting import is_claim_or_answer
 from verdict_ledger.services.stages import at_its_last_stage
 
-# Their texts are held in memory, and other writers wait while their claims are checked.
+# A batch is small, because its texts are held in memory, and other writers wait while its claims
+# are checked.
 FILES_AT_ONCE = 20
 
 
@@ -67,19 +68,23 @@ class Attached:
 
 
 class PaperFinder:
-    """It reads the ledger's papers once, for any number of documents."""
+    """Finds documents' papers. It reads the ledger's papers once, for any number of documents."""
 
     def __init__(self, now: LedgerView, rubric: str | None = None) -> None:
         tracer = now.tracer
         reviews = tracer.stages_of(rubric)[:1] if rubric else tracer.reviews
-        self._reviews = {review: Citations(tracer.citations(review)) for review in reviews}
+        self._reviews = {review: PaperMatcher(tracer.citations(review)) for review in reviews}
 
     def find(self, pages: list[str], known: dict[str, str]) -> tuple[dict[str, str], list[str]]:
-        """Its paper in each review in which it has none yet, and any that it may be."""
-        fits = {name: own.fit(pages) for name, own in self._reviews.items() if name not in known}
-        found = {review: fit.paper for review, fit in fits.items() if fit.paper}
-        doubted = [paper for fit in fits.values() for paper in fit.doubted]
-        return found, [] if found or known else doubted
+        """A document's paper in each review that is not in `known`, and any candidates."""
+        matches = {
+            review: matcher.match(pages)
+            for review, matcher in self._reviews.items()
+            if review not in known
+        }
+        found = {review: match.paper for review, match in matches.items() if match.paper}
+        candidates = [paper for match in matches.values() for paper in match.candidates]
+        return found, [] if found or known else candidates
 
 
 class Attaching:
@@ -105,15 +110,18 @@ class Attaching:
         files: list[AttachedFile] = []
         with ThreadPoolExecutor(max(1, workers_wanted())) as readers:
             for start in range(0, len(paths), FILES_AT_ONCE):
-                batch = []
-                for each in readers.map(self._read, paths[start : start + FILES_AT_ONCE]):
+                batch, batch_paths = [], paths[start : start + FILES_AT_ONCE]
+                for each in readers.map(self._read, batch_paths):
                     batch.append(each)
-                    if progress:
+                    # A batch's last file counts as done only once the batch is recorded.
+                    if progress and len(batch) < len(batch_paths):
                         progress(start + len(batch), len(paths))
                 files += [report for report, _ in batch]
                 if readable := [(report, file) for report, file in batch if file]:
                     with self._session.writing() as work:
                         self._record(work, readable)
+                if progress:
+                    progress(len(files), len(paths))
         ok = not any(file.error or file.candidates for file in files)
         return Attached(ok, files, {result: self._results[result] for result in RESULTS})
 
@@ -147,28 +155,33 @@ class Attaching:
     def _record_one(
         self, work: UnitOfWork, library: Library, report: AttachedFile, file: ReadFile
     ) -> None:
-        digest, held = file.sha256, library.attached.get(file.sha256)
-        is_known, own = digest in library.known, held.papers if held else {}
+        digest, current = file.sha256, library.attached.get(file.sha256)
+        is_known, its_papers = digest in library.known, current.papers if current else {}
         if is_known:
             work.flush()
         recorded = work.view.pages_of(digest) if is_known else []
         papers = self._named
         if self._finder:
-            papers, report.candidates = self._finder.find(file.pages or recorded, own)
-        rivals = replaced_by(library, file, own | papers) if self._again or not is_known else []
-        if any(old.sha256 in self._digests for old in rivals):
+            papers, report.candidates = self._finder.find(file.pages or recorded, its_papers)
+        replaced = (
+            replaced_by(library, file, its_papers | papers) if self._again or not is_known else []
+        )
+        if any(old.sha256 in self._digests for old in replaced):
             report.error = f"{file.name}: another of these files has that name. Rename one."
             return
-        is_read_anew = bool(held and not held.erased and file.pages and file.pages != recorded)
+        is_read_anew = bool(
+            current and not current.erased and file.pages and file.pages != recorded
+        )
         if is_read_anew:
-            # In another encoding. Detaching it first has its claims checked again.
-            gone = DocumentDetached(sha256=digest, file=file.name, replaced_by=digest)
-            _append(work, library, [Addressed(DOCUMENTS_STREAM, gone)])
+            # The file was read in another encoding. Detach it first, so that its claims are checked
+            # again.
+            detached = DocumentDetached(sha256=digest, file=file.name, replaced_by=digest)
+            _append(work, library, [Addressed(DOCUMENTS_STREAM, detached)])
             work.check_quotations()
             work.checked.clear()
         file = file._replace(pages=[] if file.pages == recorded else file.pages)
         report.outcome, events = attach(
-            library, file, own | papers, again=self._again or is_read_anew
+            library, file, its_papers | papers, again=self._again or is_read_anew
         )
         _append(work, library, events)
         report.pages = library.known[digest].pages
@@ -199,7 +212,7 @@ def _paper_named(now: LedgerView, name: str, rubric: str | None) -> dict[str, st
 
 
 def after_new_papers(session: Session, rubrics: list[str]) -> None:
-    """New papers may be those of documents that came first, or that claims' sources name."""
+    """Join documents that came first to their new papers, and check the claims that cite them."""
     with session.reading() as now:
         if not (now.library.attached and any(map(now.tracer.may_have_papers, rubrics))):
             return
@@ -207,14 +220,16 @@ def after_new_papers(session: Session, rubrics: list[str]) -> None:
     with session.writing() as work:
         library = Library(work.view.log.streams([DOCUMENTS_STREAM]))
         for digest, papers in found:
-            if (held := library.attached.get(digest)) and not held.papers:
-                _append(work, library, attach(library, ReadFile(held.file, digest, []), papers)[1])
+            if (document := library.attached.get(digest)) and not document.papers:
+                _append(
+                    work, library, attach(library, ReadFile(document.file, digest, []), papers)[1]
+                )
         work.check_quotations()
 
 
 def _newly_found(now: LedgerView) -> Iterator[tuple[str, dict[str, str]]]:
-    loose = [one for one in now.library.attached.values() if not (one.papers or one.erased)]
-    finder = PaperFinder(now) if loose else None
-    for document in loose:
+    without_paper = [one for one in now.library.attached.values() if not (one.papers or one.erased)]
+    finder = PaperFinder(now) if without_paper else None
+    for document in without_paper:
         if finder and (papers := finder.find(now.pages_of(document.sha256), {})[0]):
             yield document.sha256, papers

@@ -1,4 +1,4 @@
-"""Finding the documents that an erasure takes, and the items on which they are repeated."""
+"""Finding the documents that an erasure removes, and the items that repeat their text."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from verdict_ledger.projections.engine.store import Above
 
 
 def texts_of_paper(now: LedgerView, paper: Item) -> list[Record[Any]]:
-    """Those of its documents, with any that were detached or replaced."""
+    """The events that hold the text of a paper's documents, even detached or replaced ones."""
     name, known = now.tracer.name_of(paper), now.library.known.values()
     owners = now.tracer.papers_of(known)
     return now.log.streams(
@@ -25,7 +25,10 @@ def texts_of_paper(now: LedgerView, paper: Item) -> list[Record[Any]]:
 
 
 def add_document_copies(choice: ChosenTexts, now: LedgerView, log: Iterable[Record[Any]]) -> None:
-    """The log is read only if some words of a document have been chosen."""
+    """Add to an erasure every text that repeats a document that it erases.
+
+    The log is read only if the erasure includes a document.
+    """
     digests = {digest for record in choice.records.values() if (digest := document_in(record))}
     if not digests:
         return
@@ -39,7 +42,7 @@ def add_document_copies(choice: ChosenTexts, now: LedgerView, log: Iterable[Reco
 
 
 def _related(now: LedgerView, digests: set[str]) -> dict[str, set[str]]:
-    """By stream, the documents of each paper and each claim."""
+    """For the stream of each paper and each claim, which of these documents it has or quotes."""
     related, tracer = defaultdict[str, set[str]](set), now.tracer
     for digest, papers in tracer.papers_of([now.library.known[each] for each in digests]).items():
         for review, item in papers:

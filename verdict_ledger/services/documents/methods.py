@@ -122,7 +122,7 @@ class FullTexts(Service):
 
 
 def lacking_text(ledger: Service, rubric: str) -> list[str]:
-    """A stage's items that have no document of their own, less the claims, which cite one."""
+    """A stage's papers that have no document. Claims, which cite a source, are left out."""
     with ledger._session.reading() as now:
         rows = now.store.tally(CARDS, ("item", "source"), {"rubric": rubric})
         review = now.tracer.stages_of(rubric)[0]

@@ -1,4 +1,4 @@
-"""The papers that an import meets: for its records to be matched with, and its votes to land on."""
+"""The review's papers as an import needs them: to match records with, and to put votes on."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,14 +11,14 @@ from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Conflict, LedgerError, NotFound, quoted
 from verdict_ledger.domain.items.commands import Command, Origin, Submit, Tag
 from verdict_ledger.domain.items.state import stream_of
-from verdict_ledger.domain.papers.shelf import HeldPaper, Shelf
+from verdict_ledger.domain.papers.shelf import Shelf, StoredPaper
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.stages import in_order
 from verdict_ledger.domain.text import counted
 from verdict_ledger.projections.cards.searching import searchable
 from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.store import Above, AnyOf, Where
-from verdict_ledger.projections.papers.table import PAPERS, held_papers, read_names
+from verdict_ledger.projections.papers.table import PAPERS, read_names, stored_papers
 from verdict_ledger.projections.withdrawals.table import WITHDRAWN
 from verdict_ledger.services.imports.counting import note_refusals
 from verdict_ledger.services.imports.rehearsal import Refusals
@@ -44,14 +44,14 @@ class KnownPapers:
                 names = read_names(now.store, stages)
                 self.read_to = self.read_to if self._shelves else now.position
             self._shelves[rubric] = Shelf(
-                names, partial(self._held, stages, rubric), partial(self._others, stages)
+                names, partial(self._stored_papers, stages, rubric), partial(self._others, stages)
             )
         return self._shelves[rubric]
 
-    def _held(self, stages: list[str], rubric: str) -> Iterator[HeldPaper]:
+    def _stored_papers(self, stages: list[str], rubric: str) -> Iterator[StoredPaper]:
         self._matched_in = stages
         with self._session.reading() as now:
-            yield from held_papers(now.store, stages, rubric)
+            yield from stored_papers(now.store, stages, rubric)
 
     def _others(self, stages: list[str], papers: set[str]) -> dict[str, bool]:
         """The review's items that no search has brought, and whether each has any text."""
@@ -62,7 +62,7 @@ class KnownPapers:
         return {item: words != searchable(item) for item, words in sorted(rows)}
 
     def check_unchanged(self, now: LedgerView) -> None:
-        """Call it under the lock, before each batch."""
+        """Stop the import if its papers have changed. Call it under the lock, before each batch."""
         if self._matched_in and now.position > self.read_to:
             changed: Where = {"found_at": Above(self.read_to), "rubric": AnyOf(self._matched_in)}
             if now.store.select(PAPERS, changed, limit=1):
@@ -72,17 +72,17 @@ class KnownPapers:
                 )
 
     def landed(self, commands: Spool, context: Context, report: ImportReport) -> Spool:
-        """The commands, each under its paper's own id. A vote for no known paper is refused."""
+        """The commands, each with its paper's own id. A vote for an unknown paper is refused."""
         shelves = {r: self.shelf(r) for r in commands.rubrics if self.shelf(r).names.papers}
-        # They are large, and recording needs the memory.
+        # The shelves are large, and recording needs the memory.
         self._shelves = {}
         streams = (stream.split("/", 2) for _, stream, _ in (commands.items() if shelves else ()))
-        meant: dict[tuple[str, str], str | LedgerError | None] = {}
+        paper_by_id: dict[tuple[str, str], str | LedgerError | None] = {}
         shared = []
         for _, rubric, name in streams:
             if shelf := shelves.get(rubric):
                 if name not in shelf.names.papers and name not in shelf.others:
-                    meant[rubric, name] = _paper_called(shelf, name)
+                    paper_by_id[rubric, name] = _paper_called(shelf, name)
                 elif len(shelf.names.called(name)) > 1 and report.records == 0:
                     shared.append(name)
         if shared:
@@ -90,20 +90,23 @@ class KnownPapers:
                 f"Records of other papers also had {counted(len(shared), 'id')} of these, such as "
                 f"{shared[0]}. Each was taken for the paper whose own id it is."
             )
-        if not meant:
+        if not paper_by_id:
             return commands
-        unknown = {key for key, paper in meant.items() if paper is None}
+        unknown = {key for key, paper in paper_by_id.items() if paper is None}
         if unknown:
-            # A row with a text and no vote adds an item. A withdrawn one has rules of its own.
-            own = [c for c in commands if (c.rubric, c.item) in unknown]
-            votes = {str(c.origin) for c in own if not isinstance(c, Submit | Tag)}
-            texts = (c for c in own if isinstance(c, Submit) and str(c.origin) not in votes)
+            # A row with a text and no vote adds an item, so it is not refused. Nor is a row for a
+            # withdrawn item, which other rules deal with.
+            unmatched = [c for c in commands if (c.rubric, c.item) in unknown]
+            votes = {str(c.origin) for c in unmatched if not isinstance(c, Submit | Tag)}
+            texts = (c for c in unmatched if isinstance(c, Submit) and str(c.origin) not in votes)
             unknown -= {(c.rubric, c.item) for c in texts}
             with self._session.reading() as now:
-                gone = now.store.get(WITHDRAWN, [stream_of(*key) for key in unknown])
-            meant |= {key: _no_paper(key[1]) for key in unknown if stream_of(*key) not in gone}
+                withdrawn = now.store.get(WITHDRAWN, [stream_of(*key) for key in unknown])
+            paper_by_id |= {
+                key: _no_paper(key[1]) for key in unknown if stream_of(*key) not in withdrawn
+            }
         refusals: Refusals = []
-        landed = Spool(context.scratch, _landed(commands, meant, refusals))
+        landed = Spool(context.scratch, _with_paper_ids(commands, paper_by_id, refusals))
         # A row that has both scores and tags, or scores and text, is named once.
         rows = {str(c.origin): (c, why) for c, why in sorted(refusals, key=_in_order)}
         note_refusals([*rows.values()], report)
@@ -125,17 +128,19 @@ def _no_paper(name: str) -> LedgerError:
 
 
 def _in_order(refusal: tuple[Command, str]) -> tuple[str, int, str, bool]:
-    """By file and row, and within a row its rating last."""
+    """A sort key: by file and row, with a row's rating last."""
     origin = refusal[0].origin or Origin("", 0)
     row = str(origin.place)
     return origin.file, len(row), row, not isinstance(refusal[0], Tag | Submit)
 
 
-def _landed(
-    commands: Spool, meant: dict[tuple[str, str], str | LedgerError | None], refusals: Refusals
+def _with_paper_ids(
+    commands: Spool,
+    paper_by_id: dict[tuple[str, str], str | LedgerError | None],
+    refusals: Refusals,
 ) -> Iterator[Command]:
     for command in commands:
-        paper = meant.get((command.rubric, command.item))
+        paper = paper_by_id.get((command.rubric, command.item))
         if isinstance(paper, LedgerError):
             refusals.append((command, paper.message))
         else:

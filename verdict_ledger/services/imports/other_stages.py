@@ -26,7 +26,7 @@ def execute_without_erased(
 
 
 def _stages_of_erased(now: LedgerView, chunk: list[Command]) -> dict[tuple[str, str], list[Item]]:
-    """By rubric and id, the item in every stage that has it, if it has lost text in any."""
+    """For each rubric and id that has erased text in another stage, the item in every stage."""
     found: dict[tuple[str, str], list[Item]] = {}
     for rubric in {command.rubric for command in chunk}:
         stages = in_order(now.governance, rubric)

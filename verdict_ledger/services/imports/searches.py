@@ -21,7 +21,7 @@ class SearchCounts:
         self._report = report
         # Of two copies of a file, only the first can bring anything.
         self._files: dict[str, ImportedFile] = {}
-        # By search, how many of its records were counted for the first time, as duplicates.
+        # For each search, how many of its records this import counted as duplicates.
         self._counted = Counter[str]()
         self._parts: set[str] = set()
 
@@ -33,7 +33,7 @@ class SearchCounts:
         self._report.records += file.records
 
     def see(self, command: Find, outcome: CommandResult, item: Item) -> None:
-        """A record is new if it gave the item its text, even where votes came before it."""
+        """Count one record. It is new if it gave the item its text, even if votes came first."""
         submitted = next(r for r in item.records if isinstance(r.event, ItemSubmitted))
         if outcome.position and submitted.position == outcome.position + 1:
             self._files[command.search].new_items += 1
@@ -59,7 +59,10 @@ def describe_searches(
     files: list[tuple[ImportedFile, list[str]]],
     facts: dict[str, Any],
 ) -> Iterator[Describe]:
-    """`files` has the report and the searches of each file of search results."""
+    """The commands that record each search's source, date and other `facts`.
+
+    `files` has the report and the searches of each file of search results.
+    """
     if not files:
         if facts:
             raise bad_option(
@@ -68,12 +71,12 @@ def describe_searches(
         return
     rubric = context.screening_rubric()
     with session.reading() as now:
-        held = described(now.descriptions([SEARCHES_STREAM]), rubric)
+        descriptions = described(now.descriptions([SEARCHES_STREAM]), rubric)
     for file, searches in files:
-        for event in redescribed(rubric, searches, facts, held):
-            held[event.search] = event
+        for event in redescribed(rubric, searches, facts, descriptions):
+            descriptions[event.search] = event
             if event.search == searches[-1]:
                 file.notes.append(f"The search: {event.in_words}.")
             yield Describe(SEARCHES_STREAM, event, Origin(file.file, "search"))
-        # The count is of the whole import, however many files it has.
+        # `removed` is a count for the whole import, so only the first file takes it.
         facts = facts | {"removed": 0} if "removed" in facts else facts

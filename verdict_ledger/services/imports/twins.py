@@ -1,4 +1,4 @@
-"""One person under two names, as when a tool's exports give a name here and an id there."""
+"""Warning of one person under two names, as when one export has a name and another an id."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ from verdict_ledger.domain.remedies import Option, remedy
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.text import folded
 
-# Their times are exact enough for a match to be no accident.
+# These formats have such exact times that two ratings do not share one by accident.
 _FORMATS = ("langfuse", "label-studio", "inspect")
 _SHOWN = 20
 # Between digits, punctuation can be all that tells two names apart, as in r1.1 and r11.
@@ -29,7 +29,7 @@ class Twins:
         self._names: dict[str, dict[str, str]] = {}
 
     def notes(self, format: str, commands: Spool) -> Iterator[str]:
-        """For one file's commands."""
+        """The warnings for one file's commands."""
         yield from [*self._spelt_alike(commands.raters)][:_SHOWN]
         if format in _FORMATS:
             yield from self._rated_alike(commands)
@@ -55,17 +55,19 @@ class Twins:
     def _rated_alike(self, commands: Iterable[Command]) -> Iterator[str]:
         if not (ratings := [c for c in commands if isinstance(c, Rate) and c.kind == "human"]):
             return
-        rubric, here = ratings[0].rubric, {rating.rater for rating in ratings}
+        rubric, in_this_file = ratings[0].rubric, {rating.rater for rating in ratings}
         known = self._context.known_raters(rubric)
-        if any(kind == "human" and name not in here for name, kind in known.items()):
-            self._recall(rubric, {rating.item for rating in ratings if rating.rater not in known})
+        if any(kind == "human" and name not in in_this_file for name, kind in known.items()):
+            self._load_ratings(
+                rubric, {rating.item for rating in ratings if rating.rater not in known}
+            )
         pairs: dict[tuple[str, str], None] = {}
         for rating in ratings:
             if rating.occurred_at:
                 raters = self._raters[
                     _key(rating.item, timestamp(rating.occurred_at), rating.scores)
                 ]
-                pairs |= {(rating.rater, other): None for other in sorted(raters - here)}
+                pairs |= {(rating.rater, other): None for other in sorted(raters - in_this_file)}
                 raters.add(rating.rater)
         for new, old in list(pairs)[:_SHOWN]:
             yield (
@@ -78,7 +80,7 @@ class Twins:
                 )
             )
 
-    def _recall(self, rubric: str, items: set[str]) -> None:
+    def _load_ratings(self, rubric: str, items: set[str]) -> None:
         for item in self._context.stored_items(rubric, items):
             for record in item.records:
                 if isinstance(event := record.event, RaterScored) and record.occurred_at:
