@@ -15,12 +15,16 @@ from verdict_ledger.domain.text import listed
 
 @dataclass(frozen=True, slots=True)
 class User:
+    """Someone who has or had an account on the server.
+
+    `seated` is whether they have a seat in the Senate. `retested` is whether a retest of theirs is
+    open.
+    """
+
     name: str
     roles: list[Role]
-    # Whether they have a seat in the Senate.
     seated: bool
     revoked: bool
-    # Whether a retest of theirs has yet to end.
     retested: bool = False
 
 

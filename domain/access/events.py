@@ -10,7 +10,10 @@ Role = Literal["rater", "reconciler", "auditor", "pipeline", "admin"]
 
 
 class UserAdded(Event):
-    """Replaces any earlier token and roles. A token is too random to be found from its hash."""
+    """A user is given roles and a token, which replace any earlier ones.
+
+    `token_hash` is the SHA-256 of the token, which is too random to be found from its hash.
+    """
 
     topic = "user.added.v1"
     clear_text = ("user", "token_hash")
@@ -21,7 +24,7 @@ class UserAdded(Event):
 
 
 class RolesSet(Event):
-    """Replaces the roles. The token stays."""
+    """A user's roles are replaced. Their token stays."""
 
     topic = "user.roles_set.v1"
     clear_text = ("user",)
@@ -31,6 +34,8 @@ class RolesSet(Event):
 
 
 class UserRevoked(Event):
+    """A user's token is ended, and with it their invitations and sessions."""
+
     topic = "user.revoked.v1"
     clear_text = ("user",)
 
@@ -38,13 +43,16 @@ class UserRevoked(Event):
 
 
 class RaterFinished(Event):
-    """They may see a stage's totals from here on, so their later ratings there are not blind."""
+    """A rater has finished a stage, and may now see others' ratings there.
+
+    `rubric` is the stage, or null for every stage, including later ones. With `for_now`, the server
+    recorded this because the stage needed nothing more from them. It then covers only the items
+    that the stage had so far, and they are blind to items that come later.
+    """
 
     topic = "rater.finished.v1"
     clear_text = ("rater", "rubric")
 
     rater: str
-    # None for every stage, including any still to come.
     rubric: str | None = None
-    # Set if the stage needed nothing more from them. They are blind again to items that come later.
     for_now: bool | None = None

@@ -19,20 +19,32 @@ from verdict_ledger.projections.withdrawals.table import left_round
 
 @dataclass(frozen=True, slots=True)
 class Round:
+    """A recorded set of items for people to rate, and how far they have come.
+
+    `items` holds the ids. `frame` counts the items that were chosen, by ids, `where` or `status`,
+    before any sample was drawn. `random` is whether one was, and `balance` is the judge on whose
+    verdicts it was balanced. `again` is whether each item was reopened to be rated afresh.
+
+    `ratings` is how many people must rate each item, and `done` counts the items that have them
+    all. `raters` is empty if anyone may take part. `pilot` is whether several people rate a plain
+    random sample of all the items.
+
+    `position` and `closed_at` are the positions of its opening and closing. `withdrawn` lists the
+    items that left with a withdrawn import: they stay in `items`, but the round finishes without
+    them.
+    """
+
     round: str
     rubric: str
     items: list[str]
     random: bool
-    # How many items were chosen, before any sample was drawn from them.
     frame: int
-    # How many of its items have all the ratings that it asks for.
     done: int
     open: bool
     ratings: int
     raters: list[str]
     where: Scope
     status: Status | None
-    # The judge on whose verdicts the sample is balanced.
     balance: str | None
     again: bool
     reason: str | None
@@ -40,9 +52,7 @@ class Round:
     opened_at: datetime
     position: int
     closed_at: int | None
-    # Those of its items that were withdrawn with an import. It can finish without them.
     withdrawn: list[str]
-    # Whether several people rate a plain random sample of all the items.
     pilot: bool
 
     @property

@@ -23,43 +23,60 @@ from verdict_ledger.projections.work.team import Team, raters_with_accounts
 
 @dataclass(frozen=True, slots=True)
 class StageProgress:
+    """What is left to do in one stage.
+
+    `follows` is the stage before. `to_rate` counts the items that need a rating, for the rubric or
+    an open round, and `ratings_needed` is the fewest ratings that would finish them. `to_redo`
+    counts those of them that lost a rating to a retraction. `to_reconcile` counts the items with an
+    open flag.
+
+    `to_advance` counts the items that the stage before has approved and that are not here yet.
+    `to_flag` counts the items here that it no longer approves, which `advance` will flag.
+    `suspects` counts the pairs of suspected duplicates to settle, in a review's first stage only.
+    """
+
     rubric: str
     follows: str | None
     items: int
-    # The items that need a rating, for the rubric or an open round, and the fewest that will do.
     to_rate: int
     ratings_needed: int
-    # Those with an open flag.
     to_reconcile: int
-    # Those that the stage before has approved, and that are not here yet.
     to_advance: int
-    # The pairs of papers that may be one, and wait for a person. They go with the first stage.
     suspects: int
-    # Those of `to_rate` that lost a rating to a retraction.
     to_redo: int
-    # Those that the stage before no longer approves, and that `advance` has yet to flag here.
     to_flag: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class RoundProgress:
+    """What is left to do in one open round.
+
+    `to_rate` counts its items that need a rating, and `ratings_needed` the ratings that they lack.
+    `raters` is empty if anyone may take part. `withdrawn` counts those of its `items` that left
+    with a withdrawn import.
+    """
+
     round: str
     rubric: str
     items: int
     to_rate: int
     ratings_needed: int
-    # Empty if it is open to all.
     raters: list[str]
-    # How many of `items` were withdrawn with an import.
     withdrawn: int
 
 
 @dataclass(frozen=True, slots=True)
 class RaterProgress:
+    """One person's work in one stage.
+
+    `can_take` counts the items to rate that they could take. Others may be able to take the same
+    ones, and a suspended or revoked rater can take none. `finished` is whether they have finished
+    the stage for good.
+    """
+
     rater: str
     rubric: str
     rated: int
-    # The items to rate that this rater could take. Others may be able to take the same ones.
     can_take: int
     finished: bool
     suspended: bool
@@ -67,8 +84,9 @@ class RaterProgress:
 
 @dataclass(frozen=True, slots=True)
 class ReviewProgress:
+    """What is left to do, by stage, open round and rater, as of `position`."""
+
     stages: list[StageProgress]
-    # The open ones.
     rounds: list[RoundProgress]
     raters: list[RaterProgress]
     position: int

@@ -19,23 +19,32 @@ from verdict_ledger.projections.engine.store import Above, Store, Where
 
 @dataclass(frozen=True, slots=True)
 class Waiting:
+    """An item in the queue, with enough about it for a reconciler to choose by.
+
+    `reason` is why it waits. `headline` is a paper's title, or else the query or the claim. `flags`
+    has its open flags. `may_reconcile` is false if the acting user is suspended, or if they rated
+    the item and its rubric needs a reconciler who did not.
+    """
+
     item: str
     rubric: str
     reason: Reason
     status: Status
     composite_text: str | None
-    # A paper's title, or else the query or the claim.
     headline: str | None
-    # The open ones.
     flags: list[CardFlag]
-    # False if whoever is acting is suspended, or rated it and its rubric needs someone who did not.
     may_reconcile: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Worklist:
+    """One page of the queue.
+
+    `counts` has how many items wait under each rubric and for each reason, even if `entries` was
+    narrowed to one of those.
+    """
+
     entries: list[Waiting]
-    # How many wait under each rubric and for each reason, whichever of them were asked for.
     counts: dict[str, dict[Reason, int]]
 
     def total(self, rubric: str | None = None, reason: Reason | None = None) -> int:
@@ -49,11 +58,14 @@ class Worklist:
 
 @dataclass(frozen=True, slots=True)
 class Standpoints:
-    """Where an item's raters stand, on the scales that final scores are given on."""
+    """Which raters gave an item which scores, for whoever reconciles it.
 
-    # By dimension: each score that was given, and by whom.
+    For each dimension, `given` lists the scores that were given, each with its raters. `settled`
+    has any earlier final scores, and otherwise the scores that every rater gave alike.
+    `may_reconcile` is whether the acting user may reconcile the item.
+    """
+
     given: dict[str, list[tuple[Label, list[str]]]]
-    # Earlier final scores, and elsewhere those that every rater gave alike.
     settled: Scores
     may_reconcile: bool
 

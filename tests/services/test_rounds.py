@@ -117,3 +117,18 @@ def test_verify_draws_each_sample_again_and_finds_one_that_was_picked(ledger, mo
     monkeypatch.setattr(decide, "draw", lambda root, frame, size, balanced: sorted(frame)[:size])
     picked = ledger.open_round("picked", rubric="screening", sample=9)
     assert [fault.position for fault in ledger.verify().faults] == [picked.position]
+
+
+def test_opening_a_round_reports_its_progress(ledger, monkeypatch):
+    monkeypatch.setattr("verdict_ledger.services.rubrics.progress.ITEMS_AT_ONCE", 25)
+    steps = []
+    ledger.open_round("all", rubric="screening", progress=lambda *step: steps.append(step))
+    assert steps == [(25, 60), (50, 60), (60, 60)]
+
+
+def test_retracting_a_raters_work_reports_one_bar_for_search_and_retraction(ledger, monkeypatch):
+    monkeypatch.setattr("verdict_ledger.services.rubrics.progress.ITEMS_AT_ONCE", 30)
+    steps = []
+    ledger.retract_all(rater="judge", reason="Wrong", progress=lambda *step: steps.append(step))
+    assert sorted(set(steps)) == [(25, 100), (50, 100), (75, 100), (100, 100)]
+    assert steps == sorted(steps)

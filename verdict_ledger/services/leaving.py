@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from verdict_ledger.core.session import Progress
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.errors import Conflict, NotFound, suggestion
@@ -9,45 +10,57 @@ from verdict_ledger.domain.items.retracting import Retracting
 from verdict_ledger.domain.text import listed
 from verdict_ledger.projections.engine.handles import HANDLES, first_spellings
 from verdict_ledger.projections.replay.report import Replay
+from verdict_ledger.services.rubrics.progress import items_with_progress
 from verdict_ledger.services.taking_out import StatusChange, TakingOut, ids_by_rubric
 
-_NAMED = 30
+_MOST_NAMES_LISTED = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Withdrawal:
+    """What retracting a rater's work did or, in a dry run, would do.
+
+    `ratings` counts one for each revision that they had rated, and is 0 if there was nothing left
+    to retract. `items` counts the items affected, and `reconciled` those of them whose
+    reconciliation still stands. `changes` lists the items whose status changed.
+
+    `as_of` is the ledger's position when this was worked out: after a dry run, give it as `seen`.
+    `replays` has the effect on each rubric, in a dry run only.
+    """
+
     rater: str
-    # One for each revision that they had rated. 0 for a repeat.
     ratings: int
     items: int
-    # How many of those items were reconciled. The reconciliation stands.
     reconciled: int
     changes: list[StatusChange]
     dry_run: bool
-    # The ledger's position when this was worked out. Give it as `seen`, after a dry run.
     as_of: int
-    # In a dry run, the effect on each rubric.
     replays: list[Replay] = field(default_factory=list)
 
 
 def known_name(now: LedgerView, name: str) -> str:
-    """As the ledger first spelt it. A slip of the keys must not pass for someone with no work."""
+    """A handle as the ledger first spelt it. An unknown one is refused, as it may be a typo."""
     for spelt in first_spellings(now.store, [name]).values():
         return spelt
     known = [row.name for row in now.store.select(HANDLES, {})]
-    there = f" There are {listed(known)}." if 0 < len(known) <= _NAMED else ""
+    there = f" There are {listed(known)}." if 0 < len(known) <= _MOST_NAMES_LISTED else ""
     raise NotFound(f"There is no rater or user {name!r}.{suggestion(name, known)}{there}")
 
 
 def streams_rated(
-    now: LedgerView, rule: Retracting, rubric: str | None, after: int
+    now: LedgerView,
+    rule: Retracting,
+    rubric: str | None,
+    after: int,
+    progress: Progress | None = None,
 ) -> tuple[set[str], set[str]]:
-    """The items that the rule chooses, of those with an event after a position, and their models.
+    """The streams of the items that the rule would retract from, and the models used on them.
 
-    It reads the events, since no table lists partial ratings and bare verdicts by rater.
+    Only items with an event after the position `after` are searched. This reads their events, since
+    no table lists partial ratings and bare verdicts by rater.
     """
     streams, models = set(), set()
-    for item in now.items(now.item_streams(rubric, after)):
+    for item in items_with_progress(now, now.item_streams(rubric, after), progress):
         if rule.chosen(item):
             streams.add(item.stream)
         if rule.model is not None:
@@ -68,9 +81,16 @@ def check_as_seen(now: LedgerView, rule: Retracting, rubric: str | None, seen: i
         raise Conflict(f"{rule.rater} has rated more since you looked. Look again.")
 
 
-def retract(work: UnitOfWork, streams: set[str], rule: Retracting, *, dry_run: bool) -> Withdrawal:
+def retract(
+    work: UnitOfWork,
+    streams: set[str],
+    rule: Retracting,
+    *,
+    dry_run: bool,
+    progress: Progress | None,
+) -> Withdrawal:
     as_of, taking_out = work.view.position, TakingOut(work, rule, dry_run=dry_run)
-    taking_out.go_through(ids_by_rubric(streams))
+    taking_out.go_through(ids_by_rubric(streams), progress)
     return Withdrawal(
         rule.rater,
         rule.ratings,
@@ -81,3 +101,17 @@ def retract(work: UnitOfWork, streams: set[str], rule: Retracting, *, dry_run: b
         as_of,
         taking_out.replays(f"Ratings by {rule.rater} are retracted."),
     )
+
+
+def in_two_halves(progress: Progress | None) -> tuple[Progress | None, Progress | None]:
+    """Split one bar between the search for ratings and their retraction.
+
+    The size of the second job is not known until the first has ended, so each counts to 50 of 100.
+    """
+    if progress is None:
+        return None, None
+
+    def half(start: int) -> Progress:
+        return lambda done, total: progress(start + (50 * done // total if total else 50), 100)
+
+    return half(0), half(50)

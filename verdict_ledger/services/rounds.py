@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from verdict_ledger.core.arguments import check_choice, optional_reason
 from verdict_ledger.core.as_of import AsOf
 from verdict_ledger.core.service import Service
+from verdict_ledger.core.session import Progress
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import NotFound, Refused
@@ -31,6 +32,7 @@ from verdict_ledger.projections.judges.subject import Subject, judge_in_force, j
 from verdict_ledger.projections.judges.table import JUDGED, id_in
 from verdict_ledger.projections.rounds.report import Round, round_view
 from verdict_ledger.projections.rounds.table import rounds_of
+from verdict_ledger.services.rubrics.progress import ItemCounter
 
 
 class Rounds(Service):
@@ -49,10 +51,33 @@ class Rounds(Service):
         again: bool = False,
         reason: str | None = None,
         seen: int | None = None,
+        progress: Progress | None = None,
     ) -> Round:
-        """Record a set of items for people to rate. See `vledger round open`.
+        """Open a round: a recorded set of items that raters get before any others.
 
-        With `seen`, a position, it is refused if it would take an item that it would not have then.
+        `items`, `where` and `status` choose the items, which are the round's frame. With none of
+        them, the frame is all of the rubric's items.
+
+        Args:
+            name: The round's name, which can be used only once in a ledger.
+            rubric: The name of the rubric whose items it takes.
+            items: Only the items with these ids.
+            where: Only items with these tags, such as `{"topic": "sleep"}`.
+            status: Only items with this status: "pending", "scored", "approved", "rejected" or
+                "disputed".
+            sample: How many items to draw at random from the frame. The default takes them all.
+            balance: A judge's name. Half of the sample is drawn from the approvals of its latest
+                version, and half from the rejections. It needs `sample`.
+            raters: Only these people get its items first, and only their ratings count towards it.
+                The default is anyone.
+            ratings: How many people must rate each item. The default is as many as the rubric
+                needs, and at least 1.
+            again: Start a revision of each item on the same content, so that it is rated afresh. It
+                does not go with `sample`.
+            reason: What the round is for.
+            seen: A position. The round is refused if its frame has an item that it would not have
+                had then.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         check_choice("status", status, Status)
         name, reason = clean_id(name, "round", limits.NAME_CHARACTERS), optional_reason(reason)
@@ -88,36 +113,54 @@ class Rounds(Service):
             if seen is not None:
                 check_as_counted(frame, _frame(now.at(seen), command, judge))
             chosen = Candidates(frame, root, scorer.policy, bool(judges), judge.id if judge else "")
-            work.record(open_round(command, chosen))
+            counter = ItemCounter(sample or len(frame), progress)
+            work.record(counter.counting_sweeps(open_round(command, chosen)))
             work.flush()
-            return _shown(work.view, name)
+            counter.finish()
+            return _read_round(work.view, name)
 
     def close_round(self, name: str) -> Round:
-        """Stop offering its items first. It stays in the list, and can still be measured."""
+        """Stop offering a round's items first. It stays in the list, and can still be measured.
+
+        Args:
+            name: The round's name.
+        """
         with self._session.writing() as work:
             opened, *closed = work.view.round(name)
             if not closed:
                 work.append(opened.originator_id, RoundClosed(round=opened.event.round))
                 work.flush()
-            return _shown(work.view, name)
+            return _read_round(work.view, name)
 
     def round(self, name: str, *, as_of: AsOf = None) -> Round:
+        """One round, with its items and how many of them are done.
+
+        Args:
+            name: The round's name.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
-            return _shown(now, name)
+            return _read_round(now, name)
 
     def rounds(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[Round]:
-        """Every round in the order of opening, the abandoned ones too."""
+        """Every round, open or closed, in the order of opening.
+
+        Args:
+            rubric: Only the rounds of this rubric.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             streams = [ROUND_STREAMS + row.key for row in rounds_of(now.store, rubric)]
             return [round_view(now.store, now.log.streams([stream])) for stream in streams]
 
 
-def _shown(now: LedgerView, name: str) -> Round:
+def _read_round(now: LedgerView, name: str) -> Round:
     return round_view(now.store, now.round(name))
 
 
 def _frame(now: LedgerView, command: OpenRound, judge: Subject | None) -> dict[str, str | None]:
+    """The ids that the command chooses, each with the judge's verdict if it is to be balanced."""
     rubric, streams = command.rubric, [stream_of(command.rubric, item) for item in command.items]
     where: Where = {"rubric": rubric, "key": AnyOf(streams) if streams else None}
     known = {item for (item,) in now.store.tally(CARDS, ("item",), where)} if streams else set()

@@ -28,7 +28,11 @@ _NONCE_CHARACTERS = 16
 
 @dataclass(frozen=True, slots=True)
 class Invitation:
-    # It works once. Only a hash of its code is stored, so it cannot be shown again.
+    """A link that signs one browser in. It works once, until `expires`.
+
+    Only a hash of its code is stored, so it cannot be shown again.
+    """
+
     link: str
     expires: datetime
 

@@ -1,4 +1,4 @@
-"""`Ledger`'s methods for the people and programs that the server lets in."""
+"""`Ledger`'s methods for the server's users, who are people or programs."""
 
 import os
 import re
@@ -32,22 +32,29 @@ LOCAL_URL = "http://127.0.0.1:8000"
 
 @dataclass(frozen=True, slots=True)
 class IssuedToken:
+    """A user's new token and invitation. Only their hashes are stored, so keep them now.
+
+    `invitation` is null if the database role may not write to the table `passes`. `replaced` is the
+    user as they were before, if the name already had an account.
+    """
+
     name: str
     roles: list[Role]
-    # Only its hash is stored, so it cannot be shown again.
     token: str
-    # None if the database's role may not write to the table of passes.
     invitation: Invitation | None = None
-    # The user as they were, if the name had an account.
     replaced: User | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Serving:
+    """Where the server is listening, and how its admin can sign in.
+
+    On the first local run, `sign_in` is a link that holds the new admin's token. On a later run by
+    an admin, `invitation` is a link for them that lasts an hour.
+    """
+
     url: str
-    # On a first local run, a link that signs in its admin.
     sign_in: str | None
-    # On a later run by an admin, a brief invitation for them.
     invitation: Invitation | None = None
 
 
@@ -63,7 +70,7 @@ def public_url(given: str | None, default: str = LOCAL_URL) -> str:
     return url
 
 
-def _checked(roles: Collection[Role]) -> list[Role]:
+def _checked_roles(roles: Collection[Role]) -> list[Role]:
     for role in roles:
         check_choice("role", role, Role)
     return list(dict.fromkeys(roles))
@@ -78,37 +85,55 @@ class Users(Service):
         url: str | None = None,
         replace: bool = True,
     ) -> IssuedToken:
-        """Issue a token, and an invitation to the server at `url`. The default role is rater.
+        """Add a user of the web app and the HTTP API, with a new token and an invitation link.
 
-        It replaces the name's token and roles, or without `replace` refuses a name that is in use.
+        Args:
+            name: The handle that their work is recorded under.
+            roles: Any of "rater", "reconciler", "auditor", "pipeline" and "admin". The default is
+                rater. Give an empty list for someone who only sits in the Senate.
+            url: The server's address, for the link. The default is `VLEDGER_URL`, or else
+                `http://127.0.0.1:8000`.
+            replace: If the name has a live account, replace its token and roles. If false, such a
+                name is refused.
         """
-        given = _checked(["rater"] if roles is None else list(roles))
-        return self._issue(AddUser(clean_handle(name, "name"), given, _token(), replace), url)
+        given = _checked_roles(["rater"] if roles is None else list(roles))
+        return self._issue(AddUser(clean_handle(name, "name"), given, _new_token(), replace), url)
 
     def reissue_user(self, name: str, *, url: str | None = None) -> IssuedToken:
-        """Replace a user's token and invitation, and end their sessions. The roles stay."""
-        return self._issue(Reissue(clean_handle(name, "name"), _token()), url)
+        """Replace a user's token and invitation, and end their sessions. Their roles stay.
+
+        Args:
+            name: The user's name.
+            url: The server's address, for the link. The default is `VLEDGER_URL`, or else
+                `http://127.0.0.1:8000`.
+        """
+        return self._issue(Reissue(clean_handle(name, "name"), _new_token()), url)
 
     def _issue(self, command: AddUser | Reissue, url: str | None) -> IssuedToken:
         url, token = public_url(url), command.token
         with self._session.writing() as work:
             accounts, log = work.view.accounts, work.view.log
             name = work.names.spelt(command.name, accounts)
-            was = work.view.user(name) if name in accounts else None
+            replaced = work.view.user(name) if name in accounts else None
             decision = decide(accounts, replace(command, name=name))
             roles = command.roles if isinstance(command, AddUser) else accounts[name].roles
             invitation = invite(log, hashed(token), url, self._session.now(log), INVITATION)
             work.record(decision)
-        return IssuedToken(name, roles, token, invitation, was)
+        return IssuedToken(name, roles, token, invitation, replaced)
 
     def set_roles(
         self, name: str, roles: Collection[Role], *, seen: Collection[str] | None = None
     ) -> User:
-        """Replace a user's roles, and keep their token and sessions. The last admin stays one.
+        """Replace a user's roles, and keep their token and sessions.
 
-        It is refused if their roles are no longer those `seen`.
+        It refuses to take the admin role from the only admin.
+
+        Args:
+            name: The user's name.
+            roles: Any of "rater", "reconciler", "auditor", "pipeline" and "admin".
+            seen: The roles that you believe they have. The change is refused if they have others.
         """
-        given = _checked(roles)
+        given = _checked_roles(roles)
         with self._session.writing() as work:
             accounts = work.view.accounts
             name = work.names.spelt(clean_handle(name, "name"), accounts)
@@ -119,7 +144,15 @@ class Users(Service):
         return user
 
     def revoke_user(self, name: str, *, keep_an_admin: bool = False) -> User:
-        """End a user's token, invitations and sessions, and free the items that they hold."""
+        """End a user's token, invitations and sessions, and free the items held for them.
+
+        Their ratings and any Senate seat stay.
+
+        Args:
+            name: The user's name.
+            keep_an_admin: Refuse to revoke the only admin. By default anyone can be revoked, so
+                that a leaked token can always be ended.
+        """
         with self._session.writing() as work:
             accounts = work.view.accounts
             name = work.names.spelt(clean_handle(name, "name"), accounts)
@@ -129,15 +162,24 @@ class Users(Service):
         return user
 
     def users(self, *, as_of: AsOf = None) -> list[User]:
+        """Every user and their roles, including those who were revoked.
+
+        Args:
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             return [now.user(name) for name in now.accounts]
 
     def authenticate(self, token: str) -> User | None:
-        """The token's user, unless it is unknown, replaced or revoked."""
+        """The user who has this token, or None if it is unknown, replaced or revoked.
+
+        Args:
+            token: A token from `add_user` or `reissue_user`.
+        """
         with self._session.reading() as now:
             name = holder_of(now.accounts, token)
             return None if name is None else now.user(name)
 
 
-def _token() -> str:
+def _new_token() -> str:
     return f"vl_{secrets.token_hex(24)}"

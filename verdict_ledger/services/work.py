@@ -9,7 +9,7 @@ from verdict_ledger.adapters.postgres.offers import Offers
 from verdict_ledger.adapters.postgres.unrated import StoredUnratedItems
 from verdict_ledger.core.as_of import AsOf, Moment, start_of
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.session import Session
+from verdict_ledger.core.session import Progress, Session
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.access.events import RaterFinished
 from verdict_ledger.domain.handles import handle_key
@@ -32,6 +32,7 @@ from verdict_ledger.services.leaving import (
     Withdrawal,
     check_as_seen,
     check_model,
+    in_two_halves,
     known_name,
     retract,
     streams_rated,
@@ -41,11 +42,15 @@ from verdict_ledger.services.stages import no_longer_passed
 
 @dataclass(frozen=True, slots=True)
 class Finished:
+    """The record that a rater has finished a stage.
+
+    `rubric` is the stage, or null for every stage. If they had finished it already, `recorded` is
+    false and `position` is null.
+    """
+
     rater: str
-    # False for a repeat, which records nothing.
     recorded: bool
     position: int | None
-    # None for every stage.
     rubric: str | None = None
 
 
@@ -59,7 +64,14 @@ class Offer:
 
 class Sharing(Service):
     def task(self, item: str, *, rubric: str | None = None) -> Task:
-        """An item as whoever is acting may see it before rating. Looking does not hold it."""
+        """An item as the acting rater may see it before rating, without others' ratings.
+
+        Unlike `next_task`, this does not hold the item for them.
+
+        Args:
+            item: The item's id.
+            rubric: The rubric's name. Needed only if the id exists under several rubrics.
+        """
         with self._session.reading() as now:
             found, demand = now.item(item, rubric), _demand(self._session, now)
             needed = demand.needs(card_row(found))
@@ -69,10 +81,15 @@ class Sharing(Service):
     def next_task(
         self, *, rubric: str | None = None, after: str | None = None, needed_only: bool = False
     ) -> Task | None:
-        """The item that whoever is acting should rate next. It is held for them for 30 minutes.
+        """The item that the acting rater should rate next. It is held for them for 30 minutes.
 
-        `after` is their last one, and is skipped if they have not rated it. When nothing needs
-        them they get an item marked `extra`, which is not held, or with `needed_only` None.
+        When no item needs them, they get one that is marked `extra` and is not held. When there is
+        none of those either, the answer is None.
+
+        Args:
+            rubric: Only items of this rubric. The default is any stage, earlier ones first.
+            after: The id of their last item. If they have not rated it, it counts as skipped.
+            needed_only: Return None in place of an extra item.
         """
         while offer := offer_next(self, rubric, after, needed_only=needed_only):
             # In a new transaction, since the item may be newer than the log that the offer saw.
@@ -83,7 +100,7 @@ class Sharing(Service):
         return None
 
     def workload(self) -> list[Workload]:
-        """Under each rubric, how many items whoever is acting has rated, and how many need them."""
+        """For each rubric, how many items the acting rater has rated, and how many need them."""
         with self._session.reading() as now:
             retested = {retest.event.rubric for retest in now.open_retests_of(self.by)}
             found = {each.rubric: each for each in _demand(self._session, now).workload()}
@@ -95,14 +112,19 @@ class Sharing(Service):
             ]
 
     def has_work(self) -> bool:
-        """Whether whoever is acting has an unrated item in a stage that they have not finished."""
+        """Whether the acting rater has an unrated item in a stage that they have not finished."""
         with self._session.reading() as now:
             finished = partial(now.governance.finishes.covers, self.by)
             stages = [name for name in now.governance.rubrics if not finished(name)]
             return any_unrated(StoredUnratedItems(now.log, self.by), stages)
 
     def progress(self, *, rubric: str | None = None, as_of: AsOf = None) -> ReviewProgress:
-        """What is left, by stage, round and rater."""
+        """What is left to do, by stage, round and rater. Held items count as still to rate.
+
+        Args:
+            rubric: Only this stage.
+            as_of: A position, time or date to answer as of. The default is now.
+        """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
             found = read_progress(now.store, now.governance, rubric, now.accounts, now.position)
@@ -112,10 +134,13 @@ class Sharing(Service):
             return replace(found, stages=stages)
 
     def finish(self, *, rubric: str | None = None) -> Finished:
-        """Record that whoever is acting has finished rating a stage, or with none every stage.
+        """Record that the acting rater has finished rating a stage. This cannot be undone.
 
-        Blindness then hides nothing of it from them, and their later ratings there are marked as
-        not blind. It cannot be undone.
+        They are then no longer blind in that stage, and their later ratings there are marked as not
+        blind.
+
+        Args:
+            rubric: The stage. The default is every stage, including any that is added later.
         """
         with self._session.writing() as work:
             work.view.check_rubric(rubric)
@@ -136,27 +161,38 @@ class Sharing(Service):
         model: str | None = None,
         dry_run: bool = False,
         seen: int | None = None,
+        progress: Progress | None = None,
     ) -> Withdrawal:
         """Retract all of a rater's ratings, on every revision, in one transaction.
 
-        `since` keeps to the items that they have rated from that position or date on, and `model`
-        to those whose scores came from that model. With `seen`, the `as_of` of a dry run, it is
-        refused if it would take a newer rating.
+        Without `since` or `model`, it also frees the items held for them. It does not end their
+        access: `revoke_user` does that.
+
+        Args:
+            rater: The person or judge whose ratings are retracted.
+            reason: Why, for whoever audits this later.
+            rubric: Only their ratings under this rubric.
+            since: Only the items that they have rated from this position, time or date on.
+            model: Only the ratings that came from this model.
+            dry_run: Work out the effect, and record nothing.
+            seen: The `as_of` of a dry run. It is refused if it would take a newer rating.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         rater, reason = clean_handle(rater), check_reason(reason)
         model = model if model is None else check_text(model, "model")
+        searching, retracting = in_two_halves(progress)
         # The long search comes before the lock, so that others can go on writing.
         with self._session.reading() as now:
             now.check_rubric(rubric)
             first = Since() if since is None else start_of(now.log, since)
             rule, searched = Retracting(known_name(now, rater), reason, first, model), now.position
-            streams, models = streams_rated(now, rule, rubric, first.position - 1)
+            streams, models = streams_rated(now, rule, rubric, first.position - 1, searching)
             check_model(rule, models)
         with self._session.rehearsing() if dry_run else self._session.writing() as work:
             streams |= streams_rated(work.view, rule, rubric, searched)[0]
             if seen is not None:
                 check_as_seen(work.view, rule, rubric, seen)
-            done = retract(work, streams, rule, dry_run=dry_run)
+            done = retract(work, streams, rule, dry_run=dry_run, progress=retracting)
         if not dry_run and since is None and model is None:
             release_holds(self, rater, rubric)
         return done

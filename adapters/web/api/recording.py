@@ -1,5 +1,6 @@
-"""The API's routes that say something about items."""
+"""The API's routes that record something about an item: its text, a rating or a decision."""
 
+from inspect import cleandoc
 from typing import Annotated, Any
 
 from fastapi import Header
@@ -18,10 +19,18 @@ from verdict_ledger.services.items import submission
 router = ApiRouter("Recording")
 Key = Annotated[
     str | None,
-    Header(alias="Idempotency-Key", max_length=255, description="A retry with it records nothing."),
+    Header(
+        alias="Idempotency-Key",
+        max_length=255,
+        description="A retry with the same key records nothing.",
+    ),
 ]
+_REPLY = (
+    "The reply has `recorded`, `position` and the item's `card`, which is null while the user is "
+    "blind to the item."
+)
 # Bodies whose fields are exactly a command's, each with the right that it needs.
-_PLAIN: dict[str, tuple[Right, type[commands.Command]]] = {
+_DIRECT_COMMANDS: dict[str, tuple[Right, type[commands.Command]]] = {
     "factuality": ("feed", commands.RecordFactuality),
     "retract": ("reconcile", commands.Retract),
     "flag": ("flag", commands.RaiseFlag),
@@ -30,9 +39,10 @@ _PLAIN: dict[str, tuple[Right, type[commands.Command]]] = {
 
 
 def _command(visitor: Visitor, entry: Entry) -> commands.Command:
+    """Check that the user may give this command, and turn it into the domain's own."""
     fields: dict[str, Any] = {name: value for name, value in entry if name != "type"}
-    if entry.type in _PLAIN:
-        right, kind = _PLAIN[entry.type]
+    if entry.type in _DIRECT_COMMANDS:
+        right, kind = _DIRECT_COMMANDS[entry.type]
         visitor.must(right)
         visitor.must_see(entry.item, entry.rubric)
         return kind(**fields)
@@ -67,20 +77,25 @@ def _rating_as(visitor: Visitor, kind: Kind, name: str | None) -> str:
 
 def _record(visitor: Visitor, batch: list[commands.Command], key: str | None) -> list[Result]:
     # Each user has their own keys, so one cannot probe or use up another's.
-    own_key = None if key is None else f"api/{len(visitor.user.name)}/{visitor.user.name}/{key}"
-    outcomes = visitor.ledger.record(batch, key=own_key)
+    users_key = None if key is None else f"api/{len(visitor.user.name)}/{visitor.user.name}/{key}"
+    outcomes = visitor.ledger.record(batch, key=users_key)
     visitor.tasks.clear()
     return [Result(outcome.recorded, outcome.position) for outcome in outcomes]
 
 
 @router.post("/batch", "record a batch")
 def batch(visitor: Admitted, body: bodies.Batch, key: Key = None) -> list[Result]:
-    """Up to 1,000 commands in one transaction. If any is refused, none is recorded."""
+    """Record up to 1,000 commands in one transaction. If any is refused, none is recorded.
+
+    Each command has a `type`, which is `submit`, `tag`, `rate`, `factuality`, `retract`, `flag` or
+    `reconcile`, and the body of the route of that name. The type `failure` records that a call to a
+    judge gave no rating. The reply has `recorded` and `position` for each command.
+    """
     return _record(visitor, [_command(visitor, entry) for entry in body.commands], key)
 
 
-def _add_route(name: str, job: str, model: type[Entry]) -> None:
-    """A route that takes one of a batch's commands alone, and also gives the item's card."""
+def _add_route(name: str, job: str, model: type[Entry], about: str) -> None:
+    """Add a route that takes one of a batch's commands alone, and also gives the item's card."""
 
     def record(visitor: Admitted, body: Entry, key: Key = None) -> ResultWithCard:
         command = _command(visitor, body)
@@ -90,13 +105,45 @@ def _add_route(name: str, job: str, model: type[Entry]) -> None:
         return ResultWithCard(result.recorded, result.position, card)
 
     record.__annotations__["body"] = model
+    record.__doc__ = f"{cleandoc(about)}\n\n{_REPLY}"
     router.post(f"/{name}", job, name=name)(record)
 
 
-_add_route("submit", "record a command", bodies.Submission)
-_add_route("tag", "record a command", bodies.Tagging)
-_add_route("rate", "record a command", bodies.Rating)
-_add_route("factuality", "record a command", bodies.Factuality)
-_add_route("retract", "reconcile", bodies.Retraction)
-_add_route("flag", "flag", bodies.Flag)
-_add_route("reconcile", "reconcile", bodies.Reconciliation)
+_add_route(
+    "submit",
+    "record a command",
+    bodies.Submission,
+    "Add an item, or start a new revision of one whose content has changed.",
+)
+_add_route(
+    "tag", "record a command", bodies.Tagging, "Set some of an item's tags. Its other tags stay."
+)
+_add_route(
+    "rate",
+    "record a command",
+    bodies.Rating,
+    """Record a person's or a judge's scores for an item.
+
+    A person rates only as themself and, if blind, gives every score at once. A pipeline may name
+    its judges in `rater`, but a judge cannot have another user's name.
+    """,
+)
+_add_route(
+    "factuality",
+    "record a command",
+    bodies.Factuality,
+    "Record a verifier's score for an answer, and the facts that it checked.",
+)
+_add_route(
+    "retract",
+    "reconcile",
+    bodies.Retraction,
+    "Retract one rater's scores on an item. They stay in its history.",
+)
+_add_route("flag", "flag", bodies.Flag, "Raise a doubt about an item, which puts it in the queue.")
+_add_route(
+    "reconcile",
+    "reconcile",
+    bodies.Reconciliation,
+    "Give the final word on an item: a verdict, final scores, or both.",
+)

@@ -9,13 +9,13 @@ from fastapi import Query, Response
 
 from verdict_ledger.adapters.files.output.writing import to_json
 from verdict_ledger.adapters.web.access import API, Admitted, GuardedRouter
-from verdict_ledger.adapters.web.api.bodies import Body, Where
+from verdict_ledger.adapters.web.api.bodies import AsOf, Body, Where
 from verdict_ledger.adapters.web.visitor import Visitor
 
 Function = Callable[..., Any]
 # A query holds only text, so these arguments of `Ledger`'s methods have other types there.
-_QUERY_TYPES = {"as_of": str | None, "since": str | None, "raters": str | None, "where": Where}
-# One that takes a name or several is given once for each.
+_QUERY_TYPES = {"as_of": AsOf, "since": str | None, "raters": str | None, "where": Where}
+# An argument that takes one name or several is repeated in the query for each.
 _SEVERAL = Annotated[list[str] | None, Query()]
 
 
@@ -32,16 +32,20 @@ class ApiRouter(GuardedRouter):
 
         super().add_api_route(path, as_json, **options)
 
-    def query(self, path: str, job: str, method: Function, **options: Any) -> None:
-        """Add a GET route that calls a method of `Ledger` or `Visitor`, with all its arguments."""
-        _, *arguments = signature(method).parameters.values()
-        parameters = [p.replace(annotation=_in_a_query(p)) for p in arguments]
-        self.get(path, job, **options)(_calling(method, parameters))
+    def query(self, path: str, job: str, method: Function, about: str, **options: Any) -> None:
+        """Add a GET route that calls a method of `Ledger` or `Visitor` with its query's values.
 
-    def command(self, path: str, job: str, method: Function, body: type[Body]) -> None:
-        """Add a POST route that calls a method of `Ledger` with the fields of its body."""
+        `about` becomes the route's docstring, which users read in /openapi.json and the manual.
+        """
+        _, *arguments = signature(method).parameters.values()
+        offered = [argument for argument in arguments if argument.name != "progress"]
+        parameters = [p.replace(annotation=_in_a_query(p)) for p in offered]
+        self.get(path, job, **options)(_calling(method, parameters, about))
+
+    def command(self, path: str, job: str, method: Function, body: type[Body], about: str) -> None:
+        """Add a POST route that calls such a method with the fields of its body."""
         parameter = Parameter("body", Parameter.KEYWORD_ONLY, annotation=body)
-        self.post(path, job)(_calling(method, [parameter]))
+        self.post(path, job)(_calling(method, [parameter], about))
 
 
 def _in_a_query(argument: Parameter) -> Any:
@@ -49,8 +53,8 @@ def _in_a_query(argument: Parameter) -> Any:
     return _QUERY_TYPES.get(argument.name, _SEVERAL if takes_several else argument.annotation)
 
 
-def _calling(method: Function, parameters: list[Parameter]) -> Function:
-    """A route's function. FastAPI reads its parameters and its reply from the signature."""
+def _calling(method: Function, parameters: list[Parameter], about: str) -> Function:
+    """Make a route's function. FastAPI reads its parameters and its reply from the signature."""
 
     def endpoint(visitor: Admitted, body: Body | None = None, **query: Any) -> Any:
         owner = visitor if method in vars(Visitor).values() else visitor.ledger
@@ -58,5 +62,5 @@ def _calling(method: Function, parameters: list[Parameter]) -> Function:
 
     visitor = signature(endpoint).parameters["visitor"]
     endpoint.__signature__ = signature(method).replace(parameters=[visitor, *parameters])  # type: ignore[attr-defined]
-    endpoint.__name__ = method.__name__
+    endpoint.__name__, endpoint.__doc__ = method.__name__, about
     return endpoint

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.basics import STRONG, VLEDGER, WEAK
 from verdict_ledger import Content, Submit
+from verdict_ledger.adapters.web.server import create_app
 
 
 def commands(*items):
@@ -106,3 +107,9 @@ def test_a_ratings_kind_follows_its_model_and_its_users_role(ledger, user, role,
     ledger.submit("c1", rubric="evidence", text="A claim")
     reply = user("me", role).call("rate", item="c1", rubric="evidence", scores=STRONG, **given)
     assert reply.json()["card"]["ratings"][0]["kind"] == kind
+
+
+def test_every_route_is_described(ledger):
+    paths = create_app(ledger).openapi()["paths"]
+    routes = [(path, route) for path, methods in paths.items() for route in methods.values()]
+    assert [path for path, route in routes if not route.get("description")] == []
