@@ -15,6 +15,8 @@ GOVERNANCE_STREAMS = (RUBRICS_STREAM, RATERS_STREAM)
 
 
 class Governance(rubrics.AdoptedRubrics):
+    """Every rubric version, who is suspended or has finished rating, and how names are spelt."""
+
     def __init__(self) -> None:
         super().__init__()
         # Each suspended rater, with the case that ruled so.
@@ -23,7 +25,7 @@ class Governance(rubrics.AdoptedRubrics):
         self.handles = Handles()
 
     def copy(self) -> "Governance":
-        """A copy that can change without changing this one. It has looked up no names yet."""
+        """An independent copy, with an empty cache of handles."""
         other = Governance()
         other.rubrics = {name: [*versions] for name, versions in self.rubrics.items()}
         other.adoptions = {name: [*records] for name, records in self.adoptions.items()}
@@ -41,7 +43,7 @@ class Governance(rubrics.AdoptedRubrics):
             self.finishes.evolve(record)
 
     def suspended_in(self, rater: str) -> str | None:
-        """The case that suspended them, if one has."""
+        """The case in which the rater was suspended, if they are suspended."""
         name = spelling_among(rater, self.suspended)
         return name and self.suspended[name]
 

@@ -37,7 +37,8 @@ def read_rubric(rubric: str | PathLike[str] | Rubric) -> Rubric:
     if isinstance(rubric, Rubric):
         return checked_rubric(rubric.model_dump(exclude_defaults=True))
     source = Source(rubric, limit=limits.RUBRIC_BYTES)
-    # Editors leave both behind, and TOML allows neither between its keys.
+    # Editors may leave carriage returns and no-break spaces, which TOML does not allow between
+    # keys.
     text = re.sub(r"\r\n?", "\n", source.text()).replace("\xa0", " ")
     try:
         return parse_rubric(text)

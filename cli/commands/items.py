@@ -174,7 +174,8 @@ def retract(app: App, item: str | None, everything: bool, **options: Any) -> Non
             "--revision and --key do not go with --all, which covers every revision and is safe "
             "to repeat."
         )
-    app.show(app.ledger.retract_all(**options, **only_with_all), render.withdrawals.show_retracted)
+    retracted = app.with_bar("Retracting", app.ledger.retract_all, **options, **only_with_all)
+    app.show(retracted, render.withdrawals.show_retracted)
 
 
 @vledger.command()

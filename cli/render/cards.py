@@ -1,4 +1,4 @@
-"""One score card."""
+"""Printing one item's card."""
 
 import click
 
@@ -42,7 +42,7 @@ def show_content(card: Card, requirement_text: str | None = None) -> None:
 
 
 def show_conversation(messages: Messages, indent: str = "") -> None:
-    """Words are indented further than headings, so that they cannot pass for another turn."""
+    """Indent a turn's words further than its heading, so that they cannot pass for another turn."""
     for heading, words, _ in sentences.conversation(messages):
         out.say(out.safe(f"{indent}[{heading}]"))
         out.say("\n".join(f"{indent}  {out.safe(line)}" for line in words.split("\n")))

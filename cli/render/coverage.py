@@ -1,4 +1,4 @@
-"""Plan and answer coverage."""
+"""Printing how well plans and answers cover their queries."""
 
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT
@@ -10,50 +10,57 @@ from verdict_ledger.projections.reports.coverage import Coverage, CoverageSummar
 _UNMET = {"good_enough": "it is not good enough", "finalize": "the next action is not finalize"}
 
 
-def show_coverage(found: Coverage) -> None:
-    overall = f"overall coverage {found.overall_text}" if found.overall_text else "no overall score"
-    standing = FIT_THOUGH_SHORT if found.fit_though_short else found.status
-    out.bold(f"{found.item}: {overall}, {standing} (revision {found.revision})")
-    out.field("Query", found.query)
+def show_coverage(coverage: Coverage) -> None:
+    overall = (
+        f"overall coverage {coverage.overall_text}" if coverage.overall_text else "no overall score"
+    )
+    standing = FIT_THOUGH_SHORT if coverage.fit_though_short else coverage.status
+    out.bold(f"{coverage.item}: {overall}, {standing} (revision {coverage.revision})")
+    out.field("Query", coverage.query)
     out.field(
-        "Plan", found.plan_band and f"{found.plan_band}: {found.plan_advice or 'see the scores'}"
+        "Plan",
+        coverage.plan_band and f"{coverage.plan_band}: {coverage.plan_advice or 'see the scores'}",
     )
     out.field(
         "Answer",
-        found.answer_band and f"{found.answer_band}: {found.answer_advice or 'see the scores'}",
+        coverage.answer_band
+        and f"{coverage.answer_band}: {coverage.answer_advice or 'see the scores'}",
     )
     out.field(
-        "Factuality", "not verified" if found.factuality_score is None else found.factuality_score
+        "Factuality",
+        "not verified" if coverage.factuality_score is None else coverage.factuality_score,
     )
-    if not found.fit_though_short:
-        unmet = ", and ".join(_UNMET[name] for name in found.unmet)
-        out.field("Next action", found.next_action)
-        out.field("In doubt", ", ".join(found.doubts))
-        out.field("Stop?", "Yes" if found.stop else f"No: {unmet}")
-    if found.scores:
+    if not coverage.fit_though_short:
+        unmet = ", and ".join(_UNMET[name] for name in coverage.unmet)
+        out.field("Next action", coverage.next_action)
+        out.field("In doubt", ", ".join(coverage.doubts))
+        out.field("Stop?", "Yes" if coverage.stop else f"No: {unmet}")
+    if coverage.scores:
         out.say()
-        out.table([], ((name, number(score, 3)) for name, score in found.scores.items()), indent=2)
-    show_points(found)
-    if len(found.trend) > 1:
-        out.heading(f"Over its revisions: {_trend(found)}")
+        out.table(
+            [], ((name, number(score, 3)) for name, score in coverage.scores.items()), indent=2
+        )
+    show_points(coverage)
+    if len(coverage.trend) > 1:
+        out.heading(f"Over its revisions: {_trend(coverage)}")
 
 
-def show_points(found: Coverage) -> None:
-    if found.aspects:
+def show_points(coverage: Coverage) -> None:
+    if coverage.aspects:
         out.heading("Aspects")
         rows = (
             (a.coverage_status, out.short(a.aspect, 50), a.rater, out.short(a.explanation))
-            for a in found.aspects
+            for a in coverage.aspects
         )
         out.table([], rows, indent=2)
-    for title, points in coverage_points(found):
+    for title, points in coverage_points(coverage):
         out.heading(title)
         for point in points:
             out.paragraph(point, "  - ")
 
 
-def _trend(found: Coverage) -> str:
-    return " -> ".join(step.overall_text or "-" for step in found.trend)
+def _trend(coverage: Coverage) -> str:
+    return " -> ".join(step.overall_text or "-" for step in coverage.trend)
 
 
 def show_coverage_summary(summary: CoverageSummary) -> None:

@@ -1,4 +1,4 @@
-"""Evidence gaps."""
+"""Printing which requirements still lack evidence."""
 
 from verdict_ledger.cli.render.terminal import heading, indented, listing, say, short, some
 from verdict_ledger.domain.text import counted

@@ -30,7 +30,7 @@ def show_summary(summary: Summary, *, began_later: bool = False) -> None:
 
 
 def _show_narrowed(summary: Summary) -> None:
-    """Events and alerts belong to the whole ledger, so they stay out of the table."""
+    """The summary for `--where`. It leaves out events and alerts, which tags do not narrow."""
     say(safe(f"Items with {sentences.tags_text(summary.where)}.") + "\n")
     listing((_counts(r) for r in summary.rubrics if r.items), if_empty=sentences.NO_MATCH)
     if alerts := sum(rubric.open_alerts for rubric in summary.rubrics):

@@ -1,4 +1,4 @@
-"""A replay."""
+"""Printing a replay."""
 
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.projections.agreement.sentences import interval, number
@@ -16,7 +16,7 @@ def show_replay(replay: Replay, most: int = 50) -> None:
 
 
 def show_effect(replay: Replay, most: int) -> None:
-    """On statuses, agreement and gaps. Every dry run shows this."""
+    """Print the effect on statuses, agreement and gaps. Dry runs use this too."""
     for caution in replay.cautions:
         out.field("Caution", caution.text)
     out.say()
@@ -33,7 +33,12 @@ def show_effect(replay: Replay, most: int) -> None:
     _show_items(sentences.legacy_verdicts(replay), replay.legacy, most)
     if replay.reconciliations:
         out.heading(sentences.reconciled_verdicts(replay))
-    out.indented(*(f"{one.item} {sentences.overruled(one)}" for one in replay.overruled[:most]))
+    out.indented(
+        *(
+            f"{overruled.item} {sentences.overruled(overruled)}"
+            for overruled in replay.overruled[:most]
+        )
+    )
     if effect := replay.agreement:
         out.heading(sentences.agreement_title(effect.coefficient))
         sides = (("before", effect.before), ("after", effect.after))

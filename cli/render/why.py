@@ -1,4 +1,4 @@
-"""`why`, for an auditor."""
+"""Printing the answer to `vledger why`."""
 
 from verdict_ledger.cli.render import terminal as out
 from verdict_ledger.cli.render.cards import headline, show_content, show_flags, show_ratings
@@ -30,8 +30,11 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
         show_content(card, why.requirement_text)
         show_passages(why.quotation)
     out.fields(
-        ("Full text", f"{one.file}, {counted(one.pages, 'page')}" + ", erased" * one.erased)
-        for one in why.documents
+        (
+            "Full text",
+            f"{document.file}, {counted(document.pages, 'page')}" + ", erased" * document.erased,
+        )
+        for document in why.documents
     )
     if paper := why.paper:
         out.heading(f"Its paper, {paper.item}: {paper.status} at {paper.rubric}")
@@ -67,7 +70,7 @@ def show_why(why: Why, *, prompts: bool = False) -> None:
     out.heading(f"History up to position {why.as_of}")
     _show_history(why.events)
     exchanges = ((e, (e.data.get("provenance") or {}).get("exchanges", ())) for e in why.events)
-    calls = [step for step, own in exchanges if any(x["messages"] or x["reply"] for x in own)]
+    calls = [step for step, sent in exchanges if any(x["messages"] or x["reply"] for x in sent)]
     if prompts:
         for step in calls:
             show_exchanges(step)

@@ -8,7 +8,7 @@ from verdict_ledger.services.imports import withdrawal_sentences as sentences
 from verdict_ledger.services.imports.withdrawing import WithdrawnImport
 from verdict_ledger.services.leaving import Withdrawal
 
-SHOWN = 20
+MOST_LISTED = 20
 
 
 def show_imports(found: ImportList) -> None:
@@ -32,9 +32,11 @@ def show_withdrawn(done: WithdrawnImport) -> None:
     _show_changes(done)
     if done.later_work:
         out.heading(sentences.later_work_title(done))
-        rows = ((entry.item, out.short(entry.summary, 80)) for entry in done.later_work[:SHOWN])
+        rows = (
+            (entry.item, out.short(entry.summary, 80)) for entry in done.later_work[:MOST_LISTED]
+        )
         out.table([], rows, indent=2)
-        out.say_more(len(done.later_work) - SHOWN)
+        out.say_more(len(done.later_work) - MOST_LISTED)
     if follows := sentences.what_follows(done):
         out.say()
         for sentence in follows:
@@ -58,4 +60,4 @@ def _show_changes(done: WithdrawnImport | Withdrawal) -> None:
         out.field(rubric, f"{len(items):,} {change}: {out.some(items)}")
     for replay in done.replays:
         out.heading(f"Under {replay.rubric}")
-        show_effect(replay, SHOWN)
+        show_effect(replay, MOST_LISTED)

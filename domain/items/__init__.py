@@ -1,1 +1,1 @@
-"""Items: what may be said of one, and the status and flags that follow."""
+"""Items: the commands and events about them, and the rules for their statuses and flags."""

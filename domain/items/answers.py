@@ -38,25 +38,25 @@ def record_factuality(item: Item, command: RecordFactuality) -> ItemEvent | None
         raise Refused(f"{item.id!r} has no answer yet, so there are no facts to verify.")
     facts = {kind: read_facts(getattr(command, kind), kind) for kind in FACTS}
 
-    def says_as_much(event: FactualityRecorded) -> bool:
+    def is_same_result(event: FactualityRecorded) -> bool:
         same = (given in (None, getattr(event, kind)) for kind, given in facts.items())
         return event.score == score and (bool(item.erased) or all(same))
 
-    if imported_before(item, command, FactualityRecorded, says_as_much):
+    if imported_before(item, command, FactualityRecorded, is_same_result):
         return None
     note = None if command.note is None else check_text(command.note, "note")
     return FactualityRecorded(revision=revision.number, score=score, note=note or None, **facts)
 
 
 def facts_of(item: Item) -> dict[str, list[str]]:
-    """Those that came with the latest revision's latest factuality."""
+    """The facts that came with the last factuality score of the latest revision, by kind."""
     events = (r.event for r in reversed(item.records) if r.event.revision == item.latest.number)
     last = next((event for event in events if isinstance(event, FactualityRecorded)), None)
     return {kind: list(getattr(last, kind, None) or ()) for kind in FACTS}
 
 
 def next_action_of(revision: Revision, refuted: list[str]) -> NextAction | None:
-    """`refuted` are the facts that came with its factuality, and were found false."""
+    """What to do next with an answer. `refuted` are the facts that its verifier found false."""
     status = status_of(revision)
     if revision.reconciliation:
         rejected = status == "rejected"

@@ -12,7 +12,7 @@ from verdict_ledger.domain.research.aspects import Aspects, Statuses, entries_in
 from verdict_ledger.domain.research.coverage import AspectStatus
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
-# By the aspect's place in the plan, from 0.
+# The key is the aspect's place in the plan, from 0.
 StatusByPlace = dict[int, AspectStatus]
 
 
@@ -21,7 +21,7 @@ def has_aspects(scorer: Scorer, content: Content | None) -> bool:
 
 
 def statuses_of(command: Rate, scorer: Scorer, content: Content | None) -> Statuses | None:
-    """Those that a rating gives outright, and those that its details name."""
+    """The aspects' statuses that a command gives, in `aspects` or in its details."""
     if not (content and has_aspects(scorer, content)):
         if not command.aspects:
             return None
@@ -36,17 +36,24 @@ def statuses_of(command: Rate, scorer: Scorer, content: Content | None) -> Statu
     if not command.aspects:
         return named if entries else None
     given = plan.read(command.aspects)
-    for number, (one, other) in enumerate(zip(given, named, strict=True), 1):
-        if one and other and one != other:
-            raise InvalidInput(f"Aspect {number} is {one}, but {other} in the details.", "aspects")
-    both = [one or other for one, other in zip(given, named, strict=True)]
-    return both if entries or any(both) else None
+    for number, (from_aspects, from_details) in enumerate(zip(given, named, strict=True), 1):
+        if from_aspects and from_details and from_aspects != from_details:
+            raise InvalidInput(
+                f"Aspect {number} is {from_aspects}, but {from_details} in the details.", "aspects"
+            )
+    merged = [
+        from_aspects or from_details
+        for from_aspects, from_details in zip(given, named, strict=True)
+    ]
+    return merged if entries or any(merged) else None
 
 
 def rated_aspects(event: Rating, scorer: Scorer, content: Content | None) -> StatusByPlace:
+    """The aspects' statuses that a stored rating gives."""
     statuses = event.aspects
     if statuses is None and content and has_aspects(scorer, content):
-        # The first release kept statuses only in the details, and a call's in the plan's order.
+        # The first release stored statuses only in the details. If the ledger called the judge,
+        # they are in the plan's order, which still identifies them after an erasure.
         plan, entries = Aspects(content.plan), entries_in(event.details)
         called = getattr(event, "provenance", None) and len(entries) == len(plan.names)
         in_order = called and all(
@@ -60,6 +67,7 @@ def rated_aspects(event: Rating, scorer: Scorer, content: Content | None) -> Sta
 def firsts_in(
     ratings: Iterable[Record[Rating]], scorer: Scorer, content: Content | None
 ) -> StatusByPlace:
+    """The first status that these ratings give to each aspect."""
     firsts: StatusByPlace = {}
     for record in ratings:
         firsts = rated_aspects(record.event, scorer, content) | firsts
@@ -67,9 +75,9 @@ def firsts_in(
 
 
 def differing(raters: Iterable[Iterable[tuple[int, AspectStatus]]]) -> list[int]:
-    """The places of the aspects that have more than one status."""
+    """The places of the aspects to which raters gave more than one status."""
     given: dict[int, set[AspectStatus]] = {}
-    for own in raters:
-        for place, status in own:
+    for of_rater in raters:
+        for place, status in of_rater:
             given.setdefault(place, set()).add(status)
     return sorted(place for place, statuses in given.items() if len(statuses) > 1)

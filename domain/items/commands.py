@@ -7,6 +7,7 @@ from typing import Any
 
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import Failure, Provenance
+from verdict_ledger.domain.record import timestamp
 from verdict_ledger.domain.rubrics.model import Kind, Status, Verdict
 
 
@@ -212,6 +213,11 @@ class Reconcile(AboutRevision):
     seen: int | None = None
     # If true, a verdict that its own final scores contradict is refused.
     consistent: bool | None = None
+
+
+def stored_time(command: Command) -> str | None:
+    """The command's time in the form that a record stores, if it has one."""
+    return timestamp(command.occurred_at) if command.occurred_at else None
 
 
 def content_in(command: Command) -> Content | None:

@@ -1,4 +1,4 @@
-"""What is rated, and when two versions of it count as the same."""
+"""The content of an item, and when two versions of it count as the same."""
 
 from collections.abc import Callable, Collection
 from typing import Any, Literal
@@ -10,8 +10,9 @@ from verdict_ledger.domain.items.conversations import Messages, turns_of
 from verdict_ledger.domain.items.spacing import differ_only_in_spacing, spaced_alike
 
 TextKind = Literal["claim", "answer", "text"]
+# The fields that raters judge, called the substance. A change to one starts a revision.
 _SUBSTANCE = ("text", "evidence", "requirement", "query", "plan", "messages")
-# What each field that can be erased then reads as.
+# The fields that can be erased, each with the function that gives its erased form.
 BLANKS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("text", "evidence", "query", "source"), blanks.words),
     "plan": blanks.plan,
@@ -56,27 +57,31 @@ class Content(BaseModel):
 
     @property
     def substance(self) -> tuple[object, ...]:
-        """The part that raters judge. A change to more than its spacing starts a revision."""
+        """The fields that raters judge, with their spacing made uniform."""
         return tuple(spaced_alike(getattr(self, name)) for name in _SUBSTANCE)
 
     def restates(self, other: "Content") -> bool:
-        """Whether all the substance that this gives is the other's. It may give less."""
+        """Whether the other has the same substance, in each field that this one gives."""
         return self is other or alike(self, other, self.model_fields_set)
 
     def erased(self) -> set[str]:
+        """The names of the fields whose text was erased."""
         return {n for n, blank in BLANKS.items() if (v := getattr(self, n)) and v == blank(v)}
 
     @property
     def legible(self) -> bool:
-        """Whether all that raters judge is still there."""
+        """Whether none of the substance was erased."""
         return self.erased().isdisjoint(_SUBSTANCE)
 
     def without(self, names: Collection[str]) -> "Content":
-        """As if those fields had not been given."""
+        """A copy in which these fields were not given."""
         return type(self)(**{n: getattr(self, n) for n in self.model_fields_set if n not in names})
 
     def laid_over(self, earlier: "Content") -> "Content":
-        """Fields that were not given carry over, but a new revision gets no answer or blank."""
+        """This content, with the fields that it does not give taken from the earlier one.
+
+        A new revision does not inherit the text, the messages or any erased field.
+        """
         given = {name: getattr(self, name) for name in self.model_fields_set}
         if self.restates(earlier):
             return earlier.model_copy(update={n: given[n] for n in given.keys() - _SUBSTANCE})
@@ -85,7 +90,10 @@ class Content(BaseModel):
 
 
 def gist_of(query: str | None, text: str | None, messages: Messages | None) -> str | None:
-    """The words that stand for an item in a list. Many conversations share a system message."""
+    """The words that represent an item in a list.
+
+    For a conversation, a user's turn is preferred, since many share one system message.
+    """
     if query or text or not messages:
         return query or text
     turns = sorted(turns_of(messages), key=lambda turn: turn.role != "user")
@@ -93,10 +101,11 @@ def gist_of(query: str | None, text: str | None, messages: Messages | None) -> s
 
 
 def alike(one: Content, other: Content, names: Collection[str] = _SUBSTANCE) -> bool:
-    """Whether these parts of their substance are the same, but for spacing."""
-    mine, theirs = one.__dict__, other.__dict__
+    """Whether these fields of their substance are the same, apart from spacing."""
+    one_fields, other_fields = one.__dict__, other.__dict__
     return all(
-        mine[name] == theirs[name] or differ_only_in_spacing(mine[name], theirs[name])
+        one_fields[name] == other_fields[name]
+        or differ_only_in_spacing(one_fields[name], other_fields[name])
         for name in _SUBSTANCE
         if name in names
     )

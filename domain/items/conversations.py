@@ -79,6 +79,7 @@ def _text(message: dict[str, Any]) -> str:
 
 
 def _part(part: object) -> str:
+    """The text of one part of a message's content."""
     kind = part.get("type") if isinstance(part, dict) else None
     if isinstance(part, dict) and kind in _WORDS and isinstance(words := part.get(kind), str):
         return words
@@ -93,8 +94,8 @@ def _part(part: object) -> str:
 def _calls(message: dict[str, Any]) -> list[ToolCall]:
     if not isinstance(calls := message.get("tool_calls") or [], list):
         raise InvalidInput(f"its tool_calls must be a list, not {quoted(calls)}.")
-    if older := message.get("function_call"):
-        calls = [*calls, {"function": older}]
+    if legacy_call := message.get("function_call"):
+        calls = [*calls, {"function": legacy_call}]
     return [_call(call, number) for number, call in enumerate(calls, 1)]
 
 
@@ -112,7 +113,7 @@ def _call(call: Any, number: int) -> ToolCall:
 
 
 def turns_of(messages: Messages) -> list[Turn]:
-    """For messages that have been checked. One that was erased may have lost its role."""
+    """The turns of messages that were checked earlier. An erased message may have no role."""
     turns, tools = [], dict[str | None, str]()
     for message in messages:
         calls, answers = _calls(message), message.get("tool_call_id")
@@ -123,6 +124,7 @@ def turns_of(messages: Messages) -> list[Turn]:
 
 
 def as_shown(messages: Messages) -> Messages:
+    """The messages with only the keys that raters and judges may see."""
     return [{key: message[key] for key in _SHOWN if key in message} for message in messages]
 
 

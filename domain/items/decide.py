@@ -1,4 +1,4 @@
-"""The rules for commands: state and command in, an event out, or none for a repeat."""
+"""Deciding a command about an item: the result is an event, or None if it repeats a record."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -49,10 +49,10 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.late_answers import check_revision_is_clear
-from verdict_ledger.domain.items.own_calls import own_prompt, with_provenance
+from verdict_ledger.domain.items.own_calls import pipeline_prompt_id, with_provenance
 from verdict_ledger.domain.items.ratings import rate, record_failure, record_legacy
 from verdict_ledger.domain.items.reconciling import reconcile
-from verdict_ledger.domain.items.retractions import settled_doubt
+from verdict_ledger.domain.items.retractions import close_rulings_flag
 from verdict_ledger.domain.items.revisions import check_as_seen, revision_seen, submit
 from verdict_ledger.domain.items.state import Item, Revision
 from verdict_ledger.domain.items.status import finished_raters
@@ -68,7 +68,7 @@ from verdict_ledger.domain.retests.state import Retest
 from verdict_ledger.domain.text import check_reason, check_text, clean_handle, clean_id, listed
 
 ByRater = Rate | RecordFailure | RecordLegacyVerdict | Retract
-_OF_WHAT_WAS_SEEN = (Rate, RaiseFlag)
+_CHECKED_AGAINST_SEEN = (Rate, RaiseFlag)
 _MAY_BE_IN_A_TRIAL = (Rate, RecordFailure)
 _DECIDING_NOTHING = (ItemTagged, TrialRated, TrialFailed, RetestRated, RetestFailed)
 
@@ -81,7 +81,7 @@ def trial_wanted(item: Item, command: Command, handles: Handles) -> TrialOpened 
         trial=clean_id(command.trial, "trial", limits.NAME_CHARACTERS),
         rater=handles.spelt(clean_handle(command.rater)),
         model=(command.model and check_text(command.model, "model")) or None,
-        prompt_id=own_prompt(command),
+        prompt_id=pipeline_prompt_id(command),
         definition=item.versions[-1].rubric,
     )
 
@@ -93,13 +93,16 @@ def decide(
     trial: TrialOpened | Retest | None = None,
     by: str = "",
 ) -> ItemEvent | None:
-    """`trial` is the trial or the retest that the command goes into, and `by` is who acts."""
+    """The event that a command records, or None if it would add nothing.
+
+    `trial` is the trial or the retest that the command goes into, and `by` is who acts.
+    """
     if isinstance(command, ByRater):
-        rater = _spelt(item, clean_handle(command.rater), governance.handles)
+        rater = _first_spelling(item, clean_handle(command.rater), governance.handles)
         command = command if rater == command.rater else replace(command, rater=rater)
     if isinstance(command, ByJudge) and (command.prompt_id or command.messages or command.reply):
         command = with_provenance(command)
-    if isinstance(command, _OF_WHAT_WAS_SEEN):
+    if isinstance(command, _CHECKED_AGAINST_SEEN):
         check_as_seen(item, command)
     if item.erased:
         command = without_erased(item, command)
@@ -117,7 +120,8 @@ def decide(
         )
     else:
         event = _RULES[type(command)](item, command)
-    # These come after the rule, so that rows which were imported before still count as duplicates.
+    # These checks come after the rule, so that a row which was imported before counts as a
+    # duplicate and is not refused.
     if event and len(item.revisions) > 1 and isinstance(command, AboutRevision):
         check_revision_is_clear(item, command, event)
     if governance.suspended and isinstance(event, Rating | LegacyVerdictRecorded):
@@ -130,11 +134,13 @@ def decide(
 def _could_see_others(
     item: Item, rating: RaterScored, command: Command, governance: Governance
 ) -> bool:
+    """Whether the rater could have seen others' ratings, so that this rating is not blind."""
     finishes = governance.finishes
     if (finishes.for_good or finishes.for_now) and finishes.opened(item, rating.rater):
         return True
     if item.revisions and not command.origin:
-        # Whoever has given every score may see the others', so a change of theirs is not blind.
+        # A rater who has given every score may see the others' ratings, so any change that they
+        # then make is not blind.
         raters = (revision := item.revisions[rating.revision - 1]).raters
         if rating.rater in raters and len(raters) > 1 and rating.rater in finished_raters(revision):
             return True
@@ -143,7 +149,7 @@ def _could_see_others(
     )
 
 
-def _spelt(item: Item, name: str, handles: Handles) -> str:
+def _first_spelling(item: Item, name: str, handles: Handles) -> str:
     """A rater's name as the ledger first spelt it.
 
     An earlier release let each item have a spelling of its own, and such an item keeps it.
@@ -152,8 +158,8 @@ def _spelt(item: Item, name: str, handles: Handles) -> str:
         return handles.first.get(key, name)
     if name in item.latest.raters:
         return name
-    own = [record.event.rater for record in item.records_by(_rater_key)[key]]
-    return name if name in own else own[0]
+    spellings = [record.event.rater for record in item.records_by(_rater_key)[key]]
+    return name if name in spellings else spellings[0]
 
 
 def _rater_key(record: Record[Any]) -> str | None:
@@ -168,9 +174,9 @@ def _submit(item: Item, command: Submit) -> ItemEvent | None:
 
 
 def following_events(item: Item, command: Command, event: ItemEvent) -> Iterator[ItemEvent]:
-    """What else a command records, once its own event has been folded into the item.
+    """The further events that a command records, once its first has been folded into the item.
 
-    The caller folds each of these too, before it asks for the next.
+    The caller must fold each of these too, before it asks for the next.
     """
     if type(event) not in _DECIDING_NOTHING:
         yield from consequences(item.revisions[event.revision - 1])
@@ -179,17 +185,20 @@ def following_events(item: Item, command: Command, event: ItemEvent) -> Iterator
 
 
 def consequences(revision: Revision) -> Iterator[ItemEvent]:
-    """The rules that run after any change to a revision. The flags depend on its rubric version."""
+    """The events that follow any change to a revision: a move to a later version, and flags.
+
+    The move comes first, because the flags depend on the rubric version.
+    """
     if revision.awaits and fits(revision, revision.awaits):
         # A held item moves as soon as it has been re-rated.
         yield ItemMoved(revision=revision.number, rubric_version=revision.awaits)
-    if revision.open_flags and (closed := settled_doubt(revision)):
+    if revision.open_flags and (closed := close_rulings_flag(revision)):
         yield closed
     yield from review_flags(revision)
 
 
 def _text_and_tags(item: Item, command: Command) -> Iterator[ItemEvent]:
-    """Those that came with a command whose own event does not hold them."""
+    """Events for any text and tags that the command gave, but its first event does not hold."""
     arrived = type(item.records[-1].event) in (ItemFound, ItemAdvanced)
     if arrived and item.erased:
         command = without_erased(item, command)
@@ -231,13 +240,14 @@ def _flag(item: Item, command: RaiseFlag, by: str) -> ItemEvent | None:
     revision = revision_seen(item, command)
     if not (flag := revision.open_flags.get("manual")):
         return FlagRaised(revision=revision.number, reason="manual", note=note)
-    repeats = item.records_by(_doubt_in)[revision.number, handle_key(by), note]
+    repeats = item.records_by(_doubt_key)[revision.number, handle_key(by), note]
     if repeats and repeats[-1].position >= flag.raised.position:
         return None
     return FlagRemarked(revision=revision.number, note=note)
 
 
-def _doubt_in(record: Record[Any]) -> tuple[int, str, str] | None:
+def _doubt_key(record: Record[Any]) -> tuple[int, str, str] | None:
+    """What makes two manual flags or remarks the same: the revision, the author and the words."""
     if isinstance(event := record.event, FlagRaised | FlagRemarked):
         return event.revision, handle_key(record.by), event.note
     return None

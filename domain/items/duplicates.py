@@ -1,4 +1,4 @@
-"""Whether an entry of a file is one that the ledger already holds."""
+"""Whether an entry of an imported file is already in the ledger."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from verdict_ledger.domain.errors import InvalidInput
-from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure, Retract
+from verdict_ledger.domain.items.commands import Command, Rate, RecordFailure, Retract, stored_time
 from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.events import (
     ItemEvent,
@@ -25,14 +25,15 @@ from verdict_ledger.domain.rubrics.scoring import VERDICTS
 def imported_before(
     item: Item, command: Command, kind: type[ItemEvent], matches: Callable[[Any], bool]
 ) -> bool:
+    """Whether the item has as many matching events of this kind as the file has given so far."""
     if command.origin is None:
         return False
-    # Content is the same content whenever it was sent; an opinion repeated later is a new one.
-    when = None if kind is ItemSubmitted else _when(command)
-    alike = item.records_by(_kind_and_time)[kind.topic, when]
+    # The same content is a duplicate whenever it was sent. The same rating at another time is new.
+    when = None if kind is ItemSubmitted else stored_time(command)
+    candidates = item.records_by(_kind_and_time)[kind.topic, when]
     return command.origin.occurrence <= sum(
         matches(record.event) and _same_revision(item, command, record.event.revision)
-        for record in alike
+        for record in candidates
     )
 
 
@@ -42,18 +43,17 @@ def _kind_and_time(record: Record[Any]) -> Hashable:
     return record.event.topic, record.occurred_at
 
 
-def _when(command: Command) -> str | None:
-    return timestamp(command.occurred_at) if command.occurred_at else None
-
-
 def _same_revision(item: Item, command: Command, revision: int) -> bool:
-    """The same scores for other content are a new rating."""
+    """Whether the command could be about this revision. Scores for other content are new."""
     seen, content = getattr(command, "revision", None), item.revisions[revision - 1].content
     return not isinstance(seen, Content) or content is None or is_content_of(item, seen, content)
 
 
 def is_content_of(item: Item, seen: Content, content: Content) -> bool:
-    """An erased field matches anything, unless another revision matches word for word."""
+    """Whether `seen`, the content that a file gives, is a revision's `content`.
+
+    An erased field matches anything, unless another revision matches word for word.
+    """
     if seen.restates(content):
         return True
     return (
@@ -64,33 +64,39 @@ def is_content_of(item: Item, seen: Content, content: Content) -> bool:
 
 
 def rating_imported_before(item: Item, command: Rate, rater: str) -> bool:
+    """Whether the item has this rating as many times as the file has given it so far."""
     assert command.origin is not None
-    run, held = (rater, command.model or None, command.run or None, _when(command)), 0
+    run, recorded = (rater, command.model or None, command.run or None, stored_time(command)), 0
     revisions = [r.number for r in item.revisions if _same_revision(item, command, r.number)]
     stated = [command.stated_verdict] if command.stated_verdict else [None, *VERDICTS]
-    ratings = item.records_by(_rating_itself)
-    alike: Sequence[Record[Rating]]
+    ratings = item.records_by(_rating_key)
+    matching: Sequence[Record[Rating]]
     for version, scorer in enumerate(item.versions, 1):
         with suppress(InvalidInput):
             scores = frozenset(scorer.read(command.scores).items())
-            for alike in (ratings[run, version, scores, r, s] for r in revisions for s in stated):
+            for matching in (
+                ratings[run, version, scores, r, s] for r in revisions for s in stated
+            ):
                 if command.prompt_id:
-                    alike = [record for record in alike if _may_have_prompt(record, command)]
-                # A row that names no round may be of any, as in an export.
-                held += _in_round(alike, command.round) if command.round else len(alike)
-    return command.origin.occurrence <= held
+                    matching = [record for record in matching if _may_have_prompt(record, command)]
+                # A row that names no round matches a rating in any round, as an export's rows must.
+                recorded += (
+                    _count_in_round(matching, command.round) if command.round else len(matching)
+                )
+    return command.origin.occurrence <= recorded
 
 
 def _may_have_prompt(record: Record[Rating], command: Rate) -> bool:
-    """A row that names no prompt may be of any.
+    """Whether a stored rating's prompt could be the one that the row names.
 
-    A rating that was recorded without its prompt is this row's only if a time shows it to be.
+    A row that names no prompt matches any. A rating that was stored without its prompt matches only
+    if the row has a time, which then identifies it.
     """
     recorded = prompt_id_of(record.event)
     return command.prompt_id in (None, recorded) or (not recorded and bool(command.occurred_at))
 
 
-def _in_round(ratings: Sequence[Record[Rating]], name: str) -> int:
+def _count_in_round(ratings: Sequence[Record[Rating]], name: str) -> int:
     return sum(record.event.round == name for record in ratings)
 
 
@@ -98,35 +104,38 @@ def _run_of(record: Record[Rating]) -> Hashable:
     return record.event.rater, record.event.model, record.event.run, record.occurred_at
 
 
-def _rating_itself(record: Record[Any]) -> Hashable:
+def _rating_key(record: Record[Any]) -> Hashable:
     if not isinstance(event := record.event, Rating):
         return None
     scores, stated = frozenset(event.scores.items()), getattr(event, "stated_verdict", None)
     return _run_of(record), event.rubric_version, scores, event.revision, stated
 
 
-def _row_of_rating(record: Record[Any]) -> Hashable:
+def _run_and_row(record: Record[Any]) -> Hashable:
     return (_run_of(record), record.origin) if isinstance(record.event, Rating) else None
 
 
 def new_scores(item: Item, command: Rate, rater: str) -> Mapping[str, object]:
-    """Where a row has only gained scores, those alone: the rest may have been corrected since."""
+    """The row's scores, less any that an earlier import of the same row recorded.
+
+    If a row has only gained scores, its old ones must not undo a correction made since.
+    """
     scores = dict(command.scores)
-    run = (rater, command.model or None, command.run or None, _when(command))
-    for record in item.records_by(_row_of_rating)[run, str(command.origin)]:
+    run = (rater, command.model or None, command.run or None, stored_time(command))
+    for record in item.records_by(_run_and_row)[run, str(command.origin)]:
         before = {name: label_text(score) for name, score in record.event.scores.items()}
-        part = before.items() < command.scores.items() and record.event.round == command.round
-        part = part and _may_have_prompt(record, command)
-        if part and _same_revision(item, command, record.event.revision):
+        is_subset = before.items() < command.scores.items() and record.event.round == command.round
+        is_subset = is_subset and _may_have_prompt(record, command)
+        if is_subset and _same_revision(item, command, record.event.revision):
             scores = {name: score for name, score in scores.items() if name not in before}
     return scores
 
 
 def is_held(item: Item, command: Command) -> bool:
-    """Whether this very rating, failure or retraction was imported, whatever its remarks."""
+    """Whether this rating, failure or retraction was imported before, ignoring any remarks."""
     if isinstance(command, Rate):
-        spoke = item.records_by(_who_rated)[command.rater, command.kind]
-        return bool(spoke) and rating_imported_before(item, command, command.rater)
+        has_rated = item.records_by(_rater_and_kind)[command.rater, command.kind]
+        return bool(has_rated) and rating_imported_before(item, command, command.rater)
     if isinstance(command, RecordFailure):
         run = command.rater, command.model, command.run
         return imported_before(
@@ -137,22 +146,25 @@ def is_held(item: Item, command: Command) -> bool:
     return False
 
 
-def _who_rated(record: Record[Any]) -> Hashable:
+def _rater_and_kind(record: Record[Any]) -> Hashable:
     return (record.event.rater, record.event.kind) if isinstance(record.event, Rating) else None
 
 
 def standing_of(
     item: Item, command: Rate, first_given: datetime, first_times: Collection[str]
 ) -> Literal["new", "held", "undecided"]:
-    """For one score that its tool overwrites. The command's time is that of any known edit.
+    """Whether one score is new, from a tool that overwrites a score when it is edited.
 
-    A record dated at one of `first_times` may come from an export that hid a later edit.
+    The answer is `held` if the ledger has the score or a later one, and `undecided` if the times
+    cannot tell. `first_given` is when the score was first given, and the command's time is that of
+    any known edit. A record dated at one of `first_times` may come from an export that hid a later
+    edit.
     """
     [(dimension, value)] = command.scores.items()
-    since, edited = timestamp(first_given), _when(command) or ""
+    since, edited = timestamp(first_given), stored_time(command) or ""
     history = [
         (label_text(record.event.scores[dimension]), record.occurred_at, record.recorded_at)
-        for record in item.records_by(_who_rated)[command.rater, command.kind]
+        for record in item.records_by(_rater_and_kind)[command.rater, command.kind]
         if dimension in record.event.scores and record.event.run == command.run
         if record.occurred_at and record.occurred_at >= since
     ]

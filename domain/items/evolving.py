@@ -49,12 +49,12 @@ from verdict_ledger.domain.papers.events import (
 )
 from verdict_ledger.domain.record import Record
 
-# After one of these, the events that count are folded anew.
+# After one of these events, the item is folded again from the events that still count.
 _REFOLDING = {EventsWithdrawn, PaperMerged, PaperSplit, PaperRestored}
 
 
 def evolve(item: Item, record: Record[Any]) -> Revision | None:
-    """Apply one event, and return the revision that it is about. A withdrawal is about none."""
+    """Apply one event, and return the revision that it is about, or None after a refold."""
     item.history.append(record)
     if record.erased:
         item.erased.append(record)
@@ -63,16 +63,19 @@ def evolve(item: Item, record: Record[Any]) -> Revision | None:
     if type(record.event) is PaperRestored:
         remaining = as_it_was(item, item.withdrawals.pop().position - 1).records
     else:
-        remaining = left_by(item.records, record.event)
+        remaining = records_left_by(item.records, record.event)
         item.withdrawals.append(record)
-    item.begin_again()
+    item.reset()
     for kept in remaining:
         take_into_account(item, kept)
     return None
 
 
 def take_into_account(item: Item, record: Record[Any]) -> Revision:
-    """Use this to go through an item's `records` again, one by one, in a new `Item`."""
+    """Apply an event that counts, without adding it to the history.
+
+    Use this to go through an item's `records` again, one by one, in a blank `Item`.
+    """
     event = record.event
     if (number := event.revision) > len(item.revisions):
         item.revisions.append(
@@ -90,10 +93,11 @@ def take_into_account(item: Item, record: Record[Any]) -> Revision:
     return revision
 
 
-def left_by(records: list[Record[Any]], withdrawal: EventsWithdrawn) -> list[Record[Any]]:
-    """The records that still count, with the revisions that are left numbered from 1.
+def records_left_by(records: list[Record[Any]], withdrawal: EventsWithdrawn) -> list[Record[Any]]:
+    """The records that still count, with the remaining revisions numbered from 1.
 
-    What stays of a revision that goes, such as a tag, joins the revision before it.
+    If a revision is withdrawn but one of its events stays, such as a tag, that event moves to the
+    revision before.
     """
     positions, gone, left = set(withdrawal.positions), withdrawal.revisions or [], []
     for record in records:
@@ -106,7 +110,7 @@ def left_by(records: list[Record[Any]], withdrawal: EventsWithdrawn) -> list[Rec
 
 
 def as_it_was(item: Item, position: int) -> Item:
-    """It has no revisions if it did not exist then."""
+    """The item as of a position. It has no revisions if it did not exist then."""
     if item.history and item.changed_at <= position:
         return item
     earlier = item.blank()
@@ -117,7 +121,7 @@ def as_it_was(item: Item, position: int) -> Item:
 
 
 def still_counting_from(item: Item, position: int) -> Item:
-    """As it was at a position, less whatever has been withdrawn since."""
+    """The item as of a position, less whatever has been withdrawn since."""
     earlier = as_it_was(item, position)
     for record in item.withdrawals:
         if record.position > position:
@@ -138,25 +142,25 @@ def _enrolled(revision: Revision, record: Record[ItemEnrolled]) -> None:
 
 
 def _advanced(revision: Revision, record: Record[ItemAdvanced]) -> None:
-    """Where an item came from decides nothing about it."""
+    """Nothing changes: no rule depends on which stage an item came from."""
 
 
 def _found(revision: Revision, record: Record[ItemFound | PaperJoined | PapersSeparated]) -> None:
-    """The fields are filled in here, so that they go again if the duplicate does."""
+    """A duplicate's fields are filled in by the fold, so that they go if it is withdrawn."""
     revision.found = revision.found or []
     revision.found.append(record)
     if revision.content and (duplicate := getattr(record.event, "content", None)):
         revision.content = filled(revision.content, duplicate)
 
 
-def _tried(revision: Revision, record: Record[TrialEvent]) -> None:
+def _trial_answered(revision: Revision, record: Record[TrialEvent]) -> None:
     earlier = revision.trials.get(name := record.event.trial)
     if isinstance(record.event, TrialRated) or not (earlier and type(earlier.event) is TrialRated):
         revision.trials[name] = record
 
 
 def _retested(revision: Revision, record: Record[TrialEvent]) -> None:
-    """Only the retest reads these. Unlike a trial's, they stand in for no judge."""
+    """Nothing changes: only the retest reads these events, from the item's records."""
 
 
 def _submitted(revision: Revision, record: Record[ItemSubmitted]) -> None:
@@ -201,7 +205,10 @@ def _rated(revision: Revision, record: Record[Rating]) -> None:
 
 
 def _repeats_scores(revision: Revision, rater: Rater, event: Rating) -> bool:
-    """A person who changes only their note has said nothing that a reconciler has not seen."""
+    """Whether a person gave the same scores again, as when they edit only their note.
+
+    That does not reopen an item that was reconciled.
+    """
     earlier = revision.merged(rater.in_effect, revision.versions[event.rubric_version - 1])
     return event.kind == "human" and event.scores.items() <= earlier.scores.items()
 
@@ -259,7 +266,11 @@ def _reconciled(revision: Revision, record: Record[ItemReconciled]) -> None:
 
 
 def _reconciled_elsewhere(revision: Revision, record: Record[ItemReconciled]) -> None:
-    """It settles only what came with it. Of two reconciliations, the later stands."""
+    """Apply a reconciliation that a merge copied from another paper.
+
+    It settles only the ratings and flags that were copied with it. If both papers were reconciled,
+    the later reconciliation stands.
+    """
     if not revision.reconciliation or revision.reconciliation.given_at < record.given_at:
         revision.reconciliation = record
     joins = (r.position for r in revision.found or () if not r.carried_from)
@@ -274,6 +285,7 @@ def _reconciled_elsewhere(revision: Revision, record: Record[ItemReconciled]) ->
 
 
 def move(revision: Revision, version: int) -> None:
+    """Put a revision under another rubric version, and assess its ratings again."""
     revision.version, revision.awaits = version, None
     revision.scorer = revision.versions[version - 1]
     for rater in revision.raters.values():
@@ -311,8 +323,8 @@ _APPLY: dict[type, Callable[[Revision, Record[Any]], None]] = {
     PaperJoined: _found,
     PapersSeparated: _found,
     ItemAdvanced: _advanced,
-    TrialRated: _tried,
-    TrialFailed: _tried,
+    TrialRated: _trial_answered,
+    TrialFailed: _trial_answered,
     RetestRated: _retested,
     RetestFailed: _retested,
 }

@@ -1,4 +1,4 @@
-"""What would stop a person from acting on an item, whatever they went on to say."""
+"""What would stop a person from rating or reconciling an item, whatever scores they gave."""
 
 from typing import Literal
 

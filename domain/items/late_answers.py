@@ -1,6 +1,7 @@
-"""A model's answer, or a file of people's, can arrive after an item's next text.
+"""Refusing a rating that could be about more than one of an item's texts.
 
-It must not be taken to be about that text.
+A model's answer, or a file of ratings, can arrive after the item has been given new text. It must
+not be taken to be about the new text.
 """
 
 from collections.abc import Callable
@@ -30,19 +31,22 @@ def check_revision_is_clear(item: Item, command: AboutRevision, event: ItemEvent
     if names_revision or (command.origin and command.origin.keeps_text):
         return
     if isinstance(event, FactualityRecorded):
-        unverified = _since(item, lambda revision: revision.factuality is not None)
+        unverified = _revisions_after_last(item, lambda revision: revision.factuality is not None)
         waiting = list(filter(_may_need_verifying, unverified))
         doubt = "none of them is verified"
     elif isinstance(event, Rating) and event.round:
-        waiting = item.revisions[_drawn_on(item, event.round) - 1 :][::-1]
+        waiting = item.revisions[_revision_enrolled(item, event.round) - 1 :][::-1]
         doubt = f"its text has changed since round {event.round} was opened"
     elif isinstance(event, _BY_MODELS) or (isinstance(event, Rating) and command.origin):
         rater, trial = event.rater, getattr(event, "trial", None)
-        waiting = _since(item, lambda r: rater in (*r.heard_from, *r.raters) or trial in r.trials)
+        waiting = _revisions_after_last(
+            item, lambda r: rater in (*r.heard_from, *r.raters) or trial in r.trials
+        )
         doubt = f"none of them is rated by {rater}"
     else:
         return
-    # A second look starts a revision on the same text, which leaves no doubt.
+    # A round that asks for fresh ratings starts a revision with the same text. That is not
+    # ambiguous.
     latest = item.latest
     if all(_same_text(revision, latest) for revision in waiting):
         return
@@ -58,12 +62,12 @@ def check_revision_is_clear(item: Item, command: AboutRevision, event: ItemEvent
     raise Refused(Message(f"{cause} Say which with ", Option("revision"), "."))
 
 
-def _since(item: Item, answered: Callable[[Revision], bool]) -> list[Revision]:
-    """The revisions after the last that was answered, latest first."""
+def _revisions_after_last(item: Item, answered: Callable[[Revision], bool]) -> list[Revision]:
+    """The revisions after the last one that was answered, latest first."""
     return list(takewhile(lambda revision: not answered(revision), reversed(item.revisions)))
 
 
-def _drawn_on(item: Item, round: str) -> int:
+def _revision_enrolled(item: Item, round: str) -> int:
     events = (record.event for record in item.records)
     return next(e.revision for e in events if isinstance(e, ItemEnrolled) and e.round == round)
 

@@ -27,11 +27,13 @@ _ENDINGS: tuple[tuple[Any, Ending], ...] = (
 
 
 class Conflict(NamedTuple):
+    """A disagreement between a revision's raters, and how it ended."""
+
     # False if the raters only differed on scores, under a rubric that needs consensus.
     on_verdict: bool
     ending: Ending
     ended_by: Record[Any] | None
-    # Whether it arose after a reconciliation, which then stands as one side of it.
+    # Whether it arose from a rating that contradicts an earlier reconciliation.
     late: bool
 
 
@@ -54,18 +56,20 @@ def _fails(scorer: Scorer, name: str, label: Label) -> bool:
 
 
 def reasons_for(revision: Revision) -> set[str]:
-    """The final scores' reason, or else each that a rater gave.
+    """The reason for rejection in the final scores, or else every reason that a rater gave.
 
-    They are read under the version that decides the revision, not one that it is waiting for.
+    Scores are read under the version that decides the revision, and not under one that it awaits.
     """
     scorer, final = revision.scorer, reconciled_scores(revision)
     names = reason_dimensions(scorer)
     for assessments in ([final] if final else [], [r.current for r in counting_raters(revision)]):
-        firsts = (next((n for n in names if n in one.scores), None) for one in assessments)
+        first_reasons = (
+            next((n for n in names if n in assessment.scores), None) for assessment in assessments
+        )
         given = {
-            label_text(one.scores[name])
-            for one, name in zip(assessments, firsts, strict=True)
-            if name and one.scores[name] != scorer.scales[name].not_applicable
+            label_text(assessment.scores[name])
+            for assessment, name in zip(assessments, first_reasons, strict=True)
+            if name and assessment.scores[name] != scorer.scales[name].not_applicable
         }
         if given:
             return given
@@ -73,7 +77,10 @@ def reasons_for(revision: Revision) -> set[str]:
 
 
 def conflict_on(item: Item, revision: Revision) -> Conflict | None:
-    """However often its raters came to differ, that is one conflict, which ends as the last did."""
+    """The revision's conflict, if it had one.
+
+    Raters who differed several times count as one conflict, which ends as the last one ended.
+    """
     kinds = ("verdicts_differ", "score_gap")[: 1 + bool(revision.scorer.policy.consensus)]
     flags = [flag for flag in revision.flags if flag.raised.event.reason in kinds]
     disputed = status_of(revision) == "disputed"

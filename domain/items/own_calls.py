@@ -1,4 +1,4 @@
-"""What a pipeline says of a call that it made to its own judge."""
+"""The record of a call that a pipeline made to its own judge, without the ledger."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -10,15 +10,15 @@ from verdict_ledger.domain.items.conversations import checked_messages
 from verdict_ledger.domain.items.events import Exchange, Provenance
 from verdict_ledger.domain.text import check_text, clean_id
 
-Asked = TypeVar("Asked", bound=ByJudge)
+JudgeCommand = TypeVar("JudgeCommand", bound=ByJudge)
 
 
 def prompt_name(prompt_id: object) -> str:
     return clean_id(prompt_id, "prompt_id", limits.NAME_CHARACTERS)
 
 
-def own_prompt(command: ByJudge) -> str | None:
-    """None for an endpoint's, which follows from the rubric."""
+def pipeline_prompt_id(command: ByJudge) -> str | None:
+    """The name that a pipeline gave its prompt. None if the ledger called an endpoint itself."""
     if call := command.provenance:
         return None if call.endpoint else call.prompt_id
     return prompt_name(command.prompt_id) if command.prompt_id else None
@@ -27,6 +27,7 @@ def own_prompt(command: ByJudge) -> str | None:
 def own_call(
     prompt_id: str | None, messages: object, reply: object, seconds: float | None = None
 ) -> Provenance:
+    """The stored form of a call that a pipeline made."""
     exchange = Exchange(
         messages=[] if messages is None else checked_messages(messages),
         reply=None if reply is None else check_text(reply, "reply"),
@@ -39,8 +40,8 @@ def own_call(
     )
 
 
-def with_provenance(command: Asked) -> Asked:
-    """The same command with its call as it is stored, so that later rules have one form to read."""
+def with_provenance(command: JudgeCommand) -> JudgeCommand:
+    """The command with its call in `provenance`, so that later rules need read only that field."""
     if isinstance(command, Rate) and command.kind == "human":
         field = next(name for name in ("prompt_id", "messages", "reply") if getattr(command, name))
         raise InvalidInput(f"Only a judge's rating has {field}. Give the kind as judge.", field)

@@ -24,14 +24,17 @@ class Paper:
     pmid: str | None = None
 
     def as_content(self) -> Content:
-        """The text holds the title too, so that a search, or an export of text alone, has it."""
+        """The text includes the title, so that a search or an export of the text alone has it."""
         details = {name: value for name in _CITATION if (value := getattr(self, name))}
         text = "\n\n".join(filter(None, [self.title, self.abstract]))
         return Content(text=text, details={"type": "paper"} | details)
 
 
 def paper_of(content: Content | None) -> Paper | None:
-    """Anyone may write an item's details, so each is taken only if it has the right form."""
+    """The paper that an item's content describes, if any.
+
+    Anyone may write an item's details, so each field is used only if it has the right type.
+    """
     details = content.details if content else None
     if not (content and details and details.get("type") == "paper"):
         return None
@@ -45,21 +48,26 @@ def paper_of(content: Content | None) -> Paper | None:
     )
 
 
-def with_what_it_lacks(own: Paper, other: Paper) -> Paper:
-    gained = {name: getattr(other, name) for name in _FIELDS if not getattr(own, name)}
-    return replace(own, **{name: value for name, value in gained.items() if value})
+def with_what_it_lacks(paper: Paper, other: Paper) -> Paper:
+    """The paper, with its empty fields filled from the other."""
+    gained = {name: getattr(other, name) for name in _FIELDS if not getattr(paper, name)}
+    return replace(paper, **{name: value for name, value in gained.items() if value})
 
 
-def filled(own: Content, duplicate: Content) -> Content:
+def filled(content: Content, duplicate: Content) -> Content:
     """A paper's content, with the fields that only its duplicate has. Erased text stays erased."""
-    mine, theirs = paper_of(own), paper_of(duplicate)
-    if not (mine and theirs):
-        return own
-    if "text" in own.erased() | duplicate.erased():
-        theirs = replace(theirs, title="", abstract=None)
-    if (both := with_what_it_lacks(mine, theirs)) == mine:
-        return own
-    new = both.as_content()
-    text = own.text if (both.title, both.abstract) == (mine.title, mine.abstract) else new.text
-    details = (own.details or {}) | (new.details or {})
-    return own.model_copy(update={"text": text, "details": details})
+    paper, other = paper_of(content), paper_of(duplicate)
+    if not (paper and other):
+        return content
+    if "text" in content.erased() | duplicate.erased():
+        other = replace(other, title="", abstract=None)
+    if (merged := with_what_it_lacks(paper, other)) == paper:
+        return content
+    new = merged.as_content()
+    text = (
+        content.text
+        if (merged.title, merged.abstract) == (paper.title, paper.abstract)
+        else new.text
+    )
+    details = (content.details or {}) | (new.details or {})
+    return content.model_copy(update={"text": text, "details": details})

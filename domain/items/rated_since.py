@@ -8,15 +8,18 @@ from verdict_ledger.domain.record import Record
 
 
 class Since(NamedTuple):
-    """The start of a stretch of work."""
+    """The start of a period of a rater's work."""
 
-    # The first position that was recorded in it.
+    # The first position that was recorded in the period.
     position: int = 1
-    # If it was given as a time: the last moment before it.
+    # If the start was given as a time: the last moment before the period.
     after: str | None = None
 
     def covers(self, rating: Record[Any]) -> bool:
-        """A file that was imported today may hold ratings that were given long ago."""
+        """Whether the rating was given in the period.
+
+        A file imported today may hold old ratings.
+        """
         given_before = self.after and rating.occurred_at and rating.occurred_at <= self.after
         return rating.given_at >= self.position and not given_before
 
@@ -26,7 +29,7 @@ def ratings_by(rater: Rater) -> list[Record[Any]]:
 
 
 def rated_since(item: Item, rater: str, since: Since) -> list[tuple[Revision, Rater]]:
-    """Each revision with an unretracted rating of theirs that was given or changed since then.
+    """Each revision on which the rater has a rating, given or changed since then, that stands.
 
     The name may be in any spelling. An earlier release let one revision hold two spellings of it.
     """

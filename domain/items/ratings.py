@@ -1,4 +1,4 @@
-"""The rules for what a rater or a judge says of an item."""
+"""The rules for recording a rating, a legacy verdict or a judge's failure."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,6 +16,7 @@ from verdict_ledger.domain.items.commands import (
     Rate,
     RecordFailure,
     RecordLegacyVerdict,
+    stored_time,
 )
 from verdict_ledger.domain.items.duplicates import (
     imported_before,
@@ -34,8 +35,7 @@ from verdict_ledger.domain.items.events import (
 )
 from verdict_ledger.domain.items.revisions import revision_seen
 from verdict_ledger.domain.items.state import Item, Revision
-from verdict_ledger.domain.items.withdrawn_texts import left_with_its_text, went_with_its_text
-from verdict_ledger.domain.record import timestamp
+from verdict_ledger.domain.items.withdrawn_texts import went_with_its_text, withdrawn_with_its_text
 from verdict_ledger.domain.remedies import Job, remedy
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 from verdict_ledger.domain.text import check_data, check_reason, check_text, clean_id
@@ -85,7 +85,7 @@ def rate(item: Item, command: Rate) -> ItemEvent | None:
 
 
 def round_of(item: Item, name: str) -> str:
-    """As the round spells it."""
+    """The name of one of the item's rounds, in the round's own spelling."""
     rounds = [known for revision in item.revisions for known in revision.rounds]
     if not (spelt := spelling_among(clean_id(name, "round"), rounds)):
         raise Refused(f"{item.id!r} is not in the round {name!r}.")
@@ -93,6 +93,7 @@ def round_of(item: Item, name: str) -> str:
 
 
 def _check_only_adds(item: Item, name: str, scores: Mapping[str, object]) -> None:
+    """Refuse a changed row that cannot be shown to be the same item, unless it only adds scores."""
     rater = item.latest.raters.get(name)
     if rater is None or not rater.current.scores.keys().isdisjoint(scores):
         raise Refused(
@@ -102,7 +103,7 @@ def _check_only_adds(item: Item, name: str, scores: Mapping[str, object]) -> Non
         )
 
 
-# Events are values and a review repeats the same few, so each is read and built once.
+# Events are immutable, and a review repeats the same few ratings, so each is built only once.
 @lru_cache(maxsize=30_000)
 def _bare_rating(
     scorer: Scorer,
@@ -121,6 +122,7 @@ def _bare_rating(
 
 
 def with_remarks(event: Scored, command: Rate) -> Scored:
+    """The event, with the command's note, model and other optional fields added."""
     remarks: dict[str, Any] = {}
     for field in ("note", "model", "run", "details", "stated_verdict", "stated_composite"):
         if (value := getattr(command, field)) not in (None, "", {}):
@@ -149,7 +151,7 @@ def record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None:
     ):
         return None
     number, version = _place_of_rating(item, command, rater, "judge")
-    if item.revisions and _scores_say_more(item.revisions[number - 1], rater, command):
+    if item.revisions and _scores_outrank_verdict(item.revisions[number - 1], rater, command):
         return None
     return LegacyVerdictRecorded(
         revision=number,
@@ -161,12 +163,12 @@ def record_legacy(item: Item, command: RecordLegacyVerdict) -> ItemEvent | None:
     )
 
 
-def _scores_say_more(revision: Revision, name: str, command: RecordLegacyVerdict) -> bool:
-    """A bare verdict replaces real scores only if it is later, and says otherwise."""
+def _scores_outrank_verdict(revision: Revision, name: str, command: RecordLegacyVerdict) -> bool:
+    """A verdict with no scores replaces a rater's scores only if it is later and differs."""
     rater = revision.raters.get(name)
     if not rater or not rater.ratings:
         return False
-    last, when = rater.ratings[-1], command.occurred_at and timestamp(command.occurred_at)
+    last, when = rater.ratings[-1], stored_time(command)
     last_verdict = getattr(last.event, "stated_verdict", None) or rater.verdict
     return last_verdict == command.verdict or not when or when <= (last.occurred_at or "")
 
@@ -174,10 +176,10 @@ def _scores_say_more(revision: Revision, name: str, command: RecordLegacyVerdict
 def record_failure(item: Item, command: RecordFailure) -> ItemEvent | None:
     event = failure_of(JudgeFailed, item, command)
     identity = attrgetter("rater", "model", "run", "failure", "detail")
-    held = imported_before(
+    is_duplicate = imported_before(
         item, command, JudgeFailed, lambda other: identity(other) == identity(event)
     )
-    return None if held else event
+    return None if is_duplicate else event
 
 
 def failure_of(kind: type[Failed], item: Item, command: RecordFailure, **more: str) -> Failed:
@@ -193,7 +195,7 @@ def failure_of(kind: type[Failed], item: Item, command: RecordFailure, **more: s
 
 def _place_of_rating(item: Item, command: AboutRevision, name: str, kind: str) -> tuple[int, int]:
     """The revision and rubric version that a rating belongs to. An import may create its item."""
-    if command.origin and not item.revisions and not left_with_its_text(item):
+    if command.origin and not item.revisions and not withdrawn_with_its_text(item):
         return 1, len(item.versions)
     revision = revision_seen(item, command)
     rater = revision.raters.get(name)

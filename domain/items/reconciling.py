@@ -1,4 +1,4 @@
-"""The rules for the final word on an item."""
+"""The rules for reconciling, which gives the final word on an item."""
 
 from verdict_ledger.domain.errors import Conflict, InvalidInput, Refused
 from verdict_ledger.domain.handles import spelling_among
@@ -41,27 +41,29 @@ def may_reconcile(revision: Revision, by: str) -> bool:
     return not (policy.independent_reconciler and spelling_among(by, revision.heard_from))
 
 
-def settled_scores(revision: Revision) -> Scores:
-    """Earlier final scores, and elsewhere each score that all who gave one agree on."""
+def _unopposed_scores(revision: Revision) -> Scores:
+    """Earlier final scores and, on other dimensions, any score that no rater differs from."""
     unopposed = {
-        name: next(iter(given)) for name, given in _given(revision).items() if len(given) == 1
+        name: next(iter(given))
+        for name, given in _scores_given(revision).items()
+        if len(given) == 1
     }
     return unopposed | _earlier_final_scores(revision)
 
 
 def agreed_scores(revision: Revision) -> Scores:
-    """Earlier final scores, and elsewhere each score that every rater gave.
+    """Earlier final scores and, on other dimensions, any score that every rater gave.
 
-    Someone who includes a paper is not asked for a reason to exclude it, so they have not agreed
-    to the reason that another rater gave.
+    Someone who includes a paper is not asked for a reason to exclude it, so they have not agreed to
+    the reason that another rater gave.
     """
-    everyones = [
-        own for rater in revision.raters.values() if (own := scores_so_far(revision, rater))
+    by_rater = [
+        scores for rater in revision.raters.values() if (scores := scores_so_far(revision, rater))
     ]
     agreed = {
         name: score
-        for name, score in settled_scores(revision).items()
-        if all(name in own for own in everyones)
+        for name, score in _unopposed_scores(revision).items()
+        if all(name in scores for scores in by_rater)
     }
     return agreed | _earlier_final_scores(revision)
 
@@ -79,7 +81,7 @@ def contradicts_itself(revision: Revision) -> bool:
     return bool(stated and final and final.verdict not in (None, stated))
 
 
-def _given(revision: Revision) -> dict[str, set[Label]]:
+def _scores_given(revision: Revision) -> dict[str, set[Label]]:
     given: dict[str, set[Label]] = {}
     for rater in revision.raters.values():
         for name, score in scores_so_far(revision, rater).items():
@@ -88,17 +90,18 @@ def _given(revision: Revision) -> dict[str, set[Label]]:
 
 
 def _final_scores(revision: Revision, command: Reconcile) -> Scores:
+    """The scores that a reconciliation stores. Refuses one that leaves too much unsettled."""
     scorer = revision.rating_scorer
     typed = scorer.read(command.scores or {})
-    final = scorer.assess(settled_scores(revision) | typed, has_plan=revision.has_plan)
-    unsettled = _given(revision).keys() - final.scores.keys() - scorer.unasked(final.scores)
+    final = scorer.assess(_unopposed_scores(revision) | typed, has_plan=revision.has_plan)
+    unsettled = _scores_given(revision).keys() - final.scores.keys() - scorer.unasked(final.scores)
     if scorer.policy.consensus and (left := [name for name in scorer.scales if name in unsettled]):
         raise InvalidInput(
             f"The raters differ on {listed(left)}, and this rubric needs final scores to "
             "settle that.",
             left[0],
         )
-    # This comes second, since a verdict alone would not get past the check above.
+    # This check comes second: under consensus, its advice to give a verdict alone would not work.
     if command.verdict is None and not command.scores:
         raise InvalidInput("A reconciliation needs a verdict, final scores or both.", "verdict")
     if command.verdict is None and final.missing:
@@ -110,7 +113,7 @@ def _final_scores(revision: Revision, command: Reconcile) -> Scores:
     # An item that lost its approval has its reason in the stage before.
     rejects = command.verdict == "rejected" and "lost_approval" not in revision.open_flags
     reasons = reason_dimensions(scorer) if rejects else []
-    if reasons and {*final.scores, *_given(revision)}.isdisjoint(reasons):
+    if reasons and {*final.scores, *_scores_given(revision)}.isdisjoint(reasons):
         needed = listed([*scorer.conditions[reasons[0]], reasons[0]])
         raise InvalidInput(
             f"This rubric asks why an item is rejected. Give final scores for {needed}.", reasons[0]
@@ -121,13 +124,13 @@ def _final_scores(revision: Revision, command: Reconcile) -> Scores:
         and command.verdict
         and final.verdict not in (None, command.verdict)
     ):
-        theirs, stated = (
+        from_scores, stated = (
             status_word(str(v), revision.scorer.rubric) for v in (final.verdict, command.verdict)
         )
         raise InvalidInput(
-            f"These final scores would have it {theirs}, but the verdict is "
+            f"These final scores would have it {from_scores}, but the verdict is "
             f"{stated}. Change one of them, or confirm that the verdict overrules them.",
             "consistent",
         )
-    # A bare verdict may overrule the raters, so it does not make their scores its own.
+    # A verdict with no scores may overrule the raters, so it does not adopt their scores.
     return dict(final.scores) if typed else {}

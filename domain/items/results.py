@@ -32,7 +32,7 @@ class CommandResult:
 
 
 def result_of(item: Item, record: Record[Any]) -> CommandResult:
-    """`record` holds the command's own event. The item has folded it, and all that followed it."""
+    """`record` is the command's first event. The item has folded it, and those that followed it."""
     event = record.event
     result = CommandResult(True, record.position, item.records[0] is record)
     if type(event) not in (RaterScored, JudgeRuled):

@@ -14,7 +14,7 @@ from verdict_ledger.domain.record import Record
 
 @dataclass(slots=True)
 class Retracting:
-    """A sweep's rule. A retraction takes all that the rater has said of a revision."""
+    """A rule for a `Sweep`, which retracts a rater's ratings from each item that it is given."""
 
     rater: str
     reason: str
@@ -25,11 +25,12 @@ class Retracting:
     reconciled: int = 0
 
     def chosen(self, item: Item) -> list[tuple[Revision, Rater]]:
+        """The item's ratings that this rule would retract."""
         rated = rated_since(item, self.rater, self.since)
         return [(revision, rater) for revision, rater in rated if self._is_by_the_model(rater)]
 
     def models_on(self, item: Item) -> set[str]:
-        """Each that this rater has used on the item, even if that rating no longer counts."""
+        """Each model that this rater has used on the item, even in a retracted rating."""
         key = handle_key(self.rater)
         judged = (record for record in item.history if type(record.event) is JudgeRuled)
         return {m for r in judged if handle_key(r.event.rater) == key for m in _models_in(r)}

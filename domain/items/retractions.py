@@ -30,14 +30,14 @@ def retracted_raters(item: Item) -> set[str]:
 
 
 def is_retracted(item: Item, rater: str) -> bool:
-    """Whether they are among `retracted_raters`, however spelt. It is quick for each of many."""
+    """Whether the rater, in any spelling, is among `retracted_raters`. It uses an index."""
     if not item.revisions or rater in item.latest.raters:
         return False
-    own = item.records_by(_whose_retraction)[handle_key(rater), item.latest.number]
-    return bool(own) and own[0].event.rater not in item.latest.raters
+    retractions = item.records_by(_retraction_key)[handle_key(rater), item.latest.number]
+    return bool(retractions) and retractions[0].event.rater not in item.latest.raters
 
 
-def _whose_retraction(record: Record[Any]) -> Hashable:
+def _retraction_key(record: Record[Any]) -> Hashable:
     event = record.event
     return (handle_key(event.rater), event.revision) if type(event) is RatingRetracted else None
 
@@ -49,23 +49,27 @@ def rulings_on(item: Item, cases: Collection[str]) -> list[Record[RatingRetracte
 
 
 def redoings_of(item: Item) -> list[Redoing]:
+    """Each ruling that had the item redone, and when the item was next decided."""
     if not any(record.event.case for record in item.retractions):
         return []
-    again, found = item.blank(), list[Redoing]()
+    refolded, found = item.blank(), list[Redoing]()
     for record in item.records:
-        take_into_account(again, record)
+        take_into_account(refolded, record)
         if type(event := record.event) is RatingRetracted and event.case and event.status_before:
             found.append(Redoing(event.case, event.status_before, 0))
-        if found and not found[-1].decided_at and status_of(again.latest) != "pending":
-            found = [one._replace(decided_at=one.decided_at or record.position) for one in found]
+        if found and not found[-1].decided_at and status_of(refolded.latest) != "pending":
+            found = [
+                redoing._replace(decided_at=redoing.decided_at or record.position)
+                for redoing in found
+            ]
     return found
 
 
 def stood_at(rater: Rater, position: int) -> bool:
-    """Whether a rating that they had given by then still counts.
+    """Whether a rating that the rater had given before this position still counts.
 
-    A judge that is asked again answers afresh. A person who changes a score has seen what others
-    said, so their rating stands until it is retracted.
+    A judge that is asked again answers afresh, so its new scores replace the old rating. A person
+    who changes a score has seen what others said, so their rating stands until it is retracted.
     """
     if rater.legacy:
         return rater.legacy.position < position
@@ -76,13 +80,16 @@ def stood_at(rater: Rater, position: int) -> bool:
 
 
 def senates_flag(revision: Revision) -> Record[FlagRaised] | None:
-    """A ruling's open flag. Once someone adds a doubt of their own, it needs a reconciler."""
+    """The open flag that a ruling raised, unless someone has added a remark to it.
+
+    A flag with a remark needs a reconciler, like any other manual flag.
+    """
     flag = revision.open_flags.get("manual")
     return flag.raised if flag and flag.raised.event.case and not flag.remarks else None
 
 
-def settled_doubt(revision: Revision) -> FlagClosed | None:
-    """A ruling's flag closes once the item is decided without the ratings that it doubted."""
+def close_rulings_flag(revision: Revision) -> FlagClosed | None:
+    """Close a ruling's flag once the item is decided without the ratings that it doubted."""
     if not (flag := senates_flag(revision)) or status_of(revision) == "pending":
         return None
     # The flags of earlier releases name nobody, so they doubt every rating that the item then had.

@@ -53,8 +53,8 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
         return ItemSubmitted(revision=1, rubric_version=len(item.versions), content=content)
     if content == earlier:
         return None
-    held = imported_before(item, command, ItemSubmitted, partial(_says_nothing_new, given))
-    if held and not _comes_back(item, command):
+    is_duplicate = imported_before(item, command, ItemSubmitted, partial(_says_nothing_new, given))
+    if is_duplicate and not _restores_earlier_text(item, command):
         return None
     latest = item.latest
     if earlier is None or given.restates(earlier):
@@ -63,11 +63,12 @@ def submit(item: Item, command: Submit) -> ItemEvent | None:
     return ItemRevised(revision=latest.number + 1, rubric_version=version, content=content)
 
 
-def _comes_back(item: Item, command: Submit) -> bool:
-    """Whether an earlier text is the item's again, and is not just an old file imported again.
+def _restores_earlier_text(item: Item, command: Submit) -> bool:
+    """Whether a file really gives the item an earlier text again, and is not just an old file.
 
-    A tag's new value shows that, as when night 3 gives the same answer as night 1. So does a file
-    of a system's outputs, which gets this far only if the user has said to revise them.
+    A new value for a tag shows that it does, as when a third nightly run gives the same answer as
+    the first. So does a file of a system's outputs, which gets this far only if the user asked to
+    revise them.
     """
     if not (command.origin and is_earlier_text(item, command.content)):
         return False
@@ -78,7 +79,7 @@ def _comes_back(item: Item, command: Submit) -> bool:
 
 
 def is_earlier_text(item: Item, content: Content) -> bool:
-    """Whether it is an earlier revision's, and not the latest one's."""
+    """Whether the content is that of an earlier revision, and not that of the latest."""
     same = [bool(r.content and content.restates(r.content)) for r in item.revisions]
     return any(same) and not same[-1]
 
@@ -88,6 +89,7 @@ def _says_nothing_new(given: Content, event: ItemSubmitted) -> bool:
 
 
 def revision_seen(item: Item, command: AboutRevision) -> Revision:
+    """The revision that a command is about."""
     latest, seen = item.latest, command.revision
     if seen is None:
         return latest
@@ -102,11 +104,14 @@ def revision_seen(item: Item, command: AboutRevision) -> Revision:
 
 
 def check_as_seen(item: Item, command: Rate | RaiseFlag) -> None:
-    """Others' ratings, and a new source or details, leave an item as its author saw it."""
+    """Refuse a command if the text, or a rating's rubric, has changed since `command.seen`.
+
+    Others' ratings, a new source and new details do not count as changes.
+    """
     if command.seen is None:
         return
     now, earlier = item.latest, as_it_was(item, command.seen).revisions
-    if not earlier or _shown(earlier[-1]) != _shown(now):
+    if not earlier or _as_shown(earlier[-1]) != _as_shown(now):
         raise Conflict(
             "The item changed while you had it open. Read it as it is now, and try again."
         )
@@ -114,15 +119,16 @@ def check_as_seen(item: Item, command: Rate | RaiseFlag) -> None:
         raise Conflict("The rubric changed while you were rating. Check your scores against it.")
 
 
-def _shown(revision: Revision) -> tuple[object, ...]:
+def _as_shown(revision: Revision) -> tuple[object, ...]:
     # An item that had only an id gets its first text within the same revision.
     return revision.number, revision.content and revision.content.substance
 
 
 def changed_after_rating(item: Item) -> list[str]:
-    """Which of the source and details differ from when the ratings that stand were given.
+    """Which of the source, details and abstract have changed since the ratings that stand.
 
-    Neither starts a revision, so the decision stays. Nor does an abstract that a duplicate brought.
+    None of these changes starts a revision, so the decision stays. An abstract changes only when a
+    duplicate record supplies one.
     """
     revision = item.latest
     final, now = revision.reconciliation, revision.content

@@ -1,4 +1,4 @@
-"""The one score on each dimension that stands for an item, as a table of results gives it."""
+"""An item's single score on each dimension, for a table of results."""
 
 from verdict_ledger.domain.items.state import Revision
 from verdict_ledger.domain.rubrics.model import Scores
@@ -19,8 +19,8 @@ def standing_scores(revision: Revision) -> Scores:
     decisions.intersection_update(scorer.rubric.approve)
     scores: Scores = {}
     for name in scorer.scales:
-        voices = (rater.current.scores for rater in (upheld if name in decisions else raters))
-        if len(given := {own[name] for own in voices if name in own}) == 1:
+        by_rater = (rater.current.scores for rater in (upheld if name in decisions else raters))
+        if len(given := {of_rater[name] for of_rater in by_rater if name in of_rater}) == 1:
             scores[name] = given.pop()
     scores |= (final.event.scores or {}) if final else {}
     unasked = scorer.unasked(scores)

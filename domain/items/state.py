@@ -61,6 +61,7 @@ class Rater:
         "position",
         "ratings",
     )
+    # The assessments of their latest scores, and of the scores that count for agreement.
     current: Assessment
     independent: Assessment
 
@@ -69,7 +70,8 @@ class Rater:
         self.kind = kind
         self.position = 0
         self.ratings: list[Record[Rating]] = []
-        # Those that hold a first or a latest score. Merging them equals merging them all.
+        # The ratings that hold their first or latest score on some dimension. Merging these gives
+        # the same result as merging all, and stays quick for a long history.
         self.in_effect: list[Record[Rating]] = []
         self.legacy: Record[LegacyVerdictRecorded] | None = None
         # Their latest status for each aspect of the plan.
@@ -84,15 +86,16 @@ class Rater:
         self.ratings.append(record)
         self.in_effect.append(record)
         if record.carried_from:
-            # It may have been given, on another paper, before those that are here.
+            # A merge copied it from another paper, where it may have been given before these.
             self.ratings.sort(key=lambda rating: rating.given_at)
             self.in_effect = self.ratings[:]
         if len(self.in_effect) > 2:
-            kept = _first_on_a_scale(self.in_effect) | _first_on_a_scale(self.in_effect[::-1])
+            kept = _first_scores_ids(self.in_effect) | _first_scores_ids(self.in_effect[::-1])
             self.in_effect = [rating for rating in self.in_effect if id(rating) in kept]
 
 
-def _first_on_a_scale(ratings: list[Record[Rating]]) -> set[int]:
+def _first_scores_ids(ratings: list[Record[Rating]]) -> set[int]:
+    """The `id()` of each rating that is the first to score a dimension under a rubric version."""
     first: dict[tuple[int, str], int] = {}
     for record in ratings:
         for dimension in record.event.scores:
@@ -101,6 +104,8 @@ def _first_on_a_scale(ratings: list[Record[Rating]]) -> set[int]:
 
 
 class Revision:
+    """One version of an item's text, with the ratings, flags and reconciliation that it has."""
+
     __slots__ = (
         "awaits",
         "began",
@@ -133,19 +138,21 @@ class Revision:
         self.versions = versions
         self.version = version
         self.scorer = versions[version - 1]
-        # A later version that it needs re-rating for. New scores are given under that one.
+        # A later rubric version that it must be re-rated for. New scores are given under that
+        # version.
         self.awaits: int | None = None
         self.content: Content | None = None
         self.has_plan = False
-        # The item's, so all its revisions share this.
+        # Tags belong to the item, so all its revisions share this dict.
         self.tags: dict[str, str] = {}
-        # Likewise: its searches' records, and what people have said of its duplicates.
+        # Also shared: the search records of a paper, and people's decisions about its duplicates.
         self.found: list[Record[Any]] | None = None
         self.raters: dict[str, Rater] = {}
         # Everyone who has given scores, retracted or not, in order of arrival.
         self.heard_from: dict[str, None] = {}
         self.tally = Tally(self.raters)
-        # The raters who have spoken since the last reconciliation, which settled all before it.
+        # The raters who have rated since the last reconciliation, which settled all earlier
+        # ratings.
         self.unsettled: dict[str, Rater] = {}
         # Each judge's last call, if it failed.
         self.failures: dict[str, Record[JudgeFailed]] = {}
@@ -161,6 +168,7 @@ class Revision:
 
     @property
     def rating_version(self) -> int:
+        """The rubric version that new scores are given under."""
         return self.awaits or self.version
 
     @property
@@ -168,7 +176,7 @@ class Revision:
         return self.versions[self.rating_version - 1]
 
     def unfinished_rounds(self) -> dict[str, int]:
-        """Each with the number of ratings that it still needs."""
+        """The rounds that still need ratings of it, each with how many more."""
         if not self.rounds:
             return {}
         rated = (r for r in self.raters.values() if r.kind == "human" and r.current.complete)
@@ -180,11 +188,11 @@ class Revision:
         return {name: count for name, count in needs.items() if count > 0}
 
     def assess(self, scores: Scores, version: int, scorer: Scorer) -> Assessment:
-        """Scores given under one version, as another version sees them."""
+        """Assess scores that were given under `version` with the scorer of any version."""
         return scorer.assess(self._usable(scores, version, scorer), has_plan=self.has_plan)
 
     def merged(self, ratings: Iterable[Record[Rating]], scorer: Scorer) -> Assessment:
-        """Ratings laid over one another, dimension by dimension, the last on top."""
+        """Assess several ratings as one. On each dimension, the last score counts."""
         scores: Scores = {}
         for record in ratings:
             scores |= self._usable(record.event.scores, record.event.rubric_version, scorer)
@@ -196,6 +204,7 @@ class Revision:
         return self.merged(reversed(ratings) if rater.kind == "human" else ratings, scorer)
 
     def reassess(self, rater: Rater) -> None:
+        """Bring a rater's assessments up to date, after their ratings or the rubric changed."""
         self.tally.changed(rater.name)
         if len(rater.ratings) == 1:
             only = rater.ratings[0].event
@@ -211,18 +220,20 @@ class Revision:
 
 
 class Item:
+    """All that is known of one item under one rubric."""
+
     def __init__(self, stream: str, rubrics: dict[str, list[Scorer]]) -> None:
         self.stream = stream
         _, self.rubric, self.id = stream.split("/", 2)
         self.versions = rubrics[self.rubric]
-        # Its whole stream, and those of these events that have lost some text.
+        # `history` is its whole stream, and `erased` has those of its events that have lost text.
         self.history: list[Record[Any]] = []
         self.erased: list[Record[Any]] = []
         self.withdrawals: list[Record[EventsWithdrawn]] = []
-        self.begin_again()
+        self.reset()
 
-    def begin_again(self) -> None:
-        """Forget all that follows from its events, so that some of them can be folded anew."""
+    def reset(self) -> None:
+        """Forget the state that its events gave, so that some of them can be folded again."""
         # The events that count, which is all of them until some are withdrawn.
         self.records: list[Record[Any]] = []
         self.retractions: list[Record[RatingRetracted]] = []
@@ -246,13 +257,14 @@ class Item:
         return last.other if type(last) is PaperMerged else None
 
     def records_by(self, key: Callable[[Record[Any]], Hashable]) -> Index[Record[Any]]:
+        """The records that count, grouped by a key. The index is cached under the function."""
         if key not in self._derived:
             self._derived[key] = Index(self.records, key)
         index: Index[Record[Any]] = self._derived[key]
         return index
 
     def until_next_withdrawal(self, work_out: Callable[["Item"], Derived]) -> Derived:
-        """Keeps an answer that only a withdrawal can change."""
+        """Cache the result of `work_out`, which must be one that only a withdrawal can change."""
         if work_out not in self._derived:
             self._derived[work_out] = work_out(self)
         answer: Derived = self._derived[work_out]
@@ -266,7 +278,7 @@ class Item:
 
     @property
     def position(self) -> int:
-        """Of its last event, leaving out those of trials, which change nothing about it."""
+        """The position of its last event, apart from those of trials, which decide nothing."""
         last = len(self.history) - 1
         while isinstance(self.history[last].event, TrialEvent):
             last -= 1
@@ -279,7 +291,7 @@ class Item:
 
     @property
     def place(self) -> tuple[int, int]:
-        """The revision and rubric version of an event that may be the one to create it."""
+        """The revision and rubric version for its next event, even if that event creates it."""
         return (
             (self.latest.number, self.latest.version) if self.revisions else (1, len(self.versions))
         )

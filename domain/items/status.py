@@ -27,7 +27,7 @@ def reconciled_scores(revision: Revision) -> Assessment | None:
 
 
 def counting_raters(revision: Revision) -> list[Rater]:
-    """Those who have given every score that the rule needs."""
+    """The raters who count towards the status: those with a legacy verdict or complete scores."""
     return [rater for rater in revision.raters.values() if rater.current.complete or rater.legacy]
 
 
@@ -58,6 +58,7 @@ def status_of(revision: Revision) -> Status:
 
 
 def _vote(revision: Revision, rater: Rater) -> tuple[Verdict | None, bool, bool] | None:
+    """A rater's verdict, whether they are a person, and whether it is a legacy verdict."""
     if rater.legacy:
         return rater.verdict, rater.kind == "human", True
     return (rater.current.verdict, rater.kind == "human", False) if rater.current.complete else None
@@ -65,12 +66,14 @@ def _vote(revision: Revision, rater: Rater) -> tuple[Verdict | None, bool, bool]
 
 def differences(revision: Revision, final: Assessment | None = None) -> list[str]:
     """The dimensions on which unsettled raters, and any final scores, are not all the same."""
-    scores = [found.scores for found, _ in revision.tally.counts(_unsettled, revision) if found]
+    scores = [
+        found.scores for found, _ in revision.tally.counts(_unsettled_scores, revision) if found
+    ]
     scores += [final.scores] if final else []
     return [n for n in revision.scorer.scales if len({s[n] for s in scores if n in s}) > 1]
 
 
-def _unsettled(revision: Revision, rater: Rater) -> Assessment | None:
+def _unsettled_scores(revision: Revision, rater: Rater) -> Assessment | None:
     return rater.current if rater.name in revision.unsettled else None
 
 
@@ -87,7 +90,7 @@ def composite_of(revision: Revision) -> Fraction | None:
     return revision.tally.mean(_composite, revision)
 
 
-def is_nobodys(revision: Revision, composite: Fraction | None) -> bool:
+def is_mean_nobody_gave(revision: Revision, composite: Fraction | None) -> bool:
     """Whether the item's composite is a mean that no rater or reconciler gave."""
     final = reconciled_scores(revision)
     if composite is None or (final and final.composite is not None):
@@ -100,7 +103,10 @@ def _composite(revision: Revision, rater: Rater) -> Fraction | None:
 
 
 def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
-    """Borderline on real scores, with no person's word on it yet."""
+    """Whether the composite is borderline, and no person has rated or reconciled the item.
+
+    A legacy verdict's imputed scores do not make an item borderline.
+    """
     if composite is None or revision.reconciliation:
         return False
     scored = False
@@ -112,16 +118,16 @@ def needs_a_person(revision: Revision, composite: Fraction | None) -> bool:
 
 
 def asked_of_raters(revision: Revision, scorer: Scorer | None = None) -> list[str]:
-    """The dimensions to rate now: none on a plan or an answer that is not there."""
+    """The dimensions to rate now. Those about a missing plan or answer are left out."""
     scorer, content = scorer or revision.rating_scorer, revision.content
     if content is None:
         return list(scorer.scales)
-    there = {"has_plan": bool(content.plan), "has_text": content.has_text}
-    return [name for name in scorer.scales if scorer.rules.asks(name, **there)]
+    present = {"has_plan": bool(content.plan), "has_text": content.has_text}
+    return [name for name in scorer.scales if scorer.rules.asks(name, **present)]
 
 
 def kind_of_text(revision: Revision) -> TextKind:
-    """What its text is to be called. A rubric of the user's own may be about anything."""
+    """What to call the item's text. It is plain `text` if nothing shows it to be more."""
     content = revision.content or Content()
     if content.query or content.plan or content.messages or SYSTEM in revision.tags:
         return "answer"
@@ -130,7 +136,7 @@ def kind_of_text(revision: Revision) -> TextKind:
 
 
 def scores_so_far(revision: Revision, rater: Rater) -> Scores:
-    """On the scales of the version that new ratings are given under."""
+    """A rater's latest scores, on the scales of the version that new ratings are given under."""
     if revision.awaits is None:
         return rater.current.scores
     return revision.merged(rater.in_effect, revision.versions[revision.awaits - 1]).scores
@@ -148,7 +154,7 @@ def finished_raters(revision: Revision) -> list[str]:
 
 
 def ratings_needed(revision: Revision, status: Status, composite: Fraction | None) -> int:
-    """How many more people should rate it, whatever any round asks."""
+    """How many more people the rubric needs to rate the item. Rounds may ask for more."""
     if revision.awaits or needs_a_person(revision, composite):
         return 1
     if status != "pending":

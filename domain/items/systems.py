@@ -1,4 +1,8 @@
-"""Systems: whose outputs some items are. Two ordinary tags say so, and pair one with another's."""
+"""Items that are the outputs of a system, such as a model or a release of a pipeline.
+
+Two ordinary tags mark an output. `system` names what gave it, and `input` pairs it with other
+systems' outputs.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -20,7 +24,7 @@ def output_id(system: str, item: str) -> str:
 
 
 def prefix_for(system: str | None, ids: Iterable[str]) -> str:
-    """What goes before each id of a file. An export that comes back has the name in all its ids."""
+    """The prefix to add to each id of a file. It is empty if all have it, as in an export."""
     if system is None:
         return ""
     prefix = output_id(system, "")
@@ -30,15 +34,17 @@ def prefix_for(system: str | None, ids: Iterable[str]) -> str:
 def as_output(system: str, item: str, tags: Mapping[str, str] | None) -> tuple[str, dict[str, str]]:
     """The id and the tags of a system's answer to an input.
 
-    An `input` among the tags stands, so that several answers can be to one input.
+    An `input` tag that was given is kept, so that several answers can share one input.
     """
     system, item, tags = system_name(system), clean_id(item, "item"), checked_tags(tags or {})
     if (tagged := value_of(tags, SYSTEM)) not in (None, system):
         raise InvalidInput(
             f"{item!r} has the tag system={tagged}, so it cannot be of {quoted(system)}.", SYSTEM
         )
-    own = {SYSTEM: system, INPUT: item}
-    return output_id(system, item), tags | {n: own[n] for n in own if not value_of(tags, n)}
+    defaults = {SYSTEM: system, INPUT: item}
+    return output_id(system, item), tags | {
+        n: defaults[n] for n in defaults if not value_of(tags, n)
+    }
 
 
 def is_output(tags: Mapping[str, str]) -> bool:
@@ -46,6 +52,6 @@ def is_output(tags: Mapping[str, str]) -> bool:
 
 
 def without_author(content: Content, tags: Mapping[str, str]) -> Content:
-    """An output's source often names the model that gave it, and would sway a rater or a judge."""
+    """Hide an output's source, which often names its model and would sway a rater or a judge."""
     is_named = content.source and is_output(tags)
     return content.model_copy(update={"source": None}) if is_named else content

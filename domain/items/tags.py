@@ -9,7 +9,7 @@ from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.commands import Advance, Submit, Tag
 from verdict_ledger.domain.items.events import ItemTagged
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.items.withdrawn_texts import left_with_its_text
+from verdict_ledger.domain.items.withdrawn_texts import withdrawn_with_its_text
 from verdict_ledger.domain.text import check_text, clean_id
 
 # In a table, a heading that begins with this holds the tag that the rest of it names.
@@ -28,7 +28,7 @@ def tag_name(name: object) -> str:
 
 
 def tag_value(name: str, value: object) -> str:
-    """Empty for no tag."""
+    """The value as it is stored. It is empty if the tag is to be removed."""
     field = f"The tag {name}"
     return check_text(value, field).strip() and clean_id(value, field, limits.TAG_CHARACTERS)
 
@@ -56,7 +56,7 @@ def _checked(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
 def tag(item: Item, command: Tag) -> ItemTagged | None:
     if not command.tags:
         raise InvalidInput("Give at least one tag, as NAME=VALUE.", "tags")
-    if item.revisions or (command.create and not left_with_its_text(item)):
+    if item.revisions or (command.create and not withdrawn_with_its_text(item)):
         return changes(item, command)
     if command.origin:
         # A file's unrated row may name an item that does not exist.
@@ -65,22 +65,22 @@ def tag(item: Item, command: Tag) -> ItemTagged | None:
 
 
 def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
-    """Those of a command's tags that are news to the item."""
+    """An event with those of a command's tags that change the item's, or None if none does."""
     if command.tags is None:
         return None
-    held = item.revisions[-1].tags if item.revisions else {}
+    current = item.revisions[-1].tags if item.revisions else {}
     # Importing a file again must not undo a later correction, so it sets no value a second time.
     records = item.records if command.origin else ()
     earlier = [record.event.tags for record in records if type(record.event) is ItemTagged]
     changed = {}
     for given, value in checked_tags(command.tags).items():
-        name = spelling_among(given, held) or given
-        was_set = earlier and value in [value_of(had, name) for had in earlier]
-        if held.get(name, "") != value and not was_set:
+        name = spelling_among(given, current) or given
+        was_set = earlier and value in [value_of(earlier_tags, name) for earlier_tags in earlier]
+        if current.get(name, "") != value and not was_set:
             changed[name] = value
     if not changed:
         return None
-    if (count := sum(map(bool, (held | changed).values()))) > limits.TAGS:
+    if (count := sum(map(bool, (current | changed).values()))) > limits.TAGS:
         raise InvalidInput(
             f"{item.id!r} would have {count:,} tags, over the limit of {limits.TAGS}.", "tags"
         )
@@ -89,7 +89,7 @@ def changes(item: Item, command: Tag | Submit | Advance) -> ItemTagged | None:
 
 
 def read_wanted(words: Iterable[str]) -> Scope:
-    """From words that are each NAME=VALUE."""
+    """Read the values of `--where`, each of which is NAME=VALUE."""
     wanted: dict[str, list[str]] = {}
     for word in words:
         name, equals, value = (part.strip() for part in word.partition("="))
@@ -100,6 +100,7 @@ def read_wanted(words: Iterable[str]) -> Scope:
 
 
 def choices(values: str | Sequence[str]) -> Sequence[str]:
+    """The values that are wanted for one tag, as a sequence even if there is only one."""
     return [values] if isinstance(values, str) else values
 
 
@@ -108,16 +109,16 @@ def has_tags(tags: Mapping[str, str], wanted: Wanted | None) -> bool:
 
 
 def could_overlap(one: Wanted, other: Wanted) -> bool:
-    """Whether an item could have both."""
+    """Whether one item could match both sets of wanted tags."""
     shared = one.keys() & other.keys()
     return all({*choices(one[name])} & {*choices(other[name])} for name in shared)
 
 
 def each_wanted(wanted: Wanted) -> list[str]:
-    """As people read them: `topic=sleep`, or `system=a or b`."""
+    """Each wanted tag as text, such as `topic=sleep` or `system=a or b`."""
     return [f"{name}={' or '.join(choices(values))}" for name, values in wanted.items()]
 
 
 def value_of(tags: Mapping[str, str], name: str) -> str | None:
-    """However this item spells the tag's name."""
+    """A tag's value, however this item spells the tag's name."""
     return tags.get(spelling_among(name, tags) or name)

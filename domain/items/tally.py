@@ -1,4 +1,4 @@
-"""Running answers about an item's raters and events, so that a crowd costs no more for each."""
+"""Running counts and indexes, so that one more rating costs little on an item that has many."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -9,29 +9,29 @@ from verdict_ledger.domain import exact
 Member = TypeVar("Member")
 Key = TypeVar("Key", bound=Hashable)
 
-# Up to this many are simply looked at again, which is quicker than keeping count.
+# With this many members or fewer, going through them all is quicker than keeping totals.
 FEW = 8
 
 
 class Tally(Generic[Member]):
-    """Counts and means of a function of each member, which is told whenever one changes.
+    """Counts and means of a function of each member. Call `changed` whenever a member changes.
 
-    The function is also the name under which its answers are kept, so it cannot be a lambda.
+    Totals are cached under the function itself, so it must not be a lambda made for each call.
     """
 
-    __slots__ = ("_changed", "_kept", "_members")
+    __slots__ = ("_changed", "_members", "_totals")
 
     def __init__(self, members: Mapping[str, Member]) -> None:
         self._members = members
         self._changed: list[str] = []
-        self._kept: dict[object, _Kept] = {}
+        self._totals: dict[object, _RunningTotals] = {}
 
     def changed(self, name: str) -> None:
-        if self._kept:
+        if self._totals:
             self._changed.append(name)
 
     def all_changed(self) -> None:
-        self._kept.clear()
+        self._totals.clear()
         self._changed.clear()
 
     def counts(self, of: Callable[[Any, Member], Key], context: Any) -> Iterable[tuple[Key, int]]:
@@ -41,32 +41,35 @@ class Tally(Generic[Member]):
         return self._caught_up(of, context, summed=False).counts.items()
 
     def mean(self, of: Callable[[Any, Member], Fraction | None], context: Any) -> Fraction | None:
-        """Over the members that have a value."""
+        """The mean over the members that have a value."""
         if len(self._members) <= FEW:
             values = [of(context, member) for member in self._members.values()]
             return exact.mean([value for value in values if value is not None])
-        kept = self._caught_up(of, context, summed=True)
-        return kept.total / kept.terms if kept.terms else None
+        totals = self._caught_up(of, context, summed=True)
+        return totals.total / totals.terms if totals.terms else None
 
     def _caught_up(
         self, of: Callable[[Any, Member], Any], context: Any, *, summed: bool
-    ) -> "_Kept":
-        kept = self._kept.get(of)
-        names = self._changed[kept.seen :] if kept else list(self._members)
-        kept = self._kept[of] = kept or _Kept(summed)
-        kept.seen = len(self._changed)
+    ) -> "_RunningTotals":
+        totals = self._totals.get(of)
+        names = self._changed[totals.seen :] if totals else list(self._members)
+        totals = self._totals[of] = totals or _RunningTotals(summed)
+        totals.seen = len(self._changed)
         for name in names:
-            if name in kept.values:
-                kept.add(kept.values.pop(name), -1)
+            if name in totals.values:
+                totals.add(totals.values.pop(name), -1)
             if name in self._members:
-                kept.values[name] = of(context, self._members[name])
-                kept.add(kept.values[name], 1)
-        return kept
+                totals.values[name] = of(context, self._members[name])
+                totals.add(totals.values[name], 1)
+        return totals
 
 
-class _Kept:
+class _RunningTotals:
+    """One function's value for each member, with the counts or the sum of those values."""
+
     def __init__(self, summed: bool) -> None:
         self.summed = summed
+        # How many entries of the tally's list of changes it has taken in.
         self.seen = 0
         self.values: dict[str, Any] = {}
         self.counts: dict[Any, int] = {}

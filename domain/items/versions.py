@@ -19,7 +19,7 @@ def redecide(revision: Revision, version: int) -> ItemEvent | None:
 
 
 def read_other_words(revision: Revision, rater: Rater, version: int) -> bool:
-    """Whether their latest rating was given under other descriptions than that version has."""
+    """Whether the rater's latest rating was given under other wording than this version has."""
     if rater.legacy:
         return False
     seen = revision.versions[rater.ratings[-1].event.rubric_version - 1]
@@ -27,15 +27,18 @@ def read_other_words(revision: Revision, rater: Rater, version: int) -> bool:
 
 
 def fits(revision: Revision, version: int) -> bool:
-    """Each rater's scores serve the new version, or a newcomer has rated in their place."""
+    """Whether the revision can move to this version without being re-rated.
+
+    It can if each rater's scores suffice for the version, or a new rater has taken their place.
+    """
     new = revision.versions[version - 1]
     if revision.reconciliation and (before := reconciled_scores(revision)):
         final = revision.reconciliation.event
         after = revision.assess(final.scores or {}, final.rubric_version, new)
-        serves = _serves(revision, before, after, new)
-        if serves and after.complete and final.rubric_version >= version:
+        suffice = _scores_suffice(revision, before, after, new)
+        if suffice and after.complete and final.rubric_version >= version:
             return True
-        if not serves and not final.verdict:
+        if not suffice and not final.verdict:
             return False
     if version == revision.awaits:
         shortfalls = revision.tally.counts(_shortfall_for_awaited, revision)
@@ -48,18 +51,19 @@ def _shortfall_for_awaited(revision: Revision, rater: Rater) -> int:
 
 
 def _shortfall(revision: Revision, rater: Rater, version: int) -> int:
-    """1 for a rater whose scores no longer serve, and −1 for a newcomer who can stand in."""
+    """1 for a rater whose scores do not suffice, −1 for a new rater who can stand in, or else 0."""
     if rater.legacy:
         return 0
     new = revision.versions[version - 1]
     after = revision.merged(rater.in_effect, new)
-    serves = _serves(revision, rater.current, after, new)
+    suffice = _scores_suffice(revision, rater.current, after, new)
     if rater.ratings[0].event.rubric_version >= version:
-        return -(serves and after.complete)
-    return int(not serves)
+        return -(suffice and after.complete)
+    return int(not suffice)
 
 
-def _serves(revision: Revision, before: Assessment, after: Assessment, new: Scorer) -> bool:
+def _scores_suffice(revision: Revision, before: Assessment, after: Assessment, new: Scorer) -> bool:
+    """Whether scores that were carried over to a new version answer all that it asks."""
     added = new.scales.keys() - revision.scorer.scales.keys()
     kept = before.scores.keys() & new.scales.keys()
     wanted = (added | kept) - new.waived(after.scores, revision.has_plan)

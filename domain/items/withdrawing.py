@@ -1,10 +1,10 @@
-"""Taking some of an item's events out of account, with whatever only they had caused."""
+"""Withdrawing some of an item's events, together with the later events that depend on them."""
 
 from collections.abc import Collection
 from typing import Any
 
 from verdict_ledger.domain.items import events
-from verdict_ledger.domain.items.evolving import left_by, take_into_account
+from verdict_ledger.domain.items.evolving import records_left_by, take_into_account
 from verdict_ledger.domain.items.flags import review_flags
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
@@ -23,7 +23,8 @@ def withdrawal(
 ) -> events.EventsWithdrawn:
     """The event that withdraws these events, and any later ones that make no sense without them.
 
-    That is settled here and listed in the event, so that the fold needs no rule which may change.
+    The event lists all their positions, so that folding it does not depend on rules that a later
+    release may change.
     """
     event = events.EventsWithdrawn(
         revision=item.latest.number,
@@ -33,14 +34,14 @@ def withdrawal(
         number=number,
         case=case,
     )
-    first, without, stranded = event.positions[0], item.blank(), []
-    for record in left_by(item.records, event):
-        if record.position < first or _still_follows(without, record):
-            take_into_account(without, record)
+    first, refolded, dependent = event.positions[0], item.blank(), []
+    for record in records_left_by(item.records, event):
+        if record.position < first or _still_follows(refolded, record):
+            take_into_account(refolded, record)
         else:
-            stranded.append(record.position)
-    if stranded:
-        return event.model_copy(update={"positions": sorted([*positions, *stranded])})
+            dependent.append(record.position)
+    if dependent:
+        return event.model_copy(update={"positions": sorted([*positions, *dependent])})
     return event
 
 

@@ -1,6 +1,7 @@
-"""A file of votes by id may be imported again after the text that they were on was withdrawn.
+"""Recognising imported ratings whose text has been withdrawn.
 
-They must not bring the item back, or land on another of its texts.
+A file that names items only by id may be imported again after their text was withdrawn. Its ratings
+must not bring an item back, or attach to another of its texts.
 """
 
 from collections import defaultdict
@@ -9,16 +10,15 @@ from contextlib import suppress
 
 from verdict_ledger.domain.errors import InvalidInput
 from verdict_ledger.domain.handles import handle_key
-from verdict_ledger.domain.items.commands import Rate
+from verdict_ledger.domain.items.commands import Rate, stored_time
 from verdict_ledger.domain.items.content import Content, alike
 from verdict_ledger.domain.items.events import ItemAdvanced, ItemFound, ItemSubmitted, Rating
 from verdict_ledger.domain.items.evolving import evolve
 from verdict_ledger.domain.items.state import Item
-from verdict_ledger.domain.record import timestamp
 
 
-def left_with_its_text(item: Item) -> bool:
-    """Such an item comes back only with a text. One that began as a bare id needs none."""
+def withdrawn_with_its_text(item: Item) -> bool:
+    """Whether the item began with a text and was withdrawn. Only a new text can bring it back."""
     began_with_text = ItemSubmitted | ItemFound | ItemAdvanced
     return item.withdrawn and isinstance(item.history[0].event, began_with_text)
 
@@ -28,15 +28,19 @@ def went_with_its_text(item: Item, command: Rate) -> bool:
     origin = command.origin
     if not (item.withdrawals and origin) or origin.keeps_text or command.revision is not None:
         return False
-    when = timestamp(command.occurred_at) if command.occurred_at else None
-    given = item.until_next_withdrawal(_texts_rated)
-    now = item.latest.content if item.revisions else None
+    when = stored_time(command)
+    texts_by_row = item.until_next_withdrawal(_texts_rated)
+    current_text = item.latest.content if item.revisions else None
     for version, scorer in enumerate(item.versions, 1):
         with suppress(InvalidInput):
             scores = frozenset(scorer.read(command.scores).items())
             row = handle_key(command.rater), command.run or None, when, version, scores
-            for then in given.get(row, ()):
-                if not alike(then, now) if now else left_with_its_text(item):
+            for rated_text in texts_by_row.get(row, ()):
+                if (
+                    not alike(rated_text, current_text)
+                    if current_text
+                    else withdrawn_with_its_text(item)
+                ):
                     return True
     return False
 
@@ -44,12 +48,12 @@ def went_with_its_text(item: Item, command: Rate) -> bool:
 def _texts_rated(item: Item) -> dict[Hashable, list[Content]]:
     """For each imported rating that was withdrawn, the texts that it was given on."""
     gone = {position for record in item.withdrawals for position in record.event.positions}
-    again, found = item.blank(), defaultdict[Hashable, list[Content]](list)
+    refolded, texts_by_row = item.blank(), defaultdict[Hashable, list[Content]](list)
     for record in item.history:
-        revision, event = evolve(again, record), record.event
+        revision, event = evolve(refolded, record), record.event
         if record.position in gone and record.origin and isinstance(event, Rating):
             scores = event.rubric_version, frozenset(event.scores.items())
-            texts = found[handle_key(event.rater), event.run, record.occurred_at, *scores]
+            texts = texts_by_row[handle_key(event.rater), event.run, record.occurred_at, *scores]
             if revision and revision.content and revision.content not in texts:
                 texts.append(revision.content)
-    return found
+    return texts_by_row

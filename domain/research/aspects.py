@@ -1,4 +1,7 @@
-"""Which aspect of a plan some words name, and its status. An entry's place never says."""
+"""Matching a rater's words to the aspects of a plan, and reading each aspect's status.
+
+An entry is matched by its words or its stated number, and never by its place in a list.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -9,11 +12,12 @@ from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.research.coverage import ANSWER, ASPECT_STATUSES, ASPECTS, AspectStatus
 from verdict_ledger.domain.text import check_text, counted, folded, listed
 
-# By each aspect's words or number, or else one for each aspect in the plan's order.
-Given = Mapping[str, str] | Sequence[str | None]
+# Statuses by each aspect's words or number, or else a list in the plan's order.
+GivenStatuses = Mapping[str, str] | Sequence[str | None]
 # One for each aspect of a plan, in its order. They hold no words, so an erasure leaves them.
 Statuses = list[AspectStatus | None]
-# The share of words in common. Models tidy a long aspect's grammar as they copy it.
+# The share of words that a near copy must have in common with an aspect. An exact copy is not
+# required, because models tidy a long aspect's grammar as they repeat it.
 NEAR_COPY = 0.8
 
 
@@ -25,22 +29,27 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]+", "", folded(name)) or folded(name)
 
 
-_SPELLINGS: tuple[Callable[[str], str], ...] = (str.strip, folded, _letters)
+_NORMALISERS: tuple[Callable[[str], str], ...] = (str.strip, folded, _letters)
 
 
 class Aspects:
+    """The aspects of one plan, which can be looked up by their words."""
+
     def __init__(self, plan: Sequence[dict[str, Any]] | None) -> None:
         self.names = [str(step.get("aspect")) for step in plan or ()]
-        self._places: list[dict[str, list[int]]] = [{} for _ in _SPELLINGS]
-        for spelt, places in zip(_SPELLINGS, self._places, strict=True):
+        self._places: list[dict[str, list[int]]] = [{} for _ in _NORMALISERS]
+        for normalise, places in zip(_NORMALISERS, self._places, strict=True):
             for place, name in enumerate(self.names):
-                places.setdefault(spelt(name), []).append(place)
+                places.setdefault(normalise(name), []).append(place)
 
     def named(self, words: object) -> list[int]:
-        """The places of the closest spelling, so that C++ and C# stay apart."""
+        """The places of the aspects with these words.
+
+        The strictest way of matching is tried first, so that C++ and C# stay apart.
+        """
         if isinstance(words, str):
-            for spelt, places in zip(_SPELLINGS, self._places, strict=True):
-                if found := places.get(spelt(words)):
+            for normalise, places in zip(_NORMALISERS, self._places, strict=True):
+                if found := places.get(normalise(words)):
                     return found
         return []
 
@@ -49,11 +58,13 @@ class Aspects:
         if places := self.named(words):
             return place in places
         given = _words(words)
-        shares = [len(given & own) / max(len(given | own), 1) for own in map(_words, self.names)]
+        shares = [
+            len(given & aspect) / max(len(given | aspect), 1) for aspect in map(_words, self.names)
+        ]
         share = shares.pop(place)
         return share >= NEAR_COPY and all(other < share for other in shares)
 
-    def read(self, given: Given) -> Statuses:
+    def read(self, given: GivenStatuses) -> Statuses:
         if not isinstance(given, Mapping):
             if len(given) != len(self.names):
                 raise InvalidInput(
@@ -87,7 +98,11 @@ class Aspects:
         )
 
     def entries_by_place(self, entries: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
-        """Those that name one aspect. A `number` tells apart aspects with the same words."""
+        """The entries of an evaluation that name exactly one aspect, by that aspect's place.
+
+        A `number` tells apart aspects with the same words. Entries that contradict each other are
+        left out.
+        """
         found: dict[int, list[dict[str, Any]]] = {}
         for entry in entries:
             places, number = self.named(name := entry.get("aspect")), entry.get("number")
@@ -121,10 +136,11 @@ def status_in(entry: dict[str, Any]) -> AspectStatus | None:
 
 
 def entries_in(details: dict[str, Any] | None) -> list[dict[str, Any]]:
+    """The entries of `aspect_coverage` in a rating's details."""
     return list_in(details.get(ANSWER) if details else None, ASPECTS, dict)
 
 
 def list_in(section: object, name: str, kind: type) -> list[Any]:
-    """A program may give a rating any details, so only those of the usual shape are read."""
+    """The members of one list that have this type. A program may give a rating any details."""
     found = section.get(name) if isinstance(section, dict) else None
     return [entry for entry in found if isinstance(entry, kind)] if isinstance(found, list) else []

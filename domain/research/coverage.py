@@ -1,4 +1,4 @@
-"""Coverage's rules: what is rated of a plan and an answer, and what to do about them next."""
+"""The rules for coverage: what is rated of a plan and an answer, and what to do next."""
 
 from collections.abc import Collection, Iterable
 from fractions import Fraction
@@ -14,10 +14,11 @@ ASPECT_STATUSES: tuple[AspectStatus, ...] = get_args(AspectStatus)
 FACTS = ("supported", "refuted", "unclear")
 LEVELS = ("plan", "answer", "both")
 PRIORITIES = ("high", "medium", "low")
-SOUND = Fraction(4, 5)
+# The overall score and the factuality that an answer needs before it can be finalized.
+FIT_TO_FINALIZE = Fraction(4, 5)
 # Models add up badly, so a stated overall this near the computed one contradicts nothing.
-SLIP = Fraction(1, 10)
-# What is said of an answer that reaches SOUND, but not its rubric's threshold.
+STATED_OVERALL_TOLERANCE = Fraction(1, 10)
+# What is said of an answer that reaches FIT_TO_FINALIZE, but not its rubric's threshold.
 FIT_THOUGH_SHORT = "fit to finalize, though short of good enough"
 
 NextAction = Literal[
@@ -41,7 +42,7 @@ ADVICE = {
 
 
 class ClaimRules:
-    """How a rubric treats its items, unless they are answers to a query."""
+    """The rules for an ordinary rubric, whose items are not answers to a query."""
 
     grades_answers = False
     # The decimal places that a composite is shown to.
@@ -51,7 +52,7 @@ class ClaimRules:
         return frozenset()
 
     def waived(self, dimensions: Iterable[str], scores: Scores, has_plan: bool) -> frozenset[str]:
-        """The dimensions that a rating need not have. The others' weights are stretched."""
+        """The dimensions that a rating need not have. The other weights are scaled up to match."""
         return frozenset()
 
     def asks(self, dimension: str, *, has_plan: bool, has_text: bool) -> bool:
@@ -95,12 +96,16 @@ def next_action(
     doubted: bool = False,
     rejected: bool = False,
 ) -> NextAction | None:
-    """None until there is an answer with a score. `refuted` is any fact, `rejected` by a person."""
-    if refuted or (factuality is not None and factuality < SOUND):
+    """What to do next with an answer, or None until it has a score.
+
+    `refuted` says that a verifier refuted one of its facts, `doubted` that it is disputed or
+    flagged, and `rejected` that a person rejected it.
+    """
+    if refuted or (factuality is not None and factuality < FIT_TO_FINALIZE):
         return "verify_and_correct"
     if overall is None:
         return None
-    if overall < SOUND:
+    if overall < FIT_TO_FINALIZE:
         return "expand_and_enrich"
     if doubted:
         return "review"
@@ -110,10 +115,13 @@ def next_action(
 
 
 def misstates(stated: Fraction, computed: Fraction, threshold: Fraction) -> bool:
-    return abs(stated - computed) > SLIP and (stated >= threshold) != (computed >= threshold)
+    """Whether a judge's stated overall is far from the computed one, and across the threshold."""
+    return abs(stated - computed) > STATED_OVERALL_TOLERANCE and (stated >= threshold) != (
+        computed >= threshold
+    )
 
 
 def too_uncovered_to_approve(statuses: Collection[object]) -> int:
-    """How many aspects are not covered, if that is half of them or more."""
+    """How many aspects are not covered, if that is half of them or more. Otherwise 0."""
     uncovered = sum(status == "not-covered" for status in statuses)
     return uncovered if 2 * uncovered >= len(statuses) else 0

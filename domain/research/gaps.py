@@ -20,24 +20,26 @@ UNMEASURED_PRIORITY = Fraction(1, 2)
 
 @dataclass(frozen=True, slots=True)
 class QualityScale:
+    """The range of composites against which a requirement's quality is measured."""
+
     low: Fraction = Fraction(1)
     high: Fraction = Fraction(5)
 
     @property
     def sufficient(self) -> Fraction:
-        """Where 3.5 lies on a scale of 1 to 5."""
+        """The quality that is sufficient: as far up the range as 3.5 is from 1 to 5."""
         return self.low + (self.high - self.low) * Fraction(5, 8)
 
 
 def quality_scale(scorer: Scorer) -> QualityScale:
-    """The evidence form is read as 1 to 5, although its weights give 0.88 to 4.4."""
+    """The `evidence` rubric is taken to run from 1 to 5, although its weights give 0.88 to 4.4."""
     ends = composite_range(scorer)
     usual = scorer.rubric.reply == "evidence" or len(set(ends)) < 2
     return QualityScale() if usual else QualityScale(*ends)
 
 
 def counted_status(status: str, flags: Collection[str], paper_excluded: bool) -> str:
-    """An approved claim supports nothing while its quotation or its paper is in doubt."""
+    """A claim's status for gaps. Approved becomes doubted if its quotation or paper is in doubt."""
     is_doubted = paper_excluded or QUOTATION_FLAG in flags
     return DOUBTED if is_doubted and status == "approved" else status
 

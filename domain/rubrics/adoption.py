@@ -1,4 +1,7 @@
-"""The rules for adopting a rubric or its next version. `items/versions` has each item's part."""
+"""The rules for adopting a rubric or its next version.
+
+`items/versions.py` has the rules for what that does to each item.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -21,6 +24,8 @@ from verdict_ledger.domain.text import listed
 
 @dataclass(frozen=True, slots=True)
 class Adopt:
+    """The command to adopt a rubric."""
+
     rubric: Rubric
     reason: str
     # Existing items keep the version that they have.
@@ -31,13 +36,16 @@ class Adopt:
 
 @dataclass(frozen=True, slots=True)
 class InUse:
-    """How the rubric's items stand."""
+    """What the rules of adoption need to know about the rubric's items."""
 
     rated: bool = False
     # For each item, the version that it has or else the later one that it awaits.
     versions: Collection[int] = ()
     # The names of their tags.
     tags: Collection[str] = ()
+
+    def any_older_than(self, version: int) -> bool:
+        return any(used < version for used in self.versions)
 
 
 def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) -> Decision:
@@ -59,6 +67,7 @@ def decide(adopted: AdoptedRubrics, command: Adopt, senate: Senate, use: InUse) 
 
 
 def check_replacing(adopted: AdoptedRubrics, command: Adopt) -> None:
+    """Refuse if another version was adopted after the one that the author replayed against."""
     name = command.rubric.name
     version = len(adopted.rubrics.get(name, []))
     if version and command.replacing not in (None, version):
@@ -66,7 +75,10 @@ def check_replacing(adopted: AdoptedRubrics, command: Adopt) -> None:
 
 
 def check_topic(rubric: Rubric, tags: Collection[str]) -> None:
-    """A misspelt topic would silently keep nothing apart. With no tags yet, they may follow."""
+    """Refuse a `topic` that is no item's tag, since a misspelt one would silently do nothing.
+
+    It is allowed while there are no tags at all, because they may be imported later.
+    """
     if (topic := rubric.policy.topic) and tags and topic not in tags:
         raise Refused(
             f"policy.topic is {topic!r}, but no item of {rubric.name} has that tag."
@@ -75,17 +87,17 @@ def check_topic(rubric: Rubric, tags: Collection[str]) -> None:
 
 
 def changes_nothing(adopted: AdoptedRubrics, command: Adopt, use: InUse) -> bool:
-    """Adopting the rubric in force again still matters if it brings older items along."""
+    """Whether this rubric is in force already, and adopting it would bring no older item along."""
     versions = adopted.rubrics.get(command.rubric.name)
     if not versions or not versions[-1].is_of(command.rubric):
         return False
-    return command.from_now or all(version == len(versions) for version in use.versions)
+    return command.from_now or not use.any_older_than(len(versions))
 
 
 def adopt(
     adopted: AdoptedRubrics, command: Adopt, open_cases: list[Case], case: str | None = None
 ) -> Decision:
-    """`case` is the one whose ruling this carries out."""
+    """The events of an adoption. `case` is the Senate's case, if its ruling adopts the rubric."""
     name = command.rubric.name
     version = len(adopted.rubrics.get(name, [])) + 1
     from_now = command.from_now and version > 1
@@ -98,11 +110,11 @@ def adopt(
         widening=widens(command.rubric, adopted.rubrics.get(name, [])) or None,
     )
     items = [] if from_now else [Sweep(on_latest(partial(redecide, version=version)), name)]
-    return [Addressed(RUBRICS_STREAM, event), *_lapses(open_cases, name, version), *items]
+    return [Addressed(RUBRICS_STREAM, event), *_lapse_amendments(open_cases, name, version), *items]
 
 
-def _lapses(open_cases: list[Case], rubric: str, version: int) -> list[Addressed]:
-    """An amendment's voters were shown a replay against a version that is no longer in force."""
+def _lapse_amendments(open_cases: list[Case], rubric: str, version: int) -> list[Addressed]:
+    """End pending motions to amend the rubric, whose replays were against the old version."""
     note = f"rubric {rubric} moved on to version {version} after it was proposed"
     return [
         Addressed(SENATE_STREAM, MotionDecided(case=case.id, result="lapsed", note=note))

@@ -22,7 +22,10 @@ _TOKEN = re.compile(
 
 
 def check_toml(text: str) -> None:
-    """tomllib takes time and memory in the square of a key's parts, and recurses on brackets."""
+    """Refuse text that would be costly to parse.
+
+    tomllib takes time and memory in the square of a key's parts, and recurses on brackets.
+    """
     parts, depth, marks = 1, 0, 0
     for token in _TOKEN.finditer(text):
         if not (mark := token["mark"]):
@@ -45,7 +48,10 @@ def check_toml(text: str) -> None:
 
 
 def check_sizes(value: object, path: tuple[str, ...] = ()) -> None:
-    """Later checks spell out the path of each value, and collect every fault before naming one."""
+    """Refuse values that are too deep, too many or too large.
+
+    This comes before the other checks, which spell out each value's path and collect every fault.
+    """
     if len(path) > limits.NESTING:
         refuse(path[0], f"it is nested deeper than the limit of {limits.NESTING}")
     if isinstance(value, dict | list) and len(value) > limits.RUBRIC_ENTRIES:
@@ -71,7 +77,7 @@ def check_sizes(value: object, path: tuple[str, ...] = ()) -> None:
 
 
 def check_waiver(rubric: Rubric) -> None:
-    """With no plan, the other weights are stretched to the full total, by dividing by their sum."""
+    """Refuse weights that could not be scaled up for an answer with no plan, as they sum to 0."""
     waivable = rules_for(rubric).waivable(rubric.dimensions)
     kept = [
         exact(spec.weight)

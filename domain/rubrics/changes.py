@@ -33,7 +33,7 @@ def _shown(value: object) -> str:
 
 
 def reworded(old: Rubric, new: Rubric) -> bool:
-    """Whether someone who rated under one read other words than the other has."""
+    """Whether a rater would read other words under one version than under the other."""
     return (old.description, old.reads) != (new.description, new.reads) or any(
         (spec.description, spec.levels) != (other.description, other.levels)
         for name, spec in old.dimensions.items()

@@ -1,7 +1,8 @@
-"""Packed forms of a rater's categories, for the work that is done once per rating.
+"""Packed forms of a rater's scores, for the work that is done once per rating.
 
-A code has a character for the verdict and then one for each dimension. A footprint has a bit for
-each category of each dimension. No other module knows either layout.
+A category is a label's place on its scale, or a number's band. A code has one character for the
+verdict and then one for each dimension's category, and each of those places is called a series. A
+footprint has a bit for each category of each dimension. No other module knows either layout.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -29,7 +30,7 @@ def category_in(code: str, series: int) -> int | None:
 
 
 def without(code: str, earlier: str) -> str:
-    """Only the categories on those series where the earlier code has none."""
+    """The code with only those series for which the earlier code has no category."""
     return "".join(new if old == _NONE else _NONE for new, old in zip(code, earlier, strict=True))
 
 
@@ -38,7 +39,7 @@ def with_verdict_of(code: str, other: str | None) -> str:
 
 
 def across(codes: Iterable[str], width: int) -> list[str]:
-    """Several raters' codes, turned into one for each series with a category per rater."""
+    """Turn a code for each rater into a code for each series, with a category for each rater."""
     joined = "".join(codes)
     return [joined[series::width] for series in range(width)]
 
@@ -51,7 +52,10 @@ class SideBySide:
         self._width = width
 
     def series(self, index: int, *beside: Sequence[Any]) -> tuple[Any, ...]:
-        """Each side's categories where all have one, and the same entries of any other lists."""
+        """Each side's categories on one series, for the items on which every side has one.
+
+        Each list in `beside` has an entry for each item, and is cut down to the same items.
+        """
         sides = [side[index :: self._width] for side in self._sides]
         if _ABSENT not in b"".join(sides):
             return *sides, *beside
@@ -80,18 +84,20 @@ def any_gap(footprints: Iterable[Footprint]) -> bool:
 
 
 class Footprints:
+    """Makes the footprints of ratings under one rubric."""
+
     def __init__(self, scales: Iterable[Scale], is_gap: Callable[[Scale, int, int], bool]) -> None:
         self._scales, self._is_gap = list(scales), is_gap
         self._first_bits = [*accumulate((len(s.categories) for s in self._scales), initial=0)]
-        self._of_one = cache(self._work_out)
+        self._cached_footprint = cache(self._footprint_of)
 
     def of(self, categories: Sequence[int | None]) -> Footprint:
         given = far = 0
-        for own, clashing in map(self._of_one, range(len(categories)), categories):
-            given, far = given | own, far | clashing
+        for given_bit, far_bits in map(self._cached_footprint, range(len(categories)), categories):
+            given, far = given | given_bit, far | far_bits
         return Footprint(given, far)
 
-    def _work_out(self, dimension: int, category: int | None) -> Footprint:
+    def _footprint_of(self, dimension: int, category: int | None) -> Footprint:
         if category is None:
             return NO_FOOTPRINT
         scale, offset = self._scales[dimension], self._first_bits[dimension]

@@ -7,7 +7,8 @@ from verdict_ledger.domain.rubrics.scales import Scale
 from verdict_ledger.domain.text import clean_id, listed
 
 
-def checked_extras(rubric: Rubric, name: str) -> Dimension:
+def with_conditions_checked(rubric: Rubric, name: str) -> Dimension:
+    """The dimension with its `when` and `not_applicable` checked, and in their stored form."""
     spec = rubric.dimensions[name]
     if spec.not_applicable:
         _check_off_scale(rubric, name)
@@ -16,14 +17,14 @@ def checked_extras(rubric: Rubric, name: str) -> Dimension:
             f"dimensions.{name}.when",
             "a dimension that is not always asked for cannot have a weight",
         )
-    when = {on: _labels(rubric, name, on, given) for on, given in (spec.when or {}).items()}
+    when = {on: _checked_labels(rubric, name, on, given) for on, given in (spec.when or {}).items()}
     return spec.model_copy(
         update={"when": when or None, "not_applicable": spec.not_applicable or None}
     )
 
 
 def condition_text(spec: Dimension) -> str:
-    """Such as "decision is exclude"."""
+    """A dimension's `when` in words, such as "decision is exclude"."""
     return listed(
         [
             f"{name} is {listed([label_text(label) for label in labels_in(given)], 'or')}"
@@ -43,7 +44,9 @@ def _check_off_scale(rubric: Rubric, name: str) -> None:
             refuse(key, f"{quoted(label)} is on the scale")
 
 
-def _labels(rubric: Rubric, name: str, on: str, given: Label | list[Label]) -> Label | list[Label]:
+def _checked_labels(
+    rubric: Rubric, name: str, on: str, given: Label | list[Label]
+) -> Label | list[Label]:
     names, key = list(rubric.dimensions), f"dimensions.{name}.when"
     if on not in names:
         refuse(key, f"there is no dimension {quoted(on)}.{suggestion(on, names)}")

@@ -18,6 +18,7 @@ SENDING_BACK: tuple[Effect, ...] = ("reasons_asked", "reasons_lost", "more_peopl
 
 
 def _when_excluded(rubric: Rubric) -> tuple[str, Label] | None:
+    """The dimension and label by which a rater excludes a paper, if the rubric has them."""
     for name, spec in rubric.dimensions.items():
         for label in spec.labels if name in rubric.approve else ():
             if spelling(label) in ("exclude", "excluded"):
@@ -26,7 +27,11 @@ def _when_excluded(rubric: Rubric) -> tuple[str, Label] | None:
 
 
 def reasons_of(rubric: Rubric) -> list[str] | None:
-    """None unless a plain list is all that there is, or could be, to its reasons to exclude."""
+    """The rubric's reasons to exclude, which may be none.
+
+    The answer is None if the form cannot edit them: they must be the labels of one nominal
+    dimension, `reason`, that is asked for on exclusion.
+    """
     others = {name: spec for name, spec in rubric.dimensions.items() if name != REASON}
     if not (excluded := _when_excluded(rubric)) or any(
         spec.when or name.casefold() == REASON for name, spec in others.items()
@@ -40,7 +45,7 @@ def reasons_of(rubric: Rubric) -> list[str] | None:
 
 
 def with_reasons(rubric: Rubric, reasons: Sequence[str]) -> Rubric:
-    """Only for a rubric that `reasons_of` can read."""
+    """The rubric with these reasons to exclude. `reasons_of` must be able to read it."""
     if list(reasons) == reasons_of(rubric):
         return rubric
     if len(reasons) == 1:
@@ -69,7 +74,7 @@ def with_reasons(rubric: Rubric, reasons: Sequence[str]) -> Rubric:
 
 
 def people_of(rubric: Rubric) -> int | None:
-    """None if a model's rating may take the place of a person's."""
+    """How many people decide each item, or None if a model may take the place of a person."""
     policy = rubric.policy
     return policy.min_human_ratings if policy.min_human_ratings >= policy.min_ratings else None
 
@@ -82,7 +87,10 @@ def with_people(rubric: Rubric, people: int) -> Rubric:
 
 
 def effects(old: Rubric, new: Rubric) -> list[Effect]:
-    """Told from the two versions alone, so they give no rating away."""
+    """What a new version does to earlier ratings.
+
+    This is worked out from the two versions alone, so it reveals no rating to a blind rater.
+    """
     was, now = old.dimensions.get(REASON), new.dimensions.get(REASON)
     before, after = (
         (max(p.min_ratings, p.min_human_ratings), p.min_human_ratings)

@@ -31,5 +31,5 @@ class RubricAdopted(Event):
 
 
 def adopter(event: RubricAdopted, by: str) -> str:
-    """An amendment is recorded with the last vote, but is not that voter's doing."""
+    """Who adopted a version. An amendment is the Senate's, although the last voter recorded it."""
     return f"the Senate ({event.case})" if event.case else by

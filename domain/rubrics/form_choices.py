@@ -35,15 +35,19 @@ def choice_in(text: str) -> FormChoice | None:
 
 
 def chosen(scale: Scale, choice: FormChoice) -> Label | None:
-    """None unless it can mean only one label."""
+    """The label that a form's choice means, or None unless it can mean only one."""
     by_code, by_words = map(scale.label_for, choice)
     if by_code is None:
         # Where the labels are numbers, a code that is not among them is from another scale.
-        worded = not scale.is_number and not any(type(x) in (int, float) for x in scale.labels)
-        counts = choice.code[-1].isdigit() and (worded or by_words == scale.not_applicable)
-        return by_words if counts else None
+        labels_are_words = not scale.is_number and not any(
+            type(x) in (int, float) for x in scale.labels
+        )
+        words_decide = choice.code[-1].isdigit() and (
+            labels_are_words or by_words == scale.not_applicable
+        )
+        return by_words if words_decide else None
     if by_words is not None:
         return by_code if by_code == by_words else None
-    # Such as `3 (or 4)` and `4 (out of 10)`.
+    # Another number among the words makes the code doubtful, as in `3 (or 4)` and `4 (out of 10)`.
     doubtful = by_code != scale.not_applicable and re.search(r"\d", choice.words)
     return None if doubtful else by_code

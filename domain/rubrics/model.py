@@ -1,4 +1,4 @@
-"""A rubric as data. `parsing` checks a new one; a stored one is never judged again."""
+"""A rubric as data. `parsing.py` checks a new rubric, and a stored one is never checked again."""
 
 from typing import Literal
 

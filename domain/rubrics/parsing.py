@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from verdict_ledger.domain import limits
 from verdict_ledger.domain.errors import InvalidInput, quoted, suggestion
 from verdict_ledger.domain.rubrics.bounds import check_sizes, check_toml, check_waiver, refuse
-from verdict_ledger.domain.rubrics.conditions import checked_extras
+from verdict_ledger.domain.rubrics.conditions import with_conditions_checked
 from verdict_ledger.domain.rubrics.model import (
     COMPOSITE,
     VERDICT,
@@ -47,14 +47,14 @@ def parse_rubric(text: str) -> Rubric:
 def checked_rubric(data: dict[str, Any]) -> Rubric:
     check_sizes(data)
     check_data(data, "rubric")
-    rubric = _validated(_tidied(data))
+    rubric = _validated(_with_shorthands_expanded(data))
     if not _NAME.fullmatch(rubric.name):
         refuse("name", "use up to 64 letters, digits, dots, hyphens and underscores")
     if not 0 < len(rubric.dimensions) <= limits.DIMENSIONS:
         refuse("dimensions", f"a rubric has from 1 to {limits.DIMENSIONS} dimensions")
     if len({name.casefold() for name in rubric.dimensions}) < len(rubric.dimensions):
         refuse("dimensions", "two names differ only in letter case")
-    dimensions = {name: _dimension(name, spec) for name, spec in rubric.dimensions.items()}
+    dimensions = {name: _checked_dimension(name, spec) for name, spec in rubric.dimensions.items()}
     rubric = rubric.model_copy(update={"dimensions": dimensions})
     _check_policy(rubric)
     check_waiver(rubric)
@@ -62,12 +62,12 @@ def checked_rubric(data: dict[str, Any]) -> Rubric:
         refuse("follows", "a stage cannot follow itself, which would be a circle")
     if rubric.follows is not None and not _NAME.fullmatch(rubric.follows):
         refuse("follows", "give the name of the earlier stage's rubric")
-    approve = {name: _clause(rubric, name, value) for name, value in rubric.approve.items()}
+    approve = {name: _checked_clause(rubric, name, value) for name, value in rubric.approve.items()}
     switches = {name: getattr(rubric.policy, name) or None for name in _SWITCHES}
     return rubric.model_copy(
         update={
             "approve": approve,
-            "dimensions": {name: checked_extras(rubric, name) for name in dimensions},
+            "dimensions": {name: with_conditions_checked(rubric, name) for name in dimensions},
             "policy": rubric.policy.model_copy(update=switches),
         }
     )
@@ -85,9 +85,9 @@ def inherit(rubric: Rubric, earlier: Rubric) -> Rubric:
     dimensions = dict(rubric.dimensions)
     for name in dimensions.keys() & earlier.dimensions.keys():
         new, old = dimensions[name], earlier.dimensions[name]
-        ours, theirs = Scale(name, new), Scale(name, old)
-        same_scale = ours.categories == theirs.categories or (
-            new.type == "nominal" and ours.takes_over(theirs, widening=True)
+        new_scale, old_scale = Scale(name, new), Scale(name, old)
+        same_scale = new_scale.categories == old_scale.categories or (
+            new.type == "nominal" and new_scale.takes_over(old_scale, widening=True)
         )
         dimensions[name] = new.model_copy(
             update={
@@ -96,30 +96,31 @@ def inherit(rubric: Rubric, earlier: Rubric) -> Rubric:
                 "levels": (old.levels if same_scale else {}) | new.levels,
             }
         )
-    heir = rubric.model_copy(
+    completed = rubric.model_copy(
         update={
             "description": rubric.description or earlier.description,
             "reply": rubric.reply or earlier.reply,
             "dimensions": dimensions,
         }
     )
-    if heir.reply != rubric.reply:
-        check_waiver(heir)
-    return heir
+    if completed.reply != rubric.reply:
+        check_waiver(completed)
+    return completed
 
 
 def _validated(data: dict[str, Any]) -> Rubric:
     dimensions = data.get("dimensions")
     try:
-        # One at a time first, since pydantic would hold the faults of them all.
+        # Validate each dimension alone first, so that pydantic does not collect the faults of them
+        # all.
         for name, spec in dimensions.items() if isinstance(dimensions, dict) else ():
             Rubric.model_validate({"name": "", "dimensions": {name: spec}})
         return Rubric.model_validate(data)
     except ValidationError as error:
-        _explain(error)
+        _refuse_invalid(error)
 
 
-def _explain(error: ValidationError) -> NoReturn:
+def _refuse_invalid(error: ValidationError) -> NoReturn:
     # A misspelt key also shows as a missing one, and the misspelling is the cause.
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     path = [str(part) for part in fault["loc"]]
@@ -141,8 +142,8 @@ def _explain(error: ValidationError) -> NoReturn:
     refuse(key, f"{quoted(fault['input'])} {wanted}")
 
 
-def _tidied(data: dict[str, Any]) -> dict[str, Any]:
-    """Bands may be a plain list of where each begins; name those after their bounds."""
+def _with_shorthands_expanded(data: dict[str, Any]) -> dict[str, Any]:
+    """Put each `type` in lower case, and name bands that are given as a plain list of starts."""
     dimensions = data.get("dimensions")
     for spec in dimensions.values() if isinstance(dimensions, dict) else ():
         if isinstance(spec, dict) and isinstance(spec.get("type"), str):
@@ -154,7 +155,7 @@ def _tidied(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def _dimension(name: str, spec: Dimension) -> Dimension:
+def _checked_dimension(name: str, spec: Dimension) -> Dimension:
     key = f"dimensions.{name}"
     if clean_id(name, key, limits.NAME_CHARACTERS) != name or "=" in name:
         refuse(key, "a name cannot hold '=' or begin or end with a space")
@@ -166,7 +167,7 @@ def _dimension(name: str, spec: Dimension) -> Dimension:
     if spec.divisor <= 0:
         refuse(f"{key}.divisor", "must be above 0")
     if spec.type == "number":
-        spec = _number_dimension(key, spec)
+        spec = _checked_number(key, spec)
     elif spec.type != "boolean":
         _check_labels(f"{key}.labels", spec)
     scale = Scale(name, spec.model_copy(update={"aliases": {}, "not_applicable": None}))
@@ -197,7 +198,7 @@ def _check_labels(key: str, spec: Dimension) -> None:
         refuse(key, "write numbers without quotes, so that the composite uses their values")
 
 
-def _number_dimension(key: str, spec: Dimension) -> Dimension:
+def _checked_number(key: str, spec: Dimension) -> Dimension:
     if spec.min is None or spec.max is None or spec.min >= spec.max:
         refuse(key, "a number needs min and max, with min below max")
     bands = dict(sorted(spec.bands.items(), key=lambda band: band[1]))
@@ -222,12 +223,12 @@ def _on_scale(key: str, scale: Scale, value: Label) -> Label:
     return label
 
 
-def _clause(rubric: Rubric, name: str, value: Label | list[Label]) -> Label | list[Label]:
+def _checked_clause(rubric: Rubric, name: str, value: Label | list[Label]) -> Label | list[Label]:
     key = f"approve.{name}"
     if name == COMPOSITE:
         if isinstance(value, bool | str | list):
             refuse(key, "takes a minimum, as a number without quotes")
-        _need_weights(key, rubric)
+        _check_has_weights(key, rubric)
         return value
     if name not in rubric.dimensions:
         known = [COMPOSITE, *rubric.dimensions]
@@ -240,7 +241,7 @@ def _clause(rubric: Rubric, name: str, value: Label | list[Label]) -> Label | li
     return [_on_scale(key, scale, label) for label in value]
 
 
-def _need_weights(key: str, rubric: Rubric) -> None:
+def _check_has_weights(key: str, rubric: Rubric) -> None:
     if not any(spec.weight for spec in rubric.dimensions.values()):
         refuse(key, "there is no composite until at least one dimension has a weight")
 
@@ -261,4 +262,4 @@ def _check_policy(rubric: Rubric) -> None:
     if policy.borderline is not None:
         if len(policy.borderline) != 2 or policy.borderline[0] > policy.borderline[1]:
             refuse("policy.borderline", "give the lowest and highest composite, as in [2.5, 3.5]")
-        _need_weights("policy.borderline", rubric)
+        _check_has_weights("policy.borderline", rubric)

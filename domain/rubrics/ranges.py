@@ -8,12 +8,13 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 
 
 def composite_range(scorer: Scorer) -> list[Fraction]:
+    """The lowest and the highest composite, or an empty list if there are no weights."""
     terms = [_terms(scorer, name, weight) for name, weight in scorer.weights.items()]
     return [sum(map(end, terms), Fraction()) for end in (min, max)] if terms else []
 
 
 def best_composite(scorer: Scorer) -> Fraction:
-    """The highest that goes with scores which meet the approval rule's other clauses."""
+    """The highest composite of any scores that meet the approval rule's other clauses."""
     # An answer with no plan is weighed without the plan's dimensions.
     waivers = (frozenset[str](), scorer.rules.waivable(scorer.scales))
     return max(

@@ -19,7 +19,7 @@ _FALSE = "false f no n 0 falsch faux falso onwaar"
 
 
 def spelling(value: object) -> str | float:
-    """What is left of a score once case, spaces and the way of writing a number are set aside."""
+    """A score in a standard form that ignores case, spaces and how a number is written."""
     text = folded(str(value))
     number = text.replace("−", "-")
     if _NUMBER.fullmatch(number) and not _GROUPED.fullmatch(number):
@@ -52,17 +52,18 @@ class Scale:
         self.not_applicable = label_text(off[0]) if off else None
         self._off_scale = {spelling(label) for label in off}
         self._numeric = not any(isinstance(label, str) for label in self.labels)
-        # A raw score carries over to another version only if this is the same there.
+        # A raw score carries over to another rubric version only if the identity is the same.
         self.identity = (
             dimension.type,
             frozenset(self._written) if dimension.type == "nominal" else tuple(self.labels),
             dimension.min,
             dimension.max,
         )
-        # A series of observations carries over only if this is.
+        # A drift monitor's series carries over only if the layout, with its bands, is the same.
         self.layout = (self.identity, self.categories, self._band_starts)
 
     def read(self, value: object) -> Label:
+        """The score as it is stored, from any spelling of it. Refuses one that is off the scale."""
         if type(value) is str and value in self._written:
             return self._written[value]
         spelled = spelling(value)
@@ -84,15 +85,15 @@ class Scale:
         except InvalidInput:
             return None
 
-    def own(self, score: Label) -> Label:
-        """A score from a scale of the same identity, which may have had 1 for "1" or 1.0."""
+    def converted(self, score: Label) -> Label:
+        """Another version's score in this scale's form. That version may have had 1 for "1"."""
         if self.is_number or score == self.not_applicable:
             return score
         rank = self._ranks.get(score)
         return self._written[label_text(score)] if rank is None else self.labels[rank]
 
     def takes_over(self, other: "Scale", *, widening: bool) -> bool:
-        """Whether scores on the other are scores on this. With `widening`, it may add labels."""
+        """Whether the other scale's scores are valid here. `widening` allows added labels."""
         if self.identity == other.identity:
             return True
         nominal = self.dimension.type == other.dimension.type == "nominal"
@@ -109,6 +110,7 @@ class Scale:
         return listed([*([number] if self.is_number else self.categories), *off], "or")
 
     def category(self, score: Label) -> int | None:
+        """A label's place on the scale or a number's band, from 0. None if it has neither."""
         if score == self.not_applicable:
             return None
         if not self.is_number:
@@ -116,11 +118,14 @@ class Scale:
         return bisect_right(self._band_starts, float(score)) - 1 if self._band_starts else None
 
     def worth(self, score: Label) -> Fraction:
-        """A number counts as itself, true as 1, and a word as its place on the scale from 1."""
+        """What a score counts as in the composite.
+
+        A number counts as itself, true as 1, and a word as its place on the scale, from 1.
+        """
         if self._numeric and not isinstance(score, str):
             return exact(score)
         return Fraction(self._ranks[score] + 1)
 
     def height(self, score: Label) -> Fraction:
-        """What a minimum is compared with: the order of the labels, not their face value."""
+        """The value that is compared with a minimum. For a label, it is its place on the scale."""
         return self.worth(score) if self.is_number else Fraction(self._ranks[score])

@@ -25,6 +25,8 @@ VERDICTS: tuple[Verdict, Verdict] = ("rejected", "approved")
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """One dimension's part of a composite: `product` is `worth` / `divisor` × `weight`."""
+
     dimension: str
     score: Label
     worth: Fraction
@@ -46,6 +48,8 @@ class Check:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Assessment:
+    """What a rubric makes of one set of scores. `missing` are those needed for a verdict."""
+
     scores: Scores
     missing: tuple[str, ...]
     complete: bool
@@ -106,7 +110,10 @@ class Scorer:
         return {name: scale.labels[at] for (name, scale), at in given if at is not None}
 
     def is_of(self, rubric: Rubric) -> bool:
-        """Equal rubrics may still differ: the labels 1 and 1.0 are equal, but not one scale."""
+        """Whether this scorer is for exactly that rubric.
+
+        Equality is not enough: the labels 1 and 1.0 are equal in Python, but give other scales.
+        """
         return self.rubric == rubric and all(
             scale.identity == Scale(name, rubric.dimensions[name]).identity
             for name, scale in self.scales.items()
@@ -120,17 +127,17 @@ class Scorer:
             if new and score == old.not_applicable:
                 kept |= {} if new.not_applicable is None else {name: new.not_applicable}
             elif new and new.takes_over(old, widening=self.widening):
-                kept[name] = new.own(score)
+                kept[name] = new.converted(score)
         return kept
 
     def unasked(self, scores: Mapping[str, Label]) -> frozenset[str]:
         """The dimensions whose condition these scores do not meet."""
-        out: set[str] = set()
+        unasked: set[str] = set()
         # A condition may only name dimensions that come before it.
         for name, condition in self.conditions.items():
-            if any(n in out or scores.get(n) not in labels_in(v) for n, v in condition.items()):
-                out.add(name)
-        return frozenset(out)
+            if any(n in unasked or scores.get(n) not in labels_in(v) for n, v in condition.items()):
+                unasked.add(name)
+        return frozenset(unasked)
 
     def _show(self, composite: Fraction) -> str:
         thresholds = [] if self.threshold is None else [self.threshold]
@@ -175,9 +182,11 @@ class Scorer:
         return weights, clauses, [name for name in self.scales if name in needed]
 
     def waived(self, scores: Scores, has_plan: bool) -> frozenset[str]:
+        """The dimensions that a rating with these scores need not have."""
         return self.rules.waived(self.scales, scores, has_plan) | self.unasked(scores)
 
     def weights_without(self, waived: frozenset[str]) -> dict[str, Fraction]:
+        """The weights of the other dimensions, scaled up so that their total is unchanged."""
         kept = {name: weight for name, weight in self.weights.items() if name not in waived}
         if not kept or len(kept) == len(self.weights):
             return self.weights
@@ -206,6 +215,7 @@ class Scorer:
         return Check(name, score, required, margin >= 0, margin)
 
     def is_gap(self, scale: Scale, one: int, other: int) -> bool:
+        """Whether two categories are far enough apart to raise `score_gap`."""
         steps = self.policy.flag_gap if scale.ordered and not self.policy.consensus else 1
         return abs(one - other) >= steps
 

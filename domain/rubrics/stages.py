@@ -20,7 +20,7 @@ def check_stage(rubric: Rubric, adopted: AdoptedRubrics) -> None:
 
 
 def stages_before(name: str, adopted: AdoptedRubrics) -> list[str]:
-    """The nearest first."""
+    """The names of the earlier stages, the nearest first."""
     found: list[str] = []
     while (before := adopted.rubrics[name][-1].rubric.follows) and before not in found:
         found.append(name := before)
@@ -28,7 +28,12 @@ def stages_before(name: str, adopted: AdoptedRubrics) -> list[str]:
 
 
 def in_order(adopted: AdoptedRubrics, like: str | None = None) -> list[str]:
-    """Each stage after the one that it follows. With `like`, only the stages of its review."""
+    """The rubrics' names, each after the stage that it follows.
+
+    With `like`, only the stages of the same review as that rubric.
+    """
     paths = {name: [*reversed(stages_before(name, adopted)), name] for name in adopted.rubrics}
-    own = [name for name in paths if like is None or paths[name][0] == paths.get(like, [like])[0]]
-    return sorted(own, key=paths.__getitem__)
+    chosen = [
+        name for name in paths if like is None or paths[name][0] == paths.get(like, [like])[0]
+    ]
+    return sorted(chosen, key=paths.__getitem__)

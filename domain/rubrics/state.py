@@ -9,7 +9,7 @@ from verdict_ledger.domain.rubrics.scoring import Scorer, scorer_of
 
 class AdoptedRubrics:
     def __init__(self) -> None:
-        # By name, the first version first.
+        # Both are by the rubric's name, and list its versions from the first.
         self.rubrics: dict[str, list[Scorer]] = {}
         self.adoptions: dict[str, list[Record[RubricAdopted]]] = {}
 

@@ -15,7 +15,7 @@ def is_review(rubric: Rubric) -> bool:
 
 
 def status_word(status: str, rubric: Rubric) -> str:
-    """For people to read. What is stored, filtered by and given to programs is the status."""
+    """A status as people read it. Storage, filters and JSON always use the status itself."""
     return _IN_A_REVIEW.get(status, status) if is_review(rubric) else status
 
 

@@ -22,7 +22,7 @@ from verdict_ledger.domain.items.status import (
     LEGACY_SCORES,
     composite_of,
     composite_of_rater,
-    is_nobodys,
+    is_mean_nobody_gave,
     kind_of_text,
     status_of,
 )
@@ -222,7 +222,7 @@ def card_of(item: Item) -> Card:
         position=item.position,
         tags=dict(sorted(revision.tags.items())),
         paper=paper_of(content),
-        composite_is_mean=is_nobodys(revision, composite),
+        composite_is_mean=is_mean_nobody_gave(revision, composite),
         changed_after_rating=changed_after_rating(item),
         messages=content.messages,
         text_kind=kind_of_text(revision),
@@ -231,7 +231,7 @@ def card_of(item: Item) -> Card:
 
 
 def _withdrawn(item: Item) -> Card:
-    """It keeps the content that it had, so that a reader can tell what it was."""
+    """A withdrawn item's card keeps its last content, so that a reader can tell what it was."""
     last = card_of(as_it_was(item, item.position - 1))
     return replace(
         last,

@@ -14,7 +14,8 @@ FLAG_WORDS: dict[FlagReason, str] = {
     "aspects_differ": "The raters differ on an aspect",
     "quotation_not_found": "The quotation does not match the paper",
 }
-# The verdicts in the notes that the ledger writes itself. A name never ends a clause there.
+# Matches a verdict in a note that the ledger wrote. In those notes a verdict ends a clause and a
+# rater's name never does, so a rater called "approved" is not matched.
 _VERDICT = re.compile(r"(?<= )(approved|rejected)(?=[;,] |$)")
 _NAMING_VERDICTS = ("verdicts_differ", "judge_inconsistent", "lost_approval")
 

@@ -8,7 +8,7 @@ from verdict_ledger.projections.engine.store import Above, AnyOf, Store, Where
 
 
 def having_tags(store: Store, streams: list[str], tags: Wanted, rubric: str | None) -> list[str]:
-    """Those of a rubric's streams whose items have all these tags."""
+    """Those of these streams whose items have all the tags."""
     if not tags:
         return streams
     tagged = store.tally(CARDS, ("key",), {"rubric": rubric, "tags": with_tags(tags)})

@@ -6,15 +6,15 @@ from verdict_ledger.domain.keyboard import as_typed
 from verdict_ledger.domain.papers.ids import id_key
 
 SEARCHED_TERMS = 50
-# Not the one in 1,298.
+# Any comma but one between digits, as in 1,298.
 _COMMA = re.compile(r",(?:(?!\d)|(?<!\d,))")
-# A label stays with the id that follows it.
+# A word. "doi:" or "pmid:" and the id after it count as one word.
 _WORD = re.compile(r"(?:(?:doi|pmid):? (?=\d))?\S+")
 _AROUND_A_WORD = ".;:!?()[]' "
 
 
 def searchable(*texts: str | None) -> str:
-    """A line for each, so that no phrase runs from one into the next."""
+    """Texts as a search sees them. Each has its own line, so that no phrase spans two."""
     return "\n".join(" ".join(_typed(t).replace('"', " ").split()) for t in texts if t)
 
 
@@ -30,7 +30,7 @@ def terms_of(search: str) -> list[str]:
 
 
 def spellings_of(term: str) -> tuple[str, ...]:
-    """A DOI or PubMed id, given with a label or as a link, also matches as papers' rows have it."""
+    """The forms of a term to look for. A DOI or PubMed id also matches in its stored form."""
     return tuple(dict.fromkeys([term, id_key(term)]))
 
 

@@ -36,8 +36,8 @@ SEARCHED = (
 )
 NOT_SEARCHED = "notes, flags, reasons and earlier revisions"
 NOTHING_WAITS = "Nothing waits."
-AUTHORS = 12
-# As `at_positions` writes them.
+_MOST_AUTHORS = 12
+# Matches a list of positions as `at_positions` writes it.
 _POSITIONS = re.compile(r"(?:recorded )?at positions? (\d+(?:, \d+)*(?: and [\d,]*\d(?: more)?)?)")
 _WORST_FIRST = ("refuted", "unclear", "supported")
 
@@ -47,7 +47,7 @@ def moment(when: datetime) -> str:
 
 
 def minute(when: datetime) -> str:
-    """As an “As of” field takes it."""
+    """A time to the minute, in a form that an “As of” field accepts."""
     return f"{when:%Y-%m-%d %H:%M} UTC"
 
 
@@ -65,7 +65,10 @@ def version_line(card: Card) -> str:
 
 
 def conversation(messages: Messages) -> list[tuple[str, str, str]]:
-    """Each step's heading and words, and whose it is: a role's, or `call` for a call of a tool."""
+    """The steps of a conversation, each as a heading, its words and its role.
+
+    A call of a tool is a step of its own, with the role `call`.
+    """
     if messages == blanks.conversation(messages):
         return [("conversation", blanks.ERASED, "system")]
     steps = []
@@ -83,10 +86,10 @@ def conversation(messages: Messages) -> list[tuple[str, str, str]]:
 
 def paper_facts(paper: Paper) -> Facts:
     authors = paper.authors or []
-    more = [f"and {len(authors) - AUTHORS:,} more"] * (len(authors) > AUTHORS)
+    more = [f"and {len(authors) - _MOST_AUTHORS:,} more"] * (len(authors) > _MOST_AUTHORS)
     return with_text(
         ("Title", paper.title or "None is given."),
-        ("Authors", "; ".join(authors[:AUTHORS] + more)),
+        ("Authors", "; ".join(authors[:_MOST_AUTHORS] + more)),
         ("Published", _joined([paper.journal, paper.year])),
         ("DOI", paper.doi),
         ("Abstract", paper.abstract or "The record has none."),
@@ -94,7 +97,7 @@ def paper_facts(paper: Paper) -> Facts:
 
 
 def citation(paper: Paper) -> str:
-    """What follows its title in a list."""
+    """The authors, journal, year and DOI that follow a paper's title in a list."""
     authors = paper.authors or []
     names = "; ".join(authors[:3]) + " et al." * (len(authors) > 3)
     return " · ".join(filter(None, [names, _joined([paper.journal, paper.year]), paper.doi]))
@@ -234,51 +237,54 @@ def open_flag(card: Card, flag: CardFlag) -> str:
     return f"Open flag {flag.reason}{_by_whom(flag)}{when}: {flag.note}"
 
 
-def next_step(found: Coverage) -> str:
+def next_step(coverage: Coverage) -> str:
     """A plan can be rated before there is an answer, and so before there is a next action."""
-    if found.fit_though_short:
+    if coverage.fit_though_short:
         return FIT_THOUGH_SHORT
-    if found.next_action:
-        return found.next_action.replace("_", " ")
-    if found.plan_advice and not found.answer_band:
-        return found.plan_advice
-    return "finish rating it" if found.scores else "rate it"
+    if coverage.next_action:
+        return coverage.next_action.replace("_", " ")
+    if coverage.plan_advice and not coverage.answer_band:
+        return coverage.plan_advice
+    return "finish rating it" if coverage.scores else "rate it"
 
 
-def coverage_facts(found: Coverage) -> Facts:
-    verified = found.factuality_score
+def coverage_facts(coverage: Coverage) -> Facts:
+    verified = coverage.factuality_score
     return with_text(
-        ("Next action", next_step(found)),
-        ("Plan", ": ".join(filter(None, [found.plan_band, found.plan_advice]))),
-        ("Answer", ": ".join(filter(None, [found.answer_band, found.answer_advice]))),
+        ("Next action", next_step(coverage)),
+        ("Plan", ": ".join(filter(None, [coverage.plan_band, coverage.plan_advice]))),
+        ("Answer", ": ".join(filter(None, [coverage.answer_band, coverage.answer_advice]))),
         ("Factuality", "not verified" if verified is None else str(verified)),
     )
 
 
-def coverage_points(found: Coverage) -> list[tuple[str, list[str]]]:
+def coverage_points(coverage: Coverage) -> list[tuple[str, list[str]]]:
     """What the raters found missing or suggested, under its headings."""
     suggestions = [
         ": ".join(filter(None, [_joined([s.priority, s.level]), s.suggestion]))
-        for s in found.suggestions
+        for s in coverage.suggestions
     ]
     lists = [
-        ("Add to the plan", found.plan_refinements),
-        ("Add to the answer", found.answer_refinements),
-        *((f"{kind.title()} facts", found.facts.get(kind, [])) for kind in _WORST_FIRST),
-        ("Raters differ on", [_difference(one) for one in found.aspect_differences]),
-        ("Redundant in the plan", found.redundant_aspects),
-        ("Covered beyond the plan", found.additional_coverage),
+        ("Add to the plan", coverage.plan_refinements),
+        ("Add to the answer", coverage.answer_refinements),
+        *((f"{kind.title()} facts", coverage.facts.get(kind, [])) for kind in _WORST_FIRST),
+        (
+            "Raters differ on",
+            [_difference(difference) for difference in coverage.aspect_differences],
+        ),
+        ("Redundant in the plan", coverage.redundant_aspects),
+        ("Covered beyond the plan", coverage.additional_coverage),
         ("Suggestions", suggestions),
     ]
     return [(title, points) for title, points in lists if points]
 
 
-def _difference(one: AspectDifference) -> str:
+def _difference(difference: AspectDifference) -> str:
     sides: dict[str, list[str]] = {}
-    for rater, status in one.statuses.items():
+    for rater, status in difference.statuses.items():
         sides.setdefault(status, []).append(rater)
     given = "; ".join(f"{status} by {listed(raters)}" for status, raters in sides.items())
-    return f"{one.number}. {one.aspect}: {given}"
+    return f"{difference.number}. {difference.aspect}: {given}"
 
 
 def reconciled_by(final: CardReconciliation) -> str:
@@ -315,12 +321,14 @@ def recorded_by(step: HistoryEntry) -> str:
 
 
 def with_times(step: HistoryEntry, history: Sequence[HistoryEntry]) -> str:
-    """For a page: a withdrawal or an erasure names the steps that it took by their times."""
+    """A step's summary for a web page, which names earlier steps by time and not by position."""
     if step.carried_from:
         return f"Carried over in a merge or a split: {step.summary.partition(': ')[2]}"
-    if not (taken := {*map(int, step.data.get("positions") or step.data.get("commitments") or ())}):
+    if not (
+        positions := {*map(int, step.data.get("positions") or step.data.get("commitments") or ())}
+    ):
         return step.summary
-    times = sorted({minute(s.recorded_at) for s in history if s.position in taken})
+    times = sorted({minute(s.recorded_at) for s in history if s.position in positions})
     when = f"from {times[0]} to {times[-1]}" if times[1:] else f"on {times[0]}" if times else ""
     return _POSITIONS.sub(f"recorded {when or 'earlier'}", step.summary, count=1)
 

@@ -45,12 +45,15 @@ from verdict_ledger.projections.engine.store import Holding, Table
 from verdict_ledger.projections.replay.plain_items import plain_ratings
 from verdict_ledger.projections.write_up.item_facts import pack_facts
 
+# The values of the column `queue`, in the order of the queue.
 FLAGGED, BORDERLINE, NEEDS_RERATING, PENDING = range(4)
-# The turns in which items are offered to raters. An item that needs nobody is only ever an extra.
-LOST_ONE, LOST_MORE, LACKS_ONE, BEGUN, UNTOUCHED = TURNS = range(5)
+# The values of the column `turn`: the order in which items are offered to raters. An item that
+# needs nobody is offered only as an extra.
+TURNS = range(5)
+RETRACTED_NEEDS_ONE, RETRACTED_NEEDS_MORE, BEGUN_NEEDS_ONE, BEGUN_NEEDS_MORE, UNTOUCHED = TURNS
 NEEDS_NOBODY = 5
-# Those of the items that need a rating after a retraction.
-RETRACTED = (LOST_ONE, LOST_MORE)
+# The turns of the items that need a rating after a retraction.
+RETRACTED = (RETRACTED_NEEDS_ONE, RETRACTED_NEEDS_MORE)
 # An index entry has a limited size, so only this many characters of `rounds` go into one.
 _INDEXED_CHARACTERS = 500
 
@@ -69,7 +72,7 @@ class CardRow(NamedTuple):
     queue: int | None
     first_position: int
     last_position: int
-    # Unlike the one above, this counts the events of trials.
+    # Unlike `last_position`, this counts the events of trials.
     changed_at: int
     # A hash of the key, which lays the items out in no meaningful order.
     shuffled: int
@@ -77,9 +80,9 @@ class CardRow(NamedTuple):
     rated_by: str
     # While it needs a rating: the set of those whose own rating of it was retracted.
     retracted: str | None
-    # A digest, which fits an index. Items that have the same one can be offered to the same people.
+    # Items with the same panel can be offered to the same people. It is a digest, to fit an index.
     panel: int
-    # What a search looks in.
+    # The text that a search looks in.
     words: str
     # All that a replay needs to know of its ratings, or None if it needs the item's events.
     plain_ratings: str | None
@@ -96,10 +99,10 @@ class CardRow(NamedTuple):
     # Each ruling that had it redone, and how many there are. The count is there to be indexed.
     redoings: str | None
     redone: int | None
-    # For a claim: what names its paper and, if it quotes that, the last check. See `check_in`.
+    # For a claim: the name of its paper, and the last check of its quotation. See `check_in`.
     source: str | None
     quotation: str | None
-    # What the methods section counts of it.
+    # What the methods section counts about the item. See `pack_facts`.
     facts: str
     fact_details: str | None
 
@@ -172,8 +175,10 @@ def card_row(item: Item) -> CardRow:
 
 
 class RowCheck(NamedTuple):
+    """The last check of a claim's quotation, as the column `quotation` holds it."""
+
     result: str
-    # The digest of the document that came nearest, or nothing, and of all that were searched.
+    # The digest of the document with the nearest match, or "", and those of all that were searched.
     sha256: str
     among: list[str]
 
@@ -204,8 +209,8 @@ def _turn(revision: Revision, needs: int, *, retracted: bool) -> int:
     if not needs:
         return NEEDS_NOBODY
     if retracted:
-        return LOST_ONE if needs == 1 else LOST_MORE
-    return UNTOUCHED if not revision.raters else LACKS_ONE if needs == 1 else BEGUN
+        return RETRACTED_NEEDS_ONE if needs == 1 else RETRACTED_NEEDS_MORE
+    return UNTOUCHED if not revision.raters else BEGUN_NEEDS_ONE if needs == 1 else BEGUN_NEEDS_MORE
 
 
 def _words(item: str, content: Content | None) -> str:
@@ -217,7 +222,10 @@ def _words(item: str, content: Content | None) -> str:
 
 
 def _citation(content: Content) -> str | None:
-    """As one text, which is quicker to prepare than several. The title is in the item's text."""
+    """A paper's citation as one text, which is quicker to make searchable than several.
+
+    The title is left out, since it is in the item's text.
+    """
     if not (paper := content.details and paper_of(content)):
         return None
     pmid = paper.pmid and f"pmid-{paper.pmid}"
@@ -226,6 +234,7 @@ def _citation(content: Content) -> str | None:
 
 
 def rated_by(*raters: str | None, wanted: bool = True) -> Holding | None:
+    """A condition on the column `rated_by`: that these raters have finished the item, or not."""
     keys = [handle_key(clean_handle(rater)) for rater in raters if rater is not None]
     return Holding([text for key in keys for text in in_set(key).texts], wanted) if keys else None
 

@@ -11,7 +11,7 @@ from verdict_ledger.projections.cards.table import CARDS
 from verdict_ledger.projections.engine.packing import unpack_tags, with_tags
 from verdict_ledger.projections.engine.store import Store
 
-SHOWN = 30
+_MOST_LISTED = 30
 # Each tag's name, with the values that it has.
 KnownTags = dict[str, set[str]]
 
@@ -28,12 +28,15 @@ def checked_name(known: KnownTags, name: str) -> str:
     name = clean_id(name, "tag")
     if found := spelling_among(name, sorted(known)):
         return found
-    there = f"Tags: {some_of(sorted(known), SHOWN)}." if known else "No item has a tag."
+    there = f"Tags: {some_of(sorted(known), _MOST_LISTED)}." if known else "No item has a tag."
     raise NotFound(f"There is no tag {name!r}.{suggestion(name, known)} {there}")
 
 
 def checked_where(store: Store, rubric: str | None, where: Wanted | None) -> Scope:
-    """The tags as they are stored. One that no item has is more likely a slip than a question."""
+    """The wanted tags, spelt as they are stored.
+
+    One that no item has is refused as a likely typo.
+    """
     if not isinstance(where, Mapping | None):
         raise InvalidInput("where must be a dict of tags.", "where")
     known, checked = known_tags(store, rubric) if where else {}, dict[str, set[str]]()
@@ -41,28 +44,33 @@ def checked_where(store: Store, rubric: str | None, where: Wanted | None) -> Sco
         name = checked_name(known, given)
         several = values if values and isinstance(values, list | tuple) else [values]
         wanted = {clean_id(value, name) for value in several}
-        checked.setdefault(_spelling(store, rubric, known, name, wanted), set()).update(wanted)
-    return {name: sorted(own) if len(own) > 1 else min(own) for name, own in checked.items()}
+        checked.setdefault(_stored_name(store, rubric, known, name, wanted), set()).update(wanted)
+    return {
+        name: sorted(chosen) if len(chosen) > 1 else min(chosen) for name, chosen in checked.items()
+    }
 
 
-def _spelling(
+def _stored_name(
     store: Store, rubric: str | None, known: KnownTags, name: str, wanted: set[str]
 ) -> str:
-    """Items may spell one name in different ways, and a query can match only one of them."""
+    """The one spelling of a tag's name under which items have the wanted values.
+
+    Items may spell a name in different ways, and a query can match only one of them.
+    """
     spellings = [other for other in sorted(known) if handle_key(other) == handle_key(name)]
     values = {each for other in spellings for each in known[other]}
     for value in sorted(wanted - values):
         raise NotFound(
             f"No item has {name}={value}.{suggestion(value, values)} "
-            f"Its values: {some_of(sorted(values), SHOWN)}."
+            f"Its values: {some_of(sorted(values), _MOST_LISTED)}."
         )
-    having = [(other, min(own)) for other in spellings if (own := wanted & known[other])]
+    having = [(other, min(matched)) for other in spellings if (matched := wanted & known[other])]
     if len(having) > 1:
-        odd = {"rubric": rubric, "tags": with_tags(dict(having[:1]))}
-        items = {item for (item,) in store.tally(CARDS, ("item",), odd)}
+        with_first_spelling = {"rubric": rubric, "tags": with_tags(dict(having[:1]))}
+        items = {item for (item,) in store.tally(CARDS, ("item",), with_first_spelling)}
         raise Refused(
             f"Some items have {'='.join(having[0])} and others {'='.join(having[1])}, so either "
-            f"would leave some out. These have the first: {some_of(sorted(items), SHOWN)}."
+            f"would leave some out. These have the first: {some_of(sorted(items), _MOST_LISTED)}."
             + remedy("Remove it from each with ", Job("tag"), ", and then set the other.")
         )
     return having[0][0]

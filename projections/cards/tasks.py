@@ -132,8 +132,8 @@ def task_of(
     content = without_author(revision.content or Content(), revision.tags)
     rater = revision.raters.get(name)
     scorer = revision.rating_scorer
-    rubric, own = scorer.rubric, (rater.aspects if rater else None) or {}
-    aspects = [own.get(place) for place, _ in enumerate(content.plan or ())]
+    rubric, statuses = scorer.rubric, (rater.aspects if rater else None) or {}
+    aspects = [statuses.get(place) for place, _ in enumerate(content.plan or ())]
     system = value_of(revision.tags, SYSTEM)
     title, year = ((content.details or {}).get(field) for field in ("title", "year"))
     note = rater.ratings[-1].event.note if rater and rater.ratings else None
@@ -170,7 +170,7 @@ def task_of(
 
 
 def title_of(task: Task) -> str:
-    """What to call it in a sentence: a paper's title, or else its name."""
+    """What to call the item in a sentence: a paper's title, or else the task's name."""
     title = task.paper and task.paper.title
     if not title:
         return task.name
@@ -178,7 +178,10 @@ def title_of(task: Task) -> str:
 
 
 def in_retest(task: Task, item: Item, retests: Sequence[Retest]) -> Task:
-    """`retests` are the rater's open ones. What they said of those items before is left out."""
+    """The task as a retest asks it, without the rater's earlier answers.
+
+    `retests` are the rater's open retests. A task that is in none of them is unchanged.
+    """
     if not any(item.stream in retest.drawn for retest in retests):
         return task
     task = replace(task, scores={}, note=None, aspects=task.aspects and [None] * len(task.aspects))
@@ -198,6 +201,7 @@ def in_retest(task: Task, item: Item, retests: Sequence[Retest]) -> Task:
 
 
 def _asked_at(item: Item) -> int:
+    """The position of the last change to the latest revision's text or rubric version."""
     first, *rest = (r for r in item.records if r.event.revision == item.latest.number)
     changes = [r for r in rest if isinstance(r.event, ItemSubmitted | ItemHeld | ItemMoved)]
     return [first, *changes][-1].position

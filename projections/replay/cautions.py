@@ -10,7 +10,7 @@ from verdict_ledger.domain.rubrics.ranges import best_composite
 from verdict_ledger.domain.rubrics.scoring import Scorer
 
 
-def of_adopting(candidate: Scorer, certificates: Iterable[Standing]) -> list[Caution]:
+def adoption_cautions(candidate: Scorer, certificates: Iterable[Standing]) -> list[Caution]:
     return [*_unreachable(candidate), *_lapsing(candidate, certificates)]
 
 
@@ -42,7 +42,7 @@ def _lapsing(candidate: Scorer, certificates: Iterable[Standing]) -> list[Cautio
     ]
 
 
-def of_lost_claims(requirements: Sequence[str]) -> list[Caution]:
+def lost_claim_cautions(requirements: Sequence[str]) -> list[Caution]:
     if not requirements:
         return []
     text = (

@@ -1,9 +1,9 @@
-"""Which items a replay can take in groups, and what it may then know of them.
+"""Which items a replay can take in groups.
 
-An item is plain if its row tells all that a rule can read of it. That is worked out from the
-fields of `Revision` and `Rater` themselves: a field that is not listed here must be unset. So items
-that use a field which is added later are replayed one by one, provided that it is falsy only while
-it is unset.
+An item is plain if its row in `cards` holds all that a rule can read of it. That is worked out from
+the fields of `Revision` and `Rater`: any field that is not listed here must be unset. So an item
+that uses a field which is added later is replayed on its own, as long as that field is falsy only
+while it is unset.
 """
 
 from operator import attrgetter
@@ -11,13 +11,14 @@ from operator import attrgetter
 from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.projections.engine.packing import pack_names, pack_rating
 
-# These are in the row, or follow from what is.
+# The fields that are in the row, or follow from it.
 _IN_THE_ROW = {
     *("number", "version", "versions", "scorer", "open_flags", "raters", "tally", "unsettled"),
     *("name", "kind", "position", "ratings", "in_effect", "current", "independent"),
 }
-# These are not. They are removed from the item that stands for a group, so that a rule which
-# begins to read one fails at once, and does not give one item's answer for all.
+# The fields that are not in the row, and that a replay's rules do not read. They are deleted from
+# the item that represents a group. So a rule that starts to read one fails at once, and does not
+# give one item's answer for the whole group.
 _WITHHELD = (
     "began",
     "content",
@@ -55,7 +56,8 @@ def plain_ratings(item: Item) -> str | None:
     return pack_names(ratings)
 
 
-def as_stand_in(item: Item) -> Item:
+def as_representative(item: Item) -> Item:
+    """Delete the fields in which the item may differ from the rest of its group."""
     for name in _WITHHELD:
         delattr(item.latest, name)
     return item

@@ -19,12 +19,12 @@ from verdict_ledger.projections.engine.packing import votes_on
 from verdict_ledger.projections.engine.store import Store
 from verdict_ledger.projections.replay import cautions
 from verdict_ledger.projections.replay.report import Flip, Replay
-from verdict_ledger.projections.replay.sides import Side, agreement_change, gap_changes
+from verdict_ledger.projections.replay.sides import RubricCounts, agreement_change, gap_changes
 from verdict_ledger.projections.reports.conclusions import conclusion
 from verdict_ledger.projections.reports.gaps import count_claims
 
 
-class Counted(NamedTuple):
+class ItemCounts(NamedTuple):
     """What one item adds to its rubric's counts."""
 
     requirement: str | None
@@ -39,9 +39,9 @@ class Counted(NamedTuple):
         return self.requirement, status, self.composite
 
 
-def counted_as(item: Item) -> Counted:
+def counts_of(item: Item) -> ItemCounts:
     revision = item.latest
-    return Counted(
+    return ItemCounts(
         revision.content.requirement if revision.content else None,
         status_of(revision),
         composite_of(revision),
@@ -51,17 +51,19 @@ def counted_as(item: Item) -> Counted:
     )
 
 
-class Preview:
+class DryRunReplay:
+    """Builds a `Replay` from a rubric's stored counts and the items that a dry run changes."""
+
     def __init__(self, store: Store, versions: Sequence[Scorer], excluded: Collection[str]) -> None:
         self._versions, self._excluded = versions, excluded
-        self._before = _stored(store, versions[-1].rubric.name, excluded)
+        self._before = _stored_counts(store, versions[-1].rubric.name, excluded)
         self._after, self._kept = deepcopy(self._before), self._before.claims.copy()
         self._flips: list[Flip] = []
         self._flags: Counter[str] = Counter()
 
-    def see(self, was: Counted, item: Item) -> None:
-        """The item has just been changed, and may have left."""
-        now = counted_as(item) if item.revisions else None
+    def see(self, was: ItemCounts, item: Item) -> None:
+        """Count a change to an item, which may have been withdrawn. `was` is from before it."""
+        now = counts_of(item) if item.revisions else None
         for counted, sign in ((was, -1), (now, 1)):
             if counted:
                 self._after.statuses[counted.status] += sign
@@ -106,16 +108,18 @@ class Preview:
             flags_closed=self._flags["closed"],
             agreement=agreement_change(scorer.rubric.name, before, after),
             gaps=gaps,
-            cautions=[*cautions.of_lost_claims([g.id for g in gaps if g.rose_by_losing_claims])],
+            cautions=[
+                *cautions.lost_claim_cautions([g.id for g in gaps if g.rose_by_losing_claims])
+            ],
         )
 
 
-def _stored(store: Store, rubric: str, excluded: Collection[str]) -> Side:
-    side, where = Side(), {"rubric": rubric}
+def _stored_counts(store: Store, rubric: str, excluded: Collection[str]) -> RubricCounts:
+    counts, where = RubricCounts(), {"rubric": rubric}
     claims, _ = count_claims(store, rubric, excluded)
     for (requirement, status, composite), count in claims.items():
-        side.statuses["approved" if status == DOUBTED else status] += count
-        side.claims[requirement, status, composite and Fraction(composite)] += count
+        counts.statuses["approved" if status == DOUBTED else status] += count
+        counts.claims[requirement, status, composite and Fraction(composite)] += count
     for votes, count in store.tally(VOTES, ("panel", votes_on("independent", 0)), where).items():
-        side.verdicts[pattern_of(*votes)] += count
-    return side
+        counts.verdicts[pattern_of(*votes)] += count
+    return counts

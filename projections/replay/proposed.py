@@ -1,23 +1,28 @@
-"""A replay as a motion stores it. Each key is spelt out, so that the view is free to change."""
+"""A replay as a motion stores it.
+
+Each key is listed here, so that a change to `Replay` does not change what is stored.
+"""
 
 from typing import Any
 
 from verdict_ledger.projections.replay.report import Flip, Replay
 
-# How much of each long list is kept.
-LISTED = 200
+# How many entries of each long list are stored.
+_MOST_KEPT = 200
 
 
 def as_proposed(replay: Replay) -> dict[str, Any]:
     change = replay.agreement
     return {
         **_fields(replay, "rubric version as_of changes before after"),
-        "flips": [_flip(flip) for flip in replay.flips[:LISTED]],
+        "flips": [_flip(flip) for flip in replay.flips[:_MOST_KEPT]],
         "unchanged": replay.unchanged,
-        "needs_rerating": replay.needs_rerating[:LISTED],
+        "needs_rerating": replay.needs_rerating[:_MOST_KEPT],
         "reconciliations": replay.reconciliations,
-        "overruled": [_fields(one, "item verdict scores_say") for one in replay.overruled[:LISTED]],
-        "legacy": replay.legacy[:LISTED],
+        "overruled": [
+            _fields(one, "item verdict scores_say") for one in replay.overruled[:_MOST_KEPT]
+        ],
+        "legacy": replay.legacy[:_MOST_KEPT],
         **_fields(replay, "flags_raised flags_closed"),
         "agreement": change
         and {

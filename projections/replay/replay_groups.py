@@ -32,11 +32,11 @@ from verdict_ledger.domain.rubrics.scoring import Assessment, Scorer
 from verdict_ledger.projections.agreement.table import Pattern, verdict_pattern
 from verdict_ledger.projections.cards.table import CardRow
 from verdict_ledger.projections.engine.packing import unpack_names, unpack_rating
-from verdict_ledger.projections.replay.plain_items import as_stand_in
+from verdict_ledger.projections.replay.plain_items import as_representative
 from verdict_ledger.projections.reports.conclusions import conclusion
 from verdict_ledger.projections.reports.why import Clause, clause_of
 
-GROUPS_KEPT = 20_000
+_MOST_GROUPS_CACHED = 20_000
 
 
 @dataclass(slots=True)
@@ -52,10 +52,13 @@ class Rescored:
 
 
 @dataclass(slots=True, eq=False)
-class Effect:
+class ItemEffect:
+    """What a candidate rubric does to one item, or to each item of a group."""
+
     # Each pair is before and after.
     statuses: tuple[Status, Status]
     verdicts: tuple[list[Pattern], list[Pattern]]
+    # Whether the item keeps its version until it is re-rated.
     held: bool
     legacy: bool
     counts: Counter[str]
@@ -75,15 +78,15 @@ class Effect:
         return before, before if self.held else mean(after)
 
 
-class StandIn(NamedTuple):
+class TrialStandIn(NamedTuple):
     """A trial whose ratings take the place of a judge's."""
 
     trial: TrialOpened
     judge: str
 
 
-def _rate_again(item: Item, stand_in: StandIn, counts: Counter[str]) -> None:
-    """Rate as `judge --stale` would after adoption, if the judge answered as it did on trial."""
+def _apply_trial_rating(item: Item, stand_in: TrialStandIn, counts: Counter[str]) -> None:
+    """Give the item the trial's rating, as if `judge --stale` got that answer after adoption."""
     revision, last = item.latest, item.records[-1]
     if event := in_place_of(stand_in.judge, revision, stand_in.trial, len(item.versions)):
         evolve(item, replace(last, event=event, position=last.position + 1, erased=False))
@@ -92,13 +95,15 @@ def _rate_again(item: Item, stand_in: StandIn, counts: Counter[str]) -> None:
         counts["uncovered"] = 1
 
 
-def effect_on(item: Item, stand_in: StandIn | None = None) -> tuple[Effect, list[Rescored]]:
+def effect_on(
+    item: Item, stand_in: TrialStandIn | None = None
+) -> tuple[ItemEffect, list[Rescored]]:
     """What the candidate does to an item. This moves the item, in memory, to the candidate."""
     revision, counts = item.latest, Counter[str]()
     status, composite, verdicts = status_of(revision), composite_of(revision), _verdicts(item)
-    was, version, overruled = _deciding(revision), len(item.versions), None
+    was, version, overruled = _deciding_scores(revision), len(item.versions), None
     if stand_in:
-        _rate_again(item, stand_in, counts)
+        _apply_trial_rating(item, stand_in, counts)
     held = not fits(revision, version)
     counts["reworded"] = sum(
         read_other_words(revision, r, version) for r in revision.raters.values()
@@ -111,7 +116,9 @@ def effect_on(item: Item, stand_in: StandIn | None = None) -> tuple[Effect, list
         counts["unchanged"] = status_of(revision) == status
         if revision.reconciliation and (stated := revision.reconciliation.event.verdict):
             counts["reconciliations"], overruled = 1, _overruled(revision, stated)
-    ratings = [_rescored(name, was.get(name), now) for name, now in _deciding(revision).items()]
+    ratings = [
+        _rescored(name, was.get(name), now) for name, now in _deciding_scores(revision).items()
+    ]
     statuses = status, status_of(revision)
     explained = statuses[0] == statuses[1] or (
         statuses[1] not in ("pending", "scored")
@@ -119,7 +126,7 @@ def effect_on(item: Item, stand_in: StandIn | None = None) -> tuple[Effect, list
             reasons_for(revision.scorer, v.name, v.before, v.after)[1] for v in ratings if v.changed
         )
     )
-    return Effect(
+    return ItemEffect(
         statuses,
         (verdicts, _verdicts(item)),
         held,
@@ -139,7 +146,8 @@ def _verdicts(item: Item) -> list[Pattern]:
     return [verdict_pattern(revision) for revision in item.revisions]
 
 
-def _deciding(revision: Revision) -> dict[str, Assessment]:
+def _deciding_scores(revision: Revision) -> dict[str, Assessment]:
+    """The scores that the status rests on, by the name of their rater or reconciler."""
     if revision.reconciliation:
         final = reconciled_scores(revision)
         return {revision.reconciliation.by: final} if final else {}
@@ -147,6 +155,7 @@ def _deciding(revision: Revision) -> dict[str, Assessment]:
 
 
 def _overruled(revision: Revision, stated: Verdict) -> tuple[Verdict, str] | None:
+    """The stated verdict and the one that the scores give, if they differ."""
     final = reconciled_scores(revision)
     scores = [final] if final and final.verdict else [r.current for r in revision.raters.values()]
     verdicts = {each.verdict for each in scores if each.verdict}
@@ -156,7 +165,7 @@ def _overruled(revision: Revision, stated: Verdict) -> tuple[Verdict, str] | Non
 def reasons_for(
     scorer: Scorer, name: str, before: Assessment | None, now: Assessment
 ) -> tuple[list[Clause], str]:
-    """The clauses that changed one rater's verdict, and those in words."""
+    """The clauses that changed one rater's verdict, and the same in words."""
     failed = {check.clause for check in before.checks if not check.holds} if before else set()
     clauses = [
         clause_of(name, check, scorer)
@@ -177,32 +186,33 @@ class ReplayGroups:
         self,
         versions: Sequence[Scorer],
         load: Callable[[list[str]], Iterable[Item]],
-        stand_in: StandIn | None = None,
+        stand_in: TrialStandIn | None = None,
     ) -> None:
         self.versions, self.load, self._stand_in = versions, load, stand_in
-        self._effects: dict[Hashable, Effect] = {}
+        self._effects: dict[Hashable, ItemEffect] = {}
         self._rescored = lru_cache(maxsize=100_000)(self._rescore)
 
-    def effects(self, rows: list[CardRow]) -> Iterator[tuple[CardRow, Effect, list[Rescored]]]:
-        if len(self._effects) > GROUPS_KEPT:
+    def effects(self, rows: list[CardRow]) -> Iterator[tuple[CardRow, ItemEffect, list[Rescored]]]:
+        if len(self._effects) > _MOST_GROUPS_CACHED:
             self._effects.clear()
         # Rows hold no trial's ratings, so with a trial every item is folded from its events.
         plain = [] if self._stand_in else [row for row in rows if row.plain_ratings is not None]
         grouped = {row.key: self._group(row) for row in plain}
-        stand_ins = {
+        representatives = {
             key: stream for stream, (key, _) in grouped.items() if key not in self._effects
         }
-        for item in self.load(list(stand_ins.values())):
-            effect, _ = effect_on(as_stand_in(item))
-            # Such a conclusion lists the very clauses that failed, which differ within a group.
+        for item in self.load(list(representatives.values())):
+            effect, _ = effect_on(as_representative(item))
+            # The reason for such a rejection lists the clauses that failed, which differ within a
+            # group. So those items are replayed one by one.
             if not (effect.fallback_reason and effect.statuses[1] == "rejected"):
                 self._effects[grouped[item.stream][0]] = replace(effect, own_composites=None)
         grouped = {stream: found for stream, found in grouped.items() if found[0] in self._effects}
         singles = self.load([row.key for row in rows if row.key not in grouped])
-        own = {item.stream: effect_on(item, self._stand_in) for item in singles}
+        single_effects = {item.stream: effect_on(item, self._stand_in) for item in singles}
         for row in rows:
-            if row.key in own:
-                yield row, *own[row.key]
+            if row.key in single_effects:
+                yield row, *single_effects[row.key]
             else:
                 key, ratings = grouped[row.key]
                 yield row, self._effects[key], ratings

@@ -1,4 +1,4 @@
-"""What a candidate rubric would decide. It applies the very events that adoption would record."""
+"""What a candidate rubric would decide, worked out by the same rules as an adoption."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -21,16 +21,16 @@ from verdict_ledger.projections.engine.packing import unpack_names
 from verdict_ledger.projections.engine.store import Store, Where, pages
 from verdict_ledger.projections.replay import cautions
 from verdict_ledger.projections.replay.replay_groups import (
-    Effect,
+    ItemEffect,
     ReplayGroups,
     Rescored,
-    StandIn,
+    TrialStandIn,
     reasons_for,
 )
 from verdict_ledger.projections.replay.sides import (
     AgreementChange,
     GapChange,
-    Side,
+    RubricCounts,
     agreement_change,
     gap_changes,
 )
@@ -122,15 +122,17 @@ class Replay:
 
 
 class Replayer:
+    """Applies a candidate to every item of its rubric, and gathers the effects into a `Replay`."""
+
     def __init__(
-        self, versions: Sequence[Scorer], stand_in: StandIn | None, excluded: Collection[str]
+        self, versions: Sequence[Scorer], stand_in: TrialStandIn | None, excluded: Collection[str]
     ) -> None:
         """`versions` ends with the candidate, and is the list that the items are folded with.
 
         `excluded` are the sources whose papers are rejected or withdrawn.
         """
         self.versions, self.stand_in, self.excluded = versions, stand_in, excluded
-        self.before, self.after = Side(), Side()
+        self.before, self.after = RubricCounts(), RubricCounts()
         # The claims that keep their status, with the composites that they had before.
         self.kept: Counter[tuple[str, str, Fraction | None]] = Counter()
         self.flips: list[Flip] = []
@@ -150,16 +152,16 @@ class Replayer:
         where: Where = {"rubric": self.versions[-1].rubric.name}
         done, total = 0, count_items(store, where)
         for rows in pages(store, CARDS, where):
-            items: Counter[Effect] = Counter()
+            items: Counter[ItemEffect] = Counter()
             for row, effect, ratings in groups.effects(rows):
-                self._list(row, effect, ratings)
+                self._list_item(row, effect, ratings)
                 items[effect] += 1
             for effect, count in items.items():
-                self._count(effect, count)
+                self._count_items(effect, count)
             if progress:
                 progress(done := done + len(rows), total)
 
-    def _list(self, row: CardRow, effect: Effect, ratings: Sequence[Rescored]) -> None:
+    def _list_item(self, row: CardRow, effect: ItemEffect, ratings: Sequence[Rescored]) -> None:
         item, (status, new_status) = row.item, effect.statuses
         if row.requirement:
             composite, new_composite = effect.composites(ratings)
@@ -176,13 +178,15 @@ class Replayer:
         if effect.held:
             self.held.append(item)
         elif new_status != status:
-            found = [self.reasons(v.name, v.before, v.after) for v in ratings if v.changed]
-            clauses = [] if effect.fallback_reason else [c for own, _ in found for c in own]
-            reason = effect.fallback_reason or "; ".join([words for _, words in found if words])
+            reasons = [self.reasons(v.name, v.before, v.after) for v in ratings if v.changed]
+            clauses = (
+                [] if effect.fallback_reason else [c for changed, _ in reasons for c in changed]
+            )
+            reason = effect.fallback_reason or "; ".join([words for _, words in reasons if words])
             before, after = map(approximate, effect.composites(ratings))
             self.flips.append(Flip(item, status, new_status, before, after, clauses, reason))
 
-    def _count(self, effect: Effect, items: int) -> None:
+    def _count_items(self, effect: ItemEffect, items: int) -> None:
         for side, status, patterns in zip(
             (self.before, self.after), effect.statuses, effect.verdicts, strict=True
         ):
@@ -221,7 +225,9 @@ class Replayer:
             reworded=self.counts["reworded"] if reworded(old, new) else 0,
             trial=trial,
             cautions=[
-                *cautions.of_adopting(self.versions[-1], certificates),
-                *cautions.of_lost_claims([gap.id for gap in gaps if gap.rose_by_losing_claims]),
+                *cautions.adoption_cautions(self.versions[-1], certificates),
+                *cautions.lost_claim_cautions(
+                    [gap.id for gap in gaps if gap.rose_by_losing_claims]
+                ),
             ],
         )

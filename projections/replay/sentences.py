@@ -38,9 +38,9 @@ def reconciled_verdicts(replay: Replay) -> str:
     return f"Verdicts stated by a reconciler, which stand: {replay.reconciliations:,}"
 
 
-def overruled(one: Overruled) -> str:
+def overruled(reconciled: Overruled) -> str:
     """The text that follows an item's id. A page makes the id a link."""
-    return f"stays {one.verdict}, though its scores would say {one.scores_say}."
+    return f"stays {reconciled.verdict}, though its scores would say {reconciled.scores_say}."
 
 
 def agreement_title(coefficient: str) -> str:
@@ -48,7 +48,7 @@ def agreement_title(coefficient: str) -> str:
 
 
 def wording(reworded: int, trial: TrialUsed | None) -> list[str]:
-    """What scores alone cannot show, and what a trial does."""
+    """Sentences on a trial that was used, and on rewording, whose effect scores cannot show."""
     sentences: list[str] = []
     if trial:
         rest = f" It has none for {trial.uncovered:,} more, which keep their scores." * bool(

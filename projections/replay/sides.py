@@ -42,8 +42,8 @@ class GapChange:
     rose_by_losing_claims: bool
 
 
-class Side:
-    """The counts of the ledger either before or after."""
+class RubricCounts:
+    """A rubric's counts, either before or after a change."""
 
     def __init__(self) -> None:
         self.statuses: Counter[str] = Counter()
@@ -51,7 +51,9 @@ class Side:
         self.verdicts: Counter[Pattern] = Counter()
 
 
-def agreement_change(rubric: str, before: Side, after: Side) -> AgreementChange | None:
+def agreement_change(
+    rubric: str, before: RubricCounts, after: RubricCounts
+) -> AgreementChange | None:
     question = Question(rubric, VERDICT, VERDICTS, ordered=False)
     then, now = (measure(question, side.verdicts) for side in (before, after))
     if not (then.items or now.items):
@@ -62,8 +64,8 @@ def agreement_change(rubric: str, before: Side, after: Side) -> AgreementChange 
 
 
 def gap_changes(
-    before: Side,
-    after: Side,
+    before: RubricCounts,
+    after: RubricCounts,
     kept: Claims,
     scorers: Sequence[Scorer],
     catalogue: Sequence[SubRequirement],
@@ -81,10 +83,10 @@ def gap_changes(
             now.reason,
             was.claim_count,
             now.claim_count,
-            None not in (same.avg_quality, now.avg_quality)
-            and max(same.priority, now.priority) < was.priority,
+            None not in (unchanged.avg_quality, now.avg_quality)
+            and max(unchanged.priority, now.priority) < was.priority,
         )
-        for was, now, same in zip(*gaps, strict=True)
+        for was, now, unchanged in zip(*gaps, strict=True)
         if (was.priority, was.reason, was.claim_count)
         != (now.priority, now.reason, now.claim_count)
     ]

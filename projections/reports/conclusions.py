@@ -1,4 +1,4 @@
-"""An item's standing, in a sentence."""
+"""The sentences that say why an item has its status."""
 
 from collections import defaultdict
 
@@ -15,7 +15,7 @@ from verdict_ledger.domain.items.status import (
     reconciled_scores,
     status_of,
 )
-from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT, SOUND
+from verdict_ledger.domain.research.coverage import FIT_THOUGH_SHORT, FIT_TO_FINALIZE
 from verdict_ledger.domain.rubrics.model import label_text
 from verdict_ledger.domain.rubrics.scoring import VERDICTS, Assessment, Scorer
 from verdict_ledger.domain.rubrics.vocabulary import status_word
@@ -32,15 +32,15 @@ def conclusion(revision: Revision) -> str:
     return decision(revision)
 
 
-def held_back(item: Item) -> str | None:
-    """Whether an answer can be final, where its status does not tell."""
+def next_action_note(item: Item) -> str | None:
+    """A sentence on whether an answer can be final, if its status alone does not say."""
     revision = item.latest
     if not revision.scorer.rules.grades_answers:
         return None
     action = next_action_of(revision, facts_of(item)["refuted"])
     if action == "finalize" and status_of(revision) == "rejected":
         return f"It is {FIT_THOUGH_SHORT}."
-    if action == "verify_and_correct" and exact(revision.factuality or 0) >= SOUND:
+    if action == "verify_and_correct" and exact(revision.factuality or 0) >= FIT_TO_FINALIZE:
         cause, step = "A fact in it was refuted", "verify and correct"
     elif action == "verify_and_correct":
         cause, step = f"Its factuality is {revision.factuality}", "verify and correct"
@@ -53,6 +53,7 @@ def held_back(item: Item) -> str | None:
 
 
 def decision(revision: Revision) -> str:
+    """Why the revision has its status, in a sentence."""
     status, raters = status_of(revision), counting_raters(revision)
     if record := revision.reconciliation:
         return _reconciled(revision, record.by)
@@ -68,7 +69,7 @@ def decision(revision: Revision) -> str:
     if status == "disputed":
         sides = [
             f"{listed([r.name for r in raters if r.verdict == verdict])} "
-            f"{_word(verdict, revision)} it"
+            f"{_worded(verdict, revision)} it"
             for verdict in reversed(VERDICTS)
         ]
         return f"It is disputed because {' but '.join(sides)}, and nobody has reconciled it."
@@ -76,19 +77,24 @@ def decision(revision: Revision) -> str:
     if legacy := [rater.name for rater in raters if rater.legacy]:
         reasons.append(f"a legacy verdict by {listed(legacy)} stands, with no scores behind it")
     scored = [rater for rater in raters if not rater.legacy]
-    alike = defaultdict(list)
+    raters_by_grounds = defaultdict(list)
     for rater in scored:
-        alike[_grounds(rater.current, revision.scorer)].append(rater.name)
-    reasons += [grounds.replace("{}", listed(names), 1) for grounds, names in alike.items()]
-    return f"It is {_word(status, revision)} because {'; '.join(reasons)}."
+        raters_by_grounds[_grounds(rater.current, revision.scorer)].append(rater.name)
+    reasons += [
+        grounds.replace("{}", listed(names), 1) for grounds, names in raters_by_grounds.items()
+    ]
+    return f"It is {_worded(status, revision)} because {'; '.join(reasons)}."
 
 
-def _word(status: str, revision: Revision) -> str:
+def _worded(status: str, revision: Revision) -> str:
     return status_word(status, revision.scorer.rubric)
 
 
 def _grounds(scores: Assessment, scorer: Scorer) -> str:
-    """With {} for those who gave them. A rule that is one choice among words is told as that."""
+    """Why these scores give their verdict, with {} in place of the raters' names.
+
+    If the approval rule is a single choice among words, the text names the choice.
+    """
     [first, *others] = scores.checks
     if not others and isinstance(first.value, str):
         given = [
@@ -105,19 +111,19 @@ def _reconciled(revision: Revision, by: str) -> str:
     event, status = revision.reconciliation.event, status_of(revision)
     then = revision.versions[event.rubric_version - 1]
     before = then.assess(event.scores or {}, has_plan=revision.has_plan).verdict
-    because = f"It is {_word(status, revision)} because"
+    because = f"It is {_worded(status, revision)} because"
     if event.verdict:
         sentence = f"{because} {by} reconciled it and stated that verdict."
         if not contradicts_itself(revision):
             return sentence
         other = VERDICTS[status != "approved"]
         since = f" under version {revision.version} of the rubric" * (before != other)
-        return f"{sentence} Its final scores alone would have it {_word(other, revision)}{since}."
+        return f"{sentence} Its final scores alone would have it {_worded(other, revision)}{since}."
     if before and before != status:
         return (
             f"{because} version {revision.version} of the rubric decides its final "
             f"scores anew. When {by} gave them, under version {event.rubric_version}, they had "
-            f"it {_word(before, revision)}."
+            f"it {_worded(before, revision)}."
         )
     return f"{because} {by} reconciled it and gave its final scores."
 

@@ -20,10 +20,10 @@ from verdict_ledger.domain.research.coverage import (
     ADVICE,
     ANSWER,
     ANSWER_QUALITY,
+    FIT_TO_FINALIZE,
     PLAN,
     PLAN_QUALITY,
     PRIORITIES,
-    SOUND,
     NextAction,
 )
 from verdict_ledger.domain.rubrics.model import Status
@@ -123,6 +123,7 @@ class Coverage:
 
     @property
     def fit_though_short(self) -> bool:
+        """Whether it may be finalized, although it is below the threshold that approves it."""
         return (self.status, self.next_action) == ("rejected", "finalize")
 
 
@@ -212,6 +213,7 @@ def coverage_of(item: Item) -> Coverage:
 
 
 def statuses_at(revision: Revision, place: int) -> dict[str, str]:
+    """Each rater's status for the aspect at this place in the plan."""
     raters = revision.raters.values()
     return {r.name: r.aspects[place] for r in raters if r.aspects and place in r.aspects}
 
@@ -221,7 +223,7 @@ def _aspects(rater: Rater, plan: Aspects) -> list[Aspect]:
     last = next((event for event in events if event.aspects or event.details), None)
     entries, statuses = entries_in(last.details if last else None), rater.aspects or {}
     if len(entries) > len(statuses):
-        # Some name no aspect of the plan, so all are shown in their rater's words.
+        # Some entries name no aspect of the plan, so show all of them in the rater's own words.
         return [
             Aspect(
                 str(e.get("aspect")),
@@ -271,7 +273,13 @@ def _scores(revision: Revision) -> dict[str, Fraction]:
     scores = {}
     for name, scale in revision.scorer.scales.items():
         deciding = [final] if final and name in final.scores else ratings
-        score = mean([scale.worth(one.scores[name]) for one in deciding if name in one.scores])
+        score = mean(
+            [
+                scale.worth(assessment.scores[name])
+                for assessment in deciding
+                if name in assessment.scores
+            ]
+        )
         if score is not None and name not in unasked:
             scores[name] = score
     return scores
@@ -286,7 +294,7 @@ def _band(revision: Revision, scores: dict[str, Fraction], name: str) -> str | N
 
 def _iteration(revision: Revision) -> Iteration:
     scores, overall, scorer = _scores(revision), composite_of(revision), revision.scorer
-    bounds = [SOUND] if scorer.threshold is None else [SOUND, scorer.threshold]
+    bounds = [FIT_TO_FINALIZE] if scorer.threshold is None else [FIT_TO_FINALIZE, scorer.threshold]
     return Iteration(
         revision.number,
         approximate(overall),

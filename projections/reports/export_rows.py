@@ -19,16 +19,18 @@ REASON_COLUMN = "reason:"
 # A status for each aspect in the plan's order, between commas, and blank where none was given.
 ASPECT_COLUMN = "aspect_statuses"
 _CALL = ("prompt_id", "prompt_tokens", "completion_tokens")
-# An import reads only `prompt_id` of these. The others follow from the rest, or are of the call.
+# Columns that are worked out from the others, or that describe a judge's call. An import ignores
+# all but `prompt_id`.
 DERIVED = ("verdict", "composite", "revision", "rubric_version", *_CALL, "superseded", "round")
 
 
 def columns(
     format: str, scorers: list[Scorer], tags: Iterable[str], *, traced: bool = False
 ) -> list[str]:
-    """For `ratings` or `cards`. A dimension named like one of our own columns takes its place.
+    """The headings for the format `ratings` or `cards`.
 
-    `traced` says that there are documents or excluded papers, which claims may lead to.
+    A dimension that is named like one of the fixed columns takes its place. `traced` adds the
+    columns about a claim's paper, for a ledger that has documents or excluded papers.
     """
     dimensions = [name for scorer in scorers for name in scorer.scales]
     if format == "ratings":
@@ -44,22 +46,24 @@ def columns(
     return list(dict.fromkeys(names + [TAG_COLUMN + name for name in sorted(tags)]))
 
 
-def _about(item: Item, revision: Revision) -> Row:
+def _item_cells(item: Item, revision: Revision) -> Row:
     content = {name: getattr(revision.content, name, None) for name in CONTENT}
     tags = {TAG_COLUMN + name: value for name, value in revision.tags.items()}
     return {"item": item.id, "rubric": item.rubric} | content | tags
 
 
 def rating_rows(item: Item) -> Iterator[Row]:
-    """Each rating that is not retracted, even if superseded, and each unrated revision."""
+    """A row for each unretracted rating, even if superseded, and for each unrated revision."""
     position, dimensions = 0, {name: None for scorer in item.versions for name in scorer.scales}
     for revision in item.revisions:
         records = [
             r for rater in revision.raters.values() for r in (rater.legacy, *rater.ratings) if r
         ]
-        about = _about(item, revision) | dimensions
+        about = _item_cells(item, revision) | dimensions
         raters = revision.raters.values() if revision is item.latest else ()
-        current = {position for rater in raters for position in _in_force(revision, rater)}
+        current = {
+            position for rater in raters for position in _positions_in_force(revision, rater)
+        }
         if not records and (revision.content or revision.tags):
             position = max(
                 position,
@@ -76,22 +80,22 @@ def rating_rows(item: Item) -> Iterator[Row]:
                 "rated_at": record.occurred_at,
                 "ledger_position": position,
             } | {name: getattr(event, name, None) for name in ("model", "run", "note")}
-            cells |= _derived(revision, record, record.position not in current)
+            cells |= _derived_cells(revision, record, record.position not in current)
             yield cells | about | getattr(event, "scores", {})
 
 
-def _in_force(revision: Revision, rater: Rater) -> set[int]:
-    """The positions of the ratings that hold any of their latest scores."""
+def _positions_in_force(revision: Revision, rater: Rater) -> set[int]:
+    """The positions of the ratings that hold any of the rater's latest scores."""
     if rater.legacy:
         return {rater.legacy.position}
     latest = {name: r.position for r in rater.in_effect for name in r.event.scores}
-    # The reason for an exclusion goes with it, when the rater includes the item after all.
+    # A reason to exclude stops counting if the rater then includes the item.
     unasked = revision.scorer.unasked(rater.current.scores)
     return {position for name, position in latest.items() if name not in unasked}
 
 
-def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
-    """The verdict and composite are of this rating's own scores, by the rule in force."""
+def _derived_cells(revision: Revision, record: Record[Any], superseded: bool) -> Row:
+    """The verdict and composite are of this rating's scores alone, under the version in force."""
     event = record.event
     row = {
         "revision": revision.number,
@@ -100,9 +104,11 @@ def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
     }
     if not isinstance(event, Rating):
         return row | {"verdict": event.verdict}
-    own = revision.assess(event.scores, event.rubric_version, revision.scorer)
-    composite = None if own.composite is None else float(revision.scorer.show(own.composite))
-    row |= {"verdict": own.verdict, "composite": composite, "round": event.round}
+    assessment = revision.assess(event.scores, event.rubric_version, revision.scorer)
+    composite = (
+        None if assessment.composite is None else float(revision.scorer.show(assessment.composite))
+    )
+    row |= {"verdict": assessment.verdict, "composite": composite, "round": event.round}
     if call := call_of(getattr(event, "provenance", None)):
         row |= {name: getattr(call, name) for name in _CALL}
     if statuses := rated_aspects(event, revision.scorer, content := revision.content):
@@ -119,9 +125,9 @@ def _derived(revision: Revision, record: Record[Any], superseded: bool) -> Row:
 
 
 def card_rows(item: Item, excluded: Collection[str] = ()) -> Iterator[Row]:
-    """`excluded` are the sources whose papers are."""
+    """The item's one row. `excluded` are the sources whose papers are excluded."""
     card, final = card_of(item), item.latest.reconciliation
-    row = _about(item, item.latest) | {
+    row = _item_cells(item, item.latest) | {
         "status": card.status,
         "composite": card.composite_text and float(card.composite_text),
         "ratings": len(card.ratings),

@@ -88,7 +88,10 @@ class Gaps:
 
 
 def count_claims(store: Store, rubric: str, excluded: Collection[str]) -> tuple[Claims, list[str]]:
-    """With the doubted ones' ids. `excluded` are the sources whose papers are out."""
+    """The rubric's counts of claims, and the ids of the doubted ones.
+
+    `excluded` are the sources whose papers are excluded.
+    """
     claims = Counter(store.tally(CARDS, ("requirement", "status", "composite"), {"rubric": rubric}))
     approved: Where = {"rubric": rubric, "status": "approved"}
     doubts: list[Where] = [{"open_flags": Holding([QUOTATION_FLAG])}]
@@ -106,7 +109,7 @@ def read_gaps(
 ) -> Gaps:
     rubric = scorer.rubric.name
     claims, doubted = count_claims(store, rubric, excluded)
-    evidence = _gather(claims, scorer)
+    evidence = _support_by_requirement(claims, scorer)
     outside = {name for name in evidence if name} - {entry.id for entry in catalogue}
     rows = store.select(CARDS, {"rubric": rubric, "requirement": AnyOf(outside)}) if outside else []
     return Gaps(
@@ -121,11 +124,11 @@ def read_gaps(
 
 
 def gaps_of(claims: Claims, scorer: Scorer, catalogue: Sequence[SubRequirement]) -> list[Gap]:
-    evidence = _gather(claims, scorer)
+    evidence = _support_by_requirement(claims, scorer)
     return [_gap(entry, evidence[entry.id]) for entry in catalogue]
 
 
-def _gather(claims: Claims, scorer: Scorer) -> defaultdict[str | None, Support]:
+def _support_by_requirement(claims: Claims, scorer: Scorer) -> defaultdict[str | None, Support]:
     scale = quality_scale(scorer)
     evidence: defaultdict[str | None, Support] = defaultdict(lambda: Support(scale))
     for (requirement, status, composite), count in claims.items():
@@ -134,19 +137,19 @@ def _gather(claims: Claims, scorer: Scorer) -> defaultdict[str | None, Support]:
     return evidence
 
 
-def _gap(entry: SubRequirement, found: Support) -> Gap:
-    quality = found.quality
+def _gap(entry: SubRequirement, support: Support) -> Gap:
+    quality = support.quality
     return Gap(
         **dict(entry),
-        priority=float(found.priority),
-        reason=found.reason,
+        priority=float(support.priority),
+        reason=support.reason,
         avg_quality=approximate(quality),
-        quality_text=None if quality is None else show(quality, 2, [found.scale.sufficient]),
-        claim_count=found.statuses["approved"],
-        pending=found.statuses["pending"],
-        disputed=found.statuses["disputed"],
-        rejected=found.statuses["rejected"],
-        doubted=found.statuses[DOUBTED],
+        quality_text=None if quality is None else show(quality, 2, [support.scale.sufficient]),
+        claim_count=support.statuses["approved"],
+        pending=support.statuses["pending"],
+        disputed=support.statuses["disputed"],
+        rejected=support.statuses["rejected"],
+        doubted=support.statuses[DOUBTED],
     )
 
 

@@ -75,7 +75,7 @@ class LogEntry:
 
 
 def log_entry(record: Record[Any], under: Rubric | None = None) -> LogEntry:
-    """With the item's rubric, a verdict is told in that rubric's words."""
+    """The entry for an event. With `under`, the item's rubric, verdicts use that rubric's words."""
     event = record.event
     rubric = item = None
     if isinstance(event, events.ItemEvent):
@@ -290,12 +290,12 @@ def _about_the_ledger(event: Event, by: str) -> str:
             return _because(f"{by} certified {judge} under rubric {event.rubric}", event.reason)
         case CertificateRetested():
             fate = "is restored" if event.result == "unchanged" else "stays lapsed"
-            own = f"The certificate of {event.rater} under rubric {event.rubric}"
-            return f"{own} {fate}: the retest {event.retest} ended as {event.result}"
+            certificate = f"The certificate of {event.rater} under rubric {event.rubric}"
+            return f"{certificate} {fate}: the retest {event.retest} ended as {event.result}"
         case CertificateRevoked():
             did = "revoked" if event.cause == "revoked" else "withdrew labels, which lapsed"
-            own = f"the certificate of {event.rater} under rubric {event.rubric}"
-            return _because(f"{by} {did} {own}", event.reason)
+            certificate = f"the certificate of {event.rater} under rubric {event.rubric}"
+            return _because(f"{by} {did} {certificate}", event.reason)
 
         case senate.MemberSeated():
             return f"{by} seated {event.member} in the Senate"

@@ -24,8 +24,9 @@ from verdict_ledger.projections.reports.coverage import CoverageSummary
 from verdict_ledger.projections.reports.gaps import Gaps
 
 BINS = 20
-TRAILS = 6
-# A pair's table grows with the square of the labels. `agreement` gives a larger one.
+MOST_TRAILS = 6
+# A table of two raters' labels grows with the square of their number, so the overview has none for
+# a longer scale. `agreement` still gives it.
 TABULATED_LABELS = 20
 
 
@@ -93,9 +94,9 @@ class Overview:
 
 def lapsed_among(judges: list[JudgeStanding]) -> list[LapsedJudge]:
     return [
-        LapsedJudge(one.judge, last.position, last.text, one.at_risk)
-        for one in judges
-        if one.certificate == "lapsed" and (last := one.last_lapse)
+        LapsedJudge(standing.judge, last.position, last.text, standing.at_risk)
+        for standing in judges
+        if standing.certificate == "lapsed" and (last := standing.last_lapse)
     ]
 
 
@@ -136,7 +137,7 @@ def read_trails(store: Store, drift: DriftReport, dimension: str | None) -> list
     chosen = [series for series in drift.series if dimension in (None, series.dimension)]
     chosen.sort(key=lambda s: (not alerts_on(s), s.dimension != VERDICT, -s.observations))
     trails = []
-    for one in chosen[:TRAILS]:
+    for one in chosen[:MOST_TRAILS]:
         key = series_key(one.rubric, [one.series, *one.raters], one.dimension)
         if points := read_trail(store, key):
             trails.append(Trail(one.raters, one.dimension, points, alerts_on(one), one.series))

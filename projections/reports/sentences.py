@@ -82,7 +82,7 @@ def motion_title(motion: MotionView) -> str:
 
 
 def motion_effect(case: CaseView, motion: MotionView) -> str:
-    """What a pending motion would do, or a carried one did. Nothing for any other."""
+    """What a pending motion would do, or a carried one did. It is empty for any other motion."""
     if motion.result not in (None, "carried"):
         return ""
     alerts = f" and {counted(len(case.closes), 'alert')}" * bool(case.closes)
@@ -129,7 +129,7 @@ def reason_label(motion: MotionView) -> str:
 
 
 def motion_replay(motion: MotionView) -> str | None:
-    """None unless it is an amendment. A blind rater's copy has no totals, and gives None too."""
+    """A sentence on an amendment's replay. None for other motions, and for a blind rater."""
     if not motion.replay or "totals" not in motion.replay:
         return None
     totals = motion.replay["totals"]
@@ -176,7 +176,7 @@ def case_subject(case: CaseView) -> str:
 
 
 def in_order_shown(dossier: Dossier) -> list[Evidence]:
-    """An alert that names a rater comes first."""
+    """The dossier's evidence, starting with the alerts that name a rater."""
     return sorted(dossier.evidence, key=lambda evidence: not evidence.alert.shifted_rater)
 
 
@@ -195,7 +195,7 @@ def left_reconciled(dossier: Dossier) -> str:
 
 
 def left_to_do(dossier: Dossier) -> str:
-    """Nothing, unless the case is closed and decisions still rest on ratings that it doubted."""
+    """What is left to do, if the case is closed and decisions still rest on doubted ratings."""
     return describe_outstanding(dossier.outstanding) if dossier.outstanding else ""
 
 

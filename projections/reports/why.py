@@ -37,7 +37,7 @@ from verdict_ledger.projections.reports.conclusions import (
     composite_basis,
     conclusion,
     decision,
-    held_back,
+    next_action_note,
 )
 from verdict_ledger.projections.reports.coverage import Coverage, coverage_of
 from verdict_ledger.projections.reports.narration import LogEntry, log_entry
@@ -188,7 +188,7 @@ def explain(
     workings = workings_of(revision)
     return Why(
         card,
-        " ".join(filter(None, [conclusion(revision), held_back(item)])),
+        " ".join(filter(None, [conclusion(revision), next_action_note(item)])),
         composite_basis(revision),
         workings,
         [clause for working in workings for clause in working.clauses],
@@ -287,11 +287,11 @@ def clause_of(rater: str, check: Check, scorer: Scorer) -> Clause:
 
 
 def _decisions(item: Item, governance: Governance) -> list[Decision]:
-    again, decisions = Item(item.stream, governance.rubrics), []
+    refolded, decisions = Item(item.stream, governance.rubrics), []
     for record in item.records:
         if isinstance(record.event, ItemMoved) and record.event.revision == len(item.revisions):
-            decisions.append(_under_its_version(again.latest, governance))
-        take_into_account(again, record)
+            decisions.append(_under_its_version(refolded.latest, governance))
+        take_into_account(refolded, record)
     return [*decisions, _under_its_version(item.latest, governance)]
 
 
@@ -311,21 +311,21 @@ def _under_its_version(revision: Revision, governance: Governance) -> Decision:
 
 
 def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
-    """The item's events among the adoptions of the rubric versions that it has met."""
+    """The item's events, with the adoptions of the rubric versions that those events name."""
     used = {getattr(record.event, "rubric_version", None) for record in item.history}
     adoptions = [r for r in governance.adoptions[item.rubric] if r.event.version in used]
     records: list[Record[Any]] = sorted([*adoptions, *item.history], key=lambda r: r.position)
-    again = Item(item.stream, governance.rubrics)
+    refolded = Item(item.stream, governance.rubrics)
     steps = []
     for record in records:
         if record.originator_id == item.stream:
-            evolve(again, record)
+            evolve(refolded, record)
         entry = log_entry(record, governance.rubrics[item.rubric][-1].rubric)
-        logged = {own.name: getattr(entry, own.name) for own in fields(entry)}
-        status: CardStatus | None = "withdrawn" if again.withdrawn else None
+        logged = {column.name: getattr(entry, column.name) for column in fields(entry)}
+        status: CardStatus | None = "withdrawn" if refolded.withdrawn else None
         version = shown = None
-        if again.revisions:
-            revision = again.latest
+        if refolded.revisions:
+            revision = refolded.latest
             status, version = status_of(revision), revision.version
             if (composite := composite_of(revision)) is not None:
                 shown = revision.scorer.show(composite)
@@ -336,18 +336,21 @@ def _history(item: Item, governance: Governance) -> list[HistoryEntry]:
 
 
 def erasures_of(item: Item, erasures: Iterable[Record[TextErased]]) -> list[Record[Any]]:
-    """The erasures that took any of an item's text, each cut down to what it took from it.
+    """The erasures that removed any of an item's text, each narrowed to this item.
 
-    They have a stream of their own, since one erasure may span items.
+    Erasures have a stream of their own, since one may cover many items.
     """
-    # An event may have lost only a digest that it shared with an erased one. That is no text.
+    # Leave out an event that lost no text, but only a digest that it shared with an erased event.
     positions = {record.position for record in item.erased if erased_parts(record.event)}
-    own = [replace(record, event=record.event.only(positions)) for record in erasures]
-    return [record for record in own if record.event.commitments]
+    narrowed = [replace(record, event=record.event.only(positions)) for record in erasures]
+    return [record for record in narrowed if record.event.commitments]
 
 
 def add_other_events(history: list[HistoryEntry], records: Iterable[Record[Any]]) -> None:
-    """An erasure, or an attached document, leaves the item standing as after the step before."""
+    """Insert events from other streams, such as erasures, into an item's history.
+
+    They do not change the item's status, so each takes that of the step before it.
+    """
     for record in records:
         place = bisect(history, record.position, key=lambda step: step.position)
         history.insert(place, replace(history[max(0, place - 1)], **asdict(log_entry(record))))

@@ -1,1 +1,1 @@
-"""Imports, and what has been taken out of account."""
+"""The list of imports, and the items that have had events withdrawn."""

@@ -1,4 +1,8 @@
-"""A row for each import, made from the events that its rows gave."""
+"""A row for each import, made from the events that it recorded.
+
+An import is marked if its events carry an `import_id`. Earlier releases recorded none, so their
+imports are inferred from runs of consecutive events.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -38,7 +42,7 @@ IMPORTS = Table("imports", ImportRow, reread=True)
 
 
 @dataclass(slots=True)
-class _Part:
+class _ImportPart:
     """Some events of one import."""
 
     by: str
@@ -63,47 +67,50 @@ class _Part:
 
 
 @dataclass(slots=True)
-class _Run:
+class _UnmarkedRun:
     """Consecutive imported events of one transaction that carry no `import_id`, by file."""
 
     by: str
     recorded_at: str
     first: int
     last: int
-    parts: dict[str, _Part] = field(default_factory=dict)
+    parts: dict[str, _ImportPart] = field(default_factory=dict)
 
 
-class _Seen(Notes):
+class _ImportNotes(Notes):
     def __init__(self) -> None:
-        self.marked: dict[int, _Part] = {}
-        self.runs: list[_Run] = []
+        self.marked: dict[int, _ImportPart] = {}
+        self.runs: list[_UnmarkedRun] = []
         # The last position that is known to belong to a marked import.
-        self._marked_to = -1
-        # How the origins of the last marked file's rows begin. Most events are of the same file.
-        self._rows_of: tuple[int, str] = 0, ""
+        self._last_marked = -1
+        # The last marked import, and how the origins of its current file's rows begin. Most events
+        # come from the same file as the one before, so this saves parsing each origin.
+        self._origin_prefix: tuple[int, str] = 0, ""
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         if record.channel != "import" or record.carried_from:
             return
         position, origin = record.position, record.origin
-        if record.import_id or (not origin and position == self._marked_to + 1):
-            self._marked_to = position
+        if record.import_id or (not origin and position == self._last_marked + 1):
+            self._last_marked = position
             if not (origin and record.import_id):
                 return
             part = self.marked.get(record.import_id)
             if part is None:
-                part = _Part(record.by, record.recorded_at, position)
+                part = _ImportPart(record.by, record.recorded_at, position)
                 self.marked[record.import_id] = part
-            if record.import_id != self._rows_of[0] or not origin.startswith(self._rows_of[1]):
+            if record.import_id != self._origin_prefix[0] or not origin.startswith(
+                self._origin_prefix[1]
+            ):
                 part.files[file := file_in(origin)] = None
-                self._rows_of = record.import_id, f"{file}, row "
+                self._origin_prefix = record.import_id, f"{file}, row "
         else:
             run = self._run_of(record)
             if not origin:
                 return
             part = run.parts.get(file := file_in(origin))
             if part is None:
-                part = run.parts[file] = _Part(record.by, record.recorded_at, position)
+                part = run.parts[file] = _ImportPart(record.by, record.recorded_at, position)
                 part.files[file] = None
         part.last = position
         if revision:
@@ -111,25 +118,27 @@ class _Seen(Notes):
             part.items += revision.began == position
             part.ratings += type(record.event) in RATINGS
 
-    def _run_of(self, record: Record[Any]) -> _Run:
+    def _run_of(self, record: Record[Any]) -> _UnmarkedRun:
         here = record.by, record.recorded_at, record.position - 1
         if not self.runs or here != ((run := self.runs[-1]).by, run.recorded_at, run.last):
-            self.runs.append(_Run(record.by, record.recorded_at, record.position, record.position))
+            self.runs.append(
+                _UnmarkedRun(record.by, record.recorded_at, record.position, record.position)
+            )
         self.runs[-1].last = record.position
         return self.runs[-1]
 
 
 class Imports(InOrder):
-    """Unmarked events are grouped by file, by who imported them, and by unbroken run."""
+    """Keeps the table of imports. Unmarked events are grouped by file, author and unbroken run."""
 
     tables = (IMPORTS,)
-    notes = _Seen
+    notes = _ImportNotes
 
     def __init__(self, store: Store, governance: Governance) -> None:
         super().__init__(store, governance)
-        self._waiting: list[_Seen] = []
+        self._waiting: list[_ImportNotes] = []
 
-    def take(self, notes: _Seen) -> None:
+    def take(self, notes: _ImportNotes) -> None:
         if notes.marked or notes.runs:
             self._waiting.append(notes)
 
@@ -143,7 +152,7 @@ class Imports(InOrder):
         for run in (run for seen in waiting for run in seen.runs):
             self._add(run)
 
-    def _add(self, run: _Run) -> None:
+    def _add(self, run: _UnmarkedRun) -> None:
         by_file = {
             row.files: row
             for row in self.store.select(IMPORTS, {"run_end": run.first - 1, "by": run.by})
@@ -189,11 +198,11 @@ class ImportList:
 def read_imports(
     store: Store, withdrawals: Iterable[Record[ImportWithdrawn]]
 ) -> list[tuple[Imported, ListedImport]]:
-    """Numbered from 1 in the order in which they began: as the rules take each, and as listed."""
+    """Every import, oldest first, both in the form that rules take and as it is listed."""
     withdrawn = {record.event.number: record for record in withdrawals}
     found = []
     for number, row in enumerate(store.select(IMPORTS, {}, ("first",)), 1):
-        files, gone = unpack_names(row.files), withdrawn.get(number)
+        files, withdrawal = unpack_names(row.files), withdrawn.get(number)
         import_id = int(row.key) if row.marked else None
         listed = ListedImport(
             number=number,
@@ -202,13 +211,16 @@ def read_imports(
             recorded_at=datetime.fromisoformat(row.recorded_at),
             items=row.items,
             ratings=row.ratings,
-            withdrawn=gone is not None,
+            withdrawn=withdrawal is not None,
             rubrics=unpack_names(row.rubrics),
             position=row.first,
-            withdrawn_by=gone.by if gone else None,
-            reason=gone.event.reason if gone else None,
+            withdrawn_by=withdrawal.by if withdrawal else None,
+            reason=withdrawal.event.reason if withdrawal else None,
         )
         found.append(
-            (Imported(number, files, row.by, row.first, row.last, import_id, bool(gone)), listed)
+            (
+                Imported(number, files, row.by, row.first, row.last, import_id, bool(withdrawal)),
+                listed,
+            )
         )
     return found

@@ -1,4 +1,4 @@
-"""A row for each item that has had events withdrawn, so that a withdrawal is never unseen."""
+"""A row for each item that has had events withdrawn, so that reports can disclose it."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -17,14 +17,15 @@ from verdict_ledger.projections.engine.store import Above, Store, Table
 class WithdrawnRow(NamedTuple):
     key: str
     rubric: str
-    # Of its whole stream, withdrawn events included.
+    # These two positions are of its whole stream, including withdrawn events.
     first_position: int
     changed_at: int
-    # Where a withdrawal last left nothing of it, or 0. It may have been imported again since.
+    # The position at which the whole item was last withdrawn, or 0. It may have been imported again
+    # since.
     left_at: int
     # Who gave each withdrawn rating.
     raters: str
-    # If there are any: all of its ratings, withdrawn or not.
+    # If any of its ratings was withdrawn: all of its ratings, withdrawn or not.
     ratings: str | None
     # The tags that it has or last had, and every round that it was ever in. These let a question
     # about some items count the withdrawn ones too.
@@ -32,7 +33,7 @@ class WithdrawnRow(NamedTuple):
     rounds: str
     # The rounds that it has left.
     rounds_left: str
-    # If nothing is left of it, the keys of its ids, by which a claim may still name it.
+    # If the whole item is withdrawn: the keys of its ids, by which a claim may still name it.
     ids: str | None
 
 
@@ -105,7 +106,7 @@ def past_ratings(store: Store, rubric: str) -> list[list[PastRating]]:
 
 
 def left_round(store: Store, name: str) -> set[str]:
-    """The streams of a round's items that were withdrawn. One that comes back is not in it."""
+    """The streams of a round's withdrawn items. One that is imported again does not rejoin."""
     return {
         key for (key,) in store.tally(WITHDRAWN, ("key",), {"rounds_left": packing.in_set(name)})
     }

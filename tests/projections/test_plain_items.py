@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.basics import STRONG
 from tests.support.story import Story
-from verdict_ledger.projections.replay.plain_items import as_stand_in, plain_ratings
+from verdict_ledger.projections.replay.plain_items import as_representative, plain_ratings
 
 
 def test_an_item_with_state_that_its_row_lacks_is_not_plain():
@@ -15,4 +15,4 @@ def test_an_item_with_state_that_its_row_lacks_is_not_plain():
 
 def test_a_rule_cannot_read_what_differs_within_a_group():
     with pytest.raises(AttributeError):
-        _ = as_stand_in(Story().item).latest.content
+        _ = as_representative(Story().item).latest.content

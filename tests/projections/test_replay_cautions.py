@@ -11,7 +11,7 @@ from verdict_ledger.adapters.files.rubrics import builtin_rubrics
 from verdict_ledger.adapters.web.server import create_app
 from verdict_ledger.domain.rubrics.parsing import format_rubric, parse_rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
-from verdict_ledger.projections.replay.cautions import of_adopting
+from verdict_ledger.projections.replay.cautions import adoption_cautions
 
 CATALOGUE = '{"P": {"requirements": {"R": ["S1: One", "S2: Two", "S3: Three"]}}}'
 FAIR = evidence(3, 4, 4, 3, False, 2)  # 3.10, approved
@@ -115,7 +115,7 @@ composite = """
     ],
 )
 def test_a_threshold_is_out_of_reach_above_the_best_passing_scores(rubric, best):
-    found = [caution.text for caution in of_adopting(scorer_of(rubric), [])]
+    found = [caution.text for caution in adoption_cautions(scorer_of(rubric), [])]
     assert [f" is {best}. " in text for text in found] == [True] * bool(best)
 
 

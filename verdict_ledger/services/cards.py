@@ -70,7 +70,7 @@ class Cards(Service):
             as_of: A position, time or date to answer as of. The default is now.
         """
         with self._session.reading(as_of) as now:
-            return cards_of(now, [_item(now, item, rubric)])[0]
+            return cards_of(now, [_find_item(now, item, rubric)])[0]
 
     def cards(
         self,
@@ -149,7 +149,7 @@ class Cards(Service):
             as_of: A position, time or date to answer as of. The default is now.
         """
         with self._session.reading(as_of) as now:
-            found = _item(now, item, rubric)
+            found = _find_item(now, item, rubric)
             why = explain(found, now.governance, now.position, now.catalogue())
             if any(rating.kind == "judge" for rating in why.card.ratings):
                 why.certificates.extend(covers_of(found.latest, now.certificates))
@@ -157,7 +157,7 @@ class Cards(Service):
                 add_other_events(why.events, erasures_of(found, now.log.streams([ERASURES_STREAM])))
             why.redone.extend(redo_notes(now.store, found))
             why.stages.extend(map(stage_of, in_every_stage(now, found)))
-            return _traced(now, found, why)
+            return _with_paper_or_documents(now, found, why)
 
     def hindrances(self, item: str, *, rubric: str | None = None) -> Hindrances:
         """Find out what would stop you from rating or reconciling an item.
@@ -170,7 +170,7 @@ class Cards(Service):
             rubric: The rubric's name. Needed only if the id exists under several rubrics.
         """
         with self._session.reading(None) as now:
-            return hindrances_to(self.by, _item(now, item, rubric).latest, now.governance)
+            return hindrances_to(self.by, _find_item(now, item, rubric).latest, now.governance)
 
     def queue(
         self,
@@ -272,15 +272,15 @@ class Cards(Service):
 
 
 def cards_of(now: LedgerView, items: Iterable[Item]) -> list[Card]:
-    """With `paper_excluded`, which an item's own events cannot tell."""
+    """The items' cards, with `paper_excluded`, which an item's own events cannot tell."""
     cards = [(card_of(item), item.revisions and source_of(item.latest)) for item in items]
     sources = {source for _, source in cards if source}
     excluded = now.tracer.excluded_among(sources) if sources else ()
     return [replace(card, paper_excluded=(source or None) in excluded) for card, source in cards]
 
 
-def _traced(now: LedgerView, item: Item, why: Why) -> Why:
-    """With a claim's paper and that paper's decision, or with a paper's documents."""
+def _with_paper_or_documents(now: LedgerView, item: Item, why: Why) -> Why:
+    """Add a claim's paper and that paper's decision, or else a paper's documents."""
     paper, source = None, source_of(item.latest) if item.revisions else None
     if source and (decided := now.tracer.decisions([source]).get(source)):
         stages = now.items([stream_of(decided.rubric, decided.item)], withdrawn=True)
@@ -303,7 +303,7 @@ def had_rated(ledger: Service, item: str, rubric: str | None) -> bool:
 
 
 def own_ids(ledger: Service, name: str) -> set[str]:
-    """That id, and the own id of any paper that also goes by it."""
+    """That id, and the main id of any paper that is also known by it."""
     with ledger._session.reading() as now:
         meant = now.papers_meant([stream_of(rubric, name) for rubric in now.governance.rubrics])
     return {name, *map(id_in, meant.values())}
@@ -315,12 +315,12 @@ def entries_at(ledger: Service, positions: list[int]) -> list[LogEntry]:
 
 
 def _added_at(item: Item) -> int:
-    """A reconciler may ask for the item after one that has just been withdrawn."""
+    """The position of the item's first event, even if it has just been withdrawn."""
     return (item.records or item.history)[0].position
 
 
 def _known_rater(now: LedgerView, name: str) -> str:
-    """Someone who is known today, but had rated nothing at an earlier position, is no error."""
+    """The name, unless it is unknown today. They need not have rated by the view's position."""
     if not first_spellings(now.current, [name := clean_handle(name)]):
         raise unknown_rater(name, known_raters(now.current))
     return name
@@ -337,8 +337,8 @@ def _rated_since(
             yield item
 
 
-def _item(now: LedgerView, item: str, rubric: str | None) -> Item:
-    """If the item was added only after this view's position, the error says when."""
+def _find_item(now: LedgerView, item: str, rubric: str | None) -> Item:
+    """Find an item. If it was added only after this view's position, the error says when."""
     try:
         return at_its_last_stage(now, item, rubric)
     except NotFound:

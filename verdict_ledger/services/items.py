@@ -114,7 +114,7 @@ class Recording(Service):
         given: dict[str, Any] = {"text": text, "evidence": evidence, "source": source}
         given |= {"query": query, "requirement": requirement, "plan": plan, "details": details}
         command = submission(rubric, item, given | {"messages": messages}, tags, system, key)
-        return self._one(command.item, rubric, lambda found: replace(command, rubric=found))
+        return self._record_one(command.item, rubric, lambda found: replace(command, rubric=found))
 
     def tag(
         self,
@@ -133,7 +133,9 @@ class Recording(Service):
             rubric: The rubric's name. Needed only if the id exists under several rubrics.
             key: An idempotency key. A retry with the same key records nothing.
         """
-        return self._one(item, rubric, lambda r: Tag(rubric=r, item=item, tags=tags, key=key))
+        return self._record_one(
+            item, rubric, lambda r: Tag(rubric=r, item=item, tags=tags, key=key)
+        )
 
     def rate(
         self,
@@ -191,7 +193,7 @@ class Recording(Service):
                 or rubric has changed since.
             key: An idempotency key. A retry with the same key records nothing.
         """
-        return self._one(
+        return self._record_one(
             item,
             rubric,
             lambda found: Rate(
@@ -239,7 +241,9 @@ class Recording(Service):
             key: An idempotency key. A retry with the same key records nothing.
         """
         given: dict[str, Any] = {"rater": rater, "reason": reason, "revision": revision, "key": key}
-        return self._one(item, rubric, lambda found: Retract(rubric=found, item=item, **given))
+        return self._record_one(
+            item, rubric, lambda found: Retract(rubric=found, item=item, **given)
+        )
 
     def flag(
         self,
@@ -265,7 +269,9 @@ class Recording(Service):
             key: An idempotency key. A retry with the same key records nothing.
         """
         given: dict[str, Any] = {"reason": reason, "revision": revision, "seen": seen, "key": key}
-        return self._one(item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **given))
+        return self._record_one(
+            item, rubric, lambda found: RaiseFlag(rubric=found, item=item, **given)
+        )
 
     def reconcile(
         self,
@@ -299,7 +305,7 @@ class Recording(Service):
                 overrules the scores.
             key: An idempotency key. A retry with the same key records nothing.
         """
-        return self._one(
+        return self._record_one(
             item,
             rubric,
             lambda found: Reconcile(
@@ -348,9 +354,13 @@ class Recording(Service):
         given: dict[str, Any] = {"score": score, "note": note, "revision": revision, "key": key}
         facts = {"supported": supported, "refuted": refuted, "unclear": unclear}
         given |= {kind: found or None for kind, found in facts.items()}
-        return self._one(item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **given))
+        return self._record_one(
+            item, rubric, lambda r: RecordFactuality(rubric=r, item=item, **given)
+        )
 
-    def _one(self, item: str, rubric: str | None, make: Callable[[str], Command]) -> Recorded:
+    def _record_one(
+        self, item: str, rubric: str | None, make: Callable[[str], Command]
+    ) -> Recorded:
         with self._session.writing() as work:
             if rubric is None:
                 found = work.view.item(item)
@@ -364,14 +374,17 @@ class Recording(Service):
 
 
 def _check_full_text_as_seen(work: UnitOfWork, command: Command, outcome: CommandResult) -> None:
-    """A paper's documents are not among its own events, so its own rules cannot tell."""
+    """Refuse a rating if the paper's documents have changed since the rater saw them.
+
+    The item's own rules cannot tell, since documents are in another stream.
+    """
     if isinstance(command, Rate) and command.seen is not None and outcome.recorded:
         item = work.fold.item(work.streams[command.rubric, command.item])
         check_as_seen(item, work.view.library, command.seen)
 
 
 def _well_formed(command: Command) -> Command:
-    """Commands are plain dataclasses, for speed, so a program's slips are caught here."""
+    """Check the types of a command's fields. Commands are plain dataclasses, for speed."""
     if not isinstance(command, Command):
         raise InvalidInput(f"{quoted(command)} is not a command, such as Rate or Submit.")
     for field, kind, words in (

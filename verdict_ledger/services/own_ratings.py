@@ -10,11 +10,13 @@ from verdict_ledger.projections.cards.table import CARDS, rated_by
 from verdict_ledger.projections.cards.tasks import Task, task_of
 from verdict_ledger.services.retests.methods import items_retested
 
-_AT_ONCE = 100
+_ITEMS_AT_ONCE = 100
 
 
 @dataclass(frozen=True, slots=True)
 class OwnRating:
+    """A rater's latest rating of one item."""
+
     task: Task
     position: int
     recorded_at: datetime
@@ -24,24 +26,24 @@ class OwnRating:
 
 
 def own_ratings(ledger: Service, limit: int) -> list[OwnRating]:
-    """The items of their retests are left out, since they are to answer those afresh."""
+    """The actor's latest ratings. Items in their retests are left out, to be answered afresh."""
     hidden = items_retested(ledger)
     with ledger._session.reading() as now:
         columns = ("last_position", "key", "item")
         rows = now.store.tally(CARDS, columns, {"rated_by": rated_by(ledger.by)})
         latest = sorted((row for row in rows if row[2] not in hidden), reverse=True)
         found: list[OwnRating] = []
-        for start in range(0, len(latest), _AT_ONCE):
+        for start in range(0, len(latest), _ITEMS_AT_ONCE):
             # No rating is newer than its item's last event, so the rest are all older.
             if len(found) == limit and found[-1].position > latest[start][0]:
                 break
-            items = now.items([key for _, key, _ in latest[start : start + _AT_ONCE]])
-            found += filter(None, (_own(item, ledger.by) for item in items))
-            found = sorted(found, key=lambda own: -own.position)[:limit]
+            items = now.items([key for _, key, _ in latest[start : start + _ITEMS_AT_ONCE]])
+            found += filter(None, (_own_rating(item, ledger.by) for item in items))
+            found = sorted(found, key=lambda rating: -rating.position)[:limit]
         return found
 
 
-def _own(item: Item, name: str) -> OwnRating | None:
+def _own_rating(item: Item, name: str) -> OwnRating | None:
     rater = item.latest.raters[spelling_among(name, item.latest.raters) or name]
     if not rater.ratings:
         return None

@@ -1,4 +1,4 @@
-"""Taking events out of account, and saying what that changed or, in a dry run, would change."""
+"""Withdrawing or retracting across many items, and reporting what changes or would change."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import status_of
 from verdict_ledger.domain.rubrics.model import CardStatus, Status
 from verdict_ledger.domain.rubrics.stages import in_order
-from verdict_ledger.projections.replay.preview import Preview, counted_as
+from verdict_ledger.projections.replay.preview import DryRunReplay, counts_of
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics.progress import ItemCounter
 
@@ -27,19 +27,25 @@ class StatusChange:
 
 
 class TakingOut:
-    """Applies a rule to items. The rule gives all of its events, any flags' included."""
+    """Applies a rule to items, and notes each change of status.
+
+    The rule must give all of its events, including those that raise or close flags.
+    """
 
     def __init__(self, work: UnitOfWork, rule: Rule, *, dry_run: bool) -> None:
         self._work, self._rule, self._dry_run = work, rule, dry_run
-        self._previews: dict[str, Preview] = {}
+        self._previews: dict[str, DryRunReplay] = {}
         # How many items had an event, by rubric, and those whose status changed.
         self.items: dict[str, int] = {}
         self.changes: list[StatusChange] = []
 
     def go_through(self, ids: dict[str, set[str]], progress: Progress | None = None) -> None:
-        """`ids` is by rubric. The stages of a review are taken in order."""
+        """Apply the rule to these ids, which are by rubric.
+
+        A review's stages are taken in order.
+        """
         counter = ItemCounter(sum(map(len, ids.values())), progress)
-        rule = counter.counting(self._watched)
+        rule = counter.counting(self._apply_and_note)
         for rubric in in_order(self._work.governance):
             if rubric in ids:
                 self._work.record([Sweep(rule, rubric, items=sorted(ids[rubric]))])
@@ -47,16 +53,17 @@ class TakingOut:
         self.changes.sort(key=lambda change: (change.rubric, change.item))
 
     def replays(self, change: str) -> list[Replay]:
-        """One for each rubric that a dry run would change. A real run has none.
+        """A replay for each rubric that a dry run would change.
 
-        They count the whole of a rubric, and a real run must not slow as the ledger grows.
+        A real run has none: a replay counts the whole rubric, and a real run must not slow down as
+        the ledger grows.
         """
         now = self._work.view
         catalogue = now.catalogue() if self._previews else []
         return [each.result(change, catalogue, now.position) for each in self._previews.values()]
 
-    def _watched(self, item: Item) -> Iterator[ItemEvent]:
-        was = counted_as(item) if self._dry_run else None
+    def _apply_and_note(self, item: Item) -> Iterator[ItemEvent]:
+        was = counts_of(item) if self._dry_run else None
         before, last, rubric = status_of(item.latest), item.changed_at, item.rubric
         yield from self._rule(item)
         if item.changed_at == last:
@@ -69,7 +76,7 @@ class TakingOut:
             if rubric not in self._previews:
                 now = self._work.view
                 excluded = now.tracer.excluded_sources(rubric)
-                self._previews[rubric] = Preview(now.store, item.versions, excluded)
+                self._previews[rubric] = DryRunReplay(now.store, item.versions, excluded)
             self._previews[rubric].see(was, item)
 
 

@@ -40,7 +40,7 @@ def test_running_counts_and_condensed_ratings_change_nothing(seed, monkeypatch):
     monkeypatch.setattr(tally, "FEW", 0)
     running = history(seed)
     monkeypatch.setattr(tally, "FEW", 1000)
-    monkeypatch.setattr(item, "_first_on_a_scale", lambda ratings: set(map(id, ratings)))
+    monkeypatch.setattr(item, "_first_scores_ids", lambda ratings: set(map(id, ratings)))
     assert running == history(seed)
     assert len({card.status for card, _ in running}) > 1
 

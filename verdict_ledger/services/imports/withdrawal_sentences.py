@@ -14,7 +14,7 @@ _HIDDEN = "You rate blind, so the effect on ratings and statuses is not shown."
 
 
 def summary(done: WithdrawnImport, noun: str = "item") -> str:
-    """`noun` is what its items are called."""
+    """What a withdrawal did or would do. `noun` is what its items are called."""
     which = f"import {done.number}, of {listed(done.files)}"
     if done.repeat:
         return f"There was nothing to do: {which}, had already been withdrawn."
@@ -40,7 +40,7 @@ def retraction_summary(done: Withdrawal) -> str:
 
 
 def needs_no_work(item: str) -> str:
-    """For someone who still had the item's form open."""
+    """The message for someone who still had a withdrawn item's form open."""
     return f"{item} was withdrawn with its import, so nothing more can be recorded on it."
 
 
@@ -58,14 +58,14 @@ def later_work_title(done: WithdrawnImport) -> str:
 
 
 def later_work_warning(done: WithdrawnImport, noun: str = "item") -> str:
-    """For a dry run. It names nobody to someone who rates blind."""
+    """A dry run's warning of later work. It names nobody to someone who rates blind."""
     people = sorted({entry.data.get("rater") or entry.by for entry in done.later_work})
     by = f", by {some_of(people)}," if people else ""
     return f"Work has since been recorded{by} on {noun}s that only it brought. That would go too."
 
 
 def what_follows(done: WithdrawnImport, noun: str = "item") -> list[str]:
-    """What else its reader should know, or do."""
+    """What else the user should know or do after a withdrawal."""
     sentences: list[str] = []
     if done.shared:
         sentences.append(
@@ -85,11 +85,11 @@ def what_follows(done: WithdrawnImport, noun: str = "item") -> list[str]:
             f"afterwards: {later}."
         )
     sentences += [
-        f"The certificate of {one.judge} under rubric {one.rubric}, "
-        + at_position(one.position)
+        f"The certificate of {certificate.judge} under rubric {certificate.rubric}, "
+        + at_position(certificate.position)
         + f", counted its ratings, and {'would lapse' if done.dry_run else 'has lapsed'}. "
         "The judge can be certified again on the labels that are left."
-        for one in done.certificates
+        for certificate in done.certificates
     ]
     if done.changes:
         sentences += [

@@ -116,7 +116,8 @@ class WithdrawingImports(Service):
             raise InvalidInput(f"Give an import's number or file, not {quoted(which)}.", "which")
         name, reason = which if isinstance(which, int) else fspath(which), check_reason(reason)
         with self._session.rehearsing() if dry_run else self._session.governing() as work:
-            # Another withdrawal can leave this import alone in holding items that have older work.
+            # Another withdrawal since the dry run can change the later work too: it may leave this
+            # import as the only source of an item that has older work on it.
             changed_at = max((record.position for record in work.view.withdrawals), default=0)
             whole = _withdraw(work, name, reason, dry_run, blind, progress)
             done = _while_blind(whole, work.governance) if blind else whole
@@ -204,7 +205,7 @@ def _withdraw(
 
 
 def withdrawals_since(now: LedgerView, position: int) -> list[Rule]:
-    """The rule of each import that was withdrawn after a position, in order."""
+    """For each import that was withdrawn after a position, in order, the rule that withdrew it."""
     if not (later := [record.event for record in now.withdrawals if record.position > position]):
         return []
     imports = [each for each, _ in read_imports(now.store, now.withdrawals)]
@@ -224,7 +225,10 @@ _ByImport = dict[int, list[Record[Any]]]
 
 
 def _repeats(now: LedgerView) -> tuple[_ByImport, _ByImport]:
-    """By `import_id`, an event of each import whose texts it repeated, and whose rows it did."""
+    """What each import skipped as duplicates, by `import_id`: its texts, and all of its rows.
+
+    Each list holds an event from each earlier import that had recorded them.
+    """
     events = [record.event for record in now.log.streams([REPEATS_STREAM])]
     positions = {position for event in events for position in (*event.texts, *event.others)}
     at = {record.position: record for record in now.log.at(sorted(positions))}
@@ -237,16 +241,27 @@ def _repeats(now: LedgerView) -> tuple[_ByImport, _ByImport]:
 
 
 def _may_repeat(
-    later: Imported, chosen: Imported, repeated: _ByImport, its: list[str], ours: list[str]
+    later: Imported,
+    chosen: Imported,
+    repeated: _ByImport,
+    later_rubrics: list[str],
+    chosen_rubrics: list[str],
 ) -> bool:
-    """An earlier release did not record what an import skipped, so any of a rubric's may have."""
+    """Whether a later import skipped rows that the chosen one had recorded.
+
+    Earlier releases did not record what an import skipped, so any of their imports under the same
+    rubric may have.
+    """
     if later.import_id is None:
-        return not set(its).isdisjoint(ours)
+        return not set(later_rubrics).isdisjoint(chosen_rubrics)
     return any(map(chosen.made, repeated.get(later.import_id, ())))
 
 
 def _while_blind(done: WithdrawnImport, governance: Governance) -> WithdrawnImport:
-    """Only what is listed here is shown, so that a new field stays hidden."""
+    """The result for a blind rater.
+
+    It lists what may be shown, so that a new field stays hidden.
+    """
     left = (change.rubric for change in done.changes if change.after == "withdrawn")
     return WithdrawnImport(
         done.number,
@@ -281,7 +296,7 @@ def _later_work_would_go(done: WithdrawnImport) -> Refused:
 
 
 def check_not_withdrawn(now: LedgerView, import_id: int) -> None:
-    """For an import that is still recording. Its later rows would be beyond any withdrawal."""
+    """Stop an import that was withdrawn while recording. Its later rows could not be withdrawn."""
     for each, _ in read_imports(now.store, now.withdrawals):
         if each.import_id == import_id and each.withdrawn:
             raise Conflict(

@@ -31,7 +31,7 @@ from verdict_ledger.projections.cards.queries import any_decided, versions_in_us
 from verdict_ledger.projections.cards.tags import known_tags
 from verdict_ledger.projections.judges.subject import stands_in_for
 from verdict_ledger.projections.replay.proposed import as_proposed
-from verdict_ledger.projections.replay.replay_groups import StandIn
+from verdict_ledger.projections.replay.replay_groups import TrialStandIn
 from verdict_ledger.projections.replay.report import Replay, Replayer
 
 
@@ -51,11 +51,11 @@ def in_use(now: LedgerView, rubric: str) -> InUse:
 def replay(
     now: LedgerView, candidate: Rubric, progress: Progress | None = None, trial: str | None = None
 ) -> Replay:
-    supposed = Governance()
+    with_candidate = Governance()
     check_stage(candidate, now.governance)
     earlier = now.versions(candidate.name)
     scorer = scorer_of(candidate, widening=widens(candidate, earlier))
-    versions = supposed.rubrics[candidate.name] = [*earlier, scorer]
+    versions = with_candidate.rubrics[candidate.name] = [*earlier, scorer]
     stand_in = None
     if trial is not None:
         tried = trial_named(now.trials, trial, candidate.name).event
@@ -64,9 +64,9 @@ def replay(
             raise Refused(
                 f"The trial {tried.trial!r} does not fit: no one judge is there for it to replace."
             )
-        stand_in = StandIn(tried, judge)
+        stand_in = TrialStandIn(tried, judge)
     replayer = Replayer(versions, stand_in, now.tracer.excluded_sources(versions[-1].rubric.name))
-    replayer.go_through(now.store, lambda streams: now.items(streams, supposed), progress)
+    replayer.go_through(now.store, lambda streams: now.items(streams, with_candidate), progress)
     return replayer.result(now.catalogue(), now.certificates, now.position)
 
 
@@ -121,7 +121,7 @@ def rubric_choices(now: LedgerView, rubric: Rubric, by: str) -> RubricChoices:
     member = spelling_among(by, senate.members)
     return RubricChoices(
         in_force=versions[-1].is_of(rubric),
-        older_items=any(version < len(versions) for version in use.versions),
+        older_items=use.any_older_than(len(versions)),
         barred=refusal(lambda: check_amendment(now, command, use)),
         adopt=refusal(lambda: adoption.decide(now.governance, command, senate, use)),
         new_case=refusal(lambda: decide(senate, OpenCase(), facts))

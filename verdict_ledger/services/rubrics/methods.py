@@ -17,7 +17,7 @@ from verdict_ledger.domain.rubrics.parsing import format_rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.domain.text import check_reason
 from verdict_ledger.projections.cards.queries import count_items
-from verdict_ledger.projections.replay.cautions import of_adopting
+from verdict_ledger.projections.replay.cautions import adoption_cautions
 from verdict_ledger.projections.replay.report import Replay
 from verdict_ledger.services.rubrics import candidates
 from verdict_ledger.services.rubrics.candidates import RubricChoices, rubric_choices
@@ -112,7 +112,7 @@ class Rubrics(Service):
             command = Adopt(candidates.completed(work.view, candidate), reason, from_now, replacing)
             use = candidates.in_use(work.view, name)
             decision = decide(work.governance, command, work.senate, use)
-            cautions = of_adopting(scorer_of(command.rubric), work.view.certificates)
+            cautions = adoption_cautions(scorer_of(command.rubric), work.view.certificates)
             total = count_items(work.view.store, {"rubric": name}) if progress else 0
             counter = ItemCounter(total, progress)
             swept = work.record(counter.counting_sweeps(decision))
@@ -153,7 +153,10 @@ class Rubrics(Service):
 
 
 def _candidate(now: LedgerView, rubric: RubricSource) -> Rubric:
-    """An adopted version is not checked again, because it may be past a limit that came later."""
+    """Read and complete a candidate rubric.
+
+    An adopted version is not checked again, because it may be past a limit that came later.
+    """
     if isinstance(rubric, Rubric):
         for version in now.governance.rubrics.get(rubric.name, []):
             if version.is_of(rubric):

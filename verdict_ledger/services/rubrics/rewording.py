@@ -7,7 +7,7 @@ from verdict_ledger.domain.rubrics.criteria import SENDING_BACK, Effect, effects
 from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.rubrics.scoring import scorer_of
 from verdict_ledger.projections.cards.table import CARDS, rated_by
-from verdict_ledger.projections.replay.cautions import of_adopting
+from verdict_ledger.projections.replay.cautions import adoption_cautions
 from verdict_ledger.services.rubrics.candidates import in_use
 
 _EFFECTS: dict[Effect, str] = {
@@ -29,11 +29,14 @@ _OLDER = "Items that were left under an earlier version come under this one too,
 
 
 def consequences(ledger: Service, candidate: Rubric, *, blind: bool) -> list[str]:
-    """What adopting it would do to the work so far. With none, it changes only words."""
+    """What adopting the candidate would do to the work so far, as sentences.
+
+    There are none if only its wording changes.
+    """
     with ledger._session.reading() as now:
         versions, use = now.versions(candidate.name), in_use(now, candidate.name)
         found = effects(versions[-1].rubric, candidate) if use.rated else []
-        older = use.rated and any(version < len(versions) for version in use.versions)
+        older = use.rated and use.any_older_than(len(versions))
         sends_back = older or any(effect in SENDING_BACK for effect in found)
         if blind and sends_back and _rated_without(now, candidate.name, ledger.by):
             raise Forbidden(
@@ -43,7 +46,7 @@ def consequences(ledger: Service, candidate: Rubric, *, blind: bool) -> list[str
                 + " You can still reword the criteria, and add to a list of reasons."
                 * (not older)
             )
-        cautions = of_adopting(scorer_of(candidate), now.certificates)
+        cautions = adoption_cautions(scorer_of(candidate), now.certificates)
     hidden = [_HIDDEN] * bool(blind and {"reasons_asked", "reasons_lost"}.intersection(found))
     return [*(_EFFECTS[e] for e in found), *hidden, *[_OLDER] * older, *(c.text for c in cautions)]
 
