@@ -25,7 +25,7 @@ LONGEST_BACK_OFF = 300
 LONGEST_WAIT = 86_400
 _THREAD = "vledger-webhook"
 
-# httpx logs each request's URL.
+# httpx logs each request's URL, and a webhook's URL is a secret.
 logging.getLogger("httpx").addFilter(lambda _: threading.current_thread().name != _THREAD)
 
 
@@ -38,11 +38,11 @@ class _Failure(NamedTuple):
 
 class Webhook:
     def __init__(self, url: str, secret: str | None) -> None:
-        self._url = _checked(url)
+        self._url = _checked_url(url)
         self._signer = None if secret is None else _signer(secret)
 
     def deliver(self, message_id: str, body: str, tries: int | None) -> None:
-        """Return once the receiver has taken it. `tries` is None to go on for ever."""
+        """Post until the receiver accepts it, at most `tries` times. None means no limit."""
         for tried in count(1):
             if not (failure := self._attempt(message_id, body)):
                 return
@@ -77,7 +77,8 @@ class Webhook:
         async def post() -> None:
             outcome.put(await self._post(headers, body))
 
-        # The caller may have an event loop, and a stuck name look-up keeps ours from closing.
+        # Post from a thread of its own. The caller may already have an event loop, and a stuck DNS
+        # look-up would keep ours from closing at the deadline.
         threading.Thread(target=lambda: asyncio.run(post()), name=_THREAD, daemon=True).start()
         if failure := outcome.get():
             logging.getLogger("verdict_ledger").warning(
@@ -103,18 +104,18 @@ class Webhook:
             return _Failure(f"the request failed with {type(error).__name__}")
 
 
-def _checked(url: str) -> httpx.URL:
+def _checked_url(url: str) -> httpx.URL:
     with suppress(httpx.InvalidURL, ValueError):
         parsed = httpx.URL(url)
-        # httpx escapes what cannot be in a host's name, where it might have refused it.
-        named = parsed.host and "%" not in parsed.host
-        if parsed.scheme in ("http", "https") and named and 0 <= (parsed.port or 0) < 2**16:
+        # httpx percent-escapes characters that cannot be in a host name, instead of refusing them.
+        has_host = parsed.host and "%" not in parsed.host
+        if parsed.scheme in ("http", "https") and has_host and 0 <= (parsed.port or 0) < 2**16:
             return parsed
     raise InvalidInput(Message(Option("webhook"), " is not a valid http or https URL."), "webhook")
 
 
 def _signer(secret: str) -> standardwebhooks.Webhook:
-    # The library would skip what is not base64, and sign with the rest.
+    # Decode it here, since the library would skip invalid characters and sign with the rest.
     with suppress(ValueError):
         encoded = secret.strip().removeprefix("whsec_")
         key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)

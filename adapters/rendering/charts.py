@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from verdict_ledger.domain.agreement.cautions import LEAST_TO_CHECK
-from verdict_ledger.projections.agreement.sentences import TOO_FEW, Lead, leads, with_figures
+from verdict_ledger.projections.agreement.sentences import TOO_FEW, LeadFigure, leads, with_figures
 from verdict_ledger.projections.drift.sentences import who
 from verdict_ledger.projections.reports.overview import Overview, Trail
 
@@ -49,14 +49,14 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), INK),
 }
-# matplotlib's settings are global.
-_drawing = threading.Lock()
+# matplotlib's settings are global, so only one thread may draw at a time.
+_drawing_lock = threading.Lock()
 # Called with the reason, if there is nothing to draw.
 IfEmpty = Callable[[str], None] | None
 
 
 class NothingToDraw(Exception):
-    """The picture then shows only this reason."""
+    """Raised by a chart that has no data. The picture then shows only the message."""
 
 
 def draw(chart: str, overview: Overview, image_type: str, if_empty: IfEmpty = None) -> bytes:
@@ -64,7 +64,8 @@ def draw(chart: str, overview: Overview, image_type: str, if_empty: IfEmpty = No
 
 
 def picture(paint: Callable[[Figure], None], image_type: str, if_empty: IfEmpty = None) -> bytes:
-    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    """The image that `paint` draws, in the project's style."""
+    with _drawing_lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, file = Figure(figsize=(WIDTH, 3.2), layout="constrained"), io.BytesIO()
         try:
@@ -80,11 +81,12 @@ def picture(paint: Callable[[Figure], None], image_type: str, if_empty: IfEmpty 
 
 
 def label_of(text: str, length: int = 28) -> str:
+    """A user's text as one short printable line."""
     line = re.sub(r"\s+", " ", "".join(c if c.isprintable() else " " for c in text[:200]))
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
 
-def _rows(figure: Figure, names: list[str], unit: str, length: int = 28) -> Axes:
+def _axes_with_rows(figure: Figure, names: list[str], unit: str, length: int = 28) -> Axes:
     labels = [textwrap.fill(label_of(name, length), 28) for name in names]
     breaks = max((label.count("\n") for label in labels), default=0)
     figure.set_figheight(1.1 + (0.34 + 0.14 * breaks) * len(names))
@@ -96,17 +98,21 @@ def _rows(figure: Figure, names: list[str], unit: str, length: int = 28) -> Axes
 
 
 def _quality(figure: Figure, overview: Overview) -> None:
-    if not (found := overview.quality):
+    if not (histogram := overview.quality):
         raise NothingToDraw("No item has a composite.")
-    axes, below = figure.subplots(), [0] * (len(found.edges) - 1)
-    width = found.edges[1] - found.edges[0]
-    for status, counts in found.counts.items():
+    axes, below = figure.subplots(), [0] * (len(histogram.edges) - 1)
+    width = histogram.edges[1] - histogram.edges[0]
+    for status, counts in histogram.counts.items():
         look: Any = {"color": STATUS_COLOURS.get(status, "#a9b2c0"), "edgecolor": "white"}
-        axes.bar(found.edges[:-1], counts, width, below, align="edge", label=status, **look)
+        axes.bar(histogram.edges[:-1], counts, width, below, align="edge", label=status, **look)
         below = [a + b for a, b in zip(below, counts, strict=True)]
-    if found.threshold is not None:
+    if histogram.threshold is not None:
         axes.axvline(
-            found.threshold, color=INK, ls="--", lw=1, label=f"threshold {found.threshold:g}"
+            histogram.threshold,
+            color=INK,
+            ls="--",
+            lw=1,
+            label=f"threshold {histogram.threshold:g}",
         )
     axes.set(xlabel="Composite", ylabel="Items", ylim=(0, max(below) * 1.05))
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -117,7 +123,7 @@ def _gaps(figure: Figure, overview: Overview) -> None:
     if not overview.gaps:
         raise NothingToDraw("There is no requirement catalogue.")
     pillars = sorted(overview.gaps.pillars, key=lambda pillar: -pillar.priority)[:40]
-    axes = _rows(figure, [p.name for p in pillars], "Sub-requirements", length=160)
+    axes = _axes_with_rows(figure, [p.name for p in pillars], "Sub-requirements", length=160)
     left = [0] * len(pillars)
     low = [p.with_evidence - p.sufficient - p.not_measured for p in pillars]
     for name, colour, counts in (
@@ -138,7 +144,7 @@ def _coverage(figure: Figure, overview: Overview) -> None:
     given = overview.coverage.means if overview.coverage else {}
     if not (means := {name: mean for name, mean in given.items() if mean is not None}):
         raise NothingToDraw("No plan or answer has been rated.")
-    axes = _rows(
+    axes = _axes_with_rows(
         figure, [name.removesuffix("_score").replace("_", " ") for name in means], "Mean score"
     )
     axes.bar_label(
@@ -159,30 +165,37 @@ def _agreement(figure: Figure, overview: Overview) -> None:
     groups = list(dict.fromkeys(lead.who for row in rows.values() for lead, _ in row))
     looks = dict(zip(groups, GROUP_LOOKS, strict=False))
     rows = {name: [mark for mark in row if mark[0].who in looks] for name, row in rows.items()}
-    axes, most = _rows(figure, list(rows), "Kappa or alpha, with 95% interval"), 1
+    axes, most_in_a_row = (
+        _axes_with_rows(figure, list(rows), "Kappa or alpha, with 95% interval"),
+        1,
+    )
     for place, row in enumerate(rows.values()):
-        most = max(most, len(row))
+        most_in_a_row = max(most_in_a_row, len(row))
         for index, (lead, first) in enumerate(row):
             height = place + 0.8 * ((index + 0.5) / len(row) - 0.5)
-            _lead(axes, height, lead, *looks[lead.who], hollow=first)
+            _plot_lead(axes, height, lead, *looks[lead.who], hollow=first)
     floor = overview.kappa_floor
-    key = [axes.axvline(floor, color=MUTED, ls=":", label=f"floor {floor:g}")]
-    key += [
+    legend = [axes.axvline(floor, color=MUTED, ls=":", label=f"floor {floor:g}")]
+    legend += [
         Line2D([], [], color=colour, marker=marker, label=label_of(who or "all raters", 32))
         for who, (colour, marker) in looks.items()
         if who or len(looks) > 1
     ]
     if any(first for row in rows.values() for _, first in row):
-        key.append(Line2D([], [], color=MUTED, marker="o", mfc="white", label="on first scores"))
-    if unseen := len(groups) - len(looks):
-        key.append(Line2D([], [], ls="", label=f"{unseen} more not drawn"))
+        legend.append(Line2D([], [], color=MUTED, marker="o", mfc="white", label="on first scores"))
+    if not_drawn := len(groups) - len(looks):
+        legend.append(Line2D([], [], ls="", label=f"{not_drawn} more not drawn"))
     least = min([0, *(m.figure.low or m.figure.value or 0 for r in rows.values() for m, _ in r)])
     axes.set_xlim(least - 0.03, 1.03)
-    figure.set_figheight(0.9 + 0.2 * ((len(key) + 1) // 2) + len(rows) * max(0.34, 0.16 * most))
-    figure.legend(handles=key, loc="outside upper right", ncols=2)
+    figure.set_figheight(
+        0.9 + 0.2 * ((len(legend) + 1) // 2) + len(rows) * max(0.34, 0.16 * most_in_a_row)
+    )
+    figure.legend(handles=legend, loc="outside upper right", ncols=2)
 
 
-def _lead(axes: Axes, height: float, lead: Lead, colour: str, marker: str, *, hollow: bool) -> None:
+def _plot_lead(
+    axes: Axes, height: float, lead: LeadFigure, colour: str, marker: str, *, hollow: bool
+) -> None:
     found = lead.figure
     if found.value is None or lead.items < LEAST_TO_CHECK:
         words = TOO_FEW if lead.items < LEAST_TO_CHECK else "undefined"
@@ -205,8 +218,10 @@ def _drift(figure: Figure, overview: Overview) -> None:
     panels[-1].xaxis.set_major_locator(MaxNLocator(5, integer=True))
     panels[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     handles, names = panels[0].get_legend_handles_labels()
-    key = dict(zip(names, handles, strict=True))
-    figure.legend(key.values(), key.keys(), loc="outside upper left", ncols=4, columnspacing=1)
+    legend = dict(zip(names, handles, strict=True))
+    figure.legend(
+        legend.values(), legend.keys(), loc="outside upper left", ncols=4, columnspacing=1
+    )
 
 
 def _trail(axes: Axes, trail: Trail, floor: float) -> None:

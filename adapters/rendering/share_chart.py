@@ -23,6 +23,7 @@ class Line:
 def line(
     measured: Measured, found: Interval, mark: float | None = None, *, too_little: bool = False
 ) -> Line:
+    """`found` is the share to draw. It is drawn as unknown if there is too little data."""
     unknown = too_little or measured.too_little_data or found.value is None
     return Line(
         text=figure(found, too_little=unknown),

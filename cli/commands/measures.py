@@ -80,7 +80,9 @@ def agreement(
         raise click.BadParameter("give a number from -1 to 1.", param_hint="--min")
     names = raters and [name.strip() for name in raters.split(",") if name.strip()]
     options["kind"] = kind and ("human" if kind == "human" else "judge")
-    found = app.ledger.agreement(rubric, raters=names or None, **options)
+    found = app.with_bar(
+        "Reading items", app.ledger.agreement, rubric, raters=names or None, **options
+    )
     app.show(found, render.agreement.show_agreement)
     checks = [] if minimum is None else check_minimum(found, minimum)
     end(code_of(checks), *(check.text for check in checks))

@@ -39,7 +39,8 @@ def open_retest(app: App, name: str, **options: Any) -> None:
     vledger retest open ann-again --rubric screening --rater ann
     vledger retest open june --rubric sums --rater judge --before 2026-03-01
     """
-    app.show(app.ledger.open_retest(name, **options), render.retests.show_retest)
+    opened = app.with_bar("Reading earlier work", app.ledger.open_retest, name, **options)
+    app.show(opened, render.retests.show_retest)
 
 
 @retest.command("list")

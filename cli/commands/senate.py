@@ -11,7 +11,19 @@ from verdict_ledger.cli.common import option
 from verdict_ledger.cli.render.terminal import safe, warn
 from verdict_ledger.domain.senate.motions import MOTIONS
 
-_MOTIONS_HELP = "\b\n" + "\n".join(f"{kind:13}{effect}" for kind, effect in MOTIONS.items())
+_MOTION_LINES = "\n".join(f"{kind:13}{effect}" for kind, effect in MOTIONS.items())
+_PROPOSE_HELP = f"""Propose a motion, as the member named by --by.
+
+CASE is an open case, such as case-1. `senate show CASE` lists its decisions at risk. MOTION is one
+of these:
+
+\b
+{_MOTION_LINES}
+
+\b
+vledger senate propose case-1 redo --by ann
+vledger senate propose case-1 amend --file screening.toml --by ann
+"""
 
 
 @vledger.group()
@@ -96,7 +108,7 @@ def open_case(app: App, alerts: tuple[str, ...], lapse: str | None, reason: str 
         warn("This case has no alert and no --reason, so its voters are not told what it is about.")
 
 
-@senate.command(epilog=_MOTIONS_HELP)
+@senate.command(help=_PROPOSE_HELP)
 @click.argument("case")
 @click.argument("motion", type=click.Choice([*MOTIONS]), metavar="MOTION")
 @option("--reason", "Why you propose it. For recalibrate, the instruction to raters.")
@@ -109,16 +121,8 @@ def open_case(app: App, alerts: tuple[str, ...], lapse: str | None, reason: str 
 @option("--trial NAME", "For amend: use this trial's scores in the replay that voters see.")
 @common.from_now
 def propose(app: App, case: str, motion: Any, **options: Any) -> None:
-    """Propose a motion, as the member named by --by.
-
-    CASE is an open case, such as case-1, and MOTION is dismiss, recalibrate, reopen, redo, suspend,
-    reinstate or amend. `senate show CASE` lists the decisions at risk.
-
-    \b
-    vledger senate propose case-1 redo --by ann
-    vledger senate propose case-1 amend --file screening.toml --by ann
-    """
-    app.show(app.ledger.propose(case, motion, **options), render.senate.show_case)
+    proposed = app.with_bar("Reading items", app.ledger.propose, case, motion, **options)
+    app.show(proposed, render.senate.show_case)
 
 
 @senate.command()
@@ -134,7 +138,8 @@ def vote(app: App, case: str, choice: str, reason: str | None) -> None:
     \b
     vledger senate vote case-1 yes --by bob
     """
-    app.show(app.ledger.vote(case, choice == "yes", reason=reason), render.senate.show_case)
+    voted = app.with_bar("Reading items", app.ledger.vote, case, choice == "yes", reason=reason)
+    app.show(voted, render.senate.show_case)
 
 
 @senate.command()
@@ -152,7 +157,8 @@ def show(app: App, case: str | None, as_of: str | None) -> None:
     if case is None:
         app.show(app.ledger.senate(as_of=as_of), render.senate.show_senate)
     else:
-        app.show(app.ledger.dossier(case, as_of=as_of), render.senate.show_dossier)
+        dossier = app.with_bar("Gathering evidence", app.ledger.dossier, case, as_of=as_of)
+        app.show(dossier, render.senate.show_dossier)
 
 
 @senate.command()
@@ -170,4 +176,5 @@ def flips(app: App, case: str, motion: int | None) -> None:
     \b
     vledger senate flips case-1
     """
-    app.show(app.ledger.flips(case, motion=motion), render.senate.show_flips)
+    flipped = app.with_bar("Replaying", app.ledger.flips, case, motion=motion)
+    app.show(flipped, render.senate.show_flips)

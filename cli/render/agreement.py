@@ -8,7 +8,7 @@ from verdict_ledger.projections.agreement.sentences import (
     BASES,
     INTERVAL,
     POOLED,
-    Lead,
+    LeadFigure,
     cautions_once,
     first_scores,
     interval,
@@ -19,70 +19,83 @@ from verdict_ledger.projections.agreement.sentences import (
 )
 
 
-def show_agreement(found: Agreement) -> None:
-    for lead in leads(found):
-        out.bold(_headline(found, lead))
+def show_agreement(agreement: Agreement) -> None:
+    for lead in leads(agreement):
+        out.bold(_headline(agreement, lead))
         if lead.figure.reason:
             out.paragraph(lead.figure.reason)
-    if found.first:
-        out.paragraph(f"The same {first_scores(found)}:")
-        out.indented(*(_headline(found, lead, with_items=True) for lead in leads(found.first)))
-    out.field("Round", found.round)
-    out.field(f"{found.unit.title()}s", f"{found.items:,} with two or more ratings")
-    out.field("Raters", ", ".join(f"{name} ({n:,})" for name, n in found.raters.items()) or "none")
-    out.field("Basis", BASES[found.basis])
-    if found.other_scale:
-        out.field("Left out", f"{counted(found.other_scale, 'item')} on another version's scale")
-    if found.items:
-        shares = (f"{label} {share:.1%}" for label, share in found.label_shares.items())
+    if agreement.first:
+        out.paragraph(f"The same {first_scores(agreement)}:")
+        out.indented(
+            *(_headline(agreement, lead, with_items=True) for lead in leads(agreement.first))
+        )
+    out.field("Round", agreement.round)
+    out.field(f"{agreement.unit.title()}s", f"{agreement.items:,} with two or more ratings")
+    out.field(
+        "Raters", ", ".join(f"{name} ({n:,})" for name, n in agreement.raters.items()) or "none"
+    )
+    out.field("Basis", BASES[agreement.basis])
+    if agreement.other_scale:
+        out.field(
+            "Left out", f"{counted(agreement.other_scale, 'item')} on another version's scale"
+        )
+    if agreement.items:
+        shares = (f"{label} {share:.1%}" for label, share in agreement.label_shares.items())
         out.field("Labels", ", ".join(shares))
-    for caution in found.cautions:
+    for caution in agreement.cautions:
         out.field("Caution", caution.text)
-    if found.items:
-        _show_figures(found)
-    if found.by_tag:
-        _show_by_tag(found)
+    if agreement.items:
+        _show_figures(agreement)
+    if agreement.by_tag:
+        _show_by_tag(agreement)
 
 
-def _headline(found: Agreement, lead: Lead, *, with_items: bool = False) -> str:
+def _headline(agreement: Agreement, lead: LeadFigure, *, with_items: bool = False) -> str:
     figure = lead.figure
     value = number(figure.value, 3, "undefined")
     notes = [f"{INTERVAL} {interval(figure)}"] if figure.low is not None else []
-    notes += [counted(lead.items, found.unit)] if lead.who or with_items else []
+    notes += [counted(lead.items, agreement.unit)] if lead.who or with_items else []
     who = f", {lead.who}" if lead.who else ""
     spread = f" ({', '.join(notes)})" if notes else ""
-    return f"{NAMES[lead.coefficient]} on {found.dimension}{who}: {value}{spread}"
+    return f"{NAMES[lead.coefficient]} on {agreement.dimension}{who}: {value}{spread}"
 
 
-def _show_figures(found: Agreement) -> None:
+def _show_figures(agreement: Agreement) -> None:
     out.say()
     out.table(
-        [f"coefficient, {POOLED}" if len(found.groups) > 1 else "coefficient", "value", INTERVAL],
-        ((NAMES[key], number(c.value, 3), interval(c)) for key, c in found.coefficients.items()),
+        [
+            f"coefficient, {POOLED}" if len(agreement.groups) > 1 else "coefficient",
+            "value",
+            INTERVAL,
+        ],
+        (
+            (NAMES[key], number(c.value, 3), interval(c))
+            for key, c in agreement.coefficients.items()
+        ),
         right=(1, 2),
     )
-    if found.table:
-        out.heading(table_axes(found.pairs[0].raters))
-        show_contingency(list(found.label_shares), found.table)
-    elif found.pairs:
-        out.heading(f"Each pair, by {weighted(found.pairs[0].coefficient)}")
+    if agreement.table:
+        out.heading(table_axes(agreement.pairs[0].raters))
+        show_contingency(list(agreement.label_shares), agreement.table)
+    elif agreement.pairs:
+        out.heading(f"Each pair, by {weighted(agreement.pairs[0].coefficient)}")
         out.listing(
             {
                 "pair": ", ".join(pair.raters),
-                f">{found.unit}s": pair.items,
+                f">{agreement.unit}s": pair.items,
                 ">agree": f"{pair.percent:.1%}",
                 ">kappa": number(pair.kappa.value, 3),
                 f">{INTERVAL}": interval(pair.kappa),
             }
-            for pair in found.pairs
+            for pair in agreement.pairs
         )
 
 
-def _show_by_tag(found: Agreement) -> None:
-    tag = found.group_by
+def _show_by_tag(agreement: Agreement) -> None:
+    tag = agreement.group_by
     parts = {
         f"no {tag}" if part.group is None else f"{tag}={part.group}": part.agreement
-        for part in found.by_tag
+        for part in agreement.by_tag
     }
     rows = []
     for name, part in parts.items():
@@ -94,7 +107,7 @@ def _show_by_tag(found: Agreement) -> None:
         {
             "group": group,
             "coefficient": NAMES[lead.coefficient],
-            f">{found.unit}s": lead.items,
+            f">{agreement.unit}s": lead.items,
             ">value": number(lead.figure.value, 3),
             f">{INTERVAL}": interval(lead.figure),
         }

@@ -42,9 +42,9 @@ def show_drift(report: DriftReport) -> None:
         say(f"... and {more:,} shorter series of pairs; --json lists them all.")
     for finding in sorted(report.findings, key=lambda finding: bool(finding.case))[:1]:
         hint("senate", *(("show", finding.case) if finding.case else ("open", finding.alerts[0])))
-        own = [alert for alert in report.alerts if alert.id in finding.alerts]
-        for rater in worth_retesting(own)[:1]:
-            about = ("--rubric", own[0].rubric, "--rater", rater)
+        alerts = [alert for alert in report.alerts if alert.id in finding.alerts]
+        for rater in worth_retesting(alerts)[:1]:
+            about = ("--rubric", alerts[0].rubric, "--rater", rater)
             hint("retest", "open", "NAME", *about, lead="Or")
 
 
@@ -53,7 +53,7 @@ def _marked(report: DriftReport, name: str) -> str:
 
 
 def show_alerts(alerts: list[Alert], cases: dict[str, str] | None = None) -> None:
-    """Open alerts about the same matter are shown together, as one finding."""
+    """Open alerts on the same subject are shown together, as one finding."""
     if not alerts:
         say("No alerts.")
     for index, (lead, *others) in enumerate(findings(alerts).values()):

@@ -15,27 +15,27 @@ def show_retests(retests: list[RetestView]) -> None:
     )
 
 
-def show_retest(found: RetestView) -> None:
-    out.say(out.safe(f"Retest {found.retest} under rubric {found.rubric}. It decides nothing."))
-    out.fields(sentences.retest_facts(found))
-    if found.open:
-        out.field("Items", out.some(found.items))
+def show_retest(retest: RetestView) -> None:
+    out.say(out.safe(f"Retest {retest.retest} under rubric {retest.rubric}. It decides nothing."))
+    out.fields(sentences.retest_facts(retest))
+    if retest.open:
+        out.field("Items", out.some(retest.items))
     out.say()
-    for sentence in (sentences.conclusion(found), *sentences.cautions(found)):
+    for sentence in (sentences.conclusion(retest), *sentences.cautions(retest)):
         out.paragraph(sentence)
-    if found.ratings:
+    if retest.ratings:
         out.say(f"\n{sentences.AXES}")
-        rows = zip(found.labels, found.table, strict=True)
+        rows = zip(retest.labels, retest.table, strict=True)
         out.table(
-            ["", *found.labels],
+            ["", *retest.labels],
             ((label, *(f"{count:,}" for count in row)) for label, row in rows),
-            right=tuple(range(1, len(found.labels) + 1)),
+            right=tuple(range(1, len(retest.labels) + 1)),
             indent=2,
         )
-    if not found.open:
-        out.hint("drift", "--rubric", found.rubric)
-    elif found.kind == "human":
+    if not retest.open:
+        out.hint("drift", "--rubric", retest.rubric)
+    elif retest.kind == "human":
         out.hint("serve")
     else:
-        model = found.model or "MODEL"
-        out.hint("judge", "--rubric", found.rubric, "--model", model, "--trial", found.retest)
+        model = retest.model or "MODEL"
+        out.hint("judge", "--rubric", retest.rubric, "--model", model, "--trial", retest.retest)

@@ -99,6 +99,7 @@ def _show_outcome(dossier: Dossier) -> None:
 
 
 def _suggest(case: CaseView, otherwise: list[str]) -> None:
+    """Hint at the next vote or, if no motion is pending, at the command `otherwise`."""
     if case.motions and case.motions[-1].awaiting:
         out.hint("senate", "vote", case.case, "yes", "--by", case.motions[-1].awaiting[0])
     elif case.open:

@@ -1,4 +1,4 @@
-"""What lies behind a revision's labels: first scores, failed calls and models."""
+"""The history behind a revision's labels: very first scores, failed calls and models used."""
 
 from collections.abc import Iterable
 
@@ -12,14 +12,17 @@ from verdict_ledger.domain.items.state import Item, Rater, Revision
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.model import VERDICT, Kind
 
-# A judge, a model, and the series on which it gave the judge's label. None is all of them.
+# A judge, a model, and the dimensions whose labels came from that model. None means all of them.
 ModelUsed = tuple[str, str, tuple[str, ...] | None]
 
 
 def first_scores(
     item: Item, revision: Revision
 ) -> tuple[list[tuple[str, Kind, str]], list[tuple[Kind, str]]]:
-    """Each rater's kind and code on the basis `first`, and whose each retraction was."""
+    """The votes on the basis `first`, and the raters whose ratings were retracted.
+
+    A vote is a rater's name, kind and code. A rater is listed once for each retraction.
+    """
     people: dict[str, list[Record[Rating]]] = {}
     kinds: dict[str, Kind] = {}
     retracted = []
@@ -41,7 +44,7 @@ def first_scores(
 
 
 def latest_failures(revision: Revision) -> list[str]:
-    """The judges that have said nothing since a call failed."""
+    """The judges whose latest call on this revision failed."""
     return sorted(
         name
         for name, failure in revision.failures.items()
@@ -50,7 +53,7 @@ def latest_failures(revision: Revision) -> list[str]:
 
 
 def models_behind(revision: Revision, raters: Iterable[Rater]) -> list[ModelUsed]:
-    """The named models whose scores are still judges' latest."""
+    """The models that gave the judges' latest scores. A rating may name no model."""
     used: list[ModelUsed] = []
     for rater in raters:
         if rater.kind != "judge":
@@ -62,13 +65,16 @@ def models_behind(revision: Revision, raters: Iterable[Rater]) -> list[ModelUsed
     return used
 
 
-def _models_of_reruns(revision: Revision, rater: Rater) -> list[ModelUsed]:
-    scorer, latest = revision.scorer, dict[str, str | None]()
-    for record in rater.in_effect:
-        latest |= dict.fromkeys(revision.merged([record], scorer).scores, record.event.model)
+def _models_of_reruns(revision: Revision, judge: Rater) -> list[ModelUsed]:
+    """A judge that was run again may have its latest scores from several models."""
+    scorer, model_by_dimension = revision.scorer, dict[str, str | None]()
+    for record in judge.in_effect:
+        model_by_dimension |= dict.fromkeys(
+            revision.merged([record], scorer).scores, record.event.model
+        )
     decisive, used = {*scorer.rubric.approve, *scorer.weights}, list[ModelUsed]()
-    for model in sorted({model for model in latest.values() if model}):
-        series = [name for name, source in latest.items() if source == model]
+    for model in sorted({model for model in model_by_dimension.values() if model}):
+        series = [name for name, source in model_by_dimension.items() if source == model]
         series += [VERDICT] if decisive.intersection(series) else []
-        used.append((rater.name, model, tuple(sorted(series))))
+        used.append((judge.name, model, tuple(sorted(series))))
     return used

@@ -1,4 +1,4 @@
-"""When a figure of agreement may mislead. Each rule gives one caution or none."""
+"""Cautions that a figure of agreement may mislead. Each rule returns one caution or none."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ from verdict_ledger.domain.text import counted, listed
 FEW_ITEMS = 20
 # Under this many items, no figure passes or fails a check.
 LEAST_TO_CHECK = 10
-# A label is rare if an even share among the labels in use would be this many times its own.
+# A label is rare if it has at most 1 / RARITY of an even share among the labels in use.
 RARITY = 5
-NAMED = 6
+MOST_NAMED = 6
 _RARE = "Kappa and alpha can then be low although the raters mostly agree."
 _MIXED = "The figures then describe no single model."
-# What is true wherever that code is given, for saying once what holds in several places.
+# Each code's text without its particulars, for a caution that applies to several dimensions.
 IN_GENERAL = {
     "few_items": f"Some figures rest on fewer than {FEW_ITEMS} items, and say little.",
     "rare_labels": f"Some labels are rare. {_RARE}",
@@ -50,20 +50,26 @@ class Caution:
 
 
 def some_of(names: list[str]) -> str:
-    return listed(names if len(names) <= NAMED else [*names[:NAMED], f"{len(names) - NAMED} more"])
+    """The first few names, and how many more there are."""
+    return listed(
+        names
+        if len(names) <= MOST_NAMED
+        else [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED} more"]
+    )
 
 
 def few_items(items: int, groups: Sequence[GroupAgreement], unit: str = "item") -> list[Caution]:
     if 0 < items < FEW_ITEMS:
         text = f"Only {counted(items, unit)} could be compared."
-    elif thin := [f"{g.title} ({g.items})" for g in groups if g.items < FEW_ITEMS]:
-        text = f"Few {unit}s could be compared for {some_of(thin)}."
+    elif small_groups := [f"{g.title} ({g.items})" for g in groups if g.items < FEW_ITEMS]:
+        text = f"Few {unit}s could be compared for {some_of(small_groups)}."
     else:
         return []
     return [Caution("few_items", f"{text} A figure on fewer than {FEW_ITEMS} says little.")]
 
 
 def rare_labels(in_use: Mapping[str, int]) -> list[Caution]:
+    """`in_use` has the number of ratings with each label that was given at all."""
     total = sum(in_use.values())
     rare = [
         f"{label} ({count:,} of {total:,} ratings)"
@@ -77,7 +83,7 @@ def rare_labels(in_use: Mapping[str, int]) -> list[Caution]:
 
 
 def pooled_kinds(groups: Sequence[GroupAgreement]) -> list[Caution]:
-    # With one group, every comparison is of that judge with a person.
+    # A single group is one judge against people, so nothing is pooled.
     return [Caution("pooled_kinds", IN_GENERAL["pooled_kinds"])] if len(groups) > 1 else []
 
 
@@ -120,6 +126,7 @@ def withdrawn(of_people: int) -> list[Caution]:
 
 
 def failures(failed: int, standing_in: int) -> list[Caution]:
+    """`standing_in` counts the failures for which the judge's earlier rating is used."""
     if not failed:
         return []
     text = f"{counted(failed, 'call')} to a judge failed, with no rating since."

@@ -19,9 +19,9 @@ from verdict_ledger.domain.agreement.distances import (
 
 # How many items had each pair of labels from two raters.
 PairTable = Mapping[tuple[int, int], int]
-# The same, where an item may be shared out over several cells.
+# The same, but an item may be divided among several cells, so counts can be fractions.
 SharedTable = Mapping[tuple[int, int], float]
-# How many items had each sorted bag of labels, from any raters.
+# How many items had each bag of labels. A bag is the labels of one item, sorted, without raters.
 Bags = Mapping[tuple[int, ...], int]
 
 Z = NormalDist().inv_cdf(0.975)
@@ -72,9 +72,9 @@ class _Estimate(NamedTuple):
 def disagreement(
     table: SharedTable, distance: Distance, *, with_variance: bool = False
 ) -> tuple[float, ...]:
-    """Observed disagreement D, chance disagreement E, and if asked the variance of 1 − D/E.
+    """The observed disagreement D and the chance disagreement E. Kappa is 1 − D/E.
 
-    That is the variance for one item. It takes as long to work out as the other two.
+    `with_variance` adds kappa's variance for one item, which doubles the work.
     """
     total = sum(table.values())
     rows: dict[int, float] = {}
@@ -99,7 +99,7 @@ def disagreement(
 
 
 def bare_kappa(table: PairTable, distance: Distance) -> float | None:
-    """With no interval. None if chance alone would give full agreement."""
+    """Cohen's kappa with no interval. It is None if chance alone would give full agreement."""
     observed, chance = disagreement(table, distance)
     return 1 - observed / chance if chance else None
 
@@ -113,6 +113,7 @@ def as_rows(table: PairTable, labels: int) -> list[list[int]]:
 
 
 def cohen(table: SharedTable, labels: int, distance: Distance) -> Coefficient:
+    """Cohen's kappa with its interval, on a scale of this many `labels`."""
     items = sum(table.values())
     if not items:
         return Coefficient(reason=NO_OVERLAP)
@@ -132,6 +133,7 @@ def cohen(table: SharedTable, labels: int, distance: Distance) -> Coefficient:
 def _with_interval(
     plain: _Estimate, smoothed: _Estimate, lowest: float = -1.0, reason: str | None = None
 ) -> Coefficient:
+    """The plain value, with the interval of the smoothed estimate widened to contain it."""
     low, high = smoothed.value - Z * smoothed.error, smoothed.value + Z * smoothed.error
     value = plain.value
     return Coefficient(
@@ -148,139 +150,160 @@ def _smoothed(table: SharedTable, labels: int, distance: Distance) -> tuple[floa
         rows[i] += count / total
         columns[j] += count / total
     by_row, by_column = distance.to_all(columns), distance.to_all(rows)
-    seen = sum(distance(*cell) * count for cell, count in table.items())
+    observed = sum(distance(*cell) * count for cell, count in table.items())
     chance = dot(by_row, rows)
-    ratio = (seen + extra * distance.total(labels)) / total / chance
-    down, across = [ratio * (chance - x) for x in by_row], [-ratio * y for y in by_column]
-    spread = extra * distance.spread(down, across) + sum(
-        count * (distance(i, j) + down[i] + across[j]) ** 2 for (i, j), count in table.items()
+    ratio = (observed + extra * distance.total(labels)) / total / chance
+    row_terms, column_terms = (
+        [ratio * (chance - x) for x in by_row],
+        [-ratio * y for y in by_column],
+    )
+    spread = extra * distance.spread(row_terms, column_terms) + sum(
+        count * (distance(i, j) + row_terms[i] + column_terms[j]) ** 2
+        for (i, j), count in table.items()
     )
     return 1 - ratio, spread / total / chance**2
 
 
 class Panel:
-    """Label counts per item, which give every coefficient that does not care who said what.
+    """The coefficients that depend only on each item's labels, and not on who gave them.
 
-    Only items with two or more ratings count. `extra` is a number of pseudo-items.
+    Only items with two or more ratings count. In the methods, `extra` is a number of pseudo-items
+    to add, and an item's *influence* is its term in the linearised variance.
     """
 
     def __init__(self, bags: Bags, labels: int) -> None:
         self.labels = labels
+        # For each bag: how often it has each label, its size, and how many items had it.
         self.units = [
             (Counter(bag), len(bag), count) for bag, count in sorted(bags.items()) if len(bag) > 1
         ]
         self.items = sum(count for _, _, count in self.units)
-        # For each label, its ratings, and its items when each is shared among its ratings.
+        # For each label, `totals` counts its ratings. `portions` does too, but a rating of an item
+        # with n ratings counts 1/n.
         self.totals, self.portions = [0] * labels, [0.0] * labels
         for votes, size, count in self.units:
             for label, times in votes.items():
                 self.totals[label] += count * times
                 self.portions[label] += count * times / size
-        self._apart: dict[Distance, list[float]] = {}
+        self._cached_distances: dict[Distance, list[float]] = {}
         self.one_label = self.totals.count(0) == labels - 1
 
     def percent(self) -> Coefficient:
-        return self._corrected(unequal, lambda _: [0.0] * self.labels, lowest=0.0)
+        return self._chance_corrected(unequal, lambda _: [0.0] * self.labels, lowest=0.0)
 
     def pabak(self) -> Coefficient:
-        return self._corrected(unequal, lambda _: [1 / self.labels] * self.labels)
+        return self._chance_corrected(unequal, lambda _: [1 / self.labels] * self.labels)
 
     def fleiss(self) -> Coefficient:
         if self.one_label:
             return Coefficient(reason=ONE_LABEL)
-        return self._reaching_higher(self._corrected(unequal, lambda shares: shares))
+        return self._with_upper_allowance(self._chance_corrected(unequal, lambda shares: shares))
 
     def gwet(self, distance: Distance) -> Coefficient:
         """AC1 with `unequal`, and AC2 with a weighted distance."""
         size, widest = self.labels, distance(0, self.labels - 1)
         likeness = size**2 - distance.total(size) / widest
         factor = likeness / (size * (size - 1))
-        return self._corrected(distance, lambda shares: [factor * (1 - s) for s in shares])
+        return self._chance_corrected(distance, lambda shares: [factor * (1 - s) for s in shares])
 
     def alpha(self, distance: Distance | None) -> Coefficient:
         """Krippendorff's alpha. With no distance it is the ordinal one, made from the counts."""
         if self.one_label:
             return Coefficient(reason=ONE_LABEL)
         found = self._coefficient(lambda extra: self._alpha(distance, extra))
-        return self._reaching_higher(found) if distance is unequal else found
+        return self._with_upper_allowance(found) if distance is unequal else found
 
-    def _reaching_higher(self, found: Coefficient) -> Coefficient:
+    def _with_upper_allowance(self, found: Coefficient) -> Coefficient:
         if found.high is None:
             return found
         return replace(found, high=min(1.0, found.high + UPPER_ALLOWANCE / self.items))
 
-    def _coefficient(self, given: Callable[[int], _Estimate], lowest: float = -1.0) -> Coefficient:
+    def _coefficient(
+        self, estimate: Callable[[int], _Estimate], lowest: float = -1.0
+    ) -> Coefficient:
+        """`estimate` gives the value and its error with a number of pseudo-items added."""
         if not self.items:
             return Coefficient(reason=NO_OVERLAP)
         if self.items == 1:
-            return Coefficient(given(0).value, reason=ONE_ITEM)
-        return _with_interval(given(0), given(PSEUDO_ITEMS), lowest)
+            return Coefficient(estimate(0).value, reason=ONE_ITEM)
+        return _with_interval(estimate(0), estimate(PSEUDO_ITEMS), lowest)
 
-    def _corrected(
+    def _chance_corrected(
         self,
         distance: Distance,
-        luck_of: Callable[[list[float]], list[float]],
+        chance_by_label_of: Callable[[list[float]], list[float]],
         lowest: float = -1.0,
     ) -> Coefficient:
-        """(pa − pe)/(1 − pe), where pe is the mean luck of a rating, with Gwet's variance."""
+        """(pa − pe)/(1 − pe), with Gwet's variance.
+
+        `chance_by_label_of` takes each label's share, and gives the chance agreement of a rating
+        with each label. pe is the mean of that over the ratings.
+        """
         widest = distance(0, self.labels - 1)
-        apart = self._mean_distances(distance)
+        mean_distances = self._mean_distances(distance)
 
-        def given(extra: int) -> _Estimate:
-            items, each = self.items + extra, extra / self.labels
-            shares = [(portion + each) / items for portion in self.portions]
-            luck = luck_of(shares)
-            chance = dot(shares, luck)
-            observed = self._sum(apart, distance, extra) / items
-            room = widest * (1 - chance)
+        def estimate(extra: int) -> _Estimate:
+            items, extra_per_label = self.items + extra, extra / self.labels
+            shares = [(portion + extra_per_label) / items for portion in self.portions]
+            chance_by_label = chance_by_label_of(shares)
+            chance = dot(shares, chance_by_label)
+            observed = self._total_distance(mean_distances, distance, extra) / items
+            chance_distance = widest * (1 - chance)
             slope = observed / (1 - chance)
-            shift = [slope * (own - chance) - observed / 2 for own in luck]
+            shift = [slope * (of_label - chance) - observed / 2 for of_label in chance_by_label]
             influences = [
-                own + 2 * _sum_over(votes, shift) / size
-                for own, (votes, size, _) in zip(apart, self.units, strict=True)
+                mean + 2 * _sum_over(votes, shift) / size
+                for mean, (votes, size, _) in zip(mean_distances, self.units, strict=True)
             ]
-            error = self._error(influences, distance, shift, extra)
-            return _Estimate(1 - observed / room, error / room)
+            error = self._standard_error(influences, distance, shift, extra)
+            return _Estimate(1 - observed / chance_distance, error / chance_distance)
 
-        return self._coefficient(given, lowest)
+        return self._coefficient(estimate, lowest)
 
     def _alpha(self, distance: Distance | None, extra: int) -> _Estimate:
-        items, each = self.items + extra, 2 * extra / self.labels
-        totals = [count + each for count in self.totals]
+        items, extra_per_label = self.items + extra, 2 * extra / self.labels
+        totals = [count + extra_per_label for count in self.totals]
         distance = distance or _rank_distance(totals)
-        others = sum(self.totals) + 2 * extra - 1
-        pull = distance.to_all(totals)
-        chance = dot(totals, pull)
+        other_ratings = sum(self.totals) + 2 * extra - 1
+        distances_to_all = distance.to_all(totals)
+        chance = dot(totals, distances_to_all)
         # Alpha weighs an item by its ratings. A pseudo-item's two have a weight of 1.
         means = zip(self._mean_distances(distance), self.units, strict=True)
-        apart = [own * size / 2 for own, (_, size, _) in means]
-        observed = self._sum(apart, distance, extra)
-        shift = [observed * (1 / others - 2 * own / chance) for own in pull]
-        centre = observed / others / items
-        influences = [
-            own + _sum_over(votes, shift) - centre
-            for own, (votes, _, _) in zip(apart, self.units, strict=True)
+        unit_distances = [mean * size / 2 for mean, (_, size, _) in means]
+        observed = self._total_distance(unit_distances, distance, extra)
+        shift = [
+            observed * (1 / other_ratings - 2 * to_all / chance) for to_all in distances_to_all
         ]
-        error = self._error(influences, distance, [s - centre / 2 for s in shift], extra)
-        return _Estimate(1 - 2 * others * observed / chance, 2 * others * items * error / chance)
+        centre = observed / other_ratings / items
+        influences = [
+            unit_distance + _sum_over(votes, shift) - centre
+            for unit_distance, (votes, _, _) in zip(unit_distances, self.units, strict=True)
+        ]
+        error = self._standard_error(influences, distance, [s - centre / 2 for s in shift], extra)
+        return _Estimate(
+            1 - 2 * other_ratings * observed / chance, 2 * other_ratings * items * error / chance
+        )
 
     def _mean_distances(self, distance: Distance) -> list[float]:
-        """Between the ratings of each unit."""
-        if distance not in self._apart:
-            self._apart[distance] = [
+        """For each unit, the mean distance between two of its ratings."""
+        if distance not in self._cached_distances:
+            self._cached_distances[distance] = [
                 _pair_distance(votes, distance) / (size * (size - 1))
                 for votes, size, _ in self.units
             ]
-        return self._apart[distance]
+        return self._cached_distances[distance]
 
-    def _sum(self, apart: list[float], distance: Distance, extra: int) -> float:
-        seen = dot(apart, [count for _, _, count in self.units])
-        return seen + extra * distance.total(self.labels) / self.labels**2 if extra else seen
+    def _total_distance(self, by_unit: list[float], distance: Distance, extra: int) -> float:
+        real = dot(by_unit, [count for _, _, count in self.units])
+        return real + extra * distance.total(self.labels) / self.labels**2 if extra else real
 
-    def _error(
+    def _standard_error(
         self, influences: list[float], distance: Distance, shift: list[float], extra: int
     ) -> float:
-        """Of a mean of centred influences. A pseudo-item's is d(i, j) + shift[i] + shift[j]."""
+        """The standard error of a mean of centred influences.
+
+        The influence of the pseudo-item with labels i and j is d(i, j) + shift[i] + shift[j].
+        """
         items = self.items + extra
         spread = dot([x * x for x in influences], [count for _, _, count in self.units])
         if extra:
@@ -297,27 +320,28 @@ def _sum_over(votes: Mapping[int, int], by_label: list[float]) -> float:
 
 
 def _rank_distance(totals: Sequence[float]) -> Distance:
+    """Krippendorff's ordinal distance: each label lies at the mean rank of its ratings."""
     return Squared([end - count / 2 for end, count in zip(accumulate(totals), totals, strict=True)])
 
 
 def coefficients(
     bags: Bags, pair: PairTable | None, labels: int, *, ordered: bool
 ) -> dict[str, Coefficient]:
-    """All that apply: Cohen's needs a pair of raters, and weighted ones an ordered scale."""
+    """Every coefficient that applies. Cohen's needs a `pair`, and weights an ordered scale."""
     panel = Panel(bags, labels)
-    found = {"percent": panel.percent()}
+    by_key = {"percent": panel.percent()}
     if pair is not None:
-        found["cohen"] = cohen(pair, labels, unequal)
+        by_key["cohen"] = cohen(pair, labels, unequal)
         if ordered:
-            found["cohen_linear"] = cohen(pair, labels, linear)
-            found["cohen_quadratic"] = cohen(pair, labels, quadratic)
-    found["fleiss"] = panel.fleiss()
-    found["alpha_nominal"] = panel.alpha(unequal)
+            by_key["cohen_linear"] = cohen(pair, labels, linear)
+            by_key["cohen_quadratic"] = cohen(pair, labels, quadratic)
+    by_key["fleiss"] = panel.fleiss()
+    by_key["alpha_nominal"] = panel.alpha(unequal)
     if ordered:
-        found["alpha_ordinal"] = panel.alpha(None)
-        found["alpha_interval"] = panel.alpha(quadratic)
-    found["ac1"] = panel.gwet(unequal)
+        by_key["alpha_ordinal"] = panel.alpha(None)
+        by_key["alpha_interval"] = panel.alpha(quadratic)
+    by_key["ac1"] = panel.gwet(unequal)
     if ordered:
-        found["ac2_quadratic"] = panel.gwet(quadratic)
-    found["pabak"] = panel.pabak()
-    return found
+        by_key["ac2_quadratic"] = panel.gwet(quadratic)
+    by_key["pabak"] = panel.pabak()
+    return by_key

@@ -8,7 +8,7 @@ from operator import mul
 
 
 class Distance(ABC):
-    """Between labels that are numbered from 0, in the scale's order."""
+    """The distance d(i, j) between labels, which are numbered from 0 in the scale's order."""
 
     @abstractmethod
     def __call__(self, i: int, j: int) -> float: ...
@@ -28,17 +28,17 @@ class Distance(ABC):
     def spread(self, rows: Sequence[float], columns: Sequence[float]) -> float:
         """Σ (d(i, j) + rows[i] + columns[j])² over all pairs."""
         labels = len(rows)
-        reach, squares = _even_sums(self, labels)
+        row_sums, squares = _even_sums(self, labels)
         return (
             squares
-            + 2 * (dot(reach, rows) + dot(reach, columns) + sum(rows) * sum(columns))
+            + 2 * (dot(row_sums, rows) + dot(row_sums, columns) + sum(rows) * sum(columns))
             + labels * (dot(rows, rows) + dot(columns, columns))
         )
 
 
 @lru_cache(maxsize=32)
 def _even_sums(distance: Distance, labels: int) -> tuple[Sequence[float], float]:
-    """They depend on no data, and every interval on a scale needs them."""
+    """Σ d(i, j) for each i, and Σ d(i, j)². Every interval on a scale needs the same two."""
     return distance.to_all([1.0] * labels), distance.squares(labels)
 
 
@@ -73,7 +73,7 @@ class _Linear(Distance):
 
 
 class Squared(Distance):
-    """Between places on a line. Without any, the labels lie one apart."""
+    """The squared gap between places on a line. By default the labels lie one apart."""
 
     def __init__(self, places: Sequence[float] = range(2**31)) -> None:
         self._places = places

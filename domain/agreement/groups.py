@@ -10,7 +10,8 @@ from verdict_ledger.domain.agreement.distances import Distance, quadratic, unequ
 from verdict_ledger.domain.rubrics.model import Kind
 
 PEOPLE, JUDGES = "people", "judges"
-# Two or more raters in order of name, each with their kind and label, and how many items had that.
+# One pattern of votes, and how many items had it. The pattern has two or more raters, in order of
+# name, each with their kind and label.
 Unit = tuple[Mapping[str, tuple[Kind, int]], int]
 
 
@@ -38,11 +39,12 @@ class GroupAgreement:
 
 
 def weights_for(*, ordered: bool) -> tuple[str, Distance]:
-    """The key and the distance of the kappa that a pair is measured by."""
+    """The key and the distance of the kappa that measures a pair of raters."""
     return ("cohen_quadratic", quadratic) if ordered else ("cohen", unequal)
 
 
 def lead_for(raters: int, *, ordered: bool) -> str:
+    """The key of the coefficient to report first, for this many raters."""
     if raters <= 2:
         return weights_for(ordered=ordered)[0]
     return "alpha_ordinal" if ordered else "alpha_nominal"
@@ -68,7 +70,7 @@ def pair_tables(units: Sequence[Unit]) -> dict[tuple[str, str], Counter[tuple[in
 
 
 def groups_of(units: Sequence[Unit], labels: int, *, ordered: bool) -> list[GroupAgreement]:
-    """Those that have an item, and none unless both kinds of rater do."""
+    """The groups that have an item. There are none unless both people and judges do."""
     if len({kind for votes, _ in units for kind, _ in votes.values()}) < 2:
         return []
     return [
@@ -79,22 +81,27 @@ def groups_of(units: Sequence[Unit], labels: int, *, ordered: bool) -> list[Grou
 
 
 def _within(kind: Kind, units: Sequence[Unit], labels: int, ordered: bool) -> list[GroupAgreement]:
+    """Agreement among the raters of one kind."""
     narrowed = (({n: v for n, v in votes.items() if v[0] == kind}, count) for votes, count in units)
-    own = [unit for unit in narrowed if len(unit[0]) > 1]
-    if not own:
+    of_kind = [unit for unit in narrowed if len(unit[0]) > 1]
+    if not of_kind:
         return []
-    raters = len(compared_raters(own))
+    raters = len(compared_raters(of_kind))
     if raters == 2:
-        [table] = pair_tables(own).values()
+        [table] = pair_tables(of_kind).values()
         found = cohen(table, labels, weights_for(ordered=ordered)[1])
     else:
-        found = Panel(bags_of(own), labels).alpha(None if ordered else unequal)
-    name, items = PEOPLE if kind == "human" else JUDGES, sum(count for _, count in own)
+        found = Panel(bags_of(of_kind), labels).alpha(None if ordered else unequal)
+    name, items = PEOPLE if kind == "human" else JUDGES, sum(count for _, count in of_kind)
     return [_group([name, name], items, lead_for(raters, ordered=ordered), found)]
 
 
 def _against_people(units: Sequence[Unit], labels: int, ordered: bool) -> list[GroupAgreement]:
-    """Each item is shared among its people, so it counts once and no two people are compared."""
+    """Each judge's kappa against people.
+
+    An item that m people rated adds 1/m for each. So it counts once, and the people's agreement
+    with each other does not enter.
+    """
     tables: dict[str, dict[tuple[int, int], float]] = {}
     items: Counter[str] = Counter()
     for votes, count in units:

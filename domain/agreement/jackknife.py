@@ -1,7 +1,7 @@
-"""Intervals for units that come in clusters, as aspects do: those of one answer tend to be alike.
+"""Jackknife intervals for units that come in clusters, such as the aspects of one answer.
 
-The figure is worked out again without each block of clusters in turn. How far it moves gives its
-standard error, whatever the units within a cluster have in common.
+The figure is worked out again with each block of clusters left out in turn. How far it moves gives
+its standard error, however alike the units within a cluster are.
 """
 
 import math
@@ -21,7 +21,10 @@ Figure = TypeVar("Figure", Coefficient, GroupAgreement)
 
 
 def widened(figure: Figure, without: Sequence[Figure | None], lowest: float = -1.0) -> Figure:
-    """`without` has the figure with each block left out, or None if nothing is left to compare."""
+    """The figure with its interval widened to cover the jackknife's.
+
+    `without` has the figure with each block left out, or None if nothing is left to compare.
+    """
     if figure.value is None or figure.low is None or figure.high is None:
         return figure
     if any(each is None or each.reason == NO_OVERLAP for each in without):

@@ -153,28 +153,30 @@ class Alert:
 
     @property
     def distance(self) -> Distance:
+        """The distance between labels that the alert's monitor uses."""
         return quadratic if self.ordered and self.monitor != "exact" else unequal
 
     @property
     def recused(self) -> list[str]:
+        """The raters who may not vote on this alert."""
         if self.series == "pair":
             return self.raters
         return [self.shifted_rater] if self.shifted_rater else []
 
     @property
     def people(self) -> list[str]:
-        """Those whose ratings are in question."""
+        """The raters whose ratings are in question."""
         if self.series == "team":
             return [change.rater for change in self.ranking or ()]
         return self.raters if self.series == "pair" else self.raters[:1]
 
     @property
     def compared(self) -> list[str]:
-        """Everyone whose labels are in its tables: those people, and any partners."""
+        """Everyone whose labels are in its tables: `people`, and any partners."""
         return [*dict.fromkeys([*self.people, *(change.rater for change in self.ranking or ())])]
 
     def is_about(self, rater: str) -> bool:
-        """Whether the series is theirs or their pair's, and not a partner's or the team's."""
+        """Whether this is the rater's own series or their pair's, not a partner's or team's."""
         return self.series != "team" and rater in self.people
 
     def retested(self, result: Result) -> list[Retested]:
@@ -183,6 +185,7 @@ class Alert:
 
 
 def table_of(*periods: list[list[int]]) -> Counter[tuple[int, int]]:
+    """Add up tables that are stored as [first label, second label, count]."""
     table: Counter[tuple[int, int]] = Counter()
     for cells in periods:
         table.update({(x, y): count for x, y, count in cells})

@@ -25,23 +25,27 @@ def raise_alert(
     observation: int,
     position: int,
 ) -> Alert:
-    """The series may have gone on past the observation, but still has its run since the onset."""
+    """Draw up the alert that a monitor raised at an observation.
+
+    A batch may have taken the series past that observation. The series still has every observation
+    since the onset, so the tables before the onset are found by subtraction.
+    """
     state, (labels, ordered) = series.monitors[monitor], scale_of(scorer, dimension)
     onset = state.onset
     assert onset is not None
-    run = series.since(onset)
-    since = run[: observation - onset.observation + 1]
-    topics = sorted({entry.topic for entry in since})
-    later = [entry for entry in run if entry.topic in topics]
+    since_onset = series.since(onset)
+    up_to_alert = since_onset[: observation - onset.observation + 1]
+    topics = sorted({entry.topic for entry in up_to_alert})
+    on_these_topics = [entry for entry in since_onset if entry.topic in topics]
     baselines = [series.topics[topic] for topic in topics]
     # Each partner's totals as they were at the onset.
-    before = dict(series.partners)
-    for entry in run:
+    partners_before = dict(series.partners)
+    for entry in since_onset:
         x, y = entry.labels
         d = (x - y) ** 2 if ordered else int(x != y)
         for partner in entry.partners:
-            n, misses, sum_d, squares = before[partner]
-            before[partner] = [n - 1, misses - (d > 0), sum_d - d, squares - d * d]
+            n, misses, sum_d, squares = partners_before[partner]
+            partners_before[partner] = [n - 1, misses - (d > 0), sum_d - d, squares - d * d]
     alert = Alert(
         id=alert_id(scorer.rubric.name, name, dimension, monitor, position),
         monitor=monitor,
@@ -60,8 +64,8 @@ def raise_alert(
         kappa_since=None,
         labels=list(labels),
         ordered=ordered,
-        before=_cells(series.table(topics) - Counter(entry.labels for entry in later)),
-        since=_cells(Counter(entry.labels for entry in since)),
+        before=_cells(series.table(topics) - Counter(entry.labels for entry in on_these_topics)),
+        since=_cells(Counter(entry.labels for entry in up_to_alert)),
         series=name.kind,
         onset_at=onset.when,
         onset_undated=onset.undated,
@@ -69,7 +73,7 @@ def raise_alert(
         from_start=monitor == "floor" and not state.settled,
         topics=topics if scorer.policy.topic else None,
         items_before=sum(baseline.count - baseline.reruns for baseline in baselines)
-        - sum(entry.repeat == Repeat.NO for entry in later),
+        - sum(entry.repeat == Repeat.NO for entry in on_these_topics),
         judge_changes=_judge_changes(series, name, onset.observation, observation),
     )
     alert = replace(
@@ -77,14 +81,15 @@ def raise_alert(
         kappa_before=kappa_of(alert, table_of(alert.before)),
         kappa_since=kappa_of(alert, table_of(alert.since)),
         ranking=[
-            RaterChange(p, b[0], b[1], 0, 0, _distance(alert, b), 0, 0) for p, b in before.items()
+            RaterChange(p, b[0], b[1], 0, 0, _distance(alert, b), 0, 0)
+            for p, b in partners_before.items()
         ],
     )
     return brought_up_to_date(alert, series, series.sidings)
 
 
 def brought_up_to_date(alert: Alert, series: Series, sidings: Sequence[tuple[int, int]]) -> Alert:
-    """`sidings` are those that the alert has not yet counted."""
+    """Add the series' later evidence to an open alert. `sidings` are those not yet counted."""
     alert = replace(alert, to_date=_cells(series.table(alert.topics) - table_of(alert.before)))
     if alert.series != "pair":
         return with_cause(replace(alert, ranking=_ranking(alert, series)))
@@ -96,6 +101,7 @@ def brought_up_to_date(alert: Alert, series: Series, sidings: Sequence[tuple[int
 
 
 def _ranking(alert: Alert, series: Series) -> list[RaterChange]:
+    """The series' partners, with the clearest rise in disagreement first."""
     earlier, changes = {change.rater: change for change in alert.ranking or ()}, []
     for name, totals in series.partners.items():
         old = earlier.get(name) or RaterChange(name, 0, 0, 0, 0, 0, 0, 0)
@@ -117,16 +123,19 @@ def _ranking(alert: Alert, series: Series) -> list[RaterChange]:
 
 
 def _distance(alert: Alert, totals: list[int]) -> int:
+    """Σd from a partner's totals. For `exact`, each miss has a distance of 1."""
     return totals[1 if alert.monitor == "exact" else 2]
 
 
-def _judge_changes(series: Series, name: SeriesName, onset: int, alert: int) -> list[JudgeChange]:
+def _judge_changes(
+    series: Series, name: SeriesName, onset: int, alerted_at: int
+) -> list[JudgeChange]:
     return [
         JudgeChange(
             name[1 + change.side], what, old, new, change.observation - onset, change.position
         )
         for change in series.changes
-        if onset - NEAR <= change.observation <= min(onset + NEAR, alert)
+        if onset - NEAR <= change.observation <= min(onset + NEAR, alerted_at)
         for what, old, new in zip(("model", "prompt"), change.before, change.after, strict=True)
         if old != new
     ][:CHANGES_LISTED]

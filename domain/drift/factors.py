@@ -1,8 +1,9 @@
-"""What each observation multiplies each monitor's score by. docs/drift.md gives the formula.
+"""The factor by which each observation multiplies each monitor's score.
 
-A factor depends on the earlier observations, but not on the score. So numpy works out those of a
-whole batch at once, for all the series of one dimension. The sums are of whole numbers, and so
-the factors are the same to the last bit however the log is split into batches.
+docs/reference/drift.md gives the formula, and the symbols d, e, q and φ. A factor depends on the
+earlier observations, but not on the score. So numpy works out the factors of a whole batch at once,
+for all the series of one dimension. The sums are of whole numbers, so the factors are the same to
+the last bit however the log is split into batches.
 """
 
 from collections.abc import Iterable, Sequence
@@ -27,7 +28,7 @@ LEAST_Q = 0.05
 
 
 def unpack(texts: Iterable[str]) -> Array:
-    """The numbers that some strings hold, end to end."""
+    """The numbers that are packed in these strings, one to a character, as one array."""
     return np.frombuffer("".join(texts).encode("utf-16-le"), "<u2").astype(np.intp) - ZERO
 
 
@@ -41,11 +42,11 @@ def distances(labels: int, *, squared: bool) -> Array:
     return np.asarray((xs - ys) ** 2 if squared else xs != ys, np.intp)
 
 
-class Arrivals:
-    """The new cells of several baselines on one scale, laid end to end.
+class NewCells:
+    """The new cells of several baselines on one scale, laid end to end. `series` defines a cell.
 
-    Arrays have an entry for each new cell, in their last axis. They describe the cells that came
-    before it in its own baseline.
+    Each array has an entry for each new cell, in its last axis. An entry describes the cells that
+    came before that one in its own baseline.
     """
 
     def __init__(self, baselines: Sequence[Baseline], new: Sequence[str], labels: int) -> None:
@@ -53,13 +54,14 @@ class Arrivals:
         self._lengths = np.array([len(cells) for cells in new])
         self._starts = self._lengths.cumsum() - self._lengths
         owners = np.arange(len(baselines))
-        # The entries of all the baselines' tables: whose each is, its cell, and its count.
+        # The tables of all the baselines, end to end. For each entry: its baseline, its cell and
+        # its count.
         self._owners = owners.repeat([len(b.cells) for b in baselines])
         self._known = unpack([b.cells for b in baselines])
         self._counts = np.array([count for b in baselines for count in b.counts], np.intp)
-        self._n = self._running(np.ones_like(self._cells), [b.count for b in baselines])
-        # Windows are padded with a cell past the last, for which both sides have a label past the
-        # last. Each new cell then pushes one cell out of its window.
+        self._n = self._running_sums(np.ones_like(self._cells), [b.count for b in baselines])
+        # A short window is padded with a dummy cell, whose labels are one past the last. Each new
+        # cell then pushes exactly one cell out of its window.
         sides = np.append(np.divmod(np.arange(labels**2), labels), [[labels], [labels]], axis=1)
         padding = chr(ZERO + labels**2)
         windows = [b.window.rjust(WINDOW, padding) for b in baselines]
@@ -92,37 +94,37 @@ class Arrivals:
         floor monitor passes over `same_reruns`, and they do not count towards its warm-up.
         """
         warm = self._n >= DRIFT_WARM_UP
-        repeated = self._running(same_reruns, [b.same_reruns for b in self._baselines])
+        repeated = self._running_sums(same_reruns, [b.same_reruns for b in self._baselines])
         fresh = (self._n - repeated >= FLOOR_WARM_UP) & (same_reruns == 0)
         # With two labels the two distances are the same, and the squared one is quicker.
         weighted = self._history(squared=ordered or self._labels == 2)
         found: dict[MonitorName, Array] = {
-            "drift": self._bet(*weighted, warm),
-            "floor": self._bet(*weighted, fresh, 1 - kappa_floor),
+            "drift": self._factors_of(*weighted, warm),
+            "floor": self._factors_of(*weighted, fresh, 1 - kappa_floor),
         }
         if ordered and self._labels > 2:
-            found["exact"] = self._bet(*self._history(squared=False), warm)
+            found["exact"] = self._factors_of(*self._history(squared=False), warm)
         return found
 
-    def _bet(
+    def _factors_of(
         self,
         d: Array,
         sum_d: Array,
-        miss: Array,
+        typical_miss: Array,
         chance: Array,
         e: Array,
-        wanted: Array,
+        active: Array,
         fixed_q: float | None = None,
     ) -> Array:
         # With no chance disagreement yet there is nothing to bet on, and the result is not used.
         with np.errstate(divide="ignore", invalid="ignore"):
             q = np.maximum(self._n * sum_d / chance, LEAST_Q) if fixed_q is None else fixed_q
             expected = q * e
-            bet = SHIFT / (q * np.maximum(miss - expected, 2.0 * SHIFT * e))
-            return np.where(wanted & (chance > 0.0), 1.0 + bet * (d - expected), 0.0)
+            bet = SHIFT / (q * np.maximum(typical_miss - expected, 2.0 * SHIFT * e))
+            return np.where(active & (chance > 0.0), 1.0 + bet * (d - expected), 0.0)
 
     def _history(self, *, squared: bool) -> tuple[Array, Array, Array, Array, Array]:
-        """d, Σd, the size φ of a typical miss, and what chance would give: n²·e overall, and e."""
+        """For each new cell: d, Σd, φ, n²·e over all earlier cells, and e over the window."""
         d = distances(self._labels, squared=squared)
         sum_d = self._sum_of(d)
         miss = (self._sum_of(d * d) + 1.0) / (sum_d + 1.0)
@@ -141,19 +143,20 @@ class Arrivals:
         return d[self._cells], sum_d, miss, chance[0], chance[1] / np.maximum(n[1] * n[1], 1.0)
 
     def _sum_of(self, by_cell: Array) -> Array:
+        """For each new cell, the sum of a value over the earlier cells of its baseline."""
         weights = by_cell[self._known] * self._counts
         before = np.bincount(self._owners, weights, len(self._baselines))
-        return self._running(by_cell[self._cells], before)
+        return self._running_sums(by_cell[self._cells], before)
 
     def _sums_by_side(self, by_label: Array) -> Array:
-        """For each side, the sum of a value for each label: overall, and over the window."""
+        """For each side, the sum of a value of its labels: overall, and over the window."""
         values = np.append(by_label, 0)
         entering = values[self._entering]
         steps = np.stack([entering, entering - values[self._leaving]], axis=1)
         before = np.stack([self._given @ values, self._given_lately @ values], axis=1)
-        return self._running(steps, before)
+        return self._running_sums(steps, before)
 
-    def _running(self, steps: Array, before: Any) -> Array:
+    def _running_sums(self, steps: Array, before: Any) -> Array:
         """The sum of the earlier steps in the same baseline, added to that baseline's `before`."""
         sums = steps.cumsum(axis=-1) - steps
         offsets = np.asarray(before, float) - sums[..., self._starts]

@@ -1,4 +1,4 @@
-"""Which alerts are about the same matter. They are shown together, and one case takes them all."""
+"""Grouping alerts by their subject. Such a group is shown as one, and goes into one case."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,10 @@ def subjects(alerts: Sequence[Alert]) -> dict[str, SeriesName]:
 
 
 def _rater_behind(alert: Alert, named: set[str], alerting: set[str]) -> str | None:
+    """The one rater, if any, whose change would explain this alert.
+
+    `named` are the raters whom any alert names, and `alerting` those whose own series has one.
+    """
     if alert.series == "pair":
         likely = named.intersection(alert.raters) or alerting.intersection(alert.raters)
         return likely.pop() if len(likely) == 1 else None
@@ -31,15 +35,16 @@ def _rater_behind(alert: Alert, named: set[str], alerting: set[str]) -> str | No
 
 
 def findings(alerts: Sequence[Alert]) -> dict[SeriesName, list[Alert]]:
+    """The open alerts, by subject."""
     return by_subject([alert for alert in alerts if alert.open])
 
 
 def by_subject(alerts: Sequence[Alert]) -> dict[SeriesName, list[Alert]]:
-    """Each list is led by the alert that says most."""
+    """Each list begins with its most telling alert: one that names a rater, if any does."""
     subject, grouped = subjects(alerts), dict[SeriesName, list[Alert]]()
     for alert in alerts:
         grouped.setdefault(subject[alert.id], []).append(alert)
     return {
-        name: sorted(own, key=lambda a: (not a.shifted_rater, series_of(a) != name, a.position))
-        for name, own in grouped.items()
+        name: sorted(group, key=lambda a: (not a.shifted_rater, series_of(a) != name, a.position))
+        for name, group in grouped.items()
     }

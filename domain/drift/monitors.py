@@ -7,15 +7,23 @@ from typing import Literal, NamedTuple
 MonitorName = Literal["drift", "floor", "exact"]
 SeriesKind = Literal["pair", "rater", "team"]
 
+# The fall in kappa that the monitors are tuned to catch.
 SHIFT = 0.15
+# Chance disagreement comes from the mix of labels in this many recent observations.
 WINDOW = 200
+# How many observations each monitor needs before it starts.
 DRIFT_WARM_UP = 200
 FLOOR_WARM_UP = 30
+# The floor monitor starts at this share of its threshold, to catch early disagreement sooner.
 FLOOR_HEAD_START = 1 / 50
 
 
 def alert_threshold(kind: SeriesKind, labels: int, monitor: MonitorName = "drift") -> int:
-    """H. A pooled series is longer than a pair's, so it has more chances to alert by luck."""
+    """The threshold H. A monitor alerts when its score reaches H times the number of series, M.
+
+    A pooled series is longer than a pair's and has more chances to alert by luck, so its H is
+    higher.
+    """
     if kind == "pair":
         return 25_000 if monitor == "exact" else 3_000 if labels == 2 else 20_000
     return (6_000 if labels == 2 else 500_000) * (2 if kind == "team" else 1)
@@ -36,7 +44,8 @@ class Onset(NamedTuple):
 class Monitor:
     score: float = 1.0
     onset: Onset | None = None
-    # Whether the score has ever fallen to 1. Until then the floor monitor has seen no good spell.
+    # Whether the score has ever fallen to 1. If the floor monitor's has not, agreement may have
+    # been too low from the start.
     settled: bool = False
     # A monitor rests while its alert is open.
     alerted: bool = False
@@ -53,7 +62,7 @@ def scan(
     """Multiply a monitor's score by each factor, and return the observation at which it alerts.
 
     The factors begin at observation number `first`. A factor of 0 stands for an observation that
-    the monitor passes over. `watched` gives M at an observation.
+    the monitor passes over. `watched` gives the number of series, M, at an observation.
     """
     if monitor.alerted:
         return None

@@ -1,7 +1,8 @@
-"""The moment at which an alert names someone.
+"""Finding the exact rating at which an alert first names a rater.
 
-The monitors take observations in batches, and an alert's cause follows its evidence. So that a
-lapse has one position however the log was batched, this takes a batch again a rating at a time.
+A judge's certificate lapses at that position. The monitors take observations in batches, and the
+position must not depend on how the log was batched. So the batch is run again here, one rating at a
+time.
 """
 
 from bisect import bisect_right
@@ -16,38 +17,39 @@ from verdict_ledger.domain.drift.watch import Batch, Watch
 def course_of(
     alerts: Collection[Alert], watch: Watch, earlier: Mapping[str, Alert], new: Batch
 ) -> Iterator[tuple[int, Alert]]:
-    """Those of a batch's alerts that each rating bore on, as they stood after it.
+    """Yield each rating's position, with each alert that it affected as that then stood.
 
-    `watch` and `earlier`, the alerts that were already open, are as they were before the batch.
+    `earlier` has the alerts that were already open. Both it and `watch` must be as they were before
+    the batch.
     """
     current = {alert.id: earlier.get(alert.id) for alert in alerts}
-    steps: dict[int, list[Alert]] = {}
+    affected_at: dict[int, list[Alert]] = {}
     for alert in alerts:
         key = series_of(alert), alert.dimension
         for position in {*new[key].positions, *new[key].sided_at}:
             if position >= alert.position:
-                steps.setdefault(position, []).append(alert)
+                affected_at.setdefault(position, []).append(alert)
     joining, done = watch.count_joining(new), 0
     keys = dict.fromkeys((series_of(alert), alert.dimension) for alert in alerts)
-    for position in sorted(steps):
+    for position in sorted(affected_at):
         part = {key: _between(new[key], done, position) for key in keys}
         raised = {alert.id: alert for alert in watch.run_monitors(part, joining)}
-        for alert in steps[position]:
+        for alert in affected_at[position]:
             key, before = (series_of(alert), alert.dimension), current[alert.id]
-            now = (
+            updated = (
                 brought_up_to_date(before, watch.ready(*key), part[key].sidings)
                 if before
                 else raised[alert.id]
             )
-            current[alert.id] = now
-            yield position, now
+            current[alert.id] = updated
+            yield position, updated
         done = position
 
 
 def _between(new: Observations, after: int, until: int) -> Observations:
-    own, sided = (
+    observed, sided = (
         slice(bisect_right(positions, after), bisect_right(positions, until))
         for positions in (new.positions, new.sided_at)
     )
-    parts = dict.fromkeys(Observations.__slots__, own) | {"sidings": sided, "sided_at": sided}
+    parts = dict.fromkeys(Observations.__slots__, observed) | {"sidings": sided, "sided_at": sided}
     return Observations(**{column: getattr(new, column)[part] for column, part in parts.items()})

@@ -20,6 +20,7 @@ from verdict_ledger.domain.rubrics.scoring import VERDICTS, Scorer
 PAIRED_RATERS = 8
 # An item's first people are looked for among this many.
 SEARCHED_RATERS = 100
+# How far back to look for a judge's earlier runs on an item, or its earlier setups in a series.
 RUNS_REMEMBERED = 20
 ANYONE = "*"
 # How many partners one observation has.
@@ -28,7 +29,7 @@ Side = TypeVar("Side")
 
 
 def monitored(scorer: Scorer) -> dict[str, int]:
-    """The series of a rubric, each with its place in an assessment's code."""
+    """The dimensions that are monitored, each with its index in an assessment's code."""
     return {
         name: index
         for index, name in enumerate(scorer.series)
@@ -41,7 +42,7 @@ def monitored(scorer: Scorer) -> dict[str, int]:
 
 
 class SeriesName(NamedTuple):
-    """Since * is a valid handle, it is the kind that tells a pooled series from a pair."""
+    """Who a series compares. `kind` is needed because * is also a valid handle."""
 
     kind: SeriesKind
     first: str
@@ -56,7 +57,7 @@ Setup = tuple[str | None, str | None]
 
 
 class Repeat(IntEnum):
-    """Whether a rating is a judge's second look at an item."""
+    """Whether a judge had rated the item before, and if so with the same model and prompt."""
 
     NO = 0
     NEW_SETUP = 1
@@ -103,15 +104,15 @@ def comparisons(
     """
     raters, rater = revision.raters, revision.raters[event.rater]
     arrivals = [*islice(revision.heard_from, SEARCHED_RATERS)]
-    own, new = rater.name, _newly_scored(revision, rater, event, scorer)
-    if own in (panel := arrivals[:PAIRED_RATERS]):
+    rater_name, new_code = rater.name, _newly_scored(revision, rater, event, scorer)
+    if rater_name in (panel := arrivals[:PAIRED_RATERS]):
         for name in panel:
             if (other := raters.get(name)) and other is not rater:
-                theirs = _independent(revision, other, scorer)
-                if own < name:
-                    yield series_name("pair", own, name), rater, other, new, theirs
+                other_code = _independent(revision, other, scorer)
+                if rater_name < name:
+                    yield series_name("pair", rater_name, name), rater, other, new_code, other_code
                 else:
-                    yield series_name("pair", name, own), other, rater, theirs, new
+                    yield series_name("pair", name, rater_name), other, rater, other_code, new_code
     people = []
     for name in arrivals:
         if (other := raters.get(name)) and other.kind == "human":
@@ -122,14 +123,20 @@ def comparisons(
     if not people:
         return
     first = people[0]
-    of_first = new if first is rater else _independent(revision, first, scorer)
+    first_code = new_code if first is rater else _independent(revision, first, scorer)
     for other in map(raters.get, arrivals) if first is rater else (rater,):
         if other and other is not first:
-            code = new if other is rater else _independent(revision, other, scorer)
-            yield series_name("rater", other.name, ANYONE), other, first, code, of_first
+            code = new_code if other is rater else _independent(revision, other, scorer)
+            yield series_name("rater", other.name, ANYONE), other, first, code, first_code
             if other is people[-1]:
-                yield series_name("rater", first.name, ANYONE), first, other, of_first, code
-                yield TEAM, first, other, of_first, code
+                yield series_name("rater", first.name, ANYONE), first, other, first_code, code
+                yield TEAM, first, other, first_code, code
+
+
+def partner_of(revision: Revision, rater: Rater, pair: Sequence[str]) -> Rater | None:
+    """Who a rater is compared with: the other of `pair`, or else the first other person."""
+    present = (revision.raters.get(name) for name in pair or revision.heard_from)
+    return next((r for r in present if r and r is not rater and (pair or r.kind == "human")), None)
 
 
 def partners_of(kind: SeriesKind, first: Side, second: Side) -> tuple[Side, ...]:
@@ -160,7 +167,10 @@ def third_opinions(
 def sidings(
     xs: bytes, ys: bytes, thirds: bytes, compared_at: Sequence[int], completed_at: Sequence[int]
 ) -> tuple[list[tuple[int, int]], list[int]]:
-    """From a pair's third opinions on one dimension, `sidings` and `sided_at` of `Observations`."""
+    """Where a pair differed on one dimension and a third rater gave the label of one of them.
+
+    It returns the columns `sidings` and `sided_at` of `Observations`.
+    """
     differing = compress(count(), map(ne, xs, ys))
     taken = [at for at in differing if thirds[at] == xs[at] or thirds[at] == ys[at]]
     sides = [(compared_at[at], int(thirds[at] == ys[at])) for at in taken]
@@ -201,7 +211,7 @@ def carries_over(old: Scorer, new: Scorer, dimension: str) -> bool:
 
 
 def scale_of(scorer: Scorer, dimension: str) -> tuple[list[str], bool]:
-    """Its labels, and whether they are ordered."""
+    """A dimension's labels, and whether they are ordered."""
     if dimension == VERDICT:
         return list(VERDICTS), False
     return scorer.scales[dimension].categories, scorer.scales[dimension].ordered

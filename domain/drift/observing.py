@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from verdict_ledger.domain.drift.factors import Array, Arrivals, distances, pack, unpack
+from verdict_ledger.domain.drift.factors import Array, NewCells, distances, pack, unpack
 from verdict_ledger.domain.drift.monitors import (
     WINDOW,
     Monitor,
@@ -37,21 +37,23 @@ Raised = list[tuple[MonitorName, int]]
 
 
 class Addition(NamedTuple):
+    """New observations for one series."""
+
     series: Series
-    # At least one.
+    # There must be at least one.
     new: Observations
-    # M at a position in the log.
+    # Gives the number of series, M, at a position in the log.
     watched: Callable[[int], int]
 
 
-class _Columns:
-    """Columns of names as numbers. The dimensions share their columns, so each is read once."""
+class _ColumnCache:
+    """Turns columns of names into numbers. Dimensions share columns, so each is read once."""
 
     def __init__(self) -> None:
         self._read: dict[int, tuple[Sequence[Any], list[Any], Array]] = {}
 
     def places(self, column: Sequence[Any], place: Callable[[Any], Any]) -> Array:
-        """`place` of each entry. It is called once for each name, in order of appearance."""
+        """Apply `place` to each entry. It is called once for each name, in order of appearance."""
         if id(column) not in self._read:
             numbers: dict[Any, int] = defaultdict(count().__next__)
             numbered = np.fromiter(map(numbers.__getitem__, column), np.intp, len(column))
@@ -64,7 +66,7 @@ class _Columns:
 def observe(additions: Mapping[Key, Addition], kappa_floor: float) -> dict[Key, Raised]:
     """Add observations to several series, and return the alerts of each.
 
-    Call `Series.forget` once the alerts have been drawn up. The result is the same however the
+    Call `Series.trim` once the alerts have been drawn up. The result is the same however the
     observations are split between calls.
     """
     groups: dict[object, dict[Key, Addition]] = defaultdict(dict)
@@ -73,7 +75,7 @@ def observe(additions: Mapping[Key, Addition], kappa_floor: float) -> dict[Key, 
         scale = addition.series.labels, addition.series.ordered
         groups[scale, sizes[scale] // AT_ONCE][key] = addition
         sizes[scale] += len(addition.new.xs)
-    columns = _Columns()
+    columns = _ColumnCache()
     return {
         key: raised
         for group in groups.values()
@@ -83,20 +85,22 @@ def observe(additions: Mapping[Key, Addition], kappa_floor: float) -> dict[Key, 
     }
 
 
-def _observe(additions: Sequence[Addition], kappa_floor: float, columns: _Columns) -> list[Raised]:
-    """Their series are all on one scale."""
+def _observe(
+    additions: Sequence[Addition], kappa_floor: float, columns: _ColumnCache
+) -> list[Raised]:
+    """`observe` for series that are all on one scale."""
     labels, ordered = additions[0].series.labels, additions[0].series.ordered
     cells = _cells([new for _, new, _ in additions], labels)
     repeats = np.frombuffer(b"".join(bytes(new.repeats) for _, new, _ in additions), np.uint8)
-    topics = [_place_topics(series, new, columns) for series, new, _ in additions]
+    topics = [_topic_places(series, new, columns) for series, new, _ in additions]
     factors = _add_to_baselines([a.series for a in additions], topics, cells, repeats, kappa_floor)
     packed = pack(cells), pack(np.concatenate(topics)), pack(repeats)
     d = distances(labels, squared=ordered)[cells]
     raised, end = [], 0
     for series, new, watched in additions:
-        own = slice(end, end := end + len(new.xs))
-        raised.append(_scan(series, new, {m: f[own] for m, f in factors.items()}, watched))
-        run = [column[own] for column in packed] + _add_partners(series, new, d[own], columns)
+        part = slice(end, end := end + len(new.xs))
+        raised.append(_scan(series, new, {m: f[part] for m, f in factors.items()}, watched))
+        run = [column[part] for column in packed] + _add_partners(series, new, d[part], columns)
         series.run = [old + more for old, more in zip(series.run, run, strict=True)]
         _note_setups(series, new)
         series.count += len(new.xs)
@@ -121,7 +125,7 @@ def _cells(observations: list[Observations], labels: int) -> Array:
     return xs.astype(np.intp) * labels + ys
 
 
-def _place_topics(series: Series, new: Observations, columns: _Columns) -> Array:
+def _topic_places(series: Series, new: Observations, columns: _ColumnCache) -> Array:
     """Give each new topic a baseline, and return the place of each observation's baseline."""
     known = series.topics
 
@@ -140,26 +144,26 @@ def _add_to_baselines(
     series: list[Series], topics: list[Array], cells: Array, repeats: Array, kappa_floor: float
 ) -> dict[MonitorName, Array]:
     """Bring each topic's baseline up to date, and return the factors of the observations."""
-    every = [baseline for each in series for baseline in each.topics.values()]
+    all_baselines = [baseline for each in series for baseline in each.topics.values()]
     firsts = np.cumsum([0, *(len(each.topics) for each in series[:-1])])
-    owners = firsts.repeat([len(own) for own in topics]) + np.concatenate(topics)
+    owners = firsts.repeat([len(places) for places in topics]) + np.concatenate(topics)
     # Until the end of this function, each baseline's observations lie together.
     order = owners.argsort(kind="stable")
     lengths, packed, repeats = np.bincount(owners), pack(cells[order]), repeats[order]
     bounds = np.append(0, lengths[used := lengths.nonzero()[0]].cumsum())
-    baselines = [every[place] for place in used.tolist()]
+    baselines = [all_baselines[place] for place in used.tolist()]
     new = [packed[start:end] for start, end in pairwise(bounds.tolist())]
-    same = (repeats == Repeat.SAME_SETUP).astype(np.intp)
-    arrivals = Arrivals(baselines, new, series[0].labels)
-    factors = arrivals.factors(same, kappa_floor, ordered=series[0].ordered)
-    counts = np.add.reduceat([repeats != Repeat.NO, same], bounds[:-1], axis=1).tolist()
-    changes = zip(baselines, new, arrivals.tables(), *counts, strict=True)
-    for baseline, own, table, reruns, same_reruns in changes:
-        baseline.count += len(own)
+    is_same_rerun = (repeats == Repeat.SAME_SETUP).astype(np.intp)
+    new_cells = NewCells(baselines, new, series[0].labels)
+    factors = new_cells.factors(is_same_rerun, kappa_floor, ordered=series[0].ordered)
+    counts = np.add.reduceat([repeats != Repeat.NO, is_same_rerun], bounds[:-1], axis=1).tolist()
+    changes = zip(baselines, new, new_cells.tables(), *counts, strict=True)
+    for baseline, added, table, reruns, same_reruns in changes:
+        baseline.count += len(added)
         baseline.reruns += reruns
         baseline.same_reruns += same_reruns
         baseline.cells, baseline.counts = table
-        baseline.window = (baseline.window + own)[-WINDOW:]
+        baseline.window = (baseline.window + added)[-WINDOW:]
     for values in factors.values():
         values[order] = values.copy()
     return factors
@@ -171,8 +175,9 @@ def _scan(
     factors: Mapping[MonitorName, Array],
     watched: Callable[[int], int],
 ) -> Raised:
+    """Run each of a series' monitors over its new factors."""
     # Observations are numbered from 1 within the series.
-    first, skipped = series.count + 1, series.runs_from(new)
+    first, skipped = series.count + 1, series.first_monitored(new)
 
     def watched_at(observation: int) -> int:
         return watched(new.positions[observation - first])
@@ -183,9 +188,11 @@ def _scan(
 
     def run(name: MonitorName, until: int | None = None) -> int | None:
         threshold = float(alert_threshold(series.kind, series.labels, name))
-        monitor, own = series.monitors[name], factors[name][:until]
-        start = skipped + _skip_to_last_fall(monitor, own[skipped:], threshold)
-        return scan(monitor, own[start:].data, first + start, threshold, watched_at, onset_at)
+        monitor, of_monitor = series.monitors[name], factors[name][:until]
+        start = skipped + _skip_to_last_fall(monitor, of_monitor[skipped:], threshold)
+        return scan(
+            monitor, of_monitor[start:].data, first + start, threshold, watched_at, onset_at
+        )
 
     drift, exact = series.monitors["drift"], series.monitors["exact"]
     was_open = drift.alerted
@@ -200,10 +207,11 @@ def _scan(
 
 
 def _skip_to_last_fall(monitor: Monitor, factors: Array, threshold: float) -> int:
-    """Move a monitor to where its score last falls to 1 before it could alert. Return how far.
+    """Skip to the last point, before any alert, at which the score falls to 1. Return its index.
 
-    A fall wipes out all that came before it. Logarithms are only used to find one, with a margin
-    far wider than their rounding, so the score is exactly what multiplying would give.
+    Nothing before such a fall affects the later score. Logarithms are used only to find the fall,
+    with a margin far wider than their rounding, so the score is exactly what multiplying would
+    give.
     """
     if monitor.alerted or len(factors) < WORTH_SKIPPING:
         return 0
@@ -218,7 +226,7 @@ def _skip_to_last_fall(monitor: Monitor, factors: Array, threshold: float) -> in
     return int(falls[-1]) + 1
 
 
-def _add_partners(series: Series, new: Observations, d: Array, columns: _Columns) -> list[str]:
+def _add_partners(series: Series, new: Observations, d: Array, columns: _ColumnCache) -> list[str]:
     """Add to each partner's totals, and return the partners' columns of `Series.run`."""
     if not (each := PARTNERS_EACH[series.kind]):
         return []
@@ -238,7 +246,10 @@ def _add_partners(series: Series, new: Observations, d: Array, columns: _Columns
 
 
 def _note_setups(series: Series, new: Observations) -> None:
-    """Only a setup that is new to the series is a change. Two models may simply take turns."""
+    """Record each judge's changes of model or prompt.
+
+    Only a setup that is new to the series is a change, since two models may simply take turns.
+    """
     at = 0
     for setups, alike in groupby(new.setups):
         for side, setup in enumerate(setups):

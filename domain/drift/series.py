@@ -1,8 +1,8 @@
 """One series of paired labels: its monitors, and what is kept in order to explain an alert.
 
 A team of twelve has hundreds of series, and every batch loads and stores most of them. So long
-lists of small numbers are kept as strings, with one character for each number. A *cell* is such a
-character for a pair of labels: that of x * labels + y.
+lists of small numbers are kept as strings, with one character for each number. A *cell* is the
+character that stands for a pair of labels (x, y). Its number is x * labels + y.
 """
 
 from collections import Counter
@@ -21,12 +21,12 @@ from verdict_ledger.domain.drift.monitors import (
 )
 from verdict_ledger.domain.drift.observations import PARTNERS_EACH, Repeat, Setup
 
-# A change of judge within this many observations of an onset is near it.
+# A judge's change of model or prompt is linked to an onset within this many observations of it.
 NEAR = 100
 # A series is stored whole, so it tells only this many topics and partners apart.
 MOST_TOPICS = 50
 MOST_PARTNERS = 100
-# No tag can have this value.
+# The topic that stands for all those past MOST_TOPICS. No tag can have this value.
 OTHER_TOPICS = "\n"
 # How many partners a series needs before its monitors run.
 PARTNERS_NEEDED = {"pair": 0, "rater": 2, "team": 3}
@@ -66,19 +66,19 @@ class Baseline:
     """A series' observations so far on one topic."""
 
     count: int = 0
-    # How many came from a judge's rating an item again, and how many of those changed nothing
-    # about the judge.
+    # How many came from a judge's rating an item again, and how many of those used the same model
+    # and prompt.
     reruns: int = 0
     same_reruns: int = 0
-    # The cells that have come, sorted, and how often each has.
+    # The table of counts: each cell that has occurred, sorted, and how often it has.
     cells: str = ""
     counts: list[int] = field(default_factory=list)
     # The latest cells, in the order in which they came.
     window: str = ""
 
 
-class Entry(NamedTuple):
-    """An observation since an onset."""
+class RecentObservation(NamedTuple):
+    """An observation since an onset, unpacked from `Series.run`."""
 
     labels: tuple[int, int]
     topic: str
@@ -87,6 +87,8 @@ class Entry(NamedTuple):
 
 
 class SetupChange(NamedTuple):
+    """The judge on one side took a new model or prompt."""
+
     observation: int
     position: int
     side: int
@@ -96,6 +98,8 @@ class SetupChange(NamedTuple):
 
 @dataclass(slots=True)
 class Series:
+    """The state of one series. It is stored by the order of its fields."""
+
     kind: SeriesKind
     labels: int
     ordered: bool
@@ -131,17 +135,18 @@ class Series:
         return self.ordered and self.labels > 2
 
     @property
-    def runs(self) -> bool:
+    def has_enough_partners(self) -> bool:
         """A pooled series that has seen only one pair would just repeat that pair's alerts."""
         return len(self.partners) >= PARTNERS_NEEDED[self.kind]
 
     @property
-    def counts_towards_m(self) -> bool:
-        return self.runs and self.count >= FLOOR_WARM_UP
+    def raises_thresholds(self) -> bool:
+        """Whether it counts in M, the number of series that multiplies each threshold."""
+        return self.has_enough_partners and self.count >= FLOOR_WARM_UP
 
-    def runs_from(self, new: Observations) -> int:
-        """The index of the first new observation that the monitors see, or else their number."""
-        if self.runs:
+    def first_monitored(self, new: Observations) -> int:
+        """The index of the first new observation that the monitors see, or `len(new.xs)`."""
+        if self.has_enough_partners:
             return 0
         seen = set(self.partners)
         for index, partners in enumerate(new.partners):
@@ -151,6 +156,7 @@ class Series:
         return len(new.xs)
 
     def table(self, topics: Iterable[str] | None = None) -> Counter[tuple[int, int]]:
+        """How often each pair of labels has occurred, on these topics or on all."""
         total: dict[str, int] = {}
         for baseline in (
             self.topics.values() if topics is None else [self.topics[t] for t in topics]
@@ -162,10 +168,10 @@ class Series:
     def pairs(self, cells: Mapping[str, int]) -> Counter[tuple[int, int]]:
         return Counter({divmod(number_in(c), self.labels): cells[c] for c in sorted(cells)})
 
-    def since(self, onset: Onset) -> list[Entry]:
+    def since(self, onset: Onset) -> list[RecentObservation]:
         topics, partners = list(self.topics), list(self.partners)
         return [
-            Entry(
+            RecentObservation(
                 divmod(number_in(cell), self.labels),
                 topics[number_in(topic)],
                 Repeat(number_in(repeat)),
@@ -174,8 +180,8 @@ class Series:
             for cell, topic, repeat, *places in zip(*self._run_from(onset.observation), strict=True)
         ]
 
-    def forget(self) -> None:
-        """Drop what no later alert can need."""
+    def trim(self) -> None:
+        """Drop the recent observations that no later alert can need."""
         rising = [m.onset for m in self.monitors.values() if m.onset and not m.alerted]
         onset = min(rising, default=None)
         first = onset.observation if onset else self.count + 1

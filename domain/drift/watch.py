@@ -1,4 +1,4 @@
-"""All the series of one rubric, which share their thresholds."""
+"""Running the monitors on all the series of one rubric."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -24,12 +24,14 @@ SMALL_PART = 1 / 20
 
 @dataclass(slots=True)
 class Watch:
+    """The series of one rubric. They are run together, since their number sets each threshold."""
+
     scorer: Scorer
     version: int
     # By name and dimension. It need hold only those that are about to be used.
     series: dict[SeriesName, dict[str, Series]] = field(default_factory=lambda: defaultdict(dict))
     judges: Collection[str] = ()
-    # M for pairs, judges, people and the team: how many of their series are past the warm-up.
+    # M for each class of series (pair, judge, rater and team): how many are past the warm-up.
     watched: Counter[str] = field(default_factory=Counter)
 
     def observe(self, new: Batch) -> list[Alert]:
@@ -43,8 +45,8 @@ class Watch:
         """
         joining: dict[str, list[int]] = defaultdict(list)
         for (name, dimension), observations in new.items():
-            if not (series := self.ready(name, dimension)).counts_towards_m:
-                at = max(FLOOR_WARM_UP - series.count - 1, series.runs_from(observations))
+            if not (series := self.ready(name, dimension)).raises_thresholds:
+                at = max(FLOOR_WARM_UP - series.count - 1, series.first_monitored(observations))
                 if at < len(observations.xs):
                     joining[self._class_of(name)].append(observations.positions[at])
                     self.watched[self._class_of(name)] += 1
@@ -79,12 +81,13 @@ class Watch:
                 )
                 alerts.append(alert)
                 series.alerts = sorted([*series.alerts, alert.id])
-            series.forget()
+            series.trim()
         return alerts
 
     def ready(self, name: SeriesName, dimension: str) -> Series:
+        """The series of that name and dimension. A new one is started if there is none."""
         series = self.series[name].get(dimension)
-        # One that was left out of a version has had no scale since.
+        # A series has no labels if its dimension was missing from a version of the rubric.
         return series if series and series.labels else self.restart(name, dimension)
 
     def restart(self, name: SeriesName, dimension: str) -> Series:
@@ -95,22 +98,25 @@ class Watch:
         if old := self.series[name].get(dimension):
             for monitor, state in old.monitors.items():
                 new.monitors[monitor].alerted = state.alerted
-            self.watched[self._class_of(name)] -= old.counts_towards_m
+            self.watched[self._class_of(name)] -= old.raises_thresholds
         self.series[name][dimension] = new
         return new
 
-    def forget(self, withdrawn: Iterable[Compared]) -> None:
+    def set_aside(self, withdrawn: Iterable[Compared]) -> None:
         """Keep withdrawn ratings from raising a later alert, or from setting its baseline.
 
         A series cannot give back single observations. If they are more than a small part of it, it
         restarts. Otherwise only a rise that may rest on them is dropped.
         """
         counts: Counter[SeriesName] = Counter()
-        last: Counter[SeriesName] = Counter()
+        last_position: Counter[SeriesName] = Counter()
         for pair in withdrawn:
             pooled = (SeriesName("rater", rater, ANYONE) for rater in pair.raters)
             for name in (SeriesName("pair", *pair.raters), *pooled, TEAM):
-                counts[name], last[name] = counts[name] + pair.count, max(last[name], pair.last)
+                counts[name], last_position[name] = (
+                    counts[name] + pair.count,
+                    max(last_position[name], pair.last),
+                )
         for name, count in counts.items():
             for dimension, series in list(self.series.get(name, {}).items()):
                 # An open alert keeps its evidence, and closing it restarts the series.
@@ -120,39 +126,41 @@ class Watch:
                     self.restart(name, dimension)
                     continue
                 for monitor in series.monitors.values():
-                    if monitor.onset and monitor.onset.position <= last[name]:
+                    if monitor.onset and monitor.onset.position <= last_position[name]:
                         monitor.score, monitor.onset = 1.0, None
-                series.forget()
+                series.trim()
 
     def close(self, alert: Alert) -> None:
+        """Restart a closed alert's series, and let its monitor run again."""
         if alert.dimension in self.series.get(name := series_of(alert), ()):
             self.restart(name, alert.dimension).monitors[alert.monitor].alerted = False
 
     def settle_pooled(self, closed: list[Alert], alerts: list[Alert]) -> list[Alert]:
-        """Close what a ruling would have covered, had today's monitors existed when it was made.
+        """Close and return the alerts that a ruling of an earlier release would have covered.
 
-        It returns those alerts. No pair's series is restarted, since that would change the ids of
-        its later alerts.
+        That release had no pooled series and no `exact` monitor, so its ruling cannot list their
+        alerts. No pair's series is restarted, since that would change the ids of its later alerts.
         """
         raters, settled = {name for alert in closed for name in alert.raters}, []
         pairs = {series_of(alert) for alert in closed}
         for name, by_dimension in self.series.items():
-            own = [alert for alert in alerts if alert.open and series_of(alert) == name]
+            open_alerts = [alert for alert in alerts if alert.open and series_of(alert) == name]
             partners = {partner for series in by_dimension.values() for partner in series.partners}
             if name in pairs:
-                for alert in [alert for alert in own if alert.monitor == "exact"]:
+                for alert in [alert for alert in open_alerts if alert.monitor == "exact"]:
                     series = by_dimension[alert.dimension]
                     series.monitors["exact"] = Monitor()
                     series.alerts = [other for other in series.alerts if other != alert.id]
                     settled.append(alert)
             elif (name.kind == "rater" and name.first in raters) or (
-                partners & raters and (own or name.kind == "team")
+                partners & raters and (open_alerts or name.kind == "team")
             ):
                 for dimension in by_dimension:
                     for monitor in self.restart(name, dimension).monitors.values():
                         monitor.alerted = False
-                settled += own
+                settled += open_alerts
         return settled
 
     def _class_of(self, name: SeriesName) -> str:
+        """The class in which a series is counted for M. Judges' series have their own."""
         return "judge" if name.kind == "rater" and name.first in self.judges else name.kind

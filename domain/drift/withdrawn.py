@@ -1,4 +1,4 @@
-"""How many of the ratings behind an alert were withdrawn. It keeps them as its evidence."""
+"""Counting the ratings behind an alert that were withdrawn. The alert's figures keep them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -26,22 +26,27 @@ ByItem = Sequence[Sequence[PastRating]]
 
 
 def with_withdrawn(alerts: Sequence[Alert], read: Callable[[str], ByItem]) -> list[Alert]:
-    """Count from where each alert's series last restarted, to its closing or to the present."""
+    """Set each alert's `withdrawn`. `read` gives the ratings of a rubric.
+
+    The count runs from where the alert's series last restarted, to its closing or to the present.
+    """
     items_of = cache(read)
 
     @cache
     def compared(rubric: str, series: SeriesName) -> list[tuple[int, int]]:
         return [one for ratings in items_of(rubric) for one in _compared(series, ratings)]
 
-    alike: dict[object, list[Alert]] = defaultdict(list)
+    by_series: dict[object, list[Alert]] = defaultdict(list)
     for alert in alerts:
-        alike[_watched(alert)].append(alert)
+        by_series[_series_key(alert)].append(alert)
 
     def count(alert: Alert) -> int:
-        own = alike[_watched(alert)]
-        start = max((at for a in own if (at := a.closed_at or 0) < alert.position), default=0)
-        # A series with no open alert sets withdrawn ratings aside: see `Watch.forget`.
-        alerted = min(a.position for a in own if a.position > start)
+        same_series = by_series[_series_key(alert)]
+        start = max(
+            (at for a in same_series if (at := a.closed_at or 0) < alert.position), default=0
+        )
+        # A series with no open alert sets withdrawn ratings aside: see `Watch.set_aside`.
+        alerted = min(a.position for a in same_series if a.position > start)
         return sum(
             start < at < (alert.closed_at or inf) and withdrawn_at > alerted
             for at, withdrawn_at in compared(alert.rubric, series_of(alert))
@@ -50,31 +55,37 @@ def with_withdrawn(alerts: Sequence[Alert], read: Callable[[str], ByItem]) -> li
     return [replace(a, withdrawn=n) if (n := count(a)) != a.withdrawn else a for a in alerts]
 
 
-def _watched(alert: Alert) -> object:
+def _series_key(alert: Alert) -> object:
     return alert.rubric, series_of(alert), alert.dimension
 
 
 def _compared(series: SeriesName, ratings: Sequence[PastRating]) -> Iterable[tuple[int, int]]:
-    """For each withdrawn rating that the series compared: where it first did, and where it went."""
-    for own in ratings:
-        if own.withdrawn_at:
+    """The positions of the first comparison and the withdrawal, for each withdrawn rating."""
+    for rating in ratings:
+        if rating.withdrawn_at:
             # An item's ratings are in order, so the first partner gives the first comparison.
-            partners = (one for one in ratings if _met(own, one) and _pairs(series, own, one))
+            partners = (
+                one
+                for one in ratings
+                if _overlapped(rating, one) and _series_compares(series, rating, one)
+            )
             if partner := next(partners, None):
-                yield max(own.position, partner.position), own.withdrawn_at
+                yield max(rating.position, partner.position), rating.withdrawn_at
 
 
-def _met(one: PastRating, other: PastRating) -> bool:
+def _overlapped(one: PastRating, other: PastRating) -> bool:
     """Whether two raters' ratings of one revision ever counted at the same time."""
     ended = min(one.withdrawn_at or inf, other.withdrawn_at or inf)
     together = max(one.position, other.position) < ended
     return together and one.revision == other.revision and one.rater != other.rater
 
 
-def _pairs(series: SeriesName, one: PastRating, other: PastRating) -> bool:
+def _series_compares(series: SeriesName, one: PastRating, other: PastRating) -> bool:
     if series.kind == "pair":
         return {one.rater, other.rater} == {series.first, series.second}
     if series.kind == "team":
         return one.kind == other.kind == "human"
     sides = ((one, other), (other, one))
-    return any(own.rater == series.first and partner.kind == "human" for own, partner in sides)
+    return any(
+        rating.rater == series.first and partner.kind == "human" for rating, partner in sides
+    )

@@ -1,4 +1,4 @@
-"""What retests say about an alert. An experiment outranks what its tables suggest."""
+"""How retests bear on an alert. A retest's result outranks the cause inferred from tables."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,24 +14,30 @@ def with_retests(
     alert: Alert, scorer: Scorer, retests: Retests, outcome_of: Callable[[Retest], Outcome]
 ) -> Alert:
     """The alert with every retest of its raters, and the cause that they then give."""
-    own = [r for r in retests.values() if r.event.rubric == alert.rubric]
-    if not (own := [r for r in own if r.event.rater in alert.compared]):
+    relevant = [r for r in retests.values() if r.event.rubric == alert.rubric]
+    if not (relevant := [r for r in relevant if r.event.rater in alert.compared]):
         return alert
     inferred = with_cause(replace(alert, retests=None))
-    found = [_retested(inferred, scorer, retest, outcome_of(retest)) for retest in own]
-    return with_cause(replace(alert, retests=found))
+    summaries = [_retested(inferred, scorer, retest, outcome_of(retest)) for retest in relevant]
+    return with_cause(replace(alert, retests=summaries))
 
 
 def _retested(alert: Alert, scorer: Scorer, retest: Retest, outcome: Outcome) -> Retested:
     event = retest.event
-    # Each series that a rater's change pulls down has its own estimate of the one onset.
+    # A rater's change also pulls down their partners' series and the team's. Each of those
+    # estimates the onset differently, so any retest that was drawn from an alert's onset will do
+    # for them.
     pulled_down = not alert.is_about(event.rater)
     drawn_before = event.before <= alert.onset_position or bool(event.alert and pulled_down)
     spans_onset = drawn_before and alert.onset_position < retest.opened.position
-    # The tables may name someone on one dimension, although their verdicts are as they were.
+    # An `unchanged` on one dimension does not clear a rater whom the tables name on another.
     named_elsewhere = alert.shifted_rater == event.rater and alert.dimension != event.dimension
-    misses_it = named_elsewhere and outcome.result == "unchanged" and len(scorer.scales) > 1
-    return _summary(retest, outcome, spans_onset and not (misses_it or is_from_start(alert)))
+    tests_wrong_dimension = (
+        named_elsewhere and outcome.result == "unchanged" and len(scorer.scales) > 1
+    )
+    return _summary(
+        retest, outcome, spans_onset and not (tests_wrong_dimension or is_from_start(alert))
+    )
 
 
 def since_lapse(retest: Retest, outcome: Outcome, onset: int) -> Retested:
@@ -39,7 +45,7 @@ def since_lapse(retest: Retest, outcome: Outcome, onset: int) -> Retested:
     return _summary(retest, outcome, retest.event.before <= onset < retest.opened.position)
 
 
-def _summary(retest: Retest, outcome: Outcome, bears: bool) -> Retested:
+def _summary(retest: Retest, outcome: Outcome, spans_onset: bool) -> Retested:
     return Retested(
         retest=retest.name,
         rater=retest.event.rater,
@@ -47,16 +53,17 @@ def _summary(retest: Retest, outcome: Outcome, bears: bool) -> Retested:
         result=outcome.result,
         ratings=outcome.ratings,
         open=outcome.open,
-        outranks=bears and not outcome.other_models,
+        outranks=spans_onset and not outcome.other_models,
     )
 
 
 def retests_in(alerts: Sequence[Alert]) -> list[Retested]:
+    """The retests of these alerts, each once."""
     return each_once([one for alert in alerts for one in alert.retests or ()])
 
 
 def each_once(retests: Sequence[Retested]) -> list[Retested]:
-    """A retest that outranks any of several alerts is given as outranking."""
+    """Drop repeats. A retest that outranks the cause of any one alert is kept as outranking."""
     found: dict[str, Retested] = {}
     for one in retests:
         if one.outranks or one.retest not in found:
@@ -65,7 +72,7 @@ def each_once(retests: Sequence[Retested]) -> list[Retested]:
 
 
 def worth_retesting(alerts: Sequence[Alert]) -> list[str]:
-    """Whom to retest, of alerts on one matter that name nobody. The likeliest come first."""
+    """The raters to retest, likeliest first, for alerts on one subject that name nobody."""
     if any(alert.shifted_rater for alert in alerts):
         return []
     return list(

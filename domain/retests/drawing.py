@@ -17,12 +17,12 @@ FEWEST_ITEMS = 30
 MOST_ITEMS = 400
 # If the other people's rarer verdict has less than this share, the draw is balanced.
 RARE = 0.25
-# In standard errors.
+# How many standard errors apart two shares must be to count as different.
 _CLEARLY_DIFFERENT = 3
 
 
 class Earlier(NamedTuple):
-    """An item that the rater rated before. Its fields are those of `Drawn`."""
+    """An item that the rater rated before. `Drawn` explains its fields."""
 
     item: str
     rated_at: int
@@ -39,20 +39,23 @@ class Sample(NamedTuple):
 
 
 def draw(seed: bytes, frame: Sequence[Earlier]) -> Sample:
-    """The same seed and frame give the same sample."""
+    """Draw a sample from the `frame` of eligible items.
+
+    The same seed and frame give the same one.
+    """
     if _others_followed_the_verdict(frame):
         frame = [one._replace(reference=None, others_verdict=None) for one in frame]
     shuffled = sorted(frame, key=lambda one: sha256(seed + one.item.encode()).digest())
-    sides = [deque(one for one in shuffled if one.others_verdict == side) for side in (0, 1)]
-    is_rare = min(map(len, sides)) < RARE * sum(map(len, sides))
+    by_verdict = [deque(one for one in shuffled if one.others_verdict == side) for side in (0, 1)]
+    is_rare = min(map(len, by_verdict)) < RARE * sum(map(len, by_verdict))
     drawn = []
     for place, one in enumerate(shuffled[:MOST_ITEMS]):
         tossed = False
-        # An item that nobody else rated has no side, and keeps its place.
+        # An item that nobody else rated is in neither queue, and keeps its place.
         if is_rare and one.others_verdict is not None:
-            tossed = all(sides)
+            tossed = all(by_verdict)
             coin = sha256(b"coin %d " % place + seed).digest()[0] % 2
-            one = (sides[coin] or sides[1 - coin]).popleft()
+            one = (by_verdict[coin] or by_verdict[1 - coin]).popleft()
         fields = one._asdict()
         del fields["others_verdict"]
         drawn.append(Drawn(**fields, balanced=tossed))
@@ -60,7 +63,11 @@ def draw(seed: bytes, frame: Sequence[Earlier]) -> Sample:
 
 
 def _margin(frame: Sequence[Earlier]) -> float:
-    """Where one item in twenty is approved, losing every approval moves only 5% of the verdicts."""
+    """The largest change that may pass as none.
+
+    It shrinks if a verdict is rare. Where one item in twenty is approved, a rater who stopped
+    approving altogether would change only 5% of the verdicts.
+    """
     verdicts = [one.verdict if one.others_verdict is None else one.others_verdict for one in frame]
     counts = verdicts.count(0), verdicts.count(1)
     return min(MARGIN, min(counts) / sum(counts) / 2) if any(counts) else MARGIN
@@ -69,12 +76,12 @@ def _margin(frame: Sequence[Earlier]) -> float:
 def _others_followed_the_verdict(frame: Sequence[Earlier]) -> bool:
     """Whether the rater's verdict decided which items others rated, as in a balanced round.
 
-    To use those references would be to choose by the old label.
+    The references are then dropped, since using them would choose items by the rater's old label.
     """
-    sides = [[one.reference is not None for one in frame if one.verdict == v] for v in (0, 1)]
-    if not all(sides):
+    checked = [[one.reference is not None for one in frame if one.verdict == v] for v in (0, 1)]
+    if not all(checked):
         return False
-    share = sum(map(sum, sides)) / sum(map(len, sides))
-    error = sqrt(share * (1 - share) * sum(1 / len(side) for side in sides))
-    rejected, approved = (sum(side) / len(side) for side in sides)
+    share = sum(map(sum, checked)) / sum(map(len, checked))
+    error = sqrt(share * (1 - share) * sum(1 / len(side) for side in checked))
+    rejected, approved = (sum(side) / len(side) for side in checked)
     return abs(rejected - approved) > _CLEARLY_DIFFERENT * error

@@ -1,4 +1,4 @@
-"""The rules for opening a retest: where the rater's earlier work ends, and which of it is fit."""
+"""The rules for opening a retest: where the earlier work ends, and which of it can be used."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -7,6 +7,7 @@ from statistics import median_low
 
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.drift.causes import is_from_start
+from verdict_ledger.domain.drift.observations import partner_of
 from verdict_ledger.domain.errors import Conflict, Refused
 from verdict_ledger.domain.handles import handle_key, spelling_among
 from verdict_ledger.domain.items.state import Item, Rater, Revision
@@ -22,7 +23,7 @@ from verdict_ledger.domain.text import counted
 
 
 def check_name_is_free(name: str, retests: Retests, trials: Collection[str]) -> None:
-    """A rating names either by `trial`, so retests and trials share their names."""
+    """Retests and trials share their names, because a rating names either in its `trial`."""
     for kind, names in (("retest", retests), ("trial", trials)):
         if taken := spelling_among(name, names):
             raise Conflict(f"There is already a {kind} {taken!r}. Give this one another name.")
@@ -34,21 +35,26 @@ def check_not_own(actor: str, rater: str, doing: str) -> None:
 
 
 def alert_with_onset(alerts: Sequence[Alert], rubric: str, rater: str) -> Alert | None:
-    """The alert on a rater whose onset came first: of the open ones, or else the last closed."""
-    own = [
+    """The alert whose onset ends a rater's earlier work.
+
+    It is the one with the earliest onset among the open alerts, or else among the last closed.
+    """
+    candidates = [
         alert
         for alert in alerts
         if alert.rubric == rubric and rater in alert.compared and not is_from_start(alert)
     ]
-    last_closed = max((alert.closed_at or 0 for alert in own), default=0)
-    own = [a for a in own if a.open] or [a for a in own if a.closed_at == last_closed]
+    last_closed = max((alert.closed_at or 0 for alert in candidates), default=0)
+    candidates = [a for a in candidates if a.open] or [
+        a for a in candidates if a.closed_at == last_closed
+    ]
     # The onset of the team's series or a partner's may be someone else's, so it is a last resort.
-    own = [alert for alert in own if alert.is_about(rater)] or own
-    return min(own, key=lambda alert: (alert.onset_position, alert.position), default=None)
+    candidates = [alert for alert in candidates if alert.is_about(rater)] or candidates
+    return min(candidates, key=lambda alert: (alert.onset_position, alert.position), default=None)
 
 
 def dimension_tested(scorer: Scorer, alert: Alert | None) -> str:
-    """A rubric that gives no verdicts is tested on its first dimension that has labels."""
+    """The alert's dimension, or else the verdict, or else the first dimension with labels."""
     usable = [VERDICT] * bool(scorer.rubric.approve)
     usable += [name for name, scale in scorer.scales.items() if len(scale.categories) > 1]
     if not usable:
@@ -57,7 +63,7 @@ def dimension_tested(scorer: Scorer, alert: Alert | None) -> str:
 
 
 def number_of(retests: Retests, rater: str, version: str | None) -> int:
-    """Those that were closed count too, so that trying again until one succeeds gains nothing."""
+    """A new retest's number. Closed ones count, so retrying until one succeeds gains nothing."""
     return 1 + sum(one.is_of(rater) and one.event.version == version for one in retests.values())
 
 
@@ -120,29 +126,36 @@ class EarlierWork:
         return _Candidate(earlier, version, content is not None)
 
     def _is_in_doubt(self, revision: Revision, rater: Rater) -> bool:
-        """An onset is the later rating of a comparison, so the earlier one may be after it too."""
+        """Whether the rating was compared only after the onset.
+
+        An onset is the later rating of a comparison, so the earlier rating may be at fault too.
+        """
         if not (alert := self._alert):
             return False
-        pair = alert.raters if alert.series == "pair" else ()
-        present = (revision.raters.get(name) for name in pair or revision.heard_from)
-        others = (r for r in present if r and r is not rater and (pair or r.kind == "human"))
-        partner = next(others, None)
+        partner = partner_of(revision, rater, alert.raters if alert.series == "pair" else ())
         return bool(partner and partner.ratings and partner.ratings[0].position >= self._before)
 
     def frame(self, version: str | None = None) -> list[Earlier]:
-        """For a judge, it is the ratings of `version`, or of the latest that gave enough."""
-        found = self._candidates
+        """The items to draw from.
+
+        For a judge they are those that `version` rated, or else the latest version that rated
+        enough.
+        """
+        candidates = self._candidates
         if version is None:
-            counts = Counter(one.version for one in found)
-            enough = [one for one in found if counts[one.version] >= FEWEST_ITEMS]
+            counts = Counter(one.version for one in candidates)
+            enough = [one for one in candidates if counts[one.version] >= FEWEST_ITEMS]
             version = max(enough, key=lambda one: one.earlier.rated_at).version if enough else None
-        found = [one for one in found if version in (None, one.version)]
+        candidates = [one for one in candidates if version in (None, one.version)]
         # A model cannot be asked about a bare id, and a run would stop at the first of them.
-        if version and len(with_text := [one for one in found if one.has_text]) >= FEWEST_ITEMS:
-            found = with_text
-        if len(found) < FEWEST_ITEMS:
-            raise Refused(self._too_few(len(found)))
-        return [one.earlier for one in found]
+        if (
+            version
+            and len(with_text := [one for one in candidates if one.has_text]) >= FEWEST_ITEMS
+        ):
+            candidates = with_text
+        if len(candidates) < FEWEST_ITEMS:
+            raise Refused(self._too_few(len(candidates)))
+        return [one.earlier for one in candidates]
 
     def _too_few(self, count: int) -> str:
         where = position_text(self._before)

@@ -25,6 +25,8 @@ DUE_AT_ONCE = 8
 
 @dataclass(slots=True)
 class Outcome:
+    """What a retest has found so far, and what is to be rated next."""
+
     result: Result = "unsettled"
     # How many ratings counted, and the position of the latest of them.
     ratings: int = 0
@@ -45,11 +47,12 @@ class Outcome:
 def outcome_of(
     retest: Retest, scorer: Scorer, items: Iterable[Item], library: Library | None = None
 ) -> Outcome:
-    """`items` come in the order drawn. They are read only as far as they are needed.
+    """Run the test over a retest's ratings so far.
 
-    `library` is given if the rubric reads full texts.
+    `items` come in the order drawn, and are read only as far as they are needed. `library` is given
+    if the rubric reads full texts.
     """
-    event, found = retest.event, Outcome()
+    event, outcome = retest.event, Outcome()
     labels, ordered = scale_of(scorer, event.dimension)
     test = SequentialTest(Labels(len(labels), ordered), event.margin, event.number)
     place = scorer.series.index(event.dimension)
@@ -57,29 +60,29 @@ def outcome_of(
         records = ratings_in(retest, item)
         new = _whole_rating(retest.revision_of(item), records, scorer)
         if not new and retest.can_ask_about(item) and not retest.has_lost_text(item, library):
-            found.due.append(item.stream)
-        elif found.due:
+            outcome.due.append(item.stream)
+        elif outcome.due:
             # Only the first unbroken run counts, so that nobody can pick which items to answer.
             continue
         elif not new or (label := category_in(new.code, place)) is None:
-            found.passed_over += 1
+            outcome.passed_over += 1
         else:
             old, first = retest.drawn[item.stream], records[0]
             test.add(old, label, category_in(new.code, 0))
-            found.table[old.label, label] += 1
-            found.position = max(found.position, first.position)
+            outcome.table[old.label, label] += 1
+            outcome.position = max(outcome.position, first.position)
             if event.model and first.event.model not in (None, event.model):
-                found.other_models.add(first.event.model)
+                outcome.other_models.add(first.event.model)
             elif event.version and (prompt := other_prompt(first.event, event.version)):
-                found.other_models.add(
+                outcome.other_models.add(
                     f"{first.event.model or 'a model'} with a new prompt, {prompt}"
                 )
-        if test.result != "unsettled" or len(found.due) == DUE_AT_ONCE:
+        if test.result != "unsettled" or len(outcome.due) == DUE_AT_ONCE:
             break
-    found.result, found.ratings = test.result, test.ratings
+    outcome.result, outcome.ratings = test.result, test.ratings
     if retest.ended:
-        found.due = []
-    return found
+        outcome.due = []
+    return outcome
 
 
 def ratings_in(retest: Retest, item: Item) -> list[Record[Any]]:
@@ -102,7 +105,7 @@ def _whole_rating(
 
 
 def ending(retest: Retest, outcome: Outcome, reason: str | None = None) -> RetestEnded | None:
-    """The event that ends it, if it has nothing more to ask, or is closed for a reason."""
+    """The event that ends a retest, if it has nothing more to ask or is closed with a `reason`."""
     if retest.ended or (outcome.open and reason is None):
         return None
     return RetestEnded(

@@ -16,10 +16,10 @@ from verdict_ledger.domain.retests.state import Retest, Retests, find_retest
 
 
 def names_no_retest(command: Command, actor: str, channel: str) -> bool:
-    """Whether it is a person's own rating, which may yet answer a retest that it does not name.
+    """Whether this is a person's own rating that names no retest, and so may answer an open one.
 
     A program that rates whatever it is offered need not know of retests. A rating that is imported
-    or typed in a terminal was not offered, so it means what it says.
+    or typed in a terminal was not offered, so it goes into a retest only if it names one.
     """
     if channel == "cli" or command.origin or type(command) is not Rate or command.trial is not None:
         return False
@@ -38,6 +38,7 @@ def retest_asking(retests: Sequence[Retest], item: Item) -> Retest | None:
 
 
 def rate_again(item: Item, command: Rate | RecordFailure, retest: Retest) -> TrialEvent | None:
+    """The event for a rating or a failed call in a retest, or None if there is nothing to add."""
     event = retest.event
     if not retest.is_of(command.rater):
         raise Refused(f"The retest {retest.name!r} is of {event.rater}, not of {command.rater}.")
@@ -56,7 +57,7 @@ def rate_again(item: Item, command: Rate | RecordFailure, retest: Retest) -> Tri
 
 
 def _revision(item: Item, command: Rate | RecordFailure, retest: Retest) -> Revision:
-    """The one that was drawn, if that has the text that the command is about."""
+    """The revision that was drawn. A command that is about other text is refused."""
     if not (drawn := retest.revision_of(item)):
         raise Refused(
             f"The earlier rating of {item.id!r} is withdrawn, so the retest passes it over."

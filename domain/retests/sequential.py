@@ -41,6 +41,7 @@ class Movement(NamedTuple):
 
 
 def movement(old: Drawn, label: int, verdict: int | None, scale: Labels) -> Movement:
+    """How the new `label` and `verdict` differ from the old ones."""
     flip = 0 if verdict is None or old.verdict is None else verdict - old.verdict
     ordered = scale.ordered or scale.size <= 2
 
@@ -62,11 +63,13 @@ def _sign(value: int) -> int:
 
 
 class _Bet:
+    """Three gamblers who bet on one direction of change, each with one of the `STAKES`."""
+
     def __init__(self) -> None:
         self._winnings = [1.0] * len(STAKES)
 
     def settle(self, gain: float) -> float:
-        """The gamblers' mean winnings, once they have had this gain for each unit staked."""
+        """Pay this gain on each unit staked, and return the mean winnings."""
         self._winnings = [w * (1 + s * gain) for w, s in zip(self._winnings, STAKES, strict=True)]
         return sum(self._winnings) / len(STAKES)
 
@@ -76,14 +79,16 @@ class SequentialTest:
         """`margin` is for draws that were not balanced. It is the rater's `number`th retest."""
         self._scale, self._margin = scale, margin
         self._threshold = number * (number + 1) / FALSE_FINDINGS
+        # Bets that the rater has changed: up, down, away from the reference and towards it.
         self._on_change = [_Bet() for _ in range(4)]
-        # By direction. A bet is dropped once it has ruled its direction out.
+        # Bets that the change in each direction is under the margin. A bet is dropped once it has
+        # won enough to rule its direction out.
         self._against_change = {direction: _Bet() for direction in range(4)}
         self.result: Result = "unsettled"
         self.ratings = 0
 
     def add(self, old: Drawn, label: int, verdict: int | None) -> None:
-        """The first result is final, so ratings after it are not counted."""
+        """Count one rating. The first result is final, so ratings after it are ignored."""
         if self.result != "unsettled":
             return
         self.ratings += 1

@@ -28,7 +28,7 @@ class Retest:
 
     @cached_property
     def drawn(self) -> dict[str, Drawn]:
-        """By the item's stream, in the order drawn."""
+        """The sample, by each item's stream, in the order drawn."""
         return {stream_of(self.event.rubric, one.item): one for one in self.event.drawn}
 
     @property
@@ -37,7 +37,7 @@ class Retest:
         return bool(self.ended and self.ended.event.reason is not None)
 
     def revision_of(self, item: Item) -> Revision | None:
-        """The one that was drawn. None if the item was not, or its earlier rating is withdrawn."""
+        """The revision that was drawn, or None if none was or its rating is withdrawn."""
         earlier = self._earlier_rating(item)
         return item.revisions[earlier.revision - 1] if earlier else None
 
@@ -46,7 +46,7 @@ class Retest:
         return next((r.event for r in item.records if drawn and r.position == drawn.rated_at), None)
 
     def can_ask_about(self, item: Item) -> bool:
-        """Not if its text was erased. And a person can be shown only its latest revision."""
+        """Whether the drawn text can be shown: it is not erased and, for a person, is latest."""
         revision = self.revision_of(item)
         if not revision or (self.event.kind == "human" and revision is not item.latest):
             return False

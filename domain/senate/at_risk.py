@@ -7,7 +7,7 @@ from itertools import pairwise
 from verdict_ledger.domain.drift.alerts import Alert, series_of
 from verdict_ledger.domain.drift.causes import is_from_start
 from verdict_ledger.domain.drift.findings import subjects
-from verdict_ledger.domain.drift.observations import carries_over
+from verdict_ledger.domain.drift.observations import carries_over, partner_of
 from verdict_ledger.domain.items.state import Rater, Revision
 from verdict_ledger.domain.items.status import counting_raters, status_of
 from verdict_ledger.domain.judges.verdicts import reliance_on
@@ -16,31 +16,31 @@ from verdict_ledger.domain.senate.state import Case
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
-    """Some raters' work under one rubric, from a position in the log."""
+class DoubtedWork:
+    """The work that an alert or lapse puts in doubt: some raters' ratings since a position."""
 
     rubric: str
     people: frozenset[str]
     since: int
-    # Whether that is where the series began, and not an onset.
+    # Whether `since` is where the series began, and not an onset.
     from_start: bool
     # The two who are compared, if the series is a pair's.
     pair: tuple[str, ...] = ()
-    # False for a lapse, whose onset is one of the judge's own ratings.
+    # Whether the onset is that of a comparison. For a lapse it is one of the judge's own ratings.
     compared: bool = True
     # For a lapse: the judge's versions that are not in doubt.
     sound_versions: frozenset[str] = frozenset()
 
     def doubts(self, revision: Revision) -> list[Rater]:
-        """The ratings that it puts in doubt, whether or not a decision rests on them."""
+        """The raters of a revision who are in doubt, whether or not it is decided."""
         if revision.scorer.rubric.name != self.rubric:
             return []
-        theirs = [rater for rater in counting_raters(revision) if rater.name in self.people]
+        raters = [rater for rater in counting_raters(revision) if rater.name in self.people]
         if self.sound_versions:
-            theirs = [
-                r for r in theirs if reliance_on(revision, r).version not in self.sound_versions
+            raters = [
+                r for r in raters if reliance_on(revision, r).version not in self.sound_versions
             ]
-        return [rater for rater in theirs if self._compared_at(revision, rater) >= self.since]
+        return [rater for rater in raters if self._compared_at(revision, rater) >= self.since]
 
     def puts_at_risk(self, revision: Revision) -> bool:
         if revision.reconciliation or not self.doubts(revision):
@@ -48,26 +48,28 @@ class Stretch:
         return status_of(revision) != "pending"
 
     def _compared_at(self, revision: Revision, rater: Rater) -> int:
-        """An onset is the later rating of a comparison, so the earlier one is in doubt too."""
+        """The position at which a rating was compared with its partner's.
+
+        An onset is the later rating of a comparison, so the earlier one is in doubt too.
+        """
         if not self.compared:
             return rater.position
-        present = (revision.raters.get(name) for name in self.pair or revision.heard_from)
-        others = (r for r in present if r and r is not rater and (self.pair or r.kind == "human"))
-        return max(rater.position, next(others, rater).position)
+        partner = partner_of(revision, rater, self.pair) or rater
+        return max(rater.position, partner.position)
 
 
-def raters_at_risk(doubted: Iterable[Stretch], revision: Revision) -> list[Rater]:
-    """Those whose ratings put the revision's decision at risk. It is empty if none does."""
-    at_risk = [stretch for stretch in doubted if stretch.puts_at_risk(revision)]
-    return list(dict.fromkeys(rater for stretch in at_risk for rater in stretch.doubts(revision)))
+def raters_at_risk(doubted: Iterable[DoubtedWork], revision: Revision) -> list[Rater]:
+    """The raters whose ratings put the revision's decision at risk, if any do."""
+    at_risk = [work for work in doubted if work.puts_at_risk(revision)]
+    return list(dict.fromkeys(rater for work in at_risk for rater in work.doubts(revision)))
 
 
 def in_doubt(
     case: Case, alerts: Sequence[Alert], known: Sequence[Alert], adopted: AdoptedRubrics
-) -> frozenset[Stretch]:
-    """All that a case puts in doubt, given those of its `alerts` that a ruling is about."""
+) -> frozenset[DoubtedWork]:
+    """All the work that a case puts in doubt. `alerts` are those that its ruling is about."""
     lapses = [
-        Stretch(
+        DoubtedWork(
             lapse.rubric,
             frozenset([lapse.judge]),
             lapse.onset,
@@ -77,43 +79,41 @@ def in_doubt(
         )
         for lapse in case.lapses
     ]
-    return frozenset([*stretches(alerts, known, adopted).values(), *lapses])
+    return frozenset([*doubted_by_alert(alerts, known, adopted).values(), *lapses])
 
 
-def stretches(
+def doubted_by_alert(
     alerts: Sequence[Alert], known: Sequence[Alert], adopted: AdoptedRubrics
-) -> dict[str, Stretch]:
-    """By alert, for those of one case. `known` is every alert of the ledger.
+) -> dict[str, DoubtedWork]:
+    """The work that each alert of a case puts in doubt. `known` is every alert of the ledger.
 
     A named rater pulls down the series of their partners and of the team. Those alerts put no more
     in doubt than the rater's own do.
     """
-    own = {alert.id: _stretch(alert, known, adopted) for alert in alerts}
-    subject, named, found = subjects(alerts), {alert.shifted_rater for alert in alerts}, {}
+    alone = {alert.id: _doubted_by(alert, known, adopted) for alert in alerts}
+    subject, named, by_alert = subjects(alerts), {alert.shifted_rater for alert in alerts}, {}
     for alert in alerts:
-        (kind, name, _), source = subject[alert.id], own[alert.id]
+        (kind, name, _), source = subject[alert.id], alone[alert.id]
         if kind == "rater" and name in named:
-            if not _is_on(alert, name):
-                theirs = [own[a.id] for a in alerts if _is_on(a, name) and a.rubric == alert.rubric]
-                source = min(theirs, key=lambda stretch: stretch.since, default=source)
+            if not alert.is_about(name):
+                of_rater = [
+                    alone[a.id] for a in alerts if a.is_about(name) and a.rubric == alert.rubric
+                ]
+                source = min(of_rater, key=lambda work: work.since, default=source)
             source = replace(source, people=frozenset([name]))
-        found[alert.id] = source
-    return found
+        by_alert[alert.id] = source
+    return by_alert
 
 
-def earliest(doubted: Collection[Stretch]) -> dict[str, int]:
-    """For each rubric, a position since which every item at risk has had an event."""
-    rubrics = sorted({stretch.rubric for stretch in doubted})
+def earliest(doubted: Collection[DoubtedWork]) -> dict[str, int]:
+    """For each rubric, the earliest onset. Every item at risk has had an event since then."""
+    rubrics = sorted({work.rubric for work in doubted})
     return {name: min(s.since for s in doubted if s.rubric == name) for name in rubrics}
 
 
-def _is_on(alert: Alert, name: str) -> bool:
-    return alert.series != "team" and name in alert.people
-
-
-def _stretch(alert: Alert, known: Sequence[Alert], adopted: AdoptedRubrics) -> Stretch:
+def _doubted_by(alert: Alert, known: Sequence[Alert], adopted: AdoptedRubrics) -> DoubtedWork:
     from_start = is_from_start(alert)
-    return Stretch(
+    return DoubtedWork(
         alert.rubric,
         frozenset(alert.people),
         _start_of_series(alert, known, adopted) if from_start else alert.onset_position,
@@ -123,7 +123,7 @@ def _stretch(alert: Alert, known: Sequence[Alert], adopted: AdoptedRubrics) -> S
 
 
 def _start_of_series(alert: Alert, known: Sequence[Alert], adopted: AdoptedRubrics) -> int:
-    """Just after the last closing or rubric version that restarted it."""
+    """The position just after the closing or rubric version that last restarted a series."""
     series = alert.rubric, series_of(alert), alert.dimension
     restarts = [a.closed_at or 0 for a in known if (a.rubric, series_of(a), a.dimension) == series]
     versions = pairwise(adopted.rubrics[alert.rubric])

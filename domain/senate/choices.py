@@ -74,6 +74,7 @@ class CaseChoices:
 
 
 def refusal(attempt: Callable[[], object]) -> str | None:
+    """The message with which an attempt is refused, or None if it is accepted."""
     try:
         attempt()
     except (InvalidInput, NotFound, Refused) as error:
@@ -82,26 +83,27 @@ def refusal(attempt: Callable[[], object]) -> str | None:
 
 
 def senate_choices(senate: Senate, adopted: AdoptedRubrics, facts: Facts) -> SenateChoices:
-    def of(command: SenateCommand) -> str | None:
+    def refusal_of(command: SenateCommand) -> str | None:
         return refusal(lambda: decide(senate, command, facts))
 
-    heard = {a.id for c in senate.open_cases for a in senate.before_the_senate(c, facts.alerts)}
+    in_a_case = {a.id for c in senate.open_cases for a in senate.alerts_in(c, facts.alerts)}
     opening: dict[str, str | None] = {}
     for alerts in findings(facts.alerts).values():
-        if unheard := [alert.id for alert in alerts if alert.id not in heard]:
-            opening |= dict.fromkeys(unheard, of(OpenCase(unheard)))
+        if in_no_case := [alert.id for alert in alerts if alert.id not in in_a_case]:
+            opening |= dict.fromkeys(in_no_case, refusal_of(OpenCase(in_no_case)))
     return SenateChoices(
-        question=of(OpenCase()),
+        question=refusal_of(OpenCase()),
         open=opening,
-        acknowledge={alert: of(Acknowledge([alert], "")) for alert in opening},
+        acknowledge={alert: refusal_of(Acknowledge([alert], "")) for alert in opening},
         lapsing={name: lapsing_without(senate, name, adopted, facts) for name in senate.members},
-        lapses={lapse.judge: of(OpenCase(lapse=lapse.judge)) for lapse in facts.lapses},
+        lapses={lapse.judge: refusal_of(OpenCase(lapse=lapse.judge)) for lapse in facts.lapses},
     )
 
 
 def lapsing_without(
     senate: Senate, member: str, adopted: AdoptedRubrics, facts: Facts
 ) -> list[str]:
+    """The open cases that would lapse if this member were unseated."""
     rest = copy(senate)
     rest.members = [name for name in senate.members if name != member]
     return [
@@ -129,20 +131,24 @@ def check_lapses_expected(
 
 
 def case_choices(senate: Senate, case: Case, by: str, facts: Facts) -> CaseChoices:
-    def of_motion(kind: MotionKind, rater: str | None = None) -> str | None:
+    def refusal_of_motion(kind: MotionKind, rater: str | None = None) -> str | None:
         return refusal(lambda: decide(senate, Propose(case.id, by, kind, rater=rater), facts))
 
-    def subjects(kind: MotionKind, names: list[str]) -> list[str]:
-        """Only a motion about an elector has fewer voters than any other."""
+    def possible_subjects(kind: MotionKind, names: list[str]) -> list[str]:
+        """Only electors need trying, since a motion about one of them loses a voter."""
         electors = case.opened.event.electorate
-        return [n for n in names if not (spelling_among(n, electors) and of_motion(kind, n))]
+        return [
+            n for n in names if not (spelling_among(n, electors) and refusal_of_motion(kind, n))
+        ]
 
     vote = refusal(lambda: decide(senate, Vote(case.id, by, yes=True), facts))
-    barred = refusal(lambda: check_may_propose(senate, case, by, facts)) or of_motion("dismiss")
+    cannot_propose = refusal(
+        lambda: check_may_propose(senate, case, by, facts)
+    ) or refusal_of_motion("dismiss")
     follow = refusal(lambda: decide(senate, OpenCase(follows=case.id), facts))
-    if barred:
-        return CaseChoices(vote, barred, {}, follow)
-    motions = {kind: of_motion(kind) for kind in MOTIONS if kind not in ABOUT_A_RATER}
+    if cannot_propose:
+        return CaseChoices(vote, cannot_propose, {}, follow)
+    motions = {kind: refusal_of_motion(kind) for kind in MOTIONS if kind not in ABOUT_A_RATER}
     raters, can_name = raters_known(senate, case, facts), {}
     active = [name for name in raters if not spelling_among(name, facts.suspended)]
     candidates: list[tuple[MotionKind, list[str], str]] = [
@@ -150,10 +156,10 @@ def case_choices(senate: Senate, case: Case, by: str, facts: Facts) -> CaseChoic
         ("suspend", active, "There is no rater to suspend."),
         ("reinstate", sorted(facts.suspended), "Nobody is suspended."),
     ]
-    for kind, names, nobody in candidates:
-        able = subjects(kind, names)
-        motions[kind] = of_motion(kind, (able or names)[0]) if names else nobody
-        can_name[kind] = [] if motions[kind] else able
+    for kind, names, if_nobody in candidates:
+        possible = possible_subjects(kind, names)
+        motions[kind] = refusal_of_motion(kind, (possible or names)[0]) if names else if_nobody
+        can_name[kind] = [] if motions[kind] else possible
     named = named_rater(senate, case, facts.alerts)
     return CaseChoices(
         vote,

@@ -41,6 +41,7 @@ class Facts:
 
 
 def decide(senate: Senate, command: commands.SenateCommand, facts: Facts) -> Decision:
+    """The events that a command gives rise to. `rulings.count_votes` adds what follows."""
     decided: list[Event]
     match command:
         case commands.Seat(member):
@@ -68,6 +69,7 @@ def _unseat(senate: Senate, member: str) -> Event:
 
 
 def _late_alerts(senate: Senate, case: Case, facts: Facts) -> list[Event]:
+    """The event that adds to a case any alerts on its subject that were raised since."""
     late = senate.late_alerts(case, facts.alerts)
     return [events.CaseExtended(case=case.id, alerts=late)] if late else []
 
@@ -102,7 +104,7 @@ def check_not_pending(senate: Senate, rubric: Rubric) -> None:
 
 
 def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts) -> Event:
-    kind, alerts = command.motion, senate.before_the_senate(case, facts.alerts)
+    kind, alerts = command.motion, senate.alerts_in(case, facts.alerts)
     if kind in ("reopen", "redo") and not case.has_onset:
         raise InvalidInput(
             f"{case.id} has no alert or lapse, so no decisions are at risk to {kind}.", "motion"
@@ -120,14 +122,14 @@ def _propose(senate: Senate, case: Case, command: commands.Propose, facts: Facts
     )
     if not senate.can_decide(voters(case, motion), alerts):
         able = set(voters(case, motion)) & set(senate.eligible(alerts))
-        out = [name for name in case.opened.event.electorate if name not in able]
-        raise Refused(f"Too few are left to vote: {listed(out)} cannot vote on this motion.")
+        unable = [name for name in case.opened.event.electorate if name not in able]
+        raise Refused(f"Too few are left to vote: {listed(unable)} cannot vote on this motion.")
     return motion
 
 
 def named_rater(senate: Senate, case: Case, alerts: Sequence[Alert]) -> str | None:
     """The one rater whom the evidence names or, failing that, earlier rulings on the matter."""
-    named = {alert.shifted_rater for alert in senate.before_the_senate(case, alerts)} - {None}
+    named = {alert.shifted_rater for alert in senate.alerts_in(case, alerts)} - {None}
     named |= {lapse.judge for lapse in case.lapses}
     rulings = (other.ruling for other in senate.on_the_same_matter(case))
     named = named or {ruling.rater for ruling in rulings if ruling and ruling.rater}
@@ -135,8 +137,8 @@ def named_rater(senate: Senate, case: Case, alerts: Sequence[Alert]) -> str | No
 
 
 def raters_known(senate: Senate, case: Case, facts: Facts) -> list[str]:
-    """Someone whose ratings were all retracted can still be the subject of a motion."""
-    alerts = senate.before_the_senate(case, facts.alerts)
+    """The raters whom a motion can be about, including any whose ratings are all retracted."""
+    alerts = senate.alerts_in(case, facts.alerts)
     concerned = [name for alert in alerts for name in alert.people]
     return sorted({*facts.suspended, *concerned, *(x.judge for x in case.lapses), *facts.raters})
 
@@ -172,7 +174,7 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
     if motion and command.motion not in (None, motion.proposed.position):
         raise Conflict(f"Another motion is now before {case.id}. Read it, then vote.")
     _check_member(senate, case, by, "vote", facts)
-    if command.evidence_id not in (None, evidence_id(senate.before_the_senate(case, facts.alerts))):
+    if command.evidence_id not in (None, evidence_id(senate.alerts_in(case, facts.alerts))):
         raise Conflict(
             f"The evidence in {case.id} has grown since you read it. Read it, then vote."
         )
@@ -188,7 +190,10 @@ def _vote(senate: Senate, case: Case, command: commands.Vote, facts: Facts) -> E
 
 
 def _check_undecided(case: Case, read: int | None) -> None:
-    """Tell a late voter what became of the motion at the position they read, or of the last."""
+    """Refuse a vote on a motion that is already decided, and say how it ended.
+
+    `read` is the position of the motion that the voter read. None means the case's last.
+    """
     meant = [motion for motion in case.motions if read in (None, motion.proposed.position)]
     if not (meant and (decided := meant[-1].decided)):
         return
@@ -212,6 +217,6 @@ def _check_member(senate: Senate, case: Case, by: str, verb: str, facts: Facts) 
         )
     if by not in senate.members:
         raise Refused(f"{by} is not a member of the Senate, so cannot {verb}.")
-    eligible = senate.eligible(senate.before_the_senate(case, facts.alerts))
+    eligible = senate.eligible(senate.alerts_in(case, facts.alerts))
     if by not in eligible or spelling_among(by, [lapse.judge for lapse in case.lapses]):
         raise Refused(f"{by} is recused from {case.id}, as one of the raters that it concerns.")

@@ -10,9 +10,9 @@ from verdict_ledger.domain.rubrics.model import Rubric
 from verdict_ledger.domain.senate.motions import MotionKind
 
 SENATE_STREAM = "senate"
-# Suspensions have their own stream, because every write reads it.
+# Suspensions have their own stream, because every write must read them.
 RATERS_STREAM = "raters"
-Result = Literal["carried", "failed", "lapsed"]
+MotionResult = Literal["carried", "failed", "lapsed"]
 
 
 class MemberSeated(Event):
@@ -125,7 +125,7 @@ class MotionDecided(CaseEvent):
 
     topic = "motion.decided.v1"
     clear_text = ("case", "note")
-    result: Result
+    result: MotionResult
     note: str | None = None
 
 

@@ -1,4 +1,4 @@
-"""Opening a case on alerts, a closed case, a lapse or a question. Closing alerts without one."""
+"""Opening a case on alerts, a closed case, a lapse or a question, and acknowledging alerts."""
 
 import re
 from collections import defaultdict
@@ -33,27 +33,30 @@ def request_to_open(names: Sequence[str], lapse: str | None, reason: str | None)
 
 
 def standing_lapses(certificates: Sequence[Standing]) -> list[CaseLapse]:
-    """Of the certificates that no later one has replaced, those that have lapsed."""
+    """The lapses of those certificates that no later certificate has replaced."""
     by_scope = defaultdict[tuple[str, str, str], list[Standing]](list)
     for standing in certificates:
         if standing.begun:
             event = standing.record.event
             by_scope[event.rater, event.rubric, str(event.where)].append(standing)
-    found = []
-    for (judge, rubric, _), own in by_scope.items():
-        last = own[-1]
+    lapses = []
+    for (judge, rubric, _), in_scope in by_scope.items():
+        last = in_scope[-1]
         # Going back to an earlier version that is certified too puts nothing in doubt.
-        if last.lapse and last.onset and (last.lasting or not any(s.is_valid for s in own)):
-            sound = sorted({s.version for s in own if not s.lasting})
+        if last.lapse and last.onset and (last.lasting or not any(s.is_valid for s in in_scope)):
+            sound = sorted({s.version for s in in_scope if not s.lasting})
             position, text = last.record.position, last.lapse.text
-            found.append(CaseLapse(judge, rubric, position, last.onset, text, sound))
-    return found
+            lapses.append(CaseLapse(judge, rubric, position, last.onset, text, sound))
+    return lapses
 
 
 def open_case(
     senate: Senate, command: OpenCase, known: Sequence[Alert], lapsed: Sequence[CaseLapse]
 ) -> events.CaseOpened | events.CaseExtended:
-    """`known` is every alert, and `lapsed` every lapse that stands."""
+    """Open a case, or add the alerts to the open case that they belong in.
+
+    `known` is every alert, and `lapsed` every lapse that stands.
+    """
     follows, lapses, closed = None, [], []
     if command.follows is not None:
         earlier = senate.case(command.follows)
@@ -94,7 +97,7 @@ def open_case(
 
 
 def _alerts_taken_from(senate: Senate, earlier: Case, known: Sequence[Alert]) -> list[Alert]:
-    """Those that its ruling closed, or all of them if it lapsed."""
+    """The alerts that a closed case's ruling closed, or all of its alerts if it lapsed."""
     if earlier.closed_at is None:
         raise Refused(f"{earlier.id} is still open, so a motion can be proposed in it.")
     for other in senate.on_the_same_matter(earlier):
@@ -123,12 +126,12 @@ def _check_lapses_in_no_case(senate: Senate, lapses: list[CaseLapse]) -> None:
 
 
 def _with_their_findings(senate: Senate, named: list[Alert], known: Sequence[Alert]) -> list[Alert]:
-    """With every other open alert on the same matter that is in no case."""
+    """The named alerts, and every other open alert on their subjects that is in no case."""
     for alert in named:
         _check_open_and_in_no_case(senate, alert)
     subject = subjects([alert for alert in known if alert.open])
-    matters = {subject[alert.id] for alert in named}
-    return [a for a in known if subject.get(a.id) in matters and not senate.case_with(a)]
+    wanted = {subject[alert.id] for alert in named}
+    return [a for a in known if subject.get(a.id) in wanted and not senate.case_with(a)]
 
 
 def named_alerts(known: Sequence[Alert], names: Sequence[str]) -> list[Alert]:
@@ -155,9 +158,9 @@ def acknowledge(senate: Senate, command: Acknowledge, known: Sequence[Alert]) ->
 
 def _check_open_and_in_no_case(senate: Senate, alert: Alert) -> None:
     if not alert.open:
-        heard = [c.id for c in senate.cases.values() if any(a.id == alert.id for a in c.alerts)]
+        cases = [c.id for c in senate.cases.values() if any(a.id == alert.id for a in c.alerts)]
         how = (
-            remedy("Take it up again with ", Job("senate open", *heard[-1:]), ".") if heard else ""
+            remedy("Take it up again with ", Job("senate open", *cases[-1:]), ".") if cases else ""
         )
         raise Refused(f"{alert.id} was closed " + at_position(alert.closed_at or 0) + "." + how)
     if case := senate.case_with(alert):

@@ -1,4 +1,4 @@
-"""What follows from a vote or from a member's leaving, and what each carried motion does."""
+"""Counting the votes after a vote or an unseating, and carrying out a motion that wins."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -14,24 +14,30 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.adoption import Adopt, adopt
 from verdict_ledger.domain.rubrics.state import AdoptedRubrics
 from verdict_ledger.domain.senate import events
-from verdict_ledger.domain.senate.at_risk import Stretch, earliest, in_doubt, raters_at_risk
+from verdict_ledger.domain.senate.at_risk import DoubtedWork, earliest, in_doubt, raters_at_risk
 from verdict_ledger.domain.senate.events import RATERS_STREAM, SENATE_STREAM
 from verdict_ledger.domain.senate.redo import RedoRule
 from verdict_ledger.domain.senate.state import Case, Senate, was_open
 
-# What a motion that flags items records, and what may follow from any event of an item.
+# The events that a ruling records while it flags items, including those that any event of an item
+# may cause.
 _EFFECTS = (AlertsClosed, events.RaterSuspended, FlagRaised, FlagClosed, ItemMoved, ItemHeld)
 
 
 def count_votes(
     senate: Senate, case: Case, adopted: AdoptedRubrics, alerts: Sequence[Alert]
 ) -> Decision:
-    """Nothing, while the motion before an open case can still go either way."""
+    """Decide an open case's motion and carry it out, or lapse the case if too few can vote.
+
+    Nothing is decided while the motion can still go either way.
+    """
     decision: Decision = []
-    own = case.alerts_now(alerts)
+    case_alerts = case.alerts_now(alerts)
     if motion := case.pending:
-        to_come = len((set(motion.electorate) & set(senate.eligible(own))) - motion.votes.keys())
-        if motion.ayes < motion.needed <= motion.ayes + to_come:
+        votes_to_come = len(
+            (set(motion.electorate) & set(senate.eligible(case_alerts))) - motion.votes.keys()
+        )
+        if motion.ayes < motion.needed <= motion.ayes + votes_to_come:
             return []
         carried = motion.ayes >= motion.needed
         decided = events.MotionDecided(
@@ -42,11 +48,11 @@ def count_votes(
         )
         decision.append(Addressed(SENATE_STREAM, decided))
         if carried:
-            seen, proposed = own[: motion.alerts_seen], motion.proposed.event
-            decision += _carry_out(senate, case, seen, proposed, adopted)
-            doubted = in_doubt(case, seen, alerts, adopted)
-            return [*decision, *on_items(senate, case, proposed, doubted)]
-    if not senate.can_decide(case.opened.event.electorate, own):
+            ruled_on, proposed = case_alerts[: motion.alerts_seen], motion.proposed.event
+            decision += _carry_out(senate, case, ruled_on, proposed, adopted)
+            doubted = in_doubt(case, ruled_on, alerts, adopted)
+            return [*decision, *item_sweeps(senate, case, proposed, doubted)]
+    if not senate.can_decide(case.opened.event.electorate, case_alerts):
         decision.append(Addressed(SENATE_STREAM, events.CaseLapsed(case=case.id)))
     return decision
 
@@ -58,7 +64,10 @@ def _carry_out(
     motion: events.MotionProposed,
     adopted: AdoptedRubrics,
 ) -> Decision:
-    """A ruling closes the alerts that its voters had. `on_items` has what it does to items."""
+    """Close the alerts that the voters saw, and suspend, reinstate or amend.
+
+    `item_sweeps` gives what a ruling does to items.
+    """
     ruling = ruling_text(case, motion)
     decision: Decision = []
     if alerts := [alert for alert in alerts if was_open(alert, case.opened.position)]:
@@ -81,10 +90,10 @@ def ruling_text(case: Case, motion: events.MotionProposed) -> str:
     return f"{ruling}: {motion.reason}" if motion.reason else ruling
 
 
-def on_items(
-    senate: Senate, case: Case, motion: events.MotionProposed, doubted: frozenset[Stretch]
+def item_sweeps(
+    senate: Senate, case: Case, motion: events.MotionProposed, doubted: frozenset[DoubtedWork]
 ) -> list[Sweep]:
-    """What a motion does to the decisions at risk: `redo` retracts, and two others flag."""
+    """What a motion does to items: `redo` retracts ratings, and `reopen` and `suspend` flag."""
     onsets = earliest(doubted)
     if redo := redo_rule(senate, case, motion, doubted):
         return [Sweep(redo.events_for, rubric, since) for rubric, since in onsets.items()]
@@ -97,7 +106,7 @@ def on_items(
 
 
 def redo_rule(
-    senate: Senate, case: Case, motion: events.MotionProposed, doubted: frozenset[Stretch]
+    senate: Senate, case: Case, motion: events.MotionProposed, doubted: frozenset[DoubtedWork]
 ) -> RedoRule | None:
     if motion.motion != "redo" or not motion.rater:
         return None
@@ -106,20 +115,20 @@ def redo_rule(
 
 
 def flags_raised(case: Case, later: Iterable[Record[Any]]) -> int:
-    """How many items a ruling flagged, from the events after it, which begin with its effects."""
+    """How many items a ruling flagged. Its effects are the first of the `later` events."""
     effects = takewhile(lambda event: isinstance(event, _EFFECTS), (r.event for r in later))
     return sum(isinstance(event, FlagRaised) and event.case == case.id for event in effects)
 
 
 def _flag(
-    case: Case, motion: events.MotionProposed, doubted: frozenset[Stretch], revision: Revision
+    case: Case, motion: events.MotionProposed, doubted: frozenset[DoubtedWork], revision: Revision
 ) -> FlagRaised | None:
     if "manual" in revision.open_flags or revision.reconciliation:
         return None
     names = sorted(rater.name for rater in raters_at_risk(doubted, revision))
     if motion.rater and not names:
         # A suspension also flags what rests on its rater alone since the onset, under any rubric.
-        onset = min(stretch.since for stretch in doubted)
+        onset = min(work.since for work in doubted)
         raters = [(rater.name, rater.position >= onset) for rater in counting_raters(revision)]
         names = [motion.rater] if raters == [(motion.rater, True)] else []
     if not names:

@@ -55,7 +55,7 @@ class Case:
 
     @property
     def has_onset(self) -> bool:
-        """A case on a question has none, so it puts no decisions at risk."""
+        """False for a case on a question, which therefore puts no decisions at risk."""
         return bool(self.alerts or self.lapses)
 
     @property
@@ -94,7 +94,7 @@ class Senate:
         return found
 
     def on_the_same_matter(self, case: Case) -> list[Case]:
-        """The case that began it, and all that have followed from that one, oldest first."""
+        """The chain of cases that this one is part of, oldest first."""
         first: dict[str, str] = {}
         for each in self.cases.values():
             first[each.id] = first.get(each.opened.event.follows or "", each.id)
@@ -105,23 +105,27 @@ class Senate:
         return [case for case in self.cases.values() if case.closed_at is None]
 
     def eligible(self, alerts: Collection[Alert]) -> list[str]:
+        """The members whom none of these alerts recuses."""
         raters = {handle_key(name) for alert in alerts for name in alert.recused}
         return [member for member in self.members if handle_key(member) not in raters]
 
     def can_decide(self, electorate: list[str], alerts: Collection[Alert]) -> bool:
-        """Whether more than half of it can still vote. An electorate itself never shrinks."""
+        """Whether more than half of an electorate can still vote. Its size never shrinks."""
         return 2 * len(set(electorate) & set(self.eligible(alerts))) > len(electorate)
 
     def late_alerts(self, case: Case, alerts: Sequence[Alert]) -> list[Alert]:
-        """Open alerts that are in no case yet, and are about the same matter as this one."""
+        """The open alerts that are in no case yet, and have the same subject as this case's."""
         if case.closed_at:
             return []
-        heard = {alert.id for other in self.open_cases for alert in other.alerts}
-        own, subject = case.alerts_now(alerts), subjects([a for a in alerts if a.open])
-        matters = {subject.get(alert.id, series_of(alert)) for alert in own}
-        return [a for a in alerts if a.open and a.id not in heard and subject[a.id] in matters]
+        in_a_case = {alert.id for other in self.open_cases for alert in other.alerts}
+        case_alerts, subject = case.alerts_now(alerts), subjects([a for a in alerts if a.open])
+        case_subjects = {subject.get(alert.id, series_of(alert)) for alert in case_alerts}
+        return [
+            a for a in alerts if a.open and a.id not in in_a_case and subject[a.id] in case_subjects
+        ]
 
-    def before_the_senate(self, case: Case, alerts: Sequence[Alert]) -> list[Alert]:
+    def alerts_in(self, case: Case, alerts: Sequence[Alert]) -> list[Alert]:
+        """A case's alerts as they now stand, with the late ones that are about to join it."""
         return case.alerts_now(alerts) + self.late_alerts(case, alerts)
 
     def case_with(self, alert: Alert) -> Case | None:
@@ -157,16 +161,16 @@ def evolve(senate: Senate, record: Record[Any]) -> None:
 
 
 def was_open(alert: Alert, at: int) -> bool:
-    """False for an alert that a case, opened at that position, took over from a closed one."""
+    """Whether an alert was open at a position. A case can take over alerts that were not."""
     return (alert.closed_at or at) >= at
 
 
 def voters(case: Case, motion: events.MotionProposed) -> list[str]:
-    """Nobody votes on a motion about themselves."""
+    """A motion's electorate: that of its case, less the rater whom it is about."""
     subject = handle_key(motion.rater or "")
     return [name for name in case.opened.event.electorate if handle_key(name) != subject]
 
 
 def evidence_id(alerts: Sequence[Alert]) -> str:
-    """It changes when an alert joins a case, or when another rater is named."""
+    """A digest that changes when an alert joins a case, or when another rater is named."""
     return sha256(repr([(a.id, a.shifted_rater) for a in alerts]).encode()).hexdigest()[:12]

@@ -17,7 +17,7 @@ from verdict_ledger.domain.items.tags import Wanted, has_tags, value_of
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.research.coverage import ASPECT_STATUSES
 from verdict_ledger.domain.rubrics.model import Kind
-from verdict_ledger.projections.agreement.counts import Counts
+from verdict_ledger.projections.agreement.counts import VoteCounts
 
 LABELS = ASPECT_STATUSES[::-1]
 
@@ -28,8 +28,9 @@ def count_aspects(
     where: Wanted,
     round: str | None,
     group_by: str | None,
-) -> tuple[Counts, dict[str | None, Counts]]:
-    whole, parts = Counts(), defaultdict[str | None, Counts](Counts)
+) -> tuple[VoteCounts, dict[str | None, VoteCounts]]:
+    """The counts for all the items, and for each value of the tag `group_by`."""
+    whole, parts = VoteCounts(), defaultdict[str | None, VoteCounts](VoteCounts)
     for item in items:
         for revision in item.revisions:
             if (
@@ -44,15 +45,15 @@ def count_aspects(
     return whole, parts
 
 
-def _count(counts: Counts, item: Item, revision: Revision, basis: str) -> None:
+def _count(counts: VoteCounts, item: Item, revision: Revision, basis: str) -> None:
     raters = revision.raters
     for name in latest_failures(revision):
         counts.failures[name, name in raters and bool(raters[name].aspects)] += 1
     counts.retractions.update(first_scores(item, revision)[1])
     models = {name: _models(revision, r) for name, r in raters.items() if r.kind == "judge"}
     late = {name: _added_late(revision, r) for name, r in raters.items() if r.kind == "human"}
-    for each in {basis, "first"}:
-        votes, on_basis = _votes(item, revision, each), counts.by_basis[each]
+    for counted_basis in {basis, "first"}:
+        votes, on_basis = _votes(item, revision, counted_basis), counts.by_basis[counted_basis]
         for place in {place for _, given in votes.values() for place in given}:
             pattern = tuple(
                 (name, kind, LABELS.index(given[place]))
@@ -81,6 +82,7 @@ def _votes(item: Item, revision: Revision, basis: str) -> dict[str, tuple[Kind, 
 
 
 def _models(revision: Revision, judge: Rater) -> dict[int, str | None]:
+    """The model behind each of a judge's aspects, by the aspect's place in the plan."""
     return {
         place: record.event.model
         for record in judge.ratings
@@ -89,7 +91,7 @@ def _models(revision: Revision, judge: Rater) -> dict[int, str | None]:
 
 
 def _added_late(revision: Revision, person: Rater) -> set[int]:
-    """The aspects that they first rated after giving every score, which ends their blindness."""
+    """The aspects that a person first rated after giving every score, so no longer blind."""
     lacking, early = set(asked_of_raters(revision)), set[int]()
     for record in person.ratings:
         if lacking:

@@ -1,4 +1,4 @@
-"""All that agreement on one dimension needs from the votes, in the whole and by a tag's value."""
+"""Counting the votes on one dimension: in total, and for each value of a tag."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,18 +19,20 @@ from verdict_ledger.projections.withdrawals.table import WITHDRAWN
 class BasisVotes:
     """The votes on one basis."""
 
-    # How many revisions have each.
+    # How many revisions have each pattern of votes.
     patterns: Counter[Pattern] = field(default_factory=Counter)
     # A pattern, a judge in it, and a model behind that judge's label.
     models: set[tuple[Pattern, str, str]] = field(default_factory=set)
-    # Of aspects: a pattern, and a person in it who could by then see the others' labels.
+    # For aspects only: a pattern, and a person in it who could by then see the others' labels.
     late: Counter[tuple[Pattern, str]] = field(default_factory=Counter)
-    # Of aspects: the patterns with two or more raters, for each item that has any.
+    # For aspects only: the patterns with two or more raters, by item.
     by_item: defaultdict[str, list[Pattern]] = field(default_factory=lambda: defaultdict(list))
 
 
 @dataclass(slots=True)
-class Counts:
+class VoteCounts:
+    """All that is needed to measure agreement on some items, and to give its cautions."""
+
     # On the basis that was asked for and, if a rating was retracted, on `first`.
     by_basis: defaultdict[str, BasisVotes] = field(default_factory=lambda: defaultdict(BasisVotes))
     # By judge, and by whether an earlier rating stands in.
@@ -40,7 +42,7 @@ class Counts:
     other_scale: int = 0
 
 
-_Tallied = tuple[Counts, tuple[Any, ...], int]
+_Tallied = tuple[VoteCounts, tuple[Any, ...], int]
 
 
 def read_counts(
@@ -50,20 +52,24 @@ def read_counts(
     basis: str,
     where: Where,
     group_by: str | None,
-) -> tuple[Counts, dict[str | None, Counts]]:
-    reader = _Reader(store, where, group_by)
-    pieces: dict[int, list[int]] = {}
+) -> tuple[VoteCounts, dict[str | None, VoteCounts]]:
+    """The counts for all the items, and for each value of the tag `group_by`.
+
+    Items under a version of the rubric with another scale are counted only in `other_scale`.
+    """
+    reader = _CountsReader(store, where, group_by)
+    versions_by_index: dict[int, list[int]] = {}
     left_out = []
     for number, scorer in enumerate(versions, 1):
         if comparable(scorer, versions[-1], dimension):
-            pieces.setdefault(scorer.series.index(dimension), []).append(number)
+            versions_by_index.setdefault(scorer.series.index(dimension), []).append(number)
         else:
             left_out.append(number)
     reader.read_failures()
     reader.read_retractions()
-    for each in {basis, "first"} if reader.whole.retractions else {basis}:
-        for series, numbers in pieces.items():
-            reader.read_votes(each, numbers, dimension, series)
+    for counted_basis in {basis, "first"} if reader.whole.retractions else {basis}:
+        for index, numbers in versions_by_index.items():
+            reader.read_votes(counted_basis, numbers, dimension, index)
     if left_out:
         for counts, _, count in reader.tally(["version"], {"version": AnyOf(left_out)}):
             counts.other_scale += count
@@ -74,10 +80,10 @@ def add_withdrawn(
     store: Store,
     where: Where,
     group_by: str | None,
-    whole: Counts,
-    parts: Mapping[str | None, Counts],
+    whole: VoteCounts,
+    parts: Mapping[str | None, VoteCounts],
 ) -> None:
-    """Count each rater's withdrawn ratings. They make no part for a value that has no other."""
+    """Count each rater's withdrawn ratings. A tag's value with only such ratings gets no part."""
     rows = store.tally(WITHDRAWN, ("raters", "tags"), {**where, "raters": Above("")})
     for (raters, tags), items in rows.items():
         part = parts.get(value_of(packing.unpack_tags(tags), group_by)) if group_by else None
@@ -86,14 +92,14 @@ def add_withdrawn(
                 counts.withdrawn[rater] += items
 
 
-class _Reader:
+class _CountsReader:
     def __init__(self, store: Store, where: Where, group_by: str | None) -> None:
         self._store, self._where, self._group_by = store, where, group_by
-        self.whole = Counts()
-        self.parts: dict[str | None, Counts] = defaultdict(Counts)
+        self.whole = VoteCounts()
+        self.parts: dict[str | None, VoteCounts] = defaultdict(VoteCounts)
 
     def tally(self, columns: list[str | Piece], where: Where) -> Iterator[_Tallied]:
-        """Each combination with its count, for the whole and again for its part."""
+        """Each combination of values with its count, once for the total and once for its tag."""
         asked = [*columns, "tags"] if self._group_by else columns
         for values, count in self._store.tally(VOTES, asked, {**self._where, **where}).items():
             yield self.whole, values[: len(columns)], count

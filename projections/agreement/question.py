@@ -21,7 +21,7 @@ Basis = Literal["independent", "current", "first"]
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What agreement is asked of."""
+    """What to measure agreement on: which dimension, raters and items."""
 
     rubric: str
     dimension: str
@@ -31,7 +31,7 @@ class Question:
     raters: Collection[str] | None = None
     kind: Kind | None = None
     with_table: bool = True
-    # Tags, as they are stored.
+    # The tags that items must have, spelt as they are stored.
     where: Wanted = field(default_factory=dict)
     group_by: str | None = None
     round: str | None = None
@@ -40,12 +40,12 @@ class Question:
     round_people: frozenset[str] = frozenset()
 
     def in_round(self, name: str, people: Iterable[str]) -> "Question":
-        """Others may have rated its items too, as in an import, but they are not its raters."""
+        """Narrow it to a round's items and people. Others may have rated those items too."""
         return replace(self, round=name, round_people=frozenset(map(handle_key, people)))
 
     @property
     def rows(self) -> Where:
-        """The rows of the items that it is about."""
+        """The filter for the rows of its items."""
         rounds = in_set(self.round) if self.round else None
         return {"rubric": self.rubric, "tags": with_tags(self.where), "rounds": rounds}
 
@@ -66,13 +66,17 @@ def ask(
     *,
     or_aspects: bool = False,
 ) -> Question:
-    name, decides = scorer.rubric.name, bool(scorer.rubric.approve)
-    known = list(scorer.series if decides else scorer.scales)
+    """A checked `Question` about a dimension, which defaults to the verdict or the only one.
+
+    With `or_aspects`, a coverage rubric's aspects may be asked about too.
+    """
+    name, has_verdict = scorer.rubric.name, bool(scorer.rubric.approve)
+    known = list(scorer.series if has_verdict else scorer.scales)
     if or_aspects and scorer.rules.grades_answers and ASPECTS not in known:
         if dimension == ASPECTS:
             return Question(name, ASPECTS, LABELS, True, basis, raters, kind, unit="aspect")
         known.append(ASPECTS)
-    if dimension is None and len(scorer.scales) > 1 and not decides:
+    if dimension is None and len(scorer.scales) > 1 and not has_verdict:
         raise InvalidInput(
             f"Rubric {name!r} gives no verdict, so name a dimension: {', '.join(known)}."
             + remedy("Give ", Option("dimension", "NAME"), "."),

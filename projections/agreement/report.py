@@ -33,19 +33,19 @@ from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.agreement.aspects import count_aspects
 from verdict_ledger.projections.agreement.counts import (
     BasisVotes,
-    Counts,
+    VoteCounts,
     add_withdrawn,
     read_counts,
 )
 from verdict_ledger.projections.agreement.question import Basis, Question
-from verdict_ledger.projections.agreement.shared_answers import allowing_for_answers
+from verdict_ledger.projections.agreement.shared_answers import with_clustered_intervals
 from verdict_ledger.projections.agreement.table import Pattern, known_raters
 from verdict_ledger.projections.engine.store import Store
 
 # Above this, a table of every pair is too long to read and too slow to make.
 MOST_RATERS_FOR_PAIRS = 12
 
-# How many revisions have each.
+# How many revisions have each pattern of votes.
 Patterns = Mapping[Pattern, int]
 
 
@@ -139,7 +139,7 @@ def read_aspect_agreement(store: Store, items: Iterable[Item], question: Questio
 
 
 def _answer(
-    store: Store, question: Question, whole: Counts, parts: Mapping[str | None, Counts]
+    store: Store, question: Question, whole: VoteCounts, parts: Mapping[str | None, VoteCounts]
 ) -> Agreement:
     if question.raters is not None:
         # A rater may be known to the rubric and yet have rated none of the items with a tag.
@@ -147,19 +147,21 @@ def _answer(
         question = _with_known_raters(question, known)
     add_withdrawn(store, question.rows, question.group_by, whole, parts)
     by_tag = [
-        TagAgreement(value, _explained(question, parts[value]))
+        TagAgreement(value, _with_cautions(question, parts[value]))
         for value in sorted(parts, key=lambda value: (value is None, value))
     ]
-    found = _explained(question, whole)
+    found = _with_cautions(question, whole)
     return replace(found, group_by=question.group_by, by_tag=by_tag, round=question.round)
 
 
 def measure(question: Question, patterns: Patterns, other_scale: int = 0) -> Agreement:
+    """Agreement from patterns of votes alone, with no cautions about their history."""
     known = {name for pattern in patterns for name, _, _ in pattern}
     return _measured(_with_known_raters(question, known), patterns, other_scale)
 
 
 def _with_known_raters(question: Question, known: Collection[str]) -> Question:
+    """The question with its raters spelt as the ledger spells them. Unknown ones are refused."""
     if question.raters is None:
         return question
     names, spelt = sorted(known), set()
@@ -173,13 +175,17 @@ def _with_known_raters(question: Question, known: Collection[str]) -> Question:
     return replace(question, raters=spelt)
 
 
-def _explained(question: Question, counts: Counts) -> Agreement:
-    """The figures, with what the failures, retractions, withdrawals and models behind them mean."""
+def _with_cautions(question: Question, counts: VoteCounts) -> Agreement:
+    """The figures, with cautions about failures, retractions, withdrawals and mixed models."""
     on_basis, on_first = counts.by_basis[question.basis], question.basis == "first"
     found = _measured(question, on_basis.patterns, counts.other_scale)
     if question.unit == "aspect":
-        left = (on_basis.patterns - block for block in _blocks(question, on_basis))
-        found = allowing_for_answers(found, [_measured(question, each, 0) for each in left])
+        without_each_block = (
+            on_basis.patterns - block for block in _jackknife_blocks(question, on_basis)
+        )
+        found = with_clustered_intervals(
+            found, [_measured(question, patterns, 0) for patterns in without_each_block]
+        )
     failed, retracted = Counter[bool](), Counter[Kind]()
     for (name, stands_in), count in counts.failures.items():
         failed[stands_in] += count * question.includes(name, "judge")
@@ -192,7 +198,7 @@ def _explained(question: Question, counts: Counts) -> Agreement:
     )
     first = None
     if retracted["human"] and not on_first:
-        first = _explained(replace(question, basis="first"), counts)
+        first = _with_cautions(replace(question, basis="first"), counts)
         first = first if _figures(first) != _figures(found) else None
     models: dict[str, set[str]] = {}
     for pattern, judge, model in on_basis.models:
@@ -221,18 +227,19 @@ def _explained(question: Question, counts: Counts) -> Agreement:
     )
 
 
-def _blocks(question: Question, on_basis: BasisVotes) -> list[Counter[Pattern]]:
-    """The items on which these raters are compared, dealt out in turn."""
+def _jackknife_blocks(question: Question, on_basis: BasisVotes) -> list[Counter[Pattern]]:
+    """Divide the items on which these raters are compared into blocks of equal size."""
     compared = [
         patterns
         for _, patterns in sorted(on_basis.by_item.items())
         if any(len(_votes(question, pattern)) > 1 for pattern in patterns)
     ]
-    hands = (compared[start::BLOCKS] for start in range(min(BLOCKS, len(compared))))
-    return [Counter(pattern for patterns in hand for pattern in patterns) for hand in hands]
+    blocks = (compared[start::BLOCKS] for start in range(min(BLOCKS, len(compared))))
+    return [Counter(pattern for patterns in block for pattern in patterns) for block in blocks]
 
 
 def _figures(found: Agreement) -> object:
+    """The figures of an answer, rounded, to tell whether two bases differ."""
     values = [c.value for c in found.coefficients.values()] + [g.value for g in found.groups]
     return found.items, [value and round(value, 9) for value in values]
 
@@ -247,36 +254,36 @@ def _votes(question: Question, pattern: Pattern) -> dict[str, tuple[Kind, int]]:
 
 def _measured(question: Question, patterns: Patterns, other_scale: int) -> Agreement:
     units: list[Unit] = []
-    given: Counter[str] = Counter(dict.fromkeys(question.raters or (), 0))
-    totals: Counter[int] = Counter()
+    labels_given: Counter[str] = Counter(dict.fromkeys(question.raters or (), 0))
+    label_totals: Counter[int] = Counter()
     # Sorted, so that sums of floats come out the same from any store.
     for pattern, count in sorted(patterns.items(), key=repr):
         votes = _votes(question, pattern)
         for name, (_, label) in votes.items():
-            given[name] += count
-            totals[label] += count * (len(votes) > 1)
+            labels_given[name] += count
+            label_totals[label] += count * (len(votes) > 1)
         if len(votes) > 1:
             units.append((votes, count))
-    # Someone who shares no item has no part in any figure, and so none in choosing it.
-    names = compared_raters(units) or sorted(given)
+    # A rater who shares no item is in no figure, so they must not affect the choice of the lead.
+    names = compared_raters(units) or sorted(labels_given)
     size, ordered = len(question.labels), question.ordered
     tables = pair_tables(units) if len(names) <= MOST_RATERS_FOR_PAIRS else {}
     pair = tables.get((names[0], names[1]), Counter()) if len(names) == 2 else None
     kappa, distance = weights_for(ordered=ordered)
-    items, ratings = sum(count for _, count in units), totals.total()
+    items, ratings = sum(count for _, count in units), label_totals.total()
     groups = groups_of(units, size, ordered=ordered)
     return Agreement(
         rubric=question.rubric,
         dimension=question.dimension,
         basis=question.basis,
-        raters=dict(sorted(given.items())),
+        raters=dict(sorted(labels_given.items())),
         items=items,
         lead=lead_for(len(names), ordered=ordered),
         coefficients=coefficients(
             bags_of(units), {} if len(names) < 2 else pair, size, ordered=ordered
         ),
         label_shares={
-            label: totals[index] / ratings if ratings else None
+            label: label_totals[index] / ratings if ratings else None
             for index, label in enumerate(question.labels)
         },
         table=None if pair is None or not question.with_table else as_rows(pair, size),
@@ -295,7 +302,9 @@ def _measured(question: Question, patterns: Patterns, other_scale: int) -> Agree
         unit=question.unit,
         cautions=[
             *cautions.few_items(items, groups, question.unit),
-            *cautions.rare_labels({question.labels[i]: n for i, n in sorted(totals.items()) if n}),
+            *cautions.rare_labels(
+                {question.labels[i]: n for i, n in sorted(label_totals.items()) if n}
+            ),
             *cautions.pooled_kinds(groups),
         ],
     )

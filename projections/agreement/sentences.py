@@ -24,7 +24,7 @@ POOLED = "all raters pooled"
 MAIN_FIGURES = 6
 
 
-class Lead(NamedTuple):
+class LeadFigure(NamedTuple):
     """A figure to show first. `who` is empty unless there are both people and judges."""
 
     who: str
@@ -48,15 +48,16 @@ def table_axes(raters: Iterable[str]) -> str:
     return f"{first} in rows, {second} in columns"
 
 
-def leads(found: Agreement) -> list[Lead]:
+def leads(found: Agreement) -> list[LeadFigure]:
+    """The figures to show first: each group's, or else the lead coefficient."""
     return [
-        Lead(g.title, g.items, g.coefficient, Coefficient(g.value, g.low, g.high, g.reason))
+        LeadFigure(g.title, g.items, g.coefficient, Coefficient(g.value, g.low, g.high, g.reason))
         for g in found.groups
-    ] or [Lead("", found.items, found.lead, found.coefficients[found.lead])]
+    ] or [LeadFigure("", found.items, found.lead, found.coefficients[found.lead])]
 
 
 def weighted(coefficient: str) -> str:
-    """A kappa's name, with its weights even if it has none."""
+    """The name of a kappa, which says "unweighted" if it has no weights."""
     return NAMES[coefficient] + (", unweighted" if coefficient == "cohen" else "")
 
 
@@ -65,24 +66,29 @@ def first_scores(found: Agreement) -> str:
 
 
 def with_figures(measured: Iterable[Agreement]) -> list[Agreement]:
-    """Retractions may have left only the first scores to compare."""
+    """Those that have something to show. After retractions, that may be only first scores."""
     return [found for found in measured if found.items or found.first]
 
 
-def main_figures(measured: Iterable[Agreement]) -> list[tuple[str, Lead]]:
-    """With their dimensions. If they are many, each dimension keeps its first: the people's."""
-    own = {
+def main_figures(measured: Iterable[Agreement]) -> list[tuple[str, LeadFigure]]:
+    """The lead figures, each with its dimension.
+
+    If there are too many, each dimension keeps only its first, which is the people's.
+    """
+    by_dimension = {
         found.dimension: [lead for lead in leads(found) if lead.items >= LEAST_TO_CHECK]
         or leads(found)[:1]
         for found in measured
         if found.items
     }
-    most = None if sum(map(len, own.values())) <= MAIN_FIGURES else 1
-    return [(dimension, lead) for dimension, each in own.items() for lead in each[:most]]
+    most = None if sum(map(len, by_dimension.values())) <= MAIN_FIGURES else 1
+    return [
+        (dimension, lead) for dimension, figures in by_dimension.items() for lead in figures[:most]
+    ]
 
 
 def in_brief(measured: list[Agreement], floor: float) -> str:
-    """How the main figures stand against the rubric's floor, and whose other ones are below it."""
+    """A sentence on whether the main figures reach the rubric's floor, and which do not."""
     main = main_figures(measured)
     known = [(dimension, lead) for dimension, lead in main if _is_known(lead)]
     if not known:
@@ -93,22 +99,24 @@ def in_brief(measured: list[Agreement], floor: float) -> str:
     where = "every dimension" if named == dimensions and named[2:] else some_of(named)
     stands = "is below" if low else "reaches"
     text = f"Over all ratings so far, agreement {stands} the floor of {floor:g} on {where}."
-    others = {lead.who: None for one in measured for lead in leads(one) if _is_below(lead, floor)}
-    if others and not low:
-        text = f"{text[:-1]}, except for {some_of(list(others))}."
+    groups_below = {
+        lead.who: None for one in measured for lead in leads(one) if _is_below(lead, floor)
+    }
+    if groups_below and not low:
+        text = f"{text[:-1]}, except for {some_of(list(groups_below))}."
     return text
 
 
-def _is_below(lead: Lead, floor: float) -> bool:
+def _is_below(lead: LeadFigure, floor: float) -> bool:
     return _is_known(lead) and (lead.figure.value or 0) < floor
 
 
-def _is_known(lead: Lead) -> bool:
+def _is_known(lead: LeadFigure) -> bool:
     return lead.items >= LEAST_TO_CHECK and lead.figure.value is not None
 
 
 def cautions_once(parts: Mapping[str, Agreement], without: Collection[str] = ()) -> list[str]:
-    """Each kind of caution once, with the names of the parts that it is true of, if not all."""
+    """Each kind of caution once. One that applies to only some of the parts names them."""
     by_code: dict[str, dict[str, str]] = {code: {} for code in IN_GENERAL}
     for name, found in parts.items():
         for caution in found.cautions:

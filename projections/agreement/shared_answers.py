@@ -1,4 +1,4 @@
-"""Widening every interval of an answer about aspects, since several aspects share an answer."""
+"""Widening the intervals of agreement on aspects, since the aspects of one answer are alike."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from verdict_ledger.projections.agreement.report import Agreement
 
 
-def allowing_for_answers(found: "Agreement", without: Sequence["Agreement"]) -> "Agreement":
-    """`without` has the same question's answer with each block of answers left out."""
+def with_clustered_intervals(found: "Agreement", without: Sequence["Agreement"]) -> "Agreement":
+    """`without` has the same agreement, measured with each block of items left out in turn."""
     groups = [{group.title: group for group in each.groups} for each in without]
     pairs = [{tuple(pair.raters): pair.kappa for pair in each.pairs} for each in without]
     return replace(

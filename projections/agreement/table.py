@@ -1,4 +1,4 @@
-"""A row per revision holds who gave which label, and a query counts the patterns."""
+"""The table of votes. A row for each revision says who gave which label."""
 
 import json
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from verdict_ledger.projections.engine import packing
 from verdict_ledger.projections.engine.projection import PerItem
 from verdict_ledger.projections.engine.store import Above, Store, Table
 
-# Each rater of a revision, with their kind and their category on one series, if they gave one.
+# Each rater of a revision, with their kind and their label on one dimension, if they gave one.
 Pattern = tuple[tuple[str, Kind, int | None], ...]
 
 
@@ -34,8 +34,9 @@ class VoteRow(NamedTuple):
     # The sets of rounds that it is in, and of those that it has enough ratings for.
     rounds: str | None
     finished_rounds: str | None
-    # These are null unless a rating was retracted: whose, once for each time, and the basis
-    # `first`, which is otherwise the same as `independent`.
+    # The rest are null unless a rating was retracted. `retracted` lists the rater of each
+    # retraction. The other two give the basis `first`, which is otherwise the same as
+    # `independent`.
     retracted: str | None = None
     first_panel: str | None = None
     first: str | None = None
@@ -137,8 +138,8 @@ def known_raters(store: Store, rubric: str | None = None) -> dict[str, Kind]:
     return {name: kind for (panel,) in panels for kind, name in packing.unpack_panel(panel)}
 
 
-def raters_heard(store: Store) -> set[str]:
-    """The known raters, and those whose ratings have all been retracted."""
+def raters_ever(store: Store) -> set[str]:
+    """Everyone who has rated, including those whose ratings have all been retracted."""
     panels = store.tally(VOTES, ("retracted",), {"retracted": Above("")})
     gone = {name for (panel,) in panels for _, name in packing.unpack_panel(panel)}
     return {*known_raters(store), *gone}

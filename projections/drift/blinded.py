@@ -1,4 +1,7 @@
-"""A case or an alert for a reader who still rates blind: nothing in it moves as others rate."""
+"""A case or an alert for a reader who still rates blind.
+
+Totals that change as others rate would give single ratings away, so they are left out.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,11 +17,12 @@ AnyCase = TypeVar("AnyCase", bound=CaseView)
 
 
 def as_raised(alert: Alert) -> Alert:
-    """Without the evidence that has come since, or its topics, which are tags."""
+    """The alert as it was raised. Its topics are left out too, because they are tags."""
     return with_cause(replace(alert, to_date=None, ranking=None, sided=None, topics=None))
 
 
 def without_totals(case: AnyCase, can_see: Callable[[str, str], bool]) -> AnyCase:
+    """`can_see` says, for an item and its rubric, whether the reader may see its ratings."""
     # Even a replay's totals can tell how one item stands.
     motions = [
         replace(m, replay=m.replay and {"changes": m.replay["changes"]}, flags=None, retracts=None)

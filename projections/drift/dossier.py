@@ -1,4 +1,4 @@
-"""The evidence on an alert, put so that a voter needs no statistics to weigh it."""
+"""A case's dossier, and gathering the evidence on each of its alerts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -126,8 +126,8 @@ class _Observation:
     setups: list[Setup | None]
 
 
-class Inquiry:
-    """Retraces an alert's series through the items that were rated around and since its onset."""
+class RetracedSeries:
+    """An alert's observations after a position, worked out again from the items' events."""
 
     def __init__(self, alert: Alert, items: Iterable[Item], after: int) -> None:
         self.alert = alert
@@ -135,23 +135,23 @@ class Inquiry:
         for item in items:
             self.observations += [o for o in self._retrace(item) if o.position > after]
         self.observations.sort(key=lambda observation: observation.position)
-        self.lead_in = sum(o.position < alert.onset_position for o in self.observations)
+        self.count_before_onset = sum(o.position < alert.onset_position for o in self.observations)
 
     def evidence(self, exposure: Exposure) -> Evidence:
-        alert, run = self.alert, self.observations[self.lead_in :]
-        to_alert = [o for o in run if o.position <= alert.position]
+        alert, since_onset = self.alert, self.observations[self.count_before_onset :]
+        to_alert = [o for o in since_onset if o.position <= alert.position]
         before, since = table_of(alert.before), table_of(alert.since)
-        to_date = table_of(alert.to_date) if alert.to_date else Counter(o.cell for o in run)
+        to_date = table_of(alert.to_date) if alert.to_date else Counter(o.cell for o in since_onset)
         items_before = before.total() if alert.items_before is None else alert.items_before
-        first_seen = _items(self.observations[: self.lead_in] + to_alert)
-        changes = self._changes()
-        worst = sorted(run, key=lambda o: -alert.distance(*o.cell))[:EXAMPLES]
+        items_to_alert = _count_items(self.observations[: self.count_before_onset] + to_alert)
+        changes = self._judge_changes()
+        widest = sorted(since_onset, key=lambda o: -alert.distance(*o.cell))[:EXAMPLES]
         return Evidence(
             alert=alert,
             summary=summary_of(alert, changes),
             before=self._period("Before the onset", before, items_before),
-            since=self._period("Onset to alert", since, _items(to_alert)),
-            to_date=self._period("Onset to date", to_date, _items(run))
+            since=self._period("Onset to alert", since, _count_items(to_alert)),
+            to_date=self._period("Onset to date", to_date, _count_items(since_onset))
             if to_date.total() > since.total()
             else None,
             judge_changes=changes,
@@ -159,11 +159,11 @@ class Inquiry:
                 Disagreement(
                     o.unit[0], [alert.labels[i] for i in o.cell], o.text, o.position, o.raters
                 )
-                for o in worst
+                for o in widest
                 if alert.distance(*o.cell)
             ],
             exposure=exposure,
-            from_start=self._period("From the start to the alert", before + since, first_seen)
+            from_start=self._period("From the start to the alert", before + since, items_to_alert)
             if is_from_start(alert)
             else None,
         )
@@ -171,9 +171,9 @@ class Inquiry:
     def _retrace(self, item: Item) -> Iterator[_Observation]:
         alert, scorer = self.alert, item.versions[self.alert.rubric_version - 1]
         index, wanted = scorer.series.index(alert.dimension), series_of(alert)
-        again = Item(item.stream, {item.rubric: item.versions})
+        replayed = Item(item.stream, {item.rubric: item.versions})
         for record in item.records:
-            revision = take_into_account(again, record)
+            revision = take_into_account(replayed, record)
             if not isinstance(record.event, Rating):
                 continue
             for name, first, second, *codes in comparisons(revision, record.event, scorer):
@@ -192,6 +192,7 @@ class Inquiry:
     def _period(self, title: str, cells: Counter[tuple[int, int]], items: int) -> Period:
         size, total = len(self.alert.labels), cells.total()
         items = min(items, total) or total
+        # Scale the table down to its items, so that a judge's re-runs do not narrow the interval.
         once_each: Any = {cell: count * items / total for cell, count in cells.items()}
         return Period(
             total,
@@ -202,11 +203,11 @@ class Inquiry:
             items,
         )
 
-    def _changes(self) -> list[JudgeChange]:
-        start = max(0, self.lead_in - NEAR)
+    def _judge_changes(self) -> list[JudgeChange]:
+        start = max(0, self.count_before_onset - NEAR)
         near = [o for o in self.observations[start:] if o.position <= self.alert.position]
         changes: dict[tuple[str, str, str | None], JudgeChange] = {}
-        for offset, (last, this) in enumerate(pairwise(near), start + 1 - self.lead_in):
+        for offset, (last, this) in enumerate(pairwise(near), start + 1 - self.count_before_onset):
             for rater, old, new in zip(this.raters, last.setups, this.setups, strict=True):
                 for what, was, now in zip(("model", "prompt"), old or (), new or (), strict=False):
                     if was != now:
@@ -217,7 +218,7 @@ class Inquiry:
 
 
 def retestable(case: CaseView, reader: str) -> dict[str, list[str]]:
-    """By rubric, the raters of a case whom this reader could have retested from an onset."""
+    """By rubric, the raters of a case for whom this reader could open a retest from an onset."""
     raters = [(lapse.rubric, lapse.judge) for lapse in case.lapses]
     with_onset = [alert for alert in case.alerts if not is_from_start(alert)]
     raters += [(alert.rubric, rater) for alert in with_onset for rater in alert.compared]
@@ -228,7 +229,7 @@ def retestable(case: CaseView, reader: str) -> dict[str, list[str]]:
     return found
 
 
-def _items(observations: list[_Observation]) -> int:
+def _count_items(observations: list[_Observation]) -> int:
     return len({observation.unit for observation in observations})
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.items.status import counting_raters, status_of
-from verdict_ledger.domain.senate.at_risk import Stretch
+from verdict_ledger.domain.senate.at_risk import DoubtedWork
 from verdict_ledger.domain.text import counted, listed
 
-LISTED = 100
-NAMED = 4
+MOST_ITEMS_LISTED = 100
+MOST_RATERS_NAMED = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,32 +54,35 @@ class Outstanding:
     flagged: int
 
 
-class AtRisk:
-    """Gathers the decisions that any of some stretches puts at risk."""
+class AtRiskTally:
+    """Gathers the decisions that rest on some doubted work."""
 
-    def __init__(self, doubted: Collection[Stretch]) -> None:
+    def __init__(self, doubted: Collection[DoubtedWork]) -> None:
         self._doubted = set(doubted)
         # An item that only one rater or one pair has rated has had no outside check.
-        self._sides = [{*s.pair} or s.people for s in doubted if s.pair or len(s.people) == 1]
+        self._doubted_groups = [
+            {*s.pair} or s.people for s in doubted if s.pair or len(s.people) == 1
+        ]
+        # Each has the item's id, rubric and status, and the raters whom it rests on alone, if any.
         self._decisions: list[tuple[str, str, str, str | None]] = []
 
     def see(self, item: Item) -> None:
         revision = item.latest
-        if any(stretch.puts_at_risk(revision) for stretch in self._doubted):
+        if any(work.puts_at_risk(revision) for work in self._doubted):
             names = {rater.name for rater in counting_raters(revision)}
-            alone = any(names <= side for side in self._sides)
+            alone = any(names <= group for group in self._doubted_groups)
             resting_on = " and ".join(sorted(names)) if alone else None
             self._decisions.append((item.id, item.rubric, status_of(revision), resting_on))
 
     def exposure(self) -> Exposure:
-        first = sorted(self._decisions, key=lambda decision: not decision[3])[:LISTED]
+        first = sorted(self._decisions, key=lambda decision: not decision[3])[:MOST_ITEMS_LISTED]
         return Exposure(
             dict(sorted(Counter(status for _, _, status, _ in self._decisions).items())),
             dict(sorted(Counter(names for *_, names in self._decisions if names).items())),
             [item for item, *_ in first],
             [rubric for _, rubric, *_ in first],
-            sorted({name for stretch in self._doubted for name in stretch.people}),
-            any(stretch.from_start for stretch in self._doubted),
+            sorted({name for work in self._doubted for name in work.people}),
+            any(work.from_start for work in self._doubted),
         )
 
 
@@ -87,7 +90,11 @@ def describe_exposure(exposure: Exposure, word: Callable[[str], str] = str) -> s
     """`word` gives the reader's word for a status."""
     when = "from the start" if exposure.from_start else "since the onset"
     raters = exposure.raters
-    who = listed(raters, "or") if len(raters) <= NAMED else f"any of {len(raters):,} raters"
+    who = (
+        listed(raters, "or")
+        if len(raters) <= MOST_RATERS_NAMED
+        else f"any of {len(raters):,} raters"
+    )
     if not exposure.statuses:
         return f"No unreconciled decision {when} rests on {who}."
     total = sum(exposure.statuses.values())
@@ -98,7 +105,7 @@ def describe_exposure(exposure: Exposure, word: Callable[[str], str] = str) -> s
 
 
 def describe_outstanding(left: Outstanding) -> str:
-    """Nothing, once all have been dealt with."""
+    """The decisions that are left, in words. It is empty once all have been dealt with."""
     parts = []
     if count := left.untouched:
         was, rests = ("was", "It still rests") if count == 1 else ("were", "They still rest")

@@ -1,4 +1,4 @@
-"""The drift monitors' fold: comparisons to series, alerts and marks."""
+"""The projection that runs the drift monitors, and stores their series and alerts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.rubrics.events import RubricAdopted
 from verdict_ledger.domain.rubrics.scoring import Scorer
 from verdict_ledger.projections.drift.namings import NAMINGS, record_namings
-from verdict_ledger.projections.drift.notes import PER_COMPARISON, Comparisons, Waiting
+from verdict_ledger.projections.drift.notes import PER_COMPARISON, Comparisons, PendingComparisons
 from verdict_ledger.projections.drift.table import (
     ALERTS,
     PAIRS,
@@ -57,6 +57,7 @@ class Drift(InOrder):
         self._waiting.extend(notes)
 
     def is_ripe(self) -> bool:
+        """Whether enough comparisons are waiting to repay loading and storing their rows."""
         rows = [row for by_name in self._waiting.under.values() for row in by_name.values()]
         return sum(len(row.comparisons) for row in rows) >= ROW_COST * PER_COMPARISON * len(rows)
 
@@ -65,7 +66,9 @@ class Drift(InOrder):
             self._observe(self.governance.rubrics[rubric][version - 1], version, by_name)
         self._waiting = Comparisons()
 
-    def _observe(self, scorer: Scorer, version: int, by_name: dict[SeriesName, Waiting]) -> None:
+    def _observe(
+        self, scorer: Scorer, version: int, by_name: dict[SeriesName, PendingComparisons]
+    ) -> None:
         rubric, rows = scorer.rubric.name, []
         stored = self.store.get(PAIRS, keys := [row_key(rubric, name) for name in by_name])
         for key, (name, waiting) in zip(keys, by_name.items(), strict=True):
@@ -84,25 +87,25 @@ class Drift(InOrder):
             self.store.put(PAIRS, rows)
             return
         watch = self._load(scorer, version, rows)
-        passed: list[MarkRow] = []
-        earlier: dict[str, tuple[Series, Sequence[tuple[int, int]]]] = {}
+        new_marks: list[MarkRow] = []
+        open_alerts: dict[str, tuple[Series, Sequence[tuple[int, int]]]] = {}
         for (name, dimension), observations in new.items():
             series = watch.ready(name, dimension)
-            passed += marks(series_key(rubric, name, dimension), series, observations)
-            earlier |= dict.fromkeys(series.alerts, (series, observations.sidings))
+            new_marks += marks(series_key(rubric, name, dimension), series, observations)
+            open_alerts |= dict.fromkeys(series.alerts, (series, observations.sidings))
         alerts = watch.observe(new)
         self.store.put(SPELLS, [SpellRow(alert.id, rubric, alert.position) for alert in alerts])
-        before = {key: load_alert(row) for key, row in self.store.get(ALERTS, earlier).items()}
-        alerts += [brought_up_to_date(alert, *earlier[key]) for key, alert in before.items()]
+        before = {key: load_alert(row) for key, row in self.store.get(ALERTS, open_alerts).items()}
+        alerts += [brought_up_to_date(alert, *open_alerts[key]) for key, alert in before.items()]
         if alerts:
             record_namings(
                 self.store,
                 alerts,
-                lambda some: course_of(some, self._load(scorer, version, rows), before, new),
+                lambda suspect: course_of(suspect, self._load(scorer, version, rows), before, new),
             )
         self._save(watch, rows)
         self.store.put(ALERTS, [alert_row(alert) for alert in alerts])
-        self.store.put(MARKS, passed)
+        self.store.put(MARKS, new_marks)
 
     def _load(self, scorer: Scorer, version: int, rows: list[PairRow]) -> Watch:
         rubric = scorer.rubric.name
@@ -130,19 +133,20 @@ class Drift(InOrder):
                 self._close(rubric, event, record.position)
         elif isinstance(event, ImportWithdrawn):
             for rubric, pairs in groupby(event.compared or (), attrgetter("rubric")):
-                watch, rows = self._whole(rubric)
-                watch.forget(pairs)
+                watch, rows = self._load_all(rubric)
+                watch.set_aside(pairs)
                 self._save(watch, rows)
         elif event.version > 1:
             self._restart_changed(*self.governance.rubrics[event.rubric.name][-2:])
 
-    def _whole(self, rubric: str) -> tuple[Watch, list[PairRow]]:
+    def _load_all(self, rubric: str) -> tuple[Watch, list[PairRow]]:
         versions = self.governance.rubrics[rubric]
         rows = self.store.select(PAIRS, {"rubric": rubric})
         return self._load(versions[-1], len(versions), rows), rows
 
     def _restart_changed(self, old: Scorer, new: Scorer) -> None:
-        watch, rows = self._whole(new.rubric.name)
+        """Restart the series that cannot go on under a new version of the rubric."""
+        watch, rows = self._load_all(new.rubric.name)
         kept = {dimension for dimension in old.series if carries_over(old, new, dimension)}
         for name, by_dimension in watch.series.items():
             for dimension in by_dimension.keys() & (set(old.series) - kept):
@@ -150,8 +154,9 @@ class Drift(InOrder):
         self._save(watch, rows)
 
     def _close(self, rubric: str, event: AlertsClosed, position: int) -> None:
-        watch, rows = self._whole(rubric)
-        # The event's copies, so that a ruling holds even if a later monitor would not have alerted.
+        watch, rows = self._load_all(rubric)
+        # Use the event's copies of the alerts, so that a ruling holds even if a later release's
+        # monitors would not have raised them.
         closing = listed = [alert for alert in event.alerts if alert.rubric == rubric]
         if not event.only_listed:
             closing = listed + watch.settle_pooled(listed, read_alerts(self.store, rubric))

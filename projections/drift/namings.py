@@ -34,16 +34,22 @@ def lapse_in(row: NamingRow) -> Lapse:
 def record_namings(
     store: Store, alerts: list[Alert], retrace: Callable[[list[Alert]], Iterable[tuple[int, Alert]]]
 ) -> None:
-    """`alerts` are those of one rubric that a batch has raised or added to."""
+    """Record a lapse for each certificate whose judge one of these alerts has come to name.
+
+    `alerts` are those of one rubric that a batch has raised or added to. `retrace` gives their
+    state after each rating of the batch.
+    """
     rows = store.select(CERTIFICATES, {"rubric": alerts[0].rubric})
     named = store.get(NAMINGS, [row.key for row in rows])
-    waiting = {
+    not_yet_named = {
         row: begun for row in rows if row.key not in named and (begun := tracking_in(row).begun)
     }
-    suspect = [alert for alert in alerts if any(may_lapse(alert, row.judge) for row in waiting)]
+    suspect = [
+        alert for alert in alerts if any(may_lapse(alert, row.judge) for row in not_yet_named)
+    ]
     absences: dict[tuple[str, str], Absence | None] = {}
     for position, alert in retrace(sorted(suspect, key=lambda a: a.id)) if suspect else ():
-        for row, begun in [*waiting.items()]:
+        for row, begun in [*not_yet_named.items()]:
             if row.judge != alert.shifted_rater or position < begun:
                 continue
             if (row.key, alert.id) not in absences:
@@ -51,6 +57,6 @@ def record_namings(
             if not is_about_another_version(alert, row.judge, absences[row.key, alert.id]):
                 lapse = _LAPSE.dump_json(lapse_by(alert, position)).decode()
                 store.put(NAMINGS, [NamingRow(row.key, lapse)])
-                del waiting[row]
-        if not any(may_lapse(alert, row.judge) for alert in suspect for row in waiting):
+                del not_yet_named[row]
+        if not any(may_lapse(alert, row.judge) for alert in suspect for row in not_yet_named):
             return

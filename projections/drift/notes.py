@@ -1,4 +1,4 @@
-"""The comparisons that ratings make, gathered because the monitors run faster on many at once."""
+"""Gathering the comparisons that ratings make, since the monitors run faster on many at once."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,24 +35,26 @@ PER_COMPARISON, _PER_OPINION = 6, 5
 
 
 @dataclass(slots=True)
-class Waiting:
+class PendingComparisons:
     """What has come for one row of `PAIRS` since the last flush.
 
     The lists are flat, and most of their entries are shared objects. That is several times as
     quick to send from a worker as a tuple for each comparison.
     """
 
-    # For each: the two raters' codes, their names, their setups, and the rating's occasion.
+    # For each comparison: the two raters' codes, their names, their setups, and what `occasion_of`
+    # gives.
     comparisons: list[Any] = field(default_factory=list)
-    # For each: the pair's codes, the third rater's, the position of the pair's comparison, and
-    # that of the rating that completed the trio.
+    # For each third opinion: the pair's codes, the third rater's code, the position of the pair's
+    # comparison, and the position of the third rating.
     third_opinions: list[Any] = field(default_factory=list)
-    # For one rater: their kind, their ratings, and those since one was compared with a person's.
+    # Only in a rater's own row: their kind, how many ratings they gave, and how many of those came
+    # after the last that was compared with a person's.
     kind: str | None = None
     ratings: int = 0
     unchecked: int = 0
 
-    def extend(self, later: "Waiting") -> None:
+    def extend(self, later: "PendingComparisons") -> None:
         self.comparisons += later.comparisons
         self.third_opinions += later.third_opinions
         self.kind = self.kind or later.kind
@@ -60,7 +62,7 @@ class Waiting:
         self.unchecked = later.unchecked + (0 if later.comparisons else self.unchecked)
 
     def observations(self, kind: SeriesKind, scorer: Scorer) -> Iterator[tuple[str, Observations]]:
-        """Those of each dimension that has any."""
+        """The new observations of each dimension that has any."""
         if not (self.comparisons or self.third_opinions):
             return
         xs, ys, firsts, seconds, setups, occasions = _columns(self.comparisons, PER_COMPARISON)
@@ -85,21 +87,23 @@ def _columns(flat: list[Any], width: int) -> list[list[Any]]:
     return [flat[column::width] for column in range(width)]
 
 
-_ByName = dict[SeriesName, Waiting]
+_ByName = dict[SeriesName, PendingComparisons]
 
 
 class Comparisons(Notes):
     def __init__(self) -> None:
         # By the rubric and its version in force, so that a series never mixes two rules or scales.
-        self.under: dict[tuple[str, int], _ByName] = defaultdict(partial(defaultdict, Waiting))
+        self.under: dict[tuple[str, int], _ByName] = defaultdict(
+            partial(defaultdict, PendingComparisons)
+        )
 
     def see(self, record: Record[Any], revision: Revision | None, governance: Governance) -> None:
         if revision and type(event := record.event) in _RATINGS and not record.carried_from:
             waiting = self.under[revision.scorer.rubric.name, len(revision.versions)]
-            own = waiting[series_name("rater", event.rater, ANYONE)]
-            own.kind = own.kind or event.kind
-            own.ratings += 1
-            own.unchecked += 1
+            of_rater = waiting[series_name("rater", event.rater, ANYONE)]
+            of_rater.kind = of_rater.kind or event.kind
+            of_rater.ratings += 1
+            of_rater.unchecked += 1
             if len(revision.heard_from) > 1:
                 _compare(waiting, revision, record)
 

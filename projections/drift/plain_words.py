@@ -35,7 +35,7 @@ _LAPSED: dict[LapseCause, str] = {
 
 
 def named(name: str | None) -> str:
-    """A rater may be called "judge" or "truth", which would read as part of the sentence."""
+    """A name in quotes. A handle such as "judge" would otherwise read as part of the sentence."""
     return f"“{name}”"
 
 
@@ -46,7 +46,7 @@ def any_of(raters: list[str]) -> str:
 
 
 def in_words(alert: Alert, rubrics: Mapping[str, Rubric]) -> Alert:
-    """An alert on the verdict, with a review's own words for its labels."""
+    """The alert with the rubric's own words for the verdicts, such as included and excluded."""
     if alert.dimension != VERDICT:
         return alert
     return replace(alert, labels=[status_word(x, rubrics[alert.rubric]) for x in alert.labels])
@@ -109,7 +109,7 @@ def _likely(alert: Alert, found: Diagnosis, side: int) -> str:
 
 
 def figures_of(alert: Alert) -> str:
-    """A heading for its evidence."""
+    """A heading for an alert's evidence."""
     what = f"agreement between {who(alert.series, alert.raters)} on {alert.dimension}"
     return {
         "drift": f"How {what} changed",

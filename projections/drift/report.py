@@ -108,29 +108,36 @@ class DriftReport:
 
 
 def read_drift(
-    store: Store, governance: Governance, senate: Senate, every: list[Alert], rubric: str | None
+    store: Store,
+    governance: Governance,
+    senate: Senate,
+    all_alerts: list[Alert],
+    rubric: str | None,
 ) -> DriftReport:
     rows, standings = store.select(PAIRS, {"rubric": rubric}), []
-    longest: dict[tuple[str, str], tuple[bool, bool, int]] = {}
-    tagged: dict[str, bool] = {}
+    # For each rubric and rater: whether `drift` and `floor` watch any series, and its length.
+    best_watched: dict[tuple[str, str], tuple[bool, bool, int]] = {}
+    has_topics: dict[str, bool] = {}
     for row in rows:
         name = name_in(row)
         for dimension, series in unpack_series(row.series).items():
-            if not (series.labels and series.runs):
+            if not (series.labels and series.has_enough_partners):
                 continue
             standings.append(standing := _standing(row.rubric, name, dimension, series))
-            tagged[row.rubric] = tagged.get(row.rubric, False) or any(series.topics)
+            has_topics[row.rubric] = has_topics.get(row.rubric, False) or any(series.topics)
             for rater in name[1 : {"pair": 3, "rater": 2, "team": 1}[name.kind]]:
-                own = "drift" in standing.watching, "floor" in standing.watching, series.count
-                longest[row.rubric, rater] = max(own, longest.get((row.rubric, rater), own))
+                reach = "drift" in standing.watching, "floor" in standing.watching, series.count
+                best_watched[row.rubric, rater] = max(
+                    reach, best_watched.get((row.rubric, rater), reach)
+                )
     raters = [(row, name_in(row).first) for row in rows if row.kind]
     unwatched = []
     for row, rater in raters:
-        drift, floor, observations = longest.get((row.rubric, rater), (False, False, 0))
+        drift, floor, observations = best_watched.get((row.rubric, rater), (False, False, 0))
         if not drift:
             unwatched.append(Unwatched(row.rubric, rater, row.ratings, observations, floor))
-    alerts = [alert for alert in every if rubric in (None, alert.rubric)]
-    cases = {a.id: c.id for c in senate.open_cases for a in senate.before_the_senate(c, every)}
+    alerts = [alert for alert in all_alerts if rubric in (None, alert.rubric)]
+    cases = {a.id: c.id for c in senate.open_cases for a in senate.alerts_in(c, all_alerts)}
     suspended = {handle_key(name): case for name, case in governance.suspended.items()}
     return DriftReport(
         alerts,
@@ -145,7 +152,7 @@ def read_drift(
         [
             f"Rubric {name} keeps topics apart by the tag {topic}, but no item had that tag when "
             f"it was compared.{_other_tag(store, name, topic)}"
-            for name, any_tagged in tagged.items()
+            for name, any_tagged in has_topics.items()
             if not any_tagged and (topic := governance.rubrics[name][-1].policy.topic)
         ],
         {name: suspended[handle_key(name)] for _, name in raters if handle_key(name) in suspended},
@@ -158,16 +165,17 @@ def _other_tag(store: Store, rubric: str, topic: str) -> str:
 
 
 def findings_of(alerts: list[Alert], cases: Mapping[str, str]) -> list[Finding]:
+    """`cases` gives the open case that each alert is in."""
     return [
         Finding(
             name.kind,
             [*name[1:]],
-            [a.id for a in own],
-            sentences.finding_in_brief(own),
-            next((cases[a.id] for a in own if a.id in cases), None),
-            retests_in(own),
+            [a.id for a in group],
+            sentences.finding_in_brief(group),
+            next((cases[a.id] for a in group if a.id in cases), None),
+            retests_in(group),
         )
-        for name, own in findings(alerts).items()
+        for name, group in findings(alerts).items()
     ]
 
 
@@ -194,7 +202,7 @@ def _kappa(series: Series, table: PairTable) -> float | None:
 
 
 def blind_spots(report: DriftReport) -> list[str]:
-    """What the lack of an alert does not show."""
+    """Sentences on who is not being watched, since a lack of alerts says nothing about them."""
     lines = report.notes + [
         f"{name} is suspended by the ruling in {case}, and can give no new ratings."
         for name, case in report.suspended.items()

@@ -1,4 +1,4 @@
-"""What is said about an alert. Each sentence is true of the tables that are shown with it."""
+"""The sentences about an alert, with its figures. Each must be true of the tables beside it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from verdict_ledger.domain.drift.alerts import Alert, JudgeChange, RaterChange, Retested, table_of
 from verdict_ledger.domain.drift.causes import (
     Diagnosis,
-    Lean,
+    Direction,
     Measure,
     diagnose,
     differ_more_often,
@@ -23,11 +23,11 @@ from verdict_ledger.projections.agreement.sentences import number
 DISAGREEMENTS = "Where they disagree most"
 RETESTS = "Retests"
 AT_RISK = "Decisions at risk"
-RANKED = 12
+MOST_RANKED = 12
 
 
 def who(kind: str, raters: list[str]) -> str:
-    """A series, as in "agreement between ..."."""
+    """The raters of a series, as the words that follow "agreement between"."""
     if kind == "pair":
         return listed(raters)
     return f"{raters[0]} and their partners" if kind == "rater" else "the people of the team"
@@ -47,6 +47,7 @@ def kappa_name(alert: Alert) -> str:
 
 
 def finding(alert: Alert) -> str:
+    """What the monitor found, as a clause."""
     exact = "exact " * (alert.monitor == "exact")
     what = f"{exact}agreement between {who(alert.series, alert.raters)} on {alert.dimension}"
     floor = "the floor" + ("" if alert.kappa_floor is None else f" of {alert.kappa_floor:g}")
@@ -80,8 +81,8 @@ def _kappa(value: float | None) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class _Recorded(Position):
-    """The terminal gives the day beside the position. A page gives only its own date."""
+class _PositionWithDay(Position):
+    """A position that the terminal prints with its day. A web page shows only a date."""
 
     day: str = ""
 
@@ -90,12 +91,12 @@ class _Recorded(Position):
 
 
 def onset(alert: Alert) -> str:
-    """Nothing for an alert that has been below the floor from the start."""
+    """When the trouble began. It is empty if agreement was below the floor from the start."""
     if is_from_start(alert):
         return ""
     day, when = (alert.onset_at or "")[:10], "recorded " + at_position(alert.onset_position)
     if day and alert.onset_undated:
-        when = Message("recorded ", _Recorded(alert.onset_position, at=True, day=day))
+        when = Message("recorded ", _PositionWithDay(alert.onset_position, at=True, day=day))
     elif day:
         when = f"rated on {day} and " + when
     return Message(
@@ -173,10 +174,11 @@ def _cause(alert: Alert, found: Diagnosis) -> str:
 def _blame(alert: Alert, found: Diagnosis, name: str, other: str) -> str:
     assert found.named is not None
     if found.ground == "third_raters" and alert.sided:
-        own, theirs = (alert.sided[1][side] for side in (found.named, 1 - found.named))
+        with_named, with_other = (alert.sided[1][side] for side in (found.named, 1 - found.named))
         return (
             f"Most likely {name} has changed: where the two have differed since the onset, third "
-            f"raters sided with {other} {counted(theirs, 'time')} and with {name} {own:,}."
+            f"raters sided with {other} {counted(with_other, 'time')} "
+            f"and with {name} {with_named:,}."
         )
     if found.ground == "judge_changed" and alert.judge_changes:
         return f"Most likely {name} has changed: {describe_change(alert.judge_changes[0])}."
@@ -201,7 +203,7 @@ def describe_retest(one: Retested) -> str:
 
 
 def retest_advice(alerts: Sequence[Alert]) -> str:
-    """Of alerts on one matter. It is empty unless they name nobody."""
+    """Whom to retest, for alerts on one subject. It is empty if they name a rater."""
     if not (raters := worth_retesting(alerts)):
         return ""
     who = listed(raters) if len(raters) <= 3 else f"each rater, beginning with {raters[0]},"
@@ -217,18 +219,22 @@ def answers_given(alert: Alert, measure: Measure, *, up: bool) -> str:
 def _direction(alert: Alert, found: Diagnosis) -> str:
     when = "Up to the alert" if found.cause == "from_start" else "From the onset to the alert"
     if found.one_sided:
-        return f"{when}, they differed mostly one way: {_lean(alert, found.one_sided)}."
+        return f"{when}, they differed mostly one way: {_counts_by_side(alert, found.one_sided)}."
     if found.both_ways:
-        return f"{when}, they differed in both directions: {_lean(alert, found.both_ways)}."
+        return (
+            f"{when}, they differed in both directions: {_counts_by_side(alert, found.both_ways)}."
+        )
     return ""
 
 
-def _lean(alert: Alert, lean: Lean) -> str:
-    (more, name), (fewer, other) = sorted(zip(lean[1:], sides(alert), strict=True), reverse=True)
+def _counts_by_side(alert: Alert, direction: Direction) -> str:
+    (more, name), (fewer, other) = sorted(
+        zip(direction[1:], sides(alert), strict=True), reverse=True
+    )
     gave = (
         "gave the higher label"
-        if lean.measure is None
-        else f"alone gave {alert.labels[lean.measure]}"
+        if direction.measure is None
+        else f"alone gave {alert.labels[direction.measure]}"
     )
     return f"{name} {gave} {counted(more, 'time')}, and {other} {fewer:,}"
 
@@ -243,8 +249,8 @@ def describe_change(change: JudgeChange) -> str:
 
 
 def ranking(alert: Alert) -> list[tuple[str, str, str]]:
-    """Each person, before the onset and from then to date. Only the first few are given."""
-    return [(change.rater, *_shares(change)) for change in (alert.ranking or [])[:RANKED]]
+    """The first few people, each with how often they differed before the onset and since."""
+    return [(change.rater, *_shares(change)) for change in (alert.ranking or [])[:MOST_RANKED]]
 
 
 def ranking_title(alert: Alert) -> str:
@@ -259,7 +265,7 @@ def ranked_as(alert: Alert) -> str:
 
 
 def unranked(alert: Alert) -> str:
-    return and_more(len(alert.ranking or ()) - RANKED)
+    return and_more(len(alert.ranking or ()) - MOST_RANKED)
 
 
 def and_more(count: int) -> str:
@@ -283,7 +289,7 @@ def alert_in_brief(alert: Alert) -> str:
 
 
 def finding_in_brief(alerts: list[Alert]) -> str:
-    """Of alerts on one subject, led by the first."""
+    """Describe the first of some alerts on one subject, and mention the rest."""
     text = alert_in_brief(alerts[0])
     if len(alerts) > 1:
         dimensions = sorted({alert.dimension for alert in alerts})

@@ -16,19 +16,20 @@ from verdict_ledger.projections.engine.store import Store, Table
 
 
 class PairRow(NamedTuple):
-    """Two raters; or one rater, or the team, paired with anyone."""
+    """All the series of one pair, one rater or the team, on every dimension."""
 
     key: str
     rubric: str
     series: str
-    # For one rater: their kind, their ratings, and those since one was compared with a person's.
+    # Only in a rater's own row: their kind, how many ratings they gave, and how many of those came
+    # after the last that was compared with a person's.
     kind: str | None = None
     ratings: int = 0
     unchecked: int = 0
 
 
 class WatchedRow(NamedTuple):
-    """M for each class of a rubric's series."""
+    """For one rubric, how many series of each class count in the thresholds' multiplier, M."""
 
     key: str
     pair: int = 0
@@ -45,7 +46,7 @@ class AlertRow(NamedTuple):
 
 
 class SpellRow(NamedTuple):
-    """When an alert was open. Its own row keeps only its latest evidence."""
+    """The positions between which an alert was open. `AlertRow` keeps only its latest state."""
 
     key: str
     rubric: str
@@ -73,7 +74,7 @@ def series_key(rubric: str, name: Sequence[str], dimension: str) -> str:
 
 
 def pack_series(by_dimension: dict[str, Series]) -> str:
-    """As JSON. Most batches write it again, so it has no field names."""
+    """The series as JSON. Most batches write it again, so field names are left out."""
     in_order = dict(sorted(by_dimension.items()))
     return orjson.dumps(in_order, _values, orjson.OPT_PASSTHROUGH_DATACLASS).decode()
 
@@ -103,7 +104,8 @@ def _unpacked(*values: Any) -> Series:
 
 
 def alert_row(alert: Alert) -> AlertRow:
-    # By its declared types, so that a floor of 0 is the same row before and after a reload.
+    # Dump it by its declared types, so that a floor of 0 is written the same before and after a
+    # reload.
     return AlertRow(alert.id, alert.rubric, alert.position, _ALERT.dump_json(alert).decode())
 
 
@@ -117,5 +119,5 @@ def read_alerts(store: Store, rubric: str | None = None) -> list[Alert]:
 
 
 def count_open_alerts(store: Store) -> Counter[str]:
-    """By rubric."""
+    """How many alerts are open under each rubric."""
     return Counter(row.rubric for row in store.select(SPELLS, {}) if row.closed_at is None)

@@ -1,4 +1,8 @@
-"""Kappa over time. A series leaves its running table at marks that thin out as it grows."""
+"""Kappa over time, for the chart.
+
+A *mark* is a copy of a series' table of counts so far. The difference between two marks gives the
+kappa between them. Marks grow further apart as the series grows.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +16,7 @@ from verdict_ledger.domain.agreement.distances import quadratic, unequal
 from verdict_ledger.domain.drift.series import Observations, Series
 from verdict_ledger.projections.engine.store import Store, Table
 
+# How many observations lie between a series' first marks.
 FIRST_STEP = 25
 # A point is taken over at least this many observations, once the series has them.
 SPAN = 100
@@ -71,6 +76,7 @@ def read_trail(store: Store, name: str) -> list[TrailPoint]:
     for row in store.select(MARKS, {"series": name}, ("position",)):
         labels, ordered, cells = orjson.loads(row.table)
         table = Counter({(i, j): count for i, j, count in cells})
+        # A first mark means that the series has started, or restarted.
         if row.observation == FIRST_STEP:
             earlier = [Counter()]
         start = next(

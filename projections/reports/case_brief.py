@@ -13,35 +13,38 @@ from verdict_ledger.projections.drift import plain_words
 from verdict_ledger.projections.drift.plain_words import named, who_changed
 from verdict_ledger.projections.reports.senate import CaseView, MotionView
 
-# A case on more matters than this gives the rest with its evidence.
-MOST_MATTERS = 2
+# The top of the page describes this many of a case's subjects. The rest are with its evidence.
+MOST_SUBJECTS = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
-    # For each matter: what happened, and what is known of its cause.
+class CaseBrief:
+    # For each subject: what happened, and what is known of its cause.
     happened: list[tuple[str, str]]
     more_matters: int
     # A date or a short phrase, and what it means.
     since: str
     since_note: str
-    # The alert that says most, if the case has any.
+    # The most telling alert, if the case has any.
     lead: Alert | None
     rubrics: list[str]
 
     @property
     def rubric(self) -> str | None:
-        """The one whose words the page uses."""
+        """The rubric whose words the page uses, if the case has only one."""
         return self.rubrics[0] if len(self.rubrics) == 1 else None
 
 
-def brief_of(case: CaseView, causes: Mapping[int, LapseCause], *, blind: bool = False) -> Brief:
-    """`causes` are those of its lapses, by the position of each certificate.
+def brief_of(case: CaseView, causes: Mapping[int, LapseCause], *, blind: bool = False) -> CaseBrief:
+    """`causes` gives the cause of each of the case's lapses, by its certificate's position.
 
-    A `blind` reader's alerts lack the later evidence, which may well tell who changed.
+    A `blind` reader's alerts lack the later evidence, which may tell who changed. So that reader is
+    not told that the evidence cannot tell.
     """
-    matters = sorted(by_subject(case.ruled_on).values(), key=lambda own: not own[0].shifted_rater)
-    leads = [own[0] for own in matters][: 1 if blind else None]
+    subjects = sorted(
+        by_subject(case.ruled_on).values(), key=lambda alerts: not alerts[0].shifted_rater
+    )
+    leads = [alerts[0] for alerts in subjects][: 1 if blind else None]
     happened = [
         (plain_words.what_happened(a), "" if blind and not a.shifted_rater else who_changed(a))
         for a in leads
@@ -52,16 +55,16 @@ def brief_of(case: CaseView, causes: Mapping[int, LapseCause], *, blind: bool = 
     ]
     amended = [motion.rubric.name for motion in case.motions if motion.rubric]
     rubrics = [*(alert.rubric for alert in case.alerts), *(x.rubric for x in case.lapses)]
-    if matters:
-        since = _since_alerts([alert for own in matters for alert in _with_onsets(own)])
+    if subjects:
+        since = _since_alerts([alert for alerts in subjects for alert in _with_onsets(alerts)])
     elif case.lapses:
         since = _since_lapse(min(case.lapses, key=lambda lapse: lapse.onset))
     else:
         since = position_text(case.position), f"That is when {case.opened_by} opened this case."
     happened = [*dict.fromkeys(happened)] or [(question_of(case), "")]
-    return Brief(
-        happened[:MOST_MATTERS],
-        len(happened[MOST_MATTERS:]),
+    return CaseBrief(
+        happened[:MOST_SUBJECTS],
+        len(happened[MOST_SUBJECTS:]),
         *since,
         next(iter(leads), None),
         [*dict.fromkeys(rubrics or amended)],
@@ -69,14 +72,14 @@ def brief_of(case: CaseView, causes: Mapping[int, LapseCause], *, blind: bool = 
 
 
 def question_of(case: CaseView) -> str:
-    """For a case with no alert or lapse."""
+    """What happened, for a case with no alert or lapse."""
     if case.motions and (last := case.motions[-1]).rubric:
         return f"A change to the rubric {named(last.rubric.name)} was proposed by {last.by}."
     return f"A question was put to the Senate by {case.opened_by}."
 
 
 def proposal(motion: MotionView) -> str:
-    """What follows "to", for a reader who does not know the motions by name."""
+    """A motion as the words after "to", for a reader who does not know the motions by name."""
     rater, rubric = named(motion.rater), named(motion.rubric.name if motion.rubric else "")
     return {
         "dismiss": "close the case and change nothing",
@@ -89,10 +92,10 @@ def proposal(motion: MotionView) -> str:
     }[motion.motion]
 
 
-def _with_onsets(matter: list[Alert]) -> list[Alert]:
+def _with_onsets(alerts: list[Alert]) -> list[Alert]:
     """The decisions at risk of a named rater date from their own alerts, not their partners'."""
-    named = matter[0].shifted_rater
-    return [alert for alert in matter if named and alert.is_about(named)] or matter
+    named = alerts[0].shifted_rater
+    return [alert for alert in alerts if named and alert.is_about(named)] or alerts
 
 
 def _since_alerts(alerts: list[Alert]) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""What people are told of without asking. A notice holds no item's text, and nobody's reasons."""
+"""The notices that `watch` sends. A notice holds no item's text, and nobody's reasons."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -54,58 +54,62 @@ class Notice:
     timestamp: str
 
 
-class Happening(NamedTuple):
+class NoticeDraft(NamedTuple):
+    """A notice before it has its id and time, and before its text is made safe for chat."""
+
     position: int
     type: NoticeType
     subject: str
     text: str
 
 
-def happenings(
+def notices_after(
     store: Store,
     senate: Senate,
     adopted: AdoptedRubrics,
     certificates: list[Standing],
     after: int,
     store_at: Callable[[int], Store],
-) -> list[Happening]:
-    """In order of position. Each source of notices is listed here, and its type in `NoticeType`."""
+) -> list[NoticeDraft]:
+    """Every notice after a position, in order. `store_at` gives the tables as of a position."""
     found = [*_alerts(store), *_cases(senate, adopted), *_lapses(store, certificates, after)]
     found += _redos(store, senate, after, store_at)
-    return sorted(happening for happening in found if happening.position > after)
+    return sorted(draft for draft in found if draft.position > after)
 
 
-def notice_of(happening: Happening, root: bytes, recorded_at: str) -> Notice:
-    """`root` is the log's at that position, so that no other history gives the same id."""
-    position, kind, subject, text = happening
+def notice_of(draft: NoticeDraft, root: bytes, recorded_at: str) -> Notice:
+    """`root` is the log's Merkle root at that position, so no other history gives the same id."""
+    position, kind, subject, text = draft
     digest = sha256(root + f"{kind}\n{subject}".encode()).hexdigest()
     plain = _CONTROL.sub("\ufffd", text).translate(_LOOKALIKES)
     return Notice(f"notice-{digest[:32]}", kind, position, plain, subject, recorded_at)
 
 
-def _alerts(store: Store) -> Iterator[Happening]:
+def _alerts(store: Store) -> Iterator[NoticeDraft]:
     for alert in read_alerts(store):
         text = f"Alert {alert.id} under rubric {alert.rubric}: {alert_in_brief(alert)}"
-        yield Happening(alert.position, "alert.raised", alert.id, text)
+        yield NoticeDraft(alert.position, "alert.raised", alert.id, text)
 
 
-def _lapses(store: Store, certificates: list[Standing], after: int) -> Iterator[Happening]:
+def _lapses(store: Store, certificates: list[Standing], after: int) -> Iterator[NoticeDraft]:
     for standing in certificates:
         event, subject = standing.record.event, str(standing.record.position)
-        own = f"The certificate of {event.rater} under rubric {event.rubric}"
+        certificate = f"The certificate of {event.rater} under rubric {event.rubric}"
         for position, lapse in lapses_to_tell(store, standing, after):
-            yield Happening(position, "certificate.lapsed", subject, f"{own} lapsed. {lapse.text}")
+            yield NoticeDraft(
+                position, "certificate.lapsed", subject, f"{certificate} lapsed. {lapse.text}"
+            )
         for one in standing.restorations:
-            text = f"{own} is restored. The retest {one.retest} found the judge unchanged."
-            yield Happening(one.position, "certificate.restored", subject, text)
+            text = f"{certificate} is restored. The retest {one.retest} found the judge unchanged."
+            yield NoticeDraft(one.position, "certificate.restored", subject, text)
 
 
-def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:
+def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[NoticeDraft]:
     for case in senate.cases.values():
         opened = case.opened
         about = opened_on(opened.event)
         text = f"{opened.by} opened {case.id}{about}. {listed(opened.event.electorate)} can vote."
-        yield Happening(opened.position, "case.opened", case.id, text)
+        yield NoticeDraft(opened.position, "case.opened", case.id, text)
         for motion in case.motions:
             if carried := motion.carried:
                 what = _motion(motion.proposed.event, carried.position, adopted)
@@ -113,19 +117,19 @@ def _cases(senate: Senate, adopted: AdoptedRubrics) -> Iterator[Happening]:
                     f"The Senate ruled on {case.id}: the motion to {what} carried, "
                     f"with {motion.ayes} of {len(motion.electorate)} in favour."
                 )
-                yield Happening(carried.position, "case.ruled", case.id, text)
+                yield NoticeDraft(carried.position, "case.ruled", case.id, text)
 
 
 def _redos(
     store: Store, senate: Senate, after: int, store_at: Callable[[int], Store]
-) -> Iterator[Happening]:
+) -> Iterator[NoticeDraft]:
     """The counts are those of that moment, so the text is the same whenever it is sent."""
     for case in senate.cases.values():
         ruling = case.ruling
         if ruling and ruling.motion == "redo" and (end := ended_at(store, case.id, after)):
             how = describe_redo(read_redo(store_at(end), case.id))
             text = f"The work of {ruling.rater} has been redone, as {case.id} ruled: {how}."
-            yield Happening(end, "case.redone", case.id, text)
+            yield NoticeDraft(end, "case.redone", case.id, text)
 
 
 def _motion(proposed: MotionProposed, carried_at: int, adopted: AdoptedRubrics) -> str:

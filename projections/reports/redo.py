@@ -64,11 +64,12 @@ class RedoNote:
 
 
 def redone_in(case: str) -> Where:
+    """The filter for the cards of the items that a case had redone."""
     return {"redone": Above(0), "redoings": Holding([f"{case}\t"])}
 
 
 def redone_items(store: Store, case: str) -> list[RedoneItem]:
-    """In order of rubric and id."""
+    """The items that a case had redone, in order of rubric and id."""
     rows = store.tally(CARDS, ("key", "item", "rubric", "status", "redoings"), redone_in(case))
     return [
         RedoneItem(item, rubric, one.before, cast(Status, status))
@@ -89,9 +90,9 @@ def read_redo(store: Store, case: str) -> Redo:
 def redo_notes(store: Store, item: Item) -> list[RedoNote]:
     notes = []
     for case, before, _ in redoings_of(item):
-        own = RedoneItem(item.id, item.rubric, before, status_of(item.latest))
-        now = f"is now {own.status}" if own.changed else "has not changed"
-        now = "waits for a rating" if own.waiting else now
+        redone = RedoneItem(item.id, item.rubric, before, status_of(item.latest))
+        now = f"is now {redone.status}" if redone.changed else "has not changed"
+        now = "waits for a rating" if redone.waiting else now
         redo = read_redo(store, case)
         text = (
             f"The Senate had it redone in {case}. It was {before}, and {now}. "
@@ -102,7 +103,7 @@ def redo_notes(store: Store, item: Item) -> list[RedoNote]:
 
 
 def ended_at(store: Store, case: str, after: int) -> int | None:
-    """The first position by which each of its items had been decided again, if that is later."""
+    """The position at which a redo's last item was decided again, if that is after `after`."""
     if not store.select(
         CARDS, {**redone_in(case), "last_position": Above(after)}, ("redone",), limit=1
     ):
@@ -113,7 +114,7 @@ def ended_at(store: Store, case: str, after: int) -> int | None:
 
 
 def describe_redo(redo: Redo) -> str:
-    """A clause, with no capital and no full stop."""
+    """How far a redo has got, as a clause with no capital and no full stop."""
     if not redo.items:
         return "no decision was taken back"
     made, taken = redo.items - redo.waiting, counted(redo.items, "decision")
@@ -128,14 +129,14 @@ def describe_redo(redo: Redo) -> str:
 def redone_groups(
     items: Sequence[RedoneItem], word: Callable[[str], str] = str
 ) -> list[tuple[str, list[RedoneItem]]]:
-    """Under headings, with the changes first. `word` gives the reader's word for a status."""
+    """The items under headings, changes first. `word` gives the reader's word for a status."""
     groups: dict[str, list[RedoneItem]] = {}
     for one in sorted(
         items, key=lambda one: (not one.changed, not one.waiting, one.before, one.status)
     ):
         heading = f"From {word(one.before)} to {word(one.status)}" if one.changed else "Unchanged"
         groups.setdefault("Waiting for a rating" if one.waiting else heading, []).append(one)
-    return [(name, sorted(own, key=lambda one: one.item)) for name, own in groups.items()]
+    return [(name, sorted(group, key=lambda one: one.item)) for name, group in groups.items()]
 
 
 def _were(count: int) -> str:

@@ -11,7 +11,7 @@ from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.governance import Governance
 from verdict_ledger.domain.handles import handle_key
 from verdict_ledger.domain.rubrics.model import Rubric
-from verdict_ledger.domain.senate.events import CaseLapse, CaseOpened, Result
+from verdict_ledger.domain.senate.events import CaseLapse, CaseOpened, MotionResult
 from verdict_ledger.domain.senate.motions import MotionKind
 from verdict_ledger.domain.senate.state import Case, Motion, Senate, evidence_id, was_open
 from verdict_ledger.domain.text import listed
@@ -56,7 +56,7 @@ class MotionView:
     votes: list[VoteView]
     needed: int
     awaiting: list[str]
-    result: Result | None
+    result: MotionResult | None
     note: str | None
     flags: int | None = None
     retracts: int | None = None
@@ -101,7 +101,7 @@ class CaseView:
 
     @property
     def closes(self) -> list[Alert]:
-        """Those of them that an earlier case has not closed already."""
+        """The alerts in `ruled_on` that an earlier case has not closed already."""
         return [alert for alert in self.ruled_on if was_open(alert, self.position)]
 
 
@@ -123,23 +123,28 @@ def senate_view(
     senate: Senate, governance: Governance, alerts: Sequence[Alert], accounts: Accounts
 ) -> SenateView:
     cases = [case_view(senate, case, alerts) for case in senate.cases.values()]
-    gone = revoked_keys(accounts)
-    revoked = [name for name in senate.members if handle_key(name) in gone]
+    revoked_accounts = revoked_keys(accounts)
+    revoked = [name for name in senate.members if handle_key(name) in revoked_accounts]
     return SenateView(list(senate.members), sorted(governance.suspended), cases, revoked)
 
 
 def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
     """An open case shows each alert that belongs in it, before any event has added it."""
-    opened, own = case.opened, senate.before_the_senate(case, alerts)
+    opened, case_alerts = case.opened, senate.alerts_in(case, alerts)
     last = case.motions[-1] if case.motions else None
     ruling, matter = case.ruling.motion if case.ruling else None, senate.on_the_same_matter(case)
-    seen = last.alerts_seen if last and (case.closed_at or case.pending) else None
-    # An alert that outlives its case goes on changing, so the case's copy tells whom it recused.
-    settled = len(own[:seen]) if ruling else 0
-    heard = own[:settled] + case.alerts[settled:] if case.closed_at else own
-    concerned = {handle_key(name) for alert in heard for name in alert.recused}
+    count_ruled_on = last.alerts_seen if last and (case.closed_at or case.pending) else None
+    # An alert that stays open after its case has closed may go on to name someone else. For such an
+    # alert, take the recusals from the case's own copy.
+    count_closed = len(case_alerts[:count_ruled_on]) if ruling else 0
+    recusing = (
+        case_alerts[:count_closed] + case.alerts[count_closed:] if case.closed_at else case_alerts
+    )
+    concerned = {handle_key(name) for alert in recusing for name in alert.recused}
     newly_recused = [name for name in opened.event.electorate if handle_key(name) in concerned]
-    motions = [_motion(senate.eligible(own), newly_recused, motion) for motion in case.motions]
+    motions = [
+        _motion(senate.eligible(case_alerts), newly_recused, motion) for motion in case.motions
+    ]
     view = CaseView(
         case=case.id,
         open=case.closed_at is None,
@@ -149,22 +154,25 @@ def case_view(senate: Senate, case: Case, alerts: Sequence[Alert]) -> CaseView:
         opened_by=opened.by,
         opened_at=datetime.fromisoformat(opened.recorded_at),
         position=opened.position,
-        alerts=own,
+        alerts=case_alerts,
         motions=motions,
         ruling=ruling,
         closed_at=case.closed_at,
-        evidence_id=evidence_id(own),
-        left_open=[] if seen is None else [alert.id for alert in own[seen:]],
+        evidence_id=evidence_id(case_alerts),
+        left_open=[]
+        if count_ruled_on is None
+        else [alert.id for alert in case_alerts[count_ruled_on:]],
         lapses=case.lapses,
         follows=opened.event.follows,
         followed_by=[other.id for other in matter if other.opened.position > opened.position],
     )
-    # The Senate's events are kept between transactions, and a program may change what it gets.
+    # The Senate's events are cached between transactions, so a caller must not be able to change
+    # them through the view.
     return deepcopy(view)
 
 
 def motion_words(motion: MotionKind, subject: str | None) -> str:
-    """What follows "to", given the rater or the rubric that a motion is about."""
+    """A motion as the words after "to". `subject` is the rater or rubric that it is about."""
     return f"{motion} {'the work of ' * (motion == 'redo')}{subject}" if subject else motion
 
 

@@ -97,5 +97,5 @@ def retest_view(retest: Retest, scorer: Scorer, outcome: Outcome) -> RetestView:
 
 
 def without_labels(found: RetestView) -> RetestView:
-    """For a reader who is still blind. A balanced draw tells something of each item's verdict."""
+    """The retest for a blind reader. Even a balanced draw hints at each item's verdict."""
     return replace(found, items=[], balanced=0, table=[])

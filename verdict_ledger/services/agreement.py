@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from verdict_ledger.core.arguments import check_choice
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress
 from verdict_ledger.core.service import Service
 from verdict_ledger.domain.items.tags import Wanted
 from verdict_ledger.domain.rubrics.model import Kind
@@ -18,6 +19,7 @@ from verdict_ledger.projections.cards.tags import checked_name, checked_where, k
 from verdict_ledger.projections.drift.report import DriftReport, read_drift
 from verdict_ledger.projections.engine.packing import unpack_names
 from verdict_ledger.projections.rounds.table import round_named
+from verdict_ledger.services.case_items import read_items
 
 
 class Measures(Service):
@@ -33,6 +35,7 @@ class Measures(Service):
         group_by: str | None = None,
         round: str | None = None,
         as_of: AsOf = None,
+        progress: Progress | None = None,
     ) -> Agreement:
         """Measure how far raters agree, on the verdict or on one dimension.
 
@@ -50,6 +53,8 @@ class Measures(Service):
             round: Only this round's items. If the round names its people, other people are left
                 out, unless `raters` is given.
             as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on. Only
+                `aspect_coverage` takes long enough to report.
         """
         check_choice("kind", kind, Kind)
         check_choice("basis", basis, Basis)
@@ -62,10 +67,10 @@ class Measures(Service):
             tags = checked_where(now.store, question.rubric, where)
             question = replace(question, where=tags, group_by=group_by)
             if round is not None:
-                found = round_named(now.store, round, rubric)
-                question = question.in_round(found.key, unpack_names(found.raters or ""))
+                round_row = round_named(now.store, round, rubric)
+                question = question.in_round(round_row.key, unpack_names(round_row.raters or ""))
             if question.unit == "aspect":
-                items = now.items(now.item_streams(question.rubric))
+                items = read_items(now, now.item_streams(question.rubric), progress)
                 return read_aspect_agreement(now.store, items, question)
             return read_agreement(now.store, versions, question)
 

@@ -1,23 +1,24 @@
-"""A case's items: those at risk, those that a motion would touch, and those left over."""
+"""A case's items: those at risk, those that a motion would affect, and those left over."""
 
 from collections.abc import Iterable, Iterator
 
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.service import Service
-from verdict_ledger.core.view import LedgerView
+from verdict_ledger.core.view import ITEMS_AT_ONCE, LedgerView
 from verdict_ledger.domain.drift.alerts import Alert
 from verdict_ledger.domain.items.retractions import rulings_on, stood_at
 from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.judges.certificates import LapseCause
 from verdict_ledger.domain.senate.at_risk import (
-    Stretch,
+    DoubtedWork,
+    doubted_by_alert,
     earliest,
     in_doubt,
     raters_at_risk,
-    stretches,
 )
-from verdict_ledger.domain.senate.rulings import on_items, redo_rule
+from verdict_ledger.domain.senate.rulings import item_sweeps, redo_rule
 from verdict_ledger.domain.senate.state import Case, Senate
-from verdict_ledger.projections.drift.exposure import AtRisk, Exposure, ItemName, Outstanding
+from verdict_ledger.projections.drift.exposure import AtRiskTally, Exposure, ItemName, Outstanding
 from verdict_ledger.projections.engine.store import AnyOf, Where
 from verdict_ledger.projections.reports.redo import redone_in
 from verdict_ledger.projections.reports.senate import case_view
@@ -30,49 +31,54 @@ class CaseItems:
         self.view = case_view(senate, case, alerts)
         self._doubted = in_doubt(case, self.view.ruled_on, alerts, now.governance)
         # A closed case shows the items as its voters had them.
-        self.then = now.at(case.closed_at)
+        self.as_voted = now.at(case.closed_at)
 
-    def touched(self) -> int:
+    def count_affected(self, progress: Progress | None = None) -> int:
         """How many items the pending motion would flag, or take a rating from."""
-        motion = self._case.motions[-1].proposed.event
+        now, motion = self._now, self._case.motions[-1].proposed.event
+        if not (sweeps := item_sweeps(self._senate, self._case, motion, self._doubted)):
+            return 0
+        passes = split_progress(progress, now.position, [1] * len(sweeps))
         return sum(
-            # Only the first event is asked for, since the rest would need it to be recorded.
+            # Ask only for the first event, since a rule expects it to be recorded before the next.
             any(sweep.rule(item))
-            for sweep in on_items(self._senate, self._case, motion, self._doubted)
-            for item in self._now.items(self._now.item_streams(sweep.rubric, after=sweep.since - 1))
+            for sweep, on_read in zip(sweeps, passes, strict=True)
+            for item in read_items(now, now.item_streams(sweep.rubric, sweep.since - 1), on_read)
         )
 
     def at_risk(self) -> list[str]:
         """The streams of the decisions at risk."""
-        items = _since_the_onset(self.then, self._doubted)
+        items = _since_the_onset(self.as_voted, self._doubted)
         return [item.stream for item in items if raters_at_risk(self._doubted, item.latest)]
 
-    def exposures(self) -> tuple[dict[str, Exposure], Exposure, list[ItemName]]:
-        """The decisions at risk by alert and in all, and the reconciled ones that `redo` spares."""
+    def exposures(
+        self, progress: Progress | None = None
+    ) -> tuple[dict[str, Exposure], Exposure, list[ItemName]]:
+        """The decisions at risk by alert and in total, and the items that `redo` would spare."""
         view, alerts, adopted = self.view, self._alerts, self._now.governance
-        by_alert = stretches(view.alerts, alerts, adopted) | stretches(
+        by_alert = doubted_by_alert(view.alerts, alerts, adopted) | doubted_by_alert(
             view.ruled_on, alerts, adopted
         )
-        each = {stretch: AtRisk([stretch]) for stretch in by_alert.values()}
-        whole, spared = AtRisk(self._doubted), []
+        tallies = {work: AtRiskTally([work]) for work in by_alert.values()}
+        total, spared = AtRiskTally(self._doubted), []
         case = self._case
         motion = case.pending.proposed.event if case.pending else case.ruling
         redo = motion and redo_rule(self._senate, case, motion, self._doubted)
-        for item in _since_the_onset(self.then, [*each, *self._doubted]):
-            for tally in (whole, *each.values()):
+        for item in _since_the_onset(self.as_voted, [*tallies, *self._doubted], progress):
+            for tally in (total, *tallies.values()):
                 tally.see(item)
             if redo and redo.leaves_reconciled(item):
                 spared.append(ItemName(item.id, item.rubric))
-        exposures = {alert: each[stretch].exposure() for alert, stretch in by_alert.items()}
-        return exposures, whole.exposure(), spared
+        exposures = {alert: tallies[work].exposure() for alert, work in by_alert.items()}
+        return exposures, total.exposure(), spared
 
-    def outstanding(self) -> Outstanding | None:
+    def outstanding(self, progress: Progress | None = None) -> Outstanding | None:
         """For a closed case: the decisions that still rest on ratings which it had in doubt."""
         if not (closed_at := self._case.closed_at) or not self._doubted:
             return None
         matter = [case.id for case in self._senate.on_the_same_matter(self._case)]
         untouched = flagged = 0
-        for item in _since_the_onset(self._now, self._doubted):
+        for item in _since_the_onset(self._now, self._doubted, progress):
             raters = raters_at_risk(self._doubted, item.latest)
             if any(stood_at(r, closed_at) for r in raters) and not rulings_on(item, matter):
                 is_flagged = "manual" in item.latest.open_flags
@@ -81,18 +87,21 @@ class CaseItems:
 
 
 def alerts_for_cases(now: LedgerView, closed_at: int | None = None) -> list[Alert]:
-    """For a case that has closed, later retests are left out, as its voters did not have them."""
+    """Every alert, for showing cases.
+
+    Retests after `closed_at` are left out, because the voters of a closed case did not have them.
+    """
     # Reading past alerts takes a fold of the log, so skip it if no case has an alert.
     if not any(case.alerts for case in now.senate.cases.values()):
         return []
     then = now.at(closed_at)
     # A later alert may be under a rubric version that did not exist then.
-    every = now.alerts_without_retests
-    return [then.with_retests(a) if a.position <= then.position else a for a in every]
+    alerts = now.alerts_without_retests
+    return [then.with_retests(a) if a.position <= then.position else a for a in alerts]
 
 
 def lapse_causes(ledger: Service, name: str) -> dict[int, LapseCause]:
-    """By each certificate's position. A case keeps only the text of a lapse."""
+    """The cause of each lapse, by its certificate's position. A case stores only its text."""
     with ledger._session.reading() as now:
         first = now.senate.on_the_same_matter(now.senate.case(name))[0]
         then = now.at(first.opened.position).certificates if first.lapses else []
@@ -107,6 +116,21 @@ def cards_of_case(now: LedgerView, name: str) -> Where:
     return {"key": AnyOf(CaseItems(now, now.senate, case).at_risk())}
 
 
-def _since_the_onset(view: LedgerView, doubted: Iterable[Stretch]) -> Iterator[Item]:
-    for rubric, since in earliest([*doubted]).items():
-        yield from view.items(view.item_streams(rubric, after=since - 1))
+def read_items(view: LedgerView, streams: list[str], progress: Progress | None) -> Iterator[Item]:
+    """`view.items`, with a report of progress after each batch."""
+    for start in range(0, len(streams), ITEMS_AT_ONCE):
+        batch = streams[start : start + ITEMS_AT_ONCE]
+        yield from view.items(batch)
+        if progress:
+            progress(start + len(batch), len(streams))
+
+
+def _since_the_onset(
+    view: LedgerView, doubted: Iterable[DoubtedWork], progress: Progress | None = None
+) -> Iterator[Item]:
+    streams = [
+        stream
+        for rubric, since in earliest([*doubted]).items()
+        for stream in view.item_streams(rubric, after=since - 1)
+    ]
+    return read_items(view, streams, progress)

@@ -1,4 +1,4 @@
-"""`Ledger`'s method that tells of alerts, cases and lapses as they come."""
+"""`Ledger`'s method that reports alerts, cases and lapses as they happen."""
 
 import logging
 import os
@@ -16,7 +16,7 @@ from verdict_ledger.adapters.postgres.database import may_pass
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.session import Session
 from verdict_ledger.domain.errors import bad_option
-from verdict_ledger.projections.reports.notices import Notice, happenings, notice_of
+from verdict_ledger.projections.reports.notices import Notice, notice_of, notices_after
 
 UNNAMED = "default"
 TRIES = 5
@@ -48,10 +48,11 @@ class Watching(Service):
             raise bad_option("name", "takes up to 50 letters, digits, hyphens and underscores.")
         send = _sender(webhook, once)
         if name is None and webhook is not None:
-            # With a shared place, each destination would miss what another had been sent. The
-            # URL is a secret, and no name that a user gives has a colon.
-            own = f"webhook:{sha256(webhook.encode()).hexdigest()[:16]}"
-            return _Watcher(self._session, own, once).notices(send, starting_from=UNNAMED)
+            # Each webhook needs its own place, or it would miss what another had been sent. The URL
+            # is a secret, so use its digest. The colon keeps this apart from any name that a user
+            # gives.
+            webhook_name = f"webhook:{sha256(webhook.encode()).hexdigest()[:16]}"
+            return _Watcher(self._session, webhook_name, once).notices(send, starting_from=UNNAMED)
         return _Watcher(self._session, name or UNNAMED, once).notices(send)
 
 
@@ -66,6 +67,8 @@ def _sender(url: str | None, once: bool) -> Callable[[Notice], None]:
 
 
 class _Watcher:
+    """Delivers notices. Its *place* is the position up to which all of them are delivered."""
+
     def __init__(self, session: Session, name: str, once: bool) -> None:
         self._session, self._name, self._once = session, name, once
 
@@ -73,37 +76,39 @@ class _Watcher:
         self, send: Callable[[Notice], None], starting_from: str | None = None
     ) -> Generator[Notice, None, None]:
         """A watcher that has no place yet takes that of the watcher named `starting_from`."""
-        # A database that cannot be reached at the start is more likely misnamed than down.
+        # The first reads are not retried: a database that cannot be reached at the start is more
+        # likely misnamed than down.
         if starting_from:
             with self._session.reading() as now:
                 start = 0 if now.log.place_of(self._name) else now.log.place_of(starting_from)
             if start:
-                self._keep(start)
-        place, head, due = self._look()
+                self._save_place(start)
+        place, head, due = self._read_due()
         while True:
             if due:
                 # A role that may not store its place fails here, before anything is sent.
-                self._keep(due[0].position - 1)
+                self._save_place(due[0].position - 1)
             for place, together in groupby(due, lambda notice: notice.position):
                 for notice in together:
                     send(notice)
                     yield notice
-                self._keep(place)
+                self._save_place(place)
             if head > place:
-                self._keep(head)
+                self._save_place(head)
             if self._once:
                 return
-            # Not LISTEN: a listener stuck on its webhook would fill a queue that writers need.
+            # Poll, and do not LISTEN. A listener that is stuck on its webhook would fill the queue
+            # that writers need.
             time.sleep(POLL_SECONDS)
-            place, head, due = self._patiently(self._look)
+            place, head, due = self._with_retries(self._read_due)
 
-    def _look(self) -> tuple[int, int, list[Notice]]:
+    def _read_due(self) -> tuple[int, int, list[Notice]]:
         """The place, the log's end and the notices between them, all from one snapshot."""
         with self._session.reading() as now:
             place = now.log.place_of(self._name)
             if place >= now.position:
                 return place, now.position, []
-            found = happenings(
+            drafts = notices_after(
                 now.store,
                 now.senate,
                 now.governance,
@@ -111,15 +116,20 @@ class _Watcher:
                 place,
                 lambda at: now.at(at).store,
             )
-            roots = now.log.roots({(0, one.position) for one in found})
-            times = {r.position: r.recorded_at for r in now.log.at([one.position for one in found])}
-            due = [notice_of(one, roots[0, one.position], times[one.position]) for one in found]
+            roots = now.log.roots({(0, draft.position) for draft in drafts})
+            times = {
+                r.position: r.recorded_at for r in now.log.at([draft.position for draft in drafts])
+            }
+            due = [
+                notice_of(draft, roots[0, draft.position], times[draft.position])
+                for draft in drafts
+            ]
             return place, now.position, due
 
-    def _keep(self, position: int) -> None:
-        self._patiently(lambda: self._session.database.keep_place(self._name, position))
+    def _save_place(self, position: int) -> None:
+        self._with_retries(lambda: self._session.database.keep_place(self._name, position))
 
-    def _patiently(self, step: Callable[[], T]) -> T:
+    def _with_retries(self, step: Callable[[], T]) -> T:
         if self._once:
             return step()
         return tenacity.Retrying(

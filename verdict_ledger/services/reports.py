@@ -51,7 +51,7 @@ class Reporting(Service):
             as_of: A position, time or date to answer as of. The default is now.
         """
         with self._session.reading(as_of) as now:
-            return _overview(now, _chosen(now, rubric), dimension)
+            return _overview(now, _chosen_rubric(now, rubric), dimension)
 
     def plot(
         self,
@@ -88,18 +88,18 @@ class Reporting(Service):
         check_choice("The picture's ending", image_type or ending, ImageType)
         if since is not None and chart != "flow":
             raise _not_an_update("Only the flow diagram has a form for an updated review.")
-        empty: list[str] = []
+        why_empty: list[str] = []
         if chart == "flow":
             with self._session.reading(as_of) as now:
                 stages = read_stages(now, rubric, update_begins(now, since))
                 reviews, position = reviews_of(stages), now.position
-            image = draw_flow(reviews, position, image_type or ending, empty.append)
+            image = draw_flow(reviews, position, image_type or ending, why_empty.append)
         else:
             overview = self.overview(rubric=rubric, dimension=dimension, as_of=as_of)
-            image = draw(chart, overview, image_type or ending, empty.append)
+            image = draw(chart, overview, image_type or ending, why_empty.append)
         with writing(output) as file:
             file.write(image)
-        return empty[0] if empty else None
+        return why_empty[0] if why_empty else None
 
     def report(
         self,
@@ -137,11 +137,11 @@ class Reporting(Service):
             alerts = now.alerts
             cases = senate_view(now.senate, now.governance, alerts, now.accounts).cases
             if item is None:
-                summaries = [_chosen(now, rubric)] if rubric else _in_use(now)
+                summaries = [_chosen_rubric(now, rubric)] if rubric else _rubrics_in_use(now)
                 overviews = [_overview(now, summary, None) for summary in summaries]
                 methods = read_methods(now, self.name, rubric, since)
-                bearing = {ruling.case for ruling in methods.rulings}
-                cases = [case for case in cases if case.case in bearing]
+                ruled_cases = {ruling.case for ruling in methods.rulings}
+                cases = [case for case in cases if case.case in ruled_cases]
             else:
                 found = at_its_last_stage(now, item, rubric)
                 why = explain(found, now.governance, now.position, now.catalogue())
@@ -170,13 +170,13 @@ def _ending(output: Output, otherwise: str) -> str:
     return Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else otherwise
 
 
-def _in_use(now: LedgerView) -> list[RubricSummary]:
+def _rubrics_in_use(now: LedgerView) -> list[RubricSummary]:
     used = {r.rubric: r for r in read_summary(now.store, now.governance, now.position).rubrics}
     return [used[name] for name in in_order(now.governance) if used[name].items]
 
 
-def _chosen(now: LedgerView, rubric: str | None) -> RubricSummary:
-    used = {summary.rubric: summary for summary in _in_use(now)}
+def _chosen_rubric(now: LedgerView, rubric: str | None) -> RubricSummary:
+    used = {summary.rubric: summary for summary in _rubrics_in_use(now)}
     if rubric is None and len(used) > 1 and "evidence" not in used:
         raise InvalidInput(
             f"Choose a rubric: {listed(list(used), 'or')}."
@@ -195,7 +195,8 @@ def _overview(now: LedgerView, summary: RubricSummary, dimension: str | None) ->
         ask(scorer, dimension)
     excluded = now.tracer.excluded_sources(name) if catalogue else ()
     gaps = read_gaps(now.store, scorer, catalogue, excluded) if catalogue else None
-    # The catalogue is the ledger's, and says nothing of a rubric whose items never name it.
+    # The catalogue belongs to the whole ledger. Show no gaps for a rubric whose items name none of
+    # its requirements.
     unrelated = gaps and gaps.unassigned == summary.items and scorer.rubric.reply != "evidence"
     answers = scorer.rules.grades_answers
     judges = []

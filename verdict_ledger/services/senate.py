@@ -8,6 +8,7 @@ from typing import Any
 from verdict_ledger.adapters.files.rubrics import read_rubric
 from verdict_ledger.core.arguments import check_choice, optional_reason
 from verdict_ledger.core.as_of import AsOf
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.unit_of_work import UnitOfWork
 from verdict_ledger.core.view import LedgerView
@@ -42,13 +43,13 @@ from verdict_ledger.domain.senate.opening import named_alerts, request_to_open, 
 from verdict_ledger.domain.senate.rulings import count_votes, flags_raised
 from verdict_ledger.domain.senate.state import Case, Senate
 from verdict_ledger.domain.text import check_reason, clean_handle
-from verdict_ledger.projections.agreement.table import raters_heard
-from verdict_ledger.projections.drift.dossier import Dossier, Inquiry
+from verdict_ledger.projections.agreement.table import raters_ever
+from verdict_ledger.projections.drift.dossier import Dossier, RetracedSeries
 from verdict_ledger.projections.replay.proposed import as_proposed, trial_of
 from verdict_ledger.projections.replay.report import Flip
 from verdict_ledger.projections.reports.redo import redo_of, redone_items
 from verdict_ledger.projections.reports.senate import CaseView, SenateView, case_view, senate_view
-from verdict_ledger.services.case_items import CaseItems, alerts_for_cases
+from verdict_ledger.services.case_items import CaseItems, alerts_for_cases, read_items
 from verdict_ledger.services.rubrics.candidates import amendment, completed, replay
 from verdict_ledger.services.rubrics.methods import RubricSource
 
@@ -61,9 +62,11 @@ class Governing(Service):
             as_of: A position, time or date to answer as of. The default is now.
         """
         with self._session.reading(as_of) as now:
-            return _senate(now, now.senate)
+            return _senate_view(now, now.senate)
 
-    def dossier(self, case: str, *, as_of: AsOf = None) -> Dossier:
+    def dossier(
+        self, case: str, *, as_of: AsOf = None, progress: Progress | None = None
+    ) -> Dossier:
         """Give a case with its evidence and its decisions at risk.
 
         A closed case has the evidence as its voters saw it.
@@ -71,29 +74,14 @@ class Governing(Service):
         Args:
             case: The case's id, such as `case-1`.
             as_of: A position, time or date to answer as of. The default is now.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         with self._session.reading(as_of) as now:
-            found = now.senate.case(case)
-            items = CaseItems(now, now.senate, found)
-            view = _with_count(now, found, items)
-            values = {field.name: getattr(view, field.name) for field in fields(view)}
-            each, whole, spared = items.exposures()
-            redone = redone_items(now.store, found.id) if view.ruling == "redo" else []
-            return Dossier(
-                **values,
-                evidence=[_inquiry(items.then, a).evidence(each[a.id]) for a in view.alerts],
-                at_risk=whole if found.has_onset else None,
-                replay_now=_replay_now(now, found.pending.proposed.event)
-                if found.pending
-                else None,
-                redo=redo_of(redone) if view.ruling == "redo" else None,
-                redone=redone,
-                left_reconciled=spared,
-                outstanding=items.outstanding(),
-                retests=_retests(now, view.alerts, found.lapses),
-            )
+            return _dossier(now, now.senate.case(case), progress)
 
-    def flips(self, case: str, *, motion: int | None = None) -> list[Flip]:
+    def flips(
+        self, case: str, *, motion: int | None = None, progress: Progress | None = None
+    ) -> list[Flip]:
         """List every item whose status an amendment would have changed when it was proposed.
 
         The motion itself stores only the first 200 of them.
@@ -101,10 +89,13 @@ class Governing(Service):
         Args:
             case: The case's id, such as `case-1`.
             motion: The position of the motion to amend. The default is the case's last.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         with self._session.reading() as now:
-            rubric, shown = now.senate.case(case).amendment(motion)
-            return replay(now.at(shown["as_of"]), rubric, trial=trial_of(shown)).flips
+            rubric, proposed_replay = now.senate.case(case).amendment(motion)
+            return replay(
+                now.at(proposed_replay["as_of"]), rubric, progress, trial_of(proposed_replay)
+            ).flips
 
     def senate_choices(self) -> SenateChoices:
         """Say which cases could be opened now, and which alerts acknowledged.
@@ -124,9 +115,7 @@ class Governing(Service):
         """
         with self._session.reading() as now:
             found, by = now.senate.case(case), spelling_among(self.by, now.senate.members)
-            raters = (
-                raters_heard(now.store) if by and not (found.pending or found.closed_at) else ()
-            )
+            raters = raters_ever(now.store) if by and not (found.pending or found.closed_at) else ()
             facts = Facts(now.alerts, now.governance.suspended, raters)
             return case_choices(now.senate, found, by or self.by, facts)
 
@@ -139,7 +128,7 @@ class Governing(Service):
         with self._session.governing() as work:
             for member in members:
                 _decide(work, commands.Seat(_member(work, member)))
-            return _senate(work.view, work.senate)
+            return _senate_view(work.view, work.senate)
 
     def unseat(self, member: str, *, lapsing: Collection[str] | None = None) -> SenateView:
         """Remove a member from the Senate.
@@ -157,7 +146,7 @@ class Governing(Service):
             if lapsing is not None:
                 check_lapses_expected(work.senate, member, lapsing, work.governance, _facts(work))
             _decide(work, commands.Unseat(member))
-            return _senate(work.view, work.senate)
+            return _senate_view(work.view, work.senate)
 
     def open_case(
         self, *alerts: str, reason: str | None = None, lapse: str | None = None
@@ -179,8 +168,10 @@ class Governing(Service):
         with self._session.governing() as work:
             _decide(work, request, lapses=standing_lapses(work.view.certificates) if judge else ())
             cases = work.senate.open_cases
-            with_them = [c for c in cases if any(alert.id in alerts for alert in c.alerts)]
-            return case_view(work.senate, (with_them or cases)[-1], alerts_for_cases(work.view))
+            with_these_alerts = [c for c in cases if any(alert.id in alerts for alert in c.alerts)]
+            return case_view(
+                work.senate, (with_these_alerts or cases)[-1], alerts_for_cases(work.view)
+            )
 
     def propose(
         self,
@@ -193,6 +184,7 @@ class Governing(Service):
         from_now: bool = False,
         trial: str | None = None,
         replacing: int | None = None,
+        progress: Progress | None = None,
     ) -> CaseView:
         """Propose a motion in a case, as the member who is acting.
 
@@ -210,6 +202,7 @@ class Governing(Service):
                 the voters see.
             replacing: For `amend`: the version that you replayed against. The motion is refused if
                 another has been adopted since.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         check_choice("motion", motion, MotionKind)
         check_motion_options(motion, rater=rater, rubric=rubric, from_now=from_now, trial=trial)
@@ -226,14 +219,14 @@ class Governing(Service):
             if candidate:
                 # Refuse now if we can, because the replay may take long.
                 check_may_propose(work.senate, work.senate.case(case), by, _facts(work))
-                amended, shown = amendment(
+                amended, proposed_replay = amendment(
                     work.view, candidate, from_now=from_now, trial=trial, replacing=replacing
                 )
-                proposal = replace(proposal, rubric=amended, from_now=from_now, replay=shown)
-            _decide(
-                work, proposal, raters_heard(work.view.store) if motion in ABOUT_A_RATER else ()
-            )
-            return _case(work.view, work.senate, case)
+                proposal = replace(
+                    proposal, rubric=amended, from_now=from_now, replay=proposed_replay
+                )
+            _decide(work, proposal, raters_ever(work.view.store) if motion in ABOUT_A_RATER else ())
+            return _counted_case_view(work.view, work.senate, case, progress)
 
     def vote(
         self,
@@ -243,6 +236,7 @@ class Governing(Service):
         reason: str | None = None,
         motion: int | None = None,
         evidence_id: str | None = None,
+        progress: Progress | None = None,
     ) -> CaseView:
         """Vote on the motion before a case, as the member who is acting.
 
@@ -256,13 +250,14 @@ class Governing(Service):
                 is now before the case.
             evidence_id: The case's `evidence_id` when you read it. The vote is refused if an alert
                 has joined the case, or another rater has been named, since then.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         with self._session.governing() as work:
             by = work.names.act_as_one_of(work.senate.members)
             _decide(
                 work, commands.Vote(case, by, yes, optional_reason(reason), motion, evidence_id)
             )
-            return _case(work.view, work.senate, case)
+            return _counted_case_view(work.view, work.senate, case, progress)
 
     def acknowledge(self, *alerts: str, reason: str) -> list[Alert]:
         """Close alerts that no Senate member can vote on, and restart their series.
@@ -301,13 +296,43 @@ class Governing(Service):
             return now.governance.suspended_in(self.by)
 
 
-def _replay_now(now: LedgerView, motion: MotionProposed) -> dict[str, Any] | None:
+def _dossier(now: LedgerView, case: Case, progress: Progress | None) -> Dossier:
+    items = CaseItems(now, now.senate, case)
+    # The passes over the items, in order. One that this case does not need has no weight.
+    weights = [bool(case.pending), 1, *[1] * len(items.view.alerts), bool(case.closed_at)]
+    on_motion, on_exposures, *on_alerts, on_outstanding = split_progress(
+        progress, now.position, weights
+    )
+    view = _view_with_count(now, case, items, on_motion)
+    replay_now = _replay_now(now, case.pending.proposed.event, on_motion) if case.pending else None
+    by_alert, at_risk, left_reconciled = items.exposures(on_exposures)
+    evidence = [
+        _retraced(items.as_voted, alert, on_alert).evidence(by_alert[alert.id])
+        for alert, on_alert in zip(view.alerts, on_alerts, strict=True)
+    ]
+    redone = redone_items(now.store, case.id) if view.ruling == "redo" else []
+    return Dossier(
+        **{field.name: getattr(view, field.name) for field in fields(view)},
+        evidence=evidence,
+        at_risk=at_risk if case.has_onset else None,
+        replay_now=replay_now,
+        redo=redo_of(redone) if view.ruling == "redo" else None,
+        redone=redone,
+        left_reconciled=left_reconciled,
+        outstanding=items.outstanding(on_outstanding),
+        retests=_retests(now, view.alerts, case.lapses),
+    )
+
+
+def _replay_now(
+    now: LedgerView, motion: MotionProposed, progress: Progress
+) -> dict[str, Any] | None:
     if motion.rubric is None:
         return None
-    return as_proposed(replay(now, motion.rubric, trial=trial_of(motion.replay or {})))
+    return as_proposed(replay(now, motion.rubric, progress, trial_of(motion.replay or {})))
 
 
-def _senate(now: LedgerView, senate: Senate) -> SenateView:
+def _senate_view(now: LedgerView, senate: Senate) -> SenateView:
     return senate_view(senate, now.governance, alerts_for_cases(now), now.accounts)
 
 
@@ -321,6 +346,7 @@ def _decide(
     raters: Collection[str] = (),
     lapses: Sequence[CaseLapse] = (),
 ) -> None:
+    """Record a command, and then whatever the votes in each open case now decide."""
     facts = replace(_facts(work), raters=raters, lapses=lapses)
     work.record(decide(work.senate, command, facts))
     for case in work.senate.open_cases:
@@ -332,22 +358,33 @@ def _facts(work: UnitOfWork) -> Facts:
     return Facts(work.view.alerts, work.governance.suspended)
 
 
-def _case(now: LedgerView, senate: Senate, name: str) -> CaseView:
+def _counted_case_view(
+    now: LedgerView, senate: Senate, name: str, progress: Progress | None
+) -> CaseView:
     case = senate.case(name)
-    return _with_count(now, case, CaseItems(now, senate, case))
+    return _view_with_count(now, case, CaseItems(now, senate, case), progress)
 
 
-def _with_count(now: LedgerView, case: Case, items: CaseItems) -> CaseView:
-    """A case's view, with the number of items that its last motion would touch, or has."""
+def _view_with_count(
+    now: LedgerView, case: Case, items: CaseItems, progress: Progress | None
+) -> CaseView:
+    """A case's view, with the number of items that its last motion would affect, or did."""
     view, last = items.view, items.view.motions[-1] if case.motions else None
     if not last or last.result not in (None, "carried"):
         return view
     if last.motion == "redo":
-        count = items.touched() if case.pending else len(redone_items(now.store, case.id))
+        count = (
+            items.count_affected(progress)
+            if case.pending
+            else len(redone_items(now.store, case.id))
+        )
         last = replace(last, retracts=count)
     elif last.motion in FLAGGING:
         later = chain.from_iterable(now.log.pages(after=case.closed_at or now.position))
-        last = replace(last, flags=items.touched() if case.pending else flags_raised(case, later))
+        last = replace(
+            last,
+            flags=items.count_affected(progress) if case.pending else flags_raised(case, later),
+        )
     return replace(view, motions=[*view.motions[:-1], last])
 
 
@@ -362,15 +399,17 @@ def _retests(now: LedgerView, alerts: list[Alert], lapses: list[CaseLapse]) -> l
     return each_once([*of_lapses, *retests_in([*map(now.with_retests, alerts)])])
 
 
-def _inquiry(now: LedgerView, alert: Alert) -> Inquiry:
-    """Reach back from the onset until enough of the series before it is in view."""
+def _retraced(now: LedgerView, alert: Alert, progress: Progress | None) -> RetracedSeries:
+    """Retrace an alert's series, from far enough before its onset to find a judge's changes."""
     reach = 20 * NEAR
     while True:
         after = max(0, alert.onset_position - reach)
-        inquiry = Inquiry(alert, now.items(now.item_streams(alert.rubric, after=after)), after)
-        if not after or inquiry.lead_in >= min(NEAR, alert.onset - 1):
-            return inquiry
-        reach *= 8
+        items = read_items(now, now.item_streams(alert.rubric, after=after), progress)
+        series = RetracedSeries(alert, items, after)
+        if not after or series.count_before_onset >= min(NEAR, alert.onset - 1):
+            return series
+        # Only the first try reports, so that the bar never moves back.
+        reach, progress = reach * 8, None
 
 
 def _instructions(now: LedgerView) -> list[Instruction]:

@@ -1,6 +1,7 @@
 """`Ledger`'s methods for retests."""
 
 from verdict_ledger.core.as_of import AsOf, Moment, start_of
+from verdict_ledger.core.progress import Progress, split_progress
 from verdict_ledger.core.service import Service
 from verdict_ledger.core.view import LedgerView
 from verdict_ledger.domain.retests.events import RETESTS_STREAM
@@ -14,7 +15,13 @@ from verdict_ledger.services.retests.opening import draft_retest, end_of_earlier
 
 class Retesting(Service):
     def open_retest(
-        self, name: str, *, rubric: str, rater: str, before: Moment | None = None
+        self,
+        name: str,
+        *,
+        rubric: str,
+        rater: str,
+        before: Moment | None = None,
+        progress: Progress | None = None,
     ) -> RetestView:
         """Draw a random sample of a rater's earlier work, for them to rate again.
 
@@ -27,16 +34,20 @@ class Retesting(Service):
             rater: The person or judge to retest.
             before: Draw from the ratings before this position or date. The default is the onset of
                 the alert on that rater, or of the judge's lapse.
+            progress: Called with how much is done and the total, as the work goes on.
         """
         check_not_own(self.by, clean_handle(rater), "open")
         # The long search comes before the lock, so that others can go on writing.
         with self._session.reading() as now:
             since = None if before is None else start_of(now.log, before, "before")
-            until = None if since is None else end_of_earlier_work(now, rubric, rater, since)
-            drafted = draft_retest(now, name, rubric, rater, before=until)
+            # Only a date or a time needs a pass over the items to find its position.
+            weights = [bool(since and since.after), 2]
+            on_dated, on_read = split_progress(progress, now.position, weights)
+            until = end_of_earlier_work(now, rubric, rater, since, on_dated) if since else None
+            drafted = draft_retest(now, name, rubric, rater, before=until, progress=on_read)
         with self._session.writing() as work:
             retest = record_retest(work, drafted)
-            return shown(work.view, retest)
+            return _view_of(work.view, retest)
 
     def close_retest(self, name: str, *, reason: str) -> RetestView:
         """End a retest that will not be finished.
@@ -56,7 +67,7 @@ class Retesting(Service):
             if event := ending(retest, work.view.retest_outcome(retest), reason):
                 work.append(RETESTS_STREAM, event)
                 work.flush()
-            return shown(work.view, work.retests[retest.name])
+            return _view_of(work.view, work.retests[retest.name])
 
     def retest(self, name: str, *, as_of: AsOf = None) -> RetestView:
         """Give a retest's result, with the table of old labels against new.
@@ -66,7 +77,7 @@ class Retesting(Service):
             as_of: A position, time or date to answer as of. The default is now.
         """
         with self._session.reading(as_of) as now:
-            return shown(now, retest_named(now.retests, name))
+            return _view_of(now, retest_named(now.retests, name))
 
     def retests(self, *, rubric: str | None = None, as_of: AsOf = None) -> list[RetestView]:
         """List every retest, in the order of opening.
@@ -77,14 +88,16 @@ class Retesting(Service):
         """
         with self._session.reading(as_of) as now:
             now.check_rubric(rubric)
-            return [shown(now, r) for r in now.retests.values() if rubric in (None, r.event.rubric)]
+            return [
+                _view_of(now, r) for r in now.retests.values() if rubric in (None, r.event.rubric)
+            ]
 
 
 def items_retested(ledger: Service) -> set[str]:
-    """The ids of the items that whoever is acting must not see the ratings of, for now."""
+    """The ids of the items in the actor's open retests, whose ratings they must not see."""
     with ledger._session.reading() as now:
         return {one.item for retest in now.open_retests_of(ledger.by) for one in retest.event.drawn}
 
 
-def shown(now: LedgerView, retest: Retest) -> RetestView:
+def _view_of(now: LedgerView, retest: Retest) -> RetestView:
     return retest_view(retest, now.scorer_of(retest), now.retest_outcome(retest))

@@ -1,0 +1,45 @@
+"""The long reads behind a case or a retest report their progress, from start to end."""
+
+import pytest
+
+from tests.services.test_senate import MEMBERS, TWO_NEEDED, carry, lenient_judge
+from verdict_ledger.core import progress
+from verdict_ledger.services import case_items
+
+
+@pytest.fixture
+def case(ledger, monkeypatch):
+    monkeypatch.setattr(case_items, "ITEMS_AT_ONCE", 20)
+    monkeypatch.setattr(progress, "PAGE", 20)
+    alerts = lenient_judge(ledger)
+    ledger.seat(*MEMBERS)
+    return ledger.open_case(alerts[0].id).case
+
+
+def check_progress(method, *arguments, steps=3, **options):
+    reports = []
+    method(*arguments, **options, progress=lambda *report: reports.append(report))
+    shares = [done / total for done, total in reports]
+    assert len(set(shares)) >= steps
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_a_dossier_reports_progress_before_during_and_after_a_motion(ledger, case):
+    member = ledger.acting_as("m1")
+    check_progress(ledger.dossier, case)
+    check_progress(member.propose, case, "reopen")
+    check_progress(member.vote, case, True)
+    check_progress(ledger.dossier, case)
+    ledger.acting_as("m2").vote(case, True)
+    check_progress(ledger.dossier, case)
+
+
+def test_an_amendments_flips_report_progress(ledger, case):
+    carry(ledger, case, "amend", rubric=TWO_NEEDED)
+    check_progress(ledger.flips, case, steps=1)
+
+
+@pytest.mark.parametrize("before", [None, "2999-01-01"])
+def test_opening_a_retest_reports_progress(ledger, case, before):
+    check_progress(ledger.open_retest, "again", rubric="scale", rater="A", before=before)
