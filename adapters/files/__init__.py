@@ -1,1 +1,1 @@
-"""File readers. They return commands and problems, and never write to the ledger."""
+"""Reading and writing files. Readers return commands and problems, and never write to a ledger."""

@@ -1,4 +1,7 @@
-"""The files that some paths hold. A ZIP archive stands for the files in it."""
+"""Opening the files of an import.
+
+A ZIP archive of files, called a bundle, is opened as each one.
+"""
 
 from collections.abc import Iterable, Iterator
 from os import PathLike
@@ -26,7 +29,7 @@ _ENDINGS = (
 
 
 def open_sources(paths: Iterable[str | PathLike[str]], encoding: str | None) -> list[Source]:
-    """They are all held at once, so they share the limit on unpacking."""
+    """Open every file. They are all open at once, so they share one limit on unpacked size."""
     sources: list[Source] = []
     copies = Copies()
     for path in paths:

@@ -16,13 +16,13 @@ _TWO_NUMBERS_FIRST = re.compile(r"(?:^|\s)(\d{1,2})([/.-])\s?(\d{1,2})\2\s?\d{2,
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
 # A spreadsheet's count of days, from 1982 to 2091.
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
-_NO_DATE = [
+_TWO_DEFAULT_DATES = [
     datetime.combine(date(year, month, month), time()) for year, month in ((2001, 1), (2002, 2))
 ]
 
 
 def date_order(texts: Iterable[str]) -> DateOrder | None:
-    """What a whole column proves: one 13/04 settles every 03/04 beside it."""
+    """The order of day and month that a column proves: one 13/04 settles every 03/04 in it."""
     proofs: set[DateOrder] = set()
     for text in texts:
         if found := _TWO_NUMBERS_FIRST.search(text):
@@ -52,7 +52,7 @@ def read_time(
 
 
 def _parse(text: str, field: str, order: DateOrder | None) -> tuple[datetime, str | None]:
-    """With no zone unless the text gives an offset, and with any abbreviation of one."""
+    """The time, and any abbreviation of a zone. It is naive unless the text gives an offset."""
     if _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(
             float(text) / (1000 if text.isdigit() and text[10:] else 1), UTC
@@ -86,14 +86,15 @@ def _parse(text: str, field: str, order: DateOrder | None) -> tuple[datetime, st
     day_first = bool(numbers) and order == "day-first"
     abbreviation = None
 
-    def stated(name: str | None, offset: int | None) -> tz.tzoffset | None:
+    def note_zone(name: str | None, offset: int | None) -> tz.tzoffset | None:
         nonlocal abbreviation
         abbreviation = name if offset is None else None
         return None if offset is None else tz.tzoffset(None, offset)
 
-    # It also fills in whatever is missing, so a partial date differs between two defaults.
+    # dateutil fills in missing parts from a default. Parse with two defaults to detect that.
     one, other = (
-        parser.parse(text, default=d, dayfirst=day_first, tzinfos=stated) for d in _NO_DATE
+        parser.parse(text, default=d, dayfirst=day_first, tzinfos=note_zone)
+        for d in _TWO_DEFAULT_DATES
     )
     if one != other:
         raise ValueError(text)

@@ -1,4 +1,4 @@
-"""Files that people try to import and that have no reader: what each is, and what to do."""
+"""Recognising files that have no reader, to say what each is and what to export instead."""
 
 import re
 
@@ -11,7 +11,8 @@ _DOCUMENT = "For a search, export the records from the database as RIS. For a ta
 _ENDNOTE = "an EndNote library. In EndNote, export the references as XML or RIS"
 _WORD = f"a word processor's document. {_DOCUMENT}"
 
-# These are archives or databases within, so only the ending tells whose they are.
+# Inside, these are ordinary archives or databases, so only the ending tells which program made
+# them.
 _ENDINGS = {
     ".enl": _ENDNOTE,
     ".enlx": _ENDNOTE,
@@ -44,6 +45,7 @@ _FIRST_TEXT = {
 
 
 def check_bytes(source: Source) -> None:
+    """Refuse a binary file of a kind that has no reader."""
     start, ending = source.first_bytes, source.path.suffix.lower()
     kinds = [kind for mark, kind in _FIRST_BYTES.items() if re.match(mark, start, re.DOTALL)]
     if start.startswith(_OLD_OFFICE):
@@ -57,14 +59,14 @@ def check_bytes(source: Source) -> None:
 
 
 def check_text_kind(source: Source) -> None:
-    """For a file that no reader but that of plain tables would take."""
+    """Refuse text of a known kind that has no reader, before it is misread as a plain table."""
     for mark, kind in () if source.is_archive else _FIRST_TEXT.items():
         if re.match(mark, source.opening, re.DOTALL | re.IGNORECASE):
             raise source.fault(f"it is {kind}")
 
 
 def check_json_kind(source: Source) -> None:
-    """For a JSON document that no reader takes."""
+    """Give a more helpful error for a known kind of JSON document that has no reader."""
     document = source.document
     if isinstance(document, dict) and document.keys() & {"testRunData", "testCases"}:
         raise source.fault(

@@ -1,4 +1,4 @@
-"""The order in which a file's entries are recorded, and the count among identical ones."""
+"""The order in which a file's entries are recorded, and the numbering of identical entries."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
@@ -20,25 +20,28 @@ def arrange(
     context: Context,
     time_of: Callable[[Command], datetime | None] = lambda command: command.occurred_at,
 ) -> Spool:
+    """Put a file's commands on disk, to be read back in the order of recording."""
     spool, dated = Spool(context.scratch), False
     for command in commands:
         spool.append(command, time := time_of(command))
         dated |= bool(time)
     spool.order = order_for(dated=dated, in_order=context.options.in_order)
-    spool.revise(lambda items: map(settled, items))
+    spool.revise(lambda items: map(ready_to_record, items))
     return spool
 
 
 def order_for(*, dated: bool, in_order: bool) -> Order:
-    """By time where there is one. Otherwise by a hash of the item's id, unless the rows are known
-    to be in order: a file sorted by label or topic would raise false drift alerts.
+    """Sort by time, and then by a hash of the item's id unless the rows are known to be in order.
+
+    The hash shuffles the items, because a file sorted by label or topic would raise false drift
+    alerts.
     """
     by_time: Order = ("time",) if dated else ()
-    return by_time if in_order else (*by_time, "lot")
+    return by_time if in_order else (*by_time, "id_hash")
 
 
-def settled(commands: list[Command]) -> list[Command]:
-    """One item's commands, in order, as they are to be recorded."""
+def ready_to_record(commands: list[Command]) -> list[Command]:
+    """One item's commands, with each text submitted before its ratings and repeats numbered."""
     commands = list(_with_content_first(commands))
     if may_repeat(commands):
         number_repeats(commands)
@@ -46,7 +49,10 @@ def settled(commands: list[Command]) -> list[Command]:
 
 
 def may_repeat(commands: list[Command]) -> bool:
-    """Most items have one entry per rater, and need no closer look."""
+    """Whether any rater comes twice.
+
+    Most items have one entry per rater, and need no more checks.
+    """
     return len({getattr(command, "rater", None) for command in commands}) < len(commands)
 
 
@@ -71,6 +77,7 @@ def _with_content_first(commands: list[Command]) -> Iterable[Command]:
 
 
 def number_repeats(commands: Iterable[Command]) -> None:
+    """Number identical commands. The nth is a duplicate only if the ledger already has n."""
     seen: Counter[Hashable] = Counter()
     for command in commands:
         identity = _identity(command)
@@ -85,8 +92,8 @@ def _identity(command: Command) -> Hashable:
     compared = ("rater", "model", "run", "prompt_id", "occurred_at")
     outcomes = ("verdict", "stated_verdict", "score")
     scores = frozenset(getattr(command, "scores", {}).items())
-    seen = getattr(command, "revision", None)
-    content = repr(seen.substance) if isinstance(seen, Content) else None
+    revision = getattr(command, "revision", None)
+    content = repr(revision.substance) if isinstance(revision, Content) else None
     return (
         type(command).__name__,
         content,
@@ -96,7 +103,7 @@ def _identity(command: Command) -> Hashable:
 
 
 def merge_files(files: list[Spool], *, in_order: bool) -> Iterable[Command]:
-    """One after another, unless every rating has a time: then the later vote must come later."""
+    """Merge files by time if every rating has one, and otherwise put one file after another."""
     if len(files) == 1:
         return files[0]
     ratings = (c for commands in files for c in commands if isinstance(c, Rate))

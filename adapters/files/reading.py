@@ -1,4 +1,4 @@
-"""What a reader is given, and what it gives back."""
+"""What a file's reader is given (`Options` and `Context`), and what it returns (`Reading`)."""
 
 import re
 from collections import Counter
@@ -36,6 +36,8 @@ _KINDS: dict[str, Kind] = {"human": "human", "judge": "judge", "model": "judge",
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
+    """An import's options. `Ledger.import_files` explains each."""
+
     format: str | None = None
     rubric: str | None = None
     rater: str | None = None
@@ -88,9 +90,12 @@ class Problem:
 
 @dataclass(slots=True)
 class Reading:
+    """What a reader found in one file: commands to record, problems, and facts for the report."""
+
     file: str
     # In the order in which to record them.
     commands: Iterable[Command] = ()
+    # Events that are about no item, such as a catalogue.
     descriptions: list[Describe] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     invalid: dict[Counted, int] = field(
@@ -98,16 +103,16 @@ class Reading:
     )
     # Rows that hold no rating.
     blank: int = 0
-    # Ratings that the file itself lists twice, under one id of its own.
+    # Ratings that the reader already knows to be duplicates, as when the file lists one twice.
     repeats: int = 0
     ignored_columns: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    # For a search's results, the digests that its records count towards, the newest last.
+    # For search results: the digests of the searches that its records count towards, newest last.
     searches: list[str] = field(default_factory=list)
     # For a search's results: by each valid record's place, the id of the paper that it is.
     paper_at: dict[int | str, str] = field(default_factory=dict)
-    # Whether a screening tool wrote them, and whether they count among the records identified.
+    # Whether a screening tool wrote the records, and whether they count as records identified.
     screened: bool = False
     is_a_search: bool = False
     # How many of those records may be another paper too.
@@ -129,7 +134,7 @@ class Reading:
 
 
 class Context:
-    """The options, and what the ledger already knows."""
+    """What all the readers of one import share: the options, and lookups in the ledger."""
 
     def __init__(
         self,
@@ -150,7 +155,7 @@ class Context:
         self.format_1_size = format_1_size
         # The papers of a rubric's review, with those that this import has brought so far.
         self.shelf = shelf
-        # As given, or as the JSON file that is being read proves.
+        # The order of day and month, as given or as the JSON file that is being read proves it.
         self.dates = options.dates
         # The formats of all the files that are imported together.
         self.formats: list[str] = []
@@ -175,7 +180,10 @@ class Context:
         return self._stored_versions(rubric)
 
     def offer(self, rubric: Rubric) -> Rubric:
-        """The rubric in force under that name, which is this one if the name is new."""
+        """Bring a rubric with the import if its name is new.
+
+        Returns the one in force under that name.
+        """
         try:
             return self.versions(rubric.name)[-1].rubric
         except NotFound:
@@ -185,12 +193,13 @@ class Context:
             return self.offered.setdefault(rubric.name, rubric)
 
     def screening_rubric(self) -> str:
-        """The one that was named, or else `screening`, which a new ledger gets as the template."""
+        """The named rubric, or else `screening`, which a new ledger gets from the template."""
         if (named := self.options.rubric or "screening") != "screening":
             return self.versions(named)[-1].rubric.name
         return self.offer(parse_rubric(template_text(named))).name
 
     def dimensions(self, rubric: str) -> list[str]:
+        """The dimensions of every version of the rubric, with the latest version's first."""
         return list(
             {name: None for scorer in reversed(self.versions(rubric)) for name in scorer.scales}
         )
@@ -234,18 +243,23 @@ class Context:
         return first
 
     def given(self, rubric: str, raw: Mapping[str, object]) -> dict[str, object]:
-        """Without the cells that hold no answer. A dimension's own N/A is an answer."""
+        """The cells that hold an answer, with `values` applied.
+
+        A dimension's own N/A is an answer.
+        """
         scorer = self.versions(rubric)[-1]
-        if meant := self.meanings(rubric):
-            raw = {name: meant.get((name, spelling(value)), value) for name, value in raw.items()}
+        if meanings := self.meanings(rubric):
+            raw = {
+                name: meanings.get((name, spelling(value)), value) for name, value in raw.items()
+            }
         kept = {
-            name: self._chosen(rubric, name, value)
+            name: self._label_in_choice(rubric, name, value)
             for name, value in raw.items()
-            if folded(str(value)) not in self.missing or _is_off_scale(scorer, name, value)
+            if folded(str(value)) not in self.missing or _is_not_applicable(scorer, name, value)
         }
         if scorer.conditions:
             read = {n: s for n, v in kept.items() if (s := score_on(scorer, n, v)) is not None}
-            # People fill the cell of a question that was not asked.
+            # People often write N/A in the cell of a question that did not apply.
             for name in scorer.unasked(read).intersection(kept).difference(read):
                 if folded(str(kept[name])) in MISSING:
                     del kept[name]
@@ -256,7 +270,7 @@ class Context:
             self._meanings[rubric] = meanings_under(self.versions(rubric), self.options.values)
         return self._meanings[rubric]
 
-    def _chosen(self, rubric: str, name: str, value: object) -> object:
+    def _label_in_choice(self, rubric: str, name: str, value: object) -> object:
         """The label in a form's choice, such as `4 - Good`, unless that is itself a label."""
         if isinstance(value, str) and (choice := choice_in(value)):
             scorers = [each for each in self.versions(rubric) if name in each.scales]
@@ -267,7 +281,10 @@ class Context:
         return value
 
     def scores(self, rubric: str, raw: Mapping[str, object]) -> dict[str, str]:
-        """Checked scores in their plainest spelling. Older items may keep an older scale."""
+        """Check scores, and spell them as labels.
+
+        Scores that fit only an earlier version also pass.
+        """
         latest, *earlier = reversed(self.versions(rubric))
         try:
             scores = latest.read(raw)
@@ -288,15 +305,16 @@ class Context:
 
 
 def score_on(scorer: Scorer, name: str, value: object) -> Label | None:
+    """The label that a value means on a dimension, or None if it is not on the scale."""
     try:
         return scorer.read({name: value})[name]
     except InvalidInput:
         return None
 
 
-def _is_off_scale(scorer: Scorer, name: str, value: object) -> bool:
-    off = scorer.scales[name].not_applicable if name in scorer.scales else None
-    return off is not None and score_on(scorer, name, value) == off
+def _is_not_applicable(scorer: Scorer, name: str, value: object) -> bool:
+    not_applicable = scorer.scales[name].not_applicable if name in scorer.scales else None
+    return not_applicable is not None and score_on(scorer, name, value) == not_applicable
 
 
 def kind_of(text: str) -> Kind:

@@ -42,10 +42,13 @@ _PACKED = re.compile(
 
 
 class HeldFile:
-    """An open file, such as an upload, that stands in for a path and goes by its owner's name."""
+    """An open file, such as an upload, that can be given in place of a path.
+
+    It has its own name.
+    """
 
     def __init__(self, name: str, file: IO[bytes]) -> None:
-        self.name, self._file, self._turn = name, file, threading.Lock()
+        self.name, self._file, self._lock = name, file, threading.Lock()
         self.size = file.seek(0, io.SEEK_END)
 
     def __fspath__(self) -> str:
@@ -53,7 +56,7 @@ class HeldFile:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with self._turn:
+        with self._lock:
             self._file.seek(0)
             yield self._file
 
@@ -62,6 +65,8 @@ class HeldFile:
 
 
 class Source:
+    """One file to import. Its bytes are copied once, and decoded only when they are asked for."""
+
     def __init__(
         self,
         path: str | PathLike[str],
@@ -72,10 +77,10 @@ class Source:
         copies: Copies | None = None,
     ) -> None:
         """`unpacked` is how many bytes other files have taken of the limit on unpacking."""
-        self._go_by(Path(path))
+        self._set_name(Path(path))
         self.stated_encoding, self.limit, self.unpacked = encoding, limit, unpacked
         self.notes: dict[str, str] = {}
-        # Of the options that only some files of a format need, those that this one did.
+        # The options that this file used, among those that only some files of a format need.
         self.used_options: set[str] = set()
         self.copies = copies or Copies()
         try:
@@ -92,7 +97,7 @@ class Source:
         if _PACKED.match(self.first_bytes):
             raise self.fault("it is packed otherwise than once, by gzip or ZIP. Unpack it first")
 
-    def _go_by(self, path: Path) -> None:
+    def _set_name(self, path: Path) -> None:
         self.path = path
         # The log names the file but not its folder, which may say who and where its owner is.
         name = path.name.encode(errors="replace").decode()
@@ -107,9 +112,9 @@ class Source:
                 self._copy = self.copies.add(stream, size)
         except (OSError, EOFError, zlib.error) as error:
             raise self.fault(f"it is a damaged or unfinished archive ({error})") from None
-        # Raters and ids that come from the name are then those of the plain file.
+        # Drop the ending, so that raters and ids made from the name match the unpacked file's.
         if self.path.suffix.lower() in (".gz", ".gzip"):
-            self._go_by(self.path.with_suffix(""))
+            self._set_name(self.path.with_suffix(""))
 
     def count_unpacked(self, size: int) -> None:
         if self.unpacked + size > self.limit:
@@ -140,10 +145,14 @@ class Source:
         return all(part.isspace() for part in self._parts())
 
     def release(self) -> None:
-        """Readers' caches refer back to this, and would keep a document until a collection."""
+        """Free the parsed document now.
+
+        Reference cycles would keep it until a garbage collection.
+        """
         vars(self).pop("document", None)
 
     def fault(self, problem: str) -> InvalidInput:
+        """An error that refuses the whole file, and names it."""
         stop = "" if problem.endswith((".", "?")) else "."
         return InvalidInput(f"{self.name}: " + problem + stop)
 
@@ -151,10 +160,10 @@ class Source:
     def encoding(self) -> str:
         if self.stated_encoding:
             return self.stated_encoding
-        # chardet makes several copies, so it sees only the first part that can tell anything.
-        telling = (part for part in self._parts(_PART) if not part.isascii())
-        part = next(telling, None) or self._copy.read(0, _PART)
-        # It tries a plus sign as the start of UTF-7, in the square of the run after it.
+        # chardet copies its input several times, so give it only the first part that is not ASCII.
+        not_ascii = (part for part in self._parts(_PART) if not part.isascii())
+        part = next(not_ascii, None) or self._copy.read(0, _PART)
+        # chardet tries each plus sign as the start of UTF-7, which takes quadratic time.
         data = part.replace(b"+", b",")
         guess = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)
         found = guess["encoding"]
@@ -207,6 +216,10 @@ class Source:
             self.is_json and [line[0] + line[-1] for line in self._first_lines] == ["{}", "{}"]
         )
 
+    @property
+    def is_json_document(self) -> bool:
+        return self.is_json and not self.is_json_lines
+
     @cached_property
     def checked_encoding(self) -> str:
         """The encoding, once all of the file is known to be in it."""
@@ -215,7 +228,7 @@ class Source:
             while stream.read(2**20):
                 pass
         except (UnicodeError, LookupError):
-            # It says where in the whole file the fault is.
+            # Decode it all at once, to raise an error that gives the place in the whole file.
             self.text()
         return self.encoding
 
@@ -229,7 +242,10 @@ class Source:
             ) from None
 
     def lines(self) -> Iterator[str]:
-        """The text, checked, as a stream: StringIO would hold four bytes a character."""
+        """The text, a line at a time.
+
+        It is streamed, since StringIO would use four bytes a character.
+        """
         stream = io.TextIOWrapper(self.open(), self.checked_encoding, newline="")
         while line := stream.readline(limits.LINE_CHARACTERS + 1):
             if len(line) > limits.LINE_CHARACTERS:

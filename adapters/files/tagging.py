@@ -22,6 +22,8 @@ Key = tuple[str, str]
 
 @dataclass(frozen=True, slots=True)
 class TagOptions:
+    """The tags that an import was asked for: columns to read, and fixed values."""
+
     columns: tuple[str, ...] = ()
     # For every item that the import names.
     fixed: Mapping[str, str] = field(default_factory=dict)
@@ -55,7 +57,7 @@ def no_such_column(name: str, headings: Collection[str]) -> str:
 
 
 class _Tags(NamedTuple):
-    """What the rows so far have given one item."""
+    """The tags that the rows so far have given one item."""
 
     tags: Mapping[str, str]
     # The file and place of its first row. An `Origin` would be slow to put on disk.
@@ -66,6 +68,8 @@ class _Tags(NamedTuple):
 
 
 class Tagging:
+    """Gathers each item's tags from all the files, and adds one `Tag` command for each item."""
+
     def __init__(self, options: TagOptions, scratch: Scratch, system: str | None = None) -> None:
         self.options, self._scratch, self._system = options, scratch, system
         # The systems that the import's items go under.
@@ -76,21 +80,24 @@ class Tagging:
         # An id that has the system's name twice, since not all the ids of its file had it.
         self.named_twice: str | None = None
         self._headings: dict[str, None] = {}
-        self._found: set[str] = set()
+        self._tag_columns: set[str] = set()
         self._tags: DiskDict[_Tags] = DiskDict(scratch)
 
     def saw_table(self, headings: list[str], tags: Collection[str]) -> None:
         self._headings |= dict.fromkeys(filter(None, headings))
-        self._found.update(tags)
+        self._tag_columns.update(tags)
 
     def check_columns(self) -> None:
-        """One file is enough, since a table of items often comes with tables of ratings."""
+        """Check that some file has each tag's column.
+
+        A table of items may come with tables of ratings.
+        """
         for name in self.options.columns:
-            if name not in self._found:
+            if name not in self._tag_columns:
                 raise InvalidInput(no_such_column(name, self._headings), "tags")
 
     def add_output(self, key: Key, system: str, input: str) -> None:
-        """Say which input an item answers. The first word on it stands, unless a tag is given."""
+        """Note an item's system and input. The first call wins, and an `input` tag overrides it."""
         if not self._outputs.get(key):
             self._outputs[key] = system, input
 
@@ -126,7 +133,7 @@ class Tagging:
     @property
     def may_be_refused(self) -> bool:
         """Whether an item could get too many tags, or one tag under two spellings."""
-        names = self._found | self.options.fixed.keys()
+        names = self._tag_columns | self.options.fixed.keys()
         names |= {SYSTEM, INPUT} if self.systems else set()
         return (
             self._has_long_input
@@ -139,33 +146,43 @@ class Tagging:
         return bool(self._tags or self.options.fixed or self._system or self._outputs)
 
     def added_to(self, commands: Spool) -> Spool:
-        """Each item's tags go ahead of its ratings, since the drift monitors read its topic."""
+        """Put each item's tags ahead of its ratings, since the drift monitors need its topic."""
         if not self.has_tags:
             return commands
         commands.revise_firsts(self._with_tags)
         # What is left is for items that the import gives nothing but tags.
-        left = (
+        tags_only = (
             command
-            for (rubric, item), own in self._tags.items()
-            for command in self._command(rubric, item, own.tags, Origin(*own.first_row), own.create)
+            for (rubric, item), row_tags in self._tags.items()
+            for command in self._command(
+                rubric, item, row_tags.tags, Origin(*row_tags.first_row), row_tags.create
+            )
         )
-        first = next(left, None)
-        return Spool(self._scratch, chain(commands, [first], left)) if first else commands
+        first = next(tags_only, None)
+        return Spool(self._scratch, chain(commands, [first], tags_only)) if first else commands
 
     def _with_tags(self, first: Command, submits: int) -> list[Command]:
-        own = self._tags.pop(key := (first.rubric, first.item))
-        origin = Origin(*own.first_row) if own else first.origin
-        tagging = self._command(*key, own.tags if own else {}, origin, True)
+        row_tags = self._tags.pop(key := (first.rubric, first.item))
+        origin = Origin(*row_tags.first_row) if row_tags else first.origin
+        tagging = self._command(*key, row_tags.tags if row_tags else {}, origin, True)
         if tagging and type(first) is Submit and first.origin and submits == 1:
             first.origin.tags = tagging[0].tags
         return [first, *tagging] if isinstance(first, (Submit, Find)) else [*tagging, first]
 
     def _command(
-        self, rubric: str, item: str, own: Mapping[str, str], origin: Origin | None, create: bool
+        self,
+        rubric: str,
+        item: str,
+        row_tags: Mapping[str, str],
+        origin: Origin | None,
+        create: bool,
     ) -> list[Tag]:
-        """One for an item's own tags and the import's fixed ones, unless there are no tags."""
+        """A list with one `Tag` for the item's own and the import's fixed tags, if any."""
         fixed = self.options.fixed
-        tags = {**own, **{name: fixed[name] for name in fixed if not spelling_among(name, own)}}
+        tags = {
+            **row_tags,
+            **{name: fixed[name] for name in fixed if not spelling_among(name, row_tags)},
+        }
         if self._system or self._outputs:
             tags = self._as_output((rubric, item), tags)
         command = Tag(rubric=rubric, item=item, tags=tags, origin=origin, create=create)

@@ -46,7 +46,10 @@ _OFFSET = re.compile(r"(?:UTC|GMT)?\s?([+-])([01]?\d)(?::?([0-5]\d))?", re.IGNOR
 
 @cache
 def _places() -> dict[str, str]:
-    """Not the likes of EST, which has no summer time, or Etc/GMT+2, which is two hours behind."""
+    """Zone names by their lower case. Two kinds are left out because they mislead.
+
+    A name such as EST has no summer time, and Etc/GMT+2 is two hours behind UTC.
+    """
     names = (name for name in available_timezones() if "/" in name and "GMT" not in name)
     return {name.lower(): name for name in names}
 
@@ -71,7 +74,7 @@ def zone_named(name: str) -> tzinfo:
 def in_zone(
     clock: datetime, abbreviation: str | None, zone: str | None, field: str, text: str
 ) -> datetime:
-    """A clock's reading as a moment. `field` and `text` name it in an error."""
+    """Give a naive time its zone. `field` and `text` are only for naming it in an error."""
     place, what = zone_named(zone) if zone else UTC, f"{field} {quoted(text)}"
     # When the clocks go back, an hour comes twice.
     first, second = (clock.replace(tzinfo=place, fold=fold) for fold in (0, 1))

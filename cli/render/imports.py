@@ -1,4 +1,4 @@
-"""An import's report."""
+"""Printing an import's report."""
 
 from verdict_ledger.cli.render.terminal import heading, hint, indented, safe, say, table
 from verdict_ledger.services.imports import sentences

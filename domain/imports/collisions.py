@@ -1,7 +1,7 @@
 """An import may bring another system's outputs under ids that the ledger already has.
 
-Recorded as revisions, they would take the place of the outputs that they were to be compared with.
-Only the user knows which was meant, so such an import is refused until they say.
+If they were recorded as revisions, they would replace the outputs that they were meant to be
+compared with. Only the user knows which was meant, so such an import is refused until they say.
 """
 
 from collections.abc import Iterable
@@ -28,20 +28,22 @@ class Collision(NamedTuple):
 
 
 def retagged_revision(item: Item, texts: Iterable[Submit], tag: Tag) -> Collision | None:
-    """A new text together with a new value for a tag is probably another night's output."""
-    # A command that is invalid is refused later, by its row.
+    """New text together with a new value for a tag is probably another release's output."""
+    # Ignore an invalid command here. It is refused later, with its row number.
     with suppress(LedgerError):
-        held, tagged = item.latest.tags, changes(item, tag)
+        recorded, tagged = item.latest.tags, changes(item, tag)
         for name, value in tagged.tags.items() if tagged else ():
-            if name in held and any(_revises(item, text) for text in texts):
-                return Collision(item.id, f"{name}={held[name]}", f"{name}={value}")
+            if name in recorded and any(_revises(item, text) for text in texts):
+                return Collision(item.id, f"{name}={recorded[name]}", f"{name}={value}")
     return None
 
 
 def replaces_output(item: Item, last: Submit) -> bool:
-    """Whether a system's answer would change, or the ledger would keep another than the file's."""
-    given, held = without_erased(item, last) if item.erased else last, item.latest.content
-    return isinstance(given, Submit) and held is not None and not given.content.restates(held)
+    """Whether the file's last answer for this item differs from the item's recorded answer."""
+    given, recorded = without_erased(item, last) if item.erased else last, item.latest.content
+    return (
+        isinstance(given, Submit) and recorded is not None and not given.content.restates(recorded)
+    )
 
 
 def _revises(item: Item, text: Submit) -> bool:
@@ -50,9 +52,10 @@ def _revises(item: Item, text: Submit) -> bool:
 
 
 def other_source(item: Item, source: str) -> Collision | None:
-    """For a file that says who answered. The same words from another model are another answer.
+    """Whether the item's answer came from another model or eval than `source`.
 
-    A source that the item has ever had is that of an old file, which is being imported again.
+    That is a collision even if the words are the same. But if the item has ever had this source, an
+    old file is only being imported again.
     """
     contents = [r.event.content for r in item.records if isinstance(r.event, ItemSubmitted)]
     if any("source" in content.erased() for content in contents):
@@ -61,21 +64,21 @@ def other_source(item: Item, source: str) -> Collision | None:
     return Collision(item.id, sources[-1], source) if sources and source not in sources else None
 
 
-def new_night(first: Collision, count: int) -> Refused:
+def retagging_refusal(first: Collision, count: int) -> Refused:
     return _refusal(
         f"This import would revise {counted(count, 'item')} and also change a tag: "
         f"{quoted(first.item)} has {first.old}, and would get other text with {first.new}."
     )
 
 
-def name_used_again(first: str, count: int) -> Refused:
+def reused_name_refusal(first: str, count: int) -> Refused:
     return _refusal(
         f"That system already has other answers for {counted(count, 'item')}, such as "
         f"{quoted(first)}."
     )
 
 
-def other_answers(file: str, first: Collision, count: int) -> Refused:
+def other_source_refusal(file: str, first: Collision, count: int) -> Refused:
     return _refusal(
         f"{file} has the answers of {quoted(first.new)}, but for {counted(count, 'item')}, such as "
         f"{quoted(first.item)}, the same id holds an answer of {quoted(first.old)}."

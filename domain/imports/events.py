@@ -1,4 +1,4 @@
-"""Events about a whole import. What it recorded is in its items' streams."""
+"""Events about an import as a whole. What it recorded is in its items' streams."""
 
 from pydantic import BaseModel, ConfigDict
 

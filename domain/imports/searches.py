@@ -1,4 +1,4 @@
-"""What a review lead says of a search, which its file cannot tell."""
+"""The facts about a search that its file does not hold, and that the review lead gives."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -10,7 +10,7 @@ from verdict_ledger.domain.record import Event, Record
 from verdict_ledger.domain.text import clean_id, counted
 
 SEARCHES_STREAM = "searches"
-_OF_THE_FILE = ("source", "other_method")
+_SHARED_BY_A_FILE = ("source", "other_method")
 
 
 class SearchDescribed(Event):
@@ -47,14 +47,14 @@ class SearchDescribed(Event):
 def described(
     records: Iterable[Record[SearchDescribed]], rubric: str
 ) -> dict[str, SearchDescribed]:
-    """By search, the description that holds."""
+    """The description in force for each of a rubric's searches."""
     return {r.event.search: r.event for r in records if r.event.rubric == rubric}
 
 
 def search_facts(
     source: str | None, searched: str | date | None, other_method: bool | None, removed: int | None
 ) -> dict[str, Any]:
-    """Those that were given, checked, as fields of the event."""
+    """Check the facts that were given, and return them as fields of `SearchDescribed`."""
     if searched is not None:
         try:
             searched = date.fromisoformat(str(searched).strip()[:10]).isoformat()
@@ -73,7 +73,10 @@ def search_facts(
 
 
 def redescribed(
-    rubric: str, searches: Sequence[str], facts: dict[str, Any], held: dict[str, SearchDescribed]
+    rubric: str,
+    searches: Sequence[str],
+    facts: dict[str, Any],
+    in_force: dict[str, SearchDescribed],
 ) -> Iterable[SearchDescribed]:
     """The events that give a file's searches these facts. What is not given stays as it was.
 
@@ -83,9 +86,11 @@ def redescribed(
     shared: dict[str, Any] = {}
     for search in searches:
         blank = SearchDescribed(rubric=rubric, search=search)
-        before = held.get(search) or blank.model_copy(update=shared)
-        own = {n: v for n, v in facts.items() if search == searches[-1] or n in _OF_THE_FILE}
-        after = before.model_copy(update={name: value or None for name, value in own.items()})
-        shared = {name: getattr(after, name) for name in _OF_THE_FILE}
-        if after != held.get(search, blank):
+        before = in_force.get(search) or blank.model_copy(update=shared)
+        changes = {
+            n: v for n, v in facts.items() if search == searches[-1] or n in _SHARED_BY_A_FILE
+        }
+        after = before.model_copy(update={name: value or None for name, value in changes.items()})
+        shared = {name: getattr(after, name) for name in _SHARED_BY_A_FILE}
+        if after != in_force.get(search, blank):
             yield after

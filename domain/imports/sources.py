@@ -12,28 +12,31 @@ from verdict_ledger.domain.items.state import Item
 from verdict_ledger.domain.record import Record
 from verdict_ledger.domain.text import listed
 
-# Earlier releases did not mark an import's events. After a pause this long, they are another's.
+# Earlier releases gave an import's events no `import_id`. Two such events count as parts of
+# different imports if more than this time passed between them.
 LONGEST_PAUSE = timedelta(minutes=5)
 _UP_TO_AN_ENDING = re.compile(r"(.*?\.\w{1,8}), ", re.DOTALL)
-_NAMED = 20
+_IMPORTS_LISTED = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    """One import, and how to know its events."""
+    """One import, with what is needed to recognise its events.
+
+    `first` and `last` are the positions of its first and last events that name a file. `import_id`
+    is null for an import by an earlier release, which then has only one file.
+    """
 
     number: int
     files: list[str]
     by: str
-    # The positions of its first and last events that name a file.
     first: int
     last: int
-    # None if its events carry none. It then has one file.
     import_id: int | None
     withdrawn: bool
 
     def made(self, record: Record[Any]) -> bool:
-        """Whether a row of this import gave the event."""
+        """Whether the event came from a row of this import."""
         if self.import_id or record.import_id:
             return record.import_id == self.import_id
         return (
@@ -44,7 +47,10 @@ class Imported:
 
 
 def file_in(origin: str) -> str:
-    """From `votes.csv, row 3`. Both the name and a place in a JSON document may hold commas."""
+    """The file's name in an origin such as `votes.csv, row 3`.
+
+    Both the name and a place in a JSON document may hold commas.
+    """
     file, _, row = origin.rpartition(", row ")
     if file and row.isdigit():
         return file
@@ -53,38 +59,38 @@ def file_in(origin: str) -> str:
 
 
 def import_key(record: Record[Any]) -> Hashable:
-    """Events with the same key are of one import, though an unmarked import may have several."""
+    """A key that only one import's events share. An import with no `import_id` may have several."""
     return record.import_id or (record.by, record.recorded_at, file_in(record.origin or ""))
 
 
 def is_unbroken(earlier: str, later: str) -> bool:
-    """Whether two consecutive events, recorded at these times, may be of one unmarked import."""
+    """Whether consecutive events with no `import_id`, at these times, may be of one import."""
     return datetime.fromisoformat(later) - datetime.fromisoformat(earlier) <= LONGEST_PAUSE
 
 
-def leaders(item: Item) -> dict[int, Record[Any]]:
-    """By position, the event that each event came with, which is mostly itself.
+def causing_events(item: Item) -> dict[int, Record[Any]]:
+    """By position, the event that caused each of the item's events. Most are their own cause.
 
-    A row's own event names its file. The text, tags and flags that follow from it do not, and
-    nor do the text and tags that an item brings from the stage before.
+    Only a row's own event names its file. The text, tags and flags that follow from the row do not,
+    and nor do the text and tags that an item brings from the stage before.
     """
     found: dict[int, Record[Any]] = {}
     for record in item.history:
-        leader = None if record.origin else found.get(record.position - 1)
-        follows = leader and (
+        cause = None if record.origin else found.get(record.position - 1)
+        follows = cause and (
             record.channel == "import"
             or (
-                type(leader.event) is ItemAdvanced
+                type(cause.event) is ItemAdvanced
                 and type(record.event) in (ItemSubmitted, ItemTagged)
-                and record.recorded_at == leader.recorded_at
+                and record.recorded_at == cause.recorded_at
             )
         )
-        found[record.position] = leader if leader and follows else record
+        found[record.position] = cause if cause and follows else record
     return found
 
 
 def import_named(imports: Sequence[Imported], name: int | str) -> Imported:
-    """By its number, or by the name of one of its files, with or without a folder."""
+    """Find an import by its number, or by one of its files' names, with or without a folder."""
     text = str(name).strip()
     file = re.split(r"[/\\]", text)[-1]
     fitting = [each for each in imports if str(each.number) == text] or [
@@ -93,14 +99,14 @@ def import_named(imports: Sequence[Imported], name: int | str) -> Imported:
     if not fitting:
         known = [
             f"{each.number} ({listed(each.files)}{', withdrawn' * bool(each.withdrawn)})"
-            for each in imports[-_NAMED:]
+            for each in imports[-_IMPORTS_LISTED:]
         ]
-        which = "The latest are" if len(imports) > _NAMED else "There are"
-        there = f"{which} {listed(known)}." if known else "Nothing has been imported."
-        raise NotFound(f"There is no import {quoted(name)}. {there}")
+        which = "The latest are" if len(imports) > _IMPORTS_LISTED else "There are"
+        advice = f"{which} {listed(known)}." if known else "Nothing has been imported."
+        raise NotFound(f"There is no import {quoted(name)}. {advice}")
     standing = [each for each in fitting if not each.withdrawn] or fitting[-1:]
     if len(standing) > 1:
-        numbers = listed([str(each.number) for each in standing[-_NAMED:]])
+        numbers = listed([str(each.number) for each in standing[-_IMPORTS_LISTED:]])
         raise Refused(
             f"{len(standing):,} imports have a file {quoted(file)}: {numbers}. Give one's number."
         )

@@ -1,7 +1,7 @@
-"""What withdrawing an import takes from each item.
+"""What withdrawing an import removes from each item.
 
-Its own events go. An item or a revision goes too if nothing else brought it, and with it goes any
-later work on it.
+The import's own events stop counting. An item or a revision is removed too if nothing else brought
+it, and any later work on it is removed with it.
 """
 
 from collections import defaultdict
@@ -12,7 +12,7 @@ from typing import Any
 from verdict_ledger.domain.documents.events import QuotationChecked
 from verdict_ledger.domain.drift.observations import PAIRED_RATERS
 from verdict_ledger.domain.imports.events import Compared
-from verdict_ledger.domain.imports.sources import Imported, leaders
+from verdict_ledger.domain.imports.sources import Imported, causing_events
 from verdict_ledger.domain.items import events
 from verdict_ledger.domain.items.decide import consequences
 from verdict_ledger.domain.items.state import Item, stream_of
@@ -21,13 +21,13 @@ from verdict_ledger.domain.items.withdrawing import withdrawal
 from verdict_ledger.domain.record import Record
 
 Records = list[Record[Any]]
-# An imported one adds its item, if the ledger lacks it.
+# Importing one of these adds its item, if the ledger lacks it.
 _VOTES = (events.RaterScored, events.JudgeRuled, events.LegacyVerdictRecorded)
 RATINGS = {*_VOTES, events.TrialRated, events.RetestRated}
 _ARRIVALS = (events.ItemFound, events.ItemAdvanced)
-# These hold for the item, whichever revision it was at.
-_OF_THE_ITEM = (*_ARRIVALS, events.ItemTagged, events.ItemEnrolled)
-# The ledger's own bookkeeping, which is nobody's work.
+# These events apply to the whole item, whichever revision it was at when they were recorded.
+_ABOUT_WHOLE_ITEM = (*_ARRIVALS, events.ItemTagged, events.ItemEnrolled)
+# The ledger records these by itself, so they do not count as anybody's later work.
 _BOOKKEEPING = (
     events.FlagClosed,
     events.ItemMoved,
@@ -38,7 +38,11 @@ _BOOKKEEPING = (
 
 
 class Withdrawing:
-    """A sweep's rule. Give it a review's stages in order, since an item leaves the later too."""
+    """The rule that is called on each item, and gives the events that withdraw the import from it.
+
+    Call it on a review's stages in order, since an item that leaves one stage also leaves the later
+    ones. It keeps totals as it goes.
+    """
 
     def __init__(
         self,
@@ -51,16 +55,16 @@ class Withdrawing:
         self._chosen, self._reason = chosen, reason
         self._withdrawn = [each for each in imports if each.withdrawn]
         self._repeated_texts = repeated_texts
-        self._same_texts: dict[tuple[int, int], bool] = {}
-        # The streams of the items that have left, and how many ratings have gone.
+        self._repeats_found: dict[tuple[int, int], bool] = {}
+        # The streams of the items that were removed altogether, and how many ratings were removed.
         self.left: set[str] = set()
         self.ratings = 0
         self.retests: set[str] = set()
-        # What others recorded on an item or a revision that has gone.
+        # What others had recorded on an item or a revision that was removed.
         self.later_work: Records = []
         # How many items keep a text of this import's, because another import brought it too.
         self.shared = 0
-        # By rubric and pair of raters, the position of each comparison that has gone.
+        # By rubric and pair of raters, the position of each comparison that was removed.
         self._compared: dict[tuple[str, str, str], list[int]] = defaultdict(list)
 
     @property
@@ -71,43 +75,50 @@ class Withdrawing:
         ]
 
     def __call__(self, item: Item) -> Iterator[events.ItemEvent]:
-        leader = leaders(item)
-        own = {r.position for r in item.records if self._is_own(item, leader[r.position])}
-        if not own:
+        causes = causing_events(item)
+        imported = {
+            r.position for r in item.records if self._is_from_import(item, causes[r.position])
+        }
+        if not imported:
             return
-        own |= self._left_over(item, leader) if self._withdrawn else set()
-        gone, kept = self._revisions_and_texts(item, own, leader)
-        everything = len(gone) == len(item.revisions)
-        going = [
+        imported |= self._texts_kept_earlier(item, causes) if self._withdrawn else set()
+        removed_revisions, kept = self._revisions_and_texts(item, imported, causes)
+        whole_item = len(removed_revisions) == len(item.revisions)
+        removed = [
             record
             for record in item.records
             if record.position not in kept
             and (
-                record.position in own
-                or everything
-                or (record.event.revision in gone and not _outlasts_its_revision(item, record))
+                record.position in imported
+                or whole_item
+                or (
+                    record.event.revision in removed_revisions
+                    and not _outlasts_its_revision(item, record)
+                )
             )
         ]
-        self.shared += not own.isdisjoint(kept)
-        self.ratings += sum(type(record.event) in RATINGS for record in going)
-        self.retests.update(r.event.trial for r in going if type(r.event) is events.RetestRated)
-        self.later_work += [r for r in going if self._is_later_work(r, leader[r.position])]
-        if not going:
+        self.shared += not imported.isdisjoint(kept)
+        self.ratings += sum(type(record.event) in RATINGS for record in removed)
+        self.retests.update(r.event.trial for r in removed if type(r.event) is events.RetestRated)
+        self.later_work += [r for r in removed if self._is_later_work(r, causes[r.position])]
+        if not removed:
             return
-        self._note_comparisons(item, going)
-        version, positions = item.latest.rating_version, [record.position for record in going]
-        yield withdrawal(item, positions, self._reason, revisions=gone, number=self._chosen.number)
+        self._note_comparisons(item, removed)
+        version, positions = item.latest.rating_version, [record.position for record in removed]
+        yield withdrawal(
+            item, positions, self._reason, revisions=removed_revisions, number=self._chosen.number
+        )
         if not item.revisions:
             self.left.add(item.stream)
             return
-        # An adoption reached only the revision that has now given way.
+        # A later rubric version was applied only to the removed revision, so apply it again.
         if item.latest.rating_version < version:
             yield from filter(None, [redecide(item.latest, version)])
         for revision in item.revisions:
             yield from consequences(revision)
 
-    def _note_comparisons(self, item: Item, going: Records) -> None:
-        gone = {(r.event.revision, r.event.rater) for r in going if type(r.event) in _VOTES}
+    def _note_comparisons(self, item: Item, removed: Records) -> None:
+        gone = {(r.event.revision, r.event.rater) for r in removed if type(r.event) in _VOTES}
         for revision in item.revisions:
             panel = sorted(islice(revision.raters, PAIRED_RATERS))
             for first, second in combinations(panel, 2):
@@ -115,73 +126,79 @@ class Withdrawing:
                     at = max(revision.raters[first].position, revision.raters[second].position)
                     self._compared[item.rubric, first, second].append(at)
 
-    def _is_own(self, item: Item, leader: Record[Any]) -> bool:
-        if type(leader.event) is events.ItemAdvanced:
-            return stream_of(leader.event.stage, item.id) in self.left
-        return self._chosen.made(leader)
+    def _is_from_import(self, item: Item, cause: Record[Any]) -> bool:
+        if type(cause.event) is events.ItemAdvanced:
+            return stream_of(cause.event.stage, item.id) in self.left
+        return self._chosen.made(cause)
 
-    def _is_later_work(self, record: Record[Any], leader: Record[Any]) -> bool:
+    def _is_later_work(self, record: Record[Any], cause: Record[Any]) -> bool:
         event = record.event
-        if record.position != leader.position or type(event) in _BOOKKEEPING:
+        if record.position != cause.position or type(event) in _BOOKKEEPING:
             return False
         if type(event) is events.FlagRaised:
             return event.reason == "manual"
         return not any(each.made(record) for each in (self._chosen, *self._withdrawn))
 
-    def _left_over(self, item: Item, leader: Mapping[int, Record[Any]]) -> set[int]:
-        """The texts that an earlier withdrawal left for others' sake."""
+    def _texts_kept_earlier(self, item: Item, causes: Mapping[int, Record[Any]]) -> set[int]:
+        """The positions of texts that an earlier withdrawal kept because others relied on them."""
         counting = {record.position for record in item.records}
         texts = (r.position for r in item.records if isinstance(r.event, events.ItemSubmitted))
         return {
             position
             for position in texts
-            if leader[position].position not in counting
-            or any(each.made(leader[position]) for each in self._withdrawn)
+            if causes[position].position not in counting
+            or any(each.made(causes[position]) for each in self._withdrawn)
         }
 
     def _revisions_and_texts(
-        self, item: Item, own: set[int], leader: Mapping[int, Record[Any]]
+        self, item: Item, imported: set[int], causes: Mapping[int, Record[Any]]
     ) -> tuple[list[int], set[int]]:
-        """The revisions that go, and the positions of the texts that stay for others' sake."""
+        """The revisions to remove, and the positions of the texts that stay for others' work."""
         by_revision: dict[int, Records] = defaultdict(list)
         for record in item.records:
             by_revision[record.event.revision].append(record)
         texts = {number: _first_text(records) for number, records in by_revision.items()}
-        others = {n: [r for r in each if r.position not in own] for n, each in by_revision.items()}
+        others = {
+            n: [r for r in each if r.position not in imported] for n, each in by_revision.items()
+        }
         with_text = {
             number
             for number, text in texts.items()
-            if text and self._gave(others[number], leader[text.position])
+            if text and self._others_gave_text(others[number], causes[text.position])
         }
-        # Another search, or the stage before, would have given it a text if it had had none.
-        arrivals = (r for r in item.records if type(r.event) in _ARRIVALS and r.position not in own)
+        # If another search or the stage before also brought the item, it would have given the item
+        # a text had there been none. So the first text stays.
+        arrivals = (
+            r for r in item.records if type(r.event) in _ARRIVALS and r.position not in imported
+        )
         if (arrival := next(arrivals, None)) and all(n > arrival.event.revision for n in with_text):
             with_text.add(1)
         staying = set(with_text)
         if any(_adds_its_item(r) for r in others[1] if _comes_before(r, texts[1])):
             staying.add(1)
         for number, records in by_revision.items():
-            # A second look is at the text of the revision before.
+            # A revision that a round began has the same text as the revision before it.
             if type(records[0].event) is events.ItemEnrolled and number - 1 in staying:
                 staying.add(number)
         kept = {text.position for number in with_text if (text := texts[number])}
         return sorted(by_revision.keys() - staying), kept
 
-    def _gave(self, others: Records, source: Record[Any]) -> bool:
+    def _others_gave_text(self, others: Records, source: Record[Any]) -> bool:
         """Whether the author of any of these events gave the text that `source` brought."""
         return any(
             isinstance(record.event, events.ItemSubmitted)
-            or (record.import_id and self._repeated(record.import_id, source))
+            or (record.import_id and self._repeated_text_of(record.import_id, source))
             for record in others
         )
 
-    def _repeated(self, import_id: int, source: Record[Any]) -> bool:
+    def _repeated_text_of(self, import_id: int, source: Record[Any]) -> bool:
+        """Whether that import skipped texts because the import of `source` had recorded them."""
         if not (samples := self._repeated_texts.get(import_id)):
             return False
         first = next((i for i in (self._chosen, *self._withdrawn) if i.made(source)), None)
-        if first and (key := (import_id, first.number)) not in self._same_texts:
-            self._same_texts[key] = any(map(first.made, samples))
-        return bool(first and self._same_texts[key])
+        if first and (key := (import_id, first.number)) not in self._repeats_found:
+            self._repeats_found[key] = any(map(first.made, samples))
+        return bool(first and self._repeats_found[key])
 
 
 def _first_text(records: Records) -> Record[Any] | None:
@@ -189,7 +206,7 @@ def _first_text(records: Records) -> Record[Any] | None:
 
 
 def _comes_before(record: Record[Any], text: Record[Any] | None) -> bool:
-    """A vote that names only an id, and comes after the text, is later work on that text."""
+    """Whether the event preceded the text. A vote after the text is later work on that text."""
     return text is None or record.position < text.position
 
 
@@ -199,7 +216,8 @@ def _adds_its_item(record: Record[Any]) -> bool:
 
 def _outlasts_its_revision(item: Item, record: Record[Any]) -> bool:
     if type(record.event) is events.ItemEnrolled and record.event.revision == 1:
-        # It is no second look, even if an earlier withdrawal has left it as the first event.
+        # Joining a round at revision 1 begins no revision, even if an earlier withdrawal has left
+        # it as the item's first event.
         return True
     begins_it = record.position == item.revisions[record.event.revision - 1].began
-    return type(record.event) in _OF_THE_ITEM and not begins_it
+    return type(record.event) in _ABOUT_WHOLE_ITEM and not begins_it

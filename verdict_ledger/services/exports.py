@@ -96,8 +96,10 @@ class Exporting(Service):
         check_choice("format", format, ExportFormat)
         allowed = _FILE_TYPES.get(format, _TABLE_TYPES)
         ending = Path(output).suffix[1:].lower() if isinstance(output, str | PathLike) else ""
-        kind = file_type or (ending if ending in (*get_args(FileType), "xls") else allowed[0])
-        if kind not in allowed:
+        chosen_type = file_type or (
+            ending if ending in (*get_args(FileType), "xls") else allowed[0]
+        )
+        if chosen_type not in allowed:
             raise InvalidInput(
                 f"{format} can be written as {listed([*allowed], 'or')}.", "file_type"
             )
@@ -120,11 +122,13 @@ class Exporting(Service):
                 rows = reference_rows(now, rubric, status, tags)
                 if progress:
                     rows = _references_with_progress(now, rubric, rows, progress)
-                entries = _write_references(file, kind, rows)
+                entries = _write_references(file, chosen_type, rows)
             elif format == "events":
-                entries = write_values(file, _log_entries(now, progress), as_array=kind == "json")
+                entries = write_values(
+                    file, _log_entries(now, progress), as_array=chosen_type == "json"
+                )
             else:
-                entries = _write_items(now, format, kind, rubric, tags, file, progress)
+                entries = _write_items(now, format, chosen_type, rubric, tags, file, progress)
             return Exported(format, entries, now.position)
 
 
@@ -161,7 +165,7 @@ def _references_with_progress(
 def _write_items(
     now: LedgerView,
     format: str,
-    kind: str,
+    file_type: str,
     rubric: str | None,
     tags: Wanted,
     file: IO[bytes],
@@ -182,24 +186,24 @@ def _write_items(
         rows_of = partial(export_rows.card_rows, excluded=excluded)
         traced = bool(excluded or now.library.known)
     columns = export_rows.columns(format, scorers, known_tags(now.store, rubric), traced=traced)
-    return _write_table(file, kind, columns, (row for item in items for row in rows_of(item)))
+    return _write_table(file, file_type, columns, (row for item in items for row in rows_of(item)))
 
 
-def _write_references(file: IO[bytes], kind: str, rows: Rows) -> int:
-    if kind == "ris":
+def _write_references(file: IO[bytes], file_type: str, rows: Rows) -> int:
+    if file_type == "ris":
         return write_ris(file, rows)
-    if kind not in ("json", "jsonl"):
+    if file_type not in ("json", "jsonl"):
         rows = (row | {"authors": "; ".join(row["authors"] or ()) or None} for row in rows)
-    return _write_table(file, kind, references.COLUMNS, rows)
+    return _write_table(file, file_type, references.COLUMNS, rows)
 
 
-def _write_table(file: IO[bytes], kind: str, columns: list[str], rows: Rows) -> int:
-    if kind in ("json", "jsonl"):
+def _write_table(file: IO[bytes], file_type: str, columns: list[str], rows: Rows) -> int:
+    if file_type in ("json", "jsonl"):
         objects = ({name: row.get(name) for name in columns} for row in rows)
-        return write_values(file, objects, as_array=kind == "json")
-    if kind == "xlsx":
+        return write_values(file, objects, as_array=file_type == "json")
+    if file_type == "xlsx":
         return write_xlsx(file, columns, rows)
-    return write_csv(file, columns, rows, "\t" if kind == "tsv" else ",")
+    return write_csv(file, columns, rows, "\t" if file_type == "tsv" else ",")
 
 
 def _papers(now: LedgerView, items: Iterator[Item], all_papers: bool) -> Iterator[tuple[str, Any]]:

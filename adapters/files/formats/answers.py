@@ -53,11 +53,14 @@ def read_answers(source: Source, context: Context) -> Reading:
     commands: list[Command] = []
     merged, prefix = 0, prefix_for(context.options.system, map(str.strip, source.document))
     for key, value in source.document.items():
-        what: Counted = "items"
+        counted_as: Counted = "items"
         try:
-            own = clean_id(key, "A query's id")
-            about: dict[str, Any] = {"rubric": rubric, "item": clean_id(prefix + own, "item")}
-            about["origin"] = Origin(source.name, own)
+            query_id = clean_id(key, "A query's id")
+            shared_fields: dict[str, Any] = {
+                "rubric": rubric,
+                "item": clean_id(prefix + query_id, "item"),
+            }
+            shared_fields["origin"] = Origin(source.name, query_id)
             entry = fields_of(value, "An entry", ENTRY)
             for name, part in entry.items():
                 check_data(part, f"entry.{check_text(name, 'A key of entry')}")
@@ -66,15 +69,17 @@ def read_answers(source: Source, context: Context) -> Reading:
             if entry.pop(MERGED, None):
                 evaluation, merged = None, merged + 1
             content = _content(entry)
-            what = "ratings"
-            opinions = list(_opinions(evaluation, content, context, about))
-            if not is_blank(factuality) and (content.text if content else opinions):
-                found: dict[str, Any] = {k: read_facts(v, k) for k, v in facts.items()}
+            counted_as = "ratings"
+            ratings = list(_ratings_in(evaluation, content, context, shared_fields))
+            if not is_blank(factuality) and (content.text if content else ratings):
+                fact_lists: dict[str, Any] = {k: read_facts(v, k) for k, v in facts.items()}
                 score = read_factuality(factuality)
-                opinions.append(RecordFactuality(**about, **found, score=score, revision=content))
-            commands += [Submit(**about, content=content), *opinions] if content else opinions
+                ratings.append(
+                    RecordFactuality(**shared_fields, **fact_lists, score=score, revision=content)
+                )
+            commands += [Submit(**shared_fields, content=content), *ratings] if content else ratings
         except InvalidInput as error:
-            reading.refuse(what, ascii(key)[1:-1][:100], error)
+            reading.refuse(counted_as, ascii(key)[1:-1][:100], error)
     if merged:
         reading.notes.append(
             f"It has {counted(merged, 'evaluation')} merged from several people's or judges' "
@@ -85,17 +90,20 @@ def read_answers(source: Source, context: Context) -> Reading:
 
 
 def is_facts(value: object, factuality: object) -> bool:
-    """Whether `verified_facts` has our shape. If not, it is kept like any other unknown field."""
+    """Whether `verified_facts` is as our export writes it.
+
+    If not, it is kept as an unknown field.
+    """
     return isinstance(value, dict) and value.keys() <= {*FACTS} and not is_blank(factuality)
 
 
 def _content(entry: dict[str, Any]) -> Content | None:
-    """An export has a null query for an item that has none, and may have only an id."""
-    unasked = entry.get("query", "") is None
+    """The entry's query, answer and plan. None for an exported item that has only an id."""
+    query_is_null = entry.get("query", "") is None
     query, answer, plan = (entry.pop(name, None) for name in ("query", "answer", "plan"))
-    if unasked and not (answer or plan or entry):
+    if query_is_null and not (answer or plan or entry):
         return None
-    if not optional_text(query, "query") and not (unasked and answer):
+    if not optional_text(query, "query") and not (query_is_null and answer):
         raise InvalidInput("query is missing or empty.")
     steps = [
         {"aspect": step} if isinstance(step, str) else fields_of(step, "A step", ["aspect"])
@@ -111,10 +119,10 @@ def _content(entry: dict[str, Any]) -> Content | None:
     return content
 
 
-def _opinions(
-    evaluation: object, content: Content | None, context: Context, about: dict[str, Any]
+def _ratings_in(
+    evaluation: object, content: Content | None, context: Context, shared_fields: dict[str, Any]
 ) -> Iterator[Command]:
-    rubric, options = about["rubric"], context.options
+    rubric, options = shared_fields["rubric"], context.options
     if evaluation:
         details = fields_of(evaluation, EVALUATION, (PLAN, ANSWER, OVERALL, SUGGESTIONS, FEEDBACK))
         scores = context.scores(rubric, take_scores(details, content, context.dimensions(rubric)))
@@ -126,7 +134,7 @@ def _opinions(
             del details[OVERALL]
         note = details.pop(FEEDBACK) if optional_text(details.get(FEEDBACK), FEEDBACK) else None
         yield Rate(
-            **about,
+            **shared_fields,
             rater=context.handle(rubric, options.rater or "judge"),
             kind="judge" if judge else "human",
             scores=scores,
@@ -141,7 +149,10 @@ def _opinions(
 def take_scores(
     details: dict[str, Any], content: Content | None, dimensions: list[str]
 ) -> dict[str, object]:
-    """Scores for a plan or an answer that is not there are placeholders, and stay as details."""
+    """Remove the scores from `details`, and return them.
+
+    Scores for a plan or an answer that is missing are only placeholders, and stay in `details`.
+    """
     scores: dict[str, object] = {}
     for section in (PLAN, ANSWER):
         present = not content or (content.plan if section == PLAN else content.text)
@@ -160,16 +171,18 @@ def read_section(value: object, section: str, dimensions: list[str]) -> dict[str
     for name in _LISTS[section]:
         for point in expect(part.get(name) or [], list, name):
             expect(point, str, f"Each entry of {name}")
-    _check_words(part, ASPECTS, {"coverage_status": ASPECT_STATUSES})
+    _normalise_words(part, ASPECTS, {"coverage_status": ASPECT_STATUSES})
     return part
 
 
 def check_suggestions(details: dict[str, Any]) -> None:
-    _check_words(details, SUGGESTIONS, {"level": LEVELS, "priority": PRIORITIES})
+    _normalise_words(details, SUGGESTIONS, {"level": LEVELS, "priority": PRIORITIES})
 
 
-def _check_words(holder: dict[str, Any], name: str, choices: dict[str, tuple[str, ...]]) -> None:
-    """Put a list's fixed words into their proper spelling."""
+def _normalise_words(
+    holder: dict[str, Any], name: str, choices: dict[str, tuple[str, ...]]
+) -> None:
+    """Check each entry's fixed words, such as a priority, and correct their spelling in place."""
     for index, value in enumerate(expect(holder.get(name) or [], list, name)):
         known = (*choices, "aspect", "explanation", "suggestion")
         entry = holder[name][index] = fields_of(value, f"Each entry of {name}", known)

@@ -39,11 +39,11 @@ def read_catalogue(source: Source, context: Context) -> Reading:
 
 def _entries(document: dict[str, Any], reading: Reading) -> list[SubRequirement]:
     entries: dict[str, SubRequirement] = {}
-    others = []
+    without_requirements = []
     for pillar, section in document.items():
         fields = fields_of(section, pillar, ["requirements"]) if isinstance(section, dict) else {}
         if "requirements" not in fields:
-            others.append(pillar)
+            without_requirements.append(pillar)
             continue
         for name, parts in expect(fields["requirements"], dict, f"{pillar}.requirements").items():
             for part in expect(parts, list, name):
@@ -55,6 +55,8 @@ def _entries(document: dict[str, Any], reading: Reading) -> list[SubRequirement]
                 entries[key] = SubRequirement(id=key, text=words, requirement=name, pillar=pillar)
     if not entries:
         raise InvalidInput("it lists no sub-requirements")
-    if others:
-        reading.notes.append(f"These sections list no requirements: {', '.join(others)}.")
+    if without_requirements:
+        reading.notes.append(
+            f"These sections list no requirements: {', '.join(without_requirements)}."
+        )
     return list(entries.values())

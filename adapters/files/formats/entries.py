@@ -9,11 +9,11 @@ from verdict_ledger.adapters.files.reading import plain
 from verdict_ledger.domain.errors import InvalidInput, quoted
 
 T = TypeVar("T")
-_WORDS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+_TYPE_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
 
 
 def fields_of(value: object, what: str, known: Iterable[str]) -> dict[str, Any]:
-    """The object, with each known key under its proper spelling and the others as they are."""
+    """A copy of the object, with each known key respelt properly and other keys unchanged."""
     entry = expect(value, dict, what)
     spellings = {plain(name): name for name in known if name not in entry}
     return {spellings.pop(plain(key), key): inner for key, inner in entry.items()}
@@ -22,7 +22,7 @@ def fields_of(value: object, what: str, known: Iterable[str]) -> dict[str, Any]:
 def expect(value: object, kind: type[T], what: str) -> T:
     if not isinstance(value, kind):
         found = "missing" if value is None else quoted(value)
-        raise InvalidInput(f"{what} must be {_WORDS[kind]}, but is {found}.", what)
+        raise InvalidInput(f"{what} must be {_TYPE_NAMES[kind]}, but is {found}.", what)
     return value
 
 
@@ -37,7 +37,7 @@ def id_text(value: object, what: str) -> str:
 
 
 def at(value: Any, *path: str | int) -> Any:
-    """What lies at the end of the path, or None."""
+    """The value at a path of keys and indexes, or None if there is none."""
     try:
         for step in path:
             value = value[step]

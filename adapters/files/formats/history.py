@@ -54,13 +54,13 @@ def read_history(source: Source, context: Context) -> Reading:
 
 @dataclass(slots=True)
 class _Claim:
-    """A claim as the previous version left it."""
+    """What the versions so far have said of one claim."""
 
     paper: str
     content: Content | None = None
     opinions: dict[str, verdicts.Opinion] = field(default_factory=dict)
-    # Those who have given a verdict on the present revision.
-    standing: set[str] = field(default_factory=set)
+    # The raters who have given a verdict on the present revision.
+    raters_with_verdict: set[str] = field(default_factory=set)
     time: datetime = UNDATED
 
 
@@ -73,12 +73,12 @@ class _History:
         self.commands: list[Command] = []
         self.times: dict[int, datetime] = {}
         self._claims: dict[str, _Claim] = {}
-        self._refused: set[str] = set()
+        self._faults_reported: set[str] = set()
 
     def read_paper(self, paper: str, versions: object) -> None:
-        described = None
-        ever: set[str] = set()
-        present: set[str] = set()
+        last_review = None
+        in_any_version: set[str] = set()
+        in_this_version: set[str] = set()
         for number, entry in enumerate(expect(versions, list, "A paper's versions"), 1):
             place = f"{paper}, version {number}"
             version = fields_of(entry, f"version {number}", ("timestamp", "review", "changes"))
@@ -88,16 +88,18 @@ class _History:
             check_data(review, "review")
             check_data(version, "version")
             when = verdicts.time_in(version.get("timestamp"), "timestamp", self.context)
-            if review != described:
-                described = review
+            if review != last_review:
+                last_review = review
                 event = SourceDescribed(review=review, version=version)
                 origin = Origin(self.reading.file, place)
                 self.reading.descriptions.append(Describe(SOURCE_STREAMS + paper, event, origin))
-            present = set()
+            in_this_version = set()
             for index, claim in enumerate(claims, 1):
-                self._read_claim(paper, review, claim, when, f"{place}, claim {index}", present)
-            ever |= present
-        if dropped := sorted(ever - present):
+                self._read_claim(
+                    paper, review, claim, when, f"{place}, claim {index}", in_this_version
+                )
+            in_any_version |= in_this_version
+        if dropped := sorted(in_any_version - in_this_version):
             self.reading.notes.append(
                 f"The last version of {paper} drops {', '.join(dropped)}; the ledger keeps them."
             )
@@ -109,13 +111,13 @@ class _History:
         entry: object,
         when: datetime | None,
         place: str,
-        present: set[str],
+        in_this_version: set[str],
     ) -> None:
         item = place
         try:
             claim = fields_of(entry, "A claim", verdicts.CLAIM_KEYS)
             item = clean_id(id_text(claim.pop("claim_id", None), "claim_id"), "claim_id")
-            present.add(item)
+            in_this_version.add(item)
             check_data(claim, "claim")
             state = self._claims.setdefault(item, _Claim(paper))
             if state.paper != paper:
@@ -123,9 +125,9 @@ class _History:
             rest, opinions = verdicts.split_claim(claim, self.context, self.rubric, item)
             content = _content(paper, review, rest)
         except InvalidInput as error:
-            # Later versions repeat the claim, and its fault with it.
-            if (fault := f"{item}\n{error}") not in self._refused:
-                self._refused.add(fault)
+            # Later versions repeat the claim, so report each of its faults only once.
+            if (fault := f"{item}\n{error}") not in self._faults_reported:
+                self._faults_reported.add(fault)
                 scored = error.field in self.context.versions(self.rubric)[-1].scales
                 where = place if item == place else f"{place} ({item})"
                 self.reading.refuse("ratings" if scored else "items", where, error)
@@ -144,20 +146,24 @@ def _changes(
     when: datetime | None,
     shared: dict[str, Any],
 ) -> Iterator[Command]:
+    """The commands for what differs from the claim's previous version.
+
+    This also updates `state`.
+    """
     if content != state.content:
         if state.content and state.content.substance != content.substance:
-            state.standing = set()
+            state.raters_with_verdict = set()
         yield Submit(**shared, content=content, occurred_at=when)
     for rater, opinion in opinions.items():
         if not verdicts.is_unchanged(opinion, state.opinions.get(rater)):
-            state.standing.add(rater)
+            state.raters_with_verdict.add(rater)
             time = opinion.occurred_at or when
             yield replace(opinion, **shared, revision=content, occurred_at=time)
     if not opinions:
         reason = "The version history returned it to pending"
-        for rater in sorted(state.standing):
+        for rater in sorted(state.raters_with_verdict):
             yield Retract(**shared, rater=rater, reason=reason, revision=content, occurred_at=when)
-        state.standing = set()
+        state.raters_with_verdict = set()
     state.content, state.opinions = content, opinions
 
 

@@ -1,7 +1,7 @@
-"""An Inspect sample's messages, in the OpenAI chat form.
+"""Converting an Inspect sample's messages to the OpenAI chat form.
 
-Only what was said and done is taken. The model's name and its provider's ids would tell a rater
-whose answer it is.
+Only the words and the tool calls are kept. The model's name and its provider's ids would tell a
+rater whose answer it is.
 """
 
 import json
@@ -16,7 +16,7 @@ _ATTACHMENT = "attachment://"
 
 
 def conversation_of(sample: dict[str, Any]) -> Messages | None:
-    """None for one question and one answer, which need no turns."""
+    """The sample's messages, or None if it is only one question and one answer."""
     messages = sample.get("messages")
     if not isinstance(messages, list):
         return None
@@ -34,7 +34,7 @@ def _converted(
 ) -> dict[str, Any]:
     content = message.get("content")
     parts = content if isinstance(content, list) else [content]
-    words = [_words(part, attachments) for part in parts]
+    words = [_text_of(part, attachments) for part in parts]
     if error := at(message, "error", "message"):
         words.append(f"Error: {error}")
     # A tool's output may hold NUL, which cannot be stored.
@@ -47,7 +47,7 @@ def _converted(
     return converted
 
 
-def _words(part: object, attachments: object) -> str:
+def _text_of(part: object, attachments: object) -> str:
     kind = at(part, "type")
     if kind not in (None, "text"):
         return "" if kind == "reasoning" else f"[{kind}, which was not imported]"

@@ -19,7 +19,7 @@ from verdict_ledger.domain.remedies import Option, remedy
 
 # What its CSV, TSV and JSON-MIN exports add to a task's own data.
 FLAT_COLUMNS = ("id", "annotator", "annotation_id", "lead_time")
-FLAT = (
+FLAT_EXPORT_ADVICE = (
     "it is a CSV, TSV or JSON-MIN export of Label Studio, which has no predictions, and does not "
     "tell answers from a task's data. In Label Studio, export as JSON instead."
 )
@@ -34,10 +34,12 @@ def is_export(document: Any) -> bool:
 
 def votes(grid: Grid) -> Entries:
     source, options = grid.source, grid.options
-    whole = source.is_json and not source.is_json_lines and is_export(source.document)
-    if not whole and grid.has(*FLAT_COLUMNS):
+    is_full_export = source.is_json_document and is_export(source.document)
+    if not is_full_export and grid.has(*FLAT_COLUMNS):
         as_table = Option("columns", "item=id")
-        raise source.fault(FLAT + remedy("To read it as a plain table, give ", as_table, "."))
+        raise source.fault(
+            FLAT_EXPORT_ADVICE + remedy("To read it as a plain table, give ", as_table, ".")
+        )
     for number, task in enumerate(expect(source.document, list, source.name), 1):
         yield from guarded(f"task {number}", _task, task, options)
 
@@ -78,7 +80,8 @@ def _opinion(place: str, entry: object, item: str, predicted: bool) -> Entries:
         given = expect(part.get("value"), dict, "value").get(kind)
         values = given if isinstance(given, list) else [given]
         answers.setdefault(name, []).extend(cell_text(v) for v in values if v is not None)
-    # Several answers stay a list, which is on no scale, and harmless if the rubric ignores it.
+    # Several answers stay as a list. No scale takes one, so it is refused unless the rubric ignores
+    # it.
     scores: dict[str, object] = {
         name: values[0] if len(set(values)) == 1 else values
         for name, values in answers.items()
@@ -93,7 +96,7 @@ def _opinion(place: str, entry: object, item: str, predicted: bool) -> Entries:
         optional_text(opinion.get("updated_at") or opinion.get("created_at"), "created_at"),
         model=cell_text(opinion.get("model_version")) or None,
         id=(predicted, opinion.get("id") or ascii(opinion)),
-        stand_in=predicted,
+        has_default_name=predicted,
         predicted=predicted,
     )
 

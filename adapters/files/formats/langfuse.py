@@ -13,16 +13,16 @@ from verdict_ledger.domain.errors import InvalidInput, quoted
 
 COLUMNS = ("name", "value", "source", "dataType")
 # A table with those columns is Langfuse's if it also has one of these.
-SIGNS = ("traceId", "subject", "projectId", "subject.id")
+TELLTALE_COLUMNS = ("traceId", "subject", "projectId", "subject.id")
 _AUTHORS = ("authorusername", "authoruserid", "author")
 _AUTOMATIC = {"EVAL": JUDGE, "API": "api"}
-# A new score's times of creation and update differ a little. Within this, it was not edited.
-_AT_ONCE = timedelta(seconds=1)
+# Even a new score is updated slightly after it is created. Within this time, that is no edit.
+_UNEDITED_WITHIN = timedelta(seconds=1)
 Row = dict[str, str]
 
 
 def votes(grid: Grid) -> Entries:
-    rows = [(n, {k: _bare(v) for k, v in cells.items()}) for n, cells in grid.records(*COLUMNS)]
+    rows = [(n, {k: _unquoted(v) for k, v in cells.items()}) for n, cells in grid.records(*COLUMNS)]
     dates = grid.options.dates or date_order(row.get("timestamp", "") for _, row in rows)
     _note_pages(grid)
     for number, row in rows:
@@ -51,16 +51,16 @@ def _score(number: int, row: Row, grid: Grid, dates: DateOrder | None) -> Vote |
         # `userId` is whoever used the traced app, and is never the rater.
         tuple(filter(None, map(row.get, _AUTHORS))) or NOBODY,
         scores={row["name"]: value or row.get("stringvalue", "")},
-        when=_edited(row, dates, options.zone) or given,
+        when=_edit_time(row, dates, options.zone) or given,
         note=row.get("comment"),
         id=row.get("id") or None,
         first_given=given,
     )
     if source in _AUTOMATIC:
         vote.names, vote.kind = (_AUTOMATIC[source],), kind_of(options.kind or "judge")
-        # If the export has no authors, the caller's name is kept for the annotator. That holds even
-        # for a file with no annotations, so that a judge has one name in every day's file.
-        vote.stand_in = any(name in row for name in _AUTHORS) or vote.kind == "human"
+        # If the export has no author column, the `rater` option is reserved for the annotator. That
+        # holds even for a file with no annotations, so a judge has the same name in every file.
+        vote.has_default_name = any(name in row for name in _AUTHORS) or vote.kind == "human"
     return vote
 
 
@@ -81,28 +81,28 @@ def _item(row: Row, grid: Grid) -> str:
     )
 
 
-def _edited(row: Row, dates: DateOrder | None, zone: str | None) -> str | None:
-    """A score that was never edited keeps its `timestamp`, which every kind of export has."""
+def _edit_time(row: Row, dates: DateOrder | None, zone: str | None) -> str | None:
+    """When the score was edited, or None. An unedited score is dated by its `timestamp`."""
     updated, created = row.get("updatedat"), row.get("createdat") or row.get("timestamp")
     if updated and created:
         if updated == created:
             return None
-        # Such a time is refused later, by its row.
+        # An invalid time is refused later, with its row number.
         with suppress(InvalidInput):
             first, last = (read_time(text, "", dates, zone) for text in (created, updated))
-            if last - first <= _AT_ONCE:
+            if last - first <= _UNEDITED_WITHIN:
                 return None
     return updated
 
 
 def _note_pages(grid: Grid) -> None:
     source = grid.source
-    if source.is_json and not source.is_json_lines and isinstance(source.document, dict):
+    if source.is_json_document and isinstance(source.document, dict):
         pages, cursor = (at(source.document, "meta", key) for key in ("totalPages", "cursor"))
         if (type(pages) is int and pages > 1) or cursor:
             grid.notes["pages"] = "It is one page of a longer answer. Import the others too."
 
 
-def _bare(cell: str) -> str:
-    """Some of its CSV files hold each value as JSON."""
+def _unquoted(cell: str) -> str:
+    """Some of Langfuse's CSV files write each value as JSON."""
     return "" if cell in ("null", "undefined") else re.sub(r'^"(.*)"$', r"\1", cell)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from verdict_ledger.adapters.files.formats.entries import at, digest, expect
-from verdict_ledger.adapters.files.formats.promptfoo_names import Result, eval_name, named
+from verdict_ledger.adapters.files.formats.promptfoo_names import Result, eval_name, named_results
 from verdict_ledger.adapters.files.formats.votes import (
     JUDGE,
     NOBODY,
@@ -49,7 +49,7 @@ def is_output(grid: Grid) -> bool:
         return False
     if source.is_json_lines:
         return _is_result(next(iter(grid.json_lines()), (0, None))[1])
-    return _is_result(at(_listed(source.document), 0)) or bool(
+    return _is_result(at(_result_list(source.document), 0)) or bool(
         at(source.document, "evalId") and at(source.document, "results")
     )
 
@@ -61,8 +61,8 @@ def _is_result(entry: object) -> bool:
     return "success" in keys and "item" not in keys and len(marks & keys) > 1
 
 
-def _listed(document: object) -> object:
-    """The command wraps the results twice, and the library's summary wraps them once."""
+def _result_list(document: object) -> object:
+    """The list of results. The command's output nests it twice, and the library's summary once."""
     while isinstance(document, dict):
         document = document.get("results")
     return document
@@ -72,7 +72,7 @@ def _results(grid: Grid) -> list[tuple[int | str, Any]]:
     source = grid.source
     if source.is_json_lines:
         return [*grid.json_lines()]
-    listed = expect(_listed(source.document), list, f"{source.name}: results")
+    listed = expect(_result_list(source.document), list, f"{source.name}: results")
     return [(f"result {number}", entry) for number, entry in enumerate(listed, 1)]
 
 
@@ -83,8 +83,10 @@ def votes(grid: Grid) -> Entries:
     for place, entry in entries:
         if not isinstance(entry, dict):
             yield Unread(place, f"A result must be an object, but is {quoted(entry)}.")
-    results = named(source, [each for each in entries if isinstance(each[1], dict)], grid.options)
-    run, grader = eval_name(source, results), (_grader(results), _shared_checks(results))
+    results = named_results(
+        source, [each for each in entries if isinstance(each[1], dict)], grid.options
+    )
+    run, grader = eval_name(source, results), (_grader_model(results), _prompt_id(results))
     for result in results:
         yield from guarded(result.place, _votes, result, run, grader)
 
@@ -96,34 +98,38 @@ def _votes(
     if not isinstance(passed := entry.get("success"), bool):
         raise InvalidInput(f"success must be true or false, but is {quoted(passed)}.")
     output = at(entry, "response", "output")
-    text, asked = cell_text(output).strip(), cell_text(at(entry, "prompt", "raw")).strip()
-    # An item cannot be empty, and one that got no answer must exist for its failure to count.
-    query = None if text or asked else result.input
-    # The prompt is no query, since it is meant to differ from system to system.
-    prompt = [{"role": "user", "content": asked}] if asked else None
+    text, prompt_text = cell_text(output).strip(), cell_text(at(entry, "prompt", "raw")).strip()
+    # An item cannot be empty, and must exist for its failure to count. So give it a query.
+    query = None if text or prompt_text else result.input
+    # The prompt is stored as a message. It cannot be the query, since it differs between systems.
+    prompt = [{"role": "user", "content": prompt_text}] if prompt_text else None
     content = Content(query=query, messages=prompt, text=text or None, source=run)
-    about = Vote(place, result.item, content=content, input=result.input, system=result.system)
-    yield about
-    checks = list(_checks(entry.get("gradingResult")))
+    item_vote = Vote(place, result.item, content=content, input=result.input, system=result.system)
+    yield item_vote
+    checks = list(_assertion_results(entry.get("gradingResult")))
     reason = cell_text(at(entry, "gradingResult", "reason")) or None
     if thumbs := [check for check in checks if at(check, "assertion", "type") == "human"]:
         # A thumb in promptfoo's viewer overwrites the result, so the judge's is worked out again.
         note = cell_text(at(entry, "gradingResult", "comment")) or None
-        yield replace(about, names=NOBODY, scores=_scores(passed), note=note)
+        yield replace(item_vote, names=NOBODY, scores=_scores(passed), note=note)
         checks = [check for check in checks if check not in thumbs]
         if not checks or at(entry, "testCase", "threshold") is not None:
             return
-        own = (check for check in entry["gradingResult"]["componentResults"] if check in checks)
-        passed, reason = all(check.get("pass") for check in own), None
-    vote = replace(about, names=(JUDGE,), kind="judge", scores=_scores(passed), stand_in=True)
+        top_level = (
+            check for check in entry["gradingResult"]["componentResults"] if check in checks
+        )
+        passed, reason = all(check.get("pass") for check in top_level), None
+    vote = replace(
+        item_vote, names=(JUDGE,), kind="judge", scores=_scores(passed), has_default_name=True
+    )
     vote.run, (vote.model, vote.prompt_id) = run, grader
     error = cell_text(at(entry, "response", "error") or entry.get("error"))
     ungraded = not passed and not entry.get("gradingResult") and (error or output is None)
     if entry.get("failureReason") == _ERROR or at(entry, "response", "error") or ungraded:
         vote.failure_kind = "no_reply" if output is None else "unusable"
         yield replace(vote, failure=error or "The provider gave no output.")
-    elif broken := next(filter(_is_grader_error, checks), None):
-        yield replace(vote, failure=f"The grader failed: {cell_text(broken.get('reason'))}")
+    elif grader_error := next(filter(_is_grader_error, checks), None):
+        yield replace(vote, failure=f"The grader failed: {cell_text(grader_error.get('reason'))}")
     elif passed and reason == "No assertions":
         yield Unread(place, "results of tests that assert nothing", passed_over=True)
     else:
@@ -134,15 +140,15 @@ def _scores(passed: bool) -> dict[str, object]:
     return {SCORE: PASS if passed else FAIL}
 
 
-def _checks(grading: object) -> Iterator[dict[str, Any]]:
-    """The result of each assertion, those within a set of assertions too."""
+def _assertion_results(grading: object) -> Iterator[dict[str, Any]]:
+    """The result of each assertion, including those inside a set of assertions."""
     parts = at(grading, "componentResults")
     if isinstance(grading, dict) and not parts:
         yield grading
     for part in parts if isinstance(parts, list) else ():
         if at(part, "componentResults"):
             yield part
-        yield from _checks(part)
+        yield from _assertion_results(part)
 
 
 def _is_grader_error(check: dict[str, Any]) -> bool:
@@ -150,29 +156,30 @@ def _is_grader_error(check: dict[str, Any]) -> bool:
     return bool(at(check, "metadata", "graderError")) or failed_with.startswith(_GRADER_ERRORS)
 
 
-def _grader(results: list[Result]) -> str | None:
+def _grader_model(results: list[Result]) -> str | None:
     """The grading model, if the tests name only one."""
     given = [at(result.entry, "testCase", "options", "provider") for result in results] + [
         at(check, "assertion", "provider")
         for result in results
-        for check in _checks(result.entry.get("gradingResult"))
+        for check in _assertion_results(result.entry.get("gradingResult"))
     ]
     names = {cell_text(at(each, "id") if isinstance(each, dict) else each) for each in given} - {""}
-    # An address that serves as an id may have a key in its query.
+    # An id that is a URL may have an API key in its query string.
     return names.pop().partition("?")[0] if len(names) == 1 else None
 
 
-def _shared_checks(results: list[Result]) -> str | None:
-    """What all the tests are graded by, as `defaultTest` gives it, is the judge's prompt."""
+def _prompt_id(results: list[Result]) -> str | None:
+    """A digest of the assertions and `rubricPrompt` that all tests share, as in `defaultTest`."""
     shared: set[str] | None = None
     for test in (at(result.entry, "testCase") for result in results):
         checks = at(test, "assert") if isinstance(at(test, "assert"), list) else []
-        own = {digest(each) for each in [*checks, at(test, "options", "rubricPrompt")] if each}
-        shared = own if shared is None else shared & own
+        of_test = {digest(each) for each in [*checks, at(test, "options", "rubricPrompt")] if each}
+        shared = of_test if shared is None else shared & of_test
     return digest(sorted(shared)) if shared else None
 
 
 def read(grid: Grid, context: Context) -> Reading:
+    """Read the results, with each pass and fail turned into one of the rubric's labels."""
     source = grid.source
     rubric, entries = context.need_rubric(source.name), list(votes(grid))
     scorer = context.versions(rubric)[-1]
@@ -191,7 +198,7 @@ def read(grid: Grid, context: Context) -> Reading:
 
 
 def _dimension(source: Source, scorer: Scorer, context: Context) -> str:
-    """The one that was matched or has the score's name, or else the rubric's only one."""
+    """The dimension for pass and fail: the one in `columns`, one named `pass`, or the only one."""
     names = {plain(name): name for name in scorer.scales}
     matched = [plain(n) for n, theirs in context.options.columns.items() if plain(theirs) == SCORE]
     for name in [*matched, SCORE, *(names if len(names) == 1 else ())]:

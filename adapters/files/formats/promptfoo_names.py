@@ -27,8 +27,13 @@ class Result(NamedTuple):
     item: str
 
 
-def named(source: Source, entries: list[tuple[int | str, Entry]], options: Options) -> list[Result]:
-    """In the order of the tests. The file has them in the order in which they finished."""
+def named_results(
+    source: Source, entries: list[tuple[int | str, Entry]], options: Options
+) -> list[Result]:
+    """Give each result its system, input and item id.
+
+    They are sorted by test, since the file has them in the order in which they finished.
+    """
     entries = sorted(entries, key=lambda each: (_index(each[1], "testIdx"), _column(each[1])))
     systems = _systems({_column(entry) for _, entry in entries}, options.system)
     results, answers, positions = [], Counter[str](), Counter[_Column]()
@@ -43,7 +48,7 @@ def named(source: Source, entries: list[tuple[int | str, Entry]], options: Optio
                 f"{rows}{first} and {place} are of one test, provider and prompt. "
                 "Write each eval to a file of its own"
             )
-        input = f"{options.id_prefix or 'test'}-{_test(entry) or index + 1}"
+        input = f"{options.id_prefix or 'test'}-{_test_digest(entry) or index + 1}"
         answers[item := output_id(systems[column], input)] += 1
         item += f"-repeat-{answers[item]}" if answers[item] > 1 else ""
         results.append(Result(place, entry, systems[column], input, item))
@@ -51,7 +56,7 @@ def named(source: Source, entries: list[tuple[int | str, Entry]], options: Optio
 
 
 def eval_name(source: Source, results: list[Result]) -> str:
-    """JSON Lines does not name the eval, but each eval gives its results new ids."""
+    """The eval's id. JSON Lines has none, so there it is made from the first result's id."""
     if not source.is_json_lines and (name := cell_text(at(source.document, "evalId")).strip()):
         return name
     entries = [result.entry for result in results]
@@ -65,16 +70,16 @@ def _index(entry: Entry, key: str, otherwise: int = 0) -> int:
 
 def _column(entry: Entry) -> _Column:
     index = _index(entry, "promptIdx")
-    # An address that serves as a provider's id may have a key in its query.
+    # A provider's id that is a URL may have an API key in its query string.
     provider = (
         at(entry, "provider", "label") or cell_text(at(entry, "provider", "id")).split("?")[0]
     )
     prompt = at(entry, "prompt", "label") or f"prompt-{index + 1}"
-    return index, "/".join(_short(cell_text(name)) for name in (provider, prompt) if name)
+    return index, "/".join(_short_name(cell_text(name)) for name in (provider, prompt) if name)
 
 
-def _short(label: str) -> str:
-    """A prompt with no label goes by its whole template, which is too much to type."""
+def _short_name(label: str) -> str:
+    """Shorten a label that is hard to type, such as the whole template of an unlabelled prompt."""
     if _PLAIN_NAME.fullmatch(label):
         return label
     words = "-".join(re.findall(r"\w+", label[:200].lower()))[:30].strip("-")
@@ -82,7 +87,7 @@ def _short(label: str) -> str:
 
 
 def _systems(columns: set[_Column], given: str | None) -> dict[_Column, str]:
-    """A name that the user gives replaces that of a lone system, and goes before several."""
+    """Each column's system. A `given` name replaces a single system's, or goes before several."""
     if given and len(columns) == 1:
         return dict.fromkeys(columns, given)
     systems, seen = {}, Counter[str]()
@@ -94,8 +99,11 @@ def _systems(columns: set[_Column], given: str | None) -> dict[_Column, str]:
     return systems
 
 
-def _test(entry: Entry) -> str | None:
-    """A digest, since a test's variables may have to be erased, and an id cannot be."""
+def _test_digest(entry: Entry) -> str | None:
+    """What identifies a test: its variables, or else its description, or else its assertions.
+
+    It is a digest, because the variables may have to be erased and an id cannot be.
+    """
     variables = at(entry, "testCase", "vars") or entry.get("vars")
     if isinstance(variables, dict):
         variables = {n: v for n, v in variables.items() if not _RUNTIME_VARIABLES.fullmatch(n)}

@@ -11,30 +11,30 @@ from verdict_ledger.domain.text import folded, listed
 
 
 def name_raters(source: Source, votes: list[Vote], context: Context, rubric: str) -> list[str]:
-    """The caller's name goes to one rater: the unnamed person, or else the judge. Returns notes."""
+    """Give the `rater` option's name to the unnamed person, or else to the judge. Returns notes."""
     option = "rater_from_file" if context.options.rater_from_file else "rater"
     given = source.path.stem if context.options.rater_from_file else context.options.rater
     if context.options.rater_from_file:
         _unname_the_person(source, votes)
-    people = [v for v in votes if NOBODY in (v.names, v.withdrawal and v.withdrawal.by)]
+    unnamed_people = [v for v in votes if NOBODY in (v.names, v.withdrawal and v.withdrawal.by)]
     kinds = {folded(name): kind for name, kind in context.known_raters(rubric).items()}
-    free = [
+    renamable = [
         vote
         for vote in votes
-        if given and not people and vote.stand_in
+        if given and not unnamed_people and vote.has_default_name
         if kinds.get(folded(given), vote.kind) == vote.kind
     ]
-    if len({vote.model for vote in free if vote.predicted}) != 1:
-        free = [vote for vote in free if not vote.predicted]
+    if len({vote.model for vote in renamable if vote.predicted}) != 1:
+        renamable = [vote for vote in renamable if not vote.predicted]
         _name_models([vote for vote in votes if vote.predicted], context, rubric)
     if not given:
         return []
-    chosen = [vote for vote in free if vote.names == (JUDGE,)] or free
-    if chosen or people:
+    chosen = [vote for vote in renamable if vote.names == (JUDGE,)] or renamable
+    if chosen or unnamed_people:
         source.used_options.add(option)
     for vote in chosen:
         vote.names = (given,)
-    for vote in people:
+    for vote in unnamed_people:
         if vote.names == NOBODY:
             vote.names = (given,)
         if vote.withdrawal and vote.withdrawal.by == NOBODY:
@@ -53,7 +53,10 @@ def name_raters(source: Source, votes: list[Vote], context: Context, rubric: str
 
 
 def _unname_the_person(source: Source, votes: list[Vote]) -> None:
-    """People who each run their own copy of a tool all have the same id in it."""
+    """Drop the one person's id, so that the file's name replaces it.
+
+    People who each run their own copy of a tool all have the same id in it.
+    """
     people = [vote for vote in votes if vote.kind == "human" and vote.names]
     if len(names := sorted({vote.names[0] for vote in people} - {*NOBODY})) > 1:
         raise source.fault(
@@ -66,19 +69,19 @@ def _unname_the_person(source: Source, votes: list[Vote]) -> None:
 
 
 def _name_models(predictions: list[Vote], context: Context, rubric: str) -> None:
-    """A lone model is `judge`. Beside another, here or in the ledger, it goes by its version."""
+    """Name a single model `judge`. If the file or the ledger has another, use its version."""
     if not (models := {vote.model for vote in predictions}):
         return
     judge, known = folded(context.alias_of(JUDGE)), {*map(folded, context.known_raters(rubric))}
-    held: set[str | None] = set()
+    recorded_models: set[str | None] = set()
     if judge in known and context.options.trial is None:
-        held = {
+        recorded_models = {
             record.event.model
             for item in context.stored_items(rubric, {vote.item for vote in predictions})
             for record in item.records
             if isinstance(record.event, JudgeRuled) and folded(record.event.rater) == judge
         }
-    judges = held or context.judge_models or models
+    judges = recorded_models or context.judge_models or models
     if len(judges) > 1:
         judges = set()
     for vote in predictions:

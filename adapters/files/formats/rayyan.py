@@ -37,8 +37,8 @@ _INCLUSION = re.compile(
     r'RAYYAN-INCLUSION:\s*\{((?:\s*"(?:[^"\\]|\\.)*"\s*=>\s*"\w*"(?:\s*,)?)*)\s*\}'
 )
 _DECISION = re.compile(r'"((?:[^"\\]|\\.)*)"\s*=>\s*"(\w*)"')
-_VOTE = "included"
-_LIST = "RAYYAN-INCLUSION"
+_VOTE_KEY = "included"
+_DECISIONS_MARK = "RAYYAN-INCLUSION"
 _DOUBLED = re.compile(r'RAYYAN-INCLUSION:\s*\{\s*("{2,})[^"]')
 _NO_VOTE = "reasons and notes with no vote to go with, which were left out"
 # A row of the log: a vote, or else the key and value of a remark.
@@ -47,13 +47,13 @@ _LogRow = tuple[Decision, str | None, str]
 
 def log_votes(grid: Grid) -> Entries:
     rows = list(grid.records(*LOG_COLUMNS))
-    # In a file that runs backwards, so do the rows that share a second.
+    # If the file is newest first, then so are the rows that share a second.
     times = [row["createdat"] for _, row in rows]
     if len(set(times)) > 1 and times == sorted(times, reverse=True):
         rows.reverse()
     # A vote's key is `included`. Other spellings of it are votes only if no row has that one.
-    bare = {row["key"] for _, row in rows if folded(row["key"]) == _VOTE}
-    voting = {_VOTE} if _VOTE in bare else bare
+    spellings = {row["key"] for _, row in rows if folded(row["key"]) == _VOTE_KEY}
+    vote_keys = {_VOTE_KEY} if _VOTE_KEY in spellings else spellings
     entries: list[Vote | Unread] = []
     histories: dict[tuple[str, str], list[_LogRow]] = defaultdict(list)
     for number, row in rows:
@@ -62,11 +62,11 @@ def log_votes(grid: Grid) -> Entries:
         history = histories[vote.item, names[0]]
         if is_remark(row["key"]):
             history.append((vote, row["key"], row["value"]))
-        elif row["key"] in voting:
-            entries.append(_cast(vote, row["value"]))
+        elif row["key"] in vote_keys:
+            entries.append(_log_vote(vote, row["value"]))
             history.append((vote, None, ""))
-        elif plain(row["key"]) == _VOTE and isinstance(_cast(vote, row["value"]), Vote):
-            entries.append(_like_a_vote(vote, row["key"]))
+        elif plain(row["key"]) == _VOTE_KEY and isinstance(_log_vote(vote, row["value"]), Vote):
+            entries.append(_label_or_vote(vote, row["key"]))
         else:
             entries.append(Unread(number, "labels", passed_over=True))
     dates = grid.options.dates or date_order(times)
@@ -76,41 +76,42 @@ def log_votes(grid: Grid) -> Entries:
 
 
 def _add_remarks(history: list[_LogRow], dates: DateOrder | None, zone: str | None) -> list[Unread]:
-    """Each vote gets the remarks that stood at the time, and the last gets those that stand."""
+    """Give each vote the remarks that existed at its time, and the last vote the final ones."""
     if not any(key for _, key, _ in history):
         return []
-    # A vote with such a time is refused later, by its row.
+    # A vote with an invalid time is refused later, with its row number.
     with suppress(InvalidInput):
         history = sorted(history, key=lambda row: read_time(row[0].when or "", "time", dates, zone))
     remarks, last = Remarks(), None
     for vote, key, value in history:
         if key:
-            remarks.take(key, value)
+            remarks.apply_row(key, value)
         else:
-            remarks.put_on(last := vote)
+            remarks.add_to(last := vote)
     if last and not last.withdrawn:
-        remarks.put_on(last)
+        remarks.add_to(last)
         return []
     return [Unread(history[-1][0].place, _NO_VOTE, passed_over=True)] * len(remarks)
 
 
-def _like_a_vote(vote: Vote, key: str) -> Unread:
+def _label_or_vote(vote: Vote, key: str) -> Unread:
+    """A key such as Included is a label if it is in quotation marks, and is otherwise ambiguous."""
     if key.startswith(('"', "“")):
         return Unread(vote.place, "labels", passed_over=True)
     doubt = (
         f"The key {quoted(key)} could be a vote, or a label that has lost its quotation marks. "
-        f"For a vote, write it as {_VOTE}."
+        f"For a vote, write it as {_VOTE_KEY}."
     )
     advice = remedy("If it is a label, ", Option("skip_invalid"), " leaves it out.")
     return Unread(vote.place, doubt + advice)
 
 
-def _cast(vote: Vote, value: str) -> Vote | Unread:
+def _log_vote(vote: Vote, value: str) -> Vote | Unread:
     vote.withdrawn = folded(value) == "deleted"
-    return vote if vote.withdrawn else _decided(vote, value)
+    return vote if vote.withdrawn else _with_decision(vote, value)
 
 
-def _decided(vote: Vote, value: str) -> Vote | Unread:
+def _with_decision(vote: Vote, value: str) -> Vote | Unread:
     if spelling(value) not in _MEANINGS:
         return Unread(vote.place, f"A decision cannot be {quoted(value)}. Rayyan has -1, 0 and 1.")
     vote.scores = {"decision": _MEANINGS[spelling(value)]}
@@ -126,27 +127,29 @@ def votes_in(notes: str, place: int | str) -> Entries:
     """The votes in one article's notes. They have no item until the article is a paper."""
     if "RAYYAN-" not in notes and "USER-NOTES:" not in notes:
         return
-    notes = _as_rayyan_wrote(notes)
+    notes = _undo_reformatting(notes)
     # An article that was exported, and then screened in another review, has a list from each.
-    if earlier := max(notes.count(_LIST) - 1, 0):
-        notes = notes[notes.rindex(_LIST) :]
+    if earlier := max(notes.count(_DECISIONS_MARK) - 1, 0):
+        notes = notes[notes.rindex(_DECISIONS_MARK) :]
     yield from [Unread(place, "earlier lists of decisions", passed_over=True)] * earlier
     found = _INCLUSION.search(notes)
-    if _LIST in notes and not found:
+    if _DECISIONS_MARK in notes and not found:
         yield Unread(place, "The RAYYAN-INCLUSION in its notes is cut short or malformed.")
     decisions = _DECISION.findall(found[1]) if found else []
-    excluding = {name for name, cast in decisions if _MEANINGS.get(spelling(cast)) == "exclude"}
+    excluding = {
+        name for name, decision in decisions if _MEANINGS.get(spelling(decision)) == "exclude"
+    }
     reasons, by_name = reasons_in(notes), notes_in(notes)
     for name, value in decisions:
         vote = Decision(place, "", (name,))
         remarks = Remarks(reasons if name in excluding else {}, by_name.pop(name, {}))
-        remarks.put_on(vote, shared=len(excluding) > 1)
-        yield _decided(vote, value)
-    left = sum(map(len, by_name.values())) + (0 if excluding else len(reasons))
-    yield from [Unread(place, _NO_VOTE, passed_over=True)] * left
+        remarks.add_to(vote, shared=len(excluding) > 1)
+        yield _with_decision(vote, value)
+    left_out = sum(map(len, by_name.values())) + (0 if excluding else len(reasons))
+    yield from [Unread(place, _NO_VOTE, passed_over=True)] * left_out
 
 
-def _as_rayyan_wrote(notes: str) -> str:
+def _undo_reformatting(notes: str) -> str:
     """Zotero turns notes into HTML, a word processor curls quotation marks, and R doubles them."""
     if "=&gt;" in notes:
         notes = html.unescape(re.sub("</?p>", "|", notes))
@@ -161,7 +164,7 @@ def read_log(grid: Grid, context: Context) -> Reading:
 
 
 def read_decisions(source: Source, entries: Iterable[Vote | Unread], context: Context) -> Reading:
-    """For votes whose `decision` is one of `LABELS`."""
+    """Turn screening votes, whose `decision` is one of `LABELS`, into commands."""
     rubric = context.screening_rubric()
     scorer = context.versions(rubric)[-1]
     scales = {name: scale for name, scale in scorer.scales.items() if name not in scorer.conditions}

@@ -16,13 +16,15 @@ _NOTES_OF = re.compile(rf"[\s,{{]*+{_TEXT}\s*=>\s*\[((?:[\s,]*+{_TEXT})*+)\s*\]"
 
 @dataclass(slots=True)
 class Decision(Vote):
+    """A screening vote."""
+
     # The rater's own exclusion reasons.
     reasons: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
 class Remarks:
-    """What one person has said of one article, and not deleted."""
+    """The exclusion reasons and notes that one person has put on one article, and not deleted."""
 
     reasons: dict[str, None] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
@@ -30,7 +32,8 @@ class Remarks:
     def __len__(self) -> int:
         return len(self.reasons) + len(self.notes)
 
-    def take(self, key: str, value: str) -> None:
+    def apply_row(self, key: str, value: str) -> None:
+        """Add, edit or delete a remark, as one row of the log says."""
         deleted = folded(value) == "deleted"
         if reason := _REASON.fullmatch(key):
             self.reasons.pop(name := reason[1].strip(), None)
@@ -41,8 +44,11 @@ class Remarks:
             # A key with no number of its own cannot be an edit of an earlier note.
             self.notes[value if key.isalpha() else key] = value
 
-    def put_on(self, vote: Decision, *, shared: bool = False) -> None:
-        """`shared` reasons are those of everyone who excluded it, so none is known to be theirs."""
+    def add_to(self, vote: Decision, *, shared: bool = False) -> None:
+        """Make these the vote's note.
+
+        `shared` reasons may be from anyone who excluded the article.
+        """
         whose = "Exclusion reasons, from all who excluded it" if shared else "Exclusion reasons"
         reasons = [f"{whose}: {'; '.join(self.reasons)}"] * bool(self.reasons)
         vote.note = "\n".join([*reasons, *self.notes.values()]) or None
@@ -59,10 +65,10 @@ def reasons_in(notes: str) -> dict[str, None]:
 
 
 def notes_in(notes: str) -> dict[str, dict[str, str]]:
-    """By name, from `USER-NOTES: {"Ann"=>["One", "Two"]}`."""
+    """Each person's notes, from `USER-NOTES: {"Ann"=>["One", "Two"]}`."""
     text, at, by_name = notes.partition("USER-NOTES:")[2], 0, {}
     while found := _NOTES_OF.match(text, at):
         texts = re.findall(_TEXT, found[2], re.DOTALL)
-        plainly = (re.sub(r'\\(["\\n])', lambda m: m[1].replace("n", "\n"), t) for t in texts)
-        by_name[found[1]], at = {note: note for note in plainly}, found.end()
+        unescaped = (re.sub(r'\\(["\\n])', lambda m: m[1].replace("n", "\n"), t) for t in texts)
+        by_name[found[1]], at = {note: note for note in unescaped}, found.end()
     return by_name

@@ -38,6 +38,8 @@ from verdict_ledger.domain.remedies import Job, Message, Option, remedy
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """How to recognise and read one format of file."""
+
     # A grid reads nothing until it is asked, so formats that are not tables use only its source.
     recognises: Callable[[Grid], bool]
     read: Callable[[Grid, Context], Reading]
@@ -45,16 +47,16 @@ class Format:
     votes: Callable[[Grid], Entries] | None = None
     # Whether its items can be a system's outputs. Its reader must then put them under that name.
     has_outputs: bool = False
-    # Those of `_READERS_OPTIONS` that its reader always uses. See also `Source.used_options`.
+    # The options in `_READER_OPTIONS` that its reader always uses. See also `Source.used_options`.
     options: tuple[str, ...] = ()
 
     def using(self, *options: str) -> "Format":
         return replace(self, options=options)
 
 
-_OF_RATINGS = ("rater", "aliases", "run")
-_OF_TABLES = (
-    *_OF_RATINGS,
+_RATING_OPTIONS = ("rater", "aliases", "run")
+_TABLE_OPTIONS = (
+    *_RATING_OPTIONS,
     "rater_from_file",
     "kind",
     "columns",
@@ -65,51 +67,49 @@ _OF_TABLES = (
     "zone",
 )
 # Each format makes its own use of these. The other options apply to every file alike.
-_READERS_OPTIONS = (*_OF_TABLES, "id_prefix", "sheet", "separator", "quotes", "encoding")
-
-
-def _is_document(source: Source) -> bool:
-    return source.is_json and not source.is_json_lines
+_READER_OPTIONS = (*_TABLE_OPTIONS, "id_prefix", "sheet", "separator", "quotes", "encoding")
 
 
 def _is_table(grid: Grid) -> bool:
-    return not _is_document(grid.source) or listed_objects(grid.source.document) is not None
+    return not grid.source.is_json_document or listed_objects(grid.source.document) is not None
 
 
-def _json(recognises: Callable[[Any], bool]) -> Callable[[Grid], bool]:
-    return lambda grid: _is_document(grid.source) and recognises(grid.source.document)
+def _json_where(recognises: Callable[[Any], bool]) -> Callable[[Grid], bool]:
+    return lambda grid: grid.source.is_json_document and recognises(grid.source.document)
 
 
-def _columns(headings: tuple[str, ...]) -> Callable[[Grid], bool]:
+def _table_with(headings: tuple[str, ...]) -> Callable[[Grid], bool]:
     return lambda grid: _is_table(grid) and grid.has(*headings) and not grid.has("item", *headings)
 
 
 def _is_label_studio(grid: Grid) -> bool:
-    return _json(label_studio.is_export)(grid) or _columns(label_studio.FLAT_COLUMNS)(grid)
+    return _json_where(label_studio.is_export)(grid) or _table_with(label_studio.FLAT_COLUMNS)(grid)
 
 
 def _is_langfuse(grid: Grid) -> bool:
-    return any(_columns((*langfuse.COLUMNS, sign))(grid) for sign in langfuse.SIGNS)
+    return any(_table_with((*langfuse.COLUMNS, sign))(grid) for sign in langfuse.TELLTALE_COLUMNS)
 
 
-def _document(
+def _json_format(
     recognises: Callable[[Any], bool],
     read: Callable[[Source, Context], Reading],
     has_outputs: bool = False,
 ) -> Format:
     return Format(
-        _json(recognises), lambda grid, context: read(grid.source, context), None, has_outputs
+        _json_where(recognises), lambda grid, context: read(grid.source, context), None, has_outputs
     )
 
 
-def _tool(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) -> Format:
+def _tool_format(recognises: Callable[[Grid], bool], votes: Callable[[Grid], Entries]) -> Format:
     def read(grid: Grid, context: Context) -> Reading:
         return read_votes(grid.source, votes(grid), context, context.need_rubric(grid.source.name))
 
     return Format(recognises, read, lambda grid: shortened(votes(grid)), has_outputs=True)
 
 
-def _tagged(name: str, citations: Callable[[Source], Iterable[NotedCitation | Unread]]) -> Format:
+def _search_format(
+    name: str, citations: Callable[[Source], Iterable[NotedCitation | Unread]]
+) -> Format:
     def read(grid: Grid, context: Context) -> Reading:
         return read_screened(
             grid.source, citations(grid.source), context, Reading(grid.source.name)
@@ -119,7 +119,7 @@ def _tagged(name: str, citations: Callable[[Source], Iterable[NotedCitation | Un
 
 
 def _bibtex_citations(source: Source) -> Iterable[NotedCitation | Unread]:
-    """Its libraries are slow to load, and every command and worker would wait for them."""
+    """Import the BibTeX reader late, since its libraries are slow to load."""
     from verdict_ledger.adapters.files.searches import bibtex
 
     return bibtex.citations(source)
@@ -135,33 +135,33 @@ TEXT_SEARCHES = {
 SEARCHES = (*TEXT_SEARCHES, "rayyan-articles", "citations")
 # A file is read by the first format that recognises it.
 FORMATS = {
-    **{name: _tagged(name, citations) for name, citations in TEXT_SEARCHES.items()},
-    "inspect": _tool(
+    **{name: _search_format(name, citations) for name, citations in TEXT_SEARCHES.items()},
+    "inspect": _tool_format(
         lambda g: inspect_logs.is_log(g.source), lambda g: inspect_logs.votes(g.source, g.options)
     ).using("id_prefix"),
     "promptfoo": Format(
         promptfoo.is_output, promptfoo.read, promptfoo.votes, has_outputs=True
     ).using("id_prefix"),
-    "history": _document(is_history, read_history).using(*_OF_RATINGS, "dates", "zone"),
-    "catalogue": _document(is_catalogue, read_catalogue),
-    "coverage": _document(
+    "history": _json_format(is_history, read_history).using(*_RATING_OPTIONS, "dates", "zone"),
+    "catalogue": _json_format(is_catalogue, read_catalogue),
+    "coverage": _json_format(
         partial(has_entries_with, EVALUATION), read_answers, has_outputs=True
-    ).using(*_OF_RATINGS, "kind"),
-    "answers": _document(partial(has_entries_with, "query"), read_answers, has_outputs=True).using(
-        *_OF_RATINGS, "kind"
-    ),
-    "label-studio": _tool(_is_label_studio, label_studio.votes).using("id_prefix"),
-    "langfuse": _tool(_is_langfuse, langfuse.votes).using("kind"),
-    "rayyan": Format(_columns(rayyan.LOG_COLUMNS), rayyan.read_log, rayyan.log_votes),
+    ).using(*_RATING_OPTIONS, "kind"),
+    "answers": _json_format(
+        partial(has_entries_with, "query"), read_answers, has_outputs=True
+    ).using(*_RATING_OPTIONS, "kind"),
+    "label-studio": _tool_format(_is_label_studio, label_studio.votes).using("id_prefix"),
+    "langfuse": _tool_format(_is_langfuse, langfuse.votes).using("kind"),
+    "rayyan": Format(_table_with(rayyan.LOG_COLUMNS), rayyan.read_log, rayyan.log_votes),
     "rayyan-articles": Format(
-        _columns(rayyan.ARTICLE_COLUMNS), read_rayyans_articles, rayyan.article_votes
+        _table_with(rayyan.ARTICLE_COLUMNS), read_rayyans_articles, rayyan.article_votes
     ).using("columns", "missing"),
     "citations": Format(lambda grid: _is_table(grid) and is_citations(grid), read_citations).using(
         "columns", "missing"
     ),
-    "table": Format(_is_table, read_table, has_outputs=True).using(*_OF_TABLES),
+    "table": Format(_is_table, read_table, has_outputs=True).using(*_TABLE_OPTIONS),
 }
-_OTHER_NAMES = dict.fromkeys(("csv", "tsv", "xlsx", "jsonl"), "table") | {
+_FORMAT_ALIASES = dict.fromkeys(("csv", "tsv", "xlsx", "jsonl"), "table") | {
     "version-history": "history",
     "final-answers": "answers",
     "coverage-feedback": "coverage",
@@ -170,11 +170,11 @@ _OTHER_NAMES = dict.fromkeys(("csv", "tsv", "xlsx", "jsonl"), "table") | {
 
 def format_of(grid: Grid) -> str:
     source, options = grid.source, grid.options
-    if stated := options.format and _OTHER_NAMES.get(options.format, options.format):
+    if stated := options.format and _FORMAT_ALIASES.get(options.format, options.format):
         if stated not in FORMATS:
             allowed = ", ".join(FORMATS)
             raise bad_option("format", f"cannot be {quoted(stated)}. Allowed: {allowed}.")
-        # This settles what a table is, so searches in other formats can come with it.
+        # `citations` only says how to read tables, so searches in other formats may come with it.
         return (stated == "citations" and tagged_format(source)) or stated
     if source.path.suffix.lower() == ".toml":
         adopt = Job("rubric adopt", "FILE", Option("reason", "TEXT"))
@@ -203,12 +203,12 @@ def read_file(grid: Grid, name: str, context: Context) -> Reading:
             f"a file of the format {name} holds no system's outputs."
             + remedy("Import it without ", Option("system"), ".")
         )
-    flat = name == "table" and _columns(label_studio.FLAT_COLUMNS)(grid)
+    flat = name == "table" and _table_with(label_studio.FLAT_COLUMNS)(grid)
     reading = FORMATS[name].read(grid, context)
     if flat:
         reading.notes.append(
-            f"It was read as a plain table, but {label_studio.FLAT} Import that into a new "
-            "ledger, or each rating counts twice."
+            f"It was read as a plain table, but {label_studio.FLAT_EXPORT_ADVICE} Import that "
+            "into a new ledger, or each rating counts twice."
         )
     reading.notes += grid.notes.values()
     if is_text and not context.options.encoding and source.encoding == "Windows-1252":
@@ -222,13 +222,13 @@ def read_file(grid: Grid, name: str, context: Context) -> Reading:
 
 
 def _unused_options(source: Source, format: Format, context: Context) -> list[str]:
-    """A note and not a refusal, since the option may be meant for another file of the import."""
+    """Note each option that this file did not use. It may be meant for another file."""
     options, used = context.options, {*format.options, *source.used_options}
     used |= set() if source.is_archive else {"encoding"}
     # A trial sets the kind itself.
     used |= set() if options.trial is None else {"kind"}
     return [
         Message("This file had no use for ", Option(name), ".")
-        for name in _READERS_OPTIONS
+        for name in _READER_OPTIONS
         if getattr(options, name) and name not in used
     ]

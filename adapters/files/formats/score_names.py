@@ -1,4 +1,4 @@
-"""Which dimension each of a tool's scores is."""
+"""Matching the names of a tool's scores to a rubric's dimensions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,40 +12,54 @@ from verdict_ledger.domain.text import listed
 
 
 class ScoreNames:
-    """A score goes by its whole name, or by its key alone where no other score has that."""
+    """Matches a score by its whole name, `scorer.key`, or by its key if no other score has it."""
 
     def __init__(
         self, votes: Iterable[Vote], dimensions: Sequence[str], columns: Mapping[str, str]
     ) -> None:
-        renamed = {plain(name): plain(theirs) for name, theirs in columns.items()}
+        renamed = {plain(name): plain(tool_name) for name, tool_name in columns.items()}
         self._spellings = {renamed.get(plain(name), plain(name)): name for name in dimensions}
-        self.theirs = _keys(votes)
-        self.matched = {name: ours for name in self.theirs if (ours := self._dimension(name))}
+        self.keys_by_name = _keys(votes)
+        self.matched = {
+            name: dimension for name in self.keys_by_name if (dimension := self._dimension(name))
+        }
         taken = set(self.matched.values())
-        rivals: dict[str, list[str]] = defaultdict(list)
-        for name, key in self.theirs.items():
-            if name not in self.matched and (ours := self._dimension(key)) and ours not in taken:
-                rivals[ours].append(name)
-        self.matched |= {names[0]: ours for ours, names in rivals.items() if len(names) == 1}
-        self._doubts = {
-            name: (ours, names) for ours, names in rivals.items() if names[1:] for name in names
+        candidates: dict[str, list[str]] = defaultdict(list)
+        for name, key in self.keys_by_name.items():
+            if (
+                name not in self.matched
+                and (dimension := self._dimension(key))
+                and dimension not in taken
+            ):
+                candidates[dimension].append(name)
+        self.matched |= {
+            names[0]: dimension for dimension, names in candidates.items() if len(names) == 1
+        }
+        self._ambiguous = {
+            name: (dimension, names)
+            for dimension, names in candidates.items()
+            if names[1:]
+            for name in names
         }
 
     def _dimension(self, name: str) -> str | None:
         return self._spellings.get(plain(name))
 
-    def of(self, name: str) -> str | None:
-        if name in self._doubts:
-            ours, names = self._doubts[name]
+    def dimension_of(self, name: str) -> str | None:
+        """The score's dimension, or None if it has none. An ambiguous name is refused."""
+        if name in self._ambiguous:
+            dimension, names = self._ambiguous[name]
             raise InvalidInput(
-                f"{ours} could be {listed([quoted(name) for name in names[:5]], 'or')}."
-                + remedy("Say which, as in ", Option("columns", f"{ours}={names[0][:100]}"), ".")
+                f"{dimension} could be {listed([quoted(name) for name in names[:5]], 'or')}."
+                + remedy(
+                    "Say which, as in ", Option("columns", f"{dimension}={names[0][:100]}"), "."
+                )
             )
         return self.matched.get(name)
 
     @property
     def ignored(self) -> list[str]:
-        return [n for n in self.theirs if n not in self.matched and n not in self._doubts]
+        return [n for n in self.keys_by_name if n not in self.matched and n not in self._ambiguous]
 
 
 def _keys(votes: Iterable[Vote]) -> dict[str, str]:
@@ -57,7 +71,7 @@ def _keys(votes: Iterable[Vote]) -> dict[str, str]:
 
 
 def shortened(entries: Entries) -> Iterator[Vote | Unread]:
-    """For a draft: each score under its key alone, unless that would join two."""
+    """For drafting a rubric: name each score by its key alone, unless two scores share that key."""
     every = list(entries)
     keys = _keys(entry for entry in every if isinstance(entry, Vote))
     owners: dict[str, list[str]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Other tools' exports are read as votes, which know nothing of a rubric or a ledger."""
+"""Votes: the entries of another tool's export, before they are matched to a rubric or a ledger."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -16,9 +16,9 @@ NOBODY = ("",)
 
 @dataclass(frozen=True, slots=True)
 class Withdrawal:
-    """Someone took some scores back."""
+    """Someone withdrew some scores in the tool."""
 
-    # Under the tool's own names. If the rubric has none of them, nothing happens.
+    # The scores' names in the tool. If the rubric has none of them, nothing is retracted.
     scores: tuple[str, ...]
     how: str
     by: tuple[str, ...]
@@ -41,14 +41,14 @@ class Vote:
     model: str | None = None
     run: str | None = None
     content: Content | None = None
-    # The tool's id for it, by which a repeat is known.
+    # The tool's own id for the vote, which shows when a file lists one vote twice.
     id: object = None
     withdrawn: bool = False
     failure: str | None = None
     prompt_id: str | None = None
     failure_kind: Failure = "unusable"
-    # The file names no rater, so the name is a default that the caller may replace.
-    stand_in: bool = False
+    # The file names no rater, so `names` is a default that the `rater` option may replace.
+    has_default_name: bool = False
     # It is a model's prediction in Label Studio, where each model counts as a separate rater.
     predicted: bool = False
     # Set if one scorer gave several scores. Each is then named `scorer.key`.
@@ -68,7 +68,10 @@ class Vote:
 
 @dataclass(frozen=True, slots=True)
 class Unread:
-    """An entry that gives no vote: by design if `passed_over`, and otherwise by a fault."""
+    """An entry that gives no vote.
+
+    If `passed_over` it is only counted, and otherwise it is invalid.
+    """
 
     place: int | str
     why: str
@@ -79,6 +82,7 @@ Entries = Iterator[Vote | Unread]
 
 
 def guarded(place: int | str, read: Callable[..., Entries], *arguments: Any) -> list[Vote | Unread]:
+    """Read one entry. If it is invalid, give an `Unread` in its place, so that reading goes on."""
     try:
         return list(read(place, *arguments))
     except InvalidInput as error:

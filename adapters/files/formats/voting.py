@@ -1,4 +1,4 @@
-"""Another tool's votes become commands here, under any rubric."""
+"""Turning another tool's votes into commands under a rubric."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from verdict_ledger.adapters.files.dates import date_order, read_time
-from verdict_ledger.adapters.files.formats.held import (
+from verdict_ledger.adapters.files.formats.already_recorded import (
     ReadEntry,
     compare_with_ledger,
     keep_plain_contents,
@@ -47,7 +47,7 @@ def read_votes(
     reading.answered_by = {
         vote.content.source for vote in votes if vote.input and vote.content and vote.content.source
     }
-    reader, distinct, seen = _Reader(reading, votes, context, rubric), [], set()
+    reader, distinct, seen = _VoteReader(reading, votes, context, rubric), [], set()
     for entry in entries:
         read = reader.read(entry)
         if isinstance(entry, Vote) and entry.id is not None and read.command:
@@ -58,12 +58,12 @@ def read_votes(
             seen.add(key)
         distinct.append(read)
     reading.notes += compare_with_ledger(distinct, context, rubric)
-    reading.commands = arrange(_gather(distinct, reading), context)
+    reading.commands = arrange(_commands_to_record(distinct, reading), context)
     return reading
 
 
 def _put_under_systems(votes: list[Vote], context: Context, rubric: str) -> None:
-    """This comes first, since the later steps look the items up in the ledger."""
+    """Put the system's name in front of each id. Do this before looking items up in the ledger."""
     given = context.options.system
     prefix = prefix_for(given, (vote.item.strip() for vote in votes))
     for vote in votes:
@@ -78,37 +78,43 @@ def _put_under_systems(votes: list[Vote], context: Context, rubric: str) -> None
                 context.tagging.add_output((rubric, vote.item), system, input)
 
 
-def _gather(entries: list[ReadEntry], reading: Reading) -> Iterator[Command]:
-    passed: Counter[str] = Counter()
+def _commands_to_record(entries: list[ReadEntry], reading: Reading) -> Iterator[Command]:
+    """Yield the commands, and count every other entry in `reading`."""
+    passed_over: Counter[str] = Counter()
     for read in entries:
-        if read.held:
+        if read.already_recorded:
             reading.repeats += 1
         elif read.error:
             reading.refuse("ratings", read.entry.place, read.error)
         elif isinstance(read.entry, Unread):
-            passed[read.entry.why] += 1
+            passed_over[read.entry.why] += 1
         elif read.command:
             yield read.command
-            passed["scores that the judge failed to give"] += type(read.command) is RecordFailure
+            passed_over["scores that the judge failed to give"] += (
+                type(read.command) is RecordFailure
+            )
         elif not read.entry.withdrawal:
             reading.blank += 1
-    reading.notes += [f"Not ratings: {why} ({count:,})." for why, count in passed.items() if count]
+    reading.notes += [
+        f"Not ratings: {why} ({count:,})." for why, count in passed_over.items() if count
+    ]
 
 
-class _Reader:
+class _VoteReader:
     def __init__(self, reading: Reading, votes: list[Vote], context: Context, rubric: str) -> None:
         self.file, self.context, self.rubric = reading.file, context, rubric
         self.dates = context.options.dates or date_order(v.when for v in votes if v.when)
-        own = context.dimensions(rubric)
-        self.names = names = ScoreNames(votes, own, context.options.columns)
-        reading.ignored_columns = theirs = names.ignored
-        self._ignored = set(theirs)
-        reading.columns = {ours: name for name, ours in names.matched.items()}
-        if theirs and len(theirs) == len(names.theirs):
-            example = Option("columns", f"{own[0]}={theirs[0][:100]}")
+        dimensions = context.dimensions(rubric)
+        self.names = names = ScoreNames(votes, dimensions, context.options.columns)
+        reading.ignored_columns = ignored = names.ignored
+        self._ignored = set(ignored)
+        reading.columns = {dimension: name for name, dimension in names.matched.items()}
+        if ignored and len(ignored) == len(names.keys_by_name):
+            example = Option("columns", f"{dimensions[0]}={ignored[0][:100]}")
             raise InvalidInput(
-                f"{self.file}: it scores {', '.join(map(quoted, theirs[:20]))}, and rubric "
-                f"{rubric} has {', '.join(own)}." + remedy("Match them, as in ", example, ".")
+                f"{self.file}: it scores {', '.join(map(quoted, ignored[:20]))}, and rubric "
+                f"{rubric} has {', '.join(dimensions)}."
+                + remedy("Match them, as in ", example, ".")
             )
 
     def read(self, entry: Vote | Unread) -> ReadEntry:
@@ -126,7 +132,7 @@ class _Reader:
 
     def _command(self, vote: Vote) -> Command | None:
         context, rubric = self.context, self.rubric
-        about: dict[str, Any] = {
+        fields: dict[str, Any] = {
             "rubric": rubric,
             "item": clean_id(vote.item, "item"),
             "origin": Origin(self.file, vote.place),
@@ -134,27 +140,31 @@ class _Reader:
         if vote.content:
             check_content(vote.content)
         if not vote.names:
-            return Submit(**about, content=vote.content) if vote.content else None
+            return Submit(**fields, content=vote.content) if vote.content else None
         if vote.withdrawal and self._ignored.issuperset(vote.withdrawal.scores):
             return None
-        named = {ours: v for name, v in vote.scores.items() if (ours := self.names.of(name))}
+        named = {
+            dimension: v
+            for name, v in vote.scores.items()
+            if (dimension := self.names.dimension_of(name))
+        }
         raw = context.given(rubric, named)
-        # A failure that names no score is of them all.
+        # A failure that names no score applies to all of them.
         if not (raw or vote.withdrawn or (vote.failure and not vote.scores)):
             return None
-        about["rater"] = context.handle(rubric, self._name(vote.names))
-        about["occurred_at"] = self._time(vote.when) if vote.when else None
-        about["revision"] = vote.content
+        fields["rater"] = context.handle(rubric, self._name(vote.names))
+        fields["occurred_at"] = self._time(vote.when) if vote.when else None
+        fields["revision"] = vote.content
         if vote.withdrawn:
-            return Retract(**about, reason=self._reason(vote.withdrawal))
+            return Retract(**fields, reason=self._reason(vote.withdrawal))
         run = context.options.run or vote.run
         for name, text in (("note", vote.note), ("model", vote.model), ("run", run)):
-            about[name] = check_text(text, name) if text else None
-        about["prompt_id"] = vote.prompt_id if vote.kind == "judge" else None
+            fields[name] = check_text(text, name) if text else None
+        fields["prompt_id"] = vote.prompt_id if vote.kind == "judge" else None
         if vote.failure:
-            detail = (about.pop("note") or "").strip() or vote.failure
-            return RecordFailure(**about, failure=vote.failure_kind, detail=detail)
-        return Rate(**about, kind=vote.kind, scores=context.scores(rubric, raw))
+            detail = (fields.pop("note") or "").strip() or vote.failure
+            return RecordFailure(**fields, failure=vote.failure_kind, detail=detail)
+        return Rate(**fields, kind=vote.kind, scores=context.scores(rubric, raw))
 
     def _time(self, text: str) -> datetime:
         return read_time(text, "The time", self.dates, self.context.options.zone)

@@ -10,7 +10,7 @@ from verdict_ledger.projections.cards.card import Card, CardRating, card_of
 
 
 def paper_name(item: Item) -> str:
-    """Nothing tells which erased sources were one paper, so each such claim stands alone."""
+    """The claim's source. Erased sources cannot be told apart, so each gets a name of its own."""
     source = item.latest.content and item.latest.content.source
     return f"{ERASED} source of {item.id}" if source == ERASED else source or "unknown source"
 
@@ -32,8 +32,8 @@ def history_claim(item: Item, catalogue: dict[str, Any]) -> dict[str, Any]:
     claim["status"] = card.status if card.status in VERDICTS else PENDING
     times = {record.position: record.occurred_at for record in item.records}
     judgments = [_judgment(rating, times[rating.positions[-1]]) for rating in card.ratings]
-    sole = [(r.rater, r.kind, r.stated_verdict or r.verdict) for r in card.ratings]
-    if not card.reconciliation and sole == [("judge", "judge", card.status)]:
+    verdicts = [(r.rater, r.kind, r.stated_verdict or r.verdict) for r in card.ratings]
+    if not card.reconciliation and verdicts == [("judge", "judge", card.status)]:
         claim.pop("consensus_metadata", None)
         return claim | {
             k: v for k, v in judgments[0].items() if k not in ("judge_id", "kind", "verdict")

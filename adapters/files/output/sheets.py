@@ -11,7 +11,7 @@ from verdict_ledger.adapters.files.tables.grid import cell_text
 Rows = Iterable[dict[str, Any]]
 
 
-def _guarded(value: object) -> str:
+def _never_a_formula(value: object) -> str:
     text = value if isinstance(value, str) else cell_text(value)
     return f"'{text}" if isinstance(value, str) and FORMULA.match(text) else text
 
@@ -21,9 +21,9 @@ def write_csv(file: IO[bytes], columns: list[str], rows: Rows, separator: str = 
     text, count = io.TextIOWrapper(file, "utf-8-sig", newline=""), 0
     try:
         writer = csv.writer(text, delimiter=separator)
-        writer.writerow(map(_guarded, columns))
+        writer.writerow(map(_never_a_formula, columns))
         for row in rows:
-            writer.writerow([_guarded(row.get(name)) for name in columns])
+            writer.writerow([_never_a_formula(row.get(name)) for name in columns])
             count += 1
     finally:
         text.detach()

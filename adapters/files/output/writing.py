@@ -30,7 +30,7 @@ def writing(output: Output) -> Iterator[IO[bytes]]:
             with path.open("wb") as file:
                 yield file
         else:
-            # This has no name, so a job that is killed leaves no half-written texts behind.
+            # The temporary file has no name, so a job that is killed leaves no text behind.
             with TemporaryFile(dir=path.resolve().parent) as file:
                 yield file
                 _replace(path.resolve(), file)
@@ -42,14 +42,14 @@ def writing(output: Output) -> Iterator[IO[bytes]]:
         raise InvalidInput(f"Cannot write {name}: {error.strerror}.", "output") from None
 
 
-def _replace(path: Path, whole: IO[bytes]) -> None:
+def _replace(path: Path, complete: IO[bytes]) -> None:
     draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as file:
             if path.exists():
                 draft.chmod(path.stat().st_mode)
-            whole.seek(0)
-            shutil.copyfileobj(whole, file)
+            complete.seek(0)
+            shutil.copyfileobj(complete, file)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -69,7 +69,7 @@ def write_object(file: IO[bytes], members: Iterable[tuple[str, Any]]) -> int:
 
 
 def write_values(file: IO[bytes], values: Iterable[object], *, as_array: bool) -> int:
-    """A JSON value a line, as JSON Lines or within one array. Returns how many there were."""
+    """Write one JSON value a line, as JSON Lines or in one array. Returns how many there were."""
     count = 0
     file.write(b"[\n" * as_array)
     for count, value in enumerate(values, 1):
@@ -81,7 +81,7 @@ def write_values(file: IO[bytes], values: Iterable[object], *, as_array: bool) -
 def to_json(
     value: object, option: int = orjson.OPT_INDENT_2, wording: Callable[[str], str] = str
 ) -> bytes:
-    """`wording` puts the remedies of any messages into an interface's own words."""
+    """Encode as JSON. `wording` words each message's remedies for the terminal or for the web."""
 
     def plain(other: Any) -> object:
         return str(wording(other)) if isinstance(other, str) else _plain(other)

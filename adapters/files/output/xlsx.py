@@ -71,7 +71,10 @@ def write_xlsx(file: IO[bytes], columns: list[str], rows: Rows) -> int:
 
 
 def _value(row: dict[str, object], name: str) -> str:
-    """The rest of a cell's tag, and its content. Text is typed as text, and so is no formula."""
+    """The rest of a cell's tag, and its content.
+
+    Text is typed as text, so it is never a formula.
+    """
     if isinstance(value := row[name], bool):
         return f' t="b"><v>{int(value)}</v>'
     if isinstance(value, int | float):

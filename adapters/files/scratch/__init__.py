@@ -1,1 +1,1 @@
-"""What an import keeps on disk, in files that have no name, so that memory stays level."""
+"""An import's working data, kept in unnamed temporary files so that memory does not grow."""

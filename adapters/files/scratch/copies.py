@@ -1,4 +1,4 @@
-"""Files' bytes, copied once, so that a pipe or a file that changes reads the same each time."""
+"""Copies of imported files, so that a pipe or a changing file reads the same each time."""
 
 import io
 import weakref
@@ -12,7 +12,7 @@ _BLOCK = 2**18
 
 
 class Copies:
-    """They share one file, since an import may have more of them than a process may open."""
+    """All the copies share one temporary file, since a process may open only so many files."""
 
     def __init__(self) -> None:
         self.file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115 - it lasts as long as any copy.
@@ -32,6 +32,8 @@ class Copies:
 
 
 class Copy:
+    """One file's bytes within `Copies`."""
+
     def __init__(self, copies: Copies, start: int, size: int) -> None:
         self._copies, self._start, self.size = copies, start, size
 
@@ -40,7 +42,7 @@ class Copy:
         return self._copies.file.read(max(min(size, self.size - at), 0))
 
     def open(self) -> io.BufferedReader:
-        """Each reader keeps its own place."""
+        """A new reader, with a position of its own."""
         return io.BufferedReader(_Reader(self), 2**16)
 
 

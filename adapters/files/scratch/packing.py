@@ -1,7 +1,7 @@
-"""A command as bytes, for as long as one import lasts.
+"""Packing a command as bytes, for as long as one import lasts.
 
-A tuple is several times as quick to pack as an object, so the usual commands become tuples.
-Their content is kept apart, because all the rows of an item repeat it.
+A tuple is several times as quick to pack as an object, so the usual commands become tuples. An
+item's content is stored separately, because all the item's rows repeat it.
 """
 
 import dataclasses
@@ -15,10 +15,10 @@ from typing import Any
 from verdict_ledger.domain.items.commands import Command, Origin, Rate, Submit, Tag
 from verdict_ledger.domain.items.content import Content
 
-# The forms of a packed command. The last holds a rating's bytes, and stands for the `Submit` of
-# the text that the rating names.
+# The forms of a packed command. `WHOLE` is a pickled object. `NAMED_TEXT` holds a rating's bytes,
+# but unpacks as a `Submit` of the text that the rating is about.
 WHOLE, RATING, TAGS, TEXT, NAMED_TEXT = range(5)
-# A form, the bytes, and the content that was kept apart.
+# A form, the bytes, and the content that is stored separately.
 Packed = tuple[int, bytes, Content | None]
 
 _FORMS: dict[type, int] = {Rate: RATING, Tag: TAGS, Submit: TEXT}
@@ -32,7 +32,7 @@ _origin_fields = attrgetter(*(field.name for field in dataclasses.fields(Origin)
 
 
 def pack(command: Any) -> tuple[int, bytes]:
-    """Its form and bytes. A command with anything as rare as a round or aspects is kept whole."""
+    """A command's form and bytes. One that sets a rare field, such as a round, is pickled whole."""
     form = _FORMS.get(type(command), WHOLE)
     rare = _rare_fields[form](command) if form and command.origin else (True,)
     if rare.count(None) == len(rare) and not (form == RATING and type(command.revision) is int):
@@ -48,11 +48,11 @@ def _fields(form: int, command: Any) -> tuple[Any, ...]:
     if form == RATING:
         scores = marshal.dumps(command.scores)
         judge = command.model, command.run, command.prompt_id
-        own: Any = command.rater, scores, command.kind, command.note, *judge
+        details: Any = command.rater, scores, command.kind, command.note, *judge
     else:
-        own = command.tags, form == TAGS and command.create
+        details = command.tags, form == TAGS and command.create
     when = command.occurred_at and command.occurred_at.isoformat()
-    return command.rubric, command.item, when, _origin_fields(command.origin), own
+    return command.rubric, command.item, when, _origin_fields(command.origin), details
 
 
 # Ratings repeat the same few scores, and a batch is quicker to go through if they share them.
@@ -63,10 +63,10 @@ def unpack(form: int, packed: bytes, content: Content | None) -> Command:
     if form == WHOLE:
         whole: Command = pickle.loads(packed)
         return whole
-    rubric, item, when, origin, own = marshal.loads(packed)
+    rubric, item, when, origin, details = marshal.loads(packed)
     when, origin = when and datetime.fromisoformat(when), Origin(*origin)
     if form == RATING:
-        rater, scores, kind, note, model, run, prompt_id = own
+        rater, scores, kind, note, model, run, prompt_id = details
         return Rate(
             rubric=rubric,
             item=item,
@@ -82,12 +82,12 @@ def unpack(form: int, packed: bytes, content: Content | None) -> Command:
             origin=origin,
         )
     if form == TAGS:
-        tags, create = own
+        tags, create = details
         return Tag(
             rubric=rubric, item=item, tags=tags, create=create, occurred_at=when, origin=origin
         )
     assert content is not None
-    when, tags = (when, own[0]) if form == TEXT else (None, None)
+    when, tags = (when, details[0]) if form == TEXT else (None, None)
     return Submit(
         rubric=rubric, item=item, content=content, tags=tags, occurred_at=when, origin=origin
     )

@@ -1,4 +1,4 @@
-"""A private SQLite database. It stays in memory while it is small, and sorts on disk when not."""
+"""A private SQLite database for one import. It moves from memory to disk as it grows."""
 
 import logging
 import os
@@ -38,7 +38,7 @@ class Scratch:
 
 @contextmanager
 def scratch_space() -> Iterator[Scratch]:
-    # Python and SQLite both pass over such a folder in silence.
+    # Python and SQLite both ignore an unwritable TMPDIR without saying so.
     if (folder := os.environ.get("TMPDIR")) and not os.access(f"{folder}/.", os.W_OK):
         logging.getLogger("verdict_ledger").warning(
             "TMPDIR is not a folder that can be written to, so working copies go to the usual one."
@@ -55,7 +55,10 @@ def scratch_space() -> Iterator[Scratch]:
 
 
 class DiskDict(Generic[Value]):
-    """A dictionary that keeps only its latest entries in memory. Set a value again to change it."""
+    """A dictionary that keeps only its latest entries in memory.
+
+    A value may come back as a copy, so set it again after changing it.
+    """
 
     def __init__(self, scratch: Scratch) -> None:
         self._scratch, self._table = scratch, ""

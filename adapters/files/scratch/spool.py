@@ -21,43 +21,47 @@ from verdict_ledger.domain.items.content import Content
 from verdict_ledger.domain.items.state import stream_of
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
-# What to sort by, before the order of arrival. An item's lot is a hash of its id.
-Order = tuple[Literal["position", "time", "lot"], ...]
-# It takes the commands of some items, each item's together, and gives those that replace them.
+# What to sort by, before the order of arrival. `position` is from an export's `ledger_position`.
+Order = tuple[Literal["position", "time", "id_hash"], ...]
+# A function that takes several items' commands, a list for each item, and gives their replacements.
 Revising = Callable[[list[list[Command]]], Iterable[list[Command]]]
 _Row = tuple[Any, ...]
 
 NO_POSITION = 2**63 - 1
 _MICROSECOND = timedelta(microseconds=1)
 _WRITTEN_AT_ONCE, _REVISED_AT_ONCE, _TEXTS_IN_MEMORY = 200, 2_000, 1_024
-# Arrivals are this far apart, to leave room for an item's text and then for its tags.
+# The gap between arrival numbers, which leaves room to insert an item's text and its tags.
 _SPACING = 4
-_PLACE = "lot, position, time, arrival"
+_PLACE = "id_hash, position, time, arrival"
 # `text` is a row of the table of texts. It and `text_hash` are 0 for a command with no content.
 _COLUMNS = f"{_PLACE}, stream, rater, text_hash, text, form, packed"
-# In place of a rater's hash, which is made odd, for the commands that only give text.
+# The column `rater` holds an odd hash of the rater. Commands that only give text get these even
+# numbers instead, so `rater & 1` tells the two apart.
 _GIVING_TEXT: dict[type, int] = {Submit: 0, Find: 2}
 _TWO_TEXTS = "min(nullif(text_hash, 0)) IS NOT max(nullif(text_hash, 0))"
 # True of an item's commands if a rater comes twice, or if there are two texts.
 _REPEATS = f"(count(DISTINCT rater) < count(*) OR {_TWO_TEXTS})"
 # True if they are all of the usual forms, and under one rubric.
 _USUAL = f"(min(form) != {WHOLE} AND min(stream) = max(stream))"
-# It stands in for a content that is not needed, and so is not read.
+# A placeholder for content that is not needed, and so is not read from disk.
 _UNREAD = Content()
 
 
 @lru_cache(maxsize=1024)
-def _lot(item: str) -> int:
+def _hash_of_id(item: str) -> int:
     return int.from_bytes(sha256(item.encode()).digest()[:7])
 
 
 class Spool:
-    """It gives copies, so only `revise` and `revise_firsts` can change a command."""
+    """A list of commands on disk.
+
+    Reading gives copies, so only `revise` and `revise_firsts` can change a stored command.
+    """
 
     def __init__(self, scratch: Scratch, commands: Iterable[Command] = ()) -> None:
         self.order: Order = ()
         self.rubrics: set[str] = set()
-        # Each with its rubric.
+        # Pairs of a rubric and a rater.
         self.raters: set[tuple[str, str]] = set()
         self._scratch, self._table = scratch, scratch.table(_COLUMNS)
         self._unwritten: list[_Row] = []
@@ -76,7 +80,9 @@ class Spool:
         if type(command) is Rate:
             self.raters.add((command.rubric, command.rater))
         moment = (time - UNDATED) // _MICROSECOND if time else 0
-        self._add(command, _lot(command.item), position, moment, _SPACING * (self._length + 1))
+        self._add(
+            command, _hash_of_id(command.item), position, moment, _SPACING * (self._length + 1)
+        )
 
     def __len__(self) -> int:
         return self._length
@@ -86,72 +92,79 @@ class Spool:
         return (unpack(form, packed, self._content(text)) for form, packed, text in rows)
 
     def items(self) -> Iterator[tuple[int, str, bool]]:
-        """Each item's lot and stream, and whether its commands are routine.
+        """Each item's id hash and stream, and whether its commands are routine.
 
-        They are routine if all are usual, no rater comes twice, and there is at most one text.
+        They are routine if none is packed whole, no rater comes twice, and there is at most one
+        text.
         """
-        return self._select(f"lot, min(stream), {_USUAL} AND NOT {_REPEATS}", "GROUP BY lot")
+        return self._select(
+            f"id_hash, min(stream), {_USUAL} AND NOT {_REPEATS}", "GROUP BY id_hash"
+        )
 
-    def some_items(self, lots: Iterable[int]) -> "Spool":
-        """A spool of only these lots' commands."""
-        some, chosen = Spool(self._scratch), self._scratch.table("lot INTEGER PRIMARY KEY")
-        some.order, some._content = self.order, self._content
-        self._scratch.execute_many(f"INSERT INTO {chosen} VALUES (?)", zip(lots))
-        copying = f"INSERT INTO {some._table} SELECT * FROM {self._table} WHERE lot IN {chosen}"
-        some._length = self._scratch.execute(copying).rowcount
-        return some
+    def some_items(self, id_hashes: Iterable[int]) -> "Spool":
+        """A new spool with the commands of only these items."""
+        subset, chosen = Spool(self._scratch), self._scratch.table("id_hash INTEGER PRIMARY KEY")
+        subset.order, subset._content = self.order, self._content
+        self._scratch.execute_many(f"INSERT INTO {chosen} VALUES (?)", zip(id_hashes))
+        copying = (
+            f"INSERT INTO {subset._table} SELECT * FROM {self._table} WHERE id_hash IN {chosen}"
+        )
+        subset._length = self._scratch.execute(copying).rowcount
+        return subset
 
     def whole_items(self, size: int) -> Iterator[list[Packed]]:
-        """In chunks of about that size. Items come in the order of their first commands."""
-        firsts = [f"min({column}) OVER (PARTITION BY lot)" for column in (*self.order, "arrival")]
-        # With the lot first, each item's commands are together already.
-        by_item = [] if self.order[:1] == ("lot",) else [*firsts, "lot"]
+        """Chunks of about `size` commands. Items stay whole, in order of their first commands."""
+        firsts = [
+            f"min({column}) OVER (PARTITION BY id_hash)" for column in (*self.order, "arrival")
+        ]
+        # When the order starts with the id hash, each item's commands are together already.
+        by_item = [] if self.order[:1] == ("id_hash",) else [*firsts, "id_hash"]
         clauses = f"ORDER BY {', '.join([*by_item, self._in_order])}"
         chunk: list[Packed] = []
         last = None
-        for lot, form, packed, text in self._select("lot, form, packed, text", clauses):
-            if lot != last and len(chunk) >= size:
+        for id_hash, form, packed, text in self._select("id_hash, form, packed, text", clauses):
+            if id_hash != last and len(chunk) >= size:
                 yield chunk
                 chunk = []
             chunk.append((form, packed, self._content(text)))
-            last = lot
+            last = id_hash
         if chunk:
             yield chunk
 
     def revise(self, revising: Revising, *, every_text: bool = False) -> None:
-        """Go through each item that has text, or that one rater may have rated twice.
+        """Pass to `revising` each item that has text, or that one rater may have rated twice.
 
-        Unless `every_text` is set, `revising` is spared two common cases. An item whose one command
-        only gives it text stays as it is. And where the only text is one that ratings name, a
-        `Submit` of it is put in ahead of the first of those ratings.
+        Unless `every_text` is set, two common cases are handled here without unpacking. An item
+        whose only command gives it text stays as it is. An item whose only text comes with its
+        ratings gets a `Submit` of that text ahead of the first such rating.
         """
         only_ratings = "min(rater & 1)"
         simple = f"({only_ratings} AND {_USUAL}) OR (NOT {only_ratings} AND count(*) = 1)"
         wanted = f"max(text_hash != 0) AND NOT ({'0' if every_text else simple})"
-        lots = self._scratch.table("lot INTEGER PRIMARY KEY")
+        id_hashes = self._scratch.table("id_hash INTEGER PRIMARY KEY")
         self._write()
         self._scratch.execute(
-            f"INSERT INTO {lots} SELECT lot FROM {self._table} "
-            f"GROUP BY lot HAVING {_REPEATS} OR {wanted}"
+            f"INSERT INTO {id_hashes} SELECT id_hash FROM {self._table} "
+            f"GROUP BY id_hash HAVING {_REPEATS} OR {wanted}"
         )
         self._length += self._scratch.execute(
-            f"INSERT INTO {self._table} SELECT lot, position, time, arrival - {_SPACING // 2}, "
+            f"INSERT INTO {self._table} SELECT id_hash, position, time, arrival - {_SPACING // 2}, "
             f"stream, {_GIVING_TEXT[Submit]}, text_hash, text, {NAMED_TEXT}, packed "
             f"FROM (SELECT *, {self._first} FROM {self._table} "
-            f"WHERE text AND rater & 1 AND lot NOT IN {lots} GROUP BY lot)"
+            f"WHERE text AND rater & 1 AND id_hash NOT IN {id_hashes} GROUP BY id_hash)"
         ).rowcount
         # SQLite sorts every row before it gives one, so the table may change meanwhile.
-        clauses = f"WHERE lot IN {lots} ORDER BY lot, {self._in_order}"
+        clauses = f"WHERE id_hash IN {id_hashes} ORDER BY id_hash, {self._in_order}"
         rows = self._select(f"{_PLACE}, form, packed, text, rowid", clauses)
         waiting: list[_Row] = []
-        for _, own in groupby(rows, itemgetter(0)):
-            waiting += own
+        for _, item_rows in groupby(rows, itemgetter(0)):
+            waiting += item_rows
             if len(waiting) >= _REVISED_AT_ONCE:
-                self._revise_some(waiting, revising)
+                self._revise_batch(waiting, revising)
                 waiting = []
-        self._revise_some(waiting, revising)
+        self._revise_batch(waiting, revising)
 
-    def _revise_some(self, rows: list[_Row], revising: Revising) -> None:
+    def _revise_batch(self, rows: list[_Row], revising: Revising) -> None:
         statement = f"DELETE FROM {self._table} WHERE rowid = ?"
         self._scratch.execute_many(statement, [row[-1:] for row in rows])
         self._length -= len(rows)
@@ -162,7 +175,7 @@ class Spool:
             places[id(command)] = place
             items.setdefault(command.item, []).append(command)
         # A copy keeps each command alive, so that no new one can take its `id`.
-        revised = chain.from_iterable(revising([own[:] for own in items.values()]))
+        revised = chain.from_iterable(revising([commands[:] for commands in items.values()]))
         at: Sequence[int] = ()
         for command in reversed([*revised]):
             # A command that is put in takes its place just ahead of the one that follows it.
@@ -170,9 +183,10 @@ class Spool:
             self._add(command, *at)
 
     def revise_firsts(self, revising: Callable[[Command, int], list[Command]]) -> None:
-        """`revising` gets each item's first command, and how many of its commands are a `Submit`.
+        """Call `revising` with each item's first command, and the item's number of `Submit`s.
 
-        It gives that command back, with at most one more on either side. It cannot see its content.
+        It must return that command, with at most one more on either side. The command's content is
+        a placeholder.
         """
         submits = f"sum(rater = {_GIVING_TEXT[Submit]})"
         columns = f"{_PLACE}, form, packed, rowid, {submits}, {self._first}"
@@ -187,8 +201,8 @@ class Spool:
 
     @property
     def _first(self) -> str:
-        """With this among a group's columns, SQLite takes the others from the group's first row."""
-        keys = [*(column for column in self.order if column != "lot"), "arrival"]
+        """An SQL aggregate that makes SQLite take a group's other columns from its first row."""
+        keys = [*(column for column in self.order if column != "id_hash"), "arrival"]
         return f"min(printf('{'%20d' * len(keys)}', {', '.join(keys)}))"
 
     @property
@@ -201,10 +215,10 @@ class Spool:
             text_hash = hash(packed) | 1
         elif content:
             _, text_hash, text = self._stored.get(id(content)) or self._store(content)
-        # Raters who share a hash only send an item to be revised and rehearsed needlessly.
+        # If two raters share a hash, the only cost is that an item is checked needlessly.
         rater = _GIVING_TEXT.get(type(command), hash(getattr(command, "rater", None)) | 1)
         stream = stream_of(command.rubric, command.item)
-        # sqlite3 binds an int or a bytearray at once, and looks for an adapter for bytes.
+        # sqlite3 binds a bytearray faster than bytes, for which it looks for an adapter.
         row = *place, stream, rater, text_hash, text, form, bytearray(packed)
         self._unwritten.append(row)
         self._length += 1

@@ -1,4 +1,4 @@
-"""Reading a table's cells. They repeat from row to row, so each is read once and then shared."""
+"""Reading a table's cells. Values repeat from row to row, so the results are cached."""
 
 import re
 from collections.abc import Callable
@@ -29,7 +29,7 @@ def _looks_rounded(cell: str) -> bool:
 
 
 def ids_may_be_rounded(export: Grid) -> bool:
-    """An export's ids are as they were recorded, unless a spreadsheet has saved it since."""
+    """Whether a spreadsheet has saved this export, and so may have rounded its long ids."""
     rows = export.records(*EXPORT_FIELDS)
     seen = {(_looks_rounded(row.get("item", "")), row.get("superseded", "")) for _, row in rows}
     booleans = {boolean for _, boolean in seen} - {""}
@@ -38,7 +38,7 @@ def ids_may_be_rounded(export: Grid) -> bool:
             "Ids such as 1.2E+10 were kept as written. If a spreadsheet has saved this export, "
             "it may have rounded them."
         )
-    # A spreadsheet writes these in capitals.
+    # An export writes true and false in lower case, and a spreadsheet saves them in capitals.
     return not booleans <= {"true", "false"}
 
 
@@ -54,7 +54,7 @@ class Cells:
         self.source, self.context, self.rubric = source, context, rubric
         self.header, self.dates, self.zone = header, dates, context.options.zone
         self.missing = context.missing
-        # Other kinds of file keep an id as text, so there it is what it says.
+        # Only delimited text can hold a rounded id. Workbooks and JSON keep ids as they were typed.
         self.may_be_rounded = not (source.is_archive or source.is_json)
         self.item = lru_cache(maxsize=1024)(self._item)
         self.scores = lru_cache(maxsize=50_000)(self._scores)
@@ -62,17 +62,18 @@ class Cells:
         self.content = lru_cache(maxsize=1024)(self._content)
         self.time = lru_cache(maxsize=1024)(self._time)
         self.tags = lru_cache(maxsize=1024)(self._tags)
-        self._slashed: dict[str, list[str]] = {}
+        self._parts_by_id: dict[str, list[str]] = {}
 
     def joined_item(self, row: list[str]) -> str:
+        """The id that several columns make together, such as `s1/d1`."""
         parts = []
         for at in self.header.id_parts:
             if not row[at].strip():
                 raise InvalidInput(f"{self.header.cells[at]} is empty, and is part of the id.")
             parts.append(self.item(row[at]))
         item = clean_id("/".join(parts), "item")
-        # Only parts that hold a slash themselves can run together.
-        if item.count("/") >= len(parts) and self._slashed.setdefault(item, parts) != parts:
+        # Different parts can join into the same id only if a part has a slash in it.
+        if item.count("/") >= len(parts) and self._parts_by_id.setdefault(item, parts) != parts:
             raise InvalidInput(
                 f"Its id {quoted(item)} is also made from another row's other parts."
             )
@@ -92,12 +93,12 @@ class Cells:
         return self.context.scores(self.rubric, raw)
 
     def _rater(
-        self, side: str | None, cells: tuple[str, ...]
+        self, column_rater: str | None, cells: tuple[str, ...]
     ) -> tuple[str, Kind, str | None, str | None]:
         options = self.context.options
         rater, kind, model, run = (cell.strip() for cell in cells)
-        usual = self.source.path.stem if options.rater_from_file else options.rater
-        handle = self.context.handle(self.rubric, side or rater or usual or "")
+        default_rater = self.source.path.stem if options.rater_from_file else options.rater
+        handle = self.context.handle(self.rubric, column_rater or rater or default_rater or "")
         named_model = self.text(model, "model")
         if named_model and not (kind or options.kind):
             raise InvalidInput("It names a model, and its kind is blank." + SAY_KIND, "kind")
@@ -148,6 +149,6 @@ class Cells:
     def text(self, cell: str, field: str) -> str | None:
         if not cell:
             return None
-        # Line ends inside a cell change with the system that saved the file; its text does not.
+        # Line ends depend on the system that saved the file, and must not start a new revision.
         text = check_text(cell, field).strip().replace("\r\n", "\n").replace("\r", "\n")
         return None if len(text) < 100 and folded(text) in self.missing else text

@@ -19,16 +19,16 @@ def check_columns(
     reading.ignored_columns += filter(None, map(header.heading, unused))
     for name in [name for name in options.tags.fixed if name in header.tags]:
         notes.append(f"It has a column for the tag {name}, so the value given only fills gaps.")
-    named = "rater" in header.fields or options.rater or options.rater_from_file or header.wide
+    has_rater = "rater" in header.fields or options.rater or options.rater_from_file or header.wide
     if not header.has_scores:
-        if named or reading.ignored_columns:
-            read = "text was" if header.has_content else "tags were"
+        if has_rater or reading.ignored_columns:
+            what_was_read = "text was" if header.has_content else "tags were"
             notes.append(
-                f"No column holds scores, so only {read} read."
+                f"No column holds scores, so only {what_was_read} read."
                 + remedy("See ", Option("columns"), ".")
             )
         return
-    if not named:
+    if not has_rater:
         raise grid.source.fault(
             "it has no rater column."
             + remedy(

@@ -30,12 +30,19 @@ def messages_in(cell: str) -> Messages | None:
 def without_plain_messages(
     header: Header, rows: Rows, options: Options, reading: Reading
 ) -> Header:
-    """A column may have that heading and hold something else, such as a count. It is not read."""
+    """Drop the `messages` column from the header if it holds something else, such as a count."""
     is_meant = "ledger_position" in header.fields or "messages" in map(plain, options.columns)
     if (at := header.fields.get("messages")) is None or is_meant:
         return header
-    others = replace(header, fields={f: n for f, n in header.fields.items() if f != "messages"})
-    if not (others.has_scores or others.has_content or others.tags or options.tags.fixed):
+    without_column = replace(
+        header, fields={f: n for f, n in header.fields.items() if f != "messages"}
+    )
+    if not (
+        without_column.has_scores
+        or without_column.has_content
+        or without_column.tags
+        or options.tags.fixed
+    ):
         return header
     filled = False
     for _, row in rows:
@@ -50,4 +57,4 @@ def without_plain_messages(
         reading.notes.append(
             f"Its column {header.cells[at]} holds no conversation in JSON, so it was not read."
         )
-    return others
+    return without_column

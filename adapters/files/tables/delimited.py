@@ -1,4 +1,4 @@
-"""CSV and its kin, as numbered rows of cells."""
+"""CSV, TSV and similar text, as numbered rows of cells."""
 
 import csv
 import re
@@ -16,7 +16,7 @@ FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _SEPARATORS = ",;\t|"
 _LONG_RUN = re.compile(rf'[^{_SEPARATORS}"\r\n]{{100,}}')
 # Excel's own way to name the separator. It does not show this line as a row.
-_STATED = re.compile(r'"?sep=(.)"?\s*')
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
 # A program that quotes cells only where it must would have left this one bare.
 _NEEDLESSLY_QUOTED = re.compile(r'(?:^|\t)"[^"\t,]*"(?:\t|\r?$)')
 _AS_TEXT = remedy(
@@ -28,7 +28,9 @@ _ENCLOSING = remedy("If they enclose cells, give ", Option("quotes", "enclose"),
 class Delimited:
     def __init__(self, source: Source, options: Options) -> None:
         self.source, self.options, self.notes = source, options, source.notes
-        self._stated = _STATED.fullmatch(next(source.lines(), "").removeprefix("\ufeff"))
+        self._separator_line = _SEPARATOR_LINE.fullmatch(
+            next(source.lines(), "").removeprefix("\ufeff")
+        )
         csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_CHARACTERS))
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -39,13 +41,13 @@ class Delimited:
             strict=True,
             quoting=csv.QUOTE_NONE if self._quotes == "text" else csv.QUOTE_MINIMAL,
         )
-        number, line, guarded = 0, 0, self._has_apostrophe
+        number, line, has_apostrophe = 0, 0, self._has_apostrophe
         try:
             for number, row in enumerate(reader, 1):
                 if reader.line_num > line + 1:
-                    self._check_swallowed(number, row)
+                    self._note_stray_quotes(number, row)
                 line = reader.line_num
-                yield number, [*map(_unguarded, row)] if guarded else row
+                yield number, [*map(_without_apostrophe, row)] if has_apostrophe else row
         except csv.Error as error:
             raise self.source.fault(
                 f"row {number + 1} cannot be read ({error}). Look for a stray or unclosed "
@@ -61,11 +63,13 @@ class Delimited:
     def _lines(self) -> Iterator[str]:
         lines = self.source.lines()
         first = [line.removeprefix("\ufeff") for line in islice(lines, 1)]
-        return lines if self._stated else chain(first, lines)
+        return lines if self._separator_line else chain(first, lines)
 
     @cached_property
     def _separator(self) -> str:
-        given = self.options.separator or (self._stated[1] if self._stated else self._detected())
+        given = self.options.separator or (
+            self._separator_line[1] if self._separator_line else self._detected_separator()
+        )
         separator = {"tab": "\t", "\\t": "\t"}.get(given, given)
         if len(separator) != 1 or separator in '"\r\n':
             raise self.source.fault(
@@ -73,21 +77,25 @@ class Delimited:
             )
         return separator
 
-    def _detected(self) -> str:
+    def _detected_separator(self) -> str:
         sample = "".join(line[:20_000] for line in islice(self.source.lines(), 60))[:20_000]
         if set(_SEPARATORS).intersection(sample) <= {","}:
             return ","
         # Importing it takes a tenth of a second.
         from clevercsv import Detector
 
-        # The detector looks for URLs, in the square of a word's length.
+        # Shorten long words, since the detector's search for URLs is quadratic in their length.
         sample = _LONG_RUN.sub(lambda run: run[0][:50] + run[0][-50:], sample.replace("\x00", ""))
         dialect = Detector().detect(sample, delimiters=_SEPARATORS)
         return (dialect and dialect.delimiter) or ","
 
     @cached_property
     def _quotes(self) -> Quotes:
-        """Excel quotes cells in TSV as in CSV. Google Sheets quotes none, and fills every line."""
+        """Whether quotation marks enclose cells or are text.
+
+        Excel quotes cells in TSV as it does in CSV. Google Sheets never quotes them, and gives
+        every line the same number of tabs.
+        """
         if self.options.quotes:
             return self.options.quotes
         if self._separator != "\t" or not self.source.holds(b'"') or not self._is_rectangular():
@@ -118,8 +126,8 @@ class Delimited:
             first in (line.count("\t"), line.removesuffix("\t").count("\t")) for line in lines
         )
 
-    def _check_swallowed(self, number: int, row: list[str]) -> None:
-        """Two stray quotation marks make one valid cell of all the rows between them."""
+    def _note_stray_quotes(self, number: int, row: list[str]) -> None:
+        """Warn if two stray quotation marks seem to have made one cell of the rows between them."""
         for cell in row:
             counts = {line.count(self._separator) for line in cell.splitlines()[1:]}
             if len(row) > 2 and counts == {len(row) - 1}:
@@ -127,5 +135,5 @@ class Delimited:
                 self.notes.setdefault("swallowed", note + _AS_TEXT)
 
 
-def _unguarded(cell: str) -> str:
+def _without_apostrophe(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell

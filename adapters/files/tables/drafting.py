@@ -1,4 +1,4 @@
-"""A first rubric, from the labels that a file holds, and the options that import the file."""
+"""Drafting a rubric from the labels in a file, with the options that then import that file."""
 
 import re
 from collections import Counter, defaultdict
@@ -57,20 +57,23 @@ def draft_from_template(template: str, name: str | None) -> Draft:
 
 
 def draft_rubric(grids: list[Grid], name: str | None) -> Draft:
-    """Of an archive's files, from Rayyan's log, or else from the first."""
+    """Draft from one file.
+
+    Of an archive's files, use Rayyan's log if there is one, or the first.
+    """
     grid = next((grid for grid in grids[1:] if format_of(grid) == "rayyan"), grids[0])
-    known = FORMATS[kind := format_of(grid)]
+    file_format = FORMATS[format_name := format_of(grid)]
     values: Values = defaultdict(Counter)
-    layout = Layout(values, [], f"an export of the format {kind}")
-    if known.votes:
-        for vote in known.votes(grid):
-            for scored, value in (
+    layout = Layout(values, [], f"an export of the format {format_name}")
+    if file_format.votes:
+        for vote in file_format.votes(grid):
+            for score_name, value in (
                 vote.scores.items() if isinstance(vote, Vote) and not vote.failure else ()
             ):
-                values[scored][SEVERAL if isinstance(value, list) else str(value)] += 1
-    elif kind in ("table", "citations"):
+                values[score_name][SEVERAL if isinstance(value, list) else str(value)] += 1
+    elif format_name in ("table", "citations"):
         layout = guess_layout(grid)
-    elif kind in TEXT_SEARCHES:
+    elif format_name in TEXT_SEARCHES:
         raise grid.source.fault(
             "a search's results hold no scores to draft from."
             + remedy("Start from ", Job("rubric init", Option("template", "screening")), ".")
@@ -78,23 +81,27 @@ def draft_rubric(grids: list[Grid], name: str | None) -> Draft:
     else:
         raise grid.source.fault("it is read under a built-in rubric, so just import it")
     values, options = layout.values, list(layout.options)
-    given = {"", *map(folded, grid.options.missing)}
+    stated_missing = {"", *map(folded, grid.options.missing)}
     blanks = {v.strip() for counts in values.values() for v in counts if folded(v) in MISSING}
     options += [Option("missing", blank) for blank in sorted({*blanks, *grid.options.missing})]
     dimensions: dict[str, dict[str, Any]] = {}
     ignored = []
     for heading, counts in values.items():
-        labels = Counter({v: n for v, n in counts.items() if folded(v) not in (*given, *MISSING)})
+        labels = Counter(
+            {v: n for v, n in counts.items() if folded(v) not in (*stated_missing, *MISSING)}
+        )
         if SEVERAL in labels or not (
-            guessed := guess_dimension(labels, certain=bool(known.votes or grid.options.wide))
+            guessed := guess_dimension(labels, certain=bool(file_format.votes or grid.options.wide))
         ):
             ignored.append(heading)
             continue
-        own = re.sub(r"\W+", "_", heading.strip().lower()).strip("_")[:90] or "label"
-        if own in RESERVED or own in dimensions:
-            own = f"{own}_{len(dimensions) + 1}"
-        options += [Option("columns", f"{own}={heading}")] * (plain(own) != plain(heading))
-        dimensions[own] = guessed
+        dimension = re.sub(r"\W+", "_", heading.strip().lower()).strip("_")[:90] or "label"
+        if dimension in RESERVED or dimension in dimensions:
+            dimension = f"{dimension}_{len(dimensions) + 1}"
+        options += [Option("columns", f"{dimension}={heading}")] * (
+            plain(dimension) != plain(heading)
+        )
+        dimensions[dimension] = guessed
     if not dimensions:
         raise grid.source.fault(
             "no column holds a few repeated labels or scores."

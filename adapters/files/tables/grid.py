@@ -25,7 +25,7 @@ class Grid:
         self.notes = source.notes
 
     def rows(self) -> Rows:
-        """From the top, each time that it is called."""
+        """The rows, starting from the top again on each call."""
         return self._opener()
 
     @cached_property
@@ -78,7 +78,7 @@ class Grid:
                 yield number, self.source.parse_json(line, number)
 
     def _objects(self, entries: Callable[[], Iterator[tuple[int, Any]]]) -> Rows:
-        """A key is a column, and so is each key of an object under `scores`."""
+        """JSON objects as rows. Each key is a column, and so is each key under `scores`."""
 
         def flattened() -> Iterator[tuple[int, dict[str, Any]]]:
             for number, entry in entries():
@@ -98,7 +98,7 @@ class Grid:
 
 
 def _column(key: str) -> str:
-    """Punctuation tells one tag from another."""
+    """A key's plain spelling. A tag's key is kept as it is, since punctuation matters in it."""
     return key if key.startswith(TAG_COLUMN) else plain(key)
 
 

@@ -13,9 +13,9 @@ from verdict_ledger.domain.text import folded
 
 MOST_LABELS = 12
 # Words that have an order, lowest first.
-_LADDERS = [
-    ladder.split(",")
-    for ladder in (
+_ORDERED_WORDS = [
+    words.split(",")
+    for words in (
         "exclude,excluded,maybe,unsure,unclear,include,included",
         "reject,rejected,maybe,accept,accepted,approve,approved",
         "no,probably no,maybe,unsure,unclear,partly,partially,partial,probably yes,yes",
@@ -41,7 +41,7 @@ _APPROVING = (
     "correct",
     "pass",
 )
-# Where a file shows only one of a tool's fixed labels.
+# Tools' fixed sets of labels, used when a file happens to hold only one label of a set.
 _FULL_SETS = (
     ["I", "P", "C"],
     ["exclude", "maybe", "include"],
@@ -51,15 +51,20 @@ _FULL_SETS = (
 
 
 def guess_dimension(counts: Counter[str], *, certain: bool) -> dict[str, Any] | None:
-    """None for a column that is not scores. `certain` says that it is, whatever it holds."""
-    off = {spelling(v): v.strip() for v in reversed(counts) if _is_not_applicable(v)}
-    on = Counter({value: n for value, n in counts.items() if spelling(value) not in off})
-    distinct = len({*map(spelling, on)})
-    if not on or (not certain and distinct + bool(off) < 2):
+    """A dimension for these values, or None if they are not scores.
+
+    `certain` says that they are.
+    """
+    not_applicable = {spelling(v): v.strip() for v in reversed(counts) if _is_not_applicable(v)}
+    on_scale = Counter(
+        {value: n for value, n in counts.items() if spelling(value) not in not_applicable}
+    )
+    distinct = len({*map(spelling, on_scale)})
+    if not on_scale or (not certain and distinct + bool(not_applicable) < 2):
         return None
-    guessed = _coded(on) or _scale(on, certain)
-    if guessed and off:
-        guessed["not_applicable"] = sorted(off.values())[:MOST_LABELS]
+    guessed = _scale_of_choices(on_scale) or _scale(on_scale, certain)
+    if guessed and not_applicable:
+        guessed["not_applicable"] = sorted(not_applicable.values())[:MOST_LABELS]
     return guessed
 
 
@@ -68,8 +73,8 @@ def _is_not_applicable(value: str) -> bool:
     return folded(value) == "not applicable" or bool(choice and not choice.code[-1].isdigit())
 
 
-def _coded(counts: Counter[str]) -> dict[str, Any] | None:
-    """A form's choices, such as `2: Yes`. Those between the ends may be bare numbers."""
+def _scale_of_choices(counts: Counter[str]) -> dict[str, Any] | None:
+    """A scale for a form's choices, such as `2: Yes`. The middle ones may be bare numbers."""
     choices = {value.strip(): choice_in(value) or FormChoice(value, "") for value in counts}
     words: dict[int, str] = {}
     for choice in choices.values():
@@ -83,7 +88,7 @@ def _coded(counts: Counter[str]) -> dict[str, Any] | None:
     scale = _numeric([*codes.values()], repeated=False) if words else None
     if not scale or scale["type"] != "ordinal":
         return None
-    # An import takes no wording with a number in it on trust.
+    # An import refuses a choice whose words hold a number, unless the rubric has it as an alias.
     doubtful = {v: int(codes[v]) for v, choice in choices.items() if re.search(r"\d", choice.words)}
     return scale | {
         "levels": {str(code): words[code] for code in sorted(words)},
@@ -92,30 +97,33 @@ def _coded(counts: Counter[str]) -> dict[str, Any] | None:
 
 
 def _scale(counts: Counter[str], certain: bool) -> dict[str, Any] | None:
-    first = {spelling(value): value.strip() for value in reversed(counts)}
-    if _all_boolean(list(first.values())):
+    by_spelling = {spelling(value): value.strip() for value in reversed(counts)}
+    if _all_boolean(list(by_spelling.values())):
         return {"type": "boolean"}
-    numbers = [value for value in first if isinstance(value, float) and math.isfinite(value)]
-    repeated = certain or len(first) < counts.total() or counts.total() <= 5
-    if len(numbers) == len(first):
+    numbers = [value for value in by_spelling if isinstance(value, float) and math.isfinite(value)]
+    repeated = certain or len(by_spelling) < counts.total() or counts.total() <= 5
+    if len(numbers) == len(by_spelling):
         return _numeric(numbers, repeated)
     if (
-        len(first) > (200 if certain else MOST_LABELS)
+        len(by_spelling) > (200 if certain else MOST_LABELS)
         or not repeated
-        or max(map(len, first.values())) > 60
+        or max(map(len, by_spelling.values())) > 60
     ):
         return None
-    for full in _FULL_SETS if len(first) == 1 else ():
-        if first.keys() <= {*map(spelling, full)}:
+    for full in _FULL_SETS if len(by_spelling) == 1 else ():
+        if by_spelling.keys() <= {*map(spelling, full)}:
             return {"type": "ordinal", "labels": full}
-    for ladder in _LADDERS:
-        if first.keys() <= set(ladder):
-            labels = [first[word] for word in ladder if word in first]
+    for words in _ORDERED_WORDS:
+        if by_spelling.keys() <= set(words):
+            labels = [by_spelling[word] for word in words if word in by_spelling]
             return {
                 "type": "ordinal" if len(labels) > 2 else "nominal",
                 "labels": labels + ["other"] * (len(labels) < 2),
             }
-    return {"type": "nominal", "labels": sorted(first.values()) + ["other"] * (len(first) < 2)}
+    return {
+        "type": "nominal",
+        "labels": sorted(by_spelling.values()) + ["other"] * (len(by_spelling) < 2),
+    }
 
 
 def _all_boolean(values: list[str]) -> bool:
@@ -144,7 +152,7 @@ def _numeric(numbers: list[float], repeated: bool) -> dict[str, Any] | None:
 
 
 def guess_approval(dimensions: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """Only where there is one dimension, and its top label plainly means yes."""
+    """An approval rule, but only if there is one dimension and its top label plainly means yes."""
     [(name, spec), *others] = dimensions.items()
     top = spec.get("labels", [None])[-1]
     return (

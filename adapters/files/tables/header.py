@@ -12,19 +12,21 @@ from verdict_ledger.domain.remedies import Message, Option, remedy
 
 RATING_FIELDS = ("rater", "kind", "rated_at", "model", "run", "prompt_id", "note", "stated_verdict")
 CONTENT_FIELDS = ("text", "evidence", "requirement", "source", "query", "plan", "messages")
-# A row per dimension has these two in place of a column for each.
+# A "tall" table has a row for each score, and these two columns in place of one per dimension.
 TALL_FIELDS = ("dimension", "score")
-# An export has these, so that it goes back in the order in which it came out.
+# An export has these columns, so that importing it restores each row's rubric and order.
 EXPORT_FIELDS = ("rubric", "ledger_position")
 ASPECT_FIELD = "aspect_statuses"
 ITEM_COLUMN = Option("columns", "item=HEADER")
-# A heading close to one of these, such as `prompt` or `message`, is seldom a slip.
+# A heading close to one of these, such as `prompt` or `message`, is seldom a misspelling of it.
 _NEVER_SUGGESTED = ("prompt_id", "messages")
 _OTHER_NAMES = {"kind": ["rater_kind"], "score": ["value"]}
 
 
 @dataclass(frozen=True, slots=True)
 class Header:
+    """A table's headings, and which column holds what."""
+
     cells: list[str]
     # The index of the column for each of our fields, and for each dimension.
     fields: dict[str, int]
@@ -45,7 +47,7 @@ class Header:
         return bool(self.fields.keys() & {"text", "query", "messages"})
 
     def is_repeated_in(self, row: list[str]) -> bool:
-        """Files that were joined end to end repeat it."""
+        """Whether the row is this header again, as in files that were joined end to end."""
         if not row or self.cells[0] not in row[0]:
             return False
         return [cell.strip("\ufeff \t") for cell in row[: len(self.cells)]] == self.cells
@@ -68,11 +70,11 @@ class Header:
 def find_header(
     source: Source, top: list[list[str]], dimensions: list[str], options: Options, reading: Reading
 ) -> tuple[int, Header]:
-    """Which of a table's first rows is its header, and what that says."""
+    """Find the header among a table's first rows. Returns its index, and what its columns hold."""
     parts = id_headings(options, {plain(cell) for row in top for cell in row})
     if parts:
         options = replace(options, columns={**options.columns, "item": parts[0]})
-    names = _names(source, dimensions, options, parts)
+    names = _possible_headings(source, dimensions, options, parts)
     wanted = {plain(name) for others in names.values() for name in others}
     keys = {*map(plain, options.wide.values() or names["item"])}
     wanted |= keys | {*map(plain, (*options.tags.columns, *parts))}
@@ -87,23 +89,28 @@ def find_header(
         cells = max(rows, key=lambda c: (len(wanted.intersection(map(plain, c))), len(c)))
     if skipped := sum(map(any, rows[: (index := rows.index(cells))])):
         reading.notes.append(f"Lines above the header were passed over: {skipped}.")
-    return index, _match(source, cells, names, dimensions, options, parts, reading)
+    return index, _match_columns(source, cells, names, dimensions, options, parts, reading)
 
 
 def id_headings(options: Options, headings: set[str]) -> list[str]:
-    """Those that `item=A+B` names, unless one of these plain headings is the whole of it."""
+    """The headings that `item=A+B` joins. Empty if `A+B` is itself one of the plain `headings`."""
     named = options.columns.get("item", "")
     parts = [part.strip() for part in named.split("+")]
     return parts if len(parts) > 1 and all(parts) and plain(named) not in headings else []
 
 
-def _names(
+def _possible_headings(
     source: Source, dimensions: list[str], options: Options, parts: list[str]
 ) -> dict[str, list[str]]:
-    """The headings that each field may have. A dimension takes a name before a field does."""
+    """The headings that each field may have.
+
+    If a dimension has a field's name, the dimension wins.
+    """
     taken = {plain(name) for name in dimensions}
-    own = () if options.wide else (*TALL_FIELDS, "ledger_position", ASPECT_FIELD)
-    fields = [f for f in ("item", *RATING_FIELDS, *CONTENT_FIELDS, *own) if plain(f) not in taken]
+    unless_wide = () if options.wide else (*TALL_FIELDS, "ledger_position", ASPECT_FIELD)
+    fields = [
+        f for f in ("item", *RATING_FIELDS, *CONTENT_FIELDS, *unless_wide) if plain(f) not in taken
+    ]
     names = {field: [field, *_OTHER_NAMES.get(field, [])] for field in fields}
     names |= {name: [] if options.wide else [name] for name in dimensions}
     spellings = {plain(name): field for field, others in names.items() for name in others}
@@ -127,7 +134,7 @@ def _names(
     return names
 
 
-def _match(
+def _match_columns(
     source: Source,
     cells: list[str],
     names: dict[str, list[str]],
@@ -148,14 +155,8 @@ def _match(
 
     tall = not any(find(name, names[name]) is not None for name in dimensions)
     if not tall or find("dimension", names.get("dimension", [])) is None:
-        tall, names = (
-            False,
-            {
-                field: names[field]
-                for field in names
-                if field in dimensions or field not in TALL_FIELDS
-            },
-        )
+        tall = False
+        names = {f: names[f] for f in names if f in dimensions or f not in TALL_FIELDS}
     columns = {f: index for f in names if (index := find(f, names[f])) is not None}
     sides = {key: find(key, [heading]) for key, heading in options.wide.items()}
     for name in options.tags.columns:
@@ -211,11 +212,11 @@ def _match(
         cells,
         {field: index for field, index in columns.items() if field not in dimensions},
         {field: index for field, index in columns.items() if field in dimensions},
-        _sides(source, sides, dimensions),
+        _wide_columns(source, sides, dimensions),
         tags,
         id_parts,
     )
-    # With a rater it is meant to hold scores, and recording only its tags would hide the slip.
+    # A table with a rater is meant to hold scores. Recording only its tags would hide the mistake.
     rated = "rater" in columns or options.rater or options.rater_from_file
     if not (
         header.has_scores or header.has_content or ((tags or options.tags.fixed) and not rated)
@@ -232,7 +233,7 @@ def _match(
 
 
 def tag_columns(source: Source, cells: list[str], dimensions: list[str]) -> dict[str, int]:
-    """Those that their heading marks as tags, as in an export."""
+    """The index of each column that is headed `tag:NAME`, by the tag's name."""
     tags: dict[str, int] = {}
     for index, cell in enumerate(cells):
         if cell.lower().startswith(TAG_COLUMN) and cell not in dimensions:
@@ -245,9 +246,10 @@ def tag_columns(source: Source, cells: list[str], dimensions: list[str]) -> dict
     return tags
 
 
-def _sides(
+def _wide_columns(
     source: Source, columns: dict[str, int | None], dimensions: list[str]
 ) -> dict[str, dict[str, int]]:
+    """For raters side by side: the index of each rater's column for each dimension."""
     sides: dict[str, dict[str, int]] = {}
     spellings = {plain(name): name for name in dimensions}
     for key, index in columns.items():

@@ -12,6 +12,8 @@ from verdict_ledger.domain.text import clean_id
 
 
 class Ids:
+    """Gives each row's item id, with any system's name in front."""
+
     def __init__(self, cells: Cells, rows: Rows) -> None:
         """`rows` are those under the header. They are read only if the import names a system."""
         context, header = cells.context, cells.header

@@ -51,10 +51,11 @@ _ONE_RATER = Option("rater_from_file")
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    # What may be dimensions.
+    # The values of each column that may be a dimension.
     values: Values
-    # Those that import it.
+    # The options that an import of the table needs.
     options: list[Option]
+    # The layout, described for the user.
     words: str
     # Where the file could be read in two ways: a sentence, and the options that settle each.
     doubt: str = ""
@@ -74,23 +75,27 @@ def guess_layout(grid: Grid) -> Layout:
         columns["item"] = _likely_ids(header, columns, rows)
     taken = {*map(plain, (*columns.values(), *parts, *_NOT_SCORES))}
     values = {h: Counter(row[plain(h)] for row in rows) for h in header if plain(h) not in taken}
-    given = [Option(n, v) for n in _READING_OPTIONS if (v := getattr(options, n))]
-    needed = [
+    reading_options = [Option(n, v) for n in _READING_OPTIONS if (v := getattr(options, n))]
+    column_options = [
         Option("columns", f"{f}={h}") for f, h in columns.items() if h and plain(h) != plain(f)
     ]
-    settled = columns["rater"] or "score" in columns or options.rater_from_file
-    wide, sure = (dict(options.wide), True) if options.wide or settled else _side_by_side(values)
-    sides = [Option("wide", f"{key}={heading}") for key, heading in wide.items()]
+    rater_is_known = columns["rater"] or "score" in columns or options.rater_from_file
+    wide, sure = (
+        (dict(options.wide), True) if options.wide or rater_is_known else _side_by_side(values)
+    )
+    wide_options = [Option("wide", f"{key}={heading}") for key, heading in wide.items()]
     keys = [plain(h) for h in (*(parts or [columns["item"]]), columns.get("dimension")) if h]
-    one_each = columns["item"] and _distinct(rows, keys) == len(rows)
-    if wide and (sure or not one_each or not any(_QUESTION.search(h[:200]) for h in wide.values())):
+    one_row_per_item = columns["item"] and _distinct(rows, keys) == len(rows)
+    if wide and (
+        sure or not one_row_per_item or not any(_QUESTION.search(h[:200]) for h in wide.values())
+    ):
         values = defaultdict(Counter)
         for key, heading in wide.items():
             values[key.rpartition(":")[2] if ":" in key else "label"].update(
                 row[plain(heading)] for row in rows
             )
         words = f"raters side by side, in {listed(list(wide.values()))}"
-        layout = Layout(values, needed + sides + given, words)
+        layout = Layout(values, column_options + wide_options + reading_options, words)
     else:
         if "score" in columns:
             values = defaultdict(Counter)
@@ -105,34 +110,38 @@ def guess_layout(grid: Grid) -> Layout:
         if columns["rater"]:
             return Layout(
                 values,
-                needed + given,
+                column_options + reading_options,
                 f"ratings, with each one's rater in the column {columns['rater']}",
             )
-        if not one_each:
+        if not one_row_per_item:
             raise grid.source.fault(
                 "its items repeat."
                 + remedy("Say whose each row is, with ", Option("columns", "rater=HEADER"), ".")
                 + remedy("Or join an id's parts, with ", Option("columns", "item=A+B"), ".")
             )
-        layout = Layout(values, [*needed, *given, _ONE_RATER], "the ratings of one rater")
+        layout = Layout(
+            values, [*column_options, *reading_options, _ONE_RATER], "the ratings of one rater"
+        )
     if sure:
         return layout
-    common = needed + given + [Option("missing", text) for text in options.missing]
+    common = (
+        column_options + reading_options + [Option("missing", text) for text in options.missing]
+    )
     return replace(
         layout,
         doubt=f"It cannot tell whether {listed([*map(quoted, wide.values())])} are raters or "
         "questions, since they share their labels.",
-        readings={"raters": common + sides, "one rater's questions": [*common, _ONE_RATER]},
+        readings={"raters": common + wide_options, "one rater's questions": [*common, _ONE_RATER]},
     )
 
 
 def _likely_ids(header: list[str], columns: dict[str, str], rows: list[dict[str, str]]) -> str:
-    """A heading such as text_id. Of several, the only one that a rater rates once."""
+    """A heading such as text_id. If there are several, the one whose ids each rater rates once."""
     found = [h for h in header if _AN_ID.search(h) and h not in columns.values()]
     if len(found) > 1:
         others = [plain(columns[f]) for f in ("rater", "dimension") if columns.get(f)]
         found = [h for h in found if _distinct(rows, [plain(h), *others]) == len(rows)]
-        # The id of a rating is on only one row.
+        # A column that is different on every row holds the ids of ratings, not of items.
         found = [h for h in found if _distinct(rows, [plain(h)]) < len(rows)] or found
     return found[0] if len(found) == 1 else ""
 
@@ -161,8 +170,10 @@ def _heading(header: list[str], patterns: tuple[str, ...]) -> str:
 
 
 def _side_by_side(values: Values) -> tuple[dict[str, str], bool]:
-    """Columns such as tone_r1 and tone_r2, or else the first that have two labels in common,
-    and whether their headings leave no doubt."""
+    """The columns that may be raters side by side, and whether their headings make that certain.
+
+    They are columns such as tone_r1 and tone_r2, or else the first that share two labels.
+    """
     labels = {h: set(map(folded, counts)) - {"", *MISSING} for h, counts in values.items()}
     few = [heading for heading in labels if 2 <= len(labels[heading]) <= MOST_LABELS]
     # A column that is mostly blank holds reasons or remarks.

@@ -1,4 +1,4 @@
-"""Ids made from row numbers. They hold only while the rows stay where they were."""
+"""Ids made from row numbers. Checksums of the rows show later whether any has changed or moved."""
 
 from zlib import crc32
 
@@ -33,7 +33,10 @@ class Numbering:
         return f"{self.prefix}-{number}"
 
     def see(self, number: int, row: list[str], *, recorded: bool) -> None:
-        """A column that was added since is no change to the rows."""
+        """Check a row against its checksum from an earlier import.
+
+        Columns added since are ignored.
+        """
         cells = dict(zip(self.headings, row, strict=False))
         before = self.unseen.pop(str(number), None)
         if before == ERASED:
@@ -70,6 +73,6 @@ def _prefix(text: str) -> str:
 
 
 def _checksum(cells: dict[str, str], columns: list[str]) -> str:
-    """The same however the file was saved."""
+    """A checksum of the cells' plain spellings, which survives saving the file again."""
     values = [spelling(cells.get(column, "")) for column in columns]
     return f"{crc32(ascii(values).encode()):08x}"

@@ -1,4 +1,7 @@
-"""Undated rows that replace one another. Often they are different items under half an id."""
+"""Warning of undated rows that replace one another.
+
+Often they are different items, and the id needs a second column to tell them apart.
+"""
 
 import re
 from collections import defaultdict
@@ -24,14 +27,14 @@ class Overwrites:
         self.count = self.sets = 0
 
     def see(self, commands: list[Command]) -> None:
-        """Those of one item. Another run, prompt or text shows that a repeat is meant."""
+        """Look at one item's commands. A repeat with another run, prompt or text is deliberate."""
         if not may_repeat(commands):
             return
         groups: dict[Hashable, list[Rate]] = defaultdict(list)
         for command in commands:
             if isinstance(command, Rate) and not command.occurred_at:
-                seen = command.revision
-                text = repr(seen.substance) if isinstance(seen, Content) else None
+                revision = command.revision
+                text = repr(revision.substance) if isinstance(revision, Content) else None
                 groups[command.rater, command.run, command.prompt_id, text].append(command)
         for group in groups.values():
             scored, before = set[str](), self.count
@@ -55,7 +58,7 @@ class Overwrites:
             f"A rater scores an item again with no time, in {counted(self.count, 'rating')}, and "
             f"the last counts: {'; '.join(shown)}{f'; and {more:,} more such sets' * bool(more)}."
         )
-        differing, enough = self._telling(grid, header)
+        differing, enough = self._distinguishing_columns(grid, header)
         if differing:
             note += f" Those rows differ in {listed([header.cells[at] for at in differing[:10]])}."
         if dated := [name for at in differing if _DATED.search(name := header.cells[at])]:
@@ -71,7 +74,7 @@ class Overwrites:
             )
         return [note]
 
-    def _telling(self, grid: Grid, header: Header) -> tuple[list[int], list[int]]:
+    def _distinguishing_columns(self, grid: Grid, header: Header) -> tuple[list[int], list[int]]:
         """The unused columns in which such rows differ, and a few that tell all of them apart."""
         sets = [rows[:_COMPARED] for rows, _ in self.clashes[:_COMPARED]]
         wanted, width = {number for rows in sets for number in rows}, len(header.cells)
@@ -79,23 +82,23 @@ class Overwrites:
         used = {at for field, at in header.fields.items() if field != "model"}
         used.update(header.dimensions.values(), *(side.values() for side in header.wide.values()))
 
-        def left(columns: list[int]) -> int:
+        def clashes_left(columns: list[int]) -> int:
             return sum(
                 len(rows) - len({(*(cells[n][at] for at in columns),) for n in rows})
                 for rows in sets
             )
 
         spare = [at for at in range(width) if header.cells[at] and at not in used]
-        differing = [at for at in spare if left([at]) < left([])]
+        differing = [at for at in spare if clashes_left([at]) < clashes_left([])]
         # A row number or a remark tells all rows apart, so columns with few values come first.
         values = {at: {row[at] for row in cells.values()} for at in differing}
         enough = sorted(
             (at for at in differing if "" not in values[at]), key=lambda at: len(values[at])
         )[:10]
-        if left(enough):
+        if clashes_left(enough):
             return differing, []
         for at in enough[::-1]:
-            if not left(fewer := [other for other in enough if other != at]):
+            if not clashes_left(fewer := [other for other in enough if other != at]):
                 enough = fewer
         return differing, enough
 

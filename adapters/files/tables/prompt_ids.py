@@ -12,7 +12,7 @@ from verdict_ledger.domain.text import counted
 _LEAVE_OUT = remedy(
     "If it names the inputs, leave it out with ", Option("columns", "prompt_id="), "."
 )
-# This many ratings are enough to tell which it names.
+# This many ratings are enough to tell whether the column names prompts or inputs.
 _SAMPLE = 50_000
 # Few files hold more versions of one judge, or versions that rated fewer items each.
 _MOST_VERSIONS, _FEWEST_ITEMS = 10, 5
@@ -20,7 +20,7 @@ _MOST_VERSIONS, _FEWEST_ITEMS = 10, 5
 
 class PromptIds:
     def __init__(self, cells: Cells, *, trusted: bool) -> None:
-        """An export is `trusted` to name prompts, and so is a column that the user chose."""
+        """The column is `trusted` to name prompts in an export, or if the user chose it."""
         self._cells, self._at, self._trusted = cells, cells.header.fields["prompt_id"], trusted
         # By judge and model: the items and prompts that came together.
         self._pairs: dict[tuple[str, str | None], set[tuple[str, str]]] = defaultdict(set)
@@ -39,6 +39,7 @@ class PromptIds:
         return prompt_id
 
     def finish(self, reading: Reading) -> None:
+        """Refuse the file if the column seems to name inputs, and add a note if it might."""
         header = self._cells.header
         heading = header.cells[self._at]
         if not self._seen:

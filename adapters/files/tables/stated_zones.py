@@ -11,9 +11,10 @@ from verdict_ledger.domain.errors import InvalidInput
 
 
 def use_stated_zone(zone: str, grid: Grid, cells: Cells, ids: Ids) -> str:
-    """Unless the ledger holds these times as UTC, when every rating would seem to be new.
+    """Read the times in the stated zone, and return a note for the report.
 
-    Returns a note for the report.
+    If the ledger already holds these times as UTC, keep to UTC. Otherwise every rating would look
+    new.
     """
     at, as_utc = cells.header.fields["rated_at"], set()
     for number, row in grid.rows():

@@ -7,8 +7,8 @@ from verdict_ledger.adapters.files.reading import plain
 # Older exports have single quotation marks.
 _ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
 _ZONE = re.compile(r"""["']timeZone["']\s*:\s*["']([^"']{1,100})["']""")
-# The text of each of these is its own name, with a space.
-_OWN_COLUMNS = ("startdate", "enddate", "recordeddate", "responseid")
+# Qualtrics adds these columns. In the row of question texts, each repeats its own name.
+_QUALTRICS_COLUMNS = ("startdate", "enddate", "recordeddate", "responseid")
 
 
 def survey_rows(header: list[str], below: list[list[str]]) -> int:
@@ -20,12 +20,12 @@ def survey_rows(header: list[str], below: list[list[str]]) -> int:
             return count
     for count, row in filled[:1]:
         pairs = zip(map(plain, header), row, strict=False)
-        if any(name in _OWN_COLUMNS and plain(cell) == name for name, cell in pairs):
+        if any(name in _QUALTRICS_COLUMNS and plain(cell) == name for name, cell in pairs):
             return count
     return 0
 
 
 def stated_zone(rows: list[list[str]], column: int) -> str | None:
-    """The zone that those rows give a column of times."""
+    """The zone that a survey's header rows state for a column of times."""
     found = (_ZONE.search(row[column]) for row in rows if 0 <= column < len(row))
     return next((each[1] for each in found if each), None)

@@ -19,7 +19,7 @@ from verdict_ledger.adapters.files.reading import (
 from verdict_ledger.adapters.files.tables.cells import Cells, ids_may_be_rounded
 from verdict_ledger.adapters.files.tables.column_notes import SEE_KIND, check_columns
 from verdict_ledger.adapters.files.tables.conversations import without_plain_messages
-from verdict_ledger.adapters.files.tables.gathering import Gathering
+from verdict_ledger.adapters.files.tables.gathering import TableCommands
 from verdict_ledger.adapters.files.tables.grid import ROWS_ABOVE_HEADER, Grid, Rows
 from verdict_ledger.adapters.files.tables.header import (
     ASPECT_FIELD,
@@ -58,7 +58,7 @@ def read_table(grid: Grid, context: Context) -> Reading:
 
 
 def _rows_under(grid: Grid, rubric: str) -> Rows:
-    """All but those that name another."""
+    """An export's rows, without those that name another rubric."""
     others = (number for number, row in grid.records(*EXPORT_FIELDS) if row["rubric"] != rubric)
     skipped = next(others, None)
     for number, row in grid.rows():
@@ -69,8 +69,8 @@ def _rows_under(grid: Grid, rubric: str) -> Rows:
 
 
 @dataclass(frozen=True, slots=True)
-class _Side:
-    """Where a row holds one rater's scores. Only a wide table has several, and names them."""
+class _RaterColumns:
+    """Where a row holds one rater's scores. Only a table with raters side by side has several."""
 
     rater: str | None
     columns: dict[str, int]
@@ -79,6 +79,8 @@ class _Side:
 
 
 class _Table:
+    """Reads one table's rows under one rubric, into a `Reading`."""
+
     def __init__(
         self, grid: Grid, rows: Rows, context: Context, rubric: str, reading: Reading
     ) -> None:
@@ -97,9 +99,11 @@ class _Table:
         self.header, self.rows = header, chain(top[index + 1 + len(survey) :], rows)
         context.tagging.saw_table(header.cells, header.tags)
         self.has_tags = bool(header.tags or self.options.tags.fixed)
+        # The two extra indexes make `itemgetter` return a tuple, however few tags there are.
         self.tag_cells = itemgetter(*header.tags.values(), -1, -1)
-        # Among ratings, an unrated row adds no item, unless an export wrote it for its tags.
-        self.tags_create = not header.has_scores or any(
+        # In a table of ratings, an unrated row adds its item only if there is a `tag:NAME` column,
+        # as in an export.
+        self.tags_add_items = not header.has_scores or any(
             header.cells[at].startswith(TAG_COLUMN) for at in header.tags.values()
         )
         self.width, self.has_content = len(header.cells), header.has_content
@@ -114,7 +118,8 @@ class _Table:
         self.other_cells = itemgetter(at["item"], at["rated_at"], at["note"], at["stated_verdict"])
         sides = header.wide.items() or [("", header.dimensions)]
         self.sides = [
-            _Side(name or None, c, tuple(c), itemgetter(*c.values(), -1, -1)) for name, c in sides
+            _RaterColumns(name or None, c, tuple(c), itemgetter(*c.values(), -1, -1))
+            for name, c in sides
         ]
         self._date_note_at = len(reading.notes)
         self.cells = Cells(grid.source, context, rubric, header, cache(self._date_order))
@@ -130,7 +135,7 @@ class _Table:
         yield from (each for each in self.grid.rows() if each[0] > self._header_ends)
 
     def _date_order(self) -> DateOrder | None:
-        """It reads the whole file again, so it is asked only for a time that is not ISO 8601."""
+        """The order of day and month. This reads the whole file, so ISO 8601 times avoid it."""
         if self.options.dates:
             return self.options.dates
         at = self.at["rated_at"]
@@ -141,7 +146,7 @@ class _Table:
 
     def read(self) -> None:
         reading, width, numbering = self.reading, self.width, self.ids.numbering
-        gathering, position = Gathering(self.context, self.header), self.at["ledger_position"]
+        commands, position = TableCommands(self.context, self.header), self.at["ledger_position"]
         for number, row in self.rows:
             used, problems = False, len(reading.problems)
             if len(row) > width and any(cell.strip() for cell in row[width:]):
@@ -160,14 +165,14 @@ class _Table:
                     if command := self._command(number, row, side):
                         if numbering and command.origin:
                             command.origin.unchecked = numbering.was_erased(number)
-                        gathering.add(command, row[position])
+                        commands.add(command, row[position])
                         used = True
                 except InvalidInput as error:
                     self._refuse(number, row, side, error)
             if tagged and (used or len(reading.problems) == problems):
                 origin = Origin(reading.file, number)
-                self.context.tagging.add_row(*tagged, origin, create=self.tags_create)
-            used = used or bool(tagged and self.tags_create)
+                self.context.tagging.add_row(*tagged, origin, create=self.tags_add_items)
+            used = used or bool(tagged and self.tags_add_items)
             if numbering:
                 numbering.see(number, row, recorded=used)
             if not used and len(reading.problems) == problems:
@@ -176,9 +181,9 @@ class _Table:
             reading.descriptions.append(numbering.finish())
         if self.prompts:
             self.prompts.finish(reading)
-        reading.notes += gathering.finish(self.grid)
-        earlier, own = reading.commands, gathering.spool
-        reading.commands = chain(earlier, own) if earlier else own
+        reading.notes += commands.finish(self.grid)
+        earlier, spool = reading.commands, commands.spool
+        reading.commands = chain(earlier, spool) if earlier else spool
 
     def _tags(self, number: int, row: list[str]) -> tuple[tuple[str, str], dict[str, str]] | None:
         """The rubric and id of the row's item, and the row's tags."""
@@ -195,7 +200,7 @@ class _Table:
         self.context.tagging.check_row(key, tags)
         return (key, tags) if tags or self.options.tags.fixed else None
 
-    def _command(self, number: int, row: list[str], side: _Side) -> Command | None:
+    def _command(self, number: int, row: list[str], side: _RaterColumns) -> Command | None:
         cells, at, prompts = self.cells, self.at, self.prompts
         if at["dimension"] < 0:
             scores = cells.scores(side.dimensions, side.cells(row))
@@ -205,7 +210,7 @@ class _Table:
         content = cells.content(self.content_cells(row)) if self.has_content else None
         item, when, note, stated = self.other_cells(row)
         if not (scores or content or stated.strip()):
-            tagged = self.tags_create and any(map(str.strip, self.tag_cells(row)))
+            tagged = self.tags_add_items and any(map(str.strip, self.tag_cells(row)))
             if tagged or (item.strip() and not self.header.has_scores):
                 self.ids.of(number, row)
                 if self.has_content and not self.header.tags:
@@ -254,7 +259,9 @@ class _Table:
             origin=origin,
         )
 
-    def _refuse(self, number: int, row: list[str], side: _Side, error: InvalidInput) -> None:
+    def _refuse(
+        self, number: int, row: list[str], side: _RaterColumns, error: InvalidInput
+    ) -> None:
         if self.header.is_repeated_in(row):
             return
         header, at = self.header, side.columns.get(error.field or "")

@@ -1,4 +1,4 @@
-"""Which of a table's columns look like screening votes. This only ever leads to a question."""
+"""Which of a table's columns look like screening votes. The user is always asked to confirm."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from verdict_ledger.adapters.files.reading import MISSING
 from verdict_ledger.adapters.files.tables.guessing import MOST_LABELS
 from verdict_ledger.domain.text import folded
 
-_DECISIVE = re.compile(r"(in|ex)cl(\.|uded?)?|(ir|not )?relevant|(accept|reject)(ed)?")
+_SCREENING_LABEL = re.compile(r"(in|ex)cl(\.|uded?)?|(ir|not )?relevant|(accept|reject)(ed)?")
 _ANSWERS = {"yes", "no", "maybe", "unsure"}
 # A heading that says what a column holds, and not whose it is.
 NAMES_A_VOTE = re.compile(
@@ -15,11 +15,11 @@ NAMES_A_VOTE = re.compile(
 )
 _NAMES_A_VOTER = re.compile(r"rater|reviewer|coder|assessor|annotator|(?<![a-z])r\d\b", re.I)
 # Databases answer yes or no to these, and a reason or a remark is not itself a vote.
-_OTHER = re.compile(r"access|peer|status|retract|reason|comment|note|date|time", re.I)
+_NOT_A_VOTE = re.compile(r"access|peer|status|retract|reason|comment|note|date|time", re.I)
 
 
 def vote_columns(columns: Mapping[int, str], rows: Iterable[list[str]]) -> list[str]:
-    """`columns` has the heading of each that may be one, by its index."""
+    """The headings of the columns that look like votes. `columns` has the candidates, by index."""
     seen = {at: set[str]() for at in columns}
     for row in rows:
         for at in [at for at in seen if at < len(row) and row[at]]:
@@ -33,8 +33,8 @@ def vote_columns(columns: Mapping[int, str], rows: Iterable[list[str]]) -> list[
 
 def _are_votes(heading: str, values: set[str]) -> bool:
     values = values - {"", folded(heading), *MISSING}
-    if any(map(_DECISIVE.fullmatch, values)):
+    if any(map(_SCREENING_LABEL.fullmatch, values)):
         return True
-    if not values or _OTHER.search(heading):
+    if not values or _NOT_A_VOTE.search(heading):
         return False
     return values <= _ANSWERS or any(p.search(heading) for p in (NAMES_A_VOTE, _NAMES_A_VOTER))

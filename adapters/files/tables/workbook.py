@@ -19,7 +19,7 @@ from verdict_ledger.domain.errors import LedgerError, quoted, suggestion
 from verdict_ledger.domain.remedies import Message, Option
 
 LAST_ROW = 1_048_576
-# As scripts write formulas. One whose result is empty text has t="str".
+# A formula with no saved result, as scripts write them. One whose result is empty has t="str".
 _UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(<v ?/>|<v></v>|</c>)')
 
 
@@ -34,7 +34,9 @@ def open_sheet(source: Source, options: Options, notes: dict[str, str]) -> Calla
         book = openpyxl.load_workbook(source.open(), read_only=True, data_only=True)
     sheets = {sheet.title: sheet for sheet in book.worksheets}
     name = (
-        _named(source, sheets, options.sheet) if options.sheet else _likely(source, sheets, options)
+        _named_sheet(source, sheets, options.sheet)
+        if options.sheet
+        else _likely_sheet(source, sheets, options)
     )
     if len(sheets) > 1:
         notes["sheet"] = f"Of its sheets ({', '.join(sheets)}), only {name} was read."
@@ -54,7 +56,7 @@ def _reading(source: Source) -> Iterator[None]:
         raise source.fault(f"it is not a readable workbook ({error}). Save it as .xlsx") from None
 
 
-def _named(source: Source, sheets: dict[str, Any], wanted: str) -> str:
+def _named_sheet(source: Source, sheets: dict[str, Any], wanted: str) -> str:
     numbered = {str(number): name for number, name in enumerate(sheets, 1)}
     names = numbered | {plain(name): name for name in sheets}
     if found := wanted if wanted in sheets else names.get(plain(wanted)):
@@ -65,7 +67,7 @@ def _named(source: Source, sheets: dict[str, Any], wanted: str) -> str:
     )
 
 
-def _likely(source: Source, sheets: dict[str, Any], options: Options) -> str:
+def _likely_sheet(source: Source, sheets: dict[str, Any], options: Options) -> str:
     """The only visible sheet with anything on it, or else the only one with the right headings."""
     tops = {
         name: {
@@ -103,7 +105,7 @@ def _rows(source: Source, sheet: Any) -> Rows:
 
 
 def _cells(row: Sequence[Any]) -> list[str]:
-    """Up to the last that holds anything. One formatted cell can pad a row with 16,000 blanks."""
+    """A row's cells up to the last filled one. Formatting can pad a row with 16,000 blanks."""
     texts = {i: text for i, c in enumerate(row) if c.value is not None and (text := _text(c))}
     cells = [""] * (max(texts, default=-1) + 1)
     for index, text in texts.items():

@@ -1,1 +1,1 @@
-"""Taking in files."""
+"""Importing files. `run.py` has the steps of an import, and the other modules serve it."""

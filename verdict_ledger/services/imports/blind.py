@@ -1,6 +1,7 @@
-"""What someone who rates blind may import or withdraw: items, and nothing with a rating.
+"""What a blind rater may import or withdraw: items, but nothing that has a rating.
 
-Whether a row is a duplicate, or is refused, would tell them what the ledger holds.
+An import's report says which rows are duplicates or are refused. For ratings, that would tell a
+blind rater what the ledger holds.
 """
 
 from verdict_ledger.adapters.files.formats.registry import SEARCHES
@@ -18,8 +19,8 @@ ONLY_ITEMS = (
     "them the ledger holds already. So until you have finished rating, you can import only "
     "search results and items. An admin who does not rate can import the rest."
 )
-# These can be read without a look at any rating.
-_FORMATS = {*SEARCHES, "table", "label-studio", "catalogue"}
+# The formats whose readers never look at the ledger's ratings.
+_SAFE_FORMATS = {*SEARCHES, "table", "label-studio", "catalogue"}
 
 
 def check_before_reading(context: Context) -> None:
@@ -28,7 +29,7 @@ def check_before_reading(context: Context) -> None:
         options.wide
         or options.tags != TagOptions()
         or (options.round, options.trial, options.system) != (None, None, None)
-        or set(context.formats) - _FORMATS
+        or set(context.formats) - _SAFE_FORMATS
     )
 
 
@@ -44,7 +45,11 @@ def check_commands(commands: Spool, context: Context) -> None:
 
 
 def check_withdrawal(chosen: ListedImport, governance: Governance) -> None:
-    """They could not be shown the effect, and the work that came back would hint at the ratings."""
+    """Refuse a withdrawal that involves ratings.
+
+    A blind rater could not be shown its effect, and the items that returned to their queue would
+    hint at what others had rated.
+    """
     if chosen.ratings or any(stages_before(rubric, governance) for rubric in chosen.rubrics):
         raise Forbidden(
             f"You rate blind, and import {chosen.number} has ratings or a later stage's items. "
@@ -53,6 +58,6 @@ def check_withdrawal(chosen: ListedImport, governance: Governance) -> None:
         )
 
 
-def _refuse_if(telling: object) -> None:
-    if telling:
+def _refuse_if(would_reveal_ratings: object) -> None:
+    if would_reveal_ratings:
         raise Forbidden(ONLY_ITEMS)

@@ -1,4 +1,4 @@
-"""What became of an import's commands and descriptions, entered in its report."""
+"""Counting the outcomes of an import's commands in its report."""
 
 from collections import Counter
 from typing import Any
@@ -36,20 +36,22 @@ from verdict_ledger.services.imports.tag_notes import TagNotes
 
 
 class Counting:
+    """Adds each batch's outcomes to the report, and at the end the notes that need them all."""
+
     def __init__(self, report: ImportReport, scratch: Scratch) -> None:
         self._report = report
         self.searches = SearchCounts(report)
         self.repeats = Repeats()
         self._tag_notes = TagNotes(scratch)
-        # The ids of the items that have moved on from the files' text, by stream.
-        self._older: dict[str, str] = {}
+        # By stream, the id of each item for which the files give an earlier revision's text.
+        self._older_text: dict[str, str] = {}
         # By file: the items whose ratings were left out, since their text was withdrawn.
-        self._withdrawn: dict[str, dict[str, None]] = {}
+        self._withdrawn_text: dict[str, dict[str, None]] = {}
 
     def add(
         self, work: UnitOfWork, chunk: list[Command], outcomes: list[CommandResult | LedgerError]
     ) -> None:
-        """Call it before the transaction ends, since the fold then forgets its items."""
+        """Count one batch. Call this inside its transaction, while the fold still has its items."""
         report, items = self._report, work.fold.items
         report.quotations = dict(work.checked + Counter(report.quotations))
         for command, outcome in zip(chunk, outcomes, strict=True):
@@ -63,14 +65,14 @@ class Counting:
             if type(command) is Rate:
                 self._count(report.ratings, command, outcome)
                 if item and command.origin and not outcome.recorded:
-                    self._note_taken_out(command, item, command.origin.file)
+                    self._note_withdrawn_or_retracted(command, item, command.origin.file)
                 if item and item.revisions:
                     self._tag_notes.see_rating(command, item)
                 if item and command.note and not (outcome.recorded or item.erased):
                     report.unrecorded_notes += not item.records_by(_note_of)[command.note]
             elif type(command) is Submit:
                 self._count(report.items, command, outcome)
-                if item and (self._older or not outcome.recorded):
+                if item and (self._older_text or not outcome.recorded):
                     self._note_older_text(command, item)
             elif type(command) is Tag:
                 if item and item.revisions:
@@ -96,30 +98,30 @@ class Counting:
             report.backdated += outcome.backdated
         report.items.recorded += outcome.created_item and counts is report.ratings
 
-    def _note_taken_out(self, command: Rate, item: Item, file: str) -> None:
+    def _note_withdrawn_or_retracted(self, command: Rate, item: Item, file: str) -> None:
         if went_with_its_text(item, command):
-            self._withdrawn.setdefault(file, {})[item.id] = None
+            self._withdrawn_text.setdefault(file, {})[item.id] = None
         else:
             self._report.retracted += is_retracted(item, command.rater)
 
     def _note_older_text(self, command: Submit, item: Item) -> None:
-        """The last text that the import gives an item decides."""
+        """Only the last text that the import gives an item decides whether the file is old."""
         if is_earlier_text(item, command.content):
-            self._older[item.stream] = command.item
+            self._older_text[item.stream] = command.item
         else:
-            self._older.pop(item.stream, None)
+            self._older_text.pop(item.stream, None)
 
     def finish(self) -> None:
         report = self._report
         self._tag_notes.add_to(report.files)
         self.searches.finish()
         for file in report.files:
-            if ids := self._withdrawn.get(file.file):
+            if ids := self._withdrawn_text.get(file.file):
                 file.notes.append(
                     f"Its ratings of {counted(len(ids), 'item')}, such as {next(iter(ids))}, were "
                     "on a text that has been withdrawn. They went with it, and count as duplicates."
                 )
-        report.older_text = list(self._older.values())
+        report.older_text = list(self._older_text.values())
         report.revised_items = list(dict.fromkeys(report.revised_items))
 
 
@@ -127,14 +129,17 @@ def _note_of(record: Record[Any]) -> str | None:
     return getattr(record.event, "note", None)
 
 
-def describe(work: UnitOfWork, descriptions: list[Describe], report: ImportReport) -> None:
+def record_descriptions(
+    work: UnitOfWork, descriptions: list[Describe], report: ImportReport
+) -> None:
+    """Append the new events that are about no item, such as a catalogue or a search's date."""
     by_stream: dict[str, list[Record[Any]]] = {
         description.stream: [] for description in descriptions
     }
     for record in work.view.log.streams(by_stream):
         by_stream[record.originator_id].append(record)
     withdrawals = work.view.withdrawals if descriptions else []
-    gone = {position for record in withdrawals for position in record.event.positions or ()}
+    withdrawn = {position for record in withdrawals for position in record.event.positions or ()}
     for description in descriptions:
         earlier = by_stream[description.stream]
         event: Event = description.event
@@ -142,15 +147,15 @@ def describe(work: UnitOfWork, descriptions: list[Describe], report: ImportRepor
             event = description_without_erased(event, earlier)
         if event != description.event:
             _note_erased(description.origin, report)
-        standing = [record for record in earlier if record.position not in gone]
-        # A search's description is given only if it differs from the one that holds.
-        is_due = description.stream == SEARCHES_STREAM
-        if new := is_due or all(event != record.event for record in standing):
+        in_force = [record for record in earlier if record.position not in withdrawn]
+        # The import brings a search's description only if it differs from the one in force.
+        known_to_be_new = description.stream == SEARCHES_STREAM
+        if new := known_to_be_new or all(event != record.event for record in in_force):
             earlier.append(work.append(description.stream, event, description.origin))
         if description.stream == CATALOGUE_STREAM:
             report.catalogues.recorded += new
             report.catalogues.duplicates += not new
-            if not new and event != standing[-1].event:
+            if not new and event != in_force[-1].event:
                 file = next(f for f in report.files if f.file == description.origin.file)
                 file.notes.append("It was imported before, and a later catalogue stays in force.")
 

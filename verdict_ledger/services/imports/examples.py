@@ -1,4 +1,4 @@
-"""A file's first few entries, by which its owner can tell whether it was read rightly."""
+"""A file's first few entries, shown in a dry run so that the user can check how they were read."""
 
 from collections.abc import Iterable
 from heapq import nsmallest
@@ -15,7 +15,7 @@ _CHARACTERS = 160
 
 def examples_of(commands: Iterable[Command]) -> list[Example]:
     entries = (c for c in commands if isinstance(c, Rate | Submit | Find))
-    first = nsmallest(2 * EXAMPLES, entries, key=_row)
+    first = nsmallest(2 * EXAMPLES, entries, key=_file_order)
     # A row that has both scores and text gives two commands.
     rated = {(c.item, _place(c)) for c in first if isinstance(c, Rate)}
     shown = [c for c in first if isinstance(c, Rate) or (c.item, _place(c)) not in rated]
@@ -26,8 +26,8 @@ def _place(command: Command) -> int | str:
     return command.origin.place if command.origin else ""
 
 
-def _row(command: Command) -> tuple[int, int | str]:
-    """Shorter first, so that entry 2 of a document comes before entry 10."""
+def _file_order(command: Command) -> tuple[int, int | str]:
+    """Shorter paths sort first, so that entry 2 of a document comes before entry 10."""
     place = _place(command)
     return (0 if isinstance(place, int) else 1 + len(place)), place
 

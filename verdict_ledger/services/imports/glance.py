@@ -1,4 +1,4 @@
-"""What can be told of a file without the ledger, and so even if its import is refused."""
+"""A first look at a file, which needs no ledger and so works even if the import is refused."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,44 +20,44 @@ _ROWS_SAMPLED = 2_000
 
 @dataclass(slots=True)
 class Glance:
-    """Each is empty if the file could not be read that far."""
+    """What the Import page shows of a file. A field is empty if reading did not get that far."""
 
     format: str = ""
-    # An archive has none.
+    # Empty for an archive.
     encoding: str = ""
     is_archive: bool = False
     headings: list[str] = field(default_factory=list)
     # The top left corner of a table.
     rows: list[list[str]] = field(default_factory=list)
-    # Of a table that is no search: the likely headings of its ids and raters, and of its votes.
+    # For a table that is not search results: the likely headings of its ids, raters and votes.
     item: str = ""
     rater: str = ""
     votes: list[str] = field(default_factory=list)
 
 
 def glance_at(path: str | PathLike[str], options: Options) -> Glance:
-    seen = Glance()
-    # The import itself says what is wrong.
+    glance = Glance()
+    # Errors are ignored here, because the import itself will report them.
     with suppress(InvalidInput):
         source = open_sources([path], options.encoding)[0]
         try:
-            _fill_in(seen, Grid(source, options))
+            _fill_in(glance, Grid(source, options))
         finally:
             source.release()
-    return seen
+    return glance
 
 
-def _fill_in(seen: Glance, grid: Grid) -> None:
-    seen.is_archive = grid.source.is_archive
-    seen.encoding = "" if seen.is_archive else grid.source.encoding
-    seen.format = format_of(grid)
-    if seen.format in TABLES:
-        seen.headings = likely_header(grid)
+def _fill_in(glance: Glance, grid: Grid) -> None:
+    glance.is_archive = grid.source.is_archive
+    glance.encoding = "" if glance.is_archive else grid.source.encoding
+    glance.format = format_of(grid)
+    if glance.format in TABLES:
+        glance.headings = likely_header(grid)
         filled = [row for _, row in grid.top if any(map(str.strip, row))]
-        seen.rows = [[cell[:_CHARACTERS] for cell in row[:_CELLS]] for row in filled[:_ROWS]]
-    if seen.format == "table":
-        seen.item, seen.rater = (usual_heading(seen.headings, f) for f in ("item", "rater"))
+        glance.rows = [[cell[:_CHARACTERS] for cell in row[:_CELLS]] for row in filled[:_ROWS]]
+    if glance.format == "table":
+        glance.item, glance.rater = (usual_heading(glance.headings, f) for f in ("item", "rater"))
         rows = ([cell.strip() for cell in row] for _, row in islice(grid.rows(), _ROWS_SAMPLED))
-        header = next((row for row in rows if [*filter(None, row)] == seen.headings), [])
-        others = {at: h for at, h in enumerate(header) if h not in ("", seen.item, seen.rater)}
-        seen.votes = vote_columns(others, rows)
+        header = next((row for row in rows if [*filter(None, row)] == glance.headings), [])
+        others = {at: h for at, h in enumerate(header) if h not in ("", glance.item, glance.rater)}
+        glance.votes = vote_columns(others, rows)

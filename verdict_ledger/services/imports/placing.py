@@ -15,9 +15,10 @@ from verdict_ledger.domain.text import counted, listed
 from verdict_ledger.projections.rounds.table import round_named
 
 
-def placed(
+def in_round_or_trial(
     now: LedgerView, spool: Spool, round: str | None, trial: str | None, notes: list[str]
 ) -> Iterable[Command]:
+    """The commands, marked with the round, trial or retest. Any notes are added to `notes`."""
     commands: Iterable[Command] = spool
     if round is not None:
         for rubric in spool.rubrics or [None]:
@@ -75,8 +76,8 @@ def _in_trial(now: LedgerView, commands: Iterable[Command], trial: str) -> Itera
             f"{rater} ({', '.join(filter(None, [model or 'no model', prompt_id, rubric]))})"
             for rubric, rater, model, prompt_id in judges
         )
-        one = "judge and model" if len({each[:3] for each in judges}) > 1 else "prompt_id"
-        raise Refused(f"A trial is of one {one}, but these are of {listed(names[:5])}.")
+        what_differs = "judge and model" if len({each[:3] for each in judges}) > 1 else "prompt_id"
+        raise Refused(f"A trial is of one {what_differs}, but these are of {listed(names[:5])}.")
     if not judges:
         raise Refused("There are no ratings here to put in a trial.")
     [(rubric, rater, model, prompt_id)] = judges
@@ -86,4 +87,5 @@ def _in_trial(now: LedgerView, commands: Iterable[Command], trial: str) -> Itera
     wanted = TrialOpened(
         trial=trial, rater=rater, model=model, prompt_id=prompt_id, definition=definition
     )
+    # This raises if a trial of that name exists with another judge, model, prompt or rubric.
     resumed(now.trials, wanted)

@@ -1,4 +1,4 @@
-"""Deciding an import's commands without writing, so that one bad row refuses them all."""
+"""A rehearsal decides an import's commands without writing, so one bad row can refuse them all."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -26,7 +26,8 @@ Refusals = list[tuple[Command, str]]
 def execute(
     work: UnitOfWork, offered: Collection[Rubric], chunk: list[Command]
 ) -> list[CommandResult | LedgerError]:
-    # A rubric that the import brings is adopted with its first command.
+    """Decide a batch of commands, after adopting any rubrics that the import brings."""
+    # An empty batch adopts nothing.
     for rubric in offered if chunk else ():
         work.use_rubric(rubric.name, rubric)
     return execute_without_erased(work, chunk)
@@ -37,12 +38,13 @@ def refusals_in(chunk: list[Command], outcomes: list[CommandResult | LedgerError
     return [(command, each.message) for command, each in pairs if isinstance(each, LedgerError)]
 
 
-def lots_at_risk(session: Session, commands: Spool, context: Context) -> Iterator[int]:
-    """The items on which a rule could refuse a command. The others need no rehearsal.
+def items_at_risk(session: Session, commands: Spool, context: Context) -> Iterator[int]:
+    """The id hash of each item on which a rule could refuse a command.
 
-    A table's reader checks each cell as the rules do, so what is left to go wrong is a clash with
-    the ledger or with another row. A new item whose commands are routine can have neither.
-    A new rule that can refuse such an item must be allowed for here.
+    The other items need no rehearsal. A table's reader checks each cell as the rules do, so all
+    that can still go wrong is a clash with the ledger or with another row. A new item whose
+    commands are routine (see `Spool.items`) can have neither. Any new rule that can refuse such an
+    item must be allowed for here.
     """
     items = commands.items()
     with session.reading() as now:
@@ -50,23 +52,23 @@ def lots_at_risk(session: Session, commands: Spool, context: Context) -> Iterato
             now.governance.suspended or context.has_older_scores or context.tagging.may_be_refused
         )
         tables = (CARDS, WITHDRAWN) if now.withdrawals else (CARDS,)
-        while some := list(islice(items, ITEMS_AT_ONCE)):
-            wanted: Where = {"key": AnyOf([each[1] for each in some])}
+        while batch := list(islice(items, ITEMS_AT_ONCE)):
+            wanted: Where = {"key": AnyOf([each[1] for each in batch])}
             known = {key for t in tables for key in now.store.tally(t, ["key"], wanted)}
-            for lot, stream, routine in some:
+            for id_hash, stream, routine in batch:
                 if (stream,) in known or not (routine and cells_suffice):
-                    yield lot
+                    yield id_hash
 
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """It decides a chunk of whole items. Chunks need no order, so a worker can share them."""
+    """Decides a chunk of whole items. Chunks are independent, so a worker process can take some."""
 
     session: Session
     offered: list[Rubric]
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A program's own clock may not pickle, and a rehearsal records no time."""
+        """Leave out the caller's clock, which may not pickle. A rehearsal records no time."""
         session = replace(self.session, given_name=self.session.by, clock=None)
         return Rehearsal, (session, self.offered)
 

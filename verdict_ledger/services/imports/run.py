@@ -40,15 +40,15 @@ from verdict_ledger.services.imports.blind import (
     check_commands,
     check_reading,
 )
-from verdict_ledger.services.imports.counting import Counting, describe, note_refusals
+from verdict_ledger.services.imports.counting import Counting, note_refusals, record_descriptions
 from verdict_ledger.services.imports.examples import examples_of
-from verdict_ledger.services.imports.keeping import Keeper, about_recorded_text
+from verdict_ledger.services.imports.keeping import TextKeeper, about_recorded_text
 from verdict_ledger.services.imports.known_papers import KnownPapers
-from verdict_ledger.services.imports.placing import placed
+from verdict_ledger.services.imports.placing import in_round_or_trial
 from verdict_ledger.services.imports.rehearsal import (
     Rehearsal,
     execute,
-    lots_at_risk,
+    items_at_risk,
     refusals_in,
 )
 from verdict_ledger.services.imports.report import (
@@ -58,21 +58,33 @@ from verdict_ledger.services.imports.report import (
     ImportReport,
 )
 from verdict_ledger.services.imports.searches import describe_searches
-from verdict_ledger.services.imports.systems import Sources, check_not_a_new_night, keep_inputs
+from verdict_ledger.services.imports.systems import (
+    AnswerSources,
+    check_not_another_system,
+    keep_inputs,
+)
 from verdict_ledger.services.imports.twins import Twins
 from verdict_ledger.services.imports.withdrawing import check_not_withdrawn
 
-# An abstract is held in several forms while its batch is recorded.
+# Papers go in smaller batches, since each abstract is in memory in several forms at once.
 PAPERS_AT_ONCE = 500
-# A worker takes a second to start and connect, which fewer commands would not repay.
+# A rehearsal uses a worker process only from this many commands. A worker takes a second to start
+# and connect, which a smaller import would not win back.
 SHARED_FROM = 60_000
 
 
 class Import:
+    """One import. Call `read` and then `run`, and the outcome is in `report`."""
+
     def __init__(
-        self, session: Session, options: Options, scratch: Scratch, report: ImportReport, size: int
+        self,
+        session: Session,
+        options: Options,
+        scratch: Scratch,
+        report: ImportReport,
+        batch_size: int,
     ) -> None:
-        self.session, self.report, self.size = session, report, size
+        self.session, self.report, self.batch_size = session, report, batch_size
         self._papers = KnownPapers(session)
         self.context = Context(
             options,
@@ -90,8 +102,8 @@ class Import:
         self._progress: Progress | None = None
         # How many commands need a rehearsal, how many have had it, and how many are carried out.
         self._to_rehearse = self._rehearsed = self._done = 0
-        # Known once it has recorded something.
-        self._id: int | None = None
+        # The position of the import's first event. None until it has recorded something.
+        self._import_id: int | None = None
 
     def _versions(self, rubric: str) -> list[Scorer]:
         with self.session.reading() as now:
@@ -107,9 +119,10 @@ class Import:
                 yield from now.items([stream_of(rubric, item) for item in ids])
 
     def _format_1_size(self) -> int:
-        """A new ledger also begins with events that have no text, and look like format 1.
+        """How many events at the start of the log the first release wrote.
 
-        So the start of the log counts as the first release's only if it has a text in its hash.
+        A new ledger may also begin with events that have no text, and so look like format 1. The
+        start of the log therefore counts only if one of its events holds a text.
         """
         with self.session.reading() as now:
             start = now.log.until(now.log.format_1_size())
@@ -117,7 +130,7 @@ class Import:
         return start.size if has_text else 0
 
     def _last_event(self, stream: str) -> Event | None:
-        """An earlier file of this import counts too."""
+        """The stream's latest event, counting those that this import's earlier files will add."""
         with self.session.reading() as now:
             events = [record.event for record in now.descriptions([stream])]
         events += [each.event for each in self.descriptions if each.stream == stream]
@@ -126,25 +139,28 @@ class Import:
     def read(
         self,
         paths: Sequence[str | PathLike[str]],
-        brought: Rubric | None,
+        rubric_from_file: Rubric | None,
         search_facts: dict[str, Any],
         *,
         blind: bool,
     ) -> None:
+        """Turn the files into one ordered spool of commands. This writes nothing to the ledger."""
         context, report, options = self.context, self.report, self.context.options
-        if brought and (known := context.offer(brought)) != inherit(brought, known):
+        if rubric_from_file and (known := context.offer(rubric_from_file)) != inherit(
+            rubric_from_file, known
+        ):
             raise Refused(
-                f"The ledger has another version of {brought.name}."
+                f"The ledger has another version of {rubric_from_file.name}."
                 + remedy(
                     "Give ",
-                    Option("rubric", brought.name),
+                    Option("rubric", rubric_from_file.name),
                     " to use it, or first change it with ",
                     Job("rubric adopt"),
                     ".",
                 )
             )
         if options.values and options.rubric:
-            # A meaning that fits no scale is refused once, and not on every row.
+            # Check `values` now, so that a bad label is refused once and not on every row.
             context.meanings(options.rubric)
         grids = [Grid(source, options) for source in open_sources(paths, options.encoding)]
         stems = {grid.source.path.stem.casefold() for grid in grids}
@@ -159,8 +175,8 @@ class Import:
         context.formats = [format_of(grid) for grid in grids]
         if blind:
             check_before_reading(context)
-        files, keeper, twins = [], Keeper(context, report), Twins(context)
-        sources, searches = Sources(context), list[tuple[ImportedFile, list[str]]]()
+        files, keeper, twins = [], TextKeeper(context, report), Twins(context)
+        sources, searches = AnswerSources(context), list[tuple[ImportedFile, list[str]]]()
         unknown = Counter[UnknownValue]()
         for name in context.formats:
             reading = read_file(grids.pop(0), name, context)
@@ -185,9 +201,9 @@ class Import:
             if reading.searches:
                 self.counting.searches.add(report.files[-1], reading)
                 searches += [(report.files[-1], reading.searches)] * reading.is_a_search
-                self.size = min(self.size, PAPERS_AT_ONCE)
+                self.batch_size = min(self.batch_size, PAPERS_AT_ONCE)
             if options.keep_text:
-                commands.revise(keeper.kept, every_text=True)
+                commands.revise(keeper.without_revisions, every_text=True)
             files.append(commands)
             self.descriptions += reading.descriptions
         report.unknown_values = unknown.most_common(UNKNOWN_VALUES_KEPT)
@@ -196,7 +212,7 @@ class Import:
         self.descriptions += describe_searches(self.session, context, searches, search_facts)
 
     def _merge(self, files: list[Spool], *, blind: bool) -> None:
-        """Make one run of commands from those of all the files, with their tags."""
+        """Merge all the files' commands, add their tags, and put them in any round or trial."""
         context, report, options = self.context, self.report, self.context.options
         context.tagging.check_columns()
         merged = merge_files(files, in_order=options.in_order)
@@ -220,21 +236,22 @@ class Import:
         if options.round is not None or options.trial is not None:
             with self.session.reading() as now:
                 notes = report.files[-1].notes
-                moved = placed(now, self.commands, options.round, options.trial, notes)
+                moved = in_round_or_trial(now, self.commands, options.round, options.trial, notes)
                 report.retest = bool(options.trial and find_retest(now.retests, options.trial))
                 self.commands = spooled(context.scratch, moved)
         if options.trial is not None:
             report.trial, self.descriptions = options.trial, []
         elif has_tags and not options.revise:
             with self.session.reading() as now:
-                check_not_a_new_night(now, self.commands)
+                check_not_another_system(now, self.commands)
 
     def run(self, *, skip_invalid: bool, progress: Progress | None) -> ImportReport:
+        """Check the commands against the ledger, and record them unless this is a dry run."""
         report, self._progress = self.report, progress
         if report.dry_run:
             self._dry_run()
-        # A single batch is its own rehearsal, since a refusal undoes its transaction.
-        elif not skip_invalid and (report.problems or len(self.commands) > self.size):
+        # A single batch needs no rehearsal, since a refusal rolls back its transaction.
+        elif not skip_invalid and (report.problems or len(self.commands) > self.batch_size):
             self._rehearse()
         if report.problems and not skip_invalid:
             for counts in (report.ratings, report.items, report.catalogues, report.tags):
@@ -243,7 +260,7 @@ class Import:
         if not report.dry_run:
             batches = self._record(skip_invalid)
             catch_up_beside(self.session.database, batches, len(self.commands))
-            if self._id and (report.records or report.items.recorded):
+            if self._import_id and (report.records or report.items.recorded):
                 after_new_papers(self.session, report.rubrics)
         self.counting.finish()
         return report
@@ -254,15 +271,15 @@ class Import:
         if len(self.commands) == self.report.records:
             return
         job = Rehearsal(self.session, list(self.context.offered.values()))
-        at_risk = self.commands.some_items(lots_at_risk(self.session, self.commands, self.context))
-        # Only one, since each takes over 100 MB.
+        at_risk = self.commands.some_items(items_at_risk(self.session, self.commands, self.context))
+        # At most one worker, since each takes over 100 MB.
         workers = min(workers_wanted(), 1) if len(at_risk) >= SHARED_FROM else 0
-        chunks = at_risk.whole_items(self.size)
+        chunks = at_risk.whole_items(self.batch_size)
         self._to_rehearse = len(at_risk)
         with closing(share(job, chunks, workers, helping=True)) as results:
             for refusals in results:
                 note_refusals(refusals, self.report)
-                self._rehearsed = min(self._rehearsed + self.size, self._to_rehearse)
+                self._rehearsed = min(self._rehearsed + self.batch_size, self._to_rehearse)
                 self._report_progress()
         self._rehearsed = self._to_rehearse
 
@@ -274,18 +291,18 @@ class Import:
             self._progress(total * steps_done // steps, total)
 
     def _dry_run(self) -> None:
-        """A rehearsal that also counts."""
+        """Rehearse every command, and count what would be recorded."""
         with self.session.rehearsing() as work:
-            describe(work, self.descriptions, self.report)
-        for packed in self.commands.whole_items(self.size):
+            record_descriptions(work, self.descriptions, self.report)
+        for packed in self.commands.whole_items(self.batch_size):
             with self.session.rehearsing() as work:
                 self._execute(work, [*starmap(unpack, packed)], refusing=False)
             self._report_progress()
 
     def _record(self, skip_invalid: bool) -> Iterator[None]:
-        """It yields after each batch is committed."""
+        """Record the commands in batches, and yield after each batch is committed."""
         commands = iter(self.commands)
-        while (chunk := list(islice(commands, self.size))) or self.descriptions:
+        while (chunk := list(islice(commands, self.batch_size))) or self.descriptions:
             if self._done:
                 self.session.database.give_way()
             with self.session.writing(catching_up=False) as work:
@@ -296,28 +313,28 @@ class Import:
 
     def _record_batch(self, work: UnitOfWork, chunk: list[Command], skip_invalid: bool) -> None:
         start = work.position + 1
-        if self._id and work.view.log.last_of(WITHDRAWALS_STREAM) > self._id:
-            check_not_withdrawn(work.view, self._id)
+        if self._import_id and work.view.log.last_of(WITHDRAWALS_STREAM) > self._import_id:
+            check_not_withdrawn(work.view, self._import_id)
         self._papers.check_unchanged(work.view)
-        work.import_id = import_id = self._id or start
-        describe(work, self.descriptions, self.report)
+        work.import_id = import_id = self._import_id or start
+        record_descriptions(work, self.descriptions, self.report)
         self.descriptions = []
         self._execute(work, chunk, refusing=not skip_invalid)
         # An import that finds nothing new leaves no trace, so it can be run any number of times.
-        if self._id or work.position >= start:
-            self._id = import_id
-            if repeated := self.counting.repeats.news(import_id):
+        if self._import_id or work.position >= start:
+            self._import_id = import_id
+            if repeated := self.counting.repeats.take_event(import_id):
                 work.append(REPEATS_STREAM, repeated)
         self._papers.read_to = work.position
 
     def _execute(self, work: UnitOfWork, chunk: list[Command], *, refusing: bool) -> None:
         report, outcomes = self.report, execute(work, self.context.offered.values(), chunk)
         refusals = refusals_in(chunk, outcomes)
-        # After a rehearsal, only what another writer has done since can cause this.
+        # After a rehearsal, a command is refused here only if another writer has changed things.
         if refusals and refusing:
             if not self._done:
                 report.catalogues.recorded, self._progress = 0, None
-                # A rehearsal lists the problems item by item, whatever the size of the import.
+                # Rehearse now, so that problems are listed item by item, as for a large import.
                 self._rehearse()
             note_refusals([] if report.problems else refusals, report)
             raise ImportRefused(report)
@@ -327,7 +344,7 @@ class Import:
 
 
 def _check_one_kind(rater: str | None, files: list[Spool], formats: list[str]) -> None:
-    """In one file the name may go to an unnamed person, and in another to the judge."""
+    """Refuse a `rater` that would name an unnamed person in one file and the judge in another."""
     if rater is None:
         return
     kinds = {

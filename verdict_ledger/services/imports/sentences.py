@@ -1,4 +1,4 @@
-"""What the terminal and the pages both say of an import."""
+"""The sentences about an import's report, which the terminal and the web pages share."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,8 +12,10 @@ IDS_SHOWN = 20
 
 
 class Remark(NamedTuple):
+    """Something that the user should know about an import, with any advice on what to do."""
+
     text: str
-    # Those of the items that it is about.
+    # The ids of the items that it is about.
     ids: Sequence[str] = ()
     advice: str = ""
 
@@ -21,25 +23,25 @@ class Remark(NamedTuple):
 def summary(report: ImportReport, noun: str) -> str:
     """Such as "2 new papers and 1 duplicate". `noun` is what its items are called."""
     items, ratings, parts = report.items, report.ratings, counts(report)
-    said = [counted(ratings.recorded, "new rating")] * (ratings != Counts())
-    # The report counts a revision as one more item, and a remark tells of those.
+    phrases = [counted(ratings.recorded, "new rating")] * (ratings != Counts())
+    # The report counts a revision as one more item. `remarks` reports revisions separately.
     new = max(items.recorded - report.revised, 0)
-    if new or report.records or not (said or parts.keys() - {"ratings", "items"}):
-        said.append(counted(new, f"new {noun}"))
-    said += [
+    if new or report.records or not (phrases or parts.keys() - {"ratings", "items"}):
+        phrases.append(counted(new, f"new {noun}"))
+    phrases += [
         counted(parts[f"{n}s"].recorded, f"new {n}")
         for n in ("tag", "catalogue")
         if f"{n}s" in parts
     ]
-    # Each rater's file repeats the items' text, and only their ratings are worth counting then.
-    of_items = items.duplicates if report.records or ratings == Counts() else 0
-    if of_items or report.records:
-        said.append(counted(of_items, "duplicate"))
+    # Every rater's file repeats the items' text, so with ratings those duplicates go unmentioned.
+    duplicate_items = items.duplicates if report.records or ratings == Counts() else 0
+    if duplicate_items or report.records:
+        phrases.append(counted(duplicate_items, "duplicate"))
     if ratings.duplicates:
-        said.append(counted(ratings.duplicates, "duplicate rating"))
+        phrases.append(counted(ratings.duplicates, "duplicate rating"))
     if report.problems:
-        said.append(counted(len(report.problems), "problem"))
-    return listed(said)
+        phrases.append(counted(len(report.problems), "problem"))
+    return listed(phrases)
 
 
 def about_file(file: ImportedFile, noun: str = "item") -> Iterator[str]:
@@ -79,7 +81,7 @@ def remarks(report: ImportReport) -> Iterator[Remark]:
             f"New content {began} a revision of {counted(len(report.revised_items), 'item')}. "
             "Earlier ratings stay with the earlier content.",
             report.revised_items,
-            "" if graded else _keeping_text(report.dry_run),
+            "" if graded else _keep_text_advice(report.dry_run),
         )
     if report.quotations:
         yield Remark(checked_text(report.quotations))
@@ -126,7 +128,7 @@ def remarks(report: ImportReport) -> Iterator[Remark]:
         yield Remark(remedy(opening, Option("run"), "."))
 
 
-def _keeping_text(dry_run: bool) -> str:
+def _keep_text_advice(dry_run: bool) -> str:
     keep = Option("keep_text")
     if dry_run:
         return remedy("To put the ratings on the recorded text instead, add ", keep, ".")
@@ -140,6 +142,7 @@ def _keeping_text(dry_run: bool) -> str:
 
 
 def some(ids: Sequence[str]) -> str:
+    """The first few ids, and how many more there are."""
     shown, more = ", ".join(ids[:IDS_SHOWN]), len(ids[IDS_SHOWN:])
     if not more:
         return shown

@@ -1,4 +1,4 @@
-"""What an import's report says of the tags that its items are left with."""
+"""The report's notes on tags: items that lack their topic, and values that were not applied."""
 
 from collections import Counter, defaultdict
 
@@ -17,7 +17,7 @@ class TagNotes:
         # How many items lack their topic, by file and topic, and which were counted.
         self._no_topic: Counter[tuple[str, str]] = Counter()
         self._counted: DiskDict[bool] = DiskDict(scratch)
-        # How many kept another value, by file, and the first that did.
+        # By file: how many items kept a later value than the file's, and the first such item.
         self._kept: Counter[str] = Counter()
         self._first_kept: dict[str, str] = {}
         # The names of the tags that rated items have, by their rubric's topic.
@@ -27,15 +27,15 @@ class TagNotes:
         """`item` is as it stands after the command."""
         if not (command.origin and (topic := item.versions[-1].policy.topic)):
             return
-        held, file = item.latest.tags, command.origin.file
-        self._names[topic].update(held)
-        if topic not in held and not self._counted.get(key := (file, topic, item.stream)):
+        tags, file = item.latest.tags, command.origin.file
+        self._names[topic].update(tags)
+        if topic not in tags and not self._counted.get(key := (file, topic, item.stream)):
             self._counted[key] = True
             self._no_topic[file, topic] += 1
 
     def see_tags(self, command: Tag, item: Item) -> None:
-        held, given = item.latest.tags, command.tags
-        if command.origin and any(value_of(held, name) != given[name] for name in given):
+        tags, given = item.latest.tags, command.tags
+        if command.origin and any(value_of(tags, name) != given[name] for name in given):
             self._kept[command.origin.file] += 1
             self._first_kept.setdefault(command.origin.file, item.id)
 

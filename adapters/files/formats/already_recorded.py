@@ -1,6 +1,6 @@
-"""Entries of another tool's file that the ledger already holds, though in another form.
+"""Finding the entries of another tool's file that the ledger already has in another form.
 
-The ordinary check for duplicates finds only exact repeats. It would record these a second time.
+The ordinary check for duplicates finds only exact repeats, and would record these a second time.
 """
 
 from collections import defaultdict
@@ -31,16 +31,17 @@ class ReadEntry:
     error: InvalidInput | None = None
     # When the score was first given, for a tool that overwrites a score when it is edited.
     first_given: datetime | None = None
-    # The ledger holds it already, so it counts as a duplicate.
-    held: bool = False
+    # If true, it counts as a duplicate.
+    already_recorded: bool = False
     # It is either out of date or an edit back to an earlier value. The file does not say which.
     undecided: bool = False
 
 
 def keep_plain_contents(votes: list[Vote], context: Context, rubric: str) -> None:
-    """Where the ledger has a conversation as only a question and an answer, read it so again.
+    """Read a conversation as only a question and an answer, if the ledger has it in that form.
 
-    Otherwise the same file would start a revision, and its scores would be recorded twice.
+    Earlier releases read it that way. Without this, importing the same file again would start a
+    revision, and record its scores twice.
     """
     by_item: dict[str, list[Vote]] = defaultdict(list)
     for vote in votes:
@@ -48,14 +49,16 @@ def keep_plain_contents(votes: list[Vote], context: Context, rubric: str) -> Non
             with suppress(InvalidInput):
                 by_item[clean_id(vote.item, "item")].append(vote)
     for item in context.stored_items(rubric, list(by_item)) if by_item else ():
-        held = [revision.content for revision in item.revisions if revision.content]
-        whole = [content for content in held if content.messages]
-        plain = [content for content in held if not content.messages]
+        contents = [revision.content for revision in item.revisions if revision.content]
+        conversations = [content for content in contents if content.messages]
+        without_messages = [content for content in contents if not content.messages]
         for vote in by_item[item.id]:
             assert vote.content and vote.plain_content
-            if any(vote.content.restates(content) for content in whole):
+            if any(vote.content.restates(content) for content in conversations):
                 continue
-            if any(is_content_of(item, vote.plain_content, content) for content in plain):
+            if any(
+                is_content_of(item, vote.plain_content, content) for content in without_messages
+            ):
                 vote.content = vote.plain_content
 
 
@@ -68,22 +71,22 @@ def compare_with_ledger(entries: list[ReadEntry], context: Context, rubric: str)
         if read.command and not isinstance(read.command, Submit):
             by_item[read.command.item].append(read)
         elif read.error and isinstance(read.entry, Vote):
-            # If its item is refused, say so at once, and not after its other fault is mended.
+            # Include invalid entries, so that the user learns now if their item is refused too.
             with suppress(InvalidInput):
                 by_item[clean_id(read.entry.item, "item")].append(read)
     format_1_size = context.format_1_size()
     known = {folded(name): name for name in context.known_raters(rubric)}
-    named = known.get(folded(context.alias_of(context.options.rater or "")))
-    doubtful = [
+    given_rater = known.get(folded(context.alias_of(context.options.rater or "")))
+    to_look_up = [
         item
-        for item, own in by_item.items()
-        if format_1_size or any(_may_be_held(read, named) for read in own)
+        for item, item_entries in by_item.items()
+        if format_1_size or any(_may_be_recorded(read, given_rater) for read in item_entries)
     ]
-    for item in context.stored_items(rubric, doubtful):
+    for item in context.stored_items(rubric, to_look_up):
         if _was_imported_within(item, format_1_size):
-            _refuse(by_item[item.id], item)
+            _refuse_as_format_1(by_item[item.id], item)
         else:
-            _mark_held(by_item[item.id], item, named)
+            _mark_recorded(by_item[item.id], item, given_rater)
     if items := [read.command.item for read in entries if read.undecided and read.command]:
         return [
             f"Scores whose value the ledger has since replaced were left out ({len(items):,}, "
@@ -101,10 +104,11 @@ def _was_imported_within(item: Item, size: int) -> bool:
     )
 
 
-def _refuse(entries: list[ReadEntry], item: Item) -> None:
-    """The first release gave some of these files' scores to other raters than we do.
+def _refuse_as_format_1(entries: list[ReadEntry], item: Item) -> None:
+    """Refuse the entries of an item whose ratings the first release imported.
 
-    So the check for duplicates would not find them, and one opinion would count twice.
+    That release gave some of these files' scores to different raters. The check for duplicates
+    would not find them, so one opinion would count twice.
     """
     error = InvalidInput(
         f"Item {quoted(item.id)} has ratings that were imported in format 1. The first release "
@@ -115,36 +119,46 @@ def _refuse(entries: list[ReadEntry], item: Item) -> None:
         read.error = error
 
 
-def _may_be_held(read: ReadEntry, named: str | None) -> bool:
-    return bool(read.first_given or _renamed(read, named)) or type(read.command) is Retract
+def _may_be_recorded(read: ReadEntry, given_rater: str | None) -> bool:
+    return (
+        bool(read.first_given or _under_given_name(read, given_rater))
+        or type(read.command) is Retract
+    )
 
 
-def _renamed(read: ReadEntry, named: str | None) -> Command | None:
-    """The entry as an earlier import may have recorded it, under the name that the caller gave.
+def _under_given_name(read: ReadEntry, given_rater: str | None) -> Command | None:
+    """The entry as an earlier import may have recorded it, under the name given as `rater`.
 
-    That name goes to a file's only judge, who loses it once the file has gained a second.
+    That name goes to a file's only judge. Once the file has a second judge, neither gets it.
     """
-    unnamed = isinstance(read.entry, Vote) and read.entry.stand_in
-    if named and unnamed and isinstance(read.command, Rate) and read.command.rater != named:
-        return replace(read.command, rater=named)
+    unnamed = isinstance(read.entry, Vote) and read.entry.has_default_name
+    if (
+        given_rater
+        and unnamed
+        and isinstance(read.command, Rate)
+        and read.command.rater != given_rater
+    ):
+        return replace(read.command, rater=given_rater)
     return None
 
 
-def _mark_held(entries: list[ReadEntry], item: Item, named: str | None) -> None:
+def _mark_recorded(entries: list[ReadEntry], item: Item, given_rater: str | None) -> None:
     entries.sort(key=lambda read: (read.command and read.command.occurred_at) or UNDATED)
-    # Number copies, since the real commands are numbered once it is known which are left.
+    # Number the repeats on copies. The real commands are numbered later, without the skipped ones.
     copies = {id(read): replace(read.command) for read in entries if read.command}
-    renamed = [(read, command) for read in entries if (command := _renamed(read, named))]
+    renamed = [
+        (read, command) for read in entries if (command := _under_given_name(read, given_rater))
+    ]
     number_repeats([*copies.values(), *(command for _, command in renamed)])
     recorded = {key for key, command in copies.items() if is_held(item, command)}
     for read, command in renamed:
-        read.held = id(read) not in recorded and is_held(item, command)
+        read.already_recorded = id(read) not in recorded and is_held(item, command)
     _mark_overwritten([read for read in entries if read.first_given], recorded, item)
-    _mark_outlived(entries, recorded, item)
+    _mark_old_retractions(entries, recorded, item)
 
 
-def _mark_outlived(entries: list[ReadEntry], recorded: set[int], item: Item) -> None:
-    """A retraction must not undo a rating that came after it."""
+def _mark_old_retractions(entries: list[ReadEntry], recorded: set[int], item: Item) -> None:
+    """Skip a retraction that would undo a rating which came after it."""
     last_runs = {r.event.rater: r.event.run for r in item.records if isinstance(r.event, Rating)}
     run_again = {
         command.rater
@@ -154,7 +168,7 @@ def _mark_outlived(entries: list[ReadEntry], recorded: set[int], item: Item) -> 
     }
     for read in entries:
         if isinstance(read.entry, Vote) and read.entry.withdrawal:
-            read.held |= getattr(read.command, "rater", None) in run_again
+            read.already_recorded |= getattr(read.command, "rater", None) in run_again
     # A retraction that found nothing to retract left no event. If the rating that follows it in
     # the file is recorded, then it was imported too.
     rated_later = set()
@@ -162,22 +176,27 @@ def _mark_outlived(entries: list[ReadEntry], recorded: set[int], item: Item) -> 
         if isinstance(read.command, Rate) and id(read) in recorded:
             rated_later.add(read.command.rater)
         elif isinstance(read.command, Retract) and id(read) not in recorded:
-            read.held |= read.command.rater in rated_later
+            read.already_recorded |= read.command.rater in rated_later
 
 
 def _mark_overwritten(entries: list[ReadEntry], recorded: set[int], item: Item) -> None:
-    """Times cannot match these scores to the ledger's.
+    """Match the scores of a tool that overwrites a score when it is edited, as Langfuse does.
 
-    Each kind of export dates one score differently, and some keep its time after an edit.
+    Their times cannot be matched exactly. Each kind of export dates a score differently, and some
+    keep the first time after an edit.
     """
     first_times = {timestamp(read.first_given) for read in entries if read.first_given}
-    followed = set()
+    with_later_entry = set()
     for read in reversed(entries):
-        if read.held or not isinstance(command := read.command, Rate) or not read.first_given:
+        if (
+            read.already_recorded
+            or not isinstance(command := read.command, Rate)
+            or not read.first_given
+        ):
             continue
         key = command.rater, *command.scores
         standing = standing_of(item, command, read.first_given, first_times)
         if id(read) not in recorded:
-            read.held = standing != "new"
-        read.undecided = standing == "undecided" and key not in followed
-        followed.add(key)
+            read.already_recorded = standing != "new"
+        read.undecided = standing == "undecided" and key not in with_later_entry
+        with_later_entry.add(key)
