@@ -71,7 +71,8 @@ def test_another_model_run_or_time_makes_a_new_rating(take):
 
 def test_an_interrupted_import_is_finished_by_running_it_again(take, ledger):
     def interrupt(done, total):
-        raise KeyboardInterrupt
+        if ledger.cards():
+            raise KeyboardInterrupt
 
     text = HEADER + "".join(f"{n // 3},A,{['include', 'exclude'][n % 3 % 2]}\n" for n in range(9))
     with pytest.raises(KeyboardInterrupt):
